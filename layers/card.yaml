@@ -1,0 +1,19 @@
+layer: card
+description: A settled fact. Agents are given the cards that bear on their work.
+recall: true
+object:
+  name: Title
+files:
+  - pattern: ^readme\.md$
+    label: Card
+    required: true
+    format:
+      body: markdown
+      fields:
+        context: {type: string, description: Where the fact holds}
+        links: {type: list, item: {type: ref, layer: card}, description: Related cards}
+        issue: {type: ref, layer: issue, description: The card's talk page}
+        tags: {type: list, item: {type: string}}
+        pinned: {type: bool, description: Part of every brief}
+        sources: {type: list, item: {type: string, layer: origin}, description: "Origin paths, rounds or URLs"}
+        anchors: {type: list, item: {type: string}, description: Files of the project that the fact rests on}

@@ -1,0 +1,2 @@
+layer: origin
+description: Outside material, kept verbatim. Every file that is not part of an object. Added and removed, never changed.

@@ -1,0 +1,3 @@
+from memorytalk.cli import main
+
+main()

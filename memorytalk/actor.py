@@ -1,0 +1,30 @@
+"""Who is asking. Every change takes one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.models.users import KeyKind
+
+ADMIN = "admin"
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    email: str = ""
+    proof: KeyKind | Literal["owner"] = "owner"
+    key: str | None = None
+    work: str | None = None
+    worklet: str | None = None
+
+    @property
+    def is_person(self) -> bool:
+        """False for the keys that programs hold."""
+        return self.proof in ("owner", "session", "personal")
+
+    @property
+    def manages_accounts(self) -> bool:
+        return self.proof == "owner" or (self.name == ADMIN and self.is_person)
+
+
+SYSTEM = Actor("memory.talk", "memory.talk@localhost")

@@ -1,0 +1,1 @@
+"""HTTP: parsing requests and wrapping replies. The rules are in the core."""

@@ -1,0 +1,38 @@
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+from memorytalk import __version__
+from memorytalk.api import auth, metas, recall, refusals, system, users, worklets, works
+from memorytalk.api.gate import OPEN_ROUTES, Gate
+from memorytalk.workbench import Workbench
+
+
+def create_app(bench: Workbench, host: str) -> FastAPI:
+    # This variant serves the assets of /docs itself, so that page runs no script from another host.
+    app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
+    app.state.bench = bench
+    for module in (metas, recall, works, worklets, users, auth, system):
+        app.include_router(module.routes)
+    app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
+    refusals.install(app)
+    app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
+    _document_the_gate(app)
+    return app
+
+
+def _document_the_gate(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        schema = generate()
+        schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"bearer": []}]
+        for path in OPEN_ROUTES:
+            for operation in schema["paths"][path].values():
+                operation["security"] = []
+        return schema
+
+    app.openapi = openapi  # type: ignore[method-assign]

@@ -1,0 +1,112 @@
+"""What every router uses: the envelope, the workbench, the caller, and waiting."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated, Any, Generic, TypeVar
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import from_json
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.requests import HTTPConnection
+from typing_extensions import TypedDict
+
+from memorytalk import limits
+from memorytalk.actor import Actor
+from memorytalk.background import Signal
+from memorytalk.workbench import Workbench
+
+T = TypeVar("T")
+
+
+class Reply(TypedDict, Generic[T]):
+    data: T
+    message: str
+
+
+class Refusal(TypedDict):
+    data: None
+    error: str
+    message: str
+    hint: str
+
+
+def ok(data: T) -> Reply[T]:
+    return {"data": data, "message": "ok"}
+
+
+class Input(BaseModel):
+    """A misspelt field is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class _AnyPath(PathConvertor):
+    regex = r"[\s\S]*"  # With a line end too, so that the core can say what is wrong with it.
+
+
+register_url_convertor("anypath", _AnyPath())
+
+
+class _StrictJson(Request):
+    async def json(self) -> Any:
+        """Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting."""
+        try:
+            return from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+        except ValueError as error:
+            raise HTTPException(422, f"The body is not valid JSON: {error}.") from error
+
+
+class _Route(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handle = super().get_route_handler()
+
+        async def handle_strictly(request: Request) -> Response:
+            return await handle(_StrictJson(request.scope, request.receive))
+
+        return handle_strictly
+
+
+def router(prefix: str, tag: str) -> APIRouter:
+    refusal: dict[str, Any] = {"model": Refusal, "description": "Refused, with the cause and the next step"}
+    return APIRouter(prefix=prefix, tags=[tag], route_class=_Route, responses={"4XX": refusal, "502": refusal})
+
+
+async def _bench(connection: HTTPConnection) -> Workbench:
+    bench: Workbench = connection.app.state.bench
+    return bench
+
+
+Bench = Annotated[Workbench, Depends(_bench)]
+
+
+async def _caller(connection: HTTPConnection, bench: Bench) -> Actor:
+    """The gate has let the request in, so without a token it is the home's owner's."""
+    headers = connection.headers
+    actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
+    if (work := unquote(headers.get("x-memory-talk-work", ""))) and work != actor.work:
+        return replace(actor, work=(await run_in_threadpool(bench.works.get, work)).id)
+    return actor
+
+
+By = Annotated[Actor, Depends(_caller)]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
+Number = Annotated[int | None, Query(ge=0, le=2**31 - 1)]
+Wait = Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for something new")]
+
+
+async def until(signal: Signal, look: Callable[[], T], seconds: float, found: Callable[[T], object] = bool) -> T:
+    """Look again at each signal until something is found or the time is up. Holds no thread while it waits."""
+    loop, stirred = asyncio.get_running_loop(), asyncio.Event()
+    deadline = loop.time() + seconds
+    with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)):
+        while not found(result := await run_in_threadpool(look)) and loop.time() < deadline:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(stirred.wait(), deadline - loop.time())
+            stirred.clear()
+    return result

@@ -1,0 +1,48 @@
+from typing import Annotated
+
+from fastapi import Query
+
+from memorytalk import limits
+from memorytalk.api.common import Bench, By, Input, Limit, Reply, ok, router
+from memorytalk.models.recall import Brief, SearchResult
+from memorytalk.models.works import Project
+from memorytalk.workbench import operations
+
+routes = router("/api", "recall")
+
+Question = Annotated[str, Query(max_length=limits.TEXT_CHARACTERS)]
+Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
+
+
+class FolderLink(Input):
+    folder: str
+    linked: bool = True
+
+
+@routes.get("/search")
+def search(q: Question, bench: Bench, limit: Limit = 20, layer: str | None = None) -> Reply[SearchResult]:
+    """Metas, works and people, best first, across all projects."""
+    return ok(bench.search(q, limit=limit, layer=layer))
+
+
+@routes.get("/recall")
+def recall(q: Question, bench: Bench, by: By, budget: Budget = None, directory: str | None = None) -> Reply[Brief]:
+    """What an agent would be told about a question, in the caller's work or in a directory on the server."""
+    return ok(operations.recall(bench, q, directory=directory, budget=budget, by=by))
+
+
+@routes.get("/works/{work_id}/recall")
+def recall_for_work(work_id: str, bench: Bench, q: Question = "", budget: Budget = None) -> Reply[Brief]:
+    """The work's brief. Cards are chosen for `q`, by default for the goal."""
+    return ok(operations.work_brief(bench, work_id, query=q, budget=budget))
+
+
+@routes.get("/projects")
+def list_projects(bench: Bench) -> Reply[list[Project]]:
+    return ok(bench.projects.all())
+
+
+@routes.put("/projects/{name}/folders")
+def link_folder(name: str, body: FolderLink, bench: Bench) -> Reply[Project]:
+    """Keep a top-level folder of the metas to a project, or free it."""
+    return ok(bench.projects.link(body.folder, name, linked=body.linked))

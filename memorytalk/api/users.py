@@ -1,0 +1,58 @@
+from fastapi import Request
+
+from memorytalk.api.common import Bench, By, Input, Reply, ok, router
+from memorytalk.models.users import User, UserProfile, UserView
+from memorytalk.workbench import operations
+
+routes = router("/api/users", "users")
+
+
+class UserCreate(Input):
+    name: str
+    display_name: str = ""
+    email: str = ""
+    password: str | None = None
+
+
+class UserUpdate(Input):
+    display_name: str | None = None
+    email: str | None = None
+
+
+class PasswordChange(Input):
+    new_password: str
+    old_password: str | None = None
+
+
+@routes.get("")
+def list_users(bench: Bench) -> Reply[list[UserView]]:
+    return ok(operations.people(bench))
+
+
+@routes.post("", status_code=201)
+def add_user(body: UserCreate, request: Request, bench: Bench) -> Reply[User]:
+    # Not `By`: the owner may already have named the very user that they are adding as the author.
+    by = request.state.bearer or bench.accounts.owner(None)
+    return ok(bench.accounts.add(**body.model_dump(exclude_none=True), by=by))
+
+
+@routes.get("/me")
+def who_am_i(bench: Bench, by: By) -> Reply[UserProfile]:
+    return ok(operations.profile(bench, by.name))
+
+
+@routes.get("/{name}")
+def read_user(name: str, bench: Bench) -> Reply[UserProfile]:
+    return ok(operations.profile(bench, name))
+
+
+@routes.put("/{name}")
+def update_user(name: str, body: UserUpdate, bench: Bench, by: By) -> Reply[User]:
+    return ok(bench.accounts.update(name, display_name=body.display_name, email=body.email, by=by))
+
+
+@routes.put("/{name}/password")
+def change_password(name: str, body: PasswordChange, bench: Bench, by: By) -> Reply[dict[str, str]]:
+    """Your own needs the old one. Changing a password revokes that user's sign-ins and keys."""
+    bench.accounts.set_password(name, body.new_password, old=body.old_password, by=by)
+    return ok({})

@@ -1,0 +1,88 @@
+from typing import Annotated, Literal
+
+from fastapi import Query
+from pydantic import Field
+
+from memorytalk.api.common import Bench, By, Input, Reply, ok, router
+from memorytalk.api.works import WorkId
+from memorytalk.models.works import Delivery, Screen, Worklet
+
+routes = router("/api/works/{work_id}/worklets", "worklets")
+
+
+class WorkletCreate(Input):
+    uri: str
+    column: str | None = None
+
+
+class WorkletUpdate(Input):
+    collapsed: bool
+
+
+class WorkletMove(Input):
+    column: str
+    index: int | None = Field(None, ge=0)
+
+
+class WorkletInput(Input):
+    kind: Literal["text", "keys", "paste"] = "text"
+    text: str = ""
+    submit: bool = True
+    keys: list[str] = Field([], max_length=200)
+    force: bool = False
+
+
+@routes.get("")
+def list_worklets(work: WorkId, bench: Bench) -> Reply[list[Worklet]]:
+    return ok(bench.worklets.all(work))
+
+
+@routes.post("", status_code=201)
+def open_worklet(work: WorkId, body: WorkletCreate, bench: Bench, by: By) -> Reply[Worklet]:
+    return ok(bench.worklets.open(work, **body.model_dump(), by=by))
+
+
+@routes.get("/{worklet_id}")
+def read_worklet(work: WorkId, worklet_id: str, bench: Bench) -> Reply[Worklet]:
+    return ok(bench.worklets.get(work, worklet_id))
+
+
+@routes.patch("/{worklet_id}")
+def update_worklet(work: WorkId, worklet_id: str, body: WorkletUpdate, bench: Bench) -> Reply[list[Worklet]]:
+    bench.worklets.set_collapsed(work, worklet_id, body.collapsed)
+    return list_worklets(work, bench)
+
+
+@routes.delete("/{worklet_id}")
+def close_worklet(work: WorkId, worklet_id: str, bench: Bench, by: By) -> Reply[None]:
+    """End its program and take it off the work. Its trace stays."""
+    bench.worklets.close(work, worklet_id, by=by)
+    return ok(None)
+
+
+@routes.post("/{worklet_id}/attach")
+def reenter_worklet(work: WorkId, worklet_id: str, bench: Bench, by: By) -> Reply[Worklet]:
+    """The same live place; or, if its program has ended, a new start in it."""
+    return ok(bench.worklets.reenter(work, worklet_id, by=by))
+
+
+@routes.post("/{worklet_id}/move")
+def move_worklet(work: WorkId, worklet_id: str, body: WorkletMove, bench: Bench, by: By) -> Reply[list[Worklet]]:
+    bench.columns.move(bench.worklets.record(work, worklet_id), body.column, body.index, by=by)
+    return list_worklets(work, bench)
+
+
+@routes.post("/{worklet_id}/input")
+def send_input(work: WorkId, worklet_id: str, body: WorkletInput, bench: Bench, by: By) -> Reply[Delivery]:
+    """Type text or press keys. The trace records that it happened, not the text."""
+    if body.kind == "keys":
+        return ok(bench.terminals.press(work, worklet_id, body.keys, by=by))
+    return ok(bench.terminals.send(work, worklet_id, body.text, submit=body.submit, paste=body.kind == "paste", by=by))
+
+
+@routes.get("/{worklet_id}/screen")
+def read_screen(
+    work: WorkId, worklet_id: str, bench: Bench, history: Annotated[int, Query(ge=0, le=20_000)] = 0
+) -> Reply[Screen]:
+    """What the terminal shows, with `history` lines from above it. After an exit, its last screen."""
+    return ok(bench.terminals.screen(work, worklet_id, history=history))

@@ -1,0 +1,203 @@
+from typing import Annotated, Literal
+
+from fastapi import Depends
+from pydantic import Field
+
+from memorytalk import limits
+from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, Wait, ok, router, until
+from memorytalk.models.works import (
+    Acknowledged,
+    Column,
+    InboxItem,
+    Outcome,
+    SchemeInfo,
+    Viewers,
+    Work,
+    WorkManager,
+    WorkNode,
+    WorkStatus,
+    WorkTrace,
+)
+from memorytalk.workbench import operations
+
+routes = router("/api/works", "works")
+
+
+def _work(work_id: str, bench: Bench) -> str:
+    return bench.works.get(work_id).id
+
+
+WorkId = Annotated[str, Depends(_work)]
+
+
+class WorkCreate(Input):
+    goal: str
+    parent: str | None = None
+
+
+class WorkUpdate(Input):
+    goal: str | None = None
+    status: WorkStatus | None = None
+    parent: str | None = Field(None, description="Empty makes the work a root")
+    outcome: Outcome | None = None
+    reason: str | None = None
+
+
+class ManagerChoice(Input):
+    work: str | None = None
+
+
+class Message(Input):
+    text: str
+
+
+class Acknowledgement(Input):
+    ids: list[Annotated[int, Field(ge=0, lt=2**31)]] | None = Field(
+        None, max_length=limits.PAGE, description="Null for all"
+    )
+
+
+class ColumnCreate(Input):
+    alias: str = ""
+    beside: str | None = None
+    side: Literal["left", "right"] = "right"
+
+
+class ColumnUpdate(Input):
+    alias: str | None = None
+    collapsed: bool | None = None
+
+
+@routes.get("")
+def list_works(
+    bench: Bench,
+    root: str | None = None,
+    created_by: str | None = None,
+    status: WorkStatus | None = None,
+    limit: Number = None,
+    after: str | None = None,
+) -> Reply[list[WorkNode]]:
+    """The forest. `limit` counts trees, and `after` is the last root of the previous page."""
+    return ok(bench.works.forest(root=root, created_by=created_by, status=status, limit=limit, after=after))
+
+
+@routes.post("", status_code=201)
+def create_work(body: WorkCreate, bench: Bench, by: By) -> Reply[Work]:
+    return ok(bench.works.create(**body.model_dump(), by=by))
+
+
+@routes.get("/servers")
+def list_schemes(bench: Bench) -> Reply[list[SchemeInfo]]:
+    """The URI schemes that a worklet can have."""
+    return ok(bench.worklets.schemes.describe())
+
+
+@routes.get("/{work_id}")
+def read_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
+    """Reading a work counts as looking at it."""
+    bench.works.viewers.touch(work, by.name)
+    return ok(bench.works.get(work))
+
+
+@routes.patch("/{work_id}")
+def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[Work]:
+    """Archiving ends the work's worklets. Its children go on."""
+    return ok(operations.update_work(bench, work, **body.model_dump(), by=by))
+
+
+@routes.get("/{work_id}/trace")
+async def read_trace(
+    work: WorkId,
+    bench: Bench,
+    subtree: bool = False,
+    worklet: str | None = None,
+    after: Number = None,
+    limit: Limit = limits.PAGE,
+    wait: Wait = 0,
+) -> Reply[WorkTrace]:
+    """OTLP/JSON. An open span has no end. Pass `seq` as `after` for the next page, or to wait for changes."""
+
+    def look() -> WorkTrace:
+        return operations.read_trace(bench, work, subtree=subtree, worklet=worklet, after=after or 0, limit=limit)
+
+    return ok(await until(bench.trace.changed, look, wait, lambda trace: int(trace.seq) > (after or 0)))
+
+
+@routes.get("/{work_id}/inbox")
+async def read_inbox(
+    work: WorkId,
+    bench: Bench,
+    unread: bool = False,
+    limit: Limit = 500,
+    after: Number = None,
+    before: Number = None,
+    wait: Wait = 0,
+) -> Reply[list[InboxItem]]:
+    """Oldest first: the latest items, or with `unread` or `after` the earliest. `wait` awaits an unread one."""
+
+    def look() -> list[InboxItem]:
+        return operations.read_inbox(bench, work, unread=unread, limit=limit, after=after, before=before)
+
+    return ok(await until(bench.inbox.arrived, look, wait, lambda items: any(not item.read for item in items)))
+
+
+@routes.post("/{work_id}/inbox", status_code=201)
+def tell(work: WorkId, body: Message, bench: Bench, by: By) -> Reply[InboxItem]:
+    return ok(bench.works.tell(work, body.text, by=by))
+
+
+@routes.post("/{work_id}/inbox/ack")
+def acknowledge(work: WorkId, bench: Bench, body: Acknowledgement | None = None) -> Reply[Acknowledged]:
+    return ok(Acknowledged(count=operations.acknowledge(bench, work, body.ids if body else None)))
+
+
+@routes.get("/{work_id}/manager")
+def read_manager(work: WorkId, bench: Bench) -> Reply[WorkManager]:
+    """The work that hears of this one's events: by default its parent."""
+    return ok(WorkManager(work=bench.works.manager(work)))
+
+
+@routes.put("/{work_id}/manager")
+def set_manager(work: WorkId, body: ManagerChoice, bench: Bench, by: By) -> Reply[WorkManager]:
+    return ok(WorkManager(work=bench.works.set_manager(work, body.work, by=by)))
+
+
+@routes.get("/{work_id}/users")
+def list_viewers(work: WorkId, bench: Bench) -> Reply[Viewers]:
+    return ok(Viewers(current=bench.works.viewers.of(work)))
+
+
+@routes.post("/{work_id}/users/touch")
+def touch(work: WorkId, bench: Bench, by: By) -> Reply[Viewers]:
+    bench.works.viewers.touch(work, by.name)
+    return list_viewers(work, bench)
+
+
+@routes.post("/{work_id}/users/leave")
+def leave(work: WorkId, bench: Bench, by: By) -> Reply[Viewers]:
+    bench.works.viewers.leave(work, by.name)
+    return list_viewers(work, bench)
+
+
+@routes.get("/{work_id}/columns")
+def list_columns(work: WorkId, bench: Bench) -> Reply[list[Column]]:
+    return ok(bench.columns.all(work))
+
+
+@routes.post("/{work_id}/columns", status_code=201)
+def add_column(work: WorkId, body: ColumnCreate, bench: Bench, by: By) -> Reply[list[Column]]:
+    bench.columns.add(work, **body.model_dump(), by=by)
+    return list_columns(work, bench)
+
+
+@routes.patch("/{work_id}/columns/{column_id}")
+def update_column(work: WorkId, column_id: str, body: ColumnUpdate, bench: Bench, by: By) -> Reply[list[Column]]:
+    bench.columns.update(work, column_id, **body.model_dump(), by=by)
+    return list_columns(work, bench)
+
+
+@routes.delete("/{work_id}/columns/{column_id}")
+def remove_column(work: WorkId, column_id: str, bench: Bench, by: By) -> Reply[list[Column]]:
+    """Only an empty column, and never the last."""
+    bench.columns.remove(work, column_id, by=by)
+    return list_columns(work, bench)

@@ -1,0 +1,73 @@
+"""Telling others that something changed, and catching up with it off the request's path."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+log = logging.getLogger(__name__)
+
+
+class Signal:
+    """Says that there is news, not what it is: listeners read that from the store."""
+
+    def __init__(self) -> None:
+        self._listeners: list[Callable[[], object]] = []
+
+    def connect(self, listener: Callable[[], object]) -> None:
+        self._listeners.append(listener)
+
+    @contextmanager
+    def connected(self, listener: Callable[[], object]) -> Iterator[None]:
+        self.connect(listener)
+        try:
+            yield
+        finally:
+            self._listeners.remove(listener)
+
+    def fire(self) -> None:
+        for listener in tuple(self._listeners):
+            listener()
+
+
+class Chore:
+    """Runs a job on its own thread: at the start, after each signal, and `every` so many seconds.
+
+    After a run it rests `rest` times as long as the run took, so a burst of signals is served in
+    batches and requests keep most of the processor.
+    """
+
+    _RETRY_SECONDS = 5.0
+    _LONGEST_REST = 30.0
+
+    def __init__(
+        self, name: str, job: Callable[[], object], *after: Signal, rest: float = 4, every: float | None = None
+    ):
+        self._job, self._rest, self._every = job, rest, every
+        self._wanted, self._stopping = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        for signal in after:
+            signal.connect(self._wanted.set)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._wanted.set()
+        if self._thread.is_alive():
+            self._thread.join(timeout=5)
+
+    def _run(self) -> None:
+        while not self._stopping.is_set():
+            began = time.monotonic()
+            try:
+                self._job()
+            except Exception:
+                log.exception("%s failed and will be tried again", self._thread.name)
+                self._stopping.wait(self._RETRY_SECONDS)
+                continue
+            self._stopping.wait(min((time.monotonic() - began) * self._rest, self._LONGEST_REST))
+            self._wanted.wait(self._every)
+            self._wanted.clear()

@@ -1,0 +1,143 @@
+"""What all commands share: the options that may stand anywhere, text arguments, and how an error ends a run."""
+
+import json
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from memorytalk import limits
+from memorytalk.client import Client
+from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
+from memorytalk.text import decode, printable, shorten, tidy
+
+REFUSED, UNREACHABLE = 1, 3
+
+
+@dataclass
+class Session:
+    json: bool = False
+    server: str | None = None
+    user: str | None = None
+    token: str | None = None
+    work: str | None = None
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.server, token=self.token, user=self.user, work=self.work)
+
+
+def session() -> Session:
+    return click.get_current_context().find_root().ensure_object(Session)
+
+
+def client() -> Client:
+    return session().client
+
+
+def _shared_options(*, hidden: bool) -> list[click.Option]:
+    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+        if value:
+            setattr(context.find_root().ensure_object(Session), str(option.name), value)
+
+    settings: dict[str, Any] = {"expose_value": False, "callback": keep}
+    return [
+        click.Option(["--json"], is_flag=True, help="Print the reply's data as JSON.", **settings),
+        click.Option(["--server"], metavar="URL", help="By default, the home's own.", hidden=hidden, **settings),
+        click.Option(["--user"], metavar="NAME", help="Who to act as.", hidden=hidden, **settings),
+        click.Option(["--token"], metavar="TOKEN", help="A key, or a sign-in's token.", hidden=hidden, **settings),
+        click.Option(["--work"], metavar="ID", help="The work that this is done in.", hidden=hidden, **settings),
+    ]
+
+
+class Command(click.Command):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        own = {name for param in self.params for name in param.opts}
+        self.params += [option for option in _shared_options(hidden=True) if option.opts[0] not in own]
+
+
+class Group(click.Group):
+    command_class = Command
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += _shared_options(hidden=self.name != "memory.talk")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except MemoryTalkError as error:
+            if ctx.find_root().ensure_object(Session).json:
+                envelope = {"data": None, "error": error.code, "message": error.message, "hint": error.hint}
+                click.echo(json.dumps(envelope, ensure_ascii=False), err=True)
+            else:
+                hint = f"\nhint: {error.hint}" if error.hint else ""
+                click.echo(printable(f"error ({error.code}): {error.message}{hint}"), err=True)
+            ctx.exit(UNREACHABLE if isinstance(error, Unreachable) else REFUSED)
+
+
+def bytes_from(value: str) -> bytes:
+    """`@file` is a file, `@-` is standard input, and `@@` starts text with one `@`."""
+    if not value.startswith("@") or value.startswith("@@"):
+        return value.removeprefix("@").encode(errors="surrogateescape")
+    try:
+        with sys.stdin.buffer if value == "@-" else Path(value[1:]).expanduser().open("rb") as file:
+            data = file.read(limits.ORIGIN_FILE_BYTES + 1)
+    except (OSError, ValueError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise click.UsageError(f"Cannot read {value[1:]!r}: {cause}. For text that starts with @, write @@.") from error
+    if len(data) > limits.ORIGIN_FILE_BYTES:
+        raise TooLarge(f"{value[1:]} is larger than 25 MB.", hint="Split it, or keep it elsewhere and link to it.")
+    return data
+
+
+def text_from(value: str) -> str:
+    if (text := decode(bytes_from(value))) is None:
+        raise click.UsageError(f"{shorten(value)!r} is not text. Add a binary file as origin, with --content.")
+    return tidy(text)
+
+
+class _Text(click.ParamType[str]):
+    name = "text"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        text = text_from(value)
+        return text.rstrip("\n") if value.startswith("@") else text
+
+
+TEXT = _Text()
+# For a command whose text may start with a dash, such as `-n x` or `--dry-run`.
+ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+def _completing(choices: Callable[[Client], dict[str, str]]) -> Callable[..., list[CompletionItem]]:
+    def complete(_context: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
+        try:
+            known = choices(Client())
+        except MemoryTalkError:
+            return []
+        return [
+            CompletionItem(value, help=shorten(about, 50)) for value, about in known.items() if value.startswith(typed)
+        ]
+
+    return complete
+
+
+def _running_works(api: Client) -> dict[str, str]:
+    works = api.works.forest(status="running")
+    for work in works:
+        works += work.children
+    return {work.id: work.goal for work in works}
+
+
+work_argument = click.argument("work_id", metavar="ID", shell_complete=_completing(_running_works))
+layer_argument = click.argument(
+    "layer", shell_complete=_completing(lambda api: {layer.name: layer.description for layer in api.metas.layers()})
+)
+reason_option = click.option("--reason", type=TEXT, help="Why; kept with the change.")

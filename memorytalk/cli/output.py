@@ -1,0 +1,88 @@
+"""Printing: JSON for programs, aligned text for people."""
+
+import json
+import shutil
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+from typing import TypeVar
+
+import click
+
+from memorytalk.cli.base import session
+from memorytalk.text import one_line, printable
+
+T = TypeVar("T")
+_NARROWEST_LAST_COLUMN = 24
+
+
+def show(data: T, render: Callable[[T], str] | str, *, markdown: bool = False) -> None:
+    if session().json:
+        click.echo(json.dumps(data, default=asdict, ensure_ascii=False, indent=2))
+        return
+    # Stored text must not drive the terminal that it is printed on.
+    text = printable(render if isinstance(render, str) else render(data)).rstrip("\n")
+    if markdown and sys.stdout.isatty():
+        from rich.console import Console
+        from rich.markdown import Markdown
+
+        Console().print(Markdown(text, hyperlinks=False))
+    elif text:
+        click.echo(text)
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        click.echo(printable(f"warning: {message}"), err=True)
+
+
+def width(text: str) -> int:
+    """In a terminal's cells: Chinese takes two, an accent none."""
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "", whole: bool = False) -> str:
+    """On a terminal, the last column is cut to fit, unless it must stay `whole`. In a pipe nothing is."""
+    cells = [["" if cell is None else str(cell).replace("\n", " ").replace("\t", " ") for cell in row] for row in rows]
+    if not cells:
+        return empty
+    if headings:
+        cells.insert(0, [heading.upper() for heading in headings])
+    widths = [max(width(row[column]) for row in cells) for column in range(len(cells[0]) - 1)]
+    room = max(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST_LAST_COLUMN)
+    lines = []
+    for *first, last in cells:
+        padded = (cell + " " * (wide - width(cell)) for cell, wide in zip(first, widths, strict=True))
+        lines.append(
+            "  ".join([*padded, _cut(last, room) if headings and not whole and sys.stdout.isatty() else last]).rstrip()
+        )
+    return "\n".join(lines)
+
+
+def facts(pairs: Mapping[str, object]) -> str:
+    """Names and values, leaving out the empty ones."""
+    return table([], ([name, plain(value)] for name, value in pairs.items() if value not in (None, "", [], {})))
+
+
+def plain(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    if isinstance(value, dict):
+        return " ".join(f"{name}={plain(inner)}" for name, inner in value.items())
+    return str(value).lower() if isinstance(value, bool) else one_line(str(value))
+
+
+def when(timestamp: str | None) -> str:
+    """In local time, to the minute."""
+    return datetime.fromisoformat(timestamp).astimezone().strftime("%Y-%m-%d %H:%M") if timestamp else ""
+
+
+def _cut(text: str, room: int) -> str:
+    if width(text) <= room:
+        return text
+    text = text[:room]
+    while width(text) >= room:
+        text = text[:-1]
+    return f"{text}…"

@@ -1,0 +1,194 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from memorytalk.cli.base import TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.cli.output import facts, plain, show, table, when
+from memorytalk.cli.recall import budget_option, explain_option, show_brief
+from memorytalk.cli.worklets import worklet_table
+from memorytalk.models.works import InboxItem, Viewers, Work, WorkNode
+
+
+@click.group(cls=Group)
+def work() -> None:
+    """Things to get done, and the agents and shells that run in them."""
+
+
+@work.command()
+@click.option("--goal", type=TEXT, required=True, help="What to get done. Recall chooses cards by it.")
+@click.option("--parent", metavar="ID", help="The work that this is a part of.")
+def create(goal: str, parent: str | None) -> None:
+    """Create a work."""
+    created = client().works.create(goal, parent=parent)
+    show(created, f"Created {created.id}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
+
+
+@work.command("list")
+@click.option("--root", metavar="ID", help="Only this work's tree.")
+@click.option("--created-by", metavar="NAME", help="Only this user's works.")
+@click.option("--all", "everything", is_flag=True, help="Archived works too.")
+def list_works(root: str | None, created_by: str | None, everything: bool) -> None:
+    """List works as a tree."""
+    forest = client().works.forest(root=root, created_by=created_by, status=None if everything else "running")
+    empty = "No works. Create one with `memory.talk work create --goal GOAL`."
+    show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest), empty=empty))
+
+
+@work.command("show")
+@work_argument
+def show_work(work_id: str) -> None:
+    """Show a work, with its worklets and children."""
+    shown = client().works.get(work_id)
+
+    def render(_: Work) -> str:
+        children = client().works.forest(root=shown.id)[0].children
+        tables = [
+            worklet_table(client().worklets.all(shown.id)),
+            table(["child", "status", "by", "goal"], _branches(children)),
+        ]
+        return "\n\n".join(filter(None, [_facts(shown), *tables]))
+
+    show(shown, render)
+
+
+@work.command("set")
+@work_argument
+@click.option("--goal", type=TEXT, help="A new goal.")
+@click.option("--status", type=click.Choice(["running", "archived"]), help="Archiving ends its worklets.")
+@click.option("--parent", metavar="ID", help="Move it under this work; '' makes it a root.")
+@click.option("--outcome", type=click.Choice(["done", "dropped"]), help="How it ended. This archives it.")
+@reason_option
+def set_work(work_id: str, **changes: Any) -> None:
+    """Change, archive or reopen a work."""
+    if all(value is None for value in changes.values()):
+        raise click.UsageError("Give at least one option, such as --status archived.")
+    show(client().works.update(work_id, **changes), _facts)
+
+
+@work.command()
+@work_argument
+@click.option("--query", "-q", type=TEXT, help="Choose cards for this, rather than for the goal.")
+@budget_option
+@explain_option
+def recall(work_id: str, query: str | None, budget: int | None, explain: bool) -> None:
+    """Print the work's brief, in Markdown."""
+    show_brief(client().works.recall(work_id, query=query, budget=budget), explain=explain)
+
+
+@work.command()
+@work_argument
+@click.option("--unread", is_flag=True, help="Only what has not been acknowledged.")
+@click.option("--ack", is_flag=True, help="Mark what is printed as read.")
+@click.option("--wait", type=float, default=0, metavar="SECONDS", help="Wait this long for an unread item.")
+@click.option("--limit", type=int, help="At most this many; by default 500.")
+@click.option("--before", type=int, metavar="ITEM", help="Page back from this item's id.")
+def inbox(work_id: str, ack: bool, **query: Any) -> None:
+    """List the changes and messages that reached a work."""
+    items = client().works.inbox(work_id, **query)
+    show(items, inbox_table(items) or "Nothing here.")
+    if ack and items:
+        client().works.acknowledge(work_id, [item.id for item in items])
+
+
+@work.command()
+@work_argument
+@click.argument("text", type=TEXT)
+def tell(work_id: str, text: str) -> None:
+    """Put a message in a work's inbox."""
+    show(client().works.tell(work_id, text), "Delivered.")
+
+
+@work.command()
+@work_argument
+@click.option("--set", "chosen", metavar="ID", help="Send this work's events there.")
+@click.option("--unset", is_flag=True, help="Send them to its parent again.")
+def manager(work_id: str, chosen: str | None, unset: bool) -> None:
+    """Show or choose the work that hears of this one's events."""
+    if chosen and unset:
+        raise click.UsageError("Give --set or --unset, not both.")
+    found = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
+    show(found, found.work or "It has no manager.")
+
+
+@work.command()
+@work_argument
+@click.option("--add", metavar="ALIAS", help="Add a column on the right.")
+@click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Give a column another alias.")
+@click.option("--remove", metavar="COLUMN", help="Remove an empty column.")
+def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remove: str | None) -> None:
+    """List or change a work's columns."""
+    if add is not None:
+        client().works.add_column(work_id, add)
+    if rename:
+        client().works.update_column(work_id, rename[0], alias=rename[1])
+    if remove:
+        client().works.remove_column(work_id, remove)
+    found = client().works.columns(work_id)
+    show(found, table(["id", "alias"], ([column.id, column.alias] for column in found)))
+
+
+@work.command()
+@work_argument
+@click.option("--subtree", is_flag=True, help="With all the works under it.")
+@click.option("--after", metavar="SEQ", help="Go on from the `seq` of the previous page.")
+def trace(work_id: str, subtree: bool, after: str | None) -> None:
+    """Print a work's spans and points, as OTLP/JSON."""
+    session().json = True
+    show(client().works.trace(work_id, subtree=subtree, after=after), "")
+
+
+@work.command()
+@work_argument
+def users(work_id: str) -> None:
+    """List who is looking at a work."""
+    show(client().works.viewers(work_id), _viewers)
+
+
+@work.command()
+@work_argument
+def touch(work_id: str) -> None:
+    """Say that you are looking at a work. It counts for two minutes."""
+    show(client().works.touch(work_id), _viewers)
+
+
+@work.command()
+@work_argument
+def leave(work_id: str) -> None:
+    """Say that you have stopped looking at a work."""
+    show(client().works.leave(work_id), _viewers)
+
+
+def inbox_table(items: Sequence[InboxItem]) -> str:
+    rows = (
+        [item.id, "" if item.read else "new", when(item.ts), item.by, f"{item.layer} {item.path}", item.subject]
+        for item in items
+    )
+    return table(["id", "", "when", "by", "about", "subject"], rows, whole=True)
+
+
+def _branches(nodes: Sequence[WorkNode], depth: int = 0) -> Iterator[list[str]]:
+    for node in nodes:
+        indent = "   " * (depth - 1) + "└─ " if depth else ""
+        yield [node.id, node.outcome or node.status, node.created_by, indent + node.goal]
+        yield from _branches(node.children, depth + 1)
+
+
+def _facts(work: Work) -> str:
+    return facts(
+        {
+            "id": work.id,
+            "goal": work.goal,
+            "status": work.status,
+            "outcome": work.outcome,
+            "reason": work.reason,
+            "parent": work.parent,
+            "created": f"{when(work.created_at)} by {work.created_by}",
+            "archived": when(work.archived_at),
+            "looking": work.viewers,
+        }
+    )
+
+
+def _viewers(viewers: Viewers) -> str:
+    return plain(viewers.current) or "Nobody is looking."

@@ -1,0 +1,52 @@
+"""The typed Python client. Standard library only, so that it starts quickly."""
+
+from os import PathLike
+
+from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.metas import MetasClient
+from memorytalk.client.users import AuthClient, UsersClient
+from memorytalk.client.works import WorkletsClient, WorksClient
+from memorytalk.models.recall import Brief, SearchResult
+from memorytalk.models.system import Info
+from memorytalk.models.works import Project
+
+
+class Client:
+    """Each argument defaults to its `MEMORY_TALK_` variable.
+
+    Without a server it talks to the home's own, as the home's owner, and needs no token. A refusal is
+    raised as the matching class from `memorytalk.errors`.
+    """
+
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        token: str | None = None,
+        user: str | None = None,
+        work: str | None = None,
+        home: str | PathLike[str] | None = None,
+    ) -> None:
+        self.connection = Connection(server, token=token, user=user, work=work, home=home)
+        self.auth = AuthClient(self.connection)
+        self.users = UsersClient(self.connection)
+        self.works = WorksClient(self.connection)
+        self.worklets = WorkletsClient(self.connection)
+        self.metas = MetasClient(self.connection)
+
+    def info(self) -> Info:
+        return self.connection.get(Info, "/system/info")
+
+    def search(self, query: str, *, limit: int | None = None, layer: str | None = None) -> SearchResult:
+        return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer)
+
+    def recall(self, query: str, *, budget: int | None = None, directory: str | None = None) -> Brief:
+        return self.connection.get(Brief, "/recall", q=query, budget=budget, directory=directory)
+
+    def projects(self) -> list[Project]:
+        return self.connection.get(list[Project], "/projects")
+
+    def link_folder(self, folder: str, project: str, *, linked: bool = True) -> Project:
+        return self.connection.send(
+            Project, "PUT", f"/projects/{encoded(project)}/folders", folder=folder, linked=linked
+        )

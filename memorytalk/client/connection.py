@@ -1,0 +1,139 @@
+"""Finding the server, proving who we are, and making one request."""
+
+import http.client
+import json
+import socket
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import quote, urlencode, urlsplit
+
+from memorytalk.client.credentials import Credentials
+from memorytalk.client.decoding import decode
+from memorytalk.errors import Invalid, Unreachable, error_from_code
+from memorytalk.home import Home
+from memorytalk.settings import Settings
+
+T = TypeVar("T")
+_CONNECT_SECONDS = 10
+_ANSWER_SECONDS = 300
+
+
+def encoded(text: str) -> str:
+    """As one segment of a URL's path."""
+    if not text:
+        raise Invalid("An id or a path is empty.", hint="Check that the shell variable is set.")
+    return quote(text, safe="", errors="surrogateescape")
+
+
+class Connection:
+    def __init__(
+        self,
+        server: str | None,
+        *,
+        token: str | None,
+        user: str | None,
+        work: str | None,
+        home: str | PathLike[str] | None,
+    ) -> None:
+        settings = Settings()
+        self.home = Home(Path(home).expanduser().absolute()) if home else settings.home
+        record = self.home.server()
+        # A worklet outlives the server, which may come back on another port than the one in its environment.
+        named = server or ("" if home or (record and settings.text("WORKLET")) else settings.text("SERVER"))
+        url = (named if "://" in named or not named else f"http://{named}").rstrip("/")
+        own_url = record.url if record else ""
+        # The home's own server is reached by its socket, so nothing is sent to whatever else may hold the port.
+        self.is_local = not url or (url.replace("//localhost:", "//127.0.0.1:") == own_url and self.home.in_use())
+        self.url = own_url if self.is_local else url
+        self.credentials = Credentials(self.home, self.url)
+        self.user = user or settings.text("USER") or self.credentials.current
+        self.token = token or settings.text("TOKEN") or (None if self.is_local else self.credentials.token(self.user))
+        self.work = work or settings.text("WORK") or None
+        self.timeout: float = _ANSWER_SECONDS
+
+    def get(self, kind: type[T], route: str, /, **query: Any) -> T:
+        return self.request(kind, "GET", route, query=query)
+
+    def send(self, kind: type[T], method: str, route: str, /, **body: Any) -> T:
+        return self.request(kind, method, route, body=body)
+
+    def request(
+        self,
+        kind: type[T],
+        method: str,
+        route: str,
+        *,
+        query: Mapping[str, Any] | None = None,
+        body: Mapping[str, Any] | None = None,
+    ) -> T:
+        """Values that are None are left out, so that the server's defaults apply."""
+        query = _given(query or {})
+        target = f"/api{route}?{urlencode(query, errors='surrogateescape')}".removesuffix("?")
+        payload = (
+            None if body is None else json.dumps(_given(body), ensure_ascii=False).encode(errors="surrogateescape")
+        )
+        wait = query.get("wait") or (body or {}).get("wait") or 0
+        status, answer = self._exchange(method, target, payload, self.timeout + wait)
+        try:
+            reply = json.loads(answer)
+            if status < 400:
+                result: T = decode(kind, reply["data"])
+                return result
+            refusal = error_from_code(reply["error"], reply["message"], reply.get("hint", ""))
+        except (ValueError, LookupError, TypeError) as error:
+            raise Unreachable(
+                f"{self.url} answered with status {status}, but not as a memory.talk server would.",
+                hint="Check --server or MEMORY_TALK_SERVER.",
+            ) from error
+        raise refusal
+
+    def _exchange(self, method: str, target: str, payload: bytes | None, timeout: float) -> tuple[int, bytes]:
+        headers = {"Content-Type": "application/json"}
+        if self.token:
+            headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
+        elif self.user and self.is_local:
+            headers["X-Memory-Talk-User"] = encoded(self.user)
+        if self.work:
+            headers["X-Memory-Talk-Work"] = encoded(self.work)
+        try:
+            with closing(self._open()) as connection:
+                connection.sock.settimeout(timeout)
+                with suppress(ConnectionError):  # The server may refuse a large body before it has all been sent.
+                    connection.request(method, urlsplit(self.url).path + target, payload, headers)
+                response = connection.getresponse()
+                return response.status, response.read()
+        except (OSError, http.client.HTTPException, ValueError) as error:
+            raise self._unreachable(error) from error
+
+    def _open(self) -> http.client.HTTPConnection:
+        if self.is_local:
+            connection = http.client.HTTPConnection("localhost")
+            connection.sock = socket.socket(socket.AF_UNIX)
+            try:
+                connection.sock.connect(str(self.home.socket("server")))
+            except OSError:
+                connection.close()
+                raise
+            return connection
+        parts = urlsplit(self.url)
+        kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
+        connection = kind(parts.netloc, timeout=_CONNECT_SECONDS)
+        connection.connect()
+        return connection
+
+    def _unreachable(self, error: Exception) -> Unreachable:
+        if not self.is_local:
+            return Unreachable(f"Cannot reach {self.url}: {error}.", hint="Check --server or MEMORY_TALK_SERVER.")
+        if self.home.in_use():
+            return Unreachable(f"The server did not answer: {error}.", hint="See `memory.talk server logs`.")
+        return Unreachable(
+            f"No server is running on {self.home.path}.",
+            hint="Start one with `memory.talk server start`, or name another with --server.",
+        )
+
+
+def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

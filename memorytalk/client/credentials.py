@@ -1,0 +1,37 @@
+"""`credentials.json`: the tokens that `memory.talk login` was given, by server and user."""
+
+import json
+from typing import Any
+
+from memorytalk.files import write_atomically
+from memorytalk.home import Home
+
+
+class Credentials:
+    def __init__(self, home: Home, server: str) -> None:
+        self._file, self._server = home.path / "credentials.json", server
+
+    @property
+    def current(self) -> str | None:
+        """Who signed in last."""
+        user: str | None = self._load().get(self._server, {}).get("current")
+        return user
+
+    def token(self, user: str | None) -> str | None:
+        token: str | None = self._load().get(self._server, {}).get("tokens", {}).get(user or self.current)
+        return token
+
+    def save(self, user: str, token: str | None) -> None:
+        """None forgets the user's token."""
+        servers = self._load()
+        entry = servers.setdefault(self._server, {})
+        tokens = {name: kept for name, kept in (entry.get("tokens", {}) | {user: token}).items() if kept}
+        current = user if token else entry.get("current")
+        entry.update(tokens=tokens, current=current if current in tokens else None)
+        write_atomically(self._file, json.dumps(servers, indent=2, ensure_ascii=False))
+
+    def _load(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self._file.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return {}

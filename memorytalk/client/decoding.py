@@ -1,0 +1,20 @@
+"""JSON as the dataclasses of `memorytalk.models`. Fields that a newer server adds are passed over."""
+
+from dataclasses import is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, get_args, get_origin, get_type_hints
+
+_hints = cache(get_type_hints)
+
+
+def decode(kind: Any, value: Any) -> Any:
+    if value is None:
+        return None
+    if get_origin(kind) is UnionType:
+        return decode(get_args(kind)[0], value)
+    if get_origin(kind) is list:
+        return [decode(get_args(kind)[0], entry) for entry in value]
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{name: decode(hint, value[name]) for name, hint in _hints(kind).items() if name in value})
+    return value

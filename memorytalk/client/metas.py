@@ -1,0 +1,141 @@
+import base64
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypedDict, TypeVar, Unpack
+
+from memorytalk.client.connection import Connection, encoded
+from memorytalk.models.metas import (
+    Acted,
+    CheckReport,
+    Diff,
+    DryRun,
+    HandCommit,
+    HandEdit,
+    LayerInfo,
+    Manager,
+    Meta,
+    RecentPage,
+    Revision,
+    TreeView,
+)
+from memorytalk.models.works import Acknowledged, Managed
+
+T = TypeVar("T")
+
+
+class Changes(TypedDict, total=False):
+    """What is not named stays as it is. None as the value of a field or a file removes it."""
+
+    fields: Mapping[str, Any] | None
+    body: str | None
+    files: Mapping[str, str | None] | None
+    content: str | bytes | None
+    subject: str | None
+    reason: str | None
+    base_rev: str | None
+
+
+def _object(layer: str, path: str, verb: str = "") -> str:
+    return f"/metas{verb}/{encoded(layer)}/{encoded(path)}"
+
+
+def content_of(meta: Meta) -> bytes:
+    """An origin file's exact bytes."""
+    return base64.b64decode(meta.content_base64) if meta.content_base64 else (meta.content or "").encode()
+
+
+@dataclass(frozen=True)
+class MetasClient:
+    _api: Connection
+
+    def read(self, layer: str, path: str, *, rev: str | None = None) -> Meta:
+        return self._api.get(Meta, _object(layer, path), rev=rev)
+
+    def write(self, layer: str, path: str, **changes: Unpack[Changes]) -> Meta:
+        return self._put(Meta, "POST", _object(layer, path), changes)
+
+    def edit(self, layer: str, path: str, **changes: Unpack[Changes]) -> Meta:
+        return self._put(Meta, "PUT", _object(layer, path), changes)
+
+    def dry_run(self, layer: str, path: str, *, create: bool = True, **changes: Unpack[Changes]) -> DryRun:
+        return self._put(DryRun, "POST" if create else "PUT", _object(layer, path), changes)
+
+    def remove(self, layer: str, path: str, *, reason: str | None = None, base_rev: str | None = None) -> None:
+        self._api.request(object, "DELETE", _object(layer, path), query={"reason": reason, "base_rev": base_rev})
+
+    def move(self, layer: str, path: str, to: str, *, reason: str | None = None) -> Meta:
+        return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason)
+
+    def act(self, layer: str, action: str, path: str, fields: Mapping[str, Any], *, reason: str | None = None) -> Acted:
+        route = f"/metas/act/{encoded(layer)}/{encoded(action)}/{encoded(path)}"
+        return self._api.send(Acted, "POST", route, fields=fields, reason=reason)
+
+    def tree(
+        self,
+        path: str = "",
+        *,
+        layer: str | None = None,
+        recursive: bool = False,
+        candidate: str | None = None,
+        limit: int | None = None,
+        after: str | None = None,
+    ) -> TreeView:
+        query = {"layer": layer, "recursive": recursive, "candidate": candidate, "limit": limit, "after": after}
+        return self._api.get(TreeView, "/metas/tree", path=path, **query)
+
+    def recent(
+        self, *, layer: str | None = None, path: str | None = None, limit: int | None = None, before: str | None = None
+    ) -> RecentPage:
+        return self._api.get(RecentPage, "/metas/recent", layer=layer, path=path, limit=limit, before=before)
+
+    def history(self, layer: str, path: str, *, before: str | None = None, page: int = 200) -> Iterator[Revision]:
+        """Newest first. Each page is fetched when it is reached."""
+        while True:
+            revisions = self._api.get(list[Revision], _object(layer, path, "/history"), before=before, limit=page)
+            yield from revisions
+            if len(revisions) < page:
+                return
+            before = revisions[-1].sha
+
+    def diff(self, layer: str, path: str, *, since: str | None = None, until: str | None = None) -> Diff:
+        return self._api.get(Diff, _object(layer, path, "/diff"), since=since, until=until)
+
+    def diff_revision(self, rev: str | None) -> Diff:
+        """With None, the hand edits."""
+        return self._api.get(Diff, "/metas/diff", rev=rev)
+
+    def revert(self, rev: str, *, reason: str | None = None) -> list[Revision]:
+        return self._api.send(list[Revision], "POST", "/metas/revert", rev=rev, reason=reason)
+
+    def layers(self) -> list[LayerInfo]:
+        return self._api.get(list[LayerInfo], "/metas/layers")
+
+    def add_layer(self, text: str) -> list[LayerInfo]:
+        return self._api.send(list[LayerInfo], "POST", "/metas/layers", text=text)
+
+    def manager(self, path: str = "") -> Manager:
+        return self._api.get(Manager, "/metas/manager", path=path)
+
+    def set_manager(self, path: str, work: str | None, *, reason: str | None = None) -> Manager:
+        return self._api.send(Manager, "PUT", "/metas/manager", path=path, work=work, reason=reason)
+
+    def managed(self, work: str | None = None, *, limit: int | None = None, before: int | None = None) -> Managed:
+        return self._api.get(Managed, "/metas/managed", work=work, limit=limit, before=before)
+
+    def acknowledge_unmanaged(self, ids: Sequence[int] | None = None) -> Acknowledged:
+        return self._api.send(Acknowledged, "POST", "/metas/managed/ack", ids=ids)
+
+    def status(self) -> list[HandEdit]:
+        return self._api.get(list[HandEdit], "/metas/status")
+
+    def commit(self, *, reason: str | None = None) -> HandCommit:
+        return self._api.send(HandCommit, "POST", "/metas/commit", reason=reason)
+
+    def check(self) -> CheckReport:
+        return self._api.get(CheckReport, "/metas/check")
+
+    def _put(self, kind: type[T], method: str, route: str, changes: Changes) -> T:
+        body: dict[str, Any] = dict(changes)
+        if isinstance(body.get("content"), bytes):
+            body["content_base64"] = base64.b64encode(body.pop("content")).decode()
+        return self._api.request(kind, method, route, query={"dry_run": kind is DryRun or None}, body=body)

@@ -1,0 +1,55 @@
+from dataclasses import dataclass
+
+from memorytalk.client.connection import Connection, encoded
+from memorytalk.models.users import AuthStatus, Key, Login, NewKey, User, UserProfile, UserView
+
+
+@dataclass(frozen=True)
+class AuthClient:
+    _api: Connection
+
+    def status(self) -> AuthStatus:
+        return self._api.get(AuthStatus, "/auth/status")
+
+    def setup(self, password: str, *, display_name: str | None = None, email: str | None = None) -> Login:
+        return self._api.send(Login, "POST", "/auth/setup", password=password, display_name=display_name, email=email)
+
+    def login(self, name: str, password: str) -> Login:
+        """Returns a token. This client goes on as whoever it was."""
+        return self._api.send(Login, "POST", "/auth/login", name=name, password=password)
+
+    def logout(self) -> None:
+        self._api.send(object, "POST", "/auth/logout")
+
+    def keys(self) -> list[Key]:
+        return self._api.get(list[Key], "/auth/keys")
+
+    def create_key(self, *, tool: str | None = None) -> NewKey:
+        return self._api.send(NewKey, "POST", "/auth/keys", tool=tool)
+
+    def revoke_key(self, key: str) -> None:
+        self._api.request(object, "DELETE", f"/auth/keys/{encoded(key)}")
+
+
+@dataclass(frozen=True)
+class UsersClient:
+    _api: Connection
+
+    def all(self) -> list[UserView]:
+        return self._api.get(list[UserView], "/users")
+
+    def get(self, name: str = "me") -> UserProfile:
+        return self._api.get(UserProfile, f"/users/{encoded(name)}")
+
+    def add(
+        self, name: str, *, display_name: str | None = None, email: str | None = None, password: str | None = None
+    ) -> User:
+        return self._api.send(
+            User, "POST", "/users", name=name, display_name=display_name, email=email, password=password
+        )
+
+    def update(self, name: str, *, display_name: str | None = None, email: str | None = None) -> User:
+        return self._api.send(User, "PUT", f"/users/{encoded(name)}", display_name=display_name, email=email)
+
+    def set_password(self, name: str, new: str, *, old: str | None = None) -> None:
+        self._api.send(object, "PUT", f"/users/{encoded(name)}/password", new_password=new, old_password=old)

@@ -1,0 +1,104 @@
+"""Every refusal, with its cause and the next step. The client raises the same classes as the core."""
+
+
+class MemoryTalkError(Exception):
+    code = "internal"
+
+    def __init__(self, message: str, *, hint: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class BadUri(MemoryTalkError):
+    code = "bad_uri"
+
+
+class CommandNotFound(MemoryTalkError):
+    code = "cmd_not_found"
+
+
+class BadPath(MemoryTalkError):
+    code = "bad_path"
+
+
+class Unauthorized(MemoryTalkError):
+    code = "unauthorized"
+
+
+class Forbidden(MemoryTalkError):
+    code = "forbidden"
+
+
+class NotFound(MemoryTalkError):
+    code = "not_found"
+
+
+class NoLayer(MemoryTalkError):
+    code = "no_layer"
+
+
+class Exists(MemoryTalkError):
+    code = "exists"
+
+
+class Conflict(MemoryTalkError):
+    code = "conflict"
+
+
+class Guarded(MemoryTalkError):
+    """A commit would touch what its layer does not own, or change what may not change."""
+
+    code = "guard"
+
+
+class Gone(MemoryTalkError):
+    code = "gone"
+
+
+class TooLarge(MemoryTalkError):
+    code = "too_large"
+
+
+class Invalid(MemoryTalkError):
+    code = "invalid"
+
+
+class RateLimited(MemoryTalkError):
+    code = "rate_limited"
+
+
+class PlatformFailure(MemoryTalkError):
+    """tmux, git, a database or the disk failed: the request itself was fine."""
+
+    code = "platform"
+
+
+class UnusableHome(MemoryTalkError):
+    """The server will not start on this home."""
+
+    code = "unusable_home"
+
+
+class HomeInUse(MemoryTalkError):
+    code = "home_in_use"
+
+
+class Unreachable(MemoryTalkError):
+    """No answer from the server. Raised by the client alone."""
+
+    code = "unreachable"
+
+
+def error_from_code(code: str, message: str, hint: str) -> MemoryTalkError:
+    known = {kind.code: kind for kind in MemoryTalkError.__subclasses__()}
+    error = known.get(code, MemoryTalkError)(message, hint=hint)
+    error.code = code
+    return error
+
+
+def newer_format(what: object, found: object, known: object) -> UnusableHome:
+    return UnusableHome(
+        f"{what} has format {found}, written by a newer memory.talk; this one reads up to {known}.",
+        hint="Upgrade memory.talk. Nothing was changed.",
+    )

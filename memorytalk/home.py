@@ -1,0 +1,139 @@
+"""The folder that holds one instance: whose it is, who has it open, and how to reach its server."""
+
+import fcntl
+import hashlib
+import json
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from memorytalk.errors import HomeInUse, UnusableHome, newer_format
+from memorytalk.files import write_atomically
+
+FORMAT = 1
+_SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
+# What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
+_HARMLESS = {"credentials.json", "layers", ".DS_Store", "lost+found"}
+
+
+@dataclass(frozen=True)
+class ServerRecord:
+    """The last server to start here. It stays after a stop, so only `Home.in_use` says that it runs."""
+
+    pid: int
+    host: str
+    port: int
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def log(self) -> Path:
+        return self.path / "server.log"
+
+    def socket(self, name: str) -> Path:
+        """A Unix socket that only this home's owner can reach."""
+        inside = self.path.resolve() / f"{name}.sock"
+        if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
+            return inside
+        folder = Path(f"/tmp/memorytalk-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid != os.getuid() or stat.S_IMODE(status.st_mode) != 0o700:
+            raise UnusableHome(f"{folder} is not private to you.", hint="Remove it, or use a shorter home path.")
+        return folder / f"{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
+
+    def server(self) -> ServerRecord | None:
+        try:
+            record = json.loads((self.path / "server.json").read_bytes())
+            return ServerRecord(int(record["pid"]), str(record["host"]), int(record["port"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+    def record_server(self, record: ServerRecord) -> None:
+        write_atomically(self.path / "server.json", json.dumps(asdict(record)))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the home as its one writer. The lock is on the folder itself, so none can go stale."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError as error:
+            raise UnusableHome(f"Cannot open {self.path}: {error.strerror}.", hint=_ANOTHER_HOME) from error
+        try:
+            deadline = time.monotonic() + 0.3  # `in_use` holds the lock for an instant.
+            while not _try_lock(descriptor, fcntl.LOCK_EX):
+                if time.monotonic() > deadline:
+                    raise HomeInUse(f"A server already runs on {self.path}.", hint="See `memory.talk server status`.")
+                time.sleep(0.02)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def in_use(self) -> bool:
+        try:
+            descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError:
+            return False
+        try:
+            return not _try_lock(descriptor, fcntl.LOCK_SH)
+        finally:
+            os.close(descriptor)
+
+    def claim(self, store: str | None) -> str:
+        """Mark an empty folder as ours, or check the mark. Returns the kind of store that holds its users."""
+        marker = self.path / "home.json"
+        if not marker.exists():
+            self._refuse_foreign()
+            write_atomically(marker, json.dumps({"version": FORMAT, "store": store or "fs"}))
+        try:
+            mark = json.loads(marker.read_bytes())
+            version, kept_in = int(mark["version"]), str(mark["store"])
+        except (ValueError, LookupError, TypeError) as error:
+            raise UnusableHome(f"{marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
+        if version > FORMAT:
+            raise newer_format(self.path, version, FORMAT)
+        if store not in (None, kept_in):
+            raise UnusableHome(
+                f"{self.path} keeps its users in the `{kept_in}` store, but MEMORY_TALK_STORE is `{store}`.",
+                hint="Unset MEMORY_TALK_STORE.",
+            )
+        self.path.chmod(0o700)
+        return kept_in
+
+    def _refuse_foreign(self) -> None:
+        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
+        if names & {"jwt.key", "tmuxd", "center.sock"} or (self.path / "metas/metas.json").exists():
+            raise UnusableHome(
+                f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",
+                hint="To move in, start on a new folder with `memory.talk server start --home DIR`, and export "
+                "MEMORY_TALK_HOME=DIR. Then copy the old `layers/*.yaml` and the folders under `metas/` into it, "
+                "and run `memory.talk meta commit`.",
+            )
+        if names:
+            raise UnusableHome(
+                f"{self.path} holds files that memory.talk did not write, such as {min(names)!r}.", hint=_ANOTHER_HOME
+            )
+
+
+_ANOTHER_HOME = "Choose an empty folder with --home or MEMORY_TALK_HOME."
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

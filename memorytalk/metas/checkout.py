@@ -1,0 +1,109 @@
+"""The folder that people and agents `ls`, `grep` and edit. It follows `stack`, and never overwrites a hand edit."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import pygit2
+
+from memorytalk.errors import Conflict
+from memorytalk.files import write_atomically
+from memorytalk.metas.repository import Repository
+from memorytalk.metas.snapshot import Snapshot
+
+log = logging.getLogger(__name__)
+
+
+class Checkout:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.folder = repository.folder.resolve()
+        self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
+        self._index_lock = threading.Lock()
+        self._at: Snapshot | None = None
+        with suppress(OSError, ValueError, KeyError):
+            self._at = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text()))
+
+    def follow(self, taken: Mapping[str, bytes | None] | None = None) -> None:
+        """Bring the changed files up to date. `taken` are hand edits just committed, as they were read."""
+        with self._repository.writer:
+            head, before = self._repository.head, self._at
+            if before and before.commit == head.commit and not taken:
+                return
+            expected = {
+                change.file: before.read(change.file) if before else None for change in head.changes_since(before)
+            }
+            expected |= taken or {}
+            try:
+                # Removals first: on a Mac, a name that changes only its case is the same file.
+                for file in sorted(expected, key=lambda file: head.id_of(file) is not None):
+                    if self._holds(file, expected[file]):
+                        self._put(file, head.read(file))
+                write_atomically(self._cursor_file, str(head.commit), durable=False)
+                self._at = head
+            except OSError:
+                # The commit stands whatever happens here, and the next one tries again.
+                log.exception("Could not update the checked-out folder")
+
+    def refuse_to_overwrite(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        for file, data in files.items():
+            if not self._holds(file, base.read(file)) and not self._holds(file, data):
+                raise Conflict(
+                    f"{file!r} has a hand edit that is not committed.",
+                    hint=f"Keep it with `memory.talk meta commit`, or undo it in {self.folder}.",
+                )
+
+    def read(self, file: str) -> bytes | None:
+        path = self.folder / file
+        return path.read_bytes() if path.is_file() and not self.is_link(file) else None
+
+    def is_link(self, file: str) -> bool:
+        return os.path.realpath(self.folder / file) != str(self.folder / file)
+
+    def edited_files(self) -> Iterable[str]:
+        """Looks at every file, so only `meta status` and `meta commit` call it."""
+        self.follow()
+        with self._index_lock:
+            self._write_git_index()
+            return sorted(self._repository.git.status(untracked_files="all"))
+
+    def refresh_git_index(self) -> None:
+        """Keeps plain `git status` truthful. It costs time for every file, so it is done in the background."""
+        with self._index_lock:
+            self._write_git_index()
+
+    def _write_git_index(self) -> None:
+        index = self._repository.git.index
+        index.read_tree(self._repository.head.tree)
+        with suppress(OSError, pygit2.GitError):  # Someone's `git status` holds the lock; the next refresh will do.
+            index.write()
+
+    def _holds(self, file: str, data: bytes | None) -> bool:
+        if self.is_link(file):
+            return False
+        path = self.folder / file
+        if not path.is_file():
+            return data is None
+        # On a Mac, the file that answers to a new name may be the old one in another case.
+        if data is None:
+            return not self._is_spelled_so(path)
+        return path.stat().st_size == len(data) and path.read_bytes() == data
+
+    def _is_spelled_so(self, path: Path) -> bool:
+        steps = [path, *path.parents][: len(path.relative_to(self.folder).parts)]
+        return all(step in step.parent.iterdir() for step in steps)
+
+    def _put(self, file: str, data: bytes | None) -> None:
+        path = self.folder / file
+        if data is not None:
+            with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # A hand-made file is in the way.
+                write_atomically(path, data, mode=0o644, durable=False)
+            return
+        if path.is_file():
+            path.unlink()
+        with suppress(OSError):
+            for parent in path.parents[: file.count("/")]:
+                parent.rmdir()

@@ -1,0 +1,37 @@
+"""A file of an object: YAML front matter, then a body."""
+
+import re
+from typing import Any
+
+from memorytalk.errors import Invalid
+from memorytalk.metas import plain_yaml
+
+_OPENING = re.compile(r"---[ \t]*(\n|\Z)")
+_CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
+
+
+def split(text: str) -> tuple[str, str]:
+    """The YAML between the fences, and the body without the blank lines around it."""
+    if not (opening := _OPENING.match(text)):
+        return "", text.strip("\n")
+    if not (closing := _CLOSING.search(text, opening.end())):
+        raise Invalid("the front matter is never closed", hint="End it with a line that holds only `---`.")
+    return text[opening.end() : closing.start()], text[closing.end() :].strip("\n")
+
+
+def parse(text: str) -> tuple[dict[str, Any], str]:
+    header, body = split(text)
+    fields = (plain_yaml.load(header, first_line=2) if header else None) or {}
+    if not isinstance(fields, dict):
+        raise Invalid("the front matter is not a set of fields", hint="Write one `name: value` on each line.")
+    return fields, body
+
+
+def join(header: str, body: str) -> str:
+    body = body.strip("\n")
+    fenced = f"---\n{header}---\n" if header or _OPENING.match(body) else ""
+    return f"{fenced}{body}\n" if body else fenced
+
+
+def render(fields: dict[str, Any], body: str) -> str:
+    return join(plain_yaml.dump(fields) if fields else "", body)

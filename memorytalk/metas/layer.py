@@ -1,0 +1,195 @@
+"""A layer: which files its objects have, and what may stand in them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import regex
+
+from memorytalk import limits
+from memorytalk.errors import BadPath, Invalid, TooLarge
+from memorytalk.metas import front_matter
+from memorytalk.metas.fields import Field
+from memorytalk.metas.paths import Address, name_of, parent_of
+from memorytalk.text import shorten, tidy
+
+NO_FIELDS = Field("object")
+
+
+class Pattern:
+    """A user's regular expression, which may backtrack without end."""
+
+    _SECONDS = 0.25
+    _REPEATS = 100_000  # Compiling unrolls counted repeats.
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.runs_away = False
+        try:
+            if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._REPEATS:
+                raise regex.error("its repeat counts are too large")
+            self._compiled = regex.compile(source)
+        except (regex.error, RecursionError) as error:
+            raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
+
+    @property
+    def fixed(self) -> bool:
+        return not self._compiled.groupindex
+
+    @property
+    def example(self) -> str:
+        """`^positions/(?P<name>[^/]+)\\.md$` gives `positions/{name}.md`."""
+        named = re.sub(r"\(\?P<(\w+)>.*\)", r"{\1}", self.source.removeprefix("^").removesuffix("$"))
+        return re.sub(r"\\(.)", r"\1", named)
+
+    def matches(self, text: str) -> bool:
+        if not self.runs_away:
+            try:
+                return self._compiled.fullmatch(text, timeout=self._SECONDS) is not None
+            except TimeoutError:
+                self.runs_away = True
+        raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint="Simplify it in the layer's file.")
+
+
+@dataclass(frozen=True)
+class FileRule:
+    pattern: Pattern
+    required: bool
+    template: str
+    fields: Field
+
+
+@dataclass(frozen=True)
+class Document:
+    fields: dict[str, Any] = field(default_factory=dict)
+    body: str = ""
+
+
+@dataclass(frozen=True)
+class Link:
+    field: str
+    target: Address
+    must_exist: bool
+
+    @property
+    def dangles(self) -> str:
+        return f"`{self.field}` points to {self.target}, which does not exist."
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    description: str = ""
+    builtin: bool = False
+    recall: bool = False
+    folder: Pattern | None = None
+    under: Pattern | None = None
+    rules: tuple[FileRule, ...] = ()
+    protocol: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def main_file(self) -> str | None:
+        """The file that an object's own `fields` and `body` stand in."""
+        return next((rule.pattern.example for rule in self.rules if rule.pattern.fixed), None)
+
+    @property
+    def runaway_pattern(self) -> str | None:
+        patterns = [self.folder, self.under, *(rule.pattern for rule in self.rules)]
+        return next((pattern.source for pattern in patterns if pattern and pattern.runs_away), None)
+
+    def templates(self) -> dict[str, str]:
+        return {rule.pattern.example: rule.template for rule in self.rules if rule.required and rule.pattern.fixed}
+
+    def rule_for(self, file: str) -> FileRule | None:
+        return next((rule for rule in self.rules if rule.pattern.matches(file)), None)
+
+    def spelling_of(self, file: str) -> str:
+        """`README.md` is `readme.md`."""
+        fixed = (rule.pattern.example for rule in self.rules if rule.pattern.fixed)
+        return next((name for name in fixed if name.lower() == file.lower()), file)
+
+    def fields_of(self, file: str) -> Field:
+        with suppress(Invalid):
+            if rule := self.rule_for(file):
+                return rule.fields
+        return NO_FIELDS
+
+    def read(self, file: str, text: str) -> Document:
+        """Never fails: what is stored stays readable, whatever has become of the schema."""
+        with suppress(Invalid):
+            fields, body = front_matter.parse(text)
+            return Document(self.fields_of(file).typed(fields), body)
+        return Document({}, text)
+
+    def revise(self, file: str, text: str, fields: Mapping[str, Any], body: str | None = None) -> str:
+        """The file with these fields set (None removes one), and this body if one is given."""
+        with naming(file):
+            header, old_body = front_matter.split(text)
+            body = old_body if body is None else tidy(body)
+            if not fields:
+                return front_matter.join(header, body)
+            schema = self.fields_of(file)
+            merged = schema.typed(front_matter.parse(text)[0]) | {schema.name_for(k): v for k, v in fields.items()}
+            return front_matter.render(schema.check(merged), body)
+
+    def links(self, files: Mapping[str, str]) -> list[Link]:
+        found: list[Link] = []
+
+        def note(name: str, spec: Field, path: str) -> str:
+            found.append(Link(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
+            return path
+
+        for file, text in files.items():
+            self.fields_of(file).map_paths(self.read(file, text).fields, note)
+        return list(dict.fromkeys(found))
+
+    def check_folder(self, folder: str) -> None:
+        if self.under and not self.under.matches(folder):
+            raise BadPath(
+                f"A {self.name} cannot stand in {folder or '/'!r}.",
+                hint=f"Its folder must match {self.under.source!r}.",
+            )
+
+    def check_place(self, address: Address) -> None:
+        self.check_folder(parent_of(address.path))
+        if self.folder and not self.folder.matches(name_of(address.location)):
+            raise BadPath(
+                f"{address.title!r} cannot name a {self.name}.", hint=f"It must match {self.folder.source!r}."
+            )
+
+    def require_rule(self, address: Address, file: str) -> FileRule:
+        if rule := self.rule_for(file):
+            return rule
+        raise Invalid(f"The {address} cannot hold the file {shorten(file)!r}.", hint=self._files_hint)
+
+    def check(self, address: Address, files: Mapping[str, str]) -> None:
+        self.check_place(address)
+        if len(files) > limits.OBJECT_FILES:
+            raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
+        for file, text in files.items():
+            rule = self.require_rule(address, file)
+            with naming(f"{address.location}/{file}"):
+                if "\0" in text:
+                    raise Invalid("it is not text", hint="Add binary files as origin.")
+                rule.fields.check(front_matter.parse(text)[0])
+        for rule in self.rules:
+            if rule.required and not any(map(rule.pattern.matches, files)):
+                raise Invalid(f"The {address} needs {rule.pattern.example}.", hint=self._files_hint)
+        if not files:
+            raise Invalid(f"The {address} would have no files.", hint=self._files_hint)
+
+    @property
+    def _files_hint(self) -> str:
+        return f"The files of a {self.name} are {', '.join(rule.pattern.example for rule in self.rules)}."
+
+
+@contextmanager
+def naming(place: str, *, hint: str = "") -> Iterator[None]:
+    """Says in which file a parser found its fault."""
+    try:
+        yield
+    except Invalid as error:
+        raise Invalid(f"{place}: {error.message.rstrip('.')}.", hint=hint or error.hint) from error

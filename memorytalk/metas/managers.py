@@ -1,0 +1,56 @@
+"""`manager.json`: which work hears of the changes under a folder."""
+
+import json
+
+import pygit2
+
+from memorytalk.actor import Actor
+from memorytalk.errors import BadPath, Invalid
+from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address, address_of, clean_folder, join, prefixes
+from memorytalk.metas.snapshot import Snapshot
+from memorytalk.metas.store import Metas
+from memorytalk.models.metas import Manager
+
+
+def nearest_manager(snapshot: Snapshot, location: str) -> Manager:
+    for folder in reversed(["", *prefixes(location)] if location else [""]):
+        if data := snapshot.read(join(folder, MANAGER_FILE)):
+            return Manager(path=location, work=json.loads(data)["work"], folder=folder)
+    return Manager(path=location, work=None, folder=None)
+
+
+def manager_of(metas: Metas, path: str) -> Manager:
+    return nearest_manager(metas.repository.head, _folder(metas, path))
+
+
+def set_manager(metas: Metas, path: str, work: str | None, *, reason: str = "", by: Actor) -> Manager:
+    with metas.change(by=by, reason=reason) as change:
+        folder = _folder(metas, path)
+        owner = address_of(folder, metas.layers.known)
+        if owner.layer != ORIGIN:
+            change.require(owner)
+            if owner.location != folder:
+                raise BadPath(f"{folder!r} lies inside an object.", hint=f"Set the manager of {owner.location!r}.")
+        elif folder:
+            metas.address(ORIGIN, folder)  # Refuses the names that no folder may have.
+        data = json.dumps({"work": work}).encode() + b"\n" if work else None
+        summary = f"{'manage' if work else 'unmanage'} {folder or '/'}"
+        change.put_file(owner.layer, join(folder, MANAGER_FILE), data, summary)
+    return nearest_manager(metas.repository.head, folder)
+
+
+def managed_folders(metas: Metas) -> list[Manager]:
+    folders = metas.catalog.rows("SELECT folder FROM managed_folders ORDER BY folder")
+    return [nearest_manager(metas.repository.head, row["folder"]) for row in folders]
+
+
+def _folder(metas: Metas, path: str) -> str:
+    """A topic folder, or an object's: its suffix may be left out when that is unambiguous."""
+    folder, head = clean_folder(path), metas.repository.head
+    if isinstance(head.entry(folder), pygit2.Tree):
+        return folder
+    objects = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
+    found = [address.location for address in objects if head.has(address)]
+    if len(found) > 1:
+        raise Invalid(f"{folder!r} names several objects.", hint=f"Give one of: {', '.join(found)}.")
+    return found[0] if found else folder

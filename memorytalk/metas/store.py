@@ -1,0 +1,196 @@
+"""Reading, writing and removing objects."""
+
+import base64
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk.actor import Actor
+from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound
+from memorytalk.index import Index
+from memorytalk.metas.catalog import Catalog
+from memorytalk.metas.change import Change, not_found
+from memorytalk.metas.checkout import Checkout
+from memorytalk.metas.guard import Draft, guard, origin_is_verbatim
+from memorytalk.metas.issues import read_positions
+from memorytalk.metas.layers import Layers, render_config
+from memorytalk.metas.paths import ORIGIN, Address, clean_path, parse_address
+from memorytalk.metas.repository import Repository
+from memorytalk.metas.snapshot import Snapshot
+from memorytalk.models.metas import DryRun, Meta, Position, Standing
+from memorytalk.text import checked, checked_line, decode, tidy
+
+
+@dataclass(frozen=True, kw_only=True)
+class Write:
+    """What to put into an object. Files, fields and a body that are not named stay as they are; None removes."""
+
+    files: Mapping[str, str | None] = field(default_factory=dict)
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    body: str | None = None
+    content: bytes | None = None
+    subject: str = ""
+    reason: str = ""
+    base_rev: str | None = None
+
+
+class Metas:
+    def __init__(self, home: Path, index: Index, committer: tuple[str, str]) -> None:
+        self.repository = Repository(home / "metas", committer, render_config())
+        self.checkout = Checkout(self.repository)
+        self.layers = Layers(home / "layers", self.repository, self.checkout.follow)
+        self.catalog = Catalog(index, self.repository, self.layers)
+        self.repository.recover(self.layers.known)
+        self.checkout.follow()
+        self.layers.refresh()
+
+    def address(self, layer: str, path: str) -> Address:
+        return parse_address(self.layers.get(layer).name, path, self.layers.known)
+
+    @contextmanager
+    def change(
+        self, *, by: Actor, reason: str = "", dry_run: bool = False, taken: Mapping[str, bytes | None] | None = None
+    ) -> Iterator[Change]:
+        """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for."""
+        with self.repository.writer:
+            self.layers.refresh()
+            self.checkout.follow()
+            change = Change(self.repository.head, self.layers)
+            change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
+            yield change
+            if dry_run:
+                self.rehearse(change, by_hand=taken is not None)
+                return
+            if drafts := self._drafts(change, by_hand=taken is not None):
+                change.commits = self.repository.commit(drafts, by=by, layers=self.layers.known)
+            self.checkout.follow(taken)
+
+    def rehearse(self, change: Change, *, by_hand: bool = False) -> None:
+        """Raise whatever committing the change would."""
+        guard(change.base, self._drafts(change, by_hand=by_hand), self.layers.known)
+
+    def read(self, address: Address, *, rev: str | None = None) -> Meta:
+        if rev is None:
+            snapshot, sha = self.catalog.latest(address)
+            return self.view(snapshot, address, sha or "")
+        commit = self.catalog.commit(rev)
+        snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
+        for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):
+            if snapshot.has(then := Address(address.layer, row["path"])):
+                return self.view(snapshot, then, row["sha"])
+        raise NotFound(f"There was no {address} at {rev}.", hint="`memory.talk meta log` lists its revisions.")
+
+    def write(self, address: Address, write: Write, *, create: bool, by: Actor) -> Meta:
+        with self.repository.writer:
+            with self.change(by=by, reason=write.reason) as change:
+                self._stage(change, address, write, create)
+            return self.after(change, address)
+
+    def try_write(self, address: Address, write: Write, *, create: bool, by: Actor) -> DryRun:
+        try:
+            with self.change(by=by, reason=write.reason, dry_run=True) as change:
+                self._stage(change, address, write, create)
+        except (NoLayer, NotFound):
+            raise
+        except MemoryTalkError as error:
+            return DryRun(ok=False, reason=error.message)
+        return DryRun(ok=True, warnings=change.warnings())
+
+    def remove(
+        self, address: Address, *, reason: str = "", base_rev: str | None = None, dry_run: bool = False, by: Actor
+    ) -> None:
+        with self.change(by=by, reason=reason, dry_run=dry_run) as change:
+            change.remove(address)
+            self._check_base(change, address, base_rev)
+
+    def after(self, change: Change, address: Address) -> Meta:
+        """The object as a change left it. Call it while still holding the writer's lock."""
+        rev = change.commits.get(address.layer) if change.touches(address) else None
+        meta = self.view(self.repository.head, address, rev) if rev else self.read(address)
+        return replace(meta, warnings=change.warnings())
+
+    def view(self, snapshot: Snapshot, address: Address, rev: str) -> Meta:
+        if not snapshot.has(address):
+            raise not_found(address)
+        meta = Meta(layer=address.layer, path=address.path, title=address.title, rev=rev)
+        if address.layer == ORIGIN:
+            data = snapshot.read(address.path) or b""
+            text = decode(data)
+            exact = text is not None and text.encode() == data
+            return replace(meta, content=text, content_base64=None if exact else base64.b64encode(data).decode())
+        layer, files = self.layers.known[address.layer], snapshot.files(address)
+        main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
+        return replace(
+            meta,
+            files=files,
+            main_file=layer.main_file,
+            fields=main.fields,
+            body=main.body,
+            positions=self.positions(address, files) if address.layer == "issue" else None,
+            standing=self._standing(snapshot, address, main.fields) if address.layer == "card" else None,
+        )
+
+    def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
+        return read_positions(self.layers.known["issue"], files, lambda: self.catalog.files_by_age(issue))
+
+    def _drafts(self, change: Change, *, by_hand: bool) -> list[Draft]:
+        drafts = change.drafts()
+        if not by_hand:
+            for draft in drafts:
+                self.checkout.refuse_to_overwrite(change.base, draft.files)
+        return drafts
+
+    def _standing(self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any]) -> Standing:
+        talk_page = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
+        issue = self.layers.known["issue"].read("readme.md", (talk_page or b"").decode(errors="replace"))
+        return "disputed" if card.path in issue.fields.get("disputes", ()) else "settled"
+
+    def _stage(self, change: Change, address: Address, write: Write, create: bool) -> None:
+        if create:
+            change.require_free(address)
+        else:
+            change.require(address)
+            self._check_base(change, address, write.base_rev)
+        verb = "write" if create else "edit"
+        if address.layer == ORIGIN:
+            _stage_origin(change, address, write, create)
+        elif write.content is not None:
+            raise Invalid(
+                f"`content` is for origin files, not a {address.layer}.", hint="Give a body, fields or files."
+            )
+        else:
+            layer = self.layers.writable(address.layer)
+            given = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
+            files = (layer.templates() if create else change.files(address)) | given
+            change.put(address, {name: tidy(text) for name, text in files.items() if text is not None}, verb)
+            if write.fields or write.body is not None:
+                change.revise(address, verb, write.fields, write.body)
+            if not change.files(address):
+                layer.check(address, {})
+        if subject := checked_line(write.subject, "subject"):
+            change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
+
+    def _check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
+        if base_rev is None:
+            return
+        try:
+            seen = self.repository.snapshot(self.repository.resolve(base_rev))
+        except NotFound:
+            seen = None
+        if seen is None or seen.content_id(address) != change.base.content_id(address):
+            raise Conflict(
+                f"The {address} has changed since revision {base_rev[:12]!r}.",
+                hint="Read it again, and apply your edit to the new revision.",
+            )
+
+
+def _stage_origin(change: Change, address: Address, write: Write, create: bool) -> None:
+    if not create:
+        raise origin_is_verbatim(address.path)
+    if write.content is None or write.files or write.fields or write.body is not None:
+        raise Invalid(
+            "An origin file takes its content, and nothing else.", hint="Give --content TEXT or --content @FILE."
+        )
+    change.put_file(ORIGIN, address.path, write.content, f"write {address.path}")

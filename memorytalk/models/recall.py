@@ -1,0 +1,43 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.models.metas import Standing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    kind: str
+    id: str
+    title: str
+    snippet: str
+    score: float
+    layer: str | None = None
+    file: str | None = None
+    line: int | None = None
+    status: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult:
+    query: str
+    hits: list[Hit]
+    counts: dict[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class BriefItem:
+    kind: str
+    standing: Standing
+    shown: Literal["full", "title"]
+    why: str
+    path: str | None = None
+    id: str | None = None
+    rev: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    text: str
+    tokens: int
+    items: list[BriefItem]
+    omitted: int

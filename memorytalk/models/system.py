@@ -1,0 +1,34 @@
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    ok: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreInfo:
+    family: str
+    backend: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexInfo:
+    pending: int
+    semantic: Literal["ready", "loading", "off"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Info:
+    version: str
+    pid: int
+    url: str
+    home: str
+    metas: str
+    store: StoreInfo
+    works_db: str
+    worktrace_db: str
+    workspace: str
+    tmux_socket: str
+    index: IndexInfo

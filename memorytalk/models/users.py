@@ -1,0 +1,68 @@
+from dataclasses import dataclass
+from typing import Literal
+
+KeyKind = Literal["session", "personal", "tool", "worklet"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class User:
+    name: str
+    display_name: str
+    email: str
+    created_at: str
+    role: Literal["admin", "member"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserView(User):
+    works_created: int
+    works_touched: int
+    commits: int
+    active_works: list[str]
+    last_seen: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommitLine:
+    sha: str
+    date: str
+    subject: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class UserProfile(UserView):
+    works_created_ids: list[str]
+    works_touched_ids: list[str]
+    recent_commits: list[CommitLine]
+
+
+@dataclass(frozen=True, kw_only=True)
+class AuthStatus:
+    setup_required: bool
+    authenticated: bool
+    user: User | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Login:
+    token: str
+    user: User
+
+
+@dataclass(frozen=True, kw_only=True)
+class Key:
+    id: str
+    user: str
+    kind: KeyKind
+    created_at: str
+    expires_at: str | None = None
+    tool: str | None = None
+    work: str | None = None
+    worklet: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewKey(Key):
+    """The one time that a key's token is shown."""
+
+    token: str

@@ -1,0 +1,146 @@
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+WorkStatus = Literal["running", "archived"]
+Outcome = Literal["done", "dropped"]
+WorkletState = Literal["starting", "idle", "busy", "blocked", "exited", "unreachable"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Work:
+    id: str
+    goal: str
+    created_by: str
+    parent: str | None
+    status: WorkStatus
+    created_at: str
+    archived_at: str | None
+    outcome: Outcome | None
+    reason: str
+    viewers: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkNode(Work):
+    children: list["WorkNode"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Viewers:
+    current: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkManager:
+    work: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Column:
+    id: str
+    alias: str
+    collapsed: bool
+    position: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Window:
+    url: str | None
+    embed: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Handle:
+    kind: Literal["tmux", "none"]
+    capabilities: list[str]
+    # What `tmux attach` needs, on the server's machine.
+    socket: str | None = None
+    session: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Worklet:
+    id: str
+    uri: str
+    scheme: str
+    cwd: str | None
+    project: str | None
+    created_by: str
+    created_at: str
+    last_attached: str
+    column: str
+    position: int
+    collapsed: bool
+    alive: bool
+    state: WorkletState
+    exit_code: int | None
+    window: Window | None
+    handle: Handle | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SchemeInfo:
+    name: str
+    protocols: list[str]
+    description: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delivery:
+    input_id: str
+    state: WorkletState
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen:
+    text: str
+    state: WorkletState
+    exit_code: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class InboxItem:
+    id: int
+    ts: str
+    layer: str
+    path: str
+    subject: str
+    sha: str | None
+    by: str
+    routed_by: str
+    read: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Acknowledged:
+    count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ManagedFolder:
+    path: str
+    work: str
+    status: WorkStatus | Literal["unknown"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Managed:
+    folders: list[ManagedFolder]
+    unmanaged: list[InboxItem]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Project:
+    name: str
+    git: bool
+    location: str
+    folders: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkTrace:
+    """OTLP/JSON. Pass `seq` back as `after` for what changed since."""
+
+    traces: dict[str, Any]
+    logs: dict[str, Any]
+    seq: str

@@ -1,0 +1,1 @@
+"""Finding things again: the search index, ranking, and briefs for agents."""

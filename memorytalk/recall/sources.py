@@ -1,0 +1,91 @@
+"""What goes into the search index."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from memorytalk import limits
+from memorytalk.metas.catalog import LATEST
+from memorytalk.metas.issues import ARGUMENTS_HEADING, claim_in_name
+from memorytalk.metas.paths import ORIGIN, Address, parent_of
+from memorytalk.metas.snapshot import Snapshot
+from memorytalk.metas.store import Metas
+from memorytalk.recall.documents import Document
+from memorytalk.text import decode, fold, tidy
+from memorytalk.works.tree import Works
+
+# An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
+_BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "issue", "links", "pinned", "rank"}
+
+
+class MetaSource:
+    name = "metas"
+
+    def __init__(self, metas: Metas) -> None:
+        self._metas = metas
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[Document], int]:
+            sql = f"SELECT objects.*, sha FROM {LATEST} WHERE objects.change > ? ORDER BY objects.change"
+            rows = db.execute(sql, [cursor]).fetchall()
+            return (self._document(head, row) for row in rows), rows[-1]["change"] if rows else cursor
+
+        return self._metas.catalog.query(read)
+
+    def _document(self, head: Snapshot, row: Any) -> Document:
+        address = Address(row["layer"], row["path"])
+        document = Document(
+            kind="meta",
+            layer=address.layer,
+            key=address.path,
+            title=address.title,
+            context=parent_of(address.path),
+            folder=fold(parent_of(address.path).partition("/")[0]),
+            rev=row["sha"],
+            removed=not row["alive"],
+        )
+        if document.removed:
+            return document
+        if address.layer == ORIGIN:
+            return replace(
+                document, text=tidy(decode(head.read(address.path) or b"") or "")[: limits.INDEXED_CHARACTERS]
+            )
+        layer = self._metas.layers.known[address.layer]
+        parts = {file: layer.read(file, text) for file, text in head.files(address).items()}
+        main = parts.pop(layer.main_file or "", None)
+        fields = main.fields if main else {}
+        skip = _BOOKKEEPING if layer.builtin else ()
+        texts = [main.body, *_words(fields, skip)] if main else []
+        for file, part in parts.items():
+            texts += [
+                "" if "claim" in part.fields else claim_in_name(file),
+                *_words(part.fields, skip),
+                part.body.replace(ARGUMENTS_HEADING, ""),
+            ]
+        return replace(
+            document,
+            text="\n".join(filter(None, texts))[: limits.INDEXED_CHARACTERS],
+            pinned=fields.get("pinned") is True,
+            status=("decided" if "decision" in fields else "open") if address.layer == "issue" else "",
+        )
+
+
+def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [inner for name, inner in value.items() if name not in skip]
+    if isinstance(value, list):
+        yield from (word for inner in value for word in _words(inner, skip))
+    else:
+        yield str(value)
+
+
+class WorkSource:
+    name = "works"
+
+    def __init__(self, works: Works) -> None:
+        self._works = works
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        works, reached = self._works.changed_since(cursor)
+        return (Document(kind="work", key=w.id, title=w.goal, text=w.reason, status=w.status) for w in works), reached

@@ -1,0 +1,51 @@
+"""Text as search terms. FTS5 stems English; what it cannot split is split here, for documents and queries alike."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+# Scripts that are written without spaces, or whose words take endings without one: Chinese, Japanese, Korean, Thai.
+_UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
+_WORD = rf"[^\W_{_UNSPACED}]+"
+_PIECE = re.compile(rf"([{_UNSPACED}]+)|({_WORD})(\+\+|#(?!\w))?")
+_COMPOUND = re.compile(rf"{_WORD}(?:[-_./:]+{_WORD})+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_SYMBOLS = {"++": "plusplus", "#": "sharp"}
+
+STOP_WORDS = frozenset(
+    """a about after all also am an and any are as at be because been before being both but by can could d did do does
+    doing during each for from had has have having he her here hers him his how i if in into is it its just ll m me
+    might more most my no nor not of on or other our ours re s she should so some such t than that the their theirs them
+    then there these they this those through to too until us ve very was we were what when where which while who whom
+    whose why will with would you your yours""".split()  # noqa: SIM905
+)
+
+
+def normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", text)
+
+
+def document_terms(text: str) -> str:
+    return " ".join(_terms(normal(text)))
+
+
+def query_terms(query: str) -> list[str]:
+    """Each is a word or a phrase, with nothing in it that FTS5 would take for syntax."""
+    query = normal(query)
+    terms = list(dict.fromkeys(_terms(query)))
+    # `lib/io.py` as a phrase too, so that the literal ranks above its scattered parts.
+    phrases = [document_terms(compound) for compound in _COMPOUND.findall(query) if len(compound) < 200]
+    return list(dict.fromkeys([term for term in terms if term not in STOP_WORDS] + phrases)) or terms
+
+
+def _terms(text: str) -> Iterator[str]:
+    for run, word, symbol in _PIECE.findall(text):
+        if run:
+            yield from run
+            yield from (run[at : at + 2] for at in range(len(run) - 1))
+            continue
+        yield word.casefold()
+        if symbol:
+            yield word.casefold() + _SYMBOLS[symbol]
+        if not word.islower() and len(parts := _HUMP.split(word)) > 1:
+            yield from (part.casefold() for part in parts)

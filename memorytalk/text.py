@@ -1,0 +1,64 @@
+"""Turning what people save and type into clean text."""
+
+import re
+import unicodedata
+
+from memorytalk import limits
+from memorytalk.errors import Invalid, TooLarge
+
+_LEGACY_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp1252"]
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str | None:
+    """The text in a file, or None if it is binary."""
+    try:
+        text = data.decode("utf-8")
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        match = from_bytes(data, cp_isolation=_LEGACY_ENCODINGS).best()
+        if match is None:
+            return None
+        text = str(match)
+    return None if "\0" in text else text
+
+
+def tidy(text: str) -> str:
+    """Without a byte order mark, and with Unix line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def fold(text: str) -> str:
+    """Equal for two names that a Mac's file system would take for one."""
+    return unicodedata.normalize("NFD", text).casefold()
+
+
+def printable(text: str) -> str:
+    """Without the characters that would drive a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def shorten(text: str, length: int = 80) -> str:
+    line = one_line(text[: length * 4])
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def checked(text: str, what: str, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
+    """A person's text, trimmed and fit to store."""
+    if len(text) > limit:
+        raise TooLarge(f"The {what} has {len(text):,} characters.", hint=f"Keep it within {limit:,}.")
+    text = tidy(text).strip()
+    if control := _CONTROL.search(text):
+        raise Invalid(f"The {what} holds the control character {control[0]!a}.", hint="Remove it.")
+    if required and not text:
+        raise Invalid(f"The {what} is empty.", hint="Give some text.")
+    return text
+
+
+def checked_line(text: str, what: str, *, required: bool = False) -> str:
+    return one_line(checked(text, what, limit=limits.LINE_CHARACTERS, required=required))

@@ -1,0 +1,1 @@
+"""What happened: spans and points, in OpenTelemetry's terms."""

@@ -1,0 +1,165 @@
+"""Profiles, passwords and signing in."""
+
+import re
+import threading
+import unicodedata
+from dataclasses import replace
+
+from memorytalk.actor import ADMIN, SYSTEM, Actor
+from memorytalk.clock import timestamp
+from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
+from memorytalk.models.users import Login, User
+from memorytalk.text import checked_line, fold, shorten
+from memorytalk.users.keys import Keys
+from memorytalk.users.passwords import Throttle, hash_password, password_matches
+from memorytalk.users.stores import Account, AccountStore
+
+_NAME = re.compile(r"\w([\w.-]{0,46}\w)?")
+_RESERVED = {"me", SYSTEM.name}
+_EMAIL = re.compile(r"[^\s<>@]+@[^\s<>@]+")
+
+
+class Accounts:
+    def __init__(self, store: AccountStore) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self._throttle = Throttle()
+        self._accounts = {fold(account.name): account for account in store.load_accounts()}
+        self.keys = Keys(store)
+        if ADMIN not in self._accounts:
+            self.add(ADMIN, by=SYSTEM)
+
+    def all(self) -> list[User]:
+        with self._lock:
+            return [_profile(account) for _, account in sorted(self._accounts.items())]
+
+    def get(self, name: str) -> User:
+        return _profile(self._account(name))
+
+    def add(self, name: str, *, display_name: str = "", email: str = "", password: str = "", by: Actor) -> User:
+        if not by.manages_accounts:
+            raise Forbidden("Only admin and the home's owner add users.", hint="Ask one of them.")
+        name = unicodedata.normalize("NFC", name)
+        if not _NAME.fullmatch(name) or fold(name) in _RESERVED:
+            raise Invalid(
+                f"{shorten(name)!r} cannot be a user's name.",
+                hint="Use up to 48 letters, digits or underscores, with dots or dashes between them.",
+            )
+        account = Account(
+            name=name,
+            display_name=checked_line(display_name, "display name"),
+            email=_checked_email(email),
+            created_at=timestamp(),
+            password_hash=hash_password(password) if password else None,
+        )
+        with self._lock:
+            if other := self._accounts.get(fold(name)):
+                raise Exists(f"User {other.name} exists.", hint=f"Change it with `memory.talk user set {other.name}`.")
+            return self._save(account)
+
+    def update(self, name: str, *, display_name: str | None = None, email: str | None = None, by: Actor) -> User:
+        with self._lock:
+            account = self._own_account(name, by)
+            if display_name is not None:
+                account = replace(account, display_name=checked_line(display_name, "display name"))
+            if email is not None:
+                account = replace(account, email=_checked_email(email))
+            return self._save(account)
+
+    def set_password(self, name: str, new: str, *, old: str | None = None, by: Actor) -> None:
+        account = self._own_account(name, by)
+        must_prove = account.name == by.name and by.proof != "owner" and account.password_hash is not None
+        if must_prove and not self._password_is(account.name, old or "", address=account.name):
+            raise Forbidden("The old password is wrong.", hint="Give it with --old-password, or ask admin.")
+        password_hash = hash_password(new)
+        with self._lock:
+            self._save(replace(self._account(name), password_hash=password_hash))
+        if account.password_hash is not None:
+            # Whoever knew the old password may have made keys with it. Running worklets keep theirs.
+            self.keys.revoke_where(lambda key: key.user == account.name and key.kind != "worklet")
+
+    @property
+    def setup_required(self) -> bool:
+        return self._accounts[ADMIN].password_hash is None
+
+    def set_up(self, password: str, *, display_name: str = "", email: str = "", by: Actor) -> Login:
+        if by.proof != "owner":
+            raise Forbidden("Only the home's owner sets up admin.", hint="Run `memory.talk setup` beside the server.")
+        with self._lock:
+            if not self.setup_required:
+                raise Exists("admin already has a password.", hint="Change it with `memory.talk user passwd admin`.")
+            password_hash = hash_password(password)
+            self.update(ADMIN, display_name=display_name or None, email=email or None, by=by)
+            self._save(replace(self._accounts[ADMIN], password_hash=password_hash))
+        return self._session(ADMIN)
+
+    def sign_in(self, name: str, password: str, *, address: str) -> Login:
+        if not self._password_is(name, password, address=address):
+            raise Unauthorized(
+                "Wrong name or password.",
+                hint="The home's owner can set one with `memory.talk user passwd NAME`.",
+            )
+        return self._session(name)
+
+    def sign_out(self, actor: Actor) -> None:
+        self.keys.revoke_where(lambda key: key.id == actor.key)
+
+    def bearer(self, token: str) -> Actor:
+        key = self.keys.find(token)
+        account = self._accounts.get(fold(key.user)) if key else None
+        if key is None or account is None:
+            raise Unauthorized("This token is unknown, expired or revoked.", hint="Run `memory.talk login NAME`.")
+        return Actor(account.name, account.email, proof=key.kind, key=key.id, work=key.work, worklet=key.worklet)
+
+    def owner(self, name: str | None) -> Actor:
+        """The home's owner, acting as the user that they name."""
+        account = self._account(name or ADMIN)
+        return Actor(account.name, account.email)
+
+    def close(self) -> None:
+        self._store.close()
+
+    def _session(self, name: str) -> Login:
+        user = self.get(name)
+        return Login(token=self.keys.issue(user.name, "session").token, user=user)
+
+    def _password_is(self, name: str, password: str, *, address: str) -> bool:
+        self._throttle.attempt(fold(name), address)
+        account = self._accounts.get(fold(name))
+        if not password_matches(password, account.password_hash if account else None):
+            return False
+        self._throttle.succeeded(fold(name))
+        return True
+
+    def _account(self, name: str) -> Account:
+        if account := self._accounts.get(fold(name)):
+            return account
+        raise NotFound(f"There is no user {shorten(name)!r}.", hint="Add one with `memory.talk user add NAME`.")
+
+    def _own_account(self, name: str, by: Actor) -> Account:
+        account = self._account(name)
+        if not (by.manages_accounts or (by.is_person and by.name == account.name)):
+            raise Forbidden(f"You may not change {account.name}'s account.", hint="Sign in as them, or as admin.")
+        return account
+
+    def _save(self, account: Account) -> User:
+        self._store.save_account(account)
+        self._accounts[fold(account.name)] = account
+        return _profile(account)
+
+
+def _profile(account: Account) -> User:
+    return User(
+        name=account.name,
+        display_name=account.display_name,
+        email=account.email,
+        created_at=account.created_at,
+        role="admin" if account.name == ADMIN else "member",
+    )
+
+
+def _checked_email(email: str) -> str:
+    email = checked_line(email, "email address")
+    if email and not _EMAIL.fullmatch(email):
+        raise Invalid(f"{shorten(email)!r} is not an email address.", hint="Write it as name@example.com.")
+    return email

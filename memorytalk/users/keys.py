@@ -1,0 +1,91 @@
+"""Bearer tokens. Only their hashes are kept, so a copy of the home signs nobody in."""
+
+import hashlib
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import asdict, fields
+
+from memorytalk.actor import Actor
+from memorytalk.clock import timestamp
+from memorytalk.errors import Forbidden
+from memorytalk.ids import resolve_id
+from memorytalk.models.users import Key, KeyKind, NewKey
+from memorytalk.text import checked_line
+from memorytalk.users.stores import AccountStore, StoredKey
+
+SESSION_SECONDS = 30 * 24 * 3600
+
+
+class Keys:
+    def __init__(self, store: AccountStore) -> None:
+        self._store = store
+        self._lock = threading.Lock()
+        # Every request looks a key up, and only this process changes them.
+        self._by_hash = {key.token_hash: key for key in store.load_keys()}
+        self.revoke_where(_expired)
+
+    def find(self, token: str) -> Key | None:
+        key = self._by_hash.get(_hash(token))
+        return None if key is None or _expired(key) else key
+
+    def issue(
+        self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
+    ) -> NewKey:
+        token = f"mtk_{secrets.token_urlsafe(32)}"
+        key = Key(
+            id=f"key_{secrets.token_hex(6)}",
+            user=user,
+            kind=kind,
+            created_at=timestamp(),
+            expires_at=timestamp(time.time() + SESSION_SECONDS) if kind == "session" else None,
+            tool=tool,
+            work=work,
+            worklet=worklet,
+        )
+        stored = StoredKey(**asdict(key), token_hash=_hash(token))
+        with self._lock:
+            self._store.save_key(stored)
+            self._by_hash[stored.token_hash] = stored
+        return NewKey(**asdict(key), token=token)
+
+    def create(self, *, tool: str | None, by: Actor) -> NewKey:
+        _require_person(by)
+        if tool is None:
+            return self.issue(by.name, "personal")
+        return self.issue(by.name, "tool", tool=checked_line(tool, "tool's name", required=True))
+
+    def visible_to(self, actor: Actor) -> list[Key]:
+        with self._lock:
+            keys = [key for key in self._by_hash.values() if actor.manages_accounts or key.user == actor.name]
+        return sorted((_public(key) for key in keys if not _expired(key)), key=lambda key: (key.created_at, key.id))
+
+    def revoke(self, key_id: str, *, by: Actor) -> None:
+        _require_person(by)
+        ids = (key.id for key in self.visible_to(by))
+        key_id = resolve_id(key_id, ids, "key", hint="See `memory.talk key list`.")
+        self.revoke_where(lambda key: key.id == key_id)
+
+    def revoke_where(self, doomed: Callable[[Key], bool]) -> None:
+        with self._lock:
+            for key in [key for key in self._by_hash.values() if doomed(key)]:
+                self._store.delete_key(key.id)
+                del self._by_hash[key.token_hash]
+
+
+def _require_person(actor: Actor) -> None:
+    if not actor.is_person:
+        raise Forbidden("A worklet's key cannot make or revoke keys.", hint="Run this in your own terminal.")
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _expired(key: Key) -> bool:
+    return key.expires_at is not None and key.expires_at <= timestamp()
+
+
+def _public(key: StoredKey) -> Key:
+    return Key(**{field.name: getattr(key, field.name) for field in fields(Key)})

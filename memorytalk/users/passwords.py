@@ -1,0 +1,66 @@
+"""Hashing passwords, and slowing down those who guess."""
+
+import hashlib
+import hmac
+import math
+import secrets
+import threading
+import time
+import unicodedata
+from collections.abc import Callable
+
+from memorytalk.errors import Invalid, RateLimited
+
+SHORTEST, LONGEST = 6, 1024
+_COST = (2**14, 8, 5)  # scrypt's N, r and p: 16 MB a hash.
+_hashing = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
+
+
+def hash_password(password: str) -> str:
+    if not SHORTEST <= len(password) <= LONGEST:
+        raise Invalid(f"A password needs {SHORTEST} to {LONGEST} characters.", hint="Choose another.")
+    salt = secrets.token_hex(16)
+    return "$".join(["scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)])
+
+
+def password_matches(password: str, stored: str | None) -> bool:
+    if stored is None:
+        _scrypt(password, "00", *_COST)  # Take as long, so the time does not tell which names exist.
+        return False
+    _, n, r, p, salt, digest = stored.split("$")
+    return hmac.compare_digest(_scrypt(password, salt, int(n), int(r), int(p)), digest)
+
+
+def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
+    typed = unicodedata.normalize("NFKC", password).encode()
+    with _hashing:
+        return hashlib.scrypt(typed, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
+
+
+class Throttle:
+    """Allows a few wrong passwords a minute for each name, and a few more for each address."""
+
+    WINDOW_SECONDS = 60
+    PER_NAME, PER_ADDRESS = 5, 30
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._attempts: list[tuple[float, str, str]] = []
+
+    def attempt(self, name: str, address: str) -> None:
+        """Counts before the password is checked, so that guesses sent together all count."""
+        with self._lock:
+            now = self._clock()
+            self._attempts = [attempt for attempt in self._attempts if attempt[0] > now - self.WINDOW_SECONDS]
+            by_name = [at for at, who, _ in self._attempts if who == name]
+            by_address = [at for at, _, where in self._attempts if where == address]
+            for times, allowed in ((by_name, self.PER_NAME), (by_address, self.PER_ADDRESS)):
+                if len(times) >= allowed:
+                    wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
+                    raise RateLimited("Too many wrong passwords.", hint=f"Try again in {wait} seconds.")
+            self._attempts.append((now, name, address))
+
+    def succeeded(self, name: str) -> None:
+        with self._lock:
+            self._attempts = [attempt for attempt in self._attempts if attempt[1] != name]

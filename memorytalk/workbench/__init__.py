@@ -1,0 +1,5 @@
+"""The whole core, wired together. Every edge (HTTP, MCP, tests) starts from a `Workbench`."""
+
+from memorytalk.workbench.wiring import Workbench
+
+__all__ = ["Workbench"]

@@ -1,0 +1,100 @@
+"""What takes more than one part of the core. Anything else is a call on that part."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from memorytalk.actor import Actor
+from memorytalk.clock import timestamp
+from memorytalk.metas import history, managers
+from memorytalk.models.metas import Manager
+from memorytalk.models.recall import Brief
+from memorytalk.models.users import UserProfile, UserView
+from memorytalk.models.works import InboxItem, Managed, ManagedFolder, Work, WorkTrace
+from memorytalk.text import printable
+from memorytalk.trace.otlp import to_otlp
+from memorytalk.workbench.wiring import Workbench
+from memorytalk.works.repositories import identify
+
+
+def update_work(bench: Workbench, ref: str, *, by: Actor, **changes: Any) -> Work:
+    """Archiving ends the work's worklets. Its children go on."""
+    bench.routing.catch_up()  # What was committed while the work ran is still its news.
+    work = bench.works.update(ref, by=by, **changes)
+    bench.worklets.notice_exits(work.id)
+    return work
+
+
+def read_inbox(bench: Workbench, work: str | None, **page: Any) -> list[InboxItem]:
+    bench.routing.catch_up()
+    return bench.inbox.items(work, **page)
+
+
+def acknowledge(bench: Workbench, work: str | None, ids: Collection[int] | None) -> int:
+    bench.routing.catch_up()
+    return bench.inbox.acknowledge(work, ids)
+
+
+def set_meta_manager(bench: Workbench, path: str, work: str | None, *, reason: str, by: Actor) -> Manager:
+    work = bench.works.running(work).id if work else None
+    return managers.set_manager(bench.metas, path, work, reason=reason, by=by)
+
+
+def managed(bench: Workbench, ref: str | None, *, limit: int, before: int | None) -> Managed:
+    """One work's folders; or every managed folder, and the changes that reached no work."""
+    work = bench.works.get(ref).id if ref else None
+    folders = [
+        ManagedFolder(path=manager.path, work=manager.work, status=bench.works.status_of(manager.work) or "unknown")
+        for manager in managers.managed_folders(bench.metas)
+        if manager.work and work in (None, manager.work)
+    ]
+    latest = {"unread": True, "limit": limit, "before": 2**62 if before is None else before}
+    return Managed(folders=folders, unmanaged=[] if work else read_inbox(bench, None, **latest))
+
+
+def work_brief(bench: Workbench, ref: str, *, query: str = "", budget: int | None = None) -> Brief:
+    bench.routing.catch_up()
+    return bench.briefs.for_work(bench.works.get(ref), query=query, budget=budget)
+
+
+def recall(bench: Workbench, query: str, *, directory: str | None, budget: int | None, by: Actor) -> Brief:
+    """Within the projects of the asker's work; else of their directory, if that is in a repository."""
+    projects: list[str] = []
+    if by.work:
+        work = bench.works.get(by.work)
+        projects = bench.projects.of_work(work, bench.works.ancestors(work))
+    elif directory and identify(path := Path(printable(directory))).git:
+        projects = [bench.projects.at(path)]
+    return bench.briefs.for_query(query, projects, budget=budget)
+
+
+def read_trace(bench: Workbench, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:
+    work = bench.works.get(ref)
+    works = [each for level in bench.works.generations(work.id) for each in level] if subtree else [work.id]
+    worklet = bench.worklets.record(work.id, worklet, closed_too=True).id if worklet else None
+    spans, points = bench.trace.read(works, worklet=worklet, after=after, limit=limit)
+    return to_otlp([work, *bench.works.ancestors(work)][-1].id, spans, points, after=after)
+
+
+def profile(bench: Workbench, name: str) -> UserProfile:
+    user = bench.accounts.get(name)
+    created, touched = bench.works.created_by(user.name), bench.trace.touched_by(user.name)
+    commit_count, commits = history.commits_by(bench.metas, user.name, limit=20)
+    times = [timestamp(at / 1e9) for at in touched.values()] + [commit.date for commit in commits]
+    return UserProfile(
+        **vars(user),
+        works_created=len(created),
+        works_touched=len(touched),
+        commits=commit_count,
+        active_works=bench.works.viewers.viewed_by(user.name),
+        last_seen=max(times, default=""),
+        works_created_ids=created[-100:],
+        works_touched_ids=sorted(touched, key=touched.__getitem__)[-100:],
+        recent_commits=commits,
+    )
+
+
+def people(bench: Workbench) -> list[UserView]:
+    """The most recently active first."""
+    profiles: list[UserView] = [profile(bench, user.name) for user in bench.accounts.all()]
+    return sorted(profiles, key=lambda user: user.last_seen, reverse=True)

@@ -1,0 +1,110 @@
+import os
+from contextlib import ExitStack
+from typing import Self
+
+from memorytalk import __version__
+from memorytalk.background import Chore
+from memorytalk.index import Index
+from memorytalk.metas import catalog
+from memorytalk.metas.actions import Actions
+from memorytalk.metas.store import Metas
+from memorytalk.models.system import IndexInfo, Info, StoreInfo
+from memorytalk.recall import documents
+from memorytalk.recall.briefs import Briefs
+from memorytalk.recall.search import Search
+from memorytalk.recall.sources import MetaSource, WorkSource
+from memorytalk.records import Database
+from memorytalk.settings import Settings
+from memorytalk.trace.store import Trace
+from memorytalk.users.accounts import Accounts
+from memorytalk.users.stores import AccountStore, FileStore, SqlStore
+from memorytalk.worklets.launcher import Launcher
+from memorytalk.works.columns import Columns
+from memorytalk.works.evidence import spawn_action
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.projects import Projects
+from memorytalk.works.routing import Routing
+from memorytalk.works.terminals import Terminals
+from memorytalk.works.tree import Works
+from memorytalk.works.worklets import Worklets
+
+
+class Workbench:
+    """Open one only while holding its home's lock."""
+
+    def __init__(self, settings: Settings, url: str) -> None:
+        self.settings, self.url = settings, url
+        self._cleanup = ExitStack()
+        home = settings.home.path
+        self._store = settings.home.claim(settings.store)
+
+        store: AccountStore = FileStore(home) if self._store == "fs" else SqlStore(Database("users", settings.users_db))
+        works_db, trace_db = Database("works", settings.works_db), Database("trace", settings.worktrace_db)
+        self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA)
+        for opened in (store, works_db, trace_db, self.index):
+            self._cleanup.callback(opened.close)
+
+        self.accounts = Accounts(store)
+        self.trace = Trace(trace_db)
+        self.metas = Metas(home, self.index, settings.committer)
+
+        self.inbox = Inbox(works_db)
+        self.routing = Routing(works_db, self.metas.repository, self.inbox)
+        self.works = Works(works_db, self.inbox, self.trace)
+        self.columns = Columns(works_db, self.trace)
+        self.projects = Projects(works_db)
+        launcher = Launcher(settings, url)
+        self.worklets = Worklets(
+            works_db,
+            self.works,
+            self.columns,
+            self.projects,
+            self.accounts.keys,
+            self.trace,
+            launcher,
+            settings.workspace,
+        )
+        self.terminals = Terminals(self.worklets, self.trace)
+        self.actions = Actions(self.metas, spawn_action(self.works))
+
+        self.documents = documents.Documents(self.index, [MetaSource(self.metas), WorkSource(self.works)])
+        self.search = Search(self.documents, self.metas, self.accounts)
+        self.briefs = Briefs(self.documents, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens)
+
+        self.works.mend_trace()
+
+    def start_chores(self) -> None:
+        """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
+        committed = self.metas.repository.moved
+        for chore in (
+            Chore("routing", self.routing.catch_up, committed),
+            Chore("indexing", self.documents.catch_up, committed, self.works.changed),
+            Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
+            Chore("repacking", self.metas.repository.repack, every=60),
+            Chore("exits", self.worklets.notice_exits, every=5),
+        ):
+            chore.start()
+            self._cleanup.callback(chore.stop)
+
+    def info(self) -> Info:
+        settings = self.settings
+        return Info(
+            version=__version__,
+            pid=os.getpid(),
+            url=self.url,
+            home=str(settings.home.path),
+            metas=str(self.metas.repository.folder),
+            store=StoreInfo(family="fs" if self._store == "fs" else "db", backend=self._store),
+            works_db=str(settings.works_db),
+            worktrace_db=str(settings.worktrace_db),
+            workspace=str(settings.workspace),
+            tmux_socket=settings.tmux_socket,
+            index=IndexInfo(pending=self.metas.catalog.pending(), semantic="off"),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+        self.metas.checkout.refresh_git_index()

@@ -1,0 +1,26 @@
+"""What a worklet inherits from the server's environment."""
+
+import re
+from collections.abc import Mapping
+
+_WITHHELD = re.compile(
+    # Our secrets and settings, and another worklet's identity if the server was started from one.
+    r"MEMORY_TALK_.*|OMP_(API_KEY|AI_API_KEY)"
+    # Markers that make an agent believe it runs inside another.
+    r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
+    # The terminal and the shell that started the server.
+    r"|TMUX|TMUX_PANE|STY|TERM|TERM_PROGRAM.*|COLUMNS|LINES|PWD|OLDPWD|SHLVL|_"
+)
+
+
+def is_withheld(name: str) -> bool:
+    return _WITHHELD.fullmatch(name) is not None
+
+
+def inherited(environment: Mapping[str, str]) -> dict[str, str]:
+    """A name that a shell cannot export, such as an exported function's, is left out too."""
+    return {name: value for name, value in environment.items() if _is_shell_name(name) and not is_withheld(name)}
+
+
+def _is_shell_name(name: str) -> bool:
+    return name.isascii() and name.isidentifier()

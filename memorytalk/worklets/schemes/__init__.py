@@ -1,0 +1,72 @@
+"""What each URI scheme opens. A package adds one through the `memorytalk.schemes` entry point, as ours do."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Protocol
+
+from memorytalk.models.works import SchemeInfo
+from memorytalk.worklets.uris import Uri
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Opening:
+    """What a scheme is given to plan with."""
+
+    uri: Uri
+    workspace: Path
+
+
+@dataclass(frozen=True)
+class Program:
+    """Runs in tmux. `argv` never passes through a shell unquoted."""
+
+    argv: Sequence[str]
+    cwd: Path
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Page:
+    url: str
+
+
+class Scheme(Protocol):
+    protocols: tuple[str, ...]
+    description: str
+
+    def open(self, opening: Opening) -> Program | Page:
+        """Say what to run or show, or raise `BadUri`. Starts nothing itself."""
+
+
+class AnyCommand:
+    protocols: tuple[str, ...] = ()
+    description = "Any other scheme runs the command of that name: in a directory, or on a file"
+
+    def open(self, opening: Opening) -> Program:
+        command, path = opening.uri.scheme, opening.uri.path(opening.workspace)
+        return Program([command], path) if path.is_dir() else Program([command, str(path)], path.parent)
+
+
+class Schemes:
+    def __init__(self) -> None:
+        self._by_name: dict[str, Scheme] = {}
+        for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
+            try:
+                self._by_name[entry.name] = entry.load()()
+            except Exception:
+                log.exception("Scheme %s could not be loaded and is left out", entry.name)
+        self._by_name["default"] = AnyCommand()
+
+    def serving(self, protocol: str) -> Scheme:
+        return next((s for s in self._by_name.values() if protocol in s.protocols), self._by_name["default"])
+
+    def describe(self) -> list[SchemeInfo]:
+        return [
+            SchemeInfo(name=name, protocols=list(scheme.protocols), description=scheme.description)
+            for name, scheme in self._by_name.items()
+        ]

@@ -1,0 +1,20 @@
+from urllib.parse import urlsplit
+
+from memorytalk.errors import BadUri
+from memorytalk.text import shorten
+from memorytalk.worklets.schemes import Opening, Page
+
+
+class Web:
+    protocols: tuple[str, ...] = ("http", "https")
+    description = "A web page. The server never fetches it"
+
+    def open(self, opening: Opening) -> Page:
+        url = opening.uri.text
+        try:
+            parts = urlsplit(url)
+            if parts.hostname and parts.port != 0:
+                return Page(url)
+        except ValueError:
+            pass
+        raise BadUri(f"{shorten(url)!r} has no valid host and port.", hint="Write it as https://host/page.")

@@ -1,0 +1,174 @@
+"""Our own tmux server. Users' text reaches it in files, never in its command line, which has a syntax of its own."""
+
+import os
+import re
+import sys
+import tempfile
+import termios
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import libtmux
+from libtmux.exc import TmuxCommandNotFound
+
+from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
+from memorytalk.files import write_atomically
+from memorytalk.text import shorten
+
+_CONFIG = """\
+set -g remain-on-exit on
+set -gq remain-on-exit-format ""
+set -g history-limit 20000
+set -g status off
+set -g mouse on
+set -g window-size latest
+set -s escape-time 10
+set -s focus-events on
+set -sq extended-keys on
+"""
+_NO_SERVER = re.compile(
+    "no server running|No such file or directory|Connection refused|server exited|no current target"
+)
+_PANE_FORMATS = ["id", "pid", "tty", "dead", "dead_status", "dead_signal", "title"]
+_KEY = re.compile(
+    r"([CMS]-)*(Enter|Escape|Tab|BTab|Space|BSpace|Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete"
+    r"|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2]|[!-~])",
+    re.IGNORECASE | re.ASCII,
+)
+_KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace"}
+# A terminal in line mode silently drops what does not fit in one line.
+_LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
+
+
+@dataclass(frozen=True)
+class Pane:
+    """The pane in which a worklet's program was started."""
+
+    id: str
+    pid: int
+    tty: str
+    title: str
+    dead: bool
+    exit_code: int | None
+
+
+class Tmux:
+    def __init__(self, socket: str, folder: Path, *, hide: Iterable[str]) -> None:
+        """`hide` names the variables that tmux must not hand to the windows that people open in it."""
+        self.socket, self._folder = socket, folder
+        config = folder / "tmux.conf"
+        unset = "".join(f"set-environment -gu {name}\n" for name in hide if name.isidentifier())
+        write_atomically(config, _CONFIG + unset, durable=False)
+        path, name = (socket, None) if "/" in socket else (None, socket)
+        self._server = libtmux.Server(socket_name=name, socket_path=path, config_file=str(config))
+
+    def start(self, session: str, script: Path) -> None:
+        # tmux's own environment dates from its first start, so the script begins from an empty one.
+        clean = 'exec env -i TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" /bin/sh "$0"'
+        new = [
+            "new-session",
+            "-d",
+            "-s",
+            session,
+            "-x",
+            "160",
+            "-y",
+            "48",
+            "-c",
+            "/",
+            "/bin/sh",
+            "-c",
+            clean,
+            str(script),
+        ]
+        mark = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
+        try:
+            self._run(*new, ";", *mark)
+        except Gone:  # The server was just leaving, its last session having ended.
+            self._run(*new, ";", *mark)
+
+    def panes(self) -> dict[str, Pane]:
+        """By session."""
+        panes = self._list_panes()
+        if any(pane.dead and pane.exit_code is None for pane in panes.values()):
+            # Some builds miss the signal for a child that exits at once. Another child's makes them look again.
+            self._run("run-shell", "true", missing_ok=True)
+            panes = self._list_panes()
+        return panes
+
+    def kill(self, session: str) -> None:
+        self._run("kill-session", "-t", f"={session}", missing_ok=True)
+
+    def screen(self, pane: Pane, *, history: int = 0) -> str:
+        lines = self._run("capture-pane", "-p", "-J", "-S", str(-history), "-t", pane.id)
+        return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+    def paste(self, pane: Pane, text: str, *, bracketed: bool) -> None:
+        if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and _in_line_mode(pane):
+            raise TooLarge(
+                f"The program reads lines of at most {_LINE_MODE_BYTES:,} bytes, and would lose the rest.",
+                hint="Send shorter lines, or put the text in a file.",
+            )
+        with tempfile.NamedTemporaryFile(dir=self._folder, prefix="input-") as file:
+            file.write(text.encode())
+            file.flush()
+            buffer = Path(file.name).name
+            self._run("load-buffer", "-b", buffer, file.name.replace("#", "##"))
+        # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks, in the same step.
+        paste = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
+        refuse = f"delete-buffer -b {buffer} ; display-message -p dead"
+        if self._run(*_leave_copy_mode(pane), "if-shell", "-F", "-t", pane.id, "#{pane_dead}", refuse, paste):
+            raise _gone()
+
+    def press(self, pane: Pane, keys: Sequence[str]) -> None:
+        names = [_KEY_ALIASES.get(key.lower(), key) for key in keys]
+        for name in names:
+            if not _KEY.fullmatch(name):  # tmux would type an unknown name out, letter by letter.
+                raise Invalid(f"{shorten(name)!r} is not a key.", hint="Use names such as Enter, Escape, Up, C-c or y.")
+        self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
+
+    def _list_panes(self) -> dict[str, Pane]:
+        names = ["@worklet", *(f"pane_{name}" for name in _PANE_FORMATS)]
+        lines = self._run("list-panes", "-a", "-F", "|".join(f"#{{{name}}}" for name in names), missing_ok=True)
+        panes = {}
+        for line in lines:
+            session, pane_id, pid, tty, dead, status, signal, title = line.split("|", len(names) - 1)
+            code = int(status) if status else 128 + int(signal) if signal.isdigit() else None
+            if session:
+                panes[session] = Pane(pane_id, int(pid), tty, title, dead == "1", code)
+        return panes
+
+    def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
+        try:
+            result = self._server.cmd("-u", *arguments)
+        except TmuxCommandNotFound as error:
+            raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
+        complaint = " ".join(result.stderr)
+        if not result.returncode:
+            return result.stdout
+        if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
+            raise PlatformFailure(f"tmux failed: {complaint}", hint="See `memory.talk server logs`.")
+        if missing_ok:
+            return []
+        raise _gone()
+
+
+def _gone() -> Gone:
+    return Gone("The worklet's program has ended.", hint="See its last screen with `memory.talk work screen`.")
+
+
+def _leave_copy_mode(pane: Pane) -> list[str]:
+    """Someone who has scrolled back leaves the pane in a mode that swallows input."""
+    return ["copy-mode", "-q", "-t", pane.id, ";"]
+
+
+def _in_line_mode(pane: Pane) -> bool:
+    try:
+        descriptor = os.open(pane.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
+    except OSError as error:
+        raise _gone() from error
+    try:
+        return bool(termios.tcgetattr(descriptor)[3] & termios.ICANON)
+    finally:
+        os.close(descriptor)

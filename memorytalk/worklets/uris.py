@@ -1,0 +1,54 @@
+"""A worklet's URI: `scheme:///path`."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import unquote
+
+from memorytalk.errors import BadUri
+from memorytalk.text import printable, shorten
+
+_URI = re.compile(r"([A-Za-z][A-Za-z0-9+._-]{0,63}):(.*)", re.DOTALL)
+_LONGEST = 4096
+_HINT = "Write it as `bash:///absolute/path`, `claude://` for the workspace, or `https://host/page`."
+
+
+@dataclass(frozen=True)
+class Uri:
+    text: str
+    scheme: str
+    rest: str
+
+    @classmethod
+    def parse(cls, text: str) -> "Uri":
+        if len(text) > _LONGEST:
+            raise BadUri(f"The URI is longer than {_LONGEST:,} characters.", hint=_HINT)
+        if not (match := _URI.fullmatch(text)) or not _is_plain(text):
+            raise BadUri(f"{shorten(printable(text))!r} is not a URI.", hint=_HINT)
+        return cls(text, match[1].lower(), match[2])
+
+    def path(self, workspace: Path) -> Path:
+        """The file or directory that it names. `?` and `#` are part of the path, as they may be on disk."""
+        given = unquote(self.rest.removeprefix("//"))
+        if not given:
+            workspace.mkdir(parents=True, exist_ok=True)
+            return workspace
+        if given.lstrip("/").partition("/")[0] == "~":
+            given = str(Path.home()) + given.lstrip("/")[1:]
+        if not given.startswith("/") or not _is_plain(given):
+            raise BadUri(f"The path in {shorten(self.text)!r} is not a plain, absolute path.", hint=_HINT)
+        try:
+            return Path(given).resolve(strict=True)
+        except (OSError, RuntimeError) as error:
+            raise BadUri(
+                f"{shorten(given, 200)!r} does not exist on the server.", hint="Create the directory, or mend the path."
+            ) from error
+
+    def directory(self, workspace: Path) -> Path:
+        if not (path := self.path(workspace)).is_dir():
+            raise BadUri(f"{path} is not a directory.", hint=f"Try {self.scheme}://{path.parent}.")
+        return path
+
+
+def _is_plain(text: str) -> bool:
+    return printable(text) == text and "\n" not in text and "\t" not in text

@@ -1,0 +1,1 @@
+"""Works: their tree, columns, worklets, inboxes and projects."""

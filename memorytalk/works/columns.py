@@ -1,0 +1,98 @@
+"""A work's columns, and where each worklet stands in them."""
+
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from memorytalk import limits
+from memorytalk.actor import Actor
+from memorytalk.errors import Conflict, NotFound
+from memorytalk.models.works import Column
+from memorytalk.records import Database
+from memorytalk.text import checked_line, shorten
+from memorytalk.trace.store import Place, Trace
+from memorytalk.works.tables import columns, worklets, works
+
+
+class Columns:
+    def __init__(self, db: Database, trace: Trace) -> None:
+        self._db, self._trace = db, trace
+
+    def all(self, work: str) -> list[Column]:
+        rows = self._db.rows(columns.select().where(columns.c.work == work).order_by(columns.c.position))
+        return [Column(id=row.id, alias=row.alias, collapsed=row.collapsed, position=row.position) for row in rows]
+
+    def get(self, work: str, name: str | None) -> Column:
+        """By id, number or alias; the leftmost if none is named."""
+        known = self.all(work)
+        if not name:
+            return known[0]
+        if found := [c for c in known if c.id in (name, f"c{name}")] or [c for c in known if c.alias == name]:
+            return found[0]
+        raise NotFound(
+            f"There is no column {shorten(name)!r}.", hint=f"The columns are {', '.join(c.id for c in known)}."
+        )
+
+    def add(self, work: str, *, alias: str, beside: str | None, side: Literal["left", "right"], by: Actor) -> None:
+        alias = checked_line(alias, "alias")
+        with self._db.write():
+            order = [column.id for column in self.all(work)]
+            if len(order) >= limits.COLUMNS:
+                raise Conflict(f"A work has at most {limits.COLUMNS} columns.", hint="Remove one first.")
+            at = self.get(work, beside).position + (side == "right") if beside else len(order)
+            column = f"c{count_one_more(self._db, work, works.c.columns_made)}"
+            self._db.execute(columns.insert().values(work=work, id=column, alias=alias, collapsed=False, position=at))
+            self._renumber(columns, work, [*order[:at], column, *order[at:]])
+        self._record(work, "column.added", column, alias, by)
+
+    def update(self, work: str, name: str, *, alias: str | None, collapsed: bool | None, by: Actor) -> None:
+        with self._db.write():
+            column = self.get(work, name)
+            alias = column.alias if alias is None else checked_line(alias, "alias")
+            values = {"alias": alias, "collapsed": column.collapsed if collapsed is None else collapsed}
+            self._db.execute(columns.update().filter_by(work=work, id=column.id).values(values))
+        if alias != column.alias:
+            self._record(work, "column.renamed", column.id, alias, by)
+
+    def remove(self, work: str, name: str, *, by: Actor) -> None:
+        with self._db.write():
+            column = self.get(work, name)
+            if self.worklets_in(work, column.id):
+                raise Conflict(f"Column {column.id} holds worklets.", hint="Move or detach them first.")
+            if not (order := [other.id for other in self.all(work) if other != column]):
+                raise Conflict("A work keeps at least one column.", hint="Add another first.")
+            self._db.execute(columns.delete().filter_by(work=work, id=column.id))
+            self._renumber(columns, work, order)
+        self._record(work, "column.removed", column.id, column.alias, by)
+
+    def worklets_in(self, work: str, column: str) -> list[str]:
+        query = sa.select(worklets.c.id).filter_by(work=work, column=column, closed_at=None)
+        return [row.id for row in self._db.rows(query.order_by(worklets.c.position))]
+
+    def move(self, worklet: Any, name: str, index: int | None, *, by: Actor) -> None:
+        with self._db.write():
+            column = self.get(worklet.work, name)
+            order = [other for other in self.worklets_in(worklet.work, column.id) if other != worklet.id]
+            order.insert(len(order) if index is None else min(index, len(order)), worklet.id)
+            self._db.execute(worklets.update().filter_by(id=worklet.id).values(column=column.id))
+            self._renumber(worklets, worklet.work, order)
+            self.close_gaps(worklet.work, worklet.column)
+        self._trace.point(
+            Place(worklet.work, worklet.id), "worklet.moved", {"memorytalk.column.id": column.id}, by=by.name
+        )
+
+    def close_gaps(self, work: str, column: str) -> None:
+        self._renumber(worklets, work, self.worklets_in(work, column))
+
+    def _renumber(self, table: sa.Table, work: str, order: list[str]) -> None:
+        for position, row_id in enumerate(order):
+            self._db.execute(table.update().filter_by(work=work, id=row_id).values(position=position))
+
+    def _record(self, work: str, event: str, column: str, alias: str, by: Actor) -> None:
+        attributes = {"memorytalk.column.id": column, "memorytalk.column.alias": alias}
+        self._trace.point(Place(work), event, attributes, by=by.name)
+
+
+def count_one_more(db: Database, work: str, counter: sa.Column[Any]) -> int:
+    with db.write():
+        return int(db.value(works.update().filter_by(id=work).values({counter: counter + 1}).returning(counter)))

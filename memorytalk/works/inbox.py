@@ -1,0 +1,57 @@
+"""Each work's inbox, and the unmanaged list, which is the inbox of no work."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import sqlalchemy as sa
+
+from memorytalk.background import Signal
+from memorytalk.clock import timestamp
+from memorytalk.models.works import InboxItem
+from memorytalk.records import Database
+from memorytalk.works.tables import inbox, works
+
+
+@dataclass(frozen=True, kw_only=True)
+class News:
+    layer: str
+    path: str
+    subject: str
+    by: str
+    routed_by: str
+    sha: str | None = None
+    ts: str = field(default_factory=timestamp)
+
+
+class Inbox:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self.arrived = Signal()
+
+    def deliver(self, work: str | None, news: News) -> InboxItem:
+        """What no running work can take goes to the unmanaged list. Joins the caller's transaction."""
+        with self._db.write():
+            taker = self._db.value(sa.select(works.c.id).where(works.c.id == work, works.c.status == "running"))
+            item_id = self._db.value(inbox.insert().values(work=taker, read=False, **vars(news)).returning(inbox.c.id))
+            self._db.after_commit(self.arrived.fire)
+        return InboxItem(id=item_id, read=False, **vars(news))
+
+    def items(
+        self, work: str | None, *, unread: bool = False, limit: int, after: int | None = None, before: int | None = None
+    ) -> list[InboxItem]:
+        """In order of arrival. A page holds the latest items, or the earliest when reading on or reading the unread."""
+        query = sa.select(*(column for column in inbox.c if column.name != "work")).where(inbox.c.work == work)
+        query = query.where(inbox.c.read.is_(False)) if unread else query
+        query = query if after is None else query.where(inbox.c.id > after)
+        query = query if before is None else query.where(inbox.c.id < before)
+        forwards = before is None and (unread or after is not None)
+        rows = self._db.rows(query.order_by(inbox.c.id if forwards else inbox.c.id.desc()).limit(limit))
+        return [InboxItem(**row._mapping) for row in (rows if forwards else rows[::-1])]
+
+    def count_unread(self, work: str | None) -> int:
+        return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
+
+    def acknowledge(self, work: str | None, ids: Collection[int] | None) -> int:
+        """Mark these items as read, or all of them."""
+        unread = inbox.update().where(inbox.c.work == work, inbox.c.read.is_(False))
+        return self._db.execute((unread if ids is None else unread.where(inbox.c.id.in_(ids))).values(read=True))

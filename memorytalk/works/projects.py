@@ -1,0 +1,92 @@
+"""Projects, and the top-level folders of the metas that are kept to each."""
+
+from collections.abc import Collection
+from itertools import chain, count
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from memorytalk.errors import BadPath, NotFound
+from memorytalk.metas.paths import clean_path, safe_name
+from memorytalk.models.works import Project, Work
+from memorytalk.records import Database
+from memorytalk.text import fold, shorten
+from memorytalk.works.repositories import Identity, identify
+from memorytalk.works.tables import project_folders, projects, worklets
+
+
+class Projects:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def all(self) -> list[Project]:
+        links = self._db.rows(project_folders.select().order_by(project_folders.c.folder))
+        return [
+            Project(
+                name=row.name,
+                git=row.git,
+                location=row.remote or row.directory,
+                folders=[row.name] * row.git + [link.folder for link in links if link.project == row.name],
+            )
+            for row in self._db.rows(projects.select().order_by(projects.c.name))
+        ]
+
+    def get(self, name: str) -> Project:
+        if found := next((project for project in self.all() if fold(project.name) == fold(name)), None):
+            return found
+        raise NotFound(f"There is no project {shorten(name)!r}.", hint="See `memory.talk project list`.")
+
+    def at(self, directory: Path) -> str:
+        """The name of a directory's project, which is registered when first seen."""
+        identity = identify(directory)
+        with self._db.write():
+            return self._known(identity) or self._register(identity)
+
+    def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
+        """Those of its worklets, else those of its nearest ancestor that has any."""
+        for holder in (work, *ancestors):
+            query = sa.select(worklets.c.project).where(worklets.c.work == holder.id, worklets.c.project.is_not(None))
+            if rows := self._db.rows(query.distinct()):
+                return sorted(row.project for row in rows)
+        return []
+
+    def link(self, folder: str, name: str, *, linked: bool = True) -> Project:
+        folder = clean_path(folder.strip("/"))
+        if "/" in folder:
+            raise BadPath(f"{folder!r} is not a top-level folder.", hint=f"Link {folder.partition('/')[0]!r}.")
+        with self._db.write():
+            project = self.get(name)
+            self._db.execute(project_folders.delete().filter_by(folder=folder, project=project.name))
+            if linked and folder not in self.get(name).folders:
+                self._db.execute(project_folders.insert().values(folder=folder, project=project.name))
+        return self.get(name)
+
+    def keepers(self) -> dict[str, list[str]]:
+        """The projects that each top-level folder is kept to, by its folded name. Others are team-wide."""
+        keepers: dict[str, list[str]] = {}
+        for project in self.all():
+            for folder in project.folders:
+                keepers.setdefault(fold(folder), []).append(project.name)
+        return keepers
+
+    def folders_hidden_from(self, names: Collection[str]) -> list[str]:
+        """With no project, nothing is hidden."""
+        return [folder for folder, keepers in self.keepers().items() if names and not set(keepers) & set(names)]
+
+    def _known(self, identity: Identity) -> str | None:
+        if identity.remote and (row := self._db.row(projects.select().filter_by(remote=identity.remote))):
+            return str(row.name)
+        if row := self._db.row(projects.select().filter_by(directory=identity.directory, remote=None)):
+            # A directory stays the same project after `git init`, and after it gains a remote.
+            if (row.git, row.remote) != (identity.git, identity.remote):
+                self._db.execute(projects.update().filter_by(name=row.name).values(vars(identity)))
+            return str(row.name)
+        return None
+
+    def _register(self, identity: Identity) -> str:
+        taken = {fold(row.name) for row in self._db.rows(sa.select(projects.c.name))}
+        plain, qualified = (safe_name(name) or "project" for name in identity.names)
+        candidates = chain([plain, qualified], (f"{plain}-{number}" for number in count(2)))
+        name = next(name for name in candidates if fold(name) not in taken)
+        self._db.execute(projects.insert().values(name=name, **vars(identity)))
+        return name

@@ -1,0 +1,91 @@
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+works = sa.Table(
+    "works",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, nullable=False, unique=True),
+    # Renewed at each change, for the search index to follow.
+    sa.Column("revision", sa.BigInteger, nullable=False, index=True),
+    sa.Column("goal", sa.Text, nullable=False),
+    sa.Column("parent", sa.Text, sa.ForeignKey("works.id"), index=True),
+    sa.Column("manager", sa.Text, sa.ForeignKey("works.id")),
+    sa.Column("status", sa.Text, nullable=False, index=True),
+    sa.Column("outcome", sa.Text),
+    sa.Column("reason", sa.Text, nullable=False),
+    sa.Column("created_by", sa.Text, nullable=False, index=True),
+    sa.Column("created_at", sa.Text, nullable=False),
+    sa.Column("archived_at", sa.Text),
+    # Counters, so that an id is never used twice.
+    sa.Column("columns_made", sa.Integer, nullable=False),
+    sa.Column("worklets_made", sa.Integer, nullable=False),
+)
+columns = sa.Table(
+    "columns",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("alias", sa.Text, nullable=False),
+    sa.Column("collapsed", sa.Boolean, nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+)
+projects = sa.Table(
+    "projects",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("git", sa.Boolean, nullable=False),
+    sa.Column("remote", sa.Text, unique=True),
+    sa.Column("directory", sa.Text, nullable=False),
+)
+project_folders = sa.Table(
+    "project_folders",
+    metadata,
+    sa.Column("folder", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), primary_key=True),
+)
+worklets = sa.Table(
+    "worklets",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), nullable=False, index=True),
+    sa.Column("uri", sa.Text, nullable=False),
+    sa.Column("scheme", sa.Text, nullable=False),
+    sa.Column("cwd", sa.Text),
+    sa.Column("url", sa.Text),
+    sa.Column("project", sa.Text, sa.ForeignKey("projects.name")),
+    sa.Column("column", sa.Text, nullable=False),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("collapsed", sa.Boolean, nullable=False),
+    sa.Column("created_by", sa.Text, nullable=False),
+    sa.Column("created_at", sa.Text, nullable=False),
+    sa.Column("last_attached", sa.Text, nullable=False),
+    # A worklet that has ended can be started again; one that is closed is only kept for its history.
+    sa.Column("ended_at", sa.Text, index=True),
+    sa.Column("closed_at", sa.Text),
+    sa.Column("exit_code", sa.Integer),
+    sa.Column("last_screen", sa.Text),
+)
+inbox = sa.Table(
+    "inbox",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    # Null on the unmanaged list.
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id")),
+    sa.Column("ts", sa.Text, nullable=False),
+    sa.Column("layer", sa.Text, nullable=False),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("subject", sa.Text, nullable=False),
+    sa.Column("sha", sa.Text),
+    sa.Column("by", sa.Text, nullable=False),
+    sa.Column("routed_by", sa.Text, nullable=False),
+    sa.Column("read", sa.Boolean, nullable=False),
+    sa.Index("ix_inbox_work", "work", "read", "id"),
+)
+cursors = sa.Table(
+    "cursors",
+    metadata,
+    sa.Column("follower", sa.Text, primary_key=True),
+    sa.Column("position", sa.Text, nullable=False),
+)

@@ -1,0 +1,58 @@
+"""What the scenarios share."""
+
+import os
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from threading import Barrier
+
+from memorytalk.errors import MemoryTalkError
+
+ROOT = Path(__file__).parents[2]
+
+
+def wait_until(condition, what="the condition", timeout=30):
+    """Returns the first true value."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"waited {timeout}s for {what() if callable(what) else what}"
+        time.sleep(0.05)
+    return value
+
+
+def all_at_once(count, job):
+    """Run `job(number)` on that many threads, released together. Gives each one's result, or its refusal."""
+    barrier = Barrier(count)
+
+    def run(number):
+        barrier.wait()
+        try:
+            return job(number)
+        except MemoryTalkError as error:
+            return error
+
+    with ThreadPoolExecutor(count) as pool:
+        return list(pool.map(run, range(count)))
+
+
+def git(folder, *arguments, check=True):
+    """The real program, free of the developer's own configuration."""
+    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "init.defaultBranch=main"]
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    result = subprocess.run(
+        ["git", *identity, "-C", str(folder), *map(str, arguments)], capture_output=True, text=True, env=environment
+    )
+    assert result.returncode == 0 or not check, result.stderr
+    return result.stdout.strip() if check else result
+
+
+def make_repository(folder, remote=None):
+    folder.mkdir(parents=True)
+    git(folder, "init")
+    (folder / "README").write_text("A project.\n")
+    git(folder, "add", ".")
+    git(folder, "commit", "-m", "Start")
+    if remote:
+        git(folder, "remote", "add", "origin", remote)
+    return folder

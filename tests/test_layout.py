@@ -1,0 +1,36 @@
+import subprocess
+import sys
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from memorytalk.errors import UnusableHome
+from memorytalk.records import Database
+from memorytalk.trace import tables as trace_tables
+from memorytalk.users import stores
+from memorytalk.works import tables as work_tables
+
+STORES = {"users": stores.metadata, "works": work_tables.metadata, "trace": trace_tables.metadata}
+
+
+def test_the_cli_loads_no_server_code():
+    code = "import sys, memorytalk.cli; print(*{name.split('.')[0] for name in sys.modules})"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "click" in loaded
+    assert not loaded & {"fastapi", "pydantic", "sqlalchemy", "pygit2", "libtmux", "uvicorn", "yaml", "rich"}
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_migrations_build_the_tables_that_the_code_expects(store, tmp_path):
+    with Database(store, tmp_path / "store.db").read() as connection:
+        context = MigrationContext.configure(connection, opts={"version_table": f"{store}_version"})
+        assert compare_metadata(context, STORES[store]) == []
+
+
+@pytest.mark.parametrize("store", STORES)
+def test_a_newer_database_is_refused(store, tmp_path):
+    Database(store, tmp_path / "store.db").execute(sa.text(f"UPDATE {store}_version SET version_num = '9999'"))
+    with pytest.raises(UnusableHome, match="format 9999, written by a newer"):
+        Database(store, tmp_path / "store.db")
