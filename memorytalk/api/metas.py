@@ -60,7 +60,7 @@ class MetaWrite(Reasoned):
             content=self._content(),
             subject=self.subject or "",
             reason=self.reason or "",
-            base_rev=self.base_rev or _revision_in(if_match),
+            base_rev=_base_revision(self.base_rev, if_match),
         )
 
     def _content(self) -> bytes | None:
@@ -93,8 +93,11 @@ class LayerFile(Input):
     text: str
 
 
-def _revision_in(if_match: str | None) -> str | None:
-    return None if if_match in (None, "*") else str(if_match).removeprefix("W/").strip('"')
+def _base_revision(base_rev: str | None, if_match: str | None) -> str | None:
+    """An empty one, as from an unset shell variable, matches nothing: it must not switch the check off."""
+    if base_rev is not None or if_match is None or if_match == "*":
+        return base_rev
+    return if_match.removeprefix("W/").strip('"')
 
 
 @routes.get("/layers")
@@ -254,6 +257,6 @@ def remove_meta(
     if_match: Annotated[str | None, Header()] = None,
 ) -> Reply[None]:
     """Its history stays, and `revert` brings it back."""
-    base_rev = base_rev or _revision_in(if_match)
+    base_rev = _base_revision(base_rev, if_match)
     bench.metas.remove(bench.metas.address(layer, path), reason=reason, base_rev=base_rev, dry_run=dry_run, by=by)
     return ok(None)

@@ -95,7 +95,7 @@ class Discussion:
     def add(self, claim: str, reasoning: str = "") -> Position:
         numbers = [int(position.id[1:]) for position in self.positions()]
         position_id = f"p{max(numbers, default=0) + 1}"
-        file = position_file(claim, position_id, self._change.files(self.address))
+        file = position_file(self.address, claim, position_id, self._change.files(self.address))
         fields = {"id": position_id, "claim": None if claim_in_name(file) == claim else claim}
         self._change.revise(self.address, self._verb, fields, f"{reasoning}\n\n{ARGUMENTS_HEADING}", file)
         return self.position(position_id)

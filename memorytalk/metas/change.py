@@ -4,13 +4,14 @@ import secrets
 from collections.abc import Mapping
 from typing import Any
 
+from memorytalk import limits
 from memorytalk.errors import Exists, Invalid, NotFound
 from memorytalk.metas.guard import Draft, check_size
 from memorytalk.metas.issues import check_position_ids
 from memorytalk.metas.layer import Document
 from memorytalk.metas.layers import Layers
 from memorytalk.metas.messages import Message
-from memorytalk.metas.paths import ORIGIN, Address, is_control
+from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address, is_control
 from memorytalk.metas.snapshot import Snapshot
 
 
@@ -21,7 +22,9 @@ def not_found(address: Address) -> NotFound:
 def link_target(snapshot: Snapshot, target: Address) -> Address | None:
     """The object that a link names. `path#part` points into one, but a title may hold `#` too."""
     path = target.path
-    while path and "\0" not in path:
+    if len(path) > limits.PATH_CHARACTERS:
+        path = path[: limits.PATH_CHARACTERS + 1].rpartition("#")[0]
+    while path:
         if snapshot.has(Address(target.layer, path)):
             return Address(target.layer, path)
         path = path.rpartition("#")[0]
@@ -79,13 +82,12 @@ class Change:
         files = self.files(address) or layer.templates()
         self.put(address, files | {file: layer.revise(file, files.get(file, ""), fields, body)}, verb)
 
-    def remove(self, address: Address, verb: str = "delete") -> None:
-        """An object takes its `manager.json` with it."""
+    def remove(self, address: Address) -> None:
         self.require(address)
-        if address.layer != ORIGIN:
-            self.put(address, {}, verb)
-        for file, _ in self.base.walk(address.location):
-            self.put_file(address.layer, file, None, f"{verb} {address.path}")
+        if address.layer == ORIGIN:
+            self.put_file(ORIGIN, address.path, None, f"delete {address.path}")
+        else:
+            self.put(address, {}, "delete")
 
     def put_file(self, layer: str, file: str, data: bytes | None, summary: str) -> None:
         """For origin and control files, which no schema describes."""
@@ -101,6 +103,7 @@ class Change:
     def drafts(self) -> list[Draft]:
         """Check each object against its layer, and give one commit for each layer that really changes."""
         staged = {layer: dict(files) for layer, files in self._staged.items()}
+        control = set(self._control)
         for address, files in self._objects.items():
             stored = self.base.files(address)
             for name in stored | files:
@@ -110,10 +113,14 @@ class Change:
                     staged.setdefault(address.layer, {})[file] = data
             if files:
                 self._check(address, files)
+            elif self.base.read(manager := f"{address.location}/{MANAGER_FILE}") is not None:
+                # Left behind, it would keep the folder standing as an object with no files.
+                staged.setdefault(address.layer, {})[manager] = None
+                control.add(manager)
         # The commits of one action are found, and reverted, together.
         trailers = self.trailers | ({"Action": secrets.token_hex(8)} if len(staged) > 1 else {})
         return [
-            Draft(Message(layer, self._summaries[layer], trailers), staged[layer], self._control)
+            Draft(Message(layer, self._summaries[layer], trailers), staged[layer], control)
             for layer in self._layers.known
             if layer in staged
         ]

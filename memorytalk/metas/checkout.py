@@ -11,7 +11,7 @@ import pygit2
 
 from memorytalk.errors import Conflict
 from memorytalk.files import write_atomically
-from memorytalk.metas.repository import Repository
+from memorytalk.metas.repository import STACK, Repository
 from memorytalk.metas.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
@@ -31,7 +31,7 @@ class Checkout:
         """Bring the changed files up to date. `taken` are hand edits just committed, as they were read."""
         with self._repository.writer:
             head, before = self._repository.head, self._at
-            if before and before.commit == head.commit and not taken:
+            if (before and before.commit == head.commit and not taken) or not self._on_stack():
                 return
             expected = {
                 change.file: before.read(change.file) if before else None for change in head.changes_since(before)
@@ -49,6 +49,8 @@ class Checkout:
                 log.exception("Could not update the checked-out folder")
 
     def refuse_to_overwrite(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        if not self._on_stack():
+            return
         for file, data in files.items():
             if not self._holds(file, base.read(file)) and not self._holds(file, data):
                 raise Conflict(
@@ -65,6 +67,11 @@ class Checkout:
 
     def edited_files(self) -> Iterable[str]:
         """Looks at every file, so only `meta status` and `meta commit` call it."""
+        if not self._on_stack():
+            raise Conflict(
+                "The checked-out folder is not on branch `stack`, so its files are not hand edits.",
+                hint=f"Run `git switch stack` in {self.folder}.",
+            )
         self.follow()
         with self._index_lock:
             self._write_git_index()
@@ -73,7 +80,12 @@ class Checkout:
     def refresh_git_index(self) -> None:
         """Keeps plain `git status` truthful. It costs time for every file, so it is done in the background."""
         with self._index_lock:
-            self._write_git_index()
+            if self._on_stack():
+                self._write_git_index()
+
+    def _on_stack(self) -> bool:
+        """Someone may have switched to a layer's branch to look at it. The folder is then left alone."""
+        return self._repository.git.references["HEAD"].target == STACK
 
     def _write_git_index(self) -> None:
         index = self._repository.git.index

@@ -12,7 +12,8 @@ from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from memorytalk.errors import Invalid
+from memorytalk import limits
+from memorytalk.errors import Invalid, TooLarge
 from memorytalk.metas import dates
 from memorytalk.text import fold, shorten
 
@@ -36,6 +37,7 @@ class Field:
     def check(self, value: Any) -> Any:
         """The typed value, or `Invalid` with every cause."""
         value = self.typed(value)
+        _check_storable(value)
         if causes := [_explain(error) for error in self._validator.iter_errors(value)]:
             raise Invalid("; ".join(list(dict.fromkeys(causes))[:5]), hint=_HINT)
         return value
@@ -116,6 +118,29 @@ class Field:
             case "object":
                 return _json_or_text(text)
         return text
+
+
+def _check_storable(value: Any) -> None:
+    """Comes first, since validating and writing out a huge value would hold up every other writer."""
+    pending, values, characters = [(value, 0)], 0, 0
+    while pending:
+        value, depth = pending.pop()
+        if depth > limits.YAML_DEPTH:
+            raise Invalid(f"a field is nested more than {limits.YAML_DEPTH} deep", hint=_HINT)
+        if isinstance(value, str):
+            if "\0" in value:
+                raise Invalid("a field holds a NUL character, so it is not text", hint="Remove it.")
+            characters += len(value)
+        elif isinstance(value, list | dict):
+            values += len(value)
+            if values > limits.YAML_NODES:
+                raise Invalid(f"the fields hold more than {limits.YAML_NODES:,} values", hint="Give fewer.")
+            pending += [(entry, depth + 1) for entry in (value.values() if isinstance(value, dict) else value)]
+    if characters > limits.OBJECT_FILE_BYTES:
+        raise TooLarge(
+            f"The fields hold {characters:,} characters; a file may have {limits.OBJECT_FILE_BYTES // limits.MB} MB.",
+            hint="Keep long material as origin, and link to it.",
+        )
 
 
 def _json_or_text(text: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 from memorytalk.errors import Invalid
 from memorytalk.metas import plain_yaml
 
-_OPENING = re.compile(r"---[ \t]*(\n|\Z)")
+_OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*(\n|\Z)")
 _CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
 
 

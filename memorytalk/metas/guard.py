@@ -64,7 +64,9 @@ def _check_ownership(file: str, draft: Draft, layers: Collection[str]) -> None:
             f"{file!r} is a control file.",
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
-    if parse_address(owner.layer, owner.location, layers).location == file and layer != ORIGIN:
+    if (spelled := parse_address(owner.layer, owner.location, layers)) != owner:
+        raise BadPath(f"The title of {owner.location!r} ends in a space.", hint=f"Name it {spelled.location!r}.")
+    if owner.location == file and layer != ORIGIN:
         raise BadPath(f"{file!r} is a file, but a {layer} is a folder.", hint=f"Put it in the folder {file!r}.")
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
-from memorytalk.errors import Invalid
+from memorytalk.errors import BadPath, Invalid
 from memorytalk.metas.layer import Document, Layer
-from memorytalk.metas.paths import Address, name_of, safe_name
+from memorytalk.metas.paths import Address, clean_path, name_of, safe_name
 from memorytalk.models.metas import Argument, Position, Stance
 from memorytalk.text import fold, one_line
 
@@ -43,8 +43,12 @@ def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str])
             )
 
 
-def position_file(claim: str, position_id: str, taken: Collection[str]) -> str:
+def position_file(issue: Address, claim: str, position_id: str, taken: Collection[str]) -> str:
     name = safe_name(claim) or position_id
+    try:
+        clean_path(f"{issue.location}/positions/{name} ({position_id}).md")
+    except BadPath:  # The issue's own path leaves no room for the claim.
+        name = position_id
     if fold(f"positions/{name}.md") in map(fold, taken):
         name = f"{name} ({position_id})"
     return f"positions/{name}.md"
@@ -59,7 +63,7 @@ def with_argument(body: str, argument: Argument) -> str:
     first, *rest = argument.text.split("\n")
     # A backslash keeps a line of the text from being read as one of the details below it.
     rest = [f"\\{line}" if _DETAIL.match(line.lstrip("\\")) else line for line in rest]
-    details = [f"- evidence: {one_line(evidence)}" for evidence in argument.evidence]
+    details = [f"- evidence: {one_line(evidence)}" for evidence in argument.evidence if evidence.strip()]
     details += [f"- by: {argument.by}"] if argument.by else []
     item = "\n".join([f"- [{argument.stance}] {first}", *(f"  {line}" if line else "" for line in rest + details)])
     if not _HEADING.search(body):

@@ -32,7 +32,7 @@ class Pattern:
             if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._REPEATS:
                 raise regex.error("its repeat counts are too large")
             self._compiled = regex.compile(source)
-        except (regex.error, RecursionError) as error:
+        except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
             raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
 
     @property
@@ -48,7 +48,8 @@ class Pattern:
     def matches(self, text: str) -> bool:
         if not self.runs_away:
             try:
-                return self._compiled.fullmatch(text, timeout=self._SECONDS) is not None
+                # The limit counts the whole process's time, so other threads must not run during the match.
+                return self._compiled.fullmatch(text, concurrent=False, timeout=self._SECONDS) is not None
             except TimeoutError:
                 self.runs_away = True
         raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint="Simplify it in the layer's file.")
@@ -76,7 +77,7 @@ class Link:
 
     @property
     def dangles(self) -> str:
-        return f"`{self.field}` points to {self.target}, which does not exist."
+        return f"`{self.field}` points to {shorten(str(self.target), 300)}, which does not exist."
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,10 @@ from memorytalk.metas.guard import Draft
 from memorytalk.metas.layer import Layer, naming
 from memorytalk.metas.layer_file import parse_layer
 from memorytalk.metas.messages import Message
-from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of, is_control
+from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of
 from memorytalk.metas.repository import Repository
 from memorytalk.models.metas import LayerInfo
-from memorytalk.text import decode, printable, shorten, tidy
+from memorytalk.text import decode, fold, printable, shorten, tidy
 
 FORMAT = 1
 BUILTIN = (ORIGIN, "issue", "card")
@@ -130,14 +130,15 @@ class Layers:
         """A definition must fit what is already stored. Rare enough to look at the whole tree."""
         if layer.name in BUILTIN:
             raise Exists(f"{layer.name} is a built-in layer and cannot be redefined.", hint="Choose another name.")
-        head, names = self._repository.head, [*self.known, layer.name]
-        owners = {address_of(file, names) for file, _ in head.walk("") if not is_control(file)}
-        for address in sorted(owner for owner in owners if owner.layer == layer.name):
-            if layer.name not in self.known:
-                raise Exists(
-                    f"{address.location!r} already ends in .{layer.name}.", hint="Move that origin path first."
-                )
-            self._check_object(layer, address)
+        files = [file for file, _ in self._repository.head.walk("")]
+        if layer.name in self.known:
+            for address in sorted({address_of(file, self.known) for file in files}):
+                if address.layer == layer.name:
+                    self._check_object(layer, address)
+            return
+        for file in files:
+            if address_of(fold(file), [*self.known, layer.name]).layer == layer.name:
+                raise Exists(f"A name in {file!r} already ends in .{layer.name}.", hint="Move that path first.")
 
     def _check_object(self, layer: Layer, address: Address) -> None:
         try:

@@ -4,13 +4,13 @@ from memorytalk.actor import Actor
 from memorytalk.metas.change import Change, link_target
 from memorytalk.metas.fields import Field
 from memorytalk.metas.layer import Layer
-from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address
+from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address, clean_folder, join
 from memorytalk.metas.store import Metas
 from memorytalk.models.metas import Meta
 
 
 def move(metas: Metas, old: Address, to: str, *, reason: str = "", by: Actor) -> Meta:
-    new = metas.address(old.layer, to + old.title if to.endswith("/") else to)
+    new = metas.address(old.layer, join(clean_folder(to), old.title) if to.endswith("/") else to)
     summary = f"move {old.path} -> {new.path}"
     with metas.repository.writer:
         with metas.change(by=by, reason=reason) as change:

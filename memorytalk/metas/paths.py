@@ -104,6 +104,9 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
     path = clean_path(path)
     if layer != ORIGIN:
         path = clean_path(path.removesuffix(f".{layer}"))
+        # The suffix may be given or left out, so such a title would name two objects.
+        if path.endswith(f".{layer}"):
+            raise _bad(path, f"has a title that itself ends in .{layer}")
     address = Address(layer, path)
     names = clean_path(address.location).split("/")
     if any(is_control(prefix) for prefix in prefixes(fold(address.location))):

@@ -29,6 +29,8 @@ class Snapshot:
         self.tree = git[commit].peel(pygit2.Tree)
 
     def entry(self, location: str) -> pygit2.Object | None:
+        if "\0" in location:  # libgit2 would read the name only up to there.
+            return None
         try:
             return self.tree[location] if location else self.tree
         except (KeyError, ValueError, pygit2.GitError):  # A link may hold any text, so not every location is a path.
