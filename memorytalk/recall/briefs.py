@@ -88,7 +88,7 @@ class Briefs:
         sections = [cards, titles, issues, inbox]
 
         def room_for(section: Section, share: float = 1.0) -> int:
-            return min(int(room * share), room - sum(tokens_in(s.text) for s in sections if s is not section))
+            return min(int(room * share), room - sum(s.tokens for s in sections if s is not section))
 
         # The short lists get a share first, so that cards cannot crowd them out.
         for news in unread:

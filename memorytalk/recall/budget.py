@@ -1,7 +1,5 @@
 """Fitting whole items into a number of tokens."""
 
-from dataclasses import dataclass, field
-
 from memorytalk.models.recall import BriefItem
 
 
@@ -23,20 +21,25 @@ def clipped(text: str, tokens: int) -> str:
     return f"{text}…"
 
 
-@dataclass
 class Section:
-    heading: str
-    entries: list[str] = field(default_factory=list)
-    items: list[BriefItem] = field(default_factory=list)
+    def __init__(self, heading: str) -> None:
+        self._parts = [f"\n## {heading}\n"]
+        self._tokens = tokens_in(self._parts[0])
+        self.items: list[BriefItem] = []
 
     @property
     def text(self) -> str:
-        return f"\n## {self.heading}\n" + "".join(self.entries) if self.entries else ""
+        return "".join(self._parts) if self.items else ""
+
+    @property
+    def tokens(self) -> int:
+        return self._tokens if self.items else 0
 
     def add(self, entry: str, item: BriefItem, *, room: int) -> bool:
         """Take the entry if the whole section then needs at most `room` tokens."""
-        if len(entry) > room * 4 or tokens_in(f"\n## {self.heading}\n{''.join(self.entries)}{entry}") > room:
+        if (needed := self._tokens + tokens_in(entry)) > room:
             return False
-        self.entries.append(entry)
+        self._parts.append(entry)
+        self._tokens = needed
         self.items.append(item)
         return True

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, TypeVar
 
 from memorytalk.index import Index, cursor_of, move_cursor
@@ -103,7 +103,7 @@ class Documents:
             cursor = int(cursor_of(db, source.name) or 0)
             documents, reached = source.changes(cursor)
             for document in documents:
-                _replace(db, document)
+                _store(db, document)
             if reached != cursor:
                 move_cursor(db, source.name, str(reached))
 
@@ -129,9 +129,12 @@ class Finder:
         return self._db.execute(sql, [*values, limit]).fetchall()
 
     def latest(self, scope: Scope, limit: int) -> list[Any]:
-        where, values = scope.sql()
-        sql = f"SELECT * FROM documents WHERE {where} ORDER BY id DESC LIMIT ?"
-        return self._db.execute(sql, [*values, limit]).fetchall()
+        """Layer by layer, so that the index gives the order and nothing has to be sorted."""
+        rows: list[Any] = []
+        for layer in scope.layers or ():
+            where, values = replace(scope, layers=[layer], status=scope.status or "").sql()
+            rows += self._db.execute(f"SELECT * FROM documents WHERE {where} ORDER BY id DESC LIMIT ?", [*values, limit])
+        return sorted(rows, key=lambda row: -row["id"])[:limit]
 
     def count(self, scope: Scope) -> int:
         where, values = scope.sql()
@@ -160,7 +163,7 @@ def _any_of(terms: Iterable[str]) -> str:
     return " OR ".join(f'"{term}"' for term in terms)
 
 
-def _replace(db: sqlite3.Connection, document: Document) -> None:
+def _store(db: sqlite3.Connection, document: Document) -> None:
     identity = [document.kind, document.layer, document.key]
     sql = "SELECT id, title, text, context FROM documents JOIN texts USING (id) WHERE (kind, layer, key) = (?, ?, ?)"
     if old := db.execute(sql, identity).fetchone():

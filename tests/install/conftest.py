@@ -1,0 +1,59 @@
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.support import ROOT, git, make_repository
+
+_REAL_HOME = str(Path.home())
+
+
+def readme_blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def first_run(instance):
+    """Runs the README's examples with the programs in a folder, and checks what they leave behind."""
+
+    def run(programs):
+        instance.program("codex", "exec cat")
+        repository = make_repository(instance.root / "memory.talk")
+        (script,) = (block for block in readme_blocks("bash") if "work create" in block)
+        # The two things that belong to the reader's machine.
+        script = script.replace("/home/alice/memory.talk", shlex.quote(str(repository)))
+        script = script.replace("server start", "server start --port 0")
+        options = {"env": instance.env | {"PATH": f"{programs}:{instance.env['PATH']}"}, "cwd": instance.root}
+        subprocess.run(["bash", "-euo", "pipefail", "-c", script], check=True, **options)
+
+        (work,) = instance.client().works.forest()
+        assert (work.status, work.created_by) == ("archived", "alice")
+        assert git(instance.home / "metas", "log", "-1", "--format=%an %s", "layer/card") == (
+            "alice [card] decide memory.talk/配置/配置只来自环境变量"
+        )
+        brief = subprocess.check_output([programs / "python", "-c", readme_blocks("python")[0]], text=True, **options)
+        assert "> 只用环境变量" in brief
+
+    return run
+
+
+@pytest.fixture
+def make_environment(tmp_path):
+    """Installs into a new virtual environment, and gives its `bin`."""
+
+    def make(*requirements):
+        programs = tmp_path / "venv/bin"
+        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+        subprocess.run([programs / "python", "-m", "pip", "install", "-q", "--no-compile", *requirements], check=True)
+        return programs
+
+    return make
+
+
+@pytest.fixture(autouse=True)
+def pips_own_configuration(no_outer_instance, monkeypatch):
+    """pip finds its index and its cache through the real HOME."""
+    monkeypatch.setenv("HOME", _REAL_HOME)
