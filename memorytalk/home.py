@@ -1,9 +1,11 @@
 """The folder that holds one instance: whose it is, who has it open, and how to reach its server."""
 
+import errno
 import fcntl
 import hashlib
 import json
 import os
+import socket
 import stat
 import time
 from collections.abc import Iterator
@@ -92,6 +94,12 @@ class Home:
         finally:
             os.close(descriptor)
 
+    def is_served(self) -> bool:
+        """True for a server that hangs, too: the system takes the connection for it."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            return probe.connect_ex(str(self.socket("server"))) in (0, errno.EAGAIN)
+
     def claim(self, store: str | None) -> str:
         """Mark an empty folder as ours, or check the mark. Returns the kind of store that holds its users."""
         marker = self.path / "home.json"
@@ -100,11 +108,11 @@ class Home:
             write_atomically(marker, json.dumps({"version": FORMAT, "store": store or "fs"}))
         try:
             mark = json.loads(marker.read_bytes())
-            version, kept_in = int(mark["version"]), str(mark["store"])
+            if (version := int(mark["version"])) > FORMAT:  # First: a newer mark may have other fields.
+                raise newer_format(self.path, version, FORMAT)
+            kept_in = str(mark["store"])
         except (ValueError, LookupError, TypeError) as error:
             raise UnusableHome(f"{marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
-        if version > FORMAT:
-            raise newer_format(self.path, version, FORMAT)
         if store not in (None, kept_in):
             raise UnusableHome(
                 f"{self.path} keeps its users in the `{kept_in}` store, but MEMORY_TALK_STORE is `{store}`.",

@@ -25,7 +25,9 @@ _GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
 class Gate:
     def __init__(self, app: ASGIApp, accounts: Accounts, host: str, allowed_hosts: Collection[str]) -> None:
         self._app, self._accounts = app, accounts
-        self._names = {"localhost", host.lower(), *allowed_hosts}
+        self._names = {"localhost", host.lower(), *(_hostname(name.rpartition("://")[2]) for name in allowed_hosts)} - {
+            ""
+        }
         self._public = not _is_loopback(host)
         if self._public:
             self._names.add(socket.gethostname().lower())

@@ -178,8 +178,13 @@ def _stop(home: Home) -> bool:
     try:
         pid = _await_answer(home, seconds=5).pid
     except Unreachable:
-        if not (record := home.server()) or not home.in_use():
+        if not home.in_use():
             return False
+        # A server records its pid as soon as it listens. With none listening, the pid is an earlier one's.
+        if not home.is_served() or not (record := home.server()):
+            raise HomeInUse(
+                f"{home.path} is held by a process that is not its server.", hint="Let that finish, or end it yourself."
+            ) from None
         pid = record.pid
     for how in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):

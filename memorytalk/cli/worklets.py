@@ -63,15 +63,17 @@ def list_worklets(work_id: str) -> None:
 @optional_worklet
 def enter(work_id: str, worklet: str | None) -> None:
     """Take over a worklet's terminal. Leave with Ctrl-b d; it goes on running."""
-    entered = client().worklets.resume(work_id, worklet or only_worklet(work_id))
+    entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
+    takes_over = entered.cwd and not session().json
+    if takes_over and not client().connection.is_local:
+        raise Conflict("The worklet runs on the server's machine.", hint="Run this command there, over ssh.")
+    if takes_over and not sys.stdin.isatty():
+        raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
+    entered = client().worklets.resume(work_id, entered.id)
     handle = entered.handle
-    if session().json or not (handle and handle.socket and handle.session):
+    if not (takes_over and handle and handle.socket and handle.session):
         show(entered, entered.uri)
         return
-    if not client().connection.is_local:
-        raise Conflict("The worklet runs on the server's machine.", hint="Run this command there, over ssh.")
-    if not sys.stdin.isatty():
-        raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
     command = [
         "tmux",
         "-u",

@@ -3,7 +3,7 @@ from typing import Any
 
 import click
 
-from memorytalk.cli.base import TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
 from memorytalk.cli.output import facts, plain, show, table, when
 from memorytalk.cli.recall import budget_option, explain_option, show_brief
 from memorytalk.cli.worklets import worklet_table
@@ -91,7 +91,7 @@ def inbox(work_id: str, ack: bool, **query: Any) -> None:
         client().works.acknowledge(work_id, [item.id for item in items])
 
 
-@work.command()
+@work.command(context_settings=ANY_TEXT)
 @work_argument
 @click.argument("text", type=TEXT)
 def tell(work_id: str, text: str) -> None:

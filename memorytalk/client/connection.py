@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
+from memorytalk import limits
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
-from memorytalk.errors import Invalid, Unreachable, error_from_code
+from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
 from memorytalk.home import Home
 from memorytalk.settings import Settings
 
@@ -26,6 +27,13 @@ def encoded(text: str) -> str:
     if not text:
         raise Invalid("An id or a path is empty.", hint="Check that the shell variable is set.")
     return quote(text, safe="", errors="surrogateescape")
+
+
+def encoded_id(text: str) -> str:
+    """The server decodes a path before it routes it, so a slash in an id would reach another route."""
+    if "/" in text:
+        raise NotFound(f"Nothing has the id or name {text!r}.", hint="Give it without a slash.")
+    return encoded(text)
 
 
 class Connection:
@@ -43,7 +51,7 @@ class Connection:
         record = self.home.server()
         # A worklet outlives the server, which may come back on another port than the one in its environment.
         named = server or ("" if home or (record and settings.text("WORKLET")) else settings.text("SERVER"))
-        url = (named if "://" in named or not named else f"http://{named}").rstrip("/")
+        url = _server_url(named) if named else ""
         own_url = record.url if record else ""
         # The home's own server is reached by its socket, so nothing is sent to whatever else may hold the port.
         self.is_local = not url or (url.replace("//localhost:", "//127.0.0.1:") == own_url and self.home.in_use())
@@ -76,6 +84,7 @@ class Connection:
             None if body is None else json.dumps(_given(body), ensure_ascii=False).encode(errors="surrogateescape")
         )
         wait = query.get("wait") or (body or {}).get("wait") or 0
+        wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses any other at once, and says why.
         status, answer = self._exchange(method, target, payload, self.timeout + wait)
         try:
             reply = json.loads(answer)
@@ -133,6 +142,16 @@ class Connection:
             f"No server is running on {self.home.path}.",
             hint="Start one with `memory.talk server start`, or name another with --server.",
         )
+
+
+def _server_url(named: str) -> str:
+    """Checked here, since `http.client` would guess a host or a protocol and send the token there."""
+    url = named if "://" in named else f"http://{named}"
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url.rstrip("/")
+    raise Invalid(f"{named!r} is not a server's address.", hint="Write it as http://host:port.")
 
 
 def _given(values: Mapping[str, Any]) -> dict[str, Any]:

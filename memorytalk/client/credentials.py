@@ -32,6 +32,7 @@ class Credentials:
 
     def _load(self) -> dict[str, Any]:
         try:
-            return dict(json.loads(self._file.read_bytes()))
-        except (OSError, ValueError, TypeError):
+            servers = json.loads(self._file.read_bytes())
+            return {url: entry for url, entry in servers.items() if isinstance(entry.get("tokens"), dict)}
+        except (OSError, ValueError, AttributeError):
             return {}

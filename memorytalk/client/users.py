@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.models.users import AuthStatus, Key, Login, NewKey, User, UserProfile, UserView
 
 
@@ -28,7 +28,7 @@ class AuthClient:
         return self._api.send(NewKey, "POST", "/auth/keys", tool=tool)
 
     def revoke_key(self, key: str) -> None:
-        self._api.request(object, "DELETE", f"/auth/keys/{encoded(key)}")
+        self._api.request(object, "DELETE", f"/auth/keys/{encoded_id(key)}")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class UsersClient:
         return self._api.get(list[UserView], "/users")
 
     def get(self, name: str = "me") -> UserProfile:
-        return self._api.get(UserProfile, f"/users/{encoded(name)}")
+        return self._api.get(UserProfile, f"/users/{encoded_id(name)}")
 
     def add(
         self, name: str, *, display_name: str | None = None, email: str | None = None, password: str | None = None
@@ -49,7 +49,7 @@ class UsersClient:
         )
 
     def update(self, name: str, *, display_name: str | None = None, email: str | None = None) -> User:
-        return self._api.send(User, "PUT", f"/users/{encoded(name)}", display_name=display_name, email=email)
+        return self._api.send(User, "PUT", f"/users/{encoded_id(name)}", display_name=display_name, email=email)
 
     def set_password(self, name: str, new: str, *, old: str | None = None) -> None:
-        self._api.send(object, "PUT", f"/users/{encoded(name)}/password", new_password=new, old_password=old)
+        self._api.send(object, "PUT", f"/users/{encoded_id(name)}/password", new_password=new, old_password=old)

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.models.recall import Brief
 from memorytalk.models.works import (
     Acknowledged,
@@ -23,11 +23,11 @@ from memorytalk.models.works import (
 
 
 def _work(work: str, rest: str = "") -> str:
-    return f"/works/{encoded(work)}{rest}"
+    return f"/works/{encoded_id(work)}{rest}"
 
 
 def _worklet(work: str, worklet: str, rest: str = "") -> str:
-    return _work(work, f"/worklets/{encoded(worklet)}{rest}")
+    return _work(work, f"/worklets/{encoded_id(worklet)}{rest}")
 
 
 @dataclass(frozen=True)
@@ -112,11 +112,11 @@ class WorksClient:
     def update_column(
         self, work: str, column: str, *, alias: str | None = None, collapsed: bool | None = None
     ) -> list[Column]:
-        route = _work(work, f"/columns/{encoded(column)}")
+        route = _work(work, f"/columns/{encoded_id(column)}")
         return self._api.send(list[Column], "PATCH", route, alias=alias, collapsed=collapsed)
 
     def remove_column(self, work: str, column: str) -> list[Column]:
-        return self._api.request(list[Column], "DELETE", _work(work, f"/columns/{encoded(column)}"))
+        return self._api.request(list[Column], "DELETE", _work(work, f"/columns/{encoded_id(column)}"))
 
 
 @dataclass(frozen=True)

@@ -64,15 +64,18 @@ class Trace:
                 )
             )
 
-    def end(self, place: Place, reason: str, attributes: Attributes | None = None, *, by: str | None) -> None:
+    def end(
+        self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
+    ) -> None:
         """Ends whatever is still open in the place, too."""
         inside = [spans.c.work == place.work, *([spans.c.worklet == place.worklet] if place.worklet else [])]
         ending = {"memorytalk.end.reason": reason, "memorytalk.end.user.id": by}
         with self.recording():
             now = time.time_ns()
             for span in self.db.rows(spans.select().where(*inside, spans.c.end_ns.is_(None))):
-                own = (attributes or {}) if span.name == place.span_name else {}
-                self._change(span.id, end_ns=now, attributes={**span.attributes, **ending, **own})
+                is_own = span.name == place.span_name
+                merged = {**span.attributes, **ending, **((attributes or {}) if is_own else {})}
+                self._change(span.id, end_ns=now, failed=span.failed or (failed and is_own), attributes=merged)
 
     def move(self, work: str, parent: str | None) -> None:
         with self.recording():

@@ -102,6 +102,8 @@ class Accounts:
         return self._session(name)
 
     def sign_out(self, actor: Actor) -> None:
+        if actor.proof == "worklet":
+            raise Forbidden("A worklet's key lasts as long as the worklet.", hint="Use `memory.talk work detach`.")
         self.keys.revoke_where(lambda key: key.id == actor.key)
 
     def bearer(self, token: str) -> Actor:

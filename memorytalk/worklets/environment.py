@@ -10,6 +10,8 @@ _WITHHELD = re.compile(
     r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
     # The terminal and the shell that started the server.
     r"|TMUX|TMUX_PANE|STY|TERM|TERM_PROGRAM.*|COLUMNS|LINES|PWD|OLDPWD|SHLVL|_"
+    # Read-only where /bin/sh is bash: setting one would end the launch script.
+    r"|SHELLOPTS|BASHOPTS|BASH_VERSINFO|E?UID|PPID"
 )
 
 

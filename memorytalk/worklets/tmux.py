@@ -2,6 +2,7 @@
 
 import os
 import re
+import signal
 import sys
 import tempfile
 import termios
@@ -133,10 +134,9 @@ class Tmux:
         lines = self._run("list-panes", "-a", "-F", "|".join(f"#{{{name}}}" for name in names), missing_ok=True)
         panes = {}
         for line in lines:
-            session, pane_id, pid, tty, dead, status, signal, title = line.split("|", len(names) - 1)
-            code = int(status) if status else 128 + int(signal) if signal.isdigit() else None
+            session, pane_id, pid, tty, dead, status, killed_by, title = line.split("|", len(names) - 1)
             if session:
-                panes[session] = Pane(pane_id, int(pid), tty, title, dead == "1", code)
+                panes[session] = Pane(pane_id, int(pid), tty, title, dead == "1", _exit_code(status, killed_by))
         return panes
 
     def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
@@ -152,6 +152,14 @@ class Tmux:
         if missing_ok:
             return []
         raise _gone()
+
+
+def _exit_code(status: str, killed_by: str) -> int | None:
+    """As a shell reports it. tmux gives a signal by number, or by name where the system has names."""
+    if status:
+        return int(status)
+    number = int(killed_by) if killed_by.isdigit() else getattr(signal, f"SIG{killed_by.upper()}", None)
+    return 128 + number if number else None
 
 
 def _gone() -> Gone:

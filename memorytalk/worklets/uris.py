@@ -38,11 +38,14 @@ class Uri:
         if not given.startswith("/") or not _is_plain(given):
             raise BadUri(f"The path in {shorten(self.text)!r} is not a plain, absolute path.", hint=_HINT)
         try:
-            return Path(given).resolve(strict=True)
+            path = Path(given).resolve(strict=True)
         except (OSError, RuntimeError) as error:
             raise BadUri(
                 f"{shorten(given, 200)!r} does not exist on the server.", hint="Create the directory, or mend the path."
             ) from error
+        if not _is_plain(str(path)):
+            raise BadUri(f"{shorten(given, 200)!r} links to a name that is not plain text.", hint="Rename that.")
+        return path
 
     def directory(self, workspace: Path) -> Path:
         if not (path := self.path(workspace)).is_dir():

@@ -258,7 +258,7 @@ def _describe_change(old: Work, new: Work) -> Iterator[str]:
     if new.goal != old.goal:
         yield f"goal: {shorten(new.goal, 200)}"
     if new.parent != old.parent:
-        yield f"moved here: {shorten(new.goal, 200)}"
+        yield f"moved {f'under {new.parent}' if new.parent else 'to the top'}: {shorten(new.goal, 200)}"
     if (new.status, new.outcome) != (old.status, old.outcome):
         ending = ": ".join(filter(None, [new.outcome, new.reason]))
         yield f"status {old.status} -> {new.status}" + (f" ({ending})" if ending else "")

@@ -157,7 +157,8 @@ class Worklets:
         if record.cwd:
             self.tmux.kill(record.id)
         self._keys.revoke_where(lambda key: key.worklet == record.id)
-        self._trace.end(Place(record.work, record.id), reason, {"process.exit.code": exit_code}, by=by)
+        place = Place(record.work, record.id)
+        self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
         self._set(record, ended_at=timestamp(), exit_code=exit_code, last_screen=screen)
 
     def _set(self, record: Any, **values: object) -> None:

@@ -57,7 +57,9 @@ class Schemes:
         self._by_name: dict[str, Scheme] = {}
         for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
             try:
-                self._by_name[entry.name] = entry.load()()
+                scheme = entry.load()()
+                _describe(entry.name, scheme)  # One that lacks a member must not break the others later.
+                self._by_name[entry.name] = scheme
             except Exception:
                 log.exception("Scheme %s could not be loaded and is left out", entry.name)
         self._by_name["default"] = AnyCommand()
@@ -66,7 +68,8 @@ class Schemes:
         return next((s for s in self._by_name.values() if protocol in s.protocols), self._by_name["default"])
 
     def describe(self) -> list[SchemeInfo]:
-        return [
-            SchemeInfo(name=name, protocols=list(scheme.protocols), description=scheme.description)
-            for name, scheme in self._by_name.items()
-        ]
+        return [_describe(name, scheme) for name, scheme in self._by_name.items()]
+
+
+def _describe(name: str, scheme: Scheme) -> SchemeInfo:
+    return SchemeInfo(name=name, protocols=list(scheme.protocols), description=scheme.description)

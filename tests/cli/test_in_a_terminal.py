@@ -1,0 +1,56 @@
+import os
+import pty
+import select
+import subprocess
+import sys
+
+from tests.support import wait_until
+
+COMPLETE = """
+eval "$(memory.talk completion bash)"
+COMP_WORDS=(memory.talk "$@"); COMP_CWORD=$#
+$(complete -p memory.talk | sed 's/.*-F //') memory.talk
+echo "${COMPREPLY[@]}"
+"""
+
+
+def test_bash_completes_commands_options_and_work_ids(shared, work):
+    for typed, completed in ((["wo"], "work"), (["work", "create", "--go"], "--goal"), (["work", "show", "w"], work)):
+        result = subprocess.run(["bash", "-c", COMPLETE, "-", *typed], env=shared.env, capture_output=True, text=True)
+        assert completed in result.stdout.split(), result.stderr
+
+
+def test_entering_takes_over_the_terminal_and_leaving_keeps_the_worklet(shared, data, work):
+    data("work", "attach", work, "bash://")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "memorytalk", "work", "enter", work]
+    process = subprocess.Popen(command, env=shared.env | {"TERM": "xterm"}, stdin=theirs, stdout=theirs, stderr=theirs)
+    shown = bytearray()
+
+    def drawn():
+        while select.select([ours], [], [], 0)[0]:
+            shown.extend(os.read(ours, 65536))
+        return shown
+
+    try:
+        wait_until(lambda: drawn() and shared.tmux("list-clients"), lambda: shown)
+        os.write(ours, b"echo answer$((6 * 7))\r")
+        wait_until(lambda: b"answer42" in drawn(), lambda: shown)
+        os.write(ours, b"\x02")  # Apart, since tmux takes keys that come together for a paste.
+        wait_until(lambda: drawn() and shared.tmux("list-clients", "-F", "#{client_prefix}") == "1\n")
+        os.write(ours, b"d")
+        wait_until(lambda: drawn() and process.poll() is not None)
+    finally:
+        process.kill()
+        for end in (ours, theirs):
+            os.close(end)
+    assert process.wait() == 0
+    assert data("work", "screen", work)["state"] == "idle"
+
+
+def test_entering_without_a_terminal_is_refused_and_starts_nothing(run, data, work):
+    data("work", "attach", work, "cat://")
+    data("work", "key", work, "w1", "C-d")
+    wait_until(lambda: "[exited with code 0]" in run("work", "screen", work).stdout)
+    assert "needs a terminal" in run("work", "enter", work).stderr
+    assert not data("work", "worklets", work)[0]["alive"]
