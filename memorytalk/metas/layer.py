@@ -37,7 +37,8 @@ class Pattern:
 
     @property
     def fixed(self) -> bool:
-        return not self._compiled.groupindex
+        """Whether it spells out one name. A bare dot is taken for a dot, as in `readme.md`."""
+        return not re.search(r"[*+?|(\[{]|\\\w", re.sub(r"\\\W", "", self.source))
 
     @property
     def example(self) -> str:

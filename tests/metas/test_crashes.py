@@ -24,10 +24,11 @@ def test_a_killed_server_keeps_each_acknowledged_write_and_no_half_decision(serv
             decided.append(client.metas.act("issue", "decide", path, {"position": "p1", "card": path}).card)
 
     for crash in range(2):
+        enough = len(decided) + 5
         with ThreadPoolExecutor() as pool:
             jobs = [pool.submit(write, f"w{crash}"), *(pool.submit(decide, f"d{crash}{n}") for n in range(2))]
             try:
-                wait_until(lambda enough=len(decided) + 5: len(decided) >= enough, "some decisions")
+                wait_until(lambda enough=enough: len(decided) >= enough, "some decisions")
             finally:
                 server.kill()
         for job in jobs:

@@ -125,3 +125,9 @@ def test_a_new_layer_may_not_take_over_existing_paths(desk):
     desk.origin("old.INCIDENT")
     with desk.refused(Exists, r"old\.INCIDENT"):
         desk.add_layer(INCIDENT)
+
+
+def test_a_pattern_with_a_wildcard_is_not_taken_for_a_files_name(desk):
+    desk.add_layer("layer: log\nfiles:\n  - {pattern: '^.*\\.txt$', required: true}\n  - {pattern: '^main\\.md$'}")
+    made = desk.put("log", "day", body="Main.", files={"a.txt": "A", "b.txt": "B"})
+    assert (made.main_file, sorted(made.files)) == ("main.md", ["a.txt", "b.txt", "main.md"])
