@@ -31,19 +31,16 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]
             )
 
             # Imported late, so that a start that is going to be refused is refused at once.
-            import uvicorn
-
             from memorytalk.api.app import create_app
+            from memorytalk.api.web_server import WebServer
             from memorytalk.workbench import Workbench
 
             with Workbench(settings, record.url) as bench:
-                # No access log: paths and queries are what the team knows.
-                app = create_app(bench, host)
-                config = uvicorn.Config(app, log_config=None, access_log=False, timeout_graceful_shutdown=2)
+                web = WebServer(create_app(bench, host))
                 bench.start_chores()
                 log.info("Serving %s on %s", home.path, record.url)
                 on_ready()
-                uvicorn.Server(config).run([public, private])
+                web.run([public, private])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,8 +1,6 @@
-"""What every router uses: the envelope, the workbench, the caller, and waiting."""
+"""What every router uses: the envelope, the workbench and the caller."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated, Any, Generic, TypeVar
 from urllib.parse import unquote
@@ -18,7 +16,6 @@ from typing_extensions import TypedDict
 
 from memorytalk import limits
 from memorytalk.actor import Actor
-from memorytalk.background import Signal
 from memorytalk.workbench import Workbench
 
 T = TypeVar("T")
@@ -97,16 +94,3 @@ async def _caller(connection: HTTPConnection, bench: Bench) -> Actor:
 By = Annotated[Actor, Depends(_caller)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
 Number = Annotated[int | None, Query(ge=0, le=2**31 - 1)]
-Wait = Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for something new")]
-
-
-async def until(signal: Signal, look: Callable[[], T], seconds: float, found: Callable[[T], object] = bool) -> T:
-    """Look again at each signal until something is found or the time is up. Holds no thread while it waits."""
-    loop, stirred = asyncio.get_running_loop(), asyncio.Event()
-    deadline = loop.time() + seconds
-    with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)):
-        while not found(result := await run_in_threadpool(look)) and loop.time() < deadline:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stirred.wait(), deadline - loop.time())
-            stirred.clear()
-    return result

@@ -4,7 +4,8 @@ from fastapi import Depends
 from pydantic import Field
 
 from memorytalk import limits
-from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, Wait, ok, router, until
+from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.api.waiting import Wait, Waiter
 from memorytalk.models.works import (
     Acknowledged,
     Column,
@@ -109,6 +110,7 @@ def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[W
 async def read_trace(
     work: WorkId,
     bench: Bench,
+    waiter: Waiter,
     subtree: bool = False,
     worklet: str | None = None,
     after: Number = None,
@@ -120,13 +122,14 @@ async def read_trace(
     def look() -> WorkTrace:
         return operations.read_trace(bench, work, subtree=subtree, worklet=worklet, after=after or 0, limit=limit)
 
-    return ok(await until(bench.trace.changed, look, wait, lambda trace: int(trace.seq) > (after or 0)))
+    return ok(await waiter.until(bench.trace.changed, look, wait, lambda trace: int(trace.seq) > (after or 0)))
 
 
 @routes.get("/{work_id}/inbox")
 async def read_inbox(
     work: WorkId,
     bench: Bench,
+    waiter: Waiter,
     unread: bool = False,
     limit: Limit = 500,
     after: Number = None,
@@ -138,7 +141,7 @@ async def read_inbox(
     def look() -> list[InboxItem]:
         return operations.read_inbox(bench, work, unread=unread, limit=limit, after=after, before=before)
 
-    return ok(await until(bench.inbox.arrived, look, wait, lambda items: any(not item.read for item in items)))
+    return ok(await waiter.until(bench.inbox.arrived, look, wait, lambda items: any(not item.read for item in items)))
 
 
 @routes.post("/{work_id}/inbox", status_code=201)

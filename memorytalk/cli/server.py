@@ -88,7 +88,8 @@ def restart(host: str | None, port: int | None, home: Home) -> None:
 def status(home: Home) -> None:
     """Say whether the server is running, and where. Exits with 3 if it is not."""
     try:
-        info = (client() if session().server or home == Settings().home else _owner(home)).info()
+        remote = (session().server or home == Settings().home) and not client().connection.is_local
+        info = (client() if remote else _owner(home)).info()
     except Unreachable as error:
         show({"running": False, "pid": None, "url": None, "home": str(home.path)}, f"{error.message}\n{error.hint}")
         raise click.exceptions.Exit(UNREACHABLE) from error

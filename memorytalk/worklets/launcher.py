@@ -46,7 +46,10 @@ class Launcher:
             'rm -f -- "$0"',  # It holds keys.
             *(f"export {name}={shlex.quote(value)}" for name, value in environment.items()),
             f"cd -- {shlex.quote(str(program.cwd))} || exit",
-            f"exec {shlex.join([self.check(program), *program.argv[1:]])}",
+            "trap : INT QUIT",  # These keys are for the program alone.
+            shlex.join([self.check(program), *program.argv[1:]]),
+            # tmux drops what it has not yet read when a pane's process ends, so this shell stays a moment longer.
+            'set -- "$?"; /bin/sleep 0.2; exit "$1"',
         ]
         script = self._folder / f"{worklet}.sh"
         write_atomically(script, os.fsencode("\n".join(lines) + "\n"), durable=False)

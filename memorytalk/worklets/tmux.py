@@ -23,6 +23,7 @@ set -gq remain-on-exit-format ""
 set -g history-limit 20000
 set -g status off
 set -g mouse on
+set -g assume-paste-time 0
 set -g window-size latest
 set -s escape-time 10
 set -s focus-events on

@@ -36,9 +36,7 @@ def test_entering_takes_over_the_terminal_and_leaving_keeps_the_worklet(shared, 
         wait_until(lambda: drawn() and shared.tmux("list-clients"), lambda: shown)
         os.write(ours, b"echo answer$((6 * 7))\r")
         wait_until(lambda: b"answer42" in drawn(), lambda: shown)
-        os.write(ours, b"\x02")  # Apart, since tmux takes keys that come together for a paste.
-        wait_until(lambda: drawn() and shared.tmux("list-clients", "-F", "#{client_prefix}") == "1\n")
-        os.write(ours, b"d")
+        os.write(ours, b"\x02d")  # Together, as over a slow link.
         wait_until(lambda: drawn() and process.poll() is not None)
     finally:
         process.kill()

@@ -22,7 +22,7 @@ def contents(folder):
 
 
 def test_a_server_starts_reports_logs_and_stops(server):
-    status = server.json("server", "status")
+    status = server.json("server", "status", MEMORY_TALK_TOKEN="another server's")
     assert (status["running"], status["url"]) == (True, server.url)
     assert server.json("server", "start", "--port", "0")["pid"] == status["pid"]
     assert server.home.stat().st_mode & 0o777 == 0o700

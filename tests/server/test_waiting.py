@@ -1,4 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 
 def test_waiting_readers_wake_for_messages_commits_and_trace_points(shared):
@@ -22,3 +24,13 @@ def test_a_wait_that_runs_out_gives_nothing_new(shared):
     seq = api.works.trace(work).seq
     assert api.works.inbox(work, wait=0.05) == []
     assert api.works.trace(work, after=seq, wait=0.05).seq == seq
+
+
+def test_a_stopping_server_answers_those_who_wait(server):
+    api = server.client()
+    work, token = api.works.create("Quiet").id, api.auth.create_key().token
+    with closing(HTTPConnection(server.url.removeprefix("http://"), timeout=60)) as waiter:
+        waiter.request("GET", f"/api/works/{work}/inbox?wait=600", headers={"Authorization": f"Bearer {token}"})
+        server.cli("server", "stop")
+        assert waiter.getresponse().status == 200
+    assert "ERROR" not in server.cli("server", "logs")

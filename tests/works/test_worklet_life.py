@@ -44,7 +44,23 @@ def test_a_command_that_ends_at_once_leaves_its_code_and_last_screen(instance, b
     for _ in range(5):
         worklet = ended(bench.worklets.open(work, "brief://", by=alice))
         screen = bench.terminals.screen(work, worklet.id)
-        assert (worklet.exit_code, screen.state, screen.exit_code, screen.text) == (code, "exited", code, "Last words")
+        assert (worklet.exit_code, screen.state, screen.exit_code) == (code, "exited", code)
+        assert screen.text.startswith("Last words")
+
+
+def test_ctrl_c_is_the_programs_to_handle_and_closing_ends_it(instance, bench, alice, work, shows):
+    traps = "trap 'echo Caught' INT; trap 'touch ended; exit' HUP"
+    instance.program("patient", f"{traps}; echo Ready; for n in $(seq 600); do sleep 0.1; done")
+    worklet = bench.worklets.open(work, f"patient://{instance.root}", by=alice)
+    shows(worklet, "Ready")
+    wait_until(
+        lambda: (
+            bench.terminals.press(work, "w1", ["C-c"], by=alice) and "Caught" in bench.terminals.screen(work, "w1").text
+        )
+    )
+    assert bench.worklets.get(work, "w1").alive
+    bench.worklets.close(work, "w1", by=alice)
+    wait_until((instance.root / "ended").exists)
 
 
 def test_worklets_are_resumed_after_their_tmux_server_was_killed(instance, bench, alice, work, shows, ended):
