@@ -58,7 +58,7 @@ class Server:
 
     def settle(self) -> None:
         self.client.search("anything")  # Waits for the index.
-        time.sleep(2)
+        time.sleep(12)  # Background work ends, and caches are dropped.
 
     def resident_megabytes(self) -> float:
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.client.info().pid)])) / 1024

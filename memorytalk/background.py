@@ -1,5 +1,6 @@
 """Telling others that something changed, and catching up with it off the request's path."""
 
+import ctypes
 import logging
 import threading
 import time
@@ -29,6 +30,12 @@ class Signal:
     def fire(self) -> None:
         for listener in tuple(self._listeners):
             listener()
+
+
+def return_free_memory() -> None:
+    """glibc keeps what a burst of work has freed, unless it is asked to give it back."""
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Chore:

@@ -33,8 +33,9 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]
             # Imported late, so that a start that is going to be refused is refused at once.
             from memorytalk.api.app import create_app
             from memorytalk.api.web_server import WebServer
-            from memorytalk.workbench import Workbench
+            from memorytalk.workbench.wiring import Workbench, migrate_aside
 
+            migrate_aside(settings)
             with Workbench(settings, record.url) as bench:
                 web = WebServer(create_app(bench, host))
                 bench.start_chores()

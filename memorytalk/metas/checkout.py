@@ -23,16 +23,17 @@ class Checkout:
         self.folder = repository.folder.resolve()
         self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
         self._index_lock = threading.Lock()
-        self._at: Snapshot | None = None
+        self._at: pygit2.Oid | None = None
         with suppress(OSError, ValueError, KeyError):
-            self._at = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text()))
+            self._at = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text())).commit
 
     def follow(self, taken: Mapping[str, bytes | None] | None = None) -> None:
         """Bring the changed files up to date. `taken` are hand edits just committed, as they were read."""
         with self._repository.writer:
-            head, before = self._repository.head, self._at
-            if (before and before.commit == head.commit and not taken) or not self._on_stack():
+            head = self._repository.head
+            if (self._at == head.commit and not taken) or not self._on_stack():
                 return
+            before = self._repository.snapshot(self._at) if self._at else None
             expected = {
                 change.file: before.read(change.file) if before else None for change in head.changes_since(before)
             }
@@ -43,7 +44,7 @@ class Checkout:
                     if self._holds(file, expected[file]):
                         self._put(file, head.read(file))
                 write_atomically(self._cursor_file, str(head.commit), durable=False)
-                self._at = head
+                self._at = head.commit
             except OSError:
                 # The commit stands whatever happens here, and the next one tries again.
                 log.exception("Could not update the checked-out folder")

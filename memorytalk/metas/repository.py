@@ -131,6 +131,12 @@ class Repository:
         """What the layer's branch holds on disk."""
         return self.snapshot(self._tip(_branch(layer))) if _branch(layer) in self.git.references else None
 
+    def drop_caches(self) -> None:
+        """libgit2 keeps parsed objects, delta bases and git's index for as long as a repository stays open."""
+        with self.writer:
+            self.git = pygit2.Repository(self.git.path, RepositoryOpenFlag.NO_SEARCH)
+            self.head = self.snapshot(self.head.commit)
+
     def repack(self) -> None:
         """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""
         settings = ["gc.auto=4000", "gc.autoDetach=false", "gc.packRefs=false", "pack.threads=1", "core.fsync=all"]

@@ -133,7 +133,9 @@ class Finder:
         rows: list[Any] = []
         for layer in scope.layers or ():
             where, values = replace(scope, layers=[layer], status=scope.status or "").sql()
-            rows += self._db.execute(f"SELECT * FROM documents WHERE {where} ORDER BY id DESC LIMIT ?", [*values, limit])
+            rows += self._db.execute(
+                f"SELECT * FROM documents WHERE {where} ORDER BY id DESC LIMIT ?", [*values, limit]
+            )
         return sorted(rows, key=lambda row: -row["id"])[:limit]
 
     def count(self, scope: Scope) -> int:

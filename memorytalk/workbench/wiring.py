@@ -3,7 +3,7 @@ from contextlib import ExitStack
 from typing import Self
 
 from memorytalk import __version__
-from memorytalk.background import Chore
+from memorytalk.background import Chore, return_free_memory
 from memorytalk.index import Index
 from memorytalk.metas import catalog
 from memorytalk.metas.actions import Actions
@@ -38,8 +38,7 @@ class Workbench:
         home = settings.home.path
         self._store = settings.home.claim(settings.store)
 
-        store: AccountStore = FileStore(home) if self._store == "fs" else SqlStore(Database("users", settings.users_db))
-        works_db, trace_db = Database("works", settings.works_db), Database("trace", settings.worktrace_db)
+        store, works_db, trace_db = _open_stores(settings, self._store)
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA)
         for opened in (store, works_db, trace_db, self.index):
             self._cleanup.callback(opened.close)
@@ -81,10 +80,15 @@ class Workbench:
             Chore("indexing", self.documents.catch_up, committed, self.works.changed),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),
+            Chore("memory", self._release_memory, every=5),
             Chore("exits", self.worklets.notice_exits, every=5),
         ):
             chore.start()
             self._cleanup.callback(chore.stop)
+
+    def _release_memory(self) -> None:
+        self.metas.repository.drop_caches()
+        return_free_memory()
 
     def info(self) -> Info:
         settings = self.settings
@@ -108,3 +112,19 @@ class Workbench:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
         self.metas.checkout.refresh_git_index()
+
+
+def migrate_aside(settings: Settings) -> None:
+    """In a child process, so that the server never carries Alembic's 11 MB. Call it before any thread starts."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    try:
+        _open_stores(settings, settings.home.claim(settings.store))
+    finally:
+        os._exit(0)  # On a failure too: the server then meets it for itself, and reports it.
+
+
+def _open_stores(settings: Settings, kind: str) -> tuple[AccountStore, Database, Database]:
+    accounts = FileStore(settings.home.path) if kind == "fs" else SqlStore(Database("users", settings.users_db))
+    return accounts, Database("works", settings.works_db), Database("trace", settings.worktrace_db)
