@@ -1,6 +1,7 @@
 """The server process: `python -m memorytalk.server HOST PORT [--detach]`. `memory.talk server` starts it."""
 
 import errno
+import gc
 import json
 import logging
 import os
@@ -36,6 +37,7 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]
             from memorytalk.workbench.wiring import Workbench, migrate_aside
 
             migrate_aside(settings)
+            gc.freeze()  # What the imports made stays for good, so collections need not look at it.
             with Workbench(settings, record.url) as bench:
                 web = WebServer(create_app(bench, host))
                 bench.start_chores()

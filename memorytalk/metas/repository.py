@@ -1,5 +1,6 @@
 """The git repository: a branch for each layer, their union on `stack`, and the one function that commits."""
 
+import gc
 import shutil
 import subprocess
 import threading
@@ -133,9 +134,13 @@ class Repository:
 
     def drop_caches(self) -> None:
         """libgit2 keeps parsed objects, delta bases and git's index for as long as a repository stays open."""
+        if not pygit2.settings.cached_memory[0]:
+            return
         with self.writer:
             self.git = pygit2.Repository(self.git.path, RepositoryOpenFlag.NO_SEARCH)
             self.head = self.snapshot(self.head.commit)
+        # Two open repositories share a pack and its caches, so the old one must go before the new one reads.
+        gc.collect()
 
     def repack(self) -> None:
         """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import pygit2
 from pygit2.enums import FileMode
@@ -26,13 +27,17 @@ class Snapshot:
     def __init__(self, git: pygit2.Repository, commit: pygit2.Oid) -> None:
         self._git = git
         self.commit = commit
-        self.tree = git[commit].peel(pygit2.Tree)
+
+    @cached_property
+    def tree(self) -> pygit2.Tree:
+        return self._git[self.commit].peel(pygit2.Tree)
 
     def entry(self, location: str) -> pygit2.Object | None:
         if "\0" in location:  # libgit2 would read the name only up to there.
             return None
+        tree = self.tree
         try:
-            return self.tree[location] if location else self.tree
+            return tree[location] if location else tree
         except (KeyError, ValueError, pygit2.GitError):  # A link may hold any text, so not every location is a path.
             return None
 
