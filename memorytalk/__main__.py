@@ -1,3 +1,8 @@
-from memorytalk.cli import main
+def main() -> None:
+    from memorytalk.cli import main as run_cli
 
-main()
+    run_cli()
+
+
+if __name__ == "__main__":
+    main()

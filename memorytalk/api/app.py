@@ -5,7 +5,7 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from memorytalk import __version__
-from memorytalk.api import auth, metas, recall, refusals, system, users, worklets, works
+from memorytalk.api import auth, mcp, metas, recall, refusals, system, users, worklets, works
 from memorytalk.api.gate import OPEN_ROUTES, Gate
 from memorytalk.api.waiting import Waiting
 from memorytalk.workbench import Workbench
@@ -18,6 +18,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     for module in (metas, recall, works, worklets, users, auth, system):
         app.include_router(module.routes)
     app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
+    mcp.install(app)
     refusals.install(app)
     app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
     _document_the_gate(app)

@@ -2,7 +2,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from memorytalk import __version__
-from memorytalk.cli import meta_history, metas, recall, server, users, worklets, works
+from memorytalk.cli import connect, mcp, meta_history, metas, recall, server, users, worklets, works
 from memorytalk.cli.base import Group
 from memorytalk.cli.output import show
 
@@ -51,7 +51,7 @@ def _adopt(group: click.Group, *parts: click.Group) -> None:
 
 _adopt(works.work, worklets.commands)
 _adopt(metas.meta, meta_history.commands)
-_adopt(cli, users.commands, recall.commands)
+_adopt(cli, users.commands, recall.commands, connect.commands, mcp.commands)
 for group in (server.server, works.work, metas.meta):
     cli.add_command(group)
 cli.add_command(Group("metas", metas.meta.commands, help=metas.meta.help, hidden=True))

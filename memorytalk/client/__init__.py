@@ -5,7 +5,8 @@ from os import PathLike
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.metas import MetasClient
 from memorytalk.client.users import AuthClient, UsersClient
-from memorytalk.client.works import WorkletsClient, WorksClient
+from memorytalk.client.worklets import WorkletsClient
+from memorytalk.client.works import WorksClient
 from memorytalk.models.recall import Brief, SearchResult
 from memorytalk.models.system import Info
 from memorytalk.models.works import Project

@@ -11,15 +11,18 @@ from memorytalk.metas.store import Metas
 from memorytalk.models.system import IndexInfo, Info, StoreInfo
 from memorytalk.recall import documents
 from memorytalk.recall.briefs import Briefs
+from memorytalk.recall.rounds import RoundSource
 from memorytalk.recall.search import Search
 from memorytalk.recall.sources import MetaSource, WorkSource
 from memorytalk.records import Database
 from memorytalk.settings import Settings
+from memorytalk.trace.conversations import Conversations
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
 from memorytalk.users.stores import AccountStore, FileStore, SqlStore
 from memorytalk.worklets.launcher import Launcher
 from memorytalk.works.columns import Columns
+from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.evidence import spawn_action
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
@@ -27,6 +30,7 @@ from memorytalk.works.routing import Routing
 from memorytalk.works.terminals import Terminals
 from memorytalk.works.tree import Works
 from memorytalk.works.worklets import Worklets
+from memorytalk.works.worktrees import Worktrees
 
 
 class Workbench:
@@ -45,11 +49,14 @@ class Workbench:
 
         self.accounts = Accounts(store)
         self.trace = Trace(trace_db)
+        self.conversations = Conversations(self.trace, home / "worklets")
         self.metas = Metas(home, self.index, settings.committer)
 
         self.inbox = Inbox(works_db)
         self.routing = Routing(works_db, self.metas.repository, self.inbox)
         self.works = Works(works_db, self.inbox, self.trace)
+        self.dependencies = Dependencies(works_db, self.works)
+        self.worktrees = Worktrees(works_db, self.works, home / "worktrees")
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         launcher = Launcher(settings, url)
@@ -66,7 +73,9 @@ class Workbench:
         self.terminals = Terminals(self.worklets, self.trace)
         self.actions = Actions(self.metas, spawn_action(self.works))
 
-        self.documents = documents.Documents(self.index, [MetaSource(self.metas), WorkSource(self.works)])
+        self.documents = documents.Documents(
+            self.index, [MetaSource(self.metas), WorkSource(self.works), RoundSource(self.conversations)]
+        )
         self.search = Search(self.documents, self.metas, self.accounts)
         self.briefs = Briefs(self.documents, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens)
 
@@ -77,7 +86,7 @@ class Workbench:
         committed = self.metas.repository.moved
         for chore in (
             Chore("routing", self.routing.catch_up, committed),
-            Chore("indexing", self.documents.catch_up, committed, self.works.changed),
+            Chore("indexing", self.documents.catch_up, committed, self.works.changed, self.trace.changed),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, every=5),

@@ -7,11 +7,13 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from memorytalk.agents import known_agents
 from memorytalk.errors import BadUri, CommandNotFound
 from memorytalk.files import write_atomically
 from memorytalk.settings import Settings
 from memorytalk.worklets.environment import inherited, is_withheld
-from memorytalk.worklets.schemes import Program
+from memorytalk.worklets.schemes import Program, Schemes
+from memorytalk.worklets.schemes.agent import AgentScheme
 from memorytalk.worklets.tmux import Tmux
 
 
@@ -20,6 +22,7 @@ class Launcher:
         home = settings.home.path
         self._folder = home / "worklets"
         self.tmux = Tmux(settings.tmux_socket, self._folder, hide=filter(is_withheld, settings.environment))
+        self.schemes = Schemes({name: AgentScheme(a, settings, server_url) for name, a in known_agents().items()})
         # The server may have been started by its full path, from an environment that is not on PATH.
         command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk "$@"\n'
         write_atomically(home / "bin/memory.talk", command, mode=0o755, durable=False)
@@ -28,6 +31,9 @@ class Launcher:
             "MEMORY_TALK_HOME": str(home),
             "MEMORY_TALK_SERVER": server_url,
         }
+
+    def folder_of(self, worklet: str) -> Path:
+        return self._folder / worklet
 
     def check(self, program: Program) -> str:
         """The program's full path, if it can be started."""
@@ -46,11 +52,12 @@ class Launcher:
             'rm -f -- "$0"',  # It holds keys.
             *(f"export {name}={shlex.quote(value)}" for name, value in environment.items()),
             f"cd -- {shlex.quote(str(program.cwd))} || exit",
-            "trap : INT QUIT",  # These keys are for the program alone.
-            shlex.join([self.check(program), *program.argv[1:]]),
-            # tmux drops what it has not yet read when a pane's process ends, so this shell stays a moment longer.
-            'set -- "$?"; /bin/sleep 0.2; exit "$1"',
         ]
+        command = shlex.join([self.check(program), *program.argv[1:]])
+        if program.lingers:  # The trap leaves Ctrl-C to the program alone.
+            lines += ["trap : INT QUIT", command, 'set -- "$?"; /bin/sleep 0.2; exit "$1"']
+        else:
+            lines.append(f"exec {command}")
         script = self._folder / f"{worklet}.sh"
         write_atomically(script, os.fsencode("\n".join(lines) + "\n"), durable=False)
         try:

@@ -21,6 +21,12 @@ works = sa.Table(
     # Counters, so that an id is never used twice.
     sa.Column("columns_made", sa.Integer, nullable=False),
     sa.Column("worklets_made", sa.Integer, nullable=False),
+    sa.Column("claimed_by", sa.Text),
+    sa.Column("claimed_at", sa.Text),
+    # Whether news wakes its agent, the last item that did, and how many times in a row.
+    sa.Column("wake", sa.Boolean, nullable=False, server_default=sa.true()),
+    sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("wakes", sa.Integer, nullable=False, server_default="0"),
 )
 columns = sa.Table(
     "columns",
@@ -66,6 +72,9 @@ worklets = sa.Table(
     sa.Column("closed_at", sa.Text),
     sa.Column("exit_code", sa.Integer),
     sa.Column("last_screen", sa.Text),
+    # For an agent: its own id for the current conversation, and a first prompt that is yet to be typed.
+    sa.Column("conversation", sa.Text),
+    sa.Column("prompt", sa.Text),
 )
 inbox = sa.Table(
     "inbox",
@@ -82,6 +91,59 @@ inbox = sa.Table(
     sa.Column("routed_by", sa.Text, nullable=False),
     sa.Column("read", sa.Boolean, nullable=False),
     sa.Index("ix_inbox_work", "work", "read", "id"),
+)
+dependencies = sa.Table(
+    "dependencies",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("after", sa.Text, sa.ForeignKey("works.id"), primary_key=True, index=True),
+)
+worktrees = sa.Table(
+    "worktrees",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("repository", sa.Text, nullable=False),
+    sa.Column("path", sa.Text, nullable=False),
+    sa.Column("branch", sa.Text, nullable=False),
+    sa.Column("base_branch", sa.Text, nullable=False),
+)
+# Spawned works whose agent starts when what they wait on is done.
+launches = sa.Table(
+    "launches",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("uri", sa.Text, nullable=False),
+    sa.Column("prompt", sa.Text),
+    sa.Column("worktree", sa.Boolean, nullable=False),
+    sa.Column("user", sa.Text, nullable=False),
+)
+receipts = sa.Table(
+    "receipts",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), index=True),
+    sa.Column("worklet", sa.Text),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("ts", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("tokens", sa.Integer, nullable=False),
+    # False once the agent may have lost it, as after compaction.
+    sa.Column("in_context", sa.Boolean, nullable=False),
+)
+receipt_items = sa.Table(
+    "receipt_items",
+    metadata,
+    sa.Column("receipt", sa.Integer, sa.ForeignKey("receipts.id"), primary_key=True),
+    sa.Column("position", sa.Integer, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("path", sa.Text, index=True),
+    sa.Column("id", sa.Text),
+    sa.Column("rev", sa.Text),
+    sa.Column("standing", sa.Text, nullable=False),
+    sa.Column("shown", sa.Text, nullable=False),
+    sa.Column("why", sa.Text, nullable=False),
 )
 cursors = sa.Table(
     "cursors",

@@ -17,7 +17,7 @@ from memorytalk.records import Database
 from memorytalk.trace.store import Place, Trace
 from memorytalk.users.keys import Keys
 from memorytalk.worklets.launcher import Launcher
-from memorytalk.worklets.schemes import Opening, Page, Program, Schemes
+from memorytalk.worklets.schemes import Opening, Page, Program
 from memorytalk.worklets.tmux import Pane
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.columns import Columns, count_one_more
@@ -40,7 +40,7 @@ class Worklets:
     ) -> None:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
         self._keys, self._trace, self._launcher, self._workspace = keys, trace, launcher, workspace
-        self.schemes = Schemes()
+        self.schemes = launcher.schemes
         self.tmux = launcher.tmux
         # Held while records and tmux are brought into step, so that no one sees a worklet between the two.
         self._lock = threading.RLock()
@@ -68,7 +68,9 @@ class Worklets:
         parsed = Uri.parse(uri)
         with self._lock:
             self._works.running(work)
-            plan = self._plan(parsed)
+            plan = self._plan(
+                f"{work}-w{self._db.value(sa.select(works.c.worklets_made + 1).filter_by(id=work))}", parsed
+            )
             with self._db.write():
                 place = self._columns.get(work, column).id
                 row = {
@@ -97,7 +99,7 @@ class Worklets:
             self.notice_exits(work)
             record = self.record(work, ref)
             if record.ended_at:
-                self._start(record, self._plan(Uri.parse(record.uri)), by)
+                self._start(record, self._plan(record.id, Uri.parse(record.uri)), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
             return self._view(self.record(work, record.id))
 
@@ -126,8 +128,8 @@ class Worklets:
                     self._end(record, panes.pop(record.id, None), "exited", None)
             return panes
 
-    def _plan(self, uri: Uri) -> Program | Page:
-        plan = self.schemes.serving(uri.scheme).open(Opening(uri, self._workspace))
+    def _plan(self, worklet: str, uri: Uri) -> Program | Page:
+        plan = self.schemes.serving(uri.scheme).open(Opening(uri, self._workspace, self._launcher.folder_of(worklet)))
         if isinstance(plan, Program):
             self._launcher.check(plan)
         return plan

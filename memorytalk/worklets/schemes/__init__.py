@@ -19,6 +19,10 @@ class Opening:
 
     uri: Uri
     workspace: Path
+    # The worklet's own folder, for the files that its program needs. It may not exist yet.
+    folder: Path
+    # The conversation to go on with, when an agent is started again.
+    resume: str | None = None
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Program:
     argv: Sequence[str]
     cwd: Path
     environment: Mapping[str, str] = field(default_factory=dict)
+    # tmux can lose the output of a program that ends at once, unless a shell stays a moment after it.
+    lingers: bool = True
 
 
 @dataclass(frozen=True)
@@ -53,8 +59,8 @@ class AnyCommand:
 
 
 class Schemes:
-    def __init__(self) -> None:
-        self._by_name: dict[str, Scheme] = {}
+    def __init__(self, agents: Mapping[str, Scheme]) -> None:
+        self._by_name = dict(agents)
         for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
             try:
                 scheme = entry.load()()

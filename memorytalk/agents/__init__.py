@@ -1,0 +1,89 @@
+"""What we know of each agent's command line. One module each, registered as a `memorytalk.agents` entry point.
+
+The server and the CLI both use these, so they import neither.
+"""
+
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+log = logging.getLogger(__name__)
+
+MCP_NAME = "memory_talk"
+# Set for an agent that got our hooks from its launch, so that hooks installed by `connect` stay quiet.
+LAUNCHED = "MEMORY_TALK_LAUNCHED"
+HOOK_SECONDS = 3
+
+Activity = Literal["idle", "busy", "blocked"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """What one launch is to be given."""
+
+    environment: Mapping[str, str]
+    # For this launch's own files. It may not exist yet.
+    folder: Path
+    # A shell command, the same for every event.
+    hook: str
+    # A URL, which takes the bearer token in MEMORY_TALK_TOKEN; or the command of a stdio server.
+    mcp: str | Sequence[str]
+    resume: str | None = None
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: Sequence[str]
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sight:
+    """What can be seen of a running agent. The screen and the transcript are read only when asked for."""
+
+    environment: Mapping[str, str]
+    pid: int
+    title: str
+    screen: Callable[[], str]
+    # Whether its hooks and its transcript say that a turn is under way.
+    in_turn: Callable[[], bool]
+
+
+class Agent(Protocol):
+    name: str
+    description: str
+    tested_version: str
+    # The hook events that we listen to.
+    events: tuple[str, ...]
+    # Those whose output reaches the model.
+    informing_events: tuple[str, ...]
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        """Where the user's own settings and conversations are."""
+
+    def launch(self, setup: Setup) -> Launch:
+        """Its command with our hooks and tools. Writes under `setup.folder`, and to none of the user's settings."""
+
+    def hook_output(self, event: str, text: str) -> str:
+        """What a hook prints to have the model given this text."""
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+        """The main transcript of the conversation that a hook's payload is about."""
+
+    def activity(self, sight: Sight) -> Activity | None:
+        """None when it shows neither its input box nor a dialog that we know."""
+
+
+@cache
+def known_agents() -> dict[str, Agent]:
+    agents = {}
+    for entry in sorted(entry_points(group="memorytalk.agents"), key=lambda entry: entry.name):
+        try:
+            agents[entry.name] = entry.load()()
+        except Exception:
+            log.exception("Agent %s could not be loaded and is left out", entry.name)
+    return agents

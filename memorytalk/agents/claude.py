@@ -1,0 +1,63 @@
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.files import write_atomically
+
+_STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
+
+
+class Claude:
+    name = "claude"
+    description = "Claude Code"
+    tested_version = "2.1.358"
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure")
+    informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return common.folder_from(environment, "CLAUDE_CONFIG_DIR", ".claude")
+
+    def launch(self, setup: Setup) -> Launch:
+        if isinstance(setup.mcp, str):
+            server = {"type": "http", "url": setup.mcp, "headers": {"Authorization": "Bearer ${MEMORY_TALK_TOKEN}"}}
+        else:
+            server = common.stdio_server(setup.mcp)
+        hooks = {event: [{"hooks": [common.hook_handler(setup.hook)]}] for event in self.events}
+        # Both are added to the user's own. Without `alwaysLoad`, the tools hide behind a search tool.
+        files = {
+            "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
+            "settings": {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}},
+        }
+        argv = ["claude"]
+        for option, content in files.items():
+            write_atomically(setup.folder / f"{option}.json", json.dumps(content), durable=False)
+            argv += [f"--{option}", str(setup.folder / f"{option}.json")]
+        return Launch([*argv, "--resume", setup.resume] if setup.resume else argv)
+
+    def hook_output(self, event: str, text: str) -> str:
+        return common.additional_context(event, text)
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+        return common.named_transcript(payload)
+
+    def activity(self, sight: Sight) -> Activity | None:
+        """No hook fires on Esc, but Claude keeps a status file. It starts that only after its first dialogs."""
+        if status := _STATUSES.get(self._status(sight)):
+            return status
+        return "blocked" if common.shows_dialog(common.last_lines(sight.screen(), 3)) else None
+
+    def _status(self, sight: Sight) -> str:
+        folder = self.data_folder(sight.environment) / "sessions"
+        own = folder / f"{sight.pid}.json"
+        for file in [own] if own.exists() else folder.glob("*.json"):
+            try:
+                status = json.loads(file.read_bytes())
+                # Where `claude` is a wrapper script, the file is named after its child.
+                if file == own or os.getsid(int(status["pid"])) == sight.pid:
+                    return str(status["status"])
+            except (OSError, ValueError, LookupError, TypeError):
+                continue
+        return ""

@@ -1,0 +1,69 @@
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+
+_SPINNER = re.compile("[\u2800-\u28ff]")
+_INPUT_BOX = re.compile(r"^›(?! \d+\. )", re.MULTILINE)
+
+
+class Codex:
+    name = "codex"
+    description = "Codex"
+    tested_version = "0.177.3"
+    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "Interrupt")
+    informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return common.folder_from(environment, "CODEX_HOME", ".codex")
+
+    def launch(self, setup: Setup) -> Launch:
+        """Any `-c` also keeps Codex off its shared daemon, whose hooks run with the first launch's environment."""
+        if isinstance(setup.mcp, str):
+            server: dict[str, Any] = {"url": setup.mcp, "bearer_token_env_var": "MEMORY_TALK_TOKEN"}
+        else:
+            forwarded = [f"MEMORY_TALK_{name}" for name in ("HOME", "SERVER", "TOKEN", "USER", "WORK", "WORKLET")]
+            server = common.stdio_server(setup.mcp) | {"env_vars": forwarded}
+        handler = common.hook_handler(setup.hook)
+        options: dict[str, Any] = {f"hooks.{event}": [{"hooks": [handler]}] for event in self.events}
+        options["hooks.state"] = dict(hook_trust("/<session-flags>/config.toml", e, 0, handler) for e in self.events)
+        options[f"mcp_servers.{MCP_NAME}"] = server | {"default_tools_approval_mode": "approve"}
+        overrides = [word for name, value in options.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
+        return Launch(["codex", "resume", *overrides, setup.resume] if setup.resume else ["codex", *overrides])
+
+    def hook_output(self, event: str, text: str) -> str:
+        return common.additional_context(event, text)
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+        return common.named_transcript(payload)
+
+    def activity(self, sight: Sight) -> Activity | None:
+        """No hook fires on an API error, but the terminal's title tells."""
+        if re.match(r"\[.{1,5}\] Action Required", sight.title):
+            return "blocked"
+        if _SPINNER.match(sight.title):
+            return "busy"
+        if common.shows_dialog(common.last_lines(screen := sight.screen(), 1)):
+            return "blocked"
+        # The input box is drawn before the trust dialog replaces it; the model's line comes only after.
+        return "idle" if _INPUT_BOX.search(screen) and " · " in common.last_lines(screen, 2) else None
+
+
+def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
+    """The `hooks.state` entry that Codex saves when a person trusts this one hook. Others still need their review."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
+    identity = {"event_name": name, "hooks": [{"async": False, **handler}]}
+    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"{source}:{name}:{group}:0", {"trusted_hash": f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"}
+
+
+def _inline_toml(value: object) -> str:
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_inline_toml(key)}={_inline_toml(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ",".join(map(_inline_toml, value)) + "]"
+    return json.dumps(value, ensure_ascii=False)

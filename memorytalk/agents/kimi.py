@@ -1,0 +1,90 @@
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import HOOK_SECONDS, MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.errors import Invalid
+from memorytalk.files import write_atomically
+from memorytalk.text import decode, tidy
+
+# Linked even before they exist, so that conversations, trust and a login made in a worklet stay the user's.
+_SHARED_FOLDERS = ("sessions", "workspace-trust", "credentials")
+_SHARED_FILES = ("session_index.jsonl",)
+_BOTTOM_OF_INPUT_BOX = re.compile(r"^ ?╰─+╯?$", re.MULTILINE)
+
+
+class Kimi:
+    name = "kimi"
+    description = "Kimi Code"
+    tested_version = "2.1.0"
+    events: tuple[str, ...] = (
+        *("SessionStart", "UserPromptSubmit", "PermissionRequest", "PostCompact"),
+        *("TurnStarted", "Stop", "StopFailure", "Interrupt"),
+    )
+    informing_events: tuple[str, ...] = ("UserPromptSubmit",)
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return common.folder_from(environment, "KIMI_CODE_HOME", ".kimi-code")
+
+    def launch(self, setup: Setup) -> Launch:
+        """Kimi has no options for hooks or MCP, so it gets a data folder of links, with two merged files."""
+        theirs, ours = self.data_folder(setup.environment), setup.folder / "kimi"
+        merged = {"config.toml": self._config(theirs, setup), "mcp.json": _mcp_servers(theirs, setup)}
+        for name, text in merged.items():
+            write_atomically(ours / name, text, durable=False)
+        for name in _SHARED_FOLDERS:
+            (theirs / name).mkdir(mode=0o700, parents=True, exist_ok=True)
+        for name in {*_SHARED_FILES, *(entry.name for entry in theirs.iterdir())}:
+            if not (link := ours / name).is_symlink() and not link.exists():
+                link.symlink_to(theirs / name)
+        argv = ["kimi", "--session", setup.resume] if setup.resume else ["kimi"]
+        return Launch(argv, {"KIMI_CODE_HOME": str(ours)})
+
+    def hook_output(self, event: str, text: str) -> str:
+        return json.dumps({"message": text}, ensure_ascii=False)
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+        sessions = Path(environment.get("MEMORY_TALK_KIMI_SESSIONS") or self.data_folder(environment) / "sessions")
+        found = (folder / payload["session_id"] for folder in sessions.glob("wd_*"))
+        return next((session.resolve() / "agents/main/wire.jsonl" for session in found if session.is_dir()), None)
+
+    def activity(self, sight: Sight) -> Activity | None:
+        """A dialog takes the place of the input box."""
+        screen = sight.screen()
+        if not _BOTTOM_OF_INPUT_BOX.search(common.last_lines(screen, 4)):
+            return "blocked" if common.shows_dialog(screen) else None
+        if "not set, run /login" in screen:
+            return "blocked"
+        return "busy" if sight.in_turn() else "idle"
+
+    def _config(self, theirs: Path, setup: Setup) -> str:
+        import tomlkit  # Only Kimi needs it.
+
+        try:
+            config = tomlkit.parse(_read(theirs / "config.toml")).unwrap()
+            ours = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]
+            return tomlkit.dumps(config | {"hooks": [*config.get("hooks", []), *ours]})
+        except (ValueError, TypeError) as error:
+            raise _unreadable(theirs / "config.toml", error) from error
+
+
+def _mcp_servers(theirs: Path, setup: Setup) -> str:
+    if isinstance(setup.mcp, str):
+        server = {"url": setup.mcp, "bearerTokenEnvVar": "MEMORY_TALK_TOKEN"}
+    else:
+        server = common.stdio_server(setup.mcp)
+    try:
+        config = dict(json.loads(_read(theirs / "mcp.json").strip() or "{}"))
+        return json.dumps(config | {"mcpServers": config.get("mcpServers", {}) | {MCP_NAME: server}})
+    except (ValueError, TypeError) as error:
+        raise _unreadable(theirs / "mcp.json", error) from error
+
+
+def _read(file: Path) -> str:
+    return tidy(decode(file.read_bytes()) or "") if file.is_file() else ""
+
+
+def _unreadable(file: Path, error: Exception) -> Invalid:
+    return Invalid(f"Cannot read Kimi's {file}: {error}.", hint="Mend that file, and try again.")

@@ -1,0 +1,1 @@
+"""Agents in the user's own terminal: installing our hooks and MCP server in their settings."""

@@ -1,0 +1,2 @@
+def mask(text: str) -> str:
+    return text

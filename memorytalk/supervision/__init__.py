@@ -1,0 +1,1 @@
+"""Looking after live agents: informing them, watching them, and typing for others."""

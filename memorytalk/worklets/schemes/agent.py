@@ -1,0 +1,24 @@
+"""Each known agent is a scheme of its own name."""
+
+from dataclasses import replace
+
+from memorytalk.agents import LAUNCHED, Agent, Setup
+from memorytalk.hook import hook_command
+from memorytalk.settings import Settings
+from memorytalk.worklets.schemes import Opening, Program
+
+
+class AgentScheme:
+    def __init__(self, agent: Agent, settings: Settings, server_url: str) -> None:
+        self.protocols: tuple[str, ...] = (agent.name,)
+        self.description = f"{agent.description}, informed and watched"
+        self._agent = agent
+        hook = hook_command(str(settings.home.path), agent.name)
+        self._setup = Setup(
+            environment=settings.environment, folder=settings.home.path, hook=hook, mcp=f"{server_url}/mcp"
+        )
+
+    def open(self, opening: Opening) -> Program:
+        directory = opening.uri.directory(opening.workspace)
+        launch = self._agent.launch(replace(self._setup, folder=opening.folder, resume=opening.resume))
+        return Program(launch.argv, directory, {**launch.environment, LAUNCHED: self._agent.name}, lingers=False)
