@@ -1,7 +1,16 @@
-def main() -> None:
-    from memorytalk.cli import main as run_cli
+import sys
 
-    run_cli()
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or [""]
+    if command == "hook" and arguments and not {"-h", "--help"} & set(arguments):
+        from memorytalk import hook  # An agent is waiting, so click is not even loaded.
+
+        hook.main(arguments)
+    else:
+        from memorytalk import cli
+
+        cli.main()
 
 
 if __name__ == "__main__":

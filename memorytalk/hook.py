@@ -1,2 +1,169 @@
-def hook_command(home: str, agent: str, *, connected: bool = False) -> str:
-    return "true"
+"""The hook client: hands an agent's event to the server, and prints the answer.
+
+The agent waits for it before every prompt, so it is run as a file and imports next to nothing, not even its own
+package. It never fails, and never holds the agent for more than a second.
+"""
+# ruff: noqa: PTH  (Importing pathlib alone takes longer than the whole exchange.)
+
+import _signal  # type: ignore[import-not-found]
+import _socket
+import os
+import sys
+import time
+
+# A missing file makes Python exit with 2, which an agent takes as an order to block the prompt.
+ALWAYS_PASS = " 2>/dev/null || true"
+MISSED_HOOKS = "missed-hooks"
+
+_WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
+_NOTE_SECONDS = 0.5
+_SOCKET_PATH_BYTES = 100
+# Never the prompt, which may hold secrets.
+_NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
+
+
+def hook_command(home: str, agent: str, *, connected: bool = False, user: str | None = None) -> str:
+    """The same for every event and every launch, since Codex trusts a hook by a hash of its command."""
+    import shlex
+
+    words = [sys.executable, "-I", "-S", os.path.abspath(__file__), "--home", home, "--agent", agent]
+    words += ["--user", user] if user else []
+    words += ["--connected"] if connected else []
+    return shlex.join(words) + ALWAYS_PASS
+
+
+def main(arguments: list[str]) -> None:
+    """Takes `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--connected]`, and ends the process."""
+    try:
+        options = _options(arguments)
+        if not (_variable("NO_HOOKS") or ("connected" in options and _variable("LAUNCHED"))):
+            Hook(options).run()
+    finally:
+        os._exit(0)
+
+
+class Hook:
+    def __init__(self, options: dict[str, str]) -> None:
+        self.deadline = time.time() + _WAIT_SECONDS
+        self.home = os.path.expanduser(options.get("home") or _variable("HOME") or "~/.memory.talk")
+        self.agent = options.get("agent") or "claude"
+        self.event = options.get("event")
+        self.user = options.get("user") or _variable("USER")
+        self.work = options.get("work") or _variable("WORK")
+        self.token = options.get("token") or _variable("TOKEN")
+        self.payload = bytearray()
+
+    def run(self) -> None:
+        try:
+            _interrupt_after(_WAIT_SECONDS)
+            while chunk := os.read(0, 65536):
+                self.payload += chunk
+            text = self._ask()
+        except (OSError, ValueError):
+            _interrupt_after(_NOTE_SECONDS)
+            self._leave_note()
+            return
+        while text:
+            text = text[os.write(1, text) :]
+
+    def _ask(self) -> bytes:
+        server = _socket.socket(_socket.AF_UNIX)
+        server.connect(_socket_path(self.home))
+        server.sendall(self._request_head() + self.payload)
+        answer = b""
+        while chunk := server.recv(65536):
+            answer += chunk
+        head, _, body = answer.partition(b"\r\n\r\n")
+        status = int(head[9:12])
+        length = head.lower().partition(b"\r\ncontent-length:")[2].partition(b"\r\n")[0]
+        if status >= 500 or len(body) < int(length or 0):
+            raise ConnectionError("The server failed while it answered.")
+        return body if status == 200 else b""
+
+    def _request_head(self) -> bytes:
+        query = f"?event={_encoded(self.event)}" if self.event else ""
+        lines = [
+            f"POST /api/hooks/{_encoded(self.agent)}{query} HTTP/1.1",
+            "Host: localhost",
+            "Connection: close",
+            "Content-Type: application/json",
+            f"Content-Length: {len(self.payload)}",
+            f"X-Memory-Talk-Deadline: {self.deadline:.3f}",
+        ]
+        if self.token:
+            lines.append(f"Authorization: Bearer {_encoded(self.token)}")
+        elif self.user:
+            lines.append(f"X-Memory-Talk-User: {_encoded(self.user)}")
+        if self.work:
+            lines.append(f"X-Memory-Talk-Work: {_encoded(self.work)}")
+        return "\r\n".join([*lines, "", ""]).encode()
+
+    def _leave_note(self) -> None:
+        """Tells the server, once it is back, which conversation to catch up on. A repeat replaces the last."""
+        if not os.path.isfile(os.path.join(self.home, "home.json")):
+            return
+        import json
+
+        given = {"hook_event_name": self.event, **json.loads(self.payload)}
+        payload = {field: given[field] for field in _NOTED_FIELDS if isinstance(given.get(field), str)}
+        worklet = _variable("WORKLET")
+        note = {"agent": self.agent, "worklet": worklet, "work": self.work, "user": self.user, "payload": payload}
+        parts = self.agent, payload.get("session_id", ""), payload.get("hook_event_name", "")
+        name = "-".join(_encoded(part)[:80] for part in parts)
+        folder = os.path.join(self.home, MISSED_HOOKS)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        draft = os.path.join(folder, f".draft-{os.getpid()}")
+        with open(draft, "w", encoding="ascii") as file:
+            json.dump(note, file)
+        os.replace(draft, os.path.join(folder, f"{name}.json"))
+
+
+def _options(arguments: list[str]) -> dict[str, str]:
+    options = {}
+    words = iter(arguments)
+    for word in words:
+        name, equals, value = word.removeprefix("--").partition("=")
+        if not word.startswith("--"):
+            options["event"] = word
+        else:
+            options[name] = value if equals or name in ("connected", "json") else next(words, "")
+    return options
+
+
+def _variable(name: str) -> str | None:
+    return os.environ.get(f"MEMORY_TALK_{name}", "").strip() or None
+
+
+def _interrupt_after(seconds: float) -> None:
+    """One alarm bounds every way to hang: reading, connecting, waiting and printing."""
+
+    def give_up(*_: object) -> None:
+        raise TimeoutError
+
+    _signal.signal(_signal.SIGALRM, give_up)
+    _signal.pthread_sigmask(_signal.SIG_UNBLOCK, [_signal.SIGALRM])
+    _signal.setitimer(_signal.ITIMER_REAL, seconds)
+
+
+def _socket_path(home: str) -> str:
+    """As `Home.socket` finds it."""
+    inside = os.path.join(os.path.realpath(home), "server.sock")
+    if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
+        return inside
+    import hashlib
+
+    folder = f"/tmp/memorytalk-{os.getuid()}"
+    status = os.lstat(folder)
+    if status.st_uid != os.getuid() or status.st_mode & 0o777 != 0o700:
+        raise PermissionError(folder)
+    return f"{folder}/{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
+
+
+def _encoded(text: str) -> str:
+    """Fit for a header, a URL and a file's name."""
+    data = text.encode(errors="replace")
+    return "".join(chr(b) if bytes([b]).isalnum() or b in b"-._~" else f"%{b:02X}" for b in data)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
