@@ -43,6 +43,14 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def plain(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    if isinstance(value, dict):
+        return " ".join(f"{name}={plain(inner)}" for name, inner in value.items())
+    return str(value).lower() if isinstance(value, bool) else one_line(str(value))
+
+
 def shorten(text: str, length: int = 80) -> str:
     line = one_line(text[: length * 4])
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"

@@ -7,8 +7,8 @@ from fastapi_offline import FastAPIOffline
 from memorytalk import __version__
 from memorytalk.api import auth, mcp, metas, recall, refusals, system, users, worklets, works
 from memorytalk.api.gate import OPEN_ROUTES, Gate
-from memorytalk.api.waiting import Waiting
 from memorytalk.workbench import Workbench
+from memorytalk.workbench.waiting import Waiting
 
 
 def create_app(bench: Workbench, host: str) -> FastAPI:

@@ -82,15 +82,17 @@ async def _bench(connection: HTTPConnection) -> Workbench:
 Bench = Annotated[Workbench, Depends(_bench)]
 
 
-async def _caller(connection: HTTPConnection, bench: Bench) -> Actor:
+async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     """The gate has let the request in, so without a token it is the home's owner's."""
     headers = connection.headers
     actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
+    if actor.proof == "tool":
+        return actor  # It sees no works, so it may not act in one either.
     if (work := unquote(headers.get("x-memory-talk-work", ""))) and work != actor.work:
         return replace(actor, work=(await run_in_threadpool(bench.works.get, work)).id)
     return actor
 
 
-By = Annotated[Actor, Depends(_caller)]
+By = Annotated[Actor, Depends(caller)]
 Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
 Number = Annotated[int | None, Query(ge=0, le=2**31 - 1)]

@@ -1,5 +1,37 @@
-from fastapi import FastAPI
+"""`/mcp`: MCP over streamable HTTP."""
+
+from collections.abc import Awaitable, Callable
+from functools import cache
+from urllib.parse import unquote
+
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from memorytalk.api.common import caller
+from memorytalk.mcp.tool import Call
 
 
 def install(app: FastAPI) -> None:
-    return None
+    app.router.routes.append(Route("/mcp", _Endpoint(), methods=["POST"]))
+
+
+class _Endpoint:
+    """A class, since Starlette would not hand a function the raw request."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        bench, waiting = request.app.state.bench, request.app.state.waiting
+        directory = unquote(request.headers.get("x-memory-talk-directory", "")) or None
+        call = Call(bench, waiting, await caller(request, bench), directory)
+        serve = await run_in_threadpool(_load_server)
+        await serve(call, scope, receive, send)
+
+
+@cache
+def _load_server() -> Callable[[Call, Scope, Receive, Send], Awaitable[None]]:
+    """At first use, so that a server with no agents never carries the SDK."""
+    from memorytalk.mcp.server import serve
+
+    return serve

@@ -1,19 +1,13 @@
 """Every error as a status and an envelope."""
 
-import logging
-import sqlite3
-
-import pygit2
-import sqlalchemy.exc
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from memorytalk.errors import Invalid, MemoryTalkError, PlatformFailure, error_from_code
+from memorytalk.errors import Invalid, MemoryTalkError, error_from_code
 from memorytalk.text import printable, shorten
-
-log = logging.getLogger(__name__)
+from memorytalk.workbench.failures import STORAGE_FAILURES, explain_failure
 
 _CODES = {
     400: "bad_uri cmd_not_found bad_path",
@@ -39,19 +33,13 @@ def refusal(error: MemoryTalkError) -> JSONResponse:
 
 def explain(error: Exception) -> MemoryTalkError:
     match error:
-        case MemoryTalkError():
-            return error
         case RequestValidationError():
             causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
             return Invalid(f"{'; '.join(causes)}.", hint=_SEE_DOCS)
         case HTTPException():
             code = {404: "not_found", 405: "bad_method", 413: "too_large"}.get(error.status_code, "invalid")
             return error_from_code(code, error.detail, _SEE_DOCS)
-        case OSError() | sqlite3.OperationalError() | sqlalchemy.exc.OperationalError() | pygit2.GitError():
-            log.error("Storage failed", exc_info=error)
-            cause = getattr(error, "orig", error)
-            return PlatformFailure(f"Storage failed: {cause}", hint="Check the disk, and `memory.talk server logs`.")
-    return MemoryTalkError("The server met a fault of its own.", hint="`memory.talk server logs` has the details.")
+    return explain_failure(error)
 
 
 def install(app: FastAPI) -> None:
@@ -60,6 +48,5 @@ def install(app: FastAPI) -> None:
         response.headers.update(getattr(error, "headers", None) or {})
         return response
 
-    storage = (OSError, sqlite3.OperationalError, sqlalchemy.exc.OperationalError, pygit2.GitError)
-    for kind in (MemoryTalkError, RequestValidationError, HTTPException, *storage, Exception):
+    for kind in (MemoryTalkError, RequestValidationError, HTTPException, *STORAGE_FAILURES, Exception):
         app.add_exception_handler(kind, refuse)

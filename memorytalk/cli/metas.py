@@ -15,13 +15,14 @@ from memorytalk.cli.base import (
     session,
     text_from,
 )
-from memorytalk.cli.meta_views import render_meta
-from memorytalk.cli.output import facts, plain, show, table, warn
+from memorytalk.cli.output import facts, show, table, warn
 from memorytalk.cli.works import inbox_table
 from memorytalk.client.metas import Changes, content_of
 from memorytalk.errors import Invalid
+from memorytalk.meta_views import render_meta
 from memorytalk.models.metas import LayerInfo, Meta, TreeItem, TreeView
 from memorytalk.models.works import Managed
+from memorytalk.text import plain
 
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")

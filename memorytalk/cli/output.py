@@ -12,7 +12,7 @@ from typing import TypeVar
 import click
 
 from memorytalk.cli.base import session
-from memorytalk.text import one_line, printable
+from memorytalk.text import plain, printable
 
 T = TypeVar("T")
 _NARROWEST_LAST_COLUMN = 24
@@ -64,14 +64,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: s
 def facts(pairs: Mapping[str, object]) -> str:
     """Names and values, leaving out the empty ones."""
     return table([], ([name, plain(value)] for name, value in pairs.items() if value not in (None, "", [], {})))
-
-
-def plain(value: object) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(plain, value))
-    if isinstance(value, dict):
-        return " ".join(f"{name}={plain(inner)}" for name, inner in value.items())
-    return str(value).lower() if isinstance(value, bool) else one_line(str(value))
 
 
 def when(timestamp: str | None) -> str:

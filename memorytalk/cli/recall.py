@@ -3,8 +3,9 @@ from pathlib import Path
 import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client
-from memorytalk.cli.output import plain, show, table
+from memorytalk.cli.output import show, table
 from memorytalk.models.recall import Brief
+from memorytalk.text import plain
 
 commands = Group()
 budget_option = click.option("--budget", type=int, help="At most this many tokens; by default 2000.")

@@ -1,10 +1,9 @@
-"""Objects as a person wants to read them, in Markdown."""
+"""Objects as a person or a model wants to read them, in Markdown."""
 
 import textwrap
 
-from memorytalk.cli.output import plain
 from memorytalk.models.metas import Argument, Meta, Position
-from memorytalk.text import one_line
+from memorytalk.text import one_line, plain
 
 
 def render_meta(meta: Meta) -> str:

@@ -1,0 +1,23 @@
+"""What went wrong, in words that a caller can act on."""
+
+import logging
+import sqlite3
+
+import pygit2
+import sqlalchemy.exc
+
+from memorytalk.errors import MemoryTalkError, PlatformFailure
+
+log = logging.getLogger(__name__)
+
+STORAGE_FAILURES = (OSError, sqlite3.OperationalError, sqlalchemy.exc.OperationalError, pygit2.GitError)
+
+
+def explain_failure(error: Exception) -> MemoryTalkError:
+    if isinstance(error, MemoryTalkError):
+        return error
+    if isinstance(error, STORAGE_FAILURES):
+        log.error("Storage failed", exc_info=error)
+        cause = getattr(error, "orig", error)
+        return PlatformFailure(f"Storage failed: {cause}", hint="Check the disk, and `memory.talk server logs`.")
+    return MemoryTalkError("The server met a fault of its own.", hint="`memory.talk server logs` has the details.")

@@ -1,0 +1,33 @@
+"""Requests that wait for news."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
+from anyio.to_thread import run_sync
+
+from memorytalk.background import Signal
+
+T = TypeVar("T")
+
+
+class Waiting:
+    def __init__(self) -> None:
+        self._over, self._ended = False, Signal()
+
+    def end(self) -> None:
+        """Answer every waiter now, as if its time were up. A stopping server would otherwise cut them off."""
+        self._over = True
+        self._ended.fire()
+
+    async def until(self, signal: Signal, look: Callable[[], T], seconds: float, found: Callable[[T], object]) -> T:
+        """Look again at each signal until something is found or the time is up. Holds no thread while it waits."""
+        loop, stirred = asyncio.get_running_loop(), asyncio.Event()
+        deadline = loop.time() + seconds
+        with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)), self._ended.connected(stirred.set):
+            while not found(result := await run_sync(look)) and loop.time() < deadline and not self._over:
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stirred.wait(), deadline - loop.time())
+                stirred.clear()
+        return result
