@@ -14,7 +14,9 @@ from memorytalk.models.works import (
     SchemeInfo,
     Viewers,
     Work,
+    WorkDiff,
     WorkManager,
+    WorkMerge,
     WorkNode,
     WorkStatus,
     WorkTrace,
@@ -34,6 +36,7 @@ WorkId = Annotated[str, Depends(_work)]
 class WorkCreate(Input):
     goal: str
     parent: str | None = None
+    after: list[str] = Field([], max_length=limits.PAGE, description="The works that must be done first")
 
 
 class WorkUpdate(Input):
@@ -42,6 +45,9 @@ class WorkUpdate(Input):
     parent: str | None = Field(None, description="Empty makes the work a root")
     outcome: Outcome | None = None
     reason: str | None = None
+    answer: str | None = Field(None, description="Sent to the manager on archiving; by default the agent's last")
+    after: list[str] | None = Field(None, max_length=limits.PAGE, description="Replaces the works that it waits on")
+    wake: bool | None = None
 
 
 class ManagerChoice(Input):
@@ -75,16 +81,22 @@ def list_works(
     root: str | None = None,
     created_by: str | None = None,
     status: WorkStatus | None = None,
+    ready: bool = False,
     limit: Number = None,
     after: str | None = None,
 ) -> Reply[list[WorkNode]]:
-    """The forest. `limit` counts trees, and `after` is the last root of the previous page."""
-    return ok(bench.works.forest(root=root, created_by=created_by, status=status, limit=limit, after=after))
+    """The forest. `limit` counts trees, and `after` is the last root of the previous page.
+
+    `ready` gives a flat list of the works that can be claimed.
+    """
+    return ok(
+        bench.works.forest(root=root, created_by=created_by, status=status, ready=ready, limit=limit, after=after)
+    )
 
 
 @routes.post("", status_code=201)
 def create_work(body: WorkCreate, bench: Bench, by: By) -> Reply[Work]:
-    return ok(bench.works.create(**body.model_dump(), by=by))
+    return ok(operations.create_work(bench, **body.model_dump(), by=by))
 
 
 @routes.get("/servers")
@@ -104,6 +116,29 @@ def read_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
 def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[Work]:
     """Archiving ends the work's worklets. Its children go on."""
     return ok(operations.update_work(bench, work, **body.model_dump(), by=by))
+
+
+@routes.post("/{work_id}/claim")
+def claim_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
+    """Of any number of claims, one wins. The rest get `conflict`, even those of the same user."""
+    return ok(bench.works.claim(work, by=by))
+
+
+@routes.delete("/{work_id}/claim")
+def release_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
+    return ok(bench.works.release(work, by=by))
+
+
+@routes.get("/{work_id}/diff")
+def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
+    """What its worktree holds that its base branch does not: committed, uncommitted and untracked."""
+    return ok(bench.worktrees.diff(work))
+
+
+@routes.post("/{work_id}/merge")
+def merge_work(work: WorkId, bench: Bench, by: By) -> Reply[WorkMerge]:
+    """Land those changes on the base branch. A `conflict` names the files, and changes nothing."""
+    return ok(bench.worktrees.merge(work, by=by))
 
 
 @routes.get("/{work_id}/trace")

@@ -1,13 +1,18 @@
+import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
-from memorytalk.cli.output import facts, plain, show, table, when
+from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.cli.recall import budget_option, explain_option, show_brief
 from memorytalk.cli.worklets import worklet_table
-from memorytalk.models.works import InboxItem, Viewers, Work, WorkNode
+from memorytalk.models.works import InboxItem, Viewers, Work, WorkMerge, WorkNode
+from memorytalk.text import plain, tidy
+
+# So that `--after A B` means `--after A --after B`.
+_MORE_IDS = {"allow_extra_args": True}
 
 
 @click.group(cls=Group)
@@ -15,12 +20,14 @@ def work() -> None:
     """Things to get done, and the agents and shells that run in them."""
 
 
-@work.command()
+@work.command(context_settings=_MORE_IDS)
 @click.option("--goal", type=TEXT, required=True, help="What to get done. Recall chooses cards by it.")
 @click.option("--parent", metavar="ID", help="The work that this is a part of.")
-def create(goal: str, parent: str | None) -> None:
+@click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
+def create(goal: str, parent: str | None, after: Sequence[str]) -> None:
     """Create a work."""
-    created = client().works.create(goal, parent=parent)
+    earlier = _earlier_works(after) or []
+    created = client().works.create(goal, parent=parent, after=earlier)
     show(created, f"Created {created.id}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
 
 
@@ -28,10 +35,13 @@ def create(goal: str, parent: str | None) -> None:
 @click.option("--root", metavar="ID", help="Only this work's tree.")
 @click.option("--created-by", metavar="NAME", help="Only this user's works.")
 @click.option("--all", "everything", is_flag=True, help="Archived works too.")
-def list_works(root: str | None, created_by: str | None, everything: bool) -> None:
+@click.option("--ready", is_flag=True, help="Only those that are unclaimed and wait on nothing.")
+def list_works(root: str | None, created_by: str | None, everything: bool, ready: bool) -> None:
     """List works as a tree."""
-    forest = client().works.forest(root=root, created_by=created_by, status=None if everything else "running")
-    empty = "No works. Create one with `memory.talk work create --goal GOAL`."
+    forest = client().works.forest(
+        root=root, created_by=created_by, status=None if everything else "running", ready=ready
+    )
+    empty = "No work is ready." if ready else "No works. Create one with `memory.talk work create --goal GOAL`."
     show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest), empty=empty))
 
 
@@ -52,18 +62,51 @@ def show_work(work_id: str) -> None:
     show(shown, render)
 
 
-@work.command("set")
+@work.command("set", context_settings=_MORE_IDS)
 @work_argument
 @click.option("--goal", type=TEXT, help="A new goal.")
 @click.option("--status", type=click.Choice(["running", "archived"]), help="Archiving ends its worklets.")
 @click.option("--parent", metavar="ID", help="Move it under this work; '' makes it a root.")
 @click.option("--outcome", type=click.Choice(["done", "dropped"]), help="How it ended. This archives it.")
 @reason_option
-def set_work(work_id: str, **changes: Any) -> None:
+@click.option("--answer", type=TEXT, help="What its manager is told on archiving; by default its agent's last answer.")
+@click.option("--after", metavar="ID...", multiple=True, help="Wait on these works instead; '' for none.")
+@click.option("--wake/--no-wake", default=None, help="Whether news in its inbox wakes its idle agent.")
+def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     """Change, archive or reopen a work."""
+    changes["after"] = _earlier_works(after)
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
     show(client().works.update(work_id, **changes), _facts)
+
+
+@work.command()
+@work_argument
+@click.option("--release", is_flag=True, help="Give up the claim, whoever holds it.")
+def claim(work_id: str, release: bool) -> None:
+    """Take a ready work. Of several claims, only one wins."""
+    changed = client().works.release(work_id) if release else client().works.claim(work_id)
+    show(changed, f"{'Released' if release else 'Claimed'} {changed.id}")
+
+
+@work.command()
+@work_argument
+def diff(work_id: str) -> None:
+    """Print the unmerged changes in a work's worktree, committed or not."""
+    found = client().works.diff(work_id)
+    if session().json or sys.stdout.isatty():
+        show(found, tidy(found.patch) or f"Nothing that {found.base_branch} does not have.")
+    else:
+        click.echo(found.patch.encode(), nl=False)  # Untouched, for `git apply`.
+    if found.truncated:
+        warn(f"The patch is too long to print whole. Use git in {found.path or 'the repository'} for the rest.")
+
+
+@work.command()
+@work_argument
+def merge(work_id: str) -> None:
+    """Land a work's changes on its base branch, or name the conflicts."""
+    show(client().works.merge(work_id), _merged)
 
 
 @work.command()
@@ -167,10 +210,32 @@ def inbox_table(items: Sequence[InboxItem]) -> str:
     return table(["id", "", "when", "by", "about", "subject"], rows, whole=True)
 
 
+def _earlier_works(after: Sequence[str]) -> list[str] | None:
+    """None if --after was not given."""
+    more = click.get_current_context().args
+    if more and not after:
+        raise click.UsageError(f"Got unexpected extra arguments ({' '.join(more)}). Quote text that has spaces.")
+    return [ref for ref in (*after, *more) if ref] if after else None
+
+
+def _standing(work: Work) -> str:
+    if work.status == "archived":
+        return work.outcome or work.status
+    if work.waiting_on:
+        return f"after {','.join(earlier[-8:] for earlier in work.waiting_on)}"
+    return f"claimed by {work.claimed_by}" if work.claimed_by else work.status
+
+
+def _merged(merge: WorkMerge) -> str:
+    if merge.commit is None:
+        return f"Nothing to merge: {merge.base_branch} has it all."
+    return "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
+
+
 def _branches(nodes: Sequence[WorkNode], depth: int = 0) -> Iterator[list[str]]:
     for node in nodes:
         indent = "   " * (depth - 1) + "└─ " if depth else ""
-        yield [node.id, node.outcome or node.status, node.created_by, indent + node.goal]
+        yield [node.id, _standing(node), node.created_by, indent + node.goal]
         yield from _branches(node.children, depth + 1)
 
 
@@ -183,6 +248,10 @@ def _facts(work: Work) -> str:
             "outcome": work.outcome,
             "reason": work.reason,
             "parent": work.parent,
+            "after": work.after,
+            "waiting on": work.waiting_on,
+            "claimed by": work.claimed_by,
+            "wake": None if work.wake else "off",
             "created": f"{when(work.created_at)} by {work.created_by}",
             "archived": when(work.archived_at),
             "looking": work.viewers,

@@ -11,7 +11,9 @@ from memorytalk.models.works import (
     Outcome,
     Viewers,
     Work,
+    WorkDiff,
     WorkManager,
+    WorkMerge,
     WorkNode,
     WorkStatus,
     WorkTrace,
@@ -26,13 +28,18 @@ def work_route(work: str, rest: str = "") -> str:
 class WorksClient:
     _api: Connection
 
-    def create(self, goal: str, *, parent: str | None = None) -> Work:
-        return self._api.send(Work, "POST", "/works", goal=goal, parent=parent)
+    def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = ()) -> Work:
+        return self._api.send(Work, "POST", "/works", goal=goal, parent=parent, after=after)
 
     def forest(
-        self, *, root: str | None = None, created_by: str | None = None, status: WorkStatus | None = None
+        self,
+        *,
+        root: str | None = None,
+        created_by: str | None = None,
+        status: WorkStatus | None = None,
+        ready: bool = False,
     ) -> list[WorkNode]:
-        return self._api.get(list[WorkNode], "/works", root=root, created_by=created_by, status=status)
+        return self._api.get(list[WorkNode], "/works", root=root, created_by=created_by, status=status, ready=ready)
 
     def get(self, work: str) -> Work:
         return self._api.get(Work, work_route(work))
@@ -46,10 +53,25 @@ class WorksClient:
         parent: str | None = None,
         outcome: Outcome | None = None,
         reason: str | None = None,
+        answer: str | None = None,
+        after: Sequence[str] | None = None,
+        wake: bool | None = None,
     ) -> Work:
-        """An empty `parent` makes the work a root."""
+        """An empty `parent` makes the work a root. `after` replaces the works that it waits on."""
         changes = {"goal": goal, "status": status, "parent": parent, "outcome": outcome, "reason": reason}
-        return self._api.send(Work, "PATCH", work_route(work), **changes)
+        return self._api.send(Work, "PATCH", work_route(work), answer=answer, after=after, wake=wake, **changes)
+
+    def claim(self, work: str) -> Work:
+        return self._api.send(Work, "POST", work_route(work, "/claim"))
+
+    def release(self, work: str) -> Work:
+        return self._api.request(Work, "DELETE", work_route(work, "/claim"))
+
+    def diff(self, work: str) -> WorkDiff:
+        return self._api.get(WorkDiff, work_route(work, "/diff"))
+
+    def merge(self, work: str) -> WorkMerge:
+        return self._api.send(WorkMerge, "POST", work_route(work, "/merge"))
 
     def recall(self, work: str, *, query: str | None = None, budget: int | None = None) -> Brief:
         return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget)

@@ -17,12 +17,38 @@ class Work:
     archived_at: str | None
     outcome: Outcome | None
     reason: str
+    # The works that must be done first, and those of them that are not.
+    after: list[str]
+    waiting_on: list[str]
+    claimed_by: str | None
+    # Whether news in its inbox wakes its idle agent.
+    wake: bool
     viewers: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class WorkNode(Work):
     children: list["WorkNode"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkDiff:
+    branch: str
+    base_branch: str
+    # The worktree; null once it has been merged and tidied away.
+    path: str | None
+    files: list[str]
+    patch: str
+    truncated: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkMerge:
+    branch: str
+    base_branch: str
+    # The base branch's new tip; null if there was nothing to merge.
+    commit: str | None
+    files: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)

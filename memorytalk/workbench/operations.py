@@ -1,6 +1,6 @@
 """What takes more than one part of the core. Anything else is a call on that part."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +17,41 @@ from memorytalk.workbench.wiring import Workbench
 from memorytalk.works.repositories import identify
 
 
-def update_work(bench: Workbench, ref: str, *, by: Actor, **changes: Any) -> Work:
-    """Archiving ends the work's worklets. Its children go on."""
+def create_work(
+    bench: Workbench, goal: str, *, parent: str | None = None, after: Sequence[str] = (), by: Actor
+) -> Work:
+    with bench.works.changing():
+        work = bench.works.create(goal, parent=parent, by=by)
+        bench.dependencies.replace(work.id, after)
+    return bench.works.get(work.id)
+
+
+def update_work(
+    bench: Workbench,
+    ref: str,
+    *,
+    answer: str | None = None,
+    after: Sequence[str] | None = None,
+    by: Actor,
+    **changes: Any,
+) -> Work:
+    """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on."""
     bench.routing.catch_up()  # What was committed while the work ran is still its news.
-    work = bench.works.update(ref, by=by, **changes)
+    if answer is None and (changes.get("outcome") or changes.get("status") == "archived"):
+        answer = bench.conversations.last_answer(bench.works.get(ref).id)
+    with bench.works.changing():
+        old = bench.works.get(ref)
+        if after is not None:
+            bench.dependencies.replace(old.id, after)
+        work = bench.works.update(old.id, answer=answer, by=by, **changes)
+        if work.outcome == "dropped" and old.outcome != "dropped":
+            bench.dependencies.report_dropped(work.id, by=by)
     bench.worklets.notice_exits(work.id)
+    if work.status == "archived":
+        # An archived ancestor's worktree may have been kept only because this work ran in it.
+        for each in (work, *bench.works.ancestors(work)):
+            if each.status == "archived":
+                bench.worktrees.tidy(each.id)
     return work
 
 

@@ -1,10 +1,57 @@
+"""Which works must be done before which."""
+
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+
+import sqlalchemy as sa
+
+from memorytalk.actor import Actor
+from memorytalk.errors import Conflict
 from memorytalk.records import Database
+from memorytalk.works.tables import dependencies
 from memorytalk.works.tree import Works
 
 
 class Dependencies:
     def __init__(self, db: Database, works: Works) -> None:
-        self._db = db
+        self._db, self._works = db, works
 
     def waiting_on(self, work: str) -> list[str]:
-        return []
+        """Those of its dependencies that still run, or were dropped."""
+        return self._works.get(work).waiting_on
+
+    def replace(self, ref: str, after: Sequence[str]) -> None:
+        with self._works.changing():
+            work = self._works.get(ref)
+            wanted = {earlier.id: earlier for earlier in map(self._works.get, after)}
+            for earlier in wanted.values():
+                if earlier.outcome == "dropped" and earlier.id not in work.after:
+                    raise Conflict(
+                        f"Work {earlier.id} was dropped, so the wait for it would never end.",
+                        hint=f"Leave it out, or reopen it with `memory.talk work set {earlier.id} --status running`.",
+                    )
+            self._db.execute(dependencies.delete().filter_by(work=work.id))
+            for earlier_id in wanted:
+                self._db.execute(dependencies.insert().values(work=work.id, after=earlier_id))
+            self._refuse_cycle(work.id)
+
+    def report_dropped(self, dropped: str, *, by: Actor) -> None:
+        """The works that wait on it are stuck until someone decides, so their managers must hear."""
+        for row in self._db.rows(dependencies.select().filter_by(after=dropped)):
+            if self._works.status_of(row.work) == "running":
+                advice = f"Reopen that, or choose again with `memory.talk work set {row.work} --after ID` ('' for none)"
+                self._works.alert(row.work, f"waits on {dropped}, which was dropped. {advice}.", by=by)
+
+    def _refuse_cycle(self, work: str) -> None:
+        reached = dependencies.select().filter_by(work=work).cte(recursive=True)
+        reached = reached.union(dependencies.select().join(reached, dependencies.c.work == reached.c.after))
+        order = TopologicalSorter[str]()
+        for row in self._db.rows(sa.select(reached)):
+            order.add(row.work, row.after)
+        try:
+            order.prepare()
+        except CycleError as error:
+            raise Conflict(
+                f"That would make a cycle of dependencies: {' after '.join(reversed(error.args[1]))}.",
+                hint="Choose works that do not wait on this one.",
+            ) from None

@@ -1,4 +1,4 @@
-"""The tree of works: making them, finding them, moving them, archiving them."""
+"""The tree of works: making them, finding them, moving them, claiming and archiving them."""
 
 import secrets
 import time
@@ -19,11 +19,21 @@ from memorytalk.models.works import InboxItem, Outcome, Work, WorkNode, WorkStat
 from memorytalk.records import Database
 from memorytalk.text import checked, printable, shorten
 from memorytalk.trace.store import Place, Trace
+from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.tables import columns, works
+from memorytalk.works.tables import columns, dependencies, works
 from memorytalk.works.viewers import Viewers
 
 _STORED = [field.name for field in fields(Work) if field.name in works.c]
+
+_earlier = works.alias()
+_AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
+# Archived with no outcome counts as done.
+_WAITING_ON = _AFTER.where(
+    _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
+).scalar_subquery()
+_WORKS = sa.select(works, _AFTER.label("after"), _WAITING_ON.label("waiting_on"))
+_READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
 
 def new_work_id() -> str:
@@ -39,9 +49,9 @@ class Works:
     def get(self, ref: str) -> Work:
         """By its id, or a unique prefix or suffix of it."""
         ref = printable(ref[:100])
-        if (row := self._db.row(works.select().where(works.c.id == ref))) is None:
+        if (row := self._db.row(_WORKS.where(works.c.id == ref))) is None:
             similar = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
-            rows = {row.id: row for row in self._db.rows(works.select().where(similar).limit(6))}
+            rows = {row.id: row for row in self._db.rows(_WORKS.where(similar).limit(6))}
             row = rows[resolve_id(ref, rows, "work", hint="See `memory.talk work list --all`.")]
         return Work(**self._values(row))
 
@@ -79,7 +89,7 @@ class Works:
         ]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        rows = self._db.rows(works.select().where(works.c.revision > revision).order_by(works.c.revision))
+        rows = self._db.rows(_WORKS.where(works.c.revision > revision).order_by(works.c.revision))
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(
@@ -88,11 +98,15 @@ class Works:
         root: str | None = None,
         created_by: str | None = None,
         status: WorkStatus | None = None,
+        ready: bool = False,
         limit: int | None = None,
         after: str | None = None,
     ) -> list[WorkNode]:
-        """Oldest first; `limit` and `after` count trees. `status` keeps a match's ancestors too."""
-        query = works.select().order_by(works.c.number)
+        """Oldest first; `limit` and `after` count trees. `status` keeps a match's ancestors too.
+
+        The works that are `ready` to be claimed come as a flat list.
+        """
+        query = (_WORKS.where(_READY) if ready else _WORKS).order_by(works.c.number)
         if root:
             query = query.where(works.c.id.in_([w for level in self.generations(self.get(root).id) for w in level]))
         if created_by:
@@ -103,24 +117,24 @@ class Works:
             query = query.where(works.c.id.in_(sa.select(kept.c.id)))
         rows = self._db.rows(query)
         nodes = {row.id: WorkNode(**self._values(row)) for row in rows}
+        parents = {} if ready else nodes
         for node in nodes.values():
-            if node.parent in nodes:
-                nodes[node.parent].children.append(node)
+            if node.parent in parents:
+                parents[node.parent].children.append(node)
         start = self._db.value(sa.select(works.c.number).filter_by(id=self.get(after).id)) if after else 0
-        return [nodes[row.id] for row in rows if row.parent not in nodes and row.number > start][:limit]
+        return [nodes[row.id] for row in rows if row.parent not in parents and row.number > start][:limit]
 
     def create(self, goal: str, *, parent: str | None = None, work_id: str | None = None, by: Actor) -> Work:
         goal, work_id = checked(goal, "goal", required=True), work_id or new_work_id()
-        with self._changing() as revision:
+        with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
             row |= {"parent": self._fitting_parent(parent, height=1), "created_by": by.name, "created_at": timestamp()}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
             self.report(work_id, f"created: {shorten(goal, 200)}", by=by)
-        self.viewers.touch(work_id, by.name)
-        work = self.get(work_id)
-        self._begin_span(work, by.name)
-        return work
+            self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
+            self._db.after_commit(lambda: self._begin_span(self.get(work_id), by.name))
+        return self.get(work_id)
 
     def update(
         self,
@@ -131,23 +145,59 @@ class Works:
         parent: str | None = None,
         outcome: Outcome | None = None,
         reason: str | None = None,
+        answer: str | None = None,
+        wake: bool | None = None,
         by: Actor,
     ) -> Work:
-        """None leaves a value as it is; an empty `parent` makes the work a root. An outcome archives it."""
-        with self._changing() as revision:
+        """None leaves a value as it is; an empty `parent` makes the work a root. An outcome archives it.
+
+        If this archives it, `answer` goes to its manager with the news.
+        """
+        with self.changing() as revision:
             old = self.get(ref)
-            values = _status_values(old, status, outcome, reason)
+            values = changes.status_values(old, status, outcome, reason)
+            if answer and values["status"] == "running":
+                raise Invalid("An answer is sent only when a work is archived.", hint="Add --outcome done.")
             if goal is not None:
                 values["goal"] = checked(goal, "goal", required=True)
+            if wake is not None:
+                values["wake"] = wake
             if parent is not None and parent != old.parent:
                 values["parent"] = self._new_parent(old, parent)
             self._db.execute(works.update().where(works.c.id == old.id).values(revision=revision, **values))
             self._refuse_manager_cycle(old.id)
             new = self.get(old.id)
-            for subject in _describe_change(old, new):
+            if subject := changes.describe(old, new, answer):
                 self.report(new.id, subject, by=by)
-        self._trace_change(old, new, by.name)
+            self._db.after_commit(lambda: self._trace_change(old, new, by.name))
         return new
+
+    def claim(self, ref: str, *, by: Actor) -> Work:
+        """A second claim is refused even from the holder, since many agents act as one user."""
+        with self.changing():
+            work = self.running(ref)
+            if work.claimed_by:
+                raise Conflict(
+                    f"Work {work.id} is already claimed by {work.claimed_by}.",
+                    hint=f"Choose another, or free it with `memory.talk work claim {work.id} --release`.",
+                )
+            if work.waiting_on:
+                raise Conflict(
+                    f"Work {work.id} waits on {', '.join(work.waiting_on)}.",
+                    hint="Choose one from `memory.talk work list --ready`.",
+                )
+            self._db.execute(works.update().filter_by(id=work.id).values(claimed_by=by.name, claimed_at=timestamp()))
+        self._trace.point(Place(work.id), "work.claimed", {}, by=by.name)
+        return self.get(work.id)
+
+    def release(self, ref: str, *, by: Actor) -> Work:
+        """Anyone may, since the holder may be an agent that has died."""
+        with self.changing():
+            work = self.running(ref)
+            self._db.execute(works.update().filter_by(id=work.id).values(claimed_by=None, claimed_at=None))
+        if work.claimed_by:
+            self._trace.point(Place(work.id), "work.released", {}, by=by.name)
+        return self.get(work.id)
 
     def manager(self, work: str) -> str | None:
         """The work that hears of this one's events: by default its parent."""
@@ -165,12 +215,15 @@ class Works:
 
     def report(self, work: str, subject: str, *, by: Actor) -> None:
         """Tell a work's manager, unless that is who did it."""
+        if self.manager(work) not in (None, by.work):
+            self.alert(work, subject, by=by)
+
+    def alert(self, work: str, subject: str, *, by: Actor) -> None:
+        """Tell a work's manager, whoever did it. With no manager, tell the work itself."""
         row = self._db.row(works.select().where(works.c.id == work))
-        if (manager := row.manager or row.parent) and manager != by.work:
-            routed_by = "manager" if row.manager else "parent"
-            self._inbox.deliver(
-                manager, News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
-            )
+        routed_by = "manager" if row.manager else "parent" if row.parent else "self"
+        news = News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
+        self._inbox.deliver(row.manager or row.parent or work, news)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
         text = checked(text, "message", required=True)
@@ -182,7 +235,7 @@ class Works:
         """The trace is another database, so a crash can fall between a change and its record."""
         traced = {place.work for place in self._trace.open_places()}
         running = {
-            row.id: row for row in self._db.rows(works.select().filter_by(status="running").order_by(works.c.number))
+            row.id: row for row in self._db.rows(_WORKS.where(works.c.status == "running").order_by(works.c.number))
         }
         for row in running.values():
             if row.id not in traced:
@@ -191,7 +244,8 @@ class Works:
             self._trace.end(Place(work), "archived", by=None)
 
     @contextmanager
-    def _changing(self) -> Iterator[int]:
+    def changing(self) -> Iterator[int]:
+        """All that is done within is one transaction. Gives the next revision."""
         with self._db.write():
             self._db.after_commit(self.changed.fire)
             yield (self._db.value(sa.select(sa.func.max(works.c.revision))) or 0) + 1
@@ -237,28 +291,5 @@ class Works:
             self._trace.end(place, "archived", {"memorytalk.work.outcome": new.outcome}, by=by)
 
     def _values(self, row: Any) -> dict[str, Any]:
-        return {name: getattr(row, name) for name in _STORED} | {"viewers": self.viewers.of(row.id)}
-
-
-def _status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None, reason: str | None) -> dict[str, Any]:
-    status = status or ("archived" if outcome else old.status)
-    if status == "running":
-        if outcome or reason:
-            raise Invalid("Only an archived work has an outcome or a reason.", hint="Add --status archived.")
-        return {"status": status, "archived_at": None, "outcome": None, "reason": ""}
-    return {
-        "status": status,
-        "archived_at": old.archived_at or timestamp(),
-        "outcome": outcome or old.outcome,
-        "reason": old.reason if reason is None else checked(reason, "reason"),
-    }
-
-
-def _describe_change(old: Work, new: Work) -> Iterator[str]:
-    if new.goal != old.goal:
-        yield f"goal: {shorten(new.goal, 200)}"
-    if new.parent != old.parent:
-        yield f"moved {f'under {new.parent}' if new.parent else 'to the top'}: {shorten(new.goal, 200)}"
-    if (new.status, new.outcome) != (old.status, old.outcome):
-        ending = ": ".join(filter(None, [new.outcome, new.reason]))
-        yield f"status {old.status} -> {new.status}" + (f" ({ending})" if ending else "")
+        lists = {name: sorted((getattr(row, name) or "").split()) for name in ("after", "waiting_on")}
+        return {name: getattr(row, name) for name in _STORED} | lists | {"viewers": self.viewers.of(row.id)}

@@ -1,0 +1,48 @@
+"""What a change of status sets, and how a change reads in the manager's inbox."""
+
+from typing import Any
+
+from memorytalk.clock import timestamp
+from memorytalk.errors import Invalid
+from memorytalk.masking import mask
+from memorytalk.models.works import Outcome, Work, WorkStatus
+from memorytalk.text import checked, printable, shorten, tidy
+
+_ANSWER_CHARACTERS = 4000
+
+
+def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None, reason: str | None) -> dict[str, Any]:
+    status = status or ("archived" if outcome else old.status)
+    if status == "running":
+        if outcome or reason:
+            raise Invalid("Only an archived work has an outcome or a reason.", hint="Add --status archived.")
+        unclaimed = {"claimed_by": None, "claimed_at": None} if old.status == "archived" else {}
+        return {"status": status, "archived_at": None, "outcome": None, "reason": "", **unclaimed}
+    return {
+        "status": status,
+        "archived_at": old.archived_at or timestamp(),
+        "outcome": outcome or old.outcome,
+        "reason": old.reason if reason is None else checked(reason, "reason"),
+    }
+
+
+def describe(old: Work, new: Work, answer: str | None) -> str:
+    """One change is one piece of news, so that it wakes the manager once. Empty if there is none."""
+    lines = []
+    if (new.status, new.outcome) != (old.status, old.outcome):
+        ending = ": ".join(filter(None, [new.outcome, new.reason]))
+        lines.append(f"status {old.status} -> {new.status}" + (f" ({ending})" if ending else ""))
+    if new.goal != old.goal:
+        lines.append(f"goal: {shorten(new.goal, 200)}")
+    if new.parent != old.parent:
+        lines.append(f"moved {f'under {new.parent}' if new.parent else 'to the top'}: {shorten(new.goal, 200)}")
+    if (old.status, new.status) == ("running", "archived") and (quoted := _quote(answer or "")):
+        lines.append(f"Last answer: {quoted}")
+    return "\n".join(lines)
+
+
+def _quote(answer: str) -> str:
+    # Masked first: half a secret would no longer be recognised.
+    text = printable(mask(tidy(answer))).strip()
+    left_out = len(text) - _ANSWER_CHARACTERS
+    return f"{text[:_ANSWER_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text
