@@ -1,7 +1,5 @@
 """`/mcp`: MCP over streamable HTTP."""
 
-from collections.abc import Awaitable, Callable
-from functools import cache
 from urllib.parse import unquote
 
 from fastapi import FastAPI, Request
@@ -10,6 +8,7 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from memorytalk.api.common import caller
+from memorytalk.mcp.loading import load_server
 from memorytalk.mcp.tool import Call
 
 
@@ -25,13 +24,5 @@ class _Endpoint:
         bench, waiting = request.app.state.bench, request.app.state.waiting
         directory = unquote(request.headers.get("x-memory-talk-directory", "")) or None
         call = Call(bench, waiting, await caller(request, bench), directory)
-        serve = await run_in_threadpool(_load_server)
+        serve = await run_in_threadpool(load_server)
         await serve(call, scope, receive, send)
-
-
-@cache
-def _load_server() -> Callable[[Call, Scope, Receive, Send], Awaitable[None]]:
-    """At first use, so that a server with no agents never carries the SDK."""
-    from memorytalk.mcp.server import serve
-
-    return serve

@@ -3,11 +3,11 @@
 import base64
 import http.client
 import json
-import os
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -67,7 +67,7 @@ class McpConnection(Connection):
             headers["X-Memory-Talk-User"] = encoded(self.user)
         if self.is_local:
             with suppress(OSError):  # The directory may have been removed.
-                headers["X-Memory-Talk-Directory"] = encoded(os.getcwd())
+                headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
         return headers
 
 

@@ -1,10 +1,11 @@
-"""The tools on the official SDK. This is the only module that imports it, and it is slow to import."""
+"""The tools on the official SDK. Only this module imports it, and `loading` says when."""
 
 import logging
 from typing import Any
 
-from mcp import types
-from mcp.server import Server, ServerRequestContext
+import mcp.types as types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 

@@ -1,0 +1,18 @@
+import asyncio
+
+import pytest
+
+from memorytalk.mcp.tool import Call
+from memorytalk.mcp.tools import find_tool
+from memorytalk.workbench.waiting import Waiting
+
+
+@pytest.fixture
+def use(bench, alice):
+    """Call a tool in this process, by default as alice outside any work."""
+
+    def use(tool, /, by=alice, cwd=None, **arguments):
+        call = Call(bench, Waiting(), by, cwd)
+        return asyncio.run(find_tool(call, tool).run(call, arguments))
+
+    return use
