@@ -3,7 +3,8 @@
 The agent waits for it before every prompt, so it is run as a file and imports next to nothing, not even its own
 package. It never fails, and never holds the agent for more than a second.
 """
-# ruff: noqa: PTH  (Importing pathlib alone takes longer than the whole exchange.)
+# Importing pathlib alone would take longer than the whole exchange.
+# ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH123
 
 import _signal  # type: ignore[import-not-found]
 import _socket

@@ -1,0 +1,95 @@
+"""Putting our entries among the user's own. Given nothing to put, each function takes them out."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from memorytalk.agents import HOOK_SECONDS, MCP_NAME
+from memorytalk.agents.codex import hook_trust
+from memorytalk.agents.common import hook_handler
+from memorytalk.connect.link import is_our_hook, is_our_server
+from memorytalk.connect.settings_file import SettingsFile
+from memorytalk.errors import Exists
+
+
+def set_server(
+    file: SettingsFile, server: dict[str, Any], *, key: str = "mcpServers", name: str = MCP_NAME, **defaults: Any
+) -> None:
+    with file.editing(file.data, key, dict) as servers:
+        is_theirs = name in servers and not is_our_server(servers[name])
+        if server and is_theirs:
+            raise Exists(
+                f"{file.path} already has an MCP server of your own called `{name}`.",
+                hint="Rename or remove it, and try again. Nothing was changed.",
+            )
+        if server:
+            servers[name] = server | defaults | servers.get(name, {}) | server  # Their tuning stays.
+        elif not is_theirs:
+            servers.pop(name, None)
+
+
+def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
+    """Kimi's shape: `hooks = [{event, command}]`."""
+    ours = [{"event": e, "command": command, "timeout": HOOK_SECONDS} for e in events] if command else []
+    with file.editing(file.data, "hooks", list) as hooks:
+        if list(filter(is_our_hook, hooks)) != ours:
+            hooks[:] = [hook for hook in hooks if not is_our_hook(hook)] + ours
+
+
+def set_grouped_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
+    """Claude's and Codex's shape: `hooks = {EVENT: [{hooks: [{command}]}]}`."""
+    present = [event for event, _, _, handler in _handlers(file) if is_our_hook(handler)]
+    with file.editing(file.data, "hooks", dict) as hooks:
+        for event in dict.fromkeys([*(events if command else []), *present]):
+            ours = [{"hooks": [hook_handler(command)]}] if command and event in events else []
+            with file.editing(hooks, event, list) as groups:
+                if list(filter(_holds_ours, groups)) != ours:
+                    groups[:] = [*_without_ours(groups), *ours]
+
+
+def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence[str], command: str | None) -> None:
+    """Codex files its trust under a hook's position, so the user's must follow their hooks when ours make way."""
+
+    def keyed() -> list[tuple[str, dict[str, str], Any]]:
+        found = []
+        for event, group, index, handler in _handlers(file):
+            key, trust = hook_trust(str(file.path), event, group, handler)
+            found.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
+        return found
+
+    before = keyed()
+    set_grouped_hooks(file, events, command)
+    our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
+    with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
+        decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
+        for key in [key for key, trust in state.items() if trust in our_old_trust]:  # From before the folder moved.
+            del state[key]
+        for key, trust, handler in keyed():
+            if decision := trust if is_our_hook(handler) else decisions.get(id(handler)):
+                state[key] = decision
+
+
+def _handlers(file: SettingsFile) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
+    """Each with its event, its group's position, and its own in that group."""
+    hooks = file.data.get("hooks")
+    for event, groups in hooks.items() if isinstance(hooks, dict) else []:
+        for position, group in enumerate(groups if isinstance(groups, list) else []):
+            for index, handler in enumerate(_members(group)):
+                if isinstance(handler, dict):
+                    yield event, position, index, handler
+
+
+def _members(group: object) -> list[Any]:
+    handlers = group.get("hooks") if isinstance(group, dict) else None
+    return handlers if isinstance(handlers, list) else []
+
+
+def _holds_ours(group: object) -> bool:
+    return any(map(is_our_hook, _members(group)))
+
+
+def _without_ours(groups: list[Any]) -> Iterator[Any]:
+    for group in groups:
+        if not _holds_ours(group):
+            yield group
+        elif theirs := [handler for handler in _members(group) if not is_our_hook(handler)]:
+            yield group | {"hooks": theirs}

@@ -1,0 +1,39 @@
+"""Running an agent in the user's terminal with our hooks and tools, leaving its settings alone."""
+
+import shutil
+import signal
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from memorytalk.agents import LAUNCHED, Setup, known_agents
+from memorytalk.connect.link import BRIDGE
+from memorytalk.errors import CommandNotFound, Invalid, PlatformFailure
+
+
+def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str]) -> int:
+    """Returns its exit code, as a shell would give it."""
+    program, *arguments = command
+    if not (agent := known_agents().get(Path(program).name)):
+        raise Invalid(f"{program!r} is not an agent that we know.", hint=f"Run one of {', '.join(known_agents())}.")
+    if not (executable := shutil.which(program, path=environment.get("PATH"))):
+        raise CommandNotFound(f"`{program}` is not installed.", hint=f"Install {agent.description}, or put it on PATH.")
+    with TemporaryDirectory(prefix="memorytalk-run-", ignore_cleanup_errors=True) as folder:
+        try:
+            launch = agent.launch(Setup(environment=environment, folder=Path(folder), hook=hook, mcp=BRIDGE))
+            argv = [executable, *launch.argv[1:], *arguments]  # Each takes our options before its subcommands.
+            return _in_the_foreground(argv, {**environment, **launch.environment, LAUNCHED: "1"})
+        except OSError as error:
+            raise PlatformFailure(f"Cannot start {program}: {error}.", hint="Mend that, and try again.") from error
+
+
+def _in_the_foreground(argv: Sequence[str], environment: Mapping[str, str]) -> int:
+    # The terminal sends these to the agent too, and it decides what they mean. We must outlive it to tidy up.
+    for number in (signal.SIGINT, signal.SIGQUIT):
+        signal.signal(number, lambda *_: None)
+    with subprocess.Popen(argv, env=environment) as process:
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            signal.signal(number, lambda received, _: process.send_signal(received))
+        code = process.wait()
+    return code if code >= 0 else 128 - code

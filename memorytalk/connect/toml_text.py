@@ -1,0 +1,94 @@
+"""Changing the data in a TOML text while its comments and layout stay."""
+
+import tomllib
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import Any
+
+import tomlkit
+from tomlkit.items import AoT
+
+
+def parse(text: str) -> Any:
+    return tomllib.loads(text)
+
+
+def rewrite(text: str, data: Any) -> str:
+    """An array may lose items, and gain them at its end."""
+    document = tomlkit.parse(text)
+    _remove_unwanted(document, data)
+    kept = _with_comments_of(text, document.as_string()).rstrip("\n")
+    ending = text[len(text.rstrip("\n")) :] if text else "\n"
+    if not (additions := _missing(parse(kept), data)):
+        return kept and kept + ending
+    # At the end, new tables part no comment from what it is about. But an inline table cannot be added to from there.
+    appended = (kept and kept + "\n\n") + tomlkit.dumps(additions).strip("\n") + ending
+    with suppress(tomllib.TOMLDecodeError):
+        if parse(appended) == data:
+            return appended
+    document = tomlkit.parse(kept + "\n")
+    _insert(document, additions)
+    return document.as_string().rstrip("\n") + ending
+
+
+def _remove_unwanted(table: Any, wanted: dict[str, Any]) -> None:
+    for key, value in table.unwrap().items():
+        if isinstance(value, dict) and isinstance(wanted.get(key), dict):
+            _remove_unwanted(table[key], wanted[key])
+        elif isinstance(value, list) and isinstance(wanted.get(key), list):
+            for index in reversed(_strays(value, wanted[key])):
+                del table[key][index]
+        elif value != wanted.get(key):
+            del table[key]
+
+
+def _strays(items: list[Any], wanted: list[Any]) -> list[int]:
+    """Which items must go for the rest to be the start of `wanted`."""
+    strays: list[int] = []
+    for index, item in enumerate(items):
+        if wanted[index - len(strays) :][:1] != [item]:
+            strays.append(index)
+    return strays
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """To tomlkit, the comments above a table belong to the one before it, and go when that one does."""
+    old, new = before.split("\n"), after.split("\n")
+    lines = []
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if change != "equal":
+            lines += [line for line in old[start:end] if line.lstrip().startswith("#")]
+        lines += new[new_start:new_end]
+    return "\n".join(lines)
+
+
+def _missing(present: dict[str, Any], wanted: dict[str, Any]) -> dict[str, Any]:
+    missing = {}
+    for key, value in wanted.items():
+        if key not in present:
+            missing[key] = value
+        elif value != present[key]:
+            missing[key] = _missing(present[key], value) if isinstance(value, dict) else value[len(present[key]) :]
+    return missing
+
+
+def _insert(table: Any, additions: dict[str, Any]) -> None:
+    for key, value in additions.items():
+        if key not in table:
+            table[key] = _inline(value)
+        elif isinstance(value, dict):
+            _insert(table[key], value)
+        else:
+            table[key].extend(value if isinstance(table[key], AoT) else map(_inline, value))
+
+
+def _inline(value: Any) -> Any:
+    if isinstance(value, list):
+        array = tomlkit.array()
+        array.extend(map(_inline, value))
+        return array
+    if isinstance(value, dict):
+        table = tomlkit.inline_table()
+        table.update({key: _inline(inner) for key, inner in value.items()})
+        return table
+    return value
