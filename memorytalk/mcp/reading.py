@@ -1,11 +1,12 @@
 """Tools that look things up."""
 
+import re
 from typing import Annotated
 
 from pydantic import Field
 
 from memorytalk import limits
-from memorytalk.errors import Invalid, NotFound
+from memorytalk.errors import Forbidden, Invalid, NotFound
 from memorytalk.mcp.tool import Call
 from memorytalk.mcp.views import reference, work_line
 from memorytalk.meta_views import render_meta
@@ -16,6 +17,8 @@ from memorytalk.workbench import operations
 
 _HITS = 10
 _PAGE_CHARACTERS = 16_000
+_WORK_ID = re.compile(r"work_[0-9a-f]+")
+_ROUND_ID = re.compile(r"(?P<worklet>.+)#(?P<number>[1-9][0-9]{0,17})")
 
 
 def recall(call: Call, query: str) -> str:
@@ -28,21 +31,28 @@ def search(call: Call, query: str, layer: str | None = None) -> str:
     """Search everything, in all projects, by keyword. Gives a kind and an id for `read`.
     `layer` keeps to card, issue or origin (source documents)."""
     query = checked(query, "query", required=True)
-    # Asked layer by layer, search finds nothing but metas.
-    layers = list(call.bench.metas.layers.known) if call.has_tool_key and not layer else [layer]
-    hits = [hit for each in layers for hit in call.bench.search(query, limit=_HITS, layer=each).hits]
-    best = sorted(hits, key=lambda hit: -hit.score)[:_HITS]
-    return reference("\n".join(map(_hit_line, best))) if best else "Nothing matches."
+    only_metas = call.has_tool_key and not layer
+    hits = _search_metas(call, query) if only_metas else call.bench.search(query, limit=_HITS, layer=layer).hits
+    return reference("\n".join(map(_hit_line, hits))) if hits else "Nothing matches."
 
 
 def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Read a card, a whole issue or an origin file by its path, or a work and its children by its id.
-    `kind` is needed only where two share a path."""
-    is_work = kind == "work" or (not kind and id.startswith("work_") and "/" not in id)
-    text = _work(call, id) if is_work and not call.has_tool_key else _meta(call, id, kind)
+    """Read a card, a whole issue or an origin file by its path; a work and its children, or a round, by its id.
+    Give the `kind` for a round, or where two share a path."""
+    kind = kind or ("work" if _WORK_ID.fullmatch(id) else None)
+    records = {"work": _work, "round": _round}
+    if kind in records and call.has_tool_key:
+        raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
+    text = records[kind](call, id) if kind in records else _meta(call, id, kind)
     end = offset + _PAGE_CHARACTERS
     more = f"\n\n{len(text) - end:,} more characters: read on with offset={end}." if len(text) > end else ""
     return reference(text[offset:end]) + more
+
+
+def _search_metas(call: Call, query: str) -> list[Hit]:
+    layers = list(call.bench.metas.layers.known)
+    hits = [hit for layer in layers for hit in call.bench.search(query, limit=_HITS, layer=layer).hits]
+    return sorted(hits, key=lambda hit: -hit.score)[:_HITS]
 
 
 def _hit_line(hit: Hit) -> str:
@@ -79,3 +89,11 @@ def _work(call: Call, ref: str) -> str:
     if work.children:
         lines += ["Children:", *(f"- {work_line(bench, child)}" for child in work.children)]
     return "\n".join(lines)
+
+
+def _round(call: Call, ref: str) -> str:
+    if named := _ROUND_ID.fullmatch(ref):
+        for found in call.bench.conversations.rounds(named["worklet"], limit=1, after=str(int(named["number"]) - 1)):
+            if found.id == named["number"]:
+                return f"round `{ref}` · {found.role} · {found.timestamp}\n\n{found.text}"
+    raise NotFound(f"No worklet has the round {shorten(ref)!r}.", hint="Give its id as `search` does: WORKLET#NUMBER.")

@@ -5,11 +5,19 @@ import pytest
 from memorytalk.errors import BadPath, Conflict, Exists, Forbidden, Invalid, NotFound
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Write
+from memorytalk.trace.rounds import Provenance
 from tests.support import git, make_repository
 
 
 def add_origin(bench, by, path, content):
     bench.metas.write(Address("origin", path), Write(content=content), create=True, by=by)
+
+
+def add_round(bench, work, text):
+    worklet = f"{work.id}-w1"
+    said_by = Provenance(work=work.id, worklet=worklet, user="alice", project=None)
+    bench.conversations.stored.add(said_by, 10**18, "assistant", text, span=None)
+    return f"{worklet}#{bench.conversations.rounds(worklet, limit=1)[0].id}"
 
 
 def test_a_card_is_created_then_updated_and_keeps_what_is_not_named(bench, use):
@@ -67,6 +75,12 @@ def test_a_long_origin_file_is_found_and_read_in_pages(bench, alice, use):
     assert use("read", id="specs/pay.md", offset=16000).endswith("THE END")
 
 
+def test_a_round_is_read_by_the_id_that_search_gives(bench, alice, use):
+    said = add_round(bench, bench.works.create("Debug", by=alice), "The clock was skewed.")
+    assert f"round `{said}`" in use("search", query="skewed")
+    assert use("read", id=said, kind="round").endswith("The clock was skewed.")
+
+
 def test_no_card_can_be_written_over_an_origin_file(bench, alice, use):
     add_origin(bench, alice, "spec.md", b"Verbatim.")
     use("write_card", path="spec.md", body="Changed.")
@@ -108,7 +122,10 @@ def test_a_tools_key_sees_metas_and_nothing_else(bench, alice, use):
     use("write_card", path="refunds", body="Ask alice.")
     assert work.id in use("search", query="alice")
     assert use("search", by=tool, query="alice").splitlines()[1:] == ["> - card `refunds`: Ask alice."]
-    with pytest.raises(NotFound):
-        use("read", by=tool, id=work.id)
+    said = add_round(bench, work, "Alice knows.")
+    assert use("search", by=tool, query="knows") == "Nothing matches."
+    for arguments in ({"id": work.id}, {"id": said, "kind": "round"}):
+        with pytest.raises(Forbidden):
+            use("read", by=tool, **arguments)
     with pytest.raises(Forbidden):
         use("write_card", by=tool, path="refunds", body="Never.")
