@@ -32,13 +32,14 @@ def rewrite(text: str, data: Any) -> str:
 
 
 def _remove_unwanted(table: Any, wanted: dict[str, Any]) -> None:
-    for key, value in table.unwrap().items():
-        if isinstance(value, dict) and isinstance(wanted.get(key), dict):
-            _remove_unwanted(table[key], wanted[key])
-        elif isinstance(value, list) and isinstance(wanted.get(key), list):
-            for index in reversed(_strays(value, wanted[key])):
+    for key, old in table.unwrap().items():
+        new = wanted.get(key)
+        if isinstance(old, dict) and isinstance(new, dict):
+            _remove_unwanted(table[key], new)
+        elif isinstance(old, list) and isinstance(new, list) and any(item in old for item in new):
+            for index in reversed(_strays(old, new)):
                 del table[key][index]
-        elif value != wanted.get(key):
+        elif old != new:
             del table[key]
 
 

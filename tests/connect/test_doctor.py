@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from memorytalk.agents import known_agents
+
+
+@pytest.fixture
+def doctor(run, instance):
+    def doctor():
+        result = run("doctor", "--json", PATH=str(instance.bin))
+        checks = json.loads(result.stdout)["checks"]
+        assert all(check["hint"] for check in checks if check["status"] != "ok")
+        assert result.exit_code == any(check["status"] == "broken" for check in checks)
+        return {check["check"]: f"{check['status']}: {check['detail']}" for check in checks}
+
+    return doctor
+
+
+def test_a_stopped_server_and_missing_agents_are_not_failures(doctor, save):
+    save(".memory.talk/missed-hooks/one.json", "{}")
+    found = doctor()
+    assert {name: text.partition(":")[0] for name, text in found.items()} == {
+        **dict.fromkeys(["git", "tmux"], "ok"),
+        **dict.fromkeys(["server", "capture"], "warning"),
+        **dict.fromkeys(known_agents(), "absent"),
+    }
+    assert "missed hooks: 1" in found["capture"]
+
+
+def test_a_running_server_says_how_far_capture_lags(doctor, server):
+    found = doctor()
+    assert (server.url in found["server"], found["capture"]) == (True, "ok: Nothing is waiting.")
+
+
+def test_versions_are_compared_with_what_is_needed_and_tested(doctor, instance):
+    (instance.bin / "tmux").unlink()
+    instance.program("tmux", "echo tmux 3.1c")
+    instance.program("claude", f"echo '{known_agents()['claude'].tested_version} (Claude Code)'")
+    instance.program("codex", "echo codex-cli 0.1.0")
+    instance.program("kimi", "exit 1")
+    found = doctor()
+    statuses = [found[name].partition(":")[0] for name in ("tmux", "claude", "codex", "kimi", "claude connection")]
+    assert statuses == ["broken", "ok", "warning", "broken", "absent"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("hooks.json", "/memorytalk/hook.py", "/gone/memorytalk/hook.py", "hook command no longer runs"),
+        ("config.toml", "sha256:", "stale:", "missing or was changed"),
+        ("config.toml", 'command = "', 'command = "/gone', "MCP command no longer runs"),
+    ],
+)
+def test_a_damaged_connection_is_found_and_connect_mends_it(doctor, run, instance, name, old, new, cause):
+    run("connect", "codex")
+    file = instance.root / ".codex" / name
+    file.write_text(file.read_text().replace(old, new))
+    assert cause in doctor()["codex connection"]
+    run("connect", "codex")
+    assert doctor()["codex connection"] == "ok: Hooks and MCP."

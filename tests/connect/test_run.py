@@ -1,0 +1,44 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "kimi"])
+def test_the_agent_gets_its_arguments_and_gives_its_exit_code(instance, agent):
+    instance.program(agent, 'printf "%s\\n" "$MEMORY_TALK_LAUNCHED $MEMORY_TALK_USER" "$@"; exit 7')
+    result = instance.run("--user", "alice", "run", "--", agent, "exec", "--json", "$(not run) 你好")
+    lines = result.stdout.splitlines()
+    assert (result.returncode, lines[0], lines[-3:]) == (7, "1 alice", ["exec", "--json", "$(not run) 你好"])
+
+
+def test_its_settings_last_only_as_long_as_the_launch(instance):
+    instance.program("claude", 'echo "$4"; cat "$2" "$4"')
+    settings, content = instance.cli("run", "--", "claude").splitlines()
+    assert "hook.py" in content and '"memorytalk", "mcp"' in content
+    assert not Path(settings).parent.exists()
+    assert not list(instance.root.glob(".claude*"))
+
+
+def test_it_warns_when_the_users_own_settings_would_replace_our_hooks(instance):
+    instance.program("claude", "")
+    assert "replaces our hooks" in instance.run("run", "--", "claude", "--settings=mine.json").stderr
+
+
+@pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_the_agent_decides_what_a_signal_means(instance, send, number):
+    instance.program("claude", "trap 'exit 5' INT TERM; sleep 0.1; echo ready; while :; do sleep 0.1; done")
+    command = [sys.executable, "-m", "memorytalk", "run", "--", "claude"]
+    with subprocess.Popen(command, env=instance.env, stdout=subprocess.PIPE, start_new_session=True) as process:
+        process.stdout.readline()
+        send(process.pid, number)
+        assert process.wait(30) == 5
+
+
+@pytest.mark.parametrize(("program", "cause"), [("vim", "not an agent"), ("/no/such/codex", "not installed")])
+def test_what_cannot_be_run_is_refused(run, program, cause):
+    result = run("run", "--", program)
+    assert (result.exit_code, cause in result.stderr) == (1, True)
