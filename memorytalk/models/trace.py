@@ -1,10 +1,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Role = Literal["human", "assistant", "tool"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Round:
     id: str
     timestamp: str | None
-    role: Literal["human", "assistant", "tool"]
+    role: Role
     text: str
+    # A prompt that memory.talk typed to wake the agent.
+    automatic: bool = False
+    subagent: str | None = None

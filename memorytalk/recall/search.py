@@ -9,11 +9,13 @@ from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.metas.store import Metas
 from memorytalk.models.recall import Hit, SearchResult
 from memorytalk.recall.documents import Documents, Finder, Scope
+from memorytalk.recall.rounds import ROUNDS
 from memorytalk.recall.terms import normal, query_terms
 from memorytalk.text import one_line, shorten
 from memorytalk.users.accounts import Accounts
 
 _SNIPPET = 160
+_NO_LAYER = ""
 
 
 class Search:
@@ -21,15 +23,20 @@ class Search:
         self._documents, self._metas, self._accounts = documents, metas, accounts
 
     def __call__(self, query: str, *, limit: int, layer: str | None = None) -> SearchResult:
-        scope = Scope(layers=[self._metas.layers.get(layer).name] if layer else None)
+        only = self._metas.layers.get(layer).name if layer else None
         pattern = _pattern(query)
 
-        def find(finder: Finder) -> list[Hit]:
-            return [_hit(row, finder.text(row), pattern) for row in finder.ranked(query, scope, limit)]
+        def find(finder: Finder) -> tuple[list[Hit], list[Hit]]:
+            def among(*layers: str) -> list[Hit]:
+                return [_hit(row, finder.text(row), pattern) for row in finder.ranked(query, Scope(layers), limit)]
 
-        hits = [self._located(hit) for hit in self._documents.query(find)]
+            return (among(only), []) if only else (among(_NO_LAYER, *self._metas.layers.known), among(ROUNDS))
+
+        found, rounds = self._documents.query(find)
+        hits = [self._located(hit) for hit in found]
         best = hits[0].score if hits else 1.0
-        hits = sorted(hits if layer else hits + self._people(query, best), key=lambda hit: -hit.score)[:limit]
+        hits = sorted(hits if layer else hits + self._people(query, best), key=lambda hit: -hit.score)
+        hits = _page(hits, rounds, limit)
         return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits))
 
     def _located(self, hit: Hit) -> Hit:
@@ -54,6 +61,13 @@ class Search:
         return hits
 
 
+def _page(hits: list[Hit], rounds: list[Hit], limit: int) -> list[Hit]:
+    """Rounds far outnumber the rest, so they come last, and can win only a fifth of a page from it."""
+    safe = hits[: limit - limit // 5]
+    contested = sorted(hits[len(safe) :] + rounds, key=lambda hit: -hit.score)[: limit - len(safe)]
+    return sorted(safe + contested, key=lambda hit: hit.kind == "round")
+
+
 def _pattern(query: str) -> re.Pattern[str]:
     """Matches the query's terms, longest first; a long word by its start, since the index has stemmed it."""
     terms = sorted(query_terms(query)[:64] or [query], key=len, reverse=True)
@@ -64,13 +78,14 @@ def _hit(row: Any, text: str, pattern: re.Pattern[str]) -> Hit:
     match = pattern.search(text)
     start = max(text.rfind("\n", 0, match.start()) + 1, match.start() - _SNIPPET // 4) if match else 0
     lead = "…" if start and text[start - 1] != "\n" else ""
+    is_round = row["layer"] == ROUNDS
     return Hit(
         kind=row["kind"],
         id=row["key"],
-        title=one_line(row["title"]),
+        title=shorten(text) if is_round else one_line(row["title"]),
         snippet=lead + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
         score=row["score"],
-        layer=row["layer"] or None,
+        layer=None if is_round else row["layer"] or None,
         line=text.count("\n", 0, start) + 1 if match and row["layer"] == ORIGIN else None,
         status=row["status"] or None,
     )

@@ -1,8 +1,26 @@
+"""Capture: which conversations there are, and bringing what is new in them into the trace."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from memorytalk.models.trace import Round
+from memorytalk.trace.commands import Commands
+from memorytalk.trace.follower import Conversation, Follower
+from memorytalk.trace.readers import known_readers
+from memorytalk.trace.rounds import Rounds
 from memorytalk.trace.store import Place, Trace
+from memorytalk.trace.tables import conversations
+
+log = logging.getLogger(__name__)
+
+# After this long without a write or a mention, a conversation is not watched until it is next named.
+SILENCE_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -15,24 +33,124 @@ class Turn:
 
 class Conversations:
     def __init__(self, trace: Trace, worklets_folder: Path) -> None:
-        self._trace = trace
+        self._trace, self._db = trace, trace.db
+        self.stored = Rounds(trace.db)
+        self._commands = Commands(trace, worklets_folder / "commands")
+        self._readers = known_readers()
+        # Held to change who is watched: two followers of one conversation would each store its rounds.
+        self._lock = threading.RLock()
+        self._watched: dict[str, Follower] = {}
+        self._failing: set[str] = set()
+        self._has_looked_at_all = False
 
     def follow(
         self, agent: str, conversation: str, transcript: Path, *, place: Place | None, user: str, project: str | None
     ) -> None:
-        return None
+        """The file need not exist yet. An agent that has no reader is not captured."""
+        if agent not in self._readers:
+            return
+        work, worklet = (place.work, place.worklet) if place else (None, None)
+        wanted = Conversation(conversation, agent, str(transcript), work, worklet, user, project)
+        known = self._follower(conversation)
+        if known and known.conversation == wanted:
+            return
+        if known and known.conversation.worklet != worklet:
+            self._leave(known, "moved")
+        if worklet:  # As after `/clear`, which starts another conversation in the same place.
+            for earlier in self._watching():
+                if earlier.conversation.worklet == worklet and earlier.conversation.id != conversation:
+                    self._leave(earlier, "replaced")
+        with self._lock:
+            self._unwatch(conversation)
+            with self._db.write():
+                self._db.execute(conversations.delete().filter_by(id=conversation))
+                self._db.execute(conversations.insert().values(**vars(wanted)))
+            self._follower(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
-        return None
+        """Store what is new in one conversation; or in all that are watched, and in the shells."""
+        if conversation is not None:
+            self._drain(filter(None, [self._follower(conversation)]))
+            return
+        self._watch_all_once()
+        self._drain(self._watching())
+        self._commands.catch_up()
+        with self._lock:
+            for follower in self._watching():
+                if follower.heard_at < time.time() - SILENCE_SECONDS:
+                    self._unwatch(follower.conversation.id)
 
     def latest_turn(self, conversation: str) -> Turn | None:
-        return None
+        if (follower := self._follower(conversation)) is None:
+            return None
+        self._drain([follower])
+        progress = follower.progress
+        return Turn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
 
     def rounds(self, worklet: str, *, limit: int, after: str | None = None, before: str | None = None) -> list[Round]:
-        return []
+        """Oldest first. With no cursor, the latest page."""
+        self._catch_up_in(conversations.c.worklet == worklet)
+        self._commands.catch_up()
+        return self.stored.page(worklet, limit=limit, after=after, before=before)
 
     def last_answer(self, work: str) -> str | None:
-        return None
+        self._catch_up_in(conversations.c.work == work)
+        return self.stored.last_answer(work)
 
     def unread_bytes(self) -> int:
-        return 0
+        self._watch_all_once()
+        return sum(follower.unread_bytes() for follower in self._watching())
+
+    def _catch_up_in(self, place: sa.ColumnElement[bool]) -> None:
+        rows = self._db.rows(sa.select(conversations.c.id).where(place))
+        self._drain(filter(None, [self._follower(row.id) for row in rows]))
+
+    def _drain(self, followers: Iterable[Follower]) -> None:
+        """A batch of each in turn, so that a long one does not keep the others waiting."""
+        while followers := [follower for follower in followers if self._advance(follower)]:
+            pass
+
+    def _advance(self, follower: Follower) -> bool:
+        conversation = follower.conversation.id
+        try:
+            more = follower.advance()
+        except Exception:
+            if conversation not in self._failing:
+                log.exception("Conversation %r could not be read; it will be tried again", conversation)
+            self._failing.add(conversation)
+            return False
+        self._failing.discard(conversation)
+        return more
+
+    def _leave(self, follower: Follower, reason: str) -> None:
+        self._drain([follower])
+        follower.end_sessions(reason)
+
+    def _follower(self, conversation: str) -> Follower | None:
+        """Naming a conversation keeps it watched."""
+        with self._lock:
+            if conversation not in self._watched:
+                self._watch(conversations.c.id == conversation)
+            if follower := self._watched.get(conversation):
+                follower.heard_at = time.time()
+            return follower
+
+    def _watching(self) -> list[Follower]:
+        with self._lock:
+            return list(self._watched.values())
+
+    def _watch_all_once(self) -> None:
+        """Any of them may have gone on while the server was down."""
+        with self._lock:
+            if not self._has_looked_at_all:
+                self._watch(sa.true())
+                self._has_looked_at_all = True
+
+    def _watch(self, which: sa.ColumnElement[bool]) -> None:
+        for row in self._db.rows(conversations.select().where(which, conversations.c.agent.in_(list(self._readers)))):
+            if row.id not in self._watched:
+                self._watched[row.id] = Follower(self._trace, self._readers[row.agent], Conversation(**row._asdict()))
+
+    def _unwatch(self, conversation: str) -> None:
+        if follower := self._watched.pop(conversation, None):
+            follower.retire()

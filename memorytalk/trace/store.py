@@ -14,6 +14,7 @@ from memorytalk.records import Database
 from memorytalk.trace.tables import points, spans
 
 Attributes = Mapping[str, str | int | float | bool | None]
+END_REASON = "memorytalk.end.reason"
 
 
 @dataclass(frozen=True)
@@ -50,26 +51,24 @@ class Trace:
         with self.recording():
             if self.db.row(spans.select().where(_of(place), spans.c.end_ns.is_(None))):
                 return
-            self.db.execute(
-                spans.insert().values(
-                    id=secrets.token_hex(8),
-                    seq=self.next_seq(),
-                    parent=self.span_of(within),
-                    name=place.span_name,
-                    user=by,
-                    start_ns=time.time_ns(),
-                    failed=False,
-                    attributes=dict(attributes),
-                    **vars(place),
-                )
-            )
+            values = {"id": secrets.token_hex(8), "parent": self.span_of(within), "start_ns": time.time_ns()}
+            self.add(place, place.span_name, attributes, user=by, **values)
+
+    def add(self, place: Place, name: str, attributes: Attributes, **columns: object) -> None:
+        with self.recording():
+            values = {"name": name, "failed": False, "attributes": dict(attributes), **vars(place), **columns}
+            self.db.execute(spans.insert().values(seq=self.next_seq(), **values))
+
+    def amend(self, span: str, attributes: Attributes, **columns: object) -> None:
+        with self.recording():
+            self._change(span, attributes={**self.span(span).attributes, **attributes}, **columns)
 
     def end(
         self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
     ) -> None:
         """Ends whatever is still open in the place, too."""
         inside = [spans.c.work == place.work, *([spans.c.worklet == place.worklet] if place.worklet else [])]
-        ending = {"memorytalk.end.reason": reason, "memorytalk.end.user.id": by}
+        ending = {END_REASON: reason, "memorytalk.end.user.id": by}
         with self.recording():
             now = time.time_ns()
             for span in self.db.rows(spans.select().where(*inside, spans.c.end_ns.is_(None))):
@@ -89,11 +88,15 @@ class Trace:
                 points.insert().values(seq=self.next_seq(), span=self.span_of(place), **values, **vars(place))
             )
 
+    def span(self, span: str) -> Any:
+        return self.db.row(spans.select().filter_by(id=span))
+
+    def latest_span(self, place: Place) -> Any:
+        return self.db.row(spans.select().where(_of(place)).order_by(spans.c.start_ns.desc()))
+
     def span_of(self, place: Place | None) -> str | None:
-        if place is None:
-            return None
-        span: str | None = self.db.value(sa.select(spans.c.id).where(_of(place)).order_by(spans.c.start_ns.desc()))
-        return span
+        span = self.latest_span(place) if place else None
+        return span.id if span else None
 
     def open_places(self) -> set[Place]:
         open_spans = sa.select(spans.c.work, spans.c.worklet).where(spans.c.end_ns.is_(None))

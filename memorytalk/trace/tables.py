@@ -31,3 +31,40 @@ points = sa.Table(
     sa.Column("time_ns", sa.BigInteger, nullable=False),
     sa.Column("attributes", sa.JSON, nullable=False),
 )
+conversations = sa.Table(
+    "conversations",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("transcript", sa.Text, nullable=False),
+    sa.Column("work", sa.Text, index=True),
+    sa.Column("worklet", sa.Text),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("project", sa.Text),
+)
+# One for each file of a conversation. The main transcript's `subagent` is empty.
+cursors = sa.Table(
+    "cursors",
+    metadata,
+    sa.Column("conversation", sa.Text, primary_key=True),
+    sa.Column("subagent", sa.Text, primary_key=True),
+    sa.Column("position", sa.JSON, nullable=False),
+    sa.Column("progress", sa.JSON, nullable=False),
+)
+# A shell's commands have no conversation, and an agent in someone's own terminal has no work.
+rounds = sa.Table(
+    "rounds",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("conversation", sa.Text, index=True),
+    sa.Column("subagent", sa.Text),
+    sa.Column("work", sa.Text, index=True),
+    sa.Column("worklet", sa.Text, index=True),
+    sa.Column("user", sa.Text),
+    sa.Column("project", sa.Text),
+    sa.Column("span", sa.Text),
+    sa.Column("time_ns", sa.BigInteger, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("automatic", sa.Boolean, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+)

@@ -1,4 +1,8 @@
+from pathlib import Path
+
 from memorytalk.worklets.schemes import Opening, Program
+
+_RC_FILE = Path(__file__).with_name("bash.rc")
 
 
 class Bash:
@@ -6,4 +10,7 @@ class Bash:
     description = "A bash shell, in a directory"
 
     def open(self, opening: Opening) -> Program:
-        return Program(["bash"], opening.uri.directory(opening.workspace))
+        # All shells share one folder, so that the server has one place to look however many there are.
+        spool = opening.folder.parent / "commands" / opening.folder.name
+        directory = opening.uri.directory(opening.workspace)
+        return Program(["bash", "--rcfile", str(_RC_FILE)], directory, {"MEMORY_TALK_SPOOL": str(spool)})

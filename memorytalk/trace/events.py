@@ -1,0 +1,55 @@
+"""What a reader makes of a transcript, whichever agent wrote it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Ending = Literal["completed", "interrupted", "error"]
+
+
+@dataclass(frozen=True)
+class TurnStarted:
+    at_ns: int
+
+
+@dataclass(frozen=True)
+class TurnEnded:
+    at_ns: int
+    reason: Ending
+
+
+@dataclass(frozen=True)
+class Said:
+    at_ns: int
+    role: Literal["human", "assistant"]
+    text: str
+
+
+@dataclass(frozen=True)
+class ToolCalled:
+    at_ns: int
+    call: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class ToolReturned:
+    at_ns: int
+    call: str
+    output: str
+    failed: bool
+
+
+@dataclass(frozen=True)
+class TokensUsed:
+    """Tokens that no earlier event has counted. `input` includes those read from and written to the cache."""
+
+    at_ns: int
+    model: str
+    input: int
+    output: int
+    cache_read: int
+    cache_creation: int
+
+
+Event = TurnStarted | TurnEnded | Said | ToolCalled | ToolReturned | TokensUsed

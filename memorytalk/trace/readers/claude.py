@@ -1,0 +1,80 @@
+"""Claude Code: `projects/<folder>/<session>.jsonl`."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.trace.readers.values import Notes, Record, counts, iso_ns, spelled_out, text_of
+
+_PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
+_INTERRUPTION = "[Request interrupted by user"
+
+
+class ClaudeReader:
+    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        match record:
+            case {"type": "user", "timestamp": time, "message": {"content": content}}:
+                yield from _user(iso_ns(time), record, content)
+            case {"type": "assistant", "timestamp": time, "message": {"model": "<synthetic>"}}:
+                yield TurnEnded(iso_ns(time), "error" if record.get("isApiErrorMessage") else "completed")
+            case {"type": "assistant", "timestamp": time, "message": message}:
+                yield from _assistant(iso_ns(time), message, notes)
+            case {"type": "system", "timestamp": time, "subtype": "turn_duration"}:
+                yield TurnEnded(iso_ns(time), "completed")
+            case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
+                if queued.get("commandMode", "prompt") == "prompt" and _origin(queued) in ("human", None):
+                    yield _prompt(iso_ns(time), text_of(prompt))
+
+    def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
+        return {path.stem: path for path in (transcript.with_suffix("") / "subagents").glob("agent-*.jsonl")}
+
+
+def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Event]:
+    results = [] if isinstance(content, str) else [block for block in content if block["type"] == "tool_result"]
+    for result in results:
+        yield ToolReturned(at, result["tool_use_id"], text_of(result.get("content")), bool(result.get("is_error")))
+    text = text_of(content)
+    if text.startswith(_INTERRUPTION):
+        yield TurnEnded(at, "interrupted")
+    elif results or record.get("isMeta") or record.get("isCompactSummary"):
+        return
+    elif _origin(record) == "human" or record.get("promptSource") == "sdk":
+        yield TurnStarted(at)
+        yield _prompt(at, text)
+    elif _origin(record) or record.get("isSidechain"):  # A notification, or a subagent's task.
+        yield TurnStarted(at)
+
+
+def _assistant(at: int, message: Record, notes: Notes) -> Iterator[Event]:
+    blocks = message["content"]
+    for block in blocks:
+        match block:
+            case {"type": "text", "text": text}:
+                yield Said(at, "assistant", text)
+            case {"type": "tool_use", "id": call, "name": name}:
+                yield ToolCalled(at, call, name, spelled_out(block.get("input")))
+    yield from _usage(at, message, notes)
+    # Headless runs and subagents write no `turn_duration`.
+    if message.get("stop_reason") == "end_turn" and text_of(blocks):
+        yield TurnEnded(at, "completed")
+
+
+def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
+    """Each block of a message repeats its usage so far, so only the increase counts."""
+    names = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
+    total = counts(message.get("usage") or {}, *names)
+    counted = notes["usage"] if "usage" in notes and notes["message"] == message.get("id") else [0] * len(names)
+    notes.update(message=message.get("id"), usage=total)
+    if total != counted:
+        fresh, output, read, written = (now - before for now, before in zip(total, counted, strict=True))
+        yield TokensUsed(at, message.get("model", ""), fresh + read + written, output, read, written)
+
+
+def _prompt(at: int, text: str) -> Said:
+    return Said(at, "human", _PASTE_MARK.sub("", text))
+
+
+def _origin(record: Record) -> str | None:
+    kind: str | None = (record.get("origin") or {}).get("kind")
+    return kind

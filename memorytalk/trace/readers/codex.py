@@ -1,0 +1,66 @@
+"""Codex CLI: `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.trace.readers.values import Notes, Record, counts, iso_ns, milliseconds_ns, spelled_out, text_of
+
+
+class CodexReader:
+    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        payload, at = record["payload"], iso_ns(record["timestamp"])
+        if record["type"] == "session_meta":
+            # A subagent's file starts with a copy of its parent's history, a second `session_meta` included.
+            notes.setdefault("own_from", int(payload.get("subagent_history_start_ordinal") or 0))
+        if record.get("ordinal", 0) < notes.get("own_from", 0):
+            return
+        match record["type"], payload:
+            case "event_msg", {"type": "task_started"}:
+                yield TurnStarted(at)
+            case "event_msg", {"type": "task_complete"}:
+                yield TurnEnded(at, "error" if payload.get("error") else "completed")
+            case "event_msg", {"type": "turn_aborted"}:
+                yield TurnEnded(at, "interrupted")
+            case "event_msg", {"type": "item_completed", "item": item}:
+                started = payload.get("started_at_ms")
+                yield from _item(milliseconds_ns(started) if started else at, at, item, notes)
+            case "token_usage_record", {"usage": usage}:
+                names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+                yield TokensUsed(at, payload.get("model", ""), *counts(usage, *names))
+
+    def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
+        threads = notes.get("subagents", [])
+        paths = (
+            [path for day in _days_from(transcript.parent) for path in day.glob("rollout-*.jsonl")] if threads else []
+        )
+        return {thread: path for path in paths for thread in threads if path.stem.endswith(thread)}
+
+
+def _days_from(first: Path) -> list[Path]:
+    """A subagent is filed under the day that it started, which may be later than its parent's."""
+    later = [day for day in first.parents[2].glob("*/*/*") if day > first] if first.name.isdigit() else []
+    return [first, *later]
+
+
+def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
+    def tool(name: str, arguments: object, output: object) -> Iterator[Event]:
+        yield ToolCalled(started, item["id"], name, spelled_out(arguments))
+        yield ToolReturned(at, item["id"], text_of(output), item.get("status", "completed") != "completed")
+
+    match item:
+        case {"type": "UserMessage", "content": content}:
+            yield Said(at, "human", text_of(content))
+        case {"type": "AgentMessage", "content": content}:
+            yield Said(at, "assistant", text_of(content))
+        case {"type": "CommandExecution", "command": argv}:
+            command = argv[2:] if argv[1:2] in (["-lc"], ["-c"]) else argv
+            yield from tool("Bash", {"command": command}, item.get("aggregated_output"))
+        case {"type": "McpToolCall", "server": server, "tool": name}:
+            output = (item.get("result") or {}).get("content") or item.get("error")
+            yield from tool(f"mcp__{server}__{name}", item.get("arguments"), output)
+        case {"type": "FileChange", "changes": changes}:
+            yield from tool("apply_patch", changes, item.get("stdout"))
+        case {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": str(thread)}:
+            notes["subagents"] = [*notes.get("subagents", []), thread]
+            yield from tool("Agent", {"path": item.get("agent_path")}, None)

@@ -1,0 +1,45 @@
+"""Kimi Code CLI: `sessions/<folder>/<session>/agents/main/wire.jsonl`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memorytalk.trace.events import Ending, Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.trace.readers.values import Notes, Record, counts, milliseconds_ns, spelled_out, text_of
+
+_ENDINGS: dict[str, Ending] = {"completed": "completed", "cancelled": "interrupted"}
+
+
+class KimiReader:
+    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        at = milliseconds_ns(record["time"])
+        match record:
+            case {"type": "turn.prompt"}:
+                yield TurnStarted(at)
+            case {"type": "turn.ended", "reason": reason}:
+                yield TurnEnded(at, _ENDINGS.get(reason, "error"))
+            case {"type": "context.append_message", "message": {"origin": {"kind": "user"}, "content": content}}:
+                yield Said(at, "human", text_of(content))
+            case {"type": "context.append_loop_event", "event": event}:
+                yield from _step(at, event)
+            case {"type": "llm.request", "model": str(model)}:
+                notes["model"] = model  # `usage.record` has only its alias.
+            case {"type": "usage.record", "usage": usage}:
+                fresh, output, read, written = counts(
+                    usage, "inputOther", "output", "inputCacheRead", "inputCacheCreation"
+                )
+                yield TokensUsed(at, notes.get("model", ""), fresh + read + written, output, read, written)
+
+    def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
+        if transcript.parent.name != "main":
+            return {}
+        return {path.parent.name: path for path in transcript.parent.parent.glob("agent-*/wire.jsonl")}
+
+
+def _step(at: int, event: Record) -> Iterator[Event]:
+    match event:
+        case {"type": "content.part", "part": {"type": "text", "text": text}}:
+            yield Said(at, "assistant", text)
+        case {"type": "tool.call", "toolCallId": call, "name": name}:
+            yield ToolCalled(at, call, name, spelled_out(event.get("args")))
+        case {"type": "tool.result", "toolCallId": call, "result": result}:
+            yield ToolReturned(at, call, text_of(result.get("output")), bool(result.get("isError")))

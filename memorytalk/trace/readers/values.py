@@ -1,0 +1,37 @@
+"""The kinds of value that the transcript formats share."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+Record = Mapping[str, Any]
+# What a reader remembers about one file. It is stored as JSON with the cursor, unmasked, so it must hold no content.
+Notes = dict[str, Any]
+
+
+def iso_ns(text: str) -> int:
+    return round(datetime.fromisoformat(text).timestamp() * 1e6) * 1000
+
+
+def milliseconds_ns(milliseconds: float) -> int:
+    return int(milliseconds) * 1_000_000
+
+
+def counts(usage: Record, *names: str) -> list[int]:
+    return [int(usage.get(name) or 0) for name in names]
+
+
+def text_of(content: Any) -> str:
+    """Content is a string, or a list of blocks of which some are text."""
+    if isinstance(content, list):
+        return "\n".join(block["text"] for block in content if "text" in block)
+    return spelled_out(content)
+
+
+def spelled_out(value: Any) -> str:
+    """As `name: value` lines. JSON's escapes would hide words from search, and secrets from masking."""
+    if isinstance(value, dict):
+        return "\n".join(f"{name}: {spelled_out(inner)}" for name, inner in value.items())
+    if isinstance(value, list):
+        return " ".join(map(spelled_out, value))
+    return "" if value is None else str(value)

@@ -1,0 +1,88 @@
+"""Storing rounds and reading them back."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk import limits
+from memorytalk.clock import timestamp
+from memorytalk.errors import Invalid
+from memorytalk.masking import mask
+from memorytalk.models.trace import Role, Round
+from memorytalk.records import Database
+from memorytalk.text import printable, tidy
+from memorytalk.trace.tables import rounds
+
+ROUND_CHARACTERS = 20_000
+_WAKING = "[memory.talk]"
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    work: str | None
+    worklet: str | None
+    user: str | None
+    project: str | None
+    conversation: str | None = None
+    subagent: str | None = None
+
+
+def storable(text: str) -> str:
+    """Masked before it is cut, since half a secret may no longer look like one."""
+    text = mask(printable(_TERMINAL_CODE.sub("", tidy(text)))).strip()
+    if len(text) <= ROUND_CHARACTERS:
+        return text
+    half = ROUND_CHARACTERS // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+
+class Rounds:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, provenance: Provenance, at_ns: int, role: Role, text: str, *, span: str | None) -> None:
+        """`text` must have been through `storable`."""
+        if text:
+            values = {"time_ns": at_ns, "role": role, "text": text, "span": span, **vars(provenance)}
+            self._db.execute(rounds.insert().values(automatic=role == "human" and text.startswith(_WAKING), **values))
+
+    def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
+        query = rounds.select().filter_by(worklet=worklet).limit(limit)
+        if before is not None:
+            query = query.where(rounds.c.id < _number(before))
+        if after is not None:
+            rows = self._db.rows(query.where(rounds.c.id > _number(after)).order_by(rounds.c.id))
+        else:
+            rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
+        return [_round(row) for row in rows]
+
+    def last_answer(self, work: str) -> str | None:
+        answers = sa.select(rounds.c.text).filter_by(work=work, role="assistant", subagent=None)
+        answer: str | None = self._db.value(answers.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(1))
+        return answer
+
+    def since(self, cursor: int) -> tuple[Iterator[Any], int]:
+        """The rows added after a cursor, fetched as they are needed, and the next cursor."""
+        last = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
+        pages = (
+            rounds.select().where(rounds.c.id.between(first, min(first + limits.PAGE - 1, last))).order_by(rounds.c.id)
+            for first in range(cursor + 1, last + 1, limits.PAGE)
+        )
+        return (row for page in pages for row in self._db.rows(page)), last
+
+
+def _number(round_id: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,18}", round_id):
+        raise Invalid(f"{round_id[:40]!r} is not a round's id.", hint="Give the `id` of a round from an earlier page.")
+    return int(round_id)
+
+
+def _round(row: Any) -> Round:
+    time = timestamp(row.time_ns // 10**9)
+    return Round(
+        id=str(row.id), timestamp=time, role=row.role, text=row.text, automatic=row.automatic, subagent=row.subagent
+    )
