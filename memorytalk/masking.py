@@ -33,7 +33,7 @@ _VALUE = r"""
 _LEADS = rf"""
     {_NAME} (?: _\w{{1,30}}+ )? [\\"'`*\]]{{0,3}}+ [\ \t]{{0,40}}+ (?: := | => | =(?!=) | :(?!:) | \uff1a )
         (?: \*\* )? (?: \n(?=[\ \t]) )? [\ \t]{{0,40}}+
-  | -- [\w-]{{0,30}}? (?: secret | token | password | api-key ) \ (?!-)
+  | (?<![\w-]) -- [\w-]{{0,30}}? (?: secret | token | password | api-key ) \ (?!-)
 """
 _CREDENTIALS = r"""
     (?P<lead> authorization [\\"']{0,2} :\ ? [\\"']{0,2} (?: (?:bearer|basic|token)\ )?+
