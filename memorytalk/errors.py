@@ -52,6 +52,16 @@ class Guarded(MemoryTalkError):
     code = "guard"
 
 
+class Busy(MemoryTalkError):
+    code = "busy"
+
+
+class Blocked(MemoryTalkError):
+    """The agent shows a dialog that only a person may answer."""
+
+    code = "blocked"
+
+
 class Gone(MemoryTalkError):
     code = "gone"
 

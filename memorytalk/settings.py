@@ -69,5 +69,9 @@ class Settings:
         return self.number("RECALL_TOKENS", 2000, least=50)
 
     @property
+    def wake_limit(self) -> int:
+        return self.number("WAKE_LIMIT", 10)
+
+    @property
     def allowed_hosts(self) -> list[str]:
         return self.text("ALLOWED_HOSTS").lower().replace(",", " ").split()

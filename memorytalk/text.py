@@ -70,3 +70,12 @@ def checked(text: str, what: str, *, limit: int = limits.TEXT_CHARACTERS, requir
 
 def checked_line(text: str, what: str, *, required: bool = False) -> str:
     return one_line(checked(text, what, limit=limits.LINE_CHARACTERS, required=required))
+
+
+def typeable(text: str) -> str:
+    if len(text.encode()) > limits.INPUT_BYTES:
+        raise TooLarge(f"Input is limited to {limits.INPUT_BYTES:,} bytes.", hint="Put the text in a file.")
+    text = tidy(text)
+    if printable(text) != text:  # An escape sequence could end the paste early and run the rest as keys.
+        raise Invalid("The text holds control characters.", hint="Press keys with `memory.talk work key`.")
+    return text

@@ -7,6 +7,8 @@ from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
 
+# What `connect` calls our server. Under the launch's name, Codex would merge the two entries and refuse both.
+CONNECTED_MCP_NAME = "memorytalk"
 _SPINNER = re.compile("[\u2800-\u28ff]")
 _INPUT_BOX = re.compile(r"^›(?! \d+\. )", re.MULTILINE)
 
@@ -32,6 +34,7 @@ class Codex:
         options: dict[str, Any] = {f"hooks.{event}": [{"hooks": [handler]}] for event in self.events}
         options["hooks.state"] = dict(hook_trust("/<session-flags>/config.toml", e, 0, handler) for e in self.events)
         options[f"mcp_servers.{MCP_NAME}"] = server | {"default_tools_approval_mode": "approve"}
+        options[f"mcp_servers.{CONNECTED_MCP_NAME}"] = {"command": "true", "enabled": False}
         overrides = [word for name, value in options.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
         return Launch(["codex", "resume", *overrides, setup.resume] if setup.resume else ["codex", *overrides])
 

@@ -3,9 +3,11 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import Field
 
-from memorytalk.api.common import Bench, By, Input, Reply, ok, router
+from memorytalk.api.common import Bench, By, Input, Limit, Reply, ok, router
 from memorytalk.api.works import WorkId
-from memorytalk.models.works import Delivery, Screen, Worklet
+from memorytalk.models.agents import Sent
+from memorytalk.models.trace import Round
+from memorytalk.models.works import Screen, Worklet
 
 routes = router("/api/works/{work_id}/worklets", "worklets")
 
@@ -13,6 +15,8 @@ routes = router("/api/works/{work_id}/worklets", "worklets")
 class WorkletCreate(Input):
     uri: str
     column: str | None = None
+    prompt: str | None = Field(default=None, description="Typed once the program is ready for it")
+    worktree: bool = Field(default=False, description="Run in the work's own branch and git worktree")
 
 
 class WorkletUpdate(Input):
@@ -73,11 +77,22 @@ def move_worklet(work: WorkId, worklet_id: str, body: WorkletMove, bench: Bench,
 
 
 @routes.post("/{worklet_id}/input")
-def send_input(work: WorkId, worklet_id: str, body: WorkletInput, bench: Bench, by: By) -> Reply[Delivery]:
-    """Type text or press keys. The trace records that it happened, not the text."""
+def send_input(work: WorkId, worklet_id: str, body: WorkletInput, bench: Bench, by: By) -> Reply[Sent]:
+    """Type text or press keys. An agent that is `blocked` takes keys only; one that is `busy` needs `force`."""
     if body.kind == "keys":
-        return ok(bench.terminals.press(work, worklet_id, body.keys, by=by))
-    return ok(bench.terminals.send(work, worklet_id, body.text, submit=body.submit, paste=body.kind == "paste", by=by))
+        return ok(Sent(**vars(bench.terminals.press(work, worklet_id, body.keys, by=by)), confirmed=False))
+    paste = body.kind == "paste"
+    return ok(bench.driver.send(work, worklet_id, body.text, submit=body.submit, paste=paste, force=body.force, by=by))
+
+
+@routes.get("/{worklet_id}/rounds")
+def read_rounds(
+    work: WorkId, worklet_id: str, bench: Bench, limit: Limit = 500, after: str | None = None, before: str | None = None
+) -> Reply[list[Round]]:
+    """An agent's conversation, or a shell's commands, oldest first. Without a cursor, the latest."""
+    worklet = bench.worklets.record(work, worklet_id, closed_too=True).id
+    bench.conversations.catch_up()
+    return ok(bench.conversations.rounds(worklet, limit=limit, after=after, before=before))
 
 
 @routes.get("/{worklet_id}/screen")

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -14,6 +15,8 @@ from memorytalk.models.works import Screen, Worklet
 commands = Group()
 worklet_argument = click.argument("worklet")
 optional_worklet = click.argument("worklet", required=False)
+prompt_option = click.option("--prompt", type=TEXT, help="Typed once the agent is ready for it.")
+worktree_option = click.option("--worktree", is_flag=True, help="Give the work its own branch and git worktree.")
 
 
 def worklet_table(worklets: Sequence[Worklet]) -> str:
@@ -37,7 +40,9 @@ def only_worklet(work_id: str) -> str:
 @work_argument
 @click.argument("uri")
 @click.option("--column", help="By default the leftmost.")
-def attach(work_id: str, uri: str, column: str | None) -> None:
+@prompt_option
+@worktree_option
+def attach(work_id: str, uri: str, **options: Any) -> None:
     """Open a worklet: an agent, a shell, any command, or a page.
 
     \b
@@ -45,7 +50,7 @@ def attach(work_id: str, uri: str, column: str | None) -> None:
     htop://                   any command; without a path, in the workspace
     https://example.com
     """
-    opened = client().worklets.attach(work_id, uri, column=column)
+    opened = client().worklets.attach(work_id, uri, **options)
     enter = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
     show(opened, f"Opened {opened.id}{enter}")
 
@@ -90,7 +95,7 @@ def enter(work_id: str, worklet: str | None) -> None:
 @work_argument
 @optional_worklet
 def resume(work_id: str, worklet: str | None) -> None:
-    """Start a worklet again after it has ended."""
+    """Start a worklet again after it has ended. An agent goes on with its conversation."""
     resumed = client().worklets.resume(work_id, worklet or only_worklet(work_id))
     show(resumed, f"{resumed.id} is {resumed.state}.")
 
@@ -100,7 +105,7 @@ def resume(work_id: str, worklet: str | None) -> None:
 @worklet_argument
 @click.argument("text", type=TEXT)
 @click.option("--no-submit", is_flag=True, help="Do not press Enter after it.")
-@click.option("--paste", is_flag=True, help="Paste it. Text of several lines is always pasted.")
+@click.option("--paste", is_flag=True, help="Paste it as it is: an agent then takes a leading / or ! as a command.")
 @click.option("--force", is_flag=True, help="Send it to an agent that is busy.")
 def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, force: bool) -> None:
     """Type text into a worklet, exactly as given, and press Enter."""

@@ -1,9 +1,11 @@
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import work_route
+from memorytalk.models.agents import Receipt, Sent, Spawned, Waited
+from memorytalk.models.trace import Round
 from memorytalk.models.works import (
-    Delivery,
     SchemeInfo,
     Screen,
     Worklet,
@@ -27,8 +29,35 @@ class WorkletsClient:
     def get(self, work: str, worklet: str) -> Worklet:
         return self._api.get(Worklet, _worklet(work, worklet))
 
-    def attach(self, work: str, uri: str, *, column: str | None = None) -> Worklet:
-        return self._api.send(Worklet, "POST", work_route(work, "/worklets"), uri=uri, column=column)
+    def attach(
+        self, work: str, uri: str, *, column: str | None = None, prompt: str | None = None, worktree: bool = False
+    ) -> Worklet:
+        body = {"uri": uri, "column": column, "prompt": prompt, "worktree": worktree}
+        return self._api.send(Worklet, "POST", work_route(work, "/worklets"), **body)
+
+    def spawn(
+        self,
+        parent: str,
+        uri: str,
+        goal: str,
+        *,
+        prompt: str | None = None,
+        after: Sequence[str] = (),
+        worktree: bool = False,
+    ) -> Spawned:
+        body = {"uri": uri, "goal": goal, "prompt": prompt, "after": after, "worktree": worktree}
+        return self._api.send(Spawned, "POST", work_route(parent, "/spawn"), **body)
+
+    def wait(self, work: str, worklet: str | None = None, *, seconds: float) -> Waited:
+        return self._api.get(Waited, work_route(work, "/wait"), worklet=worklet, wait=seconds)
+
+    def rounds(
+        self, work: str, worklet: str, *, limit: int | None = None, after: str | None = None, before: str | None = None
+    ) -> list[Round]:
+        return self._api.get(list[Round], _worklet(work, worklet, "/rounds"), limit=limit, after=after, before=before)
+
+    def receipts(self, work: str, *, limit: int | None = None, before: int | None = None) -> list[Receipt]:
+        return self._api.get(list[Receipt], work_route(work, "/receipts"), limit=limit, before=before)
 
     def resume(self, work: str, worklet: str) -> Worklet:
         """Start it again if it has ended."""
@@ -45,12 +74,12 @@ class WorkletsClient:
 
     def send(
         self, work: str, worklet: str, text: str, *, submit: bool = True, paste: bool = False, force: bool = False
-    ) -> Delivery:
+    ) -> Sent:
         body = {"kind": "paste" if paste else "text", "text": text, "submit": submit, "force": force}
-        return self._api.send(Delivery, "POST", _worklet(work, worklet, "/input"), **body)
+        return self._api.send(Sent, "POST", _worklet(work, worklet, "/input"), **body)
 
-    def press(self, work: str, worklet: str, *keys: str) -> Delivery:
-        return self._api.send(Delivery, "POST", _worklet(work, worklet, "/input"), kind="keys", keys=keys)
+    def press(self, work: str, worklet: str, *keys: str) -> Sent:
+        return self._api.send(Sent, "POST", _worklet(work, worklet, "/input"), kind="keys", keys=keys)
 
     def screen(self, work: str, worklet: str, *, history: int = 0) -> Screen:
         return self._api.get(Screen, _worklet(work, worklet, "/screen"), history=history)

@@ -34,6 +34,11 @@ class BriefItem:
     id: str | None = None
     rev: str | None = None
 
+    @property
+    def version(self) -> str:
+        """Differs when there is something new to tell about it."""
+        return f"{self.kind} {self.path or self.id} {self.rev} {self.standing}"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:

@@ -20,6 +20,12 @@ class IndexInfo:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CaptureInfo:
+    unread_bytes: int
+    missed_hooks: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Info:
     version: str
     pid: int
@@ -32,3 +38,4 @@ class Info:
     workspace: str
     tmux_socket: str
     index: IndexInfo
+    capture: CaptureInfo

@@ -142,6 +142,18 @@ class Finder:
         where, values = scope.sql()
         return int(self._db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
+    def size(self) -> int:
+        return self.count(Scope())
+
+    def frequency(self, term: str) -> int:
+        """How many documents have it. Counting stops where more would make no difference."""
+        sql = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 2000)"
+        return int(self._db.execute(sql, [_any_of([term])]).fetchone()[0])
+
+    def holding(self, term: str, ids: Collection[int]) -> set[int]:
+        sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self._db.execute(sql, [_any_of([term]), json.dumps(list(ids))])}
+
     def text(self, row: Any) -> str:
         return str(self._db.execute("SELECT text FROM texts WHERE id = ?", [row["id"]]).fetchone()[0])
 
@@ -149,8 +161,7 @@ class Finder:
         """A long prompt is searched by its most telling terms: each term costs time for each document that has it."""
         if len(terms) <= _MOST_TERMS:
             return terms
-        sql = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 500)"
-        counts = {term: self._db.execute(sql, [_any_of([term])]).fetchone()[0] for term in terms[:_COUNTED_TERMS]}
+        counts = {term: self.frequency(term) for term in terms[:_COUNTED_TERMS]}
         return sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:_MOST_TERMS] or terms[:1]
 
     def _literal(self, text: str, scope: Scope, limit: int) -> list[Any]:

@@ -12,6 +12,7 @@ _COMPOUND = re.compile(rf"{_WORD}(?:[-_./:]+{_WORD})+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SYMBOLS = {"++": "plusplus", "#": "sharp"}
 
+_GRAMMAR = frozenset("的了吗呢吧啊什么怎是我你他她们这那请")
 STOP_WORDS = frozenset(
     """a about after all also am an and any are as at be because been before being both but by can could d did do does
     doing during each for from had has have having he her here hers him his how i if in into is it its just ll m me
@@ -36,6 +37,16 @@ def query_terms(query: str) -> list[str]:
     # `lib/io.py` as a phrase too, so that the literal ranks above its scattered parts.
     phrases = [document_terms(compound) for compound in _COMPOUND.findall(query) if len(compound) < 200]
     return list(dict.fromkeys([term for term in terms if term not in STOP_WORDS] + phrases)) or terms
+
+
+def telling_terms(query: str) -> list[str]:
+    """The terms that say what a query is about: no stop words, phrases, lone characters or grammatical pairs."""
+    terms = (term for term in dict.fromkeys(_terms(normal(query))) if len(term) > 1 and term not in STOP_WORDS)
+    return [term for term in terms if not _GRAMMAR.intersection(term)]
+
+
+def is_unspaced(term: str) -> bool:
+    return re.match(f"[{_UNSPACED}]", term) is not None
 
 
 def _terms(text: str) -> Iterator[str]:

@@ -8,14 +8,21 @@ from memorytalk.index import Index
 from memorytalk.metas import catalog
 from memorytalk.metas.actions import Actions
 from memorytalk.metas.store import Metas
-from memorytalk.models.system import IndexInfo, Info, StoreInfo
+from memorytalk.models.system import CaptureInfo, IndexInfo, Info, StoreInfo
 from memorytalk.recall import documents
 from memorytalk.recall.briefs import Briefs
+from memorytalk.recall.receipts import Receipts
 from memorytalk.recall.rounds import RoundSource
 from memorytalk.recall.search import Search
 from memorytalk.recall.sources import MetaSource, WorkSource
 from memorytalk.records import Database
 from memorytalk.settings import Settings
+from memorytalk.supervision.driver import Driver
+from memorytalk.supervision.hooks import Hooks
+from memorytalk.supervision.informing import Informing
+from memorytalk.supervision.spawning import Spawner
+from memorytalk.supervision.waking import Waking
+from memorytalk.supervision.watcher import Watcher
 from memorytalk.trace.conversations import Conversations
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
@@ -25,8 +32,10 @@ from memorytalk.works.columns import Columns
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.evidence import spawn_action
 from memorytalk.works.inbox import Inbox
+from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
 from memorytalk.works.routing import Routing
+from memorytalk.works.states import States
 from memorytalk.works.terminals import Terminals
 from memorytalk.works.tree import Works
 from memorytalk.works.worklets import Worklets
@@ -60,15 +69,10 @@ class Workbench:
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         launcher = Launcher(settings, url)
+        launching = Launching(launcher, self.accounts.keys, self.worktrees, settings.workspace)
+        self.states = States(launcher.tmux, self.conversations, settings.environment)
         self.worklets = Worklets(
-            works_db,
-            self.works,
-            self.columns,
-            self.projects,
-            self.accounts.keys,
-            self.trace,
-            launcher,
-            settings.workspace,
+            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states
         )
         self.terminals = Terminals(self.worklets, self.trace)
         self.actions = Actions(self.metas, spawn_action(self.works))
@@ -79,7 +83,18 @@ class Workbench:
         self.search = Search(self.documents, self.metas, self.accounts)
         self.briefs = Briefs(self.documents, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens)
 
+        self.receipts = Receipts(works_db)
+        waking = Waking(works_db, self.inbox, settings.wake_limit)
+        informing = Informing(self.briefs, self.receipts, self.works, self.routing, settings.recall_tokens)
+        self.hooks = Hooks(
+            settings, self.works, self.worklets, self.projects, self.conversations, informing, self.receipts, waking
+        )
+        self.driver = Driver(self.terminals, self.states, waking)
+        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
+        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
+
         self.works.mend_trace()
+        self.hooks.replay_missed()
 
     def start_chores(self) -> None:
         """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
@@ -90,7 +105,8 @@ class Workbench:
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, every=5),
-            Chore("exits", self.worklets.notice_exits, every=5),
+            Chore("watching", self.watcher.look, self.states.stirred, every=1),
+            Chore("spawning", self.spawner.start_ready, self.works.changed),
         ):
             chore.start()
             self._cleanup.callback(chore.stop)
@@ -113,6 +129,7 @@ class Workbench:
             workspace=str(settings.workspace),
             tmux_socket=settings.tmux_socket,
             index=IndexInfo(pending=self.metas.catalog.pending(), semantic="off"),
+            capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
         )
 
     def __enter__(self) -> Self:

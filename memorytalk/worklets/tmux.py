@@ -32,7 +32,20 @@ set -sq extended-keys on
 _NO_SERVER = re.compile(
     "no server running|No such file or directory|Connection refused|server exited|no current target"
 )
-_PANE_FORMATS = ["id", "pid", "tty", "dead", "dead_status", "dead_signal", "title"]
+_PANE_FORMATS = {
+    "session": "@worklet",
+    "id": "pane_id",
+    "pid": "pane_pid",
+    "tty": "pane_tty",
+    "dead": "pane_dead",
+    "status": "pane_dead_status",
+    "signal": "pane_dead_signal",
+    "started": "session_created",
+    "active": "window_activity",
+    "person": "?session_attached,#{session_activity},",
+    "command": "s/[|]/ /:pane_current_command",
+    "title": "pane_title",  # Last, since it may hold the separator.
+}
 _KEY = re.compile(
     r"([CMS]-)*(Enter|Escape|Tab|BTab|Space|BSpace|Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete"
     r"|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2]|[!-~])",
@@ -51,8 +64,13 @@ class Pane:
     pid: int
     tty: str
     title: str
+    command: str
     dead: bool
     exit_code: int | None
+    # Unix times: its start, its last output, and the last key of a person who is attached to it.
+    started_at: int
+    active_at: int
+    person_at: int | None
 
 
 class Tmux:
@@ -131,14 +149,27 @@ class Tmux:
         self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
 
     def _list_panes(self) -> dict[str, Pane]:
-        names = ["@worklet", *(f"pane_{name}" for name in _PANE_FORMATS)]
-        lines = self._run("list-panes", "-a", "-F", "|".join(f"#{{{name}}}" for name in names), missing_ok=True)
-        panes = {}
-        for line in lines:
-            session, pane_id, pid, tty, dead, status, killed_by, title = line.split("|", len(names) - 1)
-            if session:
-                panes[session] = Pane(pane_id, int(pid), tty, title, dead == "1", _exit_code(status, killed_by))
-        return panes
+        layout = "|".join(f"#{{{name}}}" for name in _PANE_FORMATS.values())
+        lines = (
+            line.split("|", len(_PANE_FORMATS) - 1)
+            for line in self._run("list-panes", "-a", "-F", layout, missing_ok=True)
+        )
+        return {
+            found["session"]: Pane(
+                id=found["id"],
+                pid=int(found["pid"]),
+                tty=found["tty"],
+                title=found["title"],
+                command=found["command"],
+                dead=found["dead"] == "1",
+                exit_code=_exit_code(found["status"], found["signal"]),
+                started_at=int(found["started"]),
+                active_at=int(found["active"]),
+                person_at=int(found["person"]) if found["person"] else None,
+            )
+            for found in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)
+            if found["session"] and "title" in found
+        }
 
     def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
         try:

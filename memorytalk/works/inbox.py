@@ -51,6 +51,11 @@ class Inbox:
     def count_unread(self, work: str | None) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
 
+    def mute_backlog(self, work: str) -> None:
+        """What is there already wakes nobody: a new agent reads it in its brief."""
+        newest = sa.select(sa.func.coalesce(sa.func.max(inbox.c.id), 0)).scalar_subquery()
+        self._db.execute(works.update().filter_by(id=work).values(woken_through=newest, wakes=0))
+
     def acknowledge(self, work: str | None, ids: Collection[int] | None) -> int:
         """Mark these items as read, or all of them."""
         unread = inbox.update().where(inbox.c.work == work, inbox.c.read.is_(False))

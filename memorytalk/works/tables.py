@@ -72,9 +72,9 @@ worklets = sa.Table(
     sa.Column("closed_at", sa.Text),
     sa.Column("exit_code", sa.Integer),
     sa.Column("last_screen", sa.Text),
-    # For an agent: its own id for the current conversation, and a first prompt that is yet to be typed.
+    # For an agent: its own id for the current conversation, and whether a first prompt is yet to be typed.
     sa.Column("conversation", sa.Text),
-    sa.Column("prompt", sa.Text),
+    sa.Column("prompt_pending", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 inbox = sa.Table(
     "inbox",

@@ -2,26 +2,31 @@
 
 import re
 import threading
+from collections.abc import Mapping
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from memorytalk.actor import Actor
+from memorytalk.agents import known_agents
 from memorytalk.clock import timestamp
 from memorytalk.errors import Gone
+from memorytalk.files import write_atomically
 from memorytalk.ids import resolve_id
-from memorytalk.models.works import Handle, Window, Worklet
+from memorytalk.masking import mask
+from memorytalk.models.works import Handle, Window, Worklet, WorkletState
 from memorytalk.records import Database
+from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
-from memorytalk.users.keys import Keys
-from memorytalk.worklets.launcher import Launcher
-from memorytalk.worklets.schemes import Opening, Page, Program
+from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.tmux import Pane
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.columns import Columns, count_one_more
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
+from memorytalk.works.states import States
 from memorytalk.works.tables import columns, worklets, works
 from memorytalk.works.tree import Works
 
@@ -33,15 +38,14 @@ class Worklets:
         works: Works,
         columns: Columns,
         projects: Projects,
-        keys: Keys,
+        inbox: Inbox,
         trace: Trace,
-        launcher: Launcher,
-        workspace: Path,
+        launching: Launching,
+        states: States,
     ) -> None:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
-        self._keys, self._trace, self._launcher, self._workspace = keys, trace, launcher, workspace
-        self.schemes = launcher.schemes
-        self.tmux = launcher.tmux
+        self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
+        self.schemes, self.tmux = launching.schemes, launching.tmux
         # Held while records and tmux are brought into step, so that no one sees a worklet between the two.
         self._lock = threading.RLock()
 
@@ -55,53 +59,78 @@ class Worklets:
         return rows[resolve_id(ref, ids, "worklet", hint=f"See `memory.talk work worklets {work}`.")]
 
     def all(self, work: str) -> list[Worklet]:
-        self.notice_exits(work)
+        panes = self.notice_exits(work)
         placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
         query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
-        return [self._view(row) for row in self._db.rows(query.order_by(columns.c.position, worklets.c.position))]
+        return [
+            self._view(row, panes) for row in self._db.rows(query.order_by(columns.c.position, worklets.c.position))
+        ]
 
     def get(self, work: str, ref: str) -> Worklet:
-        self.notice_exits(work)
-        return self._view(self.record(work, ref))
+        panes = self.notice_exits(work)
+        return self._view(self.record(work, ref), panes)
 
-    def open(self, work: str, uri: str, *, column: str | None = None, by: Actor) -> Worklet:
-        parsed = Uri.parse(uri)
+    def live(self) -> list[tuple[Any, Pane]]:
+        """Every running program's record, oldest first."""
+        panes = self.notice_exits()
+        query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
+        return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]
+
+    def rehearse(self, uri: str, *, worktree: bool) -> None:
+        self._launching.rehearse(Uri.parse(uri), needs_terminal=True, worktree=worktree)
+
+    def open(
+        self,
+        work: str,
+        uri: str,
+        *,
+        column: str | None = None,
+        prompt: str | None = None,
+        worktree: bool = False,
+        by: Actor,
+    ) -> Worklet:
+        """A `prompt` is typed later, when the program is ready for it."""
+        parsed, prompt = Uri.parse(uri), typeable(prompt or "")
+        self._launching.rehearse(parsed, needs_terminal=bool(prompt), worktree=worktree)
         with self._lock:
             self._works.running(work)
-            plan = self._plan(
-                f"{work}-w{self._db.value(sa.select(works.c.worklets_made + 1).filter_by(id=work))}", parsed
-            )
-            with self._db.write():
-                place = self._columns.get(work, column).id
-                row = {
-                    "id": f"{work}-w{count_one_more(self._db, work, works.c.worklets_made)}",
-                    "column": place,
-                    "position": len(self._columns.worklets_in(work, place)),
-                    "created_at": timestamp(),
-                    "last_attached": timestamp(),
-                    "cwd": str(plan.cwd) if isinstance(plan, Program) else None,
-                    "project": self._projects.at(plan.cwd) if isinstance(plan, Program) else None,
-                    "url": plan.url if isinstance(plan, Page) else None,
-                }
-                fixed = {"work": work, "uri": uri, "scheme": parsed.scheme, "created_by": by.name, "collapsed": False}
-                record = self._db.row(worklets.insert().values(**row, **fixed).returning(worklets))
+            place = self._columns.get(work, column).id
+            worklet = f"{work}-w{count_one_more(self._db, work, works.c.worklets_made)}"
             try:
+                plan = self._launching.plan(work, worklet, parsed, worktree=worktree)
+                if prompt.strip():
+                    write_atomically(self._launching.prompt_file(worklet), prompt)
+                row = {"id": worklet, "work": work, "column": place, "prompt_pending": bool(prompt.strip())}
+                record = self._insert(row, parsed, plan, by)
                 self._start(record, plan, by)
             except BaseException:
-                self._db.execute(worklets.delete().filter_by(id=record.id))
+                self._db.execute(worklets.delete().filter_by(id=worklet))
+                self._launching.remove_files(worklet)
                 raise
-            return self._view(record)
+            return self._view(record, {})
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
-        """The same live place; or, if it has ended, a new start in it."""
+        """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
         with self._lock:
             self._works.running(work)
-            self.notice_exits(work)
+            panes = self.notice_exits(work)
             record = self.record(work, ref)
             if record.ended_at:
-                self._start(record, self._plan(record.id, Uri.parse(record.uri)), by)
+                self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
-            return self._view(self.record(work, record.id))
+            return self._view(self.record(work, record.id), panes)
+
+    def first_prompt(self, record: Any) -> str | None:
+        with suppress(FileNotFoundError):
+            return self._launching.prompt_file(record.id).read_text(encoding="utf-8")
+        return None
+
+    def drop_first_prompt(self, record: Any) -> None:
+        self._launching.prompt_file(record.id).unlink(missing_ok=True)
+        self._set(record, prompt_pending=False)
+
+    def set_conversation(self, record: Any, conversation: str) -> None:
+        self._set(record, conversation=conversation)
 
     def set_collapsed(self, work: str, ref: str, collapsed: bool) -> None:
         self._set(self.record(work, ref), collapsed=collapsed)
@@ -113,6 +142,7 @@ class Worklets:
             with self._db.write():
                 self._set(record, closed_at=timestamp(), last_screen=None)
                 self._columns.close_gaps(work, record.column)
+            self._launching.remove_files(record.id)
 
     def notice_exits(self, work: str | None = None) -> dict[str, Pane]:
         """Record the programs that have ended, and end those of archived works. Returns the live panes."""
@@ -128,26 +158,33 @@ class Worklets:
                     self._end(record, panes.pop(record.id, None), "exited", None)
             return panes
 
-    def _plan(self, worklet: str, uri: Uri) -> Program | Page:
-        plan = self.schemes.serving(uri.scheme).open(Opening(uri, self._workspace, self._launcher.folder_of(worklet)))
-        if isinstance(plan, Program):
-            self._launcher.check(plan)
-        return plan
+    def _insert(self, row: dict[str, Any], uri: Uri, plan: Program | Page, by: Actor) -> Any:
+        with self._db.write():
+            if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
+                self._inbox.mute_backlog(row["work"])
+            where = (
+                {"url": plan.url}
+                if isinstance(plan, Page)
+                else {"cwd": str(plan.cwd), "project": self._projects.at(plan.cwd)}
+            )
+            made = {"created_by": by.name, "created_at": timestamp(), "last_attached": timestamp(), "collapsed": False}
+            position = len(self._columns.worklets_in(row["work"], row["column"]))
+            insert = worklets.insert().values(
+                **row, **where, **made, uri=uri.text, scheme=uri.scheme, position=position
+            )
+            return self._db.row(insert.returning(worklets))
+
+    def _has_live_agent(self, work: str) -> bool:
+        live = worklets.select().filter_by(work=work, ended_at=None)
+        return self._db.row(live.where(worklets.c.scheme.in_(known_agents()))) is not None
 
     def _start(self, record: Any, plan: Program | Page, by: Actor) -> None:
         if isinstance(plan, Program):
-            key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
-            identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
-            try:
-                if record.ended_at:
-                    self.tmux.kill(record.id)  # In case a crash left its last start half recorded.
-                self._launcher.start(record.id, plan, {f"MEMORY_TALK_{k}": value for k, value in identity.items()})
-            except BaseException:
-                self._keys.revoke_where(lambda other: other.id == key.id)
-                raise
+            self._launching.start(record, plan, by)
         attributes = {
             "memorytalk.worklet.uri": record.uri,
             "memorytalk.worklet.scheme": record.scheme,
+            "memorytalk.project": record.project,
             "memorytalk.column.id": record.column,
         }
         self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
@@ -155,10 +192,10 @@ class Worklets:
     def _end(self, record: Any, pane: Pane | None, reason: str, by: str | None) -> None:
         exit_code, screen = pane.exit_code if pane else None, None
         with suppress(Gone):
-            screen = self.tmux.screen(pane, history=50) if pane else None
+            screen = mask(self.tmux.screen(pane, history=50)) if pane else None
         if record.cwd:
-            self.tmux.kill(record.id)
-        self._keys.revoke_where(lambda key: key.worklet == record.id)
+            self._launching.stop(record.id)
+            self.states.forget(record.id)
         place = Place(record.work, record.id)
         self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
         self._set(record, ended_at=timestamp(), exit_code=exit_code, last_screen=screen)
@@ -166,7 +203,15 @@ class Worklets:
     def _set(self, record: Any, **values: object) -> None:
         self._db.execute(worklets.update().filter_by(id=record.id).values(**values))
 
-    def _view(self, record: Any) -> Worklet:
+    def _state(self, record: Any, pane: Pane | None) -> WorkletState:
+        if record.ended_at:
+            return "exited"
+        with suppress(Gone):
+            if pane:
+                return self.states.of(record, pane)
+        return "starting" if record.prompt_pending or record.scheme in known_agents() else "idle"
+
+    def _view(self, record: Any, panes: Mapping[str, Pane]) -> Worklet:
         alive = record.ended_at is None
         handle = Handle(kind="none", capabilities=[])
         if record.cwd:
@@ -176,7 +221,7 @@ class Worklets:
         return Worklet(
             **{name: getattr(record, name) for name in stored.split()},
             alive=alive,
-            state="idle" if alive else "exited",
+            state=self._state(record, panes.get(record.id)),
             window=Window(url=record.url, embed=record.url) if alive else None,
             handle=handle if alive else None,
         )

@@ -1,11 +1,13 @@
 import pytest
 
 from memorytalk.actor import SYSTEM
+from memorytalk.agents import known_agents
 from memorytalk.errors import BadUri, CommandNotFound, Conflict
 from memorytalk.worklets.schemes import Schemes
 from tests.support import wait_until
 
-PROTOCOLS = [protocol for scheme in Schemes().describe() for protocol in scheme.protocols or ["anything"]]
+PROTOCOLS = [protocol for scheme in Schemes({}).describe() for protocol in scheme.protocols or ["anything"]]
+PROTOCOLS += known_agents()
 PLUGIN = """
 from memorytalk.worklets.schemes import Program
 

@@ -14,7 +14,7 @@ def upgrade() -> None:
     op.add_column("works", sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"))
     op.add_column("works", sa.Column("wakes", sa.Integer, nullable=False, server_default="0"))
     op.add_column("worklets", sa.Column("conversation", sa.Text))
-    op.add_column("worklets", sa.Column("prompt", sa.Text))
+    op.add_column("worklets", sa.Column("prompt_pending", sa.Boolean, nullable=False, server_default=sa.false()))
     op.create_table(
         "dependencies",
         sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),

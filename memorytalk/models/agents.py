@@ -1,0 +1,45 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.models.recall import BriefItem
+from memorytalk.models.works import Delivery, Work, Worklet, WorkletState, WorkStatus
+
+
+@dataclass(frozen=True, kw_only=True)
+class Receipt:
+    """One injection: what an agent was given, and when."""
+
+    id: int
+    agent: str
+    conversation: str
+    work: str | None
+    worklet: str | None
+    user: str
+    ts: str
+    kind: Literal["brief", "prompt"]
+    tokens: int
+    items: list[BriefItem]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Spawned(Work):
+    """`worklet` is None while the work waits on others."""
+
+    worklet: Worklet | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Waited:
+    """`settled` is False when the time ran out. `state` is that of the worklet which most needs attention."""
+
+    settled: bool
+    state: WorkletState | None
+    status: WorkStatus
+    worklets: list[Worklet]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sent(Delivery):
+    """`confirmed` is True when an agent's own hook has reported the prompt."""
+
+    confirmed: bool

@@ -1,0 +1,34 @@
+"""Whether a match is good enough to be given unasked. A ranking always has a winner, so this bar is absolute."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from memorytalk.recall.documents import Finder
+from memorytalk.recall.terms import is_unspaced, telling_terms
+
+# Among a handful of documents every word looks common, so rarity is judged as if there were this many more.
+_IMAGINED_DOCUMENTS = 50
+# Most pairs of neighbouring Chinese characters are not words, so one that is found nowhere says little.
+_UNKNOWN_PAIR_WEIGHT = 0.4
+_MOST_TERMS = 64
+
+
+def clearly_relevant(finder: Finder, query: str, rows: Sequence[Any]) -> list[Any]:
+    """The rows that share enough of the query's rare words."""
+    if not rows:
+        return []
+    total, ids = finder.size() + _IMAGINED_DOCUMENTS, [row["id"] for row in rows]
+    weights, holders = {}, {}
+    for term in telling_terms(query)[:_MOST_TERMS]:
+        frequency = finder.frequency(term)
+        rarity = math.log(total / (frequency + 0.5)) / math.log(total / 0.5)
+        weights[term] = _UNKNOWN_PAIR_WEIGHT if not frequency and is_unspaced(term) else rarity
+        holders[term] = finder.holding(term, ids) if frequency else set()
+
+    def convinces(row: Any) -> bool:
+        shared = [weight for term, weight in weights.items() if row["id"] in holders[term]]
+        coverage = sum(shared) / sum(weights.values()) if shared else 0
+        return coverage >= 0.4 or (len(shared) >= 2 and coverage >= 0.25) or sum(shared) >= 2.2
+
+    return list(filter(convinces, rows))

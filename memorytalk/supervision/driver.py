@@ -1,0 +1,117 @@
+"""Typing for someone else. An agent gets text only when it is safe, and delivery is confirmed by its own hook."""
+
+import re
+import time
+from collections.abc import Callable
+from typing import Any
+
+from memorytalk.actor import SYSTEM, Actor
+from memorytalk.agents import known_agents
+from memorytalk.errors import Blocked, Busy, Invalid, PlatformFailure
+from memorytalk.models.agents import Sent
+from memorytalk.models.works import WorkletState
+from memorytalk.supervision.waking import Waking
+from memorytalk.text import typeable
+from memorytalk.works.states import Pulse, States
+from memorytalk.works.terminals import Terminals
+
+_START_SECONDS = 30.0
+_PASTE_SECONDS = 0.3  # An Enter that follows a paste at once is taken for part of it.
+_CONFIRM_SECONDS = 20.0
+_SECOND_ENTER_SECONDS = 6.0
+_SLASH_COMMAND = re.compile(r"/[a-z][\w-]*")
+
+
+class Driver:
+    def __init__(self, terminals: Terminals, states: States, waking: Waking) -> None:
+        self._terminals, self._states, self._waking = terminals, states, waking
+
+    def send(
+        self,
+        work: str,
+        ref: str,
+        text: str,
+        *,
+        submit: bool = True,
+        paste: bool = False,
+        force: bool = False,
+        by: Actor,
+    ) -> Sent:
+        record, _ = self._terminals.live(work, ref)
+        if record.scheme not in known_agents():
+            delivery = self._terminals.send(work, record.id, text, submit=submit, paste=paste, by=by)
+            return Sent(**vars(delivery), confirmed=False)
+        if not (text := typeable(text)).strip():
+            raise Invalid("There is no text to send.", hint="To press Enter alone, use `memory.talk work key`.")
+        is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
+        typed = text if is_command or not submit else _as_prompt(text)
+        pulse = self._states.pulse(record.id)
+        _comes_true(lambda: force or self._state(record) != "starting", _START_SECONDS)
+        with pulse.delivery:
+            prompts = pulse.prompts
+            with pulse.keyboard:
+                state = self._require_ready(record, force)
+                delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
+                if submit:
+                    time.sleep(_PASTE_SECONDS)
+                    self._press_enter(record)
+            # A command fires no hook, and a busy agent may keep a prompt queued for as long as its turn lasts.
+            expects_hook = submit and not is_command and state == "idle"
+            if expects_hook:
+                self._await_confirmation(record, pulse, prompts)
+        if by.is_person and by != SYSTEM:
+            self._waking.reset(work)
+        return Sent(
+            input_id=delivery.input_id, state="busy" if expects_hook else state, confirmed=pulse.prompts > prompts
+        )
+
+    def _state(self, record: Any) -> WorkletState:
+        return self._states.now(*self._terminals.live(record.work, record.id))
+
+    def _require_ready(self, record: Any, force: bool) -> WorkletState:
+        if (state := self._state(record)) == "blocked":
+            raise _blocked(record, "Nothing was typed")
+        if state != "idle" and not force:
+            raise Busy(f"{record.id} is {state}.", hint="Use `memory.talk work wait` first, or add --force.")
+        return state
+
+    def _press_enter(self, record: Any) -> None:
+        """Only while holding the keyboard. On a dialog, Enter would approve."""
+        record, pane = self._terminals.live(record.work, record.id)
+        if self._states.now(record, pane) == "blocked":
+            raise _blocked(record, "The text was not submitted")
+        self._terminals.tmux.press(pane, ["Enter"])
+
+    def _await_confirmation(self, record: Any, pulse: Pulse, prompts: int) -> None:
+        if _comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
+            return
+        with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
+            if self._state(record) == "idle":
+                self._press_enter(record)
+        if not _comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+            raise PlatformFailure(
+                f"{record.id} did not confirm the text, which may still be in its input box.",
+                hint="Look with `memory.talk work screen` before you send it again.",
+            )
+
+
+def _as_prompt(text: str) -> str:
+    """A leading `!` would run in a shell and a `/` as a command; a trailing `\\` or `@word` would swallow Enter."""
+    text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
+    return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
+
+
+def _blocked(record: Any, consequence: str) -> Blocked:
+    return Blocked(
+        f"{record.id} shows a dialog that needs a person. {consequence}.",
+        hint="See it with `memory.talk work screen`, and answer with `work enter` or `work key`.",
+    )
+
+
+def _comes_true(condition: Callable[[], object], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.05)
+    return True

@@ -1,0 +1,152 @@
+"""What an agent's hooks tell us, and what they are told in return."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk import limits
+from memorytalk.actor import Actor
+from memorytalk.agents import Agent, known_agents
+from memorytalk.errors import Invalid, MemoryTalkError, NotFound
+from memorytalk.hook import MISSED_HOOKS
+from memorytalk.recall.receipts import Receipts, Recipient
+from memorytalk.settings import Settings
+from memorytalk.supervision.informing import TOOLS_NOTE, Informing
+from memorytalk.supervision.waking import WAKE_PREFIX, Waking
+from memorytalk.text import printable, shorten
+from memorytalk.trace.conversations import Conversations
+from memorytalk.trace.store import Place
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+from memorytalk.works.worklets import Worklets
+
+log = logging.getLogger(__name__)
+
+_CONTEXT_RESETS = ("SessionStart", "PostCompact")
+_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}")
+_NOT_A_PERSON = (WAKE_PREFIX, "<task-notification>")
+_TIME_TO_ANSWER = 0.05
+
+
+class Hooks:
+    def __init__(
+        self,
+        settings: Settings,
+        works: Works,
+        worklets: Worklets,
+        projects: Projects,
+        conversations: Conversations,
+        informing: Informing,
+        receipts: Receipts,
+        waking: Waking,
+    ) -> None:
+        self._environment, self._missed = settings.environment, settings.home.path / MISSED_HOOKS
+        self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
+        self._conversations, self._informing, self._receipts, self._waking = conversations, informing, receipts, waking
+
+    def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
+        """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
+        agent, event, prompt = _agent(name), str(payload.get("hook_event_name")), _prompt(payload)
+        record = self._own_worklet(agent, by)
+        from_subagent = bool(payload.get("agent_id"))
+        is_automatic = any(mark in prompt[:100] for mark in _NOT_A_PERSON)  # Claude wraps a paste in a tag.
+        if (
+            record
+            and event == "UserPromptSubmit"
+            and not (is_automatic or self._states.pulse(record.id).delivery.locked())
+        ):
+            self._waking.reset(record.work)
+        if record and (not from_subagent or event == "PermissionRequest"):
+            self._states.hear(record.id, event)
+        if from_subagent:
+            return ""
+        recipient, projects = self._register(agent, payload, record, by)
+        if event not in agent.informing_events:
+            return ""
+        chosen = self._informing.choose(recipient, projects, "" if is_automatic else prompt)
+        if chosen is None or (deadline is not None and time.time() > deadline - _TIME_TO_ANSWER):
+            return ""
+        kind, brief = chosen
+        self._receipts.record(recipient, kind, brief)
+        return agent.hook_output(event, brief.text + (TOOLS_NOTE if kind == "brief" else ""))
+
+    def missed(self) -> list[Path]:
+        """The notes that hooks left while the server did not answer, oldest first."""
+        with suppress(FileNotFoundError):
+            return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
+        return []
+
+    def replay_missed(self) -> None:
+        """Learn of the conversations that began, or lost their context, meanwhile."""
+        for file in self.missed():
+            try:
+                note = json.loads(file.read_bytes())
+                work = (note["worklet"] or "").rpartition("-w")[0] or note["work"]
+                by = Actor(note["user"] or "admin", work=work and self._works.get(work).id, worklet=note["worklet"])
+                agent = _agent(note["agent"])
+                self._register(agent, note["payload"], self._own_worklet(agent, by), by)
+            except (MemoryTalkError, ValueError, LookupError, TypeError, AttributeError) as error:
+                log.warning("Passing over the hook's note %s: %s", file.name, error)
+            file.unlink(missing_ok=True)
+
+    def _own_worklet(self, agent: Agent, by: Actor) -> Any:
+        """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
+        if by.worklet is None:
+            return None
+        record = self._worklets.record(by.worklet.rpartition("-w")[0], by.worklet, closed_too=True)
+        return record if record.scheme == agent.name else None
+
+    def _register(
+        self, agent: Agent, payload: Mapping[str, Any], record: Any, by: Actor
+    ) -> tuple[Recipient, list[str]]:
+        conversation = payload.get("session_id")
+        if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
+            raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
+        by = replace(by, work=record.work) if record else by
+        project = record.project if record else self._project_at(payload.get("cwd"))
+        if transcript := agent.transcript(payload, self._environment):
+            place = Place(by.work, by.worklet) if by.work else None
+            self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
+        event = payload.get("hook_event_name")
+        if record and record.conversation != conversation and event in ("SessionStart", "UserPromptSubmit"):
+            self._worklets.set_conversation(record, conversation)
+        if event in _CONTEXT_RESETS:
+            self._receipts.context_lost(conversation)
+        recipient = Recipient(
+            agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet
+        )
+        work = self._works.get(by.work) if by.work else None
+        of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
+        return recipient, of_work or ([project] if project else [])
+
+    def _project_at(self, directory: object) -> str | None:
+        is_usable = isinstance(directory, str) and directory.startswith("/") and printable(directory) == directory
+        return self._projects.at(Path(str(directory)[:4096])) if is_usable else None
+
+
+def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
+    """Leniently, unlike other requests: a prompt may hold half of a surrogate pair."""
+    try:
+        payload = dict(json.loads(body))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Invalid("The hook's payload is not a JSON object.", hint="Send the agent's payload unchanged.") from error
+    return {"hook_event_name": event} | payload
+
+
+def _agent(name: str) -> Agent:
+    if agent := known_agents().get(name):
+        return agent
+    raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
+
+
+def _prompt(payload: Mapping[str, Any]) -> str:
+    """Kimi gives a list of parts."""
+    prompt = payload.get("prompt") if payload.get("hook_event_name") == "UserPromptSubmit" else None
+    parts = [part.get("text") for part in prompt if isinstance(part, dict)] if isinstance(prompt, list) else [prompt]
+    return printable("\n".join(part for part in parts if isinstance(part, str))[: limits.TEXT_CHARACTERS])

@@ -1,0 +1,125 @@
+"""What a live worklet is doing. No one sign tells, so each agent's own signs are weighed with its hooks."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from memorytalk.agents import Activity, Agent, Sight, known_agents
+from memorytalk.background import Signal
+from memorytalk.models.works import WorkletState
+from memorytalk.trace.conversations import Conversations
+from memorytalk.worklets.tmux import Pane, Tmux
+
+_TURN_OPENERS = ("UserPromptSubmit", "TurnStarted")
+_SCREEN_LAG = 1.5  # A hook fires before the screen shows what it announced.
+_TRANSCRIPT_LAG = 10.0
+_SETTLING = 1.0  # An input box is drawn a moment before it takes input.
+_SLOWEST_START = 45.0
+
+
+@dataclass
+class Pulse:
+    """What has been heard from one launch of an agent. A restart of the server forgets it, and the signs take over."""
+
+    event: str = ""
+    heard_at: float = 0.0
+    prompts: int = 0
+    # When its input box first showed, and since when it has shown nothing that we know.
+    ready_at: float | None = None
+    lost_at: float | None = None
+    # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
+    keyboard: threading.Lock = field(default_factory=threading.Lock)
+    # Held for a whole delivery, until the agent has confirmed it.
+    delivery: threading.Lock = field(default_factory=threading.Lock)
+
+    def just_heard(self, *events: str, within: float = _SCREEN_LAG) -> bool:
+        return self.event in events and time.time() - self.heard_at < within
+
+
+class States:
+    def __init__(self, tmux: Tmux, conversations: Conversations, environment: Mapping[str, str]) -> None:
+        self._tmux, self._conversations, self._environment = tmux, conversations, environment
+        self._pulses: dict[str, Pulse] = {}
+        self.stirred = Signal()
+
+    def pulse(self, worklet: str) -> Pulse:
+        return self._pulses.setdefault(worklet, Pulse())
+
+    def forget(self, worklet: str) -> None:
+        """Call it once the program has ended, before its span does."""
+        self._conversations.catch_up()
+        self._pulses.pop(worklet, None)
+
+    def resumable(self, record: Any) -> str | None:
+        """The conversation to go on with. An agent refuses to resume one that never had a turn."""
+        if record.conversation is None:
+            return None
+        self._conversations.catch_up(record.conversation)
+        return record.conversation if self._conversations.latest_turn(record.conversation) else None
+
+    def hear(self, worklet: str, event: str) -> None:
+        pulse = self.pulse(worklet)
+        if event == "PermissionRequest":
+            with pulse.keyboard:
+                pulse.event, pulse.heard_at = event, time.time()
+        else:
+            pulse.event, pulse.heard_at = event, time.time()
+        pulse.prompts += event == "UserPromptSubmit"
+        self.stirred.fire()
+
+    def of(self, record: Any, pane: Pane) -> WorkletState:
+        """As people are told it: a worklet whose first prompt is yet to be typed is still starting."""
+        state = self.now(record, pane)
+        return "starting" if state == "idle" and record.prompt_pending else state
+
+    def now(self, record: Any, pane: Pane) -> WorkletState:
+        if (agent := known_agents().get(record.scheme)) is None:
+            return "busy" if record.scheme == "bash" and pane.command not in ("bash", "sh", "env") else "idle"
+        pulse, now = self.pulse(record.id), time.time()
+        if pulse.just_heard("PermissionRequest"):
+            return "blocked"
+        activity = self._look(agent, record, pane, pulse)
+        if activity is None:
+            return _unrecognised(pulse, pane)
+        pulse.lost_at = None
+        if activity == "blocked":
+            pulse.ready_at = pulse.ready_at if pulse.prompts else None
+            return activity
+        if pulse.ready_at is None:
+            pulse.ready_at = now if pulse.event or now - pane.active_at < 2 * _SETTLING else 0.0
+        if activity == "busy" or pulse.just_heard(*_TURN_OPENERS):
+            return "busy"
+        return "idle" if pulse.prompts or now - pulse.ready_at >= _SETTLING else "starting"
+
+    def _look(self, agent: Agent, record: Any, pane: Pane, pulse: Pulse) -> Activity | None:
+        def in_turn() -> bool:
+            turn = None
+            if record.conversation:
+                self._conversations.catch_up(record.conversation)
+                turn = self._conversations.latest_turn(record.conversation)
+            # A turn from before this launch was cut short by a crash, and will never end.
+            if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
+                return True
+            ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= pulse.heard_at
+            return pulse.just_heard(*_TURN_OPENERS, within=_TRANSCRIPT_LAG) and not ended_since
+
+        sight = Sight(
+            environment=self._environment,
+            pid=pane.pid,
+            title=pane.title,
+            screen=lambda: self._tmux.screen(pane),
+            in_turn=in_turn,
+        )
+        return agent.activity(sight)
+
+
+def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:
+    now = time.time()
+    if pulse.ready_at is not None:  # Something that we do not know has covered its input box.
+        pulse.lost_at = pulse.lost_at or now
+        return "blocked" if now - pulse.lost_at > _SCREEN_LAG else "busy"
+    if pulse.event:  # A version whose screen we do not know: its hooks alone must do.
+        return "blocked" if pulse.event == "PermissionRequest" else "busy" if pulse.event in _TURN_OPENERS else "idle"
+    return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

@@ -1,0 +1,61 @@
+"""The real agent CLIs, against a mock model.
+
+Each test runs again in a child pytest with an empty environment, in network and PID namespaces of its own. So no
+agent has a route to another host, and none outlives its test.
+"""
+
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+
+from tests.agents.lab import TOOLS, Lab
+from tests.support import ROOT
+
+_INSIDE = "AGENT_TESTS_ARE_ISOLATED"
+_ENVIRONMENT = {"PATH": "/usr/sbin:/usr/bin:/sbin:/bin", "LANG": "C.UTF-8", _INSIDE: "1"}
+
+
+def isolated(*command):
+    user = [] if os.geteuid() == 0 else ["--map-root-user"]
+    unshare = ["unshare", *user, "--net", "--pid", "--fork", "--mount-proc", "--kill-child"]
+    script = ["sh", "-ec", 'ip link set lo up; "$@"', "sh", *map(str, command)]
+    return subprocess.run([*unshare, *script], env=_ENVIRONMENT, cwd=ROOT, capture_output=True, text=True, timeout=600)
+
+
+def obstacle():
+    if not (TOOLS / "agents/node_modules/.bin/kimi").exists():
+        return "the agent CLIs are not installed; scripts/test installs them on Linux"
+    try:
+        probe = isolated("true")
+    except FileNotFoundError:
+        return "this machine has no `unshare`, so the network cannot be isolated"
+    return f"this machine cannot isolate the network: {probe.stderr.strip()}" if probe.returncode else None
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    if os.environ.get(_INSIDE):
+        return None
+    if reason := obstacle():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    scratch = pyfuncitem.funcargs["tmp_path"] / "t"
+    options = ["-q", "--tb=short", "-p", "no:cacheprovider", "--basetemp", scratch]
+    result = isolated(sys.executable, "-m", "pytest", *options, pyfuncitem.nodeid)
+    assert result.returncode == 0 and "1 passed" in result.stdout, result.stdout + result.stderr
+    return True
+
+
+@pytest.fixture(params=["claude", "codex", "kimi"])
+def agent(request):
+    return request.param
+
+
+@pytest.fixture
+def lab(make_instance):
+    if not os.environ.get(_INSIDE):
+        return None
+    assert [name for _, name in socket.if_nameindex()] == ["lo"]
+    return Lab(make_instance())

@@ -1,0 +1,150 @@
+"""What must hold for every agent."""
+
+import threading
+
+import pytest
+
+from memorytalk.errors import Blocked, Busy
+from tests.agents.lab import SETTINGS, Seat
+from tests.support import git, make_repository, wait_until
+
+FACT = "Payments are retried twice, then someone is paged."
+ASIDE = "The zeppelin hangar opens with the brass key."
+SECRET = "s3cr3t-9f8e7d6c5b4a"
+
+
+def test_it_is_informed_at_each_new_context_and_otherwise_only_of_what_is_new(lab, agent):
+    lab.api.metas.write("card", "shop/payment retries", body=FACT)
+    settings = (lab.root / SETTINGS[agent]).read_text()
+    seat = lab.open(agent, prompt="第一句\nHello")
+    seat.until(lambda: ("assistant", "Mock reply. 好的。") in seat.rounds(), "an answer to the first prompt")
+    assert all(text in lab.model.requests[-1] for text in (FACT, "第一句\\nHello", "repository's own instructions"))
+
+    lab.api.metas.write("card", "team/hangar", body=ASIDE)
+    assert ASIDE not in seat.ask("What is for lunch?")
+    assert seat.ask("How is the zeppelin hangar opened?").count(ASIDE) == 1
+    request = seat.ask("Tell me again about the zeppelin hangar and payment retries")
+    assert (request.count(ASIDE), request.count(FACT)) == (1, 1)
+    receipts = lab.api.worklets.receipts(seat.work)
+    assert [(r.kind, [item.path for item in r.items]) for r in receipts] == [
+        ("prompt", ["team/hangar"]),
+        ("brief", ["shop/payment retries"]),
+    ]
+
+    for command, done in (("/compact", "ompact"), ("/clear", "")):
+        lab.api.metas.edit(
+            "card", "shop/payment retries", body=(fact := f"Payments, after {command}, are never retried.")
+        )
+        seat.send(command)
+        seat.until(lambda done=done: done in seat.screen().replace("/compact", ""), command)
+        seat.until(lambda command=command: command == "/compact" or "lunch" not in seat.screen(), command)
+        assert fact in seat.ask("Carry on")
+    assert "lunch" not in lab.model.requests[-1]
+
+    assert (lab.root / "own-hook-ran").exists()
+    assert (lab.root / SETTINGS[agent]).read_text() == settings
+    assert git(lab.repository, "status", "--porcelain", "--ignored") == ""
+
+
+def test_its_state_is_true_and_our_enter_never_approves(lab, agent):
+    escalate = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if agent == "codex" else {}
+    lab.model.rules = {
+        "make a file": [{"shell": "touch made.txt", "input": escalate}, {"text": "Done."}],
+        "think long": [{"hold": threading.Event()}],
+        "break down": [{"status": 400}],
+    }
+    seat = lab.open(agent)
+    assert seat.send("make a file").confirmed
+    assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
+    lab.api.works.tell(seat.work, "Some news")
+    seat.until(lambda: "1. " in seat.screen(), "the dialog")
+    with pytest.raises(Blocked):
+        seat.send("yes", force=True)
+    assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
+    seat.press("Escape")
+    seat.until(lambda: any("Some news" in request for request in lab.model.requests), "the held news")
+    seat.reaches("idle")
+    assert not (lab.repository / "made.txt").exists()
+
+    seat.send("think long")
+    seat.until(lambda: "think long" in lab.model.requests[-1], "the request")
+    assert not lab.api.worklets.wait(*seat.ids, seconds=2).settled
+    with pytest.raises(Busy):
+        seat.send("hurry")
+    seat.press("Escape")
+    seat.reaches("idle")
+    seat.press("C-u")
+
+    assert "break down" in seat.ask("break down")
+    assert "Message: !touch made.txt \\\\" in seat.ask("!touch made.txt \\")
+    assert not (lab.repository / "made.txt").exists()
+
+
+def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, agent):
+    card = {"path": "shop/retries", "body": FACT}
+    lab.model.rules = {
+        "write it down": [{"tool": "mcp__memory_talk__write_card", "input": card}, {"text": "Written. 写好了。"}],
+        "while you were out": [{"text": "The quokka replies."}],
+    }
+    seat, neighbour = lab.open(agent), lab.open(agent)
+    seat.send(f"write it down, with SHOP_TOKEN={SECRET}")
+    seat.approve_tool()
+    seat.until(lambda: ("assistant", "Written. 写好了。") in seat.rounds(), "the tool's turn")
+    commit = git(lab.instance.home / "metas", "log", "-1", "--format=%an %B", "layer/card")
+    assert commit == f"alice [card] write shop/retries\n\nWork: {seat.work}"
+    neighbour.ask("I am the neighbour")
+    seat.reaches("idle")
+
+    lab.instance.kill()
+    pane = ["-t", f"={seat.ids[1]}:"]
+    lab.instance.tmux("set-buffer", "while you were out", ";", "paste-buffer", "-p", *pane)
+    wait_until(lambda: "while you were out" in lab.instance.tmux("capture-pane", "-p", *pane))
+    # Enter again and again: one that comes right after a paste is taken for part of it.
+    wait_until(lambda: "quokka" in lab.instance.tmux("send-keys", *pane, "Enter", ";", "capture-pane", "-p", *pane))
+    wait_until(lambda: any(b"quokka" in file.read_bytes() for file in lab.root.glob(".*/**/*.jsonl")), "the transcript")
+    lab.instance.tmux("kill-server")
+    lab.instance.start()
+    assert seat.state() == "exited"
+
+    lab.api.metas.write("card", "shop/rule", body=ASIDE, fields={"pinned": True})
+    lab.api.worklets.resume(*seat.ids)
+    request = seat.ask("Still there?")
+    assert "Written. 写好了。" in request and ASIDE in request and "neighbour" not in request
+    seat.until(lambda: len(seat.rounds()) >= 8, "every round")
+    assert [role for role, _ in seat.rounds()] == ["human", "tool", "tool", "assistant", *["human", "assistant"] * 2]
+    assert [hit.kind for hit in lab.api.search("quokka").hits] == ["round"]
+    stores = [file for file in lab.instance.home.glob("*") if file.is_file()]
+    assert not [file.name for file in stores if SECRET.encode() in file.read_bytes()]
+
+
+def test_a_trust_dialog_is_blocked_and_holds_the_first_prompt(lab, agent):
+    lab.repository = make_repository(lab.root / "stranger")
+    seat = lab.open(agent, prompt="The first prompt")
+    assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
+    assert "Trust this folder" in seat.screen() and not lab.model.requests
+    if agent == "claude":
+        seat.press("Down")
+        seat.until(lambda: "❯ Yes" in seat.screen(), "the other choice")
+    seat.press("Enter")
+    seat.until(lambda: any("The first prompt" in request for request in lab.model.requests), "the first prompt")
+
+
+def test_a_parent_spawns_a_child_and_is_woken_by_its_result(lab, agent):
+    finish = {"outcome": "done", "summary": "There are 42 zeppelins."}
+    lab.model.rules = {
+        "42 zeppelins": [{"text": "The child has reported."}],
+        "split the work": [
+            {"tool": "mcp__memory_talk__spawn", "input": {"goal": "Count the airships"}},
+            {"text": "Sent."},
+        ],
+        "`finish` tool": [{"tool": "mcp__memory_talk__finish", "input": finish}],
+    }
+    parent = lab.open(agent, prompt="split the work")
+    parent.approve_tool()
+    (child,) = parent.until(lambda: lab.api.works.forest(root=parent.work)[0].children, "a child")
+    if agent == "kimi":
+        (worklet,) = parent.until(lambda: lab.api.worklets.all(child.id), "the child's agent")
+        Seat(lab, worklet).approve_tool()
+    parent.until(lambda: ("assistant", "The child has reported.") in parent.rounds(), "the parent to be woken")
+    assert (lab.api.works.get(child.id).outcome, child.created_by) == ("done", "alice")
+    assert not lab.api.worklets.all(child.id)[0].alive
