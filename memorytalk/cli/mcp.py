@@ -1,19 +1,18 @@
 """The stdio bridge. It relays each line to /mcp, and so needs no SDK and starts quickly."""
 
 import base64
-import http.client
 import json
 import sys
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
 
 from memorytalk.cli.base import Group, session
 from memorytalk.client.connection import Connection, encoded
-from memorytalk.errors import MemoryTalkError, Unreachable, error_from_code
+from memorytalk.errors import MemoryTalkError, error_from_code
 
 commands = Group()
 
@@ -35,18 +34,12 @@ def mcp() -> None:
 class McpConnection(Connection):
     def post(self, message: Message, headers: dict[str, str]) -> Message | None:
         """The server's answer. A notification has none."""
-        headers = headers | self._identity()
-        headers |= {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
-        try:
-            with closing(self._open()) as connection:
-                connection.sock.settimeout(self.timeout)
-                with suppress(ConnectionError):  # The server may refuse a large body before it has all been sent.
-                    connection.request("POST", f"{urlsplit(self.url).path}/mcp", json.dumps(message), headers)
-                response = connection.getresponse()
-                body = response.read()
-        except (OSError, http.client.HTTPException, ValueError) as error:
-            raise self._unreachable(error) from error
-        if response.status == http.HTTPStatus.ACCEPTED:
+        headers = headers | {"Accept": "application/json, text/event-stream"}
+        if self.is_local:
+            with suppress(OSError):  # The directory may have been removed.
+                headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
+        status, body = self._exchange("POST", "/mcp", json.dumps(message).encode(), self.timeout, headers)
+        if status == HTTPStatus.ACCEPTED:
             return None
         with suppress(ValueError):
             match json.loads(body):
@@ -54,21 +47,7 @@ class McpConnection(Connection):
                     return dict(answer)
                 case {"error": str(code), "message": str(cause), "hint": str(hint)}:
                     raise error_from_code(code, cause, hint)
-        raise Unreachable(
-            f"{self.url} answered with status {response.status}, but not as a memory.talk server would.",
-            hint="Check --server or MEMORY_TALK_SERVER.",
-        )
-
-    def _identity(self) -> dict[str, str]:
-        headers = {"X-Memory-Talk-Work": encoded(self.work)} if self.work else {}
-        if self.token:
-            headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
-        elif self.user and self.is_local:
-            headers["X-Memory-Talk-User"] = encoded(self.user)
-        if self.is_local:
-            with suppress(OSError):  # The directory may have been removed.
-                headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
-        return headers
+        raise self._stranger(status)
 
 
 class Bridge:

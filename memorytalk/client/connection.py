@@ -93,14 +93,13 @@ class Connection:
                 return result
             refusal = error_from_code(reply["error"], reply["message"], reply.get("hint", ""))
         except (ValueError, LookupError, TypeError) as error:
-            raise Unreachable(
-                f"{self.url} answered with status {status}, but not as a memory.talk server would.",
-                hint="Check --server or MEMORY_TALK_SERVER.",
-            ) from error
+            raise self._stranger(status) from error
         raise refusal
 
-    def _exchange(self, method: str, target: str, payload: bytes | None, timeout: float) -> tuple[int, bytes]:
-        headers = {"Content-Type": "application/json"}
+    def _exchange(
+        self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None = None
+    ) -> tuple[int, bytes]:
+        headers = {"Content-Type": "application/json", **(extra or {})}
         if self.token:
             headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
         elif self.user and self.is_local:
@@ -132,6 +131,12 @@ class Connection:
         connection = kind(parts.netloc, timeout=_CONNECT_SECONDS)
         connection.connect()
         return connection
+
+    def _stranger(self, status: int) -> Unreachable:
+        return Unreachable(
+            f"{self.url} answered with status {status}, but not as a memory.talk server would.",
+            hint="Check --server or MEMORY_TALK_SERVER.",
+        )
 
     def _unreachable(self, error: Exception) -> Unreachable:
         if not self.is_local:

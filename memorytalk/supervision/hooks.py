@@ -29,7 +29,7 @@ from memorytalk.works.worklets import Worklets
 log = logging.getLogger(__name__)
 
 _CONTEXT_RESETS = ("SessionStart", "PostCompact")
-_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}")
+_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 _NOT_A_PERSON = (WAKE_PREFIX, "<task-notification>")
 _TIME_TO_ANSWER = 0.05
 
@@ -91,7 +91,7 @@ class Hooks:
                 by = Actor(note["user"] or "admin", work=work and self._works.get(work).id, worklet=note["worklet"])
                 agent = _agent(note["agent"])
                 self._register(agent, note["payload"], self._own_worklet(agent, by), by)
-            except (MemoryTalkError, ValueError, LookupError, TypeError, AttributeError) as error:
+            except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
                 log.warning("Passing over the hook's note %s: %s", file.name, error)
             file.unlink(missing_ok=True)
 
@@ -110,7 +110,7 @@ class Hooks:
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
         by = replace(by, work=record.work) if record else by
         project = record.project if record else self._project_at(payload.get("cwd"))
-        if transcript := agent.transcript(payload, self._environment):
+        if (transcript := agent.transcript(payload, self._environment)) and _is_storable(transcript):
             place = Place(by.work, by.worklet) if by.work else None
             self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
         event = payload.get("hook_event_name")
@@ -126,8 +126,10 @@ class Hooks:
         return recipient, of_work or ([project] if project else [])
 
     def _project_at(self, directory: object) -> str | None:
-        is_usable = isinstance(directory, str) and directory.startswith("/") and printable(directory) == directory
-        return self._projects.at(Path(str(directory)[:4096])) if is_usable else None
+        if isinstance(directory, str) and _is_storable(Path(directory)):
+            with suppress(OSError):  # Too long, or not ours to read.
+                return self._projects.at(Path(directory))
+        return None
 
 
 def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
@@ -143,6 +145,10 @@ def _agent(name: str) -> Agent:
     if agent := known_agents().get(name):
         return agent
     raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
+
+
+def _is_storable(path: Path) -> bool:
+    return path.is_absolute() and printable(str(path)) == str(path)
 
 
 def _prompt(payload: Mapping[str, Any]) -> str:

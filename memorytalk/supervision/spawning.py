@@ -7,7 +7,7 @@ from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
 from memorytalk.errors import MemoryTalkError
 from memorytalk.models.agents import Spawned
-from memorytalk.models.works import Work, Worklet
+from memorytalk.models.works import Work
 from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.worklets.uris import Uri
@@ -35,17 +35,17 @@ class Spawner:
         worktree: bool = False,
         by: Actor,
     ) -> Spawned:
-        """Whatever can be refused is refused before the work is made."""
+        """A refusal leaves no work behind."""
         self._worklets.rehearse(uri, worktree=worktree)
-        prompt = typeable(prompt) if prompt else None
         with self._lock:
             with self._works.changing():
                 work = self._works.create(goal, parent=parent, by=by)
+                prompt = _first_prompt(uri, work, prompt)
                 self._dependencies.replace(work.id, after)
                 if waits := self._dependencies.waiting_on(work.id):
                     values = {"work": work.id, "uri": uri, "prompt": prompt, "worktree": worktree, "user": by.name}
                     self._db.execute(launches.insert().values(values))
-            worklet = None if waits else self._start(work, uri, prompt, worktree, by)
+            worklet = None if waits else self._worklets.open(work.id, uri, prompt=prompt, worktree=worktree, by=by)
         return Spawned(**vars(self._works.get(work.id)), worklet=worklet)
 
     def is_pending(self, work: str) -> bool:
@@ -60,12 +60,14 @@ class Spawner:
                 # A crash may have come after the start and before the row was removed.
                 if not any(worklet.uri == launch.uri for worklet in self._worklets.all(work.id)):
                     try:
-                        self._start(work, launch.uri, launch.prompt, launch.worktree, Actor(launch.user))
+                        by = Actor(launch.user)
+                        self._worklets.open(work.id, launch.uri, prompt=launch.prompt, worktree=launch.worktree, by=by)
                     except MemoryTalkError as error:
                         self._works.report(work.id, f"could not start: {error.message} {error.hint}", by=SYSTEM)
                 self._db.execute(launches.delete().filter_by(work=work.id))
 
-    def _start(self, work: Work, uri: str, prompt: str | None, worktree: bool, by: Actor) -> Worklet:
-        if Uri.parse(uri).scheme in known_agents():
-            prompt = f"{prompt or work.goal}\n\n{_HOW_TO_END}"
-        return self._worklets.open(work.id, uri, prompt=prompt, worktree=worktree, by=by)
+
+def _first_prompt(uri: str, work: Work, given: str | None) -> str | None:
+    if Uri.parse(uri).scheme in known_agents():
+        return typeable(f"{(given or '').strip() or work.goal}\n\n{_HOW_TO_END}")
+    return given and typeable(given)

@@ -9,7 +9,7 @@ from memorytalk.worklets.schemes import Opening, Schemes
 from memorytalk.worklets.uris import Uri
 
 NAMES = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"], exclude_characters="/"), min_size=1, max_size=20)
-SCHEMES = Schemes()
+SCHEMES = Schemes({})
 
 
 @given(name=NAMES)
@@ -29,7 +29,7 @@ def test_a_directory_is_found_by_its_encoded_name_and_by_its_raw_one(tmp_path, n
 def test_any_text_is_planned_or_refused_with_a_hint(tmp_path, start, rest):
     try:
         uri = Uri.parse(start + rest)
-        plan = SCHEMES.serving(uri.scheme).open(Opening(uri, tmp_path))
+        plan = SCHEMES.serving(uri.scheme).open(Opening(uri, tmp_path, tmp_path))
     except BadUri as refusal:
         assert refusal.hint
     else:

@@ -1,0 +1,35 @@
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from memorytalk.metas.store import Write
+from tests.support import make_repository
+
+
+@pytest.fixture
+def instance(make_instance):
+    made = make_instance(MEMORY_TALK_WAKE_LIMIT="2")
+    stand_in = shlex.join([sys.executable, "-I", "-S", str(Path(__file__).with_name("stand_in.py"))])
+    made.program("claude", f'exec {stand_in} "$@"')
+    return made
+
+
+@pytest.fixture
+def shop(instance):
+    return make_repository(instance.root / "shop")
+
+
+@pytest.fixture
+def work(bench, alice):
+    return bench.works.create("Ship the release", by=alice).id
+
+
+@pytest.fixture
+def card(bench, alice):
+    def write(path, body):
+        address = bench.metas.address("card", path)
+        bench.metas.write(address, Write(body=body), create=not bench.metas.repository.head.has(address), by=alice)
+
+    return write
