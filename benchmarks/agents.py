@@ -54,8 +54,11 @@ def measure_idling(server: Server, agents: int, seconds: float) -> None:
     works = [api.works.create(f"Idle {number}").id for number in range(agents)]
     for work in works:
         api.worklets.attach(work, "claude://~")
-    if any(api.worklets.wait(work, seconds=30).state != "idle" for work in works):
-        sys.exit("An agent did not become idle.")
+    deadline = time.monotonic() + 120
+    while {api.worklets.get(work, "w1").state for work in works} != {"idle"}:
+        if time.monotonic() > deadline:
+            sys.exit("An agent did not become idle.")
+        time.sleep(1)
     server.settle()
     pid = api.info().pid
     before = _processor_seconds(pid)

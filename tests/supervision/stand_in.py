@@ -1,6 +1,7 @@
 """Run as `claude`: takes prompts, calls its hooks, and keeps a status file and a transcript as Claude Code does."""
 
 import argparse
+import http.client
 import json
 import os
 import subprocess
@@ -24,6 +25,7 @@ class StandIn:
         tty.setraw(0)
         os.write(1, b"\x1b[?2004h")
         self.hook("SessionStart")
+        list_tools()
         self.status("idle")
         for prompt in prompts():
             self.status("busy")
@@ -49,6 +51,16 @@ class StandIn:
         with self.transcript.open("a") as file:
             record = {"type": kind, "timestamp": datetime.now(UTC).isoformat(), "message": message, **more}
             print(json.dumps(record), file=file)
+
+
+def list_tools():
+    """Until then, an agent counts as starting. A test of the core alone has no server to ask."""
+    if Path(os.environ["MEMORY_TALK_HOME"], "server.json").exists():
+        headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
+        headers["Authorization"] = f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"
+        server = http.client.HTTPConnection(os.environ["MEMORY_TALK_SERVER"].removeprefix("http://"))
+        server.request("POST", "/mcp", json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}), headers)
+        server.getresponse().read()
 
 
 def prompts():
