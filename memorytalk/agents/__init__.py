@@ -61,6 +61,8 @@ class Agent(Protocol):
     events: tuple[str, ...]
     # Those whose output reaches the model.
     informing_events: tuple[str, ...]
+    # Whether it takes a prompt without waiting for its MCP servers, so that we must wait for it.
+    starts_before_its_tools: bool
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         """Where the user's own settings and conversations are."""

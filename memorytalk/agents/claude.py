@@ -16,6 +16,7 @@ class Claude:
     tested_version = "2.1.358"
     events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure")
     informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+    starts_before_its_tools = True
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "CLAUDE_CONFIG_DIR", ".claude")

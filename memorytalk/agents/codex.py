@@ -19,6 +19,7 @@ class Codex:
     tested_version = "0.177.3"
     events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "Interrupt")
     informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+    starts_before_its_tools = False
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "CODEX_HOME", ".codex")

@@ -24,6 +24,7 @@ class Kimi:
         *("TurnStarted", "Stop", "StopFailure", "Interrupt"),
     )
     informing_events: tuple[str, ...] = ("UserPromptSubmit",)
+    starts_before_its_tools = False
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "KIMI_CODE_HOME", ".kimi-code")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import MCP_NAME, known_agents
+from memorytalk.agents.codex import CONNECTED_MCP_NAME
 from memorytalk.agents.common import folder_from
 from memorytalk.connect import edits
 from memorytalk.connect.link import Link, is_our_hook, is_our_server
@@ -13,8 +14,6 @@ from memorytalk.connect.settings_file import SettingsFile, save_together
 from memorytalk.errors import NotFound
 
 Environment = Mapping[str, str]
-# Codex merges a launch's server into a saved one of the same name, and will not start with both a URL and a command.
-CODEX_MCP_NAME = "memorytalk"
 _NO_LINK = Link(hook=None, server={})
 
 
@@ -31,7 +30,9 @@ def installed_link(name: str, environment: Environment) -> Link | None:
     """What the program's settings hold of ours, if anything."""
     entries = [entry for file in _edited(name, _NO_LINK, environment) for entry in _tables(file.saved_data)]
     hook = next((table["command"] for _, table in entries if is_our_hook(table)), None)
-    server = next((table for key, table in entries if key in (MCP_NAME, CODEX_MCP_NAME) and is_our_server(table)), {})
+    server = next(
+        (table for key, table in entries if key in (MCP_NAME, CONNECTED_MCP_NAME) and is_our_server(table)), {}
+    )
     return Link(hook, server) if hook or server else None
 
 
@@ -77,7 +78,7 @@ def _codex(link: Link, environment: Environment) -> list[SettingsFile]:
         config,
         link.server,
         key="mcp_servers",
-        name=CODEX_MCP_NAME,
+        name=CONNECTED_MCP_NAME,
         env_vars=forwarded,
         default_tools_approval_mode="approve",
     )

@@ -27,6 +27,8 @@ async def serve(call: Call, scope: Scope, receive: Receive, send: Send) -> None:
     """Answer one HTTP request. Nothing is kept for the next, so an agent never notices a restart."""
 
     async def list_tools(_context: ServerRequestContext[Any], _page: object) -> types.ListToolsResult:
+        if call.by.worklet:
+            call.bench.states.tools_listed(call.by.worklet)
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools_for(call)])
 
     async def call_tool(

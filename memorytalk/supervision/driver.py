@@ -12,7 +12,7 @@ from memorytalk.models.agents import Sent
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.waking import Waking
 from memorytalk.text import typeable
-from memorytalk.works.states import Pulse, States
+from memorytalk.works.states import COMMAND, Pulse, States
 from memorytalk.works.terminals import Terminals
 
 _START_SECONDS = 30.0
@@ -55,6 +55,8 @@ class Driver:
                 if submit:
                     time.sleep(_PASTE_SECONDS)
                     self._press_enter(record)
+            if submit and is_command:
+                self._states.hear(record.id, COMMAND)
             # A command fires no hook, and a busy agent may keep a prompt queued for as long as its turn lasts.
             expects_hook = submit and not is_command and state == "idle"
             if expects_hook:

@@ -41,7 +41,6 @@ _PANE_FORMATS = {
     "status": "pane_dead_status",
     "signal": "pane_dead_signal",
     "started": "session_created",
-    "active": "window_activity",
     "person": "?session_attached,#{session_activity},",
     "command": "s/[|]/ /:pane_current_command",
     "title": "pane_title",  # Last, since it may hold the separator.
@@ -67,9 +66,8 @@ class Pane:
     command: str
     dead: bool
     exit_code: int | None
-    # Unix times: its start, its last output, and the last key of a person who is attached to it.
+    # Unix times: its start, and the last key of a person who is attached to it.
     started_at: int
-    active_at: int
     person_at: int | None
 
 
@@ -164,7 +162,6 @@ class Tmux:
                 dead=found["dead"] == "1",
                 exit_code=_exit_code(found["status"], found["signal"]),
                 started_at=int(found["started"]),
-                active_at=int(found["active"]),
                 person_at=int(found["person"]) if found["person"] else None,
             )
             for found in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)

@@ -12,20 +12,26 @@ from memorytalk.models.works import WorkletState
 from memorytalk.trace.conversations import Conversations
 from memorytalk.worklets.tmux import Pane, Tmux
 
+# Not a hook: we have submitted a slash command, which fires none.
+COMMAND = "Command"
 _TURN_OPENERS = ("UserPromptSubmit", "TurnStarted")
 _SCREEN_LAG = 1.5  # A hook fires before the screen shows what it announced.
 _TRANSCRIPT_LAG = 10.0
 _SETTLING = 1.0  # An input box is drawn a moment before it takes input.
 _SLOWEST_START = 45.0
+_SLOWEST_TOOLS = 10.0
 
 
 @dataclass
 class Pulse:
     """What has been heard from one launch of an agent. A restart of the server forgets it, and the signs take over."""
 
+    # False for an agent that was running before this server was.
+    launched: bool = False
     event: str = ""
     heard_at: float = 0.0
     prompts: int = 0
+    tools_at: float | None = None
     # When its input box first showed, and since when it has shown nothing that we know.
     ready_at: float | None = None
     lost_at: float | None = None
@@ -46,6 +52,13 @@ class States:
 
     def pulse(self, worklet: str) -> Pulse:
         return self._pulses.setdefault(worklet, Pulse())
+
+    def expect(self, worklet: str) -> None:
+        self._pulses[worklet] = Pulse(launched=True)
+
+    def tools_listed(self, worklet: str) -> None:
+        pulse = self.pulse(worklet)
+        pulse.tools_at = pulse.tools_at or time.time()
 
     def forget(self, worklet: str) -> None:
         """Call it once the program has ended, before its span does."""
@@ -87,11 +100,17 @@ class States:
         if activity == "blocked":
             pulse.ready_at = pulse.ready_at if pulse.prompts else None
             return activity
-        if pulse.ready_at is None:
-            pulse.ready_at = now if pulse.event or now - pane.active_at < 2 * _SETTLING else 0.0
-        if activity == "busy" or pulse.just_heard(*_TURN_OPENERS):
+        is_new = not pulse.prompts and pulse.launched and now - pane.started_at < _SLOWEST_START
+        if activity == "busy" and is_new:
+            pulse.ready_at = None
+            return "starting"  # As while Codex connects to its MCP servers.
+        pulse.ready_at = pulse.ready_at or now
+        if activity == "busy" or pulse.just_heard(*_TURN_OPENERS, COMMAND):
             return "busy"
-        return "idle" if pulse.prompts or now - pulse.ready_at >= _SETTLING else "starting"
+        if pulse.prompts or not pulse.launched:
+            return "idle"
+        tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
+        return "idle" if now >= max(pulse.ready_at, tools_at) + _SETTLING else "starting"
 
     def _look(self, agent: Agent, record: Any, pane: Pane, pulse: Pulse) -> Activity | None:
         def in_turn() -> bool:
@@ -120,6 +139,8 @@ def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:
     if pulse.ready_at is not None:  # Something that we do not know has covered its input box.
         pulse.lost_at = pulse.lost_at or now
         return "blocked" if now - pulse.lost_at > _SCREEN_LAG else "busy"
+    if pulse.just_heard("SessionStart", within=2 * _SCREEN_LAG) and not pulse.prompts:
+        return "starting"
     if pulse.event:  # A version whose screen we do not know: its hooks alone must do.
         return "blocked" if pulse.event == "PermissionRequest" else "busy" if pulse.event in _TURN_OPENERS else "idle"
     return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

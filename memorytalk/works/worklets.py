@@ -180,6 +180,7 @@ class Worklets:
 
     def _start(self, record: Any, plan: Program | Page, by: Actor) -> None:
         if isinstance(plan, Program):
+            self.states.expect(record.id)
             self._launching.start(record, plan, by)
         attributes = {
             "memorytalk.worklet.uri": record.uri,

@@ -1,5 +1,6 @@
 """What must hold for every agent."""
 
+import subprocess
 import threading
 
 import pytest
@@ -31,13 +32,10 @@ def test_it_is_informed_at_each_new_context_and_otherwise_only_of_what_is_new(la
         ("brief", ["shop/payment retries"]),
     ]
 
-    for command, done in (("/compact", "ompact"), ("/clear", "")):
-        lab.api.metas.edit(
-            "card", "shop/payment retries", body=(fact := f"Payments, after {command}, are never retried.")
-        )
+    for command in ("/compact", "/clear"):
+        fact = f"Payments, after {command}, are never retried."
+        lab.api.metas.edit("card", "shop/payment retries", body=fact)
         seat.send(command)
-        seat.until(lambda done=done: done in seat.screen().replace("/compact", ""), command)
-        seat.until(lambda command=command: command == "/compact" or "lunch" not in seat.screen(), command)
         assert fact in seat.ask("Carry on")
     assert "lunch" not in lab.model.requests[-1]
 
@@ -148,3 +146,17 @@ def test_a_parent_spawns_a_child_and_is_woken_by_its_result(lab, agent):
     parent.until(lambda: ("assistant", "The child has reported.") in parent.rounds(), "the parent to be woken")
     assert (lab.api.works.get(child.id).outcome, child.created_by) == ("done", "alice")
     assert not lab.api.worklets.all(child.id)[0].alive
+
+
+@pytest.mark.parametrize("way", ["connect", "run"])
+def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab, agent, way):
+    lab.api.metas.write("card", "shop/payment retries", body=FACT)
+    lab.model.rules = {"payments": [{"text": "The quokka replies."}]}
+    command = [agent, "exec" if agent == "codex" else "-p", "How are payments retried?"]
+    if way == "connect":
+        lab.instance.cli("connect", agent)
+        subprocess.run(command, env=lab.instance.env, cwd=lab.repository, stdin=subprocess.DEVNULL, check=True)
+    else:
+        lab.instance.cli("run", "--", *command, cwd=lab.repository)
+    assert lab.model.requests[-1].count(FACT) == 1
+    assert wait_until(lambda: lab.api.search("quokka").hits)[0].kind == "round"
