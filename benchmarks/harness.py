@@ -70,7 +70,13 @@ def serving(cards: int, *, flat: bool = False, **variables: str) -> Iterator[Ser
     compileall.compile_dir(Path(memorytalk.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder, "home")
-        environment = {"PATH": os.environ["PATH"], "HOME": folder, "MEMORY_TALK_HOME": str(home), **variables}
+        environment = {
+            "PATH": os.environ["PATH"],
+            "HOME": folder,
+            "MEMORY_TALK_HOME": str(home),
+            "MEMORY_TALK_EMBEDDINGS": "off",
+            **variables,
+        }
         settings = Settings(environment)
         _fill(settings, cards, flat)
         server = Server(environment, Client(home=home))

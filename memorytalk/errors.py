@@ -84,6 +84,16 @@ class PlatformFailure(MemoryTalkError):
     code = "platform"
 
 
+class NoModel(MemoryTalkError):
+    """No language model is set up."""
+
+    code = "no_api_key"
+
+
+class ModelFailure(MemoryTalkError):
+    code = "ai_error"
+
+
 class UnusableHome(MemoryTalkError):
     """The server will not start on this home."""
 

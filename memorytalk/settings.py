@@ -69,6 +69,10 @@ class Settings:
         return self.number("RECALL_TOKENS", 2000, least=50)
 
     @property
+    def note_days(self) -> int:
+        return self.number("NOTE_DAYS", 7, least=1)
+
+    @property
     def wake_limit(self) -> int:
         return self.number("WAKE_LIMIT", 10)
 

@@ -7,12 +7,14 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from memorytalk.errors import UnusableHome
+from memorytalk.memories import tables as memory_tables
 from memorytalk.records import Database
 from memorytalk.trace import tables as trace_tables
 from memorytalk.users import stores
 from memorytalk.works import tables as work_tables
 
 STORES = {"users": stores.metadata, "works": work_tables.metadata, "trace": trace_tables.metadata}
+STORES["memories"] = memory_tables.metadata
 
 
 def test_the_cli_loads_no_server_code():

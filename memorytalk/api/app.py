@@ -5,7 +5,21 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from memorytalk import __version__
-from memorytalk.api import agents, auth, mcp, metas, recall, refusals, system, users, worklets, works
+from memorytalk.api import (
+    agents,
+    auth,
+    imports,
+    mcp,
+    memories,
+    metas,
+    omp,
+    recall,
+    refusals,
+    system,
+    users,
+    worklets,
+    works,
+)
 from memorytalk.api.gate import OPEN_ROUTES, Gate
 from memorytalk.workbench import Workbench
 from memorytalk.workbench.waiting import Waiting
@@ -15,10 +29,11 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     # This variant serves the assets of /docs itself, so that page runs no script from another host.
     app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
     app.state.bench, app.state.waiting = bench, Waiting()
-    for module in (metas, recall, works, worklets, agents, users, auth, system):
+    for module in (metas, recall, works, worklets, agents, memories, imports, users, auth, system):
         app.include_router(module.routes)
     app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
     mcp.install(app)
+    omp.install(app)
     refusals.install(app)
     app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
     _document_the_gate(app)

@@ -17,9 +17,9 @@ _CODES = {
     405: "bad_method",
     409: "exists conflict guard busy blocked gone",
     413: "too_large",
-    422: "invalid",
+    422: "invalid no_api_key",
     429: "rate_limited",
-    502: "platform unusable_home",
+    502: "platform ai_error unusable_home",
 }
 _STATUS = {code: status for status, codes in _CODES.items() for code in codes.split()}
 _SEE_DOCS = "/docs describes each route. Send a body as JSON, with `Content-Type: application/json`."

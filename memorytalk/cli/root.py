@@ -2,7 +2,20 @@ import click
 from click.shell_completion import get_completion_class
 
 from memorytalk import __version__
-from memorytalk.cli import agents, connect, mcp, meta_history, metas, recall, server, users, worklets, works
+from memorytalk.cli import (
+    agents,
+    connect,
+    imports,
+    mcp,
+    memories,
+    meta_history,
+    metas,
+    recall,
+    server,
+    users,
+    worklets,
+    works,
+)
 from memorytalk.cli.base import Group
 from memorytalk.cli.output import show
 
@@ -49,9 +62,9 @@ def _adopt(group: click.Group, *parts: click.Group) -> None:
         group.commands.update(part.commands)
 
 
-_adopt(works.work, worklets.commands, agents.commands)
+_adopt(works.work, worklets.commands, agents.commands, memories.work_commands)
 _adopt(metas.meta, meta_history.commands)
-_adopt(cli, users.commands, recall.commands, connect.commands, mcp.commands)
+_adopt(cli, users.commands, recall.commands, connect.commands, mcp.commands, memories.commands, imports.commands)
 for group in (server.server, works.work, metas.meta):
     cli.add_command(group)
 cli.add_command(Group("metas", metas.meta.commands, help=metas.meta.help, hidden=True))

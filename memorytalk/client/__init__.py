@@ -3,6 +3,8 @@
 from os import PathLike
 
 from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.imports import ImportsClient
+from memorytalk.client.memories import MemoriesClient
 from memorytalk.client.metas import MetasClient
 from memorytalk.client.users import AuthClient, UsersClient
 from memorytalk.client.worklets import WorkletsClient
@@ -33,6 +35,8 @@ class Client:
         self.users = UsersClient(self.connection)
         self.works = WorksClient(self.connection)
         self.worklets = WorkletsClient(self.connection)
+        self.memories = MemoriesClient(self.connection)
+        self.imports = ImportsClient(self.connection)
         self.metas = MetasClient(self.connection)
 
     def info(self) -> Info:

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from memorytalk.models.memories import Memory
 from memorytalk.models.metas import Standing
 
 
@@ -46,3 +47,12 @@ class Brief:
     tokens: int
     items: list[BriefItem]
     omitted: int
+
+
+Mode = Literal["keyword", "semantic", "hybrid"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundMemories:
+    memories: list[Memory]
+    mode_used: Mode

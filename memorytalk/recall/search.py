@@ -5,9 +5,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import Any
 
+from memorytalk.actor import Actor
+from memorytalk.memories.store import ANY, Filter
 from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.metas.store import Metas
-from memorytalk.models.recall import Hit, SearchResult
+from memorytalk.models.recall import FoundMemories, Hit, Mode, SearchResult
 from memorytalk.recall.documents import Documents, Finder, Scope
 from memorytalk.recall.rounds import ROUNDS
 from memorytalk.recall.terms import normal, query_terms
@@ -38,6 +40,11 @@ class Search:
         hits = sorted(hits if layer else hits + self._people(query, best), key=lambda hit: -hit.score)
         hits = _page(hits, rounds, limit)
         return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits))
+
+    def memories(
+        self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor
+    ) -> FoundMemories:
+        return FoundMemories(memories=[], mode_used="keyword")
 
     def _located(self, hit: Hit) -> Hit:
         if hit.layer is None:

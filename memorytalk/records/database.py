@@ -1,6 +1,6 @@
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +74,11 @@ class Database:
         with self.write() as connection:
             return connection.execute(statement).rowcount
 
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds the pages of what has just been deleted."""
+        with self._writer, closing(self._engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self._engine.dispose()
 
@@ -101,4 +106,5 @@ class Database:
 def _configure_sqlite(connection: Any, _record: object) -> None:
     # The driver's own transactions leave out DDL, which would let a crash split a migration.
     connection.isolation_level = None
-    connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+    for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {setting}")

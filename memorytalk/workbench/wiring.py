@@ -4,7 +4,11 @@ from typing import Self
 
 from memorytalk import __version__
 from memorytalk.background import Chore, return_free_memory
+from memorytalk.embedding import Embedder
 from memorytalk.index import Index
+from memorytalk.memories.chats import Chats
+from memorytalk.memories.distilling import Distiller
+from memorytalk.memories.store import Memories
 from memorytalk.metas import catalog
 from memorytalk.metas.actions import Actions
 from memorytalk.metas.store import Metas
@@ -51,9 +55,10 @@ class Workbench:
         home = settings.home.path
         self._store = settings.home.claim(settings.store)
 
-        store, works_db, trace_db = _open_stores(settings, self._store)
+        store, works_db, trace_db, memories_db = _open_stores(settings, self._store)
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA)
-        for opened in (store, works_db, trace_db, self.index):
+        self.embedder = Embedder(settings)
+        for opened in (store, works_db, trace_db, memories_db, self.index, self.embedder):
             self._cleanup.callback(opened.close)
 
         self.accounts = Accounts(store)
@@ -76,6 +81,10 @@ class Workbench:
         )
         self.terminals = Terminals(self.worklets, self.trace)
         self.actions = Actions(self.metas, spawn_action(self.works))
+
+        self.memories = Memories(memories_db)
+        self.chats = Chats(memories_db)
+        self.distiller = Distiller(settings, self.memories)
 
         self.documents = documents.Documents(
             self.index, [MetaSource(self.metas), WorkSource(self.works), RoundSource(self.conversations)]
@@ -106,6 +115,8 @@ class Workbench:
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
+            Chore("expiry", self.memories.erase_expired, every=5),
+            Chore("embedding model", self.embedder.tend, every=10),
             Chore("spawning", self.spawner.start_ready, self.works.changed),
         ):
             chore.start()
@@ -151,6 +162,7 @@ def migrate_aside(settings: Settings) -> None:
         os._exit(0)  # On a failure too: the server then meets it for itself, and reports it.
 
 
-def _open_stores(settings: Settings, kind: str) -> tuple[AccountStore, Database, Database]:
+def _open_stores(settings: Settings, kind: str) -> tuple[AccountStore, Database, Database, Database]:
     accounts = FileStore(settings.home.path) if kind == "fs" else SqlStore(Database("users", settings.users_db))
-    return accounts, Database("works", settings.works_db), Database("trace", settings.worktrace_db)
+    works, trace = Database("works", settings.works_db), Database("trace", settings.worktrace_db)
+    return accounts, works, trace, Database("memories", settings.home.path / "memories.db")

@@ -32,6 +32,7 @@ class Instance:
             "PATH": os.pathsep.join(map(str, folders)),
             "LANG": "C.UTF-8",
             "MEMORY_TALK_HOME": str(self.home),
+            "MEMORY_TALK_EMBEDDINGS": "off",
             **variables,
         }
 

@@ -1,0 +1,4 @@
+from memorytalk.cli.base import Group
+
+commands = Group()
+work_commands = Group()

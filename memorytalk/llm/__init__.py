@@ -1,0 +1,1 @@
+"""One small interface to a language model, whoever serves it."""

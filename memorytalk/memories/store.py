@@ -1,0 +1,208 @@
+"""Keeping memories. One is its owner's alone until it is shared."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from memorytalk.actor import Actor
+from memorytalk.background import Signal
+from memorytalk.errors import Exists, Forbidden
+from memorytalk.ids import resolve_id
+from memorytalk.memories.drafts import (
+    PROJECT_PREFIX,
+    Draft,
+    InvalidField,
+    checked_time,
+    checked_values,
+    instant,
+    new_id,
+)
+from memorytalk.memories.tables import erasures, memories, memory_tags
+from memorytalk.models.memories import Memory, MemoryPage
+from memorytalk.records import Database
+from memorytalk.text import fold, printable
+
+Order = Literal["created_at_desc", "created_at_asc", "updated_at_desc"]
+_ORDERS: dict[Order, tuple[Any, ...]] = {
+    "created_at_desc": (memories.c.created_at.desc(), memories.c.number.desc()),
+    "created_at_asc": (memories.c.created_at, memories.c.number),
+    "updated_at_desc": (memories.c.updated_at.desc(), memories.c.revision.desc()),
+}
+_STORED = [field.name for field in fields(Memory) if field.name in memories.c]
+_EDITABLE = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata", "shared")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """None means any. All of the tags must match."""
+
+    type: str | None = None
+    tool: str | None = None
+    namespace: str | None = None
+    tags: Collection[str] = ()
+    owner: str | None = None
+    work: str | None = None
+    is_note: bool | None = None
+
+
+ANY = Filter()
+
+
+class Memories:
+    def __init__(self, db: Database) -> None:
+        self.db = db
+        self.changed = Signal()
+        # Fired after an erasure has committed. Whoever holds a copy of the text destroys it before returning.
+        self.erased = Signal()
+        self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
+
+    def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
+        """By its id; unless `exact`, also by a unique prefix or suffix. Another's private memory does not exist."""
+        ref, query = printable(ref[:100]), memories.select().where(_visible_to(by))
+        rows = self.db.rows(query.where(memories.c.id == ref))
+        if not rows and not exact:
+            similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
+            rows = self.db.rows(query.where(similar).limit(6))
+        found = {row.id: row for row in rows}
+        return _memory(found[resolve_id(ref, found, "memory", hint="See `memory.talk memory list`.")])
+
+    def by_ids(self, ids: Collection[str]) -> dict[str, Memory]:
+        """For ids that a search has already kept to what its viewer may see."""
+        return {row.id: _memory(row) for row in self.db.rows(memories.select().where(memories.c.id.in_(ids), _alive()))}
+
+    def page(
+        self, wanted: Filter = ANY, *, order: Order = "created_at_desc", limit: int, offset: int = 0, by: Actor
+    ) -> MemoryPage:
+        conditions = [_visible_to(by), *_matching(wanted)]
+        rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
+        total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
+        return MemoryPage(memories=[_memory(row) for row in rows], total=total)
+
+    def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
+        return self.db.row(sa.select(memories.c.id).filter_by(owner=by.name, fingerprint=fingerprint)) is not None
+
+    def add(self, draft: Draft, *, by: Actor) -> Memory:
+        """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
+        values = checked_values(draft)
+        if draft.id is not None and not (
+            isinstance(draft.id, str) and re.fullmatch(r"mem_[\w-]{1,64}", draft.id, re.ASCII)
+        ):
+            raise InvalidField("id", "must be `mem_` and then letters or digits")
+        created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
+        values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
+        values |= {"created_at": created, "fingerprint": draft.fingerprint}
+        values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
+        with self._changing() as revision:
+            if draft.id and self.db.row(sa.select(memories.c.id).filter_by(id=draft.id)):
+                raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
+            with self.db.write() as connection:
+                connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
+            self._index_tags(values["id"], values["tags"])
+        return _from_values(values | {"recalled_at": None, "card": None})
+
+    def update(self, ref: str, *, by: Actor, **changes: Any) -> Memory:
+        """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
+        with self._changing() as revision:
+            old = self._changeable(ref, by)
+            if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
+                raise Forbidden(f"Only {old.owner} may make this memory private.", hint="Ask them.")
+            if isinstance(changes.get("source"), dict):
+                changes["source"] = old.source | changes["source"]
+            values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
+            values |= {"updated_at": instant(), "revision": revision}
+            self.db.execute(memories.update().filter_by(id=old.id).values(values))
+            self.db.execute(memory_tags.delete().filter_by(memory=old.id))
+            self._index_tags(old.id, values["tags"])
+            return _memory(self.db.row(memories.select().filter_by(id=old.id)))
+
+    def mark_promoted(self, memory: str, card: str) -> None:
+        with self._changing() as revision:
+            self.db.execute(memories.update().filter_by(id=memory).values(card=card, revision=revision))
+
+    def mark_recalled(self, ids: Collection[str]) -> None:
+        """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
+        due = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
+        if ids and self.db.row(sa.select(memories.c.id).where(due)):
+            self.db.execute(memories.update().where(due).values(recalled_at=instant()))
+
+    def delete(self, ref: str, *, by: Actor) -> None:
+        self.erase([self._changeable(ref, by).id])
+
+    def erase_expired(self) -> None:
+        """An expired memory is hidden from that moment; this removes its bytes."""
+        self.erase([row.id for row in self.db.rows(sa.select(memories.c.id).where(memories.c.expires_at <= instant()))])
+
+    def erase(self, ids: Collection[str]) -> None:
+        """For good: from the database's free pages and its log too."""
+        if not ids:
+            return
+        with self.db.write():
+            for memory in ids:
+                with self._changing() as revision:
+                    self.db.execute(memories.delete().filter_by(id=memory))
+                    self.db.execute(erasures.insert().values(revision=revision, memory=memory))
+        self.db.scrub()
+        self.erased.fire()
+
+    def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
+        """In order: each changed memory, and the id of each erased one."""
+        if revision == self._revision:
+            return [], revision
+        with self.db.read() as connection:
+            changed, erased = (
+                connection.execute(t.select().where(t.c.revision > revision).order_by(t.c.revision).limit(limit)).all()
+                for t in (memories, erasures)
+            )
+        entries = [(row.revision, _memory(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
+        page = sorted(entries, key=lambda entry: entry[0])[:limit]
+        return [entry for _, entry in page], page[-1][0] if page else revision
+
+    @contextmanager
+    def _changing(self) -> Iterator[int]:
+        with self.db.write():
+            self.db.after_commit(self.changed.fire)
+            self._revision += 1
+            yield self._revision
+
+    def _changeable(self, ref: str, by: Actor) -> Memory:
+        """A shared memory is the team's to mend, but a tool changes only its own user's."""
+        memory = self.get(ref, by=by)
+        if memory.owner != by.name and by.proof == "tool":
+            raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint="Change it with `memory.talk memory`.")
+        return memory
+
+    def _index_tags(self, memory: str, tags: Collection[str]) -> None:
+        for tag in set(map(fold, tags)):
+            self.db.execute(memory_tags.insert().values(memory=memory, tag=tag))
+
+
+def _alive() -> sa.ColumnElement[bool]:
+    return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
+
+
+def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
+    return (memories.c.shared | (memories.c.owner == actor.name)) & _alive()
+
+
+def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
+    for name in ("type", "namespace", "owner", "work", "is_note"):
+        if (value := getattr(wanted, name)) is not None:
+            yield memories.c[name] == value
+    if wanted.tool is not None:
+        yield memories.c.source["tool"].as_string() == wanted.tool
+    for tag in wanted.tags:
+        yield memories.c.id.in_(sa.select(memory_tags.c.memory).filter_by(tag=fold(tag)))
+
+
+def _memory(row: Any) -> Memory:
+    return _from_values(row._mapping)
+
+
+def _from_values(values: Any) -> Memory:
+    namespace = values["namespace"] or ""
+    project = namespace.removeprefix(PROJECT_PREFIX) if namespace.startswith(PROJECT_PREFIX) else None
+    return Memory(**{name: values[name] for name in _STORED}, project=project)

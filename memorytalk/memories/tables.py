@@ -1,0 +1,58 @@
+import sqlalchemy as sa
+
+metadata = sa.MetaData()
+
+memories = sa.Table(
+    "memories",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("number", sa.BigInteger, nullable=False, unique=True),
+    # Renewed at each change, for the search index to follow. Erasures share the sequence.
+    sa.Column("revision", sa.BigInteger, nullable=False, index=True),
+    sa.Column("content", sa.Text, nullable=False),
+    sa.Column("type", sa.Text, nullable=False),
+    sa.Column("source", sa.JSON, nullable=False),
+    sa.Column("tags", sa.JSON, nullable=False),
+    sa.Column("namespace", sa.Text, index=True),
+    sa.Column("expires_at", sa.Text, index=True),
+    sa.Column("metadata", sa.JSON, nullable=False),
+    sa.Column("created_at", sa.Text, nullable=False, index=True),
+    sa.Column("updated_at", sa.Text, nullable=False),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("shared", sa.Boolean, nullable=False),
+    sa.Column("work", sa.Text, index=True),
+    sa.Column("is_note", sa.Boolean, nullable=False),
+    sa.Column("recalled_at", sa.Text),
+    sa.Column("card", sa.Text),
+    # Where it was imported from, so that importing again adds nothing.
+    sa.Column("fingerprint", sa.Text),
+    sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),
+)
+# Folded, for filtering.
+memory_tags = sa.Table(
+    "memory_tags",
+    metadata,
+    sa.Column("memory", sa.Text, sa.ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("tag", sa.Text, primary_key=True, index=True),
+)
+erasures = sa.Table(
+    "erasures",
+    metadata,
+    sa.Column("revision", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("memory", sa.Text, nullable=False),
+)
+# Conversations that other tools saved, for a handoff. They are their owner's alone.
+chats = sa.Table(
+    "chats",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("owner", sa.Text, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("topic", sa.Text, nullable=False),
+    sa.Column("messages", sa.JSON, nullable=False),
+    sa.Column("source_url", sa.Text),
+    sa.Column("created_at", sa.Text, nullable=False),
+    sa.Column("updated_at", sa.Text, nullable=False),
+    sa.Index("ix_chats_source", "owner", "source_url"),
+    sa.Index("ix_chats_recent", "owner", "updated_at"),
+)

@@ -1,0 +1,36 @@
+from dataclasses import dataclass
+from typing import Any, Literal
+
+MemoryType = Literal["episodic", "semantic", "procedural"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Memory:
+    """An Open Memory Protocol object, and from `owner` on, what the workbench adds to one."""
+
+    id: str
+    content: str
+    type: MemoryType
+    # `tool` and `timestamp`; perhaps `session_id` and `user_id`.
+    source: dict[str, str]
+    tags: list[str]
+    namespace: str | None
+    expires_at: str | None
+    metadata: dict[str, Any]
+    created_at: str
+    updated_at: str
+    owner: str
+    shared: bool
+    project: str | None
+    work: str | None
+    # A work's progress note, rather than something to know.
+    is_note: bool
+    recalled_at: str | None
+    # The card that it was promoted to.
+    card: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryPage:
+    memories: list[Memory]
+    total: int
