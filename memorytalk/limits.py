@@ -13,11 +13,13 @@ ORIGIN_FILE_BYTES = 25 * MB
 LAYER_FILE_BYTES = 64 * 1024
 INDEXED_CHARACTERS = 1_000_000
 
+JSON_DEPTH = 220  # Of an import: a little more than any other request's parser takes.
 YAML_DEPTH = 16
 YAML_NODES = 20_000
 
 REQUEST_BYTES = 8 * MB
 ORIGIN_REQUEST_BYTES = 36 * MB  # The largest origin file, in base64.
+IMPORT_REQUEST_BYTES = 16 * 1024 * MB  # It goes to the disk. 100,000 memories, each as large as can be, need 9 GB.
 ANONYMOUS_REQUEST_BYTES = 16 * 1024
 
 LINE_CHARACTERS = 500

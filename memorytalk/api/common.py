@@ -1,8 +1,9 @@
 """What every router uses: the envelope, the workbench and the caller."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, NotRequired, TypeVar
 from urllib.parse import unquote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
@@ -16,6 +17,7 @@ from typing_extensions import TypedDict
 
 from memorytalk import limits
 from memorytalk.actor import Actor
+from memorytalk.api.refusals import is_omp
 from memorytalk.workbench import Workbench
 
 T = TypeVar("T")
@@ -31,6 +33,12 @@ class Refusal(TypedDict):
     error: str
     message: str
     hint: str
+
+
+class OmpRefusal(TypedDict):
+    error: str
+    message: str
+    details: NotRequired[dict[str, Any]]
 
 
 def ok(data: T) -> Reply[T]:
@@ -53,10 +61,16 @@ register_url_convertor("anypath", _AnyPath())
 class _StrictJson(Request):
     async def json(self) -> Any:
         """Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting."""
+        body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
         try:
-            return from_json((await self.body()).removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)
+            return from_json(_without_cut_emoji(body) if is_omp(self.scope["path"]) else body, allow_inf_nan=False)
         except ValueError as error:
             raise HTTPException(422, f"The body is not valid JSON: {error}.") from error
+
+
+def _without_cut_emoji(body: bytes) -> bytes:
+    """JavaScript shortens text by UTF-16 units, so a string of theirs can end in half a character."""
+    return re.sub(rb'(\\\\)|\\u[dD][89abAB][0-9a-fA-F]{2}(?=")', rb"\1", body)
 
 
 class _Route(APIRoute):
@@ -70,7 +84,8 @@ class _Route(APIRoute):
 
 
 def router(prefix: str, tag: str) -> APIRouter:
-    refusal: dict[str, Any] = {"model": Refusal, "description": "Refused, with the cause and the next step"}
+    shape = OmpRefusal if is_omp(prefix) else Refusal
+    refusal: dict[str, Any] = {"model": shape, "description": "Refused, with the cause and the next step"}
     return APIRouter(prefix=prefix, tags=[tag], route_class=_Route, responses={"4XX": refusal, "502": refusal})
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-OPEN = {"/api/system/health", "/api/auth/status", "/api/auth/login"}
+OPEN = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/v1/health"}
 
 
 def answers(http, operations, **headers):
@@ -26,9 +26,9 @@ def test_another_site_is_refused_on_every_route_even_with_a_token(http, operatio
 
 def test_a_tools_key_opens_nothing_under_api(shared, operations):
     with shared.http(shared.client().auth.create_key(tool="editor").token) as tool:
-        found = answers(tool, operations)
+        found = answers(tool, [each for each in operations if each[1].startswith("/api")])
         assert not tool.get("/api/auth/status").json()["data"]["authenticated"]
-    assert {path for (_, path), status in found.items() if status != 403} == OPEN
+    assert {path for (_, path), status in found.items() if status != 403} == OPEN - {"/v1/health"}
 
 
 def test_the_servers_own_page_and_allowed_hosts_get_in(http):
@@ -52,5 +52,6 @@ def test_the_docs_need_no_other_host_and_every_reply_is_typed(shared, operations
     for _, path, about in operations:
         replies = about["responses"]
         assert "Refusal" in str(replies["4XX"]), path
-        if typed := (replies.get("200") or replies["201"]).get("content", {}).get("application/json"):
-            assert "Reply" in typed["schema"].get("$ref", ""), path
+        success = next(reply for status, reply in replies.items() if status.startswith("2"))
+        if typed := success.get("content", {}).get("application/json"):
+            assert ("schemas/" if path.startswith("/v1") else "Reply") in typed["schema"].get("$ref", ""), path

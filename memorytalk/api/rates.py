@@ -1,0 +1,33 @@
+"""How often each key may ask."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+
+from memorytalk.errors import RateLimited
+
+_WINDOW_SECONDS = 60
+
+
+class TooOften(RateLimited):
+    def __init__(self, per_minute: int, seconds: int) -> None:
+        super().__init__(f"This key may make {per_minute:,} requests a minute.", hint=f"Try again in {seconds} s.")
+        self.headers = {"Retry-After": str(seconds)}
+
+
+class RateLimit:
+    """Over a sliding minute; 0 is no limit. Only the event loop calls it, so it needs no lock."""
+
+    def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._per_minute, self._clock = per_minute, clock
+        self._admitted: dict[str, deque[float]] = {}
+
+    def count(self, key: str) -> None:
+        """A refused request is not counted, so a client that keeps trying still gets in on time."""
+        if not self._per_minute:
+            return
+        now, latest = self._clock(), self._admitted.setdefault(key, deque(maxlen=self._per_minute))
+        if len(latest) == self._per_minute and (wait := latest[0] + _WINDOW_SECONDS - now) > 0:
+            raise TooOften(self._per_minute, math.ceil(wait))
+        latest.append(now)
