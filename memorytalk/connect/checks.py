@@ -17,6 +17,9 @@ from memorytalk.connect import programs
 from memorytalk.connect.link import Link
 from memorytalk.errors import MemoryTalkError, Unreachable
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
+from memorytalk.llm import choice
+from memorytalk.models.system import IndexInfo
+from memorytalk.settings import Settings
 
 _OLDEST_TMUX = "3.2"
 _PROGRAM_SECONDS = 10
@@ -49,7 +52,7 @@ def _tools(client: Client) -> Iterator[Finding]:
             yield Finding(name, "ok", version or "It gives no version.")
 
 
-def _server_and_capture(client: Client) -> Iterator[Finding]:
+def _server(client: Client) -> Iterator[Finding]:
     connection = client.connection
     try:
         info = client.info()
@@ -67,6 +70,7 @@ def _server_and_capture(client: Client) -> Iterator[Finding]:
         yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
+    yield _recall_by_meaning(info.index)
 
 
 def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
@@ -74,6 +78,38 @@ def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
     if lag := ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count):
         return Finding("capture", "warning", f"Behind, with {lag}.", hint)
     return Finding("capture", "ok", "Nothing is waiting.")
+
+
+def _recall_by_meaning(index: IndexInfo) -> Finding:
+    check = "recall by meaning"
+    if index.semantic == "ready":
+        return Finding(check, "ok", index.detail or "Ready.")
+    if index.semantic == "loading":
+        return Finding(check, "warning", index.detail or "Loading.", "Search goes by words until it is ready.")
+    hint = "Search goes by words alone. MEMORY_TALK_EMBEDDINGS names the model, or its folder."
+    return Finding(check, "absent", index.detail or "Off.", hint)
+
+
+def _language_model(client: Client) -> Iterator[Finding]:
+    """As this shell would start the server. The model is not asked, since that costs tokens."""
+    if not client.connection.is_local:
+        return
+    check, settings = "language model", Settings()
+    try:
+        chosen = choice.choose(settings)
+    except MemoryTalkError as error:
+        if choice.is_turned_on(settings):
+            yield Finding(check, "broken", error.message, error.hint)
+        else:
+            yield Finding(check, "absent", "None is set in this shell. Only extract and compress need one.", error.hint)
+        return
+    if chosen.provider not in choice.PROGRAMS:
+        yield Finding(check, "ok", f"{chosen.model} at {chosen.base_url}")
+    elif shutil.which(chosen.provider):
+        yield Finding(check, "ok", f"`{chosen.provider}`, with {chosen.model or 'its default model'}")
+    else:
+        hint = "Install it, or change MEMORY_TALK_LLM_PROVIDER."
+        yield Finding(check, "broken", f"`{chosen.provider}` is not on PATH.", hint)
 
 
 def _agents(_client: Client) -> Iterator[Finding]:
@@ -157,4 +193,4 @@ def _output(*command: str) -> str | None:
     return output.decode(errors="replace") if process.returncode == 0 else None
 
 
-CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server_and_capture, _agents, _connections]
+CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server, _language_model, _agents, _connections]

@@ -1,7 +1,8 @@
 """A scripted model that speaks Anthropic Messages, OpenAI Responses and Chat Completions.
 
 `rules` maps a phrase in the user's prompt to the steps of one turn; each tool result moves the turn on by a step.
-A step has `text`, `shell` (a command), `tool` and `input`, `status` (an HTTP error) or `hold` (an event to wait for).
+A step has `text`, `shell` (a command), `tool` and `input`, `json` (a structured answer), `status` (an HTTP error) or
+`hold` (an event to wait for).
 """
 
 import json
@@ -70,6 +71,8 @@ def plan(step, body):
             return text, (space, name, {SHELL_TOOLS[name]: step["shell"], **args})
         if "tool" in step and f"{space}__{name}".endswith(step["tool"]):
             return text, (space, name, args)
+        if "json" in step and name == "StructuredOutput":
+            return text, (space, name, step["json"])
     for space, name in offered_tools(body):
         if name == "exec" and ("shell" in step or "tool" in step):
             # Codex code mode: one free-form tool whose input is JavaScript.
@@ -78,6 +81,8 @@ def plan(step, body):
             else:
                 target = step["tool"]
             return text, (space, name, f"text(await tools.{target}({json.dumps(args, ensure_ascii=False)}));")
+    if "json" in step:
+        return json.dumps(step["json"], ensure_ascii=False), None
     if "shell" in step or "tool" in step:
         return "Mock: that tool was not offered.", None
     return text, None

@@ -1,0 +1,56 @@
+"""Anthropic's Messages API."""
+
+import anthropic
+from anthropic.types import Message, OutputConfigParam
+
+from memorytalk.llm import sdks
+from memorytalk.llm.choice import Choice
+from memorytalk.llm.exchange import Cause, Question, Reply
+
+_FAULTS = {"max_tokens": Cause.TRUNCATED, "model_context_window_exceeded": Cause.TRUNCATED, "refusal": Cause.REFUSED}
+
+
+def send(choice: Choice, question: Question) -> Reply:
+    with sdks.explaining(anthropic), _client(choice) as client:
+        message = _create(client, choice, question)
+        usage = message.usage
+        cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+        return Reply(
+            text="".join(block.text for block in message.content if block.type == "text"),
+            tokens=int(usage.input_tokens + cached + usage.output_tokens),
+            fault=_FAULTS.get(message.stop_reason or ""),
+        )
+
+
+def _client(choice: Choice) -> anthropic.Anthropic:
+    return anthropic.Anthropic(
+        api_key=choice.api_key or sdks.NO_KEY,
+        base_url=choice.base_url.removesuffix("/v1"),
+        timeout=choice.seconds,
+        max_retries=sdks.RETRIES,
+        http_client=anthropic.DefaultHttpxClient(**sdks.http_options()),
+    )
+
+
+def _create(client: anthropic.Anthropic, choice: Choice, question: Question) -> Message:
+    headers: dict[str, str | anthropic.Omit] = dict.fromkeys(
+        sdks.foreign_headers("ANTHROPIC_CUSTOM_HEADERS"), anthropic.omit
+    )
+
+    def create(output: OutputConfigParam | anthropic.Omit) -> Message:
+        return client.messages.create(
+            model=choice.model,
+            max_tokens=sdks.OUTPUT_TOKENS,
+            system=question.system,
+            messages=[{"role": "user", "content": question.user}],
+            output_config=output,
+            extra_headers=headers | {"X-Api-Key": choice.api_key or sdks.NO_KEY},
+        )
+
+    if question.schema:
+        try:
+            return create({"format": {"type": "json_schema", "schema": dict(question.schema)}})
+        except anthropic.APIStatusError as error:
+            if not sdks.lacks_schemas(error):
+                raise
+    return create(anthropic.omit)

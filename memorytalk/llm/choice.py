@@ -1,0 +1,82 @@
+"""Which model to ask, and with which key. Nothing is on until the user turns it on."""
+
+import re
+from dataclasses import dataclass, field, replace
+
+from memorytalk.errors import Invalid, NoModel
+from memorytalk.settings import PREFIX, Settings
+
+# Always given to an SDK, which would otherwise follow the variables that are meant for the user's agents.
+OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}
+_DEFAULT_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna"}
+PROGRAMS = ("claude", "codex")
+_PROTOCOL_DEFAULT = "anthropic"
+_SET_PROVIDER = f"Set {PREFIX}LLM_PROVIDER to claude, codex, anthropic or openai, and restart the server."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choice:
+    provider: str
+    model: str = ""  # Empty leaves it to the program.
+    base_url: str = ""
+    api_key: str = field(default="", repr=False)
+    seconds: int
+
+    @property
+    def is_official(self) -> bool:
+        return self.base_url == OFFICIAL_URLS.get(self.provider)
+
+
+def is_turned_on(settings: Settings) -> bool:
+    """Whether the user tried to, even if `choose` finds the settings incomplete."""
+    return any([_provider(settings), settings.text("LLM_API_KEY"), settings.text("LLM_BASE_URL")])
+
+
+def choose(settings: Settings, provider: str | None = None, api_key: str | None = None) -> Choice:
+    """`provider` and `api_key` are a request's own. The model, URL and key that are set stay with their provider."""
+    if provider and provider not in OFFICIAL_URLS:
+        raise Invalid("A request's `provider` must be anthropic or openai.", hint="Leave it out to use the server's.")
+    choice = _configured(settings)
+    if api_key and not provider and choice.provider not in OFFICIAL_URLS:
+        provider = _PROTOCOL_DEFAULT
+    if provider and provider != choice.provider:
+        choice = Choice(provider=provider, seconds=choice.seconds)
+    if choice.provider in PROGRAMS:
+        return Choice(provider=choice.provider, model=choice.model, seconds=choice.seconds)
+    if not choice.provider:
+        raise NoModel("No language model is set up.", hint=_SET_PROVIDER)
+    if choice.provider not in OFFICIAL_URLS:
+        raise NoModel("The server's model provider is not one that it knows.", hint=_SET_PROVIDER)
+    base_url = choice.base_url or OFFICIAL_URLS[choice.provider]
+    return _completed(replace(choice, base_url=base_url, api_key=(api_key or choice.api_key).strip()))
+
+
+def _provider(settings: Settings) -> str:
+    return settings.text("LLM_PROVIDER").lower() or _omp(settings)[0]
+
+
+def _omp(settings: Settings) -> tuple[str, str]:
+    provider, key = (settings.environment.get(f"OMP_AI_{name}", "").strip() for name in ("PROVIDER", "API_KEY"))
+    return provider.lower() or (_PROTOCOL_DEFAULT if key else ""), key
+
+
+def _configured(settings: Settings) -> Choice:
+    provider, (omp_provider, omp_key) = _provider(settings), _omp(settings)
+    return Choice(
+        provider=provider,
+        model=settings.text("LLM_MODEL"),
+        base_url=settings.text("LLM_BASE_URL").rstrip("/"),
+        api_key=settings.text("LLM_API_KEY", omp_key if omp_provider == provider else ""),
+        seconds=settings.number("LLM_SECONDS", 120, least=1),
+    )
+
+
+def _completed(choice: Choice) -> Choice:
+    if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[!-~]*)?", choice.base_url, re.ASCII):
+        raise NoModel(f"{PREFIX}LLM_BASE_URL is not a plain URL.", hint="Write it like http://localhost:11434/v1.")
+    if choice.is_official and not choice.api_key:
+        hint = f"Send `api_key`, or start the server with {PREFIX}LLM_PROVIDER and {PREFIX}LLM_API_KEY."
+        raise NoModel(f"No API key is set for {choice.provider}.", hint=hint)
+    if not re.fullmatch(r"[!-~]*", choice.api_key):
+        raise NoModel("The API key holds a space, or a character that is not ASCII.", hint="Copy it again.")
+    return replace(choice, model=choice.model or _DEFAULT_MODELS[choice.provider])

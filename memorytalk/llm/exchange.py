@@ -1,0 +1,50 @@
+"""What every provider is given, what it gives back, and how it fails.
+
+A failure is told in our own words: a provider's message may quote the key or the text.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from memorytalk.errors import ModelFailure
+
+Schema = Mapping[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Question:
+    system: str
+    user: str
+    schema: Schema | None = None
+
+
+class Cause(Enum):
+    KEY = "refused the key", "Check MEMORY_TALK_LLM_API_KEY, or the request's `api_key`."
+    SIGNED_OUT = "is not signed in", "Run it once as the server's user, and sign in."
+    MISSING = "could not be started", "Install it on the server's PATH."
+    QUOTA = "has reached a rate limit or its quota", "Try again later, or check the plan."
+    OVERLOADED = "is overloaded or down", "Try again later."
+    UNREACHABLE = "could not be reached", "Check the network and MEMORY_TALK_LLM_BASE_URL."
+    UNKNOWN_MODEL = "does not know the model or the path", "Check MEMORY_TALK_LLM_MODEL and MEMORY_TALK_LLM_BASE_URL."
+    TOO_LONG = "cannot take so long a text", "Send less, or use a model with a larger context."
+    REJECTED = "rejected the request", "Check MEMORY_TALK_LLM_MODEL, and that the account has credit."
+    SLOW = "did not answer in time", "Try again, or raise MEMORY_TALK_LLM_SECONDS."
+    TRUNCATED = "was cut off before the end of its answer", "Send a shorter text."
+    REFUSED = "declined to answer", "Leave out what it may object to, or use another model."
+    GARBLED = "answered in a form that is not its API's", "Check MEMORY_TALK_LLM_BASE_URL."
+    CRASHED = "ended without an answer", "Run it by hand to see why, and see `memory.talk doctor`."
+    EMPTY = "gave an empty answer twice", "Try again, or use another model."
+    MISFIT = "twice gave an answer that is not the JSON asked for", "Try again, or use a more capable model."
+
+    def failure(self, provider: str, note: str = "") -> ModelFailure:
+        what, hint = self.value
+        return ModelFailure(f"The model provider `{provider}` {what}{f' ({note})' if note else ''}.", hint=hint)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    text: str
+    tokens: int
+    fault: Cause | None = None  # Not raised, because such a reply still costs tokens.

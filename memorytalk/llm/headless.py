@@ -1,0 +1,158 @@
+"""The user's own signed-in `claude` or `codex`, run once: unable to act, and unseen by our hooks."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import Any
+
+from memorytalk.agents.common import folder_from
+from memorytalk.llm.choice import Choice
+from memorytalk.llm.exchange import Cause, Question, Reply
+
+_OUTPUT_BYTES = 4_000_000
+# Our own variables, and the marks of the agent or the terminal that the server was started from.
+_WITHHELD = re.compile(
+    r"MEMORY_TALK_.*|OMP_(AI_.*|API_KEY)|TMUX(_PANE)?|(OLD)?PWD"
+    r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
+)
+_NOTICES = {
+    Cause.TOO_LONG: r"too long|context (length|window)",
+    Cause.QUOTA: r"quota|(usage|rate|weekly|session|hour)[ _]limit|hit your .{0,20}limit|credit balance|\b429\b",
+    Cause.SIGNED_OUT: r"log ?in\b|logged in|sign in|api key|unauthorized|\b401\b",
+    Cause.OVERLOADED: r"overloaded|high demand|\b(500|502|503|529)\b",
+}
+# Codex has no one switch for its tools. As settings, unlike with `--disable`, names that it lacks do no harm.
+_CODEX_FEATURES_OFF = [
+    *("hooks", "plugins", "apps", "memories", "goals", "multi_agent", "tool_suggest", "sleep_tool"),
+    *("shell_tool", "shell_snapshot", "unified_exec", "browser_use", "computer_use", "view_image", "image_generation"),
+    "unbounded_connection_retries",
+]
+_CODEX_SETTINGS = [
+    *("notify=[]", "project_doc_max_bytes=0", "agents.enabled=false", 'web_search="disabled"'),
+    'approval_policy="never"',
+    *(f"features.{name}=false" for name in _CODEX_FEATURES_OFF),
+]
+
+
+@dataclass(frozen=True)
+class _Run:
+    status: int
+    output: str
+    errors: str
+
+    def events(self, kind: str) -> list[dict[str, Any]]:
+        found: list[Any] = []
+        for line in self.output.split("\n"):
+            with suppress(ValueError, RecursionError):
+                value = json.loads(line)
+                found += value if isinstance(value, list) else [value]  # Claude lists them when set to be verbose.
+        return [event for event in found if isinstance(event, dict) and event.get("type") == kind]
+
+
+def ask_claude(choice: Choice, question: Question, environment: Mapping[str, str]) -> Reply:
+    options = ["-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
+    options += ["--output-format", "json", "--system-prompt", question.system]
+    if question.schema:
+        options += ["--json-schema", json.dumps(question.schema)]
+    run = _run(choice, options, question.user, environment)
+    if not (results := run.events("result")):
+        return _failed(run.output + run.errors)
+    result = results[-1]
+    text, structured = str(result.get("result") or ""), result.get("structured_output")
+    tokens = _tokens(result, "input", "cache_creation_input", "cache_read_input", "output")
+    # A text that cost no tokens is the program's own notice, not the model's answer.
+    if run.status or result.get("is_error") or (structured is None and not tokens and _notice(text)):
+        return _failed(text + run.errors, tokens)
+    fault = {"max_tokens": Cause.TRUNCATED, "refusal": Cause.REFUSED}.get(str(result.get("stop_reason")))
+    return Reply(text=text if structured is None else json.dumps(structured), tokens=tokens, fault=fault)
+
+
+def ask_codex(choice: Choice, question: Question, environment: Mapping[str, str]) -> Reply:
+    with TemporaryDirectory(prefix="memorytalk-") as folder:
+        instructions, schema = Path(folder, "instructions.md"), Path(folder, "schema.json")
+        instructions.write_text(question.system, encoding="utf-8")
+        settings = [*_CODEX_SETTINGS, f"model_instructions_file={_quoted(instructions)}", _no_mcp(environment)]
+        options = ["exec", "--json", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only"]
+        options += [part for setting in settings for part in ("-c", setting)]
+        if question.schema:
+            schema.write_text(json.dumps(question.schema))
+            options += ["--output-schema", str(schema)]
+        run = _run(choice, options, question.user, environment)
+    turns = run.events("turn.completed")
+    tokens = sum(_tokens(turn, "input", "output") for turn in turns)
+    if run.status or not turns:
+        return _failed(str(run.events("turn.failed") or run.output + run.errors), tokens)
+    items = [event.get("item") for event in run.events("item.completed")]
+    said = [item.get("text") for item in items if isinstance(item, dict) and item.get("type") == "agent_message"]
+    text = str(said[-1] or "") if said else ""
+    return _failed(text) if not tokens and _notice(text) else Reply(text=text, tokens=tokens)
+
+
+def _no_mcp(environment: Mapping[str, str]) -> str:
+    """Codex turns servers off only by name. It reports an unreadable file for itself."""
+    servers = {}
+    with suppress(OSError, ValueError):
+        config = folder_from(environment, "CODEX_HOME", ".codex") / "config.toml"
+        servers = tomllib.loads(config.read_text(encoding="utf-8-sig")).get("mcp_servers", {})
+    return "mcp_servers={" + ",".join(f"{_quoted(name)}={{enabled=false}}" for name in servers) + "}"
+
+
+def _quoted(value: object) -> str:
+    return json.dumps(str(value), ensure_ascii=False)
+
+
+def _tokens(event: Mapping[str, Any], *kinds: str) -> int:
+    usage = event.get("usage")
+    counts = [usage.get(f"{kind}_tokens") for kind in kinds] if isinstance(usage, dict) else []
+    return sum(count for count in counts if isinstance(count, int))
+
+
+def _notice(text: str) -> Cause | None:
+    return next((cause for cause, words in _NOTICES.items() if re.search(words, text, re.IGNORECASE)), None)
+
+
+def _failed(said: str, tokens: int = 0) -> Reply:
+    return Reply(text="", tokens=tokens, fault=_notice(said) or Cause.CRASHED)
+
+
+def _run(choice: Choice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
+    """Through files, because a child that outlives the program would hold a pipe open."""
+    kept = {name: value for name, value in environment.items() if not _WITHHELD.fullmatch(name)}
+    with (
+        TemporaryDirectory(prefix="memorytalk-", ignore_cleanup_errors=True) as empty,
+        TemporaryFile() as stdin,
+        TemporaryFile() as stdout,
+        TemporaryFile() as stderr,
+    ):
+        stdin.write(text.encode(errors="replace"))
+        stdin.seek(0)
+        try:
+            process = subprocess.Popen(
+                [choice.provider, *options, *([f"--model={choice.model}"] if choice.model else [])],
+                env=kept | {"MEMORY_TALK_NO_HOOKS": "1"},
+                cwd=empty,
+                stdin=stdin,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Cause.MISSING.failure(choice.provider, error.strerror or "") from None
+        try:
+            status = process.wait(choice.seconds)
+        except subprocess.TimeoutExpired:
+            raise Cause.SLOW.failure(choice.provider) from None
+        finally:
+            with suppress(ProcessLookupError, PermissionError):  # The group is empty; macOS says the latter.
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+        output, errors = (os.pread(f.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace") for f in (stdout, stderr))
+    return _Run(status, output, errors)
