@@ -1,0 +1,23 @@
+"""A small real embedding model, downloaded once and kept between runs."""
+
+import os
+
+from tests.support import ROOT
+
+SMALL_MODEL = "Xenova/all-MiniLM-L6-v2"
+MODELS = ROOT / ".tools" / "models"
+
+
+def network_variables():
+    """What a download needs from the developer's environment."""
+    certificates = ("SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+    return {
+        name: value
+        for name, value in os.environ.items()
+        if name.startswith("HF_HUB_") or name.upper().endswith("_PROXY") or name in ("HF_ENDPOINT", *certificates)
+    }
+
+
+def model_variables(model=SMALL_MODEL):
+    """For `make_instance(**model_variables())`, in a test marked `installs`. With no server, call `embedder.tend()`."""
+    return {"MEMORY_TALK_EMBEDDINGS": model, "MEMORY_TALK_MODELS": str(MODELS), **network_variables()}
