@@ -28,7 +28,8 @@ class Chats:
     ) -> Chat:
         """A browser posts a growing chat again and again, so one from a known address replaces the last."""
         spoken = spoken_messages(messages)
-        values = {"model": model, "topic": topic_of(spoken, topic), "messages": spoken, "updated_at": instant()}
+        values: dict[str, Any] = {"model": model, "topic": topic_of(spoken, topic), "messages": spoken}
+        values["updated_at"] = instant()
         with self._db.write():
             id = source_url and self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))
             if id:

@@ -26,6 +26,11 @@ _GIVEN = ("content", "type", "source", "tags", "namespace", "expires_at", "metad
 _TIMES = ("created_at", "updated_at")
 _OUR_KIND_OF_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 _BATCH, _LISTED_ERRORS = 500, 10_000
+# Built once: building a query costs more than running it.
+_CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
+    (table.c.id == sa.bindparam("id"))
+    | ((table.c.owner == sa.bindparam("owner")) & (table.c.fingerprint == sa.bindparam("fingerprint")))
+)
 
 
 def as_omp(memory: Memory) -> dict[str, Any]:
@@ -83,7 +88,7 @@ def _draft(record: object) -> Draft:
         if name not in given:
             raise InvalidField(name, "is missing")
     values = checked_values(Draft(**given))
-    times = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
+    times: dict[str, Any] = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
     id = record.get("id")
     # The fingerprint finds it again where it could not keep its id.
     identity = json.dumps(id or [given, times], sort_keys=True, default=str)
@@ -92,12 +97,6 @@ def _draft(record: object) -> Draft:
         id=id if isinstance(id, str) and _OUR_KIND_OF_ID.fullmatch(id) else None,
         fingerprint="omp:" + hashlib.sha256(identity.encode()).hexdigest()[:32],
     )
-
-
-_CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
-    (table.c.id == sa.bindparam("id"))
-    | ((table.c.owner == sa.bindparam("owner")) & (table.c.fingerprint == sa.bindparam("fingerprint")))
-)
 
 
 def _keep(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> bool:
