@@ -62,6 +62,10 @@ class Blocked(MemoryTalkError):
     code = "blocked"
 
 
+class CutOff(Blocked):
+    """A dialog opened after the text was typed and before it was submitted, so typing it again would double it."""
+
+
 class Gone(MemoryTalkError):
     code = "gone"
 

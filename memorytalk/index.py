@@ -42,6 +42,11 @@ class Index:
                 self.discard()
                 return self._transact(job)
 
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds the pages of what has been deleted."""
+        with self._lock:
+            self._connect().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def discard(self) -> None:
         with self._lock:
             self.close()
@@ -80,7 +85,9 @@ class Index:
     def _open(self) -> sqlite3.Connection:
         self._connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
         self._connection.row_factory = sqlite3.Row
-        self._connection.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;")
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+        )
         return self._connection
 
 

@@ -4,13 +4,14 @@ from fastapi import Query
 
 from memorytalk import limits
 from memorytalk.api.common import Bench, By, Input, Limit, Reply, ok, router
-from memorytalk.models.recall import Brief, SearchResult
+from memorytalk.models.recall import Brief, Mode, SearchResult
 from memorytalk.models.works import Project
 from memorytalk.workbench import operations
 
 routes = router("/api", "recall")
 
 Question = Annotated[str, Query(max_length=limits.TEXT_CHARACTERS)]
+Tags = Annotated[list[str], Query(default_factory=list, max_length=20, description="All must match")]
 Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
 
 
@@ -20,21 +21,33 @@ class FolderLink(Input):
 
 
 @routes.get("/search")
-def search(q: Question, bench: Bench, limit: Limit = 20, layer: str | None = None) -> Reply[SearchResult]:
-    """Metas, works and people, best first, across all projects."""
-    return ok(bench.search(q, limit=limit, layer=layer))
+def search(
+    q: Question, bench: Bench, by: By, tag: Tags, limit: Limit = 20, layer: str | None = None, mode: Mode | None = None
+) -> Reply[SearchResult]:
+    """Metas, memories, works, people and rounds, best first, across all projects."""
+    return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
 
 
 @routes.get("/recall")
-def recall(q: Question, bench: Bench, by: By, budget: Budget = None, directory: str | None = None) -> Reply[Brief]:
+def recall(
+    q: Question,
+    bench: Bench,
+    by: By,
+    tag: Tags,
+    budget: Budget = None,
+    directory: str | None = None,
+    explain: bool = False,
+) -> Reply[Brief]:
     """What an agent would be told about a question, in the caller's work or in a directory on the server."""
-    return ok(operations.recall(bench, q, directory=directory, budget=budget, by=by))
+    return ok(operations.recall(bench, q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/works/{work_id}/recall")
-def recall_for_work(work_id: str, bench: Bench, q: Question = "", budget: Budget = None) -> Reply[Brief]:
-    """The work's brief. Cards are chosen for `q`, by default for the goal."""
-    return ok(operations.work_brief(bench, work_id, query=q, budget=budget))
+def recall_for_work(
+    work_id: str, bench: Bench, by: By, tag: Tags, q: Question = "", budget: Budget = None, explain: bool = False
+) -> Reply[Brief]:
+    """The work's brief. Cards and memories are chosen for `q`, by default for the goal."""
+    return ok(operations.work_brief(bench, work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/projects")

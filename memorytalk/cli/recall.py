@@ -1,42 +1,68 @@
 from pathlib import Path
+from typing import Any, get_args
 
 import click
 
-from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client
-from memorytalk.cli.output import show, table
-from memorytalk.models.recall import Brief
+from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
+from memorytalk.cli.output import show, table, warn
+from memorytalk.models.recall import Brief, Mode
 from memorytalk.text import plain
 
 commands = Group()
 budget_option = click.option("--budget", type=int, help="At most this many tokens; by default 2000.")
-explain_option = click.option("--explain", is_flag=True, help="Also say why each item was chosen.")
+explain_option = click.option("--explain", is_flag=True, help="Also say why each item was chosen, or left out.")
+tag_option = click.option("--tag", "tags", multiple=True, help="Only what has this tag. May be repeated.")
 
 
 def show_brief(brief: Brief, *, explain: bool) -> None:
-    rows = ([item.kind, item.shown, item.path or item.id, item.why] for item in brief.items)
-    reasons = f"\n{table(['kind', 'shown', 'item', 'why'], rows)}\n{brief.tokens} tokens" if explain else ""
-    show(brief, brief.text + reasons)
+    rows = [[item.kind, item.shown, item.path or item.id, item.why] for item in brief.items]
+    rows += [[item.kind, "left out", item.id, item.why] for item in brief.passed_over]
+    reasons = table(["kind", "shown", "item", "why"], rows, whole=True)
+    show(brief, f"{brief.text}\n{reasons}\n{brief.tokens} tokens, {brief.mode_used} ranking" if explain else brief.text)
+
+
+def say_if_by_words_alone(mode_used: Mode) -> None:
+    if mode_used != "keyword" or session().json:
+        return
+    index = client().info().index
+    if index.semantic != "ready" and not index.switched_off:
+        warn(f"Searched by words alone. {index.detail}")
 
 
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=int, help="At most this many; by default 20.")
 @click.option("--layer", help="Only this layer's objects.")
-def search(query: tuple[str, ...], limit: int | None, layer: str | None) -> None:
-    """Search metas, works and people, in every project."""
-    result = client().search(" ".join(query), limit=limit, layer=layer)
-    rows = ([hit.layer or hit.kind, hit.id, hit.snippet if hit.layer else hit.title] for hit in result.hits)
-    show(result, table(["kind", "id", "text"], rows, empty="Nothing matches."))
+@tag_option
+@click.option("--mode", type=click.Choice(get_args(Mode)), help="By default hybrid, where the model is ready.")
+@explain_option
+def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
+    """Search metas, memories, works, people and conversations, in every project."""
+    result = client().search(" ".join(query), **options)
+    rows = (
+        [
+            hit.layer or hit.kind,
+            hit.standing,
+            hit.id,
+            *[hit.why] * explain,
+            hit.title if hit.kind in ("work", "user") else hit.snippet,
+        ]
+        for hit in result.hits
+    )
+    show(result, table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches."))
+    if options["mode"] != "keyword":
+        say_if_by_words_alone(result.mode_used)
 
 
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("query", type=TEXT)
 @budget_option
+@tag_option
 @explain_option
-def recall(query: str, budget: int | None, explain: bool) -> None:
+def recall(query: str, **options: Any) -> None:
     """Print what an agent here would be told about a question."""
     directory = str(Path.cwd()) if client().connection.is_local else None
-    show_brief(client().recall(query, budget=budget, directory=directory), explain=explain)
+    show_brief(client().recall(query, directory=directory, **options), explain=options["explain"])
 
 
 @commands.group(cls=Group)

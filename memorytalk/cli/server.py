@@ -204,4 +204,5 @@ def _comes_true(condition: Callable[[], bool]) -> bool:
 
 def _show_running(home: Home, info: Info, headline: str) -> None:
     details = {"address": info.url, "API docs": f"{info.url}/docs", "home": info.home, "log": home.log, "pid": info.pid}
+    details["recall by meaning"] = ": ".join(filter(None, [info.index.semantic, info.index.detail]))
     show({"running": True, **asdict(info)}, f"{headline}\n{facts(details)}")

@@ -6,7 +6,7 @@ import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
 from memorytalk.cli.output import facts, show, table, warn, when
-from memorytalk.cli.recall import budget_option, explain_option, show_brief
+from memorytalk.cli.recall import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.worklets import worklet_table
 from memorytalk.models.works import InboxItem, Viewers, Work, WorkMerge, WorkNode
 from memorytalk.text import plain, tidy
@@ -113,10 +113,11 @@ def merge(work_id: str) -> None:
 @work_argument
 @click.option("--query", "-q", type=TEXT, help="Choose cards for this, rather than for the goal.")
 @budget_option
+@tag_option
 @explain_option
-def recall(work_id: str, query: str | None, budget: int | None, explain: bool) -> None:
+def recall(work_id: str, **options: Any) -> None:
     """Print the work's brief, in Markdown."""
-    show_brief(client().works.recall(work_id, query=query, budget=budget), explain=explain)
+    show_brief(client().works.recall(work_id, **options), explain=options["explain"])
 
 
 @work.command()

@@ -1,5 +1,6 @@
 """The typed Python client. Standard library only, so that it starts quickly."""
 
+from collections.abc import Sequence
 from os import PathLike
 
 from memorytalk.client.connection import Connection, encoded
@@ -9,7 +10,7 @@ from memorytalk.client.metas import MetasClient
 from memorytalk.client.users import AuthClient, UsersClient
 from memorytalk.client.worklets import WorkletsClient
 from memorytalk.client.works import WorksClient
-from memorytalk.models.recall import Brief, SearchResult
+from memorytalk.models.recall import Brief, Mode, SearchResult
 from memorytalk.models.system import Info
 from memorytalk.models.works import Project
 
@@ -42,11 +43,28 @@ class Client:
     def info(self) -> Info:
         return self.connection.get(Info, "/system/info")
 
-    def search(self, query: str, *, limit: int | None = None, layer: str | None = None) -> SearchResult:
-        return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer)
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int | None = None,
+        layer: str | None = None,
+        tags: Sequence[str] = (),
+        mode: Mode | None = None,
+    ) -> SearchResult:
+        return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer, tag=tags, mode=mode)
 
-    def recall(self, query: str, *, budget: int | None = None, directory: str | None = None) -> Brief:
-        return self.connection.get(Brief, "/recall", q=query, budget=budget, directory=directory)
+    def recall(
+        self,
+        query: str,
+        *,
+        budget: int | None = None,
+        directory: str | None = None,
+        tags: Sequence[str] = (),
+        explain: bool = False,
+    ) -> Brief:
+        options = {"budget": budget, "directory": directory, "tag": tags, "explain": explain}
+        return self.connection.get(Brief, "/recall", q=query, **options)
 
     def projects(self) -> list[Project]:
         return self.connection.get(list[Project], "/projects")

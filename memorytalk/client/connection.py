@@ -79,7 +79,7 @@ class Connection:
     ) -> T:
         """Values that are None are left out, so that the server's defaults apply."""
         query = _given(query or {})
-        target = f"/api{route}?{urlencode(query, errors='surrogateescape')}".removesuffix("?")
+        target = f"/api{route}?{urlencode(query, doseq=True, errors='surrogateescape')}".removesuffix("?")
         payload = (
             None if body is None else json.dumps(_given(body), ensure_ascii=False).encode(errors="surrogateescape")
         )

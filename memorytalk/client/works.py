@@ -73,8 +73,16 @@ class WorksClient:
     def merge(self, work: str) -> WorkMerge:
         return self._api.send(WorkMerge, "POST", work_route(work, "/merge"))
 
-    def recall(self, work: str, *, query: str | None = None, budget: int | None = None) -> Brief:
-        return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget)
+    def recall(
+        self,
+        work: str,
+        *,
+        query: str | None = None,
+        budget: int | None = None,
+        tags: Sequence[str] = (),
+        explain: bool = False,
+    ) -> Brief:
+        return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget, tag=tags, explain=explain)
 
     def trace(
         self, work: str, *, subtree: bool = False, worklet: str | None = None, after: str | None = None, wait: float = 0

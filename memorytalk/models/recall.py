@@ -1,8 +1,10 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from memorytalk.models.memories import Memory
 from memorytalk.models.metas import Standing
+
+Mode = Literal["keyword", "semantic", "hybrid"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -12,6 +14,8 @@ class Hit:
     title: str
     snippet: str
     score: float
+    why: str = ""
+    standing: Standing | None = None
     layer: str | None = None
     file: str | None = None
     line: int | None = None
@@ -23,6 +27,7 @@ class SearchResult:
     query: str
     hits: list[Hit]
     counts: dict[str, int]
+    mode_used: Mode = "keyword"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,14 +47,21 @@ class BriefItem:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Omission:
+    kind: str
+    id: str
+    why: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Brief:
     text: str
     tokens: int
     items: list[BriefItem]
     omitted: int
-
-
-Mode = Literal["keyword", "semantic", "hybrid"]
+    # Only when an explanation is asked for.
+    passed_over: list[Omission] = field(default_factory=list)
+    mode_used: Mode | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,6 +17,10 @@ class StoreInfo:
 class IndexInfo:
     pending: int
     semantic: Literal["ready", "loading", "off"]
+    # How far a download has come, or why recall is by words alone.
+    detail: str
+    # By choice, rather than for being offline.
+    switched_off: bool
 
 
 @dataclass(frozen=True, kw_only=True)

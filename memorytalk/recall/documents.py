@@ -1,26 +1,29 @@
-"""The search index: documents, kept up to date from their sources, and ranked by BM25."""
+"""The search index's documents, kept up to date from their sources."""
 
-import json
 import sqlite3
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
 from memorytalk.index import Index, cursor_of, move_cursor
-from memorytalk.recall.terms import document_terms, query_terms
+from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, joined_labels, terms_table
+from memorytalk.recall.terms import document_terms, is_mostly_unspaced
 
 T = TypeVar("T")
 
-SCHEMA = """
+_COLUMNS = "title, text, context, near, content = '', tokenize = 'porter unicode61'"
+SCHEMA = f"""
 CREATE TABLE documents (
-    id INTEGER PRIMARY KEY, kind TEXT NOT NULL, layer TEXT NOT NULL, key TEXT NOT NULL, folder TEXT NOT NULL,
-    status TEXT NOT NULL, pinned INTEGER NOT NULL, rev TEXT NOT NULL, title TEXT NOT NULL,
-    UNIQUE (kind, layer, key)
+    id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, layer TEXT, key TEXT, folder TEXT, namespace TEXT, owner TEXT,
+    status TEXT, pinned INTEGER, expires_at TEXT, warm_at TEXT, unspaced INTEGER, rev TEXT, thread TEXT, position TEXT,
+    labels TEXT, title TEXT, UNIQUE (kind, layer, key)
 );
 CREATE INDEX documents_by_layer ON documents (layer, status);
+CREATE INDEX documents_by_namespace ON documents (namespace) WHERE namespace IS NOT NULL;
+CREATE INDEX documents_by_thread ON documents (thread, position) WHERE thread IS NOT NULL;
 CREATE INDEX documents_pinned ON documents (id) WHERE pinned;
--- Apart from the rest, so that ranking reads only small rows.
-CREATE TABLE texts (id INTEGER PRIMARY KEY, context TEXT NOT NULL, text TEXT NOT NULL);
+-- Apart from the rest, so that ranking reads only small rows. `near` is null until the terms are indexed.
+CREATE TABLE texts (id INTEGER PRIMARY KEY, date TEXT, near TEXT, context TEXT, text TEXT);
 CREATE TABLE tallies (layer TEXT, status TEXT, folder TEXT, documents INTEGER, PRIMARY KEY (layer, status, folder));
 CREATE TRIGGER tally_in AFTER INSERT ON documents BEGIN
     INSERT INTO tallies VALUES (new.layer, new.status, new.folder, 1)
@@ -29,11 +32,11 @@ END;
 CREATE TRIGGER tally_out AFTER DELETE ON documents BEGIN
     UPDATE tallies SET documents = documents - 1 WHERE (layer, status, folder) = (old.layer, old.status, old.folder);
 END;
-CREATE VIRTUAL TABLE terms USING fts5(title, text, context, content = '', tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE {terms_table(MEMORIES)} USING fts5({_COLUMNS});
+CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
 """
-_WEIGHTS = "2.0, 1.0, 0.3"
-_MOST_TERMS = 32
-_COUNTED_TERMS = 400
+_NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
+_PURGE_DUE = "purge"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,12 +46,22 @@ class Document:
     layer: str = ""
     title: str = ""
     text: str = ""
-    # Words that help to find it but are not its own, such as its folder's.
+    # Words that find it but are not its own, such as its folder's.
     context: str = ""
-    # Its top-level folder, folded, for keeping projects apart.
+    # Its date in words, and its neighbours in a thread, raise it in a ranking but do not find it.
+    date: str = ""
+    thread: str | None = None
+    position: str = ""
+    # For `Scope`: a meta's top-level folder, folded; a memory's namespace; and the owner of what is private.
     folder: str = ""
+    namespace: str | None = None
+    owner: str | None = None
+    labels: Collection[str] = ()
     status: str = ""
     pinned: bool = False
+    expires_at: str | None = None
+    # When it was last written or recalled, for what fades.
+    warm_at: str | None = None
     rev: str = ""
     removed: bool = False
 
@@ -57,138 +70,107 @@ class Source(Protocol):
     name: str
 
     def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
-        """What has changed since a cursor, and the next cursor."""
-
-
-@dataclass(frozen=True)
-class Scope:
-    """Which documents count. None means any."""
-
-    layers: Collection[str] | None = None
-    status: str | None = None
-    hidden_folders: Collection[str] = ()
-
-    def sql(self) -> tuple[str, list[object]]:
-        conditions, values = ["1"], list[object]()
-        if self.layers is not None:
-            conditions.append(f"layer IN ({', '.join('?' * len(self.layers))})")
-            values += self.layers
-        if self.status is not None:
-            conditions.append("status = ?")
-            values.append(self.status)
-        if self.hidden_folders:
-            conditions.append("folder NOT IN (SELECT value FROM json_each(?))")
-            values.append(json.dumps(list(self.hidden_folders)))
-        return " AND ".join(conditions), values
+        """Some or all of what has changed since a cursor, and the next cursor."""
 
 
 class Documents:
     def __init__(self, index: Index, sources: Sequence[Source]) -> None:
         self._index, self._sources = index, sources
 
-    def query(self, job: Callable[["Finder"], T]) -> T:
+    def query(self, job: Callable[[sqlite3.Connection], T]) -> T:
         """Run a job on an index that holds every finished write."""
 
         def run(db: sqlite3.Connection) -> T:
-            self._catch_up(db)
-            return job(Finder(db))
+            while self._advance(db):
+                pass
+            return job(db)
 
         return self._index.run(run)
 
     def catch_up(self) -> None:
-        self._index.run(self._catch_up)
+        """A step at a time, so that other users of the index get a turn."""
+        while self._index.run(self._advance):
+            pass
 
-    def _catch_up(self, db: sqlite3.Connection) -> None:
+    def purge(self) -> None:
+        """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
+
+        def merge(db: sqlite3.Connection) -> bool:
+            if due := cursor_of(db, _PURGE_DUE) == "yes":
+                db.execute(f"INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}) VALUES ('optimize')")
+                move_cursor(db, _PURGE_DUE, "no")
+            return due
+
+        if self.query(merge):
+            self._index.scrub()
+
+    def _advance(self, db: sqlite3.Connection) -> bool:
+        moved = False
         for source in self._sources:
             cursor = int(cursor_of(db, source.name) or 0)
             documents, reached = source.changes(cursor)
+            unindexed: dict[int, None] = {}
             for document in documents:
-                _store(db, document)
+                unindexed |= dict.fromkeys(_store(db, document))
+            for document_id in unindexed:
+                _index_terms(db, document_id)
             if reached != cursor:
                 move_cursor(db, source.name, str(reached))
+                moved = True
+        return moved
 
 
-class Finder:
-    """Rows have the columns of `documents`, and a `score` when they are ranked."""
-
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
-
-    def ranked(self, query: str, scope: Scope, limit: int) -> list[Any]:
-        if not (terms := query_terms(query)):
-            return self._literal(query.strip(), scope, limit)
-        where, values = scope.sql()
-        sql = f"""SELECT documents.*, -bm25(terms, {_WEIGHTS}) AS score
-                  FROM terms CROSS JOIN documents ON documents.id = terms.rowid
-                  WHERE terms MATCH ? AND {where} ORDER BY score DESC, id DESC LIMIT ?"""
-        return self._db.execute(sql, [_any_of(self._rarest(terms)), *values, limit]).fetchall()
-
-    def pinned(self, scope: Scope, limit: int) -> list[Any]:
-        where, values = scope.sql()
-        sql = f"SELECT * FROM documents INDEXED BY documents_pinned WHERE pinned AND {where} ORDER BY id DESC LIMIT ?"
-        return self._db.execute(sql, [*values, limit]).fetchall()
-
-    def latest(self, scope: Scope, limit: int) -> list[Any]:
-        """Layer by layer, so that the index gives the order and nothing has to be sorted."""
-        rows: list[Any] = []
-        for layer in scope.layers or ():
-            where, values = replace(scope, layers=[layer], status=scope.status or "").sql()
-            rows += self._db.execute(
-                f"SELECT * FROM documents WHERE {where} ORDER BY id DESC LIMIT ?", [*values, limit]
-            )
-        return sorted(rows, key=lambda row: -row["id"])[:limit]
-
-    def count(self, scope: Scope) -> int:
-        where, values = scope.sql()
-        return int(self._db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
-
-    def size(self) -> int:
-        return self.count(Scope())
-
-    def frequency(self, term: str) -> int:
-        """How many documents have it. Counting stops where more would make no difference."""
-        sql = "SELECT count(*) FROM (SELECT 1 FROM terms WHERE terms MATCH ? LIMIT 2000)"
-        return int(self._db.execute(sql, [_any_of([term])]).fetchone()[0])
-
-    def holding(self, term: str, ids: Collection[int]) -> set[int]:
-        sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND rowid IN (SELECT value FROM json_each(?))"
-        return {row[0] for row in self._db.execute(sql, [_any_of([term]), json.dumps(list(ids))])}
-
-    def text(self, row: Any) -> str:
-        return str(self._db.execute("SELECT text FROM texts WHERE id = ?", [row["id"]]).fetchone()[0])
-
-    def _rarest(self, terms: list[str]) -> list[str]:
-        """A long prompt is searched by its most telling terms: each term costs time for each document that has it."""
-        if len(terms) <= _MOST_TERMS:
-            return terms
-        counts = {term: self.frequency(term) for term in terms[:_COUNTED_TERMS]}
-        return sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:_MOST_TERMS] or terms[:1]
-
-    def _literal(self, text: str, scope: Scope, limit: int) -> list[Any]:
-        """A query of symbols alone has no terms, so it is looked for as it stands."""
-        where, values = scope.sql()
-        sql = f"""SELECT documents.*, 1.0 AS score FROM documents JOIN texts USING (id)
-                  WHERE (instr(title, ?) OR instr(text, ?)) AND {where} ORDER BY id DESC LIMIT ?"""
-        return self._db.execute(sql, [text, text, *values, limit]).fetchall() if text else []
-
-
-def _any_of(terms: Iterable[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in terms)
-
-
-def _store(db: sqlite3.Connection, document: Document) -> None:
-    identity = [document.kind, document.layer, document.key]
-    sql = "SELECT id, title, text, context FROM documents JOIN texts USING (id) WHERE (kind, layer, key) = (?, ?, ?)"
-    if old := db.execute(sql, identity).fetchone():
-        # The table keeps no copy of the terms, so it must be told which to forget.
-        sql = "INSERT INTO terms (terms, rowid, title, text, context) VALUES ('delete', ?, ?, ?, ?)"
-        db.execute(sql, [old["id"], *map(document_terms, old[1:])])
+def _store(db: sqlite3.Connection, document: Document) -> list[int]:
+    """Returns the documents whose terms are now to be indexed."""
+    identity, disturbed = (document.kind, document.layer, document.key), []
+    if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
+        disturbed += _neighbours(db, old)
+        _forget_terms(db, old["id"])
         db.execute("DELETE FROM documents WHERE id = ?", [old["id"]])
         db.execute("DELETE FROM texts WHERE id = ?", [old["id"]])
+        if document.layer in (MEMORIES, NOTES):
+            move_cursor(db, _PURGE_DUE, "yes")
     if document.removed:
+        return disturbed
+    row: dict[str, Any] = vars(document) | {
+        "labels": joined_labels(document.labels),
+        "unspaced": is_mostly_unspaced(document.text or document.title),
+    }
+    sql = """INSERT INTO documents VALUES (NULL, :kind, :layer, :key, :folder, :namespace, :owner, :status, :pinned,
+             :expires_at, :warm_at, :unspaced, :rev, :thread, :position, :labels, :title)"""
+    row["id"] = db.execute(sql, row).lastrowid
+    db.execute("INSERT INTO texts VALUES (:id, :date, NULL, :context, :text)", row)
+    return [*disturbed, row["id"], *_neighbours(db, row)]
+
+
+def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> list[int]:
+    if row["thread"] is None:
+        return []
+    sides = (
+        f"""SELECT * FROM (SELECT id FROM documents WHERE thread = ?1 AND (position, id) {side} (?2, ?3)
+            ORDER BY position {order}, id {order} LIMIT {_NEIGHBOURS})"""
+        for side, order in (("<", "DESC"), (">", "ASC"))
+    )
+    return [found[0] for found in db.execute(" UNION ALL ".join(sides), [row["thread"], row["position"], row["id"]])]
+
+
+def _forget_terms(db: sqlite3.Connection, document_id: int) -> sqlite3.Row | None:
+    """The table keeps no copy of the terms, so it must be told which. Returns the document's row, if it has one."""
+    row: sqlite3.Row | None = db.execute(
+        "SELECT * FROM documents JOIN texts USING (id) WHERE id = ?", [document_id]
+    ).fetchone()
+    if row and row["near"] is not None:
+        table = terms_table(row["layer"])
+        sql = f"INSERT INTO {table} ({table}, rowid, title, text, context, near) VALUES ('delete', ?, ?, ?, ?, ?)"
+        db.execute(sql, [document_id, *(document_terms(row[name]) for name in ("title", "text", "context", "near"))])
+    return row
+
+
+def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
+    if (row := _forget_terms(db, document_id)) is None:
         return
-    row = [*identity, document.folder, document.status, document.pinned, document.rev, document.title]
-    new = db.execute("INSERT INTO documents VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
-    db.execute("INSERT INTO texts VALUES (?, ?, ?)", [new, document.context, document.text])
-    terms = map(document_terms, (document.title, document.text, document.context))
-    db.execute("INSERT INTO terms (rowid, title, text, context) VALUES (?, ?, ?, ?)", [new, *terms])
+    sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"
+    near = "\n".join([row["date"], *(db.execute(sql, [other]).fetchone()[0] for other in _neighbours(db, row))])
+    db.execute("UPDATE texts SET near = ? WHERE id = ?", [near, document_id])
+    sql = f"INSERT INTO {terms_table(row['layer'])} (rowid, title, text, context, near) VALUES (?, ?, ?, ?, ?)"
+    db.execute(sql, [document_id, *map(document_terms, (row["title"], row["text"], row["context"], near))])

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
-from memorytalk.recall.documents import Finder
+from memorytalk.recall.finder import Finder, Match
+from memorytalk.recall.ranking import Question
 from memorytalk.recall.terms import is_unspaced, telling_terms
 
 # Among a handful of documents every word looks common, so rarity is judged as if there were this many more.
@@ -14,21 +14,21 @@ _UNKNOWN_PAIR_WEIGHT = 0.4
 _MOST_TERMS = 64
 
 
-def clearly_relevant(finder: Finder, query: str, rows: Sequence[Any]) -> list[Any]:
-    """The rows that share enough of the query's rare words."""
-    if not rows:
+def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match]) -> list[Match]:
+    """The matches that share enough of the query's rare words."""
+    if not matches:
         return []
-    total, ids = finder.size() + _IMAGINED_DOCUMENTS, [row["id"] for row in rows]
+    total, ids = finder.size() + _IMAGINED_DOCUMENTS, [match.id for match in matches]
     weights, holders = {}, {}
-    for term in telling_terms(query)[:_MOST_TERMS]:
+    for term in telling_terms(question.text)[:_MOST_TERMS]:
         frequency = finder.frequency(term)
         rarity = math.log(total / (frequency + 0.5)) / math.log(total / 0.5)
         weights[term] = _UNKNOWN_PAIR_WEIGHT if not frequency and is_unspaced(term) else rarity
-        holders[term] = finder.holding(term, ids) if frequency else set()
+        holders[term] = finder.holding([term], ids) if frequency else set()
 
-    def convinces(row: Any) -> bool:
-        shared = [weight for term, weight in weights.items() if row["id"] in holders[term]]
+    def convinces(match: Match) -> bool:
+        shared = [weight for term, weight in weights.items() if match.id in holders[term]]
         coverage = sum(shared) / sum(weights.values()) if shared else 0
         return coverage >= 0.4 or (len(shared) >= 2 and coverage >= 0.25) or sum(shared) >= 2.2
 
-    return list(filter(convinces, rows))
+    return list(filter(convinces, matches))

@@ -2,76 +2,124 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
 
 from memorytalk.actor import Actor
-from memorytalk.memories.store import ANY, Filter
+from memorytalk.memories.store import ANY, Filter, Memories
 from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.metas.store import Metas
 from memorytalk.models.recall import FoundMemories, Hit, Mode, SearchResult
-from memorytalk.recall.documents import Documents, Finder, Scope
-from memorytalk.recall.rounds import ROUNDS
+from memorytalk.recall.entries import standing_of
+from memorytalk.recall.finder import Match
+from memorytalk.recall.ranking import Ranker, Ranking
+from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
 from memorytalk.recall.terms import normal, query_terms
 from memorytalk.text import one_line, shorten
 from memorytalk.users.accounts import Accounts
 
 _SNIPPET = 160
-_NO_LAYER = ""
 
 
 class Search:
-    def __init__(self, documents: Documents, metas: Metas, accounts: Accounts) -> None:
-        self._documents, self._metas, self._accounts = documents, metas, accounts
+    def __init__(self, ranking: Ranking, metas: Metas, memories: Memories, accounts: Accounts) -> None:
+        self._ranking, self._metas, self._memories, self._accounts = ranking, metas, memories, accounts
 
-    def __call__(self, query: str, *, limit: int, layer: str | None = None) -> SearchResult:
-        only = self._metas.layers.get(layer).name if layer else None
-        pattern = _pattern(query)
+    def __call__(
+        self,
+        query: str,
+        *,
+        limit: int,
+        layer: str | None = None,
+        tags: Collection[str] = (),
+        mode: Mode | None = None,
+        by: Actor | None = None,
+    ) -> SearchResult:
+        """A tool's key finds metas and memories only. With nobody asking, nothing private is found."""
+        knowledge_only = bool(layer or tags or (by and by.proof == "tool"))
+        layers = [self._metas.layers.get(layer).name] if layer else [*self._metas.layers.known, MEMORIES, NOTES]
+        scope = Scope(
+            layers if knowledge_only else [*layers, WORKS],
+            labels=[label("tag", tag) for tag in tags],
+            viewer=by.name if by else None,
+        )
+        question, pattern = self._ranking.question(query, mode), _pattern(query)
 
-        def find(finder: Finder) -> tuple[list[Hit], list[Hit]]:
-            def among(*layers: str) -> list[Hit]:
-                return [_hit(row, finder.text(row), pattern) for row in finder.ranked(query, Scope(layers), limit)]
+        def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
+            disputed = self._metas.catalog.disputed_cards()
 
-            return (among(only), []) if only else (among(_NO_LAYER, *self._metas.layers.known), among(ROUNDS))
+            def within(scope: Scope) -> list[Hit]:
+                return [self._hit(m, ranker.text(m), pattern, disputed) for m in ranker.ranked(question, scope, limit)]
 
-        found, rounds = self._documents.query(find)
-        hits = [self._located(hit) for hit in found]
-        best = hits[0].score if hits else 1.0
-        hits = sorted(hits if layer else hits + self._people(query, best), key=lambda hit: -hit.score)
-        hits = _page(hits, rounds, limit)
-        return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits))
+            return within(scope), [] if knowledge_only else within(Scope([ROUNDS]))
+
+        hits, rounds = self._ranking.query(find)
+        hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
+        self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
+        return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits), mode_used=question.mode)
 
     def memories(
         self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor
     ) -> FoundMemories:
-        return FoundMemories(memories=[], mode_used="keyword")
+        given = {name: getattr(wanted, name) for name in ("type", "tool", "owner", "work")}
+        labels = [label(name, value) for name, value in given.items() if value is not None]
+        scope = Scope(
+            {None: [MEMORIES, NOTES], True: [NOTES], False: [MEMORIES]}[wanted.is_note],
+            namespace=wanted.namespace,
+            labels=labels + [label("tag", tag) for tag in wanted.tags],
+            viewer=by.name,
+        )
+        question = self._ranking.question(query, mode)
+        ids = [match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, limit))]
+        self._ranking.recalled(ids[:3])
+        found = self._memories.by_ids(ids)
+        return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
-    def _located(self, hit: Hit) -> Hit:
-        if hit.layer is None:
+    def _hit(self, match: Match, text: str, pattern: re.Pattern[str], disputed: Collection[str]) -> Hit:
+        found = pattern.search(text)
+        start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - _SNIPPET // 4) if found else 0
+        hit = Hit(
+            kind=match.kind,
+            id=match.key,
+            title=one_line(match.title) or shorten(text),
+            snippet=("…" if start and text[start - 1] != "\n" else "")
+            + shorten(text[start:][: _SNIPPET * 4], _SNIPPET),
+            score=match.score,
+            why=match.why,
+            status=match.status or None,
+        )
+        if match.is_memory:
+            return replace(hit, standing=standing_of(match, disputed))
+        if match.kind != "meta":
             return hit
-        location = Address(hit.layer, hit.id).location
-        main = None if hit.layer == ORIGIN else self._metas.layers.known[hit.layer].main_file
-        return replace(hit, file=f"{location}/{main}" if main else location)
+        layer, location = self._metas.layers.known[match.layer], Address(match.layer, match.key).location
+        return replace(
+            hit,
+            layer=layer.name,
+            file=f"{location}/{layer.main_file}" if layer.main_file else location,
+            line=text.count("\n", 0, start) + 1 if found and layer.name == ORIGIN else None,
+            standing=standing_of(match, disputed) if layer.recall else None,
+        )
 
-    def _people(self, query: str, best: float) -> list[Hit]:
+    def _people(self, query: str) -> list[Hit]:
         """Few enough to look through. Someone named exactly comes first, a part of a name last."""
         wanted, hits = normal(query).casefold().strip(), []
         for user in self._accounts.all():
             names = [normal(name).casefold() for name in (user.name, user.display_name, user.email)]
             if wanted and any(wanted in name for name in names):
-                score = best * 2 if wanted in names else 0.0
-                hits.append(
-                    Hit(
-                        kind="user", id=user.name, title=user.display_name or user.name, snippet=user.email, score=score
-                    )
-                )
+                title, score = user.display_name or user.name, 2.0 if wanted in names else 0.0
+                hits.append(Hit(kind="user", id=user.name, title=title, snippet=user.email, score=score, why="name"))
         return hits
+
+
+def _best_first(hit: Hit) -> float:
+    return -hit.score
 
 
 def _page(hits: list[Hit], rounds: list[Hit], limit: int) -> list[Hit]:
     """Rounds far outnumber the rest, so they come last, and can win only a fifth of a page from it."""
     safe = hits[: limit - limit // 5]
-    contested = sorted(hits[len(safe) :] + rounds, key=lambda hit: -hit.score)[: limit - len(safe)]
+    contested = sorted(rounds + hits[len(safe) :], key=_best_first)[: limit - len(safe)]
     return sorted(safe + contested, key=lambda hit: hit.kind == "round")
 
 
@@ -79,20 +127,3 @@ def _pattern(query: str) -> re.Pattern[str]:
     """Matches the query's terms, longest first; a long word by its start, since the index has stemmed it."""
     terms = sorted(query_terms(query)[:64] or [query], key=len, reverse=True)
     return re.compile("|".join(re.escape(term[: max(4, len(term) - 3)]) for term in terms), re.IGNORECASE)
-
-
-def _hit(row: Any, text: str, pattern: re.Pattern[str]) -> Hit:
-    match = pattern.search(text)
-    start = max(text.rfind("\n", 0, match.start()) + 1, match.start() - _SNIPPET // 4) if match else 0
-    lead = "…" if start and text[start - 1] != "\n" else ""
-    is_round = row["layer"] == ROUNDS
-    return Hit(
-        kind=row["kind"],
-        id=row["key"],
-        title=shorten(text) if is_round else one_line(row["title"]),
-        snippet=lead + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
-        score=row["score"],
-        layer=None if is_round else row["layer"] or None,
-        line=text.count("\n", 0, start) + 1 if match and row["layer"] == ORIGIN else None,
-        status=row["status"] or None,
-    )

@@ -1,18 +1,24 @@
 """What goes into the search index."""
 
+import calendar
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from memorytalk import limits
+from memorytalk.memories.store import Memories
 from memorytalk.metas.catalog import LATEST
 from memorytalk.metas.issues import ARGUMENTS_HEADING, claim_in_name
 from memorytalk.metas.paths import ORIGIN, Address, parent_of
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
+from memorytalk.models.memories import Memory
 from memorytalk.recall.documents import Document
+from memorytalk.recall.scope import MEMORY_PLACES, ROUNDS, label
 from memorytalk.text import decode, fold, tidy
+from memorytalk.trace.conversations import Conversations
 from memorytalk.works.tree import Works
 
 # An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
@@ -66,6 +72,7 @@ class MetaSource:
         return replace(
             document,
             text="\n".join(filter(None, texts))[: limits.INDEXED_CHARACTERS],
+            labels=[label("tag", str(tag)) for tag in tags] if isinstance(tags := fields.get("tags"), list) else (),
             pinned=fields.get("pinned") is True,
             status=("decided" if "decision" in fields else "open") if address.layer == "issue" else "",
         )
@@ -89,3 +96,56 @@ class WorkSource:
     def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
         works, reached = self._works.changed_since(cursor)
         return (Document(kind="work", key=w.id, title=w.goal, text=w.reason, status=w.status) for w in works), reached
+
+
+class MemorySource:
+    name = "memories"
+    _STEP = 2000
+
+    def __init__(self, memories: Memories) -> None:
+        self._memories = memories
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        entries, reached = self._memories.changed_since(cursor, self._STEP)
+        return [document for entry in entries for document in self._documents(entry)], reached
+
+    def _documents(self, memory: Memory | str) -> list[Document]:
+        if isinstance(memory, str):
+            return [Document(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
+        kind, layer = MEMORY_PLACES[memory.is_note]
+        facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
+        session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
+        document = Document(
+            kind=kind,
+            layer=layer,
+            key=memory.id,
+            text=memory.content,
+            context=" ".join(memory.tags),
+            date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
+            # Neighbours lend each other their words, so they must be visible to the same people.
+            thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
+            position=memory.source["timestamp"] + memory.created_at,
+            namespace=memory.namespace,
+            owner=None if memory.shared else memory.owner,
+            labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
+            status="promoted" if memory.card else "chat" if "chat" in memory.tags else "",
+            expires_at=memory.expires_at,
+            warm_at=max(memory.updated_at, memory.recalled_at or ""),
+            rev=memory.updated_at,
+        )
+        return [document]
+
+
+class RoundSource:
+    name = "rounds"
+
+    def __init__(self, conversations: Conversations) -> None:
+        self._rounds = conversations.stored
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        rows, reached = self._rounds.since(cursor)
+        return (self._document(row) for row in rows if not row.automatic), reached
+
+    def _document(self, row: Any) -> Document:
+        key = f"{row.worklet or row.conversation}#{row.id}"
+        return Document(kind="round", layer=ROUNDS, key=key, text=row.text, status=row.role)

@@ -45,6 +45,12 @@ def telling_terms(query: str) -> list[str]:
     return [term for term in terms if not _GRAMMAR.intersection(term)]
 
 
+def is_mostly_unspaced(text: str) -> bool:
+    """Whether it is in Chinese, say, rather than in English. One character says about as much as three letters."""
+    unspaced = sum(map(len, re.findall(f"[{_UNSPACED}]+", text[:2000])))
+    return unspaced * 4 > len(text[:2000])
+
+
 def is_unspaced(term: str) -> bool:
     return re.match(f"[{_UNSPACED}]", term) is not None
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
-from memorytalk.errors import Blocked, Busy, Invalid, PlatformFailure
+from memorytalk.errors import Blocked, Busy, CutOff, Invalid, PlatformFailure
 from memorytalk.models.agents import Sent
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.waking import Waking
@@ -81,7 +81,7 @@ class Driver:
         """Only while holding the keyboard. On a dialog, Enter would approve."""
         record, pane = self._terminals.live(record.work, record.id)
         if self._states.now(record, pane) == "blocked":
-            raise _blocked(record, "The text was not submitted")
+            raise _blocked(record, "The text was not submitted", CutOff)
         self._terminals.tmux.press(pane, ["Enter"])
 
     def _await_confirmation(self, record: Any, pulse: Pulse, prompts: int) -> None:
@@ -103,8 +103,8 @@ def _as_prompt(text: str) -> str:
     return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
 
 
-def _blocked(record: Any, consequence: str) -> Blocked:
-    return Blocked(
+def _blocked(record: Any, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:
+    return kind(
         f"{record.id} shows a dialog that needs a person. {consequence}.",
         hint="See it with `memory.talk work screen`, and answer with `work enter` or `work key`.",
     )

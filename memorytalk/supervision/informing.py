@@ -6,6 +6,7 @@ from typing import Literal
 from memorytalk.models.recall import Brief
 from memorytalk.recall.briefs import Briefs
 from memorytalk.recall.receipts import Receipts, Recipient
+from memorytalk.recall.selection import Audience
 from memorytalk.works.routing import Routing
 from memorytalk.works.tree import Works
 
@@ -26,11 +27,14 @@ class Informing:
     def choose(
         self, recipient: Recipient, projects: Sequence[str], prompt: str
     ) -> tuple[Literal["brief", "prompt"], Brief] | None:
+        audience = Audience(user=recipient.user, projects=projects)
         if not self._receipts.is_briefed(recipient.conversation):
             if recipient.work is None:
-                return "brief", self._briefs.for_projects(projects, query=prompt, budget=self._budget)
+                return "brief", self._briefs.for_projects(audience, query=prompt, budget=self._budget)
             self._routing.catch_up()
-            return "brief", self._briefs.for_work(self._works.get(recipient.work), query=prompt, budget=self._budget)
+            return "brief", self._briefs.for_work(
+                self._works.get(recipient.work), audience, query=prompt, budget=self._budget
+            )
         given = self._receipts.given(recipient.conversation)
-        addition = self._briefs.for_prompt(prompt, projects, given, budget=min(self._budget, _PROMPT_TOKENS))
+        addition = self._briefs.for_prompt(prompt, audience, given, budget=min(self._budget, _PROMPT_TOKENS))
         return ("prompt", addition) if addition.items else None

@@ -10,7 +10,7 @@ from typing import Any
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
 from memorytalk.background import Signal
-from memorytalk.errors import Blocked, Busy, Gone, NotFound, PlatformFailure
+from memorytalk.errors import Blocked, Busy, CutOff, Gone, NotFound, PlatformFailure
 from memorytalk.models.agents import Waited
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.driver import Driver
@@ -88,7 +88,7 @@ class Watcher:
         try:
             if prompt := self._worklets.first_prompt(record):
                 self._driver.send(record.work, record.id, prompt, by=Actor(record.created_by))
-        except PlatformFailure as error:  # Typing it again could give it twice.
+        except (CutOff, PlatformFailure) as error:  # Typing it again could give it twice.
             self._works.report(record.work, f"its first prompt may not have arrived: {error.message}", by=SYSTEM)
         self._worklets.drop_first_prompt(record)
 
@@ -96,6 +96,6 @@ class Watcher:
         if wake := self._waking.compose(record.work):
             try:
                 self._driver.send(record.work, record.id, wake.text, by=SYSTEM)
-            except PlatformFailure as error:
+            except (CutOff, PlatformFailure) as error:
                 log.warning("Waking is unconfirmed: %s", error.message)
             self._waking.woke(wake)

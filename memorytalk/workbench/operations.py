@@ -11,6 +11,7 @@ from memorytalk.models.metas import Manager
 from memorytalk.models.recall import Brief
 from memorytalk.models.users import UserProfile, UserView
 from memorytalk.models.works import InboxItem, Managed, ManagedFolder, Work, WorkTrace
+from memorytalk.recall.selection import Audience
 from memorytalk.text import printable
 from memorytalk.trace.otlp import to_otlp
 from memorytalk.workbench.wiring import Workbench
@@ -82,12 +83,17 @@ def managed(bench: Workbench, ref: str | None, *, limit: int, before: int | None
     return Managed(folders=folders, unmanaged=[] if work else read_inbox(bench, None, **latest))
 
 
-def work_brief(bench: Workbench, ref: str, *, query: str = "", budget: int | None = None) -> Brief:
+def work_brief(
+    bench: Workbench, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any
+) -> Brief:
+    """With the asker's own private memories."""
     bench.routing.catch_up()
-    return bench.briefs.for_work(bench.works.get(ref), query=query, budget=budget)
+    return bench.briefs.for_work(bench.works.get(ref), Audience(user=by.name if by else None, tags=tags), **options)
 
 
-def recall(bench: Workbench, query: str, *, directory: str | None, budget: int | None, by: Actor) -> Brief:
+def recall(
+    bench: Workbench, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
+) -> Brief:
     """Within the projects of the asker's work; else of their directory, if that is in a repository."""
     projects: list[str] = []
     if by.work:
@@ -95,7 +101,7 @@ def recall(bench: Workbench, query: str, *, directory: str | None, budget: int |
         projects = bench.projects.of_work(work, bench.works.ancestors(work))
     elif directory and identify(path := Path(printable(directory))).git:
         projects = [bench.projects.at(path)]
-    return bench.briefs.for_query(query, projects, budget=budget)
+    return bench.briefs.for_query(query, Audience(user=by.name, projects=projects, tags=tags), **options)
 
 
 def read_trace(bench: Workbench, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:

@@ -13,12 +13,12 @@ from memorytalk.metas import catalog
 from memorytalk.metas.actions import Actions
 from memorytalk.metas.store import Metas
 from memorytalk.models.system import CaptureInfo, IndexInfo, Info, StoreInfo
-from memorytalk.recall import documents
+from memorytalk.recall import documents, vectors
 from memorytalk.recall.briefs import Briefs
+from memorytalk.recall.ranking import Ranking
 from memorytalk.recall.receipts import Receipts
-from memorytalk.recall.rounds import RoundSource
 from memorytalk.recall.search import Search
-from memorytalk.recall.sources import MetaSource, WorkSource
+from memorytalk.recall.sources import MemorySource, MetaSource, RoundSource, WorkSource
 from memorytalk.records import Database
 from memorytalk.settings import Settings
 from memorytalk.supervision.driver import Driver
@@ -56,7 +56,7 @@ class Workbench:
         self._store = settings.home.claim(settings.store)
 
         store, works_db, trace_db, memories_db = _open_stores(settings, self._store)
-        self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA)
+        self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
         self.embedder = Embedder(settings)
         for opened in (store, works_db, trace_db, memories_db, self.index, self.embedder):
             self._cleanup.callback(opened.close)
@@ -86,11 +86,15 @@ class Workbench:
         self.chats = Chats(memories_db)
         self.distiller = Distiller(settings, self.memories)
 
-        self.documents = documents.Documents(
-            self.index, [MetaSource(self.metas), WorkSource(self.works), RoundSource(self.conversations)]
+        sources: list[documents.Source] = [MetaSource(self.metas), WorkSource(self.works), MemorySource(self.memories)]
+        self.documents = documents.Documents(self.index, [*sources, RoundSource(self.conversations)])
+        self.memories.erased.connect(self.documents.purge)
+        self.vectors = vectors.Vectors(self.documents, self.embedder)
+        self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
+        self.search = Search(self.ranking, self.metas, self.memories, self.accounts)
+        self.briefs = Briefs(
+            self.ranking, self.metas, self.memories, self.works, self.inbox, self.projects, settings.recall_tokens
         )
-        self.search = Search(self.documents, self.metas, self.accounts)
-        self.briefs = Briefs(self.documents, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens)
 
         self.receipts = Receipts(works_db)
         waking = Waking(works_db, self.inbox, settings.wake_limit)
@@ -108,9 +112,12 @@ class Workbench:
     def start_chores(self) -> None:
         """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
         committed = self.metas.repository.moved
+        written = (committed, self.works.changed, self.memories.changed)
         for chore in (
             Chore("routing", self.routing.catch_up, committed),
-            Chore("indexing", self.documents.catch_up, committed, self.works.changed, self.trace.changed),
+            Chore("indexing", self.documents.catch_up, *written, self.trace.changed, rest=1),
+            Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, rest=0),
+            Chore("purging", self.documents.purge, rest=50, every=5),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, every=5),
@@ -121,9 +128,11 @@ class Workbench:
         ):
             chore.start()
             self._cleanup.callback(chore.stop)
+        self._cleanup.callback(self.embedder.close)  # First, so that no chore is left waiting for the model.
 
     def _release_memory(self) -> None:
         self.metas.repository.drop_caches()
+        self.vectors.release_if_idle()
         return_free_memory()
 
     def info(self) -> Info:
@@ -139,9 +148,16 @@ class Workbench:
             worktrace_db=str(settings.worktrace_db),
             workspace=str(settings.workspace),
             tmux_socket=settings.tmux_socket,
-            index=IndexInfo(pending=self.metas.catalog.pending(), semantic="off"),
+            index=self._index_info(),
             capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
         )
+
+    def _index_info(self) -> IndexInfo:
+        state, pending = self.embedder.state, self.metas.catalog.pending()
+        if state == "ready" and not pending:
+            pending = self.vectors.count_pending()
+        switched_off = self.settings.text("EMBEDDINGS").lower() == "off"
+        return IndexInfo(pending=pending, semantic=state, detail=self.embedder.detail, switched_off=switched_off)
 
     def __enter__(self) -> Self:
         return self

@@ -35,6 +35,7 @@ class Pulse:
     # When its input box first showed, and since when it has shown nothing that we know.
     ready_at: float | None = None
     lost_at: float | None = None
+    unready_at: float = 0.0
     # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
     # Held for a whole delivery, until the agent has confirmed it.
@@ -94,6 +95,8 @@ class States:
         if pulse.just_heard("PermissionRequest"):
             return "blocked"
         activity = self._look(agent, record, pane, pulse)
+        if activity != "idle":
+            pulse.unready_at = now
         if activity is None:
             return _unrecognised(pulse, pane)
         pulse.lost_at = None
@@ -104,7 +107,8 @@ class States:
         if activity == "busy" and is_new:
             pulse.ready_at = None
             return "starting"  # As while Codex connects to its MCP servers.
-        pulse.ready_at = pulse.ready_at or now
+        # Nothing looks at an idle agent, so the first look may come long after it was ready.
+        pulse.ready_at = pulse.ready_at or min(now, max(pulse.unready_at, pane.started_at) + _SLOWEST_TOOLS)
         if activity == "busy" or pulse.just_heard(*_TURN_OPENERS, COMMAND):
             return "busy"
         if pulse.prompts or not pulse.launched:

@@ -1,3 +1,4 @@
+from memorytalk.recall.selection import Audience
 from memorytalk.trace.tables import rounds
 
 
@@ -30,4 +31,4 @@ def test_rounds_neither_crowd_a_search_nor_reach_a_brief(bench, alice, chat):
         chat.ask("zeppelin zeppelin")
     bench.conversations.catch_up()
     assert [hit.kind for hit in bench.search("zeppelin", limit=10).hits] == ["work"] * 8 + ["round"] * 2
-    assert bench.briefs.for_query("zeppelin", []).items == []
+    assert bench.briefs.for_query("zeppelin", Audience()).items == []

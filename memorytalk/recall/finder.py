@@ -1,0 +1,133 @@
+"""Reading the index: by words, ranked with BM25, and by listing."""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
+
+from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, terms_table
+from memorytalk.recall.terms import query_terms
+
+_WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
+_OWN_WORDS = "{title text context}"
+_MOST_TERMS = 32
+_COUNTED_TERMS = 400
+_FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced"
+
+
+@dataclass
+class Match:
+    id: int
+    kind: str
+    layer: str
+    key: str
+    title: str
+    status: str
+    pinned: bool
+    rev: str
+    warm_at: str | None
+    unspaced: bool
+    # BM25, the cosine of the vectors, what is left after fading, and the three as one. Zero where not known.
+    words: float = 0.0
+    meaning: float = 0.0
+    freshness: float = 1.0
+    score: float = 0.0
+
+    @property
+    def is_memory(self) -> bool:
+        return self.layer in (MEMORIES, NOTES)
+
+    @property
+    def why(self) -> str:
+        reasons = [f"words {self.words:.2g}"] * bool(self.words) + [f"meaning {self.meaning:.2f}"] * bool(self.meaning)
+        reasons += [f"faded to {self.freshness:.0%}"] * (self.freshness < 0.99)
+        return "pinned" if self.pinned else f"score {self.score:.2f}: {', '.join(reasons)}" if self.score else "recent"
+
+
+class Finder:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+
+    def by_words(self, query: str, scope: Scope, limit: int) -> list[Match]:
+        if not (terms := query_terms(query)):
+            return self._literal(query.strip(), scope, limit)
+        table, (where, values) = terms_table(next(iter(scope.layers), "")), scope.sql()
+        terms = self._rarest(terms, table)
+        # Sorting small rows, and fetching the rest for the winners alone, halves the time.
+        sql = f"""SELECT {_FIELDS}, words FROM (
+                      SELECT id, -bm25({table}, {_WEIGHTS}) AS words
+                      FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid
+                      WHERE {table} MATCH ? AND {where} ORDER BY words DESC, id DESC LIMIT ?
+                  ) JOIN documents USING (id) ORDER BY words DESC, id DESC"""
+        found = self._matches(sql, [_any_of(terms), *values, limit])
+        if doubtful := {match.id for match in found if match.is_memory}:  # Its date or a neighbour may be what matched.
+            doubtful -= self.holding(terms, doubtful)
+        return [match for match in found if match.id not in doubtful]
+
+    def among(self, ids: Collection[int], scope: Scope) -> list[Match]:
+        where, values = scope.sql()
+        sql = f"SELECT {_FIELDS} FROM (SELECT value FROM json_each(?)) CROSS JOIN documents ON id = value WHERE {where}"
+        return self._matches(sql, [json.dumps(list(ids)), *values])
+
+    def ids_in(self, scope: Scope) -> list[int]:
+        where, values = scope.sql()
+        index = "INDEXED BY documents_by_namespace" if scope.namespace is not None else ""
+        return [row[0] for row in self.db.execute(f"SELECT id FROM documents {index} WHERE {where}", values)]
+
+    def pinned(self, scope: Scope, limit: int) -> list[Match]:
+        where, values = scope.sql()
+        sql = f"SELECT {_FIELDS} FROM documents INDEXED BY documents_pinned WHERE pinned AND {where}"
+        return self._matches(f"{sql} ORDER BY id DESC LIMIT ?", [*values, limit])
+
+    def latest(self, scope: Scope, limit: int) -> list[Match]:
+        """Layer by layer, so that the index gives the order and nothing has to be sorted."""
+        found = []
+        for layer in scope.layers:
+            where, values = replace(scope, layers=[layer], status=scope.status or "").sql()
+            sql = f"SELECT {_FIELDS} FROM documents WHERE {where} ORDER BY id DESC LIMIT ?"
+            found += self._matches(sql, [*values, limit])
+        return sorted(found, key=lambda match: -match.id)[:limit]
+
+    def count(self, scope: Scope) -> int:
+        """For metas, which have no owner and do not expire."""
+        if scope.labels:
+            return len(self.ids_in(scope))
+        where, values = scope.tallied_sql()
+        return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
+
+    def size(self) -> int:
+        return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
+
+    def frequency(self, term: str, table: str = "terms") -> int:
+        """How many documents have it. Counting stops where more would make no difference."""
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 2000)"
+        return int(self.db.execute(sql, [f"{_OWN_WORDS}: {_any_of([term])}"]).fetchone()[0])
+
+    def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
+        """Those of the documents whose own words include one of the terms."""
+        sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
+        return {row[0] for row in self.db.execute(sql, [f"{_OWN_WORDS}: ({_any_of(terms)})", json.dumps(list(ids))])}
+
+    def text(self, match: Match) -> str:
+        return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
+
+    def _matches(self, sql: str, values: list[object]) -> list[Match]:
+        return [Match(*row) for row in self.db.execute(sql, values)]
+
+    def _rarest(self, terms: list[str], table: str) -> list[str]:
+        """A long prompt is searched by its most telling terms: each term costs time for each document that has it."""
+        if len(terms) <= _MOST_TERMS:
+            return terms
+        counts = {term: self.frequency(term, table) for term in terms[:_COUNTED_TERMS]}
+        return sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:_MOST_TERMS] or terms[:1]
+
+    def _literal(self, text: str, scope: Scope, limit: int) -> list[Match]:
+        """A query of symbols alone has no terms, so it is looked for as it stands."""
+        where, values = scope.sql()
+        sql = f"""SELECT {_FIELDS}, 1.0 FROM documents JOIN texts USING (id)
+                  WHERE (instr(title, ?) OR instr(text, ?)) AND {where} ORDER BY id DESC LIMIT ?"""
+        return self._matches(sql, [text, text, *values, limit]) if text else []
+
+
+def _any_of(terms: Iterable[str]) -> str:
+    return " OR ".join(f'"{term}"' for term in terms)

@@ -1,0 +1,57 @@
+"""All the vectors in one array. A scan of 100,000 takes milliseconds, so there is no approximate index."""
+
+import sqlite3
+from collections.abc import Collection
+
+import numpy as np
+from numpy.typing import NDArray
+
+_PAGE = 4096
+
+
+class Matrix:
+    """It only grows. Rows of removed documents stay until it is next loaded, and no scope lets them through."""
+
+    def __init__(self, epoch: str, vector_bytes: int) -> None:
+        self.epoch = epoch
+        self._rows = np.empty((0, vector_bytes // 4), np.float32)
+        self._documents = np.empty(0, np.int64)
+        self._count = self._last = 0
+
+    def extend(self, db: sqlite3.Connection) -> None:
+        if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last]).fetchone()[0]):
+            return
+        if (needed := self._count + new) > len(self._rows):
+            rows = np.empty((needed + needed // 8 + 64, self._rows.shape[1]), np.float32)
+            rows[: self._count] = self._rows[: self._count]
+            self._rows, self._documents = rows, np.resize(self._documents, len(rows))
+        cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last])
+        while page := cursor.fetchmany(_PAGE):
+            at = slice(self._count, self._count + len(page))
+            self._rows[at] = np.frombuffer(b"".join(row[2] for row in page), np.float32).reshape(len(page), -1)
+            self._documents[at] = [row[1] for row in page]
+            self._count, self._last = at.stop, page[-1][0]
+
+    def compare(self, query: bytes) -> "Similarities":
+        return Similarities(
+            self._documents[: self._count], self._rows[: self._count] @ np.frombuffer(query, np.float32)
+        )
+
+
+class Similarities:
+    """Each chunk's cosine with one query. A document counts by its best chunk."""
+
+    def __init__(self, documents: NDArray[np.int64], cosines: NDArray[np.floating]) -> None:
+        self._documents, self._cosines = documents, cosines
+
+    def __len__(self) -> int:
+        return len(self._documents)
+
+    def best(self, chunks: int, *, among: Collection[int] | None = None) -> dict[int, float]:
+        documents, cosines = self._documents, self._cosines
+        if among is not None:
+            allowed = np.isin(documents, np.fromiter(among, np.int64, len(among)))
+            documents, cosines = documents[allowed], cosines[allowed]
+        top = np.argpartition(cosines, -chunks)[-chunks:] if chunks < len(cosines) else np.arange(len(cosines))
+        top = top[np.argsort(cosines[top])]  # Rising, so that a document's best chunk is the one that stays.
+        return dict(zip(documents[top].tolist(), cosines[top].tolist(), strict=True))
