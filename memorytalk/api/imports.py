@@ -1,3 +1,50 @@
-from memorytalk.api.common import router
+from typing import Annotated
+
+from pydantic import Field
+
+from memorytalk import limits
+from memorytalk.api.common import Bench, By, Input, Reply, ok, router
+from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
+from memorytalk.workbench import importing
 
 routes = router("/api/imports", "imports")
+
+
+class MemoryBatch(Input):
+    memories: Annotated[list[ForeignMemory], Field(max_length=limits.PAGE)]
+
+
+class OriginBatch(Input):
+    files: Annotated[list[OriginFile], Field(max_length=limits.PAGE)]
+
+
+class Transcript(Input):
+    transcript: PastTranscript
+
+
+class Directory(Input):
+    directory: str
+
+
+@routes.post("/memories")
+def import_memories(body: MemoryBatch, bench: Bench, by: By) -> Reply[ImportReport]:
+    """Add private memories in one transaction, passing over fingerprints that the caller has already."""
+    return ok(importing.import_memories(bench, body.memories, by=by))
+
+
+@routes.post("/origin")
+def import_origin(body: OriginBatch, bench: Bench, by: By) -> Reply[ImportReport]:
+    """Add origin files in one commit. A file that is there is never changed."""
+    return ok(importing.import_origin(bench, body.files, by=by))
+
+
+@routes.post("/transcript")
+def import_transcript(body: Transcript, bench: Bench, by: By) -> Reply[ImportReport]:
+    """Read an agent's past transcript, on the server's machine, into the trace."""
+    return ok(importing.import_transcript(bench, body.transcript, by=by))
+
+
+@routes.post("/project")
+def project_to_import_into(body: Directory, bench: Bench) -> Reply[str | None]:
+    """The project of a directory on the server's machine, which is registered if it is new."""
+    return ok(importing.project_at(bench, body.directory))

@@ -9,7 +9,9 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from memorytalk.errors import NotFound, PlatformFailure
 from memorytalk.models.trace import Round
+from memorytalk.text import shorten
 from memorytalk.trace.commands import Commands
 from memorytalk.trace.follower import Conversation, Follower
 from memorytalk.trace.readers import known_readers
@@ -66,6 +68,28 @@ class Conversations:
                 self._db.execute(conversations.delete().filter_by(id=conversation))
                 self._db.execute(conversations.insert().values(**vars(wanted)))
             self._follower(conversation)
+
+    def adopt(
+        self, agent: str, conversation: str, transcript: Path, *, user: str, project: str | None
+    ) -> tuple[int, int]:
+        """Store a past conversation. One that is known keeps its file, user and work, and is only brought up to date.
+
+        Returns how many rounds it had before, and has now.
+        """
+        if agent not in self._readers:
+            raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint=f"Give {', '.join(self._readers)}.")
+        with self._lock:
+            before, was_watched = self.stored.count(conversation), conversation in self._watched
+            if self._db.row(conversations.select().filter_by(id=conversation)) is None:
+                self.follow(agent, conversation, transcript, place=None, user=user, project=project)
+            follower = self._follower(conversation)
+        if follower:
+            self._drain([follower])
+            if not was_watched:  # Or thousands of old files would be looked at each second, for an hour.
+                follower.heard_at = transcript.stat().st_mtime
+        if conversation in self._failing:
+            raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
+        return before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
         """Store what is new in one conversation; or in all that are watched, and in the shells."""

@@ -60,6 +60,9 @@ class Rounds:
             rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
         return [_round(row) for row in rows]
 
+    def count(self, conversation: str) -> int:
+        return int(self._db.value(sa.select(sa.func.count()).where(rounds.c.conversation == conversation)))
+
     def last_answer(self, work: str) -> str | None:
         answers = sa.select(rounds.c.text).filter_by(work=work, role="assistant", subagent=None)
         answer: str | None = self._db.value(answers.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(1))

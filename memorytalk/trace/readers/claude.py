@@ -8,6 +8,7 @@ from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolRet
 from memorytalk.trace.readers.values import Notes, Record, counts, iso_ns, spelled_out, text_of
 
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
+_NOT_TYPED = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder|user-prompt-submit-)")
 _INTERRUPTION = "[Request interrupted by user"
 
 
@@ -39,7 +40,7 @@ def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Even
         yield TurnEnded(at, "interrupted")
     elif results or record.get("isMeta") or record.get("isCompactSummary"):
         return
-    elif _origin(record) == "human" or record.get("promptSource") == "sdk":
+    elif _origin(record) == "human" or record.get("promptSource") == "sdk" or _is_unmarked_prompt(record, text):
         yield TurnStarted(at)
         yield _prompt(at, text)
     elif _origin(record) or record.get("isSidechain"):  # A notification, or a subagent's task.
@@ -73,6 +74,12 @@ def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
 
 def _prompt(at: int, text: str) -> Said:
     return Said(at, "human", _PASTE_MARK.sub("", text))
+
+
+def _is_unmarked_prompt(record: Record, text: str) -> bool:
+    """Older versions do not say where a message came from."""
+    is_marked = _origin(record) or record.get("promptSource") or record.get("isSidechain")
+    return bool(text) and not is_marked and not _NOT_TYPED.match(text)
 
 
 def _origin(record: Record) -> str | None:

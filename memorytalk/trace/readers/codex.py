@@ -1,6 +1,8 @@
 """Codex CLI: `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
@@ -13,8 +15,11 @@ class CodexReader:
         if record["type"] == "session_meta":
             # A subagent's file starts with a copy of its parent's history, a second `session_meta` included.
             notes.setdefault("own_from", int(payload.get("subagent_history_start_ordinal") or 0))
+            notes.setdefault("has_items", payload.get("history_mode") == "paginated")
         if record.get("ordinal", 0) < notes.get("own_from", 0):
             return
+        if not notes.get("has_items", True):
+            yield from _before_items(at, payload)
         match record["type"], payload:
             case "event_msg", {"type": "task_started"}:
                 yield TurnStarted(at)
@@ -41,6 +46,28 @@ def _days_from(first: Path) -> list[Path]:
     """A subagent is filed under the day that it started, which may be later than its parent's."""
     later = [day for day in first.parents[2].glob("*/*/*") if day > first] if first.name.isdigit() else []
     return [first, *later]
+
+
+def _before_items(at: int, payload: Record) -> Iterator[Event]:
+    """How older versions record messages and tools."""
+    match payload:
+        case {"type": "user_message", "message": str(text)} if payload.get("kind") in (None, "plain"):
+            yield Said(at, "human", text)
+        case {"type": "agent_message", "message": str(text)}:
+            yield Said(at, "assistant", text)
+        case {"type": "function_call", "call_id": call, "name": name, "arguments": arguments}:
+            yield ToolCalled(at, call, name, spelled_out(_unpacked(arguments)))
+        case {"type": "custom_tool_call", "call_id": call, "name": name, "input": text}:
+            yield ToolCalled(at, call, name, text)
+        case {"type": "function_call_output" | "custom_tool_call_output", "call_id": call, "output": output}:
+            yield ToolReturned(at, call, text_of(_unpacked(output)), False)
+
+
+def _unpacked(value: object) -> object:
+    """Arguments, and some outputs, are a JSON object inside a string."""
+    with suppress(ValueError):
+        return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+    return value
 
 
 def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:

@@ -1,0 +1,111 @@
+"""Storing what was read from other tools. A record that is refused is reported, and does not stop the others."""
+
+import base64
+import os
+from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
+
+from memorytalk.actor import Actor
+from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge
+from memorytalk.memories.drafts import PROJECT_PREFIX, Draft
+from memorytalk.metas.paths import ORIGIN, safe_name
+from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
+from memorytalk.text import printable
+from memorytalk.workbench.wiring import Workbench
+
+_IMPORTED, _SKIPPED = ImportReport(imported=1), ImportReport(skipped=1)
+
+
+def import_memories(bench: Workbench, memories: Sequence[ForeignMemory], *, by: Actor) -> ImportReport:
+    """In one transaction, and private to the caller."""
+    with bench.memories.db.write():
+        return sum((_add_memory(bench, memory, by) for memory in memories), ImportReport())
+
+
+def import_transcript(bench: Workbench, transcript: PastTranscript, *, by: Actor) -> ImportReport:
+    path = Path(transcript.path)
+    if not (_is_readable(transcript.path) and path.is_file()):
+        return _left_out(transcript.path, "The server cannot read this file.")
+    project = project_at(bench, transcript.directory) if transcript.directory else None
+    before, after = bench.conversations.adopt(
+        transcript.agent, transcript.conversation, path, user=by.name, project=project
+    )
+    if not after:
+        return _left_out(transcript.path, "It holds no messages in a format that this version knows.")
+    return _IMPORTED if after > before else _SKIPPED
+
+
+def import_origin(bench: Workbench, files: Sequence[OriginFile], *, by: Actor) -> ImportReport:
+    """In one commit. If that is refused, each half is tried, until the files at fault stand alone."""
+    try:
+        return _commit_origin(bench, files, by)
+    except (BadPath, Exists, Guarded, Invalid, TooLarge) as error:
+        if len(files) <= 1:
+            return ImportReport(problems=[Problem(file.path, error.message) for file in files])
+        half = len(files) // 2
+        return import_origin(bench, files[:half], by=by) + import_origin(bench, files[half:], by=by)
+
+
+def project_at(bench: Workbench, directory: str) -> str | None:
+    """A directory that is gone gives its name, and is not registered: that would take the name from a real project."""
+    if _is_readable(directory) and Path(directory).is_dir():
+        return bench.projects.at(Path(directory))
+    return safe_name(PureWindowsPath(directory).name) or None  # This class knows both kinds of slash.
+
+
+def _add_memory(bench: Workbench, memory: ForeignMemory, by: Actor) -> ImportReport:
+    if bench.memories.has_fingerprint(memory.fingerprint, by=by):
+        return _SKIPPED
+    draft = Draft(
+        content=memory.content,
+        type=memory.type,
+        source={"tool": memory.tool, "session_id": memory.session, "timestamp": memory.created_at},
+        tags=memory.tags,
+        namespace=PROJECT_PREFIX + memory.project if memory.project else None,
+        metadata=memory.metadata,
+        created_at=memory.created_at,
+        fingerprint=memory.fingerprint,
+    )
+    try:
+        bench.memories.add(draft, by=by)
+    except Invalid as error:
+        return _left_out(memory.record, error.message)
+    return _IMPORTED
+
+
+def _commit_origin(bench: Workbench, files: Sequence[OriginFile], by: Actor) -> ImportReport:
+    report = ImportReport()
+    with bench.metas.change(by=by) as change:
+        for file in files:
+            address, data = bench.metas.address(ORIGIN, file.path), _content(file)
+            if change.touches(address):
+                raise Exists(f"The {address} is given twice.")
+            if (stored := change.base.read(address.path)) is None:
+                change.put_file(ORIGIN, address.path, data, f"import {address.path}")
+                report += _IMPORTED
+            elif stored == data:
+                report += _SKIPPED
+            else:
+                report += _left_out(
+                    address.path,
+                    "It differs from the file that is there, which stays: origin cannot be changed. To replace it, "
+                    "run `memory.talk meta rm origin PATH` and import again. To keep both, give another --into.",
+                )
+        if report.imported > 1:
+            change.summarize(ORIGIN, f"import {report.imported} files")
+    return report
+
+
+def _content(file: OriginFile) -> bytes:
+    try:
+        return base64.b64decode(file.content_base64, validate=True)
+    except ValueError as error:
+        raise Invalid("Its content is not base64.") from error
+
+
+def _is_readable(path: str) -> bool:
+    return Path(path).is_absolute() and printable(path) == path and os.access(path, os.R_OK)
+
+
+def _left_out(record: str, reason: str) -> ImportReport:
+    return ImportReport(problems=[Problem(record, reason)])

@@ -1,0 +1,36 @@
+import io
+import json
+
+import pytest
+
+from memorytalk.errors import Invalid
+from memorytalk.importing import omp
+
+
+def test_an_export_is_imported_once_and_a_bad_record_is_named_by_its_place(server):
+    memories = [
+        {"id": f"mem_{n}", "content": f"Fact {n}", "type": "semantic", "source": {"tool": "cursor"}} for n in range(260)
+    ]
+    del memories[255]["content"]
+    (server.root / "export.json").write_text(json.dumps({"omp_version": "0.1", "memories": memories}))
+    problems = [{"record": "Record 256 (mem_255)", "reason": "A memory's `content` is missing."}]
+    assert server.json("import", "omp", "export.json") == {"imported": 259, "skipped": 0, "problems": problems}
+    assert server.json("import", "omp", "export.json") == {"imported": 0, "skipped": 259, "problems": problems}
+
+
+@pytest.mark.parametrize(
+    ("data", "records"),
+    [(b'{"memories": []}', []), (b'[{"id": 1}]', [{"id": 1}]), (b'\xef\xbb\xbf{"memories": [{}]}\r\n', [{}])],
+)
+def test_an_export_or_its_bare_list_is_read(data, records):
+    assert list(omp.read(io.BytesIO(data))) == records
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [(b'{"memories": [{}, {', "cut short"), (b'{"memories": 3}', "no list"), (b'[{"mapping": {}}]', "import chatgpt")],
+)
+def test_anything_else_is_refused_before_a_record_is_given(data, words):
+    with pytest.raises(Invalid) as refusal:
+        omp.read(io.BytesIO(data))
+    assert words in refusal.value.message + refusal.value.hint
