@@ -1,8 +1,125 @@
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any
 
-from memorytalk.client.connection import Connection
+from memorytalk.client.connection import Connection, encoded_id
+from memorytalk.client.works import work_route
+from memorytalk.errors import Invalid, TooLarge
+from memorytalk.models.exchange import Imported, OnConflict
+from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.models.metas import Meta
+from memorytalk.models.recall import FoundMemories
+
+_BATCH = 200
+
+
+def _route(memory: str, rest: str = "") -> str:
+    return f"/memories/{encoded_id(memory)}{rest}"
 
 
 @dataclass(frozen=True)
 class MemoriesClient:
     _api: Connection
+
+    def add(
+        self,
+        content: str,
+        *,
+        type: MemoryType | None = None,
+        tags: Sequence[str] = (),
+        project: str | None = None,
+        directory: str | None = None,
+        ttl: str | None = None,
+        shared: bool | None = None,
+    ) -> Memory:
+        """The project is by default the work's, else that of a `directory` on the server; "" is none."""
+        fields = {"type": type, "tags": tags, "project": project, "directory": directory, "ttl": ttl, "shared": shared}
+        return self._api.send(Memory, "POST", "/memories", content=content, **fields)
+
+    def page(
+        self,
+        *,
+        type: MemoryType | None = None,
+        tags: Sequence[str] = (),
+        project: str | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> MemoryPage:
+        return self._api.get(MemoryPage, "/memories", type=type, tag=tags, project=project, limit=limit, offset=offset)
+
+    def search(
+        self,
+        query: str,
+        *,
+        type: MemoryType | None = None,
+        tags: Sequence[str] = (),
+        project: str | None = None,
+        limit: int | None = None,
+    ) -> FoundMemories:
+        wanted = {"type": type, "tag": tags, "project": project}
+        return self._api.get(FoundMemories, "/memories/search", q=query, limit=limit, **wanted)
+
+    def get(self, memory: str) -> Memory:
+        return self._api.get(Memory, _route(memory))
+
+    def edit(
+        self,
+        memory: str,
+        *,
+        content: str | None = None,
+        type: MemoryType | None = None,
+        tags: Sequence[str] | None = None,
+        project: str | None = None,
+        ttl: str | None = None,
+        shared: bool | None = None,
+    ) -> Memory:
+        """A project of "" and a ttl of "never" clear them."""
+        fields = {"content": content, "type": type, "tags": tags, "project": project, "ttl": ttl, "shared": shared}
+        return self._api.send(Memory, "PATCH", _route(memory), **fields)
+
+    def delete(self, memory: str) -> Erased:
+        return self._api.request(Erased, "DELETE", _route(memory))
+
+    def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
+        return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)
+
+    def promote(self, memory: str, card: str) -> Meta:
+        return self._api.send(Meta, "POST", _route(memory, "/promote"), card=card)
+
+    def note(self, work: str, text: str) -> Memory:
+        return self._api.send(Memory, "POST", work_route(work, "/notes"), text=text)
+
+    def notes(self, work: str, *, limit: int | None = None, offset: int = 0) -> MemoryPage:
+        return self._api.get(MemoryPage, work_route(work, "/notes"), limit=limit, offset=offset)
+
+    def export(self) -> dict[str, Any]:
+        return self._api.get(dict[str, Any], "/memories/export")
+
+    def import_records(self, records: Iterable[object], conflict: OnConflict = "skip") -> Imported:
+        """Any number of Open Memory Protocol objects. Errors count the records from 1."""
+        results: list[Imported] = []
+        rest, before = iter(records), 0
+        while batch := list(islice(rest, _BATCH)):
+            results += self._import_batch(batch, before, conflict)
+            before += len(batch)
+        return Imported(
+            imported=sum(result.imported for result in results),
+            skipped=sum(result.skipped for result in results),
+            errors=[error for result in results for error in result.errors],
+        )
+
+    def _import_batch(self, batch: Sequence[object], before: int, conflict: OnConflict) -> Iterator[Imported]:
+        """A batch that is too large, or is not strict JSON, is halved until the record to blame stands alone."""
+        try:
+            result = self._api.send(Imported, "POST", "/memories/import", memories=batch, conflict=conflict)
+        except (Invalid, TooLarge, UnicodeEncodeError) as error:
+            if half := len(batch) // 2:
+                yield from self._import_batch(batch[:half], before, conflict)
+                yield from self._import_batch(batch[half:], before + half, conflict)
+                return
+            cause = "It holds half of a surrogate pair." if isinstance(error, UnicodeEncodeError) else error.message
+            result = Imported(imported=0, skipped=0, errors=[f"Record 1: {cause}"])
+        errors = [re.sub(r"(?<=^Record )\d+", lambda n: str(int(n[0]) + before), error) for error in result.errors]
+        yield Imported(imported=result.imported, skipped=result.skipped, errors=errors)

@@ -7,56 +7,50 @@ from pydantic import Field
 
 from memorytalk import limits
 from memorytalk.errors import Forbidden, Invalid, NotFound
-from memorytalk.mcp.tool import Call
-from memorytalk.mcp.views import reference, work_line
+from memorytalk.mcp.tool import Call, Tags
+from memorytalk.mcp.views import memory_heading, reference, work_line
 from memorytalk.meta_views import render_meta
 from memorytalk.metas.paths import ORIGIN, Address, address_of, clean_path
 from memorytalk.models.recall import Hit
 from memorytalk.text import checked, shorten
-from memorytalk.workbench import operations
+from memorytalk.workbench import operations, remembering
 
 _HITS = 10
 _PAGE_CHARACTERS = 16_000
-_WORK_ID = re.compile(r"work_[0-9a-f]+")
+_ID_SHAPES = {"work": re.compile(r"work_[0-9a-f]+"), "memory": re.compile(r"mem_[0-9a-z]{16,}")}
 _ROUND_ID = re.compile(r"(?P<worklet>.+)#(?P<number>[1-9][0-9]{0,17})")
 
 
-def recall(call: Call, query: str) -> str:
-    """What the team knows about a question in this project: the relevant cards in full, and open issues."""
+def recall(call: Call, query: str, tags: Tags = ()) -> str:
+    """What is known about a question in this project: the relevant cards, memories and open issues."""
     query = checked(query, "query", required=True)
-    return operations.recall(call.bench, query, directory=call.directory, budget=None, by=call.by).text
+    directory = remembering.usable_directory(call.bench, call.directory, call.by)
+    return operations.recall(call.bench, query, directory=directory, budget=None, tags=tags, by=call.by).text
 
 
-def search(call: Call, query: str, layer: str | None = None) -> str:
-    """Search everything, in all projects, by keyword. Gives a kind and an id for `read`.
+def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) -> str:
+    """Search everything, in all projects. Gives a kind and an id for `read`.
     `layer` keeps to card, issue or origin (source documents)."""
     query = checked(query, "query", required=True)
-    only_metas = call.has_tool_key and not layer
-    hits = _search_metas(call, query) if only_metas else call.bench.search(query, limit=_HITS, layer=layer).hits
+    hits = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by).hits
     return reference("\n".join(map(_hit_line, hits))) if hits else "Nothing matches."
 
 
 def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Read a card, a whole issue or an origin file by its path; a work and its children, or a round, by its id.
+    """Read a card, a whole issue or an origin file by its path; a memory, a work or a round by its id.
     Give the `kind` for a round, or where two share a path."""
-    kind = kind or ("work" if _WORK_ID.fullmatch(id) else None)
-    records = {"work": _work, "round": _round}
-    if kind in records and call.has_tool_key:
+    kind = kind or next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
+    if kind in ("work", "round") and call.has_tool_key:
         raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
+    records = {"work": _work, "round": _round, "memory": _memory, "note": _memory}
     text = records[kind](call, id) if kind in records else _meta(call, id, kind)
     end = offset + _PAGE_CHARACTERS
     more = f"\n\n{len(text) - end:,} more characters: read on with offset={end}." if len(text) > end else ""
     return reference(text[offset:end]) + more
 
 
-def _search_metas(call: Call, query: str) -> list[Hit]:
-    layers = list(call.bench.metas.layers.known)
-    hits = [hit for layer in layers for hit in call.bench.search(query, limit=_HITS, layer=layer).hits]
-    return sorted(hits, key=lambda hit: -hit.score)[:_HITS]
-
-
 def _hit_line(hit: Hit) -> str:
-    status = f" ({hit.status})" if hit.status else ""
+    status = f" ({state})" if (state := hit.standing or hit.status) else ""
     return f"- {hit.layer or hit.kind} `{hit.id}`{status}: {hit.snippet or shorten(hit.title, 160)}"
 
 
@@ -78,6 +72,12 @@ def _find(call: Call, path: str) -> Address:
         if metas.repository.head.has(address):
             return address
     raise NotFound(f"Nothing has the path {shorten(path, limits.PATH_CHARACTERS)!r}.", hint="Find it with `search`.")
+
+
+def _memory(call: Call, ref: str) -> str:
+    memory = call.bench.memories.get(ref, by=call.by)
+    call.bench.memories.mark_recalled([memory.id])
+    return f"{memory_heading(memory)}\n\n{memory.content}"
 
 
 def _work(call: Call, ref: str) -> str:

@@ -1,13 +1,13 @@
 """What a tool is: a function whose signature is its schema, and whose docstring is what the model reads."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any
+from typing import Annotated, Any
 
 from anyio.to_thread import run_sync
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
@@ -17,6 +17,8 @@ from memorytalk.errors import Invalid
 from memorytalk.text import one_line, shorten
 from memorytalk.workbench import Workbench
 from memorytalk.workbench.waiting import Waiting
+
+Tags = Annotated[Sequence[str], Field(max_length=20)]
 
 
 @dataclass(frozen=True)

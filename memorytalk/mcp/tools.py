@@ -1,7 +1,7 @@
 """The table of tools. A new one is a function and a line here."""
 
 from memorytalk.errors import Forbidden, NotFound
-from memorytalk.mcp import directing, reading, writing
+from memorytalk.mcp import directing, memories, reading, writing
 from memorytalk.mcp.tool import Call, Tool
 from memorytalk.text import shorten
 
@@ -9,6 +9,10 @@ TOOLS = (
     Tool(reading.recall, read_only=True, open_to_tool_keys=True),
     Tool(reading.search, read_only=True, open_to_tool_keys=True),
     Tool(reading.read, read_only=True, open_to_tool_keys=True),
+    Tool(memories.remember, open_to_tool_keys=True),
+    Tool(memories.note),
+    Tool(memories.list, read_only=True, open_to_tool_keys=True),
+    Tool(memories.forget, destructive=True, open_to_tool_keys=True),
     Tool(writing.write_card),
     Tool(writing.raise_issue),
     Tool(writing.argue),

@@ -1,5 +1,6 @@
 """Results as a model wants to read them: short, and with others' words set apart from ours."""
 
+from memorytalk.models.memories import Memory
 from memorytalk.models.works import InboxItem, Work
 from memorytalk.text import shorten
 from memorytalk.workbench import Workbench
@@ -16,6 +17,16 @@ def reference(text: str) -> str:
 
 def work_line(bench: Workbench, work: Work, *, whole: bool = False) -> str:
     return f"{work.id} ({_state(bench, work)}): {work.goal if whole else shorten(work.goal, 160)}"
+
+
+def memory_heading(memory: Memory) -> str:
+    about = [
+        f"shared by {memory.owner}" if memory.shared else "private",
+        memory.project and f"project {memory.project}",
+        memory.expires_at and f"until {memory.expires_at[:10]}",
+        *(f"#{tag}" for tag in memory.tags),
+    ]
+    return f"{'note' if memory.is_note else 'memory'} `{memory.id}` ({', '.join(filter(None, about))})"
 
 
 def inbox_entry(item: InboxItem) -> str:

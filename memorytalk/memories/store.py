@@ -56,7 +56,7 @@ class Memories:
     def __init__(self, db: Database) -> None:
         self.db = db
         self.changed = Signal()
-        # Fired after an erasure has committed. Whoever holds a copy of the text destroys it before returning.
+        # Fired once text is erased or replaced. Whoever holds a copy of it destroys that before returning.
         self.erased = Signal()
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
 
@@ -81,6 +81,12 @@ class Memories:
         rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
         total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
         return MemoryPage(memories=[_memory(row) for row in rows], total=total)
+
+    def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
+        """The caller's own that nobody has edited or recalled since then, the oldest first."""
+        unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
+        query = memories.select().where(memories.c.owner == by.name, unused, _alive())
+        return [_memory(row) for row in self.db.rows(query.order_by(memories.c.updated_at))]
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
         return self.db.row(sa.select(memories.c.id).filter_by(owner=by.name, fingerprint=fingerprint)) is not None
@@ -113,6 +119,8 @@ class Memories:
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
+            if any(values[name] != getattr(old, name) for name in ("content", "tags", "metadata")):
+                self.db.after_commit(self._destroy_copies)
             values |= {"updated_at": instant(), "revision": revision}
             self.db.execute(memories.update().filter_by(id=old.id).values(values))
             self.db.execute(memory_tags.delete().filter_by(memory=old.id))
@@ -145,8 +153,7 @@ class Memories:
                 with self._changing() as revision:
                     self.db.execute(memories.delete().filter_by(id=memory))
                     self.db.execute(erasures.insert().values(revision=revision, memory=memory))
-        self.db.scrub()
-        self.erased.fire()
+            self.db.after_commit(self._destroy_copies)
 
     def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
         """In order: each changed memory, and the id of each erased one."""
@@ -167,6 +174,10 @@ class Memories:
             self.db.after_commit(self.changed.fire)
             self._revision += 1
             yield self._revision
+
+    def _destroy_copies(self) -> None:
+        self.db.scrub()
+        self.erased.fire()
 
     def _changeable(self, ref: str, by: Actor) -> Memory:
         """A shared memory is the team's to mend, but a tool changes only its own user's."""

@@ -34,3 +34,10 @@ class Memory:
 class MemoryPage:
     memories: list[Memory]
     total: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Erased:
+    id: str
+    # The card that it was promoted to, which stays.
+    card: str | None

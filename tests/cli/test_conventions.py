@@ -14,6 +14,7 @@ work list --all | work show {work} | work set {work} --goal New | work tell {wor
 work manager {work} | work columns {work} --add Two | work trace {work} | work touch {work} | work users {work}
 work leave {work} | work servers | work attach {work} cat:// | work worklets {work} | work send {work} w1 hi
 work key {work} w1 Enter | work screen {work} | work resume {work} | work move {work} w1 Two | work detach {work} w1
+work note {work} Halfway | memory add Tabs | memory list | memory search tabs | memory prune | memory export
 """
 
 

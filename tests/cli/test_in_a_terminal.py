@@ -52,3 +52,15 @@ def test_entering_without_a_terminal_is_refused_and_starts_nothing(run, data, wo
     wait_until(lambda: "[exited with code 0]" in run("work", "screen", work).stdout)
     assert "needs a terminal" in run("work", "enter", work).stderr
     assert not data("work", "worklets", work)[0]["alive"]
+
+
+def test_pruning_lists_what_would_go_and_erases_only_on_a_yes(shared, data):
+    data("memory", "add", "Stale.")
+    command = [sys.executable, "-m", "memorytalk", "memory", "prune", "--days", "0"]
+    ours, theirs = pty.openpty()
+    with open(ours, "wb", buffering=0) as keyboard, open(theirs, "rb") as terminal:
+        for answer, left in ((b"\n", 1), (b"y\n", 0)):
+            keyboard.write(answer)
+            result = subprocess.run(command, env=shared.env, stdin=terminal, capture_output=True, timeout=60)
+            assert b"Stale." in result.stdout
+            assert data("memory", "list")["total"] == left

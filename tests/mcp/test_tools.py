@@ -99,7 +99,11 @@ def test_outside_a_work_recall_keeps_to_the_project_of_the_directory(bench, use,
 @pytest.mark.parametrize(
     ("tool", "arguments", "error", "words"),
     [
-        ("forget", {}, NotFound, "no tool 'forget'"),
+        ("forgive", {}, NotFound, "no tool 'forgive'"),
+        ("remember", {"text": " "}, Invalid, "content"),
+        ("remember", {"text": "a", "ttl": "soon"}, Invalid, "7d"),
+        ("remember", {"text": "a", "tags": "ab"}, Invalid, "tags: "),
+        ("note", {"text": "a"}, Invalid, "you are in none"),
         ("write_card", {"path": "a"}, Invalid, "body: Field required"),
         ("write_card", {"path": "a", "body": "b", "title": "c"}, Invalid, "title: Extra"),
         ("write_card", {"path": "a", "body": "\ud800"}, Invalid, "body: "),
@@ -117,11 +121,11 @@ def test_bad_arguments_are_refused_with_a_hint(use, tool, arguments, error, word
     assert refused.value.hint
 
 
-def test_a_tools_key_sees_metas_and_nothing_else(bench, alice, use):
+def test_a_tools_key_sees_no_works_people_or_rounds(bench, alice, use):
     work, tool = bench.works.create("Ask alice about refunds", by=alice), replace(alice, proof="tool")
     use("write_card", path="refunds", body="Ask alice.")
     assert work.id in use("search", query="alice")
-    assert use("search", by=tool, query="alice").splitlines()[1:] == ["> - card `refunds`: Ask alice."]
+    assert use("search", by=tool, query="alice").splitlines()[1:] == ["> - card `refunds` (settled): Ask alice."]
     said = add_round(bench, work, "Alice knows.")
     assert use("search", by=tool, query="knows") == "Nothing matches."
     for arguments in ({"id": work.id}, {"id": said, "kind": "round"}):

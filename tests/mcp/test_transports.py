@@ -106,16 +106,16 @@ def test_an_older_client_is_answered_in_its_version_and_given_no_session(server,
 def test_the_tool_list_costs_little_context(server):
     with bridge(server) as exchange:
         tools = exchange(request("tools/list"))["result"]["tools"]
-    assert len(json.dumps(tools, separators=(",", ":"))) < 5500
+    assert len(json.dumps(tools, separators=(",", ":"))) < 7000
     read_only = {tool["name"] for tool in tools if tool["annotations"].get("readOnlyHint")}
-    assert read_only == {"recall", "search", "read", "wait"}
+    assert read_only == {"recall", "search", "read", "list", "wait"}
 
 
-def test_a_tools_key_lists_three_tools_and_learns_nothing_from_naming_a_work(server):
+def test_a_tools_key_lists_only_its_tools_and_learns_nothing_from_naming_a_work(server):
     key = server.client().auth.create_key(tool="desktop").token
     with bridge(server, "--token", key, "--work", "work_0") as exchange:
         tools = exchange(request("tools/list"))["result"]["tools"]
-        assert [tool["name"] for tool in tools] == ["recall", "search", "read"]
+        assert [tool["name"] for tool in tools] == ["recall", "search", "read", "remember", "list", "forget"]
         assert text_of(exchange(tool_call("inbox"))).startswith("error (forbidden)")
 
 
