@@ -58,7 +58,7 @@ def test_pruning_lists_what_would_go_and_erases_only_on_a_yes(shared, data):
     data("memory", "add", "Stale.")
     command = [sys.executable, "-m", "memorytalk", "memory", "prune", "--days", "0"]
     ours, theirs = pty.openpty()
-    with open(ours, "wb", buffering=0) as keyboard, open(theirs, "rb") as terminal:
+    with os.fdopen(ours, "wb", buffering=0) as keyboard, os.fdopen(theirs, "rb") as terminal:
         for answer, left in ((b"\n", 1), (b"y\n", 0)):
             keyboard.write(answer)
             result = subprocess.run(command, env=shared.env, stdin=terminal, capture_output=True, timeout=60)
