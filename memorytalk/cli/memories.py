@@ -3,6 +3,7 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
@@ -10,10 +11,10 @@ import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session, work_argument
 from memorytalk.cli.output import facts, show, table, warn, when
-from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.errors import PlatformFailure
 from memorytalk.models.exchange import OnConflict
 from memorytalk.models.memories import Memory, MemoryPage, MemoryType
-from memorytalk.text import decode, plain, shorten, tidy
+from memorytalk.text import plain, shorten
 
 commands = Group()
 work_commands = Group()
@@ -205,7 +206,10 @@ def export(file: str | None) -> None:
 )
 def import_memories(file: BinaryIO, conflict: OnConflict) -> None:
     """Add the memories of an Open Memory Protocol export, as your private ones. FILE may be -."""
-    result = client().memories.import_records(_records(file.read()), conflict=conflict)
+    from memorytalk.importing import omp  # Only this command needs its parser.
+
+    records = omp.read(file if file.seekable() else BytesIO(file.read()))
+    result = client().memories.import_records(records, conflict=conflict)
     show(result, f"Imported {result.imported:,}, skipped {result.skipped:,}, could not read {len(result.errors):,}.")
     warn(*result.errors)
 
@@ -229,19 +233,6 @@ def _directory() -> str | None:
     with suppress(OSError):  # It may have been removed.
         return str(Path.cwd()) if client().connection.is_local else None
     return None
-
-
-def _records(data: bytes) -> list[object]:
-    hint = "Give what `memory.talk memory export` or `GET /v1/export` wrote. Nothing was imported."
-    try:
-        # Unlike `decode`, the parser knows UTF-16 by its zero bytes, so it needs no byte order mark.
-        document = json.loads(data if b"\0" in data[:4] else tidy(decode(data) or ""))
-    except (ValueError, RecursionError) as error:
-        raise Invalid(f"The file is not JSON: {error}.", hint=hint) from error
-    records = document.get("memories") if isinstance(document, dict) else document
-    if not isinstance(records, list):
-        raise Invalid("The file has no list of `memories`.", hint=hint)
-    return records
 
 
 def _kind(memory: Memory) -> str:

@@ -14,15 +14,12 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from memorytalk.agents.common import folder_from
+from memorytalk.environment import is_withheld
 from memorytalk.llm.choice import Choice
 from memorytalk.llm.exchange import Cause, Question, Reply
 
 _OUTPUT_BYTES = 4_000_000
 # Our own variables, and the marks of the agent or the terminal that the server was started from.
-_WITHHELD = re.compile(
-    r"MEMORY_TALK_.*|OMP_(AI_.*|API_KEY)|TMUX(_PANE)?|(OLD)?PWD"
-    r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
-)
 _NOTICES = {
     Cause.TOO_LONG: r"too long|context (length|window)",
     Cause.QUOTA: r"quota|(usage|rate|weekly|session|hour)[ _]limit|hit your .{0,20}limit|credit balance|\b429\b",
@@ -125,7 +122,7 @@ def _failed(said: str, tokens: int = 0) -> Reply:
 
 def _run(choice: Choice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
     """Through files, because a child that outlives the program would hold a pipe open."""
-    kept = {name: value for name, value in environment.items() if not _WITHHELD.fullmatch(name)}
+    kept = {name: value for name, value in environment.items() if not is_withheld(name)}
     with (
         TemporaryDirectory(prefix="memorytalk-", ignore_cleanup_errors=True) as empty,
         TemporaryFile() as stdin,

@@ -33,6 +33,7 @@ _ORDERS: dict[Order, tuple[Any, ...]] = {
     "updated_at_desc": (memories.c.updated_at.desc(), memories.c.revision.desc()),
 }
 _STORED = [field.name for field in fields(Memory) if field.name in memories.c]
+_ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
 _EDITABLE = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata", "shared")
 
 
@@ -102,11 +103,10 @@ class Memories:
         values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
         values |= {"created_at": created, "fingerprint": draft.fingerprint}
         values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
-        with self._changing() as revision:
-            if draft.id and self.db.row(sa.select(memories.c.id).filter_by(id=draft.id)):
+        with self._changing() as revision, self.db.write() as connection:
+            if draft.id and connection.scalar(_ID_IF_TAKEN, {"id": draft.id}):
                 raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
-            with self.db.write() as connection:
-                connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
+            connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
         return _from_values(values | {"recalled_at": None, "card": None})
 
@@ -187,8 +187,9 @@ class Memories:
         return memory
 
     def _index_tags(self, memory: str, tags: Collection[str]) -> None:
-        for tag in set(map(fold, tags)):
-            self.db.execute(memory_tags.insert().values(memory=memory, tag=tag))
+        if rows := [{"memory": memory, "tag": tag} for tag in set(map(fold, tags))]:
+            with self.db.write() as connection:
+                connection.execute(memory_tags.insert(), rows)
 
 
 def _alive() -> sa.ColumnElement[bool]:

@@ -5,7 +5,7 @@ import re
 from memorytalk.recall.budget import tokens_in
 
 _MOST_CHUNKS = 64
-_SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]+|[.!?;]+\s+|\Z)|.{1,120}\s|.{1,120}", re.DOTALL)
+_SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]|[.!?;]\s|\Z)|.{1,120}\s|.{1,120}", re.DOTALL)
 
 
 def chunks_of(title: str, text: str, window: int) -> list[str]:

@@ -1,6 +1,8 @@
 """One order from two opinions: shared words, and nearness in meaning."""
 
+import operator
 import sqlite3
+from array import array
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,9 +24,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _POOL = 100
-_WORDS_SHARE = 0.6
+_WORDS_SHARE = 0.7
 # A text in another script than the query's cannot share its words, so its meaning stands in for this much of them.
-_ACROSS_SCRIPTS = 0.6
+_ACROSS_SCRIPTS = 0.7
 # Nearest is not near: with no word in common, anything under this cosine is no match.
 _LEAST_MEANING = 0.2
 _FADE_HALF_LIFE_DAYS, _FADED = 60, 0.6
@@ -35,6 +37,7 @@ class Question:
     text: str
     mode: Mode
     vector: bytes | None
+    has_absolute_cosines: bool
 
 
 class Ranker(Finder):
@@ -93,12 +96,15 @@ class Ranker(Finder):
 class Ranking:
     def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
         self._documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
+        self._unrelated_cosine: float | None = None
 
     def question(self, text: str, mode: Mode | None = None) -> Question:
         """By words alone whenever the model cannot answer at once."""
         has_words = any(character.isalnum() for character in text)
         vector = self._embedder.query(text) if mode != "keyword" and has_words else None
-        return Question(text, "keyword" if vector is None else mode or "hybrid", vector)
+        return Question(
+            text, "keyword" if vector is None else mode or "hybrid", vector, vector is not None and self._spreads_out()
+        )
 
     def query(self, job: Callable[[Ranker], T]) -> T:
         return self._documents.query(lambda db: job(Ranker(db, self._vectors)))
@@ -111,6 +117,15 @@ class Ranking:
                      WHERE (kind, layer, key) = (?2, ?3, ?4) AND warm_at < substr(?1, 1, 10)"""
             rows = [(instant(), *place, key) for key in memories for place in MEMORY_PLACES]
             self._documents.query(lambda db: db.executemany(sql, rows))
+
+    def _spreads_out(self) -> bool:
+        """Some models, such as e5, put any two texts close together. Their cosines can rank, but not be a bar."""
+        if self._unrelated_cosine is None:
+            one, other = self._embedder.query("How do I undo a commit?"), self._embedder.query("The soup needs salt.")
+            if one is None or other is None:
+                return False
+            self._unrelated_cosine = sum(map(operator.mul, array("f", one), array("f", other)))
+        return self._unrelated_cosine < 0.3
 
 
 def _freshness(warm_at: str | None) -> float:

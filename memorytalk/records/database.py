@@ -19,7 +19,9 @@ class Database:
 
     def __init__(self, store: str, path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._engine = sa.create_engine(sa.URL.create("sqlite", database=str(path)), pool_size=4, max_overflow=-1)
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)), pool_size=4, max_overflow=-1, hide_parameters=True
+        )
         sa.event.listen(self._engine, "connect", _configure_sqlite)
         sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
         # One process writes a home, so writers can queue here and never meet a busy database.

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from memorytalk.agents import known_agents
+from memorytalk.environment import inherited, is_withheld
 from memorytalk.errors import BadUri, CommandNotFound
 from memorytalk.files import write_atomically
 from memorytalk.settings import Settings
-from memorytalk.worklets.environment import inherited, is_withheld
 from memorytalk.worklets.schemes import Program, Schemes
 from memorytalk.worklets.schemes.agent import AgentScheme
 from memorytalk.worklets.tmux import Tmux

@@ -23,7 +23,7 @@ def test_a_stopped_server_and_missing_agents_are_not_failures(doctor, save):
     assert {name: text.partition(":")[0] for name, text in found.items()} == {
         **dict.fromkeys(["git", "tmux"], "ok"),
         **dict.fromkeys(["server", "capture"], "warning"),
-        **dict.fromkeys(known_agents(), "absent"),
+        **dict.fromkeys([*known_agents(), "language model"], "absent"),
     }
     assert "missed hooks: 1" in found["capture"]
 

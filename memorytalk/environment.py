@@ -1,11 +1,11 @@
-"""What a worklet inherits from the server's environment."""
+"""What a worklet, or any agent that we start, inherits from the server's environment."""
 
 import re
 from collections.abc import Mapping
 
 _WITHHELD = re.compile(
     # Our secrets and settings, and another worklet's identity if the server was started from one.
-    r"MEMORY_TALK_.*|OMP_(API_KEY|AI_API_KEY)"
+    r"MEMORY_TALK_.*|OMP_(API_KEY|AI_.*)"
     # Markers that make an agent believe it runs inside another.
     r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
     # The terminal and the shell that started the server.
