@@ -8,6 +8,7 @@ from memorytalk import __version__
 from memorytalk.api import (
     agents,
     auth,
+    handoff,
     imports,
     mcp,
     memories,
@@ -15,8 +16,11 @@ from memorytalk.api import (
     omp,
     recall,
     refusals,
+    report,
+    review,
     system,
     users,
+    why,
     worklets,
     works,
 )
@@ -29,7 +33,22 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     # This variant serves the assets of /docs itself, so that page runs no script from another host.
     app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
     app.state.bench, app.state.waiting = bench, Waiting()
-    for module in (metas, recall, works, worklets, agents, memories, imports, users, auth, system):
+    for module in (
+        metas,
+        recall,
+        works,
+        worklets,
+        agents,
+        handoff,
+        review,
+        why,
+        report,
+        memories,
+        imports,
+        users,
+        auth,
+        system,
+    ):
         app.include_router(module.routes)
     app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
     mcp.install(app)

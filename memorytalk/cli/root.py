@@ -5,14 +5,18 @@ from memorytalk import __version__
 from memorytalk.cli import (
     agents,
     connect,
+    handoff,
     imports,
     mcp,
     memories,
     meta_history,
     metas,
     recall,
+    report,
+    review,
     server,
     users,
+    why,
     worklets,
     works,
 )
@@ -62,9 +66,20 @@ def _adopt(group: click.Group, *parts: click.Group) -> None:
         group.commands.update(part.commands)
 
 
-_adopt(works.work, worklets.commands, agents.commands, memories.work_commands)
+_adopt(works.work, worklets.commands, agents.commands, memories.work_commands, handoff.commands)
+_adopt(memories.memory, review.commands)
 _adopt(metas.meta, meta_history.commands)
-_adopt(cli, users.commands, recall.commands, connect.commands, mcp.commands, memories.commands, imports.commands)
+_adopt(
+    cli,
+    users.commands,
+    recall.commands,
+    connect.commands,
+    mcp.commands,
+    memories.commands,
+    imports.commands,
+    why.commands,
+    report.commands,
+)
 for group in (server.server, works.work, metas.meta):
     cli.add_command(group)
 cli.add_command(Group("metas", metas.meta.commands, help=metas.meta.help, hidden=True))

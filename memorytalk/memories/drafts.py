@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, get_args
 
 from memorytalk.errors import Invalid
-from memorytalk.models.memories import MemoryType
+from memorytalk.models.memories import MemoryType, Review
 from memorytalk.text import shorten
 
 PROJECT_PREFIX = "project:"
@@ -31,6 +31,10 @@ class Draft:
     shared: bool = False
     work: str | None = None
     is_note: bool = False
+    round: str | None = None
+    quote: str | None = None
+    review: Review | None = None
+    contradicts: str | None = None
     # Only an import gives these.
     id: str | None = None
     created_at: str | None = None

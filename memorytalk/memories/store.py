@@ -22,7 +22,7 @@ from memorytalk.memories.drafts import (
     new_id,
 )
 from memorytalk.memories.tables import erasures, memories, memory_tags
-from memorytalk.models.memories import Memory, MemoryPage
+from memorytalk.models.memories import Memory, MemoryPage, Review
 from memorytalk.records import Database
 from memorytalk.text import fold, printable
 
@@ -48,6 +48,7 @@ class Filter:
     owner: str | None = None
     work: str | None = None
     is_note: bool | None = None
+    review: Review | None = None
 
 
 ANY = Filter()
@@ -101,6 +102,7 @@ class Memories:
             raise InvalidField("id", "must be `mem_` and then letters or digits")
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
         values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
+        values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts")}
         values |= {"created_at": created, "fingerprint": draft.fingerprint}
         values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
         with self._changing() as revision, self.db.write() as connection:
@@ -108,7 +110,7 @@ class Memories:
                 raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
             connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
-        return _from_values(values | {"recalled_at": None, "card": None})
+        return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None})
 
     def update(self, ref: str, *, by: Actor, **changes: Any) -> Memory:
         """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
@@ -127,9 +129,13 @@ class Memories:
             self._index_tags(old.id, values["tags"])
             return _memory(self.db.row(memories.select().filter_by(id=old.id)))
 
-    def mark_promoted(self, memory: str, card: str) -> None:
+    def mark(self, memory: str, **marks: str | None) -> None:
+        """Set `review`, `replaced_by`, `contradicts` or `card`."""
         with self._changing() as revision:
-            self.db.execute(memories.update().filter_by(id=memory).values(card=card, revision=revision))
+            self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
+
+    def mark_promoted(self, memory: str, card: str) -> None:
+        self.mark(memory, card=card, review="kept")
 
     def mark_recalled(self, ids: Collection[str]) -> None:
         """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
@@ -201,7 +207,7 @@ def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
 
 
 def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
-    for name in ("type", "namespace", "owner", "work", "is_note"):
+    for name in ("type", "namespace", "owner", "work", "is_note", "review"):
         if (value := getattr(wanted, name)) is not None:
             yield memories.c[name] == value
     if wanted.tool is not None:

@@ -24,6 +24,11 @@ memories = sa.Table(
     sa.Column("is_note", sa.Boolean, nullable=False),
     sa.Column("recalled_at", sa.Text),
     sa.Column("card", sa.Text),
+    sa.Column("round", sa.Text),
+    sa.Column("quote", sa.Text),
+    sa.Column("review", sa.Text),
+    sa.Column("replaced_by", sa.Text),
+    sa.Column("contradicts", sa.Text),
     # Where it was imported from, so that importing again adds nothing.
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),

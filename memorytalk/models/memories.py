@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+Review = Literal["pending", "kept"]
 MemoryType = Literal["episodic", "semantic", "procedural"]
 
 
@@ -28,6 +29,15 @@ class Memory:
     recalled_at: str | None
     # The card that it was promoted to.
     card: str | None
+    # The round that it was found in, and the words there that show it.
+    round: str | None
+    quote: str | None
+    # `pending` until a person has looked at it. None for what nobody needs to review.
+    review: Review | None
+    # The newer memory that retired it.
+    replaced_by: str | None
+    # The card that it disagrees with. Reviewing it can raise a dispute.
+    contradicts: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from memorytalk.models.capture import ExtractionInfo
+
 
 @dataclass(frozen=True, kw_only=True)
 class Health:
@@ -43,3 +45,4 @@ class Info:
     tmux_socket: str
     index: IndexInfo
     capture: CaptureInfo
+    extraction: ExtractionInfo

@@ -16,7 +16,7 @@ SCHEMA = f"""
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, layer TEXT, key TEXT, folder TEXT, namespace TEXT, owner TEXT,
     status TEXT, pinned INTEGER, expires_at TEXT, warm_at TEXT, unspaced INTEGER, rev TEXT, thread TEXT, position TEXT,
-    labels TEXT, title TEXT, UNIQUE (kind, layer, key)
+    reviewed INTEGER, held_by TEXT, labels TEXT, title TEXT, UNIQUE (kind, layer, key)
 );
 CREATE INDEX documents_by_layer ON documents (layer, status);
 CREATE INDEX documents_by_namespace ON documents (namespace) WHERE namespace IS NOT NULL;
@@ -59,6 +59,9 @@ class Document:
     labels: Collection[str] = ()
     status: str = ""
     pinned: bool = False
+    reviewed: bool = False
+    # The work whose finding it is, while nobody has reviewed it.
+    held_by: str | None = None
     expires_at: str | None = None
     # When it was last written or recalled, for what fades.
     warm_at: str | None = None
@@ -137,7 +140,7 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
         "unspaced": is_mostly_unspaced(document.text or document.title),
     }
     sql = """INSERT INTO documents VALUES (NULL, :kind, :layer, :key, :folder, :namespace, :owner, :status, :pinned,
-             :expires_at, :warm_at, :unspaced, :rev, :thread, :position, :labels, :title)"""
+             :expires_at, :warm_at, :unspaced, :rev, :thread, :position, :reviewed, :held_by, :labels, :title)"""
     row["id"] = db.execute(sql, row).lastrowid
     db.execute("INSERT INTO texts VALUES (:id, :date, NULL, :context, :text)", row)
     return [*disturbed, row["id"], *_neighbours(db, row)]

@@ -12,7 +12,7 @@ _WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
 _OWN_WORDS = "{title text context}"
 _MOST_TERMS = 32
 _COUNTED_TERMS = 400
-_FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced"
+_FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed"
 
 
 @dataclass
@@ -27,6 +27,7 @@ class Match:
     rev: str
     warm_at: str | None
     unspaced: bool
+    reviewed: bool
     # BM25, the cosine of the vectors, what is left after fading, and the three as one. Zero where not known.
     words: float = 0.0
     meaning: float = 0.0

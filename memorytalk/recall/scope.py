@@ -9,6 +9,8 @@ from memorytalk.text import fold
 
 # Stand where a meta's layer does. No real layer can have these names.
 WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
+# Works that were dropped, and positions that lost.
+DROPPED, LOST = "#dropped", "#lost"
 MEMORY_PLACES = (("memory", MEMORIES), ("note", NOTES))
 
 

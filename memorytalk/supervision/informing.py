@@ -7,6 +7,7 @@ from memorytalk.models.recall import Brief
 from memorytalk.recall.briefs import Briefs
 from memorytalk.recall.receipts import Receipts, Recipient
 from memorytalk.recall.selection import Audience
+from memorytalk.supervision.corrections import Corrections
 from memorytalk.works.routing import Routing
 from memorytalk.works.tree import Works
 
@@ -20,7 +21,9 @@ TOOLS_NOTE = (
 
 
 class Informing:
-    def __init__(self, briefs: Briefs, receipts: Receipts, works: Works, routing: Routing, budget: int) -> None:
+    def __init__(
+        self, briefs: Briefs, receipts: Receipts, works: Works, routing: Routing, corrections: Corrections, budget: int
+    ) -> None:
         self._briefs, self._receipts, self._works, self._routing = briefs, receipts, works, routing
         self._budget = min(budget, _MOST_TOKENS)
 

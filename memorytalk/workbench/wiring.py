@@ -4,6 +4,7 @@ from typing import Self
 
 from memorytalk import __version__
 from memorytalk.background import Chore, return_free_memory
+from memorytalk.capture.capturing import Capture
 from memorytalk.embedding import Embedder
 from memorytalk.index import Index
 from memorytalk.memories.chats import Chats
@@ -19,8 +20,10 @@ from memorytalk.recall.ranking import Ranking
 from memorytalk.recall.receipts import Receipts
 from memorytalk.recall.search import Search
 from memorytalk.recall.sources import MemorySource, MetaSource, RoundSource, WorkSource
+from memorytalk.recall.standings import Standings
 from memorytalk.records import Database
 from memorytalk.settings import Settings
+from memorytalk.supervision.corrections import Corrections
 from memorytalk.supervision.driver import Driver
 from memorytalk.supervision.hooks import Hooks
 from memorytalk.supervision.informing import Informing
@@ -32,6 +35,7 @@ from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
 from memorytalk.users.stores import AccountStore, FileStore, SqlStore
 from memorytalk.worklets.launcher import Launcher
+from memorytalk.works.anchors import Anchors
 from memorytalk.works.columns import Columns
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.evidence import spawn_action
@@ -82,6 +86,9 @@ class Workbench:
         self.terminals = Terminals(self.worklets, self.trace)
         self.actions = Actions(self.metas, spawn_action(self.works))
 
+        self.anchors = Anchors(works_db, self.metas, self.works, self.projects, self.inbox)
+        self.standings = Standings(self.metas, self.anchors)
+
         self.memories = Memories(memories_db)
         self.chats = Chats(memories_db)
         self.distiller = Distiller(settings, self.memories)
@@ -96,9 +103,14 @@ class Workbench:
             self.ranking, self.metas, self.memories, self.works, self.inbox, self.projects, settings.recall_tokens
         )
 
+        self.capture = Capture(settings, self.conversations, self.memories, self.works, self.metas, self.search)
+
         self.receipts = Receipts(works_db)
+        self.corrections = Corrections(works_db, self.metas, self.standings, self.receipts, self.inbox)
         waking = Waking(works_db, self.inbox, settings.wake_limit)
-        informing = Informing(self.briefs, self.receipts, self.works, self.routing, settings.recall_tokens)
+        informing = Informing(
+            self.briefs, self.receipts, self.works, self.routing, self.corrections, settings.recall_tokens
+        )
         self.hooks = Hooks(
             settings, self.works, self.worklets, self.projects, self.conversations, informing, self.receipts, waking
         )
@@ -124,6 +136,10 @@ class Workbench:
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
             Chore("expiry", self.memories.erase_expired, every=5),
             Chore("embedding model", self.embedder.tend, every=10),
+            Chore("anchors", self.anchors.look, committed, every=2),
+            Chore("corrections", self.corrections.catch_up, committed, self.anchors.changed),
+            Chore("notes", self.capture.take_notes, self.trace.changed, every=5),
+            Chore("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Chore("spawning", self.spawner.start_ready, self.works.changed),
         ):
             chore.start()
@@ -149,6 +165,7 @@ class Workbench:
             workspace=str(settings.workspace),
             tmux_socket=settings.tmux_socket,
             index=self._index_info(),
+            extraction=self.capture.info(),
             capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
         )
 

@@ -1,0 +1,3 @@
+from memorytalk.api.common import router
+
+routes = router("/api", "report")

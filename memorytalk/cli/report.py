@@ -1,0 +1,3 @@
+from memorytalk.cli.base import Group
+
+commands = Group()
