@@ -43,7 +43,7 @@ class BriefItem:
     @property
     def version(self) -> str:
         """Differs when there is something new to tell about it."""
-        return f"{self.kind} {self.path or self.id} {self.rev} {self.standing}"
+        return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
 
 
 @dataclass(frozen=True, kw_only=True)

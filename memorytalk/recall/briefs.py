@@ -12,17 +12,19 @@ from memorytalk.recall.budget import Section, clipped, tokens_in
 from memorytalk.recall.entries import (
     Entry,
     card_entry,
+    dropped_entry,
     goal_heading,
     inbox_entry,
+    lost_entry,
     memory_entry,
-    standing_of,
     title_entry,
 )
 from memorytalk.recall.finder import Match
-from memorytalk.recall.ranking import Ranking
+from memorytalk.recall.ranking import Ranker, Ranking
 from memorytalk.recall.relevance import clearly_relevant
-from memorytalk.recall.scope import Scope, label
+from memorytalk.recall.scope import DROPPED, LOST, Scope, label
 from memorytalk.recall.selection import Audience, Candidates
+from memorytalk.recall.standings import Standings
 from memorytalk.text import one_line
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
@@ -44,8 +46,10 @@ class Briefs:
         works: Works,
         inbox: Inbox,
         projects: Projects,
+        standings: Standings,
         budget: int,
     ) -> None:
+        self._standings = standings
         self._ranking, self._metas, self._memories, self._works = ranking, metas, memories, works
         self._inbox, self._projects, self._default_budget = inbox, projects, budget
 
@@ -77,7 +81,12 @@ class Briefs:
     def for_prompt(self, prompt: str, audience: Audience, given: Collection[str], *, budget: int) -> Brief:
         """The few things that clearly bear on a prompt and are new to the agent. Usually there are none."""
         scope, question = selection.with_memories(self._scope(audience)), self._ranking.question(prompt)
-        matches = self._ranking.query(lambda r: clearly_relevant(r, question, r.ranked(question, scope, _PER_PROMPT)))
+
+        def find(ranker: Ranker) -> list[Match]:
+            relevant = clearly_relevant(ranker, question, ranker.ranked(question, scope, _PER_PROMPT))
+            return selection.warnings(ranker, question, scope) + relevant
+
+        matches = self._ranking.query(find)
         section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
         for text, item in self._in_full(matches):
             if item.version not in given and not section.add(text, item, room=room):
@@ -95,6 +104,7 @@ class Briefs:
             projects=audience.projects,
             labels=[label("tag", tag) for tag in audience.tags],
             viewer=audience.user,
+            held_back=self._works.not_done(outside=audience.work),
         )
 
     def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
@@ -103,25 +113,38 @@ class Briefs:
 
     def _in_full(self, matches: Sequence[Match]) -> Iterator[Entry]:
         """Lazily, since reading a card costs more than ranking it."""
-        disputed = self._metas.catalog.disputed_cards() if matches else ()
-        keys = [match.key for match in matches if match.is_memory]
+        if not matches:
+            return
+        trust, keys = self._standings.now(), [match.key for match in matches if match.is_memory]
         memories = self._memories.by_ids(keys) if keys else {}
         for match in matches:
-            if not match.is_memory:
-                yield card_entry(self._metas, match, standing_of(match, disputed))
+            if match.kind == "meta":
+                yield card_entry(self._metas, match, trust)
+            elif match.layer == DROPPED:
+                yield dropped_entry(self._works.get(match.key), match)
+            elif match.layer == LOST:
+                yield from filter(None, [lost_entry(self._metas, match)])
             elif match.key in memories:
-                yield memory_entry(memories[match.key], match)
+                yield memory_entry(memories[match.key], match, trust.of(match))
 
     def _compose(
         self, head: str, found: Candidates, budget: int, unread: Sequence[InboxItem] = (), unread_count: int = 0
     ) -> Brief:
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
-        totals |= {"open issue": found.issue_count, "inbox item": unread_count}
+        totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
         if any(totals.values()) and budget >= 100:
             head += f"\n{_NOTICE}"
         room = budget - tokens_in(head) - tokens_in(_left_out(totals))
-        names = ("Notes", "Cards", "Memories", "Other cards, by title", "Open issues", "Unread inbox")
-        notes, cards, memories, titles, issues, inbox = sections = [Section(name) for name in names]
+        names = (
+            "Notes",
+            "Cards",
+            "Already tried, or decided against",
+            "Memories",
+            "Other cards, by title",
+            "Open issues",
+            "Unread inbox",
+        )
+        notes, cards, warnings, memories, titles, issues, inbox = sections = [Section(name) for name in names]
 
         def fill(section: Section, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
             """An entry that is too long is passed over, never cut. A first or a pinned card may exceed its share."""
@@ -133,17 +156,21 @@ class Briefs:
                     return
 
         # The short lists get their shares first, so that cards cannot crowd them out.
-        disputed = self._metas.catalog.disputed_cards()
+        trust = self._standings.now()
         fill(inbox, map(inbox_entry, unread), 0.2)
+        fill(warnings, self._in_full(found.warnings), 0.25, misses=_MOST_MISSES)
         fill(notes, self._in_full(found.notes), 0.25, misses=_MOST_MISSES)
         fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
         fill(cards, self._in_full(found.cards), 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
         fill(memories, self._in_full(found.memories), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
         shown = {(item.kind, item.path) for item in cards.items}
         rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
-        fill(titles, (title_entry(match, standing_of(match, disputed)) for match in rest), 1)
+        fill(titles, (title_entry(match, trust.of(match)) for match in rest), 1)
 
-        given = [len(cards.items) + len(titles.items), *(len(s.items) for s in (notes, memories, issues, inbox))]
+        given = [
+            len(cards.items) + len(titles.items),
+            *(len(s.items) for s in (notes, memories, issues, inbox, warnings)),
+        ]
         omitted = {name: total - count for (name, total), count in zip(totals.items(), given, strict=True)}
         nothing = "" if any(totals.values()) else "\nNothing in the team's memory bears on this yet.\n"
         text = head + "".join(section.text for section in sections) + _left_out(omitted) + nothing
@@ -152,13 +179,15 @@ class Briefs:
     def _finished(self, text: str, sections: Sequence[Section], omitted: int) -> Brief:
         items = [item for section in sections for item in section.items]
         # One that is only listed for being recent has not been asked for, and goes on fading.
-        self._ranking.recalled([item.id for item in items if item.id and item.kind != "inbox" and item.why != "recent"])
+        self._ranking.recalled(
+            [item.id for item in items if item.id and item.kind in ("memory", "note") and item.why != "recent"]
+        )
         return Brief(text=text, tokens=tokens_in(text), items=items, omitted=omitted)
 
     def _explained(self, brief: Brief, found: Candidates, query: str, audience: Audience) -> Brief:
         """With the best matches that are not in it in full, and why."""
         question, ours = self._ranking.question(query), selection.with_memories(self._scope(audience))
-        anywhere = replace(ours, hidden_folders=(), projects=(), labels=())
+        anywhere = replace(ours, hidden_folders=(), projects=(), labels=(), held_back=())
         best = self._ranking.query(lambda ranker: ranker.ranked(question, anywhere, _MOST_EXPLAINED))
         allowed = {match.id for match in self._ranking.query(lambda r: r.among([m.id for m in best], ours))}
         wanted = selection.distinct(found.cards, found.notes, found.memories)
@@ -167,7 +196,11 @@ class Briefs:
         def cause(match: Match) -> str:
             if any(match.id == other.id for other in wanted):
                 return "no room in the budget"
-            return "far below the best match" if match.id in allowed else "kept to another project, or lacks the tag"
+            return (
+                "far below the best match"
+                if match.id in allowed
+                else "kept to another project or work, or lacks the tag"
+            )
 
         passed_over = [
             Omission(

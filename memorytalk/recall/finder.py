@@ -90,7 +90,7 @@ class Finder:
         return sorted(found, key=lambda match: -match.id)[:limit]
 
     def count(self, scope: Scope) -> int:
-        """For metas, which have no owner and do not expire."""
+        """Exact for metas. Without labels, it overlooks who may see a memory, and where."""
         if scope.labels:
             return len(self.ids_in(scope))
         where, values = scope.tallied_sql()

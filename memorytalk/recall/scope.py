@@ -38,6 +38,8 @@ class Scope:
     labels: Collection[str] = ()
     # Whose private memories are in.
     viewer: str | None = None
+    # Works whose unreviewed findings are out.
+    held_back: Collection[str] = ()
 
     def tallied_sql(self) -> tuple[str, list[object]]:
         """The conditions that the table of tallies can answer too."""
@@ -58,6 +60,9 @@ class Scope:
             ours = "namespace COLLATE NOCASE IN (SELECT value FROM json_each(?))"
             conditions.append(f"(namespace IS NULL OR namespace NOT LIKE '{PROJECT_PREFIX}%' OR {ours})")
             values.append(json.dumps([PROJECT_PREFIX + project for project in self.projects]))
+        if self.held_back:
+            conditions.append("(held_by IS NULL OR held_by NOT IN (SELECT value FROM json_each(?)))")
+            values.append(json.dumps(list(self.held_back)))
         if self.namespace is not None:
             conditions.append("namespace = ?")
             values.append(self.namespace)

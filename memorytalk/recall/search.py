@@ -10,10 +10,10 @@ from memorytalk.memories.store import ANY, Filter, Memories
 from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.metas.store import Metas
 from memorytalk.models.recall import FoundMemories, Hit, Mode, SearchResult
-from memorytalk.recall.entries import standing_of
 from memorytalk.recall.finder import Match
 from memorytalk.recall.ranking import Ranker, Ranking
 from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
+from memorytalk.recall.standings import Standings, Trust
 from memorytalk.recall.terms import normal, query_terms
 from memorytalk.text import one_line, shorten
 from memorytalk.users.accounts import Accounts
@@ -22,7 +22,10 @@ _SNIPPET = 160
 
 
 class Search:
-    def __init__(self, ranking: Ranking, metas: Metas, memories: Memories, accounts: Accounts) -> None:
+    def __init__(
+        self, ranking: Ranking, metas: Metas, memories: Memories, accounts: Accounts, standings: Standings
+    ) -> None:
+        self._standings = standings
         self._ranking, self._metas, self._memories, self._accounts = ranking, metas, memories, accounts
 
     def __call__(
@@ -43,13 +46,11 @@ class Search:
             labels=[label("tag", tag) for tag in tags],
             viewer=by.name if by else None,
         )
-        question, pattern = self._ranking.question(query, mode), _pattern(query)
+        question, pattern, trust = self._ranking.question(query, mode), _pattern(query), self._standings.now()
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
-            disputed = self._metas.catalog.disputed_cards()
-
             def within(scope: Scope) -> list[Hit]:
-                return [self._hit(m, ranker.text(m), pattern, disputed) for m in ranker.ranked(question, scope, limit)]
+                return [self._hit(m, ranker.text(m), pattern, trust) for m in ranker.ranked(question, scope, limit)]
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS]))
 
@@ -75,7 +76,7 @@ class Search:
         found = self._memories.by_ids(ids)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
-    def _hit(self, match: Match, text: str, pattern: re.Pattern[str], disputed: Collection[str]) -> Hit:
+    def _hit(self, match: Match, text: str, pattern: re.Pattern[str], trust: Trust) -> Hit:
         found = pattern.search(text)
         start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - _SNIPPET // 4) if found else 0
         hit = Hit(
@@ -89,7 +90,7 @@ class Search:
             status=match.status or None,
         )
         if match.is_memory:
-            return replace(hit, standing=standing_of(match, disputed))
+            return replace(hit, standing=trust.of(match))
         if match.kind != "meta":
             return hit
         layer, location = self._metas.layers.known[match.layer], Address(match.layer, match.key).location
@@ -98,7 +99,7 @@ class Search:
             layer=layer.name,
             file=f"{location}/{layer.main_file}" if layer.main_file else location,
             line=text.count("\n", 0, start) + 1 if found and layer.name == ORIGIN else None,
-            standing=standing_of(match, disputed) if layer.recall else None,
+            standing=trust.of(match) if layer.recall else None,
         )
 
     def _people(self, query: str) -> list[Hit]:

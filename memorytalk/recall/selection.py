@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from memorytalk.recall.finder import Match
 from memorytalk.recall.ranking import Question, Ranker
-from memorytalk.recall.scope import MEMORIES, NOTES, Scope, label
+from memorytalk.recall.relevance import clearly_relevant
+from memorytalk.recall.scope import DROPPED, LOST, MEMORIES, NOTES, Scope, label
 
 _MOST_MEMORIES = 30
+_MOST_WARNINGS = 3
 
 
 @dataclass(frozen=True)
@@ -30,13 +32,16 @@ class Candidates:
     issues: list[Match]
     card_count: int
     issue_count: int
+    # Dropped works and rejected positions that the questions seem about to try again.
+    warnings: list[Match]
     notes: list[Match] = field(default_factory=list)
 
 
 def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int) -> Candidates:
     """Only what bears on the questions. `cards` is the scope of the cards; the others' follow from it."""
     ranked = [ranker.ranked(question, cards, most) for question in questions]
-    remembered = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in questions]
+    asked = questions if ranker.count(replace(_memories(cards), labels=())) else ()
+    remembered = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in asked]
     catalogue, issues = distinct(*ranked), ranker.ranked(questions[0], _issues(cards), most)
     return Candidates(
         cards=distinct(*map(_near_the_best, ranked)),
@@ -45,6 +50,7 @@ def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
         issues=issues,
         card_count=len(catalogue),
         issue_count=len(issues),
+        warnings=distinct(*(warnings(ranker, question, cards) for question in questions)),
     )
 
 
@@ -59,10 +65,18 @@ def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
         catalogue=distinct(pinned, found.catalogue, ranker.latest(cards, most)),
         memories=distinct(notes, found.memories, latest)[len(notes) :],
         notes=notes,
+        warnings=found.warnings,
         issues=distinct(found.issues, ranker.latest(_issues(cards), most)),
         card_count=ranker.count(cards),
         issue_count=ranker.count(_issues(cards)),
     )
+
+
+def warnings(ranker: Ranker, question: Question, cards: Scope) -> list[Match]:
+    scope = replace(cards, layers=[DROPPED, LOST])
+    if not ranker.count(scope):
+        return []
+    return clearly_relevant(ranker, question, ranker.ranked(question, scope, _MOST_WARNINGS))
 
 
 def with_memories(cards: Scope) -> Scope:

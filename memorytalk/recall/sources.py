@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from memorytalk import limits
+from memorytalk.memories.drafts import PROJECT_PREFIX
 from memorytalk.memories.store import Memories
 from memorytalk.metas.catalog import LATEST
 from memorytalk.metas.issues import ARGUMENTS_HEADING, claim_in_name
@@ -15,14 +16,16 @@ from memorytalk.metas.paths import ORIGIN, Address, parent_of
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
 from memorytalk.models.memories import Memory
+from memorytalk.models.works import Work
 from memorytalk.recall.documents import Document
-from memorytalk.recall.scope import MEMORY_PLACES, ROUNDS, label
+from memorytalk.recall.scope import DROPPED, LOST, MEMORY_PLACES, ROUNDS, label
 from memorytalk.text import decode, fold, tidy
 from memorytalk.trace.conversations import Conversations
+from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 # An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
-_BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "issue", "links", "pinned", "rank"}
+_BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "anchored", "issue", "links", "pinned", "rank"}
 
 
 class MetaSource:
@@ -35,9 +38,27 @@ class MetaSource:
         def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[Document], int]:
             sql = f"SELECT objects.*, sha FROM {LATEST} WHERE objects.change > ? ORDER BY objects.change"
             rows = db.execute(sql, [cursor]).fetchall()
-            return (self._document(head, row) for row in rows), rows[-1]["change"] if rows else cursor
+            documents = (document for row in rows for document in self._documents(db, head, row))
+            return documents, rows[-1]["change"] if rows else cursor
 
         return self._metas.catalog.query(read)
+
+    def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[Document]:
+        yield (document := self._document(head, row))
+        if document.layer != "issue":
+            return
+        sql = "SELECT key FROM documents WHERE kind = 'position' AND layer = ? AND key > ?2 || '#' AND key < ?2 || '$'"
+        for (key,) in db.execute(sql, [LOST, document.key]).fetchall():
+            if key.rpartition("#")[0] == document.key:
+                yield Document(kind="position", layer=LOST, key=key, removed=True)
+        if document.status == "decided":
+            issue = Address("issue", document.key)
+            files = head.files(issue)
+            won = self._metas.layers.known["issue"].read("readme.md", files["readme.md"]).fields["decision"]["position"]
+            lost = replace(document, kind="position", layer=LOST, title="", context=document.title, status="")
+            for position in self._metas.positions(issue, files):
+                if position.id != won:
+                    yield replace(lost, key=f"{issue.path}#{position.id}", text=position.claim)
 
     def _document(self, head: Snapshot, row: Any) -> Document:
         address = Address(row["layer"], row["path"])
@@ -90,12 +111,21 @@ def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
 class WorkSource:
     name = "works"
 
-    def __init__(self, works: Works) -> None:
-        self._works = works
+    def __init__(self, works: Works, projects: Projects) -> None:
+        self._works, self._projects = works, projects
 
     def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
         works, reached = self._works.changed_since(cursor)
-        return (Document(kind="work", key=w.id, title=w.goal, text=w.reason, status=w.status) for w in works), reached
+        return (document for work in works for document in self._documents(work)), reached
+
+    def _documents(self, work: Work) -> Iterator[Document]:
+        yield Document(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)
+        lesson = Document(kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or "")
+        if work.outcome != "dropped":
+            yield replace(lesson, removed=True)
+            return
+        projects = self._projects.of_work(work, self._works.ancestors(work))
+        yield replace(lesson, namespace=PROJECT_PREFIX + projects[0] if projects else None)
 
 
 class MemorySource:
@@ -128,12 +158,19 @@ class MemorySource:
             namespace=memory.namespace,
             owner=None if memory.shared else memory.owner,
             labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
-            status="promoted" if memory.card else "chat" if "chat" in memory.tags else "",
+            status=_status(memory),
+            reviewed=memory.review == "kept",
+            held_by=None if memory.review == "kept" else memory.work,
             expires_at=memory.expires_at,
             warm_at=max(memory.updated_at, memory.recalled_at or ""),
             rev=memory.updated_at,
         )
         return [document]
+
+
+def _status(memory: Memory) -> str:
+    """With any status, it is found by a search but never recalled unasked."""
+    return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""
 
 
 class RoundSource:

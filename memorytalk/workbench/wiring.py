@@ -93,14 +93,25 @@ class Workbench:
         self.chats = Chats(memories_db)
         self.distiller = Distiller(settings, self.memories)
 
-        sources: list[documents.Source] = [MetaSource(self.metas), WorkSource(self.works), MemorySource(self.memories)]
+        sources: list[documents.Source] = [
+            MetaSource(self.metas),
+            WorkSource(self.works, self.projects),
+            MemorySource(self.memories),
+        ]
         self.documents = documents.Documents(self.index, [*sources, RoundSource(self.conversations)])
         self.memories.erased.connect(self.documents.purge)
         self.vectors = vectors.Vectors(self.documents, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
-        self.search = Search(self.ranking, self.metas, self.memories, self.accounts)
+        self.search = Search(self.ranking, self.metas, self.memories, self.accounts, self.standings)
         self.briefs = Briefs(
-            self.ranking, self.metas, self.memories, self.works, self.inbox, self.projects, settings.recall_tokens
+            self.ranking,
+            self.metas,
+            self.memories,
+            self.works,
+            self.inbox,
+            self.projects,
+            self.standings,
+            settings.recall_tokens,
         )
 
         self.capture = Capture(settings, self.conversations, self.memories, self.works, self.metas, self.search)

@@ -83,6 +83,14 @@ class Works:
             found.append([row.id for row in rows])
         return found
 
+    def not_done(self, *, outside: str | None) -> set[str]:
+        """Those that run or were dropped, but for the whole tree of one work."""
+        rows = self._db.rows(
+            sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
+        )
+        root = [work := self.get(outside), *self.ancestors(work)][-1].id if outside else None
+        return {row.id for row in rows}.difference(*self.generations(root) if root else [])
+
     def created_by(self, user: str) -> list[str]:
         return [
             row.id for row in self._db.rows(sa.select(works.c.id).filter_by(created_by=user).order_by(works.c.number))
