@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _POOL = 100
-_WORDS_SHARE = 0.7
+_WORDS_SHARE = 0.5
 # A text in another script than the query's cannot share its words, so its meaning stands in for this much of them.
 _ACROSS_SCRIPTS = 0.7
 # Nearest is not near: with no word in common, anything under this cosine is no match.
@@ -70,9 +70,9 @@ class Ranker(Finder):
             match.meaning = cosines.get(match.id, 0.0)
         worded = {match.id for match in matches}
         matches = matches + [match for match in nearest if match.id not in worded and match.meaning >= _LEAST_MEANING]
-        # Scaled between the nearest and the last of the pool, since each model has its own range of cosines.
+        # Scaled up to the nearest: from zero, or where a model's cosines are all high, from the last of the pool.
         high = max((match.meaning for match in matches), default=0.0)
-        low = nearest[-1].meaning if len(nearest) >= _POOL else 0.0
+        low = nearest[-1].meaning if nearest and not question.has_absolute_cosines else 0.0
         unspaced = is_mostly_unspaced(question.text)
         for match in matches:
             meaning = max(match.meaning - low, 0.0) / (high - low) if high > low else 0.0
