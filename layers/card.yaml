@@ -17,3 +17,14 @@ files:
         pinned: {type: bool, description: Part of every brief}
         sources: {type: list, item: {type: string, layer: origin}, description: "Origin paths, rounds or URLs"}
         anchors: {type: list, item: {type: string}, description: Files of the project that the fact rests on}
+        anchored:
+          type: list
+          description: The versions of the anchors, recorded on write
+          item:
+            type: object
+            fields:
+              id: {type: string, required: true}
+              project: {type: string, required: true}
+              file: {type: string, required: true}
+              versions: {type: list, item: {type: string}, required: true}
+              earlier: {type: list, item: {type: string}}

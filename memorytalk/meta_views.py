@@ -21,7 +21,14 @@ def _fields(meta: Meta, *left_out: str) -> str:
 
 def _object(meta: Meta) -> list[str]:
     others = [f"## {name}\n\n{text.strip()}" for name, text in meta.files.items() if name != meta.main_file]
-    return [f"# {meta.title}", _about(meta, meta.standing), _fields(meta), meta.body, *others]
+    return [
+        f"# {meta.title}",
+        _about(meta, meta.standing),
+        *meta.warnings,
+        _fields(meta, "anchored"),
+        meta.body,
+        *others,
+    ]
 
 
 def _issue(meta: Meta, positions: list[Position]) -> list[str]:

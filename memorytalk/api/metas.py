@@ -1,4 +1,5 @@
 import base64
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Header, Query, Response
@@ -30,7 +31,7 @@ from memorytalk.models.metas import (
     TreeView,
 )
 from memorytalk.models.works import Acknowledged, Managed
-from memorytalk.text import fold
+from memorytalk.text import fold, printable
 from memorytalk.workbench import operations
 
 routes = router("/api/metas", "metas")
@@ -51,6 +52,7 @@ class MetaWrite(Reasoned):
     base_rev: str | None = Field(
         default=None, description="Refuse the edit if the object has changed since this revision"
     )
+    directory: str | None = Field(default=None, description="Where on the server a card's anchors are looked for")
 
     def as_write(self, if_match: str | None = None) -> Write:
         return Write(
@@ -61,6 +63,7 @@ class MetaWrite(Reasoned):
             subject=self.subject or "",
             reason=self.reason or "",
             base_rev=_base_revision(self.base_rev, if_match),
+            directory=Path(printable(self.directory)) if self.directory else None,
         )
 
     def _content(self) -> bytes | None:
@@ -205,7 +208,7 @@ def read_history(
 
 @routes.post("/act/{layer}/{action}/{path:anypath}")
 def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, by: By) -> Reply[Acted]:
-    """issue: position, argue, rank, link, decide, spawn. card: dispute."""
+    """issue: position, argue, rank, link, decide, spawn. card: dispute, confirm."""
     return ok(bench.actions.act(bench.metas.address(layer, path), action, body.fields, reason=body.reason or "", by=by))
 
 

@@ -1,6 +1,8 @@
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -22,7 +24,7 @@ from memorytalk.errors import Invalid
 from memorytalk.meta_views import render_meta
 from memorytalk.models.metas import LayerInfo, Meta, TreeItem, TreeView
 from memorytalk.models.works import Managed
-from memorytalk.text import plain
+from memorytalk.text import plain, printable
 
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")
@@ -157,6 +159,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     issue decide     position, card, verdict, body
     issue spawn      position, goal
     card dispute     claim, body
+    card confirm     (no fields)
     """
     acted = client().metas.act(layer, action, path, fields, reason=reason)
     made = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
@@ -210,6 +213,9 @@ def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
 
 
 def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | None, **options: Any) -> None:
+    if layer == "card" and client().connection.is_local:
+        with suppress(OSError):  # The directory may have been removed.
+            options["directory"] = printable(str(Path.cwd()))
     changes: Changes = {"content": None if content is None else bytes_from(content), **options}  # type: ignore[typeddict-item]
     if not dry_run:
         put = client().metas.write if create else client().metas.edit

@@ -195,6 +195,17 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
     return {"position": challenge.id, "issue": issue.address.path, "card": card.path}
 
 
+def _confirm(context: Context) -> dict[str, str | None]:
+    change, card = context.change, context.address
+    if not change.document(card).fields.get("anchors"):
+        raise Invalid(
+            f"The {card} has no anchors, so there is nothing to confirm it against.",
+            hint="Add one with `memory.talk meta edit` and --field anchors=FILE.",
+        )
+    change.put(card, change.files(card), "confirm")
+    return {}
+
+
 _STANCE = Field("enum", values=("for", "against", "note"))
 _LINK_TYPE = Field("enum", required=True, values=("specializes", "suggested_by", "questions", "replaces", "related"))
 _BUILTIN = (
@@ -209,4 +220,5 @@ _BUILTIN = (
     Action("issue", "link", {"type": _LINK_TYPE, "target": Field("ref", required=True, layer="issue")}, _link),
     Action("issue", "decide", {"position": REQUIRED_TEXT, "card": TEXT, "verdict": TEXT, "body": TEXT}, _decide),
     Action("card", "dispute", {"claim": REQUIRED_TEXT, "body": TEXT}, _dispute),
+    Action("card", "confirm", {}, _confirm),
 )

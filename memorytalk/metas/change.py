@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from memorytalk import limits
@@ -13,6 +14,9 @@ from memorytalk.metas.layers import Layers
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address, is_control
 from memorytalk.metas.snapshot import Snapshot
+
+# A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
+_AFFIRMING = ("write", "edit", "decide", "confirm")
 
 
 def not_found(address: Address) -> NotFound:
@@ -37,7 +41,12 @@ class Change:
         self.trailers: dict[str, str] = {}
         # Each layer's commit, once the change has landed.
         self.commits: dict[str, str] = {}
+        # Where the writer is, if that is on this machine.
+        self.directory: Path | None = None
+        # The objects that the writer vouches for, each with the verb.
+        self.affirmed: dict[Address, str] = {}
         self._layers = layers
+        self._warnings: list[str] = []
         self._staged: dict[str, dict[str, bytes | None]] = {}
         self._objects: dict[Address, dict[str, str]] = {}
         self._summaries: dict[str, str] = {}
@@ -70,6 +79,8 @@ class Change:
         """Make these the object's files. They are checked when the change is complete."""
         self._layers.writable(address.layer)
         self._objects[address] = dict(files)
+        if verb in _AFFIRMING:
+            self.affirmed[address] = verb
         self._summaries.setdefault(address.layer, f"{verb} {address.path}")
 
     def revise(
@@ -125,8 +136,11 @@ class Change:
             if layer in staged
         ]
 
+    def warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+
     def warnings(self) -> list[str]:
-        return [
+        return self._warnings + [
             link.dangles
             for address, files in self._objects.items()
             for link in self._layers.get(address.layer).links(files)

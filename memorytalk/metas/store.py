@@ -1,11 +1,11 @@
 """Reading, writing and removing objects."""
 
 import base64
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from memorytalk.actor import Actor
 from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound
@@ -34,6 +34,15 @@ class Write:
     subject: str = ""
     reason: str = ""
     base_rev: str | None = None
+    directory: Path | None = None
+
+
+class Anchoring(Protocol):
+    """Knows the files that cards rest on, which lie outside the metas."""
+
+    def record(self, change: Change, card: Address, by: Actor) -> None: ...
+
+    def stale(self) -> Mapping[str, Sequence[str]]: ...
 
 
 class Metas:
@@ -42,6 +51,7 @@ class Metas:
         self.checkout = Checkout(self.repository)
         self.layers = Layers(home / "layers", self.repository, self.checkout.follow)
         self.catalog = Catalog(index, self.repository, self.layers)
+        self.anchoring: Anchoring | None = None
         self.repository.recover(self.layers.known)
         self.checkout.follow()
         self.layers.refresh()
@@ -60,6 +70,9 @@ class Metas:
             change = Change(self.repository.head, self.layers)
             change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
             yield change
+            for address in list(change.affirmed):
+                if self.anchoring and address.layer == "card":
+                    self.anchoring.record(change, address, by)
             if dry_run:
                 self.rehearse(change, by_hand=taken is not None)
                 return
@@ -109,7 +122,7 @@ class Metas:
         """The object as a change left it. Call it while still holding the writer's lock."""
         rev = change.commits.get(address.layer) if change.touches(address) else None
         meta = self.view(self.repository.head, address, rev) if rev else self.read(address)
-        return replace(meta, warnings=change.warnings())
+        return replace(meta, warnings=meta.warnings + change.warnings())
 
     def view(self, snapshot: Snapshot, address: Address, rev: str) -> Meta:
         if not snapshot.has(address):
@@ -122,6 +135,7 @@ class Metas:
             return replace(meta, content=text, content_base64=None if exact else base64.b64encode(data).decode())
         layer, files = self.layers.known[address.layer], snapshot.files(address)
         main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
+        changed = self._changed_anchors(snapshot, address) if "anchored" in main.fields else ()
         return replace(
             meta,
             files=files,
@@ -129,7 +143,8 @@ class Metas:
             fields=main.fields,
             body=main.body,
             positions=self.positions(address, files) if address.layer == "issue" else None,
-            standing=self._standing(snapshot, address, main.fields) if address.layer == "card" else None,
+            standing=self._standing(snapshot, address, main.fields, changed) if address.layer == "card" else None,
+            warnings=[_stale_warning(changed)] if changed else [],
         )
 
     def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
@@ -142,12 +157,20 @@ class Metas:
                 self.checkout.refuse_to_overwrite(change.base, draft.files)
         return drafts
 
-    def _standing(self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any]) -> Standing:
+    def _changed_anchors(self, snapshot: Snapshot, card: Address) -> Sequence[str]:
+        """Only a card's latest revision is watched."""
+        latest = card.layer == "card" and snapshot.content_id(card) == self.repository.head.content_id(card)
+        return self.anchoring.stale().get(card.path, ()) if self.anchoring and latest else ()
+
+    def _standing(
+        self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any], changed: Sequence[str]
+    ) -> Standing:
         talk_page = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
         issue = self.layers.known["issue"].read("readme.md", (talk_page or b"").decode(errors="replace"))
-        return "disputed" if card.path in issue.fields.get("disputes", ()) else "settled"
+        return "disputed" if card.path in issue.fields.get("disputes", ()) else "stale" if changed else "settled"
 
     def _stage(self, change: Change, address: Address, write: Write, create: bool) -> None:
+        change.directory = write.directory
         if create:
             change.require_free(address)
         else:
@@ -184,6 +207,13 @@ class Metas:
                 f"The {address} has changed since revision {base_rev[:12]!r}.",
                 hint="Read it again, and apply your edit to the new revision.",
             )
+
+
+def _stale_warning(changed: Sequence[str]) -> str:
+    return (
+        f"Changed since this card was written: {', '.join(changed)}. "
+        "Edit the card, or run `memory.talk meta act card confirm` on it if it still holds."
+    )
 
 
 def _stage_origin(change: Change, address: Address, write: Write, create: bool) -> None:

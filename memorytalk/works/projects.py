@@ -11,8 +11,8 @@ from memorytalk.metas.paths import clean_path, safe_name
 from memorytalk.models.works import Project, Work
 from memorytalk.records import Database
 from memorytalk.text import fold, shorten
-from memorytalk.works.repositories import Identity, identify
-from memorytalk.works.tables import project_folders, projects, worklets
+from memorytalk.works.repositories import Identity, clone_at, identify
+from memorytalk.works.tables import clones, project_folders, projects, worklets
 
 
 class Projects:
@@ -40,7 +40,24 @@ class Projects:
         """The name of a directory's project, which is registered when first seen."""
         identity = identify(directory)
         with self._db.write():
-            return self._known(identity) or self._register(identity)
+            name = self._known(identity) or self._register(identity)
+            if identity.git:
+                self._note_clone(name, str(clone_at(directory)))
+                self._note_clone(name, identity.directory)
+            return name
+
+    def clones(self) -> dict[str, list[str]]:
+        """The main folders of each git project. Some may be gone."""
+        found: dict[str, list[str]] = {}
+        for row in self._db.rows(clones.select().order_by(clones.c.directory)):
+            found.setdefault(row.project, []).append(row.directory)
+        return found
+
+    def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
+        """The project and directory of each of a work's worklets: `first`, then the newest."""
+        query = worklets.select().where(worklets.c.work == work, worklets.c.project.is_not(None))
+        rows = self._db.rows(query.order_by(worklets.c.created_at.desc()))
+        return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
         """Those of its worklets, else those of its nearest ancestor that has any."""
@@ -72,6 +89,11 @@ class Projects:
     def folders_hidden_from(self, names: Collection[str]) -> list[str]:
         """With no project, nothing is hidden."""
         return [folder for folder, keepers in self.keepers().items() if names and not set(keepers) & set(names)]
+
+    def _note_clone(self, project: str, directory: str) -> None:
+        if not self._db.row(clones.select().filter_by(project=project, directory=directory)):
+            self._db.execute(clones.delete().filter_by(directory=directory))
+            self._db.execute(clones.insert().values(project=project, directory=directory))
 
     def _known(self, identity: Identity) -> str | None:
         if identity.remote and (row := self._db.row(projects.select().filter_by(remote=identity.remote))):

@@ -31,10 +31,7 @@ def identify(directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
         repository = pygit2.Repository(str(directory))
     except (pygit2.GitError, KeyError):
         return Identity(git=False, directory=str(directory))
-    internals = Path(repository.path).resolve()
-    if (pointer := internals / "commondir").is_file():  # A linked worktree.
-        internals = (internals / pointer.read_text().strip()).resolve()
-    main = internals.parent if internals.name == ".git" else internals
+    main = _main_folder(repository)
     remotes = sorted(repository.remotes, key=lambda remote: remote.name != "origin")
     if not remotes or not (url := remotes[0].url):
         return Identity(git=True, directory=str(main), remote=str(main) if repository.is_bare else None)
@@ -44,6 +41,18 @@ def identify(directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
     if hops and source.is_dir() and (cloned := identify(source, hops - 1)).git:
         return cloned
     return Identity(git=True, directory=str(main), remote=str(source))
+
+
+def clone_at(directory: Path) -> Path:
+    """The main folder of the clone that a directory in git belongs to."""
+    return _main_folder(pygit2.Repository(str(directory)))
+
+
+def _main_folder(repository: pygit2.Repository) -> Path:
+    internals = Path(repository.path).resolve()
+    if (pointer := internals / "commondir").is_file():  # A linked worktree.
+        internals = (internals / pointer.read_text().strip()).resolve()
+    return internals.parent if internals.name == ".git" else internals
 
 
 def _network_remote(url: str) -> str | None:

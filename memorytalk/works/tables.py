@@ -51,6 +51,22 @@ project_folders = sa.Table(
     sa.Column("folder", sa.Text, primary_key=True),
     sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), primary_key=True),
 )
+# The main folder of each clone that has been seen.
+clones = sa.Table(
+    "clones",
+    metadata,
+    sa.Column("directory", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), nullable=False),
+)
+# Versions of anchored files that a clone has committed: those that a card awaited, and those told to its manager.
+sightings = sa.Table(
+    "sightings",
+    metadata,
+    sa.Column("record", sa.Text, primary_key=True),
+    sa.Column("file", sa.Text, primary_key=True),
+    sa.Column("version", sa.Text, primary_key=True),
+    sa.Column("clone", sa.Text, primary_key=True),
+)
 worklets = sa.Table(
     "worklets",
     metadata,
