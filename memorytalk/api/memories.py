@@ -118,11 +118,9 @@ def edit_memory(memory_id: str, body: MemoryUpdate, bench: Bench, by: By) -> Rep
 
 
 @routes.delete("/memories/{memory_id}")
-def delete_memory(memory_id: str, bench: Bench, by: By) -> Reply[Erased]:
-    """Erase it for good."""
-    memory = bench.memories.get(memory_id, by=by)
-    bench.memories.delete(memory.id, by=by)
-    return ok(Erased(id=memory.id, card=memory.card))
+def delete_memory(memory_id: str, bench: Bench, by: By, with_round: bool = False) -> Reply[Erased]:
+    """Erase it for good. `with_round` also blanks the round that it came from."""
+    return ok(remembering.forget(bench, memory_id, with_round=with_round, by=by))
 
 
 @routes.post("/memories/{memory_id}/promote", status_code=201)

@@ -1,3 +1,27 @@
-from memorytalk.api.common import router
+from pydantic import Field
+
+from memorytalk import limits
+from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.models.memories import MemoryPage
+from memorytalk.models.review import ReviewAction, Reviewed
+from memorytalk.workbench import reviewing
 
 routes = router("/api", "review")
+
+
+class Verdict(Input):
+    action: ReviewAction
+    path: str | None = Field(None, description="Of the card or the issue. A dispute's is by default the contradicted")
+    text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="New wording, or an issue's question")
+
+
+@routes.get("/review")
+def review_queue(bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
+    """The unreviewed memories that the caller may see, oldest first."""
+    return ok(reviewing.queue(bench, limit=limit, offset=offset or 0, by=by))
+
+
+@routes.post("/review/{memory_id}")
+def review_memory(memory_id: str, body: Verdict, bench: Bench, by: By) -> Reply[Reviewed]:
+    """Only a person may."""
+    return ok(reviewing.review(bench, memory_id, **body.model_dump(), by=by))

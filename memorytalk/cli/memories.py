@@ -14,6 +14,7 @@ from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.errors import PlatformFailure
 from memorytalk.models.exchange import OnConflict
 from memorytalk.models.memories import Memory, MemoryPage, MemoryType
+from memorytalk.models.review import doubts_about
 from memorytalk.text import plain, shorten
 
 commands = Group()
@@ -92,7 +93,12 @@ def show_memory(memory_id: str) -> None:
         "updated": when(shown.updated_at),
         "recalled": when(shown.recalled_at),
         "expires": when(shown.expires_at),
+        "review": shown.review,
+        "retired by": shown.replaced_by,
+        "contradicts": shown.contradicts,
         "card": shown.card,
+        "round": shown.round,
+        "quote": shown.quote,
         "metadata": shown.metadata,
     }
     show(shown, f"{facts(about)}\n\n{shown.content}")
@@ -120,10 +126,11 @@ def edit(
 
 @memory.command()
 @_id_argument
-def delete(memory_id: str) -> None:
+@click.option("--with-round", is_flag=True, help="Also blank the round that it came from.")
+def delete(memory_id: str, with_round: bool) -> None:
     """Erase a memory for good."""
-    erased = client().memories.delete(memory_id)
-    show(erased, f"Erased {erased.id}")
+    erased = client().memories.delete(memory_id, with_round=with_round)
+    show(erased, f"Erased {erased.id}" + (" and its round" if with_round else ""))
     if erased.card:
         warn(f"It was promoted to the card {erased.card}, which git keeps.")
 
@@ -249,9 +256,11 @@ def _summary(memory: Memory) -> str:
     return f"{memory.id} ({_audience(memory)}, {where}{until})"
 
 
+def _marked(memory: Memory) -> str:
+    marks = "".join(f"[{doubt}] " for doubt in doubts_about(memory))
+    return marks + shorten(memory.content, 300)
+
+
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
-    rows = (
-        [m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), shorten(m.content, 300)]
-        for m in memories
-    )
+    rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in memories)
     return table(["id", "type", "project", "shared by", "tags", "text"], rows, empty=empty)

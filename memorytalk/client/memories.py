@@ -11,6 +11,7 @@ from memorytalk.models.exchange import Imported, OnConflict
 from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
 from memorytalk.models.metas import Meta
 from memorytalk.models.recall import FoundMemories
+from memorytalk.models.review import ReviewAction, Reviewed
 
 _BATCH = 200
 
@@ -79,8 +80,21 @@ class MemoriesClient:
         fields = {"content": content, "type": type, "tags": tags, "project": project, "ttl": ttl, "shared": shared}
         return self._api.send(Memory, "PATCH", _route(memory), **fields)
 
-    def delete(self, memory: str) -> Erased:
-        return self._api.request(Erased, "DELETE", _route(memory))
+    def delete(self, memory: str, *, with_round: bool = False) -> Erased:
+        return self._api.request(Erased, "DELETE", _route(memory), query={"with_round": with_round or None})
+
+    def review_queue(self) -> list[Memory]:
+        """All that is unreviewed, oldest first."""
+        queue: list[Memory] = []
+        while True:
+            page = self._api.get(MemoryPage, "/review", limit=_BATCH, offset=len(queue))
+            queue += page.memories
+            if len(page.memories) < _BATCH:
+                return queue
+
+    def review(self, memory: str, action: ReviewAction, path: str | None = None, text: str | None = None) -> Reviewed:
+        """`path` names the card or the issue. `text` is the new wording, or for an issue, its question."""
+        return self._api.send(Reviewed, "POST", f"/review/{encoded_id(memory)}", action=action, path=path, text=text)
 
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
         return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)

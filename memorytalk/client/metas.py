@@ -18,6 +18,7 @@ from memorytalk.models.metas import (
     Revision,
     TreeView,
 )
+from memorytalk.models.why import Story
 from memorytalk.models.works import Acknowledged, Managed
 
 T = TypeVar("T")
@@ -96,6 +97,10 @@ class MetasClient:
             if len(revisions) < page:
                 return
             before = revisions[-1].sha
+
+    def why(self, path: str) -> Story:
+        """A card's story."""
+        return self._api.get(Story, "/why", path=path)
 
     def diff(self, layer: str, path: str, *, since: str | None = None, until: str | None = None) -> Diff:
         return self._api.get(Diff, _object(layer, path, "/diff"), since=since, until=until)

@@ -26,7 +26,15 @@ def remember(
     """Keep one preference or finding for later, as a sentence that stands alone. In a work, the team sees it.
     `project` defaults to yours; "" means all. `ttl` is like 12h or 7d."""
     kept = remembering.remember(
-        call.bench, mask(text), type=type, tags=tags, project=project, directory=call.directory, ttl=ttl, by=call.by
+        call.bench,
+        mask(text),
+        type=type,
+        tags=tags,
+        project=project,
+        directory=call.directory,
+        ttl=ttl,
+        from_agent=True,
+        by=call.by,
     )
     return f"Kept {memory_heading(kept)}."
 

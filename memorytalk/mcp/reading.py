@@ -14,6 +14,7 @@ from memorytalk.metas.paths import ORIGIN, Address, address_of, clean_path
 from memorytalk.models.recall import Hit
 from memorytalk.text import checked, shorten
 from memorytalk.workbench import operations, remembering
+from memorytalk.workbench.why import why as story_of
 
 _HITS = 10
 _PAGE_CHARACTERS = 16_000
@@ -44,6 +45,15 @@ def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Fi
         raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
     records = {"work": _work, "round": _round, "memory": _memory, "note": _memory}
     text = records[kind](call, id) if kind in records else _meta(call, id, kind)
+    return _page(text, offset)
+
+
+def why(call: Call, card: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
+    """Why a card says what it does: decisions, rejected positions, sources and who used it."""
+    return _page(story_of(call.bench, card, by=call.by).text, offset)
+
+
+def _page(text: str, offset: int) -> str:
     end = offset + _PAGE_CHARACTERS
     more = f"\n\n{len(text) - end:,} more characters: read on with offset={end}." if len(text) > end else ""
     return reference(text[offset:end]) + more

@@ -9,6 +9,7 @@ TOOLS = (
     Tool(reading.recall, read_only=True, open_to_tool_keys=True),
     Tool(reading.search, read_only=True, open_to_tool_keys=True),
     Tool(reading.read, read_only=True, open_to_tool_keys=True),
+    Tool(reading.why, read_only=True, open_to_tool_keys=True),
     Tool(memories.remember, open_to_tool_keys=True),
     Tool(memories.note),
     Tool(memories.list, read_only=True, open_to_tool_keys=True),

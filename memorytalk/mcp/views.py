@@ -1,6 +1,7 @@
 """Results as a model wants to read them: short, and with others' words set apart from ours."""
 
 from memorytalk.models.memories import Memory
+from memorytalk.models.review import doubts_about
 from memorytalk.models.works import InboxItem, Work
 from memorytalk.text import shorten
 from memorytalk.workbench import Workbench
@@ -24,6 +25,7 @@ def memory_heading(memory: Memory) -> str:
         f"shared by {memory.owner}" if memory.shared else "private",
         memory.project and f"project {memory.project}",
         memory.expires_at and f"until {memory.expires_at[:10]}",
+        *doubts_about(memory),
         *(f"#{tag}" for tag in memory.tags),
     ]
     return f"{'note' if memory.is_note else 'memory'} `{memory.id}` ({', '.join(filter(None, about))})"

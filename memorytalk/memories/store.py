@@ -49,6 +49,7 @@ class Filter:
     work: str | None = None
     is_note: bool | None = None
     review: Review | None = None
+    retired: bool | None = None
 
 
 ANY = Filter()
@@ -123,6 +124,9 @@ class Memories:
             values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
             if any(values[name] != getattr(old, name) for name in ("content", "tags", "metadata")):
                 self.db.after_commit(self._destroy_copies)
+            if values["content"] != old.content:
+                # The quote would keep the old words, and nobody has reviewed a program's new ones.
+                values |= {"quote": None, "review": "pending" if old.review and not by.is_person else old.review}
             values |= {"updated_at": instant(), "revision": revision}
             self.db.execute(memories.update().filter_by(id=old.id).values(values))
             self.db.execute(memory_tags.delete().filter_by(memory=old.id))
@@ -136,6 +140,15 @@ class Memories:
 
     def mark_promoted(self, memory: str, card: str) -> None:
         self.mark(memory, card=card, review="kept")
+
+    def restore_replaced_by(self, newer: str) -> None:
+        for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=newer)):
+            self.mark(row.id, replaced_by=None)
+
+    def erase_quotes_of(self, round: str) -> None:
+        with self.db.write():
+            self.db.execute(memories.update().filter_by(round=round).values(quote=None))
+            self.db.after_commit(self._destroy_copies)
 
     def mark_recalled(self, ids: Collection[str]) -> None:
         """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
@@ -210,6 +223,8 @@ def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
     for name in ("type", "namespace", "owner", "work", "is_note", "review"):
         if (value := getattr(wanted, name)) is not None:
             yield memories.c[name] == value
+    if wanted.retired is not None:
+        yield memories.c.replaced_by.is_not(None) if wanted.retired else memories.c.replaced_by.is_(None)
     if wanted.tool is not None:
         yield memories.c.source["tool"].as_string() == wanted.tool
     for tag in wanted.tags:

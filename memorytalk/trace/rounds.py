@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk import limits
+from memorytalk.actor import Actor
 from memorytalk.clock import timestamp
 from memorytalk.errors import Invalid
 from memorytalk.masking import mask
@@ -17,6 +18,8 @@ from memorytalk.text import printable, tidy
 from memorytalk.trace.tables import rounds
 
 ROUND_CHARACTERS = 20_000
+ERASED = "[erased]"
+_NUMBER = re.compile(r"[0-9]{1,18}")
 _WAKING = "[memory.talk]"
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 
@@ -40,6 +43,11 @@ def storable(text: str) -> str:
     return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
 
 
+def is_visible_to(row: Any, actor: Actor) -> bool:
+    """A work's rounds are the team's. Those from someone's own terminal are theirs."""
+    return row.work is not None or row.user == actor.name
+
+
 class Rounds:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -60,6 +68,16 @@ class Rounds:
             rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
         return [_round(row) for row in rows]
 
+    def find(self, ref: str) -> Any:
+        """A round's row, or None. Search writes an id as WORKLET#NUMBER, which is taken too."""
+        number = ref.rpartition("#")[2]
+        return self._db.row(rounds.select().filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
+
+    def blank(self, number: int) -> None:
+        """The row stays, so that its id is never given to another round."""
+        self._db.execute(rounds.update().filter_by(id=number).values(text=ERASED))
+        self._db.scrub()
+
     def count(self, conversation: str) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(rounds.c.conversation == conversation)))
 
@@ -79,7 +97,7 @@ class Rounds:
 
 
 def _number(round_id: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,18}", round_id):
+    if not _NUMBER.fullmatch(round_id):
         raise Invalid(f"{round_id[:40]!r} is not a round's id.", hint="Give the `id` of a round from an earlier page.")
     return int(round_id)
 

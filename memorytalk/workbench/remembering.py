@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.actor import Actor
+from memorytalk.errors import Forbidden, Invalid
 from memorytalk.masking import mask
 from memorytalk.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
 from memorytalk.metas.store import Write
-from memorytalk.models.memories import Memory, MemoryPage, MemoryType
+from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
 from memorytalk.models.metas import Meta
 from memorytalk.text import fold, printable, shorten, tidy
+from memorytalk.trace.rounds import is_visible_to
 from memorytalk.workbench.wiring import Workbench
 from memorytalk.works.repositories import identify
 
@@ -31,6 +33,7 @@ def remember(
     directory: str | None = None,
     ttl: str = "never",
     shared: bool | None = None,
+    from_agent: bool = False,
     by: Actor,
 ) -> Memory:
     """The project is by default the work's, else the directory's; "" is none. In a work, it is the team's."""
@@ -42,6 +45,7 @@ def remember(
         namespace=namespace(bench, _current_project(bench, directory, by) if project is None else project),
         shared=by.work is not None if shared is None else shared,
         work=by.work,
+        review="pending" if from_agent or not by.is_person else None,
     )
     return bench.memories.add(draft, by=by)
 
@@ -71,6 +75,25 @@ def edit(bench: Workbench, ref: str, *, by: Actor, **changes: Any) -> Memory:
     return bench.memories.update(ref, by=by, **changes)
 
 
+def forget(bench: Workbench, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
+    memory = bench.memories.get(ref, by=by)
+    if with_round:
+        _blank_round(bench, memory, by)  # First: after a crash, the memory is still there to try again with.
+    bench.memories.delete(memory.id, by=by)
+    return Erased(id=memory.id, card=memory.card)
+
+
+def _blank_round(bench: Workbench, memory: Memory, by: Actor) -> None:
+    if not memory.round or (row := bench.conversations.stored.find(memory.round)) is None:
+        raise Invalid(f"Memory {memory.id} came from no round.", hint="Delete it without --with-round.")
+    if not by.is_person or not is_visible_to(row, by):
+        who = row.user if by.is_person else "a person"
+        raise Forbidden(f"Only {who} may blank that round.", hint="Delete the memory without --with-round.")
+    bench.conversations.stored.blank(row.id)
+    bench.index.discard()  # It follows only new rounds, so it is made again.
+    bench.memories.erase_quotes_of(memory.round)
+
+
 def prune(bench: Workbench, *, days: int, dry_run: bool, by: Actor) -> MemoryPage:
     with bench.memories.db.write():
         unused = bench.memories.unused_since(instant(datetime.now(UTC) - timedelta(days=days)), by=by)
@@ -79,14 +102,21 @@ def prune(bench: Workbench, *, days: int, dry_run: bool, by: Actor) -> MemoryPag
     return MemoryPage(memories=unused, total=len(unused))
 
 
-def promote(bench: Workbench, ref: str, path: str, *, by: Actor) -> Meta:
+def promote(bench: Workbench, ref: str, path: str, *, body: str | None = None, by: Actor) -> Meta:
     memory = bench.memories.get(ref, by=by)
-    fields = {"sources": [f"memory:{memory.id}"]} | ({"tags": memory.tags} if memory.tags else {})
-    write = Write(body=memory.content, fields=fields)
+    fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
+    write = Write(body=body or memory.content, fields=fields)
     card = bench.metas.write(bench.metas.address("card", path), write, create=True, by=by)
-    bench.memories.mark_promoted(memory.id, card.path)
+    if by.is_person:
+        bench.memories.mark_promoted(memory.id, card.path)
+    else:  # An agent may write a card, but that is no review.
+        bench.memories.mark(memory.id, card=card.path)
     kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
     return replace(card, warnings=[*card.warnings, kept])
+
+
+def citations(memory: Memory) -> list[str]:
+    return [f"memory:{memory.id}", *([f"round:{memory.round}"] if memory.round else [])]
 
 
 def expiry(ttl: str) -> str | None:

@@ -133,3 +133,9 @@ def test_a_tools_key_sees_no_works_people_or_rounds(bench, alice, use):
             use("read", by=tool, **arguments)
     with pytest.raises(Forbidden):
         use("write_card", by=tool, path="refunds", body="Never.")
+
+
+def test_why_tells_a_cards_story(use):
+    use("write_card", path="retries", body="Twice.")
+    use("dispute", card="retries", claim="Never.")
+    assert "alice claimed: Never." in use("why", card="retries")

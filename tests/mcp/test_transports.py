@@ -115,7 +115,7 @@ def test_a_tools_key_lists_only_its_tools_and_learns_nothing_from_naming_a_work(
     key = server.client().auth.create_key(tool="desktop").token
     with bridge(server, "--token", key, "--work", "work_0") as exchange:
         tools = exchange(request("tools/list"))["result"]["tools"]
-        assert [tool["name"] for tool in tools] == ["recall", "search", "read", "remember", "list", "forget"]
+        assert [tool["name"] for tool in tools] == ["recall", "search", "read", "why", "remember", "list", "forget"]
         assert text_of(exchange(tool_call("inbox"))).startswith("error (forbidden)")
 
 
