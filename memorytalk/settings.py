@@ -73,6 +73,18 @@ class Settings:
         return self.number("NOTE_DAYS", 7, least=1)
 
     @property
+    def extracts(self) -> bool:
+        """Whether capture may use the language model, if there is one."""
+        switch = self.text("LLM_CAPTURE", "on").lower()
+        if switch not in ("on", "off"):
+            raise Invalid(f"{PREFIX}LLM_CAPTURE is {switch!r}.", hint="Set it to `on` or `off`.")
+        return switch == "on"
+
+    @property
+    def daily_tokens(self) -> int:
+        return self.number("LLM_DAILY_TOKENS", 200_000)
+
+    @property
     def wake_limit(self) -> int:
         return self.number("WAKE_LIMIT", 10)
 

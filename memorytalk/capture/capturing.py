@@ -1,10 +1,22 @@
+"""Capture's two jobs. Each has its own thread and backlog, so that a slow model holds up no note."""
+
+from memorytalk.capture import extraction
+from memorytalk.capture.backlog import Backlog, Stretch
+from memorytalk.capture.keeping import Keeper
+from memorytalk.capture.knowledge import Knowledge
+from memorytalk.capture.notes import Notes
+from memorytalk.capture.speech import Speech
+from memorytalk.llm.choice import is_turned_on
 from memorytalk.memories.store import Memories
 from memorytalk.metas.store import Metas
 from memorytalk.models.capture import ExtractionInfo
 from memorytalk.recall.search import Search
-from memorytalk.settings import Settings
+from memorytalk.settings import PREFIX, Settings
 from memorytalk.trace.conversations import Conversations
+from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
+
+_BATCH = 500
 
 
 class Capture:
@@ -16,14 +28,41 @@ class Capture:
         works: Works,
         metas: Metas,
         search: Search,
+        projects: Projects | None = None,
     ) -> None:
-        self._settings = settings
+        self._db, self._works, self._speech = memories.db, works, Speech(conversations.db)
+        knowledge = Knowledge(memories, metas, search, projects)
+        self._keeper = Keeper(memories, knowledge)
+        self._notes = Notes(self._speech, memories, settings.note_days)
+        self._backlog = Backlog("notes", self._db, self._speech)
+        self._extraction = None
+        if settings.extracts and is_turned_on(settings):
+            self._extraction = extraction.Extraction(settings, self._db, self._speech, knowledge, self._keeper)
+        else:
+            Backlog.abandon(extraction.JOB, self._db)
 
     def take_notes(self) -> None:
-        return None
+        while due := self._backlog.due():
+            for stretch in due:
+                self._take_note(stretch)
 
     def extract(self) -> None:
-        return None
+        if self._extraction:
+            self._extraction.catch_up()
 
     def info(self) -> ExtractionInfo:
-        return ExtractionInfo()
+        if self._extraction:
+            return self._extraction.info()
+        return ExtractionInfo(hint=f"To extract findings, set {PREFIX}LLM_PROVIDER and leave {PREFIX}LLM_CAPTURE on.")
+
+    def _take_note(self, stretch: Stretch) -> None:
+        sayings = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
+        read_to = sayings[-1].id if len(sayings) == _BATCH else stretch.last
+        work = self._speech.work_of(read_to)
+        note = self._notes.compose(work) if work and self._works.status_of(work) else None
+        with self._db.write():
+            for saying in sayings:
+                self._keeper.keep_requests(saying)
+            if note:
+                self._notes.save(*note)
+            self._backlog.advance(stretch, read_to)

@@ -18,6 +18,7 @@ from memorytalk.connect.link import Link
 from memorytalk.errors import MemoryTalkError, Unreachable
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
 from memorytalk.llm import choice
+from memorytalk.models.capture import ExtractionInfo
 from memorytalk.models.system import IndexInfo
 from memorytalk.settings import Settings
 
@@ -70,6 +71,7 @@ def _server(client: Client) -> Iterator[Finding]:
         yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
+    yield _extraction(info.extraction)
     yield _recall_by_meaning(info.index)
 
 
@@ -78,6 +80,20 @@ def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
     if lag := ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count):
         return Finding("capture", "warning", f"Behind, with {lag}.", hint)
     return Finding("capture", "ok", "Nothing is waiting.")
+
+
+def _extraction(info: ExtractionInfo) -> Finding:
+    check = "extraction"
+    spent = f"{info.tokens:,} of {info.daily_tokens:,} tokens today; calls: {info.calls}, failed: {info.failed_calls}."
+    match info.state:
+        case "off":
+            return Finding(check, "absent", "Off. Notes and `Remember:` need no model.", info.hint)
+        case "stalled":
+            return Finding(check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {spent}", info.hint)
+        case "capped":
+            return Finding(check, "warning", f"Stopped at the daily cap, until midnight UTC. {spent}", info.hint)
+        case "on":
+            return Finding(check, "ok", f"{info.model}: {spent}")
 
 
 def _recall_by_meaning(index: IndexInfo) -> Finding:
@@ -101,7 +117,9 @@ def _language_model(client: Client) -> Iterator[Finding]:
         if choice.is_turned_on(settings):
             yield Finding(check, "broken", error.message, error.hint)
         else:
-            yield Finding(check, "absent", "None is set in this shell. Only extract and compress need one.", error.hint)
+            yield Finding(
+                check, "absent", "None is set in this shell. Only extraction and compress need one.", error.hint
+            )
         return
     if chosen.provider not in choice.PROGRAMS:
         yield Finding(check, "ok", f"{chosen.model} at {chosen.base_url}")

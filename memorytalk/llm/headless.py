@@ -1,5 +1,6 @@
 """The user's own signed-in `claude` or `codex`, run once: unable to act, and unseen by our hooks."""
 
+import atexit
 import json
 import os
 import re
@@ -19,7 +20,6 @@ from memorytalk.llm.choice import Choice
 from memorytalk.llm.exchange import Cause, Question, Reply
 
 _OUTPUT_BYTES = 4_000_000
-# Our own variables, and the marks of the agent or the terminal that the server was started from.
 _NOTICES = {
     Cause.TOO_LONG: r"too long|context (length|window)",
     Cause.QUOTA: r"quota|(usage|rate|weekly|session|hour)[ _]limit|hit your .{0,20}limit|credit balance|\b429\b",
@@ -143,13 +143,19 @@ def _run(choice: Choice, options: list[str], text: str, environment: Mapping[str
             )
         except OSError as error:
             raise Cause.MISSING.failure(choice.provider, error.strerror or "") from None
+
+        @atexit.register  # The server may stop while a background job still waits here.
+        def end_group() -> None:
+            with suppress(ProcessLookupError, PermissionError):  # The group is empty; macOS says the latter.
+                os.killpg(process.pid, signal.SIGKILL)
+
         try:
             status = process.wait(choice.seconds)
         except subprocess.TimeoutExpired:
             raise Cause.SLOW.failure(choice.provider) from None
         finally:
-            with suppress(ProcessLookupError, PermissionError):  # The group is empty; macOS says the latter.
-                os.killpg(process.pid, signal.SIGKILL)
+            end_group()
+            atexit.unregister(end_group)
             process.wait()
         output, errors = (os.pread(f.fileno(), _OUTPUT_BYTES, 0).decode(errors="replace") for f in (stdout, stderr))
     return _Run(status, output, errors)

@@ -32,11 +32,12 @@ class Model:
     def text(self, system: str, user: str) -> Answer[str]:
         return self._ask(Question(system=system, user=user), _some_text, Cause.EMPTY)
 
-    def json(self, system: str, user: str, schema: Schema) -> Answer[dict[str, Any]]:
-        """Providers want an object whose objects require every property and forbid others."""
+    def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
+        """Providers want an object whose objects require every property and forbid others. `accept` may be looser."""
         # Said in words too, for a server that ignores the schema.
         system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
-        return self._ask(Question(system=system, user=user, schema=schema), lambda t: _fitting(t, schema), Cause.MISFIT)
+        question = Question(system=system, user=user, schema=schema)
+        return self._ask(question, lambda text: _fitting(text, accept or schema), Cause.MISFIT)
 
     def _ask(self, question: Question, read: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
         before = self.tokens

@@ -61,3 +61,28 @@ chats = sa.Table(
     sa.Index("ix_chats_source", "owner", "source_url"),
     sa.Index("ix_chats_recent", "owner", "updated_at"),
 )
+# The last round that each of capture's jobs has put in its backlog.
+capture_cursors = sa.Table(
+    "capture_cursors",
+    metadata,
+    sa.Column("job", sa.Text, primary_key=True),
+    sa.Column("round", sa.BigInteger, nullable=False),
+)
+# Stretches of conversations that a job has yet to read. They are here to commit with the memories that they give.
+capture_backlog = sa.Table(
+    "capture_backlog",
+    metadata,
+    sa.Column("job", sa.Text, primary_key=True),
+    sa.Column("first", sa.BigInteger, primary_key=True, autoincrement=False),
+    sa.Column("last", sa.BigInteger, nullable=False),
+    sa.Column("conversation", sa.Text, nullable=False),
+    sa.Column("failures", sa.Integer, nullable=False),
+)
+capture_spending = sa.Table(
+    "capture_spending",
+    metadata,
+    sa.Column("day", sa.Text, primary_key=True),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+    sa.Column("calls", sa.Integer, nullable=False),
+    sa.Column("failed_calls", sa.Integer, nullable=False),
+)

@@ -35,7 +35,7 @@ class Turn:
 
 class Conversations:
     def __init__(self, trace: Trace, worklets_folder: Path) -> None:
-        self._trace, self._db = trace, trace.db
+        self._trace, self.db = trace, trace.db
         self.stored = Rounds(trace.db)
         self._commands = Commands(trace, worklets_folder / "commands")
         self._readers = known_readers()
@@ -64,9 +64,9 @@ class Conversations:
                     self._leave(earlier, "replaced")
         with self._lock:
             self._unwatch(conversation)
-            with self._db.write():
-                self._db.execute(conversations.delete().filter_by(id=conversation))
-                self._db.execute(conversations.insert().values(**vars(wanted)))
+            with self.db.write():
+                self.db.execute(conversations.delete().filter_by(id=conversation))
+                self.db.execute(conversations.insert().values(**vars(wanted)))
             self._follower(conversation)
 
     def adopt(
@@ -80,7 +80,7 @@ class Conversations:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint=f"Give {', '.join(self._readers)}.")
         with self._lock:
             before, was_watched = self.stored.count(conversation), conversation in self._watched
-            if self._db.row(conversations.select().filter_by(id=conversation)) is None:
+            if self.db.row(conversations.select().filter_by(id=conversation)) is None:
                 self.follow(agent, conversation, transcript, place=None, user=user, project=project)
             follower = self._follower(conversation)
         if follower:
@@ -126,7 +126,7 @@ class Conversations:
         return sum(follower.unread_bytes() for follower in self._watching())
 
     def _catch_up_in(self, place: sa.ColumnElement[bool]) -> None:
-        rows = self._db.rows(sa.select(conversations.c.id).where(place))
+        rows = self.db.rows(sa.select(conversations.c.id).where(place))
         self._drain(filter(None, [self._follower(row.id) for row in rows]))
 
     def _drain(self, followers: Iterable[Follower]) -> None:
@@ -171,7 +171,7 @@ class Conversations:
                 self._has_looked_at_all = True
 
     def _watch(self, which: sa.ColumnElement[bool]) -> None:
-        for row in self._db.rows(conversations.select().where(which, conversations.c.agent.in_(list(self._readers)))):
+        for row in self.db.rows(conversations.select().where(which, conversations.c.agent.in_(list(self._readers)))):
             if row.id not in self._watched:
                 self._watched[row.id] = Follower(self._trace, self._readers[row.agent], Conversation(**row._asdict()))
 

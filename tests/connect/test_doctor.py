@@ -33,6 +33,12 @@ def test_a_running_server_says_how_far_capture_lags(doctor, server):
     assert (server.url in found["server"], found["capture"]) == (True, "ok: Nothing is waiting.")
 
 
+def test_the_server_says_that_capture_is_stalled_and_why(doctor, instance):
+    instance.env["MEMORY_TALK_LLM_PROVIDER"] = "anthropic"
+    instance.start()
+    assert doctor()["extraction"].startswith("broken: Capture is stalled, and nothing is lost. No API key is set")
+
+
 def test_versions_are_compared_with_what_is_needed_and_tested(doctor, instance):
     (instance.bin / "tmux").unlink()
     instance.program("tmux", "echo tmux 3.1c")

@@ -1,0 +1,39 @@
+"""Telling, without a model, whether two texts say the same. In doubt they do not: one word can reverse a rule."""
+
+import re
+import unicodedata
+
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+_FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
+_NEGATIONS = frozenset(re.findall(r"\w+", "no not never t cannot without avoid stop 不 别 没 勿 禁"))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())
+
+
+def gist(text: str) -> list[str]:
+    return [word.removesuffix("s") if len(word) > 3 else word for word in words(text) if word not in _FILLER]
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
+
+
+def quotes(quote: str, text: str) -> bool:
+    """Word for word, whatever the case, spacing and punctuation."""
+    return bool(quoted := words(quote)) and f" {' '.join(quoted)} " in f" {' '.join(words(text))} "
+
+
+def adds_nothing(new: str, known: str) -> bool:
+    """Whether a passage of `known` has all the words of `new`, in order, and negates no more than it does."""
+    wanted = gist(new)
+    return bool(wanted) and any(_holds(gist(passage), wanted) for passage in (known, *sentences(known)))
+
+
+def _holds(passage: list[str], wanted: list[str]) -> bool:
+    remaining = iter(passage)
+    is_close = len(passage) <= 2 * len(wanted) and _NEGATIONS.intersection(passage) <= set(wanted)
+    return is_close and all(word in remaining for word in wanted)
