@@ -60,8 +60,9 @@ class Recorder:
                 records += [before] if before else []
             elif versions := {version for copy in seen for version in copy.as_edited(file)}:
                 earlier = {copy.committed(file) for copy in (*seen, *clones)}
-                if before and before.earlier and file not in stale and earlier.isdisjoint(before.versions):
-                    earlier |= set(before.versions)  # The edit that the card describes has yet to be merged.
+                awaited = before and file not in stale and earlier.isdisjoint(before.versions)
+                if before and awaited and versions <= set(before.earlier):
+                    versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
                 new = Record(project=project, file=file, versions=sorted(versions), earlier=sorted(earlier - versions))
                 renewed = file in stale or change.affirmed[card] == "confirm"
                 records.append(before if before and not renewed and before == replace(new, id=before.id) else new)

@@ -150,7 +150,7 @@ def test_any_clone_can_raise_the_alarm_once_and_a_lost_one_raises_none(bench, de
 def test_anchors_that_cannot_be_watched_warn_and_those_outside_are_refused(desk, shop):
     assert "no git project" in desk.write("card", "team/a", anchors="src/retry.py").warnings[0]
     assert "no such file" in desk.write("card", "shop/b", anchors="src/typo.py").warnings[0]
-    assert "no such file" in desk.write("card", "shop/long", anchors="x" * 300).warnings[0]
+    assert "no such file" in desk.write("card", "shop/long", anchors="字" * 100).warnings[0]
     assert desk.write("card", "shop/c", anchors=str(shop / "src")).fields["anchors"] == ["src"]
     assert desk.edit("card", "shop/c", anchors=None).fields == {}
     for outside in ("../other", "src/../../other", str(shop.parent / "other"), ".git/config"):
