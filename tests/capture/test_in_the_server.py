@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from tests.support.instance import wait_until
+from tests.support import wait_until
 from tests.trace.conftest import Transcript
 
 RULE = "Releases are cut on Tuesdays"
