@@ -108,7 +108,7 @@ def test_the_tool_list_costs_little_context(server):
         tools = exchange(request("tools/list"))["result"]["tools"]
     assert len(json.dumps(tools, separators=(",", ":"))) < 7000
     read_only = {tool["name"] for tool in tools if tool["annotations"].get("readOnlyHint")}
-    assert read_only == {"recall", "search", "read", "list", "wait"}
+    assert read_only == {"recall", "search", "read", "list", "wait", "why"}
 
 
 def test_a_tools_key_lists_only_its_tools_and_learns_nothing_from_naming_a_work(server):
