@@ -1,3 +1,21 @@
-from memorytalk.cli.base import Group
+import click
+
+from memorytalk.cli.base import Group, client
+from memorytalk.cli.output import show
 
 commands = Group()
+
+
+@commands.command()
+@click.argument("work_id", metavar="ID")
+@click.argument("uri")
+def handoff(work_id: str, uri: str) -> None:
+    """Continue a work in another agent, with its notes, latest rounds and diff.
+
+    A URI with no path, such as codex://, opens where the previous agent ran.
+    """
+    handed = client().worklets.hand_off(work_id, uri)
+    lines = [f"Opened {handed.worklet.id} in {handed.worklet.cwd}"]
+    if old := handed.previous:
+        lines.append(f"{old.id} is left as it is ({old.state}). Close it with `memory.talk work detach`.")
+    show(handed, "\n".join(lines))

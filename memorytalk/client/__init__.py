@@ -11,6 +11,7 @@ from memorytalk.client.users import AuthClient, UsersClient
 from memorytalk.client.worklets import WorkletsClient
 from memorytalk.client.works import WorksClient
 from memorytalk.models.recall import Brief, Mode, SearchResult
+from memorytalk.models.report import Report
 from memorytalk.models.system import Info
 from memorytalk.models.works import Project
 
@@ -65,6 +66,9 @@ class Client:
     ) -> Brief:
         options = {"budget": budget, "directory": directory, "tag": tags, "explain": explain}
         return self.connection.get(Brief, "/recall", q=query, **options)
+
+    def report(self, since: str = "7d") -> Report:
+        return self.connection.get(Report, "/report", since=since)
 
     def projects(self) -> list[Project]:
         return self.connection.get(list[Project], "/projects")

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import work_route
-from memorytalk.models.agents import Receipt, Sent, Spawned, Waited
+from memorytalk.models.agents import HandedOff, Receipt, Sent, Spawned, Waited
 from memorytalk.models.trace import Round
 from memorytalk.models.works import (
     SchemeInfo,
@@ -47,6 +47,9 @@ class WorkletsClient:
     ) -> Spawned:
         body = {"uri": uri, "goal": goal, "prompt": prompt, "after": after, "worktree": worktree}
         return self._api.send(Spawned, "POST", work_route(parent, "/spawn"), **body)
+
+    def hand_off(self, work: str, uri: str) -> HandedOff:
+        return self._api.send(HandedOff, "POST", work_route(work, "/handoff"), uri=uri)
 
     def wait(self, work: str, worklet: str | None = None, *, seconds: float) -> Waited:
         return self._api.get(Waited, work_route(work, "/wait"), worklet=worklet, wait=seconds)

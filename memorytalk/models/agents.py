@@ -4,6 +4,8 @@ from typing import Literal
 from memorytalk.models.recall import BriefItem
 from memorytalk.models.works import Delivery, Work, Worklet, WorkletState, WorkStatus
 
+ReceiptKind = Literal["brief", "prompt", "correction"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
@@ -16,7 +18,7 @@ class Receipt:
     worklet: str | None
     user: str
     ts: str
-    kind: Literal["brief", "prompt"]
+    kind: ReceiptKind
     tokens: int
     items: list[BriefItem]
 
@@ -26,6 +28,14 @@ class Spawned(Work):
     """`worklet` is None while the work waits on others."""
 
     worklet: Worklet | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandedOff:
+    """`previous` is the work's latest agent before this one. It is left as it is."""
+
+    worklet: Worklet
+    previous: Worklet | None
 
 
 @dataclass(frozen=True, kw_only=True)

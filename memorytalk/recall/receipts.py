@@ -1,17 +1,32 @@
 """Which agent was given which version of what."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, fields
-from typing import Literal
 
 import sqlalchemy as sa
 
 from memorytalk.clock import timestamp
-from memorytalk.models.agents import Receipt
+from memorytalk.models.agents import Receipt, ReceiptKind
 from memorytalk.models.recall import Brief, BriefItem
 from memorytalk.records import Database
-from memorytalk.works.tables import receipt_items, receipts
+from memorytalk.works.tables import receipt_items, receipts, worklets, works
 
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
+_RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
+_HELD_CARDS = (
+    sa.select(receipt_items)
+    .join_from(receipt_items, receipts)
+    .where(receipts.c.in_context, receipt_items.c.kind == "card")
+    .where((receipt_items.c.shown == "full") | (receipts.c.kind == "correction"))
+)
+# A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
+_HELD_BY_LIVE_AGENTS = (
+    _HELD_CARDS.add_columns(receipts.c.work)
+    .join_from(receipts, works, works.c.id == receipts.c.work)
+    .outerjoin_from(receipts, worklets, worklets.c.id == receipts.c.worklet)
+    .where(works.c.status == "running", worklets.c.ended_at.is_(None))
+    .where(sa.func.coalesce(worklets.c.conversation, receipts.c.conversation) == receipts.c.conversation)
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +42,7 @@ class Receipts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, recipient: Recipient, kind: Literal["brief", "prompt"], brief: Brief) -> None:
+    def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> None:
         with self._db.write() as connection:
             values = {"ts": timestamp(), "kind": kind, "tokens": brief.tokens, "in_context": True, **vars(recipient)}
             receipt = self._db.value(receipts.insert().values(values).returning(receipts.c.id))
@@ -47,8 +62,26 @@ class Receipts:
     def given(self, conversation: str) -> set[str]:
         """The versions that the agent still has in its context. A title in a brief's catalogue does not count."""
         query = sa.select(receipt_items).join(receipts).filter_by(conversation=conversation, in_context=True)
-        rows = self._db.rows(query.where((receipt_items.c.shown == "full") | (receipts.c.kind == "prompt")))
+        rows = self._db.rows(query.where((receipt_items.c.shown == "full") | (receipts.c.kind != "brief")))
         return {_item(row).version for row in rows}
+
+    def held(self, conversation: str) -> list[BriefItem]:
+        """The cards that the agent has in full, or was corrected on, in the order in which it got them."""
+        query = _HELD_CARDS.where(receipts.c.conversation == conversation).order_by(receipts.c.id)
+        return [_item(row) for row in self._db.rows(query)]
+
+    def any_live_holder(self) -> bool:
+        return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None
+
+    def live_holders(self, versions: Collection[tuple[str, str]], *, unless: str = "") -> set[str]:
+        """The works whose live agents hold one of these paths and revisions, `unless` with that standing."""
+        query = _HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_({path for path, _ in versions}))
+        return {row.work for row in self._db.rows(query) if (row.path, row.rev) in versions and row.standing != unless}
+
+    def is_alone(self, recipient: Recipient) -> bool:
+        """Whether no other terminal is running in its work."""
+        others = worklets.select().filter_by(work=recipient.work, ended_at=None).where(worklets.c.cwd.is_not(None))
+        return self._db.row(others.where(worklets.c.id != recipient.worklet)) is None
 
     def of_work(self, work: str, *, limit: int, before: int | None = None) -> list[Receipt]:
         """Newest first."""
@@ -59,8 +92,20 @@ class Receipts:
             receipt_items.select().where(receipt_items.c.receipt.in_(items)).order_by(receipt_items.c.position)
         ):
             items[row.receipt].append(_item(row))
-        stored = [field.name for field in fields(Receipt) if field.name in receipts.c]
-        return [Receipt(**{name: getattr(row, name) for name in stored}, items=items[row.id]) for row in rows]
+        return [_receipt(row, items[row.id]) for row in rows]
+
+    def uses(self, path: str) -> list[Receipt]:
+        """Each time that a card was given in full, oldest first, with only that card's item."""
+        query = receipt_items.select().filter_by(kind="card", path=path, shown="full")
+        query = query.where(receipt_items.c.standing != "dropped")  # Word of its deletion is no use of it.
+        items = {row.receipt: _item(row) for row in self._db.rows(query)}
+        giving = receipts.c.id.in_(query.with_only_columns(receipt_items.c.receipt))
+        rows = self._db.rows(receipts.select().where(giving).order_by(receipts.c.id))
+        return [_receipt(row, [items[row.id]]) for row in rows if row.id in items]
+
+
+def _receipt(row: sa.Row[tuple[object, ...]], items: list[BriefItem]) -> Receipt:
+    return Receipt(**{name: getattr(row, name) for name in _RECEIPT_FIELDS}, items=items)
 
 
 def _item(row: sa.Row[tuple[object, ...]]) -> BriefItem:

@@ -70,11 +70,12 @@ class Hooks:
         if event not in agent.informing_events:
             return ""
         chosen = self._informing.choose(recipient, projects, "" if is_automatic else prompt)
-        if chosen is None or (deadline is not None and time.time() > deadline - _TIME_TO_ANSWER):
+        if not chosen or (deadline is not None and time.time() > deadline - _TIME_TO_ANSWER):
             return ""
-        kind, brief = chosen
-        self._receipts.record(recipient, kind, brief)
-        return agent.hook_output(event, brief.text + (TOOLS_NOTE if kind == "brief" else ""))
+        for kind, brief in chosen.items():
+            self._receipts.record(recipient, kind, brief)
+        text = "\n".join(brief.text for brief in chosen.values())
+        return agent.hook_output(event, text + (TOOLS_NOTE if "brief" in chosen else ""))
 
     def missed(self) -> list[Path]:
         """The notes that hooks left while the server did not answer, oldest first."""

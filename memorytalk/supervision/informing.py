@@ -1,8 +1,8 @@
 """Choosing what an agent is told: the brief whenever its context is new, and then only what a prompt calls for."""
 
 from collections.abc import Sequence
-from typing import Literal
 
+from memorytalk.models.agents import ReceiptKind
 from memorytalk.models.recall import Brief
 from memorytalk.recall.briefs import Briefs
 from memorytalk.recall.receipts import Receipts, Recipient
@@ -25,19 +25,20 @@ class Informing:
         self, briefs: Briefs, receipts: Receipts, works: Works, routing: Routing, corrections: Corrections, budget: int
     ) -> None:
         self._briefs, self._receipts, self._works, self._routing = briefs, receipts, works, routing
-        self._budget = min(budget, _MOST_TOKENS)
+        self._corrections, self._budget = corrections, min(budget, _MOST_TOKENS)
 
-    def choose(
-        self, recipient: Recipient, projects: Sequence[str], prompt: str
-    ) -> tuple[Literal["brief", "prompt"], Brief] | None:
-        audience = Audience(user=recipient.user, projects=projects)
+    def choose(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> dict[ReceiptKind, Brief]:
+        """In the order in which they are to be printed."""
+        audience = Audience(user=recipient.user, projects=projects, work=recipient.work)
+        self._corrections.catch_up()
         if not self._receipts.is_briefed(recipient.conversation):
             if recipient.work is None:
-                return "brief", self._briefs.for_projects(audience, query=prompt, budget=self._budget)
+                return {"brief": self._briefs.for_projects(audience, query=prompt, budget=self._budget)}
             self._routing.catch_up()
-            return "brief", self._briefs.for_work(
-                self._works.get(recipient.work), audience, query=prompt, budget=self._budget
-            )
-        given = self._receipts.given(recipient.conversation)
+            work = self._works.get(recipient.work)
+            return {"brief": self._briefs.for_work(work, audience, query=prompt, budget=self._budget)}
+        correction = self._corrections.owed(recipient, budget=_MOST_TOKENS - _PROMPT_TOKENS)
+        given = self._receipts.given(recipient.conversation) | {item.version for item in correction.items}
         addition = self._briefs.for_prompt(prompt, audience, given, budget=min(self._budget, _PROMPT_TOKENS))
-        return ("prompt", addition) if addition.items else None
+        chosen: dict[ReceiptKind, Brief] = {"correction": correction, "prompt": addition}
+        return {kind: brief for kind, brief in chosen.items() if brief.items}

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from memorytalk.models.works import InboxItem
 from memorytalk.records import Database
+from memorytalk.supervision.notices import ROUTED_BY_RECEIPTS
 from memorytalk.text import printable
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import inbox, works
@@ -46,6 +47,7 @@ class Waking:
             sa.select(works.c.id, sa.func.max(inbox.c.id))
             .join(inbox, (inbox.c.work == works.c.id) & inbox.c.read.is_(False) & (inbox.c.id > works.c.woken_through))
             .where(works.c.id.in_(candidates), works.c.wake, works.c.wakes < self._limit)
+            .where(inbox.c.routed_by != ROUTED_BY_RECEIPTS)  # A correction waits for the next prompt.
             .group_by(works.c.id)
         )
         now, earlier = time.monotonic(), self._bursts

@@ -37,7 +37,7 @@ def update_work(
     **changes: Any,
 ) -> Work:
     """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on."""
-    bench.routing.catch_up()  # What was committed while the work ran is still its news.
+    _deliver_news(bench)  # What was committed while the work ran is still its news.
     if answer is None and (changes.get("outcome") or changes.get("status") == "archived"):
         answer = bench.conversations.last_answer(bench.works.get(ref).id)
     with bench.works.changing():
@@ -57,12 +57,12 @@ def update_work(
 
 
 def read_inbox(bench: Workbench, work: str | None, **page: Any) -> list[InboxItem]:
-    bench.routing.catch_up()
+    _deliver_news(bench)
     return bench.inbox.items(work, **page)
 
 
 def acknowledge(bench: Workbench, work: str | None, ids: Collection[int] | None) -> int:
-    bench.routing.catch_up()
+    _deliver_news(bench)
     return bench.inbox.acknowledge(work, ids)
 
 
@@ -87,7 +87,7 @@ def work_brief(
     bench: Workbench, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any
 ) -> Brief:
     """With the asker's own private memories."""
-    bench.routing.catch_up()
+    _deliver_news(bench)
     return bench.briefs.for_work(bench.works.get(ref), Audience(user=by.name if by else None, tags=tags), **options)
 
 
@@ -134,3 +134,8 @@ def people(bench: Workbench) -> list[UserView]:
     """The most recently active first."""
     profiles: list[UserView] = [profile(bench, user.name) for user in bench.accounts.all()]
     return sorted(profiles, key=lambda user: user.last_seen, reverse=True)
+
+
+def _deliver_news(bench: Workbench) -> None:
+    bench.routing.catch_up()
+    bench.corrections.catch_up()

@@ -1,5 +1,7 @@
+import json
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -33,3 +35,26 @@ def card(bench, alice):
         bench.metas.write(address, Write(body=body), create=not bench.metas.repository.head.has(address), by=alice)
 
     return write
+
+
+@pytest.fixture
+def hook(bench, alice, shop):
+    """Gives the text that would reach the model."""
+
+    def fire(event, prompt="Hello", *, agent="claude", by=alice, deadline=None, **more):
+        prompt = [{"type": "text", "text": prompt}] if agent == "kimi" else prompt
+        payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(shop), "prompt": prompt, **more}
+        if not (printed := bench.hooks.handle(agent, payload, deadline=deadline, by=by)):
+            return ""
+        if agent == "kimi":
+            return json.loads(printed)["message"]
+        output = json.loads(printed)["hookSpecificOutput"]
+        assert output["hookEventName"] == event
+        return output["additionalContext"]
+
+    return fire
+
+
+@pytest.fixture
+def worker(alice, work):
+    return replace(alice, work=work)

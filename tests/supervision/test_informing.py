@@ -4,36 +4,12 @@ import time
 from dataclasses import replace
 
 import httpx
-import pytest
 
 from memorytalk.hook import hook_command
 from tests.support import all_at_once, make_repository
 
 QUESTION = "How often does the payment gateway retry?"
 RETRIES = "The payment gateway will retry twice."
-
-
-@pytest.fixture
-def hook(bench, alice, shop):
-    """Gives the text that would reach the model."""
-
-    def fire(event, prompt="Hello", *, agent="claude", by=alice, deadline=None, **more):
-        prompt = [{"type": "text", "text": prompt}] if agent == "kimi" else prompt
-        payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(shop), "prompt": prompt, **more}
-        if not (printed := bench.hooks.handle(agent, payload, deadline=deadline, by=by)):
-            return ""
-        if agent == "kimi":
-            return json.loads(printed)["message"]
-        output = json.loads(printed)["hookSpecificOutput"]
-        assert output["hookEventName"] == event
-        return output["additionalContext"]
-
-    return fire
-
-
-@pytest.fixture
-def worker(alice, work):
-    return replace(alice, work=work)
 
 
 def test_each_agent_is_briefed_once_for_each_context_within_what_a_hook_may_print(hook, card, worker):
