@@ -28,7 +28,7 @@ class Capture:
         works: Works,
         metas: Metas,
         search: Search,
-        projects: Projects | None = None,
+        projects: Projects,
     ) -> None:
         self._db, self._works, self._speech = memories.db, works, Speech(conversations.db)
         knowledge = Knowledge(memories, metas, search, projects)

@@ -31,7 +31,7 @@ class Known:
 
 
 class Knowledge:
-    def __init__(self, memories: Memories, metas: Metas, search: Search, projects: Projects | None) -> None:
+    def __init__(self, memories: Memories, metas: Metas, search: Search, projects: Projects) -> None:
         self._memories, self._metas, self._search, self._projects = memories, metas, search, projects
 
     def memories(self, saying: Saying) -> list[Memory]:
@@ -54,7 +54,7 @@ class Knowledge:
     def cards(self, text: str, saying: Saying) -> list[Known]:
         """The nearest that are the team's or this project's."""
         projects = [saying.project] if saying.project else []
-        hidden = set(map(fold, self._projects.folders_hidden_from(projects))) if self._projects else set()
+        hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
         cards = self.metas(text, "card", limit=4 * _NEAREST)
         return [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden][:_NEAREST]
 

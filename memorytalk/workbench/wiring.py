@@ -114,7 +114,9 @@ class Workbench:
             settings.recall_tokens,
         )
 
-        self.capture = Capture(settings, self.conversations, self.memories, self.works, self.metas, self.search)
+        self.capture = Capture(
+            settings, self.conversations, self.memories, self.works, self.metas, self.search, self.projects
+        )
 
         self.receipts = Receipts(works_db)
         self.corrections = Corrections(works_db, self.metas, self.standings, self.receipts, self.inbox)
