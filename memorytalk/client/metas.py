@@ -34,6 +34,8 @@ class Changes(TypedDict, total=False):
     subject: str | None
     reason: str | None
     base_rev: str | None
+    # Where a card's anchors are looked for, on the server's machine.
+    directory: str | None
 
 
 def _object(layer: str, path: str, verb: str = "") -> str:

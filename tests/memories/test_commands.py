@@ -86,7 +86,7 @@ def test_an_export_is_read_however_it_was_saved(data, encoding):
 
 def test_each_unreadable_record_is_listed_by_its_place_and_the_rest_are_kept(data):
     records = [record(f"Fact {number}") for number in range(210)]
-    bad = {2: 7, 5: record("\ud800"), 204: record("a", metadata={"n": float("nan")}), 210: record("a" * 9_000_000)}
+    bad = {2: 7, 5: record("\ud800"), 204: record("a", metadata=["n"]), 210: record("a" * 9_000_000)}
     for place, value in bad.items():
         records[place - 1] = value
     result = data("memory", "import", "-", stdin=json.dumps({"memories": records}))
@@ -94,7 +94,9 @@ def test_each_unreadable_record_is_listed_by_its_place_and_the_rest_are_kept(dat
     assert [error.partition(":")[0] for error in result["errors"]] == [f"Record {place}" for place in bad]
 
 
-@pytest.mark.parametrize("text", ["", '{"memories": [', '{"memories": 1}', "[" * 100_000], ids=len)
+@pytest.mark.parametrize(
+    "text", ["", '{"memories": [', '{"memories": [NaN]}', '{"memories": 1}', "[" * 100_000], ids=len
+)
 def test_a_file_that_is_no_export_is_refused(run, text):
     result = run("memory", "import", "-", stdin=text)
     assert (result.exit_code, "Nothing was imported" in result.stderr) == (1, True)
