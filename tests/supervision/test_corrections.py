@@ -8,6 +8,7 @@ from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Write
 from memorytalk.supervision import waking
 from memorytalk.workbench.operations import read_inbox
+from tests.support import git
 
 RETRIES = Address("card", "release retries")
 
@@ -117,3 +118,21 @@ def test_corrections_survive_a_restart_in_a_work_and_outside(instance):
         with instance.workbench() as bench:
             assert ["Once." in hear(bench, "UserPromptSubmit", agent) for agent in agents] == [is_news] * 2
             assert len(read_inbox(bench, agents[1].work, limit=5)) == 1
+
+
+def test_a_card_that_goes_stale_is_told_once(bench, alice, shop, hook, worker, subjects):
+    def commit(text):
+        (shop / "retry.py").write_text(text)
+        git(shop, "add", ".")
+        git(shop, "commit", "-m", "Retry")
+        bench.anchors.look()
+
+    commit("TRIES = 2\n")
+    bench.projects.at(shop)
+    card = Write(body="Twice.", fields={"anchors": ["retry.py"], "pinned": True})
+    bench.metas.write(Address("card", "shop/retries"), card, create=True, by=alice)
+    assert "Twice." in hook("SessionStart", by=worker)
+    commit("TRIES = 3\n")
+    assert "retry.py changed" in hook("UserPromptSubmit", by=worker)
+    assert hook("UserPromptSubmit", by=worker) == ""
+    assert subjects() == ["Correction: card shop/retries may be out of date"]
