@@ -1,5 +1,7 @@
 """Capture's two jobs. Each has its own thread and backlog, so that a slow model holds up no note."""
 
+import threading
+
 from memorytalk.capture import extraction
 from memorytalk.capture.backlog import Backlog, Stretch
 from memorytalk.capture.keeping import Keeper
@@ -35,6 +37,7 @@ class Capture:
         self._keeper = Keeper(memories, knowledge)
         self._notes = Notes(self._speech, memories, settings.note_days)
         self._backlog = Backlog("notes", self._db, self._speech)
+        self._noting = threading.Lock()
         self._extraction = None
         if settings.extracts and is_turned_on(settings):
             self._extraction = extraction.Extraction(settings, self._db, self._speech, knowledge, self._keeper)
@@ -42,9 +45,10 @@ class Capture:
             Backlog.abandon(extraction.JOB, self._db)
 
     def take_notes(self) -> None:
-        while due := self._backlog.due():
-            for stretch in due:
-                self._take_note(stretch)
+        with self._noting:  # A handoff asks too, and a backlog is for one thread at a time.
+            while due := self._backlog.due():
+                for stretch in due:
+                    self._take_note(stretch)
 
     def extract(self) -> None:
         if self._extraction:

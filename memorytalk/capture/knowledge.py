@@ -73,7 +73,7 @@ def current(memories: list[Memory], saying: Saying) -> list[Memory]:
     return [
         memory
         for memory in memories
-        if not memory.replaced_by
+        if not (memory.replaced_by or memory.expires_at or "chat" in memory.tags)
         and memory.namespace in (None, saying.namespace)
         and (memory.shared or not saying.work)
     ]

@@ -7,7 +7,9 @@ _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
-_NEGATIONS = frozenset(re.findall(r"\w+", "no not never t cannot without avoid stop 不 别 没 勿 禁"))
+_NEGATIONS = frozenset(
+    re.findall(r"\w+", "no not never t cannot without avoid stop instead rather except unless 除 不 别 没 勿 禁")
+)
 
 
 def words(text: str) -> list[str]:

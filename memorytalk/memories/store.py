@@ -122,7 +122,8 @@ class Memories:
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
-            if any(values[name] != getattr(old, name) for name in ("content", "tags", "metadata")):
+            # A note changes at every turn of an agent, so its old text is left to the background purge.
+            if not old.is_note and any(values[name] != getattr(old, name) for name in ("content", "tags", "metadata")):
                 self.db.after_commit(self._destroy_copies)
             if values["content"] != old.content:
                 # The quote would keep the old words, and nobody has reviewed a program's new ones.
@@ -141,10 +142,6 @@ class Memories:
     def mark_promoted(self, memory: str, card: str) -> None:
         self.mark(memory, card=card, review="kept")
 
-    def restore_replaced_by(self, newer: str) -> None:
-        for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=newer)):
-            self.mark(row.id, replaced_by=None)
-
     def erase_quotes_of(self, round: str) -> None:
         with self.db.write():
             self.db.execute(memories.update().filter_by(round=round).values(quote=None))
@@ -157,7 +154,12 @@ class Memories:
             self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, by: Actor) -> None:
-        self.erase([self._changeable(ref, by).id])
+        """A wrong memory must not take a right one with it, so what it had retired comes back."""
+        with self.db.write():
+            memory = self._changeable(ref, by).id
+            for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory)):
+                self.mark(row.id, replaced_by=None)
+            self.erase([memory])
 
     def erase_expired(self) -> None:
         """An expired memory is hidden from that moment; this removes its bytes."""

@@ -104,6 +104,7 @@ class Briefs:
             projects=audience.projects,
             labels=[label("tag", tag) for tag in audience.tags],
             viewer=audience.user,
+            with_dropped_works=audience.sees_works,
             held_back=self._works.not_done(outside=audience.work),
         )
 

@@ -128,10 +128,14 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
     identity, disturbed = (document.kind, document.layer, document.key), []
     if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
         disturbed += _neighbours(db, old)
-        _forget_terms(db, old["id"])
+        was = _forget_terms(db, old["id"])
         db.execute("DELETE FROM documents WHERE id = ?", [old["id"]])
         db.execute("DELETE FROM texts WHERE id = ?", [old["id"]])
-        if document.layer in (MEMORIES, NOTES):
+        if (
+            was
+            and document.layer in (MEMORIES, NOTES)
+            and (was["text"], was["context"]) != (document.text, document.context)
+        ):
             move_cursor(db, _PURGE_DUE, "yes")
     if document.removed:
         return disturbed

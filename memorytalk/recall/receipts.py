@@ -11,6 +11,8 @@ from memorytalk.models.recall import Brief, BriefItem
 from memorytalk.records import Database
 from memorytalk.works.tables import receipt_items, receipts, worklets, works
 
+# Not a receipt, but a mark among them.
+_RESUMED = "resumed"
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
 _HELD_CARDS = (
@@ -50,14 +52,20 @@ class Receipts:
                 connection.execute(receipt_items.insert(), items)
 
     def context_lost(self, conversation: str) -> None:
-        """After compaction or a resume, everything is new to the agent again."""
+        """After compaction, everything is new to the agent again."""
         self._db.execute(
             receipts.update().filter_by(conversation=conversation, in_context=True).values(in_context=False)
         )
 
+    def resumed(self, recipient: Recipient) -> None:
+        """It is due a brief, but still holds what it was given, and may need correcting on that."""
+        marker = {"ts": timestamp(), "kind": _RESUMED, "tokens": 0, "in_context": True, **vars(recipient)}
+        self._db.execute(receipts.insert().values(marker))
+
     def is_briefed(self, conversation: str) -> bool:
-        held = sa.select(receipts.c.id).filter_by(conversation=conversation, in_context=True, kind="brief")
-        return self._db.value(held) is not None
+        kinds = sa.select(receipts.c.kind).filter_by(conversation=conversation, in_context=True)
+        latest = kinds.where(receipts.c.kind.in_(["brief", _RESUMED])).order_by(receipts.c.id.desc())
+        return bool(self._db.value(latest) == "brief")
 
     def given(self, conversation: str) -> set[str]:
         """The versions that the agent still has in its context. A title in a brief's catalogue does not count."""
@@ -85,7 +93,13 @@ class Receipts:
 
     def of_work(self, work: str, *, limit: int, before: int | None = None) -> list[Receipt]:
         """Newest first."""
-        query = receipts.select().filter_by(work=work).order_by(receipts.c.id.desc()).limit(limit)
+        query = (
+            receipts.select()
+            .filter_by(work=work)
+            .where(receipts.c.kind != _RESUMED)
+            .order_by(receipts.c.id.desc())
+            .limit(limit)
+        )
         rows = self._db.rows(query if before is None else query.where(receipts.c.id < before))
         items: dict[int, list[BriefItem]] = {row.id: [] for row in rows}
         for row in self._db.rows(

@@ -40,6 +40,7 @@ class Scope:
     viewer: str | None = None
     # Works whose unreviewed findings are out.
     held_back: Collection[str] = ()
+    with_dropped_works: bool = True
 
     def tallied_sql(self) -> tuple[str, list[object]]:
         """The conditions that the table of tallies can answer too."""

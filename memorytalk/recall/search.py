@@ -52,7 +52,7 @@ class Search:
             def within(scope: Scope) -> list[Hit]:
                 return [self._hit(m, ranker.text(m), pattern, trust) for m in ranker.ranked(question, scope, limit)]
 
-            return within(scope), [] if knowledge_only else within(Scope([ROUNDS]))
+            return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
         hits, rounds = self._ranking.query(find)
         hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)

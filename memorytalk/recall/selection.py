@@ -20,6 +20,8 @@ class Audience:
     projects: Collection[str] = ()
     work: str | None = None
     tags: Collection[str] = ()
+    # False for a tool's key.
+    sees_works: bool = True
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
 
 
 def warnings(ranker: Ranker, question: Question, cards: Scope) -> list[Match]:
-    scope = replace(cards, layers=[DROPPED, LOST])
+    scope = replace(cards, layers=[DROPPED, LOST] if cards.with_dropped_works else [LOST])
     if not ranker.count(scope):
         return []
     return clearly_relevant(ranker, question, ranker.ranked(question, scope, _MOST_WARNINGS))

@@ -185,4 +185,6 @@ class RoundSource:
 
     def _document(self, row: Any) -> Document:
         key = f"{row.worklet or row.conversation}#{row.id}"
-        return Document(kind="round", layer=ROUNDS, key=key, text=row.text, status=row.role)
+        return Document(
+            kind="round", layer=ROUNDS, key=key, text=row.text, status=row.role, owner=None if row.work else row.user
+        )

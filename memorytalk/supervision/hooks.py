@@ -117,11 +117,13 @@ class Hooks:
         event = payload.get("hook_event_name")
         if record and record.conversation != conversation and event in ("SessionStart", "UserPromptSubmit"):
             self._worklets.set_conversation(record, conversation)
-        if event in _CONTEXT_RESETS:
-            self._receipts.context_lost(conversation)
         recipient = Recipient(
             agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet
         )
+        if (event, payload.get("source")) == ("SessionStart", "resume"):
+            self._receipts.resumed(recipient)
+        elif event in _CONTEXT_RESETS:
+            self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
         of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
         return recipient, of_work or ([project] if project else [])

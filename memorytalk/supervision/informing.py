@@ -31,14 +31,15 @@ class Informing:
         """In the order in which they are to be printed."""
         audience = Audience(user=recipient.user, projects=projects, work=recipient.work)
         self._corrections.catch_up()
+        correction = self._corrections.owed(recipient, budget=_MOST_TOKENS - _PROMPT_TOKENS)
+        corrected: dict[ReceiptKind, Brief] = {"correction": correction} if correction.items else {}
         if not self._receipts.is_briefed(recipient.conversation):
+            budget = min(self._budget, _MOST_TOKENS - correction.tokens)
             if recipient.work is None:
-                return {"brief": self._briefs.for_projects(audience, query=prompt, budget=self._budget)}
+                return corrected | {"brief": self._briefs.for_projects(audience, query=prompt, budget=budget)}
             self._routing.catch_up()
             work = self._works.get(recipient.work)
-            return {"brief": self._briefs.for_work(work, audience, query=prompt, budget=self._budget)}
-        correction = self._corrections.owed(recipient, budget=_MOST_TOKENS - _PROMPT_TOKENS)
+            return corrected | {"brief": self._briefs.for_work(work, audience, query=prompt, budget=budget)}
         given = self._receipts.given(recipient.conversation) | {item.version for item in correction.items}
         addition = self._briefs.for_prompt(prompt, audience, given, budget=min(self._budget, _PROMPT_TOKENS))
-        chosen: dict[ReceiptKind, Brief] = {"correction": correction, "prompt": addition}
-        return {kind: brief for kind, brief in chosen.items() if brief.items}
+        return corrected | {"prompt": addition} if addition.items else corrected

@@ -94,14 +94,18 @@ def work_brief(
 def recall(
     bench: Workbench, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
 ) -> Brief:
-    """Within the projects of the asker's work; else of their directory, if that is in a repository."""
+    """Within the projects of the asker's work; else of their directory, if that is a repository or a known project."""
     projects: list[str] = []
     if by.work:
         work = bench.works.get(by.work)
         projects = bench.projects.of_work(work, bench.works.ancestors(work))
-    elif directory and identify(path := Path(printable(directory))).git:
+    elif directory and (identify(path := Path(printable(directory))).git or bench.projects.is_known(path)):
         projects = [bench.projects.at(path)]
-    return bench.briefs.for_query(query, Audience(user=by.name, projects=projects, tags=tags), **options)
+    return bench.briefs.for_query(
+        query,
+        Audience(user=by.name, projects=projects, tags=tags, work=by.work, sees_works=by.proof != "tool"),
+        **options,
+    )
 
 
 def read_trace(bench: Workbench, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:

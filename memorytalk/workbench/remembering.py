@@ -17,7 +17,6 @@ from memorytalk.models.metas import Meta
 from memorytalk.text import fold, printable, shorten, tidy
 from memorytalk.trace.rounds import is_visible_to
 from memorytalk.workbench.wiring import Workbench
-from memorytalk.works.repositories import identify
 
 _TTL = re.compile(r"(?P<count>[0-9]{1,9}) ?(?P<unit>[smhdw])")
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -139,11 +138,8 @@ def namespace(bench: Workbench, project: str | None) -> str | None:
 
 def usable_directory(bench: Workbench, directory: str | None, by: Actor) -> str | None:
     """Asking for a directory's project registers it, so a tool's key may name only one that is known."""
-    if directory and by.proof == "tool":
-        identity = identify(Path(printable(directory)))
-        if (identity.remote or identity.directory) not in (project.location for project in bench.projects.all()):
-            return None
-    return directory
+    is_new = directory and by.proof == "tool" and not bench.projects.is_known(Path(printable(directory)))
+    return None if is_new else directory
 
 
 def _current_project(bench: Workbench, directory: str | None, by: Actor) -> str | None:

@@ -73,10 +73,7 @@ def _dispute(bench: Workbench, memory: Memory, by: Actor, path: str = "", text: 
 
 
 def _erase(bench: Workbench, memory: Memory, by: Actor) -> Reviewed:
-    """A wrong finding must not take a right one with it, so what it had retired comes back."""
-    with bench.memories.db.write():
-        bench.memories.restore_replaced_by(memory.id)
-        bench.memories.delete(memory.id, by=by)
+    bench.memories.delete(memory.id, by=by)
     return Reviewed(id=memory.id, action="erase")
 
 

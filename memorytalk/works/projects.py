@@ -59,6 +59,10 @@ class Projects:
         rows = self._db.rows(query.order_by(worklets.c.created_at.desc()))
         return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
 
+    def is_known(self, directory: Path) -> bool:
+        identity = identify(directory)
+        return (identity.remote or identity.directory) in (project.location for project in self.all())
+
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
         """Those of its worklets, else those of its nearest ancestor that has any."""
         for holder in (work, *ancestors):

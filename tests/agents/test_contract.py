@@ -159,4 +159,4 @@ def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab,
     else:
         lab.instance.cli("run", "--", *command, cwd=lab.repository)
     assert lab.model.requests[-1].count(FACT) == 1
-    assert wait_until(lambda: lab.api.search("quokka").hits)[0].kind == "round"
+    assert wait_until(lambda: lab.instance.client().search("quokka").hits)[0].kind == "round"

@@ -71,7 +71,12 @@ def test_a_request_is_never_blank_and_lies_in_its_quote(prompt):
 
 @pytest.mark.parametrize(
     ("new", "known"),
-    [("Retry 5 times", "Retry 3 times"), ("Use tabs here", "Never use tabs here"), ("a, not b", "b, not a")],
+    [
+        ("Retry 5 times", "Retry 3 times"),
+        ("Use tabs here", "Never use tabs here"),
+        ("a, not b", "b, not a"),
+        ("use npm for installs", "Use pnpm instead of npm for installs"),
+    ],
 )
 def test_a_small_change_of_meaning_is_not_a_repeat(new, known):
     assert not adds_nothing(new, known)

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 
 from memorytalk.memories.drafts import Draft
 from memorytalk.metas.store import Write
 from memorytalk.recall.selection import Audience
-from memorytalk.workbench.operations import update_work, work_brief
+from memorytalk.workbench.operations import recall, update_work, work_brief
 
 
 @pytest.fixture
@@ -55,6 +57,9 @@ def test_a_dropped_work_warns_later_ones_with_a_similar_goal(bench, alice):
     assert [(item.id, item.standing) for item in brief.items] == [(dropped, "dropped")]
     assert "Tried and dropped, because: Eviction logged people out" in brief.text
     assert work_brief(bench, other).items == []
+    for proof, expected in (("owner", [dropped]), ("tool", [])):
+        asked = recall(bench, "Memcached sessions", directory=None, by=replace(alice, proof=proof))
+        assert [item.id for item in asked.items] == expected
     update_work(bench, dropped, status="running", by=alice)
     assert work_brief(bench, similar).items == []
 

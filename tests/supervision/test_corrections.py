@@ -136,3 +136,10 @@ def test_a_card_that_goes_stale_is_told_once(bench, alice, shop, hook, worker, s
     assert "retry.py changed" in hook("UserPromptSubmit", by=worker)
     assert hook("UserPromptSubmit", by=worker) == ""
     assert subjects() == ["Correction: card shop/retries may be out of date"]
+
+
+def test_a_resumed_agent_is_briefed_again_and_corrected_on_what_it_still_holds(bench, alice, hook, worker, prompt):
+    bench.metas.remove(RETRIES, by=alice)
+    told = hook("SessionStart", source="resume", by=worker)
+    assert "was deleted" in told and "# Goal" in told
+    assert prompt() == ""

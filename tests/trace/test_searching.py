@@ -13,13 +13,14 @@ def test_a_hit_names_its_worklet_and_round(bench, place, chat):
     assert bench.search("zeppelin", limit=10).hits == [hit]
 
 
-def test_a_conversation_outside_the_workbench_is_kept_and_found(bench, transcript):
+def test_a_conversation_outside_the_workbench_is_kept_and_found_by_its_user(bench, alice, transcript):
     (chat := transcript("mine").follow(bench, None)).ask("Where is the zeppelin?")
     chat.call(command="ls")
     chat.result("hangar")
     chat.answer("Here")
     assert bench.conversations.latest_turn("mine").ended_ns
-    assert [hit.id for hit in bench.search("zeppelin", limit=10).hits] == ["mine#1"]
+    assert [hit.id for hit in bench.search("zeppelin", limit=10, by=alice).hits] == ["mine#1"]
+    assert bench.search("zeppelin", limit=10, by=bench.accounts.owner(None)).hits == []
     assert {(row.work, row.user, row.project) for row in bench.trace.db.rows(rounds.select())} == {
         (None, "alice", "shop")
     }
