@@ -5,7 +5,7 @@ import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
 from memorytalk.cli.output import show, table, warn
-from memorytalk.models.recall import Brief, Mode
+from memorytalk.models.recall import Brief, Mode, SearchResult
 from memorytalk.text import plain
 
 commands = Group()
@@ -21,12 +21,13 @@ def show_brief(brief: Brief, *, explain: bool) -> None:
     show(brief, f"{brief.text}\n{reasons}\n{brief.tokens} tokens, {brief.mode_used} ranking" if explain else brief.text)
 
 
-def say_if_by_words_alone(mode_used: Mode) -> None:
-    if mode_used != "keyword" or session().json:
+def say_if_by_words_alone(result: SearchResult) -> None:
+    if result.mode_used != "keyword" or session().json or not any(map(str.isalnum, result.query)):
         return
     index = client().info().index
-    if index.semantic != "ready" and not index.switched_off:
-        warn(f"Searched by words alone. {index.detail}")
+    if not index.switched_off:
+        waking = "The model is waking; search again in a moment."
+        warn(f"Searched by words alone. {waking if index.semantic == 'ready' else index.detail}")
 
 
 @commands.command(context_settings=ANY_TEXT)
@@ -51,7 +52,7 @@ def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
     )
     show(result, table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches."))
     if options["mode"] != "keyword":
-        say_if_by_words_alone(result.mode_used)
+        say_if_by_words_alone(result)
 
 
 @commands.command(context_settings=ANY_TEXT)
