@@ -47,6 +47,11 @@ class Index:
         with self._lock:
             self._connect().execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
+    def drop_cache(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.execute("PRAGMA shrink_memory")
+
     def discard(self) -> None:
         with self._lock:
             self.close()

@@ -1,6 +1,7 @@
 """The files at one commit. Each operation touches only the folders on its path."""
 
 import re
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -37,7 +38,7 @@ class Snapshot:
             return None
         tree = self.tree
         try:
-            return tree[location] if location else tree
+            return tree[_key(location)] if location else tree
         except (KeyError, ValueError, pygit2.GitError):  # A link may hold any text, so not every location is a path.
             return None
 
@@ -91,7 +92,12 @@ class Snapshot:
 
 
 def _child(tree: pygit2.Tree, name: str) -> pygit2.Object | None:
-    return tree[name] if name in tree else None  # noqa: SIM401 (a Tree has no `get`)
+    return tree[_key(name)] if _key(name) in tree else None  # noqa: SIM401 (a Tree has no `get`)
+
+
+def _key(path: str) -> str:
+    """pygit2 1.21 never lets go of a key that it has looked up. Interned, each path is kept once, not once a use."""
+    return sys.intern(path)
 
 
 def _walk(entry: pygit2.Object | None, at: str) -> Iterator[tuple[str, pygit2.Blob]]:
@@ -122,6 +128,6 @@ def edit_tree(
     for name, target, mode in sorted(entries, key=lambda entry: entry[1] is not None):
         if target is not None:
             builder.insert(name, target, mode)
-        elif builder.get(name) is not None:
+        elif builder.get(_key(name)) is not None:
             builder.remove(name)
     return builder.write() if len(builder) else None

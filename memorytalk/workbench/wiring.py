@@ -145,7 +145,7 @@ class Workbench:
             Chore("purging", self.documents.purge, rest=50, every=5),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),
-            Chore("memory", self._release_memory, every=5),
+            Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
             Chore("expiry", self.memories.erase_expired, every=5),
             Chore("embedding model", self.embedder.tend, every=10),
@@ -161,6 +161,7 @@ class Workbench:
 
     def _release_memory(self) -> None:
         self.metas.repository.drop_caches()
+        self.index.drop_cache()
         self.vectors.release_if_idle()
         return_free_memory()
 

@@ -1,7 +1,10 @@
+import sys
+
 import pytest
 
 from memorytalk.errors import Conflict, Guarded, NotFound
 from memorytalk.metas import history
+from memorytalk.metas.store import Write
 
 
 def test_a_long_history_is_complete_in_pages(desk):
@@ -95,3 +98,12 @@ def test_revert_keeps_later_edits_to_other_lines(desk):
 def test_the_first_commit_cannot_be_reverted(desk):
     with desk.refused(Guarded, "control files"):
         desk.revert(desk.git("rev-parse", "stack"))
+
+
+def test_reading_again_and_again_keeps_no_memory(bench, alice):
+    address = bench.metas.address("card", "shop/retries")
+    bench.metas.write(address, Write(body="Twice"), create=True, by=alice)
+    head = bench.metas.repository.head
+    before = sys.getallocatedblocks()
+    assert all(head.has(address) for _ in range(20_000))
+    assert sys.getallocatedblocks() - before < 2000
