@@ -22,7 +22,7 @@ from memorytalk.recall.entries import (
 from memorytalk.recall.finder import Match
 from memorytalk.recall.ranking import Ranker, Ranking
 from memorytalk.recall.relevance import clearly_relevant
-from memorytalk.recall.scope import DROPPED, LOST, Scope, label
+from memorytalk.recall.scope import DROPPED, LOST, MEMORIES, Scope, label
 from memorytalk.recall.selection import Audience, Candidates
 from memorytalk.recall.standings import Standings
 from memorytalk.text import one_line
@@ -80,7 +80,9 @@ class Briefs:
 
     def for_prompt(self, prompt: str, audience: Audience, given: Collection[str], *, budget: int) -> Brief:
         """The few things that clearly bear on a prompt and are new to the agent. Usually there are none."""
-        scope, question = selection.with_memories(self._scope(audience)), self._ranking.question(prompt)
+        cards, question = self._scope(audience), self._ranking.question(prompt)
+        # No notes: a working note changes at every turn, and would give the agent its own words back each time.
+        scope = replace(cards, layers=[*cards.layers, MEMORIES])
 
         def find(ranker: Ranker) -> list[Match]:
             relevant = clearly_relevant(ranker, question, ranker.ranked(question, scope, _PER_PROMPT))

@@ -37,7 +37,7 @@ def test_it_is_informed_at_each_new_context_and_otherwise_only_of_what_is_new(la
         lab.api.metas.edit("card", "shop/payment retries", body=fact)
         seat.send(command)
         assert fact in seat.ask("Carry on")
-    assert "lunch" not in lab.model.requests[-1]
+    assert len({receipt.conversation for receipt in lab.api.worklets.receipts(seat.work)}) == 2
 
     assert (lab.root / "own-hook-ran").exists()
     assert (lab.root / SETTINGS[agent]).read_text() == settings
@@ -105,6 +105,7 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     assert seat.state() == "exited"
 
     lab.api.metas.write("card", "shop/rule", body=ASIDE, fields={"pinned": True})
+    lab.model.rules = {}  # The working note in the next brief quotes the earlier prompts.
     lab.api.worklets.resume(*seat.ids)
     request = seat.ask("Still there?")
     assert "Written. 写好了。" in request and ASIDE in request and "neighbour" not in request
@@ -140,6 +141,7 @@ def test_a_parent_spawns_a_child_and_is_woken_by_its_result(lab, agent):
     parent = lab.open(agent, prompt="split the work")
     parent.approve_tool()
     (child,) = parent.until(lambda: lab.api.works.forest(root=parent.work)[0].children, "a child")
+    del lab.model.rules["split the work"]  # The parent's working note, in the child's brief, may quote it.
     if agent == "kimi":
         (worklet,) = parent.until(lambda: lab.api.worklets.all(child.id), "the child's agent")
         Seat(lab, worklet).approve_tool()

@@ -34,6 +34,7 @@ def test_a_brief_draws_on_cards_memories_and_notes_that_its_reader_may_see(bench
         ("memory", shared, "unreviewed"),
         ("note", note, "unreviewed"),
     }
+    assert bench.briefs.for_prompt("Halfway through", Audience("alice", work=work), (), budget=800).items == []
     assert f"{shared} (memory, unreviewed, by bob, " in brief.text
     tagged = work_brief(bench, work, tags=["INFRA"], by=alice)
     assert ({item.path or item.id for item in tagged.items}, tagged.omitted) == ({"cache", mine}, 0)
