@@ -111,7 +111,8 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     assert "Written. 写好了。" in request and ASIDE in request and "neighbour" not in request
     seat.until(lambda: len(seat.rounds()) >= 8, "every round")
     assert [role for role, _ in seat.rounds()] == ["human", "tool", "tool", "assistant", *["human", "assistant"] * 2]
-    assert [hit.kind for hit in lab.api.search("quokka").hits] == ["round"]
+    # The working note quotes the round too, from whenever it is written.
+    assert [hit.kind for hit in lab.api.search("quokka").hits if hit.kind != "note"] == ["round"]
     stores = [file for file in lab.instance.home.glob("*") if file.is_file()]
     assert not [file.name for file in stores if SECRET.encode() in file.read_bytes()]
 
