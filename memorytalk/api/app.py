@@ -1,7 +1,6 @@
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 from memorytalk import __version__
@@ -14,6 +13,7 @@ from memorytalk.api import (
     memories,
     metas,
     omp,
+    page,
     recall,
     refusals,
     report,
@@ -50,9 +50,9 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         system,
     ):
         app.include_router(module.routes)
-    app.add_api_route("/", lambda: RedirectResponse("/docs"), include_in_schema=False)
     mcp.install(app)
     omp.install(app)
+    page.install(app)
     refusals.install(app)
     app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
     _document_the_gate(app)

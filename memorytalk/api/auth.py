@@ -1,7 +1,7 @@
 from fastapi import Request
 
 from memorytalk.api.common import Bench, By, Input, Reply, ok, router
-from memorytalk.models.users import AuthStatus, Key, Login, NewKey
+from memorytalk.models.users import AuthStatus, Key, Login, NewKey, SignInLink
 
 routes = router("/api/auth", "auth")
 
@@ -15,6 +15,10 @@ class Setup(Input):
 class Credentials(Input):
     name: str
     password: str
+
+
+class LinkCode(Input):
+    code: str
 
 
 class KeyRequest(Input):
@@ -43,7 +47,22 @@ def set_up(body: Setup, request: Request, bench: Bench) -> Reply[Login]:
 
 @routes.post("/login")
 def log_in(body: Credentials, request: Request, bench: Bench) -> Reply[Login]:
-    return ok(bench.accounts.sign_in(body.name, body.password, address=request.client.host if request.client else ""))
+    return ok(bench.accounts.sign_in(body.name, body.password, address=_address(request)))
+
+
+@routes.post("/link", status_code=201)
+def create_link(request: Request, bench: Bench, by: By) -> Reply[SignInLink]:
+    """A link that signs a browser in as the caller, once, within ten minutes."""
+    # The Unix socket has no address that a browser could use.
+    server = str(request.base_url).rstrip("/") if request.client else bench.info().url
+    # After the `#`, so that the code is in no request line for a proxy to log.
+    return ok(SignInLink(url=f"{server}/signin#{bench.accounts.link_code(by=by)}"))
+
+
+@routes.post("/redeem")
+def redeem_link(body: LinkCode, request: Request, bench: Bench) -> Reply[Login]:
+    """Exchange the code after a link's `#` for a token."""
+    return ok(bench.accounts.redeem(body.code, address=_address(request)))
 
 
 @routes.post("/logout")
@@ -68,3 +87,7 @@ def create_key(bench: Bench, by: By, body: KeyRequest | None = None) -> Reply[Ne
 def revoke_key(key_id: str, bench: Bench, by: By) -> Reply[None]:
     bench.accounts.keys.revoke(key_id, by=by)
     return ok(None)
+
+
+def _address(request: Request) -> str:
+    return request.client.host if request.client else ""

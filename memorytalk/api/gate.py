@@ -17,7 +17,7 @@ from memorytalk.api.tool_access import ToolAccess
 from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
 from memorytalk.users.accounts import Accounts
 
-OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/v1/health"}
+OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
 _GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
 
 

@@ -34,6 +34,7 @@ def cli() -> None:
     \b
     Start with:
       memory.talk server start
+      memory.talk open
       memory.talk work create --goal 'What to get done'
 
     The options below may also follow a subcommand. Text takes @FILE, or @- for standard input. An id may be cut

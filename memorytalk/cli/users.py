@@ -1,8 +1,10 @@
+import os
+import sys
 from contextlib import suppress
 
 import click
 
-from memorytalk.cli.base import TEXT, Group, client
+from memorytalk.cli.base import TEXT, Group, client, session
 from memorytalk.cli.output import facts, show, table, when
 from memorytalk.errors import Unauthorized
 from memorytalk.models.users import Login, UserProfile
@@ -36,6 +38,22 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 def login(name: str | None, password: str | None) -> None:
     """Sign in and keep the token. The home's owner never needs to."""
     _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
+
+
+@commands.command("open")
+def open_page() -> None:
+    """Open the web page, signed in. The link is printed too, and works once, within ten minutes."""
+    link = client().auth.link()
+    show(link, link.url)
+    if not session().json and _has_desktop():
+        import webbrowser  # Only this command needs it.
+
+        webbrowser.open(link.url)
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser, which cannot run the page."""
+    return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
 
 
 @commands.command()

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 from memorytalk.client.connection import Connection, encoded_id
-from memorytalk.models.users import AuthStatus, Key, Login, NewKey, User, UserProfile, UserView
+from memorytalk.models.users import AuthStatus, Key, Login, NewKey, SignInLink, User, UserProfile, UserView
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,10 @@ class AuthClient:
     def login(self, name: str, password: str) -> Login:
         """Returns a token. This client goes on as whoever it was."""
         return self._api.send(Login, "POST", "/auth/login", name=name, password=password)
+
+    def link(self) -> SignInLink:
+        """It signs a browser in as this client's user, once."""
+        return self._api.send(SignInLink, "POST", "/auth/link")
 
     def logout(self) -> None:
         self._api.send(object, "POST", "/auth/logout")

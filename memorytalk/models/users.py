@@ -50,6 +50,11 @@ class Login:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SignInLink:
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Key:
     id: str
     user: str

@@ -11,6 +11,7 @@ from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
 from memorytalk.models.users import Login, User
 from memorytalk.text import checked_line, fold, shorten
 from memorytalk.users.keys import Keys
+from memorytalk.users.links import Links
 from memorytalk.users.passwords import Throttle, hash_password, password_matches
 from memorytalk.users.stores import Account, AccountStore
 
@@ -24,6 +25,7 @@ class Accounts:
         self._store = store
         self._lock = threading.RLock()
         self._throttle = Throttle()
+        self._links = Links()
         self._accounts = {fold(account.name): account for account in store.load_accounts()}
         self.keys = Keys(store)
         if ADMIN not in self._accounts:
@@ -77,6 +79,7 @@ class Accounts:
         if account.password_hash is not None:
             # Whoever knew the old password may have made keys with it. Running worklets keep theirs.
             self.keys.revoke_where(lambda key: key.user == account.name and key.kind != "worklet")
+            self._links.revoke(account.name)
 
     @property
     def setup_required(self) -> bool:
@@ -100,6 +103,14 @@ class Accounts:
                 hint="The home's owner can set one with `memory.talk user passwd NAME`.",
             )
         return self._session(name)
+
+    def link_code(self, *, by: Actor) -> str:
+        if not by.is_person:
+            raise Forbidden("A worklet's key cannot make a sign-in link.", hint="Run this in your own terminal.")
+        return self._links.issue(by.name)
+
+    def redeem(self, code: str, *, address: str) -> Login:
+        return self._session(self._links.redeem(code, address=address))
 
     def sign_out(self, actor: Actor) -> None:
         if actor.proof == "worklet":

@@ -27,7 +27,7 @@ class Keys:
         self.revoke_where(_expired)
 
     def find(self, token: str) -> Key | None:
-        key = self._by_hash.get(_hash(token))
+        key = self._by_hash.get(hash_token(token))
         return None if key is None or _expired(key) else key
 
     def issue(
@@ -44,7 +44,7 @@ class Keys:
             work=work,
             worklet=worklet,
         )
-        stored = StoredKey(**asdict(key), token_hash=_hash(token))
+        stored = StoredKey(**asdict(key), token_hash=hash_token(token))
         with self._lock:
             self._store.save_key(stored)
             self._by_hash[stored.token_hash] = stored
@@ -79,7 +79,7 @@ def _require_person(actor: Actor) -> None:
         raise Forbidden("A worklet's key cannot make or revoke keys.", hint="Run this in your own terminal.")
 
 
-def _hash(token: str) -> str:
+def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -38,13 +38,13 @@ def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
 
 
 class Throttle:
-    """Allows a few wrong passwords a minute for each name, and a few more for each address."""
+    """Allows a few wrong guesses a minute for each name, and a few more for each address."""
 
     WINDOW_SECONDS = 60
     PER_NAME, PER_ADDRESS = 5, 30
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(self, clock: Callable[[], float] = time.monotonic, *, guesses: str = "passwords") -> None:
+        self._clock, self._guesses = clock, guesses
         self._lock = threading.Lock()
         self._attempts: list[tuple[float, str, str]] = []
 
@@ -58,7 +58,7 @@ class Throttle:
             for times, allowed in ((by_name, self.PER_NAME), (by_address, self.PER_ADDRESS)):
                 if len(times) >= allowed:
                     wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
-                    raise RateLimited("Too many wrong passwords.", hint=f"Try again in {wait} seconds.")
+                    raise RateLimited(f"Too many wrong {self._guesses}.", hint=f"Try again in {wait} seconds.")
             self._attempts.append((now, name, address))
 
     def succeeded(self, name: str) -> None:

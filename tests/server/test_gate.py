@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-OPEN = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/v1/health"}
+OPEN = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
 
 
 def answers(http, operations, **headers):

@@ -1,0 +1,81 @@
+"""The web page. It answers whatever no route does, and is read from disk, so a rebuild needs no restart."""
+
+import gzip
+import mimetypes
+from contextlib import suppress
+from functools import lru_cache
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from starlette.types import Receive, Scope, Send
+
+from memorytalk.errors import NotFound
+
+BUILT = Path(__file__).resolve().parents[1] / "page"
+_NOT_BUILT = Path(__file__).with_name("no_page.html")
+_NOT_OURS = {"api", "v1", "mcp", "docs", "openapi.json", "static-offline-docs"}
+# The system's own table may lack these or have them wrong, and `nosniff` leaves the browser no second guess.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
+_COMPRESSIBLE = {".html", ".js", ".css", ".svg", ".json"}
+_POLICY = [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self' 'unsafe-inline'",  # xterm.js writes style elements.
+    "img-src 'self' data:",
+    "font-src 'self'",
+    "connect-src 'self'",
+    "frame-src http: https:",  # Web worklets.
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+]
+_HEADERS = {
+    "Content-Security-Policy": "; ".join(_POLICY),
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "no-referrer",
+    "Vary": "Accept-Encoding",
+}
+
+
+def install(app: FastAPI) -> None:
+    """Not as a route: one that matched every path would turn the API's 404s into 405s."""
+    not_found = app.router.default
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        path = scope["path"].lstrip("/")
+        if scope.get("method") not in ("GET", "HEAD") or path.partition("/")[0] in _NOT_OURS:
+            return await not_found(scope, receive, send)
+        takes_gzip = "gzip" in Request(scope).headers.get("accept-encoding", "")
+        response = await run_in_threadpool(_respond, path, takes_gzip)
+        return await response(scope, receive, send)
+
+    app.router.default = serve
+
+
+def _respond(path: str, takes_gzip: bool) -> Response:
+    is_asset = path.startswith("assets/")
+    file = _built(path)
+    if is_asset and not file:
+        raise NotFound("The page has no such file.", hint="It may have been rebuilt. Reload it.")
+    file = file or _built("index.html") or _NOT_BUILT
+    # An asset's name holds a hash of its content.
+    headers = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable" if is_asset else "no-cache"}
+    kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
+    content = file.read_bytes()
+    if takes_gzip and file.suffix in _COMPRESSIBLE:
+        content, headers["Content-Encoding"] = _compressed(content), "gzip"
+    return Response(content, media_type=kind, headers=headers)
+
+
+def _built(path: str) -> Path | None:
+    with suppress(OSError, ValueError):  # A name that is too long, or holds a NUL.
+        file = (BUILT / path).resolve()
+        if file.is_relative_to(BUILT) and file.is_file():
+            return file
+    return None
+
+
+@lru_cache(maxsize=128)
+def _compressed(content: bytes) -> bytes:
+    return gzip.compress(content)

@@ -1,0 +1,48 @@
+"""The codes in sign-in links. They are held in memory alone, so a restart ends them all."""
+
+import secrets
+import threading
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from memorytalk.errors import Unauthorized
+from memorytalk.users.keys import hash_token
+from memorytalk.users.passwords import Throttle
+
+LINK_SECONDS = 10 * 60
+
+
+class _Link(NamedTuple):
+    user: str
+    expires_at: float
+
+
+class Links:
+    def __init__(self, clock: Callable[[], float] = time.time) -> None:
+        self._clock = clock
+        self._lock = threading.Lock()
+        self._throttle = Throttle(clock, guesses="sign-in links")
+        self._by_hash: dict[str, _Link] = {}
+
+    def issue(self, user: str) -> str:
+        code, now = secrets.token_urlsafe(24), self._clock()
+        with self._lock:
+            self._by_hash = {digest: link for digest, link in self._by_hash.items() if link.expires_at > now}
+            self._by_hash[hash_token(code)] = _Link(user, now + LINK_SECONDS)
+        return code
+
+    def redeem(self, code: str, *, address: str) -> str:
+        """Uses the code up, and returns whose it was."""
+        digest = hash_token(code)
+        self._throttle.attempt(digest, address)
+        with self._lock:
+            link = self._by_hash.pop(digest, None)
+        if link is None or link.expires_at <= self._clock():
+            raise Unauthorized("This sign-in link is used or expired.", hint="Run `memory.talk open` for a new one.")
+        self._throttle.succeeded(digest)
+        return link.user
+
+    def revoke(self, user: str) -> None:
+        with self._lock:
+            self._by_hash = {digest: link for digest, link in self._by_hash.items() if link.user != user}
