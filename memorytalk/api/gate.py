@@ -13,6 +13,7 @@ from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.api.origins import EXTENSION_ORIGIN, Origins
 from memorytalk.api.refusals import is_omp, refusal
+from memorytalk.api.subprotocols import headers_of
 from memorytalk.api.tool_access import ToolAccess
 from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
 from memorytalk.users.accounts import Accounts
@@ -43,7 +44,7 @@ class Gate:
 
     async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
-            limit = self._admit(scope, Headers(scope=scope))
+            limit = self._admit(scope, headers_of(scope))
         except MemoryTalkError as error:
             answer = refusal(error, scope["path"]) if scope["type"] == "http" else WebSocketClose(1008, error.code)
             return await answer(scope, receive, send)

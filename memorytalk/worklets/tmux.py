@@ -53,6 +53,9 @@ _KEY = re.compile(
 _KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace"}
 # A terminal in line mode silently drops what does not fit in one line.
 _LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
+# A key that no keyboard has. A viewer presses it to leave copy mode, in order with the keys that follow.
+TO_BOTTOM = b"\x1b[9000~"
+_PREFIX = b"\x02"
 
 
 @dataclass(frozen=True)
@@ -118,6 +121,17 @@ class Tmux:
     def kill(self, session: str) -> None:
         self._run("kill-session", "-t", f"={session}", missing_ok=True)
 
+    def attach_command(self, session: str) -> list[str]:
+        """Shows that session on the terminal that it runs on, in UTF-8 whatever the locale, and ends with it."""
+        return [
+            *("tmux", "-u", "-N", "-T", "RGB", "-S" if "/" in self.socket else "-L", self.socket),
+            # Set here, since tmux may have been running for longer than its config has said so.
+            *("set-option", "-s", "user-keys[0]", TO_BOTTOM.decode(), ";"),
+            *("bind-key", "-n", "User0", "copy-mode", "-q", ";"),
+            *("set-option", "-t", f"={session}:", "detach-on-destroy", "on", ";"),
+            *("attach-session", "-E", "-t", f"={session}"),
+        ]
+
     def screen(self, pane: Pane, *, history: int = 0) -> str:
         lines = self._run("capture-pane", "-p", "-J", "-S", str(-history), "-t", pane.id)
         return "\n".join(line.rstrip() for line in lines).strip("\n")
@@ -181,6 +195,11 @@ class Tmux:
         if missing_ok:
             return []
         raise _gone()
+
+
+def for_the_program(keys: bytes) -> bytes:
+    """A viewer's Ctrl-B belongs to the program. tmux would take it for its prefix, which leads to other sessions."""
+    return keys.replace(_PREFIX, _PREFIX * 2)
 
 
 def _exit_code(status: str, killed_by: str) -> int | None:

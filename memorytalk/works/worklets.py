@@ -214,8 +214,9 @@ class Worklets:
 
     def _view(self, record: Any, panes: Mapping[str, Pane]) -> Worklet:
         alive = record.ended_at is None
-        handle = Handle(kind="none", capabilities=[])
+        handle, url = Handle(kind="none", capabilities=[]), record.url
         if record.cwd:
+            url = f"{self._launching.server_url}/works/{record.work}?worklet={record.id}"
             capabilities = ["input.text", "input.keys", "input.paste", "screen"]
             handle = Handle(kind="tmux", capabilities=capabilities, socket=self.tmux.socket, session=record.id)
         stored = "id uri scheme cwd project created_by created_at last_attached column position collapsed exit_code"
@@ -223,6 +224,6 @@ class Worklets:
             **{name: getattr(record, name) for name in stored.split()},
             alive=alive,
             state=self._state(record, panes.get(record.id)),
-            window=Window(url=record.url, embed=record.url) if alive else None,
+            window=Window(url=url, embed=record.url) if alive else None,
             handle=handle if alive else None,
         )

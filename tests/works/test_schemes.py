@@ -38,6 +38,7 @@ def test_every_scheme_opens_is_reentered_and_closes(protocol, instance, bench, a
         with pytest.raises(Conflict, match="no terminal"):
             bench.terminals.screen(work, "w1")
     else:
+        assert worklet.window.url == f"http://127.0.0.1:9/works/{work}?worklet={worklet.id}"
         shows(worklet, f"ready in {instance.root}")
         bench.terminals.send(work, "w1", "你好", submit=True, paste=False, by=alice)
         shows(worklet, "heard 你好")
