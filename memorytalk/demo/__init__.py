@@ -1,0 +1,1 @@
+"""An example project, written through the API. `scripts/start --demo` puts it in a throwaway home."""

@@ -1,0 +1,101 @@
+"""Plays a fixed conversation in a shell worklet, in Claude Code's transcript format.
+
+No model runs, and the conversation says so. The commands do run, so their output and the diff are real.
+"""
+
+import json
+import subprocess
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from memorytalk.client import Client
+from memorytalk.hook import hook_command
+
+_PROMPT = "Charges fail when the provider times out. Add retries, and make the tests pass."
+_OLD = "    return provider(order, cents, CURRENCY, timeout=TIMEOUT_SECONDS)\n"
+_NEW = """\
+    for retries_left in (2, 1, 0):
+        try:
+            # The order id is the idempotency key, so a retry cannot charge twice.
+            return provider(order, cents, CURRENCY, timeout=TIMEOUT_SECONDS)
+        except TimeoutError:
+            if not retries_left:
+                raise
+"""
+_SUMMARY = """\
+`charge` now retries twice, as the card **Payments retry twice** says.
+
+- Only a timeout is retried. A declined card fails at once.
+- Each try sends the same order id, so nobody is charged twice.
+
+Both tests pass. The change is in this work's worktree, not yet committed."""
+_FINDINGS = [
+    "The provider treats the order id as an idempotency key for 24 hours.",
+    "Run the shop's tests with `python3 -m unittest` from the top of the repository.",
+    "Should a retry wait before it calls the provider again?",
+    "支付超时后，订单页应显示“处理中”，而不是“失败”。",
+]
+
+
+class Conversation:
+    def __init__(self, home: Path) -> None:
+        self._home, self._id = home, str(uuid.uuid4())
+        self._transcript = home / "example" / f"{self._id}.jsonl"
+
+    def ask(self, prompt: str) -> None:
+        print(f"\n> {prompt}")
+        self._write("user", {"content": prompt}, origin={"kind": "human"})
+        self._hook("UserPromptSubmit", prompt=prompt)
+
+    def say(self, text: str, *, last: bool = False) -> None:
+        print(f"\n{text}")
+        ending = "end_turn" if last else None
+        self._write("assistant", {"content": [{"type": "text", "text": text}], "stop_reason": ending})
+        if last:
+            self._hook("Stop")
+
+    def run(self, command: str) -> None:
+        result = subprocess.run(command, shell=True, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+        self._use("Bash", {"command": command}, result.stdout, failed=result.returncode != 0)
+
+    def edit(self, file: Path, old: str, new: str) -> None:
+        file.write_text(file.read_text().replace(old, new))
+        self._use("Edit", {"file_path": str(file), "old_string": old, "new_string": new}, f"Updated {file}.")
+
+    def _use(self, tool: str, given: dict[str, str], output: str, *, failed: bool = False) -> None:
+        print(f"  {tool}: {next(iter(given.values()))}")
+        call = str(uuid.uuid4())
+        self._write("assistant", {"content": [{"type": "tool_use", "id": call, "name": tool, "input": given}]})
+        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
+        self._write("user", {"content": [result]})
+
+    def _write(self, kind: str, message: dict[str, Any], **more: object) -> None:
+        record = {"type": kind, "timestamp": datetime.now(UTC).isoformat(), "message": message, **more}
+        with self._transcript.open("a") as file:
+            print(json.dumps(record), file=file)
+
+    def _hook(self, event: str, **more: str) -> None:
+        place = {"session_id": self._id, "transcript_path": str(self._transcript), "cwd": str(Path.cwd())}
+        payload = json.dumps({"hook_event_name": event, **place, **more}).encode()
+        subprocess.run(hook_command(str(self._home), "claude"), shell=True, input=payload, stdout=subprocess.DEVNULL)
+
+
+def play(api: Client) -> None:
+    conversation = Conversation(api.connection.home.path)
+    conversation.ask(_PROMPT)
+    conversation.say("(This conversation is a scripted example. No model ran.) I will start with the failing test.")
+    conversation.run("python3 -m unittest")
+    conversation.run("cat payments.py")
+    conversation.say("`charge` calls the provider once, so the first timeout reaches the customer.")
+    conversation.edit(Path("payments.py"), _OLD, _NEW)
+    conversation.run("python3 -m unittest")
+    conversation.say(_SUMMARY, last=True)
+    for finding in _FINDINGS:
+        api.memories.add(finding, tags=["example"])  # With a worklet's key, so each waits for review.
+    print("\nYour turn: this is a real shell.")
+
+
+if __name__ == "__main__":
+    play(Client())

@@ -1,0 +1,61 @@
+"""The example's git repository."""
+
+import os
+import subprocess
+from pathlib import Path
+
+NAME = "example-shop"
+
+_FILES = {
+    ".gitignore": "__pycache__/\n",
+    "README.md": "# Example shop\n\nA made-up checkout service, for trying memory.talk.\n",
+    "config.py": 'CURRENCY = "EUR"\nTIMEOUT_SECONDS = 10\n',
+    "payments.py": '''\
+"""Charging an order through the payment provider."""
+
+from config import CURRENCY, TIMEOUT_SECONDS
+
+
+def charge(provider, order, cents):
+    """Returns the provider's receipt."""
+    return provider(order, cents, CURRENCY, timeout=TIMEOUT_SECONDS)
+''',
+    "test_payments.py": """\
+import unittest
+from unittest.mock import Mock
+
+from payments import charge
+
+
+class Charging(unittest.TestCase):
+    def test_a_charge_gives_a_receipt(self):
+        self.assertEqual(charge(Mock(return_value="paid"), "order-1", 1250), "paid")
+
+    def test_two_timeouts_are_retried(self):
+        provider = Mock(side_effect=[TimeoutError, TimeoutError, "paid"])
+        self.assertEqual(charge(provider, "order-2", 900), "paid")
+""",
+}
+
+
+def create(folder: Path) -> Path:
+    folder.mkdir(parents=True)
+    for name, text in _FILES.items():
+        (folder / name).write_text(text)
+    _git(folder, "init", "--initial-branch=main")
+    _git(folder, "add", ".")
+    _git(folder, "commit", "-m", "Charge orders through the provider")
+    return folder
+
+
+def shorten_the_timeout(folder: Path) -> None:
+    """A commit that the card on timeouts has not caught up with."""
+    (folder / "config.py").write_text(_FILES["config.py"].replace("10", "4"))
+    _git(folder, "commit", "-am", "Give up on the provider sooner")
+
+
+def _git(folder: Path, *arguments: str) -> None:
+    # Free of the user's own settings, which may sign commits or run hooks.
+    environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+    identity = ["-c", "user.name=example-dev", "-c", "user.email=example-dev@example.com"]
+    subprocess.run(["git", *identity, *arguments], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
