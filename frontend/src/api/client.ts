@@ -1,0 +1,55 @@
+import createClient, { type MaybeOptionalInit } from "openapi-fetch";
+import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
+import { stored } from "@/lib/stored";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+
+/** Not a cookie, which a browser would also send to whatever an agent serves on another port of this host. */
+export const token = stored<string | null>("token", null);
+
+export const authorization = (): Record<string, string> =>
+  token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
+
+export class Refusal extends Error {
+  constructor(
+    readonly code: string,
+    message: string,
+    readonly hint = "",
+  ) {
+    super(message);
+  }
+}
+
+export type Path<M extends HttpMethod> = PathsWithMethod<paths, M>;
+export type Init<M extends HttpMethod, P extends Path<M>> = MaybeOptionalInit<paths[P], M>;
+export type InitArgument<I> = RequiredKeysOf<I> extends never ? [init?: I] : [init: I];
+type Unwrapped<T> = T extends { data: infer Data; message: string } ? Data : T;
+export type Result<M extends HttpMethod, P extends Path<M>> = paths[P][M] extends { responses: object }
+  ? Unwrapped<SuccessResponseJSON<paths[P][M]>>
+  : never;
+
+type Reply = { data?: { data: unknown }; error?: Partial<Schemas["Refusal"]>; response: Response };
+const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;
+
+/** Gives the reply's `data`, or throws a `Refusal`. */
+export async function api<M extends HttpMethod, P extends Path<M>>(
+  method: M,
+  path: P,
+  ...[init]: InitArgument<Init<M, P>>
+): Promise<Result<M, P>> {
+  const sentWith = token.get();
+  const { data, error, response } = await send(method, path, { ...init, headers: authorization() }).catch(() => {
+    throw new Refusal("unreachable", "The server did not answer.");
+  });
+  if (response.ok) return (path.startsWith("/api") ? data?.data : data) as Result<M, P>;
+  if (response.status === 401 && sentWith) void signOutIfRevoked();
+  throw new Refusal(error?.error ?? "http", error?.message ?? `${response.status} ${response.statusText}`, error?.hint);
+}
+
+/** A wrong password is a 401 too, so ask. */
+export async function signOutIfRevoked() {
+  const asked = token.get();
+  const status = await api("get", "/api/auth/status").catch(() => null);
+  if (status && !status.authenticated && token.get() === asked) token.set(null);
+}

@@ -1,0 +1,74 @@
+import { EventSourceParserStream } from "eventsource-parser/stream";
+import { useEffect, useState } from "react";
+import { authorization, signOutIfRevoked } from "./client";
+import { queries } from "./queries";
+
+/** The routes whose replies a topic may have changed. */
+const ROUTES: Record<string, RegExp> = {
+  reset: /^\//,
+  metas: /^\/api\/(metas|why|attention|search|projects)/,
+  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff))?$)/,
+  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\})?|diff)$)/,
+  inbox: /^\/api\/(attention|metas\/managed|works\/\{work_id\}\/inbox)/,
+  trace: /^\/api\/works\/.*\/(rounds|trace|receipts|diff)$/,
+  memories: /^\/(v1|api\/(attention|memories|review|search|works\/\{work_id\}\/notes))/,
+  users: /^\/api\/(users|auth)/,
+  system: /^\/api\/(system|projects)/,
+};
+const BATCH_MS = 80;
+const RETRY_MS = 1500;
+
+const due = new Set<string>();
+let refreshing = false;
+
+/** One refresh at a time, so that a stream of changes neither floods the server nor starves the view. */
+async function refresh(topic: string) {
+  due.add(topic);
+  if (refreshing) return;
+  refreshing = true;
+  while (due.size) {
+    await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
+    const routes = [...due].map((each) => ROUTES[each]);
+    due.clear();
+    await queries.invalidateQueries({
+      predicate: ({ queryKey }) => routes.some((route) => route?.test(String(queryKey[0]))),
+    });
+  }
+  refreshing = false;
+}
+
+/** By `fetch`, since an EventSource cannot send a token. */
+async function follow(signal: AbortSignal, onLive: (live: boolean) => void) {
+  let lastId = "";
+  while (!signal.aborted) {
+    try {
+      const headers = { ...authorization(), ...(lastId && { "Last-Event-ID": lastId }) };
+      const response = await fetch("/api/events", { headers, signal });
+      if (response.status === 401) await signOutIfRevoked();
+      if (!response.ok || !response.body) throw new Error(response.statusText);
+      onLive(true);
+      if (!lastId) void refresh("reset");
+      const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
+      const reader = events.getReader();
+      for (let event = await reader.read(); !event.done; event = await reader.read()) {
+        lastId = event.value.id ?? lastId;
+        void refresh(JSON.parse(event.value.data).topic);
+      }
+    } catch {
+      // However the stream ended, the answer is to connect again.
+    }
+    if (!signal.aborted) onLive(false);
+    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+  }
+}
+
+/** Keeps every query current. False while the connection is lost. */
+export function useLiveChanges() {
+  const [live, setLive] = useState(true);
+  useEffect(() => {
+    const stop = new AbortController();
+    void follow(stop.signal, setLive);
+    return () => stop.abort();
+  }, []);
+  return live;
+}

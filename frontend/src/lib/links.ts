@@ -1,0 +1,22 @@
+/** Every view's URL. A meta's path goes in the query, where `%`, `#` and `?` survive as they are. */
+
+type Query = Record<string, string | null | undefined>;
+
+function url(path: string, query: Query = {}) {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => Boolean(entry[1]));
+  return given.length ? `${path}?${new URLSearchParams(given).toString().replaceAll("%2F", "/")}` : path;
+}
+
+export const links = {
+  home: "/",
+  work: (id: string, query?: { worklet?: string; panel?: string; round?: string }) => url(`/works/${id}`, query),
+  folder: (path = "", layer?: string) => url("/knowledge", { path, layer }),
+  meta: (layer: string, path: string, query?: { tab?: string; rev?: string }) =>
+    url(`/knowledge/${layer}`, { path, ...query }),
+  editMeta: (layer: string, path: string) => url(`/knowledge/${layer}/edit`, { path }),
+  newMeta: (layer: string, under = "") => url(`/knowledge/${layer}/new`, { under }),
+  memory: (query?: { id?: string; q?: string }) => url("/memory", query),
+  review: "/memory/review",
+  conversations: (id?: string) => url("/memory/conversations", { id }),
+  settings: (section = "people") => `/settings/${section}`,
+};

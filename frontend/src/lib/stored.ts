@@ -1,0 +1,41 @@
+import { useMemo, useSyncExternalStore } from "react";
+
+const listeners = new Set<() => void>();
+const announce = () => {
+  for (const listener of [...listeners]) listener();
+};
+const subscribe = (listener: () => void) => {
+  listeners.add(listener);
+  return () => void listeners.delete(listener);
+};
+globalThis.addEventListener?.("storage", announce);
+
+/** A value that this browser keeps, the same in every tab. */
+export function stored<T>(name: string, initial: T) {
+  const key = `memory.talk:${name}`;
+  const read = () => localStorage.getItem(key);
+  const parse = (text: string | null): T => {
+    try {
+      return text === null ? initial : JSON.parse(text);
+    } catch {
+      return initial;
+    }
+  };
+  return {
+    get: () => parse(read()),
+    set(value: T) {
+      if (value === initial) localStorage.removeItem(key);
+      else localStorage.setItem(key, JSON.stringify(value));
+      announce();
+    },
+    use() {
+      const text = useSyncExternalStore(subscribe, read);
+      return useMemo(() => parse(text), [text]);
+    },
+  };
+}
+
+export function useStored<T>(name: string, initial: T) {
+  const value = stored(name, initial);
+  return [value.use(), value.set] as const;
+}

@@ -1,0 +1,89 @@
+import { Box, FileText, Folder, MessagesSquare, StickyNote } from "lucide-react";
+import type { ComponentProps } from "react";
+import type { Schemas } from "@/api/client";
+import { cn } from "@/lib/cn";
+import { useWords } from "@/lib/words";
+
+const TONES = {
+  neutral: "bg-accent text-muted-foreground",
+  primary: "bg-primary/10 text-primary",
+  success: "bg-success/10 text-success",
+  warning: "bg-warning/10 text-warning",
+  danger: "bg-danger/10 text-danger",
+};
+
+export function Badge({
+  tone = "neutral",
+  className,
+  ...props
+}: ComponentProps<"span"> & { tone?: keyof typeof TONES }) {
+  const shape = "inline-flex h-5 shrink-0 items-center gap-1 whitespace-nowrap rounded px-1.5 font-medium text-xs";
+  return <span className={cn(shape, "[&_svg]:size-3", TONES[tone], className)} {...props} />;
+}
+
+const STANDINGS = {
+  settled: "success",
+  disputed: "danger",
+  stale: "warning",
+  unreviewed: "neutral",
+  dropped: "neutral",
+} as const;
+
+export function StandingBadge({ standing }: { standing?: keyof typeof STANDINGS | null }) {
+  const words = useWords();
+  return standing ? <Badge tone={STANDINGS[standing]}>{words.standings[standing]}</Badge> : null;
+}
+
+const STATES = {
+  starting: "border border-primary motion-safe:animate-pulse",
+  idle: "bg-success",
+  busy: "bg-primary motion-safe:animate-pulse",
+  blocked: "bg-warning ring-3 ring-warning/25",
+  exited: "border border-muted-foreground",
+  unreachable: "border border-danger",
+};
+
+export function StateDot({ state }: { state: Schemas["Worklet"]["state"] }) {
+  const label = useWords().states[state];
+  return (
+    <span
+      role="img"
+      aria-label={label}
+      title={label}
+      className={cn("inline-block size-2 shrink-0 rounded-full", STATES[state])}
+    />
+  );
+}
+
+const LAYERS: Record<string, [typeof Box, string]> = {
+  origin: [FileText, "text-muted-foreground"],
+  issue: [MessagesSquare, "text-warning"],
+  card: [StickyNote, "text-primary"],
+};
+
+/** A folder has no layer. */
+export function LayerIcon({ layer, className }: { layer?: string | null; className?: string }) {
+  const [Icon, colour] = layer ? (LAYERS[layer] ?? [Box, "text-success"]) : [Folder, "text-muted-foreground"];
+  return <Icon className={cn(colour, className)} />;
+}
+
+export const Avatar = ({ name, className }: { name: string; className?: string }) => (
+  <span
+    role="img"
+    aria-label={name}
+    title={name}
+    className={cn(
+      "inline-grid size-5 shrink-0 place-items-center rounded-full bg-primary/10 font-semibold text-[10px] text-primary uppercase leading-none",
+      className,
+    )}
+  >
+    {[...name][0]}
+  </span>
+);
+
+export const Kbd = (props: ComponentProps<"kbd">) => (
+  <kbd
+    className="rounded border border-current/25 px-1 font-medium font-sans text-[11px] leading-4 max-md:hidden"
+    {...props}
+  />
+);

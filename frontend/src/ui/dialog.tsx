@@ -1,0 +1,81 @@
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import type { ReactNode } from "react";
+import { cn } from "@/lib/cn";
+import { isEnter } from "@/lib/keys";
+import { useWords } from "@/lib/words";
+import { Button, IconButton } from "./button";
+import { ErrorNote } from "./feedback";
+
+type Props = { title: string; description?: ReactNode; onClose: () => void; className?: string; children?: ReactNode };
+
+/** Open for as long as it is rendered. A stray click outside does not close it, and so loses nothing. */
+export function Dialog({ title, description, onClose, className, children }: Props) {
+  const words = useWords();
+  return (
+    <Radix.Root open onOpenChange={onClose}>
+      <Radix.Portal>
+        <Radix.Overlay className="fixed inset-0 z-40 bg-black/40" />
+        <Radix.Content
+          {...(!description && { "aria-describedby": undefined })}
+          onInteractOutside={(event) => event.preventDefault()}
+          onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
+          className={cn(
+            "fixed inset-x-3 top-[10dvh] z-50 mx-auto flex max-h-[82dvh] max-w-lg flex-col gap-4 overflow-y-auto rounded-xl border bg-card p-5 shadow-2xl outline-none",
+            className,
+          )}
+        >
+          <header className="grid gap-1 pr-8">
+            <Radix.Title className="wrap-anywhere font-semibold text-[15px]">{title}</Radix.Title>
+            {description && (
+              <Radix.Description className="wrap-anywhere text-muted-foreground">{description}</Radix.Description>
+            )}
+          </header>
+          {children}
+          <IconButton label={words.close} onClick={onClose} className="absolute top-4 right-4">
+            <X />
+          </IconButton>
+        </Radix.Content>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+type FormProps = Props & {
+  submit: string;
+  /** From `useAction(…, { inline: true })`. */
+  action: { isPending: boolean; error: Error | null };
+  onSubmit: () => void;
+  danger?: boolean;
+};
+
+/** With no fields it is a confirmation. Ctrl/⌘-Enter submits from anywhere in it. */
+export function FormDialog({ submit, action, onSubmit, danger, children, ...dialog }: FormProps) {
+  const words = useWords();
+  return (
+    <Dialog {...dialog}>
+      <form
+        className="grid grid-cols-1 gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          event.stopPropagation();
+          if (!action.isPending) onSubmit();
+        }}
+        onKeyDown={(event) => {
+          if (!isEnter(event) || !(event.ctrlKey || event.metaKey)) return;
+          event.preventDefault();
+          event.currentTarget.requestSubmit();
+        }}
+      >
+        {children}
+        <ErrorNote error={action.error} />
+        <div className="flex justify-end gap-2">
+          <Button onClick={dialog.onClose}>{words.cancel}</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={action.isPending}>
+            {submit}
+          </Button>
+        </div>
+      </form>
+    </Dialog>
+  );
+}

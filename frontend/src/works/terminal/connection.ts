@@ -1,0 +1,110 @@
+import type { IDisposable, Terminal } from "@xterm/xterm";
+
+export type ConnectionState = "connecting" | "live" | "reconnecting" | "ended" | "refused";
+
+type Control =
+  { type: "resize"; columns: number; rows: number } | { type: "shown"; bytes: number } | { type: "bottom" };
+
+const REFUSED = 4000;
+const FIRST_RETRY_MS = 300;
+const SLOWEST_RETRY_MS = 5000;
+const MESSAGE_BYTES = 64 * 1024;
+const TYPING_PAUSE_MS = 1000;
+// What the emulator says by itself: its identity, its colours, its size, a change of focus.
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are escape sequences
+const REPORT = /^\x1b(\[[?>]|\[[IO]$|\[[\d;]+t$|[\]P].)/;
+
+/** Keeps an emulator joined to a worklet's terminal socket, through restarts of the server and lost networks. */
+export class Connection {
+  private socket?: WebSocket;
+  private retry?: number;
+  private failures = 0;
+  private typedAt = 0;
+  private readonly listeners: IDisposable[];
+
+  constructor(
+    private readonly terminal: Terminal,
+    private readonly path: string,
+    private readonly token: () => string | null,
+    private readonly onState: (state: ConnectionState) => void,
+  ) {
+    this.listeners = [
+      terminal.onData((data) => (REPORT.test(data) ? this.send(data) : this.type(data))),
+      terminal.onResize(() => this.sendSize()),
+    ];
+    this.open();
+  }
+
+  open() {
+    this.hangUp();
+    const { cols, rows } = this.terminal;
+    const url = `${location.origin.replace(/^http/, "ws")}${this.path}?columns=${cols}&rows=${rows}`;
+    const socket = new WebSocket(url, ["terminal", `bearer.${this.token()}`]);
+    let greeted = false;
+    this.socket = socket;
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => this.sendSize();
+    socket.onclose = (event) => this.closed(event);
+    socket.onmessage = ({ data }: MessageEvent<ArrayBuffer>) => {
+      if (!greeted) {
+        greeted = true;
+        this.failures = 0;
+        this.terminal.reset();
+        this.onState("live");
+      }
+      this.terminal.write(new Uint8Array(data), () => this.tell({ type: "shown", bytes: data.byteLength }));
+    };
+  }
+
+  /** A mouse report, which may take tmux into its scrollback. */
+  scroll(report: string) {
+    this.typedAt = 0;
+    this.send(report);
+  }
+
+  /** With several viewers, tmux follows the size of the one that spoke last. */
+  sendSize() {
+    this.tell({ type: "resize", columns: this.terminal.cols, rows: this.terminal.rows });
+  }
+
+  dispose() {
+    this.hangUp();
+    for (const listener of this.listeners) listener.dispose();
+  }
+
+  private type(keys: string) {
+    // Another viewer may have scrolled back too. Not before every key: tmux would join it to an Escape just before.
+    if (Date.now() - this.typedAt > TYPING_PAUSE_MS) this.tell({ type: "bottom" });
+    this.typedAt = Date.now();
+    this.send(keys);
+  }
+
+  /** Keys are dropped while the socket is down: by its return, they might answer a different question. */
+  private send(text: string) {
+    const bytes = new TextEncoder().encode(text);
+    for (let at = 0; at < bytes.length && this.socket?.readyState === WebSocket.OPEN; at += MESSAGE_BYTES) {
+      this.socket.send(bytes.subarray(at, at + MESSAGE_BYTES));
+    }
+  }
+
+  private tell(control: Control) {
+    if (this.socket?.readyState === WebSocket.OPEN) this.socket.send(JSON.stringify(control));
+  }
+
+  private closed({ code, reason }: CloseEvent) {
+    if (code === REFUSED) return this.onState(reason === "gone" || reason === "not_found" ? "ended" : "refused");
+    this.onState("reconnecting");
+    const delay = Math.min(FIRST_RETRY_MS * 2 ** this.failures++, SLOWEST_RETRY_MS);
+    this.retry = window.setTimeout(() => this.open(), delay);
+  }
+
+  private hangUp() {
+    window.clearTimeout(this.retry);
+    const { socket } = this;
+    if (!socket) return;
+    socket.onmessage = socket.onclose = null;
+    // Browsers complain of a socket that is closed during its handshake.
+    if (socket.readyState === WebSocket.CONNECTING) socket.onopen = () => socket.close();
+    else socket.close();
+  }
+}

@@ -1,0 +1,33 @@
+import type { Terminal } from "@xterm/xterm";
+
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+
+/** The few keys that do not go to the program as they are. */
+export function bindShortcuts(terminal: Terminal, leave: () => void) {
+  function actionOf({ key, ctrlKey, shiftKey, altKey, metaKey, isComposing }: KeyboardEvent) {
+    if (altKey || metaKey || isComposing) return undefined;
+    const letter = ctrlKey ? key.toLowerCase() : "";
+    if (letter === "x" && shiftKey) return leave;
+    if (letter === "c" && (shiftKey || (!IS_APPLE && terminal.hasSelection()))) return copy;
+    // Alt-Enter, which agents take for a new line in the prompt.
+    if (key === "Enter" && shiftKey && !ctrlKey) return () => terminal.input("\x1b\r");
+    return undefined;
+  }
+
+  function copy() {
+    // Unlike navigator.clipboard, this works on a plain-HTTP address too.
+    document.execCommand("copy");
+    terminal.clearSelection();
+  }
+
+  terminal.attachCustomKeyEventHandler((event) => {
+    const isPaste = !IS_APPLE && event.ctrlKey && !event.altKey && event.key.toLowerCase() === "v";
+    if (isPaste) return false;
+    const action = actionOf(event);
+    if (action && event.type === "keydown") {
+      event.preventDefault();
+      action();
+    }
+    return !action;
+  });
+}

@@ -1,0 +1,1 @@
+export const NewWorkDialog = (_: { parent?: string; onClose: () => void }) => null;

@@ -1,0 +1,13 @@
+"""Print the API's OpenAPI document, from which the page's types are generated."""
+
+import json
+import tempfile
+
+from memorytalk.api.app import create_app
+from memorytalk.settings import Settings
+from memorytalk.workbench import Workbench
+
+with tempfile.TemporaryDirectory() as folder:
+    settings = Settings({"HOME": folder, "PATH": "/usr/bin:/bin", "MEMORY_TALK_EMBEDDINGS": "off"})
+    with settings.home.locked(), Workbench(settings, "http://127.0.0.1") as bench:
+        print(json.dumps(create_app(bench, "127.0.0.1").openapi()))
