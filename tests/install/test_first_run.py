@@ -1,3 +1,5 @@
+import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,9 +14,9 @@ def test_the_readme_example_works(first_run):
     first_run(Path(sys.executable).parent)
 
 
-@pytest.mark.installs
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_readme_example_works_when_installed_elsewhere(first_run, source, tmp_path, make_environment):
+@pytest.fixture
+def clone(tmp_path):
+    """The working tree, without what git ignores, such as the built page."""
     clone = tmp_path / "clone"
     for name in git(ROOT, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0"):
         if (ROOT / name).is_file():
@@ -22,11 +24,37 @@ def test_the_readme_example_works_when_installed_elsewhere(first_run, source, tm
             shutil.copy(ROOT / name, clone / name)
     for command in (["init"], ["add", "."], ["commit", "-m", "A copy"]):
         git(clone, *command)
+    return clone
+
+
+@pytest.mark.installs
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_the_readme_example_and_the_page_work_when_installed_elsewhere(
+    first_run, instance, source, clone, tmp_path, make_environment, monkeypatch
+):
+    monkeypatch.setenv("PATH", str(ROOT / ".tools/node/bin"), prepend=os.pathsep)
     requirement = f"git+file://{clone}"
     if source == "wheel":
-        subprocess.run([sys.executable, "-m", "pip", "wheel", "-q", "--no-deps", "-w", tmp_path, clone], check=True)
+        # By way of the sdist, so that this fails if that lacks a file.
+        subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, clone], check=True)
         (requirement,) = tmp_path.glob("*.whl")
 
     programs = make_environment(requirement, "-c", ROOT / "constraints.txt")
     shutil.rmtree(clone)
     first_run(programs)
+    with instance.http() as browser:
+        script = re.search(r'src="(/assets/.*?)"', browser.get("/").text)
+        assert script, "The page was not built."
+        assert browser.get(script[1]).status_code == 200
+
+
+@pytest.mark.installs
+def test_an_install_without_node_succeeds_and_says_how_to_get_the_page(make_instance, clone, tmp_path):
+    packages = tmp_path / "packages"
+    instance = make_instance(PYTHONPATH=str(packages))
+    install = [sys.executable, "-m", "pip", "install", "-v", "--no-deps", "--no-compile", "--target", packages, clone]
+    result = subprocess.run(install, env=os.environ | {"PATH": str(instance.bin)}, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "The web page was not built" in result.stdout + result.stderr
+    with instance.start().http() as browser:
+        assert "needs Node" in browser.get("/").text
