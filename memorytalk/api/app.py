@@ -6,7 +6,9 @@ from fastapi_offline import FastAPIOffline
 from memorytalk import __version__
 from memorytalk.api import (
     agents,
+    attention,
     auth,
+    events,
     handoff,
     imports,
     mcp,
@@ -45,6 +47,8 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         review,
         why,
         report,
+        attention,
+        events,
         memories,
         imports,
         users,

@@ -1,19 +1,23 @@
 """The typed Python client. Standard library only, so that it starts quickly."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterator, Sequence
 from os import PathLike
 
 from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.decoding import decode
 from memorytalk.client.imports import ImportsClient
 from memorytalk.client.memories import MemoriesClient
 from memorytalk.client.metas import MetasClient
 from memorytalk.client.users import AuthClient, UsersClient
 from memorytalk.client.worklets import WorkletsClient
 from memorytalk.client.works import WorksClient
+from memorytalk.models.attention import Attention
+from memorytalk.models.changes import Change, Event
 from memorytalk.models.recall import Brief, Mode, SearchResult
 from memorytalk.models.report import Report
 from memorytalk.models.system import Info
-from memorytalk.models.works import Project
+from memorytalk.models.works import OpenWorklet, Project
 
 
 class Client:
@@ -43,6 +47,21 @@ class Client:
 
     def info(self) -> Info:
         return self.connection.get(Info, "/system/info")
+
+    def attention(self) -> Attention:
+        return self.connection.get(Attention, "/attention")
+
+    def open_worklets(self) -> list[OpenWorklet]:
+        return self.connection.get(list[OpenWorklet], "/worklets")
+
+    def events(self, after: str | None = None) -> Iterator[Event]:
+        """Each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
+        fields: dict[str, str] = {}
+        for line in self.connection.stream("/events", {"Last-Event-ID": encoded(after)} if after else {}):
+            if line:
+                name, _, fields[name] = line.partition(": ")
+            elif data := fields.pop("data", None):
+                yield Event(id=fields["id"], change=decode(Change, json.loads(data)))
 
     def search(
         self,

@@ -3,8 +3,8 @@
 import http.client
 import json
 import socket
-from collections.abc import Mapping
-from contextlib import closing, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
@@ -86,6 +86,19 @@ class Connection:
         wait = query.get("wait") or (body or {}).get("wait") or 0
         wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses any other at once, and says why.
         status, answer = self._exchange(method, target, payload, self.timeout + wait)
+        return self._read(kind, status, answer)
+
+    def stream(self, route: str, headers: Mapping[str, str]) -> Iterator[str]:
+        """The lines of an answer, as they come."""
+        with self._response("GET", f"/api{route}", None, self.timeout, headers) as response:
+            if response.headers.get_content_type() == "text/event-stream":
+                yield from (line.decode().rstrip("\r\n") for line in response)
+                return
+            status, answer = response.status, response.read()
+        self._read(object, status, answer)
+        raise self._stranger(status)
+
+    def _read(self, kind: type[T], status: int, answer: bytes) -> T:
         try:
             reply = json.loads(answer)
             if status < 400:
@@ -99,6 +112,13 @@ class Connection:
     def _exchange(
         self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None = None
     ) -> tuple[int, bytes]:
+        with self._response(method, target, payload, timeout, extra) as response:
+            return response.status, response.read()
+
+    @contextmanager
+    def _response(
+        self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None
+    ) -> Iterator[http.client.HTTPResponse]:
         headers = {"Content-Type": "application/json", **(extra or {})}
         if self.token:
             headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
@@ -111,8 +131,7 @@ class Connection:
                 connection.sock.settimeout(timeout)
                 with suppress(ConnectionError):  # The server may refuse a large body before it has all been sent.
                     connection.request(method, urlsplit(self.url).path + target, payload, headers)
-                response = connection.getresponse()
-                return response.status, response.read()
+                yield connection.getresponse()
         except (OSError, http.client.HTTPException, ValueError) as error:
             raise self._unreachable(error) from error
 

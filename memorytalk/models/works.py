@@ -105,6 +105,12 @@ class Worklet:
 
 
 @dataclass(frozen=True, kw_only=True)
+class OpenWorklet(Worklet):
+    work: str
+    goal: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class SchemeInfo:
     name: str
     protocols: list[str]

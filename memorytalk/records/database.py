@@ -6,6 +6,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from memorytalk.background import Signal
 from memorytalk.errors import UnusableHome, newer_format
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -24,6 +25,8 @@ class Database:
         )
         sa.event.listen(self._engine, "connect", _configure_sqlite)
         sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        sa.event.listen(self._engine, "after_execute", self._note_write)
+        self._watched: dict[sa.FromClause, list[Signal]] = {}
         # One process writes a home, so writers can queue here and never meet a busy database.
         self._writer = threading.RLock()
         self._current = threading.local()
@@ -59,6 +62,13 @@ class Database:
         """Within `write`: call this once, when the outermost transaction has committed."""
         self._current.callbacks[callback] = None
 
+    def written(self, *tables: sa.Table) -> Signal:
+        """A signal that fires after each commit that changed one of these tables."""
+        signal = Signal()
+        for table in tables:
+            self._watched.setdefault(table, []).append(signal)
+        return signal
+
     def rows(self, query: sa.Executable) -> list[Any]:
         with self.read() as connection:
             return list(connection.execute(query))
@@ -83,6 +93,12 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _note_write(self, _on: object, statement: Any, _many: object, _one: object, _how: object, result: Any) -> None:
+        # With RETURNING, the count is not known until the rows have been fetched.
+        if isinstance(statement, sa.UpdateBase) and (result.returns_rows or result.rowcount):
+            for signal in self._watched.get(statement.table, []):
+                self.after_commit(signal.fire)
 
     def _migrate(self, store: str, path: Path) -> None:
         known = sorted(script.name.partition("_")[0] for script in (MIGRATIONS / store).glob("[0-9]*.py"))

@@ -14,11 +14,11 @@ T = TypeVar("T")
 
 class Waiting:
     def __init__(self) -> None:
-        self._over, self._ended = False, Signal()
+        self.is_over, self._ended = False, Signal()
 
     def end(self) -> None:
         """Answer every waiter now, as if its time were up. A stopping server would otherwise cut them off."""
-        self._over = True
+        self.is_over = True
         self._ended.fire()
 
     async def until(self, signal: Signal, look: Callable[[], T], seconds: float, found: Callable[[T], object]) -> T:
@@ -26,7 +26,7 @@ class Waiting:
         loop, stirred = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)), self._ended.connected(stirred.set):
-            while not found(result := await run_sync(look)) and loop.time() < deadline and not self._over:
+            while not found(result := await run_sync(look)) and loop.time() < deadline and not self.is_over:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(stirred.wait(), deadline - loop.time())
                 stirred.clear()

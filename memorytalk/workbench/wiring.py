@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from functools import partial
 from typing import Self
 
 from memorytalk import __version__
@@ -34,6 +35,8 @@ from memorytalk.trace.conversations import Conversations
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
 from memorytalk.users.stores import AccountStore, FileStore, SqlStore
+from memorytalk.workbench.feed import Feed
+from memorytalk.workbench.lookouts import Lookouts
 from memorytalk.worklets.launcher import Launcher
 from memorytalk.works.anchors import Anchors
 from memorytalk.works.columns import Columns
@@ -131,6 +134,9 @@ class Workbench:
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
 
+        self.feed = Feed()
+        self._lookouts = Lookouts(self, works_db)
+
         self.works.mend_trace()
         self.hooks.replay_missed()
 
@@ -138,6 +144,7 @@ class Workbench:
         """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
         committed = self.metas.repository.moved
         written = (committed, self.works.changed, self.memories.changed)
+        gather, lookouts = self.feed.gather, self._lookouts
         for chore in (
             Chore("routing", self.routing.catch_up, committed),
             Chore("indexing", self.documents.catch_up, *written, self.trace.changed, rest=1),
@@ -154,10 +161,17 @@ class Workbench:
             Chore("notes", self.capture.take_notes, self.trace.changed, every=5),
             Chore("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Chore("spawning", self.spawner.start_ready, self.works.changed),
+            Chore("record changes", partial(gather, *lookouts.records), lookouts.stirred, rest=1, every=1),
+            Chore("state changes", partial(gather, lookouts.states), self.states.stirred, rest=1, every=1),
+            Chore("index changes", partial(gather, lookouts.index), self.embedder.changed, every=2),
         ):
             chore.start()
             self._cleanup.callback(chore.stop)
         self._cleanup.callback(self.embedder.close)  # First, so that no chore is left waiting for the model.
+
+    def gather_changes(self) -> None:
+        """For a new listener: what happened while there was none."""
+        self.feed.gather(*self._lookouts.records, self._lookouts.states)
 
     def _release_memory(self) -> None:
         self.metas.repository.drop_caches()
@@ -178,12 +192,12 @@ class Workbench:
             worktrace_db=str(settings.worktrace_db),
             workspace=str(settings.workspace),
             tmux_socket=settings.tmux_socket,
-            index=self._index_info(),
+            index=self.index_info(),
             extraction=self.capture.info(),
             capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
         )
 
-    def _index_info(self) -> IndexInfo:
+    def index_info(self) -> IndexInfo:
         state, pending = self.embedder.state, self.metas.catalog.pending()
         if state == "ready" and not pending:
             pending = self.vectors.count_pending()

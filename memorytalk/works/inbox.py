@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -50,6 +51,18 @@ class Inbox:
 
     def count_unread(self, work: str | None) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
+
+    def tallies(self) -> dict[str | None, tuple[int, int]]:
+        """How many items each inbox has, and how many of them are read."""
+        query = sa.select(inbox.c.work, sa.func.count(), sa.func.count().filter(inbox.c.read)).group_by(inbox.c.work)
+        return {work: (total, read) for work, total, read in self._db.rows(query)}
+
+    def works_with_unread(self, user: str) -> list[Any]:
+        """The running ones: first those that the user made or claimed, then by latest news."""
+        mine = ((works.c.created_by == user) | works.c.claimed_by.is_not_distinct_from(user)).label("mine")
+        query = sa.select(works.c.id, works.c.goal, mine, sa.func.count().label("unread")).join_from(works, inbox)
+        query = query.where(works.c.status == "running", inbox.c.read.is_(False)).group_by(works.c.id)
+        return self._db.rows(query.order_by(mine.desc(), sa.func.max(inbox.c.id).desc()))
 
     def mute_backlog(self, work: str) -> None:
         """What is there already wakes nobody: a new agent reads it in its brief."""

@@ -22,12 +22,13 @@ class Viewers:
             self._seen.pop((work, user), None)
 
     def of(self, work: str) -> list[str]:
-        return [user for seen, user in self._current() if seen == work]
+        return [user for seen, user in self.current() if seen == work]
 
     def viewed_by(self, user: str) -> list[str]:
-        return [work for work, viewer in self._current() if viewer == user]
+        return [work for work, viewer in self.current() if viewer == user]
 
-    def _current(self) -> list[tuple[str, str]]:
+    def current(self) -> list[tuple[str, str]]:
+        """Each look's work and user."""
         with self._lock:
             since = self._clock() - self.SECONDS
             self._seen = {look: at for look, at in self._seen.items() if at > since}

@@ -15,7 +15,7 @@ from memorytalk.errors import Gone
 from memorytalk.files import write_atomically
 from memorytalk.ids import resolve_id
 from memorytalk.masking import mask
-from memorytalk.models.works import Handle, Window, Worklet, WorkletState
+from memorytalk.models.works import Handle, OpenWorklet, Window, Worklet, WorkletState
 from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
@@ -65,6 +65,14 @@ class Worklets:
         return [
             self._view(row, panes) for row in self._db.rows(query.order_by(columns.c.position, worklets.c.position))
         ]
+
+    def everywhere(self) -> list[OpenWorklet]:
+        """Those of every running work, oldest first."""
+        query = sa.select(worklets, works.c.goal).join(works).where(works.c.status == "running")
+        query = query.where(worklets.c.closed_at.is_(None)).order_by(worklets.c.created_at, worklets.c.id)
+        with self._lock:
+            panes, rows = self.notice_exits(), self._db.rows(query)
+        return [OpenWorklet(**vars(self._view(row, panes)), work=row.work, goal=row.goal) for row in rows]
 
     def get(self, work: str, ref: str) -> Worklet:
         panes = self.notice_exits(work)

@@ -1,0 +1,131 @@
+"""Noticing changes. Each lookout keeps what it last saw, so it can be left uncalled for any length of time."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import sqlalchemy as sa
+
+from memorytalk.actor import SYSTEM
+from memorytalk.background import Signal
+from memorytalk.memories.tables import capture_spending, chats, memories
+from memorytalk.metas.catalog import object_changes
+from memorytalk.metas.repository import Repository
+from memorytalk.models.changes import Change, Topic
+from memorytalk.models.works import OpenWorklet
+from memorytalk.records import Database
+from memorytalk.trace.tables import points, rounds, spans
+from memorytalk.workbench.feed import RESET, Feed, Lookout
+from memorytalk.works import tables
+
+if TYPE_CHECKING:
+    from memorytalk.workbench.wiring import Workbench
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Lookouts:
+    """`records` are quick. `states` reads terminals, and `index` may wait for a rebuild, so each runs apart."""
+
+    def __init__(self, bench: "Workbench", works_db: Database) -> None:
+        self.stirred = Signal()
+        accounts, memories_db = bench.accounts, bench.memories.db
+        self.records = [
+            self._after(bench.metas.repository.moved, _commits(bench.metas.repository)),
+            self._after(bench.anchors.changed, _comparing(bench.anchors.stale, _card_change)),
+            self._after(works_db.written(tables.inbox), _comparing(bench.inbox.tallies, _inbox_change)),
+            self._writes("works", works_db, tables.works, tables.columns, tables.dependencies, tables.worktrees),
+            self._writes("worklets", works_db, tables.worklets),
+            self._writes("memories", memories_db, memories, chats),
+            self._writes("system", memories_db, capture_spending),
+            self._writes("system", works_db, tables.projects, tables.project_folders),
+            *(self._traced(bench.trace.db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
+            self._traced(works_db, tables.receipts.c.id),
+            # Looks and keys expire with no write, so these two are compared each time.
+            _comparing(lambda: dict.fromkeys(bench.works.viewers.current(), True), _viewer_change),
+            _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
+        ]
+        self.states = _comparing(lambda: {each.id: each for each in bench.worklets.everywhere()}, _worklet_change)
+        self.index = _value("system", lambda: (bench.index_info(), bench.capture.info()))
+
+    def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Lookout:
+        return self._after(db.written(*watched), lambda: [Change(topic=topic)])
+
+    def _traced(self, db: Database, counter: sa.Column[Any]) -> Lookout:
+        """Names the works of the rows that a growing counter shows to be new."""
+        highest = sa.select(sa.func.coalesce(sa.func.max(counter), 0))
+        seen = db.value(highest)
+
+        def look() -> list[Change]:
+            nonlocal seen
+            before, seen = seen, db.value(highest)
+            rows = db.rows(sa.select(counter.table.c.work).where(counter > before, counter <= seen).distinct())
+            return [Change(topic="trace", work=row.work) for row in rows] or [Change(topic="trace")]
+
+        return self._after(db.written(counter.table), look)
+
+    def _after(self, signal: Signal, lookout: Lookout) -> Lookout:
+        """Called only the first time, and when the signal has fired since."""
+        due = threading.Event()
+        due.set()
+        signal.connect(due.set)
+        signal.connect(self.stirred.fire)
+
+        def look() -> Iterable[Change]:
+            if not due.is_set():
+                return []
+            due.clear()
+            return lookout()
+
+        return look
+
+
+def _commits(repository: Repository) -> Lookout:
+    seen = repository.head.commit
+
+    def look() -> Iterator[Change]:
+        nonlocal seen
+        before, seen = seen, repository.head.commit
+        if len(pending := repository.since(str(before), seen)) > Feed.KEPT:
+            yield RESET
+            return
+        for commit in map(repository.describe, pending):
+            paths: list[str | None] = [change.address.path for change in object_changes(repository, commit)]
+            for path in paths or [None]:  # A commit of control files alone touches no object.
+                yield Change(topic="metas", layer=commit.message.layer, path=path, sha=commit.sha)
+
+    return look
+
+
+def _comparing(read: Callable[[], Mapping[K, V]], describe: Callable[[K, V | None], Change]) -> Lookout:
+    """One change for each key that came, went or has another value."""
+    seen: Mapping[K, V] = {}
+
+    def look() -> list[Change]:
+        nonlocal seen
+        before, seen = seen, read()
+        return [describe(key, seen.get(key)) for key in {**before, **seen} if before.get(key) != seen.get(key)]
+
+    return look
+
+
+def _value(topic: Topic, read: Callable[[], object]) -> Lookout:
+    return _comparing(lambda: {topic: read()}, lambda *_: Change(topic=topic))
+
+
+def _card_change(path: str, _files: object) -> Change:
+    return Change(topic="metas", layer="card", path=path)
+
+
+def _inbox_change(work: str | None, _tally: object) -> Change:
+    return Change(topic="inbox", work=work)
+
+
+def _viewer_change(look: tuple[str, str], _present: object) -> Change:
+    return Change(topic="works", work=look[0])
+
+
+def _worklet_change(worklet: str, now: OpenWorklet | None) -> Change:
+    work = worklet.rpartition("-w")[0]
+    return Change(topic="worklets", work=work, worklet=worklet, state=now.state if now else "exited")
