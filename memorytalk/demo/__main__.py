@@ -25,6 +25,7 @@ def fill(settings: Settings) -> None:
     you.link_folder(shop.NAME, you.imports.project_at(str(repository)) or shop.NAME)
     plan = works.plan(team)
     knowledge.write(team, manager=plan.release)
+    you.works.acknowledge(plan.release)  # Leave only what follows unread.
     shop.shorten_the_timeout(repository)
     wait_until(lambda: you.metas.read("card", knowledge.TIMEOUT_CARD).standing == "stale", "a card to go stale")
     works.get_going(team, plan, repository)

@@ -26,7 +26,8 @@ class Links:
         self._by_hash: dict[str, _Link] = {}
 
     def issue(self, user: str) -> str:
-        code, now = secrets.token_urlsafe(24), self._clock()
+        # Not base64: a terminal would leave a final `-` out of the link.
+        code, now = secrets.token_hex(20), self._clock()
         with self._lock:
             self._by_hash = {digest: link for digest, link in self._by_hash.items() if link.expires_at > now}
             self._by_hash[hash_token(code)] = _Link(user, now + LINK_SECONDS)
