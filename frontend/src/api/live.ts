@@ -1,10 +1,14 @@
+import type { Query } from "@tanstack/react-query";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useState } from "react";
-import { authorization, signOutIfRevoked } from "./client";
+import { authorization, type Schemas, signOutIfRevoked } from "./client";
 import { queries } from "./queries";
 
+type Topic = Schemas["Change"]["topic"];
+type News = { topic: Topic } | { live: boolean };
+
 /** The routes whose replies a topic may have changed. */
-const ROUTES: Record<string, RegExp> = {
+const ROUTES: Record<Topic, RegExp> = {
   reset: /^\//,
   metas: /^\/api\/(metas|why|attention|search|projects)/,
   works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff))?$)/,
@@ -18,11 +22,11 @@ const ROUTES: Record<string, RegExp> = {
 const BATCH_MS = 80;
 const RETRY_MS = 1500;
 
-const due = new Set<string>();
+const due = new Set<Topic>();
 let refreshing = false;
 
 /** One refresh at a time, so that a stream of changes neither floods the server nor starves the view. */
-async function refresh(topic: string) {
+async function refresh(topic: Topic) {
   due.add(topic);
   if (refreshing) return;
   refreshing = true;
@@ -30,15 +34,17 @@ async function refresh(topic: string) {
     await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
     const routes = [...due].map((each) => ROUTES[each]);
     due.clear();
-    await queries.invalidateQueries({
-      predicate: ({ queryKey }) => routes.some((route) => route?.test(String(queryKey[0]))),
-    });
+    const predicate = ({ queryKey }: Query) => routes.some((route) => route?.test(String(queryKey[0])));
+    // A first load is awaited rather than restarted, and its answer may be older than the change.
+    const loading = queries.isFetching({ predicate: (query) => predicate(query) && query.state.data === undefined });
+    if (loading) await queries.invalidateQueries({ predicate });
+    await queries.invalidateQueries({ predicate });
   }
   refreshing = false;
 }
 
 /** By `fetch`, since an EventSource cannot send a token. */
-async function follow(signal: AbortSignal, onLive: (live: boolean) => void) {
+async function follow(signal: AbortSignal, tell: (news: News) => void) {
   let lastId = "";
   while (!signal.aborted) {
     try {
@@ -46,18 +52,17 @@ async function follow(signal: AbortSignal, onLive: (live: boolean) => void) {
       const response = await fetch("/api/events", { headers, signal });
       if (response.status === 401) await signOutIfRevoked();
       if (!response.ok || !response.body) throw new Error(response.statusText);
-      onLive(true);
-      if (!lastId) void refresh("reset");
+      tell({ live: true });
       const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
       const reader = events.getReader();
       for (let event = await reader.read(); !event.done; event = await reader.read()) {
         lastId = event.value.id ?? lastId;
-        void refresh(JSON.parse(event.value.data).topic);
+        tell({ topic: JSON.parse(event.value.data).topic });
       }
     } catch {
       // However the stream ended, the answer is to connect again.
     }
-    if (!signal.aborted) onLive(false);
+    if (!signal.aborted) tell({ live: false });
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
 }
@@ -67,8 +72,21 @@ export function useLiveChanges() {
   const [live, setLive] = useState(true);
   useEffect(() => {
     const stop = new AbortController();
-    void follow(stop.signal, setLive);
-    return () => stop.abort();
+    const tabs = new BroadcastChannel("memory.talk:changes");
+    const hear = (news: News) => ("live" in news ? setLive(news.live) : void refresh(news.topic));
+    tabs.onmessage = (message) => hear(message.data);
+    const lead = () =>
+      follow(stop.signal, (news) => {
+        hear(news);
+        tabs.postMessage(news);
+      });
+    // A browser opens six connections to a host at most, so one tab listens for all. Plain HTTP has no locks.
+    if (navigator.locks) navigator.locks.request(tabs.name, { signal: stop.signal }, lead).catch(() => {});
+    else void lead();
+    return () => {
+      stop.abort();
+      tabs.close();
+    };
   }, []);
   return live;
 }

@@ -1,1 +1,52 @@
-export const BlockedNotifier = () => null;
+import { useEffect, useEffectEvent, useRef } from "react";
+import { useNavigate } from "react-router";
+import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { links } from "@/lib/links";
+import { useMessages } from "./messages";
+import { notify } from "./notifications";
+
+type Worklet = Schemas["OpenWorklet"];
+
+/** Tells of each agent that becomes blocked while the page is open, and counts the blocked in the tab's title. */
+export function BlockedNotifier() {
+  const [t, navigate] = [useMessages(), useNavigate()];
+  const blocked = useGet("/api/attention").data?.blocked;
+  const told = useRef<Map<string, Notification | undefined>>(null);
+
+  const tell = useEffectEvent(({ id, work, goal, scheme }: Worklet) => {
+    if (document.hasFocus() && location.pathname === links.work(work)) return;
+    // With one tag, several tabs show one notification.
+    return notify(t.needsYou(scheme), { body: goal, tag: id }, () => navigate(links.work(work, { worklet: id })));
+  });
+
+  useEffect(() => {
+    if (!blocked) return;
+    const before = told.current;
+    told.current = new Map(
+      blocked.map((each) => [each.id, !before || before.has(each.id) ? before?.get(each.id) : tell(each)]),
+    );
+    for (const [id, notification] of before ?? []) if (!told.current.has(id)) notification?.close();
+  }, [blocked]);
+
+  useCountInTitle(blocked?.length ?? 0);
+  return null;
+}
+
+function useCountInTitle(count: number) {
+  useEffect(() => {
+    if (!count) return;
+    const prefix = `(${count}) `;
+    const add = () => {
+      if (!document.title.startsWith(prefix)) document.title = prefix + document.title;
+    };
+    // A view may set its own title at any time.
+    const observer = new MutationObserver(add);
+    observer.observe(document.head, { subtree: true, childList: true, characterData: true });
+    add();
+    return () => {
+      observer.disconnect();
+      document.title = document.title.replace(prefix, "");
+    };
+  }, [count]);
+}

@@ -1,0 +1,27 @@
+import type { Schemas } from "@/api/client";
+
+export type Node = Schemas["WorkNode"];
+type State = Schemas["Worklet"]["state"];
+
+/** A work as one line of the tree. A collapsed line `standsFor` all the works below it too. */
+export type Line = { work: Node; level: number; expanded?: boolean; standsFor: string[] };
+
+export function outline(works: Node[], collapsed: string[] = [], level = 1): Line[] {
+  return works.flatMap((work) => {
+    const children = work.children ?? [];
+    if (!children.length) return [{ work, level, standsFor: [work.id] }];
+    const expanded = !collapsed.includes(work.id);
+    const below = outline(children, expanded ? collapsed : [], level + 1);
+    return expanded
+      ? [{ work, level, expanded, standsFor: [work.id] }, ...below]
+      : [{ work, level, expanded, standsFor: [work.id, ...below.map((line) => line.work.id)] }];
+  });
+}
+
+const BY_URGENCY: State[] = ["blocked", "unreachable", "busy", "starting", "idle"];
+
+/** The most urgent state of these works' programs. A web page has none. */
+export function stateOf(works: string[], worklets: Schemas["OpenWorklet"][]) {
+  const states = worklets.filter((each) => each.cwd && works.includes(each.work)).map((each) => each.state);
+  return BY_URGENCY.find((state) => states.includes(state));
+}
