@@ -60,7 +60,7 @@ def test_a_script_hears_of_commits_news_and_a_shells_life(server):
     listener.until("inbox", work=work)
     shell = api.worklets.attach(work, "bash://").id
     listener.until("worklets", work=work, worklet=shell, state="idle")
-    api.worklets.send(work, shell, "exec cat")
+    api.worklets.send(work, shell, "cat; exit")
     listener.until("worklets", worklet=shell, state="busy")
     server.tmux("send-keys", "-t", f"={shell}:", "C-d")
     listener.until("worklets", worklet=shell, state="exited")
