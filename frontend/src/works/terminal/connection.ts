@@ -1,4 +1,5 @@
 import type { IDisposable, Terminal } from "@xterm/xterm";
+import { token } from "@/api/client";
 
 export type ConnectionState = "connecting" | "live" | "reconnecting" | "ended" | "refused";
 
@@ -25,7 +26,6 @@ export class Connection {
   constructor(
     private readonly terminal: Terminal,
     private readonly path: string,
-    private readonly token: () => string | null,
     private readonly onState: (state: ConnectionState) => void,
   ) {
     this.listeners = [
@@ -39,7 +39,7 @@ export class Connection {
     this.hangUp();
     const { cols, rows } = this.terminal;
     const url = `${location.origin.replace(/^http/, "ws")}${this.path}?columns=${cols}&rows=${rows}`;
-    const socket = new WebSocket(url, ["terminal", `bearer.${this.token()}`]);
+    const socket = new WebSocket(url, ["terminal", `bearer.${token.get()}`]);
     let greeted = false;
     this.socket = socket;
     socket.binaryType = "arraybuffer";
@@ -62,7 +62,7 @@ export class Connection {
     this.send(report);
   }
 
-  /** With several viewers, tmux follows the size of the one that spoke last. */
+  /** With several viewers, tmux takes the size of the one that typed or sent this last. */
   sendSize() {
     this.tell({ type: "resize", columns: this.terminal.cols, rows: this.terminal.rows });
   }

@@ -1,6 +1,7 @@
 import type { Terminal } from "@xterm/xterm";
+import { modifier } from "@/lib/keys";
 
-const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.userAgent);
+const IS_APPLE = modifier === "⌘";
 
 /** The few keys that do not go to the program as they are. */
 export function bindShortcuts(terminal: Terminal, leave: () => void) {

@@ -1,0 +1,50 @@
+import { Plus, SquareTerminal } from "lucide-react";
+import { useState } from "react";
+import { useIsPhone } from "@/lib/media";
+import { Button } from "@/ui/button";
+import { Empty } from "@/ui/feedback";
+import { type Board, BoardContext } from "./board";
+import { Columns } from "./Columns";
+import { useMessages } from "./messages";
+import { OneAtATime } from "./OneAtATime";
+import { OpenWorkletDialog } from "./OpenWorkletDialog";
+
+export function BoardView(board: Omit<Board, "justOpened" | "askToOpen">) {
+  const [t, phone] = [useMessages(), useIsPhone()];
+  const [opening, setOpening] = useState<{ column?: string }>();
+  const [justOpened, setJustOpened] = useState<string>();
+  const askToOpen = (column?: string) => setOpening({ column });
+  const isBare = !board.worklets.length && (phone || board.columns.length === 1);
+  const isRunning = board.work.status === "running";
+
+  function select(worklet: string) {
+    if (worklet !== justOpened) setJustOpened(undefined);
+    board.select(worklet);
+  }
+
+  return (
+    <BoardContext value={{ ...board, select, justOpened, askToOpen }}>
+      {isBare && (
+        <Empty icon={SquareTerminal} title={t.empty} next={isRunning ? t.emptyNext : t.emptyArchived}>
+          {isRunning && (
+            <Button variant="primary" onClick={() => askToOpen()}>
+              <Plus /> {t.openWorklet}
+            </Button>
+          )}
+        </Empty>
+      )}
+      {!isBare && (phone ? <OneAtATime /> : <Columns />)}
+      {opening && (
+        <OpenWorkletDialog
+          column={opening.column}
+          onClose={() => setOpening(undefined)}
+          onOpened={({ id }) => {
+            setOpening(undefined);
+            setJustOpened(id);
+            board.select(id);
+          }}
+        />
+      )}
+    </BoardContext>
+  );
+}

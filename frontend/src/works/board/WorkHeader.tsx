@@ -1,0 +1,82 @@
+import { Archive, ArchiveRestore, Copy, GitFork } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, type Schemas } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { useWords } from "@/lib/words";
+import { Avatar, Badge } from "@/ui/badges";
+import { Button } from "@/ui/button";
+import { copyText } from "@/ui/copy";
+import { Menu, MenuItem, MenuSeparator } from "@/ui/menu";
+import { PageHeader } from "@/ui/page";
+import { Time } from "@/ui/time";
+import { toast, toastError } from "@/ui/toast";
+import { NewWorkDialog } from "../tree/NewWorkDialog";
+import { Ancestors } from "./Ancestors";
+import { ArchiveDialog } from "./ArchiveDialog";
+import { atWork, type Work } from "./board";
+import { EditInPlace } from "./EditInPlace";
+import { useMessages } from "./messages";
+
+const TONES = { running: "primary", done: "success", dropped: "neutral", archived: "neutral" } as const;
+
+export function WorkHeader({ work, children }: { work: Work; children: ReactNode }) {
+  const [t, words] = [useMessages(), useWords()];
+  const [dialog, setDialog] = useState<"child" | "archive" | null>(null);
+  const update = (body: Schemas["WorkUpdate"]) => api("patch", "/api/works/{work_id}", { ...atWork(work), body });
+  const reopen = useAction(() => update({ status: "running" }));
+  const standing = work.outcome ?? work.status;
+
+  const actions = (
+    <>
+      <ul aria-label={t.viewers} className="flex gap-0.5 max-md:hidden">
+        {work.viewers.map((name) => (
+          <li key={name} className="flex">
+            <Avatar name={name} />
+          </li>
+        ))}
+      </ul>
+      <Badge tone={TONES[standing]}>{t.standings[standing]}</Badge>
+      {children}
+      <Menu label={t.workMenu}>
+        <MenuItem onSelect={() => setDialog("child")}>
+          <GitFork /> {t.newChild}
+        </MenuItem>
+        <MenuItem onSelect={() => copyText(work.id).then(() => toast(words.copied), toastError)}>
+          <Copy /> {t.copyId}
+        </MenuItem>
+        {work.status === "running" && (
+          <>
+            <MenuSeparator />
+            <MenuItem onSelect={() => setDialog("archive")}>
+              <Archive /> {t.archive}
+            </MenuItem>
+          </>
+        )}
+      </Menu>
+    </>
+  );
+
+  return (
+    <>
+      <PageHeader actions={actions}>
+        <Ancestors work={work} />
+        <h1 className="-ml-1.5 flex min-w-0 flex-1 overflow-visible!">
+          <EditInPlace label={t.goal} hint={t.editGoal} text={work.goal} save={(goal) => update({ goal })} />
+        </h1>
+      </PageHeader>
+      {work.archived_at && (
+        <div className="flex shrink-0 items-center gap-2 border-b bg-muted px-4 py-1.5">
+          <p className="wrap-anywhere max-h-20 min-w-0 flex-1 overflow-y-auto">
+            <span className="font-medium">{t.archivedNote}</span> {work.reason}
+          </p>
+          <Time at={work.archived_at} />
+          <Button size="sm" busy={reopen.isPending} onClick={() => reopen.mutate()}>
+            <ArchiveRestore /> {t.reopen}
+          </Button>
+        </div>
+      )}
+      {dialog === "child" && <NewWorkDialog parent={work.id} onClose={() => setDialog(null)} />}
+      {dialog === "archive" && <ArchiveDialog work={work} onClose={() => setDialog(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,60 @@
+import { createContext, use } from "react";
+import { api, type Schemas } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { useMessages } from "./messages";
+
+export type Work = Schemas["Work"];
+export type Column = Schemas["Column"];
+export type Worklet = Schemas["Worklet"];
+
+/** What every part of a work's board needs to know. */
+export type Board = {
+  work: Work;
+  columns: Column[];
+  worklets: Worklet[];
+  selected?: Worklet;
+  select: (worklet: string) => void;
+  /** The worklet that this person has just opened, and will want to type in. */
+  justOpened?: string;
+  askToOpen: (column?: string) => void;
+};
+
+export const BoardContext = createContext<Board | null>(null);
+
+export function useBoard() {
+  const board = use(BoardContext);
+  if (!board) throw new Error("There is no board around this component.");
+  return board;
+}
+
+export const atWork = (work: Work) => ({ params: { path: { work_id: work.id } } });
+
+export const atWorklet = (work: Work, worklet: string) => ({
+  params: { path: { work_id: work.id, worklet_id: worklet } },
+});
+
+/** `w3`, as the command line takes it. */
+export const numberOf = (worklet: Worklet) => worklet.id.slice(worklet.id.lastIndexOf("-") + 1);
+
+export const nameOf = (worklet: Worklet) => `${worklet.scheme} ${numberOf(worklet)}`;
+
+export const isPage = (worklet: Worklet) => worklet.cwd === null;
+
+export function useColumnName() {
+  const t = useMessages();
+  return (column: Column) => column.alias || t.column(Number(column.id.slice(1)));
+}
+
+export function useMoveWorklet() {
+  const { work } = useBoard();
+  return useAction(({ worklet, ...body }: Schemas["WorkletMove"] & { worklet: string }) =>
+    api("post", "/api/works/{work_id}/worklets/{worklet_id}/move", { ...atWorklet(work, worklet), body }),
+  );
+}
+
+export function useAddColumn() {
+  const { work } = useBoard();
+  return useAction((body: Schemas["ColumnCreate"]) =>
+    api("post", "/api/works/{work_id}/columns", { ...atWork(work), body }),
+  );
+}
