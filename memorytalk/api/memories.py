@@ -64,8 +64,12 @@ def _filter(
     type: MemoryType | None = None,
     tag: Annotated[list[str] | None, Query(max_length=20, description="All must match")] = None,
     project: str | None = None,
+    owner: str | None = None,
+    shared_only: bool = False,
+    is_note: Annotated[bool | None, Query(description="Only working notes, or none of them")] = None,
 ) -> Filter:
-    return Filter(type=type, tags=tag or (), namespace=remembering.namespace(bench, project))
+    namespace = remembering.namespace(bench, project)
+    return Filter(type=type, tags=tag or (), namespace=namespace, owner=owner, shared_only=shared_only, is_note=is_note)
 
 
 Wanted = Annotated[Filter, Depends(_filter)]

@@ -72,7 +72,7 @@ class Extraction:
             choice = choose(self._settings)
         except NoModel as error:
             return replace(info, state="stalled", cause=error.message, hint=error.hint)
-        info = replace(info, model=choice.model or choice.provider)
+        info = replace(info, provider=choice.provider, model=choice.model or choice.provider)
         if failure and any(stretch.failures for stretch in waiting):
             return replace(info, state="stalled", cause=failure.message, hint=failure.hint)
         if self._capped_on == spent.day:

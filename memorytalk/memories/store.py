@@ -46,6 +46,7 @@ class Filter:
     namespace: str | None = None
     tags: Collection[str] = ()
     owner: str | None = None
+    shared_only: bool = False
     work: str | None = None
     is_note: bool | None = None
     review: Review | None = None
@@ -225,6 +226,8 @@ def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
     for name in ("type", "namespace", "owner", "work", "is_note", "review"):
         if (value := getattr(wanted, name)) is not None:
             yield memories.c[name] == value
+    if wanted.shared_only:
+        yield memories.c.shared
     if wanted.retired is not None:
         yield memories.c.replaced_by.is_not(None) if wanted.retired else memories.c.replaced_by.is_(None)
     if wanted.tool is not None:

@@ -5,6 +5,7 @@ from typing import Literal
 @dataclass(frozen=True, kw_only=True)
 class ExtractionInfo:
     state: Literal["off", "on", "capped", "stalled"] = "off"
+    provider: str | None = None
     model: str | None = None
     # Why it is stalled, and what to do about any state but `on`.
     cause: str = ""

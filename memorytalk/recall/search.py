@@ -68,7 +68,7 @@ class Search:
             {None: [MEMORIES, NOTES], True: [NOTES], False: [MEMORIES]}[wanted.is_note],
             namespace=wanted.namespace,
             labels=labels + [label("tag", tag) for tag in wanted.tags],
-            viewer=by.name,
+            viewer=None if wanted.shared_only else by.name,
         )
         question = self._ranking.question(query, mode)
         ids = [match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, limit))]

@@ -34,6 +34,7 @@ def has_ended(child):
 def test_a_quota_notice_stalls_capture_until_the_program_answers(served, instance, tmp_path):
     client = served("echo 'You have hit your usage limit'")
     wait_until(lambda: "quota" in client.info().extraction.cause)
+    assert client.info().extraction.provider == "claude"
     instance.program("claude", f'echo "$MEMORY_TALK_NO_HOOKS" >> "{tmp_path}/runs"; echo \'{json.dumps(ANSWER)}\'')
     wait_until(lambda: client.info().extraction.waiting == 0)
     assert (client.info().extraction.state, (tmp_path / "runs").read_text()) == ("on", "1\n")
