@@ -10,13 +10,15 @@ from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, ok, ro
 from memorytalk.api.works import Acknowledgement
 from memorytalk.errors import Invalid
 from memorytalk.metas import hand_edits, history, managers
+from memorytalk.metas.backlinks import backlinks
 from memorytalk.metas.check import check
 from memorytalk.metas.moves import move
 from memorytalk.metas.revert import revert
-from memorytalk.metas.store import Write
+from memorytalk.metas.store import FileEdit, Write
 from memorytalk.metas.tree import browse
 from memorytalk.models.metas import (
     Acted,
+    Backlink,
     CheckReport,
     Diff,
     DryRun,
@@ -42,10 +44,16 @@ class Reasoned(Input):
     reason: str | None = None
 
 
+class FileWrite(Input):
+    fields: dict[str, Any] = Field(default_factory=dict, description="Null removes one")
+    body: str | None = None
+
+
 class MetaWrite(Reasoned):
     files: dict[str, str | None] | None = Field(default=None, description="Whole files by name; null removes one")
     fields: dict[str, Any] | None = Field(default=None, description="Fields of the main file; null removes one")
     body: str | None = None
+    edits: dict[str, FileWrite] | None = Field(default=None, description="Fields and body of any file, by name")
     content: str | None = Field(default=None, description="An origin file, as text")
     content_base64: str | None = Field(default=None, description="An origin file, as bytes")
     subject: str | None = None
@@ -59,6 +67,7 @@ class MetaWrite(Reasoned):
             files=self.files or {},
             fields=self.fields or {},
             body=self.body,
+            edits={name: FileEdit(edit.fields, edit.body) for name, edit in (self.edits or {}).items()},
             content=self._content(),
             subject=self.subject or "",
             reason=self.reason or "",
@@ -143,6 +152,12 @@ def list_recent(
     return ok(history.recent(bench.metas, layer=layer, path=path, limit=limit, before=before))
 
 
+@routes.get("/backlinks")
+def list_backlinks(layer: str, path: str, bench: Bench, limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
+    """The objects whose fields link to this one."""
+    return ok(backlinks(bench.metas, bench.metas.address(layer, path), limit=limit))
+
+
 @routes.get("/manager")
 def read_manager(bench: Bench, path: str = "") -> Reply[Manager]:
     return ok(managers.manager_of(bench.metas, path))
@@ -219,10 +234,11 @@ def move_meta(layer: str, path: str, body: MoveRequest, bench: Bench, by: By) ->
 
 
 @routes.get(_OBJECT)
-def read_meta(layer: str, path: str, bench: Bench, response: Response, rev: str | None = None) -> Reply[Meta]:
+def read_meta(layer: str, path: str, bench: Bench, response: Response, rev: str | None = None, parsed: bool = False) -> Reply[Meta]:
+    """`parsed` adds the fields and body of every file."""
     meta = bench.metas.read(bench.metas.address(layer, path), rev=rev)
     response.headers["ETag"] = f'"{meta.rev}"'
-    return ok(meta)
+    return ok(bench.metas.with_parsed_files(meta) if parsed else meta)
 
 
 @routes.post(_OBJECT, status_code=201)

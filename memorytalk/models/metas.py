@@ -39,6 +39,15 @@ class Position:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ParsedFile:
+    """`pattern` is that of the layer's rule which the file falls under."""
+
+    pattern: str | None
+    fields: dict[str, Any]
+    body: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Meta:
     """An object or an origin file. `fields` and `body` are those of the object's main file."""
 
@@ -47,6 +56,8 @@ class Meta:
     title: str
     rev: str
     files: dict[str, str] = field(default_factory=dict)
+    # Only when it is asked for.
+    parsed: dict[str, ParsedFile] | None = None
     main_file: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
     body: str = ""
@@ -130,6 +141,12 @@ class RecentItem:
 class RecentPage:
     items: list[RecentItem]
     next: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backlink:
+    layer: str
+    path: str
 
 
 @dataclass(frozen=True, kw_only=True)

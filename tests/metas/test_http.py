@@ -115,3 +115,14 @@ def test_odd_field_values_are_refused_or_stay_readable(send, shared_server):
         assert send("GET", "/card/odd/fact").is_success
     assert {problem["kind"] for problem in send("GET", "/check").json()["data"]["problems"]} <= {"dangling"}
     git(shared_server.home / "metas", "fsck", "--strict")
+
+
+def test_backlinks_tell_an_object_from_those_whose_titles_begin_like_it(send):
+    for title in ("bug", "bug #1", "bug#2"):
+        send("POST", f"/card/back/{quote(title)}")
+    links = {"whole": ["bug", "bug#cause"], "part": ["bug#fix"], "others": ["bug #1", "bug#2"]}
+    for title, targets in links.items():
+        fields = {"links": [f"back/{target}" for target in targets]}
+        assert send("POST", f"/card/back/{title}", json={"fields": fields}).status_code == 201
+    found = send("GET", "/backlinks", params={"layer": "card", "path": "back/bug"}).json()["data"]
+    assert found == [{"layer": "card", "path": "back/part"}, {"layer": "card", "path": "back/whole"}]
