@@ -1,0 +1,17 @@
+import type { UseInfiniteQueryResult } from "@tanstack/react-query";
+import { useWords } from "@/lib/words";
+import { Button } from "@/ui/button";
+import { ErrorNote } from "@/ui/feedback";
+
+export function ShowMore({ query }: { query: UseInfiniteQueryResult }) {
+  const words = useWords();
+  if (!query.hasNextPage) return null;
+  return (
+    <>
+      <ErrorNote error={query.error} />
+      <Button variant="ghost" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+        {words.showMore}
+      </Button>
+    </>
+  );
+}

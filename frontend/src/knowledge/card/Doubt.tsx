@@ -1,0 +1,41 @@
+import { CircleAlert } from "lucide-react";
+import { Link } from "react-router";
+import type { Schemas } from "@/api/client";
+import { links } from "@/lib/links";
+import { Button } from "@/ui/button";
+import { ErrorNote } from "@/ui/feedback";
+import { type Meta, useAct } from "../meta";
+import { Notice } from "../object/Notice";
+import { useMessages } from "./messages";
+
+/** Why a card is disputed or stale, and the way out. */
+export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] }) {
+  const [t, confirm] = [useMessages(), useAct(card, "confirm")];
+  if (card.standing === "disputed") {
+    const dispute = story?.disputes.at(-1);
+    const action = (
+      <Button size="sm" asChild>
+        <Link to={links.meta("issue", String(card.fields?.issue))}>{t.toIssue}</Link>
+      </Button>
+    );
+    return (
+      <Notice icon={CircleAlert} tone="danger" text={t.disputed} action={action}>
+        {dispute?.claim && `${dispute.by}: ${dispute.claim}`}
+      </Notice>
+    );
+  }
+  if (card.standing !== "stale") return null;
+  const action = (
+    <Button size="sm" busy={confirm.isPending} onClick={() => confirm.mutate({})}>
+      {t.confirm}
+    </Button>
+  );
+  return (
+    <>
+      <Notice icon={CircleAlert} tone="warning" text={t.stale} action={action}>
+        {story?.changed_files.join(", ")}
+      </Notice>
+      <ErrorNote error={confirm.error} />
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+import type { Schemas } from "@/api/client";
+import { Badge } from "@/ui/badges";
+import { List, Row, Section } from "@/ui/page";
+import { Byline } from "../Byline";
+import { Citation, WorkLink } from "../Citation";
+import { MetaLink } from "../MetaLink";
+import { useMessages } from "./messages";
+
+type Source = Schemas["Source"];
+
+export function Sources({ sources }: { sources: Source[] }) {
+  const t = useMessages();
+  if (!sources.length) return null;
+  return (
+    <Section title={t.sources} count={sources.length}>
+      <List>
+        {sources.map((source) => (
+          <Row key={`${source.kind}:${source.ref}`} className="flex-wrap gap-y-1 py-2">
+            <span className="wrap-anywhere min-w-0 flex-1">
+              <Name source={source} />
+            </span>
+            {source.state && source.state !== "found" && <Badge>{t.states[source.state]}</Badge>}
+            <Byline by={source.by} at={source.date} />
+            {source.text && (
+              <blockquote className="wrap-anywhere line-clamp-3 w-full border-l-2 pl-2.5 text-muted-foreground">
+                {source.text}
+              </blockquote>
+            )}
+          </Row>
+        ))}
+      </List>
+    </Section>
+  );
+}
+
+function Name({ source: { kind, ref, work } }: { source: Source }) {
+  if (kind === "origin") return <MetaLink layer="origin" path={ref} />;
+  if (kind === "round" && work) return <WorkLink id={work} />;
+  return <Citation text={kind === "memory" || kind === "round" ? `${kind}:${ref}` : ref} />;
+}

@@ -1,0 +1,115 @@
+import { FolderGit2, Globe, Library, Plus, Upload } from "lucide-react";
+import { useRef } from "react";
+import { Link } from "react-router";
+import { useGet } from "@/api/queries";
+import { links } from "@/lib/links";
+import { useParam } from "@/lib/params";
+import { LayerIcon } from "@/ui/badges";
+import { Button } from "@/ui/button";
+import { Empty } from "@/ui/feedback";
+import { Menu, MenuItem } from "@/ui/menu";
+import { List, PageBody, Row } from "@/ui/page";
+import { Header } from "../Header";
+import { useMessages } from "../messages";
+import { useLayerName } from "../meta";
+import { prefixes } from "../paths";
+import { Manager } from "./Manager";
+import { Recent } from "./Recent";
+import { DropZone, Uploads, useUploads } from "./uploads";
+
+export function FolderPage() {
+  const [[path], [layer]] = [useParam("path"), useParam("layer")];
+  return <Folder key={path} path={path} layer={layer} />;
+}
+
+function useCreatableLayers(path: string) {
+  const { data, error } = useGet("/api/metas/tree", { params: { query: { path, limit: 1 } } });
+  const all = useGet("/api/metas/layers").data ?? [];
+  // A folder exists only once something is in it, so a missing one is a place to start.
+  if (error) return all.filter((layer) => layer.suffix && !layer.read_only).map((layer) => layer.name);
+  const verdicts = (data?.can_create.objects ?? []) as { layer: string; can: boolean }[];
+  return verdicts.filter(({ can }) => can).map(({ layer }) => layer);
+}
+
+function Folder({ path, layer }: { path: string; layer: string }) {
+  const [t, layerName, creatable] = [useMessages(), useLayerName(), useCreatableLayers(path)];
+  const [uploads, addFiles] = useUploads(path);
+  const picker = useRef<HTMLInputElement>(null);
+  const newLink = (name: string) => (
+    <Link to={links.newMeta(name, path)}>
+      <LayerIcon layer={name} />
+      {t.newOf(layerName(name))}
+    </Link>
+  );
+  const actions = (
+    <>
+      <Button size="sm" onClick={() => picker.current?.click()}>
+        <Upload />
+        <span className="max-md:sr-only">{t.addFiles}</span>
+      </Button>
+      <Menu
+        trigger={
+          <Button size="sm" variant="primary" disabled={!creatable.length}>
+            <Plus />
+            {t.new}
+          </Button>
+        }
+      >
+        {creatable.map((name) => (
+          <MenuItem key={name} asChild>
+            {newLink(name)}
+          </MenuItem>
+        ))}
+      </Menu>
+    </>
+  );
+  const empty = (
+    <Empty icon={Library} title={t.emptyFolder} next={t.emptyFolderNext}>
+      {creatable.map((name) => (
+        <Button key={name} asChild>
+          {newLink(name)}
+        </Button>
+      ))}
+    </Empty>
+  );
+  return (
+    <>
+      <Header path={path} actions={actions} />
+      <input
+        ref={picker}
+        type="file"
+        multiple
+        hidden
+        onChange={({ target }) => {
+          addFiles([...(target.files ?? [])]);
+          target.value = "";
+        }}
+      />
+      <DropZone onFiles={addFiles}>
+        <PageBody>
+          <List>
+            {path && <Reach path={path} />}
+            <Manager path={path} />
+          </List>
+          <Uploads uploads={uploads} />
+          <Recent path={path} layer={layer} empty={empty} />
+        </PageBody>
+      </DropZone>
+    </>
+  );
+}
+
+/** Whether the folder belongs to a project, which its top-level folder settles. */
+function Reach({ path }: { path: string }) {
+  const t = useMessages();
+  // Filtering by any one layer keeps the folders, and leaves out the cards that may be many.
+  const top = useGet("/api/metas/tree", { params: { query: { layer: "issue" } } }).data;
+  const projects = top?.items.find((item) => item.kind === "dir" && item.path === prefixes(path)[0])?.projects ?? [];
+  const Icon = projects.length ? FolderGit2 : Globe;
+  return (
+    <Row>
+      <Icon className="text-muted-foreground" />
+      {top && (projects.length ? t.keptTo(projects) : t.teamWide)}
+    </Row>
+  );
+}

@@ -1,0 +1,97 @@
+import { Upload as UploadIcon } from "lucide-react";
+import { type DragEvent, type ReactNode, useState } from "react";
+import { api } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { Badge } from "@/ui/badges";
+import { ErrorText } from "@/ui/feedback";
+import { List, Row } from "@/ui/page";
+import { useMessages } from "../messages";
+import { join } from "../paths";
+
+// The server's limit, checked here so that a huge file is not read in vain.
+const MEGABYTES = 25;
+
+type Upload = { file: File; outcome?: "added" | Error };
+
+const base64Of = (file: File) =>
+  new Promise<string | null>((resolve) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(";base64,")[1] ?? "");
+    reader.onerror = () => resolve(null);
+    reader.readAsDataURL(file);
+  });
+
+/** Adds files to a folder as origin, one at a time. One that fails does not stop the rest. */
+export function useUploads(folder: string) {
+  const t = useMessages();
+  const [uploads, setUploads] = useState<Upload[]>([]);
+
+  const send = async (file: File) => {
+    if (file.size > MEGABYTES * 2 ** 20) throw new Error(t.tooLarge(MEGABYTES));
+    const content = await base64Of(file);
+    if (content === null) throw new Error(t.unreadable);
+    const path = { layer: "origin", path: join(folder, file.name) };
+    await api("post", "/api/metas/{layer}/{path}", { params: { path }, body: { content_base64: content } });
+    return "added" as const;
+  };
+
+  const add = useAction(async (files: File[]) => {
+    setUploads((all) => [...all.filter(({ outcome }) => !outcome), ...files.map((file) => ({ file }))]);
+    for (const file of files) {
+      const outcome = await send(file).catch((error: Error) => error);
+      setUploads((all) => all.map((each) => (each.file === file ? { file, outcome } : each)));
+    }
+  });
+  return [uploads, add.mutate] as const;
+}
+
+export function Uploads({ uploads }: { uploads: Upload[] }) {
+  const t = useMessages();
+  if (!uploads.length) return null;
+  return (
+    <List aria-label={t.addFiles} aria-live="polite">
+      {uploads.map(({ file, outcome }, index) => (
+        <Row key={index} className="flex-wrap">
+          <span className="min-w-0 flex-1 truncate font-medium">{file.name}</span>
+          {outcome instanceof Error ? (
+            <div className="w-full text-danger text-xs">
+              <ErrorText error={outcome} />
+            </div>
+          ) : (
+            <Badge tone={outcome ? "success" : "neutral"}>{outcome ? t.added : t.adding}</Badge>
+          )}
+        </Row>
+      ))}
+    </List>
+  );
+}
+
+export function DropZone({ onFiles, children }: { onFiles: (files: File[]) => void; children: ReactNode }) {
+  const t = useMessages();
+  const [over, setOver] = useState(false);
+  const forFiles = (handle: (event: DragEvent) => void) => (event: DragEvent) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    handle(event);
+  };
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: the "Add files" button does the same by keyboard.
+    <div
+      className="relative flex min-h-0 flex-1 flex-col"
+      onDragOver={forFiles(() => setOver(true))}
+      onDragLeave={(event) => setOver(event.currentTarget.contains(event.relatedTarget as Node | null))}
+      onDrop={forFiles((event) => {
+        setOver(false);
+        onFiles([...event.dataTransfer.files]);
+      })}
+    >
+      {children}
+      {over && (
+        <p className="pointer-events-none absolute inset-3 flex items-center justify-center gap-2 rounded-xl border-2 border-primary border-dashed bg-background/90 font-medium text-primary">
+          <UploadIcon />
+          {t.dropHere}
+        </p>
+      )}
+    </div>
+  );
+}

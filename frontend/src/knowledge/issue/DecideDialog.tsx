@@ -1,0 +1,70 @@
+import { useState } from "react";
+import { useGet } from "@/api/queries";
+import { FormDialog } from "@/ui/dialog";
+import { Checkbox, Field, Textarea } from "@/ui/field";
+import { PathInput } from "../forms/PathInput";
+import { type Meta, useAct } from "../meta";
+import { fieldsOf } from "./issue";
+import { useMessages } from "./messages";
+
+export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial?: string; onClose: () => void }) {
+  const [t, decide] = [useMessages(), useAct(issue, "decide", onClose)];
+  const [{ decision, disputes }, positions] = [fieldsOf(issue), issue.positions ?? []];
+  // A decision always goes to the card that is disputed, or that the last one wrote.
+  const boundCard = disputes?.[0] ?? decision?.card;
+  const [position, setPosition] = useState(initial ?? decision?.position ?? positions[0]?.id);
+  const [verdict, setVerdict] = useState("");
+  const [writesCard, setWritesCard] = useState(true);
+  const [card, setCard] = useState(boundCard ?? issue.path.replace(/(?<=[^/])[?？]$/, ""));
+  const [body, setBody] = useState("");
+  const query = { candidate: `${card}.card`, limit: 1 };
+  const exists = useGet("/api/metas/tree", { params: { query } }, { keepPrevious: true }).data?.candidate?.exists;
+  return (
+    <FormDialog
+      title={decision ? t.decideAgain : t.decide}
+      submit={t.decide}
+      action={decide}
+      onSubmit={() => decide.mutate({ position, verdict, ...(writesCard && { card, body }) })}
+      onClose={onClose}
+    >
+      <div role="radiogroup" aria-label={t.position} className="grid grid-cols-1 gap-1.5">
+        {positions.map(({ id, claim }) => (
+          <label
+            key={id}
+            className="wrap-anywhere flex gap-2.5 rounded-lg border px-3 py-2 has-checked:border-primary has-checked:bg-primary/5"
+          >
+            <input
+              type="radio"
+              name="position"
+              checked={id === position}
+              onChange={() => setPosition(id)}
+              className="mt-1 size-3.5 shrink-0 accent-primary"
+            />
+            {claim}
+          </label>
+        ))}
+      </div>
+      <Field label={t.verdict}>
+        <Textarea value={verdict} onChange={(event) => setVerdict(event.target.value)} className="min-h-14" />
+      </Field>
+      {!boundCard && (
+        <Checkbox label={t.writeCard} checked={writesCard} onChange={(event) => setWritesCard(event.target.checked)} />
+      )}
+      {writesCard && (
+        <>
+          <Field label={t.card} hint={exists ? t.cardReplaced : t.cardHint}>
+            <PathInput required layer="card" value={card} onChange={setCard} />
+          </Field>
+          <Field label={t.cardText}>
+            <Textarea
+              placeholder={positions.find(({ id }) => id === position)?.claim}
+              value={body}
+              onChange={(event) => setBody(event.target.value)}
+              className="min-h-14"
+            />
+          </Field>
+        </>
+      )}
+    </FormDialog>
+  );
+}

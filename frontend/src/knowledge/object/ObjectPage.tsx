@@ -1,0 +1,89 @@
+import { Clock, FileX } from "lucide-react";
+import { Link, Navigate, useParams } from "react-router";
+import { useGet } from "@/api/queries";
+import { cn } from "@/lib/cn";
+import { links } from "@/lib/links";
+import { useParam } from "@/lib/params";
+import { Button } from "@/ui/button";
+import { Empty, Loaded } from "@/ui/feedback";
+import { PageBody } from "@/ui/page";
+import { Tabs } from "@/ui/tabs";
+import { CardView } from "../card/CardView";
+import { Why } from "../card/Why";
+import { Header } from "../Header";
+import { IssueView } from "../issue/IssueView";
+import { type Address, isNotFound, type Meta, useLayerName } from "../meta";
+import { Backlinks } from "./Backlinks";
+import { CustomView } from "./CustomView";
+import { History } from "./History";
+import { useMessages } from "./messages";
+import { Notice } from "./Notice";
+import { ObjectActions } from "./ObjectActions";
+import { OriginView } from "./OriginView";
+
+export function ObjectPage() {
+  const [{ layer = "" }, [path]] = [useParams(), useParam("path")];
+  if (!path) return <Navigate to={links.folder("", layer)} replace />;
+  return <Frame key={`${layer}:${path}`} address={{ layer, path }} />;
+}
+
+function Frame({ address }: { address: Address }) {
+  const [t, layerName] = [useMessages(), useLayerName()];
+  const [[wanted, setTab], [rev]] = [useParam("tab", "content"), useParam("rev")];
+  const { layer, path } = address;
+  const query = { rev: rev || undefined, parsed: layer !== "origin" };
+  const meta = useGet("/api/metas/{layer}/{path}", { params: { path: address, query } });
+  const gone = isNotFound(meta.error);
+  const tabs = [
+    { id: "content", label: layerName(layer) },
+    ...(layer === "card" ? [{ id: "why", label: t.why }] : []),
+    { id: "history", label: t.history },
+  ];
+  const tab = tabs.some(({ id }) => id === wanted) ? wanted : "content";
+  const isPicture = layer === "issue" && tab === "content" && !gone;
+  const toLatest = (
+    <Button size="sm" asChild>
+      <Link to={links.meta(layer, path)}>{t.toLatest}</Link>
+    </Button>
+  );
+
+  const content = gone ? (
+    <>
+      <Empty icon={FileX} title={t.gone} next={t.goneNext} />
+      <History address={address} />
+    </>
+  ) : (
+    <>
+      <Loaded query={meta}>{(shown) => <Content meta={shown} readOnly={Boolean(rev)} />}</Loaded>
+      {meta.data && !rev && <Backlinks {...address} />}
+    </>
+  );
+  return (
+    <>
+      <Header path={path} actions={meta.data && !gone && !rev && <ObjectActions meta={meta.data} />} />
+      <Tabs
+        label={t.views}
+        tabs={tabs}
+        value={tab}
+        onChange={setTab}
+        listClassName="px-4"
+        className={cn("flex-1", isPicture && "[&>[role=tabpanel]]:bg-sidebar")}
+      >
+        <PageBody key={tab} className={isPicture ? "max-w-7xl md:p-6" : "max-w-3xl"}>
+          {tab === "content" && rev && (
+            <Notice icon={Clock} tone="primary" text={t.oldRevision(rev.slice(0, 7))} action={toLatest} />
+          )}
+          {tab === "content" && content}
+          {tab === "why" && <Why path={path} />}
+          {tab === "history" && <History address={address} />}
+        </PageBody>
+      </Tabs>
+    </>
+  );
+}
+
+function Content({ meta, readOnly }: { meta: Meta; readOnly: boolean }) {
+  if (meta.layer === "issue") return <IssueView issue={meta} readOnly={readOnly} />;
+  if (meta.layer === "card") return <CardView card={meta} readOnly={readOnly} />;
+  return meta.layer === "origin" ? <OriginView file={meta} /> : <CustomView meta={meta} />;
+}
