@@ -1,0 +1,72 @@
+import { MessageSquareText } from "lucide-react";
+import { Link } from "react-router";
+import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { links } from "@/lib/links";
+import { useParam } from "@/lib/params";
+import { Button } from "@/ui/button";
+import { Empty, Loaded } from "@/ui/feedback";
+import { Time } from "@/ui/time";
+import { Conversation } from "./Conversation";
+import { useMessages } from "./messages";
+import { ListLink, ListPane, Split } from "./Split";
+
+const MOST_LISTED = 50;
+
+export function Conversations() {
+  const saved = useGet("/v1/conversations", { params: { query: { limit: MOST_LISTED } } });
+  return <Loaded query={saved}>{({ conversations }) => <Saved chats={conversations} />}</Loaded>;
+}
+
+function Saved({ chats }: { chats: Schemas["Chat"][] }) {
+  const [t, [id, setId]] = [useMessages(), useParam("id")];
+  // `/v1` may be rate limited, and the list already holds the messages. Only an older one is asked for.
+  const listed = chats.find((chat) => chat.id === id);
+  const older = useGet(
+    "/v1/conversations/{conversation_id}",
+    { params: { path: { conversation_id: id } } },
+    { enabled: Boolean(id) && !listed },
+  );
+  const show = (chat: Schemas["Chat"]) => <Conversation key={chat.id} chat={chat} onClose={() => setId("")} />;
+
+  if (!chats.length) {
+    return (
+      <Empty icon={MessageSquareText} title={t.noConversations} next={t.noConversationsNext}>
+        <Button asChild>
+          <Link to={links.settings("keys")}>{t.makeKey}</Link>
+        </Button>
+      </Empty>
+    );
+  }
+  return (
+    <Split>
+      <ListPane covered={Boolean(id)} className="@3xl:w-80 @3xl:flex-none overflow-y-auto @3xl:border-r">
+        <ul aria-label={t.tabs.conversations}>
+          {chats.map((chat) => (
+            <ListLink key={chat.id} to={links.conversations(chat.id)} current={chat.id === id}>
+              <span className="wrap-anywhere line-clamp-2 font-medium">{chat.topic}</span>
+              <span className="flex gap-2 text-muted-foreground text-xs">
+                <span className="flex-1 truncate">{`${chat.model} · ${t.messages(chat.message_count)}`}</span>
+                <Time at={chat.updated_at} />
+              </span>
+            </ListLink>
+          ))}
+        </ul>
+        {chats.length === MOST_LISTED && (
+          <p className="p-4 text-muted-foreground text-xs">{t.latestOnly(MOST_LISTED)}</p>
+        )}
+      </ListPane>
+      {listed && show(listed)}
+      {id && !listed && (
+        <div className="flex min-w-0 flex-1 [&>[role=alert]]:flex-1 [&>[role=alert]]:self-start">
+          <Loaded query={older}>{show}</Loaded>
+        </div>
+      )}
+      {!id && (
+        <div className="flex @max-3xl:hidden flex-1">
+          <Empty icon={MessageSquareText} title={t.choose} next={t.chooseNext} />
+        </div>
+      )}
+    </Split>
+  );
+}

@@ -1,0 +1,75 @@
+import { KeyRound, LogIn, Plug, SquareTerminal } from "lucide-react";
+import { useState } from "react";
+import { api, type Schemas } from "@/api/client";
+import { useAction, useGet } from "@/api/queries";
+import { Button } from "@/ui/button";
+import { FormDialog } from "@/ui/dialog";
+import { Loaded } from "@/ui/feedback";
+import { List, Row, Section } from "@/ui/page";
+import { Time } from "@/ui/time";
+import { useMessages } from "./messages";
+import { NewKeyDialog } from "./NewKeyDialog";
+import { About, AddButton } from "./parts";
+
+const ICONS = { tool: Plug, personal: KeyRound, session: LogIn, worklet: SquareTerminal };
+const KINDS = Object.keys(ICONS);
+
+export function Keys() {
+  const [t, keys] = [useMessages(), useGet("/api/auth/keys")];
+  const [adding, setAdding] = useState(false);
+  return (
+    <Section
+      title={t.sections.keys}
+      count={keys.data?.length}
+      actions={<AddButton onClick={() => setAdding(true)}>{t.newKey}</AddButton>}
+    >
+      <About text={t.keysAbout} />
+      <Loaded query={keys}>
+        {(all) => (
+          <List>
+            {KINDS.flatMap((kind) => all.filter((key) => key.kind === kind)).map((key) => (
+              <KeyRow key={key.id} {...key} />
+            ))}
+          </List>
+        )}
+      </Loaded>
+      {adding && <NewKeyDialog onClose={() => setAdding(false)} />}
+    </Section>
+  );
+}
+
+function KeyRow({ id, kind, tool, user, created_at }: Schemas["Key"]) {
+  const [t, Icon] = [useMessages(), ICONS[kind]];
+  const [asking, setAsking] = useState(false);
+  const close = () => setAsking(false);
+  const revoke = useAction(() => api("delete", "/api/auth/keys/{key_id}", { params: { path: { key_id: id } } }), {
+    inline: true,
+    onDone: close,
+  });
+  return (
+    <Row className="py-2">
+      <Icon className="text-muted-foreground" />
+      <div className="min-w-0 flex-1">
+        <p className="truncate font-medium">{tool ?? t.keyKinds[kind]}</p>
+        <p className="truncate text-muted-foreground text-xs">
+          {[tool && t.keyKinds.tool, user, id].filter(Boolean).join(" · ")}
+        </p>
+      </div>
+      <Time at={created_at} />
+      <Button size="sm" aria-label={t.revokeNamed(tool ?? id)} onClick={() => setAsking(true)}>
+        {t.revoke}
+      </Button>
+      {asking && (
+        <FormDialog
+          title={t.revokeNamed(tool ?? id)}
+          description={kind === "session" ? t.revokeSignIn : t.revokeAbout}
+          submit={t.revoke}
+          danger
+          action={revoke}
+          onSubmit={revoke.mutate}
+          onClose={close}
+        />
+      )}
+    </Row>
+  );
+}
