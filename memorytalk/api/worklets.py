@@ -91,7 +91,6 @@ def read_rounds(
 ) -> Reply[list[Round]]:
     """An agent's conversation, or a shell's commands, oldest first. Without a cursor, the latest."""
     worklet = bench.worklets.record(work, worklet_id, closed_too=True).id
-    bench.conversations.catch_up()
     return ok(bench.conversations.rounds(worklet, limit=limit, after=after, before=before))
 
 

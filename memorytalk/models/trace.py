@@ -13,3 +13,7 @@ class Round:
     # A prompt that memory.talk typed to wake the agent.
     automatic: bool = False
     subagent: str | None = None
+    # A tool call and its result are two rounds with the same `call`. Only the first names the `tool`.
+    call: str | None = None
+    tool: str | None = None
+    failed: bool = False

@@ -115,6 +115,7 @@ class SchemeInfo:
     name: str
     protocols: list[str]
     description: str
+    agent: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from memorytalk.masking import mask
 from memorytalk.models.trace import Role, Round
 from memorytalk.records import Database
 from memorytalk.text import printable, tidy
-from memorytalk.trace.tables import rounds
+from memorytalk.trace.tables import rounds, spans
 
 ROUND_CHARACTERS = 20_000
 ERASED = "[erased]"
@@ -59,7 +59,12 @@ class Rounds:
             self._db.execute(rounds.insert().values(automatic=role == "human" and text.startswith(_WAKING), **values))
 
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
-        query = rounds.select().filter_by(worklet=worklet).limit(limit)
+        query = (
+            sa.select(rounds, spans.c.start_ns, spans.c.attributes, spans.c.failed)
+            .outerjoin(spans, sa.and_(spans.c.id == rounds.c.span, rounds.c.role == "tool"))
+            .where(rounds.c.worklet == worklet)
+            .limit(limit)
+        )
         if before is not None:
             query = query.where(rounds.c.id < _number(before))
         if after is not None:
@@ -103,7 +108,16 @@ def _number(round_id: str) -> int:
 
 
 def _round(row: Any) -> Round:
-    time = timestamp(row.time_ns // 10**9)
+    tool = (row.attributes or {}).get("gen_ai.tool.name")
+    is_the_call = row.time_ns == row.start_ns and row.text.partition("\n")[0] == tool
     return Round(
-        id=str(row.id), timestamp=time, role=row.role, text=row.text, automatic=row.automatic, subagent=row.subagent
+        id=str(row.id),
+        timestamp=timestamp(row.time_ns // 10**9),
+        role=row.role,
+        text=row.text,
+        automatic=row.automatic,
+        subagent=row.subagent,
+        call=row.span if tool else None,
+        tool=tool if is_the_call else None,
+        failed=bool(row.failed),
     )

@@ -60,7 +60,7 @@ class AnyCommand:
 
 class Schemes:
     def __init__(self, agents: Mapping[str, Scheme]) -> None:
-        self._by_name = dict(agents)
+        self._agents, self._by_name = agents, dict(agents)
         for entry in sorted(entry_points(group="memorytalk.schemes"), key=lambda entry: entry.name):
             try:
                 scheme = entry.load()()
@@ -74,8 +74,10 @@ class Schemes:
         return next((s for s in self._by_name.values() if protocol in s.protocols), self._by_name["default"])
 
     def describe(self) -> list[SchemeInfo]:
-        return [_describe(name, scheme) for name, scheme in self._by_name.items()]
+        return [
+            _describe(name, scheme, agent=scheme is self._agents.get(name)) for name, scheme in self._by_name.items()
+        ]
 
 
-def _describe(name: str, scheme: Scheme) -> SchemeInfo:
-    return SchemeInfo(name=name, protocols=list(scheme.protocols), description=scheme.description)
+def _describe(name: str, scheme: Scheme, *, agent: bool = False) -> SchemeInfo:
+    return SchemeInfo(name=name, protocols=list(scheme.protocols), description=scheme.description, agent=agent)

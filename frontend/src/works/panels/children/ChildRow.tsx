@@ -1,0 +1,45 @@
+import { Link } from "react-router";
+import type { Schemas } from "@/api/client";
+import { links } from "@/lib/links";
+import { useWords } from "@/lib/words";
+import { Avatar, Badge, StateDot } from "@/ui/badges";
+import { ROW_HEIGHT } from "./Dependencies";
+import { useMessages } from "./messages";
+
+const MOST_URGENT_FIRST = ["blocked", "busy", "starting", "idle", "unreachable", "exited"] as const;
+
+type Props = { work: Schemas["WorkNode"]; worklets: Schemas["OpenWorklet"][]; goalOf: (work: string) => string };
+
+export function ChildRow({ work, worklets, goalOf }: Props) {
+  const [t, words] = [useMessages(), useWords()];
+  const isWaiting = work.status === "running" && work.waiting_on.length > 0;
+  const stage = work.status === "archived" ? (work.outcome ?? "archived") : isWaiting ? "waiting" : "ready";
+  const state = MOST_URGENT_FIRST.find((each) => worklets.some((worklet) => worklet.state === each));
+  const before = (isWaiting ? work.waiting_on : work.after).map(goalOf).join(t.separator);
+  const detail = work.reason || (before && `${isWaiting ? t.waitsOn : t.after}: ${before}`) || work.created_by;
+  return (
+    <li style={{ height: ROW_HEIGHT }}>
+      <Link to={links.work(work.id)} className="grid h-full grid-cols-1 content-center rounded-md px-2 hover:bg-muted">
+        <span className="flex items-center gap-2">
+          <span title={work.goal} className="flex-1 truncate font-medium">
+            {work.goal}
+          </span>
+          {work.claimed_by && <Avatar name={work.claimed_by} />}
+          {state ? (
+            <Badge tone={state === "blocked" ? "warning" : "neutral"}>
+              <StateDot state={state} />
+              <span aria-hidden>{words.states[state]}</span>
+            </Badge>
+          ) : (
+            <Badge tone={stage === "done" ? "success" : stage === "ready" ? "primary" : "neutral"}>
+              {t.stages[stage]}
+            </Badge>
+          )}
+        </span>
+        <span title={detail} className="truncate text-muted-foreground text-xs leading-5">
+          {detail}
+        </span>
+      </Link>
+    </li>
+  );
+}

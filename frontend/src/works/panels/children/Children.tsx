@@ -1,0 +1,81 @@
+import { Bot, ListTree, Plus } from "lucide-react";
+import { useMemo, useState } from "react";
+import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { Button } from "@/ui/button";
+import { Empty, Loaded } from "@/ui/feedback";
+import { NewWorkDialog } from "@/works/tree/NewWorkDialog";
+import { Toolbar } from "../Toolbar";
+import { ChildRow } from "./ChildRow";
+import { Dependencies, inOrder } from "./Dependencies";
+import { useMessages } from "./messages";
+import { SpawnDialog } from "./SpawnDialog";
+
+type Node = Schemas["WorkNode"];
+
+const flatten = (nodes: Node[] = []): Node[] => nodes.flatMap((node) => [node, ...flatten(node.children)]);
+
+/** From the whole forest, since a child may wait on a work in another tree. */
+export function useFamily(work: string) {
+  const forest = useGet("/api/works");
+  const byId = useMemo(() => new Map(flatten(forest.data).map((node) => [node.id, node])), [forest.data]);
+  return {
+    forest,
+    children: inOrder(byId.get(work)?.children ?? []),
+    goalOf: (id: string) => byId.get(id)?.goal ?? id,
+  };
+}
+
+export function Children({ work, folder }: { work: Schemas["Work"]; folder: string }) {
+  const t = useMessages();
+  const { forest, children, goalOf } = useFamily(work.id);
+  const worklets = useGet("/api/worklets").data ?? [];
+  const [dialog, setDialog] = useState<"add" | "spawn">();
+  const close = () => setDialog(undefined);
+  const actions = work.status === "running" && (
+    <>
+      <Button size="sm" onClick={() => setDialog("add")}>
+        <Plus />
+        {t.add}
+      </Button>
+      <Button size="sm" onClick={() => setDialog("spawn")}>
+        <Bot />
+        {t.spawn}
+      </Button>
+    </>
+  );
+  const done = children.filter((child) => child.outcome === "done").length;
+  const running = children.filter((child) => child.status === "running");
+  return (
+    <>
+      <Loaded query={forest}>
+        {() =>
+          children.length ? (
+            <>
+              <Toolbar actions={actions}>{t.progress(done, children.length)}</Toolbar>
+              <div className="flex min-h-0 flex-1 items-start overflow-y-auto py-2 pr-2">
+                <Dependencies works={children} />
+                <ul className="min-w-0 flex-1">
+                  {children.map((child) => (
+                    <ChildRow
+                      key={child.id}
+                      work={child}
+                      worklets={worklets.filter((each) => each.work === child.id)}
+                      goalOf={goalOf}
+                    />
+                  ))}
+                </ul>
+              </div>
+            </>
+          ) : (
+            <Empty icon={ListTree} title={t.empty} next={t.emptyNext}>
+              {actions}
+            </Empty>
+          )
+        }
+      </Loaded>
+      {dialog === "add" && <NewWorkDialog parent={work.id} onClose={close} />}
+      {dialog === "spawn" && <SpawnDialog parent={work.id} siblings={running} folder={folder} onClose={close} />}
+    </>
+  );
+}

@@ -1,0 +1,62 @@
+import { Globe, MessageSquare } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import type { Schemas } from "@/api/client";
+import { useParam } from "@/lib/params";
+import { Empty, ErrorNote, Loaded, Loading } from "@/ui/feedback";
+import { SendBox } from "../SendBox";
+import { sendTo, takesText, useAgentSchemes } from "../sending";
+import { useMessages } from "./messages";
+import { RoundList } from "./RoundList";
+import { useRounds } from "./useRounds";
+
+export function Conversation({ work, worklet }: { work: string; worklet?: Schemas["Worklet"] }) {
+  const [t, agents] = [useMessages(), useAgentSchemes()];
+  if (!worklet) return <Empty icon={MessageSquare} title={t.noWorklet} next={t.noWorkletNext} />;
+  if (worklet.handle?.kind === "none") return <Empty icon={Globe} title={t.webPage} next={t.webPageNext} />;
+  const isAgent = agents.includes(worklet.scheme);
+  const notes: Partial<Record<typeof worklet.state, ReactNode>> = {
+    blocked: <span className="text-warning">{t.blocked}</span>,
+    busy: isAgent && t.busy,
+  };
+  return (
+    <>
+      <Rounds work={work} worklet={worklet.id} />
+      <SendBox
+        draft={worklet.id}
+        label={t.message}
+        placeholder={isAgent ? t.toAgent : t.toProgram}
+        note={worklet.alive ? notes[worklet.state] : t.ended}
+        held={!takesText(worklet)}
+        send={(text) => sendTo(work, worklet, text)}
+      />
+    </>
+  );
+}
+
+function Rounds({ work, worklet }: { work: string; worklet: string }) {
+  const t = useMessages();
+  // Search writes a round's id as WORKLET#NUMBER.
+  const target = useParam("round")[0].replace(/.*#/, "");
+  const { latest, earlier, rounds, opensAt, hasEarlier, fetchEarlier } = useRounds(work, worklet);
+
+  const seeking = target !== "" && hasEarlier && !earlier.error && Number(target) < Number(rounds[0]?.id);
+  useEffect(() => {
+    if (seeking) fetchEarlier();
+  });
+
+  if (seeking) return <Loading />;
+  return (
+    <Loaded query={latest}>
+      {() =>
+        opensAt ? (
+          <>
+            <ErrorNote error={earlier.error} onRetry={fetchEarlier} className="m-3" />
+            <RoundList key={target} rounds={rounds} opensAt={opensAt} target={target} onStartReached={fetchEarlier} />
+          </>
+        ) : (
+          <Empty icon={MessageSquare} title={t.empty} next={t.emptyNext} />
+        )
+      }
+    </Loaded>
+  );
+}

@@ -1,0 +1,81 @@
+import { ArrowDown } from "lucide-react";
+import { useMemo, useRef, useState } from "react";
+import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
+import { Button } from "@/ui/button";
+import { useToggled } from "../useToggled";
+import { EntryRow } from "./EntryRow";
+import { indexOfRound, type Round, toEntries } from "./entries";
+import { KeepDialog } from "./KeepDialog";
+import { useMessages } from "./messages";
+import { type Excerpt, Reading } from "./reading";
+
+// Rows are numbered from the one that was fetched first, so that earlier pages leave the view where it is.
+const NUMBER_AT_OPENING = 100_000_000;
+const END = { index: "LAST", align: "end" } as const;
+
+type Props = { rounds: Round[]; opensAt: string; target: string; onStartReached: () => void };
+
+export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
+  const t = useMessages();
+  const list = useRef<VirtuosoHandle>(null);
+  const [atEnd, setAtEnd] = useState(true);
+  const [toggled, toggle] = useToggled();
+  const [excerpt, keep] = useState<Excerpt>();
+
+  const entries = useMemo(() => toEntries(rounds), [rounds]);
+  const earlier = useMemo(() => entries.filter(({ round }) => +round.id <= +opensAt).length, [entries, opensAt]);
+  const targetIndex = useMemo(() => indexOfRound(entries, target), [entries, target]);
+  const first = NUMBER_AT_OPENING - earlier;
+
+  // A row grows as its Markdown is set. Until the reader takes over, that must not push the end out of view.
+  const pinned = useRef(targetIndex < 0);
+  const unpin = () => {
+    pinned.current = false;
+  };
+  const goToEnd = () => {
+    pinned.current = true;
+    list.current?.scrollToIndex(END);
+  };
+
+  return (
+    <Reading value={{ target, toggled, toggle, keep }}>
+      <div className="relative min-h-0 flex-1">
+        <Virtuoso
+          ref={list}
+          role="region"
+          aria-label={t.rounds}
+          data={entries}
+          firstItemIndex={first}
+          initialTopMostItemIndex={targetIndex < 0 ? END : { index: targetIndex, align: "start" }}
+          computeItemKey={(_, entry) => entry.round.id}
+          defaultItemHeight={64}
+          increaseViewportBy={300}
+          startReached={onStartReached}
+          followOutput
+          atBottomThreshold={48}
+          atBottomStateChange={setAtEnd}
+          totalListHeightChanged={() => pinned.current && goToEnd()}
+          onWheel={unpin}
+          onPointerDown={unpin}
+          onKeyDown={unpin}
+          itemContent={(number, entry) => (
+            <EntryRow
+              entry={entry}
+              isTarget={number - first === targetIndex}
+              beginsSubagent={Boolean(
+                entry.round.subagent && entry.round.subagent !== entries[number - first - 1]?.round.subagent,
+              )}
+            />
+          )}
+        />
+        {!atEnd && (
+          <Button size="sm" onClick={goToEnd} className="absolute right-4 bottom-3 rounded-full shadow-md">
+            <ArrowDown />
+            {t.latest}
+          </Button>
+        )}
+      </div>
+      {excerpt && <KeepDialog excerpt={excerpt} onClose={() => keep(undefined)} />}
+    </Reading>
+  );
+}

@@ -1,0 +1,29 @@
+import { expect, test } from "vitest";
+import { gistOf, indexOfRound, type Round, toEntries } from "./entries";
+
+const rounds = (...given: Partial<Round>[]): Round[] =>
+  given.map((each, id) => ({ id: String(id), timestamp: null, role: "tool", text: "", ...each }));
+
+test("a result joins its call, whatever came between them", () => {
+  const entries = toEntries(
+    rounds(
+      { call: "a", tool: "Task" },
+      { call: "b", tool: "Read" },
+      { call: "c", tool: "Grep", subagent: "helper" },
+      { role: "assistant", subagent: "helper" },
+      { call: "a" },
+    ),
+  );
+  expect(entries.map((entry) => entry.calls?.map((call) => call.id))).toEqual([["a", "b"], ["c"], undefined]);
+  expect(indexOfRound(entries, "4")).toBe(0);
+});
+
+test("the gist of a call is its command, and of a lone result its first line", () => {
+  const [run] = toEntries(
+    rounds(
+      { call: "a", text: "3 passed\nin 1s" },
+      { call: "b", tool: "Bash", text: "Bash\ntimeout: 5\ncommand: make" },
+    ),
+  );
+  expect(run?.calls?.map(gistOf)).toEqual(["3 passed", "make"]);
+});

@@ -1,0 +1,43 @@
+import type { Schemas } from "@/api/client";
+
+export type Round = Schemas["Round"];
+/** `request` is missing while it lies on a page that has not been fetched. */
+export type Call = { id: string; request?: Round; result?: Round };
+/** One row of the list: a round, or a run of tool calls that begins with it. */
+export type Entry = { round: Round; calls?: Call[] };
+
+export function toEntries(rounds: Round[]) {
+  const entries: Entry[] = [];
+  const calls = new Map<string, Call>();
+  for (const round of rounds) {
+    if (!round.call) {
+      entries.push({ round });
+      continue;
+    }
+    const begun = calls.get(round.call);
+    if (begun) {
+      begun.result = round;
+      continue;
+    }
+    const call = { id: round.call, [round.tool ? "request" : "result"]: round };
+    calls.set(call.id, call);
+    const last = entries.at(-1);
+    if (last?.calls && last.round.subagent === round.subagent) last.calls.push(call);
+    else entries.push({ round, calls: [call] });
+  }
+  return entries;
+}
+
+export const holds = (call: Call, round: string) => call.request?.id === round || call.result?.id === round;
+
+export const indexOfRound = (entries: Entry[], id: string) =>
+  entries.findIndex(({ round, calls }) => round.id === id || calls?.some((call) => holds(call, id)));
+
+export const inputOf = ({ request }: Call) => request?.text.slice(request.tool?.length).trim() ?? "";
+
+/** The argument that says most, or else the first. */
+export function gistOf(call: Call) {
+  const text = call.request ? inputOf(call) : (call.result?.text ?? "");
+  const telling = /^(?:command|cmd|file_path|pattern|query|url): (.+)/m.exec(text);
+  return (telling?.[1] ?? text.split("\n", 1)[0] ?? "").slice(0, 200);
+}

@@ -1,0 +1,86 @@
+import { GitBranch, GitMerge, RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { api, Refusal } from "@/api/client";
+import { useAction, useGet } from "@/api/queries";
+import { Button, IconButton } from "@/ui/button";
+import { FormDialog } from "@/ui/dialog";
+import { Empty, Loaded } from "@/ui/feedback";
+import { Patch, type PatchLine } from "@/ui/patch";
+import { toast } from "@/ui/toast";
+import { Toolbar } from "../Toolbar";
+import { LineComment } from "./LineComment";
+import { useMessages } from "./messages";
+
+const isSame = (a: PatchLine, b?: PatchLine) => a.file === b?.file && a.number === b.number && a.kind === b.kind;
+
+export function Diff({ work, worklet }: { work: string; worklet?: string }) {
+  const t = useMessages();
+  const diff = useGet("/api/works/{work_id}/diff", { params: { path: { work_id: work } } });
+  const [commented, setCommented] = useState<PatchLine>();
+  const [merging, setMerging] = useState(false);
+  // A refetch clears the error of a query without data, and the lesson should not blink each time.
+  const lacksWorktree =
+    diff.error instanceof Refusal ? diff.error.code === "not_found" : diff.isPending && diff.isFetched;
+  if (lacksWorktree) return <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext(work)} />;
+
+  const actions = (
+    <>
+      <IconButton label={t.refresh} onClick={() => diff.refetch()}>
+        <RefreshCw className="size-3.5" />
+      </IconButton>
+      <Button size="sm" variant="primary" disabled={!diff.data?.files.length} onClick={() => setMerging(true)}>
+        <GitMerge />
+        {t.merge}
+      </Button>
+    </>
+  );
+  return (
+    <Loaded query={diff}>
+      {({ branch, base_branch: base, files, patch, truncated }) => (
+        <>
+          <Toolbar actions={actions}>
+            <span className="shrink-0 font-medium text-foreground">{t.files(files.length)}</span>
+            <span title={branch} className="truncate font-mono">
+              {base} ← {branch}
+            </span>
+          </Toolbar>
+          <div className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-3">
+            {truncated && <p className="text-warning">{t.truncated}</p>}
+            {!files.length && <Empty icon={GitBranch} title={t.noChanges} next={t.noChangesNext(base)} />}
+            <Patch
+              patch={patch}
+              comment={{ label: (line) => t.commentOn(line.file, line.number), onOpen: setCommented }}
+              below={(line) =>
+                isSame(line, commented) && (
+                  <LineComment work={work} selected={worklet} line={line} onClose={() => setCommented(undefined)} />
+                )
+              }
+            />
+          </div>
+          {merging && <MergeDialog work={work} base={base} onClose={() => setMerging(false)} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function MergeDialog({ work, base, onClose }: { work: string; base: string; onClose: () => void }) {
+  const t = useMessages();
+  const merge = useAction(() => api("post", "/api/works/{work_id}/merge", { params: { path: { work_id: work } } }), {
+    inline: true,
+    onDone: () => {
+      toast(t.merged(base));
+      onClose();
+    },
+  });
+  return (
+    <FormDialog
+      title={t.mergeInto(base)}
+      description={t.mergeHow}
+      submit={t.merge}
+      action={merge}
+      onSubmit={merge.mutate}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,46 @@
+import { defineMessages } from "@/lib/i18n";
+
+export const useMessages = defineMessages({
+  en: {
+    panels: "About this work",
+    tabs: {
+      conversation: "Conversation",
+      inbox: "Inbox",
+      told: "Told",
+      children: "Children",
+      timeline: "Timeline",
+      diff: "Diff",
+    },
+    inbox: {
+      empty: "No news",
+      emptyNext: "Messages arrive here, with news of this work's children and of the folders that it manages.",
+      unread: (count: number) => (count ? `${count} unread` : "All read"),
+      markRead: "Mark as read",
+      markAllRead: "Mark all as read",
+      tell: "Tell this work something",
+      tellHint: "Its agent gets the message with its next prompt",
+      openWork: "Open the work",
+    },
+  },
+  zh: {
+    panels: "工作详情",
+    tabs: {
+      conversation: "对话",
+      inbox: "收件箱",
+      told: "已告知",
+      children: "子工作",
+      timeline: "时间线",
+      diff: "改动",
+    },
+    inbox: {
+      empty: "暂无消息",
+      emptyNext: "留言、子工作的进展，以及所管理文件夹的变更，都会送到这里。",
+      unread: (count) => (count ? `${count} 条未读` : "全部已读"),
+      markRead: "标为已读",
+      markAllRead: "全部标为已读",
+      tell: "给这项工作留言",
+      tellHint: "留言会随下一条提示送达智能体",
+      openWork: "打开工作",
+    },
+  },
+});
