@@ -1,13 +1,28 @@
 """Every refusal, with its cause and the next step. The client raises the same classes as the core."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault:
+    """Where in an object a write went wrong, so that a form can say so beside the field."""
+
+    message: str
+    file: str = ""
+    # Names and list positions, outermost first. Empty when the file itself is at fault.
+    field: tuple[str, ...] = ()
+    missing: bool = False
+
 
 class MemoryTalkError(Exception):
     code = "internal"
 
-    def __init__(self, message: str, *, hint: str = "") -> None:
+    def __init__(self, message: str, *, hint: str = "", faults: Sequence[Fault] = ()) -> None:
         super().__init__(message)
         self.message = message
         self.hint = hint
+        self.faults = faults
 
 
 class BadUri(MemoryTalkError):

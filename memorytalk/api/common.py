@@ -18,6 +18,7 @@ from typing_extensions import TypedDict
 from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.api.refusals import is_omp
+from memorytalk.errors import Fault
 from memorytalk.workbench import Workbench
 
 T = TypeVar("T")
@@ -33,6 +34,7 @@ class Refusal(TypedDict):
     error: str
     message: str
     hint: str
+    faults: NotRequired[list[Fault]]
 
 
 class OmpRefusal(TypedDict):

@@ -234,7 +234,9 @@ def move_meta(layer: str, path: str, body: MoveRequest, bench: Bench, by: By) ->
 
 
 @routes.get(_OBJECT)
-def read_meta(layer: str, path: str, bench: Bench, response: Response, rev: str | None = None, parsed: bool = False) -> Reply[Meta]:
+def read_meta(
+    layer: str, path: str, bench: Bench, response: Response, rev: str | None = None, parsed: bool = False
+) -> Reply[Meta]:
     """`parsed` adds the fields and body of every file."""
     meta = bench.metas.read(bench.metas.address(layer, path), rev=rev)
     response.headers["ETag"] = f'"{meta.rev}"'

@@ -1,5 +1,6 @@
 """Every error as a status and a body: our envelope, or under /v1 the Open Memory Protocol's."""
 
+from dataclasses import asdict
 from typing import Any
 
 from fastapi import FastAPI, Request
@@ -38,6 +39,8 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
     error = _explain(cause)
     code, message, hint = error.code, printable(error.message), printable(error.hint)
     body: dict[str, Any] = {"data": None, "error": code, "message": message, "hint": hint}
+    if error.faults:
+        body["faults"] = [asdict(fault) | {"message": printable(fault.message)} for fault in error.faults]
     if is_omp(path):
         # Its clients show the message alone, so the next step goes there too.
         code = _OMP_CODES.get(code, code)

@@ -13,7 +13,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from memorytalk import limits
-from memorytalk.errors import Invalid, TooLarge
+from memorytalk.errors import Fault, Invalid, TooLarge
 from memorytalk.metas import dates
 from memorytalk.text import fold, shorten
 
@@ -21,6 +21,7 @@ BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "n
 _NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _JSON_TYPES = {"number": "number", "bool": "boolean", "list": "array", "object": "object"}
 _EXPECTED = {"number": "a number", "boolean": "true or false", "array": "a list", "object": "a set of fields"}
+_FAULTS = 50
 _HINT = "`memory.talk meta layers` shows each layer's fields."
 
 
@@ -38,8 +39,10 @@ class Field:
         """The typed value, or `Invalid` with every cause."""
         value = self.typed(value)
         _check_storable(value)
-        if causes := [_explain(error) for error in self._validator.iter_errors(value)]:
-            raise Invalid("; ".join(list(dict.fromkeys(causes))[:5]), hint=_HINT)
+        if errors := list(self._validator.iter_errors(value)):
+            causes = list(dict.fromkeys(map(_explain, errors)))
+            faults = list(dict.fromkeys(fault for error in errors[:_FAULTS] for fault in _locate(error)))
+            raise Invalid("; ".join(causes[:5]), hint=_HINT, faults=faults)
         return value
 
     def typed(self, value: Any) -> Any:
@@ -151,6 +154,15 @@ def _json_or_text(text: str) -> Any:
             json.dumps(value, ensure_ascii=False).encode()  # Refuses lone surrogates.
             return value
     return text
+
+
+def _locate(error: ValidationError) -> list[Fault]:
+    place = tuple(map(str, error.absolute_path))
+    if error.validator != "required":
+        return [Fault(message=_explain(error), field=place)]
+    required: Any = error.validator_value
+    given: Any = error.instance
+    return [Fault(message=_explain(error), field=(*place, key), missing=True) for key in required if key not in given]
 
 
 def _explain(error: ValidationError) -> str:

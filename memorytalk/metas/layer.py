@@ -4,16 +4,17 @@ import math
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import regex
 
 from memorytalk import limits
-from memorytalk.errors import BadPath, Invalid, TooLarge
+from memorytalk.errors import BadPath, Fault, Invalid, TooLarge
 from memorytalk.metas import front_matter
 from memorytalk.metas.fields import Field
 from memorytalk.metas.paths import Address, name_of, parent_of
+from memorytalk.models.metas import ParsedFile
 from memorytalk.text import shorten, tidy
 
 NO_FIELDS = Field("object")
@@ -69,6 +70,14 @@ class Document:
     fields: dict[str, Any] = field(default_factory=dict)
     body: str = ""
 
+    @classmethod
+    def read(cls, text: str, schema: Field) -> "Document":
+        """Never fails: what is stored stays readable, whatever has become of the schema."""
+        with suppress(Invalid):
+            fields, body = front_matter.parse(text)
+            return cls(schema.typed(fields), body)
+        return cls({}, text)
+
 
 @dataclass(frozen=True)
 class Link:
@@ -120,15 +129,17 @@ class Layer:
         return NO_FIELDS
 
     def read(self, file: str, text: str) -> Document:
-        """Never fails: what is stored stays readable, whatever has become of the schema."""
+        return Document.read(text, self.fields_of(file))
+
+    def parse(self, file: str, text: str) -> ParsedFile:
+        document, rule = self.read(file, text), None
         with suppress(Invalid):
-            fields, body = front_matter.parse(text)
-            return Document(self.fields_of(file).typed(fields), body)
-        return Document({}, text)
+            rule = self.rule_for(file)
+        return ParsedFile(pattern=rule.pattern.source if rule else None, fields=document.fields, body=document.body)
 
     def revise(self, file: str, text: str, fields: Mapping[str, Any], body: str | None = None) -> str:
         """The file with these fields set (None removes one), and this body if one is given."""
-        with naming(file):
+        with naming(file, file=file):
             header, old_body = front_matter.split(text)
             body = old_body if body is None else tidy(body)
             if not fields:
@@ -165,7 +176,8 @@ class Layer:
     def require_rule(self, address: Address, file: str) -> FileRule:
         if rule := self.rule_for(file):
             return rule
-        raise Invalid(f"The {address} cannot hold the file {shorten(file)!r}.", hint=self._files_hint)
+        message = f"The {address} cannot hold the file {shorten(file)!r}."
+        raise Invalid(message, hint=self._files_hint, faults=[Fault(message=message, file=file)])
 
     def check(self, address: Address, files: Mapping[str, str]) -> None:
         self.check_place(address)
@@ -173,7 +185,7 @@ class Layer:
             raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
         for file, text in files.items():
             rule = self.require_rule(address, file)
-            with naming(f"{address.location}/{file}"):
+            with naming(f"{address.location}/{file}", file=file):
                 if "\0" in text:
                     raise Invalid("it is not text", hint="Add binary files as origin.")
                 rule.fields.check(front_matter.parse(text)[0])
@@ -189,9 +201,10 @@ class Layer:
 
 
 @contextmanager
-def naming(place: str, *, hint: str = "") -> Iterator[None]:
-    """Says in which file a parser found its fault."""
+def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
+    """Says in which file a parser found its fault. `file` is its name within an object."""
     try:
         yield
     except Invalid as error:
-        raise Invalid(f"{place}: {error.message.rstrip('.')}.", hint=hint or error.hint) from error
+        faults = [replace(fault, file=file) for fault in error.faults or [Fault(message=error.message)] if file]
+        raise Invalid(f"{place}: {error.message.rstrip('.')}.", hint=hint or error.hint, faults=faults) from error

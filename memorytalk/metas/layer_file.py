@@ -1,6 +1,7 @@
 """Reading a layer's YAML file."""
 
 import re
+from dataclasses import asdict
 from typing import Any
 
 from jsonschema import Draft202012Validator
@@ -10,7 +11,7 @@ from memorytalk import limits
 from memorytalk.errors import Invalid
 from memorytalk.metas import plain_yaml
 from memorytalk.metas.fields import BOOLEANS, Field
-from memorytalk.metas.layer import FileRule, Layer, Pattern
+from memorytalk.metas.layer import Document, FileRule, Layer, Pattern
 from memorytalk.metas.paths import ORIGIN
 from memorytalk.text import shorten
 
@@ -129,6 +130,7 @@ def _describe_file(file: dict[str, Any], rule: FileRule) -> dict[str, Any]:
         "example": rule.pattern.example,
         "required": rule.required,
         "template": rule.template,
+        "parsed_template": asdict(Document.read(rule.template, rule.fields)),
         "format": {"body": layout.get("body", "markdown"), "fields": _describe_fields(layout.get("fields", {}))},
         "schema": rule.fields.json_schema(),
     }

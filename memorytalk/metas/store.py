@@ -23,6 +23,12 @@ from memorytalk.models.metas import DryRun, Meta, Position, Standing
 from memorytalk.text import checked, checked_line, decode, tidy
 
 
+@dataclass(frozen=True)
+class FileEdit:
+    fields: Mapping[str, Any]
+    body: str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Write:
     """What to put into an object. Files, fields and a body that are not named stay as they are; None removes."""
@@ -30,6 +36,7 @@ class Write:
     files: Mapping[str, str | None] = field(default_factory=dict)
     fields: Mapping[str, Any] = field(default_factory=dict)
     body: str | None = None
+    edits: Mapping[str, FileEdit] = field(default_factory=dict)
     content: bytes | None = None
     subject: str = ""
     reason: str = ""
@@ -94,6 +101,10 @@ class Metas:
             if snapshot.has(then := Address(address.layer, row["path"])):
                 return self.view(snapshot, then, row["sha"])
         raise NotFound(f"There was no {address} at {rev}.", hint="`memory.talk meta log` lists its revisions.")
+
+    def with_parsed_files(self, meta: Meta) -> Meta:
+        layer = self.layers.known[meta.layer]
+        return replace(meta, parsed={file: layer.parse(file, text) for file, text in meta.files.items()})
 
     def write(self, address: Address, write: Write, *, create: bool, by: Actor) -> Meta:
         with self.repository.writer:
@@ -188,6 +199,8 @@ class Metas:
             given = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
             files = (layer.templates() if create else change.files(address)) | given
             change.put(address, {name: tidy(text) for name, text in files.items() if text is not None}, verb)
+            for name, edit in write.edits.items():
+                change.revise(address, verb, edit.fields, edit.body, layer.spelling_of(clean_path(name)))
             if write.fields or write.body is not None:
                 change.revise(address, verb, write.fields, write.body)
             if not change.files(address):
@@ -219,7 +232,7 @@ def _stale_warning(changed: Sequence[str]) -> str:
 def _stage_origin(change: Change, address: Address, write: Write, create: bool) -> None:
     if not create:
         raise origin_is_verbatim(address.path)
-    if write.content is None or write.files or write.fields or write.body is not None:
+    if write.content is None or write.files or write.edits or write.fields or write.body is not None:
         raise Invalid(
             "An origin file takes its content, and nothing else.", hint="Give --content TEXT or --content @FILE."
         )

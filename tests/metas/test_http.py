@@ -126,3 +126,20 @@ def test_backlinks_tell_an_object_from_those_whose_titles_begin_like_it(send):
         assert send("POST", f"/card/back/{title}", json={"fields": fields}).status_code == 201
     found = send("GET", "/backlinks", params={"layer": "card", "path": "back/bug"}).json()["data"]
     assert found == [{"layer": "card", "path": "back/part"}, {"layer": "card", "path": "back/whole"}]
+
+
+def test_a_refusal_names_each_file_and_field_at_fault(http):
+    fields = {"rank": "first", "links": [{"type": "supports"}]}
+    refusal = http.put("/issue/odd/why", json={"edits": {"positions/Yes.md": {"fields": fields}}}).json()
+    assert [(fault["file"], fault["field"], fault["missing"]) for fault in refusal["faults"]] == [
+        ("positions/Yes.md", ["rank"], False),
+        ("positions/Yes.md", ["links", "0", "target"], True),
+    ]
+    assert "faults" not in http.get("/card/odd/absent").json()
+
+
+def test_any_file_is_edited_and_read_by_its_fields(http):
+    http.post("/issue/odd/parsed", json={"files": {"positions/No.md": "---\nid: p7\n---\nKept.\n"}}).raise_for_status()
+    http.put("/issue/odd/parsed", json={"edits": {"positions/No.md": {"fields": {"rank": "2"}}}}).raise_for_status()
+    position = http.get("/issue/odd/parsed", params={"parsed": True}).json()["data"]["parsed"]["positions/No.md"]
+    assert (position["fields"], position["body"]) == ({"id": "p7", "rank": 2}, "Kept.")

@@ -16,6 +16,7 @@ export class Refusal extends Error {
     readonly code: string,
     message: string,
     readonly hint = "",
+    readonly faults: Schemas["Fault"][] = [],
   ) {
     super(message);
   }
@@ -44,7 +45,12 @@ export async function api<M extends HttpMethod, P extends Path<M>>(
   });
   if (response.ok) return (path.startsWith("/api") ? data?.data : data) as Result<M, P>;
   if (response.status === 401 && sentWith) void signOutIfRevoked();
-  throw new Refusal(error?.error ?? "http", error?.message ?? `${response.status} ${response.statusText}`, error?.hint);
+  throw new Refusal(
+    error?.error ?? "http",
+    error?.message ?? `${response.status} ${response.statusText}`,
+    error?.hint,
+    error?.faults,
+  );
 }
 
 /** A wrong password is a 401 too, so ask. */

@@ -1,2 +1,80 @@
+import { Box, FileLock } from "lucide-react";
+import type { ReactNode } from "react";
+import { useParams } from "react-router";
+import { Refusal, type Schemas } from "@/api/client";
+import { useGet, useMe } from "@/api/queries";
+import { links } from "@/lib/links";
+import { useParam } from "@/lib/params";
+import { useWords } from "@/lib/words";
+import { Empty, ErrorNote, Loading } from "@/ui/feedback";
+import { PageHeader } from "@/ui/page";
+import { draftOf, newDraft } from "./draft";
+import { MetaForm } from "./MetaForm";
+import { useMessages } from "./messages";
+import { protocolOf } from "./schema";
+import { useKeptDraft } from "./useKeptDraft";
+
 /** At /knowledge/:layer/edit and /knowledge/:layer/new. */
-export const MetaFormPage = (_: { mode: "edit" | "new" }) => null;
+export function MetaFormPage({ mode }: { mode: "edit" | "new" }) {
+  const [t, words, me, layers] = [useMessages(), useWords(), useMe(), useGet("/api/metas/layers")];
+  const { layer: name = "" } = useParams();
+  const [path] = useParam(mode === "edit" ? "path" : "under");
+  const title = mode === "edit" ? t.editTitle(path.split("/").at(-1) ?? "") : t.newTitle(words.layers[name] ?? name);
+  const layer = layers.data?.find((each) => each.name === name);
+
+  const instead = (children: ReactNode) => <Instead title={title}>{children}</Instead>;
+  if (!layers.data || !me) return instead(<Waiting error={layers.error} onRetry={layers.refetch} />);
+  if (!layer) return instead(<Empty icon={Box} title={t.noLayer} next={t.noLayerNext} />);
+  if (mode === "edit" && name === "origin") {
+    return instead(<Empty icon={FileLock} title={t.verbatim} next={t.verbatimNext} />);
+  }
+  const [Form, draftKey] = [mode === "edit" ? EditForm : NewForm, [me.name, mode, name, path].join(":")];
+  return <Form key={draftKey} {...{ draftKey, layer, path, title }} />;
+}
+
+type Props = { draftKey: string; layer: Schemas["LayerInfo"]; path: string; title: string };
+
+function NewForm({ draftKey, layer, path, title }: Props) {
+  const [kept, protocol] = [useKeptDraft(draftKey), protocolOf(layer)];
+  const draft = kept.draft ?? newDraft(protocol, path);
+  return <MetaForm {...{ protocol, title, draft, kept }} problem={layer.problem} back={links.folder(path)} />;
+}
+
+/** Until something is typed, the form follows the stored object. */
+function EditForm({ draftKey, layer, path, title }: Props) {
+  const kept = useKeptDraft(draftKey);
+  const meta = useGet("/api/metas/{layer}/{path}", {
+    params: { path: { layer: layer.name, path }, query: { parsed: true } },
+  });
+  const latest = meta.data && { rev: meta.data.rev, files: meta.data.parsed ?? {} };
+  const draft = kept.draft ?? (latest && draftOf(path, latest));
+  if (!draft) {
+    return (
+      <Instead title={title}>
+        <Waiting error={meta.error} onRetry={meta.refetch} />
+      </Instead>
+    );
+  }
+  const deleted = meta.error instanceof Refusal && meta.error.code === "not_found";
+  return (
+    <MetaForm
+      {...{ title, draft, kept }}
+      protocol={protocolOf(layer)}
+      problem={layer.problem}
+      back={links.meta(layer.name, path)}
+      stored={{ latest, deleted, refresh: meta.refetch }}
+    />
+  );
+}
+
+const Instead = ({ title, children }: { title: string; children: ReactNode }) => (
+  <>
+    <PageHeader>
+      <h1>{title}</h1>
+    </PageHeader>
+    {children}
+  </>
+);
+
+const Waiting = ({ error, onRetry }: { error: Error | null; onRetry: () => void }) =>
+  error ? <ErrorNote error={error} onRetry={onRetry} className="m-4" /> : <Loading />;

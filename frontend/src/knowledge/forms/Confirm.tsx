@@ -1,0 +1,18 @@
+import { FormDialog } from "@/ui/dialog";
+
+/** For a dialog that changes only the draft, and so neither waits nor fails. */
+export const AT_ONCE = { isPending: false, error: null };
+
+type Props = { title: string; description: string; submit: string; onConfirm: () => void; onClose: () => void };
+
+export const Confirm = ({ onConfirm, ...dialog }: Props) => (
+  <FormDialog
+    danger
+    {...dialog}
+    action={AT_ONCE}
+    onSubmit={() => {
+      onConfirm();
+      dialog.onClose();
+    }}
+  />
+);

@@ -1,0 +1,49 @@
+import { type AriaAttributes, use } from "react";
+import { Input, Select, Textarea } from "@/ui/field";
+import { FormContext } from "./context";
+import { useMessages } from "./messages";
+import { PathInput } from "./PathInput";
+import type { FieldSpec } from "./schema";
+import { useWording } from "./wording";
+
+type Props = AriaAttributes & {
+  id?: string;
+  autoFocus?: boolean;
+  spec: FieldSpec;
+  value: unknown;
+  onChange: (value: unknown) => void;
+};
+
+/** The input for one plain value. It gives text as typed: the server reads that by the field's type. */
+export function Control({ spec, value, onChange, ...props }: Props) {
+  const [t, wording] = [useMessages(), useWording(use(FormContext).layer)];
+  const shared = { ...props, "aria-required": spec.required, value: String(value ?? "") };
+  const typed = { ...shared, onChange: (event: { target: { value: string } }) => onChange(event.target.value) };
+  const choose = (options: string[][]) => (
+    <Select {...typed}>
+      <option value="">—</option>
+      {options.map(([option, label]) => (
+        <option key={option} value={option}>
+          {label}
+        </option>
+      ))}
+    </Select>
+  );
+  if (spec.layer) return <PathInput {...shared} layer={spec.layer} onChange={onChange} />;
+  switch (spec.type) {
+    case "text":
+      return <Textarea {...typed} className="min-h-14" />;
+    case "enum":
+      return choose((spec.values ?? []).map((option) => [option, wording.option(option)]));
+    case "bool":
+      return choose([
+        ["true", t.yes],
+        ["false", t.no],
+      ]);
+    case "date":
+      return <Input {...typed} type="date" />;
+    default:
+      // A one-line input would drop the line breaks of a stored string.
+      return shared.value.includes("\n") ? <Textarea {...typed} /> : <Input {...typed} autoComplete="off" />;
+  }
+}

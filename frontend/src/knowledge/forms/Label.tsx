@@ -1,0 +1,7 @@
+/** The star is for the eye: the control itself tells a screen reader that it is required. */
+export const Label = ({ text, required }: { text: string; required?: boolean }) => (
+  <>
+    {text}
+    {required && <span aria-hidden className="ml-0.5 text-danger after:content-['*']" />}
+  </>
+);

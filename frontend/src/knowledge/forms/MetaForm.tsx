@@ -1,0 +1,144 @@
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { Link } from "react-router";
+import { Refusal } from "@/api/client";
+import { modifier } from "@/lib/keys";
+import { useWords } from "@/lib/words";
+import { Kbd, LayerIcon } from "@/ui/badges";
+import { Button } from "@/ui/button";
+import { ErrorNote } from "@/ui/feedback";
+import { PageBody, PageHeader } from "@/ui/page";
+import { toast } from "@/ui/toast";
+import { Confirm } from "./Confirm";
+import { ConflictDialog } from "./ConflictDialog";
+import { FormContext } from "./context";
+import { DraftFields } from "./DraftFields";
+import { type Draft, tidied, type Version } from "./draft";
+import { useMessages } from "./messages";
+import { Notice } from "./Notice";
+import type { Protocol } from "./schema";
+import type { useKeptDraft } from "./useKeptDraft";
+import { useSave } from "./useSave";
+
+type Props = {
+  protocol: Protocol;
+  /** Why the layer is read-only. */
+  problem: string | null;
+  title: string;
+  back: string;
+  draft: Draft;
+  kept: ReturnType<typeof useKeptDraft>;
+  /** What is stored now. A new object has none of this. */
+  stored?: { latest?: Version; deleted: boolean; refresh: () => void };
+};
+
+export function MetaForm({ protocol, problem, title, back, draft, kept, stored }: Props) {
+  const [t, words, form] = [useMessages(), useWords(), useRef<HTMLDivElement>(null)];
+  const [dialog, setDialog] = useState<"conflict" | "discard" | null>(null);
+  const save = useSave(protocol, () => kept.keep(null));
+  const faults = save.refusal?.faults ?? [];
+  const nameError = stored ? undefined : save.nameError;
+  const newer = stored?.deleted || stored?.latest?.rev === draft.base?.rev ? undefined : stored?.latest;
+  const shownElsewhere = faults.length > 0 || nameError || (newer && save.refusal?.code === "conflict");
+
+  function submit() {
+    if (save.isPending) return;
+    const ready = tidied(stored?.deleted ? { ...draft, base: null } : draft);
+    if (kept.draft) kept.keep({ ...draft, files: ready.files });
+    save.send(ready, (error) => {
+      stored?.refresh();
+      if (error instanceof Refusal && error.code === "conflict") setDialog("conflict");
+    });
+  }
+  const saveByKey = useEffectEvent((event: KeyboardEvent) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.isComposing) return;
+    if (event.defaultPrevented || document.querySelector("[role=dialog]")) return;
+    event.preventDefault();
+    submit();
+  });
+  useEffect(() => {
+    addEventListener("keydown", saveByKey);
+    return () => removeEventListener("keydown", saveByKey);
+  }, []);
+  useEffect(() => {
+    if (save.error) form.current?.querySelector<HTMLElement>("[aria-invalid=true], [data-invalid]")?.focus();
+  }, [save.error, form]);
+
+  return (
+    <>
+      <PageHeader
+        actions={
+          <>
+            {kept.draft ? (
+              <Button variant="ghost" onClick={() => setDialog("discard")}>
+                {t.discard}
+              </Button>
+            ) : (
+              <Button asChild variant="ghost">
+                <Link to={back}>{words.cancel}</Link>
+              </Button>
+            )}
+            <Button
+              variant="primary"
+              busy={save.isPending}
+              aria-keyshortcuts="Control+Enter Meta+Enter"
+              onClick={submit}
+            >
+              {stored?.deleted ? t.recreate : stored ? words.save : words.create}
+              <Kbd aria-hidden>{modifier} ↵</Kbd>
+            </Button>
+          </>
+        }
+      >
+        <LayerIcon layer={protocol.layer} />
+        <h1>{title}</h1>
+      </PageHeader>
+      {problem && <Notice text={`${t.readOnly} ${problem}`} />}
+      {kept.restored && <Notice calm text={t.restored} />}
+      {kept.tooLarge && <Notice text={t.tooLarge} />}
+      {stored?.deleted && <Notice text={t.deleted} />}
+      {newer && !save.isPending && (
+        <Notice text={t.changed}>
+          <Button size="sm" onClick={() => setDialog("conflict")}>
+            {t.compare}
+          </Button>
+        </Notice>
+      )}
+      <ErrorNote
+        error={faults.length ? new Error(t.mendFields) : shownElsewhere ? null : save.error}
+        className="rounded-none border-x-0 border-t-0 px-4 py-2.5"
+      />
+      {/* Inert while it saves, since what was typed then would not be in the save. */}
+      <PageBody ref={form} inert={save.isPending} className="max-w-3xl gap-5">
+        <FormContext value={{ layer: protocol.layer, faults }}>
+          <DraftFields protocol={protocol} isNew={!stored} nameError={nameError} draft={draft} onChange={kept.keep} />
+        </FormContext>
+      </PageBody>
+      {dialog === "conflict" && newer && (
+        <ConflictDialog
+          protocol={protocol}
+          draft={draft}
+          latest={newer}
+          onClose={() => setDialog(null)}
+          onMerge={(next) => {
+            kept.keep(next);
+            save.reset();
+            setDialog(null);
+            toast(t.merged);
+          }}
+        />
+      )}
+      {dialog === "discard" && (
+        <Confirm
+          title={t.discard}
+          description={t.discardNote}
+          submit={t.discard}
+          onClose={() => setDialog(null)}
+          onConfirm={() => {
+            kept.keep(null);
+            save.reset();
+          }}
+        />
+      )}
+    </>
+  );
+}

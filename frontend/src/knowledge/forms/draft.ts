@@ -1,0 +1,82 @@
+/** What a form holds, and the write that it stands for. */
+
+import type { Schemas } from "@/api/client";
+import { type FileRule, mainRule, nameFrom, PLAIN_FILE, type Protocol, ruleOf } from "./schema";
+
+export type File = Schemas["ParsedFile"];
+export type Files = Record<string, File>;
+export type Version = { rev: string; files: Files };
+/** `base` is the version that the edit began from; a new object has none. */
+export type Draft = { folder: string; name: string; reason: string; files: Files; base: Version | null };
+
+export const newFile = (rule: FileRule): File => ({ pattern: rule.pattern, ...rule.parsed_template });
+
+export function newDraft(protocol: Protocol, folder: string): Draft {
+  const rules = protocol.files.filter((rule) => rule.fixed && (rule.required || rule === mainRule(protocol)));
+  const files = Object.fromEntries(rules.map((rule) => [rule.example, newFile(rule)]));
+  return { folder, name: "", reason: "", files, base: null };
+}
+
+export function draftOf(path: string, base: Version): Draft {
+  const cut = path.lastIndexOf("/");
+  return { folder: path.slice(0, Math.max(cut, 0)), name: path.slice(cut + 1), reason: "", files: base.files, base };
+}
+
+/** An issue that is given no name is named after its question. */
+export function nameOf(protocol: Protocol, draft: Draft) {
+  const question = protocol.layer === "issue" ? draft.files["readme.md"]?.fields.question : "";
+  return draft.name.trim() || nameFrom(String(question ?? ""));
+}
+
+export const pathOf = (protocol: Protocol, draft: Draft) =>
+  [...draft.folder.split("/").filter((name) => name.trim()), nameOf(protocol, draft)].join("/");
+
+export const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+/** Without blank entries, at any depth; null if nothing is left. */
+export function pruned(value: unknown): unknown {
+  if (Array.isArray(value)) {
+    const entries = value.map(pruned).filter((entry) => entry !== null);
+    return entries.length ? entries : null;
+  }
+  if (!isRecord(value)) return value === "" ? null : (value ?? null);
+  const entries = Object.entries(value)
+    .map(([name, entry]) => [name, pruned(entry)])
+    .filter(([, entry]) => entry !== null);
+  return entries.length ? Object.fromEntries(entries) : null;
+}
+
+export const same = (a: unknown, b: unknown) => JSON.stringify(pruned(a)) === JSON.stringify(pruned(b));
+
+/** Blank rows go before a save, so that the list positions in a refusal are those on the screen. */
+export function tidied(draft: Draft): Draft {
+  const tidy = (file: File) => ({ ...file, fields: (pruned(file.fields) ?? {}) as File["fields"] });
+  return { ...draft, files: Object.fromEntries(Object.entries(draft.files).map(([name, file]) => [name, tidy(file)])) };
+}
+
+/** Names only what changed, so that all else stays as it is stored. */
+export function writeOf(protocol: Protocol, { files, base, reason }: Draft): Schemas["MetaWrite"] {
+  if (protocol.layer === "origin") return { content: files[PLAIN_FILE.example]?.body ?? "", reason };
+  const edits = Object.entries(files).flatMap(([name, file]) => {
+    const before = base?.files[name];
+    if (before && same(before, file)) return [];
+    const names = Object.keys({ ...(before ?? newFile(ruleOf(protocol, file.pattern))).fields, ...file.fields });
+    const changed = names.filter((field) => !before || !same(before.fields[field], file.fields[field]));
+    const fields = Object.fromEntries(changed.map((field) => [field, file.fields[field] ?? null]));
+    return [[name, { fields, body: file.body === before?.body ? null : file.body }]];
+  });
+  const removed = Object.keys(base?.files ?? {}).filter((name) => !files[name]);
+  return {
+    edits: Object.fromEntries(edits),
+    files: Object.fromEntries(removed.map((name) => [name, null])),
+    base_rev: base?.rev,
+    reason,
+  };
+}
+
+/** With one file replaced, or removed. */
+export function withFile(files: Files, name: string, file: File | undefined): Files {
+  const { [name]: _, ...others } = files;
+  return file ? { ...files, [name]: file } : others;
+}

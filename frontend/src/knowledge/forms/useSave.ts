@@ -1,0 +1,38 @@
+import { useNavigate } from "react-router";
+import { api, Refusal } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { links } from "@/lib/links";
+import { toast } from "@/ui/toast";
+import { type Draft, nameOf, pathOf, writeOf } from "./draft";
+import { useMessages } from "./messages";
+import type { Protocol } from "./schema";
+
+/** Writes a draft and goes to the object. A refusal is sorted by where the form shows it. */
+export function useSave(protocol: Protocol, onSaved: () => void) {
+  const [t, navigate, { layer }] = [useMessages(), useNavigate(), protocol];
+
+  async function write(draft: Draft) {
+    // These names would not reach the server as names: they change the URL's shape.
+    const name = nameOf(protocol, draft);
+    if (!name) throw new Refusal("bad_path", t.required);
+    if (/\/|^\.\.?$/.test(name)) throw new Refusal("bad_path", t.badName);
+    const init = { params: { path: { layer, path: pathOf(protocol, draft) } }, body: writeOf(protocol, draft) };
+    return draft.base ? api("put", "/api/metas/{layer}/{path}", init) : api("post", "/api/metas/{layer}/{path}", init);
+  }
+  const action = useAction(write, { inline: true, onDone: onSaved });
+  const refusal = action.error instanceof Refusal ? action.error : null;
+  return {
+    ...action,
+    refusal,
+    nameError: { exists: t.nameTaken, bad_path: refusal?.message }[refusal?.code ?? ""],
+    // Given here, the handlers do not run once the user has gone elsewhere.
+    send: (draft: Draft, onError: (error: Error) => void) =>
+      action.mutate(draft, {
+        onError,
+        onSuccess(saved) {
+          for (const warning of saved.warnings ?? []) toast.warning(warning.replaceAll("`", ""));
+          if ("path" in saved) void navigate(links.meta(layer, saved.path), { replace: true });
+        },
+      }),
+  };
+}

@@ -1,0 +1,47 @@
+import { Brain, CircleDot, MessageSquare, User } from "lucide-react";
+import type { Schemas } from "@/api/client";
+import { useWords } from "@/lib/words";
+import { LayerIcon, StandingBadge } from "@/ui/badges";
+import { useMessages } from "./messages";
+
+const ICONS: Record<string, typeof Brain> = { work: CircleDot, round: MessageSquare, user: User };
+
+export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
+  const [t, words, Icon] = [useMessages(), useWords(), ICONS[hit.kind] ?? Brain];
+  const kind = hit.layer ? (words.layers[hit.layer] ?? hit.layer) : t.kinds[hit.kind];
+  const folder = hit.layer && hit.id.split("/").slice(0, -1).join("/");
+  return (
+    <>
+      {hit.layer ? <LayerIcon layer={hit.layer} /> : <Icon className="text-muted-foreground" />}
+      <div className="min-w-0 flex-1">
+        <div className="flex items-center gap-2">
+          <span className="truncate font-medium">
+            <Marked text={hit.title} query={query} />
+          </span>
+          <StandingBadge standing={hit.standing} />
+          <span className="ml-auto max-w-1/3 shrink-0 truncate text-muted-foreground text-xs">
+            {[kind, folder].filter(Boolean).join(" · ")}
+          </span>
+        </div>
+        {hit.snippet !== hit.title && (
+          <p className="truncate text-muted-foreground text-xs">
+            <Marked text={hit.snippet} query={query} />
+          </p>
+        )}
+      </div>
+    </>
+  );
+}
+
+function Marked({ text, query }: { text: string; query: string }) {
+  const terms = query.match(/[\p{L}\p{N}]+/gu);
+  return (terms ? text.split(new RegExp(`(${terms.join("|")})`, "iu")) : [text]).map((part, index) =>
+    index % 2 ? (
+      <mark key={index} className="bg-transparent font-semibold text-primary">
+        {part}
+      </mark>
+    ) : (
+      part
+    ),
+  );
+}

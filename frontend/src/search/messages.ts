@@ -1,0 +1,47 @@
+import { defineMessages } from "@/lib/i18n";
+
+export const useMessages = defineMessages({
+  en: {
+    title: "Search and commands",
+    placeholder: "Search everything, or type a command",
+    results: "Results",
+    goTo: "Go to",
+    create: "Create",
+    appearance: "Appearance",
+    nothing: (query: string) => `Nothing matches “${query}”. Try fewer or other words.`,
+    kinds: { work: "Work", memory: "Memory", note: "Note", round: "Conversation", user: "Person" } as Record<
+      string,
+      string
+    >,
+    home: "Home",
+    knowledge: "Knowledge",
+    memory: "Memory",
+    review: "Review queue",
+    conversations: "Saved conversations",
+    settings: "Settings",
+    newWork: "New work",
+    newMeta: (layer: string) => `New ${layer.toLowerCase()}`,
+    themes: { light: "Light theme", dark: "Dark theme", system: "System theme" },
+    keys: { move: "Move", open: "Open" },
+  },
+  zh: {
+    title: "搜索与命令",
+    placeholder: "搜索全部内容，或输入命令",
+    results: "搜索结果",
+    goTo: "前往",
+    create: "新建",
+    appearance: "外观",
+    nothing: (query) => `没有找到“${query}”。试试更少或别的词。`,
+    kinds: { work: "工作", memory: "记忆", note: "笔记", round: "对话", user: "成员" },
+    home: "首页",
+    knowledge: "知识",
+    memory: "记忆",
+    review: "审阅队列",
+    conversations: "已保存的对话",
+    settings: "设置",
+    newWork: "新建工作",
+    newMeta: (layer) => `新建${/^\w/.test(layer) ? " " : ""}${layer}`,
+    themes: { light: "浅色主题", dark: "深色主题", system: "主题跟随系统" },
+    keys: { move: "选择", open: "打开" },
+  },
+});

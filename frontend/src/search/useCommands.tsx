@@ -1,0 +1,71 @@
+import {
+  Brain,
+  House,
+  Languages,
+  Library,
+  ListChecks,
+  MessageSquare,
+  Monitor,
+  Moon,
+  Plus,
+  Settings,
+  Sun,
+} from "lucide-react";
+import type { ReactNode } from "react";
+import { useNavigate } from "react-router";
+import { useGet } from "@/api/queries";
+import { language } from "@/lib/i18n";
+import { links } from "@/lib/links";
+import { theme } from "@/lib/media";
+import { useWords } from "@/lib/words";
+import { LayerIcon } from "@/ui/badges";
+import { useMessages } from "./messages";
+
+/** `id` is in English, so that English words find a command in either language. */
+type Command = { id: string; label: string; icon: ReactNode; run: () => void };
+
+/** The commands that hold every word of the query, in groups. Each but "new work" ends with `onDone`. */
+export function useCommands(query: string, onNewWork: () => void, onDone: () => void) {
+  const [t, words, navigate, layers] = [useMessages(), useWords(), useNavigate(), useGet("/api/metas/layers")];
+  const other = language.use() === "en" ? "zh" : "en";
+  const command = (id: string, label: string, icon: ReactNode, act: () => void): Command => ({
+    id,
+    label,
+    icon,
+    run() {
+      act();
+      onDone();
+    },
+  });
+  const jump = (id: string, label: string, icon: ReactNode, to: string) => command(id, label, icon, () => navigate(to));
+
+  const groups = {
+    [t.goTo]: [
+      jump("home", t.home, <House />, links.home),
+      jump("knowledge", t.knowledge, <Library />, links.folder()),
+      jump("memory", t.memory, <Brain />, links.memory()),
+      jump("review", t.review, <ListChecks />, links.review),
+      jump("conversations", t.conversations, <MessageSquare />, links.conversations()),
+      jump("settings", t.settings, <Settings />, links.settings()),
+    ],
+    [t.create]: [
+      { id: "new work", label: t.newWork, icon: <Plus />, run: onNewWork },
+      ...(layers.data ?? []).map(({ name }) =>
+        jump(`new ${name}`, t.newMeta(words.layers[name] ?? name), <LayerIcon layer={name} />, links.newMeta(name)),
+      ),
+    ],
+    [t.appearance]: [
+      command("light theme", t.themes.light, <Sun />, () => theme.set("light")),
+      command("dark theme", t.themes.dark, <Moon />, () => theme.set("dark")),
+      command("system theme", t.themes.system, <Monitor />, () => theme.set("system")),
+      command("language 语言", other === "zh" ? "切换到中文" : "Switch to English", <Languages />, () =>
+        language.set(other),
+      ),
+    ],
+  };
+  const terms = query.toLowerCase().split(/\s+/);
+  const matches = ({ id, label }: Command) => terms.every((term) => `${id} ${label}`.toLowerCase().includes(term));
+  return Object.entries(groups)
+    .map(([heading, commands]) => ({ heading, commands: commands.filter(matches) }))
+    .filter((group) => group.commands.length);
+}
