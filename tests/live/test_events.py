@@ -6,8 +6,11 @@ import pytest
 
 from memorytalk.errors import Unauthorized, Unreachable
 from memorytalk.models.changes import Change
+from memorytalk.recall.receipts import Recipient
 from memorytalk.workbench.feed import Feed
 from memorytalk.works.viewers import Viewers
+from tests.metas.desk import Desk
+from tests.support import git, make_repository
 
 
 class Listener:
@@ -121,6 +124,25 @@ def test_a_look_that_expires_is_a_change(bench, alice, gather, monkeypatch):
     gather()
     monkeypatch.setattr(Viewers, "SECONDS", 0)
     assert gather() == [Change(topic="works", work=work)]
+
+
+def test_a_card_that_goes_stale_is_a_change(bench, alice, gather, tmp_path):
+    shop = make_repository(tmp_path / "shop")
+    bench.projects.at(shop)
+    Desk(bench, alice).write("card", "shop/About", "A project.", anchors="README")
+    bench.anchors.look()
+    gather()
+    (shop / "README").write_text("Another project.")
+    git(shop, "commit", "-am", "Change")
+    bench.anchors.look()
+    assert Change(topic="metas", layer="card", path="shop/About") in gather()
+
+
+def test_a_receipt_names_its_work(bench, alice, gather):
+    work = bench.works.create("Ship", by=alice).id
+    gather()
+    bench.receipts.resumed(Recipient(agent="claude", conversation="c", user="alice", work=work, worklet=None))
+    assert gather() == [Change(topic="trace", work=work)]
 
 
 def test_a_private_conversation_gives_the_bare_topic(bench, alice, gather):

@@ -10,12 +10,12 @@ type News = { topic: Topic } | { live: boolean };
 /** The routes whose replies a topic may have changed. */
 const ROUTES: Record<Topic, RegExp> = {
   reset: /^\//,
-  metas: /^\/api\/(metas|why|attention|search|projects)/,
-  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff))?$)/,
-  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\})?|diff)$)/,
+  metas: /^\/api\/(metas|why|attention|search|projects|works\/\{work_id\}\/recall)/,
+  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff|recall))?$)/,
+  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\}(\/screen)?)?|diff)$)/,
   inbox: /^\/api\/(attention|metas\/managed|works\/\{work_id\}\/inbox)/,
   trace: /^\/api\/works\/.*\/(rounds|trace|receipts|diff)$/,
-  memories: /^\/(v1|api\/(attention|memories|review|search|works\/\{work_id\}\/notes))/,
+  memories: /^\/(v1|api\/(attention|memories|review|search|works\/\{work_id\}\/(notes|recall)))/,
   users: /^\/api\/(users|auth)/,
   system: /^\/api\/(system|projects)/,
 };
