@@ -37,4 +37,5 @@ def assert_accessible(page):
         page.evaluate((ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text())
     found = page.evaluate("axe.run({iframes: false, resultTypes: ['violations']})")["violations"]
     serious = [each for each in found if each["impact"] in ("serious", "critical")]
-    assert not [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]]
+    findings = [(each["id"], node["html"], node["failureSummary"]) for each in serious for node in each["nodes"]]
+    assert not findings, findings

@@ -67,7 +67,7 @@ function AccountMenu() {
   return (
     <Menu
       trigger={
-        <button type="button" className={item} aria-label={me.display_name || me.name}>
+        <button type="button" className={item}>
           <Avatar name={me.name} />
           <span className="flex-1 truncate text-left">{me.display_name || me.name}</span>
           <ChevronsUpDown />
