@@ -42,7 +42,7 @@ def append(instance, records):
     (transcript,) = instance.root.glob("**/.claude/*.jsonl")
     with transcript.open("a") as file:
         for kind, block in records:
-            message = {"content": [block], "usage": {"input_tokens": 10, "output_tokens": 1}}
+            message = {"id": str(block), "content": [block], "usage": {"input_tokens": 10, "output_tokens": 1}}
             print(json.dumps({"type": kind, "timestamp": datetime.now(UTC).isoformat(), "message": message}), file=file)
 
 
@@ -87,6 +87,7 @@ def test_5000_rounds_keep_few_nodes_and_reach_both_ends(page, api, instance, wor
 
 def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, api, instance, work, shop):
     api.metas.write("card", "shop/Charges", body="Charges carry an order id.", fields={"pinned": True})
+    api.memories.add("Prefers small commits")
     agent = start_agent(api, work, shop).id
     page.goto(f"/works/{work}?worklet={agent}&panel=conversation")
     box, rounds = page.get_by_role("textbox", name="Message"), page.get_by_role("region", name="Rounds")
@@ -128,9 +129,11 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
 
     page.get_by_role("tab", name="Told").click()
     expect(page.get_by_role("region", name="What the agent was told")).to_contain_text("shop/Charges")
+    expect(page.get_by_role("link", name="Prefers small commits").first).to_be_visible()
     page.get_by_role("tab", name="Timeline").click()
     page.get_by_label("Failures (1)").check()
     expect(page.get_by_role("region", name="Timeline").get_by_text("Bash", exact=True)).to_have_count(1)
+    expect(page.get_by_text("20 tokens in, 2 out")).to_be_visible()
     assert_accessible(page)
 
 

@@ -14,6 +14,7 @@ import { useMessages } from "./messages";
 import { SendBox } from "./SendBox";
 import { tell } from "./sending";
 import { Toolbar } from "./Toolbar";
+import { useFamily } from "./useFamily";
 
 const ROUTE = "/api/works/{work_id}/inbox";
 const PAGE = 100;
@@ -23,6 +24,7 @@ export const useUnreadCount = (work: string) =>
 
 export function Inbox({ work }: { work: Schemas["Work"] }) {
   const [t, words, unread] = [useMessages().inbox, useWords(), useUnreadCount(work.id)];
+  const { goalOf } = useFamily(work.id);
   const path = { work_id: work.id };
   const inbox = useInfiniteQuery({
     queryKey: [ROUTE, work.id],
@@ -50,7 +52,7 @@ export function Inbox({ work }: { work: Schemas["Work"] }) {
               <div className="min-h-0 flex-1 overflow-y-auto">
                 <ul className="divide-y">
                   {items.map((item) => (
-                    <Item key={item.id} item={item} onRead={() => markRead.mutate([item.id])} />
+                    <Item key={item.id} item={item} goalOf={goalOf} onRead={() => markRead.mutate([item.id])} />
                   ))}
                 </ul>
                 {inbox.hasNextPage && (
@@ -78,7 +80,9 @@ export function Inbox({ work }: { work: Schemas["Work"] }) {
   );
 }
 
-function Item({ item, onRead }: { item: Schemas["InboxItem"]; onRead: () => void }) {
+type ItemProps = { item: Schemas["InboxItem"]; goalOf: (work: string) => string; onRead: () => void };
+
+function Item({ item, goalOf, onRead }: ItemProps) {
   const t = useMessages().inbox;
   const WorkIcon = { work: ListTree, message: MessageSquare }[item.layer];
   return (
@@ -100,7 +104,7 @@ function Item({ item, onRead }: { item: Schemas["InboxItem"]; onRead: () => void
           <Time at={item.ts} />
           {item.path && (
             <Link className="link truncate" to={WorkIcon ? links.work(item.path) : links.meta(item.layer, item.path)}>
-              {WorkIcon ? t.openWork : item.path}
+              {WorkIcon ? goalOf(item.path) : item.path}
             </Link>
           )}
         </p>

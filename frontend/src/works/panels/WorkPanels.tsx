@@ -2,13 +2,14 @@ import type { ReactNode } from "react";
 import type { Schemas } from "@/api/client";
 import { useParam } from "@/lib/params";
 import { Tabs } from "@/ui/tabs";
-import { Children, useFamily } from "./children/Children";
+import { Children } from "./children/Children";
 import { Conversation } from "./conversation/Conversation";
 import { Diff } from "./diff/Diff";
 import { Inbox, useUnreadCount } from "./Inbox";
 import { useMessages } from "./messages";
 import { Timeline } from "./timeline/Timeline";
 import { Told } from "./told/Told";
+import { useFamily } from "./useFamily";
 
 export function WorkPanels({ work, worklet }: { work: Schemas["Work"]; worklet?: Schemas["Worklet"] }) {
   const t = useMessages();

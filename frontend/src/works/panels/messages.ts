@@ -19,7 +19,6 @@ export const useMessages = defineMessages({
       markAllRead: "Mark all as read",
       tell: "Tell this work something",
       tellHint: "Its agent gets the message with its next prompt",
-      openWork: "Open the work",
     },
   },
   zh: {
@@ -40,7 +39,6 @@ export const useMessages = defineMessages({
       markAllRead: "全部标为已读",
       tell: "给这项工作留言",
       tellHint: "留言会随下一条提示送达智能体",
-      openWork: "打开工作",
     },
   },
 });

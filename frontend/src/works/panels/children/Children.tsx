@@ -1,34 +1,21 @@
 import { Bot, ListTree, Plus } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { NewWorkDialog } from "@/works/tree/NewWorkDialog";
 import { Toolbar } from "../Toolbar";
+import { useFamily } from "../useFamily";
 import { ChildRow } from "./ChildRow";
 import { Dependencies, inOrder } from "./Dependencies";
 import { useMessages } from "./messages";
 import { SpawnDialog } from "./SpawnDialog";
 
-type Node = Schemas["WorkNode"];
-
-const flatten = (nodes: Node[] = []): Node[] => nodes.flatMap((node) => [node, ...flatten(node.children)]);
-
-/** From the whole forest, since a child may wait on a work in another tree. */
-export function useFamily(work: string) {
-  const forest = useGet("/api/works");
-  const byId = useMemo(() => new Map(flatten(forest.data).map((node) => [node.id, node])), [forest.data]);
-  return {
-    forest,
-    children: inOrder(byId.get(work)?.children ?? []),
-    goalOf: (id: string) => byId.get(id)?.goal ?? id,
-  };
-}
-
 export function Children({ work, folder }: { work: Schemas["Work"]; folder: string }) {
   const t = useMessages();
-  const { forest, children, goalOf } = useFamily(work.id);
+  const { forest, goalOf, ...family } = useFamily(work.id);
+  const children = inOrder(family.children);
   const worklets = useGet("/api/worklets").data ?? [];
   const [dialog, setDialog] = useState<"add" | "spawn">();
   const close = () => setDialog(undefined);

@@ -1,41 +1,66 @@
 import { Brain, Inbox } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
 
 type Item = Schemas["Omission"] | Schemas["BriefItem"];
 
-export const Items = ({ items, work }: { items: Item[]; work: string }) => (
-  <ul className="grid grid-cols-1 gap-2.5 p-3">
-    {items.map((item, index) => (
-      <ItemRow key={index} item={item} work={work} />
-    ))}
-  </ul>
-);
+const NAME = "line-clamp-2 font-medium hover:underline";
 
-function ItemRow({ item, work }: { item: Item; work: string }) {
+export function Items({ items, work }: { items: Item[]; work: string }) {
+  const t = useMessages();
+  const knowledge = items.filter(({ kind }) => kind !== "inbox");
+  const news = items.length - knowledge.length;
+  return (
+    <ul className="grid grid-cols-1 gap-2.5 p-3">
+      {knowledge.map((item, index) => (
+        <ItemRow key={index} item={item} />
+      ))}
+      {news > 0 && (
+        <li className="flex items-center gap-2">
+          <Inbox className="text-muted-foreground" />
+          <Link to={links.work(work, { panel: "inbox" })} className={NAME}>
+            {t.news(news)}
+          </Link>
+        </li>
+      )}
+    </ul>
+  );
+}
+
+function ItemRow({ item }: { item: Item }) {
   const t = useMessages();
   const given = "standing" in item ? item : undefined;
   const name = given?.path ?? item.id ?? "";
-  const Icon = { memory: Brain, inbox: Inbox }[item.kind];
-  const target = { memory: links.memory({ id: name }), inbox: links.work(work, { panel: "inbox" }) }[item.kind];
+  // A memory's `kind` is its own, such as "fact", so only its id tells it from an object of a layer.
+  const isMemory = !given?.path && name.startsWith("mem_");
   return (
     <li className="flex gap-2">
-      {Icon ? <Icon className="mt-0.5 text-muted-foreground" /> : <LayerIcon layer={item.kind} className="mt-0.5" />}
+      {isMemory ? (
+        <Brain className="mt-0.5 text-muted-foreground" />
+      ) : (
+        <LayerIcon layer={item.kind} className="mt-0.5" />
+      )}
       <div className="wrap-anywhere min-w-0 flex-1">
-        <Link to={target ?? links.meta(item.kind, name)} className="font-medium hover:underline">
-          {t.kinds[item.kind] ?? name}
+        <Link to={isMemory ? links.memory({ id: name }) : links.meta(item.kind, name)} className={NAME}>
+          {isMemory ? <MemoryText id={name} /> : name}
         </Link>
         <p className="text-muted-foreground text-xs">{item.why}</p>
       </div>
-      {item.kind !== "inbox" && (
-        <div className="flex flex-col items-end gap-1">
-          <StandingBadge standing={given?.standing} />
-          {given?.shown === "title" && <Badge>{t.titleOnly}</Badge>}
-        </div>
-      )}
+      <div className="flex flex-col items-end gap-1">
+        <StandingBadge standing={given?.standing} />
+        {given?.shown === "title" && <Badge>{t.titleOnly}</Badge>}
+      </div>
     </li>
   );
+}
+
+/** A receipt keeps only the id. The memory may since have been erased, or be someone else's. */
+function MemoryText({ id }: { id: string }) {
+  const t = useMessages();
+  const memory = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
+  return memory.error ? t.hiddenMemory : (memory.data?.content ?? id);
 }
