@@ -1,6 +1,9 @@
 import { Avatar } from "@/ui/badges";
 import { Time } from "@/ui/time";
 
+// A day with no hour cannot say how long ago it was.
+const DAY = /^\d{4}-\d\d-\d\d$/;
+
 export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) => (
   <span className="inline-flex shrink-0 items-center gap-1.5 text-muted-foreground text-xs">
     {by && (
@@ -9,6 +12,6 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
       </span>
     )}
     {by}
-    {at && <Time at={at} />}
+    {at && (DAY.test(at) ? <time dateTime={at}>{at}</time> : <Time at={at} />)}
   </span>
 );

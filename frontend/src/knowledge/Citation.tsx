@@ -1,6 +1,7 @@
 import { Link } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { nameOf } from "./paths";
 
 /** Evidence or a source: any text, and a link where its form says what it names. */
 export function Citation({ text }: { text: string }) {
@@ -12,10 +13,21 @@ export function Citation({ text }: { text: string }) {
     );
   }
   if (/^work_\w+$/.test(text)) return <WorkLink id={text} />;
-  if (!text.startsWith("memory:")) return text;
+  if (!text.startsWith("memory:")) return /^[^\n]{1,250}\.[a-z]\w{0,7}$/i.test(text) ? <FileName path={text} /> : text;
   return (
     <Link to={links.memory({ id: text.slice("memory:".length) })} className="link">
       {text}
+    </Link>
+  );
+}
+
+/** It may as well name a file of the project, so ask whether origin has it. */
+function FileName({ path }: { path: string }) {
+  const { data } = useGet("/api/metas/tree", { params: { query: { candidate: path, limit: 1 } } });
+  if (!data?.candidate?.exists) return path;
+  return (
+    <Link to={links.meta("origin", path)} title={path} className="link">
+      {nameOf(path)}
     </Link>
   );
 }

@@ -21,7 +21,7 @@ export function Sources({ sources }: { sources: Source[] }) {
             </span>
             {source.state && source.state !== "found" && <Badge>{t.states[source.state]}</Badge>}
             <Byline by={source.by} at={source.date} />
-            {source.text && (
+            {source.text && source.kind !== "origin" && (
               <blockquote className="wrap-anywhere line-clamp-3 w-full border-l-2 pl-2.5 text-muted-foreground">
                 {source.text}
               </blockquote>

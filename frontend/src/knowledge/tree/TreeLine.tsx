@@ -54,7 +54,7 @@ export function TreeLine({ line: { item, depth, open }, id, to, selected, active
       <span className="truncate">{nameOf(item.path)}</span>
       {projects.length > 0 && (
         <span className="ml-auto max-w-24 truncate rounded border px-1 font-normal text-[11px] text-muted-foreground leading-4">
-          {projects.join(", ")}
+          {projects.map((project) => (project === item.name ? t.project : project)).join(", ")}
         </span>
       )}
     </Link>
