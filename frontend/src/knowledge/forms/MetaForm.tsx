@@ -19,6 +19,8 @@ import type { Protocol } from "./schema";
 import type { useKeptDraft } from "./useKeptDraft";
 import { useSave } from "./useSave";
 
+const MERGED_TOAST = "merged";
+
 type Props = {
   protocol: Protocol;
   /** Why the layer is read-only. */
@@ -42,6 +44,7 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
 
   function submit() {
     if (save.isPending) return;
+    toast.dismiss(MERGED_TOAST);
     const ready = tidied(stored?.deleted ? { ...draft, base: null } : draft);
     if (kept.draft) kept.keep({ ...draft, files: ready.files });
     save.send(ready, (error) => {
@@ -123,7 +126,7 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
             kept.keep(next);
             save.reset();
             setDialog(null);
-            toast(t.merged);
+            toast(t.merged, { id: MERGED_TOAST });
           }}
         />
       )}

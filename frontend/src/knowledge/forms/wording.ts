@@ -14,7 +14,7 @@ const useBuiltIn = defineMessages<Wording>({
       $body: ["The fact"],
       links: ["Related cards"],
       issue: ["Issue", "Where this card is discussed"],
-      pinned: ["Pinned", "Every agent in the project is told this"],
+      pinned: ["Pinned", "Part of every brief"],
       anchors: ["Anchors", "Project files that the fact rests on. When one changes, the card turns stale."],
     },
     issue: {
@@ -37,7 +37,7 @@ const useBuiltIn = defineMessages<Wording>({
       links: ["相关卡片"],
       issue: ["议题", "讨论这张卡片的地方"],
       tags: ["标签"],
-      pinned: ["置顶", "项目中的每个智能体都会收到"],
+      pinned: ["置顶", "每份简报都会带上它"],
       sources: ["来源", "原文路径、对话轮次或网址"],
       anchors: ["锚点", "结论所依据的项目文件。文件变动后，卡片会标为可能过时。"],
     },
