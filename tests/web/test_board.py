@@ -102,6 +102,16 @@ def test_a_phone_answers_what_a_desk_asked_and_both_come_back_after_a_restart(pa
     expect(phone.locator("[data-connection=live]")).to_be_visible()
 
 
+def test_a_web_page_is_framed_and_cannot_read_the_token(page, api, work):
+    address = "http://127.0.0.1:9999/"
+    probe = "<body><script>try { document.write(parent.localStorage.length) } catch { document.write('no') }</script>"
+    page.route(f"{address}**", lambda route: route.fulfill(content_type="text/html", body=probe))
+    api.worklets.attach(work, address)
+    page.goto(f"/works/{work}")
+    expect(page.frame_locator("iframe").locator("body")).to_have_text("no")
+    expect(page.get_by_role("link", name="Open in a tab")).to_have_attribute("href", address)
+
+
 def test_worklets_are_opened_arranged_and_closed_and_the_work_is_archived(page, api, server, work):
     def layout():
         return [(each.id.rpartition("-")[2], each.column) for each in api.worklets.all(work)]

@@ -10,12 +10,13 @@ export function Columns() {
   const [t, { columns, selected }, arranging, add] = [useMessages(), useBoard(), useArranging(), useAddColumn()];
   // Going to another worklet ends the maximising, and so does anything that takes this one off the screen.
   const isShown = columns.some(({ id, collapsed }) => id === selected?.column && !collapsed);
-  const maximised = isShown && arranging.maximised === selected?.id ? arranging.maximised : undefined;
+  const { maximised, setMaximised } = arranging;
+  if (maximised && !(isShown && maximised === selected?.id)) setMaximised(undefined);
   return (
     <div data-dragging={arranging.dragged?.id} className="relative isolate flex min-h-0 min-w-0 flex-1 bg-sidebar">
       <div className={cn("flex min-w-0 flex-1 gap-2 overflow-x-auto pr-1 pl-2", maximised && "invisible")}>
         {columns.map((column) => (
-          <BoardColumn key={column.id} column={column} arranging={{ ...arranging, maximised }} />
+          <BoardColumn key={column.id} column={column} arranging={arranging} />
         ))}
         <IconButton label={t.addColumn} className="mt-1.5 -ml-1" onClick={() => add.mutate({})}>
           <Columns3 />
