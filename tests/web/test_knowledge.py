@@ -160,23 +160,25 @@ def test_dropped_files_become_origin_and_are_shown_inertly(page, api, server):
     assert page.evaluate("window.ran") is None
 
 
-def test_a_large_folder_reveals_its_last_card_with_few_nodes_and_takes_keys(page, api, server):
-    api.metas.write("card", "flat/card 0000", body="First.")
-    # Files go in as hand edits: a request for each would take minutes.
-    for number in range(1, 1200):
-        (server.home / f"metas/flat/note {number:04}.txt").write_text(str(number))
-    api.metas.commit()
-    api.metas.write("card", "flat/the last", body="Last.")
+@pytest.fixture
+def large_folder(instance):
+    """Three pages of cards in one commit. Ask for it before the server, which locks the home."""
+    with instance.workbench() as bench, bench.metas.change(by=bench.accounts.owner(None)) as change:
+        for number in range(1200):
+            change.put(bench.metas.address("card", f"flat/card {number:04}"), {"readme.md": f"Fact {number}."}, "write")
 
-    page.goto("/knowledge/card?path=flat/the last")
+
+def test_a_large_folder_reveals_its_last_item_with_few_nodes_and_takes_keys(large_folder, page, api):
+    api.metas.write("issue", "flat/the last")
+    page.goto("/knowledge/issue?path=flat/the last")
     expect(line(page, "the last")).to_be_in_viewport()
     assert page.get_by_role("treeitem").count() < 80
     page.get_by_role("tree").focus()
     for key in ("Home", "ArrowRight", "Enter"):
         page.keyboard.press(key)
-    expect(page.get_by_role("tabpanel")).to_contain_text("First.")
-    page.get_by_label("Layer", exact=True).select_option("card")
-    expect(page.get_by_role("treeitem")).to_have_text(["flat", "card 0000", "the last"])
+    expect(page.get_by_role("tabpanel")).to_contain_text("Fact 0.")
+    page.get_by_label("Layer", exact=True).select_option("issue")
+    expect(page.get_by_role("treeitem")).to_have_text(["flat", "the last"])
 
 
 def test_a_phone_reaches_a_custom_object_through_the_tree_and_sets_a_manager(new_page, api):
