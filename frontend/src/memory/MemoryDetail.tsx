@@ -21,7 +21,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
   return (
     <aside
       aria-label={t.memory}
-      className="relative flex @3xl:w-[26rem] w-full shrink-0 flex-col gap-4 overflow-y-auto @3xl:border-l p-4"
+      className="relative flex @3xl:w-[28rem] w-full shrink-0 flex-col gap-4 overflow-y-auto @3xl:border-l p-4"
     >
       <div className="flex items-center gap-1.5">
         {query.data && !gone && <MemoryFlags memory={query.data} />}

@@ -35,7 +35,7 @@ function Reviewing({ page }: { page: Schemas["MemoryPage"] }) {
       <div className="flex min-w-0 flex-1 flex-col">
         <Pace queue={queue} />
         <div className="min-h-0 flex-1 overflow-y-auto">
-          <article aria-label={t.memory} className="mx-auto grid max-w-3xl grid-cols-1 gap-5 p-4 md:p-8">
+          <article aria-label={t.memory} className="mx-auto grid max-w-4xl grid-cols-1 gap-5 p-4 md:p-8">
             <p aria-live="polite" className="wrap-anywhere whitespace-pre-wrap font-medium text-base leading-relaxed">
               {memory.content}
             </p>

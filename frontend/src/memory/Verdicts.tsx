@@ -23,7 +23,7 @@ export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: 
     { onDone: (_, kept) => onDone(kept) },
   );
   const choose = (action: Action) => {
-    if (keep.isPending) return;
+    if (keep.isPending && keep.variables.id === memory.id) return;
     if (action === "keep") keep.mutate(memory);
     else setAsked({ memory, action });
   };
