@@ -61,11 +61,11 @@ function Pace({ queue }: { queue: Queue }) {
       <span role="status" className="mr-auto text-muted-foreground text-xs tabular-nums">
         {t.progress(queue.done, queue.left)}
       </span>
-      <Button variant="ghost" size="sm" aria-label={t.previousOne} aria-keyshortcuts="k" onClick={previous}>
+      <Button variant="ghost" size="sm" aria-label={`${t.previousOne} (k)`} aria-keyshortcuts="k" onClick={previous}>
         <ChevronUp />
         <Kbd>k</Kbd>
       </Button>
-      <Button variant="ghost" size="sm" aria-label={t.nextOne} aria-keyshortcuts="j" onClick={next}>
+      <Button variant="ghost" size="sm" aria-label={`${t.nextOne} (j)`} aria-keyshortcuts="j" onClick={next}>
         <ChevronDown />
         <Kbd>j</Kbd>
       </Button>

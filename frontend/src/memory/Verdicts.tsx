@@ -43,7 +43,6 @@ export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: 
         <Button
           key={key}
           variant={action === "keep" ? "primary" : "outline"}
-          aria-label={t.actions[action]}
           aria-keyshortcuts={key}
           className={action === "erase" ? "text-danger" : undefined}
           onClick={() => choose(action)}
