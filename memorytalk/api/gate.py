@@ -48,7 +48,7 @@ class Gate:
         except MemoryTalkError as error:
             answer = refusal(error, scope["path"]) if scope["type"] == "http" else WebSocketClose(1008, error.code)
             return await answer(scope, receive, send)
-        return await self._app(scope, _limited(receive, limit), send)
+        return await self._app(scope, _limited(receive, limit), _unframed(send))
 
     def _admit(self, scope: Scope, headers: Headers) -> int:
         """Returns how many bytes of body the request may have."""
@@ -104,6 +104,17 @@ def _limited(receive: Receive, limit: int) -> Receive:
         return message
 
     return counting
+
+
+def _unframed(send: Send) -> Send:
+    """A web worklet's frame must not be able to load anything of ours, and so share our origin."""
+
+    async def marking(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message.get("headers", ()), (b"x-frame-options", b"DENY")]
+        await send(message)
+
+    return marking
 
 
 def _too_large(limit: int) -> TooLarge:

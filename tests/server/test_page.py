@@ -68,3 +68,8 @@ def test_the_first_load_is_under_300_kb_and_leaves_out_the_terminal_and_the_edit
     for mark in (b"xterm-helper-textarea", b"cm-announced"):
         assert any(mark in script for script in scripts), f"{mark} no longer marks its library."
         assert not any(mark in file for file in files)
+
+
+def test_nothing_of_ours_can_be_framed(server):
+    for path in ("/", "/docs", "/api/system/health"):
+        assert server.http().get(path).headers["x-frame-options"] == "DENY"

@@ -146,11 +146,11 @@ export const useMessages = defineMessages({
     newPassword: "新密码",
     passwordChanged: "密码已修改",
 
-    keysAbout: "脚本或其他工具可凭密钥以你的身份访问。每次登录和每个运行中的 worklet 也各有一个密钥。",
+    keysAbout: "脚本或其他工具可凭密钥以你的身份访问。每次登录和每个运行中的工作单元也各有一个密钥。",
     newKey: "新建密钥",
-    keyKinds: { session: "登录", personal: "个人密钥", tool: "工具密钥", worklet: "Worklet 密钥" },
+    keyKinds: { session: "登录", personal: "个人密钥", tool: "工具密钥", worklet: "工作单元密钥" },
     keyKind: "类型",
-    toolReach: "只能访问记忆和召回，无法操作 worklet。",
+    toolReach: "只能访问记忆和召回，无法操作工作单元。",
     personalReach: "拥有你的全部权限，包括在服务器上打开 shell。",
     tool: "工具名称",
     tokenTitle: "请立即复制令牌",
@@ -177,7 +177,7 @@ export const useMessages = defineMessages({
 
     projectsAbout: "知识目录关联项目后，只会告知这些项目中的智能体。其余目录对全团队生效。",
     noProjects: "还没有项目",
-    noProjectsNext: "在某个仓库或目录中首次打开 worklet 后，它就会成为项目。",
+    noProjectsNext: "在某个仓库或目录中首次打开工作单元后，它就会成为项目。",
     linkFolder: "关联目录",
     linkTo: (project) => `为 ${project} 关联目录`,
     folder: "目录",

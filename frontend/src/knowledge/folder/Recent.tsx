@@ -37,7 +37,7 @@ export function Recent({ path, layer, empty }: { path: string; layer: string; em
                   <LayerIcon layer={item.layer} />
                   <span className="truncate font-medium">{item.title}</span>
                   {item.deleted && <Badge>{t.deleted}</Badge>}
-                  <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs">
+                  <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs max-md:invisible">
                     {parentOf(item.path).slice(path ? path.length + 1 : 0)}
                   </span>
                   <Byline by={item.author} at={item.date} />

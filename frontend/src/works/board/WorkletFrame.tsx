@@ -72,7 +72,7 @@ export function WorkletFrame({ worklet, folded, className, handle, buttons }: Pr
         {!isPage(worklet) && <StateDot state={worklet.state} />}
         {worklet.state === "blocked" && <Badge tone="warning">{words.states.blocked}</Badge>}
         <span title={worklet.cwd ?? worklet.uri} className="ml-1 min-w-0 flex-1 truncate text-muted-foreground text-xs">
-          {worklet.cwd?.split("/").at(-1) ?? worklet.uri}
+          {worklet.project ?? worklet.uri}
         </span>
         <span className="hidden truncate text-muted-foreground text-xs md:group-has-[.xterm.focus]/frame:inline">
           {t.leaveTerminal}
