@@ -14,6 +14,7 @@ from memorytalk.memories.store import Memories
 from memorytalk.metas import catalog
 from memorytalk.metas.actions import Actions
 from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.syncing import Sync
 from memorytalk.models.system import CaptureInfo, IndexInfo, Info, StoreInfo
 from memorytalk.recall import documents, vectors
 from memorytalk.recall.briefs import Briefs
@@ -72,6 +73,7 @@ class Workbench:
         self.trace = Trace(trace_db)
         self.conversations = Conversations(self.trace, home / "worklets")
         self.metas = Metas(home, self.index, settings.committer)
+        self.sync = Sync(self.metas, settings)
 
         self.inbox = Inbox(works_db)
         self.routing = Routing(works_db, self.metas.repository, self.inbox)

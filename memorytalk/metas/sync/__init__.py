@@ -1,0 +1,1 @@
+"""Exchanging commits with other homes through a git remote."""

@@ -1,0 +1,42 @@
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, kw_only=True)
+class Clash:
+    """Changes from both sides that did not fit together, and how both were kept."""
+
+    layer: str
+    path: str
+    outcome: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HeldBack:
+    """An incoming commit that the guard or a schema refused."""
+
+    sha: str
+    author: str
+    subject: str
+    cause: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class SyncReport:
+    # Without any credentials that its URL holds.
+    remote: str
+    # How many commits came in.
+    merged: int = 0
+    pushed: bool = False
+    clashes: list[Clash] = field(default_factory=list)
+    held_back: list[HeldBack] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SyncInfo:
+    remote: str | None
+    # 0 when it syncs only on request.
+    every_seconds: int
+    # Of the last attempt since the server started.
+    date: str | None = None
+    report: SyncReport | None = None
+    error: str | None = None
