@@ -16,7 +16,8 @@ def test_a_password_leads_to_the_view_that_was_asked_for_and_signing_out_ends_th
     page.get_by_label("Password").fill("correct horse")
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Memory", exact=True).first).to_have_attribute("aria-current", "page")
-    assert [key.kind for key in api.auth.keys()] == ["session"]
+    [session] = api.auth.keys()
+    assert session.kind == "session"
 
     page.get_by_role("navigation").get_by_role("button", name="alice").click()
     page.get_by_role("menuitem", name="Sign out").click()
