@@ -103,6 +103,10 @@ class PlatformFailure(MemoryTalkError):
     code = "platform"
 
 
+class DatabaseDown(PlatformFailure):
+    """PostgreSQL does not answer, or does not let us in."""
+
+
 class NoModel(MemoryTalkError):
     """No language model is set up."""
 

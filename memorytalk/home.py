@@ -12,11 +12,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from memorytalk.errors import HomeInUse, UnusableHome, newer_format
 from memorytalk.files import write_atomically
 
 FORMAT = 1
+POSTGRESQL = "postgresql"
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
 _HARMLESS = {"credentials.json", "layers", ".DS_Store", "lost+found"}
@@ -102,17 +104,23 @@ class Home:
 
     def claim(self, store: str | None) -> str:
         """Mark an empty folder as ours, or check the mark. Returns the kind of store that holds its users."""
-        marker = self.path / "home.json"
-        if not marker.exists():
+        if not self._marker.exists():
             self._refuse_foreign()
-            write_atomically(marker, json.dumps({"version": FORMAT, "store": store or "fs"}))
-        try:
-            mark = json.loads(marker.read_bytes())
-            if (version := int(mark["version"])) > FORMAT:  # First: a newer mark may have other fields.
-                raise newer_format(self.path, version, FORMAT)
-            kept_in = str(mark["store"])
-        except (ValueError, LookupError, TypeError) as error:
-            raise UnusableHome(f"{marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
+            self._write_mark(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
+        mark = self._read_mark()
+        if mark["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
+            self._write_mark(**mark | {"store": store or "fs"})  # It never got through, so nothing is left behind.
+        kept_in = str(self._read_mark()["store"])
+        if kept_in == POSTGRESQL and store != POSTGRESQL:
+            raise UnusableHome(
+                f"{self.path} keeps its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
+                hint=f"Set it again. {_MOVING} without the URL.",
+            )
+        if store == POSTGRESQL and kept_in != POSTGRESQL:
+            raise UnusableHome(
+                f"{self.path} keeps its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
+                hint=f"Unset it. {_MOVING} with the URL set.",
+            )
         if store not in (None, kept_in):
             raise UnusableHome(
                 f"{self.path} keeps its users in the `{kept_in}` store, but MEMORY_TALK_STORE is `{store}`.",
@@ -120,6 +128,36 @@ class Home:
             )
         self.path.chmod(0o700)
         return kept_in
+
+    @property
+    def identity(self) -> str:
+        """How a PostgreSQL database knows its home, wherever the folder is moved."""
+        return str(self._read_mark()["id"])
+
+    @property
+    def has_database(self) -> bool:
+        """Whether a PostgreSQL database has been marked as this home's."""
+        return bool(self._read_mark().get("has_database"))
+
+    def record_database(self) -> None:
+        if not self.has_database:
+            self._write_mark(**self._read_mark(), has_database=True)
+
+    @property
+    def _marker(self) -> Path:
+        return self.path / "home.json"
+
+    def _read_mark(self) -> dict[str, Any]:
+        try:
+            mark = dict(json.loads(self._marker.read_bytes()))
+            if (version := int(mark["version"])) > FORMAT:  # First: a newer mark may have other fields.
+                raise newer_format(self.path, version, FORMAT)
+            return mark | {"store": str(mark["store"])}
+        except (ValueError, LookupError, TypeError) as error:
+            raise UnusableHome(f"{self._marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
+
+    def _write_mark(self, **mark: object) -> None:
+        write_atomically(self._marker, json.dumps(mark))
 
     def _refuse_foreign(self) -> None:
         names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
@@ -136,6 +174,7 @@ class Home:
             )
 
 
+_MOVING = "To move the records, run `memory.talk backup FILE`, then `memory.talk restore FILE` into an empty home"
 _ANOTHER_HOME = "Choose an empty folder with --home or MEMORY_TALK_HOME."
 
 

@@ -34,7 +34,8 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]
             # Imported late, so that a start that is going to be refused is refused at once.
             from memorytalk.api.app import create_app
             from memorytalk.api.web_server import WebServer
-            from memorytalk.workbench.wiring import Workbench, migrate_aside
+            from memorytalk.workbench.stores import migrate_aside
+            from memorytalk.workbench.wiring import Workbench
 
             migrate_aside(settings)
             gc.freeze()  # What the imports made stays for good, so collections need not look at it.

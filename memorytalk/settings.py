@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from memorytalk.errors import Invalid
-from memorytalk.home import Home
+from memorytalk.home import POSTGRESQL, Home
 
 PREFIX = "MEMORY_TALK_"
 
@@ -32,8 +32,15 @@ class Settings:
         return Home(self.path("HOME", Path("~/.memory.talk")))
 
     @property
+    def database_url(self) -> str:
+        """Empty for SQLite. It may hold a password, so it is never shown."""
+        return self.text("DATABASE_URL")
+
+    @property
     def store(self) -> str | None:
         """Where users and keys are kept; None leaves that to the home."""
+        if self.database_url:
+            return POSTGRESQL
         store = self.text("STORE").lower()
         if store not in ("", "fs", "sqlite"):
             raise Invalid(f"{PREFIX}STORE is {store!r}.", hint="Set it to `fs` or `sqlite`.")

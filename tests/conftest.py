@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -18,6 +19,20 @@ def no_outer_instance(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("MEMORY_TALK_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import Cluster  # psycopg is slow to import.
+
+    with closing(Cluster()) as cluster:
+        yield cluster
+
+
+@pytest.fixture
+def postgres_url(postgres):
+    """An empty database."""
+    return postgres.new_database()
 
 
 @pytest.fixture

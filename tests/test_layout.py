@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 
 from memorytalk.errors import UnusableHome
 from memorytalk.memories import tables as memory_tables
-from memorytalk.records import Database
+from memorytalk.records import Database, SqliteFile
 from memorytalk.trace import tables as trace_tables
 from memorytalk.users import stores
 from memorytalk.works import tables as work_tables
@@ -26,13 +26,15 @@ def test_the_cli_loads_no_server_code():
 
 @pytest.mark.parametrize("store", STORES)
 def test_migrations_build_the_tables_that_the_code_expects(store, tmp_path):
-    with Database(store, tmp_path / "store.db").read() as connection:
+    with Database(store, SqliteFile(tmp_path / "store.db")).read() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": f"{store}_version"})
         assert compare_metadata(context, STORES[store]) == []
 
 
 @pytest.mark.parametrize("store", STORES)
 def test_a_newer_database_is_refused(store, tmp_path):
-    Database(store, tmp_path / "store.db").execute(sa.text(f"UPDATE {store}_version SET version_num = '9999'"))
+    Database(store, SqliteFile(tmp_path / "store.db")).execute(
+        sa.text(f"UPDATE {store}_version SET version_num = '9999'")
+    )
     with pytest.raises(UnusableHome, match="format 9999, written by a newer"):
-        Database(store, tmp_path / "store.db")
+        Database(store, SqliteFile(tmp_path / "store.db"))

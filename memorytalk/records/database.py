@@ -1,8 +1,8 @@
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import sqlalchemy as sa
 
@@ -12,28 +12,55 @@ from memorytalk.errors import UnusableHome, newer_format
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 
+class Place(Protocol):
+    """All that differs between SQLite and PostgreSQL. As a string, it names itself for an error."""
+
+    def engine(self, store: str, /) -> sa.Engine: ...
+    def align_ids(self, connection: sa.Connection, /) -> None: ...
+    def scrub(self, engine: sa.Engine, /) -> None: ...
+
+
+def known_versions(store: str) -> list[str]:
+    """The store's migrations, oldest first."""
+    return sorted(script.name.partition("_")[0] for script in (MIGRATIONS / store).glob("[0-9]*.py"))
+
+
 class Database:
-    """One store's tables, brought to this version's format when opened.
+    """One store's tables, brought to the newest format when opened, or only as far as `version`.
 
     Transactions nest: a call made inside `write` joins it, so callers can compose what must be atomic.
     """
 
-    def __init__(self, store: str, path: Path) -> None:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(path)), pool_size=4, max_overflow=-1, hide_parameters=True
-        )
-        sa.event.listen(self._engine, "connect", _configure_sqlite)
-        sa.event.listen(self._engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+    def __init__(self, store: str, place: Place, *, version: str | None = None) -> None:
+        self._store, self.place = store, place
+        self._engine = place.engine(store)
         sa.event.listen(self._engine, "after_execute", self._note_write)
         self._watched: dict[sa.FromClause, list[Signal]] = {}
         # One process writes a home, so writers can queue here and never meet a busy database.
         self._writer = threading.RLock()
         self._current = threading.local()
         try:
-            self._migrate(store, path)
+            self.upgrade(version)
         except sa.exc.DatabaseError as error:
-            raise UnusableHome(f"Cannot open {path}: {error.orig}.", hint="Restore it from a backup.") from error
+            raise UnusableHome(f"Cannot open {place}: {error.orig}.", hint="Restore it from a backup.") from error
+
+    @property
+    def version(self) -> str | None:
+        """The last migration that has run."""
+        table = sa.table(f"{self._store}_version", sa.column("version_num"))
+        with self.read() as connection:
+            return connection.scalar(sa.select(table)) if sa.inspect(connection).has_table(table.name) else None
+
+    def upgrade(self, version: str | None = None) -> None:
+        """Run the migrations up to this one, or all. Call it, too, after inserting rows that bring their own ids."""
+        known = known_versions(self._store)
+        with self.write() as connection:
+            found, wanted = self.version, version or known[-1]
+            if unknown := {found or wanted, wanted}.difference(known):
+                raise newer_format(self.place, max(unknown), known[-1])
+            self.place.align_ids(connection)
+            if found is None or found < wanted:
+                self._migrate(connection, wanted)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -57,6 +84,19 @@ class Database:
                 self._current.connection = None
         for callback in callbacks:
             callback()
+
+    @contextmanager
+    def writers_held(self) -> Iterator[None]:
+        """No other thread writes meanwhile."""
+        with self._writer:
+            yield
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """The store as it is on entry, whatever is written later. Results are streamed."""
+        with self._engine.connect() as connection:
+            sa.inspect(connection).get_table_names()  # Both engines take the snapshot at the first read.
+            yield connection.execution_options(stream_results=True, max_row_buffer=100)
 
     def after_commit(self, callback: Callable[[], object]) -> None:
         """Within `write`: call this once, when the outermost transaction has committed."""
@@ -87,9 +127,9 @@ class Database:
             return connection.execute(statement).rowcount
 
     def scrub(self) -> None:
-        """Empty the write-ahead log, which still holds the pages of what has just been deleted."""
-        with self._writer, closing(self._engine.raw_connection()) as connection:
-            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        """Remove what the engine still keeps of deleted rows, as far as it lets us."""
+        with self._writer:
+            self.place.scrub(self._engine)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -100,29 +140,11 @@ class Database:
             for signal in self._watched.get(statement.table, []):
                 self.after_commit(signal.fire)
 
-    def _migrate(self, store: str, path: Path) -> None:
-        known = sorted(script.name.partition("_")[0] for script in (MIGRATIONS / store).glob("[0-9]*.py"))
-        version_table = f"{store}_version"
-        with self.write() as connection:
-            found = None
-            if sa.inspect(connection).has_table(version_table):
-                found = connection.scalar(sa.select(sa.column("version_num")).select_from(sa.table(version_table)))
-            if found == known[-1]:
-                return
-            if found is not None and found not in known:
-                raise newer_format(path, found, known[-1])
+    def _migrate(self, connection: sa.Connection, version: str) -> None:
+        from alembic import command, config  # Slow to import, and seldom needed.
 
-            from alembic import command, config  # Slow to import, and seldom needed.
-
-            settings = config.Config(attributes={"connection": connection, "version_table": version_table})
-            settings.set_main_option("path_separator", "newline")
-            for option, folder in {"script_location": MIGRATIONS, "version_locations": MIGRATIONS / store}.items():
-                settings.set_main_option(option, str(folder).replace("%", "%%"))
-            command.upgrade(settings, "head")
-
-
-def _configure_sqlite(connection: Any, _record: object) -> None:
-    # The driver's own transactions leave out DDL, which would let a crash split a migration.
-    connection.isolation_level = None
-    for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {setting}")
+        settings = config.Config(attributes={"connection": connection, "version_table": f"{self._store}_version"})
+        settings.set_main_option("path_separator", "newline")
+        for option, folder in {"script_location": MIGRATIONS, "version_locations": MIGRATIONS / self._store}.items():
+            settings.set_main_option(option, str(folder).replace("%", "%%"))
+        command.upgrade(settings, version)

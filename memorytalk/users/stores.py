@@ -34,7 +34,6 @@ class AccountStore(Protocol):
     def load_keys(self) -> list[StoredKey]: ...
     def save_key(self, key: StoredKey) -> None: ...
     def delete_key(self, key_id: str) -> None: ...
-    def close(self) -> None: ...
 
 
 class FileStore:
@@ -60,9 +59,6 @@ class FileStore:
     def delete_key(self, key_id: str) -> None:
         (self._keys / f"{key_id}.json").unlink(missing_ok=True)
         flush_folder(self._keys)
-
-    def close(self) -> None:
-        """No file stays open."""
 
     def _save(self, file: Path, record: Account | StoredKey) -> None:
         write_atomically(file, json.dumps({"version": self.FORMAT, **asdict(record)}, ensure_ascii=False, indent=2))
@@ -122,6 +118,3 @@ class SqlStore:
 
     def delete_key(self, key_id: str) -> None:
         self._db.execute(_keys.delete().where(_keys.c.id == key_id))
-
-    def close(self) -> None:
-        self._db.close()

@@ -23,7 +23,6 @@ from memorytalk.recall.receipts import Receipts
 from memorytalk.recall.search import Search
 from memorytalk.recall.sources import MemorySource, MetaSource, RoundSource, WorkSource
 from memorytalk.recall.standings import Standings
-from memorytalk.records import Database
 from memorytalk.settings import Settings
 from memorytalk.supervision.corrections import Corrections
 from memorytalk.supervision.driver import Driver
@@ -35,9 +34,9 @@ from memorytalk.supervision.watcher import Watcher
 from memorytalk.trace.conversations import Conversations
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
-from memorytalk.users.stores import AccountStore, FileStore, SqlStore
 from memorytalk.workbench.feed import Feed
 from memorytalk.workbench.lookouts import Lookouts
+from memorytalk.workbench.stores import open_stores
 from memorytalk.worklets.launcher import Launcher
 from memorytalk.works.anchors import Anchors
 from memorytalk.works.columns import Columns
@@ -61,15 +60,15 @@ class Workbench:
         self.settings, self.url = settings, url
         self._cleanup = ExitStack()
         home = settings.home.path
-        self._store = settings.home.claim(settings.store)
 
-        store, works_db, trace_db, memories_db = _open_stores(settings, self._store)
+        self.stores = open_stores(settings)
+        works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
         self.embedder = Embedder(settings)
-        for opened in (store, works_db, trace_db, memories_db, self.index, self.embedder):
+        for opened in (self.stores, self.index, self.embedder):
             self._cleanup.callback(opened.close)
 
-        self.accounts = Accounts(store)
+        self.accounts = Accounts(self.stores.accounts)
         self.trace = Trace(trace_db)
         self.conversations = Conversations(self.trace, home / "worklets")
         self.metas = Metas(home, self.index, settings.committer)
@@ -189,9 +188,9 @@ class Workbench:
             url=self.url,
             home=str(settings.home.path),
             metas=str(self.metas.repository.folder),
-            store=StoreInfo(family="fs" if self._store == "fs" else "db", backend=self._store),
-            works_db=str(settings.works_db),
-            worktrace_db=str(settings.worktrace_db),
+            store=StoreInfo(family="fs" if self.stores.kind == "fs" else "db", backend=self.stores.kind),
+            works_db=str(self.stores.databases["works"].place),
+            worktrace_db=str(self.stores.databases["trace"].place),
             workspace=str(settings.workspace),
             tmux_socket=settings.tmux_socket,
             index=self.index_info(),
@@ -212,20 +211,3 @@ class Workbench:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
         self.metas.checkout.refresh_git_index()
-
-
-def migrate_aside(settings: Settings) -> None:
-    """In a child process, so that the server never carries Alembic's 11 MB. Call it before any thread starts."""
-    if child := os.fork():
-        os.waitpid(child, 0)
-        return
-    try:
-        _open_stores(settings, settings.home.claim(settings.store))
-    finally:
-        os._exit(0)  # On a failure too: the server then meets it for itself, and reports it.
-
-
-def _open_stores(settings: Settings, kind: str) -> tuple[AccountStore, Database, Database, Database]:
-    accounts = FileStore(settings.home.path) if kind == "fs" else SqlStore(Database("users", settings.users_db))
-    works, trace = Database("works", settings.works_db), Database("trace", settings.worktrace_db)
-    return accounts, works, trace, Database("memories", settings.home.path / "memories.db")

@@ -2,14 +2,14 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.records import Database
+from memorytalk.records import Database, SqliteFile
 from memorytalk.supervision.waking import Waking
 from tests.support import wait_until
 
 
 @pytest.fixture
 def waking(instance, bench):
-    db = Database("works", instance.settings.works_db)
+    db = Database("works", SqliteFile(instance.settings.works_db))
     yield Waking(db, bench.inbox, instance.settings.wake_limit)
     db.close()
 

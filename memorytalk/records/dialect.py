@@ -1,0 +1,28 @@
+"""PostgreSQL with SQLite's idea of text and integers, so that one set of tables and queries means the same on both."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
+from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+
+
+class _Types(PGTypeCompiler):
+    def visit_integer(self, type_: sa.Integer, **_: Any) -> str:
+        return "BIGINT"
+
+    def visit_text(self, type_: sa.Text, **context: Any) -> str:
+        # Columns sort by code point whatever the server's locale: timestamps and paths are compared as text.
+        return 'TEXT COLLATE "C"' if isinstance(context.get("type_expression"), sa.Column) else "TEXT"
+
+
+class _Definitions(PGDDLCompiler):
+    def get_column_specification(self, column: sa.Column[Any], **options: Any) -> str:
+        written: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
+        return written.replace(" SERIAL", " BIGSERIAL")
+
+
+class Dialect(PGDialect_psycopg):
+    supports_statement_cache = True
+    type_compiler_cls = _Types
+    ddl_compiler = _Definitions

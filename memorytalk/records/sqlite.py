@@ -1,0 +1,38 @@
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+
+@dataclass(frozen=True)
+class SqliteFile:
+    path: Path
+
+    def __str__(self) -> str:
+        return str(self.path)
+
+    def engine(self, _store: str) -> sa.Engine:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(self.path)), pool_size=4, max_overflow=-1, hide_parameters=True
+        )
+        sa.event.listen(engine, "connect", _configure)
+        sa.event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN"))
+        return engine
+
+    def align_ids(self, _connection: sa.Connection) -> None:
+        """SQLite always counts on from the highest id."""
+
+    def scrub(self, engine: sa.Engine) -> None:
+        """Empty the write-ahead log, which still holds the pages of what has just been deleted."""
+        with closing(engine.raw_connection()) as connection:
+            connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _configure(connection: Any, _record: object) -> None:
+    # The driver's own transactions leave out DDL, which would let a crash split a migration.
+    connection.isolation_level = None
+    for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {setting}")

@@ -1,0 +1,73 @@
+"""Where a home's records are: in SQLite files inside it, or in PostgreSQL."""
+
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from memorytalk.errors import UnusableHome
+from memorytalk.home import POSTGRESQL
+from memorytalk.records import Database, Place, SqliteFile
+from memorytalk.settings import Settings
+from memorytalk.users.stores import AccountStore, FileStore, SqlStore
+
+if TYPE_CHECKING:
+    from memorytalk.records.postgres import Postgres
+
+
+@dataclass(frozen=True)
+class Stores:
+    # `fs`, `sqlite` or `postgresql`: where the users are. With `fs`, the rest is in SQLite.
+    kind: str
+    accounts: AccountStore
+    # `works`, `trace` and `memories`; `users` too, unless they are in files.
+    databases: Mapping[str, Database]
+    _cleanup: ExitStack
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+
+def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -> Stores:
+    """Call it only while holding the home's lock. A store named in `versions` stops at that migration."""
+    home = settings.home
+    kind = home.claim(settings.store)
+    files = {"works": settings.works_db, "trace": settings.worktrace_db, "memories": home.path / "memories.db"}
+    if kind != "fs":
+        files = {"users": settings.users_db} | files
+    with ExitStack() as cleanup:
+        places: dict[str, Place] = {store: SqliteFile(file) for store, file in files.items()}
+        if kind == POSTGRESQL:
+            postgres = cleanup.enter_context(closing(_postgres(settings.database_url)))
+            postgres.claim(home.identity, used_before=home.has_database)
+            home.record_database()
+            places = dict.fromkeys(files, postgres)
+        databases = {
+            store: cleanup.enter_context(closing(Database(store, place, version=(versions or {}).get(store))))
+            for store, place in places.items()
+        }
+        accounts = FileStore(home.path) if kind == "fs" else SqlStore(databases["users"])
+        return Stores(kind, accounts, databases, cleanup.pop_all())
+
+
+def migrate_aside(settings: Settings) -> None:
+    """In a child process, so that the server never carries Alembic's 11 MB. Call it before any thread starts."""
+    if child := os.fork():
+        os.waitpid(child, 0)
+        return
+    try:
+        open_stores(settings).close()
+    finally:
+        os._exit(0)  # On a failure too: the server then meets it for itself, and reports it.
+
+
+def _postgres(url: str) -> "Postgres":
+    try:
+        from memorytalk.records.postgres import Postgres
+    except ImportError as error:
+        raise UnusableHome(
+            "MEMORY_TALK_DATABASE_URL is set, but psycopg, the PostgreSQL driver, is not installed.",
+            hint="Run `scripts/start` with the URL set, or `pip install '.[postgres]'` in memory.talk's folder.",
+        ) from error
+    return Postgres(url)
