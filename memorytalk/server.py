@@ -3,33 +3,31 @@
 import errno
 import gc
 import json
-import logging
 import os
 import signal
 import socket
 import sys
-from collections.abc import Callable
 from contextlib import closing
-from logging.handlers import RotatingFileHandler
 
+from memorytalk import logs
+from memorytalk.background import Chore
+from memorytalk.children import end_descendants
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 from memorytalk.home import Home, ServerRecord
-from memorytalk.limits import MB
+from memorytalk.logs import log
 from memorytalk.settings import Settings
 
-log = logging.getLogger("memorytalk")
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 
-def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]) -> None:
+def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
     home = settings.home
     with home.locked():
         home.claim(settings.store)
         with closing(_listen(host, port)) as public, closing(_listen_for_owner(home)) as private:
             record = ServerRecord(os.getpid(), host, public.getsockname()[1])
             home.record_server(record)
-            log.root.addHandler(
-                _formatted(RotatingFileHandler(home.log, maxBytes=5 * MB, backupCount=3, encoding="utf-8"))
-            )
+            log.root.addHandler(log_file := logs.LogFile(home.log))
 
             # Imported late, so that a start that is going to be refused is refused at once.
             from memorytalk.api.app import create_app
@@ -40,10 +38,13 @@ def serve(settings: Settings, host: str, port: int, on_ready: Callable[[], None]
             migrate_aside(settings)
             gc.freeze()  # What the imports made stays for good, so collections need not look at it.
             with Workbench(settings, record.url) as bench:
-                web = WebServer(create_app(bench, host))
+                web = WebServer(create_app(bench, host), settings.trusted_proxies)
                 bench.start_chores()
                 log.info("Serving %s on %s", home.path, record.url)
-                on_ready()
+                if detach:
+                    _report({})
+                    log_file.take_output()
+                Chore("log rotation", log_file.rotate_if_full, every=2).start()
                 web.run([public, private])
 
 
@@ -71,40 +72,33 @@ def _listen_for_owner(home: Home) -> socket.socket:
     return private
 
 
-def _formatted(handler: logging.Handler) -> logging.Handler:
-    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    return handler
-
-
 def _report(outcome: dict[str, str]) -> None:
     """One line for `server start`, which is waiting on our standard output."""
     print(json.dumps(outcome), flush=True)
 
 
-def _detach(home: Home) -> None:
-    _report({})
-    with home.log.open("ab") as file:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.fileno(), stream.fileno())
+def _exit_in_order(*_: object) -> None:
+    """uvicorn raises the signal again once it has stopped. Another must not cut the closing of the stores short."""
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda *_: None)
+    sys.exit(0)
 
 
 def main(host: str, port: str, *flags: str) -> int:
     settings, detach = Settings(), "--detach" in flags
-    log.root.setLevel(logging.WARNING)
-    log.setLevel(logging.INFO)
-    if not detach:
-        log.root.addHandler(_formatted(logging.StreamHandler()))
-    # uvicorn raises the signal again once it has stopped; this turns that into an orderly exit.
-    for stop in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(stop, lambda *_: sys.exit(0))
+    logs.start(to_stderr=not detach)
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, _exit_in_order)
     try:
-        serve(settings, host, int(port), lambda: _detach(settings.home) if detach else None)
+        serve(settings, host, int(port), detach=detach)
     except MemoryTalkError as error:
         if detach:
             _report({"code": error.code, "message": error.message, "hint": error.hint})
         else:
-            print(f"error: {error.message}\nhint: {error.hint}", file=sys.stderr)
+            print(logs.without_secrets(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
         return 1
+    finally:
+        end_descendants()
     return 0
 
 

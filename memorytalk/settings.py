@@ -1,8 +1,10 @@
 """The server's settings. They come from the environment alone."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from ipaddress import ip_network
 from pathlib import Path
 
 from memorytalk.errors import Invalid
@@ -97,4 +99,27 @@ class Settings:
 
     @property
     def allowed_hosts(self) -> list[str]:
-        return self.text("ALLOWED_HOSTS").lower().replace(",", " ").split()
+        return f"{self.text('ALLOWED_HOSTS')} {self.public_url}".lower().replace(",", " ").split()
+
+    @property
+    def public_url(self) -> str:
+        """Where browsers reach the server, if that is not where it listens."""
+        url = self.text("PUBLIC_URL").rstrip("/")
+        if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?", url, re.ASCII):
+            hint = "Write it like https://talk.example.com, with no path."
+            raise Invalid(f"{PREFIX}PUBLIC_URL is not the address of a site.", hint=hint)
+        return url
+
+    @property
+    def trusted_proxies(self) -> list[str]:
+        """The networks whose `X-Forwarded-For` is believed."""
+        try:
+            return [str(ip_network(each)) for each in self.text("TRUSTED_PROXIES").replace(",", " ").split()]
+        except ValueError as error:
+            hint = "List addresses or networks, like 127.0.0.1 or 172.17.0.0/16."
+            raise Invalid(f"In {PREFIX}TRUSTED_PROXIES, {error}.", hint=hint) from None
+
+    @property
+    def trace_days(self) -> int:
+        """0 keeps the trace for ever."""
+        return self.number("TRACE_DAYS", 0)

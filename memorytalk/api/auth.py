@@ -56,7 +56,7 @@ def create_link(request: Request, bench: Bench, by: By) -> Reply[SignInLink]:
     # The Unix socket has no address that a browser could use.
     server = str(request.base_url).rstrip("/") if request.client else bench.info().url
     # After the `#`, so that the code is in no request line for a proxy to log.
-    return ok(SignInLink(url=f"{server}/signin#{bench.accounts.link_code(by=by)}"))
+    return ok(SignInLink(url=f"{bench.settings.public_url or server}/signin#{bench.accounts.link_code(by=by)}"))
 
 
 @routes.post("/redeem")

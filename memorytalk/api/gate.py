@@ -20,6 +20,8 @@ from memorytalk.users.accounts import Accounts
 
 OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
 _GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
+# Headers that a proxy or a browser adds.
+_RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetch-")
 
 
 class Gate:
@@ -53,8 +55,7 @@ class Gate:
     def _admit(self, scope: Scope, headers: Headers) -> int:
         """Returns how many bytes of body the request may have."""
         path, tools = scope["path"], scope["app"].state.tool_access
-        # Only the home's owner can reach the Unix socket, and no browser can.
-        by_socket = scope["server"] is not None and scope["server"][1] is None
+        by_socket = _comes_from_owner(scope, headers)
         if not by_socket:
             self._origins.check(headers, allow_extensions=is_omp(path))
         is_open = path in OPEN_ROUTES or not path.startswith(_GUARDED_PREFIXES)
@@ -83,6 +84,12 @@ class Gate:
         if actor.proof == "tool" and path.startswith("/api"):
             raise Forbidden("A tool's key reaches memories and recall only.", hint="Use a key made without --tool.")
         return actor
+
+
+def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
+    """Only the home's owner can reach the Unix socket, unless they have pointed a proxy at it."""
+    by_socket = scope["server"] is not None and scope["server"][1] is None
+    return by_socket and not any(name.startswith(_RELAYED) for name in headers)
 
 
 def _body_limit(path: str) -> int:

@@ -28,7 +28,7 @@ class Origins:
         if not self._is_ours(_hostname(host)):
             raise Forbidden(
                 f"This server does not answer to the host {shorten(host)!r}.",
-                hint="Add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
+                hint="Set MEMORY_TALK_PUBLIC_URL, or add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
             )
         origin = headers.get("origin", f"http://{host}").lower()
         if allow_extensions and EXTENSION_ORIGIN.fullmatch(origin):

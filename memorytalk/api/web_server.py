@@ -11,11 +11,12 @@ from memorytalk.limits import MB
 
 
 class WebServer(uvicorn.Server):
-    def __init__(self, app: FastAPI) -> None:
+    def __init__(self, app: FastAPI, trusted_proxies: list[str]) -> None:
         config = uvicorn.Config(
             app,
             log_config=None,
             access_log=False,  # Paths and queries are what the team knows.
+            forwarded_allow_ips=trusted_proxies,  # By default loopback, where anyone could name any address.
             timeout_graceful_shutdown=2,
             ws=cast(type[asyncio.Protocol], _web_socket),
             ws_max_size=MB,

@@ -6,7 +6,6 @@ import signal
 import sys
 import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -16,6 +15,7 @@ import click
 from memorytalk.cli.base import UNREACHABLE, Group, client, session
 from memorytalk.cli.output import facts, show, warn
 from memorytalk.client import Client
+from memorytalk.clock import comes_true
 from memorytalk.errors import HomeInUse, PlatformFailure, Unreachable, error_from_code
 from memorytalk.home import Home
 from memorytalk.models.system import Info
@@ -102,10 +102,12 @@ def status(home: Home) -> None:
 )
 @home_option
 def logs(lines: int, home: Home) -> None:
-    """Print the end of the server's log."""
+    """Print the end of the server's log, reaching back into rotated files."""
     tail: list[str] = []
-    with suppress(FileNotFoundError), home.log.open(encoding="utf-8", errors="replace") as file:
-        tail = [line.rstrip("\n") for line in deque(file, lines)]
+    for path in [home.log, *sorted(home.path.glob(f"{home.log.name}.[0-9]"))]:  # The newest first.
+        if len(tail) < lines:
+            with suppress(FileNotFoundError), path.open(encoding="utf-8", errors="replace") as file:
+                tail[:0] = [line.rstrip("\n") for line in deque(file, lines - len(tail))]
     show({"file": str(home.log), "lines": tail}, "\n".join(tail) or f"Nothing is logged in {home.log} yet.")
 
 
@@ -190,16 +192,9 @@ def _stop(home: Home) -> bool:
     for how in (signal.SIGTERM, signal.SIGKILL):
         with suppress(ProcessLookupError):
             os.kill(pid, how)
-        if _comes_true(lambda: not home.in_use()):
+        if comes_true(lambda: not home.in_use(), _STOP_SECONDS):
             return True
     raise PlatformFailure(f"Process {pid} does not stop.", hint="See `memory.talk server logs`.")
-
-
-def _comes_true(condition: Callable[[], bool]) -> bool:
-    deadline = time.monotonic() + _STOP_SECONDS
-    while not condition() and time.monotonic() < deadline:
-        time.sleep(0.02)
-    return condition()
 
 
 def _show_running(home: Home, info: Info, headline: str) -> None:

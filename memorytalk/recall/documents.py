@@ -1,10 +1,12 @@
 """The search index's documents, kept up to date from their sources."""
 
 import sqlite3
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
+from memorytalk.clock import timestamp
 from memorytalk.index import Index, cursor_of, move_cursor
 from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, joined_labels, terms_table
 from memorytalk.recall.terms import document_terms, is_mostly_unspaced
@@ -37,6 +39,7 @@ CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
 """
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
+_BATCH = 500
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +109,33 @@ class Documents:
 
         if self.query(merge):
             self._index.scrub()
+
+    def remove_rounds_before(self, horizon_ns: int) -> Iterator[None]:
+        """Pauses after each batch. It goes by the index's own dates, so a run that was cut short loses no deletion."""
+        horizon, table = timestamp(horizon_ns // 10**9), terms_table(ROUNDS)
+
+        def remove(after: int, db: sqlite3.Connection) -> int:
+            # With `+`, SQLite walks the ids, and does not sort all rounds for each batch.
+            sql = "SELECT id, key FROM documents WHERE id > ? AND +layer = ? AND position < ? ORDER BY id LIMIT ?"
+            rows = db.execute(sql, [after, ROUNDS, horizon, _BATCH]).fetchall()
+            for row in rows:
+                _store(db, Document(kind="round", layer=ROUNDS, key=row["key"], removed=True))
+            return int(rows[-1]["id"]) if rows else 0
+
+        def merge(pages: int, db: sqlite3.Connection) -> bool:
+            before = db.total_changes
+            db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
+            return db.total_changes - before > 1
+
+        reached = 0
+        while last := self._index.run(partial(remove, reached)):
+            reached = last
+            yield
+        pages = -_BATCH  # FTS5's way to begin merging all segments, which drops the deleted terms.
+        while reached and self._index.run(partial(merge, pages)):
+            pages = _BATCH
+            yield
+        self._index.scrub()
 
     def _advance(self, db: sqlite3.Connection) -> bool:
         moved = False

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import Any
 
 from memorytalk import limits
+from memorytalk.clock import timestamp
 from memorytalk.memories.drafts import PROJECT_PREFIX
 from memorytalk.memories.store import Memories
 from memorytalk.metas.catalog import LATEST
@@ -186,5 +187,11 @@ class RoundSource:
     def _document(self, row: Any) -> Document:
         key = f"{row.worklet or row.conversation}#{row.id}"
         return Document(
-            kind="round", layer=ROUNDS, key=key, text=row.text, status=row.role, owner=None if row.work else row.user
+            kind="round",
+            layer=ROUNDS,
+            key=key,
+            text=row.text,
+            status=row.role,
+            owner=None if row.work else row.user,
+            position=timestamp(row.time_ns // 10**9),
         )

@@ -2,11 +2,11 @@
 
 import re
 import time
-from collections.abc import Callable
 from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
+from memorytalk.clock import comes_true
 from memorytalk.errors import Blocked, Busy, CutOff, Invalid, PlatformFailure
 from memorytalk.models.agents import Sent
 from memorytalk.models.works import WorkletState
@@ -46,7 +46,7 @@ class Driver:
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
         pulse = self._states.pulse(record.id)
-        _comes_true(lambda: force or self._state(record) != "starting", _START_SECONDS)
+        comes_true(lambda: force or self._state(record) != "starting", _START_SECONDS)
         with pulse.delivery:
             prompts = pulse.prompts
             with pulse.keyboard:
@@ -85,12 +85,12 @@ class Driver:
         self._terminals.tmux.press(pane, ["Enter"])
 
     def _await_confirmation(self, record: Any, pulse: Pulse, prompts: int) -> None:
-        if _comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
+        if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
             return
         with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
             if self._state(record) == "idle":
                 self._press_enter(record)
-        if not _comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+        if not comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
                 f"{record.id} did not confirm the text, which may still be in its input box.",
                 hint="Look with `memory.talk work screen` before you send it again.",
@@ -108,12 +108,3 @@ def _blocked(record: Any, consequence: str, kind: type[Blocked] = Blocked) -> Bl
         f"{record.id} shows a dialog that needs a person. {consequence}.",
         hint="See it with `memory.talk work screen`, and answer with `work enter` or `work key`.",
     )
-
-
-def _comes_true(condition: Callable[[], object], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.05)
-    return True

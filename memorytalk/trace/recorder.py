@@ -32,9 +32,14 @@ class Recorder:
         self._agent, self._provenance, self._progress = agent, provenance, progress
         self._place = Place(provenance.work, provenance.worklet) if provenance.work else None
         self._worklet = trace.latest_span(self._place) if self._place else None
+        self._forget_deleted_spans()
 
     def record(self, event: Event) -> None:
         progress, at = self._progress, event.at_ns
+        if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
+            if progress.turn_started_ns is None:  # Too old to store, but it shows that there is something to resume.
+                progress.turn_started_ns = progress.turn_ended_ns = at
+            return
         if self._worklet and self._worklet.id != progress.worklet:
             self.end_session(at, "resumed")
             progress.worklet = self._worklet.id
@@ -71,6 +76,15 @@ class Recorder:
         if progress.in_turn:
             progress.turn_ended_ns = at
         progress.session, progress.turn, progress.tools = None, None, {}
+
+    def _forget_deleted_spans(self) -> None:
+        """A conversation can go on after retention has taken its last turn."""
+        progress = self._progress
+        progress.session, progress.turn = self._if_kept(progress.session), self._if_kept(progress.turn)
+        progress.tools = {call: self._if_kept(span) for call, span in progress.tools.items()}
+
+    def _if_kept(self, span: str | None) -> str | None:
+        return span if span and self._trace.span(span) else None
 
     def _session(self, at: int) -> str | None:
         if self._progress.session is None:

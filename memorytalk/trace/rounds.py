@@ -76,7 +76,8 @@ class Rounds:
     def find(self, ref: str) -> Any:
         """A round's row, or None. Search writes an id as WORKLET#NUMBER, which is taken too."""
         number = ref.rpartition("#")[2]
-        return self._db.row(rounds.select().filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
+        kept = rounds.select().where(rounds.c.text != "")  # Retention leaves an empty row for the newest.
+        return self._db.row(kept.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
 
     def blank(self, number: int) -> None:
         """The row stays, so that its id is never given to another round."""

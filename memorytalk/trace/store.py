@@ -15,6 +15,7 @@ from memorytalk.trace.tables import points, spans
 
 Attributes = Mapping[str, str | int | float | bool | None]
 END_REASON = "memorytalk.end.reason"
+_DAY_NS = 24 * 3600 * 10**9
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,14 @@ class Place:
 
 
 class Trace:
-    def __init__(self, db: Database) -> None:
-        self.db = db
+    def __init__(self, db: Database, days: int = 0) -> None:
+        self.db, self._days = db, days
         self.changed = Signal()
         self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
+
+    def horizon_ns(self) -> int:
+        """What is older is not kept. It moves once a day, at midnight UTC."""
+        return max(time.time_ns() // _DAY_NS - self._days, 0) * _DAY_NS if self._days else 0
 
     @contextmanager
     def recording(self) -> Iterator[None]:

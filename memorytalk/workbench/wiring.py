@@ -32,6 +32,7 @@ from memorytalk.supervision.spawning import Spawner
 from memorytalk.supervision.waking import Waking
 from memorytalk.supervision.watcher import Watcher
 from memorytalk.trace.conversations import Conversations
+from memorytalk.trace.retention import Retention
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
 from memorytalk.workbench.feed import Feed
@@ -69,7 +70,7 @@ class Workbench:
             self._cleanup.callback(opened.close)
 
         self.accounts = Accounts(self.stores.accounts)
-        self.trace = Trace(trace_db)
+        self.trace = Trace(trace_db, settings.trace_days)
         self.conversations = Conversations(self.trace, home / "worklets")
         self.metas = Metas(home, self.index, settings.committer)
         self.sync = Sync(self.metas, settings)
@@ -104,6 +105,7 @@ class Workbench:
         ]
         self.documents = documents.Documents(self.index, [*sources, RoundSource(self.conversations)])
         self.memories.erased.connect(self.documents.purge)
+        self.retention = Retention(self.trace, self.documents.remove_rounds_before)
         self.vectors = vectors.Vectors(self.documents, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
         self.search = Search(self.ranking, self.metas, self.memories, self.accounts, self.standings)
@@ -155,6 +157,7 @@ class Workbench:
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
+            Chore("retention", self.retention.step, self.retention.unfinished, every=600),
             Chore("expiry", self.memories.erase_expired, every=5),
             Chore("embedding model", self.embedder.tend, every=10),
             Chore("anchors", self.anchors.look, committed, every=2),

@@ -1,0 +1,31 @@
+"""Telling a full disk from other failures. Each library says it in its own way."""
+
+import errno
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+_SQLITE_NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+_POSTGRESQL_DISK_FULL = "53100"
+
+
+def is_disk_full(error: BaseException) -> bool:
+    error = getattr(error, "orig", None) or error  # SQLAlchemy wraps the driver's.
+    return (
+        getattr(error, "errno", None) in _NO_ROOM
+        or getattr(error, "sqlite_errorcode", None) in _SQLITE_NO_ROOM
+        or getattr(error, "sqlstate", None) == _POSTGRESQL_DISK_FULL
+        or str(error).endswith(tuple(map(os.strerror, _NO_ROOM)))  # libgit2 gives only the words.
+    )
+
+
+@contextmanager
+def if_there_is_room() -> Iterator[None]:
+    """For the bookkeeping that a read does, which must not fail the read."""
+    try:
+        yield
+    except Exception as error:
+        if not is_disk_full(error):
+            raise
