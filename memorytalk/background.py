@@ -7,6 +7,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from memorytalk.errors import DatabaseDown
+
 log = logging.getLogger(__name__)
 
 
@@ -71,6 +73,10 @@ class Chore:
             began = time.monotonic()
             try:
                 self._job()
+            except DatabaseDown as error:  # With no traceback, or an outage would fill the log.
+                log.warning("%s will be tried again. %s", self._thread.name, error)
+                self._stopping.wait(self._RETRY_SECONDS)
+                continue
             except Exception:
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)

@@ -1,5 +1,5 @@
 import os
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -11,6 +11,36 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# These run on both databases. With --postgres, every test that makes its own instance runs on PostgreSQL alone.
+STORAGE_SCENARIOS = (
+    "capture/test_extraction.py",
+    "capture/test_without_a_model.py",
+    "memories/test_filters.py",
+    "memories/test_remembering.py",
+    "orchestration/test_claims.py",
+    "orchestration/test_dependencies.py",
+    "report/test_report.py",
+    "supervision/test_corrections.py",
+    "trace/test_following.py",
+    "works/test_columns.py",
+    "works/test_inboxes.py",
+    "works/test_trace.py",
+    "works/test_tree.py",
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Keep each test's records in PostgreSQL.")
+
+
+def pytest_generate_tests(metafunc):
+    if "engine" not in metafunc.fixturenames:
+        return
+    if metafunc.config.getoption("--postgres"):
+        metafunc.parametrize("engine", ["postgresql"])
+    elif any(map(metafunc.definition.path.match, STORAGE_SCENARIOS)):
+        metafunc.parametrize("engine", ["sqlite", "postgresql"])
 
 
 @pytest.fixture(autouse=True)
@@ -32,20 +62,26 @@ def postgres():
 @pytest.fixture
 def postgres_url(postgres):
     """An empty database."""
-    return postgres.new_database()
+    with postgres.database() as url:
+        yield url
 
 
 @pytest.fixture
-def make_instance(tmp_path_factory):
-    made = []
+def engine():
+    return "sqlite"
 
-    def make(**variables):
-        made.append(Instance(tmp_path_factory.mktemp("i"), **variables))
-        return made[-1]
 
-    yield make
-    for instance in made:
-        instance.close()
+@pytest.fixture
+def make_instance(request, tmp_path_factory, engine):
+    with ExitStack() as made:
+
+        def make(**variables):
+            if engine == "postgresql":
+                url = made.enter_context(request.getfixturevalue("postgres").database())
+                variables = {"MEMORY_TALK_DATABASE_URL": url} | variables
+            return made.enter_context(closing(Instance(tmp_path_factory.mktemp("i"), **variables)))
+
+        yield make
 
 
 @pytest.fixture

@@ -87,7 +87,7 @@ class Speech:
 
     def tool_calls(self, work: str, names: tuple[str, ...], *, limit: int) -> list[str]:
         """Newest first. A call's round is the tool's name on one line, and then its arguments."""
-        is_call = sa.or_(*(rounds.c.text.startswith(f"{name}\n", autoescape=True) for name in names))
+        is_call = sa.or_(*(rounds.c.text.istartswith(f"{name}\n", autoescape=True) for name in names))
         query = sa.select(rounds.c.text).filter_by(work=work, role="tool").where(is_call)
         return [row.text for row in self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit))]
 

@@ -90,7 +90,7 @@ class Memories:
         """The caller's own that nobody has edited or recalled since then, the oldest first."""
         unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
         query = memories.select().where(memories.c.owner == by.name, unused, _alive())
-        return [_memory(row) for row in self.db.rows(query.order_by(memories.c.updated_at))]
+        return [_memory(row) for row in self.db.rows(query.order_by(memories.c.updated_at, memories.c.number))]
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
         return self.db.row(sa.select(memories.c.id).filter_by(owner=by.name, fingerprint=fingerprint)) is not None

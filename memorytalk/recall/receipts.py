@@ -75,8 +75,8 @@ class Receipts:
 
     def held(self, conversation: str) -> list[BriefItem]:
         """The cards that the agent has in full, or was corrected on, in the order in which it got them."""
-        query = _HELD_CARDS.where(receipts.c.conversation == conversation).order_by(receipts.c.id)
-        return [_item(row) for row in self._db.rows(query)]
+        query = _HELD_CARDS.where(receipts.c.conversation == conversation)
+        return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
 
     def any_live_holder(self) -> bool:
         return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None

@@ -183,7 +183,7 @@ class _Text(StrDumperUnknown):
 def _parse(url: str) -> dict[str, Any]:
     """A refusal never quotes the URL: in one that is malformed, any part may be the password."""
     scheme, _, rest = url.partition("://")
-    if scheme in ("postgres", "postgresql", "postgresql+psycopg"):
+    if scheme in ("postgres", "postgresql", "postgresql+psycopg") and rest.count("@") <= 1:
         with suppress(psycopg.Error, UnicodeError):
             parts = conninfo_to_dict(f"postgresql://{rest}")
             place = f"{parts.get('host')}{parts.get('dbname')}"

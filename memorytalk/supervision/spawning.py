@@ -12,7 +12,7 @@ from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.dependencies import Dependencies
-from memorytalk.works.tables import launches
+from memorytalk.works.tables import launches, works
 from memorytalk.works.tree import Works
 from memorytalk.works.worklets import Worklets
 
@@ -53,7 +53,7 @@ class Spawner:
 
     def start_ready(self) -> None:
         with self._lock:
-            for launch in self._db.rows(launches.select()):
+            for launch in self._db.rows(launches.select().join(works).order_by(works.c.number)):
                 work = self._works.get(launch.work)
                 if work.status != "running" or work.waiting_on:
                     continue

@@ -129,9 +129,6 @@ class Accounts:
         account = self._account(name or ADMIN)
         return Actor(account.name, account.email)
 
-    def close(self) -> None:
-        self._store.close()
-
     def _session(self, name: str) -> Login:
         user = self.get(name)
         return Login(token=self.keys.issue(user.name, "session").token, user=user)

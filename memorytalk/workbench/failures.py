@@ -10,7 +10,14 @@ from memorytalk.errors import MemoryTalkError, PlatformFailure
 
 log = logging.getLogger(__name__)
 
-STORAGE_FAILURES = (OSError, sqlite3.OperationalError, sqlalchemy.exc.OperationalError, pygit2.GitError)
+STORAGE_FAILURES = (
+    OSError,
+    sqlite3.OperationalError,
+    sqlalchemy.exc.OperationalError,
+    sqlalchemy.exc.InternalError,  # As from a PostgreSQL that has become read-only.
+    sqlalchemy.exc.TimeoutError,  # Every connection to it is taken.
+    pygit2.GitError,
+)
 
 
 def explain_failure(error: Exception) -> MemoryTalkError:

@@ -78,11 +78,12 @@ def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
     """By project, and by person. Usage is on one span only: its turn, or the session if it came between turns."""
     parent = spans.alias()
     query = (
-        sa.select(spans, conversations.c.project, parent.c.attributes.label("of_parent"))
+        sa.select(spans, parent.c.attributes.label("of_parent"))
         .outerjoin(parent, parent.c.id == spans.c.parent)
-        .outerjoin(conversations, conversations.c.id == spans.c.attributes["gen_ai.conversation.id"].as_string())
         .where(spans.c.name.in_(("agent.turn", "agent.session")), spans.c.start_ns >= since_ns)
     )
+    # Joined here, since PostgreSQL will not look into JSON that holds a NUL anywhere.
+    project_of = dict(trace.db.rows(sa.select(conversations.c.id, conversations.c.project)))
     projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
     people: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for span in trace.db.rows(query):
@@ -90,7 +91,7 @@ def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
         # A subagent's time lies within the turn that started it.
         if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
             used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
-        projects[span.project or _NO_PROJECT].update(used)
+        projects[project_of.get(span.attributes.get("gen_ai.conversation.id")) or _NO_PROJECT].update(used)
         people[span.user].update(used)
     return _ranked(projects), _ranked(people)
 

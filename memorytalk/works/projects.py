@@ -56,7 +56,7 @@ class Projects:
     def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
         """The project and directory of each of a work's worklets: `first`, then the newest."""
         query = worklets.select().where(worklets.c.work == work, worklets.c.project.is_not(None))
-        rows = self._db.rows(query.order_by(worklets.c.created_at.desc()))
+        rows = self._db.rows(query.order_by(worklets.c.created_at.desc(), worklets.c.id))
         return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
 
     def is_known(self, directory: Path) -> bool:

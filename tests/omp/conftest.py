@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import count
 
 import pytest
@@ -8,14 +8,13 @@ from tests.support.instance import Instance
 _NUMBERS = count()
 
 
-@pytest.fixture(scope="package")
-def shared(tmp_path_factory):
+@pytest.fixture(scope="package", params=["sqlite", "postgresql"])
+def shared(request, tmp_path_factory):
     """One server, with no model, on which each test has users of its own."""
-    instance = Instance(tmp_path_factory.mktemp("o"), OMP_API_KEY="from-the-environment")
-    try:
-        yield instance.start()
-    finally:
-        instance.close()
+    with ExitStack() as made:
+        url = made.enter_context(request.getfixturevalue("postgres").database()) if request.param != "sqlite" else ""
+        variables = {"OMP_API_KEY": "from-the-environment", "MEMORY_TALK_DATABASE_URL": url}
+        yield made.enter_context(closing(Instance(tmp_path_factory.mktemp("o"), **variables))).start()
 
 
 @pytest.fixture

@@ -2,16 +2,13 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.records import Database, SqliteFile
 from memorytalk.supervision.waking import Waking
 from tests.support import wait_until
 
 
 @pytest.fixture
 def waking(instance, bench):
-    db = Database("works", SqliteFile(instance.settings.works_db))
-    yield Waking(db, bench.inbox, instance.settings.wake_limit)
-    db.close()
+    return Waking(bench.stores.databases["works"], bench.inbox, instance.settings.wake_limit)
 
 
 def test_a_burst_of_news_is_typed_as_one_prompt(server, shop):

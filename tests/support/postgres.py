@@ -6,6 +6,7 @@ import pwd
 import shutil
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -38,16 +39,24 @@ class Cluster:
         (self.folder / "data/pg_hba.conf").write_text("local all postgres trust\nlocal all all password\n")
         with (self.folder / "data/postgresql.conf").open("a") as file:
             file.write(f"listen_addresses = ''\nunix_socket_directories = '{self.folder}'\nfsync = off\n")
-        self.start()
+        self._start()
         self.sql(f"CREATE ROLE team LOGIN PASSWORD '{PASSWORD}'")
         # Most servers sort by a language's rules, which differ from SQLite's. Not every build can.
         can = self.sql("SELECT 1 FROM pg_collation WHERE collprovider = 'i' AND version() >= 'PostgreSQL 15' LIMIT 1")
         self._locale = "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'" if can else ""
 
-    def start(self):
+    def _start(self):
         self._run("pg_ctl", "start", "--wait", "--log", self.folder / "log")
 
-    def crash(self):
+    @contextmanager
+    def down(self):
+        self._crash()
+        try:
+            yield
+        finally:
+            self._start()
+
+    def _crash(self):
         """With no checkpoint and no goodbye to its clients."""
         self._run("pg_ctl", "stop", "--wait", "--mode", "immediate")
 
@@ -56,15 +65,17 @@ class Cluster:
             cursor = db.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
-    def new_database(self, options=None):
-        """Its URL, for a role that owns it and has no other rights."""
+    @contextmanager
+    def database(self, options=None):
+        """The URL of an empty one, for a role that owns it and has no other rights."""
         name = f"records{next(self._numbers)}"
         self.sql(f"CREATE DATABASE {name} OWNER team TEMPLATE template0 {options or self._locale}")
-        return f"postgresql://team:{PASSWORD}@/{name}?host={self.folder}&port=5432"
+        yield f"postgresql://team:{PASSWORD}@/{name}?host={self.folder}&port=5432"
+        self.sql(f"DROP DATABASE {name} WITH (FORCE)")
 
     def close(self):
         if (self.folder / "data/postmaster.pid").exists():
-            self.crash()
+            self._crash()
         shutil.rmtree(self.folder)
 
     def _run(self, program, *arguments):

@@ -1,0 +1,56 @@
+import pytest
+
+from memorytalk.errors import PlatformFailure
+from tests.support import all_at_once, wait_until
+from tests.support.postgres import PASSWORD
+
+
+def test_the_server_names_a_dead_database_and_goes_on_when_it_is_back(server, postgres):
+    api = server.client()
+    kept = api.works.create("Before the crash").id
+    with server.http(api.auth.create_key().token) as http:
+        with postgres.down():
+            with pytest.raises(PlatformFailure, match="Cannot reach the PostgreSQL database"):
+                api.works.create("During the outage")
+            for reply in (http.get("/api/works"), http.get("/v1/memories")):
+                assert reply.status_code >= 500
+                assert "Cannot reach the PostgreSQL database" in reply.json()["message"]
+            assert http.get("/api/works", headers={"Authorization": "Bearer wrong"}).status_code == 401
+            wait_until(lambda: "will be tried again" in server.settings.home.log.read_text(), "the log to tell")
+        later = api.works.create("After the crash").id
+        assert [work["id"] for work in http.get("/api/works").json()["data"]] == [kept, later]
+        assert PASSWORD not in http.get("/api/system/info").text + server.settings.home.log.read_text()
+
+
+def test_a_start_on_a_dead_database_fails_with_the_cause(instance, postgres):
+    with postgres.down():
+        result = instance.run("server", "start", "--port", "0")
+    assert result.returncode != 0
+    assert "Cannot reach the PostgreSQL database" in result.stderr
+    assert PASSWORD not in result.stdout + result.stderr
+
+
+def test_a_write_that_is_cut_off_leaves_nothing_behind(bench, alice, postgres):
+    with pytest.raises(PlatformFailure, match="Cannot reach"), bench.works.changing():
+        bench.works.create("Half done", by=alice)
+        with postgres.down():
+            bench.works.create("The other half", by=alice)
+    assert bench.works.forest() == []
+
+
+def test_a_crowd_of_readers_shares_a_few_connections(bench, postgres):
+    db, backends = bench.stores.databases["works"], "SELECT count(*) FROM pg_stat_activity WHERE query = 'SELECT 42'"
+
+    def read(_):
+        with db.read() as connection:
+            connection.exec_driver_sql("SELECT 42")
+            return postgres.sql(backends)[0][0]
+
+    assert 1 <= max(all_at_once(30, read)) <= 8
+
+
+def test_a_worklet_never_sees_the_password(bench, alice, instance):
+    instance.program("dump", 'env > "$HOME/seen.part"; mv "$HOME/seen.part" "$HOME/seen"; exec sleep 60')
+    bench.worklets.open(bench.works.create("Look", by=alice).id, f"dump://{instance.root}", by=alice)
+    wait_until((instance.root / "seen").exists, "the worklet to start")
+    assert PASSWORD not in (instance.root / "seen").read_text() + instance.tmux("show-environment", "-g")
