@@ -68,3 +68,10 @@ rounds = sa.Table(
     sa.Column("automatic", sa.Boolean, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
 )
+# How far each table of an imported home has been read.
+moved_in = sa.Table(
+    "moved_in",
+    metadata,
+    sa.Column("log", sa.Text, primary_key=True),
+    sa.Column("position", sa.BigInteger, nullable=False),
+)
