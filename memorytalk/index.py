@@ -9,6 +9,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from memorytalk.background import Signal
+
+from memorytalk.disk import is_disk_full
+
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
@@ -16,6 +20,7 @@ T = TypeVar("T")
 _CONTENT_VERSION = 1
 _CURSORS = "CREATE TABLE cursors (follower TEXT PRIMARY KEY, position TEXT NOT NULL);"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SIGNS_OF_DAMAGE = ("Could not decode", "no such table", "unsupported file format", "vtable constructor failed")
 
 
 class Index:
@@ -27,6 +32,8 @@ class Index:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
+        # Fires when it starts again from nothing, so that those who fill it need not wait for the next write.
+        self.emptied = Signal()
 
     def run(self, job: Callable[[sqlite3.Connection], T]) -> T:
         """Run a job in one transaction. On damage it runs again from an empty index, so it must catch up first."""
@@ -36,11 +43,28 @@ class Index:
             try:
                 return self._transact(job)
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF not in _DAMAGE:
+                if not _is_damage(error):
                     raise
-                log.warning("The index is damaged (%s) and is being rebuilt", error)
+                log.warning("The index is damaged, and is being rebuilt")  # The error may quote a row.
                 self.discard()
                 return self._transact(job)
+
+    def read(self, job: Callable[[sqlite3.Connection], T]) -> T:
+        """As `run`, for a job whose writes only catch up. On a full disk they stay in memory, for this job alone."""
+        with self._lock:
+            is_nested = self._connection and self._connection.in_transaction
+            try:
+                return self.run(job)
+            except sqlite3.OperationalError as error:
+                if is_nested or not is_disk_full(error):
+                    raise
+            connection = self._connect()
+            connection.executescript("PRAGMA cache_spill = OFF; BEGIN;")
+            try:
+                return job(connection)
+            finally:
+                connection.rollback()
+                connection.execute("PRAGMA cache_spill = ON")
 
     def scrub(self) -> None:
         """Empty the write-ahead log, which still holds the pages of what has been deleted."""
@@ -84,6 +108,7 @@ class Index:
             self.discard()
             connection = self._open()
             connection.executescript(f"BEGIN; {self._schema} PRAGMA user_version = {self._version}; COMMIT;")
+            self.emptied.fire()
         self._inode = self._path.stat().st_ino
         return connection
 
@@ -94,6 +119,11 @@ class Index:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
         )
         return self._connection
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    """SQLite has no checksums, so a garbled row, or a file cut to nothing, does not come as corruption."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
 
 
 def cursor_of(db: sqlite3.Connection, follower: str) -> str | None:

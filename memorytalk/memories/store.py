@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from memorytalk.actor import Actor
 from memorytalk.background import Signal
+from memorytalk.disk import if_there_is_room
 from memorytalk.errors import Exists, Forbidden
 from memorytalk.ids import resolve_id
 from memorytalk.memories.drafts import (
@@ -152,7 +153,8 @@ class Memories:
         """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
         due = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
         if ids and self.db.row(sa.select(memories.c.id).where(due)):
-            self.db.execute(memories.update().where(due).values(recalled_at=instant()))
+            with if_there_is_room():
+                self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, by: Actor) -> None:
         """A wrong memory must not take a right one with it, so what it had retired comes back."""

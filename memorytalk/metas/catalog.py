@@ -97,7 +97,7 @@ class Catalog:
 
     def query(self, job: Callable[[sqlite3.Connection, Snapshot], T]) -> T:
         """Run a job on the tables and on the snapshot that they describe, which holds every finished write."""
-        return self._index.run(lambda db: job(db, self._catch_up(db)))
+        return self._index.read(lambda db: job(db, self._catch_up(db)))
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self.query(lambda db, _: db.execute(sql, values).fetchall())

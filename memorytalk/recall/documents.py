@@ -91,7 +91,11 @@ class Documents:
                 pass
             return job(db)
 
-        return self._index.run(run)
+        return self._index.read(run)
+
+    def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
+        """As `query`, for a job whose writes must be stored."""
+        self._index.run(lambda _: self.query(job))
 
     def catch_up(self) -> None:
         """A step at a time, so that other users of the index get a turn."""

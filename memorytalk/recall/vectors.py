@@ -51,7 +51,7 @@ class Vectors:
             chunks = [(row[0], chunk) for row in rows for chunk in chunks_of(row[1], row[2], self._embedder.window)]
             vectors = self._embedder.documents([chunk for _, chunk in chunks])
             made = [(document, vector) for (document, _), vector in zip(chunks, vectors, strict=True)]
-            self._documents.query(partial(self._save, epoch, [row[0] for row in rows], made))
+            self._documents.change(partial(self._save, epoch, [row[0] for row in rows], made))
 
     def compare(self, db: sqlite3.Connection, query: bytes) -> "Similarities":
         from memorytalk.recall.matrix import Matrix  # NumPy is loaded only where there is a model.

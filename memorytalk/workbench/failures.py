@@ -6,6 +6,7 @@ import sqlite3
 import pygit2
 import sqlalchemy.exc
 
+from memorytalk.disk import is_disk_full
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,9 @@ STORAGE_FAILURES = (
 def explain_failure(error: Exception) -> MemoryTalkError:
     if isinstance(error, MemoryTalkError):
         return error
+    if is_disk_full(error):
+        log.error("The disk is full: %s", error)
+        return PlatformFailure("The server's disk is full.", hint="Make room on it and try again. It needs no restart.")
     if isinstance(error, STORAGE_FAILURES):
         log.error("Storage failed", exc_info=error)
         cause = getattr(error, "orig", error)

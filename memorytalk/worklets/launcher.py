@@ -20,7 +20,7 @@ from memorytalk.worklets.tmux import Tmux
 class Launcher:
     def __init__(self, settings: Settings, server_url: str) -> None:
         home = settings.home.path
-        self._folder, self.server_url = home / "worklets", server_url
+        self._folder, self.page_url = home / "worklets", settings.public_url or server_url
         self.tmux = Tmux(settings.tmux_socket, self._folder, hide=filter(is_withheld, settings.environment))
         self.schemes = Schemes({name: AgentScheme(a, settings, server_url) for name, a in known_agents().items()})
         # The server may have been started by its full path, from an environment that is not on PATH.

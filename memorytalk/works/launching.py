@@ -18,7 +18,7 @@ from memorytalk.works.worktrees import Worktrees
 class Launching:
     def __init__(self, launcher: Launcher, keys: Keys, worktrees: Worktrees, workspace: Path) -> None:
         self._launcher, self._keys, self._worktrees, self._workspace = launcher, keys, worktrees, workspace
-        self.schemes, self.tmux, self.server_url = launcher.schemes, launcher.tmux, launcher.server_url
+        self.schemes, self.tmux, self.page_url = launcher.schemes, launcher.tmux, launcher.page_url
 
     def rehearse(self, uri: Uri, *, needs_terminal: bool, worktree: bool) -> None:
         """Raise whatever opening it would, and leave nothing behind."""

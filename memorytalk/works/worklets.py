@@ -224,7 +224,7 @@ class Worklets:
         alive = record.ended_at is None
         handle, url = Handle(kind="none", capabilities=[]), record.url
         if record.cwd:
-            url = f"{self._launching.server_url}/works/{record.work}?worklet={record.id}"
+            url = f"{self._launching.page_url}/works/{record.work}?worklet={record.id}"
             capabilities = ["input.text", "input.keys", "input.paste", "screen"]
             handle = Handle(kind="tmux", capabilities=capabilities, socket=self.tmux.socket, session=record.id)
         stored = "id uri scheme cwd project created_by created_at last_attached column position collapsed exit_code"
