@@ -5,6 +5,7 @@ import fcntl
 import hashlib
 import json
 import os
+import shlex
 import socket
 import stat
 import time
@@ -164,9 +165,9 @@ class Home:
         if names & {"jwt.key", "tmuxd", "center.sock"} or (self.path / "metas/metas.json").exists():
             raise UnusableHome(
                 f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",
-                hint="To move in, start on a new folder with `memory.talk server start --home DIR`, and export "
-                "MEMORY_TALK_HOME=DIR. Then copy the old `layers/*.yaml` and the folders under `metas/` into it, "
-                "and run `memory.talk meta commit`.",
+                hint=f"To move in, stop its server and run `export MEMORY_TALK_HOME={shlex.quote(f'{self.path}-new')} "
+                f"&& memory.talk server start && memory.talk import memorytalk {shlex.quote(str(self.path))}`. "
+                "Keep that export in your shell's profile.",
             )
         if names:
             raise UnusableHome(

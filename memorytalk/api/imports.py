@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
@@ -5,6 +6,7 @@ from pydantic import Field
 from memorytalk import limits
 from memorytalk.api.common import Bench, By, Input, Reply, ok, router
 from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
+from memorytalk.models.moving_in import MovingInReport
 from memorytalk.workbench import importing
 
 routes = router("/api/imports", "imports")
@@ -42,6 +44,12 @@ def import_origin(body: OriginBatch, bench: Bench, by: By) -> Reply[ImportReport
 def import_transcript(body: Transcript, bench: Bench, by: By) -> Reply[ImportReport]:
     """Read an agent's past transcript, on the server's machine, into the trace."""
     return ok(importing.import_transcript(bench, body.transcript, by=by))
+
+
+@routes.post("/memorytalk")
+def import_memorytalk(body: Directory, bench: Bench, by: By) -> Reply[MovingInReport]:
+    """Merge a home of memorytalk 5.2, on the server's machine. For admin and the home's owner."""
+    return ok(bench.moving_in.merge(Path(body.directory), by=by))
 
 
 @routes.post("/project")

@@ -25,6 +25,7 @@ _SPELLINGS = {
     "kimi": ("kimicode", "kimicli"),
     "claude-mem": (),
     "markdown": ("md",),
+    "memorytalk": (),
 }
 _AGENTS = {"claude-code": "claude", "codex": "codex", "kimi": "kimi"}
 _LOG_SECONDS = 2
@@ -53,12 +54,16 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
     claude-code, codex, kimi  transcripts: a file or a folder; by default all of them
     claude-mem                its database; by default the one in ~/.claude-mem
     markdown                  a file or a folder, kept verbatim as origin
+    memorytalk                a home of memorytalk 5.2, on the server's machine
 
     Memories and chats are private to you. The whole team can read transcripts and origin.
     """
     if into is not None and kind != "markdown":
         raise click.UsageError("--into is for markdown only.")
     path = path.expanduser() if path else _default_path(kind)
+    if kind == "memorytalk":
+        _move_in(path)
+        return
     if not path.exists():
         raise NotFound(f"There is no {path}.", hint="Give the path of the file or folder to import.")
     if kind == "markdown":
@@ -82,7 +87,23 @@ def _default_path(kind: str) -> Path:
         return transcripts.default_path(_AGENTS[kind], Settings())
     if kind == "claude-mem":
         return claude_mem.default_path(Settings().environment)
+    if kind == "memorytalk":
+        return Path.home() / ".memory.talk"
     raise click.UsageError(f"Give the PATH to import: {kind} has no usual place.")
+
+
+def _move_in(path: Path) -> None:
+    if sys.stderr.isatty():
+        click.echo("Importing. A large home takes minutes.", err=True)
+    report = client().imports.memorytalk(path)
+    carried = ", ".join(f"{kind.replace('_', ' ')} {count:,}" for kind, count in report.carried.items() if count)
+    lines = [
+        *(f"Mended layer {layer}, which was ahead of `stack`." for layer in report.mended),
+        *(f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes),
+        *(f"Not carried: {each.record}: {each.reason}" for each in report.problems),
+        f"Carried: {carried}." if carried else "Nothing was new.",
+    ]
+    show(report, "\n".join(lines))
 
 
 def _default_folder(path: Path) -> str:

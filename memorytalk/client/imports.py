@@ -1,8 +1,14 @@
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import asdict, dataclass
+from os import PathLike
+from pathlib import Path
 
 from memorytalk.client.connection import Connection
 from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
+from memorytalk.models.moving_in import MovingInReport
+
+_MOVING_IN_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,13 @@ class ImportsClient:
 
     def transcript(self, transcript: PastTranscript) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/transcript", transcript=asdict(transcript))
+
+    def memorytalk(self, home: str | PathLike[str]) -> MovingInReport:
+        """Merge a home of memorytalk 5.2, which is on the server's machine."""
+        patient = copy(self._api)
+        patient.timeout = _MOVING_IN_SECONDS
+        directory = Path(home).expanduser().absolute() if patient.is_local else Path(home)
+        return patient.send(MovingInReport, "POST", "/imports/memorytalk", directory=str(directory))
 
     def project_at(self, directory: str) -> str | None:
         return self._api.send(str, "POST", "/imports/project", directory=directory)

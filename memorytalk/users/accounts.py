@@ -12,7 +12,7 @@ from memorytalk.models.users import Login, User
 from memorytalk.text import checked_line, fold, shorten
 from memorytalk.users.keys import Keys
 from memorytalk.users.links import Links
-from memorytalk.users.passwords import Throttle, hash_password, password_matches
+from memorytalk.users.passwords import Throttle, hash_password, is_carried, password_matches, renewed_hash
 from memorytalk.users.stores import Account, AccountStore
 
 _NAME = re.compile(r"\w([\w.-]{0,46}\w)?")
@@ -41,12 +41,7 @@ class Accounts:
     def add(self, name: str, *, display_name: str = "", email: str = "", password: str = "", by: Actor) -> User:
         if not by.manages_accounts:
             raise Forbidden("Only admin and the home's owner add users.", hint="Ask one of them.")
-        name = unicodedata.normalize("NFC", name)
-        if not _NAME.fullmatch(name) or fold(name) in _RESERVED:
-            raise Invalid(
-                f"{shorten(name)!r} cannot be a user's name.",
-                hint="Use up to 48 letters, digits or underscores, with dots or dashes between them.",
-            )
+        name = _checked_name(name)
         account = Account(
             name=name,
             display_name=checked_line(display_name, "display name"),
@@ -58,6 +53,19 @@ class Accounts:
             if other := self._accounts.get(fold(name)):
                 raise Exists(f"User {other.name} exists.", hint=f"Change it with `memory.talk user set {other.name}`.")
             return self._save(account)
+
+    def adopt(self, other: Account) -> Account:
+        """Take over an account from another program. One that exists here only gains what it lacks."""
+        with self._lock:
+            here = self._accounts.get(fold(other.name)) or replace(other, name=_checked_name(other.name))
+            account = replace(
+                here,
+                display_name=checked_line(here.display_name or other.display_name, "display name"),
+                email=_checked_email(here.email or other.email),
+                password_hash=here.password_hash or other.password_hash,
+            )
+            self._save(account)
+            return account
 
     def update(self, name: str, *, display_name: str | None = None, email: str | None = None, by: Actor) -> User:
         with self._lock:
@@ -139,6 +147,11 @@ class Accounts:
         if not password_matches(password, account.password_hash if account else None):
             return False
         self._throttle.succeeded(fold(name))
+        if account and is_carried(account.password_hash):
+            renewed = replace(account, password_hash=renewed_hash(password))
+            with self._lock:
+                if self._account(name) == account:
+                    self._save(renewed)
         return True
 
     def _account(self, name: str) -> Account:
@@ -166,6 +179,16 @@ def _profile(account: Account) -> User:
         created_at=account.created_at,
         role="admin" if account.name == ADMIN else "member",
     )
+
+
+def _checked_name(name: str) -> str:
+    name = unicodedata.normalize("NFC", name)
+    if not _NAME.fullmatch(name) or fold(name) in _RESERVED:
+        raise Invalid(
+            f"{shorten(name)!r} cannot be a user's name.",
+            hint="Use up to 48 letters, digits or underscores, with dots or dashes between them.",
+        )
+    return name
 
 
 def _checked_email(email: str) -> str:

@@ -1,8 +1,10 @@
 """Hashing passwords, and slowing down those who guess."""
 
+import base64
 import hashlib
 import hmac
 import math
+import re
 import secrets
 import threading
 import time
@@ -14,19 +16,34 @@ from memorytalk.errors import Invalid, RateLimited
 SHORTEST, LONGEST = 6, 1024
 _COST = (2**14, 8, 5)  # scrypt's N, r and p: 16 MB a hash.
 _hashing = threading.Semaphore(2)  # A flood of sign-ins must not take the machine's memory.
+# As memorytalk 5.2 stores one: a salt and a digest in base64, at a lower cost, of the password exactly as typed.
+_CARRIED = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
 
 
 def hash_password(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
         raise Invalid(f"A password needs {SHORTEST} to {LONGEST} characters.", hint="Choose another.")
+    return renewed_hash(password)
+
+
+def renewed_hash(password: str) -> str:
+    """Of a password that is in use, whatever its length."""
     salt = secrets.token_hex(16)
     return "$".join(["scrypt", *map(str, _COST), salt, _scrypt(password, salt, *_COST)])
+
+
+def is_carried(stored: str | None) -> bool:
+    return _CARRIED.fullmatch(stored or "") is not None
 
 
 def password_matches(password: str, stored: str | None) -> bool:
     if stored is None:
         _scrypt(password, "00", *_COST)  # Take as long, so the time does not tell which names exist.
         return False
+    if carried := _CARRIED.fullmatch(stored):
+        old_salt, old_digest = map(base64.b64decode, carried.groups())
+        with _hashing:
+            return hmac.compare_digest(hashlib.scrypt(password.encode(), salt=old_salt, n=2**14, r=8, p=1), old_digest)
     _, n, r, p, salt, digest = stored.split("$")
     return hmac.compare_digest(_scrypt(password, salt, int(n), int(r), int(p)), digest)
 

@@ -16,6 +16,7 @@ from memorytalk.metas.actions import Actions
 from memorytalk.metas.store import Metas
 from memorytalk.metas.sync.syncing import Sync
 from memorytalk.models.system import CaptureInfo, IndexInfo, Info, StoreInfo
+from memorytalk.moving_in.moving import MovingIn
 from memorytalk.recall import documents, vectors
 from memorytalk.recall.briefs import Briefs
 from memorytalk.recall.ranking import Ranking
@@ -136,6 +137,19 @@ class Workbench:
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
+
+        self.moving_in = MovingIn(
+            home,
+            self.accounts,
+            self.metas,
+            self.sync,
+            self.routing,
+            works_db,
+            self.works,
+            self.columns,
+            self.projects,
+            self.trace,
+        )
 
         self.feed = Feed()
         self._lookouts = Lookouts(self, works_db)

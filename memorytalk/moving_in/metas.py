@@ -1,0 +1,60 @@
+"""Custom layers, and the repository with its history."""
+
+import os
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import RepositoryOpenFlag
+
+from memorytalk.actor import Actor
+from memorytalk.errors import Exists, Invalid, TooLarge
+from memorytalk.metas.layer_file import parse_layer
+from memorytalk.metas.repository import STACK
+from memorytalk.metas.snapshot import Snapshot
+from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.syncing import Sync
+from memorytalk.moving_in.mending import mend_stack
+from memorytalk.moving_in.old_home import OldHome
+from memorytalk.moving_in.tally import Tally
+from memorytalk.text import decode, tidy
+from memorytalk.works.routing import Routing
+
+
+def carry_layers(old: OldHome, metas: Metas, tally: Tally, *, by: Actor) -> None:
+    metas.layers.refresh()
+    for file in sorted(old.path.glob("layers/*.y*ml")):
+        try:
+            text = tidy(decode(file.read_bytes()) or "")
+            layer = parse_layer(text)
+            if (here := metas.layers.known.get(layer.name)) is None:
+                metas.layers.add(text, by=by)
+                tally.carried["layers"] += 1
+            elif here.protocol != layer.protocol:
+                tally.leave(f"layers/{file.name}", f"Layer {layer.name} is defined differently here, and stays so.")
+        except (Invalid, Exists, TooLarge) as error:
+            tally.leave(f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again.")
+
+
+def carry_history(old: OldHome, metas: Metas, sync: Sync, routing: Routing, tally: Tally, *, by: Actor) -> None:
+    git = pygit2.Repository(str(old.git_dir), RepositoryOpenFlag.NO_SEARCH)
+    try:
+        stack = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
+        _list_hand_edits(old.path / "metas", stack, tally)
+        tally.mended = mend_stack(git)
+    finally:
+        git.free()
+    # 5.2 has routed these commits, and its inboxes are carried as they are.
+    with routing.muted():
+        report = sync.take_in(old.git_dir, by=by)
+    tally.carried["commits"], tally.clashes = report.merged, report.clashes
+    for held in report.held_back:
+        tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
+
+
+def _list_hand_edits(folder: Path, stack: Snapshot, tally: Tally) -> None:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - {".git"})
+        for file in (Path(parent, name) for name in sorted(names) if name != ".DS_Store"):
+            path = os.fsencode(file.relative_to(folder)).decode(errors="replace")
+            if file.is_file() and pygit2.hashfile(str(file)) != stack.id_of(path):
+                tally.leave(f"metas/{path}", "It was never committed. Copy it into this home, and run `meta commit`.")

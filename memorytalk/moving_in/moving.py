@@ -1,0 +1,68 @@
+"""One import, step by step. Each step passes over what is here already, so a second run finishes the first."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memorytalk.actor import Actor
+from memorytalk.errors import Busy, Forbidden
+from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.syncing import Sync
+from memorytalk.models.moving_in import MovingInReport
+from memorytalk.moving_in import old_home
+from memorytalk.moving_in.metas import carry_history, carry_layers
+from memorytalk.moving_in.tally import Tally
+from memorytalk.moving_in.trace import TraceCarrier
+from memorytalk.moving_in.users import Names, carry_users
+from memorytalk.moving_in.worklets import WorkletCarrier
+from memorytalk.moving_in.works import WorkCarrier
+from memorytalk.records import Database
+from memorytalk.trace.store import Trace
+from memorytalk.users.accounts import Accounts
+from memorytalk.works.columns import Columns
+from memorytalk.works.projects import Projects
+from memorytalk.works.routing import Routing
+from memorytalk.works.tree import Works
+
+# In the home, since the system's temporary folder may be held in memory.
+_SCRATCH = ".draft-moving-in"
+
+
+@dataclass(frozen=True)
+class MovingIn:
+    _home: Path
+    _accounts: Accounts
+    _metas: Metas
+    _sync: Sync
+    _routing: Routing
+    _works_db: Database
+    _works: Works
+    _columns: Columns
+    _projects: Projects
+    _trace: Trace
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def merge(self, path: Path, *, by: Actor) -> MovingInReport:
+        if not by.manages_accounts:
+            raise Forbidden("Only admin and the home's owner import a home.", hint="Ask one of them.")
+        if not self._lock.acquire(blocking=False):
+            raise Busy("A home is being imported.", hint="That goes on by itself. Run this again when it has ended.")
+        try:
+            with old_home.opened(path, self._home / _SCRATCH) as old:
+                return self._carry(old, by)
+        finally:
+            self._lock.release()
+
+    def _carry(self, old: old_home.OldHome, by: Actor) -> MovingInReport:
+        tally = Tally()
+        for name in ("works.db", "worktrace.db"):
+            if name in old.missing:
+                tally.leave(name, "It is missing. If 5.2 kept it elsewhere, link it into the home and run this again.")
+        carry_users(old, self._accounts, tally)
+        names = Names(self._accounts)
+        WorkCarrier(old, self._works_db, self._works, names, tally).carry()
+        worklets = WorkletCarrier(self._works_db, self._columns, self._projects, names, tally).carry(old)
+        TraceCarrier(old, self._trace, self._works, worklets, names, tally).carry()
+        carry_layers(old, self._metas, tally, by=by)
+        carry_history(old, self._metas, self._sync, self._routing, tally, by=by)
+        return tally.report()
