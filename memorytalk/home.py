@@ -20,6 +20,7 @@ from memorytalk.files import write_atomically
 
 FORMAT = 1
 POSTGRESQL = "postgresql"
+MARKER, RESTORING = "home.json", ".restoring"
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
 _HARMLESS = {"credentials.json", "layers", ".DS_Store", "lost+found"}
@@ -131,6 +132,30 @@ class Home:
         return kept_in
 
     @property
+    def is_claimed(self) -> bool:
+        return self._marker.exists()
+
+    def contents(self) -> set[str]:
+        """The names that keep the folder from being empty."""
+        return {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
+
+    def refuse_unfinished(self) -> None:
+        if (self.path / RESTORING).exists() and not self.is_claimed:
+            raise UnusableHome(
+                f"A restore into {self.path} has not finished.", hint="Run `memory.talk restore FILE` again."
+            )
+
+    def foreign_tmux_sockets(self) -> list[str]:
+        """Those of the homes that this one was restored from. Their sessions have the same names as ours."""
+        try:
+            return [str(name) for name in self._read_mark().get("foreign_tmux_sockets", ())]
+        except (OSError, UnusableHome):
+            return []
+
+    def record_foreign_tmux_sockets(self, sockets: list[str]) -> None:
+        self._write_mark(**self._read_mark(), foreign_tmux_sockets=sockets)
+
+    @property
     def identity(self) -> str:
         """How a PostgreSQL database knows its home, wherever the folder is moved."""
         return str(self._read_mark()["id"])
@@ -146,7 +171,7 @@ class Home:
 
     @property
     def _marker(self) -> Path:
-        return self.path / "home.json"
+        return self.path / MARKER
 
     def _read_mark(self) -> dict[str, Any]:
         try:
@@ -161,7 +186,8 @@ class Home:
         write_atomically(self._marker, json.dumps(mark))
 
     def _refuse_foreign(self) -> None:
-        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
+        self.refuse_unfinished()
+        names = self.contents()
         if names & {"jwt.key", "tmuxd", "center.sock"} or (self.path / "metas/metas.json").exists():
             raise UnusableHome(
                 f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",

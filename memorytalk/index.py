@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from memorytalk.background import Signal
-
 from memorytalk.disk import is_disk_full
 
 log = logging.getLogger(__name__)
@@ -25,7 +24,7 @@ _SIGNS_OF_DAMAGE = ("Could not decode", "no such table", "unsupported file forma
 
 class Index:
     def __init__(self, path: Path, *schemas: str) -> None:
-        self._path = path
+        self.path = path
         self._schema = "\n".join([_CURSORS, *schemas])
         fingerprint = f"{_CONTENT_VERSION} {unicodedata.unidata_version} {self._schema}"
         self._version = zlib.crc32(fingerprint.encode()) >> 1
@@ -80,7 +79,7 @@ class Index:
         with self._lock:
             self.close()
             for suffix in ("", "-wal", "-shm"):
-                Path(f"{self._path}{suffix}").unlink(missing_ok=True)
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
 
     def close(self) -> None:
         with self._lock:
@@ -96,7 +95,7 @@ class Index:
 
     def _connect(self) -> sqlite3.Connection:
         try:
-            inode = self._path.stat().st_ino
+            inode = self.path.stat().st_ino
         except FileNotFoundError:
             inode = 0
         if self._connection and inode == self._inode:
@@ -109,11 +108,11 @@ class Index:
             connection = self._open()
             connection.executescript(f"BEGIN; {self._schema} PRAGMA user_version = {self._version}; COMMIT;")
             self.emptied.fire()
-        self._inode = self._path.stat().st_ino
+        self._inode = self.path.stat().st_ino
         return connection
 
     def _open(self) -> sqlite3.Connection:
-        self._connection = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
         self._connection.row_factory = sqlite3.Row
         self._connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"

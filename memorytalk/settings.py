@@ -61,13 +61,20 @@ class Settings:
         return self.path("WORKTRACE_DB", self.home.path / "worktrace.db")
 
     @property
+    def sqlite_files(self) -> dict[str, Path]:
+        """By store, whether or not this home uses them."""
+        memories = self.home.path / "memories.db"
+        return {"users": self.users_db, "works": self.works_db, "trace": self.worktrace_db, "memories": memories}
+
+    @property
     def workspace(self) -> Path:
         return self.path("WORKSPACE", Path("~/workspace"))
 
     @property
     def tmux_socket(self) -> str:
-        """A path, or a name in tmux's own folder."""
-        return self.text("TMUX_SOCKET") or str(self.home.socket("tmux"))
+        """A path, or a name in tmux's own folder. A restored home never shares its original's."""
+        named, taken = self.text("TMUX_SOCKET") or str(self.home.socket("tmux")), self.home.foreign_tmux_sockets()
+        return next(name for name in (named, *(f"{named}.{n + 2}" for n in range(len(taken)))) if name not in taken)
 
     @property
     def committer(self) -> tuple[str, str]:

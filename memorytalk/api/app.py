@@ -20,6 +20,7 @@ from memorytalk.api import (
     refusals,
     report,
     review,
+    storage,
     system,
     terminal,
     users,
@@ -53,6 +54,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         imports,
         users,
         auth,
+        storage,
         system,
     ):
         app.include_router(module.routes)

@@ -89,10 +89,16 @@ def hook_event(event: str, agent: str) -> None:
 
 
 @commands.command()
-def doctor() -> None:
-    """Check git, tmux, the server, capture, and each agent with its hooks. Exits with 1 if something is broken."""
+@click.option("--rebuild-index", is_flag=True, help="First build the search index afresh. The server may be running.")
+def doctor(rebuild_index: bool) -> None:
+    """Check the tools, the server, each agent, the repository, the databases and the index.
+
+    Exits with 1 if something is broken.
+    """
     from memorytalk.connect.checks import examine
 
+    if rebuild_index:
+        client().storage.rebuild_index()
     findings = examine(client())
     healthy = all(finding.status != "broken" for finding in findings)
     rows = ([finding.status, finding.check, f"{finding.detail} {finding.hint}"] for finding in findings)

@@ -4,6 +4,7 @@ from click.shell_completion import get_completion_class
 from memorytalk import __version__
 from memorytalk.cli import (
     agents,
+    backup,
     connect,
     handoff,
     imports,
@@ -80,6 +81,7 @@ _adopt(
     imports.commands,
     why.commands,
     report.commands,
+    backup.commands,
 )
 for group in (server.server, works.work, metas.meta):
     cli.add_command(group)

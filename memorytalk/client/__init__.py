@@ -9,6 +9,7 @@ from memorytalk.client.decoding import decode
 from memorytalk.client.imports import ImportsClient
 from memorytalk.client.memories import MemoriesClient
 from memorytalk.client.metas import MetasClient
+from memorytalk.client.storage import StorageClient
 from memorytalk.client.users import AuthClient, UsersClient
 from memorytalk.client.worklets import WorkletsClient
 from memorytalk.client.works import WorksClient
@@ -44,6 +45,7 @@ class Client:
         self.memories = MemoriesClient(self.connection)
         self.imports = ImportsClient(self.connection)
         self.metas = MetasClient(self.connection)
+        self.storage = StorageClient(self.connection)
 
     def info(self) -> Info:
         return self.connection.get(Info, "/system/info")

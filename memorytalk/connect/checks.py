@@ -7,17 +7,17 @@ import signal
 import subprocess
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import Literal
 
 from memorytalk import __version__
 from memorytalk.agents import Agent, known_agents
 from memorytalk.client import Client
 from memorytalk.connect import programs
 from memorytalk.connect.link import Link
-from memorytalk.errors import MemoryTalkError, Unreachable
+from memorytalk.errors import Forbidden, MemoryTalkError, Unreachable
+from memorytalk.home import RESTORING
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
 from memorytalk.llm import choice
+from memorytalk.models.backup import Finding
 from memorytalk.models.capture import ExtractionInfo
 from memorytalk.models.system import IndexInfo
 from memorytalk.settings import Settings
@@ -26,18 +26,24 @@ _OLDEST_TMUX = "3.2"
 _PROGRAM_SECONDS = 10
 
 
-@dataclass(frozen=True)
-class Finding:
-    check: str
-    status: Literal["ok", "absent", "warning", "broken"]
-    detail: str
-    hint: str = ""
-
-
 def examine(client: Client) -> list[Finding]:
     client.connection.timeout = _PROGRAM_SECONDS
     with ThreadPoolExecutor() as pool:
-        return [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
+        findings = [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
+    if any((finding.check, finding.status) == ("server", "broken") for finding in findings):
+        return findings
+    # Last, and alone: with no server it holds the home's lock, which the others would take for a server's.
+    return findings + _storage(client)
+
+
+def _storage(client: Client) -> list[Finding]:
+    home = client.connection.home
+    if client.connection.is_local and not home.is_claimed and not (home.path / RESTORING).exists():
+        return []
+    try:
+        return client.storage.check()
+    except MemoryTalkError as error:
+        return [Finding("storage", "absent" if isinstance(error, Forbidden) else "broken", error.message, error.hint)]
 
 
 def _tools(client: Client) -> Iterator[Finding]:

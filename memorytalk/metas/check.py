@@ -16,11 +16,20 @@ def check(metas: Metas) -> CheckReport:
         for layer in metas.layers.describe()
         if layer.problem
     ]
+    problems += branch_problems(metas)
+    head = metas.repository.head
+    objects = sorted({address_of(file, metas.layers.known) for file, _ in head.walk("") if not is_control(file)})
+    problems += [found for address in objects if address.layer != ORIGIN for found in _check(metas, head, address)]
+    return CheckReport(ok=not problems, objects=len(objects), problems=problems)
+
+
+def branch_problems(metas: Metas) -> list[Problem]:
     with metas.repository.writer:
         head = metas.repository.head
         branches = {name: metas.repository.branch(name) for name in metas.layers.known}
     stacked = {file: blob.id for file, blob in head.walk("") if file != CONFIG_FILE}
     owners = {file: address_of(file, branches) for file in stacked}
+    problems = []
     for name, branch in branches.items():
         held = None if branch is None else {file: blob.id for file, blob in branch.walk("") if file != CONFIG_FILE}
         if held != {file: blob for file, blob in stacked.items() if owners[file].layer == name}:
@@ -28,9 +37,7 @@ def check(metas: Metas) -> CheckReport:
                 f"Branch layer/{name} differs from `stack`. Delete that branch, and restart the server to repair it."
             )
             problems.append(Problem(kind="branch", layer=name, path="", message=message))
-    objects = sorted({owner for file, owner in owners.items() if not is_control(file)})
-    problems += [found for address in objects if address.layer != ORIGIN for found in _check(metas, head, address)]
-    return CheckReport(ok=not problems, objects=len(objects), problems=problems)
+    return problems
 
 
 def _check(metas: Metas, head: Snapshot, address: Address) -> Iterator[Problem]:

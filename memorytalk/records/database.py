@@ -37,7 +37,7 @@ class Database:
         sa.event.listen(self._engine, "after_execute", self._note_write)
         self._watched: dict[sa.FromClause, list[Signal]] = {}
         # One process writes a home, so writers can queue here and never meet a busy database.
-        self._writer = threading.RLock()
+        self.writer = threading.RLock()
         self._current = threading.local()
         try:
             self.upgrade(version)
@@ -76,7 +76,7 @@ class Database:
             yield connection
             return
         callbacks: dict[Callable[[], object], None] = {}
-        with self._writer, self._engine.begin() as connection:
+        with self.writer, self._engine.begin() as connection:
             self._current.connection, self._current.callbacks = connection, callbacks
             try:
                 yield connection
@@ -84,12 +84,6 @@ class Database:
                 self._current.connection = None
         for callback in callbacks:
             callback()
-
-    @contextmanager
-    def writers_held(self) -> Iterator[None]:
-        """No other thread writes meanwhile."""
-        with self._writer:
-            yield
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:
@@ -128,7 +122,7 @@ class Database:
 
     def scrub(self) -> None:
         """Remove what the engine still keeps of deleted rows, as far as it lets us."""
-        with self._writer:
+        with self.writer:
             self.place.scrub(self._engine)
 
     def close(self) -> None:

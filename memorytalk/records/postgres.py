@@ -2,7 +2,7 @@
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -65,6 +65,14 @@ class Postgres:
             else:
                 connection.execute("CREATE SCHEMA memorytalk; CREATE TABLE memorytalk.home (id text NOT NULL)")
                 connection.execute("INSERT INTO memorytalk.home VALUES (%s)", [home])
+
+    def erase(self, home: str, *, stores: Iterable[str]) -> None:
+        """Leave the database unused again, but only if it is marked as this home's."""
+        with self._connect() as connection, self._refusing():
+            if _owner(connection) == home:
+                self._hold()
+                for schema in ("memorytalk", *(f"memorytalk_{store}" for store in stores)):
+                    connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(schema)))
 
     def engine(self, store: str) -> sa.Engine:
         schema = f"memorytalk_{store}"

@@ -1,6 +1,7 @@
 """Where accounts are kept: in files or in SQL. The rules are in `accounts` and `keys`."""
 
 import json
+import threading
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -43,6 +44,7 @@ class FileStore:
 
     def __init__(self, home: Path) -> None:
         self._users, self._keys = home / "users", home / "auth"
+        self.writer = threading.RLock()  # A backup holds it, to read all the files as of one moment.
 
     def load_accounts(self) -> list[Account]:
         return [self._load(file, Account) for file in self._users.glob("*.json")]
@@ -57,11 +59,14 @@ class FileStore:
         self._save(self._keys / f"{key.id}.json", key)
 
     def delete_key(self, key_id: str) -> None:
-        (self._keys / f"{key_id}.json").unlink(missing_ok=True)
+        with self.writer:
+            (self._keys / f"{key_id}.json").unlink(missing_ok=True)
         flush_folder(self._keys)
 
     def _save(self, file: Path, record: Account | StoredKey) -> None:
-        write_atomically(file, json.dumps({"version": self.FORMAT, **asdict(record)}, ensure_ascii=False, indent=2))
+        text = json.dumps({"version": self.FORMAT, **asdict(record)}, ensure_ascii=False, indent=2)
+        with self.writer:
+            write_atomically(file, text)
 
     def _load(self, file: Path, kind: type) -> Any:
         try:

@@ -33,9 +33,7 @@ def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -
     """Call it only while holding the home's lock. A store named in `versions` stops at that migration."""
     home = settings.home
     kind = home.claim(settings.store)
-    files = {"works": settings.works_db, "trace": settings.worktrace_db, "memories": home.path / "memories.db"}
-    if kind != "fs":
-        files = {"users": settings.users_db} | files
+    files = {store: file for store, file in settings.sqlite_files.items() if (store, kind) != ("users", "fs")}
     with ExitStack() as cleanup:
         places: dict[str, Place] = {store: SqliteFile(file) for store, file in files.items()}
         if kind == POSTGRESQL:
@@ -49,6 +47,12 @@ def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -
         }
         accounts = FileStore(home.path) if kind == "fs" else SqlStore(databases["users"])
         return Stores(kind, accounts, databases, cleanup.pop_all())
+
+
+def erase_database(settings: Settings) -> None:
+    """Take back what an unfinished restore put into PostgreSQL."""
+    with closing(_postgres(settings.database_url)) as postgres:
+        postgres.erase(settings.home.identity, stores=settings.sqlite_files)
 
 
 def migrate_aside(settings: Settings) -> None:

@@ -164,8 +164,8 @@ class Workbench:
         gather, lookouts = self.feed.gather, self._lookouts
         for chore in (
             Chore("routing", self.routing.catch_up, committed),
-            Chore("indexing", self.documents.catch_up, *written, self.trace.changed, rest=1),
-            Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, rest=0),
+            Chore("indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1),
+            Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
             Chore("purging", self.documents.purge, rest=50, every=5),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
             Chore("repacking", self.metas.repository.repack, every=60),

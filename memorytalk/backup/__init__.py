@@ -1,0 +1,1 @@
+"""Backing a home up, restoring one, and checking what it stores."""

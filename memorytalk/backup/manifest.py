@@ -1,0 +1,48 @@
+"""What an archive holds, and under which names."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from memorytalk.backup.archive import Reader, Writer
+from memorytalk.metas.repository import STACK
+from memorytalk.models.backup import Backup
+
+LAYERS, HAND_EDITS, PACK = "layers", "hand-edits", "metas.pack"
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    taken_at: str
+    # `fs`, `sqlite` or `postgresql`.
+    store: str
+    # By store: the migration that its tables were at, and how many rows each has.
+    versions: dict[str, str]
+    rows: dict[str, dict[str, int]]
+    refs: dict[str, str]
+    git_config: list[tuple[str, str]]
+    # Each file that was edited by hand, and whether it still exists.
+    hand_edits: dict[str, bool]
+    # Those of this home, and of the homes that it was restored from.
+    tmux_sockets: list[str]
+    warnings: list[str]
+
+    @classmethod
+    def read(cls, archive: Reader) -> Self:
+        return cls(**json.load(archive.open(_MANIFEST)))
+
+    def write(self, archive: Writer) -> None:
+        archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
+
+    def summary(self, file: Path) -> Backup:
+        return Backup(
+            file=str(file),
+            bytes=file.stat().st_size,
+            taken_at=self.taken_at,
+            revision=self.refs[STACK],
+            rows={store: sum(tables.values()) for store, tables in self.rows.items()},
+            hand_edits=len(self.hand_edits),
+            warnings=self.warnings,
+        )

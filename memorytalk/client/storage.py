@@ -1,0 +1,91 @@
+"""Backups and storage checks: by the server if one runs, else by a process of their own on this machine."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import TypeVar
+
+from memorytalk.client.connection import Connection
+from memorytalk.client.decoding import decode
+from memorytalk.errors import Invalid, PlatformFailure, error_from_code
+from memorytalk.models.backup import Backup, Finding
+
+T = TypeVar("T")
+_ANSWER_SECONDS = 24 * 3600  # Each of these reads everything.
+
+
+@dataclass(frozen=True)
+class StorageClient:
+    _api: Connection
+
+    def backup(self, file: str | PathLike[str]) -> Backup:
+        """`file` is on the server's machine."""
+        path = _absolute(file) if self._api.is_local else os.fspath(file)
+        if self._is_stopped():
+            return self._without_server(Backup, "backup", path)
+        with self._patience():
+            return self._api.send(Backup, "POST", "/storage/backup", file=path)
+
+    def restore(self, file: str | PathLike[str]) -> Backup:
+        """Into this machine's home, and the databases that this process's settings name."""
+        if not self._api.is_local:
+            raise Invalid(
+                f"A restore fills a home on this machine, but the server is set to {self._api.url}.",
+                hint="Leave out --server and MEMORY_TALK_SERVER.",
+            )
+        return self._without_server(Backup, "restore", _absolute(file))
+
+    def check(self) -> list[Finding]:
+        if self._is_stopped():
+            return self._without_server(list[Finding], "check")
+        with self._patience():
+            return self._api.send(list[Finding], "POST", "/storage/check")
+
+    def rebuild_index(self) -> Finding:
+        if self._is_stopped():
+            return self._without_server(Finding, "rebuild-index")
+        with self._patience():
+            return self._api.send(Finding, "POST", "/storage/rebuild-index")
+
+    def _is_stopped(self) -> bool:
+        return self._api.is_local and not self._api.home.in_use()
+
+    @contextmanager
+    def _patience(self) -> Iterator[None]:
+        usual, self._api.timeout = self._api.timeout, _ANSWER_SECONDS
+        try:
+            yield
+        finally:
+            self._api.timeout = usual
+
+    def _without_server(self, kind: type[T], *arguments: str) -> T:
+        import subprocess  # Slow to import, and seldom needed.
+
+        result = subprocess.run(
+            [sys.executable, "-P", "-m", "memorytalk.backup", *arguments],
+            env={**os.environ, "MEMORY_TALK_HOME": str(self._api.home.path)},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+        )
+        try:
+            reply = json.loads(result.stdout)
+        except ValueError:
+            said = result.stderr.decode(errors="replace")[-2000:]
+            raise PlatformFailure(
+                f"The {arguments[0]} ended early, with status {result.returncode}.\n{said}".strip(),
+                hint="Run it again.",
+            ) from None
+        if "error" in reply:
+            raise error_from_code(**reply["error"])
+        data: T = decode(kind, reply["data"])
+        return data
+
+
+def _absolute(file: str | PathLike[str]) -> str:
+    return str(Path(file).expanduser().absolute())
