@@ -7,10 +7,12 @@ from memorytalk.cli import (
     backup,
     connect,
     handoff,
+    hosts,
     imports,
     mcp,
     memories,
     meta_history,
+    meta_sync,
     metas,
     recall,
     report,
@@ -70,7 +72,7 @@ def _adopt(group: click.Group, *parts: click.Group) -> None:
 
 _adopt(works.work, worklets.commands, agents.commands, memories.work_commands, handoff.commands)
 _adopt(memories.memory, review.commands)
-_adopt(metas.meta, meta_history.commands)
+_adopt(metas.meta, meta_history.commands, meta_sync.commands)
 _adopt(
     cli,
     users.commands,
@@ -78,6 +80,7 @@ _adopt(
     connect.commands,
     mcp.commands,
     memories.commands,
+    hosts.commands,
     imports.commands,
     why.commands,
     report.commands,

@@ -18,6 +18,7 @@ from memorytalk.models.metas import (
     Revision,
     TreeView,
 )
+from memorytalk.models.sync import HeldBack, SyncReport
 from memorytalk.models.why import Story
 from memorytalk.models.works import Acknowledged, Managed
 
@@ -140,6 +141,13 @@ class MetasClient:
 
     def check(self) -> CheckReport:
         return self._api.get(CheckReport, "/metas/check")
+
+    def sync(self, remote: str | None = None, *, directory: str | None = None, remember: bool = False) -> SyncReport:
+        """A relative path starts from `directory`, on the server's machine."""
+        return self._api.send(SyncReport, "POST", "/metas/sync", remote=remote, directory=directory, remember=remember)
+
+    def held_back(self) -> list[HeldBack]:
+        return self._api.get(list[HeldBack], "/metas/held-back")
 
     def _put(self, kind: type[T], method: str, route: str, changes: Changes) -> T:
         body: dict[str, Any] = dict(changes)

@@ -26,10 +26,18 @@ class Draft:
 def guard(base: Snapshot, drafts: Sequence[Draft], layers: Collection[str]) -> None:
     for draft in drafts:
         for file, data in draft.files.items():
-            _check_ownership(file, draft, layers)
+            _check_ownership(file, draft.message.layer, layers, entitled=file in draft.control)
             if data is not None:
                 _check_content(base, file, data, draft.message.layer)
     _check_room(base, {file: data for draft in drafts for file, data in draft.files.items()})
+
+
+def guard_paths(base: Snapshot, changes: Mapping[str, Mapping[str, object]], layers: Collection[str]) -> None:
+    """For each layer's files from another home, which are too many to hold. Sync checks their contents one by one."""
+    for layer, files in changes.items():
+        for file in files:
+            _check_ownership(file, layer, layers, entitled=is_control(file))
+    _check_room(base, {file: blob for files in changes.values() for file, blob in files.items()})
 
 
 def check_size(file: str, size: int, layer: str) -> None:
@@ -48,16 +56,16 @@ def origin_is_verbatim(file: str) -> Guarded:
     )
 
 
-def _check_ownership(file: str, draft: Draft, layers: Collection[str]) -> None:
+def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled: bool) -> None:
     if clean_path(file) != file:
         raise BadPath(f"Path {file!r} has stray spaces or decomposed letters.", hint=f"Name it {clean_path(file)!r}.")
-    owner, layer = address_of(file, layers), draft.message.layer
+    owner = address_of(file, layers)
     if owner.layer != layer:
         raise Guarded(
             f"A [{layer}] commit cannot touch {file!r}, which belongs to {owner.layer}.",
             hint=f"Change it through the {owner.layer} layer.",
         )
-    if file in draft.control:
+    if entitled:
         return
     if is_control(file):
         raise Guarded(
@@ -76,7 +84,7 @@ def _check_content(base: Snapshot, file: str, data: bytes, layer: str) -> None:
         raise origin_is_verbatim(file)
 
 
-def _check_room(base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
     """No file may replace a folder or lie under a file, and no two names may differ by case alone."""
 
     def stays(location: str) -> bool:

@@ -73,11 +73,17 @@ def with_argument(body: str, argument: Argument) -> str:
 
 def split_arguments(body: str) -> tuple[str, list[Argument]]:
     """The reasoning, and the list items under the last arguments heading."""
+    reasoning, items = argument_items(body)
+    return reasoning, [_argument(item.removeprefix("- ")) for item in items]
+
+
+def argument_items(body: str) -> tuple[str, list[str]]:
+    """As `split_arguments`, with each argument as it is written."""
     if not (headings := list(_HEADING.finditer(body))):
         return body, []
     lead, *items = _ITEM.split(body[headings[-1].end() :])
     reasoning = f"{body[: headings[-1].start()].strip()}\n\n{lead.strip()}".strip()
-    return reasoning, [_argument(item) for item in items]
+    return reasoning, [f"- {item.rstrip()}" for item in items]
 
 
 def _argument(item: str) -> Argument:

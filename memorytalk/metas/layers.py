@@ -5,7 +5,8 @@ The repository keeps each one's last good definition, so its objects stay readab
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -97,6 +98,25 @@ class Layers:
             self.refresh()
         return layer.name
 
+    @contextmanager
+    def receiving(self, layers: Mapping[str, Layer], definitions: Mapping[str, str]) -> Iterator[None]:
+        """Around the commit that brings in these layers, of which some have new definition files."""
+        for name in layers.keys() - self.known.keys():
+            self._check(layers[name])
+        for name in layers:
+            file = self._files().get(name, self._folder / f"{name}.yaml")
+            # The file first: left as it was by a crash, it would undo the new definition. A broken one is a hand edit.
+            if (text := definitions.get(definition_file(name))) and not (name in self._problems and file.exists()):
+                write_atomically(file, text, mode=0o644)
+        before, self.known, head = self.known, dict(layers), self._repository.head.commit
+        try:
+            yield
+        except BaseException:
+            if self._repository.head.commit == head:
+                self.known = before
+            raise
+        self.refresh()
+
     def refresh(self) -> None:
         """Look at the folder again. Costs a few `stat` calls when nothing has changed."""
         if self._signature() == self._seen:
@@ -154,7 +174,7 @@ class Layers:
         before, self.known = self.known, self.known | {layer.name: layer}
         if text == self._committed(layer.name):
             return
-        files = {CONFIG_FILE: render_config(self.known), _definition(layer.name): text.encode()}
+        files = {CONFIG_FILE: render_config(self.known), definition_file(layer.name): text.encode()}
         message = Message(ORIGIN, f"{'change' if layer.name in before else 'add'} layer {layer.name}")
         try:
             self._repository.commit([Draft(message, files, control=files)], by=by, layers=before)
@@ -170,7 +190,7 @@ class Layers:
         return parse_layer(self._committed(name) or "")
 
     def _committed(self, name: str) -> str | None:
-        data = self._repository.head.read(_definition(name))
+        data = self._repository.head.read(definition_file(name))
         return None if data is None else data.decode()
 
     def _files(self) -> dict[str, Path]:
@@ -189,8 +209,10 @@ class Layers:
             return ()
 
     def _mend_hint(self, name: str) -> str:
-        return f"Mend {self._folder / name}.yaml. Its last good text is {self._repository.folder / _definition(name)}."
+        return (
+            f"Mend {self._folder / name}.yaml. Its last good text is {self._repository.folder / definition_file(name)}."
+        )
 
 
-def _definition(name: str) -> str:
+def definition_file(name: str) -> str:
     return f"{LAYERS_FOLDER}/{name}.yaml"

@@ -1,10 +1,11 @@
-"""The git repository: a branch for each layer, their union on `stack`, and the one function that commits."""
+"""The git repository: a branch for each layer, their union on `stack`, and the one function that moves it."""
 
 import gc
+import re
 import shutil
 import subprocess
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -18,13 +19,14 @@ from memorytalk.clock import timestamp
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.files import flush_folder, write_atomically
 from memorytalk.limits import MB
-from memorytalk.metas.guard import Draft, guard
+from memorytalk.metas.guard import Draft, guard, guard_paths
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import CONFIG_FILE, ORIGIN
 from memorytalk.metas.snapshot import FileChange, Snapshot, edit_tree
 from memorytalk.text import shorten
 
 STACK = "refs/heads/stack"
+TIPS = "Layer-Tips"
 _ROOT = "refs/memorytalk/root"
 _REPAIR_DEPTH = 64  # A crash cuts one action short, and an action has at most one commit a layer.
 _REFUSE_COMMIT = """#!/bin/sh
@@ -86,15 +88,23 @@ class Repository:
             except (OSError, KeyError, pygit2.GitError):
                 # A repack removes emptied object folders, and can do so just as we write into one.
                 stack, tips = self._build(drafts, by)
-            self.git.references.create(STACK, stack, force=True)
-            self.head = self.snapshot(stack)
-            self._tips |= tips
-            try:
-                for layer, tip in tips.items():
-                    self.git.references.create(_branch(layer), tip, force=True)
-            finally:
-                self.moved.fire()
+            self._move(stack, tips)
             return {layer: str(tip) for layer, tip in tips.items()}
+
+    def land(
+        self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid], changes: Mapping[str, Mapping[str, object]]
+    ) -> None:
+        """Move to the commits that a sync has built on `head`. `changes` is their sum, for each of the layers."""
+        with self.writer:
+            guard_paths(self.head, changes, tips)
+            self._move(stack, tips)
+
+    def write(
+        self, message: Message, by: Actor | pygit2.Signature, files: Snapshot, parents: list[pygit2.Oid]
+    ) -> pygit2.Oid:
+        """A commit that no branch has yet."""
+        author, committer = _signature(by) if isinstance(by, Actor) else by, pygit2.Signature(*self._committer)
+        return self.git.create_commit(None, author, committer, str(message), files.tree.id, parents)
 
     def since(self, cursor: str | None, head: pygit2.Oid) -> list[pygit2.Oid]:
         """The commits of `stack` after a follower's cursor, oldest first."""
@@ -113,8 +123,12 @@ class Repository:
         tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
         seen: dict[str, pygit2.Oid] = {}
         for depth, commit in enumerate(self._first_parents(self.head.commit)):
+            message = Message.parse(commit.message)
+            if joined := tips_in(message):
+                seen = joined | seen
+                break
             if len(commit.parent_ids) == 2:
-                seen.setdefault(Message.parse(commit.message).layer, commit.parent_ids[1])
+                seen.setdefault(message.layer, commit.parent_ids[1])
             if depth >= _REPAIR_DEPTH and all(layer in tips or layer in seen for layer in layers):
                 break
         self._tips = tips | seen
@@ -122,8 +136,12 @@ class Repository:
             if tips.get(layer) != self.layer_tip(layer):
                 self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
 
+    @property
+    def root(self) -> pygit2.Oid:
+        return self._tip(_ROOT)
+
     def layer_tip(self, layer: str) -> pygit2.Oid:
-        return self._tips.get(layer) or self._tip(_ROOT)
+        return self._tips.get(layer) or self.root
 
     def start_branch(self, layer: str) -> None:
         self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
@@ -151,6 +169,16 @@ class Repository:
         if result.returncode:
             raise PlatformFailure(f"Repacking failed: {result.stderr.strip()}", hint="Check that git is installed.")
 
+    def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:
+        self.git.references.create(STACK, stack, force=True)
+        self.head = self.snapshot(stack)
+        self._tips |= tips
+        try:
+            for layer, tip in tips.items():
+                self.git.references.create(_branch(layer), tip, force=True)
+        finally:
+            self.moved.fire()
+
     def _build(self, drafts: Sequence[Draft], by: Actor) -> tuple[pygit2.Oid, dict[str, pygit2.Oid]]:
         stack, tips = self.head.commit, {}
         for draft in drafts:
@@ -170,17 +198,17 @@ class Repository:
     ) -> pygit2.Oid:
         tree = edit_tree(git, git[parents[0]].peel(pygit2.Tree) if parents else None, blobs)
         assert tree is not None, "every branch holds metas.json"
-        author = pygit2.Signature(by.name, by.email or f"{by.name}@memory.talk")
-        return git.create_commit(None, author, pygit2.Signature(*self._committer), str(message), tree, parents)
+        return git.create_commit(None, _signature(by), pygit2.Signature(*self._committer), str(message), tree, parents)
 
     def _describe(self, stack: pygit2.Oid) -> Commit:
         commit = self.git[stack].peel(pygit2.Commit)
         previous = commit.parent_ids[0] if commit.parent_ids else None
+        message = Message.parse(commit.message)
         return Commit(
-            sha=str(commit.parent_ids[1] if len(commit.parent_ids) > 1 else stack),
+            sha=str(commit.parent_ids[1] if len(commit.parent_ids) > 1 and TIPS not in message.trailers else stack),
             stack=stack,
             previous=previous,
-            message=Message.parse(commit.message),
+            message=message,
             author=commit.author.name,
             date=timestamp(commit.author.time),
             changes=self.snapshot(stack).changes_since(self.snapshot(previous) if previous else None),
@@ -214,6 +242,20 @@ class Repository:
         git.free()
         draft.rename(self.folder)
         flush_folder(self.folder.parent)
+
+
+def joining(tips: Mapping[str, pygit2.Oid]) -> Message:
+    """For the commit that ends a sync. It says where each layer stands, however many commits came before it."""
+    return Message(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
+
+
+def tips_in(message: Message) -> dict[str, pygit2.Oid]:
+    pairs = re.findall(r"(\S+)=([0-9a-f]{40})", message.trailers.get(TIPS, ""))
+    return {layer: pygit2.Oid(hex=tip) for layer, tip in pairs}
+
+
+def _signature(by: Actor) -> pygit2.Signature:
+    return pygit2.Signature(by.name, by.email or f"{by.name}@memory.talk")
 
 
 def _branch(layer: str) -> str:

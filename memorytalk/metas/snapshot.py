@@ -128,6 +128,9 @@ def edit_tree(
     for name, target, mode in sorted(entries, key=lambda entry: entry[1] is not None):
         if target is not None:
             builder.insert(name, target, mode)
-        elif builder.get(_key(name)) is not None:
+        # Removing a folder's files leaves a file of its name alone, and the other way round.
+        elif (entry := builder.get(_key(name))) is not None and isinstance(entry, pygit2.Tree) == (
+            mode == FileMode.TREE
+        ):
             builder.remove(name)
     return builder.write() if len(builder) else None

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memorytalk.models.capture import ExtractionInfo
+from memorytalk.models.sync import SyncInfo
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,3 +47,4 @@ class Info:
     index: IndexInfo
     capture: CaptureInfo
     extraction: ExtractionInfo
+    sync: SyncInfo

@@ -29,6 +29,7 @@ from memorytalk.supervision.corrections import Corrections
 from memorytalk.supervision.driver import Driver
 from memorytalk.supervision.hooks import Hooks
 from memorytalk.supervision.informing import Informing
+from memorytalk.supervision.outposts import Outposts
 from memorytalk.supervision.spawning import Spawner
 from memorytalk.supervision.waking import Waking
 from memorytalk.supervision.watcher import Watcher
@@ -39,11 +40,11 @@ from memorytalk.users.accounts import Accounts
 from memorytalk.workbench.feed import Feed
 from memorytalk.workbench.lookouts import Lookouts
 from memorytalk.workbench.stores import open_stores
-from memorytalk.worklets.launcher import Launcher
 from memorytalk.works.anchors import Anchors
 from memorytalk.works.columns import Columns
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.evidence import spawn_action
+from memorytalk.works.hosts import Hosts
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
@@ -83,9 +84,9 @@ class Workbench:
         self.worktrees = Worktrees(works_db, self.works, home / "worktrees")
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
-        launcher = Launcher(settings, url)
-        launching = Launching(launcher, self.accounts.keys, self.worktrees, settings.workspace)
-        self.states = States(launcher.tmux, self.conversations, settings.environment)
+        self.hosts = Hosts(works_db, settings, url)
+        launching = Launching(self.hosts, self.accounts.keys, self.worktrees)
+        self.states = States(self.hosts, self.conversations)
         self.worklets = Worklets(
             works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states
         )
@@ -137,6 +138,8 @@ class Workbench:
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
+        self.outposts = Outposts(self.hosts, self.worklets, self.hooks, self.conversations)
+        self._cleanup.callback(self.outposts.stop)
 
         self.moving_in = MovingIn(
             home,
@@ -168,6 +171,7 @@ class Workbench:
             Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
             Chore("purging", self.documents.purge, rest=50, every=5),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
+            Chore("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
@@ -178,7 +182,8 @@ class Workbench:
             Chore("corrections", self.corrections.catch_up, committed, self.anchors.changed),
             Chore("notes", self.capture.take_notes, self.trace.changed, every=5),
             Chore("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
-            Chore("spawning", self.spawner.start_ready, self.works.changed),
+            Chore("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),
+            Chore("hosts", self.outposts.assign, self.hosts.changed),
             Chore("record changes", partial(gather, *lookouts.records), lookouts.stirred, rest=1, every=1),
             Chore("state changes", partial(gather, lookouts.states), self.states.stirred, rest=1, every=1),
             Chore("index changes", partial(gather, lookouts.index), self.embedder.changed, every=2),
@@ -212,6 +217,7 @@ class Workbench:
             tmux_socket=settings.tmux_socket,
             index=self.index_info(),
             extraction=self.capture.info(),
+            sync=self.sync.info(),
             capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
         )
 

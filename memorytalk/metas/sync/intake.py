@@ -1,0 +1,185 @@
+"""Taking in fetched branches: vet them, merge each layer, and continue our own `stack` with what is new.
+
+Followers walk the first parents of `stack`, so each incoming commit gets a commit there, as a local one does.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.actor import SYSTEM, Actor
+from memorytalk.errors import Conflict
+from memorytalk.metas.layer import Layer
+from memorytalk.metas.layers import BUILTIN, FORMAT, render_config
+from memorytalk.metas.messages import Message
+from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, address_of, prefixes
+from memorytalk.metas.repository import TIPS, joining
+from memorytalk.metas.snapshot import Snapshot
+from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.control import is_definition, json_object, layer_names, read_definition
+from memorytalk.metas.sync.graph import Edits, Graph, difference
+from memorytalk.metas.sync.ledger import Ledger
+from memorytalk.metas.sync.merging import Outcome
+from memorytalk.metas.sync.remote_stack import RemoteStack
+from memorytalk.metas.sync.union import Union
+from memorytalk.metas.sync.vetting import STANDS_FOR, Vetting
+from memorytalk.models.sync import SyncReport
+
+
+@dataclass(frozen=True)
+class Branches:
+    stack: Oid | None
+    layers: Mapping[str, Oid]
+
+
+class Intake:
+    """Make and run one while holding the writer's lock."""
+
+    def __init__(self, metas: Metas, theirs: Branches, by: Actor) -> None:
+        metas.layers.refresh()
+        metas.checkout.follow()
+        self._metas, self._repository, self._theirs, self._by = metas, metas.repository, theirs, by
+        self._graph, self._head = Graph(metas.repository.git), metas.repository.head
+        self._layers: dict[str, Layer] = dict(metas.layers.known)
+        self._ledger = Ledger.load(self._graph.git.path)
+        tips = {layer: self._repository.layer_tip(layer) for layer in self._layers}
+        definitions = {name: [layer] for name, layer in self._layers.items()}
+        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, definitions)
+        self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
+        self._outcome = Outcome()
+        # By layer: the vetted commits that we lack, and their files merged with ours.
+        self._heads: dict[str, list[Oid]] = {}
+        self._merged: dict[str, Snapshot] = {}
+
+    def run(self, remote: str) -> SyncReport:
+        self._check_format(remote)
+        stack = self._theirs.stack if self._new else None
+        remote_stack = stack and RemoteStack(self._vetting, stack, self._new, self._theirs.layers)
+        self._merge(ORIGIN, remote_stack)  # First, since it defines the other layers.
+        self._learn_layers()
+        for layer in list(self._layers)[1:]:
+            self._merge(layer, remote_stack)
+        for layer in self._theirs.layers.keys() - self._layers.keys():
+            self._vetting.hold_back_layer(layer, self._theirs.layers[layer])
+
+        union = Union(self._metas, self._graph, self._layers, self._outcome, self._head, self._edits())
+        union.settle()
+        tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
+        incoming = self._incoming(remote_stack.order() if remote_stack else {})
+        # A plain commit is vetted again under each that is built on it, but named only once.
+        held = [one for sha, one in self._vetting.held_back.items() if sha not in self._ledger.held_back]
+        self._ledger.held_back |= self._vetting.held_back
+        if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
+            self._land(self._stack(incoming, union.files(), tips), tips, union.edits)
+        self._ledger.save(self._graph.git.path)
+        return SyncReport(remote=remote, merged=len(incoming), clashes=self._outcome.clashes, held_back=held)
+
+    def _check_format(self, remote: str) -> None:
+        tips = filter(None, [self._theirs.stack, *self._theirs.layers.values()])
+        configs = [json_object(self._graph.files(tip).read(CONFIG_FILE)) for tip in tips]
+        if configs and not any(configs):
+            raise Conflict(f"{remote} has no {CONFIG_FILE}, so it holds no metas.", hint="Use an empty repository.")
+        for version in (config.get("version") for config in configs):
+            if isinstance(version, int) and version > FORMAT:
+                raise Conflict(
+                    f"{remote} has format {version}, written by a newer memory.talk; this one reads up to {FORMAT}.",
+                    hint="Upgrade memory.talk. Nothing was changed.",
+                )
+
+    def _merge(self, layer: str, remote_stack: RemoteStack | None) -> None:
+        ours, heads = self._repository.layer_tip(layer), remote_stack.heads(layer) if remote_stack else []
+        if (branch := self._theirs.layers.get(layer, ours)) != ours:
+            heads.append(self._vetting.branch(layer, branch))
+        self._heads[layer] = [head for head in self._graph.newest([ours, *heads]) if head != ours]
+        self._merged[layer] = self._vetting.merge(layer).of([ours, *self._heads[layer]], self._outcome)
+
+    def _learn_layers(self) -> None:
+        """`metas.json` is made to list exactly the layers that are defined."""
+        origin = self._merged[ORIGIN]
+        for file, blob in origin.walk(LAYERS_FOLDER):
+            if blob.id != self._head.id_of(file):
+                layer = read_definition(file, blob.data)
+                self._layers[layer.name] = layer
+                self._vetting.definitions.setdefault(layer.name, []).append(layer)
+        names = dict.fromkeys([*BUILTIN, *layer_names(origin.read(CONFIG_FILE)), *sorted(self._layers)])
+        self._layers = {name: self._layers[name] for name in names if name in self._layers}
+        if origin.read(CONFIG_FILE) != (config := render_config(self._layers)):
+            self._merged[ORIGIN] = self._graph.edited(origin, {CONFIG_FILE: self._graph.git.create_blob(config)})
+
+    def _edits(self) -> Edits:
+        return {
+            file: blob
+            for layer, merged in self._merged.items()
+            for file, blob in difference(self._graph.files(self._repository.layer_tip(layer)), merged).items()
+            if file != CONFIG_FILE or layer == ORIGIN
+        }
+
+    def _part(self, layer: str, edits: Edits) -> Edits:
+        return {file: blob for file, blob in edits.items() if address_of(file, self._layers).layer == layer}
+
+    def _tip(self, layer: str, edits: Edits) -> Oid:
+        """A commit with the layer's final files that includes our branch and theirs: an existing one if possible."""
+        ours = self._repository.layer_tip(layer)
+        own = self._part(layer, edits)
+        if (config := self._merged[layer].id_of(CONFIG_FILE)) != self._graph.files(ours).id_of(CONFIG_FILE):
+            own[CONFIG_FILE] = config
+        files = self._graph.edited(self._graph.files(ours), own)
+        newest = self._graph.newest([ours, *self._heads[layer], self._theirs.layers.get(layer, ours)])
+        if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
+            return newest[0]
+        parents = list(dict.fromkeys([ours, *newest]))
+        return self._repository.write(Message(layer, "merge changes from another home"), self._by, files, parents)
+
+    def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
+        """Each commit that is news here: its layer, itself, and the original if it is a copy."""
+        found = []
+        for layer, heads in self._heads.items():
+            for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
+                if len(self._graph[commit].parent_ids) == 1 and self._vetting.stand_in(layer, commit) == commit:
+                    found.append((layer, commit, self._original(commit)))
+        return sorted(found, key=lambda entry: order.get(entry[2], len(order)))
+
+    def _original(self, commit: Oid) -> Oid:
+        try:
+            return self._graph[Oid(hex=self._graph.message(commit).trailers[STANDS_FOR])].id
+        except (KeyError, ValueError, pygit2.GitError):
+            return commit
+
+    def _stack(self, incoming: list[tuple[str, Oid, Oid]], final: Snapshot, tips: Mapping[str, Oid]) -> Oid:
+        stack = self._head.commit
+        for layer, commit, original in incoming:
+            files = self._graph.files(stack)
+            edits = dict(self._replayable(layer, commit, files))
+            stack = self._follow(layer, stack, original, self._graph.edited(files, edits))
+        rest = difference(self._graph.files(stack), final)
+        for layer, tip in tips.items():
+            if edits := self._part(layer, rest):
+                stack = self._follow(layer, stack, tip, self._graph.edited(self._graph.files(stack), edits))
+        moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
+        parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
+        return self._repository.write(joining(tips), SYSTEM, final, list(parents))
+
+    def _replayable(self, layer: str, commit: Oid, onto: Snapshot) -> Iterator[tuple[str, Oid | None]]:
+        """Its changes, but for those that would displace something else. The merge settles those."""
+        parent = self._vetting.stand_in(layer, self._graph[commit].parent_ids[0])
+        for file, blob in difference(self._graph.files(parent), self._graph.files(commit)).items():
+            *folders, _ = prefixes(file)
+            in_the_way = any(isinstance(onto.entry(folder), pygit2.Blob) for folder in folders)
+            if file != CONFIG_FILE and not in_the_way and not isinstance(onto.entry(file), pygit2.Tree):
+                yield file, blob
+
+    def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
+        message = self._vetting.message(layer, commit)
+        message = replace(message, trailers={name: text for name, text in message.trailers.items() if name != TIPS})
+        return self._repository.write(message, self._graph.author(commit), files, [stack, commit])
+
+    def _land(self, stack: Oid, tips: Mapping[str, Oid], edits: Edits) -> None:
+        final = self._graph.files(stack)
+        texts = {file: (final.read(file) or b"").decode() for file in edits if is_definition(file)}
+        with self._metas.layers.receiving(self._layers, texts):
+            self._ledger.save(self._graph.git.path)  # Before the commits that it is about become ancestors.
+            parts = {layer: self._part(layer, edits) for layer in self._layers}
+            self._repository.land(stack, tips, parts)
+        self._metas.checkout.follow()

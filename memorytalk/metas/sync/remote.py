@@ -1,0 +1,111 @@
+"""The network: the git program, with the user's own credentials and configuration."""
+
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.metas.sync.intake import Branches
+from memorytalk.text import one_line, printable
+
+# A server started from a git hook inherits these, and they would aim git at that repository.
+_LOCATING = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"}
+_NEVER_PROMPT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_SETTINGS = [
+    "protocol.ext.allow=never",
+    "core.fsync=all",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "fetch.fsckObjects=false",  # A commit with a bad path is held back here, rather than failing each fetch.
+    "pack.threads=1",
+    "pack.windowMemory=32m",
+    "core.deltaBaseCacheLimit=16m",
+    "core.bigFileThreshold=8m",
+]
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
+_LOST_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|transaction failed")
+_HINT = "Nothing here is lost. Check that `git ls-remote` reaches it with no prompt, then sync again."
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def checked_remote(text: str) -> str:
+    text = text.strip()
+    if not text or text.startswith("-") or re.match(r"[\w+.-]*::", text) or not text.isprintable():
+        raise Invalid("That cannot be a git remote.", hint="Give a URL, a path, or the name of a remote.")
+    return text
+
+
+@dataclass(frozen=True)
+class Remote:
+    git_dir: str
+    location: str
+    environment: Mapping[str, str]
+    seconds: int | None
+
+    def __str__(self) -> str:
+        return printable(without_credentials(self.location))
+
+    def fetch(self, namespace: str) -> None:
+        # Patterns, so that a remote with no such branch yet is no error.
+        refspecs = [f"+refs/heads/{branch}*:{namespace}{branch}*" for branch in ("stack", "layer/")]
+        options = ["--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="]
+        if failure := self._run("fetch", *options, "--", self.location, *refspecs):
+            raise PlatformFailure(f"Cannot fetch from {self}: {failure}", hint=_HINT)
+
+    def push(self, ours: Branches) -> bool:
+        """All branches or none, and never forced. False if someone else has pushed since the fetch."""
+        refspecs = [f"{ours.stack}:refs/heads/stack"]
+        refspecs += [f"{tip}:refs/heads/layer/{layer}" for layer, tip in ours.layers.items()]
+        options = ["--quiet", "--atomic", "--no-follow-tags", "--no-signed", "--no-verify", "--recurse-submodules=no"]
+        failure = self._run("push", *options, "--", self.location, *refspecs)
+        if failure and not _LOST_RACE.search(failure):
+            raise PlatformFailure(f"Cannot push to {self}: {failure}", hint=_HINT)
+        return not failure
+
+    def _run(self, *arguments: str) -> str | None:
+        """What git said, if it failed."""
+        environment = {name: value for name, value in self.environment.items() if name not in _LOCATING}
+        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+        try:
+            # In a session of its own it has no terminal to prompt on, and ssh can be ended along with it.
+            process = subprocess.Popen(
+                ["git", f"--git-dir={self.git_dir}", *settings, *arguments],
+                cwd=self.git_dir,
+                env=environment | _NEVER_PROMPT | {"LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.") from error
+        with process:
+            try:
+                said = process.communicate(timeout=self.seconds)[1].decode(errors="replace")
+            except subprocess.TimeoutExpired:
+                _end(process)
+                return f"no answer within {self.seconds} seconds."
+        if not process.returncode:
+            return None
+        said = said.replace(self.location, str(self))
+        return printable(one_line(without_credentials(said)))[:2000] or f"git ended with {process.returncode}."
+
+
+def _end(process: subprocess.Popen[bytes]) -> None:
+    """Gently first, so that git removes its lock files."""
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, ending)
+            process.wait(2)
