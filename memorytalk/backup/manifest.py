@@ -9,7 +9,13 @@ from memorytalk.backup.archive import Reader, Writer
 from memorytalk.metas.repository import STACK
 from memorytalk.models.backup import Backup
 
-LAYERS, HAND_EDITS, PACK = "layers", "hand-edits", "metas.pack"
+HAND_EDITS, PACK = "hand-edits", "metas.pack"
+# Kept as they are: what people put into a home, and what it remembers of syncing. By their folder in the archive.
+PLAIN_FILES = {
+    "layers": ("layers", "[!.]*"),
+    "prompts": ("prompts", "[!.]*"),
+    "sync": ("metas/.git", "memorytalk-sync.json"),
+}
 _MANIFEST = "manifest.json"
 
 

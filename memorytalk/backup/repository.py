@@ -4,13 +4,14 @@ import re
 import shutil
 from collections.abc import Iterable
 from contextlib import closing
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 import pygit2
 
 from memorytalk.backup import git
 from memorytalk.backup.archive import Reader, Writer, chunks_of, is_safe
-from memorytalk.backup.manifest import HAND_EDITS, LAYERS, PACK, Manifest
+from memorytalk.backup.manifest import HAND_EDITS, PACK, PLAIN_FILES, Manifest
 from memorytalk.errors import Conflict
 from memorytalk.index import Index
 from memorytalk.metas.layers import render_config
@@ -40,11 +41,11 @@ def add_history(repository: Repository, tips: Iterable[str], archive: Writer) ->
     archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, given=wanted))
 
 
-def add_layers(folder: Path, archive: Writer) -> None:
-    for file in sorted(folder.glob("[!.]*")):
-        if file.is_file():
+def add_plain_files(home: Path, archive: Writer) -> None:
+    for folder, (place, pattern) in PLAIN_FILES.items():
+        for file in sorted(filter(Path.is_file, (home / place).glob(pattern))):
             with file.open("rb") as opened:
-                archive.add(f"{LAYERS}/{file.name}", chunks_of(opened))
+                archive.add(f"{folder}/{file.name}", chunks_of(opened))
 
 
 def add_hand_edits(metas: Metas, archive: Writer, warnings: list[str]) -> dict[str, bool]:
@@ -71,10 +72,11 @@ def add_hand_edits(metas: Metas, archive: Writer, warnings: list[str]) -> dict[s
 def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> None:
     home = settings.home.path
     _restore_history(Repository(home / "metas", settings.committer, render_config()), archive, manifest)
-    for name in archive.names_under(LAYERS):
-        if "/" in name:
-            raise ValueError(f"{shorten(name)!r} is not a layer's file")
-        _extract(archive, f"{LAYERS}/{name}", home / "layers" / name)
+    for folder, (place, pattern) in PLAIN_FILES.items():
+        for name in archive.names_under(folder):
+            if "/" in name or not fnmatchcase(name, pattern):
+                raise ValueError(f"{shorten(name)!r} does not belong in {folder}/")
+            _extract(archive, f"{folder}/{name}", home / place / name)
     with closing(Index(home / "index.db")) as index:
         # Opening them checks their format, and fills the folder.
         checkout = Metas(home, index, settings.committer).checkout

@@ -1,5 +1,6 @@
 """Filling an empty home from an archive."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from memorytalk.records import Database, SqliteFile, known_versions
 from memorytalk.settings import Settings
 from memorytalk.users.stores import AccountStore, SqlStore
 from memorytalk.workbench.stores import open_stores
+from memorytalk.works.tables import hosts
 
 
 def restore(settings: Settings, source: Path) -> Backup:
@@ -46,6 +48,13 @@ def _restore_records(staging: Settings, archive: Reader, manifest: Manifest) -> 
                 file.unlink()
             else:
                 rows.load(store, stores.databases[store], archive, manifest.rows[store])
+        _part_from_hosts(stores.databases["works"])
+
+
+def _part_from_hosts(db: Database) -> None:
+    """Our folder on a host holds our tmux socket there, so the restored home gets folders of its own."""
+    for (name,) in db.rows(sa.select(hosts.c.name)):
+        db.execute(hosts.update().filter_by(name=name).values(instance=secrets.token_hex(6)))
 
 
 def _copy_accounts(source: AccountStore, target: AccountStore) -> None:

@@ -52,7 +52,7 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
         with holding_all(locks):
             snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
             head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
-            repository.add_layers(settings.home.path / "layers", archive)
+            repository.add_plain_files(settings.home.path, archive)
 
         # A snapshot keeps what is erased meanwhile in SQLite's log. So memories go first, and are scrubbed after.
         counts = {}

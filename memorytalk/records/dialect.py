@@ -3,7 +3,7 @@
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
+from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDDLCompiler, PGTypeCompiler
 from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
 
 
@@ -16,6 +16,14 @@ class _Types(PGTypeCompiler):
         return 'TEXT COLLATE "C"' if isinstance(context.get("type_expression"), sa.Column) else "TEXT"
 
 
+class _Statements(PGCompiler):
+    def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
+        # Uncast, an integer is sent as the smallest type that holds it, which suits any column and any function.
+        if isinstance(dbapi_type, sa.Integer):
+            return sqltext
+        return str(super().render_bind_cast(type_, dbapi_type, sqltext))  # type: ignore[no-untyped-call]
+
+
 class _Definitions(PGDDLCompiler):
     def get_column_specification(self, column: sa.Column[Any], **options: Any) -> str:
         written: str = super().get_column_specification(column, **options)  # type: ignore[no-untyped-call]
@@ -25,4 +33,5 @@ class _Definitions(PGDDLCompiler):
 class Dialect(PGDialect_psycopg):
     supports_statement_cache = True
     type_compiler_cls = _Types
+    statement_compiler = _Statements
     ddl_compiler = _Definitions
