@@ -107,6 +107,12 @@ class DatabaseDown(PlatformFailure):
     """PostgreSQL does not answer, or does not let us in."""
 
 
+class HostUnreachable(MemoryTalkError):
+    """The link to a host is down. Its worklets may well be running."""
+
+    code = "host_unreachable"
+
+
 class NoModel(MemoryTalkError):
     """No language model is set up."""
 

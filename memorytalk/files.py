@@ -1,5 +1,7 @@
 """Writing a file so that a crash leaves the old one or the new one."""
 
+from __future__ import annotations
+
 import os
 import tempfile
 from pathlib import Path

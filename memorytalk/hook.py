@@ -6,6 +6,8 @@ package. It never fails, and never holds the agent for more than a second.
 # Importing pathlib alone would take longer than the whole exchange.
 # ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH123
 
+from __future__ import annotations
+
 import _signal  # type: ignore[import-not-found]
 import _socket
 import os
@@ -15,6 +17,7 @@ import time
 # A missing file makes Python exit with 2, which an agent takes as an order to block the prompt.
 ALWAYS_PASS = " 2>/dev/null || true"
 MISSED_HOOKS = "missed-hooks"
+DEADLINE_HEADER = "x-memory-talk-deadline"
 
 _WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
 _NOTE_SECONDS = 0.5
@@ -23,11 +26,19 @@ _SOCKET_PATH_BYTES = 100
 _NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
 
 
-def hook_command(home: str, agent: str, *, connected: bool = False, user: str | None = None) -> str:
+def hook_command(
+    home: str,
+    agent: str,
+    *,
+    connected: bool = False,
+    user: str | None = None,
+    python: str = sys.executable,
+    file: str = __file__,
+) -> str:
     """The same for every event and every launch, since Codex trusts a hook by a hash of its command."""
     import shlex
 
-    words = [sys.executable, "-I", "-S", os.path.abspath(__file__), "--home", home, "--agent", agent]
+    words = [python, "-I", "-S", os.path.abspath(file), "--home", home, "--agent", agent]
     words += ["--user", user] if user else []
     words += ["--connected"] if connected else []
     return shlex.join(words) + ALWAYS_PASS
@@ -69,7 +80,7 @@ class Hook:
 
     def _ask(self) -> bytes:
         server = _socket.socket(_socket.AF_UNIX)
-        server.connect(_socket_path(self.home))
+        server.connect(socket_path(self.home, "server"))
         server.sendall(self._request_head() + self.payload)
         answer = b""
         while chunk := server.recv(65536):
@@ -89,7 +100,7 @@ class Hook:
             "Connection: close",
             "Content-Type: application/json",
             f"Content-Length: {len(self.payload)}",
-            f"X-Memory-Talk-Deadline: {self.deadline:.3f}",
+            f"{DEADLINE_HEADER}: {self.deadline:.3f}",
         ]
         if self.token:
             lines.append(f"Authorization: Bearer {_encoded(self.token)}")
@@ -123,7 +134,7 @@ def _options(arguments: list[str]) -> dict[str, str]:
     options = {}
     words = iter(arguments)
     for word in words:
-        name, equals, value = word.removeprefix("--").partition("=")
+        name, equals, value = word[2:].partition("=")
         if not word.startswith("--"):
             options["event"] = word
         else:
@@ -146,9 +157,9 @@ def _interrupt_after(seconds: float) -> None:
     _signal.setitimer(_signal.ITIMER_REAL, seconds)
 
 
-def _socket_path(home: str) -> str:
+def socket_path(home: str, name: str) -> str:
     """As `Home.socket` finds it."""
-    inside = os.path.join(os.path.realpath(home), "server.sock")
+    inside = os.path.join(os.path.realpath(home), f"{name}.sock")
     if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
         return inside
     import hashlib

@@ -11,6 +11,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from memorytalk.outpost.system import HERE, System
+
 log = logging.getLogger(__name__)
 
 MCP_NAME = "memory_talk"
@@ -33,6 +35,8 @@ class Setup:
     # A URL, which takes the bearer token in MEMORY_TALK_TOKEN; or the command of a stdio server.
     mcp: str | Sequence[str]
     resume: str | None = None
+    # The agent may run on another machine, so files are read and written through this.
+    system: System = HERE
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Sight:
     screen: Callable[[], str]
     # Whether its hooks and its transcript say that a turn is under way.
     in_turn: Callable[[], bool]
+    system: System = HERE
 
 
 class Agent(Protocol):
@@ -73,8 +78,11 @@ class Agent(Protocol):
     def hook_output(self, event: str, text: str) -> str:
         """What a hook prints to have the model given this text."""
 
-    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         """The main transcript of the conversation that a hook's payload is about."""
+
+    def subagent_patterns(self, transcript: Path) -> Sequence[str]:
+        """Globs, from the transcript's folder, for the files that a host must send along with it."""
 
     def activity(self, sight: Sight) -> Activity | None:
         """None when it shows neither its input box nor a dialog that we know."""

@@ -1,11 +1,11 @@
+import glob
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
-from memorytalk.files import write_atomically
+from memorytalk.outpost.system import System
 
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
 
@@ -34,15 +34,18 @@ class Claude:
         }
         argv = ["claude"]
         for option, content in files.items():
-            write_atomically(setup.folder / f"{option}.json", json.dumps(content), durable=False)
+            setup.system.write(setup.folder / f"{option}.json", json.dumps(content))
             argv += [f"--{option}", str(setup.folder / f"{option}.json")]
         return Launch([*argv, "--resume", setup.resume] if setup.resume else argv)
 
     def hook_output(self, event: str, text: str) -> str:
         return common.additional_context(event, text)
 
-    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        return [f"{glob.escape(transcript.stem)}/subagents/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
         """No hook fires on Esc, but Claude keeps a status file. It starts that only after its first dialogs."""
@@ -53,11 +56,12 @@ class Claude:
     def _status(self, sight: Sight) -> str:
         folder = self.data_folder(sight.environment) / "sessions"
         own = folder / f"{sight.pid}.json"
-        for file in [own] if own.exists() else folder.glob("*.json"):
+        files = [Path(file) for file in sight.system.find(folder, "*.json")]
+        for file in [own] if own in files else files:
             try:
-                status = json.loads(file.read_bytes())
+                status = json.loads(sight.system.read(file))
                 # Where `claude` is a wrapper script, the file is named after its child.
-                if file == own or os.getsid(int(status["pid"])) == sight.pid:
+                if file == own or sight.system.session_of(int(status["pid"])) == sight.pid:
                     return str(status["status"])
             except (OSError, ValueError, LookupError, TypeError):
                 continue

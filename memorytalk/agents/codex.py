@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.outpost.system import System
 
 # What `connect` calls our server. Under the launch's name, Codex would merge the two entries and refuse both.
 CONNECTED_MCP_NAME = "memorytalk"
@@ -42,8 +43,12 @@ class Codex:
     def hook_output(self, event: str, text: str) -> str:
         return common.additional_context(event, text)
 
-    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        """None: their files lie among the user's other conversations, and no name tells them apart."""
+        return []
 
     def activity(self, sight: Sight) -> Activity | None:
         """No hook fires on an API error, but the terminal's title tells."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from memorytalk.agents import HOOK_SECONDS, MCP_NAME, Activity, Launch, Setup, Sight, common
 from memorytalk.errors import Invalid
-from memorytalk.files import write_atomically
+from memorytalk.outpost.system import System
 from memorytalk.text import decode, tidy
 
 # Linked even before they exist, so that conversations, trust and a login made in a worklet stay the user's.
@@ -34,22 +34,24 @@ class Kimi:
         theirs, ours = self.data_folder(setup.environment), setup.folder / "kimi"
         merged = {"config.toml": self._config(theirs, setup), "mcp.json": _mcp_servers(theirs, setup)}
         for name, text in merged.items():
-            write_atomically(ours / name, text, durable=False)
+            setup.system.write(ours / name, text)
         for name in _SHARED_FOLDERS:
-            (theirs / name).mkdir(mode=0o700, parents=True, exist_ok=True)
-        for name in {*_SHARED_FILES, *(entry.name for entry in theirs.iterdir())}:
-            if not (link := ours / name).is_symlink() and not link.exists():
-                link.symlink_to(theirs / name)
+            setup.system.make_folder(theirs / name)
+        present = (Path(entry).name for entry in setup.system.find(theirs, "*"))
+        setup.system.link(ours, theirs, [*_SHARED_FILES, *present])
         argv = ["kimi", "--session", setup.resume] if setup.resume else ["kimi"]
         return Launch(argv, {"KIMI_CODE_HOME": str(ours)})
 
     def hook_output(self, event: str, text: str) -> str:
         return json.dumps({"message": text}, ensure_ascii=False)
 
-    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str]) -> Path | None:
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         sessions = Path(environment.get("MEMORY_TALK_KIMI_SESSIONS") or self.data_folder(environment) / "sessions")
-        found = (folder / payload["session_id"] for folder in sessions.glob("wd_*"))
-        return next((session.resolve() / "agents/main/wire.jsonl" for session in found if session.is_dir()), None)
+        found = (system.resolve(session) for session in system.find(sessions, f"wd_*/{payload['session_id']}"))
+        return next((Path(session, "agents/main/wire.jsonl") for session in found if session), None)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        return ["../agent-*/wire.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
         """A dialog takes the place of the input box."""
@@ -64,7 +66,7 @@ class Kimi:
         import tomlkit  # Only Kimi needs it.
 
         try:
-            config = tomlkit.parse(_read(theirs / "config.toml")).unwrap()
+            config = tomlkit.parse(_read(theirs / "config.toml", setup.system)).unwrap()
             ours = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]
             return tomlkit.dumps(config | {"hooks": [*config.get("hooks", []), *ours]})
         except (ValueError, TypeError) as error:
@@ -77,14 +79,17 @@ def _mcp_servers(theirs: Path, setup: Setup) -> str:
     else:
         server = common.stdio_server(setup.mcp)
     try:
-        config = dict(json.loads(_read(theirs / "mcp.json").strip() or "{}"))
+        config = dict(json.loads(_read(theirs / "mcp.json", setup.system).strip() or "{}"))
         return json.dumps(config | {"mcpServers": config.get("mcpServers", {}) | {MCP_NAME: server}})
     except (ValueError, TypeError) as error:
         raise _unreadable(theirs / "mcp.json", error) from error
 
 
-def _read(file: Path) -> str:
-    return tidy(decode(file.read_bytes()) or "") if file.is_file() else ""
+def _read(file: Path, system: System) -> str:
+    try:
+        return tidy(decode(system.read(file)) or "")
+    except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
+        return ""
 
 
 def _unreadable(file: Path, error: Exception) -> Invalid:

@@ -21,6 +21,7 @@ class Spawn(Input):
     prompt: str | None = Field(default=None, description="An agent's first prompt; by default, the goal")
     after: list[str] = Field(default_factory=list, max_length=limits.PAGE)
     worktree: bool = False
+    host: str | None = Field(default=None, min_length=1)
 
 
 @routes.post("/works/{work_id}/spawn", status_code=201)

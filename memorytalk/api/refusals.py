@@ -23,7 +23,7 @@ _CODES = {
     413: "too_large",
     422: "invalid validation_error no_api_key",
     429: "rate_limited",
-    502: "platform ai_error unusable_home home_in_use",
+    502: "platform host_unreachable ai_error unusable_home home_in_use",
 }
 _STATUS = {code: status for status, codes in _CODES.items() for code in codes.split()}
 _OMP_CODES = {"invalid": "validation_error", "internal": "internal_error", "platform": "internal_error"}

@@ -2,7 +2,8 @@
 
 Offer the subprotocols `terminal` and `bearer.TOKEN`. Binary messages are the terminal's bytes, both ways. Text
 messages, from the viewer only, are the JSON of `Resize`, `Shown` or `ToBottom`. A refusal closes the socket with
-4000, and the error's code as the reason: `gone` says that the program has ended.
+4000, and the error's code as the reason: `gone` says that the program has ended. While its host cannot be
+reached, the socket closes with 1013.
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from memorytalk.api.common import Bench, Input
 from memorytalk.api.subprotocols import headers_of
-from memorytalk.errors import Invalid, MemoryTalkError
+from memorytalk.errors import HostUnreachable, Invalid, MemoryTalkError
 from memorytalk.worklets import tmux
 from memorytalk.worklets.attachment import Attachment, Size, attached
 
@@ -24,6 +25,7 @@ routes = APIRouter()
 
 _PROTOCOL = "terminal"
 _REFUSED = 4000
+_TRY_AGAIN_LATER = 1013
 _MOST_CELLS = 1000
 # A browser takes all that it is sent, however far behind its screen is. So we wait for it to say what it has shown.
 _MOST_UNSHOWN_BYTES = 256 * 1024
@@ -58,9 +60,9 @@ async def terminal(
 ) -> None:
     token = headers_of(socket.scope).get("authorization", "").partition(" ")[2].strip()
 
-    def session() -> str:
+    def attach_command() -> list[str]:
         record, _ = bench.terminals.live(bench.works.get(work_id).id, worklet_id)
-        return str(record.id)
+        return bench.terminals.tmux_of(record).attach_command(record.id)
 
     async def until_revoked() -> None:
         while True:
@@ -72,13 +74,14 @@ async def terminal(
     await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
     code, reason = 1000, ""
     try:
-        argv = bench.terminals.tmux.attach_command(await run_sync(session))
-        async with attached(argv, Size(columns, rows)) as attachment:
+        async with attached(await run_sync(attach_command), Size(columns, rows)) as attachment:
             relay = _Relay(socket, attachment)
             await _race(relay.show, relay.listen, until_revoked)
-        await run_sync(session)  # Says so if the worklet has ended. Otherwise someone has detached us.
+        await run_sync(attach_command)  # Says so if the worklet has ended. Otherwise someone has detached us.
     except WebSocketDisconnect:
         return
+    except HostUnreachable as error:
+        code, reason = _TRY_AGAIN_LATER, error.code
     except MemoryTalkError as error:
         code, reason = _REFUSED, error.code
     with suppress(WebSocketDisconnect, RuntimeError):  # The viewer may have left meanwhile.

@@ -17,6 +17,7 @@ class WorkletCreate(Input):
     column: str | None = None
     prompt: str | None = Field(default=None, description="Typed once the program is ready for it")
     worktree: bool = Field(default=False, description="Run in the work's own branch and git worktree")
+    host: str | None = Field(default=None, min_length=1, description="Run on this host, and not on the server")
 
 
 class WorkletUpdate(Input):

@@ -9,7 +9,14 @@ import click
 from memorytalk import limits
 from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
 from memorytalk.cli.output import show, table, warn, when
-from memorytalk.cli.worklets import only_worklet, optional_worklet, prompt_option, worklet_table, worktree_option
+from memorytalk.cli.worklets import (
+    host_option,
+    only_worklet,
+    optional_worklet,
+    prompt_option,
+    worklet_table,
+    worktree_option,
+)
 from memorytalk.models.trace import Round
 
 commands = Group()
@@ -22,6 +29,7 @@ commands = Group()
 @prompt_option
 @click.option("--after", multiple=True, metavar="ID", help="Start once this work is done. May be repeated.")
 @worktree_option
+@host_option
 def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
     """Create a child of PARENT and start an agent in it. Its result reaches PARENT's inbox."""
     child = client().worklets.spawn(parent, uri, goal, **options)

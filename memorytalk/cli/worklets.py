@@ -17,10 +17,11 @@ worklet_argument = click.argument("worklet")
 optional_worklet = click.argument("worklet", required=False)
 prompt_option = click.option("--prompt", type=TEXT, help="Typed once the agent is ready for it.")
 worktree_option = click.option("--worktree", is_flag=True, help="Give the work its own branch and git worktree.")
+host_option = click.option("--host", metavar="NAME", help="Run it on this host. See `memory.talk host`.")
 
 
 def worklet_table(worklets: Sequence[Worklet]) -> str:
-    rows = ([w.id, w.state if w.exit_code is None else f"exited {w.exit_code}", w.column, w.uri] for w in worklets)
+    rows = ([w.id, w.state if w.exit_code is None else f"exited {w.exit_code}", w.column, _place(w)] for w in worklets)
     return table(["worklet", "state", "column", "uri"], rows)
 
 
@@ -42,6 +43,7 @@ def only_worklet(work_id: str) -> str:
 @click.option("--column", help="By default the leftmost.")
 @prompt_option
 @worktree_option
+@host_option
 def attach(work_id: str, uri: str, **options: Any) -> None:
     """Open a worklet: an agent, a shell, any command, or a page.
 
@@ -71,24 +73,15 @@ def enter(work_id: str, worklet: str | None) -> None:
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
     takes_over = entered.cwd and not session().json
     if takes_over and not client().connection.is_local:
-        raise Conflict("The worklet runs on the server's machine.", hint="Run this command there, over ssh.")
+        raise Conflict("A worklet is entered from the server's machine.", hint="Run this command there, over ssh.")
     if takes_over and not sys.stdin.isatty():
         raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
     entered = client().worklets.resume(work_id, entered.id)
     handle = entered.handle
-    if not (takes_over and handle and handle.socket and handle.session):
+    if not (takes_over and handle and handle.command):
         show(entered, entered.uri)
         return
-    command = [
-        "tmux",
-        "-u",
-        "-S" if "/" in handle.socket else "-L",
-        handle.socket,
-        "attach",
-        "-t",
-        f"={handle.session}",
-    ]
-    os.execvpe("tmux", command, {name: value for name, value in os.environ.items() if name != "TMUX"})
+    os.execvpe(handle.command[0], handle.command, {name: value for name, value in os.environ.items() if name != "TMUX"})
 
 
 @commands.command()
@@ -145,8 +138,10 @@ def move(work_id: str, worklet: str, column: str, index: int | None) -> None:
 @worklet_argument
 def detach(work_id: str, worklet: str) -> None:
     """Close a worklet, ending its program."""
-    client().worklets.detach(work_id, worklet)
-    show(None, "Closed.")
+    closing = client().worklets.get(work_id, worklet)
+    client().worklets.detach(work_id, closing.id)
+    later = f" Its program is ended when host {closing.host} can be reached again."
+    show(None, "Closed." + (later if closing.state == "unreachable" else ""))
 
 
 @commands.command()
@@ -154,6 +149,10 @@ def servers() -> None:
     """List the URI schemes that a worklet can have."""
     schemes = client().worklets.schemes()
     show(schemes, table(["scheme", "opens"], ([", ".join(s.protocols) or "*", s.description] for s in schemes)))
+
+
+def _place(worklet: Worklet) -> str:
+    return f"{worklet.uri} on {worklet.host}" if worklet.host else worklet.uri
 
 
 def _screen(screen: Screen) -> str:

@@ -6,6 +6,7 @@ from os import PathLike
 
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoding import decode
+from memorytalk.client.hosts import HostsClient
 from memorytalk.client.imports import ImportsClient
 from memorytalk.client.memories import MemoriesClient
 from memorytalk.client.metas import MetasClient
@@ -42,6 +43,7 @@ class Client:
         self.users = UsersClient(self.connection)
         self.works = WorksClient(self.connection)
         self.worklets = WorkletsClient(self.connection)
+        self.hosts = HostsClient(self.connection)
         self.memories = MemoriesClient(self.connection)
         self.imports = ImportsClient(self.connection)
         self.metas = MetasClient(self.connection)

@@ -30,9 +30,16 @@ class WorkletsClient:
         return self._api.get(Worklet, _worklet(work, worklet))
 
     def attach(
-        self, work: str, uri: str, *, column: str | None = None, prompt: str | None = None, worktree: bool = False
+        self,
+        work: str,
+        uri: str,
+        *,
+        column: str | None = None,
+        prompt: str | None = None,
+        worktree: bool = False,
+        host: str | None = None,
     ) -> Worklet:
-        body = {"uri": uri, "column": column, "prompt": prompt, "worktree": worktree}
+        body = {"uri": uri, "column": column, "prompt": prompt, "worktree": worktree, "host": host}
         return self._api.send(Worklet, "POST", work_route(work, "/worklets"), **body)
 
     def spawn(
@@ -44,8 +51,9 @@ class WorkletsClient:
         prompt: str | None = None,
         after: Sequence[str] = (),
         worktree: bool = False,
+        host: str | None = None,
     ) -> Spawned:
-        body = {"uri": uri, "goal": goal, "prompt": prompt, "after": after, "worktree": worktree}
+        body = {"uri": uri, "goal": goal, "prompt": prompt, "after": after, "worktree": worktree, "host": host}
         return self._api.send(Spawned, "POST", work_route(parent, "/spawn"), **body)
 
     def hand_off(self, work: str, uri: str) -> HandedOff:

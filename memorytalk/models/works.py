@@ -79,9 +79,11 @@ class Window:
 class Handle:
     kind: Literal["tmux", "none"]
     capabilities: list[str]
-    # What `tmux attach` needs, on the server's machine.
+    # What `tmux attach` needs, on the worklet's machine.
     socket: str | None = None
     session: str | None = None
+    # The whole command, which for a worklet on a host goes through ssh.
+    command: list[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,6 +91,8 @@ class Worklet:
     id: str
     uri: str
     scheme: str
+    # None on the server's own machine.
+    host: str | None
     cwd: str | None
     project: str | None
     created_by: str

@@ -2,12 +2,14 @@
 
 import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
 from memorytalk.clock import comes_true
-from memorytalk.errors import Blocked, Busy, CutOff, Invalid, PlatformFailure
+from memorytalk.errors import Blocked, Busy, CutOff, HostUnreachable, Invalid, PlatformFailure
 from memorytalk.models.agents import Sent
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.waking import Waking
@@ -51,16 +53,18 @@ class Driver:
             prompts = pulse.prompts
             with pulse.keyboard:
                 state = self._require_ready(record, force)
-                delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
-                if submit:
-                    time.sleep(_PASTE_SECONDS)
-                    self._press_enter(record)
+                with _typing_into(record):
+                    delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
+                    if submit:
+                        time.sleep(_PASTE_SECONDS)
+                        self._press_enter(record)
             if submit and is_command:
                 self._states.hear(record.id, COMMAND)
             # A command fires no hook, and a busy agent may keep a prompt queued for as long as its turn lasts.
             expects_hook = submit and not is_command and state == "idle"
             if expects_hook:
-                self._await_confirmation(record, pulse, prompts)
+                with _typing_into(record):
+                    self._await_confirmation(record, pulse, prompts)
         if by.is_person and by != SYSTEM:
             self._waking.reset(work)
         return Sent(
@@ -82,7 +86,7 @@ class Driver:
         record, pane = self._terminals.live(record.work, record.id)
         if self._states.now(record, pane) == "blocked":
             raise _blocked(record, "The text was not submitted", CutOff)
-        self._terminals.tmux.press(pane, ["Enter"])
+        self._terminals.tmux_of(record).press(pane, ["Enter"])
 
     def _await_confirmation(self, record: Any, pulse: Pulse, prompts: int) -> None:
         if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
@@ -95,6 +99,18 @@ class Driver:
                 f"{record.id} did not confirm the text, which may still be in its input box.",
                 hint="Look with `memory.talk work screen` before you send it again.",
             )
+
+
+@contextmanager
+def _typing_into(record: Any) -> Iterator[None]:
+    """Once typing has begun, a lost link no longer means that it is safe to try again."""
+    try:
+        yield
+    except HostUnreachable as error:
+        raise PlatformFailure(
+            f"The link to host {record.host} was lost while typing into {record.id}. The text may have arrived.",
+            hint="When it is back, look with `memory.talk work screen` before you send it again.",
+        ) from error
 
 
 def _as_prompt(text: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.agents import Agent, known_agents
-from memorytalk.errors import Invalid, MemoryTalkError, NotFound
+from memorytalk.errors import HostUnreachable, Invalid, MemoryTalkError, NotFound
 from memorytalk.hook import MISSED_HOOKS
 from memorytalk.recall.receipts import Receipts, Recipient
 from memorytalk.settings import Settings
@@ -46,7 +46,7 @@ class Hooks:
         receipts: Receipts,
         waking: Waking,
     ) -> None:
-        self._environment, self._missed = settings.environment, settings.home.path / MISSED_HOOKS
+        self._hosts, self._missed = worklets.hosts, settings.home.path / MISSED_HOOKS
         self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
         self._conversations, self._informing, self._receipts, self._waking = conversations, informing, receipts, waking
 
@@ -86,22 +86,42 @@ class Hooks:
     def replay_missed(self) -> None:
         """Learn of the conversations that began, or lost their context, meanwhile."""
         for file in self.missed():
-            try:
-                note = json.loads(file.read_bytes())
-                work = (note["worklet"] or "").rpartition("-w")[0] or note["work"]
-                by = Actor(note["user"] or "admin", work=work and self._works.get(work).id, worklet=note["worklet"])
-                agent = _agent(note["agent"])
-                self._register(agent, note["payload"], self._own_worklet(agent, by), by)
-            except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-                log.warning("Passing over the hook's note %s: %s", file.name, error)
+            with suppress(OSError):
+                self.replay(file.read_bytes(), host=None)
             file.unlink(missing_ok=True)
+
+    def replay(self, written: bytes, *, host: str | None) -> None:
+        """A note carries no key, so a host's may speak only for the worklets that run there."""
+        try:
+            note = json.loads(written)
+            work = (note["worklet"] or "").rpartition("-w")[0] or note["work"]
+            by = Actor(note["user"] or "admin", work=work and self._works.get(work).id, worklet=note["worklet"])
+            agent, home = _agent(note["agent"]), self._worklet_of(by)
+            if (home.host if home else None) == host:
+                self._register(agent, note["payload"], self._own_worklet(agent, by), by)
+        except HostUnreachable:
+            raise
+        except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            log.warning("Passing over a hook's note: %s", error)
+
+    def _worklet_of(self, by: Actor) -> Any:
+        return by.worklet and self._worklets.record(by.worklet.rpartition("-w")[0], by.worklet, closed_too=True)
 
     def _own_worklet(self, agent: Agent, by: Actor) -> Any:
         """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
-        if by.worklet is None:
+        record = self._worklet_of(by)
+        return record if record and record.scheme == agent.name else None
+
+    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: Any) -> Path | None:
+        """Where the server can read it."""
+        host = within.host if within else None
+        machine = self._hosts.launcher(host).machine
+        transcript = agent.transcript(payload, machine.environment, machine.system)
+        if not (transcript and _is_storable(transcript)):
             return None
-        record = self._worklets.record(by.worklet.rpartition("-w")[0], by.worklet, closed_too=True)
-        return record if record.scheme == agent.name else None
+        if host is None:
+            return transcript
+        return self._hosts.outpost(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
 
     def _register(
         self, agent: Agent, payload: Mapping[str, Any], record: Any, by: Actor
@@ -110,8 +130,9 @@ class Hooks:
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
         by = replace(by, work=record.work) if record else by
-        project = record.project if record else self._project_at(payload.get("cwd"))
-        if (transcript := agent.transcript(payload, self._environment)) and _is_storable(transcript):
+        within = record or self._worklet_of(by)
+        project = within.project if record or (within and within.host) else self._project_at(payload.get("cwd"))
+        if transcript := self._transcript(agent, payload, within):
             place = Place(by.work, by.worklet) if by.work else None
             self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
         event = payload.get("hook_event_name")

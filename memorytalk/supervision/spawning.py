@@ -2,10 +2,15 @@
 
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
-from memorytalk.errors import MemoryTalkError
+from memorytalk.errors import Conflict, HostUnreachable, MemoryTalkError
+from memorytalk.files import write_atomically
+from memorytalk.masking import mask
 from memorytalk.models.agents import Spawned
 from memorytalk.models.works import Work
 from memorytalk.records import Database
@@ -22,7 +27,7 @@ _HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` to
 class Spawner:
     def __init__(self, db: Database, works: Works, dependencies: Dependencies, worklets: Worklets) -> None:
         self._db, self._works, self._dependencies, self._worklets = db, works, dependencies, worklets
-        self._lock = threading.Lock()
+        self._starting = threading.Lock()
 
     def spawn(
         self,
@@ -33,38 +38,71 @@ class Spawner:
         prompt: str | None = None,
         after: Sequence[str] = (),
         worktree: bool = False,
+        host: str | None = None,
         by: Actor,
     ) -> Spawned:
-        """A refusal leaves no work behind."""
-        self._worklets.rehearse(uri, worktree=worktree)
-        with self._lock:
-            with self._works.changing():
-                work = self._works.create(goal, parent=parent, by=by)
-                prompt = _first_prompt(uri, work, prompt)
-                self._dependencies.replace(work.id, after)
-                if waits := self._dependencies.waiting_on(work.id):
-                    values = {"work": work.id, "uri": uri, "prompt": prompt, "worktree": worktree, "user": by.name}
-                    self._db.execute(launches.insert().values(values))
-            worklet = None if waits else self._worklets.open(work.id, uri, prompt=prompt, worktree=worktree, by=by)
+        """A refusal leaves no work behind. If the start itself fails, the child is dropped."""
+        self._worklets.rehearse(uri, worktree=worktree, host=host)
+        with self._works.changing():
+            work = self._works.create(goal, parent=parent, by=by)
+            prompt = _first_prompt(uri, work, prompt)
+            self._dependencies.replace(work.id, after)
+            if waits := self._dependencies.waiting_on(work.id):
+                values = {"work": work.id, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
+                self._db.execute(launches.insert().values(prompt=self._keep(work.id, prompt), **values))
+        try:
+            place: dict[str, Any] = {"worktree": worktree, "host": host}
+            worklet = None if waits else self._worklets.open(work.id, uri, prompt=prompt, **place, by=by)
+        except MemoryTalkError as error:
+            self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
+            raise
         return Spawned(**vars(self._works.get(work.id)), worklet=worklet)
 
     def is_pending(self, work: str) -> bool:
-        return self._db.row(launches.select().filter_by(work=work)) is not None
+        """Refuses one that would stay so for ever."""
+        if self._db.row(launches.select().filter_by(work=work)) is None:
+            return False
+        waiting = self._works.get(work)
+        dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
+        if dropped and waiting.status == "running":
+            raise Conflict(
+                f"Work {work} will not start: it waits on {dropped[0]}, which was dropped.",
+                hint=f"Reopen that, or choose again with `memory.talk work set {work} --after ID`.",
+            )
+        return True
 
     def start_ready(self) -> None:
-        with self._lock:
+        with self._starting:
             for launch in self._db.rows(launches.select().join(works).order_by(works.c.number)):
                 work = self._works.get(launch.work)
-                if work.status != "running" or work.waiting_on:
-                    continue
-                # A crash may have come after the start and before the row was removed.
-                if not any(worklet.uri == launch.uri for worklet in self._worklets.all(work.id)):
-                    try:
-                        by = Actor(launch.user)
-                        self._worklets.open(work.id, launch.uri, prompt=launch.prompt, worktree=launch.worktree, by=by)
-                    except MemoryTalkError as error:
-                        self._works.report(work.id, f"could not start: {error.message} {error.hint}", by=SYSTEM)
-                self._db.execute(launches.delete().filter_by(work=work.id))
+                if work.status == "running" and not work.waiting_on:
+                    with suppress(HostUnreachable):  # Kept until the host is back.
+                        self._start(launch)
+
+    def _start(self, launch: Any) -> None:
+        file = self._prompt_file(launch.work)
+        # A crash may have come after the start and before the row was removed.
+        if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
+            prompt = file.read_text(encoding="utf-8") if file.exists() else launch.prompt
+            place = {"worktree": launch.worktree, "host": launch.host}
+            try:
+                self._worklets.open(launch.work, launch.uri, prompt=prompt, **place, by=Actor(launch.user))
+            except HostUnreachable:
+                raise
+            except MemoryTalkError as error:
+                self._works.report(launch.work, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+        self._db.execute(launches.delete().filter_by(work=launch.work))
+        file.unlink(missing_ok=True)
+
+    def _keep(self, work: str, prompt: str | None) -> str | None:
+        """A database keeps deleted bytes, so it gets the prompt masked. One with a secret waits in a file."""
+        if prompt and (masked := mask(prompt)) != prompt:
+            write_atomically(self._prompt_file(work), prompt)
+            return masked
+        return prompt
+
+    def _prompt_file(self, work: str) -> Path:
+        return self._worklets.hosts.local.folder_of("launches") / work
 
 
 def _first_prompt(uri: str, work: Work, given: str | None) -> str | None:

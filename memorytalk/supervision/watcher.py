@@ -10,7 +10,7 @@ from typing import Any
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
 from memorytalk.background import Signal
-from memorytalk.errors import Blocked, Busy, CutOff, Gone, NotFound, PlatformFailure
+from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure
 from memorytalk.models.agents import Waited
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.driver import Driver
@@ -72,7 +72,7 @@ class Watcher:
 
         def run() -> None:
             try:
-                with suppress(Busy, Blocked, Gone, NotFound):  # Held for a later look.
+                with suppress(Busy, Blocked, Gone, HostUnreachable, NotFound):  # Held for a later look.
                     job(self._worklets.record(record.work, record.id))
             except Exception:
                 log.exception("Could not type into %s", record.id)
@@ -80,7 +80,7 @@ class Watcher:
                 self._typing_in.discard(record.work)
 
         with suppress(Gone):
-            if record.work not in self._typing_in and self._states.now(record, pane) == "idle":
+            if record.work not in self._typing_in and self._states.lately(record, pane) == "idle":
                 self._typing_in.add(record.work)
                 threading.Thread(target=run, name=f"typing into {record.id}", daemon=True).start()
 

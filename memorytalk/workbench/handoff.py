@@ -36,11 +36,12 @@ def hand_off(bench: Workbench, ref: str, uri: str, *, by: Actor) -> HandedOff:
         raise BadUri(f"{shorten(uri)!r} is not an agent.", hint=f"Hand the work to one of {choices}.")
     previous = bench.worklets.all(work.id)
     last = max((each for each in previous if each.scheme in agents), key=_number, default=None)
+    host = None
     if last and last.cwd and not target.rest.removeprefix("//"):
         bench.worktrees.restore(work.id)
-        uri = f"{target.scheme}://{quote(last.cwd)}"
-    bench.worklets.rehearse(uri, worktree=False)
-    worklet = bench.worklets.open(work.id, uri, prompt=_first_prompt(bench, work, last, by), by=by)
+        uri, host = f"{target.scheme}://{quote(last.cwd)}", last.host
+    bench.worklets.rehearse(uri, worktree=False, host=host)
+    worklet = bench.worklets.open(work.id, uri, prompt=_first_prompt(bench, work, last, by), host=host, by=by)
     return HandedOff(worklet=worklet, previous=last)
 
 
@@ -71,7 +72,7 @@ def _diff(bench: Workbench, work: Work, last: Worklet | None) -> str:
         diff = bench.worktrees.diff(work.id)
         summary = f"Files on {diff.branch} that differ from {diff.base_branch}: {len(diff.files)}"
         return "\n".join([summary, *diff.files[:50], "", diff.patch])
-    if last and last.cwd:
+    if last and last.cwd and not last.host:
         with suppress(Conflict):  # Not a repository.
             git = Git(Path(last.cwd))
             status = git.run("status", "--short", "--branch").splitlines()

@@ -47,7 +47,7 @@ def update_work(
         work = bench.works.update(old.id, answer=answer, by=by, **changes)
         if work.outcome == "dropped" and old.outcome != "dropped":
             bench.dependencies.report_dropped(work.id, by=by)
-    bench.worklets.notice_exits(work.id)
+    bench.worklets.end_archived(work.id)
     if work.status == "archived":
         # An archived ancestor's worktree may have been kept only because this work ran in it.
         for each in (work, *bench.works.ancestors(work)):

@@ -85,7 +85,7 @@ class Workbench:
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         self.hosts = Hosts(works_db, settings, url)
-        launching = Launching(self.hosts, self.accounts.keys, self.worktrees)
+        launching = Launching(self.hosts, self.accounts.keys, self.worktrees, settings.public_url or url)
         self.states = States(self.hosts, self.conversations)
         self.worklets = Worklets(
             works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states

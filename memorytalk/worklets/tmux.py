@@ -1,11 +1,9 @@
 """Our own tmux server. Users' text reaches it in files, never in its command line, which has a syntax of its own."""
 
-import os
 import re
+import secrets
 import signal
 import sys
-import tempfile
-import termios
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +12,7 @@ import libtmux
 from libtmux.exc import TmuxCommandNotFound
 
 from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
-from memorytalk.files import write_atomically
+from memorytalk.outpost.system import HERE, System
 from memorytalk.text import shorten
 
 _CONFIG = """\
@@ -75,14 +73,14 @@ class Pane:
 
 
 class Tmux:
-    def __init__(self, socket: str, folder: Path, *, hide: Iterable[str]) -> None:
+    def __init__(self, socket: str, folder: Path, *, hide: Iterable[str], system: System = HERE) -> None:
         """`hide` names the variables that tmux must not hand to the windows that people open in it."""
-        self.socket, self._folder = socket, folder
-        config = folder / "tmux.conf"
+        self.socket, self._folder, self._system = socket, folder, system
+        self._config = str(folder / "tmux.conf")
         unset = "".join(f"set-environment -gu {name}\n" for name in hide if name.isidentifier())
-        write_atomically(config, _CONFIG + unset, durable=False)
+        system.write(Path(self._config), _CONFIG + unset)
         path, name = (socket, None) if "/" in socket else (None, socket)
-        self._server = libtmux.Server(socket_name=name, socket_path=path, config_file=str(config))
+        self._server = libtmux.Server(socket_name=name, socket_path=path, config_file=self._config)
 
     def start(self, session: str, script: Path) -> None:
         # tmux's own environment dates from its first start, so the script begins from an empty one.
@@ -121,32 +119,45 @@ class Tmux:
     def kill(self, session: str) -> None:
         self._run("kill-session", "-t", f"={session}", missing_ok=True)
 
+    def stop(self) -> None:
+        self._run("kill-server", missing_ok=True)
+
+    def enter_command(self, session: str) -> list[str]:
+        """For a person's own terminal."""
+        return self.on_terminal(["attach", "-t", f"={session}"])
+
     def attach_command(self, session: str) -> list[str]:
         """Shows that session on the terminal that it runs on, in UTF-8 whatever the locale, and ends with it."""
-        return [
-            *("tmux", "-u", "-N", "-T", "RGB", "-S" if "/" in self.socket else "-L", self.socket),
+        arguments = [
+            *("-N", "-T", "RGB"),
             # Set here, since tmux may have been running for longer than its config has said so.
             *("set-option", "-s", "user-keys[0]", TO_BOTTOM.decode(), ";"),
             *("bind-key", "-n", "User0", "copy-mode", "-q", ";"),
             *("set-option", "-t", f"={session}:", "detach-on-destroy", "on", ";"),
             *("attach-session", "-E", "-t", f"={session}"),
         ]
+        return self.on_terminal(arguments)
+
+    def on_terminal(self, arguments: Sequence[str]) -> list[str]:
+        """What to run, on the server's machine, for a tmux command that takes over the terminal."""
+        return ["tmux", "-u", "-S" if "/" in self.socket else "-L", self.socket, *arguments]
 
     def screen(self, pane: Pane, *, history: int = 0) -> str:
         lines = self._run("capture-pane", "-p", "-J", "-S", str(-history), "-t", pane.id)
         return "\n".join(line.rstrip() for line in lines).strip("\n")
 
     def paste(self, pane: Pane, text: str, *, bracketed: bool) -> None:
-        if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and _in_line_mode(pane):
+        if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and self._in_line_mode(pane):
             raise TooLarge(
                 f"The program reads lines of at most {_LINE_MODE_BYTES:,} bytes, and would lose the rest.",
                 hint="Send shorter lines, or put the text in a file.",
             )
-        with tempfile.NamedTemporaryFile(dir=self._folder, prefix="input-") as file:
-            file.write(text.encode())
-            file.flush()
-            buffer = Path(file.name).name
-            self._run("load-buffer", "-b", buffer, file.name.replace("#", "##"))
+        buffer = f"input-{secrets.token_hex(8)}"
+        self._system.write(file := self._folder / buffer, text)
+        try:
+            self._run("load-buffer", "-b", buffer, str(file).replace("#", "##"))
+        finally:
+            self._system.remove(file)
         # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks, in the same step.
         paste = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
         refuse = f"delete-buffer -b {buffer} ; display-message -p dead"
@@ -182,14 +193,23 @@ class Tmux:
             if found["session"] and "title" in found
         }
 
-    def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
+    def _in_line_mode(self, pane: Pane) -> bool:
         try:
-            result = self._server.cmd("-u", *arguments)
+            return self._system.reads_by_line(pane.tty)
+        except OSError as error:
+            raise _gone() from error
+
+    def _execute(self, arguments: Sequence[str]) -> tuple[int, list[str], str]:
+        try:
+            result = self._server.cmd(*arguments)
         except TmuxCommandNotFound as error:
             raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
-        complaint = " ".join(result.stderr)
-        if not result.returncode:
-            return result.stdout
+        return result.returncode, result.stdout, " ".join(result.stderr)
+
+    def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
+        code, lines, complaint = self._execute(["-u", *arguments])
+        if not code:
+            return lines
         if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
             raise PlatformFailure(f"tmux failed: {complaint}", hint="See `memory.talk server logs`.")
         if missing_ok:
@@ -217,14 +237,3 @@ def _gone() -> Gone:
 def _leave_copy_mode(pane: Pane) -> list[str]:
     """Someone who has scrolled back leaves the pane in a mode that swallows input."""
     return ["copy-mode", "-q", "-t", pane.id, ";"]
-
-
-def _in_line_mode(pane: Pane) -> bool:
-    try:
-        descriptor = os.open(pane.tty, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
-    except OSError as error:
-        raise _gone() from error
-    try:
-        return bool(termios.tcgetattr(descriptor)[3] & termios.ICANON)
-    finally:
-        os.close(descriptor)

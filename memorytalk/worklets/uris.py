@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memorytalk.errors import BadUri
+from memorytalk.outpost.system import HERE, System
 from memorytalk.text import printable, shorten
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+._-]{0,63}):(.*)", re.DOTALL)
@@ -18,6 +19,9 @@ class Uri:
     text: str
     scheme: str
     rest: str
+    # The machine on which its path is looked for, and what a message calls that.
+    system: System = HERE
+    machine: str = "the server"
 
     @classmethod
     def parse(cls, text: str) -> "Uri":
@@ -31,24 +35,23 @@ class Uri:
         """The file or directory that it names. `?` and `#` are part of the path, as they may be on disk."""
         given = unquote(self.rest.removeprefix("//"))
         if not given:
-            workspace.mkdir(parents=True, exist_ok=True)
+            self.system.make_folder(workspace)
             return workspace
         if given.lstrip("/").partition("/")[0] == "~":
-            given = str(Path.home()) + given.lstrip("/")[1:]
-        if not given.startswith("/") or not _is_plain(given):
+            given = given.lstrip("/")
+        if given.partition("/")[0] not in ("", "~") or not _is_plain(given):
             raise BadUri(f"The path in {shorten(self.text)!r} is not a plain, absolute path.", hint=_HINT)
-        try:
-            path = Path(given).resolve(strict=True)
-        except (OSError, RuntimeError) as error:
+        if (path := self.system.resolve(given)) is None:
             raise BadUri(
-                f"{shorten(given, 200)!r} does not exist on the server.", hint="Create the directory, or mend the path."
-            ) from error
-        if not _is_plain(str(path)):
+                f"{shorten(given, 200)!r} does not exist on {self.machine}.",
+                hint="Create the directory, or mend the path.",
+            )
+        if not _is_plain(path):
             raise BadUri(f"{shorten(given, 200)!r} links to a name that is not plain text.", hint="Rename that.")
-        return path
+        return Path(path)
 
     def directory(self, workspace: Path) -> Path:
-        if not (path := self.path(workspace)).is_dir():
+        if not self.system.is_folder(path := self.path(workspace)):
             raise BadUri(f"{path} is not a directory.", hint=f"Try {self.scheme}://{path.parent}.")
         return path
 

@@ -40,11 +40,15 @@ class Projects:
         """The name of a directory's project, which is registered when first seen."""
         identity = identify(directory)
         with self._db.write():
-            name = self._known(identity) or self._register(identity)
+            name = self.named(identity)
             if identity.git:
                 self._note_clone(name, str(clone_at(directory)))
                 self._note_clone(name, identity.directory)
             return name
+
+    def named(self, identity: Identity) -> str:
+        with self._db.write():
+            return self._known(identity) or self._register(identity)
 
     def clones(self) -> dict[str, list[str]]:
         """The main folders of each git project. Some may be gone."""
@@ -54,8 +58,8 @@ class Projects:
         return found
 
     def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
-        """The project and directory of each of a work's worklets: `first`, then the newest."""
-        query = worklets.select().where(worklets.c.work == work, worklets.c.project.is_not(None))
+        """The project and directory of each of a work's worklets on this machine: `first`, then the newest."""
+        query = worklets.select().filter_by(work=work, host=None).where(worklets.c.project.is_not(None))
         rows = self._db.rows(query.order_by(worklets.c.created_at.desc(), worklets.c.id))
         return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
 

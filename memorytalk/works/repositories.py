@@ -7,6 +7,8 @@ from urllib.parse import unquote, urlsplit
 
 import pygit2
 
+from memorytalk.worklets.machine import Machine
+
 _SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)")
 _LOCAL_CLONE_HOPS = 8
 
@@ -41,6 +43,23 @@ def identify(directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
     if hops and source.is_dir() and (cloned := identify(source, hops - 1)).git:
         return cloned
     return Identity(git=True, directory=str(main), remote=str(source))
+
+
+def identify_on(host: str, machine: Machine, directory: Path) -> Identity:
+    """A repository is the same project on every machine if it has a remote on the network."""
+    program = machine.system.which("git", machine.environment["PATH"])
+
+    def git(*arguments: str) -> list[str]:
+        code, output, _ = machine.system.run([program, "-C", str(directory), *arguments]) if program else (1, "", "")
+        return [] if code else output.splitlines()
+
+    if not (found := git("rev-parse", "--git-common-dir")):
+        return Identity(git=False, directory=f"{host}:{directory}")
+    internals = Path(machine.system.resolve(directory / found[0]) or directory)
+    main = internals.parent if internals.name == ".git" else internals
+    remotes = sorted(git("remote"), key=lambda remote: remote != "origin")
+    urls = git("remote", "get-url", "--", remotes[0]) if remotes else []
+    return Identity(git=True, directory=f"{host}:{main}", remote=_network_remote(urls[0]) if urls else None)
 
 
 def clone_at(directory: Path) -> Path:

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,7 +11,8 @@ from memorytalk.agents import Activity, Agent, Sight, known_agents
 from memorytalk.background import Signal
 from memorytalk.models.works import WorkletState
 from memorytalk.trace.conversations import Conversations
-from memorytalk.worklets.tmux import Pane, Tmux
+from memorytalk.worklets.tmux import Pane
+from memorytalk.works.hosts import Hosts
 
 # Not a hook: we have submitted a slash command, which fires none.
 COMMAND = "Command"
@@ -36,6 +38,8 @@ class Pulse:
     ready_at: float | None = None
     lost_at: float | None = None
     unready_at: float = 0.0
+    # On a host: its state at the last look, or as a hook has announced it since.
+    observed: WorkletState = "starting"
     # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
     # Held for a whole delivery, until the agent has confirmed it.
@@ -46,8 +50,8 @@ class Pulse:
 
 
 class States:
-    def __init__(self, tmux: Tmux, conversations: Conversations, environment: Mapping[str, str]) -> None:
-        self._tmux, self._conversations, self._environment = tmux, conversations, environment
+    def __init__(self, hosts: Hosts, conversations: Conversations) -> None:
+        self._hosts, self._conversations = hosts, conversations
         self._pulses: dict[str, Pulse] = {}
         self.stirred = Signal()
 
@@ -80,13 +84,33 @@ class States:
                 pulse.event, pulse.heard_at = event, time.time()
         else:
             pulse.event, pulse.heard_at = event, time.time()
+        if event in (*_TURN_OPENERS, COMMAND, "PermissionRequest"):
+            pulse.observed = "blocked" if event == "PermissionRequest" else "busy"
         pulse.prompts += event == "UserPromptSubmit"
         self.stirred.fire()
 
     def of(self, record: Any, pane: Pane) -> WorkletState:
         """As people are told it: a worklet whose first prompt is yet to be typed is still starting."""
-        state = self.now(record, pane)
+        state = self.lately(record, pane)
         return "starting" if state == "idle" and record.prompt_pending else state
+
+    def lately(self, record: Any, pane: Pane) -> WorkletState:
+        """Unlike `now`, it never waits for a host."""
+        if record.host and record.scheme in known_agents():
+            return self.pulse(record.id).observed
+        return self.now(record, pane)
+
+    @contextmanager
+    def observing(self, record: Any, pane: Pane) -> Iterator[None]:
+        """Looks at once, and tells `lately` after the block, unless a hook has brought later news."""
+        pulse = self.pulse(record.id)
+        heard_at, state = pulse.heard_at, self.now(record, pane)
+        yield
+        if pulse.heard_at == heard_at:
+            pulse.observed = state
+
+    def lose_sight(self, worklet: str) -> None:
+        self.pulse(worklet).observed = "starting"
 
     def now(self, record: Any, pane: Pane) -> WorkletState:
         if (agent := known_agents().get(record.scheme)) is None:
@@ -128,11 +152,13 @@ class States:
             ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= pulse.heard_at
             return pulse.just_heard(*_TURN_OPENERS, within=_TRANSCRIPT_LAG) and not ended_since
 
+        machine = self._hosts.launcher(record.host).machine
         sight = Sight(
-            environment=self._environment,
+            environment=machine.environment,
+            system=machine.system,
             pid=pane.pid,
             title=pane.title,
-            screen=lambda: self._tmux.screen(pane),
+            screen=lambda: machine.tmux.screen(pane),
             in_turn=in_turn,
         )
         return agent.activity(sight)

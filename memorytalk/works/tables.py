@@ -67,6 +67,17 @@ sightings = sa.Table(
     sa.Column("version", sa.Text, primary_key=True),
     sa.Column("clone", sa.Text, primary_key=True),
 )
+hosts = sa.Table(
+    "hosts",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("destination", sa.Text, nullable=False),
+    sa.Column("port", sa.Integer),
+    sa.Column("config", sa.Text),
+    sa.Column("options", sa.JSON, nullable=False),
+    # The name of our folder there, so that several servers can share a host.
+    sa.Column("instance", sa.Text, nullable=False),
+)
 worklets = sa.Table(
     "worklets",
     metadata,
@@ -91,6 +102,8 @@ worklets = sa.Table(
     # For an agent: its own id for the current conversation, and whether a first prompt is yet to be typed.
     sa.Column("conversation", sa.Text),
     sa.Column("prompt_pending", sa.Boolean, nullable=False, server_default=sa.false()),
+    # Null on the server's own machine. The name outlives its host.
+    sa.Column("host", sa.Text),
 )
 inbox = sa.Table(
     "inbox",
@@ -132,6 +145,7 @@ launches = sa.Table(
     sa.Column("prompt", sa.Text),
     sa.Column("worktree", sa.Boolean, nullable=False),
     sa.Column("user", sa.Text, nullable=False),
+    sa.Column("host", sa.Text),
 )
 receipts = sa.Table(
     "receipts",

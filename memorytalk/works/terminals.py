@@ -18,7 +18,7 @@ from memorytalk.works.worklets import Worklets
 
 class Terminals:
     def __init__(self, worklets: Worklets, trace: Trace) -> None:
-        self._worklets, self.tmux, self._trace = worklets, worklets.tmux, trace
+        self._worklets, self.tmux_of, self._trace = worklets, worklets.tmux_of, trace
         self._typists: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
 
     def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
@@ -28,9 +28,9 @@ class Terminals:
         with self._typists.setdefault(record.id, threading.Semaphore()):
             if text:
                 # Typed, a line end would submit and a tab would complete.
-                self.tmux.paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
+                self.tmux_of(record).paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
             if submit:
-                self.tmux.press(pane, ["Enter"])
+                self.tmux_of(record).press(pane, ["Enter"])
         return self._delivered(record, state, "paste" if paste else "text", text, by)
 
     def press(self, work: str, ref: str, keys: Sequence[str], *, by: Actor) -> Delivery:
@@ -39,19 +39,20 @@ class Terminals:
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
         with self._typists.setdefault(record.id, threading.Semaphore()):
-            self.tmux.press(pane, keys)
+            self.tmux_of(record).press(pane, keys)
         return self._delivered(record, state, "keys", " ".join(keys), by)
 
     def screen(self, work: str, ref: str, *, history: int = 0) -> Screen:
         with suppress(Gone):
             record, pane = self.live(work, ref)
-            text = self.tmux.screen(pane, history=history)
+            text = self.tmux_of(record).screen(pane, history=history)
             return Screen(text=text, state=self._worklets.states.of(record, pane), exit_code=None)
         record = self._worklets.record(work, ref)
         return Screen(text=record.last_screen or "", state="exited", exit_code=record.exit_code)
 
     def live(self, work: str, ref: str) -> tuple[Any, Pane]:
-        panes = self._worklets.notice_exits(work)
+        record = self._worklets.record(work, ref)
+        panes = {} if record.ended_at else self._worklets.panes_now(record)
         record = self._worklets.record(work, ref)
         if record.cwd is None:
             raise Conflict(f"Worklet {record.id} is a web page, with no terminal.", hint=f"Open {record.url}.")
@@ -73,4 +74,6 @@ class Terminals:
             {**attributes, "memorytalk.input.length": len(text)},
             by=by.name,
         )
+        if outpost := self._worklets.hosts.find(record.host):
+            self._worklets.look_at(outpost)  # Whoever waits next must not be told how it was before.
         return Delivery(input_id=input_id, state=state)

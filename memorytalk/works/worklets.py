@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from memorytalk.actor import Actor
 from memorytalk.agents import known_agents
 from memorytalk.clock import timestamp
-from memorytalk.errors import Gone
+from memorytalk.errors import Gone, HostUnreachable, NotFound
 from memorytalk.files import write_atomically
 from memorytalk.ids import resolve_id
 from memorytalk.masking import mask
@@ -19,13 +19,15 @@ from memorytalk.models.works import Handle, OpenWorklet, Window, Worklet, Workle
 from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
+from memorytalk.worklets.outpost import Outpost
 from memorytalk.worklets.schemes import Page, Program
-from memorytalk.worklets.tmux import Pane
+from memorytalk.worklets.tmux import Pane, Tmux
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.columns import Columns, count_one_more
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
+from memorytalk.works.repositories import identify_on
 from memorytalk.works.states import States
 from memorytalk.works.tables import columns, worklets, works
 from memorytalk.works.tree import Works
@@ -45,7 +47,7 @@ class Worklets:
     ) -> None:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
         self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
-        self.schemes, self.tmux = launching.schemes, launching.tmux
+        self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
         # Held while records and tmux are brought into step, so that no one sees a worklet between the two.
         self._lock = threading.RLock()
 
@@ -84,8 +86,17 @@ class Worklets:
         query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
         return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]
 
-    def rehearse(self, uri: str, *, worktree: bool) -> None:
-        self._launching.rehearse(Uri.parse(uri), needs_terminal=True, worktree=worktree)
+    def running_on(self, host: str | None, work: str | None = None) -> list[Any]:
+        """Each record comes with its work's status."""
+        query = sa.select(worklets, works.c.status).join(works)
+        query = query.where(worklets.c.ended_at.is_(None), worklets.c.host == host)
+        return self._db.rows(query.where(worklets.c.work == work) if work else query)
+
+    def tmux_of(self, record: Any) -> Tmux:
+        return self.hosts.launcher(record.host).machine.tmux
+
+    def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> None:
+        self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
     def open(
         self,
@@ -95,38 +106,41 @@ class Worklets:
         column: str | None = None,
         prompt: str | None = None,
         worktree: bool = False,
+        host: str | None = None,
         by: Actor,
     ) -> Worklet:
         """A `prompt` is typed later, when the program is ready for it."""
         parsed, prompt = Uri.parse(uri), typeable(prompt or "")
-        self._launching.rehearse(parsed, needs_terminal=bool(prompt), worktree=worktree)
-        with self._lock:
+        self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
+        with self._lock_of(host):
             self._works.running(work)
             place = self._columns.get(work, column).id
             worklet = f"{work}-w{count_one_more(self._db, work, works.c.worklets_made)}"
             try:
-                plan = self._launching.plan(work, worklet, parsed, worktree=worktree)
+                plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree)
                 if prompt.strip():
                     write_atomically(self._launching.prompt_file(worklet), prompt)
                 row = {"id": worklet, "work": work, "column": place, "prompt_pending": bool(prompt.strip())}
-                record = self._insert(row, parsed, plan, by)
+                record = self._insert(row | self._whereabouts(plan, host), parsed, by)
                 self._start(record, plan, by)
             except BaseException:
                 self._db.execute(worklets.delete().filter_by(id=worklet))
-                self._launching.remove_files(worklet)
+                self._launching.remove_files(worklet, host)
                 raise
+            self._look_again(record)
             return self._view(record, {})
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
         """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
-        with self._lock:
+        with self._lock_of(self.record(work, ref).host):
             self._works.running(work)
-            panes = self.notice_exits(work)
+            self.panes_now(self.record(work, ref))
             record = self.record(work, ref)
             if record.ended_at:
                 self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
-            return self._view(self.record(work, record.id), panes)
+            self._look_again(record)
+            return self._view(self.record(work, record.id), {} if record.ended_at else self.notice_exits(work))
 
     def first_prompt(self, record: Any) -> str | None:
         with suppress(FileNotFoundError):
@@ -144,42 +158,95 @@ class Worklets:
         self._set(self.record(work, ref), collapsed=collapsed)
 
     def close(self, work: str, ref: str, *, by: Actor) -> None:
-        with self._lock:
+        with self._lock_of(self.record(work, ref).host):
             record = self.record(work, ref)
             self._end(record, None, "detached", by.name)
             with self._db.write():
                 self._set(record, closed_at=timestamp(), last_screen=None)
                 self._columns.close_gaps(work, record.column)
-            self._launching.remove_files(record.id)
+            self._launching.remove_files(record.id, record.host)
 
     def notice_exits(self, work: str | None = None) -> dict[str, Pane]:
-        """Record the programs that have ended, and end those of archived works. Returns the live panes."""
-        query = sa.select(worklets, works.c.status).join(works).where(worklets.c.ended_at.is_(None))
+        """Record the programs that have ended, and end those of archived works. Returns the live panes.
+
+        It waits for no host: their panes are as `look_at` last saw them.
+        """
         with self._lock:
-            records = self._db.rows(query.where(worklets.c.work == work) if work else query)
-            panes = self.tmux.panes() if any(record.cwd for record in records) else {}
-            for record in records:
-                pane = panes.get(record.id)
-                if record.status == "archived":
-                    self._end(record, panes.pop(record.id, None), "archived", None)
-                elif record.cwd and (pane is None or pane.dead):
-                    self._end(record, panes.pop(record.id, None), "exited", None)
+            records = self.running_on(None, work)
+            panes = self.hosts.local.machine.tmux.panes() if any(record.cwd for record in records) else {}
+            self._settle(records, panes)
+        elsewhere = {name: pane for outpost in self.hosts.outposts() for name, pane in (outpost.panes or {}).items()}
+        return elsewhere | panes
+
+    def look_at(self, outpost: Outpost) -> dict[str, Pane]:
+        """The same for a host. While it cannot be reached, no program counts as having ended."""
+        with outpost.lock:
+            records = self.running_on(outpost.name)
+            try:
+                tmux = outpost.launcher().machine.tmux
+                panes = tmux.panes()
+                for stray in panes.keys() - {record.id for record in records}:  # Closed while the link was down.
+                    tmux.kill(stray)
+                    del panes[stray]
+            except HostUnreachable:
+                self._settle([record for record in records if record.status == "archived"], {})
+                return {}
+            self._settle(records, panes)
+            outpost.saw(panes)
             return panes
 
-    def _insert(self, row: dict[str, Any], uri: Uri, plan: Program | Page, by: Actor) -> Any:
+    def panes_now(self, record: Any) -> dict[str, Pane]:
+        """The live ones on that worklet's machine, which must be reachable."""
+        if record.host is None:
+            return self.notice_exits(record.work)
+        outpost = self.hosts.outpost(record.host)
+        panes = self.look_at(outpost)
+        outpost.launcher()
+        return panes
+
+    def end_archived(self, work: str) -> None:
+        self.notice_exits(work)
+        for outpost in self.hosts.outposts():
+            if any(record.status == "archived" for record in self.running_on(outpost.name, work)):
+                self.look_at(outpost)
+
+    def fetch_commands(self, outpost: Outpost) -> None:
+        def is_its_own(worklet: str) -> bool:
+            return self._db.row(worklets.select().filter_by(id=worklet, host=outpost.name)) is not None
+
+        with outpost.lock:
+            outpost.fetch_commands(is_its_own)
+
+    def _lock_of(self, host: str | None) -> AbstractContextManager[object]:
+        return outpost.lock if (outpost := self.hosts.find(host)) else self._lock
+
+    def _look_again(self, record: Any) -> None:
+        if outpost := self.hosts.find(record.host):
+            self.look_at(outpost)
+
+    def _settle(self, records: list[Any], panes: dict[str, Pane]) -> None:
+        for record in records:
+            pane = panes.get(record.id)
+            if record.status == "archived":
+                self._end(record, panes.pop(record.id, None), "archived", None)
+            elif record.cwd and (pane is None or pane.dead):
+                self._end(record, panes.pop(record.id, None), "exited", None)
+
+    def _whereabouts(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
+        if isinstance(plan, Page):
+            return {"url": plan.url}
+        if host is None:
+            return {"cwd": str(plan.cwd), "project": self._projects.at(plan.cwd)}
+        identity = identify_on(host, self.hosts.launcher(host).machine, plan.cwd)
+        return {"cwd": str(plan.cwd), "project": self._projects.named(identity), "host": host}
+
+    def _insert(self, row: dict[str, Any], uri: Uri, by: Actor) -> Any:
         with self._db.write():
             if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
                 self._inbox.mute_backlog(row["work"])
-            where = (
-                {"url": plan.url}
-                if isinstance(plan, Page)
-                else {"cwd": str(plan.cwd), "project": self._projects.at(plan.cwd)}
-            )
             made = {"created_by": by.name, "created_at": timestamp(), "last_attached": timestamp(), "collapsed": False}
             position = len(self._columns.worklets_in(row["work"], row["column"]))
-            insert = worklets.insert().values(
-                **row, **where, **made, uri=uri.text, scheme=uri.scheme, position=position
-            )
+            insert = worklets.insert().values(**row, **made, uri=uri.text, scheme=uri.scheme, position=position)
             return self._db.row(insert.returning(worklets))
 
     def _has_live_agent(self, work: str) -> bool:
@@ -194,16 +261,21 @@ class Worklets:
             "memorytalk.worklet.uri": record.uri,
             "memorytalk.worklet.scheme": record.scheme,
             "memorytalk.project": record.project,
+            "host.name": record.host,
             "memorytalk.column.id": record.column,
         }
         self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
 
     def _end(self, record: Any, pane: Pane | None, reason: str, by: str | None) -> None:
         exit_code, screen = pane.exit_code if pane else None, None
-        with suppress(Gone):
-            screen = mask(self.tmux.screen(pane, history=50)) if pane else None
-        if record.cwd:
-            self._launching.stop(record.id)
+        with suppress(Gone, HostUnreachable):
+            screen = mask(self.tmux_of(record).screen(pane, history=50)) if pane else None
+        if record.cwd and not record.ended_at:
+            self._launching.stop(record)
+            if outpost := self.hosts.find(record.host):
+                with suppress(HostUnreachable):
+                    outpost.fetch(record.id)
+                    self.fetch_commands(outpost)
             self.states.forget(record.id)
         place = Place(record.work, record.id)
         self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
@@ -215,6 +287,8 @@ class Worklets:
     def _state(self, record: Any, pane: Pane | None) -> WorkletState:
         if record.ended_at:
             return "exited"
+        if record.host and ((outpost := self.hosts.find(record.host)) is None or outpost.panes is None):
+            return "unreachable"
         with suppress(Gone):
             if pane:
                 return self.states.of(record, pane)
@@ -223,11 +297,15 @@ class Worklets:
     def _view(self, record: Any, panes: Mapping[str, Pane]) -> Worklet:
         alive = record.ended_at is None
         handle, url = Handle(kind="none", capabilities=[]), record.url
-        if record.cwd:
+        if record.cwd and alive:
             url = f"{self._launching.page_url}/works/{record.work}?worklet={record.id}"
-            capabilities = ["input.text", "input.keys", "input.paste", "screen"]
-            handle = Handle(kind="tmux", capabilities=capabilities, socket=self.tmux.socket, session=record.id)
-        stored = "id uri scheme cwd project created_by created_at last_attached column position collapsed exit_code"
+            with suppress(HostUnreachable, NotFound):
+                tmux, capabilities = self.tmux_of(record), ["input.text", "input.keys", "input.paste", "screen"]
+                place = {"socket": tmux.socket, "session": record.id}
+                handle = Handle(kind="tmux", capabilities=capabilities, command=tmux.enter_command(record.id), **place)
+        stored = (
+            "id uri scheme host cwd project created_by created_at last_attached column position collapsed exit_code"
+        )
         return Worklet(
             **{name: getattr(record, name) for name in stored.split()},
             alive=alive,

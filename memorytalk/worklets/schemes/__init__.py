@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from memorytalk.models.works import SchemeInfo
+from memorytalk.worklets.machine import PACKAGE
 from memorytalk.worklets.uris import Uri
 
 log = logging.getLogger(__name__)
@@ -23,6 +24,8 @@ class Opening:
     folder: Path
     # The conversation to go on with, when an agent is started again.
     resume: str | None = None
+    # Our package, or the part of it that a host has. Like the other paths, it is on the machine of `uri.system`.
+    package: Path = PACKAGE
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,9 @@ class AnyCommand:
 
     def open(self, opening: Opening) -> Program:
         command, path = opening.uri.scheme, opening.uri.path(opening.workspace)
-        return Program([command], path) if path.is_dir() else Program([command, str(path)], path.parent)
+        if opening.uri.system.is_folder(path):
+            return Program([command], path)
+        return Program([command, str(path)], path.parent)
 
 
 class Schemes:

@@ -4,18 +4,18 @@ from dataclasses import replace
 
 from memorytalk.agents import LAUNCHED, Agent, Setup
 from memorytalk.hook import hook_command
-from memorytalk.settings import Settings
+from memorytalk.worklets.machine import Machine
 from memorytalk.worklets.schemes import Opening, Program
 
 
 class AgentScheme:
-    def __init__(self, agent: Agent, settings: Settings, server_url: str) -> None:
+    def __init__(self, agent: Agent, machine: Machine) -> None:
         self.protocols: tuple[str, ...] = (agent.name,)
         self.description = f"{agent.description}, informed and watched"
         self._agent = agent
-        hook = hook_command(str(settings.home.path), agent.name)
+        hook = hook_command(str(machine.home), agent.name, python=machine.python, file=str(machine.package / "hook.py"))
         self._setup = Setup(
-            environment=settings.environment, folder=settings.home.path, hook=hook, mcp=f"{server_url}/mcp"
+            environment=machine.environment, folder=machine.home, hook=hook, mcp=machine.mcp, system=machine.system
         )
 
     def open(self, opening: Opening) -> Program:

@@ -1,8 +1,4 @@
-from pathlib import Path
-
 from memorytalk.worklets.schemes import Opening, Program
-
-_RC_FILE = Path(__file__).with_name("bash.rc")
 
 
 class Bash:
@@ -13,4 +9,5 @@ class Bash:
         # All shells share one folder, so that the server has one place to look however many there are.
         spool = opening.folder.parent / "commands" / opening.folder.name
         directory = opening.uri.directory(opening.workspace)
-        return Program(["bash", "--rcfile", str(_RC_FILE)], directory, {"MEMORY_TALK_SPOOL": str(spool)})
+        rc_file = opening.package / "worklets/schemes/bash.rc"
+        return Program(["bash", "--rcfile", str(rc_file)], directory, {"MEMORY_TALK_SPOOL": str(spool)})

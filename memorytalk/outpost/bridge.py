@@ -1,0 +1,108 @@
+"""MCP over standard input and output. It relays each line to /mcp, and so needs no SDK and starts quickly."""
+
+from __future__ import annotations
+
+import base64
+import json
+import os
+import socket
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from typing import Any
+
+from memorytalk.hook import socket_path
+
+_PARSE_ERROR, _INVALID_REQUEST, _SERVER_ERROR = -32700, -32600, -32000
+
+
+class Undelivered(Exception):
+    """Says why, in words for the agent."""
+
+
+class Bridge:
+    def __init__(self, post: Callable[[bytes, dict[str, str]], tuple[int, bytes]]) -> None:
+        self._post = post
+        self._agreed_version: str | None = None
+        self._writing = threading.Lock()
+
+    def serve(self) -> None:
+        for line in sys.stdin.buffer:
+            if line.strip():
+                # A thread each, so that a long `wait` holds up no other call.
+                threading.Thread(target=self._relay, args=[line]).start()
+
+    def _relay(self, line: bytes) -> None:
+        if answer := self._answer(line):
+            with self._writing, suppress(BrokenPipeError):
+                print(json.dumps(answer), flush=True)
+
+    def _answer(self, line: bytes) -> dict[str, Any] | None:
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            return _error(_PARSE_ERROR, "The line is not JSON. Send one JSON-RPC message on each line.")
+        if not isinstance(message, dict):
+            return _error(_INVALID_REQUEST, "The line is not a JSON object. Send one message on each line.")
+        try:
+            answer = _read(*self._post(json.dumps(message).encode(), self._headers(message)))
+        except Undelivered as error:
+            answer = _error(_SERVER_ERROR, str(error))
+        self._agreed_version = _text_at(answer, "result", "protocolVersion") or self._agreed_version
+        # A refusal of the whole request comes without an id, and the client would wait for ever.
+        return {**answer, "id": message["id"]} if answer and "id" in message and "method" in message else None
+
+    def _headers(self, message: dict[str, Any]) -> dict[str, str]:
+        """HTTP repeats some of the message. Since 2026, each request names its version; before, a handshake did."""
+        version = _text_at(message, "params", "_meta", "io.modelcontextprotocol/protocolVersion")
+        values = {
+            "Accept": "application/json, text/event-stream",
+            "Mcp-Protocol-Version": version or self._agreed_version,
+            "Mcp-Method": _text_at(message, "method"),
+            "Mcp-Name": _text_at(message, "params", "name") or _text_at(message, "params", "uri"),
+        }
+        return {header: _header_value(value) for header, value in values.items() if value is not None}
+
+
+def through_tunnel(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+    """How a host posts."""
+    ours = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"}
+    try:
+        with closing(HTTPConnection("localhost")) as connection:
+            connection.sock = socket.socket(socket.AF_UNIX)
+            connection.sock.connect(socket_path(os.environ["MEMORY_TALK_HOME"], "server"))
+            connection.request("POST", "/mcp", body, {**headers, **ours})
+            response = connection.getresponse()
+            return response.status, response.read()
+    except (OSError, HTTPException) as error:
+        raise Undelivered("The link to the memory.talk server is down. Go on, and try again later.") from error
+
+
+def _read(status: int, body: bytes) -> dict[str, Any] | None:
+    """A notification has no answer."""
+    if status == HTTPStatus.ACCEPTED:
+        return None
+    with suppress(ValueError, LookupError, TypeError):
+        if "jsonrpc" in (answer := dict(json.loads(body))):
+            return answer
+        raise Undelivered(f"{answer['message']} {answer['hint']}")
+    raise Undelivered(f"The answer, with status {status}, is not from memory.talk. Check the server's address.")
+
+
+def _text_at(value: object, *names: str) -> str | None:
+    for name in names:
+        value = value.get(name) if isinstance(value, dict) else None
+    return value if isinstance(value, str) else None
+
+
+def _header_value(text: str) -> str:
+    if text.isascii() and text.isprintable() and text == text.strip():
+        return text
+    return f"=?base64?{base64.b64encode(text.encode(errors='replace')).decode()}?="
+
+
+def _error(code: int, message: str) -> dict[str, Any]:
+    return {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}

@@ -1,0 +1,133 @@
+"""The other machines on which worklets can run."""
+
+import re
+import secrets
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.actor import Actor
+from memorytalk.background import Signal
+from memorytalk.errors import Conflict, Exists, Forbidden, Invalid, NotFound
+from memorytalk.models.hosts import Host
+from memorytalk.records import Database
+from memorytalk.settings import Settings
+from memorytalk.text import printable, shorten
+from memorytalk.worklets.launcher import Launcher
+from memorytalk.worklets.machine import this_machine
+from memorytalk.worklets.outpost import Outpost
+from memorytalk.worklets.ssh import Ssh
+from memorytalk.works.tables import hosts, launches, worklets, works
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,62}")
+
+
+class Hosts:
+    def __init__(self, db: Database, settings: Settings, server_url: str) -> None:
+        self._db, self._settings, self._server_url = db, settings, server_url
+        self.local = Launcher(this_machine(settings, server_url))
+        self._outposts = {row.name: self._outpost_of(row._asdict()) for row in db.rows(hosts.select())}
+        self._adding = threading.Lock()
+        # One was added or removed, or has come back.
+        self.changed = Signal()
+
+    def all(self) -> list[Host]:
+        return [self._view(outpost) for outpost in self.outposts()]
+
+    def outposts(self) -> list[Outpost]:
+        return sorted(self._outposts.values(), key=lambda outpost: outpost.name)
+
+    def find(self, name: str | None) -> Outpost | None:
+        return self._outposts.get(name or "")
+
+    def outpost(self, name: str) -> Outpost:
+        if outpost := self.find(name):
+            return outpost
+        raise NotFound(f"There is no host {shorten(printable(name))!r}.", hint="See `memory.talk host list`.")
+
+    def launcher(self, host: str | None) -> Launcher:
+        """None is the server's own machine."""
+        return self.local if host is None else self.outpost(host).launcher()
+
+    def add(
+        self,
+        name: str,
+        destination: str,
+        *,
+        port: int | None = None,
+        config: str | None = None,
+        options: Sequence[str] = (),
+        by: Actor,
+    ) -> Host:
+        """Only one that answers, and has what a worklet needs."""
+        _require_admin(by)
+        if not _NAME.fullmatch(name):
+            raise Invalid(
+                f"{shorten(printable(name))!r} cannot name a host.",
+                hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
+            )
+        ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
+        outpost = self._outpost_of(row := {"name": name, "instance": secrets.token_hex(6), **ssh})
+        outpost.ssh.check()
+        with self._adding:
+            if name in self._outposts:
+                raise Exists(f"There is already a host {name}.", hint="Choose another name, or remove that one.")
+            try:
+                outpost.connect(is_new=True)
+                self._db.execute(hosts.insert().values(row))
+            except BaseException:
+                outpost.vacate()
+                raise
+            self._outposts[name] = outpost
+        self.changed.fire()
+        return self._view(outpost)
+
+    def remove(self, name: str, *, by: Actor) -> None:
+        _require_admin(by)
+        outpost = self.outpost(name)
+        with outpost.lock:
+            if users := self._open_worklets(name) or self._waiting_works(name):
+                raise Conflict(
+                    f"Host {name} is still used by {shorten(', '.join(users), 400)}.",
+                    hint="Close each worklet with `memory.talk work detach`, or archive its work.",
+                )
+            self._db.execute(hosts.delete().filter_by(name=name))
+            self._outposts.pop(name, None)
+            outpost.vacate()
+        self.changed.fire()
+
+    def close(self) -> None:
+        for outpost in self.outposts():
+            outpost.close()
+
+    def _outpost_of(self, row: dict[str, Any]) -> Outpost:
+        ssh = Ssh(row["destination"], row["port"], row["config"], row["options"])
+        return Outpost(row["name"], ssh, row["instance"], self._settings, self._server_url)
+
+    def _open_worklets(self, name: str) -> list[str]:
+        query = sa.select(worklets.c.id).join(works).where(worklets.c.host == name, worklets.c.closed_at.is_(None))
+        query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
+        return [row.id for row in self._db.rows(query)]
+
+    def _waiting_works(self, name: str) -> list[str]:
+        query = sa.select(launches.c.work).join(works).where(launches.c.host == name, works.c.status == "running")
+        return [row.work for row in self._db.rows(query)]
+
+    def _view(self, outpost: Outpost) -> Host:
+        problem = outpost.problem
+        return Host(
+            name=outpost.name,
+            destination=outpost.ssh.destination,
+            port=outpost.ssh.port,
+            reachable=problem is None,
+            problem=problem,
+            agents=outpost.agents,
+            open_worklets=len(self._open_worklets(outpost.name)),
+        )
+
+
+def _require_admin(by: Actor) -> None:
+    if not by.manages_accounts:
+        raise Forbidden("Only admin adds and removes hosts.", hint="Sign in as admin, or run this on the server.")
