@@ -49,7 +49,9 @@ def _repository(metas: Metas) -> Finding:
         problems = branch_problems(metas)
     except FileNotFoundError:
         return Finding("repository", "broken", "The server cannot run git.", "Install git on its machine.")
-    except (MemoryTalkError, pygit2.GitError, KeyError) as error:
+    except MemoryTalkError as error:
+        return Finding("repository", "broken", error.message, RESTORE)
+    except (pygit2.GitError, KeyError) as error:
         return Finding("repository", "broken", str(error), RESTORE)
     if problems:
         branches = " ".join(f"layer/{problem.layer}" for problem in problems)

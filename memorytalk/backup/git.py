@@ -35,13 +35,18 @@ def stream(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> It
             yield from chunks_of(git.stdout)
         if git.returncode:
             complaints.seek(0)
-            said = " ".join(complaints.read(2000).decode(errors="replace").split()) or f"status {git.returncode}"
+            said = complaints.read(2000).decode(errors="replace")
             raise PlatformFailure(
-                f"`git {arguments[0]}` failed: {shorten(said, 300)}",
+                f"`git {arguments[0]}` failed with status {git.returncode}. {shorten(said, 300)}".strip(),
                 hint="Check the disk, and run `memory.talk doctor`.",
             )
 
 
 def run(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> None:
-    for _ in stream(repository, *arguments, given=given):
-        pass
+    said = b""
+    try:
+        for chunk in stream(repository, *arguments, given=given):
+            said = said or chunk
+    except PlatformFailure as error:  # `fsck` names what is missing on its standard output.
+        error.message = f"{error.message} {shorten(said.decode(errors='replace'), 300)}".strip()
+        raise

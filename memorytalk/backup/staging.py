@@ -53,7 +53,7 @@ def _move_up(settings: Settings, staging: Settings) -> None:
     home, folder = settings.home.path, staging.home.path
     built = [*(folder / "layers").glob("*"), *(e for e in folder.iterdir() if e.name not in ("layers", MARKER))]
     elsewhere = {staging.sqlite_files[store]: file for store, file in settings.sqlite_files.items()}
-    moves = {}
+    moves: dict[Path, Path] = {}
     for source in built:
         target = elsewhere.get(source, home / source.relative_to(folder))
         if target not in moves.values() and not target.exists():
@@ -82,5 +82,7 @@ def _undo(settings: Settings, staging: Settings) -> None:
         for path in map(Path, json.loads((folder / _JOURNAL).read_bytes())):
             # The journal may have come here in a copy of the folder, and name another home's files.
             if path.parent in (folder.parent, folder.parent / "layers") or path in settings.sqlite_files.values():
-                shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+                if path.is_dir():
+                    shutil.rmtree(path)
+                path.unlink(missing_ok=True)
     shutil.rmtree(folder)

@@ -3,6 +3,8 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+import sqlalchemy as sa
+
 from memorytalk.actor import Actor
 from memorytalk.backup import repository, rows
 from memorytalk.backup.archive import Writer, writing
@@ -28,6 +30,10 @@ def back_up(bench: Workbench, target: Path, *, by: Actor) -> Backup:
         raise PlatformFailure(
             f"Cannot back up to {target}: {error.strerror or error}.",
             hint="Choose a folder that the server can write to, with room. An older archive there is untouched.",
+        ) from error
+    except sa.exc.DatabaseError as error:
+        raise PlatformFailure(
+            f"Cannot read a database: {error.orig}.", hint="Run `memory.talk doctor`. An older archive is untouched."
         ) from error
     return manifest.summary(target)
 

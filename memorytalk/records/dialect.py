@@ -3,8 +3,8 @@
 from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.dialects.postgresql.base import PGCompiler, PGDDLCompiler, PGTypeCompiler
-from sqlalchemy.dialects.postgresql.psycopg import PGDialect_psycopg
+from sqlalchemy.dialects.postgresql.base import PGDDLCompiler, PGTypeCompiler
+from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg, PGDialect_psycopg
 
 
 class _Types(PGTypeCompiler):
@@ -16,7 +16,7 @@ class _Types(PGTypeCompiler):
         return 'TEXT COLLATE "C"' if isinstance(context.get("type_expression"), sa.Column) else "TEXT"
 
 
-class _Statements(PGCompiler):
+class _Statements(PGCompiler_psycopg):
     def render_bind_cast(self, type_: Any, dbapi_type: Any, sqltext: str) -> str:
         # Uncast, an integer is sent as the smallest type that holds it, which suits any column and any function.
         if isinstance(dbapi_type, sa.Integer):
