@@ -9,6 +9,7 @@ from pygit2.enums import SortMode
 from memorytalk.metas.messages import Message
 from memorytalk.metas.snapshot import Snapshot, edit_tree
 
+MERGE = "merge changes from another home"
 # Files to set or, with None, to remove.
 Edits = dict[str, Oid | None]
 
@@ -59,7 +60,12 @@ class Graph:
         """All the newest commits in common: several after criss-cross merges, none for homes that began apart."""
         if not (new := set(self.new([theirs], ours))):
             return [theirs]
-        return self.newest(parent for commit in new for parent in self[commit].parent_ids if parent not in new)
+        common = [parent for commit in new for parent in self[commit].parent_ids if parent not in new]
+        # Two homes that resolved the same clashes had that result in common, though under two ids.
+        if merges := sorted((commit for commit in new if self.message(commit).summary == MERGE), key=str):
+            had = {self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE}
+            common += [commit for commit in merges if self[commit].tree_id in had]
+        return self.newest(common)
 
 
 def difference(before: Snapshot, after: Snapshot) -> Edits:

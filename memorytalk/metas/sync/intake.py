@@ -19,7 +19,7 @@ from memorytalk.metas.repository import TIPS, joining
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
 from memorytalk.metas.sync.control import is_definition, json_object, layer_names, read_definition
-from memorytalk.metas.sync.graph import Edits, Graph, difference
+from memorytalk.metas.sync.graph import MERGE, Edits, Graph, difference
 from memorytalk.metas.sync.ledger import Ledger
 from memorytalk.metas.sync.merging import Outcome
 from memorytalk.metas.sync.remote_stack import RemoteStack
@@ -37,7 +37,7 @@ class Branches:
 class Intake:
     """Make and run one while holding the writer's lock."""
 
-    def __init__(self, metas: Metas, theirs: Branches, by: Actor) -> None:
+    def __init__(self, metas: Metas, theirs: Branches, by: Actor, *, moving_in: bool) -> None:
         metas.layers.refresh()
         metas.checkout.follow()
         self._metas, self._repository, self._theirs, self._by = metas, metas.repository, theirs, by
@@ -46,7 +46,7 @@ class Intake:
         self._ledger = Ledger.load(self._graph.git.path)
         tips = {layer: self._repository.layer_tip(layer) for layer in self._layers}
         definitions = {name: [layer] for name, layer in self._layers.items()}
-        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, definitions)
+        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, definitions, moving_in)
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
         self._outcome = Outcome()
         # By layer: the vetted commits that we lack, and their files merged with ours.
@@ -56,7 +56,7 @@ class Intake:
     def run(self, remote: str) -> SyncReport:
         self._check_format(remote)
         stack = self._theirs.stack if self._new else None
-        remote_stack = stack and RemoteStack(self._vetting, stack, self._new, self._theirs.layers)
+        remote_stack = RemoteStack(self._vetting, stack, self._new, self._theirs.layers) if stack else None
         self._merge(ORIGIN, remote_stack)  # First, since it defines the other layers.
         self._learn_layers()
         for layer in list(self._layers)[1:]:
@@ -89,9 +89,9 @@ class Intake:
                 )
 
     def _merge(self, layer: str, remote_stack: RemoteStack | None) -> None:
-        ours, heads = self._repository.layer_tip(layer), remote_stack.heads(layer) if remote_stack else []
-        if (branch := self._theirs.layers.get(layer, ours)) != ours:
-            heads.append(self._vetting.branch(layer, branch))
+        ours = self._repository.layer_tip(layer)
+        heads = [self._vetting.branch(layer, self._theirs.layers.get(layer, ours))]
+        heads += remote_stack.heads(layer) if remote_stack else []
         self._heads[layer] = [head for head in self._graph.newest([ours, *heads]) if head != ours]
         self._merged[layer] = self._vetting.merge(layer).of([ours, *self._heads[layer]], self._outcome)
 
@@ -126,20 +126,26 @@ class Intake:
         if (config := self._merged[layer].id_of(CONFIG_FILE)) != self._graph.files(ours).id_of(CONFIG_FILE):
             own[CONFIG_FILE] = config
         files = self._graph.edited(self._graph.files(ours), own)
-        newest = self._graph.newest([ours, *self._heads[layer], self._theirs.layers.get(layer, ours)])
+        # A layer that is new here has no branch of ours to include.
+        heads = [ours] if layer in self._metas.layers.known else []
+        heads += self._heads[layer]
+        if layer in self._theirs.layers and not self._vetting.moving_in:  # Held back or not, or no push could follow.
+            heads.append(self._theirs.layers[layer])
+        newest = self._graph.newest(heads or [ours])
         if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
             return newest[0]
         parents = list(dict.fromkeys([ours, *newest]))
-        return self._repository.write(Message(layer, "merge changes from another home"), self._by, files, parents)
+        return self._repository.write(Message(layer, MERGE), self._by, files, parents)
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
         """Each commit that is news here: its layer, itself, and the original if it is a copy."""
-        found = []
+        found = {}
         for layer, heads in self._heads.items():
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
                 if len(self._graph[commit].parent_ids) == 1 and self._vetting.stand_in(layer, commit) == commit:
-                    found.append((layer, commit, self._original(commit)))
-        return sorted(found, key=lambda entry: order.get(entry[2], len(order)))
+                    found[layer, self._original(commit)] = commit
+        incoming = [(layer, commit, original) for (layer, original), commit in found.items()]
+        return sorted(incoming, key=lambda entry: order.get(entry[2], len(order)))
 
     def _original(self, commit: Oid) -> Oid:
         try:

@@ -23,12 +23,12 @@ class RemoteStack:
 
     def heads(self, layer: str) -> list[Oid]:
         """Vetted commits of the layer that hold all that `stack` has of it. A plain commit becomes a copy there."""
-        changes = {commit: self._part(commit, layer) for commit in self._plain}
-        if not any(changes.values()):
+        if not any(self._part(commit, layer) for commit in self._plain):
             edge = {p for commit in self._plain for p in self._parents(commit) if p not in self._plain} or {self._head}
             return [tip for commit in sorted(edge, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
         tips: dict[Oid, Oid] = {}
-        for commit, part in changes.items():
+        for commit in self._plain:
+            part = self._part(commit, layer)
             found = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
             parents = list(dict.fromkeys(filter(None, found))) or [self._vetting.root]
             unchanged = not part and len(parents) == 1

@@ -68,7 +68,7 @@ class Sync:
         with self._lock:
             source.fetch(_TAKEN_IN)
             with merging or nullcontext():
-                return self._merge(source, self._fetched(_TAKEN_IN), by)
+                return self._merge(source, self._fetched(_TAKEN_IN), by, moving_in=True)
 
     def on_interval(self) -> None:
         """A failure shows in `info`, and waits for the next turn."""
@@ -127,10 +127,10 @@ class Sync:
                 return replace(total, pushed=True)
         raise Busy(f"{remote} changed, or was locked, at each try to push.", hint="Nothing is lost. Sync again.")
 
-    def _merge(self, remote: Remote, theirs: Branches, by: Actor) -> SyncReport:
+    def _merge(self, remote: Remote, theirs: Branches, by: Actor, *, moving_in: bool = False) -> SyncReport:
         with self._repository.writer:
             try:
-                return Intake(self._metas, theirs, by).run(str(remote))
+                return Intake(self._metas, theirs, by, moving_in=moving_in).run(str(remote))
             except (OSError, pygit2.GitError) as error:
                 raise PlatformFailure(
                     f"Cannot merge {remote}: {error}.", hint="Nothing is lost. Check the disk, then sync again."

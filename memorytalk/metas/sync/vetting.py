@@ -25,7 +25,7 @@ from memorytalk.metas.sync.graph import Edits, Graph
 from memorytalk.metas.sync.ledger import Ledger
 from memorytalk.metas.sync.merging import LayerMerge
 from memorytalk.models.sync import HeldBack
-from memorytalk.text import printable, shorten
+from memorytalk.text import fold, printable, shorten
 
 STANDS_FOR = "Stands-For"
 _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
@@ -43,6 +43,8 @@ class Vetting:
     root: Oid
     # Each layer's definitions, the current one last. A commit was written under one of them.
     definitions: dict[str, list[Layer]]
+    # From a program that lets origin files change. Each such commit is copied as a removal and an addition.
+    moving_in: bool
     held_back: dict[str, HeldBack] = field(default_factory=dict)
     _vetted: dict[str, list[Oid]] = field(default_factory=dict)
 
@@ -67,6 +69,8 @@ class Vetting:
     def commit(self, layer: str, commit: Oid, parents: Sequence[Oid], changes: Changes, *, copy: bool = False) -> Oid:
         """The commit that makes these changes to the first of `parents`, or that leaves them out if they are bad."""
         sides = [self.graph.files(parent) for parent in parents] or [self.graph.empty()]
+        replaced = self._replaced_origin(sides[0], changes) if self.moving_in and len(parents) == 1 else {}
+        sides[0] = self.graph.edited(sides[0], replaced)
         try:
             self._check_subject(layer, commit)
             files = self._checked(layer, sides, changes)
@@ -75,15 +79,14 @@ class Vetting:
             if len(parents) < 2:
                 return parents[0] if parents else self.root
             files = self.merge(layer).of(parents)
-        if not copy and files.tree.id == self.graph[commit].tree_id:
+        if replaced:
+            parents = [self._copy(layer, commit, sides[0], parents)]
+        elif not copy and files.tree.id == self.graph[commit].tree_id:
             return commit
         parents = self.graph.newest(parents)
         if len(parents) == 1 and self.graph[parents[0]].tree_id == files.tree.id:
             return parents[0]
-        message, author = self.message(layer, commit), self.graph.author(commit)
-        message = replace(message, trailers={**message.trailers, STANDS_FOR: str(commit)})
-        committer = pygit2.Signature(author.name, author.email, self.graph[commit].commit_time, 0)
-        return self.graph.git.create_commit(None, author, committer, str(message), files.tree.id, parents)
+        return self._copy(layer, commit, files, parents)
 
     def changes(self, commit: Oid) -> Changes:
         """Against its first parent. Unlike a `Snapshot`, this trusts nothing about a tree."""
@@ -111,6 +114,20 @@ class Vetting:
     def hold_back_layer(self, layer: str, head: Oid) -> None:
         if len(self.graph[head].parent_ids):
             self.hold_back(head, NoLayer(f"Branch layer/{layer} belongs to no layer that is defined."))
+
+    def _copy(self, layer: str, commit: Oid, files: Snapshot, parents: Sequence[Oid]) -> Oid:
+        message, author = self.message(layer, commit), self.graph.author(commit)
+        message = replace(message, trailers={**message.trailers, STANDS_FOR: str(commit)})
+        committer = pygit2.Signature(author.name, author.email, self.graph[commit].commit_time, 0)
+        return self.graph.git.create_commit(None, author, committer, str(message), files.tree.id, list(parents))
+
+    def _replaced_origin(self, base: Snapshot, changes: Changes) -> Edits:
+        written = (file for file, entry in changes.items() if entry and not is_control(file))
+        return {
+            file: None
+            for file in written
+            if base.has(address := address_of(file, self.definitions)) and address.layer == ORIGIN
+        }
 
     def _check_subject(self, layer: str, commit: Oid) -> None:
         declared = self.declared_layer(commit)
@@ -145,8 +162,14 @@ class Vetting:
             if address.layer != ORIGIN and files.entry(address.location) is not None and not passed:
                 self._check_object(files, address)
         for definition in (read_definition(file, files.read(file)) for file in edits if is_definition(file)):
-            self.definitions.setdefault(definition.name, []).append(definition)
+            self._learn(definition, files)
         return files
+
+    def _learn(self, layer: Layer, origin: Snapshot) -> None:
+        for file, _ in () if layer.name in self.definitions else origin.walk(""):
+            if address_of(fold(file), [layer.name]).layer == layer.name:
+                raise Guarded(f"It defines the layer {layer.name}, but a name in {file!r} already ends in that.")
+        self.definitions.setdefault(layer.name, []).append(layer)
 
     def _check_object(self, snapshot: Snapshot, address: Address) -> None:
         for file, blob in snapshot.walk(address.location):
