@@ -30,7 +30,7 @@ class Channel:
 
     def call(self, name: str, *arguments: object, seconds: float) -> Any:
         number = next(self._numbers)
-        self._waiting[number] = replies = SimpleQueue()
+        replies = self._waiting.setdefault(number, SimpleQueue())
         try:
             self._send({"number": number, "call": name, "arguments": arguments})
             reply = replies.get(timeout=seconds) if self.is_open else None

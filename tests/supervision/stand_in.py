@@ -7,14 +7,15 @@ import os
 import subprocess
 import tty
 import uuid
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 PASTE_START, PASTE_END = b"\x1b[200~", b"\x1b[201~"
 
 
 class StandIn:
-    def __init__(self, settings, resume):
+    def __init__(self, settings, mcp_config, resume):
+        self.mcp_config = mcp_config
         self.hooks = json.loads(Path(settings).read_text())["hooks"]
         self.session = resume or str(uuid.uuid4())
         self.folder = Path.home() / ".claude"
@@ -25,7 +26,7 @@ class StandIn:
         tty.setraw(0)
         os.write(1, b"\x1b[?2004h")
         self.hook("SessionStart")
-        list_tools()
+        list_tools(self.mcp_config)
         self.status("idle")
         for prompt in prompts():
             self.status("busy")
@@ -49,18 +50,22 @@ class StandIn:
 
     def write(self, kind, message, **more):
         with self.transcript.open("a") as file:
-            record = {"type": kind, "timestamp": datetime.now(UTC).isoformat(), "message": message, **more}
+            record = {"type": kind, "timestamp": datetime.now().astimezone().isoformat(), "message": message, **more}
             print(json.dumps(record), file=file)
 
 
-def list_tools():
+def list_tools(mcp_config):
     """Until then, an agent counts as starting. A test of the core alone has no server to ask."""
+    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
     if Path(os.environ["MEMORY_TALK_HOME"], "server.json").exists():
         headers = {"Content-Type": "application/json", "Accept": "application/json, text/event-stream"}
         headers["Authorization"] = f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"
         server = http.client.HTTPConnection(os.environ["MEMORY_TALK_SERVER"].removeprefix("http://"))
-        server.request("POST", "/mcp", json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"}), headers)
+        server.request("POST", "/mcp", request, headers)
         server.getresponse().read()
+    elif "command" in (bridge := json.loads(Path(mcp_config).read_text())["mcpServers"]["memory_talk"]):
+        answer = subprocess.check_output([bridge["command"], *bridge["args"]], input=request.encode())
+        assert json.loads(answer)["result"]["tools"]
 
 
 def prompts():
@@ -76,5 +81,6 @@ def prompts():
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--settings")
+    parser.add_argument("--mcp-config")
     parser.add_argument("--resume")
     StandIn(**vars(parser.parse_known_args()[0])).run()

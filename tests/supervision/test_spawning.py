@@ -90,3 +90,25 @@ def test_empty_text_is_refused_for_an_agent_and_is_a_bare_enter_in_a_shell(serve
     with pytest.raises(Invalid, match="no text"):
         api.worklets.send(work, agent, "")
     assert api.worklets.send(work, shell, "").input_id
+
+
+def test_a_waiting_child_keeps_no_secret_in_the_database_and_is_not_waited_for_in_vain(bench, alice, work, instance):
+    first, prompt = bench.works.create("Build", by=alice).id, "Use ghp_" + "a1B2" * 9
+    child = bench.spawner.spawn(work, "cat://", "Test", prompt=prompt, after=[first], by=alice).id
+    assert not [file for file in instance.home.glob("works.db*") if prompt.encode() in file.read_bytes()]
+    bench.works.update(first, outcome="dropped", by=alice)
+    with pytest.raises(MemoryTalkError, match=f"waits on {first}, which was dropped"):
+        bench.spawner.is_pending(child)
+    bench.dependencies.replace(child, [])
+    bench.spawner.start_ready()
+    assert bench.worklets.first_prompt(bench.worklets.record(child, "w1")) == prompt
+
+
+def test_a_child_whose_start_fails_is_dropped(make_instance):
+    with make_instance(MEMORY_TALK_TMUX_SOCKET="/dev/null/tmux.sock").workbench() as bench:
+        owner = bench.accounts.owner(None)
+        parent = bench.works.create("Ship", by=owner).id
+        with pytest.raises(MemoryTalkError):
+            bench.spawner.spawn(parent, "cat://", "Test", by=owner)
+        [child] = bench.works.generations(parent)[1]
+        assert bench.works.get(child).outcome == "dropped"

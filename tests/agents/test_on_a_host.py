@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+
+from tests.agents.lab import Seat
+from tests.support import make_repository
+from tests.support.box import Box
+
+FACT = "Payments are retried twice, then someone is paged."
+
+
+@pytest.fixture
+def box(lab, tmp_path_factory):
+    """Its user has set the agents up as the lab's has."""
+    if lab is None:
+        yield None
+        return
+    made = Box(tmp_path_factory.mktemp("b"), lab.instance)
+    make_repository(made.disk / "shop", "git@example.invalid:team/till")
+    (made.disk / "tmp").mkdir(mode=0o700)
+    for name in (".claude.json", ".codex/config.toml", ".kimi-code/config.toml"):
+        (made.disk / name).parent.mkdir(exist_ok=True)
+        (made.disk / name).write_text((lab.root / name).read_text().replace(str(lab.root), str(made.home)))
+        (lab.root / name).unlink()
+    shutil.rmtree(lab.repository)
+    theirs = {name: value for name, value in lab.instance.env.items() if not name.startswith("MEMORY_TALK_")}
+    made.export(**{name: value.replace(str(lab.root), str(made.home)) for name, value in theirs.items()})
+    yield made
+    made.close()
+
+
+def test_on_a_host_it_is_briefed_uses_its_tools_and_is_captured(lab, box, agent):
+    lab.api.hosts.add(**box.address)
+    lab.api.metas.write("card", "till/payment retries", body=FACT)
+    work = lab.api.works.create("Tune the payment retries").id
+    tell = {
+        "tool": "mcp__memory_talk__tell",
+        "input": {"work": (other := lab.api.works.create("Listen").id), "text": "你好"},
+    }
+    lab.model.rules = {"pass it on": [tell, {"text": "Passed on."}]}
+    seat = Seat(lab, lab.api.worklets.attach(work, f"{agent}://~/shop", host="box", prompt="pass it on"))
+    if agent == "kimi":
+        seat.until(lambda: "Trust this folder" in seat.screen(), "the trust dialog")
+        seat.press("Enter")
+    seat.approve_tool()
+    seat.until(lambda: ("assistant", "Passed on.") in seat.rounds(), "the answer")
+    assert any(FACT in request for request in lab.model.requests)
+    assert "你好" in lab.api.works.inbox(other)[0].subject
+    assert seat.reaches("idle")
