@@ -1,6 +1,8 @@
 """Custom layers, and the repository with its history."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import pygit2
@@ -13,8 +15,8 @@ from memorytalk.metas.repository import STACK
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
 from memorytalk.metas.sync.syncing import Sync
-from memorytalk.moving_in.mending import mend_stack
-from memorytalk.moving_in.old_home import OldHome
+from memorytalk.moving_in.mending import Mending
+from memorytalk.moving_in.old_home import OldHome, damaged
 from memorytalk.moving_in.tally import Tally
 from memorytalk.text import decode, tidy
 from memorytalk.works.routing import Routing
@@ -35,20 +37,36 @@ def carry_layers(old: OldHome, metas: Metas, tally: Tally, *, by: Actor) -> None
             tally.leave(f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again.")
 
 
-def carry_history(old: OldHome, metas: Metas, sync: Sync, routing: Routing, tally: Tally, *, by: Actor) -> None:
+def mend_history(old: OldHome, tally: Tally) -> dict[str, str]:
+    """Changes only the copy. Returns the new ids of commits, by their old ones."""
+    with _repository(old) as git:
+        _list_hand_edits(old.path / "metas", Snapshot(git, git.references[STACK].peel(pygit2.Commit).id), tally)
+        mending = Mending(git)
+        try:
+            mending.run()
+        except UnicodeDecodeError as error:
+            raise damaged(old.path / "metas", "a file's name is not UTF-8") from error
+    tally.mended = sorted(mending.layers_ahead)
+    return mending.renamed
+
+
+def carry_history(old: OldHome, sync: Sync, routing: Routing, tally: Tally, *, by: Actor) -> None:
+    # 5.2 has routed these commits, and its inboxes are carried as they are.
+    report = sync.take_in(old.git_dir, by=by, merging=routing.muted())
+    tally.carried["commits"], tally.clashes = report.merged, report.clashes
+    with _repository(old) as git:
+        for held in reversed(sync.held_back()):  # With those of an earlier run, whose report may never have come.
+            if held.sha in git:
+                tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
+
+
+@contextmanager
+def _repository(old: OldHome) -> Iterator[pygit2.Repository]:
     git = pygit2.Repository(str(old.git_dir), RepositoryOpenFlag.NO_SEARCH)
     try:
-        stack = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
-        _list_hand_edits(old.path / "metas", stack, tally)
-        tally.mended = mend_stack(git)
+        yield git
     finally:
         git.free()
-    # 5.2 has routed these commits, and its inboxes are carried as they are.
-    with routing.muted():
-        report = sync.take_in(old.git_dir, by=by)
-    tally.carried["commits"], tally.clashes = report.merged, report.clashes
-    for held in report.held_back:
-        tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
 
 
 def _list_hand_edits(folder: Path, stack: Snapshot, tally: Tally) -> None:

@@ -10,7 +10,7 @@ from memorytalk.metas.store import Metas
 from memorytalk.metas.sync.syncing import Sync
 from memorytalk.models.moving_in import MovingInReport
 from memorytalk.moving_in import old_home
-from memorytalk.moving_in.metas import carry_history, carry_layers
+from memorytalk.moving_in.metas import carry_history, carry_layers, mend_history
 from memorytalk.moving_in.tally import Tally
 from memorytalk.moving_in.trace import TraceCarrier
 from memorytalk.moving_in.users import Names, carry_users
@@ -58,11 +58,12 @@ class MovingIn:
         for name in ("works.db", "worktrace.db"):
             if name in old.missing:
                 tally.leave(name, "It is missing. If 5.2 kept it elsewhere, link it into the home and run this again.")
+        renamed = mend_history(old, tally)
         carry_users(old, self._accounts, tally)
         names = Names(self._accounts)
-        WorkCarrier(old, self._works_db, self._works, names, tally).carry()
+        WorkCarrier(old, self._works_db, self._works, names, tally).carry(renamed)
         worklets = WorkletCarrier(self._works_db, self._columns, self._projects, names, tally).carry(old)
         TraceCarrier(old, self._trace, self._works, worklets, names, tally).carry()
         carry_layers(old, self._metas, tally, by=by)
-        carry_history(old, self._metas, self._sync, self._routing, tally, by=by)
+        carry_history(old, self._sync, self._routing, tally, by=by)
         return tally.report()

@@ -1,6 +1,7 @@
 """The tree of works, with its columns and inboxes. A work that is here already stays as it is."""
 
 import re
+from collections.abc import Mapping
 
 import sqlalchemy as sa
 
@@ -23,7 +24,7 @@ class WorkCarrier:
         self._old, self._db, self._tree, self._names, self._tally = old, db, tree, names, tally
         self._depths: dict[str, int] = {}
 
-    def carry(self) -> None:
+    def carry(self, renamed_commits: Mapping[str, str]) -> None:
         # One transaction, since a manager may be younger than the work that reports to it.
         with self._tree.changing() as first_revision:
             managers = {}
@@ -36,7 +37,7 @@ class WorkCarrier:
                 self._add_columns(row)
             for work, manager in managers.items():
                 self._set_manager(work, manager)
-        self._carry_inboxes()
+        self._carry_inboxes(renamed_commits)
 
     def _add_work(self, row: Row, revision: int) -> bool:
         work, parent = row["id"], row["parent"]
@@ -97,21 +98,22 @@ class WorkCarrier:
         else:
             self._db.execute(works.update().filter_by(id=work).values(manager=manager))
 
-    def _carry_inboxes(self) -> None:
+    def _carry_inboxes(self, renamed_commits: Mapping[str, str]) -> None:
         log = self._old.log_name("inbox")
         reached = int(self._db.value(sa.select(cursors.c.position).filter_by(follower=log)) or 0)
         for batch in self._old.batches("SELECT * FROM inbox WHERE seq > ? ORDER BY seq", reached):
             # Items and cursor commit together: a crash between them would lose or repeat items.
             with self._db.write() as connection:
-                connection.execute(inbox.insert(), [self._item(row) for row in batch])
+                connection.execute(inbox.insert(), [self._item(row, renamed_commits) for row in batch])
                 connection.execute(cursors.delete().filter_by(follower=log))
                 connection.execute(cursors.insert().values(follower=log, position=str(batch[-1]["seq"])))
             self._tally.carried["inbox_items"] += len(batch)
 
-    def _item(self, row: Row) -> Row:
+    def _item(self, row: Row, renamed_commits: Mapping[str, str]) -> Row:
         """It counts as read: 5.2 has no such mark, and old news must wake no agent."""
         item = {name: text_of(row[name]) for name in ("ts", "layer", "path", "subject", "routed_by")}
         if row["sha"]:  # For a commit, 5.2 names the manager's folder.
             item["routed_by"] = join(item["routed_by"], MANAGER_FILE) if row["work_id"] else "none"
         work = row["work_id"] if row["work_id"] in self._depths else None
-        return {**item, "work": work, "sha": text_of(row["sha"]) or None, "by": self._names(row["by"]), "read": True}
+        sha = renamed_commits.get(row["sha"], text_of(row["sha"]))
+        return {**item, "work": work, "sha": sha or None, "by": self._names(row["by"]), "read": True}

@@ -2,6 +2,7 @@ import re
 import shlex
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -40,17 +41,22 @@ def first_run(instance):
     return run
 
 
+def install(folder, *requirements):
+    """Installs into a new virtual environment, and gives its `bin`."""
+    programs = folder / "venv/bin"
+    subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
+    subprocess.run([programs / "python", "-m", "pip", "install", "-q", "--no-compile", *requirements], check=True)
+    return programs
+
+
 @pytest.fixture
 def make_environment(tmp_path):
-    """Installs into a new virtual environment, and gives its `bin`."""
+    return partial(install, tmp_path)
 
-    def make(*requirements):
-        programs = tmp_path / "venv/bin"
-        subprocess.run([sys.executable, "-m", "venv", programs.parent], check=True)
-        subprocess.run([programs / "python", "-m", "pip", "install", "-q", "--no-compile", *requirements], check=True)
-        return programs
 
-    return make
+@pytest.fixture(scope="session")
+def programs_5_2(tmp_path_factory):
+    return install(tmp_path_factory.mktemp("5.2"), "memorytalk==5.2.0")
 
 
 @pytest.fixture(autouse=True)

@@ -9,12 +9,12 @@ from tests.support import wait_until
 
 
 @pytest.mark.installs
-def test_its_cli_signs_in_and_uses_our_server(server, make_environment, tmp_path):
-    programs = make_environment("memorytalk==5.2.0")
+def test_its_cli_signs_in_and_uses_our_server(server, programs_5_2, tmp_path):
     environment = {"HOME": str(tmp_path), "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "MEMORY_TALK_SERVER": server.url}
 
     def theirs(*arguments):
-        result = subprocess.run([programs / "memory.talk", *arguments], env=environment, capture_output=True, text=True)
+        command = [programs_5_2 / "memory.talk", *arguments]
+        result = subprocess.run(command, env=environment, capture_output=True, text=True)
         assert result.returncode == 0, (arguments, result.stdout, result.stderr)
         return result.stdout
 
