@@ -3,7 +3,7 @@
 Followers walk the first parents of `stack`, so each incoming commit gets a commit there, as a local one does.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import pygit2
@@ -157,24 +157,31 @@ class Intake:
         stack = self._head.commit
         for layer, commit, original in incoming:
             files = self._graph.files(stack)
-            edits = dict(self._replayable(layer, commit, files))
-            stack = self._follow(layer, stack, original, self._graph.edited(files, edits))
+            changes = self._changes(layer, commit)
+            edits = {file: blob for file, blob in changes.items() if not _is_blocked(files, file)}
+            # One that must wait for a name to be freed comes after the merge that frees it.
+            if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
+                stack = self._follow(layer, stack, original, self._graph.edited(files, edits))
         rest = difference(self._graph.files(stack), final)
         for layer, tip in tips.items():
             if edits := self._part(layer, rest):
-                stack = self._follow(layer, stack, tip, self._graph.edited(self._graph.files(stack), edits))
+                files = self._graph.edited(self._graph.files(stack), edits)
+                stack = self._follow(layer, stack, self._last_merge(layer, tip), files)
         moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
         parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
         return self._repository.write(joining(tips), SYSTEM, final, list(parents))
 
-    def _replayable(self, layer: str, commit: Oid, onto: Snapshot) -> Iterator[tuple[str, Oid | None]]:
-        """Its changes, but for those that would displace something else. The merge settles those."""
+    def _last_merge(self, layer: str, tip: Oid) -> Oid:
+        """The commit to credit with whatever the incoming commits, one after the other, did not add up to."""
+        for commit in reversed(self._graph.new([tip], [self._repository.layer_tip(layer)])):
+            if len(self._graph[commit].parent_ids) > 1 or self._graph.message(commit).summary == MERGE:
+                return commit
+        return tip
+
+    def _changes(self, layer: str, commit: Oid) -> Edits:
         parent = self._vetting.stand_in(layer, self._graph[commit].parent_ids[0])
-        for file, blob in difference(self._graph.files(parent), self._graph.files(commit)).items():
-            *folders, _ = prefixes(file)
-            in_the_way = any(isinstance(onto.entry(folder), pygit2.Blob) for folder in folders)
-            if file != CONFIG_FILE and not in_the_way and not isinstance(onto.entry(file), pygit2.Tree):
-                yield file, blob
+        changes = difference(self._graph.files(parent), self._graph.files(commit))
+        return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
 
     def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
         message = self._vetting.message(layer, commit)
@@ -189,3 +196,9 @@ class Intake:
             parts = {layer: self._part(layer, edits) for layer in self._layers}
             self._repository.land(stack, tips, parts)
         self._metas.checkout.follow()
+
+
+def _is_blocked(files: Snapshot, file: str) -> bool:
+    """A folder has the file's name, or a file has one of its folders'."""
+    *folders, own = map(files.entry, prefixes(file))
+    return isinstance(own, pygit2.Tree) or any(isinstance(folder, pygit2.Blob) for folder in folders)

@@ -33,7 +33,7 @@ def merge_list(base: list[T], ours: list[T], theirs: list[T]) -> list[T]:
     def union(*sides: list[T]) -> list[T]:
         first, second = sorted(sides, key=repr)
         before, one, other = (Counter(map(repr, side)) for side in (base, first, second))
-        left = ((one & other) | (one - before) | (other - before)) | ((before & one & other) + (one - before))
+        left = (before & one & other) + ((one - before) | (other - before))
         merged = []
         for item in first + second:
             if left[repr(item)] > 0:

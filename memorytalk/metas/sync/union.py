@@ -22,6 +22,7 @@ from memorytalk.metas.sync.graph import Edits, Graph
 from memorytalk.metas.sync.merging import Outcome
 from memorytalk.metas.sync.names import second_name
 from memorytalk.metas.sync.texts import Merged, describe_fields
+from memorytalk.models.metas import Argument
 from memorytalk.text import fold, one_line
 
 # A location, and whether a file stands there.
@@ -122,7 +123,7 @@ class Union:
 
 def _open_dispute(context: Context, merged: Merged) -> Address:
     """As `card dispute` does, with each side's text as a position."""
-    card, kept = context.address, merged.kept
+    card = context.address
     talk_page = context.change.document(card).fields.get("issue", card.path)
     issue = Discussion(context, "dispute", context.metas.address("issue", talk_page))
     if not context.change.exists(issue.address):
@@ -130,24 +131,22 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
     decision = issue.fields.get("decision")
     if decision and (decided := issue.find(decision["position"])):
         issue.argue(decided, decision_as_argument(decision))
-    claims = [(body or "").strip() or card.title for body in (kept.body, merged.other_body or kept.body)]
-    fields = [
-        describe_fields({name: side[name] for name in merged.other_fields})
-        for side in (kept.fields, merged.other_fields)
-    ]
-    if fold(claims[0]) == fold(claims[1]):
-        claims = [
-            f"{claim} ({one_line(detail) or at + 1})"
-            for at, (claim, detail) in enumerate(zip(claims, fields, strict=True))
-        ]
-    for claim, detail in zip(claims, fields, strict=True):
-        reasoning = f"One of two texts that different homes gave the card {card.path}.\n\n{detail}".strip()
+    for claim, fields in _claims(card, merged):
         if (position := issue.claiming(claim)) is None:
-            issue.add(claim, reasoning)
-        elif detail:
-            issue.revise(
-                {}, f"{detail}\n\n{context.change.document(issue.address, position.file).body}", position=position
-            )
+            issue.add(claim, f"One of two texts that different homes gave the card {card.path}.\n\n{fields}".strip())
+        elif fields:
+            issue.argue(position, Argument(stance="note", text=fields, evidence=[], by=None))
     issue.revise({"decision": None, "disputes": list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))})
     context.change.revise(card, "dispute", {"issue": issue.address.path})
     return issue.address
+
+
+def _claims(card: Address, merged: Merged) -> list[tuple[str, str]]:
+    """Each side's body, with its values of the fields that clashed."""
+    kept = merged.kept
+    one, other = (body.strip() or card.title for body in (kept.body, merged.other_body or kept.body))
+    ones = describe_fields({name: kept.fields[name] for name in merged.other_fields})
+    others = describe_fields(merged.other_fields)
+    if fold(one) == fold(other):  # Two positions cannot make one claim.
+        one, other = f"{one} ({one_line(ones) or 1})", f"{other} ({one_line(others) or 2})"
+    return [(one, ones), (other, others)]

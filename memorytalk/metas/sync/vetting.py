@@ -81,7 +81,7 @@ class Vetting:
             files = self.merge(layer).of(parents)
         if replaced:
             parents = [self._copy(layer, commit, sides[0], parents)]
-        elif not copy and files.tree.id == self.graph[commit].tree_id:
+        elif not copy and self._stands_for_itself(commit, parents, files):
             return commit
         parents = self.graph.newest(parents)
         if len(parents) == 1 and self.graph[parents[0]].tree_id == files.tree.id:
@@ -114,6 +114,11 @@ class Vetting:
     def hold_back_layer(self, layer: str, head: Oid) -> None:
         if len(self.graph[head].parent_ids):
             self.hold_back(head, NoLayer(f"Branch layer/{layer} belongs to no layer that is defined."))
+
+    def _stands_for_itself(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
+        """A merge may have a held-back parent: that is how a home gets past one."""
+        real = self.graph[commit]
+        return real.tree_id == files.tree.id and (len(real.parent_ids) > 1 or real.parent_ids == list(parents))
 
     def _copy(self, layer: str, commit: Oid, files: Snapshot, parents: Sequence[Oid]) -> Oid:
         message, author = self.message(layer, commit), self.graph.author(commit)
