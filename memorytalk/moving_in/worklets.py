@@ -50,7 +50,7 @@ class WorkletCarrier:
 
     def carry(self, old: OldHome) -> dict[str, Carried]:
         """Gives them all, by their ids in 5.2."""
-        carried = {}
+        carried: dict[str, Carried] = {}
         for batch in old.batches(_ALL):
             with self._db.write():
                 carried |= {row["id"]: worklet for row in batch if (worklet := self._carry(row))}

@@ -109,7 +109,7 @@ def test_metas_arrive_with_their_history_beside_those_that_are_here(bench, alice
     for entry in ("admin [card] delete shop/Gone", f"alice [issue] write shop/How often Work: {old.part}"):
         assert entry in log
     assert [clash.path for clash in report.clashes] == ["Timeout"]
-    assert all(git(folder, "grep", "-l", fact, "stack") for fact in ("Ten seconds", "Thirty seconds"))
+    assert {file.stem for file in folder.glob("Timeout.issue/positions/*")} == {"Ten seconds", "Thirty seconds"}
     assert [p.record for p in report.problems if "thinking" not in p.record] == ["metas/shop/loose.md"]
     git(folder, "fsck", "--strict")
 
