@@ -2,7 +2,6 @@
 
 import logging
 import os
-import secrets
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -28,10 +27,10 @@ _COMMANDS = "worklets/commands"
 
 
 class Outpost:
-    def __init__(self, name: str, ssh: Ssh, settings: Settings, server_url: str) -> None:
-        self.name, self.ssh, self._folder = name, ssh, settings.home.path / "hosts" / name
+    def __init__(self, name: str, ssh: Ssh, instance: str, settings: Settings, server_url: str) -> None:
+        self.name, self.ssh, self._instance = name, ssh, instance
         self._settings, self._server_url = settings, server_url
-        self.mirror = Mirror(self._folder)
+        self.mirror = Mirror(settings.home.path / "hosts" / name)
         # Held while records and its tmux are brought into step. Nothing that concerns another machine waits for it.
         self.lock = threading.RLock()
         self.agents: list[str] = []
@@ -67,7 +66,7 @@ class Outpost:
     def connect(self, *, is_new: bool = False) -> None:
         self._drop_link()
         self._link = Link(self.name, self.ssh, self._server_url, inherited(self._settings.environment))
-        launcher = Launcher(self._link.open(self._instance(), is_new=is_new))
+        launcher = Launcher(self._link.open(self._instance, is_new=is_new))
         self.agents = launcher.installed_agents()
         self._launcher, self._failure = launcher, ""
         if self._is_closed:
@@ -115,12 +114,6 @@ class Outpost:
     def close(self) -> None:
         self._is_closed = True
         self._drop_link()
-
-    def _instance(self) -> str:
-        """Names our folder there. No backup holds it, so a restored copy cannot end the original's worklets."""
-        if not (file := self._folder / "instance").exists():
-            write_atomically(file, secrets.token_hex(6))
-        return file.read_text()
 
     def _drop_link(self) -> None:
         self._launcher = self._panes = None

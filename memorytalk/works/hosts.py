@@ -1,6 +1,7 @@
 """The other machines on which worklets can run."""
 
 import re
+import secrets
 import threading
 from collections.abc import Sequence
 from typing import Any
@@ -68,7 +69,7 @@ class Hosts:
                 hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
             )
         ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
-        outpost = self._outpost_of(row := {"name": name, **ssh})
+        outpost = self._outpost_of(row := {"name": name, "instance": secrets.token_hex(6), **ssh})
         outpost.ssh.check()
         with self._adding:
             if name in self._outposts:
@@ -103,7 +104,7 @@ class Hosts:
 
     def _outpost_of(self, row: dict[str, Any]) -> Outpost:
         ssh = Ssh(row["destination"], row["port"], row["config"], row["options"])
-        return Outpost(row["name"], ssh, self._settings, self._server_url)
+        return Outpost(row["name"], ssh, row["instance"], self._settings, self._server_url)
 
     def _open_worklets(self, name: str) -> list[str]:
         query = sa.select(worklets.c.id).join(works).where(worklets.c.host == name, worklets.c.closed_at.is_(None))

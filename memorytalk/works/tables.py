@@ -75,6 +75,8 @@ hosts = sa.Table(
     sa.Column("port", sa.Integer),
     sa.Column("config", sa.Text),
     sa.Column("options", sa.JSON, nullable=False),
+    # The name of our folder there, so that several servers can share a host.
+    sa.Column("instance", sa.Text, nullable=False),
 )
 worklets = sa.Table(
     "worklets",

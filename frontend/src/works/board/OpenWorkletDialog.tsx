@@ -2,9 +2,10 @@ import { useId, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { stored } from "@/lib/stored";
+import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
 import { ErrorNote } from "@/ui/feedback";
-import { Checkbox, Field, Input, Textarea } from "@/ui/field";
+import { Checkbox, Field, Input, Select, Textarea } from "@/ui/field";
 import { atWork, useBoard, type Worklet } from "./board";
 import { useMessages } from "./messages";
 import { SchemeIcon } from "./SchemeIcon";
@@ -24,11 +25,15 @@ const pageUri = (address: string) => (/^https?:\/\//i.test(address) ? address : 
 type Props = { column?: string; onOpened: (worklet: Worklet) => void; onClose: () => void };
 
 export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
-  const [t, id, { work, worklets }] = [useMessages(), useId(), useBoard()];
+  const [t, words, id, { work, worklets }] = [useMessages(), useWords(), useId(), useBoard()];
   const schemes = useGet("/api/works/servers");
   const projects = useGet("/api/projects").data ?? [];
-  const nearby = worklets.flatMap(({ cwd }) => cwd ?? []);
-  const known = new Set([...nearby, ...projects.map(({ location }) => location).filter((at) => at.startsWith("/"))]);
+  const hosts = useGet("/api/hosts").data ?? [];
+  const [host, setHost] = useState("");
+  const directoriesOn = (name: string) => worklets.flatMap((w) => ((w.host ?? "") === name ? (w.cwd ?? []) : []));
+  const nearby = directoriesOn(host);
+  const onServer = projects.map(({ location }) => location).filter((at) => at.startsWith("/"));
+  const known = new Set([...nearby, ...(host ? [] : onServer)]);
 
   const [kind, setKind] = useState(lastKind.get);
   const [form, setForm] = useState({ command: "", directory: nearby.at(-1) ?? "", address: "", prompt: "" });
@@ -37,12 +42,16 @@ export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
     value: form[name],
     onChange: (event: { target: { value: string } }) => setForm({ ...form, [name]: event.target.value }),
   });
+  function chooseHost(name: string) {
+    setHost(name);
+    setForm({ ...form, directory: directoriesOn(name).at(-1) ?? "" });
+  }
 
   const scheme = kind === "command" ? form.command.trim() : kind;
   const body =
     kind === "web"
       ? { column, uri: pageUri(form.address.trim()) }
-      : { column, uri: programUri(scheme, form.directory), prompt: form.prompt, worktree };
+      : { column, uri: programUri(scheme, form.directory), prompt: form.prompt, ...(host ? { host } : { worktree }) };
   const open = useAction(() => api("post", "/api/works/{work_id}/worklets", { ...atWork(work), body }), {
     inline: true,
     onDone: (worklet) => {
@@ -83,6 +92,18 @@ export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
         </Field>
       ) : (
         <>
+          {hosts.length > 0 && (
+            <Field label={t.host}>
+              <Select value={host} onChange={(event) => chooseHost(event.target.value)}>
+                <option value="">{t.thisServer}</option>
+                {hosts.map(({ name, reachable }) => (
+                  <option key={name} value={name}>
+                    {reachable ? name : `${name} (${words.states.unreachable})`}
+                  </option>
+                ))}
+              </Select>
+            </Field>
+          )}
           <Field label={t.directory} hint={t.directoryHint}>
             <Input list={`${id}-known`} placeholder="~/code/shop" {...LITERAL} {...bind("directory")} />
           </Field>
@@ -94,7 +115,9 @@ export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
           <Field label={kind === "bash" ? t.firstCommand : t.prompt} hint={t.promptHint}>
             <Textarea {...bind("prompt")} />
           </Field>
-          <Checkbox label={t.worktree} checked={worktree} onChange={(event) => setWorktree(event.target.checked)} />
+          {!host && (
+            <Checkbox label={t.worktree} checked={worktree} onChange={(event) => setWorktree(event.target.checked)} />
+          )}
         </>
       )}
     </FormDialog>

@@ -71,6 +71,8 @@ export function WorkletFrame({ worklet, folded, className, handle, buttons }: Pr
         </h3>
         {!isPage(worklet) && <StateDot state={worklet.state} />}
         {worklet.state === "blocked" && <Badge tone="warning">{words.states.blocked}</Badge>}
+        {worklet.state === "unreachable" && <Badge tone="warning">{words.states.unreachable}</Badge>}
+        {worklet.host && <Badge title={t.host}>{worklet.host}</Badge>}
         <span title={worklet.cwd ?? worklet.uri} className="ml-1 min-w-0 flex-1 truncate text-muted-foreground text-xs">
           {worklet.project ?? worklet.uri}
         </span>

@@ -15,6 +15,7 @@ def upgrade() -> None:
         sa.Column("port", sa.Integer),
         sa.Column("config", sa.Text),
         sa.Column("options", sa.JSON, nullable=False),
+        sa.Column("instance", sa.Text, nullable=False),
     )
     op.add_column("worklets", sa.Column("host", sa.Text))
     op.add_column("launches", sa.Column("host", sa.Text))
