@@ -43,10 +43,8 @@ class Follower:
     def __init__(self, trace: Trace, reader: Reader, conversation: Conversation) -> None:
         self._trace, self._reader, self.conversation = trace, reader, conversation
         self._lock = threading.RLock()
-        self._files = {_MAIN: _File(Position(conversation.transcript))}
-        for row in trace.db.rows(cursors.select().filter_by(conversation=conversation.id)):
-            self._files[row.subagent] = _File(Position(**row.position), Progress(**row.progress))
-        self._files[_MAIN].position.path = conversation.transcript
+        self._files = self._stored_files()
+        self._in_doubt = False
         self._retired = False
         self.heard_at = 0.0
 
@@ -57,7 +55,11 @@ class Follower:
     def advance(self) -> bool:
         """Store one batch of each file that has changed. Returns whether there may be more."""
         with self._lock:
+            if self._in_doubt:  # A database that drops the connection may have committed the batch first.
+                self._files = self._stored_files()
+            self._in_doubt = True
             more = [self._advance(name, file) for name, file in list(self._files.items()) if not self._retired]
+            self._in_doubt = False
             return any(more)
 
     def unread_bytes(self) -> int:
@@ -78,6 +80,13 @@ class Follower:
         """After this it stores nothing, so another may take over its cursors."""
         with self._lock:
             self._retired = True
+
+    def _stored_files(self) -> dict[str, _File]:
+        files = {_MAIN: _File(Position(self.conversation.transcript))}
+        for row in self._trace.db.rows(cursors.select().filter_by(conversation=self.conversation.id)):
+            files[row.subagent] = _File(Position(**row.position), Progress(**row.progress))
+        files[_MAIN].position.path = self.conversation.transcript
+        return files
 
     def _advance(self, name: str, file: _File) -> bool:
         status = _status(file.position.path)

@@ -1,8 +1,9 @@
 import pytest
 
-from memorytalk.errors import PlatformFailure
+from memorytalk.errors import DatabaseDown, PlatformFailure
 from tests.support import all_at_once, wait_until
 from tests.support.postgres import PASSWORD
+from tests.trace.conftest import chat, place, texts, transcript, work  # noqa: F401
 
 
 def test_the_server_names_a_dead_database_and_goes_on_when_it_is_back(server, postgres):
@@ -18,7 +19,7 @@ def test_the_server_names_a_dead_database_and_goes_on_when_it_is_back(server, po
             assert http.get("/api/works", headers={"Authorization": "Bearer wrong"}).status_code == 401
             wait_until(lambda: "will be tried again" in server.settings.home.log.read_text(), "the log to tell")
         later = api.works.create("After the crash").id
-        assert [work["id"] for work in http.get("/api/works").json()["data"]] == [kept, later]
+        assert [each["id"] for each in http.get("/api/works").json()["data"]] == [kept, later]
         assert PASSWORD not in http.get("/api/system/info").text + server.settings.home.log.read_text()
 
 
@@ -36,6 +37,18 @@ def test_a_write_that_is_cut_off_leaves_nothing_behind(bench, alice, postgres):
         with postgres.down():
             bench.works.create("The other half", by=alice)
     assert bench.works.forest() == []
+
+
+def test_a_conversation_is_stored_once_across_an_outage_and_a_lost_answer(bench, postgres, chat, texts):  # noqa: F811
+    def lose_the_answer():
+        raise DatabaseDown("The connection broke after the commit.")
+
+    chat.ask("Said in the outage")
+    with postgres.down():
+        bench.conversations.catch_up(chat.path.stem)
+    with bench.trace.changed.connected(lose_the_answer):
+        bench.conversations.catch_up(chat.path.stem)
+    assert texts() == ["Said in the outage"]
 
 
 def test_a_crowd_of_readers_shares_a_few_connections(bench, postgres):

@@ -11,6 +11,7 @@ from memorytalk.workbench.report import report
 from memorytalk.workbench.stores import open_stores
 from memorytalk.works.inbox import News
 from memorytalk.works.tables import cursors, inbox
+from tests.test_layout import STORES
 
 NEWS = News(layer="message", path="", subject="Hello", by="alice", routed_by="tell")
 
@@ -24,6 +25,16 @@ def instance(request, make_instance):
 @pytest.fixture
 def db(bench):
     return bench.stores.databases["works"]
+
+
+def test_the_migrations_build_the_columns_that_the_code_expects(bench):
+    def columns(metadata):
+        return {(table.name, c.name, c.nullable, c.primary_key) for table in metadata.tables.values() for c in table.c}
+
+    for store in ("works", "trace", "memories"):
+        with bench.stores.databases[store].read() as connection:
+            (built := sa.MetaData()).reflect(connection, only=lambda name, _: not name.endswith("_version"))
+        assert columns(built) == columns(STORES[store])
 
 
 def test_text_sorts_by_code_point(db):
