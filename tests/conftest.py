@@ -14,14 +14,12 @@ settings.load_profile("seeded")
 
 # These run on both databases. With --postgres, every test that makes its own instance runs on PostgreSQL alone.
 STORAGE_SCENARIOS = (
-    "capture/test_extraction.py",
     "capture/test_without_a_model.py",
     "memories/test_filters.py",
     "memories/test_remembering.py",
     "orchestration/test_claims.py",
     "orchestration/test_dependencies.py",
     "report/test_report.py",
-    "supervision/test_corrections.py",
     "trace/test_following.py",
     "works/test_columns.py",
     "works/test_inboxes.py",

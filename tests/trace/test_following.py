@@ -67,11 +67,10 @@ def test_what_was_said_while_the_server_was_down_is_caught_up(bench, chat, texts
 
 
 def test_a_batch_that_cannot_commit_is_read_again(bench, chat, texts, spans):
-    refusal = "CREATE TRIGGER refuse BEFORE INSERT ON cursors BEGIN SELECT raise(ABORT, 'full'); END"
-    bench.trace.db.execute(sa.text(refusal))
+    bench.trace.db.execute(sa.text("ALTER TABLE cursors RENAME TO away"))
     chat.ask("Hello")
     assert texts() == []
-    bench.trace.db.execute(sa.text("DROP TRIGGER refuse"))
+    bench.trace.db.execute(sa.text("ALTER TABLE away RENAME TO cursors"))
     assert texts() == ["Hello"]
     assert len(spans("agent.turn")) == 1
 
