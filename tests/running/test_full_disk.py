@@ -1,0 +1,100 @@
+"""The server runs on a small tmpfs in a mount namespace of its own, which the test reaches through /proc."""
+
+import errno
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import httpx
+import pytest
+
+from memorytalk import Client
+from memorytalk.errors import PlatformFailure
+from tests.support import git, wait_until
+
+PAGE = 4096
+UNSHARE = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+
+
+class SmallDisk:
+    def __init__(self, pid, home):
+        self.home = Path(f"/proc/{pid}/root{home}")
+        self._filler = self.home.with_name("filler")
+
+    def fill(self, *, but=0):
+        with self._filler.open("ab", buffering=0) as file:
+            with pytest.raises(OSError, check=lambda error: error.errno == errno.ENOSPC):
+                while True:
+                    file.write(bytes(16 * PAGE))
+            file.truncate(file.tell() - but)
+
+    def make_room(self):
+        self._filler.unlink()
+
+
+@pytest.fixture
+def disk(instance):
+    (folder := instance.root / "disk").mkdir()
+    mount = f"mount -t tmpfs -o size=24m small '{folder}'"
+    if sys.platform != "linux" or subprocess.run([*UNSHARE, mount], capture_output=True).returncode:
+        pytest.skip("this system allows no mount namespace")
+    command = [*UNSHARE, f"{mount} && exec '{sys.executable}' -m memorytalk server daemon --port 0"]
+    environment = instance.env | {"MEMORY_TALK_HOME": str(folder / "home")}
+    with subprocess.Popen(command, env=environment, stderr=(log := instance.root / "stderr").open("w")) as server:
+        try:
+            wait_until(lambda: "Serving" in log.read_text() or server.poll(), "the server", timeout=120)
+            assert server.poll() is None, log.read_text()
+            disk = SmallDisk(server.pid, folder / "home")
+            disk.url, disk.pid = log.read_text().split()[-1], server.pid
+            yield disk
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def api(disk):
+    with httpx.Client(transport=httpx.HTTPTransport(uds=str(next(disk.home.glob("server.sock"))))) as owner:
+        token = owner.post("http://localhost/api/auth/keys").json()["data"]["token"]
+    return Client(disk.url, token=token)
+
+
+def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
+    writes = {
+        "cards": lambda text: api.metas.write("card", text, body=text).path,
+        "memories": lambda text: api.memories.add(text).id,
+        "works": lambda text: api.works.create(text).id,
+    }
+    kept = {kind: [write("zeppelin first")] for kind, write in writes.items()}
+
+    def read_everything():
+        assert [api.metas.read("card", path).body.strip() for path in kept["cards"]] == kept["cards"]
+        assert [api.memories.get(memory).id for memory in kept["memories"]] == kept["memories"]
+        assert {work.id for work in api.works.forest()} == set(kept["works"])
+        assert len(api.search("zeppelin", limit=100).hits) == sum(map(len, kept.values()))
+        assert "zeppelin" in api.recall("zeppelin").text
+        assert int(api.works.trace(kept["works"][-1]).seq)
+        assert api.info().pid == disk.pid
+
+    # With a little more room each time, a write fails at a later step, until one just fits and its index does not.
+    for pages in range(20):
+        for kind, write in writes.items():
+            disk.fill(but=pages * PAGE)
+            try:
+                kept[kind].append(write(f"zeppelin {pages}"))
+            except PlatformFailure as error:
+                assert "disk is full" in error.message
+            else:
+                assert pages, f"{kind} were written with no room"
+        disk.fill()
+        read_everything()
+    assert all(len(each) > 1 for each in kept.values())
+
+    disk.make_room()
+    for kind, write in writes.items():
+        kept[kind].append(write("zeppelin last"))
+    read_everything()
+    assert (api.metas.status(), api.metas.check().ok) == ([], True)
+    copy = shutil.copytree(disk.home / "metas", Path(os.environ["HOME"], "copy"))
+    git(copy, "fsck", "--strict")
