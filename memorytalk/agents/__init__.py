@@ -1,4 +1,4 @@
-"""What we know of each agent's command line. One module each, registered as a `memorytalk.agents` entry point.
+"""What we know of each agent's command line. One package each, registered as a `memorytalk.agents` entry point.
 
 The server and the CLI both use these, so they import neither.
 """
@@ -11,6 +11,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
+from memorytalk.agents.reading import Reader
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.outpost.system import HERE, System
 
 log = logging.getLogger(__name__)
@@ -69,11 +72,17 @@ class Agent(Protocol):
     # Whether it takes a prompt without waiting for its MCP servers, so that we must wait for it.
     starts_before_its_tools: bool
 
+    @property
+    def reader(self) -> Reader: ...
+
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         """Where the user's own settings and conversations are."""
 
     def launch(self, setup: Setup) -> Launch:
         """Its command with our hooks and tools. Writes under `setup.folder`, and to none of the user's settings."""
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        """The user's own settings, edited to hold the link and no other of ours, but not yet saved."""
 
     def hook_output(self, event: str, text: str) -> str:
         """What a hook prints to have the model given this text."""

@@ -26,8 +26,8 @@ def connect(agent: str) -> None:
     AGENT is claude, codex or kimi; or claude-desktop or cursor, which get the MCP server alone.
     """
     from memorytalk.agents import common, known_agents
+    from memorytalk.agents.settings.link import BRIDGE, Link
     from memorytalk.connect import programs
-    from memorytalk.connect.link import BRIDGE, Link
 
     connection = client().connection
     has_hooks = agent in known_agents() and not _remote_url()

@@ -27,8 +27,14 @@ _SPELLINGS = {
     "markdown": ("md",),
     "memorytalk": (),
 }
-_AGENTS = {"claude-code": "claude", "codex": "codex", "kimi": "kimi"}
 _LOG_SECONDS = 2
+
+
+def _agents() -> dict[str, str]:
+    """By the kind that their transcripts are imported as."""
+    from memorytalk.agents import known_agents
+
+    return {agent.reader.past.kind: name for name, agent in known_agents().items()}
 
 
 def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
@@ -36,6 +42,8 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
     for kind, others in _SPELLINGS.items():
         if letters in (kind.replace("-", ""), *others):
             return kind
+    if given in _agents():
+        return given
     if letters == "claude":
         raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts.")
     raise click.BadParameter(f"{given!r} is not one of {', '.join(_SPELLINGS)}.")
@@ -69,8 +77,8 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
     if kind == "markdown":
         into = _default_folder(path) if into is None else into
         totals = _markdown(path, into)
-    elif kind in _AGENTS:
-        totals = _transcripts(_AGENTS[kind], path)
+    elif kind in _agents():
+        totals = _transcripts(_agents()[kind], path)
     else:
         totals = _omp(path) if kind == "omp" else _memories(kind, path)
     report = _with_progress(totals)
@@ -83,8 +91,8 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
 def _default_path(kind: str) -> Path:
     from memorytalk.importing import claude_mem, transcripts
 
-    if kind in _AGENTS:
-        return transcripts.default_path(_AGENTS[kind], Settings())
+    if kind in _agents():
+        return transcripts.default_path(_agents()[kind], Settings())
     if kind == "claude-mem":
         return claude_mem.default_path(Settings().environment)
     if kind == "memorytalk":

@@ -10,9 +10,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 from memorytalk import __version__
 from memorytalk.agents import Agent, known_agents
+from memorytalk.agents.settings.link import Link
 from memorytalk.client import Client
 from memorytalk.connect import programs
-from memorytalk.connect.link import Link
 from memorytalk.errors import Forbidden, MemoryTalkError, Unreachable
 from memorytalk.home import RESTORING
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
@@ -155,7 +155,7 @@ def _agent(agent: Agent) -> Finding:
 
 
 def _connections(client: Client) -> Iterator[Finding]:
-    for name in programs.PROGRAMS:
+    for name in programs.connectable():
         check, reconnect = f"{name} connection", f"Run `memory.talk connect {name}`."
         try:
             link = programs.installed_link(name, os.environ)

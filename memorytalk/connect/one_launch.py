@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from memorytalk.agents import LAUNCHED, Setup, known_agents
-from memorytalk.connect.link import BRIDGE
+from memorytalk.agents.settings.link import BRIDGE
 from memorytalk.errors import CommandNotFound, Invalid, PlatformFailure
 
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from memorytalk.agents import known_agents
 from memorytalk.errors import NotFound, PlatformFailure
 from memorytalk.models.trace import Round
 from memorytalk.text import shorten
 from memorytalk.trace.commands import Commands
 from memorytalk.trace.follower import Conversation, Follower
-from memorytalk.trace.readers import known_readers
 from memorytalk.trace.rounds import Rounds
 from memorytalk.trace.store import Place, Trace
 from memorytalk.trace.tables import conversations
@@ -38,7 +38,7 @@ class Conversations:
         self._trace, self.db = trace, trace.db
         self.stored = Rounds(trace.db)
         self._commands = Commands(trace, worklets_folder / "commands")
-        self._readers = known_readers()
+        self._readers = {name: agent.reader for name, agent in known_agents().items()}
         # Held to change who is watched: two followers of one conversation would each store its rounds.
         self._lock = threading.RLock()
         self._watched: dict[str, Follower] = {}

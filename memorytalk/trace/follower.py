@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from memorytalk.trace.readers import Reader
+from memorytalk.agents.reading import Reader
 from memorytalk.trace.recorder import Progress, Recorder
 from memorytalk.trace.rounds import Provenance
 from memorytalk.trace.store import Trace

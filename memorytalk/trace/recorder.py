@@ -3,7 +3,7 @@
 import secrets
 from dataclasses import dataclass, field
 
-from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
 from memorytalk.trace.rounds import Provenance, Rounds
 from memorytalk.trace.store import END_REASON, Attributes, Place, Trace
 

@@ -8,10 +8,10 @@ from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, BinaryIO
 
+from memorytalk.agents.reading import Reader
+from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.values import Notes
 from memorytalk.limits import MB
-from memorytalk.trace.events import Event
-from memorytalk.trace.readers import Reader
-from memorytalk.trace.readers.values import Notes
 from memorytalk.trace.rounds import storable
 
 BATCH_BYTES = 1 * MB

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.codex import hook_trust
-from memorytalk.connect import json_text
-from memorytalk.connect.programs import PROGRAMS
+from memorytalk.agents.settings import json_text
+from memorytalk.connect.programs import connectable
 
 HOOKS = """{
 \t"model":   "opus", "cost": 1.50,
@@ -63,7 +63,7 @@ def test_twice_is_once_and_disconnect_gives_back_every_byte(run, save, agent, te
     assert contents(files) == theirs
 
 
-@pytest.mark.parametrize("agent", PROGRAMS)
+@pytest.mark.parametrize("agent", connectable())
 def test_ours_are_known_after_the_install_and_the_home_have_moved(run, instance, agent):
     assert not changed(run("disconnect", agent, "--json"))
     files = [instance.root / name for name in changed(run("connect", agent, "--json"))]

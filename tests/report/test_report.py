@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memorytalk.agents.reading.events import TokensUsed, TurnEnded, TurnStarted
 from memorytalk.errors import Invalid
 from memorytalk.metas.moves import move
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Write
 from memorytalk.models.report import Effort
-from memorytalk.trace.events import TokensUsed, TurnEnded, TurnStarted
 from memorytalk.trace.recorder import Progress, Recorder
 from memorytalk.trace.rounds import Provenance
 from memorytalk.trace.store import Place

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from memorytalk.trace.readers import known_readers
+from memorytalk.agents import known_agents
 from memorytalk.trace.store import END_REASON
 from memorytalk.trace.transcripts import Position, read_batch
 
@@ -99,14 +99,17 @@ def test_a_record_of_an_unexpected_shape_does_not_stop_the_reading(agent, tmp_pa
     lines = sample.read_bytes().splitlines()
     bad = [json.dumps(spoiled(json.loads(line))).encode() for line in data.draw(st.lists(st.sampled_from(lines)))]
     (path := tmp_path / "spoiled.jsonl").write_bytes(b"\n".join([*bad, *lines, b""]))
-    events = read_batch(Position(str(path)), known_readers()[agent]).events
+    events = read_batch(Position(str(path)), known_agents()[agent].reader).events
     assert "Welcome back. 欢迎回来。" in [getattr(event, "text", None) for event in events]
 
 
-def test_a_package_adds_a_reader_through_an_entry_point(tmp_path, monkeypatch):
+def test_a_package_adds_an_agent_and_its_reader_through_one_entry_point(tmp_path, monkeypatch):
     (package := tmp_path / "extra-1.0.dist-info").mkdir()
     (package / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
-    entries = ["[memorytalk.readers]", "fork = memorytalk.trace.readers.kimi:KimiReader", "broken = absent:Reader"]
+    entries = ["[memorytalk.agents]", "fork = memorytalk.agents.kimi:Kimi", "broken = absent:Agent"]
     (package / "entry_points.txt").write_text("\n".join(entries))
     monkeypatch.syspath_prepend(tmp_path)
-    assert set(known_readers()) == {*MAIN, "fork"}
+    agents = known_agents.__wrapped__()
+    assert set(agents) == {*MAIN, "fork"}
+    (sample,) = (SAMPLES / "kimi").glob(MAIN["kimi"])
+    assert read_batch(Position(str(sample)), agents["fork"].reader).events

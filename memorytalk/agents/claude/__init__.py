@@ -5,6 +5,10 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents.claude.transcript import ClaudeReader
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.outpost.system import System
 
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
@@ -17,6 +21,7 @@ class Claude:
     events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure")
     informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
     starts_before_its_tools = True
+    reader = ClaudeReader()
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "CLAUDE_CONFIG_DIR", ".claude")
@@ -37,6 +42,13 @@ class Claude:
             setup.system.write(setup.folder / f"{option}.json", json.dumps(content))
             argv += [f"--{option}", str(setup.folder / f"{option}.json")]
         return Launch([*argv, "--resume", setup.resume] if setup.resume else argv)
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        settings = SettingsFile(self.data_folder(environment) / "settings.json")
+        state = SettingsFile(common.folder_from(environment, "CLAUDE_CONFIG_DIR", "") / ".claude.json")
+        edits.set_grouped_hooks(settings, self.events, link.hook)
+        edits.set_server(state, link.server, alwaysLoad=True)
+        return [settings, state]
 
     def hook_output(self, event: str, text: str) -> str:
         return common.additional_context(event, text)

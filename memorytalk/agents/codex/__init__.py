@@ -1,4 +1,3 @@
-import hashlib
 import json
 import re
 from collections.abc import Mapping
@@ -6,6 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents.codex.transcript import CodexReader
+from memorytalk.agents.codex.trust import hook_trust, set_trusted_hooks
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.outpost.system import System
 
 # What `connect` calls our server. Under the launch's name, Codex would merge the two entries and refuse both.
@@ -21,6 +25,7 @@ class Codex:
     events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "Interrupt")
     informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
     starts_before_its_tools = False
+    reader = CodexReader()
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "CODEX_HOME", ".codex")
@@ -39,6 +44,23 @@ class Codex:
         options[f"mcp_servers.{CONNECTED_MCP_NAME}"] = {"command": "true", "enabled": False}
         overrides = [word for name, value in options.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
         return Launch(["codex", "resume", *overrides, setup.resume] if setup.resume else ["codex", *overrides])
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        folder = self.data_folder(environment)
+        # Trust is filed under the path as Codex spells it: with links resolved only if the variable names the folder.
+        folder = folder.resolve() if environment.get("CODEX_HOME") else folder
+        hooks, config = SettingsFile(folder / "hooks.json"), SettingsFile(folder / "config.toml")
+        set_trusted_hooks(hooks, config, self.events, link.hook)
+        forwarded = ["MEMORY_TALK_TOKEN", "MEMORY_TALK_WORK"]  # Codex gives a server a bare environment.
+        edits.set_server(
+            config,
+            link.server,
+            key="mcp_servers",
+            name=CONNECTED_MCP_NAME,
+            env_vars=forwarded,
+            default_tools_approval_mode="approve",
+        )
+        return [hooks, config]
 
     def hook_output(self, event: str, text: str) -> str:
         return common.additional_context(event, text)
@@ -60,14 +82,6 @@ class Codex:
             return "blocked"
         # The input box is drawn before the trust dialog replaces it; the model's line comes only after.
         return "idle" if _INPUT_BOX.search(screen) and " · " in common.last_lines(screen, 2) else None
-
-
-def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
-    """The `hooks.state` entry that Codex saves when a person trusts this one hook. Others still need their review."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
-    identity = {"event_name": name, "hooks": [{"async": False, **handler}]}
-    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return f"{source}:{name}:{group}:0", {"trusted_hash": f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"}
 
 
 def _inline_toml(value: object) -> str:

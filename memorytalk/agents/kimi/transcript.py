@@ -1,15 +1,38 @@
 """Kimi Code CLI: `sessions/<folder>/<session>/agents/main/wire.jsonl`."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from memorytalk.trace.events import Ending, Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.trace.readers.values import Notes, Record, counts, milliseconds_ns, spelled_out, text_of
+from memorytalk.agents.reading import Head, PastConversations
+from memorytalk.agents.reading.events import (
+    Ending,
+    Event,
+    Said,
+    TokensUsed,
+    ToolCalled,
+    ToolReturned,
+    TurnEnded,
+    TurnStarted,
+)
+from memorytalk.agents.reading.values import Notes, Record, counts, milliseconds_ns, spelled_out, text_of
 
 _ENDINGS: dict[str, Ending] = {"completed": "completed", "cancelled": "interrupted"}
 
 
 class KimiReader:
+    past = PastConversations(kind="kimi", folder="sessions", setting="KIMI_SESSIONS", pattern="wire.jsonl")
+
+    def head(self, path: Path, record: Record) -> Head | None:
+        if not path.match("*/agents/*/wire.jsonl"):
+            return None
+        session, directory = path.parents[2], None
+        with suppress(OSError, ValueError, AttributeError):
+            state = json.loads((session / "state.json").read_bytes())
+            directory = state.get("cwd") or state.get("workDir")
+        return Head(session.name, directory, path.parent.name != "main")
+
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         at = milliseconds_ns(record["time"])
         match record:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from tomlkit.exceptions import TOMLKitError
 
-from memorytalk.connect import json_text, toml_text
+from memorytalk.agents.settings import json_text, toml_text
 from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.files import write_atomically
 

@@ -1,13 +1,13 @@
 """Putting our entries among the user's own. Given nothing to put, each function takes them out."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import HOOK_SECONDS, MCP_NAME
-from memorytalk.agents.codex import hook_trust
 from memorytalk.agents.common import hook_handler
-from memorytalk.connect.link import is_our_hook, is_our_server
-from memorytalk.connect.settings_file import SettingsFile
+from memorytalk.agents.settings.link import Link, is_our_hook, is_our_server
+from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.errors import Exists
 
 
@@ -27,6 +27,12 @@ def set_server(
             servers.pop(name, None)
 
 
+def with_server(path: Path, link: Link) -> SettingsFile:
+    file = SettingsFile(path)
+    set_server(file, link.server)
+    return file
+
+
 def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
     """Kimi's shape: `hooks = [{event, command}]`."""
     ours = [{"event": e, "command": command, "timeout": HOOK_SECONDS} for e in events] if command else []
@@ -37,7 +43,7 @@ def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | N
 
 def set_grouped_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
     """Claude's and Codex's shape: `hooks = {EVENT: [{hooks: [{command}]}]}`."""
-    present = [event for event, _, _, handler in _handlers(file) if is_our_hook(handler)]
+    present = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
     with file.editing(file.data, "hooks", dict) as hooks:
         for event in dict.fromkeys([*(events if command else []), *present]):
             ours = [{"hooks": [hook_handler(command)]}] if command and event in events else []
@@ -46,29 +52,7 @@ def set_grouped_hooks(file: SettingsFile, events: Sequence[str], command: str | 
                     groups[:] = [*_without_ours(groups), *ours]
 
 
-def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence[str], command: str | None) -> None:
-    """Codex files its trust under a hook's position, so the user's must follow their hooks when ours make way."""
-
-    def keyed() -> list[tuple[str, dict[str, str], Any]]:
-        found = []
-        for event, group, index, handler in _handlers(file):
-            key, trust = hook_trust(str(file.path), event, group, handler)
-            found.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
-        return found
-
-    before = keyed()
-    set_grouped_hooks(file, events, command)
-    our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
-    with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
-        decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
-        for key in [key for key, trust in state.items() if trust in our_old_trust]:  # From before the folder moved.
-            del state[key]
-        for key, trust, handler in keyed():
-            if decision := trust if is_our_hook(handler) else decisions.get(id(handler)):
-                state[key] = decision
-
-
-def _handlers(file: SettingsFile) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
+def handlers_in(file: SettingsFile) -> Iterator[tuple[str, int, int, dict[str, Any]]]:
     """Each with its event, its group's position, and its own in that group."""
     hooks = file.data.get("hooks")
     for event, groups in hooks.items() if isinstance(hooks, dict) else []:

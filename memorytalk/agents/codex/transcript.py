@@ -5,11 +5,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.trace.readers.values import Notes, Record, counts, iso_ns, milliseconds_ns, spelled_out, text_of
+from memorytalk.agents.reading import Head, PastConversations
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.values import Notes, Record, counts, iso_ns, milliseconds_ns, spelled_out, text_of
 
 
 class CodexReader:
+    past = PastConversations(kind="codex", folder="sessions", setting="CODEX_SESSIONS", pattern="*.jsonl*")
+
+    def head(self, path: Path, record: Record) -> Head | None:
+        if record.get("type") != "session_meta":
+            return None
+        meta = record["payload"]
+        directory = meta.get("cwd") or next(iter(meta.get("runtime_workspace_roots") or []), None)
+        return Head(meta["id"], directory, isinstance(meta.get("source"), dict) and "subagent" in meta["source"])
+
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         payload, at = record["payload"], iso_ns(record["timestamp"])
         if record["type"] == "session_meta":

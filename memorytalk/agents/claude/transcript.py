@@ -4,15 +4,26 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from memorytalk.trace.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.trace.readers.values import Notes, Record, counts, iso_ns, spelled_out, text_of
+from memorytalk.agents.reading import Head, PastConversations
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.values import Notes, Record, counts, iso_ns, spelled_out, text_of
 
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 _NOT_TYPED = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder|user-prompt-submit-)")
 _INTERRUPTION = "[Request interrupted by user"
 
 
 class ClaudeReader:
+    past = PastConversations(kind="claude-code", folder="projects", setting="CLAUDE_PROJECTS", pattern="*.jsonl")
+
+    def head(self, path: Path, record: Record) -> Head | None:
+        if record.get("type") not in ("user", "assistant") or "message" not in record:
+            return None
+        # A fork's first lines may still name the session that they were copied from.
+        conversation = path.stem if _UUID.fullmatch(path.stem) else record.get("sessionId") or path.stem
+        return Head(conversation, record.get("cwd"), path.name.startswith("agent-"))
+
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:

@@ -4,7 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from memorytalk.agents import HOOK_SECONDS, MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents.kimi.transcript import KimiReader
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.errors import Invalid
 from memorytalk.outpost.system import System
 from memorytalk.text import decode, tidy
@@ -25,6 +31,7 @@ class Kimi:
     )
     informing_events: tuple[str, ...] = ("UserPromptSubmit",)
     starts_before_its_tools = False
+    reader = KimiReader()
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
         return common.folder_from(environment, "KIMI_CODE_HOME", ".kimi-code")
@@ -41,6 +48,11 @@ class Kimi:
         setup.system.link(ours, theirs, [*_SHARED_FILES, *present])
         argv = ["kimi", "--session", setup.resume] if setup.resume else ["kimi"]
         return Launch(argv, {"KIMI_CODE_HOME": str(ours)})
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        config = SettingsFile(self.data_folder(environment) / "config.toml")
+        edits.set_listed_hooks(config, self.events, link.hook)
+        return [config, edits.with_server(self.data_folder(environment) / "mcp.json", link)]
 
     def hook_output(self, event: str, text: str) -> str:
         return json.dumps({"message": text}, ensure_ascii=False)
@@ -63,8 +75,6 @@ class Kimi:
         return "busy" if sight.in_turn() else "idle"
 
     def _config(self, theirs: Path, setup: Setup) -> str:
-        import tomlkit  # Only Kimi needs it.
-
         try:
             config = tomlkit.parse(_read(theirs / "config.toml", setup.system)).unwrap()
             ours = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]

@@ -1,0 +1,41 @@
+"""Codex runs only the hooks that it has on file as trusted."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from memorytalk.agents.settings.edits import handlers_in, set_grouped_hooks
+from memorytalk.agents.settings.link import is_our_hook
+from memorytalk.agents.settings.settings_file import SettingsFile
+
+
+def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
+    """The `hooks.state` entry that Codex saves when a person trusts this one hook. Others still need their review."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
+    identity = {"event_name": name, "hooks": [{"async": False, **handler}]}
+    canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    return f"{source}:{name}:{group}:0", {"trusted_hash": f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"}
+
+
+def set_trusted_hooks(file: SettingsFile, config: SettingsFile, events: Sequence[str], command: str | None) -> None:
+    """Codex files its trust under a hook's position, so the user's must follow their hooks when ours make way."""
+
+    def keyed() -> list[tuple[str, dict[str, str], Any]]:
+        found = []
+        for event, group, index, handler in handlers_in(file):
+            key, trust = hook_trust(str(file.path), event, group, handler)
+            found.append((f"{key.removesuffix(':0')}:{index}", trust, handler))
+        return found
+
+    before = keyed()
+    set_grouped_hooks(file, events, command)
+    our_old_trust = [trust for _, trust, handler in before if is_our_hook(handler)]
+    with config.editing(config.data, "hooks", dict) as hooks, config.editing(hooks, "state", dict) as state:
+        decisions = {id(handler): state.pop(key) for key, _, handler in before if key in state}
+        for key in [key for key, trust in state.items() if trust in our_old_trust]:  # From before the folder moved.
+            del state[key]
+        for key, trust, handler in keyed():
+            if decision := trust if is_our_hook(handler) else decisions.get(id(handler)):
+                state[key] = decision
