@@ -1,6 +1,5 @@
 """The `git` program, for what reads a whole repository: it streams, and its memory is not the server's."""
 
-import os
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from pathlib import Path
 
 from memorytalk.backup.archive import chunks_of
 from memorytalk.errors import PlatformFailure
+from memorytalk.git_program import git_command, git_environment
 from memorytalk.text import shorten
 
 _FRUGAL = (
@@ -23,12 +23,10 @@ _FRUGAL = (
 
 def stream(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> Iterator[bytes]:
     """Only for commands that read all that they are given before they write much."""
-    options = [word for setting in _FRUGAL for word in ("-c", setting)]
-    command = ["git", f"--git-dir={repository / '.git'}", *options, *arguments]
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
+    command = git_command(f"--git-dir={repository / '.git'}", *arguments, settings=_FRUGAL)
     pipe = subprocess.PIPE
     with tempfile.TemporaryFile() as complaints:
-        with subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=complaints) as git:
+        with subprocess.Popen(command, env=git_environment(), stdin=pipe, stdout=pipe, stderr=complaints) as git:
             assert git.stdin is not None and git.stdout is not None
             with suppress(BrokenPipeError), git.stdin:  # Its complaint says why it stopped reading.
                 git.stdin.writelines(given)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.errors import Busy, Invalid, NotFound, PlatformFailure
+from memorytalk.git_program import git_command, git_environment
 from memorytalk.limits import MB
 from memorytalk.text import printable, shorten, tidy
 
@@ -130,8 +131,10 @@ def _copy_repository(source: Path, copy: Path) -> None:
     (copy / "HEAD").write_text("ref: refs/heads/stack\n")
     (copy / "config").write_text("[core]\nbare = true\npackedGitLimit = 32m\ndeltaBaseCacheLimit = 16m\n")
     for check in (["fsck", "--no-dangling", "--no-progress"], ["cat-file", "-e", "stack:metas.json"]):
-        command = ["git", f"--git-dir={copy}", *check]
-        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        command = git_command(f"--git-dir={copy}", *check)
+        result = subprocess.run(
+            command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, check=False
+        )
         if result.returncode:
             raise damaged(source, (result.stderr or result.stdout).decode(errors="replace"))
 

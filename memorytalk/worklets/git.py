@@ -5,13 +5,12 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorytalk.errors import Conflict, PlatformFailure
+from memorytalk.errors import Conflict
+from memorytalk.git_program import cannot_run_git, git_command, git_environment
 from memorytalk.text import one_line, printable
 
-# A server started from a git hook inherits these, and they would aim each command at that repository.
-_LOCATING = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"}
 # Nobody is there to answer a hook, or to see it fail.
-_OPTIONS = ["--no-optional-locks", "-c", f"core.hooksPath={os.devnull}", "-c", "core.quotePath=false"]
+_SETTINGS = [f"core.hooksPath={os.devnull}", "core.quotePath=false"]
 
 
 def branch_ref(branch: str) -> str:
@@ -24,12 +23,12 @@ class Git:
     folder: Path
 
     def attempt(self, *arguments: str | Path, **variables: str) -> subprocess.CompletedProcess[bytes]:
-        environment = {name: value for name, value in os.environ.items() if name not in _LOCATING} | variables
-        command = ["git", *_OPTIONS, "-C", str(self.folder), *map(str, arguments)]
+        environment = git_environment() | variables
+        command = git_command("--no-optional-locks", "-C", str(self.folder), *map(str, arguments), settings=_SETTINGS)
         try:
             return subprocess.run(command, env=environment, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         except OSError as error:
-            raise PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.") from error
+            raise cannot_run_git(error) from error
 
     def run(self, *arguments: str | Path, **variables: str) -> str:
         result = self.attempt(*arguments, **variables)

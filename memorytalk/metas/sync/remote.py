@@ -9,11 +9,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.git_program import cannot_run_git, git_command, git_environment
 from memorytalk.metas.sync.intake import Branches
 from memorytalk.text import one_line, printable
 
-# A server started from a git hook inherits these, and they would aim git at that repository.
-_LOCATING = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_NAMESPACE"}
 _NEVER_PROMPT = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -76,21 +75,19 @@ class Remote:
 
     def _run(self, *arguments: str) -> str | None:
         """What git said, if it failed."""
-        environment = {name: value for name, value in self.environment.items() if name not in _LOCATING}
-        settings = [word for setting in _SETTINGS for word in ("-c", setting)]
         try:
             # In a session of its own it has no terminal to prompt on, and ssh can be ended along with it.
             process = subprocess.Popen(
-                ["git", f"--git-dir={self.git_dir}", *settings, *arguments],
+                git_command(f"--git-dir={self.git_dir}", *arguments, settings=_SETTINGS),
                 cwd=self.git_dir,
-                env=environment | _NEVER_PROMPT | {"LC_ALL": "C"},
+                env=git_environment(self.environment) | _NEVER_PROMPT | {"LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
         except OSError as error:
-            raise PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.") from error
+            raise cannot_run_git(error) from error
         with process:
             try:
                 said = process.communicate(timeout=self.seconds)[1].decode(errors="replace")

@@ -1,0 +1,26 @@
+"""What every run of the `git` program has in common."""
+
+import os
+from collections.abc import Iterable, Mapping
+
+from memorytalk.errors import PlatformFailure
+from memorytalk.settings import PREFIX
+
+# A server started from a git hook inherits these, and they would aim each command at that repository.
+_LOCATING = {
+    f"GIT_{name}"
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE", "PREFIX")
+}
+
+
+def git_environment(environment: Mapping[str, str] = os.environ) -> dict[str, str]:
+    """Without our settings too: they hold secrets, and git runs filters and helpers that are not ours."""
+    return {name: value for name, value in environment.items() if name not in _LOCATING and not name.startswith(PREFIX)}
+
+
+def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
+    return ["git", *(word for setting in settings for word in ("-c", setting)), *arguments]
+
+
+def cannot_run_git(error: OSError) -> PlatformFailure:
+    return PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.")
