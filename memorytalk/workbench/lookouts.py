@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -15,11 +15,13 @@ from memorytalk.models.changes import Change, Topic
 from memorytalk.models.works import OpenWorklet
 from memorytalk.records import Database
 from memorytalk.trace.tables import points, rounds, spans
-from memorytalk.workbench.feed import RESET, Feed, Lookout
+from memorytalk.users.accounts import Accounts
+from memorytalk.workfeed import RESET, Feed, Lookout
 from memorytalk.works import tables
-
-if TYPE_CHECKING:
-    from memorytalk.workbench.wiring import Workbench
+from memorytalk.works.anchors import Anchors
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.viewers import Viewers
+from memorytalk.works.worklets import Worklets
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -28,26 +30,36 @@ V = TypeVar("V")
 class Lookouts:
     """`records` are quick. `states` reads terminals, and `index` may wait for a rebuild, so each runs apart."""
 
-    def __init__(self, bench: "Workbench", works_db: Database) -> None:
+    def __init__(
+        self,
+        databases: Mapping[str, Database],
+        repository: Repository,
+        anchors: Anchors,
+        inbox: Inbox,
+        viewers: Viewers,
+        worklets: Worklets,
+        accounts: Accounts,
+        index_state: Callable[[], object],
+    ) -> None:
         self.stirred = Signal()
-        accounts, memories_db = bench.accounts, bench.memories.db
+        works_db, trace_db, memories_db = (databases[name] for name in ("works", "trace", "memories"))
         self.records = [
-            self._after(bench.metas.repository.moved, _commits(bench.metas.repository)),
-            self._after(bench.anchors.changed, _comparing(bench.anchors.stale, _card_change)),
-            self._after(works_db.written(tables.inbox), _comparing(bench.inbox.tallies, _inbox_change)),
+            self._after(repository.moved, _commits(repository)),
+            self._after(anchors.changed, _comparing(anchors.stale, _card_change)),
+            self._after(works_db.written(tables.inbox), _comparing(inbox.tallies, _inbox_change)),
             self._writes("works", works_db, tables.works, tables.columns, tables.dependencies, tables.worktrees),
             self._writes("worklets", works_db, tables.worklets),
             self._writes("memories", memories_db, memories, chats),
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders),
-            *(self._traced(bench.trace.db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
+            *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
             self._traced(works_db, tables.receipts.c.id),
             # Looks and keys expire with no write, so these two are compared each time.
-            _comparing(lambda: dict.fromkeys(bench.works.viewers.current(), True), _viewer_change),
+            _comparing(lambda: dict.fromkeys(viewers.current(), True), _viewer_change),
             _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
         ]
-        self.states = _comparing(lambda: {each.id: each for each in bench.worklets.everywhere()}, _worklet_change)
-        self.index = _value("system", lambda: (bench.index_info(), bench.capture.info()))
+        self.states = _comparing(lambda: {each.id: each for each in worklets.everywhere()}, _worklet_change)
+        self.index = _value("system", index_state)
 
     def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Lookout:
         return self._after(db.written(*watched), lambda: [Change(topic=topic)])

@@ -155,7 +155,16 @@ class Workbench:
         )
 
         self.feed = Feed()
-        self._lookouts = Lookouts(self, works_db)
+        self._lookouts = Lookouts(
+            self.stores.databases,
+            self.metas.repository,
+            self.anchors,
+            self.inbox,
+            self.works.viewers,
+            self.worklets,
+            self.accounts,
+            lambda: (self.index_info(), self.capture.info()),
+        )
 
         self.works.mend_trace()
         self.hooks.replay_missed()
