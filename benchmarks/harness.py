@@ -2,6 +2,7 @@
 
 import compileall
 import os
+import platform
 import random
 import statistics
 import subprocess
@@ -18,7 +19,7 @@ import pygit2
 
 import memorytalk
 from memorytalk import Client
-from memorytalk.metas.store import Write
+from memorytalk.metas.repository import STACK
 from memorytalk.settings import Settings
 from memorytalk.workbench import Workbench
 
@@ -47,17 +48,53 @@ def card_path(number: int, *, flat: bool = False) -> str:
     return f"cards/card {number}" if flat else f"area {number % 20}/topic {number // 20 % 25}/card {number}"
 
 
+def card_texts(cards: int) -> list[str]:
+    prose = Prose(seed=1)
+    return [prose(60) for _ in range(cards)]
+
+
+def commit_cards(repository: Path, cards: int, *, flat: bool = False, loose: bool = False) -> None:
+    """The commits that writing each card would make, but by `git fast-import`. `loose` leaves them unpacked.
+
+    A flat folder is filled in 500 commits, since each one has to hash the whole folder.
+    """
+    texts, began = card_texts(cards), int(time.time()) - cards
+    step = max(cards // 500, 1) if flat else 1
+    git = ["git", "-C", str(repository), "-c", f"fastimport.unpackLimit={10**9 if loose else 0}"]
+    with subprocess.Popen([*git, "fast-import", "--quiet", "--depth=10"], stdin=subprocess.PIPE) as importer:
+        assert importer.stdin
+        for first in range(0, cards, step):
+            head = (
+                f"author admin <admin@memory.talk> {began + first} +0000\n"
+                f"committer memory.talk <memory.talk@localhost> {began + first} +0000\n"
+                f"data <<END\n[card] write {card_path(first, flat=flat)}\nEND\n"
+            )
+            files = "".join(
+                f"M 644 inline {card_path(number, flat=flat)}.card/readme.md\ndata <<END\n{text}\nEND\n"
+                for number, text in enumerate(texts[first : first + step], first)
+            )
+            for branch, mark, merge in (("layer/card", "mark :1\n", ""), ("stack", "", "merge :1\n")):
+                start = "" if first else f"from refs/heads/{branch}^0\n"
+                importer.stdin.write(f"commit refs/heads/{branch}\n{mark}{head}{start}{merge}{files}".encode())
+    assert importer.returncode == 0
+
+
 @dataclass(frozen=True)
 class Server:
     environment: Mapping[str, str]
     client: Client
 
-    def cli(self, *arguments: str) -> None:
-        command = [sys.executable, "-m", "memorytalk", *arguments]
-        subprocess.run(command, env=self.environment, check=True, stdout=subprocess.DEVNULL)
+    def cli(self, *arguments: str) -> str:
+        return subprocess.check_output(
+            [sys.executable, "-m", "memorytalk", *arguments], env=self.environment, text=True
+        )
+
+    def start(self) -> None:
+        self.cli("server", "start", "--port", "0")
+        self.client.search("anything")  # Waits for the index.
 
     def settle(self) -> None:
-        self.client.search("anything")  # Waits for the index.
+        self.client.search("anything")
         time.sleep(12)  # Background work ends, and caches are dropped.
 
     def resident_megabytes(self) -> float:
@@ -65,8 +102,10 @@ class Server:
 
 
 @contextmanager
-def serving(cards: int, *, flat: bool = False, **variables: str) -> Iterator[Server]:
-    """A real server on a throwaway home, in which each card has its own commit."""
+def serving(
+    cards: int, *, flat: bool = False, loose: bool = False, settled: bool = True, **variables: str
+) -> Iterator[Server]:
+    """A real server on a throwaway home. With `loose`, it is our own repacking that packs the cards."""
     compileall.compile_dir(Path(memorytalk.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder, "home")
@@ -78,26 +117,25 @@ def serving(cards: int, *, flat: bool = False, **variables: str) -> Iterator[Ser
             **variables,
         }
         settings = Settings(environment)
-        _fill(settings, cards, flat)
+        _fill(settings, cards, flat, loose)
         server = Server(environment, Client(home=home))
-        server.cli("server", "start", "--port", "0")
         try:
-            server.settle()
+            server.start()
+            if settled:
+                server.settle()
             yield server
         finally:
             server.cli("server", "stop")
             subprocess.run(["tmux", "-S", settings.tmux_socket, "kill-server"], capture_output=True, check=False)
 
 
-def _fill(settings: Settings, cards: int, flat: bool) -> None:
-    prose = Prose(seed=1)
-    with settings.home.locked(), Workbench(settings, "") as bench:
-        pygit2.option(pygit2.enums.Option.ENABLE_FSYNC_GITDIR, False)  # Only here: the server flushes as always.
-        for number in range(cards):
-            address = bench.metas.address("card", card_path(number, flat=flat))
-            bench.metas.write(address, Write(body=prose(60)), create=True, by=bench.accounts.owner(None))
-        bench.routing.catch_up()
-        bench.metas.repository.repack()
+def _fill(settings: Settings, cards: int, flat: bool, loose: bool) -> None:
+    """The cards reach no inbox. The server indexes them when it starts."""
+    with settings.home.locked(), Workbench(settings, "") as bench, bench.routing.muted():
+        repository = bench.metas.repository
+        commit_cards(repository.folder, cards, flat=flat, loose=loose)
+        repository.repack()
+        repository.head = repository.snapshot(repository.git.references[STACK].peel(pygit2.Commit).id)
 
 
 def medians(jobs: Mapping[str, Callable[[int], object]], repeats: int) -> dict[str, float]:
@@ -109,3 +147,12 @@ def medians(jobs: Mapping[str, Callable[[int], object]], repeats: int) -> dict[s
             job(turn)
             times[name].append((time.perf_counter() - began) * 1000)
     return {name: statistics.median(taken) for name, taken in times.items()}
+
+
+def verdict(reached: bool) -> str:
+    return "reached" if reached else "missed"
+
+
+def machine() -> str:
+    system = f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+    return f"{os.cpu_count()} cores, {system}, load {os.getloadavg()[0]:.1f}"
