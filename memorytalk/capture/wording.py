@@ -3,8 +3,9 @@
 import re
 import unicodedata
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+[+#]*")
+# Narrower than the scripts that search cuts into pairs: here each character counts as a word.
+_HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+[+#]*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
 _NEGATIONS = frozenset(
