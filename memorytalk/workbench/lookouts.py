@@ -16,7 +16,7 @@ from memorytalk.models.works import OpenWorklet
 from memorytalk.records import Database
 from memorytalk.trace.tables import points, rounds, spans
 from memorytalk.users.accounts import Accounts
-from memorytalk.workfeed import RESET, Feed, Lookout
+from memorytalk.workbench.feed import RESET, Feed, Lookout
 from memorytalk.works import tables
 from memorytalk.works.anchors import Anchors
 from memorytalk.works.inbox import Inbox
