@@ -78,6 +78,8 @@ class Chore:
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
             except Exception:
+                if self._stopping.is_set():  # What it was using has been closed or ended.
+                    return
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue

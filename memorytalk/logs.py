@@ -20,6 +20,7 @@ from memorytalk.limits import MB
 from memorytalk.masking import MASK, mask
 
 log = logging.getLogger("memorytalk")
+_to_stderr = logging.StreamHandler()
 
 FILE_BYTES, OLDER_FILES = 5 * MB, 3
 _USER_IN_URL = re.compile(r"(?<=://)\S{1,500}(?=@)")  # A token can stand in the user's place.
@@ -27,15 +28,12 @@ _SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASSWORD)")
 _SHORTEST_SECRET = 6
 
 
-def start(*, to_stderr: bool) -> None:
+def start() -> None:
     log.root.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
     logging.raiseExceptions = False  # On a full disk, logging would print the record that it could not write, raw.
-    if to_stderr:
-        log.root.addHandler(handler := logging.StreamHandler())
-        handler.setFormatter(_Discreet())
-    else:
-        logging.lastResort.setFormatter(_Discreet())  # type: ignore[union-attr]
+    _to_stderr.setFormatter(_Discreet())
+    log.root.addHandler(_to_stderr)
     sys.excepthook = lambda _kind, error, _trace: log.critical("The server failed", exc_info=error)
     threading.excepthook = lambda failed: log.error("A thread failed", exc_info=failed.exc_value)
     sys.unraisablehook = lambda failed: log.error("Tidying up failed", exc_info=failed.exc_value)
@@ -51,6 +49,7 @@ class LogFile(RotatingFileHandler):
     def take_output(self) -> None:
         """Standard output and error go here from now on. Not by a pipe, which would lose a crash's last words."""
         self._takes_output = True
+        log.root.removeHandler(_to_stderr)
         with Path(self.baseFilename).open("ab") as file:
             for stream in (sys.stdout, sys.stderr):
                 os.dup2(file.fileno(), stream.fileno())

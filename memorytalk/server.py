@@ -86,7 +86,7 @@ def _exit_in_order(*_: object) -> None:
 
 def main(host: str, port: str, *flags: str) -> int:
     settings, detach = Settings(), "--detach" in flags
-    logs.start(to_stderr=not detach)
+    logs.start()
     for stop in _STOP_SIGNALS:
         signal.signal(stop, _exit_in_order)
     try:

@@ -198,7 +198,10 @@ class Repository:
     ) -> pygit2.Oid:
         tree = edit_tree(git, git[parents[0]].peel(pygit2.Tree) if parents else None, blobs)
         assert tree is not None, "every branch holds metas.json"
-        return git.create_commit(None, _signature(by), pygit2.Signature(*self._committer), str(message), tree, parents)
+        # Not `create_commit`, which on a full disk returns the id of a commit that it has not written.
+        committer = pygit2.Signature(*self._committer)
+        text = git.create_commit_string(_signature(by), committer, str(message), tree, [*parents])
+        return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.
 
     def _describe(self, stack: pygit2.Oid) -> Commit:
         commit = self.git[stack].peel(pygit2.Commit)

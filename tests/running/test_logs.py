@@ -14,7 +14,7 @@ PRELUDE = """
 import logging, os, sys, threading, warnings
 from pathlib import Path
 from memorytalk import logs
-logs.start(to_stderr=False)
+logs.start()
 logs.log.root.addHandler(file := logs.LogFile(Path("server.log")))
 file.take_output()
 log, text = logs.log, sys.argv[1]

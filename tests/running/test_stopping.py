@@ -72,6 +72,7 @@ def test_a_busy_server_stops_cleanly_and_loses_nothing(instance, daemon):
     git(instance.home / "metas", "fsck", "--strict")
 
     (instance.bin / "git").unlink()
+    (instance.bin / "git").symlink_to(shutil.which("git"))
     api = instance.start().client()
     assert [api.metas.read("card", path).path for path in cards] == cards
     assert [api.memories.get(memory).id for memory in memories] == memories
