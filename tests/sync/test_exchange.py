@@ -8,6 +8,7 @@ import pytest
 
 from memorytalk.actor import SYSTEM
 from memorytalk.errors import Forbidden, Invalid, PlatformFailure
+from memorytalk.metas.sync.remote import without_credentials
 from tests.support import git, wait_until
 from tests.support.instance import Instance
 
@@ -82,6 +83,11 @@ def test_a_silent_remote_times_out_without_showing_its_password(make_instance):
             bench.sync.run(f"http://ann:hunter2@127.0.0.1:{silent.getsockname()[1]}/metas.git", by=SYSTEM)
         assert "hunter2" not in refusal.value.message + repr(bench.info())
         assert bench.info().sync.remote is None
+
+
+def test_a_password_with_a_slash_is_not_shown():
+    assert without_credentials("https://ann:ab/cd+ef@example.com/metas.git") == "https://example.com/metas.git"
+    assert without_credentials("ssh://example.com:22/a@b/metas.git") == "ssh://example.com:22/a@b/metas.git"
 
 
 @pytest.mark.parametrize("remote", ["", "--upload-pack=true", "ext::true", "a\nb"])

@@ -66,6 +66,28 @@ def test_a_layers_commit_that_was_merged_into_stack_by_hand_comes_in_once(team, 
     assert [one.sha for one in ann.log("card", "new")] == [sha]
 
 
+@pytest.mark.parametrize("subject", ["[SHOP-12] Add a card", "[card] Add a card", "[issue] Merge"])
+def test_a_merge_by_hand_comes_in_whatever_its_subject(team, ann, bob, subject):
+    clone = team.clone()
+    clone.git("switch", "--create", "topic")
+    sha = clone.commit({"new.card/readme.md": "By hand\n"}, "[card] Add a card")
+    clone.git("switch", "stack")
+    clone.git("merge", "--no-ff", "-m", subject, "topic")
+    clone.git("push")
+    report = ann.sync()
+    assert (report.merged, report.held_back) == (1, [])
+    team.settle()
+    assert [one.sha for one in bob.log("card", "new")] == [sha]
+
+
+def test_a_homes_stack_that_was_pushed_alone_comes_in(team, ann, bob):
+    sha = bob.write("card", "new", "From Bob").rev
+    bob.git("push", team.remote, "stack")
+    assert ann.sync().merged == 1
+    team.settle()
+    assert [one.sha for one in ann.log("card", "new")] == [sha]
+
+
 @pytest.mark.parametrize("branch", ["stack", "layer/origin"])
 def test_each_kind_of_bad_commit_is_named(team, ann, branch):
     clone, before = team.clone(branch), ann.text()

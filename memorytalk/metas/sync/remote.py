@@ -30,7 +30,8 @@ _SETTINGS = [
     "core.deltaBaseCacheLimit=16m",
     "core.bigFileThreshold=8m",
 ]
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
+# A password may have been pasted with a slash in it, but what follows a port is a path.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:@\[]*:(?!\d+/)\S*|[^/\s]*)@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
 _LOST_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|transaction failed")
 _HINT = "Nothing here is lost. Check that `git ls-remote` reaches it with no prompt, then sync again."
 

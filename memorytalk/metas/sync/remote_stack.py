@@ -6,6 +6,7 @@ from pygit2 import Oid
 
 from memorytalk.metas.paths import ORIGIN, address_of
 from memorytalk.metas.repository import tips_in
+from memorytalk.metas.sync.graph import MERGE
 from memorytalk.metas.sync.vetting import Changes, Vetting
 
 
@@ -64,7 +65,19 @@ class RemoteStack:
         return [layer for layer, tip in self._branches.items() if self._graph.includes(tip, commit)]
 
     def _is_a_homes(self, commit: Oid) -> bool:
-        return len(self._parents(commit)) > 1 and self._graph[commit].raw_message.startswith(b"[")
+        """A subject proves nothing: people, too, begin that of a merge with a tag in brackets."""
+        parents, message = self._parents(commit), self._graph.message(commit)
+        if len(parents) < 2 or not self._graph[commit].raw_message.startswith(b"["):
+            return False
+        branch = self._branches.get(message.layer)
+        if tips_in(message) or (branch and self._graph.includes(branch, parents[1])):
+            return True
+        # Someone may have pushed a home's `stack` without its layers' branches.
+        return message.subject == self._graph.message(parents[1]).subject and not self._began_on_stack(parents[1])
+
+    def _began_on_stack(self, start: Oid) -> bool:
+        merges = (commit for commit in self._chain(start, only_new=False) if len(self._parents(commit)) > 1)
+        return (nearest := next(merges, None)) is not None and self._graph.message(nearest).summary != MERGE
 
     def _tip_at(self, start: Oid, layer: str, *, only_new: bool = False) -> Oid | None:
         if start in self._merged_by_hand:
