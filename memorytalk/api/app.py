@@ -30,6 +30,7 @@ from memorytalk.api import (
     worklets,
     works,
 )
+from memorytalk.api.common import add_routes
 from memorytalk.api.gate import OPEN_ROUTES, Gate
 from memorytalk.workbench import Workbench
 from memorytalk.workbench.waiting import Waiting
@@ -61,7 +62,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         storage,
         system,
     ):
-        app.include_router(module.routes)
+        add_routes(app, module.routes)
     mcp.install(app)
     omp.install(app)
     page.install(app)

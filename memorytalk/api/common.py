@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
 from urllib.parse import unquote
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict
@@ -89,6 +89,11 @@ def router(prefix: str, tag: str) -> APIRouter:
     shape = OmpRefusal if is_omp(prefix) else Refusal
     refusal: dict[str, Any] = {"model": shape, "description": "Refused, with the cause and the next step"}
     return APIRouter(prefix=prefix, tags=[tag], route_class=_Route, responses={"4XX": refusal, "502": refusal})
+
+
+def add_routes(app: FastAPI, routes: APIRouter) -> None:
+    """Not `include_router`, which analyses each route a second time, while the first request waits."""
+    app.router.routes.extend(routes.routes)
 
 
 async def _bench(connection: HTTPConnection) -> Workbench:

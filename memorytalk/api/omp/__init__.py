@@ -2,6 +2,7 @@
 
 from fastapi import FastAPI
 
+from memorytalk.api.common import add_routes
 from memorytalk.api.omp import conversations, distilling, exchange, health, memories
 from memorytalk.api.tool_access import ToolAccess
 
@@ -10,4 +11,4 @@ def install(app: FastAPI) -> None:
     # For the gate. Made here, so that a bad setting stops the start rather than the first request.
     app.state.tool_access = ToolAccess(app.state.bench.settings)
     for module in (health, memories, exchange, conversations, distilling):
-        app.include_router(module.routes)
+        add_routes(app, module.routes)
