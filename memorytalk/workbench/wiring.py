@@ -175,20 +175,23 @@ class Workbench:
         written = (committed, self.works.changed, self.memories.changed)
         gather, lookouts = self.feed.gather, self._lookouts
         for chore in (
-            Chore("routing", self.routing.catch_up, committed),
-            Chore("indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1),
+            Chore("routing", self.routing.catch_up, committed, lag=0.1),
+            Chore(
+                "indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1, lag=0.1
+            ),
             Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
             Chore("purging", self.documents.purge, rest=50, every=5),
-            Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30),
+            Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
             Chore("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
+            Chore("mending the trace", self.works.mend_trace, self.works.untraced),
             Chore("retention", self.retention.step, self.retention.unfinished, every=600),
             Chore("expiry", self.memories.erase_expired, every=5),
             Chore("embedding model", self.embedder.tend, every=10),
-            Chore("anchors", self.anchors.look, committed, every=2),
-            Chore("corrections", self.corrections.catch_up, committed, self.anchors.changed),
+            Chore("anchors", self.anchors.look, committed, lag=0.1, every=2),
+            Chore("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
             Chore("notes", self.capture.take_notes, self.trace.changed, every=5),
             Chore("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Chore("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),

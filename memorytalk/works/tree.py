@@ -13,6 +13,7 @@ from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.background import Signal
 from memorytalk.clock import timestamp
+from memorytalk.disk import is_disk_full
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.ids import resolve_id
 from memorytalk.models.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
@@ -44,7 +45,7 @@ class Works:
     def __init__(self, db: Database, inbox: Inbox, trace: Trace) -> None:
         self._db, self._inbox, self._trace = db, inbox, trace
         self.viewers = Viewers()
-        self.changed = Signal()
+        self.changed, self.untraced = Signal(), Signal()
 
     def get(self, ref: str) -> Work:
         """By its id, or a unique prefix or suffix of it."""
@@ -141,7 +142,7 @@ class Works:
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
             self.report(work_id, f"created: {shorten(goal, 200)}", by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
-            self._db.after_commit(lambda: self._begin_span(self.get(work_id), by.name))
+            self._db.after_commit(lambda: self._trace_creation(work_id, by.name))
         return self.get(work_id)
 
     def update(
@@ -281,6 +282,15 @@ class Works:
                     hint="Choose a manager that does not report to this work.",
                 )
             chain.append(manager)
+
+    def _trace_creation(self, work: str, by: str) -> None:
+        """The work exists by now. A refusal would have its maker create a second."""
+        try:
+            self._begin_span(self.get(work), by)
+        except Exception as error:
+            if not is_disk_full(error):
+                raise
+            self.untraced.fire()
 
     def _begin_span(self, work: Work, by: str) -> None:
         within = Place(work.parent) if work.parent else None

@@ -74,11 +74,11 @@ def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
         assert {work.id for work in api.works.forest()} == set(kept["works"])
         assert len(api.search("zeppelin", limit=100).hits) == sum(map(len, kept.values()))
         assert "zeppelin" in api.recall("zeppelin").text
-        assert int(api.works.trace(kept["works"][-1]).seq)
+        assert int(api.works.trace(kept["works"][0]).seq)
         assert api.info().pid == disk.pid
 
     # With a little more room each time, a write fails at a later step, until one just fits and its index does not.
-    for pages in range(20):
+    for pages in [0, 1, 2, 3, 4, 6, 8, 10, 12, 16, 20, 32]:
         for kind, write in writes.items():
             disk.fill(but=pages * PAGE)
             try:
@@ -95,6 +95,7 @@ def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
     for kind, write in writes.items():
         kept[kind].append(write("zeppelin last"))
     read_everything()
+    wait_until(lambda: all(int(api.works.trace(work).seq) for work in kept["works"]), "each work's span")
     assert (api.metas.status(), api.metas.check().ok) == ([], True)
     copy = shutil.copytree(disk.home / "metas", Path(os.environ["HOME"], "copy"))
     git(copy, "fsck", "--strict")
