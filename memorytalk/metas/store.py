@@ -213,6 +213,9 @@ class Metas:
             return
         try:
             seen = self.repository.snapshot(self.repository.resolve(base_rev))
+            if seen.content_id(address) != change.base.content_id(address):
+                # A commit from another home lacks what was merged with it here.
+                seen = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
         except NotFound:
             seen = None
         if seen is None or seen.content_id(address) != change.base.content_id(address):

@@ -14,11 +14,12 @@ from memorytalk.errors import Conflict
 from memorytalk.metas.layer import Layer
 from memorytalk.metas.layers import BUILTIN, FORMAT, render_config
 from memorytalk.metas.messages import Message
-from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, address_of, prefixes
+from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of, prefixes
 from memorytalk.metas.repository import TIPS, joining
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
 from memorytalk.metas.sync.control import is_definition, json_object, layer_names, read_definition
+from memorytalk.metas.sync.discussions import decision_in
 from memorytalk.metas.sync.graph import MERGE, Edits, Graph, difference
 from memorytalk.metas.sync.ledger import Ledger
 from memorytalk.metas.sync.merging import Outcome
@@ -157,7 +158,7 @@ class Intake:
         stack = self._head.commit
         for layer, commit, original in incoming:
             files = self._graph.files(stack)
-            changes = self._changes(layer, commit)
+            changes = self._changes(layer, commit, files)
             edits = {file: blob for file, blob in changes.items() if not _is_blocked(files, file)}
             # One that must wait for a name to be freed comes after the merge that frees it.
             if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
@@ -178,14 +179,18 @@ class Intake:
                 return commit
         return tip
 
-    def _changes(self, layer: str, commit: Oid) -> Edits:
+    def _changes(self, layer: str, commit: Oid, onto: Snapshot) -> Edits:
         parent = self._vetting.stand_in(layer, self._graph[commit].parent_ids[0])
-        changes = difference(self._graph.files(parent), self._graph.files(commit))
+        changes = self._vetting.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
         return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
 
     def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
         message = self._vetting.message(layer, commit)
-        message = replace(message, trailers={name: text for name, text in message.trailers.items() if name != TIPS})
+        trailers = {name: text for name, text in message.trailers.items() if name != TIPS}
+        issue = trailers.get("Decision", "").rpartition("#")[0]
+        if issue and (decision := decision_in(self._layers["issue"], files.files(Address("issue", issue)))):
+            trailers["Decision"] = f"{issue}#{decision['position']}"  # The position may have another id here.
+        message = replace(message, trailers=trailers)
         return self._repository.write(message, self._graph.author(commit), files, [stack, commit])
 
     def _land(self, stack: Oid, tips: Mapping[str, Oid], edits: Edits) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from pygit2 import Oid
 
@@ -52,6 +53,39 @@ class LayerMerge:
             sides = self.of(bases), merged, self.graph.files(head)
             merged = _Merge(self.graph, self.layer, sides, [*heads[:done], head], bases, outcome or Outcome()).run()
         return merged
+
+    def replay(self, before: Snapshot, after: Snapshot, onto: Snapshot) -> Edits:
+        """One commit's changes, such that they undo nothing that `onto` has. A file that clashes is the commit's."""
+        edits = difference(before, after)
+        touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
+        for address in touched if self.layer.name != ORIGIN else ():
+            if after.has(address) and onto.has(address) and onto.content_id(address) != before.content_id(address):
+                stored = onto.files(address)
+                files = self._replay_object(address, (before.files(address), stored, after.files(address)))
+                for name in before.files(address) | stored | after.files(address) | files:
+                    blob = self.graph.git.create_blob(files[name].encode()) if name in files else None
+                    edits[f"{address.location}/{name}"] = blob
+        return edits
+
+    def _replay_object(self, address: Address, versions: Versions) -> Files:
+        if address.layer == "issue":
+            versions = discussions.align_positions(self.layer, {address.path: versions})[0][address.path]
+
+        def merge(name: str, *texts: str) -> str:
+            documents = [self.layer.read(name, text) for text in (versions[0].get(name, ""), *texts)]
+            if address.layer == "issue" and name != README:
+                both, clashed = discussions.merge_position(self.graph.git, *documents)
+            else:
+                merged = merge_documents(self.graph.git, *documents)
+                both, clashed = merged.kept, merged.clashed
+            return texts[-1] if clashed else front_matter.render(both.fields, both.body)
+
+        base, ours, theirs = versions
+        texts = {
+            name: three_way(base.get(name), ours.get(name), theirs.get(name), partial(merge, name))
+            for name in ours | theirs
+        }
+        return {name: text for name, text in texts.items() if text is not None}
 
 
 @dataclass

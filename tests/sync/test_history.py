@@ -1,0 +1,37 @@
+"""A commit from another home reads and reverts as a local one does, though both changed one object."""
+
+from memorytalk.errors import Conflict
+from memorytalk.metas.history import diff_of_commit
+
+
+def test_it_shows_and_reverts_only_its_own_lines(ann, bob):
+    ours = ann.edit("card", "shop/retries", "Ann\n\nTwo\n\nThree").rev
+    theirs = bob.edit("card", "shop/retries", "One\n\nTwo\n\nBob").rev
+    bob.sync()
+    ann.sync()
+    assert "-Ann" not in diff_of_commit(ann.bench.metas, theirs).patch
+    ann.revert(ours)
+    ann.revert(theirs)
+    assert ann.read("card", "shop/retries").body == "One\n\nTwo\n\nThree"
+
+
+def test_the_revision_that_is_read_serves_as_a_base(ann, bob):
+    stale = ann.edit("issue", "shop/how", "From Ann").rev
+    bob.act("argue", "shop/how", position="p1", text="From Bob")
+    bob.sync()
+    ann.sync()
+    with ann.refused(Conflict):
+        ann.edit("issue", "shop/how", "Again", base_rev=stale)
+    ann.edit("issue", "shop/how", "Again", base_rev=ann.read("issue", "shop/how").rev)
+
+
+def test_a_decision_names_its_own_position_at_every_revision(ann, bob):
+    ann.act("position", "shop/how", claim="Always")
+    bob.act("position", "shop/how", claim="Never")
+    decided = bob.act("decide", "shop/how", position="p2").rev
+    bob.sync()
+    ann.sync()
+    then = ann.read("issue", "shop/how", decided)
+    chosen = then.fields["decision"]["position"]
+    assert [one.claim for one in then.positions if one.id == chosen] == ["Never"]
+    assert f"Decision: shop/how#{chosen}" in ann.log("issue", "shop/how")[0].body
