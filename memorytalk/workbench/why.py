@@ -87,10 +87,8 @@ def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> It
             continue
         commit, earlier = moment.commit, before.fields if before else {}
         decision = issue.fields.get("decision", {})
-        # One that was written by hand, or restored by a revert, has no trailer.
-        is_new = "Decision" in moment.trailers or decision.get("position") != earlier.get("decision", {}).get(
-            "position"
-        )
+        # One that was written by hand, or restored by a revert, has no trailer. By claim, since sync may renumber.
+        is_new = "Decision" in moment.trailers or _chosen_claim(issue) != (before and _chosen_claim(before))
         if decision and is_new and decision.get("card") in (None, *cards):
             yield commit["seq"], _decision(issue, commit)
         disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
@@ -101,12 +99,17 @@ def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> It
         before = issue
 
 
+def _chosen_claim(issue: Meta) -> str | None:
+    chosen = issue.fields.get("decision", {}).get("position")
+    return next((each.claim for each in issue.positions or () if each.id == chosen), None)
+
+
 def _decision(issue: Meta, commit: Any) -> Decision:
     decided = issue.fields["decision"]
     return Decision(
         issue=issue.path,
         position=decided["position"],
-        claim=next((each.claim for each in issue.positions or () if each.id == decided["position"]), ""),
+        claim=_chosen_claim(issue) or "",
         verdict=decided.get("verdict", ""),
         by=commit["author"],
         date=commit["date"],
