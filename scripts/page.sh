@@ -1,6 +1,6 @@
 # What the web page needs: Node to build it, and Chromium to test it. Run from the project's root.
 
-has_node_22() { "$1" -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 1000 + +b < 22019)' 2>/dev/null; }
+has_node_22() { "$1" -e 'const [a, b] = process.versions.node.split("."); process.exit(+(a * 1000 + +b < 22019))' 2>/dev/null; }
 
 # Node 22.19 suits both Vite and Kimi. Where the system has none, it comes from conda-forge, or else from npm.
 provide_node() {

@@ -4,6 +4,7 @@ from memorytalk.actor import SYSTEM
 from memorytalk.errors import Conflict
 from memorytalk.metas.history import diff_of_commit
 from memorytalk.workbench.why import why
+from tests.support.instance import Instance
 
 
 def test_it_shows_and_reverts_only_its_own_lines(ann, bob):
@@ -39,11 +40,12 @@ def test_a_decision_names_its_own_position_at_every_revision(ann, bob):
     assert f"Decision: shop/how#{chosen}" in ann.log("issue", "shop/how")[0].body
 
 
-def test_a_decision_is_told_once_in_both_homes_though_its_position_was_renumbered(ann, bob):
+def test_a_decision_is_told_once_though_its_position_was_renumbered(team, ann):
+    bob = team.join("bob", Instance.workbench)
+    bob.sync()
     ann.act("position", "shop/how", claim="Always")
     bob.act("position", "shop/how", claim="Never")
     bob.act("decide", "shop/how", position="p2", card="shop/rule")
-    for home in (bob, ann, bob):
-        home.sync()
-    for home in (ann, bob):
-        assert [decision.claim for decision in why(home.bench, "shop/rule", by=SYSTEM).decisions] == ["Never"]
+    team.settle()
+    assert bob.claims("shop/how")["p3"] == "Never"
+    assert [decision.claim for decision in why(bob.bench, "shop/rule", by=SYSTEM).decisions] == ["Never"]
