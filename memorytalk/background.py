@@ -44,16 +44,23 @@ class Chore:
     """Runs a job on its own thread: at the start, after each signal, and `every` so many seconds.
 
     After a run it rests `rest` times as long as the run took, so a burst of signals is served in
-    batches and requests keep most of the processor.
+    batches and requests keep most of the processor. It starts `lag` seconds after a signal, by when the
+    request that fired it has been answered: two busy threads would only pass the interpreter back and forth.
     """
 
     _RETRY_SECONDS = 5.0
     _LONGEST_REST = 30.0
 
     def __init__(
-        self, name: str, job: Callable[[], object], *after: Signal, rest: float = 4, every: float | None = None
+        self,
+        name: str,
+        job: Callable[[], object],
+        *after: Signal,
+        rest: float = 4,
+        lag: float = 0,
+        every: float | None = None,
     ):
-        self._job, self._rest, self._every = job, rest, every
+        self._job, self._rest, self._lag, self._every = job, rest, lag, every
         self._wanted, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
         for signal in after:
@@ -74,7 +81,7 @@ class Chore:
             try:
                 self._job()
             except DatabaseDown as error:  # With no traceback, or an outage would fill the log.
-                log.warning("%s will be tried again. %s", self._thread.name, error)
+                log.warning("%s will be tried again. %s", self._thread.name, error.message)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
             except Exception:
@@ -84,5 +91,6 @@ class Chore:
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
             self._stopping.wait(min((time.monotonic() - began) * self._rest, self._LONGEST_REST))
-            self._wanted.wait(self._every)
+            if self._wanted.wait(self._every):
+                self._stopping.wait(self._lag)
             self._wanted.clear()

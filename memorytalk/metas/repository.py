@@ -19,6 +19,7 @@ from memorytalk.clock import timestamp
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.files import flush_folder, write_atomically
 from memorytalk.limits import MB
+from memorytalk.metas.commits import write_commit
 from memorytalk.metas.guard import Draft, guard, guard_paths
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import CONFIG_FILE, ORIGIN
@@ -104,7 +105,7 @@ class Repository:
     ) -> pygit2.Oid:
         """A commit that no branch has yet."""
         author, committer = _signature(by) if isinstance(by, Actor) else by, pygit2.Signature(*self._committer)
-        return self.git.create_commit(None, author, committer, str(message), files.tree.id, parents)
+        return write_commit(self.git, author, committer, str(message), files.tree.id, parents)
 
     def since(self, cursor: str | None, head: pygit2.Oid) -> list[pygit2.Oid]:
         """The commits of `stack` after a follower's cursor, oldest first."""
@@ -198,10 +199,7 @@ class Repository:
     ) -> pygit2.Oid:
         tree = edit_tree(git, git[parents[0]].peel(pygit2.Tree) if parents else None, blobs)
         assert tree is not None, "every branch holds metas.json"
-        # Not `create_commit`, which on a full disk returns the id of a commit that it has not written.
-        committer = pygit2.Signature(*self._committer)
-        text = git.create_commit_string(_signature(by), committer, str(message), tree, [*parents])
-        return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.
+        return write_commit(git, _signature(by), pygit2.Signature(*self._committer), str(message), tree, parents)
 
     def _describe(self, stack: pygit2.Oid) -> Commit:
         commit = self.git[stack].peel(pygit2.Commit)

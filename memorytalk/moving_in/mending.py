@@ -10,6 +10,7 @@ A commit is made anew only if it must be, or is built on one that was; and each 
 import pygit2
 from pygit2 import Oid
 
+from memorytalk.metas.commits import write_commit
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import ORIGIN, Address, address_of, is_control
 from memorytalk.metas.repository import STACK
@@ -88,7 +89,7 @@ class Mending:
             tree = edit_tree(self._git, self._commit(parents[0]).tree, edits) or self._git.TreeBuilder().write()
             if (tree, list(parents)) == (like.tree_id, like.parent_ids) and message.encode() == like.raw_message:
                 return like.id
-            return self._git.create_commit(None, like.author, like.committer, message, tree, list(parents))
+            return write_commit(self._git, like.author, like.committer, message, tree, parents)
 
         self._tips[layer] = write(self._tips[layer])
         self._stack = write(self._stack, self._tips[layer])

@@ -81,7 +81,7 @@ class Outpost:
         except (MemoryTalkError, OSError) as error:
             self._drop_link()
             if str(error) != self._failure:
-                log.warning("%s", error)
+                log.warning("Host %s cannot be reached; `memory.talk host list` says why", self.name)
             self._failure, self._pause = str(error), min(self._pause * 2, _SLOWEST_RETRY_SECONDS)
         self._retry_at = time.monotonic() + self._pause
 

@@ -14,6 +14,7 @@ from pygit2 import Oid
 
 from memorytalk import limits
 from memorytalk.errors import Guarded, Invalid, MemoryTalkError, NoLayer
+from memorytalk.metas.commits import write_commit
 from memorytalk.metas.guard import check_size, guard_paths, origin_is_verbatim
 from memorytalk.metas.issues import check_position_ids
 from memorytalk.metas.layer import Layer
@@ -124,7 +125,7 @@ class Vetting:
         message, author = self.message(layer, commit), self.graph.author(commit)
         message = replace(message, trailers={**message.trailers, STANDS_FOR: str(commit)})
         committer = pygit2.Signature(author.name, author.email, self.graph[commit].commit_time, 0)
-        return self.graph.git.create_commit(None, author, committer, str(message), files.tree.id, list(parents))
+        return write_commit(self.graph.git, author, committer, str(message), files.tree.id, parents)
 
     def _replaced_origin(self, base: Snapshot, changes: Changes) -> Edits:
         written = (file for file, entry in changes.items() if entry and not is_control(file))

@@ -1,0 +1,13 @@
+from collections.abc import Iterable
+
+import pygit2
+from pygit2 import Oid, Signature
+from pygit2.enums import ObjectType
+
+
+def write_commit(
+    git: pygit2.Repository, author: Signature, committer: Signature, message: str, tree: Oid, parents: Iterable[Oid]
+) -> Oid:
+    """Not by `create_commit`, which on a full disk returns the id of a commit that it has not written."""
+    text = git.create_commit_string(author, committer, message, tree, [*parents])
+    return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.
