@@ -29,8 +29,10 @@ def encoded(text: str) -> str:
     return quote(text, safe="", errors="surrogateescape")
 
 
-def encoded_id(text: str) -> str:
-    """The server decodes a path before it routes it, so a slash in an id would reach another route."""
+def encoded_id(text: str, *, beside: tuple[str, ...] = ()) -> str:
+    """An id must not reach another route: one `beside` it, or, as the server decodes before it routes, one below."""
+    if text in beside:
+        raise NotFound(f"Nothing has the id {text!r}.", hint="Give an id, or a unique prefix or suffix of one.")
     if "/" in text:
         raise NotFound(f"Nothing has the id or name {text!r}.", hint="Give it without a slash.")
     return encoded(text)

@@ -17,7 +17,7 @@ _BATCH = 200
 
 
 def _route(memory: str, rest: str = "") -> str:
-    return f"/memories/{encoded_id(memory)}{rest}"
+    return f"/memories/{encoded_id(memory, beside=('export', 'search'))}{rest}"
 
 
 @dataclass(frozen=True)

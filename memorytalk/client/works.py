@@ -21,7 +21,7 @@ from memorytalk.models.works import (
 
 
 def work_route(work: str, rest: str = "") -> str:
-    return f"/works/{encoded_id(work)}{rest}"
+    return f"/works/{encoded_id(work, beside=('servers',))}{rest}"
 
 
 @dataclass(frozen=True)

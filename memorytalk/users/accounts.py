@@ -5,6 +5,8 @@ import threading
 import unicodedata
 from dataclasses import replace
 
+import regex
+
 from memorytalk.actor import ADMIN, SYSTEM, Actor
 from memorytalk.clock import timestamp
 from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
@@ -15,7 +17,8 @@ from memorytalk.users.links import Links
 from memorytalk.users.passwords import Throttle, hash_password, is_carried, password_matches, renewed_hash
 from memorytalk.users.stores import Account, AccountStore
 
-_NAME = re.compile(r"\w([\w.-]{0,46}\w)?")
+# Not `\w`, which lacks the marks that Hindi or Thai are written with. Marks that do not show would make twins.
+_NAME = regex.compile(r"(?!.*\p{Default_Ignorable_Code_Point})[\pL\pN_]([\pL\pM\pN_.-]{0,46}[\pL\pM\pN_])?")
 _RESERVED = {"me", SYSTEM.name}
 _EMAIL = re.compile(r"[^\s<>@]+@[^\s<>@]+")
 

@@ -6,6 +6,7 @@ from memorytalk.capture.capturing import Capture
 from memorytalk.memories.drafts import Draft
 from memorytalk.metas.store import Write
 from memorytalk.settings import Settings
+from tests.trace.test_masking import COMMIT, HIDING_PLACES, SECRET
 
 RULE = "Failed payments are retried twice before paging"
 NEW_RULE = "Failed payments are retried five times"
@@ -38,6 +39,16 @@ def test_a_finding_cites_its_round_which_is_read_once(restart, endpoint, chat, c
     assert (memory.content, memory.round, memory.tags, memory.review) == ("Retry twice.", "2", ["decision"], "pending")
     restart(found(RULE))
     assert (captured(), len(endpoint.bodies)) == ([memory], 1)
+
+
+def test_a_secret_in_a_conversation_reaches_neither_the_model_nor_a_memory(restart, endpoint, chat, captured):
+    restart(found(RULE))
+    for place in HIDING_PLACES:
+        chat.ask(f"{place % SECRET} {COMMIT}")
+    chat.answer(f"{RULE}. <private>{SECRET}</private>")
+    kept, sent = repr([captured(), captured(notes=True)]), json.dumps(endpoint.bodies)
+    assert RULE in kept and COMMIT in sent
+    assert SECRET not in kept + sent
 
 
 def test_a_quote_that_nobody_said_is_dropped(restart, endpoint, chat, captured):

@@ -108,6 +108,19 @@ def test_a_pattern_that_backtracks_without_end_makes_its_layer_read_only(desk):
     assert desk.write("incident", "ops/outage", severity="low").path == "ops/outage"
 
 
+def test_such_a_pattern_in_a_layers_file_does_not_hold_up_the_start(instance):
+    path = "a" * 80 + "!/outage"
+    with instance.workbench() as bench:
+        Desk(bench).add_layer(INCIDENT.replace("ops(/.*)?", ".*"))
+        Desk(bench).write("incident", path, severity="low")
+    (instance.home / "layers/incident.yaml").write_text(INCIDENT.replace("ops(/.*)?", "(a|aa)+"))
+    with instance.workbench() as bench:
+        desk = Desk(bench)
+        assert desk.read("incident", path).fields == {"severity": "low"}
+        with desk.refused(Conflict, "read-only.*too long"):
+            desk.remove("incident", path)
+
+
 def test_a_bad_definition_is_refused_with_its_cause(desk):
     for old, new, cause in [
         ("type: date", "type: day", "day"),

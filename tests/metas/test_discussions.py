@@ -8,7 +8,7 @@ def test_any_claim_comes_back_whole(desk):
     claims = ["Use TCP/IP", "长" * 400, "长" * 401, "...", "two\nlines", ".git"]
     assert [desk.act("position", "why", claim=claim).position for claim in claims] == [f"p{n}" for n in range(1, 7)]
     assert [position.claim for position in desk.read("issue", "why").positions] == claims
-    assert desk.found("TCP/IP") == ["why"]
+    assert desk.found("TCP/IP") == desk.found("长长") == ["why"]
 
 
 def test_an_issue_with_a_long_path_still_takes_positions(desk):

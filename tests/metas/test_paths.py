@@ -66,6 +66,7 @@ def test_odd_titles_are_written_read_found_linked_and_cloned(desk, tmp_path):
         desk.write("card", title, f"marker{number}x")
         assert desk.read("card", title).title == title
         assert desk.found(f"marker{number}x")[0] == title
+        assert title in desk.found(title)
     linker = desk.write("card", "index", links=titles)
     assert (linker.fields["links"], linker.warnings) == (titles, [])
     git(tmp_path, "clone", desk.folder, "clone")

@@ -4,6 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from memorytalk import limits
+from memorytalk.errors import NotFound
 
 JSON = {"Content-Type": "application/json"}
 ODD_TEXT = ["%00", "%0A", "%ED%A0%80", "%25", "-1", "9" * 30, "nan", quote("配置²'\""), "x" * 5000]
@@ -83,6 +84,13 @@ def test_odd_values_in_any_field_are_never_a_fault(http, routes):
 def test_odd_headers_are_refused(http, header):
     for odd in [b"\xff\xfe", b"Bearer \xe9", b"%00", b"%ED%A0%80", b"[::", b"x" * 5000]:
         assert_refused(http.post("/api/works", json={"goal": "A goal"}, headers={header: odd}))
+
+
+def test_an_id_that_spells_a_route_is_not_found(shared):
+    api = shared.client()
+    for get, word in ((api.works.get, "servers"), (api.memories.get, "export"), (api.memories.get, "search")):
+        with pytest.raises(NotFound, match=word):
+            get(word)
 
 
 def test_an_unknown_route_or_method_is_refused_in_the_envelope(http):

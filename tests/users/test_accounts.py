@@ -26,11 +26,16 @@ def test_profiles_passwords_keys_and_revocations_survive_a_restart(instance):
 
 
 def test_bad_names_addresses_and_passwords_add_nobody(bench):
-    names = ["", "me", "memory.talk", "../x", "a b", "a\n", ".a", "x" * 49]
+    names = ["", "me", "memory.talk", "../x", "a b", "a\n", ".a", "x" * 49, "\u0301a", "admin\ufe0f"]
     for fields in [*({"name": name} for name in names), {"email": "a <b@c>"}, {"password": "short"}]:
         with pytest.raises(Invalid):
             bench.accounts.add(**{"name": "bob"} | fields, by=SYSTEM)
     assert [user.name for user in bench.accounts.all()] == ["admin"]
+
+
+def test_a_name_may_be_written_with_combining_marks(bench):
+    for name in ("प्रिया", "สมศักดิ์", "தமிழ்", "Ọ̀ṣun"):
+        assert bench.accounts.add(name, by=SYSTEM) == bench.accounts.get(name)
 
 
 def test_one_name_in_any_case_or_normal_form_is_one_user(bench):
