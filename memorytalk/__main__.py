@@ -1,3 +1,4 @@
+import gc
 import sys
 
 
@@ -8,8 +9,11 @@ def main() -> None:
 
         hook.main(arguments)
     else:
+        gc.disable()  # What the imports make stays for good, so no collection need look at it, not even the last.
         from memorytalk import cli
 
+        gc.freeze()
+        gc.enable()
         cli.main()
 
 

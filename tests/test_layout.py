@@ -17,9 +17,19 @@ STORES = {"users": stores.metadata, "works": work_tables.metadata, "trace": trac
 STORES["memories"] = memory_tables.metadata
 
 
+def modules_loaded_by(code):
+    script = f"import sys; from memorytalk.cli import cli; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_a_command_loads_only_its_own_part_of_the_cli():
+    loaded = modules_loaded_by("cli.get_command(None, 'work').get_command(None, 'list')")
+    assert "memorytalk.cli.works" in loaded
+    assert not loaded & {"memorytalk.cli.metas", "memorytalk.cli.memories", "memorytalk.models.metas"}
+
+
 def test_the_cli_loads_no_server_code():
-    code = "import sys, memorytalk.cli; print(*{name.split('.')[0] for name in sys.modules})"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    loaded = modules_loaded_by("[getattr(command, 'commands', None) for command in cli.commands.values()]")
     assert "click" in loaded
     assert not loaded & {"fastapi", "pydantic", "sqlalchemy", "pygit2", "libtmux", "uvicorn", "yaml", "rich"}
 

@@ -1,4 +1,5 @@
 import base64
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -140,9 +141,13 @@ def read_tree(
     after: str = "",
 ) -> Reply[TreeView]:
     """A folder's items, and what can be made in it. `candidate` asks whether a name would be allowed."""
-    keepers = bench.projects.keepers()
+    keepers = cache(bench.projects.keepers)
+
+    def projects_of(folder: str) -> list[str]:
+        return [] if "/" in folder else keepers().get(fold(folder), [])
+
     page: dict[str, Any] = {"layer": layer, "recursive": recursive, "candidate": candidate, "limit": limit}
-    return ok(browse(bench.metas, path, **page, after=after, projects_of=lambda folder: keepers.get(fold(folder), [])))
+    return ok(browse(bench.metas, path, **page, after=after, projects_of=projects_of))
 
 
 @routes.get("/recent")

@@ -2,11 +2,11 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import click
 from click.shell_completion import CompletionItem
@@ -66,8 +66,28 @@ class Group(click.Group):
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
+        self._awaited: Iterator[click.Command] = iter(())
         super().__init__(*args, **kwargs)
         self.params += _shared_options(hidden=self.name != "memory.talk")
+
+    def adopting(self, commands: Iterator[click.Command]) -> Self:
+        """They are taken only until the wanted one is found, so a run does not import every command."""
+        self._awaited = commands
+        return self
+
+    @property
+    def commands(self) -> MutableMapping[str, click.Command]:
+        self._adopted.update({str(command.name): command for command in self._awaited})
+        return self._adopted
+
+    @commands.setter
+    def commands(self, commands: MutableMapping[str, click.Command]) -> None:
+        self._adopted = commands
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        while cmd_name not in self._adopted and (command := next(self._awaited, None)):
+            self._adopted[str(command.name)] = command
+        return self._adopted.get(cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,28 +1,10 @@
+from collections.abc import Iterator
+from importlib import import_module
+
 import click
 from click.shell_completion import get_completion_class
 
 from memorytalk import __version__
-from memorytalk.cli import (
-    agents,
-    backup,
-    connect,
-    handoff,
-    hosts,
-    imports,
-    mcp,
-    memories,
-    meta_history,
-    meta_sync,
-    metas,
-    recall,
-    report,
-    review,
-    server,
-    users,
-    why,
-    worklets,
-    works,
-)
 from memorytalk.cli.base import Group
 from memorytalk.cli.output import show
 
@@ -64,28 +46,29 @@ def completion(shell: str) -> None:
     show({"script": script}, script)
 
 
-def _adopt(group: click.Group, *parts: click.Group) -> None:
-    """A large group's commands are written in several modules."""
-    for part in parts:
-        group.commands.update(part.commands)
+def _group(name: str) -> Group:
+    module, _, attribute = name.partition(".")
+    group: Group = getattr(import_module(f"memorytalk.cli.{module}"), attribute)
+    return group
 
 
-_adopt(works.work, worklets.commands, agents.commands, memories.work_commands, handoff.commands)
-_adopt(memories.memory, review.commands)
-_adopt(metas.meta, meta_history.commands, meta_sync.commands)
-_adopt(
-    cli,
-    users.commands,
-    recall.commands,
-    connect.commands,
-    mcp.commands,
-    memories.commands,
-    hosts.commands,
-    imports.commands,
-    why.commands,
-    report.commands,
-    backup.commands,
-)
-for group in (server.server, works.work, metas.meta):
-    cli.add_command(group)
-cli.add_command(Group("metas", metas.meta.commands, help=metas.meta.help, hidden=True))
+def _commands_of(*groups: str) -> Iterator[click.Command]:
+    for name in groups:
+        yield from _group(name).commands.values()
+
+
+def _top_commands() -> Iterator[click.Command]:
+    """The most used come first. A large group's commands are written in several modules."""
+    yield _group("works.work").adopting(
+        _commands_of("worklets.commands", "agents.commands", "memories.work_commands", "handoff.commands")
+    )
+    yield from _commands_of("recall.commands")
+    yield (meta := _group("metas.meta").adopting(_commands_of("meta_history.commands", "meta_sync.commands")))
+    yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))
+    yield _group("server.server")
+    _group("memories.memory").adopting(_commands_of("review.commands"))
+    for module in ("memories", "mcp", "users", "connect", "hosts", "imports", "why", "report", "backup"):
+        yield from _commands_of(f"{module}.commands")
+
+
+cli.adopting(_top_commands())

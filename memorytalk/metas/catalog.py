@@ -52,6 +52,7 @@ CREATE INDEX links_by_source ON links (layer, path);
 CREATE INDEX links_by_target ON links (target_layer, target);
 CREATE INDEX links_by_field ON links (field);
 CREATE TABLE managed_folders (folder TEXT PRIMARY KEY);
+CREATE TABLE anchored_cards (path TEXT PRIMARY KEY);
 """
 LATEST = "objects JOIN changes ON changes.id = objects.change JOIN commits USING (seq)"
 
@@ -146,6 +147,10 @@ class Catalog:
     def disputed_cards(self) -> set[str]:
         return {row[0] for row in self.rows("SELECT target FROM links WHERE field = 'disputes' AND layer = 'issue'")}
 
+    def anchored_cards(self) -> tuple[Snapshot, list[str]]:
+        """The current files, and the cards in them that may rest on code."""
+        return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
+
     def _catch_up(self, db: sqlite3.Connection) -> Snapshot:
         head = self._repository.head
         if (cursor := cursor_of(db, "catalog")) == str(head.commit):
@@ -191,11 +196,16 @@ class Catalog:
         for address in addresses:
             if address.layer != ORIGIN:
                 db.execute("DELETE FROM links WHERE layer = ? AND path = ?", [address.layer, address.path])
-                links = self._layers.known[address.layer].links(head.files(address))
+                files = head.files(address)
+                links = self._layers.known[address.layer].links(files)
                 db.executemany(
                     "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
                     [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],
                 )
+                if address.layer == "card":
+                    db.execute("DELETE FROM anchored_cards WHERE path = ?", [address.path])
+                    if "anchored:" in files.get("readme.md", ""):
+                        db.execute("INSERT INTO anchored_cards VALUES (?)", [address.path])
 
 
 def _lineage(db: sqlite3.Connection, elder: Address | None) -> int:

@@ -3,7 +3,7 @@
 import logging
 import os
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,8 +11,9 @@ import pygit2
 
 from memorytalk.errors import Conflict
 from memorytalk.files import write_atomically
+from memorytalk.metas.paths import prefixes
 from memorytalk.metas.repository import STACK, Repository
-from memorytalk.metas.snapshot import Snapshot
+from memorytalk.metas.snapshot import FileChange, Snapshot
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ class Checkout:
         self._repository = repository
         self.folder = repository.folder.resolve()
         self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
+        self._indexed_file = Path(repository.git.path) / "memorytalk-indexed"
         self._index_lock = threading.Lock()
         self._at: pygit2.Oid | None = None
         with suppress(OSError, ValueError, KeyError):
@@ -34,16 +36,15 @@ class Checkout:
             if (self._at == head.commit and not taken) or not self._on_stack():
                 return
             before = self._repository.snapshot(self._at) if self._at else None
-            expected = {
-                change.file: before.read(change.file) if before else None for change in head.changes_since(before)
-            }
+            changes = self._changes(before, head)
+            expected = {change.file: before.read(change.file) if before else None for change in changes}
             expected |= taken or {}
             try:
                 # Removals first: on a Mac, a name that changes only its case is the same file.
                 for file in sorted(expected, key=lambda file: head.id_of(file) is not None):
                     if self._holds(file, expected[file]):
                         self._put(file, head.read(file))
-                write_atomically(self._cursor_file, str(head.commit), durable=False)
+                _note(self._cursor_file, head.commit)
                 self._at = head.commit
             except OSError:
                 # The commit stands whatever happens here, and the next one tries again.
@@ -64,7 +65,7 @@ class Checkout:
         return path.read_bytes() if path.is_file() and not self.is_link(file) else None
 
     def is_link(self, file: str) -> bool:
-        return os.path.realpath(self.folder / file) != str(self.folder / file)
+        return any(os.path.islink(f"{self.folder}/{step}") for step in prefixes(file))  # noqa: PTH114 (twice as quick)
 
     def edited_files(self) -> Iterable[str]:
         """Looks at every file, so only `meta status` and `meta commit` call it."""
@@ -81,18 +82,32 @@ class Checkout:
     def refresh_git_index(self) -> None:
         """Keeps plain `git status` truthful. It costs time for every file, so it is done in the background."""
         with self._index_lock:
-            if self._on_stack():
+            if self._on_stack() and not self._is_indexed():
                 self._write_git_index()
+
+    def _changes(self, before: Snapshot | None, head: Snapshot) -> Sequence[FileChange]:
+        """Usually those of one commit, which the other followers are about to ask for too."""
+        parents = self._repository.git[head.commit].peel(pygit2.Commit).parent_ids
+        if before and parents[:1] == [before.commit]:
+            return self._repository.describe(head.commit).changes
+        return head.changes_since(before)
+
+    def _is_indexed(self) -> bool:
+        with suppress(OSError):
+            untouched = self._indexed_file.with_name("index").stat().st_mtime <= self._indexed_file.stat().st_mtime
+            return untouched and self._indexed_file.read_bytes() == str(self._repository.head.commit).encode()
+        return False
 
     def _on_stack(self) -> bool:
         """Someone may have switched to a layer's branch to look at it. The folder is then left alone."""
         return self._repository.git.references["HEAD"].target == STACK
 
     def _write_git_index(self) -> None:
-        index = self._repository.git.index
-        index.read_tree(self._repository.head.tree)
+        index, head = self._repository.git.index, self._repository.head
+        index.read_tree(head.tree)
         with suppress(OSError, pygit2.GitError):  # Someone's `git status` holds the lock; the next refresh will do.
             index.write()
+            _note(self._indexed_file, head.commit)
 
     def _holds(self, file: str, data: bytes | None) -> bool:
         if self.is_link(file):
@@ -120,3 +135,9 @@ class Checkout:
         with suppress(OSError):
             for parent in path.parents[: file.count("/")]:
                 parent.rmdir()
+
+
+def _note(file: Path, commit: pygit2.Oid) -> None:
+    """In place: all ids have one length, and ext4 would start a flush for a file that replaces another."""
+    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
+        opened.write(str(commit).encode())

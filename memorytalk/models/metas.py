@@ -1,8 +1,9 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from memorytalk.models.standing import Standing
+
 Stance = Literal["for", "against", "note"]
-Standing = Literal["settled", "disputed", "stale", "unreviewed", "dropped"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from memorytalk.models.memories import Memory
-from memorytalk.models.metas import Standing
+from memorytalk.models.standing import Standing
 
 Mode = Literal["keyword", "semantic", "hybrid"]
 

@@ -1,7 +1,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from memorytalk.models.metas import Position, Standing
+from memorytalk.models.metas import Position
+from memorytalk.models.standing import Standing
 
 
 @dataclass(frozen=True, kw_only=True)

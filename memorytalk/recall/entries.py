@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Metas
 from memorytalk.models.memories import Memory
-from memorytalk.models.metas import Standing
 from memorytalk.models.recall import BriefItem
+from memorytalk.models.standing import Standing
 from memorytalk.models.works import InboxItem, Work
 from memorytalk.recall.budget import clipped, tokens_in
 from memorytalk.recall.finder import Match

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from memorytalk.metas.store import Metas
-from memorytalk.models.metas import Standing
+from memorytalk.models.standing import Standing
 from memorytalk.recall.finder import Match
 from memorytalk.recall.scope import DROPPED
 from memorytalk.works.anchors import Anchors

@@ -81,9 +81,11 @@ class Anchors:
             self.changed.fire()
 
     def _refresh(self) -> Survey:
+        # Before the lock, since the catalog has its own.
+        known = self._survey if self._survey.metas else self._catalogued()
         with self._lock:
             last, head = self._survey, self._metas.repository.head
-            cards = last.cards if last.metas == head.commit else self._anchored_cards(head, last)
+            cards = self._anchored_cards(head, last if last.metas else known)
             projects = {record.project for records in cards.values() for record in records}
             clones = {
                 (project, folder): clone
@@ -100,13 +102,25 @@ class Anchors:
             self._survey = survey
             return survey
 
+    def _catalogued(self) -> Survey:
+        """The cards to begin with, so that a start does not read them all."""
+        head, paths = self._metas.catalog.anchored_cards()
+        found = {path: self._records(head.read(path + _CARD_FILE) or b"") for path in paths}
+        return Survey(head.commit, {path: records for path, records in found.items() if records})
+
+    def _records(self, card: bytes) -> list[Record]:
+        layer = self._metas.layers.known["card"]
+        return records_in(layer.read("readme.md", card.decode()).fields) if b"anchored:" in card else []
+
     def _anchored_cards(self, head: Snapshot, last: Survey) -> dict[str, list[Record]]:
-        cards, layer = dict(last.cards), self._metas.layers.known["card"]
+        if last.metas == head.commit:
+            return last.cards
+        cards = dict(last.cards)
         for change in head.changes_since(self._metas.repository.snapshot(last.metas) if last.metas else None):
             if change.file.endswith(_CARD_FILE):
                 cards.pop(path := change.file.removesuffix(_CARD_FILE), None)
                 data = self._metas.repository.git[change.new].read_raw() if change.new else b""
-                if b"anchored:" in data and (records := records_in(layer.read("readme.md", data.decode()).fields)):
+                if records := self._records(data):
                     cards[path] = records
         return cards
 

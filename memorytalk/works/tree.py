@@ -34,6 +34,7 @@ _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
 _WORKS = sa.select(works, _AFTER.label("after"), _WAITING_ON.label("waiting_on"))
+_CHANGED = _WORKS.where(works.c.revision > sa.bindparam("revision")).order_by(works.c.revision)
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
 
@@ -98,7 +99,8 @@ class Works:
         ]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        rows = self._db.rows(_WORKS.where(works.c.revision > revision).order_by(works.c.revision))
+        with self._db.read() as connection:
+            rows = connection.execute(_CHANGED, {"revision": revision}).all()
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(

@@ -86,6 +86,21 @@ def test_plain_git_sees_a_clean_folder_and_may_not_commit(desk):
         assert "memory.talk meta commit" in result.stderr
 
 
+def test_gits_index_is_written_again_only_when_it_is_behind(desk):
+    index = desk.metas.repository.folder / ".git/index"
+    desk.write("card", "first")
+    desk.metas.checkout.refresh_git_index()
+    written = index.stat()
+    desk.metas.checkout.refresh_git_index()
+    assert (index.stat().st_ino, index.stat().st_mtime_ns) == (written.st_ino, written.st_mtime_ns)
+    desk.write("card", "second")
+    desk.metas.checkout.refresh_git_index()
+    assert desk.git("status", "--porcelain") == ""
+    index.unlink()
+    desk.metas.checkout.refresh_git_index()
+    assert desk.git("status", "--porcelain") == ""
+
+
 def test_looking_at_a_layers_branch_is_not_taken_for_deleting_the_rest(desk):
     desk.write("card", "fact")
     desk.origin("notes.md")

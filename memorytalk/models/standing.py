@@ -1,0 +1,5 @@
+"""How far to trust what is recalled."""
+
+from typing import Literal
+
+Standing = Literal["settled", "disputed", "stale", "unreviewed", "dropped"]
