@@ -18,6 +18,8 @@ from memorytalk.logs import log
 from memorytalk.settings import Settings
 
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+# A key's echo needs the interpreter several times. By default a busy thread makes it wait 5 ms for each.
+_SWITCH_SECONDS = 0.0005
 
 
 def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
@@ -37,6 +39,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
 
             migrate_aside(settings)
             gc.freeze()  # What the imports made stays for good, so collections need not look at it.
+            sys.setswitchinterval(_SWITCH_SECONDS)
             with Workbench(settings, record.url) as bench:
                 web = WebServer(create_app(bench, host), settings.trusted_proxies)
                 bench.start_chores()

@@ -1,7 +1,9 @@
 """The search index's documents, kept up to date from their sources."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Protocol, TypeVar
@@ -40,6 +42,8 @@ CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
 _BATCH = 500
+# Between steps, for other users of the index. A lock that is taken again at once never reaches those who wait.
+_TURN_SECONDS = 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -80,14 +84,19 @@ class Source(Protocol):
 
 
 class Documents:
-    def __init__(self, index: Index, sources: Sequence[Source]) -> None:
-        self._index, self._sources = index, sources
+    def __init__(self, index: Index, sources: Sequence[Source], rounds: Source) -> None:
+        self._index, self._sources, self._rounds = index, sources, rounds
 
-    def query(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        """Run a job on an index that holds every finished write."""
+    def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
+        """Run a job on an index that holds every finished write. Rounds come in floods, so they must be asked for."""
+        sources = self._sources
+        if with_rounds:
+            sources = [*sources, self._rounds]
+            with suppress(sqlite3.OperationalError):  # As on a full disk, which `read` can cope with.
+                self._step_through([self._rounds])
 
         def run(db: sqlite3.Connection) -> T:
-            while self._advance(db):
+            while _advance(sources, db):
                 pass
             return job(db)
 
@@ -98,9 +107,8 @@ class Documents:
         self._index.run(lambda _: self.query(job))
 
     def catch_up(self) -> None:
-        """A step at a time, so that other users of the index get a turn."""
-        while self._index.run(self._advance):
-            pass
+        self._step_through(self._sources)
+        self._step_through([self._rounds])
 
     def purge(self) -> None:
         """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
@@ -141,20 +149,25 @@ class Documents:
             yield
         self._index.scrub()
 
-    def _advance(self, db: sqlite3.Connection) -> bool:
-        moved = False
-        for source in self._sources:
-            cursor = int(cursor_of(db, source.name) or 0)
-            documents, reached = source.changes(cursor)
-            unindexed: dict[int, None] = {}
-            for document in documents:
-                unindexed |= dict.fromkeys(_store(db, document))
-            for document_id in unindexed:
-                _index_terms(db, document_id)
-            if reached != cursor:
-                move_cursor(db, source.name, str(reached))
-                moved = True
-        return moved
+    def _step_through(self, sources: Sequence[Source]) -> None:
+        while self._index.run(partial(_advance, sources)):
+            time.sleep(_TURN_SECONDS)
+
+
+def _advance(sources: Sequence[Source], db: sqlite3.Connection) -> bool:
+    moved = False
+    for source in sources:
+        cursor = int(cursor_of(db, source.name) or 0)
+        documents, reached = source.changes(cursor)
+        unindexed: dict[int, None] = {}
+        for document in documents:
+            unindexed |= dict.fromkeys(_store(db, document))
+        for document_id in unindexed:
+            _index_terms(db, document_id)
+        if reached != cursor:
+            move_cursor(db, source.name, str(reached))
+            moved = True
+    return moved
 
 
 def _store(db: sqlite3.Connection, document: Document) -> list[int]:

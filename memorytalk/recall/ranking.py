@@ -106,8 +106,8 @@ class Ranking:
             text, "keyword" if vector is None else mode or "hybrid", vector, vector is not None and self._spreads_out()
         )
 
-    def query(self, job: Callable[[Ranker], T]) -> T:
-        return self._documents.query(lambda db: job(Ranker(db, self._vectors)))
+    def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
+        return self._documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
 
     def recalled(self, memories: Collection[str]) -> None:
         """These start to fade anew."""

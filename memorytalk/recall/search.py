@@ -54,7 +54,7 @@ class Search:
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
-        hits, rounds = self._ranking.query(find)
+        hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
         hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
         self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits), mode_used=question.mode)

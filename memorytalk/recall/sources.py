@@ -176,12 +176,13 @@ def _status(memory: Memory) -> str:
 
 class RoundSource:
     name = "rounds"
+    _STEP = 32  # A recall may have to wait for one step.
 
     def __init__(self, conversations: Conversations) -> None:
         self._rounds = conversations.stored
 
     def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
-        rows, reached = self._rounds.since(cursor)
+        rows, reached = self._rounds.since(cursor, self._STEP)
         return (self._document(row) for row in rows if not row.automatic), reached
 
     def _document(self, row: Any) -> Document:

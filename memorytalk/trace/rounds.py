@@ -1,13 +1,11 @@
 """Storing rounds and reading them back."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
-from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.clock import timestamp
 from memorytalk.errors import Invalid
@@ -20,6 +18,8 @@ from memorytalk.trace.tables import rounds, spans
 ROUND_CHARACTERS = 20_000
 ERASED = "[erased]"
 _NUMBER = re.compile(r"[0-9]{1,18}")
+_LAST_ID = sa.select(sa.func.max(rounds.c.id))
+_INSERT = rounds.insert()
 _WAKING = "[memory.talk]"
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 
@@ -56,7 +56,8 @@ class Rounds:
         """`text` must have been through `storable`."""
         if text:
             values = {"time_ns": at_ns, "role": role, "text": text, "span": span, **vars(provenance)}
-            self._db.execute(rounds.insert().values(automatic=role == "human" and text.startswith(_WAKING), **values))
+            with self._db.write() as connection:
+                connection.execute(_INSERT, {"automatic": role == "human" and text.startswith(_WAKING), **values})
 
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
         query = (
@@ -92,14 +93,13 @@ class Rounds:
         answer: str | None = self._db.value(answers.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(1))
         return answer
 
-    def since(self, cursor: int) -> tuple[Iterator[Any], int]:
-        """The rows added after a cursor, fetched as they are needed, and the next cursor."""
-        last = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
-        pages = (
-            rounds.select().where(rounds.c.id.between(first, min(first + limits.PAGE - 1, last))).order_by(rounds.c.id)
-            for first in range(cursor + 1, last + 1, limits.PAGE)
-        )
-        return (row for page in pages for row in self._db.rows(page)), last
+    def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
+        """The first rows added after a cursor, and the next cursor."""
+        last = self._db.value(_LAST_ID) or 0
+        if last <= cursor:
+            return [], last
+        rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))
+        return rows, rows[-1].id if len(rows) == most else last
 
 
 def _number(round_id: str) -> int:

@@ -105,7 +105,7 @@ class Workbench:
             WorkSource(self.works, self.projects),
             MemorySource(self.memories),
         ]
-        self.documents = documents.Documents(self.index, [*sources, RoundSource(self.conversations)])
+        self.documents = documents.Documents(self.index, sources, RoundSource(self.conversations))
         self.memories.erased.connect(self.documents.purge)
         self.retention = Retention(self.trace, self.documents.remove_rounds_before)
         self.vectors = vectors.Vectors(self.documents, self.embedder)

@@ -6,9 +6,11 @@ import pytest
 
 from memorytalk.errors import Invalid
 from memorytalk.importing import transcripts
+from memorytalk.index import cursor_of
 from memorytalk.models.imports import ImportReport
 from memorytalk.settings import Settings
 from memorytalk.trace.store import Place
+from memorytalk.workbench import operations
 from memorytalk.workbench.importing import import_transcript
 
 SAMPLES = Path(__file__).parents[1] / "trace/samples"
@@ -121,3 +123,11 @@ def test_the_default_folder_is_the_agents_own_unless_one_is_set():
     settings = Settings({"HOME": "/home/a", "CODEX_HOME": "/codex", "MEMORY_TALK_KIMI_SESSIONS": "/kimi"})
     folders = [str(transcripts.default_path(agent, settings)) for agent in IDS]
     assert folders == ["/home/a/.claude/projects", "/codex/sessions", "/kimi"]
+
+
+def test_search_waits_for_all_of_an_import_and_recall_for_none_of_it(bench, alice, adopt, tmp_path):
+    said = [typed(f"Remark {number}") for number in range(100)]
+    adopt("claude", write(tmp_path / f"{IDS['claude']}.jsonl", *said, typed("The walrus came last.")))
+    operations.recall(bench, "walrus", directory=None, by=alice)
+    assert bench.index.run(lambda db: cursor_of(db, "rounds")) is None
+    assert [hit.kind for hit in bench.search("walrus", limit=5, by=alice).hits] == ["round"]
