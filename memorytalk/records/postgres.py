@@ -106,7 +106,7 @@ class Postgres:
                 connection.execute(sa.text(moved), {"sequence": sequence, "highest": highest})
 
     def scrub(self, _engine: sa.Engine) -> None:
-        """Its files and its log are not ours to clean. docs/postgresql.md says what stays in them."""
+        """Its files and its log are not ours to clean. docs/storage.md says what stays in them."""
 
     def close(self) -> None:
         if self._holder:
