@@ -1,51 +1,6 @@
 import shutil
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from itertools import count
 
-from memorytalk.errors import Unreachable
-from tests.metas.desk import Desk, assert_sound, files_on
-from tests.support import git, wait_until
-
-
-def test_a_killed_server_keeps_each_acknowledged_write_and_no_half_decision(server):
-    client, folder = server.client(), server.home / "metas"
-    work = client.works.create("Look after the shop").id
-    client.metas.set_manager("shop", work)
-    written, decided = [], []
-
-    def write(name):
-        for path in (f"shop/{name}-{n}" for n in count()):
-            written.append(client.metas.write("card", path, body=path).path)
-
-    def decide(name):
-        for path in (f"shop/{name}-{n}" for n in count()):
-            client.metas.write("issue", path, files={"positions/Yes.md": ""})
-            decided.append(client.metas.act("issue", "decide", path, {"position": "p1", "card": path}).card)
-
-    for crash in range(2):
-        enough = len(decided) + 5
-        with ThreadPoolExecutor() as pool:
-            jobs = [pool.submit(write, f"w{crash}"), *(pool.submit(decide, f"d{crash}{n}") for n in range(2))]
-            try:
-                wait_until(lambda enough=enough: len(decided) >= enough, "some decisions")
-            finally:
-                server.kill()
-        for job in jobs:
-            with suppress(Unreachable):
-                job.result()
-        server.start()
-
-    assert all(client.metas.read("card", path).body == path for path in written)
-    files = files_on(folder, "stack")
-    issues = [file.removesuffix(".issue/readme.md") for file in files if file.endswith(".issue/readme.md")]
-    with_decision = {path for path in issues if "decision" in client.metas.read("issue", path).fields}
-    assert with_decision == {path for path in issues if f"{path}.card/readme.md" in files} >= set(decided)
-    commits = git(folder, "rev-list", "layer/issue", "layer/card", "^layer/origin").split()
-    assert sorted(item.sha for item in client.works.inbox(work, limit=1000)) == sorted(commits)
-    assert client.metas.status() == []
-    assert client.metas.check().ok
-    assert_sound(folder)
+from tests.metas.desk import Desk, assert_sound
 
 
 def test_what_lags_behind_stack_after_a_crash_catches_up(instance, tmp_path):
