@@ -119,8 +119,9 @@ class Repository:
     def recover(self, layers: Collection[str]) -> None:
         """Clear what a crash left behind. Only for the holder of the home's lock."""
         internals = Path(self.git.path)
-        for lock in [*internals.glob("*.lock"), *internals.glob("refs/**/*.lock")]:
-            lock.unlink()
+        for folder in (".", "refs/**", "objects/info"):
+            for lock in internals.glob(f"{folder}/*.lock"):
+                lock.unlink(missing_ok=True)  # A git that outlived the last server may be done with it just now.
         tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
         seen: dict[str, pygit2.Oid] = {}
         for depth, commit in enumerate(self._first_parents(self.head.commit)):

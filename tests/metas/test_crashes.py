@@ -19,7 +19,12 @@ def test_what_lags_behind_stack_after_a_crash_catches_up(instance, tmp_path):
     shutil.copy(desk.folder / ".git/refs/heads/stack", tmp_path / "before/.git/refs/heads/stack")
     shutil.rmtree(desk.folder)
     shutil.move(tmp_path / "before", desk.folder)
-    for lock in ("index.lock", "refs/heads/stack.lock", "refs/heads/layer/issue.lock"):
+    for lock in (
+        "index.lock",
+        "refs/heads/stack.lock",
+        "refs/heads/layer/issue.lock",
+        "objects/info/commit-graph.lock",
+    ):
         (desk.folder / ".git" / lock).touch()
 
     with instance.workbench() as bench:
