@@ -14,6 +14,7 @@ LAYER_FILE_BYTES = 64 * 1024
 INDEXED_CHARACTERS = 1_000_000
 
 JSON_DEPTH = 220  # Of an import: a little more than any other request's parser takes.
+JSON_VALUES = 200_000  # Of any other request. Validating describes each wrong one, at a cost far above its bytes.
 YAML_DEPTH = 16
 YAML_NODES = 20_000
 
