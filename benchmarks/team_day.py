@@ -246,7 +246,7 @@ def report(idle: dict[str, list[float]], busy: dict[str, list[float]], done: Cou
     print(f"| ms | idle median | idle p95 | busy median | busy p95 | busy worst | p95 ratio (target {_TARGET}) |")
     print("|---" * 7 + "|")
     for name in ("recall", "terminal echo"):
-        calm, loaded = (statistics.quantiles(times[name], n=20) for times in (idle, busy))
+        calm, loaded = (statistics.quantiles(times[name], n=20, method="inclusive") for times in (idle, busy))
         figures = (calm[9], calm[18], loaded[9], loaded[18], max(busy[name]), loaded[18] / calm[18])
         print(f"| {name} | {' | '.join(f'{figure:.1f}' for figure in figures)}× |")
     print(f"\nMemory, MB: {idle['memory'][-1]:.0f} idle, then {', '.join(f'{mb:.0f}' for mb in busy['memory'])}")
