@@ -28,7 +28,15 @@ from memorytalk.metas.repository import Repository
 from memorytalk.metas.snapshot import edit_tree
 
 # Writing comes last, so that both have the same cards until then.
-TIMES_FASTER = {"read": 4, "search": 100, "history": 80, "tree": 40, "CLI `work list`": 2, "write": 40}
+TIMES_FASTER = {
+    "read": 4,
+    "search": 100,
+    "history": 80,
+    "tree, the top": 40,
+    "tree, one topic": 40,
+    "CLI `work list`": 2,
+    "write": 40,
+}
 _TURN_SECONDS = 0.25
 _MODEL = "Xenova/all-MiniLM-L6-v2"
 _GOAL = "Measure both servers"
@@ -86,6 +94,9 @@ class Contender:
             ]
 
         def tree(_: int) -> None:
+            assert "area 0" in [item["path"] for item in self.call("/metas/tree")["items"]]
+
+        def topic(_: int) -> None:
             path = card_path(pick())
             items = self.call(f"/metas/tree?path={quote(path.rpartition('/')[0])}")["items"]
             assert path in [item["path"] for item in items]
@@ -94,7 +105,7 @@ class Contender:
             command = [str(self.program), "--server", self.url, "--token", self.token, "work", "list"]
             assert _GOAL in subprocess.check_output(command, env=self.environment, text=True)
 
-        return dict(zip(TIMES_FASTER, (read, search, history, tree, work_list, write), strict=True))
+        return dict(zip(TIMES_FASTER, (read, search, history, tree, topic, work_list, write), strict=True))
 
     def megabytes(self) -> float:
         """Of the disk, as `du` counts."""

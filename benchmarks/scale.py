@@ -20,11 +20,12 @@ def operations(server: Server, cards: int, flat: bool) -> dict[str, Callable[[in
     return {
         "read": lambda _: api.metas.read("card", path(pick.randrange(cards))),
         "history": lambda _: list(api.metas.history("card", path(pick.randrange(cards)))),
+        "tree, the top": lambda _: api.connection.get(object, "/metas/tree"),
         # A page of ten, which is all that a topic has among 5,000 cards.
-        "tree": lambda _: api.connection.get(
+        "tree, a page": lambda _: api.connection.get(
             object, "/metas/tree", path=path(pick.randrange(cards)).rpartition("/")[0], limit=10
         ),
-        "tree, whole folder": lambda _: api.connection.get(
+        "tree, a whole folder": lambda _: api.connection.get(
             object, "/metas/tree", path=path(pick.randrange(cards)).rpartition("/")[0]
         ),
         "search": lambda _: api.search(prose(3)),

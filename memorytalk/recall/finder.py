@@ -50,7 +50,7 @@ class Finder:
         self.db = db
 
     def by_words(self, query: str, scope: Scope, limit: int) -> list[Match]:
-        if not self._tally(scope):
+        if not self.tally(scope):
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
@@ -93,7 +93,12 @@ class Finder:
 
     def count(self, scope: Scope) -> int:
         """Exact for metas. Without labels, it overlooks who may see a memory, and where."""
-        return len(self.ids_in(scope)) if scope.labels else self._tally(scope)
+        return len(self.ids_in(scope)) if scope.labels else self.tally(scope)
+
+    def tally(self, scope: Scope) -> int:
+        """At least as many as the scope holds."""
+        where, values = scope.tallied_sql()
+        return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
     def size(self) -> int:
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
@@ -110,11 +115,6 @@ class Finder:
 
     def text(self, match: Match) -> str:
         return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
-
-    def _tally(self, scope: Scope) -> int:
-        """At least as many as the scope holds."""
-        where, values = scope.tallied_sql()
-        return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
     def _matches(self, sql: str, values: list[object]) -> list[Match]:
         return [Match(*row) for row in self.db.execute(sql, values)]

@@ -4,7 +4,7 @@ import operator
 import sqlite3
 from array import array
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,7 +14,7 @@ from memorytalk.memories.store import Memories
 from memorytalk.models.recall import Mode
 from memorytalk.recall.documents import Documents
 from memorytalk.recall.finder import Finder, Match
-from memorytalk.recall.scope import MEMORY_PLACES, ROUNDS, Scope
+from memorytalk.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, ROUNDS, Scope
 from memorytalk.recall.terms import is_mostly_unspaced
 from memorytalk.recall.vectors import Vectors
 
@@ -47,7 +47,9 @@ class Ranker(Finder):
         self._compared: dict[bytes, Similarities] = {}
 
     def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
-        pool = max(limit, _POOL)
+        # More than are wanted, if meaning or fading may yet change their order.
+        fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
+        pool = max(limit, _POOL) if question.vector is not None or self.tally(fading) else limit
         matches = [] if question.mode == "semantic" else self.by_words(question.text, scope, pool)
         for match in matches:
             match.score = match.words / matches[0].words

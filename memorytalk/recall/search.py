@@ -1,9 +1,8 @@
 """Explicit search. It crosses projects and kinds."""
 
-import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import replace
+from functools import partial
 
 from memorytalk.actor import Actor
 from memorytalk.memories.store import ANY, Filter, Memories
@@ -46,11 +45,11 @@ class Search:
             labels=[label("tag", tag) for tag in tags],
             viewer=by.name if by else None,
         )
-        question, pattern, trust = self._ranking.question(query, mode), _pattern(query), self._standings.now()
+        question, stems, trust = self._ranking.question(query, mode), _stems(query), self._standings.now()
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
             def within(scope: Scope) -> list[Hit]:
-                return [self._hit(m, ranker.text(m), pattern, trust) for m in ranker.ranked(question, scope, limit)]
+                return [self._hit(m, ranker.text(m), stems, trust) for m in ranker.ranked(question, scope, limit)]
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
@@ -76,29 +75,27 @@ class Search:
         found = self._memories.by_ids(ids)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
-    def _hit(self, match: Match, text: str, pattern: re.Pattern[str], trust: Trust) -> Hit:
-        found = pattern.search(text)
-        start = max(text.rfind("\n", 0, found.start()) + 1, found.start() - _SNIPPET // 4) if found else 0
-        hit = Hit(
+    def _hit(self, match: Match, text: str, stems: Collection[str], trust: Trust) -> Hit:
+        found = _first_place(stems, text)
+        start = 0 if found is None else max(text.rfind("\n", 0, found) + 1, found - _SNIPPET // 4)
+        hit = partial(
+            Hit,
             kind=match.kind,
             id=match.key,
             title=one_line(match.title) or shorten(text),
             snippet=("…" if start and text[start - 1] != "\n" else "")
-            + shorten(text[start:][: _SNIPPET * 4], _SNIPPET),
+            + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
             score=match.score,
             why=match.why,
             status=match.status or None,
         )
-        if match.is_memory:
-            return replace(hit, standing=trust.of(match))
         if match.kind != "meta":
-            return hit
+            return hit(standing=trust.of(match) if match.is_memory else None)
         layer, location = self._metas.layers.known[match.layer], Address(match.layer, match.key).location
-        return replace(
-            hit,
+        return hit(
             layer=layer.name,
             file=f"{location}/{layer.main_file}" if layer.main_file else location,
-            line=text.count("\n", 0, start) + 1 if found and layer.name == ORIGIN else None,
+            line=text.count("\n", 0, start) + 1 if found is not None and layer.name == ORIGIN else None,
             standing=trust.of(match) if layer.recall else None,
         )
 
@@ -124,7 +121,12 @@ def _page(hits: list[Hit], rounds: list[Hit], limit: int) -> list[Hit]:
     return sorted(safe + contested, key=lambda hit: hit.kind == "round")
 
 
-def _pattern(query: str) -> re.Pattern[str]:
-    """Matches the query's terms, longest first; a long word by its start, since the index has stemmed it."""
-    terms = sorted(query_terms(query)[:64] or [query], key=len, reverse=True)
-    return re.compile("|".join(re.escape(term[: max(4, len(term) - 3)]) for term in terms), re.IGNORECASE)
+def _stems(query: str) -> list[str]:
+    """A long word is looked for by its start, since the index has stemmed it."""
+    return [term[: max(4, len(term) - 3)] for term in query_terms(query)[:64] or [query.casefold()]]
+
+
+def _first_place(stems: Collection[str], text: str) -> int | None:
+    if len(folded := text.casefold()) != len(text):  # As ß becomes ss, which would shift what follows.
+        folded = "".join(character.casefold()[0] for character in text)
+    return min((place for stem in stems if (place := folded.find(stem)) >= 0), default=None)

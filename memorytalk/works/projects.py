@@ -14,13 +14,16 @@ from memorytalk.text import fold, shorten
 from memorytalk.works.repositories import Identity, clone_at, identify
 from memorytalk.works.tables import clones, project_folders, projects, worklets
 
+_PROJECTS = projects.select().order_by(projects.c.name)
+_LINKS = project_folders.select().order_by(project_folders.c.folder)
+
 
 class Projects:
     def __init__(self, db: Database) -> None:
         self._db = db
 
     def all(self) -> list[Project]:
-        links = self._db.rows(project_folders.select().order_by(project_folders.c.folder))
+        links = self._db.rows(_LINKS)
         return [
             Project(
                 name=row.name,
@@ -28,7 +31,7 @@ class Projects:
                 location=row.remote or row.directory,
                 folders=[row.name] * row.git + [link.folder for link in links if link.project == row.name],
             )
-            for row in self._db.rows(projects.select().order_by(projects.c.name))
+            for row in self._db.rows(_PROJECTS)
         ]
 
     def get(self, name: str) -> Project:
