@@ -3,6 +3,9 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial, wraps
+from inspect import isasyncgenfunction, iscoroutinefunction, isgeneratorfunction
+from itertools import islice
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
 from urllib.parse import unquote
 
@@ -22,6 +25,10 @@ from memorytalk.errors import Fault
 from memorytalk.workbench import Workbench
 
 T = TypeVar("T")
+
+_JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
+# Other tools' records may each carry thousands of numbers.
+_BULK_ROUTES = ("/api/imports/memories", "/api/memories/import")
 
 
 class Reply(TypedDict, Generic[T]):
@@ -64,10 +71,16 @@ class _StrictJson(Request):
     async def json(self) -> Any:
         """Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting."""
         body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
+        if not self.scope["path"].startswith(_BULK_ROUTES) and _has_too_many_values(body):
+            raise HTTPException(413, f"The body holds more than {limits.JSON_VALUES:,} names and values.")
         try:
             return from_json(_without_cut_emoji(body) if is_omp(self.scope["path"]) else body, allow_inf_nan=False)
         except ValueError as error:
             raise HTTPException(422, f"The body is not valid JSON: {error}.") from error
+
+
+def _has_too_many_values(body: bytes) -> bool:
+    return len(body) > limits.JSON_VALUES and any(islice(_JSON_VALUE.finditer(body), limits.JSON_VALUES, None))
 
 
 def _without_cut_emoji(body: bytes) -> bytes:
@@ -75,7 +88,22 @@ def _without_cut_emoji(body: bytes) -> bytes:
     return re.sub(rb'(\\\\)|\\u[dD][89abAB][0-9a-fA-F]{2}(?=")', rb"\1", body)
 
 
+def _in_one_hop(endpoint: Callable[..., Any]) -> Callable[..., Any]:
+    """FastAPI would go to a thread for a plain function, and then to a thread again to check its result."""
+    if iscoroutinefunction(endpoint) or isasyncgenfunction(endpoint) or isgeneratorfunction(endpoint):
+        return endpoint
+
+    @wraps(endpoint)
+    async def run(**arguments: Any) -> Any:
+        return await run_in_threadpool(partial(endpoint, **arguments))
+
+    return run
+
+
 class _Route(APIRoute):
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, _in_one_hop(endpoint), **options)
+
     def get_route_handler(self) -> Callable[[Request], Any]:
         handle = super().get_route_handler()
 

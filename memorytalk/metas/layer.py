@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import regex
@@ -36,7 +37,7 @@ class Pattern:
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
             raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
 
-    @property
+    @cached_property
     def fixed(self) -> bool:
         """Whether it spells out one name. A bare dot is taken for a dot, as in `readme.md`."""
         return not re.search(r"[*+?|(\[{]|\\\w", re.sub(r"\\\W", "", self.source))
@@ -101,7 +102,7 @@ class Layer:
     rules: tuple[FileRule, ...] = ()
     protocol: Mapping[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def main_file(self) -> str | None:
         """The file that an object's own `fields` and `body` stand in."""
         return next((rule.pattern.example for rule in self.rules if rule.pattern.fixed), None)
@@ -181,8 +182,7 @@ class Layer:
 
     def check(self, address: Address, files: Mapping[str, str]) -> None:
         self.check_place(address)
-        if len(files) > limits.OBJECT_FILES:
-            raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
+        check_file_count(address, len(files))
         for file, text in files.items():
             rule = self.require_rule(address, file)
             with naming(f"{address.location}/{file}", file=file):
@@ -198,6 +198,11 @@ class Layer:
     @property
     def _files_hint(self) -> str:
         return f"The files of a {self.name} are {', '.join(rule.pattern.example for rule in self.rules)}."
+
+
+def check_file_count(address: Address, count: int) -> None:
+    if count > limits.OBJECT_FILES:
+        raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
 
 
 @contextmanager

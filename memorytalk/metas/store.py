@@ -15,11 +15,13 @@ from memorytalk.metas.change import Change, not_found
 from memorytalk.metas.checkout import Checkout
 from memorytalk.metas.guard import Draft, guard, origin_is_verbatim
 from memorytalk.metas.issues import read_positions
+from memorytalk.metas.layer import check_file_count
 from memorytalk.metas.layers import Layers, render_config
 from memorytalk.metas.paths import ORIGIN, Address, clean_path, parse_address
 from memorytalk.metas.repository import Repository
 from memorytalk.metas.snapshot import Snapshot
-from memorytalk.models.metas import DryRun, Meta, Position, Standing
+from memorytalk.models.metas import DryRun, Meta, Position
+from memorytalk.models.standing import Standing
 from memorytalk.text import checked, checked_line, decode, tidy
 
 
@@ -196,6 +198,7 @@ class Metas:
             )
         else:
             layer = self.layers.writable(address.layer)
+            check_file_count(address, len(write.edits))  # Each edit copies the object's files.
             given = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
             files = (layer.templates() if create else change.files(address)) | given
             change.put(address, {name: tidy(text) for name, text in files.items() if text is not None}, verb)
