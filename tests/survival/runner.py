@@ -125,9 +125,9 @@ class Ordeal:
         return hit
 
     def _under_load(self, aim, haste, *jobs):
-        before = len(self.ledger)
+        enough = len(self.ledger) + 2 * len(jobs)
         with self._repeating(*jobs) as have_failed:
-            wait_until(lambda: len(self.ledger) > before or have_failed(), "a write")
+            wait_until(lambda: len(self.ledger) >= enough or have_failed(), "some writes", timeout=120)
             hit = self._strike(aim, within=0.3 / haste, patience=5)
         self._restart_and_audit()
         return hit
