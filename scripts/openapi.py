@@ -8,6 +8,6 @@ from memorytalk.settings import Settings
 from memorytalk.workbench import Workbench
 
 with tempfile.TemporaryDirectory() as folder:
-    settings = Settings({"HOME": folder, "PATH": "/usr/bin:/bin", "MEMORY_TALK_EMBEDDINGS": "off"})
+    settings = Settings({"MEMORY_TALK_HOME": folder, "PATH": "/usr/bin:/bin", "MEMORY_TALK_EMBEDDINGS": "off"})
     with settings.home.locked(), Workbench(settings, "http://127.0.0.1") as bench:
         print(json.dumps(create_app(bench, "127.0.0.1").openapi()))
