@@ -6,6 +6,7 @@ import json
 import os
 import signal
 import socket
+import sqlite3
 import sys
 from contextlib import closing
 
@@ -17,12 +18,18 @@ from memorytalk.home import Home, ServerRecord
 from memorytalk.logs import log
 from memorytalk.settings import Settings
 
+_OLDEST_SQLITE = (3, 35)  # For RETURNING.
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 # A key's echo needs the interpreter several times. By default a busy thread makes it wait 5 ms for each.
 _SWITCH_SECONDS = 0.0005
 
 
 def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise PlatformFailure(
+            f"This Python has SQLite {sqlite3.sqlite_version}, which is too old.",
+            hint="Install with a Python that has SQLite 3.35 or later, such as uv's or conda-forge's.",
+        )
     home = settings.home
     with home.locked():
         home.claim(settings.store)

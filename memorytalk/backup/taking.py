@@ -60,12 +60,12 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
             head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
             repository.add_plain_files(settings.home.path, archive)
 
-        # A snapshot keeps what is erased meanwhile in SQLite's log. So memories go first, and are scrubbed after.
+        # A snapshot keeps what is erased meanwhile in SQLite's log. So memories go first, and each is scrubbed after.
         counts = {}
         for store in sorted(sources, key=lambda store: store != "memories"):
             with readers[store]:
                 counts[store] = rows.dump(store, snapshots[store], archive)
-            if store == "memories":
+            if store in databases:
                 databases[store].scrub()
 
     repository.add_history(metas.repository, refs.values(), archive)

@@ -5,6 +5,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+# On a Mac, only `fullfsync` gets past the drive's own cache.
+_SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON")
+
 
 @dataclass(frozen=True)
 class SqliteFile:
@@ -34,5 +37,5 @@ class SqliteFile:
 def _configure(connection: Any, _record: object) -> None:
     # The driver's own transactions leave out DDL, which would let a crash split a migration.
     connection.isolation_level = None
-    for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+    for setting in _SETTINGS:
         connection.execute(f"PRAGMA {setting}")

@@ -43,12 +43,14 @@ _PANE_FORMATS = {
     "command": "s/[|]/ /:pane_current_command",
     "title": "pane_title",  # Last, since it may hold the separator.
 }
+# Only what every terminal can say. tmux drops the likes of C-Enter, and types out S-Enter as text.
 _KEY = re.compile(
-    r"([CMS]-)*(Enter|Escape|Tab|BTab|Space|BSpace|Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete"
-    r"|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2]|[!-~])",
+    r"([CMS]-)*(Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2])"
+    r"|(M-)?(Enter|Escape|Tab|Space|BSpace|[!-~])|BTab"
+    r"|(C-|C-M-|M-C-)(Space|[a-z@\[\\\]^_/?])",
     re.IGNORECASE | re.ASCII,
 )
-_KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace"}
+_KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace", "s-tab": "BTab"}
 # A terminal in line mode silently drops what does not fit in one line.
 _LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
 # A key that no keyboard has. A viewer presses it to leave copy mode, in order with the keys that follow.

@@ -54,11 +54,16 @@ def test_text_that_would_not_arrive_whole_is_refused(send, heard):
 
 def test_keys_are_pressed_by_name_and_an_unknown_one_presses_none(bench, alice, work, send, heard):
     send("ab", submit=False)
-    for keys in (["y", "Entre"], []):
+    for keys in (["y", "Entre"], ["S-Enter"], ["C-Tab"], ["S-a"], []):
         with pytest.raises(Invalid):
             bench.terminals.press(work, "w1", keys, by=alice)
     bench.terminals.press(work, "w1", ["backspace", ";", "-", "\\", "Space", "#", "enter"], by=alice)
     assert heard() == "a;-\\ #\n"
+
+
+def test_shift_tab_arrives_as_a_terminal_sends_it(bench, alice, work, heard):
+    bench.terminals.press(work, "w1", ["S-Tab", "Enter"], by=alice)
+    assert heard() == "\x1b[Z\n"
 
 
 def test_the_screen_reaches_back_only_when_asked(bench, work, listener, send, shows):
