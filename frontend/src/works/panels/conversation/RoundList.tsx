@@ -12,6 +12,7 @@ import { type Excerpt, Reading } from "./reading";
 // Rows are numbered from the one that was fetched first, so that earlier pages leave the view where it is.
 const NUMBER_AT_OPENING = 100_000_000;
 const END = { index: "LAST", align: "end" } as const;
+const PAST_ANY_END = 1e9;
 
 type Props = { rounds: Round[]; opensAt: string; target: string; onStartReached: () => void };
 
@@ -32,9 +33,13 @@ export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
   const unpin = () => {
     pinned.current = false;
   };
+  // By pixels, since a row's place is only an estimate until it has been drawn.
+  const stayAtEnd = () => {
+    if (pinned.current) list.current?.scrollTo({ top: PAST_ANY_END });
+  };
   const goToEnd = () => {
     pinned.current = true;
-    list.current?.scrollToIndex(END);
+    stayAtEnd();
   };
 
   return (
@@ -54,7 +59,8 @@ export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
           followOutput
           atBottomThreshold={48}
           atBottomStateChange={setAtEnd}
-          totalListHeightChanged={() => pinned.current && goToEnd()}
+          totalListHeightChanged={() => requestAnimationFrame(stayAtEnd)}
+          isScrolling={stayAtEnd}
           onWheel={unpin}
           onPointerDown={unpin}
           onKeyDown={unpin}
