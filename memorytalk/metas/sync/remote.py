@@ -4,9 +4,12 @@ import os
 import re
 import signal
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
+
+import pygit2
 
 from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.git_program import cannot_run_git, git_command, git_environment
@@ -47,6 +50,11 @@ def checked_remote(text: str) -> str:
     return text
 
 
+class _Result(NamedTuple):
+    output: str
+    failure: str | None
+
+
 @dataclass(frozen=True)
 class Remote:
     git_dir: str
@@ -58,24 +66,41 @@ class Remote:
         return printable(without_credentials(self.location))
 
     def fetch(self, namespace: str) -> None:
-        # Patterns, so that a remote with no such branch yet is no error.
-        refspecs = [f"+refs/heads/{branch}*:{namespace}{branch}*" for branch in ("stack", "layer/")]
-        options = ["--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="]
-        if failure := self._run("fetch", *options, "--", self.location, *refspecs):
-            raise PlatformFailure(f"Cannot fetch from {self}: {failure}", hint=_HINT)
+        """Names only the branches that have moved: git walks our history back to the date of any that has not."""
+        listing = self._read("ls-remote", "--heads", "--", self.location, "refs/heads/stack", "refs/heads/layer/*")
+        tips = {branch: tip for tip, branch in re.findall(r"(\w+)\trefs/heads/(stack|layer/.+)\n", listing)}
+        had = self._fetched(namespace)
+        if moved := [branch for branch, tip in tips.items() if had.get(branch) != tip]:
+            self._fetch(namespace, moved)
+        if self._fetched(namespace) != tips:  # A branch is gone, or someone pushed between the two calls.
+            self._fetch(namespace, ["stack*", "layer/*"])
 
     def push(self, ours: Branches) -> bool:
         """All branches or none, and never forced. False if someone else has pushed since the fetch."""
         refspecs = [f"{ours.stack}:refs/heads/stack"]
         refspecs += [f"{tip}:refs/heads/layer/{layer}" for layer, tip in ours.layers.items()]
         options = ["--quiet", "--atomic", "--no-follow-tags", "--no-signed", "--no-verify", "--recurse-submodules=no"]
-        failure = self._run("push", *options, "--", self.location, *refspecs)
+        failure = self._run("push", *options, "--", self.location, *refspecs).failure
         if failure and not _LOST_RACE.search(failure):
             raise PlatformFailure(f"Cannot push to {self}: {failure}", hint=_HINT)
         return not failure
 
-    def _run(self, *arguments: str) -> str | None:
-        """What git said, if it failed."""
+    def _fetch(self, namespace: str, branches: Iterable[str]) -> None:
+        refspecs = [f"+refs/heads/{branch}:{namespace}{branch}" for branch in branches]
+        options = ["--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="]
+        self._read("fetch", *options, "--", self.location, *refspecs)
+
+    def _fetched(self, namespace: str) -> dict[str, str]:
+        refs = pygit2.Repository(self.git_dir).references
+        return {ref.removeprefix(namespace): str(refs[ref].target) for ref in refs if ref.startswith(namespace)}
+
+    def _read(self, *arguments: str) -> str:
+        output, failure = self._run(*arguments)
+        if failure:
+            raise PlatformFailure(f"Cannot fetch from {self}: {failure}", hint=_HINT)
+        return output
+
+    def _run(self, *arguments: str) -> _Result:
         try:
             # In a session of its own it has no terminal to prompt on, and ssh can be ended along with it.
             process = subprocess.Popen(
@@ -83,7 +108,7 @@ class Remote:
                 cwd=self.git_dir,
                 env=git_environment(self.environment) | _NEVER_PROMPT | {"LC_ALL": "C"},
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
                 start_new_session=True,
             )
@@ -91,14 +116,15 @@ class Remote:
             raise cannot_run_git(error) from error
         with process:
             try:
-                said = process.communicate(timeout=self.seconds)[1].decode(errors="replace")
+                output, said = (part.decode(errors="replace") for part in process.communicate(timeout=self.seconds))
             except subprocess.TimeoutExpired:
                 _end(process)
-                return f"no answer within {self.seconds} seconds."
+                return _Result("", f"no answer within {self.seconds} seconds.")
         if not process.returncode:
-            return None
+            return _Result(output, None)
         said = said.replace(self.location, str(self))
-        return printable(one_line(without_credentials(said)))[:2000] or f"git ended with {process.returncode}."
+        said = printable(one_line(without_credentials(said)))[:2000]
+        return _Result("", said or f"git ended with {process.returncode}.")
 
 
 def _end(process: subprocess.Popen[bytes]) -> None:
