@@ -9,8 +9,12 @@ install_programs() {
     [ ${#missing[@]} -eq 0 ] || install_packages "${missing[@]}"
 }
 
+may_install() { [ "$(id -u)" -eq 0 ] || sudo -n true 2>/dev/null; }
+
+# install_packages NAME... ['&& COMMAND']
 install_packages() {
-    local install
+    local install names="$*"
+    names=${names%% &&*}
     if command -v apt-get >/dev/null; then install="apt-get update -qq && apt-get install -y -qq $*"
     elif command -v dnf >/dev/null; then install="dnf install -y -q $*"
     elif command -v pacman >/dev/null; then install="pacman -S --noconfirm --needed $*"
@@ -20,11 +24,11 @@ install_packages() {
     else say "Install $* (on macOS: brew install $*), then run this again."; exit 1
     fi
     if [ "$(id -u)" -eq 0 ]; then
-        say "Installing $*"; DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2
+        say "Installing $names"; DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2
     elif sudo -n true 2>/dev/null; then
-        say "Installing $*"; sudo DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2
+        say "Installing $names"; sudo DEBIAN_FRONTEND=noninteractive sh -c "$install" >&2
     else
-        say "This needs $*. Run the next line, then this script again:"; say "  sudo sh -c '$install'"; exit 1
+        say "This needs $names. Run the next line, then this script again:"; say "  sudo sh -c '$install'"; exit 1
     fi
 }
 

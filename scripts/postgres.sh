@@ -7,7 +7,7 @@ has_postgres() {
 
 provide_postgres() {
     if has_postgres; then return; fi
-    if command -v apt-get >/dev/null; then
+    if command -v apt-get >/dev/null && may_install; then
         # Debian would also make a cluster, and start it at each boot.
         local conf=/etc/postgresql-common/createcluster.d as_root=
         [ "$(id -u)" -eq 0 ] || as_root='sudo -n'

@@ -9,8 +9,10 @@ provide_sshd() {
     # Debian starts a newly installed sshd, open to the network, unless it finds this file.
     local mark=/etc/ssh/sshd_not_to_be_run as_root=()
     [ "$(id -u)" -eq 0 ] || as_root=(sudo -n)
-    if ! PATH="$PATH:/usr/sbin" command -v sshd >/dev/null; then
-        "${as_root[@]}" install -D -m 644 /dev/null "$mark" 2>/dev/null || true
+    if [ ! -e "$mark" ] && ! PATH="$PATH:/usr/sbin" command -v sshd >/dev/null; then
+        if may_install; then "${as_root[@]}" install -D -m 644 /dev/null "$mark"
+        else say "So that Debian does not start an sshd, first run: sudo install -D -m 644 /dev/null $mark"
+        fi
     fi
     install_packages openssh-client openssh-server
 }

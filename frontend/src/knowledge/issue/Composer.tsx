@@ -1,4 +1,5 @@
 import { useRef, useState } from "react";
+import { useDraft } from "@/api/drafts";
 import { isEnter } from "@/lib/keys";
 import { useWords } from "@/lib/words";
 import { Button } from "@/ui/button";
@@ -12,7 +13,7 @@ import { useMessages } from "./messages";
 export function Composer({ issue, position }: { issue: Meta; position: Position }) {
   const [t, words] = [useMessages(), useWords()];
   const [stance, setStance] = useState<Stance | null>(null);
-  const [text, setText] = useState("");
+  const [text, setText] = useDraft(`argument:${issue.path}#${position.id}`);
   const [evidence, setEvidence] = useState("");
   const opener = useRef<HTMLElement>(null);
   const close = () => {

@@ -1,8 +1,8 @@
 import { ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
+import { useDraft } from "@/api/drafts";
 import { useAction } from "@/api/queries";
 import { isEnter } from "@/lib/keys";
-import { useStored } from "@/lib/stored";
 import { useWords } from "@/lib/words";
 import { IconButton } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
@@ -23,7 +23,7 @@ type Props = {
 
 export function SendBox({ draft, label, placeholder, note, held, autoFocus, send, onSent }: Props) {
   const words = useWords();
-  const [text, setText] = useStored(`draft:${draft}`, "");
+  const [text, setText] = useDraft(draft);
   const sending = useAction(send, {
     inline: true,
     onDone: () => {

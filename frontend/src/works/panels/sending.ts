@@ -4,7 +4,8 @@ import { useGet } from "@/api/queries";
 export const useAgentSchemes = () =>
   useGet("/api/works/servers").data?.flatMap((scheme) => (scheme.agent ? scheme.name : [])) ?? [];
 
-export const takesText = ({ alive, state }: Schemas["Worklet"]) => alive && state !== "blocked";
+export const takesText = ({ alive, state }: Schemas["Worklet"]) =>
+  alive && state !== "blocked" && state !== "unreachable";
 
 /** A busy agent queues the text, as it does for someone at its keyboard. */
 export const sendTo = (work: string, worklet: Schemas["Worklet"], text: string) =>

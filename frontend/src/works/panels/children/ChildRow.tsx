@@ -6,7 +6,7 @@ import { Avatar, Badge, StateDot } from "@/ui/badges";
 import { ROW_HEIGHT } from "./Dependencies";
 import { useMessages } from "./messages";
 
-const MOST_URGENT_FIRST = ["blocked", "busy", "starting", "idle", "unreachable", "exited"] as const;
+const MOST_URGENT_FIRST = ["blocked", "unreachable", "busy", "starting", "idle", "exited"] as const;
 
 type Props = { work: Schemas["WorkNode"]; worklets: Schemas["OpenWorklet"][]; goalOf: (work: string) => string };
 

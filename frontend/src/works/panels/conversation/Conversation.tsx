@@ -12,11 +12,12 @@ import { useRounds } from "./useRounds";
 export function Conversation({ work, worklet }: { work: string; worklet?: Schemas["Worklet"] }) {
   const [t, agents] = [useMessages(), useAgentSchemes()];
   if (!worklet) return <Empty icon={MessageSquare} title={t.noWorklet} next={t.noWorkletNext} />;
-  if (worklet.handle?.kind === "none") return <Empty icon={Globe} title={t.webPage} next={t.webPageNext} />;
+  if (worklet.window?.embed) return <Empty icon={Globe} title={t.webPage} next={t.webPageNext} />;
   const isAgent = agents.includes(worklet.scheme);
   const notes: Partial<Record<typeof worklet.state, ReactNode>> = {
     blocked: <span className="text-warning">{t.blocked}</span>,
     busy: isAgent && t.busy,
+    unreachable: t.unreachable,
   };
   return (
     <>

@@ -20,10 +20,12 @@ export function LineComment({ work, selected, line, onClose }: Props) {
   const schemes = useGet("/api/works/servers");
   const worklets = useGet("/api/works/{work_id}/worklets", { params: { path: { work_id: work } } });
   // Never a shell, which would run the comment.
-  const agents = worklets.data?.filter(
-    (worklet) => takesText(worklet) && schemes.data?.some(({ name, agent }) => agent && name === worklet.scheme),
+  const agents = worklets.data?.filter(({ scheme }) =>
+    schemes.data?.some(({ name, agent }) => agent && name === scheme),
   );
-  const agent = agents?.find(({ id }) => id === selected) ?? agents?.[0];
+  // If the selected agent cannot take it, no other one does in its place.
+  const chosen = agents?.find(({ id }) => id === selected);
+  const agent = (chosen ? [chosen] : agents)?.find(takesText);
   const note = (
     <div className="flex items-center justify-between gap-2">
       {agent ? t.toAgent(agent.scheme) : t.toInbox}
