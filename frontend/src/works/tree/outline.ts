@@ -18,7 +18,7 @@ export function outline(works: Node[], collapsed: string[] = [], level = 1): Lin
   });
 }
 
-const BY_URGENCY: State[] = ["blocked", "unreachable", "busy", "starting", "idle"];
+export const BY_URGENCY: State[] = ["blocked", "unreachable", "busy", "starting", "idle"];
 
 /** The most urgent state of these works' programs. A web page has none. */
 export function stateOf(works: string[], worklets: Schemas["OpenWorklet"][]) {

@@ -3,10 +3,11 @@ import type { Schemas } from "@/api/client";
 import { links } from "@/lib/links";
 import { useWords } from "@/lib/words";
 import { Avatar, Badge, StateDot } from "@/ui/badges";
+import { BY_URGENCY } from "@/works/tree/outline";
 import { ROW_HEIGHT } from "./Dependencies";
 import { useMessages } from "./messages";
 
-const MOST_URGENT_FIRST = ["blocked", "unreachable", "busy", "starting", "idle", "exited"] as const;
+const MOST_URGENT_FIRST = [...BY_URGENCY, "exited"] as const;
 
 type Props = { work: Schemas["WorkNode"]; worklets: Schemas["OpenWorklet"][]; goalOf: (work: string) => string };
 
