@@ -4,13 +4,16 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
-from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, terms_table
+from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, Sql, terms_table
+from memorytalk.recall.shortlist import any_of, rarest_first, shortlist
 from memorytalk.recall.terms import query_terms
 
 _WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
 _OWN_WORDS = "{title text context}"
 _MOST_TERMS = 32
+_MOST_SCORED = 500
 _COUNTED_TERMS = 400
 _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed"
 
@@ -50,19 +53,20 @@ class Finder:
         self.db = db
 
     def by_words(self, query: str, scope: Scope, limit: int) -> list[Match]:
-        if not self.tally(scope):
+        if not (size := self.tally(scope)):
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
-        table, (where, values) = terms_table(next(iter(scope.layers), "")), scope.sql()
-        terms = self._rarest(terms, table)
-        # Sorting small rows, and fetching the rest for the winners alone, halves the time.
-        sql = f"""SELECT {_FIELDS}, words FROM (
-                      SELECT id, -bm25({table}, {_WEIGHTS}) AS words
-                      FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid
-                      WHERE {table} MATCH ? AND {where} ORDER BY words DESC, id DESC LIMIT ?
-                  ) JOIN documents USING (id) ORDER BY words DESC, id DESC"""
-        found = self._matches(sql, [_any_of(terms), *values, limit])
+        table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
+        terms = self._telling(terms, table)
+        best = partial(self._best, terms, table, scope, limit)
+        if size <= most:
+            found = best(among=_in_scope(scope))
+        else:
+            promising = shortlist({term: self._count(any_of([term]), table) for term in terms}, least=limit, most=most)
+            found = best(among=_matching(promising, table)) if promising else []
+            if len(found) < limit:  # There are few matches, or the scope lacks the promising ones.
+                found = best()
         if doubtful := {match.id for match in found if match.is_memory}:  # Its date or a neighbour may be what matched.
             doubtful -= self.holding(terms, doubtful)
         return [match for match in found if match.id not in doubtful]
@@ -104,14 +108,13 @@ class Finder:
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
 
     def frequency(self, term: str, table: str = "terms") -> int:
-        """How many documents have it. Counting stops where more would make no difference."""
-        sql = f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 2000)"
-        return int(self.db.execute(sql, [f"{_OWN_WORDS}: {_any_of([term])}"]).fetchone()[0])
+        """How many documents have it among their own words."""
+        return self._count(f"{_OWN_WORDS}: {any_of([term])}", table)
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
         """Those of the documents whose own words include one of the terms."""
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
-        return {row[0] for row in self.db.execute(sql, [f"{_OWN_WORDS}: ({_any_of(terms)})", json.dumps(list(ids))])}
+        return {row[0] for row in self.db.execute(sql, [f"{_OWN_WORDS}: ({any_of(terms)})", json.dumps(list(ids))])}
 
     def text(self, match: Match) -> str:
         return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
@@ -119,12 +122,30 @@ class Finder:
     def _matches(self, sql: str, values: list[object]) -> list[Match]:
         return [Match(*row) for row in self.db.execute(sql, values)]
 
-    def _rarest(self, terms: list[str], table: str) -> list[str]:
-        """A long prompt is searched by its most telling terms: each term costs time for each document that has it."""
+    def _count(self, expression: str, table: str) -> int:
+        """Counting stops where more would make no difference."""
+        sql = f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 2000)"
+        return int(self.db.execute(sql, [expression]).fetchone()[0])
+
+    def _telling(self, terms: list[str], table: str) -> list[str]:
+        """A long prompt is searched by its rarest terms: each term costs time for each document that has it."""
         if len(terms) <= _MOST_TERMS:
             return terms
         counts = {term: self.frequency(term, table) for term in terms[:_COUNTED_TERMS]}
-        return sorted((term for term in counts if counts[term]), key=counts.__getitem__)[:_MOST_TERMS] or terms[:1]
+        return rarest_first(counts)[:_MOST_TERMS] or terms[:1]
+
+    def _best(self, terms: list[str], table: str, scope: Scope, limit: int, among: Sql | None = None) -> list[Match]:
+        """`among` selects the ids to score. Passing over a document takes a tenth of the time of scoring it."""
+        where, values = scope.sql()
+        if among:
+            where, values = f"+{table}.rowid IN ({among[0]}) AND {where}", among[1] + values
+        # Sorting small rows, and fetching the rest for the winners alone, halves the time.
+        sql = f"""SELECT {_FIELDS}, words FROM (
+                      SELECT id, -bm25({table}, {_WEIGHTS}) AS words
+                      FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid
+                      WHERE {table} MATCH ? AND {where} ORDER BY words DESC, id DESC LIMIT ?
+                  ) JOIN documents USING (id) ORDER BY words DESC, id DESC"""
+        return self._matches(sql, [any_of(terms), *values, limit])
 
     def _literal(self, text: str, scope: Scope, limit: int) -> list[Match]:
         """A query of symbols alone has no terms, so it is looked for as it stands."""
@@ -134,5 +155,10 @@ class Finder:
         return self._matches(sql, [text, text, *values, limit]) if text else []
 
 
-def _any_of(terms: Iterable[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in terms)
+def _in_scope(scope: Scope) -> Sql:
+    where, values = scope.tallied_sql()
+    return f"SELECT id FROM documents WHERE {where}", values
+
+
+def _matching(expression: str, table: str) -> Sql:
+    return f"SELECT rowid FROM {table} WHERE {table} MATCH ?", [expression]

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from memorytalk.memories.drafts import PROJECT_PREFIX, instant
 from memorytalk.text import fold
 
+# A piece of SQL, and the values for its placeholders.
+Sql = tuple[str, list[object]]
+
 # Stand where a meta's layer does. No real layer can have these names.
 WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
 # Works that were dropped, and positions that lost.
@@ -42,7 +45,7 @@ class Scope:
     held_back: Collection[str] = ()
     with_dropped_works: bool = True
 
-    def tallied_sql(self) -> tuple[str, list[object]]:
+    def tallied_sql(self) -> Sql:
         """The conditions that the table of tallies can answer too."""
         conditions, values = [f"layer IN ({', '.join('?' * len(self.layers))})"], list[object](self.layers)
         if self.status is not None:
@@ -53,7 +56,7 @@ class Scope:
             values.append(json.dumps(list(self.hidden_folders)))
         return " AND ".join(conditions), values
 
-    def sql(self) -> tuple[str, list[object]]:
+    def sql(self) -> Sql:
         where, values = self.tallied_sql()
         conditions = [where, "(owner IS NULL OR owner = ?)", "(expires_at IS NULL OR expires_at > ?)"]
         values += [self.viewer, instant()]
