@@ -1,7 +1,6 @@
 """Printing: JSON for programs, aligned text for people."""
 
 import json
-import shutil
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -51,13 +50,11 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: s
     if headings:
         cells.insert(0, [heading.upper() for heading in headings])
     widths = [max(width(row[column]) for row in cells) for column in range(len(cells[0]) - 1)]
-    room = max(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST_LAST_COLUMN)
+    room = _room_beside(widths) if headings and not whole and sys.stdout.isatty() else None
     lines = []
     for *first, last in cells:
         padded = (cell + " " * (wide - width(cell)) for cell, wide in zip(first, widths, strict=True))
-        lines.append(
-            "  ".join([*padded, _cut(last, room) if headings and not whole and sys.stdout.isatty() else last]).rstrip()
-        )
+        lines.append("  ".join([*padded, _cut(last, room) if room else last]).rstrip())
     return "\n".join(lines)
 
 
@@ -69,6 +66,12 @@ def facts(pairs: Mapping[str, object]) -> str:
 def when(timestamp: str | None) -> str:
     """In local time, to the minute."""
     return datetime.fromisoformat(timestamp).astimezone().strftime("%Y-%m-%d %H:%M") if timestamp else ""
+
+
+def _room_beside(widths: Sequence[int]) -> int:
+    import shutil  # It loads three compression libraries.
+
+    return max(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST_LAST_COLUMN)
 
 
 def _cut(text: str, room: int) -> str:

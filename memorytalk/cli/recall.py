@@ -4,21 +4,12 @@ from typing import Any, get_args
 import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
+from memorytalk.cli.briefs import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.output import show, table, warn
-from memorytalk.models.recall import Brief, Mode, SearchResult
+from memorytalk.models.recall import Mode, SearchResult
 from memorytalk.text import plain
 
 commands = Group()
-budget_option = click.option("--budget", type=int, help="At most this many tokens; by default 2000.")
-explain_option = click.option("--explain", is_flag=True, help="Also say why each item was chosen, or left out.")
-tag_option = click.option("--tag", "tags", multiple=True, help="Only what has this tag. May be repeated.")
-
-
-def show_brief(brief: Brief, *, explain: bool) -> None:
-    rows = [[item.kind, item.shown, item.path or item.id, item.why] for item in brief.items]
-    rows += [[item.kind, "left out", item.id, item.why] for item in brief.passed_over]
-    reasons = table(["kind", "shown", "item", "why"], rows, whole=True)
-    show(brief, f"{brief.text}\n{reasons}\n{brief.tokens} tokens, {brief.mode_used} ranking" if explain else brief.text)
 
 
 def say_if_by_words_alone(result: SearchResult) -> None:

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.cli.briefs import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.output import facts, show, table, warn, when
-from memorytalk.cli.recall import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.worklets import worklet_table
 from memorytalk.models.works import InboxItem, Viewers, Work, WorkMerge, WorkNode
 from memorytalk.text import plain, tidy

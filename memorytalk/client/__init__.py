@@ -1,4 +1,4 @@
-"""The typed Python client. Standard library only, so that it starts quickly."""
+"""The typed Python client. It imports little, so that it starts quickly."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoding import decode
-from memorytalk.models.recall import Brief, Mode, SearchResult
 from memorytalk.models.works import OpenWorklet, Project
 
 if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models are imported when first used.
@@ -22,6 +21,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.client.works import WorksClient
     from memorytalk.models.attention import Attention
     from memorytalk.models.changes import Event
+    from memorytalk.models.recall import Brief, Mode, SearchResult
     from memorytalk.models.report import Report
     from memorytalk.models.system import Info
 
@@ -129,8 +129,10 @@ class Client:
         limit: int | None = None,
         layer: str | None = None,
         tags: Sequence[str] = (),
-        mode: Mode | None = None,
-    ) -> SearchResult:
+        mode: "Mode | None" = None,
+    ) -> "SearchResult":
+        from memorytalk.models.recall import SearchResult
+
         return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer, tag=tags, mode=mode)
 
     def recall(
@@ -141,7 +143,9 @@ class Client:
         directory: str | None = None,
         tags: Sequence[str] = (),
         explain: bool = False,
-    ) -> Brief:
+    ) -> "Brief":
+        from memorytalk.models.recall import Brief
+
         options = {"budget": budget, "directory": directory, "tag": tags, "explain": explain}
         return self.connection.get(Brief, "/recall", q=query, **options)
 

@@ -1,16 +1,17 @@
 """Finding the server, proving who we are, and making one request."""
 
-import http.client
+import io
 import json
 import socket
 from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from memorytalk import limits
+from memorytalk.client import wire
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
 from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
@@ -18,7 +19,6 @@ from memorytalk.home import Home
 from memorytalk.settings import Settings
 
 T = TypeVar("T")
-_CONNECT_SECONDS = 10
 _ANSWER_SECONDS = 300
 
 
@@ -93,10 +93,10 @@ class Connection:
     def stream(self, route: str, headers: Mapping[str, str]) -> Iterator[str]:
         """The lines of an answer, as they come."""
         with self._response("GET", f"/api{route}", None, self.timeout, headers) as response:
-            if response.headers.get_content_type() == "text/event-stream":
-                yield from (line.decode().rstrip("\r\n") for line in response)
+            if response.headers.get("content-type", "").startswith("text/event-stream"):
+                yield from (line.decode().rstrip("\r\n") for line in io.BufferedReader(response))
                 return
-            status, answer = response.status, response.read()
+            status, answer = response.status, response.readall()
         self._read(object, status, answer)
         raise self._stranger(status)
 
@@ -115,12 +115,13 @@ class Connection:
         self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None = None
     ) -> tuple[int, bytes]:
         with self._response(method, target, payload, timeout, extra) as response:
-            return response.status, response.read()
+            return response.status, response.readall()
 
     @contextmanager
     def _response(
         self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None
-    ) -> Iterator[http.client.HTTPResponse]:
+    ) -> Iterator[wire.Response]:
+        url = urlsplit("http://localhost" if self.is_local else self.url)
         headers = {"Content-Type": "application/json", **(extra or {})}
         if self.token:
             headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
@@ -129,28 +130,19 @@ class Connection:
         if self.work:
             headers["X-Memory-Talk-Work"] = encoded(self.work)
         try:
-            with closing(self._open()) as connection:
-                connection.sock.settimeout(timeout)
-                with suppress(ConnectionError):  # The server may refuse a large body before it has all been sent.
-                    connection.request(method, urlsplit(self.url).path + target, payload, headers)
-                yield connection.getresponse()
-        except (OSError, http.client.HTTPException, ValueError) as error:
+            with self._connect_locally() if self.is_local else wire.connect(url) as connection:
+                connection.settimeout(timeout)
+                yield wire.send(connection, method, url, target, headers, payload or b"")
+        except (OSError, ValueError) as error:
             raise self._unreachable(error) from error
 
-    def _open(self) -> http.client.HTTPConnection:
-        if self.is_local:
-            connection = http.client.HTTPConnection("localhost")
-            connection.sock = socket.socket(socket.AF_UNIX)
-            try:
-                connection.sock.connect(str(self.home.socket("server")))
-            except OSError:
-                connection.close()
-                raise
-            return connection
-        parts = urlsplit(self.url)
-        kind = http.client.HTTPSConnection if parts.scheme == "https" else http.client.HTTPConnection
-        connection = kind(parts.netloc, timeout=_CONNECT_SECONDS)
-        connection.connect()
+    def _connect_locally(self) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            connection.connect(str(self.home.socket("server")))
+        except OSError:
+            connection.close()
+            raise
         return connection
 
     def _stranger(self, status: int) -> Unreachable:
@@ -171,11 +163,11 @@ class Connection:
 
 
 def _server_url(named: str) -> str:
-    """Checked here, since `http.client` would guess a host or a protocol and send the token there."""
+    """No host or protocol is guessed, since the token would be sent there."""
     url = named if "://" in named else f"http://{named}"
     with suppress(ValueError):
         parts = urlsplit(url)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc:
             return url.rstrip("/")
     raise Invalid(f"{named!r} is not a server's address.", hint="Write it as http://host:port.")
 

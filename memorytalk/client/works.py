@@ -1,9 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from memorytalk.client.connection import Connection, encoded_id
-from memorytalk.models.recall import Brief
 from memorytalk.models.works import (
     Acknowledged,
     Column,
@@ -18,6 +17,9 @@ from memorytalk.models.works import (
     WorkStatus,
     WorkTrace,
 )
+
+if TYPE_CHECKING:
+    from memorytalk.models.recall import Brief
 
 
 def work_route(work: str, rest: str = "") -> str:
@@ -81,7 +83,9 @@ class WorksClient:
         budget: int | None = None,
         tags: Sequence[str] = (),
         explain: bool = False,
-    ) -> Brief:
+    ) -> "Brief":
+        from memorytalk.models.recall import Brief
+
         return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget, tag=tags, explain=explain)
 
     def trace(

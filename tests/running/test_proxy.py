@@ -16,8 +16,8 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from memorytalk import limits
-from memorytalk.errors import Invalid
+from memorytalk import Client, limits
+from memorytalk.errors import Invalid, Unreachable
 from memorytalk.settings import Settings
 from tests.server.test_terminal import Viewer
 from tests.support import ROOT, wait_until
@@ -104,6 +104,14 @@ def test_a_person_signs_in_and_gets_the_page(site):
         assert stranger.get("/api/works", headers={"Authorization": f"Bearer {token}"}).status_code == 200
         page = stranger.get(f"/works/{site.work}")
         assert ("text/html" in page.headers["content-type"], page.text) == (True, direct.get("/").text)
+
+
+def test_the_client_talks_tls_to_a_certificate_that_it_trusts_and_to_no_other(site, monkeypatch):
+    client = Client(f"https://127.0.0.1:{site.port}", token=site.token)
+    with pytest.raises(Unreachable, match="certificate verify failed"):
+        client.works.get(site.work)
+    monkeypatch.setenv("SSL_CERT_FILE", str(site.folder / "fullchain.pem"))
+    assert client.works.get(site.work).goal == "Behind nginx"
 
 
 def test_a_sign_in_link_has_the_public_address(site):
