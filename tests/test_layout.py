@@ -26,6 +26,7 @@ def test_a_command_loads_only_its_own_part_of_the_cli():
     loaded = modules_loaded_by("cli.get_command(None, 'work').get_command(None, 'list')")
     assert "memorytalk.cli.works" in loaded
     assert not loaded & {"memorytalk.cli.metas", "memorytalk.cli.memories", "memorytalk.models.metas"}
+    assert not loaded & {"memorytalk.models.recall", "http.client", "ssl", "tempfile", "shutil"}
 
 
 def test_the_cli_loads_no_server_code():
@@ -48,3 +49,16 @@ def test_a_newer_database_is_refused(store, tmp_path):
     )
     with pytest.raises(UnusableHome, match="format 9999, written by a newer"):
         Database(store, SqliteFile(tmp_path / "store.db"))
+
+
+def test_a_polled_query_sees_each_commit_and_nothing_that_was_rolled_back(tmp_path):
+    db, cursors = Database("works", SqliteFile(tmp_path / "store.db")), work_tables.cursors
+    query = sa.select(cursors.c.position).filter_by(follower=sa.bindparam("name"))
+    assert db.polled_rows(query, name="a") == []
+    db.execute(cursors.insert().values(follower="a", position="1"))
+    assert (db.polled_rows(query, name="b"), db.polled_rows(query, name="a")) == ([], [("1",)])
+    with db.write() as connection:
+        db.execute(cursors.update().values(position="2"))
+        assert db.polled_rows(query, name="a") == [("2",)]
+        connection.rollback()
+    assert db.polled_rows(query, name="a") == [("1",)]

@@ -39,6 +39,7 @@ class Database:
         # One process writes a home, so writers can queue here and never meet a busy database.
         self.writer = threading.RLock()
         self._current = threading.local()
+        self._kept: dict[sa.Executable, tuple[dict[str, object], list[Any]]] = {}
         try:
             self.upgrade(version)
         except sa.exc.DatabaseError as error:
@@ -76,12 +77,13 @@ class Database:
             yield connection
             return
         callbacks: dict[Callable[[], object], None] = {}
-        with self.writer, self._engine.begin() as connection:
-            self._current.connection, self._current.callbacks = connection, callbacks
+        with self.writer:
             try:
-                yield connection
+                with self._engine.begin() as connection:
+                    self._current.connection, self._current.callbacks = connection, callbacks
+                    yield connection
             finally:
-                self._current.connection = None
+                self._current.connection, self._kept = None, {}
         for callback in callbacks:
             callback()
 
@@ -106,6 +108,14 @@ class Database:
     def rows(self, query: sa.Executable) -> list[Any]:
         with self.read() as connection:
             return list(connection.execute(query))
+
+    def polled_rows(self, query: sa.Executable, **values: object) -> list[Any]:
+        """As `rows`, for a query that is built once and asked all the time: its answer is kept until the next write."""
+        kept = {} if getattr(self._current, "connection", None) else self._kept
+        if (answer := kept.get(query)) is None or answer[0] != values:
+            with self.read() as connection:
+                answer = kept[query] = values, list(connection.execute(query, values))
+        return answer[1]
 
     def row(self, query: sa.Executable) -> Any:
         with self.read() as connection:

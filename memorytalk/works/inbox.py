@@ -12,6 +12,9 @@ from memorytalk.models.works import InboxItem
 from memorytalk.records import Database
 from memorytalk.works.tables import inbox, works
 
+_TAKER = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()
+_DELIVER = inbox.insert().values(work=_TAKER, read=False).returning(inbox.c.id)
+
 
 @dataclass(frozen=True, kw_only=True)
 class News:
@@ -31,9 +34,8 @@ class Inbox:
 
     def deliver(self, work: str | None, news: News) -> InboxItem:
         """What no running work can take goes to the unmanaged list. Joins the caller's transaction."""
-        with self._db.write():
-            taker = self._db.value(sa.select(works.c.id).where(works.c.id == work, works.c.status == "running"))
-            item_id = self._db.value(inbox.insert().values(work=taker, read=False, **vars(news)).returning(inbox.c.id))
+        with self._db.write() as connection:
+            item_id = connection.execute(_DELIVER, {"to": work, **vars(news)}).scalar_one()
             self._db.after_commit(self.arrived.fire)
         return InboxItem(id=item_id, read=False, **vars(news))
 
