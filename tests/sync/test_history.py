@@ -49,3 +49,16 @@ def test_a_decision_is_told_once_though_its_position_was_renumbered(team, ann):
     team.settle()
     assert bob.claims("shop/how")["p3"] == "Never"
     assert [decision.claim for decision in why(bob.bench, "shop/rule", by=SYSTEM).decisions] == ["Never"]
+
+
+def test_a_link_names_its_own_position_at_every_revision(ann, bob):
+    ann.act("position", "shop/how", claim="Always")
+    bob.act("position", "shop/how", claim="Never")
+    targets = ["shop/how#p2", "shop/how#p1", "gone#p2"]
+    linked = bob.write("issue", "other", links=[{"type": "related", "target": target} for target in targets]).rev
+    bob.sync()
+    ann.sync()
+    assert [link["target"] for link in ann.read("issue", "other", linked).fields["links"]] == [
+        "shop/how#p3",
+        *targets[1:],
+    ]

@@ -128,3 +128,12 @@ def test_a_newer_format_is_refused(team, ann):
     team.clone().push({"metas.json": '{"version": 99}'})
     with ann.refused(Conflict, "newer"):
         ann.sync()
+
+
+def test_a_notice_about_what_is_no_commit_is_passed_over(team, ann):
+    clone = team.clone("layer/card")
+    named = ["1" * 40, clone.git("rev-parse", "HEAD^{tree}"), "nonsense"]
+    notices = "\n".join(f"Held-Back-{name}: Because." for name in named)
+    clone.push({"new.card/readme.md": "New\n"}, f"[card] merge changes from another home\n\n{notices}")
+    assert ann.sync().held_back == []
+    assert ann.read("card", "new").body == "New"

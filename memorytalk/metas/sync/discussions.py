@@ -11,6 +11,8 @@ from memorytalk.metas import front_matter
 from memorytalk.metas.fields import Field
 from memorytalk.metas.issues import argument_items, claim_in_name, with_argument
 from memorytalk.metas.layer import Document, Layer
+from memorytalk.metas.paths import Address
+from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.sync.texts import merge_documents, merge_list, three_way
 from memorytalk.models.metas import Argument
 
@@ -40,6 +42,11 @@ def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[
         base, ours, theirs = (_renumber(layer, path, *pair) for pair in zip(versions, renumbered, strict=True))
         aligned[path] = (base, ours, theirs)
     return aligned, collided
+
+
+def follow_links(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
+    """An issue's files, with links to the ids that other issues' positions have been given since `then`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, _linked(layer, files) - {issue.path}, then, now))
 
 
 def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Document, bool]:
@@ -92,6 +99,19 @@ def _ids(layer: Layer, files: Files) -> dict[str, str]:
     return {file: str(found["id"]) for file, found in fields.items() if "id" in found}
 
 
+def _linked(layer: Layer, files: Files) -> set[str]:
+    """The issues whose positions these files may link to."""
+    return {link.target.path.rpartition("#")[0] for link in layer.links(files) if link.target.layer == "issue"} - {""}
+
+
+def _new_ids(layer: Layer, issues: set[str], then: Snapshot, now: Snapshot) -> dict[str, dict[str, str]]:
+    found = {}
+    for path in issues:
+        old, new = (_ids(layer, side.files(Address("issue", path))) for side in (then, now))
+        found[path] = {old[file]: new[file] for file in old.keys() & new.keys() if old[file] != new[file]}
+    return found
+
+
 def _agree(base: dict[str, str], ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
     kept = {file: three_way(base.get(file), ours.get(file), theirs.get(file), min) for file in base | ours | theirs}
     wanted = {file: id_ or base[file] for file, id_ in kept.items()}
@@ -124,7 +144,7 @@ def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Ma
 
     if not any(renumbered.values()):
         return files
-    own, result = renumbered[path], dict(files)
+    own, result = renumbered.get(path, {}), dict(files)
     for file, text in files.items():
         document = layer.read(file, text)
         fields = layer.fields_of(file).map_paths(document.fields, follow)

@@ -21,6 +21,9 @@ class Graph:
     def __getitem__(self, commit: Oid) -> pygit2.Commit:
         return self.git[commit].peel(pygit2.Commit)
 
+    def has(self, commit: Oid) -> bool:
+        return isinstance(self.git.get(commit), pygit2.Commit)
+
     def message(self, commit: Oid) -> Message:
         return Message.parse(self[commit].raw_message.decode(errors="replace"))
 

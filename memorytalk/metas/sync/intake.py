@@ -23,6 +23,7 @@ from memorytalk.metas.sync.discussions import decision_in
 from memorytalk.metas.sync.graph import MERGE, Edits, Graph, difference
 from memorytalk.metas.sync.ledger import Ledger
 from memorytalk.metas.sync.merging import Outcome
+from memorytalk.metas.sync.notices import held_back_elsewhere, notices_of
 from memorytalk.metas.sync.remote_stack import RemoteStack
 from memorytalk.metas.sync.union import Union
 from memorytalk.metas.sync.vetting import STANDS_FOR, Vetting
@@ -69,6 +70,7 @@ class Intake:
         union.settle()
         tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
+        self._read_notices()  # After our own are written, so that none is passed on as ours.
         # A plain commit is vetted again under each that is built on it, but named only once.
         held = [one for sha, one in self._vetting.held_back.items() if sha not in self._ledger.held_back]
         self._ledger.held_back |= self._vetting.held_back
@@ -136,7 +138,16 @@ class Intake:
         if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
             return newest[0]
         parents = list(dict.fromkeys([ours, *newest]))
-        return self._repository.write(Message(layer, MERGE), self._by, files, parents)
+        held = self._vetting.held_back
+        notices = notices_of(held[sha] for sha in map(str, self._graph.new(newest, [ours])) if sha in held)
+        return self._repository.write(Message(layer, MERGE, notices), self._by, files, parents)
+
+    def _read_notices(self) -> None:
+        for layer, heads in self._heads.items():
+            new = self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []
+            for commit, cause in held_back_elsewhere(self._graph, new):
+                if str(commit) not in self._vetting.held_back and str(commit) not in self._ledger.held_back:
+                    self._vetting.hold_back(commit, cause)
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
         """Each commit that is news here: its layer, itself, and the original if it is a copy."""

@@ -59,13 +59,22 @@ class LayerMerge:
         edits = difference(before, after)
         touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
         for address in touched if self.layer.name != ORIGIN else ():
-            if after.has(address) and onto.has(address) and onto.content_id(address) != before.content_id(address):
-                stored = onto.files(address)
-                files = self._replay_object(address, (before.files(address), stored, after.files(address)))
-                for name in before.files(address) | stored | after.files(address) | files:
+            if after.has(address) and (versions := self._to_reconcile(address, before, after, onto)):
+                files = self._replay_object(address, versions)
+                for name in versions[0] | versions[1] | versions[2] | files:
                     blob = self.graph.git.create_blob(files[name].encode()) if name in files else None
                     edits[f"{address.location}/{name}"] = blob
         return edits
+
+    def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
+        """None if the commit's own files will do."""
+        differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
+        if not differs and address.layer != "issue":
+            return None
+        old, new = written = before.files(address), after.files(address)
+        if address.layer == "issue":
+            old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in written)
+        return (old, onto.files(address), new) if differs or (old, new) != written else None
 
     def _replay_object(self, address: Address, versions: Versions) -> Files:
         if address.layer == "issue":

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import pygit2
+from pygit2 import Oid
 
 from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.git_program import cannot_run_git, git_command, git_environment
@@ -65,7 +66,7 @@ class Remote:
     def __str__(self) -> str:
         return printable(without_credentials(self.location))
 
-    def fetch(self, namespace: str) -> None:
+    def fetch(self, namespace: str) -> Branches:
         """Names only the branches that have moved: git walks our history back to the date of any that has not."""
         listing = self._read("ls-remote", "--heads", "--", self.location, "refs/heads/stack", "refs/heads/layer/*")
         tips = {branch: tip for tip, branch in re.findall(r"(\w+)\trefs/heads/(stack|layer/.+)\n", listing)}
@@ -74,6 +75,10 @@ class Remote:
             self._fetch(namespace, moved)
         if self._fetched(namespace) != tips:  # A branch is gone, or someone pushed between the two calls.
             self._fetch(namespace, ["stack*", "layer/*"])
+            tips = self._fetched(namespace)
+        commits = {branch: Oid(hex=tip) for branch, tip in tips.items()}
+        layers = {name.removeprefix("layer/"): tip for name, tip in commits.items() if name.startswith("layer/")}
+        return Branches(commits.get("stack"), layers)
 
     def push(self, ours: Branches) -> bool:
         """All branches or none, and never forced. False if someone else has pushed since the fetch."""

@@ -66,9 +66,9 @@ class Sync:
         """
         source = Remote(self._git.path, str(git_dir.absolute()), self._environment, seconds=None)
         with self._lock:
-            source.fetch(_TAKEN_IN)
+            theirs = source.fetch(_TAKEN_IN)
             with merging or nullcontext():
-                return self._merge(source, self._fetched(_TAKEN_IN), by, moving_in=True)
+                return self._merge(source, theirs, by, moving_in=True)
 
     def on_interval(self) -> None:
         """A failure shows in `info`, and waits for the next turn."""
@@ -108,8 +108,7 @@ class Sync:
         total = SyncReport(remote=str(remote))
         for attempt in range(_ATTEMPTS):
             time.sleep(random.uniform(0, attempt / 10))  # So that homes that race do not keep in step.
-            remote.fetch(_FETCHED)
-            theirs = self._fetched(_FETCHED)
+            theirs = remote.fetch(_FETCHED)
             with self._repository.writer:
                 report = self._merge(remote, theirs, by)
                 tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
@@ -140,13 +139,6 @@ class Sync:
         """Our own record of commits that came from there is no news, or two homes would answer each other for ever."""
         trees = [stack and self._repository.snapshot(stack).tree.id for stack in (ours.stack, theirs.stack)]
         return trees[0] != trees[1] or any(theirs.layers.get(layer) != tip for layer, tip in ours.layers.items())
-
-    def _fetched(self, namespace: str) -> Branches:
-        git = self._git
-        refs = [ref for ref in git.references if ref.startswith(namespace)]
-        tips = {ref.removeprefix(namespace): git.references[ref].peel(pygit2.Commit).id for ref in refs}
-        layers = {name.removeprefix("layer/"): tip for name, tip in tips.items() if name.startswith("layer/")}
-        return Branches(tips.get("stack"), layers)
 
 
 def _check_out_stack_by_default(location: str) -> None:

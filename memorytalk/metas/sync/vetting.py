@@ -13,7 +13,7 @@ import pygit2
 from pygit2 import Oid
 
 from memorytalk import limits
-from memorytalk.errors import Guarded, Invalid, MemoryTalkError, NoLayer
+from memorytalk.errors import Guarded, Invalid, MemoryTalkError
 from memorytalk.metas.commits import write_commit
 from memorytalk.metas.guard import check_size, guard_paths, origin_is_verbatim
 from memorytalk.metas.issues import check_position_ids
@@ -76,7 +76,7 @@ class Vetting:
             self._check_subject(layer, commit)
             files = self._checked(layer, sides, changes)
         except MemoryTalkError as error:
-            self.hold_back(commit, error)
+            self.hold_back(commit, error.message)
             if len(parents) < 2:
                 return parents[0] if parents else self.root
             files = self.merge(layer).of(parents)
@@ -103,18 +103,18 @@ class Vetting:
     def message(self, layer: str, commit: Oid) -> Message:
         return replace(self.graph.message(commit), layer=layer)
 
-    def hold_back(self, commit: Oid, error: MemoryTalkError) -> None:
+    def hold_back(self, commit: Oid, cause: str) -> None:
         subject = self.graph[commit].raw_message.partition(b"\n")[0].decode(errors="replace")
         self.held_back[str(commit)] = HeldBack(
             sha=str(commit),
             author=printable(self.graph.author(commit).name),
             subject=printable(shorten(subject, 200)),
-            cause=printable(error.message),
+            cause=printable(cause),
         )
 
     def hold_back_layer(self, layer: str, head: Oid) -> None:
         if len(self.graph[head].parent_ids):
-            self.hold_back(head, NoLayer(f"Branch layer/{layer} belongs to no layer that is defined."))
+            self.hold_back(head, f"Branch layer/{layer} belongs to no layer that is defined.")
 
     def _stands_for_itself(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
         """A merge may have a held-back parent: that is how a home gets past one."""
