@@ -18,7 +18,7 @@ from memorytalk.background import Signal
 from memorytalk.clock import timestamp
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.files import flush_folder, write_atomically
-from memorytalk.git_program import git_command
+from memorytalk.git_program import git_command, git_environment
 from memorytalk.limits import MB
 from memorytalk.metas.commits import write_commit
 from memorytalk.metas.guard import Draft, guard, guard_paths
@@ -167,7 +167,9 @@ class Repository:
         """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""
         settings = ["gc.auto=4000", "gc.autoDetach=false", "gc.packRefs=false", "pack.threads=1", "core.fsync=all"]
         command = ["nice", *git_command(f"--git-dir={self.git.path}", "gc", "--auto", "--quiet", settings=settings)]
-        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        result = subprocess.run(
+            command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
         if result.returncode:
             raise PlatformFailure(f"Repacking failed: {result.stderr.strip()}", hint="Check that git is installed.")
 

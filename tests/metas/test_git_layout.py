@@ -80,3 +80,16 @@ def test_metas_of_a_newer_format_are_refused_untouched(instance):
     with pytest.raises(UnusableHome, match="newer"), instance.workbench():
         pass
     assert git(desk.folder, "show-ref") == refs
+
+
+def test_a_repack_is_deaf_to_the_variables_that_a_git_hook_would_pass_on(desk, monkeypatch, tmp_path):
+    desk.write("card", "fact")
+    desk.git("config", "gc.autoPackLimit", "1")
+    for number in range(2):
+        desk.edit("card", "fact", str(number))
+        desk.git("repack", "-d")
+    (elsewhere := tmp_path / "objects").mkdir()
+    monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(elsewhere))
+    desk.metas.repository.repack()
+    assert len(list(desk.folder.glob(".git/objects/pack/*.pack"))) == 1
+    assert list(elsewhere.iterdir()) == []
