@@ -28,25 +28,50 @@ class Bridge:
         self._post = post
         self._agreed_version: str | None = None
         self._writing = threading.Lock()
+        # Each thread whose answer the client still wants, with the id of its request.
+        self._awaited: dict[threading.Thread, object] = {}
 
     def serve(self) -> None:
         for line in sys.stdin.buffer:
             if line.strip():
-                # A thread each, so that a long `wait` holds up no other call.
-                threading.Thread(target=self._relay, args=[line]).start()
+                self._take(line)
+        for relay in self._awaited.copy():
+            relay.join()
 
-    def _relay(self, line: bytes) -> None:
-        if answer := self._answer(line):
-            with self._writing, suppress(BrokenPipeError):
-                print(json.dumps(answer), flush=True)
-
-    def _answer(self, line: bytes) -> dict[str, Any] | None:
+    def _take(self, line: bytes) -> None:
+        """In the order of the lines, so that a cancellation never overtakes its request."""
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
-            return _error(_PARSE_ERROR, "The line is not JSON. Send one JSON-RPC message on each line.")
+            self._write(_error(_PARSE_ERROR, "The line is not JSON. Send one JSON-RPC message on each line."))
+            return
         if not isinstance(message, dict):
-            return _error(_INVALID_REQUEST, "The line is not a JSON object. Send one message on each line.")
+            self._write(_error(_INVALID_REQUEST, "The line is not a JSON object. Send one message on each line."))
+        elif message.get("method") == "notifications/cancelled" and "id" not in message:
+            self._cancel(_value_at(message, "params", "requestId"))
+        else:
+            # A thread each, so that a long `wait` holds up no other call.
+            relay = threading.Thread(target=self._relay, args=[message], daemon=True)
+            self._awaited[relay] = message.get("id")
+            relay.start()
+
+    def _cancel(self, request_id: object) -> None:
+        """The server is not told: it keeps no sessions, so the id would mean nothing to it."""
+        for relay, awaited in self._awaited.copy().items():
+            if request_id is not None and awaited == request_id:
+                self._awaited.pop(relay, None)
+
+    def _relay(self, message: dict[str, Any]) -> None:
+        relay = threading.current_thread()
+        if (answer := self._answer(message)) and relay in self._awaited:
+            self._write(answer)
+        self._awaited.pop(relay, None)
+
+    def _write(self, answer: dict[str, Any]) -> None:
+        with self._writing, suppress(BrokenPipeError):
+            print(json.dumps(answer), flush=True)
+
+    def _answer(self, message: dict[str, Any]) -> dict[str, Any] | None:
         try:
             answer = _read(*self._post(json.dumps(message).encode(), self._headers(message)))
         except Undelivered as error:
@@ -92,10 +117,15 @@ def _read(status: int, body: bytes) -> dict[str, Any] | None:
     raise Undelivered(f"The answer, with status {status}, is not from memory.talk. Check the server's address.")
 
 
-def _text_at(value: object, *names: str) -> str | None:
+def _value_at(value: object, *names: str) -> object:
     for name in names:
         value = value.get(name) if isinstance(value, dict) else None
-    return value if isinstance(value, str) else None
+    return value
+
+
+def _text_at(value: object, *names: str) -> str | None:
+    found = _value_at(value, *names)
+    return found if isinstance(found, str) else None
 
 
 def _header_value(text: str) -> str:

@@ -58,6 +58,8 @@ def bridge(instance, *options, cwd=None):
             return json.loads(process.stdout.readline())
 
         yield exchange
+        process.stdin.close()
+        assert process.stdout.read() == "", "an answer that nobody waited for"
 
 
 def request(method, number=1, **params):
@@ -66,6 +68,10 @@ def request(method, number=1, **params):
 
 def tool_call(name, number=1, **arguments):
     return request("tools/call", number, name=name, arguments=arguments)
+
+
+def cancellation(number):
+    return {"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}}
 
 
 def text_of(answer):
@@ -128,6 +134,12 @@ def test_a_bad_token_is_refused_with_the_next_step(server):
     assert "memory.talk" in answer["error"]["message"]
 
 
+@pytest.mark.parametrize("foreign", [{"Origin": "https://other.test"}, {"Origin": "null"}, {"Host": "other.test"}])
+def test_another_site_is_refused_even_with_a_key(server, key, foreign):
+    with server.http(key) as http:
+        assert http.post("/mcp", json=request("tools/list"), headers=ACCEPT | foreign).status_code == 403
+
+
 def test_the_bridge_recalls_by_the_project_of_its_directory(server):
     for name in ("商店", "blog"):
         server.client().metas.write("card", f"{name}/deploys", body="Deploy on Mondays.")
@@ -143,6 +155,24 @@ def test_a_wait_holds_up_no_other_call(server):
         assert exchange(tool_call("wait", 1), request("ping", 2))["id"] == 2
         server.client().works.tell(work, "News.")
         assert text_of(exchange()) == "1 unread: call `inbox`."
+
+
+def test_a_cancelled_call_is_not_answered_and_the_others_are(server):
+    work = server.client().works.create("Listen").id
+    of_nothing = [cancellation(number) for number in (9, None, [], {})]
+    with bridge(server, "--work", work) as exchange:
+        waits = [tool_call("wait", 1), tool_call("wait", "1")]
+        assert exchange(*waits, cancellation(1), *of_nothing, request("ping", 2))["id"] == 2
+        server.client().works.tell(work, "News.")
+        assert exchange()["id"] == "1"
+        assert exchange(cancellation(2), request("ping", 3))["id"] == 3
+
+
+def test_when_its_input_ends_the_bridge_finishes_what_was_not_cancelled(server):
+    work = server.client().works.create("Listen").id
+    lines = [tool_call("wait", 1), tool_call("wait", 2, seconds=0.2), cancellation(1)]
+    printed = server.cli("mcp", "--work", work, stdin="\n".join(map(json.dumps, lines)))
+    assert [json.loads(line)["id"] for line in printed.splitlines()] == [2]
 
 
 def test_the_bridge_outlives_bad_lines(server):
