@@ -6,6 +6,8 @@ from memorytalk.capture.capturing import Capture
 from memorytalk.memories.drafts import Draft
 from memorytalk.metas.store import Write
 from memorytalk.settings import Settings
+from memorytalk.workbench.reviewing import review
+from tests.support import git
 from tests.trace.test_masking import COMMIT, HIDING_PLACES, SECRET
 
 RULE = "Failed payments are retried twice before paging"
@@ -49,6 +51,15 @@ def test_a_secret_in_a_conversation_reaches_neither_the_model_nor_a_memory(resta
     kept, sent = repr([captured(), captured(notes=True)]), json.dumps(endpoint.bodies)
     assert RULE in kept and COMMIT in sent
     assert SECRET not in kept + sent
+
+
+def test_a_secret_does_not_follow_a_finding_into_git(bench, alice, restart, chat, captured):
+    said = f"{RULE}, since {COMMIT}, with SHOP_TOKEN={SECRET}"
+    restart(found(RULE, said))
+    chat.answer(said)
+    review(bench, captured()[0].id, "promote", path="shop/retries", by=alice)
+    history = git(bench.metas.repository.folder, "log", "--all", "--patch")
+    assert (COMMIT in history, SECRET in history) == (True, False)
 
 
 def test_a_quote_that_nobody_said_is_dropped(restart, endpoint, chat, captured):

@@ -1,13 +1,12 @@
 import json
 import shlex
-import subprocess
 
 import pytest
 
 from memorytalk.errors import ModelFailure
 from memorytalk.llm.model import Answer, Model
 from memorytalk.settings import Settings
-from tests.support import wait_until
+from tests.support import has_ended, wait_until
 
 SCHEMA = {"type": "object", "required": ["n"]}
 
@@ -60,17 +59,12 @@ def test_a_failure_names_its_cause(model, script, cause):
         model(script).json("", "Hello", SCHEMA)
 
 
-def has_ended(pid_file):
-    state = subprocess.run(["ps", "-o", "stat=", "-p", pid_file.read_text().strip()], capture_output=True, text=True)
-    return state.stdout.strip()[:1] in ("", "Z")
-
-
 def test_one_that_forks_and_hangs_leaves_no_process(model, instance):
     with pytest.raises(ModelFailure, match="in time"):
         model("sleep 600 & echo $! >~/child; wait", seconds=1).text("", "Hello")
-    wait_until(lambda: has_ended(instance.root / "child"), "its child to end")
+    wait_until(lambda: has_ended((instance.root / "child").read_text()), "its child to end")
 
 
 def test_a_child_left_behind_neither_holds_up_the_answer_nor_lives_on(model, instance):
     assert model(f"sleep 600 & echo $! >~/child; {saying('Hi')}").text("", "Hello").value == "Hi"
-    wait_until(lambda: has_ended(instance.root / "child"), "its child to end")
+    wait_until(lambda: has_ended((instance.root / "child").read_text()), "its child to end")

@@ -15,6 +15,7 @@ from tests.support import git
         (".git/x", "git keeps"),
         ("a/.GIT/x", "git keeps"),
         ("git~1/x", "git keeps"),
+        (".g\u200cit/x", "control character"),  # A Mac reads this as .git.
         ("a\\b", "backslash"),
         ("a\0b", "control character"),
         ("a\nb", "control character"),

@@ -6,6 +6,7 @@ from memorytalk.actor import SYSTEM
 from memorytalk.memories.drafts import Draft, instant
 from memorytalk.recall.selection import Audience
 from memorytalk.workbench.operations import recall, work_brief
+from tests.recall.test_search import CARDS
 
 
 @pytest.fixture
@@ -84,3 +85,11 @@ def test_an_explanation_says_why_each_match_was_left_out(bench, alice, card):
     brief = recall(bench, "cache", directory=None, budget=200, explain=True, by=alice)
     assert [(item.id, item.why.partition(";")[0]) for item in brief.passed_over] == [("long", "no room in the budget")]
     assert all("words" in item.why for item in brief.items) and brief.mode_used == "keyword"
+
+
+def test_a_memory_is_found_in_any_script_and_by_its_literals(bench, alice, remember):
+    ids = {title: remember(body) for title, body in CARDS.items()}
+    queries = {"缓存用什么": "zh", "Ｒｅｄｉｓ": "zh", "ｷｬｯｼｭ": "ja", "캐시": "ko", "can't": "apostrophe"}
+    queries |= {"lib/io.py": "file", "dry-run": "flag", "a:b": "colon", "C++": "cpp", '"': "symbols", "*": "symbols"}
+    assert {query: ranked(bench, query, alice)[:1] for query in queries} == {q: [ids[t]] for q, t in queries.items()}
+    assert ids["keyword"] in ranked(bench, "NOT", alice)

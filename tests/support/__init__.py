@@ -21,6 +21,12 @@ def wait_until(condition, what="the condition", timeout=30):
     return value
 
 
+def has_ended(pid):
+    """A zombie has."""
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid.strip()], capture_output=True, text=True)
+    return state.stdout.strip()[:1] in ("", "Z")
+
+
 def all_at_once(count, job):
     """Run `job(number)` on that many threads, released together. Gives each one's result, or its refusal."""
     barrier = Barrier(count)
