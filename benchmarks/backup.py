@@ -10,7 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from benchmarks.harness import Prose, Server, serving
+from benchmarks.harness import Prose, Server, family_megabytes, serving
 from memorytalk.limits import MB
 from memorytalk.metas.store import Write
 from memorytalk.settings import Settings
@@ -39,23 +39,13 @@ def grow(server: Server, megabytes: int) -> None:
     server.settle()
 
 
-def resident_megabytes(root: int) -> float:
-    """Of a process and all that it has started."""
-    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-    processes = [tuple(map(int, line.split())) for line in listing.splitlines()]
-    family = [root]
-    for member in family:
-        family += [pid for pid, parent, _ in processes if parent == member]
-    return sum(size for pid, _, size in processes if pid in family) / 1024
-
-
 def watch(root: int, job: Callable[[], object]) -> tuple[float, float]:
     """The job's seconds, and the peak of the memory, sampled every 20 ms."""
     began, peak = time.perf_counter(), 0.0
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(job)
         while wait([running], timeout=0.02).not_done:
-            peak = max(peak, resident_megabytes(root))
+            peak = max(peak, family_megabytes(root))
         running.result()
     return time.perf_counter() - began, peak
 
@@ -78,7 +68,7 @@ def main() -> None:
     with serving(options.cards) as server, tempfile.TemporaryDirectory() as folder:
         grow(server, options.megabytes)
         archive, pid = f"{folder}/home.tar", server.client.info().pid
-        idle = resident_megabytes(pid)
+        idle = family_megabytes(pid)
         results = {"backup, by the server": watch(pid, lambda: server.client.storage.backup(archive))}
         print(f"The archive has {Path(archive).stat().st_size / MB:,.0f} MB. The idle server takes {idle:.0f} MB.\n")
         targets = {"SQLite": ""} | ({"PostgreSQL": options.database_url} if options.database_url else {})

@@ -98,6 +98,7 @@ class Server:
         time.sleep(12)  # Background work ends, and caches are dropped.
 
     def resident_megabytes(self) -> float:
+        """Without its children: a repack or a terminal's client comes and goes."""
         return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(self.client.info().pid)])) / 1024
 
 
@@ -136,6 +137,16 @@ def _fill(settings: Settings, cards: int, flat: bool, loose: bool) -> None:
         commit_cards(repository.folder, cards, flat=flat, loose=loose)
         repository.repack()
         repository.head = repository.snapshot(repository.git.references[STACK].peel(pygit2.Commit).id)
+
+
+def family_megabytes(root: int) -> float:
+    """Of a process and all that it has started."""
+    listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
+    processes = [tuple(map(int, line.split())) for line in listing.splitlines()]
+    family = [root]
+    for member in family:
+        family += [pid for pid, parent, _ in processes if parent == member]
+    return sum(size for pid, _, size in processes if pid in family) / 1024
 
 
 def medians(jobs: Mapping[str, Callable[[int], object]], repeats: int) -> dict[str, float]:

@@ -2,12 +2,11 @@
 
 import argparse
 import os
-import subprocess
 import time
 
 import numpy as np
 
-from benchmarks.harness import Prose, medians, serving
+from benchmarks.harness import Prose, family_megabytes, medians, serving
 from benchmarks.ranking import await_the_model, opened
 from memorytalk.memories.drafts import Draft
 
@@ -42,12 +41,6 @@ def search_time(count: int) -> None:
     print(f"hybrid search {hybrid:.1f} ms, {hybrid / (embedding + scan):.1f} times the bare cost", flush=True)
 
 
-def resident_megabytes(server: int) -> float:
-    """With its children."""
-    rows = (line.split() for line in subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="]).splitlines())
-    return sum(int(rss) for pid, parent, rss in rows if server in (int(pid), int(parent))) / 1024
-
-
 def memory_use(count: int, *, model: bool) -> None:
     prose = Prose(seed=2)
     # The real HOME has the cached model, and the rest may be needed to download it.
@@ -57,13 +50,13 @@ def memory_use(count: int, *, model: bool) -> None:
         api, peak = server.client, 0.0
         api.memories.import_records({"content": prose(12), "type": "semantic"} for _ in range(count))
         while (info := api.info()).index.pending or info.index.semantic == "loading":
-            peak = max(peak, resident_megabytes(info.pid))
+            peak = max(peak, family_megabytes(info.pid))
             time.sleep(1)
         for _ in range(20):
             api.search(prose(4))
-        peak = max(peak, resident_megabytes(info.pid))
+        peak = max(peak, family_megabytes(info.pid))
         time.sleep(30 if model else 10)
-        idle = resident_megabytes(info.pid)
+        idle = family_megabytes(info.pid)
     print(f"{count:,} memories, {'with' if model else 'without'} the model: {peak:.0f} MB at work, {idle:.0f} MB idle")
 
 

@@ -11,8 +11,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.harness import Prose, card_path, serving
-from benchmarks.memories import resident_megabytes
+from benchmarks.harness import Prose, card_path, family_megabytes, serving
 from memorytalk.metas.layers import render_config
 from memorytalk.moving_in.old_home import DATABASES
 
@@ -85,10 +84,10 @@ def main() -> None:
         write_home(Path(folder), **sizes)
         megabytes = sum(file.stat().st_size for file in Path(folder).rglob("*")) / 2**20
         api, pid = server.client, server.client.info().pid
-        idle = peak = resident_megabytes(pid)
+        idle = peak = family_megabytes(pid)
         began, importing = time.monotonic(), pool.submit(api.imports.memorytalk, folder)
         while wait([importing], timeout=0.1).not_done:
-            peak = max(peak, resident_megabytes(pid))
+            peak = max(peak, family_megabytes(pid))
         seconds, report = time.monotonic() - began, importing.result()
     carried = [report.carried[kind] for kind in ("commits", "works", "rounds")]
     assert carried == list(sizes.values()) and not report.problems, report

@@ -1,9 +1,11 @@
-"""What standing adds to a recall: one home, through the API, before and after its cards are anchored."""
+"""What standing adds to a recall: two homes, one with anchored cards, called in turn through the API."""
 
 import argparse
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Prose, Server, card_path, medians, serving
@@ -33,9 +35,9 @@ def add_doubts(server: Server, project: Path, cards: int, anchors: int) -> None:
         time.sleep(0.2)
 
 
-def recall_time(server: Server, work: str, repeats: int) -> float:
-    prose = Prose(seed=2)
-    return medians({"recall": lambda _: server.client.works.recall(work, query=prose(8))}, repeats)["recall"]
+def recalling(server: Server) -> Callable[[int], object]:
+    work, prose = server.client.works.create(Prose(seed=3)(8)).id, Prose(seed=2)
+    return lambda _: server.client.works.recall(work, query=prose(8))
 
 
 def main() -> None:
@@ -46,12 +48,11 @@ def main() -> None:
     options = parser.parse_args()
     if not 10 <= options.anchors <= options.cards:
         parser.error("--anchors must be from 10 to the number of cards")
-    with serving(options.cards) as server, tempfile.TemporaryDirectory() as project:
-        work = server.client.works.create(Prose(seed=3)(8)).id
-        before = recall_time(server, work, options.repeats)
-        add_doubts(server, Path(project), options.cards, options.anchors)
-        server.settle()
-        after = recall_time(server, work, options.repeats)
+    home = partial(serving, options.cards, settled=False)
+    with home() as plain, home() as anchored, tempfile.TemporaryDirectory() as project:
+        add_doubts(anchored, Path(project), options.cards, options.anchors)
+        anchored.settle()
+        before, after = medians({"plain": recalling(plain), "anchored": recalling(anchored)}, options.repeats).values()
     print(f"| {options.cards:,} cards | no anchors | {options.anchors} anchored files | ratio |\n|---|---|---|---|")
     print(f"| recall | {before:.1f} ms | {after:.1f} ms | {after / before:.2f} |")
 
