@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from memorytalk.errors import DatabaseDown
 
@@ -63,13 +63,15 @@ class Chore:
         self._job, self._rest, self._lag, self._every = job, rest, lag, every
         self._wanted, self._stopping = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
+        self._listening = ExitStack()
         for signal in after:
-            signal.connect(self._wanted.set)
+            self._listening.enter_context(signal.connected(self._wanted.set))
 
     def start(self) -> None:
         self._thread.start()
 
     def stop(self) -> None:
+        self._listening.close()
         self._stopping.set()
         self._wanted.set()
         if self._thread.is_alive():

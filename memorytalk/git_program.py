@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 
 from memorytalk.errors import PlatformFailure
 from memorytalk.settings import PREFIX
@@ -24,3 +25,8 @@ def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
 
 def cannot_run_git(error: OSError) -> PlatformFailure:
     return PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.")
+
+
+def main_folder(internals: Path) -> Path:
+    """From a repository's common git directory: its working folder, or itself if it is bare."""
+    return internals.parent if internals.name == ".git" else internals

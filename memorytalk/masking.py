@@ -6,6 +6,8 @@ either cannot fail once begun or gives up within a bounded stretch, which keeps 
 
 import re
 
+from memorytalk.text import printable, tidy
+
 MASK = "[masked]"
 
 _BLOCKS = r"""
@@ -41,6 +43,8 @@ _CREDENTIALS = r"""
     ) [\w.~+/=-]++
 """
 _RULES = [
+    # First, since a colour code in pasted output would hide the start of a secret.
+    (re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]"), ""),
     (re.compile(_BLOCKS, re.VERBOSE | re.DOTALL | re.IGNORECASE), MASK),
     (re.compile(_SHAPES, re.VERBOSE | re.ASCII), MASK),
     (re.compile(r"(://[^\s/:@]{0,200}+:)[^\s/]{1,200}(?=@)"), rf"\1{MASK}"),
@@ -53,3 +57,8 @@ def mask(text: str) -> str:
     for pattern, replacement in _RULES:
         text = pattern.sub(replacement, text)
     return text
+
+
+def sanitized(text: str) -> str:
+    """Fit to store or to pass on. Call it before cutting a text: half of a secret may no longer look like one."""
+    return printable(mask(tidy(text))).strip()

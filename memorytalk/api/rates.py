@@ -27,7 +27,10 @@ class RateLimit:
         """A refused request is not counted, so a client that keeps trying still gets in on time."""
         if not self._per_minute:
             return
-        now, latest = self._clock(), self._admitted.setdefault(key, deque(maxlen=self._per_minute))
+        now = self._clock()
+        if key not in self._admitted:  # Sign-ins come and go, so each new key clears away the quiet ones.
+            self._admitted = {k: times for k, times in self._admitted.items() if times[-1] > now - _WINDOW_SECONDS}
+        latest = self._admitted.setdefault(key, deque(maxlen=self._per_minute))
         if len(latest) == self._per_minute and (wait := latest[0] + _WINDOW_SECONDS - now) > 0:
             raise TooOften(self._per_minute, math.ceil(wait))
         latest.append(now)

@@ -9,6 +9,7 @@ from memorytalk.capture.knowledge import Known
 from memorytalk.capture.speech import Saying
 from memorytalk.capture.wording import quotes, words
 from memorytalk.errors import Invalid
+from memorytalk.llm.exchange import strict_object
 from memorytalk.masking import mask
 from memorytalk.memories.handoff import both_ends
 from memorytalk.text import decode, one_line, printable, shorten, tidy
@@ -19,18 +20,14 @@ _MOST_FINDINGS, _FINDING_CHARACTERS = 12, 1000
 _TEXT = {"type": "string"}
 
 
-def _object(**properties: object) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-_FINDING = _object(
+_FINDING = strict_object(
     quote=_TEXT,
     content=_TEXT,
     kind=_TEXT | {"enum": _KINDS},
     relation=_TEXT | {"enum": ["new", "repeats", "replaces", "contradicts"]},
     known=_TEXT,
 )
-ASKED_FOR = _object(memories={"type": "array", "items": _FINDING})
+ASKED_FOR = strict_object(memories={"type": "array", "items": _FINDING})
 # One malformed finding should not cost the others.
 ACCEPTED = {"type": "object", "properties": {"memories": {"type": "array"}}, "required": ["memories"]}
 

@@ -29,8 +29,6 @@ class Notes:
         """The note's text, with the latest thing said in the work."""
         prompts = self._speech.latest(work, "human", limit=_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
-        if not prompts and not answers:
-            return None
         done, ahead = _done_and_ahead(answers[0].text if answers else "")
         if prompts and (not answers or answers[0].id < prompts[-1].id):
             ahead = "The last request has no answer yet."
@@ -41,7 +39,7 @@ class Notes:
             "Next": shorten(ahead, 160),
         }
         text = "\n".join(f"{name}: {part}" for name, part in parts.items() if part)
-        return max(prompts + answers, key=lambda saying: saying.id), text
+        return (max(prompts + answers, key=lambda saying: saying.id), text) if text else None
 
     def save(self, latest: Saying, text: str) -> None:
         notes = self._memories.page(Filter(work=latest.work, is_note=True, tool=_TOOL), limit=1, by=SYSTEM).memories

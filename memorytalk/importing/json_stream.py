@@ -8,7 +8,10 @@ from typing import IO, Any
 
 import ijson  # type: ignore[import-untyped]
 
+from memorytalk import limits
+
 NOT_JSON = (ijson.JSONError, ValueError)
+DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 # The C parser gives up on half of a surrogate pair, which a chat that was cut in an emoji has.
 _PARSER = ijson.get_backend("python")
 
@@ -18,6 +21,16 @@ def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
-    events = _PARSER.parse(codecs.EncodedFile(file, "utf-8", encoding), use_float=True, multiple_values=True)
+    tokens = _PARSER.basic_parse(codecs.EncodedFile(file, "utf-8", encoding), use_float=True, multiple_values=True)
+    events = _PARSER.parse(_not_too_deep(tokens))
     if (first := next(events, None)) is not None:
         yield from _PARSER.items(chain([first], events), "item" if first[1] == "start_array" else otherwise)
+
+
+def _not_too_deep(tokens: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """The parser spells out each value's whole path, so 100 KB of brackets would take gigabytes."""
+    depth = 0
+    for kind, value in tokens:
+        if (depth := depth + DEPTH_CHANGE.get(kind, 0)) > limits.JSON_DEPTH:
+            raise ValueError("It is nested too deeply.")
+        yield kind, value

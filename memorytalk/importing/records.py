@@ -1,25 +1,23 @@
 """From a foreign record's text, time and labels to memories that the store will take."""
 
 import hashlib
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from memorytalk.masking import mask
+from memorytalk.masking import sanitized
 from memorytalk.models.imports import ForeignMemory
-from memorytalk.text import printable, shorten, tidy
+from memorytalk.text import printable, shorten
 
 PIECE_CHARACTERS = 10_000
 # What a record of an unexpected shape raises.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
-_COLOUR = re.compile(r"\x1b\[[0-9;]{0,40}m")
 _MILLISECONDS_FROM = 10**11  # As seconds, this would be the year 5138.
 
 
 def storable(memory: ForeignMemory) -> Iterator[ForeignMemory]:
-    """Masked before it is cut, since half a secret may no longer look like one. Blank text gives none."""
-    for number, piece in enumerate(pieces(_masked(memory.content))):
+    """Masked, and cut into pieces. Blank text gives none."""
+    for number, piece in enumerate(pieces(sanitized(memory.content))):
         identity = f"{memory.tool}\n{memory.fingerprint}\n{number}".encode(errors="replace")
         yield replace(
             memory,
@@ -45,12 +43,7 @@ def pieces(text: str) -> Iterator[str]:
 
 def label(value: object, length: int = 200) -> str:
     """A title, a tag or a name, as one short line."""
-    return shorten(_masked(str(value or "")), length)
-
-
-def _masked(text: str) -> str:
-    """A colour code in pasted output would hide the start of a secret."""
-    return mask(printable(_COLOUR.sub("", tidy(text))))
+    return shorten(sanitized(str(value or "")), length)
 
 
 def moment(value: object) -> str | None:

@@ -48,3 +48,8 @@ class Reply:
     text: str
     tokens: int
     fault: Cause | None = None  # Not raised, because such a reply still costs tokens.
+
+
+def strict_object(**properties: object) -> dict[str, Any]:
+    """A schema as providers want each object in one: every property is required, and no other is allowed."""
+    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}

@@ -33,7 +33,7 @@ class Model:
         return self._ask(Question(system=system, user=user), _some_text, Cause.EMPTY)
 
     def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
-        """Providers want an object whose objects require every property and forbid others. `accept` may be looser."""
+        """Build `schema` with `strict_object`. The answer must fit `accept`, which may be looser."""
         # Said in words too, for a server that ignores the schema.
         system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
         question = Question(system=system, user=user, schema=schema)

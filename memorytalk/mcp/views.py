@@ -39,6 +39,6 @@ def inbox_entry(item: InboxItem) -> str:
 def _state(bench: Workbench, work: Work) -> str:
     if work.status == "archived":
         return work.outcome or work.status
-    if awaited := bench.dependencies.waiting_on(work.id):
-        return f"waiting on {', '.join(awaited)}"
+    if work.waiting_on:
+        return f"waiting on {', '.join(work.waiting_on)}"
     return ", ".join([work.status, *(f"{each.scheme} {each.state}" for each in bench.worklets.all(work.id))])

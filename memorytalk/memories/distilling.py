@@ -9,14 +9,15 @@ from typing import Any, get_args
 
 from memorytalk.actor import Actor
 from memorytalk.errors import Invalid, ModelFailure, NoModel
+from memorytalk.llm.exchange import strict_object
 from memorytalk.llm.model import Model
-from memorytalk.masking import MASK, mask
+from memorytalk.masking import MASK, sanitized
 from memorytalk.memories.drafts import CONTENT_CHARACTERS, Draft, checked_values
 from memorytalk.memories.handoff import both_ends, quoted_brief
 from memorytalk.memories.store import Memories
 from memorytalk.models.memories import Memory, MemoryType
 from memorytalk.settings import Settings
-from memorytalk.text import fold, one_line, printable, tidy
+from memorytalk.text import fold, one_line, tidy
 
 log = logging.getLogger(__name__)
 
@@ -24,16 +25,12 @@ _TAGS, _TAG_CHARACTERS = 5, 50
 _HANDOFF_CHARACTERS = 60_000
 
 
-def _object(**properties: object) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-_MEMORY = _object(
+_MEMORY = strict_object(
     content={"type": "string"},
     type={"type": "string", "enum": list(get_args(MemoryType))},
     tags={"type": "array", "items": {"type": "string"}},
 )
-_EXTRACTED = _object(memories={"type": "array", "items": _MEMORY})
+_EXTRACTED = strict_object(memories={"type": "array", "items": _MEMORY})
 
 
 class Distiller:
@@ -60,7 +57,7 @@ class Distiller:
     ) -> Memory:
         _check(transcript, tool)
         model = Model(self._settings, provider=provider, api_key=api_key)
-        summary = _clean(model.text(_prompt("compress"), _enclosed(transcript)).value)[:CONTENT_CHARACTERS]
+        summary = sanitized(model.text(_prompt("compress"), _enclosed(transcript)).value)[:CONTENT_CHARACTERS]
         draft = Draft(content=summary, type="episodic", tags=["session-summary"], source={"tool": tool})
         return self._memories.add(draft, by=by)
 
@@ -74,16 +71,15 @@ class Distiller:
         provider: str | None = None,
         api_key: str | None = None,
     ) -> str:
-        # Masked before anything is shortened, since half of a secret would not be recognised.
-        messages = [{"role": message["role"], "content": _clean(message["content"])} for message in messages]
-        topic, source_model = _clean(topic), _clean(source_model)
+        messages = [{"role": message["role"], "content": sanitized(message["content"])} for message in messages]
+        topic, source_model = sanitized(topic), sanitized(source_model)
         turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
         heading = f"Topic: {topic}\nEarlier assistant: {source_model}\nNew assistant: {target_model}"
         try:
             model = Model(self._settings, provider=provider, api_key=api_key)
             if messages:
                 transcript = _enclosed(f"{heading}\n\n{both_ends(turns, _HANDOFF_CHARACTERS)}")
-                return _clean(model.text(_prompt("handoff"), transcript).value)
+                return sanitized(model.text(_prompt("handoff"), transcript).value)
         except NoModel:
             pass
         except ModelFailure as failure:
@@ -105,17 +101,13 @@ def _prompt(task: str) -> str:
 
 def _enclosed(transcript: str) -> str:
     """Nothing inside can close the tag, and so pass for our own words."""
-    inside = re.sub(r"<(?=/?transcript\b)", "&lt;", _clean(transcript), flags=re.IGNORECASE)
+    inside = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
     return f"<transcript>\n{inside}\n</transcript>"
 
 
-def _clean(text: str) -> str:
-    return printable(mask(tidy(text))).strip()
-
-
 def _draft(found: Mapping[str, Any], tool: str) -> Draft:
-    content = _clean(found["content"])[:CONTENT_CHARACTERS]
-    tags = dict.fromkeys(one_line(_clean(tag)).lower()[:_TAG_CHARACTERS] for tag in found["tags"])
+    content = sanitized(found["content"])[:CONTENT_CHARACTERS]
+    tags = dict.fromkeys(one_line(sanitized(tag)).lower()[:_TAG_CHARACTERS] for tag in found["tags"])
     return Draft(
         content=content,
         type=found["type"],

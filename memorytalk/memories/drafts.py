@@ -14,8 +14,11 @@ from memorytalk.models.memories import MemoryType, Review
 from memorytalk.text import shorten
 
 PROJECT_PREFIX = "project:"
+MEMORY_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 CONTENT_CHARACTERS = 10_000
 _TAGS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 10, 20_000
+# Not `isprintable`, which also refuses the joiners in emoji and Persian, and so some projects' names.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 255}
 
 
@@ -91,7 +94,7 @@ def _text(value: object, name: str, longest: int) -> str:
 
 
 def _label(value: object, name: str, longest: int) -> str:
-    if not (label := _text(value, name, longest).strip()).isprintable():
+    if _CONTROL.search(label := _text(value, name, longest).strip()):
         raise InvalidField(name, "must not hold control characters")
     return label
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
@@ -13,8 +12,8 @@ import sqlalchemy as sa
 from memorytalk import __version__
 from memorytalk.actor import Actor
 from memorytalk.errors import Invalid, NotFound
-from memorytalk.memories.drafts import Draft, InvalidField, checked_time, checked_values, instant
-from memorytalk.memories.store import Memories
+from memorytalk.memories.drafts import MEMORY_ID, Draft, InvalidField, checked_time, checked_values, instant
+from memorytalk.memories.store import Memories, is_visible_to
 from memorytalk.memories.tables import memories as table
 from memorytalk.models.exchange import OMP_VERSION, Imported, OnConflict
 from memorytalk.models.memories import Memory
@@ -24,7 +23,6 @@ T = TypeVar("T")
 
 _GIVEN = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata")
 _TIMES = ("created_at", "updated_at")
-_OUR_KIND_OF_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 _BATCH, _LISTED_ERRORS = 500, 10_000
 # Built once: building a query costs more than running it.
 _CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
@@ -40,12 +38,9 @@ def as_omp(memory: Memory) -> dict[str, Any]:
 
 def export(memories: Memories, *, by: Actor) -> Iterator[Memory]:
     """All that `by` may see, oldest first. The ids are fixed first, so a change meanwhile shifts no page."""
-    visible = sa.select(table.c.id).where(table.c.shared | (table.c.owner == by.name))
-    with memories.db.read() as connection:
-        ids = list(connection.scalars(visible.order_by(table.c.created_at, table.c.number)))
-    for page in _batches(ids):
+    for page in _batches(memories.visible_ids(by)):
         found = memories.by_ids(page)
-        yield from (found[id] for id in page if id in found and (found[id].shared or found[id].owner == by.name))
+        yield from (found[id] for id in page if id in found and is_visible_to(found[id], by))
 
 
 def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:
@@ -94,7 +89,7 @@ def _draft(record: object) -> Draft:
     identity = json.dumps(id or [given, times], sort_keys=True, default=str)
     return Draft(
         **values | times,
-        id=id if isinstance(id, str) and _OUR_KIND_OF_ID.fullmatch(id) else None,
+        id=id if isinstance(id, str) and MEMORY_ID.fullmatch(id) else None,
         fingerprint="omp:" + hashlib.sha256(identity.encode()).hexdigest()[:32],
     )
 

@@ -1,6 +1,5 @@
 """Keeping memories. One is its owner's alone until it is shared."""
 
-import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -14,6 +13,7 @@ from memorytalk.disk import if_there_is_room
 from memorytalk.errors import Exists, Forbidden
 from memorytalk.ids import resolve_id
 from memorytalk.memories.drafts import (
+    MEMORY_ID,
     PROJECT_PREFIX,
     Draft,
     InvalidField,
@@ -79,6 +79,12 @@ class Memories:
         """For ids that a search has already kept to what its viewer may see."""
         return {row.id: _memory(row) for row in self.db.rows(memories.select().where(memories.c.id.in_(ids), _alive()))}
 
+    def visible_ids(self, by: Actor) -> list[str]:
+        """Oldest first."""
+        query = sa.select(memories.c.id).where(_visible_to(by)).order_by(*_ORDERS["created_at_asc"])
+        with self.db.read() as connection:
+            return list(connection.scalars(query))
+
     def page(
         self, wanted: Filter = ANY, *, order: Order = "created_at_desc", limit: int, offset: int = 0, by: Actor
     ) -> MemoryPage:
@@ -99,9 +105,7 @@ class Memories:
     def add(self, draft: Draft, *, by: Actor) -> Memory:
         """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
         values = checked_values(draft)
-        if draft.id is not None and not (
-            isinstance(draft.id, str) and re.fullmatch(r"mem_[\w-]{1,64}", draft.id, re.ASCII)
-        ):
+        if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
             raise InvalidField("id", "must be `mem_` and then letters or digits")
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
         values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
@@ -218,6 +222,10 @@ class Memories:
 
 def _alive() -> sa.ColumnElement[bool]:
     return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
+
+
+def is_visible_to(memory: Memory, actor: Actor) -> bool:
+    return memory.shared or memory.owner == actor.name
 
 
 def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:

@@ -55,7 +55,7 @@ class TraceCarrier:
             self._tally.leave(
                 f"old parts of the trace ({self._expired:,})", "They are older than the trace is kept here."
             )
-        self._works.mend_trace()
+        self._works.spans.mend()
 
     def _carry_spans(self) -> None:
         open_works = {place.work for place in self._trace.open_places() if place.worklet is None}

@@ -8,6 +8,7 @@ from typing import Any
 
 from memorytalk.clock import timestamp
 from memorytalk.errors import BadUri
+from memorytalk.ids import worklet_id
 from memorytalk.moving_in.attributes import read_attributes
 from memorytalk.moving_in.old_home import OldHome, Row, text_of
 from memorytalk.moving_in.tally import Tally
@@ -74,14 +75,14 @@ class WorkletCarrier:
             number += _RENUMBERING
         if here is None:
             user = self._names(row["user_id"]) or work.created_by
-            values = {"id": f"{work.id}-w{number}", "work": work.id, "created_by": user, "created_at": created_at}
+            values = {"id": worklet_id(work.id, number), "work": work.id, "created_by": user, "created_at": created_at}
             here = self._db.row(worklets.insert().values(**values, **self._details(row, uri)).returning(worklets))
             self._db.execute(works.update().filter_by(id=work.id).values(worklets_made=max(work.worklets_made, number)))
             self._tally.carried["worklets"] += 1
         return Carried(here.id, here.created_by, here.project, is_shell=here.scheme == "bash")
 
     def _find(self, work: str, number: int) -> Any:
-        return self._db.row(worklets.select().filter_by(id=f"{work}-w{number}"))
+        return self._db.row(worklets.select().filter_by(id=worklet_id(work, number)))
 
     def _details(self, row: Row, uri: Uri) -> Row:
         work, cwd, is_closed = row["work_id"], text_of(row["cwd"]) or None, row["uri"] is None

@@ -12,7 +12,8 @@ from memorytalk.moving_in.old_home import OldHome, Row, text_of
 from memorytalk.moving_in.tally import Tally
 from memorytalk.moving_in.users import Names
 from memorytalk.records import Database
-from memorytalk.works.tables import columns, cursors, inbox, works
+from memorytalk.works.cursors import Cursor
+from memorytalk.works.tables import columns, inbox, works
 from memorytalk.works.tree import Works
 
 # An id names tmux sessions, folders and branches.
@@ -99,14 +100,12 @@ class WorkCarrier:
             self._db.execute(works.update().filter_by(id=work).values(manager=manager))
 
     def _carry_inboxes(self, renamed_commits: Mapping[str, str]) -> None:
-        log = self._old.log_name("inbox")
-        reached = int(self._db.value(sa.select(cursors.c.position).filter_by(follower=log)) or 0)
+        cursor = Cursor(self._db, self._old.log_name("inbox"))
+        reached = int(cursor.position() or 0)
         for batch in self._old.batches("SELECT * FROM inbox WHERE seq > ? ORDER BY seq", reached):
-            # Items and cursor commit together: a crash between them would lose or repeat items.
             with self._db.write() as connection:
                 connection.execute(inbox.insert(), [self._item(row, renamed_commits) for row in batch])
-                connection.execute(cursors.delete().filter_by(follower=log))
-                connection.execute(cursors.insert().values(follower=log, position=str(batch[-1]["seq"])))
+                cursor.move(batch[-1]["seq"])
             self._tally.carried["inbox_items"] += len(batch)
 
     def _item(self, row: Row, renamed_commits: Mapping[str, str]) -> Row:

@@ -7,6 +7,8 @@ import sqlalchemy as sa
 
 # On a Mac, only `fullfsync` gets past the drive's own cache.
 _SETTINGS = ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON", "secure_delete = ON")
+# Each connection has a cache of its own, 2 MB by default, which any other connection's write empties.
+_SMALL_CACHE = "cache_size = -512"
 
 
 @dataclass(frozen=True)
@@ -37,5 +39,5 @@ class SqliteFile:
 def _configure(connection: Any, _record: object) -> None:
     # The driver's own transactions leave out DDL, which would let a crash split a migration.
     connection.isolation_level = None
-    for setting in _SETTINGS:
+    for setting in (*_SETTINGS, _SMALL_CACHE):
         connection.execute(f"PRAGMA {setting}")

@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
@@ -15,6 +14,7 @@ from memorytalk.models.works import WorkletState
 from memorytalk.supervision.waking import Waking
 from memorytalk.text import typeable
 from memorytalk.works.states import COMMAND, Pulse, States
+from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.terminals import Terminals
 
 _START_SECONDS = 30.0
@@ -71,24 +71,24 @@ class Driver:
             input_id=delivery.input_id, state="busy" if expects_hook else state, confirmed=pulse.prompts > prompts
         )
 
-    def _state(self, record: Any) -> WorkletState:
+    def _state(self, record: WorkletRecord) -> WorkletState:
         return self._states.now(*self._terminals.live(record.work, record.id))
 
-    def _require_ready(self, record: Any, force: bool) -> WorkletState:
+    def _require_ready(self, record: WorkletRecord, force: bool) -> WorkletState:
         if (state := self._state(record)) == "blocked":
             raise _blocked(record, "Nothing was typed")
         if state != "idle" and not force:
             raise Busy(f"{record.id} is {state}.", hint="Use `memory.talk work wait` first, or add --force.")
         return state
 
-    def _press_enter(self, record: Any) -> None:
+    def _press_enter(self, record: WorkletRecord) -> None:
         """Only while holding the keyboard. On a dialog, Enter would approve."""
         record, pane = self._terminals.live(record.work, record.id)
         if self._states.now(record, pane) == "blocked":
             raise _blocked(record, "The text was not submitted", CutOff)
         self._terminals.tmux_of(record).press(pane, ["Enter"])
 
-    def _await_confirmation(self, record: Any, pulse: Pulse, prompts: int) -> None:
+    def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts: int) -> None:
         if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
             return
         with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
@@ -102,7 +102,7 @@ class Driver:
 
 
 @contextmanager
-def _typing_into(record: Any) -> Iterator[None]:
+def _typing_into(record: WorkletRecord) -> Iterator[None]:
     """Once typing has begun, a lost link no longer means that it is safe to try again."""
     try:
         yield
@@ -119,7 +119,7 @@ def _as_prompt(text: str) -> str:
     return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
 
 
-def _blocked(record: Any, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:
+def _blocked(record: WorkletRecord, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:
     return kind(
         f"{record.id} shows a dialog that needs a person. {consequence}.",
         hint="See it with `memory.talk work screen`, and answer with `work enter` or `work key`.",

@@ -11,18 +11,21 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk import limits
-from memorytalk.actor import Actor
+from memorytalk.actor import ADMIN, Actor
 from memorytalk.agents import Agent, known_agents
-from memorytalk.errors import HostUnreachable, Invalid, MemoryTalkError, NotFound
+from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
 from memorytalk.hook import MISSED_HOOKS
+from memorytalk.ids import work_of
 from memorytalk.recall.receipts import Receipts, Recipient
 from memorytalk.settings import Settings
 from memorytalk.supervision.informing import TOOLS_NOTE, Informing
-from memorytalk.supervision.waking import WAKE_PREFIX, Waking
+from memorytalk.supervision.waking import Waking
 from memorytalk.text import printable, shorten
 from memorytalk.trace.conversations import Conversations
+from memorytalk.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.trace.store import Place
 from memorytalk.works.projects import Projects
+from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.tree import Works
 from memorytalk.works.worklets import Worklets
 
@@ -30,7 +33,7 @@ log = logging.getLogger(__name__)
 
 _CONTEXT_RESETS = ("SessionStart", "PostCompact")
 _CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
-_NOT_A_PERSON = (WAKE_PREFIX, "<task-notification>")
+_NOT_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
 _TIME_TO_ANSWER = 0.05
 
 
@@ -94,44 +97,44 @@ class Hooks:
         """A note carries no key, so a host's may speak only for the worklets that run there."""
         try:
             note = json.loads(written)
-            work = (note["worklet"] or "").rpartition("-w")[0] or note["work"]
-            by = Actor(note["user"] or "admin", work=work and self._works.get(work).id, worklet=note["worklet"])
+            work = work_of(note["worklet"] or "") or note["work"]
+            by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
             agent, home = _agent(note["agent"]), self._worklet_of(by)
             if (home.host if home else None) == host:
                 self._register(agent, note["payload"], self._own_worklet(agent, by), by)
-        except HostUnreachable:
-            raise
+        except (DatabaseDown, HostUnreachable):
+            raise  # The note is not at fault, and must be kept.
         except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
             log.warning("Passing over a hook's note: %s", error)
 
-    def _worklet_of(self, by: Actor) -> Any:
-        return by.worklet and self._worklets.record(by.worklet.rpartition("-w")[0], by.worklet, closed_too=True)
+    def _worklet_of(self, by: Actor) -> WorkletRecord | None:
+        return self._worklets.record(work_of(by.worklet), by.worklet, closed_too=True) if by.worklet else None
 
-    def _own_worklet(self, agent: Agent, by: Actor) -> Any:
+    def _own_worklet(self, agent: Agent, by: Actor) -> WorkletRecord | None:
         """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
         record = self._worklet_of(by)
         return record if record and record.scheme == agent.name else None
 
-    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: Any) -> Path | None:
+    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
         """Where the server can read it."""
         host = within.host if within else None
         machine = self._hosts.launcher(host).machine
         transcript = agent.transcript(payload, machine.environment, machine.system)
         if not (transcript and _is_storable(transcript)):
             return None
-        if host is None:
+        if within is None or host is None:
             return transcript
         return self._hosts.outpost(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
 
     def _register(
-        self, agent: Agent, payload: Mapping[str, Any], record: Any, by: Actor
+        self, agent: Agent, payload: Mapping[str, Any], record: WorkletRecord | None, by: Actor
     ) -> tuple[Recipient, list[str]]:
         conversation = payload.get("session_id")
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
         by = replace(by, work=record.work) if record else by
         within = record or self._worklet_of(by)
-        project = within.project if record or (within and within.host) else self._project_at(payload.get("cwd"))
+        project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
         if transcript := self._transcript(agent, payload, within):
             place = Place(by.work, by.worklet) if by.work else None
             self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)

@@ -4,8 +4,6 @@ import threading
 from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
-import sqlalchemy as sa
-
 from memorytalk.actor import SYSTEM
 from memorytalk.metas.catalog import moves_in, object_changes
 from memorytalk.metas.managers import nearest_manager
@@ -17,11 +15,11 @@ from memorytalk.recall.receipts import Receipts
 from memorytalk.recall.standings import Standings
 from memorytalk.records import Database
 from memorytalk.supervision.versions import wording
+from memorytalk.works.cursors import Cursor
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.tables import cursors, inbox
+from memorytalk.works.tables import inbox
 
 ROUTED_BY_RECEIPTS = "receipts"
-_FOLLOWER = "corrections"
 
 Notice = tuple[str, News]
 
@@ -34,13 +32,14 @@ class Notices:
         self._repository = metas.repository
         self._lock = threading.Lock()
         self._known_stale: set[str] = set()
-        if self._cursor() is None:
-            db.execute(cursors.insert().values(follower=_FOLLOWER, position=str(self._repository.head.commit)))
+        self._cursor = Cursor(db, "corrections")
+        if self._cursor.position() is None:
+            self._cursor.move(self._repository.head.commit)
 
     def catch_up(self) -> None:
         with self._lock:
             head, stale = self._repository.head.commit, set(self._standings.now().stale)
-            pending = self._repository.since(self._cursor(), head)
+            pending = self._repository.since(self._cursor.position(), head)
             notices: list[Notice] = []
             if self._receipts.any_live_holder():
                 commits = map(self._repository.describe, pending)
@@ -49,16 +48,11 @@ class Notices:
                 for path in sorted(stale - self._known_stale):
                     notices += self._of_stale(path)
             if pending or notices:
-                # Items and cursor commit together: a crash between them would lose or repeat items.
                 with self._db.write():
                     for work, news in notices:
                         self._inbox.deliver(work, news)
-                    self._db.execute(cursors.update().filter_by(follower=_FOLLOWER).values(position=str(head)))
+                    self._cursor.move(head)
             self._known_stale = stale
-
-    def _cursor(self) -> str | None:
-        cursor: str | None = self._db.value(sa.select(cursors.c.position).filter_by(follower=_FOLLOWER))
-        return cursor
 
     def _of_action(self, commits: Sequence[Commit]) -> Iterator[Notice]:
         """An action has a commit for each layer, and is one piece of news."""

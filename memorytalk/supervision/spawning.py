@@ -47,7 +47,7 @@ class Spawner:
             work = self._works.create(goal, parent=parent, by=by)
             prompt = _first_prompt(uri, work, prompt)
             self._dependencies.replace(work.id, after)
-            if waits := self._dependencies.waiting_on(work.id):
+            if waits := self._works.get(work.id).waiting_on:
                 values = {"work": work.id, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
                 self._db.execute(launches.insert().values(prompt=self._keep(work.id, prompt), **values))
         try:

@@ -10,10 +10,11 @@ from memorytalk.models.works import InboxItem
 from memorytalk.records import Database
 from memorytalk.supervision.notices import ROUTED_BY_RECEIPTS
 from memorytalk.text import printable
+from memorytalk.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import inbox, works
 
-WAKE_PREFIX = "[memory.talk]"
+_OPENING = f"{AUTOMATIC_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."
 _QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.
 _LONGEST_HOLD = 10.0
 _MOST_ITEMS = 20
@@ -61,7 +62,7 @@ class Waking:
         state = self._db.row(sa.select(works.c.woken_through, works.c.wakes).filter_by(id=work))
         if not (items := self._inbox.items(work, unread=True, after=state.woken_through, limit=1000)):
             return None
-        lines = [f"{WAKE_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."]
+        lines = [_OPENING]
         for count, item in enumerate(items):
             if count == _MOST_ITEMS or sum(map(len, lines)) > _MOST_CHARACTERS:
                 lines.append(f"{len(items) - count} more are in the `inbox` tool.")

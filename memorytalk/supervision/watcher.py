@@ -5,12 +5,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
 from memorytalk.background import Signal
-from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure
+from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure, TooLarge
 from memorytalk.models.agents import Waited
 from memorytalk.models.works import WorkletState
 from memorytalk.supervision.driver import Driver
@@ -18,12 +17,15 @@ from memorytalk.supervision.hooks import Hooks
 from memorytalk.supervision.waking import Waking
 from memorytalk.trace.conversations import Conversations
 from memorytalk.worklets.tmux import Pane
+from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.tree import Works
 from memorytalk.works.worklets import Worklets
 
 log = logging.getLogger(__name__)
 
 _PERSON_TYPING_SECONDS = 30
+# Typing the text again could give it twice, or would only be refused again.
+_NOT_TO_RETRY = (CutOff, PlatformFailure, TooLarge)
 _BY_URGENCY: tuple[WorkletState, ...] = ("blocked", "unreachable", "busy", "starting", "idle", "exited")
 
 
@@ -67,7 +69,7 @@ class Watcher:
         settled = status == "archived" or (state not in ("busy", "starting") and not launch_pending)
         return Waited(settled=settled, state=state, status=status, worklets=worklets)
 
-    def _when_idle(self, record: Any, pane: Pane, job: Callable[[Any], None]) -> None:
+    def _when_idle(self, record: WorkletRecord, pane: Pane, job: Callable[[WorkletRecord], None]) -> None:
         """A delivery takes seconds, so it gets a thread for that long."""
 
         def run() -> None:
@@ -84,18 +86,18 @@ class Watcher:
                 self._typing_in.add(record.work)
                 threading.Thread(target=run, name=f"typing into {record.id}", daemon=True).start()
 
-    def _type_first_prompt(self, record: Any) -> None:
+    def _type_first_prompt(self, record: WorkletRecord) -> None:
         try:
             if prompt := self._worklets.first_prompt(record):
                 self._driver.send(record.work, record.id, prompt, by=Actor(record.created_by))
-        except (CutOff, PlatformFailure) as error:  # Typing it again could give it twice.
-            self._works.report(record.work, f"its first prompt may not have arrived: {error.message}", by=SYSTEM)
+        except _NOT_TO_RETRY as error:
+            self._works.alert(record.work, f"its first prompt may not have arrived: {error.message}", by=SYSTEM)
         self._worklets.drop_first_prompt(record)
 
-    def _wake(self, record: Any) -> None:
+    def _wake(self, record: WorkletRecord) -> None:
         if wake := self._waking.compose(record.work):
             try:
                 self._driver.send(record.work, record.id, wake.text, by=SYSTEM)
-            except (CutOff, PlatformFailure) as error:
+            except _NOT_TO_RETRY as error:
                 log.warning("Waking is unconfirmed: %s", error.message)
             self._waking.woke(wake)

@@ -1,6 +1,5 @@
 """Capture: which conversations there are, and bringing what is new in them into the trace."""
 
-import logging
 import threading
 import time
 from collections.abc import Iterable
@@ -18,8 +17,6 @@ from memorytalk.trace.follower import Conversation, Follower
 from memorytalk.trace.rounds import Rounds
 from memorytalk.trace.store import Place, Trace
 from memorytalk.trace.tables import conversations
-
-log = logging.getLogger(__name__)
 
 # After this long without a write or a mention, a conversation is not watched until it is next named.
 SILENCE_SECONDS = 3600
@@ -42,7 +39,6 @@ class Conversations:
         # Held to change who is watched: two followers of one conversation would each store its rounds.
         self._lock = threading.RLock()
         self._watched: dict[str, Follower] = {}
-        self._failing: set[str] = set()
         self._has_looked_at_all = False
 
     def follow(
@@ -85,10 +81,10 @@ class Conversations:
             follower = self._follower(conversation)
         if follower:
             self._drain([follower])
+            if follower.is_failing:
+                raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
             if not was_watched:  # Or thousands of old files would be looked at each second, for an hour.
                 follower.heard_at = transcript.stat().st_mtime
-        if conversation in self._failing:
-            raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
         return before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
@@ -131,20 +127,8 @@ class Conversations:
 
     def _drain(self, followers: Iterable[Follower]) -> None:
         """A batch of each in turn, so that a long one does not keep the others waiting."""
-        while followers := [follower for follower in followers if self._advance(follower)]:
+        while followers := [follower for follower in followers if follower.advance()]:
             pass
-
-    def _advance(self, follower: Follower) -> bool:
-        conversation = follower.conversation.id
-        try:
-            more = follower.advance()
-        except Exception:
-            if conversation not in self._failing:
-                log.exception("Conversation %r could not be read; it will be tried again", conversation)
-            self._failing.add(conversation)
-            return False
-        self._failing.discard(conversation)
-        return more
 
     def _leave(self, follower: Follower, reason: str) -> None:
         self._drain([follower])

@@ -1,5 +1,6 @@
 """Keeping up with one conversation: its main transcript and its subagents' files."""
 
+import logging
 import os
 import stat
 import threading
@@ -14,6 +15,8 @@ from memorytalk.trace.rounds import Provenance
 from memorytalk.trace.store import Trace
 from memorytalk.trace.tables import cursors
 from memorytalk.trace.transcripts import Position, read_batch
+
+log = logging.getLogger(__name__)
 
 _MAIN = ""
 
@@ -44,8 +47,8 @@ class Follower:
         self._trace, self._reader, self.conversation = trace, reader, conversation
         self._lock = threading.RLock()
         self._files = self._stored_files()
-        self._in_doubt = False
         self._retired = False
+        self.is_failing = False
         self.heard_at = 0.0
 
     @property
@@ -53,13 +56,18 @@ class Follower:
         return self._files[_MAIN].progress
 
     def advance(self) -> bool:
-        """Store one batch of each file that has changed. Returns whether there may be more."""
+        """Store one batch of each file that has changed. Returns whether there may be more. It never raises."""
         with self._lock:
-            if self._in_doubt:  # A database that drops the connection may have committed the batch first.
-                self._files = self._stored_files()
-            self._in_doubt = True
-            more = [self._advance(name, file) for name, file in list(self._files.items()) if not self._retired]
-            self._in_doubt = False
+            try:
+                if self.is_failing:  # A database that drops the connection may have committed the batch first.
+                    self._files = self._stored_files()
+                more = [self._advance(name, file) for name, file in list(self._files.items()) if not self._retired]
+            except Exception:
+                if not self.is_failing:
+                    log.exception("Conversation %r could not be read; it will be tried again", self.conversation.id)
+                self.is_failing = True
+                return False
+            self.is_failing = False
             return any(more)
 
     def unread_bytes(self) -> int:

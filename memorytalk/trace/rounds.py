@@ -9,19 +9,18 @@ import sqlalchemy as sa
 from memorytalk.actor import Actor
 from memorytalk.clock import timestamp
 from memorytalk.errors import Invalid
-from memorytalk.masking import mask
+from memorytalk.masking import sanitized
 from memorytalk.models.trace import Role, Round
 from memorytalk.records import Database
-from memorytalk.text import printable, tidy
 from memorytalk.trace.tables import rounds, spans
 
 ROUND_CHARACTERS = 20_000
 ERASED = "[erased]"
+# Starts each prompt that we type ourselves, so that it is never taken for a person's words.
+AUTOMATIC_PREFIX = "[memory.talk]"
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _LAST_ID = sa.select(sa.func.max(rounds.c.id))
 _INSERT = rounds.insert()
-_WAKING = "[memory.talk]"
-_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,8 +34,7 @@ class Provenance:
 
 
 def storable(text: str) -> str:
-    """Masked before it is cut, since half a secret may no longer look like one."""
-    text = mask(printable(_TERMINAL_CODE.sub("", tidy(text)))).strip()
+    text = sanitized(text)
     if len(text) <= ROUND_CHARACTERS:
         return text
     half = ROUND_CHARACTERS // 2
@@ -56,8 +54,9 @@ class Rounds:
         """`text` must have been through `storable`."""
         if text:
             values = {"time_ns": at_ns, "role": role, "text": text, "span": span, **vars(provenance)}
+            values["automatic"] = role == "human" and text.startswith(AUTOMATIC_PREFIX)
             with self._db.write() as connection:
-                connection.execute(_INSERT, {"automatic": role == "human" and text.startswith(_WAKING), **values})
+                connection.execute(_INSERT, values)
 
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
         query = (
@@ -95,7 +94,7 @@ class Rounds:
 
     def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
         """The first rows added after a cursor, and the next cursor."""
-        last = self._db.value(_LAST_ID) or 0
+        last = self._db.polled_rows(_LAST_ID)[0][0] or 0
         if last <= cursor:
             return [], last
         rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))

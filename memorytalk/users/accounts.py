@@ -82,7 +82,7 @@ class Accounts:
     def set_password(self, name: str, new: str, *, old: str | None = None, by: Actor) -> None:
         account = self._own_account(name, by)
         must_prove = account.name == by.name and by.proof != "owner" and account.password_hash is not None
-        if must_prove and not self._password_is(account.name, old or "", address=account.name):
+        if must_prove and not self._proven(account.name, old or "", address=account.name):
             raise Forbidden("The old password is wrong.", hint="Give it with --old-password, or ask admin.")
         password_hash = hash_password(new)
         with self._lock:
@@ -108,12 +108,14 @@ class Accounts:
         return self._session(ADMIN)
 
     def sign_in(self, name: str, password: str, *, address: str) -> Login:
-        if not self._password_is(name, password, address=address):
-            raise Unauthorized(
-                "Wrong name or password.",
-                hint="The home's owner can set one with `memory.talk user passwd NAME`.",
-            )
-        return self._session(name)
+        while account := self._proven(name, password, address=address):
+            with self._lock:
+                # Hashing is slow. A password that was changed meanwhile has already revoked the user's sign-ins.
+                if self._account(name).password_hash == account.password_hash:
+                    return self._session(name)
+        raise Unauthorized(
+            "Wrong name or password.", hint="The home's owner can set one with `memory.talk user passwd NAME`."
+        )
 
     def link_code(self, *, by: Actor) -> str:
         if not by.is_person:
@@ -144,18 +146,19 @@ class Accounts:
         user = self.get(name)
         return Login(token=self.keys.issue(user.name, "session").token, user=user)
 
-    def _password_is(self, name: str, password: str, *, address: str) -> bool:
+    def _proven(self, name: str, password: str, *, address: str) -> Account | None:
+        """The account as it was when the password matched."""
         self._throttle.attempt(fold(name), address)
         account = self._accounts.get(fold(name))
         if not password_matches(password, account.password_hash if account else None):
-            return False
+            return None
         self._throttle.succeeded(fold(name))
         if account and is_carried(account.password_hash):
             renewed = replace(account, password_hash=renewed_hash(password))
             with self._lock:
                 if self._account(name) == account:
-                    self._save(renewed)
-        return True
+                    self._save(account := renewed)
+        return account
 
     def _account(self, name: str) -> Account:
         if account := self._accounts.get(fold(name)):

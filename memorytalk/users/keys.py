@@ -33,6 +33,7 @@ class Keys:
     def issue(
         self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
     ) -> NewKey:
+        self.revoke_where(_expired)  # Or each sign-in would be kept until the next start.
         token = f"mtk_{secrets.token_urlsafe(32)}"
         key = Key(
             id=f"key_{secrets.token_hex(6)}",

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from memorytalk.actor import SYSTEM
 from memorytalk.background import Signal
+from memorytalk.ids import work_of
 from memorytalk.memories.tables import capture_spending, chats, memories
 from memorytalk.metas.catalog import object_changes
 from memorytalk.metas.repository import Repository
@@ -19,6 +20,7 @@ from memorytalk.users.accounts import Accounts
 from memorytalk.workbench.feed import RESET, Feed, Lookout
 from memorytalk.works import tables
 from memorytalk.works.anchors import Anchors
+from memorytalk.works.hosts import Hosts
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.viewers import Viewers
 from memorytalk.works.worklets import Worklets
@@ -39,6 +41,7 @@ class Lookouts:
         viewers: Viewers,
         worklets: Worklets,
         accounts: Accounts,
+        hosts: Hosts,
         index_state: Callable[[], object],
     ) -> None:
         self.stirred = Signal()
@@ -52,11 +55,13 @@ class Lookouts:
             self._writes("memories", memories_db, memories, chats),
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders),
+            self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
             *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
             self._traced(works_db, tables.receipts.c.id),
-            # Looks and keys expire with no write, so these two are compared each time.
+            # Looks and keys expire, and hosts go down, with no write. So these are compared each time.
             _comparing(lambda: dict.fromkeys(viewers.current(), True), _viewer_change),
             _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
+            _value("system", hosts.all),
         ]
         self.states = _comparing(lambda: {each.id: each for each in worklets.everywhere()}, _worklet_change)
         self.index = _value("system", index_state)
@@ -71,14 +76,15 @@ class Lookouts:
 
         def look() -> list[Change]:
             nonlocal seen
-            before, seen = seen, db.value(highest)
-            rows = db.rows(sa.select(counter.table.c.work).where(counter > before, counter <= seen).distinct())
+            newest = db.value(highest)
+            rows = db.rows(sa.select(counter.table.c.work).where(counter > seen, counter <= newest).distinct())
+            seen = newest
             return [Change(topic="trace", work=row.work) for row in rows] or [Change(topic="trace")]
 
         return self._after(db.written(counter.table), look)
 
     def _after(self, signal: Signal, lookout: Lookout) -> Lookout:
-        """Called only the first time, and when the signal has fired since."""
+        """Called only the first time, after a failure, and when the signal has fired since."""
         due = threading.Event()
         due.set()
         signal.connect(due.set)
@@ -88,7 +94,11 @@ class Lookouts:
             if not due.is_set():
                 return []
             due.clear()
-            return lookout()
+            try:
+                return list(lookout())
+            except Exception:
+                due.set()
+                raise
 
         return look
 
@@ -139,5 +149,4 @@ def _viewer_change(look: tuple[str, str], _present: object) -> Change:
 
 
 def _worklet_change(worklet: str, now: OpenWorklet | None) -> Change:
-    work = worklet.rpartition("-w")[0]
-    return Change(topic="worklets", work=work, worklet=worklet, state=now.state if now else "exited")
+    return Change(topic="worklets", work=work_of(worklet), worklet=worklet, state=now.state if now else "exited")

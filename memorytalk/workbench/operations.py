@@ -110,10 +110,10 @@ def recall(
 
 def read_trace(bench: Workbench, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:
     work = bench.works.get(ref)
-    works = [each for level in bench.works.generations(work.id) for each in level] if subtree else [work.id]
+    works = bench.works.subtree(work.id) if subtree else [work.id]
     worklet = bench.worklets.record(work.id, worklet, closed_too=True).id if worklet else None
     spans, points = bench.trace.read(works, worklet=worklet, after=after, limit=limit)
-    return to_otlp([work, *bench.works.ancestors(work)][-1].id, spans, points, after=after)
+    return to_otlp(bench.works.root_of(work).id, spans, points, after=after)
 
 
 def profile(bench: Workbench, name: str) -> UserProfile:

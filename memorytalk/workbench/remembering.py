@@ -9,6 +9,7 @@ from typing import Any
 
 from memorytalk.actor import Actor
 from memorytalk.errors import Forbidden, Invalid
+from memorytalk.ids import work_of
 from memorytalk.masking import mask
 from memorytalk.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
 from memorytalk.metas.store import Write
@@ -152,7 +153,7 @@ def _current_project(bench: Workbench, directory: str | None, by: Actor) -> str 
 def _project_of_work(bench: Workbench, ref: str, by: Actor) -> str | None:
     """A work may span several. Then the caller's own worklet decides, or else the first by name."""
     work = bench.works.get(ref)
-    if by.worklet and by.worklet.startswith(f"{work.id}-"):
+    if by.worklet and work_of(by.worklet) == work.id:
         own: str | None = bench.worklets.record(work.id, by.worklet, closed_too=True).project
         if own:
             return own

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from memorytalk.actor import Actor
 from memorytalk.clock import timestamp
+from memorytalk.memories import store
 from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.models.why import Source
 from memorytalk.text import shorten
@@ -33,7 +34,7 @@ def _follow(bench: Workbench, citation: str, by: Actor) -> Iterator[Source]:
 def _memory(bench: Workbench, ref: str, by: Actor) -> Iterator[Source]:
     if (memory := bench.memories.by_ids([ref]).get(ref)) is None:
         yield Source(kind="memory", ref=ref, state="erased")
-    elif not memory.shared and memory.owner != by.name:
+    elif not store.is_visible_to(memory, by):
         yield Source(kind="memory", ref=ref, state="private")
     else:
         quote, work = (None, None) if by.proof == "tool" else (memory.quote, memory.work)

@@ -85,10 +85,11 @@ class Workbench:
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         self.hosts = Hosts(works_db, settings, url)
-        launching = Launching(self.hosts, self.accounts.keys, self.worktrees, settings.public_url or url)
+        launching = Launching(self.hosts, self.accounts.keys, self.worktrees)
         self.states = States(self.hosts, self.conversations)
+        page_url = settings.public_url or url
         self.worklets = Worklets(
-            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states
+            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states, page_url
         )
         self.terminals = Terminals(self.worklets, self.trace)
         self.actions = Actions(self.metas, spawn_action(self.works))
@@ -163,10 +164,11 @@ class Workbench:
             self.works.viewers,
             self.worklets,
             self.accounts,
+            self.hosts,
             lambda: (self.index_info(), self.capture.info()),
         )
 
-        self.works.mend_trace()
+        self.works.spans.mend()
         self.hooks.replay_missed()
 
     def start_chores(self) -> None:
@@ -186,7 +188,7 @@ class Workbench:
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
-            Chore("mending the trace", self.works.mend_trace, self.works.untraced),
+            Chore("mending the trace", self.works.spans.mend, self.works.spans.postponed),
             Chore("retention", self.retention.step, self.retention.unfinished, every=600),
             Chore("expiry", self.memories.erase_expired, every=5),
             Chore("embedding model", self.embedder.tend, every=10),

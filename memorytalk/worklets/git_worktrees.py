@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memorytalk.actor import Actor
 from memorytalk.errors import Conflict, Invalid
+from memorytalk.git_program import main_folder
 from memorytalk.limits import MB
 from memorytalk.models.works import WorkDiff, WorkMerge
 from memorytalk.text import one_line, printable, shorten
@@ -35,8 +36,7 @@ def locate(directory: Path) -> Location:
             hint="Choose a directory in one, or leave out --worktree.",
         )
     internals = Path(git.run("rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
-    repository = internals.parent if internals.name == ".git" else internals
-    return Location(repository, Path(git.run("rev-parse", "--show-prefix")))
+    return Location(main_folder(internals), Path(git.run("rev-parse", "--show-prefix")))
 
 
 def branch_to_start_from(directory: Path) -> str:

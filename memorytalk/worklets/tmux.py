@@ -87,22 +87,8 @@ class Tmux:
     def start(self, session: str, script: Path) -> None:
         # tmux's own environment dates from its first start, so the script begins from an empty one.
         clean = 'exec env -i TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" /bin/sh "$0"'
-        new = [
-            "new-session",
-            "-d",
-            "-s",
-            session,
-            "-x",
-            "160",
-            "-y",
-            "48",
-            "-c",
-            "/",
-            "/bin/sh",
-            "-c",
-            clean,
-            str(script),
-        ]
+        new = ["new-session", "-d", "-s", session, "-x", "160", "-y", "48", "-c", "/"]
+        new += ["/bin/sh", "-c", clean, str(script)]
         mark = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
         try:
             self._run(*new, ";", *mark)

@@ -10,7 +10,7 @@ from memorytalk.actor import SYSTEM, Actor
 from memorytalk.background import Signal
 from memorytalk.metas.change import Change
 from memorytalk.metas.managers import nearest_manager
-from memorytalk.metas.paths import MANAGER_FILE, Address, join
+from memorytalk.metas.paths import Address
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
 from memorytalk.records import Database
@@ -18,6 +18,7 @@ from memorytalk.text import one_line, shorten
 from memorytalk.works.anchoring import Record, Recorder, records_in
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.projects import Projects
+from memorytalk.works.routing import routed_by
 from memorytalk.works.tables import sightings
 from memorytalk.works.tree import Works
 from memorytalk.works.versions import WorkingCopy
@@ -167,6 +168,6 @@ class Anchors:
             path=card.path,
             subject=f"[card] stale {card.path}: {shorten(one_line(', '.join(files)), 300)} changed",
             by=SYSTEM.name,
-            routed_by="none" if manager.folder is None else join(manager.folder, MANAGER_FILE),
+            routed_by=routed_by(manager),
         )
         self._inbox.deliver(manager.work, news)

@@ -4,9 +4,9 @@ from typing import Any
 
 from memorytalk.clock import timestamp
 from memorytalk.errors import Invalid
-from memorytalk.masking import mask
+from memorytalk.masking import sanitized
 from memorytalk.models.works import Outcome, Work, WorkStatus
-from memorytalk.text import checked, printable, shorten, tidy
+from memorytalk.text import checked, shorten
 
 _ANSWER_CHARACTERS = 4000
 
@@ -42,7 +42,6 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
 
 
 def _quote(answer: str) -> str:
-    # Masked first: half a secret would no longer be recognised.
-    text = printable(mask(tidy(answer))).strip()
+    text = sanitized(answer)
     left_out = len(text) - _ANSWER_CHARACTERS
     return f"{text[:_ANSWER_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text

@@ -11,7 +11,7 @@ from memorytalk.models.works import Column
 from memorytalk.records import Database
 from memorytalk.text import checked_line, shorten
 from memorytalk.trace.store import Place, Trace
-from memorytalk.works.tables import columns, worklets, works
+from memorytalk.works.tables import WorkletRecord, columns, worklets, works
 
 
 class Columns:
@@ -69,7 +69,7 @@ class Columns:
         query = sa.select(worklets.c.id).filter_by(work=work, column=column, closed_at=None)
         return [row.id for row in self._db.rows(query.order_by(worklets.c.position))]
 
-    def move(self, worklet: Any, name: str, index: int | None, *, by: Actor) -> None:
+    def move(self, worklet: WorkletRecord, name: str, index: int | None, *, by: Actor) -> None:
         with self._db.write():
             column = self.get(worklet.work, name)
             order = [other for other in self.worklets_in(worklet.work, column.id) if other != worklet.id]

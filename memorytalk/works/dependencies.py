@@ -16,10 +16,6 @@ class Dependencies:
     def __init__(self, db: Database, works: Works) -> None:
         self._db, self._works = db, works
 
-    def waiting_on(self, work: str) -> list[str]:
-        """Those of its dependencies that still run, or were dropped."""
-        return self._works.get(work).waiting_on
-
     def replace(self, ref: str, after: Sequence[str]) -> None:
         with self._works.changing():
             work = self._works.get(ref)

@@ -4,7 +4,6 @@ import secrets
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from memorytalk.actor import Actor
 from memorytalk.errors import HostUnreachable, Invalid, NotFound
@@ -12,12 +11,13 @@ from memorytalk.users.keys import Keys
 from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.hosts import Hosts
+from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.worktrees import Worktrees
 
 
 class Launching:
-    def __init__(self, hosts: Hosts, keys: Keys, worktrees: Worktrees, page_url: str) -> None:
-        self.hosts, self._keys, self._worktrees, self.page_url = hosts, keys, worktrees, page_url
+    def __init__(self, hosts: Hosts, keys: Keys, worktrees: Worktrees) -> None:
+        self.hosts, self._keys, self._worktrees = hosts, keys, worktrees
 
     def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> None:
         """Raise whatever opening it would, and leave nothing behind."""
@@ -45,13 +45,13 @@ class Launching:
             else plan
         )
 
-    def plan_again(self, record: Any, conversation: str | None) -> Program | Page:
+    def plan_again(self, record: WorkletRecord, conversation: str | None) -> Program | Page:
         """In the directory that it had, which may be a worktree that was tidied away."""
         self._worktrees.restore(record.work)
         plan = self.hosts.launcher(record.host).plan(Uri.parse(record.uri), record.id, conversation)
-        return replace(plan, cwd=Path(record.cwd)) if isinstance(plan, Program) else plan
+        return replace(plan, cwd=Path(record.cwd)) if record.cwd and isinstance(plan, Program) else plan
 
-    def start(self, record: Any, program: Program, by: Actor) -> None:
+    def start(self, record: WorkletRecord, program: Program, by: Actor) -> None:
         launcher = self.hosts.launcher(record.host)
         key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
         identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
@@ -63,7 +63,7 @@ class Launching:
             self._keys.revoke_where(lambda other: other.id == key.id)
             raise
 
-    def stop(self, record: Any) -> None:
+    def stop(self, record: WorkletRecord) -> None:
         """On a host that cannot be reached, the program is ended at the next look."""
         with suppress(HostUnreachable):
             self.hosts.launcher(record.host).machine.tmux.kill(record.id)

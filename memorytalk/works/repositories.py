@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import pygit2
 
+from memorytalk.git_program import main_folder
 from memorytalk.worklets.machine import Machine
 
 _SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)")
@@ -33,7 +34,7 @@ def identify(directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
         repository = pygit2.Repository(str(directory))
     except (pygit2.GitError, KeyError):
         return Identity(git=False, directory=str(directory))
-    main = _main_folder(repository)
+    main = _main_folder_of(repository)
     remotes = sorted(repository.remotes, key=lambda remote: remote.name != "origin")
     if not remotes or not (url := remotes[0].url):
         return Identity(git=True, directory=str(main), remote=str(main) if repository.is_bare else None)
@@ -56,7 +57,7 @@ def identify_on(host: str, machine: Machine, directory: Path) -> Identity:
     if not (found := git("rev-parse", "--git-common-dir")):
         return Identity(git=False, directory=f"{host}:{directory}")
     internals = Path(machine.system.resolve(directory / found[0]) or directory)
-    main = internals.parent if internals.name == ".git" else internals
+    main = main_folder(internals)
     remotes = sorted(git("remote"), key=lambda remote: remote != "origin")
     urls = git("remote", "get-url", "--", remotes[0]) if remotes else []
     return Identity(git=True, directory=f"{host}:{main}", remote=_network_remote(urls[0]) if urls else None)
@@ -64,14 +65,14 @@ def identify_on(host: str, machine: Machine, directory: Path) -> Identity:
 
 def clone_at(directory: Path) -> Path:
     """The main folder of the clone that a directory in git belongs to."""
-    return _main_folder(pygit2.Repository(str(directory)))
+    return _main_folder_of(pygit2.Repository(str(directory)))
 
 
-def _main_folder(repository: pygit2.Repository) -> Path:
+def _main_folder_of(repository: pygit2.Repository) -> Path:
     internals = Path(repository.path).resolve()
     if (pointer := internals / "commondir").is_file():  # A linked worktree.
         internals = (internals / pointer.read_text().strip()).resolve()
-    return internals.parent if internals.name == ".git" else internals
+    return main_folder(internals)
 
 
 def _network_remote(url: str) -> str | None:

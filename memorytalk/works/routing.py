@@ -3,58 +3,46 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import sqlalchemy as sa
-
 from memorytalk.metas.catalog import ObjectChange, moves_in, object_changes
 from memorytalk.metas.managers import nearest_manager
 from memorytalk.metas.paths import MANAGER_FILE, join
 from memorytalk.metas.repository import Commit, Repository
 from memorytalk.models.metas import Manager
 from memorytalk.records import Database
+from memorytalk.works.cursors import Cursor
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.tables import cursors
 
-_FOLLOWER = "routing"
 _MUTED = "muted"
 
 
 class Routing:
     def __init__(self, db: Database, repository: Repository, inbox: Inbox) -> None:
         self._db, self._repository, self._inbox = db, repository, inbox
-        if self._cursor() == _MUTED:  # A crash came first.
-            self._move_cursor(str(repository.head.commit))
+        self._cursor = Cursor(db, "routing")
+        if self._cursor.position() == _MUTED:  # A crash came first.
+            self._cursor.move(repository.head.commit)
 
     def catch_up(self) -> None:
-        if self._cursor() == str(self._repository.head.commit):
+        if self._cursor.position() == str(self._repository.head.commit):
             return
-        # Items and cursor commit together: a crash between them would lose or repeat items.
         with self._db.write():
-            if self._cursor() == _MUTED:
+            if self._cursor.position() == _MUTED:
                 return
             head = self._repository.head.commit
-            for stack in self._repository.since(self._cursor(), head):
+            for stack in self._repository.since(self._cursor.position(), head):
                 self._route(self._repository.describe(stack))
-            self._move_cursor(str(head))
+            self._cursor.move(head)
 
     @contextmanager
     def muted(self) -> Iterator[None]:
         """What this thread commits meanwhile goes to no inbox. Other writers wait."""
         with self._repository.writer:
             self.catch_up()
-            self._move_cursor(_MUTED)
+            self._cursor.move(_MUTED)
             try:
                 yield
             finally:
-                self._move_cursor(str(self._repository.head.commit))
-
-    def _move_cursor(self, position: str) -> None:
-        with self._db.write():
-            self._db.execute(cursors.delete().where(cursors.c.follower == _FOLLOWER))
-            self._db.execute(cursors.insert().values(follower=_FOLLOWER, position=position))
-
-    def _cursor(self) -> str | None:
-        cursor: str | None = self._db.value(sa.select(cursors.c.position).where(cursors.c.follower == _FOLLOWER))
-        return cursor
+                self._cursor.move(self._repository.head.commit)
 
     def _route(self, commit: Commit) -> None:
         changes = object_changes(self._repository, commit)
@@ -71,7 +59,7 @@ class Routing:
                     sha=commit.sha,
                     by=commit.author,
                     ts=commit.date,
-                    routed_by="none" if manager.folder is None else join(manager.folder, MANAGER_FILE),
+                    routed_by=routed_by(manager),
                 )
                 self._inbox.deliver(manager.work, news)
 
@@ -79,3 +67,8 @@ class Routing:
         # A removed object may have taken its own manager.json with it.
         at = commit.previous if change.kind == "removed" and commit.previous else commit.stack
         return nearest_manager(self._repository.snapshot(at), change.address.location)
+
+
+def routed_by(manager: Manager) -> str:
+    """The file that named a meta's manager, as an inbox item gives it."""
+    return "none" if manager.folder is None else join(manager.folder, MANAGER_FILE)

@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
 
 from memorytalk.agents import Activity, Agent, Sight, known_agents
 from memorytalk.background import Signal
@@ -13,6 +12,7 @@ from memorytalk.models.works import WorkletState
 from memorytalk.trace.conversations import Conversations
 from memorytalk.worklets.tmux import Pane
 from memorytalk.works.hosts import Hosts
+from memorytalk.works.tables import WorkletRecord
 
 # Not a hook: we have submitted a slash command, which fires none.
 COMMAND = "Command"
@@ -70,7 +70,7 @@ class States:
         self._conversations.catch_up()
         self._pulses.pop(worklet, None)
 
-    def resumable(self, record: Any) -> str | None:
+    def resumable(self, record: WorkletRecord) -> str | None:
         """The conversation to go on with. An agent refuses to resume one that never had a turn."""
         if record.conversation is None:
             return None
@@ -89,19 +89,19 @@ class States:
         pulse.prompts += event == "UserPromptSubmit"
         self.stirred.fire()
 
-    def of(self, record: Any, pane: Pane) -> WorkletState:
+    def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """As people are told it: a worklet whose first prompt is yet to be typed is still starting."""
         state = self.lately(record, pane)
         return "starting" if state == "idle" and record.prompt_pending else state
 
-    def lately(self, record: Any, pane: Pane) -> WorkletState:
+    def lately(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         """Unlike `now`, it never waits for a host."""
         if record.host and record.scheme in known_agents():
             return self.pulse(record.id).observed
         return self.now(record, pane)
 
     @contextmanager
-    def observing(self, record: Any, pane: Pane) -> Iterator[None]:
+    def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
         """Looks at once, and tells `lately` after the block, unless a hook has brought later news."""
         pulse = self.pulse(record.id)
         heard_at, state = pulse.heard_at, self.now(record, pane)
@@ -112,7 +112,7 @@ class States:
     def lose_sight(self, worklet: str) -> None:
         self.pulse(worklet).observed = "starting"
 
-    def now(self, record: Any, pane: Pane) -> WorkletState:
+    def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         if (agent := known_agents().get(record.scheme)) is None:
             return "busy" if record.scheme == "bash" and pane.command not in ("bash", "sh", "env") else "idle"
         pulse, now = self.pulse(record.id), time.time()
@@ -140,7 +140,7 @@ class States:
         tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
         return "idle" if now >= max(pulse.ready_at, tools_at) + _SETTLING else "starting"
 
-    def _look(self, agent: Agent, record: Any, pane: Pane, pulse: Pulse) -> Activity | None:
+    def _look(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
         def in_turn() -> bool:
             turn = None
             if record.conversation:

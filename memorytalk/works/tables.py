@@ -1,3 +1,5 @@
+from typing import Protocol
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
@@ -105,6 +107,28 @@ worklets = sa.Table(
     # Null on the server's own machine. The name outlives its host.
     sa.Column("host", sa.Text),
 )
+
+
+class WorkletRecord(Protocol):
+    """A row of `worklets`. One with no `cwd` is a web page."""
+
+    id: str
+    work: str
+    uri: str
+    scheme: str
+    cwd: str | None
+    url: str | None
+    project: str | None
+    column: str
+    created_by: str
+    ended_at: str | None
+    exit_code: int | None
+    last_screen: str | None
+    conversation: str | None
+    prompt_pending: bool
+    host: str | None
+
+
 inbox = sa.Table(
     "inbox",
     metadata,

@@ -4,7 +4,6 @@ import secrets
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 from weakref import WeakValueDictionary
 
 from memorytalk.actor import Actor
@@ -13,6 +12,7 @@ from memorytalk.models.works import Delivery, Screen, WorkletState
 from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
 from memorytalk.worklets.tmux import Pane
+from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.worklets import Worklets
 
 
@@ -20,12 +20,13 @@ class Terminals:
     def __init__(self, worklets: Worklets, trace: Trace) -> None:
         self._worklets, self.tmux_of, self._trace = worklets, worklets.tmux_of, trace
         self._typists: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
+        self._lock = threading.Lock()
 
     def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
         text = typeable(text)
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
-        with self._typists.setdefault(record.id, threading.Semaphore()):
+        with self._turn_to_type(record.id):
             if text:
                 # Typed, a line end would submit and a tab would complete.
                 self.tmux_of(record).paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
@@ -38,7 +39,7 @@ class Terminals:
             raise Invalid("No key was given.", hint="Name one, such as Enter, Escape or C-c.")
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
-        with self._typists.setdefault(record.id, threading.Semaphore()):
+        with self._turn_to_type(record.id):
             self.tmux_of(record).press(pane, keys)
         return self._delivered(record, state, "keys", " ".join(keys), by)
 
@@ -50,7 +51,7 @@ class Terminals:
         record = self._worklets.record(work, ref)
         return Screen(text=record.last_screen or "", state="exited", exit_code=record.exit_code)
 
-    def live(self, work: str, ref: str) -> tuple[Any, Pane]:
+    def live(self, work: str, ref: str) -> tuple[WorkletRecord, Pane]:
         record = self._worklets.record(work, ref)
         panes = {} if record.ended_at else self._worklets.panes_now(record)
         record = self._worklets.record(work, ref)
@@ -64,7 +65,11 @@ class Terminals:
             )
         return record, panes[record.id]
 
-    def _delivered(self, record: Any, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
+    def _turn_to_type(self, worklet: str) -> threading.Semaphore:
+        with self._lock:  # A weak dictionary's `setdefault` is not atomic.
+            return self._typists.setdefault(worklet, threading.Semaphore())
+
+    def _delivered(self, record: WorkletRecord, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
         """The text itself is not kept: it may be a password."""
         input_id = secrets.token_hex(8)
         attributes = {"memorytalk.input.id": input_id, "memorytalk.input.kind": kind}

@@ -13,7 +13,6 @@ from memorytalk import limits
 from memorytalk.actor import Actor
 from memorytalk.background import Signal
 from memorytalk.clock import timestamp
-from memorytalk.disk import is_disk_full
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.ids import resolve_id
 from memorytalk.models.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
@@ -22,6 +21,7 @@ from memorytalk.text import checked, printable, shorten
 from memorytalk.trace.store import Place, Trace
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
+from memorytalk.works.spans import WorkSpans
 from memorytalk.works.tables import columns, dependencies, works
 from memorytalk.works.viewers import Viewers
 
@@ -35,6 +35,7 @@ _WAITING_ON = _AFTER.where(
 ).scalar_subquery()
 _WORKS = sa.select(works, _AFTER.label("after"), _WAITING_ON.label("waiting_on"))
 _CHANGED = _WORKS.where(works.c.revision > sa.bindparam("revision")).order_by(works.c.revision)
+_NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
 
@@ -45,8 +46,8 @@ def new_work_id() -> str:
 class Works:
     def __init__(self, db: Database, inbox: Inbox, trace: Trace) -> None:
         self._db, self._inbox, self._trace = db, inbox, trace
-        self.viewers = Viewers()
-        self.changed, self.untraced = Signal(), Signal()
+        self.viewers, self.spans = Viewers(), WorkSpans(db, trace)
+        self.changed = Signal()
 
     def get(self, ref: str) -> Work:
         """By its id, or a unique prefix or suffix of it."""
@@ -78,6 +79,13 @@ class Works:
             found.append(work)
         return found
 
+    def root_of(self, work: Work) -> Work:
+        return [work, *self.ancestors(work)][-1]
+
+    def subtree(self, work: str) -> list[str]:
+        """The work and all below it."""
+        return [each for level in self.generations(work) for each in level]
+
     def generations(self, work: str) -> list[list[str]]:
         """The work, its children, their children and so on."""
         found = [[work]]
@@ -87,11 +95,8 @@ class Works:
 
     def not_done(self, *, outside: str | None) -> set[str]:
         """Those that run or were dropped, but for the whole tree of one work."""
-        rows = self._db.rows(
-            sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
-        )
-        root = [work := self.get(outside), *self.ancestors(work)][-1].id if outside else None
-        return {row.id for row in rows}.difference(*self.generations(root) if root else [])
+        rows = self._db.polled_rows(_NOT_DONE)
+        return {row.id for row in rows}.difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
 
     def created_by(self, user: str) -> list[str]:
         return [
@@ -99,8 +104,7 @@ class Works:
         ]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        with self._db.read() as connection:
-            rows = connection.execute(_CHANGED, {"revision": revision}).all()
+        rows = self._db.polled_rows(_CHANGED, revision=revision)
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(
@@ -119,7 +123,7 @@ class Works:
         """
         query = (_WORKS.where(_READY) if ready else _WORKS).order_by(works.c.number)
         if root:
-            query = query.where(works.c.id.in_([w for level in self.generations(self.get(root).id) for w in level]))
+            query = query.where(works.c.id.in_(self.subtree(self.get(root).id)))
         if created_by:
             query = query.where(works.c.created_by == printable(created_by))
         if status:
@@ -144,7 +148,7 @@ class Works:
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
             self.report(work_id, f"created: {shorten(goal, 200)}", by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
-            self._db.after_commit(lambda: self._trace_creation(work_id, by.name))
+            self.spans.created(self.get(work_id))
         return self.get(work_id)
 
     def update(
@@ -180,7 +184,7 @@ class Works:
             new = self.get(old.id)
             if subject := changes.describe(old, new, answer):
                 self.report(new.id, subject, by=by)
-            self._db.after_commit(lambda: self._trace_change(old, new, by.name))
+            self.spans.changed(old, new, by.name)
         return new
 
     def claim(self, ref: str, *, by: Actor) -> Work:
@@ -242,18 +246,6 @@ class Works:
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
             return self._inbox.deliver(self.running(ref).id, news)
 
-    def mend_trace(self) -> None:
-        """The trace is another database, so a crash can fall between a change and its record."""
-        traced = {place.work for place in self._trace.open_places()}
-        running = {
-            row.id: row for row in self._db.rows(_WORKS.where(works.c.status == "running").order_by(works.c.number))
-        }
-        for row in running.values():
-            if row.id not in traced:
-                self._begin_span(Work(**self._values(row)), row.created_by)
-        for work in traced - running.keys():
-            self._trace.end(Place(work), "archived", by=None)
-
     @contextmanager
     def changing(self) -> Iterator[int]:
         """All that is done within is one transaction. Gives the next revision."""
@@ -284,31 +276,6 @@ class Works:
                     hint="Choose a manager that does not report to this work.",
                 )
             chain.append(manager)
-
-    def _trace_creation(self, work: str, by: str) -> None:
-        """The work exists by now. A refusal would have its maker create a second."""
-        try:
-            self._begin_span(self.get(work), by)
-        except Exception as error:
-            if not is_disk_full(error):
-                raise
-            self.untraced.fire()
-
-    def _begin_span(self, work: Work, by: str) -> None:
-        within = Place(work.parent) if work.parent else None
-        self._trace.begin(Place(work.id), {"memorytalk.work.goal": work.goal}, within=within, by=by)
-
-    def _trace_change(self, old: Work, new: Work, by: str) -> None:
-        place = Place(new.id)
-        if new.status == "running" and old.status != "running":
-            self._begin_span(new, by)
-        if new.goal != old.goal:
-            self._trace.point(place, "work.renamed", {"memorytalk.work.goal": new.goal}, by=by)
-        if new.parent != old.parent:
-            self._trace.move(new.id, new.parent)
-            self._trace.point(place, "work.moved", {"memorytalk.parent.id": new.parent}, by=by)
-        if new.status == "archived" and old.status != "archived":
-            self._trace.end(place, "archived", {"memorytalk.work.outcome": new.outcome}, by=by)
 
     def _values(self, row: Any) -> dict[str, Any]:
         lists = {name: sorted((getattr(row, name) or "").split()) for name in ("after", "waiting_on")}

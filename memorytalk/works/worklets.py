@@ -2,8 +2,7 @@
 
 import re
 import threading
-from collections.abc import Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,11 +10,12 @@ import sqlalchemy as sa
 from memorytalk.actor import Actor
 from memorytalk.agents import known_agents
 from memorytalk.clock import timestamp
-from memorytalk.errors import Gone, HostUnreachable, NotFound
+from memorytalk.disk import if_there_is_room
+from memorytalk.errors import Gone, HostUnreachable
 from memorytalk.files import write_atomically
-from memorytalk.ids import resolve_id
+from memorytalk.ids import resolve_id, worklet_id
 from memorytalk.masking import mask
-from memorytalk.models.works import Handle, OpenWorklet, Window, Worklet, WorkletState
+from memorytalk.models.works import OpenWorklet, Worklet
 from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
@@ -29,8 +29,9 @@ from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
 from memorytalk.works.repositories import identify_on
 from memorytalk.works.states import States
-from memorytalk.works.tables import columns, worklets, works
+from memorytalk.works.tables import WorkletRecord, columns, worklets, works
 from memorytalk.works.tree import Works
+from memorytalk.works.worklet_views import WorkletViews
 
 
 class Worklets:
@@ -44,17 +45,20 @@ class Worklets:
         trace: Trace,
         launching: Launching,
         states: States,
+        page_url: str,
     ) -> None:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
         self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
         self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
+        self._views = WorkletViews(self.hosts, states, page_url)
         # Held while records and tmux are brought into step, so that no one sees a worklet between the two.
         self._lock = threading.RLock()
 
-    def record(self, work: str, ref: str, *, closed_too: bool = False) -> Any:
+    def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
         """By its id, a unique prefix or suffix of that, or its number."""
         query = worklets.select().filter_by(work=work)
-        rows = {row.id: row for row in self._db.rows(query if closed_too else query.filter_by(closed_at=None))}
+        query = query if closed_too else query.filter_by(closed_at=None)
+        rows: dict[str, WorkletRecord] = {row.id: row for row in self._db.rows(query)}
         # A number is always whole: a closed `-w1` must not be taken for the start of `-w10`.
         number = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
         ids = [row_id for row_id in rows if not number or row_id.endswith(f"-w{number[2]}")]
@@ -64,9 +68,8 @@ class Worklets:
         panes = self.notice_exits(work)
         placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
         query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
-        return [
-            self._view(row, panes) for row in self._db.rows(query.order_by(columns.c.position, worklets.c.position))
-        ]
+        rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
+        return [self._views.of(row, panes.get(row.id)) for row in rows]
 
     def everywhere(self) -> list[OpenWorklet]:
         """Those of every running work, oldest first."""
@@ -74,13 +77,15 @@ class Worklets:
         query = query.where(worklets.c.closed_at.is_(None)).order_by(worklets.c.created_at, worklets.c.id)
         with self._lock:
             panes, rows = self.notice_exits(), self._db.rows(query)
-        return [OpenWorklet(**vars(self._view(row, panes)), work=row.work, goal=row.goal) for row in rows]
+        return [
+            OpenWorklet(**vars(self._views.of(row, panes.get(row.id))), work=row.work, goal=row.goal) for row in rows
+        ]
 
     def get(self, work: str, ref: str) -> Worklet:
-        panes = self.notice_exits(work)
-        return self._view(self.record(work, ref), panes)
+        panes, record = self.notice_exits(work), self.record(work, ref)
+        return self._views.of(record, panes.get(record.id))
 
-    def live(self) -> list[tuple[Any, Pane]]:
+    def live(self) -> list[tuple[WorkletRecord, Pane]]:
         """Every running program's record, oldest first."""
         panes = self.notice_exits()
         query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
@@ -92,7 +97,7 @@ class Worklets:
         query = query.where(worklets.c.ended_at.is_(None), worklets.c.host == host)
         return self._db.rows(query.where(worklets.c.work == work) if work else query)
 
-    def tmux_of(self, record: Any) -> Tmux:
+    def tmux_of(self, record: WorkletRecord) -> Tmux:
         return self.hosts.launcher(record.host).machine.tmux
 
     def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> None:
@@ -114,21 +119,21 @@ class Worklets:
         self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
         with self._lock_of(host):
             self._works.running(work)
-            place = self._columns.get(work, column).id
-            worklet = f"{work}-w{count_one_more(self._db, work, works.c.worklets_made)}"
+            self._columns.get(work, column)
+            worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
             try:
                 plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree)
                 if prompt.strip():
                     write_atomically(self._launching.prompt_file(worklet), prompt)
-                row = {"id": worklet, "work": work, "column": place, "prompt_pending": bool(prompt.strip())}
-                record = self._insert(row | self._whereabouts(plan, host), parsed, by)
+                row = {"id": worklet, "work": work, "prompt_pending": bool(prompt.strip())}
+                record = self._insert(row | self._whereabouts(plan, host), parsed, column, by)
                 self._start(record, plan, by)
             except BaseException:
                 self._db.execute(worklets.delete().filter_by(id=worklet))
                 self._launching.remove_files(worklet, host)
                 raise
             self._look_again(record)
-            return self._view(record, {})
+            return self._views.of(record, None)
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
         """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
@@ -140,18 +145,18 @@ class Worklets:
                 self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
             self._look_again(record)
-            return self._view(self.record(work, record.id), {} if record.ended_at else self.notice_exits(work))
+            return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
 
-    def first_prompt(self, record: Any) -> str | None:
+    def first_prompt(self, record: WorkletRecord) -> str | None:
         with suppress(FileNotFoundError):
             return self._launching.prompt_file(record.id).read_text(encoding="utf-8")
         return None
 
-    def drop_first_prompt(self, record: Any) -> None:
+    def drop_first_prompt(self, record: WorkletRecord) -> None:
         self._launching.prompt_file(record.id).unlink(missing_ok=True)
         self._set(record, prompt_pending=False)
 
-    def set_conversation(self, record: Any, conversation: str) -> None:
+    def set_conversation(self, record: WorkletRecord, conversation: str) -> None:
         self._set(record, conversation=conversation)
 
     def set_collapsed(self, work: str, ref: str, collapsed: bool) -> None:
@@ -195,7 +200,7 @@ class Worklets:
             outpost.saw(panes)
             return panes
 
-    def panes_now(self, record: Any) -> dict[str, Pane]:
+    def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
         """The live ones on that worklet's machine, which must be reachable."""
         if record.host is None:
             return self.notice_exits(record.work)
@@ -220,7 +225,7 @@ class Worklets:
     def _lock_of(self, host: str | None) -> AbstractContextManager[object]:
         return outpost.lock if (outpost := self.hosts.find(host)) else self._lock
 
-    def _look_again(self, record: Any) -> None:
+    def _look_again(self, record: WorkletRecord) -> None:
         if outpost := self.hosts.find(record.host):
             self.look_at(outpost)
 
@@ -228,7 +233,8 @@ class Worklets:
         for record in records:
             pane = panes.get(record.id)
             if record.status == "archived":
-                self._end(record, panes.pop(record.id, None), "archived", None)
+                with if_there_is_room():  # Its program is ended first, and a later look records that.
+                    self._end(record, panes.pop(record.id, None), "archived", None)
             elif record.cwd and (pane is None or pane.dead):
                 self._end(record, panes.pop(record.id, None), "exited", None)
 
@@ -240,23 +246,24 @@ class Worklets:
         identity = identify_on(host, self.hosts.launcher(host).machine, plan.cwd)
         return {"cwd": str(plan.cwd), "project": self._projects.named(identity), "host": host}
 
-    def _insert(self, row: dict[str, Any], uri: Uri, by: Actor) -> Any:
+    def _insert(self, row: dict[str, Any], uri: Uri, column: str | None, by: Actor) -> WorkletRecord:
         with self._db.write():
+            # Only now, since it may have been removed while a worktree was made.
+            row["column"] = self._columns.get(row["work"], column).id
             if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
                 self._inbox.mute_backlog(row["work"])
             made = {"created_by": by.name, "created_at": timestamp(), "last_attached": timestamp(), "collapsed": False}
             position = len(self._columns.worklets_in(row["work"], row["column"]))
             insert = worklets.insert().values(**row, **made, uri=uri.text, scheme=uri.scheme, position=position)
-            return self._db.row(insert.returning(worklets))
+            record: WorkletRecord = self._db.row(insert.returning(worklets))
+            return record
 
     def _has_live_agent(self, work: str) -> bool:
         live = worklets.select().filter_by(work=work, ended_at=None)
         return self._db.row(live.where(worklets.c.scheme.in_(known_agents()))) is not None
 
-    def _start(self, record: Any, plan: Program | Page, by: Actor) -> None:
-        if isinstance(plan, Program):
-            self.states.expect(record.id)
-            self._launching.start(record, plan, by)
+    def _start(self, record: WorkletRecord, plan: Program | Page, by: Actor) -> None:
+        """If it fails, no program is left running with a key that no record accounts for."""
         attributes = {
             "memorytalk.worklet.uri": record.uri,
             "memorytalk.worklet.scheme": record.scheme,
@@ -264,9 +271,16 @@ class Worklets:
             "host.name": record.host,
             "memorytalk.column.id": record.column,
         }
-        self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
+        with ExitStack() as undo:
+            if isinstance(plan, Program):
+                self.states.expect(record.id)
+                undo.callback(self.states.forget, record.id)
+                self._launching.start(record, plan, by)
+                undo.callback(self._launching.stop, record)
+            self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
+            undo.pop_all()
 
-    def _end(self, record: Any, pane: Pane | None, reason: str, by: str | None) -> None:
+    def _end(self, record: WorkletRecord, pane: Pane | None, reason: str, by: str | None) -> None:
         exit_code, screen = pane.exit_code if pane else None, None
         with suppress(Gone, HostUnreachable):
             screen = mask(self.tmux_of(record).screen(pane, history=50)) if pane else None
@@ -281,35 +295,5 @@ class Worklets:
         self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
         self._set(record, ended_at=timestamp(), exit_code=exit_code, last_screen=screen)
 
-    def _set(self, record: Any, **values: object) -> None:
+    def _set(self, record: WorkletRecord, **values: object) -> None:
         self._db.execute(worklets.update().filter_by(id=record.id).values(**values))
-
-    def _state(self, record: Any, pane: Pane | None) -> WorkletState:
-        if record.ended_at:
-            return "exited"
-        if record.host and ((outpost := self.hosts.find(record.host)) is None or outpost.panes is None):
-            return "unreachable"
-        with suppress(Gone):
-            if pane:
-                return self.states.of(record, pane)
-        return "starting" if record.prompt_pending or record.scheme in known_agents() else "idle"
-
-    def _view(self, record: Any, panes: Mapping[str, Pane]) -> Worklet:
-        alive = record.ended_at is None
-        handle, url = Handle(kind="none", capabilities=[]), record.url
-        if record.cwd and alive:
-            url = f"{self._launching.page_url}/works/{record.work}?worklet={record.id}"
-            with suppress(HostUnreachable, NotFound):
-                tmux, capabilities = self.tmux_of(record), ["input.text", "input.keys", "input.paste", "screen"]
-                place = {"socket": tmux.socket, "session": record.id}
-                handle = Handle(kind="tmux", capabilities=capabilities, command=tmux.enter_command(record.id), **place)
-        stored = (
-            "id uri scheme host cwd project created_by created_at last_attached column position collapsed exit_code"
-        )
-        return Worklet(
-            **{name: getattr(record, name) for name in stored.split()},
-            alive=alive,
-            state=self._state(record, panes.get(record.id)),
-            window=Window(url=url, embed=record.url) if alive else None,
-            handle=handle if alive else None,
-        )

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from memorytalk.capture.requests import requests_in
 from memorytalk.capture.wording import adds_nothing
+from memorytalk.trace.store import Place
 from memorytalk.workbench import remembering
+from tests.trace.conftest import Transcript
 
 
 def test_a_work_has_one_note_that_changes_at_each_pause(chat, captured):
@@ -44,6 +46,22 @@ def test_what_a_person_asks_to_remember_is_kept_once(start_chat, captured, in_wo
     [memory] = captured()
     assert (memory.content, memory.quote) == ("deploy on Tuesdays", "REMEMBER: deploy on Tuesdays")
     assert (memory.review, memory.round, memory.shared, memory.project) == ("kept", "1", in_work, "shop")
+
+
+def test_an_answer_that_leaves_nothing_to_note_holds_up_no_later_note(chat, captured):
+    chat.answer("Next:")
+    assert captured(notes=True) == []
+    chat.ask("Go on")
+    chat.answer("The tests pass.")
+    assert [note.content for note in captured(notes=True)] == ["Asked: Go on\nDone: The tests pass."]
+
+
+def test_a_project_whose_name_has_an_invisible_character_gets_its_note(bench, work, tmp_path, captured):
+    project = bench.projects.at(tmp_path / "web\N{SOFT HYPHEN}shop")
+    chat = Transcript(tmp_path / "chat.jsonl")
+    bench.conversations.follow("claude", "chat", chat.path, place=Place(work), user="alice", project=project)
+    chat.answer("The tests pass.")
+    assert [note.project for note in captured(notes=True)] == ["web\N{SOFT HYPHEN}shop"]
 
 
 def test_imported_history_is_not_read(bench, start_chat, captured):

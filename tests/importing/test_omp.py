@@ -3,8 +3,10 @@ import json
 
 import pytest
 
+from memorytalk import limits
 from memorytalk.errors import Invalid
 from memorytalk.importing import omp
+from memorytalk.importing.json_stream import NOT_JSON, values
 
 
 def test_an_export_is_imported_once_and_a_bad_record_is_named_by_its_place(server):
@@ -34,3 +36,12 @@ def test_anything_else_is_refused_before_a_record_is_given(data, words):
     with pytest.raises(Invalid) as refusal:
         omp.read(io.BytesIO(data))
     assert words in refusal.value.message + refusal.value.hint
+
+
+def test_reading_stops_where_the_nesting_is_too_deep():
+    def nested(depth):
+        return io.BytesIO(b"[" * depth + b"]" * depth)
+
+    assert len(list(values(nested(limits.JSON_DEPTH)))) == 1
+    with pytest.raises(NOT_JSON, match="nested"):
+        next(values(nested(limits.JSON_DEPTH + 1)))

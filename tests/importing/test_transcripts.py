@@ -56,6 +56,12 @@ def test_a_folder_is_imported_once_with_its_subagents(agent, adopt, rounds):
     assert rounds() == first
 
 
+def test_only_its_importer_finds_a_past_conversation(bench, alice, adopt):
+    adopt("claude", SAMPLES / "claude")
+    found = [bench.search("cart total", limit=5, by=by).hits for by in (alice, bench.accounts.owner(None))]
+    assert [bool(hits) for hits in found] == [True, False]
+
+
 @pytest.mark.parametrize("agent", IDS)
 def test_a_captured_conversation_is_neither_moved_nor_doubled(agent, bench, alice, adopt, rounds, tmp_path):
     work = bench.works.create("Ship", by=alice).id

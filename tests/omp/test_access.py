@@ -86,6 +86,15 @@ def test_a_key_gets_in_again_when_it_was_told_it_would():
         limit.count("key")
 
 
+def test_the_rate_limit_forgets_only_the_keys_that_have_been_quiet_for_a_minute():
+    limit = RateLimit(1, clock=iter([0, 30, 61, 62]).__next__)
+    for key in ("quiet", "busy", "new"):
+        limit.count(key)
+    assert list(limit._admitted) == ["busy", "new"]
+    with pytest.raises(TooOften):
+        limit.count("busy")
+
+
 def test_bad_routes_and_bodies_are_refused_in_the_protocols_shape(omp):
     refused(omp.get("/v1/nothing"), 404, "not_found")
     refused(omp.patch("/v1/memories"), 405, "bad_method")

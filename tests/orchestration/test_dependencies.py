@@ -28,7 +28,7 @@ def test_a_work_is_ready_once_all_that_it_waits_on_is_done(bench, alice, create)
     ship = create("Ship", after=[schema[-8:], api, api])
     assert ready(bench) == ["Schema", "API"]
     update_work(bench, schema, outcome="done", by=alice)
-    assert bench.dependencies.waiting_on(ship) == [api]
+    assert bench.works.get(ship).waiting_on == [api]
     update_work(bench, api, status="archived", by=alice)
     assert (ready(bench), bench.works.get(ship).after) == (["Ship"], sorted([schema, api]))
     update_work(bench, api, status="running", by=alice)

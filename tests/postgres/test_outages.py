@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
 from memorytalk.errors import DatabaseDown, PlatformFailure
+from memorytalk.files import write_atomically
+from memorytalk.hook import MISSED_HOOKS
 from tests.support import all_at_once, wait_until
 from tests.support.postgres import PASSWORD
 from tests.trace.conftest import chat, place, texts, transcript, work  # noqa: F401
@@ -67,3 +71,26 @@ def test_a_worklet_never_sees_the_password(bench, alice, instance):
     bench.worklets.open(bench.works.create("Look", by=alice).id, f"dump://{instance.root}", by=alice)
     wait_until((instance.root / "seen").exists, "the worklet to start")
     assert PASSWORD not in (instance.root / "seen").read_text() + instance.tmux("show-environment", "-g")
+
+
+def test_a_hooks_note_is_kept_through_an_outage(bench, alice, instance, postgres, transcript):  # noqa: F811
+    said = transcript("late")
+    said.ask("Said in the outage")
+    payload = {"hook_event_name": "SessionStart", "session_id": "late", "transcript_path": str(said.path)}
+    note = {"agent": "claude", "worklet": None, "work": None, "user": alice.name, "payload": payload}
+    write_atomically(instance.home / MISSED_HOOKS / "note.json", json.dumps(note))
+    with postgres.down(), pytest.raises(DatabaseDown):
+        bench.hooks.replay_missed()
+    bench.watcher.look()
+    assert (bench.hooks.missed(), bench.conversations.stored.count("late")) == ([], 1)
+
+
+def test_a_change_from_before_an_outage_is_announced_after_it(bench, alice, postgres, work):  # noqa: F811
+    with bench.feed.listening():
+        bench.gather_changes()
+        [start] = bench.feed.after(None)
+        bench.works.tell(work, "Hello", by=alice)
+        with postgres.down(), pytest.raises(DatabaseDown):
+            bench.gather_changes()
+        bench.gather_changes()
+    assert [(event.change.topic, event.change.work) for event in bench.feed.after(start.id)] == [("inbox", work)]

@@ -21,6 +21,8 @@ HIDING_PLACES = [
     "eyJhbGciOiJIUzI1NiJ9.%s.signature",
     "mtk_%s",
     "ghp_%s",
+    "\x1b[31mghp_%s\x1b[0m",
+    "\x1b[1mtoken\x1b[0m: %s",
     "Authorization: Basic %s",
     "curl -H 'X-Auth: Bearer %s'",
     "psql postgres://shop:%s@db/shop",

@@ -4,8 +4,8 @@ import pytest
 
 from memorytalk.actor import SYSTEM
 from memorytalk.errors import Forbidden, NotFound, RateLimited, Unauthorized
-from memorytalk.users import keys
-from memorytalk.users.passwords import Throttle
+from memorytalk.users import accounts, keys
+from memorytalk.users.passwords import Throttle, password_matches
 from tests.support import all_at_once
 
 
@@ -46,6 +46,26 @@ def test_changing_a_password_needs_the_old_one_and_revokes_all_but_worklets_keys
     accounts.set_password("bob", "new password", old="old password", by=bob)
     assert [key.kind for key in accounts.keys.visible_to(bob)] == ["worklet"]
     assert accounts.sign_in("bob", "new password", address="here").user.name == "bob"
+
+
+def test_a_sign_in_that_a_change_of_password_overtakes_is_refused(bench, monkeypatch):
+    bench.accounts.add("bob", password="the old one", by=SYSTEM)
+
+    def check_then_change(password, stored):
+        monkeypatch.setattr(accounts, "password_matches", password_matches)
+        bench.accounts.set_password("bob", "the new one", by=SYSTEM)
+        return password_matches(password, stored)
+
+    monkeypatch.setattr(accounts, "password_matches", check_then_change)
+    with pytest.raises(Unauthorized):
+        bench.accounts.sign_in("bob", "the old one", address="here")
+    assert bench.accounts.keys.visible_to(SYSTEM) == []
+
+
+def test_expired_sign_ins_do_not_pile_up(bench, alice, monkeypatch):
+    monkeypatch.setattr(keys, "SESSION_SECONDS", -1)
+    latest = [bench.accounts.keys.issue(alice.name, "session") for _ in range(3)][-1]
+    assert [key.id for key in bench.stores.accounts.load_keys()] == [latest.id]
 
 
 def test_a_sign_in_expires_and_a_key_does_not(bench, alice, monkeypatch):

@@ -117,4 +117,5 @@ def test_a_viewer_counts_until_leaving_or_for_two_minutes():
     now = 100
     viewers.touch("work", "bob")
     now = 121
-    assert viewers.of("work") == ["bob"]
+    viewers.touch("other", "alice")
+    assert viewers.current() == [("other", "alice"), ("work", "bob")]

@@ -1,4 +1,5 @@
 import pytest
+import sqlalchemy as sa
 
 from memorytalk.errors import BadUri, Gone, NotFound
 from memorytalk.workbench import operations
@@ -103,3 +104,32 @@ def test_a_shell_outlives_a_restart_and_a_kill_and_finds_the_new_server(server):
     children = wait_until(lambda: api.works.forest()[0].children, lambda: api.worklets.screen(work, "w1").text)
     assert children[0].goal == "From 42"
     assert api.works.inbox(work) == []
+
+
+def test_a_first_prompt_that_cannot_be_typed_is_given_up_and_told(instance, bench, alice, work, shows):
+    instance.program("lines", "echo ready; exec cat")
+    shows(bench.worklets.open(work, "lines://", prompt="x" * 5000, by=alice), "ready")
+    wait_until(lambda: bench.watcher.look() or bench.worklets.get(work, "w1").state == "idle", "the prompt to go")
+    [news] = bench.inbox.items(work, limit=10)
+    assert "first prompt" in news.subject and "lines of at most" in news.subject
+
+
+def test_a_start_that_cannot_be_recorded_leaves_no_program_and_no_key(instance, bench, alice, work):
+    bench.trace.db.execute(sa.text("CREATE TRIGGER refuse BEFORE INSERT ON spans BEGIN SELECT raise(ABORT, 'no'); END"))
+    with pytest.raises(sa.exc.IntegrityError):
+        bench.worklets.open(work, "cat://", by=alice)
+    assert (bench.worklets.all(work), bench.accounts.keys.visible_to(alice)) == ([], [])
+    assert instance.tmux("list-sessions") == ""
+
+
+def test_a_worklet_never_lands_in_a_column_that_was_removed_while_it_opened(bench, alice, work, monkeypatch):
+    bench.columns.add(work, alias="", beside=None, side="right", by=alice)
+    project_at = bench.projects.at
+
+    def remove_the_column_first(directory):
+        bench.columns.remove(work, "c1", by=alice)
+        return project_at(directory)
+
+    monkeypatch.setattr(bench.projects, "at", remove_the_column_first)
+    bench.worklets.open(work, "cat://", by=alice)
+    assert [worklet.column for worklet in bench.worklets.all(work)] == ["c2"]

@@ -9,10 +9,10 @@ import ijson  # type: ignore[import-untyped]
 
 from memorytalk import limits
 from memorytalk.errors import Invalid, TooLarge
+from memorytalk.importing.json_stream import DEPTH_CHANGE
 from memorytalk.text import shorten
 
 _HINT = "Send the whole of what `GET /v1/export` gave. Nothing was imported."
-_DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 class ExportFile:
@@ -34,7 +34,7 @@ class ExportFile:
     @property
     def conflict(self) -> object:
         kind, value = self._fields.get("conflict", ("null", None))
-        return kind if kind in _DEPTH_CHANGE else value
+        return kind if kind in DEPTH_CHANGE else value
 
     def records(self) -> Iterator[object]:
         return map(_with_floats, ijson.items(self._rewound(), "memories.item"))
@@ -46,7 +46,7 @@ class ExportFile:
                 key = value
             elif depth == 1 and key in ("memories", "conflict") and event != "end_map":
                 self._fields[key] = event, value
-            depth += _DEPTH_CHANGE.get(event, 0)
+            depth += DEPTH_CHANGE.get(event, 0)
             if depth <= 2:
                 file.in_this_record = 0
             elif depth > limits.JSON_DEPTH:

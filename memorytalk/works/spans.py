@@ -1,0 +1,68 @@
+"""Keeping each work's span in step with the tree. The trace is another database, so the two cannot commit together."""
+
+from collections.abc import Callable
+
+import sqlalchemy as sa
+
+from memorytalk.background import Signal
+from memorytalk.disk import is_disk_full
+from memorytalk.models.works import Outcome, Work
+from memorytalk.records import Database
+from memorytalk.trace.store import Place, Trace
+from memorytalk.works.tables import works
+
+
+class WorkSpans:
+    """Call `created` and `changed` within the change's transaction. They record it once that has committed."""
+
+    def __init__(self, db: Database, trace: Trace) -> None:
+        self._db, self._trace = db, trace
+        self.postponed = Signal()
+
+    def created(self, work: Work) -> None:
+        self._after_commit(lambda: self._begin(work, work.created_by))
+
+    def changed(self, old: Work, new: Work, by: str) -> None:
+        self._after_commit(lambda: self._record_change(old, new, by))
+
+    def mend(self) -> None:
+        """Begin and end the spans that a crash or a full disk has left out."""
+        traced = {place.work for place in self._trace.open_places()}
+        running = self._db.rows(works.select().filter_by(status="running").order_by(works.c.number))
+        for work in running:
+            if work.id not in traced:
+                self._begin(work, work.created_by)
+        for ended in traced - {work.id for work in running}:
+            self._end(ended, self._db.value(sa.select(works.c.outcome).filter_by(id=ended)), None)
+
+    def _after_commit(self, record: Callable[[], None]) -> None:
+        """The change is made by then, so a full disk must not refuse it. `mend` catches up."""
+
+        def record_or_postpone() -> None:
+            try:
+                record()
+            except Exception as error:
+                if not is_disk_full(error):
+                    raise
+                self.postponed.fire()
+
+        self._db.after_commit(record_or_postpone)
+
+    def _record_change(self, old: Work, new: Work, by: str) -> None:
+        place = Place(new.id)
+        if new.status == "running" and old.status != "running":
+            self._begin(new, by)
+        if new.goal != old.goal:
+            self._trace.point(place, "work.renamed", {"memorytalk.work.goal": new.goal}, by=by)
+        if new.parent != old.parent:
+            self._trace.move(new.id, new.parent)
+            self._trace.point(place, "work.moved", {"memorytalk.parent.id": new.parent}, by=by)
+        if new.status == "archived" and old.status != "archived":
+            self._end(new.id, new.outcome, by)
+
+    def _begin(self, work: Work, by: str) -> None:
+        within = Place(work.parent) if work.parent else None
+        self._trace.begin(Place(work.id), {"memorytalk.work.goal": work.goal}, within=within, by=by)
+
+    def _end(self, work: str, outcome: Outcome | None, by: str | None) -> None:
+        self._trace.end(Place(work), "archived", {"memorytalk.work.outcome": outcome}, by=by)
