@@ -23,7 +23,7 @@ def is_disk_full(error: BaseException) -> bool:
 
 @contextmanager
 def if_there_is_room() -> Iterator[None]:
-    """For the bookkeeping that a read does, which must not fail the read."""
+    """For bookkeeping, which must fail neither a read nor a change that has been made."""
     try:
         yield
     except Exception as error:

@@ -73,4 +73,4 @@ class Retention:
     def _mark(self) -> None:
         """Holds the highest `seq`, so that a restart never gives out a number that a reader has passed."""
         self._db.execute(points.delete().filter_by(work=_NOWHERE.work))
-        self._trace.point(_NOWHERE, _MARK, {}, by=None)
+        self._trace.add_point(_NOWHERE, _MARK, {}, by=None)

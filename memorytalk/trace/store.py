@@ -10,6 +10,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.background import Signal
+from memorytalk.disk import if_there_is_room
 from memorytalk.records import Database
 from memorytalk.trace.tables import points, spans
 
@@ -87,6 +88,11 @@ class Trace:
                 self._change(span.id, parent=self.span_of(Place(parent) if parent else None))
 
     def point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
+        """It tells of what is already done. A full disk loses it, since an error would have that done again."""
+        with if_there_is_room():
+            self.add_point(place, name, attributes, by=by)
+
+    def add_point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
         with self.recording():
             values = {"name": name, "user": by, "time_ns": time.time_ns(), "attributes": dict(attributes)}
             self.db.execute(

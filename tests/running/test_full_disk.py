@@ -12,7 +12,7 @@ import pytest
 
 from memorytalk import Client
 from memorytalk.errors import PlatformFailure
-from tests.support import git, wait_until
+from tests.support import git, has_ended, wait_until
 
 PAGE = 4096
 UNSHARE = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
@@ -99,3 +99,31 @@ def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
     assert (api.metas.status(), api.metas.check().ok) == ([], True)
     copy = shutil.copytree(disk.home / "metas", Path(os.environ["HOME"], "copy"))
     git(copy, "fsck", "--strict")
+
+
+def test_a_change_to_a_work_is_refused_only_if_it_was_not_made(instance, disk, api):
+    changes = [
+        (api.works.claim, lambda work: work.claimed_by is not None),
+        (lambda work: api.works.update(work, goal="Renamed"), lambda work: work.goal == "Renamed"),
+        (lambda work: api.works.update(work, outcome="done"), lambda work: work.status == "archived"),
+    ]
+    work = api.works.create("Fill up").id
+    instance.program("stay", "echo $$; exec cat")
+    worklets = [api.worklets.attach(work, "stay://").id for _ in range(2)]
+    programs = [wait_until(lambda one=one: api.worklets.screen(work, one).text) for one in worklets]
+
+    # The first amount of room that fits a change leaves none for what follows it.
+    for change, is_made in changes:
+        for pages in range(100):
+            disk.fill(but=pages * PAGE)
+            try:
+                change(work)
+                break
+            except PlatformFailure:
+                assert not is_made(api.works.get(work))
+        assert is_made(api.works.get(work))
+    wait_until(lambda: all(map(has_ended, programs)), "its programs to end")
+
+    disk.make_room()
+    assert [worklet.alive for worklet in api.worklets.all(work)] == [False, False]
+    wait_until(lambda: "memorytalk.work.outcome" in str(api.works.trace(work)), "the end of its span")
