@@ -2,7 +2,7 @@ import { QueryClientProvider } from "@tanstack/react-query";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { BrowserRouter } from "react-router";
-import { queries } from "@/api/queries";
+import { queries } from "@/api/cache";
 import { App } from "@/app/App";
 import "./styles.css";
 

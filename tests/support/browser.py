@@ -15,9 +15,9 @@ def launch(playwright):
     return playwright.chromium.launch(executable_path=installed, args=["--disable-quic", "--disable-gpu"])
 
 
-def open_page(browser, url, token=None, problems=None, **options):
-    """`options` are those of a Playwright context, such as `locale` and `color_scheme`."""
-    signed_in = [{"name": "memory.talk:token", "value": json.dumps(token)}] if token else []
+def open_page(browser, url, session=None, problems=None, **options):
+    """`session` holds a `user` and their `token`. `options` are those of a Playwright context, such as `locale`."""
+    signed_in = [{"name": "memory.talk:session", "value": json.dumps(session)}] if session else []
     defaults = {"viewport": {"width": 1440, "height": 900}, "locale": "en-US", "reduced_motion": "reduce"}
     storage = {"cookies": [], "origins": [{"origin": url, "localStorage": signed_in}]}
     page = browser.new_context(base_url=url, storage_state=storage, **defaults | options).new_page()

@@ -30,8 +30,8 @@ def new_page(browser, server, api):
     pages, problems = [], []
 
     def new(user="alice", **options):
-        token = user and server.client(user=user).auth.create_key().token
-        pages.append(open_page(browser, server.url, token, problems, **options))
+        session = user and {"user": user, "token": server.client(user=user).auth.create_key().token}
+        pages.append(open_page(browser, server.url, session, problems, **options))
         return pages[-1]
 
     yield new

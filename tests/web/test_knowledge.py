@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from memorytalk.errors import NotFound
+from tests.support import git, make_repository
 from tests.support.browser import PHONE, ROOT, assert_accessible
 
 PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
@@ -73,6 +74,55 @@ def test_an_issue_is_raised_argued_and_decided_into_a_card_that_says_why(page, a
     choose(page.get_by_role("article", name="Retry once"), "Decide")
     submit(page, "Decide")
     assert api.metas.read("card", "shop/Retries").body.strip() == "Retry once"
+
+
+def test_an_issue_is_linked_to_another_but_not_to_itself(page, api):
+    for name in ("Retries", "Timeouts"):
+        api.metas.write("issue", f"shop/{name}")
+    page.goto("/knowledge/issue?path=shop/Retries")
+    button(page, "Link an issue").click()
+    dialog = page.get_by_role("dialog", name="Link an issue")
+    dialog.get_by_label("This issue").select_option("specializes")
+    dialog.get_by_label("Other issue").fill("shop/Retries")
+    page.keyboard.press("Enter")
+    expect(dialog.get_by_role("alert")).to_contain_text("cannot link to itself")
+
+    dialog.get_by_label("Other issue").fill("shop/Ti")
+    page.get_by_role("option", name="shop/Timeouts").click()
+    submit(page, "Add")
+    expect(button(page, "Link an issue")).to_be_focused()
+    assert api.metas.read("issue", "shop/Retries").fields["links"] == [
+        {"type": "specializes", "target": "shop/Timeouts"}
+    ]
+    page.get_by_role("tabpanel").get_by_role("link", name="Timeouts").click()
+    expect(page.get_by_role("region", name="Linked from")).to_contain_text("Retries")
+
+
+def test_a_card_whose_file_changes_comes_up_at_home_and_is_confirmed(page, api, server):
+    shop = make_repository(server.root / "shop")
+    api.imports.project_at(str(shop))
+    api.metas.write("card", "shop/About", body="A project.", fields={"anchors": ["README"]})
+    page.goto("/")
+    expect(page.get_by_role("region", name="Unmanaged changes")).to_be_visible()
+    (shop / "README").write_text("The same project.\n")
+    git(shop, "commit", "-am", "Reword")
+
+    page.get_by_role("link", name=re.compile("^About.*README")).click()
+    expect(page.get_by_role("note")).to_contain_text("README")
+    assert_accessible(page)
+    button(page, "It still holds").click()
+    expect(page.get_by_role("tabpanel")).to_contain_text("Settled")
+    expect(page.get_by_text("Changed", exact=True)).to_have_count(0)
+    assert api.metas.read("card", "shop/About").standing == "settled"
+
+
+def test_a_link_to_a_work_does_not_count_as_looking_at_it(page, api, server):
+    admin = server.client()
+    work = admin.works.create("Keep it running").id
+    admin.metas.write("card", "ops/Disks", body="Watch them.", fields={"sources": [work]})
+    page.goto("/knowledge/card?path=ops/Disks")
+    expect(page.get_by_role("tabpanel").get_by_role("link", name="Keep it running")).to_be_visible()
+    assert "alice" not in admin.works.viewers(work).current
 
 
 def test_a_card_with_an_odd_title_opens_and_its_edits_and_deletion_revert(page, api):

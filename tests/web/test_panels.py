@@ -115,7 +115,14 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
         ("round", "Answer to: Retry <b>twice</b>")
     ]
 
-    api.metas.write("issue", "shop/How often?")
+    answer.get_by_role("button", name="Keep as knowledge").click()
+    dialog.get_by_role("tab", name="Issue").click()
+    dialog.get_by_label("Folder and question").fill("shop/How often?")
+    dialog.get_by_label("Text").press("Control+Enter")
+    expect(dialog).to_be_hidden()
+    [citation] = api.metas.read("card", "shop/Retries").fields["sources"]
+    assert api.metas.read("issue", "shop/How often?").body.strip() == f"Answer to: Retry <b>twice</b>\n\n({citation})"
+
     api.metas.act("issue", "position", "shop/How often?", {"claim": "Twice"})
     answer.get_by_role("paragraph").select_text()
     answer.get_by_role("button", name="Keep as knowledge").click()
@@ -125,7 +132,7 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
     dialog.get_by_label("Text").press("Control+Enter")
     expect(dialog).to_be_hidden()
     (argument,) = api.metas.read("issue", "shop/How often?").positions[0].arguments
-    assert argument.evidence == api.metas.read("card", "shop/Retries").fields["sources"]
+    assert argument.evidence == [citation]
 
     page.get_by_role("tab", name="Told").click()
     expect(page.get_by_role("region", name="What the agent was told")).to_contain_text("shop/Charges")
@@ -171,7 +178,7 @@ def test_a_parent_shows_its_children_and_hears_from_them(page, api, work, shop):
     panel.get_by_role("button", name="Spawn an agent").click()
     dialog = page.get_by_role("dialog")
     dialog.get_by_label("Goal").fill("Add the retry")
-    dialog.get_by_label("Folder on the server").fill(str(shop))
+    dialog.get_by_label("Directory").fill(str(shop))
     dialog.get_by_label("Measure the timeouts").check()
     dialog.get_by_role("button", name="Spawn").click()
     retry = panel.get_by_role("link", name="Add the retry")

@@ -1,15 +1,12 @@
 import createClient, { type MaybeOptionalInit } from "openapi-fetch";
 import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
-import { stored } from "@/lib/stored";
 import type { components, paths } from "./schema";
+import { currentToken, session } from "./session";
 
 export type Schemas = components["schemas"];
 
-/** Not a cookie, which a browser would also send to whatever an agent serves on another port of this host. */
-export const token = stored<string | null>("token", null);
-
 export const authorization = (): Record<string, string> =>
-  token.get() ? { Authorization: `Bearer ${token.get()}` } : {};
+  currentToken() ? { Authorization: `Bearer ${currentToken()}` } : {};
 
 export class Refusal extends Error {
   constructor(
@@ -39,12 +36,12 @@ export async function api<M extends HttpMethod, P extends Path<M>>(
   path: P,
   ...[init]: InitArgument<Init<M, P>>
 ): Promise<Result<M, P>> {
-  const sentWith = token.get();
+  const sentWith = currentToken();
   const { data, error, response } = await send(method, path, { ...init, headers: authorization() }).catch(() => {
     throw new Refusal("unreachable", "The server did not answer.");
   });
   if (response.ok) return (path.startsWith("/api") ? data?.data : data) as Result<M, P>;
-  if (response.status === 401 && sentWith) void signOutIfRevoked();
+  if (response.status === 401 && sentWith) void noticeIfRevoked();
   throw new Refusal(
     error?.error ?? "http",
     error?.message ?? `${response.status} ${response.statusText}`,
@@ -53,9 +50,12 @@ export async function api<M extends HttpMethod, P extends Path<M>>(
   );
 }
 
+export const isNotFound = (error: Error | null) => error instanceof Refusal && error.code === "not_found";
+
 /** A wrong password is a 401 too, so ask. */
-export async function signOutIfRevoked() {
-  const asked = token.get();
+export async function noticeIfRevoked() {
+  const asked = session.get();
   const status = await api("get", "/api/auth/status").catch(() => null);
-  if (status && !status.authenticated && token.get() === asked) token.set(null);
+  if (asked && status?.authenticated === false && currentToken() === asked.token)
+    session.set({ ...asked, token: null });
 }

@@ -1,5 +1,5 @@
 import { useStored } from "@/lib/stored";
-import { useMe } from "./queries";
+import { useMyName } from "./session";
 
 /** Text that outlasts the page and the sign-in, and is not shown to this browser's next user. */
-export const useDraft = (name: string) => useStored(`draft:${useMe()?.name}:${name}`, "");
+export const useDraft = (name: string) => useStored(`draft:${useMyName()}:${name}`, "");

@@ -1,47 +1,10 @@
-import type { Query } from "@tanstack/react-query";
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import { useEffect, useState } from "react";
-import { authorization, type Schemas, signOutIfRevoked } from "./client";
-import { queries } from "./queries";
+import { hear, type News } from "./cache";
+import { authorization, noticeIfRevoked } from "./client";
+import { useToken } from "./session";
 
-type Topic = Schemas["Change"]["topic"];
-type News = { topic: Topic } | { live: boolean };
-
-/** The routes whose replies a topic may have changed. */
-const ROUTES: Record<Topic, RegExp> = {
-  reset: /^\//,
-  metas: /^\/api\/(metas|why|attention|search|projects|works\/\{work_id\}\/recall)/,
-  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff|recall))?$)/,
-  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\}(\/screen)?)?|diff)$)/,
-  inbox: /^\/api\/(attention|metas\/managed|works\/\{work_id\}\/inbox)/,
-  trace: /^\/api\/works\/.*\/(rounds|trace|receipts|diff)$/,
-  memories: /^\/(v1|api\/(attention|memories|review|search|works\/\{work_id\}\/(notes|recall)))/,
-  users: /^\/api\/(users|auth)/,
-  system: /^\/api\/(system|projects)/,
-};
-const BATCH_MS = 80;
 const RETRY_MS = 1500;
-
-const due = new Set<Topic>();
-let refreshing = false;
-
-/** One refresh at a time, so that a stream of changes neither floods the server nor starves the view. */
-async function refresh(topic: Topic) {
-  due.add(topic);
-  if (refreshing) return;
-  refreshing = true;
-  while (due.size) {
-    await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
-    const routes = [...due].map((each) => ROUTES[each]);
-    due.clear();
-    const predicate = ({ queryKey }: Query) => routes.some((route) => route?.test(String(queryKey[0])));
-    // A first load is awaited rather than restarted, and its answer may be older than the change.
-    const loading = queries.isFetching({ predicate: (query) => predicate(query) && query.state.data === undefined });
-    if (loading) await queries.invalidateQueries({ predicate });
-    await queries.invalidateQueries({ predicate });
-  }
-  refreshing = false;
-}
 
 /** By `fetch`, since an EventSource cannot send a token. */
 async function follow(signal: AbortSignal, tell: (news: News) => void) {
@@ -50,7 +13,7 @@ async function follow(signal: AbortSignal, tell: (news: News) => void) {
     try {
       const headers = { ...authorization(), ...(lastId && { "Last-Event-ID": lastId }) };
       const response = await fetch("/api/events", { headers, signal });
-      if (response.status === 401) await signOutIfRevoked();
+      if (response.status === 401) await noticeIfRevoked();
       if (!response.ok || !response.body) throw new Error(response.statusText);
       tell({ live: true });
       const events = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream());
@@ -69,15 +32,20 @@ async function follow(signal: AbortSignal, tell: (news: News) => void) {
 
 /** Keeps every query current. False while the connection is lost. */
 export function useLiveChanges() {
+  const token = useToken();
   const [live, setLive] = useState(true);
   useEffect(() => {
+    if (!token) return;
     const stop = new AbortController();
     const tabs = new BroadcastChannel("memory.talk:changes");
-    const hear = (news: News) => ("live" in news ? setLive(news.live) : void refresh(news.topic));
-    tabs.onmessage = (message) => hear(message.data);
+    const take = (news: News) => {
+      if ("live" in news) setLive(news.live);
+      hear(news);
+    };
+    tabs.onmessage = (message) => take(message.data);
     const lead = () =>
       follow(stop.signal, (news) => {
-        hear(news);
+        take(news);
         tabs.postMessage(news);
       });
     // A browser opens six connections to a host at most, so one tab listens for all. Plain HTTP has no locks.
@@ -86,7 +54,8 @@ export function useLiveChanges() {
     return () => {
       stop.abort();
       tabs.close();
+      setLive(true);
     };
-  }, []);
+  }, [token]);
   return live;
 }

@@ -1,14 +1,7 @@
-import { keepPreviousData, QueryClient, useMutation, useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { toastError } from "@/ui/toast";
-import { api, type Init, type InitArgument, type Path, token } from "./client";
-
-/** Nothing goes stale by time: `live.ts` says when it has. Every key starts with its route. */
-export const queries = new QueryClient({
-  defaultOptions: {
-    queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
-    mutations: { networkMode: "always" },
-  },
-});
+import { awaitOwnChange } from "./cache";
+import { api, type Init, type InitArgument, type Path } from "./client";
 
 type GetOptions = { enabled?: boolean; keepPrevious?: boolean };
 
@@ -34,10 +27,10 @@ export function useAction<Input = void, Output = unknown>(
 ) {
   return useMutation({
     mutationFn: act,
-    onSuccess: (output, input) => {
+    onMutate: () => Date.now(),
+    onSuccess: (output, input, began) => {
       onDone?.(output, input);
-      // One's own change shows even while the event stream is down.
-      if (token.get()) void queries.invalidateQueries();
+      awaitOwnChange(began);
     },
     onError: inline ? undefined : toastError,
   });

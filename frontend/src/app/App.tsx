@@ -1,8 +1,7 @@
 import { Compass } from "lucide-react";
-import { lazy, useEffect, useLayoutEffect } from "react";
+import { lazy, useLayoutEffect } from "react";
 import { Route, Routes, useLocation } from "react-router";
-import { token } from "@/api/client";
-import { queries } from "@/api/queries";
+import { useToken } from "@/api/session";
 import { HomePage } from "@/home/HomePage";
 import { language } from "@/lib/i18n";
 import { useIsDark } from "@/lib/media";
@@ -12,6 +11,8 @@ import { Toaster } from "@/ui/toast";
 import { useMessages } from "./messages";
 import { Shell } from "./Shell";
 import { SignIn } from "./SignIn";
+import { SignInAgain } from "./SignInAgain";
+import { useViewer } from "./useViewer";
 
 const WorkPage = lazy(() => import("@/works/WorkPage"));
 const KnowledgePage = lazy(() => import("@/knowledge/KnowledgePage"));
@@ -19,18 +20,16 @@ const MemoryPage = lazy(() => import("@/memory/MemoryPage"));
 const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
 
 export function App() {
-  const [signedIn, dark, lang] = [token.use(), useIsDark(), language.use()];
+  const [viewer, token, dark, lang] = [useViewer(), useToken(), useIsDark(), language.use()];
   const atSignIn = useLocation().pathname === "/signin";
   useLayoutEffect(() => {
     document.documentElement.classList.toggle("dark", dark);
     document.documentElement.lang = lang === "zh" ? "zh-CN" : "en";
   }, [dark, lang]);
-  // The next person must not see this one's memories.
-  useEffect(() => () => void (signedIn && queries.removeQueries()), [signedIn]);
 
-  if (!signedIn || atSignIn) return <SignIn />;
+  if (!viewer || atSignIn) return <SignIn />;
   return (
-    <Shell key={signedIn}>
+    <Shell>
       <Routes>
         <Route index element={<HomePage />} />
         <Route path="works/:workId" element={<WorkPage />} />
@@ -40,6 +39,7 @@ export function App() {
         <Route path="*" element={<NotFound />} />
       </Routes>
       <Toaster />
+      {!token && <SignInAgain />}
     </Shell>
   );
 }

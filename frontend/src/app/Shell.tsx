@@ -2,6 +2,7 @@ import { Dialog } from "radix-ui";
 import { lazy, type ReactNode, Suspense, useEffect, useState } from "react";
 import { useLocation } from "react-router";
 import { useLiveChanges } from "@/api/live";
+import { currentToken } from "@/api/session";
 import { BlockedNotifier } from "@/home/BlockedNotifier";
 import { useIsPhone } from "@/lib/media";
 import { useStored } from "@/lib/stored";
@@ -22,7 +23,7 @@ export function Shell({ children }: { children: ReactNode }) {
 
   useEffect(() => {
     const openSearch = (event: KeyboardEvent) => {
-      if (event.key !== "k" || !(event.ctrlKey || event.metaKey)) return;
+      if (event.key !== "k" || !(event.ctrlKey || event.metaKey) || !currentToken()) return;
       // In a terminal, Ctrl-K is the shell's.
       if (event.ctrlKey && event.target instanceof Element && event.target.closest(".xterm")) return;
       event.preventDefault();

@@ -1,7 +1,8 @@
 import { Brain, Check, ChevronsUpDown, House, Library, LogOut, Search, Settings } from "lucide-react";
 import { NavLink } from "react-router";
-import { api, token } from "@/api/client";
+import { api } from "@/api/client";
 import { useAction, useMe } from "@/api/queries";
+import { session } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { language } from "@/lib/i18n";
 import { modifier } from "@/lib/keys";
@@ -56,7 +57,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
 
 function AccountMenu() {
   const [t, me, chosenTheme, chosenLanguage] = [useMessages(), useMe(), theme.use(), language.use()];
-  const signOut = useAction(() => api("post", "/api/auth/logout"), { onDone: () => token.set(null) });
+  const signOut = useAction(() => api("post", "/api/auth/logout"), { onDone: () => session.set(null) });
   if (!me) return <div className={item} />;
   const choice = (label: string, chosen: boolean, choose: () => void) => (
     <MenuItem key={label} role="menuitemradio" aria-checked={chosen} onSelect={choose}>

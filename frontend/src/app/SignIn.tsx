@@ -1,7 +1,8 @@
+import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { useLocation, useNavigate } from "react-router";
-import { api, type Schemas, token } from "@/api/client";
-import { useAction } from "@/api/queries";
+import { api, type Schemas } from "@/api/client";
+import { session, signIn } from "@/api/session";
 import { language } from "@/lib/i18n";
 import { Button } from "@/ui/button";
 import { ErrorNote, WithCode } from "@/ui/feedback";
@@ -10,22 +11,24 @@ import logo from "./logo.svg";
 import { useMessages } from "./messages";
 
 /** Stands in for whichever view was asked for, so that signing in leads there. */
-export function SignIn() {
+export function SignIn({ keepsText }: { keepsText?: boolean }) {
   const [t, lang] = [useMessages(), language.use()];
   const [{ pathname, hash }, navigate] = [useLocation(), useNavigate()];
-  const [name, setName] = useState("");
+  const last = session.use();
+  const ended = last && !last.token;
+  const [name, setName] = useState(ended ? last.user : "");
   const [password, setPassword] = useState("");
-  const signIn = useAction((attempt: () => Promise<Schemas["Login"]>) => attempt(), {
-    inline: true,
-    onDone: (login) => {
-      token.set(login.token);
+  const attempt = useMutation({
+    mutationFn: (request: () => Promise<Schemas["Login"]>) => request(),
+    onSuccess: (login) => {
+      signIn(login);
       if (pathname === "/signin") navigate("/", { replace: true });
     },
   });
 
   const redeem = useEffectEvent((code: string) => {
     navigate("/signin", { replace: true });
-    signIn.mutate(() => api("post", "/api/auth/redeem", { body: { code } }));
+    attempt.mutate(() => api("post", "/api/auth/redeem", { body: { code } }));
   });
   useEffect(() => {
     if (pathname === "/signin" && hash) redeem(hash.slice(1));
@@ -43,13 +46,18 @@ export function SignIn() {
           className="grid gap-4 rounded-xl border bg-card p-6 text-left shadow-xs"
           onSubmit={(event) => {
             event.preventDefault();
-            signIn.mutate(() => api("post", "/api/auth/login", { body: { name, password } }));
+            attempt.mutate(() => api("post", "/api/auth/login", { body: { name, password } }));
           }}
         >
+          {ended && (
+            <p role="status" className="rounded-lg bg-warning/10 p-3">
+              {t.ended} {keepsText && t.textKept(last.user)}
+            </p>
+          )}
           <Field label={t.name}>
             <Input
               required
-              autoFocus
+              autoFocus={!ended}
               autoComplete="username"
               autoCapitalize="none"
               value={name}
@@ -59,14 +67,15 @@ export function SignIn() {
           <Field label={t.password}>
             <Input
               required
+              autoFocus={Boolean(ended)}
               type="password"
               autoComplete="current-password"
               value={password}
               onChange={(event) => setPassword(event.target.value)}
             />
           </Field>
-          <ErrorNote error={signIn.error} />
-          <Button type="submit" variant="primary" busy={signIn.isPending}>
+          <ErrorNote error={attempt.error} />
+          <Button type="submit" variant="primary" busy={attempt.isPending}>
             {t.signIn}
           </Button>
         </form>

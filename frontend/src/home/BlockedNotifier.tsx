@@ -36,17 +36,10 @@ export function BlockedNotifier() {
 function useCountInTitle(count: number) {
   useEffect(() => {
     if (!count) return;
-    const prefix = `(${count}) `;
-    const add = () => {
-      if (!document.title.startsWith(prefix)) document.title = prefix + document.title;
-    };
-    // A view may set its own title at any time.
-    const observer = new MutationObserver(add);
-    observer.observe(document.head, { subtree: true, childList: true, characterData: true });
-    add();
+    const plain = document.title;
+    document.title = `(${count}) ${plain}`;
     return () => {
-      observer.disconnect();
-      document.title = document.title.replace(prefix, "");
+      document.title = plain;
     };
   }, [count]);
 }

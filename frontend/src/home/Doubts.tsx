@@ -2,6 +2,7 @@ import { Brain } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { links } from "@/lib/links";
+import { parentOf } from "@/lib/paths";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { List, Section } from "@/ui/page";
@@ -48,7 +49,7 @@ export function DoubtedCards({ cards, total }: { cards: Schemas["DoubtedCard"][]
             to={links.meta("card", path)}
             icon={<LayerIcon layer="card" />}
             text={title}
-            detail={files.length ? t.changed(files.join(", ")) : path.split("/").slice(0, -1).join("/")}
+            detail={files.length ? t.changed(files.join(", ")) : parentOf(path)}
           >
             <StandingBadge standing={standing} />
           </LinkRow>

@@ -11,7 +11,7 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
         <Avatar name={by} className="size-4 text-[9px]" />
       </span>
     )}
-    {by}
+    <span className="truncate empty:hidden max-sm:max-w-20">{by}</span>
     {at && (DAY.test(at) ? <time dateTime={at}>{at}</time> : <Time at={at} />)}
   </span>
 );

@@ -1,7 +1,8 @@
 import { Link } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
-import { nameOf } from "./paths";
+import { nameOf } from "@/lib/paths";
+import { WorkLink } from "@/works/WorkLink";
 
 /** Evidence or a source: any text, and a link where its form says what it names. */
 export function Citation({ text }: { text: string }) {
@@ -28,15 +29,6 @@ function FileName({ path }: { path: string }) {
   return (
     <Link to={links.meta("origin", path)} title={path} className="link">
       {nameOf(path)}
-    </Link>
-  );
-}
-
-export function WorkLink({ id }: { id: string }) {
-  const work = useGet("/api/works/{work_id}", { params: { path: { work_id: id } } });
-  return (
-    <Link to={links.work(id)} className="link">
-      {work.data?.goal ?? id}
     </Link>
   );
 }

@@ -2,10 +2,10 @@ import { ListTree } from "lucide-react";
 import { createContext, Fragment, type ReactNode, use } from "react";
 import { Link } from "react-router";
 import { links } from "@/lib/links";
+import { nameOf, parentOf, prefixes } from "@/lib/paths";
 import { IconButton } from "@/ui/button";
 import { PageHeader } from "@/ui/page";
 import { useMessages } from "./messages";
-import { nameOf, parentOf, prefixes } from "./paths";
 
 export const ToggleTree = createContext(() => {});
 

@@ -1,8 +1,8 @@
 import { Link } from "react-router";
 import { links } from "@/lib/links";
+import { nameOf } from "@/lib/paths";
 import { LayerIcon } from "@/ui/badges";
 import type { Address } from "./meta";
-import { nameOf } from "./paths";
 
 export const MetaLink = ({ layer, path }: Address) => (
   <Link

@@ -1,6 +1,6 @@
 import { stored } from "./stored";
 
-export type Language = "en" | "zh";
+type Language = "en" | "zh";
 
 export const language = stored<Language>("language", globalThis.navigator?.language.startsWith("zh") ? "zh" : "en");
 

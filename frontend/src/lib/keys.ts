@@ -22,3 +22,5 @@ export function useKeys(actions: Record<string, (() => void) | undefined>) {
 /** The Enter that picks a Chinese input method's candidate is not one. Safari tells only by the key code. */
 export const isEnter = (event: React.KeyboardEvent) =>
   event.key === "Enter" && !event.nativeEvent.isComposing && event.keyCode !== 229;
+
+export const isSubmit = (event: React.KeyboardEvent) => isEnter(event) && (event.ctrlKey || event.metaKey);

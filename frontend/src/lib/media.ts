@@ -14,7 +14,7 @@ function media(query: string) {
 export const useIsPhone = media("(width < 48rem)");
 const usePrefersDark = media("(prefers-color-scheme: dark)");
 
-export type Theme = "system" | "light" | "dark";
+type Theme = "system" | "light" | "dark";
 export const theme = stored<Theme>("theme", "system");
 
 export function useIsDark() {

@@ -67,3 +67,9 @@ export const useWords = defineMessages({
     standings: { settled: "已定论", disputed: "有争议", stale: "可能过时", unreviewed: "未审阅", dropped: "已放弃" },
   },
 });
+
+/** A custom layer goes by its own name. */
+export function useLayerName() {
+  const { layers } = useWords();
+  return (layer: string) => (Object.hasOwn(layers, layer) && layers[layer]) || layer;
+}

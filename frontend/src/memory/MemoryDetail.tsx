@@ -1,7 +1,8 @@
 import { Lock, Pencil, StickyNote, Trash2, Users, X } from "lucide-react";
 import { useState } from "react";
-import { api, Refusal, type Schemas } from "@/api/client";
-import { useAction, useGet, useMe } from "@/api/queries";
+import { api, isNotFound, type Schemas } from "@/api/client";
+import { useAction, useGet } from "@/api/queries";
+import { useMyName } from "@/api/session";
 import { useWords } from "@/lib/words";
 import { Button, IconButton } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
@@ -17,7 +18,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
   const [t, words] = [useMessages(), useWords()];
   const query = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
   // What someone has erased must not stay on the screen.
-  const gone = query.error instanceof Refusal && query.error.code === "not_found";
+  const gone = isNotFound(query.error);
   return (
     <aside
       aria-label={t.memory}
@@ -48,7 +49,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
 }
 
 function Actions({ memory, onErased }: { memory: Schemas["Memory"]; onErased: () => void }) {
-  const [t, me] = [useMessages(), useMe()];
+  const [t, me] = [useMessages(), useMyName()];
   const [dialog, setDialog] = useState<"edit" | "promote" | "erase">();
   const close = () => setDialog(undefined);
   const share = useAction((shared: boolean) =>
@@ -60,7 +61,7 @@ function Actions({ memory, onErased }: { memory: Schemas["Memory"]; onErased: ()
         <Pencil />
         {t.actions.edit}
       </Button>
-      {memory.owner === me?.name && (
+      {memory.owner === me && (
         <Button size="sm" onClick={() => share.mutate(!memory.shared)}>
           {memory.shared ? <Lock /> : <Users />}
           {memory.shared ? t.makePrivate : t.share}

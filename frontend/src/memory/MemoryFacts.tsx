@@ -1,10 +1,10 @@
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
-import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { Badge } from "@/ui/badges";
 import { Fact, Facts } from "@/ui/facts";
 import { Time } from "@/ui/time";
+import { WorkLink } from "@/works/WorkLink";
 import { useMessages } from "./messages";
 
 export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
@@ -24,7 +24,9 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
       <Fact label={t.project}>{memory.project ?? t.everyProject}</Fact>
       {memory.work && (
         <Fact label={t.work}>
-          <WorkLink id={memory.work} />
+          <span className="line-clamp-2">
+            <WorkLink id={memory.work} />
+          </span>
         </Fact>
       )}
       {memory.card && (
@@ -56,15 +58,5 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
         <code className="select-all text-xs">{memory.id}</code>
       </Fact>
     </Facts>
-  );
-}
-
-function WorkLink({ id }: { id: string }) {
-  // Reading the work itself would show one as looking at it.
-  const work = useGet("/api/works", { params: { query: { root: id } } }).data?.[0];
-  return (
-    <Link to={links.work(id)} className="link line-clamp-2">
-      {work?.goal || id}
-    </Link>
   );
 }

@@ -1,13 +1,13 @@
 import { useSearchParams } from "react-router";
 import type { Schemas } from "@/api/client";
-import { useMe } from "@/api/queries";
+import { useMyName } from "@/api/session";
 
 const NAMES = ["q", "type", "tag", "project", "whose", "notes"] as const;
 export type FilterName = (typeof NAMES)[number];
 
 /** The list's filters and its page, which live in the URL. */
 export function useFilters() {
-  const [[params, setParams], me] = [useSearchParams(), useMe()];
+  const [[params, setParams], me] = [useSearchParams(), useMyName()];
   const get = (name: FilterName) => params.get(name) ?? "";
   const change = (changes: Record<string, string>) => {
     const all = { ...Object.fromEntries(new URLSearchParams(location.search)), page: "", ...changes };
@@ -29,7 +29,7 @@ export function useFilters() {
       type: (get("type") || undefined) as Schemas["Memory"]["type"] | undefined,
       tag: get("tag") ? [get("tag")] : undefined,
       project: get("project") || undefined,
-      owner: get("whose") === "mine" ? me?.name : undefined,
+      owner: get("whose") === "mine" ? me : undefined,
       shared_only: get("whose") === "shared",
       is_note: get("notes") ? get("notes") === "only" : undefined,
     },

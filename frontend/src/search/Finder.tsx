@@ -4,6 +4,7 @@ import { useState } from "react";
 import { useNavigate } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
+import { useDebounced } from "@/lib/useDebounced";
 import { useWords } from "@/lib/words";
 import { Kbd } from "@/ui/badges";
 import { ErrorNote } from "@/ui/feedback";
@@ -11,7 +12,6 @@ import { HitRow } from "./HitRow";
 import { hitLink } from "./hitLink";
 import { useMessages } from "./messages";
 import { useCommands } from "./useCommands";
-import { useDebounced } from "./useDebounced";
 
 const group =
   "p-1.5 pb-0 last:pb-1.5 *:[[cmdk-group-heading]]:px-2 *:[[cmdk-group-heading]]:py-1 *:[[cmdk-group-heading]]:font-medium *:[[cmdk-group-heading]]:text-muted-foreground *:[[cmdk-group-heading]]:text-xs";

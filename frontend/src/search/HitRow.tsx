@@ -1,15 +1,16 @@
 import { Brain, CircleDot, MessageSquare, User } from "lucide-react";
 import type { Schemas } from "@/api/client";
-import { useWords } from "@/lib/words";
+import { parentOf } from "@/lib/paths";
+import { useLayerName } from "@/lib/words";
 import { LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
 
 const ICONS: Record<string, typeof Brain> = { work: CircleDot, round: MessageSquare, user: User };
 
 export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
-  const [t, words, Icon] = [useMessages(), useWords(), ICONS[hit.kind] ?? Brain];
-  const kind = hit.layer ? (words.layers[hit.layer] ?? hit.layer) : t.kinds[hit.kind];
-  const folder = hit.layer && hit.id.split("/").slice(0, -1).join("/");
+  const [t, layerName, Icon] = [useMessages(), useLayerName(), ICONS[hit.kind] ?? Brain];
+  const kind = hit.layer ? layerName(hit.layer) : t.kinds[hit.kind];
+  const folder = hit.layer && parentOf(hit.id);
   return (
     <>
       {hit.layer ? <LayerIcon layer={hit.layer} /> : <Icon className="text-muted-foreground" />}

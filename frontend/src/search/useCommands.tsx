@@ -17,7 +17,7 @@ import { useGet } from "@/api/queries";
 import { language } from "@/lib/i18n";
 import { links } from "@/lib/links";
 import { theme } from "@/lib/media";
-import { useWords } from "@/lib/words";
+import { useLayerName } from "@/lib/words";
 import { LayerIcon } from "@/ui/badges";
 import { useMessages } from "./messages";
 
@@ -26,7 +26,7 @@ type Command = { id: string; label: string; icon: ReactNode; run: () => void };
 
 /** The commands that hold every word of the query, in groups. Each but "new work" ends with `onDone`. */
 export function useCommands(query: string, onNewWork: () => void, onDone: () => void) {
-  const [t, words, navigate, layers] = [useMessages(), useWords(), useNavigate(), useGet("/api/metas/layers")];
+  const [t, layerName, navigate, layers] = [useMessages(), useLayerName(), useNavigate(), useGet("/api/metas/layers")];
   const other = language.use() === "en" ? "zh" : "en";
   const command = (id: string, label: string, icon: ReactNode, act: () => void): Command => ({
     id,
@@ -51,7 +51,7 @@ export function useCommands(query: string, onNewWork: () => void, onDone: () => 
     [t.create]: [
       { id: "new work", label: t.newWork, icon: <Plus />, run: onNewWork },
       ...(layers.data ?? []).map(({ name }) =>
-        jump(`new ${name}`, t.newMeta(words.layers[name] ?? name), <LayerIcon layer={name} />, links.newMeta(name)),
+        jump(`new ${name}`, t.newMeta(layerName(name)), <LayerIcon layer={name} />, links.newMeta(name)),
       ),
     ],
     [t.appearance]: [

@@ -4,7 +4,7 @@ import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import type { FileRule, Protocol } from "@/knowledge/forms/schema";
 import { links } from "@/lib/links";
-import { useWords } from "@/lib/words";
+import { useLayerName } from "@/lib/words";
 import { Badge, LayerIcon } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
@@ -38,14 +38,14 @@ export function Layers() {
 }
 
 function Layer({ name, description, builtin, recall, read_only, problem, protocol }: Schemas["LayerInfo"]) {
-  const [t, words] = [useMessages(), useWords()];
+  const [t, layerName] = [useMessages(), useLayerName()];
   // A layer whose file was never sound has none.
   const { files = [] } = protocol as Partial<Protocol>;
   return (
     <li className="grid grid-cols-1 gap-1.5 p-3">
       <div className="flex items-center gap-2">
         <LayerIcon layer={name} />
-        <h3 className="truncate font-medium">{builtin ? words.layers[name] : name}</h3>
+        <h3 className="truncate font-medium">{layerName(name)}</h3>
         {builtin && <Badge>{t.builtIn}</Badge>}
         {recall && <Badge tone="primary">{t.recalled}</Badge>}
         {read_only && <Badge tone="danger">{t.readOnly}</Badge>}

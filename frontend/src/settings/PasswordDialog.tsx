@@ -1,13 +1,14 @@
 import { useState } from "react";
-import { api, token } from "@/api/client";
-import { useAction, useMe } from "@/api/queries";
+import { api } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { signIn, useMyName } from "@/api/session";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Input } from "@/ui/field";
 import { toast } from "@/ui/toast";
 import { useMessages } from "./messages";
 
 export function PasswordDialog({ name, onClose }: { name: string; onClose: () => void }) {
-  const [t, own] = [useMessages(), useMe()?.name === name];
+  const [t, own] = [useMessages(), useMyName() === name];
   const [old, setOld] = useState("");
   const [password, setPassword] = useState("");
   const change = useAction(
@@ -15,7 +16,7 @@ export function PasswordDialog({ name, onClose }: { name: string; onClose: () =>
       const body = { new_password: password, old_password: old || null };
       await api("put", "/api/users/{name}/password", { params: { path: { name } }, body });
       // The change has revoked this browser's sign-in too.
-      if (own) token.set((await api("post", "/api/auth/login", { body: { name, password } })).token);
+      if (own) signIn(await api("post", "/api/auth/login", { body: { name, password } }));
       toast(t.passwordChanged);
     },
     { inline: true, onDone: onClose },

@@ -1,23 +1,36 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { cn } from "@/lib/cn";
-import { isEnter } from "@/lib/keys";
+import { isSubmit } from "@/lib/keys";
 import { useWords } from "@/lib/words";
 import { Button, IconButton } from "./button";
 import { ErrorNote } from "./feedback";
 
 type Props = { title: string; description?: ReactNode; onClose: () => void; className?: string; children?: ReactNode };
 
+/** For `onCloseAutoFocus`. Radix gives the focus back only to a trigger, which our dialogs do not have. */
+export function useReturnFocus() {
+  const [opener] = useState(() => {
+    // A menu's item goes with its menu, so the menu's button stands in.
+    const button = document.activeElement?.closest("[role=menu]")?.getAttribute("aria-labelledby");
+    return button ? document.getElementById(button) : document.activeElement;
+  });
+  return () => {
+    if (opener instanceof HTMLElement && document.activeElement === document.body) opener.focus();
+  };
+}
+
 /** Open for as long as it is rendered. A stray click outside does not close it, and so loses nothing. */
 export function Dialog({ title, description, onClose, className, children }: Props) {
-  const words = useWords();
+  const [words, returnFocus] = [useWords(), useReturnFocus()];
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="fixed inset-0 z-40 bg-black/40" />
         <Radix.Content
           {...(!description && { "aria-describedby": undefined })}
+          onCloseAutoFocus={returnFocus}
           onInteractOutside={(event) => event.preventDefault()}
           onEscapeKeyDown={(event) => event.isComposing && event.preventDefault()}
           className={cn(
@@ -62,7 +75,7 @@ export function FormDialog({ submit, action, onSubmit, danger, children, ...dial
           if (!action.isPending) onSubmit();
         }}
         onKeyDown={(event) => {
-          if (!isEnter(event) || !(event.ctrlKey || event.metaKey)) return;
+          if (!isSubmit(event)) return;
           event.preventDefault();
           event.currentTarget.requestSubmit();
         }}

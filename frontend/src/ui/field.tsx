@@ -9,6 +9,11 @@ export const Input = ({ className, ...props }: ComponentProps<"input">) => (
   <input className={cn(control, "h-8", className)} {...props} />
 );
 
+/** For a path, a command or an address, which a phone must not correct. */
+export const LiteralInput = (props: ComponentProps<"input">) => (
+  <Input autoCapitalize="off" autoCorrect="off" spellCheck={false} className="font-mono" {...props} />
+);
+
 export const Textarea = ({ className, ...props }: ComponentProps<"textarea">) => (
   <textarea className={cn(control, "field-sizing-content max-h-80 min-h-20 py-1.5", className)} {...props} />
 );

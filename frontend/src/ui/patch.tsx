@@ -35,9 +35,9 @@ export function Patch({ patch, comment, below }: Props) {
                 type="button"
                 aria-label={comment.label(line)}
                 onClick={() => comment.onOpen(line)}
-                className="absolute top-0 left-0 flex h-5 w-10 items-center pl-0.5 opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
+                className="absolute top-0 left-0 flex h-5 w-10 items-center pl-0.5 pointer-fine:opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
               >
-                <MessageSquarePlus className="rounded bg-primary p-0.5 text-primary-foreground" />
+                <MessageSquarePlus className="rounded p-0.5 text-muted-foreground pointer-fine:bg-primary pointer-fine:text-primary-foreground" />
               </button>
             )}
           </div>

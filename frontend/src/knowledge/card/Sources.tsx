@@ -1,8 +1,9 @@
 import type { Schemas } from "@/api/client";
 import { Badge } from "@/ui/badges";
 import { List, Row, Section } from "@/ui/page";
+import { WorkLink } from "@/works/WorkLink";
 import { Byline } from "../Byline";
-import { Citation, WorkLink } from "../Citation";
+import { Citation } from "../Citation";
 import { MetaLink } from "../MetaLink";
 import { useMessages } from "./messages";
 

@@ -4,6 +4,8 @@ import { Link } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
+import { prefixes } from "@/lib/paths";
+import { useLayerName } from "@/lib/words";
 import { LayerIcon } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { Empty } from "@/ui/feedback";
@@ -11,11 +13,10 @@ import { Menu, MenuItem } from "@/ui/menu";
 import { List, PageBody, Row } from "@/ui/page";
 import { Header } from "../Header";
 import { useMessages } from "../messages";
-import { useLayerName } from "../meta";
-import { prefixes } from "../paths";
+import { DropZone } from "./DropZone";
 import { Manager } from "./Manager";
 import { Recent } from "./Recent";
-import { DropZone, Uploads, useUploads } from "./uploads";
+import { Uploads, useUploads } from "./uploads";
 
 export function FolderPage() {
   const [[path], [layer]] = [useParam("path"), useParam("layer")];

@@ -8,9 +8,9 @@ import { FormDialog } from "@/ui/dialog";
 import { ErrorNote } from "@/ui/feedback";
 import { Field } from "@/ui/field";
 import { Row } from "@/ui/page";
-import { WorkLink } from "../Citation";
+import { WorkLink } from "@/works/WorkLink";
+import { useRunningWorks, WorkSelect } from "@/works/WorkSelect";
 import { useMessages } from "../messages";
-import { useRunningWorks, WorkSelect } from "./WorkSelect";
 
 export function Manager({ path }: { path: string }) {
   const t = useMessages();

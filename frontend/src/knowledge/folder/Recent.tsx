@@ -3,13 +3,13 @@ import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { api } from "@/api/client";
 import { links } from "@/lib/links";
+import { parentOf } from "@/lib/paths";
 import { Badge, LayerIcon } from "@/ui/badges";
 import { Loaded } from "@/ui/feedback";
+import { ShowMore } from "@/ui/more";
 import { List, Section } from "@/ui/page";
 import { Byline } from "../Byline";
 import { useMessages } from "../messages";
-import { parentOf } from "../paths";
-import { ShowMore } from "../ShowMore";
 
 export function Recent({ path, layer, empty }: { path: string; layer: string; empty: ReactNode }) {
   const t = useMessages();

@@ -1,12 +1,11 @@
-import { Upload as UploadIcon } from "lucide-react";
-import { type DragEvent, type ReactNode, useState } from "react";
+import { useState } from "react";
 import { api } from "@/api/client";
 import { useAction } from "@/api/queries";
+import { join } from "@/lib/paths";
 import { Badge } from "@/ui/badges";
 import { ErrorText } from "@/ui/feedback";
 import { List, Row } from "@/ui/page";
 import { useMessages } from "../messages";
-import { join } from "../paths";
 
 // The server's limit, checked here so that a huge file is not read in vain.
 const MEGABYTES = 25;
@@ -63,35 +62,5 @@ export function Uploads({ uploads }: { uploads: Upload[] }) {
         </Row>
       ))}
     </List>
-  );
-}
-
-export function DropZone({ onFiles, children }: { onFiles: (files: File[]) => void; children: ReactNode }) {
-  const t = useMessages();
-  const [over, setOver] = useState(false);
-  const forFiles = (handle: (event: DragEvent) => void) => (event: DragEvent) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    handle(event);
-  };
-  return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: the "Add files" button does the same by keyboard.
-    <div
-      className="relative flex min-h-0 flex-1 flex-col"
-      onDragOver={forFiles(() => setOver(true))}
-      onDragLeave={(event) => setOver(event.currentTarget.contains(event.relatedTarget as Node | null))}
-      onDrop={forFiles((event) => {
-        setOver(false);
-        onFiles([...event.dataTransfer.files]);
-      })}
-    >
-      {children}
-      {over && (
-        <p className="pointer-events-none absolute inset-3 flex items-center justify-center gap-2 rounded-xl border-2 border-primary border-dashed bg-background/90 font-medium text-primary">
-          <UploadIcon />
-          {t.dropHere}
-        </p>
-      )}
-    </div>
   );
 }

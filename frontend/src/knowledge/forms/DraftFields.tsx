@@ -1,5 +1,5 @@
 import { Field, Input } from "@/ui/field";
-import { type Draft, type File, nameOf, newFile, withFile } from "./draft";
+import { chosenName, type Draft, type File, newFile, withFile } from "./draft";
 import { FileFields } from "./FileFields";
 import { Label } from "./Label";
 import { useMessages } from "./messages";
@@ -24,7 +24,7 @@ export function DraftFields({ protocol, isNew, nameError, draft, onChange }: Pro
           autoFocus={needsName}
           aria-required={needsName}
           autoComplete="off"
-          placeholder={nameOf(protocol, draft)}
+          placeholder={chosenName(protocol, draft)}
           value={draft.name}
           onChange={(event) => onChange({ ...draft, name: event.target.value })}
         />

@@ -8,13 +8,13 @@ import { Button } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
 import { PageBody, PageHeader } from "@/ui/page";
 import { toast } from "@/ui/toast";
+import { Banner } from "./Banner";
 import { Confirm } from "./Confirm";
 import { ConflictDialog } from "./ConflictDialog";
 import { FormContext } from "./context";
 import { DraftFields } from "./DraftFields";
 import { type Draft, tidied, type Version } from "./draft";
 import { useMessages } from "./messages";
-import { Notice } from "./Notice";
 import type { Protocol } from "./schema";
 import type { useKeptDraft } from "./useKeptDraft";
 import { useSave } from "./useSave";
@@ -95,16 +95,16 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
         <LayerIcon layer={protocol.layer} />
         <h1>{title}</h1>
       </PageHeader>
-      {problem && <Notice text={`${t.readOnly} ${problem}`} />}
-      {kept.restored && <Notice calm text={t.restored} />}
-      {kept.tooLarge && <Notice text={t.tooLarge} />}
-      {stored?.deleted && <Notice text={t.deleted} />}
+      {problem && <Banner text={`${t.readOnly} ${problem}`} />}
+      {kept.restored && <Banner calm text={t.restored} />}
+      {kept.tooLarge && <Banner text={t.tooLarge} />}
+      {stored?.deleted && <Banner text={t.deleted} />}
       {newer && !save.isPending && (
-        <Notice text={t.changed}>
+        <Banner text={t.changed}>
           <Button size="sm" onClick={() => setDialog("conflict")}>
             {t.compare}
           </Button>
-        </Notice>
+        </Banner>
       )}
       <ErrorNote
         error={faults.length ? new Error(t.mendFields) : shownElsewhere ? null : save.error}

@@ -1,11 +1,13 @@
 import { Box, FileLock } from "lucide-react";
 import type { ReactNode } from "react";
 import { useParams } from "react-router";
-import { Refusal, type Schemas } from "@/api/client";
-import { useGet, useMe } from "@/api/queries";
+import { isNotFound, type Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { useMyName } from "@/api/session";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
-import { useWords } from "@/lib/words";
+import { nameOf } from "@/lib/paths";
+import { useLayerName } from "@/lib/words";
 import { Empty, ErrorNote, Loading } from "@/ui/feedback";
 import { PageHeader } from "@/ui/page";
 import { draftOf, newDraft } from "./draft";
@@ -16,19 +18,19 @@ import { useKeptDraft } from "./useKeptDraft";
 
 /** At /knowledge/:layer/edit and /knowledge/:layer/new. */
 export function MetaFormPage({ mode }: { mode: "edit" | "new" }) {
-  const [t, words, me, layers] = [useMessages(), useWords(), useMe(), useGet("/api/metas/layers")];
+  const [t, layerName, me, layers] = [useMessages(), useLayerName(), useMyName(), useGet("/api/metas/layers")];
   const { layer: name = "" } = useParams();
   const [path] = useParam(mode === "edit" ? "path" : "under");
-  const title = mode === "edit" ? t.editTitle(path.split("/").at(-1) ?? "") : t.newTitle(words.layers[name] ?? name);
+  const title = mode === "edit" ? t.editTitle(nameOf(path)) : t.newTitle(layerName(name));
   const layer = layers.data?.find((each) => each.name === name);
 
   const instead = (children: ReactNode) => <Instead title={title}>{children}</Instead>;
-  if (!layers.data || !me) return instead(<Waiting error={layers.error} onRetry={layers.refetch} />);
+  if (!layers.data) return instead(<Waiting error={layers.error} onRetry={layers.refetch} />);
   if (!layer) return instead(<Empty icon={Box} title={t.noLayer} next={t.noLayerNext} />);
   if (mode === "edit" && name === "origin") {
     return instead(<Empty icon={FileLock} title={t.verbatim} next={t.verbatimNext} />);
   }
-  const [Form, draftKey] = [mode === "edit" ? EditForm : NewForm, [me.name, mode, name, path].join(":")];
+  const [Form, draftKey] = [mode === "edit" ? EditForm : NewForm, [me, mode, name, path].join(":")];
   return <Form key={draftKey} {...{ draftKey, layer, path, title }} />;
 }
 
@@ -55,7 +57,7 @@ function EditForm({ draftKey, layer, path, title }: Props) {
       </Instead>
     );
   }
-  const deleted = meta.error instanceof Refusal && meta.error.code === "not_found";
+  const deleted = isNotFound(meta.error);
   return (
     <MetaForm
       {...{ title, draft, kept }}

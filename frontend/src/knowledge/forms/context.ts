@@ -9,7 +9,7 @@ export const FormContext = createContext({ layer: "", faults: [] as Schemas["Fau
 /** A file's name, then the names and list positions that lead to a field. */
 export type Place = [file: string, ...field: string[]];
 
-export const isAt = (fault: Schemas["Fault"], place: Place) =>
+const isAt = (fault: Schemas["Fault"], place: Place) =>
   JSON.stringify([fault.file, ...(fault.field ?? [])]) === JSON.stringify(place);
 
 export function useFault(place: Place, spec?: FieldSpec) {

@@ -1,6 +1,7 @@
 /** What a form holds, and the write that it stands for. */
 
 import type { Schemas } from "@/api/client";
+import { nameOf, parentOf } from "@/lib/paths";
 import { type FileRule, mainRule, nameFrom, PLAIN_FILE, type Protocol, ruleOf } from "./schema";
 
 export type File = Schemas["ParsedFile"];
@@ -17,19 +18,22 @@ export function newDraft(protocol: Protocol, folder: string): Draft {
   return { folder, name: "", reason: "", files, base: null };
 }
 
-export function draftOf(path: string, base: Version): Draft {
-  const cut = path.lastIndexOf("/");
-  return { folder: path.slice(0, Math.max(cut, 0)), name: path.slice(cut + 1), reason: "", files: base.files, base };
-}
+export const draftOf = (path: string, base: Version): Draft => ({
+  folder: parentOf(path),
+  name: nameOf(path),
+  reason: "",
+  files: base.files,
+  base,
+});
 
 /** An issue that is given no name is named after its question. */
-export function nameOf(protocol: Protocol, draft: Draft) {
+export function chosenName(protocol: Protocol, draft: Draft) {
   const question = protocol.layer === "issue" ? draft.files["readme.md"]?.fields.question : "";
   return draft.name.trim() || nameFrom(String(question ?? ""));
 }
 
 export const pathOf = (protocol: Protocol, draft: Draft) =>
-  [...draft.folder.split("/").filter((name) => name.trim()), nameOf(protocol, draft)].join("/");
+  [...draft.folder.split("/").filter((name) => name.trim()), chosenName(protocol, draft)].join("/");
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);

@@ -1,5 +1,5 @@
 import { useGet } from "@/api/queries";
-import { useDebounced } from "@/search/useDebounced";
+import { useDebounced } from "@/lib/useDebounced";
 
 /** A folder has no layer. */
 export type Completion = { path: string; layer?: string | null };

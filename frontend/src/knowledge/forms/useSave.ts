@@ -3,7 +3,7 @@ import { api, Refusal } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { links } from "@/lib/links";
 import { toast } from "@/ui/toast";
-import { type Draft, nameOf, pathOf, writeOf } from "./draft";
+import { chosenName, type Draft, pathOf, writeOf } from "./draft";
 import { useMessages } from "./messages";
 import type { Protocol } from "./schema";
 
@@ -13,7 +13,7 @@ export function useSave(protocol: Protocol, onSaved: () => void) {
 
   async function write(draft: Draft) {
     // These names would not reach the server as names: they change the URL's shape.
-    const name = nameOf(protocol, draft);
+    const name = chosenName(protocol, draft);
     if (!name) throw new Refusal("bad_path", t.required);
     if (/\/|^\.\.?$/.test(name)) throw new Refusal("bad_path", t.badName);
     const init = { params: { path: { layer, path: pathOf(protocol, draft) } }, body: writeOf(protocol, draft) };

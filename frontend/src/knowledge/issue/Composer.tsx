@@ -1,6 +1,6 @@
 import { useRef, useState } from "react";
 import { useDraft } from "@/api/drafts";
-import { isEnter } from "@/lib/keys";
+import { isSubmit } from "@/lib/keys";
 import { useWords } from "@/lib/words";
 import { Button } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
@@ -56,7 +56,7 @@ export function Composer({ issue, position }: { issue: Meta; position: Position 
           }}
           onKeyDown={(event) => {
             if (event.key === "Escape" && !event.nativeEvent.isComposing) close();
-            if (isEnter(event) && (event.ctrlKey || event.metaKey)) event.currentTarget.requestSubmit();
+            if (isSubmit(event)) event.currentTarget.requestSubmit();
           }}
         >
           <Textarea

@@ -9,10 +9,11 @@ import type { Meta } from "../meta";
 import { Branches } from "./Branches";
 import { DecideDialog } from "./DecideDialog";
 import { DecisionPanel } from "./DecisionPanel";
-import { LinkDialog, PositionDialog } from "./dialogs";
 import { Edges } from "./Edges";
 import { fieldsOf } from "./issue";
+import { LinkDialog } from "./LinkDialog";
 import { useMessages } from "./messages";
+import { PositionDialog } from "./PositionDialog";
 
 const Stem = () => <div aria-hidden className="ml-[50%] h-4 border-input border-l" />;
 

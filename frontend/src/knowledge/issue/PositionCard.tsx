@@ -8,10 +8,11 @@ import type { Meta } from "../meta";
 import { Arguments } from "./Arguments";
 import { Composer } from "./Composer";
 import { DecideDialog } from "./DecideDialog";
-import { RankDialog, SpawnDialog } from "./dialogs";
 import { Edges } from "./Edges";
+import { GatherDialog } from "./GatherDialog";
 import { type Edge, fieldsOf, type Position } from "./issue";
 import { useMessages } from "./messages";
+import { RankDialog } from "./RankDialog";
 
 export function PositionCard({ issue, position, readOnly }: { issue: Meta; position: Position; readOnly?: boolean }) {
   const t = useMessages();
@@ -70,7 +71,7 @@ export function PositionCard({ issue, position, readOnly }: { issue: Meta; posit
       {!readOnly && <Composer issue={issue} position={position} />}
       {dialog === "decide" && <DecideDialog issue={issue} initial={position.id} onClose={shared.onClose} />}
       {dialog === "rank" && <RankDialog {...shared} />}
-      {dialog === "spawn" && <SpawnDialog {...shared} />}
+      {dialog === "spawn" && <GatherDialog {...shared} />}
     </article>
   );
 }

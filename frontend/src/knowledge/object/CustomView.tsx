@@ -3,18 +3,16 @@ import { Badge } from "@/ui/badges";
 import { Markdown } from "@/ui/markdown";
 import { Section } from "@/ui/page";
 import { Citation } from "../Citation";
+import type { FieldSpec, FileRule } from "../forms/schema";
 import { MetaLink } from "../MetaLink";
 import type { Meta } from "../meta";
 import { useMessages } from "./messages";
 import { PlainText, Properties, Property, Title } from "./parts";
 
-type Spec = { type: string; layer?: string; description?: string; item?: Spec; fields?: Record<string, Spec> };
-type Rule = { pattern: string; label?: string; format: { body: string; fields: Record<string, Spec> } };
-
 /** An object of any layer, laid out by that layer's schema. */
 export function CustomView({ meta }: { meta: Meta }) {
   const layer = useGet("/api/metas/layers").data?.find(({ name }) => name === meta.layer);
-  const rules = (layer?.protocol.files ?? []) as Rule[];
+  const rules = (layer?.protocol.files ?? []) as FileRule[];
   const files = Object.entries(meta.parsed ?? {}).map(([name, { pattern, fields, body }]) => {
     const rule = rules.find((each) => each.pattern === pattern);
     const content = (
@@ -40,12 +38,12 @@ export function CustomView({ meta }: { meta: Meta }) {
   );
 }
 
-function Body({ text, rule }: { text: string; rule?: Rule }) {
+function Body({ text, rule }: { text: string; rule?: FileRule }) {
   if (!text.trim()) return null;
   return rule?.format.body === "markdown" ? <Markdown text={text} /> : <PlainText text={text} />;
 }
 
-const Fields = ({ values, specs = {} }: { values: object; specs?: Record<string, Spec> }) => (
+const Fields = ({ values, specs = {} }: { values: object; specs?: Record<string, FieldSpec> }) => (
   <Properties>
     {Object.entries(values).map(([name, value]) => (
       <Property key={name} name={name} hint={specs[name]?.description}>
@@ -55,7 +53,7 @@ const Fields = ({ values, specs = {} }: { values: object; specs?: Record<string,
   </Properties>
 );
 
-function Value({ value, spec }: { value: unknown; spec?: Spec }) {
+function Value({ value, spec }: { value: unknown; spec?: FieldSpec }) {
   const t = useMessages();
   if (Array.isArray(value)) {
     return value.map((entry, index) => (

@@ -2,9 +2,9 @@ import { type KeyboardEvent, useEffect, useId, useRef, useState } from "react";
 import { useNavigate } from "react-router";
 import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
 import { links } from "@/lib/links";
+import { parentOf, prefixes } from "@/lib/paths";
 import { ErrorNote, Loading } from "@/ui/feedback";
 import { useMessages } from "../messages";
-import { parentOf, prefixes } from "../paths";
 import { TreeLine } from "./TreeLine";
 import { idOf, type Line, useOutline } from "./useOutline";
 
@@ -17,7 +17,10 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
   const [t, navigate, prefix] = [useMessages(), useNavigate(), useId()];
   const [list, scroller] = [useRef<VirtuosoHandle>(null), useRef<HTMLElement>(null)];
   const [open, setOpen] = useState<ReadonlySet<string>>(new Set());
-  const [range, setRange] = useState({ startIndex: 0, endIndex: -1 });
+  // Not state: scrolling would then lay out every line of the tree again, at each frame.
+  const drawn = useRef({ startIndex: 0, endIndex: -1 });
+  const [isDrawn, setIsDrawn] = useState(false);
+  const [activeIsDrawn, setActiveIsDrawn] = useState(false);
   const [activeId, setActiveId] = useState("");
   const [revealed, setRevealed] = useState("");
   const { lines, root, loadMore } = useOutline(open, layer);
@@ -36,7 +39,7 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
     if (index < 0) {
       const missing = prefixes(at.path).find((path) => path === at.path || indexOf(idOf({ path })) < 0);
       if (missing) loadMore(parentOf(missing));
-    } else if (range.endIndex >= 0) {
+    } else if (isDrawn) {
       // The list learns its new height a frame after its new lines.
       requestAnimationFrame(() => list.current?.scrollIntoView({ index, align: "center" }));
       setActiveId(selected);
@@ -44,11 +47,15 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
     }
   });
 
-  useEffect(() => {
-    for (const { continues } of lines.slice(range.startIndex, range.endIndex + LINES_AHEAD)) {
+  const followScroll = () => {
+    const { startIndex, endIndex } = drawn.current;
+    setIsDrawn(endIndex >= 0);
+    setActiveIsDrawn(startIndex <= active && active <= endIndex);
+    for (const { continues } of lines.slice(startIndex, endIndex + LINES_AHEAD)) {
       if (continues !== undefined) loadMore(continues);
     }
-  });
+  };
+  useEffect(followScroll);
 
   const linkTo = ({ item }: Line) => (item.layer ? links.meta(item.layer, item.path) : links.folder(item.path, layer));
   const toggle = ({ item }: Line) => {
@@ -97,12 +104,15 @@ export function TopicTree({ at, layer }: { at: Place; layer: string }) {
       }}
       role="tree"
       aria-label={t.topics}
-      aria-activedescendant={range.startIndex <= active && active <= range.endIndex ? prefix + active : undefined}
+      aria-activedescendant={activeIsDrawn ? prefix + active : undefined}
       onKeyDown={onKeyDown}
       className="group my-1.5 flex-1 outline-none!"
       data={lines}
       increaseViewportBy={200}
-      rangeChanged={setRange}
+      rangeChanged={(range) => {
+        drawn.current = range;
+        followScroll();
+      }}
       computeItemKey={(_, line) => line.id}
       itemContent={(index, line) => (
         <TreeLine

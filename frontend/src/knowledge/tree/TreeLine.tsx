@@ -1,9 +1,9 @@
 import { ChevronRight, FolderGit2 } from "lucide-react";
 import { Link } from "react-router";
 import { cn } from "@/lib/cn";
+import { nameOf } from "@/lib/paths";
 import { LayerIcon } from "@/ui/badges";
 import { useMessages } from "../messages";
-import { nameOf } from "../paths";
 import type { Line } from "./useOutline";
 
 type Props = {

@@ -4,11 +4,10 @@ import { Link, useMatch, useSearchParams } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
-import { useWords } from "@/lib/words";
+import { useLayerName, useWords } from "@/lib/words";
 import { IconButton } from "@/ui/button";
 import { Select } from "@/ui/field";
 import { useMessages } from "../messages";
-import { useLayerName } from "../meta";
 import { TopicTree } from "./TopicTree";
 
 export function TreePane({ onClose }: { onClose: () => void }) {

@@ -1,7 +1,7 @@
 import { useQueries } from "@tanstack/react-query";
 import { useRef } from "react";
 import { api, type Schemas } from "@/api/client";
-import { parentOf } from "../paths";
+import { parentOf } from "@/lib/paths";
 
 type Item = Schemas["TreeItem"];
 export type Line = { id: string; item: Item; depth: number; open: boolean; continues?: string };
@@ -53,7 +53,7 @@ export function useOutline(open: ReadonlySet<string>, layer: string) {
     const query = listing(folder);
     if (!query?.data?.partial || query.isFetching || query.error) return;
     wanted.set(folder, query.data.items.length * 2);
-    void query.refetch();
+    void query.refetch({ cancelRefetch: false });
   };
 
   return { lines: linesOf("", 0), root: listing(""), loadMore };

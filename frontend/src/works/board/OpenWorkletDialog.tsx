@@ -2,56 +2,41 @@ import { useId, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { stored } from "@/lib/stored";
-import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
 import { ErrorNote } from "@/ui/feedback";
-import { Checkbox, Field, Input, Select, Textarea } from "@/ui/field";
+import { Field, LiteralInput, Textarea } from "@/ui/field";
+import { launchOf, PlaceFields, placeOn } from "../PlaceFields";
 import { atWork, useBoard, type Worklet } from "./board";
 import { useMessages } from "./messages";
 import { SchemeIcon } from "./SchemeIcon";
 
 const lastKind = stored("worklet-kind", "bash");
-const LITERAL = { autoCapitalize: "off", autoCorrect: "off", spellCheck: false, className: "font-mono" };
 
 function kindOf({ protocols: [protocol] }: Schemas["SchemeInfo"]) {
   if (!protocol) return "command";
   return protocol.startsWith("http") ? "web" : protocol;
 }
 
-/** Only `%` means anything in the path of a worklet's URI. */
-const programUri = (scheme: string, directory: string) => `${scheme}://${directory.trim().replaceAll("%", "%25")}`;
 const pageUri = (address: string) => (/^https?:\/\//i.test(address) ? address : `http://${address}`);
 
 type Props = { column?: string; onOpened: (worklet: Worklet) => void; onClose: () => void };
 
 export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
-  const [t, words, id, { work, worklets }] = [useMessages(), useWords(), useId(), useBoard()];
+  const [t, id, { work, worklets }] = [useMessages(), useId(), useBoard()];
   const schemes = useGet("/api/works/servers");
-  const projects = useGet("/api/projects").data ?? [];
-  const hosts = useGet("/api/hosts").data ?? [];
-  const [host, setHost] = useState("");
-  const directoriesOn = (name: string) => worklets.flatMap((w) => ((w.host ?? "") === name ? (w.cwd ?? []) : []));
-  const nearby = directoriesOn(host);
-  const onServer = projects.map(({ location }) => location).filter((at) => at.startsWith("/"));
-  const known = new Set([...nearby, ...(host ? [] : onServer)]);
-
   const [kind, setKind] = useState(lastKind.get);
-  const [form, setForm] = useState({ command: "", directory: nearby.at(-1) ?? "", address: "", prompt: "" });
-  const [worktree, setWorktree] = useState(false);
+  const [form, setForm] = useState({ command: "", address: "", prompt: "" });
+  const [place, setPlace] = useState(placeOn("", worklets));
   const bind = (name: keyof typeof form) => ({
     value: form[name],
     onChange: (event: { target: { value: string } }) => setForm({ ...form, [name]: event.target.value }),
   });
-  function chooseHost(name: string) {
-    setHost(name);
-    setForm({ ...form, directory: directoriesOn(name).at(-1) ?? "" });
-  }
 
   const scheme = kind === "command" ? form.command.trim() : kind;
   const body =
     kind === "web"
       ? { column, uri: pageUri(form.address.trim()) }
-      : { column, uri: programUri(scheme, form.directory), prompt: form.prompt, ...(host ? { host } : { worktree }) };
+      : { column, prompt: form.prompt, ...launchOf(scheme, place) };
   const open = useAction(() => api("post", "/api/works/{work_id}/worklets", { ...atWork(work), body }), {
     inline: true,
     onDone: (worklet) => {
@@ -83,41 +68,19 @@ export function OpenWorkletDialog({ column, onOpened, onClose }: Props) {
       </fieldset>
       {kind === "command" && (
         <Field label={t.command} hint={t.commandHint}>
-          <Input required placeholder="htop" {...LITERAL} {...bind("command")} />
+          <LiteralInput required placeholder="htop" {...bind("command")} />
         </Field>
       )}
       {kind === "web" ? (
         <Field label={t.address}>
-          <Input required inputMode="url" placeholder="http://localhost:5173" {...LITERAL} {...bind("address")} />
+          <LiteralInput required inputMode="url" placeholder="http://localhost:5173" {...bind("address")} />
         </Field>
       ) : (
         <>
-          {hosts.length > 0 && (
-            <Field label={t.host}>
-              <Select value={host} onChange={(event) => chooseHost(event.target.value)}>
-                <option value="">{t.thisServer}</option>
-                {hosts.map(({ name, reachable }) => (
-                  <option key={name} value={name}>
-                    {reachable ? name : `${name} (${words.states.unreachable})`}
-                  </option>
-                ))}
-              </Select>
-            </Field>
-          )}
-          <Field label={t.directory} hint={t.directoryHint}>
-            <Input list={`${id}-known`} placeholder="~/code/shop" {...LITERAL} {...bind("directory")} />
-          </Field>
-          <datalist id={`${id}-known`}>
-            {[...known].map((directory) => (
-              <option key={directory} value={directory} />
-            ))}
-          </datalist>
+          <PlaceFields place={place} nearby={worklets} onChange={setPlace} />
           <Field label={kind === "bash" ? t.firstCommand : t.prompt} hint={t.promptHint}>
             <Textarea {...bind("prompt")} />
           </Field>
-          {!host && (
-            <Checkbox label={t.worktree} checked={worktree} onChange={(event) => setWorktree(event.target.checked)} />
-          )}
         </>
       )}
     </FormDialog>

@@ -5,10 +5,10 @@ import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
-import { useWords } from "@/lib/words";
 import { LayerIcon } from "@/ui/badges";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
+import { ShowMore } from "@/ui/more";
 import { Time } from "@/ui/time";
 import { useMessages } from "./messages";
 import { SendBox } from "./SendBox";
@@ -23,7 +23,7 @@ export const useUnreadCount = (work: string) =>
   useGet(ROUTE, { params: { path: { work_id: work }, query: { unread: true } } }).data?.length ?? 0;
 
 export function Inbox({ work }: { work: Schemas["Work"] }) {
-  const [t, words, unread] = [useMessages().inbox, useWords(), useUnreadCount(work.id)];
+  const [t, unread] = [useMessages().inbox, useUnreadCount(work.id)];
   const { goalOf } = useFamily(work.id);
   const path = { work_id: work.id };
   const inbox = useInfiniteQuery({
@@ -55,11 +55,7 @@ export function Inbox({ work }: { work: Schemas["Work"] }) {
                     <Item key={item.id} item={item} goalOf={goalOf} onRead={() => markRead.mutate([item.id])} />
                   ))}
                 </ul>
-                {inbox.hasNextPage && (
-                  <Button variant="ghost" className="w-full" onClick={() => inbox.fetchNextPage()}>
-                    {words.showMore}
-                  </Button>
-                )}
+                <ShowMore query={inbox} />
               </div>
             </>
           ) : (

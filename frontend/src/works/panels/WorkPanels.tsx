@@ -22,7 +22,7 @@ export function WorkPanels({ work, worklet }: { work: Schemas["Work"]; worklet?:
     conversation: <Conversation key={worklet?.id} work={work.id} worklet={worklet} />,
     inbox: <Inbox work={work} />,
     told: <Told work={work.id} worklet={worklet?.id} />,
-    children: <Children work={work} folder={worklet?.cwd ?? ""} />,
+    children: <Children work={work} worklet={worklet} />,
     timeline: <Timeline work={work.id} />,
     diff: <Diff work={work.id} worklet={worklet?.id} />,
   };

@@ -1,15 +1,11 @@
 import { useMemo } from "react";
-import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
-
-type Node = Schemas["WorkNode"];
-
-const flatten = (nodes: Node[] = []): Node[] => nodes.flatMap((node) => [node, ...flatten(node.children)]);
+import { outline } from "../tree/outline";
 
 /** From the whole forest, since a child may wait on a work in another tree. */
 export function useFamily(work: string) {
   const forest = useGet("/api/works");
-  const byId = useMemo(() => new Map(flatten(forest.data).map((node) => [node.id, node])), [forest.data]);
+  const byId = useMemo(() => new Map(outline(forest.data ?? []).map(({ work }) => [work.id, work])), [forest.data]);
   return {
     forest,
     children: byId.get(work)?.children ?? [],

@@ -1,4 +1,5 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useToken } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { useIsDark } from "@/lib/media";
 import { useWords } from "@/lib/words";
@@ -11,19 +12,19 @@ import { DARK, LIGHT } from "./themes";
 type Props = { work: string; worklet: string; takesFocus: boolean; onLeave: () => void };
 
 export default function TerminalView({ work, worklet, takesFocus, onLeave }: Props) {
-  const [t, words, dark] = [useMessages(), useWords(), useIsDark()];
+  const [t, words, dark, token] = [useMessages(), useWords(), useIsDark(), useToken()];
   const host = useRef<HTMLDivElement>(null);
   const [emulator, setEmulator] = useState<ReturnType<typeof openEmulator>>();
   const [state, setState] = useState<ConnectionState>("connecting");
   const leave = useEffectEvent(onLeave);
 
   useEffect(() => {
-    if (!host.current) return;
+    if (!host.current || !token) return;
     const path = `/api/works/${work}/worklets/${worklet}/terminal`;
     const opened = openEmulator(host.current, path, { onState: setState, onLeave: () => leave() });
     setEmulator(opened);
     return opened.dispose;
-  }, [work, worklet]);
+  }, [work, worklet, token]);
 
   useEffect(() => {
     if (!emulator) return;

@@ -1,5 +1,5 @@
 import type { IDisposable, Terminal } from "@xterm/xterm";
-import { token } from "@/api/client";
+import { currentToken } from "@/api/session";
 
 export type ConnectionState = "connecting" | "live" | "reconnecting" | "ended" | "refused";
 
@@ -39,7 +39,7 @@ export class Connection {
     this.hangUp();
     const { cols, rows } = this.terminal;
     const url = `${location.origin.replace(/^http/, "ws")}${this.path}?columns=${cols}&rows=${rows}`;
-    const socket = new WebSocket(url, ["terminal", `bearer.${token.get()}`]);
+    const socket = new WebSocket(url, ["terminal", `bearer.${currentToken()}`]);
     let greeted = false;
     this.socket = socket;
     socket.binaryType = "arraybuffer";

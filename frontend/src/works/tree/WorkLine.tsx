@@ -2,7 +2,7 @@ import { Archive, ChevronRight, Hourglass, Plus } from "lucide-react";
 import type { ComponentProps } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
-import { useMe } from "@/api/queries";
+import { useMyName } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
 import { Avatar, StateDot } from "@/ui/badges";
@@ -21,8 +21,8 @@ const small = "relative grid size-5 shrink-0 place-items-center rounded hover:bg
 const DEEPEST_INDENT = 6;
 
 export function WorkLine({ line: { work, level, expanded }, state, unread, onFold, onAdd, tabIndex, ...props }: Props) {
-  const [t, me] = [useMessages(), useMe()];
-  const others = work.viewers.filter((name) => name !== me?.name);
+  const [t, me] = [useMessages(), useMyName()];
+  const others = work.viewers.filter((name) => name !== me);
   return (
     <div
       role="treeitem"

@@ -12,7 +12,7 @@ import { Dependencies, inOrder } from "./Dependencies";
 import { useMessages } from "./messages";
 import { SpawnDialog } from "./SpawnDialog";
 
-export function Children({ work, folder }: { work: Schemas["Work"]; folder: string }) {
+export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: Schemas["Worklet"] }) {
   const t = useMessages();
   const { forest, goalOf, ...family } = useFamily(work.id);
   const children = inOrder(family.children);
@@ -62,7 +62,9 @@ export function Children({ work, folder }: { work: Schemas["Work"]; folder: stri
         }
       </Loaded>
       {dialog === "add" && <NewWorkDialog parent={work.id} onClose={close} />}
-      {dialog === "spawn" && <SpawnDialog parent={work.id} siblings={running} folder={folder} onClose={close} />}
+      {dialog === "spawn" && (
+        <SpawnDialog parent={work.id} siblings={running} nearby={worklet ? [worklet] : []} onClose={close} />
+      )}
     </>
   );
 }

@@ -1,6 +1,6 @@
 import { GitBranch, GitMerge, RefreshCw } from "lucide-react";
 import { useState } from "react";
-import { api, Refusal } from "@/api/client";
+import { api, isNotFound } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { Button, IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
@@ -19,8 +19,7 @@ export function Diff({ work, worklet }: { work: string; worklet?: string }) {
   const [commented, setCommented] = useState<PatchLine>();
   const [merging, setMerging] = useState(false);
   // A refetch clears the error of a query without data, and the lesson should not blink each time.
-  const lacksWorktree =
-    diff.error instanceof Refusal ? diff.error.code === "not_found" : diff.isPending && diff.isFetched;
+  const lacksWorktree = isNotFound(diff.error) || (diff.isPending && diff.isFetched);
   if (lacksWorktree) return <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext(work)} />;
 
   const actions = (

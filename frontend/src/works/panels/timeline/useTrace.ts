@@ -1,4 +1,4 @@
-import { useQuery } from "@tanstack/react-query";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { api } from "@/api/client";
 
 const ROUTE = "/api/works/{work_id}/trace";
@@ -80,5 +80,5 @@ export const useTrace = (work: string, subtree: boolean) =>
         if (changed.length < PAGE) return { marks, after };
       }
     },
-    placeholderData: (previous) => previous,
+    placeholderData: keepPreviousData,
   });

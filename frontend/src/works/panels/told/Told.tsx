@@ -1,9 +1,8 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { api, type Schemas } from "@/api/client";
-import { useWords } from "@/lib/words";
 import { Badge } from "@/ui/badges";
-import { Button } from "@/ui/button";
 import { Loaded } from "@/ui/feedback";
+import { ShowMore } from "@/ui/more";
 import { Section } from "@/ui/page";
 import { Time } from "@/ui/time";
 import { Items } from "./Items";
@@ -14,7 +13,7 @@ const ROUTE = "/api/works/{work_id}/receipts";
 const PAGE = 20;
 
 export function Told({ work, worklet }: { work: string; worklet?: string }) {
-  const [t, words] = [useMessages(), useWords()];
+  const t = useMessages();
   const receipts = useInfiniteQuery({
     queryKey: [ROUTE, work],
     queryFn: ({ pageParam }) =>
@@ -36,11 +35,7 @@ export function Told({ work, worklet }: { work: string; worklet?: string }) {
             )
           }
         </Loaded>
-        {receipts.hasNextPage && (
-          <Button variant="ghost" onClick={() => receipts.fetchNextPage()}>
-            {words.showMore}
-          </Button>
-        )}
+        <ShowMore query={receipts} />
       </Section>
       <Preview work={work} />
     </div>

@@ -1,7 +1,7 @@
 import type { UseInfiniteQueryResult } from "@tanstack/react-query";
 import { useWords } from "@/lib/words";
-import { Button } from "@/ui/button";
-import { ErrorNote } from "@/ui/feedback";
+import { Button } from "./button";
+import { ErrorNote } from "./feedback";
 
 export function ShowMore({ query }: { query: UseInfiniteQueryResult }) {
   const words = useWords();
@@ -9,7 +9,7 @@ export function ShowMore({ query }: { query: UseInfiniteQueryResult }) {
   return (
     <>
       <ErrorNote error={query.error} />
-      <Button variant="ghost" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
+      <Button variant="ghost" className="w-full" busy={query.isFetchingNextPage} onClick={() => query.fetchNextPage()}>
         {words.showMore}
       </Button>
     </>

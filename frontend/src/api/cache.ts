@@ -1,0 +1,67 @@
+/** The replies that the page holds, and when each is read again. */
+
+import { type Query, QueryClient } from "@tanstack/react-query";
+import type { Schemas } from "./client";
+
+export type Topic = Schemas["Change"]["topic"];
+/** What the event stream gives: a change, or whether it is connected. */
+export type News = { topic: Topic } | { live: boolean };
+
+/** Nothing goes stale by time: the event stream says when it has. Every key starts with its route. */
+export const queries = new QueryClient({
+  defaultOptions: {
+    queries: { staleTime: Number.POSITIVE_INFINITY, retry: false, networkMode: "always" },
+    mutations: { networkMode: "always" },
+  },
+});
+
+/** The routes whose replies a topic may have changed. */
+const ROUTES: Record<Topic, RegExp> = {
+  reset: /^\//,
+  metas: /^\/api\/(metas|why|attention|search|projects|works\/\{work_id\}\/recall)/,
+  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff|recall))?$)/,
+  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\}(\/screen)?)?|diff)$)/,
+  inbox: /^\/api\/(attention|metas\/managed|works\/\{work_id\}\/inbox)/,
+  trace: /^\/api\/works\/.*\/(rounds|trace|receipts|diff)$/,
+  memories: /^\/(v1|api\/(attention|memories|review|search|why|works\/\{work_id\}\/(notes|recall)))/,
+  users: /^\/api\/(users|auth)/,
+  system: /^\/api\/(system|projects|hosts)/,
+};
+const BATCH_MS = 80;
+const PATIENCE_MS = 1000;
+
+const due = new Set<Topic>();
+let refreshing = false;
+let heardAt = 0;
+
+export function hear(news: News) {
+  if ("topic" in news) {
+    heardAt = Date.now();
+    void refresh(news.topic);
+  } else if (!news.live) heardAt = 0;
+}
+
+/** The stream tells of one's own change too. If it has been silent `since` that began, everything is read again. */
+export function awaitOwnChange(since: number) {
+  // No topic covers every side effect, such as a person's count of commits. A view opened later reads again.
+  void queries.invalidateQueries({ type: "inactive", refetchType: "none" });
+  setTimeout(() => heardAt < since && refresh("reset"), PATIENCE_MS);
+}
+
+/** One refresh at a time, so that a stream of changes neither floods the server nor starves the view. */
+async function refresh(topic: Topic) {
+  due.add(topic);
+  if (refreshing) return;
+  refreshing = true;
+  while (due.size) {
+    await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
+    const routes = [...due].map((each) => ROUTES[each]);
+    due.clear();
+    const predicate = ({ queryKey }: Query) => routes.some((route) => route?.test(String(queryKey[0])));
+    // A first load is awaited rather than restarted, and its answer may be older than the change.
+    const loading = queries.isFetching({ predicate: (query) => predicate(query) && query.state.data === undefined });
+    if (loading) await queries.invalidateQueries({ predicate });
+    await queries.invalidateQueries({ predicate });
+  }
+  refreshing = false;
+}

@@ -1,0 +1,32 @@
+import { Dialog } from "radix-ui";
+import { useReturnFocus } from "@/ui/dialog";
+import { useMessages } from "./messages";
+import { SignIn } from "./SignIn";
+
+/** A dialog underneath takes the focus back from `autoFocus`, which comes before this one has opened. */
+function focusPassword(event: Event) {
+  event.preventDefault();
+  (event.currentTarget as HTMLElement).querySelector<HTMLElement>("[type=password]")?.focus();
+}
+
+/** Covers the views rather than replacing them, so that what is typed in them is still there afterwards. */
+export function SignInAgain() {
+  const [t, returnFocus] = [useMessages(), useReturnFocus()];
+  return (
+    <Dialog.Root open>
+      <Dialog.Portal>
+        <Dialog.Overlay className="fixed inset-0 z-60 overflow-y-auto">
+          <Dialog.Content
+            onOpenAutoFocus={focusPassword}
+            aria-describedby={undefined}
+            onCloseAutoFocus={returnFocus}
+            className="outline-none"
+          >
+            <Dialog.Title className="sr-only">{t.signIn}</Dialog.Title>
+            <SignIn keepsText />
+          </Dialog.Content>
+        </Dialog.Overlay>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

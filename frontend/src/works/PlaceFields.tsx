@@ -1,0 +1,74 @@
+import { useId } from "react";
+import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { useWords } from "@/lib/words";
+import { Checkbox, Field, LiteralInput, Select } from "@/ui/field";
+import { useMessages } from "./board/messages";
+
+type Worklet = Schemas["Worklet"];
+
+/** Where a program starts. An empty `host` is the server. */
+export type Place = { host: string; directory: string; worktree: boolean };
+
+const directoriesOn = (host: string, worklets: Worklet[]) =>
+  worklets.flatMap((each) => ((each.host ?? "") === host ? (each.cwd ?? []) : []));
+
+/** Where the last of these worklets on that host runs. */
+export const placeOn = (host: string, worklets: Worklet[]): Place => ({
+  host,
+  directory: directoriesOn(host, worklets).at(-1) ?? "",
+  worktree: false,
+});
+
+/** As the API takes it. Only `%` means anything in the path of a worklet's URI. */
+export const launchOf = (scheme: string, { host, directory, worktree }: Place) => ({
+  uri: `${scheme}://${directory.trim().replaceAll("%", "%25")}`,
+  ...(host ? { host } : { worktree }),
+});
+
+/** The directories of the `nearby` worklets are suggested. */
+type Props = { place: Place; nearby: Worklet[]; onChange: (place: Place) => void };
+
+export function PlaceFields({ place, nearby, onChange }: Props) {
+  const [t, words, suggestions] = [useMessages(), useWords(), useId()];
+  const hosts = useGet("/api/hosts").data ?? [];
+  const projects = useGet("/api/projects").data ?? [];
+  const onServer = projects.map(({ location }) => location).filter((at) => at.startsWith("/"));
+  const known = new Set([...directoriesOn(place.host, nearby), ...(place.host ? [] : onServer)]);
+  return (
+    <>
+      {(hosts.length > 0 || place.host) && (
+        <Field label={t.host} error={hosts.find(({ name }) => name === place.host)?.problem}>
+          <Select value={place.host} onChange={(event) => onChange(placeOn(event.target.value, nearby))}>
+            <option value="">{t.thisServer}</option>
+            {hosts.map(({ name, reachable }) => (
+              <option key={name} value={name}>
+                {reachable ? name : `${name} (${words.states.unreachable})`}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      <Field label={t.directory} hint={t.directoryHint(place.host)}>
+        <LiteralInput
+          list={suggestions}
+          placeholder="~/code/shop"
+          value={place.directory}
+          onChange={(event) => onChange({ ...place, directory: event.target.value })}
+        />
+      </Field>
+      <datalist id={suggestions}>
+        {[...known].map((directory) => (
+          <option key={directory} value={directory} />
+        ))}
+      </datalist>
+      {!place.host && (
+        <Checkbox
+          label={t.worktree}
+          checked={place.worktree}
+          onChange={(event) => onChange({ ...place, worktree: event.target.checked })}
+        />
+      )}
+    </>
+  );
+}

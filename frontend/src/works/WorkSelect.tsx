@@ -1,0 +1,28 @@
+import type { ComponentProps } from "react";
+import { useGet } from "@/api/queries";
+import { Select } from "@/ui/field";
+import { outline } from "./tree/outline";
+
+const GOAL_CHARACTERS = 120;
+
+/** In the tree's order, each with its `level`. */
+export function useRunningWorks() {
+  const { data } = useGet("/api/works", { params: { query: { status: "running" } } });
+  return data && outline(data).flatMap(({ work, level }) => (work.status === "running" ? { ...work, level } : []));
+}
+
+/** `none` labels the empty choice. */
+type Props = ComponentProps<"select"> & { none: string; except?: string[] };
+
+export const WorkSelect = ({ none, except = [], ...props }: Props) => (
+  <Select {...props}>
+    <option value="">{none}</option>
+    {useRunningWorks()
+      ?.filter(({ id }) => !except.includes(id))
+      .map(({ id, goal, level }) => (
+        <option key={id} value={id}>
+          {"\u2003".repeat(level - 1) + goal.slice(0, GOAL_CHARACTERS)}
+        </option>
+      ))}
+  </Select>
+);
