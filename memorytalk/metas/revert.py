@@ -11,6 +11,7 @@ from memorytalk.metas.paths import ORIGIN, address_of, is_control
 from memorytalk.metas.repository import Commit
 from memorytalk.metas.snapshot import FileChange
 from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.discussions import follow_renumbering
 from memorytalk.models.metas import Revision
 
 
@@ -35,7 +36,7 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
         )
     layer, summary = commit.message.layer, f"revert {commit.message.summary}"
     for edit in commit.changes:
-        data = _without(metas.repository.git, edit, change.base.id_of(edit.file))
+        data = _without(metas.repository.git, _as_numbered_now(metas, commit, edit), change.base.id_of(edit.file))
         if layer == ORIGIN or is_control(edit.file):
             change.put_file(layer, edit.file, data, summary)
             continue
@@ -44,6 +45,21 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
         files.pop(name, None)
         change.put(address, files if data is None else files | {name: data.decode()}, "revert")
     change.summarize(layer, summary)
+
+
+def _as_numbered_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:
+    """A sync may have given a position another id since, which is no later edit to keep."""
+    if commit.message.layer != "issue" or is_control(edit.file):
+        return edit
+    repository, issue = metas.repository, address_of(edit.file, ["issue"])
+    name, then = edit.file.removeprefix(f"{issue.location}/"), repository.snapshot(commit.stack)
+
+    def renumbered(blob: pygit2.Oid) -> pygit2.Oid:
+        files = {name: repository.git[blob].read_raw().decode()}
+        files = follow_renumbering(metas.layers.get("issue"), issue, files, then, repository.head)
+        return repository.git.create_blob(files[name].encode())
+
+    return FileChange(edit.file, edit.old and renumbered(edit.old), edit.new and renumbered(edit.new))
 
 
 def _without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | None) -> bytes | None:

@@ -1,5 +1,7 @@
 """A commit from another home reads and reverts as a local one does, though both changed one object."""
 
+import pytest
+
 from memorytalk.actor import SYSTEM
 from memorytalk.errors import Conflict
 from memorytalk.metas.history import diff_of_commit
@@ -49,6 +51,29 @@ def test_a_decision_is_told_once_though_its_position_was_renumbered(team, ann):
     team.settle()
     assert bob.claims("shop/how")["p3"] == "Never"
     assert [decision.claim for decision in why(bob.bench, "shop/rule", by=SYSTEM).decisions] == ["Never"]
+
+
+@pytest.mark.parametrize("where", ["ann", "bob"])
+def test_what_names_a_position_is_reverted_though_the_position_was_renumbered(team, ann, bob, where):
+    ann.act("position", "shop/how", claim="Always")
+    revs = [
+        bob.act("position", "shop/how", claim="Never").rev,
+        bob.act("rank", "shop/how", position="p2", rank=1).rev,
+        bob.write("issue", "other", links=[{"type": "related", "target": "shop/how#p2"}]).rev,
+        bob.act("decide", "shop/how", position="p2", card="shop/rule").rev,
+    ]
+    team.settle()
+    home = {"ann": ann, "bob": bob}[where]
+    assert home.claims("shop/how")["p3"] == "Never"
+
+    home.revert(revs.pop())
+    assert "decision" not in home.read("issue", "shop/how").fields
+    assert "shop/rule.card/readme.md" not in home.files()
+    for rev in reversed(revs):
+        home.revert(rev)
+    assert home.claims("shop/how") == {"p1": "Twice", "p2": "Always"}
+    team.settle()
+    team.assert_sound()
 
 
 def test_a_link_names_its_own_position_at_every_revision(ann, bob):

@@ -44,6 +44,11 @@ def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[
     return aligned, collided
 
 
+def follow_renumbering(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
+    """An issue's files, with the ids that its positions, and those that it links to, have been given since `then`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, {issue.path, *_linked(layer, files)}, then, now))
+
+
 def follow_links(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
     """An issue's files, with links to the ids that other issues' positions have been given since `then`."""
     return _renumber(layer, issue.path, files, _new_ids(layer, _linked(layer, files) - {issue.path}, then, now))
