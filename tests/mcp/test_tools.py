@@ -27,6 +27,18 @@ def test_a_card_is_created_then_updated_and_keeps_what_is_not_named(bench, use):
     assert (card.body.strip(), card.fields) == ("Three times.", {"tags": ["pay"]})
 
 
+def test_no_tool_lets_an_agents_secret_into_git(bench, use):
+    said = "Use API_KEY=abc123xyz here."
+    use("write_card", path="keys", body=said, context=said, sources=[said])
+    use("dispute", card="keys", claim=f"Never. {said}", reason=said)
+    use("raise_issue", path="cache", question=said, positions=[said])
+    use("argue", issue="cache", text=f"Or else. {said}")
+    use("argue", issue="cache", position="p1", stance="for", text=said, evidence=[said])
+    use("decide", issue="cache", position="p1", verdict=said, card="our cache", body=said)
+    history = git(bench.metas.repository.folder, "log", "--all", "--patch")
+    assert ("abc123xyz" in history, "Use API_KEY=[masked] here." in history) == (False, True)
+
+
 def test_an_update_from_a_stale_revision_is_refused(use):
     rev = use("write_card", path="retries", body="Twice.").rstrip(".").split()[-1]
     use("write_card", path="retries", body="Three times.", base_rev=rev)
