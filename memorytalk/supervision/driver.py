@@ -48,11 +48,11 @@ class Driver:
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
         pulse = self._states.pulse(record.id)
-        comes_true(lambda: force or self._state(record) != "starting", _START_SECONDS)
+        patience_ends = time.monotonic() + (0 if force else _START_SECONDS)
         with pulse.delivery:
-            prompts = pulse.prompts
-            with pulse.keyboard:
-                state = self._require_ready(record, force)
+            with self._keyboard_once_started(record, pulse, patience_ends) as state:
+                _require_ready(record, state, force)
+                prompts = pulse.prompts
                 with _typing_into(record):
                     delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
                     if submit:
@@ -74,12 +74,15 @@ class Driver:
     def _state(self, record: WorkletRecord) -> WorkletState:
         return self._states.now(*self._terminals.live(record.work, record.id))
 
-    def _require_ready(self, record: WorkletRecord, force: bool) -> WorkletState:
-        if (state := self._state(record)) == "blocked":
-            raise _blocked(record, "Nothing was typed")
-        if state != "idle" and not force:
-            raise Busy(f"{record.id} is {state}.", hint="Use `memory.talk work wait` first, or add --force.")
-        return state
+    @contextmanager
+    def _keyboard_once_started(self, record: WorkletRecord, pulse: Pulse, deadline: float) -> Iterator[WorkletState]:
+        """The look that ends the wait is the one acted on: a slow start can pass for idle, then be starting again."""
+        while True:
+            with pulse.keyboard:
+                if (state := self._state(record)) != "starting" or time.monotonic() >= deadline:
+                    yield state
+                    return
+            time.sleep(0.02)
 
     def _press_enter(self, record: WorkletRecord) -> None:
         """Only while holding the keyboard. On a dialog, Enter would approve."""
@@ -117,6 +120,13 @@ def _as_prompt(text: str) -> str:
     """A leading `!` would run in a shell and a `/` as a command; a trailing `\\` or `@word` would swallow Enter."""
     text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
     return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
+
+
+def _require_ready(record: WorkletRecord, state: WorkletState, force: bool) -> None:
+    if state == "blocked":
+        raise _blocked(record, "Nothing was typed")
+    if state != "idle" and not force:
+        raise Busy(f"{record.id} is {state}.", hint="Use `memory.talk work wait` first, or add --force.")
 
 
 def _blocked(record: WorkletRecord, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:
