@@ -10,7 +10,7 @@ _PAGE = 4096
 
 
 class Matrix:
-    """It only grows. Rows of removed documents stay until it is next loaded, and no scope lets them through."""
+    """Rows of removed documents stay until it is next full, and no scope lets them through."""
 
     def __init__(self, epoch: str, vector_bytes: int) -> None:
         self.epoch = epoch
@@ -21,10 +21,8 @@ class Matrix:
     def extend(self, db: sqlite3.Connection) -> None:
         if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last]).fetchone()[0]):
             return
-        if (needed := self._count + new) > len(self._rows):
-            rows = np.empty((needed + needed // 8 + 64, self._rows.shape[1]), np.float32)
-            rows[: self._count] = self._rows[: self._count]
-            self._rows, self._documents = rows, np.resize(self._documents, len(rows))
+        if self._count + new > len(self._rows):
+            self._make_room(db, new)
         cursor = db.execute("SELECT id, document, vector FROM vectors WHERE id > ? ORDER BY id", [self._last])
         while page := cursor.fetchmany(_PAGE):
             at = slice(self._count, self._count + len(page))
@@ -36,6 +34,13 @@ class Matrix:
         return Similarities(
             self._documents[: self._count], self._rows[: self._count] @ np.frombuffer(query, np.float32)
         )
+
+    def _make_room(self, db: sqlite3.Connection, new: int) -> None:
+        alive = np.fromiter((row[0] for row in db.execute("SELECT document FROM vectors")), np.int64)
+        kept = np.flatnonzero(np.isin(self._documents[: self._count], alive))
+        rows = np.empty(((len(kept) + new) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
+        np.take(self._rows, kept, axis=0, out=rows[: len(kept)], mode="clip")  # Any other mode makes a second copy.
+        self._rows, self._documents, self._count = rows, np.resize(self._documents[kept], len(rows)), len(kept)
 
 
 class Similarities:
