@@ -18,6 +18,11 @@ class Actor:
     worklet: str | None = None
 
     @property
+    def git_email(self) -> str:
+        """A commit must have one."""
+        return self.email or f"{self.name}@memory.talk"
+
+    @property
     def is_person(self) -> bool:
         """False for the keys that programs hold."""
         return self.proof in ("owner", "session", "personal")

@@ -64,7 +64,7 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
     markdown                  a file or a folder, kept verbatim as origin
     memorytalk                a home of memorytalk 5.2, on the server's machine
 
-    Memories and chats are private to you. The whole team can read transcripts and origin.
+    Memories, chats and transcripts are private to you. The whole team can read origin.
     """
     if into is not None and kind != "markdown":
         raise click.UsageError("--into is for markdown only.")

@@ -259,7 +259,7 @@ def tips_in(message: Message) -> dict[str, pygit2.Oid]:
 
 
 def _signature(by: Actor) -> pygit2.Signature:
-    return pygit2.Signature(by.name, by.email or f"{by.name}@memory.talk")
+    return pygit2.Signature(by.name, by.git_email)
 
 
 def _branch(layer: str) -> str:

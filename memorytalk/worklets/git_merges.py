@@ -14,7 +14,7 @@ _FILES_NAMED = 50
 
 def commit(git: Git, tree: str, parents: list[str], message: str, by: Actor) -> str:
     """On no branch yet. It needs no identity in git's configuration."""
-    person = {"NAME": by.name, "EMAIL": by.email or f"{by.name}@memory.talk"}
+    person = {"NAME": by.name, "EMAIL": by.git_email}
     identity = {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in person.items()}
     return git.run("commit-tree", tree, *(word for each in parents for word in ("-p", each)), "-m", message, **identity)
 
