@@ -43,7 +43,9 @@ class Match:
 
     @property
     def why(self) -> str:
-        reasons = [f"words {self.words:.2g}"] * bool(self.words) + [f"meaning {self.meaning:.2f}"] * bool(self.meaning)
+        # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
+        words = f"words {self.words:.2f}" if round(self.words, 2) else "common words only"
+        reasons = [words] * bool(self.words) + [f"meaning {self.meaning:.2f}"] * bool(self.meaning)
         reasons += [f"faded to {self.freshness:.0%}"] * (self.freshness < 0.99)
         return "pinned" if self.pinned else f"score {self.score:.2f}: {', '.join(reasons)}" if self.score else "recent"
 

@@ -41,6 +41,11 @@ def test_a_common_word_fills_the_page_alone_or_beside_an_unknown_one(bench, crow
     assert len(best(bench, "deploy")) == len(best(bench, "deploy zeppelin")) == 3
 
 
+def test_a_match_on_what_most_cards_say_is_explained_in_words(bench, card):
+    card("only", "deploy by hand")
+    assert best(bench, "deploy") == [("only", "score 0.00: common words only")]
+
+
 @given(counts=st.dictionaries(st.sampled_from("abcdefg"), st.integers(0, 50)), least=st.integers(1, 20))
 def test_a_shortlist_has_a_page_of_the_rarest_terms_and_leaves_a_term_out(counts, least):
     if (expression := shortlist(counts, least=least, most=60)) is None:
