@@ -43,7 +43,7 @@ def test_a_common_word_fills_the_page_alone_or_beside_an_unknown_one(bench, crow
 
 def test_a_match_on_what_most_cards_say_is_explained_in_words(bench, card):
     card("only", "deploy by hand")
-    assert best(bench, "deploy") == [("only", "score 0.00: common words only")]
+    assert best(bench, "deploy") == [("only", "score 1.00: common words only")]
 
 
 @given(counts=st.dictionaries(st.sampled_from("abcdefg"), st.integers(0, 50)), least=st.integers(1, 20))
