@@ -38,7 +38,7 @@ from memorytalk.models.imports import PastTranscript
 _PEOPLE, _WORKLETS, _WRITERS = 20, 50, 16
 _PERSON_PAUSE, _WRITER_PAUSE, _IMPORT_PAUSE, _PROBE_PAUSE = 3.0, 5.0, 2.0, 0.1
 _SESSION_MESSAGES = 200
-_IDLE_SECONDS = 20
+_IDLE_SECONDS = 60
 _TARGET = 3
 _PROGRAMS = {
     "build": 'n=0; while sleep 1; do echo "[$((n += 1))] compiling one more module of the project"; done',

@@ -21,7 +21,8 @@ from memorytalk.settings import Settings
 _OLDEST_SQLITE = (3, 35)  # For RETURNING.
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 # A key's echo needs the interpreter several times. By default a busy thread makes it wait 5 ms for each.
-_SWITCH_SECONDS = 0.0005
+# At half of this, busy threads lose a third of their speed to switching.
+_SWITCH_SECONDS = 0.0002
 
 
 def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Query
@@ -11,7 +12,7 @@ from memorytalk.workbench import operations
 routes = router("/api", "recall")
 
 Question = Annotated[str, Query(max_length=limits.TEXT_CHARACTERS)]
-Tags = Annotated[list[str], Query(default_factory=list, max_length=20, description="All must match")]
+Tags = Annotated[Sequence[str], Query(max_length=20, description="All must match")]
 Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
 
 
@@ -22,7 +23,13 @@ class FolderLink(Input):
 
 @routes.get("/search")
 def search(
-    q: Question, bench: Bench, by: By, tag: Tags, limit: Limit = 20, layer: str | None = None, mode: Mode | None = None
+    q: Question,
+    bench: Bench,
+    by: By,
+    tag: Tags = (),
+    limit: Limit = 20,
+    layer: str | None = None,
+    mode: Mode | None = None,
 ) -> Reply[SearchResult]:
     """Metas, memories, works, people and rounds, best first, across all projects."""
     return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
@@ -33,7 +40,7 @@ def recall(
     q: Question,
     bench: Bench,
     by: By,
-    tag: Tags,
+    tag: Tags = (),
     budget: Budget = None,
     directory: str | None = None,
     explain: bool = False,
@@ -44,7 +51,7 @@ def recall(
 
 @routes.get("/works/{work_id}/recall")
 def recall_for_work(
-    work_id: str, bench: Bench, by: By, tag: Tags, q: Question = "", budget: Budget = None, explain: bool = False
+    work_id: str, bench: Bench, by: By, tag: Tags = (), q: Question = "", budget: Budget = None, explain: bool = False
 ) -> Reply[Brief]:
     """The work's brief. Cards and memories are chosen for `q`, by default for the goal."""
     return ok(operations.work_brief(bench, work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))

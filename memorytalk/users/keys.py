@@ -30,6 +30,10 @@ class Keys:
         key = self._by_hash.get(hash_token(token))
         return None if key is None or _expired(key) else key
 
+    def is_valid(self, key_id: str) -> bool:
+        """Without the lock, which a change holds for as long as the database takes."""
+        return any(key.id == key_id and not _expired(key) for key in list(self._by_hash.values()))
+
     def issue(
         self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
     ) -> NewKey:

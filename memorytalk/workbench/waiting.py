@@ -21,13 +21,27 @@ class Waiting:
         self.is_over = True
         self._ended.fire()
 
-    async def until(self, signal: Signal, look: Callable[[], T], seconds: float, found: Callable[[T], object]) -> T:
-        """Look again at each signal until something is found or the time is up. Holds no thread while it waits."""
+    async def until(
+        self,
+        signal: Signal,
+        look: Callable[[], T],
+        seconds: float,
+        found: Callable[[T], object],
+        *,
+        in_memory: bool = False,
+    ) -> T:
+        """Look again at each signal until something is found or the time is up. Holds no thread while it waits.
+
+        A look that is `in_memory` cannot block, so it needs no thread at all.
+        """
         loop, stirred = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
         with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)), self._ended.connected(stirred.set):
-            while not found(result := await run_sync(look)) and loop.time() < deadline and not self.is_over:
+            while True:
+                result = look() if in_memory else await run_sync(look)
+                if found(result) or loop.time() >= deadline or self.is_over:
+                    return result
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(stirred.wait(), deadline - loop.time())
+                    async with asyncio.timeout_at(deadline):
+                        await stirred.wait()
                 stirred.clear()
-        return result

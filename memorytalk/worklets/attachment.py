@@ -59,9 +59,10 @@ class Attachment:
         loop, rest = asyncio.get_running_loop(), memoryview(data)
         with suppress(OSError):
             while rest:
-                await self._ready(loop.add_writer, loop.remove_writer)
-                with suppress(BlockingIOError):
+                try:
                     rest = rest[os.write(self._terminal, rest) :]
+                except BlockingIOError:
+                    await self._ready(loop.add_writer, loop.remove_writer)
 
     def resize(self, size: Size) -> None:
         with suppress(termios.error):

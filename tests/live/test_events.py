@@ -1,13 +1,16 @@
+import asyncio
 import queue
 import threading
 from contextlib import suppress
 
 import pytest
 
+from memorytalk.api import events as route
 from memorytalk.errors import Unauthorized, Unreachable
 from memorytalk.models.changes import Change
 from memorytalk.recall.receipts import Recipient
 from memorytalk.workbench.feed import Feed
+from memorytalk.workbench.waiting import Waiting
 from memorytalk.works.viewers import Viewers
 from tests.metas.desk import Desk
 from tests.support import git, make_repository
@@ -92,6 +95,21 @@ def test_a_stream_is_unbuffered_documented_and_ends_with_its_key(server):
         assert "users" not in "".join(lines)
     with pytest.raises(Unauthorized):
         next(server.client(token=key.token).events())
+
+
+def test_a_quiet_stream_is_pinged_and_a_burst_comes_in_one_piece(bench, alice, monkeypatch):
+    monkeypatch.setattr(route, "_PING_SECONDS", 0.01)
+
+    async def listen():
+        pieces = (await route.stream_events(bench, alice, Waiting())).body_iterator
+        _, quiet = await anext(pieces), await anext(pieces)
+        with bench.feed.listening():
+            bench.feed.gather(lambda: [Change(topic="works"), Change(topic="inbox")])
+        return quiet, await anext(pieces), await anext(pieces)
+
+    quiet, burst, after = asyncio.run(listen())
+    assert quiet == after == b": ping\n\n"
+    assert burst.decode().splitlines()[::3] == ['data: {"topic": "works"}', 'data: {"topic": "inbox"}']
 
 
 def test_each_kind_of_change_has_its_topic_and_reading_has_none(bench, alice, gather, tmp_path):
