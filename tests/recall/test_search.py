@@ -111,3 +111,13 @@ def test_a_damaged_index_is_rebuilt(instance, keep):
     index.write_bytes(data[:keep] + b"\xa5" * (len(data) - keep))
     with instance.workbench() as bench:
         assert [hit.id for hit in bench.search("zeppelin", limit=5).hits] == ["one"]
+
+
+def test_the_api_wants_every_tag_that_is_given(server):
+    api = server.client()
+    both, one = (api.memories.add(f"The cache is {tags[-1]}.", tags=tags).id for tags in (["ci", "cold"], ["ci"]))
+    for tags, expected in (([], {both, one}), (["ci"], {both, one}), (["cold", "ci"], {both})):
+        assert {hit.id for hit in api.search("cache", tags=tags).hits} == expected
+        assert {item.id for item in api.recall("cache", tags=tags).items} == expected
+    with server.http(api.auth.create_key().token) as http:
+        assert http.get("/api/search", params={"q": "cache", "tag": ["ci"] * 21}).status_code == 422
