@@ -38,10 +38,12 @@ CREATE TRIGGER tally_out AFTER DELETE ON documents BEGIN
 END;
 CREATE VIRTUAL TABLE {terms_table(MEMORIES)} USING fts5({_COLUMNS});
 CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
+INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
 """
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
 _BATCH = 500
+_MERGED_PAGES = 50
 # Between steps, for other users of the index. A lock that is taken again at once never reaches those who wait.
 _TURN_SECONDS = 0.001
 
@@ -109,6 +111,9 @@ class Documents:
     def catch_up(self) -> None:
         self._step_through(self._sources)
         self._step_through([self._rounds])
+        # Each write leaves a segment, and a search looks for each term in every one. FTS5 lets dozens gather.
+        while self._index.run(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES)):
+            time.sleep(_TURN_SECONDS)
 
     def purge(self) -> None:
         """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
@@ -134,17 +139,12 @@ class Documents:
                 _store(db, Document(kind="round", layer=ROUNDS, key=row["key"], removed=True))
             return int(rows[-1]["id"]) if rows else 0
 
-        def merge(pages: int, db: sqlite3.Connection) -> bool:
-            before = db.total_changes
-            db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
-            return db.total_changes - before > 1
-
         reached = 0
         while last := self._index.run(partial(remove, reached)):
             reached = last
             yield
         pages = -_BATCH  # FTS5's way to begin merging all segments, which drops the deleted terms.
-        while reached and self._index.run(partial(merge, pages)):
+        while reached and self._index.run(partial(_merge, table, pages)):
             pages = _BATCH
             yield
         self._index.scrub()
@@ -168,6 +168,13 @@ def _advance(sources: Sequence[Source], db: sqlite3.Connection) -> bool:
             move_cursor(db, source.name, str(reached))
             moved = True
     return moved
+
+
+def _merge(table: str, pages: int, db: sqlite3.Connection) -> bool:
+    """One step of merging segments. Returns whether there was anything to do."""
+    before = db.total_changes
+    db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
+    return db.total_changes - before > 1
 
 
 def _store(db: sqlite3.Connection, document: Document) -> list[int]:

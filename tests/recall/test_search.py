@@ -121,3 +121,11 @@ def test_the_api_wants_every_tag_that_is_given(server):
         assert {item.id for item in api.recall("cache", tags=tags).items} == expected
     with server.http(api.auth.create_key().token) as http:
         assert http.get("/api/search", params={"q": "cache", "tag": ["ci"] * 21}).status_code == 422
+
+
+def test_many_small_writes_leave_few_segments(bench, card):
+    for number in range(20):
+        card(f"card {number}", f"Lesson {number} about caches.")
+        bench.documents.catch_up()
+        assert bench.index.run(lambda db: db.execute("SELECT count(DISTINCT segid) FROM terms_idx").fetchone()[0]) <= 4
+    assert len(bench.search("caches", limit=99).hits) == 20
