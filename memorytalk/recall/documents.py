@@ -111,7 +111,9 @@ class Documents:
     def catch_up(self) -> None:
         self._step_through(self._sources)
         self._step_through([self._rounds])
-        # Each write leaves a segment, and a search looks for each term in every one. FTS5 lets dozens gather.
+
+    def merge_segments(self) -> None:
+        """Each write leaves one, and a search looks for each term in all. Left alone, FTS5 lets dozens gather."""
         while self._index.run(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES)):
             time.sleep(_TURN_SECONDS)
 

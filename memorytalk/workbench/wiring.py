@@ -182,6 +182,7 @@ class Workbench:
                 "indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1, lag=0.1
             ),
             Chore("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
+            Chore("merging", self.documents.merge_segments, rest=10, every=5),
             Chore("purging", self.documents.purge, rest=50, every=5),
             Chore("git index", self.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
             Chore("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),

@@ -127,5 +127,6 @@ def test_many_small_writes_leave_few_segments(bench, card):
     for number in range(20):
         card(f"card {number}", f"Lesson {number} about caches.")
         bench.documents.catch_up()
+        bench.documents.merge_segments()
         assert bench.index.run(lambda db: db.execute("SELECT count(DISTINCT segid) FROM terms_idx").fetchone()[0]) <= 4
     assert len(bench.search("caches", limit=99).hits) == 20
