@@ -254,7 +254,7 @@ def joining(tips: Mapping[str, pygit2.Oid]) -> Message:
 
 
 def tips_in(message: Message) -> dict[str, pygit2.Oid]:
-    pairs = re.findall(r"(\S+)=([0-9a-f]{40})", message.trailers.get(TIPS, ""))
+    pairs = re.findall(r"(?<!\S)(\S+)=([0-9a-f]{40})", message.trailers.get(TIPS, ""))
     return {layer: pygit2.Oid(hex=tip) for layer, tip in pairs}
 
 

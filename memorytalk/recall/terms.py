@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 # Scripts that are written without spaces, or whose words take endings without one: Chinese, Japanese, Korean, Thai.
 _UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
-_WORD = rf"[^\W_{_UNSPACED}]+"
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = f"{_LETTER}++"
 _PIECE = re.compile(rf"([{_UNSPACED}]+)|({_WORD})(\+\+|#(?!\w))?")
-_COMPOUND = re.compile(rf"{_WORD}(?:[-_./:]+{_WORD})+")
+# Only from the start of a word, or a long one, such as pasted hex, would be read again from each of its letters.
+_COMPOUND = re.compile(rf"(?<!{_LETTER}){_WORD}(?:[-_./:]+{_WORD})+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SYMBOLS = {"++": "plusplus", "#": "sharp"}
 

@@ -113,6 +113,13 @@ def test_too_much_is_refused_cheaply(http, work, limit):
     )
 
 
+@pytest.mark.parametrize("piece", ["a", "0", "aA", "a-", "-", " "])
+def test_the_longest_query_is_answered_cheaply(http, work, piece):
+    query = piece * (limits.TEXT_CHARACTERS // len(piece))
+    for route in ("/api/search", "/api/recall", f"/api/works/{work}/recall"):
+        assert http.get(route, params={"q": query}).status_code == 200
+
+
 def test_a_work_tree_and_its_columns_end_at_their_limits(http):
     work = None
     for _ in range(limits.WORK_DEPTH):
