@@ -115,7 +115,7 @@ def test_a_uri_is_planned_or_refused(tmp_path, text):
     (tmp_path / "my shop").mkdir(exist_ok=True)
     with or_refused():
         uri = Uri.parse(text)
-        if uri.scheme.startswith("http"):
+        if uri.scheme in ("http", "https"):
             assert Schemes({}).serving(uri.scheme).open(Opening(uri, tmp_path, tmp_path)).url
         else:
             assert uri.path(tmp_path).exists()
