@@ -95,7 +95,7 @@ class Documents:
         if with_rounds:
             sources = [*sources, self._rounds]
             with suppress(sqlite3.OperationalError):  # As on a full disk, which `read` can cope with.
-                self._step_through([self._rounds])
+                self._in_steps(partial(_advance, [self._rounds]))
 
         def run(db: sqlite3.Connection) -> T:
             while _advance(sources, db):
@@ -109,13 +109,12 @@ class Documents:
         self._index.run(lambda _: self.query(job))
 
     def catch_up(self) -> None:
-        self._step_through(self._sources)
-        self._step_through([self._rounds])
+        self._in_steps(partial(_advance, self._sources))
+        self._in_steps(partial(_advance, [self._rounds]))
 
     def merge_segments(self) -> None:
         """Each write leaves one, and a search looks for each term in all. Left alone, FTS5 lets dozens gather."""
-        while self._index.run(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES)):
-            time.sleep(_TURN_SECONDS)
+        self._in_steps(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES))
 
     def purge(self) -> None:
         """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
@@ -151,8 +150,9 @@ class Documents:
             yield
         self._index.scrub()
 
-    def _step_through(self, sources: Sequence[Source]) -> None:
-        while self._index.run(partial(_advance, sources)):
+    def _in_steps(self, step: Callable[[sqlite3.Connection], bool]) -> None:
+        """A transaction for each, until one finds nothing to do."""
+        while self._index.run(step):
             time.sleep(_TURN_SECONDS)
 
 
