@@ -26,10 +26,29 @@ STORAGE_SCENARIOS = (
     "works/test_trace.py",
     "works/test_tree.py",
 )
+# Every test in these needs a real server, browser, agent, install or PostgreSQL.
+SLOW_FOLDERS = ("agents", "demo", "hosts", "install", "postgres", "survival", "web")
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Keep each test's records in PostgreSQL.")
+    parser.addoption("--quick", action="store_true", help="Leave out what needs a server, browser, agent or install.")
+
+
+def pytest_ignore_collect(collection_path, config):
+    return (config.getoption("--quick") and collection_path.name in SLOW_FOLDERS) or None
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
+        items[:] = [item for item in items if not is_slow(item)]
+
+
+def is_slow(item):
+    on_postgres = hasattr(item, "callspec") and item.callspec.params.get("engine") == "postgresql"
+    marked = item.get_closest_marker("slow") or item.get_closest_marker("installs")
+    return bool(on_postgres or marked or {"server", "postgres"} & set(item.fixturenames))
 
 
 def pytest_generate_tests(metafunc):
@@ -47,6 +66,15 @@ def no_outer_instance(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith("MEMORY_TALK_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_server_when_quick(request):
+    """For the tests that start one themselves, which `is_slow` cannot see."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.config.getoption("--quick"):
+            patch.setattr(Instance, "start", lambda _: pytest.skip("needs a real server"))
+        yield
 
 
 @pytest.fixture(scope="session")
