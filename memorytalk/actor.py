@@ -16,6 +16,8 @@ class Actor:
     key: str | None = None
     work: str | None = None
     worklet: str | None = None
+    # Whatever its proof, the call shows that a program makes it, as one through MCP does.
+    through_agent: bool = False
 
     @property
     def git_email(self) -> str:
@@ -26,6 +28,11 @@ class Actor:
     def is_person(self) -> bool:
         """False for the keys that programs hold."""
         return self.proof in ("owner", "session", "personal")
+
+    @property
+    def is_agent(self) -> bool:
+        """Its text is masked, and it cannot insist on what was refused as unsafe."""
+        return self.through_agent or not self.is_person
 
     @property
     def manages_accounts(self) -> bool:

@@ -93,6 +93,12 @@ class Invalid(MemoryTalkError):
     code = "invalid"
 
 
+class Unsafe(MemoryTalkError):
+    """It would put into git what can never be taken out again, such as a secret. A person may insist."""
+
+    code = "unsafe"
+
+
 class RateLimited(MemoryTalkError):
     code = "rate_limited"
 

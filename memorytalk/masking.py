@@ -59,6 +59,12 @@ def mask(text: str) -> str:
     return text
 
 
+def secret_lines(text: str) -> list[int]:
+    """The lines, counted from 1, on which a secret starts."""
+    starts = {found.start() for pattern, _ in _RULES[1:] for found in pattern.finditer(text)}
+    return sorted({text.count("\n", 0, start) + 1 for start in starts})
+
+
 def sanitized(text: str) -> str:
     """Fit to store or to pass on. Call it before cutting a text: half of a secret may no longer look like one."""
     return printable(mask(tidy(text))).strip()

@@ -21,7 +21,7 @@ _CODES = {
     405: "bad_method",
     409: "exists conflict guard busy blocked gone",
     413: "too_large",
-    422: "invalid validation_error no_api_key",
+    422: "invalid unsafe validation_error no_api_key",
     429: "rate_limited",
     502: "platform host_unreachable ai_error unusable_home home_in_use",
 }
