@@ -25,6 +25,8 @@ from memorytalk.settings import Settings
 log = logging.getLogger(__name__)
 
 _REMEMBERED = "memorytalk.remote"
+# Set in a restored or copied home, which must not push to its original's remote unasked.
+PAUSED = "memorytalk.paused"
 _FETCHED, _TAKEN_IN = "refs/memorytalk/fetched/", "refs/memorytalk/taken-in/"
 _ATTEMPTS = 8
 
@@ -57,6 +59,8 @@ class Sync:
             self._last = replace(self._last, date=timestamp(), report=report, error=None)
             if remember or self._remembered() is None:
                 self._git.config[_REMEMBERED] = location
+            if PAUSED in self._git.config:
+                del self._git.config[PAUSED]
         return report
 
     def take_in(self, git_dir: Path, *, by: Actor, merging: AbstractContextManager[None] | None = None) -> SyncReport:
@@ -72,7 +76,7 @@ class Sync:
 
     def on_interval(self) -> None:
         """A failure shows in `info`, and waits for the next turn."""
-        if self.every_seconds and self._remembered():
+        if self.every_seconds and self._remembered() and PAUSED not in self._git.config:
             try:
                 self.run(by=SYSTEM)
             except MemoryTalkError as error:
