@@ -41,7 +41,11 @@ routes = router("/api/metas", "metas")
 _OBJECT = "/{layer}/{path:anypath}"
 
 
-class Reasoned(Input):
+class Insisting(Input):
+    insist: bool = Field(default=False, description="Write it though it looks like a secret. Only a person can")
+
+
+class Reasoned(Insisting):
     reason: str | None = None
 
 
@@ -74,6 +78,7 @@ class MetaWrite(Reasoned):
             reason=self.reason or "",
             base_rev=_base_revision(self.base_rev, if_match),
             directory=Path(printable(self.directory)) if self.directory else None,
+            insist=self.insist,
         )
 
     def _content(self) -> bytes | None:
@@ -102,7 +107,7 @@ class ManagerRequest(Reasoned):
     work: str | None = None
 
 
-class LayerFile(Input):
+class LayerFile(Insisting):
     text: str
 
 
@@ -121,7 +126,7 @@ def list_layers(bench: Bench) -> Reply[list[LayerInfo]]:
 @routes.post("/layers", status_code=201)
 def add_layer(body: LayerFile, bench: Bench, by: By) -> Reply[list[LayerInfo]]:
     """Add a custom layer, or change one, from the text of its YAML file."""
-    bench.metas.layers.add(body.text, by=by)
+    bench.metas.layers.add(body.text, insist=body.insist, by=by)
     return list_layers(bench)
 
 
@@ -171,7 +176,8 @@ def read_manager(bench: Bench, path: str = "") -> Reply[Manager]:
 @routes.put("/manager")
 def set_manager(body: ManagerRequest, bench: Bench, by: By, path: str = "") -> Reply[Manager]:
     """Send the changes under a folder or an object to a work's inbox. A null work undoes that."""
-    return ok(operations.set_meta_manager(bench, body.path or path, body.work, reason=body.reason or "", by=by))
+    path, reason = body.path or path, body.reason or ""
+    return ok(operations.set_meta_manager(bench, path, body.work, reason=reason, by=by))
 
 
 @routes.get("/managed")
@@ -193,7 +199,8 @@ def list_hand_edits(bench: Bench, by: By) -> Reply[list[HandEdit]]:
 @routes.post("/commit")
 def commit_hand_edits(bench: Bench, by: By, body: Reasoned | None = None) -> Reply[HandCommit]:
     """Commit each valid hand edit. The rest are named, and left as they are."""
-    return ok(hand_edits.commit(bench.metas, reason=(body and body.reason) or "", by=by))
+    body = body or Reasoned()
+    return ok(hand_edits.commit(bench.metas, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get("/check")
@@ -209,7 +216,7 @@ def diff_commit(bench: Bench, rev: str | None = None) -> Reply[Diff]:
 
 @routes.post("/revert", status_code=201)
 def revert_commit(body: RevertRequest, bench: Bench, by: By) -> Reply[list[Revision]]:
-    return ok(revert(bench.metas, body.rev, reason=body.reason or "", by=by))
+    return ok(revert(bench.metas, body.rev, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get(f"/diff{_OBJECT}")
@@ -229,13 +236,15 @@ def read_history(
 @routes.post("/act/{layer}/{action}/{path:anypath}")
 def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, by: By) -> Reply[Acted]:
     """issue: position, argue, rank, link, decide, spawn. card: dispute, confirm."""
-    return ok(bench.actions.act(bench.metas.address(layer, path), action, body.fields, reason=body.reason or "", by=by))
+    address = bench.metas.address(layer, path)
+    return ok(bench.actions.act(address, action, body.fields, reason=body.reason or "", by=by))
 
 
 @routes.post(f"/move{_OBJECT}")
 def move_meta(layer: str, path: str, body: MoveRequest, bench: Bench, by: By) -> Reply[Meta]:
     """Links to it follow. A `to` that ends in a slash keeps the title."""
-    return ok(move(bench.metas, bench.metas.address(layer, path), body.to, reason=body.reason or "", by=by))
+    address = bench.metas.address(layer, path)
+    return ok(move(bench.metas, address, body.to, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get(_OBJECT)
@@ -279,10 +288,11 @@ def remove_meta(
     by: By,
     reason: str = "",
     base_rev: str | None = None,
+    insist: bool = False,
     dry_run: bool = False,
     if_match: Annotated[str | None, Header()] = None,
 ) -> Reply[None]:
     """Its history stays, and `revert` brings it back."""
-    base_rev = _base_revision(base_rev, if_match)
-    bench.metas.remove(bench.metas.address(layer, path), reason=reason, base_rev=base_rev, dry_run=dry_run, by=by)
+    address, base_rev = bench.metas.address(layer, path), _base_revision(base_rev, if_match)
+    bench.metas.remove(address, reason=reason, base_rev=base_rev, insist=insist, dry_run=dry_run, by=by)
     return ok(None)

@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from memorytalk.cli.base import REFUSED, Group, client, layer_argument, reason_option
+from memorytalk.cli.metas import insist_option
 from memorytalk.cli.output import show, table, when
 from memorytalk.models.metas import HandEdit, Revision
 
@@ -53,9 +54,10 @@ def diff(what: tuple[str, ...]) -> None:
 @commands.command()
 @click.argument("rev")
 @reason_option
-def revert(rev: str, reason: str | None) -> None:
+@insist_option
+def revert(rev: str, reason: str | None, insist: bool) -> None:
     """Undo a revision with a new commit. A decision is undone as a whole."""
-    show(client().metas.revert(rev, reason=reason), _revisions)
+    show(client().metas.revert(rev, reason=reason, insist=insist), _revisions)
 
 
 @commands.command()
@@ -67,9 +69,10 @@ def status() -> None:
 
 @commands.command()
 @reason_option
-def commit(reason: str | None) -> None:
+@insist_option
+def commit(reason: str | None, insist: bool) -> None:
     """Commit the hand edits that are valid. The rest are named, and left as they are."""
-    result = client().metas.commit(reason=reason)
+    result = client().metas.commit(reason=reason, insist=insist)
     groups = {"Committed": result.committed, "Refused": result.refused}
     show(
         result, "\n\n".join(f"{name}:\n{_edits(edits)}" for name, edits in groups.items() if edits) or "No hand edits."

@@ -28,6 +28,7 @@ from memorytalk.text import plain, printable
 
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")
+insist_option = click.option("--insist", is_flag=True, help="Write it though it looks like a secret.")
 base_rev_option = click.option("--base-rev", metavar="REV", help="Refuse if it has changed since this revision.")
 
 
@@ -70,6 +71,7 @@ def _writing(command: F) -> F:
             click.option("--content", metavar="TEXT", help="An origin file; @FILE may be binary."),
             click.option("--subject", type=TEXT, help="The commit's subject."),
             reason_option,
+            insist_option,
             base_rev_option,
             click.option("--dry-run", is_flag=True, help="Check it, and change nothing."),
         ]
@@ -85,9 +87,11 @@ def meta() -> None:
 
 @meta.command()
 @click.option("--add", metavar="FILE", help="Add or change a custom layer, from its YAML file.")
-def layers(add: str | None) -> None:
+@insist_option
+def layers(add: str | None, insist: bool) -> None:
     """List the layers, with their files and fields."""
-    show(client().metas.add_layer(text_from(f"@{add}")) if add else client().metas.layers(), _layers)
+    metas = client().metas
+    show(metas.add_layer(text_from(f"@{add}"), insist=insist) if add else metas.layers(), _layers)
 
 
 @meta.command()
@@ -148,7 +152,8 @@ def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | N
 @path_argument
 @field_option
 @reason_option
-def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str | None) -> None:
+@insist_option
+def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str | None, insist: bool) -> None:
     """Take a step in a discussion.
 
     \b
@@ -161,7 +166,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     card dispute     claim, body
     card confirm     (no fields)
     """
-    acted = client().metas.act(layer, action, path, fields, reason=reason)
+    acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
     made = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
     _show_written(acted, f"Done: {action} on", facts(made))
 
@@ -170,10 +175,11 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
 @layer_argument
 @path_argument
 @reason_option
+@insist_option
 @base_rev_option
-def rm(layer: str, path: str, reason: str | None, base_rev: str | None) -> None:
+def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: bool) -> None:
     """Remove an object. Its history stays."""
-    client().metas.remove(layer, path, reason=reason, base_rev=base_rev)
+    client().metas.remove(layer, path, reason=reason, base_rev=base_rev, insist=insist)
     show(None, f"Removed {layer} {path}. `meta log` lists its revisions, and `meta revert` brings it back.")
 
 
@@ -182,9 +188,10 @@ def rm(layer: str, path: str, reason: str | None, base_rev: str | None) -> None:
 @path_argument
 @click.argument("to", metavar="NEW_PATH")
 @reason_option
-def mv(layer: str, path: str, to: str, reason: str | None) -> None:
+@insist_option
+def mv(layer: str, path: str, to: str, reason: str | None, insist: bool) -> None:
     """Move or rename an object. Links to it follow."""
-    _show_written(client().metas.move(layer, path, to, reason=reason), "Moved to")
+    _show_written(client().metas.move(layer, path, to, reason=reason, insist=insist), "Moved to")
 
 
 @meta.command()
@@ -192,11 +199,13 @@ def mv(layer: str, path: str, to: str, reason: str | None) -> None:
 @click.option("--set", "chosen", metavar="ID", help="Send the changes under PATH to this work's inbox.")
 @click.option("--unset", is_flag=True, help="Remove PATH's own manager.")
 @reason_option
-def manager(path: str, chosen: str | None, unset: bool, reason: str | None) -> None:
+@insist_option
+def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insist: bool) -> None:
     """Show or choose the work that manages a folder or an object."""
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
-    found = client().metas.set_manager(path, chosen, reason=reason) if chosen or unset else client().metas.manager(path)
+    metas = client().metas
+    found = metas.set_manager(path, chosen, reason=reason, insist=insist) if chosen or unset else metas.manager(path)
     show(found, f"{found.work}, set on {found.folder or '/'}" if found.work else "No work manages it.")
 
 

@@ -37,6 +37,8 @@ class Changes(TypedDict, total=False):
     base_rev: str | None
     # Where a card's anchors are looked for, on the server's machine.
     directory: str | None
+    # Write it though it looks like a secret. Only a person can.
+    insist: bool
 
 
 def _object(layer: str, path: str, verb: str = "") -> str:
@@ -64,15 +66,27 @@ class MetasClient:
     def dry_run(self, layer: str, path: str, *, create: bool = True, **changes: Unpack[Changes]) -> DryRun:
         return self._put(DryRun, "POST" if create else "PUT", _object(layer, path), changes)
 
-    def remove(self, layer: str, path: str, *, reason: str | None = None, base_rev: str | None = None) -> None:
-        self._api.request(object, "DELETE", _object(layer, path), query={"reason": reason, "base_rev": base_rev})
+    def remove(
+        self, layer: str, path: str, *, reason: str | None = None, base_rev: str | None = None, insist: bool = False
+    ) -> None:
+        query = {"reason": reason, "base_rev": base_rev, "insist": insist or None}
+        self._api.request(object, "DELETE", _object(layer, path), query=query)
 
-    def move(self, layer: str, path: str, to: str, *, reason: str | None = None) -> Meta:
-        return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason)
+    def move(self, layer: str, path: str, to: str, *, reason: str | None = None, insist: bool = False) -> Meta:
+        return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason, insist=insist)
 
-    def act(self, layer: str, action: str, path: str, fields: Mapping[str, Any], *, reason: str | None = None) -> Acted:
+    def act(
+        self,
+        layer: str,
+        action: str,
+        path: str,
+        fields: Mapping[str, Any],
+        *,
+        reason: str | None = None,
+        insist: bool = False,
+    ) -> Acted:
         route = f"/metas/act/{encoded(layer)}/{encoded(action)}/{encoded(path)}"
-        return self._api.send(Acted, "POST", route, fields=fields, reason=reason)
+        return self._api.send(Acted, "POST", route, fields=fields, reason=reason, insist=insist)
 
     def tree(
         self,
@@ -112,20 +126,20 @@ class MetasClient:
         """With None, the hand edits."""
         return self._api.get(Diff, "/metas/diff", rev=rev)
 
-    def revert(self, rev: str, *, reason: str | None = None) -> list[Revision]:
-        return self._api.send(list[Revision], "POST", "/metas/revert", rev=rev, reason=reason)
+    def revert(self, rev: str, *, reason: str | None = None, insist: bool = False) -> list[Revision]:
+        return self._api.send(list[Revision], "POST", "/metas/revert", rev=rev, reason=reason, insist=insist)
 
     def layers(self) -> list[LayerInfo]:
         return self._api.get(list[LayerInfo], "/metas/layers")
 
-    def add_layer(self, text: str) -> list[LayerInfo]:
-        return self._api.send(list[LayerInfo], "POST", "/metas/layers", text=text)
+    def add_layer(self, text: str, *, insist: bool = False) -> list[LayerInfo]:
+        return self._api.send(list[LayerInfo], "POST", "/metas/layers", text=text, insist=insist)
 
     def manager(self, path: str = "") -> Manager:
         return self._api.get(Manager, "/metas/manager", path=path)
 
-    def set_manager(self, path: str, work: str | None, *, reason: str | None = None) -> Manager:
-        return self._api.send(Manager, "PUT", "/metas/manager", path=path, work=work, reason=reason)
+    def set_manager(self, path: str, work: str | None, *, reason: str | None = None, insist: bool = False) -> Manager:
+        return self._api.send(Manager, "PUT", "/metas/manager", path=path, work=work, reason=reason, insist=insist)
 
     def managed(self, work: str | None = None, *, limit: int | None = None, before: int | None = None) -> Managed:
         return self._api.get(Managed, "/metas/managed", work=work, limit=limit, before=before)
@@ -136,8 +150,8 @@ class MetasClient:
     def status(self) -> list[HandEdit]:
         return self._api.get(list[HandEdit], "/metas/status")
 
-    def commit(self, *, reason: str | None = None) -> HandCommit:
-        return self._api.send(HandCommit, "POST", "/metas/commit", reason=reason)
+    def commit(self, *, reason: str | None = None, insist: bool = False) -> HandCommit:
+        return self._api.send(HandCommit, "POST", "/metas/commit", reason=reason, insist=insist)
 
     def check(self) -> CheckReport:
         return self._api.get(CheckReport, "/metas/check")

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from memorytalk.errors import Invalid
-from memorytalk.masking import mask
 from memorytalk.mcp.tool import Call
 from memorytalk.metas.actions import Context, Discussion
 from memorytalk.metas.store import Write
@@ -27,7 +26,7 @@ def write_card(
         raise Invalid("The body is empty.", hint="State the fact.")
     metas = call.bench.metas
     card = metas.address("card", path)
-    write = Write(body=mask(body), fields=_given(tags=tags, context=context, sources=sources), base_rev=base_rev)
+    write = Write(body=body, fields=_given(tags=tags, context=context, sources=sources), base_rev=base_rev)
     with metas.repository.writer:
         is_new = not metas.repository.head.has(card)
         # With a base revision, a card that has gone meanwhile must not come back unnoticed.
@@ -42,9 +41,9 @@ def raise_issue(call: Call, path: str, question: str, positions: Sequence[str] =
     with metas.repository.writer:
         with metas.change(by=call.by) as change:
             change.require_free(issue)
-            change.revise(issue, "write", {"question": mask(checked(question, "question", required=True))})
+            change.revise(issue, "write", {"question": checked(question, "question", required=True)})
             discussion = Discussion(Context(metas, change, issue, call.by), "write")
-            claims = [mask(checked(claim, "position", required=True)) for claim in positions]
+            claims = [checked(claim, "position", required=True) for claim in positions]
             added = [discussion.claiming(claim) or discussion.add(claim) for claim in claims]
         raised = metas.after(change, issue)
     return _report("Raised", raised, f"Positions: {', '.join(each.id for each in added)}." if added else "")
@@ -87,11 +86,7 @@ def _act(call: Call, layer: str, action: str, path: str, **fields: Any) -> Acted
 
 
 def _given(**fields: Any) -> dict[str, Any]:
-    return {name: _masked(value) for name, value in fields.items() if value is not None}
-
-
-def _masked(value: str | list[str]) -> str | list[str]:
-    return mask(value) if isinstance(value, str) else [*map(mask, value)]
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 def _report(done: str, meta: Meta, more: str = "") -> str:

@@ -1,16 +1,18 @@
 """One change to the metas, staged object by object. It lands whole or not at all."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from memorytalk import limits
+from memorytalk.actor import SYSTEM, Actor
 from memorytalk.errors import Exists, Invalid, NotFound
 from memorytalk.metas.guard import Draft, check_size
 from memorytalk.metas.issues import check_position_ids
 from memorytalk.metas.layer import Document
 from memorytalk.metas.layers import Layers
+from memorytalk.metas.leaks import refuse_secrets
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import MANAGER_FILE, ORIGIN, Address, is_control
 from memorytalk.metas.snapshot import Snapshot
@@ -36,8 +38,9 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
 
 
 class Change:
-    def __init__(self, base: Snapshot, layers: Layers) -> None:
+    def __init__(self, base: Snapshot, layers: Layers, by: Actor = SYSTEM, *, insist: bool = False) -> None:
         self.base = base
+        self._by, self._insist = by, insist
         self.trailers: dict[str, str] = {}
         # Each layer's commit, once the change has landed.
         self.commits: dict[str, str] = {}
@@ -51,6 +54,8 @@ class Change:
         self._objects: dict[Address, dict[str, str]] = {}
         self._summaries: dict[str, str] = {}
         self._control: set[str] = set()
+        self._required: set[Address] = set()
+        self._from_history: list[tuple[str, str, bytes]] = []
 
     def exists(self, address: Address) -> bool:
         return bool(self._objects[address]) if address in self._objects else self.base.has(address)
@@ -63,6 +68,7 @@ class Change:
     def require(self, address: Address) -> None:
         if not self.exists(address):
             raise not_found(address)
+        self._required.add(address)
 
     def require_free(self, address: Address) -> None:
         if self.exists(address):
@@ -136,6 +142,14 @@ class Change:
             if layer in staged
         ]
 
+    def bring_back(self, layer: str, file: str, data: bytes) -> None:
+        """Says that history holds this file already, so that writing it again gives nothing away."""
+        self._from_history.append((layer, file, data))
+
+    def refuse_secrets(self, drafts: list[Draft]) -> None:
+        if self._by.is_agent or not self._insist:
+            refuse_secrets(drafts, self._drawn_on(), by=self._by)
+
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)
 
@@ -146,6 +160,11 @@ class Change:
             for link in self._layers.get(address.layer).links(files)
             if link.must_exist and not self._objects.get(link.target) and not link_target(self.base, link.target)
         ]
+
+    def _drawn_on(self) -> Iterator[tuple[str, str, bytes]]:
+        yield from self._from_history
+        for address in self._required | self._objects.keys():
+            yield from ((address.layer, file, blob.data) for file, blob in self.base.walk(address.location))
 
     def _check(self, address: Address, files: Mapping[str, str]) -> None:
         layer = self._layers.get(address.layer)

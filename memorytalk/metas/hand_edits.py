@@ -18,9 +18,9 @@ def status(metas: Metas, *, by: Actor) -> list[HandEdit]:
     return list(_take_all(metas, reason="", dry_run=True, by=by))
 
 
-def commit(metas: Metas, *, reason: str = "", by: Actor) -> HandCommit:
+def commit(metas: Metas, *, reason: str = "", insist: bool = False, by: Actor) -> HandCommit:
     """One commit for each object, so that a bad one holds up no other."""
-    edits = list(_take_all(metas, reason=reason, dry_run=False, by=by))
+    edits = list(_take_all(metas, reason=reason, insist=insist, dry_run=False, by=by))
     return HandCommit(committed=[e for e in edits if not e.problem], refused=[e for e in edits if e.problem])
 
 
@@ -31,7 +31,7 @@ def uncommitted_diff(metas: Metas) -> Diff:
     )
 
 
-def _take_all(metas: Metas, *, reason: str, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
+def _take_all(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
     with metas.repository.writer:
         metas.layers.refresh()
         groups: dict[Address, list[str]] = {}
@@ -42,7 +42,7 @@ def _take_all(metas: Metas, *, reason: str, dry_run: bool, by: Actor) -> Iterato
     for address, files, edit in sorted(edits, key=lambda entry: entry[2].change != "removed"):
         taken: dict[str, bytes | None] = {}
         try:
-            with metas.change(by=by, reason=reason, dry_run=dry_run, taken=taken) as change:
+            with metas.change(by=by, reason=reason, insist=insist, dry_run=dry_run, taken=taken) as change:
                 taken |= {file: _read(metas, address, file) for file in files}
                 _stage(metas, change, address, taken, edit)
         except MemoryTalkError as error:

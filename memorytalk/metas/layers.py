@@ -17,6 +17,7 @@ from memorytalk.files import write_atomically
 from memorytalk.metas.guard import Draft
 from memorytalk.metas.layer import Layer, naming
 from memorytalk.metas.layer_file import parse_layer
+from memorytalk.metas.leaks import refuse_secrets
 from memorytalk.metas.messages import Message
 from memorytalk.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of
 from memorytalk.metas.repository import Repository
@@ -86,13 +87,15 @@ class Layers:
             for order, (name, layer) in enumerate((self.known | never_adopted).items())
         ]
 
-    def add(self, text: str, *, by: Actor) -> str:
+    def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
         """Add a layer, or change one. Returns its name."""
         text = tidy(text)
         with naming("The layer's file"):
             layer = parse_layer(text)
         with self._repository.writer:
             self._check(layer)
+            if by.is_agent or not insist:
+                self._refuse_secrets(layer.name, text, by)
             write_atomically(self._files().get(layer.name, self._folder / f"{layer.name}.yaml"), text, mode=0o644)
             self._adopt(layer, text, by)
             self.refresh()
@@ -168,6 +171,11 @@ class Layers:
                 f"The new definition does not fit what is stored. {error.message}",
                 hint="Change the layer in steps: allow both forms, edit the objects, then drop the old form.",
             ) from error
+
+    def _refuse_secrets(self, name: str, text: str, by: Actor) -> None:
+        file = definition_file(name)
+        stored = [(ORIGIN, file, self._repository.head.read(file) or b"")]
+        refuse_secrets([Draft(Message(ORIGIN, ""), {file: text.encode()})], stored, by=by)
 
     def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
         # Known before it is committed, so that whoever follows the commit reads with the new definition.

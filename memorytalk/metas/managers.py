@@ -23,8 +23,10 @@ def manager_of(metas: Metas, path: str) -> Manager:
     return nearest_manager(metas.repository.head, _folder(metas, path))
 
 
-def set_manager(metas: Metas, path: str, work: str | None, *, reason: str = "", by: Actor) -> Manager:
-    with metas.change(by=by, reason=reason) as change:
+def set_manager(
+    metas: Metas, path: str, work: str | None, *, reason: str = "", insist: bool = False, by: Actor
+) -> Manager:
+    with metas.change(by=by, reason=reason, insist=insist) as change:
         folder = _folder(metas, path)
         owner = address_of(folder, metas.layers.known)
         if owner.layer != ORIGIN:

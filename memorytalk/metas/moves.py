@@ -9,11 +9,11 @@ from memorytalk.metas.store import Metas
 from memorytalk.models.metas import Meta
 
 
-def move(metas: Metas, old: Address, to: str, *, reason: str = "", by: Actor) -> Meta:
+def move(metas: Metas, old: Address, to: str, *, reason: str = "", insist: bool = False, by: Actor) -> Meta:
     new = metas.address(old.layer, join(clean_folder(to), old.title) if to.endswith("/") else to)
     summary = f"move {old.path} -> {new.path}"
     with metas.repository.writer:
-        with metas.change(by=by, reason=reason) as change:
+        with metas.change(by=by, reason=reason, insist=insist) as change:
             change.require(old)
             change.require_free(new)
             if old.layer == ORIGIN:

@@ -15,11 +15,11 @@ from memorytalk.metas.sync.discussions import follow_renumbering
 from memorytalk.models.metas import Revision
 
 
-def revert(metas: Metas, rev: str, *, reason: str = "", by: Actor) -> list[Revision]:
+def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by: Actor) -> list[Revision]:
     """Undo the whole action that a commit is part of, so that no decision is left half undone."""
     row = metas.catalog.commit(rev)
     rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ?", row["action"]) or [row]
-    with metas.change(by=by, reason=reason) as change:
+    with metas.change(by=by, reason=reason, insist=insist) as change:
         for part in rows:
             _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
         change.trailers["Reverts"] = row["sha"]
@@ -35,7 +35,9 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
             hint="`memory.talk meta manager` and `memory.talk meta layers` change those.",
         )
     layer, summary = commit.message.layer, f"revert {commit.message.summary}"
+    change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
     for edit in commit.changes:
+        change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
         data = _without(metas.repository.git, _as_numbered_now(metas, commit, edit), change.base.id_of(edit.file))
         if layer == ORIGIN or is_control(edit.file):
             change.put_file(layer, edit.file, data, summary)

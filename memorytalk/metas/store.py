@@ -44,6 +44,7 @@ class Write:
     reason: str = ""
     base_rev: str | None = None
     directory: Path | None = None
+    insist: bool = False
 
 
 class Anchoring(Protocol):
@@ -70,13 +71,22 @@ class Metas:
 
     @contextmanager
     def change(
-        self, *, by: Actor, reason: str = "", dry_run: bool = False, taken: Mapping[str, bytes | None] | None = None
+        self,
+        *,
+        by: Actor,
+        reason: str = "",
+        insist: bool = False,
+        dry_run: bool = False,
+        taken: Mapping[str, bytes | None] | None = None,
     ) -> Iterator[Change]:
-        """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for."""
+        """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for.
+
+        What looks like a secret is refused, unless a person insists.
+        """
         with self.repository.writer:
             self.layers.refresh()
             self.checkout.follow()
-            change = Change(self.repository.head, self.layers)
+            change = Change(self.repository.head, self.layers, by, insist=insist)
             change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
             yield change
             for address in list(change.affirmed):
@@ -110,13 +120,13 @@ class Metas:
 
     def write(self, address: Address, write: Write, *, create: bool, by: Actor) -> Meta:
         with self.repository.writer:
-            with self.change(by=by, reason=write.reason) as change:
+            with self.change(by=by, reason=write.reason, insist=write.insist) as change:
                 self._stage(change, address, write, create)
             return self.after(change, address)
 
     def try_write(self, address: Address, write: Write, *, create: bool, by: Actor) -> DryRun:
         try:
-            with self.change(by=by, reason=write.reason, dry_run=True) as change:
+            with self.change(by=by, reason=write.reason, insist=write.insist, dry_run=True) as change:
                 self._stage(change, address, write, create)
         except (NoLayer, NotFound):
             raise
@@ -125,9 +135,16 @@ class Metas:
         return DryRun(ok=True, warnings=change.warnings())
 
     def remove(
-        self, address: Address, *, reason: str = "", base_rev: str | None = None, dry_run: bool = False, by: Actor
+        self,
+        address: Address,
+        *,
+        reason: str = "",
+        base_rev: str | None = None,
+        insist: bool = False,
+        dry_run: bool = False,
+        by: Actor,
     ) -> None:
-        with self.change(by=by, reason=reason, dry_run=dry_run) as change:
+        with self.change(by=by, reason=reason, insist=insist, dry_run=dry_run) as change:
             change.remove(address)
             self._check_base(change, address, base_rev)
 
@@ -165,6 +182,7 @@ class Metas:
 
     def _drafts(self, change: Change, *, by_hand: bool) -> list[Draft]:
         drafts = change.drafts()
+        change.refuse_secrets(drafts)
         if not by_hand:
             for draft in drafts:
                 self.checkout.refuse_to_overwrite(change.base, draft.files)

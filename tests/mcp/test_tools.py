@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.errors import BadPath, Conflict, Exists, Forbidden, Invalid, NotFound
+from memorytalk.errors import BadPath, Conflict, Exists, Forbidden, Invalid, NotFound, Unsafe
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Write
 from memorytalk.trace.rounds import Provenance
@@ -27,16 +27,26 @@ def test_a_card_is_created_then_updated_and_keeps_what_is_not_named(bench, use):
     assert (card.body.strip(), card.fields) == ("Three times.", {"tags": ["pay"]})
 
 
-def test_no_tool_lets_an_agents_secret_into_git(bench, use):
-    said = "Use API_KEY=abc123xyz here."
-    use("write_card", path="keys", body=said, context=said, sources=[said])
-    use("dispute", card="keys", claim=f"Never. {said}", reason=said)
-    use("raise_issue", path="cache", question=said, positions=[said])
-    use("argue", issue="cache", text=f"Or else. {said}")
-    use("argue", issue="cache", position="p1", stance="for", text=said, evidence=[said])
-    use("decide", issue="cache", position="p1", verdict=said, card="our cache", body=said)
+def test_no_tool_lets_an_agents_secret_into_git_or_alters_its_text(bench, use):
+    said = "Use API_KEY=q8Zr2LmX7vTn4Kd9 here."
+    use("write_card", path="keys", body="In the vault")
+    use("raise_issue", path="cache", question="Which?", positions=["Redis"])
+    for tool, arguments in [
+        *(("write_card", {"path": "new", "body": "Fine", name: said}) for name in ("path", "body", "context")),
+        *(("write_card", {"path": "new", "body": "Fine", name: [said]}) for name in ("tags", "sources")),
+        ("dispute", {"card": "keys", "claim": said}),
+        ("dispute", {"card": "keys", "claim": "Never", "reason": said}),
+        ("raise_issue", {"path": "new", "question": said}),
+        ("raise_issue", {"path": "new", "question": "Which?", "positions": [said]}),
+        ("argue", {"issue": "cache", "text": said}),
+        ("argue", {"issue": "cache", "position": "p1", "text": "See", "evidence": [said]}),
+        ("decide", {"issue": "cache", "position": "p1", "verdict": said}),
+        ("decide", {"issue": "cache", "position": "p1", "card": "new", "body": said}),
+    ]:
+        with pytest.raises(Unsafe, match="looks like a secret"):
+            use(tool, **arguments)
     history = git(bench.metas.repository.folder, "log", "--all", "--patch")
-    assert ("abc123xyz" in history, "Use API_KEY=[masked] here." in history) == (False, True)
+    assert ("q8Zr2LmX7vTn4Kd9" in history, "[masked]" in history) == (False, False)
 
 
 def test_an_update_from_a_stale_revision_is_refused(use):
