@@ -1,27 +1,36 @@
 """Turning what people save and type into clean text."""
 
+import codecs
 import re
 import unicodedata
 
 from memorytalk import limits
 from memorytalk.errors import Invalid, TooLarge
 
-_LEGACY_ENCODINGS = ["utf_16", "utf_32", "gb18030", "cp1252"]
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str | None:
     """The text in a file, or None if it is binary."""
-    try:
-        text = data.decode("utf-8")
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+    return decode_with_warnings(data, "")[0]
 
-        match = from_bytes(data, cp_isolation=_LEGACY_ENCODINGS).best()
-        if match is None:
-            return None
-        text = str(match)
-    return None if "\0" in text else text
+
+def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]:
+    """Any encoding but UTF-8 is a guess, so whoever gave the file is told which."""
+    import chardet  # Slow to load, and most commands read no file.
+
+    encoding = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        no_match_encoding=None,
+    )["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
+        return None, []
+    if text.encode() == data.removeprefix(codecs.BOM_UTF8):
+        return text, []
+    return text, [f"{name} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8."]
 
 
 def tidy(text: str) -> str:

@@ -1,6 +1,7 @@
 """What all commands share: the options that may stand anywhere, text arguments, and how an error ends a run."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Iterator, MutableMapping
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from click.shell_completion import CompletionItem
 from memorytalk import limits
 from memorytalk.client import Client
 from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
-from memorytalk.text import decode, printable, shorten, tidy
+from memorytalk.text import decode_with_warnings, printable, shorten, tidy
 
 REFUSED, UNREACHABLE = 1, 3
 
@@ -102,9 +103,13 @@ class Group(click.Group):
             ctx.exit(UNREACHABLE if isinstance(error, Unreachable) else REFUSED)
 
 
+def _names_a_file(value: str) -> bool:
+    return value.startswith("@") and not value.startswith("@@")
+
+
 def bytes_from(value: str) -> bytes:
     """`@file` is a file, `@-` is standard input, and `@@` starts text with one `@`."""
-    if not value.startswith("@") or value.startswith("@@"):
+    if not _names_a_file(value):
         return value.removeprefix("@").encode(errors="surrogateescape")
     try:
         with sys.stdin.buffer if value == "@-" else Path(value[1:]).expanduser().open("rb") as file:
@@ -118,8 +123,15 @@ def bytes_from(value: str) -> bytes:
 
 
 def text_from(value: str) -> str:
-    if (text := decode(bytes_from(value))) is None:
+    if not _names_a_file(value):
+        if re.search(r"[\ud800-\udfff]", value):  # Stands for a byte that the locale could not read.
+            raise click.UsageError(f"{shorten(value)!a} is not text in this locale. Save it, and give it as @FILE.")
+        return tidy(value.removeprefix("@"))
+    text, warnings = decode_with_warnings(bytes_from(value), "Standard input" if value == "@-" else value[1:])
+    if text is None:
         raise click.UsageError(f"{shorten(value)!r} is not text. Add a binary file as origin, with --content.")
+    for warning in warnings:
+        click.echo(printable(f"warning: {warning}"), err=True)
     return tidy(text)
 
 

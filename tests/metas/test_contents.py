@@ -1,8 +1,12 @@
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
+from memorytalk.cli.base import text_from
 from memorytalk.client.metas import content_of
 from memorytalk.errors import Invalid, TooLarge
 from memorytalk.limits import MB
+from memorytalk.text import decode_with_warnings
 
 CARD = "---\ncontext: 支付服务\ntags: [a, b]\n---\nAbove.\n\n---\n\nBelow.\n"
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in range(1, 60))
@@ -95,3 +99,40 @@ def test_an_origin_file_holds_25_megabytes(desk):
 
 def test_a_link_of_any_length_only_dangles(desk):
     assert len(desk.write("card", "fact", links=["#" * 100_000]).warnings[0]) < 400
+
+
+NOTES = {
+    "gb18030": "部署前先备份数据库",
+    "big5": "付款失敗時重試兩次",
+    "cp932": "支払いは二回再試行する C:\\temp ~",
+    "euc_kr": "결제는 두 번 재시도한다",
+    "cp1251": "Повторить платёж дважды",
+    "cp1252": "Größe prüfen, dann zurück",
+    "utf-16": "Retry twice",
+    "utf-16-le": "Retry twice, then page",
+}
+
+
+@pytest.mark.parametrize("encoding", NOTES)
+def test_a_short_note_in_another_encoding_is_read_and_found(desk, encoding):
+    text = NOTES[encoding]
+    desk.by_hand("fact.card/readme.md", f"{text}\n".encode(encoding))
+    desk.commit()
+    assert desk.read("card", "fact").body == text
+    desk.origin("note.md", text.encode(encoding))
+    assert sorted(desk.found(text.split()[0])) == ["fact", "note.md"]
+
+
+@given(st.text(st.characters(exclude_categories=["Cc", "Cs"])), st.sampled_from(["utf-8", "utf-8-sig"]))
+@example('<meta charset="windows-1251"> 支付', "utf-8")
+@example("a +AGEAYgBj- b ~{<:Ky2;S{#,NpJ)l6HK!#~}", "utf-8")
+@example("a" * 300_000 + "é", "utf-8")
+def test_utf_8_is_never_taken_for_anything_else(text, encoding):
+    text = text.lstrip("\ufeff")
+    assert decode_with_warnings(text.encode(encoding), "note") == (text, [])
+
+
+def test_the_command_line_names_the_encoding_that_it_guessed(tmp_path, capsys):
+    (tmp_path / "note").write_bytes(NOTES["cp1251"].encode("cp1251"))
+    assert text_from(f"@{tmp_path}/note") == NOTES["cp1251"]
+    assert "read as Windows-1251" in capsys.readouterr().err
