@@ -63,9 +63,14 @@ class Discussion:
         self._metas, self._change, self._verb = context.metas, context.change, verb
         self.address = issue or context.address
         # Ids that come from age are written down, so that removing a position cannot renumber the rest.
-        for position in self.positions():
-            if "id" not in self._change.document(self.address, position.file).fields:
-                self.revise({"id": position.id}, position=position)
+        layer, files = self._metas.layers.known["issue"], self._change.files(self.address)
+        numbered = {
+            position.file: layer.revise(position.file, files[position.file], {"id": position.id})
+            for position in self.positions()
+            if "id" not in layer.read(position.file, files[position.file]).fields
+        }
+        if numbered:
+            self._change.put(self.address, files | numbered, verb)
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -81,7 +86,8 @@ class Discussion:
         return next(by_id, None) or self.claiming(name)
 
     def claiming(self, claim: str) -> Position | None:
-        return next((position for position in self.positions() if fold(position.claim) == fold(claim)), None)
+        folded = fold(claim)
+        return next((position for position in self.positions() if fold(position.claim) == folded), None)
 
     def position(self, name: str) -> Position:
         if found := self.find(name):

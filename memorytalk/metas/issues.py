@@ -1,6 +1,7 @@
 """An issue's positions and arguments, as they stand in its files."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
@@ -26,7 +27,8 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
     if len(unnumbered) > 1:
         ages = {file: age for age, file in enumerate(by_age())}
         unnumbered.sort(key=lambda file: ages.get(file, len(ages)))
-    free = (f"p{number}" for number in count(1) if f"p{number}" not in ids.values())
+    taken = set(ids.values())
+    free = (f"p{number}" for number in count(1) if f"p{number}" not in taken)
     for file in unnumbered:
         ids[file] = next(free)
     positions = [_position(ids[file], file, document) for file, document in documents.items()]
@@ -35,8 +37,8 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
 
 def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str]) -> None:
     ids = [document.fields["id"] for document in _position_documents(layer, files).values() if "id" in document.fields]
-    for given in ids:
-        if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or ids.count(given) > 1:
+    for given, uses in Counter(ids).items():
+        if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or uses > 1:
             raise Invalid(
                 f"A position of {address} has the id {given!r}, which is malformed or used twice.",
                 hint="Number positions p1, p2 and so on, or leave `id` out.",
