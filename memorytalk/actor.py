@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from memorytalk.masking import mask
 from memorytalk.models.users import KeyKind
 
 ADMIN = "admin"
@@ -18,6 +19,8 @@ class Actor:
     worklet: str | None = None
     # Whatever its proof, the call shows that a program makes it, as one through MCP does.
     through_agent: bool = False
+    # Its user has allowed that, or has no teammate. `Accounts.in_work` says.
+    private_in_works: bool = False
 
     @property
     def git_email(self) -> str:
@@ -35,8 +38,22 @@ class Actor:
         return self.through_agent or not self.is_person
 
     @property
+    def private_owner(self) -> str | None:
+        """Whose private memories and conversations it may be shown. In a work, the team reads what an agent repeats."""
+        return None if self.overheard_in and not self.private_in_works else self.name
+
+    @property
+    def overheard_in(self) -> str | None:
+        """The work whose conversation or screen will show what it is told."""
+        return self.work if self.is_agent else None
+
+    @property
     def manages_accounts(self) -> bool:
         return self.proof == "owner" or (self.name == ADMIN and self.is_person)
+
+    def masked(self, text: str) -> str:
+        """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""
+        return mask(text) if self.is_agent else text
 
 
 SYSTEM = Actor("memory.talk", "memory.talk@localhost")

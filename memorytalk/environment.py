@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+# What agents set for the commands that they run.
+_AGENT_MARKERS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX")
 _WITHHELD = re.compile(
     # Our secrets and settings, and another worklet's identity if the server was started from one.
     r"MEMORY_TALK_.*|OMP_(API_KEY|AI_.*)"
@@ -13,6 +15,10 @@ _WITHHELD = re.compile(
     # Read-only where /bin/sh is bash: setting one would end the launch script.
     r"|SHELLOPTS|BASHOPTS|BASH_VERSINFO|E?UID|PPID"
 )
+
+
+def is_an_agents(environment: Mapping[str, str]) -> bool:
+    return any(map(environment.get, _AGENT_MARKERS))
 
 
 def is_withheld(name: str) -> bool:

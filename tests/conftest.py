@@ -62,8 +62,8 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(autouse=True)
 def no_outer_instance(monkeypatch, tmp_path):
-    """The tests may themselves be run in a worklet."""
-    for name in [name for name in os.environ if name.startswith("MEMORY_TALK_")]:
+    """The tests may themselves be run in a worklet, or by an agent."""
+    for name in [name for name in os.environ if name.startswith(("MEMORY_TALK_", "CLAUDECODE", "CODEX_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
 

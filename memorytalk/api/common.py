@@ -27,6 +27,7 @@ from memorytalk.workbench import Workbench
 T = TypeVar("T")
 
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
+_FOR_PROGRAMS = ("/mcp", "/v1/")
 # Other tools' records may each carry thousands of numbers.
 _BULK_ROUTES = ("/api/imports/memories", "/api/memories/import")
 
@@ -138,9 +139,11 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
     if actor.proof == "tool":
         return actor  # It sees no works, so it may not act in one either.
-    if (work := unquote(headers.get("x-memory-talk-work", ""))) and work != actor.work:
-        return replace(actor, work=(await run_in_threadpool(bench.works.get, work)).id)
-    return actor
+    if "x-memory-talk-agent" in headers or connection.scope["path"].startswith(_FOR_PROGRAMS):
+        actor = replace(actor, through_agent=True)
+    if (work := unquote(headers.get("x-memory-talk-work", "")) or actor.work) and work != actor.work:
+        work = (await run_in_threadpool(bench.works.get, work)).id
+    return bench.accounts.in_work(actor, work)
 
 
 By = Annotated[Actor, Depends(caller)]

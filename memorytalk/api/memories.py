@@ -39,6 +39,7 @@ class MemoryUpdate(Input):
     project: str | None = Field(None, description="Empty for none")
     ttl: str | None = Field(None, description=_TTL)
     shared: bool | None = None
+    base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
 
 
 class Pruning(Input):

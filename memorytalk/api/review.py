@@ -13,6 +13,7 @@ class Verdict(Input):
     action: ReviewAction
     path: str | None = Field(None, description="Of the card or the issue. A dispute's is by default the contradicted")
     text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="New wording, or an issue's question")
+    base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
 
 
 @routes.get("/review")

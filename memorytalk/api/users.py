@@ -1,4 +1,5 @@
 from fastapi import Request
+from pydantic import Field
 
 from memorytalk.api.common import Bench, By, Input, Reply, ok, router
 from memorytalk.models.users import User, UserProfile, UserView
@@ -17,6 +18,7 @@ class UserCreate(Input):
 class UserUpdate(Input):
     display_name: str | None = None
     email: str | None = None
+    private_in_works: bool | None = Field(None, description="Give your agents your private memories in works too")
 
 
 class PasswordChange(Input):
@@ -48,7 +50,7 @@ def read_user(name: str, bench: Bench) -> Reply[UserProfile]:
 
 @routes.put("/{name}")
 def update_user(name: str, body: UserUpdate, bench: Bench, by: By) -> Reply[User]:
-    return ok(bench.accounts.update(name, display_name=body.display_name, email=body.email, by=by))
+    return ok(bench.accounts.update(name, **body.model_dump(), by=by))
 
 
 @routes.put("/{name}/password")

@@ -4,7 +4,7 @@ import hashlib
 import re
 from datetime import UTC, datetime, timedelta
 
-from memorytalk.actor import SYSTEM, Actor
+from memorytalk.actor import SYSTEM
 from memorytalk.capture.speech import Saying, Speech
 from memorytalk.capture.wording import sentences
 from memorytalk.memories.drafts import Draft, instant
@@ -43,7 +43,7 @@ class Notes:
 
     def save(self, latest: Saying, text: str) -> None:
         notes = self._memories.page(Filter(work=latest.work, is_note=True, tool=_TOOL), limit=1, by=SYSTEM).memories
-        expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": _digest(text)}
+        expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": digest(text)}
         if not notes or _was_edited(notes[0]):
             draft = Draft(
                 content=text,
@@ -58,7 +58,7 @@ class Notes:
             )
             self._memories.add(draft, by=latest.actor)
         elif (note := notes[0]).content != text:  # Each edit makes the index purge the old text.
-            self._memories.update(note.id, content=text, expires_at=expiry, metadata=metadata, by=Actor(note.owner))
+            self._memories.renew(note.id, content=text, expires_at=expiry, metadata=metadata)
 
     def _files(self, work: str) -> str:
         paths = dict.fromkeys(
@@ -81,8 +81,8 @@ def _done_and_ahead(answer: str) -> tuple[str, str]:
 
 
 def _was_edited(note: Memory) -> bool:
-    return note.metadata.get("digest") != _digest(note.content)
+    return note.metadata.get("digest") != digest(note.content)
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]

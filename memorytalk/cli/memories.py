@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, get_args
 
 import click
 
-from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session, work_argument
+from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, session, work_argument
 from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.errors import PlatformFailure
 from memorytalk.models.exchange import OnConflict
@@ -85,6 +85,8 @@ def show_memory(memory_id: str) -> None:
         "id": shown.id,
         "type": _kind(shown),
         "owner": f"{shown.owner} ({_audience(shown)})",
+        "edited by": shown.edited_by,
+        "rev": shown.rev,
         "project" if shown.project else "namespace": shown.project or shown.namespace,
         "tags": shown.tags,
         "work": shown.work,
@@ -112,16 +114,26 @@ def show_memory(memory_id: str) -> None:
 @click.option("--project", metavar="NAME", help="Move it to this project.")
 @_no_project_option
 @_ttl_option
+@click.option("--base-rev", metavar="REV", help="Refuse if it has changed since you read this revision.")
 def edit(
-    memory_id: str, text: str | None, tags: Sequence[str], project: str | None, no_project: bool, **changes: Any
+    memory_id: str,
+    text: str | None,
+    tags: Sequence[str],
+    project: str | None,
+    no_project: bool,
+    base_rev: str | None,
+    **changes: Any,
 ) -> None:
     """Change a memory. The text that is replaced is erased."""
     changes |= {"content": text, "project": _project(project, no_project)}
     changes["tags"] = [tag for tag in tags if tag] if tags else None
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give the new TEXT, or an option to change.")
-    edited = client().memories.edit(memory_id, **changes)
+    old = client().memories.get(memory_id)
+    edited = client().memories.edit(old.id, base_rev=base_rev or old.rev, **changes)
     show(edited, f"Changed {_summary(edited)}")
+    if not base_rev and edited.content != old.content and (writer := old.edited_by or old.owner) != edited.edited_by:
+        warn(f"This replaced what {writer} wrote:\n{old.content}")
 
 
 @memory.command()
@@ -219,6 +231,8 @@ def import_memories(file: BinaryIO, conflict: OnConflict) -> None:
     result = client().memories.import_records(records, conflict=conflict)
     show(result, f"Imported {result.imported:,}, skipped {result.skipped:,}, could not read {len(result.errors):,}.")
     warn(*result.errors)
+    if result.errors and not (result.imported or result.skipped):
+        raise click.exceptions.Exit(REFUSED)
 
 
 @work_commands.command(context_settings=ANY_TEXT)

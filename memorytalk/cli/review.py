@@ -78,6 +78,9 @@ def _settle(memory: Memory) -> None:
             if not sys.stdin.isatty():
                 raise
             warn(f"{error.message} {error.hint}")
+            if isinstance(error, Conflict):
+                memory = client().memories.get(memory.id)
+                show(memory, _describe(memory))
 
 
 def _ask_and_act(memory: Memory) -> None:
@@ -92,7 +95,7 @@ def _ask_and_act(memory: Memory) -> None:
     if not detail and action in _FOLLOW_UPS and not (action == "dispute" and memory.contradicts):
         detail = _ask(_FOLLOW_UPS[action])
     path, text = (None, detail) if action == "edit" else (detail or None, None)
-    _report(client().memories.review(memory.id, action, path, text))
+    _report(client().memories.review(memory.id, action, path, text, base_rev=memory.rev))
 
 
 def _ask(question: str) -> str:

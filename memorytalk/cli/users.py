@@ -1,6 +1,7 @@
 import os
 import sys
 from contextlib import suppress
+from typing import Any
 
 import click
 
@@ -110,9 +111,14 @@ def whoami() -> None:
 @click.argument("name")
 @display_name_option
 @email_option
-def set_user(name: str, display_name: str | None, email: str | None) -> None:
+@click.option(
+    "--private-in-works/--no-private-in-works",
+    default=None,
+    help="Give your agents your private memories in works too, where teammates can watch them.",
+)
+def set_user(name: str, **changes: Any) -> None:
     """Change a profile."""
-    show(client().users.update(name, display_name=display_name, email=email), f"Updated {name}.")
+    show(client().users.update(name, **changes), f"Updated {name}.")
 
 
 @user.command()

@@ -14,6 +14,7 @@ from memorytalk import limits
 from memorytalk.client import wire
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
+from memorytalk.environment import is_an_agents
 from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
 from memorytalk.home import Home
 from memorytalk.settings import Settings
@@ -62,6 +63,7 @@ class Connection:
         self.user = user or settings.text("USER") or self.credentials.current
         self.token = token or settings.text("TOKEN") or (None if self.is_local else self.credentials.token(self.user))
         self.work = work or settings.text("WORK") or None
+        self._is_an_agents = is_an_agents(settings.environment)
         self.timeout: float = _ANSWER_SECONDS
 
     def get(self, kind: type[T], route: str, /, **query: Any) -> T:
@@ -129,6 +131,8 @@ class Connection:
             headers["X-Memory-Talk-User"] = encoded(self.user)
         if self.work:
             headers["X-Memory-Talk-Work"] = encoded(self.work)
+        if self._is_an_agents:
+            headers["X-Memory-Talk-Agent"] = "1"
         try:
             with self._connect_locally() if self.is_local else wire.connect(url) as connection:
                 connection.settimeout(timeout)

@@ -75,10 +75,11 @@ class MemoriesClient:
         project: str | None = None,
         ttl: str | None = None,
         shared: bool | None = None,
+        base_rev: str | None = None,
     ) -> Memory:
         """A project of "" and a ttl of "never" clear them."""
         fields = {"content": content, "type": type, "tags": tags, "project": project, "ttl": ttl, "shared": shared}
-        return self._api.send(Memory, "PATCH", _route(memory), **fields)
+        return self._api.send(Memory, "PATCH", _route(memory), base_rev=base_rev, **fields)
 
     def delete(self, memory: str, *, with_round: bool = False) -> Erased:
         return self._api.request(Erased, "DELETE", _route(memory), query={"with_round": with_round or None})
@@ -92,9 +93,18 @@ class MemoriesClient:
             if len(page.memories) < _BATCH:
                 return queue
 
-    def review(self, memory: str, action: ReviewAction, path: str | None = None, text: str | None = None) -> Reviewed:
+    def review(
+        self,
+        memory: str,
+        action: ReviewAction,
+        path: str | None = None,
+        text: str | None = None,
+        *,
+        base_rev: str | None = None,
+    ) -> Reviewed:
         """`path` names the card or the issue. `text` is the new wording, or for an issue, its question."""
-        return self._api.send(Reviewed, "POST", f"/review/{encoded_id(memory)}", action=action, path=path, text=text)
+        verdict = {"action": action, "path": path, "text": text, "base_rev": base_rev}
+        return self._api.send(Reviewed, "POST", f"/review/{encoded_id(memory)}", **verdict)
 
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
         return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)

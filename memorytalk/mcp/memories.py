@@ -1,10 +1,9 @@
-"""Tools that keep, list and erase memories. Whatever key an agent holds, its text is masked."""
+"""Tools that keep, list and erase memories."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from memorytalk.masking import mask
 from memorytalk.mcp.tool import Call, Tags
 from memorytalk.mcp.views import memory_heading, reference
 from memorytalk.memories.store import Filter
@@ -27,13 +26,12 @@ def remember(
     `project` defaults to yours; "" means all. `ttl` is like 12h or 7d."""
     kept = remembering.remember(
         call.bench,
-        mask(text),
+        text,
         type=type,
         tags=tags,
         project=project,
         directory=call.directory,
         ttl=ttl,
-        from_agent=True,
         by=call.by,
     )
     return f"Kept {memory_heading(kept)}."
@@ -41,7 +39,7 @@ def remember(
 
 def note(call: Call, text: str) -> str:
     """Note your work's progress for whoever continues it. It expires."""
-    return f"Kept {memory_heading(remembering.note(call.bench, call.work, mask(text), by=call.by))}."
+    return f"Kept {memory_heading(remembering.note(call.bench, call.work, text, by=call.by))}."
 
 
 def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:

@@ -13,6 +13,7 @@ from memorytalk.memories.tables import chats
 from memorytalk.models.exchange import Chat
 from memorytalk.records import Database
 from memorytalk.text import shorten
+from memorytalk.trace.withheld import Withheld
 
 _TOPIC_CHARACTERS = 200
 
@@ -20,8 +21,8 @@ Messages = Sequence[Mapping[str, str]]
 
 
 class Chats:
-    def __init__(self, db: Database) -> None:
-        self._db = db
+    def __init__(self, db: Database, withheld: Withheld) -> None:
+        self._db, self._withheld = db, withheld
 
     def save(
         self, model: str, messages: Messages, *, topic: str | None = None, source_url: str | None = None, by: Actor
@@ -29,7 +30,7 @@ class Chats:
         """A browser posts a growing chat again and again, so one from a known address replaces the last."""
         spoken = spoken_messages(messages)
         values: dict[str, Any] = {"model": model, "topic": topic_of(spoken, topic), "messages": spoken}
-        values["updated_at"] = instant()
+        values["updated_at"], source_url = instant(), source_url and mask(source_url)
         with self._db.write():
             id = source_url and self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))
             if id:
@@ -38,11 +39,11 @@ class Chats:
                 id = new_id("conv")
                 values |= {"id": id, "owner": by.name, "source_url": source_url, "created_at": values["updated_at"]}
                 self._db.execute(chats.insert().values(values))
-            return self.get(id, by=by)
+            return _chat(self._db.row(chats.select().filter_by(id=id)))
 
     def get(self, id: str, *, by: Actor) -> Chat:
-        if row := self._db.row(chats.select().filter_by(id=id, owner=by.name)):
-            return _chat(row)
+        if row := self._db.row(chats.select().filter_by(id=id, owner=by.private_owner)):
+            return self._shown([row], by)[0]
         raise NotFound(f"There is no conversation {shorten(id)!r}.", hint="`GET /v1/conversations` lists yours.")
 
     def recent(
@@ -55,18 +56,24 @@ class Chats:
         by: Actor,
     ) -> list[Chat]:
         """By when each was last saved: a chat that began yesterday and is still going is recent."""
-        query = chats.select().filter_by(owner=by.name).order_by(chats.c.updated_at.desc()).limit(limit)
+        query = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc()).limit(limit)
         if model:
             query = query.where(chats.c.model == model)
         if exclude_model:
             query = query.where(chats.c.model != exclude_model)
         if since:
             query = query.where(chats.c.updated_at >= _checked_since(since))
-        return [_chat(row) for row in self._db.rows(query)]
+        return self._shown(self._db.rows(query), by)
 
     def delete(self, id: str, *, by: Actor) -> None:
         self._db.execute(chats.delete().filter_by(id=self.get(id, by=by).id))
         self._db.scrub()
+
+    def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
+        self._withheld.overheard(
+            by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
+        )
+        return [_chat(row) for row in rows]
 
 
 def spoken_messages(messages: Messages) -> list[dict[str, str]]:

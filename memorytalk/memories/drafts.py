@@ -10,13 +10,14 @@ from datetime import UTC, datetime
 from typing import Any, get_args
 
 from memorytalk.errors import Invalid
+from memorytalk.masking import MASK, mask
 from memorytalk.models.memories import MemoryType, Review
 from memorytalk.text import shorten
 
 PROJECT_PREFIX = "project:"
 MEMORY_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 CONTENT_CHARACTERS = 10_000
-_TAGS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 10, 20_000
+_TAGS, _TAG_CHARACTERS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 50, 10, 20_000
 # Not `isprintable`, which also refuses the joiners in emoji and Persian, and so some projects' names.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 255}
@@ -85,6 +86,29 @@ def checked_values(draft: Draft) -> dict[str, Any]:
     }
 
 
+def masked_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """For what `checked_values` gave. A mask can be longer than the secret, so the limits apply again."""
+    masked: dict[str, Any] = {name: _masked(value, "") for name, value in values.items()}
+    if "content" in masked:
+        masked["content"] = masked["content"][:CONTENT_CHARACTERS]
+    if "tags" in masked:
+        masked["tags"] = list(dict.fromkeys(tag[:_TAG_CHARACTERS] for tag in masked["tags"]))
+    return masked
+
+
+def _masked(value: object, name: str) -> object:
+    match value:
+        case Mapping():
+            return {mask(key): _masked(inner, key) for key, inner in value.items()}
+        case list():
+            return [_masked(inner, name) for inner in value]
+        case str():
+            # Its name may be what shows it to be a secret.
+            named = f"{name}: {value}"
+            return MASK if name and mask(value) == value and mask(named) != named else mask(value)
+    return value
+
+
 def _text(value: object, name: str, longest: int) -> str:
     if not isinstance(value, str) or not value.strip() or len(value) > longest:
         raise InvalidField(name, f"must be text of 1 to {longest:,} characters")
@@ -111,7 +135,7 @@ def _source(source: object) -> dict[str, str]:
 def _tags(tags: object) -> list[str]:
     if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
         raise InvalidField("tags", f"must be a list of at most {_TAGS}")
-    return list(dict.fromkeys(_label(tag, "tags", 50) for tag in tags))
+    return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
 
 
 def _metadata(metadata: object) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from memorytalk import __version__
 from memorytalk.actor import Actor
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.memories.drafts import MEMORY_ID, Draft, InvalidField, checked_time, checked_values, instant
-from memorytalk.memories.store import Memories, is_visible_to
+from memorytalk.memories.store import Memories
 from memorytalk.memories.tables import memories as table
 from memorytalk.models.exchange import OMP_VERSION, Imported, OnConflict
 from memorytalk.models.memories import Memory
@@ -39,8 +39,8 @@ def as_omp(memory: Memory) -> dict[str, Any]:
 def export(memories: Memories, *, by: Actor) -> Iterator[Memory]:
     """All that `by` may see, oldest first. The ids are fixed first, so a change meanwhile shifts no page."""
     for page in _batches(memories.visible_ids(by)):
-        found = memories.by_ids(page)
-        yield from (found[id] for id in page if id in found and is_visible_to(found[id], by))
+        found = memories.by_ids(page, by=by)
+        yield from (found[id] for id in page if id in found)
 
 
 def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:

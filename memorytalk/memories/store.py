@@ -1,8 +1,10 @@
 """Keeping memories. One is its owner's alone until it is shared."""
 
-from collections.abc import Collection, Iterator
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
+from functools import partial
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -10,7 +12,7 @@ import sqlalchemy as sa
 from memorytalk.actor import Actor
 from memorytalk.background import Signal
 from memorytalk.disk import if_there_is_room
-from memorytalk.errors import Exists, Forbidden
+from memorytalk.errors import Conflict, Exists, Forbidden
 from memorytalk.ids import resolve_id
 from memorytalk.memories.drafts import (
     MEMORY_ID,
@@ -20,12 +22,14 @@ from memorytalk.memories.drafts import (
     checked_time,
     checked_values,
     instant,
+    masked_values,
     new_id,
 )
 from memorytalk.memories.tables import erasures, memories, memory_tags
 from memorytalk.models.memories import Memory, MemoryPage, Review
 from memorytalk.records import Database
 from memorytalk.text import fold, printable
+from memorytalk.trace.withheld import Withheld
 
 Order = Literal["created_at_desc", "created_at_asc", "updated_at_desc"]
 _ORDERS: dict[Order, tuple[Any, ...]] = {
@@ -58,11 +62,13 @@ ANY = Filter()
 
 
 class Memories:
-    def __init__(self, db: Database) -> None:
-        self.db = db
+    def __init__(self, db: Database, withheld: Withheld) -> None:
+        self.db, self._withheld = db, withheld
         self.changed = Signal()
         # Fired once text is erased or replaced. Whoever holds a copy of it destroys that before returning.
         self.erased = Signal()
+        # Called with a memory as it was, once someone has deleted it or replaced its text.
+        self.on_withdrawal: list[Callable[[Memory], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
 
     def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
@@ -73,11 +79,14 @@ class Memories:
             similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
             rows = self.db.rows(query.where(similar).limit(6))
         found = {row.id: row for row in rows}
-        return _memory(found[resolve_id(ref, found, "memory", hint="See `memory.talk memory list`.")])
+        return self._shown([found[resolve_id(ref, found, "memory", hint="See `memory.talk memory list`.")]], by)[0]
 
-    def by_ids(self, ids: Collection[str]) -> dict[str, Memory]:
-        """For ids that a search has already kept to what its viewer may see."""
-        return {row.id: _memory(row) for row in self.db.rows(memories.select().where(memories.c.id.in_(ids), _alive()))}
+    def by_ids(self, ids: Collection[str], *, by: Actor) -> dict[str, Memory]:
+        rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), _visible_to(by))) if ids else []
+        return {memory.id: memory for memory in self._shown(rows, by)}
+
+    def exists(self, memory: str) -> bool:
+        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _alive())) is not None
 
     def visible_ids(self, by: Actor) -> list[str]:
         """Oldest first."""
@@ -91,20 +100,20 @@ class Memories:
         conditions = [_visible_to(by), *_matching(wanted)]
         rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
         total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
-        return MemoryPage(memories=[_memory(row) for row in rows], total=total)
+        return MemoryPage(memories=self._shown(rows, by), total=total)
 
     def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
         """The caller's own that nobody has edited or recalled since then, the oldest first."""
         unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
-        query = memories.select().where(memories.c.owner == by.name, unused, _alive())
-        return [_memory(row) for row in self.db.rows(query.order_by(memories.c.updated_at, memories.c.number))]
+        query = memories.select().where(memories.c.owner == by.name, unused, _visible_to(by))
+        return self._shown(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
         return self.db.row(sa.select(memories.c.id).filter_by(owner=by.name, fingerprint=fingerprint)) is not None
 
     def add(self, draft: Draft, *, by: Actor) -> Memory:
         """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
-        values = checked_values(draft)
+        values = _stored_for(by, checked_values(draft))
         if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
             raise InvalidField("id", "must be `mem_` and then letters or digits")
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
@@ -117,30 +126,36 @@ class Memories:
                 raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
             connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
-        return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None})
+        return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None, "edited_by": None})
 
-    def update(self, ref: str, *, by: Actor, **changes: Any) -> Memory:
+    def update(self, ref: str, *, base_rev: str | None = None, by: Actor, **changes: Any) -> Memory:
         """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
-        with self._changing() as revision:
-            old = self._changeable(ref, by)
+        with self.db.write():
+            old = self._changeable(ref, by, base_rev)
             if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
                 raise Forbidden(f"Only {old.owner} may make this memory private.", hint="Ask them.")
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
-            # A note changes at every turn of an agent, so its old text is left to the background purge.
-            if not old.is_note and any(values[name] != getattr(old, name) for name in ("content", "tags", "metadata")):
-                self.db.after_commit(self._destroy_copies)
-            if values["content"] != old.content:
+            values = _stored_for(by, {name: value for name, value in values.items() if value != getattr(old, name)})
+            if "content" in values:
                 # The quote would keep the old words, and nobody has reviewed a program's new ones.
-                values |= {"quote": None, "review": "pending" if old.review and not by.is_person else old.review}
-            values |= {"updated_at": instant(), "revision": revision}
-            self.db.execute(memories.update().filter_by(id=old.id).values(values))
-            self.db.execute(memory_tags.delete().filter_by(memory=old.id))
-            self._index_tags(old.id, values["tags"])
+                values |= {"quote": None, "review": "pending" if old.review and by.is_agent else old.review}
+                self._withdraw(old)
+            if values.keys() & {"content", "tags", "metadata"}:
+                self.db.after_commit(self._destroy_copies)
+                values["edited_by"] = by.name
+            if "tags" in values:
+                self.db.execute(memory_tags.delete().filter_by(memory=old.id))
+                self._index_tags(old.id, values["tags"])
+            self.renew(old.id, **values)
             return _memory(self.db.row(memories.select().filter_by(id=old.id)))
 
-    def mark(self, memory: str, **marks: str | None) -> None:
+    def renew(self, memory: str, **values: Any) -> None:
+        """For a working note, which changes at every turn: its old text is left to the background purge."""
+        self.mark(memory, updated_at=instant(), **values)
+
+    def mark(self, memory: str, **marks: Any) -> None:
         """Set `review`, `replaced_by`, `contradicts` or `card`."""
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
@@ -160,13 +175,14 @@ class Memories:
             with if_there_is_room():
                 self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
-    def delete(self, ref: str, *, by: Actor) -> None:
+    def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
         """A wrong memory must not take a right one with it, so what it had retired comes back."""
         with self.db.write():
-            memory = self._changeable(ref, by).id
-            for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory)):
+            memory = self._changeable(ref, by, base_rev)
+            for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
                 self.mark(row.id, replaced_by=None)
-            self.erase([memory])
+            self._withdraw(memory)
+            self.erase([memory.id])
 
     def erase_expired(self) -> None:
         """An expired memory is hidden from that moment; this removes its bytes."""
@@ -207,11 +223,21 @@ class Memories:
         self.db.scrub()
         self.erased.fire()
 
-    def _changeable(self, ref: str, by: Actor) -> Memory:
+    def _withdraw(self, memory: Memory) -> None:
+        for listener in self.on_withdrawal:
+            self.db.after_commit(partial(listener, memory))
+
+    def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
+        found = [_memory(row) for row in rows]
+        self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
+        return found
+
+    def _changeable(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
         """A shared memory is the team's to mend, but a tool changes only its own user's."""
         memory = self.get(ref, by=by)
         if memory.owner != by.name and by.proof == "tool":
             raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint="Change it with `memory.talk memory`.")
+        check_base(memory, base_rev)
         return memory
 
     def _index_tags(self, memory: str, tags: Collection[str]) -> None:
@@ -224,12 +250,28 @@ def _alive() -> sa.ColumnElement[bool]:
     return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
 
 
-def is_visible_to(memory: Memory, actor: Actor) -> bool:
-    return memory.shared or memory.owner == actor.name
+def check_base(memory: Memory, base_rev: str | None) -> None:
+    if base_rev not in (None, memory.rev):
+        raise Conflict(
+            f"Memory {memory.id} has been changed by {memory.edited_by or memory.owner} since you read it.",
+            hint="Read it again, and make your change to what it says now.",
+        )
+
+
+def is_visible_to(row: Any, actor: Actor) -> bool:
+    return bool(row.shared or row.owner == actor.private_owner)
+
+
+def texts_of(memory: Memory) -> list[str]:
+    return [memory.content, memory.quote or "", " ".join([memory.content, *memory.tags])]
+
+
+def _stored_for(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
+    return masked_values(values) if by.is_agent else values
 
 
 def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
-    return (memories.c.shared | (memories.c.owner == actor.name)) & _alive()
+    return (memories.c.shared | (memories.c.owner == actor.private_owner)) & _alive()
 
 
 def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
@@ -253,4 +295,5 @@ def _memory(row: Any) -> Memory:
 def _from_values(values: Any) -> Memory:
     namespace = values["namespace"] or ""
     project = namespace.removeprefix(PROJECT_PREFIX) if namespace.startswith(PROJECT_PREFIX) else None
-    return Memory(**{name: values[name] for name in _STORED}, project=project)
+    rev = hashlib.blake2s(repr([values[name] for name in _EDITABLE]).encode(), digest_size=6).hexdigest()
+    return Memory(**{name: values[name] for name in _STORED}, project=project, rev=rev)

@@ -29,6 +29,7 @@ memories = sa.Table(
     sa.Column("review", sa.Text),
     sa.Column("replaced_by", sa.Text),
     sa.Column("contradicts", sa.Text),
+    sa.Column("edited_by", sa.Text),
     # Where it was imported from, so that importing again adds nothing.
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),

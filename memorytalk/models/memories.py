@@ -21,6 +21,9 @@ class Memory:
     created_at: str
     updated_at: str
     owner: str
+    edited_by: str | None
+    # Differs after each edit. Give it back as `base_rev`, so that an edit cannot undo one that it has not seen.
+    rev: str
     shared: bool
     project: str | None
     work: str | None

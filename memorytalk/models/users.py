@@ -11,6 +11,8 @@ class User:
     email: str
     created_at: str
     role: Literal["admin", "member"]
+    # Whether their agents are given their private memories in the team's works.
+    private_in_works: bool
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -62,20 +62,20 @@ class Briefs:
         found = self._overview(queries, audience, budget)
         unread = self._inbox.items(work.id, unread=True, limit=budget // _SMALLEST_ENTRY)
         brief = self._compose(
-            goal_heading(work, ancestors, budget), found, budget, unread, self._inbox.count_unread(work.id)
+            goal_heading(work, ancestors, budget), found, audience, budget, unread, self._inbox.count_unread(work.id)
         )
         return self._explained(brief, found, queries[0], audience) if explain else brief
 
     def for_projects(self, audience: Audience, *, query: str = "", budget: int) -> Brief:
         """For an agent outside any work."""
         heading = f"# Team memory{' for ' if audience.projects else ''}{', '.join(audience.projects)}\n"
-        return self._compose(heading, self._overview([query], audience, budget), budget)
+        return self._compose(heading, self._overview([query], audience, budget), audience, budget)
 
     def for_query(self, query: str, audience: Audience, *, budget: int | None = None, explain: bool = False) -> Brief:
         """Only what bears on the question."""
         budget, scope, question = budget or self._default_budget, self._scope(audience), self._ranking.question(query)
         found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(budget)))
-        brief = self._compose(f"# Recall: {clipped(one_line(query), budget // 10)}\n", found, budget)
+        brief = self._compose(f"# Recall: {clipped(one_line(query), budget // 10)}\n", found, audience, budget)
         return self._explained(brief, found, query, audience) if explain else brief
 
     def for_prompt(self, prompt: str, audience: Audience, given: Collection[str], *, budget: int) -> Brief:
@@ -90,7 +90,7 @@ class Briefs:
 
         matches = self._ranking.query(find)
         section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
-        for text, item in self._in_full(matches):
+        for text, item in self._in_full(matches, audience):
             if item.version not in given and not section.add(text, item, room=room):
                 pointer = f"\n{item.path or item.id} is too long to show. Read it with the tools.\n"
                 section.add(pointer, replace(item, shown="title"), room=room)
@@ -114,12 +114,12 @@ class Briefs:
         scope, questions = self._scope(audience), [self._ranking.question(query) for query in queries]
         return self._ranking.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
 
-    def _in_full(self, matches: Sequence[Match]) -> Iterator[Entry]:
+    def _in_full(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:
         """Lazily, since reading a card costs more than ranking it."""
         if not matches:
             return
         trust, keys = self._standings.now(), [match.key for match in matches if match.is_memory]
-        memories = self._memories.by_ids(keys) if keys else {}
+        memories = self._memories.by_ids(keys, by=audience.reader)
         for match in matches:
             if match.kind == "meta":
                 yield card_entry(self._metas, match, trust)
@@ -131,7 +131,13 @@ class Briefs:
                 yield memory_entry(memories[match.key], match, trust.of(match))
 
     def _compose(
-        self, head: str, found: Candidates, budget: int, unread: Sequence[InboxItem] = (), unread_count: int = 0
+        self,
+        head: str,
+        found: Candidates,
+        audience: Audience,
+        budget: int,
+        unread: Sequence[InboxItem] = (),
+        unread_count: int = 0,
     ) -> Brief:
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
         totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
@@ -161,11 +167,11 @@ class Briefs:
         # The short lists get their shares first, so that cards cannot crowd them out.
         trust = self._standings.now()
         fill(inbox, map(inbox_entry, unread), 0.2)
-        fill(warnings, self._in_full(found.warnings), 0.25, misses=_MOST_MISSES)
-        fill(notes, self._in_full(found.notes), 0.25, misses=_MOST_MISSES)
+        fill(warnings, self._in_full(found.warnings, audience), 0.25, misses=_MOST_MISSES)
+        fill(notes, self._in_full(found.notes, audience), 0.25, misses=_MOST_MISSES)
         fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
-        fill(cards, self._in_full(found.cards), 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
-        fill(memories, self._in_full(found.memories), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
+        fill(cards, self._in_full(found.cards, audience), 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
+        fill(memories, self._in_full(found.memories, audience), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
         shown = {(item.kind, item.path) for item in cards.items}
         rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
         fill(titles, (title_entry(match, trust.of(match)) for match in rest), 1)

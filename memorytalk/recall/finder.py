@@ -15,7 +15,7 @@ _OWN_WORDS = "{title text context}"
 _MOST_TERMS = 32
 _MOST_SCORED = 500
 _COUNTED_TERMS = 400
-_FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed"
+_FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed, owner"
 
 
 @dataclass
@@ -31,6 +31,8 @@ class Match:
     warm_at: str | None
     unspaced: bool
     reviewed: bool
+    # Of what is private.
+    owner: str | None
     # BM25, the cosine of the vectors, what is left after fading, and the three as one. Zero where not known.
     words: float = 0.0
     meaning: float = 0.0

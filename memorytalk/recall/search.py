@@ -15,6 +15,7 @@ from memorytalk.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
 from memorytalk.recall.standings import Standings, Trust
 from memorytalk.recall.terms import normal, query_terms
 from memorytalk.text import one_line, shorten
+from memorytalk.trace.withheld import Withheld
 from memorytalk.users.accounts import Accounts
 
 _SNIPPET = 160
@@ -22,9 +23,15 @@ _SNIPPET = 160
 
 class Search:
     def __init__(
-        self, ranking: Ranking, metas: Metas, memories: Memories, accounts: Accounts, standings: Standings
+        self,
+        ranking: Ranking,
+        metas: Metas,
+        memories: Memories,
+        accounts: Accounts,
+        standings: Standings,
+        withheld: Withheld,
     ) -> None:
-        self._standings = standings
+        self._standings, self._withheld = standings, withheld
         self._ranking, self._metas, self._memories, self._accounts = ranking, metas, memories, accounts
 
     def __call__(
@@ -43,17 +50,22 @@ class Search:
         scope = Scope(
             layers if knowledge_only else [*layers, WORKS],
             labels=[label("tag", tag) for tag in tags],
-            viewer=by.name if by else None,
+            viewer=by.private_owner if by else None,
         )
         question, stems, trust = self._ranking.question(query, mode), _stems(query), self._standings.now()
+        private: list[str] = []
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
             def within(scope: Scope) -> list[Hit]:
-                return [self._hit(m, ranker.text(m), stems, trust) for m in ranker.ranked(question, scope, limit)]
+                found = [(match, ranker.text(match)) for match in ranker.ranked(question, scope, limit)]
+                private.extend(text for match, text in found if match.owner)
+                return [self._hit(match, text, stems, trust) for match, text in found]
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
         hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
+        if by:
+            self._withheld.overheard(by, private)
         hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
         self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits), mode_used=question.mode)
@@ -67,12 +79,12 @@ class Search:
             {None: [MEMORIES, NOTES], True: [NOTES], False: [MEMORIES]}[wanted.is_note],
             namespace=wanted.namespace,
             labels=labels + [label("tag", tag) for tag in wanted.tags],
-            viewer=None if wanted.shared_only else by.name,
+            viewer=None if wanted.shared_only else by.private_owner,
         )
         question = self._ranking.question(query, mode)
         ids = [match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, limit))]
         self._ranking.recalled(ids[:3])
-        found = self._memories.by_ids(ids)
+        found = self._memories.by_ids(ids, by=by)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
     def _hit(self, match: Match, text: str, stems: Collection[str], trust: Trust) -> Hit:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
+from memorytalk.actor import Actor
 from memorytalk.recall.finder import Match
 from memorytalk.recall.ranking import Question, Ranker
 from memorytalk.recall.relevance import clearly_relevant
@@ -16,12 +17,18 @@ _MOST_WARNINGS = 3
 class Audience:
     """Who a brief is for. With no projects it draws on everything."""
 
+    # Whose private memories it may hold: `Actor.private_owner`.
     user: str | None = None
     projects: Collection[str] = ()
     work: str | None = None
     tags: Collection[str] = ()
     # False for a tool's key.
     sees_works: bool = True
+
+    @property
+    def reader(self) -> Actor:
+        """A brief for a work is read by an agent there, whoever asks for it."""
+        return Actor(self.user or "", work=self.work, through_agent=True, private_in_works=True)
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+from memorytalk.actor import Actor
 from memorytalk.models.agents import ReceiptKind
 from memorytalk.models.recall import Brief
 from memorytalk.recall.briefs import Briefs
 from memorytalk.recall.receipts import Receipts, Recipient
 from memorytalk.recall.selection import Audience
 from memorytalk.supervision.corrections import Corrections
+from memorytalk.users.accounts import Accounts
 from memorytalk.works.routing import Routing
 from memorytalk.works.tree import Works
 
@@ -22,14 +24,22 @@ TOOLS_NOTE = (
 
 class Informing:
     def __init__(
-        self, briefs: Briefs, receipts: Receipts, works: Works, routing: Routing, corrections: Corrections, budget: int
+        self,
+        accounts: Accounts,
+        briefs: Briefs,
+        receipts: Receipts,
+        works: Works,
+        routing: Routing,
+        corrections: Corrections,
+        budget: int,
     ) -> None:
         self._briefs, self._receipts, self._works, self._routing = briefs, receipts, works, routing
-        self._corrections, self._budget = corrections, min(budget, _MOST_TOKENS)
+        self._accounts, self._corrections, self._budget = accounts, corrections, min(budget, _MOST_TOKENS)
 
     def choose(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> dict[ReceiptKind, Brief]:
         """In the order in which they are to be printed."""
-        audience = Audience(user=recipient.user, projects=projects, work=recipient.work)
+        agent = self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work)
+        audience = Audience(user=agent.private_owner, projects=projects, work=recipient.work)
         self._corrections.catch_up()
         correction = self._corrections.owed(recipient, budget=_MOST_TOKENS - _PROMPT_TOKENS)
         corrected: dict[ReceiptKind, Brief] = {"correction": correction} if correction.items else {}

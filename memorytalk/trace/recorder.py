@@ -4,6 +4,7 @@ import secrets
 from dataclasses import dataclass, field
 
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.models.trace import Role
 from memorytalk.trace.rounds import Provenance, Rounds
 from memorytalk.trace.store import END_REASON, Attributes, Place, Trace
 
@@ -53,17 +54,17 @@ class Recorder:
             case Said():
                 if event.role == "human" and not progress.in_turn:
                     self._start_turn(at)
-                self._rounds.add(self._provenance, at, event.role, event.text, span=self._turn(at))
+                self._add_round(at, event.role, event.text, self._turn(at))
             case ToolCalled():
                 tool = {"gen_ai.tool.name": event.name, "gen_ai.tool.call.id": event.call}
                 span = self._begin("agent.tool", self._turn(at), at, {"gen_ai.operation.name": "execute_tool", **tool})
                 self._end(progress.tools.get(event.call), at, "interrupted")
                 progress.tools[event.call] = span
-                self._rounds.add(self._provenance, at, "tool", f"{event.name}\n{event.arguments}".strip(), span=span)
+                self._add_round(at, "tool", f"{event.name}\n{event.arguments}".strip(), span)
             case ToolReturned():
                 span = progress.tools.pop(event.call, None)
                 self._end(span, at, "error" if event.failed else "completed")
-                self._rounds.add(self._provenance, at, "tool", event.output, span=span)
+                self._add_round(at, "tool", event.output, span)
             case TokensUsed():
                 self._count(event)
 
@@ -76,6 +77,13 @@ class Recorder:
         if progress.in_turn:
             progress.turn_ended_ns = at
         progress.session, progress.turn, progress.tools = None, None, {}
+
+    def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
+        """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
+        of = self._provenance
+        if of.work and (role != "human" or of.subagent):
+            text = self._trace.withheld.without(of.work, text)
+        self._rounds.add(of, at, role, text, span=span)
 
     def _forget_deleted_spans(self) -> None:
         """A conversation can go on after retention has taken its last turn."""

@@ -43,7 +43,7 @@ def storable(text: str) -> str:
 
 def is_visible_to(row: Any, actor: Actor) -> bool:
     """A work's rounds are the team's. Those from someone's own terminal are theirs."""
-    return row.work is not None or row.user == actor.name
+    return row.work is not None or (row.user is not None and row.user == actor.private_owner)
 
 
 class Rounds:

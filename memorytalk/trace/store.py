@@ -13,6 +13,7 @@ from memorytalk.background import Signal
 from memorytalk.disk import if_there_is_room
 from memorytalk.records import Database
 from memorytalk.trace.tables import points, spans
+from memorytalk.trace.withheld import Withheld
 
 Attributes = Mapping[str, str | int | float | bool | None]
 END_REASON = "memorytalk.end.reason"
@@ -34,7 +35,7 @@ class Place:
 class Trace:
     def __init__(self, db: Database, days: int = 0) -> None:
         self.db, self._days = db, days
-        self.changed = Signal()
+        self.changed, self.withheld = Signal(), Withheld(db)
         self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
 
     def horizon_ns(self) -> int:

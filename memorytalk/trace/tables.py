@@ -68,6 +68,13 @@ rounds = sa.Table(
     sa.Column("automatic", sa.Boolean, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
 )
+withheld = sa.Table(
+    "withheld",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("words", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("digest", sa.BigInteger, primary_key=True, autoincrement=False),
+)
 # How far each table of an imported home has been read.
 moved_in = sa.Table(
     "moved_in",

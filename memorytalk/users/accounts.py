@@ -70,9 +70,24 @@ class Accounts:
             self._save(account)
             return account
 
-    def update(self, name: str, *, display_name: str | None = None, email: str | None = None, by: Actor) -> User:
+    def update(
+        self,
+        name: str,
+        *,
+        display_name: str | None = None,
+        email: str | None = None,
+        private_in_works: bool | None = None,
+        by: Actor,
+    ) -> User:
         with self._lock:
             account = self._own_account(name, by)
+            if private_in_works is not None and private_in_works != account.private_in_works:
+                if by.is_agent or by.name != account.name:
+                    raise Forbidden(
+                        f"Only {account.name} decides where their private memories go.",
+                        hint=f"Run this as {account.name}, in your own terminal.",
+                    )
+                account = replace(account, private_in_works=private_in_works)
             if display_name is not None:
                 account = replace(account, display_name=checked_line(display_name, "display name"))
             if email is not None:
@@ -142,6 +157,19 @@ class Accounts:
         account = self._account(name or ADMIN)
         return Actor(account.name, account.email)
 
+    def in_work(self, actor: Actor, work: str | None) -> Actor:
+        """The same actor, acting in that work."""
+        account = self._accounts.get(fold(actor.name))
+        allowed = work is not None and account is not None and (account.private_in_works or self._is_alone(account))
+        return replace(actor, work=work, private_in_works=allowed)
+
+    def _is_alone(self, account: Account) -> bool:
+        """Every home has an admin, who is nobody but the home's owner until they can sign in."""
+        others = [other for other in list(self._accounts.values()) if other.name != account.name]
+        return all(
+            other.name == ADMIN and other.password_hash is None and not self.keys.can_sign_in(ADMIN) for other in others
+        )
+
     def _session(self, name: str) -> Login:
         user = self.get(name)
         return Login(token=self.keys.issue(user.name, "session").token, user=user)
@@ -183,6 +211,7 @@ def _profile(account: Account) -> User:
         display_name=account.display_name,
         email=account.email,
         created_at=account.created_at,
+        private_in_works=account.private_in_works,
         role="admin" if account.name == ADMIN else "member",
     )
 

@@ -34,6 +34,9 @@ class Keys:
         """Without the lock, which a change holds for as long as the database takes."""
         return any(key.id == key_id and not _expired(key) for key in list(self._by_hash.values()))
 
+    def can_sign_in(self, user: str) -> bool:
+        return any(key.user == user and key.kind in ("session", "personal") for key in list(self._by_hash.values()))
+
     def issue(
         self, user: str, kind: KeyKind, *, tool: str | None = None, work: str | None = None, worklet: str | None = None
     ) -> NewKey:

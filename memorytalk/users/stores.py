@@ -12,7 +12,6 @@ from memorytalk.errors import UnusableHome, newer_format
 from memorytalk.files import flush_folder, write_atomically
 from memorytalk.models.users import Key
 from memorytalk.records import Database
-from memorytalk.text import decode, tidy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,6 +21,7 @@ class Account:
     email: str
     created_at: str
     password_hash: str | None
+    private_in_works: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +40,7 @@ class AccountStore(Protocol):
 class FileStore:
     """One JSON file for each user in `users/`, and for each key in `auth/`."""
 
-    FORMAT = 1
+    FORMAT = 2
 
     def __init__(self, home: Path) -> None:
         self._users, self._keys = home / "users", home / "auth"
@@ -70,7 +70,7 @@ class FileStore:
 
     def _load(self, file: Path, kind: type) -> Any:
         try:
-            record = json.loads(tidy(decode(file.read_bytes()) or ""))
+            record = json.loads(file.read_bytes())
             if (version := record.pop("version")) > self.FORMAT:
                 raise newer_format(file, version, self.FORMAT)
             return kind(**record)
@@ -87,6 +87,7 @@ _users = sa.Table(
     sa.Column("email", sa.Text, nullable=False),
     sa.Column("created_at", sa.Text, nullable=False),
     sa.Column("password_hash", sa.Text),
+    sa.Column("private_in_works", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 _keys = sa.Table(
     "keys",

@@ -17,7 +17,7 @@ def needed_from(bench: Workbench, by: Actor) -> Attention:
     return Attention(
         blocked=[worklet for worklet in bench.worklets.everywhere() if worklet.state == "blocked"],
         inboxes=_inboxes(bench, by),
-        review=reviewing.queue(bench, limit=_ITEMS, by=by) if by.is_person else MemoryPage(memories=[], total=0),
+        review=MemoryPage(memories=[], total=0) if by.is_agent else reviewing.queue(bench, limit=_ITEMS, by=by),
         cards=cards[:_CARDS],
         cards_total=len(cards),
         unmanaged=Unread(count=bench.inbox.count_unread(None), items=unmanaged),

@@ -10,7 +10,6 @@ from typing import Any
 from memorytalk.actor import Actor
 from memorytalk.errors import Forbidden, Invalid
 from memorytalk.ids import work_of
-from memorytalk.masking import mask
 from memorytalk.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
 from memorytalk.metas.store import Write
 from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
@@ -33,19 +32,18 @@ def remember(
     directory: str | None = None,
     ttl: str = "never",
     shared: bool | None = None,
-    from_agent: bool = False,
     by: Actor,
 ) -> Memory:
     """The project is by default the work's, else the directory's; "" is none. In a work, it is the team's."""
     draft = Draft(
-        content=_cleaned(content, by),
+        content=_cleaned(content),
         type=type,
         tags=tags,
         expires_at=expiry(ttl),
         namespace=namespace(bench, _current_project(bench, directory, by) if project is None else project),
         shared=by.work is not None if shared is None else shared,
         work=by.work,
-        review="pending" if from_agent or not by.is_person else None,
+        review="pending" if by.is_agent else None,
     )
     return bench.memories.add(draft, by=by)
 
@@ -53,7 +51,7 @@ def remember(
 def note(bench: Workbench, ref: str, text: str, *, by: Actor) -> Memory:
     work = bench.works.running(ref).id
     draft = Draft(
-        content=_cleaned(text, by),
+        content=_cleaned(text),
         type="episodic",
         expires_at=expiry(f"{bench.settings.note_days}d"),
         namespace=namespace(bench, _project_of_work(bench, work, by)),
@@ -67,7 +65,7 @@ def note(bench: Workbench, ref: str, text: str, *, by: Actor) -> Memory:
 def edit(bench: Workbench, ref: str, *, by: Actor, **changes: Any) -> Memory:
     """Takes what `remember` does."""
     if "content" in changes:
-        changes["content"] = _cleaned(changes["content"], by)
+        changes["content"] = _cleaned(changes["content"])
     if "project" in changes:
         changes["namespace"] = namespace(bench, changes.pop("project"))
     if "ttl" in changes:
@@ -86,8 +84,8 @@ def forget(bench: Workbench, ref: str, *, with_round: bool = False, by: Actor) -
 def _blank_round(bench: Workbench, memory: Memory, by: Actor) -> None:
     if not memory.round or (row := bench.conversations.stored.find(memory.round)) is None:
         raise Invalid(f"Memory {memory.id} came from no round.", hint="Delete it without --with-round.")
-    if not by.is_person or not is_visible_to(row, by):
-        who = row.user if by.is_person else "a person"
+    if by.is_agent or not is_visible_to(row, by):
+        who = "a person" if by.is_agent else row.user
         raise Forbidden(f"Only {who} may blank that round.", hint="Delete the memory without --with-round.")
     bench.conversations.stored.blank(row.id)
     bench.index.discard()  # It follows only new rounds, so it is made again.
@@ -107,10 +105,10 @@ def promote(bench: Workbench, ref: str, path: str, *, body: str | None = None, b
     fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
     write = Write(body=body or memory.content, fields=fields)
     card = bench.metas.write(bench.metas.address("card", path), write, create=True, by=by)
-    if by.is_person:
-        bench.memories.mark_promoted(memory.id, card.path)
-    else:  # An agent may write a card, but that is no review.
+    if by.is_agent:  # It may write a card, but that is no review.
         bench.memories.mark(memory.id, card=card.path)
+    else:
+        bench.memories.mark_promoted(memory.id, card.path)
     kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
     return replace(card, warnings=[*card.warnings, kept])
 
@@ -160,6 +158,5 @@ def _project_of_work(bench: Workbench, ref: str, by: Actor) -> str | None:
     return next(iter(bench.projects.of_work(work, bench.works.ancestors(work))), None)
 
 
-def _cleaned(text: str, by: Actor) -> str:
-    """A person may mean to keep a secret. An agent only repeats one that it has seen."""
-    return tidy(text if by.is_person else mask(text)).strip()
+def _cleaned(text: str) -> str:
+    return tidy(text).strip()

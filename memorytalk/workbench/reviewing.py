@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from memorytalk.actor import Actor
 from memorytalk.errors import Forbidden, Invalid
-from memorytalk.memories.store import Filter
+from memorytalk.memories.store import Filter, check_base
 from memorytalk.metas.actions import Context, Discussion
 from memorytalk.models.memories import Memory, MemoryPage
 from memorytalk.models.review import ReviewAction, Reviewed
@@ -21,10 +21,18 @@ def queue(bench: Workbench, *, limit: int, offset: int = 0, by: Actor) -> Memory
 
 
 def review(
-    bench: Workbench, ref: str, action: ReviewAction, *, path: str | None = None, text: str | None = None, by: Actor
+    bench: Workbench,
+    ref: str,
+    action: ReviewAction,
+    *,
+    path: str | None = None,
+    text: str | None = None,
+    base_rev: str | None = None,
+    by: Actor,
 ) -> Reviewed:
     _require_person(by)
     memory = bench.memories.get(ref, by=by)
+    check_base(memory, base_rev)
     run, takes = _ACTIONS[action]
     given = {name: value for name, value in {"path": path, "text": text}.items() if value is not None}
     if unused := sorted(given.keys() - takes):
@@ -41,7 +49,7 @@ def _edit(bench: Workbench, memory: Memory, by: Actor, text: str = "") -> Review
     if not text:
         raise Invalid("Editing needs the new text.", hint="Give it with --text.")
     with bench.memories.db.write():
-        remembering.edit(bench, memory.id, content=text, by=by)
+        remembering.edit(bench, memory.id, content=text, base_rev=memory.rev, by=by)
         bench.memories.mark(memory.id, review="kept")
     return Reviewed(id=memory.id, action="edit")
 
@@ -73,7 +81,7 @@ def _dispute(bench: Workbench, memory: Memory, by: Actor, path: str = "", text: 
 
 
 def _erase(bench: Workbench, memory: Memory, by: Actor) -> Reviewed:
-    bench.memories.delete(memory.id, by=by)
+    bench.memories.delete(memory.id, base_rev=memory.rev, by=by)
     return Reviewed(id=memory.id, action="erase")
 
 
@@ -89,7 +97,7 @@ def _required(path: str | None, what: str) -> str:
 
 
 def _require_person(by: Actor) -> None:
-    if not by.is_person:
+    if by.is_agent:
         raise Forbidden("Only a person may review memories.", hint="Run `memory.talk memory review` outside a worklet.")
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 from memorytalk.actor import Actor
 from memorytalk.clock import timestamp
-from memorytalk.memories import store
 from memorytalk.metas.paths import ORIGIN, Address
 from memorytalk.models.why import Source
 from memorytalk.text import shorten
@@ -32,10 +31,8 @@ def _follow(bench: Workbench, citation: str, by: Actor) -> Iterator[Source]:
 
 
 def _memory(bench: Workbench, ref: str, by: Actor) -> Iterator[Source]:
-    if (memory := bench.memories.by_ids([ref]).get(ref)) is None:
-        yield Source(kind="memory", ref=ref, state="erased")
-    elif not store.is_visible_to(memory, by):
-        yield Source(kind="memory", ref=ref, state="private")
+    if (memory := bench.memories.by_ids([ref], by=by).get(ref)) is None:
+        yield Source(kind="memory", ref=ref, state="private" if bench.memories.exists(ref) else "erased")
     else:
         quote, work = (None, None) if by.proof == "tool" else (memory.quote, memory.work)
         yield Source(
@@ -51,6 +48,7 @@ def _round(bench: Workbench, ref: str, by: Actor) -> Source:
         return Source(kind="round", ref=ref, state="private")
     if row is None or row.text == ERASED:
         return Source(kind="round", ref=ref, state="erased" if row else "missing")
+    bench.trace.withheld.overheard(by, [] if row.work else [row.text])
     return Source(
         kind="round",
         ref=ref,

@@ -97,8 +97,8 @@ class Workbench:
         self.anchors = Anchors(works_db, self.metas, self.works, self.projects, self.inbox)
         self.standings = Standings(self.metas, self.anchors)
 
-        self.memories = Memories(memories_db)
-        self.chats = Chats(memories_db)
+        self.memories = Memories(memories_db, self.trace.withheld)
+        self.chats = Chats(memories_db, self.trace.withheld)
         self.distiller = Distiller(settings, self.memories)
 
         sources: list[documents.Source] = [
@@ -111,7 +111,9 @@ class Workbench:
         self.retention = Retention(self.trace, self.documents.remove_rounds_before)
         self.vectors = vectors.Vectors(self.documents, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
-        self.search = Search(self.ranking, self.metas, self.memories, self.accounts, self.standings)
+        self.search = Search(
+            self.ranking, self.metas, self.memories, self.accounts, self.standings, self.trace.withheld
+        )
         self.briefs = Briefs(
             self.ranking,
             self.metas,
@@ -131,7 +133,13 @@ class Workbench:
         self.corrections = Corrections(works_db, self.metas, self.standings, self.receipts, self.inbox)
         waking = Waking(works_db, self.inbox, settings.wake_limit)
         informing = Informing(
-            self.briefs, self.receipts, self.works, self.routing, self.corrections, settings.recall_tokens
+            self.accounts,
+            self.briefs,
+            self.receipts,
+            self.works,
+            self.routing,
+            self.corrections,
+            settings.recall_tokens,
         )
         self.hooks = Hooks(
             settings, self.works, self.worklets, self.projects, self.conversations, informing, self.receipts, waking

@@ -6,7 +6,7 @@ from memorytalk.clock import timestamp
 from memorytalk.errors import Invalid
 from memorytalk.masking import sanitized
 from memorytalk.models.works import Outcome, Work, WorkStatus
-from memorytalk.text import checked, shorten
+from memorytalk.text import shorten
 
 _ANSWER_CHARACTERS = 4000
 
@@ -22,7 +22,7 @@ def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None,
         "status": status,
         "archived_at": old.archived_at or timestamp(),
         "outcome": outcome or old.outcome,
-        "reason": old.reason if reason is None else checked(reason, "reason"),
+        "reason": old.reason if reason is None else reason,
     }
 
 

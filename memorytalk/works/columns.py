@@ -34,7 +34,7 @@ class Columns:
         )
 
     def add(self, work: str, *, alias: str, beside: str | None, side: Literal["left", "right"], by: Actor) -> None:
-        alias = checked_line(alias, "alias")
+        alias = by.masked(checked_line(alias, "alias"))
         with self._db.write():
             order = [column.id for column in self.all(work)]
             if len(order) >= limits.COLUMNS:
@@ -48,7 +48,7 @@ class Columns:
     def update(self, work: str, name: str, *, alias: str | None, collapsed: bool | None, by: Actor) -> None:
         with self._db.write():
             column = self.get(work, name)
-            alias = column.alias if alias is None else checked_line(alias, "alias")
+            alias = column.alias if alias is None else by.masked(checked_line(alias, "alias"))
             values = {"alias": alias, "collapsed": column.collapsed if collapsed is None else collapsed}
             self._db.execute(columns.update().filter_by(work=work, id=column.id).values(values))
         if alias != column.alias:

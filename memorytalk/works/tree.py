@@ -140,7 +140,7 @@ class Works:
         return [nodes[row.id] for row in rows if row.parent not in parents and row.number > start][:limit]
 
     def create(self, goal: str, *, parent: str | None = None, work_id: str | None = None, by: Actor) -> Work:
-        goal, work_id = checked(goal, "goal", required=True), work_id or new_work_id()
+        goal, work_id = by.masked(checked(goal, "goal", required=True)), work_id or new_work_id()
         with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
             row |= {"parent": self._fitting_parent(parent, height=1), "created_by": by.name, "created_at": timestamp()}
@@ -170,11 +170,11 @@ class Works:
         """
         with self.changing() as revision:
             old = self.get(ref)
-            values = changes.status_values(old, status, outcome, reason)
+            values = changes.status_values(old, status, outcome, reason and by.masked(checked(reason, "reason")))
             if answer and values["status"] == "running":
                 raise Invalid("An answer is sent only when a work is archived.", hint="Add --outcome done.")
             if goal is not None:
-                values["goal"] = checked(goal, "goal", required=True)
+                values["goal"] = by.masked(checked(goal, "goal", required=True))
             if wake is not None:
                 values["wake"] = wake
             if parent is not None and parent != old.parent:
@@ -241,7 +241,7 @@ class Works:
         self._inbox.deliver(row.manager or row.parent or work, news)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
-        text = checked(text, "message", required=True)
+        text = by.masked(checked(text, "message", required=True))
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
             return self._inbox.deliver(self.running(ref).id, news)

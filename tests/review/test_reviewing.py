@@ -21,7 +21,7 @@ def files_with(instance, word):
 def test_the_queue_has_what_agents_kept_but_nothing_retired_or_private_to_another(bench, alice, bob, find):
     bench.memories.mark(find("Old.").id, replaced_by=find("New.").id)
     remembering.remember(bench, "A person's.", by=alice)
-    remembering.remember(bench, "An agent's.", from_agent=True, by=alice)
+    remembering.remember(bench, "An agent's.", by=replace(alice, through_agent=True))
     assert (waiting(bench, alice), waiting(bench, bob)) == (["New.", "An agent's."], ["New."])
 
 
