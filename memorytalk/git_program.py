@@ -7,6 +7,7 @@ from pathlib import Path
 from memorytalk.errors import PlatformFailure
 from memorytalk.settings import PREFIX
 
+OLDEST_GIT = "2.34"
 # A server started from a git hook inherits these, and they would aim each command at that repository.
 _LOCATING = {
     f"GIT_{name}"
@@ -24,7 +25,7 @@ def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
 
 
 def cannot_run_git(error: OSError) -> PlatformFailure:
-    return PlatformFailure(f"Cannot run git: {error.strerror}.", hint="Install git 2.39 or later.")
+    return PlatformFailure(f"Cannot run git: {error.strerror}.", hint=f"Install git {OLDEST_GIT} or later.")
 
 
 def main_folder(internals: Path) -> Path:

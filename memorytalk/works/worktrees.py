@@ -19,7 +19,8 @@ log = logging.getLogger(__name__)
 
 
 class Worktrees:
-    def __init__(self, db: Database, works: Works, folder: Path) -> None:
+    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str = "") -> None:
+        self._branch_suffix = branch_suffix
         self._db, self._works, self._folder = db, works, folder.resolve()
         # Merges queue here, so that each sees the one before.
         self._lock = threading.RLock()
@@ -79,7 +80,7 @@ class Worktrees:
                 log.warning("Kept the worktree of %s. %s", work, refusal.message)
 
     def _add(self, work: str, repository: Path, base_branch: str) -> Worktree:
-        worktree = Worktree(repository, self._folder / work, f"memory.talk/{work}", base_branch)
+        worktree = Worktree(repository, self._folder / work, f"memory.talk/{work}{self._branch_suffix}", base_branch)
         worktree.make()
         self._db.execute(worktrees.insert().values(work=work, **{k: str(value) for k, value in vars(worktree).items()}))
         return worktree
