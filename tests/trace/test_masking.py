@@ -51,7 +51,9 @@ def test_a_block_that_never_closes_is_masked_to_the_end(opening):
     assert mask(f"Here: {opening}\n{SECRET}") == f"Here: {MASK}"
 
 
-@pytest.mark.parametrize("piece", ["token", "token_", "-", "eyJ-", "://a:", "-----BEGIN ", "a", " ", "bearer "])
+@pytest.mark.parametrize(
+    "piece", ["token", "token_", "-", "eyJ-", "://a:", "-----BEGIN ", "a", " ", "bearer ", "token=", " -p"]
+)
 def test_a_long_run_of_near_misses_is_got_through(piece):
     assert mask(piece * 50_000 + f"\nmtk_{SECRET}").endswith(f"\n{MASK}")
 
