@@ -8,6 +8,7 @@ from memorytalk.api import (
     agents,
     attention,
     auth,
+    combining,
     events,
     handoff,
     hosts,
@@ -43,6 +44,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     for module in (
         metas,
         sync,
+        combining,
         recall,
         works,
         worklets,

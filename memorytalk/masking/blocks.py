@@ -18,7 +18,8 @@ _ELLIPSIS = re.compile(r"\s?(?:…|\.\.\.)\s?")
 # A header counts when key material follows. Alone, it is a program's test for one, or a mention.
 _KEY = re.compile(
     r"""-----BEGIN\ [A-Z0-9\ ]{0,40}PRIVATE\ KEY[A-Z\ ]{0,10}-----
-        (?= (?: [\s"'+,>\#*] | \\{1,4}[nr] | \d{1,6}[\t→:|] ){0,80}+ (?: [A-Za-z0-9+/]{16} | [A-Z][\w-]{3,12}:\  ) )
+        (?= (?: [\s"'+,>\#*] | \\{1,4}[nr] | \d{1,6}[\t→:|] ){0,80}+
+            (?: [A-Za-z0-9+/]{16} | MII | [A-Z][\w-]{3,12}:\  ) )
         .*? (?: -----END[A-Z0-9\ ]{0,60}----- | \Z )""",
     re.VERBOSE | re.DOTALL,
 )

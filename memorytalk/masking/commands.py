@@ -83,8 +83,8 @@ _ARGUMENTS = [
 _ERASE = r"memory\.?talk (?: \ --[\w-]{1,20}+ (?: [\ =](?!erase\b)[^\s-]\S{0,200}+ )? ){0,6}+ \ {1,9}+ erase\b"
 _ANY_WORDS = r"""(?: '[^']*+'? | "(?:[^"\\]|\\.)*+"? | \\. | [^\n'"`\\] )++"""
 _ERASED_ARGUMENT = re.compile(
-    rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | --dry-run | -- | @[\w./~-]++ | <\ ?[\w./~-]++ | \[?TEXT\]? )
-                      (?![^\s`]) )*+
+    rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | -- | @[\w./~-]++ | <\ ?[\w./~-]++
+                        | \[?TEXT\]? ) (?![^\s`]) )*+
          (?: \ ++ (?P<secret> <<(?!<).*+ | {_ANY_WORDS} ) )?""",
     re.VERBOSE | re.DOTALL,
 )

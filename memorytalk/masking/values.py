@@ -25,11 +25,10 @@ _STAND_IN = re.compile(
       | \d?>/ | \  | (?: ~ | \.{1,2} )? / [a-z_.][\w.-]*+ (?: / | \Z ) | /Users/
       | [A-Za-z]:\\ | [a-z][\w+]*:// | arn: | ENC[\[(]
       | .*? (?: \.\.\. | … | \*\*\* | [xX]{4} | \{\w*\} | \$\{ | \[(?:masked|erased)\] )
-      | [\w./~-]+ \. (?: pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|pub|py|[jt]sx?|md|go|rs|html|toml|conf )
-        (?: : | \Z )
     """,
     re.VERBOSE,
 )
+_FILE = re.compile(r"[\w./~-]+\.(?:pem|key|crt|json|ya?ml|txt|env|p12|pfx|jks|pub|py|[jt]sx?|md|go|rs|toml|conf)\b")
 _TECHNICAL = re.compile(
     r"""(?: (?: sha3? | md | aes | rsa | [hrep]s | ed | x | p | secp | argon | pbkdf | base | b | utf | u?int | [uif]
               | float | bytes | oauth | v | ipv | tls | ssl | http | pkcs | rfc | iso | cp | latin | s | ec | k | chacha
@@ -78,7 +77,7 @@ def look_of(value: str) -> Look:
     if " " not in value and (runs := list(filter(_is_random, _RUN.findall(value)))):
         return Look.GENERATED if any(map(_is_generated, runs)) else Look.RANDOM
     is_described = not _ABOUT_SECRETS.isdisjoint(words)
-    if not words or value.lower().rstrip("?") in _COMMON:
+    if not words or _FILE.match(value) or value.lower().rstrip("?") in _COMMON:
         return Look.HARMLESS
     if _PLAIN.fullmatch(value):
         return Look.HARMLESS if is_described else Look.WORD
