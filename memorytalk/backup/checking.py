@@ -1,6 +1,9 @@
-"""What `doctor` asks about the repository, the databases and the index. Each check reads the whole of its store."""
+"""What `doctor` asks about the disk, the repository, the databases and the index. Each store is read whole."""
 
+import os
+import shutil
 import sqlite3
+import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -11,7 +14,9 @@ from memorytalk.actor import Actor
 from memorytalk.backup import git
 from memorytalk.backup.index_check import check_index
 from memorytalk.backup.rows import tables_of
+from memorytalk.disk import is_disk_full
 from memorytalk.errors import Forbidden, MemoryTalkError
+from memorytalk.limits import MB
 from memorytalk.metas.check import branch_problems
 from memorytalk.metas.store import Metas
 from memorytalk.models.backup import Finding
@@ -20,11 +25,14 @@ from memorytalk.text import shorten
 from memorytalk.workbench import Workbench
 
 RESTORE = "Stop the server, move the home away, and run `memory.talk restore FILE` with your latest backup."
+_LITTLE_ROOM = 100 * MB
 
 
 def check(bench: Workbench, *, by: Actor) -> list[Finding]:
     _require_admin(by)
-    findings = [repository := _repository(bench.metas)]
+    files = [db.place.path for db in bench.stores.databases.values() if isinstance(db.place, SqliteFile)]
+    folders = dict.fromkeys(folder.resolve() for folder in (bench.settings.home.path, *(f.parent for f in files)))
+    findings = [*map(_disk, folders), repository := _repository(bench.metas)]
     findings += [_database(store, db) for store, db in bench.stores.databases.items()]
     if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
         findings.append(check_index(bench.index.path, bench.metas))
@@ -41,6 +49,23 @@ def rebuild_index(bench: Workbench, *, by: Actor) -> Finding:
 def _require_admin(by: Actor) -> None:
     if not by.manages_accounts:
         raise Forbidden("Only admin and the home's owner check or rebuild what is stored.", hint="Ask one of them.")
+
+
+def _disk(folder: Path) -> Finding:
+    """By writing, since the free space shows neither a quota nor a disk that has turned read-only."""
+    hint = "Free some space there. The server goes on by itself once it can write."
+    try:
+        with tempfile.TemporaryFile(dir=folder, prefix=".draft-") as file:
+            file.write(os.urandom(MB))
+            file.flush()
+            os.fsync(file)
+        free = shutil.disk_usage(folder).free
+    except OSError as error:
+        if is_disk_full(error):
+            return Finding("disk", "broken", f"The disk that holds {folder} is full.", hint)
+        return Finding("disk", "broken", f"Cannot write to {folder}: {error.strerror}.", "Check its disk and its mode.")
+    detail = f"{free // MB:,} MB are free in {folder}."
+    return Finding("disk", "warning", detail, hint) if free < _LITTLE_ROOM else Finding("disk", "ok", detail)
 
 
 def _repository(metas: Metas) -> Finding:

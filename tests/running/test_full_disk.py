@@ -1,6 +1,7 @@
 """The server runs on a small tmpfs in a mount namespace of its own, which the test reaches through /proc."""
 
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -54,9 +55,13 @@ def disk(instance):
 
 
 @pytest.fixture
-def api(disk):
+def token(disk):
     with httpx.Client(transport=httpx.HTTPTransport(uds=str(next(disk.home.glob("server.sock"))))) as owner:
-        token = owner.post("http://localhost/api/auth/keys").json()["data"]["token"]
+        return owner.post("http://localhost/api/auth/keys").json()["data"]["token"]
+
+
+@pytest.fixture
+def api(disk, token):
     return Client(disk.url, token=token)
 
 
@@ -99,6 +104,19 @@ def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
     assert (api.metas.status(), api.metas.check().ok) == ([], True)
     copy = shutil.copytree(disk.home / "metas", Path(os.environ["HOME"], "copy"))
     git(copy, "fsck", "--strict")
+
+
+def test_doctor_fails_while_the_disk_is_full(instance, disk, token):
+    def doctor():
+        result = instance.run("--json", "doctor", MEMORY_TALK_SERVER=disk.url, MEMORY_TALK_TOKEN=token)
+        return result.returncode, {each["check"]: each["status"] for each in json.loads(result.stdout)["checks"]}[
+            "disk"
+        ]
+
+    disk.fill()
+    assert doctor() == (1, "broken")
+    disk.make_room()
+    assert doctor() == (0, "warning")  # It is a very small one.
 
 
 def test_a_change_to_a_work_is_refused_only_if_it_was_not_made(instance, disk, api):
