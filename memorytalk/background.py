@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from weakref import WeakValueDictionary
 
 from memorytalk.errors import DatabaseDown
 
@@ -34,6 +35,39 @@ class Signal:
             listener()
 
 
+class NamedLocks:
+    """A reentrant lock for each name, so that only those who want the same thing wait. It goes with its last user."""
+
+    def __init__(self) -> None:
+        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._finding = threading.Lock()  # A weak dictionary's `setdefault` is not atomic.
+
+    @contextmanager
+    def held(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        """Gives False if another thread has it and we do not `wait`."""
+        with self._finding:
+            lock = self._locks.setdefault(name, threading.RLock())
+        is_ours = lock.acquire(blocking=wait)
+        try:
+            yield is_ours
+        finally:
+            if is_ours:
+                lock.release()
+
+
+def in_background(name: str, job: Callable[[], object]) -> threading.Thread:
+    """For a job that waits on an outside program, and that nobody should wait for in turn."""
+
+    def run() -> None:
+        try:
+            job()
+        except Exception:
+            log.exception("%s failed", name)
+
+    (thread := threading.Thread(target=run, name=name, daemon=True)).start()
+    return thread
+
+
 def return_free_memory() -> None:
     """glibc keeps what a burst of work has freed, unless it is asked to give it back."""
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
@@ -43,9 +77,10 @@ def return_free_memory() -> None:
 class Chore:
     """Runs a job on its own thread: at the start, after each signal, and `every` so many seconds.
 
-    After a run it rests `rest` times as long as the run took, so a burst of signals is served in
-    batches and requests keep most of the processor. It starts `lag` seconds after a signal, by when the
-    request that fired it has been answered: two busy threads would only pass the interpreter back and forth.
+    After a run it rests `rest` times the processor time that the run used, so a burst of signals is served in
+    batches and requests keep most of the processor. Time spent waiting earns no rest: the job is late already.
+    It starts `lag` seconds after a signal, by when the request that fired it has been answered: two busy threads
+    would only pass the interpreter back and forth.
     """
 
     _RETRY_SECONDS = 5.0
@@ -79,7 +114,7 @@ class Chore:
 
     def _run(self) -> None:
         while not self._stopping.is_set():
-            began = time.monotonic()
+            began = time.thread_time()
             try:
                 self._job()
             except DatabaseDown as error:  # With no traceback, or an outage would fill the log.
@@ -92,7 +127,7 @@ class Chore:
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
-            self._stopping.wait(min((time.monotonic() - began) * self._rest, self._LONGEST_REST))
+            self._stopping.wait(min((time.thread_time() - began) * self._rest, self._LONGEST_REST))
             if self._wanted.wait(self._every):
                 self._stopping.wait(self._lag)
             self._wanted.clear()

@@ -32,7 +32,7 @@ def test_a_command_loads_only_its_own_part_of_the_cli():
 def test_the_cli_loads_no_server_code():
     loaded = modules_loaded_by("[getattr(command, 'commands', None) for command in cli.commands.values()]")
     assert "click" in loaded
-    assert not loaded & {"fastapi", "pydantic", "sqlalchemy", "pygit2", "libtmux", "uvicorn", "yaml", "rich"}
+    assert not loaded & {"fastapi", "pydantic", "sqlalchemy", "pygit2", "uvicorn", "yaml", "rich"}
 
 
 @pytest.mark.parametrize("store", STORES)

@@ -5,9 +5,13 @@ import socket
 from typing import Any, cast
 
 import uvicorn
+from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 
 from memorytalk.limits import MB
+
+# A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
+_MOST_THREADS = 1000
 
 
 class WebServer(uvicorn.Server):
@@ -23,6 +27,10 @@ class WebServer(uvicorn.Server):
         )
         super().__init__(config)
         self._app = app
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        current_default_thread_limiter().total_tokens = _MOST_THREADS
+        await super().startup(sockets)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.waiting.end()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import shutil
 import subprocess
@@ -11,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from memorytalk.files import write_atomically
+
+PROGRAM_SECONDS = 30
 
 
 class System:
@@ -66,8 +69,13 @@ class System:
         return found and str(Path(found).absolute())
 
     def run(self, argv: Sequence[str]) -> tuple[int, str, str]:
-        """Its exit code, output and complaints."""
-        result = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        """Its exit code, output and complaints. One that takes too long is ended."""
+        try:
+            result = subprocess.run(
+                argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROGRAM_SECONDS, check=False
+            )
+        except subprocess.TimeoutExpired:
+            raise OSError(errno.ETIMEDOUT, f"{argv[0]} gave no answer in {PROGRAM_SECONDS} seconds") from None
         return result.returncode, result.stdout.decode(errors="replace"), result.stderr.decode(errors="replace")
 
     def session_of(self, pid: int) -> int:

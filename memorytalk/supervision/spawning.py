@@ -1,20 +1,24 @@
 """A child work with its own agent, which starts at once, or when what the work waits on is done."""
 
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from threading import Thread
 from typing import Any
+
+import sqlalchemy as sa
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
+from memorytalk.background import NamedLocks, in_background
 from memorytalk.errors import Conflict, HostUnreachable, MemoryTalkError
 from memorytalk.files import write_atomically
-from memorytalk.masking import mask
+from memorytalk.masking import MASK, mask
 from memorytalk.models.agents import Spawned
 from memorytalk.models.works import Work
 from memorytalk.records import Database
-from memorytalk.text import typeable
+from memorytalk.text import shorten, typeable
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.tables import launches, works
@@ -27,7 +31,7 @@ _HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` to
 class Spawner:
     def __init__(self, db: Database, works: Works, dependencies: Dependencies, worklets: Worklets) -> None:
         self._db, self._works, self._dependencies, self._worklets = db, works, dependencies, worklets
-        self._starting = threading.Lock()
+        self._starting = NamedLocks()
 
     def spawn(
         self,
@@ -71,35 +75,48 @@ class Spawner:
             )
         return True
 
-    def start_ready(self) -> None:
-        with self._starting:
-            for launch in self._db.rows(launches.select().join(works).order_by(works.c.number)):
-                work = self._works.get(launch.work)
-                if work.status == "running" and not work.waiting_on:
-                    with suppress(HostUnreachable):  # Kept until the host is back.
-                        self._start(launch)
+    def start_ready(self) -> list[Thread]:
+        """Each on a thread of its own, so that a slow checkout holds up no other. One that fails stays queued."""
+        queued = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
+        ready = [row.work for row in queued if not self._works.get(row.work).waiting_on]
+        return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
+
+    def _start_once(self, work: str) -> None:
+        with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):  # Kept until it is back.
+            if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
+                self._start(launch)
 
     def _start(self, launch: Any) -> None:
-        file = self._prompt_file(launch.work)
         # A crash may have come after the start and before the row was removed.
         if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
-            prompt = file.read_text(encoding="utf-8") if file.exists() else launch.prompt
             place = {"worktree": launch.worktree, "host": launch.host}
             try:
-                self._worklets.open(launch.work, launch.uri, prompt=prompt, **place, by=Actor(launch.user))
+                self._worklets.open(launch.work, launch.uri, prompt=self._kept(launch), **place, by=Actor(launch.user))
             except HostUnreachable:
                 raise
             except MemoryTalkError as error:
-                self._works.report(launch.work, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+                self._works.alert(launch.work, f"could not start: {error.message} {error.hint}", by=SYSTEM)
         self._db.execute(launches.delete().filter_by(work=launch.work))
-        file.unlink(missing_ok=True)
+        self._prompt_file(launch.work).unlink(missing_ok=True)
 
     def _keep(self, work: str, prompt: str | None) -> str | None:
-        """A database keeps deleted bytes, so it gets the prompt masked. One with a secret waits in a file."""
-        if prompt and (masked := mask(prompt)) != prompt:
-            write_atomically(self._prompt_file(work), prompt)
-            return masked
-        return prompt
+        """A database keeps deleted bytes, so a prompt with a secret waits in a file. A mask in the row says so."""
+        if not prompt or ((masked := mask(prompt)) == prompt and MASK not in prompt):
+            return prompt
+        write_atomically(self._prompt_file(work), prompt)
+        return masked if MASK in masked else f"{masked} {MASK}"
+
+    def _kept(self, launch: Any) -> str | None:
+        """Exactly as it was given, or not at all."""
+        prompt: str | None = launch.prompt
+        if MASK not in (prompt or ""):
+            return prompt
+        with suppress(FileNotFoundError):
+            return self._prompt_file(launch.work).read_text(encoding="utf-8")
+        raise Conflict(
+            f"Its prompt held a secret, which a backup leaves out. The rest was: {shorten(launch.prompt, 2000)}",
+            hint=f"Give it again with `memory.talk work attach {launch.work} {launch.uri} --prompt TEXT`.",
+        )
 
     def _prompt_file(self, work: str) -> Path:
         return self._worklets.hosts.local.folder_of("launches") / work

@@ -1,14 +1,13 @@
 """The one loop that looks after all worklets, so that none needs a process or a thread of its own."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.agents import known_agents
-from memorytalk.background import Signal
+from memorytalk.background import Signal, in_background
 from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure, TooLarge
 from memorytalk.models.agents import Waited
 from memorytalk.models.works import WorkletState
@@ -76,15 +75,13 @@ class Watcher:
             try:
                 with suppress(Busy, Blocked, Gone, HostUnreachable, NotFound):  # Held for a later look.
                     job(self._worklets.record(record.work, record.id))
-            except Exception:
-                log.exception("Could not type into %s", record.id)
             finally:
                 self._typing_in.discard(record.work)
 
         with suppress(Gone):
             if record.work not in self._typing_in and self._states.lately(record, pane) == "idle":
                 self._typing_in.add(record.work)
-                threading.Thread(target=run, name=f"typing into {record.id}", daemon=True).start()
+                in_background(f"typing into {record.id}", run)
 
     def _type_first_prompt(self, record: WorkletRecord) -> None:
         try:

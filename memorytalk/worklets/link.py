@@ -145,16 +145,13 @@ class _Remote:
 class _RemoteTmux(Tmux):
     def __init__(self, ssh: Ssh, program: str, system: System, facts: Mapping[str, Any]) -> None:
         hide = filter(is_withheld, facts["environment"])
-        super().__init__(facts["tmux_socket"], Path(facts["home"], "worklets"), hide=hide, system=system)
-        self._ssh, self._program = ssh, program
+        folder = Path(facts["home"], "worklets")
+        super().__init__(facts["tmux_socket"], folder, hide=hide, system=system, program=program)
+        self._ssh = ssh
 
     def on_terminal(self, arguments: Sequence[str]) -> list[str]:
         """On a connection of its own, so that a flood of output holds up no hook."""
-        return self._ssh.command([self._program, *super().on_terminal(arguments)[1:]], terminal=True)
-
-    def _execute(self, arguments: Sequence[str]) -> tuple[int, list[str], str]:
-        code, output, complaint = self._system.run([self._program, "-S", self.socket, "-f", self._config, *arguments])
-        return code, output.rstrip("\n").split("\n") if output.strip("\n") else [], complaint.strip()
+        return self._ssh.command(super().on_terminal(arguments), terminal=True)
 
 
 def _installer(instance: str) -> bytes:

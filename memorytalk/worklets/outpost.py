@@ -31,8 +31,9 @@ class Outpost:
         self.name, self.ssh, self._instance = name, ssh, instance
         self._settings, self._server_url = settings, server_url
         self.mirror = Mirror(settings.home.path / "hosts" / name)
-        # Held while records and its tmux are brought into step. Nothing that concerns another machine waits for it.
+        # Held while its files are copied here.
         self.lock = threading.RLock()
+        self._looking = threading.Lock()
         self.agents: list[str] = []
         self._link: Link | None = None
         self._launcher: Launcher | None = None
@@ -53,8 +54,12 @@ class Outpost:
         """The live ones at the last look. None when we cannot tell."""
         return self._panes if self.is_reachable else None
 
-    def saw(self, panes: dict[str, Pane]) -> None:
-        self._panes = panes
+    def look(self) -> dict[str, Pane]:
+        """All its panes, now. Looks take turns, so that an older one never replaces a newer."""
+        with self._looking:
+            panes = self.launcher().machine.tmux.panes()
+            self._panes = {name: pane for name, pane in panes.items() if not pane.dead}
+            return panes
 
     def launcher(self) -> Launcher:
         if (launcher := self._launcher) and self.is_reachable:

@@ -8,12 +8,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import libtmux
-from libtmux.exc import TmuxCommandNotFound
-
 from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
 from memorytalk.outpost.system import HERE, System
-from memorytalk.text import shorten
+from memorytalk.text import one_line, shorten
 
 _CONFIG = """\
 set -g remain-on-exit on
@@ -75,14 +72,15 @@ class Pane:
 
 
 class Tmux:
-    def __init__(self, socket: str, folder: Path, *, hide: Iterable[str], system: System = HERE) -> None:
+    def __init__(
+        self, socket: str, folder: Path, *, hide: Iterable[str], system: System = HERE, program: str = "tmux"
+    ) -> None:
         """`hide` names the variables that tmux must not hand to the windows that people open in it."""
         self.socket, self._folder, self._system = socket, folder, system
         self._config = str(folder / "tmux.conf")
         unset = "".join(f"set-environment -gu {name}\n" for name in hide if name.isidentifier())
         system.write(Path(self._config), _CONFIG + unset)
-        path, name = (socket, None) if "/" in socket else (None, socket)
-        self._server = libtmux.Server(socket_name=name, socket_path=path, config_file=self._config)
+        self._command = [program, "-u", "-S" if "/" in socket else "-L", socket]
 
     def start(self, session: str, script: Path) -> None:
         # tmux's own environment dates from its first start, so the script begins from an empty one.
@@ -128,7 +126,7 @@ class Tmux:
 
     def on_terminal(self, arguments: Sequence[str]) -> list[str]:
         """What to run, on the server's machine, for a tmux command that takes over the terminal."""
-        return ["tmux", "-u", "-S" if "/" in self.socket else "-L", self.socket, *arguments]
+        return [*self._command, *arguments]
 
     def screen(self, pane: Pane, *, history: int = 0) -> str:
         lines = self._run("capture-pane", "-p", "-J", "-S", str(-history), "-t", pane.id)
@@ -187,19 +185,18 @@ class Tmux:
         except OSError as error:
             raise _gone() from error
 
-    def _execute(self, arguments: Sequence[str]) -> tuple[int, list[str], str]:
-        try:
-            result = self._server.cmd(*arguments)
-        except TmuxCommandNotFound as error:
-            raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
-        return result.returncode, result.stdout, " ".join(result.stderr)
-
     def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
-        code, lines, complaint = self._execute(["-u", *arguments])
+        try:
+            code, output, complaint = self._system.run([*self._command, "-f", self._config, *arguments])
+        except FileNotFoundError as error:
+            raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
+        except TimeoutError as error:
+            hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
+            raise PlatformFailure(f"{error.strerror}.", hint=hint) from error
         if not code:
-            return lines
+            return output.rstrip("\n").split("\n") if output.strip("\n") else []
         if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
-            raise PlatformFailure(f"tmux failed: {complaint}", hint="See `memory.talk server logs`.")
+            raise PlatformFailure(f"tmux failed: {one_line(complaint)}", hint="See `memory.talk server logs`.")
         if missing_ok:
             return []
         raise _gone()

@@ -2,14 +2,13 @@
 
 import re
 import secrets
-import threading
 from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
 
 from memorytalk.actor import Actor
-from memorytalk.background import Signal
+from memorytalk.background import NamedLocks, Signal
 from memorytalk.errors import Conflict, Exists, Forbidden, Invalid, NotFound
 from memorytalk.models.hosts import Host
 from memorytalk.records import Database
@@ -29,7 +28,7 @@ class Hosts:
         self._db, self._settings, self._server_url = db, settings, server_url
         self.local = Launcher(this_machine(settings, server_url))
         self._outposts = {row.name: self._outpost_of(row._asdict()) for row in db.rows(hosts.select())}
-        self._adding = threading.Lock()
+        self._adding = NamedLocks()
         # One was added or removed, or has come back.
         self.changed = Signal()
 
@@ -37,7 +36,7 @@ class Hosts:
         return [self._view(outpost) for outpost in self.outposts()]
 
     def outposts(self) -> list[Outpost]:
-        return sorted(self._outposts.values(), key=lambda outpost: outpost.name)
+        return sorted(self._outposts.copy().values(), key=lambda outpost: outpost.name)
 
     def find(self, name: str | None) -> Outpost | None:
         return self._outposts.get(name or "")
@@ -71,7 +70,7 @@ class Hosts:
         ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
         outpost = self._outpost_of(row := {"name": name, "instance": secrets.token_hex(6), **ssh})
         outpost.ssh.check()
-        with self._adding:
+        with self._adding.held(name):
             if name in self._outposts:
                 raise Exists(f"There is already a host {name}.", hint="Choose another name, or remove that one.")
             try:
@@ -87,7 +86,7 @@ class Hosts:
     def remove(self, name: str, *, by: Actor) -> None:
         _require_admin(by)
         outpost = self.outpost(name)
-        with outpost.lock:
+        with self._db.write():  # A new worklet's record is written either before this, or not at all.
             if users := self._open_worklets(name) or self._waiting_works(name):
                 raise Conflict(
                     f"Host {name} is still used by {shorten(', '.join(users), 400)}.",
@@ -95,7 +94,7 @@ class Hosts:
                 )
             self._db.execute(hosts.delete().filter_by(name=name))
             self._outposts.pop(name, None)
-            outpost.vacate()
+        outpost.vacate()
         self.changed.fire()
 
     def close(self) -> None:

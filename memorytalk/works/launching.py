@@ -17,7 +17,7 @@ from memorytalk.works.worktrees import Worktrees
 
 class Launching:
     def __init__(self, hosts: Hosts, keys: Keys, worktrees: Worktrees) -> None:
-        self.hosts, self._keys, self._worktrees = hosts, keys, worktrees
+        self.hosts, self._keys, self.worktrees = hosts, keys, worktrees
 
     def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> None:
         """Raise whatever opening it would, and leave nothing behind."""
@@ -35,19 +35,17 @@ class Launching:
             if needs_terminal or worktree or host:
                 raise Invalid("A web page takes no prompt, worktree or host.", hint="Open an agent or a shell.")
         elif worktree:
-            self._worktrees.check(plan.cwd)
+            self.worktrees.check(plan.cwd)
 
     def plan(self, work: str, worklet: str, uri: Uri, host: str | None, *, worktree: bool) -> Program | Page:
         plan = self.hosts.launcher(host).plan(uri, worklet)
         return (
-            replace(plan, cwd=self._worktrees.ensure(work, plan.cwd))
-            if worktree and isinstance(plan, Program)
-            else plan
+            replace(plan, cwd=self.worktrees.ensure(work, plan.cwd)) if worktree and isinstance(plan, Program) else plan
         )
 
     def plan_again(self, record: WorkletRecord, conversation: str | None) -> Program | Page:
         """In the directory that it had, which may be a worktree that was tidied away."""
-        self._worktrees.restore(record.work)
+        self.worktrees.restore(record.work)
         plan = self.hosts.launcher(record.host).plan(Uri.parse(record.uri), record.id, conversation)
         return replace(plan, cwd=Path(record.cwd)) if record.cwd and isinstance(plan, Program) else plan
 

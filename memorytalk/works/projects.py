@@ -42,11 +42,11 @@ class Projects:
     def at(self, directory: Path) -> str:
         """The name of a directory's project, which is registered when first seen."""
         identity = identify(directory)
+        folders = [str(clone_at(directory)), identity.directory] if identity.git else []
         with self._db.write():
             name = self.named(identity)
-            if identity.git:
-                self._note_clone(name, str(clone_at(directory)))
-                self._note_clone(name, identity.directory)
+            for folder in folders:
+                self._note_clone(name, folder)
             return name
 
     def named(self, identity: Identity) -> str:

@@ -1,12 +1,11 @@
 """Typing into a worklet and reading its screen."""
 
 import secrets
-import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from weakref import WeakValueDictionary
 
 from memorytalk.actor import Actor
+from memorytalk.background import NamedLocks
 from memorytalk.errors import Conflict, Gone, Invalid
 from memorytalk.models.works import Delivery, Screen, WorkletState
 from memorytalk.text import typeable
@@ -19,14 +18,13 @@ from memorytalk.works.worklets import Worklets
 class Terminals:
     def __init__(self, worklets: Worklets, trace: Trace) -> None:
         self._worklets, self.tmux_of, self._trace = worklets, worklets.tmux_of, trace
-        self._typists: WeakValueDictionary[str, threading.Semaphore] = WeakValueDictionary()
-        self._lock = threading.Lock()
+        self._typing = NamedLocks()
 
     def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
         text = typeable(text)
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
-        with self._turn_to_type(record.id):
+        with self._typing.held(record.id):
             if text:
                 # Typed, a line end would submit and a tab would complete.
                 self.tmux_of(record).paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
@@ -39,7 +37,7 @@ class Terminals:
             raise Invalid("No key was given.", hint="Name one, such as Enter, Escape or C-c.")
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
-        with self._turn_to_type(record.id):
+        with self._typing.held(record.id):
             self.tmux_of(record).press(pane, keys)
         return self._delivered(record, state, "keys", " ".join(keys), by)
 
@@ -64,10 +62,6 @@ class Terminals:
                 hint="`memory.talk work screen` shows how, and `memory.talk work resume` starts it again.",
             )
         return record, panes[record.id]
-
-    def _turn_to_type(self, worklet: str) -> threading.Semaphore:
-        with self._lock:  # A weak dictionary's `setdefault` is not atomic.
-            return self._typists.setdefault(worklet, threading.Semaphore())
 
     def _delivered(self, record: WorkletRecord, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
         """The text itself is not kept: it may be a password."""

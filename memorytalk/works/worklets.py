@@ -1,8 +1,7 @@
 """A worklet's life: opened, ended, started again, closed. The record is here; the program is in tmux."""
 
 import re
-import threading
-from contextlib import AbstractContextManager, ExitStack, suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,20 +9,17 @@ import sqlalchemy as sa
 from memorytalk.actor import Actor
 from memorytalk.agents import known_agents
 from memorytalk.clock import timestamp
-from memorytalk.disk import if_there_is_room
-from memorytalk.errors import Gone, HostUnreachable
 from memorytalk.files import write_atomically
 from memorytalk.ids import resolve_id, worklet_id
-from memorytalk.masking import mask
 from memorytalk.models.works import OpenWorklet, Worklet
 from memorytalk.records import Database
 from memorytalk.text import typeable
 from memorytalk.trace.store import Place, Trace
-from memorytalk.worklets.outpost import Outpost
 from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.tmux import Pane, Tmux
 from memorytalk.worklets.uris import Uri
 from memorytalk.works.columns import Columns, count_one_more
+from memorytalk.works.exits import Exits
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.launching import Launching
 from memorytalk.works.projects import Projects
@@ -51,8 +47,8 @@ class Worklets:
         self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
         self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
         self._views = WorkletViews(self.hosts, states, page_url)
-        # Held while records and tmux are brought into step, so that no one sees a worklet between the two.
-        self._lock = threading.RLock()
+        self._exits = exits = Exits(db, works, trace, launching, states)
+        self.running_on, self.look_at, self.fetch_commands = exits.running_on, exits.look_at, exits.fetch_commands
 
     def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
         """By its id, a unique prefix or suffix of that, or its number."""
@@ -65,37 +61,31 @@ class Worklets:
         return rows[resolve_id(ref, ids, "worklet", hint=f"See `memory.talk work worklets {work}`.")]
 
     def all(self, work: str) -> list[Worklet]:
-        panes = self.notice_exits(work)
+        panes = self._exits.notice(work)
         placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
         query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
         rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
         return [self._views.of(row, panes.get(row.id)) for row in rows]
 
     def everywhere(self) -> list[OpenWorklet]:
-        """Those of every running work, oldest first."""
-        query = sa.select(worklets, works.c.goal).join(works).where(works.c.status == "running")
-        query = query.where(worklets.c.closed_at.is_(None)).order_by(worklets.c.created_at, worklets.c.id)
-        with self._lock:
-            panes, rows = self.notice_exits(), self._db.rows(query)
+        """Those of every running work, and the shells that have outlived theirs. Oldest first."""
+        query = sa.select(worklets, works.c.goal).join(works).where(worklets.c.closed_at.is_(None))
+        query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
+        panes, rows = self._exits.notice(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
         return [
             OpenWorklet(**vars(self._views.of(row, panes.get(row.id))), work=row.work, goal=row.goal) for row in rows
         ]
 
     def get(self, work: str, ref: str) -> Worklet:
-        panes, record = self.notice_exits(work), self.record(work, ref)
+        worklet = self.record(work, ref).id
+        panes, record = self._exits.notice(work, worklet), self.record(work, worklet)
         return self._views.of(record, panes.get(record.id))
 
     def live(self) -> list[tuple[WorkletRecord, Pane]]:
         """Every running program's record, oldest first."""
-        panes = self.notice_exits()
+        panes = self._exits.notice()
         query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
         return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]
-
-    def running_on(self, host: str | None, work: str | None = None) -> list[Any]:
-        """Each record comes with its work's status."""
-        query = sa.select(worklets, works.c.status).join(works)
-        query = query.where(worklets.c.ended_at.is_(None), worklets.c.host == host)
-        return self._db.rows(query.where(worklets.c.work == work) if work else query)
 
     def tmux_of(self, record: WorkletRecord) -> Tmux:
         return self.hosts.launcher(record.host).machine.tmux
@@ -117,10 +107,10 @@ class Worklets:
         """A `prompt` is typed later, when the program is ready for it."""
         parsed, prompt = Uri.parse(uri), typeable(prompt or "")
         self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
-        with self._lock_of(host):
-            self._works.running(work)
-            self._columns.get(work, column)
-            worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
+        self._works.running(work)
+        self._columns.get(work, column)
+        worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
+        with self._exits.locks.held(worklet):
             try:
                 plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree)
                 if prompt.strip():
@@ -132,20 +122,20 @@ class Worklets:
                 self._db.execute(worklets.delete().filter_by(id=worklet))
                 self._launching.remove_files(worklet, host)
                 raise
-            self._look_again(record)
-            return self._views.of(record, None)
+        self._look_again(record)
+        return self._views.of(record, None)
 
     def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
         """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
-        with self._lock_of(self.record(work, ref).host):
-            self._works.running(work)
-            self.panes_now(self.record(work, ref))
-            record = self.record(work, ref)
+        self.panes_now(record := self.record(work, ref))
+        with self._exits.locks.held(record.id):
+            record = self.record(work, record.id)
             if record.ended_at:
+                self._works.running(work)
                 self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
-            self._look_again(record)
-            return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
+        self._look_again(record)
+        return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
 
     def first_prompt(self, record: WorkletRecord) -> str | None:
         with suppress(FileNotFoundError):
@@ -163,80 +153,29 @@ class Worklets:
         self._set(self.record(work, ref), collapsed=collapsed)
 
     def close(self, work: str, ref: str, *, by: Actor) -> None:
-        with self._lock_of(self.record(work, ref).host):
-            record = self.record(work, ref)
-            self._end(record, None, "detached", by.name)
+        with self._exits.locks.held(worklet := self.record(work, ref).id):
+            record = self.record(work, worklet)
+            self._exits.end(record, None, "detached", by.name)
             with self._db.write():
                 self._set(record, closed_at=timestamp(), last_screen=None)
                 self._columns.close_gaps(work, record.column)
             self._launching.remove_files(record.id, record.host)
 
-    def notice_exits(self, work: str | None = None) -> dict[str, Pane]:
-        """Record the programs that have ended, and end those of archived works. Returns the live panes.
-
-        It waits for no host: their panes are as `look_at` last saw them.
-        """
-        with self._lock:
-            records = self.running_on(None, work)
-            panes = self.hosts.local.machine.tmux.panes() if any(record.cwd for record in records) else {}
-            self._settle(records, panes)
-        elsewhere = {name: pane for outpost in self.hosts.outposts() for name, pane in (outpost.panes or {}).items()}
-        return elsewhere | panes
-
-    def look_at(self, outpost: Outpost) -> dict[str, Pane]:
-        """The same for a host. While it cannot be reached, no program counts as having ended."""
-        with outpost.lock:
-            records = self.running_on(outpost.name)
-            try:
-                tmux = outpost.launcher().machine.tmux
-                panes = tmux.panes()
-                for stray in panes.keys() - {record.id for record in records}:  # Closed while the link was down.
-                    tmux.kill(stray)
-                    del panes[stray]
-            except HostUnreachable:
-                self._settle([record for record in records if record.status == "archived"], {})
-                return {}
-            self._settle(records, panes)
-            outpost.saw(panes)
-            return panes
-
     def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
         """The live ones on that worklet's machine, which must be reachable."""
         if record.host is None:
-            return self.notice_exits(record.work)
+            return self._exits.notice(record.work, record.id)
         outpost = self.hosts.outpost(record.host)
-        panes = self.look_at(outpost)
+        panes = self.look_at(outpost, record.id)
         outpost.launcher()
         return panes
 
-    def end_archived(self, work: str) -> None:
-        self.notice_exits(work)
-        for outpost in self.hosts.outposts():
-            if any(record.status == "archived" for record in self.running_on(outpost.name, work)):
-                self.look_at(outpost)
-
-    def fetch_commands(self, outpost: Outpost) -> None:
-        def is_its_own(worklet: str) -> bool:
-            return self._db.row(worklets.select().filter_by(id=worklet, host=outpost.name)) is not None
-
-        with outpost.lock:
-            outpost.fetch_commands(is_its_own)
-
-    def _lock_of(self, host: str | None) -> AbstractContextManager[object]:
-        return outpost.lock if (outpost := self.hosts.find(host)) else self._lock
+    def end_archived(self, work: str, *, agents_only: bool = False) -> None:
+        self._exits.end_archived(work, agents_only=agents_only)
 
     def _look_again(self, record: WorkletRecord) -> None:
         if outpost := self.hosts.find(record.host):
             self.look_at(outpost)
-
-    def _settle(self, records: list[Any], panes: dict[str, Pane]) -> None:
-        for record in records:
-            pane = panes.get(record.id)
-            if record.status == "archived":
-                with if_there_is_room():  # Its program is ended first, and a later look records that.
-                    self._end(record, panes.pop(record.id, None), "archived", None)
-            elif record.cwd and (pane is None or pane.dead):
-                self._end(record, panes.pop(record.id, None), "exited", None)
 
     def _whereabouts(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
         if isinstance(plan, Page):
@@ -248,7 +187,10 @@ class Worklets:
 
     def _insert(self, row: dict[str, Any], uri: Uri, column: str | None, by: Actor) -> WorkletRecord:
         with self._db.write():
-            # Only now, since it may have been removed while a worktree was made.
+            # Again, since any of the three may have gone while a worktree was made or a host was asked.
+            self._works.running(row["work"])
+            if host := row.get("host"):
+                self.hosts.outpost(host)
             row["column"] = self._columns.get(row["work"], column).id
             if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
                 self._inbox.mute_backlog(row["work"])
@@ -279,21 +221,6 @@ class Worklets:
                 undo.callback(self._launching.stop, record)
             self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
             undo.pop_all()
-
-    def _end(self, record: WorkletRecord, pane: Pane | None, reason: str, by: str | None) -> None:
-        exit_code, screen = pane.exit_code if pane else None, None
-        with suppress(Gone, HostUnreachable):
-            screen = mask(self.tmux_of(record).screen(pane, history=50)) if pane else None
-        if record.cwd and not record.ended_at:
-            self._launching.stop(record)
-            if outpost := self.hosts.find(record.host):
-                with suppress(HostUnreachable):
-                    outpost.fetch(record.id)
-                    self.fetch_commands(outpost)
-            self.states.forget(record.id)
-        place = Place(record.work, record.id)
-        self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
-        self._set(record, ended_at=timestamp(), exit_code=exit_code, last_screen=screen)
 
     def _set(self, record: WorkletRecord, **values: object) -> None:
         self._db.execute(worklets.update().filter_by(id=record.id).values(**values))

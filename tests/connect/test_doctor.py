@@ -40,14 +40,16 @@ def test_the_server_says_that_capture_is_stalled_and_why(doctor, instance):
 
 
 def test_versions_are_compared_with_what_is_needed_and_tested(doctor, instance):
-    (instance.bin / "tmux").unlink()
-    instance.program("tmux", "echo tmux 3.1c")
+    for name, version in (("tmux", "tmux 3.1c"), ("git", "git version 2.30.2")):
+        (instance.bin / name).unlink()
+        instance.program(name, f"echo {version}")
     instance.program("claude", f"echo '{known_agents()['claude'].tested_version} (Claude Code)'")
     instance.program("codex", "echo codex-cli 0.1.0")
     instance.program("kimi", "exit 1")
     found = doctor()
     statuses = [found[name].partition(":")[0] for name in ("tmux", "claude", "codex", "kimi", "claude connection")]
     assert statuses == ["broken", "ok", "warning", "broken", "absent"]
+    assert found["git"] == "broken: 2.30.2 is too old."
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 
 from memorytalk.errors import HostUnreachable
 from memorytalk.workbench.operations import update_work
-from tests.support import make_repository, wait_until
+from tests.support import join_all, make_repository, wait_until
 
 
 def tended(bench, condition):
@@ -38,7 +38,7 @@ def test_what_is_closed_archived_or_spawned_while_the_link_is_down_is_finished_l
         bench.terminals.send(work, kept.id, "Hello", submit=True, paste=False, by=owner)
     bench.worklets.close(work, closed.id, by=owner)
     update_work(bench, other, outcome="done", by=owner)
-    bench.spawner.start_ready()
+    join_all(bench.spawner.start_ready())
     assert [key.worklet for key in bench.accounts.keys.visible_to(owner)] == [kept.id]
     assert [(each.alive, each.state) for each in bench.worklets.all(work)] == [(True, "unreachable")]
     assert archived.id in box.tmux(kept.handle.socket, "list-sessions")
@@ -46,7 +46,7 @@ def test_what_is_closed_archived_or_spawned_while_the_link_is_down_is_finished_l
     box.cable.restore()
     tended(bench, lambda: bench.worklets.get(work, kept.id).state == "idle")
     assert box.tmux(kept.handle.socket, "list-sessions", "-F", "#S").split() == [kept.id]
-    bench.spawner.start_ready()
+    join_all(bench.spawner.start_ready())
     assert [each.host for each in bench.worklets.all(child)] == ["box"]
 
 

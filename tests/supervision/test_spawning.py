@@ -4,7 +4,7 @@ import pytest
 
 from memorytalk import limits
 from memorytalk.errors import Invalid, MemoryTalkError
-from tests.support import git, wait_until
+from tests.support import git, join_all, wait_until
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_a_child_starts_once_when_what_it_waits_on_is_done_even_across_a_restart
         owner = bench.accounts.owner(None)
         parent, first = (bench.works.create(goal, by=owner).id for goal in ("Ship", "Build"))
         child = bench.spawner.spawn(parent, f"claude://{shop}", "Test", after=[first], by=owner)
-        bench.spawner.start_ready()
+        join_all(bench.spawner.start_ready())
         assert (child.worklet, bench.worklets.all(child.id)) == (None, [])
         bench.works.update(first, outcome="done", by=owner)
 
@@ -100,7 +100,7 @@ def test_a_waiting_child_keeps_no_secret_in_the_database_and_is_not_waited_for_i
     with pytest.raises(MemoryTalkError, match=f"waits on {first}, which was dropped"):
         bench.spawner.is_pending(child)
     bench.dependencies.replace(child, [])
-    bench.spawner.start_ready()
+    join_all(bench.spawner.start_ready())
     assert bench.worklets.first_prompt(bench.worklets.record(child, "w1")) == prompt
 
 

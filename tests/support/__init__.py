@@ -62,3 +62,8 @@ def make_repository(folder, remote=None):
     if remote:
         git(folder, "remote", "add", "origin", remote)
     return folder
+
+
+def join_all(threads):
+    for thread in threads:
+        thread.join()
