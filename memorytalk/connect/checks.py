@@ -14,6 +14,7 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.client import Client
 from memorytalk.connect import programs
 from memorytalk.errors import Forbidden, MemoryTalkError, Unreachable
+from memorytalk.git_program import OLDEST_GIT
 from memorytalk.home import RESTORING
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
 from memorytalk.llm import choice
@@ -47,7 +48,7 @@ def _storage(client: Client) -> list[Finding]:
 
 
 def _tools(client: Client) -> Iterator[Finding]:
-    for name, option, oldest in (("git", "--version", "0"), ("tmux", "-V", _OLDEST_TMUX)):
+    for name, option, oldest in (("git", "--version", OLDEST_GIT), ("tmux", "-V", _OLDEST_TMUX)):
         version = _version(name, option)
         if version is None and not client.connection.is_local:
             yield Finding(name, "absent", "Not installed. Only the server's machine needs it.")

@@ -35,6 +35,8 @@ _PANE_FORMATS = {
     "dead": "pane_dead",
     "status": "pane_dead_status",
     "signal": "pane_dead_signal",
+    # tmux 3.2 does not say when a pane died, so its last output must do.
+    "died": "?pane_dead_time,#{pane_dead_time},#{window_activity}",
     "started": "session_created",
     "person": "?session_attached,#{session_activity},",
     "command": "s/[|]/ /:pane_current_command",
@@ -66,8 +68,9 @@ class Pane:
     command: str
     dead: bool
     exit_code: int | None
-    # Unix times: its start, and the last key of a person who is attached to it.
+    # Unix times: its start, its end, and the last key of a person who is attached to it.
     started_at: int
+    died_at: int | None
     person_at: int | None
 
 
@@ -173,6 +176,7 @@ class Tmux:
                 dead=found["dead"] == "1",
                 exit_code=_exit_code(found["status"], found["signal"]),
                 started_at=int(found["started"]),
+                died_at=int(found["died"]) if found["dead"] == "1" else None,
                 person_at=int(found["person"]) if found["person"] else None,
             )
             for found in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)

@@ -76,7 +76,9 @@ class Exits:
         """Every worklet ends here. Call it with the worklet's lock, and a record that was read under that."""
         exit_code, screen = pane.exit_code if pane else None, None
         with suppress(Gone, HostUnreachable):
-            screen = mask(self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)) if pane else None
+            if pane:
+                shown = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
+                screen = self._trace.withheld.without(record.work, mask(shown))
         if was_running := record.cwd and not record.ended_at:
             self._launching.stop(record)
             if outpost := self._hosts.find(record.host):

@@ -48,7 +48,8 @@ class Worklets:
         self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
         self._views = WorkletViews(self.hosts, states, page_url)
         self._exits = exits = Exits(db, works, trace, launching, states)
-        self.running_on, self.look_at, self.fetch_commands = exits.running_on, exits.look_at, exits.fetch_commands
+        self.notice_exits, self.look_at = exits.notice, exits.look_at
+        self.running_on, self.fetch_commands = exits.running_on, exits.fetch_commands
 
     def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
         """By its id, a unique prefix or suffix of that, or its number."""
@@ -61,7 +62,7 @@ class Worklets:
         return rows[resolve_id(ref, ids, "worklet", hint=f"See `memory.talk work worklets {work}`.")]
 
     def all(self, work: str) -> list[Worklet]:
-        panes = self._exits.notice(work)
+        panes = self.notice_exits(work)
         placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
         query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
         rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
@@ -71,19 +72,19 @@ class Worklets:
         """Those of every running work, and the shells that have outlived theirs. Oldest first."""
         query = sa.select(worklets, works.c.goal).join(works).where(worklets.c.closed_at.is_(None))
         query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
-        panes, rows = self._exits.notice(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
+        panes, rows = self.notice_exits(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
         return [
             OpenWorklet(**vars(self._views.of(row, panes.get(row.id))), work=row.work, goal=row.goal) for row in rows
         ]
 
     def get(self, work: str, ref: str) -> Worklet:
         worklet = self.record(work, ref).id
-        panes, record = self._exits.notice(work, worklet), self.record(work, worklet)
+        panes, record = self.notice_exits(work, worklet), self.record(work, worklet)
         return self._views.of(record, panes.get(record.id))
 
     def live(self) -> list[tuple[WorkletRecord, Pane]]:
         """Every running program's record, oldest first."""
-        panes = self._exits.notice()
+        panes = self.notice_exits()
         query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
         return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]
 
@@ -164,7 +165,7 @@ class Worklets:
     def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
         """The live ones on that worklet's machine, which must be reachable."""
         if record.host is None:
-            return self._exits.notice(record.work, record.id)
+            return self.notice_exits(record.work, record.id)
         outpost = self.hosts.outpost(record.host)
         panes = self.look_at(outpost, record.id)
         outpost.launcher()
