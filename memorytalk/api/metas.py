@@ -237,7 +237,7 @@ def read_history(
 def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, by: By) -> Reply[Acted]:
     """issue: position, argue, rank, link, decide, spawn. card: dispute, confirm."""
     address = bench.metas.address(layer, path)
-    return ok(bench.actions.act(address, action, body.fields, reason=body.reason or "", by=by))
+    return ok(bench.actions.act(address, action, body.fields, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.post(f"/move{_OBJECT}")

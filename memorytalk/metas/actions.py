@@ -42,7 +42,16 @@ class Actions:
         self._metas = metas
         self._actions = {(action.layer, action.name): action for action in (*_BUILTIN, *extra)}
 
-    def act(self, address: Address, name: str, fields: Mapping[str, Any], *, reason: str = "", by: Actor) -> Acted:
+    def act(
+        self,
+        address: Address,
+        name: str,
+        fields: Mapping[str, Any],
+        *,
+        reason: str = "",
+        insist: bool = False,
+        by: Actor,
+    ) -> Acted:
         if (action := self._actions.get((address.layer, name))) is None:
             known = ", ".join(" ".join(key) for key in self._actions)
             raise NotFound(f"Layer {address.layer} has no action {shorten(name)!r}.", hint=f"The actions are: {known}.")
@@ -50,7 +59,7 @@ class Actions:
         with naming(f"{address.layer} {name}", hint=f"Its fields are: {', '.join(action.fields)}."):
             values = Field("object", fields=action.fields).check(given)
         with self._metas.repository.writer:
-            with self._metas.change(by=by, reason=reason) as change:
+            with self._metas.change(by=by, reason=reason, insist=insist) as change:
                 change.require(address)
                 made: dict[str, Any] = action.run(Context(self._metas, change, address, by), **values)
             return Acted(**vars(self._metas.after(change, address)), **made)

@@ -76,6 +76,7 @@ def test_each_command_can_insist(shared_server):
     for command in [
         ("write", "card", "keys/a", "--body", SECRET),
         ("mv", "card", "keys/a", "keys/b", "--reason", "DB_PASSWORD=Jm4cV8tY2wRa"),
+        ("act", "card", "dispute", "keys/b", "--field", "claim=Now DB_PASSWORD=Hx7pW3nB9sQe"),
         ("rm", "card", "keys/b", "--reason", "DB_PASSWORD=Jm4cV8tY2wRa"),
     ]:
         assert "--insist" in shared_server.run("meta", *command).stderr
