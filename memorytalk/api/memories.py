@@ -7,6 +7,7 @@ from pydantic import Field
 
 from memorytalk import limits
 from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.api.metas import Insisting
 from memorytalk.api.recall import Question
 from memorytalk.api.works import WorkId
 from memorytalk.memories import exchange
@@ -15,7 +16,7 @@ from memorytalk.models.exchange import Imported, OnConflict
 from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
 from memorytalk.models.metas import Meta
 from memorytalk.models.recall import FoundMemories
-from memorytalk.workbench import remembering
+from memorytalk.workbench import forgetting, remembering
 
 routes = router("/api", "memories")
 
@@ -47,7 +48,7 @@ class Pruning(Input):
     dry_run: bool = False
 
 
-class Promotion(Input):
+class Promotion(Insisting):
     card: str
 
 
@@ -125,13 +126,13 @@ def edit_memory(memory_id: str, body: MemoryUpdate, bench: Bench, by: By) -> Rep
 @routes.delete("/memories/{memory_id}")
 def delete_memory(memory_id: str, bench: Bench, by: By, with_round: bool = False) -> Reply[Erased]:
     """Erase it for good. `with_round` also blanks the round that it came from."""
-    return ok(remembering.forget(bench, memory_id, with_round=with_round, by=by))
+    return ok(forgetting.forget(bench, memory_id, with_round=with_round, by=by))
 
 
 @routes.post("/memories/{memory_id}/promote", status_code=201)
 def promote_memory(memory_id: str, body: Promotion, bench: Bench, by: By) -> Reply[Meta]:
     """Write a new card that cites it. Git does not forget."""
-    return ok(remembering.promote(bench, memory_id, body.card, by=by))
+    return ok(remembering.promote(bench, memory_id, body.card, insist=body.insist, by=by))
 
 
 @routes.get("/works/{work_id}/notes")

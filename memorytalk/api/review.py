@@ -1,7 +1,8 @@
 from pydantic import Field
 
 from memorytalk import limits
-from memorytalk.api.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.api.common import Bench, By, Limit, Number, Reply, ok, router
+from memorytalk.api.metas import Insisting
 from memorytalk.models.memories import MemoryPage
 from memorytalk.models.review import ReviewAction, Reviewed
 from memorytalk.workbench import reviewing
@@ -9,7 +10,7 @@ from memorytalk.workbench import reviewing
 routes = router("/api", "review")
 
 
-class Verdict(Input):
+class Verdict(Insisting):
     action: ReviewAction
     path: str | None = Field(None, description="Of the card or the issue. A dispute's is by default the contradicted")
     text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="New wording, or an issue's question")

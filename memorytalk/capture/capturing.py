@@ -12,6 +12,7 @@ from memorytalk.llm.choice import is_turned_on
 from memorytalk.memories.store import Memories
 from memorytalk.metas.store import Metas
 from memorytalk.models.capture import ExtractionInfo
+from memorytalk.models.memories import Memory
 from memorytalk.recall.search import Search
 from memorytalk.settings import PREFIX, Settings
 from memorytalk.trace.conversations import Conversations
@@ -35,9 +36,10 @@ class Capture:
         self._db, self._works, self._speech = memories.db, works, Speech(conversations.db)
         knowledge = Knowledge(memories, metas, search, projects)
         self._keeper = Keeper(memories, knowledge)
-        self._notes = Notes(self._speech, memories, settings.note_days)
+        self._notes = Notes(self._speech, memories, conversations.withheld, settings.note_days)
         self._backlog = Backlog("notes", self._db, self._speech)
         self._noting = threading.Lock()
+        memories.on_withdrawal.append(self._withdraw)
         self._extraction = None
         if settings.extracts and is_turned_on(settings):
             self._extraction = extraction.Extraction(settings, self._db, self._speech, knowledge, self._keeper)
@@ -59,14 +61,17 @@ class Capture:
             return self._extraction.info()
         return ExtractionInfo(hint=f"To extract findings, set {PREFIX}LLM_PROVIDER and leave {PREFIX}LLM_CAPTURE on.")
 
+    def _withdraw(self, memory: Memory, remaining: str) -> None:
+        with self._noting:
+            self._notes.withdraw(memory, remaining)
+
     def _take_note(self, stretch: Stretch) -> None:
-        sayings = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
-        read_to = sayings[-1].id if len(sayings) == _BATCH else stretch.last
-        work = self._speech.work_of(read_to)
-        note = self._notes.compose(work) if work and self._works.status_of(work) else None
-        with self._db.write():
+        with self._db.write():  # From the reading on, so that what is erased meanwhile is not written back.
+            sayings = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
+            read_to = sayings[-1].id if len(sayings) == _BATCH else stretch.last
             for saying in sayings:
                 self._keeper.keep_requests(saying)
-            if note:
-                self._notes.save(*note)
+            for work in self._speech.works_of(stretch.conversation, stretch.first, read_to):
+                if self._works.status_of(work) and (note := self._notes.compose(work)):
+                    self._notes.save(*note)
             self._backlog.advance(stretch, read_to)

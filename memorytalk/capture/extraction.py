@@ -48,7 +48,7 @@ class Extraction:
                 self._backlog.advance(stretch, stretch.last)
                 continue
             try:
-                self._read(stretch, window)
+                self._read(stretch, window, sayings)
             except _OverBudget:
                 self._capped_on = spent_today(self._db).day
             except MemoryTalkError as error:
@@ -85,13 +85,14 @@ class Extraction:
             return None
         return next((stretch for stretch in due if self._retry_at.get(stretch.first, 0) <= now), None)
 
-    def _read(self, stretch: Stretch, window: list[Saying]) -> None:
+    def _read(self, stretch: Stretch, window: list[Saying], sayings: list[Saying]) -> None:
         known = self._knowledge.nearest("\n".join(saying.text for saying in window), window[0])
         answer = self._ask(asking.material(window, known))
         findings = self._keeper.without_echoes(asking.findings_in(answer, window, known))
         with self._db.write():
-            self._keeper.keep(findings)
-            self._backlog.advance(stretch, window[-1].id)
+            if self._speech.still_stands(sayings):  # Else it is read again, without what was erased meanwhile.
+                self._keeper.keep(findings)
+                self._backlog.advance(stretch, window[-1].id)
         self._failures_in_a_row = 0
         self._retry_at.pop(stretch.first, None)
 

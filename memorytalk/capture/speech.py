@@ -76,9 +76,14 @@ class Speech:
         query = _sayings().where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
         return [Saying(*row) for row in self._db.rows(query.order_by(rounds.c.id).limit(limit))]
 
-    def work_of(self, round_id: int) -> str | None:
-        work: str | None = self._db.value(sa.select(rounds.c.work).filter_by(id=round_id))
-        return work
+    def works_of(self, conversation: str, first: int, last: int) -> list[str]:
+        query = sa.select(rounds.c.work).where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
+        return [row.work for row in self._db.rows(query.distinct()) if row.work]
+
+    def still_stands(self, sayings: list[Saying]) -> bool:
+        """False once one of them has been erased or reworded."""
+        query = _sayings().where(rounds.c.id.in_([saying.id for saying in sayings])).order_by(rounds.c.id)
+        return [Saying(*row) for row in self._db.rows(query)] == sayings
 
     def latest(self, work: str, role: Role, *, limit: int) -> list[Saying]:
         """Oldest first. A shell's commands are left out."""

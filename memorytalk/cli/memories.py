@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, get_args
 import click
 
 from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, session, work_argument
+from memorytalk.cli.metas import insist_option
 from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.errors import PlatformFailure
 from memorytalk.models.exchange import OnConflict
@@ -186,12 +187,13 @@ def prune(days: int, yes: bool, dry_run: bool) -> None:
 @memory.command()
 @_id_argument
 @click.argument("card_path")
-def promote(memory_id: str, card_path: str) -> None:
+@insist_option
+def promote(memory_id: str, card_path: str, insist: bool) -> None:
     """Turn a memory into a new card that cites it.
 
     The whole team can read a card, and git does not forget: its text can never be erased.
     """
-    card = client().memories.promote(memory_id, card_path)
+    card = client().memories.promote(memory_id, card_path, insist=insist)
     show(card, f"Wrote card {card.path}")
     warn(*card.warnings)
 

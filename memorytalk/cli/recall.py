@@ -42,6 +42,8 @@ def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
         for hit in result.hits
     )
     show(result, table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches."))
+    if result.rounds_pending:
+        warn("The newest conversations are still being indexed, and were not searched.")
     if options["mode"] != "keyword":
         say_if_by_words_alone(result)
 

@@ -5,8 +5,9 @@ from typing import get_args
 import click
 
 from memorytalk.cli.base import TEXT, Group, client, session
+from memorytalk.cli.metas import insist_option
 from memorytalk.cli.output import facts, show, warn
-from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound
+from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound, Unsafe
 from memorytalk.models.memories import Memory
 from memorytalk.models.review import ReviewAction, Reviewed
 from memorytalk.text import printable, shorten, tidy
@@ -33,14 +34,17 @@ _REPORTS = {
 @click.argument("action", metavar="[ACTION]", type=click.Choice(get_args(ReviewAction)), required=False)
 @click.argument("path", required=False)
 @click.option("--text", type=TEXT, help="The new text, the card's body, the issue's question or the dispute's claim.")
-def review(memory_id: str | None, action: ReviewAction | None, path: str | None, text: str | None) -> None:
+@insist_option
+def review(
+    memory_id: str | None, action: ReviewAction | None, path: str | None, text: str | None, insist: bool
+) -> None:
     """Go through what agents and extraction have kept, or review one memory.
 
     ACTION is keep, edit, promote, issue, dispute or erase; PATH is the card's or the issue's. Without an ACTION it
     asks, and reads one answer a line. With --json it only lists what is waiting.
     """
     if memory_id and action:
-        _report(client().memories.review(memory_id, action, path, text))
+        _report(client().memories.review(memory_id, action, path, text, insist=insist))
         return
     if text is not None:
         raise click.UsageError("--text needs an ID and an ACTION.")
@@ -74,7 +78,7 @@ def _settle(memory: Memory) -> None:
         try:
             _ask_and_act(memory)
             return
-        except (BadPath, Conflict, Exists, Invalid, NotFound) as error:
+        except (BadPath, Conflict, Exists, Invalid, NotFound, Unsafe) as error:
             if not sys.stdin.isatty():
                 raise
             warn(f"{error.message} {error.hint}")

@@ -101,16 +101,17 @@ class MemoriesClient:
         text: str | None = None,
         *,
         base_rev: str | None = None,
+        insist: bool = False,
     ) -> Reviewed:
         """`path` names the card or the issue. `text` is the new wording, or for an issue, its question."""
-        verdict = {"action": action, "path": path, "text": text, "base_rev": base_rev}
+        verdict = {"action": action, "path": path, "text": text, "base_rev": base_rev, "insist": insist or None}
         return self._api.send(Reviewed, "POST", f"/review/{encoded_id(memory)}", **verdict)
 
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
         return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)
 
-    def promote(self, memory: str, card: str) -> Meta:
-        return self._api.send(Meta, "POST", _route(memory, "/promote"), card=card)
+    def promote(self, memory: str, card: str, *, insist: bool = False) -> Meta:
+        return self._api.send(Meta, "POST", _route(memory, "/promote"), card=card, insist=insist or None)
 
     def note(self, work: str, text: str) -> Memory:
         return self._api.send(Memory, "POST", work_route(work, "/notes"), text=text)

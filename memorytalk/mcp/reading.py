@@ -33,8 +33,9 @@ def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) ->
     """Search everything, in all projects. Gives a kind and an id for `read`.
     `layer` keeps to card, issue or origin (source documents)."""
     query = checked(query, "query", required=True)
-    hits = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by).hits
-    return reference("\n".join(map(_hit_line, hits))) if hits else "Nothing matches."
+    found = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by)
+    pending = "\nThe newest conversations are not searchable yet." if found.rounds_pending else ""
+    return (reference("\n".join(map(_hit_line, found.hits))) if found.hits else "Nothing matches.") + pending
 
 
 def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:

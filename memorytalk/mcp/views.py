@@ -3,13 +3,9 @@
 from memorytalk.models.memories import Memory
 from memorytalk.models.review import doubts_about
 from memorytalk.models.works import InboxItem, Work
+from memorytalk.quoting import inline, quoted
 from memorytalk.text import shorten
 from memorytalk.workbench import Workbench
-
-
-def quoted(text: str) -> str:
-    """So that no stored text can pass for the end of the result."""
-    return "\n".join(f"> {line}".rstrip() for line in text.splitlines())
 
 
 def reference(text: str) -> str:
@@ -17,7 +13,7 @@ def reference(text: str) -> str:
 
 
 def work_line(bench: Workbench, work: Work, *, whole: bool = False) -> str:
-    return f"{work.id} ({_state(bench, work)}): {work.goal if whole else shorten(work.goal, 160)}"
+    return f"{work.id} ({_state(bench, work)}): {work.goal if whole else inline(shorten(work.goal, 160))}"
 
 
 def memory_heading(memory: Memory) -> str:
@@ -28,12 +24,12 @@ def memory_heading(memory: Memory) -> str:
         *doubts_about(memory),
         *(f"#{tag}" for tag in memory.tags),
     ]
-    return f"{'note' if memory.is_note else 'memory'} `{memory.id}` ({', '.join(filter(None, about))})"
+    return f"{'note' if memory.is_note else 'memory'} `{memory.id}` ({inline(', '.join(filter(None, about)))})"
 
 
 def inbox_entry(item: InboxItem) -> str:
     about = f"message from {item.path}" if item.layer == "message" and item.path else f"{item.layer} {item.path}"
-    return f"{about.strip()}, by {item.by}:\n{quoted(item.subject)}"
+    return f"{inline(about)}, by {inline(item.by)}:\n{quoted(item.subject)}"
 
 
 def _state(bench: Workbench, work: Work) -> str:

@@ -67,8 +67,8 @@ class Memories:
         self.changed = Signal()
         # Fired once text is erased or replaced. Whoever holds a copy of it destroys that before returning.
         self.erased = Signal()
-        # Called with a memory as it was, once someone has deleted it or replaced its text.
-        self.on_withdrawal: list[Callable[[Memory], None]] = []
+        # Called with a memory as it was, and its text now, once someone has deleted or edited it.
+        self.on_withdrawal: list[Callable[[Memory, str], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
 
     def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
@@ -141,9 +141,9 @@ class Memories:
             if "content" in values:
                 # The quote would keep the old words, and nobody has reviewed a program's new ones.
                 values |= {"quote": None, "review": "pending" if old.review and by.is_agent else old.review}
-                self._withdraw(old)
+                self._tell_of_withdrawal(old, values["content"])
             if values.keys() & {"content", "tags", "metadata"}:
-                self.db.after_commit(self._destroy_copies)
+                self.db.after_commit(self.destroy_copies)
                 values["edited_by"] = by.name
             if "tags" in values:
                 self.db.execute(memory_tags.delete().filter_by(memory=old.id))
@@ -166,7 +166,7 @@ class Memories:
     def erase_quotes_of(self, round: str) -> None:
         with self.db.write():
             self.db.execute(memories.update().filter_by(round=round).values(quote=None))
-            self.db.after_commit(self._destroy_copies)
+            self.db.after_commit(self.destroy_copies)
 
     def mark_recalled(self, ids: Collection[str]) -> None:
         """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
@@ -181,8 +181,13 @@ class Memories:
             memory = self._changeable(ref, by, base_rev)
             for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
                 self.mark(row.id, replaced_by=None)
-            self._withdraw(memory)
-            self.erase([memory.id])
+            self.withdraw([memory])
+
+    def withdraw(self, unwanted: Collection[Memory]) -> None:
+        with self.db.write():
+            for memory in unwanted:
+                self._tell_of_withdrawal(memory, "")
+            self.erase([memory.id for memory in unwanted])
 
     def erase_expired(self) -> None:
         """An expired memory is hidden from that moment; this removes its bytes."""
@@ -197,7 +202,7 @@ class Memories:
                 with self._changing() as revision:
                     self.db.execute(memories.delete().filter_by(id=memory))
                     self.db.execute(erasures.insert().values(revision=revision, memory=memory))
-            self.db.after_commit(self._destroy_copies)
+            self.db.after_commit(self.destroy_copies)
 
     def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
         """In order: each changed memory, and the id of each erased one."""
@@ -219,13 +224,13 @@ class Memories:
             self._revision += 1
             yield self._revision
 
-    def _destroy_copies(self) -> None:
+    def destroy_copies(self) -> None:
         self.db.scrub()
         self.erased.fire()
 
-    def _withdraw(self, memory: Memory) -> None:
+    def _tell_of_withdrawal(self, memory: Memory, remaining: str) -> None:
         for listener in self.on_withdrawal:
-            self.db.after_commit(partial(listener, memory))
+            self.db.after_commit(partial(listener, memory, remaining))
 
     def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
         found = [_memory(row) for row in rows]

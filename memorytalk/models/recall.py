@@ -28,6 +28,8 @@ class SearchResult:
     hits: list[Hit]
     counts: dict[str, int]
     mode_used: Mode = "keyword"
+    # A long transcript is still being indexed, so the newest rounds were not searched.
+    rounds_pending: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

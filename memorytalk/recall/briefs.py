@@ -7,6 +7,7 @@ from memorytalk.memories.store import Memories
 from memorytalk.metas.store import Metas
 from memorytalk.models.recall import Brief, Omission
 from memorytalk.models.works import InboxItem, Work
+from memorytalk.quoting import inline
 from memorytalk.recall import selection
 from memorytalk.recall.budget import Section, clipped, tokens_in
 from memorytalk.recall.entries import (
@@ -25,7 +26,6 @@ from memorytalk.recall.relevance import clearly_relevant
 from memorytalk.recall.scope import DROPPED, LOST, MEMORIES, Scope, label
 from memorytalk.recall.selection import Audience, Candidates
 from memorytalk.recall.standings import Standings
-from memorytalk.text import one_line
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -68,14 +68,14 @@ class Briefs:
 
     def for_projects(self, audience: Audience, *, query: str = "", budget: int) -> Brief:
         """For an agent outside any work."""
-        heading = f"# Team memory{' for ' if audience.projects else ''}{', '.join(audience.projects)}\n"
+        heading = f"# Team memory{' for ' if audience.projects else ''}{inline(', '.join(audience.projects))}\n"
         return self._compose(heading, self._overview([query], audience, budget), audience, budget)
 
     def for_query(self, query: str, audience: Audience, *, budget: int | None = None, explain: bool = False) -> Brief:
         """Only what bears on the question."""
         budget, scope, question = budget or self._default_budget, self._scope(audience), self._ranking.question(query)
         found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(budget)))
-        brief = self._compose(f"# Recall: {clipped(one_line(query), budget // 10)}\n", found, audience, budget)
+        brief = self._compose(f"# Recall: {clipped(inline(query), budget // 10)}\n", found, audience, budget)
         return self._explained(brief, found, query, audience) if explain else brief
 
     def for_prompt(self, prompt: str, audience: Audience, given: Collection[str], *, budget: int) -> Brief:
@@ -92,7 +92,7 @@ class Briefs:
         section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
         for text, item in self._in_full(matches, audience):
             if item.version not in given and not section.add(text, item, room=room):
-                pointer = f"\n{item.path or item.id} is too long to show. Read it with the tools.\n"
+                pointer = f"\n{inline(item.path or item.id or '')} is too long to show. Read it with the tools.\n"
                 section.add(pointer, replace(item, shown="title"), room=room)
         return self._finished(_NOTICE + section.text if section.items else "", [section], 0)
 

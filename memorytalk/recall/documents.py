@@ -43,6 +43,7 @@ INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('use
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
 _BATCH = 500
+_FEW_ROUNDS, _OWN_FLOOD_SECONDS = 100, 5
 _MERGED_PAGES = 50
 # Between steps, for other users of the index. A lock that is taken again at once never reaches those who wait.
 _TURN_SECONDS = 0.001
@@ -85,24 +86,41 @@ class Source(Protocol):
         """Some or all of what has changed since a cursor, and the next cursor."""
 
 
+class RoundSource(Source, Protocol):
+    def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int: ...
+
+
 class Documents:
-    def __init__(self, index: Index, sources: Sequence[Source], rounds: Source) -> None:
+    def __init__(self, index: Index, sources: Sequence[Source], rounds: RoundSource) -> None:
         self._index, self._sources, self._rounds = index, sources, rounds
 
     def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
         """Run a job on an index that holds every finished write. Rounds come in floods, so they must be asked for."""
-        sources = self._sources
-        if with_rounds:
-            sources = [*sources, self._rounds]
-            with suppress(sqlite3.OperationalError):  # As on a full disk, which `read` can cope with.
-                self._in_steps(partial(_advance, [self._rounds]))
 
         def run(db: sqlite3.Connection) -> T:
-            while _advance(sources, db):
+            while _advance(self._sources, db):
+                pass
+            while with_rounds and 0 < self.unindexed_rounds() < _FEW_ROUNDS and _advance([self._rounds], db):
                 pass
             return job(db)
 
         return self._index.read(run)
+
+    def take_in_rounds(self, user: str | None) -> None:
+        """A reader waits a while for a flood of their own, as after an import, and never for another's."""
+        deadline = time.monotonic() + _OWN_FLOOD_SECONDS
+
+        def step(db: sqlite3.Connection) -> bool:
+            is_own = self.unindexed_rounds(but_for=user) < _FEW_ROUNDS
+            return is_own and time.monotonic() < deadline and _advance([self._rounds], db)
+
+        with suppress(sqlite3.OperationalError):  # As on a full disk, which `query` can cope with.
+            self._in_steps(step)
+
+    def unindexed_rounds(self, *, but_for: str | None = None) -> int:
+        """It counts only as far as a few."""
+        cursor = self._index.run(lambda db: int(cursor_of(db, self._rounds.name) or 0))
+        return self._rounds.count_since(cursor, but_for=but_for, most=_FEW_ROUNDS)
 
     def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
         """As `query`, for a job whose writes must be stored."""

@@ -8,18 +8,19 @@ from memorytalk.models.memories import Memory
 from memorytalk.models.recall import BriefItem
 from memorytalk.models.standing import Standing
 from memorytalk.models.works import InboxItem, Work
+from memorytalk.quoting import inline, quoted
 from memorytalk.recall.budget import clipped, tokens_in
 from memorytalk.recall.finder import Match
 from memorytalk.recall.standings import Trust
-from memorytalk.text import one_line, shorten
+from memorytalk.text import shorten
 
 Entry = tuple[str, BriefItem]
 _MOST_RIVALS = 3
 
 
 def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
-    text = f"# Goal: {clipped(one_line(work.goal), budget // 5)}\n"
-    lines = [f"Work {work.id}\n", *(f"Part of: {clipped(one_line(a.goal), budget // 20)}\n" for a in ancestors)]
+    text = f"# Goal: {clipped(inline(work.goal), budget // 5)}\n"
+    lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(a.goal), budget // 20)}\n" for a in ancestors)]
     for line in lines:
         if tokens_in(text + line) <= budget * 0.4:
             text += line
@@ -34,16 +35,17 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     lines = [f"{name}: {value}" for name, value in fields.items() if value is not None] + main.body.splitlines()
     standing = trust.of_card(address.path) if address.layer == "card" else "settled"
     notes = [layer.name, standing, *(["pinned"] if main.fields.get("pinned") is True else [])]
-    text = f"\n### {address.path} ({', '.join(notes)})\n{_quoted(lines)}"
+    text = f"\n### {inline(address.path)} ({', '.join(notes)})\n{_quoted(lines)}"
     if standing == "disputed":
         issue = Address("issue", main.fields.get("issue", address.path))
         positions = metas.positions(issue, metas.repository.head.files(issue))
         rivals = [position for position in positions if position.claim.strip() != main.body.strip()]
         latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
         claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
-        text += f"Not decided yet. Issue {issue.path} holds against it:\n{_quoted(claims)}"
+        text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{_quoted(claims)}"
     if address.layer == "card" and (changed := trust.stale.get(address.path)):
-        text += f"Check it before you rely on it: {shorten(', '.join(changed), 200)} changed after it was written.\n"
+        files = inline(shorten(", ".join(changed), 200))
+        text += f"Check it before you rely on it: {files} changed after it was written.\n"
     return text
 
 
@@ -53,7 +55,7 @@ def card_entry(metas: Metas, match: Match, trust: Trust) -> Entry:
 
 def memory_entry(memory: Memory, match: Match, standing: Standing) -> Entry:
     notes = [match.kind, standing, f"by {memory.owner}", memory.updated_at[:10]]
-    notes += [f"disagrees with card {memory.contradicts}"] if memory.contradicts else []
+    notes += [f"disagrees with card {inline(memory.contradicts)}"] if memory.contradicts else []
     return f"\n{memory.id} ({', '.join(notes)})\n{_quoted(memory.content.splitlines())}", _item(
         match, standing, id=memory.id
     )
@@ -81,24 +83,24 @@ def lost_entry(metas: Metas, match: Match) -> Entry | None:
     reasons += [] if against else [argument.text for argument in won.arguments if argument.stance == "for"][:2]
     lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(won.claim, 300)}"]
     lines += [f"Because: {shorten(reason, 300)}" for reason in reasons if reason]
-    heading = f"\n### {path} (issue, settled {decision.get('date', '')}".rstrip() + ")\n"
+    heading = "\n### " + inline(f"{path} (issue, settled {decision.get('date', '')}") + ")\n"
     return heading + _quoted(lines), _item(match, "settled", path=path, id=position_id)
 
 
 def title_entry(match: Match, standing: Standing) -> Entry:
     notes = [note for note in (match.layer, standing) if note not in ("card", "issue", "settled", "unreviewed")]
     item = BriefItem(kind=match.layer, path=match.key, rev=match.rev, standing=standing, shown="title", why=match.why)
-    return f"- {match.key} ({', '.join(notes)})\n" if notes else f"- {match.key}\n", item
+    return f"- {inline(match.key)} ({', '.join(notes)})\n" if notes else f"- {inline(match.key)}\n", item
 
 
 def inbox_entry(news: InboxItem) -> Entry:
     about = f"{news.path}: " if news.layer == "work" else ""
     item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why="unread")
-    return f"- {about}{shorten(news.subject, 200)} ({news.by})\n", item
+    return "- " + inline(f"{about}{shorten(news.subject, 200)} ({news.by})") + "\n", item
 
 
 def _quoted(lines: Sequence[str]) -> str:
-    return "".join(f"> {line}".rstrip() + "\n" for line in lines)
+    return quoted("\n".join(lines)) + "\n" if lines else ""
 
 
 def _item(match: Match, standing: Standing, *, path: str | None = None, id: str | None = None) -> BriefItem:

@@ -97,7 +97,7 @@ class Ranker(Finder):
 
 class Ranking:
     def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
-        self._documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
+        self.documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
         self._unrelated_cosine: float | None = None
 
     def question(self, text: str, mode: Mode | None = None) -> Question:
@@ -109,7 +109,7 @@ class Ranking:
         )
 
     def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
-        return self._documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
+        return self.documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
 
     def recalled(self, memories: Collection[str]) -> None:
         """These start to fade anew."""
@@ -118,7 +118,7 @@ class Ranking:
             sql = """UPDATE documents SET warm_at = ?1
                      WHERE (kind, layer, key) = (?2, ?3, ?4) AND warm_at < substr(?1, 1, 10)"""
             rows = [(instant(), *place, key) for key in memories for place in MEMORY_PLACES]
-            self._documents.query(lambda db: db.executemany(sql, rows))
+            self.documents.query(lambda db: db.executemany(sql, rows))
 
     def _spreads_out(self) -> bool:
         """Some models, such as e5, put any two texts close together. Their cosines can rank, but not be a bar."""

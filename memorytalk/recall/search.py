@@ -63,12 +63,20 @@ class Search:
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
+        if not knowledge_only:
+            self._ranking.documents.take_in_rounds(by.name if by else None)
         hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
         if by:
             self._withheld.overheard(by, private)
         hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
         self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
-        return SearchResult(query=query, hits=hits, counts=Counter(hit.kind for hit in hits), mode_used=question.mode)
+        return SearchResult(
+            query=query,
+            hits=hits,
+            counts=Counter(hit.kind for hit in hits),
+            mode_used=question.mode,
+            rounds_pending=not knowledge_only and self._ranking.documents.unindexed_rounds() > 0,
+        )
 
     def memories(
         self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor

@@ -185,6 +185,9 @@ class RoundSource:
         rows, reached = self._rounds.since(cursor, self._STEP)
         return (self._document(row) for row in rows if not row.automatic), reached
 
+    def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
+        return self._rounds.count_since(cursor, but_for=but_for, most=most)
+
     def _document(self, row: Any) -> Document:
         key = f"{row.worklet or row.conversation}#{row.id}"
         return Document(

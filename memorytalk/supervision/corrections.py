@@ -7,6 +7,7 @@ from itertools import takewhile
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Metas
 from memorytalk.models.recall import Brief, BriefItem
+from memorytalk.quoting import inline
 from memorytalk.recall.budget import Section, tokens_in
 from memorytalk.recall.entries import Entry, card_text
 from memorytalk.recall.receipts import Receipts, Recipient
@@ -36,7 +37,9 @@ class Corrections:
         section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
         for text, item in self._entries(recipient):
             if not Section("Corrections").add(text, item, room=room):
-                text = f"\nCard {item.path} {item.why}, and is too long to show. Read it with the tools.\n"
+                text = (
+                    f"\nCard {inline(item.path or '')} {item.why}, and is too long to show. Read it with the tools.\n"
+                )
                 item = replace(item, shown="title")
             omitted += not section.add(text, item, room=room)
         text = _NOTICE + section.text if section.items else ""
@@ -56,7 +59,8 @@ class Corrections:
         for item, versions in {versions[-1].path: (item, versions) for item, versions in stories if versions}.values():
             if why := self._difference(item, versions, trust, is_own):
                 now = versions[-1]
-                text = f"\nCard {item.path} {why}{'' if now.path == item.path else f', and moved to {now.path}'}.\n"
+                moved = "" if now.path == item.path else f", and moved to {now.path}"
+                text = f"\nCard {inline(f'{item.path} {why}{moved}')}.\n"
                 text += (
                     card_text(self._metas, Address("card", now.path), trust) if now.alive else "Do not rely on it.\n"
                 )

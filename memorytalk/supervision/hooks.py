@@ -90,10 +90,10 @@ class Hooks:
         """Learn of the conversations that began, or lost their context, meanwhile."""
         for file in self.missed():
             with suppress(OSError):
-                self.replay(file.read_bytes(), host=None)
+                self.replay(file.read_bytes(), host=None, at=file.stat().st_mtime)
             file.unlink(missing_ok=True)
 
-    def replay(self, written: bytes, *, host: str | None) -> None:
+    def replay(self, written: bytes, *, host: str | None, at: float = 0) -> None:
         """A note carries no key, so a host's may speak only for the worklets that run there."""
         try:
             note = json.loads(written)
@@ -101,6 +101,9 @@ class Hooks:
             by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
             agent, home = _agent(note["agent"]), self._worklet_of(by)
             if (home.host if home else None) == host:
+                if home and not home.ended_at:
+                    pulse = self._states.pulse(home.id)
+                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at)
                 self._register(agent, note["payload"], self._own_worklet(agent, by), by)
         except (DatabaseDown, HostUnreachable):
             raise  # The note is not at fault, and must be kept.
@@ -136,7 +139,10 @@ class Hooks:
         within = record or self._worklet_of(by)
         project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
         if transcript := self._transcript(agent, payload, within):
-            place = Place(by.work, by.worklet) if by.work else None
+            if self._conversations.worklet_of(conversation) not in (None, by.worklet):
+                self._worklets.notice_exits()  # First, so that the work that it leaves gets only what was said there.
+            is_in_work = by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at)
+            place = Place(by.work, by.worklet) if by.work and is_in_work else None
             self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
         event = payload.get("hook_event_name")
         if record and record.conversation != conversation and event in ("SessionStart", "UserPromptSubmit"):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from memorytalk.models.works import InboxItem
+from memorytalk.quoting import inline, quoted
 from memorytalk.records import Database
 from memorytalk.supervision.notices import ROUTED_BY_RECEIPTS
-from memorytalk.text import printable
 from memorytalk.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import inbox, works
@@ -70,7 +70,7 @@ class Waking:
             lines.append(_describe(item))
         if state.wakes + 1 == self._limit:
             lines.append("You will not be woken again until a person has written to you.")
-        return Wake(work, printable("\n".join(lines)), items[-1].id)
+        return Wake(work, "\n".join(lines), items[-1].id)
 
     def woke(self, wake: Wake) -> None:
         self._db.execute(
@@ -83,4 +83,4 @@ class Waking:
 
 def _describe(item: InboxItem) -> str:
     subject = item.subject if len(item.subject) <= 5000 else f"{item.subject[:5000]}…"
-    return f"- {item.layer} {item.path}".rstrip() + f", by {item.by}:\n{textwrap.indent(subject, '  > ')}"
+    return inline(f"- {item.layer} {item.path}") + f", by {inline(item.by)}:\n{textwrap.indent(quoted(subject), '  ')}"

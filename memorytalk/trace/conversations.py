@@ -3,12 +3,13 @@
 import threading
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from memorytalk.agents import known_agents
+from memorytalk.background import Signal
 from memorytalk.errors import NotFound, PlatformFailure
 from memorytalk.models.trace import Round
 from memorytalk.text import shorten
@@ -20,6 +21,7 @@ from memorytalk.trace.tables import conversations
 
 # After this long without a write or a mention, a conversation is not watched until it is next named.
 SILENCE_SECONDS = 3600
+_BACKLOG_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,9 @@ class Turn:
 class Conversations:
     def __init__(self, trace: Trace, worklets_folder: Path) -> None:
         self._trace, self.db = trace, trace.db
-        self.stored = Rounds(trace.db)
+        self.stored, self.withheld = Rounds(trace.db), trace.withheld
+        # Fires when a conversation has more to read than a request should wait for.
+        self.fell_behind = Signal()
         self._commands = Commands(trace, worklets_folder / "commands")
         self._readers = {name: agent.reader for name, agent in known_agents().items()}
         # Held to change who is watched: two followers of one conversation would each store its rounds.
@@ -52,18 +56,30 @@ class Conversations:
         known = self._follower(conversation)
         if known and known.conversation == wanted:
             return
-        if known and known.conversation.worklet != worklet:
+        if known and (known.conversation.work, known.conversation.worklet) != (work, worklet):
             self._leave(known, "moved")
         if worklet:  # As after `/clear`, which starts another conversation in the same place.
             for earlier in self._watching():
                 if earlier.conversation.worklet == worklet and earlier.conversation.id != conversation:
-                    self._leave(earlier, "replaced")
-        with self._lock:
-            self._unwatch(conversation)
-            with self.db.write():
-                self.db.execute(conversations.delete().filter_by(id=conversation))
-                self.db.execute(conversations.insert().values(**vars(wanted)))
-            self._follower(conversation)
+                    self._drain([earlier])
+                    # In a turn it is no predecessor: it has started this agent as one of its commands.
+                    is_over = not earlier.progress.in_turn
+                    earlier.end_sessions("replaced")
+                    if is_over:
+                        self._take_out_of_work(earlier)
+        self._register(wanted)
+
+    def leave(self, worklet: str, *, at: float) -> None:
+        """Its program has ended. Whoever resumes one of its conversations elsewhere is not speaking to the team."""
+        self._commands.catch_up()
+        for follower in self._followers_in(conversations.c.worklet == worklet):
+            follower.until_ns = int(at * 1e9)
+            self._drain([follower])
+            self._take_out_of_work(follower)
+
+    def worklet_of(self, conversation: str) -> str | None:
+        follower = self._follower(conversation)
+        return follower.conversation.worklet if follower else None
 
     def adopt(
         self, agent: str, conversation: str, transcript: Path, *, user: str, project: str | None
@@ -88,42 +104,68 @@ class Conversations:
         return before, self.stored.count(conversation)
 
     def catch_up(self, conversation: str | None = None) -> None:
-        """Store what is new in one conversation; or in all that are watched, and in the shells."""
+        """Store what is new in one conversation; or in all that are watched, and in the shells.
+
+        Like every call that others' requests make, it leaves a long backlog to `read_backlog`.
+        """
         if conversation is not None:
-            self._drain(filter(None, [self._follower(conversation)]))
+            self._glance(filter(None, [self._follower(conversation)]))
             return
         self._watch_all_once()
-        self._drain(self._watching())
+        self._glance(self._watching())
         self._commands.catch_up()
         with self._lock:
             for follower in self._watching():
                 if follower.heard_at < time.time() - SILENCE_SECONDS:
                     self._unwatch(follower.conversation.id)
 
+    def read_backlog(self) -> None:
+        """One batch of each, so that its caller can rest or stop in between."""
+        if [follower for follower in self._watching() if _is_behind(follower) and follower.advance()]:
+            self.fell_behind.fire()
+
     def latest_turn(self, conversation: str) -> Turn | None:
         if (follower := self._follower(conversation)) is None:
             return None
-        self._drain([follower])
+        self._glance([follower])
         progress = follower.progress
         return Turn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
 
     def rounds(self, worklet: str, *, limit: int, after: str | None = None, before: str | None = None) -> list[Round]:
         """Oldest first. With no cursor, the latest page."""
-        self._catch_up_in(conversations.c.worklet == worklet)
+        self._glance(self._followers_in(conversations.c.worklet == worklet))
         self._commands.catch_up()
         return self.stored.page(worklet, limit=limit, after=after, before=before)
 
     def last_answer(self, work: str) -> str | None:
-        self._catch_up_in(conversations.c.work == work)
+        self._drain(self._followers_in(conversations.c.work == work))
         return self.stored.last_answer(work)
 
     def unread_bytes(self) -> int:
         self._watch_all_once()
         return sum(follower.unread_bytes() for follower in self._watching())
 
-    def _catch_up_in(self, place: sa.ColumnElement[bool]) -> None:
+    def _register(self, conversation: Conversation) -> None:
+        with self._lock:
+            self._unwatch(conversation.id)
+            with self.db.write():
+                self.db.execute(conversations.delete().filter_by(id=conversation.id))
+                self.db.execute(conversations.insert().values(**vars(conversation)))
+            self._follower(conversation.id)
+
+    def _take_out_of_work(self, follower: Follower) -> None:
+        self._register(replace(follower.conversation, work=None, worklet=None))
+
+    def _followers_in(self, place: sa.ColumnElement[bool]) -> list[Follower]:
         rows = self.db.rows(sa.select(conversations.c.id).where(place))
-        self._drain(filter(None, [self._follower(row.id) for row in rows]))
+        return list(filter(None, [self._follower(row.id) for row in rows]))
+
+    def _glance(self, followers: Iterable[Follower]) -> None:
+        for follower in followers:
+            while not (is_behind := _is_behind(follower)) and follower.advance():
+                pass
+            if is_behind:
+                self.fell_behind.fire()
 
     def _drain(self, followers: Iterable[Follower]) -> None:
         """A batch of each in turn, so that a long one does not keep the others waiting."""
@@ -162,3 +204,7 @@ class Conversations:
     def _unwatch(self, conversation: str) -> None:
         if follower := self._watched.pop(conversation, None):
             follower.retire()
+
+
+def _is_behind(follower: Follower) -> bool:
+    return follower.unread_bytes() > _BACKLOG_BYTES

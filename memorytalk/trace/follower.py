@@ -50,6 +50,8 @@ class Follower:
         self._retired = False
         self.is_failing = False
         self.heard_at = 0.0
+        # When its worklet ended. What was said later is not for this follower's work.
+        self.until_ns: int | None = None
 
     @property
     def progress(self) -> Progress:
@@ -71,8 +73,7 @@ class Follower:
             return any(more)
 
     def unread_bytes(self) -> int:
-        sizes = [(_status(file.position.path), file.position.offset) for file in list(self._files.values())]
-        return sum(max(status.st_size - offset, 0) for status, offset in sizes if status)
+        return sum(map(_unread_bytes, list(self._files.values())))
 
     def end_sessions(self, reason: str) -> None:
         with self._lock:
@@ -101,7 +102,7 @@ class Follower:
         if status is None or (seen := (status.st_ino, status.st_size, status.st_mtime_ns)) == file.seen:
             return False
         self.heard_at = max(self.heard_at, status.st_mtime)
-        batch = read_batch(file.position, self._reader)
+        batch = read_batch(file.position, self._reader, self.until_ns)
         if batch.position != file.position:
             progress = deepcopy(file.progress)
             # The cursor commits with what it covers: a crash between the two would lose or repeat rounds.
@@ -139,6 +140,12 @@ class Follower:
         key = {"conversation": self.conversation.id, "subagent": subagent}
         self._trace.db.execute(cursors.delete().filter_by(**key))
         self._trace.db.execute(cursors.insert().values(position=asdict(position), progress=asdict(progress), **key))
+
+
+def _unread_bytes(file: _File) -> int:
+    """One that has shrunk is read again from its start."""
+    size = status.st_size if (status := _status(file.position.path)) else file.position.offset
+    return size - file.position.offset if size >= file.position.offset else size
 
 
 def _status(path: str) -> os.stat_result | None:

@@ -81,18 +81,18 @@ class Recorder:
     def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
         """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
         of = self._provenance
-        if of.work and (role != "human" or of.subagent):
-            text = self._trace.withheld.without(of.work, text)
+        if role != "human" or of.subagent:
+            text = self._trace.withheld.without(of.work or of.conversation or "", text)
         self._rounds.add(of, at, role, text, span=span)
 
     def _forget_deleted_spans(self) -> None:
-        """A conversation can go on after retention has taken its last turn."""
+        """A conversation can go on after retention has taken its last turn, or after it has left its work."""
         progress = self._progress
         progress.session, progress.turn = self._if_kept(progress.session), self._if_kept(progress.turn)
         progress.tools = {call: self._if_kept(span) for call, span in progress.tools.items()}
 
     def _if_kept(self, span: str | None) -> str | None:
-        return span if span and self._trace.span(span) else None
+        return span if span and self._place and self._trace.span(span) else None
 
     def _session(self, at: int) -> str | None:
         if self._progress.session is None:

@@ -1,6 +1,7 @@
 """Storing rounds and reading them back."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -79,9 +80,15 @@ class Rounds:
         kept = rounds.select().where(rounds.c.text != "")  # Retention leaves an empty row for the newest.
         return self._db.row(kept.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
 
-    def blank(self, number: int) -> None:
-        """The row stays, so that its id is never given to another round."""
-        self._db.execute(rounds.update().filter_by(id=number).values(text=ERASED))
+    def blank(self, row: Any, *, others: Callable[[str], str]) -> None:
+        """The row stays, so that its id is never given to another round. The `others` of its place are reworded."""
+        beside = rounds.c.work == row.work if row.work else rounds.c.conversation == row.conversation
+        with self._db.snapshot() as connection:
+            texts = connection.execute(sa.select(rounds.c.id, rounds.c.text).where(beside))
+            changed = {number: new for number, text in texts if (new := others(text)) != text}
+        with self._db.write():
+            for number, text in (changed | {row.id: ERASED}).items():
+                self._db.execute(rounds.update().filter_by(id=number).values(text=text))
         self._db.scrub()
 
     def count(self, conversation: str) -> int:
@@ -92,13 +99,23 @@ class Rounds:
         answer: str | None = self._db.value(answers.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(1))
         return answer
 
+    def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
+        """The rounds after a cursor, other than one user's."""
+        if self._last_id() <= cursor:
+            return 0
+        later = sa.select(rounds.c.id).where(rounds.c.id > cursor, rounds.c.user.is_distinct_from(but_for or ""))
+        return int(self._db.value(sa.select(sa.func.count()).select_from(later.limit(most).subquery())))
+
     def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
         """The first rows added after a cursor, and the next cursor."""
-        last = self._db.polled_rows(_LAST_ID)[0][0] or 0
+        last = self._last_id()
         if last <= cursor:
             return [], last
         rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))
         return rows, rows[-1].id if len(rows) == most else last
+
+    def _last_id(self) -> int:
+        return self._db.polled_rows(_LAST_ID)[0][0] or 0
 
 
 def _number(round_id: str) -> int:

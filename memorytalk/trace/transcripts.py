@@ -39,8 +39,8 @@ class Batch:
     is_last: bool
 
 
-def read_batch(start: Position, reader: Reader) -> Batch:
-    """The events of the next whole lines, masked."""
+def read_batch(start: Position, reader: Reader, until_ns: int | None = None) -> Batch:
+    """The events of the next whole lines, masked. It stops before a line that was written after `until_ns`."""
     # Opening a pipe that has taken the file's place must not block.
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         position = deepcopy(start)
@@ -50,7 +50,12 @@ def read_batch(start: Position, reader: Reader) -> Batch:
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
         for line in _whole_lines(file):
-            events += [e for e in _events(line, reader, position.notes) if e.at_ns > position.known_until_ns]
+            notes = position.notes if until_ns is None else deepcopy(position.notes)
+            found = _events(line, reader, notes)
+            if until_ns is not None and any(event.at_ns > until_ns for event in found):
+                break
+            position.notes = notes
+            events += [event for event in found if event.at_ns > position.known_until_ns]
             position.offset = file.tell()
             if position.offset >= enough or len(events) >= BATCH_EVENTS:
                 is_last = False

@@ -28,15 +28,16 @@ Phrases = Mapping[int, Set[int]]
 
 
 class Withheld:
-    """Each list has a name: a work's id for its rounds, or `notes_of` it for its working note."""
+    """Each list has a name: a work's or a conversation's id for its rounds, or `notes_of` a work for its note."""
 
     def __init__(self, db: Database) -> None:
         self._db, self._version = db, 0
         self._phrases = lru_cache(maxsize=32)(self._read)
 
-    def add(self, name: str, texts: Iterable[str]) -> None:
-        if not (found := {phrase for text in texts for phrase in _phrases_of(text)}):
+    def add(self, name: str, texts: Iterable[str], *, but_for: str = "") -> None:
+        if not (found := {phrase for text in texts if text not in but_for for phrase in _phrases_of(text)}):
             return
+        found -= set(_phrases_of(but_for))
         with self._db.write() as connection:
             known = self._read(name, self._version)
             if new := [(words, digest) for words, digest in found if digest not in known.get(words, ())]:

@@ -1,6 +1,5 @@
 """Continuing a work in another agent."""
 
-import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +14,7 @@ from memorytalk.memories.store import Filter
 from memorytalk.models.agents import HandedOff
 from memorytalk.models.trace import Round
 from memorytalk.models.works import Work, Worklet
+from memorytalk.quoting import quoted
 from memorytalk.text import shorten
 from memorytalk.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.workbench.wiring import Workbench
@@ -81,4 +81,4 @@ def _diff(bench: Workbench, work: Work, last: Worklet | None) -> str:
 def _quoted(text: str, length: int) -> str:
     text = sanitized(text)
     text = text if len(text) <= length else f"{text[:length]}\n[cut short]"
-    return textwrap.indent(text, "> ", lambda _: True)
+    return quoted(text)

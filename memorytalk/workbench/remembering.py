@@ -8,14 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.actor import Actor
-from memorytalk.errors import Forbidden, Invalid
 from memorytalk.ids import work_of
 from memorytalk.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
 from memorytalk.metas.store import Write
-from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.models.memories import Memory, MemoryPage, MemoryType
 from memorytalk.models.metas import Meta
 from memorytalk.text import fold, printable, shorten, tidy
-from memorytalk.trace.rounds import is_visible_to
 from memorytalk.workbench.wiring import Workbench
 
 _TTL = re.compile(r"(?P<count>[0-9]{1,9}) ?(?P<unit>[smhdw])")
@@ -73,37 +71,18 @@ def edit(bench: Workbench, ref: str, *, by: Actor, **changes: Any) -> Memory:
     return bench.memories.update(ref, by=by, **changes)
 
 
-def forget(bench: Workbench, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
-    memory = bench.memories.get(ref, by=by)
-    if with_round:
-        _blank_round(bench, memory, by)  # First: after a crash, the memory is still there to try again with.
-    bench.memories.delete(memory.id, by=by)
-    return Erased(id=memory.id, card=memory.card)
-
-
-def _blank_round(bench: Workbench, memory: Memory, by: Actor) -> None:
-    if not memory.round or (row := bench.conversations.stored.find(memory.round)) is None:
-        raise Invalid(f"Memory {memory.id} came from no round.", hint="Delete it without --with-round.")
-    if by.is_agent or not is_visible_to(row, by):
-        who = "a person" if by.is_agent else row.user
-        raise Forbidden(f"Only {who} may blank that round.", hint="Delete the memory without --with-round.")
-    bench.conversations.stored.blank(row.id)
-    bench.index.discard()  # It follows only new rounds, so it is made again.
-    bench.memories.erase_quotes_of(memory.round)
-
-
 def prune(bench: Workbench, *, days: int, dry_run: bool, by: Actor) -> MemoryPage:
     with bench.memories.db.write():
         unused = bench.memories.unused_since(instant(datetime.now(UTC) - timedelta(days=days)), by=by)
         if not dry_run:
-            bench.memories.erase([memory.id for memory in unused])
+            bench.memories.withdraw(unused)
     return MemoryPage(memories=unused, total=len(unused))
 
 
-def promote(bench: Workbench, ref: str, path: str, *, body: str | None = None, by: Actor) -> Meta:
+def promote(bench: Workbench, ref: str, path: str, *, body: str | None = None, insist: bool = False, by: Actor) -> Meta:
     memory = bench.memories.get(ref, by=by)
     fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
-    write = Write(body=body or memory.content, fields=fields)
+    write = Write(body=body or memory.content, fields=fields, insist=insist)
     card = bench.metas.write(bench.metas.address("card", path), write, create=True, by=by)
     if by.is_agent:  # It may write a card, but that is no review.
         bench.memories.mark(memory.id, card=card.path)

@@ -28,6 +28,7 @@ def review(
     path: str | None = None,
     text: str | None = None,
     base_rev: str | None = None,
+    insist: bool = False,
     by: Actor,
 ) -> Reviewed:
     _require_person(by)
@@ -37,7 +38,7 @@ def review(
     given = {name: value for name, value in {"path": path, "text": text}.items() if value is not None}
     if unused := sorted(given.keys() - takes):
         raise Invalid(f"`{action}` takes no {unused[0]}.", hint="Leave it out, or choose another action.")
-    return run(bench, memory, by, **given)
+    return run(bench, memory, by, **given, **({"insist": insist} if "path" in takes else {}))
 
 
 def _keep(bench: Workbench, memory: Memory, _by: Actor) -> Reviewed:
@@ -54,18 +55,22 @@ def _edit(bench: Workbench, memory: Memory, by: Actor, text: str = "") -> Review
     return Reviewed(id=memory.id, action="edit")
 
 
-def _promote(bench: Workbench, memory: Memory, by: Actor, path: str = "", text: str | None = None) -> Reviewed:
-    card = remembering.promote(bench, memory.id, _required(path, "the new card"), body=text, by=by)
+def _promote(
+    bench: Workbench, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None
+) -> Reviewed:
+    card = remembering.promote(bench, memory.id, _required(path, "the new card"), body=text, insist=insist, by=by)
     return Reviewed(id=memory.id, action="promote", card=card.path, warnings=card.warnings)
 
 
-def _raise_issue(bench: Workbench, memory: Memory, by: Actor, path: str = "", text: str | None = None) -> Reviewed:
+def _raise_issue(
+    bench: Workbench, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None
+) -> Reviewed:
     """An open question becomes the issue's own. Anything else becomes its first position."""
     metas = bench.metas
     issue = metas.address("issue", _required(path, "the new issue"))
     is_question = memory.content.endswith(("?", "？"))
     question = text or (memory.content if is_question else f"Is this true: {shorten(memory.content, 200)}")
-    with metas.change(by=by) as change:
+    with metas.change(insist=insist, by=by) as change:
         change.require_free(issue)
         change.revise(issue, "write", {"question": checked(question, "question", required=True)}, _citing(memory))
         position = None if is_question else Discussion(Context(metas, change, issue, by), "write").add(memory.content)
@@ -73,9 +78,13 @@ def _raise_issue(bench: Workbench, memory: Memory, by: Actor, path: str = "", te
     return Reviewed(id=memory.id, action="issue", issue=issue.path, position=position.id if position else None)
 
 
-def _dispute(bench: Workbench, memory: Memory, by: Actor, path: str = "", text: str | None = None) -> Reviewed:
+def _dispute(
+    bench: Workbench, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None
+) -> Reviewed:
     card = bench.metas.address("card", _required(path or memory.contradicts, "the card to dispute"))
-    raised = bench.actions.act(card, "dispute", {"claim": text or memory.content, "body": _citing(memory)}, by=by)
+    raised = bench.actions.act(
+        card, "dispute", {"claim": text or memory.content, "body": _citing(memory)}, insist=insist, by=by
+    )
     bench.memories.mark(memory.id, review="kept", contradicts=card.path)
     return Reviewed(id=memory.id, action="dispute", card=card.path, issue=raised.issue, position=raised.position)
 

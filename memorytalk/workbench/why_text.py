@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from memorytalk.models.metas import Position
 from memorytalk.models.why import Debate, Decision, Dispute, Source, Story, Use, Version
+from memorytalk.quoting import quoted
 from memorytalk.text import one_line, shorten
 
 _LATEST = 20
@@ -15,7 +16,7 @@ def render_story(story: Story) -> str:
     changed = f" Changed since: {', '.join(story.changed_files)}." if story.changed_files else ""
     parts = [
         f"# Why `{story.path}`",
-        "\n".join(f"> {line}".rstrip() for line in story.body.splitlines()),
+        quoted(story.body),
         f"Standing: **{story.standing}**.{changed}",
         _section("Decisions", map(_decision, story.decisions)) or "No decision is recorded for it.",
         _section("Disputes", map(_dispute, story.disputes)),

@@ -178,6 +178,7 @@ class Workbench:
 
         self.works.spans.mend()
         self.hooks.replay_missed()
+        self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
 
     def start_chores(self) -> None:
         """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
@@ -197,6 +198,7 @@ class Workbench:
             Chore("repacking", self.metas.repository.repack, every=60),
             Chore("memory", self._release_memory, rest=0, every=5),
             Chore("watching", self.watcher.look, self.states.stirred, every=1),
+            Chore("transcripts", self.conversations.read_backlog, self.conversations.fell_behind, rest=0),
             Chore("mending the trace", self.works.spans.mend, self.works.spans.postponed),
             Chore("retention", self.retention.step, self.retention.unfinished, every=600),
             Chore("expiry", self.memories.erase_expired, every=5),

@@ -85,7 +85,7 @@ class Exits:
                 with suppress(HostUnreachable):
                     outpost.fetch(record.id)
                     self.fetch_commands(outpost)
-            self._states.forget(record.id)
+            self._states.forget(record.id, found_dead=reason == "exited", died_at=pane.died_at if pane else None)
         place = Place(record.work, record.id)
         self._trace.end(place, reason, {"process.exit.code": exit_code}, failed=bool(exit_code), by=by)
         ending = {"ended_at": timestamp(), "exit_code": exit_code, "last_screen": screen}

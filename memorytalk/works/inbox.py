@@ -1,6 +1,6 @@
 """Each work's inbox, and the unmanaged list, which is the inbox of no work."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -65,6 +65,14 @@ class Inbox:
         query = sa.select(works.c.id, works.c.goal, mine, sa.func.count().label("unread")).join_from(works, inbox)
         query = query.where(works.c.status == "running", inbox.c.read.is_(False)).group_by(works.c.id)
         return self._db.rows(query.order_by(mine.desc(), sa.func.max(inbox.c.id).desc()))
+
+    def reword(self, work: str, change: Callable[[str], str]) -> None:
+        """The items that came from a work."""
+        with self._db.write():
+            for row in self._db.rows(inbox.select().filter_by(path=work)):
+                if (subject := change(row.subject)) != row.subject:
+                    self._db.execute(inbox.update().filter_by(id=row.id).values(subject=subject))
+        self._db.scrub()
 
     def mute_backlog(self, work: str) -> None:
         """What is there already wakes nobody: a new agent reads it in its brief."""

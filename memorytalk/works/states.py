@@ -19,6 +19,7 @@ COMMAND = "Command"
 _TURN_OPENERS = ("UserPromptSubmit", "TurnStarted")
 _SCREEN_LAG = 1.5  # A hook fires before the screen shows what it announced.
 _TRANSCRIPT_LAG = 10.0
+_LAST_WORDS = 2.0  # The transcript is written a moment after the last hook.
 _SETTLING = 1.0  # An input box is drawn a moment before it takes input.
 _SLOWEST_START = 45.0
 _SLOWEST_TOOLS = 10.0
@@ -65,16 +66,22 @@ class States:
         pulse = self.pulse(worklet)
         pulse.tools_at = pulse.tools_at or time.time()
 
-    def forget(self, worklet: str) -> None:
-        """Call it once the program has ended, before its span does."""
-        self._conversations.catch_up()
+    def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
+        """Call it once the program has ended, before its span does.
+
+        One that is `found_dead` may have ended long ago, while the server was down. Then tmux may know when it
+        `died_at`; after a reboot, its last hook is all that we know.
+        """
+        pulse, ended_at = self.pulse(worklet), time.time()
+        if found_dead and not pulse.launched:
+            ended_at = (died_at or pulse.heard_at) + _LAST_WORDS
+        self._conversations.leave(worklet, at=ended_at)
         self._pulses.pop(worklet, None)
 
     def resumable(self, record: WorkletRecord) -> str | None:
         """The conversation to go on with. An agent refuses to resume one that never had a turn."""
         if record.conversation is None:
             return None
-        self._conversations.catch_up(record.conversation)
         return record.conversation if self._conversations.latest_turn(record.conversation) else None
 
     def hear(self, worklet: str, event: str) -> None:
@@ -142,10 +149,7 @@ class States:
 
     def _look(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
         def in_turn() -> bool:
-            turn = None
-            if record.conversation:
-                self._conversations.catch_up(record.conversation)
-                turn = self._conversations.latest_turn(record.conversation)
+            turn = self._conversations.latest_turn(record.conversation) if record.conversation else None
             # A turn from before this launch was cut short by a crash, and will never end.
             if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
                 return True

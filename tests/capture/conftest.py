@@ -5,7 +5,7 @@ import pytest
 from memorytalk.memories.store import Filter
 from memorytalk.trace.store import Place
 from tests.llm.conftest import endpoint  # noqa: F401
-from tests.trace.conftest import Transcript
+from tests.trace.conftest import Transcript, read_transcripts
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def captured(bench, alice):
     """Runs capture, and gives the memories or the notes, oldest first."""
 
     def captured(notes=False):
-        bench.conversations.catch_up()
+        read_transcripts(bench)
         bench.capture.take_notes()
         bench.capture.extract()
         return bench.memories.page(Filter(is_note=notes), order="created_at_asc", limit=100, by=alice).memories

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorytalk.actor import SYSTEM
-from memorytalk.errors import Exists, Forbidden, Invalid, NotFound
+from memorytalk.errors import Conflict, Exists, Forbidden, Invalid, NotFound
 from memorytalk.memories.drafts import Draft, instant
 from memorytalk.workbench.remembering import edit, expiry, note, promote, prune, remember
 from tests.support import make_repository
@@ -94,3 +94,14 @@ def test_a_promoted_memory_becomes_a_card_that_cites_it(bench, alice):
     with pytest.raises(Exists):
         promote(bench, other.id, "shop/retries", by=alice)
     assert [bench.memories.get(each.id, by=alice).card for each in (memory, other)] == ["shop/retries", None]
+
+
+def test_an_edit_from_an_older_revision_is_refused_and_the_editor_is_credited(bench, alice):
+    admin = bench.accounts.owner(None)
+    seen = bench.memories.add(Draft(content="Deploy on Tuesdays.", shared=True), by=alice)
+    edited = bench.memories.update(seen.id, content="Deploy on Mondays.", base_rev=seen.rev, by=admin)
+    assert (edited.owner, edited.edited_by) == ("alice", "admin")
+
+    with pytest.raises(Conflict, match="admin"):
+        bench.memories.update(seen.id, content="Deploy on Fridays.", base_rev=seen.rev, by=alice)
+    assert bench.memories.get(seen.id, by=alice).content == "Deploy on Mondays."

@@ -4,7 +4,7 @@ import pytest
 
 from memorytalk.errors import Exists, Forbidden, Invalid
 from memorytalk.metas.paths import Address
-from memorytalk.workbench import remembering
+from memorytalk.workbench import forgetting, remembering
 from memorytalk.workbench.reviewing import queue, review
 
 
@@ -78,7 +78,7 @@ def test_deleting_with_the_round_leaves_its_words_in_no_database(instance, bench
     bench.memories.mark(find("Another finding.", quote="other").id, round=found.round, quote=found.quote)
     bench.documents.catch_up()
     assert files_with(instance, "okkafjord") == {"worktrace.db", "memories.db", "index.db"}
-    remembering.forget(bench, found.id, with_round=True, by=alice)
+    forgetting.forget(bench, found.id, with_round=True, by=alice)
     assert bench.search("another finding", limit=5, by=alice).hits
     assert files_with(instance, "okkafjord") == set()
 
@@ -88,5 +88,5 @@ def test_only_a_person_who_can_see_a_round_may_blank_it(bench, alice, bob, find)
     remembering.edit(bench, found.id, shared=True, by=alice)
     for by in (bob, replace(alice, proof="worklet")):
         with pytest.raises(Forbidden, match="may blank"):
-            remembering.forget(bench, found.id, with_round=True, by=by)
+            forgetting.forget(bench, found.id, with_round=True, by=by)
     assert waiting(bench, alice) == ["Mine."]

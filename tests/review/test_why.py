@@ -7,7 +7,7 @@ from memorytalk.metas.moves import move
 from memorytalk.metas.paths import Address
 from memorytalk.metas.store import Write
 from memorytalk.recall.receipts import Recipient
-from memorytalk.workbench import operations, remembering
+from memorytalk.workbench import forgetting, operations
 from memorytalk.workbench.reviewing import review
 from memorytalk.workbench.why import why
 
@@ -47,7 +47,7 @@ def test_the_story_keeps_overturned_decisions_and_follows_moves(bench, alice, bo
 
 
 def test_a_deleted_card_with_erased_sources_still_has_a_story(bench, alice, promoted):
-    remembering.forget(bench, promoted.id, with_round=True, by=alice)
+    forgetting.forget(bench, promoted.id, with_round=True, by=alice)
     bench.metas.remove(CARD, reason="Obsolete", by=alice)
     story = why(bench, CARD.path, by=alice)
     assert (story.standing, story.body, story.revisions[-1].reason) == ("deleted", promoted.content, "Obsolete")

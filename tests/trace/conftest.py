@@ -31,7 +31,19 @@ def spans(bench, work):
 
 @pytest.fixture
 def texts(bench, place):
-    return lambda: [round.text for round in bench.conversations.rounds(place.worklet, limit=10_000)]
+    def texts():
+        read_transcripts(bench)
+        return [round.text for round in bench.conversations.rounds(place.worklet, limit=10_000)]
+
+    return texts
+
+
+def read_transcripts(bench):
+    """However long they are, as a server does in the background."""
+    unread = None
+    while unread != (unread := bench.conversations.unread_bytes()):
+        bench.conversations.read_backlog()
+        bench.conversations.catch_up()
 
 
 class Transcript:

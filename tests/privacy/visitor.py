@@ -1,0 +1,80 @@
+"""Someone who tries every route and tool that the server lists, so that a new one is tried as soon as it exists."""
+
+import itertools
+import re
+
+MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
+# These act outside the home, end what the test needs, never end, or take a password.
+_NOT_TRIED = re.compile(r"/(hosts|sync|spawn|handoff|storage|auth|password|events|extract|compress|transcript)\b")
+_NOT_WRITTEN = re.compile(r"/(worklets|hooks|prune|imports/(memorytalk|project))\b")
+_TOOLS_NOT_CALLED = ("spawn", "finish", "forget", "wait")
+# A caller's claim about the server's own files, which is not stored.
+_NOT_TEXT = ("directory", "base_rev", "content_base64")
+
+
+class Visitor:
+    """`known` gives the values to try for a parameter, by its name."""
+
+    def __init__(self, http, known):
+        self._http, self._known = http, known
+        self._api = http.get("/openapi.json").json()
+        self._tools = self._mcp("tools/list").json()["result"]["tools"]
+
+    def read_everything(self):
+        """The replies, by what was asked."""
+        replies = {}
+        for method, route, operation in self._operations():
+            if method == "get" or route.endswith("/search"):
+                names = [each["name"] for each in operation.get("parameters", []) if each["required"]]
+                for values in self._combinations([*names, *self._body(operation).get("required", [])]):
+                    replies[f"{method} {route} {values}"] = self._send(method, route, values)
+        for tool in self._tools:
+            if tool["annotations"].get("readOnlyHint") and tool["name"] not in _TOOLS_NOT_CALLED:
+                for values in self._combinations(tool["inputSchema"].get("required", [])):
+                    replies[f"{tool['name']} {values}"] = self._mcp("tools/call", name=tool["name"], arguments=values)
+        return {asked: reply.text for asked, reply in replies.items()}
+
+    def write_everywhere(self, text):
+        """Puts it in each field that takes text, one at a time. Gives the fields that accepted it."""
+        accepted = set()
+        for method, route, operation in self._operations():
+            if method in ("post", "put", "patch") and not _NOT_WRITTEN.search(route):
+                place = {name: self._known[name][0] for name in re.findall(r"{(\w+)}", route)}
+                for field, body in self._fillings(self._body(operation), text):
+                    if self._http.request(method, route.format(**place), json=body).is_success:
+                        accepted.add(f"{route} {field}")
+        for tool in self._tools:
+            if not tool["annotations"].get("readOnlyHint") and tool["name"] not in _TOOLS_NOT_CALLED:
+                for field, arguments in self._fillings(tool["inputSchema"], text):
+                    if not self._mcp("tools/call", name=tool["name"], arguments=arguments).json()["result"]["isError"]:
+                        accepted.add(f"{tool['name']} {field}")
+        return accepted
+
+    def _operations(self):
+        for route, methods in self._api["paths"].items():
+            if not _NOT_TRIED.search(route):
+                yield from ((method, route, operation) for method, operation in methods.items())
+
+    def _body(self, operation):
+        names = re.findall(r"schemas/(\w+)", str(operation.get("requestBody")))
+        return self._api["components"]["schemas"][names[0]] if names else {}
+
+    def _combinations(self, names):
+        for values in itertools.product(*(self._known[name] for name in names)):
+            yield dict(zip(names, values, strict=True))
+
+    def _fillings(self, schema, text):
+        usual = {name: self._known.get(name, ["Plain"])[0] for name in schema.get("required", [])}
+        for field, described in schema.get("properties", {}).items():
+            shapes = {"string": text, "array": [text], "object": {"note": text}}
+            for kind in {each.get("type") for each in described.get("anyOf", [described])} & shapes.keys():
+                if field not in _NOT_TEXT:
+                    yield field, usual | {field: shapes[kind]}
+
+    def _send(self, method, route, values):
+        rest = {name: value for name, value in values.items() if f"{{{name}}}" not in route}
+        return self._http.request(method, route.format(**values), **{"params" if method == "get" else "json": rest})
+
+    def _mcp(self, method, **params):
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        return self._http.post("/mcp", json=request, headers=MCP_HEADERS)
