@@ -18,6 +18,7 @@ class MemoryBatch(Input):
 
 class OriginBatch(Input):
     files: Annotated[list[OriginFile], Field(max_length=limits.PAGE)]
+    insist: bool = False
 
 
 class Transcript(Input):
@@ -36,8 +37,8 @@ def import_memories(body: MemoryBatch, bench: Bench, by: By) -> Reply[ImportRepo
 
 @routes.post("/origin")
 def import_origin(body: OriginBatch, bench: Bench, by: By) -> Reply[ImportReport]:
-    """Add origin files in one commit. A file that is there is never changed."""
-    return ok(importing.import_origin(bench, body.files, by=by))
+    """Add origin files in one commit. A file that is there is never changed, and one with a secret needs `insist`."""
+    return ok(importing.import_origin(bench, body.files, insist=body.insist, by=by))
 
 
 @routes.post("/transcript")

@@ -4,12 +4,13 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import click
 
 from memorytalk.cli.base import REFUSED, Group, client
-from memorytalk.cli.output import show
+from memorytalk.cli.output import show, warn
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.models.imports import ImportReport, Problem
 from memorytalk.settings import Settings
@@ -53,7 +54,10 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
 @click.argument("kind", callback=_kind, shell_complete=lambda _c, _p, typed: [k for k in _SPELLINGS if typed in k])
 @click.argument("path", required=False, type=click.Path(path_type=Path))
 @click.option("--into", metavar="FOLDER", help="For markdown: the folder of the metas; by default the project's.")
-def import_(kind: str, path: Path | None, into: str | None) -> None:
+@click.option(
+    "--insist", is_flag=True, help="For markdown: take files with secrets, and PATH itself if git ignores it."
+)
+def import_(kind: str, path: Path | None, into: str | None, insist: bool) -> None:
     """Bring in what another tool has kept. Running it again adds only what is new.
 
     \b
@@ -66,8 +70,8 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
 
     Memories, chats and transcripts are private to you. The whole team can read origin.
     """
-    if into is not None and kind != "markdown":
-        raise click.UsageError("--into is for markdown only.")
+    if (into is not None or insist) and kind != "markdown":
+        raise click.UsageError("--into and --insist are for markdown only.")
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
         _move_in(path)
@@ -76,7 +80,7 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
         raise NotFound(f"There is no {path}.", hint="Give the path of the file or folder to import.")
     if kind == "markdown":
         into = _default_folder(path) if into is None else into
-        totals = _markdown(path, into)
+        totals = _markdown(path, into, insist)
     elif kind in _agents():
         totals = _transcripts(_agents()[kind], path)
     else:
@@ -84,7 +88,9 @@ def import_(kind: str, path: Path | None, into: str | None) -> None:
     report = _with_progress(totals)
     summary = f"{_counts(report)}." + (f" The folder is {into!r}." if into else "")
     show(report, "\n".join([*(f"{each.record}: {each.reason}" for each in report.problems), summary]))
-    if report.problems and not (report.imported or report.skipped):
+    warn(*report.warnings)
+    is_empty_export = kind == "omp" and not report.problems
+    if not (report.imported or report.skipped or is_empty_export):
         click.get_current_context().exit(REFUSED)
 
 
@@ -155,10 +161,12 @@ def _transcripts(agent: str, path: Path) -> Iterator[ImportReport]:
     return batches.send_in_batches(transcripts.read(agent, path), lambda one: client().imports.transcript(*one), most=1)
 
 
-def _markdown(path: Path, into: str) -> Iterator[ImportReport]:
+def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:
     from memorytalk.importing import batches, markdown
 
-    return batches.send_in_batches(markdown.read(path, into), client().imports.origin)
+    return batches.send_in_batches(
+        markdown.read(path, into, insist=insist), partial(client().imports.origin, insist=insist)
+    )
 
 
 def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:

@@ -20,8 +20,8 @@ class ImportsClient:
     def memories(self, batch: Sequence[ForeignMemory]) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/memories", memories=list(map(asdict, batch)))
 
-    def origin(self, batch: Sequence[OriginFile]) -> ImportReport:
-        return self._api.send(ImportReport, "POST", "/imports/origin", files=list(map(asdict, batch)))
+    def origin(self, batch: Sequence[OriginFile], *, insist: bool = False) -> ImportReport:
+        return self._api.send(ImportReport, "POST", "/imports/origin", files=list(map(asdict, batch)), insist=insist)
 
     def transcript(self, transcript: PastTranscript) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/transcript", transcript=asdict(transcript))

@@ -59,6 +59,8 @@ def _table(db: sqlite3.Connection, table: str) -> Iterator[ForeignMemory | Probl
 
 def _memory(table: str, row: Row, record: str) -> ForeignMemory:
     kind, text = ("summary", _summary(row)) if table in _SUMMARIES else (row.get("type"), _observation(row))
+    if "sensitive" in (str(name).strip().lower() for name in (kind, *_list(row.get("concepts")))):
+        raise Unreadable("claude-mem marked it as sensitive.")
     if not text.strip():
         raise Unreadable("It has no text.")
     tags = (label(tag, 50) for tag in ("claude-mem", kind, *_list(row.get("concepts"))))

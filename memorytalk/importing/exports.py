@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from memorytalk.errors import Invalid
-from memorytalk.importing.json_stream import NOT_JSON, values
+from memorytalk.importing.json_stream import NOT_JSON, fault, values
 from memorytalk.importing.records import MALFORMED, label, reason
 from memorytalk.models.imports import ForeignMemory, Problem
 
@@ -21,7 +21,7 @@ Shapes = Mapping[str, Callable[[Record, str], Found]]
 
 _PARTS = "(conversations|memories|projects)"
 _WANTED = re.compile(rf"(^|/)({_PARTS}[^/]*\.(json|zip)|{_PARTS}/[^/.][^/]*\.json)$", re.IGNORECASE)
-_DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 _HINTS = {
     "mapping": "It is from ChatGPT: use `memory.talk import chatgpt`.",
     "chat_messages": "It is from Claude.ai: use `memory.talk import claude-ai`.",
@@ -91,11 +91,12 @@ def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, 
             if file.read(2) == b"PK":
                 yield from _in_zip(file)
                 return
-            for count, value in enumerate(values(file), 1):
-                yield f"{name}, record {count}", value
-    except NOT_JSON as error:
-        fault = "not UTF-8 text" if isinstance(error, UnicodeError) else "cut short, or is not JSON"
-        yield Problem(name, f"It is {fault}." + (f" Nothing after record {count} was read." if count else ""))
+            try:
+                for count, value in enumerate(values(file), 1):
+                    yield f"{name}, record {count}", value
+            except NOT_JSON as error:
+                rest = f" Nothing after record {count} was read." if count else ""
+                yield Problem(name, f"It {fault(file, error)}.{rest}")
     except _DAMAGED as error:
         yield Problem(name, f"It cannot be opened, or is damaged: {label(error)}.")
 

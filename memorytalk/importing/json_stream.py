@@ -2,6 +2,8 @@
 
 import codecs
 import json
+import os
+import re
 from collections.abc import Iterator
 from itertools import chain
 from typing import IO, Any
@@ -9,6 +11,7 @@ from typing import IO, Any
 import ijson  # type: ignore[import-untyped]
 
 from memorytalk import limits
+from memorytalk.text import shorten
 
 NOT_JSON = (ijson.JSONError, ValueError)
 DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
@@ -25,6 +28,27 @@ def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
     events = _PARSER.parse(_not_too_deep(tokens))
     if (first := next(events, None)) is not None:
         yield from _PARSER.items(chain([first], events), "item" if first[1] == "start_array" else otherwise)
+
+
+def fault(file: IO[bytes], error: Exception) -> str:
+    """What is wrong with a file that `values` gave up on, to follow "It"."""
+    if isinstance(error, UnicodeError):
+        return "is not UTF-8 text"
+    if not file.seek(0, os.SEEK_END):
+        return "is empty"
+    if not (unexpected := re.fullmatch(r"Unexpected symbol (.+) at (\d+)", str(error))):
+        return "is cut short, or is not JSON"
+    file.seek(0)
+    reader = codecs.getreader(json.detect_encoding(file.read(4)))(file, "replace")
+    file.seek(0)
+    left, line, last, last_line = int(unexpected[2]), 1, "", 1
+    while left > 0 and (text := reader.read(limits.MB, min(left, limits.MB))):
+        if written := text.rstrip():
+            last, last_line = written[-1], line + written.count("\n")
+        left, line = left - len(text), line + text.count("\n")
+    if last == "," and unexpected[1] in ("']'", "'}'"):
+        return f"is not JSON: line {last_line} has a comma after the last entry"
+    return f"is not JSON: line {line} has an unexpected {shorten(unexpected[1], 40)}"
 
 
 def _not_too_deep(tokens: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:

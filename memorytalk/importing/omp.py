@@ -5,7 +5,7 @@ from typing import IO
 
 from memorytalk.errors import Invalid
 from memorytalk.importing.exports import hint_for
-from memorytalk.importing.json_stream import NOT_JSON, values
+from memorytalk.importing.json_stream import NOT_JSON, fault, values
 
 _HINT = "Give what `memory.talk memory export` or `GET /v1/export` wrote. Nothing was imported."
 
@@ -21,7 +21,7 @@ def read(file: IO[bytes]) -> Iterator[object]:
         if is_empty and list(values(file, otherwise="memories")) != [[]]:
             raise Invalid("The file has no list of `memories`.", hint=_HINT)
     except NOT_JSON as error:
-        raise Invalid("The file is cut short, or is not JSON.", hint=_HINT) from error
+        raise Invalid(f"The file {fault(file, error)}.", hint=_HINT) from error
     return _records(file)
 
 

@@ -19,9 +19,11 @@ from memorytalk.text import fold, shorten
 
 BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_WIKI_LINK = re.compile(r"\[\[([^|\]]+)(\|[^\]]*)?\]\]")
+_HASHTAGS = re.compile(r"(#[^\W\d]\S*+\s*+)++")
 _JSON_TYPES = {"number": "number", "bool": "boolean", "list": "array", "object": "object"}
 _EXPECTED = {"number": "a number", "boolean": "true or false", "array": "a list", "object": "a set of fields"}
-_FAULTS = 50
+_FAULTS, _CAUSES = 50, 5
 _HINT = "`memory.talk meta layers` shows each layer's fields."
 
 
@@ -35,14 +37,15 @@ class Field:
     item: "Field | None" = None
     fields: Mapping[str, "Field"] = field(default_factory=dict)
 
-    def check(self, value: Any) -> Any:
+    def check(self, value: Any, line_of: Callable[[list[str | int]], int | None] = lambda _path: None) -> Any:
         """The typed value, or `Invalid` with every cause."""
         value = self.typed(value)
         _check_storable(value)
         if errors := list(self._validator.iter_errors(value)):
-            causes = list(dict.fromkeys(map(_explain, errors)))
+            distinct = list({_explain(error): error for error in errors}.items())[:_CAUSES]
+            causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct]
             faults = list(dict.fromkeys(fault for error in errors[:_FAULTS] for fault in _locate(error)))
-            raise Invalid("; ".join(causes[:5]), hint=_HINT, faults=faults)
+            raise Invalid("; ".join(causes), hint=_HINT, faults=faults)
         return value
 
     def typed(self, value: Any) -> Any:
@@ -99,9 +102,13 @@ class Field:
             if name in typed:
                 raise Invalid(f"duplicate key {name!r}", hint="Give each field once.")
             typed[name] = self.fields[name].typed(value) if name in self.fields else value
+        if isinstance(typed.get("tags"), list):
+            typed["tags"] = _tags(typed["tags"])
         return {name: value for name, value in typed.items() if value is not None or name not in self.fields}
 
     def _from_text(self, text: str) -> Any:
+        if self.type in ("number", "bool", "date", "enum") and text not in self.values:
+            text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Neither can be part of such a value.
         narrow = unicodedata.normalize("NFKC", text)
         if self.type == "enum" and (matches := [value for value in self.values if fold(value) == fold(text)]):
             return text if text in matches else matches[0]
@@ -115,12 +122,43 @@ class Field:
             case "date" if len(found := dates.readings(text)) == 1:
                 return found[0].isoformat()
             case "ref":
+                if wiki_link := _WIKI_LINK.fullmatch(text):
+                    text = wiki_link[1].removesuffix(".md").removesuffix("/readme")
                 return unicodedata.normalize("NFC", text).removesuffix(f".{self.layer}")
             case "list":
-                return value if isinstance(value := _json_or_text(text), list) else [text]
+                return value if isinstance(value := _json_or_text(text), list) else self._entries(text)
             case "object":
                 return _json_or_text(text)
         return text
+
+    def _entries(self, text: str) -> list[str]:
+        """Commas part short words, but may be part of a path, a sentence, a number or a date."""
+        item = self.item
+        if item is None or item.type not in ("string", "enum") or item.layer or text in item.values:
+            return [text]
+        return [entry.strip() for entry in re.split("[,，、]", text)]
+
+
+def _tags(entries: list[Any]) -> list[Any]:
+    """`#a #b` is the tags `a` and `b`."""
+    tags = []
+    for entry in entries:
+        is_hashed = isinstance(entry, str) and _HASHTAGS.fullmatch(entry)
+        tags += [word[1:] for word in entry.split()] if is_hashed else [entry]
+    return tags
+
+
+def path_of(error: ValidationError) -> list[str | int]:
+    """To the value at fault, or to the first key that is not allowed."""
+    schema: Any = error.schema
+    given: Any = error.instance
+    if error.validator != "additionalProperties":
+        return list(error.absolute_path)
+    return [*error.absolute_path, next(key for key in given if key not in schema["properties"])]
+
+
+def on_line(line: int | None, cause: str) -> str:
+    return f"line {line}: {cause}" if line else cause
 
 
 def _check_storable(value: Any) -> None:

@@ -1,13 +1,14 @@
 """A file of an object: YAML front matter, then a body."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from memorytalk.errors import Invalid
 from memorytalk.metas import plain_yaml
 
-_OPENING = re.compile(r"(?:[ \t]*\n)*+---[ \t]*(\n|\Z)")
-_CLOSING = re.compile(r"^---[ \t]*(\n|\Z)", re.MULTILINE)
+_OPENING = re.compile(r"(?:[ \t\xa0]*\n)*+---[ \t\xa0]*(\n|\Z)")
+_CLOSING = re.compile(r"^---[ \t\xa0]*(\n|\Z)", re.MULTILINE)
 
 
 def split(text: str) -> tuple[str, str]:
@@ -21,10 +22,26 @@ def split(text: str) -> tuple[str, str]:
 
 def parse(text: str) -> tuple[dict[str, Any], str]:
     header, body = split(text)
-    fields = (plain_yaml.load(header, first_line=2) if header else None) or {}
+    fields = (plain_yaml.load(header, first_line=_first_line(text), is_prose=_is_prose) if header else None) or {}
     if not isinstance(fields, dict):
-        raise Invalid("the front matter is not a set of fields", hint="Write one `name: value` on each line.")
+        raise Invalid(
+            f"the front matter, from line {_first_line(text)}, is not a set of fields",
+            hint="Write one `name: value` on each line.",
+        )
     return fields, body
+
+
+def line_of(text: str, path: Sequence[str | int]) -> int | None:
+    """Where a field is written, in a file that `parse` has taken."""
+    return plain_yaml.line_of(split(text)[0], path, first_line=_first_line(text))
+
+
+def _is_prose(key: str) -> bool:
+    return key not in ("id", "position")
+
+
+def _first_line(text: str) -> int:
+    return text.count("\n", 0, max(text.find("---"), 0)) + 2
 
 
 def join(header: str, body: str) -> str:

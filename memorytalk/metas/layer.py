@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import regex
@@ -188,7 +188,7 @@ class Layer:
             with naming(f"{address.location}/{file}", file=file):
                 if "\0" in text:
                     raise Invalid("it is not text", hint="Add binary files as origin.")
-                rule.fields.check(front_matter.parse(text)[0])
+                rule.fields.check(front_matter.parse(text)[0], partial(front_matter.line_of, text))
         for rule in self.rules:
             if rule.required and not any(map(rule.pattern.matches, files)):
                 raise Invalid(f"The {address} needs {rule.pattern.example}.", hint=self._files_hint)

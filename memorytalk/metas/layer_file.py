@@ -10,10 +10,10 @@ from jsonschema.exceptions import best_match
 from memorytalk import limits
 from memorytalk.errors import Invalid
 from memorytalk.metas import plain_yaml
-from memorytalk.metas.fields import BOOLEANS, Field
+from memorytalk.metas.fields import BOOLEANS, Field, on_line, path_of
 from memorytalk.metas.layer import Document, FileRule, Layer, Pattern
 from memorytalk.metas.paths import ORIGIN
-from memorytalk.text import shorten
+from memorytalk.text import fold, shorten
 
 _HINT = "docs/layers.md describes a layer's file."
 # Words that already follow /api/metas/, or stand in an inbox item's `layer`.
@@ -23,6 +23,11 @@ _RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work
 _TEXT = {"type": "string"}
 _PATTERN = {"type": "string", "minLength": 1, "maxLength": 500}
 _FLAG = {"type": "string", "pattern": f"(?i)^({'|'.join(BOOLEANS)})$"}
+# What note-taking programs such as Obsidian add. Every file may have them, and no form asks for them.
+_NOTE_PROPERTIES: dict[str, Any] = {
+    **dict.fromkeys(("title", "date", "created", "updated"), _TEXT),
+    **{name: {"type": "list", "item": _TEXT} for name in ("aliases", "tags", "cssclasses")},
+}
 _FIELDS = {"type": "object", "additionalProperties": {"$ref": "#/$defs/field"}}
 
 
@@ -72,13 +77,18 @@ _VALIDATOR = Draft202012Validator(
 def parse_layer(text: str, *, builtin: bool = False) -> Layer:
     if len(text.encode()) > limits.LAYER_FILE_BYTES:
         raise Invalid(f"a layer's file may have {limits.LAYER_FILE_BYTES:,} bytes", hint=_HINT)
-    definition = plain_yaml.load(text)
+    definition = plain_yaml.load(text, is_prose=("description", "label", "name").__contains__)
+    if not definition:
+        raise Invalid("the layer's file is empty", hint=f"Start it with `layer: NAME` and `files:`. {_HINT}")
     if error := best_match(_VALIDATOR.iter_errors(definition)):
         where = ".".join(map(str, error.absolute_path)) or "the top level"
-        raise Invalid(f"at {where}, {shorten(error.message, 200)}", hint=_HINT)
+        ends_in_comma = isinstance(error.instance, str) and error.instance.endswith(",")
+        cause = f"{shorten(error.instance)!r} ends with a comma" if ends_in_comma else shorten(error.message, 200)
+        raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), f"at {where}, {cause}"), hint=_HINT)
     name, description = definition["layer"], definition.get("description", "")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in _RESERVED:
-        raise Invalid(f"{shorten(name)!r} cannot name a layer", hint="Use another short word in lower case.")
+        cause = on_line(plain_yaml.line_of(text, ["layer"]), f"{shorten(name)!r} cannot name a layer")
+        raise Invalid(cause, hint="Use a short word in lower case: only letters, digits, `_` and `-`.")
     protocol = {"layer": name, "description": description, "object": None, "files": []}
     if name == ORIGIN:
         return Layer(name, description, builtin, protocol=protocol)
@@ -106,7 +116,9 @@ def _flag(definition: dict[str, Any], key: str) -> bool:
 
 
 def _rule(file: dict[str, Any]) -> FileRule:
-    fields = _field({"type": "object", "fields": file.get("format", {}).get("fields", {})})
+    own = file.get("format", {}).get("fields", {})
+    usual = {name: kind for name, kind in _NOTE_PROPERTIES.items() if name not in map(fold, own)}
+    fields = _field({"type": "object", "fields": own | usual})
     return FileRule(Pattern(file["pattern"]), _flag(file, "required"), file.get("template", ""), fields)
 
 

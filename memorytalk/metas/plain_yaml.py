@@ -1,25 +1,51 @@
 """YAML in which every scalar is the text that was typed: a schema says what it means, never a guess."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import yaml
 
 from memorytalk import limits
 from memorytalk.errors import Invalid
+from memorytalk.text import fold, shorten
 
 _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
-def load(text: str, *, first_line: int = 1) -> Any:
-    """Strings, lists and dicts; None for an empty document."""
+def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> Any:
+    """Strings, lists and dicts; None for an empty document. Under a key that `is_prose`, `#12` starts no comment."""
+    text = _as_meant(text)
+    lines = _LINE_END.split(text)
+    if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        number = len(_LINE_END.findall(text, 0, control.start())) + first_line
+        raise Invalid(f"bad YAML on line {number}: it holds the control character {control[0]!a}", hint="Remove it.")
     try:
-        return _Builder(yaml.parse(text, Loader=_Loader)).document()
+        return _Builder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + first_line if error.problem_mark else first_line
-        raise Invalid(f"bad YAML on line {line}: {error.problem}", hint=_HINT) from error
-    except (yaml.YAMLError, UnicodeError) as error:
+        number = error.problem_mark.line if error.problem_mark else 0
+        if error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context)):
+            number = error.context_mark.line  # The parser went on looking for an end, and gave up further down.
+        line = lines[min(number, len(lines) - 1)]
+        cause = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
+        cause = cause if cause and error.context else error.problem
+        raise Invalid(f"bad YAML on line {number + first_line}, {shorten(line, 60)!r}: {cause}", hint=_HINT) from error
+    except yaml.YAMLError as error:
         raise Invalid(f"bad YAML: {str(error).splitlines()[0]}", hint=_HINT) from error
+
+
+def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:
+    """Where the key or entry at `path` is written, in text that `load` has taken."""
+    node, line = yaml.compose(_as_meant(text), Loader=_Loader), None
+    for step in path:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        found = [(key, value) for key, value in pairs if fold(key.value) == fold(str(step))]
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            found = [(entry, entry) for entry in node.value[step : step + 1]]
+        if not found:
+            break
+        line, node = found[0][0].start_mark.line + first_line, found[0][1]
+    return line
 
 
 def dump(value: dict[str, Any]) -> str:
@@ -27,13 +53,39 @@ def dump(value: dict[str, Any]) -> str:
 
 
 _HINT = "Mend the YAML. Put quotes around a value that holds `: ` or starts with a symbol."
+_LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
+# Web pages and Chinese keyboards give spaces that look like any other, and that YAML takes for letters.
+_WIDE_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
+_LAYOUT = re.compile(
+    r"""
+      (?P<block> ^(?P<indent>[ ]*+) \S.* [ ][|>][-+\d]*+ (?:\n++(?P=indent)[ ].*)++ )  # Text after `|` is kept as it is.
+    | ^(?:[^\S\n]|-(?=\s))*+ (?:\w++[^\S\n]*+:[^\S\n]*+)?  # Up to the value.
+    | (?<!\s)[^\S\n]++$  # After it.
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_TIGHT_KEY = re.compile(r"^([A-Za-z_]++)(?:：|:(?=\S))", re.MULTILINE)
+_HASH_WORD = re.compile(r"[ \t]+#[^\s#].*")
+# The parser's own words for these do not help.
+_SLIPS = {
+    r"^ *\t": "it is indented with a tab, where YAML takes only spaces",
+    r"""^[^\[{]*(\[.*\]|\{.*\}|["'])\s*,\s*$""": "it ends with a comma",
+    r"[\[,]\s*#": "a `#` in a list starts a comment, unless the entry is in quotes",
+}
+
+
+def _as_meant(text: str) -> str:
+    """With plain spaces around the values, and one after each outermost key. Lines keep their numbers."""
+    text = _TIGHT_KEY.sub(r"\1: ", text)
+    return _LAYOUT.sub(lambda found: found["block"] or found[0].translate(_WIDE_SPACES), text)
 
 
 class _Builder:
     """Builds from the parser's events, so that a bomb is refused before it has grown."""
 
-    def __init__(self, events: Iterator[yaml.Event]) -> None:
-        self._events = events
+    def __init__(self, events: Iterator[yaml.Event], lines: list[str], is_prose: Callable[[str], bool]) -> None:
+        self._events, self._lines, self._is_prose = events, lines, is_prose
+        self._key = ""
         self._anchors: dict[str, tuple[Any, int]] = {}
         self._size = 0
 
@@ -55,7 +107,7 @@ class _Builder:
         before = self._size
         self._grow(event, 1)
         if isinstance(event, yaml.ScalarEvent):
-            value = event.value
+            value = self._scalar(event)
             self._grow(event, len(value) // 100)
         elif isinstance(event, yaml.SequenceStartEvent):
             value = [self._node(child, depth + 1) for child in self._children()]
@@ -65,6 +117,13 @@ class _Builder:
             self._anchors[event.anchor] = (value, self._size - before)
         return value
 
+    def _scalar(self, event: Any) -> str:
+        """YAML would drop the end of `Fixed in PR #12`. A comment is told apart by the space after its `#`."""
+        if not event.style and self._is_prose(self._key) and event.end_mark.line < len(self._lines):
+            rest = _HASH_WORD.match(self._lines[event.end_mark.line], event.end_mark.column)
+            return f"{event.value}{rest[0]}".strip() if rest else str(event.value)
+        return str(event.value)
+
     def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
         for event in self._children():
@@ -73,6 +132,7 @@ class _Builder:
                 raise _problem(event, "a key must be text")
             if key in mapping:
                 raise _problem(event, f"duplicate key {key!r}")
+            self._key = key
             mapping[key] = self._node(next(self._events), depth)
         return mapping
 

@@ -53,10 +53,13 @@ class ImportReport:
     # Those that were here already.
     skipped: int = 0
     problems: list[Problem] = field(default_factory=list)
+    # About what was imported.
+    warnings: list[str] = field(default_factory=list)
 
     def __add__(self, other: "ImportReport") -> "ImportReport":
         return ImportReport(
             imported=self.imported + other.imported,
             skipped=self.skipped + other.skipped,
             problems=self.problems + other.problems,
+            warnings=self.warnings + other.warnings,
         )

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
 from memorytalk.actor import Actor
-from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge
+from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe
 from memorytalk.memories.drafts import PROJECT_PREFIX, Draft
 from memorytalk.metas.paths import ORIGIN, safe_name
 from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
-from memorytalk.text import printable
+from memorytalk.text import decode_with_warnings, printable
 from memorytalk.workbench.wiring import Workbench
 
 _IMPORTED, _SKIPPED = ImportReport(imported=1), ImportReport(skipped=1)
@@ -35,15 +35,18 @@ def import_transcript(bench: Workbench, transcript: PastTranscript, *, by: Actor
     return _IMPORTED if after > before else _SKIPPED
 
 
-def import_origin(bench: Workbench, files: Sequence[OriginFile], *, by: Actor) -> ImportReport:
+def import_origin(bench: Workbench, files: Sequence[OriginFile], *, insist: bool = False, by: Actor) -> ImportReport:
     """In one commit. If that is refused, each half is tried, until the files at fault stand alone."""
+    if insist and by.is_agent:
+        raise Unsafe("Only a person can insist.", hint="Import without --insist, and tell them what was left out.")
     try:
-        return _commit_origin(bench, files, by)
-    except (BadPath, Exists, Guarded, Invalid, TooLarge) as error:
+        return _commit_origin(bench, files, insist, by)
+    except (BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe) as error:
         if len(files) <= 1:
-            return ImportReport(problems=[Problem(file.path, error.message) for file in files])
-        half = len(files) // 2
-        return import_origin(bench, files[:half], by=by) + import_origin(bench, files[half:], by=by)
+            reason = f"{error.message} {error.hint}" if isinstance(error, Unsafe) else error.message
+            return ImportReport(problems=[Problem(file.path, reason) for file in files])
+        halves = (files[: len(files) // 2], files[len(files) // 2 :])
+        return sum((import_origin(bench, half, insist=insist, by=by) for half in halves), ImportReport())
 
 
 def project_at(bench: Workbench, directory: str) -> str | None:
@@ -73,16 +76,16 @@ def _add_memory(bench: Workbench, memory: ForeignMemory, by: Actor) -> ImportRep
     return _IMPORTED
 
 
-def _commit_origin(bench: Workbench, files: Sequence[OriginFile], by: Actor) -> ImportReport:
+def _commit_origin(bench: Workbench, files: Sequence[OriginFile], insist: bool, by: Actor) -> ImportReport:
     report = ImportReport()
-    with bench.metas.change(by=by) as change:
+    with bench.metas.change(by=by, insist=insist) as change:
         for file in files:
             address, data = bench.metas.address(ORIGIN, file.path), _content(file)
             if change.touches(address):
                 raise Exists(f"The {address} is given twice.")
             if (stored := change.base.read(address.path)) is None:
                 change.put_file(ORIGIN, address.path, data, f"import {address.path}")
-                report += _IMPORTED
+                report += ImportReport(imported=1, warnings=_warnings(address.path, data))
             elif stored == data:
                 report += _SKIPPED
             else:
@@ -94,6 +97,11 @@ def _commit_origin(bench: Workbench, files: Sequence[OriginFile], by: Actor) -> 
         if report.imported > 1:
             change.summarize(ORIGIN, f"import {report.imported} files")
     return report
+
+
+def _warnings(path: str, data: bytes) -> list[str]:
+    text, warnings = decode_with_warnings(data, path)
+    return [f"{path} is not text, so a search finds only its name."] if text is None else warnings
 
 
 def _content(file: OriginFile) -> bytes:

@@ -70,3 +70,10 @@ def test_other_files_are_refused_and_none_is_made(bench, instance, samples, tmp_
         with pytest.raises(Invalid, match="claude-mem database"):
             list(claude_mem.read(path))
     assert not (tmp_path / "claude-mem.db").exists()
+
+
+def test_sensitive_records_stay_out_and_are_listed(database, bring, stored):
+    rows = [{"type": "sensitive", "text": "A"}, {"concepts": '["Sensitive"]', "text": "B"}, {"text": "Case sensitive"}]
+    report = bring(claude_mem.read(database(observations=rows)))
+    assert report.problems == [Problem(f"observations, id {n}", "claude-mem marked it as sensitive.") for n in (1, 2)]
+    assert [memory.content for memory in stored()] == ["Case sensitive"]

@@ -37,3 +37,12 @@ def test_mistakes_are_named_before_a_server_is_needed(instance, samples):
     ]:
         result = instance.run("import", *arguments)
         assert (result.returncode, words in result.stderr) == (code, True), result.stderr
+
+
+def test_an_import_fails_when_no_record_could_be_read(server):
+    (server.root / "bad.json").write_text('{"memories": [{"content": "No type"}, 3]}')
+    (server.root / "none.json").write_text('{"memories": []}')
+    (server.root / "chats.json").write_text('[{"id": "c", "title": "Empty", "mapping": {}}]')
+    for command in (["import", "omp"], ["memory", "import"]):
+        assert [server.run(*command, file).returncode for file in ("bad.json", "none.json")] == [1, 0]
+    assert server.run("import", "chatgpt", "chats.json").returncode == 1

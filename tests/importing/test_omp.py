@@ -30,7 +30,14 @@ def test_an_export_or_its_bare_list_is_read(data, records):
 
 @pytest.mark.parametrize(
     ("data", "words"),
-    [(b'{"memories": [{}, {', "cut short"), (b'{"memories": 3}', "no list"), (b'[{"mapping": {}}]', "import chatgpt")],
+    [
+        (b'{"memories": [{}, {', "cut short"),
+        (b"", "is empty"),
+        ('[{"a": "é"},\n{},\n\n]'.encode("utf-16"), "line 2 has a comma after"),
+        (b"[\n// note\n]", "line 2 has an unexpected '/'"),
+        (b'{"memories": 3}', "no list"),
+        (b'[{"mapping": {}}]', "import chatgpt"),
+    ],
 )
 def test_anything_else_is_refused_before_a_record_is_given(data, words):
     with pytest.raises(Invalid) as refusal:
