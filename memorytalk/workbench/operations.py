@@ -36,9 +36,13 @@ def update_work(
     by: Actor,
     **changes: Any,
 ) -> Work:
-    """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on."""
+    """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on.
+
+    An agent ends only agents, since someone may be at work in a shell there.
+    """
     _deliver_news(bench)  # What was committed while the work ran is still its news.
-    if answer is None and (changes.get("outcome") or changes.get("status") == "archived"):
+    archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
+    if answer is None and archiving:
         answer = bench.conversations.last_answer(bench.works.get(ref).id)
     with bench.works.changing():
         old = bench.works.get(ref)
@@ -47,7 +51,7 @@ def update_work(
         work = bench.works.update(old.id, answer=answer, by=by, **changes)
         if work.outcome == "dropped" and old.outcome != "dropped":
             bench.dependencies.report_dropped(work.id, by=by)
-    bench.worklets.end_archived(work.id)
+    bench.worklets.end_archived(work.id, agents_only=by.is_agent or not archiving)
     if work.status == "archived":
         # An archived ancestor's worktree may have been kept only because this work ran in it.
         for each in (work, *bench.works.ancestors(work)):

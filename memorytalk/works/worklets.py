@@ -171,7 +171,7 @@ class Worklets:
         outpost.launcher()
         return panes
 
-    def end_archived(self, work: str, *, agents_only: bool = False) -> None:
+    def end_archived(self, work: str, *, agents_only: bool) -> None:
         self._exits.end_archived(work, agents_only=agents_only)
 
     def _look_again(self, record: WorkletRecord) -> None:

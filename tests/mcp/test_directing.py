@@ -1,9 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 from memorytalk.errors import Forbidden, Invalid
+from memorytalk.workbench.operations import update_work
+from tests.support import make_repository, wait_until
 
 
 @pytest.fixture
@@ -67,3 +70,23 @@ def test_a_work_finishes_itself_and_those_below_it_but_none_above(bench, use, le
     use("finish", by=lead, outcome="done", summary="Shipped.")
     assert bench.works.get(lead.work).outcome == "done"
     assert not bench.worklets.get(lead.work, lead.worklet).alive
+
+
+@pytest.mark.parametrize("ending", ["exit", "archive"])
+def test_finishing_spares_a_teammates_shell_and_its_worktree(bench, use, lead, alice, tmp_path, ending):
+    bob = bench.accounts.owner(bench.accounts.add("bob", by=bench.accounts.owner(None)).name)
+    shell = bench.worklets.open(lead.work, f"bash://{make_repository(tmp_path / 'shop')}", worktree=True, by=bob)
+    use("finish", by=lead, outcome="done", summary="Shipped.")
+    update_work(bench, lead.work, goal="Shipped the shop", by=alice)
+    bench.watcher.look()
+
+    assert [each.id for each in bench.worklets.everywhere()] == [shell.id]
+    assert [key.worklet for key in bench.accounts.keys.visible_to(bob)] == [shell.id]
+    bench.driver.send(lead.work, shell.id, "test -e .git && echo $((6 * 7))-still", by=bob)
+    wait_until(lambda: "42-still" in bench.terminals.screen(lead.work, shell.id).text)
+
+    if ending == "exit":
+        bench.driver.send(lead.work, shell.id, "exit", by=bob)
+    else:
+        update_work(bench, lead.work, status="archived", by=alice)
+    wait_until(lambda: not bench.worklets.get(lead.work, shell.id).alive and not Path(shell.cwd).exists())
