@@ -1,5 +1,6 @@
 import createClient, { type MaybeOptionalInit } from "openapi-fetch";
 import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
+import { insisting } from "./insisting";
 import type { components, paths } from "./schema";
 import { currentToken, session } from "./session";
 
@@ -27,20 +28,32 @@ export type Result<M extends HttpMethod, P extends Path<M>> = paths[P][M] extend
   ? Unwrapped<SuccessResponseJSON<paths[P][M]>>
   : never;
 
+type Request = { params?: { query?: object }; body?: object };
 type Reply = { data?: { data: unknown }; error?: Partial<Schemas["Refusal"]>; response: Response };
 const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;
 
-/** Gives the reply's `data`, or throws a `Refusal`. */
+/** Gives the reply's `data`, or throws a `Refusal`. Where a person may insist, they are asked first. */
 export async function api<M extends HttpMethod, P extends Path<M>>(
   method: M,
   path: P,
   ...[init]: InitArgument<Init<M, P>>
 ): Promise<Result<M, P>> {
+  const given = (init ?? {}) as Request;
+  return request(method, path, given).catch(async (refusal: Refusal) => {
+    if (refusal.code !== "unsafe" || !insisting.ask) throw refusal;
+    await insisting.ask(refusal, path);
+    const params = { ...given.params, query: { ...given.params?.query, insist: true } };
+    const insistence = method === "delete" ? { params } : { body: { ...given.body, insist: true } };
+    return request(method, path, { ...given, ...insistence });
+  }) as Promise<Result<M, P>>;
+}
+
+async function request(method: string, path: string, init: Request) {
   const sentWith = currentToken();
   const { data, error, response } = await send(method, path, { ...init, headers: authorization() }).catch(() => {
     throw new Refusal("unreachable", "The server did not answer.");
   });
-  if (response.ok) return (path.startsWith("/api") ? data?.data : data) as Result<M, P>;
+  if (response.ok) return path.startsWith("/api") ? data?.data : data;
   if (response.status === 401 && sentWith) void noticeIfRevoked();
   throw new Refusal(
     error?.error ?? "http",

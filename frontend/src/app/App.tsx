@@ -2,6 +2,8 @@ import { Compass } from "lucide-react";
 import { lazy, useLayoutEffect } from "react";
 import { Route, Routes, useLocation } from "react-router";
 import { useToken } from "@/api/session";
+import { InsistDialog } from "@/editing/InsistDialog";
+import { UnsavedDialog } from "@/editing/UnsavedDialog";
 import { HomePage } from "@/home/HomePage";
 import { language } from "@/lib/i18n";
 import { useIsDark } from "@/lib/media";
@@ -29,18 +31,22 @@ export function App() {
 
   if (!viewer || atSignIn) return <SignIn />;
   return (
-    <Shell>
-      <Routes>
-        <Route index element={<HomePage />} />
-        <Route path="works/:workId" element={<WorkPage />} />
-        <Route path="knowledge/*" element={<KnowledgePage />} />
-        <Route path="memory/*" element={<MemoryPage />} />
-        <Route path="settings/:section?" element={<SettingsPage />} />
-        <Route path="*" element={<NotFound />} />
-      </Routes>
-      <Toaster />
-      {!token && <SignInAgain />}
-    </Shell>
+    <>
+      <Shell>
+        <Routes>
+          <Route index element={<HomePage />} />
+          <Route path="works/:workId" element={<WorkPage />} />
+          <Route path="knowledge/*" element={<KnowledgePage />} />
+          <Route path="memory/*" element={<MemoryPage />} />
+          <Route path="settings/:section?" element={<SettingsPage />} />
+          <Route path="*" element={<NotFound />} />
+        </Routes>
+        <Toaster />
+        {!token && <SignInAgain />}
+      </Shell>
+      <InsistDialog />
+      <UnsavedDialog />
+    </>
   );
 }
 

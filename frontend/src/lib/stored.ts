@@ -1,5 +1,6 @@
 import { useMemo, useSyncExternalStore } from "react";
 
+const PREFIX = "memory.talk:";
 const listeners = new Set<() => void>();
 const announce = () => {
   for (const listener of [...listeners]) listener();
@@ -12,7 +13,7 @@ globalThis.addEventListener?.("storage", announce);
 
 /** A value that this browser keeps, the same in every tab. */
 export function stored<T>(name: string, initial: T) {
-  const key = `memory.talk:${name}`;
+  const key = PREFIX + name;
   const read = () => localStorage.getItem(key);
   const parse = (text: string | null): T => {
     try {
@@ -33,6 +34,14 @@ export function stored<T>(name: string, initial: T) {
       return useMemo(() => parse(text), [text]);
     },
   };
+}
+
+/** The names of all that is kept, in order. */
+export function useStoredNames() {
+  const keys: string[] = JSON.parse(
+    useSyncExternalStore(subscribe, () => JSON.stringify(Object.keys(localStorage).sort())),
+  );
+  return keys.flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []));
 }
 
 export function useStored<T>(name: string, initial: T) {

@@ -8,7 +8,7 @@ import { Button, IconButton } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
 import { EraseDialog } from "./EraseDialog";
 import { Evidence } from "./Evidence";
-import { MemoryDialog } from "./MemoryDialog";
+import { atMemory, EditMemoryDialog } from "./MemoryDialog";
 import { MemoryFacts } from "./MemoryFacts";
 import { MemoryFlags } from "./MemoryFlags";
 import { useMessages } from "./messages";
@@ -53,7 +53,7 @@ function Actions({ memory, onErased }: { memory: Schemas["Memory"]; onErased: ()
   const [dialog, setDialog] = useState<"edit" | "promote" | "erase">();
   const close = () => setDialog(undefined);
   const share = useAction((shared: boolean) =>
-    api("patch", "/api/memories/{memory_id}", { params: { path: { memory_id: memory.id } }, body: { shared } }),
+    api("patch", "/api/memories/{memory_id}", { ...atMemory(memory), body: { shared, base_rev: memory.rev } }),
   );
   return (
     <div className="flex flex-wrap gap-1.5">
@@ -77,7 +77,7 @@ function Actions({ memory, onErased }: { memory: Schemas["Memory"]; onErased: ()
         <Trash2 />
         {t.actions.erase}
       </Button>
-      {dialog === "edit" && <MemoryDialog memory={memory} onDone={close} onClose={close} />}
+      {dialog === "edit" && <EditMemoryDialog memory={memory} onClose={close} />}
       {dialog === "promote" && <VerdictDialog memory={memory} action="promote" onDone={close} onClose={close} />}
       {dialog === "erase" && <EraseDialog memory={memory} onDone={onErased} onClose={close} />}
     </div>

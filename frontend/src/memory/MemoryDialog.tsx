@@ -1,62 +1,80 @@
 import { useId, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
+import { type Binding, splitList, useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Input, Select, Textarea } from "@/ui/field";
 import { useMessages } from "./messages";
 
 type Memory = Schemas["Memory"];
-type Props = { memory?: Memory; onDone: (saved: Memory) => void; onClose: () => void };
 
 const LIFETIMES_IN_DAYS = [1, 7, 30, 90];
 
-const draftOf = (memory?: Memory) => ({
+export const atMemory = ({ id }: Memory) => ({ params: { path: { memory_id: id } } });
+export const readMemory = (memory: Memory) => api("get", "/api/memories/{memory_id}", atMemory(memory));
+
+const valuesOf = (memory?: Memory) => ({
   content: memory?.content ?? "",
   type: memory?.type ?? "semantic",
   tags: memory?.tags.join(", ") ?? "",
   project: memory?.project ?? "",
-  ttl: memory?.expires_at ? "" : "never",
+  ttl: memory?.expires_at ?? "never",
 });
-type Draft = ReturnType<typeof draftOf>;
+type Name = keyof ReturnType<typeof valuesOf>;
+type Bind = (name: Name) => Binding;
 
-const fieldsOf = (draft: Draft) => ({ ...draft, tags: draft.tags.split(/[,，]/).flatMap((tag) => tag.trim() || []) });
-
-/** Only what was changed is sent, so that a teammate's edit of another field stands. */
-const changesOf = (draft: Draft, first: Draft): Schemas["MemoryUpdate"] =>
-  Object.fromEntries(
-    Object.entries(fieldsOf(draft)).filter(([name]) => draft[name as keyof Draft] !== first[name as keyof Draft]),
-  );
-
-/** Edits `memory`, or else adds one. */
-export function MemoryDialog({ memory, onDone, onClose }: Props) {
-  const [t, words, projectList] = [useMessages(), useWords(), useId()];
-  const projects = useGet("/api/projects").data;
-  const [first] = useState(draftOf(memory));
-  const [draft, setDraft] = useState(first);
+export function AddMemoryDialog({ onDone, onClose }: { onDone: (added: Memory) => void; onClose: () => void }) {
+  const [t, words] = [useMessages(), useWords()];
+  const [draft, setDraft] = useState(valuesOf());
   const [shared, setShared] = useState(false);
-  const bind = (name: keyof Draft) => ({
+  const bind: Bind = (name) => ({
     value: draft[name],
-    onChange: (event: { target: { value: string } }) => setDraft({ ...draft, [name]: event.target.value }),
+    onChange: (event) => setDraft({ ...draft, [name]: event.target.value }),
   });
-  const save = useAction(
-    () =>
-      memory
-        ? api("patch", "/api/memories/{memory_id}", {
-            params: { path: { memory_id: memory.id } },
-            body: changesOf(draft, first),
-          })
-        : api("post", "/api/memories", { body: { ...fieldsOf(draft), shared } }),
-    { inline: true, onDone },
-  );
+  const body = { ...draft, tags: splitList(draft.tags), shared };
+  const add = useAction(() => api("post", "/api/memories", { body }), { inline: true, onDone });
   return (
-    <FormDialog
-      title={memory ? t.edit : t.add}
-      submit={memory ? words.save : words.add}
-      action={save}
-      onSubmit={save.mutate}
-      onClose={onClose}
-    >
+    <FormDialog title={t.add} submit={words.add} action={add} onSubmit={add.mutate} onClose={onClose}>
+      <MemoryFields bind={bind} />
+      <Checkbox label={t.shareWithTeam} checked={shared} onChange={(event) => setShared(event.target.checked)} />
+    </FormDialog>
+  );
+}
+
+export function EditMemoryDialog({ memory, onClose }: { memory: Memory; onClose: () => void }) {
+  const [t, words] = [useMessages(), useWords()];
+  const { shown, bind, action, comparison } = useEdit({
+    stored: memory,
+    read: () => readMemory(memory),
+    valuesOf,
+    labels: { content: t.text, type: t.type, tags: t.tags, project: t.project, ttl: t.expires },
+    prose: "content",
+    lists: ["tags"],
+    write: ({ tags, type, ...changes }, { rev }) =>
+      api("patch", "/api/memories/{memory_id}", {
+        ...atMemory(memory),
+        body: {
+          ...changes,
+          type: type as Memory["type"] | undefined,
+          tags: tags === undefined ? undefined : splitList(tags),
+          base_rev: rev,
+        },
+      }),
+    onDone: onClose,
+  });
+  return (
+    <FormDialog title={t.edit} submit={words.save} action={action} onSubmit={action.mutate} onClose={onClose}>
+      <MemoryFields bind={bind} memory={shown} />
+      {comparison}
+    </FormDialog>
+  );
+}
+
+function MemoryFields({ bind, memory }: { bind: Bind; memory?: Memory }) {
+  const [t, projectList, projects] = [useMessages(), useId(), useGet("/api/projects").data];
+  return (
+    <>
       <Field label={t.text} hint={memory && t.editErases}>
         <Textarea required {...bind("content")} />
       </Field>
@@ -72,7 +90,7 @@ export function MemoryDialog({ memory, onDone, onClose }: Props) {
         </Field>
         <Field label={t.expires}>
           <Select {...bind("ttl")}>
-            {!first.ttl && <option value="">{t.unchanged}</option>}
+            {memory?.expires_at && <option value={memory.expires_at}>{t.unchanged}</option>}
             <option value="never">{t.never}</option>
             {LIFETIMES_IN_DAYS.map((days) => (
               <option key={days} value={`${days}d`}>
@@ -93,9 +111,6 @@ export function MemoryDialog({ memory, onDone, onClose }: Props) {
           <option key={name} value={name} />
         ))}
       </datalist>
-      {!memory && (
-        <Checkbox label={t.shareWithTeam} checked={shared} onChange={(event) => setShared(event.target.checked)} />
-      )}
-    </FormDialog>
+    </>
   );
 }

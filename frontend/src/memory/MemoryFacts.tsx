@@ -48,6 +48,7 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
       <Fact label={t.added}>
         <Time at={memory.created_at} />
       </Fact>
+      {memory.edited_by && <Fact label={t.editedBy}>{memory.edited_by}</Fact>}
       {memory.recalled_at && (
         <Fact label={t.recalled}>
           <Time at={memory.recalled_at} />

@@ -7,7 +7,7 @@ import { PageHeader } from "@/ui/page";
 import { Tabs } from "@/ui/tabs";
 import { Conversations } from "./Conversations";
 import { Memories } from "./Memories";
-import { MemoryDialog } from "./MemoryDialog";
+import { AddMemoryDialog } from "./MemoryDialog";
 import { useMessages } from "./messages";
 import { useWaiting } from "./queue";
 import { Review } from "./Review";
@@ -47,7 +47,7 @@ export default function MemoryPage() {
         <view.View />
       </Tabs>
       {adding && (
-        <MemoryDialog
+        <AddMemoryDialog
           onClose={() => setAdding(false)}
           onDone={({ id }) => {
             setAdding(false);

@@ -6,6 +6,7 @@ import { Kbd } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { EraseDialog } from "./EraseDialog";
 import { useMessages } from "./messages";
+import { RewordDialog } from "./RewordDialog";
 import { VerdictDialog } from "./VerdictDialog";
 
 type Memory = Schemas["Memory"];
@@ -18,8 +19,11 @@ export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: 
   // A dialog holds on to its own memory, since the queue may move while someone types.
   const [asked, setAsked] = useState<{ memory: Memory; action: Exclude<Action, "keep"> }>();
   const keep = useAction(
-    ({ id }: Memory) =>
-      api("post", "/api/review/{memory_id}", { params: { path: { memory_id: id } }, body: { action: "keep" } }),
+    ({ id, rev }: Memory) =>
+      api("post", "/api/review/{memory_id}", {
+        params: { path: { memory_id: id } },
+        body: { action: "keep", base_rev: rev },
+      }),
     { onDone: (_, kept) => onDone(kept) },
   );
   const choose = (action: Action) => {
@@ -51,8 +55,11 @@ export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: 
           <Kbd>{key}</Kbd>
         </Button>
       ))}
-      {dialog &&
-        (asked.action === "erase" ? <EraseDialog {...dialog} /> : <VerdictDialog action={asked.action} {...dialog} />)}
+      {dialog && asked.action === "erase" && <EraseDialog {...dialog} />}
+      {dialog && asked.action === "edit" && <RewordDialog {...dialog} />}
+      {dialog && asked.action !== "erase" && asked.action !== "edit" && (
+        <VerdictDialog action={asked.action} {...dialog} />
+      )}
     </div>
   );
 }

@@ -30,6 +30,13 @@ export function LayerDialog({ onClose }: { onClose: () => void }) {
       onClose();
     },
   });
+  function take(bytes: ArrayBuffer) {
+    try {
+      setText(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    } catch {
+      toastError(new Error(t.notUtf8));
+    }
+  }
   return (
     <FormDialog
       title={t.addLayer}
@@ -61,7 +68,7 @@ export function LayerDialog({ onClose }: { onClose: () => void }) {
         type="file"
         accept=".yaml,.yml"
         onChange={({ target }) => {
-          void target.files?.[0]?.text().then(setText, toastError);
+          void target.files?.[0]?.arrayBuffer().then(take, toastError);
           target.value = ""; // So that the same file can be chosen again, once it is mended.
         }}
       />

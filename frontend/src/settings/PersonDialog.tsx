@@ -1,52 +1,93 @@
-import { type ChangeEvent, useState } from "react";
+import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
+import { useMyName } from "@/api/session";
+import { type Binding, useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
-import { Field, Input } from "@/ui/field";
+import { Checkbox, Field, Input } from "@/ui/field";
 import { useMessages } from "./messages";
 
 /** Edits `person`, or else adds one. */
-export function PersonDialog({ person, onClose }: { person?: Schemas["User"]; onClose: () => void }) {
+export const PersonDialog = ({ person, onClose }: { person?: Schemas["User"]; onClose: () => void }) =>
+  person ? <EditPerson person={person} onClose={onClose} /> : <AddPerson onClose={onClose} />;
+
+function AddPerson({ onClose }: { onClose: () => void }) {
   const [t, words] = [useMessages(), useWords()];
-  const [draft, setDraft] = useState({ name: "", display_name: "", email: "", password: "", ...person });
-  const bind = (name: "name" | "display_name" | "email" | "password") => ({
+  const [draft, setDraft] = useState({ name: "", display_name: "", email: "", password: "" });
+  const bind = (name: keyof typeof draft): Binding => ({
     value: draft[name],
-    onChange: (event: ChangeEvent<HTMLInputElement>) => setDraft({ ...draft, [name]: event.target.value }),
+    onChange: (event) => setDraft({ ...draft, [name]: event.target.value }),
   });
-  const { name, display_name, email } = draft;
-  const save = useAction(
-    () =>
-      person
-        ? api("put", "/api/users/{name}", { params: { path: { name } }, body: { display_name, email } })
-        : api("post", "/api/users", { body: draft }),
-    { inline: true, onDone: onClose },
+  const add = useAction(() => api("post", "/api/users", { body: draft }), { inline: true, onDone: onClose });
+  return (
+    <FormDialog title={t.addPerson} submit={words.add} action={add} onSubmit={add.mutate} onClose={onClose}>
+      <Field label={t.name} hint={t.nameHint}>
+        <Input required autoComplete="off" autoCapitalize="none" {...bind("name")} />
+      </Field>
+      <ProfileFields bind={bind} />
+      <Field label={t.password} hint={t.passwordHint}>
+        <Input required type="password" autoComplete="new-password" {...bind("password")} />
+      </Field>
+    </FormDialog>
   );
+}
+
+function EditPerson({ person, onClose }: { person: Schemas["User"]; onClose: () => void }) {
+  const [t, words, own] = [useMessages(), useWords(), useMyName() === person.name];
+  const params = { path: { name: person.name } };
+  const { bind, action, comparison } = useEdit({
+    stored: person,
+    read: async (): Promise<Schemas["User"]> => api("get", "/api/users/{name}", { params }),
+    valuesOf: ({ display_name, email, private_in_works }) => ({
+      display_name: display_name ?? "",
+      email: email ?? "",
+      privateInWorks: String(private_in_works),
+    }),
+    labels: { display_name: t.displayName, email: t.email, privateInWorks: t.privateInWorks },
+    write: ({ privateInWorks, ...changes }) =>
+      api("put", "/api/users/{name}", {
+        params,
+        body: { ...changes, private_in_works: privateInWorks ? privateInWorks === "true" : undefined },
+      }),
+    onDone: onClose,
+  });
+  const allowance = bind("privateInWorks");
   return (
     <FormDialog
-      title={person ? t.editProfile : t.addPerson}
-      description={person?.name}
-      submit={person ? words.save : words.add}
-      action={save}
-      onSubmit={save.mutate}
+      title={t.editProfile}
+      description={person.name}
+      submit={words.save}
+      action={action}
+      onSubmit={action.mutate}
       onClose={onClose}
     >
-      {!person && (
-        <Field label={t.name} hint={t.nameHint}>
-          <Input required autoComplete="off" autoCapitalize="none" {...bind("name")} />
-        </Field>
+      <ProfileFields bind={bind} />
+      {own && (
+        <div>
+          <Checkbox
+            label={t.privateInWorks}
+            checked={allowance.value === "true"}
+            onChange={({ target }) => allowance.onChange({ target: { value: String(target.checked) } })}
+          />
+          <p className="text-muted-foreground text-xs">{t.privateInWorksHint}</p>
+        </div>
       )}
+      {comparison}
+    </FormDialog>
+  );
+}
+
+function ProfileFields({ bind }: { bind: (name: "display_name" | "email") => Binding }) {
+  const t = useMessages();
+  return (
+    <>
       <Field label={t.displayName}>
         <Input {...bind("display_name")} />
       </Field>
       <Field label={t.email} hint={t.emailHint}>
         <Input inputMode="email" autoComplete="off" autoCapitalize="none" {...bind("email")} />
       </Field>
-      {!person && (
-        <Field label={t.password} hint={t.passwordHint}>
-          <Input required type="password" autoComplete="new-password" {...bind("password")} />
-        </Field>
-      )}
-    </FormDialog>
+    </>
   );
 }

@@ -3,6 +3,7 @@ import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
 import { cn } from "@/lib/cn";
 import { isSubmit } from "@/lib/keys";
+import { useTyping } from "@/lib/typing";
 import { useWords } from "@/lib/words";
 import { Button, IconButton } from "./button";
 import { ErrorNote } from "./feedback";
@@ -27,7 +28,7 @@ export function Dialog({ title, description, onClose, className, children }: Pro
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className="fixed inset-0 z-40 bg-black/40" />
+        <Radix.Overlay className="fixed inset-0 z-50 bg-black/40" />
         <Radix.Content
           {...(!description && { "aria-describedby": undefined })}
           onCloseAutoFocus={returnFocus}
@@ -60,35 +61,59 @@ type FormProps = Props & {
   action: { isPending: boolean; error: Error | null };
   onSubmit: () => void;
   danger?: boolean;
+  /** It cannot be submitted yet. */
+  held?: boolean;
 };
 
-/** With no fields it is a confirmation. Ctrl/⌘-Enter submits from anywhere in it. */
-export function FormDialog({ submit, action, onSubmit, danger, children, ...dialog }: FormProps) {
-  const words = useWords();
+/**
+ * With no fields it is a confirmation. Ctrl/⌘-Enter submits from anywhere in it.
+ * Escape and the cross are easily hit by accident, so they ask before typed text is dropped.
+ */
+export function FormDialog({ submit, action, onSubmit, danger, held, children, onClose, ...dialog }: FormProps) {
+  const [words, typing] = [useWords(), useTyping(action.error)];
+  const [asking, setAsking] = useState(false);
+  function discard() {
+    typing.done = true;
+    onClose();
+  }
   return (
-    <Dialog {...dialog}>
+    <Dialog {...dialog} onClose={() => (typing.texts().length ? setAsking(true) : onClose())}>
       <form
         className="grid grid-cols-1 gap-4"
+        onChange={typing.onChange}
         onSubmit={(event) => {
           event.preventDefault();
           event.stopPropagation();
-          if (!action.isPending) onSubmit();
+          if (action.isPending || held) return;
+          typing.done = true;
+          onSubmit();
         }}
         onKeyDown={(event) => {
           if (!isSubmit(event)) return;
           event.preventDefault();
+          event.stopPropagation();
           event.currentTarget.requestSubmit();
         }}
       >
         {children}
         <ErrorNote error={action.error} />
         <div className="flex justify-end gap-2">
-          <Button onClick={dialog.onClose}>{words.cancel}</Button>
-          <Button type="submit" variant={danger ? "danger" : "primary"} busy={action.isPending}>
+          <Button onClick={discard}>{words.cancel}</Button>
+          <Button type="submit" variant={danger ? "danger" : "primary"} busy={action.isPending} disabled={held}>
             {submit}
           </Button>
         </div>
       </form>
+      {asking && (
+        <Dialog title={words.discardTyped} className="top-[16dvh] max-w-sm" onClose={() => setAsking(false)}>
+          <div className="flex justify-end gap-2">
+            <Button onClick={() => setAsking(false)}>{words.keepEditing}</Button>
+            <Button variant="danger" onClick={discard}>
+              {words.discard}
+            </Button>
+          </div>
+        </Dialog>
+      )}
     </Dialog>
   );
 }

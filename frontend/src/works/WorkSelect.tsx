@@ -14,15 +14,21 @@ export function useRunningWorks() {
 /** `none` labels the empty choice. */
 type Props = ComponentProps<"select"> & { none: string; except?: string[] };
 
-export const WorkSelect = ({ none, except = [], ...props }: Props) => (
-  <Select {...props}>
-    <option value="">{none}</option>
-    {useRunningWorks()
-      ?.filter(({ id }) => !except.includes(id))
-      .map(({ id, goal, level }) => (
-        <option key={id} value={id}>
-          {"\u2003".repeat(level - 1) + goal.slice(0, GOAL_CHARACTERS)}
-        </option>
-      ))}
-  </Select>
-);
+export function WorkSelect({ none, except = [], ...props }: Props) {
+  const works = useRunningWorks();
+  // An archived work is not among the choices, but must not show as none while it is the chosen one.
+  const unlisted = props.value && works?.every(({ id }) => id !== props.value);
+  return (
+    <Select {...props}>
+      <option value="">{none}</option>
+      {unlisted && <option>{props.value}</option>}
+      {works
+        ?.filter(({ id }) => !except.includes(id))
+        .map(({ id, goal, level }) => (
+          <option key={id} value={id}>
+            {"\u2003".repeat(level - 1) + goal.slice(0, GOAL_CHARACTERS)}
+          </option>
+        ))}
+    </Select>
+  );
+}

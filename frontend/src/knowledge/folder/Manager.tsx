@@ -1,7 +1,8 @@
 import { Inbox } from "lucide-react";
 import { useState } from "react";
-import { api } from "@/api/client";
-import { useAction, useGet } from "@/api/queries";
+import { api, type Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
+import { useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
@@ -12,11 +13,15 @@ import { WorkLink } from "@/works/WorkLink";
 import { useRunningWorks, WorkSelect } from "@/works/WorkSelect";
 import { useMessages } from "../messages";
 
+/** Not one that it inherits. */
+const ownWork = (manager: Schemas["Manager"] | undefined, path: string) =>
+  (manager?.folder === path && manager.work) || "";
+
 export function Manager({ path }: { path: string }) {
   const t = useMessages();
   const { data: manager, error } = useGet("/api/metas/manager", { params: { query: { path } } });
   const [choosing, setChoosing] = useState(false);
-  const own = manager?.folder === path ? manager.work : null;
+  const own = ownWork(manager, path);
   return (
     <Row>
       <Inbox className="text-muted-foreground" />
@@ -33,18 +38,20 @@ export function Manager({ path }: { path: string }) {
       <Button size="sm" onClick={() => setChoosing(true)}>
         {t.setManager}
       </Button>
-      {choosing && <ManagerDialog path={path} current={own ?? ""} onClose={() => setChoosing(false)} />}
+      {choosing && <ManagerDialog path={path} current={own} onClose={() => setChoosing(false)} />}
     </Row>
   );
 }
 
 function ManagerDialog({ path, current, onClose }: { path: string; current: string; onClose: () => void }) {
   const [t, words, works] = [useMessages(), useWords(), useRunningWorks()];
-  const [chosen, setChosen] = useState(current);
-  // An archived manager is not among the choices.
-  const work = works?.some(({ id }) => id === chosen) === false ? "" : chosen;
-  const save = useAction(() => api("put", "/api/metas/manager", { body: { path, work: work || null } }), {
-    inline: true,
+  const { bind, action, comparison } = useEdit({
+    stored: current,
+    read: async () => ownWork(await api("get", "/api/metas/manager", { params: { query: { path } } }), path),
+    valuesOf: (work) => ({ work }),
+    labels: { work: t.manager },
+    describe: (work) => works?.find(({ id }) => id === work)?.goal,
+    write: ({ work }) => api("put", "/api/metas/manager", { body: { path, work: work || null } }),
     onDone: onClose,
   });
   return (
@@ -52,13 +59,14 @@ function ManagerDialog({ path, current, onClose }: { path: string; current: stri
       title={t.setManager}
       description={t.managerHelp}
       submit={words.save}
-      action={save}
-      onSubmit={save.mutate}
+      action={action}
+      onSubmit={action.mutate}
       onClose={onClose}
     >
       <Field label={t.manager} hint={works?.length === 0 && t.noWorks}>
-        <WorkSelect none={t.noManager} value={work} onChange={(event) => setChosen(event.target.value)} />
+        <WorkSelect none={t.noManager} {...bind("work")} />
       </Field>
+      {comparison}
     </FormDialog>
   );
 }

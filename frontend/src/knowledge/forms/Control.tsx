@@ -1,6 +1,7 @@
 import { type AriaAttributes, use } from "react";
 import { Input, Select, Textarea } from "@/ui/field";
 import { FormContext } from "./context";
+import { DateInput } from "./DateInput";
 import { useMessages } from "./messages";
 import { PathInput } from "./PathInput";
 import type { FieldSpec } from "./schema";
@@ -22,6 +23,7 @@ export function Control({ spec, value, onChange, ...props }: Props) {
   const choose = (options: string[][]) => (
     <Select {...typed}>
       <option value="">—</option>
+      {shared.value && !options.some(([option]) => option === shared.value) && <option>{shared.value}</option>}
       {options.map(([option, label]) => (
         <option key={option} value={option}>
           {label}
@@ -41,7 +43,7 @@ export function Control({ spec, value, onChange, ...props }: Props) {
         ["false", t.no],
       ]);
     case "date":
-      return <Input {...typed} type="date" />;
+      return <DateInput {...typed} />;
     default:
       // A one-line input would drop the line breaks of a stored string.
       return shared.value.includes("\n") ? <Textarea {...typed} /> : <Input {...typed} autoComplete="off" />;

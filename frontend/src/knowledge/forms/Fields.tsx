@@ -3,12 +3,12 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, use, useState } from "react";
 import { cn } from "@/lib/cn";
+import { isRecord } from "@/lib/values";
 import { useWords } from "@/lib/words";
 import { Button, IconButton } from "@/ui/button";
 import { Checkbox, Field } from "@/ui/field";
 import { Control } from "./Control";
 import { FormContext, type Place, useFault } from "./context";
-import { isRecord } from "./draft";
 import { Label } from "./Label";
 import { useMessages } from "./messages";
 import type { FieldSpec } from "./schema";
@@ -107,7 +107,8 @@ function Value(props: ValueProps) {
 function Entries({ item, place, label, value, onChange }: ValueProps & { item: FieldSpec }) {
   const [t, words] = [useMessages(), useWords()];
   const [added, setAdded] = useState(-1);
-  const entries: unknown[] = Array.isArray(value) ? value : [];
+  // A file that was written by hand may have one value in the place of a list.
+  const entries: unknown[] = [value ?? []].flat();
   return (
     <>
       {entries.map((entry, index) => (

@@ -1,25 +1,23 @@
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Link } from "react-router";
 import { Refusal } from "@/api/client";
+import { dismissMergedNote } from "@/editing/TwoVersions";
 import { modifier } from "@/lib/keys";
 import { useWords } from "@/lib/words";
 import { Kbd, LayerIcon } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
 import { PageBody, PageHeader } from "@/ui/page";
-import { toast } from "@/ui/toast";
 import { Banner } from "./Banner";
 import { Confirm } from "./Confirm";
 import { ConflictDialog } from "./ConflictDialog";
 import { FormContext } from "./context";
 import { DraftFields } from "./DraftFields";
-import { type Draft, tidied, type Version } from "./draft";
+import { type Draft, hasField, tidied, type Version } from "./draft";
 import { useMessages } from "./messages";
 import type { Protocol } from "./schema";
 import type { useKeptDraft } from "./useKeptDraft";
 import { useSave } from "./useSave";
-
-const MERGED_TOAST = "merged";
 
 type Props = {
   protocol: Protocol;
@@ -40,11 +38,12 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
   const faults = save.refusal?.faults ?? [];
   const nameError = stored ? undefined : save.nameError;
   const newer = stored?.deleted || stored?.latest?.rev === draft.base?.rev ? undefined : stored?.latest;
-  const shownElsewhere = faults.length > 0 || nameError || (newer && save.refusal?.code === "conflict");
+  const marked = faults.length > 0 && faults.every((fault) => hasField(protocol, draft, fault));
+  const shownElsewhere = nameError || (newer && save.refusal?.code === "conflict");
 
   function submit() {
     if (save.isPending) return;
-    toast.dismiss(MERGED_TOAST);
+    dismissMergedNote();
     const ready = tidied(stored?.deleted ? { ...draft, base: null } : draft);
     if (kept.draft) kept.keep({ ...draft, files: ready.files });
     save.send(ready, (error) => {
@@ -97,6 +96,13 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
       </PageHeader>
       {problem && <Banner text={`${t.readOnly} ${problem}`} />}
       {kept.restored && <Banner calm text={t.restored} />}
+      {kept.others > 0 && (
+        <Banner calm text={t.otherDrafts(kept.others)}>
+          <Button size="sm" onClick={kept.showOther}>
+            {t.showOther}
+          </Button>
+        </Banner>
+      )}
       {kept.tooLarge && <Banner text={t.tooLarge} />}
       {stored?.deleted && <Banner text={t.deleted} />}
       {newer && !save.isPending && (
@@ -107,7 +113,7 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
         </Banner>
       )}
       <ErrorNote
-        error={faults.length ? new Error(t.mendFields) : shownElsewhere ? null : save.error}
+        error={marked ? new Error(t.mendFields) : shownElsewhere ? null : save.error}
         className="rounded-none border-x-0 border-t-0 px-4 py-2.5"
       />
       {/* Inert while it saves, since what was typed then would not be in the save. */}
@@ -126,7 +132,6 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
             kept.keep(next);
             save.reset();
             setDialog(null);
-            toast(t.merged, { id: MERGED_TOAST });
           }}
         />
       )}

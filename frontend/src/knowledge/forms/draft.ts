@@ -2,7 +2,8 @@
 
 import type { Schemas } from "@/api/client";
 import { nameOf, parentOf } from "@/lib/paths";
-import { type FileRule, mainRule, nameFrom, PLAIN_FILE, type Protocol, ruleOf } from "./schema";
+import { isRecord } from "@/lib/values";
+import { type FileRule, mainRule, nameFrom, PLAIN_FILE, type Protocol, placingOf, ruleOf } from "./schema";
 
 export type File = Schemas["ParsedFile"];
 export type Files = Record<string, File>;
@@ -34,9 +35,6 @@ export function chosenName(protocol: Protocol, draft: Draft) {
 
 export const pathOf = (protocol: Protocol, draft: Draft) =>
   [...draft.folder.split("/").filter((name) => name.trim()), chosenName(protocol, draft)].join("/");
-
-export const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 /** Without blank entries, at any depth; null if nothing is left. */
 export function pruned(value: unknown): unknown {
@@ -77,6 +75,12 @@ export function writeOf(protocol: Protocol, { files, base, reason }: Draft): Sch
     base_rev: base?.rev,
     reason,
   };
+}
+
+/** Whether the form has a place for a fault, to show it there. */
+export function hasField(protocol: Protocol, { files }: Draft, { file = "", field = [] }: Schemas["Fault"]) {
+  const rule = protocol.files.find(({ pattern }) => pattern === files[file]?.pattern);
+  return Boolean(rule) && (!field[0] || placingOf(protocol.layer, field[0]) !== "kept");
 }
 
 /** With one file replaced, or removed. */

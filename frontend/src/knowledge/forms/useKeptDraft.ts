@@ -1,23 +1,54 @@
-import { useState } from "react";
-import { stored } from "@/lib/stored";
+import { useEffect, useEffectEvent, useState } from "react";
+import { stored, useStoredNames } from "@/lib/stored";
+import { useLeaveWarning } from "@/lib/typing";
 import type { Draft } from "./draft";
 
-/** Null until something is typed. From then on it outlasts the page, until it is saved or discarded. */
-export function useKeptDraft(key: string) {
-  const kept = stored<Draft | null>(`draft:${key}`, null);
-  const [draft, setDraft] = useState(kept.get);
-  const [restored, setRestored] = useState(draft !== null);
-  const [tooLarge, setTooLarge] = useState(false);
+const slot = (name: string) => stored<Draft | null>(name, null);
 
-  function keep(next: Draft | null) {
-    setDraft(next);
-    if (!next) setRestored(false);
+/**
+ * Null until something is typed. From then on it outlasts the page, until it is saved or discarded.
+ * Two tabs may have the same form open, so each keeps its draft under a name of its own.
+ */
+export function useKeptDraft(key: string) {
+  const form = `draft:${key}`;
+  // No path holds a line break, so these are this form's alone.
+  const names = useStoredNames().filter((name) => name === form || name.startsWith(`${form}\n`));
+  const freshName = () => `${form}\n${Date.now()}.${Math.random()}`;
+  const taking = (name = "") => ({ name, draft: slot(name).get(), typed: false });
+  const [held, setHeld] = useState(() => taking(names.find((name) => name === sessionStorage[form]) ?? names.at(-1)));
+  const [restored, setRestored] = useState(held.draft !== null);
+  const [tooLarge, setTooLarge] = useState(false);
+  useLeaveWarning(() => tooLarge);
+
+  function keep(draft: Draft | null) {
+    // The tab that a draft was taken from may still be typing in it.
+    const name = held.typed ? held.name : freshName();
+    const superseded = name !== held.name && JSON.stringify(slot(held.name).get()) === JSON.stringify(held.draft);
+    setHeld({ name, draft, typed: true });
+    if (!draft) setRestored(false);
     try {
-      kept.set(next);
+      slot(name).set(draft);
+      sessionStorage[form] = name;
+      if (superseded) slot(held.name).set(null);
       setTooLarge(false);
     } catch {
       setTooLarge(true);
     }
   }
-  return { draft, keep, restored, tooLarge };
+  // Another tab that went on from this draft has removed it, not knowing that it is still open here.
+  const keepAgain = useEffectEvent(() => {
+    if (held.name === sessionStorage[form] && held.draft) keep(held.draft);
+  });
+  const listed = names.includes(held.name);
+  useEffect(() => {
+    if (!listed) keepAgain();
+  }, [listed]);
+
+  const others = names.filter((name) => name !== held.name);
+  function showOther() {
+    const name = others.find((other) => other > held.name) ?? others[0];
+    setHeld(taking(name));
+    setRestored(true);
+  }
+  return { draft: held.draft, keep, restored, tooLarge, others: tooLarge ? 0 : others.length, showOther };
 }

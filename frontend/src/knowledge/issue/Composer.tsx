@@ -14,7 +14,7 @@ export function Composer({ issue, position }: { issue: Meta; position: Position 
   const [t, words] = [useMessages(), useWords()];
   const [stance, setStance] = useState<Stance | null>(null);
   const [text, setText] = useDraft(`argument:${issue.path}#${position.id}`);
-  const [evidence, setEvidence] = useState("");
+  const [evidence, setEvidence] = useDraft(`evidence:${issue.path}#${position.id}`);
   const opener = useRef<HTMLElement>(null);
   const close = () => {
     setStance(null);
@@ -65,12 +65,14 @@ export function Composer({ issue, position }: { issue: Meta; position: Position 
             required
             aria-label={t.argue[stance]}
             placeholder={t.argue[stance]}
+            readOnly={argue.isPending}
             value={text}
             onChange={(event) => setText(event.target.value)}
           />
           <Textarea
             aria-label={t.evidence}
             placeholder={t.evidenceHint}
+            readOnly={argue.isPending}
             value={evidence}
             onChange={(event) => setEvidence(event.target.value)}
             className="min-h-8 text-xs"

@@ -1,14 +1,15 @@
 import { useState } from "react";
-import { useGet } from "@/api/queries";
+import { Refusal } from "@/api/client";
+import { useAction, useGet } from "@/api/queries";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Textarea } from "@/ui/field";
 import { PathInput } from "../forms/PathInput";
-import { type Meta, useAct } from "../meta";
+import { act, type Meta, readMeta } from "../meta";
 import { fieldsOf } from "./issue";
 import { useMessages } from "./messages";
 
 export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial?: string; onClose: () => void }) {
-  const [t, decide] = [useMessages(), useAct(issue, "decide", onClose)];
+  const t = useMessages();
   const [{ decision, disputes }, positions] = [fieldsOf(issue), issue.positions ?? []];
   // A decision always goes to the card that is disputed, or that the last one wrote.
   const boundCard = disputes?.[0] ?? decision?.card;
@@ -19,12 +20,28 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
   const [body, setBody] = useState("");
   const query = { candidate: `${card}.card`, limit: 1 };
   const exists = useGet("/api/metas/tree", { params: { query } }, { keepPrevious: true }).data?.candidate?.exists;
+  // A decision that was made behind the dialog has not been seen, so it is shown before it is replaced.
+  const [seen, setSeen] = useState(decision);
+  const decide = useAction(
+    async () => {
+      const latest = await readMeta(issue);
+      const made = fieldsOf(latest).decision;
+      if (made && JSON.stringify(made) !== JSON.stringify(seen)) {
+        setSeen(made);
+        const claim = latest.positions?.find(({ id }) => id === made.position)?.claim ?? made.position;
+        const message = [t.decidedMeanwhile(made.by ?? "", claim), made.verdict].filter(Boolean).join("\n");
+        throw new Refusal("conflict", message, t.decidedMeanwhileHint);
+      }
+      return act(issue, "decide", { position, verdict, ...(writesCard && { card, body }) });
+    },
+    { inline: true, onDone: onClose },
+  );
   return (
     <FormDialog
       title={decision ? t.decideAgain : t.decide}
       submit={t.decide}
       action={decide}
-      onSubmit={() => decide.mutate({ position, verdict, ...(writesCard && { card, body }) })}
+      onSubmit={decide.mutate}
       onClose={onClose}
     >
       <div role="radiogroup" aria-label={t.position} className="grid grid-cols-1 gap-1.5">

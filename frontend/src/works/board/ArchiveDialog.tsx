@@ -1,6 +1,5 @@
-import { useState } from "react";
 import { api } from "@/api/client";
-import { useAction } from "@/api/queries";
+import { useEdit } from "@/editing/useEdit";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Select, Textarea } from "@/ui/field";
 import { atWork, type Work } from "./board";
@@ -8,32 +7,45 @@ import { useMessages } from "./messages";
 
 type Outcome = NonNullable<Work["outcome"]>;
 
+const outcomeOf = (work: Work) => work.outcome ?? "done";
+
 export function ArchiveDialog({ work, onClose }: { work: Work; onClose: () => void }) {
   const t = useMessages();
-  const [outcome, setOutcome] = useState<Outcome>("done");
-  const [reason, setReason] = useState("");
-  const archive = useAction(
-    () => api("patch", "/api/works/{work_id}", { ...atWork(work), body: { status: "archived", outcome, reason } }),
-    { inline: true, onDone: onClose },
-  );
+  // An agent or a teammate may end the work behind the dialog, and their outcome and reason then stand.
+  const write = (changes: { outcome?: string; reason?: string }, latest: Work) =>
+    api("patch", "/api/works/{work_id}", {
+      ...atWork(work),
+      body: { status: "archived", outcome: (changes.outcome ?? outcomeOf(latest)) as Outcome, reason: changes.reason },
+    });
+  const { bind, action, comparison } = useEdit({
+    stored: work,
+    read: (): Promise<Work> => api("get", "/api/works/{work_id}", atWork(work)),
+    valuesOf: (each) => ({ outcome: outcomeOf(each), reason: each.reason }),
+    labels: { outcome: t.outcome, reason: t.reason },
+    prose: "reason",
+    write,
+    unedited: (_, latest) => write({}, latest),
+    onDone: onClose,
+  });
   return (
     <FormDialog
       title={t.archiveTitle}
       description={t.archiveEffect}
       submit={t.archive}
-      action={archive}
-      onSubmit={archive.mutate}
+      action={action}
+      onSubmit={action.mutate}
       onClose={onClose}
     >
       <Field label={t.outcome}>
-        <Select value={outcome} onChange={(event) => setOutcome(event.target.value as Outcome)}>
+        <Select {...bind("outcome")}>
           <option value="done">{t.standings.done}</option>
           <option value="dropped">{t.standings.dropped}</option>
         </Select>
       </Field>
       <Field label={t.reason} hint={t.reasonHint}>
-        <Textarea value={reason} onChange={(event) => setReason(event.target.value)} />
+        <Textarea {...bind("reason")} />
       </Field>
+      {comparison}
     </FormDialog>
   );
 }

@@ -27,6 +27,9 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
   const worklets = all.filter((worklet) => worklet.column === column.id);
   const params = { path: { work_id: work.id, column_id: column.id } };
   const update = (body: Schemas["ColumnUpdate"]) => api("patch", ROUTE, { params, body });
+  const readAlias = async () =>
+    (await api("get", "/api/works/{work_id}/columns", { params })).find(({ id }) => id === column.id)?.alias ??
+    column.alias;
   const collapse = useAction((collapsed: boolean) => update({ collapsed }));
   const remove = useAction(() => api("delete", ROUTE, { params }));
   const landing = arranging.spot?.column === column.id ? arranging.spot.index : undefined;
@@ -66,6 +69,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
             hint={t.rename}
             text={column.alias}
             placeholder={name}
+            read={readAlias}
             save={(alias) => update({ alias })}
           />
         </h2>

@@ -1,7 +1,9 @@
-import { useRef, useState } from "react";
-import { useAction } from "@/api/queries";
+import { useEffect, useRef, useState } from "react";
+import { useEdit } from "@/editing/useEdit";
 import { isEnter } from "@/lib/keys";
+import { useTyping } from "@/lib/typing";
 import { Textarea } from "@/ui/field";
+import { toastError } from "@/ui/toast";
 
 type Props = {
   label: string;
@@ -9,51 +11,83 @@ type Props = {
   /** What to show while `text` is empty. */
   placeholder?: string;
   hint: string;
+  /** Asks the server for the text. */
+  read: () => Promise<string>;
   save: (text: string) => Promise<unknown>;
 };
 
 /** Text that turns into a field when pressed. Enter or leaving saves, Escape gives up, and a refusal keeps the draft. */
-export function EditInPlace({ label, text, placeholder, hint, save }: Props) {
-  const [draft, setDraft] = useState<string | null>(null);
+export function EditInPlace(props: Props) {
+  const [open, setOpen] = useState(false);
   const button = useRef<HTMLButtonElement>(null);
-  const saving = useAction(save, { onDone: () => setDraft(null) });
-
-  function finish() {
-    if (draft === text) setDraft(null);
-    else if (draft !== null && !saving.isPending) saving.mutate(draft);
+  function close() {
+    // Not if the person has gone on to something else.
+    if (button.current?.parentElement?.contains(document.activeElement)) button.current.focus();
+    setOpen(false);
   }
-
   return (
     <span className="relative flex min-w-0 flex-1">
       <button
         ref={button}
         type="button"
-        title={hint}
-        onClick={() => setDraft(text)}
+        title={props.hint}
+        onClick={() => setOpen(true)}
         className="h-7 min-w-0 truncate rounded-md px-1.5 text-left hover:bg-accent"
       >
-        {text || placeholder}
+        {props.text || props.placeholder}
       </button>
-      {draft !== null && (
-        <Textarea
-          autoFocus
-          rows={1}
-          aria-label={label}
-          placeholder={placeholder}
-          value={draft}
-          className="absolute inset-x-0 top-0 z-20 min-h-7 resize-none px-1.5 py-0.75"
-          onFocus={(event) => event.target.select()}
-          onChange={(event) => setDraft(event.target.value)}
-          onBlur={(event) => event.relatedTarget !== button.current && finish()}
-          onKeyDown={(event) => {
-            if (isEnter(event) && !event.shiftKey) finish();
-            else if (event.key === "Escape" && !event.nativeEvent.isComposing) setDraft(null);
-            else return;
-            event.preventDefault();
-            button.current?.focus();
-          }}
-        />
-      )}
+      {open && <Editor {...props} onClose={close} />}
     </span>
+  );
+}
+
+function Editor({ label, text, placeholder, read, save, onClose }: Props & { onClose: () => void }) {
+  const { bind, action, comparison } = useEdit({
+    stored: text,
+    read,
+    valuesOf: (text) => ({ text }),
+    labels: { text: label },
+    prose: "text",
+    write: (changes) => save(changes.text ?? ""),
+    onDone: onClose,
+  });
+  const [typing, field, { error }] = [useTyping(action.error), bind("text"), action];
+  const compared = Boolean(comparison);
+  useEffect(() => {
+    if (error && !compared) toastError(error);
+  }, [error, compared]);
+
+  function finish() {
+    if (typing.done || compared) return;
+    typing.done = true;
+    action.mutate();
+  }
+  return (
+    <>
+      <Textarea
+        autoFocus
+        rows={1}
+        aria-label={label}
+        placeholder={placeholder}
+        readOnly={action.isPending}
+        value={field.value}
+        className="absolute inset-x-0 top-0 z-20 min-h-7 resize-none px-1.5 py-0.75"
+        onFocus={(event) => event.target.select()}
+        onChange={(event) => {
+          typing.onChange(event);
+          field.onChange(event);
+        }}
+        onBlur={finish}
+        onKeyDown={(event) => {
+          if (isEnter(event) && !event.shiftKey) finish();
+          else if (event.key === "Escape" && !event.nativeEvent.isComposing) {
+            typing.done = true;
+            onClose();
+          } else return;
+          event.preventDefault();
+        }}
+      />
+      {comparison}
+    </>
   );
 }

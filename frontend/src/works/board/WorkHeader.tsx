@@ -61,7 +61,13 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
       <PageHeader actions={actions}>
         <Ancestors work={work} />
         <h1 className="-ml-1.5 flex min-w-0 flex-1 overflow-visible!">
-          <EditInPlace label={t.goal} hint={t.editGoal} text={work.goal} save={(goal) => update({ goal })} />
+          <EditInPlace
+            label={t.goal}
+            hint={t.editGoal}
+            text={work.goal}
+            read={async () => (await api("get", "/api/works/{work_id}", atWork(work))).goal}
+            save={(goal) => update({ goal })}
+          />
         </h1>
       </PageHeader>
       {work.archived_at && (

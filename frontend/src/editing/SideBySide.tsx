@@ -1,8 +1,7 @@
 import { diffArrays } from "diff";
 import { type ReactNode, useMemo } from "react";
 import { cn } from "@/lib/cn";
-import type { File } from "./draft";
-import { asText, type Choice, type Difference } from "./merge";
+import type { Choice } from "./choices";
 import { useMessages } from "./messages";
 
 const DIFF_MS = 300;
@@ -10,13 +9,12 @@ const DIFF_MS = 300;
 const wordsOf = (text: string) =>
   Array.from(new Intl.Segmenter("zh", { granularity: "word" }).segment(text), (each) => each.segment);
 
+/** `nothing` stands for a side that has no text. */
+type Props = { mine: string; theirs: string; combined?: string; nothing: string; chosen?: Choice };
+
 /** Both versions of one part, each with the words marked that the other lacks. */
-export function SideBySide({ difference, chosen }: { difference: Difference; chosen: Choice }) {
+export function SideBySide({ mine, theirs, combined, nothing, chosen }: Props) {
   const t = useMessages();
-  const wholeFile = difference.part === "file";
-  const show = (value: unknown) =>
-    wholeFile && value ? `${asText((value as File).fields)}\n${(value as File).body}`.trim() : asText(value);
-  const [mine, theirs] = [show(difference.mine), show(difference.theirs)];
   const runs = useMemo(() => diffArrays(wordsOf(mine), wordsOf(theirs), { timeout: DIFF_MS }), [mine, theirs]);
 
   const marked = (text: string, own: "added" | "removed", tint: string) =>
@@ -29,14 +27,18 @@ export function SideBySide({ difference, chosen }: { difference: Difference; cho
         !run.added && !run.removed && run.value.join("")
       ),
     ) ?? text;
-  const side = (name: Choice, text: ReactNode) => (
+  const side = (name: keyof typeof t.sides, text: ReactNode) => (
     <figure
       aria-label={t.sides[name]}
-      className={cn("rounded-lg border p-3", name === chosen && "border-primary", name === "both" && "col-span-full")}
+      className={cn(
+        "rounded-lg border p-3",
+        (name === chosen || chosen === "both") && "border-primary",
+        name === "combined" && "col-span-full",
+      )}
     >
       <figcaption className="mb-1 font-medium text-muted-foreground text-xs">{t.sides[name]}</figcaption>
       <p className="wrap-anywhere whitespace-pre-wrap leading-relaxed">
-        {text || <i className="text-muted-foreground">{wholeFile && !difference[name] ? t.noFile : t.empty}</i>}
+        {text || <i className="text-muted-foreground">{nothing}</i>}
       </p>
     </figure>
   );
@@ -44,7 +46,7 @@ export function SideBySide({ difference, chosen }: { difference: Difference; cho
     <div className="grid grid-cols-1 gap-2 md:grid-cols-2">
       {side("mine", mine && marked(mine, "removed", "bg-primary/20"))}
       {side("theirs", theirs && marked(theirs, "added", "bg-warning/25"))}
-      {chosen === "both" && side("both", show(difference.both))}
+      {chosen === "combined" && side("combined", combined)}
     </div>
   );
 }

@@ -1,0 +1,42 @@
+import { useEffect, useState } from "react";
+import { Refusal } from "@/api/client";
+import { insisting } from "@/api/insisting";
+import { Button } from "@/ui/button";
+import { Dialog } from "@/ui/dialog";
+import { ErrorNote } from "@/ui/feedback";
+import { useMessages } from "./messages";
+
+type Question = { refusal: Refusal; route: string; insist: () => void; refuse: (refusal: Refusal) => void };
+
+/** A write that is refused as unsafe waits here, to be sent again or given up. */
+export function InsistDialog() {
+  const t = useMessages();
+  const [[question, ...later], setQuestions] = useState<Question[]>([]);
+  useEffect(() => {
+    insisting.ask = (refusal, route) =>
+      new Promise((insist, refuse) => setQuestions((earlier) => [...earlier, { refusal, route, insist, refuse }]));
+    return () => {
+      insisting.ask = undefined;
+    };
+  }, []);
+  if (!question) return null;
+
+  const { code, message } = question.refusal;
+  const { title, note, hint, insist } = t.unsafe[question.route.endsWith("/merge") ? "merge" : "secret"];
+  const answer = (insists: boolean) => {
+    setQuestions(later);
+    if (insists) question.insist();
+    else question.refuse(new Refusal(code, message, hint));
+  };
+  return (
+    <Dialog key={message} title={title} description={note} onClose={() => answer(false)}>
+      <ErrorNote error={new Error(message)} />
+      <div className="flex flex-wrap justify-end gap-2">
+        <Button onClick={() => answer(false)}>{t.goBack}</Button>
+        <Button variant="danger" onClick={() => answer(true)}>
+          {insist}
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,71 @@
+import { defineMessages } from "@/lib/i18n";
+
+export const useMessages = defineMessages({
+  en: {
+    conflict: "Two versions",
+    conflictNote:
+      "Choose what to keep of each part that changed. Your other edits stay, and you can look it all over before saving.",
+    noOverlap: "The other change touches nothing in this form.",
+    combined: "Both edits fit together",
+    clash: "Both changed this: choose",
+    clashNumber: (number: number) => `Clash ${number}`,
+    choices: { mine: "Keep mine", theirs: "Take theirs", combined: "Combine", both: "Keep both" },
+    sides: { mine: "Your version", theirs: "Saved meanwhile", combined: "Combined" },
+    empty: "Empty",
+    noFile: "No such file",
+    proceed: "Continue with these",
+    changed: "Not saved: someone changed this while you were editing.",
+    changedHint: "Your text is still here. Save again to compare the two.",
+    merged: "Not saved yet. Look the result over, then save.",
+    goBack: "Go back",
+    unsafe: {
+      secret: {
+        title: "This looks like a secret",
+        note: "Once it is saved, everyone who has the history can read it.",
+        hint: "Take it out, or say where it is kept instead.",
+        insist: "It is no secret: save it",
+      },
+      merge: {
+        title: "This may not be fit to merge",
+        note: "What is merged stays in the repository's history.",
+        hint: "Mend that in the work's worktree, then merge again.",
+        insist: "Merge all the same",
+      },
+    },
+    unsaved: "This was not saved",
+    unsavedNote: "The form that you were typing in has closed. Copy what you still need.",
+  },
+  zh: {
+    conflict: "两个版本",
+    conflictNote: "请为每处改动选择保留哪一份。你的其他修改不受影响，保存前还可以再检查。",
+    noOverlap: "对方的改动不涉及此表单中的内容。",
+    combined: "双方的修改可以合并",
+    clash: "双方都改了，请选择",
+    clashNumber: (number) => `冲突 ${number}`,
+    choices: { mine: "保留我的", theirs: "采用对方的", combined: "合并", both: "两者都保留" },
+    sides: { mine: "你的版本", theirs: "对方已保存的版本", combined: "合并结果" },
+    empty: "（空）",
+    noFile: "（无此文件）",
+    proceed: "按此继续",
+    changed: "尚未保存：你编辑期间，有人修改了它。",
+    changedHint: "你输入的内容仍在。再次保存即可对比两个版本。",
+    merged: "尚未保存。请检查合并结果后再保存。",
+    goBack: "返回修改",
+    unsafe: {
+      secret: {
+        title: "这里似乎有密钥",
+        note: "尚未写入任何内容。一旦保存，Git 会永久保留它，能看到历史的人都能读到。",
+        hint: "请删去它，或改为说明它存放在哪里。",
+        insist: "不是密钥，仍然保存",
+      },
+      merge: {
+        title: "这些改动可能不宜合并",
+        note: "尚未合并。合并的内容会永久留在仓库历史中。",
+        hint: "请先在这项工作的工作树中处理，再重新合并。",
+        insist: "仍然合并",
+      },
+    },
+    unsaved: "这些内容没有保存",
+    unsavedNote: "你正在填写的表单已关闭。请复制仍需要的内容。",
+  },
+});
