@@ -1,7 +1,10 @@
 """What every run of the `git` program has in common."""
 
 import os
+import signal
+import subprocess
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 from memorytalk.errors import PlatformFailure
@@ -26,6 +29,14 @@ def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
 
 def cannot_run_git(error: OSError) -> PlatformFailure:
     return PlatformFailure(f"Cannot run git: {error.strerror}.", hint=f"Install git {OLDEST_GIT} or later.")
+
+
+def end_group(process: subprocess.Popen[bytes]) -> None:
+    """With the hooks and helpers that it started. Gently first, so that git removes its lock files."""
+    for ending in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+            os.killpg(process.pid, ending)
+            process.wait(2)
 
 
 def main_folder(internals: Path) -> Path:

@@ -12,6 +12,7 @@ from memorytalk.models.works import (
     InboxItem,
     Outcome,
     SchemeInfo,
+    UpdatedWork,
     Viewers,
     Work,
     WorkDiff,
@@ -48,6 +49,11 @@ class WorkUpdate(Input):
     answer: str | None = Field(None, description="Sent to the manager on archiving; by default the agent's last")
     after: list[str] | None = Field(None, max_length=limits.PAGE, description="Replaces the works that it waits on")
     wake: bool | None = None
+
+
+class MergeRequest(Input):
+    rev: str | None = Field(None, description="A diff's `rev`: land exactly that, or answer `conflict`")
+    insist: bool = Field(default=False, description="Merge what was refused as `unsafe`. For people only")
 
 
 class ManagerChoice(Input):
@@ -113,8 +119,8 @@ def read_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
 
 
 @routes.patch("/{work_id}")
-def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[Work]:
-    """Archiving ends the work's worklets. Its children go on."""
+def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[UpdatedWork]:
+    """Archiving ends the work's worklets. Its children go on. `kept` says why its worktree stays, if it does."""
     return ok(operations.update_work(bench, work, **body.model_dump(), by=by))
 
 
@@ -136,9 +142,9 @@ def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
 
 
 @routes.post("/{work_id}/merge")
-def merge_work(work: WorkId, bench: Bench, by: By) -> Reply[WorkMerge]:
-    """Land those changes on the base branch. A `conflict` names the files, and changes nothing."""
-    return ok(bench.worktrees.merge(work, by=by))
+def merge_work(work: WorkId, bench: Bench, by: By, body: MergeRequest | None = None) -> Reply[WorkMerge]:
+    """Land those changes on the base branch. `conflict` and `unsafe` name the files, and change nothing."""
+    return ok(operations.merge_work(bench, work, **(body.model_dump() if body else {}), by=by))
 
 
 @routes.get("/{work_id}/trace")

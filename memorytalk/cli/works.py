@@ -8,7 +8,7 @@ from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, se
 from memorytalk.cli.briefs import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.cli.worklets import worklet_table
-from memorytalk.models.works import InboxItem, Viewers, Work, WorkMerge, WorkNode
+from memorytalk.models.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
 from memorytalk.text import plain, tidy
 
 # So that `--after A B` means `--after A --after B`.
@@ -77,7 +77,8 @@ def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     changes["after"] = _earlier_works(after)
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
-    show(client().works.update(work_id, **changes), _facts)
+    updated = client().works.update(work_id, **changes)
+    show(updated, "\n".join([_facts(updated), *_why_kept(updated.kept)]))
 
 
 @work.command()
@@ -95,18 +96,23 @@ def diff(work_id: str) -> None:
     """Print the unmerged changes in a work's worktree, committed or not."""
     found = client().works.diff(work_id)
     if session().json or sys.stdout.isatty():
-        show(found, tidy(found.patch) or f"Nothing that {found.base_branch} does not have.")
+        show(found, tidy(found.patch) or ("" if found.left_out else f"Nothing that {found.base_branch} does not have."))
     else:
         click.echo(found.patch.encode(), nl=False)  # Untouched, for `git apply`.
     if found.truncated:
         warn(f"The patch is too long to print whole. Use git in {found.path or 'the repository'} for the rest.")
+    warn(*(f"Not in this diff: {each.text}" for each in found.left_out))
+    if found.kept:
+        warn("\n".join(_why_kept(found.kept)))
 
 
 @work.command()
 @work_argument
-def merge(work_id: str) -> None:
-    """Land a work's changes on its base branch, or name the conflicts."""
-    show(client().works.merge(work_id), _merged)
+@click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
+@click.option("--insist", is_flag=True, help="Merge what was refused as unsafe. An agent cannot.")
+def merge(work_id: str, rev: str | None, insist: bool) -> None:
+    """Land a work's changes on its base branch, or name what is in the way."""
+    show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
 
 
 @work.command()
@@ -228,9 +234,15 @@ def _standing(work: Work) -> str:
 
 
 def _merged(merge: WorkMerge) -> str:
-    if merge.commit is None:
-        return f"Nothing to merge: {merge.base_branch} has it all."
-    return "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
+    if merge.commit:
+        result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
+    else:
+        result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
+    return "\n".join([result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_kept(merge.kept)])
+
+
+def _why_kept(kept: KeptWorktree | None) -> list[str]:
+    return [f"Kept the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
 
 
 def _branches(nodes: Sequence[WorkNode], depth: int = 0) -> Iterator[list[str]]:

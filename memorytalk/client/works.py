@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -8,6 +9,7 @@ from memorytalk.models.works import (
     Column,
     InboxItem,
     Outcome,
+    UpdatedWork,
     Viewers,
     Work,
     WorkDiff,
@@ -20,6 +22,8 @@ from memorytalk.models.works import (
 
 if TYPE_CHECKING:
     from memorytalk.models.recall import Brief
+
+_MERGE_SECONDS = 3600  # The repository's hooks may run its tests.
 
 
 def work_route(work: str, rest: str = "") -> str:
@@ -58,10 +62,10 @@ class WorksClient:
         answer: str | None = None,
         after: Sequence[str] | None = None,
         wake: bool | None = None,
-    ) -> Work:
+    ) -> UpdatedWork:
         """An empty `parent` makes the work a root. `after` replaces the works that it waits on."""
         changes = {"goal": goal, "status": status, "parent": parent, "outcome": outcome, "reason": reason}
-        return self._api.send(Work, "PATCH", work_route(work), answer=answer, after=after, wake=wake, **changes)
+        return self._api.send(UpdatedWork, "PATCH", work_route(work), answer=answer, after=after, wake=wake, **changes)
 
     def claim(self, work: str) -> Work:
         return self._api.send(Work, "POST", work_route(work, "/claim"))
@@ -72,8 +76,11 @@ class WorksClient:
     def diff(self, work: str) -> WorkDiff:
         return self._api.get(WorkDiff, work_route(work, "/diff"))
 
-    def merge(self, work: str) -> WorkMerge:
-        return self._api.send(WorkMerge, "POST", work_route(work, "/merge"))
+    def merge(self, work: str, *, rev: str | None = None, insist: bool = False) -> WorkMerge:
+        """With a diff's `rev`, it lands exactly that or raises `Conflict`. A person may `insist` after `Unsafe`."""
+        patient = copy(self._api)
+        patient.timeout = _MERGE_SECONDS
+        return patient.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
 
     def recall(
         self,

@@ -4,6 +4,34 @@ from typing import Any, Literal
 WorkStatus = Literal["running", "archived"]
 Outcome = Literal["done", "dropped"]
 WorkletState = Literal["starting", "idle", "busy", "blocked", "exited", "unreachable"]
+LeftoverKind = Literal[
+    "unmerged",
+    "uncommitted",
+    "ignored",
+    "hidden",
+    "repository",
+    "submodule",
+    "unpushed",
+    "commits",
+    "off_branch",
+    "in_use",
+    "other_home",
+    "unknown",
+]
+_LEFTOVERS: dict[LeftoverKind, str] = {
+    "unmerged": "commits that are not on {}",
+    "uncommitted": "uncommitted files: {}",
+    "ignored": "ignored files that the clone lacks: {}",
+    "hidden": "edits to files marked assume-unchanged or skip-worktree: {}",
+    "repository": "repositories of their own: {}",
+    "submodule": "uncommitted files in submodules: {}",
+    "unpushed": "submodules with commits that were never pushed: {}",
+    "commits": "commits that are on no branch: {}",
+    "off_branch": "it is no longer on {}",
+    "in_use": "worklets that still run in it: {}",
+    "other_home": "it belongs to another home",
+    "unknown": "git could not check or remove it: {}",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +60,33 @@ class WorkNode(Work):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Leftover:
+    """Something that a merge cannot take, or that keeps a worktree from being removed."""
+
+    kind: LeftoverKind
+    # The first few files, commits or worklets, and how many more there are.
+    names: list[str]
+    more: int = 0
+
+    @property
+    def text(self) -> str:
+        return _LEFTOVERS[self.kind].format(", ".join(self.names) + (f" and {self.more:,} more" if self.more else ""))
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeptWorktree:
+    path: str
+    branch: str
+    reasons: list[Leftover]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UpdatedWork(Work):
+    # An archived work's worktree, if it could not be removed.
+    kept: KeptWorktree | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class WorkDiff:
     branch: str
     base_branch: str
@@ -40,6 +95,10 @@ class WorkDiff:
     files: list[str]
     patch: str
     truncated: bool
+    # Give it to a merge, which then lands exactly this or nothing.
+    rev: str
+    left_out: list[Leftover]
+    kept: KeptWorktree | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +108,8 @@ class WorkMerge:
     # The base branch's new tip; null if there was nothing to merge.
     commit: str | None
     files: list[str]
+    left_out: list[Leftover]
+    kept: KeptWorktree | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

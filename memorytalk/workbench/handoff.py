@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from memorytalk.actor import Actor
 from memorytalk.agents import known_agents
-from memorytalk.errors import BadUri, Conflict, NotFound
+from memorytalk.errors import BadUri, Busy, Conflict, NotFound
 from memorytalk.ids import number_of
 from memorytalk.masking import sanitized
 from memorytalk.memories.store import Filter
@@ -65,13 +65,13 @@ def _latest(rounds: Sequence[Round]) -> str:
 
 
 def _diff(bench: Workbench, work: Work, last: Worklet | None) -> str:
-    with suppress(NotFound, Conflict):
+    with suppress(NotFound, Conflict, Busy):
         diff = bench.worktrees.diff(work.id)
         summary = f"Files on {diff.branch} that differ from {diff.base_branch}: {len(diff.files)}"
         return "\n".join([summary, *diff.files[:50], "", diff.patch])
     if last and last.cwd and not last.host:
         with suppress(Conflict):  # Not a repository.
-            git = Git(Path(last.cwd))
+            git = Git(Path(last.cwd), {"diff.autoRefreshIndex": "false"})  # Else looking would write the index.
             status = git.run("status", "--short", "--branch").splitlines()
             stat = git.run("diff", "--no-color", "--stat", "--stat-count=30", "HEAD") if git.commit_at("HEAD") else ""
             return "\n".join([*status[:50], "", stat])

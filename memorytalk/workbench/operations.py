@@ -10,7 +10,7 @@ from memorytalk.metas import history, managers
 from memorytalk.models.metas import Manager
 from memorytalk.models.recall import Brief
 from memorytalk.models.users import UserProfile, UserView
-from memorytalk.models.works import InboxItem, Managed, ManagedFolder, Work, WorkTrace
+from memorytalk.models.works import InboxItem, Managed, ManagedFolder, UpdatedWork, Work, WorkMerge, WorkTrace
 from memorytalk.recall.selection import Audience
 from memorytalk.text import printable
 from memorytalk.trace.otlp import to_otlp
@@ -35,7 +35,7 @@ def update_work(
     after: Sequence[str] | None = None,
     by: Actor,
     **changes: Any,
-) -> Work:
+) -> UpdatedWork:
     """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on.
 
     An agent ends only agents, since someone may be at work in a shell there.
@@ -52,12 +52,21 @@ def update_work(
         if work.outcome == "dropped" and old.outcome != "dropped":
             bench.dependencies.report_dropped(work.id, by=by)
     bench.worklets.end_archived(work.id, agents_only=by.is_agent or not archiving)
-    if work.status == "archived":
-        # An archived ancestor's worktree may have been kept only because this work ran in it.
-        for each in (work, *bench.works.ancestors(work)):
-            if each.status == "archived":
-                bench.worktrees.tidy(each.id)
-    return work
+    if work.status != "archived":
+        return UpdatedWork(**vars(work))
+    kept = bench.worktrees.tidy(work.id)
+    # An archived ancestor's worktree may have been kept only because this work ran in it.
+    for ancestor in bench.works.ancestors(work):
+        if ancestor.status == "archived":
+            bench.worktrees.tidy(ancestor.id)
+    return UpdatedWork(**vars(work), kept=kept)
+
+
+def merge_work(bench: Workbench, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
+    emails = {user.name: user.email for user in bench.accounts.all()}
+    return bench.worktrees.merge(
+        ref, insist=insist, rev=rev, person=lambda name: Actor(name, emails.get(name, "")), by=by
+    )
 
 
 def read_inbox(bench: Workbench, work: str | None, **page: Any) -> list[InboxItem]:
@@ -90,9 +99,10 @@ def managed(bench: Workbench, ref: str | None, *, limit: int, before: int | None
 def work_brief(
     bench: Workbench, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any
 ) -> Brief:
-    """With the asker's own private memories."""
+    """With the asker's own private memories, unless a team would overhear them."""
     _deliver_news(bench)
-    return bench.briefs.for_work(bench.works.get(ref), Audience(user=by.name if by else None, tags=tags), **options)
+    audience = Audience(user=by.private_owner if by else None, tags=tags)
+    return bench.briefs.for_work(bench.works.get(ref), audience, **options)
 
 
 def recall(
@@ -107,7 +117,7 @@ def recall(
         projects = [bench.projects.at(path)]
     return bench.briefs.for_query(
         query,
-        Audience(user=by.name, projects=projects, tags=tags, work=by.work, sees_works=by.proof != "tool"),
+        Audience(user=by.private_owner, projects=projects, tags=tags, work=by.work, sees_works=by.proof != "tool"),
         **options,
     )
 

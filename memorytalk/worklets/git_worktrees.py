@@ -1,54 +1,27 @@
-"""One branch in a git worktree of its own: making it, comparing it, landing it, removing it."""
+"""One branch in a git worktree of its own: making it, comparing it, removing it."""
 
+import hashlib
+import logging
 import shutil
-import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from memorytalk.actor import Actor
-from memorytalk.errors import Conflict, Invalid
-from memorytalk.git_program import main_folder
+from memorytalk.errors import Conflict
 from memorytalk.limits import MB
-from memorytalk.models.works import WorkDiff, WorkMerge
-from memorytalk.text import one_line, printable, shorten
-from memorytalk.worklets import git_merges
-from memorytalk.worklets.git import Git, branch_ref
+from memorytalk.models.works import Leftover, WorkDiff
+from memorytalk.text import printable
+from memorytalk.worklets import git_submodules
+from memorytalk.worklets.git import Git, branch_ref, said_by
+from memorytalk.worklets.git_layout import checkout_of, main_checkout
+from memorytalk.worklets.git_leftovers import only_here
+from memorytalk.worklets.git_merges import has_absorbed
+from memorytalk.worklets.git_snapshots import Snapshot, snapshot, throwing_away
+
+log = logging.getLogger(__name__)
 
 _PATCH_BYTES = 8 * MB
-# Any other ignored file, such as `.env`, may be the only copy.
-_CACHES = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
-
-
-@dataclass(frozen=True)
-class Location:
-    # The main working folder, or a bare repository: the same from each of its worktrees.
-    repository: Path
-    subfolder: Path
-
-
-def locate(directory: Path) -> Location:
-    git = Git(directory)
-    found = git.attempt("rev-parse", "--show-toplevel")
-    if found.returncode:
-        said = one_line(found.stderr.decode(errors="replace"))
-        raise Invalid(
-            printable(f"{directory} is not in a git repository, so it cannot have a worktree ({said})."),
-            hint="Choose a directory in one, or leave out --worktree.",
-        )
-    internals = Path(git.run("rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
-    return Location(main_folder(internals), Path(git.run("rev-parse", "--show-prefix")))
-
-
-def branch_to_start_from(directory: Path) -> str:
-    git = Git(directory)
-    if git.commit_at("HEAD") is None:
-        raise Invalid(f"{directory} has no commit to branch from.", hint="Make a first commit there.")
-    if (branch := git.current_branch()) is None:
-        raise Invalid(
-            f"{directory} has a detached HEAD, so there would be no branch to merge into.",
-            hint="Check one out there with `git switch BRANCH`.",
-        )
-    return branch
 
 
 @dataclass(frozen=True)
@@ -64,66 +37,91 @@ class Worktree:
     def exists(self) -> bool:
         return (self.path / ".git").exists()
 
-    def make(self) -> None:
-        """From its branch if that is still there, else from the base branch."""
+    def make(self, like: Path | None = None) -> None:
+        """From its branch if that is still there, else from the base branch. A refusal leaves nothing.
+
+        It takes its submodules and sparse patterns from the checkout `like`, by default the clone.
+        """
         if self.exists:
             return
-        git = Git(self.repository)
+        if self._has_stray_files():
+            raise Conflict(f"{self.path} has files, but is no longer a worktree.", hint="Move that folder away.")
+        like, git, is_new = like or self._clone(), Git(self.repository), self.branch_tip() is None
+        start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
-        if self._branch_tip():
-            git.run("worktree", "add", "--quiet", self.path, self.branch)
+        try:
+            added = Git(like or self.repository).attempt("worktree", "add", "--quiet", *map(str, start))
+            if not self.exists:
+                raise git.refusal(added)
+            if added.returncode:  # As for git itself, the checkout stands.
+                log.warning("The post-checkout hook failed in %s: %s", self.path, said_by(added))
+            if like:
+                git_submodules.check_out_as_in(like, self.path)
+        except Conflict:
+            shutil.rmtree(self.path, ignore_errors=True)
+            git.attempt("worktree", "remove", "--force", "--force", self.path)
+            if is_new:
+                git.attempt("branch", "--delete", "--force", self.branch)
+            raise
+
+    @contextmanager
+    def as_it_is(self, base: str) -> Iterator[Snapshot]:
+        if self.exists:
+            with snapshot(self.path) as now:
+                yield now
         else:
-            git.run("worktree", "add", "--quiet", "-b", self.branch, self.path, self._base_tip())
+            with throwing_away(Git(self.repository)) as git:
+                head = self.branch_tip() or base
+                yield Snapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
 
     def diff(self) -> WorkDiff:
-        git, base = Git(self.repository), self._base_tip()
-        head, tree = self._contents(base)
-        start = git.run("merge-base", base, head)
-        patch = git.run("diff-tree", "--patch", "--find-renames", start, tree).encode(errors="surrogateescape")
-        return WorkDiff(
-            branch=self.branch,
-            base_branch=self.base_branch,
-            path=str(self.path) if self.exists else None,
-            files=[printable(file) for file in git.changed_files(start, tree)],
-            patch=patch[:_PATCH_BYTES].decode(errors="replace") + ("\n" if patch else ""),
-            truncated=len(patch) > _PATCH_BYTES,
-        )
+        base = self.base_tip()
+        with self.as_it_is(base) as now:
+            start = now.git.run("merge-base", base, now.head)
+            patch = now.git.output("diff-tree", "-p", "--find-renames", "--ignore-submodules=none", start, now.tree)
+            return WorkDiff(
+                branch=self.branch,
+                base_branch=self.base_branch,
+                path=str(self.path) if self.exists else None,
+                files=[printable(file) for file in now.git.changed_files(start, now.tree)],
+                patch=patch[:_PATCH_BYTES].decode(errors="replace"),
+                truncated=len(patch) > _PATCH_BYTES,
+                rev=self.rev(start, now.tree),
+                left_out=now.left_out,
+            )
 
-    def merge(self, goal: str, *, by: Actor) -> WorkMerge:
-        git, base = Git(self.repository), self._base_tip()
-        self._refuse_if_unsettled()
-        head, tree = self._contents(base)
-        tip = head
-        if git.changed_files(head, tree):
-            tip = git_merges.commit(git, tree, [head], shorten(goal, 72), by)
-        if git.is_ancestor(tip, base):
-            return WorkMerge(branch=self.branch, base_branch=self.base_branch, commit=None, files=[])
+    def rev(self, start: str, tree: str) -> str:
+        """The same for as long as the diff is."""
+        return hashlib.sha256(f"{self.base_branch} {start} {tree}".encode(errors="replace")).hexdigest()[:16]
 
-        landed = tip if git.is_ancestor(base, tip) else self._merge_commit(base, tip, goal, by)
-        files = git.changed_files(base, landed)
-        git_merges.fast_forward(git, self.base_branch, landed, files)
-        if tip != head and self._branch_tip() == head:
-            # Only now, so that a refusal leaves this side as it was. If git is busy there, the edits stay edits.
-            Git(self.path).attempt("reset", "--quiet", "--mixed", tip)
-        names = [printable(file) for file in files]
-        return WorkMerge(branch=self.branch, base_branch=self.base_branch, commit=landed, files=names)
+    def leftovers(self) -> list[Leftover]:
+        """All that removing the worktree and its branch would lose."""
+        found = []
+        if (tip := self.branch_tip()) and not has_absorbed(self.repository, self.base_tip(), tip):
+            found.append(Leftover(kind="unmerged", names=[self.base_branch]))
+        if not self.exists:
+            return found + [Leftover(kind="off_branch", names=[self.branch])] * self._has_stray_files()
+        if Git(self.path).current_branch() != self.branch:
+            found.append(Leftover(kind="off_branch", names=[self.branch]))
+        return found + only_here(self.path, self._clone())
 
-    def remove_if_merged(self) -> None:
-        git, tip = Git(self.repository), self._branch_tip()
-        if tip is None or not git.is_ancestor(tip, self._base_tip()):
-            return
+    def remove(self) -> None:
+        """Only once there are no `leftovers`."""
+        git = Git(self.repository)
         if not self.exists:
             git.attempt("worktree", "remove", self.path)
-        elif self._holds_more_than_its_branch():
-            return
+        elif Git(self.path).own_path("modules").exists() or git_submodules.pointers(Git(self.path)):
+            git.run("worktree", "remove", "--force", self.path)  # Git does not judge submodules; we have.
         else:
             git.run("worktree", "remove", self.path)
-        git.run("branch", "--delete", "--force", self.branch)  # Unforced, it would compare with HEAD, not the base.
+        if self.branch_tip():
+            # Unforced, it would compare with HEAD, not the base.
+            git.run("branch", "--delete", "--force", self.branch)
 
-    def _branch_tip(self) -> str | None:
+    def branch_tip(self) -> str | None:
         return Git(self.repository).commit_at(branch_ref(self.branch))
 
-    def _base_tip(self) -> str:
+    def base_tip(self) -> str:
         if tip := Git(self.repository).commit_at(branch_ref(self.base_branch)):
             return tip
         raise Conflict(
@@ -131,46 +129,11 @@ class Worktree:
             hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
         )
 
-    def _contents(self, base: str) -> tuple[str, str]:
-        """Its latest commit, and a tree of its files as they are now."""
-        if not self.exists:
-            head = self._branch_tip() or base
-            return head, f"{head}^{{tree}}"
-        git = Git(self.path)
-        head = git.run("rev-parse", "--verify", "HEAD")
-        with tempfile.TemporaryDirectory() as folder:
-            # A copy, since the agent is using the real index. Git judges its entries by its time, so keep that.
-            index = shutil.copy2(git.run("rev-parse", "--path-format=absolute", "--git-path", "index"), folder)
-            git.run("add", "--all", GIT_INDEX_FILE=index)
-            return head, git.run("write-tree", GIT_INDEX_FILE=index)
+    def _clone(self) -> Path | None:
+        if main := main_checkout(self.repository):
+            return main
+        is_bare = Git(self.repository).run("rev-parse", "--is-bare-repository") == "true"
+        return checkout_of(self.repository, self.base_branch) if is_bare else None
 
-    def _merge_commit(self, base: str, tip: str, goal: str, by: Actor) -> str:
-        git = Git(self.repository)
-        tree, conflicts = git_merges.merged_tree(git, base, tip)
-        if conflicts:
-            raise Conflict(
-                f"The work conflicts with {self.base_branch} in {git_merges.listed(conflicts)}. Nothing was changed.",
-                hint=f"In {self.path}: commit, `git merge {self.base_branch}`, resolve, commit. Then merge again.",
-            )
-        return git_merges.commit(git, tree, [base, tip], f"Merge: {shorten(goal, 65)}", by)
-
-    def _refuse_if_unsettled(self) -> None:
-        if not self.exists:
-            return
-        git = Git(self.path)
-        if git.current_branch() != self.branch:
-            raise Conflict(
-                f"{self.path} is no longer on its branch, {self.branch}.",
-                hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
-            )
-        if git.commit_at("MERGE_HEAD") or git.entries("ls-files", "--unmerged"):
-            raise Conflict(f"{self.path} is in the middle of a merge.", hint="Resolve and commit it, or abort it.")
-
-    def _holds_more_than_its_branch(self) -> bool:
-        git = Git(self.path)
-        if git.current_branch() != self.branch:
-            return True
-        if any(code != "!!" or _CACHES.isdisjoint(Path(file).parts) for code, file in git.status("--ignored=matching")):
-            return True
-        # `git status` is blind to edits in files marked assume-unchanged or skip-worktree.
-        return any(entry[0] != "H" and (self.path / entry[2:]).exists() for entry in git.entries("ls-files", "-v"))
+    def _has_stray_files(self) -> bool:
+        return self.path.is_dir() and any(self.path.iterdir())

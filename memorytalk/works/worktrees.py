@@ -1,29 +1,35 @@
 """Which work has which git worktree, and when one may go."""
 
-import logging
 import threading
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
+from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
 from memorytalk.actor import Actor
-from memorytalk.errors import Conflict, NotFound
-from memorytalk.models.works import WorkDiff, WorkMerge
+from memorytalk.agents import known_agents
+from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
+from memorytalk.models.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.records import Database
-from memorytalk.worklets.git import Git, branch_ref
-from memorytalk.worklets.git_worktrees import Worktree, branch_to_start_from, locate
+from memorytalk.worklets.git_landing import Landing
+from memorytalk.worklets.git_layout import Location, branch_to_start_from, common_directory, current_name, locate
+from memorytalk.worklets.git_worktrees import Worktree
 from memorytalk.works.tables import worklets, worktrees
 from memorytalk.works.tree import Works
-
-log = logging.getLogger(__name__)
 
 
 class Worktrees:
     def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str = "") -> None:
-        self._branch_suffix = branch_suffix
-        self._db, self._works, self._folder = db, works, folder.resolve()
-        # Merges queue here, so that each sees the one before.
-        self._lock = threading.RLock()
+        self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
+        # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
+        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
+        self._handing_out = threading.Lock()
+        # The works whose folder is half there. Looking takes no lock, so it never waits for a hook.
+        self._incomplete: set[str] = set()
 
     def check(self, directory: Path) -> None:
         """Refuses a directory that cannot have a worktree."""
@@ -33,57 +39,131 @@ class Worktrees:
     def ensure(self, work: str, directory: Path) -> Path:
         """The folder that matches `directory` in the work's worktree, which is made if it is not there."""
         work = self._works.get(work).id
-        with self._lock:
+        with self._lock(work):
             if self._owner_of(directory) == work:
                 self._make_again(directory)
                 return directory
-            location = locate(directory)
-            worktree = self._find(work) or self._add(work, location.repository, branch_to_start_from(directory))
-            if worktree.repository != location.repository:
-                raise Conflict(
-                    f"Work {work} already has a worktree of {worktree.repository}.",
-                    hint="Give the other repository a work of its own.",
-                )
-            worktree.make()
+            location = self._locate(directory)
+            if worktree := self._find(work):
+                self._confirm_repository(work, worktree, location)
+                self._make(work, worktree, location.checkout)
+            else:
+                worktree = self._add(work, location, branch_to_start_from(directory))
             # A subfolder that holds no tracked file is not checked out.
             (folder := worktree.path / location.subfolder).mkdir(parents=True, exist_ok=True)
             return folder
 
     def restore(self, work: str) -> None:
         """Bring back the work's worktree, and any other that its worklets ran in, if they were tidied away."""
-        with self._lock:
-            if worktree := self._find(work):
-                worktree.make()
-            for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
-                if row.cwd:
-                    self._make_again(Path(row.cwd))
+        self._bring_back(work)
+        for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
+            if row.cwd:
+                self._make_again(Path(row.cwd))
 
     def diff(self, work: str) -> WorkDiff:
-        with self._lock:
-            return self._get(work).diff()
+        if work in self._incomplete:
+            raise Busy(f"The worktree of {work} is being made or removed.", hint="Try again in a moment.")
+        diff = self._get(work).diff()
+        is_archived = self._works.status_of(work) == "archived"
+        return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 
-    def merge(self, ref: str, *, by: Actor) -> WorkMerge:
+    def merge(
+        self,
+        ref: str,
+        *,
+        by: Actor,
+        insist: bool = False,
+        rev: str | None = None,
+        person: Callable[[str], Actor] = Actor,
+    ) -> WorkMerge:
+        """With the `rev` of a diff, it lands exactly that or nothing. `person` gives an author's email."""
         work = self._works.get(ref)
-        with self._lock:
-            merged = self._get(work.id).merge(work.goal, by=by)
-            if self._works.status_of(work.id) == "archived":
-                self.tidy(work.id)
-        return merged
+        with self._lock(work.id):
+            worktree = self._own(self._get(work.id))
+            authors = [by if name == by.name else person(name) for name in self._authors(work)]
+            parent = self._db.row(worktrees.select().filter_by(branch=worktree.base_branch))
+            # Merges into one branch queue here, so that each sees the one before.
+            with self._lock(parent.work if parent else f"{worktree.repository} {worktree.base_branch}"):
+                # Found again, since the parent's branch may have gone meanwhile.
+                merged = Landing(self._get(work.id), work.goal, authors, by, insist, rev).land()
+            return replace(merged, kept=self.tidy(work.id)) if self._works.status_of(work.id) == "archived" else merged
 
-    def tidy(self, work: str) -> None:
-        """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them."""
-        with self._lock:
+    def tidy(self, work: str) -> KeptWorktree | None:
+        """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them and say why."""
+        with self._lock(work):
+            if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):
+                return None
+            if kept := self._why_kept(row):
+                return kept
             try:
-                if (worktree := self._find(work)) and not self._in_use(work):
-                    worktree.remove_if_merged()
+                with self._changing(work):
+                    self._get(work).remove()
             except Conflict as refusal:
-                log.warning("Kept the worktree of %s. %s", work, refusal.message)
+                return _kept(row, [Leftover(kind="unknown", names=[refusal.message])])
+            return None
 
-    def _add(self, work: str, repository: Path, base_branch: str) -> Worktree:
-        worktree = Worktree(repository, self._folder / work, f"memory.talk/{work}{self._branch_suffix}", base_branch)
-        worktree.make()
+    def _why_kept(self, row: Any) -> KeptWorktree | None:
+        if not self._is_ours(Path(row.path)):
+            return _kept(row, [Leftover(kind="other_home", names=[])])
+        users = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
+        reasons = [Leftover(kind="in_use", names=users)] if users else []
+        try:
+            reasons += self._get(row.work).leftovers()
+        except (Conflict, PlatformFailure, OSError) as error:
+            reasons.append(Leftover(kind="unknown", names=[str(error)]))
+        return _kept(row, reasons) if reasons else None
+
+    def _lock(self, name: str) -> AbstractContextManager[object]:
+        with self._handing_out:
+            return self._locks.setdefault(name, threading.RLock())
+
+    @contextmanager
+    def _changing(self, work: str) -> Iterator[None]:
+        self._incomplete.add(work)
+        try:
+            yield
+        finally:
+            self._incomplete.discard(work)
+
+    def _locate(self, directory: Path) -> Location:
+        location = locate(directory)
+        # A linked worktree cannot always tell where its clone is, but we may have noted it.
+        row = self._db.row(worktrees.select().filter_by(path=str(location.checkout)))
+        return replace(location, repository=Path(row.repository)) if row else location
+
+    def _confirm_repository(self, work: str, worktree: Worktree, location: Location) -> None:
+        if common_directory(worktree.repository) != common_directory(location.repository):
+            raise Conflict(
+                f"Work {work} already has a worktree of {worktree.repository}.",
+                hint="Give the other repository a work of its own.",
+            )
+        if location.repository == location.checkout != worktree.repository:  # Until now, only its git directory.
+            self._db.execute(worktrees.update().filter_by(work=work).values(repository=str(location.repository)))
+
+    def _add(self, work: str, location: Location, base_branch: str) -> Worktree:
+        branch = f"memory.talk/{work}{self._branch_suffix}"
+        worktree = Worktree(location.repository, self._folder / work, branch, base_branch)
+        self._make(work, worktree, location.checkout)
         self._db.execute(worktrees.insert().values(work=work, **{k: str(value) for k, value in vars(worktree).items()}))
         return worktree
+
+    def _make(self, work: str, worktree: Worktree, like: Path | None = None) -> None:
+        if not self._own(worktree).exists:
+            with self._changing(work):
+                worktree.make(like)
+
+    def _bring_back(self, work: str) -> None:
+        if (row := self._row(work)) is None:
+            return
+        if self._is_ours(path := Path(row.path)) and (path / ".git").exists() and work not in self._incomplete:
+            return  # Resuming a worklet need not wait for a merge, or fail because the repository has moved.
+        with self._lock(work):
+            self._make(work, self._get(work))
+
+    def _make_again(self, directory: Path) -> None:
+        if (owner := self._owner_of(directory)) and self._row(owner):
+            self._bring_back(owner)
+            directory.mkdir(parents=True, exist_ok=True)
 
     def _get(self, work: str) -> Worktree:
         if worktree := self._find(work):
@@ -93,26 +173,48 @@ class Worktrees:
         )
 
     def _find(self, work: str) -> Worktree | None:
-        if (row := self._db.row(worktrees.select().filter_by(work=work))) is None:
+        if (row := self._row(work)) is None:
             return None
         repository, base = Path(row.repository), row.base_branch
         # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
-        while parent := self._db.row(worktrees.select().filter_by(branch=base)):
-            if Git(repository).commit_at(branch_ref(base)):
+        while not (name := current_name(repository, base)):
+            if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
                 break
             base = parent.base_branch
-        return Worktree(repository, Path(row.path), row.branch, base)
+        return Worktree(repository, Path(row.path), row.branch, name or base)
 
-    def _make_again(self, directory: Path) -> None:
-        if (owner := self._owner_of(directory)) and (worktree := self._find(owner)):
-            worktree.make()
-            directory.mkdir(parents=True, exist_ok=True)
+    def _row(self, work: str) -> Any:
+        return self._db.row(worktrees.select().filter_by(work=work))
+
+    def _is_ours(self, path: Path) -> bool:
+        return path.resolve().parent == self._folder
+
+    def _own(self, worktree: Worktree) -> Worktree:
+        if not self._is_ours(worktree.path):
+            raise Conflict(
+                f"The worktree {worktree.path} belongs to another home, which may still be using it.",
+                hint="Use that home for this work, or make a new work here.",
+            )
+        return worktree
 
     def _owner_of(self, directory: Path) -> str | None:
         directory = directory.resolve()
         return directory.relative_to(self._folder).parts[0] if self._folder in directory.parents else None
 
-    def _in_use(self, work: str) -> bool:
-        """A child without a worktree of its own may be running in this one."""
-        live = self._db.rows(sa.select(worklets.c.cwd).filter_by(ended_at=None))
-        return any(row.cwd and self._owner_of(Path(row.cwd)) == work for row in live)
+    def _worklets_in(self, work: str) -> list[Any]:
+        """Oldest first. A child without a worktree of its own may be running in this one."""
+        query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
+        maybe = self._db.rows(
+            query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
+        )
+        return [row for row in maybe if row.cwd and self._owner_of(Path(row.cwd)) == work]
+
+    def _authors(self, work: Work) -> list[str]:
+        """Those who ran agents there; else who opened it first, since a later shell may be a reviewer's."""
+        ran = self._worklets_in(work.id)
+        names = [row.created_by for row in [row for row in ran if row.scheme in known_agents()] or ran[:1]]
+        return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]
+
+
+def _kept(row: Any, reasons: list[Leftover]) -> KeptWorktree:
+    return KeptWorktree(path=row.path, branch=row.branch, reasons=reasons)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -93,3 +94,16 @@ def test_a_memory_is_found_in_any_script_and_by_its_literals(bench, alice, remem
     queries |= {"lib/io.py": "file", "dry-run": "flag", "a:b": "colon", "C++": "cpp", '"': "symbols", "*": "symbols"}
     assert {query: ranked(bench, query, alice)[:1] for query in queries} == {q: [ids[t]] for q, t in queries.items()}
     assert ids["keyword"] in ranked(bench, "NOT", alice)
+
+
+def test_an_agent_in_a_teams_work_is_given_no_private_memory(bench, alice, remember):
+    work, mine = bench.works.create("Tune the cache", by=alice).id, remember("I like a small cache")
+
+    def given():
+        agent = bench.accounts.in_work(replace(alice, through_agent=True), work)
+        briefs = work_brief(bench, work, by=agent), recall(bench, "small cache", directory=None, by=agent)
+        return [[item.id for item in brief.items] for brief in briefs]
+
+    assert given() == [[mine], [mine]]
+    bench.accounts.add("bob", by=SYSTEM)
+    assert given() == [[], []]

@@ -1,58 +1,11 @@
 import shutil
-from urllib.parse import quote
 
 import pytest
 
-from memorytalk.errors import Conflict, Invalid, NotFound
+from memorytalk.errors import Conflict, Invalid, NotFound, Unsafe
 from memorytalk.workbench.operations import update_work
 from tests.support import all_at_once, git, make_repository
-
-GOAL = '-修复 "it\'s" $(broken)'
-
-
-@pytest.fixture
-def repository(tmp_path):
-    made = make_repository(tmp_path / "我的 'shop\" $HOME")
-    commit(made, {".gitignore": ".env\n__pycache__/\n", "src/app.py": "one\n"})
-    return made
-
-
-@pytest.fixture
-def work(bench, alice):
-    return bench.works.create(GOAL, by=alice).id
-
-
-@pytest.fixture
-def tree(bench, work, repository):
-    return bench.worktrees.ensure(work, repository)
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-
-
-def commit(folder, files):
-    write(folder, files)
-    git(folder, "add", "--force", "--", *files)
-    git(folder, "commit", "-m", "Change")
-
-
-def state(*folders):
-    """All that a refusal must leave alone."""
-    return [
-        (
-            git(folder, "show-ref", "--head"),
-            git(folder, "status", "--porcelain"),
-            {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and ".git" not in path.parts},
-        )
-        for folder in folders
-    ]
-
-
-def branches(repository):
-    return git(repository, "branch", "--format=%(refname:short)").split()
+from tests.support.worktrees import GOAL, branches, commit, state, write
 
 
 def test_a_directory_that_cannot_have_a_worktree_is_refused_and_nothing_is_made(bench, work, repository, tmp_path):
@@ -137,7 +90,7 @@ def test_a_merge_never_overwrites_the_users_uncommitted_file(bench, alice, work,
     write(repository, {file: "Mine.\n"})
     before = state(repository, tree)
     with pytest.raises(Conflict, match=file):
-        bench.worktrees.merge(work, by=alice)
+        bench.worktrees.merge(work, insist=True, by=alice)
     assert state(repository, tree) == before
 
 
@@ -184,48 +137,6 @@ def test_a_child_merges_into_its_parents_branch_or_once_that_is_gone_into_its_ba
     assert (merged.base_branch, merged.files) == ("main", ["late"])
 
 
-@pytest.mark.parametrize("kind", ["edited", "untracked", "ignored", "committed", "detached", "hidden"])
-def test_archiving_keeps_a_worktree_that_holds_anything_unmerged(bench, alice, work, tree, kind):
-    file = {"untracked": "notes", "ignored": ".env"}.get(kind, "README")
-    if kind == "detached":
-        git(tree, "switch", "--detach")
-    if kind == "hidden":
-        git(tree, "update-index", "--assume-unchanged", file)
-    (commit if kind in ("committed", "detached") else write)(tree, {file: "The only copy.\n"})
-    before = state(tree)
-    update_work(bench, work, outcome="dropped", by=alice)
-    assert state(tree) == before
-
-
-def test_a_merged_worktree_is_tidied_away_and_can_be_restored(bench, alice, work, repository, tree):
-    write(tree, {"new": "landed\n", "src/__pycache__/app.pyc": "cache"})
-    update_work(bench, work, outcome="done", by=alice)
-    bench.worktrees.merge(work, by=alice)
-    assert (tree.exists(), branches(repository), bench.worktrees.diff(work).patch) == (False, ["main"], "")
-    update_work(bench, work, status="running", by=alice)
-    bench.worktrees.restore(work)
-    assert (tree / "new").read_text() == "landed\n"
-
-
-def test_a_worktree_stays_while_another_work_runs_in_it_and_comes_back_for_that_work(bench, alice, work, tree):
-    child = bench.works.create("Child", parent=work, by=alice).id
-    bench.worklets.open(child, f"cat://{quote(str(tree))}/src", by=alice)
-    update_work(bench, work, outcome="done", by=alice)
-    assert tree.exists()
-    update_work(bench, child, outcome="done", by=alice)
-    assert not tree.exists()
-    bench.worktrees.restore(child)
-    assert (tree / "src/app.py").exists()
-
-
-def test_a_work_whose_repository_has_gone_is_archived_with_its_files_kept(bench, alice, work, repository, tree):
-    shutil.rmtree(repository)
-    assert update_work(bench, work, outcome="done", by=alice).status == "archived"
-    assert (tree / "README").exists()
-    with pytest.raises(Conflict, match="git says"):
-        bench.worktrees.diff(work)
-
-
 def test_the_cli_prints_a_patch_that_applies_and_then_merges_it(instance, repository, tmp_path):
     with instance.workbench() as bench:
         work = bench.works.create(GOAL, by=bench.accounts.owner(None)).id
@@ -234,3 +145,13 @@ def test_the_cli_prints_a_patch_that_applies_and_then_merges_it(instance, reposi
     git(repository, "apply", "--check", tmp_path / "patch")
     assert "Merged into main" in instance.cli("work", "merge", work)
     assert (repository / "src/app.py").read_text() == "二\n"
+
+
+def test_the_cli_insists_and_says_why_a_worktree_stays(instance, repository):
+    with instance.workbench() as bench:
+        work = bench.works.create(GOAL, by=bench.accounts.owner(None)).id
+        write(bench.worktrees.ensure(work, repository), {"id_rsa": "1\n", ".env": "The only copy.\n"})
+    with pytest.raises(Unsafe, match="id_rsa"):
+        instance.start().client().works.merge(work)
+    assert "Merged into main" in instance.cli("work", "merge", work, "--insist")
+    assert "ignored files that the clone lacks: .env" in instance.cli("work", "set", work, "--outcome", "done")
