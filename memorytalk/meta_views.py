@@ -8,6 +8,7 @@ from memorytalk.text import one_line, plain
 
 def render_meta(meta: Meta) -> str:
     parts = _issue(meta, meta.positions) if meta.positions is not None else _object(meta)
+    parts.insert(1, f"Not recalled until it is mended. {meta.unfit}" if meta.unfit else "")
     return "\n\n".join(filter(None, parts))
 
 

@@ -13,7 +13,7 @@ commands = Group()
 @commands.command()
 @click.argument("remote", required=False)
 @click.option("--remember", is_flag=True, help="Use this remote from now on, in place of the first one.")
-@click.option("--held-back", is_flag=True, help="Only list the commits that earlier syncs refused.")
+@click.option("--held-back", is_flag=True, help="Only list the files that earlier syncs left on the remote.")
 def sync(remote: str | None, remember: bool, held_back: bool) -> None:
     """Fetch from a git remote, merge, and push. REMOTE is a URL, a path or a name; the first is remembered."""
     api = client()
@@ -28,8 +28,9 @@ def _report(report: SyncReport) -> str:
     taken = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
     lines = [f"Synced with {report.remote}: took in {taken}, {'pushed' if report.pushed else 'nothing to push'}."]
     lines += [f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes]
+    lines += [f"Not recalled until it is mended: {one.layer} {one.path}. {one.message}" for one in report.unfit]
     return "\n".join(lines + _held_back(report.held_back))
 
 
 def _held_back(commits: Sequence[HeldBack]) -> list[str]:
-    return [f"Held back {held.sha} by {held.author} ({held.subject}): {held.cause}" for held in commits]
+    return [f"Held back from {held.sha} by {held.author} ({held.subject}): {held.cause}" for held in commits]

@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from memorytalk.errors import NotFound
 from memorytalk.index import Index, cursor_of, move_cursor
+from memorytalk.metas.fitting import why_unfit
 from memorytalk.metas.layers import Layers
 from memorytalk.metas.paths import (
     LAYERS_FOLDER,
@@ -21,6 +22,7 @@ from memorytalk.metas.paths import (
 )
 from memorytalk.metas.repository import Commit, Repository
 from memorytalk.metas.snapshot import Snapshot
+from memorytalk.models.metas import Problem
 
 T = TypeVar("T")
 
@@ -51,6 +53,7 @@ CREATE TABLE links (layer TEXT, path TEXT, field TEXT, target_layer TEXT, target
 CREATE INDEX links_by_source ON links (layer, path);
 CREATE INDEX links_by_target ON links (target_layer, target);
 CREATE INDEX links_by_field ON links (field);
+CREATE TABLE unfit (layer TEXT, path TEXT, cause TEXT, PRIMARY KEY (layer, path));
 CREATE TABLE managed_folders (folder TEXT PRIMARY KEY);
 CREATE TABLE anchored_cards (path TEXT PRIMARY KEY);
 """
@@ -144,6 +147,14 @@ class Catalog:
         sql = "SELECT DISTINCT layer, path FROM links WHERE target_layer = ?1 AND target >= ?2 AND target < ?2 || '$'"
         return [Address(*row) for row in self.rows(sql, target.layer, target.path)]
 
+    def unfit(self) -> list[Problem]:
+        rows = self.rows("SELECT * FROM unfit ORDER BY layer, path")
+        return [Problem(kind="invalid", layer=layer, path=path, message=cause) for layer, path, cause in rows]
+
+    def why_unfit(self, address: Address) -> str | None:
+        rows = self.rows("SELECT cause FROM unfit WHERE layer = ? AND path = ?", address.layer, address.path)
+        return rows[0][0] if rows else None
+
     def disputed_cards(self) -> set[str]:
         return {row[0] for row in self.rows("SELECT target FROM links WHERE field = 'disputes' AND layer = 'issue'")}
 
@@ -160,13 +171,13 @@ class Catalog:
         for done, stack in enumerate(pending):
             self._behind = len(pending) - done
             touched |= self._take(db, self._repository.describe(stack))
-        self._relink(db, head, touched)
+        self._examine(db, head, touched)
         move_cursor(db, "catalog", str(head.commit))
         self._reached, self._behind = str(head.commit), 0
         return head
 
     def _take(self, db: sqlite3.Connection, commit: Commit) -> set[Address]:
-        """Returns the objects whose links may have changed."""
+        """Returns the objects whose links or fit may have changed."""
         message = commit.message
         redefined = [
             name_of(c.file).removesuffix(".yaml") for c in commit.changes if parent_of(c.file) == LAYERS_FOLDER
@@ -192,12 +203,15 @@ class Catalog:
         retyped = (db.execute("SELECT layer, path FROM objects WHERE layer = ?", [layer]) for layer in redefined)
         return {item.address for item in changes} | {Address(*row) for rows in retyped for row in rows}
 
-    def _relink(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
+    def _examine(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
         for address in addresses:
             if address.layer != ORIGIN:
-                db.execute("DELETE FROM links WHERE layer = ? AND path = ?", [address.layer, address.path])
-                files = head.files(address)
-                links = self._layers.known[address.layer].links(files)
+                for table in ("links", "unfit"):
+                    db.execute(f"DELETE FROM {table} WHERE layer = ? AND path = ?", [address.layer, address.path])
+                layer, files = self._layers.known[address.layer], head.files(address)
+                if cause := why_unfit(layer, head, address):
+                    db.execute("INSERT INTO unfit VALUES (?, ?, ?)", [address.layer, address.path, cause])
+                links = layer.links(files)
                 db.executemany(
                     "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
                     [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],

@@ -8,8 +8,8 @@ from typing import Any
 from memorytalk import limits
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.errors import Exists, Invalid, NotFound
+from memorytalk.metas.fitting import check_object
 from memorytalk.metas.guard import Draft, check_size
-from memorytalk.metas.issues import check_position_ids
 from memorytalk.metas.layer import Document
 from memorytalk.metas.layers import Layers
 from memorytalk.metas.leaks import refuse_secrets
@@ -129,7 +129,7 @@ class Change:
                     check_size(file, len(data or b""), address.layer)
                     staged.setdefault(address.layer, {})[file] = data
             if files:
-                self._check(address, files)
+                check_object(self._layers.get(address.layer), address, files)
             elif self.base.read(manager := f"{address.location}/{MANAGER_FILE}") is not None:
                 # Left behind, it would keep the folder standing as an object with no files.
                 staged.setdefault(address.layer, {})[manager] = None
@@ -165,9 +165,3 @@ class Change:
         yield from self._from_history
         for address in self._required | self._objects.keys():
             yield from ((address.layer, file, blob.data) for file, blob in self.base.walk(address.location))
-
-    def _check(self, address: Address, files: Mapping[str, str]) -> None:
-        layer = self._layers.get(address.layer)
-        layer.check(address, files)
-        if address.layer == "issue":
-            check_position_ids(layer, address, files)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from memorytalk.errors import MemoryTalkError
 from memorytalk.metas.change import link_target
+from memorytalk.metas.fitting import why_unfit
 from memorytalk.metas.paths import CONFIG_FILE, ORIGIN, Address, address_of, is_control
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
@@ -42,10 +42,8 @@ def branch_problems(metas: Metas) -> list[Problem]:
 
 def _check(metas: Metas, head: Snapshot, address: Address) -> Iterator[Problem]:
     layer, files = metas.layers.known[address.layer], head.files(address)
-    try:
-        layer.check(address, files)
-    except MemoryTalkError as error:
-        yield Problem(kind="invalid", layer=address.layer, path=address.path, message=error.message)
+    if cause := why_unfit(layer, head, address):
+        yield Problem(kind="invalid", layer=address.layer, path=address.path, message=cause)
     dangling = [link.dangles for link in layer.links(files) if link.must_exist and not link_target(head, link.target)]
     if address.layer == "issue":
         decided = layer.read("readme.md", files.get("readme.md", "")).fields.get("decision", {}).get("position")

@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE
 _WIKI_LINK = re.compile(r"\[\[([^|\]]+)(\|[^\]]*)?\]\]")
 _HASHTAGS = re.compile(r"(#[^\W\d]\S*+\s*+)++")
 _JSON_TYPES = {"number": "number", "bool": "boolean", "list": "array", "object": "object"}
+_PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {"number": (int, float), "bool": bool, "list": list}
 _EXPECTED = {"number": "a number", "boolean": "true or false", "array": "a list", "object": "a set of fields"}
 _FAULTS, _CAUSES = 50, 5
 _HINT = "`memory.talk meta layers` shows each layer's fields."
@@ -59,6 +60,17 @@ class Field:
         if self.type == "object" and isinstance(value, dict):
             return self._typed_fields(value)
         return value
+
+    def has_shape(self, value: Any) -> bool:
+        """Enough for code to use it as this type. Much quicker than `check`."""
+        if self.item:
+            return isinstance(value, list) and all(map(self.item.has_shape, value))
+        if self.type == "object":
+            return isinstance(value, dict) and all(
+                inner.has_shape(value[name]) if name in value else not inner.required
+                for name, inner in self.fields.items()
+            )
+        return isinstance(value, _PYTHON_TYPES.get(self.type, str))
 
     def name_for(self, given: str) -> str:
         """This object's own spelling of a field's name."""

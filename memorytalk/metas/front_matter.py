@@ -6,6 +6,7 @@ from typing import Any
 
 from memorytalk.errors import Invalid
 from memorytalk.metas import plain_yaml
+from memorytalk.text import tidy
 
 _OPENING = re.compile(r"(?:[ \t\xa0]*\n)*+---[ \t\xa0]*(\n|\Z)")
 _CLOSING = re.compile(r"^---[ \t\xa0]*(\n|\Z)", re.MULTILINE)
@@ -13,6 +14,7 @@ _CLOSING = re.compile(r"^---[ \t\xa0]*(\n|\Z)", re.MULTILINE)
 
 def split(text: str) -> tuple[str, str]:
     """The YAML between the fences, and the body without the blank lines around it."""
+    text = tidy(text)  # A file that came by plain git is stored as it was saved.
     if not (opening := _OPENING.match(text)):
         return "", text.strip("\n")
     if not (closing := _CLOSING.search(text, opening.end())):

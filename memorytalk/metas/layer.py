@@ -73,10 +73,11 @@ class Document:
 
     @classmethod
     def read(cls, text: str, schema: Field) -> "Document":
-        """Never fails: what is stored stays readable, whatever has become of the schema."""
+        """Never fails: what is stored stays readable. A field whose value has the wrong shape is left out."""
         with suppress(Invalid):
             fields, body = front_matter.parse(text)
-            return cls(schema.typed(fields), body)
+            known, typed = schema.fields, schema.typed(fields)
+            return cls({k: value for k, value in typed.items() if k not in known or known[k].has_shape(value)}, body)
         return cls({}, text)
 
 
@@ -146,8 +147,10 @@ class Layer:
             if not fields:
                 return front_matter.join(header, body)
             schema = self.fields_of(file)
-            merged = schema.typed(front_matter.parse(text)[0]) | {schema.name_for(k): v for k, v in fields.items()}
-            return front_matter.render(schema.check(merged), body)
+            stored = schema.typed(front_matter.parse(text)[0])
+            merged = stored | {schema.name_for(k): v for k, v in fields.items()}
+            kept = {name: value for name, value in merged.items() if value is not None or name not in stored}
+            return front_matter.render(schema.check(kept), body)
 
     def links(self, files: Mapping[str, str]) -> list[Link]:
         found: list[Link] = []

@@ -58,7 +58,7 @@ _LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
 _WIDE_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
 _LAYOUT = re.compile(
     r"""
-      (?P<block> ^(?P<indent>[ ]*+) \S.* [ ][|>][-+\d]*+ (?:\n++(?P=indent)[ ].*)++ )  # Text after `|` is kept as it is.
+      (?P<block> ^(?P<indent>[ ]*+) \S.* [ ][|>][-+\d]*+ (?:\n++(?P=indent)[ ].*)++ )  # Text after `|` stays as it is.
     | ^(?:[^\S\n]|-(?=\s))*+ (?:\w++[^\S\n]*+:[^\S\n]*+)?  # Up to the value.
     | (?<!\s)[^\S\n]++$  # After it.
     """,

@@ -45,7 +45,7 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
         address = address_of(edit.file, [layer])
         files, name = change.files(address), edit.file.removeprefix(f"{address.location}/")
         files.pop(name, None)
-        change.put(address, files if data is None else files | {name: data.decode()}, "revert")
+        change.put(address, files if data is None else files | {name: data.decode(errors="replace")}, "revert")
     change.summarize(layer, summary)
 
 
@@ -57,7 +57,7 @@ def _as_numbered_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChan
     name, then = edit.file.removeprefix(f"{issue.location}/"), repository.snapshot(commit.stack)
 
     def renumbered(blob: pygit2.Oid) -> pygit2.Oid:
-        files = {name: repository.git[blob].read_raw().decode()}
+        files = {name: repository.git[blob].read_raw().decode(errors="replace")}
         files = follow_renumbering(metas.layers.get("issue"), issue, files, then, repository.head)
         return repository.git.create_blob(files[name].encode())
 

@@ -45,6 +45,9 @@ class Snapshot:
     def id_of(self, location: str) -> pygit2.Oid | None:
         return None if (entry := self.entry(location)) is None else entry.id
 
+    def blob_id(self, file: str) -> pygit2.Oid | None:
+        return entry.id if isinstance(entry := self.entry(file), pygit2.Blob) else None
+
     def content_id(self, address: Address) -> dict[str, pygit2.Oid]:
         """Equal in two snapshots when the object is, whoever manages it."""
         return {file: blob.id for file, blob in self.walk(address.location) if not is_control(file)}

@@ -106,7 +106,8 @@ class Metas:
     def read(self, address: Address, *, rev: str | None = None) -> Meta:
         if rev is None:
             snapshot, sha = self.catalog.latest(address)
-            return self.view(snapshot, address, sha or "")
+            meta = self.view(snapshot, address, sha or "")
+            return replace(meta, unfit=cause, standing=None) if (cause := self.catalog.why_unfit(address)) else meta
         commit = self.catalog.commit(rev)
         snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
         for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):

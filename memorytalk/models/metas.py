@@ -67,6 +67,8 @@ class Meta:
     content_base64: str | None = None
     positions: list[Position] | None = None
     standing: Standing | None = None
+    # Why it does not fit its layer. It is not recalled until it does.
+    unfit: str | None = None
     warnings: list[str] = field(default_factory=list)
 
 

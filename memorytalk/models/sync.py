@@ -1,5 +1,7 @@
 from dataclasses import dataclass, field
 
+from memorytalk.models.metas import Problem
+
 
 @dataclass(frozen=True, kw_only=True)
 class Clash:
@@ -12,7 +14,7 @@ class Clash:
 
 @dataclass(frozen=True, kw_only=True)
 class HeldBack:
-    """An incoming commit that the guard or a schema refused."""
+    """An incoming commit with files that no home can hold. They stay on the remote, and its other files came in."""
 
     sha: str
     author: str
@@ -29,6 +31,8 @@ class SyncReport:
     pushed: bool = False
     clashes: list[Clash] = field(default_factory=list)
     held_back: list[HeldBack] = field(default_factory=list)
+    # Every object here that does not fit its layer, and so is not recalled.
+    unfit: list[Problem] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -107,6 +107,7 @@ class Briefs:
             labels=[label("tag", tag) for tag in audience.tags],
             viewer=audience.user,
             with_dropped_works=audience.sees_works,
+            with_unfit=False,
             held_back=self._works.not_done(outside=audience.work),
         )
 

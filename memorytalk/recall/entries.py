@@ -44,8 +44,8 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
         claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
         text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{_quoted(claims)}"
     if address.layer == "card" and (changed := trust.stale.get(address.path)):
-        files = inline(shorten(", ".join(changed), 200))
-        text += f"Check it before you rely on it: {files} changed after it was written.\n"
+        names = inline(shorten(", ".join(changed), 200))
+        text += f"Check it before you rely on it: {names} changed after it was written.\n"
     return text
 
 

@@ -44,6 +44,7 @@ class Scope:
     # Works whose unreviewed findings are out.
     held_back: Collection[str] = ()
     with_dropped_works: bool = True
+    with_unfit: bool = True
 
     def tallied_sql(self) -> Sql:
         """The conditions that the table of tallies can answer too."""
@@ -67,6 +68,8 @@ class Scope:
         if self.held_back:
             conditions.append("(held_by IS NULL OR held_by NOT IN (SELECT value FROM json_each(?)))")
             values.append(json.dumps(list(self.held_back)))
+        if not self.with_unfit:
+            conditions.append("(layer, key) NOT IN (SELECT unfit.layer, path FROM unfit)")
         if self.namespace is not None:
             conditions.append("namespace = ?")
             values.append(self.namespace)

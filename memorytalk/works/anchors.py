@@ -111,7 +111,9 @@ class Anchors:
 
     def _records(self, card: bytes) -> list[Record]:
         layer = self._metas.layers.known["card"]
-        return records_in(layer.read("readme.md", card.decode()).fields) if b"anchored:" in card else []
+        if b"anchored:" not in card:
+            return []
+        return records_in(layer.read("readme.md", card.decode(errors="replace")).fields)
 
     def _anchored_cards(self, head: Snapshot, last: Survey) -> dict[str, list[Record]]:
         if last.metas == head.commit:

@@ -56,15 +56,18 @@ class Team:
         self.homes.append(Home(Instance(self.folder / name), name, self.remote, opener))
         return self.homes[-1]
 
-    def settle(self):
+    def settle(self, *, held_back=(), unfit=()):
         """Sync until all agree, and see that they do. Returns the clashes."""
         reports = [home.sync() for home in [*self.homes, *self.homes[:-1]]]
+        for home in self.homes if held_back else ():  # Each takes note of the commit that keeps those files.
+            home.sync()
         refs = self.refs()
         assert not any(report.pushed or report.merged for report in (home.sync() for home in self.homes))
         assert self.refs() == refs
         for home in self.homes:
-            assert files_on(home.folder, "stack") == files_on(self.remote, "stack")
-            assert [problem for problem in home.problems() if problem[0] != "dangling"] == []
+            here, there = (files_on(folder, "stack").items() for folder in (home.folder, self.remote))
+            assert {file for file, _ in here ^ there} == set(held_back)
+            assert [problem[1] for problem in home.problems() if problem[0] != "dangling"] == list(unfit)
         return [(clash.layer, clash.path) for report in reports for clash in report.clashes]
 
     def assert_sound(self):

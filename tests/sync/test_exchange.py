@@ -125,10 +125,11 @@ def test_a_changed_origin_file_moves_in_and_then_syncs_like_any_other(team, ann,
 def test_the_cli_takes_a_relative_path_and_the_server_goes_on_by_itself(team, ann, make_instance):
     server = make_instance(MEMORY_TALK_SYNC_SECONDS="1").start()
     assert "no remote yet" in server.run("meta", "sync").stderr
-    bad = team.clone().push({"bad.card/stray.txt": "Text"})
+    bad = team.clone().push({"odd.card/stray.txt": "Text", ".gitignore": "*.tmp"})
     said = server.cli("meta", "sync", "remote.git", cwd=team.folder)
-    assert "took in 4 commits, pushed" in said
-    assert f"Held back {bad}" in said
+    assert "took in 5 commits, pushed" in said
+    assert f"Held back from {bad}" in said
+    assert "Not recalled until it is mended: card odd" in said
     assert [held["sha"] for held in server.json("meta", "sync", "--held-back")] == [bad]
     ann.write("card", "later", "Unasked")
     ann.sync()

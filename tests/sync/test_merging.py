@@ -170,20 +170,18 @@ def test_two_homes_that_resolve_the_same_clash_agree(team, ann, bob):
 
 
 @pytest.mark.parametrize("stricter_first", [False, True])
-def test_an_author_learns_why_a_layer_that_became_stricter_elsewhere_dropped_an_object(team, ann, bob, stricter_first):
+def test_a_layer_that_became_stricter_elsewhere_removes_no_object(team, ann, bob, stricter_first):
     ann.add_layer(LAYER)
     team.settle()
-    misfit = bob.write("incident", "outage", severity="low").rev
+    bob.write("incident", "outage", severity="low")
     bob.write("incident", "fire", severity="high")
     ann.add_layer(LAYER.replace("{type: string}", "{type: enum, values: [high]}"))
     for home in (ann, bob) if stricter_first else (bob,):
         home.sync()
-    [refused] = ann.sync().held_back
-    [told] = bob.sync().held_back
-    assert (told.sha, told.author, told.cause) == (misfit, "bob", f"The home of ann refused it: {refused.cause}")
-    assert "one of high" in told.cause
-    assert bob.files("layer/incident") == {"fire.incident/readme.md"}
-    assert bob.sync().held_back == []
-    bob.restart()
-    assert bob.bench.sync.held_back() == [told]
+    team.settle(unfit=["outage"])
+    for home in (ann, bob):
+        assert [(one.path, "one of high" in one.message) for one in home.sync().unfit] == [("outage", True)]
+        assert home.read("incident", "outage").fields == {"severity": "low"}
+    bob.edit("incident", "outage", severity="high")
     team.settle()
+    assert ann.sync().unfit == []

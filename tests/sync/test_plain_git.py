@@ -26,22 +26,6 @@ def test_a_valid_commit_comes_in_once_under_its_own_id(team, ann, bob, branch):
 
 
 @pytest.mark.parametrize("branch", ["stack", "layer/card"])
-def test_a_bad_commit_is_held_back_and_stops_no_other(team, ann, bob, branch):
-    clone = team.clone(branch)
-    bad = clone.push({CARD: BAD})
-    clone.push({"good.card/readme.md": "Good\n"})
-    report = ann.sync()
-    assert [(held.sha, "colour" in held.cause) for held in report.held_back] == [(bad, True)]
-    assert (report.merged, report.pushed) == (1, True)
-    assert team.settle() == []
-    ann.restart()
-    assert [held.sha for held in ann.bench.sync.held_back()] == [bad]
-    for home in (ann, bob):
-        assert "SPOILT" not in home.git("log", "-p", "--first-parent", "stack")
-        assert len(home.log("card", "good")) == 1
-
-
-@pytest.mark.parametrize("branch", ["stack", "layer/card"])
 def test_a_mended_commit_and_a_merge_by_hand_come_in(team, ann, branch):
     clone = team.clone(branch)
     clone.push({"new.card/readme.md": BAD})
@@ -88,52 +72,17 @@ def test_a_homes_stack_that_was_pushed_alone_comes_in(team, ann, bob):
     assert [one.sha for one in ann.log("card", "new")] == [sha]
 
 
-@pytest.mark.parametrize("branch", ["stack", "layer/origin"])
-def test_each_kind_of_bad_commit_is_named(team, ann, branch):
-    clone, before = team.clone(branch), ann.text()
-    (clone.folder / "link").symlink_to("metas.json")
-    causes = {clone.commit({}): "symbolic link"}
-    for files, cause in [
-        ({"shop/notes.md": "Changed"}, "verbatim"),
-        ({"back\\slash": "Text"}, "backslash"),
-        ({".gitattributes": "* text"}, "git keeps"),
-        ({"SHOP/a.md": "Text"}, "letter case"),
-        ({"shop/manager.json": "[]"}, "name a work"),
-        ({".layers/x.yaml": "layer: ["}, "YAML"),
-        ({"metas.json": "Not JSON"}, "JSON"),
-        ({"large": bytes(26 * 1024 * 1024)}, "25 MB"),
-        ({"a.card/readme.md": "Text"}, "belongs to card"),
-    ]:
-        causes[clone.commit(files, "[origin] by hand")] = cause
-    clone.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},module")
-    clone.git("commit", "-m", "Add a submodule")
-    causes[clone.git("rev-parse", "HEAD")] = "submodule"
-    clone.git("push")
-    held = {one.sha: one.cause for one in ann.sync().held_back}
-    assert {sha: cause for sha, cause in causes.items() if cause in held.get(sha, "")} == causes
-    assert ann.text() == before
+def test_one_commit_brings_a_layer_its_first_object_and_files_of_others(team, ann, bob):
+    files = {".layers/incident.yaml": LAYER, "outage.incident/readme.md": "The disk\n", CARD: "New\n", "a.md": "A"}
+    team.clone().push(files)
+    assert ann.sync().merged == 1
     team.settle()
-
-
-def test_a_layer_and_its_first_object_come_in_together(team, ann):
-    clone = team.clone()
-    clone.commit({".layers/incident.yaml": LAYER})
-    clone.push({"outage.incident/readme.md": "The disk\n"})
-    assert ann.sync().merged == 2
-    assert ann.read("incident", "outage").body == "The disk"
-    team.settle()
+    for home in (ann, bob):
+        assert [home.read("incident", "outage").body, home.read("card", "shop/retries").body] == ["The disk", "New"]
+        assert home.log("incident", "outage")[0].sha != home.log("card", "shop/retries")[0].sha
 
 
 def test_a_newer_format_is_refused(team, ann):
     team.clone().push({"metas.json": '{"version": 99}'})
     with ann.refused(Conflict, "newer"):
         ann.sync()
-
-
-def test_a_notice_about_what_is_no_commit_is_passed_over(team, ann):
-    clone = team.clone("layer/card")
-    named = ["1" * 40, clone.git("rev-parse", "HEAD^{tree}"), "nonsense"]
-    notices = "\n".join(f"Held-Back-{name}: Because." for name in named)
-    clone.push({"new.card/readme.md": "New\n"}, f"[card] merge changes from another home\n\n{notices}")
-    assert ann.sync().held_back == []
-    assert ann.read("card", "new").body == "New"

@@ -10,6 +10,7 @@ from memorytalk.metas.messages import Message
 from memorytalk.metas.snapshot import Snapshot, edit_tree
 
 MERGE = "merge changes from another home"
+KEEP = "keep the files that are held back"
 # Files to set or, with None, to remove.
 Edits = dict[str, Oid | None]
 

@@ -3,6 +3,7 @@
 Followers walk the first parents of `stack`, so each incoming commit gets a commit there, as a local one does.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -23,7 +24,6 @@ from memorytalk.metas.sync.discussions import decision_in
 from memorytalk.metas.sync.graph import MERGE, Edits, Graph, difference
 from memorytalk.metas.sync.ledger import Ledger
 from memorytalk.metas.sync.merging import Outcome
-from memorytalk.metas.sync.notices import held_back_elsewhere, notices_of
 from memorytalk.metas.sync.remote_stack import RemoteStack
 from memorytalk.metas.sync.union import Union
 from memorytalk.metas.sync.vetting import STANDS_FOR, Vetting
@@ -47,8 +47,7 @@ class Intake:
         self._layers: dict[str, Layer] = dict(metas.layers.known)
         self._ledger = Ledger.load(self._graph.git.path)
         tips = {layer: self._repository.layer_tip(layer) for layer in self._layers}
-        definitions = {name: [layer] for name, layer in self._layers.items()}
-        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, definitions, moving_in)
+        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, dict(self._layers), moving_in)
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
         self._outcome = Outcome()
         # By layer: the vetted commits that we lack, and their files merged with ours.
@@ -65,19 +64,21 @@ class Intake:
             self._merge(layer, remote_stack)
         for layer in self._theirs.layers.keys() - self._layers.keys():
             self._vetting.hold_back_layer(layer, self._theirs.layers[layer])
+        if remote_stack:
+            remote_stack.hold_back_all_but(self._layers)
 
         union = Union(self._metas, self._graph, self._layers, self._outcome, self._head, self._edits())
         union.settle()
         tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
-        self._read_notices()  # After our own are written, so that none is passed on as ours.
         # A plain commit is vetted again under each that is built on it, but named only once.
-        held = [one for sha, one in self._vetting.held_back.items() if sha not in self._ledger.held_back]
-        self._ledger.held_back |= self._vetting.held_back
+        held = [one for one in self._vetting.held_back() if one.sha not in self._ledger.held_back]
+        self._ledger.held_back |= {one.sha: one for one in held}
         if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
             self._land(self._stack(incoming, union.files(), tips), tips, union.edits)
         self._ledger.save(self._graph.git.path)
-        return SyncReport(remote=remote, merged=len(incoming), clashes=self._outcome.clashes, held_back=held)
+        merged = len({self._original(commit) for _, commit, _ in incoming})
+        return SyncReport(remote=remote, merged=merged, clashes=self._outcome.clashes, held_back=held)
 
     def _check_format(self, remote: str) -> None:
         tips = filter(None, [self._theirs.stack, *self._theirs.layers.values()])
@@ -104,8 +105,7 @@ class Intake:
         for file, blob in origin.walk(LAYERS_FOLDER):
             if blob.id != self._head.id_of(file):
                 layer = read_definition(file, blob.data)
-                self._layers[layer.name] = layer
-                self._vetting.definitions.setdefault(layer.name, []).append(layer)
+                self._layers[layer.name] = self._vetting.definitions[layer.name] = layer
         names = dict.fromkeys([*BUILTIN, *layer_names(origin.read(CONFIG_FILE)), *sorted(self._layers)])
         self._layers = {name: self._layers[name] for name in names if name in self._layers}
         if origin.read(CONFIG_FILE) != (config := render_config(self._layers)):
@@ -137,17 +137,7 @@ class Intake:
         newest = self._graph.newest(heads or [ours])
         if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
             return newest[0]
-        parents = list(dict.fromkeys([ours, *newest]))
-        held = self._vetting.held_back
-        notices = notices_of(held[sha] for sha in map(str, self._graph.new(newest, [ours])) if sha in held)
-        return self._repository.write(Message(layer, MERGE, notices), self._by, files, parents)
-
-    def _read_notices(self) -> None:
-        for layer, heads in self._heads.items():
-            new = self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []
-            for commit, cause in held_back_elsewhere(self._graph, new):
-                if str(commit) not in self._vetting.held_back and str(commit) not in self._ledger.held_back:
-                    self._vetting.hold_back(commit, cause)
+        return self._repository.write(Message(layer, MERGE), self._by, files, list(dict.fromkeys([ours, *newest])))
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
         """Each commit that is news here: its layer, itself, and the original if it is a copy."""
@@ -156,7 +146,9 @@ class Intake:
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
                 if len(self._graph[commit].parent_ids) == 1 and self._vetting.stand_in(layer, commit) == commit:
                     found[layer, self._original(commit)] = commit
-        incoming = [(layer, commit, original) for (layer, original), commit in found.items()]
+        # A plain commit that spans layers is known by its copies, since each layer's part needs an id of its own.
+        parts = Counter(original for _, original in found)
+        incoming = [(layer, one, original if parts[original] == 1 else one) for (layer, original), one in found.items()]
         return sorted(incoming, key=lambda entry: order.get(entry[2], len(order)))
 
     def _original(self, commit: Oid) -> Oid:

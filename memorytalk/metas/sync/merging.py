@@ -9,6 +9,7 @@ from pygit2 import Oid
 
 from memorytalk.errors import MemoryTalkError
 from memorytalk.metas import front_matter
+from memorytalk.metas.fitting import why_unfit
 from memorytalk.metas.guard import check_size
 from memorytalk.metas.layer import Layer
 from memorytalk.metas.layers import render_config
@@ -69,7 +70,7 @@ class LayerMerge:
     def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
         """None if the commit's own files will do."""
         differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
-        if not differs and address.layer != "issue":
+        if (not differs and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
             return None
         old, new = written = before.files(address), after.files(address)
         if address.layer == "issue":
@@ -123,7 +124,11 @@ class _Merge:
                 self._merge_origin(address)
         else:
             # Any changed issue may link to a position that is renumbered.
-            self._merge_objects(self._addresses(here | there) if self.layer.name == "issue" else contested)
+            addresses = self._addresses(here | there) if self.layer.name == "issue" else contested
+            unfit = {address for address in addresses if _any_unfit(self.layer, self.sides, address)}
+            self._merge_objects(addresses - unfit)
+            for address in sorted(unfit & contested):
+                self._merge_unfit(address)
             self._drop_lone_managers(here | there)
         return self._result()
 
@@ -194,7 +199,7 @@ class _Merge:
         def keep_both(*blobs: Oid) -> Oid:
             name = second_name(address.path, self._is_taken)
             kept, self.edits[name] = sorted(blobs, key=str)
-            self.outcome.report(address, f"Both sides added this file. The other one is {name!r}.")
+            self.outcome.report(address, f"Both sides wrote this file. The other one is {name!r}.")
             return kept
 
         base, ours, theirs = (side.id_of(address.path) if side.has(address) else None for side in self.sides)
@@ -212,6 +217,23 @@ class _Merge:
             address = Address(self.layer.name, path)
             self._put_object(address, self._merge_object(address, versions))
 
+    def _merge_unfit(self, address: Address) -> None:
+        """As a whole and byte for byte, since its fields cannot be relied on."""
+
+        def keep_both(*sides: dict[str, Oid]) -> dict[str, Oid]:
+            kept, other = sorted(sides, key=repr)
+            second = self._second_object(address, max(other, key=len))
+            self.edits |= {second.location + file.removeprefix(address.location): blob for file, blob in other.items()}
+            return kept
+
+        base, ours, theirs = (side.content_id(address) or None for side in self.sides)
+        self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, keep_both) or {})
+
+    def _second_object(self, address: Address, longest: str) -> Address:
+        second = self._address(second_name(address.location, self._is_taken, longest=longest))
+        self.outcome.report(address, f"The two versions do not fit in one. The other is {second.path!r}.")
+        return second
+
     def _merge_object(self, address: Address, versions: Versions) -> Files:
         base, ours, theirs = versions
         if base in (ours, theirs) or ours == theirs:
@@ -228,10 +250,7 @@ class _Merge:
                 check_size(name, len(text.encode()), address.layer)
         except MemoryTalkError:
             merged, other = sorted((ours, theirs), key=lambda files: sorted(files.items()))
-            longest = f"{address.location}/{max(other, key=len)}"
-            second = self._address(second_name(address.location, self._is_taken, longest=longest))
-            self._put_object(second, other)
-            self.outcome.report(address, f"The two versions do not fit in one. The other is {second.path!r}.")
+            self._put_object(self._second_object(address, f"{address.location}/{max(other, key=len)}"), other)
         return merged
 
     def _merge_issue(self, address: Address, versions: Versions) -> Files:
@@ -282,3 +301,7 @@ class _Merge:
 
     def _addresses(self, edits: Edits) -> set[Address]:
         return {self._address(file) for file in edits if not is_control(file)}
+
+
+def _any_unfit(layer: Layer, sides: Sequence[Snapshot], address: Address) -> bool:
+    return any(why_unfit(layer, side, address) for side in sides)

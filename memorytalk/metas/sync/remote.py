@@ -1,11 +1,8 @@
 """The network: the git program, with the user's own credentials and configuration."""
 
-import os
 import re
-import signal
 import subprocess
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +10,7 @@ import pygit2
 from pygit2 import Oid
 
 from memorytalk.errors import Invalid, PlatformFailure
-from memorytalk.git_program import cannot_run_git, git_command, git_environment
+from memorytalk.git_program import cannot_run_git, end_group, git_command, git_environment
 from memorytalk.metas.sync.intake import Branches
 from memorytalk.text import one_line, printable
 
@@ -123,18 +120,10 @@ class Remote:
             try:
                 output, said = (part.decode(errors="replace") for part in process.communicate(timeout=self.seconds))
             except subprocess.TimeoutExpired:
-                _end(process)
+                end_group(process)
                 return _Result("", f"no answer within {self.seconds} seconds.")
         if not process.returncode:
             return _Result(output, None)
         said = said.replace(self.location, str(self))
         said = printable(one_line(without_credentials(said)))[:2000]
         return _Result("", said or f"git ended with {process.returncode}.")
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """Gently first, so that git removes its lock files."""
-    for ending in (signal.SIGTERM, signal.SIGKILL):
-        with suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
-            os.killpg(process.pid, ending)
-            process.wait(2)

@@ -4,10 +4,13 @@ from collections.abc import Collection, Iterator, Mapping
 
 from pygit2 import Oid
 
-from memorytalk.metas.paths import ORIGIN, address_of
+from memorytalk.metas.paths import address_of, name_of
 from memorytalk.metas.repository import tips_in
+from memorytalk.metas.sync.control import is_definition
 from memorytalk.metas.sync.graph import MERGE
-from memorytalk.metas.sync.vetting import Changes, Vetting
+from memorytalk.metas.sync.raw_trees import Changes
+from memorytalk.metas.sync.vetting import Vetting
+from memorytalk.text import shorten
 
 
 class RemoteStack:
@@ -16,6 +19,8 @@ class RemoteStack:
         # The layers' own commits that someone merged into `stack` by hand.
         self._merged_by_hand: dict[Oid, list[str]] = {}
         self._plain = {commit: vetting.changes(commit) for commit in self._find_plain()}
+        defined = (file for changes in self._plain.values() for file in changes if is_definition(file))
+        self._layers = {*vetting.definitions, *(name_of(file).removesuffix(".yaml") for file in defined)}
 
     def order(self) -> dict[Oid, int]:
         """Each layer commit's place, as the home that pushed saw them. An action's commits are adjacent there."""
@@ -36,14 +41,16 @@ class RemoteStack:
             tips[commit] = parents[0] if unchanged else self._vetting.commit(layer, commit, parents, part, copy=True)
         return [tips[self._head]]
 
+    def hold_back_all_but(self, layers: Collection[str]) -> None:
+        """The objects of a layer whose definition was held back."""
+        for layer in sorted(self._layers.difference(layers)):
+            for commit in self._plain:
+                for file, entry in self._part(commit, layer).items():
+                    self._vetting.hold_back(commit, f"{shorten(file)!r} belongs to no usable layer.", file, entry)
+
     def _part(self, commit: Oid, layer: str) -> Changes:
-        """A merge has a part in each layer. Any other commit is all of one: that of its subject, or of its files."""
         changes = self._plain[commit]
-        owners = {file: address_of(file, self._vetting.definitions).layer for file in changes}
-        if len(self._parents(commit)) > 1:
-            return {file: entry for file, entry in changes.items() if owners[file] == layer}
-        whole = self._vetting.declared_layer(commit) or min(owners.values(), default=ORIGIN)
-        return changes if whole == layer else {}
+        return {file: entry for file, entry in changes.items() if address_of(file, self._layers).layer == layer}
 
     def _find_plain(self) -> list[Oid]:
         """Those since the last commits that a home made, parents first."""

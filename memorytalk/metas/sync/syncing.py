@@ -9,15 +9,20 @@ from dataclasses import replace
 from pathlib import Path
 
 import pygit2
+from pygit2 import Oid
 from pygit2.enums import RepositoryOpenFlag
 
 from memorytalk.actor import SYSTEM, Actor
 from memorytalk.clock import timestamp
 from memorytalk.errors import Busy, Forbidden, Invalid, MemoryTalkError, PlatformFailure
+from memorytalk.metas.messages import Message
+from memorytalk.metas.paths import ORIGIN
 from memorytalk.metas.repository import STACK
 from memorytalk.metas.store import Metas
+from memorytalk.metas.sync.graph import KEEP, Graph
 from memorytalk.metas.sync.intake import Branches, Intake
 from memorytalk.metas.sync.ledger import Ledger
+from memorytalk.metas.sync.raw_trees import compare, with_entries
 from memorytalk.metas.sync.remote import Remote, checked_remote, without_credentials
 from memorytalk.models.sync import HeldBack, SyncInfo, SyncReport
 from memorytalk.settings import Settings
@@ -56,6 +61,7 @@ class Sync:
             except MemoryTalkError as error:
                 self._last = replace(self._last, date=timestamp(), report=None, error=error.message)
                 raise
+            report = replace(report, unfit=self._metas.catalog.unfit())
             self._last = replace(self._last, date=timestamp(), report=report, error=None)
             if remember or self._remembered() is None:
                 self._git.config[_REMEMBERED] = location
@@ -115,8 +121,7 @@ class Sync:
             theirs = remote.fetch(_FETCHED)
             with self._repository.writer:
                 report = self._merge(remote, theirs, by)
-                tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
-                ours = Branches(self._repository.head.commit, tips)
+                ours = self._outgoing(theirs)
             total = replace(
                 total,
                 merged=total.merged + report.merged,
@@ -138,6 +143,26 @@ class Sync:
                 raise PlatformFailure(
                     f"Cannot merge {remote}: {error}.", hint="Nothing is lost. Check the disk, then sync again."
                 ) from error
+
+    def _outgoing(self, theirs: Branches) -> Branches:
+        """Our branches, each with the held-back files that the remote's has, so that a push removes none."""
+        ledger, graph = Ledger.load(self._git.path), Graph(self._git)
+
+        def keeping(layer: str, ours: Oid, other: Oid | None) -> Oid:
+            if not (other and ledger.held_files):
+                return ours
+            differing = compare(self._git, graph[ours].tree_id, graph[other].tree_id)
+            if not (held := {file: entry for file, entry in differing if entry and ledger.holds(file, entry)}):
+                return ours
+            if (tree := with_entries(self._git, graph[ours].tree_id, held)) == graph[other].tree_id:
+                return other
+            return self._repository.write(Message(layer, KEEP), SYSTEM, graph.files(tree), [ours])
+
+        tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
+        return Branches(
+            keeping(ORIGIN, self._repository.head.commit, theirs.stack),
+            {layer: keeping(layer, tip, theirs.layers.get(layer)) for layer, tip in tips.items()},
+        )
 
     def _has_news(self, ours: Branches, theirs: Branches) -> bool:
         """Our own record of commits that came from there is no news, or two homes would answer each other for ever."""

@@ -12,6 +12,7 @@ from memorytalk.metas import front_matter
 from memorytalk.metas.actions import Context, Discussion
 from memorytalk.metas.change import Change
 from memorytalk.metas.fields import Field
+from memorytalk.metas.fitting import why_unfit
 from memorytalk.metas.guard import guard
 from memorytalk.metas.layer import Layer
 from memorytalk.metas.paths import ORIGIN, Address, address_of, is_control, prefixes
@@ -99,7 +100,8 @@ class Union:
             if address.layer != ORIGIN and not is_control(file):
                 layer, name = self.layers[address.layer], file.removeprefix(f"{address.location}/")
                 document = layer.read(name, blob.data.decode(errors="replace"))
-                if (fields := layer.fields_of(name).map_paths(document.fields, follow)) != document.fields:
+                fields = layer.fields_of(name).map_paths(document.fields, follow)
+                if fields != document.fields and not why_unfit(layer, files, address):  # Else text would be lost.
                     self._put(file, front_matter.render(fields, document.body).encode())
 
     def _dispute(self, card: Address, merged: Merged) -> None:

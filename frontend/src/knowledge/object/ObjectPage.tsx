@@ -1,4 +1,4 @@
-import { Clock, FileX } from "lucide-react";
+import { Clock, FileX, TriangleAlert } from "lucide-react";
 import { Link, Navigate, useParams } from "react-router";
 import { isNotFound } from "@/api/client";
 import { useGet } from "@/api/queries";
@@ -74,6 +74,11 @@ function Frame({ address }: { address: Address }) {
         <PageBody key={tab} className={isPicture ? "max-w-7xl md:p-6" : "max-w-3xl"}>
           {tab === "content" && rev && (
             <Notice icon={Clock} tone="primary" text={t.oldRevision(rev.slice(0, 7))} action={toLatest} />
+          )}
+          {tab === "content" && meta.data?.unfit && (
+            <Notice icon={TriangleAlert} tone="warning" text={t.unfit}>
+              {meta.data.unfit}
+            </Notice>
           )}
           {tab === "content" && content}
           {tab === "why" && <Why path={path} />}
