@@ -157,6 +157,22 @@ class Home:
         self._write_mark(**self._read_mark(), foreign_tmux_sockets=sockets)
 
     @property
+    def last_path(self) -> Path | None:
+        """Where it was last opened. If that is elsewhere, it has been moved or copied."""
+        return Path(path) if (path := self._read_mark().get("path")) else None
+
+    def record_path(self) -> None:
+        self._write_mark(**self._read_mark() | {"path": str(self.path.resolve())})
+
+    @property
+    def branch_suffix(self) -> str:
+        """A copy has its original's works, so their branches need other names."""
+        return str(self._read_mark().get("branch_suffix", ""))
+
+    def record_as_copy(self) -> None:
+        self._write_mark(**self._read_mark() | {"branch_suffix": f"-{os.urandom(3).hex()}"})
+
+    @property
     def identity(self) -> str:
         """How a PostgreSQL database knows its home, wherever the folder is moved."""
         return str(self._read_mark()["id"])

@@ -61,3 +61,12 @@ make_environment() {
         echo "$wanted" >"$stamp"
     fi
 }
+
+# The worktree tests run on it too. Only conda-forge has it ready built, so elsewhere those runs skip.
+provide_oldest_git() {
+    [ ! -x .tools/oldest-git/bin/git ] && command -v micromamba >/dev/null || return 0
+    local version
+    version=$(.venv/bin/python -c 'from memorytalk.git_program import OLDEST_GIT; print(OLDEST_GIT)')
+    say "Installing git $version into .tools"
+    micromamba create --quiet --yes --prefix "$PWD/.tools/oldest-git" --channel conda-forge "git=$version" >&2
+}

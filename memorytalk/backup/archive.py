@@ -4,6 +4,7 @@ import fcntl
 import hashlib
 import json
 import os
+import shutil
 import tarfile
 import tempfile
 import time
@@ -18,7 +19,7 @@ from memorytalk.files import flush_folder
 from memorytalk.limits import MB
 from memorytalk.text import fold, shorten
 
-FORMAT = 1
+FORMAT = 2
 _LABEL, _CHECKSUM = "memorytalk-backup.json", "sha256"
 
 
@@ -147,3 +148,9 @@ def _remove_abandoned(drafts: Iterable[Path]) -> None:
         with suppress(OSError), draft.open("rb") as file:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
             draft.unlink()
+
+
+def extract(archive: Reader, member: str, file: Path) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("wb") as opened:
+        shutil.copyfileobj(archive.open(member), opened)

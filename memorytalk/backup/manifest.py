@@ -8,8 +8,9 @@ from typing import Self
 from memorytalk.backup.archive import Reader, Writer
 from memorytalk.metas.repository import STACK
 from memorytalk.models.backup import Backup
+from memorytalk.worklets.git_unmerged import Unmerged
 
-HAND_EDITS, PACK = "hand-edits", "metas.pack"
+HAND_EDITS, PACK, UNMERGED = "hand-edits", "metas.pack", "unmerged"
 # Kept as they are: what people put into a home, and what it remembers of syncing. By their folder in the archive.
 PLAIN_FILES = {
     "layers": ("layers", "[!.]*"),
@@ -33,11 +34,15 @@ class Manifest:
     hand_edits: dict[str, bool]
     # Those of this home, and of the homes that it was restored from.
     tmux_sockets: list[str]
+    # By work.
+    unmerged: dict[str, Unmerged]
     warnings: list[str]
 
     @classmethod
     def read(cls, archive: Reader) -> Self:
-        return cls(**json.load(archive.open(_MANIFEST)))
+        stored = json.load(archive.open(_MANIFEST))
+        unmerged = {work: Unmerged(**each) for work, each in stored.get("unmerged", {}).items()}  # Not in format 1.
+        return cls(**stored | {"unmerged": unmerged})
 
     def write(self, archive: Writer) -> None:
         archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])

@@ -1,7 +1,6 @@
 """The metas in an archive: one git pack, the refs into it, the remotes, and what is not committed yet."""
 
 import re
-import shutil
 from collections.abc import Iterable
 from contextlib import closing
 from fnmatch import fnmatchcase
@@ -10,7 +9,7 @@ from pathlib import Path
 import pygit2
 
 from memorytalk.backup import git
-from memorytalk.backup.archive import Reader, Writer, chunks_of, is_safe
+from memorytalk.backup.archive import Reader, Writer, chunks_of, extract, is_safe
 from memorytalk.backup.manifest import HAND_EDITS, PACK, PLAIN_FILES, Manifest
 from memorytalk.errors import Conflict
 from memorytalk.index import Index
@@ -76,7 +75,7 @@ def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> No
         for name in archive.names_under(folder):
             if "/" in name or not fnmatchcase(name, pattern):
                 raise ValueError(f"{shorten(name)!r} does not belong in {folder}/")
-            _extract(archive, f"{folder}/{name}", home / place / name)
+            extract(archive, f"{folder}/{name}", home / place / name)
     with closing(Index(home / "index.db")) as index:
         # Opening them checks their format, and fills the folder.
         checkout = Metas(home, index, settings.committer).checkout
@@ -87,7 +86,7 @@ def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> No
         if not is_safe(file):
             raise ValueError(f"{shorten(file)!r} is not a safe name")
         if exists:
-            _extract(archive, f"{HAND_EDITS}/{file}", checkout.folder / file)
+            extract(archive, f"{HAND_EDITS}/{file}", checkout.folder / file)
         else:
             _remove(checkout.folder, file)
 
@@ -107,12 +106,6 @@ def _restore_history(repository: Repository, archive: Reader, manifest: Manifest
         if not _CARRIED_CONFIG.fullmatch(name):
             raise ValueError(f"it sets git's {shorten(name)!r}")
         git.run(repository.folder, "config", "--local", "--add", "--", name, value)
-
-
-def _extract(archive: Reader, member: str, file: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("wb") as opened:
-        shutil.copyfileobj(archive.open(member), opened)
 
 
 def _remove(folder: Path, file: str) -> None:

@@ -1,6 +1,5 @@
 """Filling an empty home from an archive."""
 
-import secrets
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
@@ -12,14 +11,15 @@ from memorytalk.backup.archive import Reader, damaged, reading
 from memorytalk.backup.manifest import Manifest
 from memorytalk.backup.repository import restore_metas
 from memorytalk.backup.staging import staged
+from memorytalk.backup.worktrees import restore_unmerged
 from memorytalk.errors import newer_format
 from memorytalk.home import Home
 from memorytalk.models.backup import Backup
 from memorytalk.records import Database, SqliteFile, known_versions
 from memorytalk.settings import Settings
 from memorytalk.users.stores import AccountStore, SqlStore
-from memorytalk.workbench.stores import open_stores
-from memorytalk.works.tables import hosts
+from memorytalk.workbench.copies import part_from_original, point_worktrees_at
+from memorytalk.workbench.stores import Stores, open_stores
 
 
 def restore(settings: Settings, source: Path) -> Backup:
@@ -31,30 +31,26 @@ def restore(settings: Settings, source: Path) -> Backup:
                 raise newer_format(f"The `{store}` store in {source}", version, known[-1] if known else "none")
         kept_in = settings.store or ("sqlite" if manifest.store == "sqlite" else "fs")
         with _holding(settings.home), staged(settings, kept_in) as staging:
-            _restore_records(staging, archive, manifest)
-            restore_metas(staging, archive, manifest)
+            with closing(open_stores(staging, manifest.versions)) as stores:
+                _restore_records(staging, stores, archive, manifest)
+                restore_metas(staging, archive, manifest)
+                restore_unmerged(staging.home.path, archive, manifest)
+                part_from_original(staging.home, db := stores.databases["works"])
+                point_worktrees_at(settings.home, db, branch_suffix=staging.home.branch_suffix)
             staging.home.record_foreign_tmux_sockets(manifest.tmux_sockets)
     return summary
 
 
-def _restore_records(staging: Settings, archive: Reader, manifest: Manifest) -> None:
-    with closing(open_stores(staging, manifest.versions)) as stores:
-        for store in manifest.versions:
-            if store == "users" and stores.kind == "fs":
-                file = staging.users_db
-                with closing(Database(store, SqliteFile(file), version=manifest.versions[store])) as db:
-                    rows.load(store, db, archive, manifest.rows[store])
-                    _copy_accounts(SqlStore(db), stores.accounts)
-                file.unlink()
-            else:
-                rows.load(store, stores.databases[store], archive, manifest.rows[store])
-        _part_from_hosts(stores.databases["works"])
-
-
-def _part_from_hosts(db: Database) -> None:
-    """Our folder on a host holds our tmux socket there, so the restored home gets folders of its own."""
-    for (name,) in db.rows(sa.select(hosts.c.name)):
-        db.execute(hosts.update().filter_by(name=name).values(instance=secrets.token_hex(6)))
+def _restore_records(staging: Settings, stores: Stores, archive: Reader, manifest: Manifest) -> None:
+    for store in manifest.versions:
+        if store == "users" and stores.kind == "fs":
+            file = staging.users_db
+            with closing(Database(store, SqliteFile(file), version=manifest.versions[store])) as db:
+                rows.load(store, db, archive, manifest.rows[store])
+                _copy_accounts(SqlStore(db), stores.accounts)
+            file.unlink()
+        else:
+            rows.load(store, stores.databases[store], archive, manifest.rows[store])
 
 
 def _copy_accounts(source: AccountStore, target: AccountStore) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.actor import Actor
-from memorytalk.backup import repository, rows
+from memorytalk.backup import repository, rows, worktrees
 from memorytalk.backup.archive import Writer, writing
 from memorytalk.backup.freezing import holding_all
 from memorytalk.backup.manifest import Manifest
@@ -44,6 +44,7 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
     before = metas.repository.head
     warnings: list[str] = []
     edits = repository.add_hand_edits(metas, archive, warnings)
+    unmerged = worktrees.add_unmerged(bench.worktrees, archive, warnings)
 
     with ExitStack() as cleanup:
         databases, accounts = bench.stores.databases, bench.stores.accounts
@@ -78,6 +79,7 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
         git_config=repository.config_of(metas.repository),
         hand_edits={file: exists for file, exists in edits.items() if before.id_of(file) == head.id_of(file)},
         tmux_sockets=[*settings.home.foreign_tmux_sockets(), settings.tmux_socket],
+        unmerged=unmerged,
         warnings=warnings,
     )
 

@@ -37,6 +37,7 @@ from memorytalk.trace.conversations import Conversations
 from memorytalk.trace.retention import Retention
 from memorytalk.trace.store import Trace
 from memorytalk.users.accounts import Accounts
+from memorytalk.workbench.copies import notice_move_or_copy
 from memorytalk.workbench.feed import Feed
 from memorytalk.workbench.lookouts import Lookouts
 from memorytalk.workbench.stores import open_stores
@@ -75,13 +76,14 @@ class Workbench:
         self.trace = Trace(trace_db, settings.trace_days)
         self.conversations = Conversations(self.trace, home / "worklets")
         self.metas = Metas(home, self.index, settings.committer)
+        notice_move_or_copy(settings, self.stores)
         self.sync = Sync(self.metas, settings)
 
         self.inbox = Inbox(works_db)
         self.routing = Routing(works_db, self.metas.repository, self.inbox)
         self.works = Works(works_db, self.inbox, self.trace)
         self.dependencies = Dependencies(works_db, self.works)
-        self.worktrees = Worktrees(works_db, self.works, home / "worktrees")
+        self.worktrees = Worktrees(works_db, self.works, home / "worktrees", settings.home.branch_suffix)
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         self.hosts = Hosts(works_db, settings, url)

@@ -59,7 +59,7 @@ def current_name(repository: Path, branch: str) -> str | None:
     if git.commit_at(branch_ref(branch)):
         return branch
     log = git.run("log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed ", "--format=%gs", "--")
-    renames = dict(reversed(_RENAME.findall(log)))  # The log starts with the latest, which must win.
+    renames: dict[str, str] = dict(reversed(_RENAME.findall(log)))  # The log starts with the latest, which must win.
     while branch in renames:
         if git.commit_at(branch_ref(branch := renames.pop(branch))):
             return branch

@@ -39,9 +39,10 @@ class Launching:
 
     def plan(self, work: str, worklet: str, uri: Uri, host: str | None, *, worktree: bool) -> Program | Page:
         plan = self.hosts.launcher(host).plan(uri, worklet)
-        return (
-            replace(plan, cwd=self.worktrees.ensure(work, plan.cwd)) if worktree and isinstance(plan, Program) else plan
-        )
+        if isinstance(plan, Page) or host:
+            return plan
+        self.worktrees.refuse_if_anothers(plan.cwd)
+        return replace(plan, cwd=self.worktrees.ensure(work, plan.cwd)) if worktree else plan
 
     def plan_again(self, record: WorkletRecord, conversation: str | None) -> Program | Page:
         """In the directory that it had, which may be a worktree that was tidied away."""

@@ -1,33 +1,32 @@
 """Which work has which git worktree, and when one may go."""
 
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
 from memorytalk.actor import Actor
 from memorytalk.agents import known_agents
+from memorytalk.background import NamedLocks
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.models.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.records import Database
 from memorytalk.worklets.git_landing import Landing
 from memorytalk.worklets.git_layout import Location, branch_to_start_from, common_directory, current_name, locate
+from memorytalk.worklets.git_unmerged import FILES, Unmerged
 from memorytalk.worklets.git_worktrees import Worktree
 from memorytalk.works.tables import worklets, worktrees
 from memorytalk.works.tree import Works
 
 
 class Worktrees:
-    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str = "") -> None:
+    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str) -> None:
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
         # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
-        self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
-        self._handing_out = threading.Lock()
+        self._lock = NamedLocks().held
         # The works whose folder is half there. Looking takes no lock, so it never waits for a hook.
         self._incomplete: set[str] = set()
 
@@ -58,7 +57,27 @@ class Worktrees:
         self._bring_back(work)
         for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
             if row.cwd:
+                self.refuse_if_anothers(Path(row.cwd))
                 self._make_again(Path(row.cwd))
+
+    def refuse_if_anothers(self, directory: Path) -> None:
+        """A copied home's records still name its original's worktrees."""
+        folders = [str(folder) for folder in (directory, *directory.parents)]
+        if row := self._db.row(worktrees.select().where(worktrees.c.path.in_(folders))):
+            self._own(Worktree(Path(row.repository), Path(row.path), row.branch, row.base_branch))
+
+    def works(self) -> list[str]:
+        """Those that have, or once had, a worktree."""
+        return [row.work for row in self._db.rows(worktrees.select()) if self._is_ours(Path(row.path))]
+
+    def unmerged(self, work: str) -> tuple[Unmerged, Path, list[Leftover]] | None:
+        """With the folder that has its files, and all that exists only there."""
+        if restored := Unmerged.read(self._restored(work)):
+            return restored, self._restored(work) / FILES, []
+        if not (self._folder / work).exists() and self._works.status_of(work) == "archived":
+            return None
+        worktree = self._get(work)
+        return Unmerged.of(worktree), worktree.path, worktree.leftovers()
 
     def diff(self, work: str) -> WorkDiff:
         if work in self._incomplete:
@@ -112,10 +131,6 @@ class Worktrees:
         except (Conflict, PlatformFailure, OSError) as error:
             reasons.append(Leftover(kind="unknown", names=[str(error)]))
         return _kept(row, reasons) if reasons else None
-
-    def _lock(self, name: str) -> AbstractContextManager[object]:
-        with self._handing_out:
-            return self._locks.setdefault(name, threading.RLock())
 
     @contextmanager
     def _changing(self, work: str) -> Iterator[None]:
@@ -176,12 +191,23 @@ class Worktrees:
         if (row := self._row(work)) is None:
             return None
         repository, base = Path(row.repository), row.base_branch
+        if parent := self._db.row(worktrees.select().filter_by(branch=base)):
+            self._find(parent.work)  # In a restored home, that makes the base branch.
         # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
         while not (name := current_name(repository, base)):
             if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
                 break
             base = parent.base_branch
-        return Worktree(repository, Path(row.path), row.branch, name or base)
+        worktree = Worktree(repository, Path(row.path), row.branch, name or base)
+        if (folder := self._restored(work)).exists():
+            with self._lock(work), self._changing(work):
+                if restored := Unmerged.read(folder):
+                    restored.put_back(folder, worktree)
+        return worktree
+
+    def _restored(self, work: str) -> Path:
+        """Where a restore leaves the work's unmerged files."""
+        return self._folder.with_name("unmerged") / work
 
     def _row(self, work: str) -> Any:
         return self._db.row(worktrees.select().filter_by(work=work))

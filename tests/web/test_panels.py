@@ -171,6 +171,27 @@ def test_a_diff_comment_goes_to_the_agent_or_the_inbox_and_never_to_a_shell(page
     assert "TRIES = 9" in git(shop, "show", "HEAD:retry.py")
 
 
+def test_a_merge_lands_what_the_diff_showed_or_asks_again(page, api, work, shop):
+    tree = Path(api.worklets.attach(work, f"bash://{shop}", worktree=True).cwd)
+    (tree / "shown.py").write_text("SHOWN = 1\n")
+    page.goto(f"/works/{work}?panel=diff")
+    page.get_by_role("button", name="Merge").click()
+    (tree / ".env.local").write_text("TOKEN=x\n")
+    dialog, tip = page.get_by_role("dialog"), git(shop, "rev-parse", "HEAD")
+    dialog.get_by_role("button", name="Merge").click(force=True)
+    expect(dialog.get_by_text("read the new one")).to_be_visible()
+    assert git(shop, "rev-parse", "HEAD") == tip
+
+    dialog.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("2 files", exact=True)).to_be_visible()
+    page.get_by_role("button", name="Merge").click()
+    dialog.get_by_role("button", name="Merge").click()
+    expect(page.get_by_role("alert")).to_contain_text(".env.local")
+    page.get_by_role("button", name="Merge all the same").click()
+    expect(page.get_by_text("No changes")).to_be_visible()
+    assert git(shop, "diff", "--name-only", tip, "HEAD").split() == [".env.local", "shown.py"]
+
+
 def test_a_parent_shows_its_children_and_hears_from_them(page, api, work, shop):
     measure = api.works.create("Measure the timeouts", parent=work).id
     page.goto(f"/works/{work}")

@@ -1,14 +1,14 @@
 import { GitBranch, GitMerge, RefreshCw } from "lucide-react";
 import { useState } from "react";
-import { api, isNotFound } from "@/api/client";
-import { useAction, useGet } from "@/api/queries";
+import { isNotFound } from "@/api/client";
+import { useGet } from "@/api/queries";
 import { Button, IconButton } from "@/ui/button";
-import { FormDialog } from "@/ui/dialog";
 import { Empty, Loaded } from "@/ui/feedback";
 import { Patch, type PatchLine } from "@/ui/patch";
-import { toast } from "@/ui/toast";
 import { Toolbar } from "../Toolbar";
+import { Leftovers } from "./Leftovers";
 import { LineComment } from "./LineComment";
+import { MergeDialog } from "./MergeDialog";
 import { useMessages } from "./messages";
 
 const isSame = (a: PatchLine, b?: PatchLine) => a.file === b?.file && a.number === b.number && a.kind === b.kind;
@@ -35,7 +35,7 @@ export function Diff({ work, worklet }: { work: string; worklet?: string }) {
   );
   return (
     <Loaded query={diff}>
-      {({ branch, base_branch: base, files, patch, truncated }) => (
+      {({ branch, base_branch: base, files, patch, truncated, left_out, kept }) => (
         <>
           <Toolbar actions={actions}>
             <span className="shrink-0 font-medium text-foreground">{t.files(files.length)}</span>
@@ -45,7 +45,11 @@ export function Diff({ work, worklet }: { work: string; worklet?: string }) {
           </Toolbar>
           <div className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-3">
             {truncated && <p className="text-warning">{t.truncated}</p>}
-            {!files.length && <Empty icon={GitBranch} title={t.noChanges} next={t.noChangesNext(base)} />}
+            <Leftovers title={t.leftOut} found={left_out} />
+            <Leftovers title={t.kept} found={kept?.reasons ?? []} />
+            {!files.length && !left_out.length && (
+              <Empty icon={GitBranch} title={t.noChanges} next={t.noChangesNext(base)} />
+            )}
             <Patch
               patch={patch}
               comment={{ label: (line) => t.commentOn(line.file, line.number), onOpen: setCommented }}
@@ -56,30 +60,11 @@ export function Diff({ work, worklet }: { work: string; worklet?: string }) {
               }
             />
           </div>
-          {merging && <MergeDialog work={work} base={base} onClose={() => setMerging(false)} />}
+          {merging && diff.data && (
+            <MergeDialog work={work} diff={diff.data} onChanged={diff.refetch} onClose={() => setMerging(false)} />
+          )}
         </>
       )}
     </Loaded>
-  );
-}
-
-function MergeDialog({ work, base, onClose }: { work: string; base: string; onClose: () => void }) {
-  const t = useMessages();
-  const merge = useAction(() => api("post", "/api/works/{work_id}/merge", { params: { path: { work_id: work } } }), {
-    inline: true,
-    onDone: () => {
-      toast(t.merged(base));
-      onClose();
-    },
-  });
-  return (
-    <FormDialog
-      title={t.mergeInto(base)}
-      description={t.mergeHow}
-      submit={t.merge}
-      action={merge}
-      onSubmit={merge.mutate}
-      onClose={onClose}
-    />
   );
 }

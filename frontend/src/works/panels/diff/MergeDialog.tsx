@@ -1,0 +1,46 @@
+import { useState } from "react";
+import { api, type Schemas } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { FormDialog } from "@/ui/dialog";
+import { toast } from "@/ui/toast";
+import { Leftovers } from "./Leftovers";
+import { useMessages } from "./messages";
+
+type Props = { work: string; diff: Schemas["WorkDiff"]; onChanged: () => void; onClose: () => void };
+
+export function MergeDialog({ work, diff, onChanged, onClose }: Props) {
+  const t = useMessages();
+  // The diff behind the dialog follows the worktree. What lands is the one that the person had read.
+  const [{ rev, files, base_branch: base, left_out }] = useState(diff);
+  const merge = useAction(
+    () =>
+      api("post", "/api/works/{work_id}/merge", { params: { path: { work_id: work } }, body: { rev } }).catch(
+        (error) => {
+          onChanged();
+          throw error;
+        },
+      ),
+    {
+      inline: true,
+      onDone: ({ commit }) => {
+        toast(commit ? t.merged(base) : t.nothingMerged(base));
+        onClose();
+      },
+    },
+  );
+  const hasChanged = diff.rev !== rev && !merge.isPending && !merge.isSuccess;
+  return (
+    <FormDialog
+      title={t.mergeInto(base)}
+      description={t.mergeHow(files.length)}
+      submit={t.merge}
+      action={merge}
+      held={hasChanged}
+      onSubmit={merge.mutate}
+      onClose={onClose}
+    >
+      <Leftovers title={t.leftOut} found={left_out} />
+      {hasChanged && <p className="text-warning">{t.changedSince}</p>}
+    </FormDialog>
+  );
+}
