@@ -19,6 +19,7 @@ STORAGE_SCENARIOS = (
     "memories/test_remembering.py",
     "orchestration/test_claims.py",
     "orchestration/test_dependencies.py",
+    "privacy/test_erasing.py",
     "report/test_report.py",
     "trace/test_following.py",
     "works/test_columns.py",

@@ -67,7 +67,7 @@ def _top_commands() -> Iterator[click.Command]:
     yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))
     yield _group("server.server")
     _group("memories.memory").adopting(_commands_of("review.commands"))
-    for module in ("memories", "mcp", "users", "connect", "hosts", "imports", "why", "report", "backup"):
+    for module in ("memories", "mcp", "users", "connect", "hosts", "imports", "why", "report", "backup", "erasing"):
         yield from _commands_of(f"{module}.commands")
 
 

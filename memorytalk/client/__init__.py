@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.client.works import WorksClient
     from memorytalk.models.attention import Attention
     from memorytalk.models.changes import Event
+    from memorytalk.models.erasing import Erasure
     from memorytalk.models.recall import Brief, Mode, SearchResult
     from memorytalk.models.report import Report
     from memorytalk.models.system import Info
@@ -153,6 +154,11 @@ class Client:
         from memorytalk.models.report import Report
 
         return self.connection.get(Report, "/report", since=since)
+
+    def erase(self, text: str, *, dry_run: bool = False) -> "Erasure":
+        from memorytalk.models.erasing import Erasure
+
+        return self.connection.send(Erasure, "POST", "/erase", text=text, dry_run=dry_run)
 
     def projects(self) -> list[Project]:
         return self.connection.get(list[Project], "/projects")

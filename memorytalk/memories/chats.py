@@ -29,7 +29,7 @@ class Chats:
     ) -> Chat:
         """A browser posts a growing chat again and again, so one from a known address replaces the last."""
         spoken = spoken_messages(messages)
-        values: dict[str, Any] = {"model": model, "topic": topic_of(spoken, topic), "messages": spoken}
+        values: dict[str, Any] = {"model": mask(model), "topic": topic_of(spoken, topic), "messages": spoken}
         values["updated_at"], source_url = instant(), source_url and mask(source_url)
         with self._db.write():
             id = source_url and self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))

@@ -160,6 +160,13 @@ class Memories:
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
 
+    def reindex(self, memory: str) -> None:
+        """After its row was changed in place."""
+        with self.db.write():
+            self.db.execute(memory_tags.delete().filter_by(memory=memory))
+            self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
+            self.mark(memory)
+
     def mark_promoted(self, memory: str, card: str) -> None:
         self.mark(memory, card=card, review="kept")
 
@@ -261,10 +268,6 @@ def check_base(memory: Memory, base_rev: str | None) -> None:
             f"Memory {memory.id} has been changed by {memory.edited_by or memory.owner} since you read it.",
             hint="Read it again, and make your change to what it says now.",
         )
-
-
-def is_visible_to(row: Any, actor: Actor) -> bool:
-    return bool(row.shared or row.owner == actor.private_owner)
 
 
 def texts_of(memory: Memory) -> list[str]:

@@ -81,6 +81,11 @@ class Spawner:
         ready = [row.work for row in queued if not self._works.get(row.work).waiting_on]
         return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
 
+    def spoil_prompt(self, work: str) -> None:
+        """Part of it has been erased, so the rest must not be run."""
+        self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
+        self._prompt_file(work).unlink(missing_ok=True)
+
     def _start_once(self, work: str) -> None:
         with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):  # Kept until it is back.
             if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
@@ -114,7 +119,7 @@ class Spawner:
         with suppress(FileNotFoundError):
             return self._prompt_file(launch.work).read_text(encoding="utf-8")
         raise Conflict(
-            f"Its prompt held a secret, which a backup leaves out. The rest was: {shorten(launch.prompt, 2000)}",
+            f"Its prompt held a secret, which is no longer stored. The rest was: {shorten(launch.prompt, 2000)}",
             hint=f"Give it again with `memory.talk work attach {launch.work} {launch.uri} --prompt TEXT`.",
         )
 

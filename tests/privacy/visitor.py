@@ -6,7 +6,8 @@ import re
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 # These act outside the home, end what the test needs, never end, or take a password.
 _NOT_TRIED = re.compile(r"/(hosts|sync|spawn|handoff|storage|auth|password|events|extract|compress|transcript)\b")
-_NOT_WRITTEN = re.compile(r"/(worklets|hooks|prune|imports/(memorytalk|project))\b")
+_NOT_WRITTEN = re.compile(r"/(worklets|hooks|prune|erase|imports/(memorytalk|project))\b")
+_GIT_OR_ACCOUNTS = re.compile(r"users|metas|promote|review|card|issue|position|argue|decide|dispute")
 _TOOLS_NOT_CALLED = ("spawn", "finish", "forget", "wait")
 # A caller's claim about the server's own files, which is not stored.
 _NOT_TEXT = ("directory", "base_rev", "content_base64")
@@ -34,16 +35,20 @@ class Visitor:
                     replies[f"{tool['name']} {values}"] = self._mcp("tools/call", name=tool["name"], arguments=values)
         return {asked: reply.text for asked, reply in replies.items()}
 
-    def write_everywhere(self, text):
+    def write_everywhere(self, text, *, erasable_only=False):
         """Puts it in each field that takes text, one at a time. Gives the fields that accepted it."""
         accepted = set()
+
+        def passed_over(name):
+            return erasable_only and _GIT_OR_ACCOUNTS.search(name)
+
         for method, route, operation in self._operations():
-            if method in ("post", "put", "patch") and not _NOT_WRITTEN.search(route):
+            if method in ("post", "put", "patch") and not _NOT_WRITTEN.search(route) and not passed_over(route):
                 place = {name: self._known[name][0] for name in re.findall(r"{(\w+)}", route)}
                 for field, body in self._fillings(self._body(operation), text):
                     if self._http.request(method, route.format(**place), json=body).is_success:
                         accepted.add(f"{route} {field}")
-        for tool in self._tools:
+        for tool in (tool for tool in self._tools if not passed_over(tool["name"])):
             if not tool["annotations"].get("readOnlyHint") and tool["name"] not in _TOOLS_NOT_CALLED:
                 for field, arguments in self._fillings(tool["inputSchema"], text):
                     if not self._mcp("tools/call", name=tool["name"], arguments=arguments).json()["result"]["isError"]:

@@ -85,3 +85,16 @@ def test_a_folder_is_linked_to_a_project_and_the_server_tells_its_state(page, se
         page.get_by_role("tab", name=tab).click()
         expect(page.get_by_role("tabpanel")).to_contain_text(text)
         assert_accessible(page)
+
+
+def test_a_text_is_erased_only_after_its_places_were_shown(page, api):
+    work = api.works.create("Open the door with walrus pie").id
+    page.goto("/settings/erase")
+    page.get_by_label("Text", exact=True).fill("Walrus Pie")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text(f"Work {work}")).to_be_visible()
+    assert "walrus" in api.works.get(work).goal
+    assert_accessible(page)
+    page.get_by_role("button", name="Erase it for good").click()
+    expect(page.get_by_text("Erased it from")).to_be_visible()
+    assert api.works.get(work).goal == "Open the door with [erased]"

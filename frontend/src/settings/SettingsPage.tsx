@@ -2,6 +2,7 @@ import { useNavigate, useParams } from "react-router";
 import { links } from "@/lib/links";
 import { PageBody, PageHeader } from "@/ui/page";
 import { Tabs } from "@/ui/tabs";
+import { Erase } from "./Erase";
 import { IndexState } from "./IndexState";
 import { Keys } from "./Keys";
 import { Layers } from "./Layers";
@@ -17,6 +18,7 @@ const SECTIONS = [
   { id: "projects", View: Projects },
   { id: "model", View: ModelUse },
   { id: "index", View: IndexState },
+  { id: "erase", View: Erase },
 ] as const;
 
 export default function SettingsPage() {
