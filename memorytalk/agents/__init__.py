@@ -38,6 +38,8 @@ class Setup:
     # A URL, which takes the bearer token in MEMORY_TALK_TOKEN; or the command of a stdio server.
     mcp: str | Sequence[str]
     resume: str | None = None
+    # What the user gave after the program's name.
+    arguments: Sequence[str] = ()
     # The agent may run on another machine, so files are read and written through this.
     system: System = HERE
 
@@ -46,6 +48,8 @@ class Setup:
 class Launch:
     argv: Sequence[str]
     environment: Mapping[str, str] = field(default_factory=dict)
+    # In the place of the user's, if some of those have gone into `argv`.
+    arguments: Sequence[str] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

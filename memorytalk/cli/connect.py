@@ -70,8 +70,6 @@ def run(command: tuple[str, ...]) -> None:
     elif not connection.home.in_use():
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
-    if agent == "claude" and any(word.partition("=")[0] == "--settings" for word in command):
-        warn("Claude takes one --settings, so yours replaces our hooks. Use `memory.talk connect claude` instead.")
     hook_command = hook.hook_command(str(connection.home.path), agent)
     raise click.exceptions.Exit(run_agent(command, hook_command, os.environ | variables))
 

@@ -21,8 +21,10 @@ def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str])
         raise CommandNotFound(f"`{program}` is not installed.", hint=f"Install {agent.description}, or put it on PATH.")
     with TemporaryDirectory(prefix="memorytalk-run-", ignore_cleanup_errors=True) as folder:
         try:
-            launch = agent.launch(Setup(environment=environment, folder=Path(folder), hook=hook, mcp=BRIDGE))
-            argv = [executable, *launch.argv[1:], *arguments]  # Each takes our options before its subcommands.
+            setup = Setup(environment=environment, folder=Path(folder), hook=hook, mcp=BRIDGE, arguments=arguments)
+            launch = agent.launch(setup)
+            # Each takes our options before its subcommands.
+            argv = [executable, *launch.argv[1:], *(arguments if launch.arguments is None else launch.arguments)]
             return _in_the_foreground(argv, {**environment, **launch.environment, LAUNCHED: "1"})
         except OSError as error:
             raise PlatformFailure(f"Cannot start {program}: {error}.", hint="Mend that, and try again.") from error

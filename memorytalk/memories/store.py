@@ -109,7 +109,11 @@ class Memories:
         return self._shown(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
-        return self.db.row(sa.select(memories.c.id).filter_by(owner=by.name, fingerprint=fingerprint)) is not None
+        """An erased memory counts."""
+        queries = (
+            sa.select(t.c.revision).filter_by(owner=by.name, fingerprint=fingerprint) for t in (memories, erasures)
+        )
+        return any(map(self.db.row, queries))
 
     def add(self, draft: Draft, *, by: Actor) -> Memory:
         """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
@@ -207,8 +211,9 @@ class Memories:
         with self.db.write():
             for memory in ids:
                 with self._changing() as revision:
-                    self.db.execute(memories.delete().filter_by(id=memory))
-                    self.db.execute(erasures.insert().values(revision=revision, memory=memory))
+                    source = (memories.c.owner, memories.c.fingerprint)
+                    if was := self.db.row(memories.delete().filter_by(id=memory).returning(*source)):
+                        self.db.execute(erasures.insert().values(revision=revision, memory=memory, **was._mapping))
             self.db.after_commit(self.destroy_copies)
 
     def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:

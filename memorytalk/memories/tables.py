@@ -46,6 +46,10 @@ erasures = sa.Table(
     metadata,
     sa.Column("revision", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("memory", sa.Text, nullable=False),
+    # So that importing its source again does not bring it back.
+    sa.Column("owner", sa.Text),
+    sa.Column("fingerprint", sa.Text),
+    sa.Index("ix_erasures_fingerprint", "owner", "fingerprint"),
 )
 # Conversations that other tools saved, for a handoff. They are their owner's alone.
 chats = sa.Table(

@@ -1,10 +1,14 @@
+import json
 import os
 import signal
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
+
+from memorytalk.agents import Setup, known_agents
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex", "kimi"])
@@ -23,9 +27,21 @@ def test_its_settings_last_only_as_long_as_the_launch(instance):
     assert not list(instance.root.glob(".claude*"))
 
 
-def test_it_warns_when_the_users_own_settings_would_replace_our_hooks(instance):
-    instance.program("claude", "")
-    assert "replaces our hooks" in instance.run("run", "--", "claude", "--settings=mine.json").stderr
+def test_the_users_own_settings_join_ours(instance):
+    instance.program("claude", 'shift 3; cat "$1"; echo; shift; echo "$@"')
+    mine = json.dumps({"model": "small", "permissions": {"allow": ["Read"]}})
+    settings, rest = instance.cli("run", "--", "claude", "-p", "Hi", "--settings", mine, "--verbose").splitlines()
+    assert json.loads(settings)["permissions"] == {"allow": ["Read", "mcp__memory_talk"]}
+    assert (json.loads(settings)["model"], "hook.py" in settings, rest) == ("small", True, "-p Hi --verbose")
+
+
+def test_a_setting_that_was_changed_inside_kimi_outlasts_its_next_launch(tmp_path):
+    setup = Setup(environment={"HOME": str(tmp_path)}, folder=tmp_path / "w1", hook="hook", mcp="http://localhost")
+    config = Path(known_agents()["kimi"].launch(setup).environment["KIMI_CODE_HOME"], "config.toml")
+    config.write_text(f'default_model = "large"\n{config.read_text()}')
+    (tmp_path / ".kimi-code/config.toml").write_text('theme = "dark"\n')
+    known_agents()["kimi"].launch(setup)
+    assert {"default_model": "large", "theme": "dark"}.items() < tomllib.loads(config.read_text()).items()
 
 
 @pytest.mark.parametrize(("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])

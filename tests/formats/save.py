@@ -91,6 +91,8 @@ def save(folder, instance):
             replace_root(database, instance.root)
     instance.cli("backup", backup := instance.root / "backup.tar")
 
+    marker = instance.home / "home.json"
+    marker.write_text(marker.read_text().replace(str(instance.root), _NEUTRAL_ROOT))
     paths = sorted(path for name in _KEPT for path in (instance.home / name, *(instance.home / name).rglob("*")))
     check_anonymous(instance, [backup, *filter(Path.is_file, paths)])
     folder.mkdir(parents=True)

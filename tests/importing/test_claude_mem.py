@@ -77,3 +77,10 @@ def test_sensitive_records_stay_out_and_are_listed(database, bring, stored):
     report = bring(claude_mem.read(database(observations=rows)))
     assert report.problems == [Problem(f"observations, id {n}", "claude-mem marked it as sensitive.") for n in (1, 2)]
     assert [memory.content for memory in stored()] == ["Case sensitive"]
+
+
+def test_a_memory_that_was_deleted_does_not_come_back(bench, alice, database, bring, stored):
+    path = database(observations=[{"text": "The door code is on the mat"}])
+    bring(claude_mem.read(path))
+    bench.memories.delete(stored()[0].id, by=alice)
+    assert (bring(claude_mem.read(path)), stored()) == (ImportReport(skipped=1), [])

@@ -1,6 +1,7 @@
+import argparse
 import glob
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from memorytalk.agents.claude.transcript import ClaudeReader
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.errors import Invalid
 from memorytalk.outpost.system import System
 
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
@@ -32,16 +34,17 @@ class Claude:
         else:
             server = common.stdio_server(setup.mcp)
         hooks = {event: [{"hooks": [common.hook_handler(setup.hook)]}] for event in self.events}
+        theirs, arguments = _take_settings(setup.arguments)
         # Both are added to the user's own. Without `alwaysLoad`, the tools hide behind a search tool.
         files = {
             "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
-            "settings": {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}},
+            "settings": _merged(theirs, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
         }
         argv = ["claude"]
         for option, content in files.items():
             setup.system.write(setup.folder / f"{option}.json", json.dumps(content))
             argv += [f"--{option}", str(setup.folder / f"{option}.json")]
-        return Launch([*argv, "--resume", setup.resume] if setup.resume else argv)
+        return Launch([*argv, "--resume", setup.resume] if setup.resume else argv, arguments=arguments)
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         settings = SettingsFile(self.data_folder(environment) / "settings.json")
@@ -78,3 +81,21 @@ class Claude:
             except (OSError, ValueError, LookupError, TypeError):
                 continue
         return ""
+
+
+def _take_settings(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
+    """Claude reads only the last `--settings`, so the user's must join ours."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--settings", default="{}")
+    given, rest = parser.parse_known_args(arguments)
+    try:
+        text = given.settings if given.settings.lstrip().startswith("{") else Path(given.settings).read_bytes()
+        return dict(json.loads(text)), rest
+    except (OSError, ValueError, TypeError) as error:
+        raise Invalid(f"Cannot read --settings: {error}.", hint="Give a JSON object, or a file with one.") from error
+
+
+def _merged(theirs: Any, ours: Any) -> Any:
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        return theirs | {name: _merged(theirs.get(name), value) for name, value in ours.items()}
+    return theirs + ours if isinstance(theirs, list) and isinstance(ours, list) else ours

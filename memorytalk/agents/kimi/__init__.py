@@ -39,7 +39,7 @@ class Kimi:
     def launch(self, setup: Setup) -> Launch:
         """Kimi has no options for hooks or MCP, so it gets a data folder of links, with two merged files."""
         theirs, ours = self.data_folder(setup.environment), setup.folder / "kimi"
-        merged = {"config.toml": self._config(theirs, setup), "mcp.json": _mcp_servers(theirs, setup)}
+        merged = {"config.toml": self._config(theirs, ours, setup), "mcp.json": _mcp_servers(theirs, setup)}
         for name, text in merged.items():
             setup.system.write(ours / name, text)
         for name in _SHARED_FOLDERS:
@@ -74,11 +74,17 @@ class Kimi:
             return "blocked"
         return "busy" if sight.in_turn() else "idle"
 
-    def _config(self, theirs: Path, setup: Setup) -> str:
+    def _config(self, theirs: Path, ours: Path, setup: Setup) -> str:
+        """The user's, with our hooks, and with whatever Kimi has changed in our copy since the last launch."""
+        as_given = setup.folder / "kimi-config.toml"
         try:
-            config = tomlkit.parse(_read(theirs / "config.toml", setup.system)).unwrap()
-            ours = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]
-            return tomlkit.dumps(config | {"hooks": [*config.get("hooks", []), *ours]})
+            files = (theirs / "config.toml", as_given, ours / "config.toml")
+            config, before, now = (tomlkit.parse(_read(file, setup.system)).unwrap() for file in files)
+            hooks = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]
+            config["hooks"] = [*config.get("hooks", []), *hooks]
+            setup.system.write(as_given, tomlkit.dumps(config))
+            changed = {name: value for name, value in now.items() if before and value != before.get(name)}
+            return tomlkit.dumps(config | changed | {"hooks": config["hooks"]})
         except (ValueError, TypeError) as error:
             raise _unreadable(theirs / "config.toml", error) from error
 
