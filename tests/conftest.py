@@ -1,4 +1,5 @@
 import os
+import shutil
 from contextlib import ExitStack, closing
 
 import pytest
@@ -28,7 +29,7 @@ STORAGE_SCENARIOS = (
     "works/test_tree.py",
 )
 # Every test in these needs a real server, browser, agent, install or PostgreSQL.
-SLOW_FOLDERS = ("agents", "demo", "hosts", "install", "postgres", "survival", "web")
+SLOW_FOLDERS = ("agents", "demo", "formats", "hosts", "install", "postgres", "robustness", "running", "survival", "web")
 
 
 def pytest_addoption(parser):
@@ -71,10 +72,10 @@ def no_outer_instance(monkeypatch, tmp_path):
 
 @pytest.fixture(scope="session", autouse=True)
 def no_server_when_quick(request):
-    """For the tests that start one themselves, which `is_slow` cannot see."""
+    """For the tests that start one, or the CLI, themselves, which `is_slow` cannot see."""
     with pytest.MonkeyPatch.context() as patch:
         if request.config.getoption("--quick"):
-            patch.setattr(Instance, "start", lambda _: pytest.skip("needs a real server"))
+            patch.setattr(Instance, "run", lambda *_, **__: pytest.skip("needs the installed command"))
         yield
 
 
@@ -117,16 +118,33 @@ def instance(make_instance):
     return make_instance()
 
 
-@pytest.fixture
-def server(instance):
-    """The same, with its server running."""
-    return instance.start()
+@pytest.fixture(scope="session")
+def empty_databases(tmp_path_factory):
+    """Migrating them takes longer than most tests do."""
+    with closing(Instance(tmp_path_factory.mktemp("empty"))) as empty, empty.workbench():
+        return [empty.home / name for name in ("works.db", "worktrace.db", "memories.db")]
 
 
 @pytest.fixture
-def bench(instance):
+def migrated(instance, empty_databases, engine):
+    if engine == "sqlite" and not instance.home.exists():
+        instance.home.mkdir()
+        instance.settings.home.claim(instance.settings.store)
+        for file in empty_databases:
+            shutil.copy(file, instance.home)
+    return instance
+
+
+@pytest.fixture
+def server(migrated):
+    """A home with its server running."""
+    return migrated.start()
+
+
+@pytest.fixture
+def bench(migrated):
     """The core in this process. Edge cases are tested here, since it starts quickly."""
-    with instance.workbench() as opened:
+    with migrated.workbench() as opened:
         yield opened
 
 

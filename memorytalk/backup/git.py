@@ -2,15 +2,18 @@
 
 import subprocess
 import tempfile
+import threading
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from memorytalk.backup.archive import chunks_of
 from memorytalk.errors import PlatformFailure
-from memorytalk.git_program import git_command, git_environment
+from memorytalk.git_program import end_group, git_command, git_environment
 from memorytalk.text import shorten
 
+WHOLE_REPOSITORY_SECONDS = 2 * 3600
 _FRUGAL = (
     "core.packedGitWindowSize=4m",
     "core.packedGitLimit=16m",
@@ -24,13 +27,23 @@ _FRUGAL = (
 def stream(repository: Path, *arguments: str, given: Iterable[bytes] = ()) -> Iterator[bytes]:
     """Only for commands that read all that they are given before they write much."""
     command = git_command(f"--git-dir={repository / '.git'}", *arguments, settings=_FRUGAL)
-    pipe = subprocess.PIPE
+    pipe, began = subprocess.PIPE, time.monotonic()
     with tempfile.TemporaryFile() as complaints:
-        with subprocess.Popen(command, env=git_environment(), stdin=pipe, stdout=pipe, stderr=complaints) as git:
+        with subprocess.Popen(
+            command, env=git_environment(), stdin=pipe, stdout=pipe, stderr=complaints, start_new_session=True
+        ) as git:
             assert git.stdin is not None and git.stdout is not None
-            with suppress(BrokenPipeError), git.stdin:  # Its complaint says why it stopped reading.
-                git.stdin.writelines(given)
-            yield from chunks_of(git.stdout)
+            (limit := threading.Timer(WHOLE_REPOSITORY_SECONDS, end_group, [git])).start()
+            try:
+                with suppress(BrokenPipeError), git.stdin:  # Its complaint says why it stopped reading.
+                    git.stdin.writelines(given)
+                yield from chunks_of(git.stdout)
+            finally:
+                limit.cancel()
+        if git.returncode < 0 and time.monotonic() - began >= WHOLE_REPOSITORY_SECONDS:
+            raise PlatformFailure(
+                f"`git {arguments[0]}` was ended after {WHOLE_REPOSITORY_SECONDS} seconds.", hint="Check the disk."
+            )
         if git.returncode:
             complaints.seek(0)
             said = complaints.read(2000).decode(errors="replace")

@@ -72,6 +72,11 @@ class Field:
             )
         return isinstance(value, _PYTHON_TYPES.get(self.type, str))
 
+    def as_given(self, name: str, value: Any) -> Any:
+        """One text for a list is one entry. Only in a file do commas part it."""
+        is_list = name in self.fields and self.fields[name].item == Field("string")
+        return [value] if is_list and isinstance(value, str) and value[:1] not in ("", "[") else value
+
     def name_for(self, given: str) -> str:
         """This object's own spelling of a field's name."""
         return given if given in self.fields else next((n for n in self.fields if fold(n) == fold(given)), given)

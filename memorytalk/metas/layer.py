@@ -148,7 +148,7 @@ class Layer:
                 return front_matter.join(header, body)
             schema = self.fields_of(file)
             stored = schema.typed(front_matter.parse(text)[0])
-            merged = stored | {schema.name_for(k): v for k, v in fields.items()}
+            merged = stored | {(name := schema.name_for(k)): schema.as_given(name, v) for k, v in fields.items()}
             kept = {name: value for name, value in merged.items() if value is not None or name not in stored}
             return front_matter.render(schema.check(kept), body)
 

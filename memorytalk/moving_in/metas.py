@@ -11,6 +11,7 @@ from pygit2.enums import RepositoryOpenFlag
 from memorytalk.actor import Actor
 from memorytalk.errors import Exists, Invalid, TooLarge
 from memorytalk.metas.layer_file import parse_layer
+from memorytalk.metas.paths import Address
 from memorytalk.metas.repository import STACK
 from memorytalk.metas.snapshot import Snapshot
 from memorytalk.metas.store import Metas
@@ -55,6 +56,12 @@ def carry_history(old: OldHome, sync: Sync, routing: Routing, tally: Tally, *, b
     report = sync.take_in(old.git_dir, by=by, merging=routing.muted())
     tally.carried["commits"], tally.clashes = report.merged, report.clashes
     with _repository(old) as git:
+        theirs = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
+        for unfit in report.unfit:
+            if theirs.has(Address(unfit.layer, unfit.path)):
+                tally.leave(
+                    f"{unfit.layer} {unfit.path}", f"It is here, but not recalled until mended. {unfit.message}"
+                )
         for held in reversed(sync.held_back()):  # With those of an earlier run, whose report may never have come.
             if held.sha in git:
                 tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)

@@ -16,6 +16,8 @@ from tests.support import git, make_repository
 from tests.support.instance import Instance
 from tests.support.worktrees import commit
 
+pytestmark = pytest.mark.slow
+
 
 def contents(folder):
     files = (file for file in folder.rglob("*") if file.name != ".git" and (file.is_symlink() or file.is_file()))

@@ -30,6 +30,7 @@ def files_limited_to(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, usual)
 
 
+@pytest.mark.slow
 def test_a_changed_or_missing_byte_anywhere_is_refused(team, make_instance):
     copy, whole = make_instance(), team.archive.read_bytes()
     for at in (*range(0, len(whole), 509), len(whole) - 1):
@@ -40,6 +41,7 @@ def test_a_changed_or_missing_byte_anywhere_is_refused(team, make_instance):
     assert not copy.home.exists()
 
 
+@pytest.mark.slow
 def test_a_newer_or_unsafe_archive_is_refused_and_leaves_nothing(team, make_instance):
     copy = make_instance()
     before = files_in(copy.root)
@@ -68,11 +70,12 @@ def test_a_newer_or_unsafe_archive_is_refused_and_leaves_nothing(team, make_inst
         with pytest.raises(MemoryTalkError, match=cause):
             restore(copy.settings, tampered(team.archive, changes))
         assert files_in(copy.root) == before
-    team.archive.write_bytes(team.archive.read_bytes().replace(b'{"format": 1}', b'{"format": 2}'))
-    with pytest.raises(UnusableHome, match="format 2, written by a newer"):
+    team.archive.write_bytes(team.archive.read_bytes().replace(b'{"format": 2}', b'{"format": 99}'))
+    with pytest.raises(UnusableHome, match="format 99, written by a newer"):
         restore(copy.settings, team.archive)
 
 
+@pytest.mark.slow
 def test_a_link_in_an_archive_is_refused(team, make_instance, tmp_path):
     link = tarfile.TarInfo("layers/link.yaml")
     link.type, link.linkname = tarfile.SYMTYPE, str(tmp_path / "outside")
@@ -82,6 +85,7 @@ def test_a_link_in_an_archive_is_refused(team, make_instance, tmp_path):
         restore(make_instance().settings, team.archive)
 
 
+@pytest.mark.slow
 def test_a_home_or_a_database_that_has_data_is_left_as_it_was(team, make_instance, postgres_url):
     restore((filled := make_instance()).settings, team.archive)
     before = files_in(filled.home)
@@ -101,6 +105,7 @@ def test_a_home_or_a_database_that_has_data_is_left_as_it_was(team, make_instanc
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@pytest.mark.slow
 def test_a_killed_restore_is_no_home_and_can_be_run_again(bench, team, make_instance, request, database):
     url = request.getfixturevalue("postgres_url") if database == "postgresql" else ""
     copy = make_instance(MEMORY_TALK_DATABASE_URL=url)
@@ -115,6 +120,7 @@ def test_a_killed_restore_is_no_home_and_can_be_run_again(bench, team, make_inst
         assert everything_in(restored) == everything_in(bench)
 
 
+@pytest.mark.slow
 def test_a_full_disk_keeps_the_older_archive_and_leaves_no_half_home(bench, team, make_instance, tmp_path):
     (bench.metas.repository.folder / "large.bin").write_bytes(os.urandom(3_000_000))
     back_up(bench, team.archive, by=SYSTEM)
@@ -127,6 +133,7 @@ def test_a_full_disk_keeps_the_older_archive_and_leaves_no_half_home(bench, team
     assert (failed.returncode, "File too large" in failed.stderr, copy.home.exists()) == (1, True, False)
 
 
+@pytest.mark.slow
 def test_only_admin_backs_up_and_never_over_the_home(bench, tmp_path):
     for actor in (Actor("alice", proof="session"), Actor("admin", proof="worklet"), Actor("admin", proof="tool")):
         with pytest.raises(Forbidden):

@@ -124,6 +124,7 @@ def test_a_window_that_keeps_failing_is_set_aside(bench, restart, chat, captured
     assert (len(captured()), bench.capture.info().waiting) == (1, 1)
 
 
+@pytest.mark.slow
 def test_input_grows_with_the_rounds_and_stops_at_the_cap(bench, restart, endpoint, chat, captured):
     restart({"json": {"memories": []}}, DAILY_TOKENS="2000")
     for number in range(2000):

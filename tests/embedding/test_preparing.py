@@ -12,6 +12,8 @@ from memorytalk.settings import Settings
 from tests.support import all_at_once
 from tests.support.models import SMALL_MODEL, model_variables
 
+pytestmark = pytest.mark.slow
+
 TEXTS = ["Retry the payment twice, then page someone.", "The deploy needs a lock.", "缓存一小时后过期"]
 
 

@@ -16,7 +16,12 @@ def test_an_export_is_imported_once_and_a_bad_record_is_named_by_its_place(serve
     del memories[255]["content"]
     (server.root / "export.json").write_text(json.dumps({"omp_version": "0.1", "memories": memories}))
     problems = [{"record": "Record 256 (mem_255)", "reason": "A memory's `content` is missing."}]
-    assert server.json("import", "omp", "export.json") == {"imported": 259, "skipped": 0, "problems": problems}
+    assert server.json("import", "omp", "export.json") == {
+        "imported": 259,
+        "skipped": 0,
+        "problems": problems,
+        "warnings": [],
+    }
     assert server.json("import", "omp", "export.json") == {"imported": 0, "skipped": 259, "problems": problems}
 
 

@@ -7,6 +7,8 @@ import pytest
 from memorytalk.errors import ModelFailure
 from memorytalk.llm.model import Answer, Model
 
+pytestmark = pytest.mark.slow
+
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"], "additionalProperties": False}
 KEY, TEXT = "the-users-key", "the user's own words"
 

@@ -1,4 +1,6 @@
-"""Work is counted in function calls, which a busy machine does not change."""
+
+
+pytestmark = pytest.mark.slow"""Work is counted in function calls, which a busy machine does not change."""
 
 import cProfile
 

@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from memorytalk.metas.store import Write
 from memorytalk.recall.budget import tokens_in
 from memorytalk.workbench.operations import recall, work_brief
@@ -38,6 +40,7 @@ def test_a_brief_has_each_of_its_parts_in_order(bench, alice, card):
     assert (shown(brief, "full"), brief.omitted) == (["rules/language", "payments/retries"], 0)
 
 
+@pytest.mark.slow
 def test_a_brief_keeps_to_any_budget_and_ends_on_a_whole_item(bench, alice):
     rng = random.Random(7)
     bodies = {

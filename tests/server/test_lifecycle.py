@@ -10,6 +10,8 @@ from memorytalk.errors import UnusableHome
 from memorytalk.home import ServerRecord
 from tests.support import all_at_once, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def bystander():

@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 import httpx
+import pytest
 
 from memorytalk.hook import hook_command
 from tests.support import all_at_once, make_repository
@@ -12,6 +13,7 @@ QUESTION = "How often does the payment gateway retry?"
 RETRIES = "The payment gateway will retry twice."
 
 
+@pytest.mark.slow
 def test_each_agent_is_briefed_once_for_each_context_within_what_a_hook_may_print(hook, card, worker):
     for number in range(500):
         card(f"团队/发布规则第{number}条", "发布之前必须通过全部测试。" * 20)

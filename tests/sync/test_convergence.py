@@ -1,6 +1,7 @@
 from contextlib import closing, suppress
 from itertools import permutations
 
+import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
@@ -40,6 +41,7 @@ def take_step(team, home, verb, choice, token):
 
 @settings(max_examples=12, phases=[Phase.generate])
 @given(steps=STEPS, order=st.sampled_from(list(permutations(range(3)))))
+@pytest.mark.slow
 def test_three_homes_converge_with_nothing_lost(tmp_path_factory, steps, order):
     with closing(Team(tmp_path_factory.mktemp("team"))) as team:
         homes, written = [team.join(name) for name in ("ann", "bob", "cat")], []

@@ -51,6 +51,7 @@ def test_a_card_with_windows_line_ends_reads_like_any_other(team, ann):
 
 
 @pytest.mark.parametrize("branch", ["stack", "layer/origin"])
+@pytest.mark.slow
 def test_what_no_home_can_hold_is_named_and_stays_on_the_remote(team, ann, bob, branch):
     clone = team.clone(branch)
     (clone.folder / "link").symlink_to("metas.json")
@@ -116,6 +117,7 @@ def test_the_objects_of_a_layer_that_is_held_back_stay_too(team, ann, bob):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_objects_that_do_not_fit_can_be_read_and_merged_and_lose_no_byte(team, ann, seed):
     choose, bob = random.Random(seed), team.join("bob", Instance.workbench)
     names = ["id", "claim", "rank", "links", "decision", "disputes", "question", "tags", "issue", "anchors", "anchored"]

@@ -8,6 +8,8 @@ from memorytalk.users import accounts, keys
 from memorytalk.users.passwords import Throttle, password_matches
 from tests.support import all_at_once
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_wrong_name_a_wrong_password_and_no_password_look_alike(bench, alice):
     bench.accounts.add("bob", password="correct horse", by=SYSTEM)

@@ -60,6 +60,7 @@ def test_5000_rounds_keep_few_nodes_and_reach_both_ends(page, api, instance, wor
     api.worklets.send(work, agent, "Count")
     wait_until(lambda: len(api.worklets.rounds(work, agent)) == 2)
     append(instance, [said(f"Round **{number}** of many") for number in range(5000)])
+    wait_until(lambda: "4999" in api.worklets.rounds(work, agent, limit=1)[0].text)
     latest = api.worklets.rounds(work, agent, limit=1000)
 
     page.goto(f"/works/{work}?worklet={agent}&panel=conversation")

@@ -63,7 +63,7 @@ def test_what_was_typed_outlasts_a_revoked_sign_in_but_is_not_shown_to_another_p
     page.keyboard.type("correct horse\n")
     expect(goal).to_be_focused()
     expect(goal).to_have_value("Half a thought")
-    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_role("button", name="New work")).to_be_focused()
     page.locator("[data-connection=live] .xterm-screen").click()
     page.keyboard.type("echo back$((1+1))\n")

@@ -78,7 +78,8 @@ class Sync:
         with self._lock:
             theirs = source.fetch(_TAKEN_IN)
             with merging or nullcontext():
-                return self._merge(source, theirs, by, moving_in=True)
+                report = self._merge(source, theirs, by, moving_in=True)
+        return replace(report, unfit=self._metas.catalog.unfit())
 
     def on_interval(self) -> None:
         """A failure shows in `info`, and waits for the next turn."""

@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { useNavigate } from "react-router";
 import { api, Refusal } from "@/api/client";
 import { useAction } from "@/api/queries";
@@ -19,20 +20,27 @@ export function useSave(protocol: Protocol, onSaved: () => void) {
     const init = { params: { path: { layer, path: pathOf(protocol, draft) } }, body: writeOf(protocol, draft) };
     return draft.base ? api("put", "/api/metas/{layer}/{path}", init) : api("post", "/api/metas/{layer}/{path}", init);
   }
-  const action = useAction(write, { inline: true, onDone: onSaved });
+  const isShown = useRef(false);
+  useEffect(() => {
+    isShown.current = true;
+    return () => {
+      isShown.current = false;
+    };
+  }, []);
+  const action = useAction(write, {
+    inline: true,
+    onDone(saved) {
+      for (const warning of saved.warnings ?? []) toast.warning(warning.replaceAll("`", ""));
+      // First, since the form may go with its draft. The user may have gone elsewhere already.
+      if (isShown.current && "path" in saved) void navigate(links.meta(layer, saved.path), { replace: true });
+      onSaved();
+    },
+  });
   const refusal = action.error instanceof Refusal ? action.error : null;
   return {
     ...action,
     refusal,
     nameError: { exists: t.nameTaken, bad_path: refusal?.message }[refusal?.code ?? ""],
-    // Given here, the handlers do not run once the user has gone elsewhere.
-    send: (draft: Draft, onError: (error: Error) => void) =>
-      action.mutate(draft, {
-        onError,
-        onSuccess(saved) {
-          for (const warning of saved.warnings ?? []) toast.warning(warning.replaceAll("`", ""));
-          if ("path" in saved) void navigate(links.meta(layer, saved.path), { replace: true });
-        },
-      }),
+    send: (draft: Draft, onError: (error: Error) => void) => action.mutate(draft, { onError }),
   };
 }
