@@ -1,10 +1,10 @@
-
-
-pytestmark = pytest.mark.slow"""Work is counted in function calls, which a busy machine does not change."""
+"""Work is counted in function calls, which a busy machine does not change."""
 
 import cProfile
 
 import pytest
+
+pytestmark = pytest.mark.slow
 
 ACTIONS = {
     "position": {"claim": "Another way"},
