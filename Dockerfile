@@ -8,10 +8,10 @@ RUN npm run build
 FROM python:3.12-slim-bookworm AS install
 WORKDIR /source
 COPY . .
-COPY --from=page /source/memorytalk/page memorytalk/page
+COPY --from=page /source/memorytalk/server/page memorytalk/server/page
 # This stage has no Node, so the build hook must find the page newer than its sources.
 RUN mkdir frontend/node_modules \
- && touch frontend/node_modules/.package-lock.json memorytalk/page/index.html \
+ && touch frontend/node_modules/.package-lock.json memorytalk/server/page/index.html \
  && python -m venv /opt/memory.talk \
  && /opt/memory.talk/bin/pip install --no-cache-dir -c constraints.txt .
 

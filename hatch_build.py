@@ -11,6 +11,6 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 class PageHook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         if subprocess.run([sys.executable, Path(self.root, "scripts/build_page.py")]).returncode == 0:
-            build_data["artifacts"].append("/memorytalk/page/")  # Git ignores it, so hatch would too.
+            build_data["artifacts"].append("/memorytalk/server/page/")  # Git ignores it, so hatch would too.
         else:
             self.app.display_warning("The web page was not built. memory.talk is installed without it.")

@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from benchmarks.harness import Prose, Server, family_megabytes, serving
-from memorytalk.limits import MB
-from memorytalk.metas.store import Write
-from memorytalk.settings import Settings
-from memorytalk.trace.store import Place
-from memorytalk.workbench import Workbench
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.limits import MB
+from memorytalk.base.settings import Settings
+from memorytalk.knowledge.metas.store import Write
+from memorytalk.works.trace.store import Place
 
 _FILE_MEGABYTES = 5
 

@@ -19,9 +19,9 @@ import pygit2
 
 import memorytalk
 from memorytalk import Client
-from memorytalk.metas.repository import STACK
-from memorytalk.settings import Settings
-from memorytalk.workbench import Workbench
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.settings import Settings
+from memorytalk.knowledge.metas.repository import STACK
 
 
 class Prose:

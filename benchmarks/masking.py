@@ -8,7 +8,7 @@ import sysconfig
 import time
 from pathlib import Path
 
-from memorytalk.masking import secret_lines
+from memorytalk.base.masking import secret_lines
 
 _SUFFIXES = {".py", ".md", ".rst", ".txt", ".ts", ".tsx", ".yaml", ".yml", ".toml", ".cfg", ".sh", ""}
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.harness import Prose, family_megabytes, medians, serving
 from benchmarks.ranking import await_the_model, opened
-from memorytalk.memories.drafts import Draft
+from memorytalk.knowledge.memories.drafts import Draft
 
 _EMBEDDED = 1000
 

@@ -23,9 +23,9 @@ from urllib.parse import quote, urlsplit
 import pygit2
 
 from benchmarks.harness import Prose, card_path, card_texts, commit_cards, machine, serving, verdict
-from memorytalk.metas.layers import render_config
-from memorytalk.metas.repository import Repository
-from memorytalk.metas.snapshot import edit_tree
+from memorytalk.knowledge.metas.layers import render_config
+from memorytalk.knowledge.metas.repository import Repository
+from memorytalk.knowledge.metas.snapshot import edit_tree
 
 # Writing comes last, so that both have the same cards until then.
 TIMES_FASTER = {

@@ -17,12 +17,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from memorytalk.memories.drafts import Draft
-from memorytalk.memories.store import Filter
-from memorytalk.models.recall import Mode
-from memorytalk.recall.selection import Audience
-from memorytalk.settings import Settings
-from memorytalk.workbench import Workbench
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.recall import Mode
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.memories.drafts import Draft
+from memorytalk.knowledge.memories.store import Filter
 
 Record = dict[str, Any]
 

@@ -31,9 +31,9 @@ from websockets.sync.client import connect
 
 from benchmarks.harness import Prose, Server, card_path, serving
 from memorytalk import Client
-from memorytalk.clock import timestamp
+from memorytalk.base.clock import timestamp
+from memorytalk.base.values.imports import PastTranscript
 from memorytalk.errors import MemoryTalkError
-from memorytalk.models.imports import PastTranscript
 
 _PEOPLE, _WORKLETS, _WRITERS = 20, 50, 16
 _PERSON_PAUSE, _WRITER_PAUSE, _IMPORT_PAUSE, _PROBE_PAUSE = 3.0, 5.0, 2.0, 0.1

@@ -16,7 +16,7 @@ from typing import Any
 
 from benchmarks.harness import Prose, Server, machine, serving, verdict
 from memorytalk import Client
-from memorytalk.clock import timestamp
+from memorytalk.base.clock import timestamp
 from memorytalk.hook import hook_command
 
 Probes = Mapping[str, Callable[[], object]]

@@ -8,6 +8,6 @@ export default defineConfig({
   plugins: [react(), tailwind()],
   resolve: { tsconfigPaths: true },
   // The content security policy allows no font from a data: URL.
-  build: { outDir: "../memorytalk/page", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
+  build: { outDir: "../memorytalk/server/page", emptyOutDir: true, assetsInlineLimit: 0, chunkSizeWarningLimit: 700 },
   server: { proxy: { "/api": server, "/v1": server } },
 });

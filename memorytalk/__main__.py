@@ -1,4 +1,3 @@
-import gc
 import sys
 
 
@@ -9,11 +8,8 @@ def main() -> None:
 
         hook.main(arguments)
     else:
-        gc.disable()  # What the imports make stays for good, so no collection need look at it, not even the last.
         from memorytalk import cli
 
-        gc.freeze()
-        gc.enable()
         cli.main()
 
 

@@ -1,4 +1,4 @@
-"""Builds frontend/ into memorytalk/page/, unless that is up to date. The scripts and the wheel's build hook run it.
+"""Builds frontend/ into memorytalk/server/page/, unless that is up to date. The wheel's build hook runs it too.
 
 With --packages-only it installs what the build needs, and builds nothing. Exits with 3 if there is no Node that suits.
 """
@@ -18,7 +18,9 @@ _STEP_SECONDS = 900
 def main() -> None:
     # npm writes this file last, so an install that was cut short counts as none.
     needs_packages = _is_older(FRONTEND / "node_modules/.package-lock.json", FRONTEND / "package-lock.json")
-    needs_build = "--packages-only" not in sys.argv and _is_older(ROOT / "memorytalk/page/index.html", *_sources())
+    needs_build = "--packages-only" not in sys.argv and _is_older(
+        ROOT / "memorytalk/server/page/index.html", *_sources()
+    )
     if (needs_packages or needs_build) and not _has_node():
         print("Building the web page needs npm, and Node 22.12 or later (or 20.19).", file=sys.stderr)
         sys.exit(NO_NODE)

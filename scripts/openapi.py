@@ -3,9 +3,9 @@
 import json
 import tempfile
 
-from memorytalk.api.app import create_app
-from memorytalk.settings import Settings
-from memorytalk.workbench import Workbench
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.settings import Settings
+from memorytalk.server.http.app import create_app
 
 with tempfile.TemporaryDirectory() as folder:
     settings = Settings({"MEMORY_TALK_HOME": folder, "PATH": "/usr/bin:/bin", "MEMORY_TALK_EMBEDDINGS": "off"})

@@ -5,7 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 from hypothesis import HealthCheck, settings
 
-from memorytalk.actor import SYSTEM
+from memorytalk.base.actor import SYSTEM
 from tests.support.instance import Instance
 
 settings.register_profile(

@@ -14,7 +14,7 @@ from typing import Any, Literal, Protocol
 from memorytalk.agents.reading import Reader
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
-from memorytalk.outpost.system import HERE, System
+from memorytalk.base.on_host.system import HERE, System
 
 log = logging.getLogger(__name__)
 

@@ -12,10 +12,10 @@ from typing import Any, Self
 import click
 from click.shell_completion import CompletionItem
 
-from memorytalk import limits
+from memorytalk.base import limits
+from memorytalk.base.text import decode_with_warnings, printable, shorten, tidy
 from memorytalk.client import Client
 from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
-from memorytalk.text import decode_with_warnings, printable, shorten, tidy
 
 REFUSED, UNREACHABLE = 1, 3
 

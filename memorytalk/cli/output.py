@@ -10,8 +10,8 @@ from typing import TypeVar
 
 import click
 
+from memorytalk.base.text import plain, printable
 from memorytalk.cli.base import session
-from memorytalk.text import plain, printable
 
 T = TypeVar("T")
 _NARROWEST_LAST_COLUMN = 24

@@ -48,7 +48,7 @@ def completion(shell: str) -> None:
 
 def _group(name: str) -> Group:
     module, _, attribute = name.partition(".")
-    group: Group = getattr(import_module(f"memorytalk.cli.{module}"), attribute)
+    group: Group = getattr(import_module(f"memorytalk.cli.commands.{module}"), attribute)
     return group
 
 

@@ -1,26 +1,25 @@
 """Finding the server, proving who we are, and making one request."""
 
-import io
 import json
 import socket
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
-from memorytalk import limits
-from memorytalk.client import wire
+from memorytalk.base import limits
+from memorytalk.base.environment import is_an_agents
+from memorytalk.base.home import Home
+from memorytalk.base.settings import Settings
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
-from memorytalk.environment import is_an_agents
 from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
-from memorytalk.home import Home
-from memorytalk.settings import Settings
 
 T = TypeVar("T")
-_ANSWER_SECONDS = 300
+_CONNECT_SECONDS, _ANSWER_SECONDS = 10, 300
 
 
 def encoded(text: str) -> str:
@@ -96,9 +95,9 @@ class Connection:
         """The lines of an answer, as they come."""
         with self._response("GET", f"/api{route}", None, self.timeout, headers) as response:
             if response.headers.get("content-type", "").startswith("text/event-stream"):
-                yield from (line.decode().rstrip("\r\n") for line in io.BufferedReader(response))
+                yield from (line.decode().rstrip("\r\n") for line in response)
                 return
-            status, answer = response.status, response.readall()
+            status, answer = response.status, response.read()
         self._read(object, status, answer)
         raise self._stranger(status)
 
@@ -117,13 +116,12 @@ class Connection:
         self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None = None
     ) -> tuple[int, bytes]:
         with self._response(method, target, payload, timeout, extra) as response:
-            return response.status, response.readall()
+            return response.status, response.read()
 
     @contextmanager
     def _response(
         self, method: str, target: str, payload: bytes | None, timeout: float, extra: Mapping[str, str] | None
-    ) -> Iterator[wire.Response]:
-        url = urlsplit("http://localhost" if self.is_local else self.url)
+    ) -> Iterator[HTTPResponse]:
         headers = {"Content-Type": "application/json", **(extra or {})}
         if self.token:
             headers["Authorization"] = f"Bearer {quote(self.token, errors='replace')}"
@@ -134,19 +132,27 @@ class Connection:
         if self._is_an_agents:
             headers["X-Memory-Talk-Agent"] = "1"
         try:
-            with self._connect_locally() if self.is_local else wire.connect(url) as connection:
-                connection.settimeout(timeout)
-                yield wire.send(connection, method, url, target, headers, payload or b"")
-        except (OSError, ValueError) as error:
+            with closing(self._connect()) as connection:
+                connection.sock.settimeout(timeout)
+                with suppress(ConnectionError):  # The server may refuse a large body before it has all been sent.
+                    connection.request(method, urlsplit(self.url).path + target, payload, headers)
+                with connection.getresponse() as response:
+                    yield response
+        except (OSError, ValueError, HTTPException) as error:
             raise self._unreachable(error) from error
 
-    def _connect_locally(self) -> socket.socket:
-        connection = socket.socket(socket.AF_UNIX)
-        try:
-            connection.connect(str(self.home.socket("server")))
-        except OSError:
-            connection.close()
-            raise
+    def _connect(self) -> HTTPConnection:
+        if self.is_local:
+            connection = HTTPConnection("localhost")
+            with socket.socket(socket.AF_UNIX) as local:
+                local.connect(str(self.home.socket("server")))
+                connection.sock = local.dup()
+            return connection
+        url = urlsplit(self.url)
+        connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(
+            url.netloc, timeout=_CONNECT_SECONDS
+        )
+        connection.connect()
         return connection
 
     def _stranger(self, status: int) -> Unreachable:

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from memorytalk.files import write_atomically
-from memorytalk.home import Home
+from memorytalk.base.files import write_atomically
+from memorytalk.base.home import Home
 
 
 class Credentials:

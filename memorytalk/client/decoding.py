@@ -1,4 +1,4 @@
-"""JSON as the dataclasses of `memorytalk.models`. Fields that a newer server adds are passed over."""
+"""JSON as the dataclasses of `memorytalk.base.values`. Fields that a newer server adds are passed over."""
 
 from dataclasses import is_dataclass
 from functools import cache

@@ -1,8 +1,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memorytalk.base.values.hosts import Host
 from memorytalk.client.connection import Connection, encoded_id
-from memorytalk.models.hosts import Host
 
 
 @dataclass(frozen=True)

@@ -4,16 +4,16 @@ from dataclasses import asdict, dataclass
 from os import PathLike
 from pathlib import Path
 
+from memorytalk.base.values.import_5_2 import HomeImportReport
+from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
 from memorytalk.client.connection import Connection
-from memorytalk.models.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
-from memorytalk.models.moving_in import MovingInReport
 
-_MOVING_IN_SECONDS = 24 * 3600
+_HOME_IMPORT_SECONDS = 24 * 3600
 
 
 @dataclass(frozen=True)
 class ImportsClient:
-    """Stores batches of what the readers in `memorytalk.importing` give."""
+    """Stores batches of what the readers in `memorytalk.cli.importers` give."""
 
     _api: Connection
 
@@ -26,12 +26,12 @@ class ImportsClient:
     def transcript(self, transcript: PastTranscript) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/transcript", transcript=asdict(transcript))
 
-    def memorytalk(self, home: str | PathLike[str]) -> MovingInReport:
+    def memorytalk(self, home: str | PathLike[str]) -> HomeImportReport:
         """Merge a home of memorytalk 5.2, which is on the server's machine."""
         patient = copy(self._api)
-        patient.timeout = _MOVING_IN_SECONDS
+        patient.timeout = _HOME_IMPORT_SECONDS
         directory = Path(home).expanduser().absolute() if patient.is_local else Path(home)
-        return patient.send(MovingInReport, "POST", "/imports/memorytalk", directory=str(directory))
+        return patient.send(HomeImportReport, "POST", "/imports/memorytalk", directory=str(directory))
 
     def project_at(self, directory: str) -> str | None:
         return self._api.send(str, "POST", "/imports/project", directory=directory)

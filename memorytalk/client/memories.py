@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from memorytalk.base.values.exchange import Imported, OnConflict
+from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.recall import FoundMemories
+from memorytalk.base.values.review import ReviewAction, Reviewed
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import work_route
 from memorytalk.errors import Invalid, TooLarge
-from memorytalk.models.exchange import Imported, OnConflict
-from memorytalk.models.memories import Erased, Memory, MemoryPage, MemoryType
-from memorytalk.models.metas import Meta
-from memorytalk.models.recall import FoundMemories
-from memorytalk.models.review import ReviewAction, Reviewed
 
 _BATCH = 200
 

@@ -3,8 +3,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar, Unpack
 
-from memorytalk.client.connection import Connection, encoded
-from memorytalk.models.metas import (
+from memorytalk.base.values.metas import (
     Acted,
     CheckReport,
     Diff,
@@ -18,9 +17,10 @@ from memorytalk.models.metas import (
     Revision,
     TreeView,
 )
-from memorytalk.models.sync import HeldBack, SyncReport
-from memorytalk.models.why import Story
-from memorytalk.models.works import Acknowledged, Managed
+from memorytalk.base.values.sync import HeldBack, SyncReport
+from memorytalk.base.values.why import Story
+from memorytalk.base.values.works import Acknowledged, Managed
+from memorytalk.client.connection import Connection, encoded
 
 T = TypeVar("T")
 

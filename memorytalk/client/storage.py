@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
+from memorytalk.base.values.backup import Backup, Finding
 from memorytalk.client.connection import Connection
 from memorytalk.client.decoding import decode
 from memorytalk.errors import Invalid, PlatformFailure, error_from_code
-from memorytalk.models.backup import Backup, Finding
 
 T = TypeVar("T")
 _ANSWER_SECONDS = 24 * 3600  # Each of these reads everything.
@@ -64,10 +65,8 @@ class StorageClient:
             self._api.timeout = usual
 
     def _without_server(self, kind: type[T], *arguments: str) -> T:
-        import subprocess  # Slow to import, and seldom needed.
-
         result = subprocess.run(
-            [sys.executable, "-P", "-m", "memorytalk.backup", *arguments],
+            [sys.executable, "-P", "-m", "memorytalk.app.backup", *arguments],
             env={**os.environ, "MEMORY_TALK_HOME": str(self._api.home.path)},
             stdin=subprocess.DEVNULL,
             capture_output=True,

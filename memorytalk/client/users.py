@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
+from memorytalk.base.values.users import AuthStatus, Key, Login, NewKey, SignInLink, User, UserProfile, UserView
 from memorytalk.client.connection import Connection, encoded_id
-from memorytalk.models.users import AuthStatus, Key, Login, NewKey, SignInLink, User, UserProfile, UserView
 
 
 @dataclass(frozen=True)

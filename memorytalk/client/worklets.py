@@ -1,15 +1,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from memorytalk.base.values.agents import HandedOff, Receipt, Sent, Spawned, Waited
+from memorytalk.base.values.trace import Round
+from memorytalk.base.values.works import SchemeInfo, Screen, Worklet
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import work_route
-from memorytalk.models.agents import HandedOff, Receipt, Sent, Spawned, Waited
-from memorytalk.models.trace import Round
-from memorytalk.models.works import (
-    SchemeInfo,
-    Screen,
-    Worklet,
-)
 
 
 def _worklet(work: str, worklet: str, rest: str = "") -> str:

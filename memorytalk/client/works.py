@@ -1,10 +1,10 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
-from memorytalk.client.connection import Connection, encoded_id
-from memorytalk.models.works import (
+from memorytalk.base.values.recall import Brief
+from memorytalk.base.values.works import (
     Acknowledged,
     Column,
     InboxItem,
@@ -19,9 +19,7 @@ from memorytalk.models.works import (
     WorkStatus,
     WorkTrace,
 )
-
-if TYPE_CHECKING:
-    from memorytalk.models.recall import Brief
+from memorytalk.client.connection import Connection, encoded_id
 
 _MERGE_SECONDS = 3600  # The repository's hooks may run its tests.
 
@@ -91,8 +89,6 @@ class WorksClient:
         tags: Sequence[str] = (),
         explain: bool = False,
     ) -> "Brief":
-        from memorytalk.models.recall import Brief
-
         return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget, tag=tags, explain=explain)
 
     def trace(

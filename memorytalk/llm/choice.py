@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field, replace
 
+from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.errors import Invalid, NoModel
-from memorytalk.settings import PREFIX, Settings
 
 # Always given to an SDK, which would otherwise follow the variables that are meant for the user's agents.
 OFFICIAL_URLS = {"anthropic": "https://api.anthropic.com", "openai": "https://api.openai.com/v1"}

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
 
 from memorytalk.agents.common import folder_from
-from memorytalk.environment import is_withheld
+from memorytalk.base.environment import is_withheld
 from memorytalk.llm.choice import Choice
 from memorytalk.llm.exchange import Cause, Question, Reply
 

@@ -6,10 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
+from jsonschema import Draft202012Validator
+
+from memorytalk.base.settings import Settings
 from memorytalk.llm import headless
 from memorytalk.llm.choice import Choice, choose
 from memorytalk.llm.exchange import Cause, Question, Reply, Schema
-from memorytalk.settings import Settings
 
 Value = TypeVar("Value")
 # Local models often think aloud before they answer.
@@ -75,8 +77,6 @@ def _some_text(text: str) -> str | None:
 
 def _fitting(text: str, schema: Schema) -> dict[str, Any] | None:
     """A code fence or a sentence around the object is forgiven."""
-    from jsonschema import Draft202012Validator
-
     try:
         value: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):

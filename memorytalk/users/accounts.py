@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import regex
 
-from memorytalk.actor import ADMIN, SYSTEM, Actor
-from memorytalk.clock import timestamp
+from memorytalk.base.actor import ADMIN, SYSTEM, Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.text import checked_line, fold, shorten
+from memorytalk.base.values.users import Login, User
 from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
-from memorytalk.models.users import Login, User
-from memorytalk.text import checked_line, fold, shorten
 from memorytalk.users.keys import Keys
 from memorytalk.users.links import Links
 from memorytalk.users.passwords import Throttle, hash_password, is_carried, password_matches, renewed_hash

@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, fields
 
-from memorytalk.actor import Actor
-from memorytalk.clock import timestamp
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.text import checked_line
+from memorytalk.base.values.users import Key, KeyKind, NewKey
 from memorytalk.errors import Forbidden
-from memorytalk.ids import resolve_id
-from memorytalk.models.users import Key, KeyKind, NewKey
-from memorytalk.text import checked_line
 from memorytalk.users.stores import AccountStore, StoredKey
 
 SESSION_SECONDS = 30 * 24 * 3600

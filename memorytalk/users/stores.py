@@ -8,10 +8,10 @@ from typing import Any, Protocol
 
 import sqlalchemy as sa
 
+from memorytalk.base.files import flush_folder, write_atomically
+from memorytalk.base.sql import Database
+from memorytalk.base.values.users import Key
 from memorytalk.errors import UnusableHome, newer_format
-from memorytalk.files import flush_folder, write_atomically
-from memorytalk.models.users import Key
-from memorytalk.records import Database
 
 
 @dataclass(frozen=True, kw_only=True)

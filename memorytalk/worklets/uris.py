@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import unquote
 
+from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.text import printable, shorten
 from memorytalk.errors import BadUri
-from memorytalk.outpost.system import HERE, System
-from memorytalk.text import printable, shorten
 
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+._-]{0,63}):(.*)", re.DOTALL)
 _LONGEST = 4096

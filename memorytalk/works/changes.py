@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from memorytalk.clock import timestamp
+from memorytalk.base.clock import timestamp
+from memorytalk.base.masking import sanitized
+from memorytalk.base.text import shorten
+from memorytalk.base.values.works import Outcome, Work, WorkStatus
 from memorytalk.errors import Invalid
-from memorytalk.masking import sanitized
-from memorytalk.models.works import Outcome, Work, WorkStatus
-from memorytalk.text import shorten
 
 _ANSWER_CHARACTERS = 4000
 

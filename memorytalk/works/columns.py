@@ -4,14 +4,14 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from memorytalk import limits
-from memorytalk.actor import Actor
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.sql import Database
+from memorytalk.base.text import checked_line, shorten
+from memorytalk.base.values.works import Column
 from memorytalk.errors import Conflict, NotFound
-from memorytalk.models.works import Column
-from memorytalk.records import Database
-from memorytalk.text import checked_line, shorten
-from memorytalk.trace.store import Place, Trace
 from memorytalk.works.tables import WorkletRecord, columns, worklets, works
+from memorytalk.works.trace.store import Place, Trace
 
 
 class Columns:

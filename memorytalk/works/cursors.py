@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from memorytalk.records import Database
+from memorytalk.base.sql import Database
 from memorytalk.works.tables import cursors
 
 
@@ -14,7 +14,7 @@ class Cursor:
         self._position = sa.select(cursors.c.position).filter_by(follower=follower)
 
     def position(self) -> str | None:
-        return next((row.position for row in self._db.polled_rows(self._position)), None)
+        return next((row.position for row in self._db.rows(self._position)), None)
 
     def move(self, position: object) -> None:
         with self._db.write():

@@ -5,9 +5,9 @@ from graphlib import CycleError, TopologicalSorter
 
 import sqlalchemy as sa
 
-from memorytalk.actor import Actor
+from memorytalk.base.actor import Actor
+from memorytalk.base.sql import Database
 from memorytalk.errors import Conflict
-from memorytalk.records import Database
 from memorytalk.works.tables import dependencies
 from memorytalk.works.tree import Works
 

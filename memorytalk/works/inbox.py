@@ -6,10 +6,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from memorytalk.background import Signal
-from memorytalk.clock import timestamp
-from memorytalk.models.works import InboxItem
-from memorytalk.records import Database
+from memorytalk.base.background import Signal
+from memorytalk.base.clock import timestamp
+from memorytalk.base.sql import Database
+from memorytalk.base.values.works import InboxItem
 from memorytalk.works.tables import inbox, works
 
 _TAKER = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from memorytalk.base.names import clean_path, safe_name, top_folder
+from memorytalk.base.sql import Database
+from memorytalk.base.text import fold, shorten
+from memorytalk.base.values.works import Project, Work
 from memorytalk.errors import BadPath, NotFound
-from memorytalk.metas.paths import clean_path, safe_name
-from memorytalk.models.works import Project, Work
-from memorytalk.records import Database
-from memorytalk.text import fold, shorten
 from memorytalk.works.repositories import Identity, clone_at, identify
 from memorytalk.works.tables import clones, project_folders, projects, worklets
 
@@ -89,17 +89,23 @@ class Projects:
                 self._db.execute(project_folders.insert().values(folder=folder, project=project.name))
         return self.get(name)
 
-    def keepers(self) -> dict[str, list[str]]:
+    def projects_by_folder(self) -> dict[str, list[str]]:
         """The projects that each top-level folder is kept to, by its folded name. Others are team-wide."""
-        keepers: dict[str, list[str]] = {}
+        owners: dict[str, list[str]] = {}
         for project in self.all():
             for folder in project.folders:
-                keepers.setdefault(fold(folder), []).append(project.name)
-        return keepers
+                owners.setdefault(fold(folder), []).append(project.name)
+        return owners
+
+    def owners_of(self, path: str) -> list[str]:
+        """The projects that a meta is kept to. With none, it is team-wide."""
+        return self.projects_by_folder().get(top_folder(path), [])
 
     def folders_hidden_from(self, names: Collection[str]) -> list[str]:
         """With no project, nothing is hidden."""
-        return [folder for folder, keepers in self.keepers().items() if names and not set(keepers) & set(names)]
+        return [
+            folder for folder, owners in self.projects_by_folder().items() if names and not set(owners) & set(names)
+        ]
 
     def _note_clone(self, project: str, directory: str) -> None:
         if not self._db.row(clones.select().filter_by(project=project, directory=directory)):

@@ -7,8 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 import pygit2
 
-from memorytalk.git_program import main_folder
-from memorytalk.worklets.machine import Machine
+from memorytalk.base.git_program import main_folder
 
 _SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)")
 _LOCAL_CLONE_HOPS = 8
@@ -38,29 +37,12 @@ def identify(directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
     remotes = sorted(repository.remotes, key=lambda remote: remote.name != "origin")
     if not remotes or not (url := remotes[0].url):
         return Identity(git=True, directory=str(main), remote=str(main) if repository.is_bare else None)
-    if remote := _network_remote(url):
+    if remote := network_remote(url):
         return Identity(git=True, directory=str(main), remote=remote)
     source = (main / (unquote(url.removeprefix("file://")) if url.startswith("file://") else url)).resolve()
     if hops and source.is_dir() and (cloned := identify(source, hops - 1)).git:
         return cloned
     return Identity(git=True, directory=str(main), remote=str(source))
-
-
-def identify_on(host: str, machine: Machine, directory: Path) -> Identity:
-    """A repository is the same project on every machine if it has a remote on the network."""
-    program = machine.system.which("git", machine.environment["PATH"])
-
-    def git(*arguments: str) -> list[str]:
-        code, output, _ = machine.system.run([program, "-C", str(directory), *arguments]) if program else (1, "", "")
-        return [] if code else output.splitlines()
-
-    if not (found := git("rev-parse", "--git-common-dir")):
-        return Identity(git=False, directory=f"{host}:{directory}")
-    internals = Path(machine.system.resolve(directory / found[0]) or directory)
-    main = main_folder(internals)
-    remotes = sorted(git("remote"), key=lambda remote: remote != "origin")
-    urls = git("remote", "get-url", "--", remotes[0]) if remotes else []
-    return Identity(git=True, directory=f"{host}:{main}", remote=_network_remote(urls[0]) if urls else None)
 
 
 def clone_at(directory: Path) -> Path:
@@ -75,7 +57,7 @@ def _main_folder_of(repository: pygit2.Repository) -> Path:
     return main_folder(internals)
 
 
-def _network_remote(url: str) -> str | None:
+def network_remote(url: str) -> str | None:
     """The same for a repository's SSH and HTTPS addresses, and free of any password."""
     if match := _SCP_STYLE.fullmatch(url):
         host, path = match.groups()

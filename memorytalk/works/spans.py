@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import sqlalchemy as sa
 
-from memorytalk.background import Signal
-from memorytalk.disk import is_disk_full
-from memorytalk.models.works import Outcome, Work
-from memorytalk.records import Database
-from memorytalk.trace.store import Place, Trace
+from memorytalk.base.background import Signal
+from memorytalk.base.disk import is_disk_full
+from memorytalk.base.sql import Database
+from memorytalk.base.values.works import Outcome, Work
 from memorytalk.works.tables import works
+from memorytalk.works.trace.store import Place, Trace
 
 
 class WorkSpans:

@@ -9,20 +9,20 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from memorytalk import limits
-from memorytalk.actor import Actor
-from memorytalk.background import Signal
-from memorytalk.clock import timestamp
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import Signal
+from memorytalk.base.clock import timestamp
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.sql import Database
+from memorytalk.base.text import checked, printable, shorten
+from memorytalk.base.values.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
 from memorytalk.errors import Conflict, Invalid
-from memorytalk.ids import resolve_id
-from memorytalk.models.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
-from memorytalk.records import Database
-from memorytalk.text import checked, printable, shorten
-from memorytalk.trace.store import Place, Trace
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.spans import WorkSpans
 from memorytalk.works.tables import columns, dependencies, works
+from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.viewers import Viewers
 
 _STORED = [field.name for field in fields(Work) if field.name in works.c]
@@ -34,7 +34,6 @@ _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
 _WORKS = sa.select(works, _AFTER.label("after"), _WAITING_ON.label("waiting_on"))
-_CHANGED = _WORKS.where(works.c.revision > sa.bindparam("revision")).order_by(works.c.revision)
 _NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
@@ -95,7 +94,7 @@ class Works:
 
     def not_done(self, *, outside: str | None) -> set[str]:
         """Those that run or were dropped, but for the whole tree of one work."""
-        rows = self._db.polled_rows(_NOT_DONE)
+        rows = self._db.rows(_NOT_DONE)
         return {row.id for row in rows}.difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
 
     def created_by(self, user: str) -> list[str]:
@@ -104,7 +103,7 @@ class Works:
         ]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        rows = self._db.polled_rows(_CHANGED, revision=revision)
+        rows = self._db.rows(_WORKS.where(works.c.revision > revision).order_by(works.c.revision))
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from memorytalk.base.settings import Settings
 from memorytalk.llm.model import Model
-from memorytalk.settings import Settings
 from tests.support.mock_model import offered_tools
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"], "additionalProperties": False}

@@ -26,7 +26,7 @@ def reader(tmp_path_factory):
     """The machine of someone who follows the manual, with all that its examples take for granted."""
     with closing(Instance(tmp_path_factory.mktemp("reader"))) as instance:
         root = instance.root
-        stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/supervision/stand_in.py")])
+        stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/driving/stand_in.py")])
         for agent, program in {"claude": f'{stand_in} "$@"', "codex": "cat", "kimi": "cat"}.items():
             instance.program(agent, f'[ "$1" = --version ] && exec echo 1.0.0\nexec {program}')
         make_repository(root / "shop")
@@ -38,8 +38,8 @@ def reader(tmp_path_factory):
         }.items():
             (root / name).parent.mkdir(parents=True, exist_ok=True)
             (root / name).write_text(text)
-        shutil.make_archive(root / "Downloads/export", "zip", ROOT / "tests/importing/samples/chatgpt")
-        shutil.copytree(ROOT / "tests/trace/samples/claude", root / ".claude/projects/shop")
+        shutil.make_archive(root / "Downloads/export", "zip", ROOT / "tests/cli/importers/samples/chatgpt")
+        shutil.copytree(ROOT / "tests/works/trace/samples/claude", root / ".claude/projects/shop")
         yield instance.start()
 
 

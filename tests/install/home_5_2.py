@@ -11,7 +11,7 @@ import httpx
 
 from tests.support import ROOT, git, wait_until
 
-SAMPLES = ROOT / "tests/trace/samples"
+SAMPLES = ROOT / "tests/works/trace/samples"
 PASSWORD = "ｃorrect horse 密码"
 SECRET = "sk-0123456789abcdefghijklmn"
 BINARY = b"%PDF" + bytes(range(256))

@@ -10,10 +10,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from memorytalk.actor import SYSTEM, Actor
+from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.errors import Forbidden, Invalid, NotFound, Unauthorized
-from memorytalk.metas.store import Write
-from memorytalk.workbench import operations
+from memorytalk.knowledge.metas.store import Write
 from tests.install import home_5_2
 from tests.install.home_5_2 import BINARY, LAYER, PASSWORD, SECRET
 from tests.support import git
@@ -37,7 +36,7 @@ def old(written, tmp_path_factory):
 
 
 def move_in(bench, home):
-    return bench.moving_in.merge(home, by=bench.accounts.owner(None))
+    return bench.home_importer.merge(home, by=bench.accounts.owner(None))
 
 
 def reasons(report):
@@ -49,7 +48,7 @@ def contents(folder):
 
 
 def inbox(bench, work, **options):
-    return operations.read_inbox(bench, work, limit=1000, **options)
+    return bench.news.read(work, limit=1000, **options)
 
 
 def rounds(bench, worklet):
@@ -279,4 +278,4 @@ def test_only_a_home_of_its_kind_is_taken_and_only_from_admin(bench, old, tmp_pa
             move_in(bench, path)
     for actor in (Actor("alice", proof="session"), Actor("admin", proof="worklet"), Actor("admin", proof="tool")):
         with pytest.raises(Forbidden):
-            bench.moving_in.merge(old.home, by=actor)
+            bench.home_importer.merge(old.home, by=actor)

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from memorytalk.settings import Settings
+from memorytalk.base.settings import Settings
 
 
 class Handler(BaseHTTPRequestHandler):

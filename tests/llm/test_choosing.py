@@ -1,9 +1,9 @@
 import pytest
 
-from memorytalk.connect.checks import examine
+from memorytalk.base.settings import Settings
+from memorytalk.cli.connect.checks import examine
 from memorytalk.errors import Invalid, NoModel
 from memorytalk.llm.choice import OFFICIAL_URLS, choose
-from memorytalk.settings import Settings
 
 ANTHROPIC, OPENAI, LOCAL = OFFICIAL_URLS["anthropic"], OFFICIAL_URLS["openai"], "http://localhost:11434/v1"
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorytalk.errors import Invalid, ModelFailure, NoModel
-from memorytalk.memories.distilling import Distiller
-from memorytalk.memories.handoff import quoted_brief
+from memorytalk.knowledge.memories.distilling import Distiller
+from memorytalk.knowledge.memories.handoff import quoted_brief
 
 NAMES = {"topic": "Retries", "source_model": "chatgpt", "target_model": "claude"}
 

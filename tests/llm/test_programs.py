@@ -3,9 +3,9 @@ import shlex
 
 import pytest
 
+from memorytalk.base.settings import Settings
 from memorytalk.errors import ModelFailure
 from memorytalk.llm.model import Answer, Model
-from memorytalk.settings import Settings
 from tests.support import has_ended, wait_until
 
 SCHEMA = {"type": "object", "required": ["n"]}

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
+from memorytalk.app.stores import open_stores
+from memorytalk.base.settings import Settings
 from memorytalk.errors import DatabaseDown, HomeInUse, Invalid, UnusableHome
-from memorytalk.settings import Settings
-from memorytalk.workbench.stores import open_stores
 from tests.support.postgres import PASSWORD
 
 
@@ -82,6 +82,6 @@ def test_a_database_that_cannot_hold_all_of_unicode_is_refused(open_home, postgr
 
 def test_a_missing_driver_is_named(open_home, postgres_url, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
-    monkeypatch.delitem(sys.modules, "memorytalk.records.postgres", raising=False)
+    monkeypatch.delitem(sys.modules, "memorytalk.base.sql.postgres", raising=False)
     with pytest.raises(UnusableHome, match=r"psycopg.* is not installed"):
         open_home(postgres_url)

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
+from memorytalk.base.files import write_atomically
 from memorytalk.errors import DatabaseDown, PlatformFailure
-from memorytalk.files import write_atomically
 from memorytalk.hook import MISSED_HOOKS
 from tests.support import all_at_once, wait_until
 from tests.support.postgres import PASSWORD
-from tests.trace.conftest import chat, place, texts, transcript, work  # noqa: F401
+from tests.works.trace.conftest import chat, place, texts, transcript, work  # noqa: F401
 
 
 def test_the_server_names_a_dead_database_and_goes_on_when_it_is_back(server, postgres):

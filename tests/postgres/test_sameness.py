@@ -6,12 +6,11 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from memorytalk.trace.store import Place
-from memorytalk.workbench.report import report
-from memorytalk.workbench.stores import open_stores
+from memorytalk.app.stores import open_stores
 from memorytalk.works.inbox import News
 from memorytalk.works.tables import cursors, inbox
-from tests.test_layout import STORES
+from memorytalk.works.trace.store import Place
+from tests.base.test_layout import STORES
 
 NEWS = News(layer="message", path="", subject="Hello", by="alice", routed_by="tell")
 
@@ -58,7 +57,7 @@ def test_nul_breaks_neither_a_write_nor_a_report(bench, db):
     attributes = {"memorytalk.note": "a\0b\ud800", "gen_ai.usage.input_tokens": 7}
     bench.trace.add(Place("work"), "agent.turn", attributes, id="turn", user="alice", start_ns=2**62)
     assert bench.trace.span("turn").attributes == attributes
-    assert [effort.input_tokens for effort in report(bench, "1d").people] == [7]
+    assert [effort.input_tokens for effort in bench.reports.report("1d").people] == [7]
 
 
 def test_a_snapshot_does_not_see_later_writes(bench, db):

@@ -5,11 +5,10 @@ import signal
 
 import pytest
 
-from memorytalk.memories.store import Filter
-from memorytalk.trace.store import Place
-from memorytalk.workbench import operations
+from memorytalk.knowledge.memories.store import Filter
+from memorytalk.works.trace.store import Place
 from tests.support import has_ended, wait_until
-from tests.trace.conftest import Transcript
+from tests.works.trace.conftest import Transcript
 
 
 @pytest.fixture
@@ -43,7 +42,7 @@ def assert_only_she_finds_the_rest(bench, alice, place):
 def test_a_conversation_that_is_resumed_elsewhere_has_left_its_work(bench, chat, ending):
     alice, place = start(bench, chat)
     if ending == "archived":
-        operations.update_work(bench, place.work, status="archived", by=alice)
+        bench.working.update(place.work, status="archived", by=alice)
     else:
         bench.worklets.close(place.work, place.worklet, by=alice)
     chat.ask("Sell the zeppelin in secret")

@@ -2,15 +2,14 @@
 
 import pytest
 
-from memorytalk.actor import SYSTEM, Actor
+from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.errors import Forbidden, Invalid
-from memorytalk.memories.drafts import Draft
-from memorytalk.metas.store import Write
-from memorytalk.workbench.erasing import erase
+from memorytalk.knowledge.memories.drafts import Draft
+from memorytalk.knowledge.metas.store import Write
 from tests.privacy.test_every_way import TOPIC, everything_shown, hook, places_of, team  # noqa: F401 (a fixture)
 from tests.privacy.visitor import Visitor
 from tests.support import wait_until
-from tests.trace.conftest import Transcript
+from tests.works.trace.conftest import Transcript
 
 
 @pytest.mark.parametrize("text", ["Quokka Marmalade", "麒麟饕餮"])
@@ -50,7 +49,7 @@ def test_it_names_the_commits_and_the_screens_that_keep_the_text(bench, alice):
     bench.driver.send(work, shell, "walrus pie", by=alice)
     wait_until(lambda: "walrus pie" in bench.terminals.screen(work, shell).text)
 
-    found = erase(bench, "walrus pie", by=alice)
+    found = bench.erasing.erase("walrus pie", by=alice)
     assert [(each.sha, each.files) for each in found.commits] == [(first.rev, ["door.card/readme.md"]), (last.rev, [])]
     assert (found.commits[1].subject, found.screens) == ("[card] Drop [erased]", [shell])
     bench.terminals.press(work, shell, ["C-c"], by=alice)
@@ -64,7 +63,7 @@ def test_it_reaches_only_what_the_caller_may_see(bench, alice):
         bench.memories.add(Draft(content='Say "walrus"\npie', tags=['"Walrus" pie'], shared=shared), by=bob).id
         for shared in (False, True)
     )
-    assert [place.of for place in erase(bench, '"walrus" pie', by=alice).places] == [shared]
+    assert [place.of for place in bench.erasing.erase('"walrus" pie', by=alice).places] == [shared]
     assert [bench.memories.get(each, by=bob).content for each in (private, shared)] == [
         'Say "walrus"\npie',
         "Say [erased]",
@@ -74,9 +73,9 @@ def test_it_reaches_only_what_the_caller_may_see(bench, alice):
 
 def test_it_is_refused_to_an_agent_and_for_a_few_letters(bench, alice):
     with pytest.raises(Forbidden):
-        erase(bench, "walrus pie", dry_run=True, by=Actor("alice", through_agent=True))
+        bench.erasing.erase("walrus pie", dry_run=True, by=Actor("alice", through_agent=True))
     with pytest.raises(Invalid, match="too short"):
-        erase(bench, "pie", by=alice)
+        bench.erasing.erase("pie", by=alice)
 
 
 def test_erasing_a_common_word_breaks_no_record_and_runs_no_altered_prompt(bench, alice):
@@ -84,7 +83,7 @@ def test_erasing_a_common_word_breaks_no_record_and_runs_no_altered_prompt(bench
     first, parent = (bench.works.create(goal, by=alice).id for goal in ("First", "Parent"))
     child = bench.spawner.spawn(parent, "cat://", "Later", prompt="Keep the timestamp", after=[first], by=alice).id
     for text in ("timestamp", memory.source["timestamp"]):
-        erase(bench, text, by=alice)
+        bench.erasing.erase(text, by=alice)
     assert bench.memories.get(memory.id, by=alice).source == memory.source
     bench.works.update(first, outcome="done", by=alice)
     for thread in bench.spawner.start_ready():

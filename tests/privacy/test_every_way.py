@@ -8,7 +8,7 @@ import pytest
 
 from tests.privacy.visitor import Visitor
 from tests.support import git, make_repository, wait_until
-from tests.trace.conftest import Transcript
+from tests.works.trace.conftest import Transcript
 
 # What everyone searches for. It is in each private text, and is no secret itself.
 TOPIC = "zeppelin hangar"

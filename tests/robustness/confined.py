@@ -40,10 +40,10 @@ def confine():
 
 
 def serve():
-    from memorytalk import server
+    from memorytalk.server import process as server
 
     for name, paths in _REMOVED.items():
-        routes = importlib.import_module(f"memorytalk.api.{name}").routes.routes
+        routes = importlib.import_module(f"memorytalk.server.http.{name}").routes.routes
         routes[:] = [route for route in routes if not re.search(paths, route.path)]
     confine()
     return server.main("127.0.0.1", "0")

@@ -17,8 +17,8 @@ from hypothesis.stateful import (
 )
 
 from memorytalk.errors import Conflict, Exists, Guarded, NotFound
-from memorytalk.metas.tree import browse
-from tests.metas.desk import Desk, assert_sound
+from memorytalk.knowledge.metas.tree import browse
+from tests.knowledge.metas.desk import Desk, assert_sound
 from tests.robustness.effort import EFFORT, SEED
 from tests.support.instance import Instance
 

@@ -9,18 +9,18 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
+from memorytalk.base.names import clean_folder, clean_path, safe_name
 from memorytalk.errors import MemoryTalkError
-from memorytalk.metas import front_matter
-from memorytalk.metas.issues import read_positions
-from memorytalk.metas.layer_file import parse_layer
-from memorytalk.metas.paths import Address, address_of, clean_folder, clean_path, parse_address, safe_name
-from memorytalk.trace.transcripts import Position, read_batch
-from memorytalk.workbench.operations import work_brief
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.issues import read_positions
+from memorytalk.knowledge.metas.layer_file import parse_layer
+from memorytalk.knowledge.metas.paths import Address, address_of, parse_address
 from memorytalk.worklets.schemes import Opening, Schemes
 from memorytalk.worklets.uris import Uri
+from memorytalk.works.trace.transcripts import Position, read_batch
 from tests.robustness.effort import EFFORT, SEED
 from tests.support import ROOT
-from tests.trace.test_readers import MAIN, SAMPLES
+from tests.works.trace.test_readers import MAIN, SAMPLES
 
 LAYER_FILES = {file.stem: file.read_text() for file in sorted((ROOT / "layers").rglob("*.yaml"))}
 LAYERS = {name: parse_layer(text) for name, text in LAYER_FILES.items()}
@@ -128,7 +128,7 @@ def test_any_query_is_answered_by_search_and_by_recall(bench, alice):
     @fuzzed(100, query=damaged(text))
     def search(query):
         assert [hit.id for hit in bench.search(query, limit=5, by=alice).hits] == [work]
-        assert work_brief(bench, work, query=query, by=alice).text
+        assert bench.recalling.for_work(work, query=query, by=alice).text
 
     search()
 

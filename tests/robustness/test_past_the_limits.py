@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from memorytalk import limits
-from memorytalk.limits import MB
+from memorytalk.base import limits
+from memorytalk.base.limits import MB
 from tests.support.instance import Instance
 
 pytestmark = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="Only Linux limits another process.")

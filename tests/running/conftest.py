@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from tests.trace.conftest import chat, place, spans, texts, transcript, work  # noqa: F401
+from tests.works.trace.conftest import chat, place, spans, texts, transcript, work  # noqa: F401
 
 
 @pytest.fixture(scope="session")

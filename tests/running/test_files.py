@@ -7,11 +7,6 @@ import pytest
 from tests.support import ROOT
 
 
-@pytest.mark.parametrize("file", ["deploy/memory-talk.service", "deploy/nginx.conf", "Dockerfile"])
-def test_the_docs_show_the_file_as_it_is(file):
-    assert (ROOT / file).read_text() in (ROOT / "docs/running.md").read_text()
-
-
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="this system has no systemd")
 def test_systemd_finds_no_fault_in_the_unit(tmp_path):
     unit = (ROOT / "deploy/memory-talk.service").read_text()

@@ -6,14 +6,14 @@ from contextlib import closing
 import pytest
 
 from memorytalk.errors import MemoryTalkError
-from memorytalk.logs import FILE_BYTES, OLDER_FILES
+from memorytalk.server.logs import FILE_BYTES, OLDER_FILES
 from tests.support import wait_until
 
 TEXT = "The zeppelin leaves at dawn"
 PRELUDE = """
 import logging, os, sys, threading, warnings
 from pathlib import Path
-from memorytalk import logs
+from memorytalk.server import logs
 logs.start()
 logs.log.root.addHandler(file := logs.LogFile(Path("server.log")))
 file.take_output()

@@ -16,9 +16,10 @@ import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from memorytalk import Client, limits
+from memorytalk import Client
+from memorytalk.base import limits
+from memorytalk.base.settings import Settings
 from memorytalk.errors import Invalid, Unreachable
-from memorytalk.settings import Settings
 from tests.server.test_terminal import Viewer
 from tests.support import ROOT, wait_until
 from tests.support.instance import Instance

@@ -3,12 +3,10 @@ import time
 import pytest
 import sqlalchemy as sa
 
-from memorytalk.metas.store import Write
-from memorytalk.trace import retention
-from memorytalk.trace.store import Place, Trace
-from memorytalk.trace.tables import rounds
-from memorytalk.workbench.operations import read_trace
-from memorytalk.workbench.why import why
+from memorytalk.knowledge.metas.store import Write
+from memorytalk.works.trace import retention
+from memorytalk.works.trace.store import Place, Trace
+from memorytalk.works.trace.tables import rounds
 
 DAY = 24 * 3600
 
@@ -74,7 +72,7 @@ def test_a_conversation_goes_on_after_all_of_it_has_gone(bench, alice, work, pla
     talk(chat, "zeppelin")
     last = bench.conversations.rounds(place.worklet, limit=1)[0].id
     bench.trace.end(place, "exited", by=None)
-    seq = read_trace(bench, work, subtree=True, worklet=None, after=0, limit=100).seq
+    seq = bench.working.read_trace(work, subtree=True, worklet=None, after=0, limit=100).seq
     later(40)
     assert ([span.name for span in spans()], texts()) == (["work", "worklet"], [])
     assert Trace(bench.trace.db).next_seq() > int(seq)
@@ -115,4 +113,4 @@ def test_why_says_that_a_cited_round_is_missing(bench, alice, chat, later):
     write = Write(fields={"sources": ["round:1", "round:2"]}, body="It is in the hangar.")
     bench.metas.write(bench.metas.address("card", "hangar"), write, create=True, by=alice)
     later(40)
-    assert [source.state for source in why(bench, "hangar", by=alice).sources] == ["missing", "missing"]
+    assert [source.state for source in bench.stories.why("hangar", by=alice).sources] == ["missing", "missing"]

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from memorytalk.children import descendants
 from memorytalk.errors import Unreachable
+from memorytalk.server.children import descendants
 from tests.server.test_terminal import Desk
 from tests.support import git, wait_until
 

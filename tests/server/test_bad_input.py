@@ -3,7 +3,7 @@ from urllib.parse import quote
 
 import pytest
 
-from memorytalk import limits
+from memorytalk.base import limits
 from memorytalk.errors import NotFound
 
 JSON = {"Content-Type": "application/json"}

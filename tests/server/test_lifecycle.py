@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from memorytalk.base.home import ServerRecord
 from memorytalk.errors import UnusableHome
-from memorytalk.home import ServerRecord
 from tests.support import all_at_once, wait_until
 
 pytestmark = pytest.mark.slow

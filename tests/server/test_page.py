@@ -4,8 +4,8 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from memorytalk.api import page
-from memorytalk.api.app import create_app
+from memorytalk.server.http import page
+from memorytalk.server.http.app import create_app
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from pathlib import Path
 import httpx
 
 from memorytalk import Client
-from memorytalk.settings import Settings
-from memorytalk.workbench import Workbench
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.settings import Settings
 from tests.support import wait_until
 
 

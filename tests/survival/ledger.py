@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from tests.metas.desk import assert_sound, files_on
+from tests.knowledge.metas.desk import assert_sound, files_on
 from tests.support import git
 
 _PAGE = 200

@@ -19,8 +19,8 @@ from itertools import cycle, islice
 from pathlib import Path
 from threading import Event
 
-from memorytalk.children import descendants
 from memorytalk.errors import Unreachable
+from memorytalk.server.children import descendants
 from tests.support import wait_until
 from tests.support.instance import Instance
 from tests.survival import staging
@@ -174,8 +174,8 @@ class Ordeal:
         self._start()
         self._wait_for_server()
         dead.wait_for_orphans()
-        chores = ("repack", "git index")
-        wait_until(lambda: all(map(self._victim.whereabouts.is_past, chores)), "the first chores", timeout=120)
+        jobs = ("repack", "git index")
+        wait_until(lambda: all(map(self._victim.whereabouts.is_past, jobs)), "the first jobs", timeout=120)
         self.ledger.audit()
         assert "Traceback" not in self._output(), self._output()
 

@@ -7,8 +7,8 @@ from itertools import count, islice
 
 import pygit2
 
-from memorytalk.metas.store import Write
-from memorytalk.records import Database, SqliteFile, known_versions
+from memorytalk.base.sql import Database, SqliteFile, known_versions
+from memorytalk.knowledge.metas.store import Write
 from tests.support import git
 
 

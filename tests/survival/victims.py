@@ -18,27 +18,27 @@ from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 
-from memorytalk import server
-from memorytalk.children import descendants
+from memorytalk.server import process as server
+from memorytalk.server.children import descendants
 from tests.support import ROOT, wait_until
 
 SPOTS = {
-    "commit": "memorytalk.metas.repository:Repository.commit",
-    "checkout": "memorytalk.metas.checkout:Checkout.follow",
-    "git index": "memorytalk.metas.checkout:Checkout.refresh_git_index",
-    "memory": "memorytalk.memories.store:Memories.add",
+    "commit": "memorytalk.knowledge.metas.repository:Repository.commit",
+    "checkout": "memorytalk.knowledge.metas.checkout:Checkout.follow",
+    "git index": "memorytalk.knowledge.metas.checkout:Checkout.refresh_git_index",
+    "memory": "memorytalk.knowledge.memories.store:Memories.add",
     "work": "memorytalk.works.tree:Works.create",
-    "routing": "memorytalk.works.routing:Routing.catch_up",
-    "indexing": "memorytalk.recall.documents:Documents.catch_up",
-    "fetch": "memorytalk.metas.sync.remote:Remote.fetch",
-    "merge": "memorytalk.metas.sync.intake:Intake.run",
-    "push": "memorytalk.metas.sync.remote:Remote.push",
-    "repack": "memorytalk.metas.repository:Repository.repack",
-    "upgrade": "memorytalk.records.database:Database._migrate",
+    "routing": "memorytalk.knowledge.routing:Routing.catch_up",
+    "indexing": "memorytalk.knowledge.recall.documents:Documents.catch_up",
+    "fetch": "memorytalk.knowledge.metas.sync.remote:Remote.fetch",
+    "merge": "memorytalk.knowledge.metas.sync.intake:Intake.run",
+    "push": "memorytalk.knowledge.metas.sync.remote:Remote.push",
+    "repack": "memorytalk.knowledge.metas.repository:Repository.repack",
+    "upgrade": "memorytalk.base.sql.database:Database._migrate",
 }
 _SLOW_IMPORTS = (
-    "memorytalk.api.app",
-    "memorytalk.api.web_server",
+    "memorytalk.server.http.app",
+    "memorytalk.server.http.web_server",
     "alembic.command",
     "alembic.config",
     "sqlalchemy.dialects.sqlite",

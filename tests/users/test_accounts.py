@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.actor import SYSTEM
+from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Exists, Forbidden, Invalid, Unauthorized
 from tests.support import all_at_once
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.actor import SYSTEM
+from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Forbidden, RateLimited, Unauthorized
 from memorytalk.users.links import LINK_SECONDS, Links
 from memorytalk.users.passwords import Throttle

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.actor import SYSTEM
+from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Forbidden, NotFound, RateLimited, Unauthorized
 from memorytalk.users import accounts, keys
 from memorytalk.users.passwords import Throttle, password_matches

@@ -11,7 +11,7 @@ expect.set_options(timeout=30_000)
 # Per module: while Playwright runs, its thread can start no other event loop.
 @pytest.fixture(scope="module")
 def browser():
-    if not (ROOT / "memorytalk/page/index.html").exists():
+    if not (ROOT / "memorytalk/server/page/index.html").exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("The page is not built. scripts/test builds it.")
     with sync_playwright() as playwright:
         yield launch(playwright)

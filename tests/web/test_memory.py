@@ -1,10 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from memorytalk.memories.drafts import Draft
-from memorytalk.metas.paths import Address
-from memorytalk.metas.store import Write
-from memorytalk.trace.rounds import Provenance
+from memorytalk.knowledge.memories.drafts import Draft
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Write
+from memorytalk.works.trace.rounds import Provenance
 from tests.support.browser import assert_accessible
 
 

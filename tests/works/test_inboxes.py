@@ -1,7 +1,6 @@
 from dataclasses import replace
 
-from memorytalk.metas.store import Write
-from memorytalk.workbench import operations
+from memorytalk.knowledge.metas.store import Write
 from tests.support import all_at_once
 
 
@@ -10,11 +9,11 @@ def write(bench, path, by):
 
 
 def manage(bench, folder, work, by):
-    operations.set_meta_manager(bench, folder, work, reason="", by=by)
+    bench.news.set_meta_manager(folder, work, reason="", by=by)
 
 
 def inbox(bench, work, field="path", **page):
-    return [getattr(item, field) for item in operations.read_inbox(bench, work, **{"limit": 100} | page)]
+    return [getattr(item, field) for item in bench.news.read(work, **{"limit": 100} | page)]
 
 
 def test_a_change_reaches_the_nearest_manager_alone(bench, alice, work):
@@ -23,7 +22,7 @@ def test_a_change_reaches_the_nearest_manager_alone(bench, alice, work):
     manage(bench, "shop/pay", inner, alice)
     card = write(bench, "shop/pay/retries", alice)
     write(bench, "shop/payroll", alice)
-    (item,) = operations.read_inbox(bench, inner, limit=10)
+    (item,) = bench.news.read(inner, limit=10)
     assert (item.layer, item.sha, item.by, item.routed_by) == ("card", card.rev, "alice", "shop/pay/manager.json")
     assert (inbox(bench, work), inbox(bench, None)) == (["shop/payroll"], [])
 
@@ -38,10 +37,10 @@ def test_a_work_is_not_told_what_it_did_itself(bench, alice, work):
 def test_a_change_with_no_running_manager_is_listed_as_unmanaged(bench, alice, work):
     manage(bench, "shop", work, alice)
     write(bench, "shop/before", alice)
-    operations.update_work(bench, work, status="archived", by=alice)
+    bench.working.update(work, status="archived", by=alice)
     for path in ("shop/after", "elsewhere"):
         write(bench, path, alice)
-    managed = operations.managed(bench, None, limit=10, before=None)
+    managed = bench.news.managed(None, limit=10, before=None)
     assert [item.path for item in managed.unmanaged] == ["shop/after", "elsewhere"]
     assert [(folder.path, folder.status) for folder in managed.folders] == [("shop", "archived")]
     assert inbox(bench, work) == ["shop/before"]
@@ -62,7 +61,7 @@ def test_each_change_arrives_once_across_restarts_and_readers(instance):
         work = bench.works.create("Shop", by=admin).id
         manage(bench, "shop", work, admin)
         write(bench, "shop/read", admin)
-        operations.acknowledge(bench, work, None)
+        bench.news.acknowledge(work, None)
         write(bench, "shop/not yet routed", admin)
     for _ in range(2):
         with instance.workbench() as bench:
@@ -75,5 +74,5 @@ def test_messages_are_paged_and_acknowledged_within_their_own_inbox(bench, alice
     first, _, third = (bench.works.tell(work, text, by=alice).id for text in "abc")
     assert inbox(bench, work, "subject", limit=2) == ["b", "c"]
     assert inbox(bench, work, "subject", limit=1, after=first) == inbox(bench, work, "subject", limit=1, before=third)
-    assert [operations.acknowledge(bench, each, [first]) for each in (other, work, work)] == [0, 1, 0]
+    assert [bench.news.acknowledge(each, [first]) for each in (other, work, work)] == [0, 1, 0]
     assert inbox(bench, work, "subject", unread=True, limit=1) == ["b"]

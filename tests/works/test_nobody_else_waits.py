@@ -10,13 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memorytalk.actor import SYSTEM
-from memorytalk.background import Chore
-from memorytalk.backup import git as whole_repository
-from memorytalk.backup.taking import back_up
+from memorytalk.app.backup import git as whole_repository
+from memorytalk.app.backup.taking import back_up
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.background import Job
+from memorytalk.base.on_host import system
 from memorytalk.errors import PlatformFailure
-from memorytalk.outpost import system
-from memorytalk.workbench.operations import update_work
 from tests.support import git, make_repository, wait_until
 
 
@@ -49,7 +48,7 @@ def test_other_works_go_on_during_a_checkout(bench, alice, work, shows, stuck_ch
         assert [each.id for each in bench.worklets.everywhere()] == [worklet.id]
         assert bench.worktrees.diff(work).files == []
         bench.terminals.press(work, worklet.id, ["C-c"], by=alice)
-        return update_work(bench, work, outcome="done", by=alice).status
+        return bench.working.update(work, outcome="done", by=alice).status
 
     assert stuck_checkout.submit(use_another_work).result(timeout=60) == "archived"
 
@@ -67,8 +66,8 @@ def test_no_program_is_started_while_a_store_is_locked(bench, alice, work, tmp_p
     bench.driver.send(child.id, "w1", "Hello", by=alice)
     bench.worktrees.merge(child.id, by=alice)
     back_up(bench, tmp_path / "team.tar", by=SYSTEM)
-    update_work(bench, child.id, outcome="done", by=alice)
-    update_work(bench, child.id, status="running", by=alice)
+    bench.working.update(child.id, outcome="done", by=alice)
+    bench.working.update(child.id, status="running", by=alice)
     bench.worklets.reenter(child.id, "w1", by=alice)
     bench.worklets.close(child.id, "w1", by=alice)
     assert started == {("git", False), ("tmux", False)}
@@ -82,11 +81,11 @@ def test_a_job_that_was_held_up_does_not_rest_for_it():
         if len(runs) == 2:
             again.set()
 
-    (chore := Chore("waiting", job, rest=1000, every=0)).start()
+    (job := Job("waiting", job, rest=1000, every=0)).start()
     try:
         assert again.wait(20)  # A rest by the clock would be the longest, 30 seconds.
     finally:
-        chore.stop()
+        job.stop()
 
 
 def test_a_tmux_that_hangs_is_given_up_on(bench, alice, work, instance, monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
-from memorytalk.actor import SYSTEM
 from memorytalk.agents import known_agents
+from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import BadUri, CommandNotFound, Conflict
 from memorytalk.worklets.schemes import Schemes
 from tests.support import wait_until

@@ -1,12 +1,11 @@
 import re
 
-from memorytalk.trace.store import Place
-from memorytalk.workbench import operations
+from memorytalk.works.trace.store import Place
 
 
 def read(bench, work, **options):
     page = {"subtree": True, "worklet": None, "after": 0, "limit": 1000} | options
-    trace = operations.read_trace(bench, work, **page)
+    trace = bench.working.read_trace(work, **page)
     spans = trace.traces["resourceSpans"][0]["scopeSpans"][0]["spans"]
     return spans, trace.logs["resourceLogs"][0]["scopeLogs"][0]["logRecords"], int(trace.seq)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from memorytalk import limits
+from memorytalk.base import limits
 from memorytalk.errors import Conflict, Invalid, NotFound, TooLarge
 from memorytalk.works.viewers import Viewers
 from tests.support import all_at_once

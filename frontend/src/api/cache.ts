@@ -1,9 +1,8 @@
 /** The replies that the page holds, and when each is read again. */
 
 import { type Query, QueryClient } from "@tanstack/react-query";
-import type { Schemas } from "./client";
+import { isChangedBy, type Topic } from "./topics";
 
-export type Topic = Schemas["Change"]["topic"];
 /** What the event stream gives: a change, or whether it is connected. */
 export type News = { topic: Topic } | { live: boolean };
 
@@ -15,18 +14,6 @@ export const queries = new QueryClient({
   },
 });
 
-/** The routes whose replies a topic may have changed. */
-const ROUTES: Record<Topic, RegExp> = {
-  reset: /^\//,
-  metas: /^\/api\/(metas|why|attention|search|projects|works\/\{work_id\}\/recall)/,
-  works: /^\/api\/(attention|worklets|works$|works\/\{work_id\}(\/(columns|users|manager|diff|recall))?$)/,
-  worklets: /^\/api\/(attention|worklets|works\/\{work_id\}\/(worklets(\/\{worklet_id\}(\/screen)?)?|diff)$)/,
-  inbox: /^\/api\/(attention|metas\/managed|works\/\{work_id\}\/inbox)/,
-  trace: /^\/api\/works\/.*\/(rounds|trace|receipts|diff)$/,
-  memories: /^\/(v1|api\/(attention|memories|review|search|why|works\/\{work_id\}\/(notes|recall)))/,
-  users: /^\/api\/(users|auth)/,
-  system: /^\/api\/(system|projects|hosts)/,
-};
 const BATCH_MS = 80;
 const PATIENCE_MS = 1000;
 
@@ -55,9 +42,9 @@ async function refresh(topic: Topic) {
   refreshing = true;
   while (due.size) {
     await new Promise((resolve) => setTimeout(resolve, BATCH_MS));
-    const routes = [...due].map((each) => ROUTES[each]);
+    const topics = [...due];
     due.clear();
-    const predicate = ({ queryKey }: Query) => routes.some((route) => route?.test(String(queryKey[0])));
+    const predicate = ({ queryKey }: Query) => topics.some((each) => isChangedBy(queryKey[0], each));
     // A first load is awaited rather than restarted, and its answer may be older than the change.
     const loading = queries.isFetching({ predicate: (query) => predicate(query) && query.state.data === undefined });
     if (loading) await queries.invalidateQueries({ predicate });

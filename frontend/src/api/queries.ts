@@ -2,10 +2,11 @@ import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { toastError } from "@/ui/toast";
 import { awaitOwnChange } from "./cache";
 import { api, type Init, type InitArgument, type Path } from "./client";
+import type { LiveRoute } from "./topics";
 
 type GetOptions = { enabled?: boolean; keepPrevious?: boolean };
 
-export function useGet<P extends Path<"get">>(
+export function useGet<P extends Path<"get"> & LiveRoute>(
   path: P,
   ...[init, options]: [...InitArgument<Init<"get", P>>, options?: GetOptions]
 ) {

@@ -2,7 +2,7 @@ import { Link } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { nameOf } from "@/lib/paths";
-import { WorkLink } from "@/works/WorkLink";
+import { WorkLink } from "@/references/WorkLink";
 
 /** Evidence or a source: any text, and a link where its form says what it names. */
 export function Citation({ text }: { text: string }) {

@@ -1,10 +1,10 @@
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { links } from "@/lib/links";
+import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { Fact, Facts } from "@/ui/facts";
 import { Time } from "@/ui/time";
-import { WorkLink } from "@/works/WorkLink";
 import { useMessages } from "./messages";
 
 export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {

@@ -6,10 +6,10 @@ import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { useDebounced } from "@/lib/useDebounced";
 import { useWords } from "@/lib/words";
+import { hitLink } from "@/references/hitLink";
 import { Kbd } from "@/ui/badges";
 import { ErrorNote } from "@/ui/feedback";
 import { HitRow } from "./HitRow";
-import { hitLink } from "./hitLink";
 import { useMessages } from "./messages";
 import { useCommands } from "./useCommands";
 

@@ -7,11 +7,12 @@ from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
 from memorytalk.agents.claude.transcript import ClaudeReader
+from memorytalk.agents.events import Event
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
-from memorytalk.outpost.system import System
 
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
 
@@ -20,8 +21,8 @@ class Claude:
     name = "claude"
     description = "Claude Code"
     tested_version = "2.1.358"
-    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "StopFailure")
-    informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+    events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.STOP, Event.FAILURE)
+    informing_events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT)
     starts_before_its_tools = True
     reader = ClaudeReader()
 

@@ -7,10 +7,11 @@ from typing import Any
 from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
 from memorytalk.agents.codex.transcript import CodexReader
 from memorytalk.agents.codex.trust import hook_trust, set_trusted_hooks
+from memorytalk.agents.events import Event
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
-from memorytalk.outpost.system import System
+from memorytalk.base.on_host.system import System
 
 # What `connect` calls our server. Under the launch's name, Codex would merge the two entries and refuse both.
 CONNECTED_MCP_NAME = "memorytalk"
@@ -22,8 +23,8 @@ class Codex:
     name = "codex"
     description = "Codex"
     tested_version = "0.177.3"
-    events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit", "PermissionRequest", "Stop", "Interrupt")
-    informing_events: tuple[str, ...] = ("SessionStart", "UserPromptSubmit")
+    events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.STOP, Event.INTERRUPT)
+    informing_events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT)
     starts_before_its_tools = False
     reader = CodexReader()
 

@@ -7,13 +7,14 @@ from typing import Any
 import tomlkit
 
 from memorytalk.agents import HOOK_SECONDS, MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents.events import Event
 from memorytalk.agents.kimi.transcript import KimiReader
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.base.on_host.system import System
+from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Invalid
-from memorytalk.outpost.system import System
-from memorytalk.text import decode, tidy
 
 # Linked even before they exist, so that conversations, trust and a login made in a worklet stay the user's.
 _SHARED_FOLDERS = ("sessions", "workspace-trust", "credentials")
@@ -26,10 +27,10 @@ class Kimi:
     description = "Kimi Code"
     tested_version = "2.1.0"
     events: tuple[str, ...] = (
-        *("SessionStart", "UserPromptSubmit", "PermissionRequest", "PostCompact"),
-        *("TurnStarted", "Stop", "StopFailure", "Interrupt"),
+        *(Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.COMPACTED),
+        *(Event.TURN_START, Event.STOP, Event.FAILURE, Event.INTERRUPT),
     )
-    informing_events: tuple[str, ...] = ("UserPromptSubmit",)
+    informing_events: tuple[str, ...] = (Event.PROMPT,)
     starts_before_its_tools = False
     reader = KimiReader()
 

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 from tomlkit.exceptions import TOMLKitError
 
 from memorytalk.agents.settings import json_text, toml_text
+from memorytalk.base.files import write_atomically
 from memorytalk.errors import Invalid, PlatformFailure
-from memorytalk.files import write_atomically
 
 Container = TypeVar("Container", dict[str, Any], list[Any])
 _BOM = "\ufeff"

@@ -7,8 +7,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Protocol
 
-from memorytalk.models.works import SchemeInfo
-from memorytalk.worklets.machine import PACKAGE
+from memorytalk.base.shipped import PACKAGE
+from memorytalk.base.values.works import SchemeInfo
 from memorytalk.worklets.uris import Uri
 
 log = logging.getLogger(__name__)

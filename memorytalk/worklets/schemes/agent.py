@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from memorytalk.agents import LAUNCHED, Agent, Setup
 from memorytalk.hook import hook_command
-from memorytalk.worklets.machine import Machine
+from memorytalk.worklets.machines.machine import Machine
 from memorytalk.worklets.schemes import Opening, Program
 
 

@@ -1,7 +1,7 @@
 from urllib.parse import urlsplit
 
+from memorytalk.base.text import shorten
 from memorytalk.errors import BadUri
-from memorytalk.text import shorten
 from memorytalk.worklets.schemes import Opening, Page
 
 

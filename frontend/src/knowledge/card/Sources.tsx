@@ -1,7 +1,7 @@
 import type { Schemas } from "@/api/client";
+import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { List, Row, Section } from "@/ui/page";
-import { WorkLink } from "@/works/WorkLink";
 import { Byline } from "../Byline";
 import { Citation } from "../Citation";
 import { MetaLink } from "../MetaLink";

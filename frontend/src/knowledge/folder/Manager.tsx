@@ -4,13 +4,13 @@ import { api, type Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
+import { WorkLink } from "@/references/WorkLink";
+import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { ErrorNote } from "@/ui/feedback";
 import { Field } from "@/ui/field";
 import { Row } from "@/ui/page";
-import { WorkLink } from "@/works/WorkLink";
-import { useRunningWorks, WorkSelect } from "@/works/WorkSelect";
 import { useMessages } from "../messages";
 
 /** Not one that it inherits. */

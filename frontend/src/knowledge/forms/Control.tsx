@@ -1,9 +1,9 @@
 import { type AriaAttributes, use } from "react";
+import { PathInput } from "@/references/PathInput";
 import { Input, Select, Textarea } from "@/ui/field";
 import { FormContext } from "./context";
 import { DateInput } from "./DateInput";
 import { useMessages } from "./messages";
-import { PathInput } from "./PathInput";
 import type { FieldSpec } from "./schema";
 import { useWording } from "./wording";
 

@@ -1,10 +1,10 @@
+import { PathInput } from "@/references/PathInput";
 import { Field, Input } from "@/ui/field";
 import { chosenName, type Draft, type File, newFile, withFile } from "./draft";
 import { FileFields } from "./FileFields";
 import { Label } from "./Label";
 import { useMessages } from "./messages";
 import { OtherFiles } from "./OtherFiles";
-import { PathInput } from "./PathInput";
 import { mainRule, type Protocol } from "./schema";
 import { useWording } from "./wording";
 

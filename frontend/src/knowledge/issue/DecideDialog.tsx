@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { Refusal } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
+import { PathInput } from "@/references/PathInput";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Textarea } from "@/ui/field";
-import { PathInput } from "../forms/PathInput";
 import { act, type Meta, readMeta } from "../meta";
 import { fieldsOf } from "./issue";
 import { useMessages } from "./messages";

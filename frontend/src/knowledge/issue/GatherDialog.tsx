@@ -1,9 +1,9 @@
 import { useState } from "react";
 import { api } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
+import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
-import { useRunningWorks, WorkSelect } from "@/works/WorkSelect";
 import { type Meta, useAct } from "../meta";
 import type { Position } from "./issue";
 import { useMessages } from "./messages";

@@ -1,8 +1,8 @@
 import { useState } from "react";
 import { useWords } from "@/lib/words";
+import { PathInput } from "@/references/PathInput";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Select } from "@/ui/field";
-import { PathInput } from "../forms/PathInput";
 import { type Meta, useAct } from "../meta";
 import { useMessages } from "./messages";
 

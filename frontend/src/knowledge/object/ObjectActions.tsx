@@ -6,11 +6,11 @@ import { useAction } from "@/api/queries";
 import { useKeys } from "@/lib/keys";
 import { links } from "@/lib/links";
 import { useWords } from "@/lib/words";
+import { PathInput } from "@/references/PathInput";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Input } from "@/ui/field";
 import { Menu, MenuItem } from "@/ui/menu";
-import { PathInput } from "../forms/PathInput";
 import type { Meta } from "../meta";
 import { useMessages } from "./messages";
 

@@ -1,6 +1,6 @@
 import { useMemo } from "react";
 import { useGet } from "@/api/queries";
-import { outline } from "../tree/outline";
+import { outline } from "@/lib/outline";
 
 /** From the whole forest, since a child may wait on a work in another tree. */
 export function useFamily(work: string) {

@@ -6,11 +6,11 @@ import { useAction } from "@/api/queries";
 import { isEnter } from "@/lib/keys";
 import { links } from "@/lib/links";
 import { useWords } from "@/lib/words";
+import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
 import { IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
 import { List, Row } from "@/ui/page";
-import { useRunningWorks, WorkSelect } from "../WorkSelect";
 import { useMessages } from "./messages";
 
 export function NewWorkDialog({ parent: suggested = "", onClose }: { parent?: string; onClose: () => void }) {

@@ -5,9 +5,9 @@ import type { Schemas } from "@/api/client";
 import { useMyName } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
+import type { Line } from "@/lib/outline";
 import { Avatar, StateDot } from "@/ui/badges";
 import { useMessages } from "./messages";
-import type { Line } from "./outline";
 
 type Props = ComponentProps<"div"> & {
   line: Line;

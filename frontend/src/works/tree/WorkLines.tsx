@@ -2,9 +2,9 @@ import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from 
 import { useMatch, useNavigate } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { type Line, type Node, outline, stateOf } from "@/lib/outline";
 import { stored } from "@/lib/stored";
 import { useMessages } from "./messages";
-import { type Line, type Node, outline, stateOf } from "./outline";
 import { WorkLine } from "./WorkLine";
 
 const collapsed = stored<string[]>("collapsed works", []);

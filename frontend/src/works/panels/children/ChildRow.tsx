@@ -1,9 +1,9 @@
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { links } from "@/lib/links";
+import { BY_URGENCY } from "@/lib/outline";
 import { useWords } from "@/lib/words";
 import { Avatar, Badge, StateDot } from "@/ui/badges";
-import { BY_URGENCY } from "@/works/tree/outline";
 import { ROW_HEIGHT } from "./Dependencies";
 import { useMessages } from "./messages";
 

@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { hitLink, kindOf } from "@/references/hitLink";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
 
@@ -35,17 +36,17 @@ function ItemRow({ item }: { item: Item }) {
   const t = useMessages();
   const given = "standing" in item ? item : undefined;
   const name = given?.path ?? item.id ?? "";
-  // A memory's `kind` is its own, such as "fact", so only its id tells it from an object of a layer.
-  const isMemory = !given?.path && name.startsWith("mem_");
+  const kind = kindOf(item.kind);
+  const isMemory = kind === "memory" || kind === "note";
   return (
     <li className="flex gap-2">
       {isMemory ? (
         <Brain className="mt-0.5 text-muted-foreground" />
       ) : (
-        <LayerIcon layer={item.kind} className="mt-0.5" />
+        <LayerIcon layer={kind === "position" ? "issue" : item.kind} className="mt-0.5" />
       )}
       <div className="wrap-anywhere min-w-0 flex-1">
-        <Link to={isMemory ? links.memory({ id: name }) : links.meta(item.kind, name)} className={NAME}>
+        <Link to={hitLink({ kind, id: name, layer: item.kind })} className={NAME}>
           {isMemory ? <MemoryText id={name} /> : name}
         </Link>
         <p className="text-muted-foreground text-xs">{item.why}</p>

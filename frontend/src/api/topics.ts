@@ -1,0 +1,55 @@
+import type { Path, Schemas } from "./client";
+
+export type Topic = Schemas["Change"]["topic"];
+
+/** The topics after which each reply is read again. A query on a route that is not here does not compile. */
+export const CHANGED_BY = {
+  "/api/attention": ["metas", "works", "worklets", "inbox", "memories"],
+  "/api/auth/keys": ["users"],
+  "/api/auth/status": ["users"],
+  "/api/combine": [],
+  "/api/hosts": ["system"],
+  "/api/memories": ["memories"],
+  "/api/memories/search": ["memories"],
+  "/api/memories/{memory_id}": ["memories"],
+  "/api/metas/backlinks": ["metas"],
+  "/api/metas/diff/{layer}/{path}": ["metas"],
+  "/api/metas/history/{layer}/{path}": ["metas"],
+  "/api/metas/layers": ["metas"],
+  "/api/metas/manager": ["metas"],
+  "/api/metas/recent": ["metas"],
+  "/api/metas/tree": ["metas"],
+  "/api/metas/{layer}/{path}": ["metas"],
+  "/api/projects": ["metas", "system"],
+  "/api/review": ["memories"],
+  "/api/search": ["metas", "memories"],
+  "/api/system/info": ["system"],
+  "/api/users": ["users"],
+  "/api/why": ["metas", "memories"],
+  "/api/worklets": ["works", "worklets"],
+  "/api/works": ["works"],
+  "/api/works/servers": [],
+  "/api/works/{work_id}": ["works"],
+  "/api/works/{work_id}/columns": ["works"],
+  "/api/works/{work_id}/diff": ["works", "worklets", "trace"],
+  "/api/works/{work_id}/inbox": ["inbox"],
+  "/api/works/{work_id}/recall": ["metas", "works", "memories"],
+  "/api/works/{work_id}/receipts": ["trace"],
+  "/api/works/{work_id}/trace": ["trace"],
+  "/api/works/{work_id}/worklets": ["worklets"],
+  "/api/works/{work_id}/worklets/{worklet_id}/rounds": ["trace"],
+  "/api/works/{work_id}/worklets/{worklet_id}/screen": ["worklets"],
+  "/v1/conversations": ["memories"],
+  "/v1/conversations/{conversation_id}": ["memories"],
+} satisfies Partial<Record<Path<"get"> | Path<"post">, Topic[]>>;
+
+export type LiveRoute = keyof typeof CHANGED_BY;
+
+export const isChangedBy = (route: LiveRoute, topic: Topic) =>
+  topic === "reset" || CHANGED_BY[route].some((each) => each === topic);
+
+declare module "@tanstack/react-query" {
+  interface Register {
+    queryKey: readonly [LiveRoute, ...unknown[]];
+  }
+}

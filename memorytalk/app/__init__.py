@@ -1,0 +1,1 @@
+"""The wiring of all parts, and the use cases that need several."""

@@ -1,0 +1,63 @@
+"""What needs a person."""
+
+from dataclasses import dataclass
+
+from memorytalk.app.news import News
+from memorytalk.app.reviewing import Reviewing
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.attention import Attention, DoubtedCard, Unread, UnreadInbox
+from memorytalk.base.values.memories import MemoryPage
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.works.inbox import Inbox
+
+_ITEMS, _INBOXES_WITH_ITEMS, _CARDS = 5, 20, 50
+
+
+@dataclass(frozen=True)
+class Attending:
+    _news: News
+    _worklets: Worklets
+    _reviewing: Reviewing
+    _inbox: Inbox
+    _metas: Metas
+
+    def needed_from(self, by: Actor) -> Attention:
+        # First, since this brings every inbox up to date.
+        unmanaged = self._news.read(None, unread=True, limit=_ITEMS)
+        cards = self._doubted_cards()
+        return Attention(
+            blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
+            inboxes=self._inboxes(by),
+            review=MemoryPage(memories=[], total=0) if by.is_agent else self._reviewing.queue(limit=_ITEMS, by=by),
+            cards=cards[:_CARDS],
+            cards_total=len(cards),
+            unmanaged=Unread(count=self._inbox.count_unread(None), items=unmanaged),
+        )
+
+    def _inboxes(self, by: Actor) -> list[UnreadInbox]:
+        return [
+            UnreadInbox(
+                work=row.id,
+                goal=row.goal,
+                mine=row.mine,
+                count=row.unread,
+                items=self._inbox.items(row.id, unread=True, limit=_ITEMS) if place < _INBOXES_WITH_ITEMS else [],
+            )
+            for place, row in enumerate(self._inbox.works_with_unread(by.name))
+        ]
+
+    def _doubted_cards(self) -> list[DoubtedCard]:
+        trust, head = self._metas.trust(), self._metas.repository.head
+        paths = dict.fromkeys([*sorted(trust.disputed), *sorted(trust.stale)])
+        return [
+            DoubtedCard(
+                path=card.path,
+                title=card.title,
+                standing="disputed" if card.path in trust.disputed else "stale",
+                files=list(trust.stale.get(card.path, [])),
+            )
+            for path in paths
+            if head.has(card := Address("card", path))  # An issue may dispute a card that has since been removed.
+        ]

@@ -1,0 +1,82 @@
+"""For a home with no server: `python -m memorytalk.app.backup JOB [FILE]`. The client reads its one line."""
+
+import json
+import sqlite3
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+
+import pygit2
+import sqlalchemy as sa
+
+from memorytalk.app.backup import checking, restoring, taking
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.home import POSTGRESQL
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.backup import Finding
+from memorytalk.errors import HomeInUse, MemoryTalkError, NotFound, PlatformFailure, UnusableHome
+
+
+def main(job: str, file: str = "") -> int:
+    try:
+        with _explaining():
+            reply = {"data": _run(Settings(), job, Path(file))}
+    except MemoryTalkError as error:
+        reply = {"error": {"code": error.code, "message": error.message, "hint": error.hint}}
+    print(json.dumps(reply, default=asdict))
+    return int("error" in reply)
+
+
+def _run(settings: Settings, job: str, file: Path) -> object:
+    if job == "restore":
+        return restoring.restore(settings, file)
+    if job == "check":
+        return _check(settings)
+    with _opened(settings) as bench:
+        return taking.back_up(bench, file, by=SYSTEM) if job == "backup" else checking.rebuild_index(bench, by=SYSTEM)
+
+
+def _check(settings: Settings) -> list[Finding]:
+    try:
+        with _explaining(), _opened(settings) as bench:
+            return checking.check(bench, by=SYSTEM)
+    except MemoryTalkError as error:
+        return [Finding("storage", "warning" if isinstance(error, HomeInUse) else "broken", error.message, error.hint)]
+
+
+@contextmanager
+def _opened(settings: Settings) -> Iterator[Workbench]:
+    """A store that is missing must not be made afresh, and then pass for sound or replace a good backup."""
+    home = settings.home
+    if not home.is_claimed:
+        home.refuse_unfinished()
+        raise NotFound(f"There is no home in {home.path}.", hint="Check MEMORY_TALK_HOME.")
+    with home.locked():
+        kind = home.claim(settings.store)
+        files = [file for store, file in settings.sqlite_files.items() if store != "users" or kind == "sqlite"]
+        for path in (home.path / "metas", *([] if kind == POSTGRESQL else files)):
+            if not path.exists():
+                raise UnusableHome(
+                    f"{path} is missing.",
+                    hint=f"Use the same settings as the server. If it is lost: {checking.RESTORE}",
+                )
+        with Workbench(settings, "") as bench:
+            yield bench
+
+
+@contextmanager
+def _explaining() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.DatabaseError, sa.exc.DatabaseError, pygit2.GitError) as error:
+        raise PlatformFailure(
+            f"Storage failed: {getattr(error, 'orig', error)}.",
+            hint="Check that the disk has room, and try again. If a store is damaged, restore a backup.",
+        ) from error
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

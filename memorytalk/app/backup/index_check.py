@@ -1,0 +1,54 @@
+"""Whether the index is sound, and says what the history says."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pygit2
+
+from memorytalk.base.text import shorten
+from memorytalk.base.values.backup import Finding
+from memorytalk.knowledge.index import cursor_of
+from memorytalk.knowledge.metas.paths import address_of, is_control
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.kinds.metas import MetaKind
+
+
+def check_index(file: Path, metas: Metas) -> Finding:
+    """On a connection of its own, so that searches go on meanwhile."""
+    if not file.exists():
+        return Finding("index", "ok", "There is none. It is built when it is next needed.")
+    try:
+        with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as db:
+            db.execute("BEGIN")
+            problem = _damage(db) or _disagreement(db, metas)
+    except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
+        problem = f"It is damaged: {error}."
+    if problem:
+        return Finding("index", "broken", problem, "Run `memory.talk doctor --rebuild-index`. Nothing is lost.")
+    return Finding("index", "ok", "Sound, and in agreement with the history.")
+
+
+def _damage(db: sqlite3.Connection) -> str | None:
+    (verdict,) = db.execute("PRAGMA integrity_check(1)").fetchone()
+    return None if verdict == "ok" else f"It is damaged: {shorten(verdict, 200)}."
+
+
+def _disagreement(db: sqlite3.Connection, metas: Metas) -> str | None:
+    """As of its cursor: to be behind is not to be wrong."""
+    if (cursor := cursor_of(db, "catalog")) is None:
+        return None
+    repository = metas.repository
+    history = [str(commit) for commit in repository.since(None, repository.head.commit)]
+    listed = [stack for (stack,) in db.execute("SELECT stack FROM commits ORDER BY seq")]
+    if listed[-1:] != [cursor] or listed != history[: len(listed)]:
+        return "Its commits are not those of `stack`."
+    files = (file for file, _ in repository.snapshot(pygit2.Oid(hex=cursor)).walk("") if not is_control(file))
+    stored = {(address.layer, address.path) for address in (address_of(file, metas.layers.known) for file in files)}
+    if differing := stored ^ set(db.execute("SELECT layer, path FROM objects WHERE alive")):
+        return f"Objects in which it differs from `stack`: {len(differing):,}."
+    due = db.execute("SELECT layer, path FROM objects WHERE change > ?", [int(cursor_of(db, MetaKind.name) or 0)])
+    searchable = set(db.execute("SELECT layer, key FROM documents WHERE kind = 'meta'"))
+    if differing := (stored ^ searchable) - set(due):
+        return f"Objects in which search differs from `stack`: {len(differing):,}."
+    return None

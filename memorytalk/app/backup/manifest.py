@@ -1,0 +1,59 @@
+"""What an archive holds, and under which names."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+from memorytalk.app.backup.archive import Reader, Writer
+from memorytalk.base.values.backup import Backup
+from memorytalk.knowledge.metas.repository import STACK
+from memorytalk.worklets.worktrees.unmerged import Unmerged
+
+HAND_EDITS, PACK, UNMERGED = "hand-edits", "metas.pack", "unmerged"
+# Kept as they are: what people put into a home, and what it remembers of syncing. By their folder in the archive.
+PLAIN_FILES = {
+    "layers": ("layers", "[!.]*"),
+    "prompts": ("prompts", "[!.]*"),
+    "sync": ("metas/.git", "memorytalk-sync.json"),
+}
+_MANIFEST = "manifest.json"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    taken_at: str
+    # `fs`, `sqlite` or `postgresql`.
+    store: str
+    # By store: the migration that its tables were at, and how many rows each has.
+    versions: dict[str, str]
+    rows: dict[str, dict[str, int]]
+    refs: dict[str, str]
+    git_config: list[tuple[str, str]]
+    # Each file that was edited by hand, and whether it still exists.
+    hand_edits: dict[str, bool]
+    # Those of this home, and of the homes that it was restored from.
+    tmux_sockets: list[str]
+    # By work.
+    unmerged: dict[str, Unmerged]
+    warnings: list[str]
+
+    @classmethod
+    def read(cls, archive: Reader) -> Self:
+        stored = json.load(archive.open(_MANIFEST))
+        unmerged = {work: Unmerged(**each) for work, each in stored.get("unmerged", {}).items()}  # Not in format 1.
+        return cls(**stored | {"unmerged": unmerged})
+
+    def write(self, archive: Writer) -> None:
+        archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
+
+    def summary(self, file: Path) -> Backup:
+        return Backup(
+            file=str(file),
+            bytes=file.stat().st_size,
+            taken_at=self.taken_at,
+            revision=self.refs[STACK],
+            rows={store: sum(tables.values()) for store, tables in self.rows.items()},
+            hand_edits=len(self.hand_edits),
+            warnings=self.warnings,
+        )

@@ -1,0 +1,116 @@
+"""The metas in an archive: one git pack, the refs into it, the remotes, and what is not committed yet."""
+
+import re
+from collections.abc import Iterable
+from contextlib import closing
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pygit2
+
+from memorytalk.app.backup import git
+from memorytalk.app.backup.archive import Reader, Writer, chunks_of, extract, is_safe
+from memorytalk.app.backup.manifest import HAND_EDITS, PACK, PLAIN_FILES, Manifest
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.metas.layers import render_config
+from memorytalk.knowledge.metas.repository import STACK, Repository
+from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.knowledge.metas.store import Metas
+
+# No other setting is carried, since many name a program for git to run.
+_CARRIED_CONFIG = re.compile(r"remote\.[^\n]+\.(url|pushurl|fetch|push)|memorytalk\.[^\n]+")
+
+
+def refs_of(repository: Repository) -> dict[str, str]:
+    refs = repository.git.references.iterator()
+    return {ref.name: str(ref.target) for ref in refs if isinstance(ref.target, pygit2.Oid)}
+
+
+def config_of(repository: Repository) -> list[tuple[str, str]]:
+    entries = pygit2.Config(str(Path(repository.git.path, "config")))
+    return [(entry.name, entry.value or "") for entry in entries if _CARRIED_CONFIG.fullmatch(entry.name)]
+
+
+def add_history(repository: Repository, tips: Iterable[str], archive: Writer) -> None:
+    wanted = (f"{tip}\n".encode() for tip in tips)
+    # No window: the deltas that are there are kept, and no time or memory goes on finding more.
+    options = ["--revs", "--stdout", "--quiet", "--delta-base-offset", "--window=0"]
+    archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, given=wanted))
+
+
+def add_plain_files(home: Path, archive: Writer) -> None:
+    for folder, (place, pattern) in PLAIN_FILES.items():
+        for file in sorted(filter(Path.is_file, (home / place).glob(pattern))):
+            with file.open("rb") as opened:
+                archive.add(f"{folder}/{file.name}", chunks_of(opened))
+
+
+def add_hand_edits(metas: Metas, archive: Writer, warnings: list[str]) -> dict[str, bool]:
+    """Returns whether each edited file exists."""
+    try:
+        files = metas.checkout.edited_files()
+    except Conflict as error:
+        warnings.append(f"No hand edits are included. {error.message}")
+        return {}
+    edits = {}
+    for file in files:
+        path = metas.checkout.folder / file
+        if not is_safe(file) or metas.checkout.is_link(file):
+            warnings.append(printable(f"{file!r} in metas/ is left out: it is a link, or another repository."))
+        elif path.is_file():
+            with path.open("rb") as opened:
+                archive.add(f"{HAND_EDITS}/{file}", chunks_of(opened))
+            edits[file] = True
+        else:
+            edits[file] = False
+    return edits
+
+
+def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> None:
+    home = settings.home.path
+    _restore_history(Repository(home / "metas", settings.committer, render_config()), archive, manifest)
+    for folder, (place, pattern) in PLAIN_FILES.items():
+        for name in archive.names_under(folder):
+            if "/" in name or not fnmatchcase(name, pattern):
+                raise ValueError(f"{shorten(name)!r} does not belong in {folder}/")
+            extract(archive, f"{folder}/{name}", home / place / name)
+    with closing(Index(home / "index.db")) as index:
+        # Opening them checks their format, and fills the folder.
+        checkout = Storage(home, index, settings.committer).checkout
+        checkout.refresh_git_index()
+        index.discard()
+    # Removals first, as a file may take the place of a folder.
+    for file, exists in sorted(manifest.hand_edits.items(), key=lambda edit: edit[1]):
+        if not is_safe(file):
+            raise ValueError(f"{shorten(file)!r} is not a safe name")
+        if exists:
+            extract(archive, f"{HAND_EDITS}/{file}", checkout.folder / file)
+        else:
+            _remove(checkout.folder, file)
+
+
+def _restore_history(repository: Repository, archive: Reader, manifest: Manifest) -> None:
+    """Over a new repository, so that its hooks and settings are this version's own."""
+    git.run(repository.folder, "index-pack", "--stdin", given=chunks_of(archive.open(PACK)))
+    for name, tip in manifest.refs.items():
+        if not (name.startswith("refs/") and pygit2.reference_is_valid_name(name) and tip in repository.git):
+            raise ValueError(f"the ref {shorten(name)!r} is not valid")
+        repository.git.references.create(name, pygit2.Oid(hex=tip), force=True)
+    git.run(repository.folder, "rev-list", "--objects", "--all", "--quiet")  # Fails if an object is missing.
+    for file, _ in repository.snapshot(pygit2.Oid(hex=manifest.refs[STACK])).walk(""):
+        if not is_safe(file):
+            raise ValueError(f"{shorten(file)!r} is not a safe name")
+    for name, value in manifest.git_config:
+        if not _CARRIED_CONFIG.fullmatch(name):
+            raise ValueError(f"it sets git's {shorten(name)!r}")
+        git.run(repository.folder, "config", "--local", "--add", "--", name, value)
+
+
+def _remove(folder: Path, file: str) -> None:
+    (folder / file).unlink(missing_ok=True)
+    for parent in (folder / file).parents[: file.count("/")]:
+        if parent.is_dir() and not any(parent.iterdir()):
+            parent.rmdir()

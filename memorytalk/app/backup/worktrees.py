@@ -1,0 +1,54 @@
+"""Works' unmerged files in an archive. A restored home makes each worktree again when it is first needed."""
+
+from pathlib import Path
+
+from memorytalk.app.backup.archive import Reader, Writer, chunks_of, extract, is_safe
+from memorytalk.app.backup.manifest import UNMERGED, Manifest
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import Conflict, PlatformFailure
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
+
+_NOT_CARRIED = ("ignored", "hidden", "repository", "submodule", "unpushed", "commits")
+
+
+def add_unmerged(worktrees: Worktrees, archive: Writer, warnings: list[str]) -> dict[str, Unmerged]:
+    added = {}
+    for work in worktrees.works():
+        try:
+            if found := worktrees.unmerged(work):
+                unmerged, folder, leftovers = found
+                added[work] = _add(work, unmerged, folder, archive, warnings)
+                left_out = [each.text for each in leftovers if each.kind in _NOT_CARRIED]
+                warnings += [f"Left out of the worktree of {work}: {text}." for text in left_out]
+        except (Conflict, PlatformFailure) as error:
+            warnings.append(f"The worktree of {work} is left out. {error.message}")
+    return added
+
+
+def restore_unmerged(home: Path, archive: Reader, manifest: Manifest) -> None:
+    for work, unmerged in manifest.unmerged.items():
+        for name in (work, *unmerged.files, *unmerged.links, *unmerged.removed):
+            if not is_safe(name):
+                raise ValueError(f"{shorten(name)!r} is not a safe name")
+        for name in unmerged.files:
+            extract(archive, f"{UNMERGED}/{work}/{name}", home / UNMERGED / work / FILES / name)
+        unmerged.write(home / UNMERGED / work)
+
+
+def _add(work: str, unmerged: Unmerged, folder: Path, archive: Writer, warnings: list[str]) -> Unmerged:
+    """Returns it without the files that could not be added."""
+    files = {}
+    for name, can_run in unmerged.files.items():
+        try:
+            if not is_safe(name):
+                raise FileNotFoundError(0, "its name cannot stand in an archive")
+            opened = (folder / name).open("rb")
+        except OSError as error:  # An agent may be at work there.
+            warnings.append(printable(f"Left out of the worktree of {work}: {name} ({error.strerror})."))
+            continue
+        with opened:
+            archive.add(f"{UNMERGED}/{work}/{name}", chunks_of(opened))
+        files[name] = can_run
+    links = {name: target for name, target in unmerged.links.items() if is_safe(name)}
+    return Unmerged(unmerged.commits, files, links, list(filter(is_safe, unmerged.removed)))

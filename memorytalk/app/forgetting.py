@@ -1,0 +1,45 @@
+"""Deleting a memory, with the round that it came from and what repeats it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.memories import Erased, Memory
+from memorytalk.errors import Forbidden, Invalid
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.memories.store import Memories, texts_of
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.rounds import is_visible_to
+from memorytalk.works.trace.store import Trace
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    _memories: Memories
+    _conversations: Conversations
+    _trace: Trace
+    _inbox: Inbox
+    _index: Index
+
+    def forget(self, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
+        memory = self._memories.get(ref, by=by)
+        if with_round:
+            self._blank_round(memory, by)  # First: after a crash, the memory is still there to try again with.
+        self._memories.delete(memory.id, by=by)
+        return Erased(id=memory.id, card=memory.card)
+
+    def _blank_round(self, memory: Memory, by: Actor) -> None:
+        rounds, withheld = self._conversations.stored, self._trace.withheld
+        if not memory.round or (row := rounds.find(memory.round)) is None:
+            raise Invalid(f"Memory {memory.id} came from no round.", hint="Delete it without --with-round.")
+        if by.is_agent or not is_visible_to(row, by):
+            who = "a person" if by.is_agent else row.user
+            raise Forbidden(f"Only {who} may blank that round.", hint="Delete the memory without --with-round.")
+        # The agent still knows the words, and may say them again.
+        withheld.add(place := row.work or row.conversation, texts_of(memory))
+        rounds.blank(row, others=partial(withheld.without, place))
+        if row.work:
+            self._inbox.reword(row.work, partial(withheld.without, place))
+        self._index.discard()  # It follows only new rounds, so it is made again.
+        self._memories.erase_quotes_of(memory.round)

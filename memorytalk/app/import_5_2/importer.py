@@ -1,0 +1,69 @@
+"""One import, step by step. Each step passes over what is here already, so a second run finishes the first."""
+
+import threading
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memorytalk.app.import_5_2 import old_home
+from memorytalk.app.import_5_2.metas import carry_history, carry_layers, mend_history
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.trace import TraceCarrier
+from memorytalk.app.import_5_2.users import Names, carry_users
+from memorytalk.app.import_5_2.worklets import WorkletCarrier
+from memorytalk.app.import_5_2.works import WorkCarrier
+from memorytalk.base.actor import Actor
+from memorytalk.base.sql import Database
+from memorytalk.base.values.import_5_2 import HomeImportReport
+from memorytalk.errors import Busy, Forbidden
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.routing import Routing
+from memorytalk.users.accounts import Accounts
+from memorytalk.works.columns import Columns
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
+
+# In the home, since the system's temporary folder may be held in memory.
+_SCRATCH = ".draft-moving-in"
+
+
+@dataclass(frozen=True)
+class HomeImporter:
+    _home: Path
+    _accounts: Accounts
+    _metas: Metas
+    _sync: Sync
+    _routing: Routing
+    _works_db: Database
+    _works: Works
+    _columns: Columns
+    _projects: Projects
+    _trace: Trace
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def merge(self, path: Path, *, by: Actor) -> HomeImportReport:
+        if not by.manages_accounts:
+            raise Forbidden("Only admin and the home's owner import a home.", hint="Ask one of them.")
+        if not self._lock.acquire(blocking=False):
+            raise Busy("A home is being imported.", hint="That goes on by itself. Run this again when it has ended.")
+        try:
+            with old_home.opened(path, self._home / _SCRATCH) as old:
+                return self._carry(old, by)
+        finally:
+            self._lock.release()
+
+    def _carry(self, old: old_home.OldHome, by: Actor) -> HomeImportReport:
+        tally = Tally()
+        for name in ("works.db", "worktrace.db"):
+            if name in old.missing:
+                tally.leave(name, "It is missing. If 5.2 kept it elsewhere, link it into the home and run this again.")
+        renamed = mend_history(old, tally)
+        carry_users(old, self._accounts, tally)
+        names = Names(self._accounts)
+        WorkCarrier(old, self._works_db, self._works, names, tally).carry(renamed)
+        worklets = WorkletCarrier(self._works_db, self._columns, self._projects, names, tally).carry(old)
+        TraceCarrier(old, self._trace, self._works, worklets, names, tally).carry()
+        carry_layers(old, self._metas, tally, by=by)
+        carry_history(old, self._sync, self._routing, tally, by=by)
+        return tally.report()

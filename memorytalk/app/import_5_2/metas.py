@@ -1,0 +1,85 @@
+"""Custom layers, and the repository with its history."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import RepositoryOpenFlag
+
+from memorytalk.app.import_5_2.mending import Mending
+from memorytalk.app.import_5_2.old_home import OldHome, damaged
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import decode, tidy
+from memorytalk.errors import Exists, Invalid, TooLarge
+from memorytalk.knowledge.metas.layer_file import parse_layer
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.repository import STACK
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.routing import Routing
+
+
+def carry_layers(old: OldHome, metas: Metas, tally: Tally, *, by: Actor) -> None:
+    metas.layers.refresh()
+    for file in sorted(old.path.glob("layers/*.y*ml")):
+        try:
+            text = tidy(decode(file.read_bytes()) or "")
+            layer = parse_layer(text)
+            if (here := metas.layers.known.get(layer.name)) is None:
+                metas.layers.add(text, by=by)
+                tally.carried["layers"] += 1
+            elif here.protocol != layer.protocol:
+                tally.leave(f"layers/{file.name}", f"Layer {layer.name} is defined differently here, and stays so.")
+        except (Invalid, Exists, TooLarge) as error:
+            tally.leave(f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again.")
+
+
+def mend_history(old: OldHome, tally: Tally) -> dict[str, str]:
+    """Changes only the copy. Returns the new ids of commits, by their old ones."""
+    with _repository(old) as git:
+        _list_hand_edits(old.path / "metas", Snapshot(git, git.references[STACK].peel(pygit2.Commit).id), tally)
+        mending = Mending(git)
+        try:
+            mending.run()
+        except UnicodeDecodeError as error:
+            raise damaged(old.path / "metas", "a file's name is not UTF-8") from error
+    tally.mended = sorted(mending.layers_ahead)
+    return mending.renamed
+
+
+def carry_history(old: OldHome, sync: Sync, routing: Routing, tally: Tally, *, by: Actor) -> None:
+    # 5.2 has routed these commits, and its inboxes are carried as they are.
+    report = sync.take_in(old.git_dir, by=by, merging=routing.muted())
+    tally.carried["commits"], tally.clashes = report.merged, report.clashes
+    with _repository(old) as git:
+        theirs = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
+        for unfit in report.unfit:
+            if theirs.has(Address(unfit.layer, unfit.path)):
+                tally.leave(
+                    f"{unfit.layer} {unfit.path}", f"It is here, but not recalled until mended. {unfit.message}"
+                )
+        for held in reversed(sync.held_back()):  # With those of an earlier run, whose report may never have come.
+            if held.sha in git:
+                tally.leave(f"commit {held.sha[:12]} {held.subject}", held.cause)
+
+
+@contextmanager
+def _repository(old: OldHome) -> Iterator[pygit2.Repository]:
+    git = pygit2.Repository(str(old.git_dir), RepositoryOpenFlag.NO_SEARCH)
+    try:
+        yield git
+    finally:
+        git.free()
+
+
+def _list_hand_edits(folder: Path, stack: Snapshot, tally: Tally) -> None:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(set(folders) - {".git"})
+        for file in (Path(parent, name) for name in sorted(names) if name != ".DS_Store"):
+            path = os.fsencode(file.relative_to(folder)).decode(errors="replace")
+            if file.is_file() and pygit2.hashfile(str(file)) != stack.id_of(path):
+                tally.leave(f"metas/{path}", "It was never committed. Copy it into this home, and run `meta commit`.")

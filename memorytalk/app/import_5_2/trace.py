@@ -1,0 +1,151 @@
+"""Spans, points and rounds. 5.2 keeps Claude's and the shells' rounds as points, and other agents' in a table."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from memorytalk.app.import_5_2.attributes import read_attributes
+from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.users import Names
+from memorytalk.app.import_5_2.worklets import Carried
+from memorytalk.base.values.trace import Role
+from memorytalk.works.trace.rounds import storable
+from memorytalk.works.trace.store import END_REASON, Trace
+from memorytalk.works.trace.tables import moved_in, points, rounds, spans
+from memorytalk.works.tree import Works
+
+_ERROR = 2
+_ROLES: dict[str, Role] = {"user": "human", "human": "human", "system": "human", "assistant": "assistant"}
+_LAST_SIGN = """
+    SELECT max(coalesce(end_time_unix_nano, start_time_unix_nano)) AS at FROM spans
+    WHERE work_id = ?1 AND (?2 IS NULL OR worklet_id = ?2)
+"""
+
+
+class TraceCarrier:
+    def __init__(
+        self, old: OldHome, trace: Trace, works: Works, worklets: Mapping[str, Carried], names: Names, tally: Tally
+    ) -> None:
+        self._old, self._trace, self._works, self._worklets = old, trace, works, worklets
+        self._names, self._tally = names, tally
+        self._horizon_ns, self._expired = trace.horizon_ns(), 0
+
+    def carry(self) -> None:
+        self._carry_spans()
+        thoughts = 0
+        for batch in self._new_batches("points"):
+            events, said = [], []
+            for row in batch:
+                attributes = read_attributes(row["attributes"])
+                if row["body"] is None:
+                    events.append(self._point(row, attributes))
+                elif attributes.get("memorytalk.message.kind") == "thinking":
+                    thoughts += 1
+                else:
+                    said.append(self._round_of_point(row, attributes))
+            self._store("points", batch, events, said)
+        for batch in self._new_batches("rounds"):
+            said = [self._round(row, _nanoseconds(row["timestamp"]), row["role"], row["text"]) for row in batch]
+            self._store("rounds", batch, [], said)
+        if thoughts:
+            self._tally.leave(f"agents' thinking ({thoughts:,})", "The trace here keeps only what was said and done.")
+        if self._expired:
+            self._tally.leave(
+                f"old parts of the trace ({self._expired:,})", "They are older than the trace is kept here."
+            )
+        self._works.spans.mend()
+
+    def _carry_spans(self) -> None:
+        open_works = {place.work for place in self._trace.open_places() if place.worklet is None}
+        for batch in self._old.batches("SELECT * FROM spans ORDER BY rowid"):
+            here = sa.select(spans.c.id).where(spans.c.id.in_([text_of(row["span_id"]) for row in batch]))
+            known = {row.id for row in self._trace.db.rows(here)}
+            new = [self._span(row, open_works) for row in batch if text_of(row["span_id"]) not in known]
+            with self._trace.recording():
+                self._insert(spans, [span | {"seq": self._trace.next_seq()} for span in new])
+
+    def _span(self, row: Row, open_works: set[str]) -> Row:
+        attributes, end_ns, work = read_attributes(row["attributes"]), row["end_time_unix_nano"], row["work_id"]
+        # Only a running work goes on here, and in only one span.
+        if not end_ns and (row["name"] != "work" or work in open_works or self._works.status_of(work) != "running"):
+            end_ns = next(self._old.rows(_LAST_SIGN, work, row["worklet_id"]))["at"] or 0
+            attributes[END_REASON] = "moved in"
+        return self._place(row) | {
+            "id": text_of(row["span_id"]),
+            "parent": text_of(row["parent_span_id"]) or None,
+            "name": text_of(row["name"]),
+            "start_ns": row["start_time_unix_nano"] or 0,
+            "end_ns": end_ns,
+            "failed": row["status_code"] == _ERROR,
+            "attributes": attributes,
+        }
+
+    def _point(self, row: Row, attributes: Row) -> Row:
+        details = {"name": text_of(row["event_name"]), "time_ns": row["time_unix_nano"] or 0, "attributes": attributes}
+        return self._place(row) | details | {"span": text_of(row["span_id"]) or None}
+
+    def _round_of_point(self, row: Row, attributes: Row) -> Row:
+        role, text = attributes.get("memorytalk.message.role"), row["body"]
+        if row["event_name"] == "agent.tool.input":
+            text = f"{attributes.get('gen_ai.tool.name', '')}\n{text}"
+        if (worklet := self._worklets.get(row["worklet_id"])) and worklet.is_shell:
+            role, text = "tool", f"$ {text}" if role == "user" else text
+        return self._round(row, row["time_unix_nano"] or 0, role, text)
+
+    def _round(self, row: Row, at_ns: int, role: str | None, text: object) -> Row:
+        """With no conversation, so that capture does not take years of history for news and send it to a model."""
+        worklet = self._worklets.get(row["worklet_id"])
+        return self._place(row) | {
+            "project": worklet.project if worklet else None,
+            "span": text_of(row.get("span_id")) or None,
+            "time_ns": at_ns,
+            "role": _ROLES.get(role or "", "tool"),
+            "automatic": role == "system",
+            "text": storable(str(text or "")),
+        }
+
+    def _place(self, row: Row) -> Row:
+        worklet = self._worklets.get(row["worklet_id"])
+        return {
+            "work": text_of(row["work_id"]),
+            "worklet": worklet.id if worklet else text_of(row["worklet_id"]) or None,
+            "user": self._names(row.get("user_id")) or (worklet.user if worklet else None),
+        }
+
+    def _new_batches(self, table: str) -> Iterator[list[Row]]:
+        reached = self._trace.db.value(sa.select(moved_in.c.position).filter_by(log=self._old.log_name(table)))
+        return self._old.batches(f"SELECT * FROM {table} WHERE seq > ? ORDER BY seq", reached or 0)
+
+    def _store(self, table: str, batch: list[Row], events: list[Row], said: list[Row]) -> None:
+        log = self._old.log_name(table)
+        # Rows and cursor commit together: a crash between them would lose or repeat rows.
+        with self._trace.recording():
+            self._insert(points, [event | {"seq": self._trace.next_seq()} for event in events])
+            self._insert(rounds, [each for each in said if each["text"]])
+            self._trace.db.execute(moved_in.delete().filter_by(log=log))
+            self._trace.db.execute(moved_in.insert().values(log=log, position=batch[-1]["seq"]))
+
+    def _insert(self, table: sa.Table, rows: list[Row]) -> None:
+        kept = [row for row in rows if not self._is_expired(row)]
+        self._expired += len(rows) - len(kept)
+        if kept:
+            with self._trace.db.write() as connection:
+                connection.execute(table.insert(), kept)
+            self._tally.carried[table.name] += len(kept)
+
+    def _is_expired(self, row: Row) -> bool:
+        is_frame = row.get("name") in ("work", "worklet")
+        return not is_frame and (row.get("time_ns") or row.get("end_ns") or 0) < self._horizon_ns
+
+
+def _nanoseconds(stamp: object) -> int:
+    """Each agent's own form of time: ISO 8601, or seconds or milliseconds since 1970. Zero if there is none."""
+    try:
+        if str(stamp).replace(".", "", 1).isdecimal():
+            number = float(str(stamp))
+            return min(int(number * (10**6 if number > 10**11 else 10**9)), 2**62)
+        return int(datetime.fromisoformat(str(stamp)).timestamp() * 10**6) * 1000
+    except (ValueError, OverflowError):
+        return 0

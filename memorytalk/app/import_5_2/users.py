@@ -1,0 +1,78 @@
+"""Accounts, from either of 5.2's stores."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memorytalk.app.import_5_2.old_home import OldHome, text_of
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.base.clock import timestamp
+from memorytalk.base.text import fold
+from memorytalk.errors import Invalid, TooLarge
+from memorytalk.users.accounts import Accounts
+from memorytalk.users.passwords import is_carried
+from memorytalk.users.stores import Account
+
+
+class Names:
+    """Two spellings that differ only in letter case are one user here."""
+
+    def __init__(self, accounts: Accounts) -> None:
+        self._known = {fold(user.name): user.name for user in accounts.all()}
+
+    def __call__(self, name: object) -> str:
+        return self._known.get(fold(text_of(name)), text_of(name))
+
+
+def carry_users(old: OldHome, accounts: Accounts, tally: Tally) -> None:
+    before, seen = len(accounts.all()), set()
+    for place, data in _records(old):
+        try:
+            record = json.loads(data)
+            name = text_of(record["name"])
+        except (ValueError, LookupError, TypeError):
+            tally.leave(place, "It is damaged. Add the user with `memory.talk user add`.")
+            continue
+        if fold(name) in seen:
+            tally.leave(f"user {name}", "An earlier user has this name, apart from letter case. They are one here.")
+        else:
+            seen.add(fold(name))
+            _carry(name, record, accounts, tally)
+    if not seen:
+        tally.leave(
+            "users", "None was found in `users` or `memory.sqlite`. Copy that into the home, and run this again."
+        )
+    tally.carried["users"] = len(accounts.all()) - before
+
+
+def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: Tally) -> None:
+    user, stored = f"user {name}", text_of(record.get("password"))
+    bare = Account(
+        name=name,
+        display_name="",
+        email="",
+        created_at=text_of(record.get("created_at")) or timestamp(),
+        password_hash=stored if is_carried(stored) else None,
+    )
+    try:
+        here = accounts.adopt(bare)
+    except Invalid as error:
+        tally.leave(user, f"{error.message} Their commits and works keep it.")
+        return
+    if stored and here.password_hash is None:
+        tally.leave(user, "The password's hash is of an unknown kind. Set one with `memory.talk user passwd`.")
+    elif stored and here.password_hash != stored:
+        tally.leave(user, "They have a password here, which stays.")
+    display_name, email = text_of(record.get("display_name")), text_of(record.get("email"))
+    for detailed in (replace(bare, display_name=display_name), replace(bare, email=email)):
+        try:
+            accounts.adopt(detailed)
+        except (Invalid, TooLarge) as error:
+            tally.leave(user, error.message)
+
+
+def _records(old: OldHome) -> Iterator[tuple[str, str | bytes]]:
+    for row in old.rows("SELECT name, data FROM users ORDER BY rowid"):
+        yield f"user {row['name']}", row["data"]
+    for file in sorted(old.path.glob("users/*.json")):
+        yield f"users/{file.name}", file.read_bytes()

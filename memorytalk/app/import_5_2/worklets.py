@@ -1,0 +1,104 @@
+"""Worklet records. Each arrives ended, since its program belongs to 5.2's tmux, and can be started again."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from memorytalk.app.import_5_2.attributes import read_attributes
+from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.users import Names
+from memorytalk.base.clock import timestamp
+from memorytalk.base.ids import worklet_id
+from memorytalk.base.sql import Database
+from memorytalk.errors import BadUri
+from memorytalk.worklets.uris import Uri
+from memorytalk.works.columns import Columns
+from memorytalk.works.projects import Projects
+from memorytalk.works.tables import worklets, works
+
+# 5.2 deletes a closed worklet's row, and keeps its spans.
+_ALL = """
+    WITH begun AS (
+        SELECT worklet_id, work_id, user_id, attributes, min(start_time_unix_nano) AS began_ns,
+               (SELECT max(end_time_unix_nano) FROM spans later WHERE later.worklet_id = spans.worklet_id) AS ended_ns
+        FROM spans WHERE name = 'worklet' GROUP BY worklet_id
+    ), known AS (SELECT id, work_id FROM worklets UNION SELECT worklet_id, work_id FROM begun)
+    SELECT known.*, uri, cwd, created_at, last_attached, column_number, collapsed,
+           user_id, attributes, began_ns, ended_ns
+    FROM known LEFT JOIN worklets USING (id) LEFT JOIN begun ON begun.worklet_id = known.id
+    ORDER BY known.work_id, position
+"""
+_RENUMBERING = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Carried:
+    """What the trace needs of a worklet."""
+
+    id: str
+    user: str
+    project: str | None
+    is_shell: bool
+
+
+class WorkletCarrier:
+    def __init__(self, db: Database, columns: Columns, projects: Projects, names: Names, tally: Tally) -> None:
+        self._db, self._columns, self._names, self._tally = db, columns, names, tally
+        self._project_at = cache(lambda cwd: projects.at(Path(cwd)) if os.access(f"{cwd}/.", os.R_OK) else None)
+
+    def carry(self, old: OldHome) -> dict[str, Carried]:
+        """Gives them all, by their ids in 5.2."""
+        carried: dict[str, Carried] = {}
+        for batch in old.batches(_ALL):
+            with self._db.write():
+                carried |= {row["id"]: worklet for row in batch if (worklet := self._carry(row))}
+        return carried
+
+    def _carry(self, row: Row) -> Carried | None:
+        work = self._db.row(works.select().filter_by(id=text_of(row["work_id"])))
+        digits = text_of(row["id"]).removeprefix(f"{row['work_id']}-w")
+        if work is None or not digits.isdecimal():
+            self._tally.leave(f"worklet {row['id']}", "Its work is missing.")
+            return None
+        try:
+            uri = Uri.parse(text_of(row["uri"] or read_attributes(row["attributes"]).get("memorytalk.worklet.uri")))
+        except BadUri as error:
+            self._tally.leave(f"worklet {row['id']}", error.message)
+            return None
+        created_at = timestamp(row["began_ns"] // 10**9) if row["began_ns"] else text_of(row["created_at"])
+        # Both programs may have given out this number since an earlier import. Each import finds the same free one.
+        number = int(digits)
+        while (here := self._find(work.id, number)) and (here.created_at, here.scheme) != (created_at, uri.scheme):
+            number += _RENUMBERING
+        if here is None:
+            user = self._names(row["user_id"]) or work.created_by
+            values = {"id": worklet_id(work.id, number), "work": work.id, "created_by": user, "created_at": created_at}
+            here = self._db.row(worklets.insert().values(**values, **self._details(row, uri)).returning(worklets))
+            self._db.execute(works.update().filter_by(id=work.id).values(worklets_made=max(work.worklets_made, number)))
+            self._tally.carried["worklets"] += 1
+        return Carried(here.id, here.created_by, here.project, is_shell=here.scheme == "bash")
+
+    def _find(self, work: str, number: int) -> Any:
+        return self._db.row(worklets.select().filter_by(id=worklet_id(work, number)))
+
+    def _details(self, row: Row, uri: Uri) -> Row:
+        work, cwd, is_closed = row["work_id"], text_of(row["cwd"]) or None, row["uri"] is None
+        columns = [column.id for column in self._columns.all(work)]
+        column = wanted if (wanted := f"c{row['column_number']}") in columns else columns[0]
+        ended_at = timestamp(row["ended_ns"] // 10**9) if is_closed and row["ended_ns"] else timestamp()
+        return {
+            "uri": uri.text,
+            "scheme": uri.scheme,
+            "cwd": cwd,
+            "url": uri.text if uri.scheme in ("http", "https") else None,
+            "project": self._project_at(cwd) if cwd else None,
+            "column": column,
+            "position": len(self._columns.worklets_in(work, column)),
+            "collapsed": bool(row["collapsed"]),
+            "last_attached": text_of(row["last_attached"]) or ended_at,
+            "ended_at": ended_at,
+            "closed_at": ended_at if is_closed else None,
+        }

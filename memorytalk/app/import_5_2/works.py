@@ -1,0 +1,118 @@
+"""The tree of works, with its columns and inboxes. A work that is here already stays as it is."""
+
+import re
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+
+from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
+from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.users import Names
+from memorytalk.base import limits
+from memorytalk.base.clock import timestamp
+from memorytalk.base.sql import Database
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, join
+from memorytalk.works.cursors import Cursor
+from memorytalk.works.tables import columns, inbox, works
+from memorytalk.works.tree import Works
+
+# An id names tmux sessions, folders and branches.
+_WORK_ID = re.compile(r"work_[0-9A-Za-z]{1,40}")
+
+
+class WorkCarrier:
+    def __init__(self, old: OldHome, db: Database, tree: Works, names: Names, tally: Tally) -> None:
+        self._old, self._db, self._tree, self._names, self._tally = old, db, tree, names, tally
+        self._depths: dict[str, int] = {}
+
+    def carry(self, renamed_commits: Mapping[str, str]) -> None:
+        # One transaction, since a manager may be younger than the work that reports to it.
+        with self._tree.changing() as first_revision:
+            managers = {}
+            for revision, row in enumerate(self._old.rows("SELECT * FROM works ORDER BY rowid"), first_revision):
+                if not _WORK_ID.fullmatch(text_of(row["id"])):
+                    self._tally.leave(f"work {row['id']}", "Its id is not one that 5.2 makes.")
+                    continue
+                if self._add_work(row, revision) and row["manager"]:
+                    managers[row["id"]] = text_of(row["manager"])
+                self._add_columns(row)
+            for work, manager in managers.items():
+                self._set_manager(work, manager)
+        self._carry_inboxes(renamed_commits)
+
+    def _add_work(self, row: Row, revision: int) -> bool:
+        work, parent = row["id"], row["parent"]
+        goal, status = text_of(row["goal"]), "archived" if row["status"] == "archived" else "running"
+        fits = self._depths.get(parent, limits.WORK_DEPTH) < limits.WORK_DEPTH
+        self._depths[work] = self._depths[parent] + 1 if fits else 1
+        if here := self._db.row(sa.select(works.c.goal, works.c.status).filter_by(id=work)):
+            if tuple(here) != (goal, status):
+                self._tally.leave(f"work {work}", "Its goal or status is different here, and stays so.")
+            return False
+        if parent and not fits:
+            self._tally.leave(f"work {work}", f"It is a root here: its parent {parent} is missing or too deep.")
+        created_at = text_of(row["created_at"]) or timestamp()
+        insert = works.insert().values(
+            id=work,
+            number=revision,
+            revision=revision,
+            goal=goal,
+            parent=parent if fits else None,
+            status=status,
+            reason="",
+            created_by=self._names(row["created_by"]),
+            created_at=created_at,
+            archived_at=(text_of(row["archived_at"]) or created_at) if status == "archived" else None,
+            columns_made=0,
+            worklets_made=(row["next_worklet"] or 1) - 1,
+        )
+        self._tally.carried["works"] += self._db.execute(insert)
+        return True
+
+    def _add_columns(self, row: Row) -> None:
+        """Those with a number that is still unused here, to the right of the others."""
+        work = row["id"]
+        made = self._db.value(sa.select(works.c.columns_made).filter_by(id=work))
+        query = "SELECT * FROM work_columns WHERE work_id = ? AND number > ? ORDER BY position"
+        new = list(self._old.rows(query, work, made))
+        if not new and not made:
+            new = [{"number": 1, "alias": "", "collapsed": False}]
+        if not new:
+            return
+        count = self._db.value(sa.select(sa.func.count()).where(columns.c.work == work))
+        for position, column in enumerate(new, count):
+            values = {"alias": text_of(column["alias"]), "collapsed": bool(column["collapsed"]), "position": position}
+            self._db.execute(columns.insert().values(work=work, id=f"c{column['number']}", **values))
+        made = max((row["next_column"] or 1) - 1, *(column["number"] for column in new))
+        self._db.execute(works.update().filter_by(id=work).values(columns_made=made))
+        self._tally.carried["columns"] += len(new)
+
+    def _set_manager(self, work: str, manager: str) -> None:
+        above = manager if self._tree.status_of(manager) else None
+        if above is None:
+            self._tally.leave(f"work {work}", f"Its manager {manager} does not exist, so it reports to its parent.")
+            return
+        while above not in (None, work):
+            above = self._tree.manager(above)
+        if above:
+            self._tally.leave(f"work {work}", f"Its manager {manager} would make a cycle, so it reports to its parent.")
+        else:
+            self._db.execute(works.update().filter_by(id=work).values(manager=manager))
+
+    def _carry_inboxes(self, renamed_commits: Mapping[str, str]) -> None:
+        cursor = Cursor(self._db, self._old.log_name("inbox"))
+        reached = int(cursor.position() or 0)
+        for batch in self._old.batches("SELECT * FROM inbox WHERE seq > ? ORDER BY seq", reached):
+            with self._db.write() as connection:
+                connection.execute(inbox.insert(), [self._item(row, renamed_commits) for row in batch])
+                cursor.move(batch[-1]["seq"])
+            self._tally.carried["inbox_items"] += len(batch)
+
+    def _item(self, row: Row, renamed_commits: Mapping[str, str]) -> Row:
+        """It counts as read: 5.2 has no such mark, and old news must wake no agent."""
+        item = {name: text_of(row[name]) for name in ("ts", "layer", "path", "subject", "routed_by")}
+        if row["sha"]:  # For a commit, 5.2 names the manager's folder.
+            item["routed_by"] = join(item["routed_by"], MANAGER_FILE) if row["work_id"] else "none"
+        work = row["work_id"] if row["work_id"] in self._depths else None
+        sha = renamed_commits.get(row["sha"], text_of(row["sha"]))
+        return {**item, "work": work, "sha": sha or None, "by": self._names(row["by"]), "read": True}

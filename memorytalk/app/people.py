@@ -1,0 +1,41 @@
+"""Each account with what its owner has been doing."""
+
+from dataclasses import dataclass
+
+from memorytalk.base.clock import timestamp
+from memorytalk.base.values.users import UserProfile, UserView
+from memorytalk.knowledge.metas import history
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.users.accounts import Accounts
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class People:
+    _accounts: Accounts
+    _works: Works
+    _trace: Trace
+    _metas: Metas
+
+    def profile(self, name: str) -> UserProfile:
+        user = self._accounts.get(name)
+        created, touched = self._works.created_by(user.name), self._trace.touched_by(user.name)
+        commit_count, commits = history.commits_by(self._metas, user.name, limit=20)
+        times = [timestamp(at / 1e9) for at in touched.values()] + [commit.date for commit in commits]
+        return UserProfile(
+            **vars(user),
+            works_created=len(created),
+            works_touched=len(touched),
+            commits=commit_count,
+            active_works=self._works.viewers.viewed_by(user.name),
+            last_seen=max(times, default=""),
+            works_created_ids=created[-100:],
+            works_touched_ids=sorted(touched, key=touched.__getitem__)[-100:],
+            recent_commits=commits,
+        )
+
+    def all(self) -> list[UserView]:
+        """The most recently active first."""
+        profiles: list[UserView] = [self.profile(user.name) for user in self._accounts.all()]
+        return sorted(profiles, key=lambda user: user.last_seen, reverse=True)

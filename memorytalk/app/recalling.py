@@ -1,0 +1,46 @@
+"""Briefs on request, within what the asker may see."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from memorytalk.app.news import News
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import printable
+from memorytalk.base.values.recall import Brief
+from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.works.projects import Projects
+from memorytalk.works.repositories import identify
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class Recalling:
+    _news: News
+    _briefs: Briefs
+    _works: Works
+    _projects: Projects
+
+    def for_work(self, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any) -> Brief:
+        """With the asker's own private memories, unless a team would overhear them."""
+        self._news.deliver()
+        audience = Audience(user=by.private_owner if by else None, tags=tags)
+        return self._briefs.for_work(self._works.get(ref), audience, **options)
+
+    def for_query(
+        self, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
+    ) -> Brief:
+        """Within the projects of the asker's work, or else of their directory if it is a repository or known."""
+        projects: list[str] = []
+        if by.work:
+            work = self._works.get(by.work)
+            projects = self._projects.of_work(work, self._works.ancestors(work))
+        elif directory and (identify(path := Path(printable(directory))).git or self._projects.is_known(path)):
+            projects = [self._projects.at(path)]
+        return self._briefs.for_query(
+            query,
+            Audience(user=by.private_owner, projects=projects, tags=tags, work=by.work, sees_works=by.sees_works),
+            **options,
+        )

@@ -1,0 +1,148 @@
+"""Memories as people and agents make them: in a project, in a work, and on their way to becoming cards."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.ids import work_of
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import fold, printable, shorten, tidy
+from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
+from memorytalk.base.values.metas import Meta
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.store import Metas, Write
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+_TTL = re.compile(r"(?P<count>[0-9]{1,9}) ?(?P<unit>[smhdw])")
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+@dataclass(frozen=True)
+class Remembering:
+    _memories: Memories
+    _works: Works
+    _settings: Settings
+    _metas: Metas
+    _projects: Projects
+    _worklets: Worklets
+
+    def remember(
+        self,
+        content: str,
+        *,
+        type: MemoryType = "semantic",
+        tags: Sequence[str] = (),
+        project: str | None = None,
+        directory: str | None = None,
+        ttl: str = "never",
+        shared: bool | None = None,
+        by: Actor,
+    ) -> Memory:
+        """The project is by default the work's, else the directory's; "" is none. In a work, it is the team's."""
+        draft = Draft(
+            content=_cleaned(content),
+            type=type,
+            tags=tags,
+            expires_at=expiry(ttl),
+            namespace=self.namespace(self._current_project(directory, by) if project is None else project),
+            shared=by.work is not None if shared is None else shared,
+            work=by.work,
+            review="pending" if by.is_agent else None,
+        )
+        return self._memories.add(draft, by=by)
+
+    def note(self, ref: str, text: str, *, by: Actor) -> Memory:
+        work = self._works.running(ref).id
+        draft = Draft(
+            content=_cleaned(text),
+            type="episodic",
+            expires_at=expiry(f"{self._settings.note_days}d"),
+            namespace=self.namespace(self._project_of_work(work, by)),
+            shared=True,
+            work=work,
+            is_note=True,
+        )
+        return self._memories.add(draft, by=by)
+
+    def edit(self, ref: str, *, by: Actor, **changes: Any) -> Memory:
+        """Takes what `remember` does."""
+        if "content" in changes:
+            changes["content"] = _cleaned(changes["content"])
+        if "project" in changes:
+            changes["namespace"] = self.namespace(changes.pop("project"))
+        if "ttl" in changes:
+            changes["expires_at"] = expiry(changes.pop("ttl"))
+        return self._memories.update(ref, by=by, **changes)
+
+    def prune(self, *, days: int, dry_run: bool, by: Actor) -> MemoryPage:
+        with self._memories.db.write():
+            unused = self._memories.unused_since(instant(datetime.now(UTC) - timedelta(days=days)), by=by)
+            if not dry_run:
+                self._memories.withdraw(unused)
+        return MemoryPage(memories=unused, total=len(unused))
+
+    def promote(self, ref: str, path: str, *, body: str | None = None, insist: bool = False, by: Actor) -> Meta:
+        memory = self._memories.get(ref, by=by)
+        fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
+        write = Write(body=body or memory.content, fields=fields, insist=insist)
+        card = self._metas.write(self._metas.address("card", path), write, create=True, by=by)
+        if by.is_agent:  # It may write a card, but that is no review.
+            self._memories.mark(memory.id, card=card.path)
+        else:
+            self._memories.mark_promoted(memory.id, card.path)
+        kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
+        return replace(card, warnings=[*card.warnings, kept])
+
+    def namespace(self, project: str | None) -> str | None:
+        """A known project is spelt its own way. Any other name is taken too: no worklet may have opened there yet."""
+        if not (name := (project or "").strip().removeprefix(PROJECT_PREFIX)):
+            return None
+        return PROJECT_PREFIX + next(
+            (each.name for each in self._projects.all() if fold(each.name) == fold(name)), name
+        )
+
+    def usable_directory(self, directory: str | None, by: Actor) -> str | None:
+        """Asking for a directory's project registers it, so a tool's key may name only one that is known."""
+        is_new = directory and not by.adds_projects and not self._projects.is_known(Path(printable(directory)))
+        return None if is_new else directory
+
+    def _current_project(self, directory: str | None, by: Actor) -> str | None:
+        if by.work and (project := self._project_of_work(by.work, by)):
+            return project
+        directory = self.usable_directory(directory, by)
+        return self._projects.at(Path(printable(directory))) if directory else None
+
+    def _project_of_work(self, ref: str, by: Actor) -> str | None:
+        """A work may span several. Then the caller's own worklet decides, or else the first by name."""
+        work = self._works.get(ref)
+        if by.worklet and work_of(by.worklet) == work.id:
+            own: str | None = self._worklets.record(work.id, by.worklet, closed_too=True).project
+            if own:
+                return own
+        return next(iter(self._projects.of_work(work, self._works.ancestors(work))), None)
+
+
+def citations(memory: Memory) -> list[str]:
+    return [f"memory:{memory.id}", *([f"round:{memory.round}"] if memory.round else [])]
+
+
+def expiry(ttl: str) -> str | None:
+    if ttl == "never":
+        return None
+    try:
+        if (given := _TTL.fullmatch(ttl.strip())) and (count := int(given["count"])):
+            return instant(datetime.now(UTC) + timedelta(**{_UNITS[given["unit"]]: count}))
+    except OverflowError as error:
+        raise InvalidField("ttl", "must end before the year 10000, or be `never`") from error
+    raise InvalidField("ttl", f"must be like 90s, 30m, 12h, 7d, 2w or `never`, not {shorten(ttl)!r}")
+
+
+def _cleaned(text: str) -> str:
+    return tidy(text).strip()

@@ -1,0 +1,119 @@
+"""What happened over a period, from the works, the catalog and the trace."""
+
+import re
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from memorytalk.base.clock import timestamp
+from memorytalk.base.text import shorten
+from memorytalk.base.values.report import Decision, Dispute, Effort, NewCard, Report
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.trace.tables import conversations, spans
+from memorytalk.works.tree import Works
+
+_SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
+_NO_PROJECT = "(no project)"
+# The first change of a lineage, so that a move makes no card new; and the path that the card has now.
+_NEW_CARDS = """
+    SELECT objects.path, author, date FROM objects
+    JOIN changes latest ON latest.id = objects.change
+    JOIN changes first ON first.id = (SELECT min(id) FROM changes WHERE lineage = latest.lineage)
+    JOIN commits ON commits.seq = first.seq
+    WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
+_DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
+_DISPUTES = "SELECT target, path FROM links WHERE field = 'disputes' AND layer = 'issue' ORDER BY target"
+
+
+@dataclass(frozen=True)
+class Reports:
+    _metas: Metas
+    _works: Works
+    _conversations: Conversations
+    _trace: Trace
+
+    def report(self, since: str) -> Report:
+        start = parse_since(since, now=time.time())
+        moment, rows = timestamp(start), self._metas.catalog.rows
+        ended = [work for work in self._works.changed_since(0)[0] if (work.archived_at or "") >= moment]
+        self._conversations.catch_up()
+        projects, people = _efforts(self._trace, int(start * 1e9))
+        return Report(
+            since=moment,
+            finished=[work for work in ended if work.outcome == "done"],
+            dropped=[work for work in ended if work.outcome == "dropped"],
+            decisions=list(_decisions(self._metas, moment)),
+            new_cards=[NewCard(path=path, by=by, date=date) for path, by, date in rows(_NEW_CARDS, moment)],
+            disputes=[Dispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],
+            projects=projects,
+            people=people,
+        )
+
+
+def parse_since(text: str, *, now: float) -> float:
+    """In seconds since 1970. A date or a time with no zone is in UTC."""
+    if length := re.fullmatch(r"([0-9]{1,6})([hdw])", text.strip().lower()):
+        return max(0, now - int(length[1]) * _SECONDS_IN[length[2]])
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(text.strip())
+        if (start := moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()) <= now:
+            return max(0, start)
+    raise Invalid(
+        f"{shorten(text)!r} is neither a length of time nor a past date.", hint="Write 24h, 7d, 2w or 2026-01-31."
+    )
+
+
+def _decisions(metas: Metas, since: str) -> Iterator[Decision]:
+    for row in metas.catalog.rows(_DECISIONS, since):
+        path, _, chosen = Message.parse(f"\n{row['body']}").trailers.get("Decision", "").rpartition("#")
+        if path:
+            issue, then = Address("issue", path), metas.repository.snapshot(metas.repository.resolve(row["stack"]))
+            for position in metas.positions(issue, then.files(issue)):
+                if position.id == chosen:
+                    yield Decision(issue=path, claim=position.claim, by=row["author"], date=row["date"])
+
+
+def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
+    """By project, and by person. Usage is on one span only: its turn, or the session if it came between turns."""
+    parent = spans.alias()
+    query = (
+        sa.select(spans, parent.c.attributes.label("of_parent"))
+        .outerjoin(parent, parent.c.id == spans.c.parent)
+        .where(spans.c.name.in_(("agent.turn", "agent.session")), spans.c.start_ns >= since_ns)
+    )
+    # Joined here, since PostgreSQL will not look into JSON that holds a NUL anywhere.
+    project_of = dict(trace.db.rows(sa.select(conversations.c.id, conversations.c.project)))
+    projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    people: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for span in trace.db.rows(query):
+        used = Counter({kind: span.attributes.get(f"gen_ai.usage.{kind}_tokens", 0) for kind in ("input", "output")})
+        # A subagent's time lies within the turn that started it.
+        if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
+            used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
+        projects[project_of.get(span.attributes.get("gen_ai.conversation.id")) or _NO_PROJECT].update(used)
+        people[span.user].update(used)
+    return _ranked(projects), _ranked(people)
+
+
+def _ranked(totals: dict[str, Counter[str]]) -> list[Effort]:
+    return [
+        Effort(
+            name=name,
+            turns=used["turns"],
+            seconds=round(used["ns"] / 1e9),
+            input_tokens=used["input"],
+            output_tokens=used["output"],
+        )
+        for name, used in sorted(totals.items(), key=lambda total: (-total[1]["ns"], total[0]))
+        if used.total()
+    ]

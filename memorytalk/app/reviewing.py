@@ -1,0 +1,116 @@
+"""A person's verdict on what agents and extraction have noticed. Only here does a finding reach git."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from memorytalk.app import remembering
+from memorytalk.app.remembering import Remembering
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import shorten
+from memorytalk.base.values.memories import Memory, MemoryPage
+from memorytalk.base.values.review import ReviewAction, Reviewed
+from memorytalk.errors import Forbidden, Invalid
+from memorytalk.knowledge.memories.store import Filter, Memories, check_base
+from memorytalk.knowledge.metas.actions import Actions
+from memorytalk.knowledge.metas.store import Metas
+
+_UNREVIEWED = Filter(review="pending", retired=False)
+
+
+@dataclass(frozen=True)
+class Reviewing:
+    _memories: Memories
+    _remembering: Remembering
+    _metas: Metas
+    _actions: Actions
+
+    def queue(self, *, limit: int, offset: int = 0, by: Actor) -> MemoryPage:
+        _require_person(by)
+        return self._memories.page(_UNREVIEWED, order="created_at_asc", limit=limit, offset=offset, by=by)
+
+    def review(
+        self,
+        ref: str,
+        action: ReviewAction,
+        *,
+        path: str | None = None,
+        text: str | None = None,
+        base_rev: str | None = None,
+        insist: bool = False,
+        by: Actor,
+    ) -> Reviewed:
+        _require_person(by)
+        memory = self._memories.get(ref, by=by)
+        check_base(memory, base_rev)
+        run, takes = _ACTIONS[action]
+        given = {name: value for name, value in {"path": path, "text": text}.items() if value is not None}
+        if unused := sorted(given.keys() - takes):
+            raise Invalid(f"`{action}` takes no {unused[0]}.", hint="Leave it out, or choose another action.")
+        return run(self, memory, by, **given, **({"insist": insist} if "path" in takes else {}))
+
+    def _keep(self, memory: Memory, _by: Actor) -> Reviewed:
+        self._memories.mark(memory.id, review="kept")
+        return Reviewed(id=memory.id, action="keep")
+
+    def _edit(self, memory: Memory, by: Actor, text: str = "") -> Reviewed:
+        if not text:
+            raise Invalid("Editing needs the new text.", hint="Give it with --text.")
+        with self._memories.db.write():
+            self._remembering.edit(memory.id, content=text, base_rev=memory.rev, by=by)
+            self._memories.mark(memory.id, review="kept")
+        return Reviewed(id=memory.id, action="edit")
+
+    def _promote(self, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None) -> Reviewed:
+        card = self._remembering.promote(memory.id, _required(path, "the new card"), body=text, insist=insist, by=by)
+        return Reviewed(id=memory.id, action="promote", card=card.path, warnings=card.warnings)
+
+    def _raise_issue(
+        self, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None
+    ) -> Reviewed:
+        """An open question becomes the issue's own. Anything else becomes its first position."""
+        issue = self._metas.address("issue", _required(path, "the new issue"))
+        is_question = memory.content.endswith(("?", "？"))
+        question = text or (memory.content if is_question else f"Is this true: {shorten(memory.content, 200)}")
+        claims = [] if is_question else [memory.content]
+        raised = self._actions.raise_issue(issue, question, claims, body=_citing(memory), insist=insist, by=by)
+        position = next(iter(raised.positions or ()), None)
+        self._memories.mark(memory.id, review="kept")
+        return Reviewed(id=memory.id, action="issue", issue=issue.path, position=position.id if position else None)
+
+    def _dispute(self, memory: Memory, by: Actor, insist: bool, path: str = "", text: str | None = None) -> Reviewed:
+        card = self._metas.address("card", _required(path or memory.contradicts, "the card to dispute"))
+        raised = self._actions.act(
+            card, "dispute", {"claim": text or memory.content, "body": _citing(memory)}, insist=insist, by=by
+        )
+        self._memories.mark(memory.id, review="kept", contradicts=card.path)
+        return Reviewed(id=memory.id, action="dispute", card=card.path, issue=raised.issue, position=raised.position)
+
+    def _erase(self, memory: Memory, by: Actor) -> Reviewed:
+        self._memories.delete(memory.id, base_rev=memory.rev, by=by)
+        return Reviewed(id=memory.id, action="erase")
+
+
+def _citing(memory: Memory) -> str:
+    """By id alone: the quote stays where it can be erased."""
+    return f"Sources: {', '.join(remembering.citations(memory))}"
+
+
+def _required(path: str | None, what: str) -> str:
+    if not path:
+        raise Invalid(f"The path of {what} is missing.", hint="Give one, such as 'shop/Retry twice'.")
+    return path
+
+
+def _require_person(by: Actor) -> None:
+    if by.is_agent:
+        raise Forbidden("Only a person may review memories.", hint="Run `memory.talk memory review` outside a worklet.")
+
+
+_ACTIONS: dict[ReviewAction, tuple[Callable[..., Reviewed], set[str]]] = {
+    "keep": (Reviewing._keep, set()),
+    "edit": (Reviewing._edit, {"text"}),
+    "promote": (Reviewing._promote, {"path", "text"}),
+    "issue": (Reviewing._raise_issue, {"path", "text"}),
+    "dispute": (Reviewing._dispute, {"path", "text"}),
+    "erase": (Reviewing._erase, set()),
+}

@@ -1,0 +1,184 @@
+"""A card's story, gathered from git, memories, rounds and receipts."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pygit2
+
+from memorytalk.app.why_sources import Citations
+from memorytalk.app.why_text import render_story
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import fold
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Version
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.metas.change import not_found
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.tree import Works
+
+_CITATION = re.compile(r"\b(?:memory:mem_[\w-]+|round:[0-9]+)")
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """An object just after a commit that changed it. `meta` is None if that deleted it."""
+
+    commit: Any
+    snapshot: Snapshot
+    meta: Meta | None
+
+    @property
+    def trailers(self) -> dict[str, str]:
+        return dict(Message.parse(f"\n{self.commit['body']}").trailers)
+
+
+@dataclass(frozen=True)
+class Stories:
+    _metas: Metas
+    _citations: Citations
+    _receipts: Receipts
+    _works: Works
+
+    def why(self, path: str, *, by: Actor) -> Story:
+        """Also by a path that the card once had, and after it is deleted."""
+        address = self._metas.address("card", path)
+        if not (life := _life(self._metas, address)):
+            raise not_found(address)
+        versions = [moment.meta for moment in life if moment.meta]
+        card, paths = versions[-1], {version.path for version in versions}
+        issues = _issues_behind(self._metas, versions)
+        last_seen = [next(moment.meta for moment in reversed(issue) if moment.meta) for issue in issues]
+        events = sorted((event for issue in issues for event in _events(self._metas, issue, paths)), key=lambda e: e[0])
+        trust = self._metas.trust()
+        story = Story(
+            path=card.path,
+            body=card.body.strip(),
+            standing=trust.of_card(card.path) if life[-1].meta else "deleted",
+            changed_files=list(trust.stale.get(card.path, ())),
+            decisions=[event for _, event in events if isinstance(event, Decision)],
+            disputes=[event for _, event in events if isinstance(event, Dispute)],
+            debates=[_debate(issue) for issue in last_seen],
+            sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(last_seen)], by=by),
+            revisions=[_version(moment) for moment in life],
+            uses=[] if not by.sees_works else self._uses(versions),
+        )
+        return replace(story, text=render_story(story))
+
+    def _uses(self, versions: Sequence[Meta]) -> list[Use]:
+        revs = {version.rev for version in versions}
+        receipts = (receipt for path in {version.path for version in versions} for receipt in self._receipts.uses(path))
+        uses: dict[object, Use] = {}
+        for receipt in sorted(receipts, key=lambda receipt: receipt.id):
+            item = receipt.items[0]
+            # Another card may since have taken a path that this one left.
+            if (item.rev in revs or item.path == versions[-1].path) and (
+                receipt.conversation,
+                item.version,
+            ) not in uses:
+                uses[receipt.conversation, item.version] = Use(
+                    rev=item.rev,
+                    standing=item.standing,
+                    agent=receipt.agent,
+                    user=receipt.user,
+                    work=receipt.work,
+                    goal=self._works.get(receipt.work).goal if receipt.work else None,
+                    worklet=receipt.worklet,
+                    date=receipt.ts,
+                )
+        return list(uses.values())
+
+
+def _life(metas: Metas, address: Address) -> list[_Moment]:
+    moments = []
+    for commit in reversed(metas.catalog.history(address)):
+        snapshot = metas.repository.snapshot(pygit2.Oid(hex=commit["stack"]))
+        then = Address(address.layer, commit["path"])
+        meta = metas.view(snapshot, then, commit["sha"]) if snapshot.has(then) else None
+        moments.append(_Moment(commit, snapshot, meta))
+    return moments
+
+
+def _issues_behind(metas: Metas, versions: Sequence[Meta]) -> list[list[_Moment]]:
+    """An issue that has moved is named by two paths, but begins with one commit."""
+    paths = dict.fromkeys(version.fields["issue"] for version in versions if "issue" in version.fields)
+    lives = (_life(metas, Address("issue", path)) for path in paths)
+    return list({(life[0].commit["seq"], life[0].commit["path"]): life for life in lives if life}.values())
+
+
+def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> Iterator[tuple[int, Decision | Dispute]]:
+    """Each with its commit's number. A dispute removes the decision, so only history has them all."""
+    before: Meta | None = None
+    for moment in life:
+        if (issue := moment.meta) is None:
+            continue
+        commit, earlier = moment.commit, before.fields if before else {}
+        decision = issue.fields.get("decision", {})
+        # One that was written by hand, or restored by a revert, has no trailer. By claim, since sync may renumber.
+        is_new = "Decision" in moment.trailers or _chosen_claim(issue) != (before and _chosen_claim(before))
+        if decision and is_new and decision.get("card") in (None, *cards):
+            yield commit["seq"], _decision(issue, commit)
+        disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
+        was_disputed = any(card in cards for card in earlier.get("disputes", []))
+        if disputed and (not was_disputed or commit["subject"].startswith("[issue] dispute ")):
+            claim = _challenge(issue, before, _body_at(metas, moment.snapshot, disputed[0]))
+            yield commit["seq"], Dispute(issue=issue.path, claim=claim, by=commit["author"], date=commit["date"])
+        before = issue
+
+
+def _chosen_claim(issue: Meta) -> str | None:
+    chosen = issue.fields.get("decision", {}).get("position")
+    return next((each.claim for each in issue.positions or () if each.id == chosen), None)
+
+
+def _decision(issue: Meta, commit: Any) -> Decision:
+    decided = issue.fields["decision"]
+    return Decision(
+        issue=issue.path,
+        position=decided["position"],
+        claim=_chosen_claim(issue) or "",
+        verdict=decided.get("verdict", ""),
+        by=commit["author"],
+        date=commit["date"],
+    )
+
+
+def _challenge(issue: Meta, before: Meta | None, fact: str) -> str:
+    """The position that a dispute added or argued for. It may also have added what the card said."""
+    known = {each.claim: each.arguments for each in (before.positions if before else None) or ()}
+    touched = (each.claim for each in issue.positions or () if known.get(each.claim) != each.arguments)
+    return next((claim for claim in touched if fold(claim) != fold(fact)), "")
+
+
+def _body_at(metas: Metas, snapshot: Snapshot, path: str) -> str:
+    card = Address("card", path)
+    return (metas.view(snapshot, card, "").body.strip() if snapshot.has(card) else "") or card.title
+
+
+def _debate(issue: Meta) -> Debate:
+    return Debate(
+        issue=issue.path,
+        question=issue.fields.get("question", issue.title),
+        chosen=issue.fields.get("decision", {}).get("position"),
+        positions=issue.positions or [],
+    )
+
+
+def _cited_in(issues: Sequence[Meta]) -> list[str]:
+    return [citation for issue in issues for text in issue.files.values() for citation in _CITATION.findall(text)]
+
+
+def _version(moment: _Moment) -> Version:
+    commit = moment.commit
+    return Version(
+        rev=commit["sha"],
+        path=commit["path"],
+        subject=Message.parse(commit["subject"]).summary,
+        reason=moment.trailers.get("Reason", ""),
+        by=commit["author"],
+        date=commit["date"],
+    )

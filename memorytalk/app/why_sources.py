@@ -1,0 +1,86 @@
+"""Following a card's citations to what they name, as far as the reader may see."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.text import shorten
+from memorytalk.base.values.why import Source
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.paths import ORIGIN, Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.rounds import ERASED, is_visible_to
+from memorytalk.works.trace.store import Trace
+
+_EXCERPT_CHARACTERS = 600
+
+
+@dataclass(frozen=True)
+class Citations:
+    _memories: Memories
+    _conversations: Conversations
+    _trace: Trace
+    _metas: Metas
+
+    def follow_sources(self, citations: Iterable[str], *, by: Actor) -> list[Source]:
+        found = (source for citation in dict.fromkeys(citations) for source in self._follow(citation, by))
+        return list({(source.kind, source.ref): source for source in found}.values())
+
+    def _follow(self, citation: str, by: Actor) -> Iterator[Source]:
+        scheme, _, ref = citation.partition(":")
+        if scheme == "memory":
+            yield from self._memory(ref, by)
+        elif scheme == "round":
+            yield self._round(ref, by)
+        elif ref.startswith("//"):
+            yield Source(kind="url", ref=citation)
+        else:
+            yield self._origin(citation)
+
+    def _memory(self, ref: str, by: Actor) -> Iterator[Source]:
+        if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
+            yield Source(kind="memory", ref=ref, state="private" if self._memories.exists(ref) else "erased")
+        else:
+            quote, work = (None, None) if not by.sees_works else (memory.quote, memory.work)
+            yield Source(
+                kind="memory",
+                ref=ref,
+                text=memory.content,
+                quote=quote,
+                by=memory.owner,
+                date=memory.created_at,
+                work=work,
+            )
+            if memory.round:
+                yield self._round(memory.round, by)
+
+    def _round(self, ref: str, by: Actor) -> Source:
+        row = self._conversations.stored.find(ref)
+        if not by.sees_works or (row and not is_visible_to(row, by)):
+            return Source(kind="round", ref=ref, state="private")
+        if row is None or row.text == ERASED:
+            return Source(kind="round", ref=ref, state="erased" if row else "missing")
+        self._trace.withheld.overheard(by, [] if row.work else [row.text])
+        return Source(
+            kind="round",
+            ref=ref,
+            text=shorten(row.text, _EXCERPT_CHARACTERS),
+            by=row.user if row.role == "human" else row.role,
+            date=timestamp(row.time_ns // 10**9),
+            work=row.work,
+        )
+
+    def _origin(self, citation: str) -> Source:
+        """A source may be any text, such as a book's title, so only what was once a file can be missing."""
+        metas = self._metas
+        for file in (Address(ORIGIN, citation), Address(ORIGIN, citation.partition("#")[0])):
+            if history := metas.catalog.history(file, limit=1):
+                if not metas.repository.head.has(file):
+                    return Source(kind="origin", ref=citation, state="missing")
+                excerpt = shorten((metas.read(file).content or "")[: 4 * _EXCERPT_CHARACTERS], _EXCERPT_CHARACTERS)
+                return Source(
+                    kind="origin", ref=citation, text=excerpt, by=history[0]["author"], date=history[0]["date"]
+                )
+        return Source(kind="other", ref=citation)

@@ -1,0 +1,289 @@
+import os
+from contextlib import ExitStack
+from functools import partial
+from typing import Self
+
+from memorytalk import __version__
+from memorytalk.app.attention import Attending
+from memorytalk.app.copies import notice_move_or_copy
+from memorytalk.app.detectors import Detectors
+from memorytalk.app.driving.driver import Driver
+from memorytalk.app.driving.hooks import Hooks
+from memorytalk.app.driving.host_watcher import HostWatcher
+from memorytalk.app.driving.spawning import Spawner
+from memorytalk.app.driving.waking import Waking
+from memorytalk.app.driving.watcher import Watcher
+from memorytalk.app.erasing import Erasing
+from memorytalk.app.feed import Feed
+from memorytalk.app.forgetting import Forgetting
+from memorytalk.app.handoff import Handoffs
+from memorytalk.app.import_5_2.importer import HomeImporter
+from memorytalk.app.importing import Importing
+from memorytalk.app.news import News
+from memorytalk.app.people import People
+from memorytalk.app.recalling import Recalling
+from memorytalk.app.remembering import Remembering
+from memorytalk.app.report import Reports
+from memorytalk.app.reviewing import Reviewing
+from memorytalk.app.stores import open_stores
+from memorytalk.app.why import Stories
+from memorytalk.app.why_sources import Citations
+from memorytalk.app.working import Working
+from memorytalk.base.background import Job
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInfo
+from memorytalk.knowledge.anchors.watching import Anchors
+from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.corrections import Corrections
+from memorytalk.knowledge.briefing.informing import Informing
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.capture.capturing import Capture
+from memorytalk.knowledge.evidence import spawn_action
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.memories.chats import Chats
+from memorytalk.knowledge.memories.distilling import Distiller
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas import catalog
+from memorytalk.knowledge.metas.actions import Actions
+from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.recall import documents, vectors
+from memorytalk.knowledge.recall.embedding import Embedder
+from memorytalk.knowledge.recall.kinds import Kinds
+from memorytalk.knowledge.recall.ranking import Ranking
+from memorytalk.knowledge.recall.search import Search
+from memorytalk.knowledge.routing import Routing
+from memorytalk.users.accounts import Accounts
+from memorytalk.worklets.launching import Launching
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.machines.hosts import Hosts
+from memorytalk.worklets.states import States
+from memorytalk.worklets.terminals import Terminals
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.columns import Columns
+from memorytalk.works.dependencies import Dependencies
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.retention import Retention
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
+
+
+class Workbench:
+    """Open one only while holding its home's lock."""
+
+    def __init__(self, settings: Settings, url: str) -> None:
+        self.settings, self.url = settings, url
+        self._cleanup = ExitStack()
+        home = settings.home.path
+
+        self.stores = open_stores(settings)
+        works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
+        self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
+        self.embedder = Embedder(settings)
+        for opened in (self.stores, self.index, self.embedder):
+            self._cleanup.callback(opened.close)
+
+        self.accounts = Accounts(self.stores.accounts)
+        self.trace = Trace(trace_db, settings.trace_days)
+        self.conversations = Conversations(self.trace, home / "worklets")
+        storage = Storage(home, self.index, settings.committer)
+        notice_move_or_copy(settings, self.stores)
+        self.inbox = Inbox(works_db)
+        self.routing = Routing(works_db, storage.repository, self.inbox)
+        self.works = Works(works_db, self.inbox, self.trace)
+        self.dependencies = Dependencies(works_db, self.works)
+        self.worktrees = Worktrees(works_db, self.works, home / "worktrees", settings.home.branch_suffix)
+        self.columns = Columns(works_db, self.trace)
+        self.projects = Projects(works_db)
+        self.hosts = Hosts(works_db, settings, url)
+        launching = Launching(self.hosts, self.accounts.keys, self.worktrees)
+        self.states = States(self.hosts, self.conversations)
+        page_url = settings.public_url or url
+        self.worklets = Worklets(
+            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states, page_url
+        )
+        self.terminals = Terminals(self.worklets, self.trace)
+        self.anchors = Anchors(works_db, storage, self.works, self.projects, self.inbox)
+        self.metas = Metas(storage, self.anchors)
+        self.sync = Sync(self.metas, settings)
+        self.actions = Actions(self.metas, spawn_action(self.works))
+        self.memories = Memories(memories_db, self.trace.withheld)
+        self.chats = Chats(memories_db, self.trace.withheld)
+        self.distiller = Distiller(settings, self.memories)
+
+        self.kinds = Kinds(self.metas, self.works, self.projects, self.memories, self.conversations)
+        self.documents = documents.Documents(self.index, self.kinds.sources, self.kinds.rounds)
+        self.memories.erased.connect(self.documents.purge)
+        self.retention = Retention(self.trace, self.documents.remove_rounds_before)
+        self.vectors = vectors.Vectors(self.documents, self.embedder)
+        self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
+        self.search = Search(self.ranking, self.kinds, self.metas, self.memories, self.accounts, self.trace.withheld)
+        self.briefs = Briefs(
+            self.ranking, self.kinds, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens
+        )
+        self.capture = Capture(
+            settings, self.conversations, self.memories, self.works, self.metas, self.search, self.projects
+        )
+
+        self.receipts = Receipts(works_db)
+        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox)
+        waking = Waking(works_db, self.inbox, settings.wake_limit)
+        informing = Informing(
+            self.accounts,
+            self.briefs,
+            self.receipts,
+            self.works,
+            self.routing,
+            self.corrections,
+            settings.recall_tokens,
+        )
+        self.hooks = Hooks(
+            settings, self.works, self.worklets, self.projects, self.conversations, informing, self.receipts, waking
+        )
+        self.driver = Driver(self.terminals, self.states, waking)
+        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
+        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
+        self.host_watcher = HostWatcher(self.hosts, self.worklets, self.hooks, self.conversations)
+        self._cleanup.callback(self.host_watcher.stop)
+
+        self.home_importer = HomeImporter(
+            home,
+            self.accounts,
+            self.metas,
+            self.sync,
+            self.routing,
+            works_db,
+            self.works,
+            self.columns,
+            self.projects,
+            self.trace,
+        )
+
+        self.news = News(self.inbox, self.works, self.metas, self.routing, self.corrections)
+        self.working = Working(
+            self.works,
+            self.dependencies,
+            self.news,
+            self.conversations,
+            self.worklets,
+            self.worktrees,
+            self.accounts,
+            self.trace,
+        )
+        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects)
+        self.people = People(self.accounts, self.works, self.trace, self.metas)
+        self.remembering = Remembering(
+            self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
+        )
+        self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
+        self.forgetting = Forgetting(self.memories, self.conversations, self.trace, self.inbox, self.index)
+        self.erasing = Erasing(
+            self.conversations,
+            self.trace,
+            self.metas,
+            self.stores,
+            self.worklets,
+            self.memories,
+            self.spawner,
+            self.index,
+        )
+        self.importing = Importing(self.memories, self.conversations, self.projects, self.metas)
+        self.handoffs = Handoffs(
+            self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
+        )
+        self.reports = Reports(self.metas, self.works, self.conversations, self.trace)
+        self.attending = Attending(self.news, self.worklets, self.reviewing, self.inbox, self.metas)
+        citations = Citations(self.memories, self.conversations, self.trace, self.metas)
+        self.stories = Stories(self.metas, citations, self.receipts, self.works)
+
+        self.feed = Feed()
+        self._detectors = Detectors(
+            self.stores.databases,
+            self.metas.repository,
+            self.anchors,
+            self.inbox,
+            self.works.viewers,
+            self.worklets,
+            self.accounts,
+            self.hosts,
+            lambda: (self.index_info(), self.capture.info()),
+        )
+
+        self.works.spans.mend()
+        self.hooks.replay_missed()
+        self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
+
+    def start_jobs(self) -> None:
+        """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
+        committed = self.metas.repository.moved
+        written = (committed, self.works.changed, self.memories.changed)
+        gather, detectors = self.feed.gather, self._detectors
+        for job in (
+            Job("routing", self.routing.catch_up, committed, lag=0.1),
+            Job("indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1, lag=0.1),
+            Job("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
+            Job("merging", self.documents.merge_segments, rest=10, every=5),
+            Job("purging", self.documents.purge, rest=50, every=5),
+            Job("git index", self.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
+            Job("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),
+            Job("repacking", self.metas.repository.repack, every=60),
+            Job("unloading vectors", self.vectors.release_if_idle, rest=0, every=5),
+            Job("watching", self.watcher.look, self.states.stirred, every=1),
+            Job("transcripts", self.conversations.read_backlog, self.conversations.fell_behind, rest=0),
+            Job("mending the trace", self.works.spans.mend, self.works.spans.postponed),
+            Job("retention", self.retention.step, self.retention.unfinished, every=600),
+            Job("expiry", self.memories.erase_expired, every=5),
+            Job("embedding model", self.embedder.tend, every=10),
+            Job("anchors", self.anchors.look, committed, lag=0.1, every=2),
+            Job("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
+            Job("notes", self.capture.take_notes, self.trace.changed, every=5),
+            Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
+            Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),
+            Job("hosts", self.host_watcher.assign, self.hosts.changed),
+            Job("record changes", partial(gather, *detectors.records), detectors.stirred, rest=1, every=1),
+            Job("state changes", partial(gather, detectors.states), self.states.stirred, rest=1, every=1),
+            Job("index changes", partial(gather, detectors.index), self.embedder.changed, every=2),
+        ):
+            job.start()
+            self._cleanup.callback(job.stop)
+        self._cleanup.callback(self.embedder.close)  # First, so that no job is left waiting for the model.
+
+    def gather_changes(self) -> None:
+        """For a new listener: what happened while there was none."""
+        self.feed.gather(*self._detectors.records, self._detectors.states)
+
+    def info(self) -> Info:
+        settings = self.settings
+        return Info(
+            version=__version__,
+            pid=os.getpid(),
+            url=self.url,
+            home=str(settings.home.path),
+            metas=str(self.metas.repository.folder),
+            store=StoreInfo(family="fs" if self.stores.kind == "fs" else "db", backend=self.stores.kind),
+            works_db=str(self.stores.databases["works"].place),
+            worktrace_db=str(self.stores.databases["trace"].place),
+            workspace=str(settings.workspace),
+            tmux_socket=settings.tmux_socket,
+            index=self.index_info(),
+            extraction=self.capture.info(),
+            sync=self.sync.info(),
+            capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
+        )
+
+    def index_info(self) -> IndexInfo:
+        state, pending = self.embedder.state, self.metas.catalog.pending()
+        if state == "ready" and not pending:
+            pending = self.vectors.count_pending()
+        switched_off = self.settings.text("EMBEDDINGS").lower() == "off"
+        return IndexInfo(pending=pending, semantic=state, detail=self.embedder.detail, switched_off=switched_off)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+        self.metas.checkout.refresh_git_index()

@@ -1,0 +1,1 @@
+"""What every part builds on: values, SQL, settings, text, and what runs on a host."""

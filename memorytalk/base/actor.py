@@ -1,0 +1,77 @@
+"""Who is asking. Every change takes one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.base.masking import mask
+from memorytalk.base.values.users import KeyKind
+
+ADMIN = "admin"
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    email: str = ""
+    proof: KeyKind | Literal["owner"] = "owner"
+    key: str | None = None
+    work: str | None = None
+    worklet: str | None = None
+    # Whatever its proof, the call shows that a program makes it, as one through MCP does.
+    through_agent: bool = False
+    # Its user has allowed that, or has no teammate. `Accounts.in_work` says.
+    private_in_works: bool = False
+
+    @property
+    def git_email(self) -> str:
+        """A commit must have one."""
+        return self.email or f"{self.name}@memory.talk"
+
+    @property
+    def is_person(self) -> bool:
+        """False for the keys that programs hold."""
+        return self.proof in ("owner", "session", "personal")
+
+    @property
+    def is_agent(self) -> bool:
+        """Its text is masked, and it cannot insist on what was refused as unsafe."""
+        return self.through_agent or not self.is_person
+
+    @property
+    def private_owner(self) -> str | None:
+        """Whose private memories and conversations it may be shown. In a work, the team reads what an agent repeats."""
+        return None if self.overheard_in and not self.private_in_works else self.name
+
+    @property
+    def overheard_in(self) -> str | None:
+        """The work whose conversation or screen will show what it is told."""
+        return self.work if self.is_agent else None
+
+    @property
+    def sees_works(self) -> bool:
+        """With their conversations. A tool's key reaches memories and recall alone."""
+        return self.proof != "tool"
+
+    @property
+    def adds_projects(self) -> bool:
+        return self.proof != "tool"
+
+    @property
+    def edits_others_memories(self) -> bool:
+        """Those that they have shared."""
+        return self.proof != "tool"
+
+    @property
+    def is_rate_limited(self) -> bool:
+        return self.proof == "tool"
+
+    @property
+    def manages_accounts(self) -> bool:
+        return self.proof == "owner" or (self.name == ADMIN and self.is_person)
+
+    def masked(self, text: str) -> str:
+        """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""
+        return mask(text) if self.is_agent else text
+
+
+SYSTEM = Actor("memory.talk", "memory.talk@localhost")

@@ -1,0 +1,172 @@
+"""The git program, run on a user's own repository, where their filters, merge drivers and hooks must apply."""
+
+import os
+import re
+import subprocess
+import tempfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from memorytalk.base.git_program import OLDEST_GIT, cannot_run_git, end_group, git_command, git_environment
+from memorytalk.base.masking import mask
+from memorytalk.base.text import one_line, printable
+from memorytalk.errors import Conflict, PlatformFailure
+
+# For one command, which may check out a large repository or wait for a hook's tests.
+SECONDS = 15 * 60
+_SAID_CHARACTERS = 2000
+_FILES_NAMED = 50
+
+
+def branch_ref(branch: str) -> str:
+    """In full, since a tag may have the same name."""
+    return f"refs/heads/{branch}"
+
+
+def listed(files: Iterable[str]) -> str:
+    names = sorted(files)
+    more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
+    return printable(", ".join(names[:_FILES_NAMED])) + more
+
+
+def require_usable_git() -> None:
+    def numbers(version: str) -> list[int]:
+        return [int(number) for number in re.findall(r"\d+", version)[:2]]
+
+    if numbers(version := Git(Path("/")).run("version")) < numbers(OLDEST_GIT):
+        raise PlatformFailure(
+            f"The server has {version}, which is too old for worktrees.", hint=f"Install git {OLDEST_GIT} or later."
+        )
+
+
+@dataclass(frozen=True)
+class Git:
+    folder: Path
+    settings: Mapping[str, str] = field(default_factory=dict)
+    variables: Mapping[str, str] = field(default_factory=dict)
+
+    def with_settings(self, settings: Mapping[str, str]) -> Self:
+        return replace(self, settings={**self.settings, **settings})
+
+    def with_variables(self, **variables: str) -> Self:
+        return replace(self, variables={**self.variables, **variables})
+
+    def without_hooks(self) -> Self:
+        return self.with_settings({"core.hooksPath": os.devnull})
+
+    def attempt(self, *arguments: str | Path, feed: str = "") -> subprocess.CompletedProcess[bytes]:
+        settings = ["core.quotePath=false", *(f"{name}={value}" for name, value in self.settings.items())]
+        command = git_command("--no-optional-locks", "-C", str(self.folder), *map(str, arguments), settings=settings)
+        environment = {**git_environment(), "GIT_TERMINAL_PROMPT": "0", **self.variables}
+        # Hooks print to this, and one that leaves a program running would keep a pipe open.
+        with tempfile.TemporaryFile() as said:
+            try:
+                # In a session of its own it has no terminal to prompt on, and its hooks can be ended with it.
+                process = subprocess.Popen(
+                    command,
+                    env=environment,
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.PIPE,
+                    stderr=said,
+                    start_new_session=True,
+                )
+            except OSError as error:
+                raise cannot_run_git(error) from error
+            with process:
+                try:
+                    output, _ = process.communicate(os.fsencode(feed), timeout=SECONDS)
+                except subprocess.TimeoutExpired:
+                    end_group(process)
+                    raise Conflict(
+                        printable(f"In {self.folder}, `git {arguments[0]}` was ended after {SECONDS} seconds."),
+                        hint="Run it there to see which hook or filter it waits for, then try again.",
+                    ) from None
+            said.seek(0)
+            return subprocess.CompletedProcess(command, process.returncode, output, said.read())
+
+    def output(self, *arguments: str | Path, feed: str = "") -> bytes:
+        result = self.attempt(*arguments, feed=feed)
+        if result.returncode:
+            raise self.refusal(result)
+        return result.stdout
+
+    def run(self, *arguments: str | Path, feed: str = "") -> str:
+        return os.fsdecode(self.output(*arguments, feed=feed)).removesuffix("\n")
+
+    def ask(self, *arguments: str | Path) -> str | None:
+        """For a command that answers no by exiting with 1."""
+        result = self.attempt(*arguments)
+        if result.returncode not in (0, 1):
+            raise self.refusal(result)
+        return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
+
+    def entries(self, command: str, *arguments: str, feed: str = "") -> list[str]:
+        return self.run(command, "-z", *arguments, feed=feed).split("\0")[:-1]
+
+    def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
+        return Conflict(
+            printable(f"In {self.folder}, git says: {said_by(result)}"), hint="Put that right, then try again."
+        )
+
+    def own_path(self, name: str) -> Path:
+        """Where git keeps `index`, `hooks`, `objects` and the like for this folder."""
+        return Path(self.run("rev-parse", "--path-format=absolute", "--git-path", name))
+
+    def commit_at(self, ref: str) -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", f"{ref}^{{commit}}")
+
+    def current_branch(self) -> str | None:
+        ref = self.ask("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix(branch_ref(""))
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.ask("merge-base", "--is-ancestor", older, newer) is not None
+
+    def changed_files(self, old: str, new: str) -> list[str]:
+        return [change.path for change in self.changes(old, new)]
+
+    def changes(self, *arguments: str, feed: str = "") -> list["Change"]:
+        """The arguments are those of `diff-tree`."""
+        options = ["-r", "--raw", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none"]
+        entries, found = iter(self.entries("diff-tree", *options, *arguments, feed=feed)), []
+        for entry in entries:
+            _, mode, old, new, status = entry.split()
+            if status.startswith("R"):
+                next(entries)
+            found.append(Change(next(entries), status[0], mode, old, new))
+        return found
+
+    def changes_in_commits(self, *revisions: str, options: Iterable[str] = ()) -> list["Change"]:
+        """The revisions are those of `rev-list`."""
+        return self.changes("--stdin", "--root", *options, feed=self.run("rev-list", *revisions, "--") + "\n")
+
+    def status(self, *options: str) -> list[tuple[str, str]]:
+        """Each file that is not as committed, after its two-letter code."""
+        entries = self.entries("status", "--porcelain", "--no-renames", "--untracked-files=all", *options)
+        return [(entry[:2], entry[3:]) for entry in entries]
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    # Git's letter: A, D, M, R or T.
+    status: str
+    mode: str
+    old: str
+    new: str
+
+    @property
+    def is_file(self) -> bool:
+        return self.mode.startswith("100")
+
+    @property
+    def is_submodule(self) -> bool:
+        return self.mode == "160000"
+
+
+def said_by(result: subprocess.CompletedProcess[bytes]) -> str:
+    """The end of it, where a hook gives its verdict. A hook that finds a secret may print it."""
+    said = one_line(mask(result.stderr.decode(errors="replace")))
+    return printable(said[-_SAID_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."

@@ -1,0 +1,229 @@
+"""The folder that holds one instance: whose it is, who has it open, and how to reach its server."""
+
+import errno
+import fcntl
+import hashlib
+import json
+import os
+import shlex
+import socket
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base.files import write_atomically
+from memorytalk.errors import HomeInUse, UnusableHome, newer_format
+
+FORMAT = 1
+POSTGRESQL = "postgresql"
+MARKER, RESTORING = "home.json", ".restoring"
+_SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
+# What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
+_HARMLESS = {"credentials.json", "layers", ".DS_Store", "lost+found"}
+
+
+@dataclass(frozen=True)
+class ServerRecord:
+    """The last server to start here. It stays after a stop, so only `Home.in_use` says that it runs."""
+
+    pid: int
+    host: str
+    port: int
+
+    @property
+    def url(self) -> str:
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
+
+
+@dataclass(frozen=True)
+class Home:
+    path: Path
+
+    @property
+    def log(self) -> Path:
+        return self.path / "server.log"
+
+    def socket(self, name: str) -> Path:
+        """A Unix socket that only this home's owner can reach."""
+        inside = self.path.resolve() / f"{name}.sock"
+        if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
+            return inside
+        folder = Path(f"/tmp/memorytalk-{os.getuid()}")
+        folder.mkdir(mode=0o700, exist_ok=True)
+        status = folder.lstat()
+        if status.st_uid != os.getuid() or stat.S_IMODE(status.st_mode) != 0o700:
+            raise UnusableHome(f"{folder} is not private to you.", hint="Remove it, or use a shorter home path.")
+        return folder / f"{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
+
+    def server(self) -> ServerRecord | None:
+        try:
+            record = json.loads((self.path / "server.json").read_bytes())
+            return ServerRecord(int(record["pid"]), str(record["host"]), int(record["port"]))
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+    def record_server(self, record: ServerRecord) -> None:
+        write_atomically(self.path / "server.json", json.dumps(asdict(record)))
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Hold the home as its one writer. The lock is on the folder itself, so none can go stale."""
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError as error:
+            raise UnusableHome(f"Cannot open {self.path}: {error.strerror}.", hint=_ANOTHER_HOME) from error
+        try:
+            deadline = time.monotonic() + 0.3  # `in_use` holds the lock for an instant.
+            while not _try_lock(descriptor, fcntl.LOCK_EX):
+                if time.monotonic() > deadline:
+                    raise HomeInUse(f"A server already runs on {self.path}.", hint="See `memory.talk server status`.")
+                time.sleep(0.02)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def in_use(self) -> bool:
+        try:
+            descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError:
+            return False
+        try:
+            return not _try_lock(descriptor, fcntl.LOCK_SH)
+        finally:
+            os.close(descriptor)
+
+    def is_served(self) -> bool:
+        """True for a server that hangs, too: the system takes the connection for it."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.setblocking(False)
+            return probe.connect_ex(str(self.socket("server"))) in (0, errno.EAGAIN)
+
+    def claim(self, store: str | None) -> str:
+        """Mark an empty folder as ours, or check the mark. Returns the kind of store that holds its users."""
+        if not self._marker.exists():
+            self._refuse_foreign()
+            self._write_mark(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
+        mark = self._read_mark()
+        if mark["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
+            self._write_mark(**mark | {"store": store or "fs"})  # It never got through, so nothing is left behind.
+        kept_in = str(self._read_mark()["store"])
+        if kept_in == POSTGRESQL and store != POSTGRESQL:
+            raise UnusableHome(
+                f"{self.path} keeps its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
+                hint=f"Set it again. {_MOVING} without the URL.",
+            )
+        if store == POSTGRESQL and kept_in != POSTGRESQL:
+            raise UnusableHome(
+                f"{self.path} keeps its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
+                hint=f"Unset it. {_MOVING} with the URL set.",
+            )
+        if store not in (None, kept_in):
+            raise UnusableHome(
+                f"{self.path} keeps its users in the `{kept_in}` store, but MEMORY_TALK_STORE is `{store}`.",
+                hint="Unset MEMORY_TALK_STORE.",
+            )
+        self.path.chmod(0o700)
+        return kept_in
+
+    @property
+    def is_claimed(self) -> bool:
+        return self._marker.exists()
+
+    def contents(self) -> set[str]:
+        """The names that keep the folder from being empty."""
+        return {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
+
+    def refuse_unfinished(self) -> None:
+        if (self.path / RESTORING).exists() and not self.is_claimed:
+            raise UnusableHome(
+                f"A restore into {self.path} has not finished.", hint="Run `memory.talk restore FILE` again."
+            )
+
+    def foreign_tmux_sockets(self) -> list[str]:
+        """Those of the homes that this one was restored from. Their sessions have the same names as ours."""
+        try:
+            return [str(name) for name in self._read_mark().get("foreign_tmux_sockets", ())]
+        except (OSError, UnusableHome):
+            return []
+
+    def record_foreign_tmux_sockets(self, sockets: list[str]) -> None:
+        self._write_mark(**self._read_mark(), foreign_tmux_sockets=sockets)
+
+    @property
+    def last_path(self) -> Path | None:
+        """Where it was last opened. If that is elsewhere, it has been moved or copied."""
+        return Path(path) if (path := self._read_mark().get("path")) else None
+
+    def record_path(self) -> None:
+        self._write_mark(**self._read_mark() | {"path": str(self.path.resolve())})
+
+    @property
+    def branch_suffix(self) -> str:
+        """A copy has its original's works, so their branches need other names."""
+        return str(self._read_mark().get("branch_suffix", ""))
+
+    def record_as_copy(self) -> None:
+        self._write_mark(**self._read_mark() | {"branch_suffix": f"-{os.urandom(3).hex()}"})
+
+    @property
+    def identity(self) -> str:
+        """How a PostgreSQL database knows its home, wherever the folder is moved."""
+        return str(self._read_mark()["id"])
+
+    @property
+    def has_database(self) -> bool:
+        """Whether a PostgreSQL database has been marked as this home's."""
+        return bool(self._read_mark().get("has_database"))
+
+    def record_database(self) -> None:
+        if not self.has_database:
+            self._write_mark(**self._read_mark(), has_database=True)
+
+    @property
+    def _marker(self) -> Path:
+        return self.path / MARKER
+
+    def _read_mark(self) -> dict[str, Any]:
+        try:
+            mark = dict(json.loads(self._marker.read_bytes()))
+            if (version := int(mark["version"])) > FORMAT:  # First: a newer mark may have other fields.
+                raise newer_format(self.path, version, FORMAT)
+            return mark | {"store": str(mark["store"])}
+        except (ValueError, LookupError, TypeError) as error:
+            raise UnusableHome(f"{self._marker} is damaged, or not ours.", hint=_ANOTHER_HOME) from error
+
+    def _write_mark(self, **mark: object) -> None:
+        write_atomically(self._marker, json.dumps(mark))
+
+    def _refuse_foreign(self) -> None:
+        self.refuse_unfinished()
+        names = self.contents()
+        if names & {"jwt.key", "tmuxd", "center.sock"} or (self.path / "metas/metas.json").exists():
+            raise UnusableHome(
+                f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",
+                hint=f"To move in, stop its server and run `export MEMORY_TALK_HOME={shlex.quote(f'{self.path}-new')} "
+                f"&& memory.talk server start && memory.talk import memorytalk {shlex.quote(str(self.path))}`. "
+                "Keep that export in your shell's profile.",
+            )
+        if names:
+            raise UnusableHome(
+                f"{self.path} holds files that memory.talk did not write, such as {min(names)!r}.", hint=_ANOTHER_HOME
+            )
+
+
+_MOVING = "To move the records, run `memory.talk backup FILE`, then `memory.talk restore FILE` into an empty home"
+_ANOTHER_HOME = "Choose an empty folder with --home or MEMORY_TALK_HOME."
+
+
+def _try_lock(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

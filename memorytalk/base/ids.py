@@ -1,0 +1,32 @@
+"""Ids: the form of a worklet's, and finding any by a part of it."""
+
+from collections.abc import Iterable
+
+from memorytalk.base.text import shorten
+from memorytalk.errors import Invalid, NotFound
+
+
+def worklet_id(work: str, number: int) -> str:
+    return f"{work}-w{number}"
+
+
+def work_of(worklet: str) -> str:
+    return worklet.rpartition("-w")[0]
+
+
+def number_of(worklet: str) -> int:
+    return int(worklet.rpartition("-w")[2])
+
+
+def resolve_id(given: str, ids: Iterable[str], what: str, *, hint: str) -> str:
+    """An id may be shortened to any prefix or suffix that is unique."""
+    matches = [full for full in ids if given and (full.startswith(given) or full.endswith(given))]
+    if given in matches:
+        return given
+    if not matches:
+        raise NotFound(f"There is no {what} {shorten(given)!r}.", hint=hint)
+    if len(matches) > 1:
+        raise Invalid(
+            f"{given!r} is ambiguous: it matches {', '.join(sorted(matches)[:5])}.", hint="Give more of the id."
+        )
+    return matches[0]

@@ -1,0 +1,60 @@
+"""JSON files of any size, a value at a time."""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, Any
+
+import ijson  # type: ignore[import-untyped]
+
+from memorytalk.base import limits
+from memorytalk.base.text import shorten
+
+NOT_JSON = (ijson.JSONError, ValueError)
+DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
+# The C parser gives up on half of a surrogate pair, which a chat that was cut in an emoji has.
+_PARSER = ijson.get_backend("python")
+
+
+def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
+    """The items of an array. In any other document, what is at the ijson prefix `otherwise`: by default, all of it."""
+    file.seek(0)
+    encoding = json.detect_encoding(file.read(4))
+    file.seek(0)
+    tokens = _PARSER.basic_parse(codecs.EncodedFile(file, "utf-8", encoding), use_float=True, multiple_values=True)
+    events = _PARSER.parse(_not_too_deep(tokens))
+    if (first := next(events, None)) is not None:
+        yield from _PARSER.items(chain([first], events), "item" if first[1] == "start_array" else otherwise)
+
+
+def fault(file: IO[bytes], error: Exception) -> str:
+    """What is wrong with a file that `values` gave up on, to follow "It"."""
+    if isinstance(error, UnicodeError):
+        return "is not UTF-8 text"
+    if not file.seek(0, os.SEEK_END):
+        return "is empty"
+    if not (unexpected := re.fullmatch(r"Unexpected symbol (.+) at (\d+)", str(error))):
+        return "is cut short, or is not JSON"
+    file.seek(0)
+    reader = codecs.getreader(json.detect_encoding(file.read(4)))(file, "replace")
+    file.seek(0)
+    left, line, last, last_line = int(unexpected[2]), 1, "", 1
+    while left > 0 and (text := reader.read(limits.MB, min(left, limits.MB))):
+        if written := text.rstrip():
+            last, last_line = written[-1], line + written.count("\n")
+        left, line = left - len(text), line + text.count("\n")
+    if last == "," and unexpected[1] in ("']'", "'}'"):
+        return f"is not JSON: line {last_line} has a comma after the last entry"
+    return f"is not JSON: line {line} has an unexpected {shorten(unexpected[1], 40)}"
+
+
+def _not_too_deep(tokens: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
+    """The parser spells out each value's whole path, so 100 KB of brackets would take gigabytes."""
+    depth = 0
+    for kind, value in tokens:
+        if (depth := depth + DEPTH_CHANGE.get(kind, 0)) > limits.JSON_DEPTH:
+            raise ValueError("It is nested too deeply.")
+        yield kind, value

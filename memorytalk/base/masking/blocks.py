@@ -1,0 +1,60 @@
+"""Stretches that are masked whole: what someone marked as private, and private keys."""
+
+import re
+from collections.abc import Iterator
+
+from memorytalk.base.masking.values import Span
+
+# Some JSON encoders escape the brackets or the slash.
+_TAG = re.compile(r"(?:<|\\u003c)(?P<closes>\\{0,4}/)?private(?:>|\\{1,4}u003e)")
+_QUOTED = re.compile(r"""([`'"“「])[^>]++>\\?[`'"”」]""")
+_NAMED_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
+_LED_TO = re.compile(
+    r"(?:\b(?:an?|the|in|between|after|inside|with|of|uses?|using|unclosed|nested|opening) |[用在] ?)\Z"
+)
+_GOES_ON = re.compile(r" (?:tag|block|marker|element|section|to|and|or|for|so|if|when|is|around)\b| ?[包来里中]")
+_ELLIPSIS = re.compile(r"\s?(?:…|\.\.\.)\s?")
+
+# A header counts when key material follows. Alone, it is a program's test for one, or a mention.
+_KEY = re.compile(
+    r"""-----BEGIN\ [A-Z0-9\ ]{0,40}PRIVATE\ KEY[A-Z\ ]{0,10}-----
+        (?= (?: [\s"'+,>\#*] | \\{1,4}[nr] | \d{1,6}[\t→:|] ){0,80}+
+            (?: [A-Za-z0-9+/]{16} | MII | [A-Z][\w-]{3,12}:\  ) )
+        .*? (?: -----END[A-Z0-9\ ]{0,60}----- | \Z )""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+def find(text: str, lower: str) -> Iterator[Span]:
+    if "private" in lower:
+        yield from _private(lower)
+        yield from (key.span() for key in _KEY.finditer(text))
+
+
+def _private(lower: str) -> Iterator[Span]:
+    """A block that is never closed runs to the end. A spare closing tag lengthens the block before it."""
+    opened: list[re.Match[str]] = []
+    mention: re.Match[str] | None = None
+    last_start: int | None = None
+    for tag in _TAG.finditer(lower):
+        is_quoted = _QUOTED.match(lower, max(tag.start() - 1, 0), tag.end() + 2)
+        if not tag["closes"]:
+            if not is_quoted and not _is_mention(lower, tag):
+                opened.append(tag)
+            elif not opened:
+                mention = tag
+        elif opening := (opened.pop() if opened else None if is_quoted else mention):
+            mention = None
+            if not _ELLIPSIS.fullmatch(lower, opening.end(), tag.start()):
+                yield (last_start := opening.start()), tag.end()
+        elif last_start is not None and not is_quoted:
+            yield last_start, tag.end()
+    if opened:
+        yield opened[0].start(), len(lower)
+
+
+def _is_mention(lower: str, tag: re.Match[str]) -> bool:
+    """Whether the sentence is about the tag, as in "wrap it in <private> tags"."""
+    if _NAMED_AFTER.match(lower, tag.end()):
+        return True
+    return bool(_GOES_ON.match(lower, tag.end()) and _LED_TO.search(lower, max(tag.start() - 10, 0), tag.start()))

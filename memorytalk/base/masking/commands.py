@@ -1,0 +1,113 @@
+"""Passwords on command lines. The same option is a port or a folder elsewhere, so each belongs to its programs."""
+
+import re
+from collections.abc import Iterator
+
+from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
+
+_WORD = r"""(?: '[^'\n]{1,200}+' | "[^"\n]{1,200}+" | [^\s'"`;|\\\x80-\U0010ffff]{1,200}+ )"""
+_SECRET = rf"(?!-) (?P<secret> {_WORD} )"
+_JOINED, _APART = _SECRET, rf"[\ =]? {_SECRET}"
+_AFTER_USER = r"""[\ =]? ["']? [^\s:%'"]{0,100}+ [:%] (?P<secret> [^\s'"`]{1,200}+ )"""
+_COOKIE = r"""\ ["']? [\w.-]{1,80}+ = (?P<secret> [^\s'"]{8,400}+ )"""
+_REACH = 400
+
+# An option, the programs in which it takes a password, and how that is written.
+_OPTIONS = [
+    ("-p", r"mysql\w*|mariadb[\w-]*|7z[ar]?|(?:un)?rar", _JOINED),
+    (
+        "-p",
+        r"mongo\w*|cqlsh|cypher-shell|beeline|useradd|twine|(?:docker|podman|buildah|registry|az|oc|cf) login",
+        _APART,
+    ),
+    ("-p", r"sshpass(?= \Z)", _APART),
+    ("-p", r"plink|pscp|putty", rf"w\ {_SECRET}"),
+    ("-P", r"sqlcmd|bcp|[io]sql|(?:un)?zip|mosquitto_[ps]ub|ipmitool|ssh-keygen", _APART),
+    ("-N", r"ssh-keygen", _APART),
+    ("-a", r"(?:redis|valkey|keydb)-(?:cli|benchmark)", _APART),
+    ("-w", r"ldap[a-z]+|security add-[a-z-]+", _APART),
+    ("-k", r"openssl", _APART),
+    ("-b", r"gh secret set", _APART),
+    ("--body", r"gh secret set", _APART),
+    ("-b", r"curl", _COOKIE),
+    ("-u", r"curl", _AFTER_USER),
+    ("-u", r"lftp", rf"\ [\w.@-]{{1,100}}+ , {_SECRET}"),
+    ("-S", r"sudo", rf"[^\n<]{{0,200}}+ <<<\ ? {_SECRET}"),
+    ("-a", r"https?|xh", _AFTER_USER),
+    ("-U", r"curl|smbclient|rpcclient", _AFTER_USER),
+    ("--user", r"curl|smbclient", _AFTER_USER),
+    ("--proxy-user", r"curl", _AFTER_USER),
+    ("--auth", r"https?|xh", _AFTER_USER),
+]
+_OPTION = re.compile(f" ({'|'.join(dict.fromkeys(option for option, _, _ in _OPTIONS))})")
+_USES = {
+    wanted: [
+        (re.compile(rf"(?<![\w.-])(?:{programs})(?:\.exe)? "), re.compile(value, re.VERBOSE))
+        for option, programs, value in _OPTIONS
+        if option == wanted
+    ]
+    for wanted, _, _ in _OPTIONS
+}
+_COMMAND_END = re.compile(r"(?<!\\)\n|; | \| |&&")
+
+# Passwords that are known by their position, each after a word that the text must have.
+_ARGUMENTS = [
+    (cue, re.compile(pattern, re.VERBOSE))
+    for cue, pattern in [
+        (
+            "htpasswd",
+            rf"htpasswd (?=(?:\ -\w++){{0,4}}?\ -\w{{0,6}}?b) "
+            rf"(?:\ -\w++){{1,4}}+ (?:\ {_WORD}){{1,2}}\ {_SECRET}",
+        ),
+        ("rabbitmqctl", rf"rabbitmqctl\ (?:add_user|change_password)\ {_WORD}\ {_SECRET}"),
+        ("vault login", rf"vault\ login\ (?!\S{{0,20}}=) {_SECRET}"),
+        ("sqlplus", r"sqlplus\ (?:-\w\ )? \w{1,60}+ / (?P<secret> [^\s@]{1,100}+ )"),
+        ("net user", rf"net\ user\ [\w.-]{{1,60}}+\ (?!/) {_SECRET} (?=\ /|\n|\Z)"),
+        ("freerdp", rf"freerdp [^\n]{{1,200}}? \ /p: {_SECRET}"),
+        ("/user:", rf"\ /user:\S{{1,100}}+\ (?!/) {_SECRET}"),
+        ("pass:", rf"-pass(?:in|out|word)?\ pass: {_SECRET}"),
+        (
+            "chpasswd",
+            r"""echo\ ["']? [\w.-]{1,60}+ : (?P<secret> [^\s'"]{1,200}+ ) ["']?
+                \ ?\|\ ? (?:sudo\ )? chpasswd""",
+        ),
+        (
+            "|",
+            rf"""(?: echo\ (?:-n\ )? | printf\ (?: ["']?%s(?:\\n)?["']?\  )? ) {_SECRET} \ ?\|\ ?
+                 (?: sudo\ -k?S | [^\n|;]{{0,200}}? (?: --password-stdin | --with-token | passwd\ --stdin ) )""",
+        ),
+    ]
+]
+
+# Whatever is given to our own `erase` is a secret, whatever it looks like.
+_ERASE = r"memory\.?talk (?: \ --[\w-]{1,20}+ (?: [\ =](?!erase\b)[^\s-]\S{0,200}+ )? ){0,6}+ \ {1,9}+ erase\b"
+_ANY_WORDS = r"""(?: '[^']*+'? | "(?:[^"\\]|\\.)*+"? | \\. | [^\n'"`\\] )++"""
+_ERASED_ARGUMENT = re.compile(
+    rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | -- | @[\w./~-]++ | <\ ?[\w./~-]++
+                        | \[?TEXT\]? ) (?![^\s`]) )*+
+         (?: \ ++ (?P<secret> <<(?!<).*+ | {_ANY_WORDS} ) )?""",
+    re.VERBOSE | re.DOTALL,
+)
+_ERASED_INPUT = re.compile(
+    rf"(?:echo|printf)\ (?P<secret> .{{1,2000}}? ) \ ?\|\ ? (?:[\w./~-]{{0,200}}/)? {_ERASE}", re.VERBOSE
+)
+
+
+def find(text: str, lower: str) -> Iterator[Span]:
+    for option in _OPTION.finditer(text):
+        command = _COMMAND_END.split(text[max(option.start() - _REACH, 0) : option.start() + 1])[-1]
+        for program, value in _USES[option[1]]:
+            if (found := value.match(text, option.end())) and program.search(command):
+                yield from _judged(text, found)
+    for cue, pattern in _ARGUMENTS:
+        if cue in lower:
+            yield from (span for found in pattern.finditer(text) for span in _judged(text, found))
+    if " erase" in text:
+        for pattern in (_ERASED_ARGUMENT, _ERASED_INPUT):
+            yield from (found.span("secret") for found in pattern.finditer(text) if found["secret"])
+
+
+def _judged(text: str, found: re.Match[str]) -> Iterator[Span]:
+    start, end = within_quotes(text, *found.span("secret"))
+    if look_of(text[start:end]) >= Look.WORD:
+        yield start, end

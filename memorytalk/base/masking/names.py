@@ -1,0 +1,240 @@
+"""Values that follow a telling name: in code, settings, headers, addresses and sentences."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from memorytalk.base.masking.values import JUDGED, Look, Span, look_of, words_of
+
+_CUE = re.compile(
+    r"(?:pass(?:[ _]?phrase)?|pw|psk|pin|secret|token|key|cred|auth|jwt|sig|sess|sid|salt)[a-z0-9_-]{0,40}+"
+    r"|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|授权码|凭证|凭据|验证码|パスワード"
+)
+_NAME_BEFORE = re.compile(r"[A-Za-z0-9_.-]{0,40}")
+_PASSWORD = re.compile(r".*(?:password|passwd|passphrase)s?|(?:require|store|key|db|ssh|root|admin)pass|passcode|psk")
+_SHORT_PASSWORD = frozenset(["pass", "pwd", "pw", "pin", "rootpw", "bindpw"])
+_TOKEN = re.compile(r".*(?:secret|token|credential|(?:api|access|secret|private|app)key)s?|creds|jwt|masterauth")
+_KEY = frozenset(["key", "keys", "auth", "sig", "signature", "session", "sessionid", "jsessionid", "phpsessid", "sid"])
+_KINDS_OF_SECRET_KEY = frozenset(
+    "api access secret private app master signing encryption license account client auth shared preshared".split()  # noqa: SIM905
+)
+# Before a cue, these make it something else; after one, a fact about the secret.
+_OTHER_THINGS = frozenset(
+    """public pub primary foreign sort cache partition idempotency object row hash host routing dedup lookup max min
+    page next continuation first second last render build issue project gpg""".split()  # noqa: SIM905
+)
+_FACTS = frozenset(
+    """url uri endpoint ttl file path dir name names id ids type kind hash hasher length len size count limit min max
+    expiry expires expiration timeout lifetime at field label hint prompt header prefix suffix pattern regex re format
+    policy algorithm alg method mode version env var ref arn error message msg index usage fingerprint digest provider
+    sha md parser class scheme location command stdin""".split()  # noqa: SIM905
+)
+
+_LINK = re.compile(
+    r"""(?P<paired> \\?["']? ,? \s{1,40}+ \\?["']? value \\?["']? \ ?[:=]\ ? | \\?",\\?"value\\?":
+                | </\w+>\s{0,40}+<value> )
+      | [\\"'`*\]]{0,4}+
+        (?: (?P<typed> (?: :\ ?[A-Za-z&][\w&'\[\]<>|.?\ ]{0,30}? | \ (?:as\ )?string
+                         | \ n?varchar\(\w{1,4}\) | \[\d{0,4}\] ) \ =\ (?=[bnru@]?["'`]) )
+          | (?P<assigned> [\ \t]{0,40}+ (?: := | => | \?= | ===?(?=\ ?["']) | =(?!=) | :(?!:) | [：＝] ) (?:\*\*(?!\*))?
+                (?: \ [|>][+-]?(?=\n) )? (?P<below> \n(?=[\ \t]) )? [\ \t]{0,40}+ )
+          | (?P<said> (?: \ (?:for|of|on|to)\ (?:[\w@.'-]{1,30}+\ ){1,4}? | \  )
+                    (?: is\ now | is | was | (?:set\ )?to | -> ) :?[ ]
+                | s(?<='s)[ ] | (?: \ ?[(（][^()（）\n]{1,20}+[)）] | \ for\ [\w@.-]{1,30}+ ) [:：]\ ?
+                | \ ? (?: 就?[是用] | 为 | 為 | (?:修?改|设置?|重置|换)[成为] ) [:：]? \ ? )
+          | (?P<element> > (?=[^<\n]{1,200}+</) )
+          | (?P<argument> (?<=["']) ,\ ? (?=["']) | \( (?=["']) | \)?\ (?:\|\||\?\?|or)\ (?=["']) )
+          | (?P<beside> [\ \t]{1,20}+ (?:\|\ {1,20}+)? | (?<=[^\x00-\x7f]) )
+        )""",
+    re.VERBOSE,
+)
+_QUOTED = r"""
+    [bruN@]? (?: \\" (?P<escaped> (?: [^"\\\n] | \\\\\\" | \\[^"\n] ){0,N}+ )
+             | (?:"{3}|") (?P<double> (?: [^"\\\n] | \\. ){0,N}+ ) | (?:'{3}|') (?P<single> [^'\n]{0,N}+ )
+             | [`“「‘] (?P<other> [^`”」’\n]{0,N}+ ) )
+"""
+# An ampersand or a semicolon ends it only where the next setting begins.
+_BARE = r"""(?P<bare> (?: (?! [&;,][\w.\ -]{1,30}= | </ | /> ) [!#-&(-\[\]-_a-~] | \\(?![nrt"]) ){1,N}+ )"""
+_VALUE_START, _VALUE = (
+    re.compile(f"{_QUOTED}|{_BARE}".replace(",N}", f",{most}}}"), re.VERBOSE) for most in (JUDGED, "")
+)
+_CODE = re.compile(r"[&*!@:]{0,2}[A-Za-z_$][\w$]*+(?:(?:\??\.|->|::)[A-Za-z_]\w*+)*+(?:!?[(\[<]|\)[.,)\[]|\Z)")
+_LINE_END = re.compile(r"""[ \t]{0,40}+(?:\r?\n|\\n|\Z|#|[，。])""")
+_NEXT_ITEM = re.compile(r"""["']?(?:,\s{0,40}+(?=["'])| / )""")
+_OPENING = re.compile(r"""[\[(]\s{0,40}+(?=["'])""")
+_PHRASE = re.compile(r"(?:[a-z]{2,12}+ ){2,7}\d{1,6}(?=\n|\Z)")
+_COMMIT = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}")
+_NEXT_OPTION = re.compile(r" --?[a-z]+(?:[ =]|\Z)")
+_MOST_ITEMS = 20
+
+_SURE_NAME = re.compile(r"passw|secret|token(?!iz|s)|api[ _-]?key|login|connect(?:ion)?\(|dockerconfig|密码|密钥")
+_NEAR = 60
+# The rest of the line, with the next if this one leaves the value to it, and then the end of the last word.
+_STRETCH = re.compile(rf"[^\n]{{0,{_NEAR}}}+(?:(?<=[:=(])\n[^\n]{{0,{_NEAR}}}+)?[\w+/=.(-]{{0,{JUDGED}}}+")
+_LONE_WORD = re.compile(r"(?<![\w/.+%$-])[A-Za-z0-9][A-Za-z0-9+/]{9,}+={0,2}+(?![\w(-]|\.\w)", re.ASCII)
+_ID_BEFORE = re.compile(r"(?:id|name|user|hash|state|nonce|import|class|sha\d+)\W{1,4}\Z")
+
+
+def find(text: str, lower: str) -> Iterator[Span]:
+    reached = 0
+    for cue in _CUE.finditer(lower):
+        if cue.start() >= reached and (link := _LINK.match(lower, cue.end())):
+            name = cue[0]
+            if name.isascii():
+                before = _NAME_BEFORE.match(text[max(cue.start() - 40, 0) : cue.start()][::-1])
+                name = text[cue.start() - (before.end() if before else 0) : cue.end()]
+            spaced = "api " if lower.endswith(("api ", "access ", "secret ", "license "), 0, cue.start()) else ""
+            if least := _least_look(spaced + name):
+                for span in _values(text, name, cue.end() - len(name), link, least):
+                    reached = span[1]
+                    yield span
+    yield from _generated_near_a_name(text, lower)
+
+
+def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
+    """For all the ways of writing it that no rule knows."""
+    reached = 0
+    for name in _SURE_NAME.finditer(lower):
+        start = max(name.start() - _NEAR // 2, reached, 0)
+        start = max(start, text.rfind("\n", start, name.start()))
+        if stretch := _STRETCH.match(text, name.end()):
+            for word in _LONE_WORD.finditer(text, start, stretch.end()):
+                if look_of(word[0]) == Look.GENERATED and not _ID_BEFORE.search(
+                    lower, max(word.start() - 12, 0), word.start()
+                ):
+                    yield word.span()
+            reached = max(reached, stretch.end() - _NEAR)
+
+
+@lru_cache(maxsize=4096)
+def _least_look(name: str) -> Look | None:
+    """What a value needs to look like to be a secret under this name. None if the name says nothing."""
+    if not name.isascii():
+        return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
+    words = [word for word in words_of(name) if not word.isdigit()]
+    for at in reversed(range(len(words))):
+        word, before = words[at], words[at - 1] if at else ""
+        is_last = at == len(words) - 1
+        if word in _FACTS:
+            return None
+        if _PASSWORD.fullmatch(word) or (before, word) == ("pass", "phrase"):
+            return Look.WORD if is_last else Look.MIXED
+        if word in _SHORT_PASSWORD or _TOKEN.fullmatch(word) or word in _KEY or word == "salt":
+            if before in _OTHER_THINGS and word not in ("secret", "pw", "pwd") and not name.isupper():
+                return None
+            if word in _SHORT_PASSWORD:
+                is_sure = is_last and (name.isupper() or name == "Pwd" or word == "pin") and name != "PASS"
+                return Look.WORD if is_sure else Look.RANDOM if name == "PASS" or not is_last else Look.MIXED
+            if _TOKEN.fullmatch(word) or (word in ("key", "keys") and before in _KINDS_OF_SECRET_KEY):
+                return Look.MIXED
+            return None if before in _OTHER_THINGS else Look.RANDOM
+    return None
+
+
+def _values(text: str, name: str, name_start: int, link: re.Match[str], least: Look) -> Iterator[Span]:
+    """One value; or each of a list, or of `user / password`."""
+    at = link.end()
+    if opening := link["assigned"] and _OPENING.match(text, at):
+        at = opening.end()
+        least = max(least, Look.MIXED)
+    if least == Look.WORD and link["assigned"] and (phrase := _PHRASE.match(text, at)):
+        yield phrase.span()
+        return
+    for _ in range(_MOST_ITEMS):
+        if not (value := _VALUE_START.match(text, at)):
+            return
+        if _is_secret(text, name, name_start, link, value, least):
+            value = _VALUE.match(text, at) or value
+            yield _span(value)
+        if not (following := _NEXT_ITEM.match(text, value.end())) or not (opening or following[0] == " / "):
+            return
+        at = following.end()
+
+
+def _span(value: re.Match[str]) -> Span:
+    start, end = value.span(value.lastgroup or 0)
+    return (start, start + len(value[0].rstrip(".,;:)]}*"))) if value["bare"] else (start, end)
+
+
+def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], least: Look) -> bool:
+    start, end = _span(value)
+    written, is_bare = text[start:end], value["bare"] is not None
+    if not (look := look_of(written)) or written.lower() in name.lower():
+        return False
+    is_variable = name.isupper() and link[0] == "="
+    if is_bare and (code := _CODE.match(written)):
+        is_name = look < Look.RANDOM and any(joint in written for joint in ("_", ".", "::"))
+        # A password may be written like a name, but then it tends to end in a digit.
+        is_password = least == Look.WORD and written[-1].isdigit() and " =" not in link[0]
+        if code[0][-1] in "([<.,)" or (is_name and not is_variable and not is_password):
+            return False
+    if is_bare and " =" in link[0] and look == Look.MIXED and not re.search(r"[a-zA-Z]\d|\d\d", written):
+        return False  # An expression.
+    if _COMMIT.fullmatch(written) and (least == Look.RANDOM or link["beside"]) and link[0] != "=":
+        return False
+    if name.lower() == "pin" and not written.isdigit():
+        return False
+    if link["below"] and (value[0].endswith(":") or not _LINE_END.match(text, value.end() + (not is_bare))):
+        return False  # A nested setting.
+    if link["argument"] and link[0][0] in "\"'" and not (name.isupper() and text.endswith("(", 0, name_start - 1)):
+        return look == Look.RANDOM  # More often the next name in a list.
+    if link["beside"] is not None or link["said"]:
+        return _is_secret_in_a_sentence(text, name, name_start, link, value, look, least)
+    if look >= Look.MIXED:
+        return look >= least
+    if not written.isascii() or (written.isdigit() and least > Look.WORD):
+        return least == Look.MIXED and len(written) >= 12 and written.isdigit()
+    if is_variable:
+        return least <= Look.MIXED and len(written) >= 6 and not text.startswith((",", ")"), end)
+    if least > Look.WORD:  # No word is this long.
+        return least == Look.MIXED and len(written) >= 16 and written.isalpha() and len(words_of(written)) == 1
+    if not is_bare or link["element"] or written.isdigit():
+        return " " not in written or (written.islower() and not written.endswith((".", ":", " ")))
+    return _is_a_setting(text, name, name_start, link, value)
+
+
+def _is_secret_in_a_sentence(
+    text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], look: Look, least: Look
+) -> bool:
+    """Any word can come next, so a plain one counts only where it is set apart."""
+    start, end = _span(value)
+    written, is_option = text[start:end], name.startswith("-")
+    if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", written)):
+        return False
+    if name == "pass" and link["said"]:
+        return False
+    if look >= Look.MIXED:
+        if not re.search(r"\d", written) and look < Look.RANDOM and not is_option:
+            return least == Look.WORD and bool(re.search(r"\w[!@#$%^&]", written))
+        is_loose = (
+            link["beside"] is not None
+            and name.isalpha()
+            and name != "masterauth"
+            and name.isascii()
+            and least > Look.WORD
+        )
+        return look >= (Look.RANDOM if is_loose else least)
+    if least > Look.WORD or not written.isascii():
+        return False
+    if written.isdigit():
+        return len(written) >= 6 or bool(link["said"])
+    if value["bare"] is None:
+        is_open = value["other"] is None and not text.endswith(("'", '"'), 0, link.start() + 1)
+        return is_open and written == written.strip() and (name.isupper() or is_option or bool(link["said"]))
+    is_last = (_LINE_END.match(text, value.end()) or _NEXT_OPTION.match(text, end)) and written.islower()
+    is_option = is_option and not text.endswith((" the ", " and ", " or ", " a "), 0, name_start)
+    return bool(is_last) and (is_option or name == "requirepass" or (not name.isascii() and bool(link["said"])))
+
+
+def _is_a_setting(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str]) -> bool:
+    """Whether a plain word is the password itself, as in a settings file, and not a variable, a type or prose."""
+    word = value[0]
+    if not word.islower() or not word.isalpha():
+        return False
+    if link[0] == "=" and (
+        name.startswith("-") or text.endswith(("?", "&", ";"), 0, name_start) or text.startswith(";", value.end())
+    ):
+        return True
+    if " =" in link[0] and name_start and text[name_start - 1] != "\n":
+        return False  # Code is indented.
+    return bool(_LINE_END.match(text, value.end()))

@@ -1,0 +1,94 @@
+"""Our one process on a host, for as long as its link lasts. It runs calls, and relays hooks and MCP."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from socketserver import ThreadingUnixStreamServer
+from typing import Any
+
+from memorytalk.base.on_host.channel import Channel, Closed
+from memorytalk.base.on_host.system import HERE
+from memorytalk.hook import DEADLINE_HEADER, socket_path
+
+TUNNEL_SECONDS = 120
+_FORSAKEN_SECONDS = 60
+_LOGIN_SECONDS = 10
+_PRINT_ENVIRONMENT = "import json, os; print(); print(json.dumps(dict(os.environ)))"
+
+
+class Endpoint:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._channel = Channel(sys.stdin.buffer, sys.stdout.buffer, self._answer)
+
+    def run(self) -> None:
+        self._channel.listen()
+        os._exit(0)
+
+    def _answer(self, name: str, arguments: list[Any]) -> object:
+        signal.alarm(_FORSAKEN_SECONDS)  # sshd can take hours to notice that the server has gone.
+        return (self._greet if name == "greet" else getattr(HERE, name))(*arguments)
+
+    def _greet(self) -> dict[str, Any]:
+        user_home = Path.home()
+        os.environ.update(_login_environment())
+        HERE.write(self._home / "home.json", "{}")  # A hook leaves its notes only in a home.
+        self._open_tunnel()
+        return {
+            "home": str(self._home),
+            "workspace": str(user_home / "workspace"),
+            "python": sys.executable,
+            "tmux_socket": self._socket("tmux"),
+            "environment": {name: value for name, value in os.environ.items() if not name.startswith("SSH_")},
+        }
+
+    def _socket(self, name: str) -> str:
+        try:
+            return socket_path(str(self._home), name)
+        except FileNotFoundError as error:
+            HERE.make_folder(error.filename)
+            return socket_path(str(self._home), name)
+
+    def _open_tunnel(self) -> None:
+        channel = self._channel
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                headers = {name.lower(): value for name, value in self.headers.items()}
+                body = self.rfile.read(int(headers.get("content-length", 0)))
+                deadline = headers.get(DEADLINE_HEADER)
+                left = deadline and float(deadline) - time.time()  # The two clocks may differ.
+                with suppress(Closed, OSError):
+                    status, answer = channel.call("post", self.path, headers, body, left, seconds=TUNNEL_SECONDS)
+                    self.send_response_only(status)
+                    self.send_header("Content-Length", str(len(answer)))
+                    self.end_headers()
+                    self.wfile.write(answer)
+
+            def log_message(self, *_: object) -> None:
+                pass
+
+        class Tunnel(ThreadingUnixStreamServer):
+            request_queue_size = 128
+
+        HERE.remove(Path(path := self._socket("server")))
+        threading.Thread(target=Tunnel(path, Handler).serve_forever, daemon=True).start()
+
+
+def _login_environment() -> dict[str, str]:
+    """sshd runs a command without the user's profile, which is where agents get their PATH and their keys."""
+    command = [os.environ.get("SHELL", "/bin/sh"), "-l", "-c", f"'{sys.executable}' -I -c '{_PRINT_ENVIRONMENT}'"]
+    try:
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LOGIN_SECONDS)
+        return dict(json.loads(next(line for line in reversed(result.stdout.splitlines()) if line.startswith(b'{"'))))
+    except (OSError, ValueError, StopIteration, subprocess.TimeoutExpired):
+        return {}

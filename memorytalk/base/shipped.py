@@ -1,0 +1,7 @@
+"""Where the files are that come with the package."""
+
+from pathlib import Path
+
+PACKAGE = Path(__file__).absolute().parents[1]
+# A wheel carries the folder inside the package; a checkout has it beside.
+SHIPPED_LAYERS = PACKAGE / "base/layers" if (PACKAGE / "base/layers").is_dir() else PACKAGE.parent / "layers"

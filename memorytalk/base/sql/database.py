@@ -1,0 +1,145 @@
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Protocol
+
+import sqlalchemy as sa
+
+from memorytalk.base.background import Signal
+from memorytalk.errors import UnusableHome, newer_format
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+class Place(Protocol):
+    """All that differs between SQLite and PostgreSQL. As a string, it names itself for an error."""
+
+    def engine(self, store: str, /) -> sa.Engine: ...
+    def align_ids(self, connection: sa.Connection, /) -> None: ...
+    def scrub(self, engine: sa.Engine, /) -> None: ...
+
+
+def known_versions(store: str) -> list[str]:
+    """The store's migrations, oldest first."""
+    return sorted(script.name.partition("_")[0] for script in (MIGRATIONS / store).glob("[0-9]*.py"))
+
+
+class Database:
+    """One store's tables, brought to the newest format when opened, or only as far as `version`.
+
+    Transactions nest: a call made inside `write` joins it, so callers can compose what must be atomic.
+    """
+
+    def __init__(self, store: str, place: Place, *, version: str | None = None) -> None:
+        self._store, self.place = store, place
+        self._engine = place.engine(store)
+        sa.event.listen(self._engine, "after_execute", self._note_write)
+        self._watched: dict[sa.FromClause, list[Signal]] = {}
+        # One process writes a home, so writers can queue here and never meet a busy database.
+        self.writer = threading.RLock()
+        self._current = threading.local()
+        try:
+            self.upgrade(version)
+        except sa.exc.DatabaseError as error:
+            raise UnusableHome(f"Cannot open {place}: {error.orig}.", hint="Restore it from a backup.") from error
+
+    @property
+    def version(self) -> str | None:
+        """The last migration that has run."""
+        table = sa.table(f"{self._store}_version", sa.column("version_num"))
+        with self.read() as connection:
+            return connection.scalar(sa.select(table)) if sa.inspect(connection).has_table(table.name) else None
+
+    def upgrade(self, version: str | None = None) -> None:
+        """Run the migrations up to this one, or all. Call it, too, after inserting rows that bring their own ids."""
+        known = known_versions(self._store)
+        with self.write() as connection:
+            found, wanted = self.version, version or known[-1]
+            if unknown := {found or wanted, wanted}.difference(known):
+                raise newer_format(self.place, max(unknown), known[-1])
+            self.place.align_ids(connection)
+            if found is None or found < wanted:
+                self._migrate(connection, wanted)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        if connection := getattr(self._current, "connection", None):
+            yield connection
+        else:
+            with self._engine.connect() as connection:
+                yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        if connection := getattr(self._current, "connection", None):
+            yield connection
+            return
+        callbacks: dict[Callable[[], object], None] = {}
+        with self.writer:
+            try:
+                with self._engine.begin() as connection:
+                    self._current.connection, self._current.callbacks = connection, callbacks
+                    yield connection
+            finally:
+                self._current.connection = None
+        for callback in callbacks:
+            callback()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """The store as it is on entry, whatever is written later. Results are streamed."""
+        with self._engine.connect() as connection:
+            sa.inspect(connection).get_table_names()  # Both engines take the snapshot at the first read.
+            yield connection.execution_options(stream_results=True, max_row_buffer=100)
+
+    def after_commit(self, callback: Callable[[], object]) -> None:
+        """Within `write`: call this once, when the outermost transaction has committed."""
+        self._current.callbacks[callback] = None
+
+    def written(self, *tables: sa.Table) -> Signal:
+        """A signal that fires after each commit that changed one of these tables."""
+        signal = Signal()
+        for table in tables:
+            self._watched.setdefault(table, []).append(signal)
+        return signal
+
+    def rows(self, query: sa.Executable) -> list[Any]:
+        with self.read() as connection:
+            return list(connection.execute(query))
+
+    def row(self, query: sa.Executable) -> Any:
+        with self.read() as connection:
+            return connection.execute(query).first()
+
+    def value(self, query: sa.Executable) -> Any:
+        with self.read() as connection:
+            return connection.scalar(query)
+
+    def execute(self, statement: sa.Executable) -> int:
+        """Returns how many rows it changed."""
+        with self.write() as connection:
+            return connection.execute(statement).rowcount
+
+    def scrub(self) -> None:
+        """Remove what the engine still keeps of deleted rows, as far as it lets us."""
+        with self.writer:
+            self.place.scrub(self._engine)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _note_write(self, _on: object, statement: Any, _many: object, _one: object, _how: object, result: Any) -> None:
+        # With RETURNING, the count is not known until the rows have been fetched.
+        if isinstance(statement, sa.UpdateBase) and (result.returns_rows or result.rowcount):
+            for signal in self._watched.get(statement.table, []):
+                self.after_commit(signal.fire)
+
+    def _migrate(self, connection: sa.Connection, version: str) -> None:
+        from alembic import command, config  # Slow to import, and seldom needed.
+
+        settings = config.Config(attributes={"connection": connection, "version_table": f"{self._store}_version"})
+        settings.set_main_option("path_separator", "newline")
+        for option, folder in {"script_location": MIGRATIONS, "version_locations": MIGRATIONS / self._store}.items():
+            settings.set_main_option(option, str(folder).replace("%", "%%"))
+        command.upgrade(settings, version)

@@ -1,0 +1,214 @@
+"""One PostgreSQL database, held by one home. Each store has a schema of its own in it."""
+
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+import psycopg
+import sqlalchemy as sa
+from psycopg import sql
+from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.string import StrDumperUnknown
+
+from memorytalk.errors import DatabaseDown, HomeInUse, Invalid, UnusableHome
+
+sa.dialects.registry.register("postgresql.memorytalk", f"{__package__}.dialect", "Dialect")
+
+Connection = psycopg.Connection[Any]
+
+_KEPT_CONNECTIONS, _SPARE_CONNECTIONS = 3, 5  # For each store.
+_LOCK = int.from_bytes(b"mem.talk")
+# The URL may override these. They make a server that has vanished an error within seconds.
+_DEFAULTS = {
+    "application_name": "memory.talk",
+    "connect_timeout": "3",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "10000",
+}
+_OWN_DATABASE = "Give each home a database of its own. To move records, use `memory.talk backup` and `restore`."
+
+
+class Postgres:
+    def __init__(self, url: str) -> None:
+        self._parameters: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
+        self._holder: Connection | None = None
+        self._holding = threading.Lock()
+
+    def __str__(self) -> str:
+        """Safe to show: it has no password."""
+        host, port, name = (self._parameters.get(part, "") for part in ("host", "port", "dbname"))
+        return f"PostgreSQL database `{name}` at {host or 'localhost'}:{port or 5432}"
+
+    def claim(self, home: str, *, used_before: bool) -> None:
+        """Mark an unused database as this home's, or check the mark."""
+        with self._connect() as connection, self._refusing():
+            if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
+                raise UnusableHome(
+                    f"The {self} has the encoding {encoding}.",
+                    hint="Make one with `createdb --encoding UTF8 --template template0 NAME`.",
+                )
+            self._hold()
+            if owner := _owner(connection):
+                if owner != home:
+                    raise UnusableHome(f"The {self} holds the records of another home.", hint=_OWN_DATABASE)
+            elif used_before:
+                raise UnusableHome(
+                    f"This home keeps its records in PostgreSQL, but they are not in the {self}.",
+                    hint="Correct MEMORY_TALK_DATABASE_URL. If they are lost, `memory.talk restore` a backup "
+                    "into an empty home.",
+                )
+            else:
+                connection.execute("CREATE SCHEMA memorytalk; CREATE TABLE memorytalk.home (id text NOT NULL)")
+                connection.execute("INSERT INTO memorytalk.home VALUES (%s)", [home])
+
+    def erase(self, home: str, *, stores: Iterable[str]) -> None:
+        """Leave the database unused again, but only if it is marked as this home's."""
+        with self._connect() as connection, self._refusing():
+            if _owner(connection) == home:
+                self._hold()
+                for schema in ("memorytalk", *(f"memorytalk_{store}" for store in stores)):
+                    connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(schema)))
+
+    def engine(self, store: str) -> sa.Engine:
+        schema = f"memorytalk_{store}"
+        with self._connect() as connection, self._refusing():
+            if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
+                connection.execute(sql.SQL("CREATE SCHEMA {}").format(sql.Identifier(schema)))
+        engine = sa.create_engine(
+            "postgresql+memorytalk://",
+            creator=partial(self._connect_to, schema),
+            isolation_level="REPEATABLE READ",  # A transaction sees one state, as it does in SQLite.
+            pool_size=_KEPT_CONNECTIONS,
+            max_overflow=_SPARE_CONNECTIONS,
+            pool_timeout=15,
+            pool_pre_ping=True,
+            hide_parameters=True,
+            use_native_hstore=False,
+        )
+        sa.event.listen(engine, "handle_error", self._explain)
+        return engine
+
+    def align_ids(self, connection: sa.Connection) -> None:
+        """A row that came with its id, as in a restore, did not move the sequence that gives the next."""
+        counted = sa.text(
+            "SELECT table_name, column_name, pg_get_serial_sequence(quote_ident(table_name), column_name) "
+            "FROM information_schema.columns WHERE table_schema = current_schema() AND column_default ^@ 'nextval'"
+        )
+        for table, column, sequence in connection.execute(counted).all():
+            highest = connection.scalar(sa.select(sa.func.max(sa.column(column))).select_from(sa.table(table)))
+            if highest:
+                moved = "SELECT setval(:sequence, greatest(:highest, pg_sequence_last_value(:sequence)))"
+                connection.execute(sa.text(moved), {"sequence": sequence, "highest": highest})
+
+    def scrub(self, _engine: sa.Engine) -> None:
+        """Its files and its log are not ours to clean. docs/storage.md says what stays in them."""
+
+    def close(self) -> None:
+        if self._holder:
+            with suppress(psycopg.Error):  # Closing alone would free the lock a moment too late for the next start.
+                self._holder.execute("SELECT pg_advisory_unlock_all()")
+            self._holder.close()
+
+    def _connect(self) -> Connection:
+        try:
+            return psycopg.connect(**self._parameters, prepare_threshold=None)
+        except psycopg.Error as error:
+            raise self._down(error) from None
+
+    def _connect_to(self, schema: str) -> Connection:
+        connection = self._connect()
+        try:
+            self._hold()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
+            connection.adapters.register_dumper(str, _Text)
+            connection.execute(sql.SQL("SET search_path = {}").format(sql.Identifier(schema)))
+            connection.execute("SET synchronous_commit = on")
+            connection.commit()
+        except BaseException:
+            connection.close()
+            raise
+        return connection
+
+    def _hold(self) -> None:
+        """The mark cannot tell a home from a copy of its folder; a lock that lasts as long as a connection can."""
+        with self._holding:
+            if self._holder:
+                with suppress(psycopg.OperationalError):
+                    self._holder.execute("SELECT")
+                    return
+            holder = self._connect()
+            holder.autocommit = True
+            try:
+                # The keepalives free the lock if this machine vanishes. The wait is for a process that has just ended.
+                holder.execute("SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 3; SET lock_timeout = 2000")
+                holder.execute("SELECT pg_advisory_lock(%s)", [_LOCK])
+            except psycopg.errors.LockNotAvailable:
+                holder.close()
+                raise HomeInUse(f"Another server is using the {self}.", hint=_OWN_DATABASE) from None
+            self._holder = holder
+
+    @contextmanager
+    def _refusing(self) -> Iterator[None]:
+        try:
+            yield
+        except psycopg.OperationalError as error:
+            raise self._down(error) from None
+        except psycopg.Error as error:
+            raise UnusableHome(
+                f"Cannot set up the {self}: {_cause(error)}.",
+                hint="The role in MEMORY_TALK_DATABASE_URL should own the database, and be able to write to it.",
+            ) from None
+
+    def _explain(self, failure: sa.engine.ExceptionContext) -> None:
+        error = failure.original_exception
+        if not isinstance(error, psycopg.Error) or failure.is_pre_ping:
+            return
+        # The lines after the first quote the row, which must stay out of the log.
+        error.args = (_cause(error),)
+        if failure.sqlalchemy_exception:
+            failure.sqlalchemy_exception.args = error.args
+        if failure.is_disconnect:
+            raise self._down(error)
+
+    def _down(self, error: psycopg.Error) -> DatabaseDown:
+        return DatabaseDown(
+            f"Cannot reach the {self}: {_cause(error)}.",
+            hint="Check that PostgreSQL runs and that MEMORY_TALK_DATABASE_URL is right, then try again.",
+        )
+
+
+class _Text(StrDumperUnknown):
+    """PostgreSQL's text cannot hold NUL."""
+
+    def dump(self, obj: str) -> Any:
+        return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))
+
+
+def _parse(url: str) -> dict[str, Any]:
+    """A refusal never quotes the URL: in one that is malformed, any part may be the password."""
+    scheme, _, rest = url.partition("://")
+    if scheme in ("postgres", "postgresql", "postgresql+psycopg") and rest.count("@") <= 1:
+        with suppress(psycopg.Error, UnicodeError):
+            parts = conninfo_to_dict(f"postgresql://{rest}")
+            place = f"{parts.get('host')}{parts.get('dbname')}"
+            if "@" not in place and re.fullmatch(r"[\d,]*", str(parts.get("port", ""))):
+                return parts
+    raise Invalid(
+        "MEMORY_TALK_DATABASE_URL is not a PostgreSQL URL.",
+        hint="Write it as postgresql://USER:PASSWORD@HOST:PORT/NAME. In a password, write @ as %40, / as %2F "
+        "and % as %25.",
+    )
+
+
+def _owner(connection: Connection) -> str | None:
+    if connection.execute("SELECT to_regclass('memorytalk.home')").fetchone() == (None,):
+        return None
+    return next((owner for (owner,) in connection.execute("SELECT id FROM memorytalk.home")), None)
+
+
+def _cause(error: psycopg.Error) -> str:
+    return " ".join(str(error).partition("\n")[0].rpartition("failed: ")[2].split()).rstrip(".")

@@ -1,0 +1,90 @@
+"""Turning what people save and type into clean text."""
+
+import codecs
+import re
+import unicodedata
+
+from memorytalk.base import limits
+from memorytalk.errors import Invalid, TooLarge
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def decode(data: bytes) -> str | None:
+    """The text in a file, or None if it is binary."""
+    return decode_with_warnings(data, "")[0]
+
+
+def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]:
+    """Any encoding but UTF-8 is a guess, so whoever gave the file is told which."""
+    import chardet  # Slow to load, and most commands read no file.
+
+    encoding = chardet.detect(
+        data,
+        max_bytes=len(data) + 1,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        prefer_superset=True,
+        no_match_encoding=None,
+    )["encoding"]
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
+        return None, []
+    if text.encode() == data.removeprefix(codecs.BOM_UTF8):
+        return text, []
+    return text, [f"{name} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8."]
+
+
+def tidy(text: str) -> str:
+    """Without a byte order mark, and with Unix line ends."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def fold(text: str) -> str:
+    """Equal for two names that a Mac's file system would take for one."""
+    return unicodedata.normalize("NFD", text).casefold()
+
+
+def printable(text: str) -> str:
+    """Without the characters that would drive a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def plain(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(plain, value))
+    if isinstance(value, dict):
+        return " ".join(f"{name}={plain(inner)}" for name, inner in value.items())
+    return str(value).lower() if isinstance(value, bool) else one_line(str(value))
+
+
+def shorten(text: str, length: int = 80) -> str:
+    line = one_line(text[: length * 4])
+    return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
+
+
+def checked(text: str, what: str, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
+    """A person's text, trimmed and fit to store."""
+    if len(text) > limit:
+        raise TooLarge(f"The {what} has {len(text):,} characters.", hint=f"Keep it within {limit:,}.")
+    text = tidy(text).strip()
+    if control := _CONTROL.search(text):
+        raise Invalid(f"The {what} holds the control character {control[0]!a}.", hint="Remove it.")
+    if required and not text:
+        raise Invalid(f"The {what} is empty.", hint="Give some text.")
+    return text
+
+
+def checked_line(text: str, what: str, *, required: bool = False) -> str:
+    return one_line(checked(text, what, limit=limits.LINE_CHARACTERS, required=required))
+
+
+def typeable(text: str) -> str:
+    if len(text.encode()) > limits.INPUT_BYTES:
+        raise TooLarge(f"Input is limited to {limits.INPUT_BYTES:,} bytes.", hint="Put the text in a file.")
+    text = tidy(text)
+    if printable(text) != text:  # An escape sequence could end the paste early and run the rest as keys.
+        raise Invalid("The text holds control characters.", hint="Press keys with `memory.talk work key`.")
+    return text

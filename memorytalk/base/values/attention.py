@@ -1,0 +1,41 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.base.values.memories import MemoryPage
+from memorytalk.base.values.works import InboxItem, OpenWorklet
+
+
+@dataclass(frozen=True, kw_only=True)
+class Unread:
+    count: int
+    # The earliest few.
+    items: list[InboxItem]
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnreadInbox(Unread):
+    work: str
+    goal: str
+    # Whether the caller made or claimed the work.
+    mine: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class DoubtedCard:
+    path: str
+    title: str
+    standing: Literal["disputed", "stale"]
+    # The files that have changed under it.
+    files: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attention:
+    blocked: list[OpenWorklet]
+    # Each running work with unread items: the caller's first, then by latest news. Only the first 20 list items.
+    inboxes: list[UnreadInbox]
+    review: MemoryPage
+    # The first 50, disputed before stale, out of `cards_total`.
+    cards: list[DoubtedCard]
+    cards_total: int
+    unmanaged: Unread

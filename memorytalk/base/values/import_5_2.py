@@ -1,0 +1,14 @@
+from dataclasses import dataclass, field
+
+from memorytalk.base.values.imports import Problem
+from memorytalk.base.values.sync import Clash
+
+
+@dataclass(frozen=True, kw_only=True)
+class HomeImportReport:
+    # How many of each kind of thing were new here.
+    carried: dict[str, int]
+    # The layers whose branch held changes that `stack` lacked.
+    mended: list[str] = field(default_factory=list)
+    clashes: list[Clash] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)

@@ -1,0 +1,65 @@
+from dataclasses import dataclass, field
+from typing import Any
+
+from memorytalk.base.values.memories import MemoryType
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForeignMemory:
+    """A memory made from another tool's record."""
+
+    # Where it is in the source, for a person to find it.
+    record: str
+    # The same at every import of this record.
+    fingerprint: str
+    content: str
+    type: MemoryType
+    tool: str
+    session: str | None = None
+    created_at: str | None = None
+    project: str | None = None
+    tags: list[str] = field(default_factory=list)
+    metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastTranscript:
+    """An agent's main transcript, on the server's machine."""
+
+    agent: str
+    conversation: str
+    path: str
+    # Where the agent ran.
+    directory: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class OriginFile:
+    path: str
+    content_base64: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A record that was left out, and why."""
+
+    record: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImportReport:
+    imported: int = 0
+    # Those that were here already.
+    skipped: int = 0
+    problems: list[Problem] = field(default_factory=list)
+    # About what was imported.
+    warnings: list[str] = field(default_factory=list)
+
+    def __add__(self, other: "ImportReport") -> "ImportReport":
+        return ImportReport(
+            imported=self.imported + other.imported,
+            skipped=self.skipped + other.skipped,
+            problems=self.problems + other.problems,
+            warnings=self.warnings + other.warnings,
+        )

@@ -1,0 +1,197 @@
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from memorytalk.base.values.standing import Standing
+
+Stance = Literal["for", "against", "note"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class LayerInfo:
+    name: str
+    order: int
+    builtin: bool
+    suffix: str | None
+    description: str
+    recall: bool
+    read_only: bool
+    problem: str | None
+    protocol: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Argument:
+    stance: Stance
+    text: str
+    evidence: list[str]
+    by: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position:
+    id: str
+    claim: str
+    file: str
+    rank: int | float | None
+    verdict: str
+    reasoning: str
+    arguments: list[Argument]
+    links: list[dict[str, str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParsedFile:
+    """`pattern` is that of the layer's rule which the file falls under."""
+
+    pattern: str | None
+    fields: dict[str, Any]
+    body: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Meta:
+    """An object or an origin file. `fields` and `body` are those of the object's main file."""
+
+    layer: str
+    path: str
+    title: str
+    rev: str
+    files: dict[str, str] = field(default_factory=dict)
+    # Only when it is asked for.
+    parsed: dict[str, ParsedFile] | None = None
+    main_file: str | None = None
+    fields: dict[str, Any] = field(default_factory=dict)
+    body: str = ""
+    content: str | None = None
+    # Set when `content`, encoded as UTF-8, would not give the file's bytes back.
+    content_base64: str | None = None
+    positions: list[Position] | None = None
+    standing: Standing | None = None
+    # Why it does not fit its layer. It is not recalled until it does.
+    unfit: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Acted(Meta):
+    """The object after an action, with what the action made or touched."""
+
+    position: str | None = None
+    issue: str | None = None
+    card: str | None = None
+    work: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DryRun:
+    ok: bool
+    reason: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Revision:
+    sha: str
+    author: str
+    date: str
+    subject: str
+    body: str
+    path: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetasConfig:
+    config: dict[str, Any]
+    history: list[Revision]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeItem:
+    name: str
+    path: str
+    kind: Literal["dir", "file", "object"]
+    layer: str | None = None
+    object: str | None = None
+    rel: str | None = None
+    # The projects that a top-level folder is kept to; empty when it is team-wide.
+    projects: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class TreeView:
+    path: str
+    layer: str | None
+    items: list[TreeItem]
+    can_create: dict[str, Any]
+    candidate: dict[str, Any] | None
+    next: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecentItem:
+    layer: str
+    path: str
+    title: str
+    files: list[str]
+    sha: str
+    subject: str
+    author: str
+    date: str
+    deleted: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecentPage:
+    items: list[RecentItem]
+    next: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backlink:
+    layer: str
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff:
+    files: list[str]
+    patch: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manager:
+    """`folder` holds the nearest `manager.json` at or above `path`."""
+
+    path: str
+    work: str | None
+    folder: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandEdit:
+    layer: str
+    path: str
+    change: Literal["added", "changed", "removed"]
+    files: list[str]
+    problem: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandCommit:
+    committed: list[HandEdit]
+    refused: list[HandEdit]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    kind: Literal["layer", "invalid", "dangling", "branch"]
+    layer: str
+    path: str
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckReport:
+    ok: bool
+    objects: int
+    problems: list[Problem]

@@ -1,0 +1,73 @@
+from dataclasses import dataclass, field
+from typing import Literal
+
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.standing import Standing
+
+Mode = Literal["keyword", "semantic", "hybrid"]
+KindName = Literal["meta", "position", "work", "memory", "note", "round"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hit:
+    kind: KindName | Literal["user"]
+    id: str
+    title: str
+    snippet: str
+    score: float
+    why: str = ""
+    standing: Standing | None = None
+    layer: str | None = None
+    file: str | None = None
+    line: int | None = None
+    status: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchResult:
+    query: str
+    hits: list[Hit]
+    counts: dict[str, int]
+    mode_used: Mode = "keyword"
+    # A long transcript is still being indexed, so the newest rounds were not searched.
+    rounds_pending: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class BriefItem:
+    kind: str
+    standing: Standing
+    shown: Literal["full", "title"]
+    why: str
+    path: str | None = None
+    id: str | None = None
+    rev: str | None = None
+
+    @property
+    def version(self) -> str:
+        """Differs when there is something new to tell about it."""
+        return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Omission:
+    kind: str
+    id: str
+    why: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    text: str
+    tokens: int
+    items: list[BriefItem]
+    omitted: int
+    # Only when an explanation is asked for.
+    passed_over: list[Omission] = field(default_factory=list)
+    mode_used: Mode | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundMemories:
+    memories: list[Memory]
+    mode_used: Mode

@@ -1,0 +1,49 @@
+from dataclasses import dataclass
+
+from memorytalk.base.values.works import Work
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    issue: str
+    claim: str
+    by: str
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewCard:
+    path: str
+    by: str
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dispute:
+    card: str
+    issue: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Effort:
+    """Of one project or person. `input_tokens` includes those read from a cache."""
+
+    name: str
+    turns: int
+    seconds: int
+    input_tokens: int
+    output_tokens: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    """`disputes` holds all that are open, however old."""
+
+    since: str
+    finished: list[Work]
+    dropped: list[Work]
+    decisions: list[Decision]
+    new_cards: list[NewCard]
+    disputes: list[Dispute]
+    projects: list[Effort]
+    people: list[Effort]

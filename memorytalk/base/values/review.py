@@ -1,0 +1,25 @@
+from dataclasses import dataclass, field
+from typing import Literal
+
+from memorytalk.base.values.memories import Memory
+
+ReviewAction = Literal["keep", "edit", "promote", "issue", "dispute", "erase"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewed:
+    """What became of a memory: the card that was written or disputed, and the issue that was raised."""
+
+    id: str
+    action: ReviewAction
+    card: str | None = None
+    issue: str | None = None
+    position: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+def doubts_about(memory: Memory) -> list[str]:
+    if memory.replaced_by:
+        return [f"retired by {memory.replaced_by}"]
+    pending = ["pending"] if memory.review == "pending" else []
+    return [*pending, f"contradicts {memory.contradicts}"] if memory.contradicts else pending

@@ -1,0 +1,50 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.base.values.capture import ExtractionInfo
+from memorytalk.base.values.sync import SyncInfo
+
+
+@dataclass(frozen=True, kw_only=True)
+class Health:
+    ok: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreInfo:
+    family: str
+    backend: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndexInfo:
+    pending: int
+    semantic: Literal["ready", "loading", "off"]
+    # How far a download has come, or why recall is by words alone.
+    detail: str
+    # By choice, rather than for being offline.
+    switched_off: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class CaptureInfo:
+    unread_bytes: int
+    missed_hooks: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Info:
+    version: str
+    pid: int
+    url: str
+    home: str
+    metas: str
+    store: StoreInfo
+    works_db: str
+    worktrace_db: str
+    workspace: str
+    tmux_socket: str
+    index: IndexInfo
+    capture: CaptureInfo
+    extraction: ExtractionInfo
+    sync: SyncInfo

@@ -1,0 +1,89 @@
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.base.values.metas import Position
+from memorytalk.base.values.standing import Standing
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decision:
+    issue: str
+    position: str
+    claim: str
+    verdict: str
+    by: str
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Dispute:
+    issue: str
+    # Empty when it only reopened the issue for a position that was already there.
+    claim: str
+    by: str
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Debate:
+    """An issue behind a card, as it last stood. While it is open, no position is chosen or rejected."""
+
+    issue: str
+    question: str
+    chosen: str | None
+    positions: list[Position]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    kind: Literal["memory", "round", "origin", "url", "other"]
+    ref: str
+    # Only one that is `found` has the fields below.
+    state: Literal["found", "erased", "private", "missing"] = "found"
+    text: str | None = None
+    quote: str | None = None
+    by: str | None = None
+    date: str | None = None
+    work: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Version:
+    rev: str
+    path: str
+    subject: str
+    reason: str
+    by: str
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    """One version of the card, given to one conversation. `date` is the first time."""
+
+    rev: str | None
+    standing: Standing
+    agent: str
+    user: str
+    work: str | None
+    goal: str | None
+    worklet: str | None
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story:
+    """How a card came to say what it does. Every list is oldest first; `text` tells it all in Markdown."""
+
+    path: str
+    body: str
+    standing: Standing | Literal["deleted"]
+    # The files that have changed under a stale card.
+    changed_files: list[str]
+    decisions: list[Decision]
+    disputes: list[Dispute]
+    debates: list[Debate]
+    sources: list[Source]
+    revisions: list[Version]
+    uses: list[Use]
+    text: str = ""

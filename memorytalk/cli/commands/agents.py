@@ -1,0 +1,85 @@
+"""The `work` commands that deal with agents."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from memorytalk.base import limits
+from memorytalk.base.values.trace import Round
+from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
+from memorytalk.cli.commands.worklets import (
+    host_option,
+    only_worklet,
+    optional_worklet,
+    prompt_option,
+    worklet_table,
+    worktree_option,
+)
+from memorytalk.cli.output import show, table, warn, when
+
+commands = Group()
+
+
+@commands.command()
+@click.argument("parent")
+@click.argument("uri")
+@click.option("--goal", type=TEXT, required=True, help="The child's goal, and by default its first prompt.")
+@prompt_option
+@click.option("--after", multiple=True, metavar="ID", help="Start once this work is done. May be repeated.")
+@worktree_option
+@host_option
+def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
+    """Create a child of PARENT and start an agent in it. Its result reaches PARENT's inbox."""
+    child = client().worklets.spawn(parent, uri, goal, **options)
+    start = f"Opened {child.worklet.id}" if child.worklet else f"It starts after {', '.join(child.waiting_on)}."
+    show(child, f"Created {child.id}\n{start}")
+
+
+@commands.command()
+@work_argument
+@optional_worklet
+@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="By default, none.")
+def wait(work_id: str, worklet: str | None, timeout: float | None) -> None:
+    """Wait until the agents are idle or have exited, or one is blocked. Exits with 1 if the time runs out."""
+    deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
+    while True:
+        seconds = max(0.0, min(deadline - time.monotonic(), limits.WAIT_SECONDS))
+        waited = client().worklets.wait(work_id, worklet, seconds=seconds)
+        if waited.settled or not time.monotonic() < deadline:
+            break
+    show(waited, worklet_table(waited.worklets) or f"The work is {waited.status}, and has no worklets.")
+    if not waited.settled:
+        warn(f"Still {waited.state or 'waiting to start'} after {timeout:g} seconds.")
+        raise click.exceptions.Exit(REFUSED)
+
+
+@commands.command()
+@work_argument
+@optional_worklet
+@click.option("--limit", type=int, help="At most this many; by default the latest 500.")
+@click.option("--after", metavar="ROUND", help="Those that follow this round's id.")
+@click.option("--before", metavar="ROUND", help="Those that come before it.")
+def rounds(work_id: str, worklet: str | None, **page: Any) -> None:
+    """Print a worklet's conversation, or a shell's commands."""
+    show(client().worklets.rounds(work_id, worklet or only_worklet(work_id), **page), _conversation)
+
+
+@commands.command()
+@work_argument
+@click.option("--limit", type=int, help="At most this many; by default the latest 50.")
+def receipts(work_id: str, limit: int | None) -> None:
+    """List what the work's agents were told, and why."""
+    found = client().worklets.receipts(work_id, limit=limit)
+    rows = (
+        [when(receipt.ts), receipt.agent, receipt.kind, item.shown, item.path or f"inbox {item.id}", item.why]
+        for receipt in found
+        for item in receipt.items
+    )
+    show(found, table(["when", "agent", "with", "shown", "item", "why"], rows, empty="No card has been given yet."))
+
+
+def _conversation(rounds: Sequence[Round]) -> str:
+    parts = (f"── {each.role} · {when(each.timestamp)} · {each.id}\n{each.text}" for each in rounds)
+    return "\n\n".join(parts) or "No rounds yet."

@@ -1,0 +1,35 @@
+import click
+
+from memorytalk.base.values.backup import Backup
+from memorytalk.cli.base import Group, client
+from memorytalk.cli.output import facts, show, warn, when
+
+commands = Group()
+
+
+@commands.command()
+@click.argument("file", type=click.Path())
+def backup(file: str) -> None:
+    """Write the whole home to one archive, whether or not its server runs. FILE is on the server's machine."""
+    made = client().storage.backup(file)
+    _show(made, f"Backed up to {made.file}{'' if client().connection.is_local else ' on the server'}.")
+
+
+@commands.command()
+@click.argument("file", type=click.Path())
+def restore(file: str) -> None:
+    """Fill an empty home from an archive, on SQLite or on the database that MEMORY_TALK_DATABASE_URL names."""
+    restored = client().storage.restore(file)
+    _show(restored, f"Restored to {client().connection.home.path}. Run `memory.talk server start`.")
+
+
+def _show(archive: Backup, headline: str) -> None:
+    details = {
+        "taken": when(archive.taken_at),
+        "size": f"{archive.bytes:,} bytes",
+        "metas": archive.revision[:12],
+        "rows": ", ".join(f"{store} {count:,}" for store, count in archive.rows.items()),
+        "hand edits": archive.hand_edits or None,
+    }
+    show(archive, f"{headline}\n{facts(details)}")
+    warn(*archive.warnings)

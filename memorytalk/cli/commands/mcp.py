@@ -1,0 +1,33 @@
+from contextlib import suppress
+from pathlib import Path
+
+from memorytalk.base.on_host.bridge import Bridge, Undelivered
+from memorytalk.cli.base import Group, session
+from memorytalk.client.connection import Connection, encoded
+from memorytalk.errors import MemoryTalkError
+
+commands = Group()
+
+
+@commands.command()
+def mcp() -> None:
+    """Serve the agents' tools over standard input and output, for an MCP client to start."""
+    given = session()
+
+    def post(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+        try:
+            # Anew for each message: the server may have started, or moved, since the last.
+            server = McpConnection(given.server, token=given.token, user=given.user, work=given.work, home=None)
+            return server.post(body, headers)
+        except MemoryTalkError as error:
+            raise Undelivered(f"{error.message} {error.hint}") from error
+
+    Bridge(post).serve()
+
+
+class McpConnection(Connection):
+    def post(self, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
+        if self.is_local:
+            with suppress(OSError):  # The directory may have been removed.
+                headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
+        return self._exchange("POST", "/mcp", body, self.timeout, headers)

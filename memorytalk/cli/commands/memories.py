@@ -1,0 +1,282 @@
+import json
+import os
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from io import BytesIO
+from pathlib import Path
+from typing import Any, BinaryIO, get_args
+
+import click
+
+from memorytalk.base.text import plain, shorten
+from memorytalk.base.values.exchange import OnConflict
+from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
+from memorytalk.base.values.review import doubts_about
+from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, session, work_argument
+from memorytalk.cli.commands.metas import insist_option
+from memorytalk.cli.output import facts, show, table, warn, when
+from memorytalk.errors import PlatformFailure
+
+commands = Group()
+work_commands = Group()
+
+_TYPES = click.Choice(get_args(MemoryType))
+_id_argument = click.argument("memory_id", metavar="ID")
+_ttl_option = click.option("--ttl", metavar="TIME", help="Erase it after this long: 90s, 30m, 12h, 7d, 2w or never.")
+_no_project_option = click.option("--no-project", is_flag=True, help="It holds in every project.")
+
+
+def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--limit", type=int, help="At most this many."),
+        click.option("--project", metavar="NAME", help="Only this project's."),
+        click.option("--tag", "tags", multiple=True, help="Only those with this tag. Repeat it to need several."),
+        click.option("--type", type=_TYPES, help="Only this type."),
+    ):
+        command = option(command)
+    return command
+
+
+@commands.group(cls=Group)
+def memory() -> None:
+    """Things noticed and not yet agreed. Each is private until shared, and can be erased."""
+
+
+@memory.command(context_settings=ANY_TEXT)
+@click.argument("text", type=TEXT)
+@click.option("--type", type=_TYPES, help="An event, a fact (the default) or a way to do something.")
+@click.option("--tag", "tags", multiple=True, help="Repeat it for several.")
+@click.option("--project", metavar="NAME", help="By default the work's, else this directory's.")
+@_no_project_option
+@_ttl_option
+@click.option("--share/--private", "shared", default=None, help="By default it is shared only in a work.")
+def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None:
+    """Remember something."""
+    added = client().memories.add(text, project=_project(project, no_project), directory=_directory(), **fields)
+    show(added, f"Added {_summary(added)}")
+
+
+@memory.command("list")
+@_filter_options
+@click.option("--offset", type=int, default=0, help="Skip this many.")
+def list_memories(offset: int, **wanted: Any) -> None:
+    """List your memories and the shared ones, newest first, in every project."""
+    page = client().memories.page(offset=offset, **wanted)
+    end = offset + len(page.memories)
+    more = f"\n{page.total - end:,} more: add --offset {end}." if page.total > end else ""
+    show(page, _table(page.memories, empty="No memories. Add one with `memory.talk memory add TEXT`.") + more)
+
+
+@memory.command(context_settings=ANY_TEXT)
+@click.argument("query", nargs=-1, required=True)
+@_filter_options
+def search(query: tuple[str, ...], **wanted: Any) -> None:
+    """Search memories and notes, in every project."""
+    found = client().memories.search(" ".join(query), **wanted)
+    show(found, _table(found.memories, empty="Nothing matches."))
+
+
+@memory.command("show")
+@_id_argument
+def show_memory(memory_id: str) -> None:
+    """Show a memory in full."""
+    shown = client().memories.get(memory_id)
+    about = {
+        "id": shown.id,
+        "type": _kind(shown),
+        "owner": f"{shown.owner} ({_audience(shown)})",
+        "edited by": shown.edited_by,
+        "rev": shown.rev,
+        "project" if shown.project else "namespace": shown.project or shown.namespace,
+        "tags": shown.tags,
+        "work": shown.work,
+        "tool": shown.source["tool"],
+        "created": when(shown.created_at),
+        "updated": when(shown.updated_at),
+        "recalled": when(shown.recalled_at),
+        "expires": when(shown.expires_at),
+        "review": shown.review,
+        "retired by": shown.replaced_by,
+        "contradicts": shown.contradicts,
+        "card": shown.card,
+        "round": shown.round,
+        "quote": shown.quote,
+        "metadata": shown.metadata,
+    }
+    show(shown, f"{facts(about)}\n\n{shown.content}")
+
+
+@memory.command(context_settings=ANY_TEXT)
+@_id_argument
+@click.argument("text", type=TEXT, required=False)
+@click.option("--type", type=_TYPES, help="A new type.")
+@click.option("--tag", "tags", multiple=True, help="Replaces the tags. Repeat it for several; '' leaves none.")
+@click.option("--project", metavar="NAME", help="Move it to this project.")
+@_no_project_option
+@_ttl_option
+@click.option("--base-rev", metavar="REV", help="Refuse if it has changed since you read this revision.")
+def edit(
+    memory_id: str,
+    text: str | None,
+    tags: Sequence[str],
+    project: str | None,
+    no_project: bool,
+    base_rev: str | None,
+    **changes: Any,
+) -> None:
+    """Change a memory. The text that is replaced is erased."""
+    changes |= {"content": text, "project": _project(project, no_project)}
+    changes["tags"] = [tag for tag in tags if tag] if tags else None
+    if all(value is None for value in changes.values()):
+        raise click.UsageError("Give the new TEXT, or an option to change.")
+    old = client().memories.get(memory_id)
+    edited = client().memories.edit(old.id, base_rev=base_rev or old.rev, **changes)
+    show(edited, f"Changed {_summary(edited)}")
+    if not base_rev and edited.content != old.content and (writer := old.edited_by or old.owner) != edited.edited_by:
+        warn(f"This replaced what {writer} wrote:\n{old.content}")
+
+
+@memory.command()
+@_id_argument
+@click.option("--with-round", is_flag=True, help="Also blank the round that it came from.")
+def delete(memory_id: str, with_round: bool) -> None:
+    """Erase a memory for good."""
+    erased = client().memories.delete(memory_id, with_round=with_round)
+    show(erased, f"Erased {erased.id}" + (" and its round" if with_round else ""))
+    if erased.card:
+        warn(f"It was promoted to the card {erased.card}, which git keeps.")
+
+
+@memory.command()
+@_id_argument
+@click.option("--unset", is_flag=True, help="Make it private again.")
+def share(memory_id: str, unset: bool) -> None:
+    """Let the team and its agents recall, edit and delete a memory."""
+    changed = client().memories.edit(memory_id, shared=not unset)
+    show(changed, _summary(changed))
+
+
+@memory.command()
+@click.option("--days", type=int, default=90, show_default=True, help="Unused for this long.")
+@click.option("--yes", "-y", is_flag=True, help="Erase them without asking.")
+@click.option("--dry-run", is_flag=True, help="Only list them.")
+def prune(days: int, yes: bool, dry_run: bool) -> None:
+    """Erase your memories that nobody has recalled or edited lately.
+
+    It lists them and asks first. Where it cannot ask, it erases nothing without --yes.
+    """
+
+    def report(page: MemoryPage, verb: str) -> None:
+        listed = f"{_table(page.memories)}\n{verb} {page.total:,}."
+        show(page, listed if page.total else f"None of your memories has been unused for {days} days.")
+
+    if yes and not dry_run:
+        report(client().memories.prune(days), "Erased")
+        return
+    unused = client().memories.prune(days, dry_run=True)
+    report(unused, "Would erase")
+    if dry_run or not unused.total:
+        return
+    if session().json or not sys.stdin.isatty():
+        warn("Nothing was erased. Add --yes to erase them.")
+    elif click.confirm("Erase them for good?", err=True):
+        click.echo(f"Erased {client().memories.prune(days).total:,}.")
+
+
+@memory.command()
+@_id_argument
+@click.argument("card_path")
+@insist_option
+def promote(memory_id: str, card_path: str, insist: bool) -> None:
+    """Turn a memory into a new card that cites it.
+
+    The whole team can read a card, and git does not forget: its text can never be erased.
+    """
+    card = client().memories.promote(memory_id, card_path, insist=insist)
+    show(card, f"Wrote card {card.path}")
+    warn(*card.warnings)
+
+
+@memory.command()
+@click.argument("file", required=False, type=click.Path(dir_okay=False, allow_dash=True))
+def export(file: str | None) -> None:
+    """Print your memories and the shared ones as an Open Memory Protocol export, or write them to FILE."""
+    exported = client().memories.export()
+    data = json.dumps(exported, ensure_ascii=False, indent=2).encode()
+    if file is None or file == "-":
+        click.echo(data)
+        return
+    try:
+        with open(file, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as output:
+            output.write(data + b"\n")
+    except OSError as error:
+        raise PlatformFailure(f"Cannot write {file}: {error.strerror}.", hint="Name another file.") from error
+    count = len(exported["memories"])
+    show({"file": file, "exported": count}, f"Exported {count:,} to {file}")
+
+
+@memory.command("import")
+@click.argument("file", type=click.File("rb"))
+@click.option(
+    "--conflict",
+    type=click.Choice(get_args(OnConflict)),
+    default="skip",
+    show_default=True,
+    help="What to do with a memory that is already here.",
+)
+def import_memories(file: BinaryIO, conflict: OnConflict) -> None:
+    """Add the memories of an Open Memory Protocol export, as your private ones. FILE may be -."""
+    from memorytalk.cli.importers import omp  # Only this command needs its parser.
+
+    records = omp.read(file if file.seekable() else BytesIO(file.read()))
+    result = client().memories.import_records(records, conflict=conflict)
+    show(result, f"Imported {result.imported:,}, skipped {result.skipped:,}, could not read {len(result.errors):,}.")
+    warn(*result.errors)
+    if result.errors and not (result.imported or result.skipped):
+        raise click.exceptions.Exit(REFUSED)
+
+
+@work_commands.command(context_settings=ANY_TEXT)
+@work_argument
+@click.argument("text", type=TEXT)
+def note(work_id: str, text: str) -> None:
+    """Write a working note, for whoever works on this next. It expires, by default after 7 days."""
+    noted = client().memories.note(work_id, text)
+    show(noted, f"Noted {_summary(noted)}")
+
+
+def _project(name: str | None, no_project: bool) -> str | None:
+    if name and no_project:
+        raise click.UsageError("Give --project or --no-project, not both.")
+    return "" if no_project else name
+
+
+def _directory() -> str | None:
+    with suppress(OSError):  # It may have been removed.
+        return str(Path.cwd()) if client().connection.is_local else None
+    return None
+
+
+def _kind(memory: Memory) -> str:
+    return "note" if memory.is_note else memory.type
+
+
+def _audience(memory: Memory) -> str:
+    return "shared" if memory.shared else "private"
+
+
+def _summary(memory: Memory) -> str:
+    where = f"project {memory.project}" if memory.project else "no project"
+    until = f", until {when(memory.expires_at)}" if memory.expires_at else ""
+    return f"{memory.id} ({_audience(memory)}, {where}{until})"
+
+
+def _marked(memory: Memory) -> str:
+    marks = "".join(f"[{doubt}] " for doubt in doubts_about(memory))
+    return marks + shorten(memory.content, 300)
+
+
+def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
+    rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in memories)
+    return table(["id", "type", "project", "shared by", "tags", "text"], rows, empty=empty)

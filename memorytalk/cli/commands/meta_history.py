@@ -1,0 +1,103 @@
+"""The `meta` commands that look at history and at the checked-out folder."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import click
+
+from memorytalk.base.values.metas import HandEdit, Revision
+from memorytalk.cli.base import REFUSED, Group, client, layer_argument, reason_option
+from memorytalk.cli.commands.metas import insist_option
+from memorytalk.cli.output import show, table, when
+
+commands = Group()
+
+
+@commands.command()
+@click.option("--layer", help="Only this layer's objects.")
+@click.option("--path", help="Only under this folder.")
+@click.option("--limit", type=int, help="At most this many; by default 20.")
+@click.option("--before", metavar="CURSOR", help="Go on from an earlier page.")
+def recent(**query: Any) -> None:
+    """List the objects that changed last."""
+    page = client().metas.recent(**query)
+    rows = ([when(i.date), i.author, i.layer, i.path + (" (deleted)" if i.deleted else "")] for i in page.items)
+    more = f"\nMore: --before {page.next}" if page.next else ""
+    show(page, table(["when", "by", "layer", "path"], rows, empty="Nothing has changed yet.") + more)
+
+
+@commands.command()
+@layer_argument
+@click.argument("path")
+@click.option("--limit", type=click.IntRange(1), help="By default, all of them.")
+@click.option("--before", metavar="REV", help="Only those older than this.")
+def log(layer: str, path: str, limit: int | None, before: str | None) -> None:
+    """List an object's revisions, through moves and past a deletion."""
+    show(list(islice(client().metas.history(layer, path, before=before), limit)), _revisions)
+
+
+@commands.command()
+@click.argument("what", nargs=-1, metavar="[REV | LAYER PATH [OLD_REV [NEW_REV]]]")
+def diff(what: tuple[str, ...]) -> None:
+    """Show what a revision changed, or how an object changed; with no arguments, the hand edits."""
+    if len(what) > 4:
+        raise click.UsageError("Give a revision, or a layer and a path with up to two revisions.")
+    if len(what) < 2:
+        found = client().metas.diff_revision(next(iter(what), None))
+    else:
+        layer, path, *revisions = what
+        found = client().metas.diff(layer, path, **dict(zip(["since", "until"], revisions, strict=False)))
+    show(found, found.patch.replace("\r\n", "\n") or "No difference.")
+
+
+@commands.command()
+@click.argument("rev")
+@reason_option
+@insist_option
+def revert(rev: str, reason: str | None, insist: bool) -> None:
+    """Undo a revision with a new commit. A decision is undone as a whole."""
+    show(client().metas.revert(rev, reason=reason, insist=insist), _revisions)
+
+
+@commands.command()
+def status() -> None:
+    """List the hand edits in the checked-out folder."""
+    edits = client().metas.status()
+    show(edits, f"{_edits(edits)}\n\nCommit them with `memory.talk meta commit`." if edits else "No hand edits.")
+
+
+@commands.command()
+@reason_option
+@insist_option
+def commit(reason: str | None, insist: bool) -> None:
+    """Commit the hand edits that are valid. The rest are named, and left as they are."""
+    result = client().metas.commit(reason=reason, insist=insist)
+    groups = {"Committed": result.committed, "Refused": result.refused}
+    show(
+        result, "\n\n".join(f"{name}:\n{_edits(edits)}" for name, edits in groups.items() if edits) or "No hand edits."
+    )
+    if result.refused:
+        raise click.exceptions.Exit(REFUSED)
+
+
+@commands.command()
+def check() -> None:
+    """Check every object, link and branch. Exits with 1 if anything is wrong."""
+    report = client().metas.check()
+    rows = ([problem.kind, problem.layer, problem.path, problem.message] for problem in report.problems)
+    show(report, table([], rows, empty=f"No problems in {report.objects} objects and files."))
+    if not report.ok:
+        raise click.exceptions.Exit(REFUSED)
+
+
+def _revisions(revisions: Sequence[Revision]) -> str:
+    def summary(revision: Revision) -> str:
+        reasons = [line.removeprefix("Reason: ") for line in revision.body.splitlines() if line.startswith("Reason: ")]
+        return " — ".join([revision.subject, *reasons])
+
+    return table(["rev", "when", "by", "change"], ([r.sha[:10], when(r.date), r.author, summary(r)] for r in revisions))
+
+
+def _edits(edits: Sequence[HandEdit]) -> str:
+    return table([], ([edit.change, edit.layer, edit.path, edit.problem] for edit in edits))

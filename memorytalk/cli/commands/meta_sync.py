@@ -1,0 +1,36 @@
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from memorytalk.base.values.sync import HeldBack, SyncReport
+from memorytalk.cli.base import Group, client
+from memorytalk.cli.output import show
+
+commands = Group()
+
+
+@commands.command()
+@click.argument("remote", required=False)
+@click.option("--remember", is_flag=True, help="Use this remote from now on, in place of the first one.")
+@click.option("--held-back", is_flag=True, help="Only list the files that earlier syncs left on the remote.")
+def sync(remote: str | None, remember: bool, held_back: bool) -> None:
+    """Fetch from a git remote, merge, and push. REMOTE is a URL, a path or a name; the first is remembered."""
+    api = client()
+    if held_back:
+        show(api.metas.held_back(), lambda held: "\n".join(_held_back(held)) or "Nothing was held back.")
+        return
+    directory = str(Path.cwd()) if api.connection.is_local else None
+    show(api.metas.sync(remote, directory=directory, remember=remember), _report)
+
+
+def _report(report: SyncReport) -> str:
+    taken = {0: "no new commits", 1: "1 commit"}.get(report.merged, f"{report.merged} commits")
+    lines = [f"Synced with {report.remote}: took in {taken}, {'pushed' if report.pushed else 'nothing to push'}."]
+    lines += [f"Clash in {clash.layer} {clash.path}: {clash.outcome}" for clash in report.clashes]
+    lines += [f"Not recalled until it is mended: {one.layer} {one.path}. {one.message}" for one in report.unfit]
+    return "\n".join(lines + _held_back(report.held_back))
+
+
+def _held_back(commits: Sequence[HeldBack]) -> list[str]:
+    return [f"Held back from {held.sha} by {held.author} ({held.subject}): {held.cause}" for held in commits]

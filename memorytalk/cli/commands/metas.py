@@ -1,0 +1,274 @@
+import sys
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from memorytalk.base.meta_views import render_meta
+from memorytalk.base.text import plain, printable
+from memorytalk.base.values.metas import LayerInfo, Meta, TreeItem, TreeView
+from memorytalk.base.values.works import Managed
+from memorytalk.cli.base import (
+    TEXT,
+    Group,
+    bytes_from,
+    client,
+    layer_argument,
+    reason_option,
+    session,
+    text_from,
+)
+from memorytalk.cli.commands.works import inbox_table
+from memorytalk.cli.output import facts, show, table, warn
+from memorytalk.client.metas import Changes, content_of
+from memorytalk.errors import Invalid
+
+F = TypeVar("F", bound=Callable[..., None])
+path_argument = click.argument("path")
+insist_option = click.option("--insist", is_flag=True, help="Write it though it looks like a secret.")
+base_rev_option = click.option("--base-rev", metavar="REV", help="Refuse if it has changed since this revision.")
+
+
+def _pairs(entries: Sequence[str]) -> list[tuple[str, str]]:
+    if bad := next((entry for entry in entries if "=" not in entry), None):
+        raise click.BadParameter(f"{bad!r} has no `=`. Write NAME=VALUE.")
+    return [(name.strip(), value) for name, _, value in (entry.partition("=") for entry in entries)]
+
+
+def _fields(_context: click.Context, _param: click.Parameter, entries: Sequence[str]) -> dict[str, Any]:
+    """Values stay text: the server types them by the layer's schema."""
+    values: dict[str, list[str]] = {}
+    for name, value in _pairs(entries):
+        values.setdefault(name, []).append(TEXT.convert(value, None, None))
+    return {name: given if len(given) > 1 else given[0] for name, given in values.items()}
+
+
+def _files(_context: click.Context, _param: click.Parameter, entries: Sequence[str]) -> dict[str, str | None]:
+    return {name: text_from(value) for name, value in _pairs(entries)}
+
+
+field_option = click.option(
+    "--field",
+    "fields",
+    multiple=True,
+    callback=_fields,
+    metavar="NAME=VALUE",
+    help="Repeat it, or give JSON, for a list.",
+)
+
+
+def _writing(command: F) -> F:
+    for option in reversed(
+        [
+            layer_argument,
+            path_argument,
+            field_option,
+            click.option("--body", type=TEXT, help="The text of the main file."),
+            click.option("--put", "files", multiple=True, callback=_files, metavar="FILE=TEXT", help="A whole file."),
+            click.option("--content", metavar="TEXT", help="An origin file; @FILE may be binary."),
+            click.option("--subject", type=TEXT, help="The commit's subject."),
+            reason_option,
+            insist_option,
+            base_rev_option,
+            click.option("--dry-run", is_flag=True, help="Check it, and change nothing."),
+        ]
+    ):
+        command = option(command)
+    return command
+
+
+@click.group(cls=Group)
+def meta() -> None:
+    """What the team keeps: origin files, issues and cards."""
+
+
+@meta.command()
+@click.option("--add", metavar="FILE", help="Add or change a custom layer, from its YAML file.")
+@insist_option
+def layers(add: str | None, insist: bool) -> None:
+    """List the layers, with their files and fields."""
+    metas = client().metas
+    show(metas.add_layer(text_from(f"@{add}"), insist=insist) if add else metas.layers(), _layers)
+
+
+@meta.command()
+@click.argument("path", default="")
+@click.option("--layer", help="Only this layer's objects.")
+@click.option("-r", "--recursive", is_flag=True, help="Everything under it.")
+@click.option("--candidate", metavar="NAME", help="Say whether NAME, such as `x.card`, could be made here.")
+def tree(path: str, **query: Any) -> None:
+    """List a folder of the topic tree."""
+    view = client().metas.tree(path, **query)
+    while view.next:
+        more = client().metas.tree(path, after=view.next, **query)
+        view = replace(view, items=view.items + more.items, next=more.next)
+    show(view, _tree)
+
+
+@meta.command()
+@layer_argument
+@path_argument
+@click.option("--rev", help="As it was at this revision.")
+def read(layer: str, path: str, rev: str | None) -> None:
+    """Show an object. In a pipe, an origin file comes out byte for byte."""
+    found = client().metas.read(layer, path, rev=rev)
+    if layer != "origin":
+        show(found, render_meta, markdown=True)
+    elif session().json or sys.stdout.isatty():
+        binary = "This file is binary. Save it by adding `> FILE`."
+        show(found, binary if found.content is None else found.content.replace("\r\n", "\n"))
+    else:
+        sys.stdout.buffer.write(content_of(found))
+
+
+@meta.command()
+@_writing
+def write(layer: str, path: str, **options: Any) -> None:
+    """Create an object, or add an origin file.
+
+    \b
+    memory.talk meta write card shop/retries --body 'Retry twice, then page.' --field tags=payments
+    memory.talk meta write origin shop/contract.pdf --content @contract.pdf
+    """
+    _put(layer, path, create=True, **options)
+
+
+@meta.command()
+@_writing
+@click.option("--remove-file", "removed", multiple=True, metavar="FILE", help="Take a file out of the object.")
+def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | None], **options: Any) -> None:
+    """Change an object. What you do not name stays; `--field NAME=` removes a field."""
+    if not (removed or files or options["fields"]) and options["body"] is None and options["content"] is None:
+        raise click.UsageError("Give what to change: --body, --field or --put.")
+    _put(layer, path, create=False, files=files | dict.fromkeys(removed), **options)
+
+
+@meta.command()
+@layer_argument
+@click.argument("action")
+@path_argument
+@field_option
+@reason_option
+@insist_option
+def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str | None, insist: bool) -> None:
+    """Take a step in a discussion.
+
+    \b
+    issue position   claim, body
+    issue argue      position, text, stance (for, against, note), evidence
+    issue rank       position, rank, verdict
+    issue link       type, target
+    issue decide     position, card, verdict, body
+    issue spawn      position, goal
+    card dispute     claim, body
+    card confirm     (no fields)
+    """
+    acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
+    made = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
+    _show_written(acted, f"Done: {action} on", facts(made))
+
+
+@meta.command()
+@layer_argument
+@path_argument
+@reason_option
+@insist_option
+@base_rev_option
+def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: bool) -> None:
+    """Remove an object. Its history stays."""
+    client().metas.remove(layer, path, reason=reason, base_rev=base_rev, insist=insist)
+    show(None, f"Removed {layer} {path}. `meta log` lists its revisions, and `meta revert` brings it back.")
+
+
+@meta.command()
+@layer_argument
+@path_argument
+@click.argument("to", metavar="NEW_PATH")
+@reason_option
+@insist_option
+def mv(layer: str, path: str, to: str, reason: str | None, insist: bool) -> None:
+    """Move or rename an object. Links to it follow."""
+    _show_written(client().metas.move(layer, path, to, reason=reason, insist=insist), "Moved to")
+
+
+@meta.command()
+@click.argument("path", default="")
+@click.option("--set", "chosen", metavar="ID", help="Send the changes under PATH to this work's inbox.")
+@click.option("--unset", is_flag=True, help="Remove PATH's own manager.")
+@reason_option
+@insist_option
+def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insist: bool) -> None:
+    """Show or choose the work that manages a folder or an object."""
+    if chosen and unset:
+        raise click.UsageError("Give --set or --unset, not both.")
+    metas = client().metas
+    found = metas.set_manager(path, chosen, reason=reason, insist=insist) if chosen or unset else metas.manager(path)
+    show(found, f"{found.work}, set on {found.folder or '/'}" if found.work else "No work manages it.")
+
+
+@meta.command()
+@click.option("--work", "work_id", metavar="ID", help="Only this work's folders.")
+@click.option("--limit", type=int, help="At most this many changes; by default 100.")
+@click.option("--ack", is_flag=True, help="Take the printed changes off the list.")
+def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
+    """List the managed folders, and the changes that reached no work."""
+    found = client().metas.managed(work_id or session().work, limit=limit)
+    show(found, _managed)
+    if ack:
+        client().metas.acknowledge_unmanaged([item.id for item in found.unmanaged])
+
+
+def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | None, **options: Any) -> None:
+    if layer == "card" and client().connection.is_local:
+        with suppress(OSError):  # The directory may have been removed.
+            options["directory"] = printable(str(Path.cwd()))
+    changes: Changes = {"content": None if content is None else bytes_from(content), **options}  # type: ignore[typeddict-item]
+    if not dry_run:
+        put = client().metas.write if create else client().metas.edit
+        _show_written(put(layer, path, **changes), "Wrote" if create else "Edited")
+        return
+    verdict = client().metas.dry_run(layer, path, create=create, **changes)
+    show(verdict, "It would be accepted. Nothing was changed." if verdict.ok else "")
+    warn(*verdict.warnings)
+    if not verdict.ok:
+        raise Invalid(str(verdict.reason), hint="This was a dry run.")
+
+
+def _show_written(meta: Meta, verb: str, details: str = "") -> None:
+    show(meta, f"{verb} {meta.layer} {meta.path} (rev {meta.rev[:10]})\n{details}")
+    warn(*meta.warnings)
+
+
+def _layers(layers: list[LayerInfo]) -> str:
+    lines = []
+    for layer in layers:
+        lines.append(f"{layer.name}{' (read-only)' if layer.read_only else ''}: {layer.description}")
+        lines += [f"  problem: {layer.problem}"] if layer.problem else []
+        for file in layer.protocol.get("files", []):
+            fields = (f"{name} ({_field_type(field)})" for name, field in file["format"]["fields"].items())
+            lines.append(f"  {file['example']}  {', '.join(fields)}".rstrip())
+    return "\n".join(lines)
+
+
+def _field_type(field: dict[str, Any]) -> str:
+    return ("|".join(field.get("values", [])) or field["type"]) + (", required" if field["required"] else "")
+
+
+def _tree(view: TreeView) -> str:
+    def row(item: TreeItem) -> list[str]:
+        kept = f"recalled only in {plain(item.projects)}" if item.projects else ""
+        return [item.layer or "folder", item.path + ("/" if item.kind == "dir" else ""), kept]
+
+    listing = table([], map(row, view.items), empty="Nothing here yet. Add something with `memory.talk meta write`.")
+    if view.candidate is None:
+        return listing
+    return f"{listing}\n\n{view.candidate['name']}: {view.candidate.get('reason', 'can be made here.')}"
+
+
+def _managed(found: Managed) -> str:
+    rows = ([f"{folder.path}/", folder.work, folder.status] for folder in found.folders)
+    folders = table(["folder", "manager", "status"], rows, empty="No folder has a manager. See `meta manager --help`.")
+    return f"{folders}\n\nUnmanaged changes:\n{inbox_table(found.unmanaged)}" if found.unmanaged else folders

@@ -1,0 +1,54 @@
+import re
+from collections.abc import Sequence
+
+import click
+
+from memorytalk.base.text import shorten
+from memorytalk.base.values.report import Effort, Report
+from memorytalk.base.values.works import Work
+from memorytalk.cli.base import Group, client
+from memorytalk.cli.output import show
+
+commands = Group()
+
+
+@commands.command()
+@click.option("--since", default="7d", show_default=True, metavar="WHEN", help="24h, 7d, 2w, or a date in UTC.")
+def report(since: str) -> None:
+    """Write a Markdown digest of works, decisions, cards, disputes, time and tokens."""
+    show(client().report(since), _digest, markdown=True)
+
+
+def _digest(found: Report) -> str:
+    sections = {
+        "Finished": [_work(work) for work in found.finished],
+        "Dropped": [_work(work) for work in found.dropped],
+        "Decisions": [f"- {_text(d.issue)}: {_text(d.claim)} ({d.by}, {d.date[:10]})" for d in found.decisions],
+        "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
+        "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
+        "By project": _table("Project", found.projects),
+        "By person": _table("Person", found.people),
+    }
+    parts = ["\n".join([f"## {title}\n", *lines]) for title, lines in sections.items() if lines]
+    return "\n\n".join([f"# Report since {found.since}", *(parts or ["Nothing has happened since then."])])
+
+
+def _work(work: Work) -> str:
+    return f"- {_text(work.goal)} (`{work.id}`)" + (f": {_text(work.reason)}" if work.reason else "")
+
+
+def _table(subject: str, efforts: Sequence[Effort]) -> list[str]:
+    rows = [
+        f"| {_text(e.name)} | {e.turns:,} | {_duration(e.seconds)} | {e.input_tokens:,} | {e.output_tokens:,} |"
+        for e in efforts
+    ]
+    return rows and [f"| {subject} | Turns | Time | Tokens in | Tokens out |", "|---|--:|--:|--:|--:|", *rows]
+
+
+def _duration(seconds: int) -> str:
+    return f"{seconds // 3600}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def _text(text: str) -> str:
+    """On one line, and unable to start a heading, a link, a tag or a table's cell."""
+    return re.sub(r"[\\|<\[]|^#", r"\\\g<0>", shorten(text, 300))

@@ -1,0 +1,169 @@
+import os
+import sys
+import webbrowser
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from memorytalk.base.values.users import Login, UserProfile
+from memorytalk.cli.base import TEXT, Group, client, session
+from memorytalk.cli.output import facts, show, table, when
+from memorytalk.errors import Unauthorized
+
+commands = Group()
+display_name_option = click.option("--display-name", type=TEXT, help="The name that people see.")
+email_option = click.option("--email", help="Used as the author's address in commits.")
+
+
+def _ask(prompt: str, *, twice: bool = False) -> str:
+    return str(click.prompt(prompt, hide_input=True, confirmation_prompt=twice, err=True))
+
+
+def _remember(login: Login) -> None:
+    client().connection.credentials.save(login.user.name, login.token)
+    show(login, f"Signed in to {client().connection.url} as {login.user.name}.")
+
+
+@commands.command()
+@click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
+@display_name_option
+@email_option
+def setup(password: str | None, display_name: str | None, email: str | None) -> None:
+    """Give admin a password, for signing in from elsewhere."""
+    _remember(client().auth.setup(password or _ask("Password", twice=True), display_name=display_name, email=email))
+
+
+@commands.command()
+@click.argument("name", required=False)
+@click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
+def login(name: str | None, password: str | None) -> None:
+    """Sign in and keep the token. The home's owner never needs to."""
+    _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
+
+
+@commands.command("open")
+def open_page() -> None:
+    """Open the web page, signed in. The link is printed too, and works once, within ten minutes."""
+    link = client().auth.link()
+    show(link, link.url)
+    if not session().json and _has_desktop():
+        webbrowser.open(link.url)
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would start a text browser, which cannot run the page."""
+    return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
+
+
+@commands.command()
+def logout() -> None:
+    """Revoke and forget the kept token."""
+    connection = client().connection
+    connection.token = connection.credentials.token(connection.user) or connection.token
+    if connection.token:
+        with suppress(Unauthorized):
+            client().auth.logout()
+        if connection.user:
+            connection.credentials.save(connection.user, None)
+    show({}, "Signed out." if connection.token else "You were not signed in.")
+
+
+@commands.group(cls=Group)
+def user() -> None:
+    """The people on the team."""
+
+
+@user.command()
+@click.argument("name")
+@display_name_option
+@email_option
+@click.option("--password", type=TEXT, help="Needed only to sign in from elsewhere.")
+def add(name: str, display_name: str | None, email: str | None, password: str | None) -> None:
+    """Add a user."""
+    added = client().users.add(name, display_name=display_name, email=email, password=password)
+    show(added, f"Added {added.name}. To act as them here: export MEMORY_TALK_USER={added.name}")
+
+
+@user.command("list")
+def list_users() -> None:
+    """List users, the most recently active first."""
+    users = client().users.all()
+    rows = ([u.name, u.role, u.works_created, u.commits, when(u.last_seen), u.display_name] for u in users)
+    show(users, table(["name", "role", "works", "commits", "last seen", "display name"], rows))
+
+
+@user.command("show")
+@click.argument("name")
+def show_user(name: str) -> None:
+    """Show a user's profile and latest commits."""
+    show(client().users.get(name), _profile)
+
+
+@user.command()
+def whoami() -> None:
+    """Show who commands are run as."""
+    show(client().users.get(), _profile)
+
+
+@user.command("set")
+@click.argument("name")
+@display_name_option
+@email_option
+@click.option(
+    "--private-in-works/--no-private-in-works",
+    default=None,
+    help="Give your agents your private memories in works too, where teammates can watch them.",
+)
+def set_user(name: str, **changes: Any) -> None:
+    """Change a profile."""
+    show(client().users.update(name, **changes), f"Updated {name}.")
+
+
+@user.command()
+@click.argument("name", required=False)
+@click.option("--old-password", type=TEXT, help="Needed for your own, unless you own the home.")
+@click.option("--new-password", "--password", type=TEXT, help="Asked for if not given.")
+def passwd(name: str | None, old_password: str | None, new_password: str | None) -> None:
+    """Change a password, by default your own. It revokes that user's sign-ins and keys."""
+    me = client().users.get().name
+    if new_password is None and old_password is None and client().connection.token and name in (None, me):
+        old_password = _ask("Old password")
+    client().users.set_password(name or me, new_password or _ask("New password", twice=True), old=old_password)
+    show({}, f"Changed the password of {name or me}.")
+
+
+@commands.group(cls=Group)
+def key() -> None:
+    """Keys for scripts and tools."""
+
+
+@key.command()
+@click.option("--tool", metavar="NAME", help="Limit the key to memories and recall.")
+def create(tool: str | None) -> None:
+    """Make a key. Its token is shown this once."""
+    made = client().auth.create_key(tool=tool)
+    show(made, facts({"id": made.id, "token": made.token}))
+
+
+@key.command("list")
+def list_keys() -> None:
+    """List your keys; for admin and the home's owner, everyone's."""
+    keys = client().auth.keys()
+    rows = ([k.id, k.user, k.kind, when(k.created_at), k.tool or k.worklet] for k in keys)
+    show(keys, table(["id", "user", "kind", "created", "for"], rows, empty="No keys. Make one with `key create`."))
+
+
+@key.command()
+@click.argument("key_id", metavar="ID")
+def revoke(key_id: str) -> None:
+    """Revoke a key, at once."""
+    client().auth.revoke_key(key_id)
+    show(None, "Revoked.")
+
+
+def _profile(user: UserProfile) -> str:
+    about = {"name": user.name, "display name": user.display_name, "email": user.email, "role": user.role}
+    activity = {"works created": user.works_created, "commits": user.commits, "last seen": when(user.last_seen)}
+    commits = table([], ([c.sha[:10], when(c.date), c.subject] for c in user.recent_commits[:5]))
+    return f"{facts({**about, **activity})}\n\n{commits}"

@@ -1,0 +1,160 @@
+"""The `work` commands that deal with worklets."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+from memorytalk.base.values.works import Screen, Worklet
+from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session, work_argument
+from memorytalk.cli.output import show, table
+from memorytalk.errors import Conflict, NotFound
+
+commands = Group()
+worklet_argument = click.argument("worklet")
+optional_worklet = click.argument("worklet", required=False)
+prompt_option = click.option("--prompt", type=TEXT, help="Typed once the agent is ready for it.")
+worktree_option = click.option("--worktree", is_flag=True, help="Give the work its own branch and git worktree.")
+host_option = click.option("--host", metavar="NAME", help="Run it on this host. See `memory.talk host`.")
+
+
+def worklet_table(worklets: Sequence[Worklet]) -> str:
+    rows = ([w.id, w.state if w.exit_code is None else f"exited {w.exit_code}", w.column, _place(w)] for w in worklets)
+    return table(["worklet", "state", "column", "uri"], rows)
+
+
+def only_worklet(work_id: str) -> str:
+    """For a command whose WORKLET was left out."""
+    worklets = client().worklets.all(work_id)
+    if not worklets:
+        raise NotFound("This work has no worklet.", hint=f"Open one with `memory.talk work attach {work_id} bash://`.")
+    terminals = [worklet for worklet in worklets if worklet.cwd] or worklets
+    choices = [worklet for worklet in terminals if worklet.alive] or terminals
+    if len(choices) > 1:
+        raise click.UsageError(f"Name one of its worklets:\n{worklet_table(choices)}")
+    return choices[0].id
+
+
+@commands.command()
+@work_argument
+@click.argument("uri")
+@click.option("--column", help="By default the leftmost.")
+@prompt_option
+@worktree_option
+@host_option
+def attach(work_id: str, uri: str, **options: Any) -> None:
+    """Open a worklet: an agent, a shell, any command, or a page.
+
+    \b
+    claude:///path/to/repo    also codex, kimi and bash
+    htop://                   any command; without a path, in the workspace
+    https://example.com
+    """
+    opened = client().worklets.attach(work_id, uri, **options)
+    enter = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
+    show(opened, f"Opened {opened.id}{enter}")
+
+
+@commands.command("worklets")
+@work_argument
+def list_worklets(work_id: str) -> None:
+    """List a work's worklets."""
+    worklets = client().worklets.all(work_id)
+    show(worklets, worklet_table(worklets) or "No worklets. Open one with `memory.talk work attach ID URI`.")
+
+
+@commands.command()
+@work_argument
+@optional_worklet
+def enter(work_id: str, worklet: str | None) -> None:
+    """Take over a worklet's terminal. Leave with Ctrl-b d; it goes on running."""
+    entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
+    takes_over = entered.cwd and not session().json
+    if takes_over and not client().connection.is_local:
+        raise Conflict("A worklet is entered from the server's machine.", hint="Run this command there, over ssh.")
+    if takes_over and not sys.stdin.isatty():
+        raise Conflict("Entering needs a terminal.", hint="In a script, use `work send` and `work screen`.")
+    entered = client().worklets.resume(work_id, entered.id)
+    handle = entered.handle
+    if not (takes_over and handle and handle.command):
+        show(entered, entered.uri)
+        return
+    os.execvpe(handle.command[0], handle.command, {name: value for name, value in os.environ.items() if name != "TMUX"})
+
+
+@commands.command()
+@work_argument
+@optional_worklet
+def resume(work_id: str, worklet: str | None) -> None:
+    """Start a worklet again after it has ended. An agent goes on with its conversation."""
+    resumed = client().worklets.resume(work_id, worklet or only_worklet(work_id))
+    show(resumed, f"{resumed.id} is {resumed.state}.")
+
+
+@commands.command(context_settings=ANY_TEXT)
+@work_argument
+@worklet_argument
+@click.argument("text", type=TEXT)
+@click.option("--no-submit", is_flag=True, help="Do not press Enter after it.")
+@click.option("--paste", is_flag=True, help="Paste it as it is: an agent then takes a leading / or ! as a command.")
+@click.option("--force", is_flag=True, help="Send it to an agent that is busy.")
+def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, force: bool) -> None:
+    """Type text into a worklet, exactly as given, and press Enter."""
+    show(client().worklets.send(work_id, worklet, text, submit=not no_submit, paste=paste, force=force), "Sent.")
+
+
+@commands.command(context_settings=ANY_TEXT)
+@work_argument
+@worklet_argument
+@click.argument("keys", metavar="KEY...", nargs=-1, required=True)
+def key(work_id: str, worklet: str, keys: tuple[str, ...]) -> None:
+    """Press keys in a worklet: Enter, Escape, Up, C-c, y and so on."""
+    show(client().worklets.press(work_id, worklet, *keys), "Pressed.")
+
+
+@commands.command()
+@work_argument
+@optional_worklet
+@click.option("--history", type=int, default=0, metavar="LINES", help="Also this many lines from above the screen.")
+def screen(work_id: str, worklet: str | None, history: int) -> None:
+    """Print what a worklet's terminal shows; after an exit, what it showed last."""
+    show(client().worklets.screen(work_id, worklet or only_worklet(work_id), history=history), _screen)
+
+
+@commands.command()
+@work_argument
+@worklet_argument
+@click.argument("column")
+@click.option("--index", type=int, help="Its place in the column, from 0; by default the last.")
+def move(work_id: str, worklet: str, column: str, index: int | None) -> None:
+    """Move a worklet to a column."""
+    show(client().worklets.move(work_id, worklet, column, index=index), worklet_table)
+
+
+@commands.command()
+@work_argument
+@worklet_argument
+def detach(work_id: str, worklet: str) -> None:
+    """Close a worklet, ending its program."""
+    closing = client().worklets.get(work_id, worklet)
+    client().worklets.detach(work_id, closing.id)
+    later = f" Its program is ended when host {closing.host} can be reached again."
+    show(None, "Closed." + (later if closing.state == "unreachable" else ""))
+
+
+@commands.command()
+def servers() -> None:
+    """List the URI schemes that a worklet can have."""
+    schemes = client().worklets.schemes()
+    show(schemes, table(["scheme", "opens"], ([", ".join(s.protocols) or "*", s.description] for s in schemes)))
+
+
+def _place(worklet: Worklet) -> str:
+    return f"{worklet.uri} on {worklet.host}" if worklet.host else worklet.uri
+
+
+def _screen(screen: Screen) -> str:
+    code = "" if screen.exit_code is None else f" with code {screen.exit_code}"
+    return f"{screen.text}\n[exited{code}]".lstrip("\n") if screen.state == "exited" else screen.text

@@ -1,0 +1,276 @@
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import click
+
+from memorytalk.base.text import plain, tidy
+from memorytalk.base.values.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
+from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.cli.commands.briefs import budget_option, explain_option, show_brief, tag_option
+from memorytalk.cli.commands.worklets import worklet_table
+from memorytalk.cli.output import facts, show, table, warn, when
+
+# So that `--after A B` means `--after A --after B`.
+_MORE_IDS = {"allow_extra_args": True}
+
+
+@click.group(cls=Group)
+def work() -> None:
+    """Things to get done, and the agents and shells that run in them."""
+
+
+@work.command(context_settings=_MORE_IDS)
+@click.option("--goal", type=TEXT, required=True, help="What to get done. Recall chooses cards by it.")
+@click.option("--parent", metavar="ID", help="The work that this is a part of.")
+@click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
+def create(goal: str, parent: str | None, after: Sequence[str]) -> None:
+    """Create a work."""
+    earlier = _earlier_works(after) or []
+    created = client().works.create(goal, parent=parent, after=earlier)
+    show(created, f"Created {created.id}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
+
+
+@work.command("list")
+@click.option("--root", metavar="ID", help="Only this work's tree.")
+@click.option("--created-by", metavar="NAME", help="Only this user's works.")
+@click.option("--all", "everything", is_flag=True, help="Archived works too.")
+@click.option("--ready", is_flag=True, help="Only those that are unclaimed and wait on nothing.")
+def list_works(root: str | None, created_by: str | None, everything: bool, ready: bool) -> None:
+    """List works as a tree."""
+    forest = client().works.forest(
+        root=root, created_by=created_by, status=None if everything else "running", ready=ready
+    )
+    empty = "No work is ready." if ready else "No works. Create one with `memory.talk work create --goal GOAL`."
+    show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest), empty=empty))
+
+
+@work.command("show")
+@work_argument
+def show_work(work_id: str) -> None:
+    """Show a work, with its worklets and children."""
+    shown = client().works.get(work_id)
+
+    def render(_: Work) -> str:
+        children = client().works.forest(root=shown.id)[0].children
+        tables = [
+            worklet_table(client().worklets.all(shown.id)),
+            table(["child", "status", "by", "goal"], _branches(children)),
+        ]
+        return "\n\n".join(filter(None, [_facts(shown), *tables]))
+
+    show(shown, render)
+
+
+@work.command("set", context_settings=_MORE_IDS)
+@work_argument
+@click.option("--goal", type=TEXT, help="A new goal.")
+@click.option("--status", type=click.Choice(["running", "archived"]), help="Archiving ends its worklets.")
+@click.option("--parent", metavar="ID", help="Move it under this work; '' makes it a root.")
+@click.option("--outcome", type=click.Choice(["done", "dropped"]), help="How it ended. This archives it.")
+@reason_option
+@click.option("--answer", type=TEXT, help="What its manager is told on archiving; by default its agent's last answer.")
+@click.option("--after", metavar="ID...", multiple=True, help="Wait on these works instead; '' for none.")
+@click.option("--wake/--no-wake", default=None, help="Whether news in its inbox wakes its idle agent.")
+def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
+    """Change, archive or reopen a work."""
+    changes["after"] = _earlier_works(after)
+    if all(value is None for value in changes.values()):
+        raise click.UsageError("Give at least one option, such as --status archived.")
+    updated = client().works.update(work_id, **changes)
+    show(updated, "\n".join([_facts(updated), *_why_kept(updated.kept)]))
+
+
+@work.command()
+@work_argument
+@click.option("--release", is_flag=True, help="Give up the claim, whoever holds it.")
+def claim(work_id: str, release: bool) -> None:
+    """Take a ready work. Of several claims, only one wins."""
+    changed = client().works.release(work_id) if release else client().works.claim(work_id)
+    show(changed, f"{'Released' if release else 'Claimed'} {changed.id}")
+
+
+@work.command()
+@work_argument
+def diff(work_id: str) -> None:
+    """Print the unmerged changes in a work's worktree, committed or not."""
+    found = client().works.diff(work_id)
+    if session().json or sys.stdout.isatty():
+        show(found, tidy(found.patch) or ("" if found.left_out else f"Nothing that {found.base_branch} does not have."))
+    else:
+        click.echo(found.patch.encode(), nl=False)  # Untouched, for `git apply`.
+    if found.truncated:
+        warn(f"The patch is too long to print whole. Use git in {found.path or 'the repository'} for the rest.")
+    warn(*(f"Not in this diff: {each.text}" for each in found.left_out))
+    if found.kept:
+        warn("\n".join(_why_kept(found.kept)))
+
+
+@work.command()
+@work_argument
+@click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
+@click.option("--insist", is_flag=True, help="Merge what was refused as unsafe. An agent cannot.")
+def merge(work_id: str, rev: str | None, insist: bool) -> None:
+    """Land a work's changes on its base branch, or name what is in the way."""
+    show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
+
+
+@work.command()
+@work_argument
+@click.option("--query", "-q", type=TEXT, help="Choose cards for this, rather than for the goal.")
+@budget_option
+@tag_option
+@explain_option
+def recall(work_id: str, **options: Any) -> None:
+    """Print the work's brief, in Markdown."""
+    show_brief(client().works.recall(work_id, **options), explain=options["explain"])
+
+
+@work.command()
+@work_argument
+@click.option("--unread", is_flag=True, help="Only what has not been acknowledged.")
+@click.option("--ack", is_flag=True, help="Mark what is printed as read.")
+@click.option("--wait", type=float, default=0, metavar="SECONDS", help="Wait this long for an unread item.")
+@click.option("--limit", type=int, help="At most this many; by default 500.")
+@click.option("--before", type=int, metavar="ITEM", help="Page back from this item's id.")
+def inbox(work_id: str, ack: bool, **query: Any) -> None:
+    """List the changes and messages that reached a work."""
+    items = client().works.inbox(work_id, **query)
+    show(items, inbox_table(items) or "Nothing here.")
+    if ack and items:
+        client().works.acknowledge(work_id, [item.id for item in items])
+
+
+@work.command(context_settings=ANY_TEXT)
+@work_argument
+@click.argument("text", type=TEXT)
+def tell(work_id: str, text: str) -> None:
+    """Put a message in a work's inbox."""
+    show(client().works.tell(work_id, text), "Delivered.")
+
+
+@work.command()
+@work_argument
+@click.option("--set", "chosen", metavar="ID", help="Send this work's events there.")
+@click.option("--unset", is_flag=True, help="Send them to its parent again.")
+def manager(work_id: str, chosen: str | None, unset: bool) -> None:
+    """Show or choose the work that hears of this one's events."""
+    if chosen and unset:
+        raise click.UsageError("Give --set or --unset, not both.")
+    found = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
+    show(found, found.work or "It has no manager.")
+
+
+@work.command()
+@work_argument
+@click.option("--add", metavar="ALIAS", help="Add a column on the right.")
+@click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Give a column another alias.")
+@click.option("--remove", metavar="COLUMN", help="Remove an empty column.")
+def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remove: str | None) -> None:
+    """List or change a work's columns."""
+    if add is not None:
+        client().works.add_column(work_id, add)
+    if rename:
+        client().works.update_column(work_id, rename[0], alias=rename[1])
+    if remove:
+        client().works.remove_column(work_id, remove)
+    found = client().works.columns(work_id)
+    show(found, table(["id", "alias"], ([column.id, column.alias] for column in found)))
+
+
+@work.command()
+@work_argument
+@click.option("--subtree", is_flag=True, help="With all the works under it.")
+@click.option("--after", metavar="SEQ", help="Go on from the `seq` of the previous page.")
+def trace(work_id: str, subtree: bool, after: str | None) -> None:
+    """Print a work's spans and points, as OTLP/JSON."""
+    session().json = True
+    show(client().works.trace(work_id, subtree=subtree, after=after), "")
+
+
+@work.command()
+@work_argument
+def users(work_id: str) -> None:
+    """List who is looking at a work."""
+    show(client().works.viewers(work_id), _viewers)
+
+
+@work.command()
+@work_argument
+def touch(work_id: str) -> None:
+    """Say that you are looking at a work. It counts for two minutes."""
+    show(client().works.touch(work_id), _viewers)
+
+
+@work.command()
+@work_argument
+def leave(work_id: str) -> None:
+    """Say that you have stopped looking at a work."""
+    show(client().works.leave(work_id), _viewers)
+
+
+def inbox_table(items: Sequence[InboxItem]) -> str:
+    rows = (
+        [item.id, "" if item.read else "new", when(item.ts), item.by, f"{item.layer} {item.path}", item.subject]
+        for item in items
+    )
+    return table(["id", "", "when", "by", "about", "subject"], rows, whole=True)
+
+
+def _earlier_works(after: Sequence[str]) -> list[str] | None:
+    """None if --after was not given."""
+    more = click.get_current_context().args
+    if more and not after:
+        raise click.UsageError(f"Got unexpected extra arguments ({' '.join(more)}). Quote text that has spaces.")
+    return [ref for ref in (*after, *more) if ref] if after else None
+
+
+def _standing(work: Work) -> str:
+    if work.status == "archived":
+        return work.outcome or work.status
+    if work.waiting_on:
+        return f"after {','.join(earlier[-8:] for earlier in work.waiting_on)}"
+    return f"claimed by {work.claimed_by}" if work.claimed_by else work.status
+
+
+def _merged(merge: WorkMerge) -> str:
+    if merge.commit:
+        result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
+    else:
+        result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
+    return "\n".join([result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_kept(merge.kept)])
+
+
+def _why_kept(kept: KeptWorktree | None) -> list[str]:
+    return [f"Kept the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
+
+
+def _branches(nodes: Sequence[WorkNode], depth: int = 0) -> Iterator[list[str]]:
+    for node in nodes:
+        indent = "   " * (depth - 1) + "└─ " if depth else ""
+        yield [node.id, _standing(node), node.created_by, indent + node.goal]
+        yield from _branches(node.children, depth + 1)
+
+
+def _facts(work: Work) -> str:
+    return facts(
+        {
+            "id": work.id,
+            "goal": work.goal,
+            "status": work.status,
+            "outcome": work.outcome,
+            "reason": work.reason,
+            "parent": work.parent,
+            "after": work.after,
+            "waiting on": work.waiting_on,
+            "claimed by": work.claimed_by,
+            "wake": None if work.wake else "off",
+            "created": f"{when(work.created_at)} by {work.created_by}",
+            "archived": when(work.archived_at),
+            "looking": work.viewers,
+        }
+    )
+
+
+def _viewers(viewers: Viewers) -> str:
+    return plain(viewers.current) or "Nobody is looking."

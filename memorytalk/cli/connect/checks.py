@@ -1,0 +1,221 @@
+"""What `memory.talk doctor` looks at. To look at more, add a function to `CHECKS`."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from memorytalk import __version__
+from memorytalk.agents import Agent, known_agents
+from memorytalk.agents.settings.link import Link
+from memorytalk.base.git_program import OLDEST_GIT
+from memorytalk.base.home import RESTORING
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.backup import Finding
+from memorytalk.base.values.capture import ExtractionInfo
+from memorytalk.base.values.system import IndexInfo
+from memorytalk.cli.connect import programs
+from memorytalk.client import Client
+from memorytalk.errors import Forbidden, MemoryTalkError, Unreachable
+from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
+from memorytalk.llm import choice
+
+_OLDEST_TMUX = "3.2"
+_PROGRAM_SECONDS = 10
+
+
+def examine(client: Client) -> list[Finding]:
+    client.connection.timeout = _PROGRAM_SECONDS
+    with ThreadPoolExecutor() as pool:
+        findings = [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
+    if any((finding.check, finding.status) == ("server", "broken") for finding in findings):
+        return findings
+    # Last, and alone: with no server it holds the home's lock, which the others would take for a server's.
+    return findings + _storage(client)
+
+
+def _storage(client: Client) -> list[Finding]:
+    home = client.connection.home
+    if client.connection.is_local and not home.is_claimed and not (home.path / RESTORING).exists():
+        return []
+    try:
+        return client.storage.check()
+    except MemoryTalkError as error:
+        return [Finding("storage", "absent" if isinstance(error, Forbidden) else "broken", error.message, error.hint)]
+
+
+def _tools(client: Client) -> Iterator[Finding]:
+    for name, option, oldest in (("git", "--version", OLDEST_GIT), ("tmux", "-V", _OLDEST_TMUX)):
+        version = _version(name, option)
+        if version is None and not client.connection.is_local:
+            yield Finding(name, "absent", "Not installed. Only the server's machine needs it.")
+        elif version is None:
+            yield Finding(name, "broken", "Not on PATH, or it does not run.", f"Install {name}.")
+        elif version and _numbers(version) < _numbers(oldest):
+            yield Finding(name, "broken", f"{version} is too old.", f"Install {name} {oldest} or later.")
+        else:
+            yield Finding(name, "ok", version or "It gives no version.")
+
+
+def _server(client: Client) -> Iterator[Finding]:
+    connection = client.connection
+    try:
+        info = client.info()
+    except MemoryTalkError as error:
+        is_stopped = isinstance(error, Unreachable) and connection.is_local and not connection.home.in_use()
+        yield Finding("server", "warning" if is_stopped else "broken", error.message, error.hint)
+        if connection.is_local:
+            missed = len(list((connection.home.path / MISSED_HOOKS).glob("*.json")))
+            yield _capture(0, missed, "It catches up once the server runs.")
+        return
+    if info.version == __version__:
+        yield Finding("server", "ok", f"{info.version} at {info.url}")
+    else:
+        detail = f"It runs {info.version}, and this command is {__version__}."
+        yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
+    hint = "If this does not fall, see `memory.talk server logs`."
+    yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
+    yield _extraction(info.extraction)
+    yield _recall_by_meaning(info.index)
+
+
+def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
+    counts = {"unread bytes of transcript": unread_bytes, "missed hooks": missed_hooks}
+    if lag := ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count):
+        return Finding("capture", "warning", f"Behind, with {lag}.", hint)
+    return Finding("capture", "ok", "Nothing is waiting.")
+
+
+def _extraction(info: ExtractionInfo) -> Finding:
+    check = "extraction"
+    spent = f"{info.tokens:,} of {info.daily_tokens:,} tokens today; calls: {info.calls}, failed: {info.failed_calls}."
+    match info.state:
+        case "off":
+            return Finding(check, "absent", "Off. Notes and `Remember:` need no model.", info.hint)
+        case "stalled":
+            return Finding(check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {spent}", info.hint)
+        case "capped":
+            return Finding(check, "warning", f"Stopped at the daily cap, until midnight UTC. {spent}", info.hint)
+        case "on":
+            return Finding(check, "ok", f"{info.model}: {spent}")
+
+
+def _recall_by_meaning(index: IndexInfo) -> Finding:
+    check = "recall by meaning"
+    if index.semantic == "ready":
+        return Finding(check, "ok", index.detail or "Ready.")
+    if index.semantic == "loading":
+        return Finding(check, "warning", index.detail or "Loading.", "Search goes by words until it is ready.")
+    hint = "Search goes by words alone. MEMORY_TALK_EMBEDDINGS names the model, or its folder."
+    return Finding(check, "absent", index.detail or "Off.", hint)
+
+
+def _language_model(client: Client) -> Iterator[Finding]:
+    """As this shell would start the server. The model is not asked, since that costs tokens."""
+    if not client.connection.is_local:
+        return
+    check, settings = "language model", Settings()
+    try:
+        chosen = choice.choose(settings)
+    except MemoryTalkError as error:
+        if choice.is_turned_on(settings):
+            yield Finding(check, "broken", error.message, error.hint)
+        else:
+            yield Finding(
+                check, "absent", "None is set in this shell. Only extraction and compress need one.", error.hint
+            )
+        return
+    if chosen.provider not in choice.PROGRAMS:
+        yield Finding(check, "ok", f"{chosen.model} at {chosen.base_url}")
+    elif shutil.which(chosen.provider):
+        yield Finding(check, "ok", f"`{chosen.provider}`, with {chosen.model or 'its default model'}")
+    else:
+        hint = "Install it, or change MEMORY_TALK_LLM_PROVIDER."
+        yield Finding(check, "broken", f"`{chosen.provider}` is not on PATH.", hint)
+
+
+def _agents(_client: Client) -> Iterator[Finding]:
+    with ThreadPoolExecutor() as pool:
+        yield from pool.map(_agent, known_agents().values())
+
+
+def _agent(agent: Agent) -> Finding:
+    name, tested = agent.name, agent.tested_version
+    if not shutil.which(name):
+        return Finding(name, "absent", "Not installed.", f"To use it, install {agent.description}.")
+    if (version := _version(name, "--version")) is None:
+        detail = f"`{name} --version` failed, or took over {_PROGRAM_SECONDS} seconds."
+        return Finding(name, "broken", detail, f"Run it to see why, or install {agent.description} again.")
+    if version != tested:
+        detail = f"{version or 'An unknown version'}; memory.talk was tested with {tested}."
+        return Finding(name, "warning", detail, f"If its state or its rounds look wrong, install {tested}.")
+    return Finding(name, "ok", version)
+
+
+def _connections(client: Client) -> Iterator[Finding]:
+    for name in programs.connectable():
+        check, reconnect = f"{name} connection", f"Run `memory.talk connect {name}`."
+        try:
+            link = programs.installed_link(name, os.environ)
+            fault = link and _fault(name, link)
+        except MemoryTalkError as error:
+            yield Finding(check, "warning", error.message, "Mend that file, and run this again.")
+            continue
+        if link is None:
+            if name in known_agents() and shutil.which(name):
+                yield Finding(check, "absent", "Not connected. Worklets do not need that.", reconnect)
+        elif fault:
+            yield Finding(check, "broken", fault, reconnect)
+        elif (home := link.server.get("env", {}).get("MEMORY_TALK_HOME")) != str(client.connection.home.path):
+            yield Finding(check, "warning", f"Connected to another home, {home}.", reconnect)
+        else:
+            yield Finding(check, "ok", "Hooks and MCP." if link.hook else "MCP alone.")
+
+
+def _fault(name: str, link: Link) -> str | None:
+    if link.hook and _output("/bin/sh", "-c", link.hook.removesuffix(ALWAYS_PASS)) is None:
+        return "Its hook command no longer runs."
+    if not programs.is_complete(name, link, os.environ):
+        return "Some of what `connect` installs is missing or was changed."
+    if _output(str(link.server.get("command")), *map(str, link.server["args"]), "--help") is None:
+        return "Its MCP command no longer runs."
+    return None
+
+
+def _version(*command: str) -> str | None:
+    """None if it does not run, and empty if it names no version."""
+    if (output := _output(*command)) is None:
+        return None
+    return match[0] if (match := re.search(r"\d+(\.\d+)+\w*", output)) else ""
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def _output(*command: str) -> str | None:
+    """None if it fails or hangs."""
+    try:
+        process = subprocess.Popen(
+            command,
+            env={**os.environ, "MEMORY_TALK_NO_HOOKS": "1"},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except (OSError, ValueError):
+        return None
+    with process:
+        try:
+            output, _ = process.communicate(timeout=_PROGRAM_SECONDS)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)  # An agent is often a wrapper, with a child of its own.
+            return None
+    return output.decode(errors="replace") if process.returncode == 0 else None
+
+
+CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server, _language_model, _agents, _connections]

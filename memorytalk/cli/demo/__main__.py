@@ -1,0 +1,40 @@
+"""`python -m memorytalk.cli.demo` fills the running server of MEMORY_TALK_HOME."""
+
+import sys
+
+from memorytalk.base.settings import Settings
+from memorytalk.cli.demo import knowledge, memories, shop, works
+from memorytalk.cli.demo.team import Team, wait_until
+from memorytalk.client import Client
+from memorytalk.errors import Exists, Invalid, MemoryTalkError
+
+_USE_A_NEW_HOME = "Run `scripts/start --demo`, which makes a throwaway one."
+
+
+def fill(settings: Settings) -> None:
+    # What reaches the metas stays in their history, so the example must never land among real work.
+    if not settings.text("HOME"):
+        raise Invalid("MEMORY_TALK_HOME does not name a home for the example.", hint=_USE_A_NEW_HOME)
+    home = settings.home.path
+    you = Client(home=home)
+    if you.works.forest() or you.metas.recent(limit=1).items:
+        raise Exists(f"{home} is in use, and the example needs an empty home.", hint=_USE_A_NEW_HOME)
+
+    team = Team.around(you)
+    repository = shop.create(home / "example" / shop.NAME)
+    you.link_folder(shop.NAME, you.imports.project_at(str(repository)) or shop.NAME)
+    plan = works.plan(team)
+    knowledge.write(team, manager=plan.release)
+    you.works.acknowledge(plan.release)  # Leave only what follows unread.
+    shop.shorten_the_timeout(repository)
+    wait_until(lambda: you.metas.read("card", knowledge.TIMEOUT_CARD).standing == "stale", "a card to go stale")
+    works.get_going(team, plan, repository)
+    memories.write(team)
+
+
+if __name__ == "__main__":
+    try:
+        fill(Settings())
+    except MemoryTalkError as error:
+        sys.exit(f"error ({error.code}): {error.message}\nhint: {error.hint}")
+    print("The example project is ready. Its people and its conversations are made up.")

@@ -1,0 +1,32 @@
+"""Sending what a reader yields, a request at a time."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from memorytalk.base import limits
+from memorytalk.base.values.imports import ImportReport, Problem
+
+T = TypeVar("T")
+_BATCH_RECORDS = 250
+# As JSON a character may take six bytes, and a request is limited.
+_BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
+
+
+def send_in_batches(
+    found: Iterable[T | Problem], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
+) -> Iterator[ImportReport]:
+    """Yields the totals so far after each request, and at the end."""
+    total, size = ImportReport(), 0
+    batch: list[T] = []
+    for record in found:
+        if isinstance(record, Problem):
+            total.problems.append(record)
+            continue
+        length = len(repr(record))
+        if batch and (len(batch) == most or size + length > _BATCH_CHARACTERS):
+            total += send(batch)
+            batch, size = [], 0
+            yield total
+        batch.append(record)
+        size += length
+    yield total + send(batch) if batch else total

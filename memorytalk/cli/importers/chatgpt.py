@@ -1,0 +1,70 @@
+"""ChatGPT's data export. A conversation is a tree, since each edit and each regenerated answer starts a branch."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from memorytalk.cli.importers.chats import Chat, Message
+from memorytalk.cli.importers.exports import Found, Record, read_export
+from memorytalk.cli.importers.records import Unreadable, label, moment
+
+_UNSPOKEN = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
+# The app draws these as a citation or a widget. Of an entity, it shows the name.
+_ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
+_WIDGET = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
+
+
+def read(path: Path) -> Found:
+    return read_export(path, "ChatGPT", {"mapping": _conversation})
+
+
+def _conversation(record: Record, where: str) -> Found:
+    chat = Chat(
+        tool="chatgpt",
+        id=str(record.get("conversation_id") or record["id"]),
+        title=record.get("title"),
+        started=record.get("create_time"),
+        where=where,
+    )
+    return chat.memories(_shown_branch(record["mapping"], record.get("current_node")), _message)
+
+
+def _shown_branch(nodes: Record, last: str | None) -> list[tuple[str, Any]]:
+    if last not in nodes:
+        last = _latest_leaf(nodes)
+    branch: dict[str, Any] = {}
+    while last is not None and last in nodes and last not in branch:
+        branch[last] = nodes[last].get("message")
+        last = nodes[last].get("parent")
+    return [(name, message) for name, message in reversed(branch.items()) if message]
+
+
+def _latest_leaf(nodes: Record) -> str | None:
+    times = {name: moment((node.get("message") or {}).get("create_time")) or "" for name, node in nodes.items()}
+    last = max(reversed(times), key=times.__getitem__, default=None)
+    for _ in nodes:  # Some messages have no time. Bounded, in case the tree has a loop.
+        if last is None or not (children := [child for child in nodes[last].get("children") or [] if child in nodes]):
+            break
+        last = children[-1]
+    return last
+
+
+def _message(message: Record) -> Message | None:
+    role, content = message["author"]["role"], message["content"]
+    is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
+    is_for_a_tool = message.get("recipient") not in (None, "all")
+    if role in ("system", "tool") or is_hidden or is_for_a_tool or content.get("content_type") in _UNSPOKEN:
+        return None
+    if role not in ("user", "assistant"):
+        raise Unreadable(f"Its author's role, {label(role, 40)!r}, is unknown.")
+    if "parts" not in content and "text" not in content:
+        raise Unreadable(f"Its content, of type {label(content.get('content_type'), 40)!r}, has no text.")
+    parts = content.get("parts") or content.get("text") or []
+    text = parts if isinstance(parts, str) else "\n\n".join(filter(None, map(_part, parts)))
+    return Message(role, _WIDGET.sub("", _ENTITY.sub(r"\1", text)), message.get("create_time"))
+
+
+def _part(part: Any) -> str | None:
+    """Speech has its transcription as `text`. An image has none."""
+    text: str | None = part.get("text") if isinstance(part, dict) else part
+    return text

@@ -1,0 +1,50 @@
+"""A chat as memories: one for each message, in order."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.cli.importers.records import MALFORMED, label, moment, reason, storable
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["user", "assistant"]
+    text: str
+    time: object
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chat:
+    tool: str
+    id: str
+    title: object
+    started: object
+    where: str
+
+    def memories(
+        self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], Message | None]
+    ) -> Iterator[ForeignMemory | Problem]:
+        """`messages` come with their ids. `read` gives None for one that is no part of what was said."""
+        title, time = label(self.title), self.started
+        for name, raw in messages:
+            record = f"{self.where} ({label(title, 40)!r}), message {label(name)}"
+            try:
+                if (message := read(raw)) is None:
+                    continue
+                memory = ForeignMemory(
+                    record=record,
+                    fingerprint=f"{self.id}/{name}",
+                    content=message.text,
+                    type="episodic",
+                    tool=self.tool,
+                    session=self.id,
+                    created_at=moment(message.time or time),
+                    tags=[self.tool, "chat"],
+                    metadata={"role": message.role, "title": title},
+                )
+                time = memory.created_at
+                yield from storable(memory)
+            except MALFORMED as error:
+                yield Problem(record, reason(error))

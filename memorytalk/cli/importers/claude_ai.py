@@ -1,0 +1,79 @@
+"""Claude.ai's data export: conversations, what Claude remembers, and projects with their files."""
+
+from pathlib import Path
+
+from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.cli.importers.chats import Chat, Message
+from memorytalk.cli.importers.exports import Found, Record, read_export
+from memorytalk.cli.importers.records import MALFORMED, Unreadable, label, moment, reason, storable
+
+_TOOL = "claude-ai"
+
+
+def read(path: Path) -> Found:
+    remembered = dict.fromkeys(("conversations_memory", "project_memories", "memory_files"), _memories)
+    projects = dict.fromkeys(("docs", "prompt_template"), _project)
+    return read_export(path, "Claude.ai", {"chat_messages": _conversation, **remembered, **projects})
+
+
+def _conversation(record: Record, where: str) -> Found:
+    chat = Chat(
+        tool=_TOOL, id=str(record["uuid"]), title=record.get("name"), started=record.get("created_at"), where=where
+    )
+    messages = (
+        (str(message.get("uuid") or number if isinstance(message, dict) else number), message)
+        for number, message in enumerate(record["chat_messages"] or [], 1)
+    )
+    return chat.memories(messages, _message)
+
+
+def _message(message: Record) -> Message:
+    """Its `text` runs thinking and answer together, so the blocks come first. A long paste is an attachment."""
+    if message["sender"] not in ("human", "assistant"):
+        raise Unreadable(f"Its sender, {label(message['sender'], 40)!r}, is unknown.")
+    blocks = message.get("content") or [{"type": "text", "text": message["text"]}]
+    texts = [block.get("text") for block in blocks if block.get("type") in ("text", "voice_note")]
+    texts += [attachment.get("extracted_content") for attachment in message.get("attachments") or []]
+    text = "\n\n".join(filter(None, texts))
+    return Message("user" if message["sender"] == "human" else "assistant", text, message.get("created_at"))
+
+
+def _memories(record: Record, where: str) -> Found:
+    yield from _text(where, "memory", "Memory", record.get("conversations_memory"))
+    for project, text in (record.get("project_memories") or {}).items():
+        yield from _text(where, "memory", f"Memory of project {project}", text)
+    for file in record.get("memory_files") or []:
+        yield from _text(where, "memory", file.get("path"), file.get("content"), file.get("updated_at"))
+
+
+def _project(record: Record, where: str) -> Found:
+    if record.get("is_starter_project"):  # The guide that every account is given.
+        return
+    name, time = record.get("name"), record.get("updated_at") or record.get("created_at")
+    yield from _text(where, "project", f"{name}: description", record.get("description"), time)
+    yield from _text(where, "project", f"{name}: instructions", record.get("prompt_template"), time)
+    for file in record.get("docs") or []:
+        title = f"{name}: {file.get('filename')}"
+        yield from _text(where, "project", title, file.get("content"), file.get("created_at") or time)
+
+
+def _text(where: str, kind: str, title: object, text: str | None, time: object = None) -> Found:
+    """Known by its words, since it keeps its name when it is rewritten.
+
+    A project's text is tagged `chat`: it was written for those chats, and is no instruction to a coding agent.
+    """
+    record = f"{where}, {label(title)}"
+    try:
+        memory = ForeignMemory(
+            record=record,
+            fingerprint=f"{kind}/{text}",
+            content=text or "",
+            type="semantic",
+            tool=_TOOL,
+            created_at=moment(time),
+            tags=[_TOOL, kind, "chat"] if kind == "project" else [_TOOL, kind],
+            metadata={"title": label(title)},
+        )
+        yield from storable(memory)
+    except MALFORMED as error:
+        yield Problem(record, reason(error))

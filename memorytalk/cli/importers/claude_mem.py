@@ -1,0 +1,99 @@
+"""claude-mem's SQLite database. Its columns have changed often, so a row is read by those that it has."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.cli.importers.records import MALFORMED, Unreadable, label, moment, reason, storable
+from memorytalk.errors import Invalid
+
+Row = Mapping[str, Any]
+
+_FILE = "claude-mem.db"
+# `memories` and `overviews` are what its first versions had in place of the other two.
+_OBSERVATIONS, _SUMMARIES = ("observations", "memories"), ("session_summaries", "overviews")
+_SECTIONS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
+_LASTING = ("decision", "discovery")
+_TAGS, _FILES = 20, 30
+
+
+def default_path(environment: Mapping[str, str]) -> Path:
+    return Path(environment.get("CLAUDE_MEM_DATA_DIR") or "~/.claude-mem").expanduser()
+
+
+def read(path: Path) -> Iterator[ForeignMemory | Problem]:
+    path = path / _FILE if path.is_dir() else path
+    hint = f"Give its {_FILE}, which is usually in ~/.claude-mem."
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+            db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
+            tables = [table for table in (*_OBSERVATIONS, *_SUMMARIES) if _is_theirs(db, table)]
+            if not tables:
+                raise Invalid(f"{path} is not a claude-mem database: it has no observations.", hint=hint)
+            for table in tables:
+                yield from _table(db, table)
+    except sqlite3.Error as error:
+        raise Invalid(f"{path} cannot be read as a claude-mem database: {error}.", hint=hint) from error
+
+
+def _is_theirs(db: sqlite3.Connection, table: str) -> bool:
+    columns = {row["name"] for row in db.execute("SELECT name FROM pragma_table_info(?)", [table])}
+    return columns >= {"id", "project", "created_at_epoch"}
+
+
+def _table(db: sqlite3.Connection, table: str) -> Iterator[ForeignMemory | Problem]:
+    try:
+        for row in db.execute(f"SELECT * FROM {table} ORDER BY id"):
+            record = f"{table}, id {row['id']}"
+            try:
+                yield from storable(_memory(table, dict(row), record))
+            except MALFORMED as error:
+                yield Problem(record, reason(error))
+    except sqlite3.DatabaseError as error:
+        yield Problem(table, f"The rest of this table cannot be read: {error}.")
+
+
+def _memory(table: str, row: Row, record: str) -> ForeignMemory:
+    kind, text = ("summary", _summary(row)) if table in _SUMMARIES else (row.get("type"), _observation(row))
+    if "sensitive" in (str(name).strip().lower() for name in (kind, *_list(row.get("concepts")))):
+        raise Unreadable("claude-mem marked it as sensitive.")
+    if not text.strip():
+        raise Unreadable("It has no text.")
+    tags = (label(tag, 50) for tag in ("claude-mem", kind, *_list(row.get("concepts"))))
+    files = _list(row.get("files_modified") or row.get("files_edited") or row.get("files_touched"))
+    return ForeignMemory(
+        record=record,
+        # Two machines' databases use the same ids, but not at the same moments.
+        fingerprint=f"{table}/{row['id']}/{row['created_at_epoch']}",
+        content=text,
+        type="semantic" if kind in _LASTING else "episodic",
+        tool="claude-mem",
+        session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
+        created_at=moment(row["created_at_epoch"] or row.get("created_at")),
+        project=label(row.get("merged_into_project") or row["project"], 90) or None,
+        tags=list(dict.fromkeys(filter(None, tags)))[:_TAGS],
+        metadata={"files": [label(file) for file in files[:_FILES]]} if files else {},
+    )
+
+
+def _observation(row: Row) -> str:
+    facts = "\n".join(f"- {fact}" for fact in _list(row.get("facts")))
+    parts = (row.get("title"), row.get("subtitle"), row.get("narrative") or row.get("text"), facts)
+    return "\n\n".join(filter(None, parts))
+
+
+def _summary(row: Row) -> str:
+    sections = [f"{name.replace('_', ' ').capitalize()}: {row[name]}" for name in _SECTIONS if row.get(name)]
+    return "\n\n".join(sections) or row.get("content") or ""
+
+
+def _list(text: str | None) -> list[Any]:
+    """A JSON array, or in some rows one bare value."""
+    with suppress(ValueError):
+        if isinstance(values := json.loads(text or "[]") or [], list):
+            return values
+    return [text]

@@ -1,0 +1,108 @@
+"""The JSON records in a data export: a zip, a folder, or one of its files. They are read one at a time."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import chain
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from memorytalk.base.json_stream import NOT_JSON, fault, values
+from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.cli.importers.records import MALFORMED, label, reason
+from memorytalk.errors import Invalid
+
+Record = Mapping[str, Any]
+Found = Iterator[ForeignMemory | Problem]
+# What to make of a record, by a field that only such a record has. Also takes where the record is.
+Shapes = Mapping[str, Callable[[Record, str], Found]]
+
+_PARTS = "(conversations|memories|projects)"
+_WANTED = re.compile(rf"(^|/)({_PARTS}[^/]*\.(json|zip)|{_PARTS}/[^/.][^/]*\.json)$", re.IGNORECASE)
+_DAMAGED = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
+_HINTS = {
+    "mapping": "It is from ChatGPT: use `memory.talk import chatgpt`.",
+    "chat_messages": "It is from Claude.ai: use `memory.talk import claude-ai`.",
+    "omp_version": "It is an OMP export: use `memory.talk import omp`.",
+    "data_files": "It only lists the export's zips. Download them into a folder, and give that.",
+}
+
+
+def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
+    def wrong_kind(hint: str) -> Invalid:
+        return Invalid(f"{path} is not a {tool} export.", hint=hint)
+
+    early: list[Problem] = []  # Held back until one record shows that the export is of this kind.
+    is_recognised = False
+    for entry in _records(path):
+        found: Iterable[ForeignMemory | Problem]
+        if isinstance(entry, Problem):
+            found = [entry]
+        else:
+            where, record = entry
+            fields = record if isinstance(record, dict) else {}
+            if read := next((read for field, read in shapes.items() if field in fields), None):
+                is_recognised, found = True, _attempt(read, record, where)
+            elif not is_recognised and (hint := hint_for(record)):
+                raise wrong_kind(hint)
+            else:
+                found = [Problem(where, f"It is not a record of a {tool} export.")]
+        if is_recognised:
+            yield from chain(early, found)
+            early.clear()
+        else:
+            early += [problem for problem in found if isinstance(problem, Problem)]
+    if not is_recognised:
+        cause = f"{early[0].record}: {early[0].reason}" if early else "It holds no conversations."
+        raise wrong_kind(f"{cause} Give the zip that {tool} sent, its unpacked folder, or conversations.json.")
+
+
+def hint_for(record: object) -> str | None:
+    """What to do instead, where a record shows which kind it is of."""
+    return next((_HINTS[field] for field in _HINTS if isinstance(record, dict) and field in record), None)
+
+
+def _attempt(read: Callable[[Record, str], Found], record: Record, where: str) -> Found:
+    try:
+        yield from read(record, where)
+    except MALFORMED as error:
+        yield Problem(where, reason(error))
+
+
+def _records(path: Path) -> Iterator[tuple[str, Any] | Problem]:
+    if not path.is_dir():
+        yield from _in_file(path.name, partial(_open, path))
+        return
+    for file in sorted(path.rglob("*")):
+        if _WANTED.search(f"{file.parent.name}/{file.name}") and file.is_file():
+            yield from _in_file(str(file.relative_to(path)), partial(_open, file))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, Any] | Problem]:
+    name, count = label(name), 0
+    try:
+        with opener() as file:
+            if file.read(2) == b"PK":
+                yield from _in_zip(file)
+                return
+            try:
+                for count, value in enumerate(values(file), 1):
+                    yield f"{name}, record {count}", value
+            except NOT_JSON as error:
+                rest = f" Nothing after record {count} was read." if count else ""
+                yield Problem(name, f"It {fault(file, error)}.{rest}")
+    except _DAMAGED as error:
+        yield Problem(name, f"It cannot be opened, or is damaged: {label(error)}.")
+
+
+def _in_zip(file: IO[bytes]) -> Iterator[tuple[str, Any] | Problem]:
+    with zipfile.ZipFile(file) as archive:
+        for name in sorted(archive.namelist()):
+            if _WANTED.search(name) and "__MACOSX" not in PurePosixPath(name).parts:
+                yield from _in_file(name, partial(archive.open, name))

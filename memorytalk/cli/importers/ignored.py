@@ -1,0 +1,57 @@
+"""What git ignores. Only git knows: the rules are in several files and settings, and tracked files are exempt."""
+
+import os
+import subprocess
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from memorytalk.base.git_program import cannot_run_git, git_command, git_environment
+from memorytalk.base.text import one_line, printable
+
+_SECONDS = 120
+
+
+def is_repository(folder: Path) -> bool:
+    return os.path.isfile(folder / ".git") or os.path.exists(folder / ".git/HEAD")  # noqa: PTH110, PTH113 (never raise)
+
+
+def is_linked_worktree(folder: Path) -> bool:
+    if not is_repository(folder):
+        return False
+    return len(set(_git(folder, "rev-parse", "--git-dir", "--git-common-dir").stdout.splitlines())) > 1
+
+
+def ignored(paths: Iterable[Path]) -> dict[Path, str]:
+    """Each of these absolute paths that is ignored, or may be, with the reason. One run of git for each repository."""
+
+    @cache
+    def repository_at(folder: Path) -> Path | None:
+        return folder if is_repository(folder) else None if folder == folder.parent else repository_at(folder.parent)
+
+    questions: dict[Path, list[Path]] = {}
+    for path in paths:
+        if root := repository_at(path.parent):
+            questions.setdefault(root, []).append(path)
+    return {path: reason for root, asked in questions.items() for path, reason in _ask(root, asked).items()}
+
+
+def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
+    # Without the `./`, a name that starts with a colon would be read as an option.
+    names = b"".join(b"./" + os.fsencode(path.relative_to(root)) + b"\0" for path in paths)
+    result = _git(root, "check-ignore", "--stdin", "-z", given=names)
+    if result.returncode not in (0, 1):
+        cause = printable(one_line(os.fsdecode(result.stderr)))
+        return dict.fromkeys(paths, f"Git cannot say whether it is ignored: {cause}")
+    return {root / os.fsdecode(name): "Git ignores it." for name in result.stdout.split(b"\0") if name}
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    # A file system monitor is a program that the repository names.
+    command = git_command("--no-optional-locks", "-C", str(folder), *arguments, settings=["core.fsmonitor=false"])
+    try:
+        return subprocess.run(command, env=git_environment(), input=given, capture_output=True, timeout=_SECONDS)
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(command, -1, b"", b"It took too long.")
+    except OSError as error:
+        raise cannot_run_git(error) from error

@@ -1,0 +1,128 @@
+"""Markdown files, as origin."""
+
+import base64
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from memorytalk.base import limits
+from memorytalk.base.text import printable
+from memorytalk.base.values.imports import OriginFile, Problem
+from memorytalk.cli.importers.ignored import ignored, is_linked_worktree, is_repository
+from memorytalk.errors import Invalid
+
+_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd")
+_OTHERS_FOLDERS = ("node_modules", "vendor", "venv", "site-packages")
+_AGENTS = "agents amazonq augment claude clinerules codex continue cursor gemini github junie kilocode kimi kiro"
+_AGENTS_FOLDERS = tuple(f".{name}" for name in f"{_AGENTS} opencode roo trae windsurf".split())
+_RULE_FILES = (".clinerules", ".cursorrules", ".goosehints", ".roorules", ".rules", ".windsurfrules")
+_BY_NAME = "Import it by its own path."
+_FILE_BYTES = 4 * limits.MB  # In base64, it must fit into one request.
+
+
+def default_folder(path: Path, project_at: Callable[[str], str | None]) -> str:
+    """In a git repository, the project and the place within it. Elsewhere, the name of the folder."""
+    folder = path.resolve() if path.is_dir() else path.parent.resolve()
+    if root := next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None):
+        return Path(project_at(str(root)) or root.name, folder.relative_to(root)).as_posix()
+    return folder.name.lstrip(".") or "imported"
+
+
+def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile | Problem]:
+    """`insist` takes `path` itself although it is private. It never takes the private files that a folder holds."""
+    is_folder = path.is_dir()
+    top = path.resolve() if is_folder else path.parent.resolve() / path.name
+    left_out: dict[Path, str] = {}
+    files = _walk(top, left_out) if is_folder else [top] * _is_markdown(top)
+    if not files and not left_out:
+        raise Invalid(
+            f"{path} {'holds no' if is_folder else 'is not a'} Markdown file.",
+            hint="Add any other file with `memory.talk meta write origin PATH --content @FILE`.",
+        )
+    places = {file: _places(file, top) for file in files}
+    private = _private({place for each in places.values() for place in each}, top, insist)
+    for file in files:
+        if place := next((place for place in places[file] if place in private), None):
+            left_out[place if file.is_relative_to(place) else file] = private[place]
+        elif is_folder and not Path(os.path.realpath(file)).is_relative_to(top):
+            # Git never forgets, and a cloned repository's link can point at any private file.
+            left_out[file] = f"It links to a file outside the folder. {_BY_NAME}"
+        else:
+            name = file.relative_to(top).as_posix() if is_folder else file.name
+            yield _file(file, printable(f"{into.strip('/')}/{name}".removeprefix("./").removeprefix("/")))
+    yield from (Problem(printable(str(place)), reason) for place, reason in sorted(left_out.items()))
+
+
+def _places(file: Path, top: Path) -> list[Path]:
+    """The file, what it links to, and the folders on the way to each: widest first, so that a folder is named once."""
+    ends = (file, Path(os.path.realpath(file)))
+    return [place for end in ends for place in (*reversed(end.parents), end) if place.is_relative_to(top)]
+
+
+def _private(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
+    # What surrounds a repository has no say in it: a home folder's own may well ignore everything.
+    private = ignored(places - {top} if is_repository(top) else places)
+    private |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
+    if insist and top in private:
+        # All that an ignored folder holds is ignored with it, but a repository inside has rules of its own.
+        private = {place: why for place, why in private.items() if place != top and _is_nested(place, top)}
+    return {
+        place: f"{why} To share it with the team, import its own path with --insist." for place, why in private.items()
+    }
+
+
+def _is_nested(place: Path, top: Path) -> bool:
+    return any(is_repository(folder) for folder in place.parents if folder.is_relative_to(top))
+
+
+def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
+    def report(error: OSError) -> None:
+        left_out[Path(error.filename)] = f"{error.strerror}."
+
+    found = []
+    for folder, folders, names in os.walk(top, onerror=report):
+        for inner in [Path(folder, name) for name in folders]:
+            if why := _reason_to_pass(inner):
+                folders.remove(inner.name)
+                if inner.name != ".git" and _holds_markdown(inner):
+                    left_out[inner] = f"{why} {_BY_NAME}"
+        for file in filter(_is_markdown, (Path(folder, name) for name in names)):
+            if not file.name.startswith(".") or file.name in _RULE_FILES:
+                found.append(file)
+            else:
+                left_out[file] = f"It is hidden. {_BY_NAME}"
+    return sorted(found)
+
+
+def _reason_to_pass(folder: Path) -> str | None:
+    if folder.is_symlink():
+        return "It is a link to a folder."
+    if folder.name in _OTHERS_FOLDERS:
+        return "It holds other people's packages."
+    if folder.name.startswith(".") and folder.name not in _AGENTS_FOLDERS:
+        return "It is hidden."
+    return "It is a git worktree, so a second copy of a repository." if is_linked_worktree(folder) else None
+
+
+def _holds_markdown(top: Path) -> bool:
+    return any(_is_markdown(Path(folder, name)) for folder, _, names in os.walk(top) for name in names)
+
+
+def _is_markdown(file: Path) -> bool:
+    """Agents' rules count, whatever their names end in."""
+    if file.suffix.lower() == ".txt":
+        return "rules" in file.parent.name and any(name in _AGENTS_FOLDERS for name in file.parts[-3:-1])
+    return file.suffix.lower() in _SUFFIXES or file.name in _RULE_FILES
+
+
+def _file(file: Path, path: str) -> OriginFile | Problem:
+    where = printable(str(file))
+    if not file.is_file():
+        return Problem(where, "It is not a regular file.")
+    try:
+        if file.stat().st_size > _FILE_BYTES:
+            return Problem(where, "It is over 4 MB. Add it with `memory.talk meta write origin PATH --content @FILE`.")
+        data = file.read_bytes()
+    except OSError as error:
+        return Problem(where, f"{error.strerror}.")
+    return OriginFile(path=path, content_base64=base64.b64encode(data).decode())

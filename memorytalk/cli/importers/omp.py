@@ -1,0 +1,29 @@
+"""An Open Memory Protocol export, or its bare list of memories. The server checks each record."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from memorytalk.base.json_stream import NOT_JSON, fault, values
+from memorytalk.cli.importers.exports import hint_for
+from memorytalk.errors import Invalid
+
+_HINT = "Give what `memory.talk memory export` or `GET /v1/export` wrote. Nothing was imported."
+
+
+def read(file: IO[bytes]) -> Iterator[object]:
+    """It is read through once first, so that a file that was cut short imports nothing."""
+    try:
+        is_empty = True
+        for record in _records(file):
+            if is_empty and (hint := hint_for(record)):
+                raise Invalid("The file is not an OMP export.", hint=hint)
+            is_empty = False
+        if is_empty and list(values(file, otherwise="memories")) != [[]]:
+            raise Invalid("The file has no list of `memories`.", hint=_HINT)
+    except NOT_JSON as error:
+        raise Invalid(f"The file {fault(file, error)}.", hint=_HINT) from error
+    return _records(file)
+
+
+def _records(file: IO[bytes]) -> Iterator[object]:
+    return values(file, otherwise="memories.item")

@@ -1,0 +1,71 @@
+"""From a foreign record's text, time and labels to memories that the store will take."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from memorytalk.base.masking import sanitized
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.imports import ForeignMemory
+
+PIECE_CHARACTERS = 10_000
+# What a record of an unexpected shape raises.
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
+_MILLISECONDS_FROM = 10**11  # As seconds, this would be the year 5138.
+
+
+def storable(memory: ForeignMemory) -> Iterator[ForeignMemory]:
+    """Masked, and cut into pieces. Blank text gives none."""
+    for number, piece in enumerate(pieces(sanitized(memory.content))):
+        identity = f"{memory.tool}\n{memory.fingerprint}\n{number}".encode(errors="replace")
+        yield replace(
+            memory,
+            record=printable(memory.record),
+            fingerprint=hashlib.sha256(identity).hexdigest(),
+            content=piece,
+            session=memory.session and printable(memory.session),
+        )
+
+
+def pieces(text: str) -> Iterator[str]:
+    """Each is short enough for a memory, and ends with a paragraph, a line or a word where it can."""
+    start = 0
+    while start < len(text):
+        end = start + PIECE_CHARACTERS
+        if end < len(text):
+            gaps = (text.rfind(gap, start + PIECE_CHARACTERS // 2, end) for gap in ("\n\n", "\n", " "))
+            end = next((gap for gap in gaps if gap > 0), end)
+        if piece := text[start:end].strip():
+            yield piece
+        start = end
+
+
+def label(value: object, length: int = 200) -> str:
+    """A title, a tag or a name, as one short line."""
+    return shorten(sanitized(str(value or "")), length)
+
+
+def moment(value: object) -> str | None:
+    """From ISO text, or from seconds or milliseconds since 1970."""
+    if not value:
+        return None
+    try:
+        if isinstance(value, str) and not value.replace(".", "", 1).isdecimal():
+            return datetime.fromisoformat(value.strip()).isoformat()
+        number = float(str(value))
+        return datetime.fromtimestamp(number / 1000 if number > _MILLISECONDS_FROM else number, UTC).isoformat()
+    except MALFORMED as error:
+        raise Unreadable(f"Its time, {label(value, 40)!r}, is not one.") from error
+
+
+class Unreadable(ValueError):
+    """A record's fault, in words for the report."""
+
+
+def reason(error: Exception) -> str:
+    if isinstance(error, Unreadable):
+        return str(error)
+    if isinstance(error, KeyError):
+        return f"It has no `{label(error.args[0], 40)}`."
+    return "One of its fields is not of the expected type."

@@ -1,0 +1,1 @@
+"""What the team knows, and how it reaches an agent."""

@@ -1,0 +1,1 @@
+"""Cards that rest on files of a project, and go stale when those change."""

@@ -1,0 +1,1 @@
+"""What an agent is told, the receipts for it, and the corrections that it is owed."""

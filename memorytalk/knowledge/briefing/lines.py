@@ -1,0 +1,25 @@
+"""The lines of a brief that come from its work, and not from recall."""
+
+from collections.abc import Sequence
+
+from memorytalk.base.quoting import inline
+from memorytalk.base.text import shorten
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.base.values.works import InboxItem, Work
+from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.knowledge.recall.kinds.kind import Entry
+
+
+def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
+    text = f"# Goal: {clipped(inline(work.goal), budget // 5)}\n"
+    lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(a.goal), budget // 20)}\n" for a in ancestors)]
+    for line in lines:
+        if tokens_in(text + line) <= budget * 0.4:
+            text += line
+    return text
+
+
+def inbox_entry(news: InboxItem) -> Entry:
+    about = f"{news.path}: " if news.layer == "work" else ""
+    item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why="unread")
+    return "- " + inline(f"{about}{shorten(news.subject, 200)} ({news.by})") + "\n", item

@@ -1,0 +1,96 @@
+"""Corrections as a work's inbox shows them: one item for each change to a card that its live agent holds."""
+
+import threading
+from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
+
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.sql import Database
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.versions import wording
+from memorytalk.knowledge.metas.catalog import moves_in, object_changes
+from memorytalk.knowledge.metas.managers import nearest_manager
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.repository import Commit
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.cursors import Cursor
+from memorytalk.works.inbox import Inbox, News
+from memorytalk.works.tables import inbox
+
+ROUTED_BY_RECEIPTS = "receipts"
+
+Notice = tuple[str, News]
+
+
+class Notices:
+    """Catch up before recording a receipt: every receipt is taken to be older than the commits not yet followed."""
+
+    def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox) -> None:
+        self._db, self._metas, self._receipts, self._inbox = db, metas, receipts, inbox
+        self._repository = metas.repository
+        self._lock = threading.Lock()
+        self._known_stale: set[str] = set()
+        self._cursor = Cursor(db, "corrections")
+        if self._cursor.position() is None:
+            self._cursor.move(self._repository.head.commit)
+
+    def catch_up(self) -> None:
+        with self._lock:
+            head, stale = self._repository.head.commit, set(self._metas.trust().stale)
+            pending = self._repository.since(self._cursor.position(), head)
+            notices: list[Notice] = []
+            if self._receipts.any_live_holder():
+                commits = map(self._repository.describe, pending)
+                for _, action in groupby(commits, lambda commit: commit.message.trailers.get("Action", commit.sha)):
+                    notices += self._of_action(list(action))
+                for path in sorted(stale - self._known_stale):
+                    notices += self._of_stale(path)
+            if pending or notices:
+                with self._db.write():
+                    for work, news in notices:
+                        self._inbox.deliver(work, news)
+                    self._cursor.move(head)
+            self._known_stale = stale
+
+    def _of_action(self, commits: Sequence[Commit]) -> Iterator[Notice]:
+        """An action has a commit for each layer, and is one piece of news."""
+        first, last = commits[0], commits[-1]
+        changes = [change for commit in commits for change in object_changes(self._repository, commit)]
+        if first.previous is None or moves_in(changes):
+            return
+        before, after = self._repository.snapshot(first.previous), self._repository.snapshot(last.stack)
+        cards = [change.address for change in changes if change.address.layer == "card"]
+        issues = [change.address for change in changes if change.address.layer == "issue"]
+        was, now = self._disputed(before, issues), self._disputed(after, issues)
+        happened = dict.fromkeys(now - was, "is now disputed") | dict.fromkeys(was - now, "is settled again")
+        for card in cards:
+            if wording(self._metas, before, card.path) != wording(self._metas, after, card.path):
+                happened[card.path] = "has changed" if after.has(card) else "was deleted"
+        for path, what in sorted(happened.items()):
+            routed = [*issues, *(card for card in cards if card.path == path)]
+            told = {nearest_manager(after if after.has(a) else before, a.location).work for a in routed}
+            for work in sorted(self._holders(path) - told - {last.message.trailers.get("Work")}):
+                yield work, _news(path, what, sha=last.sha, by=last.author, ts=last.date)
+
+    def _of_stale(self, path: str) -> Iterator[Notice]:
+        """No commit of ours marks it, so after a restart the inbox itself says who has been told."""
+        head, rev = self._metas.catalog.latest(card := Address("card", path))
+        news = _news(path, "may be out of date", sha=rev or "", by=SYSTEM.name)
+        for work in sorted(self._holders(path, unless="stale") - {nearest_manager(head, card.location).work}):
+            if not self._db.row(inbox.select().filter_by(work=work, sha=news.sha, subject=news.subject)):
+                yield work, news
+
+    def _holders(self, path: str, *, unless: str = "") -> set[str]:
+        history = self._metas.catalog.history(Address("card", path))
+        return self._receipts.live_holders({(row["path"], row["sha"]) for row in history}, unless=unless)
+
+    def _disputed(self, snapshot: Snapshot, issues: Collection[Address]) -> set[str]:
+        layer = self._metas.layers.known["issue"]
+        fronts = (layer.read("readme.md", snapshot.files(issue).get("readme.md", "")) for issue in issues)
+        return {card for front in fronts for card in front.fields.get("disputes", ())}
+
+
+def _news(path: str, what: str, **origin: str) -> News:
+    subject = f"Correction: card {path} {what}"
+    return News(layer="card", path=path, subject=subject, routed_by=ROUTED_BY_RECEIPTS, **origin)

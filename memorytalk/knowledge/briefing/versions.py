@@ -1,0 +1,64 @@
+"""Comparing the version of a card that an agent holds with the present one."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+
+_CHANGES = "SELECT changes.*, sha, stack, author, subject, body FROM changes JOIN commits USING (seq)"
+
+
+@dataclass(frozen=True)
+class Version:
+    """A card as one commit left it."""
+
+    path: str
+    rev: str
+    stack: str
+    alive: bool
+    author: str
+    message: Message
+
+
+def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[Version]]:
+    """For each item, the version that was given and all later ones, through moves. Empty if history has lost it."""
+
+    def follow(db: sqlite3.Connection, item: BriefItem) -> list[Version]:
+        at_path = f"{_CHANGES} WHERE layer = 'card' AND path = ?"
+        rows: list[Any] = []
+        start = db.execute(f"{at_path} AND sha = ?", [item.path, item.rev]).fetchone()
+        while start:
+            sql = f"{_CHANGES} WHERE lineage = ? AND id >= ? ORDER BY id"
+            rows += db.execute(sql, [start["lineage"], start["id"]]).fetchall()
+            # A card that is deleted and written again has a new lineage.
+            start = db.execute(f"{at_path} AND id > ? ORDER BY id", [rows[-1]["path"], rows[-1]["id"]]).fetchone()
+        return [_version(row) for row in rows]
+
+    return metas.catalog.query(lambda db, _: [follow(db, item) for item in items])
+
+
+def last_ruling(metas: Metas, card: str) -> Version | None:
+    """The latest change to the front of the card's talk page, which is where a dispute begins and ends."""
+    sql = f"""{_CHANGES} WHERE layer = 'issue' AND files LIKE '%"readme.md"%' AND path IN (
+        SELECT target FROM links WHERE layer = 'card' AND path = ? AND field = 'issue') ORDER BY id DESC LIMIT 1"""
+    return next(map(_version, metas.catalog.rows(sql, card)), None)
+
+
+def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] | None:
+    """What an agent is shown of a card. Its tags, links and pin can change without making it wrong."""
+    if not snapshot.has(address := Address("card", path)):
+        return None
+    layer = metas.layers.known["card"]
+    main = layer.read("readme.md", snapshot.files(address).get("readme.md", ""))
+    return main.fields.get("context"), main.body.strip()
+
+
+def _version(row: Any) -> Version:
+    message = Message.parse(f"{row['subject']}\n\n{row['body']}")
+    return Version(row["path"], row["sha"], row["stack"], row["kind"] != "removed", row["author"], message)

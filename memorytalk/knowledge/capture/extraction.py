@@ -1,0 +1,125 @@
+"""Having a model read the backlog, within a daily budget, and waiting out its failures."""
+
+import logging
+import time
+from dataclasses import replace
+
+from memorytalk.base.settings import PREFIX, Settings
+from memorytalk.base.sql import Database
+from memorytalk.base.values.capture import ExtractionInfo
+from memorytalk.errors import MemoryTalkError, ModelFailure, NoModel
+from memorytalk.knowledge.capture import asking
+from memorytalk.knowledge.capture.backlog import Backlog, Stretch
+from memorytalk.knowledge.capture.knowledge import Knowledge
+from memorytalk.knowledge.capture.saving import Saver
+from memorytalk.knowledge.capture.speech import Saying, Speech
+from memorytalk.knowledge.capture.spending import spend, spent_today
+from memorytalk.llm.choice import choose
+from memorytalk.llm.model import Model
+
+log = logging.getLogger(__name__)
+
+JOB = "extraction"
+_LONGEST_WAIT, _LONGEST_WAIT_ASIDE = 300, 6 * 3600
+_BYTES_PER_TOKEN = 3
+
+
+class _OverBudget(Exception):
+    pass
+
+
+class Extraction:
+    def __init__(self, settings: Settings, db: Database, speech: Speech, knowledge: Knowledge, saver: Saver) -> None:
+        self._settings, self._db, self._speech, self._knowledge, self._saver = settings, db, speech, knowledge, saver
+        self._daily_tokens = settings.daily_tokens
+        self._backlog = Backlog(JOB, db, speech)
+        self._failure: MemoryTalkError | None = None
+        self._failures_in_a_row = 0
+        self._resume_at = 0.0
+        self._retry_at: dict[int, float] = {}  # For what is set aside, by its first round.
+        self._capped_on: str | None = None
+
+    def catch_up(self) -> None:
+        while stretch := self._next():
+            sayings = self._speech.between(
+                stretch.conversation, stretch.first, stretch.last, limit=asking.WINDOW_ROUNDS
+            )
+            if not (window := asking.window_of(sayings)):
+                self._backlog.advance(stretch, stretch.last)
+                continue
+            try:
+                self._read(stretch, window, sayings)
+            except _OverBudget:
+                self._capped_on = spent_today(self._db).day
+            except MemoryTalkError as error:
+                self._back_off(stretch, window, error)
+            except Exception as error:  # A fault of our own must not pay for the same window every few seconds.
+                cause = f"Extraction failed with {type(error).__name__}."
+                self._back_off(stretch, window, MemoryTalkError(cause, hint="See `memory.talk server logs`."))
+                raise
+
+    def info(self) -> ExtractionInfo:
+        spent, waiting, failure = spent_today(self._db), self._backlog.waiting(), self._failure
+        info = ExtractionInfo(
+            state="on",
+            waiting=len(waiting),
+            daily_tokens=self._daily_tokens,
+            tokens=spent.tokens,
+            calls=spent.calls,
+            failed_calls=spent.failed_calls,
+        )
+        try:
+            choice = choose(self._settings)
+        except NoModel as error:
+            return replace(info, state="stalled", cause=error.message, hint=error.hint)
+        info = replace(info, provider=choice.provider, model=choice.model or choice.provider)
+        if failure and any(stretch.failures for stretch in waiting):
+            return replace(info, state="stalled", cause=failure.message, hint=failure.hint)
+        if self._capped_on == spent.day:
+            return replace(info, state="capped", hint=f"To go on today, raise {PREFIX}LLM_DAILY_TOKENS and restart.")
+        return info
+
+    def _next(self) -> Stretch | None:
+        due, now = self._backlog.due(), time.monotonic()
+        if not due or now < self._resume_at or self._capped_on == spent_today(self._db).day:
+            return None
+        return next((stretch for stretch in due if self._retry_at.get(stretch.first, 0) <= now), None)
+
+    def _read(self, stretch: Stretch, window: list[Saying], sayings: list[Saying]) -> None:
+        known = self._knowledge.nearest("\n".join(saying.text for saying in window), window[0])
+        answer = self._ask(asking.material(window, known))
+        findings = self._saver.without_echoes(asking.findings_in(answer, window, known))
+        with self._db.write():
+            if self._speech.still_stands(sayings):  # Else it is read again, without what was erased meanwhile.
+                self._saver.keep(findings)
+                self._backlog.advance(stretch, window[-1].id)
+        self._failures_in_a_row = 0
+        self._retry_at.pop(stretch.first, None)
+
+    def _ask(self, material: str) -> dict[str, object]:
+        instructions = asking.instructions(self._settings.home.path / "prompts" / "extract.md")
+        estimate = len((instructions + material).encode()) // _BYTES_PER_TOKEN
+        if spent_today(self._db).tokens + estimate > self._daily_tokens:
+            raise _OverBudget
+        model = Model(self._settings)
+        try:
+            answer = model.json(instructions, material, asking.ASKED_FOR, accept=asking.ACCEPTED)
+        except ModelFailure:
+            spend(self._db, model.tokens, failed=True)
+            raise
+        spend(self._db, answer.tokens or estimate, failed=False)  # Some local servers report no usage.
+        return answer.value
+
+    def _back_off(self, stretch: Stretch, window: list[Saying], error: MemoryTalkError) -> None:
+        log.warning("Extraction will be tried again: %s", error.message)
+        self._failure = error
+        self._backlog.fail(stretch, window[-1].id)
+        if stretch.is_set_aside:
+            self._retry_at[stretch.first] = _after(stretch.failures + 1, _LONGEST_WAIT_ASIDE)
+        else:
+            self._failures_in_a_row += 1
+            self._resume_at = _after(self._failures_in_a_row, _LONGEST_WAIT)
+
+
+def _after(failures: int, longest: int) -> float:
+    return time.monotonic() + min(1 << failures, longest)

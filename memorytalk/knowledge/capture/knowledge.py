@@ -1,0 +1,79 @@
+"""What is already known, to compare something new with."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memorytalk.base.text import fold
+from memorytalk.base.values.memories import Memory
+from memorytalk.errors import NotFound
+from memorytalk.knowledge.capture.speech import Saying
+from memorytalk.knowledge.capture.wording import gist
+from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.search import Search
+from memorytalk.works.projects import Projects
+
+_LATEST = 1000
+_NEAREST = 4
+
+
+@dataclass(frozen=True)
+class Known:
+    """A memory by its id, or a meta by its path."""
+
+    id: str
+    text: str
+    memory: Memory | None = None
+
+    @property
+    def card(self) -> str | None:
+        return self.memory.card if self.memory else self.id
+
+
+class Knowledge:
+    def __init__(self, memories: Memories, metas: Metas, search: Search, projects: Projects) -> None:
+        self._memories, self._metas, self._search, self._projects = memories, metas, search, projects
+
+    def memories(self, saying: Saying) -> list[Memory]:
+        """Any that the speaker's agent may have been given. A search would count as recalling them."""
+        filters = {Filter(is_note=False), Filter(is_note=False, namespace=saying.namespace)}
+        pages = [self._memories.page(wanted, limit=_LATEST, by=saying.actor) for wanted in filters]
+        return list({memory.id: memory for page in pages for memory in page.memories}.values())
+
+    def nearest(self, text: str, saying: Saying) -> list[Known]:
+        """Of the same project, and visible to all who will see what is found in the text."""
+        wanted = set(gist(text))
+
+        def closeness(memory: Memory) -> float:
+            own = set(gist(memory.content))
+            return len(own & wanted) / (len(own) + 5)
+
+        memories = sorted(current(self.memories(saying), saying), key=closeness, reverse=True)[:_NEAREST]
+        return self.cards(text, saying) + [Known(each.id, each.content, each) for each in memories if closeness(each)]
+
+    def cards(self, text: str, saying: Saying) -> list[Known]:
+        """The nearest that are the team's or this project's."""
+        projects = [saying.project] if saying.project else []
+        hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
+        cards = self.metas(text, "card", limit=4 * _NEAREST)
+        return [card for card in cards if fold(card.id.rpartition("/")[0].partition("/")[0]) not in hidden][:_NEAREST]
+
+    def metas(self, text: str, layer: str, *, limit: int = _NEAREST) -> list[Known]:
+        found = []
+        for hit in self._search(text, layer=layer, limit=limit).hits:
+            with suppress(NotFound):  # Deleted since the search.
+                meta = self._metas.read(self._metas.address(layer, hit.id))
+                claims = [position.claim for position in meta.positions or []]
+                found.append(Known(meta.path, "\n".join([meta.body.strip() or meta.title, *claims])))
+        return found
+
+
+def current(memories: list[Memory], saying: Saying) -> list[Memory]:
+    """Those that a finding from this saying could repeat."""
+    return [
+        memory
+        for memory in memories
+        if not (memory.replaced_by or memory.expires_at or "chat" in memory.tags)
+        and memory.namespace in (None, saying.namespace)
+        and (memory.shared or not saying.work)
+    ]

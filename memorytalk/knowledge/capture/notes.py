@@ -1,0 +1,113 @@
+"""A work's one working note, built from its rounds."""
+
+import hashlib
+import re
+from datetime import UTC, datetime, timedelta
+
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.text import shorten
+from memorytalk.base.values.memories import Memory
+from memorytalk.knowledge.capture.speech import Saying, Speech
+from memorytalk.knowledge.capture.wording import sentences
+from memorytalk.knowledge.memories.drafts import Draft, instant
+from memorytalk.knowledge.memories.store import Filter, Memories, texts_of
+from memorytalk.works.trace.rounds import ERASED
+from memorytalk.works.trace.withheld import Withheld, notes_of
+
+_TOOL = "memory.talk capture"
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "WriteFile", "StrReplaceFile", "apply_patch")
+_PATH_ARGUMENT = re.compile(r"^(?:file_path|notebook_path|path): (.+)", re.MULTILINE)
+_PATCHED_PATH = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File: (.+)|(/.+?): \w+: )", re.MULTILINE)
+_LOOKS_AHEAD = re.compile(r"\W*(next\b|to-?do\b|remaining\b|still to\b|下一步|接下来|待办)", re.IGNORECASE)
+_LABEL = re.compile(r"^\W*(next( steps?)?|下一步)\W*[:：,]\W*", re.IGNORECASE)
+_PART = re.compile(r"^(?:Asked|Done|Next): | → |(?<=[.!?] )|(?<=[。！？])", re.MULTILINE)
+_FILES_LINE = re.compile(r"^Files: .*", re.MULTILINE)
+_PROMPTS, _FILES = 3, 8
+
+
+class Notes:
+    def __init__(self, speech: Speech, memories: Memories, withheld: Withheld, days: int) -> None:
+        self._speech, self._memories, self._withheld, self._days = speech, memories, withheld, days
+
+    def compose(self, work: str) -> tuple[Saying, str] | None:
+        """The note's text, with the latest thing said in the work."""
+        prompts = self._speech.latest(work, "human", limit=_PROMPTS)
+        answers = self._speech.latest(work, "assistant", limit=1)
+        asked = [prompt for prompt in prompts if self._may_repeat(work, prompt.text)]
+        # The answer to something that was erased is likely to be about it.
+        question = [prompt for prompt in prompts if answers and prompt.id < answers[0].id][-1:]
+        said = sentences(answers[0].text) if answers and all(prompt in asked for prompt in question) else []
+        done, ahead = _done_and_ahead([sentence for sentence in said if self._may_repeat(work, sentence)])
+        if prompts and (not answers or answers[0].id < prompts[-1].id):
+            ahead = "The last request has no answer yet."
+        parts = {
+            "Asked": " → ".join(dict.fromkeys(shorten(prompt.text, 120) for prompt in asked)),
+            "Done": shorten(done, 300),
+            "Files": self._files(work),
+            "Next": shorten(ahead, 160),
+        }
+        text = "\n".join(f"{name}: {part}" for name, part in parts.items() if part)
+        return (max(prompts + answers, key=lambda saying: saying.id), text) if prompts or answers else None
+
+    def withdraw(self, memory: Memory, remaining: str) -> None:
+        """What someone took out of a memory or a note leaves the working note, and the rounds do not bring it back."""
+        if memory.work is None:
+            return
+        is_ours = memory.source["tool"] == _TOOL
+        texts = _PART.split(_FILES_LINE.sub("", memory.content)) if is_ours else texts_of(memory)
+        self._withheld.add(notes_of(memory.work), texts, but_for=remaining)
+        if not is_ours and (old := self._current(memory.work)) and (new := self.compose(memory.work)):
+            self.save(*new)
+            if old.content != new[1]:
+                self._memories.destroy_copies()
+
+    def save(self, latest: Saying, text: str) -> None:
+        note = self._current(latest.work)
+        expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": digest(text)}
+        if not text:
+            self._memories.erase([note.id] if note else [])
+        elif note is None:
+            draft = Draft(
+                content=text,
+                type="episodic",
+                source={"tool": _TOOL},
+                namespace=latest.namespace,
+                expires_at=expiry,
+                metadata=metadata,
+                shared=True,
+                work=latest.work,
+                is_note=True,
+            )
+            self._memories.add(draft, by=latest.actor)
+        elif note.content != text:  # Each edit makes the index purge the old text.
+            self._memories.renew(note.id, content=text, expires_at=expiry, metadata=metadata)
+
+    def _current(self, work: str | None) -> Memory | None:
+        """One that someone has edited is theirs, and is left alone."""
+        notes = self._memories.page(Filter(work=work, is_note=True, tool=_TOOL), limit=1, by=SYSTEM).memories
+        return next((note for note in notes if note.metadata.get("digest") == digest(note.content)), None)
+
+    def _may_repeat(self, work: str, text: str) -> bool:
+        return text != ERASED and self._withheld.without(notes_of(work), text) == text
+
+    def _files(self, work: str) -> str:
+        paths = dict.fromkeys(
+            path for call in self._speech.tool_calls(work, _EDITORS, limit=200) for path in _edited(call)
+        )
+        names = [shorten("/".join(path.split("/")[-3:]), 60) for path in paths]
+        return ", ".join(names[:_FILES]) + (f" and {len(names) - _FILES} more" if len(names) > _FILES else "")
+
+
+def _edited(call: str) -> list[str]:
+    if call.startswith("apply_patch"):
+        return [in_patch or in_changes for in_patch, in_changes in _PATCHED_PATH.findall(call)]
+    return _PATH_ARGUMENT.findall(call)[:1]
+
+
+def _done_and_ahead(said: list[str]) -> tuple[str, str]:
+    turn = next((at for at, sentence in enumerate(said) if _LOOKS_AHEAD.match(sentence)), len(said))
+    return " ".join(said[:turn]), _LABEL.sub("", " ".join(said[turn:]))
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,105 @@
+"""What capture reads from the trace."""
+
+import time
+from dataclasses import dataclass, fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.sql import Database
+from memorytalk.base.values.trace import Role
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
+from memorytalk.works.trace.tables import cursors, rounds
+
+_HISTORY_SECONDS = 24 * 3600
+_SILENCE_SECONDS = 60
+_LONG_TURN_ROUNDS = 50
+_SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.c.automatic)
+
+
+@dataclass(frozen=True)
+class Saying:
+    """A round in which a person, or the agent that they talk to, said something."""
+
+    id: int
+    role: Role
+    text: str
+    time_ns: int
+    user: str
+    work: str | None
+    project: str | None
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.user)
+
+    @property
+    def namespace(self) -> str | None:
+        return PROJECT_PREFIX + self.project if self.project else None
+
+    @property
+    def audience(self) -> tuple[str, str | None, str | None]:
+        return self.user, self.work, self.project
+
+    def draft(self, content: str, **more: Any) -> Draft:
+        place: dict[str, Any] = {"namespace": self.namespace, "work": self.work, "shared": self.work is not None}
+        source = {"timestamp": timestamp(self.time_ns // 10**9)}
+        return Draft(content=content, round=str(self.id), source=source, **place, **more)
+
+
+class Speech:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def last_round(self) -> int:
+        return self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
+
+    def stretches(self, after: int, last: int) -> list[tuple[str, int, int]]:
+        """Each conversation's first and last round in the range, leaving out imported history."""
+        is_live = rounds.c.work.is_not(None) | (rounds.c.time_ns > _ago(_HISTORY_SECONDS))
+        conversation = rounds.c.conversation.concat("")  # Or SQLite would walk that column's whole index.
+        query = sa.select(conversation, sa.func.min(rounds.c.id), sa.func.max(rounds.c.id)).group_by(conversation)
+        return self._db.rows(query.where(rounds.c.id.between(after + 1, last), conversation.is_not(None), is_live))
+
+    def has_paused(self, conversation: str, first: int) -> bool:
+        """A long turn counts, since the agent may compact at any time; so does silence, since it may be dead."""
+        progress = self._db.value(sa.select(cursors.c.progress).filter_by(conversation=conversation, subagent=""))
+        if not progress or progress["turn_ended_ns"]:
+            return True
+        times = sa.select(rounds.c.time_ns).where(rounds.c.conversation == conversation, rounds.c.id >= first)
+        unread = self._db.rows(times.limit(_LONG_TURN_ROUNDS))
+        return len(unread) == _LONG_TURN_ROUNDS or all(row.time_ns < _ago(_SILENCE_SECONDS) for row in unread)
+
+    def between(self, conversation: str, first: int, last: int, *, limit: int) -> list[Saying]:
+        query = _sayings().where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
+        return [Saying(*row) for row in self._db.rows(query.order_by(rounds.c.id).limit(limit))]
+
+    def works_of(self, conversation: str, first: int, last: int) -> list[str]:
+        query = sa.select(rounds.c.work).where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
+        return [row.work for row in self._db.rows(query.distinct()) if row.work]
+
+    def still_stands(self, sayings: list[Saying]) -> bool:
+        """False once one of them has been erased or reworded."""
+        query = _sayings().where(rounds.c.id.in_([saying.id for saying in sayings])).order_by(rounds.c.id)
+        return [Saying(*row) for row in self._db.rows(query)] == sayings
+
+    def latest(self, work: str, role: Role, *, limit: int) -> list[Saying]:
+        """Oldest first. A shell's commands are left out."""
+        query = _sayings().where(rounds.c.work == work, rounds.c.role == role, rounds.c.conversation.is_not(None))
+        return [Saying(*row) for row in reversed(self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit)))]
+
+    def tool_calls(self, work: str, names: tuple[str, ...], *, limit: int) -> list[str]:
+        """Newest first. A call's round is the tool's name on one line, and then its arguments."""
+        is_call = sa.or_(*(rounds.c.text.istartswith(f"{name}\n", autoescape=True) for name in names))
+        query = sa.select(rounds.c.text).filter_by(work=work, role="tool").where(is_call)
+        return [row.text for row in self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit))]
+
+
+def _sayings() -> sa.Select[Any]:
+    return sa.select(*(rounds.c[field.name] for field in fields(Saying))).where(_SPOKEN)
+
+
+def _ago(seconds: int) -> int:
+    return time.time_ns() - seconds * 10**9

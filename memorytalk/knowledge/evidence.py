@@ -1,0 +1,31 @@
+"""`issue spawn`: the one IBIS action that reaches into the works."""
+
+from memorytalk.base.text import shorten
+from memorytalk.base.values.metas import Argument
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.metas.actions import REQUIRED_TEXT, TEXT, Action, Context, Discussion
+from memorytalk.knowledge.metas.managers import nearest_manager
+from memorytalk.works.tree import Works, new_work_id
+
+
+def spawn_action(works: Works) -> Action:
+    def spawn(context: Context, position: str, goal: str | None = None) -> dict[str, str | None]:
+        issue = Discussion(context, "spawn")
+        examined = issue.position(position)
+        manager = nearest_manager(context.change.base, issue.address.location).work
+        parent = manager if manager and works.status_of(manager) == "running" else context.by.work
+        if parent is None:
+            raise Conflict(
+                f"No running work manages the {issue.address}, so the new work would have no parent.",
+                hint="Name one with `memory.talk meta manager FOLDER --set WORK`, or pass --work.",
+            )
+        goal = goal or f"Gather evidence on {issue.address.path} {examined.id}: {shorten(examined.claim, 500)}"
+        work = new_work_id()
+        note = Argument(stance="note", text=f"Gathering evidence: {goal}", evidence=[work], by=context.by.name)
+        issue.argue(examined, note)
+        # A work cannot be taken back, so first make sure that the commit will be allowed.
+        context.metas.rehearse(context.change)
+        works.create(goal, parent=parent, work_id=work, by=context.by)
+        return {"position": examined.id, "work": work}
+
+    return Action("issue", "spawn", {"position": REQUIRED_TEXT, "goal": TEXT}, spawn)

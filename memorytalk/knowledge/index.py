@@ -1,0 +1,129 @@
+"""`index.db`: everything in it is derived, so a missing, damaged or outdated file is simply made again."""
+
+import logging
+import sqlite3
+import threading
+import unicodedata
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from memorytalk.base.background import Signal
+from memorytalk.base.disk import is_disk_full
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# Raise this when the same schema is to be filled differently, as after a change to tokenising.
+_CONTENT_VERSION = 3
+_CURSORS = "CREATE TABLE cursors (follower TEXT PRIMARY KEY, position TEXT NOT NULL);"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SIGNS_OF_DAMAGE = ("Could not decode", "no such table", "unsupported file format", "vtable constructor failed")
+
+
+class Index:
+    def __init__(self, path: Path, *schemas: str) -> None:
+        self.path = path
+        self._schema = "\n".join([_CURSORS, *schemas])
+        fingerprint = f"{_CONTENT_VERSION} {unicodedata.unidata_version} {self._schema}"
+        self._version = zlib.crc32(fingerprint.encode()) >> 1
+        self._lock = threading.RLock()
+        self._connection: sqlite3.Connection | None = None
+        self._inode = 0
+        # Fires when it starts again from nothing, so that those who fill it need not wait for the next write.
+        self.emptied = Signal()
+
+    def run(self, job: Callable[[sqlite3.Connection], T]) -> T:
+        """Run a job in one transaction. On damage it runs again from an empty index, so it must catch up first."""
+        with self._lock:
+            if self._connection and self._connection.in_transaction:
+                return job(self._connection)
+            try:
+                return self._transact(job)
+            except sqlite3.DatabaseError as error:
+                if not _is_damage(error):
+                    raise
+                log.warning("The index is damaged, and is being rebuilt")  # The error may quote a row.
+                self.discard()
+                return self._transact(job)
+
+    def read(self, job: Callable[[sqlite3.Connection], T]) -> T:
+        """As `run`, for a job whose writes only catch up. On a full disk they stay in memory, for this job alone."""
+        with self._lock:
+            is_nested = self._connection and self._connection.in_transaction
+            try:
+                return self.run(job)
+            except sqlite3.OperationalError as error:
+                if is_nested or not is_disk_full(error):
+                    raise
+            connection = self._connect()
+            connection.executescript("PRAGMA cache_spill = OFF; BEGIN;")
+            try:
+                return job(connection)
+            finally:
+                connection.rollback()
+                connection.execute("PRAGMA cache_spill = ON")
+
+    def scrub(self) -> None:
+        """Empty the write-ahead log, which still holds the pages of what has been deleted."""
+        with self._lock:
+            self._connect().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def discard(self) -> None:
+        with self._lock:
+            self.close()
+            for suffix in ("", "-wal", "-shm"):
+                Path(f"{self.path}{suffix}").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection:
+                self._connection.close()
+                self._connection = None
+
+    def _transact(self, job: Callable[[sqlite3.Connection], T]) -> T:
+        connection = self._connect()
+        with connection:
+            connection.execute("BEGIN")
+            return job(connection)
+
+    def _connect(self) -> sqlite3.Connection:
+        try:
+            inode = self.path.stat().st_ino
+        except FileNotFoundError:
+            inode = 0
+        if self._connection and inode == self._inode:
+            return self._connection
+        if self._connection or not inode:
+            self.discard()
+        connection = self._open()
+        if connection.execute("PRAGMA user_version").fetchone()[0] != self._version:
+            self.discard()
+            connection = self._open()
+            connection.executescript(f"BEGIN; {self._schema} PRAGMA user_version = {self._version}; COMMIT;")
+            self.emptied.fire()
+        self._inode = self.path.stat().st_ino
+        return connection
+
+    def _open(self) -> sqlite3.Connection:
+        self._connection = sqlite3.connect(self.path, isolation_level=None, check_same_thread=False)
+        self._connection.row_factory = sqlite3.Row
+        self._connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;"
+        )
+        return self._connection
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    """SQLite has no checksums, so a garbled row, or a file cut to nothing, does not come as corruption."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
+
+
+def cursor_of(db: sqlite3.Connection, follower: str) -> str | None:
+    row = db.execute("SELECT position FROM cursors WHERE follower = ?", [follower]).fetchone()
+    return str(row[0]) if row else None
+
+
+def move_cursor(db: sqlite3.Connection, follower: str, position: str) -> None:
+    db.execute("INSERT OR REPLACE INTO cursors VALUES (?, ?)", [follower, position])

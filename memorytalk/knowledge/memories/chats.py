@@ -1,0 +1,100 @@
+"""Conversations that other tools save, to be carried on elsewhere. Each is its owner's alone."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.masking import mask
+from memorytalk.base.sql import Database
+from memorytalk.base.text import shorten
+from memorytalk.base.values.exchange import Chat
+from memorytalk.errors import Invalid, NotFound
+from memorytalk.knowledge.memories.drafts import checked_time, instant, new_id
+from memorytalk.knowledge.memories.tables import chats
+from memorytalk.works.trace.withheld import Withheld
+
+_TOPIC_CHARACTERS = 200
+
+Messages = Sequence[Mapping[str, str]]
+
+
+class Chats:
+    def __init__(self, db: Database, withheld: Withheld) -> None:
+        self._db, self._withheld = db, withheld
+
+    def save(
+        self, model: str, messages: Messages, *, topic: str | None = None, source_url: str | None = None, by: Actor
+    ) -> Chat:
+        """A browser posts a growing chat again and again, so one from a known address replaces the last."""
+        spoken = spoken_messages(messages)
+        values: dict[str, Any] = {"model": mask(model), "topic": topic_of(spoken, topic), "messages": spoken}
+        values["updated_at"], source_url = instant(), source_url and mask(source_url)
+        with self._db.write():
+            id = source_url and self._db.value(sa.select(chats.c.id).filter_by(owner=by.name, source_url=source_url))
+            if id:
+                self._db.execute(chats.update().filter_by(id=id).values(values))
+            else:
+                id = new_id("conv")
+                values |= {"id": id, "owner": by.name, "source_url": source_url, "created_at": values["updated_at"]}
+                self._db.execute(chats.insert().values(values))
+            return _chat(self._db.row(chats.select().filter_by(id=id)))
+
+    def get(self, id: str, *, by: Actor) -> Chat:
+        if row := self._db.row(chats.select().filter_by(id=id, owner=by.private_owner)):
+            return self._shown([row], by)[0]
+        raise NotFound(f"There is no conversation {shorten(id)!r}.", hint="`GET /v1/conversations` lists yours.")
+
+    def recent(
+        self,
+        *,
+        model: str | None = None,
+        exclude_model: str | None = None,
+        since: str | None = None,
+        limit: int,
+        by: Actor,
+    ) -> list[Chat]:
+        """By when each was last saved: a chat that began yesterday and is still going is recent."""
+        query = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc()).limit(limit)
+        if model:
+            query = query.where(chats.c.model == model)
+        if exclude_model:
+            query = query.where(chats.c.model != exclude_model)
+        if since:
+            query = query.where(chats.c.updated_at >= _checked_since(since))
+        return self._shown(self._db.rows(query), by)
+
+    def delete(self, id: str, *, by: Actor) -> None:
+        self._db.execute(chats.delete().filter_by(id=self.get(id, by=by).id))
+        self._db.scrub()
+
+    def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
+        self._withheld.overheard(
+            by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
+        )
+        return [_chat(row) for row in rows]
+
+
+def spoken_messages(messages: Messages) -> list[dict[str, str]]:
+    """With secrets masked, and without the empty turn that `omp save` sends for a speaker's label alone."""
+    if spoken := [{"role": m["role"], "content": mask(m["content"])} for m in messages if m["content"].strip()]:
+        return spoken
+    raise Invalid("The conversation has no text.", hint="Give at least one message with some `content`.")
+
+
+def topic_of(spoken: Messages, given: str | None) -> str:
+    return (mask(given or "").strip() or spoken[0]["content"])[:_TOPIC_CHARACTERS]
+
+
+def _checked_since(since: str) -> str:
+    try:
+        return checked_time(since, "since")
+    except Invalid as error:
+        hint = "Give one such as 2031-02-03T09:30:00Z. In an address, write + as %2B."
+        raise Invalid(f"`since` is {shorten(since)!r}, which is not a time.", hint=hint) from error
+
+
+def _chat(row: Any) -> Chat:
+    values = {name: value for name, value in row._mapping.items() if name != "owner"}
+    return Chat(**values, message_count=len(row.messages))

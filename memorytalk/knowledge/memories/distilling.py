@@ -1,0 +1,117 @@
+"""What a language model makes of a conversation: memories, a summary, or a brief for the next chat."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from importlib.resources import files
+from typing import Any, get_args
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.masking import MASK, sanitized
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import fold, one_line, tidy
+from memorytalk.base.values.memories import Memory, MemoryType
+from memorytalk.errors import Invalid, ModelFailure, NoModel
+from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS, Draft, checked_values
+from memorytalk.knowledge.memories.handoff import both_ends, quoted_brief
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.llm.exchange import strict_object
+from memorytalk.llm.model import Model
+
+log = logging.getLogger(__name__)
+
+_TAGS, _TAG_CHARACTERS = 5, 50
+_HANDOFF_CHARACTERS = 60_000
+
+
+_MEMORY = strict_object(
+    content={"type": "string"},
+    type={"type": "string", "enum": list(get_args(MemoryType))},
+    tags={"type": "array", "items": {"type": "string"}},
+)
+_EXTRACTED = strict_object(memories={"type": "array", "items": _MEMORY})
+
+
+class Distiller:
+    def __init__(self, settings: Settings, memories: Memories) -> None:
+        self._settings, self._memories = settings, memories
+
+    def extract(
+        self, transcript: str, *, tool: str, provider: str | None = None, api_key: str | None = None, by: Actor
+    ) -> list[Memory]:
+        """Those that were stored: what was extracted for this user before is left out."""
+        _check(transcript, tool)
+        model = Model(self._settings, provider=provider, api_key=api_key)
+        found = model.json(_prompt("extract"), _enclosed(transcript), _EXTRACTED).value["memories"]
+        drafts = [_draft(memory, tool) for memory in found]
+        with self._memories.db.write():
+            return [
+                self._memories.add(draft, by=by)
+                for draft in drafts
+                if draft.content and not self._memories.has_fingerprint(draft.fingerprint or "", by=by)
+            ]
+
+    def compress(
+        self, transcript: str, *, tool: str, provider: str | None = None, api_key: str | None = None, by: Actor
+    ) -> Memory:
+        _check(transcript, tool)
+        model = Model(self._settings, provider=provider, api_key=api_key)
+        summary = sanitized(model.text(_prompt("compress"), _enclosed(transcript)).value)[:CONTENT_CHARACTERS]
+        draft = Draft(content=summary, type="episodic", tags=["session-summary"], source={"tool": tool})
+        return self._memories.add(draft, by=by)
+
+    def handoff(
+        self,
+        messages: Sequence[Mapping[str, str]],
+        *,
+        topic: str,
+        source_model: str,
+        target_model: str,
+        provider: str | None = None,
+        api_key: str | None = None,
+    ) -> str:
+        messages = [{"role": message["role"], "content": sanitized(message["content"])} for message in messages]
+        topic, source_model = sanitized(topic), sanitized(source_model)
+        turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
+        heading = f"Topic: {topic}\nEarlier assistant: {source_model}\nNew assistant: {target_model}"
+        try:
+            model = Model(self._settings, provider=provider, api_key=api_key)
+            if messages:
+                transcript = _enclosed(f"{heading}\n\n{both_ends(turns, _HANDOFF_CHARACTERS)}")
+                return sanitized(model.text(_prompt("handoff"), transcript).value)
+        except NoModel:
+            pass
+        except ModelFailure as failure:
+            log.warning("A handoff was written without the model. %s", failure.message)
+        return quoted_brief(messages, topic=topic, source_model=source_model)
+
+
+def _check(transcript: str, tool: str) -> None:
+    """Before any tokens are spent."""
+    if not tidy(transcript).strip():
+        raise Invalid("The transcript is empty.", hint="Send the conversation's text.")
+    checked_values(Draft(content="-", source={"tool": tool}))
+
+
+def _prompt(task: str) -> str:
+    folder = files("memorytalk.knowledge.memories") / "prompts"
+    return "\n".join((folder / f"{name}.md").read_text(encoding="utf-8") for name in (task, "transcript"))
+
+
+def _enclosed(transcript: str) -> str:
+    """Nothing inside can close the tag, and so pass for our own words."""
+    inside = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
+    return f"<transcript>\n{inside}\n</transcript>"
+
+
+def _draft(found: Mapping[str, Any], tool: str) -> Draft:
+    content = sanitized(found["content"])[:CONTENT_CHARACTERS]
+    tags = dict.fromkeys(one_line(sanitized(tag)).lower()[:_TAG_CHARACTERS] for tag in found["tags"])
+    return Draft(
+        content=content,
+        type=found["type"],
+        tags=[tag for tag in tags if tag and tag.isprintable() and MASK not in tag][:_TAGS],
+        source={"tool": tool},
+        fingerprint="extracted:" + hashlib.sha256(fold(one_line(content)).encode()).hexdigest(),
+    )

@@ -1,0 +1,150 @@
+"""A memory as someone gives it, and the rules that it must meet. Every edge comes through here."""
+
+import json
+import re
+import secrets
+import string
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+from memorytalk.base.masking import MASK, mask
+from memorytalk.base.text import shorten
+from memorytalk.base.values.memories import MemoryType, Review
+from memorytalk.errors import Invalid
+
+PROJECT_PREFIX = "project:"
+MEMORY_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
+CONTENT_CHARACTERS = 10_000
+_TAGS, _TAG_CHARACTERS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 50, 10, 20_000
+# Not `isprintable`, which also refuses the joiners in emoji and Persian, and so some projects' names.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
+_SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 255}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Draft:
+    content: str
+    type: MemoryType = "semantic"
+    source: Mapping[str, str | None] = field(default_factory=dict)
+    tags: Sequence[str] = ()
+    namespace: str | None = None
+    expires_at: str | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict)
+    shared: bool = False
+    work: str | None = None
+    is_note: bool = False
+    round: str | None = None
+    quote: str | None = None
+    review: Review | None = None
+    contradicts: str | None = None
+    # Only an import gives these.
+    id: str | None = None
+    created_at: str | None = None
+    updated_at: str | None = None
+    fingerprint: str | None = None
+
+
+class InvalidField(Invalid):
+    def __init__(self, name: str, rule: str) -> None:
+        super().__init__(f"A memory's `{name}` {rule}.", hint="Mend that field, and try again.")
+        self.field = name
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_" + "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
+
+
+def instant(moment: datetime | None = None) -> str:
+    """UTC to the millisecond, as the protocol writes times. They sort as text."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def checked_time(text: object, name: str) -> str:
+    """Any offset is taken; none means UTC."""
+    try:
+        moment = datetime.fromisoformat(_text(text, name, 64).upper())
+        return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+    except (ValueError, OverflowError) as error:
+        raise InvalidField(name, f"must be a time such as 2031-02-03T09:30:00Z, not {shorten(str(text))!r}") from error
+
+
+def checked_values(draft: Draft) -> dict[str, Any]:
+    """The columns that a person may set, from a draft whose values may be of any type."""
+    if draft.type not in get_args(MemoryType):
+        raise InvalidField("type", f"must be one of {', '.join(get_args(MemoryType))}")
+    return {
+        "content": _text(draft.content, "content", CONTENT_CHARACTERS),
+        "type": draft.type,
+        "source": _source(draft.source),
+        "tags": _tags(draft.tags),
+        "namespace": None if draft.namespace is None else _label(draft.namespace, "namespace", 100),
+        "expires_at": None if draft.expires_at is None else checked_time(draft.expires_at, "expires_at"),
+        "metadata": _metadata(draft.metadata),
+        "shared": bool(draft.shared),
+    }
+
+
+def masked_values(values: Mapping[str, Any]) -> dict[str, Any]:
+    """For what `checked_values` gave. A mask can be longer than the secret, so the limits apply again."""
+    masked: dict[str, Any] = {name: _masked(value, "") for name, value in values.items()}
+    if "content" in masked:
+        masked["content"] = masked["content"][:CONTENT_CHARACTERS]
+    if "tags" in masked:
+        masked["tags"] = list(dict.fromkeys(tag[:_TAG_CHARACTERS] for tag in masked["tags"]))
+    return masked
+
+
+def _masked(value: object, name: str) -> object:
+    match value:
+        case Mapping():
+            return {mask(key): _masked(inner, key) for key, inner in value.items()}
+        case list():
+            return [_masked(inner, name) for inner in value]
+        case str():
+            # Its name may be what shows it to be a secret.
+            named = f"{name}: {value}"
+            return MASK if name and mask(value) == value and mask(named) != named else mask(value)
+    return value
+
+
+def _text(value: object, name: str, longest: int) -> str:
+    if not isinstance(value, str) or not value.strip() or len(value) > longest:
+        raise InvalidField(name, f"must be text of 1 to {longest:,} characters")
+    if re.search("[\0\ud800-\udfff]", value):
+        raise InvalidField(name, "must not hold NUL or half of a surrogate pair")
+    return value
+
+
+def _label(value: object, name: str, longest: int) -> str:
+    if _CONTROL.search(label := _text(value, name, longest).strip()):
+        raise InvalidField(name, "must not hold control characters")
+    return label
+
+
+def _source(source: object) -> dict[str, str]:
+    if not isinstance(source, Mapping):
+        raise InvalidField("source", "must be an object")
+    given = {name: source[name] for name in _SOURCE_LIMITS if source.get(name) is not None}
+    checked = {name: _label(value, f"source.{name}", _SOURCE_LIMITS[name]) for name, value in given.items()}
+    when = checked_time(checked["timestamp"], "source.timestamp") if "timestamp" in checked else instant()
+    return {"tool": "memory.talk"} | checked | {"timestamp": when}
+
+
+def _tags(tags: object) -> list[str]:
+    if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
+        raise InvalidField("tags", f"must be a list of at most {_TAGS}")
+    return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
+
+
+def _metadata(metadata: object) -> dict[str, Any]:
+    if not isinstance(metadata, Mapping) or len(metadata) > _METADATA_KEYS:
+        raise InvalidField("metadata", f"must be an object of at most {_METADATA_KEYS} keys")
+    try:
+        size = len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode())
+    except (ValueError, TypeError, RecursionError) as error:
+        raise InvalidField("metadata", "must be plain JSON") from error
+    if size > _METADATA_CHARACTERS:
+        raise InvalidField("metadata", f"must have at most {_METADATA_CHARACTERS:,} bytes")
+    return dict(metadata)

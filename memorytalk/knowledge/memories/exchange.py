@@ -1,0 +1,128 @@
+"""Memories to and from other servers, as Open Memory Protocol objects."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from memorytalk import __version__
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.exchange import OMP_VERSION, Imported, OnConflict
+from memorytalk.base.values.memories import Memory
+from memorytalk.errors import Invalid, NotFound
+from memorytalk.knowledge.memories.drafts import MEMORY_ID, Draft, InvalidField, checked_time, checked_values, instant
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.memories.tables import memories as table
+
+T = TypeVar("T")
+
+_GIVEN = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata")
+_TIMES = ("created_at", "updated_at")
+_BATCH, _LISTED_ERRORS = 500, 10_000
+# Built once: building a query costs more than running it.
+_CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
+    (table.c.id == sa.bindparam("id"))
+    | ((table.c.owner == sa.bindparam("owner")) & (table.c.fingerprint == sa.bindparam("fingerprint")))
+)
+
+
+def as_omp(memory: Memory) -> dict[str, Any]:
+    """The protocol's schema forbids the fields that the workbench adds."""
+    return {name: getattr(memory, name) for name in ("id", *_GIVEN, *_TIMES)}
+
+
+def export(memories: Memories, *, by: Actor) -> Iterator[Memory]:
+    """All that `by` may see, oldest first. The ids are fixed first, so a change meanwhile shifts no page."""
+    for page in _batches(memories.visible_ids(by)):
+        found = memories.by_ids(page, by=by)
+        yield from (found[id] for id in page if id in found)
+
+
+def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:
+    """The protocol's export file, in pieces."""
+    head = {"omp_version": OMP_VERSION, "exported_at": instant(), "server": f"memory.talk {__version__}"}
+    yield json.dumps(head).removesuffix("}") + ', "memories": ['
+    for number, page in enumerate(_batches(export(memories, by=by))):
+        lines = (json.dumps(as_omp(memory), ensure_ascii=False) for memory in page)
+        yield (",\n" if number else "\n") + ",\n".join(lines)
+    yield "\n]}\n"
+
+
+def import_memories(
+    memories: Memories, records: Iterable[object], *, conflict: OnConflict = "skip", by: Actor
+) -> Imported:
+    """Each batch is one transaction. An import that was cut short is finished by running it again."""
+    imported = skipped = failed = 0
+    errors: list[str] = []
+    for batch in _batches(enumerate(records, 1)):
+        with memories.db.write():
+            for number, record in batch:
+                try:
+                    kept = _keep(memories, _draft(record), conflict, by)
+                except (Invalid, NotFound) as error:
+                    failed += 1
+                    if failed <= _LISTED_ERRORS:
+                        errors.append(printable(f"{_name(number, record)}: {error.message}"))
+                else:
+                    imported, skipped = imported + kept, skipped + (not kept)
+    if failed > len(errors):
+        errors.append(f"{failed - len(errors):,} more records could not be read.")
+    return Imported(imported=imported, skipped=skipped, errors=errors)
+
+
+def _draft(record: object) -> Draft:
+    if not isinstance(record, Mapping):
+        raise Invalid("A memory must be an object.")
+    given: dict[str, Any] = {name: record[name] for name in _GIVEN if record.get(name) is not None}
+    for name in ("content", "type", "source"):
+        if name not in given:
+            raise InvalidField(name, "is missing")
+    values = checked_values(Draft(**given))
+    times: dict[str, Any] = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
+    id = record.get("id")
+    # The fingerprint finds it again where it could not keep its id.
+    identity = json.dumps(id or [given, times], sort_keys=True, default=str)
+    return Draft(
+        **values | times,
+        id=id if isinstance(id, str) and MEMORY_ID.fullmatch(id) else None,
+        fingerprint="omp:" + hashlib.sha256(identity.encode()).hexdigest()[:32],
+    )
+
+
+def _keep(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> bool:
+    """False where it was skipped. Only the importer's own memories are ever overwritten."""
+    if draft.expires_at and draft.expires_at <= instant():
+        return False
+    with memories.db.read() as connection:
+        clashes = connection.execute(
+            _CLASHES, {"id": draft.id, "owner": by.name, "fingerprint": draft.fingerprint}
+        ).all()
+    own = next((row.id for row in clashes if row.owner == by.name), None)
+    if own and conflict == "overwrite":
+        memories.update(own, by=by, **{name: getattr(draft, name) for name in _GIVEN})
+        if times := {name: time for name in _TIMES if (time := getattr(draft, name))}:
+            memories.db.execute(table.update().filter_by(id=own).values(times))
+        return True
+    # An export holds what teammates have shared too, and those are still here.
+    if conflict != "duplicate" and (own or any(row.shared and row.content == draft.content for row in clashes)):
+        return False
+    if clashes:
+        draft = replace(draft, id=None, fingerprint=None if own else draft.fingerprint)
+    memories.add(draft, by=by)
+    return True
+
+
+def _name(number: int, record: object) -> str:
+    id = record.get("id") if isinstance(record, Mapping) else None
+    return f"Record {number} ({shorten(id)})" if id and isinstance(id, str) else f"Record {number}"
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, _BATCH)):
+        yield batch

@@ -1,0 +1,67 @@
+"""A brief for a new chat, made of the conversation's own words. It needs no model."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from memorytalk.base.text import one_line
+
+
+@dataclass(frozen=True)
+class _Wording:
+    opening: str
+    topic: str
+    began: str
+    asked: str
+    answered: str
+    unanswered: str
+    closing: str
+
+
+_ENGLISH = _Wording(
+    opening="I'm continuing a conversation that I had with {}.",
+    topic="The topic: {}",
+    began="I began with: “{}”",
+    asked="Most recently I said: “{}”",
+    answered="The last answer I got was: “{}”",
+    unanswered="My last message, still unanswered, was: “{}”",
+    closing="Please pick up from there.",
+)
+_CHINESE = _Wording(
+    opening="我想接着之前和 {} 的对话继续聊。",
+    topic="主题：{}",
+    began="我一开始说：“{}”",
+    asked="我最近说的是：“{}”",
+    answered="我得到的最后一个回答是：“{}”",
+    unanswered="我的最后一条消息还没有得到回答：“{}”",
+    closing="请从这里继续。",
+)
+
+
+def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_model: str) -> str:
+    said = [message["content"] for message in messages]
+    mine = [n for n, message in enumerate(messages) if message["role"] == "user"]
+    answer = max(set(range(len(said))) - set(mine), default=-1)
+    words = _CHINESE if _is_chinese(" ".join(said[n][:500] for n in mine) or topic) else _ENGLISH
+
+    # By position, so that they come in order and none comes twice.
+    quotes = dict.fromkeys([n for n in mine if n < answer][-1:], words.asked) | dict.fromkeys(mine[:1], words.began)
+    if answer >= 0:
+        quotes[answer] = words.answered
+    if mine and mine[-1] > answer:
+        quotes[mine[-1]] = words.unanswered
+
+    lines = [words.opening.format(source_model), *([words.topic.format(topic)] if topic else [])]
+    lines += [quotes[n].format(both_ends(one_line(said[n]), 600)) for n in sorted(quotes)]
+    return "\n".join([*lines, words.closing])
+
+
+def both_ends(text: str, length: int) -> str:
+    """A long text tends to set the scene first, and to ask or conclude last."""
+    return text if len(text) <= length else f"{text[: length // 3]} … {text[-(length * 2 // 3) :]}"
+
+
+def _is_chinese(text: str) -> bool:
+    """Chinese about code is full of English words. Kana would make it Japanese."""
+    han, kana, english = (len(re.findall(p, text)) for p in ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[A-Za-z]+"))
+    return han > english / 2 and han > kana * 5

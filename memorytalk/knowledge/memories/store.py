@@ -1,0 +1,316 @@
+"""Keeping memories. One is its owner's alone until it is shared."""
+
+import hashlib
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import Signal
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.sql import Database
+from memorytalk.base.text import fold, printable
+from memorytalk.base.values.memories import Memory, MemoryPage, Review
+from memorytalk.errors import Conflict, Exists, Forbidden
+from memorytalk.knowledge.memories.drafts import (
+    MEMORY_ID,
+    PROJECT_PREFIX,
+    Draft,
+    InvalidField,
+    checked_time,
+    checked_values,
+    instant,
+    masked_values,
+    new_id,
+)
+from memorytalk.knowledge.memories.tables import erasures, memories, memory_tags
+from memorytalk.works.trace.withheld import Withheld
+
+Order = Literal["created_at_desc", "created_at_asc", "updated_at_desc"]
+_ORDERS: dict[Order, tuple[Any, ...]] = {
+    "created_at_desc": (memories.c.created_at.desc(), memories.c.number.desc()),
+    "created_at_asc": (memories.c.created_at, memories.c.number),
+    "updated_at_desc": (memories.c.updated_at.desc(), memories.c.revision.desc()),
+}
+_STORED = [field.name for field in fields(Memory) if field.name in memories.c]
+_ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
+_EDITABLE = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata", "shared")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filter:
+    """None means any. All of the tags must match."""
+
+    type: str | None = None
+    tool: str | None = None
+    namespace: str | None = None
+    tags: Collection[str] = ()
+    owner: str | None = None
+    shared_only: bool = False
+    work: str | None = None
+    is_note: bool | None = None
+    review: Review | None = None
+    retired: bool | None = None
+
+
+ANY = Filter()
+
+
+class Memories:
+    def __init__(self, db: Database, withheld: Withheld) -> None:
+        self.db, self._withheld = db, withheld
+        self.changed = Signal()
+        # Fired once text is erased or replaced. Whoever holds a copy of it destroys that before returning.
+        self.erased = Signal()
+        # Called with a memory as it was, and its text now, once someone has deleted or edited it.
+        self.on_withdrawal: list[Callable[[Memory, str], None]] = []
+        self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
+
+    def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
+        """By its id; unless `exact`, also by a unique prefix or suffix. Another's private memory does not exist."""
+        ref, query = printable(ref[:100]), memories.select().where(_visible_to(by))
+        rows = self.db.rows(query.where(memories.c.id == ref))
+        if not rows and not exact:
+            similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
+            rows = self.db.rows(query.where(similar).limit(6))
+        found = {row.id: row for row in rows}
+        return self._shown([found[resolve_id(ref, found, "memory", hint="See `memory.talk memory list`.")]], by)[0]
+
+    def by_ids(self, ids: Collection[str], *, by: Actor) -> dict[str, Memory]:
+        rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), _visible_to(by))) if ids else []
+        return {memory.id: memory for memory in self._shown(rows, by)}
+
+    def exists(self, memory: str) -> bool:
+        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _alive())) is not None
+
+    def visible_ids(self, by: Actor) -> list[str]:
+        """Oldest first."""
+        query = sa.select(memories.c.id).where(_visible_to(by)).order_by(*_ORDERS["created_at_asc"])
+        with self.db.read() as connection:
+            return list(connection.scalars(query))
+
+    def page(
+        self, wanted: Filter = ANY, *, order: Order = "created_at_desc", limit: int, offset: int = 0, by: Actor
+    ) -> MemoryPage:
+        conditions = [_visible_to(by), *_matching(wanted)]
+        rows = self.db.rows(memories.select().where(*conditions).order_by(*_ORDERS[order]).limit(limit).offset(offset))
+        total = self.db.value(sa.select(sa.func.count()).select_from(memories).where(*conditions))
+        return MemoryPage(memories=self._shown(rows, by), total=total)
+
+    def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
+        """The caller's own that nobody has edited or recalled since then, the oldest first."""
+        unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
+        query = memories.select().where(memories.c.owner == by.name, unused, _visible_to(by))
+        return self._shown(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
+
+    def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
+        """An erased memory counts."""
+        queries = (
+            sa.select(t.c.revision).filter_by(owner=by.name, fingerprint=fingerprint) for t in (memories, erasures)
+        )
+        return any(map(self.db.row, queries))
+
+    def add(self, draft: Draft, *, by: Actor) -> Memory:
+        """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
+        values = _stored_for(by, checked_values(draft))
+        if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
+            raise InvalidField("id", "must be `mem_` and then letters or digits")
+        created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
+        values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
+        values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts")}
+        values |= {"created_at": created, "fingerprint": draft.fingerprint}
+        values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
+        with self._changing() as revision, self.db.write() as connection:
+            if draft.id and connection.scalar(_ID_IF_TAKEN, {"id": draft.id}):
+                raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
+            connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
+            self._index_tags(values["id"], values["tags"])
+        return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None, "edited_by": None})
+
+    def update(self, ref: str, *, base_rev: str | None = None, by: Actor, **changes: Any) -> Memory:
+        """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
+        with self.db.write():
+            old = self._changeable(ref, by, base_rev)
+            if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
+                raise Forbidden(f"Only {old.owner} may make this memory private.", hint="Ask them.")
+            if isinstance(changes.get("source"), dict):
+                changes["source"] = old.source | changes["source"]
+            values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
+            values = _stored_for(by, {name: value for name, value in values.items() if value != getattr(old, name)})
+            if "content" in values:
+                # The quote would keep the old words, and nobody has reviewed a program's new ones.
+                values |= {"quote": None, "review": "pending" if old.review and by.is_agent else old.review}
+                self._tell_of_withdrawal(old, values["content"])
+            if values.keys() & {"content", "tags", "metadata"}:
+                self.db.after_commit(self.destroy_copies)
+                values["edited_by"] = by.name
+            if "tags" in values:
+                self.db.execute(memory_tags.delete().filter_by(memory=old.id))
+                self._index_tags(old.id, values["tags"])
+            self.renew(old.id, **values)
+            return _memory(self.db.row(memories.select().filter_by(id=old.id)))
+
+    def renew(self, memory: str, **values: Any) -> None:
+        """For a working note, which changes at every turn: its old text is left to the background purge."""
+        self.mark(memory, updated_at=instant(), **values)
+
+    def mark(self, memory: str, **marks: Any) -> None:
+        """Set `review`, `replaced_by`, `contradicts` or `card`."""
+        with self._changing() as revision:
+            self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
+
+    def reindex(self, memory: str) -> None:
+        """After its row was changed in place."""
+        with self.db.write():
+            self.db.execute(memory_tags.delete().filter_by(memory=memory))
+            self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
+            self.mark(memory)
+
+    def mark_promoted(self, memory: str, card: str) -> None:
+        self.mark(memory, card=card, review="kept")
+
+    def erase_quotes_of(self, round: str) -> None:
+        with self.db.write():
+            self.db.execute(memories.update().filter_by(round=round).values(quote=None))
+            self.db.after_commit(self.destroy_copies)
+
+    def mark_recalled(self, ids: Collection[str]) -> None:
+        """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
+        due = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
+        if ids and self.db.row(sa.select(memories.c.id).where(due)):
+            with if_there_is_room():
+                self.db.execute(memories.update().where(due).values(recalled_at=instant()))
+
+    def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
+        """A wrong memory must not take a right one with it, so what it had retired comes back."""
+        with self.db.write():
+            memory = self._changeable(ref, by, base_rev)
+            for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
+                self.mark(row.id, replaced_by=None)
+            self.withdraw([memory])
+
+    def withdraw(self, unwanted: Collection[Memory]) -> None:
+        with self.db.write():
+            for memory in unwanted:
+                self._tell_of_withdrawal(memory, "")
+            self.erase([memory.id for memory in unwanted])
+
+    def erase_expired(self) -> None:
+        """An expired memory is hidden from that moment; this removes its bytes."""
+        self.erase([row.id for row in self.db.rows(sa.select(memories.c.id).where(memories.c.expires_at <= instant()))])
+
+    def erase(self, ids: Collection[str]) -> None:
+        """For good: from the database's free pages and its log too."""
+        if not ids:
+            return
+        with self.db.write():
+            for memory in ids:
+                with self._changing() as revision:
+                    source = (memories.c.owner, memories.c.fingerprint)
+                    if was := self.db.row(memories.delete().filter_by(id=memory).returning(*source)):
+                        self.db.execute(erasures.insert().values(revision=revision, memory=memory, **was._mapping))
+            self.db.after_commit(self.destroy_copies)
+
+    def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
+        """In order: each changed memory, and the id of each erased one."""
+        if revision == self._revision:
+            return [], revision
+        with self.db.read() as connection:
+            changed, erased = (
+                connection.execute(t.select().where(t.c.revision > revision).order_by(t.c.revision).limit(limit)).all()
+                for t in (memories, erasures)
+            )
+        entries = [(row.revision, _memory(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
+        page = sorted(entries, key=lambda entry: entry[0])[:limit]
+        return [entry for _, entry in page], page[-1][0] if page else revision
+
+    @contextmanager
+    def _changing(self) -> Iterator[int]:
+        with self.db.write():
+            self.db.after_commit(self.changed.fire)
+            self._revision += 1
+            yield self._revision
+
+    def destroy_copies(self) -> None:
+        self.db.scrub()
+        self.erased.fire()
+
+    def _tell_of_withdrawal(self, memory: Memory, remaining: str) -> None:
+        for listener in self.on_withdrawal:
+            self.db.after_commit(partial(listener, memory, remaining))
+
+    def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
+        found = [_memory(row) for row in rows]
+        self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
+        return found
+
+    def _changeable(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
+        """A shared memory is the team's to mend, but a tool changes only its own user's."""
+        memory = self.get(ref, by=by)
+        if memory.owner != by.name and not by.edits_others_memories:
+            raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint="Change it with `memory.talk memory`.")
+        check_base(memory, base_rev)
+        return memory
+
+    def _index_tags(self, memory: str, tags: Collection[str]) -> None:
+        if rows := [{"memory": memory, "tag": tag} for tag in set(map(fold, tags))]:
+            with self.db.write() as connection:
+                connection.execute(memory_tags.insert(), rows)
+
+
+def _alive() -> sa.ColumnElement[bool]:
+    return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
+
+
+def check_base(memory: Memory, base_rev: str | None) -> None:
+    if base_rev not in (None, memory.rev):
+        raise Conflict(
+            f"Memory {memory.id} has been changed by {memory.edited_by or memory.owner} since you read it.",
+            hint="Read it again, and make your change to what it says now.",
+        )
+
+
+def texts_of(memory: Memory) -> list[str]:
+    return [memory.content, memory.quote or "", " ".join([memory.content, *memory.tags])]
+
+
+def _stored_for(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
+    return masked_values(values) if by.is_agent else values
+
+
+def readable_by(actor: Actor) -> sa.ColumnElement[bool]:
+    return memories.c.shared | (memories.c.owner == actor.private_owner)
+
+
+def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
+    return readable_by(actor) & _alive()
+
+
+def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
+    for name in ("type", "namespace", "owner", "work", "is_note", "review"):
+        if (value := getattr(wanted, name)) is not None:
+            yield memories.c[name] == value
+    if wanted.shared_only:
+        yield memories.c.shared
+    if wanted.retired is not None:
+        yield memories.c.replaced_by.is_not(None) if wanted.retired else memories.c.replaced_by.is_(None)
+    if wanted.tool is not None:
+        yield memories.c.source["tool"].as_string() == wanted.tool
+    for tag in wanted.tags:
+        yield memories.c.id.in_(sa.select(memory_tags.c.memory).filter_by(tag=fold(tag)))
+
+
+def _memory(row: Any) -> Memory:
+    return _from_values(row._mapping)
+
+
+def _from_values(values: Any) -> Memory:
+    namespace = values["namespace"] or ""
+    project = namespace.removeprefix(PROJECT_PREFIX) if namespace.startswith(PROJECT_PREFIX) else None
+    rev = hashlib.blake2s(repr([values[name] for name in _EDITABLE]).encode(), digest_size=6).hexdigest()
+    return Memory(**{name: values[name] for name in _STORED}, project=project, rev=rev)

@@ -1,0 +1,231 @@
+"""History and links as tables in the index, so that no request walks the repository to find them."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, Literal, TypeVar
+
+from memorytalk.base.values.metas import Problem
+from memorytalk.errors import NotFound
+from memorytalk.knowledge.index import Index, cursor_of, move_cursor
+from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.layers import Layers
+from memorytalk.knowledge.metas.paths import (
+    LAYERS_FOLDER,
+    MANAGER_FILE,
+    ORIGIN,
+    Address,
+    address_of,
+    is_control,
+    name_of,
+    parent_of,
+)
+from memorytalk.knowledge.metas.repository import Commit, Repository
+from memorytalk.knowledge.metas.snapshot import Snapshot
+
+T = TypeVar("T")
+
+SCHEMA = """
+CREATE TABLE commits (
+    seq INTEGER PRIMARY KEY, sha TEXT NOT NULL, stack TEXT NOT NULL, author TEXT NOT NULL, date TEXT NOT NULL,
+    subject TEXT NOT NULL, body TEXT NOT NULL, action TEXT, changes_config INTEGER NOT NULL
+);
+CREATE INDEX commits_by_sha ON commits (sha);
+CREATE INDEX commits_by_stack ON commits (stack);
+CREATE INDEX commits_by_author ON commits (author);
+CREATE INDEX commits_by_action ON commits (action) WHERE action IS NOT NULL;
+CREATE INDEX commits_of_config ON commits (seq) WHERE changes_config;
+-- One row for each object that a commit touched. A lineage follows an object through its moves.
+CREATE TABLE changes (
+    id INTEGER PRIMARY KEY, seq INTEGER NOT NULL, layer TEXT NOT NULL, path TEXT NOT NULL, lineage INTEGER NOT NULL,
+    kind TEXT NOT NULL, files TEXT NOT NULL
+);
+CREATE INDEX changes_by_path ON changes (layer, path);
+CREATE INDEX changes_by_lineage ON changes (lineage);
+-- Every object that there has ever been, with its latest change.
+CREATE TABLE objects (
+    layer TEXT, path TEXT, change INTEGER NOT NULL, alive INTEGER NOT NULL, PRIMARY KEY (path, layer)
+) WITHOUT ROWID;
+CREATE INDEX objects_by_change ON objects (change);
+CREATE INDEX objects_by_layer ON objects (layer, change);
+CREATE TABLE links (layer TEXT, path TEXT, field TEXT, target_layer TEXT, target TEXT);
+CREATE INDEX links_by_source ON links (layer, path);
+CREATE INDEX links_by_target ON links (target_layer, target);
+CREATE INDEX links_by_field ON links (field);
+CREATE TABLE unfit (layer TEXT, path TEXT, cause TEXT, PRIMARY KEY (layer, path));
+CREATE TABLE managed_folders (folder TEXT PRIMARY KEY);
+CREATE TABLE anchored_cards (path TEXT PRIMARY KEY);
+"""
+LATEST = "objects JOIN changes ON changes.id = objects.change JOIN commits USING (seq)"
+
+
+@dataclass(frozen=True)
+class ObjectChange:
+    address: Address
+    kind: Literal["added", "changed", "removed"]
+    files: list[str]
+
+
+def object_changes(repository: Repository, commit: Commit) -> list[ObjectChange]:
+    """A commit's files, folded into the objects that they belong to. Control files are left out."""
+    files: dict[Address, list[str]] = {}
+    for change in commit.changes:
+        if not is_control(change.file):
+            address = address_of(change.file, [commit.message.layer])
+            files.setdefault(address, []).append(change.file.removeprefix(address.location).lstrip("/"))
+    if not files or commit.previous is None:
+        return []
+    before, after = repository.snapshot(commit.previous), repository.snapshot(commit.stack)
+    return [
+        ObjectChange(
+            address,
+            "removed" if not after.has(address) else "changed" if before.has(address) else "added",
+            [name for name in names if name],
+        )
+        for address, names in files.items()
+    ]
+
+
+def moves_in(changes: Collection[ObjectChange]) -> dict[Address, Address]:
+    """New address to old. Only a move, or its revert, adds one object and removes another in one commit."""
+    added, removed = ([change.address for change in changes if change.kind == kind] for kind in ("added", "removed"))
+    return {added[0]: removed[0]} if len(added) == len(removed) == 1 else {}
+
+
+class Catalog:
+    def __init__(self, index: Index, repository: Repository, layers: Layers) -> None:
+        self._index, self._repository, self._layers = index, repository, layers
+        self._reached = index.run(lambda db: cursor_of(db, "catalog"))
+        self._behind = 0
+
+    def query(self, job: Callable[[sqlite3.Connection, Snapshot], T]) -> T:
+        """Run a job on the tables and on the snapshot that they describe, which holds every finished write."""
+        return self._index.read(lambda db: job(db, self._catch_up(db)))
+
+    def rows(self, sql: str, *values: object) -> list[Any]:
+        return self.query(lambda db, _: db.execute(sql, values).fetchall())
+
+    def pending(self) -> int:
+        """How many commits are not in the tables yet. Answers at once, even during a rebuild."""
+        return self._behind or len(self._repository.since(self._reached, self._repository.head.commit))
+
+    def latest(self, address: Address) -> tuple[Snapshot, str | None]:
+        """The current files, and the commit that last changed this object in them."""
+
+        def look_up(db: sqlite3.Connection, head: Snapshot) -> tuple[Snapshot, str | None]:
+            sql = f"SELECT sha FROM {LATEST} WHERE objects.path = ? AND objects.layer = ?"
+            row = db.execute(sql, [address.path, address.layer]).fetchone()
+            return head, row["sha"] if row else None
+
+        return self.query(look_up)
+
+    def history(self, address: Address, *, before: int | None = None, limit: int = -1) -> list[Any]:
+        """One row a commit, newest first, with the `path` that the object had after it."""
+        sql = """
+            SELECT commits.*, changes.path, files, max(kind != 'removed') FROM changes JOIN commits USING (seq)
+            WHERE changes.id IN (
+                SELECT id FROM changes WHERE layer = ?1 AND path = ?2
+                UNION SELECT id FROM changes WHERE lineage = (
+                    SELECT lineage FROM changes WHERE layer = ?1 AND path = ?2 ORDER BY id DESC LIMIT 1)
+            ) AND (?3 IS NULL OR seq < ?3) GROUP BY seq ORDER BY seq DESC LIMIT ?4"""
+        return self.rows(sql, address.layer, address.path, before, limit)
+
+    def commit(self, rev: str) -> Any:
+        """A commit's row, by its id on its layer or on `stack`."""
+        sha = str(self._repository.resolve(rev))
+        rows = self.rows("SELECT * FROM commits WHERE sha = ?1 OR stack = ?1", sha)
+        if not rows:
+            raise NotFound(f"Revision {rev!r} is not part of `stack`.", hint="`memory.talk meta log` lists revisions.")
+        return rows[0]
+
+    def files_by_age(self, address: Address) -> list[str]:
+        return list(dict.fromkeys(file for row in self.history(address)[::-1] for file in json.loads(row["files"])))
+
+    def linking_to(self, target: Address) -> list[Address]:
+        """Includes links to a part of it, written `path#part`."""
+        sql = "SELECT DISTINCT layer, path FROM links WHERE target_layer = ?1 AND target >= ?2 AND target < ?2 || '$'"
+        return [Address(*row) for row in self.rows(sql, target.layer, target.path)]
+
+    def unfit(self) -> list[Problem]:
+        rows = self.rows("SELECT * FROM unfit ORDER BY layer, path")
+        return [Problem(kind="invalid", layer=layer, path=path, message=cause) for layer, path, cause in rows]
+
+    def why_unfit(self, address: Address) -> str | None:
+        rows = self.rows("SELECT cause FROM unfit WHERE layer = ? AND path = ?", address.layer, address.path)
+        return rows[0][0] if rows else None
+
+    def disputed_cards(self) -> set[str]:
+        return {row[0] for row in self.rows("SELECT target FROM links WHERE field = 'disputes' AND layer = 'issue'")}
+
+    def anchored_cards(self) -> tuple[Snapshot, list[str]]:
+        """The current files, and the cards in them that may rest on code."""
+        return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
+
+    def _catch_up(self, db: sqlite3.Connection) -> Snapshot:
+        head = self._repository.head
+        if (cursor := cursor_of(db, "catalog")) == str(head.commit):
+            return head
+        touched: set[Address] = set()
+        pending = self._repository.since(cursor, head.commit)
+        for done, stack in enumerate(pending):
+            self._behind = len(pending) - done
+            touched |= self._take(db, self._repository.describe(stack))
+        self._examine(db, head, touched)
+        move_cursor(db, "catalog", str(head.commit))
+        self._reached, self._behind = str(head.commit), 0
+        return head
+
+    def _take(self, db: sqlite3.Connection, commit: Commit) -> set[Address]:
+        """Returns the objects whose links or fit may have changed."""
+        message = commit.message
+        redefined = [
+            name_of(c.file).removesuffix(".yaml") for c in commit.changes if parent_of(c.file) == LAYERS_FOLDER
+        ]
+        row: list[object] = [commit.sha, str(commit.stack), commit.author, commit.date, message.subject, message.body]
+        row += [message.trailers.get("Action"), bool(redefined) or commit.previous is None]
+        seq = db.execute("INSERT INTO commits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        for change in commit.changes:
+            if name_of(change.file) == MANAGER_FILE:
+                db.execute("DELETE FROM managed_folders WHERE folder = ?", [parent_of(change.file)])
+                if change.new:
+                    db.execute("INSERT INTO managed_folders VALUES (?)", [parent_of(change.file)])
+
+        changes = object_changes(self._repository, commit)
+        moved_from = moves_in(changes)
+        for item in sorted(changes, key=lambda item: item.kind != "removed"):
+            address = item.address
+            elder = moved_from.get(address) if item.kind == "added" else address
+            values = [seq, address.layer, address.path, _lineage(db, elder), item.kind, json.dumps(item.files)]
+            change_id = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
+            values = [address.layer, address.path, change_id, item.kind != "removed"]
+            db.execute("INSERT OR REPLACE INTO objects VALUES (?, ?, ?, ?)", values)
+        retyped = (db.execute("SELECT layer, path FROM objects WHERE layer = ?", [layer]) for layer in redefined)
+        return {item.address for item in changes} | {Address(*row) for rows in retyped for row in rows}
+
+    def _examine(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
+        for address in addresses:
+            if address.layer != ORIGIN:
+                for table in ("links", "unfit"):
+                    db.execute(f"DELETE FROM {table} WHERE layer = ? AND path = ?", [address.layer, address.path])
+                layer, files = self._layers.known[address.layer], head.files(address)
+                if cause := why_unfit(layer, head, address):
+                    db.execute("INSERT INTO unfit VALUES (?, ?, ?)", [address.layer, address.path, cause])
+                links = layer.links(files)
+                db.executemany(
+                    "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
+                    [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],
+                )
+                if address.layer == "card":
+                    db.execute("DELETE FROM anchored_cards WHERE path = ?", [address.path])
+                    if "anchored:" in files.get("readme.md", ""):
+                        db.execute("INSERT INTO anchored_cards VALUES (?)", [address.path])
+
+
+def _lineage(db: sqlite3.Connection, elder: Address | None) -> int:
+    """The elder's lineage, or a new one."""
+    if elder:
+        sql = "SELECT lineage FROM changes WHERE layer = ? AND path = ? ORDER BY id DESC LIMIT 1"
+        if row := db.execute(sql, [elder.layer, elder.path]).fetchone():
+            return int(row[0])
+    return int(db.execute("SELECT coalesce(max(id), 0) + 1 FROM changes").fetchone()[0])

@@ -1,0 +1,167 @@
+"""One change to the metas, staged object by object. It lands whole or not at all."""
+
+import secrets
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base import limits
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.errors import Exists, Invalid, NotFound
+from memorytalk.knowledge.metas.fitting import check_object
+from memorytalk.knowledge.metas.guard import Draft, check_size
+from memorytalk.knowledge.metas.layer import Document
+from memorytalk.knowledge.metas.layers import Layers
+from memorytalk.knowledge.metas.leaks import refuse_secrets
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, is_control
+from memorytalk.knowledge.metas.snapshot import Snapshot
+
+# A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
+_AFFIRMING = ("write", "edit", "decide", "confirm")
+
+
+def not_found(address: Address) -> NotFound:
+    return NotFound(f"There is no {address}.", hint="Find it with `memory.talk meta tree` or `memory.talk search`.")
+
+
+def link_target(snapshot: Snapshot, target: Address) -> Address | None:
+    """The object that a link names. `path#part` points into one, but a title may hold `#` too."""
+    path = target.path
+    if len(path) > limits.PATH_CHARACTERS:
+        path = path[: limits.PATH_CHARACTERS + 1].rpartition("#")[0]
+    while path:
+        if snapshot.has(Address(target.layer, path)):
+            return Address(target.layer, path)
+        path = path.rpartition("#")[0]
+    return None
+
+
+class Change:
+    def __init__(self, base: Snapshot, layers: Layers, by: Actor = SYSTEM, *, insist: bool = False) -> None:
+        self.base = base
+        self._by, self._insist = by, insist
+        self.trailers: dict[str, str] = {}
+        # Each layer's commit, once the change has landed.
+        self.commits: dict[str, str] = {}
+        # Where the writer is, if that is on this machine.
+        self.directory: Path | None = None
+        # The objects that the writer vouches for, each with the verb.
+        self.affirmed: dict[Address, str] = {}
+        self._layers = layers
+        self._warnings: list[str] = []
+        self._staged: dict[str, dict[str, bytes | None]] = {}
+        self._objects: dict[Address, dict[str, str]] = {}
+        self._summaries: dict[str, str] = {}
+        self._control: set[str] = set()
+        self._required: set[Address] = set()
+        self._from_history: list[tuple[str, str, bytes]] = []
+
+    def exists(self, address: Address) -> bool:
+        return bool(self._objects[address]) if address in self._objects else self.base.has(address)
+
+    def touches(self, address: Address) -> bool:
+        if address in self._objects:
+            return self._objects[address] != self.base.files(address)
+        return address.location in self._staged.get(address.layer, ())
+
+    def require(self, address: Address) -> None:
+        if not self.exists(address):
+            raise not_found(address)
+        self._required.add(address)
+
+    def require_free(self, address: Address) -> None:
+        if self.exists(address):
+            then = "Choose another name" if address.layer == ORIGIN else "Change it with `memory.talk meta edit`"
+            raise Exists(f"The {address} exists.", hint=f"{then}.")
+
+    def files(self, address: Address) -> dict[str, str]:
+        return dict(self._objects[address]) if address in self._objects else self.base.files(address)
+
+    def document(self, address: Address, file: str = "readme.md") -> Document:
+        return self._layers.get(address.layer).read(file, self.files(address).get(file, ""))
+
+    def put(self, address: Address, files: Mapping[str, str], verb: str) -> None:
+        """Make these the object's files. They are checked when the change is complete."""
+        self._layers.writable(address.layer)
+        self._objects[address] = dict(files)
+        if verb in _AFFIRMING:
+            self.affirmed[address] = verb
+        self._summaries.setdefault(address.layer, f"{verb} {address.path}")
+
+    def revise(
+        self, address: Address, verb: str, fields: Mapping[str, Any], body: str | None = None, file: str | None = None
+    ) -> None:
+        """Set fields and body of one file, by default the main one. A new object starts from its templates."""
+        layer = self._layers.writable(address.layer)
+        if (file := file or layer.main_file) is None:
+            raise Invalid(f"A {layer.name} has no main file for fields or a body.", hint="Give whole files with --put.")
+        files = self.files(address) or layer.templates()
+        self.put(address, files | {file: layer.revise(file, files.get(file, ""), fields, body)}, verb)
+
+    def remove(self, address: Address) -> None:
+        self.require(address)
+        if address.layer == ORIGIN:
+            self.put_file(ORIGIN, address.path, None, f"delete {address.path}")
+        else:
+            self.put(address, {}, "delete")
+
+    def put_file(self, layer: str, file: str, data: bytes | None, summary: str) -> None:
+        """For origin and control files, which no schema describes."""
+        self._summaries.setdefault(layer, summary)
+        if is_control(file):
+            self._control.add(file)
+        if data != self.base.read(file):
+            self._staged.setdefault(layer, {})[file] = data
+
+    def summarize(self, layer: str, summary: str) -> None:
+        self._summaries[layer] = summary
+
+    def drafts(self) -> list[Draft]:
+        """Check each object against its layer, and give one commit for each layer that really changes."""
+        staged = {layer: dict(files) for layer, files in self._staged.items()}
+        control = set(self._control)
+        for address, files in self._objects.items():
+            stored = self.base.files(address)
+            for name in stored | files:
+                if stored.get(name) != files.get(name):
+                    file, data = f"{address.location}/{name}", files[name].encode() if name in files else None
+                    check_size(file, len(data or b""), address.layer)
+                    staged.setdefault(address.layer, {})[file] = data
+            if files:
+                check_object(self._layers.get(address.layer), address, files)
+            elif self.base.read(manager := f"{address.location}/{MANAGER_FILE}") is not None:
+                # Left behind, it would keep the folder standing as an object with no files.
+                staged.setdefault(address.layer, {})[manager] = None
+                control.add(manager)
+        # The commits of one action are found, and reverted, together.
+        trailers = self.trailers | ({"Action": secrets.token_hex(8)} if len(staged) > 1 else {})
+        return [
+            Draft(Message(layer, self._summaries[layer], trailers), staged[layer], control)
+            for layer in self._layers.known
+            if layer in staged
+        ]
+
+    def bring_back(self, layer: str, file: str, data: bytes) -> None:
+        """Says that history holds this file already, so that writing it again gives nothing away."""
+        self._from_history.append((layer, file, data))
+
+    def refuse_secrets(self, drafts: list[Draft]) -> None:
+        if self._by.is_agent or not self._insist:
+            refuse_secrets(drafts, self._drawn_on(), by=self._by)
+
+    def warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+
+    def warnings(self) -> list[str]:
+        return self._warnings + [
+            link.dangles
+            for address, files in self._objects.items()
+            for link in self._layers.get(address.layer).links(files)
+            if link.must_exist and not self._objects.get(link.target) and not link_target(self.base, link.target)
+        ]
+
+    def _drawn_on(self) -> Iterator[tuple[str, str, bytes]]:
+        yield from self._from_history
+        for address in self._required | self._objects.keys():
+            yield from ((address.layer, file, blob.data) for file, blob in self.base.walk(address.location))

@@ -1,0 +1,53 @@
+"""`meta check`: the one operation that reads everything."""
+
+from collections.abc import Iterator
+
+from memorytalk.base.values.metas import CheckReport, Problem
+from memorytalk.knowledge.metas.change import link_target
+from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN, Address, address_of, is_control
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+
+
+def check(metas: Metas) -> CheckReport:
+    problems = [
+        Problem(kind="layer", layer=layer.name, path="", message=layer.problem)
+        for layer in metas.layers.describe()
+        if layer.problem
+    ]
+    problems += branch_problems(metas)
+    head = metas.repository.head
+    objects = sorted({address_of(file, metas.layers.known) for file, _ in head.walk("") if not is_control(file)})
+    problems += [found for address in objects if address.layer != ORIGIN for found in _check(metas, head, address)]
+    return CheckReport(ok=not problems, objects=len(objects), problems=problems)
+
+
+def branch_problems(metas: Metas) -> list[Problem]:
+    with metas.repository.writer:
+        head = metas.repository.head
+        branches = {name: metas.repository.branch(name) for name in metas.layers.known}
+    stacked = {file: blob.id for file, blob in head.walk("") if file != CONFIG_FILE}
+    owners = {file: address_of(file, branches) for file in stacked}
+    problems = []
+    for name, branch in branches.items():
+        held = None if branch is None else {file: blob.id for file, blob in branch.walk("") if file != CONFIG_FILE}
+        if held != {file: blob for file, blob in stacked.items() if owners[file].layer == name}:
+            message = (
+                f"Branch layer/{name} differs from `stack`. Delete that branch, and restart the server to repair it."
+            )
+            problems.append(Problem(kind="branch", layer=name, path="", message=message))
+    return problems
+
+
+def _check(metas: Metas, head: Snapshot, address: Address) -> Iterator[Problem]:
+    layer, files = metas.layers.known[address.layer], head.files(address)
+    if cause := why_unfit(layer, head, address):
+        yield Problem(kind="invalid", layer=address.layer, path=address.path, message=cause)
+    dangling = [link.dangles for link in layer.links(files) if link.must_exist and not link_target(head, link.target)]
+    if address.layer == "issue":
+        decided = layer.read("readme.md", files.get("readme.md", "")).fields.get("decision", {}).get("position")
+        if decided and decided not in (position.id for position in metas.positions(address, files)):
+            dangling.append(f"The decision names position {decided}, which does not exist.")
+    for message in dangling:
+        yield Problem(kind="dangling", layer=address.layer, path=address.path, message=message)

@@ -1,0 +1,143 @@
+"""The folder that people and agents `ls`, `grep` and edit. It follows `stack`, and never overwrites a hand edit."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import pygit2
+
+from memorytalk.base.files import write_atomically
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.metas.paths import prefixes
+from memorytalk.knowledge.metas.repository import STACK, Repository
+from memorytalk.knowledge.metas.snapshot import FileChange, Snapshot
+
+log = logging.getLogger(__name__)
+
+
+class Checkout:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self.folder = repository.folder.resolve()
+        self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
+        self._indexed_file = Path(repository.git.path) / "memorytalk-indexed"
+        self._index_lock = threading.Lock()
+        self._at: pygit2.Oid | None = None
+        with suppress(OSError, ValueError, KeyError):
+            self._at = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text())).commit
+
+    def follow(self, taken: Mapping[str, bytes | None] | None = None) -> None:
+        """Bring the changed files up to date. `taken` are hand edits just committed, as they were read."""
+        with self._repository.writer:
+            head = self._repository.head
+            if (self._at == head.commit and not taken) or not self._on_stack():
+                return
+            before = self._repository.snapshot(self._at) if self._at else None
+            changes = self._changes(before, head)
+            expected = {change.file: before.read(change.file) if before else None for change in changes}
+            expected |= taken or {}
+            try:
+                # Removals first: on a Mac, a name that changes only its case is the same file.
+                for file in sorted(expected, key=lambda file: head.id_of(file) is not None):
+                    if self._holds(file, expected[file]):
+                        self._put(file, head.read(file))
+                _note(self._cursor_file, head.commit)
+                self._at = head.commit
+            except OSError:
+                # The commit stands whatever happens here, and the next one tries again.
+                log.exception("Could not update the checked-out folder")
+
+    def refuse_to_overwrite(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        if not self._on_stack():
+            return
+        for file, data in files.items():
+            if not self._holds(file, base.read(file)) and not self._holds(file, data):
+                raise Conflict(
+                    f"{file!r} has a hand edit that is not committed.",
+                    hint=f"Keep it with `memory.talk meta commit`, or undo it in {self.folder}.",
+                )
+
+    def read(self, file: str) -> bytes | None:
+        path = self.folder / file
+        return path.read_bytes() if path.is_file() and not self.is_link(file) else None
+
+    def is_link(self, file: str) -> bool:
+        return any(os.path.islink(f"{self.folder}/{step}") for step in prefixes(file))  # noqa: PTH114 (twice as quick)
+
+    def edited_files(self) -> Iterable[str]:
+        """Looks at every file, so only `meta status` and `meta commit` call it."""
+        if not self._on_stack():
+            raise Conflict(
+                "The checked-out folder is not on branch `stack`, so its files are not hand edits.",
+                hint=f"Run `git switch stack` in {self.folder}.",
+            )
+        self.follow()
+        with self._index_lock:
+            self._write_git_index()
+            return sorted(self._repository.git.status(untracked_files="all"))
+
+    def refresh_git_index(self) -> None:
+        """Keeps plain `git status` truthful. It costs time for every file, so it is done in the background."""
+        with self._index_lock:
+            if self._on_stack() and not self._is_indexed():
+                self._write_git_index()
+
+    def _changes(self, before: Snapshot | None, head: Snapshot) -> Sequence[FileChange]:
+        """Usually those of one commit, which the other followers are about to ask for too."""
+        parents = self._repository.git[head.commit].peel(pygit2.Commit).parent_ids
+        if before and parents[:1] == [before.commit]:
+            return self._repository.describe(head.commit).changes
+        return head.changes_since(before)
+
+    def _is_indexed(self) -> bool:
+        with suppress(OSError):
+            untouched = self._indexed_file.with_name("index").stat().st_mtime <= self._indexed_file.stat().st_mtime
+            return untouched and self._indexed_file.read_bytes() == str(self._repository.head.commit).encode()
+        return False
+
+    def _on_stack(self) -> bool:
+        """Someone may have switched to a layer's branch to look at it. The folder is then left alone."""
+        return self._repository.git.references["HEAD"].target == STACK
+
+    def _write_git_index(self) -> None:
+        index, head = self._repository.git.index, self._repository.head
+        index.read_tree(head.tree)
+        with suppress(OSError, pygit2.GitError):  # Someone's `git status` holds the lock; the next refresh will do.
+            index.write()
+            _note(self._indexed_file, head.commit)
+
+    def _holds(self, file: str, data: bytes | None) -> bool:
+        if self.is_link(file):
+            return False
+        path = self.folder / file
+        if not path.is_file():
+            return data is None
+        # On a Mac, the file that answers to a new name may be the old one in another case.
+        if data is None:
+            return not self._is_spelled_so(path)
+        return path.stat().st_size == len(data) and path.read_bytes() == data
+
+    def _is_spelled_so(self, path: Path) -> bool:
+        steps = [path, *path.parents][: len(path.relative_to(self.folder).parts)]
+        return all(step in step.parent.iterdir() for step in steps)
+
+    def _put(self, file: str, data: bytes | None) -> None:
+        path = self.folder / file
+        if data is not None:
+            with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):  # A hand-made file is in the way.
+                write_atomically(path, data, mode=0o644, durable=False)
+            return
+        if path.is_file():
+            path.unlink()
+        with suppress(OSError):
+            for parent in path.parents[: file.count("/")]:
+                parent.rmdir()
+
+
+def _note(file: Path, commit: pygit2.Oid) -> None:
+    """In place: all ids have one length, and ext4 would start a flush for a file that replaces another."""
+    with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
+        opened.write(str(commit).encode())

@@ -1,0 +1,242 @@
+"""A field's type: how text becomes its value, and how that value is checked."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from jsonschema import Draft202012Validator, ValidationError
+
+from memorytalk.base import limits
+from memorytalk.base.text import fold, shorten
+from memorytalk.errors import Fault, Invalid, TooLarge
+from memorytalk.knowledge.metas import dates
+
+BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d*)?|\.\d+)(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
+_WIKI_LINK = re.compile(r"\[\[([^|\]]+)(\|[^\]]*)?\]\]")
+_HASHTAGS = re.compile(r"(#[^\W\d]\S*+\s*+)++")
+_JSON_TYPES = {"number": "number", "bool": "boolean", "list": "array", "object": "object"}
+_PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {"number": (int, float), "bool": bool, "list": list}
+_EXPECTED = {"number": "a number", "boolean": "true or false", "array": "a list", "object": "a set of fields"}
+_FAULTS, _CAUSES = 50, 5
+_HINT = "`memory.talk meta layers` shows each layer's fields."
+
+
+@dataclass(frozen=True)
+class Field:
+    type: str
+    required: bool = False
+    values: tuple[str, ...] = ()
+    # The layer that a `ref` points into. On a `string` it marks text that may, but need not, be such a path.
+    layer: str | None = None
+    item: "Field | None" = None
+    fields: Mapping[str, "Field"] = field(default_factory=dict)
+
+    def check(self, value: Any, line_of: Callable[[list[str | int]], int | None] = lambda _path: None) -> Any:
+        """The typed value, or `Invalid` with every cause."""
+        value = self.typed(value)
+        _check_storable(value)
+        if errors := list(self._validator.iter_errors(value)):
+            distinct = list({_explain(error): error for error in errors}.items())[:_CAUSES]
+            causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct]
+            faults = list(dict.fromkeys(fault for error in errors[:_FAULTS] for fault in _locate(error)))
+            raise Invalid("; ".join(causes), hint=_HINT, faults=faults)
+        return value
+
+    def typed(self, value: Any) -> Any:
+        """Text read as this type; None for no value. What does not fit is left for `check` to name."""
+        if value is None or value == "":
+            return None
+        if isinstance(value, str) and self.type not in ("string", "text"):
+            value = self._from_text(value.strip())
+        if self.item and isinstance(value, list):
+            return [typed for entry in value if (typed := self.item.typed(entry)) is not None]
+        if self.type == "object" and isinstance(value, dict):
+            return self._typed_fields(value)
+        return value
+
+    def has_shape(self, value: Any) -> bool:
+        """Enough for code to use it as this type. Much quicker than `check`."""
+        if self.item:
+            return isinstance(value, list) and all(map(self.item.has_shape, value))
+        if self.type == "object":
+            return isinstance(value, dict) and all(
+                inner.has_shape(value[name]) if name in value else not inner.required
+                for name, inner in self.fields.items()
+            )
+        return isinstance(value, _PYTHON_TYPES.get(self.type, str))
+
+    def as_given(self, name: str, value: Any) -> Any:
+        """One text for a list is one entry. Only in a file do commas part it."""
+        is_list = name in self.fields and self.fields[name].item == Field("string")
+        return [value] if is_list and isinstance(value, str) and value[:1] not in ("", "[") else value
+
+    def name_for(self, given: str) -> str:
+        """This object's own spelling of a field's name."""
+        return given if given in self.fields else next((n for n in self.fields if fold(n) == fold(given)), given)
+
+    def map_paths(self, value: Any, change: Callable[[str, "Field", str], str], name: str = "") -> Any:
+        """The value with `change(top-level field's name, field, path)` applied to each path in it."""
+        if self.layer and isinstance(value, str):
+            return change(name, self, value)
+        if self.item and isinstance(value, list):
+            return [self.item.map_paths(entry, change, name) for entry in value]
+        if isinstance(value, dict):
+            return {
+                key: self.fields[key].map_paths(entry, change, name or key) if key in self.fields else entry
+                for key, entry in value.items()
+            }
+        return value
+
+    def json_schema(self) -> dict[str, Any]:
+        if self.type == "enum":
+            return {"enum": list(self.values)}
+        schema: dict[str, Any] = {"type": _JSON_TYPES.get(self.type, "string")}
+        if self.type == "date":
+            schema["format"] = "date"
+        if self.item:
+            schema["items"] = self.item.json_schema()
+        if self.type == "object":
+            schema["properties"] = {name: inner.json_schema() for name, inner in self.fields.items()}
+            schema["required"] = [name for name, inner in self.fields.items() if inner.required]
+            schema["additionalProperties"] = False
+        return schema
+
+    @cached_property
+    def _validator(self) -> Draft202012Validator:
+        return Draft202012Validator(self.json_schema(), format_checker=Draft202012Validator.FORMAT_CHECKER)
+
+    def _typed_fields(self, given: dict[str, Any]) -> dict[str, Any]:
+        typed: dict[str, Any] = {}
+        for key, value in given.items():
+            name = self.name_for(key)
+            if name in typed:
+                raise Invalid(f"duplicate key {name!r}", hint="Give each field once.")
+            typed[name] = self.fields[name].typed(value) if name in self.fields else value
+        if isinstance(typed.get("tags"), list):
+            typed["tags"] = _tags(typed["tags"])
+        return {name: value for name, value in typed.items() if value is not None or name not in self.fields}
+
+    def _from_text(self, text: str) -> Any:
+        if self.type in ("number", "bool", "date", "enum") and text not in self.values:
+            text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Neither can be part of such a value.
+        narrow = unicodedata.normalize("NFKC", text)
+        if self.type == "enum" and (matches := [value for value in self.values if fold(value) == fold(text)]):
+            return text if text in matches else matches[0]
+        if text in ("", "~", "null"):
+            return None
+        match self.type:
+            case "number" if _NUMBER.fullmatch(narrow) and math.isfinite(float(narrow)):
+                return int(narrow) if narrow.lstrip("+-").isdigit() else float(narrow)
+            case "bool":
+                return BOOLEANS.get(narrow.lower(), text)
+            case "date" if len(found := dates.readings(text)) == 1:
+                return found[0].isoformat()
+            case "ref":
+                if wiki_link := _WIKI_LINK.fullmatch(text):
+                    text = wiki_link[1].removesuffix(".md").removesuffix("/readme")
+                return unicodedata.normalize("NFC", text).removesuffix(f".{self.layer}")
+            case "list":
+                return value if isinstance(value := _json_or_text(text), list) else self._entries(text)
+            case "object":
+                return _json_or_text(text)
+        return text
+
+    def _entries(self, text: str) -> list[str]:
+        """Commas part short words, but may be part of a path, a sentence, a number or a date."""
+        item = self.item
+        if item is None or item.type not in ("string", "enum") or item.layer or text in item.values:
+            return [text]
+        return [entry.strip() for entry in re.split("[,，、]", text)]
+
+
+def _tags(entries: list[Any]) -> list[Any]:
+    """`#a #b` is the tags `a` and `b`."""
+    tags = []
+    for entry in entries:
+        is_hashed = isinstance(entry, str) and _HASHTAGS.fullmatch(entry)
+        tags += [word[1:] for word in entry.split()] if is_hashed else [entry]
+    return tags
+
+
+def path_of(error: ValidationError) -> list[str | int]:
+    """To the value at fault, or to the first key that is not allowed."""
+    schema: Any = error.schema
+    given: Any = error.instance
+    if error.validator != "additionalProperties":
+        return list(error.absolute_path)
+    return [*error.absolute_path, next(key for key in given if key not in schema["properties"])]
+
+
+def on_line(line: int | None, cause: str) -> str:
+    return f"line {line}: {cause}" if line else cause
+
+
+def _check_storable(value: Any) -> None:
+    """Comes first, since validating and writing out a huge value would hold up every other writer."""
+    pending, values, characters = [(value, 0)], 0, 0
+    while pending:
+        value, depth = pending.pop()
+        if depth > limits.YAML_DEPTH:
+            raise Invalid(f"a field is nested more than {limits.YAML_DEPTH} deep", hint=_HINT)
+        if isinstance(value, str):
+            if "\0" in value:
+                raise Invalid("a field holds a NUL character, so it is not text", hint="Remove it.")
+            characters += len(value)
+        elif isinstance(value, list | dict):
+            values += len(value)
+            if values > limits.YAML_NODES:
+                raise Invalid(f"the fields hold more than {limits.YAML_NODES:,} values", hint="Give fewer.")
+            pending += [(entry, depth + 1) for entry in (value.values() if isinstance(value, dict) else value)]
+    if characters > limits.OBJECT_FILE_BYTES:
+        raise TooLarge(
+            f"The fields hold {characters:,} characters; a file may have {limits.OBJECT_FILE_BYTES // limits.MB} MB.",
+            hint="Keep long material as origin, and link to it.",
+        )
+
+
+def _json_or_text(text: str) -> Any:
+    """Numbers stay text, as they do in YAML, until a field's type says otherwise."""
+    if text.startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)
+            json.dumps(value, ensure_ascii=False).encode()  # Refuses lone surrogates.
+            return value
+    return text
+
+
+def _locate(error: ValidationError) -> list[Fault]:
+    place = tuple(map(str, error.absolute_path))
+    if error.validator != "required":
+        return [Fault(message=_explain(error), field=place)]
+    required: Any = error.validator_value
+    given: Any = error.instance
+    return [Fault(message=_explain(error), field=(*place, key), missing=True) for key in required if key not in given]
+
+
+def _explain(error: ValidationError) -> str:
+    name = ".".join(map(str, error.absolute_path))
+    prefix = f"{name}." if name else ""
+    schema: Any = error.schema
+    given: Any = error.instance
+    match error.validator:
+        case "additionalProperties":
+            unknown = ", ".join(repr(shorten(prefix + key)) for key in given if key not in schema["properties"])
+            return f"unknown field {unknown} (known: {', '.join(schema['properties']) or 'none'})"
+        case "required":
+            missing = ", ".join(repr(prefix + key) for key in schema["required"] if key not in given)
+            return f"field {missing} is required"
+        case "enum":
+            expected = "one of " + ", ".join(schema["enum"])
+        case "format":
+            either = " or ".join(map(str, dates.readings(given)))
+            expected = f"written as {either}" if either else "a date such as 2031-02-03"
+        case _:
+            expected = _EXPECTED.get(schema["type"], "text")
+    return f"field {name!r} must be {expected}, not {shorten(repr(given))}"

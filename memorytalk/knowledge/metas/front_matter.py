@@ -1,0 +1,56 @@
+"""A file of an object: YAML front matter, then a body."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from memorytalk.base.text import tidy
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas import plain_yaml
+
+_OPENING = re.compile(r"(?:[ \t\xa0]*\n)*+---[ \t\xa0]*(\n|\Z)")
+_CLOSING = re.compile(r"^---[ \t\xa0]*(\n|\Z)", re.MULTILINE)
+
+
+def split(text: str) -> tuple[str, str]:
+    """The YAML between the fences, and the body without the blank lines around it."""
+    text = tidy(text)  # A file that came by plain git is stored as it was saved.
+    if not (opening := _OPENING.match(text)):
+        return "", text.strip("\n")
+    if not (closing := _CLOSING.search(text, opening.end())):
+        raise Invalid("the front matter is never closed", hint="End it with a line that holds only `---`.")
+    return text[opening.end() : closing.start()], text[closing.end() :].strip("\n")
+
+
+def parse(text: str) -> tuple[dict[str, Any], str]:
+    header, body = split(text)
+    fields = (plain_yaml.load(header, first_line=_first_line(text), is_prose=_is_prose) if header else None) or {}
+    if not isinstance(fields, dict):
+        raise Invalid(
+            f"the front matter, from line {_first_line(text)}, is not a set of fields",
+            hint="Write one `name: value` on each line.",
+        )
+    return fields, body
+
+
+def line_of(text: str, path: Sequence[str | int]) -> int | None:
+    """Where a field is written, in a file that `parse` has taken."""
+    return plain_yaml.line_of(split(text)[0], path, first_line=_first_line(text))
+
+
+def _is_prose(key: str) -> bool:
+    return key not in ("id", "position")
+
+
+def _first_line(text: str) -> int:
+    return text.count("\n", 0, max(text.find("---"), 0)) + 2
+
+
+def join(header: str, body: str) -> str:
+    body = body.strip("\n")
+    fenced = f"---\n{header}---\n" if header or _OPENING.match(body) else ""
+    return f"{fenced}{body}\n" if body else fenced
+
+
+def render(fields: dict[str, Any], body: str) -> str:
+    return join(plain_yaml.dump(fields) if fields else "", body)

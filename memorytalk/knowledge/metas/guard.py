@@ -1,0 +1,111 @@
+"""What no commit may do, whoever asks for it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import pygit2
+
+from memorytalk.base import limits
+from memorytalk.base.names import clean_path
+from memorytalk.base.text import fold
+from memorytalk.errors import BadPath, Exists, Guarded, TooLarge
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import ORIGIN, address_of, is_control, parse_address, prefixes
+from memorytalk.knowledge.metas.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Draft:
+    """One layer's commit, not yet made. None removes a file."""
+
+    message: Message
+    files: Mapping[str, bytes | None]
+    # The control files that this commit's own command is entitled to change.
+    control: Collection[str] = ()
+
+
+def guard(base: Snapshot, drafts: Sequence[Draft], layers: Collection[str]) -> None:
+    for draft in drafts:
+        for file, data in draft.files.items():
+            _check_ownership(file, draft.message.layer, layers, entitled=file in draft.control)
+            if data is not None:
+                _check_content(base, file, data, draft.message.layer)
+    _check_room(base, {file: data for draft in drafts for file, data in draft.files.items()})
+
+
+def guard_paths(base: Snapshot, changes: Mapping[str, Mapping[str, object]], layers: Collection[str]) -> None:
+    """For each layer's files from another home, which are too many to hold. Sync checks their contents one by one."""
+    for layer, files in changes.items():
+        for file in files:
+            _check_ownership(file, layer, layers, entitled=is_control(file))
+    _check_room(base, {file: blob for files in changes.values() for file, blob in files.items()})
+
+
+def check_size(file: str, size: int, layer: str) -> None:
+    limit = limits.ORIGIN_FILE_BYTES if layer == ORIGIN else limits.OBJECT_FILE_BYTES
+    if size > limit:
+        raise TooLarge(
+            f"{file!r} has {size:,} bytes; a file of the {layer} layer may have {limit // limits.MB} MB.",
+            hint="Split it, or keep it elsewhere and link to it.",
+        )
+
+
+def origin_is_verbatim(file: str) -> Guarded:
+    return Guarded(
+        f"Origin file {file!r} cannot be changed: origin is kept verbatim.",
+        hint="Add the new version under another name, or remove this one first.",
+    )
+
+
+def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled: bool) -> None:
+    if clean_path(file) != file:
+        raise BadPath(f"Path {file!r} has stray spaces or decomposed letters.", hint=f"Name it {clean_path(file)!r}.")
+    owner = address_of(file, layers)
+    if owner.layer != layer:
+        raise Guarded(
+            f"A [{layer}] commit cannot touch {file!r}, which belongs to {owner.layer}.",
+            hint=f"Change it through the {owner.layer} layer.",
+        )
+    if entitled:
+        return
+    if is_control(file):
+        raise Guarded(
+            f"{file!r} is a control file.",
+            hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
+        )
+    if (spelled := parse_address(owner.layer, owner.location, layers)) != owner:
+        raise BadPath(f"The title of {owner.location!r} ends in a space.", hint=f"Name it {spelled.location!r}.")
+    if owner.location == file and layer != ORIGIN:
+        raise BadPath(f"{file!r} is a file, but a {layer} is a folder.", hint=f"Put it in the folder {file!r}.")
+
+
+def _check_content(base: Snapshot, file: str, data: bytes, layer: str) -> None:
+    check_size(file, len(data), layer)
+    if layer == ORIGIN and not is_control(file) and isinstance(base.entry(file), pygit2.Blob):
+        raise origin_is_verbatim(file)
+
+
+def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
+    """No file may replace a folder or lie under a file, and no two names may differ by case alone."""
+
+    def stays(location: str) -> bool:
+        return any(files.get(file, b"") is not None for file, _ in base.walk(location))
+
+    claimed: dict[str, tuple[str, bool]] = {}
+    for file in (file for file, data in files.items() if data is not None):
+        for location in prefixes(file):
+            is_file = location == file
+            if fold(location) in claimed:
+                if claimed[fold(location)] != (location, is_file):
+                    raise _taken(file, f"{claimed[fold(location)][0]!r} is written by the same change")
+                continue
+            claimed[fold(location)] = (location, is_file)
+            if (entry := base.entry(location)) is None:
+                if (twin := base.twin_of(location)) and stays(twin):
+                    raise _taken(file, f"{twin!r} exists, and differs only in letter case")
+            elif isinstance(entry, pygit2.Blob) != is_file and stays(location):
+                raise _taken(file, f"{location!r} is a {'folder' if is_file else 'file'}")
+
+
+def _taken(file: str, cause: str) -> Exists:
+    return Exists(f"Cannot write {file!r}: {cause}.", hint="Use the existing name, or choose another.")

@@ -1,0 +1,101 @@
+"""Edits made in the checked-out folder: listing them, and taking them through the same checks as any write."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import clean_path
+from memorytalk.base.text import decode, printable, tidy
+from memorytalk.base.values.metas import Diff, HandCommit, HandEdit
+from memorytalk.errors import BadPath, Guarded, Invalid, MemoryTalkError
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.guard import check_size
+from memorytalk.knowledge.metas.history import diff
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control
+from memorytalk.knowledge.metas.store import Metas
+
+
+def status(metas: Metas, *, by: Actor) -> list[HandEdit]:
+    return list(_take_all(metas, reason="", dry_run=True, by=by))
+
+
+def commit(metas: Metas, *, reason: str = "", insist: bool = False, by: Actor) -> HandCommit:
+    """One commit for each object, so that a bad one holds up no other."""
+    edits = list(_take_all(metas, reason=reason, insist=insist, dry_run=False, by=by))
+    return HandCommit(committed=[e for e in edits if not e.problem], refused=[e for e in edits if e.problem])
+
+
+def uncommitted_diff(metas: Metas) -> Diff:
+    head, checkout = metas.repository.head, metas.checkout
+    return diff(
+        (file, head.read(file), checkout.read(file)) for file in checkout.edited_files() if printable(file) == file
+    )
+
+
+def _take_all(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
+    with metas.repository.writer:
+        metas.layers.refresh()
+        groups: dict[Address, list[str]] = {}
+        for file in metas.checkout.edited_files():
+            groups.setdefault(address_of(file, metas.layers.known), []).append(file)
+        edits = [(address, files, _describe(metas, address, files)) for address, files in groups.items()]
+    # Removals first: they may free a name that an addition needs.
+    for address, files, edit in sorted(edits, key=lambda entry: entry[2].change != "removed"):
+        taken: dict[str, bytes | None] = {}
+        try:
+            with metas.change(by=by, reason=reason, insist=insist, dry_run=dry_run, taken=taken) as change:
+                taken |= {file: _read(metas, address, file) for file in files}
+                _stage(metas, change, address, taken, edit)
+        except MemoryTalkError as error:
+            edit = replace(edit, problem=f"{error.message} {error.hint}".strip())
+        yield edit
+
+
+def _describe(metas: Metas, address: Address, files: list[str]) -> HandEdit:
+    stored = {file for file, _ in metas.repository.head.walk(address.location)}
+    left = (stored - set(files)) or any((metas.checkout.folder / file).is_file() for file in files)
+    return HandEdit(
+        layer=address.layer,
+        path=printable(address.path),
+        change="added" if not stored else "changed" if left else "removed",
+        files=[printable(file) for file in files],
+    )
+
+
+def _read(metas: Metas, address: Address, file: str) -> bytes | None:
+    if clean_path(file) != file:
+        raise BadPath(f"{file!r} has stray spaces or decomposed letters.", hint=f"Rename it {clean_path(file)!r}.")
+    if metas.checkout.is_link(file):
+        raise Invalid(f"{file!r} is a symbolic link.", hint="Put a copy of the file in its place.")
+    if (path := metas.checkout.folder / file).is_file():
+        check_size(file, path.stat().st_size, address.layer)
+    return metas.checkout.read(file)
+
+
+def _stage(metas: Metas, change: Change, address: Address, edited: dict[str, bytes | None], edit: HandEdit) -> None:
+    if edit.change == "removed" and not is_control(address.location):
+        change.remove(address)
+        return
+    if control := next(filter(is_control, edited), None):
+        raise Guarded(
+            f"{control!r} is a control file.", hint="Undo the edit, and use `meta manager` or `meta layers` instead."
+        )
+    verb = "write" if edit.change == "added" else "edit"
+    if address.layer == ORIGIN:
+        change.put_file(ORIGIN, address.path, edited[address.path], f"{verb} {address.path}")
+        return
+    if address.location in edited:
+        raise BadPath(f"A {address.layer} is a folder.", hint=f"Move the file to {address.location}/readme.md.")
+    layer, files = metas.layers.get(address.layer), change.files(address)
+    names = {file: file.removeprefix(f"{address.location}/") for file in edited}
+    for file in edited:
+        files.pop(names[file], None)
+    for file, data in edited.items():
+        if data is None:
+            continue
+        if (text := decode(data)) is None:
+            raise Invalid(f"{file!r} is not text.", hint="Keep binary files outside the object, as origin.")
+        if (name := layer.spelling_of(names[file])) in files:
+            raise Invalid(f"{file!r} is a second {name}.", hint="Keep one of the two.")
+        files[name] = tidy(text)
+    change.put(address, files, verb)

@@ -1,0 +1,125 @@
+"""Looking back: an object's revisions, recent changes and diffs."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import pygit2
+
+from memorytalk.base.names import clean_folder
+from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision
+from memorytalk.base.values.users import CommitLine
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.change import not_found
+from memorytalk.knowledge.metas.paths import Address, name_of
+from memorytalk.knowledge.metas.store import Metas
+
+
+def revision(row: Any, path: str | None = None) -> Revision:
+    return Revision(path=path, **{name: row[name] for name in ("sha", "author", "date", "subject", "body")})
+
+
+def history(metas: Metas, address: Address, *, limit: int, before: str | None = None) -> list[Revision]:
+    """Newest first, through moves and past a deletion. `before` is the last revision of the previous page."""
+    rows = metas.catalog.history(address, before=metas.catalog.commit(before)["seq"] if before else None, limit=limit)
+    if not rows and not before:
+        raise not_found(address)
+    return [revision(row, row["path"]) for row in rows]
+
+
+def recent(metas: Metas, *, layer: str | None, path: str, limit: int, before: str | None) -> RecentPage:
+    """Each object once, at its latest change."""
+    conditions, values = ["1"], list[object]()
+    if layer:
+        conditions.append("objects.layer = ?")
+        values.append(metas.layers.get(layer).name)
+    if folder := clean_folder(path):
+        conditions.append("(objects.path = ? OR (objects.path > ? AND objects.path < ?))")
+        values += [folder, f"{folder}/", f"{folder}0"]  # "0" follows "/".
+    if before:
+        conditions.append("objects.change < ?")
+        values.append(_change_before(metas, before))
+    sql = f"SELECT * FROM {LATEST} WHERE {' AND '.join(conditions)} ORDER BY objects.change DESC LIMIT ?"
+    rows = metas.catalog.rows(sql, *values, limit + 1)
+    items = [
+        RecentItem(
+            title=name_of(row["path"]),
+            files=json.loads(row["files"]),
+            deleted=not row["alive"],
+            **{name: row[name] for name in ("layer", "path", "sha", "subject", "author", "date")},
+        )
+        for row in rows[:limit]
+    ]
+    return RecentPage(items=items, next=f"change-{rows[limit - 1]['change']}" if len(rows) > limit else None)
+
+
+def _change_before(metas: Metas, cursor: str) -> int:
+    """A page may end within a commit, so its cursor counts changes. A commit's id is taken too."""
+    number = cursor.removeprefix("change-")
+    if number != cursor and number.isdecimal() and len(number) < 18:
+        return int(number)
+    seq = metas.catalog.commit(cursor)["seq"]
+    earlier = metas.catalog.rows("SELECT id FROM changes WHERE seq < ? ORDER BY id DESC LIMIT 1", seq)
+    return earlier[0]["id"] + 1 if earlier else 0
+
+
+def config(metas: Metas) -> MetasConfig:
+    rows = metas.catalog.rows("SELECT * FROM commits WHERE changes_config ORDER BY seq DESC")
+    return MetasConfig(config=metas.layers.config(), history=[revision(row) for row in rows])
+
+
+def commits_by(metas: Metas, author: str, *, limit: int) -> tuple[int, list[CommitLine]]:
+    """How many, and the latest."""
+    total = metas.catalog.rows("SELECT count(*) FROM commits WHERE author = ?", author)[0][0]
+    rows = metas.catalog.rows("SELECT * FROM commits WHERE author = ? ORDER BY seq DESC LIMIT ?", author, limit)
+    return total, [CommitLine(sha=row["sha"], date=row["date"], subject=row["subject"]) for row in rows]
+
+
+def diff_of_commit(metas: Metas, rev: str) -> Diff:
+    commit = metas.repository.describe(pygit2.Oid(hex=metas.catalog.commit(rev)["stack"]))
+
+    def data(blob: pygit2.Oid | None) -> bytes | None:
+        return None if blob is None else metas.repository.git[blob].peel(pygit2.Blob).data
+
+    return diff((change.file, data(change.old), data(change.new)) for change in commit.changes)
+
+
+def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: str | None) -> Diff:
+    """Between two revisions. By default, its latest change."""
+    last = metas.catalog.commit(until)["seq"] + 1 if until else None
+    if not (rows := metas.catalog.history(address, before=last, limit=2)):
+        raise not_found(address)
+    older = (
+        metas.catalog.history(address, before=metas.catalog.commit(since)["seq"] + 1, limit=1) if since else rows[1:]
+    )
+    if older and older[0]["seq"] > rows[0]["seq"]:
+        raise Invalid("The revisions are in the wrong order.", hint="Give the older one first.")
+
+    def files_at(row: Any) -> dict[str, bytes]:
+        then = Address(address.layer, row["path"])
+        snapshot = metas.repository.snapshot(pygit2.Oid(hex=row["stack"]))
+        return {address.location + f.removeprefix(then.location): blob.data for f, blob in snapshot.walk(then.location)}
+
+    old, new = files_at(older[0]) if older else {}, files_at(rows[0])
+    return diff((file, old.get(file), new.get(file)) for file in sorted(old | new))
+
+
+def diff(versions: Iterable[tuple[str, bytes | None, bytes | None]]) -> Diff:
+    patches = {
+        file: pygit2.Patch.create_from(old, new, old_as_path=file, new_as_path=file).data.decode(errors="replace")
+        for file, old, new in versions
+        if old != new
+    }
+    return Diff(files=list(patches), patch="".join(map(_readable_names, patches.values())))
+
+
+def _readable_names(patch: str) -> str:
+    """libgit2 writes a Chinese file name as octal escapes."""
+
+    def unescape(run: re.Match[str]) -> str:
+        return bytes(int(octal, 8) for octal in run[0].split("\\")[1:]).decode(errors="replace")
+
+    header, mark, hunks = patch.partition("\n@@")
+    return re.sub(r"(\\[23][0-7]{2})+", unescape, header) + mark + hunks

@@ -1,0 +1,124 @@
+"""An issue's positions and arguments, as they stand in its files."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import count
+
+from memorytalk.base.names import clean_path, safe_name
+from memorytalk.base.text import fold, one_line
+from memorytalk.base.values.metas import Argument, Position, Stance
+from memorytalk.errors import BadPath, Invalid
+from memorytalk.knowledge.metas.layer import Document, Layer
+from memorytalk.knowledge.metas.paths import Address, name_of
+
+ARGUMENTS_HEADING = "## Arguments"
+_HEADING = re.compile(r"^## +(?:Arguments|论证) *$", re.MULTILINE | re.IGNORECASE)
+_ITEM = re.compile(r"^[-*+] +", re.MULTILINE)
+_STANCES: dict[str, Stance] = {"for": "for", "against": "against", "note": "note"}
+_STANCE = re.compile(r"\[(for|against|note)\] *", re.IGNORECASE)
+_DETAIL = re.compile(r"- (evidence|by): (.*)")
+
+
+def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], Sequence[str]]) -> list[Position]:
+    """Ranked positions first, then by id. `by_age` is only called when files without an id must be put in order."""
+    documents = _position_documents(layer, files)
+    ids = {file: str(document.fields["id"]) for file, document in documents.items() if "id" in document.fields}
+    unnumbered = sorted(documents.keys() - ids.keys())
+    if len(unnumbered) > 1:
+        ages = {file: age for age, file in enumerate(by_age())}
+        unnumbered.sort(key=lambda file: ages.get(file, len(ages)))
+    taken = set(ids.values())
+    free = (f"p{number}" for number in count(1) if f"p{number}" not in taken)
+    for file in unnumbered:
+        ids[file] = next(free)
+    positions = [_position(ids[file], file, document) for file, document in documents.items()]
+    return sorted(positions, key=lambda p: (p.rank is None, p.rank or 0, len(p.id), p.id))
+
+
+def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str]) -> None:
+    ids = [document.fields["id"] for document in _position_documents(layer, files).values() if "id" in document.fields]
+    for given, uses in Counter(ids).items():
+        if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or uses > 1:
+            raise Invalid(
+                f"A position of {address} has the id {given!r}, which is malformed or used twice.",
+                hint="Number positions p1, p2 and so on, or leave `id` out.",
+            )
+
+
+def position_file(issue: Address, claim: str, position_id: str, taken: Collection[str]) -> str:
+    name = safe_name(claim) or position_id
+    try:
+        clean_path(f"{issue.location}/positions/{name} ({position_id}).md")
+    except BadPath:  # The issue's own path leaves no room for the claim.
+        name = position_id
+    if fold(f"positions/{name}.md") in map(fold, taken):
+        name = f"{name} ({position_id})"
+    return f"positions/{name}.md"
+
+
+def claim_in_name(file: str) -> str:
+    return name_of(file).removesuffix(".md")
+
+
+def with_argument(body: str, argument: Argument) -> str:
+    """Adds to the text and rewrites none of it, so that hand-written arguments stay as they are."""
+    first, *rest = argument.text.split("\n")
+    # A backslash keeps a line of the text from being read as one of the details below it.
+    rest = [f"\\{line}" if _DETAIL.match(line.lstrip("\\")) else line for line in rest]
+    details = [f"- evidence: {one_line(evidence)}" for evidence in argument.evidence if evidence.strip()]
+    details += [f"- by: {argument.by}"] if argument.by else []
+    item = "\n".join([f"- [{argument.stance}] {first}", *(f"  {line}" if line else "" for line in rest + details)])
+    if not _HEADING.search(body):
+        body = f"{body}\n\n{ARGUMENTS_HEADING}"
+    return f"{body}\n\n{item}".strip("\n")
+
+
+def split_arguments(body: str) -> tuple[str, list[Argument]]:
+    """The reasoning, and the list items under the last arguments heading."""
+    reasoning, items = argument_items(body)
+    return reasoning, [_argument(item.removeprefix("- ")) for item in items]
+
+
+def argument_items(body: str) -> tuple[str, list[str]]:
+    """As `split_arguments`, with each argument as it is written."""
+    if not (headings := list(_HEADING.finditer(body))):
+        return body, []
+    lead, *items = _ITEM.split(body[headings[-1].end() :])
+    reasoning = f"{body[: headings[-1].start()].strip()}\n\n{lead.strip()}".strip()
+    return reasoning, [f"- {item.rstrip()}" for item in items]
+
+
+def _argument(item: str) -> Argument:
+    stance = _STANCE.match(item)
+    first, *rest = item[stance.end() if stance else 0 :].split("\n")
+    lines, details = [first], []
+    for line in (line.removeprefix("  ") for line in rest):
+        if detail := _DETAIL.match(line):
+            details.append((detail[1], detail[2]))
+        else:
+            lines.append(line[1:] if _DETAIL.match(line.lstrip("\\")) else line)
+    return Argument(
+        stance=_STANCES[stance[1].lower()] if stance else "note",
+        text="\n".join(lines).strip(),
+        evidence=[value for name, value in details if name == "evidence"],
+        by=dict(details).get("by"),
+    )
+
+
+def _position_documents(layer: Layer, files: Mapping[str, str]) -> dict[str, Document]:
+    return {file: layer.read(file, text) for file, text in files.items() if file.startswith("positions/")}
+
+
+def _position(position_id: str, file: str, document: Document) -> Position:
+    reasoning, arguments = split_arguments(document.body)
+    return Position(
+        id=position_id,
+        claim=document.fields.get("claim") or claim_in_name(file),
+        file=file,
+        rank=document.fields.get("rank"),
+        verdict=document.fields.get("verdict", ""),
+        reasoning=reasoning,
+        arguments=arguments,
+        links=document.fields.get("links", []),
+    )

@@ -1,0 +1,218 @@
+"""A layer: which files its objects have, and what may stand in them."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
+
+import regex
+
+from memorytalk.base import limits
+from memorytalk.base.text import shorten, tidy
+from memorytalk.base.values.metas import ParsedFile
+from memorytalk.errors import BadPath, Fault, Invalid, TooLarge
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.paths import Address, name_of, parent_of
+
+NO_FIELDS = Field("object")
+
+
+class Pattern:
+    """A user's regular expression, which may backtrack without end."""
+
+    _SECONDS = 0.25
+    _REPEATS = 100_000  # Compiling unrolls counted repeats.
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.runs_away = False
+        try:
+            if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._REPEATS:
+                raise regex.error("its repeat counts are too large")
+            self._compiled = regex.compile(source)
+        except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+            raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
+
+    @cached_property
+    def fixed(self) -> bool:
+        """Whether it spells out one name. A bare dot is taken for a dot, as in `readme.md`."""
+        return not re.search(r"[*+?|(\[{]|\\\w", re.sub(r"\\\W", "", self.source))
+
+    @property
+    def example(self) -> str:
+        """`^positions/(?P<name>[^/]+)\\.md$` gives `positions/{name}.md`."""
+        named = re.sub(r"\(\?P<(\w+)>.*\)", r"{\1}", self.source.removeprefix("^").removesuffix("$"))
+        return re.sub(r"\\(.)", r"\1", named)
+
+    def matches(self, text: str) -> bool:
+        if not self.runs_away:
+            try:
+                # The limit counts the whole process's time, so other threads must not run during the match.
+                return self._compiled.fullmatch(text, concurrent=False, timeout=self._SECONDS) is not None
+            except TimeoutError:
+                self.runs_away = True
+        raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint="Simplify it in the layer's file.")
+
+
+@dataclass(frozen=True)
+class FileRule:
+    pattern: Pattern
+    required: bool
+    template: str
+    fields: Field
+
+
+@dataclass(frozen=True)
+class Document:
+    fields: dict[str, Any] = field(default_factory=dict)
+    body: str = ""
+
+    @classmethod
+    def read(cls, text: str, schema: Field) -> "Document":
+        """Never fails: what is stored stays readable. A field whose value has the wrong shape is left out."""
+        with suppress(Invalid):
+            fields, body = front_matter.parse(text)
+            known, typed = schema.fields, schema.typed(fields)
+            return cls({k: value for k, value in typed.items() if k not in known or known[k].has_shape(value)}, body)
+        return cls({}, text)
+
+
+@dataclass(frozen=True)
+class Link:
+    field: str
+    target: Address
+    must_exist: bool
+
+    @property
+    def dangles(self) -> str:
+        return f"`{self.field}` points to {shorten(str(self.target), 300)}, which does not exist."
+
+
+@dataclass(frozen=True)
+class Layer:
+    name: str
+    description: str = ""
+    builtin: bool = False
+    recall: bool = False
+    folder: Pattern | None = None
+    under: Pattern | None = None
+    rules: tuple[FileRule, ...] = ()
+    protocol: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def main_file(self) -> str | None:
+        """The file that an object's own `fields` and `body` stand in."""
+        return next((rule.pattern.example for rule in self.rules if rule.pattern.fixed), None)
+
+    @property
+    def runaway_pattern(self) -> str | None:
+        patterns = [self.folder, self.under, *(rule.pattern for rule in self.rules)]
+        return next((pattern.source for pattern in patterns if pattern and pattern.runs_away), None)
+
+    def templates(self) -> dict[str, str]:
+        return {rule.pattern.example: rule.template for rule in self.rules if rule.required and rule.pattern.fixed}
+
+    def rule_for(self, file: str) -> FileRule | None:
+        return next((rule for rule in self.rules if rule.pattern.matches(file)), None)
+
+    def spelling_of(self, file: str) -> str:
+        """`README.md` is `readme.md`."""
+        fixed = (rule.pattern.example for rule in self.rules if rule.pattern.fixed)
+        return next((name for name in fixed if name.lower() == file.lower()), file)
+
+    def fields_of(self, file: str) -> Field:
+        with suppress(Invalid):
+            if rule := self.rule_for(file):
+                return rule.fields
+        return NO_FIELDS
+
+    def read(self, file: str, text: str) -> Document:
+        return Document.read(text, self.fields_of(file))
+
+    def parse(self, file: str, text: str) -> ParsedFile:
+        document, rule = self.read(file, text), None
+        with suppress(Invalid):
+            rule = self.rule_for(file)
+        return ParsedFile(pattern=rule.pattern.source if rule else None, fields=document.fields, body=document.body)
+
+    def revise(self, file: str, text: str, fields: Mapping[str, Any], body: str | None = None) -> str:
+        """The file with these fields set (None removes one), and this body if one is given."""
+        with naming(file, file=file):
+            header, old_body = front_matter.split(text)
+            body = old_body if body is None else tidy(body)
+            if not fields:
+                return front_matter.join(header, body)
+            schema = self.fields_of(file)
+            stored = schema.typed(front_matter.parse(text)[0])
+            merged = stored | {(name := schema.name_for(k)): schema.as_given(name, v) for k, v in fields.items()}
+            kept = {name: value for name, value in merged.items() if value is not None or name not in stored}
+            return front_matter.render(schema.check(kept), body)
+
+    def links(self, files: Mapping[str, str]) -> list[Link]:
+        found: list[Link] = []
+
+        def note(name: str, spec: Field, path: str) -> str:
+            found.append(Link(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
+            return path
+
+        for file, text in files.items():
+            self.fields_of(file).map_paths(self.read(file, text).fields, note)
+        return list(dict.fromkeys(found))
+
+    def check_folder(self, folder: str) -> None:
+        if self.under and not self.under.matches(folder):
+            raise BadPath(
+                f"A {self.name} cannot stand in {folder or '/'!r}.",
+                hint=f"Its folder must match {self.under.source!r}.",
+            )
+
+    def check_place(self, address: Address) -> None:
+        self.check_folder(parent_of(address.path))
+        if self.folder and not self.folder.matches(name_of(address.location)):
+            raise BadPath(
+                f"{address.title!r} cannot name a {self.name}.", hint=f"It must match {self.folder.source!r}."
+            )
+
+    def require_rule(self, address: Address, file: str) -> FileRule:
+        if rule := self.rule_for(file):
+            return rule
+        message = f"The {address} cannot hold the file {shorten(file)!r}."
+        raise Invalid(message, hint=self._files_hint, faults=[Fault(message=message, file=file)])
+
+    def check(self, address: Address, files: Mapping[str, str]) -> None:
+        self.check_place(address)
+        check_file_count(address, len(files))
+        for file, text in files.items():
+            rule = self.require_rule(address, file)
+            with naming(f"{address.location}/{file}", file=file):
+                if "\0" in text:
+                    raise Invalid("it is not text", hint="Add binary files as origin.")
+                rule.fields.check(front_matter.parse(text)[0], partial(front_matter.line_of, text))
+        for rule in self.rules:
+            if rule.required and not any(map(rule.pattern.matches, files)):
+                raise Invalid(f"The {address} needs {rule.pattern.example}.", hint=self._files_hint)
+        if not files:
+            raise Invalid(f"The {address} would have no files.", hint=self._files_hint)
+
+    @property
+    def _files_hint(self) -> str:
+        return f"The files of a {self.name} are {', '.join(rule.pattern.example for rule in self.rules)}."
+
+
+def check_file_count(address: Address, count: int) -> None:
+    if count > limits.OBJECT_FILES:
+        raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
+
+
+@contextmanager
+def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
+    """Says in which file a parser found its fault. `file` is its name within an object."""
+    try:
+        yield
+    except Invalid as error:
+        faults = [replace(fault, file=file) for fault in error.faults or [Fault(message=error.message)] if file]
+        raise Invalid(f"{place}: {error.message.rstrip('.')}.", hint=hint or error.hint, faults=faults) from error

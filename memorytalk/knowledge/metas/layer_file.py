@@ -1,0 +1,161 @@
+"""Reading a layer's YAML file."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from jsonschema import Draft202012Validator
+from jsonschema.exceptions import best_match
+
+from memorytalk.base import limits
+from memorytalk.base.text import fold, shorten
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas import plain_yaml
+from memorytalk.knowledge.metas.fields import BOOLEANS, Field, on_line, path_of
+from memorytalk.knowledge.metas.layer import Document, FileRule, Layer, Pattern
+from memorytalk.knowledge.metas.paths import ORIGIN
+
+_HINT = "docs/layers.md describes a layer's file."
+# Words that already follow /api/metas/, or stand in an inbox item's `layer`.
+_RESERVED = {"act", "check", "commit", "config", "diff", "history", "layers", "managed", "manager", "message"}
+_RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
+
+_TEXT = {"type": "string"}
+_PATTERN = {"type": "string", "minLength": 1, "maxLength": 500}
+_FLAG = {"type": "string", "pattern": f"(?i)^({'|'.join(BOOLEANS)})$"}
+# What note-taking programs such as Obsidian add. Every file may have them, and no form asks for them.
+_NOTE_PROPERTIES: dict[str, Any] = {
+    **dict.fromkeys(("title", "date", "created", "updated"), _TEXT),
+    **{name: {"type": "list", "item": _TEXT} for name in ("aliases", "tags", "cssclasses")},
+}
+_FIELDS = {"type": "object", "additionalProperties": {"$ref": "#/$defs/field"}}
+
+
+def _record(*required: str, **properties: object) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+_FIELD = _record(
+    "type",
+    type={"enum": ["string", "text", "number", "bool", "date", "enum", "ref", "list", "object"]},
+    required=_FLAG,
+    description=_TEXT,
+    label=_TEXT,
+    values={"type": "array", "items": _TEXT, "minItems": 1},
+    layer=_TEXT,
+    item={"$ref": "#/$defs/field"},
+    fields=_FIELDS,
+) | {
+    "allOf": [
+        {"if": {"properties": {"type": {"const": kind}}, "required": ["type"]}, "then": {"required": [key]}}
+        for kind, key in {"enum": "values", "ref": "layer", "list": "item", "object": "fields"}.items()
+    ]
+}
+_FILE = _record(
+    "pattern",
+    pattern=_PATTERN,
+    label=_TEXT,
+    name=_TEXT,
+    description=_TEXT,
+    required=_FLAG,
+    template=_TEXT,
+    format=_record(body={"enum": ["markdown", "text"]}, fields=_FIELDS),
+)
+_VALIDATOR = Draft202012Validator(
+    _record(
+        "layer",
+        layer=_TEXT,
+        description=_TEXT,
+        recall=_FLAG,
+        object=_record(name=_TEXT, under=_PATTERN, pattern=_PATTERN),
+        files={"type": "array", "items": _FILE},
+    )
+    | {"$defs": {"field": _FIELD}}
+)
+
+
+def parse_layer(text: str, *, builtin: bool = False) -> Layer:
+    if len(text.encode()) > limits.LAYER_FILE_BYTES:
+        raise Invalid(f"a layer's file may have {limits.LAYER_FILE_BYTES:,} bytes", hint=_HINT)
+    definition = plain_yaml.load(text, is_prose=("description", "label", "name").__contains__)
+    if not definition:
+        raise Invalid("the layer's file is empty", hint=f"Start it with `layer: NAME` and `files:`. {_HINT}")
+    if error := best_match(_VALIDATOR.iter_errors(definition)):
+        where = ".".join(map(str, error.absolute_path)) or "the top level"
+        ends_in_comma = isinstance(error.instance, str) and error.instance.endswith(",")
+        cause = f"{shorten(error.instance)!r} ends with a comma" if ends_in_comma else shorten(error.message, 200)
+        raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), f"at {where}, {cause}"), hint=_HINT)
+    name, description = definition["layer"], definition.get("description", "")
+    if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in _RESERVED:
+        cause = on_line(plain_yaml.line_of(text, ["layer"]), f"{shorten(name)!r} cannot name a layer")
+        raise Invalid(cause, hint="Use a short word in lower case: only letters, digits, `_` and `-`.")
+    protocol = {"layer": name, "description": description, "object": None, "files": []}
+    if name == ORIGIN:
+        return Layer(name, description, builtin, protocol=protocol)
+    if not (files := definition.get("files")):
+        raise Invalid("a layer needs at least one entry under `files`", hint=_HINT)
+
+    place = {"pattern": rf"^(?P<name>[^/]+)\.{name}$", "name": "Name", "under": ".*"} | definition.get("object", {})
+    rules = tuple(_rule(file) for file in files)
+    protocol["object"] = place | {"example": f"{{name}}.{name}"}
+    protocol["files"] = [_describe_file(file, rule) for file, rule in zip(files, rules, strict=True)]
+    return Layer(
+        name,
+        description,
+        builtin,
+        recall=_flag(definition, "recall"),
+        folder=Pattern(place["pattern"]),
+        under=Pattern(place["under"]),
+        rules=rules,
+        protocol=protocol,
+    )
+
+
+def _flag(definition: dict[str, Any], key: str) -> bool:
+    return BOOLEANS[definition.get(key, "false").strip().lower()]
+
+
+def _rule(file: dict[str, Any]) -> FileRule:
+    own = file.get("format", {}).get("fields", {})
+    usual = {name: kind for name, kind in _NOTE_PROPERTIES.items() if name not in map(fold, own)}
+    fields = _field({"type": "object", "fields": own | usual})
+    return FileRule(Pattern(file["pattern"]), _flag(file, "required"), file.get("template", ""), fields)
+
+
+def _field(definition: dict[str, Any]) -> Field:
+    kind = definition["type"]
+    return Field(
+        kind,
+        required=_flag(definition, "required"),
+        values=tuple(definition.get("values", ())),
+        layer=definition.get("layer"),
+        item=_field(definition["item"]) if kind == "list" else None,
+        fields={name: _field(inner) for name, inner in definition.get("fields", {}).items()},
+    )
+
+
+def _describe_file(file: dict[str, Any], rule: FileRule) -> dict[str, Any]:
+    """What a form needs to show the file."""
+    layout = file.get("format", {})
+    return file | {
+        "fixed": rule.pattern.fixed,
+        "example": rule.pattern.example,
+        "required": rule.required,
+        "template": rule.template,
+        "parsed_template": asdict(Document.read(rule.template, rule.fields)),
+        "format": {"body": layout.get("body", "markdown"), "fields": _describe_fields(layout.get("fields", {}))},
+        "schema": rule.fields.json_schema(),
+    }
+
+
+def _describe_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: _describe_field(definition) for name, definition in fields.items()}
+
+
+def _describe_field(definition: dict[str, Any]) -> dict[str, Any]:
+    described = definition | {"required": _flag(definition, "required")}
+    if "item" in definition:
+        described["item"] = _describe_field(definition["item"])
+    if "fields" in definition:
+        described["fields"] = _describe_fields(definition["fields"])
+    return described

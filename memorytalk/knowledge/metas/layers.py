@@ -1,0 +1,224 @@
+"""The layers of one home. Custom ones are files in `<home>/layers/`, picked up as they appear or change.
+
+The repository keeps each one's last good definition, so its objects stay readable when the file breaks.
+"""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base import limits
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.files import write_atomically
+from memorytalk.base.shipped import SHIPPED_LAYERS
+from memorytalk.base.text import decode, fold, printable, shorten, tidy
+from memorytalk.base.values.metas import LayerInfo
+from memorytalk.errors import Conflict, Exists, Invalid, MemoryTalkError, NoLayer, newer_format
+from memorytalk.knowledge.metas.guard import Draft
+from memorytalk.knowledge.metas.layer import Layer, naming
+from memorytalk.knowledge.metas.layer_file import parse_layer
+from memorytalk.knowledge.metas.leaks import refuse_secrets
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of
+from memorytalk.knowledge.metas.repository import Repository
+
+FORMAT = 1
+BUILTIN = (ORIGIN, "issue", "card")
+
+
+def render_config(names: Iterable[str] = BUILTIN) -> bytes:
+    layers = [{"name": name, "builtin": name in BUILTIN} for name in names]
+    return json.dumps({"version": FORMAT, "layers": layers}, indent=2).encode() + b"\n"
+
+
+class Layers:
+    def __init__(self, folder: Path, repository: Repository, after_commit: Callable[[], None]) -> None:
+        self._folder, self._repository, self._after_commit = folder, repository, after_commit
+        config = self.config()
+        if config["version"] > FORMAT:
+            raise newer_format(repository.folder, config["version"], FORMAT)
+        # Replaced whole and never changed in place, so readers need no lock.
+        self.known = {entry["name"]: self._load(entry["name"]) for entry in config["layers"]}
+        self._problems: dict[str, str] = {}
+        self._seen: object = None
+
+    def config(self) -> dict[str, Any]:
+        return dict(json.loads(self._repository.head.read(CONFIG_FILE) or b""))
+
+    def get(self, name: str) -> Layer:
+        if name not in self.known:
+            self.refresh()
+        if name not in self.known:
+            cause = self._problems.get(name, f"There is no layer {shorten(name)!r}.")
+            raise NoLayer(cause, hint=f"The layers are {', '.join(self.known)}. Add one with `meta layers --add FILE`.")
+        return self.known[name]
+
+    def writable(self, name: str) -> Layer:
+        layer = self.get(name)
+        if problem := self.problem(name):
+            raise Conflict(f"Layer {name} is read-only. {problem}", hint=self._mend_hint(name))
+        return layer
+
+    def problem(self, name: str) -> str | None:
+        if pattern := name in self.known and self.known[name].runaway_pattern:
+            return f"Its pattern {pattern!r} takes too long to match."
+        return None if name in BUILTIN else self._problems.get(name)
+
+    def describe(self) -> list[LayerInfo]:
+        self.refresh()
+        never_adopted = {name: Layer(name) for name in self._problems if name not in self.known}
+        return [
+            LayerInfo(
+                name=name,
+                order=order,
+                builtin=layer.builtin,
+                suffix=None if name == ORIGIN else f".{name}",
+                description=layer.description,
+                recall=layer.recall,
+                read_only=self.problem(name) is not None,
+                problem=self.problem(name) or self._problems.get(name),
+                protocol=dict(layer.protocol),
+            )
+            for order, (name, layer) in enumerate((self.known | never_adopted).items())
+        ]
+
+    def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
+        """Add a layer, or change one. Returns its name."""
+        text = tidy(text)
+        with naming("The layer's file"):
+            layer = parse_layer(text)
+        with self._repository.writer:
+            self._check(layer)
+            if by.is_agent or not insist:
+                self._refuse_secrets(layer.name, text, by)
+            write_atomically(self._files().get(layer.name, self._folder / f"{layer.name}.yaml"), text, mode=0o644)
+            self._adopt(layer, text, by)
+            self.refresh()
+        return layer.name
+
+    @contextmanager
+    def receiving(self, layers: Mapping[str, Layer], definitions: Mapping[str, str]) -> Iterator[None]:
+        """Around the commit that brings in these layers, of which some have new definition files."""
+        for name in layers.keys() - self.known.keys():
+            self._check(layers[name])
+        for name in layers:
+            file = self._files().get(name, self._folder / f"{name}.yaml")
+            # The file first: left as it was by a crash, it would undo the new definition. A broken one is a hand edit.
+            if (text := definitions.get(definition_file(name))) and not (name in self._problems and file.exists()):
+                write_atomically(file, text, mode=0o644)
+        before, self.known, head = self.known, dict(layers), self._repository.head.commit
+        try:
+            yield
+        except BaseException:
+            if self._repository.head.commit == head:
+                self.known = before
+            raise
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Look at the folder again. Costs a few `stat` calls when nothing has changed."""
+        if self._signature() == self._seen:
+            return
+        with self._repository.writer:
+            seen, files = self._signature(), self._files()
+            problems = {name: f"{name}.yaml is missing." for name in self.known if name not in (*BUILTIN, *files)}
+            for name, file in files.items():
+                try:
+                    self._take(name, file)
+                except MemoryTalkError as error:
+                    problems[name] = error.message
+            self._problems, self._seen = problems, seen
+
+    def _take(self, name: str, file: Path) -> None:
+        with naming(printable(file.name)):
+            try:
+                with file.open("rb") as opened:
+                    text = tidy(decode(opened.read(2 * limits.LAYER_FILE_BYTES + 4)) or "")
+            except OSError as error:
+                raise Invalid(f"cannot be read: {error.strerror}") from error
+            if text == self._committed(name):
+                return
+            layer = parse_layer(text)
+            if layer.name != name:
+                raise Invalid(f"it defines {layer.name!r}, so it must be named {layer.name}.yaml")
+        self._check(layer)
+        self._adopt(layer, text, SYSTEM)
+
+    def _check(self, layer: Layer) -> None:
+        """A definition must fit what is already stored. Rare enough to look at the whole tree."""
+        if layer.name in BUILTIN:
+            raise Exists(f"{layer.name} is a built-in layer and cannot be redefined.", hint="Choose another name.")
+        files = [file for file, _ in self._repository.head.walk("")]
+        if layer.name in self.known:
+            for address in sorted({address_of(file, self.known) for file in files}):
+                if address.layer == layer.name:
+                    self._check_object(layer, address)
+            return
+        for file in files:
+            if address_of(fold(file), [*self.known, layer.name]).layer == layer.name:
+                raise Exists(f"A name in {file!r} already ends in .{layer.name}.", hint="Move that path first.")
+
+    def _check_object(self, layer: Layer, address: Address) -> None:
+        try:
+            layer.check(address, self._repository.head.files(address))
+        except MemoryTalkError as error:
+            raise Invalid(
+                f"The new definition does not fit what is stored. {error.message}",
+                hint="Change the layer in steps: allow both forms, edit the objects, then drop the old form.",
+            ) from error
+
+    def _refuse_secrets(self, name: str, text: str, by: Actor) -> None:
+        file = definition_file(name)
+        stored = [(ORIGIN, file, self._repository.head.read(file) or b"")]
+        refuse_secrets([Draft(Message(ORIGIN, ""), {file: text.encode()})], stored, by=by)
+
+    def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
+        # Known before it is committed, so that whoever follows the commit reads with the new definition.
+        before, self.known = self.known, self.known | {layer.name: layer}
+        if text == self._committed(layer.name):
+            return
+        files = {CONFIG_FILE: render_config(self.known), definition_file(layer.name): text.encode()}
+        message = Message(ORIGIN, f"{'change' if layer.name in before else 'add'} layer {layer.name}")
+        try:
+            self._repository.commit([Draft(message, files, control=files)], by=by, layers=before)
+        except BaseException:
+            self.known = before
+            raise
+        self._repository.start_branch(layer.name)
+        self._after_commit()
+
+    def _load(self, name: str) -> Layer:
+        if name in BUILTIN:
+            return parse_layer((SHIPPED_LAYERS / f"{name}.yaml").read_text(encoding="utf-8"), builtin=True)
+        return parse_layer(self._committed(name) or "")
+
+    def _committed(self, name: str) -> str | None:
+        data = self._repository.head.read(definition_file(name))
+        return None if data is None else data.decode()
+
+    def _files(self) -> dict[str, Path]:
+        files = sorted(self._folder.iterdir()) if self._folder.is_dir() else []
+        return {
+            printable(file.stem.lower()): file
+            for file in files
+            if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".") and file.is_file()
+        }
+
+    def _signature(self) -> object:
+        try:
+            with os.scandir(self._folder) as entries:
+                return {(entry.name, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in entries}
+        except OSError:
+            return ()
+
+    def _mend_hint(self, name: str) -> str:
+        return (
+            f"Mend {self._folder / name}.yaml. Its last good text is {self._repository.folder / definition_file(name)}."
+        )
+
+
+def definition_file(name: str) -> str:
+    return f"{LAYERS_FOLDER}/{name}.yaml"

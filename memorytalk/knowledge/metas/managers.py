@@ -1,0 +1,59 @@
+"""`manager.json`: which work hears of the changes under a folder."""
+
+import json
+
+import pygit2
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import clean_folder
+from memorytalk.base.values.metas import Manager
+from memorytalk.errors import BadPath, Invalid
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, address_of, join, prefixes
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+
+
+def nearest_manager(snapshot: Snapshot, location: str) -> Manager:
+    for folder in reversed(["", *prefixes(location)] if location else [""]):
+        if data := snapshot.read(join(folder, MANAGER_FILE)):
+            return Manager(path=location, work=json.loads(data)["work"], folder=folder)
+    return Manager(path=location, work=None, folder=None)
+
+
+def manager_of(metas: Metas, path: str) -> Manager:
+    return nearest_manager(metas.repository.head, _folder(metas, path))
+
+
+def set_manager(
+    metas: Metas, path: str, work: str | None, *, reason: str = "", insist: bool = False, by: Actor
+) -> Manager:
+    with metas.change(by=by, reason=reason, insist=insist) as change:
+        folder = _folder(metas, path)
+        owner = address_of(folder, metas.layers.known)
+        if owner.layer != ORIGIN:
+            change.require(owner)
+            if owner.location != folder:
+                raise BadPath(f"{folder!r} lies inside an object.", hint=f"Set the manager of {owner.location!r}.")
+        elif folder:
+            metas.address(ORIGIN, folder)  # Refuses the names that no folder may have.
+        data = json.dumps({"work": work}).encode() + b"\n" if work else None
+        summary = f"{'manage' if work else 'unmanage'} {folder or '/'}"
+        change.put_file(owner.layer, join(folder, MANAGER_FILE), data, summary)
+    return nearest_manager(metas.repository.head, folder)
+
+
+def managed_folders(metas: Metas) -> list[Manager]:
+    folders = metas.catalog.rows("SELECT folder FROM managed_folders ORDER BY folder")
+    return [nearest_manager(metas.repository.head, row["folder"]) for row in folders]
+
+
+def _folder(metas: Metas, path: str) -> str:
+    """A topic folder, or an object's: its suffix may be left out when that is unambiguous."""
+    folder, head = clean_folder(path), metas.repository.head
+    if isinstance(head.entry(folder), pygit2.Tree):
+        return folder
+    objects = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
+    found = [address.location for address in objects if head.has(address)]
+    if len(found) > 1:
+        raise Invalid(f"{folder!r} names several objects.", hint=f"Give one of: {', '.join(found)}.")
+    return found[0] if found else folder

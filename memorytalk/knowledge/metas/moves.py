@@ -1,0 +1,42 @@
+"""Moving an object, and every link to it."""
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import clean_folder
+from memorytalk.base.values.metas import Meta
+from memorytalk.knowledge.metas.change import Change, link_target
+from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, join
+from memorytalk.knowledge.metas.store import Metas
+
+
+def move(metas: Metas, old: Address, to: str, *, reason: str = "", insist: bool = False, by: Actor) -> Meta:
+    new = metas.address(old.layer, join(clean_folder(to), old.title) if to.endswith("/") else to)
+    summary = f"move {old.path} -> {new.path}"
+    with metas.repository.writer:
+        with metas.change(by=by, reason=reason, insist=insist) as change:
+            change.require(old)
+            change.require_free(new)
+            if old.layer == ORIGIN:
+                change.put_file(ORIGIN, new.path, change.base.read(old.path), summary)
+            else:
+                change.put(new, change.files(old), "move")
+                if manager := change.base.read(f"{old.location}/{MANAGER_FILE}"):
+                    change.put_file(old.layer, f"{new.location}/{MANAGER_FILE}", manager, summary)
+            change.remove(old)
+            for source in metas.catalog.linking_to(old):
+                _relink(change, metas.layers.get(source.layer), new if source == old else source, old, new)
+                change.summarize(source.layer, f"relink {old.path} -> {new.path}")
+            change.summarize(old.layer, summary)
+        return metas.after(change, new)
+
+
+def _relink(change: Change, layer: Layer, source: Address, old: Address, new: Address) -> None:
+    def follow(_name: str, field: Field, path: str) -> str:
+        moved = link_target(change.base, Address(str(field.layer), path)) == old
+        return new.path + path.removeprefix(old.path) if moved else path
+
+    for file in change.files(source):
+        fields = change.document(source, file).fields
+        if (followed := layer.fields_of(file).map_paths(fields, follow)) != fields:
+            change.revise(source, "relink", followed, file=file)

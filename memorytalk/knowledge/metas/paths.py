@@ -1,0 +1,94 @@
+"""Which paths are allowed, and which layer owns each.
+
+Whatever passes `clean_path` checks out in a clone on Linux and macOS.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from memorytalk.base.names import bad_path, clean_path
+from memorytalk.base.text import fold
+from memorytalk.errors import BadPath, Guarded
+
+ORIGIN = "origin"
+CONFIG_FILE = "metas.json"
+MANAGER_FILE = "manager.json"
+LAYERS_FOLDER = ".layers"
+
+
+@dataclass(frozen=True, order=True)
+class Address:
+    """An object, or an origin file."""
+
+    layer: str
+    path: str
+
+    @property
+    def location(self) -> str:
+        """Where it lies in the repository."""
+        return self.path if self.layer == ORIGIN else f"{self.path}.{self.layer}"
+
+    @property
+    def title(self) -> str:
+        return name_of(self.path)
+
+    def __str__(self) -> str:
+        return f"{self.layer} {self.path!r}"
+
+
+def name_of(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def parent_of(path: str) -> str:
+    return path.rpartition("/")[0]
+
+
+def join(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name
+
+
+def prefixes(path: str) -> Iterator[str]:
+    """`a`, `a/b`, `a/b/c`."""
+    names = path.split("/")
+    return ("/".join(names[: end + 1]) for end in range(len(names)))
+
+
+def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
+    path = clean_path(path)
+    if layer != ORIGIN:
+        path = clean_path(path.removesuffix(f".{layer}"))
+        # The suffix may be given or left out, so such a title would name two objects.
+        if path.endswith(f".{layer}"):
+            raise bad_path(path, f"has a title that itself ends in .{layer}")
+    address = Address(layer, path)
+    names = clean_path(address.location).split("/")
+    if any(is_control(prefix) for prefix in prefixes(fold(address.location))):
+        raise Guarded(
+            f"{address.location!r} is a control file's path, so it cannot be written or read as {layer}.",
+            hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
+        )
+    for name in names if layer == ORIGIN else names[:-1]:
+        if owner := suffix_layer(fold(name), layers):
+            raise BadPath(
+                f"Path {path!r} holds {name!r}, whose suffix belongs to the {owner} layer; objects do not nest.",
+                hint=f"Choose another name, or edit the {owner} itself.",
+            )
+    return address
+
+
+def suffix_layer(name: str, layers: Collection[str]) -> str | None:
+    title, _, suffix = name.rpartition(".")
+    return suffix if title and suffix != ORIGIN and suffix in layers else None
+
+
+def address_of(location: str, layers: Collection[str]) -> Address:
+    """The object that a place in the repository is or lies in; else that place as origin."""
+    for prefix in prefixes(location):
+        if layer := suffix_layer(name_of(prefix), layers):
+            return Address(layer, prefix.removesuffix(f".{layer}"))
+    return Address(ORIGIN, location)
+
+
+def is_control(file: str) -> bool:
+    return file == CONFIG_FILE or name_of(file) == MANAGER_FILE or file.partition("/")[0] == LAYERS_FOLDER

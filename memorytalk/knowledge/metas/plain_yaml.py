@@ -1,0 +1,163 @@
+"""YAML in which every scalar is the text that was typed: a schema says what it means, never a guess."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import yaml
+
+from memorytalk.base import limits
+from memorytalk.base.text import fold, shorten
+from memorytalk.errors import Invalid
+
+_Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+
+
+def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> Any:
+    """Strings, lists and dicts; None for an empty document. Under a key that `is_prose`, `#12` starts no comment."""
+    text = _as_meant(text)
+    lines = _LINE_END.split(text)
+    if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        number = len(_LINE_END.findall(text, 0, control.start())) + first_line
+        raise Invalid(f"bad YAML on line {number}: it holds the control character {control[0]!a}", hint="Remove it.")
+    try:
+        return _Builder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
+    except yaml.MarkedYAMLError as error:
+        number = error.problem_mark.line if error.problem_mark else 0
+        if error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context)):
+            number = error.context_mark.line  # The parser went on looking for an end, and gave up further down.
+        line = lines[min(number, len(lines) - 1)]
+        cause = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
+        cause = cause if cause and error.context else error.problem
+        raise Invalid(f"bad YAML on line {number + first_line}, {shorten(line, 60)!r}: {cause}", hint=_HINT) from error
+    except yaml.YAMLError as error:
+        raise Invalid(f"bad YAML: {str(error).splitlines()[0]}", hint=_HINT) from error
+
+
+def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:
+    """Where the key or entry at `path` is written, in text that `load` has taken."""
+    node, line = yaml.compose(_as_meant(text), Loader=_Loader), None
+    for step in path:
+        pairs = node.value if isinstance(node, yaml.MappingNode) else []
+        found = [(key, value) for key, value in pairs if fold(key.value) == fold(str(step))]
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            found = [(entry, entry) for entry in node.value[step : step + 1]]
+        if not found:
+            break
+        line, node = found[0][0].start_mark.line + first_line, found[0][1]
+    return line
+
+
+def dump(value: dict[str, Any]) -> str:
+    return yaml.dump(value, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=2**30)
+
+
+_HINT = "Mend the YAML. Put quotes around a value that holds `: ` or starts with a symbol."
+_LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
+# Web pages and Chinese keyboards give spaces that look like any other, and that YAML takes for letters.
+_WIDE_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
+_LAYOUT = re.compile(
+    r"""
+      (?P<block> ^(?P<indent>[ ]*+) \S.* [ ][|>][-+\d]*+ (?:\n++(?P=indent)[ ].*)++ )  # Text after `|` stays as it is.
+    | ^(?:[^\S\n]|-(?=\s))*+ (?:\w++[^\S\n]*+:[^\S\n]*+)?  # Up to the value.
+    | (?<!\s)[^\S\n]++$  # After it.
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_TIGHT_KEY = re.compile(r"^([A-Za-z_]++)(?:：|:(?=\S))", re.MULTILINE)
+_HASH_WORD = re.compile(r"[ \t]+#[^\s#].*")
+# The parser's own words for these do not help.
+_SLIPS = {
+    r"^ *\t": "it is indented with a tab, where YAML takes only spaces",
+    r"""^[^\[{]*(\[.*\]|\{.*\}|["'])\s*,\s*$""": "it ends with a comma",
+    r"[\[,]\s*#": "a `#` in a list starts a comment, unless the entry is in quotes",
+}
+
+
+def _as_meant(text: str) -> str:
+    """With plain spaces around the values, and one after each outermost key. Lines keep their numbers."""
+    text = _TIGHT_KEY.sub(r"\1: ", text)
+    return _LAYOUT.sub(lambda found: found["block"] or found[0].translate(_WIDE_SPACES), text)
+
+
+class _Builder:
+    """Builds from the parser's events, so that a bomb is refused before it has grown."""
+
+    def __init__(self, events: Iterator[yaml.Event], lines: list[str], is_prose: Callable[[str], bool]) -> None:
+        self._events, self._lines, self._is_prose = events, lines, is_prose
+        self._key = ""
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._size = 0
+
+    def document(self) -> Any:
+        documents = [self._node(next(self._events), 0) for e in self._events if isinstance(e, yaml.DocumentStartEvent)]
+        if len(documents) > 1:
+            raise yaml.YAMLError("it holds more than one document")
+        return documents[0] if documents else None
+
+    def _node(self, event: Any, depth: int) -> Any:
+        if depth > limits.YAML_DEPTH:
+            raise _problem(event, f"nested more than {limits.YAML_DEPTH} deep")
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                raise _problem(event, f"unknown alias *{event.anchor}")
+            value, size = self._anchors[event.anchor]
+            self._grow(event, size)
+            return value
+        before = self._size
+        self._grow(event, 1)
+        if isinstance(event, yaml.ScalarEvent):
+            value = self._scalar(event)
+            self._grow(event, len(value) // 100)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = [self._node(child, depth + 1) for child in self._children()]
+        else:
+            value = self._mapping(depth + 1)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._size - before)
+        return value
+
+    def _scalar(self, event: Any) -> str:
+        """YAML would drop the end of `Fixed in PR #12`. A comment is told apart by the space after its `#`."""
+        if not event.style and self._is_prose(self._key) and event.end_mark.line < len(self._lines):
+            rest = _HASH_WORD.match(self._lines[event.end_mark.line], event.end_mark.column)
+            return f"{event.value}{rest[0]}".strip() if rest else str(event.value)
+        return str(event.value)
+
+    def _mapping(self, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        for event in self._children():
+            key = self._node(event, depth)
+            if not isinstance(key, str):
+                raise _problem(event, "a key must be text")
+            if key in mapping:
+                raise _problem(event, f"duplicate key {key!r}")
+            self._key = key
+            mapping[key] = self._node(next(self._events), depth)
+        return mapping
+
+    def _children(self) -> Iterator[yaml.Event]:
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            yield event
+
+    def _grow(self, event: Any, size: int) -> None:
+        self._size += size
+        if self._size > limits.YAML_NODES:
+            raise _problem(event, f"more than {limits.YAML_NODES:,} values, counting each use of an alias")
+
+
+def _problem(event: Any, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)
+
+
+class _Dumper(yaml.SafeDumper):
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        # Only double quotes bring characters such as U+0085 back unchanged.
+        style = '"' if not text.replace("\n", "").isprintable() else "|" if "\n" in text.strip("\n") else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)

@@ -1,0 +1,264 @@
+"""The git repository: a branch for each layer, their union on `stack`, and the one function that moves it."""
+
+import re
+import shutil
+import subprocess
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import pygit2
+from pygit2.enums import ObjectType, RepositoryOpenFlag
+
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.background import Signal
+from memorytalk.base.clock import timestamp
+from memorytalk.base.files import flush_folder, write_atomically
+from memorytalk.base.git_program import git_command, git_environment
+from memorytalk.base.limits import MB
+from memorytalk.base.text import shorten
+from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
+from memorytalk.knowledge.metas.commits import write_commit
+from memorytalk.knowledge.metas.guard import Draft, guard, guard_paths
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN
+from memorytalk.knowledge.metas.snapshot import FileChange, Snapshot, edit_tree
+
+STACK = "refs/heads/stack"
+TIPS = "Layer-Tips"
+_ROOT = "refs/memorytalk/root"
+_REPAIR_DEPTH = 64  # A crash cuts one action short, and an action has at most one commit a layer.
+_REFUSE_COMMIT = """#!/bin/sh
+echo 'This repository is layered, so a plain git commit is refused.' >&2
+echo 'Run `memory.talk meta commit` to commit your edits.' >&2
+exit 1
+"""
+
+
+@dataclass(frozen=True)
+class Commit:
+    """A layer's commit, as `stack` took it in."""
+
+    sha: str
+    stack: pygit2.Oid
+    previous: pygit2.Oid | None
+    message: Message
+    author: str
+    date: str
+    changes: Sequence[FileChange]
+
+
+class Repository:
+    def __init__(self, folder: Path, committer: tuple[str, str], first_config: bytes) -> None:
+        _configure_libgit2()
+        self.folder = folder
+        self.moved = Signal()
+        self.writer = threading.RLock()
+        self._committer = committer
+        self._tips: dict[str, pygit2.Oid] = {}
+        if not folder.exists():
+            self._create(first_config)
+        try:
+            self.git = pygit2.Repository(str(folder), RepositoryOpenFlag.NO_SEARCH)
+            self.head = self.snapshot(self._tip(STACK))
+        except (pygit2.GitError, KeyError) as error:
+            raise UnusableHome(f"Cannot open {folder}: {error}.", hint="Restore it from a backup.") from error
+        # Each follower reads the same new commits.
+        self.describe = lru_cache(maxsize=256)(self._describe)
+
+    def snapshot(self, commit: pygit2.Oid) -> Snapshot:
+        return Snapshot(self.git, commit)
+
+    def resolve(self, rev: str) -> pygit2.Oid:
+        """A commit by its id, or the start of it."""
+        try:
+            if isinstance(found := self.git.get(rev) if len(rev) >= 4 and rev.isalnum() else None, pygit2.Commit):
+                return found.id
+        except (ValueError, pygit2.GitError):
+            pass
+        raise NotFound(f"There is no revision {shorten(rev)!r}.", hint="`memory.talk meta log` lists revisions.")
+
+    def commit(self, drafts: Sequence[Draft], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
+        """Make one commit for each draft and move `stack` once: all of them land, or none. Returns each layer's."""
+        with self.writer:
+            guard(self.head, drafts, layers)
+            try:
+                stack, tips = self._build(drafts, by)
+            except (OSError, KeyError, pygit2.GitError):
+                # A repack removes emptied object folders, and can do so just as we write into one.
+                stack, tips = self._build(drafts, by)
+            self._move(stack, tips)
+            return {layer: str(tip) for layer, tip in tips.items()}
+
+    def land(
+        self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid], changes: Mapping[str, Mapping[str, object]]
+    ) -> None:
+        """Move to the commits that a sync has built on `head`. `changes` is their sum, for each of the layers."""
+        with self.writer:
+            guard_paths(self.head, changes, tips)
+            self._move(stack, tips)
+
+    def write(
+        self, message: Message, by: Actor | pygit2.Signature, files: Snapshot, parents: list[pygit2.Oid]
+    ) -> pygit2.Oid:
+        """A commit that no branch has yet."""
+        author, committer = _signature(by) if isinstance(by, Actor) else by, pygit2.Signature(*self._committer)
+        return write_commit(self.git, author, committer, str(message), files.tree.id, parents)
+
+    def since(self, cursor: str | None, head: pygit2.Oid) -> list[pygit2.Oid]:
+        """The commits of `stack` after a follower's cursor, oldest first."""
+        pending = []
+        for commit in self._first_parents(head):
+            if str(commit.id) == cursor:
+                break
+            pending.append(commit.id)
+        return pending[::-1]
+
+    def recover(self, layers: Collection[str]) -> None:
+        """Clear what a crash left behind. Only for the holder of the home's lock."""
+        internals = Path(self.git.path)
+        for folder in (".", "refs/**", "objects/info"):
+            for lock in internals.glob(f"{folder}/*.lock"):
+                lock.unlink(missing_ok=True)  # A git that outlived the last server may be done with it just now.
+        tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
+        seen: dict[str, pygit2.Oid] = {}
+        for depth, commit in enumerate(self._first_parents(self.head.commit)):
+            message = Message.parse(commit.message)
+            if joined := tips_in(message):
+                seen = joined | seen
+                break
+            if len(commit.parent_ids) == 2:
+                seen.setdefault(message.layer, commit.parent_ids[1])
+            if depth >= _REPAIR_DEPTH and all(layer in tips or layer in seen for layer in layers):
+                break
+        self._tips = tips | seen
+        for layer in layers:
+            if tips.get(layer) != self.layer_tip(layer):
+                self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
+
+    @property
+    def root(self) -> pygit2.Oid:
+        return self._tip(_ROOT)
+
+    def layer_tip(self, layer: str) -> pygit2.Oid:
+        return self._tips.get(layer) or self.root
+
+    def start_branch(self, layer: str) -> None:
+        self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
+
+    def branch(self, layer: str) -> Snapshot | None:
+        """What the layer's branch holds on disk."""
+        return self.snapshot(self._tip(_branch(layer))) if _branch(layer) in self.git.references else None
+
+    def repack(self) -> None:
+        """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""
+        settings = ["gc.auto=4000", "gc.autoDetach=false", "gc.packRefs=false", "pack.threads=1", "core.fsync=all"]
+        command = ["nice", *git_command(f"--git-dir={self.git.path}", "gc", "--auto", "--quiet", settings=settings)]
+        result = subprocess.run(
+            command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+        )
+        if result.returncode:
+            raise PlatformFailure(f"Repacking failed: {result.stderr.strip()}", hint="Check that git is installed.")
+
+    def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:
+        self.git.references.create(STACK, stack, force=True)
+        self.head = self.snapshot(stack)
+        self._tips |= tips
+        try:
+            for layer, tip in tips.items():
+                self.git.references.create(_branch(layer), tip, force=True)
+        finally:
+            self.moved.fire()
+
+    def _build(self, drafts: Sequence[Draft], by: Actor) -> tuple[pygit2.Oid, dict[str, pygit2.Oid]]:
+        stack, tips = self.head.commit, {}
+        for draft in drafts:
+            layer = draft.message.layer
+            blobs = {file: None if data is None else self.git.create_blob(data) for file, data in draft.files.items()}
+            tips[layer] = self._write(self.git, draft.message, by, blobs, [self.layer_tip(layer)])
+            stack = self._write(self.git, draft.message, by, blobs, [stack, tips[layer]])
+        return stack, tips
+
+    def _write(
+        self,
+        git: pygit2.Repository,
+        message: Message,
+        by: Actor,
+        blobs: dict[str, pygit2.Oid | None],
+        parents: list[pygit2.Oid],
+    ) -> pygit2.Oid:
+        tree = edit_tree(git, git[parents[0]].peel(pygit2.Tree) if parents else None, blobs)
+        assert tree is not None, "every branch holds metas.json"
+        return write_commit(git, _signature(by), pygit2.Signature(*self._committer), str(message), tree, parents)
+
+    def _describe(self, stack: pygit2.Oid) -> Commit:
+        commit = self.git[stack].peel(pygit2.Commit)
+        previous = commit.parent_ids[0] if commit.parent_ids else None
+        message = Message.parse(commit.message)
+        return Commit(
+            sha=str(commit.parent_ids[1] if len(commit.parent_ids) > 1 and TIPS not in message.trailers else stack),
+            stack=stack,
+            previous=previous,
+            message=message,
+            author=commit.author.name,
+            date=timestamp(commit.author.time),
+            changes=self.snapshot(stack).changes_since(self.snapshot(previous) if previous else None),
+        )
+
+    def _first_parents(self, head: pygit2.Oid) -> Iterator[pygit2.Commit]:
+        commit = self.git[head].peel(pygit2.Commit)
+        yield commit
+        while commit.parent_ids:
+            commit = self.git[commit.parent_ids[0]].peel(pygit2.Commit)
+            yield commit
+
+    def _tip(self, ref: str) -> pygit2.Oid:
+        return self.git.references[ref].peel(pygit2.Commit).id
+
+    def _create(self, config: bytes) -> None:
+        """Built aside and renamed, so that a crash leaves a whole repository or none."""
+        draft = self.folder.with_name(f".draft-{self.folder.name}")
+        shutil.rmtree(draft, ignore_errors=True)
+        git = pygit2.init_repository(draft, initial_head="stack")
+        # Set here so that the user's global configuration cannot change what the folder holds.
+        settings = {"autocrlf": "false", "fileMode": "false", "logAllRefUpdates": "false", "quotePath": "false"}
+        for name, value in (settings | {"hooksPath": ".git/hooks", "excludesFile": "/dev/null"}).items():
+            git.config[f"core.{name}"] = value
+        for hook in ("pre-commit", "prepare-commit-msg"):  # `--no-verify` skips only the first.
+            write_atomically(draft / ".git/hooks" / hook, _REFUSE_COMMIT, mode=0o755)
+        write_atomically(draft / ".git/info/exclude", ".DS_Store\n.draft-*\n.*.sw?\n*~\n.#*\n")
+        root = self._write(git, Message(ORIGIN, "metas: init"), SYSTEM, {CONFIG_FILE: git.create_blob(config)}, [])
+        git.references.create(_ROOT, root)
+        git.references.create(STACK, root)
+        git.free()
+        draft.rename(self.folder)
+        flush_folder(self.folder.parent)
+
+
+def joining(tips: Mapping[str, pygit2.Oid]) -> Message:
+    """For the commit that ends a sync. It says where each layer stands, however many commits came before it."""
+    return Message(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
+
+
+def tips_in(message: Message) -> dict[str, pygit2.Oid]:
+    pairs = re.findall(r"(?<!\S)(\S+)=([0-9a-f]{40})", message.trailers.get(TIPS, ""))
+    return {layer: pygit2.Oid(hex=tip) for layer, tip in pairs}
+
+
+def _signature(by: Actor) -> pygit2.Signature:
+    return pygit2.Signature(by.name, by.git_email)
+
+
+def _branch(layer: str) -> str:
+    return f"refs/heads/layer/{layer}"
+
+
+def _configure_libgit2() -> None:
+    pygit2.option(pygit2.enums.Option.ENABLE_FSYNC_GITDIR, True)
+    # By default a folder of over a hundred entries is not cached, and the cache may grow to 256 MB.
+    pygit2.settings.cache_object_limit(ObjectType.TREE, 4 * MB)
+    pygit2.settings.cache_max_size(4 * MB)
+    pygit2.settings.mwindow_size = 1 * MB
+    pygit2.settings.mwindow_mapped_limit = 16 * MB

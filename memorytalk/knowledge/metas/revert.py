@@ -1,0 +1,79 @@
+"""Undoing a commit with a new one. History itself is never rewritten."""
+
+import pygit2
+from pygit2.enums import FileMode
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.metas import Revision
+from memorytalk.errors import Conflict, Guarded
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.history import revision
+from memorytalk.knowledge.metas.paths import ORIGIN, address_of, is_control
+from memorytalk.knowledge.metas.repository import Commit
+from memorytalk.knowledge.metas.snapshot import FileChange
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.discussions import follow_renumbering
+
+
+def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by: Actor) -> list[Revision]:
+    """Undo the whole action that a commit is part of, so that no decision is left half undone."""
+    row = metas.catalog.commit(rev)
+    rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ?", row["action"]) or [row]
+    with metas.change(by=by, reason=reason, insist=insist) as change:
+        for part in rows:
+            _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
+        change.trailers["Reverts"] = row["sha"]
+    if not change.commits:
+        raise Conflict(f"Revision {rev} is already undone.", hint="Nothing was changed.")
+    return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
+
+
+def _undo(metas: Metas, change: Change, commit: Commit) -> None:
+    if all(is_control(edit.file) for edit in commit.changes):
+        raise Guarded(
+            f"Revision {commit.sha[:12]} changes only control files.",
+            hint="`memory.talk meta manager` and `memory.talk meta layers` change those.",
+        )
+    layer, summary = commit.message.layer, f"revert {commit.message.summary}"
+    change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
+    for edit in commit.changes:
+        change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
+        data = _without(metas.repository.git, _as_numbered_now(metas, commit, edit), change.base.id_of(edit.file))
+        if layer == ORIGIN or is_control(edit.file):
+            change.put_file(layer, edit.file, data, summary)
+            continue
+        address = address_of(edit.file, [layer])
+        files, name = change.files(address), edit.file.removeprefix(f"{address.location}/")
+        files.pop(name, None)
+        change.put(address, files if data is None else files | {name: data.decode(errors="replace")}, "revert")
+    change.summarize(layer, summary)
+
+
+def _as_numbered_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:
+    """A sync may have given a position another id since, which is no later edit to keep."""
+    if commit.message.layer != "issue" or is_control(edit.file):
+        return edit
+    repository, issue = metas.repository, address_of(edit.file, ["issue"])
+    name, then = edit.file.removeprefix(f"{issue.location}/"), repository.snapshot(commit.stack)
+
+    def renumbered(blob: pygit2.Oid) -> pygit2.Oid:
+        files = {name: repository.git[blob].read_raw().decode(errors="replace")}
+        files = follow_renumbering(metas.layers.get("issue"), issue, files, then, repository.head)
+        return repository.git.create_blob(files[name].encode())
+
+    return FileChange(edit.file, edit.old and renumbered(edit.old), edit.new and renumbered(edit.new))
+
+
+def _without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | None) -> bytes | None:
+    """The file as it would be without this edit, keeping what was done to its other lines since."""
+    if current in (edit.new, edit.old):
+        return None if edit.old is None else git[edit.old].peel(pygit2.Blob).data
+    if edit.new and edit.old and current:
+        sides = (pygit2.IndexEntry(edit.file, blob, FileMode.BLOB) for blob in (edit.new, current, edit.old))
+        merged = git.merge_file_from_index(next(sides), next(sides), next(sides))
+        if isinstance(merged, pygit2.index.MergeFileResult) and merged.automergeable:
+            return merged.contents.encode()
+    raise Conflict(
+        f"{edit.file!r} has changed since, in the same lines.",
+        hint="Revert the later revisions first, or use `memory.talk meta edit`.",
+    )

@@ -1,0 +1,139 @@
+"""The files at one commit. Each operation touches only the folders on its path."""
+
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import pygit2
+from pygit2.enums import FileMode
+
+from memorytalk.base.text import fold
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, is_control, join, name_of, parent_of
+
+# Reading a folder's raw bytes is several times quicker than making an object of each entry.
+_ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
+_ENTRY_NAME = re.compile(rb"[0-7]+ ([^\0]+)\0.{20}", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class FileChange:
+    file: str
+    old: pygit2.Oid | None
+    new: pygit2.Oid | None
+
+
+class Snapshot:
+    def __init__(self, git: pygit2.Repository, commit: pygit2.Oid) -> None:
+        self._git = git
+        self.commit = commit
+
+    @cached_property
+    def tree(self) -> pygit2.Tree:
+        return self._git[self.commit].peel(pygit2.Tree)
+
+    def entry(self, location: str) -> pygit2.Object | None:
+        if "\0" in location:  # libgit2 would read the name only up to there.
+            return None
+        tree = self.tree
+        try:
+            return tree[_key(location)] if location else tree
+        except (KeyError, ValueError, pygit2.GitError):  # A link may hold any text, so not every location is a path.
+            return None
+
+    def id_of(self, location: str) -> pygit2.Oid | None:
+        return None if (entry := self.entry(location)) is None else entry.id
+
+    def blob_id(self, file: str) -> pygit2.Oid | None:
+        return entry.id if isinstance(entry := self.entry(file), pygit2.Blob) else None
+
+    def content_id(self, address: Address) -> dict[str, pygit2.Oid]:
+        """Equal in two snapshots when the object is, whoever manages it."""
+        return {file: blob.id for file, blob in self.walk(address.location) if not is_control(file)}
+
+    def has(self, address: Address) -> bool:
+        return isinstance(self.entry(address.location), pygit2.Blob if address.layer == ORIGIN else pygit2.Tree)
+
+    def read(self, file: str) -> bytes | None:
+        return entry.data if isinstance(entry := self.entry(file), pygit2.Blob) else None
+
+    def files(self, address: Address) -> dict[str, str]:
+        """An object's files by their names within it; none if there is no such object."""
+        return {
+            file.removeprefix(f"{address.location}/"): blob.data.decode(errors="replace")
+            for file, blob in self.walk(address.location)
+            if not is_control(file)
+        }
+
+    def walk(self, location: str) -> Iterator[tuple[str, pygit2.Blob]]:
+        """Each file at or under a location."""
+        return _walk(self.entry(location), location)
+
+    def twin_of(self, location: str) -> str | None:
+        """The entry beside a new one that a Mac would take for the same."""
+        folder = self.entry(parent_of(location))
+        if not isinstance(folder, pygit2.Tree):
+            return None
+        names = b"\n".join(_ENTRY_NAME.findall(folder.read_raw())).decode(errors="replace")
+        folded = f"\n{fold(names)}\n"
+        if (at := folded.find(f"\n{fold(name_of(location))}\n")) < 0:
+            return None
+        return join(parent_of(location), names.split("\n")[folded.count("\n", 0, at)])
+
+    def changes_since(self, older: "Snapshot | None") -> list[FileChange]:
+        return list(self._compare(None if older is None else older.tree, self.tree, ""))
+
+    def _compare(self, old: pygit2.Object | None, new: pygit2.Object | None, at: str) -> Iterator[FileChange]:
+        if isinstance(old, pygit2.Tree) and isinstance(new, pygit2.Tree):
+            differing = set(_ENTRY.findall(old.read_raw())) ^ set(_ENTRY.findall(new.read_raw()))
+            for name in sorted({entry[entry.index(b" ") + 1 : -21].decode() for entry in differing}):
+                yield from self._compare(_child(old, name), _child(new, name), join(at, name))
+            return
+        before, after = ({file: blob.id for file, blob in _walk(side, at)} for side in (old, new))
+        yield from (FileChange(file, before.get(file), after.get(file)) for file in sorted(before | after))
+
+
+def _child(tree: pygit2.Tree, name: str) -> pygit2.Object | None:
+    return tree[_key(name)] if _key(name) in tree else None  # noqa: SIM401 (a Tree has no `get`)
+
+
+def _key(path: str) -> str:
+    """pygit2 1.21 never lets go of a key that it has looked up. Interned, each path is kept once, not once a use."""
+    return sys.intern(path)
+
+
+def _walk(entry: pygit2.Object | None, at: str) -> Iterator[tuple[str, pygit2.Blob]]:
+    if isinstance(entry, pygit2.Blob):
+        yield at, entry
+    elif isinstance(entry, pygit2.Tree):
+        for child in entry:
+            yield from _walk(child, join(at, str(child.name)))
+
+
+def edit_tree(
+    git: pygit2.Repository, tree: pygit2.Object | None, blobs: Mapping[str, pygit2.Oid | None]
+) -> pygit2.Oid | None:
+    """Write the tree with these files set or removed. None if nothing is left in it."""
+    base = tree if isinstance(tree, pygit2.Tree) else None
+    builder = git.TreeBuilder() if base is None else git.TreeBuilder(base)
+    folders: dict[str, dict[str, pygit2.Oid | None]] = {}
+    entries: list[tuple[str, pygit2.Oid | None, FileMode]] = []
+    for file, blob in blobs.items():
+        name, _, rest = file.partition("/")
+        if rest:
+            folders.setdefault(name, {})[rest] = blob
+        else:
+            entries.append((name, blob, FileMode.BLOB))
+    for name, inner in folders.items():
+        entries.append((name, edit_tree(git, None if base is None else _child(base, name), inner), FileMode.TREE))
+    # Removals first, as a file may take the place of a folder that has just been emptied.
+    for name, target, mode in sorted(entries, key=lambda entry: entry[1] is not None):
+        if target is not None:
+            builder.insert(name, target, mode)
+        # Removing a folder's files leaves a file of its name alone, and the other way round.
+        elif (entry := builder.get(_key(name))) is not None and isinstance(entry, pygit2.Tree) == (
+            mode == FileMode.TREE
+        ):
+            builder.remove(name)
+    return builder.write() if len(builder) else None

@@ -1,0 +1,20 @@
+"""The metas as they lie on disk, without the rules of writing. `Metas` adds those."""
+
+from pathlib import Path
+
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.metas.catalog import Catalog
+from memorytalk.knowledge.metas.checkout import Checkout
+from memorytalk.knowledge.metas.layers import Layers, render_config
+from memorytalk.knowledge.metas.repository import Repository
+
+
+class Storage:
+    def __init__(self, home: Path, index: Index, committer: tuple[str, str]) -> None:
+        self.repository = Repository(home / "metas", committer, render_config())
+        self.checkout = Checkout(self.repository)
+        self.layers = Layers(home / "layers", self.repository, self.checkout.follow)
+        self.catalog = Catalog(index, self.repository, self.layers)
+        self.repository.recover(self.layers.known)
+        self.checkout.follow()
+        self.layers.refresh()

@@ -1,0 +1,266 @@
+"""Reading, writing and removing objects."""
+
+import base64
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import clean_path
+from memorytalk.base.text import checked, checked_line, decode, tidy
+from memorytalk.base.values.metas import DryRun, Meta, Position
+from memorytalk.base.values.standing import Standing
+from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound
+from memorytalk.knowledge.metas.change import Change, not_found
+from memorytalk.knowledge.metas.guard import Draft, guard, origin_is_verbatim
+from memorytalk.knowledge.metas.issues import read_positions
+from memorytalk.knowledge.metas.layer import check_file_count
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, parse_address
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.standing import Trust
+from memorytalk.knowledge.metas.storage import Storage
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    fields: Mapping[str, Any]
+    body: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Write:
+    """What to put into an object. Files, fields and a body that are not named stay as they are; None removes."""
+
+    files: Mapping[str, str | None] = field(default_factory=dict)
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    body: str | None = None
+    edits: Mapping[str, FileEdit] = field(default_factory=dict)
+    content: bytes | None = None
+    subject: str = ""
+    reason: str = ""
+    base_rev: str | None = None
+    directory: Path | None = None
+    insist: bool = False
+
+
+class Anchoring(Protocol):
+    """Knows the files that cards rest on, which lie outside the metas."""
+
+    def record(self, change: Change, card: Address, by: Actor) -> None: ...
+
+    def stale(self) -> Mapping[str, Sequence[str]]: ...
+
+
+class Metas:
+    def __init__(self, storage: Storage, anchoring: Anchoring) -> None:
+        self.repository, self.checkout = storage.repository, storage.checkout
+        self.layers, self.catalog = storage.layers, storage.catalog
+        self._anchoring = anchoring
+
+    def trust(self) -> Trust:
+        return Trust(self.catalog.disputed_cards(), self._anchoring.stale())
+
+    def address(self, layer: str, path: str) -> Address:
+        return parse_address(self.layers.get(layer).name, path, self.layers.known)
+
+    @contextmanager
+    def change(
+        self,
+        *,
+        by: Actor,
+        reason: str = "",
+        insist: bool = False,
+        dry_run: bool = False,
+        taken: Mapping[str, bytes | None] | None = None,
+    ) -> Iterator[Change]:
+        """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for.
+
+        What looks like a secret is refused, unless a person insists.
+        """
+        with self.repository.writer:
+            self.layers.refresh()
+            self.checkout.follow()
+            change = Change(self.repository.head, self.layers, by, insist=insist)
+            change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
+            yield change
+            for address in list(change.affirmed):
+                if address.layer == "card":
+                    self._anchoring.record(change, address, by)
+            if dry_run:
+                self.rehearse(change, by_hand=taken is not None)
+                return
+            if drafts := self._drafts(change, by_hand=taken is not None):
+                change.commits = self.repository.commit(drafts, by=by, layers=self.layers.known)
+            self.checkout.follow(taken)
+
+    def rehearse(self, change: Change, *, by_hand: bool = False) -> None:
+        """Raise whatever committing the change would."""
+        guard(change.base, self._drafts(change, by_hand=by_hand), self.layers.known)
+
+    def read(self, address: Address, *, rev: str | None = None) -> Meta:
+        if rev is None:
+            snapshot, sha = self.catalog.latest(address)
+            meta = self.view(snapshot, address, sha or "")
+            return replace(meta, unfit=cause, standing=None) if (cause := self.catalog.why_unfit(address)) else meta
+        commit = self.catalog.commit(rev)
+        snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
+        for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):
+            if snapshot.has(then := Address(address.layer, row["path"])):
+                return self.view(snapshot, then, row["sha"])
+        raise NotFound(f"There was no {address} at {rev}.", hint="`memory.talk meta log` lists its revisions.")
+
+    def with_parsed_files(self, meta: Meta) -> Meta:
+        layer = self.layers.known[meta.layer]
+        return replace(meta, parsed={file: layer.parse(file, text) for file, text in meta.files.items()})
+
+    def write(self, address: Address, write: Write, *, create: bool, by: Actor) -> Meta:
+        with self.repository.writer:
+            with self.change(by=by, reason=write.reason, insist=write.insist) as change:
+                self._stage(change, address, write, create)
+            return self.after(change, address)
+
+    def create_or_edit(self, address: Address, write: Write, *, by: Actor) -> tuple[Meta, bool]:
+        """Also says whether it is new. With a base revision, one that has gone meanwhile does not come back."""
+        with self.repository.writer:
+            is_new = not self.repository.head.has(address)
+            return self.write(address, write, create=is_new and not write.base_rev, by=by), is_new
+
+    def try_write(self, address: Address, write: Write, *, create: bool, by: Actor) -> DryRun:
+        try:
+            with self.change(by=by, reason=write.reason, insist=write.insist, dry_run=True) as change:
+                self._stage(change, address, write, create)
+        except (NoLayer, NotFound):
+            raise
+        except MemoryTalkError as error:
+            return DryRun(ok=False, reason=error.message)
+        return DryRun(ok=True, warnings=change.warnings())
+
+    def remove(
+        self,
+        address: Address,
+        *,
+        reason: str = "",
+        base_rev: str | None = None,
+        insist: bool = False,
+        dry_run: bool = False,
+        by: Actor,
+    ) -> None:
+        with self.change(by=by, reason=reason, insist=insist, dry_run=dry_run) as change:
+            change.remove(address)
+            self._check_base(change, address, base_rev)
+
+    def after(self, change: Change, address: Address) -> Meta:
+        """The object as a change left it. Call it while still holding the writer's lock."""
+        rev = change.commits.get(address.layer) if change.touches(address) else None
+        meta = self.view(self.repository.head, address, rev) if rev else self.read(address)
+        return replace(meta, warnings=meta.warnings + change.warnings())
+
+    def view(self, snapshot: Snapshot, address: Address, rev: str) -> Meta:
+        if not snapshot.has(address):
+            raise not_found(address)
+        meta = Meta(layer=address.layer, path=address.path, title=address.title, rev=rev)
+        if address.layer == ORIGIN:
+            data = snapshot.read(address.path) or b""
+            text = decode(data)
+            exact = text is not None and text.encode() == data
+            return replace(meta, content=text, content_base64=None if exact else base64.b64encode(data).decode())
+        layer, files = self.layers.known[address.layer], snapshot.files(address)
+        main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
+        changed = self._changed_anchors(snapshot, address) if "anchored" in main.fields else ()
+        return replace(
+            meta,
+            files=files,
+            main_file=layer.main_file,
+            fields=main.fields,
+            body=main.body,
+            positions=self.positions(address, files) if address.layer == "issue" else None,
+            standing=self._standing(snapshot, address, main.fields, changed) if address.layer == "card" else None,
+            warnings=[_stale_warning(changed)] if changed else [],
+        )
+
+    def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
+        return read_positions(self.layers.known["issue"], files, lambda: self.catalog.files_by_age(issue))
+
+    def _drafts(self, change: Change, *, by_hand: bool) -> list[Draft]:
+        drafts = change.drafts()
+        change.refuse_secrets(drafts)
+        if not by_hand:
+            for draft in drafts:
+                self.checkout.refuse_to_overwrite(change.base, draft.files)
+        return drafts
+
+    def _changed_anchors(self, snapshot: Snapshot, card: Address) -> Sequence[str]:
+        """Only a card's latest revision is watched."""
+        latest = card.layer == "card" and snapshot.content_id(card) == self.repository.head.content_id(card)
+        return self._anchoring.stale().get(card.path, ()) if latest else ()
+
+    def _standing(
+        self, snapshot: Snapshot, card: Address, fields: Mapping[str, Any], changed: Sequence[str]
+    ) -> Standing:
+        talk_page = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
+        issue = self.layers.known["issue"].read("readme.md", (talk_page or b"").decode(errors="replace"))
+        return Trust(issue.fields.get("disputes", ()), {card.path: changed} if changed else {}).of_card(card.path)
+
+    def _stage(self, change: Change, address: Address, write: Write, create: bool) -> None:
+        change.directory = write.directory
+        if create:
+            change.require_free(address)
+        else:
+            change.require(address)
+            self._check_base(change, address, write.base_rev)
+        verb = "write" if create else "edit"
+        if address.layer == ORIGIN:
+            _stage_origin(change, address, write, create)
+        elif write.content is not None:
+            raise Invalid(
+                f"`content` is for origin files, not a {address.layer}.", hint="Give a body, fields or files."
+            )
+        else:
+            layer = self.layers.writable(address.layer)
+            check_file_count(address, len(write.edits))  # Each edit copies the object's files.
+            given = {layer.spelling_of(clean_path(name)): text for name, text in write.files.items()}
+            files = (layer.templates() if create else change.files(address)) | given
+            change.put(address, {name: tidy(text) for name, text in files.items() if text is not None}, verb)
+            for name, edit in write.edits.items():
+                change.revise(address, verb, edit.fields, edit.body, layer.spelling_of(clean_path(name)))
+            if write.fields or write.body is not None:
+                change.revise(address, verb, write.fields, write.body)
+            if not change.files(address):
+                layer.check(address, {})
+        if subject := checked_line(write.subject, "subject"):
+            change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
+
+    def _check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
+        if base_rev is None:
+            return
+        try:
+            seen = self.repository.snapshot(self.repository.resolve(base_rev))
+            if seen.content_id(address) != change.base.content_id(address):
+                # A commit from another home lacks what was merged with it here.
+                seen = self.repository.snapshot(self.repository.resolve(self.catalog.commit(base_rev)["stack"]))
+        except NotFound:
+            seen = None
+        if seen is None or seen.content_id(address) != change.base.content_id(address):
+            raise Conflict(
+                f"The {address} has changed since revision {base_rev[:12]!r}.",
+                hint="Read it again, and apply your edit to the new revision.",
+            )
+
+
+def _stale_warning(changed: Sequence[str]) -> str:
+    return (
+        f"Changed since this card was written: {', '.join(changed)}. "
+        "Edit the card, or run `memory.talk meta act card confirm` on it if it still holds."
+    )
+
+
+def _stage_origin(change: Change, address: Address, write: Write, create: bool) -> None:
+    if not create:
+        raise origin_is_verbatim(address.path)
+    if write.content is None or write.files or write.edits or write.fields or write.body is not None:
+        raise Invalid(
+            "An origin file takes its content, and nothing else.", hint="Give --content TEXT or --content @FILE."
+        )
+    change.put_file(ORIGIN, address.path, write.content, f"write {address.path}")

@@ -1,0 +1,161 @@
+"""Merging issues. A position is known by its file, since two homes give the same id to different claims."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import pygit2
+
+from memorytalk.base.values.metas import Argument
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.issues import argument_items, claim_in_name, with_argument
+from memorytalk.knowledge.metas.layer import Document, Layer
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.sync.texts import merge_documents, merge_list, three_way
+
+Files = dict[str, str]
+# One object in the common ancestor, here, and there. No files means no object.
+Versions = tuple[Files, Files, Files]
+README = "readme.md"
+
+
+def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[str, Versions], list[str]]:
+    """Give each position one id in all three versions, and point decisions and links at it.
+
+    Also returns the issues in which two positions had the same id.
+    """
+    issues = {path: _part_namesakes(layer, versions) for path, versions in issues.items()}
+    renumbered: list[dict[str, dict[str, str]]] = [{}, {}, {}]
+    collided = []
+    for path, versions in issues.items():
+        given = [_ids(layer, files) for files in versions]
+        agreed = _agree(*given)
+        for side, ids in zip(renumbered, given, strict=True):
+            side[path] = {old: agreed[file] for file, old in ids.items() if old != agreed[file]}
+        if any(new not in (given[1].get(file), given[2].get(file), given[0].get(file)) for file, new in agreed.items()):
+            collided.append(path)
+    aligned = {}
+    for path, versions in issues.items():
+        base, ours, theirs = (_renumber(layer, path, *pair) for pair in zip(versions, renumbered, strict=True))
+        aligned[path] = (base, ours, theirs)
+    return aligned, collided
+
+
+def follow_renumbering(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
+    """An issue's files, with the ids that its positions, and those that it links to, have been given since `then`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, {issue.path, *_linked(layer, files)}, then, now))
+
+
+def follow_links(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
+    """An issue's files, with links to the ids that other issues' positions have been given since `then`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, _linked(layer, files) - {issue.path}, then, now))
+
+
+def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Document, bool]:
+    """The reasoning merges by line, and the arguments one by one. Also says whether anything clashed."""
+    leads, items = zip(*(argument_items(version.body) for version in versions), strict=True)
+    merged = merge_documents(git, *(replace(version, body=lead) for version, lead in zip(versions, leads, strict=True)))
+    both = merged.with_both()
+    body = "\n\n".join(filter(None, [both.body, "## Arguments", *merge_list(*items)]))
+    return Document(both.fields, body), merged.clashed
+
+
+def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str, Any] | None]:
+    """Of two different decisions, make the later one stand on both sides. Returns the earlier one too."""
+    before, *decisions = (decision_in(layer, files) for files in versions)
+    if not all(decisions) or before in decisions or decisions[0] == decisions[1]:
+        return versions, None
+    earlier, later = sorted(decisions, key=lambda decision: (decision.get("date", ""), repr(decision)))
+    ours, theirs = (
+        files | {README: layer.revise(README, files[README], {"decision": later})} for files in versions[1:]
+    )
+    return (versions[0], ours, theirs), earlier
+
+
+def keep_decided(layer: Layer, merged: Files, versions: Versions, overruled: Mapping[str, Any] | None) -> Files:
+    """A position that one side decided for outlives the other side's removing it."""
+    files = dict(merged)
+    sources = {id_: (file, side[file]) for side in versions for file, id_ in _ids(layer, side).items()}
+    for decision in (decision_in(layer, merged), overruled):
+        if decision and decision["position"] in sources:
+            file, text = sources[decision["position"]]
+            files.setdefault(file, text)
+            if decision is overruled:
+                body = with_argument(layer.read(file, files[file]).body, decision_as_argument(decision))
+                files[file] = layer.revise(file, files[file], {}, body)
+    return files
+
+
+def decision_in(layer: Layer, files: Files) -> dict[str, Any]:
+    return dict(layer.read(README, files.get(README, "")).fields.get("decision", {}))
+
+
+def decision_as_argument(decision: Mapping[str, Any]) -> Argument:
+    details = "".join(f" {name.title()}: {decision[name]}" for name in ("date", "card", "verdict") if name in decision)
+    text = f"Decided for this position, while another home went another way.{details}"
+    return Argument(stance="for", text=text, evidence=[], by=decision.get("by"))
+
+
+def _ids(layer: Layer, files: Files) -> dict[str, str]:
+    fields = {file: layer.read(file, text).fields for file, text in files.items() if file != README}
+    return {file: str(found["id"]) for file, found in fields.items() if "id" in found}
+
+
+def _linked(layer: Layer, files: Files) -> set[str]:
+    """The issues whose positions these files may link to."""
+    return {link.target.path.rpartition("#")[0] for link in layer.links(files) if link.target.layer == "issue"} - {""}
+
+
+def _new_ids(layer: Layer, issues: set[str], then: Snapshot, now: Snapshot) -> dict[str, dict[str, str]]:
+    found = {}
+    for path in issues:
+        old, new = (_ids(layer, side.files(Address("issue", path))) for side in (then, now))
+        found[path] = {old[file]: new[file] for file in old.keys() & new.keys() if old[file] != new[file]}
+    return found
+
+
+def _agree(base: dict[str, str], ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
+    kept = {file: three_way(base.get(file), ours.get(file), theirs.get(file), min) for file in base | ours | theirs}
+    wanted = {file: id_ or base[file] for file, id_ in kept.items()}
+    free = (f"p{number}" for number in count(max((int(id_[1:]) for id_ in wanted.values()), default=0) + 1))
+    agreed: dict[str, str] = {}
+    # A position that both sides know keeps its id before a new one, and a new one before a removed one.
+    for file in sorted(wanted, key=lambda file: (kept[file] is None, base.get(file) != wanted[file], file)):
+        agreed[file] = next(free) if wanted[file] in agreed.values() else wanted[file]
+    return agreed
+
+
+def _part_namesakes(layer: Layer, versions: Versions) -> Versions:
+    """Two long claims that begin alike are given the same file name."""
+    base, ours, theirs = (dict(files) for files in versions)
+    for file in sorted((ours.keys() & theirs.keys()) - base.keys() - {README}):
+        one, other = (layer.read(file, side[file]).fields.get("claim", claim_in_name(file)) for side in (ours, theirs))
+        if one != other:
+            side = ours if one > other else theirs
+            names = (f"{file.removesuffix('.md')} ({number}).md" for number in count(2))
+            name = next(name for name in names if name not in ours | theirs)
+            side[name] = layer.revise(name, side.pop(file), {"claim": max(one, other)})
+    return base, ours, theirs
+
+
+def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Mapping[str, str]]) -> Files:
+    def follow(_name: str, field: Field, target: str) -> str:
+        issue, _, position = target.rpartition("#")
+        new = renumbered.get(issue, {}).get(position) if field.layer == "issue" else None
+        return f"{issue}#{new}" if new else target
+
+    if not any(renumbered.values()):
+        return files
+    own, result = renumbered.get(path, {}), dict(files)
+    for file, text in files.items():
+        document = layer.read(file, text)
+        fields = layer.fields_of(file).map_paths(document.fields, follow)
+        for holder, name in ((fields, "id"), (fields.get("decision", {}), "position")):
+            if holder.get(name) in own:
+                holder[name] = own[holder[name]]
+        if fields != document.fields:
+            result[file] = front_matter.render(fields, document.body)
+    return result

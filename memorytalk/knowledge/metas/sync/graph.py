@@ -1,0 +1,76 @@
+"""Questions about history, and new commits. None looks further back than where two lines of history part."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import pygit2
+from pygit2 import Oid
+from pygit2.enums import SortMode
+
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
+
+MERGE = "merge changes from another home"
+KEEP = "keep the files that are held back"
+# Files to set or, with None, to remove.
+Edits = dict[str, Oid | None]
+
+
+class Graph:
+    def __init__(self, git: pygit2.Repository) -> None:
+        self.git = git
+
+    def __getitem__(self, commit: Oid) -> pygit2.Commit:
+        return self.git[commit].peel(pygit2.Commit)
+
+    def has(self, commit: Oid) -> bool:
+        return isinstance(self.git.get(commit), pygit2.Commit)
+
+    def message(self, commit: Oid) -> Message:
+        return Message.parse(self[commit].raw_message.decode(errors="replace"))
+
+    def author(self, commit: Oid) -> pygit2.Signature:
+        """Whatever the encoding, and even with no name."""
+        given = self[commit].author
+        name, email = (raw.decode(errors="replace").strip(" .,:;<>\"\\'") for raw in (given.raw_name, given.raw_email))
+        return pygit2.Signature(name or "unknown", email or "unknown", given.time, given.offset)
+
+    def files(self, commit_or_tree: Oid) -> Snapshot:
+        return Snapshot(self.git, commit_or_tree)
+
+    def edited(self, base: Snapshot, edits: Mapping[str, Oid | None]) -> Snapshot:
+        return self.files(edit_tree(self.git, base.tree, edits) or self.empty().commit) if edits else base
+
+    def empty(self) -> Snapshot:
+        return self.files(self.git.TreeBuilder().write())
+
+    def new(self, heads: Iterable[Oid], known: Iterable[Oid]) -> list[Oid]:
+        """The commits behind `heads` that are behind none of `known`, parents first."""
+        walker = self.git.walk(None, SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE)
+        for head in heads:
+            walker.push(head)
+        for commit in known:
+            walker.hide(commit)
+        return [commit.id for commit in walker]
+
+    def includes(self, head: Oid, commit: Oid) -> bool:
+        return head == commit or self.git.descendant_of(head, commit)
+
+    def newest(self, commits: Iterable[Oid]) -> list[Oid]:
+        """Without those that another one includes."""
+        unique = list(dict.fromkeys(commits))
+        return [one for one in unique if not any(other != one and self.includes(other, one) for other in unique)]
+
+    def bases(self, ours: Sequence[Oid], theirs: Oid) -> list[Oid]:
+        """All the newest commits in common: several after criss-cross merges, none for homes that began apart."""
+        if not (new := set(self.new([theirs], ours))):
+            return [theirs]
+        common = [parent for commit in new for parent in self[commit].parent_ids if parent not in new]
+        # Two homes that resolved the same clashes had that result in common, though under two ids.
+        if merges := sorted((commit for commit in new if self.message(commit).summary == MERGE), key=str):
+            had = {self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE}
+            common += [commit for commit in merges if self[commit].tree_id in had]
+        return self.newest(common)
+
+
+def difference(before: Snapshot, after: Snapshot) -> Edits:
+    return {change.file: change.new for change in after.changes_since(before)}

@@ -1,0 +1,212 @@
+"""Taking in fetched branches: vet them, merge each layer, and continue our own `stack` with what is new.
+
+Followers walk the first parents of `stack`, so each incoming commit gets a commit there, as a local one does.
+"""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.values.sync import SyncReport
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.layers import BUILTIN, FORMAT, render_config
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of, prefixes
+from memorytalk.knowledge.metas.repository import TIPS, joining
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.control import is_definition, json_object, layer_names, read_definition
+from memorytalk.knowledge.metas.sync.discussions import decision_in
+from memorytalk.knowledge.metas.sync.graph import MERGE, Edits, Graph, difference
+from memorytalk.knowledge.metas.sync.ledger import Ledger
+from memorytalk.knowledge.metas.sync.merging import Outcome
+from memorytalk.knowledge.metas.sync.remote_stack import RemoteStack
+from memorytalk.knowledge.metas.sync.union import Union
+from memorytalk.knowledge.metas.sync.vetting import STANDS_FOR, Vetting
+
+
+@dataclass(frozen=True)
+class Branches:
+    stack: Oid | None
+    layers: Mapping[str, Oid]
+
+
+class Intake:
+    """Make and run one while holding the writer's lock."""
+
+    def __init__(self, metas: Metas, theirs: Branches, by: Actor, *, is_import: bool) -> None:
+        metas.layers.refresh()
+        metas.checkout.follow()
+        self._metas, self._repository, self._theirs, self._by = metas, metas.repository, theirs, by
+        self._graph, self._head = Graph(metas.repository.git), metas.repository.head
+        self._layers: dict[str, Layer] = dict(metas.layers.known)
+        self._ledger = Ledger.load(self._graph.git.path)
+        tips = {layer: self._repository.layer_tip(layer) for layer in self._layers}
+        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, dict(self._layers), is_import)
+        self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
+        self._outcome = Outcome()
+        # By layer: the vetted commits that we lack, and their files merged with ours.
+        self._heads: dict[str, list[Oid]] = {}
+        self._merged: dict[str, Snapshot] = {}
+
+    def run(self, remote: str) -> SyncReport:
+        self._check_format(remote)
+        stack = self._theirs.stack if self._new else None
+        remote_stack = RemoteStack(self._vetting, stack, self._new, self._theirs.layers) if stack else None
+        self._merge(ORIGIN, remote_stack)  # First, since it defines the other layers.
+        self._learn_layers()
+        for layer in list(self._layers)[1:]:
+            self._merge(layer, remote_stack)
+        for layer in self._theirs.layers.keys() - self._layers.keys():
+            self._vetting.hold_back_layer(layer, self._theirs.layers[layer])
+        if remote_stack:
+            remote_stack.hold_back_all_but(self._layers)
+
+        union = Union(self._metas, self._graph, self._layers, self._outcome, self._head, self._edits())
+        union.settle()
+        tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
+        incoming = self._incoming(remote_stack.order() if remote_stack else {})
+        # A plain commit is vetted again under each that is built on it, but named only once.
+        held = [one for one in self._vetting.held_back() if one.sha not in self._ledger.held_back]
+        self._ledger.held_back |= {one.sha: one for one in held}
+        if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
+            self._land(self._stack(incoming, union.files(), tips), tips, union.edits)
+        self._ledger.save(self._graph.git.path)
+        merged = len({self._original(commit) for _, commit, _ in incoming})
+        return SyncReport(remote=remote, merged=merged, clashes=self._outcome.clashes, held_back=held)
+
+    def _check_format(self, remote: str) -> None:
+        tips = filter(None, [self._theirs.stack, *self._theirs.layers.values()])
+        configs = [json_object(self._graph.files(tip).read(CONFIG_FILE)) for tip in tips]
+        if configs and not any(configs):
+            raise Conflict(f"{remote} has no {CONFIG_FILE}, so it holds no metas.", hint="Use an empty repository.")
+        for version in (config.get("version") for config in configs):
+            if isinstance(version, int) and version > FORMAT:
+                raise Conflict(
+                    f"{remote} has format {version}, written by a newer memory.talk; this one reads up to {FORMAT}.",
+                    hint="Upgrade memory.talk. Nothing was changed.",
+                )
+
+    def _merge(self, layer: str, remote_stack: RemoteStack | None) -> None:
+        ours = self._repository.layer_tip(layer)
+        heads = [self._vetting.branch(layer, self._theirs.layers.get(layer, ours))]
+        heads += remote_stack.heads(layer) if remote_stack else []
+        self._heads[layer] = [head for head in self._graph.newest([ours, *heads]) if head != ours]
+        self._merged[layer] = self._vetting.merge(layer).of([ours, *self._heads[layer]], self._outcome)
+
+    def _learn_layers(self) -> None:
+        """`metas.json` is made to list exactly the layers that are defined."""
+        origin = self._merged[ORIGIN]
+        for file, blob in origin.walk(LAYERS_FOLDER):
+            if blob.id != self._head.id_of(file):
+                layer = read_definition(file, blob.data)
+                self._layers[layer.name] = self._vetting.definitions[layer.name] = layer
+        names = dict.fromkeys([*BUILTIN, *layer_names(origin.read(CONFIG_FILE)), *sorted(self._layers)])
+        self._layers = {name: self._layers[name] for name in names if name in self._layers}
+        if origin.read(CONFIG_FILE) != (config := render_config(self._layers)):
+            self._merged[ORIGIN] = self._graph.edited(origin, {CONFIG_FILE: self._graph.git.create_blob(config)})
+
+    def _edits(self) -> Edits:
+        return {
+            file: blob
+            for layer, merged in self._merged.items()
+            for file, blob in difference(self._graph.files(self._repository.layer_tip(layer)), merged).items()
+            if file != CONFIG_FILE or layer == ORIGIN
+        }
+
+    def _part(self, layer: str, edits: Edits) -> Edits:
+        return {file: blob for file, blob in edits.items() if address_of(file, self._layers).layer == layer}
+
+    def _tip(self, layer: str, edits: Edits) -> Oid:
+        """A commit with the layer's final files that includes our branch and theirs: an existing one if possible."""
+        ours = self._repository.layer_tip(layer)
+        own = self._part(layer, edits)
+        if (config := self._merged[layer].id_of(CONFIG_FILE)) != self._graph.files(ours).id_of(CONFIG_FILE):
+            own[CONFIG_FILE] = config
+        files = self._graph.edited(self._graph.files(ours), own)
+        # A layer that is new here has no branch of ours to include.
+        heads = [ours] if layer in self._metas.layers.known else []
+        heads += self._heads[layer]
+        if layer in self._theirs.layers and not self._vetting.is_import:  # Held back or not, or no push could follow.
+            heads.append(self._theirs.layers[layer])
+        newest = self._graph.newest(heads or [ours])
+        if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
+            return newest[0]
+        return self._repository.write(Message(layer, MERGE), self._by, files, list(dict.fromkeys([ours, *newest])))
+
+    def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
+        """Each commit that is news here: its layer, itself, and the original if it is a copy."""
+        found = {}
+        for layer, heads in self._heads.items():
+            for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
+                if len(self._graph[commit].parent_ids) == 1 and self._vetting.stand_in(layer, commit) == commit:
+                    found[layer, self._original(commit)] = commit
+        # A plain commit that spans layers is known by its copies, since each layer's part needs an id of its own.
+        parts = Counter(original for _, original in found)
+        incoming = [(layer, one, original if parts[original] == 1 else one) for (layer, original), one in found.items()]
+        return sorted(incoming, key=lambda entry: order.get(entry[2], len(order)))
+
+    def _original(self, commit: Oid) -> Oid:
+        try:
+            return self._graph[Oid(hex=self._graph.message(commit).trailers[STANDS_FOR])].id
+        except (KeyError, ValueError, pygit2.GitError):
+            return commit
+
+    def _stack(self, incoming: list[tuple[str, Oid, Oid]], final: Snapshot, tips: Mapping[str, Oid]) -> Oid:
+        stack = self._head.commit
+        for layer, commit, original in incoming:
+            files = self._graph.files(stack)
+            changes = self._changes(layer, commit, files)
+            edits = {file: blob for file, blob in changes.items() if not _is_blocked(files, file)}
+            # One that must wait for a name to be freed comes after the merge that frees it.
+            if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
+                stack = self._follow(layer, stack, original, self._graph.edited(files, edits))
+        rest = difference(self._graph.files(stack), final)
+        for layer, tip in tips.items():
+            if edits := self._part(layer, rest):
+                files = self._graph.edited(self._graph.files(stack), edits)
+                stack = self._follow(layer, stack, self._last_merge(layer, tip), files)
+        moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
+        parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
+        return self._repository.write(joining(tips), SYSTEM, final, list(parents))
+
+    def _last_merge(self, layer: str, tip: Oid) -> Oid:
+        """The commit to credit with whatever the incoming commits, one after the other, did not add up to."""
+        for commit in reversed(self._graph.new([tip], [self._repository.layer_tip(layer)])):
+            if len(self._graph[commit].parent_ids) > 1 or self._graph.message(commit).summary == MERGE:
+                return commit
+        return tip
+
+    def _changes(self, layer: str, commit: Oid, onto: Snapshot) -> Edits:
+        parent = self._vetting.stand_in(layer, self._graph[commit].parent_ids[0])
+        changes = self._vetting.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
+        return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
+
+    def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
+        message = self._vetting.message(layer, commit)
+        trailers = {name: text for name, text in message.trailers.items() if name != TIPS}
+        issue = trailers.get("Decision", "").rpartition("#")[0]
+        if issue and (decision := decision_in(self._layers["issue"], files.files(Address("issue", issue)))):
+            trailers["Decision"] = f"{issue}#{decision['position']}"  # The position may have another id here.
+        message = replace(message, trailers=trailers)
+        return self._repository.write(message, self._graph.author(commit), files, [stack, commit])
+
+    def _land(self, stack: Oid, tips: Mapping[str, Oid], edits: Edits) -> None:
+        final = self._graph.files(stack)
+        texts = {file: (final.read(file) or b"").decode() for file in edits if is_definition(file)}
+        with self._metas.layers.receiving(self._layers, texts):
+            self._ledger.save(self._graph.git.path)  # Before the commits that it is about become ancestors.
+            parts = {layer: self._part(layer, edits) for layer in self._layers}
+            self._repository.land(stack, tips, parts)
+        self._metas.checkout.follow()
+
+
+def _is_blocked(files: Snapshot, file: str) -> bool:
+    """A folder has the file's name, or a file has one of its folders'."""
+    *folders, own = map(files.entry, prefixes(file))
+    return isinstance(own, pygit2.Tree) or any(isinstance(folder, pygit2.Blob) for folder in folders)

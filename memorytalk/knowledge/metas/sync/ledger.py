@@ -1,0 +1,44 @@
+"""What a home remembers of syncing. It lies inside `.git`, and is never committed or pushed."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
+
+from memorytalk.base.files import write_atomically
+from memorytalk.base.values.sync import HeldBack
+from memorytalk.knowledge.metas.sync.raw_trees import Entry
+
+
+@dataclass
+class Ledger:
+    held_back: dict[str, HeldBack] = field(default_factory=dict)
+    # By layer: a commit that is held back in part, or built on one that is, and the commit that stands for it.
+    stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)
+    # By path: each version that was held back. A push leaves these on the remote.
+    held_files: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, git_dir: str) -> Self:
+        if not (file := _file(git_dir)).exists():
+            return cls()
+        stored = json.loads(file.read_bytes())
+        return cls(**stored | {"held_back": {sha: HeldBack(**held) for sha, held in stored["held_back"].items()}})
+
+    def holds(self, file: str, entry: Entry) -> bool:
+        return _version(entry) in self.held_files.get(file, ())
+
+    def hold(self, file: str, entry: Entry) -> None:
+        self.held_files.setdefault(file, []).append(_version(entry))
+
+    def save(self, git_dir: str) -> None:
+        if self != self.load(git_dir):
+            write_atomically(_file(git_dir), json.dumps(asdict(self)))
+
+
+def _version(entry: Entry) -> str:
+    return f"{entry.mode:o} {entry.id}"
+
+
+def _file(git_dir: str) -> Path:
+    return Path(git_dir, "memorytalk-sync.json")

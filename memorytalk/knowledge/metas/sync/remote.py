@@ -1,0 +1,129 @@
+"""The network: the git program, with the user's own credentials and configuration."""
+
+import re
+import subprocess
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.base.git_program import cannot_run_git, end_group, git_command, git_environment
+from memorytalk.base.text import one_line, printable
+from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.knowledge.metas.sync.intake import Branches
+
+_NEVER_PROMPT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+_SETTINGS = [
+    "protocol.ext.allow=never",
+    "core.fsync=all",
+    "gc.auto=0",
+    "maintenance.auto=false",
+    "fetch.fsckObjects=false",  # A commit with a bad path is held back here, rather than failing each fetch.
+    "pack.threads=1",
+    "pack.windowMemory=32m",
+    "core.deltaBaseCacheLimit=16m",
+    "core.bigFileThreshold=8m",
+]
+# A password may have been pasted with a slash in it, but what follows a port is a path.
+_CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:@\[]*:(?!\d+/)\S*|[^/\s]*)@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
+_LOST_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|transaction failed")
+_HINT = "Nothing here is lost. Check that `git ls-remote` reaches it with no prompt, then sync again."
+
+
+def without_credentials(text: str) -> str:
+    return _CREDENTIALS.sub("", text)
+
+
+def checked_remote(text: str) -> str:
+    text = text.strip()
+    if not text or text.startswith("-") or re.match(r"[\w+.-]*::", text) or not text.isprintable():
+        raise Invalid("That cannot be a git remote.", hint="Give a URL, a path, or the name of a remote.")
+    return text
+
+
+class _Result(NamedTuple):
+    output: str
+    failure: str | None
+
+
+@dataclass(frozen=True)
+class Remote:
+    git_dir: str
+    location: str
+    environment: Mapping[str, str]
+    seconds: int | None
+
+    def __str__(self) -> str:
+        return printable(without_credentials(self.location))
+
+    def fetch(self, namespace: str) -> Branches:
+        """Names only the branches that have moved: git walks our history back to the date of any that has not."""
+        listing = self._read("ls-remote", "--heads", "--", self.location, "refs/heads/stack", "refs/heads/layer/*")
+        tips = {branch: tip for tip, branch in re.findall(r"(\w+)\trefs/heads/(stack|layer/.+)\n", listing)}
+        had = self._fetched(namespace)
+        if moved := [branch for branch, tip in tips.items() if had.get(branch) != tip]:
+            self._fetch(namespace, moved)
+        if self._fetched(namespace) != tips:  # A branch is gone, or someone pushed between the two calls.
+            self._fetch(namespace, ["stack*", "layer/*"])
+            tips = self._fetched(namespace)
+        commits = {branch: Oid(hex=tip) for branch, tip in tips.items()}
+        layers = {name.removeprefix("layer/"): tip for name, tip in commits.items() if name.startswith("layer/")}
+        return Branches(commits.get("stack"), layers)
+
+    def push(self, ours: Branches) -> bool:
+        """All branches or none, and never forced. False if someone else has pushed since the fetch."""
+        refspecs = [f"{ours.stack}:refs/heads/stack"]
+        refspecs += [f"{tip}:refs/heads/layer/{layer}" for layer, tip in ours.layers.items()]
+        options = ["--quiet", "--atomic", "--no-follow-tags", "--no-signed", "--no-verify", "--recurse-submodules=no"]
+        failure = self._run("push", *options, "--", self.location, *refspecs).failure
+        if failure and not _LOST_RACE.search(failure):
+            raise PlatformFailure(f"Cannot push to {self}: {failure}", hint=_HINT)
+        return not failure
+
+    def _fetch(self, namespace: str, branches: Iterable[str]) -> None:
+        refspecs = [f"+refs/heads/{branch}:{namespace}{branch}" for branch in branches]
+        options = ["--quiet", "--prune", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--refmap="]
+        self._read("fetch", *options, "--", self.location, *refspecs)
+
+    def _fetched(self, namespace: str) -> dict[str, str]:
+        refs = pygit2.Repository(self.git_dir).references
+        return {ref.removeprefix(namespace): str(refs[ref].target) for ref in refs if ref.startswith(namespace)}
+
+    def _read(self, *arguments: str) -> str:
+        output, failure = self._run(*arguments)
+        if failure:
+            raise PlatformFailure(f"Cannot fetch from {self}: {failure}", hint=_HINT)
+        return output
+
+    def _run(self, *arguments: str) -> _Result:
+        try:
+            # In a session of its own it has no terminal to prompt on, and ssh can be ended along with it.
+            process = subprocess.Popen(
+                git_command(f"--git-dir={self.git_dir}", *arguments, settings=_SETTINGS),
+                cwd=self.git_dir,
+                env=git_environment(self.environment) | _NEVER_PROMPT | {"LC_ALL": "C"},
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise cannot_run_git(error) from error
+        with process:
+            try:
+                output, said = (part.decode(errors="replace") for part in process.communicate(timeout=self.seconds))
+            except subprocess.TimeoutExpired:
+                end_group(process)
+                return _Result("", f"no answer within {self.seconds} seconds.")
+        if not process.returncode:
+            return _Result(output, None)
+        said = said.replace(self.location, str(self))
+        said = printable(one_line(without_credentials(said)))[:2000]
+        return _Result("", said or f"git ended with {process.returncode}.")

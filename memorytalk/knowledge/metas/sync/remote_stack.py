@@ -1,0 +1,108 @@
+"""What a remote's `stack` adds to its layers' branches: their order, and commits made on it with plain git."""
+
+from collections.abc import Collection, Iterator, Mapping
+
+from pygit2 import Oid
+
+from memorytalk.base.text import shorten
+from memorytalk.knowledge.metas.paths import address_of, name_of
+from memorytalk.knowledge.metas.repository import tips_in
+from memorytalk.knowledge.metas.sync.control import is_definition
+from memorytalk.knowledge.metas.sync.graph import MERGE
+from memorytalk.knowledge.metas.sync.raw_trees import Changes
+from memorytalk.knowledge.metas.sync.vetting import Vetting
+
+
+class RemoteStack:
+    def __init__(self, vetting: Vetting, head: Oid, new: Collection[Oid], branches: Mapping[str, Oid]) -> None:
+        self._vetting, self._graph, self._head, self._new, self._branches = vetting, vetting.graph, head, new, branches
+        # The layers' own commits that someone merged into `stack` by hand.
+        self._merged_by_hand: dict[Oid, list[str]] = {}
+        self._plain = {commit: vetting.changes(commit) for commit in self._find_plain()}
+        defined = (file for changes in self._plain.values() for file in changes if is_definition(file))
+        self._layers = {*vetting.definitions, *(name_of(file).removesuffix(".yaml") for file in defined)}
+
+    def order(self) -> dict[Oid, int]:
+        """Each layer commit's place, as the home that pushed saw them. An action's commits are adjacent there."""
+        taken = [parents[1] for commit in self._chain(self._head) if len(parents := self._parents(commit)) > 1]
+        return {commit: place for place, commit in enumerate(reversed(taken))}
+
+    def heads(self, layer: str) -> list[Oid]:
+        """Vetted commits of the layer that hold all that `stack` has of it. A plain commit becomes a copy there."""
+        if not any(self._part(commit, layer) for commit in self._plain):
+            edge = {p for commit in self._plain for p in self._parents(commit) if p not in self._plain} or {self._head}
+            return [tip for commit in sorted(edge, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
+        tips: dict[Oid, Oid] = {}
+        for commit in self._plain:
+            part = self._part(commit, layer)
+            found = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
+            parents = list(dict.fromkeys(filter(None, found))) or [self._vetting.root]
+            unchanged = not part and len(parents) == 1
+            tips[commit] = parents[0] if unchanged else self._vetting.commit(layer, commit, parents, part, copy=True)
+        return [tips[self._head]]
+
+    def hold_back_all_but(self, layers: Collection[str]) -> None:
+        """The objects of a layer whose definition was held back."""
+        for layer in sorted(self._layers.difference(layers)):
+            for commit in self._plain:
+                for file, entry in self._part(commit, layer).items():
+                    self._vetting.hold_back(commit, f"{shorten(file)!r} belongs to no usable layer.", file, entry)
+
+    def _part(self, commit: Oid, layer: str) -> Changes:
+        changes = self._plain[commit]
+        return {file: entry for file, entry in changes.items() if address_of(file, self._layers).layer == layer}
+
+    def _find_plain(self) -> list[Oid]:
+        """Those since the last commits that a home made, parents first."""
+        found: dict[Oid, None] = {}
+        pending = [(self._head, False, False)]
+        while pending:
+            commit, merged_in, parents_done = pending.pop()
+            if parents_done:
+                found[commit] = None
+            elif commit not in found and self._parents(commit):
+                if merged_in and (layers := self._branches_with(commit)):
+                    self._merged_by_hand[commit] = layers
+                elif not self._is_a_homes(commit):
+                    pending.append((commit, merged_in, True))
+                    pending += [(p, merged_in or at > 0, False) for at, p in enumerate(self._parents(commit))]
+        return list(found)
+
+    def _branches_with(self, commit: Oid) -> list[str]:
+        return [layer for layer, tip in self._branches.items() if self._graph.includes(tip, commit)]
+
+    def _is_a_homes(self, commit: Oid) -> bool:
+        """A subject proves nothing: people, too, begin that of a merge with a tag in brackets."""
+        parents, message = self._parents(commit), self._graph.message(commit)
+        if len(parents) < 2 or not self._graph[commit].raw_message.startswith(b"["):
+            return False
+        branch = self._branches.get(message.layer)
+        if tips_in(message) or (branch and self._graph.includes(branch, parents[1])):
+            return True
+        # Someone may have pushed a home's `stack` without its layers' branches.
+        return message.subject == self._graph.message(parents[1]).subject and not self._began_on_stack(parents[1])
+
+    def _began_on_stack(self, start: Oid) -> bool:
+        merges = (commit for commit in self._chain(start, only_new=False) if len(self._parents(commit)) > 1)
+        return (nearest := next(merges, None)) is not None and self._graph.message(nearest).summary != MERGE
+
+    def _tip_at(self, start: Oid, layer: str, *, only_new: bool = False) -> Oid | None:
+        if start in self._merged_by_hand:
+            return self._vetting.branch(layer, start) if layer in self._merged_by_hand[start] else None
+        for commit in self._chain(start, only_new=only_new):
+            message, parents = self._graph.message(commit), self._parents(commit)
+            if tips := tips_in(message):
+                tip = tips.get(layer)
+                return self._vetting.branch(layer, tip) if tip and tip in self._graph.git else None
+            if not parents or (len(parents) > 1 and message.layer == layer):
+                return self._vetting.branch(layer, parents[1] if parents else commit)
+        return None
+
+    def _chain(self, start: Oid, *, only_new: bool = True) -> Iterator[Oid]:
+        commit: Oid | None = start
+        while commit and (commit in self._new or not only_new):
+            yield commit
+            commit = next(iter(self._parents(commit)), None)
+
+    def _parents(self, commit: Oid) -> list[Oid]:
+        return self._graph[commit].parent_ids

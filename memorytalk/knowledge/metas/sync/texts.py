@@ -1,0 +1,104 @@
+"""Three-way merges of values and of files. Swapping the two sides never changes a result."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import pygit2
+from pygit2.enums import FileMode
+
+from memorytalk.base.text import plain
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.layer import Document
+
+T = TypeVar("T")
+ALSO_WRITTEN = "Written at the same time in another home"
+
+
+def three_way(base: T, ours: T, theirs: T, both_changed: Callable[[Any, Any], T]) -> T:
+    """None is absence, and an edit outweighs a removal."""
+    if ours in (base, theirs):
+        return theirs
+    if theirs == base:
+        return ours
+    if ours is None or theirs is None:
+        return theirs if ours is None else ours
+    return both_changed(ours, theirs)
+
+
+def merge_list(base: list[T], ours: list[T], theirs: list[T]) -> list[T]:
+    """What either side added, without what either removed."""
+
+    def union(*sides: list[T]) -> list[T]:
+        first, second = sorted(sides, key=repr)
+        before, one, other = (Counter(map(repr, side)) for side in (base, first, second))
+        left = (before & one & other) + ((one - before) | (other - before))
+        merged = []
+        for item in first + second:
+            if left[repr(item)] > 0:
+                left[repr(item)] -= 1
+                merged.append(item)
+        return merged
+
+    return three_way(base, ours, theirs, union)
+
+
+def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> str | None:
+    """None if both sides changed the same lines."""
+    if base in (ours, theirs) or ours == theirs:
+        return theirs if ours == base else ours
+    texts = (base, *sorted((ours, theirs)))
+    entries = [pygit2.IndexEntry("text", git.create_blob(f"{text}\n".encode()), FileMode.BLOB) for text in texts]
+    merged = git.merge_file_from_index(entries[0], entries[1], entries[2])
+    if isinstance(merged, pygit2.index.MergeFileResult) and merged.automergeable:
+        return str(merged.contents).removesuffix("\n")
+    return None
+
+
+@dataclass(frozen=True)
+class Merged:
+    """`kept` has all that merged, and one side's part of each clash. The rest is the other side's part."""
+
+    kept: Document
+    other_fields: dict[str, Any]
+    other_body: str | None
+
+    @property
+    def clashed(self) -> bool:
+        return bool(self.other_fields) or self.other_body is not None
+
+    def text(self) -> str:
+        return front_matter.render(self.kept.fields, self.kept.body)
+
+    def other_text(self) -> str:
+        body = self.kept.body if self.other_body is None else self.other_body
+        return front_matter.render(self.kept.fields | self.other_fields, body)
+
+    def with_both(self) -> Document:
+        if not self.clashed:
+            return self.kept
+        parts = [self.kept.body, f"**{ALSO_WRITTEN}:**", describe_fields(self.other_fields), self.other_body]
+        return Document(self.kept.fields, "\n\n".join(filter(None, parts)))
+
+
+def describe_fields(fields: dict[str, Any]) -> str:
+    return "\n".join(f"{name}: {plain(value)}" for name, value in fields.items())
+
+
+def merge_documents(git: pygit2.Repository, base: Document, ours: Document, theirs: Document) -> Merged:
+    first, second = sorted((ours, theirs), key=lambda side: (not side.body, side.body, repr(side.fields)))
+    fields, other_fields = {}, {}
+    for name in first.fields | second.fields:
+        before, one, other = (side.fields.get(name) for side in (base, first, second))
+        if isinstance(one or other, list):
+            value = merge_list(before if isinstance(before, list) else [], one or [], other or []) or None
+        else:
+            value = three_way(before, one, other, lambda kept, _: kept)
+            if other not in (None, before, value):
+                other_fields[name] = other
+        if value is not None:
+            fields[name] = value
+    body = merge_lines(git, base.body, first.body, second.body)
+    other_body = second.body or None if body is None else None
+    return Merged(Document(fields, first.body if body is None else body), other_fields, other_body)

@@ -1,0 +1,154 @@
+"""The merged layers put together: names that collide across them, links to what moved, and disputes."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.text import fold, one_line
+from memorytalk.base.values.metas import Argument
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.actions import Context, Discussion
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.guard import guard
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, prefixes
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.discussions import README, decision_as_argument
+from memorytalk.knowledge.metas.sync.graph import Edits, Graph
+from memorytalk.knowledge.metas.sync.merging import Outcome
+from memorytalk.knowledge.metas.sync.names import second_name
+from memorytalk.knowledge.metas.sync.texts import Merged, describe_fields
+
+# A location, and whether a file stands there.
+_Place = tuple[str, bool]
+
+
+@dataclass
+class Union:
+    metas: Metas
+    graph: Graph
+    layers: Mapping[str, Layer]
+    outcome: Outcome
+    base: Snapshot
+    edits: Edits = field(default_factory=dict)
+
+    def files(self) -> Snapshot:
+        return self.graph.edited(self.base, self.edits)
+
+    def settle(self) -> None:
+        while collision := next(self._collisions(), None):
+            # A file gives way to a folder, and otherwise the later name in the alphabet to the earlier.
+            self._rename(*max(collision, key=lambda place: place[::-1]))
+        if self.outcome.moved:
+            self._relink()
+        for card, merged in self.outcome.disputes:
+            self._dispute(address_of(self._after_moves(card.location), self.layers), merged)
+
+    def _collisions(self) -> Iterator[tuple[_Place, _Place]]:
+        claimed: dict[str, _Place] = {}
+        for file in sorted(file for file, blob in self.edits.items() if blob):
+            for place in ((location, location == file) for location in prefixes(file)):
+                if fold(place[0]) not in claimed:
+                    claimed[fold(place[0])] = self._standing_at(place) or place
+                if (rival := claimed[fold(place[0])]) != place:
+                    yield place, rival
+
+    def _standing_at(self, place: _Place) -> _Place | None:
+        location = place[0] if self.base.entry(place[0]) is not None else self.base.twin_of(place[0])
+        if location is None or (found := (location, isinstance(self.base.entry(location), pygit2.Blob))) == place:
+            return None
+        return found if any(self.edits.get(file, blob.id) for file, blob in self.base.walk(location)) else None
+
+    def _under(self, location: str) -> dict[str, Oid]:
+        stored: Edits = {file: blob.id for file, blob in self.base.walk(location)}
+        return {f: blob for f, blob in (stored | self.edits).items() if blob and f"{f}/".startswith(f"{location}/")}
+
+    def _rename(self, location: str, is_file: bool) -> None:
+        blobs = {file: blob for file, blob in self._under(location).items() if (file == location) == is_file}
+        new = second_name(location, lambda name: bool(self._under(name)), longest=max(blobs, key=len))
+        self.edits |= dict.fromkeys(blobs)
+        self.edits |= {new + file.removeprefix(location): blob for file, blob in blobs.items()}
+        self.outcome.moved[location] = new
+        self.outcome.report(address_of(location, self.layers), f"Another name is too like it, so it is now {new!r}.")
+
+    def _after_moves(self, location: str) -> str:
+        for old, new in self.outcome.moved.items():
+            if f"{location}/".startswith(f"{old}/"):
+                location = new + location.removeprefix(old)
+        return location
+
+    def _relink(self) -> None:
+        """Rare enough to look at the whole tree."""
+        files = self.files()
+
+        def follow(_name: str, spec: Field, target: str) -> str:
+            for path in (target, target.rpartition("#")[0]):
+                old = Address(str(spec.layer), path)
+                if not files.has(old) and files.has(new := address_of(self._after_moves(old.location), self.layers)):
+                    return new.path + target.removeprefix(path)
+            return target
+
+        for file, blob in files.walk(""):
+            address = address_of(file, self.layers)
+            if address.layer != ORIGIN and not is_control(file):
+                layer, name = self.layers[address.layer], file.removeprefix(f"{address.location}/")
+                document = layer.read(name, blob.data.decode(errors="replace"))
+                fields = layer.fields_of(name).map_paths(document.fields, follow)
+                if fields != document.fields and not why_unfit(layer, files, address):  # Else text would be lost.
+                    self._put(file, front_matter.render(fields, document.body).encode())
+
+    def _dispute(self, card: Address, merged: Merged) -> None:
+        change = Change(self.files(), self.metas.layers)
+        try:
+            issue = _open_dispute(Context(self.metas, change, card, SYSTEM), merged)
+            guard(change.base, drafts := change.drafts(), self.layers)
+        except MemoryTalkError:  # Its texts are too long for an issue, or the issue's name is not free.
+            file = f"{card.location}/{README}"
+            second = second_name(card.location, lambda name: bool(self._under(name)), longest=file)
+            self._put(f"{second}/{README}", merged.other_text().encode())
+            self.outcome.report(card, f"Both sides changed the same part. The other version is {second!r}.")
+            return
+        for file, data in (entry for draft in drafts for entry in draft.files.items()):
+            self._put(file, data)
+        self.outcome.report(card, f"Both sides changed the same part. It is disputed in the {issue}.")
+
+    def _put(self, file: str, data: bytes | None) -> None:
+        self.edits[file] = None if data is None else self.graph.git.create_blob(data)
+
+
+def _open_dispute(context: Context, merged: Merged) -> Address:
+    """As `card dispute` does, with each side's text as a position."""
+    card = context.address
+    talk_page = context.change.document(card).fields.get("issue", card.path)
+    issue = Discussion(context, "dispute", context.metas.address("issue", talk_page))
+    if not context.change.exists(issue.address):
+        issue.revise({"question": f"Is this still true: {card.title}?"})
+    decision = issue.fields.get("decision")
+    if decision and (decided := issue.find(decision["position"])):
+        issue.argue(decided, decision_as_argument(decision))
+    for claim, fields in _claims(card, merged):
+        if (position := issue.claiming(claim)) is None:
+            issue.add(claim, f"One of two texts that different homes gave the card {card.path}.\n\n{fields}".strip())
+        elif fields:
+            issue.argue(position, Argument(stance="note", text=fields, evidence=[], by=None))
+    issue.revise({"decision": None, "disputes": list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))})
+    context.change.revise(card, "dispute", {"issue": issue.address.path})
+    return issue.address
+
+
+def _claims(card: Address, merged: Merged) -> list[tuple[str, str]]:
+    """Each side's body, with its values of the fields that clashed."""
+    kept = merged.kept
+    one, other = (body.strip() or card.title for body in (kept.body, merged.other_body or kept.body))
+    ones = describe_fields({name: kept.fields[name] for name in merged.other_fields})
+    others = describe_fields(merged.other_fields)
+    if fold(one) == fold(other):  # Two positions cannot make one claim.
+        one, other = f"{one} ({one_line(ones) or 1})", f"{other} ({one_line(others) or 2})"
+    return [(one, ones), (other, others)]

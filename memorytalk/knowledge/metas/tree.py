@@ -1,0 +1,129 @@
+"""Browsing the topic tree: what is in a folder, and what could be made there."""
+
+from collections.abc import Callable, Iterator
+from itertools import dropwhile, islice
+from typing import Any
+
+import pygit2
+
+from memorytalk.base.names import clean_folder
+from memorytalk.base.values.metas import TreeItem, TreeView
+from memorytalk.errors import MemoryTalkError, NotFound
+from memorytalk.knowledge.metas.guard import Draft, guard
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, join, suffix_layer
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.store import Metas
+
+
+def browse(
+    metas: Metas,
+    path: str,
+    *,
+    layer: str | None = None,
+    recursive: bool = False,
+    candidate: str | None = None,
+    limit: int,
+    after: str = "",
+    projects_of: Callable[[str], list[str]],
+) -> TreeView:
+    """In git's order. `after` is the `next` of the previous page."""
+    metas.layers.refresh()
+    head, folder = metas.repository.head, clean_folder(path)
+    if not isinstance(tree := head.entry(folder), pygit2.Tree) or is_control(folder):
+        raise NotFound(f"There is no folder {folder!r}.", hint="An object's folder ends in its layer, as in `x.card`.")
+    owner = address_of(folder, metas.layers.known)
+    lister = _Lister(metas, owner, metas.layers.get(layer).name if layer else None, recursive, projects_of)
+    page = list(islice(lister.items(tree, folder, after), limit + 1))
+    return TreeView(
+        path=folder,
+        layer=layer if owner.layer == ORIGIN else owner.layer,
+        items=[item for _, item in page[:limit]],
+        can_create=_can_create(metas, head, folder, owner),
+        candidate=None if candidate is None else _judge(metas, head, join(folder, candidate), candidate),
+        next=page[limit - 1][0] if len(page) > limit else None,
+    )
+
+
+class _Lister:
+    def __init__(
+        self, metas: Metas, owner: Address, layer: str | None, recursive: bool, projects_of: Callable[[str], list[str]]
+    ) -> None:
+        self._layers, self._owner, self._layer = metas.layers.known, owner, layer
+        self._recursive, self._projects_of = recursive, projects_of
+
+    def items(self, tree: pygit2.Tree, folder: str, after: str) -> Iterator[tuple[str, TreeItem]]:
+        """Each item with its cursor. Git sorts a folder as if its name ended in a slash."""
+        entries = ((join(folder, str(e.name)) + ("/" if isinstance(e, pygit2.Tree) else ""), e) for e in tree)
+        for cursor, entry in dropwhile(lambda pair: pair[0] <= after and not after.startswith(pair[0]), entries):
+            location = cursor.rstrip("/")
+            if is_control(location):
+                continue
+            item = self._item(entry, location)
+            if item.kind == "dir" and self._recursive and isinstance(entry, pygit2.Tree):
+                yield from self.items(entry, location, after)
+            elif cursor > after and (self._layer in (None, item.layer) or item.kind == "dir"):
+                yield cursor, item
+
+    def _item(self, entry: pygit2.Object, location: str) -> TreeItem:
+        name, inside = str(entry.name), self._owner.layer != ORIGIN
+        if isinstance(entry, pygit2.Tree):
+            if not inside and (layer := suffix_layer(name, self._layers)):
+                return TreeItem(name=name, path=location.removesuffix(f".{layer}"), kind="object", layer=layer)
+            return TreeItem(name=name, path=location, kind="dir", projects=self._projects_of(location))
+        if not inside:
+            return TreeItem(name=name, path=location, kind="file", layer=ORIGIN)
+        rel = location.removeprefix(f"{self._owner.location}/")
+        return TreeItem(
+            name=name, path=location, kind="file", layer=self._owner.layer, object=self._owner.path, rel=rel
+        )
+
+
+def _can_create(metas: Metas, head: Snapshot, folder: str, owner: Address) -> dict[str, Any]:
+    if owner.layer == ORIGIN:
+        layers = [layer for layer in metas.layers.known.values() if layer.name != ORIGIN]
+        objects = [
+            {"layer": layer.name, **layer.protocol["object"], **_verdict(_check_folder, metas, layer, folder)}
+            for layer in layers
+        ]
+        return {"objects": objects, "files": [{"layer": ORIGIN, "can": True}]}
+    layer, names = metas.layers.known[owner.layer], list(head.files(owner))
+    files = []
+    for rule, described in zip(layer.rules, layer.protocol["files"], strict=True):
+        existing = [] if metas.layers.problem(layer.name) else list(filter(rule.pattern.matches, names))
+        can = not metas.layers.problem(layer.name) and not (rule.pattern.fixed and existing)
+        files.append({"layer": layer.name, **described, "existing": existing, "can": can})
+    return {"objects": [], "files": files}
+
+
+def _check_folder(metas: Metas, layer: Layer, folder: str) -> None:
+    metas.layers.writable(layer.name).check_folder(folder)
+
+
+def _judge(metas: Metas, head: Snapshot, location: str, name: str) -> dict[str, Any]:
+    """Whether a name is free and allowed here."""
+    owner = address_of(location, metas.layers.known)
+    exists = head.entry(location) is not None
+    verdict = {"can": False, "reason": f"{name!r} exists."} if exists else _verdict(_check_new, metas, head, location)
+    title = owner.title if owner.location == location else name
+    return {"name": name, "matches": {"layer": owner.layer, "name": title}, "exists": exists, **verdict}
+
+
+def _check_new(metas: Metas, head: Snapshot, location: str) -> None:
+    owner = address_of(location, metas.layers.known)
+    layer = metas.layers.writable(owner.layer)
+    if owner.layer != ORIGIN and owner.location == location:
+        layer.check_place(owner)
+        location = join(location, layer.main_file or "file")
+    elif owner.layer != ORIGIN:
+        layer.require_rule(owner, location.removeprefix(f"{owner.location}/"))
+    guard(head, [Draft(Message(owner.layer, ""), {location: b""})], metas.layers.known)
+
+
+def _verdict(check: Callable[..., None], *arguments: object) -> dict[str, Any]:
+    try:
+        check(*arguments)
+    except MemoryTalkError as error:
+        return {"can": False, "reason": error.message}
+    return {"can": True}

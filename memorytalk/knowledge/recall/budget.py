@@ -1,0 +1,45 @@
+"""Fitting whole items into a number of tokens."""
+
+from memorytalk.base.values.recall import BriefItem
+
+
+def tokens_in(text: str) -> int:
+    """An estimate that needs no model: four ASCII characters to a token, and one for any other character.
+
+    So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
+    """
+    plain = len(text.encode("ascii", errors="ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def clipped(text: str, tokens: int) -> str:
+    if tokens_in(text) <= tokens:
+        return text
+    text = text[: tokens * 4]
+    while text and (excess := tokens_in(text) + 1 - tokens) > 0:
+        text = text[:-excess]
+    return f"{text}…"
+
+
+class Section:
+    def __init__(self, heading: str) -> None:
+        self._parts = [f"\n## {heading}\n"]
+        self._tokens = tokens_in(self._parts[0])
+        self.items: list[BriefItem] = []
+
+    @property
+    def text(self) -> str:
+        return "".join(self._parts) if self.items else ""
+
+    @property
+    def tokens(self) -> int:
+        return self._tokens if self.items else 0
+
+    def add(self, entry: str, item: BriefItem, *, room: int) -> bool:
+        """Take the entry if the whole section then needs at most `room` tokens."""
+        if (needed := self._tokens + tokens_in(entry)) > room:
+            return False
+        self._parts.append(entry)
+        self._tokens = needed
+        self.items.append(item)
+        return True

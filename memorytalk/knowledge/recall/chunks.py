@@ -1,0 +1,23 @@
+"""Cutting a long document into pieces that the model can read whole."""
+
+import re
+
+from memorytalk.knowledge.recall.budget import tokens_in
+
+_MOST_CHUNKS = 64
+_SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]|[.!?;]\s|\Z)|.{1,120}\s|.{1,120}", re.DOTALL)
+
+
+def chunks_of(title: str, text: str, window: int) -> list[str]:
+    """Whole sentences where it can. Each piece starts with the title, which says what it is about."""
+    heading = f"{title[:100]}\n" if title and text else ""
+    room, text = max(window - tokens_in(heading), window // 2), text or title
+    pieces, size = [""], 0
+    for sentence in _SENTENCE.finditer(text):
+        if size and size + tokens_in(sentence[0]) > room:
+            if len(pieces) == _MOST_CHUNKS:
+                break
+            pieces, size = [*pieces, ""], 0
+        pieces[-1] += sentence[0]
+        size += tokens_in(sentence[0])
+    return [heading + piece.strip() for piece in pieces if piece.strip()]

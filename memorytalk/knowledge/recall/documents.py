@@ -1,0 +1,258 @@
+"""The search index's documents, kept up to date from their sources."""
+
+import sqlite3
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Protocol, TypeVar
+
+from memorytalk.base.clock import timestamp
+from memorytalk.base.values.recall import KindName
+from memorytalk.knowledge.index import Index, cursor_of, move_cursor
+from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, joined_labels, terms_table
+from memorytalk.knowledge.recall.terms import document_terms, is_mostly_unspaced
+
+T = TypeVar("T")
+
+_COLUMNS = "title, text, context, near, content = '', tokenize = 'porter unicode61'"
+SCHEMA = f"""
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, layer TEXT, key TEXT, folder TEXT, namespace TEXT, owner TEXT,
+    status TEXT, pinned INTEGER, expires_at TEXT, warm_at TEXT, unspaced INTEGER, rev TEXT, thread TEXT, position TEXT,
+    reviewed INTEGER, held_by TEXT, labels TEXT, title TEXT, UNIQUE (kind, layer, key)
+);
+CREATE INDEX documents_by_layer ON documents (layer, status);
+CREATE INDEX documents_by_namespace ON documents (namespace) WHERE namespace IS NOT NULL;
+CREATE INDEX documents_by_thread ON documents (thread, position) WHERE thread IS NOT NULL;
+CREATE INDEX documents_pinned ON documents (id) WHERE pinned;
+-- Apart from the rest, so that ranking reads only small rows. `near` is null until the terms are indexed.
+CREATE TABLE texts (id INTEGER PRIMARY KEY, date TEXT, near TEXT, context TEXT, text TEXT);
+CREATE TABLE tallies (layer TEXT, status TEXT, folder TEXT, documents INTEGER, PRIMARY KEY (layer, status, folder));
+CREATE TRIGGER tally_in AFTER INSERT ON documents BEGIN
+    INSERT INTO tallies VALUES (new.layer, new.status, new.folder, 1)
+    ON CONFLICT DO UPDATE SET documents = documents + 1;
+END;
+CREATE TRIGGER tally_out AFTER DELETE ON documents BEGIN
+    UPDATE tallies SET documents = documents - 1 WHERE (layer, status, folder) = (old.layer, old.status, old.folder);
+END;
+CREATE VIRTUAL TABLE {terms_table(MEMORIES)} USING fts5({_COLUMNS});
+CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
+INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
+"""
+_NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
+_PURGE_DUE = "purge"
+_BATCH = 500
+_FEW_ROUNDS, _OWN_FLOOD_SECONDS = 100, 5
+_MERGED_PAGES = 50
+# Between steps, for other users of the index. A lock that is taken again at once never reaches those who wait.
+_TURN_SECONDS = 0.001
+
+
+@dataclass(frozen=True, kw_only=True)
+class Document:
+    kind: KindName
+    key: str
+    layer: str = ""
+    title: str = ""
+    text: str = ""
+    # Words that find it but are not its own, such as its folder's.
+    context: str = ""
+    # Its date in words, and its neighbours in a thread, raise it in a ranking but do not find it.
+    date: str = ""
+    thread: str | None = None
+    position: str = ""
+    # For `Scope`: a meta's top-level folder, folded; a memory's namespace; and the owner of what is private.
+    folder: str = ""
+    namespace: str | None = None
+    owner: str | None = None
+    labels: Collection[str] = ()
+    status: str = ""
+    pinned: bool = False
+    reviewed: bool = False
+    # The work whose finding it is, while nobody has reviewed it.
+    held_by: str | None = None
+    expires_at: str | None = None
+    # When it was last written or recalled, for what fades.
+    warm_at: str | None = None
+    rev: str = ""
+    removed: bool = False
+
+
+class Source(Protocol):
+    name: str
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        """Some or all of what has changed since a cursor, and the next cursor."""
+
+
+class RoundSource(Source, Protocol):
+    def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int: ...
+
+
+class Documents:
+    def __init__(self, index: Index, sources: Sequence[Source], rounds: RoundSource) -> None:
+        self._index, self._sources, self._rounds = index, sources, rounds
+
+    def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
+        """Run a job on an index that holds every finished write. Rounds come in floods, so they must be asked for."""
+
+        def run(db: sqlite3.Connection) -> T:
+            while _advance(self._sources, db):
+                pass
+            while with_rounds and 0 < self.unindexed_rounds() < _FEW_ROUNDS and _advance([self._rounds], db):
+                pass
+            return job(db)
+
+        return self._index.read(run)
+
+    def take_in_rounds(self, user: str | None) -> None:
+        """A reader waits a while for a flood of their own, as after an import, and never for another's."""
+        deadline = time.monotonic() + _OWN_FLOOD_SECONDS
+
+        def step(db: sqlite3.Connection) -> bool:
+            is_own = self.unindexed_rounds(but_for=user) < _FEW_ROUNDS
+            return is_own and time.monotonic() < deadline and _advance([self._rounds], db)
+
+        with suppress(sqlite3.OperationalError):  # As on a full disk, which `query` can cope with.
+            self._in_steps(step)
+
+    def unindexed_rounds(self, *, but_for: str | None = None) -> int:
+        """It counts only as far as a few."""
+        cursor = self._index.run(lambda db: int(cursor_of(db, self._rounds.name) or 0))
+        return self._rounds.count_since(cursor, but_for=but_for, most=_FEW_ROUNDS)
+
+    def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
+        """As `query`, for a job whose writes must be stored."""
+        self._index.run(lambda _: self.query(job))
+
+    def catch_up(self) -> None:
+        self._in_steps(partial(_advance, self._sources))
+        self._in_steps(partial(_advance, [self._rounds]))
+
+    def merge_segments(self) -> None:
+        """Each write leaves one, and a search looks for each term in all. Left alone, FTS5 lets dozens gather."""
+        self._in_steps(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES))
+
+    def purge(self) -> None:
+        """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
+
+        def merge(db: sqlite3.Connection) -> bool:
+            if due := cursor_of(db, _PURGE_DUE) == "yes":
+                db.execute(f"INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}) VALUES ('optimize')")
+                move_cursor(db, _PURGE_DUE, "no")
+            return due
+
+        if self.query(merge):
+            self._index.scrub()
+
+    def remove_rounds_before(self, horizon_ns: int) -> Iterator[None]:
+        """Pauses after each batch. It goes by the index's own dates, so a run that was cut short loses no deletion."""
+        horizon, table = timestamp(horizon_ns // 10**9), terms_table(ROUNDS)
+
+        def remove(after: int, db: sqlite3.Connection) -> int:
+            # With `+`, SQLite walks the ids, and does not sort all rounds for each batch.
+            sql = "SELECT id, key FROM documents WHERE id > ? AND +layer = ? AND position < ? ORDER BY id LIMIT ?"
+            rows = db.execute(sql, [after, ROUNDS, horizon, _BATCH]).fetchall()
+            for row in rows:
+                _store(db, Document(kind="round", layer=ROUNDS, key=row["key"], removed=True))
+            return int(rows[-1]["id"]) if rows else 0
+
+        reached = 0
+        while last := self._index.run(partial(remove, reached)):
+            reached = last
+            yield
+        pages = -_BATCH  # FTS5's way to begin merging all segments, which drops the deleted terms.
+        while reached and self._index.run(partial(_merge, table, pages)):
+            pages = _BATCH
+            yield
+        self._index.scrub()
+
+    def _in_steps(self, step: Callable[[sqlite3.Connection], bool]) -> None:
+        """A transaction for each, until one finds nothing to do."""
+        while self._index.run(step):
+            time.sleep(_TURN_SECONDS)
+
+
+def _advance(sources: Sequence[Source], db: sqlite3.Connection) -> bool:
+    moved = False
+    for source in sources:
+        cursor = int(cursor_of(db, source.name) or 0)
+        documents, reached = source.changes(cursor)
+        unindexed: dict[int, None] = {}
+        for document in documents:
+            unindexed |= dict.fromkeys(_store(db, document))
+        for document_id in unindexed:
+            _index_terms(db, document_id)
+        if reached != cursor:
+            move_cursor(db, source.name, str(reached))
+            moved = True
+    return moved
+
+
+def _merge(table: str, pages: int, db: sqlite3.Connection) -> bool:
+    """One step of merging segments. Returns whether there was anything to do."""
+    before = db.total_changes
+    db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
+    return db.total_changes - before > 1
+
+
+def _store(db: sqlite3.Connection, document: Document) -> list[int]:
+    """Returns the documents whose terms are now to be indexed."""
+    identity, disturbed = (document.kind, document.layer, document.key), []
+    if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
+        disturbed += _neighbours(db, old)
+        was = _forget_terms(db, old["id"])
+        db.execute("DELETE FROM documents WHERE id = ?", [old["id"]])
+        db.execute("DELETE FROM texts WHERE id = ?", [old["id"]])
+        if (
+            was
+            and document.layer in (MEMORIES, NOTES)
+            and (was["text"], was["context"]) != (document.text, document.context)
+        ):
+            move_cursor(db, _PURGE_DUE, "yes")
+    if document.removed:
+        return disturbed
+    row: dict[str, Any] = vars(document) | {
+        "labels": joined_labels(document.labels),
+        "unspaced": is_mostly_unspaced(document.text or document.title),
+    }
+    sql = """INSERT INTO documents VALUES (NULL, :kind, :layer, :key, :folder, :namespace, :owner, :status, :pinned,
+             :expires_at, :warm_at, :unspaced, :rev, :thread, :position, :reviewed, :held_by, :labels, :title)"""
+    row["id"] = db.execute(sql, row).lastrowid
+    db.execute("INSERT INTO texts VALUES (:id, :date, NULL, :context, :text)", row)
+    return [*disturbed, row["id"], *_neighbours(db, row)]
+
+
+def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> list[int]:
+    if row["thread"] is None:
+        return []
+    sides = (
+        f"""SELECT * FROM (SELECT id FROM documents WHERE thread = ?1 AND (position, id) {side} (?2, ?3)
+            ORDER BY position {order}, id {order} LIMIT {_NEIGHBOURS})"""
+        for side, order in (("<", "DESC"), (">", "ASC"))
+    )
+    return [found[0] for found in db.execute(" UNION ALL ".join(sides), [row["thread"], row["position"], row["id"]])]
+
+
+def _forget_terms(db: sqlite3.Connection, document_id: int) -> sqlite3.Row | None:
+    """The table keeps no copy of the terms, so it must be told which. Returns the document's row, if it has one."""
+    row: sqlite3.Row | None = db.execute(
+        "SELECT * FROM documents JOIN texts USING (id) WHERE id = ?", [document_id]
+    ).fetchone()
+    if row and row["near"] is not None:
+        table = terms_table(row["layer"])
+        sql = f"INSERT INTO {table} ({table}, rowid, title, text, context, near) VALUES ('delete', ?, ?, ?, ?, ?)"
+        db.execute(sql, [document_id, *(document_terms(row[name]) for name in ("title", "text", "context", "near"))])
+    return row
+
+
+def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
+    if (row := _forget_terms(db, document_id)) is None:
+        return
+    sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"
+    near = "\n".join([row["date"], *(db.execute(sql, [other]).fetchone()[0] for other in _neighbours(db, row))])
+    db.execute("UPDATE texts SET near = ? WHERE id = ?", [near, document_id])
+    sql = f"INSERT INTO {terms_table(row['layer'])} (rowid, title, text, context, near) VALUES (?, ?, ?, ?, ?)"
+    db.execute(sql, [document_id, *map(document_terms, (row["title"], row["text"], row["context"], near))])

@@ -1,0 +1,70 @@
+"""Where a model comes from, and where it is kept once prepared. All of a user's homes share the cache."""
+
+import hashlib
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+from memorytalk.base.settings import Settings
+from memorytalk.errors import Invalid
+
+GRAPH, WEIGHTS, TOKENIZER, MANIFEST = "model.onnx", "weights.bin", "tokenizer.json", "manifest.json"
+CHOOSE_ANOTHER = "Set MEMORY_TALK_EMBEDDINGS to a Hugging Face name, a model's folder or `off`, and restart the server."
+_FORMAT = 1
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Usage:
+    """How a model's authors say to use it."""
+
+    window: int
+    pooling: Literal["mean", "cls", "max", "last"]
+    query_prefix: str
+    document_prefix: str
+    lower_case: bool
+
+
+@dataclass(frozen=True)
+class Prepared:
+    folder: Path
+    identity: str
+    usage: Usage
+
+    @classmethod
+    def read(cls, folder: Path) -> Self | None:
+        """None unless the whole model is there."""
+        try:
+            manifest = json.loads((folder / MANIFEST).read_bytes())
+            whole = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
+            return cls(folder, manifest["identity"], Usage(**manifest["usage"])) if whole else None
+        except (OSError, ValueError, LookupError, TypeError):
+            return None
+
+    def write(self) -> None:
+        sizes = {name: (self.folder / name).stat().st_size for name in (GRAPH, WEIGHTS, TOKENIZER)}
+        manifest = {"identity": self.identity, "usage": asdict(self.usage), "sizes": sizes}
+        (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=2))
+
+
+def find_source(choice: str) -> Path | str:
+    """A folder, or a name on Hugging Face."""
+    folder = Path(choice).expanduser()
+    if folder.is_dir():
+        return folder.resolve()
+    if not _HUB_NAME.fullmatch(choice):
+        raise Invalid(f"{choice!r} is neither a folder nor a model's name.", hint=CHOOSE_ANOTHER)
+    return choice
+
+
+def cache_folder(settings: Settings, source: Path | str) -> Path:
+    """A model's folder gets a new place whenever its files change."""
+    stamp: list[object] = [_FORMAT, source]
+    if isinstance(source, Path):
+        files = [path for pattern in ("[!.]*", "[!.]*/*") for path in source.glob(pattern) if path.is_file()]
+        stamp += [(path, path.stat().st_size, path.stat().st_mtime_ns) for path in sorted(files)]
+    caches = settings.environment.get("XDG_CACHE_HOME") or Path(settings.environment.get("HOME", "~"), ".cache")
+    models = settings.path("MODELS", Path(caches, "memory.talk", "models"))
+    return models / f"{Path(source).name}-{hashlib.sha256(ascii(stamp).encode()).hexdigest()[:12]}"

@@ -1,0 +1,110 @@
+"""A BERT encoder's safetensors as an int8 ONNX graph, without PyTorch."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER
+
+_FUSED = "com.microsoft"
+_SUPPORTED = {"model_type": "bert", "hidden_act": "gelu", "position_embedding_type": "absolute"}
+_ROWS_AT_ONCE = 8192
+# Processors without VNNI overflow when they multiply by weights of a full eight bits.
+_MATRIX_PEAK, _TABLE_PEAK = 63, 127
+
+
+def check_convertible(config: Mapping[str, Any]) -> None:
+    for key, supported in _SUPPORTED.items():
+        if config.get(key, supported) != supported:
+            raise Invalid(
+                f"The model has no ONNX file, and its {key} is {config[key]!r}; only {supported!r} can be converted.",
+                hint=CHOOSE_ANOTHER,
+            )
+
+
+def convert(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
+    """The graph takes no attention mask: the texts of a batch must be of one length."""
+    bert = _Builder(weights, config)
+    hidden = bert.embeddings("input_ids")
+    for number in range(config["num_hidden_layers"]):
+        hidden = bert.layer(hidden, f"encoder.layer.{number}")
+    bert.model.graph.input.append(helper.make_tensor_value_info("input_ids", TensorProto.INT64, ["texts", "tokens"]))
+    bert.model.graph.output.append(helper.make_tensor_value_info(hidden, TensorProto.FLOAT, None))
+    return bert.model
+
+
+class _Builder:
+    """Each method adds nodes to the graph, and gives the name of their result."""
+
+    def __init__(self, weights: Path, config: Mapping[str, Any]) -> None:
+        self._weights, self._heads = weights, config["num_attention_heads"]
+        self._epsilon = config.get("layer_norm_eps", 1e-12)
+        with safe_open(weights, "numpy") as file:
+            self._stored_names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        self.model = helper.make_model(helper.make_graph([], "bert", [], []), opset_imports=versions, ir_version=8)
+
+    def embeddings(self, ids: str) -> str:
+        table, scales = self._quantised("embeddings.word_embeddings.weight", _TABLE_PEAK)
+        rows = self._node("Cast", self._node("Gather", self._constant(table), ids), to=TensorProto.FLOAT)
+        words = self._node("Mul", rows, self._node("Gather", self._constant(scales[:, None]), ids))
+        # Every token is of the first type, so that embedding is added here, once.
+        places = self._read("embeddings.position_embeddings.weight")
+        places += self._read("embeddings.token_type_embeddings.weight")[0]
+        length = self._node("Shape", ids, start=1)
+        used_places = self._node("Slice", self._constant(places), self._constant(np.zeros(1, np.int64)), length)
+        total = self._node("Add", words, used_places)
+        return self._node("LayerNormalization", total, *self._norm("embeddings"), epsilon=self._epsilon)
+
+    def layer(self, hidden: str, name: str) -> str:
+        projections = [self._dense(hidden, f"{name}.attention.self.{part}") for part in ("query", "key", "value")]
+        attended = self._node("MultiHeadAttention", *projections, domain=_FUSED, num_heads=self._heads)
+        hidden = self._residual(attended, hidden, f"{name}.attention.output")
+        widened = self._node("Gelu", self._dense(hidden, f"{name}.intermediate.dense"), domain=_FUSED)
+        return self._residual(widened, hidden, f"{name}.output")
+
+    def _residual(self, value: str, skipped: str, name: str) -> str:
+        total = self._node("Add", self._dense(value, f"{name}.dense"), skipped)
+        return self._node("LayerNormalization", total, *self._norm(name), epsilon=self._epsilon)
+
+    def _dense(self, value: str, name: str) -> str:
+        matrix, scales = self._quantised(f"{name}.weight", _MATRIX_PEAK)
+        weights, bias = (self._constant(matrix.T), self._constant(scales)), self._constant(self._read(f"{name}.bias"))
+        return self._node("DynamicQuantizeMatMul", value, *weights, "", bias, domain=_FUSED)
+
+    def _norm(self, name: str) -> list[str]:
+        return [self._constant(self._read(f"{name}.LayerNorm.{part}")) for part in ("weight", "bias")]
+
+    def _node(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        output = f"{kind}{len(self.model.graph.node)}"
+        self.model.graph.node.append(helper.make_node(kind, inputs, [output], **attributes))
+        return output
+
+    def _constant(self, array: NDArray[Any]) -> str:
+        name = f"constant{len(self.model.graph.initializer)}"
+        self.model.graph.initializer.add().CopyFrom(numpy_helper.from_array(array, name))
+        return name
+
+    def _quantised(self, name: str, peak: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+        """With a scale for each row. A vocabulary can take hundreds of megabytes, so it is read in parts."""
+        with safe_open(self._weights, "numpy") as file:
+            shape = file.get_slice(self._stored_names[name]).get_shape()
+        values, scales = np.empty(shape, np.int8), np.empty(shape[0], np.float32)
+        for start in range(0, shape[0], _ROWS_AT_ONCE):
+            rows = slice(start, min(start + _ROWS_AT_ONCE, shape[0]))
+            part = self._read(name, rows)
+            scales[rows] = np.abs(part).max(axis=1).clip(min=1e-12) / peak
+            values[rows] = np.rint(part / scales[rows, None])
+        return values, scales
+
+    def _read(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
+        # Opened anew each time: what has been read stays in memory for as long as the file is mapped.
+        with safe_open(self._weights, "numpy") as file:
+            return np.array(file.get_slice(self._stored_names[name])[rows], dtype=np.float32)

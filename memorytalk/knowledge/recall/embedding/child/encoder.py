@@ -1,0 +1,78 @@
+"""A prepared model, loaded."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import onnxruntime  # type: ignore[import-untyped]
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from memorytalk.knowledge.recall.embedding.cache import GRAPH, TOKENIZER, Usage
+from memorytalk.knowledge.recall.embedding.child.memory import return_free_memory
+
+Vectors = NDArray[np.float32]
+Tokens = list[int]
+
+_BATCH_TOKENS = 256
+
+
+class Encoder:
+    def __init__(self, folder: Path, usage: Usage) -> None:
+        self._usage = usage
+        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(usage.window)
+        return_free_memory()
+        options = onnxruntime.SessionOptions()
+        # A run stays on its caller's thread, and so keeps that thread's priority.
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        return_free_memory()
+
+    def query(self, text: str) -> Vectors:
+        return self._run([self._tokenize(self._usage.query_prefix, text)])
+
+    def documents(self, texts: Sequence[str], threads: Executor) -> Vectors:
+        tokenized = [self._tokenize(self._usage.document_prefix, text) for text in texts]
+        order = np.argsort([len(each) for each in tokenized], kind="stable")
+        vectors = np.concatenate(list(threads.map(self._run, _batches([tokenized[at] for at in order]))))
+        return vectors[np.argsort(order)]
+
+    def _tokenize(self, prefix: str, text: str) -> Tokens:
+        # Unlike `encode`, this lets other threads run meanwhile.
+        [encoding] = self._tokenizer.encode_batch([prefix + (text.lower() if self._usage.lower_case else text)])
+        return list(encoding.ids)
+
+    def _run(self, batch: Sequence[Tokens]) -> Vectors:
+        ids = np.array(batch, dtype=np.int64)
+        known = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        output = self._session.run(None, {name: known[name] for name in self._inputs})[0].astype(np.float32)
+        vectors = self._pool(output) if output.ndim == 3 else output
+        unit: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-12)
+        return unit
+
+    def _pool(self, tokens: Vectors) -> Vectors:
+        match self._usage.pooling:
+            case "cls":
+                return tokens[:, 0]
+            case "last":
+                return tokens[:, -1]
+            case "max":
+                return np.asarray(tokens.max(axis=1))
+            case "mean":
+                return np.asarray(tokens.mean(axis=1))
+
+
+def _batches(by_length: Sequence[Tokens]) -> Iterator[Sequence[Tokens]]:
+    """Only texts of one length share a batch, so no time goes on padding.
+
+    An int8 vector depends a little on its batch, but not enough to change the quality of a ranking.
+    """
+    for length, group in groupby(by_length, len):
+        alike, size = list(group), max(_BATCH_TOKENS // length, 1)
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))

@@ -1,0 +1,87 @@
+"""What the files of a sentence-transformers model say: which weights to take, and how to use them."""
+
+import json
+import platform
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal
+
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER, TOKENIZER, Usage
+
+SAFETENSORS = "model.safetensors"
+DESCRIPTIONS = (
+    "config.json",
+    "modules.json",
+    "1_Pooling/config.json",
+    "sentence_bert_config.json",
+    "config_sentence_transformers.json",
+    "tokenizer_config.json",
+    "README.md",
+    TOKENIZER,
+)
+# Attention's memory grows with the square of the length.
+_WIDEST_WINDOW = 512
+_POOLINGS: dict[str, Literal["mean", "cls", "max", "last"]] = {
+    "mean": "mean",
+    "mean_tokens": "mean",
+    "cls": "cls",
+    "cls_token": "cls",
+    "max": "max",
+    "max_tokens": "max",
+    "lasttoken": "last",
+}
+
+
+def choose_weights(files: Collection[str]) -> str:
+    for_this_processor = "qint8_arm64" if platform.machine() in ("arm64", "aarch64") else "quint8_avx2"
+    graphs = [f"model_{for_this_processor}.onnx", "model_quantized.onnx", "model_int8.onnx", "model.onnx"]
+    best_first = [*(folder + graph for graph in graphs for folder in ("onnx/", "")), SAFETENSORS]
+    weights = next((name for name in best_first if name in files), None)
+    if not weights or TOKENIZER not in files:
+        raise Invalid(f"A model needs {TOKENIZER}, and model.onnx or {SAFETENSORS}.", hint=CHOOSE_ANOTHER)
+    return weights
+
+
+def read_json(path: Path) -> Any:
+    """Most of the descriptions are optional."""
+    try:
+        return json.loads(path.read_bytes()) if path.is_file() else {}
+    except ValueError as error:
+        raise Invalid(f"{path} is not JSON: {error}.", hint="Repair the file, or get the model again.") from error
+
+
+def read_usage(folder: Path) -> Usage:
+    for module in read_json(folder / "modules.json"):
+        if (kind := module["type"].rpartition(".")[2]) not in ("Transformer", "Pooling", "Normalize"):
+            raise Invalid(f"The model has a {kind} module, which memory.talk cannot run.", hint=CHOOSE_ANOTHER)
+    lower_case = bool(read_json(folder / "sentence_bert_config.json").get("do_lower_case"))
+    return Usage(_window(folder), _pooling(folder), *_prefixes(folder), lower_case)
+
+
+def _window(folder: Path) -> int:
+    limits = (
+        read_json(folder / "sentence_bert_config.json").get("max_seq_length"),
+        read_json(folder / "tokenizer_config.json").get("model_max_length"),
+        read_json(folder / "config.json").get("max_position_embeddings"),
+        _WIDEST_WINDOW,
+    )
+    return int(min(filter(None, limits)))
+
+
+def _pooling(folder: Path) -> Literal["mean", "cls", "max", "last"]:
+    config = read_json(folder / "1_Pooling/config.json")
+    flags = [key.removeprefix("pooling_mode_") for key, on in config.items() if key.startswith("pooling_mode_") and on]
+    mode = str(config.get("pooling_mode") or " and ".join(flags) or "mean")
+    if mode not in _POOLINGS:
+        raise Invalid(f"The model pools by {mode}, which memory.talk cannot do.", hint=CHOOSE_ANOTHER)
+    return _POOLINGS[mode]
+
+
+def _prefixes(folder: Path) -> tuple[str, str]:
+    prompts = read_json(folder / "config_sentence_transformers.json").get("prompts") or {}
+    if any(prompts.values()):
+        return prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""
+    # The E5 family gives its prefixes only in its model card.
+    card = (folder / "README.md").read_bytes() if (folder / "README.md").is_file() else b""
+    return ("query: ", "passage: ") if b'"query: "' in card and b'"passage: "' in card else ("", "")

@@ -1,0 +1,90 @@
+"""The preparer: puts a model into the cache. It sends its progress as text, and a failure as an error."""
+
+import fcntl
+import hashlib
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import onnx
+
+from memorytalk.errors import Invalid, MemoryTalkError, PlatformFailure
+from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER, GRAPH, TOKENIZER, WEIGHTS, Prepared, Usage
+from memorytalk.knowledge.recall.embedding.child import bert, hub
+from memorytalk.knowledge.recall.embedding.child.encoder import Encoder
+from memorytalk.knowledge.recall.embedding.child.layout import SAFETENSORS, choose_weights, read_json, read_usage
+from memorytalk.knowledge.recall.embedding.child.memory import return_free_memory
+from memorytalk.knowledge.recall.embedding.process import die_with_parent
+
+
+def prepare(source: str, folder: Path, report: Callable[[str], None]) -> None:
+    """The model appears by one rename, so a preparer that is killed leaves only drafts, which the next one clears."""
+    lock, downloads, draft = (folder.with_name(f".{folder.name}.{end}") for end in ("lock", "downloads", "draft"))
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with lock.open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        if Prepared.read(folder):
+            return
+        is_local = Path(source).is_absolute()
+        if not is_local:
+            hub.download(source, downloads, report)
+        report(f"preparing {source}")
+        shutil.rmtree(draft, ignore_errors=True)
+        try:
+            _build(Path(source) if is_local else downloads, draft, Path(source).name)
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
+        finally:
+            for leftover in (draft, downloads):
+                shutil.rmtree(leftover, ignore_errors=True)
+
+
+def _build(source: Path, draft: Path, name: str) -> None:
+    files = [str(path.relative_to(source)) for path in (*source.glob("*"), *source.glob("onnx/*"))]
+    weights, usage = source / choose_weights(files), read_usage(source)
+    draft.mkdir()
+    shutil.copyfile(source / TOKENIZER, draft / TOKENIZER)
+    _write_graph(weights, draft)
+    return_free_memory()
+    Encoder(draft, usage).query("Only a model that runs is worth keeping.")
+    Prepared(draft, f"{name}@{_digest(draft, usage)}", usage).write()
+
+
+def _write_graph(weights: Path, draft: Path) -> None:
+    if weights.name == SAFETENSORS:
+        config = read_json(weights.with_name("config.json"))
+        bert.check_convertible(config)
+        graph = bert.convert(weights, config)
+    else:
+        graph = onnx.load(weights)
+    # Weights in a file of their own are mapped, not read, so the rows of unused words cost no memory.
+    onnx.save(graph, draft / GRAPH, save_as_external_data=True, location=WEIGHTS)
+
+
+def _digest(folder: Path, usage: Usage) -> str:
+    digest = hashlib.sha256(repr(usage).encode())
+    for name in (GRAPH, WEIGHTS, TOKENIZER):
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:12]
+
+
+def main(source: str, folder: Path, news: Connection) -> None:
+    try:
+        prepare(source, folder, news.send)
+    except MemoryTalkError as error:
+        news.send(error)
+    except OSError as error:
+        hint = "Check the free space and permissions, or set MEMORY_TALK_MODELS to another folder."
+        news.send(PlatformFailure(f"{source} could not be prepared: {error}.", hint=hint))
+    except Exception as error:  # noqa: BLE001 - Each library has its own errors for a damaged file.
+        news.send(Invalid(f"{source} is not a usable model: {error!r:.300}.", hint=CHOOSE_ANOTHER))
+
+
+if __name__ == "__main__":
+    die_with_parent()
+    os.nice(10)
+    main(sys.argv[1], Path(sys.argv[2]), Connection(int(sys.argv[3]), readable=False))

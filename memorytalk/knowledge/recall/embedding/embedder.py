@@ -1,0 +1,171 @@
+"""The model's life as the server sees it: prepared once, woken on demand, put to sleep when idle."""
+
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Literal
+
+from memorytalk.base.background import Signal
+from memorytalk.base.settings import Settings
+from memorytalk.errors import MemoryTalkError, PlatformFailure
+from memorytalk.knowledge.recall.embedding.cache import Prepared, cache_folder, find_source
+from memorytalk.knowledge.recall.embedding.process import Child
+from memorytalk.knowledge.recall.embedding.worker import Worker
+
+log = logging.getLogger(__name__)
+
+State = Literal["ready", "loading", "off"]
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_DEFAULT_WINDOW = 128
+_FIRST_PAUSE, _LONGEST_PAUSE = 10.0, 1800.0
+
+
+class Embedder:
+    """Vectors are float32 of unit length, as bytes. `changed` fires when `state` does."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.changed = Signal()
+        self._settings = settings
+        self._choice = settings.text("EMBEDDINGS", DEFAULT_MODEL)
+        self._idle_seconds = settings.number("EMBEDDINGS_IDLE", 300, least=1)
+        self._prepared: Prepared | None = None
+        self._preparer: Child | None = None
+        self._worker: Worker | None = None
+        self._children_lock, self._tending = threading.Lock(), threading.Lock()
+        self._retry_at, self._pause = 0.0, _FIRST_PAUSE
+        self._stopped = self._choice.lower() == "off"
+        self._state: State = "off" if self._stopped else "loading"
+        self._detail = (
+            "MEMORY_TALK_EMBEDDINGS is `off`. Unset it and restart the server to search by meaning."
+            if self._stopped
+            else f"preparing {self._choice}"
+        )
+
+    @property
+    def state(self) -> State:
+        return self._state
+
+    @property
+    def detail(self) -> str:
+        """The progress while loading, the model's name when ready, or why it is off and what to do."""
+        return self._detail
+
+    @property
+    def model(self) -> str | None:
+        """Vectors can be compared only while this stays the same."""
+        return self._prepared.identity if self._prepared else None
+
+    @property
+    def window(self) -> int:
+        """About how many tokens of a text the model reads."""
+        return self._prepared.usage.window if self._prepared else _DEFAULT_WINDOW
+
+    @property
+    def is_awake(self) -> bool:
+        worker = self._worker
+        return worker is not None and worker.is_awake
+
+    def tend(self) -> None:
+        """Prepare the model, which may take minutes, or end a worker that is no longer needed."""
+        with self._tending:
+            self._retire_worker()
+            if self._stopped or self._state == "ready" or time.monotonic() < self._retry_at:
+                return
+            try:
+                self._prepared = self._prepare()
+            except MemoryTalkError as error:
+                self._fail(f"{error.message} {error.hint}")
+            except (OSError, RuntimeError) as error:
+                self._fail(f"{self._choice} cannot be read: {error} Check MEMORY_TALK_EMBEDDINGS.")
+            else:
+                self._report("ready", self._choice)
+
+    def query(self, text: str) -> bytes | None:
+        """None unless the answer comes at once. A sleeping worker is woken for the next query."""
+        try:
+            return self._wake().query(text)
+        except PlatformFailure:
+            return None
+
+    def documents(self, texts: Sequence[str]) -> list[bytes]:
+        """Blocks until all are embedded, at low priority."""
+        return self._wake().documents(texts) if texts else []
+
+    def close(self) -> None:
+        with self._children_lock:
+            self._stopped = True
+            self._state, self._detail = "off", "The server is stopping."
+            for child in (self._preparer, self._worker):
+                if child:
+                    child.end()
+
+    def _prepare(self) -> Prepared:
+        source = find_source(self._choice)
+        folder = cache_folder(self._settings, source)
+        if not Prepared.read(folder):
+            self._run_preparer(source, folder)
+        if prepared := Prepared.read(folder):
+            return prepared
+        raise PlatformFailure(f"Preparing {source} was cut short.", hint="Check the free memory; it is tried again.")
+
+    def _run_preparer(self, source: Path | str, folder: Path) -> None:
+        news, theirs = Pipe(duplex=False)
+        with theirs, self._children_lock:
+            if self._stopped:
+                return
+            lane, environment = theirs.fileno(), self._settings.environment
+            self._preparer = Child("prepare", source, folder, lane, environment=environment, share=[lane])
+        try:
+            with news, suppress(EOFError):
+                while isinstance(progress := news.recv(), str):
+                    self._report("loading", progress)
+                raise progress
+        finally:
+            self._preparer.end()
+
+    def _wake(self) -> Worker:
+        with self._children_lock:
+            if self._state != "ready" or not self._prepared:
+                raise PlatformFailure("The embedding model is not ready.", hint=self._detail)
+            # One that cannot load stays until `tend` has seen why, or each query would start another.
+            if not self._worker or not (self._worker.is_running or self._worker.load_failure):
+                if self._worker:
+                    self._worker.end()
+                try:
+                    self._worker = Worker(self._prepared, self._settings.environment)
+                except OSError as error:
+                    raise PlatformFailure(f"The embedding worker cannot start: {error}", hint="Try again.") from error
+            self._worker.used_at = time.monotonic()
+            return self._worker
+
+    def _retire_worker(self) -> None:
+        with self._children_lock:
+            worker = self._worker
+            if not worker or worker.is_busy:
+                return
+            if worker.is_awake and time.monotonic() - worker.used_at < self._idle_seconds:
+                return
+            self._worker = None
+        worker.end()
+        if worker.load_failure:
+            self._fail(worker.load_failure)
+
+    def _fail(self, detail: str) -> None:
+        self._retry_at = time.monotonic() + self._pause
+        self._pause = min(self._pause * 2, _LONGEST_PAUSE)
+        if detail != self._detail and not self._stopped:
+            log.warning("Search by meaning is off. %s", detail)
+        self._report("off", detail)
+
+    def _report(self, state: State, detail: str) -> None:
+        with self._children_lock:
+            if self._stopped:
+                return
+            before, self._state, self._detail = self._state, state, detail
+        if state != before:
+            self.changed.fire()

@@ -1,0 +1,100 @@
+"""The server's end of the process that runs the model."""
+
+import json
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from multiprocessing import Pipe
+
+from memorytalk.errors import PlatformFailure
+from memorytalk.knowledge.recall.embedding.cache import Prepared
+from memorytalk.knowledge.recall.embedding.process import Child
+
+_QUERY_SECONDS = 0.3
+_TEXTS_PER_REQUEST = 512
+# No model reads further than this, and tokenising the rest of a huge text would cost time and memory.
+_CHARACTERS_PER_TOKEN = 24
+
+
+class Worker:
+    """Queries and documents travel in separate lanes, so that a query never waits for a batch."""
+
+    def __init__(self, model: Prepared, environment: Mapping[str, str]) -> None:
+        self._longest_text = model.usage.window * _CHARACTERS_PER_TOKEN
+        (self._queries, their_queries), (self._documents, their_documents) = Pipe(), Pipe()
+        with their_queries, their_documents:
+            lanes = their_queries.fileno(), their_documents.fileno()
+            self._child = Child("serve", model.folder, *lanes, environment=environment, share=lanes)
+        self._query_turn, self._documents_turn = threading.Lock(), threading.Lock()
+        self._answer_is_late = False
+        self._loaded, self._load_ended = False, threading.Event()
+        self.load_failure = ""
+        self.used_at = time.monotonic()
+        threading.Thread(target=self._await_loading, name="embedding worker", daemon=True).start()
+
+    @property
+    def is_running(self) -> bool:
+        return self._child.is_running
+
+    @property
+    def is_awake(self) -> bool:
+        return self._loaded and self.is_running
+
+    @property
+    def is_busy(self) -> bool:
+        return not self._load_ended.is_set() or self._documents_turn.locked()
+
+    def query(self, text: str) -> bytes | None:
+        deadline = time.monotonic() + _QUERY_SECONDS
+        if not self._loaded or not self._query_turn.acquire(timeout=_QUERY_SECONDS):
+            return None
+        try:
+            if self._answer_is_late and self._answer_by(deadline) is None:
+                return None
+            self._queries.send_bytes(self._request([text]))
+            return self._answer_by(deadline)
+        except (EOFError, OSError):
+            return None
+        finally:
+            self._query_turn.release()
+
+    def documents(self, texts: Sequence[str]) -> list[bytes]:
+        vectors: list[bytes] = []
+        with self._documents_turn:
+            self._load_ended.wait()
+            try:
+                for start in range(0, len(texts), _TEXTS_PER_REQUEST):
+                    part = texts[start : start + _TEXTS_PER_REQUEST]
+                    self._documents.send_bytes(self._request(part))
+                    answer = self._documents.recv_bytes()
+                    size = len(answer) // len(part)
+                    vectors += [answer[at : at + size] for at in range(0, len(answer), size)]
+            except (EOFError, OSError):
+                self.end()
+                raise PlatformFailure(
+                    "The embedding worker stopped.", hint="Try again. If it keeps stopping, check the free memory."
+                ) from None
+            self.used_at = time.monotonic()
+        return vectors
+
+    def end(self) -> None:
+        self._child.end()
+
+    def _await_loading(self) -> None:
+        try:
+            self.load_failure = self._documents.recv_bytes().decode()
+            self._loaded = not self.load_failure
+        except (EOFError, OSError):
+            self.end()
+        finally:
+            self.used_at = time.monotonic()
+            self._load_ended.set()
+
+    def _answer_by(self, deadline: float) -> bytes | None:
+        # An answer that comes too late must not be taken for the next query's.
+        self._answer_is_late = not self._queries.poll(max(deadline - time.monotonic(), 0))
+        return None if self._answer_is_late else self._queries.recv_bytes()
+
+    def _request(self, texts: Sequence[str]) -> bytes:
+        # The tokenizer refuses lone surrogates.
+        return json.dumps([text[: self._longest_text] for text in texts], ensure_ascii=False).encode(errors="replace")

@@ -1,0 +1,42 @@
+"""What can be found and recalled. A new kind is a module here, a name in `KindName`, and its lines below."""
+
+from typing import assert_never
+
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds.kind import Kind
+from memorytalk.knowledge.recall.kinds.memories import MemoryKind
+from memorytalk.knowledge.recall.kinds.metas import MetaKind
+from memorytalk.knowledge.recall.kinds.positions import LostPositionKind
+from memorytalk.knowledge.recall.kinds.rounds import RoundKind
+from memorytalk.knowledge.recall.kinds.works import WorkKind
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.tree import Works
+
+
+class Kinds:
+    def __init__(
+        self, metas: Metas, works: Works, projects: Projects, memories: Memories, conversations: Conversations
+    ) -> None:
+        self.metas, self.positions = MetaKind(metas), LostPositionKind(metas)
+        self.works, self.memories = WorkKind(works, projects), MemoryKind(memories)
+        self.rounds = RoundKind(conversations)
+        # Indexed before any search is answered. Rounds come in floods, and follow in the background.
+        self.sources: list[Kind] = [self.metas, self.positions, self.works, self.memories]
+
+    def of(self, match: Match) -> Kind:
+        match match.kind:
+            case "meta":
+                return self.metas
+            case "position":
+                return self.positions
+            case "work":
+                return self.works
+            case "memory" | "note":
+                return self.memories
+            case "round":
+                return self.rounds
+            case _:
+                assert_never(match.kind)

@@ -1,0 +1,73 @@
+"""Memories and working notes."""
+
+import calendar
+from collections.abc import Iterable
+from datetime import datetime
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.quoting import inline
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.standing import Trust
+from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
+from memorytalk.knowledge.recall.scope import MEMORY_PLACES, label
+
+
+class MemoryKind(Kind):
+    name, section = "memories", "Memories"
+    _STEP = 2000
+
+    def __init__(self, memories: Memories) -> None:
+        self._memories = memories
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        entries, reached = self._memories.changed_since(cursor, self._STEP)
+        return [document for entry in entries for document in self._documents(entry)], reached
+
+    def standing(self, match: Match, trust: Trust) -> Standing:
+        return "settled" if match.reviewed else "unreviewed"
+
+    def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
+        if (memory := self._memories.by_ids([match.key], by=reader).get(match.key)) is None:
+            return None
+        standing = self.standing(match, trust)
+        notes = [match.kind, standing, f"by {memory.owner}", memory.updated_at[:10]]
+        notes += [f"disagrees with card {inline(memory.contradicts)}"] if memory.contradicts else []
+        text = f"\n{memory.id} ({', '.join(notes)})\n{quoted_lines(memory.content.splitlines())}"
+        return text, item_for(match, standing, id=memory.id)
+
+    def _documents(self, memory: Memory | str) -> list[Document]:
+        if isinstance(memory, str):
+            return [Document(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
+        kind, layer = MEMORY_PLACES[memory.is_note]
+        facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
+        session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
+        document = Document(
+            kind=kind,
+            layer=layer,
+            key=memory.id,
+            text=memory.content,
+            context=" ".join(memory.tags),
+            date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
+            # Neighbours lend each other their words, so they must be visible to the same people.
+            thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
+            position=memory.source["timestamp"] + memory.created_at,
+            namespace=memory.namespace,
+            owner=None if memory.shared else memory.owner,
+            labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
+            status=_status(memory),
+            reviewed=memory.review == "kept",
+            held_by=None if memory.review == "kept" else memory.work,
+            expires_at=memory.expires_at,
+            warm_at=max(memory.updated_at, memory.recalled_at or ""),
+            rev=memory.updated_at,
+        )
+        return [document]
+
+
+def _status(memory: Memory) -> str:
+    """With any status, it is found by a search but never recalled unasked."""
+    return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""

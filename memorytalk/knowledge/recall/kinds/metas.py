@@ -1,0 +1,131 @@
+"""Cards, issues, origin files and the objects of custom layers."""
+
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import top_folder
+from memorytalk.base.quoting import inline
+from memorytalk.base.text import decode, shorten, tidy
+from memorytalk.base.values.recall import BriefItem, Hit
+from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, parent_of
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.standing import Trust
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
+from memorytalk.knowledge.recall.scope import tag_labels
+
+# An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
+_BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "anchored", "issue", "links", "pinned", "rank"}
+
+
+_MOST_RIVALS = 3
+
+
+class MetaKind(Kind):
+    name, section = "metas", "Cards"
+
+    def __init__(self, metas: Metas) -> None:
+        self._metas = metas
+
+    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[Document], int]:
+            sql = f"SELECT objects.*, sha FROM {LATEST} WHERE objects.change > ? ORDER BY objects.change"
+            rows = db.execute(sql, [cursor]).fetchall()
+            return (self._document(head, row) for row in rows), rows[-1]["change"] if rows else cursor
+
+        return self._metas.catalog.query(read)
+
+    def standing(self, match: Match, trust: Trust) -> Standing | None:
+        return trust.of(Address(match.layer, match.key)) if self._metas.layers.known[match.layer].recall else None
+
+    def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry:
+        address = Address(match.layer, match.key)
+        return card_text(self._metas, address, trust), item_for(match, trust.of(address), path=match.key)
+
+    def linked(self, hit: Hit, match: Match) -> Hit:
+        layer, location = self._metas.layers.known[match.layer], Address(match.layer, match.key).location
+        return replace(hit, layer=layer.name, file=f"{location}/{layer.main_file}" if layer.main_file else location)
+
+    def _document(self, head: Snapshot, row: Any) -> Document:
+        address = Address(row["layer"], row["path"])
+        document = Document(
+            kind="meta",
+            layer=address.layer,
+            key=address.path,
+            title=address.title,
+            context=parent_of(address.path),
+            folder=top_folder(address.path),
+            rev=row["sha"],
+            removed=not row["alive"],
+        )
+        if document.removed:
+            return document
+        if address.layer == ORIGIN:
+            return replace(
+                document, text=tidy(decode(head.read(address.path) or b"") or "")[: limits.INDEXED_CHARACTERS]
+            )
+        layer = self._metas.layers.known[address.layer]
+        parts = {file: layer.read(file, text) for file, text in head.files(address).items()}
+        main = parts.pop(layer.main_file or "", None)
+        fields = main.fields if main else {}
+        skip = _BOOKKEEPING if layer.builtin else ()
+        texts = [main.body, *_words(fields, skip)] if main else []
+        for file, part in parts.items():
+            texts += [
+                "" if "claim" in part.fields else claim_in_name(file),
+                *_words(part.fields, skip),
+                part.body.replace(ARGUMENTS_HEADING, ""),
+            ]
+        return replace(
+            document,
+            text="\n".join(filter(None, texts))[: limits.INDEXED_CHARACTERS],
+            labels=tag_labels(fields),
+            pinned=fields.get("pinned") is True,
+            status=("decided" if "decision" in fields else "open") if address.layer == "issue" else "",
+        )
+
+
+def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
+    if isinstance(value, dict):
+        value = [inner for name, inner in value.items() if name not in skip]
+    if isinstance(value, list):
+        yield from (word for inner in value for word in _words(inner, skip))
+    else:
+        yield str(value)
+
+
+def card_text(metas: Metas, address: Address, trust: Trust) -> str:
+    """With its standing: a disputed card shows both positions, and a stale one the files that changed."""
+    layer, files = metas.layers.known[address.layer], metas.repository.head.files(address)
+    main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
+    fields = {"context": main.fields.get("context")} if layer.builtin else main.fields
+    lines = [f"{name}: {value}" for name, value in fields.items() if value is not None] + main.body.splitlines()
+    standing = trust.of(address)
+    notes = [layer.name, standing, *(["pinned"] if main.fields.get("pinned") is True else [])]
+    text = f"\n### {inline(address.path)} ({', '.join(notes)})\n{quoted_lines(lines)}"
+    if standing == "disputed":
+        issue = Address("issue", main.fields.get("issue", address.path))
+        positions = metas.positions(issue, metas.repository.head.files(issue))
+        rivals = [position for position in positions if position.claim.strip() != main.body.strip()]
+        latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
+        claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
+        text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{quoted_lines(claims)}"
+    if address.layer == "card" and (changed := trust.stale.get(address.path)):
+        names = inline(shorten(", ".join(changed), 200))
+        text += f"Check it before you rely on it: {names} changed after it was written.\n"
+    return text
+
+
+def title_entry(match: Match, standing: Standing) -> Entry:
+    notes = [note for note in (match.layer, standing) if note not in ("card", "issue", "settled", "unreviewed")]
+    item = BriefItem(kind=match.layer, path=match.key, rev=match.rev, standing=standing, shown="title", why=match.why)
+    return f"- {inline(match.key)} ({', '.join(notes)})\n" if notes else f"- {inline(match.key)}\n", item

@@ -1,0 +1,140 @@
+"""Explicit search. It crosses projects and kinds."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.recall import FoundMemories, Hit, Mode, SearchResult
+from memorytalk.knowledge.memories.store import ANY, Filter, Memories
+from memorytalk.knowledge.metas.paths import ORIGIN
+from memorytalk.knowledge.metas.standing import Trust
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds import Kinds
+from memorytalk.knowledge.recall.ranking import Ranker, Ranking
+from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
+from memorytalk.knowledge.recall.terms import normal, query_terms
+from memorytalk.users.accounts import Accounts
+from memorytalk.works.trace.withheld import Withheld
+
+_SNIPPET = 160
+
+
+class Search:
+    def __init__(
+        self, ranking: Ranking, kinds: Kinds, metas: Metas, memories: Memories, accounts: Accounts, withheld: Withheld
+    ) -> None:
+        self._ranking, self._kinds, self._metas, self._memories = ranking, kinds, metas, memories
+        self._accounts, self._withheld = accounts, withheld
+
+    def __call__(
+        self,
+        query: str,
+        *,
+        limit: int,
+        layer: str | None = None,
+        tags: Collection[str] = (),
+        mode: Mode | None = None,
+        by: Actor | None = None,
+    ) -> SearchResult:
+        """A tool's key finds metas and memories only. With nobody asking, nothing private is found."""
+        knowledge_only = bool(layer or tags or (by and not by.sees_works))
+        layers = [self._metas.layers.get(layer).name] if layer else [*self._metas.layers.known, MEMORIES, NOTES]
+        scope = Scope(
+            layers if knowledge_only else [*layers, WORKS],
+            labels=[label("tag", tag) for tag in tags],
+            viewer=by.private_owner if by else None,
+        )
+        question, stems, trust = self._ranking.question(query, mode), _stems(query), self._metas.trust()
+        private: list[str] = []
+
+        def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
+            def within(scope: Scope) -> list[Hit]:
+                found = [(match, ranker.text(match)) for match in ranker.ranked(question, scope, limit)]
+                private.extend(text for match, text in found if match.owner)
+                return [self._hit(match, text, stems, trust) for match, text in found]
+
+            return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
+
+        if not knowledge_only:
+            self._ranking.documents.take_in_rounds(by.name if by else None)
+        hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
+        if by:
+            self._withheld.overheard(by, private)
+        hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
+        self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
+        return SearchResult(
+            query=query,
+            hits=hits,
+            counts=Counter(hit.kind for hit in hits),
+            mode_used=question.mode,
+            rounds_pending=not knowledge_only and self._ranking.documents.unindexed_rounds() > 0,
+        )
+
+    def memories(
+        self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor
+    ) -> FoundMemories:
+        given = {name: getattr(wanted, name) for name in ("type", "tool", "owner", "work")}
+        labels = [label(name, value) for name, value in given.items() if value is not None]
+        scope = Scope(
+            {None: [MEMORIES, NOTES], True: [NOTES], False: [MEMORIES]}[wanted.is_note],
+            namespace=wanted.namespace,
+            labels=labels + [label("tag", tag) for tag in wanted.tags],
+            viewer=None if wanted.shared_only else by.private_owner,
+        )
+        question = self._ranking.question(query, mode)
+        ids = [match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, limit))]
+        self._ranking.recalled(ids[:3])
+        found = self._memories.by_ids(ids, by=by)
+        return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
+
+    def _hit(self, match: Match, text: str, stems: Collection[str], trust: Trust) -> Hit:
+        found = _first_place(stems, text)
+        start = 0 if found is None else max(text.rfind("\n", 0, found) + 1, found - _SNIPPET // 4)
+        kind = self._kinds.of(match)
+        hit = Hit(
+            kind=match.kind,
+            id=match.key,
+            title=one_line(match.title) or shorten(text),
+            snippet=("…" if start and text[start - 1] != "\n" else "")
+            + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
+            score=match.score,
+            why=match.why,
+            status=match.status or None,
+            standing=kind.standing(match, trust),
+            line=text.count("\n", 0, start) + 1 if found is not None and match.layer == ORIGIN else None,
+        )
+        return kind.linked(hit, match)
+
+    def _people(self, query: str) -> list[Hit]:
+        """Few enough to look through. Someone named exactly comes first, a part of a name last."""
+        wanted, hits = normal(query).casefold().strip(), []
+        for user in self._accounts.all():
+            names = [normal(name).casefold() for name in (user.name, user.display_name, user.email)]
+            if wanted and any(wanted in name for name in names):
+                title, score = user.display_name or user.name, 2.0 if wanted in names else 0.0
+                hits.append(Hit(kind="user", id=user.name, title=title, snippet=user.email, score=score, why="name"))
+        return hits
+
+
+def _best_first(hit: Hit) -> float:
+    return -hit.score
+
+
+def _page(hits: list[Hit], rounds: list[Hit], limit: int) -> list[Hit]:
+    """Rounds far outnumber the rest, so they come last, and can win only a fifth of a page from it."""
+    safe = hits[: limit - limit // 5]
+    contested = sorted(rounds + hits[len(safe) :], key=_best_first)[: limit - len(safe)]
+    return sorted(safe + contested, key=lambda hit: hit.kind == "round")
+
+
+def _stems(query: str) -> list[str]:
+    """A long word is looked for by its start, since the index has stemmed it."""
+    return [term[: max(4, len(term) - 3)] for term in query_terms(query)[:64] or [query.casefold()]]
+
+
+def _first_place(stems: Collection[str], text: str) -> int | None:
+    if len(folded := text.casefold()) != len(text):  # As ß becomes ss, which would shift what follows.
+        folded = "".join(character.casefold()[0] for character in text)
+    return min((place for stem in stems if (place := folded.find(stem)) >= 0), default=None)

@@ -1,0 +1,5 @@
+import sys
+
+from memorytalk.server.process import main
+
+sys.exit(main(*sys.argv[1:]))

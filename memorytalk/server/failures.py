@@ -1,0 +1,34 @@
+"""What went wrong, in words that a caller can act on."""
+
+import logging
+import sqlite3
+
+import pygit2
+import sqlalchemy.exc
+
+from memorytalk.base.disk import is_disk_full
+from memorytalk.errors import MemoryTalkError, PlatformFailure
+
+log = logging.getLogger(__name__)
+
+STORAGE_FAILURES = (
+    OSError,
+    sqlite3.OperationalError,
+    sqlalchemy.exc.OperationalError,
+    sqlalchemy.exc.InternalError,  # As from a PostgreSQL that has become read-only.
+    sqlalchemy.exc.TimeoutError,  # Every connection to it is taken.
+    pygit2.GitError,
+)
+
+
+def explain_failure(error: Exception) -> MemoryTalkError:
+    if isinstance(error, MemoryTalkError):
+        return error
+    if is_disk_full(error):
+        log.error("The disk is full: %s", error)
+        return PlatformFailure("The server's disk is full.", hint="Make room on it and try again. It needs no restart.")
+    if isinstance(error, STORAGE_FAILURES):
+        log.error("Storage failed", exc_info=error)
+        cause = getattr(error, "orig", error)
+        return PlatformFailure(f"Storage failed: {cause}", hint="Check the disk, and `memory.talk server logs`.")
+    return MemoryTalkError("The server met a fault of its own.", hint="`memory.talk server logs` has the details.")

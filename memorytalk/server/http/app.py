@@ -1,0 +1,82 @@
+from typing import Any
+
+from fastapi import FastAPI
+from fastapi_offline import FastAPIOffline
+
+from memorytalk import __version__
+from memorytalk.app.wiring import Workbench
+from memorytalk.server.http import (
+    agents,
+    attention,
+    auth,
+    combining,
+    events,
+    hosts,
+    imports,
+    mcp,
+    memories,
+    metas,
+    omp,
+    page,
+    recall,
+    refusals,
+    review,
+    storage,
+    sync,
+    system,
+    terminal,
+    users,
+    worklets,
+    works,
+)
+from memorytalk.server.http.gate import OPEN_ROUTES, Gate
+from memorytalk.server.waiting import Waiting
+
+
+def create_app(bench: Workbench, host: str) -> FastAPI:
+    # This variant serves the assets of /docs itself, so that page runs no script from another host.
+    app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
+    app.state.bench, app.state.waiting = bench, Waiting()
+    for module in (
+        metas,
+        sync,
+        combining,
+        recall,
+        works,
+        worklets,
+        terminal,
+        agents,
+        hosts,
+        review,
+        attention,
+        events,
+        memories,
+        imports,
+        users,
+        auth,
+        storage,
+        system,
+    ):
+        app.include_router(module.routes)
+    mcp.install(app)
+    omp.install(app)
+    page.install(app)
+    refusals.install(app)
+    app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
+    _document_the_gate(app)
+    return app
+
+
+def _document_the_gate(app: FastAPI) -> None:
+    generate = app.openapi
+
+    def openapi() -> dict[str, Any]:
+        schema = generate()
+        schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+        schema["security"] = [{"bearer": []}]
+        for path in OPEN_ROUTES:
+            for operation in schema["paths"][path].values():
+                operation["security"] = []
+        return schema
+
+    app.openapi = openapi  # type: ignore[method-assign]

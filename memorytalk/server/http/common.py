@@ -1,0 +1,129 @@
+"""What every router uses: the envelope, the workbench and the caller."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+from typing import Annotated, Any, Generic, NotRequired, TypeVar
+from urllib.parse import unquote
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
+from pydantic import BaseModel, ConfigDict
+from pydantic_core import from_json
+from starlette.convertors import PathConvertor, register_url_convertor
+from starlette.requests import HTTPConnection
+from typing_extensions import TypedDict
+
+from memorytalk.app.wiring import Workbench
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.errors import Fault
+from memorytalk.server.http.refusals import is_omp
+
+T = TypeVar("T")
+
+_JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
+_FOR_PROGRAMS = ("/mcp", "/v1/")
+# Other tools' records may each carry thousands of numbers.
+_BULK_ROUTES = ("/api/imports/memories", "/api/memories/import")
+
+
+class Reply(TypedDict, Generic[T]):
+    data: T
+    message: str
+
+
+class Refusal(TypedDict):
+    data: None
+    error: str
+    message: str
+    hint: str
+    faults: NotRequired[list[Fault]]
+
+
+class OmpRefusal(TypedDict):
+    error: str
+    message: str
+    details: NotRequired[dict[str, Any]]
+
+
+def ok(data: T) -> Reply[T]:
+    return {"data": data, "message": "ok"}
+
+
+class Input(BaseModel):
+    """A misspelt field is refused, not ignored."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
+class _AnyPath(PathConvertor):
+    regex = r"[\s\S]*"  # With a line end too, so that the core can say what is wrong with it.
+
+
+register_url_convertor("anypath", _AnyPath())
+
+
+class _StrictJson(Request):
+    async def json(self) -> Any:
+        """Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting."""
+        body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
+        if not self.scope["path"].startswith(_BULK_ROUTES) and _has_too_many_values(body):
+            raise HTTPException(413, f"The body holds more than {limits.JSON_VALUES:,} names and values.")
+        try:
+            return from_json(_without_cut_emoji(body) if is_omp(self.scope["path"]) else body, allow_inf_nan=False)
+        except ValueError as error:
+            raise HTTPException(422, f"The body is not valid JSON: {error}.") from error
+
+
+def _has_too_many_values(body: bytes) -> bool:
+    return len(body) > limits.JSON_VALUES and any(islice(_JSON_VALUE.finditer(body), limits.JSON_VALUES, None))
+
+
+def _without_cut_emoji(body: bytes) -> bytes:
+    """JavaScript shortens text by UTF-16 units, so a string of theirs can end in half a character."""
+    return re.sub(rb'(\\\\)|\\u[dD][89abAB][0-9a-fA-F]{2}(?=")', rb"\1", body)
+
+
+class _Route(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Any]:
+        handle = super().get_route_handler()
+
+        async def handle_strictly(request: Request) -> Response:
+            return await handle(_StrictJson(request.scope, request.receive))
+
+        return handle_strictly
+
+
+def router(prefix: str, tag: str) -> APIRouter:
+    shape = OmpRefusal if is_omp(prefix) else Refusal
+    refusal: dict[str, Any] = {"model": shape, "description": "Refused, with the cause and the next step"}
+    return APIRouter(prefix=prefix, tags=[tag], route_class=_Route, responses={"4XX": refusal, "502": refusal})
+
+
+async def _bench(connection: HTTPConnection) -> Workbench:
+    bench: Workbench = connection.app.state.bench
+    return bench
+
+
+Bench = Annotated[Workbench, Depends(_bench)]
+
+
+async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
+    """The gate has let the request in, so without a token it is the home's owner's."""
+    headers = connection.headers
+    actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
+    if not actor.sees_works:
+        return actor
+    if "x-memory-talk-agent" in headers or connection.scope["path"].startswith(_FOR_PROGRAMS):
+        actor = replace(actor, through_agent=True)
+    if (work := unquote(headers.get("x-memory-talk-work", "")) or actor.work) and work != actor.work:
+        work = (await run_in_threadpool(bench.works.get, work)).id
+    return bench.accounts.in_work(actor, work)
+
+
+By = Annotated[Actor, Depends(caller)]
+Limit = Annotated[int, Query(ge=1, le=limits.PAGE)]
+Number = Annotated[int | None, Query(ge=0, le=2**31 - 1)]

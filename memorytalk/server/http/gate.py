@@ -1,0 +1,129 @@
+"""Who gets in. The server opens shells, so every request passes here before it is routed, or even read."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
+from memorytalk.server.http.origins import EXTENSION_ORIGIN, Origins
+from memorytalk.server.http.refusals import is_omp, refusal
+from memorytalk.server.http.subprotocols import headers_of
+from memorytalk.server.http.tool_access import ToolAccess
+from memorytalk.users.accounts import Accounts
+
+OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
+_GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
+# Headers that a proxy or a browser adds.
+_RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetch-")
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, accounts: Accounts, host: str, allowed_hosts: Collection[str]) -> None:
+        self._app, self._accounts = app, accounts
+        self._origins = Origins(host, allowed_hosts)
+        # Around the gate, since a preflight has no token, and an extension must be able to read a refusal.
+        self._guard_with_cors = CORSMiddleware(
+            self._guard,
+            allow_origin_regex=EXTENSION_ORIGIN.pattern,
+            allow_methods=["GET", "POST", "PUT", "DELETE"],
+            allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["Retry-After"],
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if is_omp(scope["path"]) and EXTENSION_ORIGIN.fullmatch(Headers(scope=scope).get("origin", "")):
+            return await self._guard_with_cors(scope, receive, send)
+        return await self._guard(scope, receive, send)
+
+    async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            limit = self._admit(scope, headers_of(scope))
+        except MemoryTalkError as error:
+            answer = refusal(error, scope["path"]) if scope["type"] == "http" else WebSocketClose(1008, error.code)
+            return await answer(scope, receive, send)
+        return await self._app(scope, _limited(receive, limit), _unframed(send))
+
+    def _admit(self, scope: Scope, headers: Headers) -> int:
+        """Returns how many bytes of body the request may have."""
+        path, tools = scope["path"], scope["app"].state.tool_access
+        by_socket = _comes_from_owner(scope, headers)
+        if not by_socket:
+            self._origins.check(headers, allow_extensions=is_omp(path))
+        is_open = path in OPEN_ROUTES or not path.startswith(_GUARDED_PREFIXES)
+        bearer = None
+        with suppress(*[Unauthorized, Forbidden] if is_open else []):
+            bearer = self._bearer(headers, path, tools)
+        if not (bearer or by_socket or is_open):
+            raise Unauthorized(
+                "This needs a token.",
+                hint="Run `memory.talk login NAME`, or send a key from `memory.talk key create` as a bearer token.",
+            )
+        if bearer and not is_open and (is_omp(path) or bearer.is_rate_limited):
+            tools.rate_limit.count(bearer.key)
+        scope.setdefault("state", {}).update(bearer=bearer, is_owner=by_socket and "authorization" not in headers)
+        limit = limits.ANONYMOUS_REQUEST_BYTES if is_open else _body_limit(path)
+        if int(headers.get("content-length", 0)) > limit:
+            raise _too_large(limit)
+        return limit
+
+    def _bearer(self, headers: Headers, path: str, tools: ToolAccess) -> Actor | None:
+        if "authorization" not in headers:
+            return None
+        kind, _, token = headers["authorization"].partition(" ")
+        token = token.strip(" \t") if kind.lower() == "bearer" else ""
+        actor = tools.holder(token) or self._accounts.bearer(token)
+        if not actor.sees_works and path.startswith("/api"):
+            raise Forbidden("A tool's key reaches memories and recall only.", hint="Use a key made without --tool.")
+        return actor
+
+
+def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
+    """Only the home's owner can reach the Unix socket, unless they have pointed a proxy at it."""
+    by_socket = scope["server"] is not None and scope["server"][1] is None
+    return by_socket and not any(name.startswith(_RELAYED) for name in headers)
+
+
+def _body_limit(path: str) -> int:
+    if path == "/v1/import":
+        return limits.IMPORT_REQUEST_BYTES
+    return limits.ORIGIN_REQUEST_BYTES if path.startswith("/api/metas/origin/") else limits.REQUEST_BYTES
+
+
+def _limited(receive: Receive, limit: int) -> Receive:
+    """A body sent in chunks declares no length."""
+    received = 0
+
+    async def counting() -> Message:
+        nonlocal received
+        message = await receive()
+        received += len(message.get("body", b""))
+        if received > limit:
+            raise HTTPException(413, _too_large(limit).message)
+        return message
+
+    return counting
+
+
+def _unframed(send: Send) -> Send:
+    """A web worklet's frame must not be able to load anything of ours, and so share our origin."""
+
+    async def marking(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            message["headers"] = [*message.get("headers", ()), (b"x-frame-options", b"DENY")]
+        await send(message)
+
+    return marking
+
+
+def _too_large(limit: int) -> TooLarge:
+    hint = "Send less at once. An object's file may have 1 MB, an origin file 25 MB."
+    return TooLarge(f"The request is larger than {limit:,} bytes.", hint=hint)

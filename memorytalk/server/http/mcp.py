@@ -1,0 +1,26 @@
+"""`/mcp`: MCP over streamable HTTP."""
+
+from urllib.parse import unquote
+
+from fastapi import FastAPI, Request
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from memorytalk.server.http.common import caller
+from memorytalk.server.mcp.server import serve
+from memorytalk.server.mcp.tool import Call
+
+
+def install(app: FastAPI) -> None:
+    app.router.routes.append(Route("/mcp", _Endpoint(), methods=["POST"]))
+
+
+class _Endpoint:
+    """A class, since Starlette would not hand a function the raw request."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = Request(scope)
+        bench, waiting = request.app.state.bench, request.app.state.waiting
+        directory = unquote(request.headers.get("x-memory-talk-directory", "")) or None
+        call = Call(bench, waiting, await caller(request, bench), directory)
+        await serve(call, scope, receive, send)

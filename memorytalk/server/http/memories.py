@@ -1,0 +1,158 @@
+from itertools import chain
+from typing import Annotated, Any
+
+from fastapi import Depends, Query
+from fastapi.responses import StreamingResponse
+from pydantic import Field
+
+from memorytalk.base import limits
+from memorytalk.base.values.erasing import Erasure
+from memorytalk.base.values.exchange import Imported, OnConflict
+from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.recall import FoundMemories
+from memorytalk.knowledge.memories import exchange
+from memorytalk.knowledge.memories.store import Filter
+from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.server.http.metas import Insisting
+from memorytalk.server.http.recall import Question
+from memorytalk.server.http.works import WorkId
+
+routes = router("/api", "memories")
+
+_TTL = "Such as 90s, 30m, 12h, 7d, 2w or never"
+
+
+class MemoryCreate(Input):
+    content: str = Field(max_length=limits.TEXT_CHARACTERS)
+    type: MemoryType = "semantic"
+    tags: list[str] = Field([], description="At most 20")
+    project: str | None = Field(None, description="By default the work's, else the directory's. Empty for none")
+    directory: str | None = Field(None, max_length=4096, description="On the server")
+    ttl: str = Field("never", description=_TTL)
+    shared: bool | None = Field(None, description="By default, only in a work")
+
+
+class MemoryUpdate(Input):
+    content: str | None = Field(None, max_length=limits.TEXT_CHARACTERS)
+    type: MemoryType | None = None
+    tags: list[str] | None = None
+    project: str | None = Field(None, description="Empty for none")
+    ttl: str | None = Field(None, description=_TTL)
+    shared: bool | None = None
+    base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
+
+
+class Pruning(Input):
+    days: int = Field(ge=0, le=36_500)
+    dry_run: bool = False
+
+
+class Promotion(Insisting):
+    card: str
+
+
+class MemoryImport(Input):
+    memories: list[Any]
+    conflict: OnConflict = "skip"
+
+
+class NoteCreate(Input):
+    text: str = Field(max_length=limits.TEXT_CHARACTERS)
+
+
+def _filter(
+    bench: Bench,
+    type: MemoryType | None = None,
+    tag: Annotated[list[str] | None, Query(max_length=20, description="All must match")] = None,
+    project: str | None = None,
+    owner: str | None = None,
+    shared_only: bool = False,
+    is_note: Annotated[bool | None, Query(description="Only working notes, or none of them")] = None,
+) -> Filter:
+    namespace = bench.remembering.namespace(project)
+    return Filter(type=type, tags=tag or (), namespace=namespace, owner=owner, shared_only=shared_only, is_note=is_note)
+
+
+Wanted = Annotated[Filter, Depends(_filter)]
+
+
+@routes.get("/memories")
+def list_memories(wanted: Wanted, bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
+    """The caller's own and the shared ones, newest first."""
+    return ok(bench.memories.page(wanted, limit=limit, offset=offset or 0, by=by))
+
+
+@routes.post("/memories", status_code=201)
+def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Memory]:
+    return ok(bench.remembering.remember(**body.model_dump(), by=by))
+
+
+@routes.get("/memories/search")
+def search_memories(q: Question, wanted: Wanted, bench: Bench, by: By, limit: Limit = 20) -> Reply[FoundMemories]:
+    return ok(bench.search.memories(q, wanted, limit=limit, by=by))
+
+
+@routes.get("/memories/export", response_model=Reply[dict[str, Any]])
+def export_memories(bench: Bench, by: By) -> StreamingResponse:
+    """An Open Memory Protocol export of all that the caller may see."""
+    pieces = chain(['{"message": "ok", "data": '], exchange.export_json(bench.memories, by=by), ["}"])
+    return StreamingResponse(pieces, media_type="application/json")
+
+
+@routes.post("/memories/import")
+def import_memories(body: MemoryImport, bench: Bench, by: By) -> Reply[Imported]:
+    """Open Memory Protocol objects, which become the caller's private memories."""
+    return ok(exchange.import_memories(bench.memories, body.memories, conflict=body.conflict, by=by))
+
+
+@routes.post("/memories/prune")
+def prune_memories(body: Pruning, bench: Bench, by: By) -> Reply[MemoryPage]:
+    """Erase the caller's memories that nobody has recalled or edited for so many days."""
+    return ok(bench.remembering.prune(**body.model_dump(), by=by))
+
+
+@routes.get("/memories/{memory_id}")
+def read_memory(memory_id: str, bench: Bench, by: By) -> Reply[Memory]:
+    return ok(bench.memories.get(memory_id, by=by))
+
+
+@routes.patch("/memories/{memory_id}")
+def edit_memory(memory_id: str, body: MemoryUpdate, bench: Bench, by: By) -> Reply[Memory]:
+    """What is replaced is erased."""
+    return ok(bench.remembering.edit(memory_id, **body.model_dump(exclude_none=True), by=by))
+
+
+@routes.delete("/memories/{memory_id}")
+def delete_memory(memory_id: str, bench: Bench, by: By, with_round: bool = False) -> Reply[Erased]:
+    """Erase it for good. `with_round` also blanks the round that it came from."""
+    return ok(bench.forgetting.forget(memory_id, with_round=with_round, by=by))
+
+
+@routes.post("/memories/{memory_id}/promote", status_code=201)
+def promote_memory(memory_id: str, body: Promotion, bench: Bench, by: By) -> Reply[Meta]:
+    """Write a new card that cites it. Git does not forget."""
+    return ok(bench.remembering.promote(memory_id, body.card, insist=body.insist, by=by))
+
+
+@routes.get("/works/{work_id}/notes")
+def list_notes(work: WorkId, bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
+    """Newest first."""
+    return ok(bench.memories.page(Filter(work=work, is_note=True), limit=limit, offset=offset or 0, by=by))
+
+
+@routes.post("/works/{work_id}/notes", status_code=201)
+def add_note(work: WorkId, body: NoteCreate, bench: Bench, by: By) -> Reply[Memory]:
+    """A working note, which is the team's, and expires."""
+    return ok(bench.remembering.note(work, body.text, by=by))
+
+
+class UnwantedText(Input):
+    text: str
+    dry_run: bool = False
+
+
+@routes.post("/erase")
+def erase_text(body: UnwantedText, bench: Bench, by: By) -> Reply[Erasure]:
+    """Take a text out of all that the caller may see, except git. With `dry_run`, only say where it is. For people."""
+    return ok(bench.erasing.erase(body.text, dry_run=body.dry_run, by=by))

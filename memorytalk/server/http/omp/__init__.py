@@ -1,0 +1,13 @@
+"""`/v1`: the Open Memory Protocol. Its replies have no envelope."""
+
+from fastapi import FastAPI
+
+from memorytalk.server.http.omp import conversations, distilling, exchange, health, memories
+from memorytalk.server.http.tool_access import ToolAccess
+
+
+def install(app: FastAPI) -> None:
+    # For the gate. Made here, so that a bad setting stops the start rather than the first request.
+    app.state.tool_access = ToolAccess(app.state.bench.settings)
+    for module in (health, memories, exchange, conversations, distilling):
+        app.include_router(module.routes)

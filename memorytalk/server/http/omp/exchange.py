@@ -1,0 +1,62 @@
+"""Export and import. Neither holds the whole file in memory."""
+
+import tempfile
+from typing import IO, cast, get_args
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from starlette.requests import ClientDisconnect
+from typing_extensions import TypedDict
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.exchange import Imported, OnConflict
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.memories.exchange import export_json, import_memories
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.server.http.common import Bench, By, router
+from memorytalk.server.http.omp.export_file import ExportFile
+from memorytalk.server.http.omp.shapes import OmpMemory
+
+routes = router("/v1", "omp")
+
+
+class OmpExport(TypedDict):
+    omp_version: str
+    exported_at: str
+    server: str
+    memories: list[OmpMemory]
+
+
+_TAKES_AN_EXPORT = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/json": {"schema": {"$ref": "#/components/schemas/OmpExport"}}},
+    }
+}
+
+
+@routes.get("/export", response_model=OmpExport)
+def omp_export(bench: Bench, by: By) -> StreamingResponse:
+    return StreamingResponse(export_json(bench.memories, by=by), media_type="application/json")
+
+
+@routes.post("/import", openapi_extra=_TAKES_AN_EXPORT)
+async def omp_import(request: Request, bench: Bench, by: By, conflict: OnConflict | None = None) -> Imported:
+    """`conflict` may also be a field of the body. The default is `skip`."""
+    # Kept until it has all come, since that field may be the last. The file has no name, so a crash leaves nothing.
+    with tempfile.TemporaryFile(dir=bench.settings.home.path) as file:
+        try:
+            async for chunk in request.stream():
+                await run_in_threadpool(file.write, chunk)
+        except ClientDisconnect as error:
+            raise Invalid("The upload was cut short.", hint="Send it again.") from error
+        return await run_in_threadpool(_import, bench.memories, file, conflict, by)
+
+
+def _import(memories: Memories, file: IO[bytes], conflict: OnConflict | None, by: Actor) -> Imported:
+    export = ExportFile(file)
+    chosen = conflict or export.conflict or "skip"
+    if chosen not in get_args(OnConflict):
+        raise Invalid(f"`conflict` must be one of {', '.join(get_args(OnConflict))}.", hint="Nothing was imported.")
+    return import_memories(memories, export.records(), conflict=cast(OnConflict, chosen), by=by)

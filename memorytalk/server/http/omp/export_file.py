@@ -1,0 +1,83 @@
+"""Reading an export of any size, one memory at a time."""
+
+import codecs
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import IO, Any
+
+import ijson  # type: ignore[import-untyped]
+
+from memorytalk.base import limits
+from memorytalk.base.json_stream import DEPTH_CHANGE
+from memorytalk.base.text import shorten
+from memorytalk.errors import Invalid, TooLarge
+
+_HINT = "Send the whole of what `GET /v1/export` gave. Nothing was imported."
+
+
+class ExportFile:
+    """It is read through once when opened, so that a file that was cut short imports nothing."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        # Of the outer object's two fields that matter: the kind of each, and its value if it is a plain one.
+        self._fields: dict[str, tuple[str, object]] = {}
+        try:
+            self._read_through()
+        except (ijson.JSONError, ValueError, ArithmeticError) as error:
+            # The parser's later lines quote the file.
+            cause = shorten(str(error).partition("\n")[0]) if isinstance(error, ijson.JSONError) else "a bad value"
+            raise Invalid(f"The body is not valid JSON: {cause.rstrip('.')}.", hint=_HINT) from None
+        if self._fields.get("memories") != ("start_array", None):
+            raise Invalid("The body must be an object whose `memories` is an array.", hint=_HINT)
+
+    @property
+    def conflict(self) -> object:
+        kind, value = self._fields.get("conflict", ("null", None))
+        return kind if kind in DEPTH_CHANGE else value
+
+    def records(self) -> Iterator[object]:
+        return map(_with_floats, ijson.items(self._rewound(), "memories.item"))
+
+    def _read_through(self) -> None:
+        depth, key, file = 0, None, _Metered(self._rewound())
+        for event, value in ijson.basic_parse(file):
+            if depth == 1 and event == "map_key":
+                key = value
+            elif depth == 1 and key in ("memories", "conflict") and event != "end_map":
+                self._fields[key] = event, value
+            depth += DEPTH_CHANGE.get(event, 0)
+            if depth <= 2:
+                file.in_this_record = 0
+            elif depth > limits.JSON_DEPTH:
+                raise Invalid(f"The body is nested more than {limits.JSON_DEPTH} deep.", hint=_HINT)
+
+    def _rewound(self) -> IO[bytes]:
+        self._file.seek(0)
+        if self._file.read(3) != codecs.BOM_UTF8:
+            self._file.seek(0)
+        return self._file
+
+
+class _Metered:
+    """The parser holds a whole value in memory, so it is given only so much of one."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self.in_this_record = 0
+
+    def read(self, size: int) -> bytes:
+        if self.in_this_record > limits.REQUEST_BYTES:
+            raise TooLarge(f"One record is larger than {limits.REQUEST_BYTES:,} bytes.", hint="Take it out.")
+        data = self._file.read(size)
+        self.in_this_record += len(data)
+        return data
+
+
+def _with_floats(value: Any) -> Any:
+    """The parser can make floats itself, but then refuses integers beyond 64 bits."""
+    if isinstance(value, dict):
+        return {name: _with_floats(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_with_floats, value))
+    return float(value) if isinstance(value, Decimal) else value

@@ -1,0 +1,143 @@
+"""Keeping and finding memories. The rules for each field are the store's."""
+
+from typing import Annotated, Any
+
+from fastapi import Query
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from memorytalk.app.wiring import Workbench
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.memories import Memory, MemoryType
+from memorytalk.base.values.recall import Mode
+from memorytalk.errors import NotFound
+from memorytalk.knowledge.memories.drafts import Draft
+from memorytalk.knowledge.memories.store import Filter, Order
+from memorytalk.server.http.common import Bench, By, router
+from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, shown
+
+routes = router("/v1/memories", "omp")
+
+_PAGE = 100
+
+
+class MemoryNotFound(NotFound):
+    code = "memory_not_found"
+
+
+class OmpSourceChange(OmpInput):
+    tool: str = ""
+    timestamp: str | None = None
+    session_id: str | None = None
+    user_id: str | None = None
+
+
+class OmpNewSource(OmpSourceChange):
+    tool: str = Field()
+
+
+class OmpChange(OmpInput):
+    """A field that is left out stays as it is. Null clears `namespace` and `expires_at`."""
+
+    content: str = ""
+    type: MemoryType = "semantic"
+    source: OmpSourceChange = Field(default_factory=OmpSourceChange)
+    tags: list[str] = Field(default_factory=list)
+    namespace: str | None = None
+    expires_at: str | None = None
+    metadata: dict[str, Any] = Field(default_factory=dict)
+
+
+class OmpNewMemory(OmpChange):
+    content: str = Field()
+    type: MemoryType = Field()
+    source: OmpNewSource = Field()
+
+
+class OmpFilter(OmpInput):
+    type: MemoryType | None = None
+    tool: str | None = None
+    namespace: str | None = None
+    tags: list[str] = Field(default_factory=list, max_length=_PAGE, description="All must match")
+
+    def wanted(self, *, from_query: bool) -> Filter:
+        tags = ",".join(self.tags).split(",")[:_PAGE] if from_query else self.tags
+        tags = [tag.strip() for tag in tags if tag.strip()]
+        return Filter(type=self.type, tool=self.tool or None, namespace=self.namespace or None, tags=tags)
+
+
+class OmpListing(OmpFilter):
+    limit: int = Field(20, ge=1, description=f"More than {_PAGE} counts as {_PAGE}")
+    offset: int = Field(0, ge=0, lt=2**31)
+    sort: Order = "created_at_desc"
+
+
+class OmpSearch(OmpFilter):
+    q: str = Field(min_length=1, max_length=limits.TEXT_CHARACTERS)
+    limit: int = Field(10, ge=1, le=_PAGE)
+    mode: Mode | None = Field(None, description="By default, the best that is ready")
+
+
+class OmpPage(TypedDict):
+    memories: list[OmpMemory]
+    total: int
+    limit: int
+    offset: int
+
+
+class OmpFound(TypedDict):
+    memories: list[OmpMemory]
+    total: int
+    mode_used: Mode
+
+
+@routes.post("", status_code=201)
+def omp_create_memory(body: OmpNewMemory, bench: Bench, by: By) -> OmpMemory:
+    return shown(bench.memories.add(Draft(**body.model_dump()), by=by))
+
+
+@routes.get("")
+def omp_list_memories(query: Annotated[OmpListing, Query()], bench: Bench, by: By) -> OmpPage:
+    limit, wanted = min(query.limit, _PAGE), query.wanted(from_query=True)
+    page = bench.memories.page(wanted, order=query.sort, limit=limit, offset=query.offset, by=by)
+    return {"memories": list(map(shown, page.memories)), "total": page.total, "limit": limit, "offset": query.offset}
+
+
+@routes.post("/search")
+def omp_search(body: OmpSearch, bench: Bench, by: By) -> OmpFound:
+    return _search(bench, body, body.wanted(from_query=False), by)
+
+
+@routes.get("/search")
+def omp_search_by_address(query: Annotated[OmpSearch, Query()], bench: Bench, by: By) -> OmpFound:
+    return _search(bench, query, query.wanted(from_query=True), by)
+
+
+@routes.get("/{memory_id}")
+def omp_get_memory(memory_id: str, bench: Bench, by: By) -> OmpMemory:
+    return shown(_exactly(bench, memory_id, by))
+
+
+@routes.put("/{memory_id}")
+def omp_update_memory(memory_id: str, body: OmpChange, bench: Bench, by: By) -> OmpMemory:
+    changes = body.model_dump(exclude_unset=True)
+    return shown(bench.memories.update(_exactly(bench, memory_id, by).id, by=by, **changes))
+
+
+@routes.delete("/{memory_id}", status_code=204)
+def omp_delete_memory(memory_id: str, bench: Bench, by: By) -> None:
+    bench.memories.delete(_exactly(bench, memory_id, by).id, by=by)
+
+
+def _search(bench: Workbench, search: OmpSearch, wanted: Filter, by: Actor) -> OmpFound:
+    found = bench.search.memories(search.q, wanted, limit=search.limit, mode=search.mode, by=by)
+    return {"memories": list(map(shown, found.memories)), "total": len(found.memories), "mode_used": found.mode_used}
+
+
+def _exactly(bench: Workbench, memory_id: str, by: Actor) -> Memory:
+    """Not by a part of its id, as a person may give it: a model's guess must not erase something."""
+    try:
+        return bench.memories.get(memory_id, by=by, exact=True)
+    except NotFound as error:
+        raise MemoryNotFound(error.message, hint="List or search the memories for its id.") from error

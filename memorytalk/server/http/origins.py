@@ -1,0 +1,59 @@
+"""A page on another site must not drive this server, whether by its own name for it or by ours."""
+
+import ipaddress
+import re
+import socket
+from collections.abc import Collection
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+
+from memorytalk.base.text import shorten
+from memorytalk.errors import Forbidden
+
+# No web page can have one of these origins.
+EXTENSION_ORIGIN = re.compile(r"(chrome|moz|safari-web)-extension://[\w-]+", re.ASCII)
+
+
+class Origins:
+    def __init__(self, host: str, allowed_hosts: Collection[str]) -> None:
+        allowed = (_hostname(name.rpartition("://")[2]) for name in allowed_hosts)
+        self._names = {"localhost", host.lower(), *allowed} - {""}
+        self._public = not _is_loopback(host)
+        if self._public:
+            self._names.add(socket.gethostname().lower())
+
+    def check(self, headers: Headers, *, allow_extensions: bool) -> None:
+        host = headers.get("host", "").lower()
+        if not self._is_ours(_hostname(host)):
+            raise Forbidden(
+                f"This server does not answer to the host {shorten(host)!r}.",
+                hint="Set MEMORY_TALK_PUBLIC_URL, or add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
+            )
+        origin = headers.get("origin", f"http://{host}").lower()
+        if allow_extensions and EXTENSION_ORIGIN.fullmatch(origin):
+            return
+        if origin not in (f"http://{host}", f"https://{host}"):
+            raise Forbidden("Requests from other sites are refused.", hint="Open the server's own page.")
+
+    def _is_ours(self, name: str) -> bool:
+        # Only a name can be made to point here by someone else; an address cannot.
+        return name in self._names or _is_loopback(name) or (self._public and _address(name) is not None)
+
+
+def _hostname(host: str) -> str:
+    try:
+        return "" if "@" in host else urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None
+
+
+def _is_loopback(name: str) -> bool:
+    return name == "localhost" or ((address := _address(name)) is not None and address.is_loopback)

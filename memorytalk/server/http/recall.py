@@ -1,0 +1,74 @@
+from collections.abc import Sequence
+from typing import Annotated
+
+from fastapi import Query
+
+from memorytalk.base import limits
+from memorytalk.base.values.recall import Brief, Mode, SearchResult
+from memorytalk.base.values.why import Story
+from memorytalk.base.values.works import Project
+from memorytalk.server.http.common import Bench, By, Input, Limit, Reply, ok, router
+
+routes = router("/api", "recall")
+
+Question = Annotated[str, Query(max_length=limits.TEXT_CHARACTERS)]
+Tags = Annotated[Sequence[str], Query(max_length=20, description="All must match")]
+Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
+
+
+class FolderLink(Input):
+    folder: str
+    linked: bool = True
+
+
+@routes.get("/search")
+def search(
+    q: Question,
+    bench: Bench,
+    by: By,
+    tag: Tags = (),
+    limit: Limit = 20,
+    layer: str | None = None,
+    mode: Mode | None = None,
+) -> Reply[SearchResult]:
+    """Metas, memories, works, people and rounds, best first, across all projects."""
+    return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
+
+
+@routes.get("/recall")
+def recall(
+    q: Question,
+    bench: Bench,
+    by: By,
+    tag: Tags = (),
+    budget: Budget = None,
+    directory: str | None = None,
+    explain: bool = False,
+) -> Reply[Brief]:
+    """What an agent would be told about a question, in the caller's work or in a directory on the server."""
+    return ok(bench.recalling.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
+
+
+@routes.get("/works/{work_id}/recall")
+def recall_for_work(
+    work_id: str, bench: Bench, by: By, tag: Tags = (), q: Question = "", budget: Budget = None, explain: bool = False
+) -> Reply[Brief]:
+    """The work's brief. Cards and memories are chosen for `q`, by default for the goal."""
+    return ok(bench.recalling.for_work(work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
+
+
+@routes.get("/projects")
+def list_projects(bench: Bench) -> Reply[list[Project]]:
+    return ok(bench.projects.all())
+
+
+@routes.put("/projects/{name}/folders")
+def link_folder(name: str, body: FolderLink, bench: Bench) -> Reply[Project]:
+    """Keep a top-level folder of the metas to a project, or free it."""
+    return ok(bench.projects.link(body.folder, name, linked=body.linked))
+
+
+@routes.get("/why")
+def tell_story(path: str, bench: Bench, by: By) -> Reply[Story]:
+    """A card's decisions, disputes, sources, revisions and uses. It may have been moved or deleted."""
+    return ok(bench.stories.why(path, by=by))

@@ -1,0 +1,83 @@
+"""Every error as a status and a body: our envelope, or under /v1 the Open Memory Protocol's."""
+
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import Invalid, MemoryTalkError, error_from_code
+from memorytalk.knowledge.memories.drafts import InvalidField
+from memorytalk.server.failures import STORAGE_FAILURES, explain_failure
+
+_CODES = {
+    400: "bad_uri cmd_not_found bad_path",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found no_layer memory_not_found",
+    405: "bad_method",
+    409: "exists conflict guard busy blocked gone",
+    413: "too_large",
+    422: "invalid unsafe validation_error no_api_key",
+    429: "rate_limited",
+    502: "platform host_unreachable ai_error unusable_home home_in_use",
+}
+_STATUS = {code: status for status, codes in _CODES.items() for code in codes.split()}
+_OMP_CODES = {"invalid": "validation_error", "internal": "internal_error", "platform": "internal_error"}
+_OMP_KEY = "Make a key with `memory.talk key create --tool NAME`, and give it to the client as OMP_API_KEY."
+_SEE_DOCS = "/docs describes each route. Send a body as JSON, with `Content-Type: application/json`."
+
+
+def is_omp(path: str) -> bool:
+    return f"{path}/".startswith("/v1/")
+
+
+def refusal(cause: Exception, path: str) -> JSONResponse:
+    error = _explain(cause)
+    code, message, hint = error.code, printable(error.message), printable(error.hint)
+    body: dict[str, Any] = {"data": None, "error": code, "message": message, "hint": hint}
+    if error.faults:
+        body["faults"] = [asdict(fault) | {"message": printable(fault.message)} for fault in error.faults]
+    if is_omp(path):
+        # Its clients show the message alone, so the next step goes there too.
+        code = _OMP_CODES.get(code, code)
+        hint = _OMP_KEY if code == "unauthorized" else hint
+        body = {"error": code, "message": f"{message} {hint}".strip()}
+        if code == "validation_error":
+            body["details"] = _details(cause, message)
+    status = _STATUS.get(code, 500)
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else getattr(cause, "headers", None)
+    return JSONResponse(body, status, headers)
+
+
+def _explain(error: Exception) -> MemoryTalkError:
+    match error:
+        case RequestValidationError():
+            causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
+            return Invalid(f"{'; '.join(causes)}.", hint=_SEE_DOCS)
+        case HTTPException():
+            code = {404: "not_found", 405: "bad_method", 413: "too_large"}.get(error.status_code, "invalid")
+            return error_from_code(code, error.detail, _SEE_DOCS)
+    return explain_failure(error)
+
+
+def _details(cause: Exception, message: str) -> dict[str, Any]:
+    fields: dict[str, list[str]] = {}
+    if isinstance(cause, InvalidField):
+        fields[cause.field.partition(".")[0]] = [message]
+    elif isinstance(cause, RequestValidationError):
+        for each in cause.errors()[:20]:
+            if len(each["loc"]) > 1:
+                fields.setdefault(str(each["loc"][1]), []).append(each["msg"])
+    return {"formErrors": [] if fields else [message], "fieldErrors": fields}
+
+
+def install(app: FastAPI) -> None:
+    async def refuse(request: Request, error: Exception) -> JSONResponse:
+        return refusal(error, request.scope["path"])
+
+    for kind in (MemoryTalkError, RequestValidationError, HTTPException, *STORAGE_FAILURES, Exception):
+        app.add_exception_handler(kind, refuse)

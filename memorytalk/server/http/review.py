@@ -1,0 +1,28 @@
+from pydantic import Field
+
+from memorytalk.base import limits
+from memorytalk.base.values.memories import MemoryPage
+from memorytalk.base.values.review import ReviewAction, Reviewed
+from memorytalk.server.http.common import Bench, By, Limit, Number, Reply, ok, router
+from memorytalk.server.http.metas import Insisting
+
+routes = router("/api", "review")
+
+
+class Verdict(Insisting):
+    action: ReviewAction
+    path: str | None = Field(None, description="Of the card or the issue. A dispute's is by default the contradicted")
+    text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="New wording, or an issue's question")
+    base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
+
+
+@routes.get("/review")
+def review_queue(bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
+    """The unreviewed memories that the caller may see, oldest first."""
+    return ok(bench.reviewing.queue(limit=limit, offset=offset or 0, by=by))
+
+
+@routes.post("/review/{memory_id}")
+def review_memory(memory_id: str, body: Verdict, bench: Bench, by: By) -> Reply[Reviewed]:
+    """Only a person may."""
+    return ok(bench.reviewing.review(memory_id, **body.model_dump(), by=by))

@@ -1,0 +1,20 @@
+"""What the environment says about tools: one key that needs no `key create`, and a rate limit."""
+
+import os
+from hmac import compare_digest
+
+from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.settings import Settings
+from memorytalk.server.http.rates import RateLimit
+
+
+class ToolAccess:
+    def __init__(self, settings: Settings) -> None:
+        self._key = os.fsencode(settings.environment.get("OMP_API_KEY", "").strip())
+        self.rate_limit = RateLimit(settings.number("RATE_LIMIT", 0))
+
+    def holder(self, token: str) -> Actor | None:
+        # Headers arrive decoded as Latin-1, so this gives back the bytes that were sent.
+        if self._key and compare_digest(token.encode("latin-1"), self._key):
+            return Actor(ADMIN, proof="tool", key="OMP_API_KEY")
+        return None

@@ -1,0 +1,118 @@
+"""The server's log. It says where something failed, never with what.
+
+An exception's message, a warning and a library's log line can each quote whatever was being handled, so none of them
+is written. In their place stand the kind of failure and the code that met it.
+"""
+
+import linecache
+import logging
+import os
+import re
+import sys
+import threading
+import traceback
+import warnings
+from collections.abc import Iterator, Mapping
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from memorytalk.base.limits import MB
+from memorytalk.base.masking import MASK, mask
+
+log = logging.getLogger("memorytalk")
+_to_stderr = logging.StreamHandler()
+
+FILE_BYTES, OLDER_FILES = 5 * MB, 3
+_USER_IN_URL = re.compile(r"(?<=://)\S{1,500}(?=@)")  # A token can stand in the user's place.
+_SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASSWORD)")
+_SHORTEST_SECRET = 6
+
+
+def start() -> None:
+    log.root.setLevel(logging.WARNING)
+    log.setLevel(logging.INFO)
+    logging.raiseExceptions = False  # On a full disk, logging would print the record that it could not write, raw.
+    _to_stderr.setFormatter(_Discreet())
+    log.root.addHandler(_to_stderr)
+    sys.excepthook = lambda _kind, error, _trace: log.critical("The server failed", exc_info=error)
+    threading.excepthook = lambda failed: log.error("A thread failed", exc_info=failed.exc_value)
+    sys.unraisablehook = lambda failed: log.error("Tidying up failed", exc_info=failed.exc_value)
+    warnings.showwarning = lambda _text, kind, file, line, *_: log.warning("%s at %s:%s", kind.__name__, file, line)
+
+
+class LogFile(RotatingFileHandler):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, maxBytes=FILE_BYTES, backupCount=OLDER_FILES, encoding="utf-8", errors="replace")
+        self.setFormatter(_Discreet())
+        self._takes_output = False
+
+    def take_output(self) -> None:
+        """Standard output and error go here from now on. Not by a pipe, which would lose a crash's last words."""
+        self._takes_output = True
+        log.root.removeHandler(_to_stderr)
+        with Path(self.baseFilename).open("ab") as file:
+            for stream in (sys.stdout, sys.stderr):
+                os.dup2(file.fileno(), stream.fileno())
+
+    def rotate_if_full(self) -> None:
+        """For that output, which no record announces. A file that someone has removed is begun again too."""
+        path = Path(self.baseFilename)
+        self.acquire()
+        try:
+            if not path.exists() or path.stat().st_size >= FILE_BYTES:
+                self.doRollover()
+        finally:
+            self.release()
+
+    def doRollover(self) -> None:
+        super().doRollover()
+        if self._takes_output:
+            self.take_output()
+
+
+def without_secrets(text: str, environment: Mapping[str, str] = os.environ) -> str:
+    for name, value in environment.items():
+        if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.fullmatch(name):
+            text = text.replace(value, MASK)
+    return mask(_USER_IN_URL.sub(MASK, text))
+
+
+class _Discreet(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        lines = [f"{self.formatTime(record)} {record.levelname} {record.name}: {_message(record)}"]
+        if record.exc_info and record.exc_info[1]:
+            lines += ["Traceback, the last failure first:", *_traceback(record.exc_info[1], set())]
+        return "\n".join(lines)
+
+
+def _message(record: logging.LogRecord) -> str:
+    if record.name.partition(".")[0] != log.name:
+        return f"{record.pathname}:{record.lineno}: {linecache.getline(record.pathname, record.lineno).strip()}"
+    if not (record.args and isinstance(record.args, tuple)):
+        return without_secrets(record.getMessage())
+    values = tuple(_kind(value) if isinstance(value, BaseException) else value for value in record.args)
+    return without_secrets(record.msg % values)
+
+
+def _traceback(error: BaseException, seen: set[int]) -> Iterator[str]:
+    seen.add(id(error))
+    yield from (frame.rstrip() for frame in traceback.format_tb(error.__traceback__))
+    yield _kind(error)
+    cause = error.__cause__ or (None if error.__suppress_context__ else error.__context__)
+    for inner in [cause, *(error.exceptions if isinstance(error, BaseExceptionGroup) else ())]:
+        if inner is not None and id(inner) not in seen:
+            yield "Caused by:"
+            yield from _traceback(inner, seen)
+
+
+def _kind(error: BaseException) -> str:
+    """Its class, and the cause where that comes from a fixed list."""
+    causes = [
+        os.strerror(error.errno) if isinstance(error, OSError) and isinstance(error.errno, int) else None,
+        error.name if isinstance(error, ImportError) else None,
+        getattr(error, "sqlite_errorname", None),
+        getattr(error, "sqlstate", None),
+    ]
+    return ": ".join(
+        filter(None, [f"{type(error).__module__}.{type(error).__name__}".removeprefix("builtins."), *causes])
+    )

@@ -1,0 +1,104 @@
+"""What a tool is: a function whose signature is its schema, and whose docstring is what the model reads."""
+
+import inspect
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Annotated, Any
+
+from anyio.to_thread import run_sync
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from memorytalk.app.wiring import Workbench
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.text import one_line, shorten
+from memorytalk.errors import Invalid
+from memorytalk.server.waiting import Waiting
+
+Tags = Annotated[Sequence[str], Field(max_length=20)]
+
+
+@dataclass(frozen=True)
+class Call:
+    """Who is calling, and from where. Each tool takes one first."""
+
+    bench: Workbench
+    waiting: Waiting
+    by: Actor
+    directory: str | None = None
+
+    @property
+    def work(self) -> str:
+        if self.by.work is None:
+            raise Invalid(
+                "This tool is for an agent in a work, and you are in none.",
+                hint="Start the agent with `memory.talk work attach`, or set MEMORY_TALK_WORK.",
+            )
+        return self.by.work
+
+
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., str] | Callable[..., Awaitable[str]]
+    read_only: bool = False
+    destructive: bool = False
+    open_to_tool_keys: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.function.__name__
+
+    @property
+    def description(self) -> str:
+        return one_line(self.function.__doc__ or "")
+
+    @cached_property
+    def schema(self) -> dict[str, Any]:
+        schema = self._arguments.model_json_schema(schema_generator=_LeanSchema)
+        return {key: schema[key] for key in ("type", "properties", "required") if key in schema}
+
+    def is_open_to(self, call: Call) -> bool:
+        return self.open_to_tool_keys or call.by.sees_works
+
+    async def run(self, call: Call, arguments: Mapping[str, Any]) -> str:
+        bound: Callable[[], Any] = partial(self.function, call, **self._checked(arguments))
+        text: str = await (bound() if inspect.iscoroutinefunction(self.function) else run_sync(bound))
+        return text
+
+    @cached_property
+    def _arguments(self) -> type[BaseModel]:
+        _call, *parameters = inspect.signature(self.function).parameters.values()
+        fields: dict[str, Any] = {
+            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+        }
+        # With a length to check, pydantic also refuses a lone surrogate.
+        config = ConfigDict(extra="forbid", str_max_length=limits.OBJECT_FILE_BYTES)
+        return create_model(self.name, __config__=config, **fields)
+
+    def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """Some models send null for what they mean to leave out."""
+        try:
+            return dict(self._arguments.model_validate({k: v for k, v in arguments.items() if v is not None}))
+        except ValidationError as error:
+            causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
+            names = ", ".join(self._arguments.model_fields) or "no arguments"
+            raise Invalid(f"{'; '.join(causes)}.", hint=f"`{self.name}` takes {names}.") from error
+
+
+class _LeanSchema(GenerateJsonSchema):
+    """Every agent pays for the schemas in every request, so they hold no titles, defaults, nulls or lengths."""
+
+    def field_title_should_be_set(self, schema: object) -> bool:
+        return False
+
+    def default_schema(self, schema: core_schema.WithDefaultSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def nullable_schema(self, schema: core_schema.NullableSchema) -> JsonSchemaValue:
+        return self.generate_inner(schema["schema"])
+
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        return {"type": "string"}

@@ -1,0 +1,109 @@
+"""The server process: `python -m memorytalk.server HOST PORT [--detach]`. `memory.talk server` starts it."""
+
+import errno
+import json
+import os
+import signal
+import socket
+import sqlite3
+import sys
+from contextlib import closing
+
+from memorytalk.base.background import Job
+from memorytalk.base.home import Home, ServerRecord
+from memorytalk.base.settings import Settings
+from memorytalk.errors import MemoryTalkError, PlatformFailure
+from memorytalk.server import logs
+from memorytalk.server.children import end_descendants
+from memorytalk.server.logs import log
+
+_OLDEST_SQLITE = (3, 35)  # For RETURNING.
+_STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+# A key's echo needs the interpreter several times. By default a busy thread makes it wait 5 ms for each.
+# At half of this, busy threads lose a third of their speed to switching.
+_SWITCH_SECONDS = 0.0002
+
+
+def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise PlatformFailure(
+            f"This Python has SQLite {sqlite3.sqlite_version}, which is too old.",
+            hint="Install with a Python that has SQLite 3.35 or later, such as uv's or conda-forge's.",
+        )
+    home = settings.home
+    with home.locked():
+        home.claim(settings.store)
+        with closing(_listen(host, port)) as public, closing(_listen_for_owner(home)) as private:
+            record = ServerRecord(os.getpid(), host, public.getsockname()[1])
+            home.record_server(record)
+            log.root.addHandler(log_file := logs.LogFile(home.log))
+
+            # Imported late, so that a start that is going to be refused is refused at once.
+            from memorytalk.app.wiring import Workbench
+            from memorytalk.server.http.app import create_app
+            from memorytalk.server.http.web_server import WebServer
+
+            sys.setswitchinterval(_SWITCH_SECONDS)
+            with Workbench(settings, record.url) as bench:
+                web = WebServer(create_app(bench, host), settings.trusted_proxies)
+                bench.start_jobs()
+                log.info("Serving %s on %s", home.path, record.url)
+                if detach:
+                    _report({})
+                    log_file.take_output()
+                Job("log rotation", log_file.rotate_if_full, every=2).start()
+                web.run([public, private])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
+    except OSError as error:
+        cause = (
+            "another program, or another home's server, is using it"
+            if error.errno == errno.EADDRINUSE
+            else error.strerror
+        )
+        raise PlatformFailure(
+            f"Cannot listen on port {port} of {host}: {cause}.", hint="Choose another with --port or --host."
+        ) from error
+
+
+def _listen_for_owner(home: Home) -> socket.socket:
+    path = home.socket("server")
+    path.unlink(missing_ok=True)
+    private = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
+    path.chmod(0o600)
+    return private
+
+
+def _report(outcome: dict[str, str]) -> None:
+    """One line for `server start`, which is waiting on our standard output."""
+    print(json.dumps(outcome), flush=True)
+
+
+def _exit_in_order(*_: object) -> None:
+    """uvicorn raises the signal again once it has stopped. Another must not cut the closing of the stores short."""
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, lambda *_: None)
+    sys.exit(0)
+
+
+def main(host: str, port: str, *flags: str) -> int:
+    settings, detach = Settings(), "--detach" in flags
+    logs.start()
+    for stop in _STOP_SIGNALS:
+        signal.signal(stop, _exit_in_order)
+    try:
+        serve(settings, host, int(port), detach=detach)
+    except MemoryTalkError as error:
+        if detach:
+            _report({"code": error.code, "message": error.message, "hint": error.hint})
+        else:
+            print(logs.without_secrets(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
+        return 1
+    finally:
+        end_descendants()
+    return 0

@@ -1,0 +1,227 @@
+"""A worklet's life: opened, ended, started again, closed. The record is here; the program is in tmux."""
+
+import re
+from contextlib import ExitStack, suppress
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.agents import known_agents
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.files import write_atomically
+from memorytalk.base.ids import resolve_id, worklet_id
+from memorytalk.base.sql import Database
+from memorytalk.base.text import typeable
+from memorytalk.base.values.works import OpenWorklet, Worklet
+from memorytalk.worklets.exits import Exits
+from memorytalk.worklets.launching import Launching
+from memorytalk.worklets.machines.repositories import identify_on
+from memorytalk.worklets.machines.tmux import Pane, Tmux
+from memorytalk.worklets.schemes import Page, Program
+from memorytalk.worklets.states import States
+from memorytalk.worklets.uris import Uri
+from memorytalk.worklets.views import WorkletViews
+from memorytalk.works.columns import Columns, count_one_more
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.projects import Projects
+from memorytalk.works.tables import WorkletRecord, columns, worklets, works
+from memorytalk.works.trace.store import Place, Trace
+from memorytalk.works.tree import Works
+
+
+class Worklets:
+    def __init__(
+        self,
+        db: Database,
+        works: Works,
+        columns: Columns,
+        projects: Projects,
+        inbox: Inbox,
+        trace: Trace,
+        launching: Launching,
+        states: States,
+        page_url: str,
+    ) -> None:
+        self._db, self._works, self._columns, self._projects = db, works, columns, projects
+        self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
+        self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
+        self._views = WorkletViews(self.hosts, states, page_url)
+        self._exits = exits = Exits(db, works, trace, launching, states)
+        self.notice_exits, self.look_at = exits.notice, exits.look_at
+        self.running_on, self.fetch_commands = exits.running_on, exits.fetch_commands
+
+    def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
+        """By its id, a unique prefix or suffix of that, or its number."""
+        query = worklets.select().filter_by(work=work)
+        query = query if closed_too else query.filter_by(closed_at=None)
+        rows: dict[str, WorkletRecord] = {row.id: row for row in self._db.rows(query)}
+        # A number is always whole: a closed `-w1` must not be taken for the start of `-w10`.
+        number = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
+        ids = [row_id for row_id in rows if not number or row_id.endswith(f"-w{number[2]}")]
+        return rows[resolve_id(ref, ids, "worklet", hint=f"See `memory.talk work worklets {work}`.")]
+
+    def all(self, work: str) -> list[Worklet]:
+        panes = self.notice_exits(work)
+        placed = worklets.join(columns, (columns.c.work == worklets.c.work) & (columns.c.id == worklets.c.column))
+        query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
+        rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
+        return [self._views.of(row, panes.get(row.id)) for row in rows]
+
+    def everywhere(self) -> list[OpenWorklet]:
+        """Those of every running work, and the shells that have outlived theirs. Oldest first."""
+        query = sa.select(worklets, works.c.goal).join(works).where(worklets.c.closed_at.is_(None))
+        query = query.where((works.c.status == "running") | worklets.c.ended_at.is_(None))
+        panes, rows = self.notice_exits(), self._db.rows(query.order_by(worklets.c.created_at, worklets.c.id))
+        return [
+            OpenWorklet(**vars(self._views.of(row, panes.get(row.id))), work=row.work, goal=row.goal) for row in rows
+        ]
+
+    def get(self, work: str, ref: str) -> Worklet:
+        worklet = self.record(work, ref).id
+        panes, record = self.notice_exits(work, worklet), self.record(work, worklet)
+        return self._views.of(record, panes.get(record.id))
+
+    def live(self) -> list[tuple[WorkletRecord, Pane]]:
+        """Every running program's record, oldest first."""
+        panes = self.notice_exits()
+        query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
+        return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]
+
+    def tmux_of(self, record: WorkletRecord) -> Tmux:
+        return self.hosts.launcher(record.host).machine.tmux
+
+    def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> None:
+        self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
+
+    def open(
+        self,
+        work: str,
+        uri: str,
+        *,
+        column: str | None = None,
+        prompt: str | None = None,
+        worktree: bool = False,
+        host: str | None = None,
+        by: Actor,
+    ) -> Worklet:
+        """A `prompt` is typed later, when the program is ready for it."""
+        parsed, prompt = Uri.parse(uri), typeable(prompt or "")
+        self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
+        self._works.running(work)
+        self._columns.get(work, column)
+        worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
+        with self._exits.locks.held(worklet):
+            try:
+                plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree)
+                if prompt.strip():
+                    write_atomically(self._launching.prompt_file(worklet), prompt)
+                row = {"id": worklet, "work": work, "prompt_pending": bool(prompt.strip())}
+                record = self._insert(row | self._whereabouts(plan, host), parsed, column, by)
+                self._start(record, plan, by)
+            except BaseException:
+                self._db.execute(worklets.delete().filter_by(id=worklet))
+                self._launching.remove_files(worklet, host)
+                raise
+        self._look_again(record)
+        return self._views.of(record, None)
+
+    def reenter(self, work: str, ref: str, *, by: Actor) -> Worklet:
+        """The same live place; or, if it has ended, a new start in it. An agent goes on with its conversation."""
+        self.panes_now(record := self.record(work, ref))
+        with self._exits.locks.held(record.id):
+            record = self.record(work, record.id)
+            if record.ended_at:
+                self._works.running(work)
+                self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
+            self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
+        self._look_again(record)
+        return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
+
+    def first_prompt(self, record: WorkletRecord) -> str | None:
+        with suppress(FileNotFoundError):
+            return self._launching.prompt_file(record.id).read_text(encoding="utf-8")
+        return None
+
+    def drop_first_prompt(self, record: WorkletRecord) -> None:
+        self._launching.prompt_file(record.id).unlink(missing_ok=True)
+        self._set(record, prompt_pending=False)
+
+    def set_conversation(self, record: WorkletRecord, conversation: str) -> None:
+        self._set(record, conversation=conversation)
+
+    def set_collapsed(self, work: str, ref: str, collapsed: bool) -> None:
+        self._set(self.record(work, ref), collapsed=collapsed)
+
+    def close(self, work: str, ref: str, *, by: Actor) -> None:
+        with self._exits.locks.held(worklet := self.record(work, ref).id):
+            record = self.record(work, worklet)
+            self._exits.end(record, None, "detached", by.name)
+            with self._db.write():
+                self._set(record, closed_at=timestamp(), last_screen=None)
+                self._columns.close_gaps(work, record.column)
+            self._launching.remove_files(record.id, record.host)
+
+    def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
+        """The live ones on that worklet's machine, which must be reachable."""
+        if record.host is None:
+            return self.notice_exits(record.work, record.id)
+        remote = self.hosts.remote(record.host)
+        panes = self.look_at(remote, record.id)
+        remote.launcher()
+        return panes
+
+    def end_archived(self, work: str, *, agents_only: bool) -> None:
+        self._exits.end_archived(work, agents_only=agents_only)
+
+    def _look_again(self, record: WorkletRecord) -> None:
+        if remote := self.hosts.find(record.host):
+            self.look_at(remote)
+
+    def _whereabouts(self, plan: Program | Page, host: str | None) -> dict[str, Any]:
+        if isinstance(plan, Page):
+            return {"url": plan.url}
+        if host is None:
+            return {"cwd": str(plan.cwd), "project": self._projects.at(plan.cwd)}
+        identity = identify_on(host, self.hosts.launcher(host).machine, plan.cwd)
+        return {"cwd": str(plan.cwd), "project": self._projects.named(identity), "host": host}
+
+    def _insert(self, row: dict[str, Any], uri: Uri, column: str | None, by: Actor) -> WorkletRecord:
+        with self._db.write():
+            # Again, since any of the three may have gone while a worktree was made or a host was asked.
+            self._works.running(row["work"])
+            if host := row.get("host"):
+                self.hosts.remote(host)
+            row["column"] = self._columns.get(row["work"], column).id
+            if uri.scheme in known_agents() and not self._has_live_agent(row["work"]):
+                self._inbox.mute_backlog(row["work"])
+            made = {"created_by": by.name, "created_at": timestamp(), "last_attached": timestamp(), "collapsed": False}
+            position = len(self._columns.worklets_in(row["work"], row["column"]))
+            insert = worklets.insert().values(**row, **made, uri=uri.text, scheme=uri.scheme, position=position)
+            record: WorkletRecord = self._db.row(insert.returning(worklets))
+            return record
+
+    def _has_live_agent(self, work: str) -> bool:
+        live = worklets.select().filter_by(work=work, ended_at=None)
+        return self._db.row(live.where(worklets.c.scheme.in_(known_agents()))) is not None
+
+    def _start(self, record: WorkletRecord, plan: Program | Page, by: Actor) -> None:
+        """If it fails, no program is left running with a key that no record accounts for."""
+        attributes = {
+            "memorytalk.worklet.uri": record.uri,
+            "memorytalk.worklet.scheme": record.scheme,
+            "memorytalk.project": record.project,
+            "host.name": record.host,
+            "memorytalk.column.id": record.column,
+        }
+        with ExitStack() as undo:
+            if isinstance(plan, Program):
+                self.states.expect(record.id)
+                undo.callback(self.states.forget, record.id)
+                self._launching.start(record, plan, by)
+                undo.callback(self._launching.stop, record)
+            self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
+            undo.pop_all()
+
+    def _set(self, record: WorkletRecord, **values: object) -> None:
+        self._db.execute(worklets.update().filter_by(id=record.id).values(**values))

@@ -1,0 +1,1 @@
+"""Where a worklet runs: tmux here, or on a host through ssh."""

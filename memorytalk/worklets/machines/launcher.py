@@ -1,0 +1,72 @@
+"""Starting a program in tmux, with an environment built for it."""
+
+import os
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from memorytalk.agents import known_agents
+from memorytalk.base.on_host.system import HERE
+from memorytalk.errors import BadUri, CommandNotFound
+from memorytalk.worklets.machines.machine import Machine
+from memorytalk.worklets.schemes import Opening, Page, Program, Schemes
+from memorytalk.worklets.schemes.agent import AgentScheme
+from memorytalk.worklets.uris import Uri
+
+
+class Launcher:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self._system, self._folder = machine, machine.system, machine.home / "worklets"
+        self._environment = machine.worklet_environment
+        self.schemes = Schemes({name: AgentScheme(agent, machine) for name, agent in known_agents().items()})
+
+    def folder_of(self, worklet: str) -> Path:
+        return self._folder / worklet
+
+    def installed_agents(self) -> list[str]:
+        return [name for name in known_agents() if self._system.which(name, self._environment["PATH"])]
+
+    def plan(self, uri: Uri, worklet: str, resume: str | None = None) -> Program | Page:
+        machine = self.machine
+        uri = replace(uri, system=machine.system, machine=machine.title)
+        opening = Opening(uri, machine.workspace, self.folder_of(worklet), resume, machine.package)
+        plan = self.schemes.serving(uri.scheme).open(opening)
+        if isinstance(plan, Program):
+            self._check(plan)
+        return plan
+
+    def remove_files(self, worklet: str) -> None:
+        self._system.remove(self.folder_of(worklet))
+
+    def start(self, worklet: str, program: Program, identity: Mapping[str, str]) -> None:
+        environment = {**self._environment, **program.environment, **identity}
+        lines = [
+            'rm -f -- "$0"',  # It holds keys.
+            *(f"export {name}={shlex.quote(value)}" for name, value in environment.items()),
+            f"cd -- {shlex.quote(str(program.cwd))} || exit",
+        ]
+        command = shlex.join([self._check(program), *program.argv[1:]])
+        if program.lingers:  # The trap leaves Ctrl-C to the program alone.
+            lines += ["trap : INT QUIT", command, 'set -- "$?"; /bin/sleep 0.2; exit "$1"']
+        else:
+            lines.append(f"exec {command}")
+        script = self._folder / f"{worklet}.sh"
+        self._system.write(script, os.fsencode("\n".join(lines) + "\n"))
+        try:
+            self.machine.tmux.start(worklet, script)
+        except BaseException:
+            self._system.remove(script)
+            raise
+
+    def _check(self, program: Program) -> str:
+        """The program's full path, if it can be started."""
+        name, title = program.argv[0], self.machine.title
+        if not self._system.may_enter(program.cwd):
+            raise BadUri(f"{title.capitalize()} may not enter {program.cwd}.", hint="Mend the directory's permissions.")
+        if found := self._system.which(name, self._environment["PATH"]):
+            return found
+        where = "from a shell that finds it" if self._system is HERE else "once a login shell there finds it"
+        raise CommandNotFound(
+            f"`{name}` is not on {title}'s PATH.", hint=f"Install it, and run `memory.talk server restart` {where}."
+        )

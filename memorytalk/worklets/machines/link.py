@@ -1,0 +1,163 @@
+"""One connection to a host: ssh, with our endpoint at its far end."""
+
+import re
+import subprocess
+import threading
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, cast
+
+from memorytalk.base.environment import inherited, is_withheld
+from memorytalk.base.on_host.channel import Channel, Closed
+from memorytalk.base.on_host.system import System
+from memorytalk.base.shipped import PACKAGE
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import CommandNotFound, HostUnreachable, PlatformFailure
+from memorytalk.worklets.machines import tunnel
+from memorytalk.worklets.machines.machine import Machine
+from memorytalk.worklets.machines.ssh import Ssh
+from memorytalk.worklets.machines.tmux import Tmux
+
+_SHIPPED = ("hook.py", "base/__init__.py", "base/files.py", "base/on_host/*.py", "worklets/schemes/bash.rc")
+_START = ["python3", "-I", "-c", "import sys; exec(sys.stdin.buffer.readline())"]
+_BRIDGE = (
+    "import sys; sys.path.insert(0, sys.argv[1]); "
+    "from memorytalk.base.on_host.bridge import Bridge, through_tunnel; Bridge(through_tunnel).serve()"
+)
+_GREETING_SECONDS = 40
+_ANSWER_SECONDS = 10
+_NOT_FOUND = 127
+_OLDEST_TMUX = (3, 2)
+
+
+class Link:
+    """Once lost it stays lost, and another takes its place."""
+
+    def __init__(self, name: str, ssh: Ssh, server_url: str, environment: Mapping[str, str]) -> None:
+        self._name, self._ssh = name, ssh
+        pipe = subprocess.PIPE
+        try:
+            self._process = subprocess.Popen(
+                ssh.command(_START), stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
+            )
+        except OSError as error:
+            raise PlatformFailure(f"Cannot run ssh: {error.strerror}.", hint="Install OpenSSH's client.") from error
+        assert self._process.stdin and self._process.stdout
+        self._channel = Channel(
+            self._process.stdout, self._process.stdin, lambda _, request: tunnel.post(server_url, *request)
+        )
+        self._complaints: deque[str] = deque(maxlen=3)
+        self._complaining = threading.Thread(target=self._keep_complaints, name=f"ssh to {name}", daemon=True)
+        self._complaining.start()
+
+    @property
+    def is_open(self) -> bool:
+        return self._channel.is_open
+
+    def open(self, instance: str, *, is_new: bool) -> Machine:
+        """`instance` names our folder there. A new host that lacks something is not left with it."""
+        threading.Thread(target=self._listen, args=[instance], name=f"link to {self._name}", daemon=True).start()
+        facts = self._call("greet", seconds=_GREETING_SECONDS)
+        try:
+            return self._machine(facts)
+        except CommandNotFound:
+            if is_new:
+                self._call("remove", facts["home"])
+            raise
+
+    def close(self) -> None:
+        self._channel.close()
+        self._process.kill()
+        self._process.wait()
+
+    def _listen(self, instance: str) -> None:
+        assert self._process.stdin and self._process.stdout
+        with self._process.stdout:
+            with suppress(OSError):  # ssh has ended, and says why.
+                self._process.stdin.write(_installer(instance))
+                self._process.stdin.flush()
+            self._channel.listen()
+
+    def _keep_complaints(self) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stream:
+            while line := stream.readline(2000):
+                self._complaints.append(line.decode(errors="replace"))
+
+    def _call(self, name: str, *arguments: object, seconds: float = _ANSWER_SECONDS) -> Any:
+        try:
+            return self._channel.call(name, *arguments, seconds=seconds)
+        except Closed:
+            raise self._lost() from None
+        except OSError as error:
+            raise OSError(error.errno, f"{error.strerror}, on host {self._name}") from None
+
+    def _lost(self) -> HostUnreachable:
+        if not self.is_open:
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(timeout=1)
+                self._complaining.join(timeout=1)
+        self.close()
+        cause = shorten(printable(" ".join(" ".join(self._complaints).split())), 400) or "it stopped answering"
+        hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
+        if self._process.returncode == _NOT_FOUND:
+            cause, hint = "it has no python3", "Install Python 3.8 or later there."
+        return HostUnreachable(f"Host {self._name} cannot be reached: {cause.rstrip('.')}.", hint=hint)
+
+    def _machine(self, facts: Mapping[str, Any]) -> Machine:
+        system, home, environment = cast(System, _Remote(self._call)), Path(facts["home"]), facts["environment"]
+        tmux = _RemoteTmux(self._ssh, self._find_tmux(system, environment["PATH"]), system, facts)
+        return Machine(
+            title=f"host {self._name}",
+            system=system,
+            tmux=tmux,
+            home=home,
+            workspace=Path(facts["workspace"]),
+            python=facts["python"],
+            package=home / "memorytalk",
+            mcp=[facts["python"], "-I", "-S", "-c", _BRIDGE, str(home)],
+            environment=environment,
+            worklet_environment=inherited(environment) | {"MEMORY_TALK_HOME": str(home)},
+        )
+
+    def _find_tmux(self, system: System, search_path: str) -> str:
+        hint = "Install tmux 3.2 or later there."
+        if (program := system.which("tmux", search_path)) is None:
+            raise CommandNotFound(f"Host {self._name} has no tmux.", hint=hint)
+        version = re.search(r"tmux (\d+)\.(\d+)", system.run([program, "-V"])[1])
+        if version and tuple(map(int, version.groups())) < _OLDEST_TMUX:
+            raise CommandNotFound(f"Host {self._name} has {version[0]}, which is too old.", hint=hint)
+        return program
+
+
+class _Remote:
+    """Stands for the endpoint's `System`."""
+
+    def __init__(self, call: Callable[..., Any]) -> None:
+        self._call = call
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(self._call, method)
+
+
+class _RemoteTmux(Tmux):
+    def __init__(self, ssh: Ssh, program: str, system: System, facts: Mapping[str, Any]) -> None:
+        hide = filter(is_withheld, facts["environment"])
+        folder = Path(facts["home"], "worklets")
+        super().__init__(facts["tmux_socket"], folder, hide=hide, system=system, program=program)
+        self._ssh = ssh
+
+    def on_terminal(self, arguments: Sequence[str]) -> list[str]:
+        """On a connection of its own, so that a flood of output holds up no hook."""
+        return self._ssh.command(super().on_terminal(arguments), terminal=True)
+
+
+def _installer(instance: str) -> bytes:
+    """One line of Python."""
+    files = (file for pattern in _SHIPPED for file in PACKAGE.glob(pattern))
+    sources = {str(file.relative_to(PACKAGE.parent)): file.read_text(encoding="utf-8") for file in files}
+    sources["memorytalk/__init__.py"] = ""
+    return f"exec({sources['memorytalk/base/on_host/install.py']!a}); install({instance!a}, {sources!a})\n".encode()

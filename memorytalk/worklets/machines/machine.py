@@ -1,0 +1,60 @@
+"""The machine that a worklet runs on: the server's own, or a host."""
+
+import os
+import shlex
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorytalk.base.environment import inherited, is_withheld
+from memorytalk.base.files import write_atomically
+from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.settings import Settings
+from memorytalk.base.shipped import PACKAGE
+from memorytalk.worklets.machines.tmux import Tmux
+
+
+@dataclass(frozen=True, kw_only=True)
+class Machine:
+    """Every path is one of its own."""
+
+    # As a message names it.
+    title: str
+    system: System
+    tmux: Tmux
+    # Our folder there, and the directory of a URI that names none.
+    home: Path
+    workspace: Path
+    # What runs our hook, and the folder that holds it.
+    python: str
+    package: Path
+    # As an agent's `Setup` takes it.
+    mcp: str | Sequence[str]
+    # Its user's variables, and those that a worklet starts with.
+    environment: Mapping[str, str]
+    worklet_environment: Mapping[str, str]
+
+
+def this_machine(settings: Settings, server_url: str) -> Machine:
+    home, environment = settings.home.path, settings.environment
+    # The server may have been started by its full path, from an environment that is not on PATH.
+    command = f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk "$@"\n'
+    write_atomically(home / "bin/memory.talk", command, mode=0o755, durable=False)
+    ours = {
+        "PATH": os.pathsep.join([environment.get("PATH", os.defpath), str(home / "bin")]),
+        "MEMORY_TALK_HOME": str(home),
+        "MEMORY_TALK_SERVER": server_url,
+    }
+    return Machine(
+        title="the server",
+        system=HERE,
+        tmux=Tmux(settings.tmux_socket, home / "worklets", hide=filter(is_withheld, environment)),
+        home=home,
+        workspace=settings.workspace,
+        python=sys.executable,
+        package=PACKAGE,
+        mcp=f"{server_url}/mcp",
+        environment=environment,
+        worklet_environment=inherited(environment) | ours,
+    )

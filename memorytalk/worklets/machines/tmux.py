@@ -1,0 +1,228 @@
+"""Our own tmux server. Users' text reaches it in files, never in its command line, which has a syntax of its own."""
+
+import re
+import secrets
+import signal
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.text import one_line, shorten
+from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
+
+_CONFIG = """\
+set -g remain-on-exit on
+set -gq remain-on-exit-format ""
+set -g history-limit 20000
+set -g status off
+set -g mouse on
+set -g assume-paste-time 0
+set -g window-size latest
+set -s escape-time 10
+set -s focus-events on
+set -sq extended-keys on
+"""
+_NO_SERVER = re.compile(
+    "no server running|No such file or directory|Connection refused|server exited|no current target"
+)
+_PANE_FORMATS = {
+    "session": "@worklet",
+    "id": "pane_id",
+    "pid": "pane_pid",
+    "tty": "pane_tty",
+    "dead": "pane_dead",
+    "status": "pane_dead_status",
+    "signal": "pane_dead_signal",
+    # tmux 3.2 does not say when a pane died, so its last output must do.
+    "died": "?pane_dead_time,#{pane_dead_time},#{window_activity}",
+    "started": "session_created",
+    "person": "?session_attached,#{session_activity},",
+    "command": "s/[|]/ /:pane_current_command",
+    "title": "pane_title",  # Last, since it may hold the separator.
+}
+# Only what every terminal can say. tmux drops the likes of C-Enter, and types out S-Enter as text.
+_KEY = re.compile(
+    r"([CMS]-)*(Up|Down|Left|Right|Home|End|IC|Insert|DC|Delete|NPage|PageDown|PgDn|PPage|PageUp|PgUp|F[1-9]|F1[0-2])"
+    r"|(M-)?(Enter|Escape|Tab|Space|BSpace|[!-~])|BTab"
+    r"|(C-|C-M-|M-C-)(Space|[a-z@\[\\\]^_/?])",
+    re.IGNORECASE | re.ASCII,
+)
+_KEY_ALIASES = {"esc": "Escape", "return": "Enter", "backspace": "BSpace", "s-tab": "BTab"}
+# A terminal in line mode silently drops what does not fit in one line.
+_LINE_MODE_BYTES = 1023 if sys.platform == "darwin" else 4095
+# A key that no keyboard has. A viewer presses it to leave copy mode, in order with the keys that follow.
+TO_BOTTOM = b"\x1b[9000~"
+_PREFIX = b"\x02"
+
+
+@dataclass(frozen=True)
+class Pane:
+    """The pane in which a worklet's program was started."""
+
+    id: str
+    pid: int
+    tty: str
+    title: str
+    command: str
+    dead: bool
+    exit_code: int | None
+    # Unix times: its start, its end, and the last key of a person who is attached to it.
+    started_at: int
+    died_at: int | None
+    person_at: int | None
+
+
+class Tmux:
+    def __init__(
+        self, socket: str, folder: Path, *, hide: Iterable[str], system: System = HERE, program: str = "tmux"
+    ) -> None:
+        """`hide` names the variables that tmux must not hand to the windows that people open in it."""
+        self.socket, self._folder, self._system = socket, folder, system
+        self._config = str(folder / "tmux.conf")
+        unset = "".join(f"set-environment -gu {name}\n" for name in hide if name.isidentifier())
+        system.write(Path(self._config), _CONFIG + unset)
+        self._command = [program, "-u", "-S" if "/" in socket else "-L", socket]
+
+    def start(self, session: str, script: Path) -> None:
+        # tmux's own environment dates from its first start, so the script begins from an empty one.
+        clean = 'exec env -i TERM="$TERM" TMUX="$TMUX" TMUX_PANE="$TMUX_PANE" /bin/sh "$0"'
+        new = ["new-session", "-d", "-s", session, "-x", "160", "-y", "48", "-c", "/"]
+        new += ["/bin/sh", "-c", clean, str(script)]
+        mark = ["set-option", "-p", "-t", f"={session}:", "@worklet", session]
+        try:
+            self._run(*new, ";", *mark)
+        except Gone:  # The server was just leaving, its last session having ended.
+            self._run(*new, ";", *mark)
+
+    def panes(self) -> dict[str, Pane]:
+        """By session."""
+        panes = self._list_panes()
+        if any(pane.dead and pane.exit_code is None for pane in panes.values()):
+            # Some builds miss the signal for a child that exits at once. Another child's makes them look again.
+            self._run("run-shell", "true", missing_ok=True)
+            panes = self._list_panes()
+        return panes
+
+    def kill(self, session: str) -> None:
+        self._run("kill-session", "-t", f"={session}", missing_ok=True)
+
+    def stop(self) -> None:
+        self._run("kill-server", missing_ok=True)
+
+    def enter_command(self, session: str) -> list[str]:
+        """For a person's own terminal."""
+        return self.on_terminal(["attach", "-t", f"={session}"])
+
+    def attach_command(self, session: str) -> list[str]:
+        """Shows that session on the terminal that it runs on, in UTF-8 whatever the locale, and ends with it."""
+        arguments = [
+            *("-N", "-T", "RGB"),
+            # Set here, since tmux may have been running for longer than its config has said so.
+            *("set-option", "-s", "user-keys[0]", TO_BOTTOM.decode(), ";"),
+            *("bind-key", "-n", "User0", "copy-mode", "-q", ";"),
+            *("set-option", "-t", f"={session}:", "detach-on-destroy", "on", ";"),
+            *("attach-session", "-E", "-t", f"={session}"),
+        ]
+        return self.on_terminal(arguments)
+
+    def on_terminal(self, arguments: Sequence[str]) -> list[str]:
+        """What to run, on the server's machine, for a tmux command that takes over the terminal."""
+        return [*self._command, *arguments]
+
+    def screen(self, pane: Pane, *, history: int = 0) -> str:
+        lines = self._run("capture-pane", "-p", "-J", "-S", str(-history), "-t", pane.id)
+        return "\n".join(line.rstrip() for line in lines).strip("\n")
+
+    def paste(self, pane: Pane, text: str, *, bracketed: bool) -> None:
+        if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and self._in_line_mode(pane):
+            raise TooLarge(
+                f"The program reads lines of at most {_LINE_MODE_BYTES:,} bytes, and would lose the rest.",
+                hint="Send shorter lines, or put the text in a file.",
+            )
+        buffer = f"input-{secrets.token_hex(8)}"
+        self._system.write(file := self._folder / buffer, text)
+        try:
+            self._run("load-buffer", "-b", buffer, str(file).replace("#", "##"))
+        finally:
+            self._system.remove(file)
+        # Pasting into a dead pane crashes tmux before 3.4, so tmux itself checks, in the same step.
+        paste = f"paste-buffer -d -r {'-p' if bracketed else ''} -b {buffer} -t {pane.id}"
+        refuse = f"delete-buffer -b {buffer} ; display-message -p dead"
+        if self._run(*_leave_copy_mode(pane), "if-shell", "-F", "-t", pane.id, "#{pane_dead}", refuse, paste):
+            raise _gone()
+
+    def press(self, pane: Pane, keys: Sequence[str]) -> None:
+        names = [_KEY_ALIASES.get(key.lower(), key) for key in keys]
+        for name in names:
+            if not _KEY.fullmatch(name):  # tmux would type an unknown name out, letter by letter.
+                raise Invalid(f"{shorten(name)!r} is not a key.", hint="Use names such as Enter, Escape, Up, C-c or y.")
+        self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
+
+    def _list_panes(self) -> dict[str, Pane]:
+        layout = "|".join(f"#{{{name}}}" for name in _PANE_FORMATS.values())
+        lines = (
+            line.split("|", len(_PANE_FORMATS) - 1)
+            for line in self._run("list-panes", "-a", "-F", layout, missing_ok=True)
+        )
+        return {
+            found["session"]: Pane(
+                id=found["id"],
+                pid=int(found["pid"]),
+                tty=found["tty"],
+                title=found["title"],
+                command=found["command"],
+                dead=found["dead"] == "1",
+                exit_code=_exit_code(found["status"], found["signal"]),
+                started_at=int(found["started"]),
+                died_at=int(found["died"]) if found["dead"] == "1" else None,
+                person_at=int(found["person"]) if found["person"] else None,
+            )
+            for found in (dict(zip(_PANE_FORMATS, line, strict=False)) for line in lines)
+            if found["session"] and "title" in found
+        }
+
+    def _in_line_mode(self, pane: Pane) -> bool:
+        try:
+            return self._system.reads_by_line(pane.tty)
+        except OSError as error:
+            raise _gone() from error
+
+    def _run(self, *arguments: str, missing_ok: bool = False) -> list[str]:
+        try:
+            code, output, complaint = self._system.run([*self._command, "-f", self._config, *arguments])
+        except FileNotFoundError as error:
+            raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
+        except TimeoutError as error:
+            hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
+            raise PlatformFailure(f"{error.strerror}.", hint=hint) from error
+        if not code:
+            return output.rstrip("\n").split("\n") if output.strip("\n") else []
+        if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
+            raise PlatformFailure(f"tmux failed: {one_line(complaint)}", hint="See `memory.talk server logs`.")
+        if missing_ok:
+            return []
+        raise _gone()
+
+
+def for_the_program(keys: bytes) -> bytes:
+    """A viewer's Ctrl-B belongs to the program. tmux would take it for its prefix, which leads to other sessions."""
+    return keys.replace(_PREFIX, _PREFIX * 2)
+
+
+def _exit_code(status: str, killed_by: str) -> int | None:
+    """As a shell reports it. tmux gives a signal by number, or by name where the system has names."""
+    if status:
+        return int(status)
+    number = int(killed_by) if killed_by.isdigit() else getattr(signal, f"SIG{killed_by.upper()}", None)
+    return 128 + number if number else None
+
+
+def _gone() -> Gone:
+    return Gone("The worklet's program has ended.", hint="See its last screen with `memory.talk work screen`.")
+
+
+def _leave_copy_mode(pane: Pane) -> list[str]:
+    """Someone who has scrolled back leaves the pane in a mode that swallows input."""
+    return ["copy-mode", "-q", "-t", pane.id, ";"]

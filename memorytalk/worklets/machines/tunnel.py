@@ -1,0 +1,29 @@
+"""The server's end of a host's tunnel. It leads to the port, where a token is needed, never to the owner's socket."""
+
+import re
+import time
+from collections.abc import Mapping
+from contextlib import closing
+from http import HTTPStatus
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from memorytalk.base.on_host.endpoint import TUNNEL_SECONDS
+from memorytalk.hook import DEADLINE_HEADER
+
+_PATHS = re.compile(r"/mcp|/api/hooks/\w[\w-]*(\?event=\w+)?", re.ASCII)
+_HEADERS = re.compile(r"authorization|accept|content-type|mcp-[a-z-]+")
+
+
+def post(
+    server_url: str, path: str, headers: Mapping[str, str], body: bytes, seconds_left: float | None
+) -> tuple[int, bytes]:
+    if not _PATHS.fullmatch(path):
+        return HTTPStatus.NOT_FOUND, b""
+    passed = {name: value for name, value in headers.items() if _HEADERS.fullmatch(name)}
+    if seconds_left is not None:
+        passed[DEADLINE_HEADER] = str(time.time() + seconds_left)
+    with closing(HTTPConnection(urlsplit(server_url).netloc, timeout=TUNNEL_SECONDS)) as connection:
+        connection.request("POST", path, body, passed)
+        response = connection.getresponse()
+        return response.status, response.read()

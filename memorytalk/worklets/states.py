@@ -1,0 +1,178 @@
+"""What a live worklet is doing. No one sign tells, so each agent's own signs are weighed with its hooks."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from memorytalk.agents import Activity, Agent, Sight, known_agents
+from memorytalk.agents.events import Event
+from memorytalk.base.background import Signal
+from memorytalk.base.values.works import WorkletState
+from memorytalk.worklets.machines.hosts import Hosts
+from memorytalk.worklets.machines.tmux import Pane
+from memorytalk.works.tables import WorkletRecord
+from memorytalk.works.trace.conversations import Conversations
+
+_SCREEN_LAG = 1.5  # A hook fires before the screen shows what it announced.
+_TRANSCRIPT_LAG = 10.0
+_LAST_WORDS = 2.0  # The transcript is written a moment after the last hook.
+_SETTLING = 1.0  # An input box is drawn a moment before it takes input.
+_SLOWEST_START = 45.0
+_SLOWEST_TOOLS = 10.0
+
+
+@dataclass
+class Pulse:
+    """What has been heard from one launch of an agent. A restart of the server forgets it, and the signs take over."""
+
+    # False for an agent that was running before this server was.
+    launched: bool = False
+    event: Event | None = None
+    heard_at: float = 0.0
+    prompts: int = 0
+    tools_at: float | None = None
+    # When its input box first showed, and since when it has shown nothing that we know.
+    ready_at: float | None = None
+    lost_at: float | None = None
+    unready_at: float = 0.0
+    # On a host: its state at the last look, or as a hook has announced it since.
+    observed: WorkletState = "starting"
+    # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
+    keyboard: threading.Lock = field(default_factory=threading.Lock)
+    # Held for a whole delivery, until the agent has confirmed it.
+    delivery: threading.Lock = field(default_factory=threading.Lock)
+
+    def just_heard(self, *events: Event, within: float = _SCREEN_LAG) -> bool:
+        return self.event in events and time.time() - self.heard_at < within
+
+
+class States:
+    def __init__(self, hosts: Hosts, conversations: Conversations) -> None:
+        self._hosts, self._conversations = hosts, conversations
+        self._pulses: dict[str, Pulse] = {}
+        self.stirred = Signal()
+
+    def pulse(self, worklet: str) -> Pulse:
+        return self._pulses.setdefault(worklet, Pulse())
+
+    def expect(self, worklet: str) -> None:
+        self._pulses[worklet] = Pulse(launched=True)
+
+    def tools_listed(self, worklet: str) -> None:
+        pulse = self.pulse(worklet)
+        pulse.tools_at = pulse.tools_at or time.time()
+
+    def forget(self, worklet: str, *, found_dead: bool = False, died_at: float | None = None) -> None:
+        """Call it once the program has ended, before its span does.
+
+        One that is `found_dead` may have ended long ago, while the server was down. Then tmux may know when it
+        `died_at`; after a reboot, its last hook is all that we know.
+        """
+        pulse, ended_at = self.pulse(worklet), time.time()
+        if found_dead and not pulse.launched:
+            ended_at = (died_at or pulse.heard_at) + _LAST_WORDS
+        self._conversations.leave(worklet, at=ended_at)
+        self._pulses.pop(worklet, None)
+
+    def resumable(self, record: WorkletRecord) -> str | None:
+        """The conversation to go on with. An agent refuses to resume one that never had a turn."""
+        if record.conversation is None:
+            return None
+        return record.conversation if self._conversations.latest_turn(record.conversation) else None
+
+    def hear(self, worklet: str, event: Event) -> None:
+        pulse = self.pulse(worklet)
+        if event == Event.PERMISSION:
+            with pulse.keyboard:
+                pulse.event, pulse.heard_at = event, time.time()
+        else:
+            pulse.event, pulse.heard_at = event, time.time()
+        if event.opens_turn or event in (Event.COMMAND, Event.PERMISSION):
+            pulse.observed = "blocked" if event == Event.PERMISSION else "busy"
+        pulse.prompts += event == Event.PROMPT
+        self.stirred.fire()
+
+    def of(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        """As people are told it: a worklet whose first prompt is yet to be typed is still starting."""
+        state = self.lately(record, pane)
+        return "starting" if state == "idle" and record.prompt_pending else state
+
+    def lately(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        """Unlike `now`, it never waits for a host."""
+        if record.host and record.scheme in known_agents():
+            return self.pulse(record.id).observed
+        return self.now(record, pane)
+
+    @contextmanager
+    def observing(self, record: WorkletRecord, pane: Pane) -> Iterator[None]:
+        """Looks at once, and tells `lately` after the block, unless a hook has brought later news."""
+        pulse = self.pulse(record.id)
+        heard_at, state = pulse.heard_at, self.now(record, pane)
+        yield
+        if pulse.heard_at == heard_at:
+            pulse.observed = state
+
+    def lose_sight(self, worklet: str) -> None:
+        self.pulse(worklet).observed = "starting"
+
+    def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        if (agent := known_agents().get(record.scheme)) is None:
+            return "busy" if record.scheme == "bash" and pane.command not in ("bash", "sh", "env") else "idle"
+        pulse, now = self.pulse(record.id), time.time()
+        if pulse.just_heard(Event.PERMISSION):
+            return "blocked"
+        activity = self._look(agent, record, pane, pulse)
+        if activity != "idle":
+            pulse.unready_at = now
+        if activity is None:
+            return _unrecognised(pulse, pane)
+        pulse.lost_at = None
+        if activity == "blocked":
+            pulse.ready_at = pulse.ready_at if pulse.prompts else None
+            return activity
+        is_new = not pulse.prompts and pulse.launched and now - pane.started_at < _SLOWEST_START
+        if activity == "busy" and is_new:
+            pulse.ready_at = None
+            return "starting"  # As while Codex connects to its MCP servers.
+        # Nothing looks at an idle agent, so the first look may come long after it was ready.
+        pulse.ready_at = pulse.ready_at or min(now, max(pulse.unready_at, pane.started_at) + _SLOWEST_TOOLS)
+        if activity == "busy" or pulse.just_heard(Event.TURN_START, Event.PROMPT, Event.COMMAND):
+            return "busy"
+        if pulse.prompts or not pulse.launched:
+            return "idle"
+        tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
+        return "idle" if now >= max(pulse.ready_at, tools_at) + _SETTLING else "starting"
+
+    def _look(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
+        def in_turn() -> bool:
+            turn = self._conversations.latest_turn(record.conversation) if record.conversation else None
+            # A turn from before this launch was cut short by a crash, and will never end.
+            if turn and turn.ended_ns is None and turn.started_ns / 1e9 >= pane.started_at:
+                return True
+            ended_since = turn is not None and (turn.ended_ns or 0) / 1e9 >= pulse.heard_at
+            return pulse.just_heard(Event.PROMPT, Event.TURN_START, within=_TRANSCRIPT_LAG) and not ended_since
+
+        machine = self._hosts.launcher(record.host).machine
+        sight = Sight(
+            environment=machine.environment,
+            system=machine.system,
+            pid=pane.pid,
+            title=pane.title,
+            screen=lambda: machine.tmux.screen(pane),
+            in_turn=in_turn,
+        )
+        return agent.activity(sight)
+
+
+def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:
+    now = time.time()
+    if pulse.ready_at is not None:  # Something that we do not know has covered its input box.
+        pulse.lost_at = pulse.lost_at or now
+        return "blocked" if now - pulse.lost_at > _SCREEN_LAG else "busy"
+    if pulse.just_heard(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
+        return "starting"
+    if pulse.event:  # A version whose screen we do not know: its hooks alone must do.
+        return "blocked" if pulse.event == Event.PERMISSION else "busy" if pulse.event.opens_turn else "idle"
+    return "starting" if now - pane.started_at < _SLOWEST_START else "blocked"

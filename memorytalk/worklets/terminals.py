@@ -1,0 +1,78 @@
+"""Typing into a worklet and reading its screen."""
+
+import secrets
+from collections.abc import Sequence
+from contextlib import suppress
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import NamedLocks
+from memorytalk.base.text import typeable
+from memorytalk.base.values.works import Delivery, Screen, WorkletState
+from memorytalk.errors import Conflict, Gone, Invalid
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.machines.tmux import Pane
+from memorytalk.works.tables import WorkletRecord
+from memorytalk.works.trace.store import Place, Trace
+
+
+class Terminals:
+    def __init__(self, worklets: Worklets, trace: Trace) -> None:
+        self._worklets, self.tmux_of, self._trace = worklets, worklets.tmux_of, trace
+        self._typing = NamedLocks()
+
+    def send(self, work: str, ref: str, text: str, *, submit: bool, paste: bool, by: Actor) -> Delivery:
+        text = typeable(text)
+        record, pane = self.live(work, ref)
+        state = self._worklets.states.of(record, pane)
+        with self._typing.held(record.id):
+            if text:
+                # Typed, a line end would submit and a tab would complete.
+                self.tmux_of(record).paste(pane, text, bracketed=paste or "\n" in text or "\t" in text)
+            if submit:
+                self.tmux_of(record).press(pane, ["Enter"])
+        return self._delivered(record, state, "paste" if paste else "text", text, by)
+
+    def press(self, work: str, ref: str, keys: Sequence[str], *, by: Actor) -> Delivery:
+        if not keys:
+            raise Invalid("No key was given.", hint="Name one, such as Enter, Escape or C-c.")
+        record, pane = self.live(work, ref)
+        state = self._worklets.states.of(record, pane)
+        with self._typing.held(record.id):
+            self.tmux_of(record).press(pane, keys)
+        return self._delivered(record, state, "keys", " ".join(keys), by)
+
+    def screen(self, work: str, ref: str, *, history: int = 0) -> Screen:
+        with suppress(Gone):
+            record, pane = self.live(work, ref)
+            text = self.tmux_of(record).screen(pane, history=history)
+            return Screen(text=text, state=self._worklets.states.of(record, pane), exit_code=None)
+        record = self._worklets.record(work, ref)
+        return Screen(text=record.last_screen or "", state="exited", exit_code=record.exit_code)
+
+    def live(self, work: str, ref: str) -> tuple[WorkletRecord, Pane]:
+        record = self._worklets.record(work, ref)
+        panes = {} if record.ended_at else self._worklets.panes_now(record)
+        record = self._worklets.record(work, ref)
+        if record.cwd is None:
+            raise Conflict(f"Worklet {record.id} is a web page, with no terminal.", hint=f"Open {record.url}.")
+        if record.id not in panes:
+            code = "" if record.exit_code is None else f" with code {record.exit_code}"
+            raise Gone(
+                f"Worklet {record.id} is gone: its program has ended{code}.",
+                hint="`memory.talk work screen` shows how, and `memory.talk work resume` starts it again.",
+            )
+        return record, panes[record.id]
+
+    def _delivered(self, record: WorkletRecord, state: WorkletState, kind: str, text: str, by: Actor) -> Delivery:
+        """The text itself is not kept: it may be a password."""
+        input_id = secrets.token_hex(8)
+        attributes = {"memorytalk.input.id": input_id, "memorytalk.input.kind": kind}
+        self._trace.point(
+            Place(record.work, record.id),
+            "worklet.input",
+            {**attributes, "memorytalk.input.length": len(text)},
+            by=by.name,
+        )
+        if remote := self._worklets.hosts.find(record.host):
+            self._worklets.look_at(remote)  # Whoever waits next must not be told how it was before.
+        return Delivery(input_id=input_id, state=state)

@@ -1,0 +1,1 @@
+"""A work's own git branch, and landing it."""

@@ -1,0 +1,139 @@
+"""One branch in a git worktree of its own: making it, comparing it, removing it."""
+
+import hashlib
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorytalk.base.git import Git, branch_ref, said_by
+from memorytalk.base.limits import MB
+from memorytalk.base.text import printable
+from memorytalk.base.values.works import Leftover, WorkDiff
+from memorytalk.errors import Conflict
+from memorytalk.worklets.worktrees import submodules
+from memorytalk.worklets.worktrees.layout import checkout_of, main_checkout
+from memorytalk.worklets.worktrees.leftovers import only_here
+from memorytalk.worklets.worktrees.merges import has_absorbed
+from memorytalk.worklets.worktrees.snapshots import Snapshot, snapshot, throwing_away
+
+log = logging.getLogger(__name__)
+
+_PATCH_BYTES = 8 * MB
+
+
+@dataclass(frozen=True)
+class Worktree:
+    """Its folder, its branch or both may have been removed, by us or by hand."""
+
+    repository: Path
+    path: Path
+    branch: str
+    base_branch: str
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / ".git").exists()
+
+    def make(self, like: Path | None = None) -> None:
+        """From its branch if that is still there, else from the base branch. A refusal leaves nothing.
+
+        It takes its submodules and sparse patterns from the checkout `like`, by default the clone.
+        """
+        if self.exists:
+            return
+        if self._has_stray_files():
+            raise Conflict(f"{self.path} has files, but is no longer a worktree.", hint="Move that folder away.")
+        like, git, is_new = like or self._clone(), Git(self.repository), self.branch_tip() is None
+        start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
+        git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
+        try:
+            added = Git(like or self.repository).attempt("worktree", "add", "--quiet", *map(str, start))
+            if not self.exists:
+                raise git.refusal(added)
+            if added.returncode:  # As for git itself, the checkout stands.
+                log.warning("The post-checkout hook failed in %s: %s", self.path, said_by(added))
+            if like:
+                submodules.check_out_as_in(like, self.path)
+        except Conflict:
+            shutil.rmtree(self.path, ignore_errors=True)
+            git.attempt("worktree", "remove", "--force", "--force", self.path)
+            if is_new:
+                git.attempt("branch", "--delete", "--force", self.branch)
+            raise
+
+    @contextmanager
+    def as_it_is(self, base: str) -> Iterator[Snapshot]:
+        if self.exists:
+            with snapshot(self.path) as now:
+                yield now
+        else:
+            with throwing_away(Git(self.repository)) as git:
+                head = self.branch_tip() or base
+                yield Snapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
+
+    def diff(self) -> WorkDiff:
+        base = self.base_tip()
+        with self.as_it_is(base) as now:
+            start = now.git.run("merge-base", base, now.head)
+            patch = now.git.output("diff-tree", "-p", "--find-renames", "--ignore-submodules=none", start, now.tree)
+            return WorkDiff(
+                branch=self.branch,
+                base_branch=self.base_branch,
+                path=str(self.path) if self.exists else None,
+                files=[printable(file) for file in now.git.changed_files(start, now.tree)],
+                patch=patch[:_PATCH_BYTES].decode(errors="replace"),
+                truncated=len(patch) > _PATCH_BYTES,
+                rev=self.rev(start, now.tree),
+                left_out=now.left_out,
+            )
+
+    def rev(self, start: str, tree: str) -> str:
+        """The same for as long as the diff is."""
+        return hashlib.sha256(f"{self.base_branch} {start} {tree}".encode(errors="replace")).hexdigest()[:16]
+
+    def leftovers(self) -> list[Leftover]:
+        """All that removing the worktree and its branch would lose."""
+        found = []
+        if (tip := self.branch_tip()) and not has_absorbed(self.repository, self.base_tip(), tip):
+            found.append(Leftover(kind="unmerged", names=[self.base_branch]))
+        if not self.exists:
+            return found + [Leftover(kind="off_branch", names=[self.branch])] * self._has_stray_files()
+        if Git(self.path).current_branch() != self.branch:
+            found.append(Leftover(kind="off_branch", names=[self.branch]))
+        return found + only_here(self.path, self._clone())
+
+    def remove(self) -> None:
+        """Only once there are no `leftovers`."""
+        git = Git(self.repository)
+        if not self.exists:
+            git.attempt("worktree", "remove", self.path)
+        elif Git(self.path).own_path("modules").exists() or submodules.pointers(Git(self.path)):
+            git.run("worktree", "remove", "--force", self.path)  # Git does not judge submodules; we have.
+        else:
+            git.run("worktree", "remove", self.path)
+        if self.branch_tip():
+            # Unforced, it would compare with HEAD, not the base.
+            git.run("branch", "--delete", "--force", self.branch)
+
+    def branch_tip(self) -> str | None:
+        return Git(self.repository).commit_at(branch_ref(self.branch))
+
+    def base_tip(self) -> str:
+        if tip := Git(self.repository).commit_at(branch_ref(self.base_branch)):
+            return tip
+        raise Conflict(
+            f"The base branch {self.base_branch} is no longer in {self.repository}.",
+            hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
+        )
+
+    def _clone(self) -> Path | None:
+        if main := main_checkout(self.repository):
+            return main
+        is_bare = Git(self.repository).run("rev-parse", "--is-bare-repository") == "true"
+        return checkout_of(self.repository, self.base_branch) if is_bare else None
+
+    def _has_stray_files(self) -> bool:
+        return self.path.is_dir() and any(self.path.iterdir())

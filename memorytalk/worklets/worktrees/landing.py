@@ -1,0 +1,161 @@
+"""Landing a worktree's changes on its base branch. All is tried aside first, so a refusal changes neither side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.works import WorkMerge
+from memorytalk.errors import Conflict, Unsafe
+from memorytalk.worklets.worktrees import merges, submodules
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
+from memorytalk.worklets.worktrees.snapshots import Snapshot, staged
+from memorytalk.worklets.worktrees.vetting import objections
+
+
+@dataclass(frozen=True)
+class Landing:
+    worktree: Worktree
+    goal: str
+    # Those who did the work, the main one first.
+    authors: Sequence[Actor]
+    by: Actor
+    insist: bool
+    # That of the diff which was shown, if it must be exactly that.
+    rev: str | None
+
+    def land(self) -> WorkMerge:
+        require_usable_git()
+        self._refuse_if_unsettled()
+        worktree, base = self.worktree, self.worktree.base_tip()
+        with worktree.as_it_is(base) as now:
+            is_committed = not now.git.changes(now.head, now.tree)
+            tip = now.head
+            if not is_committed:
+                tip = self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+            self._vet(now, base, tip)
+            files = self._files_to_land(now.git, base, tip)
+        landed = None
+        if files:
+            merges.refuse_if_in_the_way(worktree.repository, worktree.base_branch, files)
+            landed = self._move_base(base, tip) if is_committed else self._commit_and_move_base(now, base)
+            files = Git(worktree.repository).changed_files(base, landed)
+        return WorkMerge(
+            branch=worktree.branch,
+            base_branch=worktree.base_branch,
+            commit=landed,
+            files=[printable(file) for file in files],
+            left_out=now.left_out,
+        )
+
+    def _refuse_if_unsettled(self) -> None:
+        if not self.worktree.exists:
+            return
+        git, branch = Git(self.worktree.path), self.worktree.branch
+        if git.current_branch() != branch:
+            raise Conflict(
+                f"{git.folder} is no longer on its branch, {branch}.",
+                hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
+            )
+        unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
+        if any(unfinished) or git.entries("ls-files", "--unmerged"):
+            raise Conflict(f"{git.folder} is in the middle of a merge.", hint="Resolve and commit it, or abort it.")
+
+    def _vet(self, now: Snapshot, base: str, tip: str) -> None:
+        start = now.git.run("merge-base", base, tip)
+        if self.rev not in (None, self.worktree.rev(start, now.tree)):
+            raise Conflict(
+                "The work's files have changed since that diff. Nothing was merged.",
+                hint="Look at the diff again, then merge.",
+            )
+        self._refuse_false_pointers(now.git, start, tip)
+        if self.insist and not self.by.is_agent:
+            return
+        sentences = []
+        if found := objections(now.git, base, start, tip):
+            sentences.append(f"Merging would put this on {self.worktree.base_branch} for good: {'; '.join(found)}.")
+        if now.left_out:
+            sentences.append(f"A merge cannot take {'; '.join(each.text for each in now.left_out)}.")
+        if sentences:
+            override = "Only a person can insist." if self.by.is_agent else "To merge all the same, add --insist."
+            raise Unsafe(
+                " ".join([*sentences, "Nothing was changed."]), hint=f"Mend that in {self.worktree.path}. {override}"
+            )
+
+    def _refuse_false_pointers(self, git: Git, start: str, tip: str) -> None:
+        """Nobody could check out the base branch whole again, so there is no insisting."""
+        if not (pointers := {change.path: change.new for change in git.changes(start, tip) if change.is_submodule}):
+            return
+        if nested := pointers.keys() - submodules.registered(git, tip).keys():
+            raise Conflict(
+                f"{listed(nested)} would land as an empty folder, being a repository of its own. Nothing was changed.",
+                hint="Run `git rm --cached` on it. Then move its .git away, or push it and use `git submodule add`.",
+            )
+        if unpushed := [path for path, commit in pointers.items() if not self._can_be_fetched(path, commit)]:
+            raise Conflict(
+                f"The submodule {listed(unpushed)} is at a commit that its remote lacks. Nothing was changed.",
+                hint=f"Push it from {self.worktree.path}, then merge again.",
+            )
+
+    def _can_be_fetched(self, path: str, commit: str) -> bool:
+        checkouts = filter(None, (self.worktree.path, main_checkout(self.worktree.repository)))
+        copies = [folder / path for folder in checkouts if submodules.is_checked_out(folder / path)]
+        holders = [copy for copy in copies if Git(copy).commit_at(commit)]
+        # A commit that no copy here has was not made here.
+        return not holders or any(submodules.is_published(copy, commit) for copy in holders)
+
+    def _files_to_land(self, git: Git, base: str, tip: str) -> list[str]:
+        if git.is_ancestor(tip, base):
+            return []
+        if git.is_ancestor(base, tip):
+            return git.changed_files(base, tip)
+        tree, conflicts = merges.merged_tree(self._as_merger(git), base, tip)
+        if conflicts:
+            worktree = self.worktree
+            raise Conflict(
+                f"The work conflicts with {worktree.base_branch} in {listed(conflicts)}. Nothing was changed.",
+                hint=f"In {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
+                "Then merge again.",
+            )
+        return git.changed_files(base, tree)
+
+    def _commit_and_move_base(self, seen: Snapshot, base: str) -> str:
+        git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
+        hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
+        author, *others = self.authors
+        credits = "".join(f"\nCo-authored-by: {other.name} <{other.git_email}>" for other in others)
+        with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
+            if (index.commit_at("HEAD"), index.run("write-tree")) != (seen.head, seen.tree):
+                raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
+            merges.commit(index, f"{shorten(self.goal, 72)}\n{credits}")
+        tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
+        try:
+            if (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
+                self._vet(Snapshot(git, tip, tree, seen.left_out), base, tip)
+            landed = self._move_base(base, tip)
+        except BaseException:
+            git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
+            raise
+        if self.worktree.branch_tip() == tip:
+            # Only now, so that a refusal leaves the index as it was. If git is busy there, the edits stay edits.
+            git.attempt("reset", "--quiet", "--mixed")
+        return landed
+
+    def _move_base(self, base: str, tip: str) -> str:
+        worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
+        if not git.is_ancestor(base, tip):
+            landed = merges.merge_commit(
+                self._as_merger(git),
+                base,
+                tip,
+                f"Merge branch '{worktree.branch}'\n\n{shorten(self.goal, 72)}",
+                hooks=hooks_folder(worktree.repository, worktree.repository),
+                hint=f"In {worktree.path}: commit, and `git merge {worktree.base_branch}`. Then merge again.",
+            )
+        merges.fast_forward(worktree.repository, worktree.base_branch, base, landed)
+        return landed
+
+    def _as_merger(self, git: Git) -> Git:
+        return merges.acting(git, author=self.by, committer=self.by)

@@ -1,0 +1,102 @@
+"""Where things are in a user's repository. Git is asked, since it has many layouts."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorytalk.base.git import Git, branch_ref, require_usable_git, said_by
+from memorytalk.base.text import printable
+from memorytalk.errors import Conflict, Invalid
+
+_RENAME = re.compile(r"^Branch: renamed refs/heads/(\S+) to refs/heads/(\S+)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Location:
+    # The main working folder. The git directory if there is none, or if git cannot tell where it is.
+    repository: Path
+    # The working folder that the directory is in, which may be a linked worktree.
+    checkout: Path
+    subfolder: Path
+
+
+def locate(directory: Path) -> Location:
+    require_usable_git()
+    git = Git(directory)
+    found = git.attempt("rev-parse", "--show-toplevel")
+    if found.returncode:
+        raise Invalid(
+            printable(f"{directory} is not in a git repository, so it cannot have a worktree ({said_by(found)})."),
+            hint="Choose a directory in one, or leave out --worktree.",
+        )
+    checkout, common = Path(os.fsdecode(found.stdout).removesuffix("\n")), common_directory(directory)
+    # With --separate-git-dir, only the main folder itself knows that it is that.
+    mains = (folder for folder in (checkout, common.parent) if _is_main_folder(folder, common))
+    return Location(next(mains, common), checkout, Path(git.run("rev-parse", "--show-prefix")))
+
+
+def common_directory(folder: Path) -> Path:
+    """The same for all of a repository's worktrees."""
+    return Path(Git(folder).run("rev-parse", "--path-format=absolute", "--git-common-dir")).resolve()
+
+
+def branch_to_start_from(directory: Path) -> str:
+    git = Git(directory)
+    if git.commit_at("HEAD") is None:
+        raise Invalid(f"{directory} has no commit to branch from.", hint="Make a first commit there.")
+    if (branch := git.current_branch()) is None:
+        raise Invalid(
+            f"{directory} has a detached HEAD, so there would be no branch to merge into.",
+            hint="Check one out there with `git switch BRANCH`.",
+        )
+    return branch
+
+
+def current_name(repository: Path, branch: str) -> str | None:
+    """What a branch is called now, through any renames. None if it is gone."""
+    git = Git(repository)
+    if git.commit_at(branch_ref(branch)):
+        return branch
+    log = git.run("log", "--walk-reflogs", "--branches", "--grep-reflog=^Branch: renamed ", "--format=%gs", "--")
+    renames: dict[str, str] = dict(reversed(_RENAME.findall(log)))  # The log starts with the latest, which must win.
+    while branch in renames:
+        if git.commit_at(branch_ref(branch := renames.pop(branch))):
+            return branch
+    return None
+
+
+def main_checkout(repository: Path) -> Path | None:
+    found = Git(repository).attempt("rev-parse", "--show-toplevel")
+    return None if found.returncode else Path(os.fsdecode(found.stdout).removesuffix("\n"))
+
+
+def checkout_of(repository: Path, branch: str) -> Path | None:
+    """The folder that has the branch checked out, and is still there."""
+    git = Git(repository)
+    if git.current_branch() == branch and git.run("rev-parse", "--is-bare-repository") == "false":
+        if main := main_checkout(repository):
+            return main
+        raise Conflict(
+            f"{branch} is checked out in a folder that {repository} does not name.",
+            hint="Open a worklet of this work in that folder, with --worktree. Then try again.",
+        )
+    folder = git.run("for-each-ref", "--format=%(worktreepath)", branch_ref(branch))
+    return Path(folder) if folder and Path(folder).is_dir() else None
+
+
+def is_being_rebased(repository: Path, branch: str) -> bool:
+    common = common_directory(repository)
+    notes = [*common.glob("rebase-*/head-name"), *common.glob("worktrees/*/rebase-*/head-name")]
+    return any(os.fsdecode(note.read_bytes()).strip() == branch_ref(branch) for note in notes)
+
+
+def hooks_folder(checkout: Path, repository: Path) -> Path:
+    """Some tools, such as husky, keep hooks in an ignored folder of the clone, which a worktree lacks."""
+    own = Git(checkout).own_path("hooks")
+    return own if own.is_dir() else Git(repository).own_path("hooks")
+
+
+def _is_main_folder(folder: Path, common: Path) -> bool:
+    found = Git(folder).attempt("rev-parse", "--absolute-git-dir", "--show-toplevel")
+    return os.fsdecode(found.stdout) == f"{common}\n{folder}\n"

@@ -1,0 +1,127 @@
+"""Committing and merging as git itself would, hooks and signing included, with the base branch moved last."""
+
+import os
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git, branch_ref, listed, said_by
+from memorytalk.errors import Conflict
+from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
+from memorytalk.worklets.worktrees.snapshots import spare_index, throwing_away
+
+# Not post-merge: that runs where the base branch is checked out.
+_MERGE_HOOKS = ("pre-merge-commit", "prepare-commit-msg", "commit-msg")
+_MERGE = ["merge", "--quiet", "--no-ff", "--no-squash", "--no-autostash", "--no-edit"]
+_FILES_REPLAYED = 500
+
+
+def acting(git: Git, *, author: Actor, committer: Actor) -> Git:
+    """It needs no identity in git's configuration. But a signature is that identity's, so it then commits."""
+    roles = {"AUTHOR": author, "COMMITTER": committer}
+    if git.ask("config", "--bool", "commit.gpgSign") == "true" and git.ask("config", "user.email"):
+        del roles["COMMITTER"]
+    for role, person in roles.items():
+        git = git.with_variables(**{f"GIT_{role}_NAME": person.name, f"GIT_{role}_EMAIL": person.git_email})
+    return git
+
+
+def commit(git: Git, message: str) -> None:
+    result = git.attempt("commit", "--quiet", "--cleanup=whitespace", "--file=-", feed=message)
+    if result.returncode:
+        raise _refused("commit", result, f"Put that right in {git.folder}, or commit there yourself. Then merge again.")
+
+
+def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
+    """With the files that conflict. If there are any, the tree is of no use."""
+    with _spare_worktree(git, base, with_files=False) as spare:
+        result = spare.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
+        if not result.returncode:
+            return spare.run("write-tree"), []
+        if conflicts := {entry.partition("\t")[2] for entry in spare.entries("ls-files", "--unmerged")}:
+            return "", sorted(conflicts)
+        if spare.commit_at("MERGE_HEAD"):  # Git names no file for a folder that was renamed in two ways.
+            return "", ["a renamed folder"]
+        raise git.refusal(result)
+
+
+def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hint: str) -> str:
+    """On no branch yet. It is made aside, so that a hook that refuses leaves nobody in the middle of a merge."""
+    present = [hooks / name for name in _MERGE_HOOKS if os.access(hooks / name, os.X_OK)]
+    with _spare_worktree(git, base, with_files=bool(present)) as spare, tempfile.TemporaryDirectory() as chosen:
+        for hook in present:
+            # Not a link, since a hook may look for its helpers beside itself.
+            Path(chosen, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
+            Path(chosen, hook.name).chmod(0o700)
+        result = spare.with_settings({"core.hooksPath": chosen}).attempt(*_MERGE, "--commit", "-m", message, tip)
+        if result.returncode:
+            raise _refused("merge", result, hint)
+        return spare.run("rev-parse", "HEAD")
+
+
+def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
+    if is_being_rebased(repository, branch):
+        raise Conflict(f"{branch} is being rebased. Nothing was changed.", hint="Finish that, then merge again.")
+    folder = checkout_of(repository, branch)
+    if folder and (edited := {path for _, path in Git(folder).status("--ignore-submodules=all")}.intersection(files)):
+        raise Conflict(
+            f"Merging would overwrite uncommitted changes in {folder}: {listed(edited)}. Nothing was changed.",
+            hint="Commit or stash them, then merge again.",
+        )
+
+
+def fast_forward(repository: Path, branch: str, old: str, new: str) -> None:
+    """Move the branch, and the files wherever it is checked out. Git refuses if it has moved on meanwhile."""
+    git = Git(repository)
+    if (folder := checkout_of(repository, branch)) is None:
+        git.run("update-ref", "-m", "merge: Fast-forward", branch_ref(branch), new, old)
+        return
+    try:
+        Git(folder).run("merge", "--quiet", "--ff-only", "--no-squash", "--no-autostash", "--no-overwrite-ignore", new)
+    except Conflict:
+        if not git.is_ancestor(new, branch_ref(branch)):  # Else it has landed, and only a post-merge hook hung.
+            raise
+
+
+def has_absorbed(repository: Path, base: str, tip: str) -> bool:
+    """Whether the base has the tip's commits, or all that they change, as after a squash or a rebase."""
+    git = Git(repository)
+    if git.is_ancestor(tip, base):
+        return True
+    start = git.run("merge-base", base, tip)
+    if not (changes := git.changes(start, tip)):
+        return False  # Commits that undo each other may hold the only copy of something.
+    versions = {(each.path, each.mode, each.new) for each in git.changes_in_commits(base, f"^{start}")}
+    rest = [change.path for change in changes if (change.path, change.mode, change.new) not in versions]
+    if not rest or len(rest) > _FILES_REPLAYED:
+        return not rest
+    # The base may have changed those files in other places too. Then making the changes again alters nothing.
+    patch = git.run("diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in rest))
+    with throwing_away(git) as aside, spare_index(aside) as index:
+        index.run("read-tree", base)
+        applied = index.attempt("apply", "--cached", "--3way", "--whitespace=nowarn", feed=patch + "\n")
+        return not applied.returncode and not index.changes(base, index.run("write-tree"))
+
+
+@contextmanager
+def _spare_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]:
+    """To merge, git needs an index but no files."""
+    settings = {"core.sparseCheckout": "false", "rerere.enabled": "false", "maintenance.auto": "false"}
+    git = git.without_hooks().with_settings(settings)
+    with tempfile.TemporaryDirectory(prefix="memory.talk-merge-") as folder:
+        git.run("worktree", "add", "--quiet", "--detach", "--no-checkout", folder, commit)
+        try:
+            spare = replace(git, folder=Path(folder))
+            spare.run("read-tree", "--no-recurse-submodules", *(["-u", "--reset"] if with_files else []), commit)
+            yield spare
+        finally:
+            git.attempt("worktree", "remove", "--force", folder)
+
+
+def _refused(what: str, result: subprocess.CompletedProcess[bytes], hint: str) -> Conflict:
+    return Conflict(f"Git or a hook refused the {what}, so nothing was merged. It says: {said_by(result)}", hint=hint)

@@ -1,0 +1,246 @@
+"""Which work has which git worktree, and when one may go."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.agents import known_agents
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import NamedLocks
+from memorytalk.base.sql import Database
+from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
+from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.landing import Landing
+from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
+from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
+from memorytalk.works.tables import worklets, worktrees
+from memorytalk.works.tree import Works
+
+
+class Worktrees:
+    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str) -> None:
+        self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
+        # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
+        self._lock = NamedLocks().held
+        # The works whose folder is half there. Looking takes no lock, so it never waits for a hook.
+        self._incomplete: set[str] = set()
+
+    def check(self, directory: Path) -> None:
+        """Refuses a directory that cannot have a worktree."""
+        locate(directory)
+        branch_to_start_from(directory)
+
+    def ensure(self, work: str, directory: Path) -> Path:
+        """The folder that matches `directory` in the work's worktree, which is made if it is not there."""
+        work = self._works.get(work).id
+        with self._lock(work):
+            if self._owner_of(directory) == work:
+                self._make_again(directory)
+                return directory
+            location = self._locate(directory)
+            if worktree := self._find(work):
+                self._confirm_repository(work, worktree, location)
+                self._make(work, worktree, location.checkout)
+            else:
+                worktree = self._add(work, location, branch_to_start_from(directory))
+            # A subfolder that holds no tracked file is not checked out.
+            (folder := worktree.path / location.subfolder).mkdir(parents=True, exist_ok=True)
+            return folder
+
+    def restore(self, work: str) -> None:
+        """Bring back the work's worktree, and any other that its worklets ran in, if they were tidied away."""
+        self._bring_back(work)
+        for row in self._db.rows(sa.select(worklets.c.cwd).filter_by(work=work, closed_at=None)):
+            if row.cwd:
+                self.refuse_if_anothers(Path(row.cwd))
+                self._make_again(Path(row.cwd))
+
+    def refuse_if_anothers(self, directory: Path) -> None:
+        """A copied home's records still name its original's worktrees."""
+        folders = [str(folder) for folder in (directory, *directory.parents)]
+        if row := self._db.row(worktrees.select().where(worktrees.c.path.in_(folders))):
+            self._own(Worktree(Path(row.repository), Path(row.path), row.branch, row.base_branch))
+
+    def works(self) -> list[str]:
+        """Those that have, or once had, a worktree."""
+        return [row.work for row in self._db.rows(worktrees.select()) if self._is_ours(Path(row.path))]
+
+    def unmerged(self, work: str) -> tuple[Unmerged, Path, list[Leftover]] | None:
+        """With the folder that has its files, and all that exists only there."""
+        if restored := Unmerged.read(self._restored(work)):
+            return restored, self._restored(work) / FILES, []
+        if not (self._folder / work).exists() and self._works.status_of(work) == "archived":
+            return None
+        worktree = self._get(work)
+        return Unmerged.of(worktree), worktree.path, worktree.leftovers()
+
+    def diff(self, work: str) -> WorkDiff:
+        if work in self._incomplete:
+            raise Busy(f"The worktree of {work} is being made or removed.", hint="Try again in a moment.")
+        diff = self._get(work).diff()
+        is_archived = self._works.status_of(work) == "archived"
+        return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
+
+    def merge(
+        self,
+        ref: str,
+        *,
+        by: Actor,
+        insist: bool = False,
+        rev: str | None = None,
+        person: Callable[[str], Actor] = Actor,
+    ) -> WorkMerge:
+        """With the `rev` of a diff, it lands exactly that or nothing. `person` gives an author's email."""
+        work = self._works.get(ref)
+        with self._lock(work.id):
+            worktree = self._own(self._get(work.id))
+            authors = [by if name == by.name else person(name) for name in self._authors(work)]
+            parent = self._db.row(worktrees.select().filter_by(branch=worktree.base_branch))
+            # Merges into one branch queue here, so that each sees the one before.
+            with self._lock(parent.work if parent else f"{worktree.repository} {worktree.base_branch}"):
+                # Found again, since the parent's branch may have gone meanwhile.
+                merged = Landing(self._get(work.id), work.goal, authors, by, insist, rev).land()
+            return replace(merged, kept=self.tidy(work.id)) if self._works.status_of(work.id) == "archived" else merged
+
+    def tidy(self, work: str) -> KeptWorktree | None:
+        """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them and say why."""
+        with self._lock(work):
+            if (row := self._row(work)) is None or not (Path(row.path).exists() or Path(row.repository).exists()):
+                return None
+            if kept := self._why_kept(row):
+                return kept
+            try:
+                with self._changing(work):
+                    self._get(work).remove()
+            except Conflict as refusal:
+                return _kept(row, [Leftover(kind="unknown", names=[refusal.message])])
+            return None
+
+    def _why_kept(self, row: Any) -> KeptWorktree | None:
+        if not self._is_ours(Path(row.path)):
+            return _kept(row, [Leftover(kind="other_home", names=[])])
+        users = sorted({each.id for each in self._worklets_in(row.work) if not each.ended_at})
+        reasons = [Leftover(kind="in_use", names=users)] if users else []
+        try:
+            reasons += self._get(row.work).leftovers()
+        except (Conflict, PlatformFailure, OSError) as error:
+            reasons.append(Leftover(kind="unknown", names=[str(error)]))
+        return _kept(row, reasons) if reasons else None
+
+    @contextmanager
+    def _changing(self, work: str) -> Iterator[None]:
+        self._incomplete.add(work)
+        try:
+            yield
+        finally:
+            self._incomplete.discard(work)
+
+    def _locate(self, directory: Path) -> Location:
+        location = locate(directory)
+        # A linked worktree cannot always tell where its clone is, but we may have noted it.
+        row = self._db.row(worktrees.select().filter_by(path=str(location.checkout)))
+        return replace(location, repository=Path(row.repository)) if row else location
+
+    def _confirm_repository(self, work: str, worktree: Worktree, location: Location) -> None:
+        if common_directory(worktree.repository) != common_directory(location.repository):
+            raise Conflict(
+                f"Work {work} already has a worktree of {worktree.repository}.",
+                hint="Give the other repository a work of its own.",
+            )
+        if location.repository == location.checkout != worktree.repository:  # Until now, only its git directory.
+            self._db.execute(worktrees.update().filter_by(work=work).values(repository=str(location.repository)))
+
+    def _add(self, work: str, location: Location, base_branch: str) -> Worktree:
+        branch = f"memory.talk/{work}{self._branch_suffix}"
+        worktree = Worktree(location.repository, self._folder / work, branch, base_branch)
+        self._make(work, worktree, location.checkout)
+        self._db.execute(worktrees.insert().values(work=work, **{k: str(value) for k, value in vars(worktree).items()}))
+        return worktree
+
+    def _make(self, work: str, worktree: Worktree, like: Path | None = None) -> None:
+        if not self._own(worktree).exists:
+            with self._changing(work):
+                worktree.make(like)
+
+    def _bring_back(self, work: str) -> None:
+        if (row := self._row(work)) is None:
+            return
+        if self._is_ours(path := Path(row.path)) and (path / ".git").exists() and work not in self._incomplete:
+            return  # Resuming a worklet need not wait for a merge, or fail because the repository has moved.
+        with self._lock(work):
+            self._make(work, self._get(work))
+
+    def _make_again(self, directory: Path) -> None:
+        if (owner := self._owner_of(directory)) and self._row(owner):
+            self._bring_back(owner)
+            directory.mkdir(parents=True, exist_ok=True)
+
+    def _get(self, work: str) -> Worktree:
+        if worktree := self._find(work):
+            return worktree
+        raise NotFound(
+            f"Work {work} has no worktree.", hint=f"Give it one with `memory.talk work attach {work} URI --worktree`."
+        )
+
+    def _find(self, work: str) -> Worktree | None:
+        if (row := self._row(work)) is None:
+            return None
+        repository, base = Path(row.repository), row.base_branch
+        if parent := self._db.row(worktrees.select().filter_by(branch=base)):
+            self._find(parent.work)  # In a restored home, that makes the base branch.
+        # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
+        while not (name := current_name(repository, base)):
+            if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:
+                break
+            base = parent.base_branch
+        worktree = Worktree(repository, Path(row.path), row.branch, name or base)
+        if (folder := self._restored(work)).exists():
+            with self._lock(work), self._changing(work):
+                if restored := Unmerged.read(folder):
+                    restored.put_back(folder, worktree)
+        return worktree
+
+    def _restored(self, work: str) -> Path:
+        """Where a restore leaves the work's unmerged files."""
+        return self._folder.with_name("unmerged") / work
+
+    def _row(self, work: str) -> Any:
+        return self._db.row(worktrees.select().filter_by(work=work))
+
+    def _is_ours(self, path: Path) -> bool:
+        return path.resolve().parent == self._folder
+
+    def _own(self, worktree: Worktree) -> Worktree:
+        if not self._is_ours(worktree.path):
+            raise Conflict(
+                f"The worktree {worktree.path} belongs to another home, which may still be using it.",
+                hint="Use that home for this work, or make a new work here.",
+            )
+        return worktree
+
+    def _owner_of(self, directory: Path) -> str | None:
+        directory = directory.resolve()
+        return directory.relative_to(self._folder).parts[0] if self._folder in directory.parents else None
+
+    def _worklets_in(self, work: str) -> list[Any]:
+        """Oldest first. A child without a worktree of its own may be running in this one."""
+        query = worklets.select().filter_by(host=None).order_by(worklets.c.created_at, worklets.c.id)
+        maybe = self._db.rows(
+            query.where(worklets.c.cwd.contains(work, autoescape=True) | worklets.c.ended_at.is_(None))
+        )
+        return [row for row in maybe if row.cwd and self._owner_of(Path(row.cwd)) == work]
+
+    def _authors(self, work: Work) -> list[str]:
+        """Those who ran agents there; else who opened it first, since a later shell may be a reviewer's."""
+        ran = self._worklets_in(work.id)
+        names = [row.created_by for row in [row for row in ran if row.scheme in known_agents()] or ran[:1]]
+        return list(dict.fromkeys(names)) or [work.claimed_by or work.created_by]
+
+
+def _kept(row: Any, reasons: list[Leftover]) -> KeptWorktree:
+    return KeptWorktree(path=row.path, branch=row.branch, reasons=reasons)

@@ -1,0 +1,67 @@
+"""A worktree's submodules: checking them out, and telling whether others can have their commits."""
+
+import os
+from pathlib import Path
+
+from memorytalk.base.git import Git
+
+
+def pointers(git: Git) -> dict[str, str]:
+    """The commit that the index has for each path that is a repository of its own."""
+    entries = (entry.partition("\t") for entry in git.entries("ls-files", "--stage") if entry.startswith("160000"))
+    return {path: facts.split()[1] for facts, _, path in entries}
+
+
+def is_checked_out(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def registered(git: Git, tree: str) -> dict[str, str]:
+    """The name of each submodule in that tree's .gitmodules, by its path."""
+    found = git.attempt("config", "-z", "--blob", f"{tree}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    entries = (entry.partition("\n") for entry in os.fsdecode(found.stdout).split("\0")[:-1])
+    return {path: key.removeprefix("submodule.").removesuffix(".path") for key, _, path in entries}
+
+
+def check_out_as_in(source: Path, folder: Path) -> None:
+    """Those that `source` has checked out, copied from there. The network is asked only for a commit that it lacks."""
+    git = Git(folder)
+    names = registered(git, "HEAD")
+    for path in names.keys() & pointers(git).keys() if names else ():
+        if not (is_checked_out(source / path) and (folder / path).is_dir()):
+            continue
+        update = ["submodule", "--quiet", "update", "--checkout", "--", f":(literal){path}"]
+        active = git.with_settings({f"submodule.{names[path]}.active": "true"})
+        url = f"submodule.{names[path]}.url"
+        copied = active.with_settings({url: str(source / path), "protocol.file.allow": "always"}).attempt(*update)
+        if not is_checked_out(folder / path):
+            raise git.refusal(copied)
+        _take_remotes(Git(source / path), Git(folder / path))
+        if copied.returncode:
+            active.run(*update)
+        check_out_as_in(source / path, folder / path)
+
+
+def is_published(folder: Path, commit: str) -> bool:
+    """As far as that repository last heard from its remotes."""
+    found = Git(folder).attempt("rev-list", "--max-count=1", commit, "--not", "--remotes", "--")
+    return not found.returncode and not found.stdout
+
+
+def is_behind(folder: Path, pointer: str) -> bool:
+    """As after a merge that moved the pointer, until `git submodule update` is run."""
+    git = Git(folder)
+    head = git.commit_at("HEAD")
+    return head != pointer and (not head or not git.commit_at(pointer) or git.is_ancestor(head, pointer))
+
+
+def _take_remotes(source: Git, copy: Git) -> None:
+    """So that a push goes where the source's would, and the source's own commits do not pass for pushed ones."""
+    remotes = source.run("remote").split()
+    if "origin" not in remotes:
+        return
+    for remote in remotes:
+        url = source.run("config", "--get", f"remote.{remote}.url")
+        copy.run("remote", "set-url" if remote == "origin" else "add", "--", remote, url)
+    local = copy.with_settings({"protocol.file.allow": "always"})
+    local.run("fetch", "--quiet", "--prune", "--no-recurse-submodules", source.folder, "+refs/remotes/*:refs/remotes/*")

@@ -1,0 +1,64 @@
+"""Storing the commands that shells have spooled. `worklets/schemes/bash.rc` writes them, one to a file."""
+
+import hashlib
+import re
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from memorytalk.works.trace.rounds import Provenance, Rounds, storable
+from memorytalk.works.trace.store import Place, Trace
+
+_NAME = re.compile(r"(?P<worklet>(?P<work>.+)-w\d+)\.\d+\.(?P<number>\d+)")
+_CONTENT = re.compile(r"(?P<exit_code>\d{1,3}) (?P<started>\d{1,10}) (?P<command>.*)\0", re.DOTALL)
+_ABANDONED_NS = 60 * 10**9
+
+
+class Commands:
+    def __init__(self, trace: Trace, folder: Path) -> None:
+        self._trace, self._rounds, self._folder = trace, Rounds(trace.db), folder
+        self._lock = threading.Lock()
+
+    def catch_up(self) -> None:
+        with self._lock:
+            for written_ns, _, name in sorted(self._spooled(), key=lambda entry: entry[:2]):
+                path = self._folder / name.string
+                with suppress(OSError):
+                    content = _CONTENT.fullmatch(path.read_bytes().decode(errors="replace"))
+                    stored = content and self._store(name, content, written_ns)
+                    if stored or time.time_ns() - written_ns > _ABANDONED_NS:
+                        path.unlink()
+
+    def _spooled(self) -> list[tuple[int, int, re.Match[str]]]:
+        try:
+            names = [(path, _NAME.fullmatch(path.name)) for path in self._folder.iterdir() if path.is_file()]
+            return [(path.stat().st_mtime_ns, int(name["number"]), name) for path, name in names if name]
+        except OSError:
+            return []
+
+    def _store(self, name: re.Match[str], content: re.Match[str], ended_ns: int) -> bool:
+        place, exit_code = Place(name["work"], name["worklet"]), int(content["exit_code"])
+        command = storable(content["command"])
+        # The id comes from the file, so one that a crash left undeleted is not stored twice.
+        span = hashlib.sha256(f"{name.string} {ended_ns}".encode()).hexdigest()[:16]
+        if (worklet := self._trace.latest_span(place)) is None:
+            return False
+        if self._trace.span(span):
+            return True
+        project = worklet.attributes.get("memorytalk.project")
+        provenance = Provenance(work=place.work, worklet=place.worklet, user=worklet.user, project=project)
+        with self._trace.recording():
+            self._trace.add(
+                place,
+                "shell.command",
+                {"process.command_line": command, "process.exit.code": exit_code},
+                id=span,
+                parent=worklet.id,
+                user=worklet.user,
+                start_ns=min(max(int(content["started"]) * 10**9, worklet.start_ns), ended_ns),
+                end_ns=ended_ns,
+                failed=exit_code != 0,
+            )
+            self._rounds.add(provenance, ended_ns, "tool", f"$ {command}\n[exit {exit_code}]", span=span)
+        return True

@@ -1,0 +1,67 @@
+"""Spans and points as OTLP/JSON, which any OpenTelemetry collector takes."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+from memorytalk import __version__
+from memorytalk.base.values.works import WorkTrace
+
+_RESOURCE = {"attributes": [{"key": "service.name", "value": {"stringValue": "memory.talk"}}]}
+_SCOPE = {"name": "memorytalk.work", "version": __version__}
+_INTERNAL, _UNSET, _OK, _ERROR = 1, 0, 1, 2
+
+
+def to_otlp(root_work: str, spans: Sequence[Any], points: Sequence[Any], *, after: int) -> WorkTrace:
+    # Derived on reading, so that a subtree which moves joins its new tree's trace.
+    trace_id = hashlib.sha256(root_work.encode()).hexdigest()[:32]
+    span_list = [_span(trace_id, span) for span in sorted(spans, key=lambda span: span.start_ns)]
+    records = [_record(trace_id, point) for point in points]
+    return WorkTrace(
+        traces={"resourceSpans": [{"resource": _RESOURCE, "scopeSpans": [{"scope": _SCOPE, "spans": span_list}]}]},
+        logs={"resourceLogs": [{"resource": _RESOURCE, "scopeLogs": [{"scope": _SCOPE, "logRecords": records}]}]},
+        seq=str(max((row.seq for row in (*spans, *points)), default=after)),
+    )
+
+
+def _span(trace_id: str, span: Any) -> dict[str, Any]:
+    is_open = span.end_ns is None
+    return {
+        "traceId": trace_id,
+        "spanId": span.id,
+        **({"parentSpanId": span.parent} if span.parent else {}),
+        "name": span.name,
+        "kind": _INTERNAL,
+        "startTimeUnixNano": str(span.start_ns),
+        **({} if is_open else {"endTimeUnixNano": str(span.end_ns)}),
+        "attributes": _attributes(span, {"memorytalk.open": is_open or None}),
+        "status": {"code": _ERROR if span.failed else _UNSET if is_open else _OK},
+    }
+
+
+def _record(trace_id: str, point: Any) -> dict[str, Any]:
+    return {
+        "timeUnixNano": str(point.time_ns),
+        "observedTimeUnixNano": str(point.time_ns),
+        "eventName": point.name,
+        "traceId": trace_id,
+        **({"spanId": point.span} if point.span else {}),
+        "attributes": _attributes(point, {}),
+    }
+
+
+def _attributes(row: Any, extra: dict[str, Any]) -> list[dict[str, Any]]:
+    place = {"memorytalk.work.id": row.work, "memorytalk.worklet.id": row.worklet, "user.id": row.user}
+    pairs = (place | row.attributes | extra).items()
+    return [{"key": key, "value": _value(value)} for key, value in pairs if value is not None]
+
+
+def _value(value: object) -> dict[str, object]:
+    match value:
+        case bool():
+            return {"boolValue": value}
+        case int():
+            return {"intValue": str(value)}
+        case float():
+            return {"doubleValue": value}
+    return {"stringValue": str(value)}

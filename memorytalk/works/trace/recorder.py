@@ -1,0 +1,156 @@
+"""Turning one transcript's events into spans and rounds."""
+
+import secrets
+from dataclasses import dataclass, field
+
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.base.values.trace import Role
+from memorytalk.works.trace.rounds import Provenance, Rounds
+from memorytalk.works.trace.store import END_REASON, Attributes, Place, Trace
+
+
+@dataclass
+class Progress:
+    """What the next batch carries on from: the ids of spans, and the latest turn's times."""
+
+    worklet: str | None = None
+    session: str | None = None
+    turn: str | None = None
+    tools: dict[str, str | None] = field(default_factory=dict)
+    turn_started_ns: int | None = None
+    turn_ended_ns: int | None = None
+
+    @property
+    def in_turn(self) -> bool:
+        return self.turn_started_ns is not None and self.turn_ended_ns is None
+
+
+class Recorder:
+    """Lives for one transaction, and changes `progress` as it goes. Outside a worklet there are rounds but no spans."""
+
+    def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: Progress) -> None:
+        self._trace, self._rounds = trace, Rounds(trace.db)
+        self._agent, self._provenance, self._progress = agent, provenance, progress
+        self._place = Place(provenance.work, provenance.worklet) if provenance.work else None
+        self._worklet = trace.latest_span(self._place) if self._place else None
+        self._forget_deleted_spans()
+
+    def record(self, event: Event) -> None:
+        progress, at = self._progress, event.at_ns
+        if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
+            if progress.turn_started_ns is None:  # Too old to store, but it shows that there is something to resume.
+                progress.turn_started_ns = progress.turn_ended_ns = at
+            return
+        if self._worklet and self._worklet.id != progress.worklet:
+            self.end_session(at, "resumed")
+            progress.worklet = self._worklet.id
+        match event:
+            case TurnStarted():
+                self._start_turn(at)
+            case TurnEnded():
+                self._end_turn(at, event.reason)
+                if self._provenance.subagent:
+                    self.end_session(at, event.reason)
+            case Said():
+                if event.role == "human" and not progress.in_turn:
+                    self._start_turn(at)
+                self._add_round(at, event.role, event.text, self._turn(at))
+            case ToolCalled():
+                tool = {"gen_ai.tool.name": event.name, "gen_ai.tool.call.id": event.call}
+                span = self._begin("agent.tool", self._turn(at), at, {"gen_ai.operation.name": "execute_tool", **tool})
+                self._end(progress.tools.get(event.call), at, "interrupted")
+                progress.tools[event.call] = span
+                self._add_round(at, "tool", f"{event.name}\n{event.arguments}".strip(), span)
+            case ToolReturned():
+                span = progress.tools.pop(event.call, None)
+                self._end(span, at, "error" if event.failed else "completed")
+                self._add_round(at, "tool", event.output, span)
+            case TokensUsed():
+                self._count(event)
+
+    def end_session(self, at: int, reason: str) -> None:
+        """Leaves alone the spans that ended with their worklet."""
+        progress = self._progress
+        for span in (*progress.tools.values(), progress.turn, progress.session):
+            if span and self._trace.span(span).end_ns is None:
+                self._end(span, at, reason)
+        if progress.in_turn:
+            progress.turn_ended_ns = at
+        progress.session, progress.turn, progress.tools = None, None, {}
+
+    def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
+        """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
+        of = self._provenance
+        if role != "human" or of.subagent:
+            text = self._trace.withheld.without(of.work or of.conversation or "", text)
+        self._rounds.add(of, at, role, text, span=span)
+
+    def _forget_deleted_spans(self) -> None:
+        """A conversation can go on after retention has taken its last turn, or after it has left its work."""
+        progress = self._progress
+        progress.session, progress.turn = self._if_kept(progress.session), self._if_kept(progress.turn)
+        progress.tools = {call: self._if_kept(span) for call, span in progress.tools.items()}
+
+    def _if_kept(self, span: str | None) -> str | None:
+        return span if span and self._place and self._trace.span(span) else None
+
+    def _session(self, at: int) -> str | None:
+        if self._progress.session is None:
+            attributes = {"gen_ai.agent.name": self._agent, "memorytalk.subagent.id": self._provenance.subagent}
+            self._progress.session = self._begin("agent.session", self._progress.worklet, at, attributes)
+        return self._progress.session
+
+    def _turn(self, at: int) -> str | None:
+        """An agent can go on after its last word, as when a hook tells it to. That is still the same turn."""
+        progress = self._progress
+        if progress.turn_started_ns is None or (self._place and progress.turn is None):
+            self._start_turn(at)
+        elif not progress.in_turn:
+            progress.turn_ended_ns = None
+            if progress.turn and self._worklet and self._worklet.end_ns is None:
+                self._trace.amend(progress.turn, {END_REASON: None}, end_ns=None, failed=False)
+        return progress.turn
+
+    def _start_turn(self, at: int) -> None:
+        self._end_turn(at, "interrupted")
+        attributes = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": self._agent}
+        self._progress.turn = self._begin("agent.turn", self._session(at), at, attributes)
+        self._progress.turn_started_ns, self._progress.turn_ended_ns = at, None
+
+    def _end_turn(self, at: int, reason: str) -> None:
+        progress = self._progress
+        if progress.in_turn:
+            for span in progress.tools.values():
+                self._end(span, at, "interrupted")
+            self._end(progress.turn, at, reason)
+            progress.tools, progress.turn_ended_ns = {}, at
+
+    def _count(self, used: TokensUsed) -> None:
+        """On one span only, so that the sum over a trace is right."""
+        if span := self._progress.turn if self._progress.in_turn else self._session(used.at_ns):
+            so_far = self._trace.span(span).attributes
+            counts = {
+                "gen_ai.usage.input_tokens": used.input,
+                "gen_ai.usage.output_tokens": used.output,
+                "gen_ai.usage.cache_read.input_tokens": used.cache_read,
+                "gen_ai.usage.cache_creation.input_tokens": used.cache_creation,
+            }
+            totals = {name: so_far.get(name, 0) + count for name, count in counts.items()}
+            self._trace.amend(span, {"gen_ai.response.model": used.model or None, **totals})
+
+    def _begin(self, name: str, parent: str | None, at: int, attributes: Attributes) -> str | None:
+        if self._place is None:
+            return None
+        span, end_ns = secrets.token_hex(8), None
+        attributes = {"gen_ai.conversation.id": self._provenance.conversation, **attributes}
+        if self._worklet and self._worklet.end_ns:  # Read late: nothing else would ever end it.
+            end_ns = max(at, self._worklet.end_ns)
+            attributes[END_REASON] = self._worklet.attributes.get(END_REASON)
+        user = self._provenance.user
+        self._trace.add(self._place, name, attributes, id=span, parent=parent, user=user, start_ns=at, end_ns=end_ns)
+        return span
+
+    def _end(self, span: str | None, at: int, reason: str) -> None:
+        if span:
+            end_ns = max(at, self._trace.span(span).start_ns)
+            self._trace.amend(span, {END_REASON: reason}, end_ns=end_ns, failed=reason == "error")

@@ -1,0 +1,76 @@
+"""Deleting what is older than the trace's horizon.
+
+The spans of works and worklets stay, since they are the tree that all else hangs on. So do the cursors, which keep a
+transcript from being read twice.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.background import Signal
+from memorytalk.works.trace.store import Place, Trace
+from memorytalk.works.trace.tables import points, rounds, spans
+
+BATCH = 500
+_MARK, _NOWHERE = "trace.trimmed", Place("")
+
+# A job that pauses after each bounded piece of work.
+Steps = Iterator[None]
+
+
+class Retention:
+    def __init__(self, trace: Trace, unindex_rounds_before: Callable[[int], Steps]) -> None:
+        self._trace, self._db, self._unindex = trace, trace.db, unindex_rounds_before
+        self._swept_to = 0
+        self._sweep: Steps | None = None
+        self.unfinished = Signal()
+
+    def step(self) -> bool:
+        """One batch, so that no writer and no stop waits for long. Returns whether there is more."""
+        if self._sweep is None and self._trace.horizon_ns() <= self._swept_to:
+            return False
+        sweep, self._sweep = self._sweep or self._steps(self._trace.horizon_ns()), None  # After a failure, anew.
+        for _ in sweep:
+            self._sweep = sweep
+            self.unfinished.fire()
+            return True
+        return False
+
+    def _steps(self, horizon: int) -> Steps:
+        yield from self._delete_rounds(rounds.c.time_ns < horizon)
+        yield from self._delete(points.c.seq, points.c.time_ns < horizon, points.c.name != _MARK)
+        ended, child = spans.c.end_ns < horizon, spans.alias()
+        yield from self._delete(spans.c.id, ended, spans.c.name.in_(["agent.tool", "shell.command"]))
+        has_children = sa.exists().where(
+            child.c.work == spans.c.work, child.c.worklet == spans.c.worklet, child.c.parent == spans.c.id
+        )
+        for name in ("agent.turn", "agent.session"):
+            yield from self._delete(spans.c.id, ended, spans.c.name == name, ~has_children)
+        self._db.scrub()
+        yield from self._unindex(horizon)
+        self._swept_to = horizon
+
+    def _delete_rounds(self, is_old: sa.ColumnElement[bool]) -> Steps:
+        """The newest stays as an empty row, or SQLite would give its id to another round."""
+        newest = self._db.value(sa.select(sa.func.max(rounds.c.id))) or 0
+        yield from self._delete(rounds.c.id, is_old, rounds.c.id < newest)
+        nothing = {column.name: None for column in rounds.c if column.nullable}
+        self._db.execute(rounds.update().filter_by(id=newest).where(is_old).values(text="", automatic=True, **nothing))
+
+    def _delete(self, key: sa.Column[Any], *conditions: sa.ColumnElement[bool]) -> Steps:
+        query = sa.select(key).where(*conditions).order_by(key).limit(BATCH)
+        keys = [row[0] for row in self._db.rows(query)]
+        while keys:
+            with self._trace.recording():
+                # The conditions again, since a turn may have been reopened meanwhile.
+                self._db.execute(key.table.delete().where(key.in_(keys), *conditions))
+                self._mark()
+            yield
+            keys = [row[0] for row in self._db.rows(query.where(key > keys[-1]))]
+
+    def _mark(self) -> None:
+        """Holds the highest `seq`, so that a restart never gives out a number that a reader has passed."""
+        self._db.execute(points.delete().filter_by(work=_NOWHERE.work))
+        self._trace.add_point(_NOWHERE, _MARK, {}, by=None)

@@ -1,0 +1,140 @@
+"""Storing rounds and reading them back."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.masking import sanitized
+from memorytalk.base.sql import Database
+from memorytalk.base.values.trace import Role, Round
+from memorytalk.errors import Invalid
+from memorytalk.works.trace.tables import rounds, spans
+
+ROUND_CHARACTERS = 20_000
+ERASED = "[erased]"
+# Starts each prompt that we type ourselves, so that it is never taken for a person's words.
+AUTOMATIC_PREFIX = "[memory.talk]"
+_NUMBER = re.compile(r"[0-9]{1,18}")
+_LAST_ID = sa.select(sa.func.max(rounds.c.id))
+_INSERT = rounds.insert()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Provenance:
+    work: str | None
+    worklet: str | None
+    user: str | None
+    project: str | None
+    conversation: str | None = None
+    subagent: str | None = None
+
+
+def storable(text: str) -> str:
+    text = sanitized(text)
+    if len(text) <= ROUND_CHARACTERS:
+        return text
+    half = ROUND_CHARACTERS // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+
+def is_visible_to(row: Any, actor: Actor) -> bool:
+    """A work's rounds are the team's. Those from someone's own terminal are theirs."""
+    return row.work is not None or (row.user is not None and row.user == actor.private_owner)
+
+
+class Rounds:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def add(self, provenance: Provenance, at_ns: int, role: Role, text: str, *, span: str | None) -> None:
+        """`text` must have been through `storable`."""
+        if text:
+            values = {"time_ns": at_ns, "role": role, "text": text, "span": span, **vars(provenance)}
+            values["automatic"] = role == "human" and text.startswith(AUTOMATIC_PREFIX)
+            with self._db.write() as connection:
+                connection.execute(_INSERT, values)
+
+    def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
+        query = (
+            sa.select(rounds, spans.c.start_ns, spans.c.attributes, spans.c.failed)
+            .outerjoin(spans, sa.and_(spans.c.id == rounds.c.span, rounds.c.role == "tool"))
+            .where(rounds.c.worklet == worklet)
+            .limit(limit)
+        )
+        if before is not None:
+            query = query.where(rounds.c.id < _number(before))
+        if after is not None:
+            rows = self._db.rows(query.where(rounds.c.id > _number(after)).order_by(rounds.c.id))
+        else:
+            rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
+        return [_round(row) for row in rows]
+
+    def find(self, ref: str) -> Any:
+        """A round's row, or None. Search writes an id as WORKLET#NUMBER, which is taken too."""
+        number = ref.rpartition("#")[2]
+        kept = rounds.select().where(rounds.c.text != "")  # Retention leaves an empty row for the newest.
+        return self._db.row(kept.filter_by(id=int(number))) if _NUMBER.fullmatch(number) else None
+
+    def blank(self, row: Any, *, others: Callable[[str], str]) -> None:
+        """The row stays, so that its id is never given to another round. The `others` of its place are reworded."""
+        beside = rounds.c.work == row.work if row.work else rounds.c.conversation == row.conversation
+        with self._db.snapshot() as connection:
+            texts = connection.execute(sa.select(rounds.c.id, rounds.c.text).where(beside))
+            changed = {number: new for number, text in texts if (new := others(text)) != text}
+        with self._db.write():
+            for number, text in (changed | {row.id: ERASED}).items():
+                self._db.execute(rounds.update().filter_by(id=number).values(text=text))
+        self._db.scrub()
+
+    def count(self, conversation: str) -> int:
+        return int(self._db.value(sa.select(sa.func.count()).where(rounds.c.conversation == conversation)))
+
+    def last_answer(self, work: str) -> str | None:
+        answers = sa.select(rounds.c.text).filter_by(work=work, role="assistant", subagent=None)
+        answer: str | None = self._db.value(answers.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(1))
+        return answer
+
+    def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
+        """The rounds after a cursor, other than one user's."""
+        if self._last_id() <= cursor:
+            return 0
+        later = sa.select(rounds.c.id).where(rounds.c.id > cursor, rounds.c.user.is_distinct_from(but_for or ""))
+        return int(self._db.value(sa.select(sa.func.count()).select_from(later.limit(most).subquery())))
+
+    def since(self, cursor: int, most: int | None = None) -> tuple[list[Any], int]:
+        """The first rows added after a cursor, and the next cursor."""
+        last = self._last_id()
+        if last <= cursor:
+            return [], last
+        rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))
+        return rows, rows[-1].id if len(rows) == most else last
+
+    def _last_id(self) -> int:
+        return int(self._db.value(_LAST_ID) or 0)
+
+
+def _number(round_id: str) -> int:
+    if not _NUMBER.fullmatch(round_id):
+        raise Invalid(f"{round_id[:40]!r} is not a round's id.", hint="Give the `id` of a round from an earlier page.")
+    return int(round_id)
+
+
+def _round(row: Any) -> Round:
+    tool = (row.attributes or {}).get("gen_ai.tool.name")
+    is_the_call = row.time_ns == row.start_ns and row.text.partition("\n")[0] == tool
+    return Round(
+        id=str(row.id),
+        timestamp=timestamp(row.time_ns // 10**9),
+        role=row.role,
+        text=row.text,
+        automatic=row.automatic,
+        subagent=row.subagent,
+        call=row.span if tool else None,
+        tool=tool if is_the_call else None,
+        failed=bool(row.failed),
+    )

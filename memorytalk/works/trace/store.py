@@ -1,0 +1,143 @@
+"""Recording spans and points. A work or a worklet has one span for each stretch of its life."""
+
+import secrets
+import time
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.background import Signal
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.sql import Database
+from memorytalk.works.trace.tables import points, spans
+from memorytalk.works.trace.withheld import Withheld
+
+Attributes = Mapping[str, str | int | float | bool | None]
+END_REASON = "memorytalk.end.reason"
+_DAY_NS = 24 * 3600 * 10**9
+
+
+@dataclass(frozen=True)
+class Place:
+    """A work, or one worklet in it."""
+
+    work: str
+    worklet: str | None = None
+
+    @property
+    def span_name(self) -> str:
+        return "worklet" if self.worklet else "work"
+
+
+class Trace:
+    def __init__(self, db: Database, days: int = 0) -> None:
+        self.db, self._days = db, days
+        self.changed, self.withheld = Signal(), Withheld(db)
+        self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
+
+    def horizon_ns(self) -> int:
+        """What is older is not kept. It moves once a day, at midnight UTC."""
+        return max(time.time_ns() // _DAY_NS - self._days, 0) * _DAY_NS if self._days else 0
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        with self.db.write():
+            self.db.after_commit(self.changed.fire)
+            yield
+
+    def next_seq(self) -> int:
+        """Only while `recording`, which keeps the numbers in the order of their commits."""
+        self._seq += 1
+        return self._seq
+
+    def begin(self, place: Place, attributes: Attributes, *, within: Place | None, by: str) -> None:
+        """Does nothing if the place has an open span."""
+        with self.recording():
+            if self.db.row(spans.select().where(_of(place), spans.c.end_ns.is_(None))):
+                return
+            values = {"id": secrets.token_hex(8), "parent": self.span_of(within), "start_ns": time.time_ns()}
+            self.add(place, place.span_name, attributes, user=by, **values)
+
+    def add(self, place: Place, name: str, attributes: Attributes, **columns: object) -> None:
+        with self.recording():
+            values = {"name": name, "failed": False, "attributes": dict(attributes), **vars(place), **columns}
+            self.db.execute(spans.insert().values(seq=self.next_seq(), **values))
+
+    def amend(self, span: str, attributes: Attributes, **columns: object) -> None:
+        with self.recording():
+            self._change(span, attributes={**self.span(span).attributes, **attributes}, **columns)
+
+    def end(
+        self, place: Place, reason: str, attributes: Attributes | None = None, *, failed: bool = False, by: str | None
+    ) -> None:
+        """Ends whatever is still open in the place, too."""
+        inside = [spans.c.work == place.work, *([spans.c.worklet == place.worklet] if place.worklet else [])]
+        ending = {END_REASON: reason, "memorytalk.end.user.id": by}
+        with self.recording():
+            now = time.time_ns()
+            for span in self.db.rows(spans.select().where(*inside, spans.c.end_ns.is_(None))):
+                is_own = span.name == place.span_name
+                merged = {**span.attributes, **ending, **((attributes or {}) if is_own else {})}
+                self._change(span.id, end_ns=now, failed=span.failed or (failed and is_own), attributes=merged)
+
+    def move(self, work: str, parent: str | None) -> None:
+        with self.recording():
+            for span in self.db.rows(spans.select().where(_of(Place(work)))):
+                self._change(span.id, parent=self.span_of(Place(parent) if parent else None))
+
+    def point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
+        """It tells of what is already done. A full disk loses it, since an error would have that done again."""
+        with if_there_is_room():
+            self.add_point(place, name, attributes, by=by)
+
+    def add_point(self, place: Place, name: str, attributes: Attributes, *, by: str | None) -> None:
+        with self.recording():
+            values = {"name": name, "user": by, "time_ns": time.time_ns(), "attributes": dict(attributes)}
+            self.db.execute(
+                points.insert().values(seq=self.next_seq(), span=self.span_of(place), **values, **vars(place))
+            )
+
+    def span(self, span: str) -> Any:
+        return self.db.row(spans.select().filter_by(id=span))
+
+    def latest_span(self, place: Place) -> Any:
+        return self.db.row(spans.select().where(_of(place)).order_by(spans.c.start_ns.desc()))
+
+    def span_of(self, place: Place | None) -> str | None:
+        span = self.latest_span(place) if place else None
+        return span.id if span else None
+
+    def open_places(self) -> set[Place]:
+        open_spans = sa.select(spans.c.work, spans.c.worklet).where(spans.c.end_ns.is_(None))
+        return {Place(*row) for row in self.db.rows(open_spans)}
+
+    def read(
+        self, works: Collection[str], *, worklet: str | None, after: int, limit: int
+    ) -> tuple[list[Any], list[Any]]:
+        """The spans and the points that changed first after `after`, `limit` of them in all."""
+        found = []
+        with self.db.read() as connection:
+            for table in (spans, points):
+                query = table.select().where(table.c.work.in_(works), table.c.seq > after)
+                query = query.where(table.c.worklet == worklet) if worklet else query
+                found += [(row.seq, table, row) for row in connection.execute(query.order_by(table.c.seq).limit(limit))]
+        page = sorted(found, key=lambda entry: entry[0])[:limit]
+        return [row for _, table, row in page if table is spans], [row for _, table, row in page if table is points]
+
+    def touched_by(self, user: str) -> dict[str, int]:
+        """When the user last did something in each work, in nanoseconds."""
+        acts = sa.union_all(
+            sa.select(spans.c.work, spans.c.start_ns.label("at")).where(spans.c.user == user),
+            sa.select(points.c.work, points.c.time_ns).where(points.c.user == user),
+        ).subquery()
+        return dict(self.db.rows(sa.select(acts.c.work, sa.func.max(acts.c.at)).group_by(acts.c.work)))
+
+    def _change(self, span: str, **values: object) -> None:
+        self.db.execute(spans.update().where(spans.c.id == span).values(seq=self.next_seq(), **values))
+
+
+def _of(place: Place) -> sa.ColumnElement[bool]:
+    return sa.and_(spans.c.work == place.work, spans.c.worklet == place.worklet, spans.c.name == place.span_name)

@@ -1,0 +1,90 @@
+from dataclasses import replace
+
+import pytest
+
+from memorytalk.errors import Exists, Forbidden, Invalid
+from memorytalk.knowledge.metas.paths import Address
+
+
+def waiting(bench, by):
+    return [memory.content for memory in bench.reviewing.queue(limit=50, by=by).memories]
+
+
+def files_with(instance, word):
+    return {
+        file.name.removesuffix("-wal") for file in instance.home.glob("*.db*") if word.encode() in file.read_bytes()
+    }
+
+
+def test_the_queue_has_what_agents_kept_but_nothing_retired_or_private_to_another(bench, alice, bob, find):
+    bench.memories.mark(find("Old.").id, replaced_by=find("New.").id)
+    bench.remembering.remember("A person's.", by=alice)
+    bench.remembering.remember("An agent's.", by=replace(alice, through_agent=True))
+    assert (waiting(bench, alice), waiting(bench, bob)) == (["New.", "An agent's."], ["New."])
+
+
+def test_a_promoted_card_cites_the_memory_and_its_round(bench, alice, find):
+    found = find("Retry twice.")
+    assert len(bench.reviewing.review(found.id, "promote", path="retries", by=alice).warnings) == 1
+    assert bench.metas.read(Address("card", "retries")).fields["sources"] == [f"memory:{found.id}", "round:1"]
+    assert waiting(bench, alice) == []
+
+
+@pytest.mark.parametrize(("content", "claims"), [("Retry twice.", ["Retry twice."]), ("How often?", [])])
+def test_an_issue_takes_a_finding_as_its_position_or_its_question(bench, alice, find, content, claims):
+    found = find(content)
+    bench.reviewing.review(found.id, "issue", path="retries", by=alice)
+    issue = bench.metas.read(Address("issue", "retries"))
+    assert [position.claim for position in issue.positions] == claims
+    assert content in issue.fields["question"]
+    assert f"memory:{found.id}, round:1" in issue.body
+
+
+def test_erasing_a_finding_brings_back_what_it_retired(bench, alice, find):
+    old, new = find("Old."), find("Wrong.")
+    bench.memories.mark(old.id, replaced_by=new.id)
+    bench.reviewing.review(new.id, "erase", by=alice)
+    assert waiting(bench, alice) == ["Old."]
+
+
+def test_a_refused_review_leaves_the_memory_waiting(bench, alice, find, write_card):
+    found, card = find("Retry twice."), write_card("retries", "Never.")
+    for action, given in [("edit", {}), ("promote", {}), ("issue", {}), ("dispute", {}), ("erase", {"path": "a"})]:
+        with pytest.raises(Invalid):
+            bench.reviewing.review(found.id, action, **given, by=alice)
+    with pytest.raises(Exists):
+        bench.reviewing.review(found.id, "promote", path=card.path, by=alice)
+    with pytest.raises(Forbidden, match="Only a person"):
+        bench.reviewing.review(found.id, "keep", by=replace(alice, proof="worklet"))
+    assert waiting(bench, alice) == ["Retry twice."]
+
+
+def test_a_kept_memory_that_an_agent_rewrites_waits_again(bench, alice, find):
+    kept = bench.reviewing.review(find("Retry twice.").id, "keep", by=alice)
+    bench.remembering.edit(kept.id, content="Never retry.", by=replace(alice, proof="worklet"))
+    assert waiting(bench, alice) == ["Never retry."]
+
+
+@pytest.mark.parametrize(("action", "text"), [("edit", "Something else."), ("erase", None)])
+def test_editing_or_erasing_takes_the_quote_and_leaves_the_round(instance, bench, alice, find, action, text):
+    bench.reviewing.review(find("Use it.", quote="use quokkafjord").id, action, text=text, by=alice)
+    assert files_with(instance, "okkafjord") - {"index.db"} == {"worktrace.db"}
+
+
+def test_deleting_with_the_round_leaves_its_words_in_no_database(instance, bench, alice, find):
+    found = find("Use quokkafjord.", quote="use quokkafjord")
+    bench.memories.mark(find("Another finding.", quote="other").id, round=found.round, quote=found.quote)
+    bench.documents.catch_up()
+    assert files_with(instance, "okkafjord") == {"worktrace.db", "memories.db", "index.db"}
+    bench.forgetting.forget(found.id, with_round=True, by=alice)
+    assert bench.search("another finding", limit=5, by=alice).hits
+    assert files_with(instance, "okkafjord") == set()
+
+
+def test_only_a_person_who_can_see_a_round_may_blank_it(bench, alice, bob, find):
+    found = find("Mine.", work=None)
+    bench.remembering.edit(found.id, shared=True, by=alice)
+    for by in (bob, replace(alice, proof="worklet")):
+        with pytest.raises(Forbidden, match="may blank"):
+            bench.forgetting.forget(found.id, with_round=True, by=by)
+    assert waiting(bench, alice) == ["Mine."]

@@ -1,0 +1,31 @@
+import subprocess
+import sys
+
+from tests.support import wait_until
+
+
+def run_demo(environment):
+    return subprocess.run(
+        [sys.executable, "-m", "memorytalk.cli.demo"], env=environment, capture_output=True, text=True
+    )
+
+
+def test_the_demo_fills_an_empty_home_and_no_other(server):
+    unnamed = {name: value for name, value in server.env.items() if name != "MEMORY_TALK_HOME"}
+    assert "MEMORY_TALK_HOME does not name" in run_demo(unnamed).stderr
+    result = run_demo(server.env)
+    assert result.returncode == 0, result.stderr
+    assert "needs an empty home" in run_demo(server.env).stderr
+
+    api = server.client()
+    assert {user.name for user in api.users.all()} == {"admin", "example-dev", "example-reviewer"}
+    cards = [api.metas.read("card", card.path) for card in api.metas.recent(layer="card").items]
+    assert {"stale", "disputed"} < {card.standing for card in cards}
+    assert len(api.memories.review_queue()) == 4
+
+    (work,) = (child.id for root in api.works.forest() for child in root.children if child.goal.startswith("Retry"))
+    agent, _checks = api.worklets.all(work)
+    assert "retries_left" in str(api.works.diff(work))
+    assert api.works.inbox(work, unread=True)
+    wait_until(lambda: "Both tests pass" in str(api.worklets.rounds(work, agent.id)), "the conversation")
+    assert all(words in str(api.worklets.rounds(work, agent.id)) for words in ("No model ran", "FAILED", "\\nOK"))
