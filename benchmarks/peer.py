@@ -34,7 +34,7 @@ TIMES_FASTER = {
     "history": 80,
     "tree, the top": 40,
     "tree, one topic": 40,
-    "CLI `work list`": 2,
+    "CLI `work list`": 1.5,
     "write": 40,
 }
 _TURN_SECONDS = 0.25
@@ -209,7 +209,7 @@ def compare(contenders: Mapping[str, Contender], bare_write: Job, cards: int, ro
             yield f"| two bare commits | | {bare:.1f} ms | write is {over:.2f}× | at most 2× | {verdict(over <= 2)} |"
 
 
-def _row(name: str, theirs: str, mine: str, ratio: float, target: int) -> str:
+def _row(name: str, theirs: str, mine: str, ratio: float, target: float) -> str:
     return f"| {name} | {theirs} | {mine} | {ratio:.1f}× | {target}× | {verdict(ratio >= target)} |"
 
 

@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import hashlib
 import json
 import os
 import shlex
@@ -53,6 +52,8 @@ class Home:
         inside = self.path.resolve() / f"{name}.sock"
         if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
             return inside
+        import hashlib  # Seldom needed, and slow to load.
+
         folder = Path(f"/tmp/memorytalk-{os.getuid()}")
         folder.mkdir(mode=0o700, exist_ok=True)
         status = folder.lstat()

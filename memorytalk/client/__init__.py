@@ -1,26 +1,30 @@
-"""The typed Python client."""
+"""The typed Python client. It imports little, so that it starts quickly."""
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from os import PathLike
+from typing import TYPE_CHECKING
 
-from memorytalk.base.values.attention import Attention
-from memorytalk.base.values.changes import Change, Event
-from memorytalk.base.values.erasing import Erasure
-from memorytalk.base.values.recall import Brief, Mode, SearchResult
-from memorytalk.base.values.report import Report
-from memorytalk.base.values.system import Info
 from memorytalk.base.values.works import OpenWorklet, Project
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoding import decode
-from memorytalk.client.hosts import HostsClient
-from memorytalk.client.imports import ImportsClient
-from memorytalk.client.memories import MemoriesClient
-from memorytalk.client.metas import MetasClient
-from memorytalk.client.storage import StorageClient
-from memorytalk.client.users import AuthClient, UsersClient
-from memorytalk.client.worklets import WorkletsClient
-from memorytalk.client.works import WorksClient
+
+if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models are imported when first used.
+    from memorytalk.base.values.attention import Attention
+    from memorytalk.base.values.changes import Event
+    from memorytalk.base.values.erasing import Erasure
+    from memorytalk.base.values.recall import Brief, Mode, SearchResult
+    from memorytalk.base.values.report import Report
+    from memorytalk.base.values.system import Info
+    from memorytalk.client.hosts import HostsClient
+    from memorytalk.client.imports import ImportsClient
+    from memorytalk.client.memories import MemoriesClient
+    from memorytalk.client.metas import MetasClient
+    from memorytalk.client.storage import StorageClient
+    from memorytalk.client.users import AuthClient, UsersClient
+    from memorytalk.client.worklets import WorkletsClient
+    from memorytalk.client.works import WorksClient
 
 
 class Client:
@@ -40,20 +44,69 @@ class Client:
         home: str | PathLike[str] | None = None,
     ) -> None:
         self.connection = Connection(server, token=token, user=user, work=work, home=home)
-        self.auth = AuthClient(self.connection)
-        self.users = UsersClient(self.connection)
-        self.works = WorksClient(self.connection)
-        self.worklets = WorkletsClient(self.connection)
-        self.hosts = HostsClient(self.connection)
-        self.memories = MemoriesClient(self.connection)
-        self.imports = ImportsClient(self.connection)
-        self.metas = MetasClient(self.connection)
-        self.storage = StorageClient(self.connection)
+
+    @cached_property
+    def auth(self) -> "AuthClient":
+        from memorytalk.client.users import AuthClient
+
+        return AuthClient(self.connection)
+
+    @cached_property
+    def users(self) -> "UsersClient":
+        from memorytalk.client.users import UsersClient
+
+        return UsersClient(self.connection)
+
+    @cached_property
+    def works(self) -> "WorksClient":
+        from memorytalk.client.works import WorksClient
+
+        return WorksClient(self.connection)
+
+    @cached_property
+    def worklets(self) -> "WorkletsClient":
+        from memorytalk.client.worklets import WorkletsClient
+
+        return WorkletsClient(self.connection)
+
+    @cached_property
+    def hosts(self) -> "HostsClient":
+        from memorytalk.client.hosts import HostsClient
+
+        return HostsClient(self.connection)
+
+    @cached_property
+    def memories(self) -> "MemoriesClient":
+        from memorytalk.client.memories import MemoriesClient
+
+        return MemoriesClient(self.connection)
+
+    @cached_property
+    def imports(self) -> "ImportsClient":
+        from memorytalk.client.imports import ImportsClient
+
+        return ImportsClient(self.connection)
+
+    @cached_property
+    def metas(self) -> "MetasClient":
+        from memorytalk.client.metas import MetasClient
+
+        return MetasClient(self.connection)
+
+    @cached_property
+    def storage(self) -> "StorageClient":
+        from memorytalk.client.storage import StorageClient
+
+        return StorageClient(self.connection)
 
     def info(self) -> "Info":
+        from memorytalk.base.values.system import Info
+
         return self.connection.get(Info, "/system/info")
 
     def attention(self) -> "Attention":
+        from memorytalk.base.values.attention import Attention
+
         return self.connection.get(Attention, "/attention")
 
     def open_worklets(self) -> list[OpenWorklet]:
@@ -61,6 +114,8 @@ class Client:
 
     def events(self, after: str | None = None) -> Iterator["Event"]:
         """Each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
+        from memorytalk.base.values.changes import Change, Event
+
         fields: dict[str, str] = {}
         for line in self.connection.stream("/events", {"Last-Event-ID": encoded(after)} if after else {}):
             if line:
@@ -77,6 +132,8 @@ class Client:
         tags: Sequence[str] = (),
         mode: "Mode | None" = None,
     ) -> "SearchResult":
+        from memorytalk.base.values.recall import SearchResult
+
         return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer, tag=tags, mode=mode)
 
     def recall(
@@ -88,13 +145,19 @@ class Client:
         tags: Sequence[str] = (),
         explain: bool = False,
     ) -> "Brief":
+        from memorytalk.base.values.recall import Brief
+
         options = {"budget": budget, "directory": directory, "tag": tags, "explain": explain}
         return self.connection.get(Brief, "/recall", q=query, **options)
 
     def report(self, since: str = "7d") -> "Report":
+        from memorytalk.base.values.report import Report
+
         return self.connection.get(Report, "/report", since=since)
 
     def erase(self, text: str, *, dry_run: bool = False) -> "Erasure":
+        from memorytalk.base.values.erasing import Erasure
+
         return self.connection.send(Erasure, "POST", "/erase", text=text, dry_run=dry_run)
 
     def projects(self) -> list[Project]:

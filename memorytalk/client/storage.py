@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,6 +64,8 @@ class StorageClient:
             self._api.timeout = usual
 
     def _without_server(self, kind: type[T], *arguments: str) -> T:
+        import subprocess  # Slow to import, and seldom needed.
+
         result = subprocess.run(
             [sys.executable, "-P", "-m", "memorytalk.app.backup", *arguments],
             env={**os.environ, "MEMORY_TALK_HOME": str(self._api.home.path)},

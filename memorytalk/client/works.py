@@ -1,9 +1,8 @@
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from memorytalk.base.values.recall import Brief
 from memorytalk.base.values.works import (
     Acknowledged,
     Column,
@@ -20,6 +19,9 @@ from memorytalk.base.values.works import (
     WorkTrace,
 )
 from memorytalk.client.connection import Connection, encoded_id
+
+if TYPE_CHECKING:
+    from memorytalk.base.values.recall import Brief
 
 _MERGE_SECONDS = 3600  # The repository's hooks may run its tests.
 
@@ -89,6 +91,8 @@ class WorksClient:
         tags: Sequence[str] = (),
         explain: bool = False,
     ) -> "Brief":
+        from memorytalk.base.values.recall import Brief
+
         return self._api.get(Brief, work_route(work, "/recall"), q=query, budget=budget, tag=tags, explain=explain)
 
     def trace(

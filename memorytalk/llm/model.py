@@ -6,8 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 
-from jsonschema import Draft202012Validator
-
 from memorytalk.base.settings import Settings
 from memorytalk.llm import headless
 from memorytalk.llm.choice import Choice, choose
@@ -77,6 +75,8 @@ def _some_text(text: str) -> str | None:
 
 def _fitting(text: str, schema: Schema) -> dict[str, Any] | None:
     """A code fence or a sentence around the object is forgiven."""
+    from jsonschema import Draft202012Validator
+
     try:
         value: dict[str, Any] = json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):

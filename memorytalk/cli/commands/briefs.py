@@ -1,9 +1,13 @@
 """What the commands that print a brief share."""
 
+from typing import TYPE_CHECKING
+
 import click
 
-from memorytalk.base.values.recall import Brief
 from memorytalk.cli.output import show, table
+
+if TYPE_CHECKING:
+    from memorytalk.base.values.recall import Brief
 
 budget_option = click.option("--budget", type=int, help="At most this many tokens; by default 2000.")
 explain_option = click.option("--explain", is_flag=True, help="Also say why each item was chosen, or left out.")

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 import sys
 import time
 from collections import deque
@@ -139,6 +138,8 @@ def _owner(home: Home) -> Client:
 
 def _launch(home: Home, host: str, port: int) -> bool:
     """False if another start came first."""
+    import subprocess  # Only this command needs it.
+
     if home.in_use():
         return False
     process = subprocess.Popen(

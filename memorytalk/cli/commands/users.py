@@ -1,6 +1,5 @@
 import os
 import sys
-import webbrowser
 from contextlib import suppress
 from typing import Any
 
@@ -48,6 +47,8 @@ def open_page() -> None:
     link = client().auth.link()
     show(link, link.url)
     if not session().json and _has_desktop():
+        import webbrowser  # Only this command needs it.
+
         webbrowser.open(link.url)
 
 

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from memorytalk.base.values.recall import Mode
 from memorytalk.knowledge.memories.drafts import instant
@@ -14,10 +14,12 @@ from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.knowledge.recall.finder import Finder, Match
-from memorytalk.knowledge.recall.matrix import Similarities
 from memorytalk.knowledge.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, ROUNDS, Scope
 from memorytalk.knowledge.recall.terms import is_mostly_unspaced
 from memorytalk.knowledge.recall.vectors import Vectors
+
+if TYPE_CHECKING:
+    from memorytalk.knowledge.recall.matrix import Similarities
 
 T = TypeVar("T")
 

@@ -3,13 +3,16 @@
 import secrets
 import sqlite3
 from functools import partial
+from typing import TYPE_CHECKING
 
 from memorytalk.knowledge.index import cursor_of, move_cursor
 from memorytalk.knowledge.recall.chunks import chunks_of
 from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder
-from memorytalk.knowledge.recall.matrix import Matrix, Similarities
 from memorytalk.knowledge.recall.scope import ROUNDS
+
+if TYPE_CHECKING:
+    from memorytalk.knowledge.recall.matrix import Matrix, Similarities
 
 SCHEMA = f"""
 CREATE TABLE vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER NOT NULL, vector BLOB NOT NULL);
@@ -51,6 +54,8 @@ class Vectors:
             self._documents.change(partial(self._save, epoch, [row[0] for row in rows], made))
 
     def compare(self, db: sqlite3.Connection, query: bytes) -> "Similarities":
+        from memorytalk.knowledge.recall.matrix import Matrix  # NumPy is loaded only where there is a model.
+
         epoch, matrix = self._epoch(db), self._matrix
         if matrix is None or matrix.epoch != epoch:
             matrix = self._matrix = Matrix(epoch, len(query))

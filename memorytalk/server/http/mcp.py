@@ -1,13 +1,14 @@
 """`/mcp`: MCP over streamable HTTP."""
 
+from importlib import import_module
 from urllib.parse import unquote
 
 from fastapi import FastAPI, Request
+from starlette.concurrency import run_in_threadpool
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from memorytalk.server.http.common import caller
-from memorytalk.server.mcp.server import serve
 from memorytalk.server.mcp.tool import Call
 
 
@@ -23,4 +24,6 @@ class _Endpoint:
         bench, waiting = request.app.state.bench, request.app.state.waiting
         directory = unquote(request.headers.get("x-memory-talk-directory", "")) or None
         call = Call(bench, waiting, await caller(request, bench), directory)
-        await serve(call, scope, receive, send)
+        # The SDK takes most of a second to import, which would delay every start.
+        tools = await run_in_threadpool(import_module, "memorytalk.server.mcp.server")
+        await tools.serve(call, scope, receive, send)
