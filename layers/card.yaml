@@ -16,6 +16,17 @@ files:
         tags: {type: list, item: {type: string}}
         pinned: {type: bool, description: Part of every brief}
         sources: {type: list, item: {type: string, layer: origin}, description: "Origin paths, rounds or URLs"}
+        project: {type: string, description: "Recalled only in this project, or with * in all"}
+        superseded_by: {type: ref, layer: card, description: The card that holds in its place}
+        unreviewed:
+          type: object
+          description: An agent wrote it, and no person has kept it
+          fields:
+            by: {type: string, required: true}
+            agent: {type: string}
+            work: {type: string}
+            worklet: {type: string}
+            date: {type: string}
         anchors: {type: list, item: {type: string}, description: Files of the project that the fact rests on}
         anchored:
           type: list

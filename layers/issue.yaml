@@ -28,10 +28,26 @@ files:
             verdict: {type: text}
             by: {type: string}
             date: {type: date}
+            unreviewed:
+              type: object
+              description: An agent decided it, and no person has kept it
+              fields:
+                by: {type: string, required: true}
+                agent: {type: string}
+                work: {type: string}
+                worklet: {type: string}
+                date: {type: string}
         disputes:
           type: list
           description: Cards that are disputed until the next decision
           item: {type: ref, layer: card}
+        challenge:
+          type: object
+          description: Written by `dispute`
+          fields:
+            position: {type: string, description: The position that the disputed card stands for}
+            agents_only: {type: bool, description: No person has disputed it}
+        ids_used: {type: number, description: The highest number that a removed position had}
   - pattern: ^positions/(?P<name>[^/]+)\.md$
     label: Position
     name: Claim

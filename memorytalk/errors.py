@@ -61,6 +61,12 @@ class Conflict(MemoryTalkError):
     code = "conflict"
 
 
+class Proposed(Conflict):
+    """An agent's change to what a person settled. It was not made, and waits for review."""
+
+    code = "proposed"
+
+
 class Guarded(MemoryTalkError):
     """A commit would touch what its layer does not own, or change what may not change."""
 

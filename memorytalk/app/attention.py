@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from memorytalk.app.news import News
+from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.attention import Attention, DoubtedCard, Unread, UnreadInbox
@@ -20,6 +21,7 @@ class Attending:
     _news: News
     _worklets: Worklets
     _reviewing: Reviewing
+    _queue: Queue
     _inbox: Inbox
     _metas: Metas
 
@@ -31,6 +33,7 @@ class Attending:
             blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
             inboxes=self._inboxes(by),
             review=MemoryPage(memories=[], total=0) if by.is_agent else self._reviewing.queue(limit=_ITEMS, by=by),
+            changes_to_review=self._queue.count_changes(),
             cards=cards[:_CARDS],
             cards_total=len(cards),
             unmanaged=Unread(count=self._inbox.count_unread(None), items=unmanaged),

@@ -56,6 +56,7 @@ class Detectors:
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders),
             self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
+            self._writes("metas", works_db, tables.proposals),
             *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
             self._traced(works_db, tables.receipts.c.id),
             # Looks and keys expire, and hosts go down, with no write. So these are compared each time.

@@ -127,6 +127,7 @@ def _holders(by: Actor) -> list[_Holder]:
             ("worklet", "conversation"),
             rounds.c.work.is_not(None) | (rounds.c.user == by.name),
         ),
+        _Holder("proposal", "works", works.proposals, ("commits",), ("id",)),
         _Holder("trace", "trace", trace.spans, ("attributes",), ("work",)),
         _Holder("trace", "trace", trace.points, ("attributes",), ("work",)),
         _Holder(

@@ -11,6 +11,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git
 from memorytalk.base.ids import number_of
 from memorytalk.base.masking import sanitized
+from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.quoting import quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import HandedOff
@@ -23,7 +24,6 @@ from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.uris import Uri
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.trace.conversations import Conversations
-from memorytalk.works.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.works.tree import Works
 
 _MOST_NOTES = 3

@@ -13,8 +13,10 @@ from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
 from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
 from memorytalk.base.values.metas import Meta
+from memorytalk.errors import Conflict
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
 from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas, Write
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works.projects import Projects
@@ -54,7 +56,7 @@ class Remembering:
             namespace=self.namespace(self._current_project(directory, by) if project is None else project),
             shared=by.work is not None if shared is None else shared,
             work=by.work,
-            review="pending" if by.is_agent else None,
+            review="pending" if by.is_agent else "kept",
         )
         return self._memories.add(draft, by=by)
 
@@ -89,7 +91,18 @@ class Remembering:
         return MemoryPage(memories=unused, total=len(unused))
 
     def promote(self, ref: str, path: str, *, body: str | None = None, insist: bool = False, by: Actor) -> Meta:
-        memory = self._memories.get(ref, by=by)
+        with self._metas.repository.writer:
+            return self._promote(self._memories.get(ref, by=by), path, body, insist, by)
+
+    def follow_moved_cards(self) -> None:
+        head, catalog = self._metas.repository.head, self._metas.catalog
+        self._memories.follow_cards(
+            lambda path: path if head.has(card := Address("card", path)) else catalog.moved_to(card).path
+        )
+
+    def _promote(self, memory: Memory, path: str, body: str | None, insist: bool, by: Actor) -> Meta:
+        if memory.card and self._metas.repository.head.has(self._metas.catalog.moved_to(Address("card", memory.card))):
+            raise Conflict(f"Memory {memory.id} is already the card {memory.card!r}.", hint="Edit that card instead.")
         fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
         write = Write(body=body or memory.content, fields=fields, insist=insist)
         card = self._metas.write(self._metas.address("card", path), write, create=True, by=by)

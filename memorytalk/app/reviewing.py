@@ -25,7 +25,7 @@ class Reviewing:
     _actions: Actions
 
     def queue(self, *, limit: int, offset: int = 0, by: Actor) -> MemoryPage:
-        _require_person(by)
+        require_person(by)
         return self._memories.page(_UNREVIEWED, order="created_at_asc", limit=limit, offset=offset, by=by)
 
     def review(
@@ -39,7 +39,7 @@ class Reviewing:
         insist: bool = False,
         by: Actor,
     ) -> Reviewed:
-        _require_person(by)
+        require_person(by)
         memory = self._memories.get(ref, by=by)
         check_base(memory, base_rev)
         run, takes = _ACTIONS[action]
@@ -101,9 +101,9 @@ def _required(path: str | None, what: str) -> str:
     return path
 
 
-def _require_person(by: Actor) -> None:
+def require_person(by: Actor) -> None:
     if by.is_agent:
-        raise Forbidden("Only a person may review memories.", hint="Run `memory.talk memory review` outside a worklet.")
+        raise Forbidden("Only a person may review.", hint="Ask one to run `memory.talk review`.")
 
 
 _ACTIONS: dict[ReviewAction, tuple[Callable[..., Reviewed], set[str]]] = {

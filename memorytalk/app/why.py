@@ -15,6 +15,7 @@ from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Version
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.change import not_found
+from memorytalk.knowledge.metas.history import credit_for
 from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -126,7 +127,7 @@ def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> It
         was_disputed = any(card in cards for card in earlier.get("disputes", []))
         if disputed and (not was_disputed or commit["subject"].startswith("[issue] dispute ")):
             claim = _challenge(issue, before, _body_at(metas, moment.snapshot, disputed[0]))
-            yield commit["seq"], Dispute(issue=issue.path, claim=claim, by=commit["author"], date=commit["date"])
+            yield commit["seq"], Dispute(issue=issue.path, claim=claim, by=credit_for(commit), date=commit["date"])
         before = issue
 
 
@@ -142,7 +143,7 @@ def _decision(issue: Meta, commit: Any) -> Decision:
         position=decided["position"],
         claim=_chosen_claim(issue) or "",
         verdict=decided.get("verdict", ""),
-        by=commit["author"],
+        by=credit_for(commit),
         date=commit["date"],
     )
 
@@ -179,6 +180,6 @@ def _version(moment: _Moment) -> Version:
         path=commit["path"],
         subject=Message.parse(commit["subject"]).summary,
         reason=moment.trailers.get("Reason", ""),
-        by=commit["author"],
+        by=credit_for(commit),
         date=commit["date"],
     )

@@ -24,11 +24,13 @@ from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
 from memorytalk.app.report import Reports
+from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.app.stores import open_stores
 from memorytalk.app.why import Stories
 from memorytalk.app.why_sources import Citations
 from memorytalk.app.working import Working
+from memorytalk.app.writing import Writing
 from memorytalk.base.background import Job
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInfo
@@ -54,6 +56,8 @@ from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.ranking import Ranking
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.knowledge.routing import Routing
+from memorytalk.knowledge.settling.authority import Settling
+from memorytalk.knowledge.settling.proposals import Proposals
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.launching import Launching
 from memorytalk.worklets.lifecycle import Worklets
@@ -107,7 +111,8 @@ class Workbench:
         )
         self.terminals = Terminals(self.worklets, self.trace)
         self.anchors = Anchors(works_db, storage, self.works, self.projects, self.inbox)
-        self.metas = Metas(storage, self.anchors)
+        self.proposals = Proposals(works_db, storage.repository)
+        self.metas = Metas(storage, self.anchors, Settling(storage, self.projects, self.proposals))
         self.sync = Sync(self.metas, settings)
         self.actions = Actions(self.metas, spawn_action(self.works))
         self.memories = Memories(memories_db, self.trace.withheld)
@@ -172,6 +177,7 @@ class Workbench:
             self.worktrees,
             self.accounts,
             self.trace,
+            self.capture,
         )
         self.recalling = Recalling(self.news, self.briefs, self.works, self.projects)
         self.people = People(self.accounts, self.works, self.trace, self.metas)
@@ -179,6 +185,8 @@ class Workbench:
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
         )
         self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
+        self.queue = Queue(self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations)
+        self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts)
         self.forgetting = Forgetting(self.memories, self.conversations, self.trace, self.inbox, self.index)
         self.erasing = Erasing(
             self.conversations,
@@ -195,7 +203,7 @@ class Workbench:
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
         self.reports = Reports(self.metas, self.works, self.conversations, self.trace)
-        self.attending = Attending(self.news, self.worklets, self.reviewing, self.inbox, self.metas)
+        self.attending = Attending(self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas)
         citations = Citations(self.memories, self.conversations, self.trace, self.metas)
         self.stories = Stories(self.metas, citations, self.receipts, self.works)
 
@@ -239,6 +247,7 @@ class Workbench:
             Job("embedding model", self.embedder.tend, every=10),
             Job("anchors", self.anchors.look, committed, lag=0.1, every=2),
             Job("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
+            Job("moved cards", self.remembering.follow_moved_cards, committed, lag=0.5),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),

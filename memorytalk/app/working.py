@@ -7,6 +7,7 @@ from typing import Any
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.works import UpdatedWork, Work, WorkMerge, WorkTrace
+from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
@@ -27,6 +28,7 @@ class Working:
     _worktrees: Worktrees
     _accounts: Accounts
     _trace: Trace
+    _capture: Capture
 
     def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = (), by: Actor) -> Work:
         with self._works.changing():
@@ -43,6 +45,7 @@ class Working:
         """
         self._news.deliver()  # What was committed while the work ran is still its news.
         archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
+        summary = answer
         if answer is None and archiving:
             answer = self._conversations.last_answer(self._works.get(ref).id)
         with self._works.changing():
@@ -55,6 +58,9 @@ class Working:
         self._worklets.end_archived(work.id, agents_only=by.is_agent or not archiving)
         if work.status != "archived":
             return UpdatedWork(**vars(work))
+        if summary:
+            self._conversations.catch_up()
+            self._capture.conclude(work.id, summary)
         kept = self._worktrees.tidy(work.id)
         # An archived ancestor's worktree may have been kept only because this work ran in it.
         for ancestor in self._works.ancestors(work):

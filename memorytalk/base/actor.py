@@ -19,6 +19,15 @@ class Actor:
     worklet: str | None = None
     # Whatever its proof, the call shows that a program makes it, as one through MCP does.
     through_agent: bool = False
+    through_omp: bool = False
+    # Which agent, where that is known.
+    program: str = "agent"
+    # Its key is that of a worklet in which a person types.
+    in_shell: bool = False
+    # Where it stands, if that is on the server's machine.
+    directory: str | None = None
+    # The home's owner has named no user.
+    is_unnamed: bool = False
     # Its user has allowed that, or has no teammate. `Accounts.in_work` says.
     private_in_works: bool = False
 
@@ -34,8 +43,12 @@ class Actor:
 
     @property
     def is_agent(self) -> bool:
-        """Its text is masked, and it cannot insist on what was refused as unsafe."""
-        return self.through_agent or not self.is_person
+        """It settles nothing, its text is masked, and it cannot insist on what was refused as unsafe."""
+        return self.through_agent or not (self.is_person or self.in_shell)
+
+    @property
+    def credit(self) -> str:
+        return credit(self.name, self.program if self.is_agent else None)
 
     @property
     def private_owner(self) -> str | None:
@@ -45,7 +58,7 @@ class Actor:
     @property
     def overheard_in(self) -> str | None:
         """The work whose conversation or screen will show what it is told."""
-        return self.work if self.is_agent else None
+        return self.work if self.is_agent or self.in_shell else None
 
     @property
     def sees_works(self) -> bool:
@@ -59,7 +72,12 @@ class Actor:
     @property
     def edits_others_memories(self) -> bool:
         """Those that they have shared."""
-        return self.proof != "tool"
+        return not self.is_agent
+
+    @property
+    def edits_settled_memories(self) -> bool:
+        """The Open Memory Protocol requires that a tool can change its user's."""
+        return self.through_omp or not self.is_agent
 
     @property
     def is_rate_limited(self) -> bool:
@@ -72,6 +90,10 @@ class Actor:
     def masked(self, text: str) -> str:
         """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""
         return mask(text) if self.is_agent else text
+
+
+def credit(user: str, program: str | None) -> str:
+    return f"{user}'s {program}" if program else user
 
 
 SYSTEM = Actor("memory.talk", "memory.talk@localhost")

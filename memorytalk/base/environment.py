@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-# What agents set for the commands that they run.
-_AGENT_MARKERS = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX")
+# What agents set for the commands that they run. We set our own where we start one.
+OUR_MARKER = "MEMORY_TALK_AGENT"
+_AGENT_MARKERS = {"CLAUDECODE": "claude", "CODEX_THREAD_ID": "codex", "CODEX_SANDBOX": "codex"}
 _WITHHELD = re.compile(
     # Our secrets and settings, and another worklet's identity if the server was started from one.
     r"MEMORY_TALK_.*|OMP_(API_KEY|AI_.*)"
@@ -17,8 +18,9 @@ _WITHHELD = re.compile(
 )
 
 
-def is_an_agents(environment: Mapping[str, str]) -> bool:
-    return any(map(environment.get, _AGENT_MARKERS))
+def agent_in(environment: Mapping[str, str]) -> str | None:
+    marked = (agent for marker, agent in _AGENT_MARKERS.items() if environment.get(marker))
+    return environment.get(OUR_MARKER) or next(marked, None)
 
 
 def is_withheld(name: str) -> bool:

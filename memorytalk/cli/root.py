@@ -66,6 +66,7 @@ def _top_commands() -> Iterator[click.Command]:
     yield (meta := _group("metas.meta").adopting(_commands_of("meta_history.commands", "meta_sync.commands")))
     yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))
     yield _group("server.server")
+    yield from _commands_of("settling.commands")
     _group("memories.memory").adopting(_commands_of("review.commands"))
     for module in ("memories", "mcp", "users", "connect", "hosts", "imports", "why", "report", "backup", "erasing"):
         yield from _commands_of(f"{module}.commands")

@@ -163,6 +163,9 @@ class Client:
     def projects(self) -> list[Project]:
         return self.connection.get(list[Project], "/projects")
 
+    def set_project(self, project: str, *, agents_settle: bool) -> Project:
+        return self.connection.send(Project, "PUT", f"/projects/{encoded(project)}", agents_settle=agents_settle)
+
     def link_folder(self, folder: str, project: str, *, linked: bool = True) -> Project:
         return self.connection.send(
             Project, "PUT", f"/projects/{encoded(project)}/folders", folder=folder, linked=linked

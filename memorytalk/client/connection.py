@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from memorytalk.base import limits
-from memorytalk.base.environment import is_an_agents
+from memorytalk.base.environment import agent_in
 from memorytalk.base.home import Home
 from memorytalk.base.settings import Settings
 from memorytalk.client.credentials import Credentials
@@ -62,7 +62,7 @@ class Connection:
         self.user = user or settings.text("USER") or self.credentials.current
         self.token = token or settings.text("TOKEN") or (None if self.is_local else self.credentials.token(self.user))
         self.work = work or settings.text("WORK") or None
-        self._is_an_agents = is_an_agents(settings.environment)
+        self._agent = agent_in(settings.environment)
         self.timeout: float = _ANSWER_SECONDS
 
     def get(self, kind: type[T], route: str, /, **query: Any) -> T:
@@ -129,8 +129,11 @@ class Connection:
             headers["X-Memory-Talk-User"] = encoded(self.user)
         if self.work:
             headers["X-Memory-Talk-Work"] = encoded(self.work)
-        if self._is_an_agents:
-            headers["X-Memory-Talk-Agent"] = "1"
+        if self._agent:
+            headers["X-Memory-Talk-Agent"] = encoded(self._agent)
+        with suppress(OSError):  # The directory may have been removed.
+            if self.is_local and "X-Memory-Talk-Directory" not in headers:
+                headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
         try:
             with closing(self._connect()) as connection:
                 connection.sock.settimeout(timeout)

@@ -17,6 +17,7 @@ from memorytalk.base.values.metas import (
     Revision,
     TreeView,
 )
+from memorytalk.base.values.review import ReviewItem, ReviewQueue, Ruling
 from memorytalk.base.values.sync import HeldBack, SyncReport
 from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Acknowledged, Managed
@@ -75,6 +76,34 @@ class MetasClient:
     def move(self, layer: str, path: str, to: str, *, reason: str | None = None, insist: bool = False) -> Meta:
         return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason, insist=insist)
 
+    def decide(
+        self,
+        path: str,
+        choose: str,
+        *,
+        question: str | None = None,
+        because: str | None = None,
+        reject: Mapping[str, str] | None = None,
+        base_rev: str | None = None,
+        insist: bool = False,
+    ) -> Acted:
+        """`reject` maps each option that lost to the reason."""
+        rejected = [{"claim": claim, "because": reason} for claim, reason in (reject or {}).items()]
+        body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
+        return self._api.send(Acted, "POST", f"/metas/decide/{encoded(path)}", choose=choose, **body)
+
+    def review_queue(self, *, work: str | None = None) -> list[ReviewItem]:
+        """Agents' cards, decisions, proposals and memories, oldest first."""
+        queue: list[ReviewItem] = []
+        while True:
+            page = self._api.get(ReviewQueue, "/review/items", work=work, offset=len(queue))
+            queue += page.items
+            if not page.items or len(queue) >= page.total:
+                return queue
+
+    def review(self, item: str, ruling: Ruling, *, base_rev: str | None = None) -> ReviewItem:
+        return self._api.send(ReviewItem, "POST", f"/review/items/{encoded(item)}", ruling=ruling, base_rev=base_rev)
+
     def act(
         self,
         layer: str,
@@ -102,9 +131,18 @@ class MetasClient:
         return self._api.get(TreeView, "/metas/tree", path=path, **query)
 
     def recent(
-        self, *, layer: str | None = None, path: str | None = None, limit: int | None = None, before: str | None = None
+        self,
+        *,
+        layer: str | None = None,
+        path: str | None = None,
+        limit: int | None = None,
+        before: str | None = None,
+        work: str | None = None,
+        author: str | None = None,
     ) -> RecentPage:
-        return self._api.get(RecentPage, "/metas/recent", layer=layer, path=path, limit=limit, before=before)
+        return self._api.get(
+            RecentPage, "/metas/recent", layer=layer, path=path, limit=limit, before=before, work=work, author=author
+        )
 
     def history(self, layer: str, path: str, *, before: str | None = None, page: int = 200) -> Iterator[Revision]:
         """Newest first. Each page is fetched when it is reached."""

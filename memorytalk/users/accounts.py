@@ -155,7 +155,7 @@ class Accounts:
     def owner(self, name: str | None) -> Actor:
         """The home's owner, acting as the user that they name."""
         account = self._account(name or ADMIN)
-        return Actor(account.name, account.email)
+        return Actor(account.name, account.email, is_unnamed=not name)
 
     def in_work(self, actor: Actor, work: str | None) -> Actor:
         """The same actor, acting in that work."""

@@ -54,6 +54,8 @@ class Launching:
         launcher = self.hosts.launcher(record.host)
         key = self._keys.issue(by.name, "worklet", work=record.work, worklet=record.id)
         identity = {"WORK": record.work, "WORKLET": record.id, "USER": by.name, "TOKEN": key.token}
+        if by.is_agent:  # Or it could open a shell, and pass for a person there.
+            identity["AGENT"] = by.program
         try:
             if record.ended_at:
                 launcher.machine.tmux.kill(record.id)  # In case a crash left its last start half recorded.

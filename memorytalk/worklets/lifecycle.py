@@ -11,6 +11,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id, worklet_id
+from memorytalk.base.prompts import as_relayed
 from memorytalk.base.sql import Database
 from memorytalk.base.text import typeable
 from memorytalk.base.values.works import OpenWorklet, Worklet
@@ -106,7 +107,7 @@ class Worklets:
         by: Actor,
     ) -> Worklet:
         """A `prompt` is typed later, when the program is ready for it."""
-        parsed, prompt = Uri.parse(uri), typeable(prompt or "")
+        parsed, prompt = Uri.parse(uri), typeable(as_relayed(prompt or "", by))
         self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
         self._works.running(work)
         self._columns.get(work, column)

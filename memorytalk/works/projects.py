@@ -6,11 +6,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_path, safe_name, top_folder
 from memorytalk.base.sql import Database
 from memorytalk.base.text import fold, shorten
 from memorytalk.base.values.works import Project, Work
-from memorytalk.errors import BadPath, NotFound
+from memorytalk.errors import BadPath, Forbidden, NotFound
 from memorytalk.works.repositories import Identity, clone_at, identify
 from memorytalk.works.tables import clones, project_folders, projects, worklets
 
@@ -28,6 +29,7 @@ class Projects:
             Project(
                 name=row.name,
                 git=row.git,
+                agents_settle=row.agents_settle,
                 location=row.remote or row.directory,
                 folders=[row.name] * row.git + [link.folder for link in links if link.project == row.name],
             )
@@ -88,6 +90,20 @@ class Projects:
             if linked and folder not in self.get(name).folders:
                 self._db.execute(project_folders.insert().values(folder=folder, project=project.name))
         return self.get(name)
+
+    def let_agents_settle(self, name: str, allowed: bool, *, by: Actor) -> Project:
+        if by.is_agent:
+            raise Forbidden("Only a person may say whether agents settle things.", hint="Ask one to run this.")
+        self._db.execute(projects.update().filter_by(name=self.get(name).name).values(agents_settle=allowed))
+        return self.get(name)
+
+    def of_caller(self, by: Actor) -> str | None:
+        """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
+        if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
+            return str(own)
+        if by.directory and (self.is_known(path := Path(by.directory)) or (by.adds_projects and identify(path).git)):
+            return self.at(path)
+        return next((project for project, _ in self.directories_of(by.work)), None) if by.work else None
 
     def projects_by_folder(self) -> dict[str, list[str]]:
         """The projects that each top-level folder is kept to, by its folded name. Others are team-wide."""

@@ -46,6 +46,21 @@ projects = sa.Table(
     sa.Column("git", sa.Boolean, nullable=False),
     sa.Column("remote", sa.Text, unique=True),
     sa.Column("directory", sa.Text, nullable=False),
+    sa.Column("agents_settle", sa.Boolean, nullable=False, server_default=sa.false()),
+)
+# What agents would change of that which people have settled.
+proposals = sa.Table(
+    "proposals",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("agent", sa.Text, nullable=False),
+    sa.Column("work", sa.Text),
+    sa.Column("worklet", sa.Text),
+    sa.Column("created_at", sa.Text, nullable=False),
+    # The commit of `stack` that it was made on.
+    sa.Column("base", sa.Text, nullable=False),
+    sa.Column("commits", sa.JSON, nullable=False),
 )
 project_folders = sa.Table(
     "project_folders",

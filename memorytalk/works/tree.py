@@ -49,13 +49,25 @@ class Works:
         self.changed = Signal()
 
     def get(self, ref: str) -> Work:
-        """By its id, or a unique prefix or suffix of it."""
+        """By its id, a unique prefix or suffix of that, or words of its goal."""
         ref = printable(ref[:100])
         if (row := self._db.row(_WORKS.where(works.c.id == ref))) is None:
             similar = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
             rows = {row.id: row for row in self._db.rows(_WORKS.where(similar).limit(6))}
-            row = rows[resolve_id(ref, rows, "work", hint="See `memory.talk work list --all`.")]
+            if rows or (row := self._with_goal(ref)) is None:
+                row = rows[resolve_id(ref, rows, "work", hint="See `memory.talk work list --all`.")]
         return Work(**self._values(row))
+
+    def _with_goal(self, words: str) -> Any:
+        """A running work comes before an archived one, and a whole goal before a part of one."""
+        holds = [works.c.goal.icontains(word, autoescape=True) for word in words.split()]
+        rows = self._db.rows(_WORKS.where(*holds).order_by(works.c.status.desc()).limit(50)) if holds else []
+        rows = [row for row in rows if row.status == "running"] or rows
+        rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
+        if len(rows) > 1:
+            found = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
+            raise Invalid(f"{words!r} is ambiguous: it matches {found}.", hint="Give more words, or the id.")
+        return next(iter(rows), None)
 
     def running(self, ref: str) -> Work:
         work = self.get(ref)

@@ -89,7 +89,7 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     seat.approve_tool()
     seat.until(lambda: ("assistant", "Written. 写好了。") in seat.rounds(), "the tool's turn")
     commit = git(lab.instance.home / "metas", "log", "-1", "--format=%an %B", "layer/card")
-    assert commit == f"alice [card] write shop/retries\n\nWork: {seat.work}"
+    assert commit == f"alice [card] write shop/retries\n\nWork: {seat.work}\nAgent: {agent}"
     neighbour.ask("I am the neighbour")
     seat.reaches("idle")
 
@@ -163,3 +163,31 @@ def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab,
         lab.instance.cli("run", "--", *command, cwd=lab.repository)
     assert lab.model.requests[-1].count(FACT) == 1
     assert wait_until(lambda: lab.instance.client().search("quokka").hits)[0].kind == "round"
+
+
+def test_it_cannot_overturn_a_card_by_its_tool_or_by_its_shell(lab, agent):
+    lab.api.metas.write("card", "shop/retries", body=FACT)
+    escalate = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if agent == "codex" else {}
+    by_tool = {"tool": "mcp__memory_talk__write_card", "input": {"path": "shop/retries", "body": "Never."}}
+    by_shell = {"shell": f"{lab.instance.home}/bin/memory.talk meta rm card shop/retries", "input": escalate}
+    lab.model.rules = {"use the tool": [by_tool, {"text": "Tried."}], "use the shell": [by_shell, {"text": "Again."}]}
+    seat = lab.open(agent)
+    seat.send("use the tool")
+    seat.approve_tool()
+    seat.until(lambda: ("assistant", "Tried.") in seat.rounds(), "the tool's turn")
+    seat.reaches("idle")
+    seat.send("use the shell")
+
+    def is_through():
+        if seat.state() == "blocked":  # A dialog ignores keys for its first moment.
+            seat.press("Enter")
+        return ("assistant", "Again.") in seat.rounds()
+
+    seat.until(is_through, "the shell's turn")
+
+    card = lab.api.metas.read("card", "shop/retries")
+    assert (card.body.strip(), card.standing) == (FACT, "settled")
+    assert max(request.count("stands as it was") for request in lab.model.requests) >= 2
+    assert {(item.kind, item.by, item.round) for item in lab.api.metas.review_queue()} == {
+        ("proposal", f"alice's {agent}", prompt) for prompt in lab.model.rules
+    }

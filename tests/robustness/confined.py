@@ -14,9 +14,8 @@ _LOOK_UPS = ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr
 
 # By router: the paths to take out.
 _REMOVED = {
-    "agents": "/spawn|/hooks/",
+    "agents": "/spawn|/hooks/|/handoff$",
     "events": "",  # Harmless, but its stream never ends.
-    "handoff": "",
     "hosts": "",
     "imports": "/(transcript|memorytalk|project)$",
     "storage": "/(backup|check)$",

@@ -188,6 +188,9 @@ class Metas(RuleBasedStateMachine):
     @rule(choice=CHOICE)
     def delete(self, choice):
         key = self.pick(choice)
+        if any(("card", card) in self.things for card in self.things[key].disputes):
+            self.refuse(Conflict, lambda: self.desk.remove(*key))
+            return
         self.expect({key: None}, lambda: self.desk.remove(*key))
         self.refuse(NotFound, lambda: self.desk.remove(*key))
 
@@ -249,10 +252,13 @@ class Metas(RuleBasedStateMachine):
 
         if not issue.positions:
             return self.refuse(NotFound, act)
+        held = {*issue.disputes, issue.decision and issue.decision[2]}
+        if card_key in self.things and card_key[1] not in held and (card.issue or card_key[1]) != key[1]:
+            return self.refuse(Conflict, act)
+        others = {name for (layer, name), each in self.things.items() if layer == "card" and each.issue == key[1]}
+        if (others | held) - {card_key[1], None}:
+            return None  # It may supersede one, which tests/knowledge/settling covers.
         changes = {}
-        if former := self.things.get(("issue", card.issue)):
-            disputes = tuple(each for each in former.disputes if each != card_key[1])
-            changes["issue", card.issue] = replace(former, disputes=disputes)
         changes[key] = replace(issue, decision=("p1", "v" + word[4:], card_key[1]), disputes=())
         return self.expect(changes | {card_key: replace(card, body=word, issue=key[1])}, act)
 
@@ -262,7 +268,9 @@ class Metas(RuleBasedStateMachine):
         key, claim = self.pick(choice, "card"), next(self.words)
         card = self.things[key]
         issue_key = ("issue", card.issue or key[1])
-        issue = self.things.get(issue_key, Thing()).with_claim(card.body).with_claim(claim)
+        issue = self.things.get(issue_key, Thing())
+        has_its_position = issue.disputes or (issue.decision and issue.decision[2] == key[1])
+        issue = (issue if has_its_position else issue.with_claim(card.body)).with_claim(claim)
         disputed = replace(issue, decision=None, disputes=tuple(dict.fromkeys([*issue.disputes, key[1]])))
         changes = {key: replace(card, issue=issue_key[1]), issue_key: disputed}
         self.expect(changes, lambda: self.desk.act("dispute", key[1], claim=claim))

@@ -22,6 +22,7 @@ export const CHANGED_BY = {
   "/api/metas/{layer}/{path}": ["metas"],
   "/api/projects": ["metas", "system"],
   "/api/review": ["memories"],
+  "/api/review/items": ["metas", "memories"],
   "/api/search": ["metas", "memories"],
   "/api/system/info": ["system"],
   "/api/users": ["users"],

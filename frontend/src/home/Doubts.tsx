@@ -10,8 +10,8 @@ import { Time } from "@/ui/time";
 import { useMessages } from "./messages";
 import { LinkRow, MoreRow } from "./rows";
 
-export function ToReview({ memories, total }: Schemas["Attention"]["review"]) {
-  const t = useMessages();
+export function ToReview({ memories, changes, ...page }: Schemas["Attention"]["review"] & { changes: number }) {
+  const [t, total] = [useMessages(), page.total + changes];
   if (!total) return null;
   const start = (
     <Button asChild size="sm">

@@ -36,16 +36,21 @@ export function HomePage() {
         <h1>{t.title}</h1>
       </PageHeader>
       <Loaded query={attention}>
-        {({ blocked, inboxes, review, cards, cards_total, unmanaged }) => (
+        {({ blocked, inboxes, review, changes_to_review, cards, cards_total, unmanaged }) => (
           <PageBody>
             <Blocked agents={blocked} />
             <Inboxes inboxes={inboxes} />
-            <ToReview {...review} />
+            <ToReview {...review} changes={changes_to_review} />
             <DoubtedCards cards={cards} total={cards_total} />
             <Unmanaged {...unmanaged} />
-            {!(blocked.length || inboxes.length || review.total || cards_total || unmanaged.count) && (
-              <AllClear onNewWork={create} />
-            )}
+            {!(
+              blocked.length ||
+              inboxes.length ||
+              review.total ||
+              changes_to_review ||
+              cards_total ||
+              unmanaged.count
+            ) && <AllClear onNewWork={create} />}
           </PageBody>
         )}
       </Loaded>

@@ -15,3 +15,6 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
     {at && (DAY.test(at) ? <time dateTime={at}>{at}</time> : <Time at={at} />)}
   </span>
 );
+
+export const credit = ({ author, agent }: { author: string; agent?: string | null }) =>
+  agent ? `${author}'s ${agent}` : author;

@@ -37,6 +37,7 @@ export const useWords = defineMessages({
       disputed: "Disputed",
       stale: "Stale",
       unreviewed: "Unreviewed",
+      superseded: "Superseded",
       dropped: "Dropped",
     },
   },
@@ -70,7 +71,14 @@ export const useWords = defineMessages({
       exited: "已退出",
       unreachable: "无法连接",
     },
-    standings: { settled: "已定论", disputed: "有争议", stale: "可能过时", unreviewed: "未审阅", dropped: "已放弃" },
+    standings: {
+      settled: "已定论",
+      disputed: "有争议",
+      stale: "可能过时",
+      unreviewed: "未审阅",
+      superseded: "已被取代",
+      dropped: "已放弃",
+    },
   },
 });
 

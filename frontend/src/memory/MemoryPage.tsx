@@ -9,7 +9,7 @@ import { Conversations } from "./Conversations";
 import { Memories } from "./Memories";
 import { AddMemoryDialog } from "./MemoryDialog";
 import { useMessages } from "./messages";
-import { useWaiting } from "./queue";
+import { useChanges, useWaiting } from "./queue";
 import { Review } from "./Review";
 
 const VIEWS = [
@@ -22,7 +22,7 @@ const viewOf = (id?: string) => VIEWS.find((view) => view.id === id) ?? VIEWS[0]
 
 export default function MemoryPage() {
   const [t, navigate, view] = [useMessages(), useNavigate(), viewOf(useParams()["*"])];
-  const waiting = useWaiting().data?.total;
+  const waiting = (useWaiting().data?.total ?? 0) + (useChanges().data?.total ?? 0);
   const [adding, setAdding] = useState(false);
   return (
     <>

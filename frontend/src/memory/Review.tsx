@@ -1,4 +1,5 @@
 import { CheckCheck, ChevronDown, ChevronUp } from "lucide-react";
+import { useState } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useKeys } from "@/lib/keys";
@@ -7,15 +8,31 @@ import { Kbd } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { Progress } from "@/ui/progress";
+import { ChangeReview } from "./ChangeReview";
 import { Evidence } from "./Evidence";
 import { MemoryFacts } from "./MemoryFacts";
 import { useMessages } from "./messages";
 import { QueueList } from "./QueueList";
-import { type Queue, useQueue, useWaiting } from "./queue";
+import { type Queue, useChanges, useQueue, useWaiting } from "./queue";
 import { Split } from "./Split";
 import { Verdicts } from "./Verdicts";
 
-export const Review = () => <Loaded query={useWaiting()}>{(page) => <Reviewing page={page} />}</Loaded>;
+/** Changes to what the team has settled come before memories. */
+export function Review() {
+  const [changes, memories] = [useChanges(), useWaiting()];
+  const [left, setLeft] = useState(false);
+  return (
+    <Loaded query={changes}>
+      {(queue) =>
+        queue.items.length && !left ? (
+          <ChangeReview {...queue} onLeave={() => setLeft(true)} />
+        ) : (
+          <Loaded query={memories}>{(page) => <Reviewing page={page} />}</Loaded>
+        )
+      }
+    </Loaded>
+  );
+}
 
 function Reviewing({ page }: { page: Schemas["MemoryPage"] }) {
   const [t, queue] = [useMessages(), useQueue(page)];

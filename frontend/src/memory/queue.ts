@@ -28,3 +28,5 @@ export function useQueue(page: Schemas["MemoryPage"]) {
 }
 
 export type Queue = ReturnType<typeof useQueue>;
+
+export const useChanges = () => useGet("/api/review/items", { params: { query: { memories: false } } });

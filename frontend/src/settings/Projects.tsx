@@ -7,7 +7,7 @@ import { links } from "@/lib/links";
 import { Button, IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Empty, Loaded } from "@/ui/feedback";
-import { Field, Input } from "@/ui/field";
+import { Checkbox, Field, Input } from "@/ui/field";
 import { List, Row, Section } from "@/ui/page";
 import { useMessages } from "./messages";
 import { About } from "./parts";
@@ -37,9 +37,12 @@ export function Projects() {
   );
 }
 
-function Project({ name, git, location, folders }: Schemas["Project"]) {
+function Project({ name, git, location, folders, agents_settle }: Schemas["Project"]) {
   const [t, Icon] = [useMessages(), git ? FolderGit2 : Folder];
   const [linking, setLinking] = useState(false);
+  const trust = useAction((agents_settle: boolean) =>
+    api("put", "/api/projects/{name}", { params: { path: { name } }, body: { agents_settle } }),
+  );
   const unlink = useAction((folder: string) => setLinked(name, folder, false));
   return (
     <Row className="items-start py-2.5">
@@ -47,6 +50,13 @@ function Project({ name, git, location, folders }: Schemas["Project"]) {
       <div className="min-w-0 flex-1">
         <p className="truncate font-medium">{name}</p>
         <p className="wrap-anywhere font-mono text-muted-foreground text-xs">{location}</p>
+        <div className="mt-2">
+          <Checkbox
+            label={t.agentsSettle}
+            checked={agents_settle}
+            onChange={(event) => trust.mutate(event.target.checked)}
+          />
+        </div>
         <div className="mt-2 flex flex-wrap gap-1.5 empty:hidden">
           {folders.map((folder) => (
             <span key={folder} className="flex min-w-0 items-center rounded-md border pl-2">

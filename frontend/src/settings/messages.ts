@@ -29,6 +29,7 @@ export const useMessages = defineMessages({
         worklet: "Worklet",
         inbox: "Inbox",
         queued_prompt: "Queued prompt",
+        proposal: "Proposal",
         round: "Conversation",
         trace: "Timeline",
         memory: "Memory",
@@ -90,6 +91,7 @@ export const useMessages = defineMessages({
     required: "required",
     browse: "Browse",
 
+    agentsSettle: "Its agents settle things without review",
     projectsAbout:
       "A linked folder of knowledge is told only to the agents of its projects. Every other folder is the whole team's.",
     noProjects: "No projects yet",
@@ -169,6 +171,7 @@ export const useMessages = defineMessages({
         worklet: "工作单元",
         inbox: "收件箱",
         queued_prompt: "排队中的提示",
+        proposal: "提议",
         round: "对话",
         trace: "时间线",
         memory: "记忆",
@@ -229,6 +232,7 @@ export const useMessages = defineMessages({
     required: "必填",
     browse: "浏览",
 
+    agentsSettle: "其智能体可直接定论，无需审阅",
     projectsAbout: "知识目录关联项目后，只会告知这些项目中的智能体。其余目录对全团队生效。",
     noProjects: "还没有项目",
     noProjectsNext: "在某个仓库或目录中首次打开工作单元后，它就会成为项目。",

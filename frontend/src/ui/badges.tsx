@@ -26,6 +26,7 @@ const STANDINGS = {
   disputed: "danger",
   stale: "warning",
   unreviewed: "neutral",
+  superseded: "neutral",
   dropped: "neutral",
 } as const;
 

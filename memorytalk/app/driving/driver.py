@@ -10,6 +10,7 @@ from memorytalk.agents.events import Event
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.clock import comes_true
+from memorytalk.base.prompts import as_relayed
 from memorytalk.base.text import typeable
 from memorytalk.base.values.agents import Sent
 from memorytalk.base.values.works import WorkletState
@@ -44,7 +45,7 @@ class Driver:
         if record.scheme not in known_agents():
             delivery = self._terminals.send(work, record.id, text, submit=submit, paste=paste, by=by)
             return Sent(**vars(delivery), confirmed=False)
-        if not (text := typeable(text)).strip():
+        if not (text := as_relayed(typeable(text), by)).strip():
             raise Invalid("There is no text to send.", hint="To press Enter alone, use `memory.talk work key`.")
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
@@ -66,7 +67,7 @@ class Driver:
             if expects_hook:
                 with _typing_into(record):
                     self._await_confirmation(record, pulse, prompts)
-        if by.is_person and by != SYSTEM:
+        if not by.is_agent and by != SYSTEM:
             self._waking.reset(work)
         return Sent(
             input_id=delivery.input_id, state="busy" if expects_hook else state, confirmed=pulse.prompts > prompts

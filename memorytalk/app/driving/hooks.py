@@ -15,6 +15,7 @@ from memorytalk.agents.events import Event, read_call
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.ids import work_of
+from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
@@ -25,7 +26,6 @@ from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works.projects import Projects
 from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
-from memorytalk.works.trace.rounds import AUTOMATIC_PREFIX
 from memorytalk.works.trace.store import Place
 from memorytalk.works.tree import Works
 

@@ -14,6 +14,7 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
 from memorytalk.base.files import write_atomically
 from memorytalk.base.masking import MASK, mask
+from memorytalk.base.prompts import HOW_TO_END, as_relayed
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten, typeable
 from memorytalk.base.values.agents import Spawned
@@ -24,8 +25,6 @@ from memorytalk.worklets.uris import Uri
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.tables import launches, works
 from memorytalk.works.tree import Works
-
-_HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` tool with the outcome and a summary."
 
 
 class Spawner:
@@ -50,6 +49,7 @@ class Spawner:
         with self._works.changing():
             work = self._works.create(goal, parent=parent, by=by)
             prompt = _first_prompt(uri, work, prompt)
+            prompt = prompt and as_relayed(prompt, by)
             self._dependencies.replace(work.id, after)
             if waits := self._works.get(work.id).waiting_on:
                 values = {"work": work.id, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
@@ -129,5 +129,5 @@ class Spawner:
 
 def _first_prompt(uri: str, work: Work, given: str | None) -> str | None:
     if Uri.parse(uri).scheme in known_agents():
-        return typeable(f"{(given or '').strip() or work.goal}\n\n{_HOW_TO_END}")
+        return typeable(f"{(given or '').strip() or work.goal}\n\n{HOW_TO_END}")
     return given and typeable(given)

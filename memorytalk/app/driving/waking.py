@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.sql import Database
 from memorytalk.base.values.works import InboxItem
 from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import inbox, works
-from memorytalk.works.trace.rounds import AUTOMATIC_PREFIX
 
 _OPENING = f"{AUTOMATIC_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."
 _QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.

@@ -35,6 +35,8 @@ class Attention:
     # Each running work with unread items: the caller's first, then by latest news. Only the first 20 list items.
     inboxes: list[UnreadInbox]
     review: MemoryPage
+    # Agents' cards, decisions and proposals.
+    changes_to_review: int
     # The first 50, disputed before stale, out of `cards_total`.
     cards: list[DoubtedCard]
     cards_total: int

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 PlaceKind = Literal[
-    "work", "column", "worklet", "inbox", "queued_prompt", "round", "trace", "memory", "saved_conversation"
+    "work", "column", "worklet", "inbox", "queued_prompt", "proposal", "round", "trace", "memory", "saved_conversation"
 ]
 
 

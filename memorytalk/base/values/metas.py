@@ -28,6 +28,12 @@ class Argument:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Rejected:
+    claim: str
+    because: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Position:
     id: str
     claim: str
@@ -97,6 +103,8 @@ class Revision:
     subject: str
     body: str
     path: str | None = None
+    # The author's agent, if that made it.
+    agent: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,6 +146,8 @@ class RecentItem:
     author: str
     date: str
     deleted: bool
+    agent: str | None = None
+    work: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

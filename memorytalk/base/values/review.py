@@ -23,3 +23,35 @@ def doubts_about(memory: Memory) -> list[str]:
         return [f"retired by {memory.replaced_by}"]
     pending = ["pending"] if memory.review == "pending" else []
     return [*pending, f"contradicts {memory.contradicts}"] if memory.contradicts else pending
+
+
+Ruling = Literal["keep", "discard"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class NearCard:
+    path: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewItem:
+    id: str
+    kind: Literal["card", "decision", "proposal", "memory"]
+    title: str
+    # What would be settled. For a proposal it is a patch.
+    text: str
+    by: str
+    date: str
+    # Give it back with the ruling, which is refused if the item has changed.
+    rev: str
+    work: str | None = None
+    # The prompt that the agent was answering, or the words that a memory quotes.
+    round: str | None = None
+    nearest: list[NearCard] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewQueue:
+    items: list[ReviewItem]
+    total: int

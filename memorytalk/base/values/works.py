@@ -233,6 +233,7 @@ class Project:
     git: bool
     location: str
     folders: list[str]
+    agents_settle: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from memorytalk.base.actor import credit
 from memorytalk.base.values.metas import HandEdit, Revision
 from memorytalk.cli.base import REFUSED, Group, client, layer_argument, reason_option
 from memorytalk.cli.commands.metas import insist_option
@@ -17,12 +18,17 @@ commands = Group()
 @commands.command()
 @click.option("--layer", help="Only this layer's objects.")
 @click.option("--path", help="Only under this folder.")
+@click.option("--of", "work", metavar="WORK", help="Only what this work changed last.")
+@click.option("--author", help="Only what this user, or their agent, changed last.")
 @click.option("--limit", type=int, help="At most this many; by default 20.")
 @click.option("--before", metavar="CURSOR", help="Go on from an earlier page.")
 def recent(**query: Any) -> None:
     """List the objects that changed last."""
     page = client().metas.recent(**query)
-    rows = ([when(i.date), i.author, i.layer, i.path + (" (deleted)" if i.deleted else "")] for i in page.items)
+    rows = (
+        [when(i.date), credit(i.author, i.agent), i.layer, i.path + (" (deleted)" if i.deleted else "")]
+        for i in page.items
+    )
     more = f"\nMore: --before {page.next}" if page.next else ""
     show(page, table(["when", "by", "layer", "path"], rows, empty="Nothing has changed yet.") + more)
 
@@ -96,7 +102,10 @@ def _revisions(revisions: Sequence[Revision]) -> str:
         reasons = [line.removeprefix("Reason: ") for line in revision.body.splitlines() if line.startswith("Reason: ")]
         return " — ".join([revision.subject, *reasons])
 
-    return table(["rev", "when", "by", "change"], ([r.sha[:10], when(r.date), r.author, summary(r)] for r in revisions))
+    return table(
+        ["rev", "when", "by", "change"],
+        ([r.sha[:10], when(r.date), credit(r.author, r.agent), summary(r)] for r in revisions),
+    )
 
 
 def _edits(edits: Sequence[HandEdit]) -> str:

@@ -24,7 +24,7 @@ from memorytalk.cli.base import (
 from memorytalk.cli.commands.works import inbox_table
 from memorytalk.cli.output import facts, show, table, warn
 from memorytalk.client.metas import Changes, content_of
-from memorytalk.errors import Invalid
+from memorytalk.errors import BadPath, Invalid, NotFound
 
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")
@@ -109,11 +109,13 @@ def tree(path: str, **query: Any) -> None:
 
 
 @meta.command()
-@layer_argument
-@path_argument
+@click.argument("names", metavar="[LAYER] PATH", nargs=-1, required=True)
 @click.option("--rev", help="As it was at this revision.")
-def read(layer: str, path: str, rev: str | None) -> None:
+def read(names: tuple[str, ...], rev: str | None) -> None:
     """Show an object. In a pipe, an origin file comes out byte for byte."""
+    if len(names) > 2:
+        raise click.UsageError("Give a layer and a path, or a path alone. Put quotes around one with spaces.")
+    layer, path = names if len(names) == 2 else (_layer_of(names[0]), names[0])
     found = client().metas.read(layer, path, rev=rev)
     if layer != "origin":
         show(found, render_meta, markdown=True)
@@ -272,3 +274,17 @@ def _managed(found: Managed) -> str:
     rows = ([f"{folder.path}/", folder.work, folder.status] for folder in found.folders)
     folders = table(["folder", "manager", "status"], rows, empty="No folder has a manager. See `meta manager --help`.")
     return f"{folders}\n\nUnmanaged changes:\n{inbox_table(found.unmanaged)}" if found.unmanaged else folders
+
+
+def _layer_of(path: str) -> str:
+    found = {}
+    for layer in client().metas.layers():
+        with suppress(NotFound, BadPath):
+            found[layer.name] = client().metas.read(layer.name, path)
+    if "card" in found and found["card"].fields.get("issue") == found["card"].path:
+        found.pop("issue", None)  # It only tells how the card came about.
+    if not found:
+        raise NotFound(f"There is nothing at {path!r}.", hint="Find it with `memory.talk meta tree` or `search`.")
+    if len(found) > 1:
+        raise Invalid(f"{path!r} is ambiguous: it names a {' and a '.join(found)}.", hint="Give the layer before it.")
+    return next(iter(found))

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 from memorytalk.agents import LAUNCHED, Setup, known_agents
 from memorytalk.agents.settings.link import BRIDGE
+from memorytalk.base.environment import OUR_MARKER
 from memorytalk.errors import CommandNotFound, Invalid, PlatformFailure
 
 
@@ -25,7 +26,9 @@ def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str])
             launch = agent.launch(setup)
             # Each takes our options before its subcommands.
             argv = [executable, *launch.argv[1:], *(arguments if launch.arguments is None else launch.arguments)]
-            return _in_the_foreground(argv, {**environment, **launch.environment, LAUNCHED: "1"})
+            return _in_the_foreground(
+                argv, {**environment, **launch.environment, LAUNCHED: "1", OUR_MARKER: Path(program).name}
+            )
         except OSError as error:
             raise PlatformFailure(f"Cannot start {program}: {error}.", hint="Mend that, and try again.") from error
 

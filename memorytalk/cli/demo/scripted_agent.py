@@ -4,12 +4,14 @@ No model runs, and the conversation says so. The commands do run, so their outpu
 """
 
 import json
+import os
 import subprocess
 import uuid
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from memorytalk.base.environment import OUR_MARKER
 from memorytalk.client import Client
 from memorytalk.hook import hook_command
 
@@ -98,4 +100,5 @@ def play(api: Client) -> None:
 
 
 if __name__ == "__main__":
+    os.environ[OUR_MARKER] = "example-agent"
     play(Client())

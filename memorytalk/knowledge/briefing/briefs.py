@@ -10,12 +10,13 @@ from memorytalk.knowledge.briefing import selection
 from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry
 from memorytalk.knowledge.briefing.selection import Audience, Candidates
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.budget import Section, clipped, tokens_in
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.kinds.kind import Entry
-from memorytalk.knowledge.recall.kinds.metas import title_entry
+from memorytalk.knowledge.recall.kinds.metas import gist_of, title_entry
 from memorytalk.knowledge.recall.ranking import Ranker, Ranking
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
@@ -80,6 +81,19 @@ class Briefs:
                 section.add(pointer, replace(item, shown="title"), room=room)
         return self._finished(_NOTICE + section.text if section.items else "", [section], 0)
 
+    def cards_like(self, text: str, projects: Collection[str], *, but: Collection[str]) -> list[str]:
+        """The few that clearly speak of the same, whether they agree or not."""
+        scope, question = (
+            replace(self._scope(Audience(projects=projects)), layers=["card"]),
+            self._ranking.question(text),
+        )
+
+        def find(ranker: Ranker) -> list[Match]:
+            others = [match for match in ranker.ranked(question, scope, _PER_PROMPT + len(but)) if match.key not in but]
+            return clearly_relevant(ranker, question, others[:_PER_PROMPT])
+
+        return [match.key for match in self._ranking.query(find)]
+
     def _scope(self, audience: Audience) -> Scope:
         """Of cards. The status leaves out memories that are chat, or have become cards."""
         self._metas.layers.refresh()
@@ -105,6 +119,12 @@ class Briefs:
             return
         trust = self._metas.trust()
         yield from filter(None, (self._kinds.of(match).entry(match, trust, audience.reader) for match in matches))
+
+    def _by_title(self, matches: Sequence[Match], trust: Trust) -> Iterator[Entry]:
+        decided = self._metas.catalog.with_issue([match.key for match in matches])
+        for match in matches:
+            gist = gist_of(self._metas, match.key) if match.layer == "card" and match.key in decided else ""
+            yield title_entry(match, trust.of(Address(match.layer, match.key)), gist)
 
     def _compose(
         self,
@@ -148,7 +168,7 @@ class Briefs:
         fill(memories, self._in_full(found.memories, audience), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
         shown = {(item.kind, item.path) for item in cards.items}
         rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
-        fill(titles, (title_entry(match, trust.of(Address(match.layer, match.key))) for match in rest), 1)
+        fill(titles, self._by_title(list(rest), trust), 1)
 
         given = [
             len(cards.items) + len(titles.items),

@@ -20,6 +20,7 @@ from memorytalk.works.inbox import Inbox
 
 _NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
 _NEW_STANDING = {"disputed": "is now disputed", "stale": "may be out of date", "settled": "is settled again"}
+_NEW_STANDING |= {"unreviewed": "is unreviewed", "superseded": "is superseded"}
 
 
 class Corrections:
@@ -62,10 +63,10 @@ class Corrections:
                 now = versions[-1]
                 moved = "" if now.path == item.path else f", and moved to {now.path}"
                 text = f"\nCard {inline(f'{item.path} {why}{moved}')}.\n"
-                text += (
-                    card_text(self._metas, Address("card", now.path), trust) if now.alive else "Do not rely on it.\n"
-                )
                 standing = trust.of_card(now.path) if now.alive else "dropped"
+                current = Address("card", trust.successors.get(now.path, now.path))
+                holds = now.alive and self._metas.repository.head.has(current)
+                text += card_text(self._metas, current, trust) if holds else "Do not rely on it.\n"
                 yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
 
     def _difference(
@@ -79,6 +80,8 @@ class Corrections:
         if any(version.message.summary.startswith("dispute ") for version in own):
             believed = "disputed"
         if not now.alive or (standing := trust.of_card(now.path)) == believed:
+            return None
+        if {standing, believed} == {"unreviewed", "settled"}:  # Being kept changes nothing that it should do.
             return None
         ruling = last_ruling(self._metas, now.path) if "disputed" in (standing, believed) else None
         return None if ruling and is_own(ruling) else _NEW_STANDING[standing]

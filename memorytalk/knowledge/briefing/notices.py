@@ -67,6 +67,8 @@ class Notices:
         for card in cards:
             if wording(self._metas, before, card.path) != wording(self._metas, after, card.path):
                 happened[card.path] = "has changed" if after.has(card) else "was deleted"
+            elif card.path in self._metas.catalog.successors():
+                happened[card.path] = "is superseded"
         for path, what in sorted(happened.items()):
             routed = [*issues, *(card for card in cards if card.path == path)]
             told = {nearest_manager(after if after.has(a) else before, a.location).work for a in routed}

@@ -52,6 +52,11 @@ class Capture:
                 for stretch in due:
                     self._take_note(stretch)
 
+    def conclude(self, work: str, summary: str) -> None:
+        """An agent that calls `finish` is ended before it answers, so no round holds its summary."""
+        with self._noting, self._db.write():
+            self._notes.conclude(work, summary)
+
     def extract(self) -> None:
         if self._extraction:
             self._extraction.catch_up()
@@ -72,6 +77,8 @@ class Capture:
             for saying in sayings:
                 self._saver.keep_requests(saying)
             for work in self._speech.works_of(stretch.conversation, stretch.first, read_to):
-                if self._works.status_of(work) and (note := self._notes.compose(work)):
+                status = self._works.status_of(work)
+                is_open = status == "running" or (status and not self._notes.is_concluded(work))
+                if is_open and (note := self._notes.compose(work)):
                     self._notes.save(*note)
             self._backlog.advance(stretch, read_to)

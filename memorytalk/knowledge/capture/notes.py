@@ -5,6 +5,8 @@ import re
 from datetime import UTC, datetime, timedelta
 
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.masking import mask
+from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.capture.speech import Saying, Speech
@@ -29,7 +31,7 @@ class Notes:
     def __init__(self, speech: Speech, memories: Memories, withheld: Withheld, days: int) -> None:
         self._speech, self._memories, self._withheld, self._days = speech, memories, withheld, days
 
-    def compose(self, work: str) -> tuple[Saying, str] | None:
+    def compose(self, work: str, summary: str = "") -> tuple[Saying, str] | None:
         """The note's text, with the latest thing said in the work."""
         prompts = self._speech.latest(work, "human", limit=_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
@@ -40,14 +42,23 @@ class Notes:
         done, ahead = _done_and_ahead([sentence for sentence in said if self._may_repeat(work, sentence)])
         if prompts and (not answers or answers[0].id < prompts[-1].id):
             ahead = "The last request has no answer yet."
+        if summary:
+            done, ahead = summary, ""
         parts = {
-            "Asked": " → ".join(dict.fromkeys(shorten(prompt.text, 120) for prompt in asked)),
-            "Done": shorten(done, 300),
+            "Asked": " → ".join(dict.fromkeys(shorten(prompt.text.replace(HOW_TO_END, ""), 120) for prompt in asked)),
+            "Done": shorten(done, 1000 if summary else 300),
             "Files": self._files(work),
             "Next": shorten(ahead, 160),
         }
         text = "\n".join(f"{name}: {part}" for name, part in parts.items() if part)
         return (max(prompts + answers, key=lambda saying: saying.id), text) if prompts or answers else None
+
+    def conclude(self, work: str, summary: str) -> None:
+        if note := self.compose(work, self._withheld.without(work, mask(summary))):
+            self.save(*note, is_final=True)
+
+    def is_concluded(self, work: str) -> bool:
+        return (note := self._current(work)) is not None and "final" in note.metadata
 
     def withdraw(self, memory: Memory, remaining: str) -> None:
         """What someone took out of a memory or a note leaves the working note, and the rounds do not bring it back."""
@@ -61,9 +72,10 @@ class Notes:
             if old.content != new[1]:
                 self._memories.destroy_copies()
 
-    def save(self, latest: Saying, text: str) -> None:
+    def save(self, latest: Saying, text: str, *, is_final: bool = False) -> None:
         note = self._current(latest.work)
         expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": digest(text)}
+        metadata |= {"final": "yes"} if is_final else {}
         if not text:
             self._memories.erase([note.id] if note else [])
         elif note is None:

@@ -1,11 +1,12 @@
 """Deciding what becomes a memory, what merges into one, and what it retires."""
 
+from memorytalk.base.prompts import requests_in
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.capture.asking import Finding
 from memorytalk.knowledge.capture.knowledge import Knowledge, Known, current
-from memorytalk.knowledge.capture.requests import requests_in
 from memorytalk.knowledge.capture.speech import Saying
 from memorytalk.knowledge.capture.wording import adds_nothing, gist, quotes, sentences
+from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS
 from memorytalk.knowledge.memories.store import Memories
 
 _TELLING_WORDS = 4
@@ -18,7 +19,9 @@ class Saver:
     def keep_requests(self, saying: Saying) -> None:
         for content, quote in _requests(saying):
             if (same := _repeated(content, current(self._knowledge.memories(saying), saying))) is None:
-                self._memories.add(saying.draft(content, quote=quote, review="kept"), by=saying.actor)
+                self._memories.add(
+                    saying.draft(content[:CONTENT_CHARACTERS], quote=quote, review="kept"), by=saying.actor
+                )
                 continue
             self._memories.mark_recalled([same.id])
             if same.review != "kept":

@@ -171,6 +171,12 @@ class Memories:
             self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
             self.mark(memory)
 
+    def follow_cards(self, present_path: Callable[[str], str]) -> None:
+        for column in (memories.c.card, memories.c.contradicts):
+            for memory, path in self.db.rows(sa.select(memories.c.id, column).where(column.is_not(None))):
+                if (now := present_path(path)) != path:
+                    self.mark(memory, **{column.name: now})
+
     def mark_promoted(self, memory: str, card: str) -> None:
         self.mark(memory, card=card, review="kept")
 
@@ -250,10 +256,13 @@ class Memories:
         return found
 
     def _changeable(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
-        """A shared memory is the team's to mend, but a tool changes only its own user's."""
+        """A shared memory is any person's to mend. An agent changes only its own user's, until a person keeps it."""
         memory = self.get(ref, by=by)
+        hint = "It stands. Remember what you found instead, and a person will review both."
         if memory.owner != by.name and not by.edits_others_memories:
-            raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint="Change it with `memory.talk memory`.")
+            raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint=hint)
+        if memory.review == "kept" and not by.edits_settled_memories:
+            raise Forbidden(f"A person settled memory {memory.id}.", hint=hint)
         check_base(memory, base_rev)
         return memory
 

@@ -1,6 +1,7 @@
 """The IBIS actions. Each is a function that stages its part of one change."""
 
-from collections.abc import Callable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +9,16 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import checked, fold, shorten, tidy
 from memorytalk.base.values.metas import Acted, Argument, Meta, Position
-from memorytalk.errors import Exists, Invalid, NotFound
+from memorytalk.errors import Conflict, Exists, Invalid, NotFound
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name, position_file, with_argument
+from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name, ids_used, position_file, with_argument
 from memorytalk.knowledge.metas.layer import naming
+from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 
+_BARE_ANSWER = re.compile(r"(yes|no|是的?|不是?|否|不?要|不?可以|不?用|不?对)([,.!，。！]|$)", re.IGNORECASE)
 TEXT = Field("text")
 REQUIRED_TEXT = Field("text", required=True)
 
@@ -123,7 +126,9 @@ class Discussion:
 
     def add(self, claim: str, reasoning: str = "") -> Position:
         numbers = [int(position.id[1:]) for position in self.positions()]
-        position_id = f"p{max(numbers, default=0) + 1}"
+        position_id = (
+            f"p{max(ids_used(self._metas.layers.known['issue'], self._change.files(self.address)), *numbers, 0) + 1}"
+        )
         file = position_file(self.address, claim, position_id, self._change.files(self.address))
         fields = {"id": position_id, "claim": None if claim_in_name(file) == claim else claim}
         self._change.revise(self.address, self._verb, fields, f"{reasoning}\n\n{ARGUMENTS_HEADING}", file)
@@ -149,7 +154,7 @@ def _argue(
 ) -> dict[str, str | None]:
     issue = Discussion(context, "argue")
     argued = issue.position(position)
-    issue.argue(argued, Argument(stance=stance, text=text, evidence=evidence or [], by=context.by.name))
+    issue.argue(argued, Argument(stance=stance, text=text, evidence=evidence or [], by=context.by.credit))
     return {"position": argued.id}
 
 
@@ -171,35 +176,57 @@ def _link(context: Context, **link: str) -> dict[str, str | None]:
     return {}
 
 
-def _decide(
+def decide(
     context: Context, position: str, card: str | None = None, verdict: str | None = None, body: str | None = None
 ) -> dict[str, str | None]:
     change, issue = context.change, Discussion(context, "decide")
     chosen, earlier = issue.position(position), issue.fields.get("decision", {})
-    card = card or next(iter(issue.fields.get("disputes", [])), earlier.get("card"))
-    if card is None and body is not None:
+    disputes = issue.fields.get("disputes", [])
+    held = next(iter(disputes), earlier.get("card"))
+    if (card := card or held) is None and body is not None:
         raise Invalid("`body` is the card's text, but no card is named.", hint="Add --field card=PATH.")
     if card is not None:
         address = context.metas.address("card", card)
         card = address.path
+        if card not in (*disputes, held):
+            _refuse_if_unrelated(context, address)
         # Deciding the same way again must not undo later edits to the card.
-        confirmed = change.exists(address) and (earlier.get("position"), earlier.get("card")) == (chosen.id, card)
-        _end_dispute_elsewhere(context, address)
-        change.revise(address, "decide", {"issue": issue.address.path}, body or (None if confirmed else chosen.claim))
-    decision = {"position": chosen.id, "card": card, "verdict": verdict, "by": context.by.name, "date": timestamp()}
-    issue.revise({"decision": decision, "disputes": None})
+        stood_for = issue.fields.get("challenge", {}) if disputes else earlier
+        upheld = change.exists(address) and (stood_for.get("position"), held) == (chosen.id, card)
+        text = body or (None if upheld else _standing_alone(issue, chosen.claim))
+        change.revise(address, "decide", {"issue": issue.address.path, "superseded_by": None}, text)
+        replaced = [Address("card", held)] if held and card not in disputes else []
+        for former in {*replaced, *_decided_cards(context)} - {address}:
+            if change.exists(former):
+                change.revise(former, "supersede", {"superseded_by": card})
+    decision = {"position": chosen.id, "card": card, "verdict": verdict, "by": context.by.credit, "date": timestamp()}
+    issue.revise({"decision": decision, "disputes": None, "challenge": None})
     change.summarize("issue", f"decide {issue.address.path}")
     change.trailers["Decision"] = f"{issue.address.path}#{chosen.id}"
     return {"position": chosen.id, "card": card}
 
 
-def _end_dispute_elsewhere(context: Context, card: Address) -> None:
-    """A card has one talk page, so deciding it here ends its dispute on the page that it had."""
-    former = Address("issue", context.change.document(card).fields.get("issue", ""))
-    if former != context.address and context.change.exists(former):
-        disputes = context.change.document(former).fields.get("disputes", [])
-        if card.path in disputes:
-            context.change.revise(former, "decide", {"disputes": [c for c in disputes if c != card.path] or None})
+def _decided_cards(context: Context) -> Iterator[Address]:
+    """From history, since a dispute removes the decision that names one."""
+    catalog = context.metas.catalog
+    for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
+        fields = context.change.document(card).fields
+        holds = fields.get("issue") == context.address.path and "superseded_by" not in fields
+        if holds and any(Message.parse(f"\n{row['body']}").trailers.get("Decision") for row in catalog.history(card)):
+            yield card
+
+
+def _refuse_if_unrelated(context: Context, card: Address) -> None:
+    talk_page = context.change.document(card).fields.get("issue", card.path)
+    if context.change.exists(card) and talk_page != context.address.path:
+        raise Conflict(
+            f"The {card} does not come from this issue, and deciding would replace its text.",
+            hint="Name a new card. To revise that one, run `memory.talk decide` on it.",
+        )
+
+
+def _standing_alone(issue: Discussion, claim: str) -> str:
+    return f"{issue.fields.get('question', issue.address.title)} {claim}" if _BARE_ANSWER.match(claim) else claim
 
 
 def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | None]:
@@ -211,14 +238,21 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
         raise Invalid("The claim is what the card already says.", hint="Claim what you believe is true instead.")
     if not change.exists(issue.address):
         issue.revise({"question": f"Is this still true: {card.title}?"})
-    if not issue.claiming(standing):
-        issue.add(standing, f"What the card {card.path} said when it was disputed.")
+    if "superseded_by" in fact.fields:
+        raise Conflict(f"The {card} no longer holds.", hint=f"Dispute its successor, {fact.fields['superseded_by']!r}.")
+    decision, earlier = issue.fields.get("decision", {}), issue.fields.get("challenge", {})
+    stands_for = decision["position"] if decision.get("card") == card.path else earlier.get("position")
+    if not stands_for or not issue.find(stands_for):
+        said = f"What the card {card.path} said when it was disputed."
+        stands_for = (issue.claiming(standing) or issue.add(standing, said)).id
+    agents_only = context.by.is_agent and earlier.get("agents_only", "disputes" not in issue.fields)
     if (challenge := issue.claiming(claim)) is None:
         challenge = issue.add(claim, body)
     elif body:
-        issue.argue(challenge, Argument(stance="for", text=body, evidence=[], by=context.by.name))
+        issue.argue(challenge, Argument(stance="for", text=body, evidence=[], by=context.by.credit))
     disputes = list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))
-    issue.revise({"decision": None, "disputes": disputes})
+    about = {"position": stands_for, "agents_only": agents_only or None}
+    issue.revise({"decision": None, "disputes": disputes, "challenge": about})
     if fact.fields.get("issue") != issue.address.path:
         change.revise(card, "dispute", {"issue": issue.address.path})
     return {"position": challenge.id, "issue": issue.address.path, "card": card.path}
@@ -247,7 +281,7 @@ _BUILTIN = (
     ),
     Action("issue", "rank", {"position": REQUIRED_TEXT, "rank": Field("number"), "verdict": TEXT}, _rank),
     Action("issue", "link", {"type": _LINK_TYPE, "target": Field("ref", required=True, layer="issue")}, _link),
-    Action("issue", "decide", {"position": REQUIRED_TEXT, "card": TEXT, "verdict": TEXT, "body": TEXT}, _decide),
+    Action("issue", "decide", {"position": REQUIRED_TEXT, "card": TEXT, "verdict": TEXT, "body": TEXT}, decide),
     Action("card", "dispute", {"claim": REQUIRED_TEXT, "body": TEXT}, _dispute),
     Action("card", "confirm", {}, _confirm),
 )

@@ -10,6 +10,7 @@ from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
 from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.layers import Layers
 from memorytalk.knowledge.metas.paths import (
     LAYERS_FOLDER,
@@ -23,6 +24,7 @@ from memorytalk.knowledge.metas.paths import (
 )
 from memorytalk.knowledge.metas.repository import Commit, Repository
 from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.standing import stamp_of
 
 T = TypeVar("T")
 
@@ -55,6 +57,8 @@ CREATE INDEX links_by_target ON links (target_layer, target);
 CREATE INDEX links_by_field ON links (field);
 CREATE TABLE unfit (layer TEXT, path TEXT, cause TEXT, PRIMARY KEY (layer, path));
 CREATE TABLE managed_folders (folder TEXT PRIMARY KEY);
+-- Cards, and issues' decisions, that an agent made and no person has kept.
+CREATE TABLE unreviewed (layer TEXT, path TEXT, PRIMARY KEY (layer, path));
 CREATE TABLE anchored_cards (path TEXT PRIMARY KEY);
 """
 LATEST = "objects JOIN changes ON changes.id = objects.change JOIN commits USING (seq)"
@@ -158,6 +162,30 @@ class Catalog:
     def disputed_cards(self) -> set[str]:
         return {row[0] for row in self.rows("SELECT target FROM links WHERE field = 'disputes' AND layer = 'issue'")}
 
+    def successors(self) -> dict[str, str]:
+        return dict(self.rows("SELECT path, target FROM links WHERE field = 'superseded_by' AND layer = 'card'"))
+
+    def unreviewed(self) -> set[Address]:
+        return {Address(*row) for row in self.rows("SELECT layer, path FROM unreviewed")}
+
+    def with_issue(self, cards: Collection[str]) -> set[str]:
+        sql = """SELECT path FROM links INDEXED BY links_by_source
+                 WHERE layer = 'card' AND path IN (SELECT value FROM json_each(?)) AND field = 'issue'"""
+        return {row[0] for row in self.rows(sql, json.dumps(list(cards)))}
+
+    def moved_to(self, address: Address, *, at: int | None = None) -> Address:
+        """Where the object is now that had this path at a commit's number, or that had it last."""
+        sql = """SELECT path FROM changes WHERE lineage = (
+                     SELECT lineage FROM changes WHERE layer = ?1 AND path = ?2 AND (?3 IS NULL OR seq <= ?3)
+                     ORDER BY id DESC LIMIT 1) ORDER BY id DESC LIMIT 1"""
+        rows = self.rows(sql, address.layer, address.path, at)
+        return Address(address.layer, rows[0][0]) if rows else address
+
+    def was_removed(self, address: Address) -> bool:
+        return bool(
+            self.rows("SELECT 1 FROM objects WHERE path = ? AND layer = ? AND NOT alive", address.path, address.layer)
+        )
+
     def anchored_cards(self) -> tuple[Snapshot, list[str]]:
         """The current files, and the cards in them that may rest on code."""
         return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
@@ -206,7 +234,7 @@ class Catalog:
     def _examine(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
         for address in addresses:
             if address.layer != ORIGIN:
-                for table in ("links", "unfit"):
+                for table in ("links", "unfit", "unreviewed"):
                     db.execute(f"DELETE FROM {table} WHERE layer = ? AND path = ?", [address.layer, address.path])
                 layer, files = self._layers.known[address.layer], head.files(address)
                 if cause := why_unfit(layer, head, address):
@@ -216,6 +244,11 @@ class Catalog:
                     "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
                     [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],
                 )
+                if stamp_of(layer, files):
+                    db.execute("INSERT INTO unreviewed VALUES (?, ?)", [address.layer, address.path])
+                if address.layer == "issue":
+                    cited = [(address.path, each) for each in evidence_in(layer, files)]
+                    db.executemany("INSERT INTO links VALUES ('issue', ?, 'evidence', 'origin', ?)", cited)
                 if address.layer == "card":
                     db.execute("DELETE FROM anchored_cards WHERE path = ?", [address.path])
                     if "anchored:" in files.get("readme.md", ""):

@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, is_c
 from memorytalk.knowledge.metas.snapshot import Snapshot
 
 # A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
-_AFFIRMING = ("write", "edit", "decide", "confirm")
+_AFFIRMING = ("write", "edit", "decide", "confirm", "keep")
 
 
 def not_found(address: Address) -> NotFound:
@@ -40,7 +40,7 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
 class Change:
     def __init__(self, base: Snapshot, layers: Layers, by: Actor = SYSTEM, *, insist: bool = False) -> None:
         self.base = base
-        self._by, self._insist = by, insist
+        self.by, self._insist = by, insist
         self.trailers: dict[str, str] = {}
         # Each layer's commit, once the change has landed.
         self.commits: dict[str, str] = {}
@@ -48,6 +48,7 @@ class Change:
         self.directory: Path | None = None
         # The objects that the writer vouches for, each with the verb.
         self.affirmed: dict[Address, str] = {}
+        self.verbs: dict[Address, set[str]] = {}
         self._layers = layers
         self._warnings: list[str] = []
         self._staged: dict[str, dict[str, bytes | None]] = {}
@@ -64,6 +65,14 @@ class Change:
         if address in self._objects:
             return self._objects[address] != self.base.files(address)
         return address.location in self._staged.get(address.layer, ())
+
+    def touched(self) -> list[Address]:
+        origin = (Address(ORIGIN, file) for file in self._staged.get(ORIGIN, ()) if not is_control(file))
+        return [*filter(self.touches, self._objects), *origin]
+
+    def stored(self, address: Address, file: str = "readme.md") -> Document:
+        """As it was before this change."""
+        return self._layers.get(address.layer).read(file, self.base.files(address).get(file, ""))
 
     def require(self, address: Address) -> None:
         if not self.exists(address):
@@ -85,6 +94,7 @@ class Change:
         """Make these the object's files. They are checked when the change is complete."""
         self._layers.writable(address.layer)
         self._objects[address] = dict(files)
+        self.verbs.setdefault(address, set()).add(verb)
         if verb in _AFFIRMING:
             self.affirmed[address] = verb
         self._summaries.setdefault(address.layer, f"{verb} {address.path}")
@@ -147,8 +157,8 @@ class Change:
         self._from_history.append((layer, file, data))
 
     def refuse_secrets(self, drafts: list[Draft]) -> None:
-        if self._by.is_agent or not self._insist:
-            refuse_secrets(drafts, self._drawn_on(), by=self._by)
+        if self.by.is_agent or not self._insist:
+            refuse_secrets(drafts, self._drawn_on(), by=self.by)
 
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from memorytalk.base.values.metas import CheckReport, Problem
 from memorytalk.knowledge.metas.change import link_target
 from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
@@ -46,6 +47,8 @@ def _check(metas: Metas, head: Snapshot, address: Address) -> Iterator[Problem]:
         yield Problem(kind="invalid", layer=address.layer, path=address.path, message=cause)
     dangling = [link.dangles for link in layer.links(files) if link.must_exist and not link_target(head, link.target)]
     if address.layer == "issue":
+        gone = (each for each in sorted(evidence_in(layer, files)) if metas.catalog.was_removed(Address(ORIGIN, each)))
+        dangling += [f"An argument's evidence, the origin file {each!r}, is gone." for each in gone]
         decided = layer.read("readme.md", files.get("readme.md", "")).fields.get("decision", {}).get("position")
         if decided and decided not in (position.id for position in metas.positions(address, files)):
             dangling.append(f"The decision names position {decided}, which does not exist.")

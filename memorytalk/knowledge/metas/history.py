@@ -7,18 +7,32 @@ from typing import Any
 
 import pygit2
 
+from memorytalk.base.actor import credit
 from memorytalk.base.names import clean_folder
 from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision
 from memorytalk.base.values.users import CommitLine
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.change import not_found
+from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
 
 
+def trailer(row: Any, name: str) -> str | None:
+    return Message.parse(f"\n{row['body']}").trailers.get(name)
+
+
+def credit_for(row: Any) -> str:
+    return credit(row["author"], trailer(row, "Agent"))
+
+
 def revision(row: Any, path: str | None = None) -> Revision:
-    return Revision(path=path, **{name: row[name] for name in ("sha", "author", "date", "subject", "body")})
+    return Revision(
+        path=path,
+        agent=trailer(row, "Agent"),
+        **{name: row[name] for name in ("sha", "author", "date", "subject", "body")},
+    )
 
 
 def history(metas: Metas, address: Address, *, limit: int, before: str | None = None) -> list[Revision]:
@@ -29,7 +43,16 @@ def history(metas: Metas, address: Address, *, limit: int, before: str | None = 
     return [revision(row, row["path"]) for row in rows]
 
 
-def recent(metas: Metas, *, layer: str | None, path: str, limit: int, before: str | None) -> RecentPage:
+def recent(
+    metas: Metas,
+    *,
+    layer: str | None,
+    path: str,
+    limit: int,
+    before: str | None,
+    work: str | None = None,
+    author: str | None = None,
+) -> RecentPage:
     """Each object once, at its latest change."""
     conditions, values = ["1"], list[object]()
     if layer:
@@ -38,6 +61,12 @@ def recent(metas: Metas, *, layer: str | None, path: str, limit: int, before: st
     if folder := clean_folder(path):
         conditions.append("(objects.path = ? OR (objects.path > ? AND objects.path < ?))")
         values += [folder, f"{folder}/", f"{folder}0"]  # "0" follows "/".
+    if work:
+        conditions.append("instr(char(10) || body || char(10), ?)")
+        values.append(f"\nWork: {work}\n")
+    if author:
+        conditions.append("author = ? COLLATE NOCASE")
+        values.append(author)
     if before:
         conditions.append("objects.change < ?")
         values.append(_change_before(metas, before))
@@ -48,6 +77,8 @@ def recent(metas: Metas, *, layer: str | None, path: str, limit: int, before: st
             title=name_of(row["path"]),
             files=json.loads(row["files"]),
             deleted=not row["alive"],
+            agent=trailer(row, "Agent"),
+            work=trailer(row, "Work"),
             **{name: row[name] for name in ("layer", "path", "sha", "subject", "author", "date")},
         )
         for row in rows[:limit]

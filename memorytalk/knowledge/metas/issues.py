@@ -29,11 +29,25 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
         ages = {file: age for age, file in enumerate(by_age())}
         unnumbered.sort(key=lambda file: ages.get(file, len(ages)))
     taken = set(ids.values())
-    free = (f"p{number}" for number in count(1) if f"p{number}" not in taken)
+    free = (f"p{number}" for number in count(ids_used(layer, files) + 1) if f"p{number}" not in taken)
     for file in unnumbered:
         ids[file] = next(free)
     positions = [_position(ids[file], file, document) for file, document in documents.items()]
     return sorted(positions, key=lambda p: (p.rank is None, p.rank or 0, len(p.id), p.id))
+
+
+def ids_used(layer: Layer, files: Mapping[str, str]) -> int:
+    used = layer.read("readme.md", files.get("readme.md", "")).fields.get("ids_used", 0)
+    return int(used) if 0 <= used < 10**6 else 0
+
+
+def evidence_in(layer: Layer, files: Mapping[str, str]) -> set[str]:
+    bodies = (layer.read(file, text).body for file, text in files.items() if "- evidence: " in text)
+    return {each for body in bodies for argument in split_arguments(body)[1] for each in argument.evidence}
+
+
+def with_evidence_moved(text: str, old: str, new: str) -> str:
+    return re.sub(rf"^( +- evidence: ){re.escape(old)}(?=#|$)", lambda found: found[1] + new, text, flags=re.MULTILINE)
 
 
 def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str]) -> None:

@@ -5,6 +5,7 @@ from memorytalk.base.names import clean_folder
 from memorytalk.base.values.metas import Meta
 from memorytalk.knowledge.metas.change import Change, link_target
 from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.issues import with_evidence_moved
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, join
 from memorytalk.knowledge.metas.store import Metas
@@ -36,7 +37,9 @@ def _relink(change: Change, layer: Layer, source: Address, old: Address, new: Ad
         moved = link_target(change.base, Address(str(field.layer), path)) == old
         return new.path + path.removeprefix(old.path) if moved else path
 
-    for file in change.files(source):
+    for file, text in change.files(source).items():
+        if (source.layer, old.layer) == ("issue", ORIGIN):
+            change.put(source, change.files(source) | {file: with_evidence_moved(text, old.path, new.path)}, "relink")
         fields = change.document(source, file).fields
         if (followed := layer.fields_of(file).map_paths(fields, follow)) != fields:
             change.revise(source, "relink", followed, file=file)

@@ -38,7 +38,8 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
     change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
     for edit in commit.changes:
         change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
-        data = _without(metas.repository.git, _as_numbered_now(metas, commit, edit), change.base.id_of(edit.file))
+        edit = _where_it_is_now(metas, commit, _as_numbered_now(metas, commit, edit))
+        data = _without(metas.repository.git, edit, change.base.id_of(edit.file))
         if layer == ORIGIN or is_control(edit.file):
             change.put_file(layer, edit.file, data, summary)
             continue
@@ -47,6 +48,14 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
         files.pop(name, None)
         change.put(address, files if data is None else files | {name: data.decode(errors="replace")}, "revert")
     change.summarize(layer, summary)
+
+
+def _where_it_is_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:
+    then = address_of(edit.file, [commit.message.layer])
+    if is_control(edit.file) or not metas.repository.snapshot(commit.stack).has(then):
+        return edit
+    now = metas.catalog.moved_to(then, at=metas.catalog.commit(commit.sha)["seq"])
+    return FileChange(now.location + edit.file.removeprefix(then.location), edit.old, edit.new)
 
 
 def _as_numbered_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:

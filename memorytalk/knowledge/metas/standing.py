@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import Address
 
 
@@ -13,9 +15,24 @@ class Trust:
 
     disputed: Collection[str]
     stale: Mapping[str, Sequence[str]]
+    unreviewed: Collection[Address]
+    successors: Mapping[str, str]
 
     def of_card(self, path: str) -> Standing:
-        return "disputed" if path in self.disputed else "stale" if path in self.stale else "settled"
+        return self.of(Address("card", path))
 
     def of(self, address: Address) -> Standing:
-        return self.of_card(address.path) if address.layer == "card" else "settled"
+        card = address.path if address.layer == "card" else None
+        if card in self.successors:
+            return "superseded"
+        if card in self.disputed:
+            return "disputed"
+        return "unreviewed" if address in self.unreviewed else "stale" if card in self.stale else "settled"
+
+
+def stamp_of(layer: Layer, files: Mapping[str, str]) -> dict[str, Any]:
+    """Whose agent made a card or an issue's decision, until a person keeps it."""
+    if layer.name not in ("card", "issue") or "unreviewed" not in (text := files.get("readme.md", "")):
+        return {}
+    fields = layer.read("readme.md", text).fields
+    return dict((fields.get("decision", {}) if layer.name == "issue" else fields).get("unreviewed", {}))

@@ -12,13 +12,14 @@ from memorytalk.base.names import clean_path
 from memorytalk.base.text import checked, checked_line, decode, tidy
 from memorytalk.base.values.metas import DryRun, Meta, Position
 from memorytalk.base.values.standing import Standing
-from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound
+from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound, Proposed
 from memorytalk.knowledge.metas.change import Change, not_found
 from memorytalk.knowledge.metas.guard import Draft, guard, origin_is_verbatim
 from memorytalk.knowledge.metas.issues import read_positions
 from memorytalk.knowledge.metas.layer import check_file_count
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, parse_address
 from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.soundness import keep_issues_sound
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.storage import Storage
 
@@ -53,14 +54,24 @@ class Anchoring(Protocol):
     def stale(self) -> Mapping[str, Sequence[str]]: ...
 
 
+class Authority(Protocol):
+    """Knows who may settle what, which depends on works and projects."""
+
+    def judge(self, change: Change, by: Actor) -> str | None:
+        """Marks what is unreviewed. Returns why the change needs a person, if it does."""
+
+    def propose(self, change: Change, drafts: Sequence[Draft], by: Actor) -> str: ...
+
+
 class Metas:
-    def __init__(self, storage: Storage, anchoring: Anchoring) -> None:
+    def __init__(self, storage: Storage, anchoring: Anchoring, authority: Authority) -> None:
         self.repository, self.checkout = storage.repository, storage.checkout
         self.layers, self.catalog = storage.layers, storage.catalog
-        self._anchoring = anchoring
+        self._anchoring, self._authority = anchoring, authority
 
     def trust(self) -> Trust:
-        return Trust(self.catalog.disputed_cards(), self._anchoring.stale())
+        catalog = self.catalog
+        return Trust(catalog.disputed_cards(), self._anchoring.stale(), catalog.unreviewed(), catalog.successors())
 
     def address(self, layer: str, path: str) -> Address:
         return parse_address(self.layers.get(layer).name, path, self.layers.known)
@@ -84,10 +95,23 @@ class Metas:
             self.checkout.follow()
             change = Change(self.repository.head, self.layers, by, insist=insist)
             change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
+            change.trailers["Agent"] = by.program if by.is_agent else ""
             yield change
+            keep_issues_sound(change, self.layers.known["issue"], self.positions)
             for address in list(change.affirmed):
                 if address.layer == "card":
                     self._anchoring.record(change, address, by)
+            if by.is_agent:  # Before its mark shifts the lines that a refusal names.
+                change.refuse_secrets(change.drafts())
+            if objection := self._authority.judge(change, by):
+                guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)
+                waits = (
+                    "would wait" if dry_run else f"is proposal {self._authority.propose(change, drafts, by)}, and waits"
+                )
+                raise Proposed(
+                    f"{objection}, so it stands as it was. Your change {waits} for a person's review.",
+                    hint="Go by what stands. If a card is wrong and that cannot wait, dispute it.",
+                )
             if dry_run:
                 self.rehearse(change, by_hand=taken is not None)
                 return
@@ -149,7 +173,7 @@ class Metas:
     ) -> None:
         with self.change(by=by, reason=reason, insist=insist, dry_run=dry_run) as change:
             change.remove(address)
-            self._check_base(change, address, base_rev)
+            self.check_base(change, address, base_rev)
 
     def after(self, change: Change, address: Address) -> Meta:
         """The object as a change left it. Call it while still holding the writer's lock."""
@@ -201,7 +225,12 @@ class Metas:
     ) -> Standing:
         talk_page = snapshot.read(f"{fields['issue']}.issue/readme.md") if "issue" in fields else None
         issue = self.layers.known["issue"].read("readme.md", (talk_page or b"").decode(errors="replace"))
-        return Trust(issue.fields.get("disputes", ()), {card.path: changed} if changed else {}).of_card(card.path)
+        return Trust(
+            disputed=issue.fields.get("disputes", ()),
+            stale={card.path: changed} if changed else {},
+            unreviewed=[card] if "unreviewed" in fields else [],
+            successors={card.path: fields["superseded_by"]} if "superseded_by" in fields else {},
+        ).of(card)
 
     def _stage(self, change: Change, address: Address, write: Write, create: bool) -> None:
         change.directory = write.directory
@@ -209,7 +238,7 @@ class Metas:
             change.require_free(address)
         else:
             change.require(address)
-            self._check_base(change, address, write.base_rev)
+            self.check_base(change, address, write.base_rev)
         verb = "write" if create else "edit"
         if address.layer == ORIGIN:
             _stage_origin(change, address, write, create)
@@ -232,7 +261,7 @@ class Metas:
         if subject := checked_line(write.subject, "subject"):
             change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
 
-    def _check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
+    def check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
         if base_rev is None:
             return
         try:

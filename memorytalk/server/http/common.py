@@ -16,15 +16,18 @@ from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import HTTPConnection
 from typing_extensions import TypedDict
 
+from memorytalk.agents import known_agents
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.text import printable
 from memorytalk.errors import Fault
 from memorytalk.server.http.refusals import is_omp
 
 T = TypeVar("T")
 
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
+_SHELLS = ("bash", "zsh", "fish", "sh")
 _FOR_PROGRAMS = ("/mcp", "/v1/")
 # Other tools' records may each carry thousands of numbers.
 _BULK_ROUTES = ("/api/imports/memories", "/api/memories/import")
@@ -115,10 +118,20 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     """The gate has let the request in, so without a token it is the home's owner's."""
     headers = connection.headers
     actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
+    path, marker = connection.scope["path"], headers.get("x-memory-talk-agent")
+    actor = replace(
+        actor,
+        through_agent=marker is not None or path.startswith(_FOR_PROGRAMS),
+        through_omp=is_omp(path),
+        directory=printable(unquote(headers.get("x-memory-talk-directory", ""))) or None,
+        program=marker if marker in known_agents() else actor.program,
+    )
     if not actor.sees_works:
         return actor
-    if "x-memory-talk-agent" in headers or connection.scope["path"].startswith(_FOR_PROGRAMS):
-        actor = replace(actor, through_agent=True)
+    if actor.work and actor.worklet:
+        scheme = (await run_in_threadpool(bench.worklets.record, actor.work, actor.worklet, closed_too=True)).scheme
+        # Any other program may be an agent that we do not know.
+        actor = replace(actor, in_shell=True) if scheme in _SHELLS else replace(actor, program=scheme)
     if (work := unquote(headers.get("x-memory-talk-work", "")) or actor.work) and work != actor.work:
         work = (await run_in_threadpool(bench.works.get, work)).id
     return bench.accounts.in_work(actor, work)

@@ -6,7 +6,9 @@ from typing import Annotated, Any
 from fastapi import Header, Query, Response
 from pydantic import Field
 
+from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
+from memorytalk.base.actor import Actor
 from memorytalk.base.text import fold, printable
 from memorytalk.base.values.metas import (
     Acted,
@@ -21,6 +23,7 @@ from memorytalk.base.values.metas import (
     Meta,
     MetasConfig,
     RecentPage,
+    Rejected,
     Revision,
     TreeView,
 )
@@ -29,7 +32,9 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import hand_edits, history, managers
 from memorytalk.knowledge.metas.backlinks import backlinks
 from memorytalk.knowledge.metas.check import check
+from memorytalk.knowledge.metas.deciding import Choice
 from memorytalk.knowledge.metas.moves import move
+from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.revert import revert
 from memorytalk.knowledge.metas.store import FileEdit, Write
 from memorytalk.knowledge.metas.tree import browse
@@ -87,6 +92,14 @@ class MetaWrite(Reasoned):
             return base64.b64decode("".join(self.content_base64.split()), validate=True)
         except ValueError as error:
             raise Invalid("`content_base64` is not base64.", hint="Send text as `content`.") from error
+
+
+class NewDecision(Insisting):
+    choose: str
+    question: str = ""
+    because: str = ""
+    reject: list[Rejected] = Field(default_factory=list, max_length=50)
+    base_rev: str | None = None
 
 
 class ActionRequest(Reasoned):
@@ -156,9 +169,17 @@ def read_tree(
 
 @routes.get("/recent")
 def list_recent(
-    bench: Bench, layer: str | None = None, path: str = "", limit: Limit = 20, before: str | None = None
+    bench: Bench,
+    layer: str | None = None,
+    path: str = "",
+    limit: Limit = 20,
+    before: str | None = None,
+    work: str | None = None,
+    author: str | None = None,
 ) -> Reply[RecentPage]:
-    return ok(history.recent(bench.metas, layer=layer, path=path, limit=limit, before=before))
+    """`work` and `author` are those of each object's latest change."""
+    work = work and bench.works.get(work).id
+    return ok(history.recent(bench.metas, layer=layer, path=path, limit=limit, before=before, work=work, author=author))
 
 
 @routes.get("/backlinks")
@@ -236,7 +257,17 @@ def read_history(
 def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, by: By) -> Reply[Acted]:
     """issue: position, argue, rank, link, decide, spawn. card: dispute, confirm."""
     address = bench.metas.address(layer, path)
-    return ok(bench.actions.act(address, action, body.fields, reason=body.reason or "", insist=body.insist, by=by))
+    before = bench.metas.repository.head
+    acted = bench.actions.act(address, action, body.fields, reason=body.reason or "", insist=body.insist, by=by)
+    is_new = acted.card is not None and not before.has(Address("card", acted.card))
+    return ok(bench.writing.with_remarks(acted, is_new=is_new, by=by))
+
+
+@routes.post("/decide/{path:anypath}")
+def decide(path: str, body: NewDecision, bench: Bench, by: By) -> Reply[Acted]:
+    """Makes or revises a card, with its issue, positions, arguments and decision."""
+    choice = Choice(choose=body.choose, question=body.question, because=body.because, reject=body.reject)
+    return ok(bench.writing.decide(path, choice, base_rev=body.base_rev, insist=body.insist, by=by))
 
 
 @routes.post(f"/move{_OBJECT}")
@@ -260,8 +291,7 @@ def read_meta(
 def create_meta(
     layer: str, path: str, bench: Bench, by: By, body: MetaWrite | None = None, dry_run: bool = False
 ) -> Reply[Meta | DryRun]:
-    write = bench.metas.try_write if dry_run else bench.metas.write
-    return ok(write(bench.metas.address(layer, path), (body or MetaWrite()).as_write(), create=True, by=by))
+    return ok(_write(bench, bench.metas.address(layer, path), (body or MetaWrite()).as_write(), True, dry_run, by))
 
 
 @routes.put(_OBJECT)
@@ -275,8 +305,7 @@ def edit_meta(
     if_match: Annotated[str | None, Header()] = None,
 ) -> Reply[Meta | DryRun]:
     """What is not named stays as it is."""
-    write = bench.metas.try_write if dry_run else bench.metas.write
-    return ok(write(bench.metas.address(layer, path), body.as_write(if_match), create=False, by=by))
+    return ok(_write(bench, bench.metas.address(layer, path), body.as_write(if_match), False, dry_run, by))
 
 
 @routes.delete(_OBJECT)
@@ -295,3 +324,9 @@ def remove_meta(
     address, base_rev = bench.metas.address(layer, path), _base_revision(base_rev, if_match)
     bench.metas.remove(address, reason=reason, base_rev=base_rev, insist=insist, dry_run=dry_run, by=by)
     return ok(None)
+
+
+def _write(bench: Workbench, address: Address, write: Write, create: bool, dry_run: bool, by: Actor) -> Meta | DryRun:
+    if dry_run:
+        return bench.metas.try_write(address, write, create=create, by=by)
+    return bench.writing.with_remarks(bench.metas.write(address, write, create=create, by=by), is_new=create, by=by)

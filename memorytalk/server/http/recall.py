@@ -16,6 +16,10 @@ Tags = Annotated[Sequence[str], Query(max_length=20, description="All must match
 Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
 
 
+class ProjectSettings(Input):
+    agents_settle: bool
+
+
 class FolderLink(Input):
     folder: str
     linked: bool = True
@@ -60,6 +64,12 @@ def recall_for_work(
 @routes.get("/projects")
 def list_projects(bench: Bench) -> Reply[list[Project]]:
     return ok(bench.projects.all())
+
+
+@routes.put("/projects/{name}")
+def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply[Project]:
+    """Only a person may."""
+    return ok(bench.projects.let_agents_settle(name, body.agents_settle, by=by))
 
 
 @routes.put("/projects/{name}/folders")

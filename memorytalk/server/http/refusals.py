@@ -19,7 +19,7 @@ _CODES = {
     403: "forbidden",
     404: "not_found no_layer memory_not_found",
     405: "bad_method",
-    409: "exists conflict guard busy blocked gone",
+    409: "exists conflict proposed guard busy blocked gone",
     413: "too_large",
     422: "invalid unsafe validation_error no_api_key",
     429: "rate_limited",

@@ -2,11 +2,16 @@ from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.memories import MemoryPage
-from memorytalk.base.values.review import ReviewAction, Reviewed
-from memorytalk.server.http.common import Bench, By, Limit, Number, Reply, ok, router
+from memorytalk.base.values.review import ReviewAction, Reviewed, ReviewItem, ReviewQueue, Ruling
+from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.metas import Insisting
 
 routes = router("/api", "review")
+
+
+class ItemRuling(Input):
+    ruling: Ruling
+    base_rev: str | None = None
 
 
 class Verdict(Insisting):
@@ -20,6 +25,24 @@ class Verdict(Insisting):
 def review_queue(bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
     """The unreviewed memories that the caller may see, oldest first."""
     return ok(bench.reviewing.queue(limit=limit, offset=offset or 0, by=by))
+
+
+@routes.get("/review/items")
+def list_review_items(
+    bench: Bench, by: By, work: str | None = None, memories: bool = True, limit: Limit = 50, offset: Number = 0
+) -> Reply[ReviewQueue]:
+    """Agents' cards, decisions, proposals and memories, oldest first."""
+    return ok(
+        bench.queue.page(
+            work=work and bench.works.get(work).id, memories=memories, limit=limit, offset=offset or 0, by=by
+        )
+    )
+
+
+@routes.post("/review/items/{item_id}")
+def rule_on_item(item_id: str, body: ItemRuling, bench: Bench, by: By) -> Reply[ReviewItem]:
+    """Keeping settles it, or makes the proposed change. Only a person may."""
+    return ok(bench.queue.rule(item_id, body.ruling, base_rev=body.base_rev, by=by))
 
 
 @routes.post("/review/{memory_id}")

@@ -18,6 +18,7 @@ TOOLS = (
     Tool(writing.raise_issue),
     Tool(writing.argue),
     Tool(writing.decide),
+    Tool(writing.record_decision),
     Tool(writing.dispute),
     Tool(directing.inbox),
     Tool(directing.tell),

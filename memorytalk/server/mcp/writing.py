@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from memorytalk.base.values.metas import Acted, Meta, Stance
+from memorytalk.base.values.metas import Acted, Meta, Rejected, Stance
 from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas.deciding import Choice
 from memorytalk.knowledge.metas.store import Write
 from memorytalk.server.mcp.tool import Call
 
@@ -17,16 +18,23 @@ def write_card(
     context: str | None = None,
     sources: list[str] | None = None,
     base_rev: str | None = None,
+    team_wide: bool = False,
 ) -> str:
-    """Create or update a card: one settled fact that later work should know. `path` is like `project/short title`.
+    """Create or update a card: one fact that later work should know. `path` is like `project/short title`.
     `context` says where it holds. To update, pass the rev you read as `base_rev`."""
     if not body.strip():
         raise Invalid("The body is empty.", hint="State the fact.")
     metas = call.bench.metas
     card = metas.address("card", path)
-    write = Write(body=body, fields=_given(tags=tags, context=context, sources=sources), base_rev=base_rev)
+    write = Write(
+        body=body,
+        fields=_given(tags=tags, context=context, sources=sources, project="*" if team_wide else None),
+        base_rev=base_rev,
+    )
     written, is_new = metas.create_or_edit(card, write, by=call.by)
-    return _report("Created" if is_new else "Updated", written)
+    return _report(
+        "Created" if is_new else "Updated", call.bench.writing.with_remarks(written, is_new=is_new, by=call.by)
+    )
 
 
 def raise_issue(call: Call, path: str, question: str, positions: Sequence[str] = ()) -> str:
@@ -62,6 +70,15 @@ def decide(
     return _report(f"Chose {decided.position} in", decided, f"Card `{decided.card}` holds it." if decided.card else "")
 
 
+def record_decision(
+    call: Call, path: str, choose: str, question: str = "", because: str = "", reject: dict[str, str] | None = None
+) -> str:
+    """Record a decision and its card in one step. `reject` maps each option that lost to the reason."""
+    rejected = [Rejected(claim=claim, because=reason) for claim, reason in (reject or {}).items()]
+    choice = Choice(choose=choose, question=question, because=because, reject=rejected)
+    return _report("Decided", call.bench.writing.decide(path, choice, by=call.by))
+
+
 def dispute(call: Call, card: str, claim: str, reason: str | None = None) -> str:
     """Challenge a card that seems wrong; `claim` is what is true instead. It stays disputed until `decide`."""
     disputed = _act(call, "card", "dispute", card, claim=claim, body=reason)
@@ -69,7 +86,8 @@ def dispute(call: Call, card: str, claim: str, reason: str | None = None) -> str
 
 
 def _act(call: Call, layer: str, action: str, path: str, **fields: Any) -> Acted:
-    return call.bench.actions.act(call.bench.metas.address(layer, path), action, _given(**fields), by=call.by)
+    acted = call.bench.actions.act(call.bench.metas.address(layer, path), action, _given(**fields), by=call.by)
+    return call.bench.writing.with_remarks(acted, is_new=False, by=call.by)
 
 
 def _given(**fields: Any) -> dict[str, Any]:

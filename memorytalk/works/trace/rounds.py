@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.masking import sanitized
+from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.sql import Database
 from memorytalk.base.values.trace import Role, Round
 from memorytalk.errors import Invalid
@@ -18,7 +19,6 @@ from memorytalk.works.trace.tables import rounds, spans
 ROUND_CHARACTERS = 20_000
 ERASED = "[erased]"
 # Starts each prompt that we type ourselves, so that it is never taken for a person's words.
-AUTOMATIC_PREFIX = "[memory.talk]"
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _LAST_ID = sa.select(sa.func.max(rounds.c.id))
 _INSERT = rounds.insert()
@@ -90,6 +90,12 @@ class Rounds:
             for number, text in (changed | {row.id: ERASED}).items():
                 self._db.execute(rounds.update().filter_by(id=number).values(text=text))
         self._db.scrub()
+
+    def last_prompt(self, worklet: str, *, before_ns: int) -> Any:
+        asked = (
+            rounds.select().filter_by(worklet=worklet, role="human", subagent=None).where(rounds.c.time_ns < before_ns)
+        )
+        return self._db.row(asked.order_by(rounds.c.id.desc()).limit(1))
 
     def count(self, conversation: str) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(rounds.c.conversation == conversation)))

@@ -61,7 +61,7 @@ def test_a_refused_review_leaves_the_memory_waiting(bench, alice, find, write_ca
 
 def test_a_kept_memory_that_an_agent_rewrites_waits_again(bench, alice, find):
     kept = bench.reviewing.review(find("Retry twice.").id, "keep", by=alice)
-    bench.remembering.edit(kept.id, content="Never retry.", by=replace(alice, proof="worklet"))
+    bench.remembering.edit(kept.id, content="Never retry.", by=replace(alice, proof="tool", through_omp=True))
     assert waiting(bench, alice) == ["Never retry."]
 
 

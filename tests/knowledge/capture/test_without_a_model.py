@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memorytalk.knowledge.capture.requests import requests_in
+from memorytalk.base.prompts import requests_in
 from memorytalk.knowledge.capture.wording import adds_nothing
 from memorytalk.works.trace.store import Place
 from tests.works.trace.conftest import Transcript

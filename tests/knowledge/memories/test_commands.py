@@ -43,7 +43,7 @@ def test_the_directory_names_the_project_only_on_the_servers_machine(shared, mak
 
 
 def test_what_is_captured_in_a_work_is_the_teams_and_in_its_project(shared, data, work):
-    script = "memory.talk memory add 'token=abc123 works' --tag captured"
+    script = "CLAUDECODE=1 memory.talk memory add 'token=abc123 works' --tag captured"
     worklet = data("work", "attach", work, f"bash://{make_repository(shared.root / 'billing')}")["id"]
     data("work", "send", work, worklet, f"cd /; {script}")
     (added,) = wait_until(lambda: data("memory", "list", "--tag", "captured")["memories"])
@@ -74,7 +74,7 @@ def test_an_export_brings_back_what_was_deleted_and_nothing_twice(data, tmp_path
     data("memory", "export", file)
     data("memory", "delete", memory["id"])
     assert [data("memory", "import", file)["imported"] for _ in range(2)] == [1, 0]
-    assert data("memory", "show", memory["id"]) == memory
+    assert data("memory", "show", memory["id"]) == memory | {"review": None}  # An export does not say who kept it.
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])

@@ -73,7 +73,7 @@ def test_a_note_is_the_teams_and_lasts_a_week(bench, alice, bob):
 def test_only_an_agents_text_is_masked(bench, alice):
     memory = bench.remembering.remember("password: hunter2", by=alice)
     assert memory.content == "password: hunter2"
-    agent = replace(alice, proof="worklet")
+    agent = replace(alice, proof="tool", through_omp=True)
     assert bench.remembering.edit(memory.id, content="password: hunter3", by=agent).content == "password: [masked]"
 
 

@@ -11,7 +11,7 @@ ACTIONS = {
     "argue": {"position": "p7", "text": "It is cheap."},
     "rank": {"position": "Way 7", "rank": "1"},
     "link": {"type": "related", "target": "other"},
-    "decide": {"position": "p7", "card": "decided"},
+    "decide": {"position": "p7"},
     "dispute": {"claim": "None of them"},
 }
 
@@ -24,6 +24,7 @@ def test_an_action_costs_in_proportion_to_the_positions(desk, action, numbered):
         files = {f"positions/Way {n}.md": f"{header.format(n)}Reasons." for n in range(1, positions + 1)}
         desk.put("issue", path, files=files)
         desk.write("card", path, "Way 1", issue=path)
+        desk.act("decide", path, position="p1", card=path)
         with cProfile.Profile() as profile:
             desk.act(action, path, **ACTIONS[action])
         return sum(entry.callcount for entry in profile.getstats())

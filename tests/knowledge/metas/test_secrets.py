@@ -36,17 +36,17 @@ def test_each_place_is_named_and_the_secret_is_not_repeated(desk, agent):
     assert desk.files() == set()
 
 
-def test_what_a_person_insisted_on_is_stored_whole_and_not_refused_again(desk, agent):
+def test_what_a_person_insisted_on_is_stored_whole_and_not_refused_again(desk):
     assert desk.put("card", "a", body=SECRET, insist=True).body == SECRET
     desk.put("origin", SECRET, content=SECRET.encode(), insist=True)
-    agent.edit("card", "a", f"Use {SECRET}", tags=["keys"])
-    agent.move("card", "a", "b")
-    agent.act("dispute", "b", claim="It has expired")
-    agent.act("decide", "b", position="p1")
-    agent.move("origin", SECRET, "kept/")
-    agent.remove("origin", f"kept/{SECRET}")
-    agent.revert(agent.log("origin", f"kept/{SECRET}")[0].sha)
-    agent.revert(agent.edit("card", "b", "Gone").rev)
+    desk.edit("card", "a", f"Use {SECRET}", tags=["keys"])
+    desk.move("card", "a", "b")
+    desk.act("dispute", "b", claim="It has expired")
+    desk.act("decide", "b", position="p1")
+    desk.move("origin", SECRET, "kept/")
+    desk.remove("origin", f"kept/{SECRET}")
+    desk.revert(desk.log("origin", f"kept/{SECRET}")[0].sha)
+    desk.revert(desk.edit("card", "b", "Gone").rev)
     assert desk.read("card", "b").body == f"Use {SECRET}"
 
 

@@ -14,6 +14,7 @@ from tests.knowledge.metas.desk import Desk, assert_sound, files_on
 from tests.support import git
 from tests.support.instance import Instance
 
+ONLY_PEOPLE = SimpleNamespace(judge=lambda *_: None)
 NO_ANCHORS = SimpleNamespace(record=lambda *_: None, stale=dict)
 
 
@@ -22,7 +23,7 @@ def metas_alone(instance):
     """Opens many times faster than a workbench, with its databases."""
     instance.home.mkdir(exist_ok=True)
     with closing(Index(instance.home / "index.db", catalog.SCHEMA)) as index:
-        metas = Metas(Storage(instance.home, index, instance.settings.committer), NO_ANCHORS)
+        metas = Metas(Storage(instance.home, index, instance.settings.committer), NO_ANCHORS, ONLY_PEOPLE)
         yield SimpleNamespace(metas=metas, actions=Actions(metas), sync=Sync(metas, instance.settings))
 
 

@@ -24,7 +24,7 @@ def test_a_card_is_created_then_updated_and_keeps_what_is_not_named(bench, use):
     assert use("write_card", path="shop/retries", body="Twice.", tags=["pay"], context=None).startswith("Created")
     assert use("write_card", path="shop/retries", body="Three times.").startswith("Updated")
     card = bench.metas.read(Address("card", "shop/retries"))
-    assert (card.body.strip(), card.fields) == ("Three times.", {"tags": ["pay"]})
+    assert (card.body.strip(), card.fields["tags"], card.standing) == ("Three times.", ["pay"], "unreviewed")
 
 
 def test_no_tool_lets_an_agents_secret_into_git_or_alters_its_text(bench, use):
@@ -50,7 +50,7 @@ def test_no_tool_lets_an_agents_secret_into_git_or_alters_its_text(bench, use):
 
 
 def test_an_update_from_a_stale_revision_is_refused(use):
-    rev = use("write_card", path="retries", body="Twice.").rstrip(".").split()[-1]
+    rev = use("write_card", path="retries", body="Twice.").splitlines()[0].rstrip(".").split()[-1]
     use("write_card", path="retries", body="Three times.", base_rev=rev)
     with pytest.raises(Conflict, match="has changed since"):
         use("write_card", path="retries", body="Never.", base_rev=rev)
@@ -62,7 +62,7 @@ def test_an_issue_is_raised_argued_and_decided_into_a_card(use):
     use("argue", issue="cache", position="p1", stance="against", text="One more server.", evidence=["bench.txt"])
     use("decide", issue="cache", position="p3", card="our cache", body="We cache in SQLite.")
     issue = use("read", id="cache")
-    assert "against (alice): One more server." in issue
+    assert "against (alice's agent): One more server." in issue
     assert "p3: SQLite (chosen)" in issue
     assert "We cache in SQLite." in use("recall", query="cache")
     with pytest.raises(Exists):
@@ -147,7 +147,7 @@ def test_a_tools_key_sees_no_works_people_or_rounds(bench, alice, use):
     work, tool = bench.works.create("Ask alice about refunds", by=alice), replace(alice, proof="tool")
     use("write_card", path="refunds", body="Ask alice.")
     assert work.id in use("search", query="alice")
-    assert use("search", by=tool, query="alice").splitlines()[1:] == ["> - card `refunds` (settled): Ask alice."]
+    assert use("search", by=tool, query="alice").splitlines()[1:] == ["> - card `refunds` (unreviewed): Ask alice."]
     said = add_round(bench, work, "Alice knows.")
     assert use("search", by=tool, query="knows") == "Nothing matches."
     for arguments in ({"id": work.id}, {"id": said, "kind": "round"}):
@@ -160,4 +160,4 @@ def test_a_tools_key_sees_no_works_people_or_rounds(bench, alice, use):
 def test_why_tells_a_cards_story(use):
     use("write_card", path="retries", body="Twice.")
     use("dispute", card="retries", claim="Never.")
-    assert "alice claimed: Never." in use("why", card="retries")
+    assert "alice's agent claimed: Never." in use("why", card="retries")

@@ -112,7 +112,7 @@ def test_an_older_client_is_answered_in_its_version_and_given_no_session(server,
 def test_the_tool_list_costs_little_context(server):
     with bridge(server) as exchange:
         tools = exchange(request("tools/list"))["result"]["tools"]
-    assert len(json.dumps(tools, separators=(",", ":"))) < 7000
+    assert len(json.dumps(tools, separators=(",", ":"))) < 7500
     read_only = {tool["name"] for tool in tools if tool["annotations"].get("readOnlyHint")}
     assert read_only == {"recall", "search", "read", "list", "wait", "why"}
 

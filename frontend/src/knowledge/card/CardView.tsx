@@ -6,6 +6,7 @@ import { Markdown } from "@/ui/markdown";
 import { MetaLink } from "../MetaLink";
 import type { Meta } from "../meta";
 import { Properties, Property, Title } from "../object/parts";
+import { DecideButton } from "./DecideButton";
 import { DisputeButton } from "./DisputeButton";
 import { Doubt } from "./Doubt";
 import { useMessages } from "./messages";
@@ -23,7 +24,18 @@ export function CardView({ card, readOnly }: { card: Meta; readOnly?: boolean })
   const story = readOnly ? undefined : why.data;
   return (
     <>
-      <Title meta={card} action={!readOnly && <DisputeButton card={card} />}>
+      <Title
+        meta={card}
+        action={
+          !readOnly &&
+          card.standing !== "superseded" && (
+            <div className="flex gap-2">
+              <DecideButton card={card} />
+              <DisputeButton card={card} />
+            </div>
+          )
+        }
+      >
         <StandingBadge standing={card.standing} />
         {pinned && (
           <Badge tone="primary">

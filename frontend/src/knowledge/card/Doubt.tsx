@@ -8,7 +8,7 @@ import { type Meta, useAct } from "../meta";
 import { Notice } from "../object/Notice";
 import { useMessages } from "./messages";
 
-/** Why a card is disputed or stale, and the way out. */
+/** Why a card is not simply settled, and the way out. */
 export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] }) {
   const [t, confirm] = [useMessages(), useAct(card, "confirm")];
   if (card.standing === "disputed") {
@@ -21,6 +21,28 @@ export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] })
     return (
       <Notice icon={CircleAlert} tone="danger" text={t.disputed} action={action}>
         {dispute?.claim && `${dispute.by}: ${dispute.claim}`}
+      </Notice>
+    );
+  }
+  if (card.standing === "superseded") {
+    const successor = String(card.fields?.superseded_by);
+    return (
+      <Notice icon={CircleAlert} tone="warning" text={t.superseded}>
+        <Link to={links.meta("card", successor)} className="link">
+          {successor}
+        </Link>
+      </Notice>
+    );
+  }
+  if (card.standing === "unreviewed") {
+    const action = (
+      <Button size="sm" asChild>
+        <Link to={links.review}>{t.toReview}</Link>
+      </Button>
+    );
+    return (
+      <Notice icon={CircleAlert} tone="warning" text={t.unreviewed} action={action}>
+        {story?.revisions.at(-1)?.by}
       </Notice>
     );
   }

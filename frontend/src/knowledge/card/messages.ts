@@ -2,6 +2,9 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    superseded: "This no longer holds. In its place:",
+    unreviewed: "An agent wrote this, and no person has kept it.",
+    toReview: "Review",
     pinned: "In every brief",
     context: "Holds for",
     tags: "Tags",
@@ -30,6 +33,9 @@ export const useMessages = defineMessages({
     states: { erased: "Erased", private: "Private", missing: "Missing" },
   },
   zh: {
+    superseded: "此卡片已不再成立，取代它的是：",
+    unreviewed: "这是智能体写的，还没有人确认。",
+    toReview: "审阅",
     pinned: "每份简报都包含",
     context: "适用范围",
     tags: "标签",

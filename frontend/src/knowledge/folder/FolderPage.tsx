@@ -11,6 +11,7 @@ import { Button } from "@/ui/button";
 import { Empty } from "@/ui/feedback";
 import { Menu, MenuItem } from "@/ui/menu";
 import { List, PageBody, Row } from "@/ui/page";
+import { DecideButton } from "../card/DecideButton";
 import { Header } from "../Header";
 import { useMessages } from "../messages";
 import { DropZone } from "./DropZone";
@@ -44,6 +45,7 @@ function Folder({ path, layer }: { path: string; layer: string }) {
   );
   const actions = (
     <>
+      <DecideButton folder={path} />
       <Button size="sm" onClick={() => picker.current?.click()}>
         <Upload />
         <span className="max-md:sr-only">{t.addFiles}</span>

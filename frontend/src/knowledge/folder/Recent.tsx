@@ -8,7 +8,7 @@ import { Badge, LayerIcon } from "@/ui/badges";
 import { Loaded } from "@/ui/feedback";
 import { ShowMore } from "@/ui/more";
 import { List, Section } from "@/ui/page";
-import { Byline } from "../Byline";
+import { Byline, credit } from "../Byline";
 import { useMessages } from "../messages";
 
 export function Recent({ path, layer, empty }: { path: string; layer: string; empty: ReactNode }) {
@@ -40,7 +40,7 @@ export function Recent({ path, layer, empty }: { path: string; layer: string; em
                   <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs max-md:invisible">
                     {parentOf(item.path).slice(path ? path.length + 1 : 0)}
                   </span>
-                  <Byline by={item.author} at={item.date} />
+                  <Byline by={credit(item)} at={item.date} />
                 </Link>
               </li>
             ))}

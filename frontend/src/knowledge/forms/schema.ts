@@ -52,7 +52,17 @@ export const mainRule = (protocol: Protocol) => protocol.files.find((rule) => ru
 type Placing = "lead" | "shown" | "folded" | "kept";
 
 const PLACINGS: Record<string, Record<string, Placing>> = {
-  card: { links: "folded", issue: "folded", pinned: "folded", sources: "folded", anchors: "folded", anchored: "kept" },
+  card: {
+    links: "folded",
+    issue: "folded",
+    pinned: "folded",
+    sources: "folded",
+    anchors: "folded",
+    anchored: "kept",
+    project: "folded",
+    superseded_by: "folded",
+    unreviewed: "kept",
+  },
   issue: {
     question: "lead",
     summary: "folded",
@@ -61,6 +71,8 @@ const PLACINGS: Record<string, Record<string, Placing>> = {
     verdict: "folded",
     decision: "kept",
     disputes: "kept",
+    challenge: "kept",
+    ids_used: "kept",
     id: "kept",
   },
 };

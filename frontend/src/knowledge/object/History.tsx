@@ -13,7 +13,7 @@ import { Field, Input } from "@/ui/field";
 import { ShowMore } from "@/ui/more";
 import { List } from "@/ui/page";
 import { Patch } from "@/ui/patch";
-import { Byline } from "../Byline";
+import { Byline, credit } from "../Byline";
 import { MetaLink } from "../MetaLink";
 import { type Address, summaryOf } from "../meta";
 import { useMessages } from "./messages";
@@ -65,7 +65,7 @@ function Revision({ address, revision }: Props) {
           <span className="wrap-anywhere block text-muted-foreground">{/^Reason: (.*)/m.exec(revision.body)?.[1]}</span>
         </span>
         <code className="text-muted-foreground text-xs max-md:hidden">{revision.sha.slice(0, 7)}</code>
-        <Byline by={revision.author} at={revision.date} />
+        <Byline by={credit(revision)} at={revision.date} />
       </button>
       {open && <Change address={address} revision={revision} />}
     </li>

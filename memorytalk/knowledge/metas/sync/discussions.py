@@ -64,11 +64,11 @@ def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Documen
 
 
 def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str, Any] | None]:
-    """Of two different decisions, make the later one stand on both sides. Returns the earlier one too."""
+    """Of two different decisions, make a person's, or else the later, stand on both sides. Returns the other too."""
     before, *decisions = (decision_in(layer, files) for files in versions)
     if not all(decisions) or before in decisions or decisions[0] == decisions[1]:
         return versions, None
-    earlier, later = sorted(decisions, key=lambda decision: (decision.get("date", ""), repr(decision)))
+    earlier, later = sorted(decisions, key=lambda each: ("unreviewed" not in each, each.get("date", ""), repr(each)))
     ours, theirs = (
         files | {README: layer.revise(README, files[README], {"decision": later})} for files in versions[1:]
     )
@@ -153,7 +153,10 @@ def _renumber(layer: Layer, path: str, files: Files, renumbered: Mapping[str, Ma
     for file, text in files.items():
         document = layer.read(file, text)
         fields = layer.fields_of(file).map_paths(document.fields, follow)
-        for holder, name in ((fields, "id"), (fields.get("decision", {}), "position")):
+        for holder, name in (
+            (fields, "id"),
+            *((fields.get(part, {}), "position") for part in ("decision", "challenge")),
+        ):
             if holder.get(name) in own:
                 holder[name] = own[holder[name]]
         if fields != document.fields:

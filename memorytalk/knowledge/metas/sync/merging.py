@@ -16,6 +16,7 @@ from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.layers import render_config
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, MANAGER_FILE, ORIGIN, Address, address_of, is_control, name_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.sync import control, discussions
 from memorytalk.knowledge.metas.sync.discussions import README, Files, Versions
 from memorytalk.knowledge.metas.sync.graph import Edits, Graph, difference
@@ -29,6 +30,8 @@ class Outcome:
 
     clashes: list[Clash] = field(default_factory=list)
     disputes: list[tuple[Address, Merged]] = field(default_factory=list)
+    # Of two decisions, the card of the one that gave way, and that of the one that stands.
+    superseded: dict[str, str] = field(default_factory=dict)
     # Old location to new.
     moved: dict[str, str] = field(default_factory=dict)
 
@@ -241,6 +244,8 @@ class _Merge:
         if not ours or not theirs:
             self.outcome.report(address, "One side deleted it and the other changed it, so it stays.")
             return ours or theirs
+        if address.layer == "card" and bool(stamp_of(self.layer, ours)) != bool(stamp_of(self.layer, theirs)):
+            return self._keep_settled(address, versions)
         try:
             merged = (
                 self._merge_issue(address, versions) if address.layer == "issue" else self._files(address, versions)
@@ -253,10 +258,24 @@ class _Merge:
             self._put_object(self._second_object(address, f"{address.location}/{max(other, key=len)}"), other)
         return merged
 
+    def _keep_settled(self, card: Address, versions: Versions) -> Files:
+        """Merging by line would put an agent's words into what a person settled."""
+        settled, agents = sorted(versions[1:], key=lambda files: bool(stamp_of(self.layer, files)))
+        before, kept, other = (
+            self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
+        )
+        if other.body not in (before.body, kept.body):
+            second = self._second_object(card, f"{card.location}/{README}")
+            self._put_object(second, {README: self.layer.revise(README, agents[README], {"issue": None})})
+        return settled
+
     def _merge_issue(self, address: Address, versions: Versions) -> Files:
         versions, overruled = discussions.take_decisions(self.layer, versions)
         if overruled:
-            self.outcome.report(address, "Both sides decided it. The earlier decision is now an argument.")
+            self.outcome.report(address, "Both sides decided it. The decision that gave way is now an argument.")
+            lost, won = overruled.get("card"), discussions.decision_in(self.layer, versions[1]).get("card")
+            if lost and won:
+                self.outcome.superseded[lost] = won
         return discussions.keep_decided(self.layer, self._files(address, versions), versions, overruled)
 
     def _files(self, address: Address, versions: Versions) -> Files:

@@ -48,7 +48,7 @@ class Sync:
         self, remote: str | None = None, *, directory: Path | None = None, remember: bool = False, by: Actor
     ) -> SyncReport:
         """Sync with a remote, by default the remembered one. A relative path starts from `directory`."""
-        if not by.is_person or (remote is not None and not by.manages_accounts):
+        if not by.is_person or (remote is not None and (by.is_agent or not by.manages_accounts)):
             raise Forbidden(
                 "Only people sync, and only admin and the home's owner name the remote.", hint="Ask one of them."
             )

@@ -48,6 +48,10 @@ class Union:
             self._rename(*max(collision, key=lambda place: place[::-1]))
         if self.outcome.moved:
             self._relink()
+        for lost, won in self.outcome.superseded.items():
+            self._supersede(
+                *(address_of(self._after_moves(Address("card", each).location), self.layers) for each in (lost, won))
+            )
         for card, merged in self.outcome.disputes:
             self._dispute(address_of(self._after_moves(card.location), self.layers), merged)
 
@@ -104,6 +108,16 @@ class Union:
                 if fields != document.fields and not why_unfit(layer, files, address):  # Else text would be lost.
                     self._put(file, front_matter.render(fields, document.body).encode())
 
+    def _supersede(self, lost: Address, won: Address) -> None:
+        files, layer = self.files(), self.layers["card"]
+        for card, successor in {lost: won.path, won: None}.items():
+            if files.has(card) and not why_unfit(layer, files, card):
+                text = files.files(card)[README]
+                if layer.read(README, text).fields.get("superseded_by") != successor:
+                    self._put(
+                        f"{card.location}/{README}", layer.revise(README, text, {"superseded_by": successor}).encode()
+                    )
+
     def _dispute(self, card: Address, merged: Merged) -> None:
         change = Change(self.files(), self.metas.layers)
         try:
@@ -138,7 +152,13 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
             issue.add(claim, f"One of two texts that different homes gave the card {card.path}.\n\n{fields}".strip())
         elif fields:
             issue.argue(position, Argument(stance="note", text=fields, evidence=[], by=None))
-    issue.revise({"decision": None, "disputes": list(dict.fromkeys([*issue.fields.get("disputes", []), card.path]))})
+    issue.revise(
+        {
+            "decision": None,
+            "challenge": None,
+            "disputes": list(dict.fromkeys([*issue.fields.get("disputes", []), card.path])),
+        }
+    )
     context.change.revise(card, "dispute", {"issue": issue.address.path})
     return issue.address
 

@@ -28,7 +28,7 @@ class MemoryKind(Kind):
         return [document for entry in entries for document in self._documents(entry)], reached
 
     def standing(self, match: Match, trust: Trust) -> Standing:
-        return "settled" if match.reviewed else "unreviewed"
+        return "disputed" if match.status == "disputing" else "settled" if match.reviewed else "unreviewed"
 
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         if (memory := self._memories.by_ids([match.key], by=reader).get(match.key)) is None:
@@ -70,4 +70,6 @@ class MemoryKind(Kind):
 
 def _status(memory: Memory) -> str:
     """With any status, it is found by a search but never recalled unasked."""
+    if memory.contradicts and memory.review == "kept":  # It is a position now, and comes with the card.
+        return "disputing"
     return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""

@@ -1,17 +1,18 @@
 """Cards, issues, origin files and the objects of custom layers."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 from memorytalk.base import limits
-from memorytalk.base.actor import Actor
+from memorytalk.base.actor import Actor, credit
 from memorytalk.base.names import top_folder
 from memorytalk.base.quoting import inline
 from memorytalk.base.text import decode, shorten, tidy
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, parent_of
@@ -25,6 +26,8 @@ from memorytalk.knowledge.recall.scope import tag_labels
 
 # An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
 _BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "anchored", "issue", "links", "pinned", "rank"}
+_BOOKKEEPING |= {"unreviewed", "superseded_by", "project", "challenge", "ids_used"}
+_GIST_CHARACTERS = 120
 
 
 _MOST_RIVALS = 3
@@ -90,8 +93,18 @@ class MetaKind(Kind):
             text="\n".join(filter(None, texts))[: limits.INDEXED_CHARACTERS],
             labels=tag_labels(fields),
             pinned=fields.get("pinned") is True,
-            status=("decided" if "decision" in fields else "open") if address.layer == "issue" else "",
+            status=_status(address, fields),
+            namespace=PROJECT_PREFIX + project
+            if address.layer == "card" and (project := fields.get("project", "*")) != "*"
+            else None,
         )
+
+
+def _status(address: Address, fields: Mapping[str, Any]) -> str:
+    """A card with any is found by a search, but not recalled."""
+    if address.layer == "issue":
+        return "decided" if "decision" in fields else "open"
+    return "superseded" if address.layer == "card" and "superseded_by" in fields else ""
 
 
 def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
@@ -111,11 +124,15 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     lines = [f"{name}: {value}" for name, value in fields.items() if value is not None] + main.body.splitlines()
     standing = trust.of(address)
     notes = [layer.name, standing, *(["pinned"] if main.fields.get("pinned") is True else [])]
+    if layer.builtin and (stamp := main.fields.get("unreviewed")):
+        notes.append(inline(f"by {credit(stamp['by'], stamp.get('agent', 'agent'))}; no person has kept it"))
     text = f"\n### {inline(address.path)} ({', '.join(notes)})\n{quoted_lines(lines)}"
     if standing == "disputed":
         issue = Address("issue", main.fields.get("issue", address.path))
         positions = metas.positions(issue, metas.repository.head.files(issue))
-        rivals = [position for position in positions if position.claim.strip() != main.body.strip()]
+        front = metas.layers.known["issue"].read("readme.md", metas.repository.head.files(issue).get("readme.md", ""))
+        own = front.fields.get("challenge", {}).get("position")
+        rivals = [each for each in positions if each.id != own and each.claim.strip() != main.body.strip()]
         latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
         claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
         text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{quoted_lines(claims)}"
@@ -125,7 +142,22 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     return text
 
 
-def title_entry(match: Match, standing: Standing) -> Entry:
-    notes = [note for note in (match.layer, standing) if note not in ("card", "issue", "settled", "unreviewed")]
+def gist_of(metas: Metas, card: str) -> str:
+    files = metas.repository.head.files(Address("card", card))
+    return shorten(metas.layers.known["card"].read("readme.md", files.get("readme.md", "")).body, _GIST_CHARACTERS)
+
+
+def title_entry(match: Match, standing: Standing, gist: str = "") -> Entry:
+    """A decision can change while its card keeps the title, so such a card is listed with what it says."""
+    notes = (
+        [] if match.layer == "issue" else [each for each in (match.layer, standing) if each not in ("card", "settled")]
+    )
     item = BriefItem(kind=match.layer, path=match.key, rev=match.rev, standing=standing, shown="title", why=match.why)
-    return f"- {inline(match.key)} ({', '.join(notes)})\n" if notes else f"- {inline(match.key)}\n", item
+    line = (
+        f"{gist} (see {', '.join([match.key, *notes])})"
+        if gist
+        else f"{match.key} ({', '.join(notes)})"
+        if notes
+        else match.key
+    )
+    return f"- {inline(line)}\n", item

@@ -37,7 +37,7 @@ class LostPositionKind(Kind):
         return self._metas.catalog.query(read)
 
     def standing(self, match: Match, trust: Trust) -> Standing:
-        return "settled"
+        return trust.of(Address("issue", match.key.rpartition("#")[0]))
 
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """What was decided instead, and the arguments that the position lost on."""
@@ -55,7 +55,7 @@ class LostPositionKind(Kind):
         reasons += [] if against else [argument.text for argument in won.arguments if argument.stance == "for"][:2]
         lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(won.claim, 300)}"]
         lines += [f"Because: {shorten(reason, 300)}" for reason in reasons if reason]
-        heading = "\n### " + inline(f"{path} (issue, settled {decision.get('date', '')}") + ")\n"
+        heading = "\n### " + inline(f"{path} (issue, {self.standing(match, trust)} {decision.get('date', '')}") + ")\n"
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)
 
     def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[Document]:

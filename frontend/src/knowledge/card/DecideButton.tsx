@@ -1,0 +1,130 @@
+import { Gavel, Plus } from "lucide-react";
+import { useState } from "react";
+import { useNavigate } from "react-router";
+import { toast } from "sonner";
+import { api, type Schemas } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { defineMessages } from "@/lib/i18n";
+import { links } from "@/lib/links";
+import { Button } from "@/ui/button";
+import { FormDialog } from "@/ui/dialog";
+import { Field, Input, Textarea } from "@/ui/field";
+import type { Meta } from "../meta";
+
+const useMessages = defineMessages({
+  en: {
+    decide: "Record a decision",
+    revise: "Revise",
+    about: "Writes the card, with the issue and the reasons behind it.",
+    aboutRevising: "The present text becomes the position that lost.",
+    title: "Title",
+    question: "Question",
+    choose: "What was decided",
+    because: "Why",
+    option: "Rejected option",
+    whyNot: "Why not",
+    addOption: "Add a rejected option",
+  },
+  zh: {
+    decide: "记录决定",
+    revise: "改判",
+    about: "写下卡片，连同背后的议题和理由。",
+    aboutRevising: "现在的内容将成为落选的立场。",
+    title: "标题",
+    question: "问题",
+    choose: "决定是什么",
+    because: "理由",
+    option: "否决的选项",
+    whyNot: "否决理由",
+    addOption: "添加否决的选项",
+  },
+});
+
+/** On a card it revises that card, and in a folder it makes a new one. */
+type Target = { card?: Meta; folder?: string };
+
+export function DecideButton(target: Target) {
+  const [t, [open, setOpen]] = [useMessages(), useState(false)];
+  return (
+    <>
+      <Button size="sm" onClick={() => setOpen(true)}>
+        <Gavel />
+        {target.card ? t.revise : t.decide}
+      </Button>
+      {open && <DecisionDialog {...target} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+function DecisionDialog({ card, folder, onClose }: Target & { onClose: () => void }) {
+  const [t, navigate] = [useMessages(), useNavigate()];
+  const [{ title, ...form }, setForm] = useState({
+    title: "",
+    question: "",
+    choose: "",
+    because: "",
+    base_rev: card?.rev,
+  });
+  const [rejected, setRejected] = useState<Schemas["Rejected"][]>([]);
+  const path = card?.path ?? [folder, title].filter(Boolean).join("/");
+  const body = { ...form, reject: rejected.filter(({ claim }) => claim.trim()) };
+  const decide = useAction(() => api("post", "/api/metas/decide/{path}", { params: { path: { path } }, body }), {
+    inline: true,
+    onDone: (made) => {
+      onClose();
+      for (const warning of made.warnings ?? []) toast.warning(warning);
+      navigate(links.meta("card", made.path));
+    },
+  });
+  const bound = (name: "title" | "question" | "choose" | "because") => ({
+    value: { title, ...form }[name],
+    onChange: (event: { target: { value: string } }) => setForm({ title, ...form, [name]: event.target.value }),
+  });
+  const reword = (at: number, part: Partial<Schemas["Rejected"]>) =>
+    setRejected(rejected.map((each, index) => (index === at ? { ...each, ...part } : each)));
+  const label = card ? t.revise : t.decide;
+  return (
+    <FormDialog
+      title={label}
+      description={card ? t.aboutRevising : t.about}
+      submit={label}
+      action={decide}
+      onSubmit={() => decide.mutate()}
+      onClose={onClose}
+    >
+      {!card && (
+        <Field label={t.title}>
+          <Input required {...bound("title")} />
+        </Field>
+      )}
+      <Field label={t.question}>
+        <Input {...bound("question")} />
+      </Field>
+      <Field label={t.choose}>
+        <Textarea required {...bound("choose")} />
+      </Field>
+      <Field label={t.because}>
+        <Textarea {...bound("because")} />
+      </Field>
+      {rejected.map(({ claim, because }, at) => (
+        <div key={at} className="grid gap-3 sm:grid-cols-2">
+          <Field label={t.option}>
+            <Input value={claim} onChange={(event) => reword(at, { claim: event.target.value })} />
+          </Field>
+          <Field label={t.whyNot}>
+            <Input value={because} onChange={(event) => reword(at, { because: event.target.value })} />
+          </Field>
+        </div>
+      ))}
+      <Button
+        variant="ghost"
+        size="sm"
+        className="justify-self-start"
+        onClick={() => setRejected([...rejected, { claim: "", because: "" }])}
+      >
+        <Plus />
+        {t.addOption}
+      </Button>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,90 @@
+"""`decide` and `review`."""
+
+import sys
+from typing import Any, get_args
+
+import click
+
+from memorytalk.base.values.review import ReviewItem, Ruling
+from memorytalk.cli.base import TEXT, Group, client, session
+from memorytalk.cli.commands.metas import insist_option
+from memorytalk.cli.output import facts, show, warn
+from memorytalk.errors import Conflict, Invalid, NotFound
+
+commands = Group()
+_ANSWERS: dict[str, Ruling] = {"y": "keep", "k": "keep", "x": "discard"}
+_MENU = "keep [y], discard [x], [s]kip, [q]uit"
+_DONE = {"keep": "Kept", "discard": "Discarded"}
+
+
+@commands.command()
+@click.argument("path")
+@click.option("--choose", type=TEXT, required=True, help="What was decided.")
+@click.option("--question", type=TEXT, help="What it answers.")
+@click.option("--because", type=TEXT, help="Why.")
+@click.option("--reject", type=(TEXT, TEXT), multiple=True, metavar="OPTION WHY", help="An option that lost. Repeats.")
+@insist_option
+def decide(path: str, choose: str, reject: tuple[tuple[str, str], ...], **options: Any) -> None:
+    """Record a decision: its card, with the issue and the reasons behind it.
+
+    A bare title goes under the current project. On an existing card, the present text becomes the position that lost.
+    """
+    card = client().metas.decide(path, choose, reject=dict(reject), **options)
+    show(card, f"Decided card {card.path} (rev {card.rev[:10]})\n\n{card.body.strip()}")
+    warn(*card.warnings)
+
+
+@commands.command()
+@click.argument("item_id", metavar="[ID]", required=False)
+@click.argument("ruling", metavar="[RULING]", type=click.Choice(get_args(Ruling)), required=False)
+@click.option("--of", "work", metavar="WORK", help="Only what this work's agents left.")
+@click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all of that work's.")
+def review(item_id: str | None, ruling: Ruling | None, work: str | None, for_all: Ruling | None) -> None:
+    """Keep or discard agents' cards, decisions, proposals and memories.
+
+    RULING is keep or discard. Without an ID it shows each item and takes one key. With --json it only lists them.
+    """
+    if item_id and ruling:
+        show(item := client().metas.review(item_id, ruling), f"{_DONE[ruling]} {item.kind}: {item.title}")
+        return
+    if item_id or (for_all and not work):
+        raise click.UsageError("Give keep or discard after the ID." if item_id else "--all needs --of WORK.")
+    queue = client().metas.review_queue(work=work)
+    if for_all:
+        done = [item for item in queue if _rule(item, for_all)]
+        show(done, f"{_DONE[for_all]} {len(done)} of {len(queue)}.")
+        sys.exit(len(done) < len(queue))
+    if session().json or not queue:
+        show(queue, "Nothing to review.")
+        return
+    for number, item in enumerate(queue, 1):
+        show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
+        if (answer := _ask()) == "q":
+            return
+        if answer in _ANSWERS and _rule(item, _ANSWERS[answer]):
+            click.echo(_DONE[_ANSWERS[answer]])
+
+
+def _describe(item: ReviewItem) -> str:
+    about = {"by": item.by, "work": item.work, "round": item.round}
+    about |= {f"near {number}": f"{card.path}: {card.text}" for number, card in enumerate(item.nearest, 1)}
+    return f"{item.kind} {item.id}: {item.title}\n\n{item.text}\n\n{facts(about)}"
+
+
+def _ask() -> str:
+    while True:
+        click.echo(f"{_MENU}: ", err=True)
+        answer = (click.getchar() if sys.stdin.isatty() else sys.stdin.readline() or "q").strip().lower()[:1]
+        if answer in (*_ANSWERS, "", "s", "q"):
+            return answer
+        if not sys.stdin.isatty():  # A script's next answers were meant for other items.
+            raise Invalid(f"{answer!r} is not an answer.", hint=f"The answers are {_MENU}.")
+
+
+def _rule(item: ReviewItem, ruling: Ruling) -> bool:
+    try:
+        client().metas.review(item.id, ruling, base_rev=item.rev)
+    except (Conflict, NotFound) as error:
+        warn(f"{error.message} {error.hint}")
+        return False
+    return True

@@ -1,0 +1,38 @@
+"""What no change to an issue may undo, by whatever route it comes."""
+
+from collections.abc import Callable, Mapping
+
+from memorytalk.base.values.metas import Position
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.issues import ids_used
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.paths import Address
+
+_MAY_END_A_DISPUTE = {"decide", "keep", "revert", "move", "relink"}
+
+
+def keep_issues_sound(
+    change: Change, layer: Layer, positions: Callable[[Address, Mapping[str, str]], list[Position]]
+) -> None:
+    is_move = any("move" in verbs for verbs in change.verbs.values())
+    for issue in change.touched():
+        if issue.layer != "issue" or not (before := change.base.files(issue)):
+            continue
+        if not is_move and not change.verbs[issue] & _MAY_END_A_DISPUTE:
+            _refuse_to_end_disputes(change, issue)
+        # Links and decisions name a position by its id, so a removed one's is never given out again.
+        if (after := change.files(issue)) and before.keys() - after.keys():
+            highest = max((int(position.id[1:]) for position in positions(issue, before)), default=0)
+            if highest > ids_used(layer, after):
+                change.revise(issue, "number", {"ids_used": highest})
+
+
+def _refuse_to_end_disputes(change: Change, issue: Address) -> None:
+    left = change.document(issue).fields.get("disputes", ())
+    for card in change.stored(issue).fields.get("disputes", ()):
+        if card not in left and change.exists(Address("card", card)):
+            raise Conflict(
+                f"The {issue} disputes the card {card!r}, and only a decision ends that.",
+                hint="Decide it first, with `memory.talk meta act issue decide`.",
+            )

@@ -1,0 +1,103 @@
+"""Judging each change to the metas by who makes it."""
+
+from collections.abc import Sequence
+
+from memorytalk.base.actor import Actor
+from memorytalk.knowledge.memories.drafts import instant
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.guard import Draft
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.knowledge.settling.proposals import Proposals
+from memorytalk.knowledge.settling.protection import objection, persons_dispute_ended
+from memorytalk.works.projects import Projects
+
+
+class Settling:
+    def __init__(self, metas: Storage, projects: Projects, proposals: Proposals) -> None:
+        self._metas, self._projects, self._proposals = metas, projects, proposals
+
+    def judge(self, change: Change, by: Actor) -> str | None:
+        if not by.is_agent:
+            self._settle(change)
+            return None
+        touched, project = change.touched(), self._projects.of_caller(by)
+        if ended := next(filter(None, (persons_dispute_ended(change, address) for address in touched)), None):
+            return ended
+        self._keep_to_project(change, project)
+        if (
+            project
+            and self._projects.get(project).agents_settle
+            and all(self._is_in(change, each, project) for each in touched)
+        ):
+            self._settle(change)
+            return None
+        if found := next(filter(None, (objection(self._metas, change, address, by) for address in touched)), None):
+            return found
+        stamp = {"by": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet, "date": instant()}
+        for address in filter(change.exists, touched):
+            _mark_unreviewed(change, address, stamp)
+        return None
+
+    def propose(self, change: Change, drafts: Sequence[Draft], by: Actor) -> str:
+        return self._proposals.add(change, drafts, by)
+
+    def _settle(self, change: Change) -> None:
+        """A card and the decision that made it are kept together. A new tag or link keeps neither."""
+        for address, verb in list(change.affirmed.items()):
+            if address.layer not in ("card", "issue") or not change.exists(address):
+                continue
+            now = change.document(address)
+            if address.layer == "card" and (verb != "edit" or now.body != change.stored(address).body):
+                _keep_card(change, address)
+                _keep_decision(change, Address("issue", now.fields.get("issue", address.path)), of=address.path)
+            elif address.layer == "issue" and verb == "keep":
+                _keep_decision(change, address, of=now.fields.get("decision", {}).get("card"))
+
+    def _keep_to_project(self, change: Change, project: str | None) -> None:
+        for card, verb in list(change.affirmed.items()):
+            is_new = card.layer == "card" and not change.base.has(card)
+            if (
+                project
+                and is_new
+                and not self._projects.owners_of(card.path)
+                and "project" not in change.document(card).fields
+            ):
+                change.revise(card, verb, {"project": project})
+
+    def _is_in(self, change: Change, address: Address, project: str) -> bool:
+        if owners := self._projects.owners_of(address.path):
+            return project in owners
+        if address.layer == "card":
+            versions = [change.stored(address)] * change.base.has(address) + [change.document(address)] * change.exists(
+                address
+            )
+            return all(version.fields.get("project") == project for version in versions)
+        card = change.document(address).fields.get("decision", {}).get("card") if address.layer == "issue" else None
+        return (
+            card is not None
+            and Address("card", card) in change.verbs
+            and not objection(self._metas, change, address, change.by)
+        )
+
+
+def _mark_unreviewed(change: Change, address: Address, stamp: dict[str, str | None]) -> None:
+    if address.layer == "card" and change.verbs[address] != {"dispute"}:
+        change.revise(address, "mark", {"unreviewed": stamp})
+    elif address.layer == "issue":
+        decision = change.document(address).fields.get("decision")
+        if decision not in (None, change.stored(address).fields.get("decision")):
+            change.revise(address, "mark", {"decision": decision | {"unreviewed": stamp}})
+
+
+def _keep_card(change: Change, card: Address) -> None:
+    if "unreviewed" in change.document(card).fields:
+        change.revise(card, "keep", {"unreviewed": None})
+
+
+def _keep_decision(change: Change, issue: Address, *, of: str | None) -> None:
+    decision = change.document(issue).fields.get("decision", {})
+    if "unreviewed" in decision and decision.get("card") == of:
+        change.revise(issue, "keep", {"decision": decision | {"unreviewed": None}})
+        if of and change.exists(card := Address("card", of)):
+            _keep_card(change, card)
