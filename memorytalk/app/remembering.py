@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
 from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
 from memorytalk.base.values.metas import Meta
 from memorytalk.errors import Conflict
-from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField, instant
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas, Write

@@ -2,10 +2,16 @@
 
 import time
 from collections.abc import Callable
+from datetime import UTC, datetime
 
 
 def timestamp(seconds: float | None = None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def instant(moment: datetime | None = None) -> str:
+    """UTC to the millisecond, as the Open Memory Protocol writes times. They sort as text."""
+    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def comes_true(condition: Callable[[], object], seconds: float) -> bool:

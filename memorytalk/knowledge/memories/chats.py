@@ -6,12 +6,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
 from memorytalk.base.masking import mask
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.exchange import Chat
 from memorytalk.errors import Invalid, NotFound
-from memorytalk.knowledge.memories.drafts import checked_time, instant, new_id
+from memorytalk.knowledge.memories.drafts import checked_time, new_id
 from memorytalk.knowledge.memories.tables import chats
 from memorytalk.works.trace.withheld import Withheld
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any, get_args
 
+from memorytalk.base.clock import instant
 from memorytalk.base.masking import MASK, mask
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType, Review
@@ -54,11 +55,6 @@ class InvalidField(Invalid):
 
 def new_id(prefix: str) -> str:
     return f"{prefix}_" + "".join(secrets.choice(string.ascii_lowercase + string.digits) for _ in range(16))
-
-
-def instant(moment: datetime | None = None) -> str:
-    """UTC to the millisecond, as the protocol writes times. They sort as text."""
-    return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def checked_time(text: object, name: str) -> str:

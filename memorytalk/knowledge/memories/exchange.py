@@ -11,11 +11,12 @@ import sqlalchemy as sa
 
 from memorytalk import __version__
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
 from memorytalk.base.text import printable, shorten
 from memorytalk.base.values.exchange import OMP_VERSION, Imported, OnConflict
 from memorytalk.base.values.memories import Memory
 from memorytalk.errors import Invalid, NotFound
-from memorytalk.knowledge.memories.drafts import MEMORY_ID, Draft, InvalidField, checked_time, checked_values, instant
+from memorytalk.knowledge.memories.drafts import MEMORY_ID, Draft, InvalidField, checked_time, checked_values
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.memories.tables import memories as table
 

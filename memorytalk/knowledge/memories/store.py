@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import Signal
+from memorytalk.base.clock import instant
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.sql import Database
@@ -24,7 +25,6 @@ from memorytalk.knowledge.memories.drafts import (
     InvalidField,
     checked_time,
     checked_values,
-    instant,
     masked_values,
     new_id,
 )

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
+from memorytalk.base.clock import instant
 from memorytalk.base.values.recall import Mode
-from memorytalk.knowledge.memories.drafts import instant
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder

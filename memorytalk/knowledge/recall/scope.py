@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from memorytalk.base.clock import instant
 from memorytalk.base.text import fold
 from memorytalk.base.values.recall import KindName
-from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, instant
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 
 # A piece of SQL, and the values for its placeholders.
 Sql = tuple[str, list[object]]

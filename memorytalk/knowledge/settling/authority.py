@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memorytalk.base.actor import Actor
-from memorytalk.knowledge.memories.drafts import instant
+from memorytalk.base.clock import instant
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.paths import Address

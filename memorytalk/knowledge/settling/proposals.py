@@ -8,10 +8,10 @@ from typing import Any
 import pygit2
 
 from memorytalk.base.actor import Actor, credit
+from memorytalk.base.clock import instant
 from memorytalk.base.sql import Database
 from memorytalk.base.values.metas import Diff
 from memorytalk.errors import Conflict
-from memorytalk.knowledge.memories.drafts import instant
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.history import diff

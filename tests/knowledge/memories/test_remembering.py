@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 
 from memorytalk.app.remembering import expiry
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.clock import instant
 from memorytalk.errors import Conflict, Exists, Forbidden, Invalid, NotFound
-from memorytalk.knowledge.memories.drafts import Draft, instant
+from memorytalk.knowledge.memories.drafts import Draft
 from tests.support import make_repository
 
 

@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.clock import instant
 from memorytalk.knowledge.briefing.selection import Audience
-from memorytalk.knowledge.memories.drafts import Draft, instant
+from memorytalk.knowledge.memories.drafts import Draft
 from tests.knowledge.recall.test_search import CARDS
 
 
