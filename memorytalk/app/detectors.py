@@ -54,7 +54,7 @@ class Detectors:
             self._writes("worklets", works_db, tables.worklets),
             self._writes("memories", memories_db, memories, chats),
             self._writes("system", memories_db, capture_spending),
-            self._writes("system", works_db, tables.projects, tables.project_folders),
+            self._writes("system", works_db, tables.projects, tables.project_folders, tables.source_choices),
             self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
             self._writes("metas", works_db, tables.proposals),
             *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),

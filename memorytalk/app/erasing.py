@@ -22,6 +22,7 @@ from memorytalk.knowledge.memories import tables as memories
 from memorytalk.knowledge.memories.store import Memories, readable_by
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.tracing import commits_holding
+from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works import tables as works
 from memorytalk.works.trace import tables as trace
@@ -56,6 +57,7 @@ class Erasing:
     _memories: Memories
     _spawner: Spawner
     _index: Index
+    _learner: Learner
 
     def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
         """Within what the caller may see, and in any letter case."""
@@ -109,6 +111,7 @@ class Erasing:
                         self._spawner.spoil_prompt(row["work"])
             db.scrub()
         self._index.discard()  # It follows only new rounds, so it is made again.
+        self._learner.start_again()
 
 
 def _holders(by: Actor) -> list[_Holder]:

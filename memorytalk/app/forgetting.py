@@ -8,6 +8,7 @@ from memorytalk.base.values.memories import Erased, Memory
 from memorytalk.errors import Forbidden, Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories.store import Memories, texts_of
+from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.rounds import is_visible_to
@@ -21,6 +22,7 @@ class Forgetting:
     _trace: Trace
     _inbox: Inbox
     _index: Index
+    _learner: Learner
 
     def forget(self, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
         memory = self._memories.get(ref, by=by)
@@ -42,4 +44,5 @@ class Forgetting:
         if row.work:
             self._inbox.reword(row.work, partial(withheld.without, place))
         self._index.discard()  # It follows only new rounds, so it is made again.
+        self._learner.start_again()
         self._memories.erase_quotes_of(memory.round)

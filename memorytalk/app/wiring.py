@@ -26,6 +26,7 @@ from memorytalk.app.remembering import Remembering
 from memorytalk.app.report import Reports
 from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
+from memorytalk.app.sources import Sources
 from memorytalk.app.stores import open_stores
 from memorytalk.app.why import Stories
 from memorytalk.app.why_sources import Citations
@@ -47,17 +48,23 @@ from memorytalk.knowledge.memories.distilling import Distiller
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas import catalog
 from memorytalk.knowledge.metas.actions import Actions
+from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.syncing import Sync
 from memorytalk.knowledge.recall import documents, vectors
 from memorytalk.knowledge.recall.embedding import Embedder
+from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.ranking import Ranking
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.knowledge.routing import Routing
 from memorytalk.knowledge.settling.authority import Settling
 from memorytalk.knowledge.settling.proposals import Proposals
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.learning import Learner
+from memorytalk.knowledge.sources.passages import Passages
+from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.launching import Launching
 from memorytalk.worklets.lifecycle import Worklets
@@ -86,8 +93,9 @@ class Workbench:
         self.stores = open_stores(settings)
         works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
+        source_index = Index(home / "sources.db", SOURCES_SCHEMA)
         self.embedder = Embedder(settings)
-        for opened in (self.stores, self.index, self.embedder):
+        for opened in (self.stores, self.index, source_index, self.embedder):
             self._cleanup.callback(opened.close)
 
         self.accounts = Accounts(self.stores.accounts)
@@ -126,15 +134,26 @@ class Workbench:
         self.vectors = vectors.Vectors(self.documents, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
         self.search = Search(self.ranking, self.kinds, self.metas, self.memories, self.accounts, self.trace.withheld)
+        choices = Choices(works_db)
+        self.passages = Passages(source_index, choices, self.projects, self.trace.withheld)
+        self.learner = Learner(source_index, choices, self.projects, self.metas, trace_db, self._told)
+        self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
-            self.ranking, self.kinds, self.metas, self.works, self.inbox, self.projects, settings.recall_tokens
+            self.ranking,
+            self.kinds,
+            self.metas,
+            self.works,
+            self.inbox,
+            self.projects,
+            self.passages,
+            settings.recall_tokens,
         )
         self.capture = Capture(
             settings, self.conversations, self.memories, self.works, self.metas, self.search, self.projects
         )
 
         self.receipts = Receipts(works_db)
-        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox)
+        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
         waking = Waking(works_db, self.inbox, settings.wake_limit)
         informing = Informing(
             self.accounts,
@@ -187,7 +206,9 @@ class Workbench:
         self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
         self.queue = Queue(self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations)
         self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts)
-        self.forgetting = Forgetting(self.memories, self.conversations, self.trace, self.inbox, self.index)
+        self.forgetting = Forgetting(
+            self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner
+        )
         self.erasing = Erasing(
             self.conversations,
             self.trace,
@@ -197,6 +218,7 @@ class Workbench:
             self.memories,
             self.spawner,
             self.index,
+            self.learner,
         )
         self.importing = Importing(self.memories, self.conversations, self.projects, self.metas)
         self.handoffs = Handoffs(
@@ -228,6 +250,7 @@ class Workbench:
         """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
         committed = self.metas.repository.moved
         written = (committed, self.works.changed, self.memories.changed)
+        unlearned = self.learner.emptied
         gather, detectors = self.feed.gather, self._detectors
         for job in (
             Job("routing", self.routing.catch_up, committed, lag=0.1),
@@ -248,6 +271,17 @@ class Workbench:
             Job("anchors", self.anchors.look, committed, lag=0.1, every=2),
             Job("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
             Job("moved cards", self.remembering.follow_moved_cards, committed, lag=0.5),
+            Job("repositories", self.learner.follow_repositories, self.projects.changed, unlearned, every=15),
+            Job("origin files", self.learner.follow_origin, committed, unlearned, rest=10, lag=1),
+            Job(
+                "conversations",
+                self.learner.follow_conversations,
+                self.trace.changed,
+                unlearned,
+                rest=10,
+                lag=3,
+                every=300,
+            ),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),
@@ -259,6 +293,16 @@ class Workbench:
             job.start()
             self._cleanup.callback(job.stop)
         self._cleanup.callback(self.embedder.close)  # First, so that no job is left waiting for the model.
+
+    def _told(self, conversation: str) -> list[str]:
+        """The texts that a conversation's agent was given, and may repeat."""
+        head = self.metas.repository.head
+        cards = (head.files(Address("card", item.path or "")) for item in self.receipts.held(conversation))
+        passages = (self.passages.text_of(item.path or "") for item in self.receipts.passages(conversation))
+        return [
+            *(files.get("readme.md", "") for files in cards),
+            *(part.text for text in passages for part in excerpts(text)),
+        ]
 
     def gather_changes(self) -> None:
         """For a new listener: what happened while there was none."""

@@ -49,7 +49,7 @@ class Writing:
             yield from self._about_new_card(self._metas.read(Address("card", meta.card)), by)
 
     def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
-        owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by)
+        owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
         if here and not owners and "project" not in card.fields:
             yield f"It is team-wide. To keep it to this project, move it into {here}/."
         for path in self._briefs.cards_like(

@@ -62,6 +62,7 @@ def _top_commands() -> Iterator[click.Command]:
     yield _group("works.work").adopting(
         _commands_of("worklets.commands", "agents.commands", "memories.work_commands", "handoff.commands")
     )
+    _group("recall.project").adopting(_commands_of("projects.commands"))
     yield from _commands_of("recall.commands")
     yield (meta := _group("metas.meta").adopting(_commands_of("meta_history.commands", "meta_sync.commands")))
     yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))

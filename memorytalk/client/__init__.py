@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.client.imports import ImportsClient
     from memorytalk.client.memories import MemoriesClient
     from memorytalk.client.metas import MetasClient
+    from memorytalk.client.sources import SourcesClient
     from memorytalk.client.storage import StorageClient
     from memorytalk.client.users import AuthClient, UsersClient
     from memorytalk.client.worklets import WorkletsClient
@@ -98,6 +99,12 @@ class Client:
         from memorytalk.client.storage import StorageClient
 
         return StorageClient(self.connection)
+
+    @cached_property
+    def sources(self) -> "SourcesClient":
+        from memorytalk.client.sources import SourcesClient
+
+        return SourcesClient(self.connection)
 
     def info(self) -> "Info":
         from memorytalk.base.values.system import Info

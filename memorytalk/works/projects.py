@@ -22,6 +22,7 @@ _LINKS = project_folders.select().order_by(project_folders.c.folder)
 class Projects:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.changed = db.written(clones)
 
     def all(self) -> list[Project]:
         links = self._db.rows(_LINKS)
@@ -97,11 +98,13 @@ class Projects:
         self._db.execute(projects.update().filter_by(name=self.get(name).name).values(agents_settle=allowed))
         return self.get(name)
 
-    def of_caller(self, by: Actor) -> str | None:
+    def of_caller(self, by: Actor, *, register: bool = True) -> str | None:
         """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
         if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
             return str(own)
-        if by.directory and (self.is_known(path := Path(by.directory)) or (by.adds_projects and identify(path).git)):
+        if by.directory and (
+            self.is_known(path := Path(by.directory)) or (register and by.adds_projects and identify(path).git)
+        ):
             return self.at(path)
         return next((project for project, _ in self.directories_of(by.work)), None) if by.work else None
 

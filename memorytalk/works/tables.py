@@ -220,3 +220,17 @@ cursors = sa.Table(
     sa.Column("follower", sa.Text, primary_key=True),
     sa.Column("position", sa.Text, nullable=False),
 )
+source_choices = sa.Table(
+    "source_choices",
+    metadata,
+    sa.Column("project", sa.Text, primary_key=True),
+    sa.Column("enabled", sa.Boolean, nullable=False),
+    sa.Column("exclude", sa.JSON, nullable=False),
+    sa.Column("muted", sa.JSON, nullable=False),
+)
+shared_conversations = sa.Table(
+    "shared_conversations",
+    metadata,
+    sa.Column("conversation", sa.Text, primary_key=True),
+    sa.Column("last_round", sa.Integer, nullable=False),
+)

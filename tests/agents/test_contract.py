@@ -191,3 +191,15 @@ def test_it_cannot_overturn_a_card_by_its_tool_or_by_its_shell(lab, agent):
     assert {(item.kind, item.by, item.round) for item in lab.api.metas.review_queue()} == {
         ("proposal", f"alice's {agent}", prompt) for prompt in lab.model.rules
     }
+
+
+def test_its_first_request_holds_a_passage_of_an_adr(lab, agent):
+    (lab.repository / "0001.md").write_text(
+        "# Thumbnails\n\nGallery thumbnails are rendered on upload, never lazily.\n"
+    )
+    git(lab.repository, "add", ".")
+    git(lab.repository, "commit", "-m", "Decide")
+    seat = lab.open(agent)
+    seat.until(lambda: lab.api.sources.state("shop").documents, "the project to be learned")
+    seat.ask("When are gallery thumbnails rendered?")
+    assert any("on upload, never lazily" in request for request in lab.model.requests)

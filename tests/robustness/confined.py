@@ -18,6 +18,7 @@ _REMOVED = {
     "events": "",  # Harmless, but its stream never ends.
     "hosts": "",
     "imports": "/(transcript|memorytalk|project)$",
+    "sources": "/learn$|/projects/",
     "storage": "/(backup|check)$",
     "sync": "/sync$",
     "terminal": "",

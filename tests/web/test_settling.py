@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.support import git
 from tests.support.browser import assert_accessible
 
 
@@ -24,3 +25,20 @@ def test_a_decision_is_one_form_and_an_agents_proposal_one_key(page, api, instan
     page.keyboard.press("y")
     expect(proposal).to_be_hidden()
     assert api.metas.read("card", "Thumbnails").body.strip() == "In a queue"
+
+
+def test_a_source_is_found_muted_and_made_into_a_card(page, api, tmp_path):
+    git(tmp_path, "init", "shop")
+    (tmp_path / "shop/adr.md").write_text("# Thumbnails\n\nThey are rendered on upload.\n")
+    git(tmp_path / "shop", "add", ".")
+    git(tmp_path / "shop", "commit", "-m", "Decide")
+    api.sources.learn(str(tmp_path / "shop"))
+    (hit,) = api.search("thumbnails upload").hits
+    page.goto(f"/source?id={hit.id}")
+    page.get_by_role("button", name="Stop recalling").click()
+    expect(page.get_by_role("button", name="Recall again")).to_be_visible()
+    page.get_by_role("button", name="Make a card").click()
+    page.get_by_label("Path").fill("shop/Thumbnails")
+    page.get_by_role("dialog").get_by_role("button", name="Make a card").click()
+    expect(page.get_by_role("button", name="Revise")).to_be_visible()
+    assert api.metas.read("card", "shop/Thumbnails").fields["sources"] == ["shop:adr.md"]

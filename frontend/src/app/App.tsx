@@ -18,6 +18,7 @@ import { useViewer } from "./useViewer";
 
 const WorkPage = lazy(() => import("@/works/WorkPage"));
 const KnowledgePage = lazy(() => import("@/knowledge/KnowledgePage"));
+const SourcePage = lazy(() => import("@/knowledge/SourcePage"));
 const MemoryPage = lazy(() => import("@/memory/MemoryPage"));
 const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
 
@@ -37,6 +38,7 @@ export function App() {
           <Route index element={<HomePage />} />
           <Route path="works/:workId" element={<WorkPage />} />
           <Route path="knowledge/*" element={<KnowledgePage />} />
+          <Route path="source" element={<SourcePage />} />
           <Route path="memory/*" element={<MemoryPage />} />
           <Route path="settings/:section?" element={<SettingsPage />} />
           <Route path="*" element={<NotFound />} />

@@ -17,6 +17,7 @@ export const links = {
   newMeta: (layer: string, under = "") => url(`/knowledge/${layer}/new`, { under }),
   memory: (query?: { id?: string; q?: string }) => url("/memory", query),
   review: "/memory/review",
+  source: (id: string) => url("/source", { id }),
   conversations: (id?: string) => url("/memory/conversations", { id }),
   settings: (section = "people") => `/settings/${section}`,
 };

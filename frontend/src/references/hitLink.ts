@@ -7,6 +7,7 @@ type Found = Pick<Schemas["Hit"], "id" | "layer">;
 const LINKS: Record<Kind, (found: Found) => string> = {
   meta: ({ layer, id }) => links.meta(layer ?? "card", id),
   position: ({ id }) => links.meta("issue", id.replace(/#p\d+$/, "")),
+  passage: ({ id }) => links.source(id),
   work: ({ id }) => links.work(id),
   user: () => links.settings("people"),
   memory: ({ id }) => links.memory({ id }),

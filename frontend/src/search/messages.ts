@@ -9,10 +9,14 @@ export const useMessages = defineMessages({
     create: "Create",
     appearance: "Appearance",
     nothing: (query: string) => `Nothing matches “${query}”. Try fewer or other words.`,
-    kinds: { work: "Work", memory: "Memory", note: "Note", round: "Conversation", user: "Person" } as Record<
-      string,
-      string
-    >,
+    kinds: {
+      work: "Work",
+      memory: "Memory",
+      note: "Note",
+      round: "Conversation",
+      user: "Person",
+      passage: "Source",
+    } as Record<string, string>,
     home: "Home",
     knowledge: "Knowledge",
     memory: "Memory",
@@ -32,7 +36,7 @@ export const useMessages = defineMessages({
     create: "新建",
     appearance: "外观",
     nothing: (query) => `没有找到“${query}”。试试更少或别的词。`,
-    kinds: { work: "工作", memory: "记忆", note: "笔记", round: "对话", user: "成员" },
+    kinds: { work: "工作", memory: "记忆", note: "笔记", round: "对话", user: "成员", passage: "来源" },
     home: "首页",
     knowledge: "知识",
     memory: "记忆",

@@ -26,6 +26,8 @@ const STANDINGS = {
   disputed: "danger",
   stale: "warning",
   unreviewed: "neutral",
+  documented: "primary",
+  said: "neutral",
   superseded: "neutral",
   dropped: "neutral",
 } as const;

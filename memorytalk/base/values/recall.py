@@ -10,7 +10,7 @@ KindName = Literal["meta", "position", "work", "memory", "note", "round"]
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    kind: KindName | Literal["user"]
+    kind: KindName | Literal["user", "passage"]
     id: str
     title: str
     snippet: str

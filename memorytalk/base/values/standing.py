@@ -2,4 +2,4 @@
 
 from typing import Literal
 
-Standing = Literal["settled", "disputed", "stale", "unreviewed", "superseded", "dropped"]
+Standing = Literal["settled", "disputed", "stale", "documented", "said", "unreviewed", "superseded", "dropped"]

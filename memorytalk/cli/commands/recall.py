@@ -80,17 +80,3 @@ def link(folder: str, name: str, unset: bool) -> None:
     """Keep a top-level FOLDER of the metas to a PROJECT: it is recalled unasked only there."""
     linked = client().link_folder(folder, name, linked=not unset)
     show(linked, f"Folders kept to {linked.name}: {plain(linked.folders) or 'none'}")
-
-
-@project.command("set")
-@click.argument("name", metavar="PROJECT")
-@click.option(
-    "--agents-settle/--no-agents-settle",
-    default=None,
-    required=True,
-    help="Whether its agents' cards and decisions need no review.",
-)
-def set_project(name: str, agents_settle: bool) -> None:
-    """Change a project's settings."""
-    changed = client().set_project(name, agents_settle=agents_settle)
-    show(changed, f"{'Agents and people' if agents_settle else 'Only people'} settle things in {changed.name}.")

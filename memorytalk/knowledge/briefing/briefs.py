@@ -13,13 +13,15 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.budget import Section, clipped, tokens_in
+from memorytalk.knowledge.recall.excerpts import best_excerpt, stems
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
-from memorytalk.knowledge.recall.kinds.kind import Entry
+from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.kinds.metas import gist_of, title_entry
 from memorytalk.knowledge.recall.ranking import Ranker, Ranking
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
+from memorytalk.knowledge.sources.passages import SECTION, Passages, fitted
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -33,10 +35,19 @@ _MOST_EXPLAINED = 20
 
 class Briefs:
     def __init__(
-        self, ranking: Ranking, kinds: Kinds, metas: Metas, works: Works, inbox: Inbox, projects: Projects, budget: int
+        self,
+        ranking: Ranking,
+        kinds: Kinds,
+        metas: Metas,
+        works: Works,
+        inbox: Inbox,
+        projects: Projects,
+        passages: Passages,
+        budget: int,
     ) -> None:
         self._ranking, self._kinds, self._metas, self._works = ranking, kinds, metas, works
         self._inbox, self._projects, self._default_budget = inbox, projects, budget
+        self._passages = passages
 
     def for_work(
         self, work: Work, audience: Audience, *, query: str = "", budget: int | None = None, explain: bool = False
@@ -60,6 +71,7 @@ class Briefs:
         """Only what bears on the question."""
         budget, scope, question = budget or self._default_budget, self._scope(audience), self._ranking.question(query)
         found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(budget)))
+        found = replace(found, passages=self._from_sources(query, audience, unasked=False))
         brief = self._compose(f"# Recall: {clipped(inline(query), budget // 10)}\n", found, audience, budget)
         return self._explained(brief, found, query, audience) if explain else brief
 
@@ -77,9 +89,19 @@ class Briefs:
         section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
         for text, item in self._in_full(matches, audience):
             if item.version not in given and not section.add(text, item, room=room):
-                pointer = f"\n{inline(item.path or item.id or '')} is too long to show. Read it with the tools.\n"
+                part = best_excerpt(
+                    text.replace("\n> ", "\n").partition(")\n")[2], dict.fromkeys(stems(prompt), 1)
+                ).text
+                name = inline(item.path or item.id or "")
+                pointer = f"\n{name} ({item.standing}) is too long to show. Read it with the tools.\n"
+                pointer += quoted_lines(part.splitlines())
                 section.add(pointer, replace(item, shown="title"), room=room)
-        return self._finished(_NOTICE + section.text if section.items else "", [section], 0)
+        passages = Section(SECTION)
+        new = (entry for entry in self._from_sources(prompt, audience, unasked=True) if entry[1].version not in given)
+        for text, item in fitted(new, room - section.tokens):
+            passages.add(text, item, room=room)
+        text = section.text + passages.text
+        return self._finished(text and _NOTICE + text, [section, passages], 0)
 
     def cards_like(self, text: str, projects: Collection[str], *, but: Collection[str]) -> list[str]:
         """The few that clearly speak of the same, whether they agree or not."""
@@ -111,7 +133,12 @@ class Briefs:
 
     def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
         scope, questions = self._scope(audience), [self._ranking.question(query) for query in queries]
-        return self._ranking.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
+        found = self._ranking.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
+        return replace(found, passages=self._from_sources(queries[0], audience, unasked=True))
+
+    def _from_sources(self, query: str, audience: Audience, *, unasked: bool) -> list[Entry]:
+        """They have no tags."""
+        return [] if audience.tags else self._passages.bearing_on(query, audience.of_sources, unasked=unasked)
 
     def _in_full(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:
         """Lazily, since reading a card costs more than ranking it."""
@@ -137,17 +164,19 @@ class Briefs:
     ) -> Brief:
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
         totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
+        totals["passage"] = len(found.passages)
         if any(totals.values()) and budget >= 100:
             head += f"\n{_NOTICE}"
         room = budget - tokens_in(head) - tokens_in(_left_out(totals))
         names = (
             "Notes",
             *(kind.section for kind in (self._kinds.metas, self._kinds.positions, self._kinds.memories)),
+            SECTION,
             "Other cards, by title",
             "Open issues",
             "Unread inbox",
         )
-        notes, cards, warnings, memories, titles, issues, inbox = sections = [Section(name) for name in names]
+        notes, cards, warnings, memories, passages, titles, issues, inbox = sections = [Section(name) for name in names]
 
         def fill(section: Section, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
             """An entry that is too long is passed over, never cut. A first or a pinned card may exceed its share."""
@@ -166,13 +195,14 @@ class Briefs:
         fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
         fill(cards, self._in_full(found.cards, audience), 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
         fill(memories, self._in_full(found.memories, audience), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
+        fill(passages, found.passages, 0.35 if found.card_count > len(cards.items) else 1, misses=_MOST_MISSES)
         shown = {(item.kind, item.path) for item in cards.items}
         rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
         fill(titles, self._by_title(list(rest), trust), 1)
 
         given = [
             len(cards.items) + len(titles.items),
-            *(len(s.items) for s in (notes, memories, issues, inbox, warnings)),
+            *(len(s.items) for s in (notes, memories, issues, inbox, warnings, passages)),
         ]
         omitted = {name: total - count for (name, total), count in zip(totals.items(), given, strict=True)}
         nothing = "" if any(totals.values()) else "\nNothing in the team's memory bears on this yet.\n"

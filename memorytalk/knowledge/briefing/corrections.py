@@ -16,6 +16,7 @@ from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.budget import Section, tokens_in
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.metas import card_text
+from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.works.inbox import Inbox
 
 _NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
@@ -26,8 +27,8 @@ _NEW_STANDING |= {"unreviewed": "is unreviewed", "superseded": "is superseded"}
 class Corrections:
     """Nothing is queued: what an agent is owed is the difference between its receipts and the present."""
 
-    def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox) -> None:
-        self._metas, self._receipts = metas, receipts
+    def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox, passages: Passages) -> None:
+        self._metas, self._receipts, self._passages = metas, receipts, passages
         self._notices = Notices(db, metas, receipts, inbox)
 
     def catch_up(self) -> None:
@@ -37,7 +38,8 @@ class Corrections:
     def owed(self, recipient: Recipient, *, budget: int) -> Brief:
         """What does not fit stays owed."""
         section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
-        for text, item in self._entries(recipient):
+        passages = self._receipts.passages(recipient.conversation)
+        for text, item in (*self._entries(recipient), *self._passages.corrections(passages)):
             if not Section("Corrections").add(text, item, room=room):
                 text = (
                     f"\nCard {inline(item.path or '')} {item.why}, and is too long to show. Read it with the tools.\n"

@@ -78,6 +78,11 @@ class Receipts:
         query = _HELD_CARDS.where(receipts.c.conversation == conversation)
         return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
 
+    def passages(self, conversation: str) -> list[BriefItem]:
+        query = sa.select(receipt_items).join_from(receipt_items, receipts).where(receipt_items.c.kind == "passage")
+        query = query.where(receipts.c.in_context, receipts.c.conversation == conversation)
+        return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
+
     def any_live_holder(self) -> bool:
         return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None
 

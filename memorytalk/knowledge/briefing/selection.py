@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 
 from memorytalk.base.actor import Actor
 from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.ranking import Question, Ranker
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import DROPPED, LOST, MEMORIES, NOTES, Scope, label
+from memorytalk.knowledge.sources.passages import Reader
 
 _MOST_MEMORIES = 30
 _MOST_WARNINGS = 3
@@ -24,6 +26,20 @@ class Audience:
     tags: Collection[str] = ()
     # False for a tool's key.
     sees_works: bool = True
+    # Where a hook asks.
+    agent: str = ""
+    conversation: str | None = None
+
+    @property
+    def of_sources(self) -> Reader:
+        return Reader(
+            projects=self.projects,
+            user=self.user,
+            sees_conversations=self.sees_works,
+            work=self.work,
+            agent=self.agent,
+            conversation=self.conversation,
+        )
 
     @property
     def reader(self) -> Actor:
@@ -44,6 +60,7 @@ class Candidates:
     # Dropped works and rejected positions that the questions seem about to try again.
     warnings: list[Match]
     notes: list[Match] = field(default_factory=list)
+    passages: list[Entry] = field(default_factory=list)
 
 
 def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: int) -> Candidates:

@@ -21,6 +21,7 @@ from memorytalk.server.http import (
     recall,
     refusals,
     review,
+    sources,
     storage,
     sync,
     system,
@@ -54,6 +55,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         imports,
         users,
         auth,
+        sources,
         storage,
         system,
     ):

@@ -36,7 +36,8 @@ def search(
     mode: Mode | None = None,
 ) -> Reply[SearchResult]:
     """Metas, memories, works, people and rounds, best first, across all projects."""
-    return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
+    found = bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by)
+    return ok(found if layer or tag else bench.sources.added_to(found, limit=limit, by=by))
 
 
 @routes.get("/recall")

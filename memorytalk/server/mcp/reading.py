@@ -33,17 +33,20 @@ def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) ->
     `layer` keeps to card, issue or origin (source documents)."""
     query = checked(query, "query", required=True)
     found = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by)
+    found = found if layer or tags else call.bench.sources.added_to(found, limit=_HITS, by=call.by)
     pending = "\nThe newest conversations are not searchable yet." if found.rounds_pending else ""
     return (reference("\n".join(map(_hit_line, found.hits))) if found.hits else "Nothing matches.") + pending
 
 
 def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
     """Read a card, a whole issue or an origin file by its path; a memory, a work or a round by its id.
-    Give the `kind` for a round, or where two share a path."""
+    Give the `kind` for a round or a passage, or where two share a path."""
     kind = kind or next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
     if kind in ("work", "round") and not call.by.sees_works:
         raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
     records = {"work": _work, "round": _round, "memory": _memory, "note": _memory}
+    if kind == "passage":
+        return _page(call.bench.sources.read(id, by=call.by).text, offset)
     text = records[kind](call, id) if kind in records else _meta(call, id, kind)
     return _page(text, offset)
 

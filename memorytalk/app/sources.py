@@ -1,0 +1,99 @@
+"""What people do with a project's sources."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.recall import SearchResult
+from memorytalk.base.values.sources import Learning, SourceText
+from memorytalk.errors import Forbidden, Invalid
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.sources.choices import Choices, checked_patterns
+from memorytalk.knowledge.sources.learning import Learner, reached
+from memorytalk.knowledge.sources.passages import Passages, Reader
+from memorytalk.works.projects import Projects
+from memorytalk.works.repositories import identify
+
+
+@dataclass(frozen=True)
+class Sources:
+    _index: Index
+    _choices: Choices
+    _learner: Learner
+    _passages: Passages
+    _projects: Projects
+
+    def learn(self, directory: Path, *, by: Actor) -> Learning:
+        if not directory.is_dir() or not identify(directory).git:
+            raise Invalid(
+                f"{directory} is not in a git repository on the server's machine.", hint="Name a clone there."
+            )
+        self._learner.learn(project := self._projects.at(directory))
+        self._learner.follow_conversations()
+        return self.state(project, by=by)
+
+    def state(self, name: str, *, by: Actor) -> Learning:
+        project = self._projects.get(name).name
+
+        def read(db: sqlite3.Connection) -> Learning:
+            def count(kind: str, owner: str | None = None) -> int:
+                sql = "SELECT count(*) FROM sources WHERE project = ? AND kind = ? AND owner IS ? AND weight"
+                return int(db.execute(sql, [project, kind, owner]).fetchone()[0])
+
+            skipped = db.execute("SELECT name || ': ' || cause FROM skipped WHERE project = ? ORDER BY name", [project])
+            return Learning(
+                project=project,
+                commit=reached(project, db)[0],
+                documents=count("document"),
+                commits=count("commit"),
+                conversations=count("conversation"),
+                private_conversations=count("conversation", by.name),
+                skipped=[row[0] for row in skipped],
+                **vars(self._choices.of(project)),
+            )
+
+        return self._index.run(read)
+
+    def set(
+        self, name: str, *, enabled: bool | None, exclude: Sequence[str] | None, share: bool, by: Actor
+    ) -> Learning:
+        _require_person(by)
+        project = self._projects.get(name).name
+        if enabled is not None:
+            self._choices.change(project, enabled=enabled)
+        if exclude is not None:
+            self._choices.change(project, exclude=checked_patterns(exclude))
+        if share:
+            self._learner.share(project, by.name)
+        self._learner.learn(project)
+        self._learner.follow_conversations()
+        return self.state(project, by=by)
+
+    def read(self, source: str, *, by: Actor) -> SourceText:
+        return self._passages.read(source, _reader(by))
+
+    def mute(self, source: str, muted: bool, *, by: Actor) -> SourceText:
+        _require_person(by)
+        found, (project, _, name) = self.read(source, by=by), source.partition(":")
+        self._choices.mute(project, name, muted)
+        return found
+
+    def added_to(self, result: SearchResult, *, limit: int, by: Actor) -> SearchResult:
+        """After the other hits, in the room that those leave. Conversations are found by their rounds."""
+        hits = self._passages.hits(result.query, replace(_reader(by), sees_conversations=False))[
+            : max(limit - len(result.hits), 0)
+        ]
+        return (
+            replace(result, hits=result.hits + hits, counts=result.counts | {"passage": len(hits)}) if hits else result
+        )
+
+
+def _reader(by: Actor) -> Reader:
+    return Reader(user=by.private_owner, sees_conversations=by.sees_works, work=by.overheard_in)
+
+
+def _require_person(by: Actor) -> None:
+    if by.is_agent:
+        raise Forbidden("Only a person may change what is recalled.", hint="Ask one to run this.")

@@ -1,0 +1,35 @@
+from collections.abc import Sequence
+
+from memorytalk.base.values.sources import Learning, SourceText
+from memorytalk.client.connection import Connection, encoded
+
+
+class SourcesClient:
+    def __init__(self, api: Connection) -> None:
+        self._api = api
+
+    def learn(self, directory: str) -> Learning:
+        """The directory is on the server's machine."""
+        return self._api.send(Learning, "POST", "/sources/learn", directory=directory)
+
+    def state(self, project: str) -> Learning:
+        return self._api.get(Learning, f"/projects/{encoded(project)}/sources")
+
+    def set(
+        self,
+        project: str,
+        *,
+        enabled: bool | None = None,
+        exclude: Sequence[str] | None = None,
+        share_conversations: bool = False,
+    ) -> Learning:
+        route = f"/projects/{encoded(project)}/sources"
+        return self._api.send(
+            Learning, "PUT", route, enabled=enabled, exclude=exclude, share_conversations=share_conversations
+        )
+
+    def read(self, source: str) -> SourceText:
+        return self._api.get(SourceText, "/sources", id=source)
+
+    def mute(self, source: str, *, muted: bool = True) -> SourceText:
+        return self._api.send(SourceText, "POST", "/sources/mute", id=source, muted=muted)

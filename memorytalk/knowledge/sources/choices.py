@@ -1,0 +1,59 @@
+"""What people have said about a project's sources. Unlike the sources themselves, it cannot be made again."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from pathspec import GitIgnoreSpec
+
+from memorytalk.base.sql import Database
+from memorytalk.base.text import checked_line
+from memorytalk.errors import Invalid
+from memorytalk.works.tables import shared_conversations, source_choices
+
+
+@dataclass(frozen=True)
+class Choice:
+    enabled: bool = True
+    # Patterns as in `.gitignore`.
+    exclude: list[str] = field(default_factory=list)
+    muted: list[str] = field(default_factory=list)
+
+
+class Choices:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def of(self, project: str) -> Choice:
+        row = self._db.row(source_choices.select().filter_by(project=project))
+        return Choice(row.enabled, row.exclude, row.muted) if row else Choice()
+
+    def change(self, project: str, **changes: Any) -> None:
+        with self._db.write():
+            values = vars(self.of(project)) | changes
+            self._db.execute(source_choices.delete().filter_by(project=project))
+            self._db.execute(source_choices.insert().values(project=project, **values))
+
+    def mute(self, project: str, name: str, muted: bool) -> None:
+        with self._db.write():
+            others = [each for each in self.of(project).muted if each != name]
+            self.change(project, muted=[*others, name] if muted else others)
+
+    def shared(self) -> dict[str, int]:
+        """Each conversation's last shared round. One that goes on is private again."""
+        return {row.conversation: row.last_round for row in self._db.rows(shared_conversations.select())}
+
+    def share(self, conversation: str, last_round: int) -> None:
+        with self._db.write():
+            self._db.execute(shared_conversations.delete().filter_by(conversation=conversation))
+            self._db.execute(shared_conversations.insert().values(conversation=conversation, last_round=last_round))
+
+
+def checked_patterns(patterns: Sequence[str]) -> list[str]:
+    kept = [pattern for pattern in (checked_line(each, "pattern") for each in patterns) if pattern]
+    try:
+        GitIgnoreSpec.from_lines(kept)
+    except (ValueError, re.error) as error:
+        raise Invalid(f"A pattern cannot be read: {error}.", hint="Write it as in `.gitignore`.") from error
+    return kept

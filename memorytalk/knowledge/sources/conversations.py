@@ -1,0 +1,73 @@
+"""Conversations as sources: what the person and the agent said, without tools or subagents."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.clock import timestamp
+from memorytalk.base.prompts import HOW_TO_END
+from memorytalk.base.sql import Database
+from memorytalk.base.text import one_line, shorten
+from memorytalk.knowledge.recall.terms import telling_terms
+from memorytalk.knowledge.sources.documents import files_named_in
+from memorytalk.knowledge.sources.store import Source
+from memorytalk.works.trace.tables import rounds
+
+_SPOKEN = (
+    (rounds.c.role != "tool") & rounds.c.subagent.is_(None) & ~rounds.c.automatic & rounds.c.conversation.is_not(None)
+)
+_MOST_ROUNDS, _ROUND_CHARACTERS = 400, 2000
+_ECHO = 0.7
+
+
+def stretches(db: Database, shared: Mapping[str, int]) -> dict[tuple[str, str], tuple[Any, str | None]]:
+    """By project and name, each with its owner. What was said in a work is apart from what followed outside it."""
+    key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
+    tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
+    found = db.rows(sa.select(*key, *tally).where(_SPOKEN, rounds.c.project.is_not(None)).group_by(*key))
+    return {
+        (row.project, f"conversation {row.conversation} {row.first}"): (
+            row,
+            None if row.work or row.last <= shared.get(row.conversation, 0) else row.user or "",
+        )
+        for row in found
+    }
+
+
+def version_of(stretch: Any, owner: str | None) -> str:
+    return f"{stretch.last} {owner is None}"
+
+
+def read_conversation(
+    db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
+) -> Source:
+    same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
+    query = rounds.select().filter_by(**same).where(_SPOKEN, rounds.c.id <= stretch.last)
+    said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
+    injected = [set(telling_terms(text)) for text in told(stretch.conversation)]
+
+    def is_echo(line: str) -> bool:
+        terms = set(telling_terms(line)) if injected else set()
+        return len(terms) > 2 and any(len(terms & known) >= _ECHO * len(terms) for known in injected)
+
+    lines = []
+    for row in said:
+        own = [
+            line for line in row.text.replace(HOW_TO_END, "").splitlines() if row.role == "human" or not is_echo(line)
+        ]
+        if words := one_line(" ".join(own)).strip():
+            lines.append(f"{'Person' if row.role == 'human' else 'Agent'}: {shorten(words, _ROUND_CHARACTERS)}")
+    return Source(
+        project=stretch.project,
+        kind="conversation",
+        name=name,
+        version=version_of(stretch, owner),
+        title=shorten(next(iter(lines), "").partition(": ")[2], 120),
+        text="\n".join(lines),
+        standing="said",
+        date=timestamp(said[-1].time_ns // 10**9) if said else "",
+        owner=owner,
+        weight=1 if len(lines) > 1 else 0,
+        files=files_named_in("\n".join(lines)),
+    )

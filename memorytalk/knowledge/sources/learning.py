@@ -1,0 +1,164 @@
+"""Following each project's repository and conversations, and the origin files."""
+
+import json
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from pathspec import GitIgnoreSpec
+
+from memorytalk.base.sql import Database
+from memorytalk.base.text import decode
+from memorytalk.base.values.sources import SourceKind
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.index import Index, cursor_of, move_cursor
+from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.sources import conversations, store
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.documents import is_document, read_document
+from memorytalk.knowledge.sources.repository import Clone
+from memorytalk.knowledge.sources.store import Source
+from memorytalk.works.projects import Projects
+
+T = TypeVar("T")
+# Origin files stand under this in the place of a project.
+ORIGIN_FILES = ""
+_STEP = 50  # A prompt may have to wait for one.
+
+
+class Learner:
+    def __init__(
+        self,
+        index: Index,
+        choices: Choices,
+        projects: Projects,
+        metas: Metas,
+        trace: Database,
+        told: Callable[[str], list[str]],
+    ) -> None:
+        self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
+        self._trace, self._told = trace, told
+        self._lock = threading.RLock()
+        self.emptied = index.emptied
+
+    def follow_repositories(self) -> None:
+        for project in self._projects.clones():
+            self.learn(project)
+
+    def learn(self, project: str) -> None:
+        with self._lock:
+            folders = [Path(each) for each in self._projects.clones().get(project, ()) if Path(each).is_dir()]
+            try:
+                if not self._choices.of(project).enabled:
+                    self._index.run(partial(_forget_repository, project))
+                elif folders:
+                    self._read(project, Clone(project, folders[0]))
+            except Conflict as error:
+                self._index.run(partial(_skip, project, {"The repository": error.message}))
+
+    def follow_origin(self) -> None:
+        with self._lock:
+            rows = self._metas.catalog.rows(
+                f"SELECT objects.path, sha FROM {LATEST} WHERE objects.layer = 'origin' AND alive"
+            )
+            present, head = {path: sha for path, sha in rows if is_document(path)}, self._metas.repository.head
+
+            def read(path: str) -> Source:
+                return read_document(
+                    ORIGIN_FILES, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
+                )
+
+            self._bring_up_to(ORIGIN_FILES, "document", present, read)
+            self._index.run(lambda db: move_cursor(db, ORIGIN_FILES, str(head.commit)))
+
+    def follow_conversations(self) -> None:
+        with self._lock:
+            found = conversations.stretches(self._trace, self._choices.shared())
+
+            def read(project: str, name: str) -> Source:
+                return conversations.read_conversation(self._trace, name, *found[project, name], self._told)
+
+            for project in (each.name for each in self._projects.all()):
+                is_on = self._choices.of(project).enabled
+                present = {
+                    name: conversations.version_of(*each)
+                    for (its, name), each in found.items()
+                    if is_on and its == project
+                }
+                self._bring_up_to(project, "conversation", present, partial(read, project))
+
+    def share(self, project: str, user: str) -> None:
+        for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}).items():
+            if (its, owner) == (project, user):
+                self._choices.share(stretch.conversation, stretch.last)
+        self.follow_conversations()
+
+    def start_again(self) -> None:
+        """After rounds were reworded or deleted, so that no copy of their text is left."""
+        with self._lock:
+            self._index.discard()
+            self._index.run(lambda _: None)  # Opening it anew wakes those who fill it.
+
+    def _bring_up_to(
+        self, project: str, kind: SourceKind, present: Mapping[str, str], read: Callable[[str], Source]
+    ) -> None:
+        known = self._index.run(lambda db: store.versions(db, project, kind))
+        self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
+        for names in _steps([name for name, version in present.items() if known.get(name) != version]):
+            self._index.run(partial(store.save, sources=[read(name) for name in names]))
+
+    def _read(self, project: str, clone: Clone) -> None:
+        exclude, commit = self._choices.of(project).exclude, clone.default_commit()
+        old, excluded = self._index.run(partial(reached, project))
+        if commit is None or (old, excluded) == (commit, exclude):
+            return
+        if old and (excluded != exclude or not clone.git.commit_at(old) or not clone.git.is_ancestor(old, commit)):
+            self._index.run(partial(_forget_repository, project))
+            old = None
+        left_out = GitIgnoreSpec.from_lines(exclude).match_file
+        changed, absent = clone.changed_documents(old, commit), clone.absent(commit)
+        blobs = {path: blob for path, blob in changed.items() if blob and not left_out(path)}
+        self._index.run(lambda db: store.remove(db, project, ["The repository", *(changed.keys() - blobs.keys())]))
+        for paths in _steps(list(blobs)):
+            read, skipped = clone.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
+            skipped |= {path: "this partial clone lacks it" for path in paths if blobs[path] in absent}
+            self._index.run(partial(store.save, sources=read))
+            self._index.run(partial(_skip, project, skipped))
+        commits = [
+            each for each in clone.commits(old, commit) if not (each[0].files and all(map(left_out, each[0].files)))
+        ]
+        for step in _steps(commits):
+            self._index.run(partial(_save_commits, step))
+        self._index.run(lambda db: move_cursor(db, project, json.dumps([commit, exclude])))
+
+
+def reached(project: str, db: sqlite3.Connection) -> tuple[str | None, list[str]]:
+    """The commit that has been read, and what was excluded from it."""
+    commit, excluded = json.loads(cursor_of(db, project) or "[null, []]")
+    return commit, excluded
+
+
+def _steps(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[at : at + _STEP] for at in range(0, len(items), _STEP))
+
+
+def _save_commits(commits: Sequence[tuple[Source, list[str]]], db: sqlite3.Connection) -> None:
+    for commit, reverted in commits:
+        store.save(db, [commit])
+        sql = "UPDATE sources SET standing = 'dropped' WHERE project = ? AND name = ?"
+        db.executemany(sql, [(commit.project, name) for name in reverted])
+
+
+def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> None:
+    store.remove(db, project, causes)
+    db.executemany("INSERT INTO skipped VALUES (?, ?, ?)", [(project, *each) for each in causes.items()])
+
+
+def _forget_repository(project: str, db: sqlite3.Connection) -> None:
+    store.remove(db, project, [*store.versions(db, project, "document"), *store.versions(db, project, "commit")])
+    db.execute("DELETE FROM skipped WHERE project = ?", [project])
+    db.execute("DELETE FROM cursors WHERE follower = ?", [project])

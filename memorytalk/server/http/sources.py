@@ -1,0 +1,53 @@
+from pathlib import Path
+
+from pydantic import Field
+
+from memorytalk.base.text import printable
+from memorytalk.base.values.sources import Learning, SourceText
+from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+
+routes = router("/api", "sources")
+
+
+class Clone(Input):
+    directory: str = Field(max_length=4096, description="On the server's machine")
+
+
+class SourceSettings(Input):
+    enabled: bool | None = None
+    exclude: list[str] | None = Field(None, max_length=200, description="Patterns as in .gitignore")
+    share_conversations: bool = Field(False, description="Give the team the caller's present ones in this project")
+
+
+class Muting(Input):
+    id: str
+    muted: bool = True
+
+
+@routes.post("/sources/learn")
+def learn(body: Clone, bench: Bench, by: By) -> Reply[Learning]:
+    """Answers when the repository has been read."""
+    return ok(bench.sources.learn(Path(printable(body.directory)), by=by))
+
+
+@routes.get("/projects/{name}/sources")
+def read_learning(name: str, bench: Bench, by: By) -> Reply[Learning]:
+    return ok(bench.sources.state(name, by=by))
+
+
+@routes.put("/projects/{name}/sources")
+def set_sources(name: str, body: SourceSettings, bench: Bench, by: By) -> Reply[Learning]:
+    return ok(
+        bench.sources.set(name, enabled=body.enabled, exclude=body.exclude, share=body.share_conversations, by=by)
+    )
+
+
+@routes.get("/sources")
+def read_source(id: str, bench: Bench, by: By) -> Reply[SourceText]:
+    """The whole of what a passage came from."""
+    return ok(bench.sources.read(id, by=by))
+
+
+@routes.post("/sources/mute")
+def mute_source(body: Muting, bench: Bench, by: By) -> Reply[SourceText]:
+    return ok(bench.sources.mute(body.id, body.muted, by=by))

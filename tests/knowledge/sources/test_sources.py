@@ -1,0 +1,163 @@
+from dataclasses import replace
+
+import pytest
+
+from memorytalk.errors import Forbidden, NotFound
+from memorytalk.knowledge.briefing.informing import Informing
+from memorytalk.knowledge.briefing.receipts import Recipient
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.works.trace.rounds import Provenance
+from tests.support import git
+
+ADR = "# Thumbnails\n\n## Status\n\n{}\n\n## Decision\n\nThumbnails are rendered {}, so the gallery opens at once.\n"
+ASKED = "When should gallery thumbnails be rendered?"
+
+
+class Repository:
+    def __init__(self, bench, by, folder):
+        self.bench, self.by, self.folder = bench, by, folder
+        git(folder.parent, "init", "-b", "main", folder.name)
+
+    def commit(self, files, message="Change"):
+        for name, text in files.items():
+            (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            file.unlink() if text is None else file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        git(self.folder, "add", "-A")
+        git(self.folder, "commit", "-m", message)
+        return self.learn()
+
+    def learn(self):
+        return self.bench.sources.learn(self.folder, by=self.by)
+
+    def say(self, conversation, day, *turns, user="alice"):
+        said_by = Provenance(conversation=conversation, work=None, worklet=None, user=user, project="shop")
+        for number, text in enumerate(turns):
+            self.bench.conversations.stored.add(
+                said_by, 10**18 + day * 10**14, ("human", "assistant")[number % 2], text, span=None
+            )
+        return self.learn()
+
+    def told(self, prompt=ASKED, **audience):
+        return self.bench.briefs.for_prompt(prompt, Audience(**{"projects": ["shop"]} | audience), (), budget=1500).text
+
+
+@pytest.fixture
+def shop(bench, alice, tmp_path):
+    (shop := Repository(bench, alice, tmp_path / "shop")).commit({"docs/adr/1.md": ADR.format("Accepted", "on upload")})
+    return shop
+
+
+def test_a_passage_comes_with_its_path_standing_and_heading(shop):
+    assert "shop:docs/adr/1.md (documented, 20" in (told := shop.told())
+    assert "› Thumbnails › Decision\n> Thumbnails are rendered on upload" in told
+    assert [shop.told(prompt) for prompt in ("go ahead", "Rotate the ledger's signing keys")] == ["", ""]
+    assert shop.told(projects=["bank"]) == ""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gb18030"])
+def test_a_chinese_document_is_read_as_it_was_saved(shop, encoding):
+    text = "# 退款流程\r\n\r\n状态：已废弃\r\n\r\n超过两百元的退款必须由第二个人审批，因为曾经发生过误退。\r\n"
+    shop.commit({"文档/退款.md": text.encode(encoding)})
+    assert "This no longer holds" in (told := shop.told("退款审批流程")) and "第二个人" in told
+
+
+def test_only_the_default_branchs_tracked_files_count(shop):
+    git(shop.folder, "checkout", "-b", "idea")
+    shop.commit({"docs/adr/1.md": ADR.format("Accepted", "lazily")})
+    assert "lazily" not in shop.told()
+
+
+def test_translations_vendored_files_and_what_the_agent_loads_are_left_out(shop):
+    shop.commit(
+        dict.fromkeys(["docs/adr/1.zh.md", "vendor/x/README.md", "CLAUDE.md"], ADR.format("Accepted", "on upload"))
+    )
+    assert (shop.told(agent="claude").count("###"), shop.told(agent="codex").count("###")) == (1, 2)
+
+
+def test_a_commit_is_given_for_its_reason_and_a_revert_is_a_warning(shop):
+    assert (
+        shop.commit(
+            {"pay.py": "7"},
+            "Cap payment retries at seven\n\nAn eighth trips the provider's limiter, which bans us for an hour.",
+        ).commits
+        == 1
+    )
+    assert "bans us" in shop.told("raise the payment retries cap")
+    git(shop.folder, "revert", "--no-edit", "HEAD")
+    shop.learn()
+    assert shop.told("raise the payment retries cap").count("tried and dropped") == 2
+
+
+def test_an_edited_or_deleted_document_corrects_its_holder_once(bench, shop):
+    informing = Informing(
+        bench.accounts, bench.briefs, bench.receipts, bench.works, bench.routing, bench.corrections, 2000
+    )
+
+    def prompt(text="go ahead"):
+        for kind, brief in (chosen := informing.choose(agent, ["shop"], text)).items():
+            bench.receipts.record(agent, kind, brief)
+        return "".join(brief.text for brief in chosen.values())
+
+    agent = Recipient(agent="claude", conversation="c1", user="alice", work=None, worklet=None)
+    assert "on upload" in prompt(ASKED)
+    shop.commit({"docs/adr/1.md": ADR.format("Accepted", "on upload") + "\n## Notes\n\nNone.\n"})
+    assert prompt() == ""
+    shop.commit({"docs/adr/1.md": ADR.format("Accepted", "in a queue")})
+    assert ("in a queue" in prompt(), prompt()) == (True, "")
+    shop.commit({"docs/adr/1.md": None})
+    assert ("was deleted" in prompt(), prompt()) == (True, "")
+
+
+def test_a_conversation_is_its_owners_until_shared_and_the_later_one_leads(bench, alice, shop):
+    shop.say("c1", 1, "How do we merge duplicate contacts?", "Duplicate contacts merge by keeping the newest.")
+    assert shop.say("c2", 9, "Amend how duplicate contacts merge", "Keep the fullest.").private_conversations == 2
+    asked = "duplicate contacts merge wrongly"
+    told = shop.told(asked, user="alice")
+    assert told.index("the later of two") < told.index("fullest") < told.index("newest")
+    assert "fullest" not in shop.told(asked, user="alice", conversation="c2")
+    assert shop.told(asked, user="admin") == ""
+    with pytest.raises(NotFound):
+        bench.sources.read("shop:conversation c1 1", by=replace(alice, name="admin"))
+
+    bench.sources.set("shop", enabled=None, exclude=None, share=True, by=alice)
+    assert "fullest" in shop.told(asked, user="admin")
+    assert shop.told(asked, user="admin", sees_works=False) == ""
+    shop.say("c2", 10, "Between us, duplicate contacts are Bob's fault")
+    assert "Bob" not in shop.told(asked, user="admin")
+
+
+def test_erased_text_leaves_the_sources_too(bench, alice, shop, instance):
+    shop.say("c1", 1, "The door code is quokkafjord", "Noted.")
+    bench.erasing.erase("quokkafjord", by=alice)
+    assert shop.learn().documents == 1
+    assert not any(b"quokkafjord" in file.read_bytes() for file in instance.home.glob("sources.db*"))
+
+
+def test_a_person_can_mute_exclude_or_turn_it_off(bench, alice, shop):
+    with pytest.raises(Forbidden):
+        bench.sources.mute("shop:docs/adr/1.md", True, by=replace(alice, through_agent=True))
+    for change in (
+        lambda on: bench.sources.mute("shop:docs/adr/1.md", not on, by=alice),
+        lambda on: bench.sources.set("shop", enabled=None, exclude=[] if on else ["adr/"], share=False, by=alice),
+        lambda on: bench.sources.set("shop", enabled=on, exclude=None, share=False, by=alice),
+    ):
+        for on in (False, True):
+            change(on)
+            assert bool(shop.told()) == on
+
+
+def test_a_huge_or_binary_file_is_named_and_skipped(shop):
+    state = shop.commit(
+        {"big.md": "word " * 300_000, "blob.txt": bytes(range(256)) * 9, "empty.md": "", "z.md": "Last."}
+    )
+    assert ([each.split(":")[0] for each in state.skipped], state.documents) == (["big.md", "blob.txt"], 3)
+    assert shop.bench.sources.read("shop:z.md", by=shop.by).text.strip() == "Last."
+
+
+@pytest.mark.parametrize(("options", "documents"), [(["--depth=1"], 1), (["--filter=blob:none", "--no-checkout"], 0)])
+def test_a_shallow_or_partial_clone_is_read_without_fetching(bench, alice, shop, tmp_path, options, documents):
+    git(shop.folder, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", *options, shop.folder.as_uri(), "copy")
+    git(copy := tmp_path / "copy", "remote", "set-url", "origin", "https://git.example.invalid/t/copy.git")
+    state = bench.sources.learn(copy, by=alice)
+    assert (state.documents, len(state.skipped), bool(state.commit)) == (documents, 1 - documents, True)
