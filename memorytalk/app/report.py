@@ -14,7 +14,7 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
 from memorytalk.base.values.report import Decision, Dispute, Effort, NewCard, Report
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.history import trailer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.works.trace.conversations import Conversations
@@ -75,7 +75,7 @@ def parse_since(text: str, *, now: float) -> float:
 
 def _decisions(metas: Metas, since: str) -> Iterator[Decision]:
     for row in metas.catalog.rows(_DECISIONS, since):
-        path, _, chosen = Message.parse(f"\n{row['body']}").trailers.get("Decision", "").rpartition("#")
+        path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
         if path:
             issue, then = Address("issue", path), metas.repository.snapshot(metas.repository.resolve(row["stack"]))
             for position in metas.positions(issue, then.files(issue)):

@@ -15,7 +15,7 @@ from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Version
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.change import not_found
-from memorytalk.knowledge.metas.history import credit_for
+from memorytalk.knowledge.metas.history import credit_for, trailer
 from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -32,10 +32,6 @@ class _Moment:
     commit: Any
     snapshot: Snapshot
     meta: Meta | None
-
-    @property
-    def trailers(self) -> dict[str, str]:
-        return dict(Message.parse(f"\n{self.commit['body']}").trailers)
 
 
 @dataclass(frozen=True)
@@ -120,7 +116,9 @@ def _events(metas: Metas, life: Sequence[_Moment], cards: Collection[str]) -> It
         commit, earlier = moment.commit, before.fields if before else {}
         decision = issue.fields.get("decision", {})
         # One that was written by hand, or restored by a revert, has no trailer. By claim, since sync may renumber.
-        is_new = "Decision" in moment.trailers or _chosen_claim(issue) != (before and _chosen_claim(before))
+        is_new = trailer(moment.commit, "Decision") is not None or _chosen_claim(issue) != (
+            before and _chosen_claim(before)
+        )
         if decision and is_new and decision.get("card") in (None, *cards):
             yield commit["seq"], _decision(issue, commit)
         disputed = [card for card in issue.fields.get("disputes", []) if card in cards]
@@ -179,7 +177,7 @@ def _version(moment: _Moment) -> Version:
         rev=commit["sha"],
         path=commit["path"],
         subject=Message.parse(commit["subject"]).summary,
-        reason=moment.trailers.get("Reason", ""),
+        reason=trailer(commit, "Reason") or "",
         by=credit_for(commit),
         date=commit["date"],
     )

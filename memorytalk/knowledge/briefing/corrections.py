@@ -20,8 +20,13 @@ from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.works.inbox import Inbox
 
 _NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
-_NEW_STANDING = {"disputed": "is now disputed", "stale": "may be out of date", "settled": "is settled again"}
-_NEW_STANDING |= {"unreviewed": "is unreviewed", "superseded": "is superseded"}
+_NEW_STANDING = {
+    "disputed": "is now disputed",
+    "stale": "may be out of date",
+    "settled": "is settled again",
+    "unreviewed": "is unreviewed",
+    "superseded": "is superseded",
+}
 
 
 class Corrections:

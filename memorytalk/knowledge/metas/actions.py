@@ -12,9 +12,9 @@ from memorytalk.base.values.metas import Acted, Argument, Meta, Position
 from memorytalk.errors import Conflict, Exists, Invalid, NotFound
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.fields import Field
+from memorytalk.knowledge.metas.history import trailer
 from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name, ids_used, position_file, with_argument
 from memorytalk.knowledge.metas.layer import naming
-from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 
@@ -212,7 +212,7 @@ def _decided_cards(context: Context) -> Iterator[Address]:
     for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
         fields = context.change.document(card).fields
         holds = fields.get("issue") == context.address.path and "superseded_by" not in fields
-        if holds and any(Message.parse(f"\n{row['body']}").trailers.get("Decision") for row in catalog.history(card)):
+        if holds and any(trailer(row, "Decision") for row in catalog.history(card)):
             yield card
 
 

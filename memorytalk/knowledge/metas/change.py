@@ -14,7 +14,7 @@ from memorytalk.knowledge.metas.layer import Document
 from memorytalk.knowledge.metas.layers import Layers
 from memorytalk.knowledge.metas.leaks import refuse_secrets
 from memorytalk.knowledge.metas.messages import Message
-from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, is_control
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.snapshot import Snapshot
 
 # A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
@@ -123,6 +123,16 @@ class Change:
             self._control.add(file)
         if data != self.base.read(file):
             self._staged.setdefault(layer, {})[file] = data
+
+    def put_any_file(self, layer: str, file: str, data: bytes | None, verb: str, summary: str) -> None:
+        """One file by its place in the repository, whether or not it is part of an object. None removes it."""
+        if layer == ORIGIN or is_control(file):
+            self.put_file(layer, file, data, summary)
+            return
+        address = address_of(file, [layer])
+        files, name = self.files(address), file.removeprefix(f"{address.location}/")
+        files.pop(name, None)
+        self.put(address, files if data is None else files | {name: data.decode(errors="replace")}, verb)
 
     def summarize(self, layer: str, summary: str) -> None:
         self._summaries[layer] = summary

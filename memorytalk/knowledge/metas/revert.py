@@ -40,13 +40,7 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
         change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
         edit = _where_it_is_now(metas, commit, _as_numbered_now(metas, commit, edit))
         data = _without(metas.repository.git, edit, change.base.id_of(edit.file))
-        if layer == ORIGIN or is_control(edit.file):
-            change.put_file(layer, edit.file, data, summary)
-            continue
-        address = address_of(edit.file, [layer])
-        files, name = change.files(address), edit.file.removeprefix(f"{address.location}/")
-        files.pop(name, None)
-        change.put(address, files if data is None else files | {name: data.decode(errors="replace")}, "revert")
+        change.put_any_file(layer, edit.file, data, "revert", summary)
     change.summarize(layer, summary)
 
 

@@ -15,7 +15,7 @@ from memorytalk.errors import Conflict
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.history import diff
-from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of
 from memorytalk.knowledge.metas.repository import Repository
 from memorytalk.works.tables import proposals
 
@@ -69,13 +69,7 @@ class Proposals:
                 raise Conflict(
                     f"{file!r} has changed since this was proposed.", hint="Discard it, and make the change yourself."
                 )
-            if layer == ORIGIN or is_control(file):
-                change.put_file(layer, file, data, "")
-                continue
-            address = address_of(file, [layer])
-            files, name = change.files(address), file.removeprefix(f"{address.location}/")
-            files.pop(name, None)
-            change.put(address, files if data is None else files | {name: data.decode()}, "keep")
+            change.put_any_file(layer, file, data, "keep", "")
         for commit in row.commits:
             change.summarize(commit["layer"], commit["summary"])
             change.trailers |= commit["trailers"] | {"Proposed-By": credit(row.user, row.agent)}

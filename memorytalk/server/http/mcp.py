@@ -1,7 +1,6 @@
 """`/mcp`: MCP over streamable HTTP."""
 
 from importlib import import_module
-from urllib.parse import unquote
 
 from fastapi import FastAPI, Request
 from starlette.concurrency import run_in_threadpool
@@ -22,8 +21,7 @@ class _Endpoint:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         bench, waiting = request.app.state.bench, request.app.state.waiting
-        directory = unquote(request.headers.get("x-memory-talk-directory", "")) or None
-        call = Call(bench, waiting, await caller(request, bench), directory)
+        call = Call(bench, waiting, await caller(request, bench))
         # The SDK takes most of a second to import, which would delay every start.
         tools = await run_in_threadpool(import_module, "memorytalk.server.mcp.server")
         await tools.serve(call, scope, receive, send)

@@ -56,7 +56,7 @@ def spawn(
     if agent not in (agents := known_agents()):
         cause = f"{shorten(agent)!r} is not an agent." if agent else "No agent is named."
         raise Invalid(cause, hint=f"Set `agent` to one of: {', '.join(agents)}.")
-    uri = f"{agent}://{quote(_folder(directory, own.cwd if own else call.directory))}"
+    uri = f"{agent}://{quote(_folder(directory, own.cwd if own else call.by.directory))}"
     host = own.host if own else None
     child = bench.spawner.spawn(parent, uri, goal, prompt=prompt, after=after, worktree=worktree, host=host, by=call.by)
     return f"Spawned {work_line(bench, child)}"

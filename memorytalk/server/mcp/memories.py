@@ -24,7 +24,7 @@ def remember(
     """Keep one preference or finding for later, as a sentence that stands alone. In a work, the team sees it.
     `project` defaults to yours; "" means all. `ttl` is like 12h or 7d."""
     kept = call.bench.remembering.remember(
-        text, type=type, tags=tags, project=project, directory=call.directory, ttl=ttl, by=call.by
+        text, type=type, tags=tags, project=project, directory=call.by.directory, ttl=ttl, by=call.by
     )
     return f"Kept {memory_heading(kept)}."
 

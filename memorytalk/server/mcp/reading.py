@@ -24,7 +24,7 @@ _ROUND_ID = re.compile(r"(?P<worklet>.+)#(?P<number>[1-9][0-9]{0,17})")
 def recall(call: Call, query: str, tags: Tags = ()) -> str:
     """What is known about a question in this project: the relevant cards, memories and open issues."""
     query = checked(query, "query", required=True)
-    directory = call.bench.remembering.usable_directory(call.directory, call.by)
+    directory = call.bench.remembering.usable_directory(call.by.directory, call.by)
     return call.bench.recalling.for_query(query, directory=directory, budget=None, tags=tags, by=call.by).text
 
 

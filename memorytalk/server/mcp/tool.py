@@ -28,7 +28,6 @@ class Call:
     bench: Workbench
     waiting: Waiting
     by: Actor
-    directory: str | None = None
 
     @property
     def work(self) -> str:

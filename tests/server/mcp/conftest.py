@@ -13,7 +13,7 @@ def use(bench, alice):
     """Call a tool in this process, by default as alice outside any work."""
 
     def use(tool, /, by=alice, cwd=None, **arguments):
-        call = Call(bench, Waiting(), bench.accounts.in_work(replace(by, through_agent=True), by.work), cwd)
+        call = Call(bench, Waiting(), bench.accounts.in_work(replace(by, through_agent=True, directory=cwd), by.work))
         return asyncio.run(find_tool(call, tool).run(call, arguments))
 
     return use

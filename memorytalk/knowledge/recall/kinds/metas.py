@@ -25,8 +25,24 @@ from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted
 from memorytalk.knowledge.recall.scope import tag_labels
 
 # An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
-_BOOKKEEPING = {"id", "position", "card", "by", "date", "disputes", "anchored", "issue", "links", "pinned", "rank"}
-_BOOKKEEPING |= {"unreviewed", "superseded_by", "project", "challenge", "ids_used"}
+_BOOKKEEPING = {
+    "id",
+    "position",
+    "card",
+    "by",
+    "date",
+    "disputes",
+    "anchored",
+    "issue",
+    "links",
+    "pinned",
+    "rank",
+    "unreviewed",
+    "superseded_by",
+    "project",
+    "challenge",
+    "ids_used",
+}
 _GIST_CHARACTERS = 120
 
 
