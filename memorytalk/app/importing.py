@@ -10,11 +10,12 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
 from memorytalk.base.text import decode_with_warnings, printable
 from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
-from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe
+from memorytalk.errors import BadPath, Exists, Forbidden, Guarded, Invalid, TooLarge, Unsafe
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import ORIGIN
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 
@@ -27,6 +28,7 @@ class Importing:
     _conversations: Conversations
     _projects: Projects
     _metas: Metas
+    _learner: Learner
 
     def import_memories(self, memories: Sequence[ForeignMemory], *, by: Actor) -> ImportReport:
         """In one transaction, and private to the caller."""
@@ -34,6 +36,8 @@ class Importing:
             return sum((self._add_memory(memory, by) for memory in memories), ImportReport())
 
     def import_transcript(self, transcript: PastTranscript, *, by: Actor) -> ImportReport:
+        if transcript.share and by.is_agent:
+            raise Forbidden("Only a person may share a conversation.", hint="Import it without --share.")
         path = Path(transcript.path)
         if not (_is_readable(transcript.path) and path.is_file()):
             return _left_out(transcript.path, "The server cannot read this file.")
@@ -43,6 +47,8 @@ class Importing:
         )
         if not after:
             return _left_out(transcript.path, "It holds no messages in a format that this version knows.")
+        if transcript.share:
+            self._learner.share(by.name, conversation=transcript.conversation)
         return _IMPORTED if after > before else _SKIPPED
 
     def import_origin(self, files: Sequence[OriginFile], *, insist: bool = False, by: Actor) -> ImportReport:

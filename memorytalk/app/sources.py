@@ -25,13 +25,15 @@ class Sources:
     _passages: Passages
     _projects: Projects
 
-    def learn(self, directory: Path, *, by: Actor) -> Learning:
+    def learn(self, directory: Path, *, wait: bool = True, by: Actor) -> Learning:
         if not directory.is_dir() or not identify(directory).git:
             raise Invalid(
                 f"{directory} is not in a git repository on the server's machine.", hint="Name a clone there."
             )
-        self._learner.learn(project := self._projects.at(directory))
-        self._learner.follow_conversations()
+        project = self._projects.at(directory)
+        if wait:
+            self._learner.learn(project)
+            self._learner.follow_conversations()
         return self.state(project, by=by)
 
     def state(self, name: str, *, by: Actor) -> Learning:
@@ -66,7 +68,7 @@ class Sources:
         if exclude is not None:
             self._choices.change(project, exclude=checked_patterns(exclude))
         if share:
-            self._learner.share(project, by.name)
+            self._learner.share(by.name, project=project)
         self._learner.learn(project)
         self._learner.follow_conversations()
         return self.state(project, by=by)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from memorytalk.app.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
 from memorytalk.base.values.why import Source
+from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import ORIGIN, Address
 from memorytalk.knowledge.metas.store import Metas
@@ -23,6 +25,7 @@ class Citations:
     _conversations: Conversations
     _trace: Trace
     _metas: Metas
+    _sources: Sources
 
     def follow_sources(self, citations: Iterable[str], *, by: Actor) -> list[Source]:
         found = (source for citation in dict.fromkeys(citations) for source in self._follow(citation, by))
@@ -37,7 +40,7 @@ class Citations:
         elif ref.startswith("//"):
             yield Source(kind="url", ref=citation)
         else:
-            yield self._origin(citation)
+            yield self._passage(citation, by) or self._origin(citation)
 
     def _memory(self, ref: str, by: Actor) -> Iterator[Source]:
         if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
@@ -70,6 +73,15 @@ class Citations:
             by=row.user if row.role == "human" else row.role,
             date=timestamp(row.time_ns // 10**9),
             work=row.work,
+        )
+
+    def _passage(self, citation: str, by: Actor) -> Source | None:
+        try:
+            found = self._sources.read(citation, by=by)
+        except NotFound:
+            return None
+        return Source(
+            kind="passage", ref=citation, text=shorten(found.text, _EXCERPT_CHARACTERS), date=found.date or None
         )
 
     def _origin(self, citation: str) -> Source:

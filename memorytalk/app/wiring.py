@@ -63,6 +63,7 @@ from memorytalk.knowledge.settling.authority import Settling
 from memorytalk.knowledge.settling.proposals import Proposals
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
+from memorytalk.knowledge.sources.meanings import Meanings
 from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
 from memorytalk.users.accounts import Accounts
@@ -134,8 +135,9 @@ class Workbench:
         self.vectors = vectors.Vectors(self.documents, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
         self.search = Search(self.ranking, self.kinds, self.metas, self.memories, self.accounts, self.trace.withheld)
-        choices = Choices(works_db)
-        self.passages = Passages(source_index, choices, self.projects, self.trace.withheld)
+        self.choices = choices = Choices(works_db)
+        self.meanings = Meanings(source_index, self.embedder, self.vectors)
+        self.passages = Passages(source_index, self.meanings, choices, self.projects, self.trace.withheld)
         self.learner = Learner(source_index, choices, self.projects, self.metas, trace_db, self._told)
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
@@ -220,13 +222,13 @@ class Workbench:
             self.index,
             self.learner,
         )
-        self.importing = Importing(self.memories, self.conversations, self.projects, self.metas)
+        self.importing = Importing(self.memories, self.conversations, self.projects, self.metas, self.learner)
         self.handoffs = Handoffs(
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
         self.reports = Reports(self.metas, self.works, self.conversations, self.trace)
         self.attending = Attending(self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas)
-        citations = Citations(self.memories, self.conversations, self.trace, self.metas)
+        citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.stories = Stories(self.metas, citations, self.receipts, self.works)
 
         self.feed = Feed()
@@ -277,11 +279,13 @@ class Workbench:
                 "conversations",
                 self.learner.follow_conversations,
                 self.trace.changed,
+                self.choices.changed,
                 unlearned,
                 rest=10,
                 lag=3,
                 every=300,
             ),
+            Job("documents' vectors", self.meanings.catch_up, self.learner.learned, self.embedder.changed, lag=1),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),

@@ -8,9 +8,9 @@ class SourcesClient:
     def __init__(self, api: Connection) -> None:
         self._api = api
 
-    def learn(self, directory: str) -> Learning:
+    def learn(self, directory: str, *, now: bool = True) -> Learning:
         """The directory is on the server's machine."""
-        return self._api.send(Learning, "POST", "/sources/learn", directory=directory)
+        return self._api.send(Learning, "POST", "/sources/learn", directory=directory, now=now)
 
     def state(self, project: str) -> Learning:
         return self._api.get(Learning, f"/projects/{encoded(project)}/sources")

@@ -31,6 +31,8 @@ class PastTranscript:
     path: str
     # Where the agent ran.
     directory: str | None = None
+    # Whether it may be recalled for the whole team.
+    share: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -37,7 +37,7 @@ class SearchResult:
 class BriefItem:
     kind: str
     standing: Standing
-    shown: Literal["full", "title"]
+    shown: Literal["full", "part", "title"]
     why: str
     path: str | None = None
     id: str | None = None

@@ -36,7 +36,7 @@ class Debate:
 
 @dataclass(frozen=True, kw_only=True)
 class Source:
-    kind: Literal["memory", "round", "origin", "url", "other"]
+    kind: Literal["memory", "round", "origin", "passage", "url", "other"]
     ref: str
     # Only one that is `found` has the fields below.
     state: Literal["found", "erased", "private", "missing"] = "found"

@@ -4,6 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -58,7 +59,8 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
 @click.option(
     "--insist", is_flag=True, help="For markdown: take files with secrets, and PATH itself if git ignores it."
 )
-def import_(kind: str, path: Path | None, into: str | None, insist: bool) -> None:
+@click.option("--share", is_flag=True, help="For transcripts: let them be recalled for the whole team.")
+def import_(kind: str, path: Path | None, into: str | None, insist: bool, share: bool) -> None:
     """Bring in what another tool has kept. Running it again adds only what is new.
 
     \b
@@ -73,6 +75,8 @@ def import_(kind: str, path: Path | None, into: str | None, insist: bool) -> Non
     """
     if (into is not None or insist) and kind != "markdown":
         raise click.UsageError("--into and --insist are for markdown only.")
+    if share and kind not in _agents():
+        raise click.UsageError("--share is for agents' transcripts only.")
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
         _move_in(path)
@@ -83,7 +87,7 @@ def import_(kind: str, path: Path | None, into: str | None, insist: bool) -> Non
         into = _default_folder(path) if into is None else into
         totals = _markdown(path, into, insist)
     elif kind in _agents():
-        totals = _transcripts(_agents()[kind], path)
+        totals = _transcripts(_agents()[kind], path, share)
     else:
         totals = _omp(path) if kind == "omp" else _memories(kind, path)
     report = _with_progress(totals)
@@ -143,13 +147,14 @@ def _memories(kind: str, path: Path) -> Iterator[ImportReport]:
     return batches.send_in_batches(read(path), client().imports.memories)
 
 
-def _transcripts(agent: str, path: Path) -> Iterator[ImportReport]:
+def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
     if not client().connection.is_local:
         raise Invalid(
             "The server reads transcripts from its own disk, and this one is elsewhere.",
             hint="Copy the folder to the server's machine, and import it there.",
         )
-    return batches.send_in_batches(transcripts.read(agent, path), lambda one: client().imports.transcript(*one), most=1)
+    found = transcripts.read(agent, path)
+    return batches.send_in_batches(found, lambda one: client().imports.transcript(replace(one[0], share=share)), most=1)
 
 
 def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:

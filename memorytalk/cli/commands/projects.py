@@ -15,9 +15,16 @@ commands = Group()
 @click.argument("directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
 def learn(directory: Path) -> None:
     """Read a repository's documents, history and conversations now, and say what was found."""
-    click.echo("Reading its documents, then its history…", err=True)
-    client().connection.timeout = 900
-    _show(client().sources.learn(str(directory.expanduser().absolute())))
+    from concurrent.futures import ThreadPoolExecutor, wait
+
+    api, clone = client(), str(directory.expanduser().absolute())
+    api.connection.timeout = 900
+    project = api.sources.learn(clone, now=False).project
+    learning = ThreadPoolExecutor(1).submit(api.sources.learn, clone)
+    while not wait([learning], timeout=1).done:
+        state = api.sources.state(project)
+        click.echo(f"{state.documents:,} documents and {state.commits:,} commits so far", err=True)
+    _show(learning.result())
 
 
 @commands.command("show")

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from memorytalk.base.quoting import inline
-from memorytalk.base.values.recall import Brief, Omission
+from memorytalk.base.values.recall import Brief, BriefItem, Omission
 from memorytalk.base.values.works import InboxItem, Work
 from memorytalk.knowledge.briefing import selection
 from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry
@@ -18,7 +18,7 @@ from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.kinds.metas import gist_of, title_entry
-from memorytalk.knowledge.recall.ranking import Ranker, Ranking
+from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
 from memorytalk.knowledge.sources.passages import SECTION, Passages, fitted
@@ -71,7 +71,7 @@ class Briefs:
         """Only what bears on the question."""
         budget, scope, question = budget or self._default_budget, self._scope(audience), self._ranking.question(query)
         found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(budget)))
-        found = replace(found, passages=self._from_sources(query, audience, unasked=False))
+        found = replace(found, passages=self._from_sources(question, audience, unasked=False))
         brief = self._compose(f"# Recall: {clipped(inline(query), budget // 10)}\n", found, audience, budget)
         return self._explained(brief, found, query, audience) if explain else brief
 
@@ -89,15 +89,9 @@ class Briefs:
         section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
         for text, item in self._in_full(matches, audience):
             if item.version not in given and not section.add(text, item, room=room):
-                part = best_excerpt(
-                    text.replace("\n> ", "\n").partition(")\n")[2], dict.fromkeys(stems(prompt), 1)
-                ).text
-                name = inline(item.path or item.id or "")
-                pointer = f"\n{name} ({item.standing}) is too long to show. Read it with the tools.\n"
-                pointer += quoted_lines(part.splitlines())
-                section.add(pointer, replace(item, shown="title"), room=room)
+                section.add(*_abridged(text, item, prompt), room=room)
         passages = Section(SECTION)
-        new = (entry for entry in self._from_sources(prompt, audience, unasked=True) if entry[1].version not in given)
+        new = (entry for entry in self._from_sources(question, audience, unasked=True) if entry[1].version not in given)
         for text, item in fitted(new, room - section.tokens):
             passages.add(text, item, room=room)
         text = section.text + passages.text
@@ -134,11 +128,11 @@ class Briefs:
     def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
         scope, questions = self._scope(audience), [self._ranking.question(query) for query in queries]
         found = self._ranking.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
-        return replace(found, passages=self._from_sources(queries[0], audience, unasked=True))
+        return replace(found, passages=self._from_sources(questions[0], audience, unasked=True))
 
-    def _from_sources(self, query: str, audience: Audience, *, unasked: bool) -> list[Entry]:
+    def _from_sources(self, question: Question, audience: Audience, *, unasked: bool) -> list[Entry]:
         """They have no tags."""
-        return [] if audience.tags else self._passages.bearing_on(query, audience.of_sources, unasked=unasked)
+        return [] if audience.tags else self._passages.bearing_on(question, audience.of_sources, unasked=unasked)
 
     def _in_full(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:
         """Lazily, since reading a card costs more than ranking it."""
@@ -193,7 +187,11 @@ class Briefs:
         fill(warnings, self._in_full(found.warnings, audience), 0.25, misses=_MOST_MISSES)
         fill(notes, self._in_full(found.notes, audience), 0.25, misses=_MOST_MISSES)
         fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
-        fill(cards, self._in_full(found.cards, audience), 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
+        whole_or_part = (
+            _abridged(text, item, found.query) if tokens_in(text) > room and item.why != "pinned" else (text, item)
+            for text, item in self._in_full(found.cards, audience)
+        )
+        fill(cards, whole_or_part, 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
         fill(memories, self._in_full(found.memories, audience), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
         fill(passages, found.passages, 0.35 if found.card_count > len(cards.items) else 1, misses=_MOST_MISSES)
         shown = {(item.kind, item.path) for item in cards.items}
@@ -243,6 +241,12 @@ class Briefs:
             if match.key not in shown
         ]
         return replace(brief, passed_over=passed_over[:_MOST_EXPLAINED], mode_used=question.mode)
+
+
+def _abridged(text: str, item: BriefItem, query: str) -> Entry:
+    part = best_excerpt(text.replace("\n> ", "\n").partition(")\n")[2], dict.fromkeys(stems(query), 1))
+    pointer = f"\n{inline(item.path or item.id or '')} ({item.standing}) is too long to show. Read it with the tools.\n"
+    return pointer + quoted_lines(part.text.splitlines()), replace(item, shown="part")
 
 
 def _most(budget: int) -> int:

@@ -19,7 +19,7 @@ _HELD_CARDS = (
     sa.select(receipt_items)
     .join_from(receipt_items, receipts)
     .where(receipts.c.in_context, receipt_items.c.kind == "card")
-    .where((receipt_items.c.shown == "full") | (receipts.c.kind == "correction"))
+    .where((receipt_items.c.shown != "title") | (receipts.c.kind == "correction"))
 )
 # A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
 _HELD_BY_LIVE_AGENTS = (
@@ -70,7 +70,7 @@ class Receipts:
     def given(self, conversation: str) -> set[str]:
         """The versions that the agent still has in its context. A title in a brief's catalogue does not count."""
         query = sa.select(receipt_items).join(receipts).filter_by(conversation=conversation, in_context=True)
-        rows = self._db.rows(query.where((receipt_items.c.shown == "full") | (receipts.c.kind != "brief")))
+        rows = self._db.rows(query.where((receipt_items.c.shown != "title") | (receipts.c.kind != "brief")))
         return {_item(row).version for row in rows}
 
     def held(self, conversation: str) -> list[BriefItem]:

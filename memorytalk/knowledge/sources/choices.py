@@ -24,6 +24,7 @@ class Choice:
 class Choices:
     def __init__(self, db: Database) -> None:
         self._db = db
+        self.changed = db.written(shared_conversations)
 
     def of(self, project: str) -> Choice:
         row = self._db.row(source_choices.select().filter_by(project=project))

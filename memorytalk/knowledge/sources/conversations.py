@@ -21,11 +21,14 @@ _MOST_ROUNDS, _ROUND_CHARACTERS = 400, 2000
 _ECHO = 0.7
 
 
-def stretches(db: Database, shared: Mapping[str, int]) -> dict[tuple[str, str], tuple[Any, str | None]]:
+def stretches(
+    db: Database, shared: Mapping[str, int], *, only: str | None = None
+) -> dict[tuple[str, str], tuple[Any, str | None]]:
     """By project and name, each with its owner. What was said in a work is apart from what followed outside it."""
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
     tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
-    found = db.rows(sa.select(*key, *tally).where(_SPOKEN, rounds.c.project.is_not(None)).group_by(*key))
+    query = sa.select(*key, *tally).where(_SPOKEN, rounds.c.project.is_not(None)).group_by(*key)
+    found = db.rows(query.where(rounds.c.conversation == only) if only else query)
     return {
         (row.project, f"conversation {row.conversation} {row.first}"): (
             row,

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from pathspec import GitIgnoreSpec
 
+from memorytalk.base.background import Signal
 from memorytalk.base.sql import Database
 from memorytalk.base.text import decode
 from memorytalk.base.values.sources import SourceKind
@@ -43,7 +44,7 @@ class Learner:
         self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
         self._trace, self._told = trace, told
         self._lock = threading.RLock()
-        self.emptied = index.emptied
+        self.emptied, self.learned = index.emptied, Signal()
 
     def follow_repositories(self) -> None:
         for project in self._projects.clones():
@@ -74,6 +75,7 @@ class Learner:
 
             self._bring_up_to(ORIGIN_FILES, "document", present, read)
             self._index.run(lambda db: move_cursor(db, ORIGIN_FILES, str(head.commit)))
+        self.learned.fire()
 
     def follow_conversations(self) -> None:
         with self._lock:
@@ -91,11 +93,10 @@ class Learner:
                 }
                 self._bring_up_to(project, "conversation", present, partial(read, project))
 
-    def share(self, project: str, user: str) -> None:
-        for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}).items():
-            if (its, owner) == (project, user):
+    def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
+        for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
+            if owner == user and project in (None, its):
                 self._choices.share(stretch.conversation, stretch.last)
-        self.follow_conversations()
 
     def start_again(self) -> None:
         """After rounds were reworded or deleted, so that no copy of their text is left."""
@@ -134,6 +135,7 @@ class Learner:
         for step in _steps(commits):
             self._index.run(partial(_save_commits, step))
         self._index.run(lambda db: move_cursor(db, project, json.dumps([commit, exclude])))
+        self.learned.fire()
 
 
 def reached(project: str, db: sqlite3.Connection) -> tuple[str | None, list[str]]:

@@ -1,6 +1,7 @@
 """Sources as an agent is given them, and as they are read in full."""
 
 import hashlib
+import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -18,9 +19,11 @@ from memorytalk.knowledge.index import Index, cursor_of
 from memorytalk.knowledge.recall.budget import Section, clipped, tokens_in
 from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
+from memorytalk.knowledge.recall.ranking import Question
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.finding import Finder, Found
+from memorytalk.knowledge.sources.finding import Finder, Found, Reach
 from memorytalk.knowledge.sources.learning import ORIGIN_FILES
+from memorytalk.knowledge.sources.meanings import Meanings
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
@@ -43,16 +46,28 @@ class Reader:
 
 
 class Passages:
-    def __init__(self, index: Index, choices: Choices, projects: Projects, withheld: Withheld) -> None:
-        self._index, self._choices, self._projects, self._withheld = index, choices, projects, withheld
+    def __init__(
+        self, index: Index, meanings: Meanings, choices: Choices, projects: Projects, withheld: Withheld
+    ) -> None:
+        self._index, self._meanings, self._choices = index, meanings, choices
+        self._projects, self._withheld = projects, withheld
 
-    def bearing_on(self, query: str, reader: Reader, *, unasked: bool) -> list[Entry]:
+    def bearing_on(self, question: Question, reader: Reader, *, unasked: bool) -> list[Entry]:
         """The best of each kind, then the second best, and so on."""
 
         def find(db: sqlite3.Connection) -> list[Entry]:
-            finder = self._finder(db, query, reader)
+            finder = self._finder(db, question.text, reader, question.vector if question.has_absolute_cosines else None)
             kinds = [self._entries(db, found, reader) for found in (finder.convincing() if unasked else finder.best())]
             return [entry for entries in zip_longest(*kinds) for entry in entries if entry]
+
+        return self._index.run(find)
+
+    def linked_to(self, files: Collection[str], prompt: str, reader: Reader) -> list[Entry]:
+        def find(db: sqlite3.Connection) -> list[Entry]:
+            sql = "SELECT 1 FROM files WHERE file IN (SELECT value FROM json_each(?))"
+            is_known = db.execute(sql, [json.dumps(list(files))]).fetchone()
+            found = self._finder(db, prompt, reader).linked_to(files) if is_known else []
+            return [self._entry(db, each, "", reader) for each in found]
 
         return self._index.run(find)
 
@@ -115,7 +130,7 @@ class Passages:
         found = self._index.run(lambda db: _look_up(db, source))
         return found.text if found else ""
 
-    def _finder(self, db: sqlite3.Connection, query: str, reader: Reader) -> Finder:
+    def _finder(self, db: sqlite3.Connection, query: str, reader: Reader, vector: bytes | None = None) -> Finder:
         named = reader.projects or [project.name for project in self._projects.all()]
         choices = {project: self._choices.of(project) for project in (*named, ORIGIN_FILES)}
         hidden = self._projects.folders_hidden_from(reader.projects)
@@ -129,9 +144,9 @@ class Passages:
                 return top_folder(row["name"]) not in hidden
             return row["name"] not in _LOADS_ITSELF.get(reader.agent, ())
 
-        return Finder(
-            db, query, [project for project, choice in choices.items() if choice.enabled], reader.user, admits
-        )
+        projects = [project for project, choice in choices.items() if choice.enabled]
+        cosines = self._meanings.cosines(db, vector, projects) if vector else {}
+        return Finder(db, query, Reach(projects, reader.user, admits), cosines)
 
     def _entries(self, db: sqlite3.Connection, found: list[Found], reader: Reader) -> list[Entry]:
         notes = [""] * len(found)

@@ -18,6 +18,7 @@ CREATE INDEX sources_by_kind ON sources (project, kind);
 CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE TABLE files (source INTEGER NOT NULL, file TEXT NOT NULL, PRIMARY KEY (source, file)) WITHOUT ROWID;
 CREATE INDEX files_by_name ON files (file);
+CREATE TABLE meanings (id INTEGER PRIMARY KEY, model TEXT NOT NULL, vector BLOB NOT NULL);
 CREATE TABLE skipped (project TEXT, name TEXT, cause TEXT NOT NULL, PRIMARY KEY (project, name));
 -- One for each kind: thousands of short commits would decide which words are rare, and how long a text should be.
 CREATE VIRTUAL TABLE document_terms USING fts5(title, text, tokenize = 'porter unicode61');
@@ -58,7 +59,7 @@ def remove(db: sqlite3.Connection, project: str, names: Iterable[str]) -> None:
         db.execute("DELETE FROM skipped WHERE project = ? AND name = ?", [project, name])
         sql = "DELETE FROM sources WHERE project = ? AND name = ? RETURNING id, kind"
         for row, kind in db.execute(sql, [project, name]).fetchall():
-            for table, column in (("texts", "id"), ("files", "source"), (f"{kind}_terms", "rowid")):
+            for table, column in (("texts", "id"), ("meanings", "id"), ("files", "source"), (f"{kind}_terms", "rowid")):
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", [row])
 
 

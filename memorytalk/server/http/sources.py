@@ -11,6 +11,7 @@ routes = router("/api", "sources")
 
 class Clone(Input):
     directory: str = Field(max_length=4096, description="On the server's machine")
+    now: bool = Field(True, description="With false it answers at once, and the reading goes on in the background")
 
 
 class SourceSettings(Input):
@@ -27,7 +28,7 @@ class Muting(Input):
 @routes.post("/sources/learn")
 def learn(body: Clone, bench: Bench, by: By) -> Reply[Learning]:
     """Answers when the repository has been read."""
-    return ok(bench.sources.learn(Path(printable(body.directory)), by=by))
+    return ok(bench.sources.learn(Path(printable(body.directory)), wait=body.now, by=by))
 
 
 @routes.get("/projects/{name}/sources")
