@@ -61,16 +61,16 @@ def measure_idling(server: Server, agents: int, seconds: float) -> None:
         time.sleep(1)
     server.settle()
     pid = api.info().pid
-    before = _processor_seconds(pid)
+    before = processor_seconds(pid)
     time.sleep(seconds)
-    print(f"| server's share of a core, {agents} idle agents | {(_processor_seconds(pid) - before) / seconds:.2%} |")
+    print(f"| server's share of a core, {agents} idle agents | {(processor_seconds(pid) - before) / seconds:.2%} |")
     tmux = subprocess.check_output(["tmux", "-S", api.info().tmux_socket, "display-message", "-p", "#{pid}"])
     names = Counter(_family(pid) + _family(int(tmux)))
     names.pop("cat", None)
     print(f"| processes besides the agents | {', '.join(f'{count} {name}' for name, count in names.items())} |")
 
 
-def _processor_seconds(pid: int) -> float:
+def processor_seconds(pid: int) -> float:
     """User and system time, its own and that of the children it has reaped."""
     fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
     return sum(map(int, fields[11:15])) / os.sysconf("SC_CLK_TCK")

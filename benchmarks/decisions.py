@@ -1,9 +1,11 @@
 """Whether an agent's prompt brings the decision that it hinges on: `python -m benchmarks.decisions DATA`.
 
-DATA has `notes/` and `chats/`, which docs/benchmarks.md describes. Each prompt goes to what answers the prompt hook.
+DATA has `notes/` and `chats/`, which docs/benchmarks.md describes. Each prompt goes through the hook's handler.
+It uses the embedding model, unless MEMORY_TALK_EMBEDDINGS is `off`.
 """
 
 import json
+import os
 import re
 import statistics
 import subprocess
@@ -16,9 +18,12 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.app.wiring import Workbench
+from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.recall import Brief
-from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.briefing.receipts import Recipient
+from memorytalk.knowledge.metas.store import Write
+from memorytalk.knowledge.recall.budget import tokens_in
 from memorytalk.works.trace.rounds import Provenance
 
 SMALL_TALK = [
@@ -76,6 +81,7 @@ def words(text: str) -> set[str]:
 class Trial:
     def __init__(self, bench: Workbench, root: Path) -> None:
         self.bench, self.root, self.times = bench, root, list[float]()
+        self.at_files: list[str] = []
 
     def learn(self, name: str, commits: Iterable[Commit], chats: Iterable[Any] = ()) -> None:
         project = self.bench.projects.at(make_repository(self.root / name, commits))
@@ -88,12 +94,28 @@ class Trial:
                 self.bench.conversations.stored.add(said_by, 10**18 + number * 10**14, role, turn["text"], span=None)
         self.bench.learner.learn(project)
         self.bench.learner.follow_conversations()
+        self.bench.meanings.catch_up()
 
-    def ask(self, project: str, prompt: str) -> Brief:
+    def ask(self, project: str, prompt: str, files: Iterable[str] = ()) -> Brief:
+        """All that one turn is given. Each is a new conversation that has had its brief."""
+        session = {"session_id": f"s{len(self.times)}", "cwd": str(self.root / project)}
+        recipient = Recipient(agent="claude", conversation=session["session_id"], user=ADMIN, work=None, worklet=None)
+        self.bench.receipts.record(recipient, "brief", Brief(text="", tokens=0, items=[], omitted=0))
+
+        def fire(event: str, **payload: object) -> str:
+            printed = self.bench.hooks.handle(
+                "claude", {"hook_event_name": event, **session, **payload}, by=Actor(ADMIN)
+            )
+            return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+
         began = time.perf_counter()
-        brief = self.bench.briefs.for_prompt(prompt, Audience(user="admin", projects=[project]), (), budget=1500)
+        text = fire("UserPromptSubmit", prompt=prompt)
         self.times.append(time.perf_counter() - began)
-        return brief
+        self.at_files += (told := [fire("PostToolUse", tool_input={"file_path": file}) for file in files])
+        items = [
+            item for kind in ("card", "passage") for item in self.bench.receipts.held(recipient.conversation, kind)
+        ]
+        return Brief(text=text, tokens=tokens_in(text + "".join(told)), items=items, omitted=0)
 
     def has_rule(self, task: Any) -> bool:
         sources = [" ".join(turn["text"] for turn in chat) for chat in task.get("chats", ())] or [task["commit"]]
@@ -108,10 +130,11 @@ def project_of(task: Any) -> str:
 def main(data: Path) -> None:
     notes, chats, commits = rows(data / "notes/tasks.jsonl"), rows(data / "chats/tasks.jsonl"), history(data)
     with tempfile.TemporaryDirectory() as folder:
-        settings = Settings({"MEMORY_TALK_HOME": f"{folder}/home", "MEMORY_TALK_EMBEDDINGS": "off"})
+        settings = Settings({**os.environ, "MEMORY_TALK_HOME": f"{folder}/home"})
         with settings.home.locked():
             settings.home.claim(settings.store)
             with Workbench(settings, "") as bench:
+                bench.embedder.tend()
                 trial = Trial(bench, Path(folder))
                 trial.learn("notes", commits)
                 for project in ("chats", "amended"):
@@ -127,6 +150,7 @@ def main(data: Path) -> None:
                         project, made or [(10**9, "Begin", {})], [*rows(data / "chats/other-chats.jsonl"), *said]
                     )
                 report(trial, notes, chats)
+                report_as_cards(trial, data, notes, chats)
 
 
 def report(trial: Trial, notes: list[Any], chats: list[Any]) -> None:
@@ -136,8 +160,14 @@ def report(trial: Trial, notes: list[Any], chats: list[Any]) -> None:
             for item in trial.ask("notes", task["prompt"]).items[:5]
         )
 
+    def has_note_at_a_file(task: Any) -> bool:
+        told = trial.ask("notes", task["prompt"], task["files"])
+        return told.tokens <= 2000 and any(item.path.removeprefix("notes:") in task["relevant"] for item in told.items)
+
     results = {
         "A note that had to be revised, in the first five": list(map(has_note, notes)),
+        "Such a note, with the task's files, within 2,000 tokens": list(map(has_note_at_a_file, notes)),
+        "Anything, at one of those files": list(map(bool, trial.at_files)),
         "The rule, from a chat or a commit": list(map(trial.has_rule, chats)),
         "Anything, for small talk": [
             bool(trial.ask(project, each).items) for each in SMALL_TALK for project in ("notes", "chats")
@@ -151,6 +181,18 @@ def report(trial: Trial, notes: list[Any], chats: list[Any]) -> None:
     for name, given in results.items():
         print(f"| {name} | {sum(given)} of {len(given)} | {sum(given) / len(given):.0%} |")
     print(f"A prompt takes {statistics.median(trial.times) * 1000:.0f} ms, and at most {max(trial.times) * 1000:.0f}.")
+
+
+def report_as_cards(trial: Trial, data: Path, notes: list[Any], chats: list[Any]) -> None:
+    """The notes, pasted in as the cards of a project that has nothing else."""
+    trial.learn("pasted", [(10**9, "Begin", {})])
+    for number, row in enumerate(rows(data / "notes/documents.jsonl")):
+        card = trial.bench.metas.address("card", f"pasted/{number}")
+        trial.bench.metas.write(card, Write(body=row["text"], insist=True), create=True, by=Actor(ADMIN))
+    trial.bench.vectors.catch_up()
+    for name, tasks in (("their own", notes), ("the other product's", chats)):
+        given = sum(bool(trial.ask("pasted", task["prompt"]).items) for task in tasks)
+        print(f"| A note that is a card, for {name} prompt | {given} of {len(tasks)} | {given / len(tasks):.0%} |")
 
 
 if __name__ == "__main__":

@@ -27,6 +27,9 @@ files:
             work: {type: string}
             worklet: {type: string}
             date: {type: string}
+        paths: {type: list, item: {type: string}, description: "Globs, as in .gitignore. An agent is given the card at such a file"}
+        forbid: {type: list, item: {type: text}, description: Regular expressions that no new line in its paths may match}
+        forbid_in: {type: list, item: {type: string}, description: "The projects that own its folder, recorded on write"}
         anchors: {type: list, item: {type: string}, description: Files of the project that the fact rests on}
         anchored:
           type: list

@@ -1,7 +1,7 @@
 """The hook client: hands an agent's event to the server, and prints the answer.
 
 The agent waits for it before every prompt, so it is run as a file and imports next to nothing, not even its own
-package. It never fails, and never holds the agent for more than a second.
+package. It never fails, and holds the agent for a second at most, or five for its first brief.
 """
 # Importing pathlib alone would take longer than the whole exchange.
 # ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH123
@@ -20,6 +20,7 @@ MISSED_HOOKS = "missed-hooks"
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
 _WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
+_FIRST_BRIEF_SECONDS = 5
 _NOTE_SECONDS = 0.5
 _SOCKET_PATH_BYTES = 100
 # Never the prompt, which may hold secrets.
@@ -81,6 +82,9 @@ class Hook:
     def _ask(self) -> bytes:
         server = _socket.socket(_socket.AF_UNIX)
         server.connect(socket_path(self.home, "server"))
+        if self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]:
+            self.deadline = time.time() + _FIRST_BRIEF_SECONDS
+            _interrupt_after(_FIRST_BRIEF_SECONDS)
         server.sendall(self._request_head() + self.payload)
         answer = b""
         while chunk := server.recv(65536):
@@ -117,6 +121,8 @@ class Hook:
         import json
 
         given = {"hook_event_name": self.event, **json.loads(self.payload)}
+        if "tool_name" in given or "agent_id" in given:
+            return
         payload = {field: given[field] for field in _NOTED_FIELDS if isinstance(given.get(field), str)}
         worklet = _variable("WORKLET")
         note = {"agent": self.agent, "worklet": worklet, "work": self.work, "user": self.user, "payload": payload}

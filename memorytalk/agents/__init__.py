@@ -21,7 +21,6 @@ log = logging.getLogger(__name__)
 MCP_NAME = "memory_talk"
 # Set for an agent that got our hooks from its launch, so that hooks installed by `connect` stay quiet.
 LAUNCHED = "MEMORY_TALK_LAUNCHED"
-HOOK_SECONDS = 3
 
 Activity = Literal["idle", "busy", "blocked"]
 
@@ -89,7 +88,7 @@ class Agent(Protocol):
         """The user's own settings, edited to hold the link and no other of ours, but not yet saved."""
 
     def hook_output(self, event: str, text: str) -> str:
-        """What a hook prints to have the model given this text."""
+        """What a hook prints to have the model given this text. That refuses a tool call, and goes on after a stop."""
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         """The main transcript of the conversation that a hook's payload is about."""

@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import HOOK_SECONDS
+from memorytalk.agents.events import Event
+from memorytalk.agents.tool_calls import EDITING_TOOLS
 
 # The line under a menu or a question, such as `enter to confirm · esc to cancel`.
 _DIALOG_FOOTER = re.compile(r"\b(enter (to )?(confirm|continue|select)|esc (to )?(cancel|back|exit))\b|↵ confirm", re.I)
@@ -16,16 +17,38 @@ def folder_from(environment: Mapping[str, str], variable: str, default: str) -> 
     return Path(environment.get(variable) or Path(environment.get("HOME") or Path.home(), default))
 
 
-def hook_handler(command: str) -> dict[str, Any]:
-    return {"type": "command", "command": command, "timeout": HOOK_SECONDS}
+def hook_seconds(event: str) -> int:
+    """A little more than the hook allows itself."""
+    return 8 if event == Event.SESSION_START else 3
+
+
+def hook_handler(event: str, command: str) -> dict[str, Any]:
+    return {"type": "command", "command": command, "timeout": hook_seconds(event)}
 
 
 def stdio_server(command: Sequence[str]) -> dict[str, Any]:
     return {"command": command[0], "args": list(command[1:])}
 
 
-def additional_context(event: str, text: str) -> str:
+def hook_filter(event: str) -> dict[str, str]:
+    return {"matcher": EDITING_TOOLS} if event == Event.BEFORE_TOOL else {}
+
+
+def hook_group(event: str, command: str) -> dict[str, Any]:
+    return {**hook_filter(event), "hooks": [hook_handler(event, command)]}
+
+
+def hook_output(event: str, text: str) -> str:
+    if event == Event.BEFORE_TOOL:
+        return denial(event, text)
+    if event == Event.STOP:
+        return json.dumps({"decision": "block", "reason": text}, ensure_ascii=False)
     return json.dumps({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}, ensure_ascii=False)
+
+
+def denial(event: str, text: str) -> str:
+    decision = {"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": text}
+    return json.dumps({"hookSpecificOutput": decision}, ensure_ascii=False)
 
 
 def named_transcript(payload: Mapping[str, Any]) -> Path | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+from memorytalk.agents.tool_calls import ToolCall, read_tool_call
 from memorytalk.base import limits
 from memorytalk.base.text import printable
 
@@ -14,6 +15,11 @@ class Event(StrEnum):
     PROMPT = "UserPromptSubmit"
     TURN_START = "TurnStarted"
     PERMISSION = "PermissionRequest"
+    BEFORE_TOOL = "PreToolUse"
+    AFTER_TOOL = "PostToolUse"
+    TOOL_FAILED = "PostToolUseFailure"
+    SUBAGENT_START = "SubagentStart"
+    SUBAGENT_STOP = "SubagentStop"
     COMPACTED = "PostCompact"
     STOP = "Stop"
     FAILURE = "StopFailure"
@@ -32,6 +38,14 @@ class Event(StrEnum):
         return self in (Event.PROMPT, Event.TURN_START)
 
     @property
+    def follows_tool(self) -> bool:
+        return self in (Event.AFTER_TOOL, Event.TOOL_FAILED)
+
+    @property
+    def is_within_turn(self) -> bool:
+        return self.follows_tool or self in (Event.BEFORE_TOOL, Event.SUBAGENT_START, Event.SUBAGENT_STOP)
+
+    @property
     def resets_context(self) -> bool:
         return self in (Event.SESSION_START, Event.COMPACTED)
 
@@ -43,7 +57,11 @@ class HookCall:
     name: str
     prompt: str
     is_resumed: bool
-    from_subagent: bool
+    subagent: str | None
+    directory: str | None
+    tool: ToolCall
+    # The turn has gone on after a hook kept it from stopping.
+    was_continued: bool
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:
@@ -53,7 +71,10 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         name=name,
         prompt=_text_of(payload.get("prompt")) if event is Event.PROMPT else "",
         is_resumed=event is Event.SESSION_START and payload.get("source") == "resume",
-        from_subagent=bool(payload.get("agent_id")),
+        subagent=printable(str(payload["agent_id"]))[:100] if payload.get("agent_id") else None,
+        directory=payload["cwd"] if isinstance(payload.get("cwd"), str) else None,
+        tool=read_tool_call(payload.get("tool_name"), payload.get("tool_input")),
+        was_continued=payload.get("stop_hook_active") is True,
     )
 
 

@@ -8,9 +8,13 @@ from typing import Any
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
 from memorytalk.base.text import printable
-from memorytalk.base.values.recall import Brief
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.base.values.sources import SourceText
 from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.sources.passages import WHOLE
 from memorytalk.works.projects import Projects
 from memorytalk.works.repositories import identify
 from memorytalk.works.tree import Works
@@ -22,6 +26,7 @@ class Recalling:
     _briefs: Briefs
     _works: Works
     _projects: Projects
+    _fetches: Fetches
 
     def for_work(self, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any) -> Brief:
         """With the asker's own private memories, unless a team would overhear them."""
@@ -39,8 +44,29 @@ class Recalling:
             projects = self._projects.of_work(work, self._works.ancestors(work))
         elif directory and (identify(path := Path(printable(directory))).git or self._projects.is_known(path)):
             projects = [self._projects.at(path)]
-        return self._briefs.for_query(
+        brief = self._briefs.for_query(
             query,
             Audience(user=by.private_owner, projects=projects, tags=tags, work=by.work, sees_works=by.sees_works),
             **options,
         )
+        self._fetches.record(query, brief.text, brief.items, by=by)
+        return brief
+
+    def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
+        """So that an agent is corrected on it."""
+        if isinstance(read, SourceText):
+            item = BriefItem(
+                kind="passage",
+                path=read.id,
+                id=WHOLE,
+                rev=read.version,
+                standing=read.standing,
+                shown="full",
+                why="read",
+            )
+            self._fetches.record(asked, read.text, [item] * (read.kind == "document"), by=by)
+        elif read.layer == "card" and read.standing:
+            item = BriefItem(
+                kind="card", path=read.path, rev=read.rev, standing=read.standing, shown="full", why="read"
+            )
+            self._fetches.record(asked, read.body or "", [item], by=by)

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from memorytalk.app.helping import Helpfulness
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
 from memorytalk.base.values.report import Decision, Dispute, Effort, NewCard, Report
@@ -41,6 +42,7 @@ class Reports:
     _works: Works
     _conversations: Conversations
     _trace: Trace
+    _helpfulness: Helpfulness
 
     def report(self, since: str) -> Report:
         start = parse_since(since, now=time.time())
@@ -57,6 +59,7 @@ class Reports:
             disputes=[Dispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],
             projects=projects,
             people=people,
+            helping=self._helpfulness.since(moment),
         )
 
 

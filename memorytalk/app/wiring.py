@@ -10,13 +10,17 @@ from memorytalk.app.detectors import Detectors
 from memorytalk.app.driving.driver import Driver
 from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.driving.host_watcher import HostWatcher
+from memorytalk.app.driving.registry import Registry
 from memorytalk.app.driving.spawning import Spawner
+from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
 from memorytalk.app.driving.watcher import Watcher
 from memorytalk.app.erasing import Erasing
+from memorytalk.app.fallout import Fallouts
 from memorytalk.app.feed import Feed
 from memorytalk.app.forgetting import Forgetting
 from memorytalk.app.handoff import Handoffs
+from memorytalk.app.helping import Helpfulness
 from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.importing import Importing
 from memorytalk.app.news import News
@@ -38,7 +42,9 @@ from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInf
 from memorytalk.knowledge.anchors.watching import Anchors
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.corrections import Corrections
+from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.informing import Informing
+from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.knowledge.evidence import spawn_action
@@ -48,19 +54,18 @@ from memorytalk.knowledge.memories.distilling import Distiller
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas import catalog
 from memorytalk.knowledge.metas.actions import Actions
-from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.syncing import Sync
 from memorytalk.knowledge.recall import documents, vectors
 from memorytalk.knowledge.recall.embedding import Embedder
-from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.ranking import Ranking
 from memorytalk.knowledge.recall.search import Search
 from memorytalk.knowledge.routing import Routing
 from memorytalk.knowledge.settling.authority import Settling
 from memorytalk.knowledge.settling.proposals import Proposals
+from memorytalk.knowledge.settling.rules import Rules
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.meanings import Meanings
@@ -138,7 +143,9 @@ class Workbench:
         self.choices = choices = Choices(works_db)
         self.meanings = Meanings(source_index, self.embedder, self.vectors)
         self.passages = Passages(source_index, self.meanings, choices, self.projects, self.trace.withheld)
-        self.learner = Learner(source_index, choices, self.projects, self.metas, trace_db, self._told)
+        self.receipts = Receipts(works_db)
+        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
+        self.learner = Learner(source_index, choices, self.projects, self.metas, trace_db, self.corrections.texts_held)
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
             self.ranking,
@@ -154,9 +161,9 @@ class Workbench:
             settings, self.conversations, self.memories, self.works, self.metas, self.search, self.projects
         )
 
-        self.receipts = Receipts(works_db)
-        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
-        waking = Waking(works_db, self.inbox, settings.wake_limit)
+        messages, fetches = Messages(works_db, self.inbox), Fetches(self.receipts)
+        self.rules = Rules(self.metas, self.projects)
+        waking = Waking(works_db, messages, settings.wake_limit)
         informing = Informing(
             self.accounts,
             self.briefs,
@@ -164,15 +171,17 @@ class Workbench:
             self.works,
             self.routing,
             self.corrections,
+            messages,
             settings.recall_tokens,
         )
-        self.hooks = Hooks(
-            settings, self.works, self.worklets, self.projects, self.conversations, informing, self.receipts, waking
-        )
+        informing.follow(storage.repository.moved, self.anchors.changed, self.learner.learned, self.inbox.arrived)
+        self.registry = Registry(settings, self.works, self.worklets, self.projects, self.conversations, self.receipts)
+        tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
+        self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking)
         self.driver = Driver(self.terminals, self.states, waking)
-        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.hooks, self.driver, waking)
+        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
-        self.host_watcher = HostWatcher(self.hosts, self.worklets, self.hooks, self.conversations)
+        self.host_watcher = HostWatcher(self.hosts, self.worklets, self.registry, self.conversations)
         self._cleanup.callback(self.host_watcher.stop)
 
         self.home_importer = HomeImporter(
@@ -199,15 +208,18 @@ class Workbench:
             self.accounts,
             self.trace,
             self.capture,
+            self.hooks,
+            self.rules,
+            self.projects,
         )
-        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects)
+        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches)
         self.people = People(self.accounts, self.works, self.trace, self.metas)
         self.remembering = Remembering(
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
         )
         self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
         self.queue = Queue(self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations)
-        self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts)
+        self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
         self.forgetting = Forgetting(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner
         )
@@ -226,7 +238,9 @@ class Workbench:
         self.handoffs = Handoffs(
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
-        self.reports = Reports(self.metas, self.works, self.conversations, self.trace)
+        self.helpfulness = Helpfulness(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
+        self.fallouts = Fallouts(self.metas, self.receipts, self.works, self.worktrees, self.projects)
+        self.reports = Reports(self.metas, self.works, self.conversations, self.trace, self.helpfulness)
         self.attending = Attending(self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas)
         citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.stories = Stories(self.metas, citations, self.receipts, self.works)
@@ -245,7 +259,7 @@ class Workbench:
         )
 
         self.works.spans.mend()
-        self.hooks.replay_missed()
+        self.registry.replay_missed()
         self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
 
     def start_jobs(self) -> None:
@@ -298,16 +312,6 @@ class Workbench:
             self._cleanup.callback(job.stop)
         self._cleanup.callback(self.embedder.close)  # First, so that no job is left waiting for the model.
 
-    def _told(self, conversation: str) -> list[str]:
-        """The texts that a conversation's agent was given, and may repeat."""
-        head = self.metas.repository.head
-        cards = (head.files(Address("card", item.path or "")) for item in self.receipts.held(conversation))
-        passages = (self.passages.text_of(item.path or "") for item in self.receipts.passages(conversation))
-        return [
-            *(files.get("readme.md", "") for files in cards),
-            *(part.text for text in passages for part in excerpts(text)),
-        ]
-
     def gather_changes(self) -> None:
         """For a new listener: what happened while there was none."""
         self.feed.gather(*self._detectors.records, self._detectors.states)
@@ -328,7 +332,9 @@ class Workbench:
             index=self.index_info(),
             extraction=self.capture.info(),
             sync=self.sync.info(),
-            capture=CaptureInfo(unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.hooks.missed())),
+            capture=CaptureInfo(
+                unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.registry.missed())
+            ),
         )
 
     def index_info(self) -> IndexInfo:

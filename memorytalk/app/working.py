@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.works import UpdatedWork, Work, WorkMerge, WorkTrace
 from memorytalk.knowledge.capture.capturing import Capture
+from memorytalk.knowledge.settling.rules import Rules
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.dependencies import Dependencies
+from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.otlp import to_otlp
 from memorytalk.works.trace.store import Trace
@@ -29,6 +32,9 @@ class Working:
     _accounts: Accounts
     _trace: Trace
     _capture: Capture
+    _hooks: Hooks
+    _rules: Rules
+    _projects: Projects
 
     def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = (), by: Actor) -> Work:
         with self._works.changing():
@@ -45,6 +51,8 @@ class Working:
         """
         self._news.deliver()  # What was committed while the work ran is still its news.
         archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
+        if archiving and by.work == self._works.get(ref).id:
+            self._hooks.refuse_if_unheard(by)
         summary = answer
         if answer is None and archiving:
             answer = self._conversations.last_answer(self._works.get(ref).id)
@@ -71,7 +79,12 @@ class Working:
     def merge(self, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
         emails = {user.name: user.email for user in self._accounts.all()}
         return self._worktrees.merge(
-            ref, insist=insist, rev=rev, person=lambda name: Actor(name, emails.get(name, "")), by=by
+            ref,
+            insist=insist,
+            rev=rev,
+            person=lambda name: Actor(name, emails.get(name, "")),
+            rules=lambda clone: self._rules.of(self._projects.at(clone)),
+            by=by,
         )
 
     def read_trace(self, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:

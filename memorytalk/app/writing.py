@@ -5,8 +5,10 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.values.fallout import held_by
 from memorytalk.base.values.metas import Acted, Meta
 from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.deciding import Choice, record_decision
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import stamp_of
@@ -24,6 +26,7 @@ class Writing:
     _projects: Projects
     _briefs: Briefs
     _accounts: Accounts
+    _receipts: Receipts
 
     def decide(
         self, path: str, choice: Choice, *, base_rev: str | None = None, insist: bool = False, by: Actor
@@ -38,11 +41,17 @@ class Writing:
     def with_remarks(self, meta: M, *, is_new: bool, by: Actor) -> M:
         return replace(meta, warnings=[*meta.warnings, *self._remarks(meta, is_new, by)])
 
+    def holders_of(self, card: str) -> list[str]:
+        return self._receipts.live_agents({row["path"] for row in self._metas.catalog.history(Address("card", card))})
+
     def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
         if by.is_agent and stamp_of(self._metas.layers.known[meta.layer], meta.files):
             yield "It is unreviewed until a person keeps it."
         if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
+        card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
+        if card and not by.is_agent and (holders := self.holders_of(card)):
+            yield held_by(holders)
         if is_new and meta.layer == "card":
             yield from self._about_new_card(meta, by)
         elif is_new and isinstance(meta, Acted) and meta.card:

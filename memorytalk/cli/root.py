@@ -69,7 +69,19 @@ def _top_commands() -> Iterator[click.Command]:
     yield _group("server.server")
     yield from _commands_of("settling.commands")
     _group("memories.memory").adopting(_commands_of("review.commands"))
-    for module in ("memories", "mcp", "users", "connect", "hosts", "imports", "why", "report", "backup", "erasing"):
+    for module in (
+        "memories",
+        "mcp",
+        "users",
+        "connect",
+        "hosts",
+        "imports",
+        "why",
+        "rules",
+        "report",
+        "backup",
+        "erasing",
+    ):
         yield from _commands_of(f"{module}.commands")
 
 

@@ -21,6 +21,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.client.imports import ImportsClient
     from memorytalk.client.memories import MemoriesClient
     from memorytalk.client.metas import MetasClient
+    from memorytalk.client.rules import RulesClient
     from memorytalk.client.sources import SourcesClient
     from memorytalk.client.storage import StorageClient
     from memorytalk.client.users import AuthClient, UsersClient
@@ -105,6 +106,12 @@ class Client:
         from memorytalk.client.sources import SourcesClient
 
         return SourcesClient(self.connection)
+
+    @cached_property
+    def rules(self) -> "RulesClient":
+        from memorytalk.client.rules import RulesClient
+
+        return RulesClient(self.connection)
 
     def info(self) -> "Info":
         from memorytalk.base.values.system import Info

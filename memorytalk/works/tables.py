@@ -200,6 +200,7 @@ receipts = sa.Table(
     sa.Column("tokens", sa.Integer, nullable=False),
     # False once the agent may have lost it, as after compaction.
     sa.Column("in_context", sa.Boolean, nullable=False),
+    sa.Column("project", sa.Text),
 )
 receipt_items = sa.Table(
     "receipt_items",
@@ -233,4 +234,22 @@ shared_conversations = sa.Table(
     metadata,
     sa.Column("conversation", sa.Text, primary_key=True),
     sa.Column("last_round", sa.Integer, nullable=False),
+)
+
+# When a work's agents last edited each file with a tool.
+edits = sa.Table(
+    "edits",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("file", sa.Text, primary_key=True),
+    sa.Column("ts", sa.Text, nullable=False),
+)
+
+# The base branch's tip on either side of each merge.
+landings = sa.Table(
+    "landings",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("after", sa.Text, primary_key=True),
+    sa.Column("before", sa.Text, nullable=False),
 )

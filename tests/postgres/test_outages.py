@@ -80,9 +80,9 @@ def test_a_hooks_note_is_kept_through_an_outage(bench, alice, instance, postgres
     note = {"agent": "claude", "worklet": None, "work": None, "user": alice.name, "payload": payload}
     write_atomically(instance.home / MISSED_HOOKS / "note.json", json.dumps(note))
     with postgres.down(), pytest.raises(DatabaseDown):
-        bench.hooks.replay_missed()
+        bench.registry.replay_missed()
     bench.watcher.look()
-    assert (bench.hooks.missed(), bench.conversations.stored.count("late")) == ([], 1)
+    assert (bench.registry.missed(), bench.conversations.stored.count("late")) == ([], 1)
 
 
 def test_a_change_from_before_an_outage_is_announced_after_it(bench, alice, postgres, work):  # noqa: F811

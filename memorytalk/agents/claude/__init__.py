@@ -21,8 +21,11 @@ class Claude:
     name = "claude"
     description = "Claude Code"
     tested_version = "2.1.358"
-    events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.STOP, Event.FAILURE)
-    informing_events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT)
+    informing_events: tuple[str, ...] = (
+        *(Event.SESSION_START, Event.PROMPT, Event.STOP, Event.SUBAGENT_START),
+        *(Event.BEFORE_TOOL, Event.AFTER_TOOL, Event.TOOL_FAILED),
+    )
+    events: tuple[str, ...] = (*informing_events, Event.PERMISSION, Event.FAILURE)
     starts_before_its_tools = True
     reader = ClaudeReader()
 
@@ -34,7 +37,7 @@ class Claude:
             server = {"type": "http", "url": setup.mcp, "headers": {"Authorization": "Bearer ${MEMORY_TALK_TOKEN}"}}
         else:
             server = common.stdio_server(setup.mcp)
-        hooks = {event: [{"hooks": [common.hook_handler(setup.hook)]}] for event in self.events}
+        hooks = {event: [common.hook_group(event, setup.hook)] for event in self.events}
         theirs, arguments = _take_settings(setup.arguments)
         # Both are added to the user's own. Without `alwaysLoad`, the tools hide behind a search tool.
         files = {
@@ -55,7 +58,7 @@ class Claude:
         return [settings, state]
 
     def hook_output(self, event: str, text: str) -> str:
-        return common.additional_context(event, text)
+        return common.hook_output(event, text)
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)

@@ -23,8 +23,11 @@ class Codex:
     name = "codex"
     description = "Codex"
     tested_version = "0.177.3"
-    events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.STOP, Event.INTERRUPT)
-    informing_events: tuple[str, ...] = (Event.SESSION_START, Event.PROMPT)
+    informing_events: tuple[str, ...] = (
+        *(Event.SESSION_START, Event.PROMPT, Event.STOP, Event.SUBAGENT_START),
+        *(Event.BEFORE_TOOL, Event.AFTER_TOOL),
+    )
+    events: tuple[str, ...] = (*informing_events, Event.PERMISSION, Event.INTERRUPT)
     starts_before_its_tools = False
     reader = CodexReader()
 
@@ -38,9 +41,10 @@ class Codex:
         else:
             forwarded = [f"MEMORY_TALK_{name}" for name in ("HOME", "SERVER", "TOKEN", "USER", "WORK", "WORKLET")]
             server = common.stdio_server(setup.mcp) | {"env_vars": forwarded}
-        handler = common.hook_handler(setup.hook)
-        options: dict[str, Any] = {f"hooks.{event}": [{"hooks": [handler]}] for event in self.events}
-        options["hooks.state"] = dict(hook_trust("/<session-flags>/config.toml", e, 0, handler) for e in self.events)
+        options: dict[str, Any] = {f"hooks.{event}": [common.hook_group(event, setup.hook)] for event in self.events}
+        options["hooks.state"] = dict(
+            hook_trust("/<session-flags>/config.toml", e, 0, common.hook_handler(e, setup.hook)) for e in self.events
+        )
         options[f"mcp_servers.{MCP_NAME}"] = server | {"default_tools_approval_mode": "approve"}
         options[f"mcp_servers.{CONNECTED_MCP_NAME}"] = {"command": "true", "enabled": False}
         overrides = [word for name, value in options.items() for word in ("-c", f"{name}={_inline_toml(value)}")]
@@ -64,7 +68,7 @@ class Codex:
         return [hooks, config]
 
     def hook_output(self, event: str, text: str) -> str:
-        return common.additional_context(event, text)
+        return common.hook_output(event, text)
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)

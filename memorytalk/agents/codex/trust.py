@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from memorytalk.agents.common import hook_filter
 from memorytalk.agents.settings.edits import handlers_in, set_grouped_hooks
 from memorytalk.agents.settings.link import is_our_hook
 from memorytalk.agents.settings.settings_file import SettingsFile
@@ -14,7 +15,7 @@ from memorytalk.agents.settings.settings_file import SettingsFile
 def hook_trust(source: str, event: str, group: int, handler: Mapping[str, Any]) -> tuple[str, dict[str, str]]:
     """The `hooks.state` entry that Codex saves when a person trusts this one hook. Others still need their review."""
     name = re.sub(r"(?<=[a-z])(?=[A-Z])", "_", event).lower()
-    identity = {"event_name": name, "hooks": [{"async": False, **handler}]}
+    identity = {"event_name": name, **hook_filter(event), "hooks": [{"async": False, **handler}]}
     canonical = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     return f"{source}:{name}:{group}:0", {"trusted_hash": f"sha256:{hashlib.sha256(canonical.encode()).hexdigest()}"}
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from memorytalk.agents import HOOK_SECONDS, MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
 from memorytalk.agents.kimi.transcript import KimiReader
 from memorytalk.agents.settings import edits
@@ -29,8 +29,9 @@ class Kimi:
     events: tuple[str, ...] = (
         *(Event.SESSION_START, Event.PROMPT, Event.PERMISSION, Event.COMPACTED),
         *(Event.TURN_START, Event.STOP, Event.FAILURE, Event.INTERRUPT),
+        *(Event.BEFORE_TOOL, Event.AFTER_TOOL, Event.SUBAGENT_START, Event.SUBAGENT_STOP),
     )
-    informing_events: tuple[str, ...] = (Event.PROMPT,)
+    informing_events: tuple[str, ...] = (Event.PROMPT, Event.BEFORE_TOOL, Event.STOP)
     starts_before_its_tools = False
     reader = KimiReader()
 
@@ -56,7 +57,9 @@ class Kimi:
         return [config, edits.with_server(self.data_folder(environment) / "mcp.json", link)]
 
     def hook_output(self, event: str, text: str) -> str:
-        return json.dumps({"message": text}, ensure_ascii=False)
+        return (
+            json.dumps({"message": text}, ensure_ascii=False) if event == Event.PROMPT else common.denial(event, text)
+        )
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         sessions = Path(environment.get("MEMORY_TALK_KIMI_SESSIONS") or self.data_folder(environment) / "sessions")
@@ -81,7 +84,7 @@ class Kimi:
         try:
             files = (theirs / "config.toml", as_given, ours / "config.toml")
             config, before, now = (tomlkit.parse(_read(file, setup.system)).unwrap() for file in files)
-            hooks = [{"event": event, "command": setup.hook, "timeout": HOOK_SECONDS} for event in self.events]
+            hooks = [edits.listed_hook(event, setup.hook) for event in self.events]
             config["hooks"] = [*config.get("hooks", []), *hooks]
             setup.system.write(as_given, tomlkit.dumps(config))
             changed = {name: value for name, value in now.items() if before and value != before.get(name)}

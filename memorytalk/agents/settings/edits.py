@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import HOOK_SECONDS, MCP_NAME
-from memorytalk.agents.common import hook_handler
+from memorytalk.agents import MCP_NAME
+from memorytalk.agents.common import hook_filter, hook_group, hook_seconds
 from memorytalk.agents.settings.link import Link, is_our_hook, is_our_server
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.errors import Exists
@@ -33,9 +33,13 @@ def with_server(path: Path, link: Link) -> SettingsFile:
     return file
 
 
+def listed_hook(event: str, command: str) -> dict[str, Any]:
+    return {"event": event, **hook_filter(event), "command": command, "timeout": hook_seconds(event)}
+
+
 def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
     """Kimi's shape: `hooks = [{event, command}]`."""
-    ours = [{"event": e, "command": command, "timeout": HOOK_SECONDS} for e in events] if command else []
+    ours = [listed_hook(event, command) for event in events] if command else []
     with file.editing(file.data, "hooks", list) as hooks:
         if list(filter(is_our_hook, hooks)) != ours:
             hooks[:] = [hook for hook in hooks if not is_our_hook(hook)] + ours
@@ -46,7 +50,7 @@ def set_grouped_hooks(file: SettingsFile, events: Sequence[str], command: str | 
     present = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
     with file.editing(file.data, "hooks", dict) as hooks:
         for event in dict.fromkeys([*(events if command else []), *present]):
-            ours = [{"hooks": [hook_handler(command)]}] if command and event in events else []
+            ours = [hook_group(event, command)] if command and event in events else []
             with file.editing(hooks, event, list) as groups:
                 if list(filter(_holds_ours, groups)) != ours:
                     groups[:] = [*_without_ours(groups), *ours]

@@ -1,163 +1,129 @@
 """What an agent's hooks tell us, and what they are told in return."""
 
 import json
-import logging
-import re
 import time
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import Agent, known_agents
-from memorytalk.agents.events import Event, read_call
+from memorytalk.agents import Agent
+from memorytalk.agents.events import Event, HookCall, read_call
+from memorytalk.app.driving.registry import Registry, agent_named
+from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
-from memorytalk.base.actor import ADMIN, Actor
-from memorytalk.base.ids import work_of
+from memorytalk.base.actor import Actor
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
-from memorytalk.base.settings import Settings
-from memorytalk.base.text import printable, shorten
-from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
-from memorytalk.hook import MISSED_HOOKS
-from memorytalk.knowledge.briefing.informing import TOOLS_NOTE, Informing
-from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
-from memorytalk.worklets.lifecycle import Worklets
-from memorytalk.works.projects import Projects
+from memorytalk.errors import Conflict, Invalid
+from memorytalk.knowledge.briefing.informing import Informing, Telling
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.turns import Turn, Turns
+from memorytalk.worklets.states import States
 from memorytalk.works.tables import WorkletRecord
-from memorytalk.works.trace.conversations import Conversations
-from memorytalk.works.trace.store import Place
-from memorytalk.works.tree import Works
 
-log = logging.getLogger(__name__)
-
-_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 _NOT_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
 _TIME_TO_ANSWER = 0.05
+_BEFORE_STOPPING = f"{AUTOMATIC_PREFIX} Before you stop: check your work against this, and mend what it bears on."
 
 
 class Hooks:
     def __init__(
         self,
-        settings: Settings,
-        works: Works,
-        worklets: Worklets,
-        projects: Projects,
-        conversations: Conversations,
+        registry: Registry,
+        states: States,
         informing: Informing,
+        tools: ToolHooks,
         receipts: Receipts,
         waking: Waking,
     ) -> None:
-        self._hosts, self._missed = worklets.hosts, settings.home.path / MISSED_HOOKS
-        self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
-        self._conversations, self._informing, self._receipts, self._waking = conversations, informing, receipts, waking
+        self._registry, self._states, self._informing, self._tools = registry, states, informing, tools
+        self._receipts, self._waking, self._turns = receipts, waking, Turns()
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
         """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
-        agent, call = _agent(name), read_call(payload)
-        event, prompt = call.event, call.prompt
-        record = self._own_worklet(agent, by)
-        is_automatic = any(mark in prompt[:100] for mark in _NOT_A_PERSON)  # Claude wraps a paste in a tag.
-        if record and event == Event.PROMPT and not (is_automatic or self._states.pulse(record.id).delivery.locked()):
+        agent, call = agent_named(name), read_call(payload)
+        record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
+        if record:
+            self._hear(call, record)
+        if call.subagent and not call.event.is_within_turn:
+            return ""
+        turn = self._turn(agent, call, payload, by)
+        with turn.lock:
+            telling = self._choose(agent, call, turn, by)
+            if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
+                return ""
+            self._informing.told(turn, telling)
+        if not telling.parts:
+            return ""
+        if call.event != Event.STOP:
+            return agent.hook_output(call.name, telling.text)
+        turn.was_continued = True
+        if record:
+            self._states.hear(record.id, Event.TURN_START)
+        return agent.hook_output(call.name, f"{_BEFORE_STOPPING}\n{telling.text}")
+
+    def refuse_if_unheard(self, by: Actor) -> None:
+        """Once a turn, before an agent finishes its work."""
+        if not by.is_agent or (recipient := self._receipts.latest_recipient(by)) is None:
+            return
+        with (turn := self._turns.current(recipient, list(filter(None, [recipient.project])))).lock:
+            if not turn.finish_was_refused and (telling := self._informing.owed(turn)).parts:
+                turn.finish_was_refused = True
+                self._informing.told(turn, telling)
+                raise Conflict(
+                    f"Not finished, since you have not heard this yet.\n\n{telling.text}\n",
+                    hint="Change what it bears on, if anything. Then finish again.",
+                )
+
+    def _hear(self, call: HookCall, record: WorkletRecord) -> None:
+        if _is_from_a_person(call) and not self._states.pulse(record.id).delivery.locked():
             self._waking.reset(record.work)
-        if record and (not call.from_subagent or event == Event.PERMISSION):
-            self._states.hear(record.id, event)
-        if call.from_subagent:
-            return ""
-        recipient, projects = self._register(agent, payload, record, by)
+        if call.event == Event.PROMPT:
+            self._waking.notice(record.work, call.prompt)
+        if not call.subagent or call.event == Event.PERMISSION:
+            self._states.hear(record.id, call.event)
+
+    def _turn(self, agent: Agent, call: HookCall, payload: Mapping[str, Any], by: Actor) -> Turn:
+        """Tool calls come by the hundred, so within a turn nothing is looked up again."""
+        turn = self._turns.find(by.name, str(payload.get("session_id")))
+        if not (turn and call.event.is_within_turn):
+            recipient, projects = self._registry.register(agent, payload, by)
+            if call.event == Event.PROMPT or call.event.resets_context:
+                # After a compaction, the turn's prompt still says what it is about.
+                prompt = call.prompt if _is_from_a_person(call) else turn.prompt if turn else ""
+                turn = self._turns.begin(recipient, projects, prompt)
+            else:
+                turn = self._turns.current(recipient, projects)
+        if not call.subagent:
+            return turn
+        own = replace(turn.recipient, conversation=f"{turn.recipient.conversation}/{call.subagent}")
+        return self._turns.current(own, turn.projects, turn.prompt)
+
+    def _choose(self, agent: Agent, call: HookCall, turn: Turn, by: Actor) -> Telling:
+        event, directory = call.event, call.directory or ""
+        has_files = call.tool.files or call.tool.words
+        checkout = self._registry.checkout(directory, turn.recipient, by) if has_files else None
+        if event.follows_tool:
+            self._tools.after(turn, call.tool, checkout, directory, failed=event == Event.TOOL_FAILED)
+        elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:
+            # Where subagents are unmarked, as in Kimi, the next stop may be one of theirs.
+            turn.running_subagents += 1 if event == Event.SUBAGENT_START else -1
         if call.name not in agent.informing_events:
-            return ""
-        chosen = self._informing.choose(recipient, projects, "" if is_automatic else prompt)
-        if not chosen or (deadline is not None and time.time() > deadline - _TIME_TO_ANSWER):
-            return ""
-        for kind, brief in chosen.items():
-            self._receipts.record(recipient, kind, brief)
-        text = "\n".join(brief.text for brief in chosen.values())
-        return agent.hook_output(call.name, text + (TOOLS_NOTE if "brief" in chosen else ""))
+            return Telling()
+        if event == Event.BEFORE_TOOL:
+            return self._tools.before(call.tool, checkout, directory) if checkout else Telling()
+        if event == Event.STOP and (call.was_continued or turn.was_continued or turn.running_subagents > 0):
+            return Telling()
+        if event == Event.STOP or event.is_within_turn:
+            return self._informing.within_turn(turn)
+        telling = self._informing.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
+        if _is_from_a_person(call) and not telling.parts:
+            self._receipts.found_nothing(turn.recipient)
+        return telling
 
-    def missed(self) -> list[Path]:
-        """The notes that hooks left while the server did not answer, oldest first."""
-        with suppress(FileNotFoundError):
-            return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
-        return []
 
-    def replay_missed(self) -> None:
-        """Learn of the conversations that began, or lost their context, meanwhile."""
-        for file in self.missed():
-            with suppress(OSError):
-                self.replay(file.read_bytes(), host=None, at=file.stat().st_mtime)
-            file.unlink(missing_ok=True)
-
-    def replay(self, written: bytes, *, host: str | None, at: float = 0) -> None:
-        """A note carries no key, so a host's may speak only for the worklets that run there."""
-        try:
-            note = json.loads(written)
-            work = work_of(note["worklet"] or "") or note["work"]
-            by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
-            agent, home = _agent(note["agent"]), self._worklet_of(by)
-            if (home.host if home else None) == host:
-                if home and not home.ended_at:
-                    pulse = self._states.pulse(home.id)
-                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at)
-                self._register(agent, note["payload"], self._own_worklet(agent, by), by)
-        except (DatabaseDown, HostUnreachable):
-            raise  # The note is not at fault, and must be kept.
-        except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
-            log.warning("Passing over a hook's note: %s", error)
-
-    def _worklet_of(self, by: Actor) -> WorkletRecord | None:
-        return self._worklets.record(work_of(by.worklet), by.worklet, closed_too=True) if by.worklet else None
-
-    def _own_worklet(self, agent: Agent, by: Actor) -> WorkletRecord | None:
-        """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
-        record = self._worklet_of(by)
-        return record if record and record.scheme == agent.name else None
-
-    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
-        """Where the server can read it."""
-        host = within.host if within else None
-        machine = self._hosts.launcher(host).machine
-        transcript = agent.transcript(payload, machine.environment, machine.system)
-        if not (transcript and _is_storable(transcript)):
-            return None
-        if within is None or host is None:
-            return transcript
-        return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
-
-    def _register(
-        self, agent: Agent, payload: Mapping[str, Any], record: WorkletRecord | None, by: Actor
-    ) -> tuple[Recipient, list[str]]:
-        conversation = payload.get("session_id")
-        if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
-            raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
-        by = replace(by, work=record.work) if record else by
-        within = record or self._worklet_of(by)
-        project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
-        if transcript := self._transcript(agent, payload, within):
-            if self._conversations.worklet_of(conversation) not in (None, by.worklet):
-                self._worklets.notice_exits()  # First, so that the work that it leaves gets only what was said there.
-            is_in_work = by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at)
-            place = Place(by.work, by.worklet) if by.work and is_in_work else None
-            self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
-        call = read_call(payload)
-        if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
-            self._worklets.set_conversation(record, conversation)
-        recipient = Recipient(
-            agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet
-        )
-        if call.is_resumed:
-            self._receipts.resumed(recipient)
-        elif call.event.resets_context:
-            self._receipts.context_lost(conversation)
-        work = self._works.get(by.work) if by.work else None
-        of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
-        return recipient, of_work or ([project] if project else [])
-
-    def _project_at(self, directory: object) -> str | None:
-        if isinstance(directory, str) and _is_storable(Path(directory)):
-            with suppress(OSError):  # Too long, or not ours to read.
-                return self._projects.at(Path(directory))
-        return None
+def _is_from_a_person(call: HookCall) -> bool:
+    """Claude wraps a paste in a tag."""
+    return call.event == Event.PROMPT and not any(mark in call.prompt[:100] for mark in _NOT_A_PERSON)
 
 
 def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
@@ -167,13 +133,3 @@ def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
     except (ValueError, TypeError, RecursionError) as error:
         raise Invalid("The hook's payload is not a JSON object.", hint="Send the agent's payload unchanged.") from error
     return {"hook_event_name": event} | payload
-
-
-def _agent(name: str) -> Agent:
-    if agent := known_agents().get(name):
-        return agent
-    raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
-
-
-def _is_storable(path: Path) -> bool:
-    return path.is_absolute() and printable(str(path)) == str(path)

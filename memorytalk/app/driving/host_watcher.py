@@ -4,7 +4,7 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from memorytalk.app.driving.hooks import Hooks
+from memorytalk.app.driving.registry import Registry
 from memorytalk.base.background import Job
 from memorytalk.errors import Gone, HostUnreachable
 from memorytalk.worklets.lifecycle import Worklets
@@ -18,9 +18,9 @@ _IDLE_LOOK_SECONDS = 5.0
 
 
 class HostWatcher:
-    def __init__(self, hosts: Hosts, worklets: Worklets, hooks: Hooks, conversations: Conversations) -> None:
+    def __init__(self, hosts: Hosts, worklets: Worklets, registry: Registry, conversations: Conversations) -> None:
         self._hosts, self._worklets, self._states = hosts, worklets, worklets.states
-        self._hooks, self._conversations = hooks, conversations
+        self._registry, self._conversations = registry, conversations
         self._jobs: dict[RemoteHost, Job] = {}
         self._looked_at: dict[str, float] = {}
 
@@ -55,7 +55,7 @@ class HostWatcher:
 
     def _look(self, remote: RemoteHost) -> None:
         for note in remote.missed_hooks():
-            self._hooks.replay(note, host=remote.name)
+            self._registry.replay(note, host=remote.name)
         panes = self._worklets.look_at(remote)
         for record in self._worklets.running_on(remote.name):
             if pane := panes.get(record.id):

@@ -1,24 +1,19 @@
 """Which works have news that should wake their agent, and what it is told."""
 
-import textwrap
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from memorytalk.base.prompts import AUTOMATIC_PREFIX
-from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.sql import Database
-from memorytalk.base.values.works import InboxItem
+from memorytalk.base.values.recall import Brief
+from memorytalk.knowledge.briefing.messages import OPENING, Messages
 from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
-from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import inbox, works
 
-_OPENING = f"{AUTOMATIC_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."
 _QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.
 _LONGEST_HOLD = 10.0
-_MOST_ITEMS = 20
-_MOST_CHARACTERS = 12_000
+_TOKENS = 3000
 
 
 @dataclass(frozen=True)
@@ -28,19 +23,13 @@ class _Burst:
     grew: float
 
 
-@dataclass(frozen=True)
-class Wake:
-    work: str
-    text: str
-    through: int
-
-
 class Waking:
     """An agent is woken at most `limit` times between two prompts from a person, so that two cannot talk for ever."""
 
-    def __init__(self, db: Database, inbox: Inbox, limit: int) -> None:
-        self._db, self._inbox, self._limit = db, inbox, limit
+    def __init__(self, db: Database, messages: Messages, limit: int) -> None:
+        self._db, self._messages, self._limit = db, messages, limit
         self._bursts: dict[str, _Burst] = {}
+        self._composed: dict[str, Brief] = {}
 
     def due(self, candidates: list[str]) -> list[str]:
         """Those of the works whose news has stopped coming, or has waited long enough."""
@@ -58,29 +47,22 @@ class Waking:
             self._bursts[work] = burst if burst.newest == newest else _Burst(newest, burst.began, now)
         return [w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _LONGEST_HOLD]
 
-    def compose(self, work: str) -> Wake | None:
-        state = self._db.row(sa.select(works.c.woken_through, works.c.wakes).filter_by(id=work))
-        if not (items := self._inbox.items(work, unread=True, after=state.woken_through, limit=1000)):
-            return None
-        lines = [_OPENING]
-        for count, item in enumerate(items):
-            if count == _MOST_ITEMS or sum(map(len, lines)) > _MOST_CHARACTERS:
-                lines.append(f"{len(items) - count} more are in the `inbox` tool.")
-                break
-            lines.append(_describe(item))
-        if state.wakes + 1 == self._limit:
-            lines.append("You will not be woken again until a person has written to you.")
-        return Wake(work, "\n".join(lines), items[-1].id)
+    def compose(self, work: str) -> Brief | None:
+        news = self._messages.owed(work, budget=_TOKENS)
+        if self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit:
+            news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
+        self._composed[work] = news
+        return news if news.items else None
 
-    def woke(self, wake: Wake) -> None:
-        self._db.execute(
-            works.update().filter_by(id=wake.work).values(woken_through=wake.through, wakes=works.c.wakes + 1)
-        )
+    def notice(self, work: str, prompt: str) -> None:
+        """The turn's first hook may come before `woke`, and must not tell the same news."""
+        if OPENING in prompt and (news := self._composed.pop(work, None)):
+            self._messages.heard(work, news)
+
+    def woke(self, work: str, news: Brief) -> None:
+        with self._db.write():
+            self._messages.heard(work, news)
+            self._db.execute(works.update().filter_by(id=work).values(wakes=works.c.wakes + 1))
 
     def reset(self, work: str) -> None:
         self._db.execute(works.update().where(works.c.id == work, works.c.wakes > 0).values(wakes=0))
-
-
-def _describe(item: InboxItem) -> str:
-    subject = item.subject if len(item.subject) <= 5000 else f"{item.subject[:5000]}…"
-    return inline(f"- {item.layer} {item.path}") + f", by {inline(item.by)}:\n{textwrap.indent(quoted(subject), '  ')}"

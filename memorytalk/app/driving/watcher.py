@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from memorytalk.agents import known_agents
 from memorytalk.app.driving.driver import Driver
-from memorytalk.app.driving.hooks import Hooks
+from memorytalk.app.driving.registry import Registry
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal, in_background
@@ -34,18 +34,18 @@ class Watcher:
         works: Works,
         worklets: Worklets,
         conversations: Conversations,
-        hooks: Hooks,
+        registry: Registry,
         driver: Driver,
         waking: Waking,
     ) -> None:
         self._works, self._worklets, self._states, self._conversations = works, worklets, worklets.states, conversations
-        self._hooks, self._driver, self._waking = hooks, driver, waking
+        self._registry, self._driver, self._waking = registry, driver, waking
         self._typing_in: set[str] = set()
         self.looked = Signal()
 
     def look(self) -> None:
         """A worklet's screen is read only when there is something to type into it."""
-        self._hooks.replay_missed()
+        self._registry.replay_missed()
         self._conversations.catch_up()
         live = [(record, pane) for record, pane in self._worklets.live() if record.work not in self._typing_in]
         for record, pane in live:
@@ -97,4 +97,4 @@ class Watcher:
                 self._driver.send(record.work, record.id, wake.text, by=SYSTEM)
             except _NOT_TO_RETRY as error:
                 log.warning("Waking is unconfirmed: %s", error.message)
-            self._waking.woke(wake)
+            self._waking.woke(record.work, wake)

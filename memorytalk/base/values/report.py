@@ -36,6 +36,27 @@ class Effort:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Tally:
+    kind: str
+    path: str
+    times: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Helping:
+    """What agents were given. Each list holds the first few."""
+
+    tokens: int
+    most_given: list[Tally]
+    never_given: list[str]
+    never_given_count: int
+    stopped_edits: list[Tally]
+    # Only those of works, which the team may read.
+    unanswered: list[str]
+    unanswered_count: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class Report:
     """`disputes` holds all that are open, however old."""
 
@@ -47,3 +68,4 @@ class Report:
     disputes: list[Dispute]
     projects: list[Effort]
     people: list[Effort]
+    helping: Helping

@@ -9,6 +9,7 @@ import click
 
 from memorytalk.base.meta_views import render_meta
 from memorytalk.base.text import plain, printable
+from memorytalk.base.values.fallout import held_by
 from memorytalk.base.values.metas import LayerInfo, Meta, TreeItem, TreeView
 from memorytalk.base.values.works import Managed
 from memorytalk.cli.base import (
@@ -183,6 +184,8 @@ def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: 
     """Remove an object. Its history stays."""
     client().metas.remove(layer, path, reason=reason, base_rev=base_rev, insist=insist)
     show(None, f"Removed {layer} {path}. `meta log` lists its revisions, and `meta revert` brings it back.")
+    if layer == "card" and (holders := client().rules.holders(path)):
+        warn(held_by(holders))
 
 
 @meta.command()

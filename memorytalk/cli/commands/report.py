@@ -4,7 +4,7 @@ from collections.abc import Sequence
 import click
 
 from memorytalk.base.text import shorten
-from memorytalk.base.values.report import Effort, Report
+from memorytalk.base.values.report import Effort, Helping, Report
 from memorytalk.base.values.works import Work
 from memorytalk.cli.base import Group, client
 from memorytalk.cli.output import show
@@ -26,11 +26,25 @@ def _digest(found: Report) -> str:
         "Decisions": [f"- {_text(d.issue)}: {_text(d.claim)} ({d.by}, {d.date[:10]})" for d in found.decisions],
         "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
         "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
+        "Is memory helping?": _helping(found.helping),
         "By project": _table("Project", found.projects),
         "By person": _table("Person", found.people),
     }
     parts = ["\n".join([f"## {title}\n", *lines]) for title, lines in sections.items() if lines]
     return "\n\n".join([f"# Report since {found.since}", *(parts or ["Nothing has happened since then."])])
+
+
+def _helping(found: Helping) -> list[str]:
+    lists = {
+        "Given most": [f"{each.path} ({each.times}×)" for each in found.most_given],
+        f"Cards never given ({found.never_given_count:,})": found.never_given,
+        "Edits that a rule stopped": [f"{each.path} ({each.times}×)" for each in found.stopped_edits],
+        f"Prompts that found nothing ({found.unanswered_count:,})": found.unanswered,
+    }
+    lines = [f"- Tokens given: {found.tokens:,}"]
+    for title, entries in lists.items():
+        lines += [f"- {title}", *(f"  - {_text(entry)}" for entry in entries)] if entries else []
+    return lines if found.tokens else []
 
 
 def _work(work: Work) -> str:

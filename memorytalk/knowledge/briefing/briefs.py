@@ -1,6 +1,7 @@
 """Briefs: what an agent should know, in Markdown, within a budget. Unlike search, they keep projects apart."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from memorytalk.base.quoting import inline
@@ -85,17 +86,41 @@ class Briefs:
             relevant = clearly_relevant(ranker, question, ranker.ranked(question, scope, _PER_PROMPT))
             return selection.warnings(ranker, question, scope) + relevant
 
-        matches = self._ranking.query(find)
-        section, room = Section("What may bear on this prompt"), budget - tokens_in(_NOTICE)
-        for text, item in self._in_full(matches, audience):
-            if item.version not in given and not section.add(text, item, room=room):
-                section.add(*_abridged(text, item, prompt), room=room)
-        passages = Section(SECTION)
-        new = (entry for entry in self._from_sources(question, audience, unasked=True) if entry[1].version not in given)
-        for text, item in fitted(new, room - section.tokens):
+        passages = self._from_sources(question, audience, unasked=True)
+        cards_in_full = self._in_full(self._ranking.query(find), audience)
+        return self._addition("What may bear on this prompt", cards_in_full, passages, prompt, given, budget)
+
+    def for_files(
+        self,
+        files: Sequence[str],
+        prompt: str,
+        audience: Audience,
+        given: Callable[[], Collection[str]],
+        *,
+        budget: int,
+    ) -> Brief:
+        """The cards that are about them, then the passages linked to them. Usually there are none."""
+        cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
+        matches = self._ranking.query(lambda r: r.cards_at(cards, self._scope(audience))) if cards else []
+        passages = self._passages.linked_to(files, prompt, audience.of_sources)
+        heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
+        found = ((text, replace(item, why="about a file")) for text, item in self._in_full(matches, audience))
+        return self._addition(heading, found, passages, prompt, given() if matches or passages else (), budget)
+
+    def _addition(
+        self, heading: str, cards: Iterable[Entry], found: list[Entry], prompt: str, given: Collection[str], budget: int
+    ) -> Brief:
+        section, passages, room = Section(heading), Section(SECTION), budget - tokens_in(_NOTICE)
+        omitted = 0
+        for text, item in (entry for entry in cards if entry[1].version not in given):
+            if not section.add(text, item, room=room):
+                omitted += not section.add(*_abridged(text, item, prompt), room=room)
+            if omitted > _MOST_MISSES:
+                break
+        for text, item in fitted((entry for entry in found if entry[1].version not in given), room - section.tokens):
             passages.add(text, item, room=room)
         text = section.text + passages.text
-        return self._finished(text and _NOTICE + text, [section, passages], 0)
+        return self._finished(text and _NOTICE + text, [section, passages], omitted)
 
     def cards_like(self, text: str, projects: Collection[str], *, but: Collection[str]) -> list[str]:
         """The few that clearly speak of the same, whether they agree or not."""
@@ -244,7 +269,7 @@ class Briefs:
 
 
 def _abridged(text: str, item: BriefItem, query: str) -> Entry:
-    part = best_excerpt(text.replace("\n> ", "\n").partition(")\n")[2], dict.fromkeys(stems(query), 1))
+    part = best_excerpt(re.sub(r"\n> ?", "\n", text).partition(")\n")[2], dict.fromkeys(stems(query), 1))
     pointer = f"\n{inline(item.path or item.id or '')} ({item.standing}) is too long to show. Read it with the tools.\n"
     return pointer + quoted_lines(part.text.splitlines()), replace(item, shown="part")
 

@@ -14,6 +14,7 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.budget import Section, tokens_in
+from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.metas import card_text
 from memorytalk.knowledge.sources.passages import Passages
@@ -40,10 +41,20 @@ class Corrections:
         """Bring the works' inboxes up to date."""
         self._notices.catch_up()
 
+    def texts_held(self, conversation: str) -> list[str]:
+        """What a conversation's agent was given, and may repeat."""
+        head = self._metas.repository.head
+        cards = (head.files(Address("card", item.path or "")) for item in self._receipts.held(conversation))
+        passages = (self._passages.text_of(item.path or "") for item in self._receipts.held(conversation, "passage"))
+        return [
+            *(files.get("readme.md", "") for files in cards),
+            *(p.text for text in passages for p in excerpts(text)),
+        ]
+
     def owed(self, recipient: Recipient, *, budget: int) -> Brief:
         """What does not fit stays owed."""
         section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
-        passages = self._receipts.passages(recipient.conversation)
+        passages = self._receipts.held(recipient.conversation, "passage")
         for text, item in (*self._entries(recipient), *self._passages.corrections(passages)):
             if not Section("Corrections").add(text, item, room=room):
                 text = (

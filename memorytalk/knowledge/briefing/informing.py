@@ -1,63 +1,149 @@
-"""Choosing what an agent is told: the brief whenever its context is new, and then only what a prompt calls for."""
+"""Choosing what an agent is told at each moment, and recording that it was."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import groupby
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.background import Signal
 from memorytalk.base.values.agents import ReceiptKind
 from memorytalk.base.values.recall import Brief
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.corrections import Corrections
-from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.briefing.messages import Messages
+from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.briefing.turns import ProjectFile, Turn
 from memorytalk.knowledge.routing import Routing
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.tree import Works
 
 # Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token of ours is at most four.
 _MOST_TOKENS = 2300
-_PROMPT_TOKENS, _CORRECTION_TOKENS = 1500, 1500
-TOOLS_NOTE = (
+_PROMPT_TOKENS, _CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 1500, 700
+# For a prompt and its files together. Corrections and messages are owed whatever has been spent.
+_TURN_TOKENS = 2000
+# With less room than this, a thing waits for the next hook.
+_LEAST_ROOM = 600
+_TOOLS_NOTE = (
     "\nThe memory_talk tools search and read this memory. When you settle something that the team should keep, "
     "write a card with them.\n"
 )
 
 
-class Informing:
-    def __init__(
-        self,
-        accounts: Accounts,
-        briefs: Briefs,
-        receipts: Receipts,
-        works: Works,
-        routing: Routing,
-        corrections: Corrections,
-        budget: int,
-    ) -> None:
-        self._briefs, self._receipts, self._works, self._routing = briefs, receipts, works, routing
-        self._accounts, self._corrections, self._budget = accounts, corrections, min(budget, _MOST_TOKENS)
+@dataclass
+class Telling:
+    """In the order in which they are to be printed."""
 
-    def choose(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> dict[ReceiptKind, Brief]:
-        """In the order in which they are to be printed."""
-        agent = self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work)
-        audience = Audience(
-            user=agent.private_owner,
-            projects=projects,
+    parts: list[tuple[ReceiptKind, Brief]] = field(default_factory=list)
+    answered_files: list[ProjectFile] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "\n".join(brief.text + _TOOLS_NOTE * (kind == "brief") for kind, brief in self.parts)
+
+    @property
+    def room(self) -> int:
+        return _MOST_TOKENS - sum(brief.tokens for _, brief in self.parts)
+
+    @property
+    def versions(self) -> set[str]:
+        return {item.version for _, brief in self.parts for item in brief.items if item.shown != "title"}
+
+    def add(self, kind: ReceiptKind, brief: Brief) -> None:
+        if brief.items or kind == "brief":
+            self.parts.append((kind, brief))
+
+
+@dataclass
+class Informing:
+    _accounts: Accounts
+    _briefs: Briefs
+    _receipts: Receipts
+    _works: Works
+    _routing: Routing
+    _corrections: Corrections
+    _messages: Messages
+    _budget: int
+    _changes: int = 0
+
+    def follow(self, *signals: Signal) -> None:
+        """All that can make something owed. Between them, a tool's hook need not look."""
+
+        def count() -> None:
+            self._changes += 1
+
+        for signal in signals:
+            signal.connect(count)
+
+    def at_prompt(self, turn: Turn, prompt: str) -> Telling:
+        """Or at the start of a context, with no prompt."""
+        telling = self._corrected(turn)
+        if not self._receipts.is_briefed(turn.recipient.conversation):
+            telling.add("brief", self._brief(turn, prompt, telling.room))
+        else:
+            budget = min(self._budget, _PROMPT_TOKENS, telling.room)
+            given = self._given(turn, telling)
+            telling.add("prompt", self._briefs.for_prompt(prompt, self._audience(turn), given, budget=budget))
+        return telling
+
+    def within_turn(self, turn: Turn) -> Telling:
+        """What is owed, a brief that was missed, and what is known of the files."""
+        telling, changes = Telling(), self._changes
+        if turn.level_at != changes:
+            telling = self.owed(turn)
+            if telling.room >= _LEAST_ROOM and not self._receipts.is_briefed(turn.recipient.conversation):
+                telling.add("brief", self._brief(turn, turn.prompt, telling.room))
+            if not telling.parts:
+                turn.level_at = changes
+        if turn.new_files and telling.room >= _LEAST_ROOM:
+            telling.answered_files = list(turn.new_files)
+            for project, files in groupby(telling.answered_files, lambda file: file.project):
+                spent = turn.tokens + sum(brief.tokens for kind, brief in telling.parts if kind == "file")
+                budget = min(self._budget, _TURN_TOKENS - spent, telling.room)
+                audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, telling)
+                paths = [file.path for file in files]
+                telling.add("file", self._briefs.for_files(paths, turn.prompt, audience, given, budget=budget))
+        return telling
+
+    def owed(self, turn: Turn) -> Telling:
+        telling, work = self._corrected(turn), turn.recipient.work
+        if work and not turn.recipient.is_subagent:
+            self._routing.catch_up()
+            telling.add("message", self._messages.owed(work, budget=telling.room - 50))
+        return telling
+
+    def told(self, turn: Turn, telling: Telling) -> None:
+        for kind, brief in telling.parts:
+            self._receipts.record(turn.recipient, kind, brief)
+            turn.tokens += brief.tokens if kind in ("prompt", "file") else 0
+            if kind == "message" and turn.recipient.work:
+                self._messages.heard(turn.recipient.work, brief)
+        del turn.new_files[: len(telling.answered_files)]
+
+    def _corrected(self, turn: Turn) -> Telling:
+        self._corrections.catch_up()
+        (telling := Telling()).add("correction", self._corrections.owed(turn.recipient, budget=_CORRECTION_TOKENS))
+        return telling
+
+    def _brief(self, turn: Turn, prompt: str, room: int) -> Brief:
+        audience, budget = self._audience(turn), min(self._budget, room)
+        if turn.recipient.is_subagent:
+            return self._briefs.for_projects(audience, query=prompt, budget=min(budget, _SUBAGENT_TOKENS))
+        if turn.recipient.work is None:
+            return self._briefs.for_projects(audience, query=prompt, budget=budget)
+        self._routing.catch_up()
+        return self._briefs.for_work(self._works.get(turn.recipient.work), audience, query=prompt, budget=budget)
+
+    def _given(self, turn: Turn, telling: Telling) -> set[str]:
+        return self._receipts.given(turn.recipient.conversation) | telling.versions
+
+    def _audience(self, turn: Turn) -> Audience:
+        recipient = turn.recipient
+        return Audience(
+            user=self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work).private_owner,
+            projects=turn.projects,
             work=recipient.work,
             agent=recipient.agent,
-            conversation=recipient.conversation,
+            conversation=recipient.conversation.partition("/")[0],
         )
-        self._corrections.catch_up()
-        correction = self._corrections.owed(recipient, budget=_CORRECTION_TOKENS)
-        corrected: dict[ReceiptKind, Brief] = {"correction": correction} if correction.items else {}
-        if not self._receipts.is_briefed(recipient.conversation):
-            budget = min(self._budget, _MOST_TOKENS - correction.tokens)
-            if recipient.work is None:
-                return corrected | {"brief": self._briefs.for_projects(audience, query=prompt, budget=budget)}
-            self._routing.catch_up()
-            work = self._works.get(recipient.work)
-            return corrected | {"brief": self._briefs.for_work(work, audience, query=prompt, budget=budget)}
-        given = self._receipts.given(recipient.conversation) | {item.version for item in correction.items}
-        addition = self._briefs.for_prompt(
-            prompt, audience, given, budget=min(self._budget, _PROMPT_TOKENS, _MOST_TOKENS - correction.tokens)
-        )
-        return corrected | {"prompt": addition} if addition.items else corrected

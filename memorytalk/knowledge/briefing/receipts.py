@@ -5,25 +5,27 @@ from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
 
+from memorytalk.base.actor import Actor, credit
 from memorytalk.base.clock import timestamp
 from memorytalk.base.sql import Database
 from memorytalk.base.values.agents import Receipt, ReceiptKind
 from memorytalk.base.values.recall import Brief, BriefItem
-from memorytalk.works.tables import receipt_items, receipts, worklets, works
+from memorytalk.works.tables import edits, receipt_items, receipts, worklets, works
 
-# Not a receipt, but a mark among them.
-_RESUMED = "resumed"
+# Not receipts, but marks among them.
+_RESUMED, FOUND_NOTHING = "resumed", "nothing"
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
-_HELD_CARDS = (
+_HELD = (
     sa.select(receipt_items)
     .join_from(receipt_items, receipts)
-    .where(receipts.c.in_context, receipt_items.c.kind == "card")
+    .where(receipts.c.in_context)
     .where((receipt_items.c.shown != "title") | (receipts.c.kind == "correction"))
 )
 # A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
 _HELD_BY_LIVE_AGENTS = (
-    _HELD_CARDS.add_columns(receipts.c.work)
+    _HELD.where(receipt_items.c.kind == "card")
+    .add_columns(receipts.c.work, receipts.c.agent, receipts.c.user)
     .join_from(receipts, works, works.c.id == receipts.c.work)
     .outerjoin_from(receipts, worklets, worklets.c.id == receipts.c.worklet)
     .where(works.c.status == "running", worklets.c.ended_at.is_(None))
@@ -38,18 +40,50 @@ class Recipient:
     user: str
     work: str | None
     worklet: str | None
+    project: str | None = None
+
+    @property
+    def is_subagent(self) -> bool:
+        return "/" in self.conversation
 
 
 class Receipts:
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> None:
+    def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int:
         with self._db.write() as connection:
             values = {"ts": timestamp(), "kind": kind, "tokens": brief.tokens, "in_context": True, **vars(recipient)}
             receipt = self._db.value(receipts.insert().values(values).returning(receipts.c.id))
             if items := [{"receipt": receipt, "position": at, **vars(item)} for at, item in enumerate(brief.items)]:
                 connection.execute(receipt_items.insert(), items)
+        return int(receipt)
+
+    def reassign(self, receipt: int, recipient: Recipient) -> None:
+        self._db.execute(receipts.update().filter_by(id=receipt).values(vars(recipient)))
+
+    def latest_recipient(self, by: Actor) -> Recipient | None:
+        """The conversation that a call from a work most likely comes from. Never a subagent's."""
+        query = receipts.select().filter_by(work=by.work, worklet=by.worklet, user=by.name)
+        query = query.where(~receipts.c.conversation.contains("/"), receipts.c.conversation != "")
+        row = self._db.row(query.order_by(receipts.c.id.desc()).limit(1)) if by.work else None
+        return Recipient(**{field.name: getattr(row, field.name) for field in fields(Recipient)}) if row else None
+
+    def found_nothing(self, recipient: Recipient) -> None:
+        self._mark(recipient, FOUND_NOTHING)
+
+    def _mark(self, recipient: Recipient, kind: str) -> None:
+        self._db.execute(
+            receipts.insert().values(ts=timestamp(), kind=kind, tokens=0, in_context=True, **vars(recipient))
+        )
+
+    def edited(self, work: str, files: Collection[str]) -> None:
+        with self._db.write():
+            self._db.execute(edits.delete().where(edits.c.work == work, edits.c.file.in_(files)))
+            self._db.execute(edits.insert().values([{"work": work, "file": file, "ts": timestamp()} for file in files]))
+
+    def edited_since(self, work: str, moment: str) -> list[str]:
+        return [row.file for row in self._db.rows(edits.select().filter_by(work=work).where(edits.c.ts >= moment))]
 
     def context_lost(self, conversation: str) -> None:
         """After compaction, everything is new to the agent again."""
@@ -59,8 +93,7 @@ class Receipts:
 
     def resumed(self, recipient: Recipient) -> None:
         """It is due a brief, but still holds what it was given, and may need correcting on that."""
-        marker = {"ts": timestamp(), "kind": _RESUMED, "tokens": 0, "in_context": True, **vars(recipient)}
-        self._db.execute(receipts.insert().values(marker))
+        self._mark(recipient, _RESUMED)
 
     def is_briefed(self, conversation: str) -> bool:
         kinds = sa.select(receipts.c.kind).filter_by(conversation=conversation, in_context=True)
@@ -70,17 +103,14 @@ class Receipts:
     def given(self, conversation: str) -> set[str]:
         """The versions that the agent still has in its context. A title in a brief's catalogue does not count."""
         query = sa.select(receipt_items).join(receipts).filter_by(conversation=conversation, in_context=True)
-        rows = self._db.rows(query.where((receipt_items.c.shown != "title") | (receipts.c.kind != "brief")))
+        rows = self._db.rows(
+            query.where((receipt_items.c.shown != "title") | receipts.c.kind.not_in(["brief", "tool"]))
+        )
         return {_item(row).version for row in rows}
 
-    def held(self, conversation: str) -> list[BriefItem]:
-        """The cards that the agent has in full, or was corrected on, in the order in which it got them."""
-        query = _HELD_CARDS.where(receipts.c.conversation == conversation)
-        return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
-
-    def passages(self, conversation: str) -> list[BriefItem]:
-        query = sa.select(receipt_items).join_from(receipt_items, receipts).where(receipt_items.c.kind == "passage")
-        query = query.where(receipts.c.in_context, receipts.c.conversation == conversation)
+    def held(self, conversation: str, kind: str = "card") -> list[BriefItem]:
+        """What the agent has in full, or was corrected on, in the order in which it got them."""
+        query = _HELD.where(receipts.c.conversation == conversation, receipt_items.c.kind == kind)
         return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
 
     def any_live_holder(self) -> bool:
@@ -90,6 +120,11 @@ class Receipts:
         """The works whose live agents hold one of these paths and revisions, `unless` with that standing."""
         query = _HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_({path for path, _ in versions}))
         return {row.work for row in self._db.rows(query) if (row.path, row.rev) in versions and row.standing != unless}
+
+    def live_agents(self, paths: Collection[str]) -> list[str]:
+        """Those that hold any version of a card, as a person would name them."""
+        rows = self._db.rows(_HELD_BY_LIVE_AGENTS.where(receipt_items.c.path.in_(paths)))
+        return sorted({f"{credit(row.user, row.agent)} in {row.work}" for row in rows})
 
     def is_alone(self, recipient: Recipient) -> bool:
         """Whether no other terminal is running in its work."""
@@ -101,7 +136,7 @@ class Receipts:
         query = (
             receipts.select()
             .filter_by(work=work)
-            .where(receipts.c.kind != _RESUMED)
+            .where(receipts.c.kind.not_in([_RESUMED, FOUND_NOTHING]))
             .order_by(receipts.c.id.desc())
             .limit(limit)
         )
@@ -115,7 +150,7 @@ class Receipts:
 
     def uses(self, path: str) -> list[Receipt]:
         """Each time that a card was given in full, oldest first, with only that card's item."""
-        query = receipt_items.select().filter_by(kind="card", path=path, shown="full")
+        query = receipt_items.select().filter_by(kind="card", path=path).where(receipt_items.c.shown != "title")
         query = query.where(receipt_items.c.standing != "dropped")  # Word of its deletion is no use of it.
         items = {row.receipt: _item(row) for row in self._db.rows(query)}
         giving = receipts.c.id.in_(query.with_only_columns(receipt_items.c.receipt))

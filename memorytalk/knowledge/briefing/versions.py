@@ -56,7 +56,8 @@ def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] |
         return None
     layer = metas.layers.known["card"]
     main = layer.read("readme.md", snapshot.files(address).get("readme.md", ""))
-    return main.fields.get("context"), main.body.strip()
+    rule = main.fields.get("forbid") and (main.fields["forbid"], main.fields.get("paths"))
+    return (main.fields.get("context"), rule), main.body.strip()
 
 
 def _version(row: Any) -> Version:

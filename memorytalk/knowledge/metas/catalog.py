@@ -2,10 +2,11 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+from memorytalk.base.rules import globs
 from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
@@ -22,6 +23,7 @@ from memorytalk.knowledge.metas.paths import (
     name_of,
     parent_of,
 )
+from memorytalk.knowledge.metas.placing import fixed_start, globs_of, is_placed
 from memorytalk.knowledge.metas.repository import Commit, Repository
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import stamp_of
@@ -60,6 +62,10 @@ CREATE TABLE managed_folders (folder TEXT PRIMARY KEY);
 -- Cards, and issues' decisions, that an agent made and no person has kept.
 CREATE TABLE unreviewed (layer TEXT, path TEXT, PRIMARY KEY (layer, path));
 CREATE TABLE anchored_cards (path TEXT PRIMARY KEY);
+-- Cards that are about files, with a row for each way in which such a file's path can start.
+CREATE TABLE placed_cards (path TEXT, start TEXT, globs TEXT, forbids INTEGER, PRIMARY KEY (path, start));
+CREATE INDEX placed_cards_by_start ON placed_cards (start);
+CREATE INDEX forbidding_cards ON placed_cards (path) WHERE forbids;
 """
 LATEST = "objects JOIN changes ON changes.id = objects.change JOIN commits USING (seq)"
 
@@ -186,6 +192,16 @@ class Catalog:
             self.rows("SELECT 1 FROM objects WHERE path = ? AND layer = ? AND NOT alive", address.path, address.layer)
         )
 
+    def cards_about(self, file: str) -> list[str]:
+        """The nearest to the file first."""
+        parts = file.split("/")
+        sql = "SELECT path, globs FROM placed_cards WHERE start IN (SELECT value FROM json_each(?)) ORDER BY start DESC"
+        rows = self.rows(sql, json.dumps(["/".join(parts[:depth]) for depth in range(len(parts))]))
+        return list(dict.fromkeys(path for path, paths in rows if globs(*json.loads(paths)).match_file(file)))
+
+    def forbidding_cards(self) -> set[str]:
+        return {row[0] for row in self.rows("SELECT path FROM placed_cards WHERE forbids")}
+
     def anchored_cards(self) -> tuple[Snapshot, list[str]]:
         """The current files, and the cards in them that may rest on code."""
         return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
@@ -253,6 +269,15 @@ class Catalog:
                     db.execute("DELETE FROM anchored_cards WHERE path = ?", [address.path])
                     if "anchored:" in files.get("readme.md", ""):
                         db.execute("INSERT INTO anchored_cards VALUES (?)", [address.path])
+                    db.execute("DELETE FROM placed_cards WHERE path = ?", [address.path])
+                    if is_placed(files) and not cause:
+                        _place(db, address.path, layer.read("readme.md", files["readme.md"]).fields)
+
+
+def _place(db: sqlite3.Connection, card: str, fields: Mapping[str, Any]) -> None:
+    paths = globs_of(fields)
+    rows = [(card, start, json.dumps(paths), bool(fields.get("forbid"))) for start in set(map(fixed_start, paths))]
+    db.executemany("INSERT INTO placed_cards VALUES (?, ?, ?, ?)", rows)
 
 
 def _lineage(db: sqlite3.Connection, elder: Address | None) -> int:

@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping
 
+from memorytalk.base.rules import check_rule
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas.issues import check_position_ids
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.placing import is_placed
 from memorytalk.knowledge.metas.snapshot import Snapshot
 
 
@@ -13,6 +15,9 @@ def check_object(layer: Layer, address: Address, files: Mapping[str, str]) -> No
     layer.check(address, files)
     if address.layer == "issue":
         check_position_ids(layer, address, files)
+    if address.layer == "card" and is_placed(files):
+        fields = layer.read("readme.md", files["readme.md"]).fields
+        check_rule(fields.get("paths", ()), fields.get("forbid", ()))
 
 
 def why_unfit(layer: Layer, snapshot: Snapshot, address: Address) -> str | None:

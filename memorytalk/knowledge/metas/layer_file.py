@@ -8,11 +8,12 @@ from jsonschema import Draft202012Validator
 from jsonschema.exceptions import best_match
 
 from memorytalk.base import limits
+from memorytalk.base.patterns import Pattern
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import plain_yaml
 from memorytalk.knowledge.metas.fields import BOOLEANS, Field, on_line, path_of
-from memorytalk.knowledge.metas.layer import Document, FileRule, Layer, Pattern
+from memorytalk.knowledge.metas.layer import Document, FileRule, Layer
 from memorytalk.knowledge.metas.paths import ORIGIN
 
 _HINT = "docs/layers.md describes a layer's file."

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -80,6 +80,12 @@ class Finder:
         where, values = scope.sql()
         sql = f"SELECT {_FIELDS} FROM (SELECT value FROM json_each(?)) CROSS JOIN documents ON id = value WHERE {where}"
         return self._matches(sql, [json.dumps(list(ids)), *values])
+
+    def cards_at(self, paths: Sequence[str], scope: Scope) -> list[Match]:
+        """In the order of the paths."""
+        sql = """SELECT documents.id FROM json_each(?)
+                 CROSS JOIN documents ON (kind, layer, documents.key) = ('meta', 'card', value)"""
+        return self.among([row[0] for row in self.db.execute(sql, [json.dumps(paths)])], scope)
 
     def ids_in(self, scope: Scope) -> list[int]:
         where, values = scope.sql()

@@ -20,7 +20,7 @@ _UNKNOWN_PAIR = 0.4
 # Set so that under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
 _WORDS_BAR, _BOTH_BAR, ACROSS_SCRIPTS_BAR = 0.66, 0.88, 0.5
 # A longer text is judged by its best passage; `benchmarks.decisions` measures that.
-_LONG_TOKENS, _LEAST_RARITY, _UNKNOWN_IN_PASSAGE = 400, 0.7, 5
+_LONG_TOKENS, _LEAST_RARITY, _UNKNOWN_IN_PASSAGE, PASSAGE_BAR = 400, 0.7, 5, 0.555
 
 
 class Rarities:
@@ -74,6 +74,6 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
             return rarities.evidence(shared[match.id])
         part = best_excerpt(text, rarities.of_stems)
-        return rarities.of_passage(f"{match.title} {part.heading} {part.text}")
+        return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / PASSAGE_BAR
 
     return {match.id: of(match) for match in matches}

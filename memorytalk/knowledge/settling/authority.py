@@ -18,6 +18,7 @@ class Settling:
         self._metas, self._projects, self._proposals = metas, projects, proposals
 
     def judge(self, change: Change, by: Actor) -> str | None:
+        self._note_owners_of_rules(change)
         if not by.is_agent:
             self._settle(change)
             return None
@@ -53,6 +54,15 @@ class Settling:
                 _keep_decision(change, Address("issue", now.fields.get("issue", address.path)), of=address.path)
             elif address.layer == "issue" and verb == "keep":
                 _keep_decision(change, address, of=now.fields.get("decision", {}).get("card"))
+
+    def _note_owners_of_rules(self, change: Change) -> None:
+        for card in change.touched():
+            is_placed = card in change.affirmed or "move" in change.verbs.get(card, ())
+            if card.layer == "card" and is_placed and change.exists(card):
+                fields = change.document(card).fields
+                owners = self._projects.owners_of(card.path) if fields.get("forbid") else []
+                if owners != fields.get("forbid_in", []):
+                    change.revise(card, "mark", {"forbid_in": owners or None})
 
     def _keep_to_project(self, change: Change, project: str | None) -> None:
         for card, verb in list(change.affirmed.items()):

@@ -10,7 +10,7 @@ from typing import Any, get_args
 
 from memorytalk.base.values.sources import SourceKind
 from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt
-from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR, Rarities
+from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR, PASSAGE_BAR, Rarities
 from memorytalk.knowledge.recall.terms import is_mostly_unspaced, telling_terms
 from memorytalk.knowledge.sources.documents import is_document, without_language
 
@@ -18,7 +18,7 @@ _OURS = "project IN (SELECT value FROM json_each(?))"
 _MOST_TERMS, _CANDIDATES = 48, 30
 _MOST: dict[SourceKind, int] = {"document": 5, "commit": 2, "conversation": 2}
 # `benchmarks.decisions` measures what these let through.
-_BAR, _NEAR_THE_BEST, _THROUGH_COMMITS, _THROUGH_FILES = 0.555, 0.5, 0.4, 0.6
+_NEAR_THE_BEST, _THROUGH_COMMITS, _THROUGH_FILES = 0.5, 0.4, 0.6
 _MOST_AT_A_FILE, _BAR_AT_A_FILE = 3, 0.2
 # A document that names more files than this is a map of them, and says little about any one.
 _FEW_FILES = 5
@@ -60,7 +60,7 @@ class Finder:
 
     def convincing(self) -> list[list[Found]]:
         """A ranking always has a winner, so the bar is absolute. Once one of a kind passes, those near it come too."""
-        kinds = [found for found in self.best() if max(each.evidence for each in found) >= _BAR]
+        kinds = [found for found in self.best() if max(each.evidence for each in found) >= PASSAGE_BAR]
         return sorted(kinds, key=lambda found: -max(each.evidence for each in found))
 
     def linked_to(self, files: Collection[str]) -> list[Found]:
@@ -156,4 +156,6 @@ class Finder:
         text = self._db.execute("SELECT text FROM texts WHERE id = ?", [row["id"]]).fetchone()[0]
         part = best_excerpt(text, wanted) if row["kind"] == "document" else Excerpt("", text)
         evidence = self._rarities.of_passage(f"{row['title']} {part.heading} {part.text}")
-        return Found(row, part.text, part.heading, score, max(evidence, _BAR * self._matches_by_meaning_alone(row)))
+        return Found(
+            row, part.text, part.heading, score, max(evidence, PASSAGE_BAR * self._matches_by_meaning_alone(row))
+        )

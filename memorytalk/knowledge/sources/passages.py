@@ -28,6 +28,8 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
 SECTION = "From the project's documents, history and conversations"
+# In the place of a passage's id, for a document that was read whole.
+WHOLE = "whole"
 _COMMIT_TOKENS, _CONVERSATION_TOKENS = 300, 550
 _LOADS_ITSELF = {"claude": ("CLAUDE.md", ".claude/CLAUDE.md"), "codex": ("AGENTS.md",), "kimi": ("AGENTS.md",)}
 _WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}

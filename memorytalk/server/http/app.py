@@ -21,6 +21,7 @@ from memorytalk.server.http import (
     recall,
     refusals,
     review,
+    rules,
     sources,
     storage,
     sync,
@@ -56,6 +57,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         users,
         auth,
         sources,
+        rules,
         storage,
         system,
     ):

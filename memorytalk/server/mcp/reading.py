@@ -46,7 +46,8 @@ def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Fi
         raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
     records = {"work": _work, "round": _round, "memory": _memory, "note": _memory}
     if kind == "passage":
-        return _page(call.bench.sources.read(id, by=call.by).text, offset)
+        call.bench.recalling.note_read(id, source := call.bench.sources.read(id, by=call.by), by=call.by)
+        return _page(source.text, offset)
     text = records[kind](call, id) if kind in records else _meta(call, id, kind)
     return _page(text, offset)
 
@@ -70,6 +71,7 @@ def _hit_line(hit: Hit) -> str:
 def _meta(call: Call, path: str, layer: str | None) -> str:
     metas = call.bench.metas
     meta = metas.read(metas.address(layer, path) if layer else _find(call, clean_path(path)))
+    call.bench.recalling.note_read(path, meta, by=call.by)
     if meta.layer != ORIGIN:
         return render_meta(meta)
     if meta.content is None:

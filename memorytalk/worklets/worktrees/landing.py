@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
+from memorytalk.base.rules import breaches_since
 from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Conflict, Unsafe
 from memorytalk.worklets.worktrees import merges, submodules
@@ -25,6 +28,7 @@ class Landing:
     insist: bool
     # That of the diff which was shown, if it must be exactly that.
     rev: str | None
+    rules: Sequence[Rule]
 
     def land(self) -> WorkMerge:
         require_usable_git()
@@ -76,6 +80,8 @@ class Landing:
         sentences = []
         if found := objections(now.git, base, start, tip):
             sentences.append(f"Merging would put this on {self.worktree.base_branch} for good: {'; '.join(found)}.")
+        if broken := list(islice(breaches_since(now.git, self.rules, start, tip), 20)):
+            sentences.append(f"It adds what the team has forbidden: {'; '.join(map(str, broken))}.")
         if now.left_out:
             sentences.append(f"A merge cannot take {'; '.join(each.text for each in now.left_out)}.")
         if sentences:

@@ -1,6 +1,6 @@
 """Which work has which git worktree, and when one may go."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,14 +11,19 @@ import sqlalchemy as sa
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
+from memorytalk.base.git import Git
 from memorytalk.base.sql import Database
+from memorytalk.base.text import printable
+from memorytalk.base.values.fallout import Changes
+from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.history import commits_since
 from memorytalk.worklets.worktrees.landing import Landing
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
-from memorytalk.works.tables import worklets, worktrees
+from memorytalk.works.tables import landings, worklets, worktrees
 from memorytalk.works.tree import Works
 
 
@@ -94,6 +99,7 @@ class Worktrees:
         insist: bool = False,
         rev: str | None = None,
         person: Callable[[str], Actor] = Actor,
+        rules: Callable[[Path], Sequence[Rule]] = lambda _: (),
     ) -> WorkMerge:
         """With the `rev` of a diff, it lands exactly that or nothing. `person` gives an author's email."""
         work = self._works.get(ref)
@@ -104,8 +110,24 @@ class Worktrees:
             # Merges into one branch queue here, so that each sees the one before.
             with self._lock(parent.work if parent else f"{worktree.repository} {worktree.base_branch}"):
                 # Found again, since the parent's branch may have gone meanwhile.
-                merged = Landing(self._get(work.id), work.goal, authors, by, insist, rev).land()
+                before = (worktree := self._get(work.id)).base_tip()
+                merged = Landing(worktree, work.goal, authors, by, insist, rev, rules(worktree.repository)).land()
+                if merged.commit:
+                    self._db.execute(landings.insert().values(work=work.id, before=before, after=merged.commit))
             return replace(merged, kept=self.tidy(work.id)) if self._works.status_of(work.id) == "archived" else merged
+
+    def changes_since(self, work: str, moment: str) -> Changes | None:
+        """None if it never had a worktree. Uncommitted changes have no time, and all count."""
+        if (worktree := self._find(work)) is None:
+            return None
+        git, diff = Git(worktree.repository), worktree.diff()
+        ranges = [f"{row.before}..{row.after}" for row in self._db.rows(landings.select().filter_by(work=work))]
+        ranges += [f"{worktree.base_tip()}..{tip}"] if (tip := worktree.branch_tip()) else []
+        commits = dict.fromkeys(commit for each in ranges for commit in commits_since(git, moment, each))
+        files = {file for commit in commits for file in git.changed_files(f"{commit.id}^", commit.id)}
+        files |= {file for _, file in Git(worktree.path).status()} if worktree.exists else set()
+        is_absorbed = not diff.files or not {each.kind for each in worktree.leftovers()} & {"unmerged", "uncommitted"}
+        return Changes(files=sorted(map(printable, files)), commits=list(commits), landed=bool(files) and is_absorbed)
 
     def tidy(self, work: str) -> KeptWorktree | None:
         """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them and say why."""

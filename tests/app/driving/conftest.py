@@ -30,9 +30,11 @@ def work(bench, alice):
 
 @pytest.fixture
 def card(bench, alice):
-    def write(path, body):
+    def write(path, body, by=alice, **fields):
         address = bench.metas.address("card", path)
-        bench.metas.write(address, Write(body=body), create=not bench.metas.repository.head.has(address), by=alice)
+        bench.metas.write(
+            address, Write(body=body, fields=fields), create=not bench.metas.repository.head.has(address), by=by
+        )
 
     return write
 
@@ -46,11 +48,14 @@ def hook(bench, alice, shop):
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(shop), "prompt": prompt, **more}
         if not (printed := bench.hooks.handle(agent, payload, deadline=deadline, by=by)):
             return ""
-        if agent == "kimi":
-            return json.loads(printed)["message"]
-        output = json.loads(printed)["hookSpecificOutput"]
+        answer = json.loads(printed)
+        output = answer.get("hookSpecificOutput", {"hookEventName": event})
         assert output["hookEventName"] == event
-        return output["additionalContext"]
+        assert ("permissionDecision" in output) == (event == "PreToolUse" or (agent, event) == ("kimi", "Stop"))
+        told = answer | output
+        return next(
+            told[key] for key in ("message", "reason", "additionalContext", "permissionDecisionReason") if key in told
+        )
 
     return fire
 

@@ -67,11 +67,11 @@ def test_a_reset_that_the_server_missed_is_replayed_and_a_broken_note_is_passed_
     hook("SessionStart")
     payload = json.dumps({"hook_event_name": "SessionStart", "session_id": "s1"})
     subprocess.run(hook_command(str(instance.home), "claude"), shell=True, input=payload.encode(), env=instance.env)
-    [note] = bench.hooks.missed()
+    [note] = bench.registry.missed()
     note.with_name("broken.json").write_text("[1")
 
     bench.watcher.look()
-    assert bench.hooks.missed() == []
+    assert bench.registry.missed() == []
     assert "Team memory" in hook("UserPromptSubmit")
 
 

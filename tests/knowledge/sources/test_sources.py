@@ -3,9 +3,8 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.errors import Forbidden, NotFound
-from memorytalk.knowledge.briefing.informing import Informing
-from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.metas.store import Write
 from memorytalk.works.trace.rounds import Provenance
 from tests.support import git
 
@@ -89,16 +88,10 @@ def test_a_commit_is_given_for_its_reason_and_a_revert_is_a_warning(shop):
 
 
 def test_an_edited_or_deleted_document_corrects_its_holder_once(bench, shop):
-    informing = Informing(
-        bench.accounts, bench.briefs, bench.receipts, bench.works, bench.routing, bench.corrections, 2000
-    )
-
     def prompt(text="go ahead"):
-        for kind, brief in (chosen := informing.choose(agent, ["shop"], text)).items():
-            bench.receipts.record(agent, kind, brief)
-        return "".join(brief.text for brief in chosen.values())
+        payload = {"hook_event_name": "UserPromptSubmit", "session_id": "c1", "cwd": str(shop.folder), "prompt": text}
+        return bench.hooks.handle("claude", payload, by=shop.by)
 
-    agent = Recipient(agent="claude", conversation="c1", user="alice", work=None, worklet=None)
     assert "on upload" in prompt(ASKED)
     shop.commit({"docs/adr/1.md": ADR.format("Accepted", "on upload") + "\n## Notes\n\nNone.\n"})
     assert prompt() == ""
@@ -161,3 +154,36 @@ def test_a_shallow_or_partial_clone_is_read_without_fetching(bench, alice, shop,
     git(copy := tmp_path / "copy", "remote", "set-url", "origin", "https://git.example.invalid/t/copy.git")
     state = bench.sources.learn(copy, by=alice)
     assert (state.documents, len(state.skipped), bool(state.commit)) == (documents, 1 - documents, True)
+
+
+def test_an_agents_echo_of_what_it_was_given_is_not_recalled(bench, shop):
+    payload = {"hook_event_name": "UserPromptSubmit", "session_id": "c1", "cwd": str(shop.folder), "prompt": ASKED}
+    bench.hooks.handle("claude", payload, by=shop.by)
+    shop.say(
+        "c1", 1, ASKED, "Thumbnails are rendered on upload, so the gallery opens at once.\nI also fixed the cache."
+    )
+    assert bench.sources.read("shop:conversation c1 1", by=shop.by).text.endswith("Agent: I also fixed the cache.")
+
+
+def test_an_unreadable_repository_is_named_and_what_was_learned_stays(shop):
+    (shop.folder / "new.md").write_text("New.")
+    git(shop.folder, "add", ".")
+    git(shop.folder, "commit", "-m", "More")
+    tree = git(shop.folder, "rev-parse", "HEAD^{tree}")
+    (shop.folder / ".git/objects" / tree[:2] / tree[2:]).unlink()
+    assert shop.learn().skipped[0].startswith("The repository") and "on upload" in shop.told()
+
+
+def test_a_long_card_is_given_by_its_passage_and_not_for_scattered_words(bench, alice, shop):
+    filler = "\n\n".join(f"Paragraph {number} tells of nothing much. " * 12 for number in range(40))
+    body = f"A ledger is kept.\n\n{filler}\n\n## Refunds\n\nRefunds need a second approver, and a signing key."
+    bench.metas.write(bench.metas.address("card", "shop/handbook"), Write(body=body), create=True, by=alice)
+    brief = bench.briefs.for_query("refunds approver", Audience(projects=["shop"]), budget=800)
+    assert "second approver" in brief.text and "Paragraph" not in brief.text
+    assert shop.told("ledger signing") == ""
+
+
+def test_a_cards_story_shows_the_source_that_it_cites(bench, alice, shop):
+    write = Write(body="On upload.", fields={"sources": ["shop:docs/adr/1.md"]})
+    bench.metas.write(bench.metas.address("card", "shop/thumbnails"), write, create=True, by=alice)
+    assert "gallery opens" in bench.stories.why("shop/thumbnails", by=alice).sources[0].text

@@ -42,6 +42,7 @@ _BOOKKEEPING = {
     "project",
     "challenge",
     "ids_used",
+    "forbid_in",
 }
 _GIST_CHARACTERS = 120
 
@@ -137,6 +138,8 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
     layer, files = metas.layers.known[address.layer], metas.repository.head.files(address)
     main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
     fields = {"context": main.fields.get("context")} if layer.builtin else main.fields
+    if layer.builtin and (forbid := main.fields.get("forbid")):
+        fields[f"never add, in {', '.join(main.fields.get('paths', ['any file']))}"] = "  ".join(forbid)
     lines = [f"{name}: {value}" for name, value in fields.items() if value is not None] + main.body.splitlines()
     standing = trust.of(address)
     notes = [layer.name, standing, *(["pinned"] if main.fields.get("pinned") is True else [])]

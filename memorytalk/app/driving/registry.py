@@ -1,0 +1,151 @@
+"""Placing the conversation that a hook speaks of: its worklet, its project and its transcript."""
+
+import json
+import logging
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import Agent, known_agents
+from memorytalk.agents.events import Event, read_call
+from memorytalk.app.driving.files import Checkout, top_of
+from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.ids import work_of
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
+from memorytalk.hook import MISSED_HOOKS
+from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.works.projects import Projects
+from memorytalk.works.tables import WorkletRecord
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.store import Place
+from memorytalk.works.tree import Works
+
+log = logging.getLogger(__name__)
+
+_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
+
+
+class Registry:
+    def __init__(
+        self,
+        settings: Settings,
+        works: Works,
+        worklets: Worklets,
+        projects: Projects,
+        conversations: Conversations,
+        receipts: Receipts,
+    ) -> None:
+        self._hosts, self._missed = worklets.hosts, settings.home.path / MISSED_HOOKS
+        self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
+        self._conversations, self._receipts = conversations, receipts
+        self._checkouts = lru_cache(maxsize=1000)(self._checkout)
+
+    def checkout(self, directory: str, recipient: Recipient, by: Actor) -> Checkout | None:
+        return self._checkouts(directory, recipient, by) if _is_storable(Path(directory)) else None
+
+    def _checkout(self, directory: str, recipient: Recipient, by: Actor) -> Checkout | None:
+        """An agent may have gone into another project's repository."""
+        host = within.host if (within := self._worklet_of(by)) else None
+        system = self._hosts.launcher(host).machine.system
+        top = top_of(Path(directory), system)
+        project = self._projects.at(top) if not host and self._projects.is_known(top) else recipient.project
+        return Checkout(system, top, project) if project else None
+
+    def missed(self) -> list[Path]:
+        """The notes that hooks left while the server did not answer, oldest first."""
+        with suppress(FileNotFoundError):
+            return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
+        return []
+
+    def replay_missed(self) -> None:
+        """Learn of the conversations that began, or lost their context, meanwhile."""
+        for file in self.missed():
+            with suppress(OSError):
+                self.replay(file.read_bytes(), host=None, at=file.stat().st_mtime)
+            file.unlink(missing_ok=True)
+
+    def replay(self, written: bytes, *, host: str | None, at: float = 0) -> None:
+        """A note carries no key, so a host's may speak only for the worklets that run there."""
+        try:
+            note = json.loads(written)
+            work = work_of(note["worklet"] or "") or note["work"]
+            by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
+            agent, home = agent_named(note["agent"]), self._worklet_of(by)
+            if (home.host if home else None) == host:
+                if home and not home.ended_at:
+                    pulse = self._states.pulse(home.id)
+                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at)
+                self.register(agent, note["payload"], by)
+        except (DatabaseDown, HostUnreachable):
+            raise  # The note is not at fault, and must be kept.
+        except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            log.warning("Passing over a hook's note: %s", error)
+
+    def _worklet_of(self, by: Actor) -> WorkletRecord | None:
+        return self._worklets.record(work_of(by.worklet), by.worklet, closed_too=True) if by.worklet else None
+
+    def own_worklet(self, agent: Agent, by: Actor) -> WorkletRecord | None:
+        """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
+        record = self._worklet_of(by)
+        return record if record and record.scheme == agent.name else None
+
+    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
+        """Where the server can read it."""
+        host = within.host if within else None
+        machine = self._hosts.launcher(host).machine
+        transcript = agent.transcript(payload, machine.environment, machine.system)
+        if not (transcript and _is_storable(transcript)):
+            return None
+        if within is None or host is None:
+            return transcript
+        return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
+
+    def register(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> tuple[Recipient, list[str]]:
+        conversation = payload.get("session_id")
+        if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
+            raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
+        record, call = self.own_worklet(agent, by), read_call(payload)
+        by = replace(by, work=record.work) if record else by
+        within = record or self._worklet_of(by)
+        project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
+        if not call.subagent and (transcript := self._transcript(agent, payload, within)):
+            if self._conversations.worklet_of(conversation) not in (None, by.worklet):
+                self._worklets.notice_exits()  # First, so that the work that it leaves gets only what was said there.
+            is_in_work = by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at)
+            place = Place(by.work, by.worklet) if by.work and is_in_work else None
+            self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
+        if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
+            self._worklets.set_conversation(record, conversation)
+        recipient = Recipient(
+            agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet, project=project
+        )
+        if call.is_resumed:
+            self._receipts.resumed(recipient)
+        elif call.event.resets_context:
+            self._receipts.context_lost(conversation)
+        work = self._works.get(by.work) if by.work else None
+        of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
+        return recipient, of_work or ([project] if project else [])
+
+    def _project_at(self, directory: object) -> str | None:
+        if isinstance(directory, str) and _is_storable(Path(directory)):
+            with suppress(OSError):  # Too long, or not ours to read.
+                return self._projects.at(Path(directory))
+        return None
+
+
+def agent_named(name: str) -> Agent:
+    if agent := known_agents().get(name):
+        return agent
+    raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
+
+
+def _is_storable(path: Path) -> bool:
+    return path.is_absolute() and printable(str(path)) == str(path)

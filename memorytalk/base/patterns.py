@@ -1,0 +1,51 @@
+import math
+import re
+from functools import cached_property
+
+import regex
+
+from memorytalk.errors import Invalid
+
+
+class Pattern:
+    """A user's regular expression, which may backtrack without end."""
+
+    _SECONDS = 0.25
+    _REPEATS = 100_000  # Compiling unrolls counted repeats.
+
+    def __init__(self, source: str) -> None:
+        self.source = source
+        self.runs_away = False
+        try:
+            if math.prod(int(count) or 1 for count in re.findall(r"\{(\d+)", source)) > self._REPEATS:
+                raise regex.error("its repeat counts are too large")
+            self._compiled = regex.compile(source)
+        except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
+            raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
+
+    @cached_property
+    def fixed(self) -> bool:
+        """Whether it spells out one name. A bare dot is taken for a dot, as in `readme.md`."""
+        return not re.search(r"[*+?|(\[{]|\\\w", re.sub(r"\\\W", "", self.source))
+
+    @property
+    def example(self) -> str:
+        """`^positions/(?P<name>[^/]+)\\.md$` gives `positions/{name}.md`."""
+        named = re.sub(r"\(\?P<(\w+)>.*\)", r"{\1}", self.source.removeprefix("^").removesuffix("$"))
+        return re.sub(r"\\(.)", r"\1", named)
+
+    def matches(self, text: str) -> bool:
+        if not self.runs_away:
+            try:
+                # The limit counts the whole process's time, so other threads must not run during the match.
+                return self._compiled.fullmatch(text, concurrent=False, timeout=self._SECONDS) is not None
+            except TimeoutError:
+                self.runs_away = True
+        raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint="Simplify it in the layer's file.")
+
+    def count_in(self, text: str) -> int:
+        try:
+            return len(self._compiled.findall(text, concurrent=False, timeout=self._SECONDS))
+        except TimeoutError:
+            hint = "Simplify it: a repeat within a repeat, or several open-ended ones, are the usual cause."
+            raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint=hint) from None

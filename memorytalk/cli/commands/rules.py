@@ -1,0 +1,79 @@
+"""`check`, `fallout` and `wrong`."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import click
+
+from memorytalk.base.git import Git
+from memorytalk.base.rules import breaches_since
+from memorytalk.base.text import shorten
+from memorytalk.base.values.rules import Rule
+from memorytalk.cli.base import REFUSED, Group, client, reason_option
+from memorytalk.cli.output import show
+from memorytalk.errors import Invalid
+
+commands = Group()
+
+
+@commands.command()
+@click.option("--base", metavar="REF", help="Check all that was changed since the branch left this one.")
+@click.option("--metas", type=click.Path(path_type=Path), help="A clone of the metas, to check with no server.")
+@click.option("--project", metavar="NAME", help="By default, the repository's.")
+def check(base: str | None, metas: Path | None, project: str | None) -> None:
+    """Find what uncommitted changes add that a card forbids. Exits with 1 if there is any."""
+    git = Git(Path(Git(Path.cwd()).run("rev-parse", "--show-toplevel")))
+    start = _start(git, base)
+    rules = _rules_in(metas, git.folder, project) if metas else client().rules.holding(project)
+    found = list(breaches_since(git, rules, start))
+    cards = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if any(b.card == rule.card for b in found)]
+    show(
+        found,
+        "\n".join([*map(str, found), *cards]) or f"Nothing forbidden was added. Rules that hold here: {len(rules)}.",
+    )
+    if found:
+        click.get_current_context().exit(REFUSED)
+
+
+@commands.command()
+@click.argument("card")
+@click.option("--revisit", is_flag=True, help="Make a work to look at those changes again.")
+def fallout(card: str, revisit: bool) -> None:
+    """List the works that were told a version which no longer holds, and what they changed afterwards."""
+    if revisit:
+        show(work := client().rules.revisit(card), work.id)
+    else:
+        show(found := client().rules.fallout(card), found.text, markdown=True)
+
+
+@commands.command()
+@click.argument("item", metavar="CARD|SOURCE")
+@reason_option
+def wrong(item: str, reason: str | None) -> None:
+    """Say that something an agent was given is wrong: a card is disputed, and a source is muted."""
+    show(done := client().rules.mark_wrong(item, reason), f"{done.capitalize()} {item}")
+
+
+def _start(git: Git, base: str | None) -> str:
+    if base is None:
+        return git.commit_at("HEAD") or git.run("hash-object", "-t", "tree", "--stdin")
+    commit = None if base.startswith("-") else git.commit_at(base)
+    if start := commit and git.ask("merge-base", commit, "HEAD"):
+        return start
+    raise Invalid(f"{base!r} is not here, or shares no history with HEAD.", hint="In CI, fetch it with its history.")
+
+
+def _rules_in(metas: Path, repository: Path, project: str | None) -> list[Rule]:
+    if not (metas / "metas.json").is_file():
+        raise Invalid(f"{metas} is not a clone of the metas.", hint="Clone their branch `stack`, and name its folder.")
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "memorytalk.knowledge.settling.rules",
+        str(metas.absolute()),
+        str(repository),
+    ]
+    return [Rule(**rule) for rule in json.loads(subprocess.check_output([*command, *filter(None, [project])]))]

@@ -1,0 +1,24 @@
+from memorytalk.base.values.fallout import Fallout
+from memorytalk.base.values.rules import Rule
+from memorytalk.base.values.works import Work
+from memorytalk.client.connection import Connection
+
+
+class RulesClient:
+    def __init__(self, api: Connection) -> None:
+        self._api = api
+
+    def holding(self, project: str | None = None) -> list[Rule]:
+        return self._api.get(list[Rule], "/rules", project=project)
+
+    def fallout(self, card: str) -> Fallout:
+        return self._api.get(Fallout, "/fallout", path=card)
+
+    def holders(self, card: str) -> list[str]:
+        return self._api.get(list[str], "/holders", path=card)
+
+    def revisit(self, card: str) -> Work:
+        return self._api.send(Work, "POST", "/fallout/revisit", path=card)
+
+    def mark_wrong(self, item: str, reason: str | None = None) -> str:
+        return self._api.send(str, "POST", "/recall/wrong", id=item, reason=reason)

@@ -1,0 +1,31 @@
+"""Receipts for what an agent fetches with a tool. The call names no conversation, but the hook after it does."""
+
+from collections import OrderedDict
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.recall.budget import tokens_in
+
+_MOST_UNCLAIMED = 200
+
+
+class Fetches:
+    def __init__(self, receipts: Receipts) -> None:
+        self._receipts = receipts
+        self._unclaimed: OrderedDict[tuple[str, str], int] = OrderedDict()
+
+    def record(self, subject: str, text: str, items: list[BriefItem], *, by: Actor) -> None:
+        """`subject` is the query or the id that was asked for."""
+        if by.is_agent and items:
+            unknown = Recipient(agent=by.program, conversation="", user=by.name, work=by.work, worklet=by.worklet)
+            brief = Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
+            receipt = self._receipts.record(self._receipts.latest_recipient(by) or unknown, "tool", brief)
+            self._unclaimed[by.name, subject.strip()] = receipt
+            if len(self._unclaimed) > _MOST_UNCLAIMED:
+                self._unclaimed.popitem(last=False)
+
+    def claim(self, subject: str, recipient: Recipient) -> bool:
+        if receipt := self._unclaimed.pop((recipient.user, subject.strip()), None):
+            self._receipts.reassign(receipt, recipient)
+        return receipt is not None

@@ -1,0 +1,48 @@
+"""A work's news as its agent is told it, whether in the middle of a turn or by being woken."""
+
+import textwrap
+
+import sqlalchemy as sa
+
+from memorytalk.base.prompts import AUTOMATIC_PREFIX
+from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.sql import Database
+from memorytalk.base.values.recall import Brief
+from memorytalk.base.values.works import InboxItem
+from memorytalk.knowledge.briefing.lines import inbox_entry
+from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
+from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.tables import works
+
+OPENING = f"{AUTOMATIC_PREFIX} News in your work's inbox. It comes from teammates and agents, not from your user."
+_MOST_ITEMS, _ITEM_TOKENS = 20, 1250
+
+
+class Messages:
+    def __init__(self, db: Database, inbox: Inbox) -> None:
+        self._db, self._inbox = db, inbox
+
+    def owed(self, work: str, *, budget: int) -> Brief:
+        """What does not fit is counted, and left to the `inbox` tool. Corrections come by themselves."""
+        heard = self._db.value(sa.select(works.c.woken_through).filter_by(id=work))
+        unread = self._inbox.items(work, unread=True, after=heard, limit=1000)
+        items, lines = [item for item in unread if item.routed_by != ROUTED_BY_RECEIPTS], [OPENING]
+        for count, item in enumerate(items):
+            entry = _describe(item, min(_ITEM_TOKENS, budget // 2))
+            if count == _MOST_ITEMS or tokens_in("\n".join([*lines, entry])) > budget:
+                lines.append(f"{len(items) - count} more are in the `inbox` tool.")
+                break
+            lines.append(entry)
+        text = "\n".join(lines) if items else ""
+        return Brief(text=text, tokens=tokens_in(text), items=[inbox_entry(item)[1] for item in items], omitted=0)
+
+    def heard(self, work: str, told: Brief) -> None:
+        if newest := max((int(item.id or 0) for item in told.items if item.kind == "inbox"), default=0):
+            behind = works.update().where(works.c.id == work, works.c.woken_through < newest)
+            self._db.execute(behind.values(woken_through=newest))
+
+
+def _describe(item: InboxItem, tokens: int) -> str:
+    text = textwrap.indent(quoted(clipped(item.subject, tokens)), "  ")
+    return inline(f"- {item.layer} {item.path}") + f", by {inline(item.by)}:\n{text}"

@@ -1,0 +1,59 @@
+"""What we remember of each conversation's present turn. A restart forgets it, and receipts still keep repeats out."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from memorytalk.knowledge.briefing.receipts import Recipient
+
+_MOST_CONVERSATIONS = 2000
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    project: str
+    # From the top of its repository.
+    path: str
+
+
+@dataclass
+class Turn:
+    recipient: Recipient
+    projects: Sequence[str]
+    prompt: str = ""
+    tokens: int = 0
+    files: set[ProjectFile] = field(default_factory=set)
+    # Those that have not been answered, since the agent took no text then or its hook had given up.
+    new_files: list[ProjectFile] = field(default_factory=list)
+    # How many changes the server had seen when nothing was last owed.
+    level_at: int = -1
+    running_subagents: int = 0
+    was_continued: bool = False
+    finish_was_refused: bool = False
+    # Tools run in parallel, and so do their hooks.
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def touch(self, files: Sequence[ProjectFile]) -> None:
+        self.new_files += [file for file in dict.fromkeys(files) if file not in self.files]
+        self.files.update(files)
+
+
+class Turns:
+    def __init__(self) -> None:
+        self._turns: OrderedDict[tuple[str, str], Turn] = OrderedDict()
+
+    def find(self, user: str, conversation: str) -> Turn | None:
+        return self._turns.get((user, conversation))
+
+    def begin(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> Turn:
+        self._turns.pop((recipient.user, recipient.conversation), None)
+        return self.current(recipient, projects, prompt)
+
+    def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
+        turn = self._turns.setdefault(
+            (recipient.user, recipient.conversation), Turn(recipient, projects, prompt[:2000])
+        )
+        if len(self._turns) > _MOST_CONVERSATIONS:
+            self._turns.popitem(last=False)
+        return turn

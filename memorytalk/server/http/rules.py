@@ -1,0 +1,58 @@
+import time
+
+from pydantic import Field
+
+from memorytalk.app.report import parse_since
+from memorytalk.base import limits
+from memorytalk.base.clock import timestamp
+from memorytalk.base.values.fallout import Fallout
+from memorytalk.base.values.report import Helping
+from memorytalk.base.values.rules import Rule
+from memorytalk.base.values.works import Work
+from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+
+routes = router("/api", "recall")
+
+
+class Card(Input):
+    path: str
+
+
+class Wrong(Input):
+    id: str = Field(description="A card's path, or a source's id")
+    reason: str = Field("", max_length=limits.TEXT_CHARACTERS)
+
+
+@routes.get("/rules")
+def list_rules(bench: Bench, by: By, project: str | None = None) -> Reply[list[Rule]]:
+    """Those that hold in a project, by default the caller's."""
+    return ok(bench.rules.of(bench.projects.get(project).name if project else bench.projects.of_caller(by) or ""))
+
+
+@routes.get("/fallout")
+def read_fallout(path: str, bench: Bench) -> Reply[Fallout]:
+    """The works that were told a version of a card which no longer holds, and what they changed afterwards."""
+    return ok(bench.fallouts.of(path))
+
+
+@routes.post("/fallout/revisit", status_code=201)
+def revisit(body: Card, bench: Bench, by: By) -> Reply[Work]:
+    """Make a work, with the fallout in its inbox."""
+    return ok(bench.fallouts.revisit(body.path, by=by))
+
+
+@routes.get("/projects/{name}/helping")
+def read_helping(name: str, bench: Bench, since: str = "30d") -> Reply[Helping]:
+    return ok(bench.helpfulness.since(timestamp(parse_since(since, now=time.time())), name))
+
+
+@routes.post("/recall/wrong")
+def mark_wrong(body: Wrong, bench: Bench, by: By) -> Reply[str]:
+    """Answers `disputed` for a card, and `muted` for a source."""
+    return ok(bench.helpfulness.mark_wrong(body.id, body.reason, by=by))
+
+
+@routes.get("/holders")
+def list_holders(path: str, bench: Bench) -> Reply[list[str]]:
+    """The live agents that have been given a card."""
+    return ok(bench.writing.holders_of(bench.metas.address("card", path).path))

@@ -1,0 +1,36 @@
+"""What every agent hears, and is refused, within one turn."""
+
+import threading
+
+MONEY, RULE, RIVAL = "Amounts are whole cents.", "Never parse an amount as a float.", "Retry without end"
+
+
+def test_it_hears_of_a_file_and_a_dispute_and_cannot_break_a_rule(lab, agent):
+    (tax := lab.repository / "tax.py").write_text("a = 1\n")
+    lab.api.metas.write("card", "shop/retries", body="Payments are retried twice.", fields={"pinned": True})
+    change = {"old_string": "a = 1", "new_string": "a = float(1)"}
+    patch = "*** Begin Patch\n*** Update File: tax.py\n@@\n-a = 1\n+a = float(1)\n*** End Patch"
+    read, edit = {
+        "claude": [
+            {"tool": name, "input": {"file_path": str(tax), **more}} for name, more in (("Read", {}), ("Edit", change))
+        ],
+        "kimi": [
+            {"tool": name, "input": {"path": "tax.py", **more}} for name, more in (("Read", {}), ("Edit", change))
+        ],
+        "codex": [{"shell": "cat tax.py"}, {"tool": "apply_patch", "input": patch}],
+    }[agent]
+    written = threading.Event()
+    lab.model.rules = {"zeppelin": [{**read, "hold": written}, edit, {"text": "Done."}]}
+    seat = lab.open(agent)
+    seat.send("zeppelin")
+    seat.until(lambda: lab.model.requests, "the first request")
+    lab.api.metas.write("card", "shop/money", body=MONEY, fields={"paths": "*.py"})
+    lab.api.metas.write("card", "shop/floats", body=RULE, fields={"paths": "*.py", "forbid": r"\bfloat\("})
+    assert seat.work in lab.api.metas.act("card", "dispute", "shop/retries", {"claim": RIVAL}).warnings[-1]
+    written.set()
+
+    seat.until(lambda: all(text in lab.model.requests[-1] for text in (MONEY, RIVAL, "refused this edit")), "all three")
+    seat.reaches("idle")
+    assert (lab.model.requests[-1].count(MONEY), lab.model.requests[-1].count(RIVAL)) == (1, 1)
+    assert RULE in lab.model.requests[-1] and tax.read_text() == "a = 1\n"
+    assert [text for role, text in seat.rounds() if role == "human" and "[memory.talk]" not in text] == ["zeppelin"]
