@@ -5,7 +5,7 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any
 
@@ -21,9 +21,10 @@ from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.ranking import Question
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.finding import Finder, Found, Reach
+from memorytalk.knowledge.sources.finding import Finder, Found
 from memorytalk.knowledge.sources.learning import ORIGIN_FILES
 from memorytalk.knowledge.sources.meanings import Meanings
+from memorytalk.knowledge.sources.ranking import Ranking
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
@@ -53,6 +54,8 @@ class Passages:
     ) -> None:
         self._index, self._meanings, self._choices = index, meanings, choices
         self._projects, self._withheld = projects, withheld
+        # A turn asks about the same prompt at each of its files.
+        self._ranked = lru_cache(maxsize=64)(self._rank)
 
     def bearing_on(self, question: Question, reader: Reader, *, unasked: bool) -> list[Entry]:
         """The best of each kind, then the second best, and so on."""
@@ -146,9 +149,19 @@ class Passages:
                 return top_folder(row["name"]) not in hidden
             return row["name"] not in _LOADS_ITSELF.get(reader.agent, ())
 
-        projects = [project for project, choice in choices.items() if choice.enabled]
-        cosines = self._meanings.cosines(db, vector, projects) if vector else {}
-        return Finder(db, query, Reach(projects, reader.user, admits), cosines)
+        projects = tuple(project for project, choice in choices.items() if choice.enabled)
+        return Finder(db, self._ranked(db, db.total_changes, query, projects, reader.user, vector), admits)
+
+    def _rank(
+        self,
+        db: sqlite3.Connection,
+        _changes: int,
+        query: str,
+        projects: Sequence[str],
+        user: str | None,
+        vector: bytes | None,
+    ) -> Ranking:
+        return Ranking(db, query, projects, user, self._meanings.cosines(db, vector, projects) if vector else {})
 
     def _entries(self, db: sqlite3.Connection, found: list[Found], reader: Reader) -> list[Entry]:
         notes = [""] * len(found)
