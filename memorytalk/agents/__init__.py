@@ -19,6 +19,7 @@ from memorytalk.base.on_host.system import HERE, System
 log = logging.getLogger(__name__)
 
 MCP_NAME = "memory_talk"
+READ_ONLY_TOOLS = ("recall", "search", "read", "why", "list", "wait")
 # Set for an agent that got our hooks from its launch, so that hooks installed by `connect` stay quiet.
 LAUNCHED = "MEMORY_TALK_LAUNCHED"
 

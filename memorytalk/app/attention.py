@@ -6,12 +6,14 @@ from memorytalk.app.news import News
 from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
 from memorytalk.base.values.attention import Attention, DoubtedCard, Unread, UnreadInbox
 from memorytalk.base.values.memories import MemoryPage
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works.inbox import Inbox
+from memorytalk.works.tree import Works
 
 _ITEMS, _INBOXES_WITH_ITEMS, _CARDS = 5, 20, 50
 
@@ -24,6 +26,7 @@ class Attending:
     _queue: Queue
     _inbox: Inbox
     _metas: Metas
+    _works: Works
 
     def needed_from(self, by: Actor) -> Attention:
         # First, since this brings every inbox up to date.
@@ -31,6 +34,16 @@ class Attending:
         cards = self._doubted_cards()
         return Attention(
             blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
+            failing=[
+                work
+                for work in self._works.running_or_ended_since(timestamp())
+                if work.run == "failed" or work.pull_request == "failing"
+            ],
+            to_land=[
+                work
+                for work in self._works.with_unlanded_changes()
+                if work.status == "archived" and work.outcome != "dropped"
+            ],
             inboxes=self._inboxes(by),
             review=MemoryPage(memories=[], total=0) if by.is_agent else self._reviewing.queue(limit=_ITEMS, by=by),
             changes_to_review=self._queue.count_changes(),

@@ -117,7 +117,8 @@ class Erasing:
 def _holders(by: Actor) -> list[_Holder]:
     rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
     return [
-        _Holder("work", "works", works.works, ("goal", "reason"), ("id",)),
+        _Holder("work", "works", works.works, ("goal", "reason", "answer"), ("id",)),
+        _Holder("work", "works", works.runs, ("output",), ("work",)),
         _Holder("column", "works", works.columns, ("alias",), ("work",)),
         _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
         _Holder("inbox", "works", works.inbox, ("subject", "path"), ("work",)),

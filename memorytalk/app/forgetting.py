@@ -13,6 +13,7 @@ from memorytalk.works.inbox import Inbox
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.rounds import is_visible_to
 from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Forgetting:
     _inbox: Inbox
     _index: Index
     _learner: Learner
+    _works: Works
 
     def forget(self, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
         memory = self._memories.get(ref, by=by)
@@ -42,6 +44,7 @@ class Forgetting:
         withheld.add(place := row.work or row.conversation, texts_of(memory))
         rounds.blank(row, others=partial(withheld.without, place))
         if row.work:
+            self._works.reword_answer(row.work, partial(withheld.without, place))
             self._inbox.reword(row.work, partial(withheld.without, place))
         self._index.discard()  # It follows only new rounds, so it is made again.
         self._learner.start_again()

@@ -18,6 +18,8 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.history import trailer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.trace.tables import conversations, spans
@@ -32,6 +34,11 @@ _NEW_CARDS = """
     JOIN changes first ON first.id = (SELECT min(id) FROM changes WHERE lineage = latest.lineage)
     JOIN commits ON commits.seq = first.seq
     WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
+_CHANGED_CARDS = """
+    SELECT path, author, max(date) FROM changes JOIN commits USING (seq)
+    WHERE layer = 'card' AND kind = 'changed' AND date >= ?
+        AND (subject LIKE '[card] edit %' OR subject LIKE '[card] decide %')
+    GROUP BY path ORDER BY max(date)"""
 _DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
 _DISPUTES = "SELECT target, path FROM links WHERE field = 'disputes' AND layer = 'issue' ORDER BY target"
 
@@ -43,17 +50,23 @@ class Reports:
     _conversations: Conversations
     _trace: Trace
     _helpfulness: Helpfulness
+    _worktrees: Worktrees
+    _worklets: Worklets
 
     def report(self, since: str) -> Report:
         start = parse_since(since, now=time.time())
         moment, rows = timestamp(start), self._metas.catalog.rows
-        ended = [work for work in self._works.changed_since(0)[0] if (work.archived_at or "") >= moment]
+        self._worktrees.refresh_all()
+        works = self._works.running_or_ended_since(moment)
         self._conversations.catch_up()
         projects, people = _efforts(self._trace, int(start * 1e9))
         return Report(
             since=moment,
-            finished=[work for work in ended if work.outcome == "done"],
-            dropped=[work for work in ended if work.outcome == "dropped"],
+            running=[work for work in works if work.status == "running"],
+            blocked=sorted({each.work for each in self._worklets.everywhere() if each.state == "blocked"}),
+            changed_cards=[NewCard(path=path, by=by, date=date) for path, by, date in rows(_CHANGED_CARDS, moment)],
+            finished=[work for work in works if work.outcome == "done"],
+            dropped=[work for work in works if work.outcome == "dropped"],
             decisions=list(_decisions(self._metas, moment)),
             new_cards=[NewCard(path=path, by=by, date=date) for path, by, date in rows(_NEW_CARDS, moment)],
             disputes=[Dispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],

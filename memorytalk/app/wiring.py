@@ -6,6 +6,7 @@ from typing import Self
 from memorytalk import __version__
 from memorytalk.app.attention import Attending
 from memorytalk.app.copies import notice_move_or_copy
+from memorytalk.app.delivering import Delivering
 from memorytalk.app.detectors import Detectors
 from memorytalk.app.driving.driver import Driver
 from memorytalk.app.driving.hooks import Hooks
@@ -24,6 +25,8 @@ from memorytalk.app.helping import Helpfulness
 from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.importing import Importing
 from memorytalk.app.news import News
+from memorytalk.app.notifying.endpoints import Endpoints
+from memorytalk.app.notifying.notices import Notices
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
@@ -77,6 +80,10 @@ from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.states import States
 from memorytalk.worklets.terminals import Terminals
+from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.preparing import Preparing
+from memorytalk.worklets.worktrees.publishing import Publishing
+from memorytalk.worklets.worktrees.runs import Runs
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.columns import Columns
 from memorytalk.works.dependencies import Dependencies
@@ -117,7 +124,12 @@ class Workbench:
         self.columns = Columns(works_db, self.trace)
         self.projects = Projects(works_db)
         self.hosts = Hosts(works_db, settings, url)
-        launching = Launching(self.hosts, self.accounts.keys, self.worktrees)
+        environment = self.hosts.local.machine.worklet_environment
+        self.runs = Runs(works_db, environment, settings.number("COMMAND_SECONDS", 1800, least=1))
+        self.preparing = Preparing(self.worktrees, self.works, self.projects, self.runs)
+        self.checking = Checking(self.worktrees, self.projects, self.preparing, self.runs, home / "checks")
+        self.publishing = Publishing(works_db, self.works, self.worktrees, self.inbox, environment)
+        launching = Launching(self.hosts, self.accounts.keys, self.worktrees, self.preparing, self.projects)
         self.states = States(self.hosts, self.conversations)
         page_url = settings.public_url or url
         self.worklets = Worklets(
@@ -180,7 +192,7 @@ class Workbench:
         self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking)
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)
-        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets)
+        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.preparing)
         self.host_watcher = HostWatcher(self.hosts, self.worklets, self.registry, self.conversations)
         self._cleanup.callback(self.host_watcher.stop)
 
@@ -198,6 +210,20 @@ class Workbench:
         )
 
         self.news = News(self.inbox, self.works, self.metas, self.routing, self.corrections)
+        self.delivering = Delivering(
+            self.works,
+            self.worktrees,
+            self.projects,
+            self.runs,
+            self.checking,
+            self.publishing,
+            self.rules,
+            self.accounts,
+            self.metas,
+            self.receipts,
+        )
+        self.notices = Notices(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
+        self.endpoints = Endpoints(home / "notify.json", environment, self.notices.current)
         self.working = Working(
             self.works,
             self.dependencies,
@@ -205,12 +231,10 @@ class Workbench:
             self.conversations,
             self.worklets,
             self.worktrees,
-            self.accounts,
             self.trace,
             self.capture,
             self.hooks,
-            self.rules,
-            self.projects,
+            self.delivering,
         )
         self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches)
         self.people = People(self.accounts, self.works, self.trace, self.metas)
@@ -221,7 +245,7 @@ class Workbench:
         self.queue = Queue(self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations)
         self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
         self.forgetting = Forgetting(
-            self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner
+            self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works
         )
         self.erasing = Erasing(
             self.conversations,
@@ -240,8 +264,12 @@ class Workbench:
         )
         self.helpfulness = Helpfulness(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
         self.fallouts = Fallouts(self.metas, self.receipts, self.works, self.worktrees, self.projects)
-        self.reports = Reports(self.metas, self.works, self.conversations, self.trace, self.helpfulness)
-        self.attending = Attending(self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas)
+        self.reports = Reports(
+            self.metas, self.works, self.conversations, self.trace, self.helpfulness, self.worktrees, self.worklets
+        )
+        self.attending = Attending(
+            self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas, self.works
+        )
         citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.stories = Stories(self.metas, citations, self.receipts, self.works)
 
@@ -302,7 +330,13 @@ class Workbench:
             Job("documents' vectors", self.meanings.catch_up, self.learner.learned, self.embedder.changed, lag=1),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
-            Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed),
+            Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed, self.runs.changed),
+            Job("landed changes", self.worktrees.refresh_all, self.states.stirred, rest=100, lag=2, every=30),
+            Job(
+                "pull requests", self.publishing.follow, every=self.settings.number("PULL_REQUEST_SECONDS", 60, least=1)
+            ),
+            Job("blocked agents", self.notices.watch_agents, every=3),
+            Job("notifying", self.endpoints.catch_up, every=2),
             Job("hosts", self.host_watcher.assign, self.hosts.changed),
             Job("record changes", partial(gather, *detectors.records), detectors.stirred, rest=1, every=1),
             Job("state changes", partial(gather, detectors.states), self.states.stirred, rest=1, every=1),

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from memorytalk.app.delivering import Delivering
 from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
-from memorytalk.base.values.works import UpdatedWork, Work, WorkMerge, WorkTrace
+from memorytalk.base.values.works import UpdatedWork, Work, WorkTrace
 from memorytalk.knowledge.capture.capturing import Capture
-from memorytalk.knowledge.settling.rules import Rules
-from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.dependencies import Dependencies
-from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.otlp import to_otlp
 from memorytalk.works.trace.store import Trace
@@ -29,12 +27,10 @@ class Working:
     _conversations: Conversations
     _worklets: Worklets
     _worktrees: Worktrees
-    _accounts: Accounts
     _trace: Trace
     _capture: Capture
     _hooks: Hooks
-    _rules: Rules
-    _projects: Projects
+    _delivering: Delivering
 
     def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = (), by: Actor) -> Work:
         with self._works.changing():
@@ -53,6 +49,15 @@ class Working:
         archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
         if archiving and by.work == self._works.get(ref).id:
             self._hooks.refuse_if_unheard(by)
+        if (
+            archiving
+            and by.is_agent
+            and changes.get("outcome") != "dropped"
+            and self._works.get(ref).status == "running"
+        ):
+            self._delivering.require_passing(self._works.get(ref).id, by=by)
+        if archiving:
+            self._worktrees.refresh(self._works.get(ref).id)
         summary = answer
         if answer is None and archiving:
             answer = self._conversations.last_answer(self._works.get(ref).id)
@@ -75,17 +80,6 @@ class Working:
             if ancestor.status == "archived":
                 self._worktrees.tidy(ancestor.id)
         return UpdatedWork(**vars(work), kept=kept)
-
-    def merge(self, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
-        emails = {user.name: user.email for user in self._accounts.all()}
-        return self._worktrees.merge(
-            ref,
-            insist=insist,
-            rev=rev,
-            person=lambda name: Actor(name, emails.get(name, "")),
-            rules=lambda clone: self._rules.of(self._projects.at(clone)),
-            by=by,
-        )
 
     def read_trace(self, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:
         work = self._works.get(ref)

@@ -46,6 +46,7 @@ class Git:
     folder: Path
     settings: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
+    seconds: float | None = None
 
     def with_settings(self, settings: Mapping[str, str]) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -76,11 +77,13 @@ class Git:
                 raise cannot_run_git(error) from error
             with process:
                 try:
-                    output, _ = process.communicate(os.fsencode(feed), timeout=SECONDS)
+                    output, _ = process.communicate(os.fsencode(feed), timeout=self.seconds or SECONDS)
                 except subprocess.TimeoutExpired:
                     end_group(process)
                     raise Conflict(
-                        printable(f"In {self.folder}, `git {arguments[0]}` was ended after {SECONDS} seconds."),
+                        printable(
+                            f"In {self.folder}, `git {arguments[0]}` was ended after {self.seconds or SECONDS} seconds."
+                        ),
                         hint="Run it there to see which hook or filter it waits for, then try again.",
                     ) from None
             said.seek(0)
@@ -95,9 +98,9 @@ class Git:
     def run(self, *arguments: str | Path, feed: str = "") -> str:
         return os.fsdecode(self.output(*arguments, feed=feed)).removesuffix("\n")
 
-    def ask(self, *arguments: str | Path) -> str | None:
+    def ask(self, *arguments: str | Path, feed: str = "") -> str | None:
         """For a command that answers no by exiting with 1."""
-        result = self.attempt(*arguments)
+        result = self.attempt(*arguments, feed=feed)
         if result.returncode not in (0, 1):
             raise self.refusal(result)
         return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
@@ -120,6 +123,13 @@ class Git:
     def current_branch(self) -> str | None:
         ref = self.ask("symbolic-ref", "--quiet", "HEAD")
         return ref and ref.removeprefix(branch_ref(""))
+
+    def upstream_of(self, branch: str) -> tuple[str, str] | None:
+        """Its remote, and the ref that follows it here."""
+        remote, _, ref = self.run(
+            "for-each-ref", "--format=%(upstream:remotename) %(upstream)", branch_ref(branch)
+        ).partition(" ")
+        return (remote, ref) if ref.startswith("refs/remotes/") else None
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.ask("merge-base", "--is-ancestor", older, newer) is not None

@@ -60,7 +60,13 @@ def _commands_of(*groups: str) -> Iterator[click.Command]:
 def _top_commands() -> Iterator[click.Command]:
     """The most used come first. A large group's commands are written in several modules."""
     yield _group("works.work").adopting(
-        _commands_of("worklets.commands", "agents.commands", "memories.work_commands", "handoff.commands")
+        _commands_of(
+            "worklets.commands",
+            "agents.commands",
+            "memories.work_commands",
+            "handoff.commands",
+            "delivery.work_commands",
+        )
     )
     _group("recall.project").adopting(_commands_of("projects.commands"))
     yield from _commands_of("recall.commands")
@@ -78,6 +84,7 @@ def _top_commands() -> Iterator[click.Command]:
         "imports",
         "why",
         "rules",
+        "delivery",
         "report",
         "backup",
         "erasing",

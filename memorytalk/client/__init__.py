@@ -17,6 +17,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.base.values.recall import Brief, Mode, SearchResult
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
+    from memorytalk.client.delivery import DeliveryClient
     from memorytalk.client.hosts import HostsClient
     from memorytalk.client.imports import ImportsClient
     from memorytalk.client.memories import MemoriesClient
@@ -113,6 +114,12 @@ class Client:
 
         return RulesClient(self.connection)
 
+    @cached_property
+    def delivery(self) -> "DeliveryClient":
+        from memorytalk.client.delivery import DeliveryClient
+
+        return DeliveryClient(self.connection)
+
     def info(self) -> "Info":
         from memorytalk.base.values.system import Info
 
@@ -177,8 +184,24 @@ class Client:
     def projects(self) -> list[Project]:
         return self.connection.get(list[Project], "/projects")
 
-    def set_project(self, project: str, *, agents_settle: bool) -> Project:
-        return self.connection.send(Project, "PUT", f"/projects/{encoded(project)}", agents_settle=agents_settle)
+    def set_project(
+        self,
+        project: str,
+        *,
+        agents_settle: bool | None = None,
+        agents_merge: bool | None = None,
+        setup: str | None = None,
+        check: str | None = None,
+        base: str | None = None,
+    ) -> Project:
+        settings = {
+            "agents_settle": agents_settle,
+            "agents_merge": agents_merge,
+            "setup": setup,
+            "check": check,
+            "base": base,
+        }
+        return self.connection.request(Project, "PUT", f"/projects/{encoded(project)}", body=settings)
 
     def link_folder(self, folder: str, project: str, *, linked: bool = True) -> Project:
         return self.connection.send(

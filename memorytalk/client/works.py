@@ -23,7 +23,7 @@ from memorytalk.client.connection import Connection, encoded_id
 if TYPE_CHECKING:
     from memorytalk.base.values.recall import Brief
 
-_MERGE_SECONDS = 3600  # The repository's hooks may run its tests.
+LONG_SECONDS = 3600  # The repository's hooks may run its tests.
 
 
 def work_route(work: str, rest: str = "") -> str:
@@ -44,8 +44,11 @@ class WorksClient:
         created_by: str | None = None,
         status: WorkStatus | None = None,
         ready: bool = False,
+        fresh: bool = False,
     ) -> list[WorkNode]:
-        return self._api.get(list[WorkNode], "/works", root=root, created_by=created_by, status=status, ready=ready)
+        return self._api.get(
+            list[WorkNode], "/works", root=root, created_by=created_by, status=status, ready=ready, fresh=fresh or None
+        )
 
     def get(self, work: str) -> Work:
         return self._api.get(Work, work_route(work))
@@ -79,7 +82,7 @@ class WorksClient:
     def merge(self, work: str, *, rev: str | None = None, insist: bool = False) -> WorkMerge:
         """With a diff's `rev`, it lands exactly that or raises `Conflict`. A person may `insist` after `Unsafe`."""
         patient = copy(self._api)
-        patient.timeout = _MERGE_SECONDS
+        patient.timeout = LONG_SECONDS
         return patient.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
 
     def recall(

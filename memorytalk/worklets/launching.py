@@ -5,22 +5,28 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.errors import HostUnreachable, Invalid, NotFound
 from memorytalk.users.keys import Keys
 from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.uris import Uri
+from memorytalk.worklets.worktrees.preparing import Preparing
 from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
 from memorytalk.works.tables import WorkletRecord
 
 
 class Launching:
-    def __init__(self, hosts: Hosts, keys: Keys, worktrees: Worktrees) -> None:
+    def __init__(
+        self, hosts: Hosts, keys: Keys, worktrees: Worktrees, preparing: Preparing, projects: Projects
+    ) -> None:
+        self.preparing, self._projects = preparing, projects
         self.hosts, self._keys, self.worktrees = hosts, keys, worktrees
 
-    def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> None:
-        """Raise whatever opening it would, and leave nothing behind."""
+    def rehearse(self, uri: Uri, host: str | None, *, needs_terminal: bool, worktree: bool) -> Path | None:
+        """Raise whatever opening it would, and leave nothing behind. Gives its directory, if that is local."""
         if worktree and host:
             raise Invalid(
                 "A worklet on a host cannot have a worktree made for it.",
@@ -36,17 +42,25 @@ class Launching:
                 raise Invalid("A web page takes no prompt, worktree or host.", hint="Open an agent or a shell.")
         elif worktree:
             self.worktrees.check(plan.cwd)
+        return None if host or isinstance(plan, Page) else plan.cwd
 
-    def plan(self, work: str, worklet: str, uri: Uri, host: str | None, *, worktree: bool) -> Program | Page:
+    def plan(self, work: str, worklet: str, uri: Uri, host: str | None, *, worktree: bool, by: Actor) -> Program | Page:
         plan = self.hosts.launcher(host).plan(uri, worklet)
         if isinstance(plan, Page) or host:
             return plan
         self.worktrees.refuse_if_anothers(plan.cwd)
-        return replace(plan, cwd=self.worktrees.ensure(work, plan.cwd)) if worktree else plan
+        if not worktree:
+            return plan
+        folder = self.worktrees.ensure(work, plan.cwd, base=self._projects.get(self._projects.at(plan.cwd)).base)
+        self.preparing.require(work, for_agent=uri.scheme in known_agents(), by=by)
+        return replace(plan, cwd=folder)
 
-    def plan_again(self, record: WorkletRecord, conversation: str | None) -> Program | Page:
+    def plan_again(self, record: WorkletRecord, conversation: str | None, by: Actor) -> Program | Page:
         """In the directory that it had, which may be a worktree that was tidied away."""
+        was_there = bool(record.host or not record.cwd or Path(record.cwd).exists())
         self.worktrees.restore(record.work)
+        if not was_there:
+            self.preparing.require(record.work, for_agent=record.scheme in known_agents(), by=by)
         plan = self.hosts.launcher(record.host).plan(Uri.parse(record.uri), record.id, conversation)
         return replace(plan, cwd=Path(record.cwd)) if record.cwd and isinstance(plan, Program) else plan
 

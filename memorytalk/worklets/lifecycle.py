@@ -2,6 +2,7 @@
 
 import re
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -92,8 +93,8 @@ class Worklets:
     def tmux_of(self, record: WorkletRecord) -> Tmux:
         return self.hosts.launcher(record.host).machine.tmux
 
-    def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> None:
-        self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
+    def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
+        return self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
     def open(
         self,
@@ -114,7 +115,7 @@ class Worklets:
         worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
         with self._exits.locks.held(worklet):
             try:
-                plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree)
+                plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree, by=by)
                 if prompt.strip():
                     write_atomically(self._launching.prompt_file(worklet), prompt)
                 row = {"id": worklet, "work": work, "prompt_pending": bool(prompt.strip())}
@@ -134,7 +135,7 @@ class Worklets:
             record = self.record(work, record.id)
             if record.ended_at:
                 self._works.running(work)
-                self._start(record, self._launching.plan_again(record, self.states.resumable(record)), by)
+                self._start(record, self._launching.plan_again(record, self.states.resumable(record), by), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
         self._look_again(record)
         return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)

@@ -114,6 +114,13 @@ class States:
         if pulse.heard_at == heard_at:
             pulse.observed = state
 
+    def may_be_asking(self, record: WorkletRecord, pane: Pane) -> bool:
+        """False where its hooks alone show that it is between turns."""
+        pulse = self.pulse(record.id)
+        if pulse.event in (None, Event.SESSION_START):  # Its first dialogs fire no hook.
+            return pulse.launched and (pulse.ready_at is None or time.time() - pane.started_at < _SLOWEST_START)
+        return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
+
     def lose_sight(self, worklet: str) -> None:
         self.pulse(worklet).observed = "starting"
 

@@ -36,12 +36,14 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
         lines.append(f"goal: {shorten(new.goal, 200)}")
     if new.parent != old.parent:
         lines.append(f"moved {f'under {new.parent}' if new.parent else 'to the top'}: {shorten(new.goal, 200)}")
-    if (old.status, new.status) == ("running", "archived") and (quoted := _quote(answer or "")):
+    if (old.status, new.status) == ("running", "archived") and (quoted := quote(answer or "")):
         lines.append(f"Last answer: {quoted}")
+    if (old.status, new.status) == ("running", "archived") and (delivery := new.delivery):
+        lines.append(f"Its change: {delivery}.")
     return "\n".join(lines)
 
 
-def _quote(answer: str) -> str:
+def quote(answer: str) -> str:
     text = sanitized(answer)
     left_out = len(text) - _ANSWER_CHARACTERS
     return f"{text[:_ANSWER_CHARACTERS]}… ({left_out:,} more characters)" if left_out > 0 else text

@@ -7,15 +7,17 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, safe_name, top_folder
 from memorytalk.base.sql import Database
-from memorytalk.base.text import fold, shorten
+from memorytalk.base.text import checked, fold, shorten
 from memorytalk.base.values.works import Project, Work
 from memorytalk.errors import BadPath, Forbidden, NotFound
 from memorytalk.works.repositories import Identity, clone_at, identify
 from memorytalk.works.tables import clones, project_folders, projects, worklets
 
 _PROJECTS = projects.select().order_by(projects.c.name)
+_SETTINGS = ("agents_settle", "agents_merge", "setup", "check", "base")
 _LINKS = project_folders.select().order_by(project_folders.c.folder)
 
 
@@ -30,7 +32,7 @@ class Projects:
             Project(
                 name=row.name,
                 git=row.git,
-                agents_settle=row.agents_settle,
+                **{setting: getattr(row, setting) for setting in _SETTINGS},
                 location=row.remote or row.directory,
                 folders=[row.name] * row.git + [link.folder for link in links if link.project == row.name],
             )
@@ -92,11 +94,20 @@ class Projects:
                 self._db.execute(project_folders.insert().values(folder=folder, project=project.name))
         return self.get(name)
 
-    def let_agents_settle(self, name: str, allowed: bool, *, by: Actor) -> Project:
+    def change(self, name: str, *, by: Actor, **settings: str | bool) -> Project:
         if by.is_agent:
-            raise Forbidden("Only a person may say whether agents settle things.", hint="Ask one to run this.")
-        self._db.execute(projects.update().filter_by(name=self.get(name).name).values(agents_settle=allowed))
+            raise Forbidden("Only a person may change a project's settings.", hint="Ask one to run this.")
+        project = self.get(name)
+        values = {key: checked(value, key) if isinstance(value, str) else value for key, value in settings.items()}
+        if (base := str(values.get("base", ""))) and not self._has_branch(project.name, base):
+            raise NotFound(f"No clone of {project.name} has a branch {shorten(base)!r}.", hint="Name a local branch.")
+        if values:
+            self._db.execute(projects.update().filter_by(name=project.name).values(values))
         return self.get(name)
+
+    def _has_branch(self, project: str, branch: str) -> bool:
+        folders = (Path(folder) for folder in self.clones().get(project, ()))
+        return any(Git(folder).commit_at(branch_ref(branch)) for folder in folders if folder.is_dir())
 
     def of_caller(self, by: Actor, *, register: bool = True) -> str | None:
         """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""

@@ -29,6 +29,7 @@ works = sa.Table(
     sa.Column("wake", sa.Boolean, nullable=False, server_default=sa.true()),
     sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"),
     sa.Column("wakes", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("answer", sa.Text, nullable=False, server_default=""),
 )
 columns = sa.Table(
     "columns",
@@ -47,6 +48,10 @@ projects = sa.Table(
     sa.Column("remote", sa.Text, unique=True),
     sa.Column("directory", sa.Text, nullable=False),
     sa.Column("agents_settle", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("setup", sa.Text, nullable=False, server_default=""),
+    sa.Column("check", sa.Text, nullable=False, server_default=""),
+    sa.Column("base", sa.Text, nullable=False, server_default=""),
+    sa.Column("agents_merge", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 # What agents would change of that which people have settled.
 proposals = sa.Table(
@@ -174,6 +179,10 @@ worktrees = sa.Table(
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("branch", sa.Text, nullable=False),
     sa.Column("base_branch", sa.Text, nullable=False),
+    # The commit that it was made from, and whether its changes had landed at the last look.
+    sa.Column("start", sa.Text),
+    sa.Column("changes", sa.Text),
+    sa.Column("remote_branch", sa.Text),
 )
 # Spawned works whose agent starts when what they wait on is done.
 launches = sa.Table(
@@ -252,4 +261,30 @@ landings = sa.Table(
     sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
     sa.Column("after", sa.Text, primary_key=True),
     sa.Column("before", sa.Text, nullable=False),
+)
+
+runs = sa.Table(
+    "runs",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), nullable=False, index=True),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("command", sa.Text, nullable=False),
+    sa.Column("tree", sa.Text),
+    sa.Column("status", sa.Text, nullable=False),
+    sa.Column("output", sa.Text, nullable=False),
+    sa.Column("by", sa.Text, nullable=False),
+    sa.Column("started_at", sa.Text, nullable=False),
+    sa.Column("overridden_by", sa.Text),
+)
+
+pull_requests = sa.Table(
+    "pull_requests",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("url", sa.Text, nullable=False),
+    sa.Column("state", sa.Text, nullable=False),
+    sa.Column("head", sa.Text, nullable=False),
+    # The comments and failed checks that have reached the inbox.
+    sa.Column("told", sa.JSON, nullable=False),
 )

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from typing import Any
@@ -21,11 +21,11 @@ from memorytalk.errors import Conflict, Invalid
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.spans import WorkSpans
-from memorytalk.works.tables import columns, dependencies, works
+from memorytalk.works.tables import columns, dependencies, pull_requests, runs, works, worktrees
 from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.viewers import Viewers
 
-_STORED = [field.name for field in fields(Work) if field.name in works.c]
+_STORED = [field.name for field in fields(Work) if field.name in works.c] + ["changes", "run", "pull_request"]
 
 _earlier = works.alias()
 _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
@@ -33,7 +33,17 @@ _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(d
 _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
-_WORKS = sa.select(works, _AFTER.label("after"), _WAITING_ON.label("waiting_on"))
+_DELIVERY = {
+    "changes": sa.select(worktrees.c.changes).where(worktrees.c.work == works.c.id),
+    "run": sa.select(runs.c.status).where(runs.c.work == works.c.id).order_by(runs.c.id.desc()).limit(1),
+    "pull_request": sa.select(pull_requests.c.state).where(pull_requests.c.work == works.c.id),
+}
+_WORKS = sa.select(
+    works,
+    _AFTER.label("after"),
+    _WAITING_ON.label("waiting_on"),
+    *(each.label(name) for name, each in _DELIVERY.items()),
+)
 _NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
@@ -114,6 +124,14 @@ class Works:
             row.id for row in self._db.rows(sa.select(works.c.id).filter_by(created_by=user).order_by(works.c.number))
         ]
 
+    def running_or_ended_since(self, moment: str) -> list[Work]:
+        query = _WORKS.where((works.c.status == "running") | (works.c.archived_at >= moment)).order_by(works.c.number)
+        return [Work(**self._values(row)) for row in self._db.rows(query)]
+
+    def with_unlanded_changes(self) -> list[Work]:
+        query = _WORKS.where(works.c.id.in_(sa.select(worktrees.c.work).filter_by(changes="unlanded")))
+        return [Work(**self._values(row)) for row in self._db.rows(query.order_by(works.c.number))]
+
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
         rows = self._db.rows(_WORKS.where(works.c.revision > revision).order_by(works.c.revision))
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
@@ -184,6 +202,8 @@ class Works:
             values = changes.status_values(old, status, outcome, reason and by.masked(checked(reason, "reason")))
             if answer and values["status"] == "running":
                 raise Invalid("An answer is sent only when a work is archived.", hint="Add --outcome done.")
+            if old.status != values["status"]:
+                values["answer"] = changes.quote(answer or "")
             if goal is not None:
                 values["goal"] = by.masked(checked(goal, "goal", required=True))
             if wake is not None:
@@ -197,6 +217,9 @@ class Works:
                 self.report(new.id, subject, by=by)
             self.spans.changed(old, new, by.name)
         return new
+
+    def reword_answer(self, work: str, change: Callable[[str], str]) -> None:
+        self._db.execute(works.update().filter_by(id=work).values(answer=change(self.get(work).answer)))
 
     def claim(self, ref: str, *, by: Actor) -> Work:
         """A second claim is refused even from the holder, since many agents act as one user."""

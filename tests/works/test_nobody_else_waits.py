@@ -64,7 +64,7 @@ def test_no_program_is_started_while_a_store_is_locked(bench, alice, work, tmp_p
     monkeypatch.setattr(subprocess.Popen, "__init__", note)
     child = bench.spawner.spawn(work, f"cat://{repository}", "Build", worktree=True, by=alice)
     bench.driver.send(child.id, "w1", "Hello", by=alice)
-    bench.worktrees.merge(child.id, by=alice)
+    bench.delivering.merge(child.id, by=alice)
     back_up(bench, tmp_path / "team.tar", by=SYSTEM)
     bench.working.update(child.id, outcome="done", by=alice)
     bench.working.update(child.id, status="running", by=alice)

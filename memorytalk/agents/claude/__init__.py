@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, READ_ONLY_TOOLS, Activity, Launch, Setup, Sight, common
 from memorytalk.agents.claude.transcript import ClaudeReader
 from memorytalk.agents.events import Event
 from memorytalk.agents.settings import edits
@@ -55,6 +55,16 @@ class Claude:
         state = SettingsFile(common.folder_from(environment, "CLAUDE_CONFIG_DIR", "") / ".claude.json")
         edits.set_grouped_hooks(settings, self.events, link.hook)
         edits.set_server(state, link.server, alwaysLoad=True)
+        with (
+            settings.editing(settings.data, "permissions", dict) as permissions,
+            settings.editing(permissions, "allow", list) as allowed,
+        ):
+            ours = [f"mcp__{MCP_NAME}__{tool}" for tool in READ_ONLY_TOOLS]
+            allowed[:] = (
+                allowed + [each for each in ours if each not in allowed]
+                if link.server
+                else [each for each in allowed if each not in ours]
+            )
         return [settings, state]
 
     def hook_output(self, event: str, text: str) -> str:

@@ -18,19 +18,22 @@ from memorytalk.base.prompts import HOW_TO_END, as_relayed
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten, typeable
 from memorytalk.base.values.agents import Spawned
-from memorytalk.base.values.works import Work
+from memorytalk.base.values.works import Work, Worklet
 from memorytalk.errors import Conflict, HostUnreachable, MemoryTalkError
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.uris import Uri
+from memorytalk.worklets.worktrees.preparing import Preparing, SetUpFailed
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.tables import launches, works
 from memorytalk.works.tree import Works
 
 
 class Spawner:
-    def __init__(self, db: Database, works: Works, dependencies: Dependencies, worklets: Worklets) -> None:
+    def __init__(
+        self, db: Database, works: Works, dependencies: Dependencies, worklets: Worklets, preparing: Preparing
+    ) -> None:
         self._db, self._works, self._dependencies, self._worklets = db, works, dependencies, worklets
-        self._starting = NamedLocks()
+        self._preparing, self._starting = preparing, NamedLocks()
 
     def spawn(
         self,
@@ -45,18 +48,22 @@ class Spawner:
         by: Actor,
     ) -> Spawned:
         """A refusal leaves no work behind. If the start itself fails, the child is dropped."""
-        self._worklets.rehearse(uri, worktree=worktree, host=host)
+        directory = self._worklets.rehearse(uri, worktree=worktree, host=host)
+        # An agent's tool call would give up before a set-up ends.
+        is_slow = worktree and directory is not None and self._preparing.takes_long(directory)
         with self._works.changing():
             work = self._works.create(goal, parent=parent, by=by)
             prompt = _first_prompt(uri, work, prompt)
             prompt = prompt and as_relayed(prompt, by)
             self._dependencies.replace(work.id, after)
-            if waits := self._works.get(work.id).waiting_on:
-                values = {"work": work.id, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
-                self._db.execute(launches.insert().values(prompt=self._keep(work.id, prompt), **values))
+            if waits := bool(self._works.get(work.id).waiting_on) or is_slow:
+                self._queue(work.id, uri, prompt, worktree, host, by)
         try:
-            place: dict[str, Any] = {"worktree": worktree, "host": host}
-            worklet = None if waits else self._worklets.open(work.id, uri, prompt=prompt, **place, by=by)
+            worklet = None if waits else self._open(work.id, uri, prompt, worktree, host, by)
+        except SetUpFailed as error:
+            self._queue(work.id, uri, prompt, True, host, by)
+            self._works.alert(work.id, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+            worklet = None
         except MemoryTalkError as error:
             self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
             raise
@@ -66,6 +73,10 @@ class Spawner:
         """Refuses one that would stay so for ever."""
         if self._db.row(launches.select().filter_by(work=work)) is None:
             return False
+        if self._preparing.has_failed(work):
+            raise Conflict(
+                f"Work {work} will not start: its set-up failed.", hint=f"Run `memory.talk work setup {work}`."
+            )
         waiting = self._works.get(work)
         dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
         if dropped and waiting.status == "running":
@@ -78,13 +89,31 @@ class Spawner:
     def start_ready(self) -> list[Thread]:
         """Each on a thread of its own, so that a slow checkout holds up no other. One that fails stays queued."""
         queued = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
-        ready = [row.work for row in queued if not self._works.get(row.work).waiting_on]
+        ready = [
+            row.work
+            for row in queued
+            if not (self._works.get(row.work).waiting_on or self._preparing.has_failed(row.work))
+        ]
         return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
 
     def spoil_prompt(self, work: str) -> None:
         """Part of it has been erased, so the rest must not be run."""
         self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
         self._prompt_file(work).unlink(missing_ok=True)
+
+    def _queue(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> None:
+        values = {"work": work, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
+        self._db.execute(launches.insert().values(prompt=self._keep(work, prompt), **values))
+
+    def _open(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> Worklet:
+        """Changes that have not landed can be built on only in a worktree."""
+        if (
+            not worktree
+            and self._works.get(work).after
+            and (directory := self._worklets.rehearse(uri, worktree=False, host=host))
+        ):
+            worktree = self._preparing.builds_on_others(work, directory)
+        return self._worklets.open(work, uri, prompt=prompt, worktree=worktree, host=host, by=by)
 
     def _start_once(self, work: str) -> None:
         with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):  # Kept until it is back.
@@ -94,13 +123,16 @@ class Spawner:
     def _start(self, launch: Any) -> None:
         # A crash may have come after the start and before the row was removed.
         if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
-            place = {"worktree": launch.worktree, "host": launch.host}
             try:
-                self._worklets.open(launch.work, launch.uri, prompt=self._kept(launch), **place, by=Actor(launch.user))
+                self._open(
+                    launch.work, launch.uri, self._kept(launch), launch.worktree, launch.host, Actor(launch.user)
+                )
             except HostUnreachable:
                 raise
             except MemoryTalkError as error:
                 self._works.alert(launch.work, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+                if isinstance(error, SetUpFailed):  # It starts once that has been run again.
+                    return
         self._db.execute(launches.delete().filter_by(work=launch.work))
         self._prompt_file(launch.work).unlink(missing_ok=True)
 

@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memorytalk.base.values.memories import MemoryPage
-from memorytalk.base.values.works import InboxItem, OpenWorklet
+from memorytalk.base.values.works import InboxItem, OpenWorklet, Work
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +32,9 @@ class DoubtedCard:
 @dataclass(frozen=True, kw_only=True)
 class Attention:
     blocked: list[OpenWorklet]
+    # Works whose set-up, check or pull request is failing; and those that are done, but have not landed.
+    failing: list[Work]
+    to_land: list[Work]
     # Each running work with unread items: the caller's first, then by latest news. Only the first 20 list items.
     inboxes: list[UnreadInbox]
     review: MemoryPage

@@ -61,6 +61,10 @@ class Report:
     """`disputes` holds all that are open, however old."""
 
     since: str
+    running: list[Work]
+    # Those of them with a blocked agent.
+    blocked: list[str]
+    changed_cards: list[NewCard]
     finished: list[Work]
     dropped: list[Work]
     decisions: list[Decision]

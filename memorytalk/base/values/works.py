@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
 WorkStatus = Literal["running", "archived"]
 Outcome = Literal["done", "dropped"]
 WorkletState = Literal["starting", "idle", "busy", "blocked", "exited", "unreachable"]
@@ -52,6 +53,20 @@ class Work:
     # Whether news in its inbox wakes its idle agent.
     wake: bool
     viewers: list[str]
+    # The summary that it was archived with.
+    answer: str = ""
+    # Of its worktree, if it has had one.
+    changes: Literal["none", "unlanded", "landed"] | None = None
+    # Of its latest set-up or check.
+    run: RunStatus | None = None
+    pull_request: str | None = None
+
+    @property
+    def delivery(self) -> str:
+        """In a few words. Empty when there is nothing to say."""
+        changes = {"unlanded": "not landed", "landed": "landed"}.get(self.changes or "")
+        run = {"failed": "set-up or check failed", "overridden": "check overridden"}.get(self.run or "")
+        return ", ".join(filter(None, [changes, run, self.pull_request and f"pull request {self.pull_request}"]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -110,6 +125,7 @@ class WorkMerge:
     files: list[str]
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
+    check: RunStatus | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -234,6 +250,11 @@ class Project:
     location: str
     folders: list[str]
     agents_settle: bool = False
+    # Shell commands, and the branch that worktrees start from. Empty where there is none.
+    setup: str = ""
+    check: str = ""
+    base: str = ""
+    agents_merge: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,11 @@ commands = Group()
 def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
     """Create a child of PARENT and start an agent in it. Its result reaches PARENT's inbox."""
     child = client().worklets.spawn(parent, uri, goal, **options)
-    start = f"Opened {child.worklet.id}" if child.worklet else f"It starts after {', '.join(child.waiting_on)}."
+    start = (
+        f"Opened {child.worklet.id}"
+        if child.worklet
+        else f"It starts after {', '.join(child.waiting_on) or 'its set-up'}."
+    )
     show(child, f"Created {child.id}\n{start}")
 
 

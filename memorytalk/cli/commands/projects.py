@@ -1,10 +1,12 @@
 """`project`: its settings and its sources."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from memorytalk.base.values.sources import Learning
+from memorytalk.base.values.works import Project
 from memorytalk.cli.base import TEXT, Group, client
 from memorytalk.cli.output import facts, show, warn
 
@@ -40,20 +42,24 @@ def show_project(name: str) -> None:
 @click.option("--learn/--no-learn", "enabled", default=None, help="Whether its sources are read and recalled.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Paths to leave out. Repeats; '' clears them.")
 @click.option("--share-conversations", is_flag=True, help="Let your present ones there be recalled for the team.")
+@click.option("--setup", metavar="CMD", help="Run in each new worktree, before its agent starts. '' for none.")
+@click.option("--check", metavar="CMD", help="Must pass before an agent finishes or a work is merged. '' for none.")
+@click.option("--base", metavar="BRANCH", help="Where worktrees start; '' for the branch that is checked out.")
+@click.option("--agents-merge/--no-agents-merge", default=None, help="Whether agents may merge into that branch.")
 def set_project(
-    name: str, agents_settle: bool | None, enabled: bool | None, exclude: tuple[str, ...], share_conversations: bool
+    name: str, enabled: bool | None, exclude: tuple[str, ...], share_conversations: bool, **settings: Any
 ) -> None:
     """Change a project's settings."""
-    if agents_settle is not None:
-        changed = client().set_project(name, agents_settle=agents_settle)
-        show(changed, f"{'Agents and people' if agents_settle else 'Only people'} settle things in {changed.name}.")
+    if is_set := any(value is not None for value in settings.values()):
+        changed = client().set_project(name, **settings)
+        show(changed, facts({"project": changed.name, **_settings(changed)}))
     if enabled is not None or exclude or share_conversations:
         _show(
             client().sources.set(
                 name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
             )
         )
-    elif agents_settle is None:
+    elif not is_set:
         raise click.UsageError("Name a setting to change.")
 
 
@@ -83,6 +89,16 @@ def keep(source: str, path: str, text: str) -> None:
     warn(*card.warnings)
 
 
+def _settings(project: Project) -> dict[str, str | None]:
+    return {
+        "set-up": project.setup or None,
+        "check": project.check or None,
+        "base": project.base or None,
+        "who settles": "agents and people" if project.agents_settle else "only people",
+        "who merges": "agents and people" if project.agents_merge else "only people",
+    }
+
+
 def _show(state: Learning) -> None:
     private = f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
     about = {
@@ -95,5 +111,6 @@ def _show(state: Learning) -> None:
         "excluded": ", ".join(state.exclude) or None,
         "muted": ", ".join(state.muted) or None,
     }
-    show(state, facts(about))
+    project = next(each for each in client().projects() if each.name == state.project)
+    show(state, facts(about | _settings(project)))
     warn(*(f"Skipped {each}" for each in state.skipped))

@@ -23,8 +23,11 @@ def _digest(found: Report) -> str:
     sections = {
         "Finished": [_work(work) for work in found.finished],
         "Dropped": [_work(work) for work in found.dropped],
+        "Blocked": [_work(work) for work in found.running if work.id in found.blocked],
+        "Still running": [_work(work) for work in found.running if work.id not in found.blocked],
         "Decisions": [f"- {_text(d.issue)}: {_text(d.claim)} ({d.by}, {d.date[:10]})" for d in found.decisions],
         "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
+        "Changed cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.changed_cards],
         "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
         "Is memory helping?": _helping(found.helping),
         "By project": _table("Project", found.projects),
@@ -48,7 +51,8 @@ def _helping(found: Helping) -> list[str]:
 
 
 def _work(work: Work) -> str:
-    return f"- {_text(work.goal)} (`{work.id}`)" + (f": {_text(work.reason)}" if work.reason else "")
+    about, result = ", ".join(filter(None, [f"`{work.id}`", work.delivery])), work.reason or work.answer
+    return f"- {_text(work.goal)} ({about})" + (f": {_text(result)}" if result else "")
 
 
 def _table(subject: str, efforts: Sequence[Effort]) -> list[str]:

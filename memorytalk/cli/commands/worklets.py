@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 from memorytalk.base.values.works import Screen, Worklet
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session, work_argument
 from memorytalk.cli.output import show, table
+from memorytalk.client.works import LONG_SECONDS
 from memorytalk.errors import Conflict, NotFound
 
 commands = Group()
@@ -52,7 +54,14 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
     htop://                   any command; without a path, in the workspace
     https://example.com
     """
-    opened = client().worklets.attach(work_id, uri, **options)
+    attach_it = partial(client().worklets.attach, work_id, uri, **options)
+    if options["worktree"]:
+        from memorytalk.cli.following import with_output
+
+        client().connection.timeout = LONG_SECONDS
+        opened = with_output(work_id, attach_it)
+    else:
+        opened = attach_it()
     enter = f"\nEnter it: memory.talk work enter {work_id} {opened.id.rpartition('-')[2]}" if opened.cwd else ""
     show(opened, f"Opened {opened.id}{enter}")
 

@@ -39,10 +39,10 @@ def create(goal: str, parent: str | None, after: Sequence[str]) -> None:
 def list_works(root: str | None, created_by: str | None, everything: bool, ready: bool) -> None:
     """List works as a tree."""
     forest = client().works.forest(
-        root=root, created_by=created_by, status=None if everything else "running", ready=ready
+        root=root, created_by=created_by, status=None if everything else "running", ready=ready, fresh=True
     )
     empty = "No work is ready." if ready else "No works. Create one with `memory.talk work create --goal GOAL`."
-    show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest), empty=empty))
+    show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest, _blocked()), empty=empty))
 
 
 @work.command("show")
@@ -52,10 +52,10 @@ def show_work(work_id: str) -> None:
     shown = client().works.get(work_id)
 
     def render(_: Work) -> str:
-        children = client().works.forest(root=shown.id)[0].children
+        children = client().works.forest(root=shown.id, fresh=True)[0].children
         tables = [
             worklet_table(client().worklets.all(shown.id)),
-            table(["child", "status", "by", "goal"], _branches(children)),
+            table(["child", "status", "by", "goal"], _branches(children, _blocked())),
         ]
         return "\n\n".join(filter(None, [_facts(shown), *tables]))
 
@@ -109,7 +109,7 @@ def diff(work_id: str) -> None:
 @work.command()
 @work_argument
 @click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
-@click.option("--insist", is_flag=True, help="Merge what was refused as unsafe. An agent cannot.")
+@click.option("--insist", is_flag=True, help="Merge what is unsafe, or fails the check. An agent cannot.")
 def merge(work_id: str, rev: str | None, insist: bool) -> None:
     """Land a work's changes on its base branch, or name what is in the way."""
     show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
@@ -238,6 +238,7 @@ def _merged(merge: WorkMerge) -> str:
         result = "\n  ".join([f"Merged into {merge.base_branch}, now at {merge.commit[:8]}", *merge.files])
     else:
         result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
+    result += f"\nCheck: {merge.check}" if merge.check else ""
     return "\n".join([result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_kept(merge.kept)])
 
 
@@ -245,11 +246,16 @@ def _why_kept(kept: KeptWorktree | None) -> list[str]:
     return [f"Kept the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
 
 
-def _branches(nodes: Sequence[WorkNode], depth: int = 0) -> Iterator[list[str]]:
+def _blocked() -> set[str]:
+    return {worklet.work for worklet in client().open_worklets() if worklet.state == "blocked"}
+
+
+def _branches(nodes: Sequence[WorkNode], blocked: set[str], depth: int = 0) -> Iterator[list[str]]:
     for node in nodes:
         indent = "   " * (depth - 1) + "└─ " if depth else ""
-        yield [node.id, _standing(node), node.created_by, indent + node.goal]
-        yield from _branches(node.children, depth + 1)
+        standing = ", ".join(filter(None, ["blocked" if node.id in blocked else _standing(node), node.delivery]))
+        yield [node.id, standing, node.created_by, indent + node.goal]
+        yield from _branches(node.children, blocked, depth + 1)
 
 
 def _facts(work: Work) -> str:
@@ -260,6 +266,8 @@ def _facts(work: Work) -> str:
             "status": work.status,
             "outcome": work.outcome,
             "reason": work.reason,
+            "answer": work.answer,
+            "change": work.delivery,
             "parent": work.parent,
             "after": work.after,
             "waiting on": work.waiting_on,

@@ -8,7 +8,7 @@ from memorytalk.base.quoting import inline
 from memorytalk.base.values.recall import Brief, BriefItem, Omission
 from memorytalk.base.values.works import InboxItem, Work
 from memorytalk.knowledge.briefing import selection
-from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry
+from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry, results_of
 from memorytalk.knowledge.briefing.selection import Audience, Candidates
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
@@ -58,9 +58,10 @@ class Briefs:
         queries = [query or work.goal, " ".join(w.goal for w in ([work] if query else []) + ancestors[:3])]
         found = self._overview(queries, audience, budget)
         unread = self._inbox.items(work.id, unread=True, limit=budget // _SMALLEST_ENTRY)
-        brief = self._compose(
-            goal_heading(work, ancestors, budget), found, audience, budget, unread, self._inbox.count_unread(work.id)
+        head = goal_heading(work, ancestors, budget) + results_of(
+            [self._works.get(each) for each in work.after], budget
         )
+        brief = self._compose(head, found, audience, budget, unread, self._inbox.count_unread(work.id))
         return self._explained(brief, found, queries[0], audience) if explain else brief
 
     def for_projects(self, audience: Audience, *, query: str = "", budget: int) -> Brief:

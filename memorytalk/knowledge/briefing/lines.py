@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from memorytalk.base.quoting import inline
+from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.works import InboxItem, Work
@@ -23,3 +23,14 @@ def inbox_entry(news: InboxItem) -> Entry:
     about = f"{news.path}: " if news.layer == "work" else ""
     item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why="unread")
     return "- " + inline(f"{about}{shorten(news.subject, 200)} ({news.by})") + "\n", item
+
+
+def results_of(earlier: Sequence[Work], budget: int) -> str:
+    """Of the works that it waited on."""
+    done = [work for work in earlier if work.status == "archived"]
+    share = budget // 4 // max(len(done), 1)
+    results = (
+        f"{inline(shorten(work.goal, 80))} ({work.id}):\n{quoted(clipped(work.answer or 'No summary.', share))}\n"
+        for work in done
+    )
+    return clipped("\n## Done before this work\n" + "".join(results), budget // 3) if done else ""

@@ -113,6 +113,13 @@ class Receipts:
         query = _HELD.where(receipts.c.conversation == conversation, receipt_items.c.kind == kind)
         return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
 
+    def cards_given(self, work: str) -> set[str]:
+        query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts).where(receipts.c.work == work)
+        return {
+            row.path
+            for row in self._db.rows(query.where(receipt_items.c.kind == "card", receipt_items.c.shown != "title"))
+        }
+
     def any_live_holder(self) -> bool:
         return self._db.row(_HELD_BY_LIVE_AGENTS.limit(1)) is not None
 

@@ -10,6 +10,7 @@ from memorytalk.server.http import (
     attention,
     auth,
     combining,
+    delivery,
     events,
     hosts,
     imports,
@@ -58,6 +59,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         auth,
         sources,
         rules,
+        delivery,
         storage,
         system,
     ):

@@ -2,6 +2,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Query
+from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.recall import Brief, Mode, SearchResult
@@ -17,7 +18,11 @@ Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
 
 
 class ProjectSettings(Input):
-    agents_settle: bool
+    agents_settle: bool | None = None
+    agents_merge: bool | None = Field(None, description="Whether an agent may merge into the base branch")
+    setup: str | None = Field(None, description="A shell command, run in each new worktree. Empty for none")
+    check: str | None = Field(None, description="A shell command that must pass before a finish or a merge")
+    base: str | None = Field(None, description="The branch that worktrees start from")
 
 
 class FolderLink(Input):
@@ -70,7 +75,7 @@ def list_projects(bench: Bench) -> Reply[list[Project]]:
 @routes.put("/projects/{name}")
 def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply[Project]:
     """Only a person may."""
-    return ok(bench.projects.let_agents_settle(name, body.agents_settle, by=by))
+    return ok(bench.projects.change(name, **body.model_dump(exclude_none=True), by=by))
 
 
 @routes.put("/projects/{name}/folders")

@@ -87,13 +87,16 @@ def list_works(
     created_by: str | None = None,
     status: WorkStatus | None = None,
     ready: bool = False,
+    fresh: bool = False,
     limit: Number = None,
     after: str | None = None,
 ) -> Reply[list[WorkNode]]:
     """The forest. `limit` counts trees, and `after` is the last root of the previous page.
 
-    `ready` gives a flat list of the works that can be claimed.
+    `ready` gives a flat list of the works that can be claimed. `fresh` first asks git what has landed.
     """
+    if fresh:
+        bench.worktrees.refresh_all()
     return ok(
         bench.works.forest(root=root, created_by=created_by, status=status, ready=ready, limit=limit, after=after)
     )
@@ -137,13 +140,14 @@ def release_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
 @routes.get("/{work_id}/diff")
 def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
     """What its worktree holds that its base branch does not: committed, uncommitted and untracked."""
+    bench.worktrees.refresh(work)
     return ok(bench.worktrees.diff(work))
 
 
 @routes.post("/{work_id}/merge")
 def merge_work(work: WorkId, bench: Bench, by: By, body: MergeRequest | None = None) -> Reply[WorkMerge]:
     """Land those changes on the base branch. `conflict` and `unsafe` name the files, and change nothing."""
-    return ok(bench.working.merge(work, **(body.model_dump() if body else {}), by=by))
+    return ok(bench.delivering.merge(work, **(body.model_dump() if body else {}), by=by))
 
 
 @routes.get("/{work_id}/trace")

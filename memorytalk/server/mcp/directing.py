@@ -82,7 +82,7 @@ async def wait(call: Call, works: Sequence[str] = (), seconds: Annotated[float, 
 
 
 def finish(call: Call, outcome: Outcome, summary: str, work: str | None = None) -> str:
-    """Archive your work, or a `work` below it, and send `summary` to its manager. This ends its agent: call it last."""
+    """Check and archive your work, or a `work` below it, and send `summary` to its manager. Ends its agent."""
     works, own = call.bench.works, call.work
     ending = works.get(work or own)
     if own not in (each.id for each in (ending, *works.ancestors(ending))):

@@ -34,7 +34,7 @@ def inbox_entry(item: InboxItem) -> str:
 
 def _state(bench: Workbench, work: Work) -> str:
     if work.status == "archived":
-        return work.outcome or work.status
+        return ", ".join(filter(None, [work.outcome or work.status, work.delivery]))
     if work.waiting_on:
         return f"waiting on {', '.join(work.waiting_on)}"
     return ", ".join([work.status, *(f"{each.scheme} {each.state}" for each in bench.worklets.all(work.id))])

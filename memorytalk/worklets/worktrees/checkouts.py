@@ -97,13 +97,21 @@ class Worktree:
     def leftovers(self) -> list[Leftover]:
         """All that removing the worktree and its branch would lose."""
         found = []
-        if (tip := self.branch_tip()) and not has_absorbed(self.repository, self.base_tip(), tip):
+        if not self.is_absorbed():
             found.append(Leftover(kind="unmerged", names=[self.base_branch]))
         if not self.exists:
             return found + [Leftover(kind="off_branch", names=[self.branch])] * self._has_stray_files()
         if Git(self.path).current_branch() != self.branch:
             found.append(Leftover(kind="off_branch", names=[self.branch]))
         return found + only_here(self.path, self._clone())
+
+    def is_absorbed(self) -> bool:
+        """Whether the base, here or on its remote, has all that the branch's commits change."""
+        git, tip = Git(self.repository), self.branch_tip()
+        if tip is None or has_absorbed(self.repository, self.base_tip(), tip):
+            return True
+        remote = (upstream := git.upstream_of(self.base_branch)) and git.commit_at(upstream[1])
+        return bool(remote and git.ask("merge-base", remote, tip) and has_absorbed(self.repository, remote, tip))
 
     def remove(self) -> None:
         """Only once there are no `leftovers`."""

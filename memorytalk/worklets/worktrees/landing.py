@@ -1,7 +1,8 @@
 """Landing a worktree's changes on its base branch. All is tried aside first, so a refusal changes neither side."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from memorytalk.base.actor import Actor
@@ -30,21 +31,52 @@ class Landing:
     rev: str | None
     rules: Sequence[Rule]
 
-    def land(self) -> WorkMerge:
+    def rehearse(self) -> tuple[str, str, str | None]:
+        """Raises what landing would. Gives the base's tip, the diff's `rev`, and a loose commit of the result."""
+        base, now, tip, files = self._examine()
+        git = self._as_merger(Git(self.worktree.repository))
+        if now.tree != git.run("rev-parse", f"{now.head}^{{tree}}"):
+            with staged(Git(self.worktree.path)) as index:
+                now = replace(now, tree=index.run("write-tree"))
+            tip = git.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+        rev = self.rev or self.worktree.rev(git.run("merge-base", base, tip), now.tree)
+        if files and not git.is_ancestor(base, tip):
+            tip = git.run("commit-tree", merges.merged_tree(git, base, tip)[0], "-p", base, "-p", tip, "-m", "Merged")
+        return base, rev, tip if files else None
+
+    def commit(self, *, vetted: bool) -> str:
+        """Commit what is uncommitted, on the work's own branch. Gives its tip."""
+        self._refuse_if_unsettled()
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            tip = self._tip_of(now)
+            if vetted:
+                self._vet(now, base, tip)
+        return tip if tip == now.head else self._commit_then(now, base, lambda tip: tip, vetted=vetted)
+
+    def _tip_of(self, now: Snapshot) -> str:
+        if not now.git.changes(now.head, now.tree):
+            return now.head
+        return self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+
+    def _examine(self) -> tuple[str, Snapshot, str, list[str]]:
         require_usable_git()
         self._refuse_if_unsettled()
-        worktree, base = self.worktree, self.worktree.base_tip()
-        with worktree.as_it_is(base) as now:
-            is_committed = not now.git.changes(now.head, now.tree)
-            tip = now.head
-            if not is_committed:
-                tip = self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
-            self._vet(now, base, tip)
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            self._vet(now, base, tip := self._tip_of(now))
             files = self._files_to_land(now.git, base, tip)
+        if files:
+            merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
+        return base, now, tip, files
+
+    def land(self, *, onto: str | None = None) -> WorkMerge:
+        """`onto` is the tip that the base must still have."""
+        worktree, (base, now, tip, files) = self.worktree, self._examine()
+        if onto not in (None, base):
+            raise Conflict(f"{worktree.base_branch} moved during the check. Nothing was merged.", hint="Merge again.")
         landed = None
         if files:
-            merges.refuse_if_in_the_way(worktree.repository, worktree.base_branch, files)
-            landed = self._move_base(base, tip) if is_committed else self._commit_and_move_base(now, base)
+            move = partial(self._move_base, base)
+            landed = move(tip) if tip == now.head else self._commit_then(now, base, move, vetted=True)
             files = Git(worktree.repository).changed_files(base, landed)
         return WorkMerge(
             branch=worktree.branch,
@@ -127,7 +159,7 @@ class Landing:
             )
         return git.changed_files(base, tree)
 
-    def _commit_and_move_base(self, seen: Snapshot, base: str) -> str:
+    def _commit_then(self, seen: Snapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
         hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
         author, *others = self.authors
@@ -138,9 +170,9 @@ class Landing:
             merges.commit(index, f"{shorten(self.goal, 72)}\n{credits}")
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
-            if (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
+            if vetted and (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
                 self._vet(Snapshot(git, tip, tree, seen.left_out), base, tip)
-            landed = self._move_base(base, tip)
+            landed = use(tip)
         except BaseException:
             git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
             raise

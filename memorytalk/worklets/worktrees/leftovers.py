@@ -9,6 +9,7 @@ from pathlib import Path
 from memorytalk.base.git import Git
 from memorytalk.base.text import printable
 from memorytalk.base.values.works import Leftover, LeftoverKind
+from memorytalk.worklets.worktrees.spare_files import spare_in
 from memorytalk.worklets.worktrees.submodules import is_checked_out, pointers
 
 # Any other ignored file, such as `.env`, may be the only copy.
@@ -77,10 +78,11 @@ def _edits_in_submodules(git: Git) -> Iterator[str]:
 
 
 def _files_only_here(git: Git, clone: Path | None, prefix: str = "") -> _Found:
+    made = {git.folder / name for name in spare_in(git.folder)}
     for code, path in git.status("--ignored=matching", "--ignore-submodules=all"):
         if code != "!!":
             yield "submodule" if prefix else "repository" if path.endswith("/") else "uncommitted", prefix + path
-        elif not all(_is_spare(file, git.folder, clone) for file in _files_under(git.folder / path)):
+        elif not all(file in made or _is_spare(file, git.folder, clone) for file in _files_under(git.folder / path)):
             yield "ignored", prefix + path
     yield from (("hidden", prefix + path) for path in _hidden_edits(git))
     for path in pointers(git):

@@ -1,8 +1,8 @@
 """Which work has which git worktree, and when one may go."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,8 +23,21 @@ from memorytalk.worklets.worktrees.history import commits_since
 from memorytalk.worklets.worktrees.landing import Landing
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
-from memorytalk.works.tables import landings, worklets, worktrees
+from memorytalk.works.tables import landings, pull_requests, worklets, worktrees
 from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Who merges, and on what terms."""
+
+    by: Actor
+    insist: bool = False
+    # That of a diff: exactly that lands, or nothing.
+    rev: str | None = None
+    rules: Sequence[Rule] = ()
+    # Gives an author's email.
+    person: Callable[[str], Actor] = Actor
 
 
 class Worktrees:
@@ -40,7 +53,7 @@ class Worktrees:
         locate(directory)
         branch_to_start_from(directory)
 
-    def ensure(self, work: str, directory: Path) -> Path:
+    def ensure(self, work: str, directory: Path, *, base: str = "") -> Path:
         """The folder that matches `directory` in the work's worktree, which is made if it is not there."""
         work = self._works.get(work).id
         with self._lock(work):
@@ -48,11 +61,13 @@ class Worktrees:
                 self._make_again(directory)
                 return directory
             location = self._locate(directory)
-            if worktree := self._find(work):
+            if worktree := self.find(work):
                 self._confirm_repository(work, worktree, location)
                 self._make(work, worktree, location.checkout)
             else:
-                worktree = self._add(work, location, branch_to_start_from(directory))
+                # A child that is spawned in its parent's worktree builds on that.
+                chosen = "" if self._owner_of(directory) else base
+                worktree = self._add(work, location, chosen or branch_to_start_from(directory))
             # A subfolder that holds no tracked file is not checked out.
             (folder := worktree.path / location.subfolder).mkdir(parents=True, exist_ok=True)
             return folder
@@ -91,43 +106,81 @@ class Worktrees:
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 
-    def merge(
-        self,
-        ref: str,
-        *,
-        by: Actor,
-        insist: bool = False,
-        rev: str | None = None,
-        person: Callable[[str], Actor] = Actor,
-        rules: Callable[[Path], Sequence[Rule]] = lambda _: (),
-    ) -> WorkMerge:
-        """With the `rev` of a diff, it lands exactly that or nothing. `person` gives an author's email."""
-        work = self._works.get(ref)
-        with self._lock(work.id):
-            worktree = self._own(self._get(work.id))
-            authors = [by if name == by.name else person(name) for name in self._authors(work)]
-            parent = self._db.row(worktrees.select().filter_by(branch=worktree.base_branch))
+    def rehearse_merge(self, ref: str, terms: Terms) -> tuple[str, str, str | None]:
+        with self._landing(ref, terms) as landing:
+            return landing.rehearse()
+
+    def merge(self, ref: str, terms: Terms, *, onto: str | None = None) -> WorkMerge:
+        work = self._works.get(ref).id
+        with self._lock(work):
+            worktree = self.get_own(work)
             # Merges into one branch queue here, so that each sees the one before.
-            with self._lock(parent.work if parent else f"{worktree.repository} {worktree.base_branch}"):
-                # Found again, since the parent's branch may have gone meanwhile.
-                before = (worktree := self._get(work.id)).base_tip()
-                merged = Landing(worktree, work.goal, authors, by, insist, rev, rules(worktree.repository)).land()
+            queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
+            # Found again, since the parent's branch may have gone meanwhile.
+            with self._lock(queue), self._landing(work, terms) as landing:
+                before, merged = landing.worktree.base_tip(), landing.land(onto=onto)
                 if merged.commit:
-                    self._db.execute(landings.insert().values(work=work.id, before=before, after=merged.commit))
-            return replace(merged, kept=self.tidy(work.id)) if self._works.status_of(work.id) == "archived" else merged
+                    self._db.execute(landings.insert().values(work=work, before=before, after=merged.commit))
+            self.refresh(work)
+            return replace(merged, kept=self.tidy(work)) if self._works.status_of(work) == "archived" else merged
+
+    def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
+        """A commit that has all of the work's changes: its branch's tip, or where they landed."""
+        with self._landing(work, vetted or Terms(by)) as landing:
+            return landing.commit(vetted=vetted is not None)
+
+    def work_on(self, branch: str) -> str | None:
+        row = self._db.row(worktrees.select().filter_by(branch=branch))
+        return str(row.work) if row else None
+
+    def get_own(self, work: str) -> Worktree:
+        return self._own(self._get(work))
+
+    def refresh(self, work: str) -> str | None:
+        """Look again at whether its changes have landed."""
+        row = self._row(work)
+        if row is None or work in self._incomplete or self._restored(work).exists():
+            return None
+        changes = row.changes
+        with suppress(Conflict, PlatformFailure):  # What was last seen stands.
+            changes = self._changes(row, self._get(work))
+        if changes != row.changes:
+            self._db.execute(worktrees.update().filter_by(work=work).values(changes=changes))
+        return str(changes)
+
+    def refresh_all(self) -> None:
+        for row in self._db.rows(worktrees.select()):
+            if row.changes in (None, "unlanded") or Path(row.path).exists():
+                self.refresh(row.work)
+
+    def _changes(self, row: Any, worktree: Worktree) -> str:
+        tip = worktree.branch_tip()
+        is_merged = self._db.row(pull_requests.select().filter_by(work=row.work, state="merged", head=tip or ""))
+        if (worktree.exists and Git(worktree.path).status()) or not (is_merged or worktree.is_absorbed()):
+            return "unlanded"
+        has_landed = row.changes == "landed" or self._db.row(landings.select().filter_by(work=row.work))
+        return "landed" if has_landed or (tip and row.start not in (None, tip)) else "none"
+
+    @contextmanager
+    def _landing(self, ref: str, terms: Terms) -> Iterator[Landing]:
+        work, by = self._works.get(ref), terms.by
+        with self._lock(work.id):
+            authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
+            yield Landing(self.get_own(work.id), work.goal, authors, by, terms.insist, terms.rev, terms.rules)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """None if it never had a worktree. Uncommitted changes have no time, and all count."""
-        if (worktree := self._find(work)) is None:
+        if (worktree := self.find(work)) is None:
             return None
-        git, diff = Git(worktree.repository), worktree.diff()
+        git = Git(worktree.repository)
         ranges = [f"{row.before}..{row.after}" for row in self._db.rows(landings.select().filter_by(work=work))]
         ranges += [f"{worktree.base_tip()}..{tip}"] if (tip := worktree.branch_tip()) else []
         commits = dict.fromkeys(commit for each in ranges for commit in commits_since(git, moment, each))
         files = {file for commit in commits for file in git.changed_files(f"{commit.id}^", commit.id)}
         files |= {file for _, file in Git(worktree.path).status()} if worktree.exists else set()
-        is_absorbed = not diff.files or not {each.kind for each in worktree.leftovers()} & {"unmerged", "uncommitted"}
-        return Changes(files=sorted(map(printable, files)), commits=list(commits), landed=bool(files) and is_absorbed)
+        return Changes(
+            files=sorted(map(printable, files)), commits=list(commits), landed=self.refresh(work) == "landed"
+        )
 
     def tidy(self, work: str) -> KeptWorktree | None:
         """Remove the worktree and its branch if nothing would be lost. In any doubt, keep them and say why."""
@@ -181,7 +234,8 @@ class Worktrees:
         branch = f"memory.talk/{work}{self._branch_suffix}"
         worktree = Worktree(location.repository, self._folder / work, branch, base_branch)
         self._make(work, worktree, location.checkout)
-        self._db.execute(worktrees.insert().values(work=work, **{k: str(value) for k, value in vars(worktree).items()}))
+        row = {name: str(value) for name, value in vars(worktree).items()}
+        self._db.execute(worktrees.insert().values(work=work, start=worktree.branch_tip(), changes="none", **row))
         return worktree
 
     def _make(self, work: str, worktree: Worktree, like: Path | None = None) -> None:
@@ -203,18 +257,18 @@ class Worktrees:
             directory.mkdir(parents=True, exist_ok=True)
 
     def _get(self, work: str) -> Worktree:
-        if worktree := self._find(work):
+        if worktree := self.find(work):
             return worktree
         raise NotFound(
             f"Work {work} has no worktree.", hint=f"Give it one with `memory.talk work attach {work} URI --worktree`."
         )
 
-    def _find(self, work: str) -> Worktree | None:
+    def find(self, work: str) -> Worktree | None:
         if (row := self._row(work)) is None:
             return None
         repository, base = Path(row.repository), row.base_branch
         if parent := self._db.row(worktrees.select().filter_by(branch=base)):
-            self._find(parent.work)  # In a restored home, that makes the base branch.
+            self.find(parent.work)  # In a restored home, that makes the base branch.
         # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
         while not (name := current_name(repository, base)):
             if (parent := self._db.row(worktrees.select().filter_by(branch=base))) is None:

@@ -74,8 +74,8 @@ def test_a_restored_home_leaves_its_originals_worktrees_and_branches_alone(origi
     tip = git(original.tree, "rev-parse", "HEAD")
     restore(copy.settings, Path(original.backup.file))
     with copy.workbench() as bench:
-        assert bench.working.merge(original.child, by=SYSTEM).files == ["help.txt"]
-        assert "help.txt" in bench.working.merge(original.work, by=SYSTEM).files
+        assert bench.delivering.merge(original.child, by=SYSTEM).files == ["help.txt"]
+        assert "help.txt" in bench.delivering.merge(original.work, by=SYSTEM).files
         assert [
             bench.working.update(work, outcome="done", by=SYSTEM).kept for work in (original.child, original.work)
         ] == [
@@ -103,7 +103,7 @@ def test_a_moved_home_keeps_its_worktrees(original, instance, copy):
     shutil.rmtree(instance.home / "worktrees")
     with copy.workbench() as bench:
         assert contents(Path(bench.worklets.reenter(original.work, "w1", by=SYSTEM).cwd)) == original.files
-        assert "新.sh" in bench.working.merge(original.work, by=SYSTEM).files
+        assert "新.sh" in bench.delivering.merge(original.work, by=SYSTEM).files
 
 
 def test_a_restored_home_runs_no_prompt_that_lost_a_secret(bench, copy, tmp_path):

@@ -171,7 +171,7 @@ def test_fallout_has_what_was_changed_after_the_old_version(bench, alice, work, 
     assert (told.told, told.changes.files, told.changes.landed, told.corrected_at) == (MONEY, ["pay.py"], False, None)
 
     hook("PostToolUse", by=worker)
-    bench.working.merge(work, by=alice)
+    bench.delivering.merge(work, by=alice)
     bench.working.update(work, outcome="done", by=alice)
     (told,) = bench.fallouts.of("shop/money").works
     assert (told.changes.files, len(told.changes.commits), told.changes.landed) == (["pay.py"], 1, True)

@@ -122,7 +122,7 @@ def test_only_a_person_ends_a_persons_dispute(bench, person, shop):
     shop.act("dispute", CARD, claim="Retry thrice.")
     with pytest.raises(Proposed):
         shop.remove("card", CARD)
-    bench.projects.let_agents_settle("shop", True, by=person.by)
+    bench.projects.change("shop", agents_settle=True, by=person.by)
     with pytest.raises(Proposed, match="person's dispute"):
         shop.act("decide", CARD, position="p1")
     assert card(bench)[1] == "disputed"
@@ -130,8 +130,8 @@ def test_only_a_person_ends_a_persons_dispute(bench, person, shop):
 
 def test_agents_settle_only_in_a_project_that_allows_it(bench, person, shop):
     with pytest.raises(Forbidden):
-        bench.projects.let_agents_settle("shop", True, by=shop.by)
-    bench.projects.let_agents_settle("shop", True, by=person.by)
+        bench.projects.change("shop", agents_settle=True, by=shop.by)
+    bench.projects.change("shop", agents_settle=True, by=person.by)
     for path in (CARD, "team/style"):
         decide(person, "Twice.", path)
     decide(shop, "Thrice.")

@@ -79,7 +79,7 @@ def test_archiving_keeps_a_worktree_with_an_only_copy_and_says_why(bench, alice,
 def test_submodules_are_checked_out_and_do_not_keep_a_worktree(bench, alice, work, repository, library, tree):
     assert git(tree / "lib", "remote", "get-url", "origin") == str(library)
     write(tree, {"new": (tree / "lib/README").read_text()})
-    bench.worktrees.merge(work, by=alice)
+    bench.delivering.merge(work, by=alice)
     assert bench.working.update(work, outcome="done", by=alice).kept is None
     assert (tree.exists(), branches(repository), git(repository, "status", "--porcelain")) == (False, ["main"], "")
 
@@ -111,7 +111,7 @@ def test_a_copy_of_the_home_leaves_the_originals_worktree_alone(bench, alice, wo
 def test_a_merged_worktree_is_tidied_away_and_can_be_restored(bench, alice, work, repository, tree):
     write(tree, {"new": "landed\n", "src/__pycache__/app.pyc": "cache"})
     bench.working.update(work, outcome="done", by=alice)
-    bench.worktrees.merge(work, by=alice)
+    bench.delivering.merge(work, by=alice)
     assert (tree.exists(), branches(repository), bench.worktrees.diff(work).patch) == (False, ["main"], "")
     bench.working.update(work, status="running", by=alice)
     bench.worktrees.restore(work)

@@ -1,0 +1,149 @@
+"""The way of a work's change: checked, then merged or put up as a pull request."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from threading import Thread
+
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.background import NamedLocks, in_background
+from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.text import shorten
+from memorytalk.base.values.delivery import Progress, Published
+from memorytalk.base.values.works import WorkMerge
+from memorytalk.errors import Busy, Conflict, Forbidden, Unsafe
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.kinds.metas import gist_of
+from memorytalk.knowledge.settling.rules import Rules
+from memorytalk.users.accounts import Accounts
+from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.layout import common_directory
+from memorytalk.worklets.worktrees.publishing import Publishing
+from memorytalk.worklets.worktrees.runs import CHECKS, Runs, ending_of
+from memorytalk.worklets.worktrees.store import Terms, Worktrees
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+_TRIES_AT_FINISH = 3
+_WAIT_AT_FINISH = 45  # Agents give up on a tool call after a minute.
+_CARDS_LISTED = 15
+_CARDS_MADE = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
+
+
+@dataclass(frozen=True)
+class Delivering:
+    _works: Works
+    _worktrees: Worktrees
+    _projects: Projects
+    _runs: Runs
+    _checking: Checking
+    _publishing: Publishing
+    _rules: Rules
+    _accounts: Accounts
+    _metas: Metas
+    _receipts: Receipts
+    _merge_queues: NamedLocks = field(default_factory=NamedLocks)
+    _finishing: dict[str, Thread] = field(default_factory=dict)
+
+    def progress(self, work: str) -> Progress:
+        check = self._runs.latest(work, CHECKS)
+        return Progress(
+            setup=self._runs.latest(work, ["setup"]),
+            check=check,
+            check_is_current=check is not None and self._checking.current(work) is not None,
+            has_check=self._checking.place_of(work) is not None,
+            published=self._publishing.of(work),
+        )
+
+    def require_passing(self, work: str, *, by: Actor) -> None:
+        """Before an agent finishes a work as done."""
+        if self._checking.place_of(work) is None:
+            return
+        if work not in self._finishing:
+            if (known := self._checking.current(work)) and known.status == "passed":
+                return
+            self._refuse_after_many_tries(work)
+            self._finishing[work] = in_background(f"checking {work}", lambda: self._checking.run(work, "finish", by=by))
+        (thread := self._finishing[work]).join(_WAIT_AT_FINISH)
+        if thread.is_alive():
+            raise Busy("Not finished: the project's check is still running.", hint="Change nothing, and finish again.")
+        self._finishing.pop(work, None)
+        if (run := self._runs.latest(work, ["finish"])) and run.status != "passed":
+            if self._failed_tries(work) == _TRIES_AT_FINISH:
+                self._works.alert(work, f"cannot finish: its check has failed {_TRIES_AT_FINISH} times.", by=SYSTEM)
+            raise Conflict(
+                f"Not finished: the check failed.\n{quoted(ending_of(run))}\n", hint="Mend that, and finish again."
+            )
+        if self._checking.current(work) is None:
+            raise Conflict("Not finished: the files changed while they were checked.", hint="Finish again.")
+
+    def merge(self, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
+        work = self._works.get(ref).id
+        worktree = self._worktrees.get_own(work)
+        self._require_right_to_merge(work, worktree, by)
+        terms = replace(self._terms(worktree, insist, by), rev=rev)
+        if not self._checking.command_for(worktree):
+            return self._worktrees.merge(work, terms)
+        may_override = insist and not by.is_agent
+        with self._merge_queues.held(str(common_directory(worktree.repository))):
+            base, rev, result = self._worktrees.rehearse_merge(work, terms)
+            run = self._checking.of_merged(work, result, rerun=not may_override, by=by) if result else None
+            if run and run.status != "passed" and not may_override:
+                override = "Only a person can override." if by.is_agent else "To merge all the same, add --insist."
+                raise Unsafe(
+                    f"The merged result fails the check. Nothing was changed.\n{ending_of(run)}\n",
+                    hint=f"Mend that. {override}",
+                )
+            merged = self._worktrees.merge(work, replace(terms, rev=rev), onto=base)
+        run = self._runs.override(run, by=by) if run and run.status != "passed" else run
+        return replace(merged, check=run.status if run else None)
+
+    def push(self, work: str, *, insist: bool = False, by: Actor) -> Published:
+        return self._publishing.push(work, self._terms(self._worktrees.get_own(work), insist, by))
+
+    def open_pull_request(self, work: str, *, insist: bool = False, by: Actor) -> Published:
+        terms = self._terms(self._worktrees.get_own(work), insist, by)
+        return self._publishing.open(work, "\n".join(self._description(work)), terms)
+
+    def _failed_tries(self, work: str) -> int:
+        """In a row. A check that was asked for starts the count again."""
+        latest = self._runs.of(work, CHECKS, limit=_TRIES_AT_FINISH)
+        return len(list(takewhile(lambda run: (run.kind, run.status) == ("finish", "failed"), latest)))
+
+    def _refuse_after_many_tries(self, work: str) -> None:
+        if self._failed_tries(work) == _TRIES_AT_FINISH:
+            raise Conflict(
+                f"Not finished: the check has failed {_TRIES_AT_FINISH} times, and the work's manager has been told.",
+                hint="Stop here and say what is in the way, or finish as dropped.",
+            )
+
+    def _require_right_to_merge(self, work: str, worktree: Worktree, by: Actor) -> None:
+        project = self._projects.get(self._projects.at(worktree.repository))
+        target = self._worktrees.work_on(worktree.base_branch)
+        if by.is_agent and not (target in self._works.subtree(by.work or "") if target else project.agents_merge):
+            allow = "" if target else f", or to run `memory.talk project set {project.name} --agents-merge`"
+            raise Forbidden(
+                f"An agent may not merge {work} into {worktree.base_branch}.", hint=f"Ask a person to merge it{allow}."
+            )
+
+    def _terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:
+        emails = {user.name: user.email for user in self._accounts.all()}
+        rules = self._rules.of(self._projects.at(worktree.repository))
+        return Terms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))
+
+    def _description(self, ref: str) -> Iterator[str]:
+        """Quoted, since GitLab runs a line that starts with a slash."""
+        work, check = self._works.get(ref), self._checking.current(ref)
+        yield f"## Goal\n\n{quoted(shorten(work.goal, 4000))}"
+        if work.answer:
+            yield f"\n## Result\n\n{quoted(work.answer)}"
+        if place := self._checking.place_of(ref):
+            yield f"\n## Check\n\n`{inline(place[0])}` {check.status if check else 'has not been run'} on these files."
+        made = {row["path"] for row in self._metas.catalog.rows(_CARDS_MADE, f"%Work: {work.id}%")}
+        for title, cards in (("Decisions made", made), ("Decisions given", self._receipts.cards_given(ref) - made)):
+            if alive := [card for card in sorted(cards) if self._metas.repository.head.has(Address("card", card))]:
+                yield f"\n## {title}\n"
+                yield from (f"- {inline(f'{card}: {gist_of(self._metas, card)}')}" for card in alive[:_CARDS_LISTED])

@@ -1,0 +1,1 @@
+"""Word to people who are not looking at the page."""

@@ -1,0 +1,131 @@
+"""Each person's endpoints. Nothing is queued: one is owed what is news now, less what it has been told."""
+
+import json
+import secrets
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from memorytalk.app.notifying import send
+from memorytalk.app.notifying.notices import Notice
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import in_background
+from memorytalk.base.commands import run_command
+from memorytalk.base.files import write_atomically
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.text import printable
+from memorytalk.base.values.notifying import Endpoint, NotifyEvent
+from memorytalk.errors import Forbidden, Invalid, PlatformFailure
+
+_BATCH_SECONDS, _SEND_SECONDS, _LONGEST_PAUSE = 5, 30, 900
+_MOST_LINES, _MOST_ENDPOINTS = 10, 20
+
+
+@dataclass
+class _Saved:
+    user: str
+    url: str
+    on: list[NotifyEvent]
+    told: list[str]
+    failure: str | None = None
+
+
+class Endpoints:
+    """Kept in a file that only the home's owner can read, and in no database or backup."""
+
+    def __init__(self, file: Path, environment: Mapping[str, str], notices: Callable[[], list[Notice]]) -> None:
+        self._file, self._environment, self._notices = file, environment, notices
+        self._saved = (
+            {key: _Saved(**each) for key, each in json.loads(file.read_bytes()).items()} if file.exists() else {}
+        )
+        self._lock = threading.RLock()
+        self._due: dict[str, float] = {}
+        self._pauses: dict[str, float] = {}
+
+    def add(self, url: str, on: Collection[NotifyEvent], *, by: Actor) -> Endpoint:
+        if len(self.of(by)) >= _MOST_ENDPOINTS:
+            raise Invalid(f"One person may have {_MOST_ENDPOINTS} endpoints.", hint="Remove one first.")
+        if printable(url := url.strip()) != url or "://" not in url or self._send(url, ""):
+            raise Invalid(
+                "That is not a URL that Apprise knows.", hint="Give one such as ntfys://TOPIC, or a webhook's address."
+            )
+        with self._lock:
+            key = secrets.token_hex(4)
+            self._saved[key] = _Saved(by.name, url, sorted(set(on)), [each.key for each in self._notices()])
+            self._save()
+        return self._view(key)
+
+    def of(self, by: Actor) -> list[Endpoint]:
+        if by.is_agent:
+            raise Forbidden("Only a person has notifications.", hint="Ask one to run this.")
+        with self._lock:
+            return [self._view(key) for key, saved in self._saved.items() if saved.user == by.name]
+
+    def remove(self, ref: str, *, by: Actor) -> None:
+        with self._lock:
+            del self._saved[self._own(ref, by)]
+            self._save()
+
+    def test(self, ref: str, *, by: Actor) -> Endpoint:
+        saved = self._saved[key := self._own(ref, by)]
+        saved.failure = self._send(saved.url, "This is a test. Notifications reach you here.")
+        self._save()
+        if saved.failure:
+            raise PlatformFailure(f"The test did not arrive. {saved.failure}", hint="Check the URL, and add it again.")
+        return self._view(key)
+
+    def catch_up(self) -> None:
+        notices, now = self._notices() if self._saved else [], time.monotonic()
+        with self._lock:
+            for key, saved in self._saved.items():
+                current = {each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)}
+                if (told := [each for each in saved.told if each in current]) != saved.told:
+                    saved.told = told  # So that the same thing is news when it happens again.
+                    self._save()
+                new = [notice for name, notice in current.items() if name not in told]
+                if new and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
+                    self._due[key] = float("inf")
+                    in_background("notifying", partial(self._deliver, key, saved, new))
+
+    def _deliver(self, key: str, saved: _Saved, notices: list[Notice]) -> None:
+        more = [f"And {len(notices) - _MOST_LINES} more."] * (len(notices) > _MOST_LINES)
+        failure = self._send(saved.url, "\n".join([*(each.text for each in notices[:_MOST_LINES]), *more]))
+        with self._lock:
+            saved.failure, pause = failure, self._pauses.pop(key, _BATCH_SECONDS)
+            if failure:
+                self._due[key], self._pauses[key] = time.monotonic() + pause, min(pause * 2, _LONGEST_PAUSE)
+            else:
+                saved.told += [each.key for each in notices]
+                del self._due[key]
+            self._save()
+
+    def _send(self, url: str, body: str) -> str | None:
+        """Gives the cause of a failure."""
+        environment = {**self._environment, "NOTIFY_URL": url, "NOTIFY_BODY": body}
+        command = [sys.executable, "-P", "-m", send.__name__]
+        try:
+            code = run_command(command, self._file.parent, environment, seconds=_SEND_SECONDS, kept_bytes=1).code
+        except OSError as error:
+            return f"Nothing could be sent: {error.strerror}."
+        return (
+            None
+            if code == 0
+            else "The service gave no answer."
+            if code is None
+            else "The service refused it, or cannot be reached."
+        )
+
+    def _own(self, ref: str, by: Actor) -> str:
+        return resolve_id(ref, [each.id for each in self.of(by)], "endpoint", hint="See `memory.talk notify list`.")
+
+    def _view(self, key: str) -> Endpoint:
+        saved = self._saved[key]
+        return Endpoint(id=key, service=saved.url.partition("://")[0][:20], on=saved.on, failure=saved.failure)
+
+    def _save(self) -> None:
+        with self._lock:
+            write_atomically(self._file, json.dumps({key: asdict(saved) for key, saved in self._saved.items()}))

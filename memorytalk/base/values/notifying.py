@@ -1,0 +1,14 @@
+from dataclasses import dataclass
+from typing import Literal
+
+NotifyEvent = Literal["blocked", "finished", "disputed", "review", "check"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Endpoint:
+    id: str
+    # Only its scheme, since the rest of the URL is a secret.
+    service: str
+    on: list[NotifyEvent]
+    # Why the latest message did not arrive.
+    failure: str | None = None

@@ -1,0 +1,116 @@
+"""`work setup`, `check`, `push` and `pr`; `notify`; and `status`."""
+
+import click
+
+from memorytalk.base.text import shorten
+from memorytalk.base.values.delivery import Run
+from memorytalk.base.values.notifying import Endpoint
+from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
+from memorytalk.cli.following import with_output
+from memorytalk.cli.output import show, table
+
+commands, work_commands = Group(), Group()
+
+_insist = click.option("--insist", is_flag=True, help="Push what was refused as unsafe. An agent cannot.")
+
+
+@work_commands.command()
+@work_argument
+def setup(work_id: str) -> None:
+    """Run the set-up of a work's worktree again. If it passes, a queued agent starts."""
+    api = client().delivery
+    _show_run("The set-up", with_output(work_id, lambda: api.set_up(work_id)))
+
+
+@work_commands.command()
+@work_argument
+def check(work_id: str) -> None:
+    """Run the project's check on a work's files. Exits with 1 if it fails."""
+    api = client().delivery
+    _show_run("The check", with_output(work_id, lambda: api.check(work_id)))
+
+
+@work_commands.command()
+@work_argument
+@_insist
+def push(work_id: str, insist: bool) -> None:
+    """Commit a work's changes, and push them under a name made from its goal."""
+    show(pushed := client().delivery.push(work_id, insist=insist), f"Pushed {pushed.branch} to {pushed.remote}")
+
+
+@work_commands.command()
+@work_argument
+@_insist
+def pr(work_id: str, insist: bool) -> None:
+    """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
+    found = client().delivery.pull_request(work_id, insist=insist)
+    by_hand = (
+        f"Pushed {found.branch}. The server has no `gh` or `glab`, so open it yourself: {found.url or found.remote}"
+    )
+    show(found, f"{found.url} ({found.state})" if found.state else by_hand)
+
+
+@commands.command()
+def status() -> None:
+    """List what needs you, the most urgent first."""
+    client().works.forest(status="running", fresh=True)
+    found = client().attention()
+    to_review = found.changes_to_review + found.review.total
+    rows = [
+        *(["blocked", each.goal, f"work enter {each.work} {each.id.rpartition('-')[2]}"] for each in found.blocked),
+        *(["failing", work.goal, f"work show {work.id}"] for work in found.failing),
+        *(["not landed", work.goal, f"work diff {work.id}"] for work in found.to_land),
+        *([["to review", f"{to_review:,} waiting", "review"]] if to_review else []),
+        *([card.standing, card.path, "why CARD"] for card in found.cards),
+        *([f"{box.count} unread", box.goal, f"work inbox {box.work}"] for box in found.inboxes if box.mine),
+    ]
+    listed = ([what, shorten(about, 50), step] for what, about, step in rows)
+    show(found, table(["what", "about", "memory.talk …"], listed, empty="Nothing needs you."))
+
+
+@commands.group(cls=Group)
+def notify() -> None:
+    """Hear of blocked agents, results and reviews in a chat, on a phone or by mail."""
+
+
+@notify.command()
+@click.argument("url", type=TEXT)
+@click.option("--on", metavar="EVENTS", help="Some of blocked,finished,disputed,review,check. By default all.")
+def add(url: str, on: str | None) -> None:
+    """Add an Apprise URL or a webhook. It is a secret, so give it as @FILE or @- to keep it out of history."""
+    added = client().delivery.add_endpoint(url, [event.strip() for event in on.split(",")] if on else None)
+    show(added, f"Added {added.id}. Try it with `memory.talk notify test {added.id}`.")
+
+
+@notify.command("list")
+def list_endpoints() -> None:
+    """List your endpoints, and whether messages are arriving."""
+    show(found := client().delivery.endpoints(), _table(found))
+
+
+@notify.command()
+@click.argument("endpoint", metavar="ID")
+def remove(endpoint: str) -> None:
+    """Remove an endpoint."""
+    client().delivery.remove_endpoint(endpoint)
+    show(None, f"Removed {endpoint}")
+
+
+@notify.command()
+@click.argument("endpoint", metavar="[ID]", required=False)
+def test(endpoint: str | None) -> None:
+    """Send a test message to one endpoint, or to all of yours."""
+    api = client().delivery
+    tried = [api.test_endpoint(each) for each in ([endpoint] if endpoint else [each.id for each in api.endpoints()])]
+    show(tried, _table(tried))
+
+
+def _table(endpoints: list[Endpoint]) -> str:
+    rows = ([each.id, each.service, ",".join(each.on), each.failure or "ok"] for each in endpoints)
+    return table(["id", "service", "on", "state"], rows, empty="None. Add one with `memory.talk notify add URL`.")
+
+
+def _show_run(name: str, run: Run | None) -> None:
+    show(run, f"{name} {run.status}." if run else "There is nothing to set up.")
+    if run and run.status != "passed":
+        click.get_current_context().exit(REFUSED)

@@ -1,0 +1,44 @@
+from collections.abc import Sequence
+from copy import copy
+from typing import Any
+
+from memorytalk.base.values.delivery import Progress, Published, Run
+from memorytalk.base.values.notifying import Endpoint
+from memorytalk.client.connection import Connection, encoded_id
+from memorytalk.client.works import LONG_SECONDS, work_route
+
+
+class DeliveryClient:
+    def __init__(self, api: Connection) -> None:
+        self._api, self._patient = api, copy(api)
+        self._patient.timeout = LONG_SECONDS
+
+    def progress(self, work: str) -> Progress:
+        return self._api.get(Progress, work_route(work, "/progress"))
+
+    def set_up(self, work: str) -> Run | None:
+        """None if there was nothing to do."""
+        run_or_none: Any = Run | None
+        run: Run | None = self._patient.send(run_or_none, "POST", work_route(work, "/setup"))
+        return run
+
+    def check(self, work: str) -> Run:
+        return self._patient.send(Run, "POST", work_route(work, "/check"))
+
+    def push(self, work: str, *, insist: bool = False) -> Published:
+        return self._patient.send(Published, "POST", work_route(work, "/push"), insist=insist)
+
+    def pull_request(self, work: str, *, insist: bool = False) -> Published:
+        return self._patient.send(Published, "POST", work_route(work, "/pr"), insist=insist)
+
+    def endpoints(self) -> list[Endpoint]:
+        return self._api.get(list[Endpoint], "/notify")
+
+    def add_endpoint(self, url: str, on: Sequence[str] | None = None) -> Endpoint:
+        return self._api.send(Endpoint, "POST", "/notify", url=url, on=on)
+
+    def test_endpoint(self, endpoint: str) -> Endpoint:
+        return self._api.send(Endpoint, "POST", f"/notify/{encoded_id(endpoint)}/test")
+
+    def remove_endpoint(self, endpoint: str) -> None:
+        self._api.request(object, "DELETE", f"/notify/{encoded_id(endpoint)}")

@@ -1,0 +1,67 @@
+from pydantic import Field
+
+from memorytalk.base.values.delivery import Progress, Published, Run
+from memorytalk.base.values.notifying import Endpoint, NotifyEvent
+from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.works import WorkId
+
+routes = router("/api", "works")
+
+
+class Publication(Input):
+    insist: bool = Field(default=False, description="Push what was refused as `unsafe`. For people only")
+
+
+class NewEndpoint(Input):
+    url: str = Field(max_length=2000, description="An Apprise URL, or a webhook's address")
+    on: list[NotifyEvent] = Field(default=["blocked", "finished", "disputed", "review", "check"], min_length=1)
+
+
+@routes.get("/works/{work_id}/progress")
+def read_progress(work: WorkId, bench: Bench) -> Reply[Progress]:
+    """Its latest set-up and check, with their output so far, and its pull request."""
+    return ok(bench.delivering.progress(work))
+
+
+@routes.post("/works/{work_id}/setup")
+def set_up(work: WorkId, bench: Bench, by: By) -> Reply[Run | None]:
+    """Run its worktree's set-up again. If that passes, a queued agent starts."""
+    return ok(bench.preparing.run(work, by=by))
+
+
+@routes.post("/works/{work_id}/check")
+def check(work: WorkId, bench: Bench, by: By) -> Reply[Run]:
+    """Answers when the project's check has ended, whether or not it passed."""
+    return ok(bench.checking.run(work, by=by))
+
+
+@routes.post("/works/{work_id}/push")
+def push(work: WorkId, body: Publication, bench: Bench, by: By) -> Reply[Published]:
+    return ok(bench.delivering.push(work, insist=body.insist, by=by))
+
+
+@routes.post("/works/{work_id}/pr")
+def open_pull_request(work: WorkId, body: Publication, bench: Bench, by: By) -> Reply[Published]:
+    """Push, and open or update its pull request."""
+    return ok(bench.delivering.open_pull_request(work, insist=body.insist, by=by))
+
+
+@routes.get("/notify")
+def list_endpoints(bench: Bench, by: By) -> Reply[list[Endpoint]]:
+    return ok(bench.endpoints.of(by))
+
+
+@routes.post("/notify", status_code=201)
+def add_endpoint(body: NewEndpoint, bench: Bench, by: By) -> Reply[Endpoint]:
+    return ok(bench.endpoints.add(body.url, body.on, by=by))
+
+
+@routes.post("/notify/{endpoint}/test")
+def try_endpoint(endpoint: str, bench: Bench, by: By) -> Reply[Endpoint]:
+    return ok(bench.endpoints.test(endpoint, by=by))
+
+
+@routes.delete("/notify/{endpoint}")
+def remove_endpoint(endpoint: str, bench: Bench, by: By) -> Reply[None]:
+    bench.endpoints.remove(endpoint, by=by)
+    return ok(None)

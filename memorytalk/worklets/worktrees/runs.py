@@ -1,0 +1,117 @@
+"""Set-ups and checks: running them, and the record of each."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.commands import run_command
+from memorytalk.base.environment import OUR_MARKER
+from memorytalk.base.masking import sanitized
+from memorytalk.base.sql import Database
+from memorytalk.base.values.delivery import Run, RunKind
+from memorytalk.errors import MemoryTalkError
+from memorytalk.works.tables import runs
+
+CHECKS: tuple[RunKind, ...] = ("check", "finish", "merge")
+_KEPT_BYTES = 32_000
+
+
+class StepFailed(Exception):
+    """Its cause is in the run's output."""
+
+
+class Running:
+    def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float) -> None:
+        self.id, self._environment, self._seconds = run_id, environment, seconds
+        self._said = self._live = ""
+
+    @property
+    def output(self) -> str:
+        return sanitized(self._said + self._live)
+
+    def say(self, line: str) -> None:
+        self._said += f"{line}\n"
+
+    def shell(self, command: str, folder: Path) -> None:
+        def watch(text: str) -> None:
+            # Its first line may have lost the start of a secret.
+            self._live = "…\n" + text.partition("\n")[2] if len(text.encode()) >= _KEPT_BYTES else text
+
+        self.say(f"$ {command}")
+        ended = run_command(
+            ["/bin/sh", "-c", command],
+            folder,
+            self._environment,
+            seconds=self._seconds,
+            kept_bytes=_KEPT_BYTES,
+            watch=watch,
+        )
+        self._said, self._live = f"{self._said}{self._live.rstrip()}\n", ""
+        if ended.code != 0:
+            self.say(
+                f"It was ended after {self._seconds:g} seconds."
+                if ended.code is None
+                else f"It exited with {ended.code}."
+            )
+            raise StepFailed
+
+
+class Runs:
+    def __init__(self, db: Database, environment: Mapping[str, str], seconds: float) -> None:
+        # What it runs was written by agents, so it may do no more than they may.
+        self._db, self._environment, self._seconds = db, {**environment, OUR_MARKER: "agent"}, seconds
+        self._running: dict[int, Running] = {}
+        self.changed = db.written(runs)
+        if db.row(cut := runs.select().filter_by(status="running")):
+            db.execute(
+                runs.update().where(runs.c.id.in_(cut.with_only_columns(runs.c.id))).values(status="interrupted")
+            )
+
+    @contextmanager
+    def recording(
+        self, work: str, kind: RunKind, command: str, *, tree: str | None = None, by: Actor
+    ) -> Iterator[Running]:
+        """A refusal within fails the run, and is not raised."""
+        row = {"work": work, "kind": kind, "command": command, "tree": tree, "by": by.credit, "started_at": timestamp()}
+        with self._db.write():
+            run_id = self._db.value(runs.insert().values(**row, status="running", output="").returning(runs.c.id))
+        self._running[run_id] = running = Running(run_id, self._environment, self._seconds)
+        status = "failed"
+        try:
+            yield running
+            status = "passed"
+        except StepFailed:
+            pass
+        except MemoryTalkError as error:
+            running.say(f"{error.message} {error.hint}")
+        except OSError as error:
+            running.say(str(error))
+        finally:
+            self._db.execute(runs.update().filter_by(id=run_id).values(status=status, output=running.output))
+            del self._running[run_id]
+
+    def get(self, run_id: int) -> Run:
+        return self._run(self._db.row(runs.select().filter_by(id=run_id)))
+
+    def latest(self, work: str, kinds: Collection[RunKind], **having: str) -> Run | None:
+        return next(iter(self.of(work, kinds, limit=1, **having)), None)
+
+    def of(self, work: str, kinds: Collection[RunKind], *, limit: int, **having: str) -> list[Run]:
+        query = runs.select().filter_by(work=work, **having).where(runs.c.kind.in_(kinds))
+        return [self._run(row) for row in self._db.rows(query.order_by(runs.c.id.desc()).limit(limit))]
+
+    def override(self, run: Run, *, by: Actor) -> Run:
+        self._db.execute(runs.update().filter_by(id=run.id).values(status="overridden", overridden_by=by.name))
+        return self.get(run.id)
+
+    def _run(self, row: Any) -> Run:
+        run = Run(**row._mapping)
+        return replace(run, output=running.output) if (running := self._running.get(run.id)) else run
+
+
+def ending_of(run: Run, characters: int = 4000) -> str:
+    return run.output if len(run.output) <= characters else f"…{run.output[-characters:]}"

@@ -1,0 +1,60 @@
+"""Ignored files that we put in a worktree. They can be made again, so they do not keep it, unless they are edited."""
+
+import json
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from memorytalk.base.files import write_atomically
+from memorytalk.base.git import Git
+
+_INCLUDE, _LIST = ".worktreeinclude", "memory-talk-spare.json"
+
+
+def included(source: Path) -> list[str]:
+    """The ignored files that match a checkout's `.worktreeinclude`."""
+    if not (source / _INCLUDE).is_file():
+        return []
+    git = Git(source)
+    matching = git.entries("ls-files", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
+    ignored = git.ask("check-ignore", "-z", "--stdin", feed="".join(f"{name}\0" for name in matching)) or ""
+    return [name for name in ignored.split("\0") if name and not name.endswith("/")]
+
+
+def copy_in(names: list[str], source: Path, folder: Path) -> None:
+    for name in names:
+        if not os.path.lexists(copy := folder / name) and copy.parent.resolve().is_relative_to(folder.resolve()):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(source / name, copy, follow_symlinks=False)
+
+
+@contextmanager
+def noting(folder: Path) -> Iterator[None]:
+    """Around whatever makes them. A file that was somebody's own before stays so."""
+    own = _ignored(folder).keys() - spare_in(folder)
+    try:
+        yield
+    finally:
+        made = {name: stamp for name, stamp in _ignored(folder).items() if name not in own}
+        write_atomically(Git(folder).own_path(_LIST), json.dumps(made), durable=False)
+
+
+def spare_in(folder: Path) -> set[str]:
+    with suppress(OSError, ValueError):
+        noted = json.loads(Git(folder).own_path(_LIST).read_bytes())
+        return {name for name, stamp in noted.items() if _stamp(folder / name) == stamp}
+    return set()
+
+
+def _ignored(folder: Path) -> dict[str, list[int] | None]:
+    names = Git(folder).entries("ls-files", "--others", "--ignored", "--exclude-standard")
+    return {name: _stamp(folder / name) for name in names}
+
+
+def _stamp(file: Path) -> list[int] | None:
+    with suppress(OSError):
+        status = file.lstat()
+        return [status.st_size, status.st_mtime_ns]
+    return None
