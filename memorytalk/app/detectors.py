@@ -43,6 +43,7 @@ class Detectors:
         accounts: Accounts,
         hosts: Hosts,
         index_state: Callable[[], object],
+        of_system: Iterable[Signal],
     ) -> None:
         self.stirred = Signal()
         works_db, trace_db, memories_db = (databases[name] for name in ("works", "trace", "memories"))
@@ -57,6 +58,7 @@ class Detectors:
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders, tables.source_choices),
             self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.
+            *(self._after(signal, lambda: [Change(topic="system")]) for signal in of_system),
             self._writes("metas", works_db, tables.proposals),
             *(self._traced(trace_db, counter) for counter in (spans.c.seq, points.c.seq, rounds.c.id)),
             self._traced(works_db, tables.receipts.c.id),

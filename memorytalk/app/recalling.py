@@ -1,7 +1,7 @@
 """Briefs on request, within what the asker may see."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,8 @@ from memorytalk.knowledge.sources.passages import WHOLE
 from memorytalk.works.projects import Projects
 from memorytalk.works.repositories import identify
 from memorytalk.works.tree import Works
+
+_PREVIEW_TOKENS = 2000
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,17 @@ class Recalling:
         )
         self._fetches.record(query, brief.text, brief.items, by=by)
         return brief
+
+    def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
+        """What a new agent in the project would be told for a prompt, and then at these files."""
+        audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
+        brief = self._briefs.for_projects(audience, query=prompt, budget=_PREVIEW_TOKENS)
+        given = {item.version for item in brief.items if item.shown != "title"}
+        more = self._briefs.for_files(files, prompt, audience, lambda: given, budget=_PREVIEW_TOKENS)
+        listed = [item for item in brief.items if item.path not in {each.path for each in more.items}]
+        return replace(
+            brief, text=f"{brief.text}\n{more.text}", tokens=brief.tokens + more.tokens, items=more.items + listed
+        )
 
     def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
         """So that an agent is corrected on it."""

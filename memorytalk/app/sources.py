@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,7 +27,9 @@ class Sources:
     _projects: Projects
 
     def learn(self, directory: Path, *, wait: bool = True, by: Actor) -> Learning:
-        if not directory.is_dir() or not identify(directory).git:
+        with suppress(RuntimeError):  # No such user.
+            directory = directory.expanduser()
+        if not directory.is_absolute() or not directory.is_dir() or not identify(directory).git:
             raise Invalid(
                 f"{directory} is not in a git repository on the server's machine.", hint="Name a clone there."
             )

@@ -284,6 +284,7 @@ class Workbench:
             self.accounts,
             self.hosts,
             lambda: (self.index_info(), self.capture.info()),
+            [self.learner.learned, self.endpoints.changed],
         )
 
         self.works.spans.mend()

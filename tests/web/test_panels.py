@@ -188,7 +188,7 @@ def test_a_merge_lands_what_the_diff_showed_or_asks_again(page, api, work, shop)
     page.get_by_role("button", name="Merge").click()
     dialog.get_by_role("button", name="Merge").click()
     expect(page.get_by_role("alert")).to_contain_text(".env.local")
-    page.get_by_role("button", name="Merge all the same").click()
+    page.get_by_role("button", name="Go on all the same").click()
     expect(page.get_by_text("No changes")).to_be_visible()
     assert git(shop, "diff", "--name-only", tip, "HEAD").split() == [".env.local", "shown.py"]
 

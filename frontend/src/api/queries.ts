@@ -4,17 +4,22 @@ import { awaitOwnChange } from "./cache";
 import { api, type Init, type InitArgument, type Path } from "./client";
 import type { LiveRoute } from "./topics";
 
-type GetOptions = { enabled?: boolean; keepPrevious?: boolean };
+type GetOptions = {
+  enabled?: boolean;
+  keepPrevious?: boolean /** For what changes with no event, such as output. */;
+  everyMs?: number;
+};
 
 export function useGet<P extends Path<"get"> & LiveRoute>(
   path: P,
   ...[init, options]: [...InitArgument<Init<"get", P>>, options?: GetOptions]
 ) {
-  const { enabled, keepPrevious } = (options ?? {}) as GetOptions;
+  const { enabled, keepPrevious, everyMs } = (options ?? {}) as GetOptions;
   return useQuery({
     queryKey: [path, init],
     queryFn: () => api("get", path, ...([init] as InitArgument<Init<"get", P>>)),
     enabled,
+    refetchInterval: everyMs,
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   });
 }

@@ -19,6 +19,7 @@ import { useViewer } from "./useViewer";
 const WorkPage = lazy(() => import("@/works/WorkPage"));
 const KnowledgePage = lazy(() => import("@/knowledge/KnowledgePage"));
 const SourcePage = lazy(() => import("@/knowledge/SourcePage"));
+const ProjectPage = lazy(() => import("@/projects/ProjectPage"));
 const MemoryPage = lazy(() => import("@/memory/MemoryPage"));
 const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
 
@@ -38,6 +39,7 @@ export function App() {
           <Route index element={<HomePage />} />
           <Route path="works/:workId" element={<WorkPage />} />
           <Route path="knowledge/*" element={<KnowledgePage />} />
+          <Route path="projects" element={<ProjectPage />} />
           <Route path="source" element={<SourcePage />} />
           <Route path="memory/*" element={<MemoryPage />} />
           <Route path="settings/:section?" element={<SettingsPage />} />

@@ -1,4 +1,4 @@
-import { Brain, Check, ChevronsUpDown, House, Library, LogOut, Search, Settings } from "lucide-react";
+import { Brain, Check, ChevronsUpDown, FolderGit2, House, Library, LogOut, Search, Settings } from "lucide-react";
 import { NavLink } from "react-router";
 import { api } from "@/api/client";
 import { useAction, useMe } from "@/api/queries";
@@ -22,6 +22,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const [t, words] = [useMessages(), useWords()];
   const places = [
     { to: links.home, Icon: House, label: t.home },
+    { to: links.project(), Icon: FolderGit2, label: t.projects },
     { to: links.folder(), Icon: Library, label: t.knowledge },
     { to: links.memory(), Icon: Brain, label: t.memory },
     { to: "/settings", Icon: Settings, label: t.settings },

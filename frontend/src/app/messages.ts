@@ -4,6 +4,7 @@ export const useMessages = defineMessages({
   en: {
     home: "Home",
     knowledge: "Knowledge",
+    projects: "Projects",
     memory: "Memory",
     settings: "Settings",
     navigation: "Navigation",
@@ -27,6 +28,7 @@ export const useMessages = defineMessages({
   zh: {
     home: "首页",
     knowledge: "知识",
+    projects: "项目",
     memory: "记忆",
     settings: "设置",
     navigation: "导航",

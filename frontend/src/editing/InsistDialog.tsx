@@ -22,7 +22,7 @@ export function InsistDialog() {
   if (!question) return null;
 
   const { code, message } = question.refusal;
-  const { title, note, hint, insist } = t.unsafe[question.route.endsWith("/merge") ? "merge" : "secret"];
+  const { title, note, hint, insist } = t.unsafe[question.route.startsWith("/api/works/") ? "merge" : "secret"];
   const answer = (insists: boolean) => {
     setQuestions(later);
     if (insists) question.insist();

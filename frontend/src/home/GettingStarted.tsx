@@ -1,8 +1,10 @@
 import { Check } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
+import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
+import { AddProject } from "@/projects/AddProject";
 import { Button } from "@/ui/button";
 import { List, Row } from "@/ui/page";
 import { useMessages } from "./messages";
@@ -11,8 +13,9 @@ type Step = { title: string; text: string; action: ReactNode; done?: boolean };
 
 /** `work` is the one to start an agent in, once there is one. */
 export function GettingStarted({ work, onNewWork }: { work?: string; onNewWork: () => void }) {
-  const t = useMessages();
+  const [t, project] = [useMessages(), useGet("/api/projects").data?.find(({ git }) => git)];
   const steps: Step[] = [
+    { ...t.steps.learn, done: Boolean(project), action: !project && <AddProject /> },
     {
       ...t.steps.work,
       done: Boolean(work),

@@ -9,6 +9,7 @@ import { PageBody, PageHeader } from "@/ui/page";
 import { NewWorkDialog } from "@/works/tree/NewWorkDialog";
 import { AllClear } from "./AllClear";
 import { Blocked } from "./Blocked";
+import { Changes } from "./Changes";
 import { DoubtedCards, ToReview } from "./Doubts";
 import { useMessages } from "./messages";
 import { Inboxes, Unmanaged } from "./News";
@@ -36,15 +37,19 @@ export function HomePage() {
         <h1>{t.title}</h1>
       </PageHeader>
       <Loaded query={attention}>
-        {({ blocked, inboxes, review, changes_to_review, cards, cards_total, unmanaged }) => (
+        {({ blocked, failing, to_land, inboxes, review, changes_to_review, cards, cards_total, unmanaged }) => (
           <PageBody>
             <Blocked agents={blocked} />
-            <Inboxes inboxes={inboxes} />
+            <Changes title={t.failing} works={failing} />
+            <Changes title={t.toLand} works={to_land} />
             <ToReview {...review} changes={changes_to_review} />
             <DoubtedCards cards={cards} total={cards_total} />
+            <Inboxes inboxes={inboxes} />
             <Unmanaged {...unmanaged} />
             {!(
               blocked.length ||
+              failing.length ||
+              to_land.length ||
               inboxes.length ||
               review.total ||
               changes_to_review ||

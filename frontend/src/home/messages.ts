@@ -2,6 +2,8 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    failing: "Failed checks",
+    toLand: "Ready to land",
     title: "What needs me",
     newWork: "New work",
     blocked: "Agents waiting for you",
@@ -30,6 +32,7 @@ export const useMessages = defineMessages({
     welcome: "Get started",
     welcomeText: "Run your coding agents here. What one of them finds out reaches the next.",
     steps: {
+      learn: { title: "Add a repository", text: "See what its documents and history would already tell an agent." },
       work: { title: "Create a work", text: "One thing to get done, named by its goal." },
       agent: {
         title: "Start an agent in it",
@@ -42,6 +45,8 @@ export const useMessages = defineMessages({
     newCard: "New card",
   },
   zh: {
+    failing: "未通过的检查",
+    toLand: "等待合入",
     title: "待我处理",
     newWork: "新建工作",
     blocked: "等你回应的智能体",
@@ -70,6 +75,7 @@ export const useMessages = defineMessages({
     welcome: "开始使用",
     welcomeText: "在这里运行编程智能体，一个弄清楚的事，下一个也会知道。",
     steps: {
+      learn: { title: "添加一个仓库", text: "看看它的文档和历史已经能告诉智能体什么。" },
       work: { title: "新建一项工作", text: "一件要完成的事，以目标命名。" },
       agent: { title: "在其中启动智能体", text: "Claude Code、Codex、Kimi 或 shell。关掉标签页后它仍会运行。" },
       card: { title: "记下已有的定论", text: "一张卡片记一个事实，需要时会自动交给智能体。" },

@@ -16,6 +16,7 @@ export const links = {
   editMeta: (layer: string, path: string) => url(`/knowledge/${layer}/edit`, { path }),
   newMeta: (layer: string, under = "") => url(`/knowledge/${layer}/new`, { under }),
   memory: (query?: { id?: string; q?: string }) => url("/memory", query),
+  project: (name?: string) => url("/projects", { name }),
   review: "/memory/review",
   source: (id: string) => url("/source", { id }),
   conversations: (id?: string) => url("/memory/conversations", { id }),

@@ -32,6 +32,15 @@ export const useWords = defineMessages({
       exited: "Exited",
       unreachable: "Unreachable",
     },
+    changes: { unlanded: "Not landed", landed: "Landed" },
+    runs: {
+      running: "Running",
+      passed: "Passed",
+      failed: "Failed",
+      overridden: "Overridden",
+      interrupted: "Interrupted",
+    },
+    failing: "Failing",
     standings: {
       settled: "Settled",
       disputed: "Disputed",
@@ -73,6 +82,9 @@ export const useWords = defineMessages({
       exited: "已退出",
       unreachable: "无法连接",
     },
+    changes: { unlanded: "未合入", landed: "已合入" },
+    runs: { running: "运行中", passed: "已通过", failed: "未通过", overridden: "已被人工放行", interrupted: "已中断" },
+    failing: "未通过",
     standings: {
       settled: "已定论",
       disputed: "有争议",

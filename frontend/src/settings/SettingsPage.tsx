@@ -8,12 +8,14 @@ import { Keys } from "./Keys";
 import { Layers } from "./Layers";
 import { ModelUse } from "./ModelUse";
 import { useMessages } from "./messages";
+import { Notifications } from "./Notifications";
 import { People } from "./People";
 import { Projects } from "./Projects";
 
 const SECTIONS = [
   { id: "people", View: People },
   { id: "keys", View: Keys },
+  { id: "notifications", View: Notifications },
   { id: "layers", View: Layers },
   { id: "projects", View: Projects },
   { id: "model", View: ModelUse },

@@ -2,9 +2,26 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    notify: {
+      none: "Nothing is sent to you",
+      noneNext: "Add Slack, Feishu, DingTalk, ntfy, mail or a webhook.",
+      add: "Add a place to be notified",
+      urlHint: "A webhook's address, or an Apprise URL. It is never shown again.",
+      test: "Test",
+      sent: "Sent",
+      failing: "Not arriving",
+      events: {
+        blocked: "An agent is blocked",
+        check: "A check fails",
+        finished: "A work finishes",
+        review: "Something to review",
+        disputed: "A card is disputed",
+      },
+    },
     title: "Settings",
     sections: {
       people: "People",
+      notifications: "Notifications",
       keys: "Keys",
       layers: "Layers",
       projects: "Projects",
@@ -144,9 +161,26 @@ export const useMessages = defineMessages({
     },
   },
   zh: {
+    notify: {
+      none: "还没有向你发送任何通知",
+      noneNext: "可以添加 Slack、飞书、钉钉、ntfy、邮件或 webhook。",
+      add: "添加通知渠道",
+      urlHint: "webhook 地址或 Apprise URL，保存后不再显示。",
+      test: "测试",
+      sent: "已发送",
+      failing: "未能送达",
+      events: {
+        blocked: "智能体在等人",
+        check: "检查未通过",
+        finished: "工作结束",
+        review: "有内容待审阅",
+        disputed: "卡片有争议",
+      },
+    },
     title: "设置",
     sections: {
       people: "成员",
+      notifications: "通知",
       keys: "密钥",
       layers: "层",
       projects: "项目",

@@ -37,6 +37,14 @@ export function StandingBadge({ standing }: { standing?: keyof typeof STANDINGS 
   return standing ? <Badge tone={STANDINGS[standing]}>{words.standings[standing]}</Badge> : null;
 }
 
+/** Nothing for a work that has changed nothing. */
+export function DeliveryBadge({ work: { changes, run, pull_request } }: { work: Schemas["Work"] }) {
+  const words = useWords();
+  if (changes === "landed") return <Badge tone="success">{words.changes.landed}</Badge>;
+  if (run === "failed" || pull_request === "failing") return <Badge tone="danger">{words.failing}</Badge>;
+  return changes === "unlanded" ? <Badge tone="warning">{words.changes.unlanded}</Badge> : null;
+}
+
 const STATES = {
   starting: "border border-primary motion-safe:animate-pulse",
   idle: "bg-success",

@@ -13,7 +13,7 @@ from pathlib import Path
 from memorytalk.app.notifying import send
 from memorytalk.app.notifying.notices import Notice
 from memorytalk.base.actor import Actor
-from memorytalk.base.background import in_background
+from memorytalk.base.background import Signal, in_background
 from memorytalk.base.commands import run_command
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id
@@ -42,7 +42,7 @@ class Endpoints:
         self._saved = (
             {key: _Saved(**each) for key, each in json.loads(file.read_bytes()).items()} if file.exists() else {}
         )
-        self._lock = threading.RLock()
+        self._lock, self.changed = threading.RLock(), Signal()
         self._due: dict[str, float] = {}
         self._pauses: dict[str, float] = {}
 
@@ -129,3 +129,4 @@ class Endpoints:
     def _save(self) -> None:
         with self._lock:
             write_atomically(self._file, json.dumps({key: asdict(saved) for key, saved in self._saved.items()}))
+        self.changed.fire()

@@ -75,7 +75,6 @@ class Learner:
 
             self._bring_up_to(ORIGIN_FILES, "document", present, read)
             self._index.run(lambda db: move_cursor(db, ORIGIN_FILES, str(head.commit)))
-        self.learned.fire()
 
     def follow_conversations(self) -> None:
         with self._lock:
@@ -111,6 +110,8 @@ class Learner:
         self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
         for names in _steps([name for name, version in present.items() if known.get(name) != version]):
             self._index.run(partial(store.save, sources=[read(name) for name in names]))
+        if known != present:
+            self.learned.fire()
 
     def _read(self, project: str, clone: Clone) -> None:
         exclude, commit = self._choices.of(project).exclude, clone.default_commit()
@@ -129,6 +130,7 @@ class Learner:
             skipped |= {path: "this partial clone lacks it" for path in paths if blobs[path] in absent}
             self._index.run(partial(store.save, sources=read))
             self._index.run(partial(_skip, project, skipped))
+            self.learned.fire()
         commits = [
             each for each in clone.commits(old, commit) if not (each[0].files and all(map(left_out, each[0].files)))
         ]

@@ -72,6 +72,14 @@ def list_projects(bench: Bench) -> Reply[list[Project]]:
     return ok(bench.projects.all())
 
 
+@routes.get("/projects/{name}/recall")
+def preview(
+    name: str, bench: Bench, by: By, q: Question = "", file: Annotated[Sequence[str], Query(max_length=40)] = ()
+) -> Reply[Brief]:
+    """What a new agent would be told for a prompt, and at files named from the top of the repository."""
+    return ok(bench.recalling.preview(name, q, file, by=by))
+
+
 @routes.put("/projects/{name}")
 def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply[Project]:
     """Only a person may."""

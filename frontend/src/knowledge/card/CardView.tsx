@@ -9,16 +9,23 @@ import { Properties, Property, Title } from "../object/parts";
 import { DecideButton } from "./DecideButton";
 import { DisputeButton } from "./DisputeButton";
 import { Doubt } from "./Doubt";
+import { Fallout } from "./Fallout";
 import { useMessages } from "./messages";
 import { Sources } from "./Sources";
 
 type Fields = { context?: string; issue?: string; pinned?: boolean } & {
-  [list in "tags" | "links" | "anchors" | "sources"]?: string[];
+  [list in "tags" | "links" | "anchors" | "sources" | "paths" | "forbid"]?: string[];
 };
+
+const literal = (text: string) => (
+  <code key={text} className="rounded bg-muted px-1.5 py-0.5 text-xs">
+    {text}
+  </code>
+);
 
 export function CardView({ card, readOnly }: { card: Meta; readOnly?: boolean }) {
   const t = useMessages();
-  const { context, issue, pinned, tags, links, anchors, sources = [] } = (card.fields ?? {}) as Fields;
+  const { context, issue, pinned, tags, links, anchors, paths, forbid, sources = [] } = (card.fields ?? {}) as Fields;
   const why = useGet("/api/why", { params: { query: { path: card.path } } }, { enabled: !readOnly });
   // The story is that of the card as it is now, not of an old revision.
   const story = readOnly ? undefined : why.data;
@@ -59,15 +66,18 @@ export function CardView({ card, readOnly }: { card: Meta; readOnly?: boolean })
             <MetaLink key={index} layer="card" path={path} />
           ))}
         </Property>
+        <Property name={t.paths}>{paths?.map(literal)}</Property>
+        <Property name={t.forbid}>{forbid?.map(literal)}</Property>
         <Property name={t.anchors}>
           {anchors?.map((file, index) => (
             <span key={index} className="flex items-center gap-1.5">
-              <code className="rounded bg-muted px-1.5 py-0.5 text-xs">{file}</code>
+              {literal(file)}
               {story?.changed_files.includes(file) && <Badge tone="warning">{t.changed}</Badge>}
             </span>
           ))}
         </Property>
       </Properties>
+      {!readOnly && <Fallout path={card.path} />}
       <ErrorNote error={why.error} onRetry={why.refetch} />
       <Sources sources={story?.sources ?? sources.map((ref) => ({ kind: "other", ref }))} />
     </>

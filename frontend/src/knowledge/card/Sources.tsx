@@ -1,4 +1,6 @@
+import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { links } from "@/lib/links";
 import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { List, Row, Section } from "@/ui/page";
@@ -36,6 +38,12 @@ export function Sources({ sources }: { sources: Source[] }) {
 
 function Name({ source: { kind, ref, work } }: { source: Source }) {
   if (kind === "origin") return <MetaLink layer="origin" path={ref} />;
+  if (kind === "passage")
+    return (
+      <Link to={links.source(ref)} className="link">
+        {ref}
+      </Link>
+    );
   if (kind === "round" && work) return <WorkLink id={work} />;
   return <Citation text={kind === "memory" || kind === "round" ? `${kind}:${ref}` : ref} />;
 }

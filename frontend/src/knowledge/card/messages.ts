@@ -2,6 +2,12 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    paths: "Given at",
+    forbid: "Forbids",
+    fallout: "Works that were told an earlier version",
+    revisit: "Make a work to revisit them",
+    changedAfter: (what: string) => `Changed afterwards: ${what}`,
+    nothingAfter: "No later change is known.",
     superseded: "This no longer holds. In its place:",
     unreviewed: "An agent wrote this, and no person has kept it.",
     toReview: "Review",
@@ -33,6 +39,12 @@ export const useMessages = defineMessages({
     states: { erased: "Erased", private: "Private", missing: "Missing" },
   },
   zh: {
+    paths: "相关文件",
+    forbid: "禁止写入",
+    fallout: "曾被告知旧版本的工作",
+    revisit: "新建工作来复查",
+    changedAfter: (what) => `此后改动了：${what}`,
+    nothingAfter: "此后没有已知的改动。",
     superseded: "此卡片已不再成立，取代它的是：",
     unreviewed: "这是智能体写的，还没有人确认。",
     toReview: "审阅",

@@ -15,6 +15,8 @@ const useBuiltIn = defineMessages<Wording>({
       links: ["Related cards"],
       issue: ["Issue", "Where this card is discussed"],
       pinned: ["Pinned", "Part of every brief"],
+      paths: ["Files", "Globs such as billing/**. An agent is given the card at such a file."],
+      forbid: ["Forbidden", "Regular expressions. An edit that adds a match in those files is refused."],
       anchors: ["Anchors", "Project files that the fact rests on. When one changes, the card turns stale."],
     },
     issue: {
@@ -39,6 +41,8 @@ const useBuiltIn = defineMessages<Wording>({
       tags: ["标签"],
       pinned: ["置顶", "每份简报都会带上它"],
       sources: ["来源", "原文路径、对话轮次或网址"],
+      paths: ["相关文件", "通配模式，如 billing/**。智能体读写这些文件时会收到这张卡片。"],
+      forbid: ["禁止写入", "正则表达式。在这些文件中新增匹配内容的编辑会被拒绝。"],
       anchors: ["锚点", "结论所依据的项目文件。文件变动后，卡片会标为可能过时。"],
     },
     issue: {

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { useWords } from "@/lib/words";
-import { Avatar, Badge } from "@/ui/badges";
+import { Avatar, Badge, DeliveryBadge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { copyText } from "@/ui/copy";
 import { Menu, MenuItem, MenuSeparator } from "@/ui/menu";
@@ -36,6 +36,9 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
         ))}
       </ul>
       <Badge tone={TONES[standing]}>{t.standings[standing]}</Badge>
+      <span className="flex max-md:hidden">
+        <DeliveryBadge work={work} />
+      </span>
       {children}
       <Menu label={t.workMenu}>
         <MenuItem onSelect={() => setDialog("child")}>
@@ -73,7 +76,7 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
       {work.archived_at && (
         <div className="flex shrink-0 items-center gap-2 border-b bg-muted px-4 py-1.5">
           <p className="wrap-anywhere max-h-20 min-w-0 flex-1 overflow-y-auto">
-            <span className="font-medium">{t.archivedNote}</span> {work.reason}
+            <span className="font-medium">{t.archivedNote}</span> {work.reason || work.answer}
           </p>
           <Time at={work.archived_at} />
           <Button size="sm" busy={reopen.isPending} onClick={() => reopen.mutate()}>

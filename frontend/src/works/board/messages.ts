@@ -2,6 +2,7 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    notLanded: "Its changes have not landed. They are kept, and can be merged later from the Diff tab.",
     ancestors: "Part of",
     goal: "Goal",
     editGoal: "Edit the goal",
@@ -75,6 +76,7 @@ export const useMessages = defineMessages({
     ownPageNext: "Open it in a tab instead.",
   },
   zh: {
+    notLanded: "它的改动还没有合入。改动会保留，之后仍可在“差异”页合并。",
     ancestors: "所属工作",
     goal: "目标",
     editGoal: "修改目标",

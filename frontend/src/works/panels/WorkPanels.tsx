@@ -24,7 +24,7 @@ export function WorkPanels({ work, worklet }: { work: Schemas["Work"]; worklet?:
     told: <Told work={work.id} worklet={worklet?.id} />,
     children: <Children work={work} worklet={worklet} />,
     timeline: <Timeline work={work.id} />,
-    diff: <Diff work={work.id} worklet={worklet?.id} />,
+    diff: <Diff of={work} worklet={worklet?.id} />,
   };
   const panel = Object.hasOwn(panels, asked) ? asked : !worklet && counts.children ? "children" : "conversation";
   return (

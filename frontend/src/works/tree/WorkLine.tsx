@@ -6,7 +6,7 @@ import { useMyName } from "@/api/session";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
 import type { Line } from "@/lib/outline";
-import { Avatar, StateDot } from "@/ui/badges";
+import { Avatar, DeliveryBadge, StateDot } from "@/ui/badges";
 import { useMessages } from "./messages";
 
 type Props = ComponentProps<"div"> & {
@@ -69,6 +69,7 @@ export function WorkLine({ line: { work, level, expanded }, state, unread, onFol
       {others.slice(0, 2).map((name) => (
         <Avatar key={name} name={name} className="relative size-4 bg-background text-[9px] ring-1 ring-border" />
       ))}
+      {work.status === "archived" && <DeliveryBadge work={work} />}
       {unread > 0 && (
         <span role="img" aria-label={t.unread(unread)} className="px-0.5 font-medium text-primary text-xs tabular-nums">
           {unread > 99 ? "99+" : unread}

@@ -3,7 +3,7 @@ import type { Schemas } from "@/api/client";
 import { links } from "@/lib/links";
 import { BY_URGENCY } from "@/lib/outline";
 import { useWords } from "@/lib/words";
-import { Avatar, Badge, StateDot } from "@/ui/badges";
+import { Avatar, Badge, DeliveryBadge, StateDot } from "@/ui/badges";
 import { ROW_HEIGHT } from "./Dependencies";
 import { useMessages } from "./messages";
 
@@ -17,7 +17,8 @@ export function ChildRow({ work, worklets, goalOf }: Props) {
   const stage = work.status === "archived" ? (work.outcome ?? "archived") : isWaiting ? "waiting" : "ready";
   const state = MOST_URGENT_FIRST.find((each) => worklets.some((worklet) => worklet.state === each));
   const before = (isWaiting ? work.waiting_on : work.after).map(goalOf).join(t.separator);
-  const detail = work.reason || (before && `${isWaiting ? t.waitsOn : t.after}: ${before}`) || work.created_by;
+  const detail =
+    work.reason || work.answer || (before && `${isWaiting ? t.waitsOn : t.after}: ${before}`) || work.created_by;
   return (
     <li style={{ height: ROW_HEIGHT }}>
       <Link to={links.work(work.id)} className="grid h-full grid-cols-1 content-center rounded-md px-2 hover:bg-muted">
@@ -26,6 +27,7 @@ export function ChildRow({ work, worklets, goalOf }: Props) {
             {work.goal}
           </span>
           {work.claimed_by && <Avatar name={work.claimed_by} />}
+          <DeliveryBadge work={work} />
           {state ? (
             <Badge tone={state === "blocked" ? "warning" : "neutral"}>
               <StateDot state={state} />

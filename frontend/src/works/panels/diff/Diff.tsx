@@ -1,6 +1,6 @@
 import { GitBranch, GitMerge, RefreshCw } from "lucide-react";
 import { useState } from "react";
-import { isNotFound } from "@/api/client";
+import { isNotFound, type Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
@@ -10,17 +10,25 @@ import { Leftovers } from "./Leftovers";
 import { LineComment } from "./LineComment";
 import { MergeDialog } from "./MergeDialog";
 import { useMessages } from "./messages";
+import { Progress } from "./Progress";
 
 const isSame = (a: PatchLine, b?: PatchLine) => a.file === b?.file && a.number === b.number && a.kind === b.kind;
 
-export function Diff({ work, worklet }: { work: string; worklet?: string }) {
-  const t = useMessages();
+export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string }) {
+  const [t, work] = [useMessages(), of.id];
   const diff = useGet("/api/works/{work_id}/diff", { params: { path: { work_id: work } } });
   const [commented, setCommented] = useState<PatchLine>();
   const [merging, setMerging] = useState(false);
   // A refetch clears the error of a query without data, and the lesson should not blink each time.
   const lacksWorktree = isNotFound(diff.error) || (diff.isPending && diff.isFetched);
-  if (lacksWorktree) return <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext(work)} />;
+  if (lacksWorktree) {
+    return (
+      <div className="flex flex-1 flex-col overflow-y-auto p-3">
+        <Progress work={of} canPublish={false} />
+        <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext(work)} />
+      </div>
+    );
+  }
 
   const actions = (
     <>
@@ -44,6 +52,7 @@ export function Diff({ work, worklet }: { work: string; worklet?: string }) {
             </span>
           </Toolbar>
           <div className="flex min-h-0 flex-1 flex-col gap-3 overflow-y-auto p-3">
+            <Progress work={of} canPublish={files.length > 0} />
             {truncated && <p className="text-warning">{t.truncated}</p>}
             <Leftovers title={t.leftOut} found={left_out} />
             <Leftovers title={t.kept} found={kept?.reasons ?? []} />

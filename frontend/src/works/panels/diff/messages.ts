@@ -2,6 +2,19 @@ import { defineMessages } from "@/lib/i18n";
 
 export const useMessages = defineMessages({
   en: {
+    progress: "Set-up, check and pull request",
+    setup: "Set-up",
+    check: "Check",
+    run: "Run",
+    runAgain: "Run again",
+    output: "Output",
+    olderFiles: "The files have changed since",
+    pullRequest: "Pull request",
+    publish: "Push and open",
+    update: "Push again",
+    openByHand: "Open it yourself",
+    pushed: (branch: string) => `Pushed ${branch}`,
+    pullStates: { open: "Open", failing: "Checks failing", merged: "Merged", closed: "Closed" },
     noWorktree: "This work has no worktree",
     noWorktreeNext: (work: string) =>
       `Give a worklet its own worktree as you open it, or run \`memory.talk work attach ${work} claude:///path/to/repo --worktree\`. Its changes then show here.`,
@@ -42,6 +55,19 @@ export const useMessages = defineMessages({
     merged: (base: string) => `Merged into ${base}`,
   },
   zh: {
+    progress: "准备、检查与拉取请求",
+    setup: "准备",
+    check: "检查",
+    run: "运行",
+    runAgain: "重新运行",
+    output: "输出",
+    olderFiles: "此后文件又有改动",
+    pullRequest: "拉取请求",
+    publish: "推送并创建",
+    update: "再次推送",
+    openByHand: "手动创建",
+    pushed: (branch) => `已推送 ${branch}`,
+    pullStates: { open: "进行中", failing: "检查未通过", merged: "已合并", closed: "已关闭" },
     noWorktree: "这项工作没有工作树",
     noWorktreeNext: (work) =>
       `打开工作单元时选择独立的工作树，或运行 \`memory.talk work attach ${work} claude:///path/to/repo --worktree\`，改动就会显示在这里。`,

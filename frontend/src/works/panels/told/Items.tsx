@@ -6,12 +6,13 @@ import { links } from "@/lib/links";
 import { hitLink, kindOf } from "@/references/hitLink";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
+import { WrongButton } from "./WrongButton";
 
 type Item = Schemas["Omission"] | Schemas["BriefItem"];
 
 const NAME = "line-clamp-2 font-medium hover:underline";
 
-export function Items({ items, work }: { items: Item[]; work: string }) {
+export function Items({ items, work }: { items: Item[]; work?: string }) {
   const t = useMessages();
   const knowledge = items.filter(({ kind }) => kind !== "inbox");
   const news = items.length - knowledge.length;
@@ -20,7 +21,7 @@ export function Items({ items, work }: { items: Item[]; work: string }) {
       {knowledge.map((item, index) => (
         <ItemRow key={index} item={item} />
       ))}
-      {news > 0 && (
+      {work && news > 0 && (
         <li className="flex items-center gap-2">
           <Inbox className="text-muted-foreground" />
           <Link to={links.work(work, { panel: "inbox" })} className={NAME}>
@@ -51,9 +52,12 @@ function ItemRow({ item }: { item: Item }) {
         </Link>
         <p className="text-muted-foreground text-xs">{item.why}</p>
       </div>
-      <div className="flex flex-col items-end gap-1">
+      <div className="flex h-5 items-center gap-1">
         <StandingBadge standing={given?.standing} />
         {given?.shown === "title" && <Badge>{t.titleOnly}</Badge>}
+        {given && (item.kind === "card" || item.kind === "passage") && given.standing !== "disputed" && (
+          <WrongButton id={name} isCard={item.kind === "card"} />
+        )}
       </div>
     </li>
   );

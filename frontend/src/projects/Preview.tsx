@@ -1,0 +1,37 @@
+import { useState } from "react";
+import { useGet } from "@/api/queries";
+import { useDebounced } from "@/lib/useDebounced";
+import { Loaded } from "@/ui/feedback";
+import { Field, Input, LiteralInput } from "@/ui/field";
+import { Section } from "@/ui/page";
+import { BriefView } from "@/works/panels/told/BriefView";
+import { useMessages } from "./messages";
+
+export function Preview({ project }: { project: string }) {
+  const t = useMessages();
+  const [[prompt, setPrompt], [files, setFiles]] = [useState(""), useState("")];
+  const query = {
+    q: useDebounced(prompt),
+    file: useDebounced(files)
+      .split(/[\s,，、]+/)
+      .filter(Boolean),
+  };
+  const brief = useGet(
+    "/api/projects/{name}/recall",
+    { params: { path: { name: project }, query } },
+    { keepPrevious: true },
+  );
+  return (
+    <Section title={t.told}>
+      <div className="grid gap-3 md:grid-cols-[3fr_2fr]">
+        <Field label={t.prompt}>
+          <Input value={prompt} placeholder={t.promptExample} onChange={(event) => setPrompt(event.target.value)} />
+        </Field>
+        <Field label={t.files}>
+          <LiteralInput value={files} placeholder="src/retry.py" onChange={(event) => setFiles(event.target.value)} />
+        </Field>
+      </div>
+      {(query.q || query.file.length > 0) && <Loaded query={brief}>{(found) => <BriefView brief={found} />}</Loaded>}
+    </Section>
+  );
+}
