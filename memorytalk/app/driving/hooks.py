@@ -114,7 +114,9 @@ class Hooks:
         if event == Event.STOP and (call.was_continued or turn.was_continued or turn.running_subagents > 0):
             return Telling()
         if event == Event.STOP or event.is_within_turn:
-            return self._informing.within_turn(turn)
+            telling = self._informing.within_turn(turn)
+            # An empty brief is not worth a turn of the model.
+            return Telling() if event == Event.STOP and not any(brief.items for _, brief in telling.parts) else telling
         telling = self._informing.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
         if _is_from_a_person(call) and not telling.parts:
             self._receipts.found_nothing(turn.recipient)

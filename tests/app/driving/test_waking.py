@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.app.driving.waking import Waking
+from memorytalk.knowledge.briefing.messages import Messages
 from tests.support import wait_until
 
 
 @pytest.fixture
 def waking(instance, bench):
-    return Waking(bench.stores.databases["works"], bench.inbox, instance.settings.wake_limit)
+    db = bench.stores.databases["works"]
+    return Waking(db, Messages(db, bench.inbox), instance.settings.wake_limit)
 
 
 def test_a_burst_of_news_is_typed_as_one_prompt(server, shop):
@@ -37,7 +39,7 @@ def test_waking_stops_at_the_limit_until_a_person_writes(bench, alice, work, sho
 
     for _ in range(2):
         bench.works.tell(work, "News", by=alice)
-        waking.woke(wake := waking.compose(work))
+        waking.woke(work, wake := waking.compose(work))
     assert "not be woken again" in wake.text
     assert not is_due_after(wake.text)
     assert is_due_after("Go on")
@@ -60,6 +62,6 @@ def test_a_work_can_turn_waking_off(server, shop):
 def test_a_flood_is_cut_short_and_not_told_twice(bench, alice, work, waking):
     for number in range(25):
         bench.works.tell(work, f"News {number}", by=alice)
-    waking.woke(wake := waking.compose(work))
+    waking.woke(work, wake := waking.compose(work))
     assert "5 more are in the `inbox` tool" in wake.text
     assert waking.compose(work) is None

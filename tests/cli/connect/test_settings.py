@@ -90,9 +90,9 @@ def test_codex_trusts_only_our_hooks_and_the_users_trust_follows_theirs(run, sav
     hooks, config = save(".codex/hooks.json", HOOKS), save(".codex/config.toml", "")
     run("connect", "codex")
     data, later = json.loads(hooks.read_text()), {"type": "command", "command": "later"}
-    ours = data["hooks"]["Stop"][1]["hooks"][0]
     assert tomllib.loads(config.read_text())["hooks"]["state"] == dict(
-        hook_trust(str(hooks), event, int(event == "Stop"), ours) for event in known_agents()["codex"].events
+        hook_trust(str(hooks), event, int(event == "Stop"), data["hooks"][event][-1]["hooks"][0])
+        for event in known_agents()["codex"].events
     )
     data["hooks"]["Stop"].append({"hooks": [later]})
     hooks.write_text(json.dumps(data))
@@ -128,7 +128,7 @@ def test_a_failed_write_undoes_the_one_before(run, save, instance):
 def test_a_remote_server_gets_mcp_alone_and_no_token_is_written(run, instance):
     result = run("connect", "claude", "--server", "http://127.0.0.1:9", "--user", "alice", "--token", "secret")
     assert "MCP tools alone" in result.stderr
-    assert not (instance.root / ".claude/settings.json").exists()
+    assert "hooks" not in (instance.root / ".claude/settings.json").read_text()
     assert json.loads((instance.root / ".claude.json").read_text())["mcpServers"]["memory_talk"]["env"] == {
         "MEMORY_TALK_HOME": str(instance.home),
         "MEMORY_TALK_SERVER": "http://127.0.0.1:9",
