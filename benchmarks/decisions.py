@@ -20,10 +20,10 @@ from typing import Any
 from memorytalk.app.wiring import Workbench
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.settings import Settings
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.metas.store import Write
-from memorytalk.knowledge.recall.budget import tokens_in
 from memorytalk.works.trace.rounds import Provenance
 
 SMALL_TALK = [

@@ -4,7 +4,7 @@ The agent waits for it before every prompt, so it is run as a file and imports n
 package. It never fails, and holds the agent for a second at most, or five for its first brief.
 """
 # Importing pathlib alone would take longer than the whole exchange.
-# ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH123
+# ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH120, PTH123
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ MISSED_HOOKS = "missed-hooks"
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
 _WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
-_FIRST_BRIEF_SECONDS = 5
+_FIRST_BRIEF_SECONDS, _REMOTE_SECONDS = 5, 2
 _NOTE_SECONDS = 0.5
 _SOCKET_PATH_BYTES = 100
 # Never the prompt, which may hold secrets.
@@ -32,6 +32,7 @@ def hook_command(
     agent: str,
     *,
     connected: bool = False,
+    remote: bool = False,
     user: str | None = None,
     python: str = sys.executable,
     file: str = __file__,
@@ -41,12 +42,13 @@ def hook_command(
 
     words = [python, "-I", "-S", os.path.abspath(file), "--home", home, "--agent", agent]
     words += ["--user", user] if user else []
+    words += ["--remote"] if remote else []
     words += ["--connected"] if connected else []
     return shlex.join(words) + ALWAYS_PASS
 
 
 def main(arguments: list[str]) -> None:
-    """Takes `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--connected]`, and ends the process."""
+    """Takes `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--remote] [--connected]`, and exits."""
     try:
         options = _options(arguments)
         if not (_variable("NO_HOOKS") or ("connected" in options and _variable("LAUNCHED"))):
@@ -64,6 +66,7 @@ class Hook:
         self.user = options.get("user") or _variable("USER")
         self.work = options.get("work") or _variable("WORK")
         self.token = options.get("token") or _variable("TOKEN")
+        self.is_remote = "remote" in options
         self.payload = bytearray()
 
     def run(self) -> None:
@@ -71,7 +74,7 @@ class Hook:
             _interrupt_after(_WAIT_SECONDS)
             while chunk := os.read(0, 65536):
                 self.payload += chunk
-            text = self._ask()
+            text = self._ask_from_afar() if self.is_remote else self._ask()
         except (OSError, ValueError):
             _interrupt_after(_NOTE_SECONDS)
             self._leave_note()
@@ -79,12 +82,32 @@ class Hook:
         while text:
             text = text[os.write(1, text) :]
 
+    def _be_patient(self, otherwise: float) -> None:
+        is_start = self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]
+        if seconds := _FIRST_BRIEF_SECONDS if is_start else otherwise:
+            self.deadline = time.time() + seconds
+            _interrupt_after(seconds)
+
+    def _ask_from_afar(self) -> bytes:
+        self._be_patient(_REMOTE_SECONDS)
+        sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
+        import json
+        from pathlib import Path
+
+        from memorytalk.laptop.hook import answer
+
+        return answer(
+            Path(self.home),
+            self.agent,
+            {"hook_event_name": self.event, **json.loads(self.payload)},
+            self.work,
+            self.deadline,
+        )
+
     def _ask(self) -> bytes:
         server = _socket.socket(_socket.AF_UNIX)
         server.connect(socket_path(self.home, "server"))
-        if self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]:
-            self.deadline = time.time() + _FIRST_BRIEF_SECONDS
-            _interrupt_after(_FIRST_BRIEF_SECONDS)
+        self._be_patient(0)
         server.sendall(self._request_head() + self.payload)
         answer = b""
         while chunk := server.recv(65536):
@@ -116,7 +139,7 @@ class Hook:
 
     def _leave_note(self) -> None:
         """Tells the server, once it is back, which conversation to catch up on. A repeat replaces the last."""
-        if not os.path.isfile(os.path.join(self.home, "home.json")):
+        if self.is_remote or not os.path.isfile(os.path.join(self.home, "home.json")):
             return
         import json
 
@@ -144,7 +167,7 @@ def _options(arguments: list[str]) -> dict[str, str]:
         if not word.startswith("--"):
             options["event"] = word
         else:
-            options[name] = value if equals or name in ("connected", "json") else next(words, "")
+            options[name] = value if equals or name in ("connected", "remote", "json") else next(words, "")
     return options
 
 

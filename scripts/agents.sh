@@ -7,6 +7,7 @@ install_agents() {
     packages=$(.venv/bin/python -c '
 from memorytalk.agents import known_agents
 names = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "kimi": "@moonshot-ai/kimi-code"}
+names |= {"copilot": "@github/copilot", "opencode": "opencode-ai", "qwen": "@qwen-code/qwen-code"}
 print(*(f"{package}@{known_agents()[name].tested_version}" for name, package in names.items()))')
     provide_node
     if [ "$(cat .tools/agents/installed 2>/dev/null)" != "$packages" ]; then

@@ -75,6 +75,8 @@ class Agent(Protocol):
     informing_events: tuple[str, ...]
     # Whether it takes a prompt without waiting for its MCP servers, so that we must wait for it.
     starts_before_its_tools: bool
+    # Those of a repository that it loads by itself.
+    instruction_files: tuple[str, ...] = ("AGENTS.md",)
 
     @property
     def reader(self) -> Reader: ...
@@ -87,6 +89,10 @@ class Agent(Protocol):
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         """The user's own settings, edited to hold the link and no other of ours, but not yet saved."""
+
+    def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        """A hook's payload in Claude Code's words, which most agents share."""
+        return payload
 
     def hook_output(self, event: str, text: str) -> str:
         """What a hook prints to have the model given this text. That refuses a tool call, and goes on after a stop."""

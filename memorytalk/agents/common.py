@@ -30,8 +30,8 @@ def stdio_server(command: Sequence[str]) -> dict[str, Any]:
     return {"command": command[0], "args": list(command[1:])}
 
 
-def hook_filter(event: str) -> dict[str, str]:
-    return {"matcher": EDITING_TOOLS} if event == Event.BEFORE_TOOL else {}
+def hook_filter(event: str, tools: str = EDITING_TOOLS) -> dict[str, str]:
+    return {"matcher": tools} if event == Event.BEFORE_TOOL else {}
 
 
 def hook_group(event: str, command: str) -> dict[str, Any]:
@@ -62,3 +62,18 @@ def last_lines(screen: str, count: int) -> str:
 
 def shows_dialog(screen: str) -> bool:
     return _DIALOG_FOOTER.search(screen) is not None
+
+
+def with_tool_as(payload: Mapping[str, Any], names: Mapping[str, str], keys: Mapping[str, str]) -> dict[str, Any]:
+    """With a tool's name and its arguments' keys translated."""
+    given, name = payload.get("tool_input"), str(payload.get("tool_name"))
+    arguments = (
+        {keys.get(key, key): value for key, value in given.items()} if isinstance(given, dict) else {"command": given}
+    )
+    return {**payload, "tool_name": names.get(name, name), "tool_input": arguments}
+
+
+def merged(theirs: Any, ours: Any) -> Any:
+    if isinstance(theirs, dict) and isinstance(ours, dict):
+        return theirs | {name: merged(theirs.get(name), value) for name, value in ours.items()}
+    return theirs + ours if isinstance(theirs, list) and isinstance(ours, list) else ours

@@ -62,6 +62,9 @@ class HookCall:
     tool: ToolCall
     # The turn has gone on after a hook kept it from stopping.
     was_continued: bool
+    # From a laptop: the top of its working folder, and the text of the file that is about to be edited.
+    top: str
+    file_text: str
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:
@@ -75,6 +78,8 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         directory=payload["cwd"] if isinstance(payload.get("cwd"), str) else None,
         tool=read_tool_call(payload.get("tool_name"), payload.get("tool_input")),
         was_continued=payload.get("stop_hook_active") is True,
+        top=str(payload.get("top") or ""),
+        file_text=str(payload.get("file_text") or ""),
     )
 
 

@@ -9,6 +9,7 @@ from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git
 from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.sources.repository import Clone
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.fallout import Changes, Fallout, ToldWork
@@ -18,7 +19,6 @@ from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.versions import wording
 from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.sources.repository import Clone
 from memorytalk.worklets.worktrees.history import commits_since
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects

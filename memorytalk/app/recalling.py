@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
+from memorytalk.base.repositories import identify
 from memorytalk.base.text import printable
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import Brief, BriefItem
@@ -16,7 +17,6 @@ from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.sources.passages import WHOLE
 from memorytalk.works.projects import Projects
-from memorytalk.works.repositories import identify
 from memorytalk.works.tree import Works
 
 _PREVIEW_TOKENS = 2000
@@ -44,6 +44,8 @@ class Recalling:
         if by.work:
             work = self._works.get(by.work)
             projects = self._projects.of_work(work, self._works.ancestors(work))
+        elif by.repository and not directory:
+            projects = list(filter(None, [self._projects.of_caller(by)]))
         elif directory and (identify(path := Path(printable(directory))).git or self._projects.is_known(path)):
             projects = [self._projects.at(path)]
         brief = self._briefs.for_query(

@@ -131,7 +131,9 @@ class Remembering:
         if by.work and (project := self._project_of_work(by.work, by)):
             return project
         directory = self.usable_directory(directory, by)
-        return self._projects.at(Path(printable(directory))) if directory else None
+        if directory:
+            return self._projects.at(Path(printable(directory)))
+        return self._projects.of_caller(by) if by.repository else None
 
     def _project_of_work(self, ref: str, by: Actor) -> str | None:
         """A work may span several. Then the caller's own worklet decides, or else the first by name."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.repositories import identify
 from memorytalk.base.values.recall import SearchResult
 from memorytalk.base.values.sources import Learning, SourceText
 from memorytalk.errors import Forbidden, Invalid
@@ -15,7 +16,6 @@ from memorytalk.knowledge.sources.choices import Choices, checked_patterns
 from memorytalk.knowledge.sources.learning import Learner, reached
 from memorytalk.knowledge.sources.passages import Passages, Reader
 from memorytalk.works.projects import Projects
-from memorytalk.works.repositories import identify
 
 
 @dataclass(frozen=True)
@@ -56,6 +56,8 @@ class Sources:
                 conversations=count("conversation"),
                 private_conversations=count("conversation", by.name),
                 skipped=[row[0] for row in skipped],
+                look_alikes=self._projects.look_alikes(project),
+                addresses=self._projects.addresses(project),
                 **vars(self._choices.of(project)),
             )
 

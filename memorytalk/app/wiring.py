@@ -24,12 +24,14 @@ from memorytalk.app.handoff import Handoffs
 from memorytalk.app.helping import Helpfulness
 from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.importing import Importing
+from memorytalk.app.laptops import Laptops
 from memorytalk.app.news import News
 from memorytalk.app.notifying.endpoints import Endpoints
 from memorytalk.app.notifying.notices import Notices
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
+from memorytalk.app.renaming import Renaming
 from memorytalk.app.report import Reports
 from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
@@ -273,6 +275,8 @@ class Workbench:
         citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.stories = Stories(self.metas, citations, self.receipts, self.works)
 
+        self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, choices, self.anchors)
+        self.renaming = Renaming(self.projects, self.metas, self.memories, self.conversations, self.learner)
         self.feed = Feed()
         self._detectors = Detectors(
             self.stores.databases,
@@ -368,7 +372,9 @@ class Workbench:
             extraction=self.capture.info(),
             sync=self.sync.info(),
             capture=CaptureInfo(
-                unread_bytes=self.conversations.unread_bytes(), missed_hooks=len(self.registry.missed())
+                unread_bytes=self.conversations.unread_bytes(),
+                missed_hooks=len(self.registry.missed()),
+                unknown_records=self.conversations.unknown_records(),
             ),
         )
 

@@ -1,10 +1,13 @@
 """Who is asking. Every change takes one."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal
 
 from memorytalk.base.masking import mask
 from memorytalk.base.values.users import KeyKind
+
+if TYPE_CHECKING:
+    from memorytalk.base.repositories import Identity
 
 ADMIN = "admin"
 
@@ -26,6 +29,8 @@ class Actor:
     in_shell: bool = False
     # Where it stands, if that is on the server's machine.
     directory: str | None = None
+    # Where it stands, as its own machine tells it.
+    repository: "Identity | None" = field(default=None, hash=False)
     # The home's owner has named no user.
     is_unnamed: bool = False
     # Its user has allowed that, or has no teammate. `Accounts.in_work` says.

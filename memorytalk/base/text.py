@@ -88,3 +88,12 @@ def typeable(text: str) -> str:
     if printable(text) != text:  # An escape sequence could end the paste early and run the rest as keys.
         raise Invalid("The text holds control characters.", hint="Press keys with `memory.talk work key`.")
     return text
+
+
+def tokens_in(text: str) -> int:
+    """An estimate that needs no model: four ASCII characters to a token, and one for any other character.
+
+    So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
+    """
+    plain = len(text.encode("ascii", errors="ignore"))
+    return -(-plain // 4) + len(text) - plain

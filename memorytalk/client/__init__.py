@@ -203,6 +203,12 @@ class Client:
         }
         return self.connection.request(Project, "PUT", f"/projects/{encoded(project)}", body=settings)
 
+    def rename_project(self, project: str, to: str) -> Project:
+        return self.connection.send(Project, "POST", f"/projects/{encoded(project)}/rename", to=to)
+
+    def merge_project(self, project: str, into: str) -> Project:
+        return self.connection.send(Project, "POST", f"/projects/{encoded(project)}/merge", to=into)
+
     def link_folder(self, folder: str, project: str, *, linked: bool = True) -> Project:
         return self.connection.send(
             Project, "PUT", f"/projects/{encoded(project)}/folders", folder=folder, linked=linked

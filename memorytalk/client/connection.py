@@ -4,10 +4,11 @@ import json
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import quote, urlencode, urlsplit
 
 from memorytalk.base import limits
@@ -17,6 +18,9 @@ from memorytalk.base.settings import Settings
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
 from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
+
+if TYPE_CHECKING:
+    from memorytalk.base.repositories import Identity
 
 T = TypeVar("T")
 _CONNECT_SECONDS, _ANSWER_SECONDS = 10, 300
@@ -53,6 +57,7 @@ class Connection:
         record = self.home.server()
         # A worklet outlives the server, which may come back on another port than the one in its environment.
         named = server or ("" if home or (record and settings.text("WORKLET")) else settings.text("SERVER"))
+        named = named or ("" if self.home.is_claimed else Credentials.remembered_server(self.home))
         url = _server_url(named) if named else ""
         own_url = record.url if record else ""
         # The home's own server is reached by its socket, so nothing is sent to whatever else may hold the port.
@@ -64,6 +69,15 @@ class Connection:
         self.work = work or settings.text("WORK") or None
         self._agent = agent_in(settings.environment)
         self.timeout: float = _ANSWER_SECONDS
+
+    @cached_property
+    def repository(self) -> "Identity | None":
+        """Where the caller stands, for a server on another machine."""
+        from memorytalk.base.repositories import as_told_to_a_server
+
+        with suppress(OSError):
+            return as_told_to_a_server(Path.cwd(), self.home.path)
+        return None
 
     def get(self, kind: type[T], route: str, /, **query: Any) -> T:
         return self.request(kind, "GET", route, query=query)
@@ -134,6 +148,10 @@ class Connection:
         with suppress(OSError):  # The directory may have been removed.
             if self.is_local and "X-Memory-Talk-Directory" not in headers:
                 headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
+        if not self.is_local:
+            from memorytalk.base.repositories import header_for
+
+            headers |= header_for(self.repository)
         try:
             with closing(self._connect()) as connection:
                 connection.sock.settimeout(timeout)

@@ -11,6 +11,12 @@ class Credentials:
     def __init__(self, home: Home, server: str) -> None:
         self._file, self._server = home.path / "credentials.json", server
 
+    @classmethod
+    def remembered_server(cls, home: Home) -> str:
+        """The one that was last signed in to, and not out of."""
+        servers = cls(home, "")._load()
+        return next((url for url, entry in reversed(servers.items()) if entry.get("current")), "")
+
     @property
     def current(self) -> str | None:
         """Who signed in last."""
@@ -24,7 +30,7 @@ class Credentials:
     def save(self, user: str, token: str | None) -> None:
         """None forgets the user's token."""
         servers = self._load()
-        entry = servers.setdefault(self._server, {})
+        entry = servers[self._server] = servers.pop(self._server, {})
         tokens = {name: kept for name, kept in (entry.get("tokens", {}) | {user: token}).items() if kept}
         current = user if token else entry.get("current")
         entry.update(tokens=tokens, current=current if current in tokens else None)

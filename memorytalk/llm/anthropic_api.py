@@ -7,7 +7,12 @@ from memorytalk.llm import sdks
 from memorytalk.llm.choice import Choice
 from memorytalk.llm.exchange import Cause, Question, Reply
 
-_FAULTS = {"max_tokens": Cause.TRUNCATED, "model_context_window_exceeded": Cause.TRUNCATED, "refusal": Cause.REFUSED}
+_FAULTS = {
+    "max_tokens": Cause.TRUNCATED,
+    "model_context_window_exceeded": Cause.TRUNCATED,
+    "refusal": Cause.REFUSED,
+    "schema_enforcement_failed": Cause.OFF_SCHEMA,
+}
 
 
 def send(choice: Choice, question: Question) -> Reply:

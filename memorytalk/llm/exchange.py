@@ -36,6 +36,7 @@ class Cause(Enum):
     GARBLED = "answered in a form that is not its API's", "Check MEMORY_TALK_LLM_BASE_URL."
     CRASHED = "ended without an answer", "Run it by hand to see why, and see `memory.talk doctor`."
     EMPTY = "gave an empty answer twice", "Try again, or use another model."
+    OFF_SCHEMA = "could not keep to the form asked for", "Try again, or use a more capable model."
     MISFIT = "twice gave an answer that is not the JSON asked for", "Try again, or use a more capable model."
 
     def failure(self, provider: str, note: str = "") -> ModelFailure:

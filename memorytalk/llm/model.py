@@ -12,8 +12,8 @@ from memorytalk.llm.choice import Choice, choose
 from memorytalk.llm.exchange import Cause, Question, Reply, Schema
 
 Value = TypeVar("Value")
-# Local models often think aloud before they answer.
-_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)", re.DOTALL)
+# Local models often think aloud before they answer. The opening tag may be in their prompt's template.
+_THINKING = re.compile(r"\A\s*<think>.*?(</think>|\Z)|\A(?:(?!<think>).)*?</think>", re.DOTALL)
 
 
 @dataclass(frozen=True)

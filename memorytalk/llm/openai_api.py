@@ -1,8 +1,10 @@
 """Chat Completions: OpenAI's own, and those of Ollama, llama.cpp and the like."""
 
+import re
+from typing import Any
+
 import openai
 from openai.types.chat import ChatCompletion
-from openai.types.shared_params import ResponseFormatJSONSchema
 
 from memorytalk.llm import sdks
 from memorytalk.llm.choice import Choice
@@ -15,7 +17,7 @@ def send(choice: Choice, question: Question) -> Reply:
     with sdks.explaining(openai), _client(choice) as client:
         completion = _create(client, choice, question)
         first = completion.choices[0]
-        text = "".join(first.message.content or "")
+        text = _text_of(first.message.content)
         counted = completion.usage.total_tokens if completion.usage else 0
         return Reply(
             text=text,
@@ -23,6 +25,12 @@ def send(choice: Choice, question: Question) -> Reply:
             tokens=int(counted or len((question.system + question.user + text).encode(errors="replace")) // 3),
             fault=Cause.REFUSED if first.message.refusal else _FAULTS.get(first.finish_reason),
         )
+
+
+def _text_of(content: Any) -> str:
+    """Some providers give a list of parts, with their reasoning among them."""
+    parts = [part["text"] for part in content if part["type"] == "text"] if isinstance(content, list) else content
+    return "".join(parts or "")
 
 
 def _client(choice: Choice) -> openai.OpenAI:
@@ -39,22 +47,43 @@ def _create(client: openai.OpenAI, choice: Choice, question: Question) -> ChatCo
     foreign = ["OpenAI-Organization", "OpenAI-Project", *sdks.foreign_headers("OPENAI_CUSTOM_HEADERS")]
     headers: dict[str, str | openai.Omit] = dict.fromkeys(foreign, openai.omit)
 
-    def create(output: ResponseFormatJSONSchema | openai.Omit) -> ChatCompletion:
-        return client.chat.completions.create(
-            model=choice.model,
-            messages=[{"role": "system", "content": question.system}, {"role": "user", "content": question.user}],
-            response_format=output,
-            # OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
-            max_completion_tokens=sdks.OUTPUT_TOKENS if choice.is_official else openai.omit,
-            max_tokens=openai.omit if choice.is_official else sdks.OUTPUT_TOKENS,
-            extra_headers=headers | {"Authorization": f"Bearer {choice.api_key or sdks.NO_KEY}"},
-        )
-
+    # OpenAI's reasoning models refuse the old name, and Ollama ignores the new one.
+    options: dict[str, Any] = {"max_completion_tokens" if choice.is_official else "max_tokens": sdks.OUTPUT_TOKENS}
     if question.schema:
+        schema = {"name": "answer", "strict": True, "schema": dict(question.schema)}
+        options["response_format"] = {"type": "json_schema", "json_schema": schema}
+    while True:
         try:
-            schema = dict(question.schema)
-            return create({"type": "json_schema", "json_schema": {"name": "answer", "strict": True, "schema": schema}})
+            completion: ChatCompletion = client.chat.completions.create(
+                model=choice.model,
+                messages=[{"role": "system", "content": question.system}, {"role": "user", "content": question.user}],
+                extra_headers=headers | {"Authorization": f"Bearer {choice.api_key or sdks.NO_KEY}"},
+                **options,
+            )
         except openai.APIStatusError as error:
-            if not sdks.lacks_schemas(error):
+            if not _give_way(options, error):
                 raise
-    return create(openai.omit)
+        else:
+            return completion
+
+
+def _give_way(options: dict[str, Any], error: openai.APIStatusError) -> bool:
+    """Change the option that a server refuses. False if there is none left."""
+    limit = next((name for name in options if name.startswith("max_")), None)
+    is_refusal = error.status_code in (400, 422)
+    if (
+        is_refusal
+        and limit == "max_tokens"
+        and re.search("(?i)unsupported|not supported", error.message)
+        and limit in error.message
+    ):
+        options["max_completion_tokens"] = options.pop(limit)
+    elif (
+        is_refusal and limit and (limit in error.message or f"{sdks.OUTPUT_TOKENS} in the completion" in error.message)
+    ):
+        del options[limit]  # A small context has no room for so long an answer, and the server knows what it has.
+    elif "response_format" in options and sdks.lacks_schemas(error):
+        del options["response_format"]
+    else:
+        return False
+    return True

@@ -64,6 +64,10 @@ class Keys:
             return self.issue(by.name, "personal")
         return self.issue(by.name, "tool", tool=checked_line(tool, "tool's name", required=True))
 
+    def create_for_hooks(self, machine: str, *, by: Actor) -> NewKey:
+        _require_person(by)
+        return self.issue(by.name, "hook", tool=checked_line(machine, "machine's name", required=True))
+
     def visible_to(self, actor: Actor) -> list[Key]:
         with self._lock:
             keys = [key for key in self._by_hash.values() if actor.manages_accounts or key.user == actor.name]

@@ -13,12 +13,12 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id, worklet_id
 from memorytalk.base.prompts import as_relayed
+from memorytalk.base.repositories import identify_with
 from memorytalk.base.sql import Database
 from memorytalk.base.text import typeable
 from memorytalk.base.values.works import OpenWorklet, Worklet
 from memorytalk.worklets.exits import Exits
 from memorytalk.worklets.launching import Launching
-from memorytalk.worklets.machines.repositories import identify_on
 from memorytalk.worklets.machines.tmux import Pane, Tmux
 from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.states import States
@@ -185,7 +185,7 @@ class Worklets:
             return {"url": plan.url}
         if host is None:
             return {"cwd": str(plan.cwd), "project": self._projects.at(plan.cwd)}
-        identity = identify_on(host, self.hosts.launcher(host).machine, plan.cwd)
+        identity = identify_with(self.hosts.launcher(host).machine.ask_git, plan.cwd).on(host)
         return {"cwd": str(plan.cwd), "project": self._projects.named(identity), "host": host}
 
     def _insert(self, row: dict[str, Any], uri: Uri, column: str | None, by: Actor) -> WorkletRecord:

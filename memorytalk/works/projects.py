@@ -1,20 +1,28 @@
 """Projects, and the top-level folders of the metas that are kept to each."""
 
 from collections.abc import Collection
-from itertools import chain, count
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref
-from memorytalk.base.names import clean_path, safe_name, top_folder
+from memorytalk.base.names import clean_path, top_folder
+from memorytalk.base.repositories import Identity, identify
 from memorytalk.base.sql import Database
-from memorytalk.base.text import checked, fold, shorten
+from memorytalk.base.text import checked, fold, printable, shorten
 from memorytalk.base.values.works import Project, Work
 from memorytalk.errors import BadPath, Forbidden, NotFound
-from memorytalk.works.repositories import Identity, clone_at, identify
-from memorytalk.works.tables import clones, project_folders, projects, worklets
+from memorytalk.works.recognising import Recogniser
+from memorytalk.works.tables import (
+    clones,
+    project_folders,
+    project_marks,
+    projects,
+    receipts,
+    reported_copies,
+    worklets,
+)
 
 _PROJECTS = projects.select().order_by(projects.c.name)
 _SETTINGS = ("agents_settle", "agents_merge", "setup", "check", "base")
@@ -23,7 +31,7 @@ _LINKS = project_folders.select().order_by(project_folders.c.folder)
 
 class Projects:
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._db, self._recogniser = db, Recogniser(db)
         self.changed = db.written(clones)
 
     def all(self) -> list[Project]:
@@ -42,21 +50,17 @@ class Projects:
     def get(self, name: str) -> Project:
         if found := next((project for project in self.all() if fold(project.name) == fold(name)), None):
             return found
+        for present in self._recogniser.marked("name", [printable(name)]):
+            return self.get(present)
         raise NotFound(f"There is no project {shorten(name)!r}.", hint="See `memory.talk project list`.")
 
     def at(self, directory: Path) -> str:
         """The name of a directory's project, which is registered when first seen."""
-        identity = identify(directory)
-        folders = [str(clone_at(directory)), identity.directory] if identity.git else []
-        with self._db.write():
-            name = self.named(identity)
-            for folder in folders:
-                self._note_clone(name, folder)
-            return name
+        return self.named(identify(directory))
 
     def named(self, identity: Identity) -> str:
         with self._db.write():
-            return self._known(identity) or self._register(identity)
+            return self._recogniser.register(identity)
 
     def clones(self) -> dict[str, list[str]]:
         """The main folders of each git project. Some may be gone."""
@@ -72,8 +76,36 @@ class Projects:
         return [(row.project, row.cwd) for row in sorted(rows, key=lambda row: row.id != first)]
 
     def is_known(self, directory: Path) -> bool:
-        identity = identify(directory)
-        return (identity.remote or identity.directory) in (project.location for project in self.all())
+        return self._recogniser.known(identify(directory)) is not None
+
+    def addresses(self, name: str) -> list[str]:
+        """Its remotes and its clones' folders, by which a laptop knows it."""
+        return [*self._recogniser.marks_of(name, "remote"), *self.clones().get(name, ())]
+
+    def look_alikes(self, name: str) -> list[str]:
+        """Those that share its history, and may be the same."""
+        return [
+            other for other in self._recogniser.marked("root", self._recogniser.marks_of(name, "root")) if other != name
+        ]
+
+    def absorb(self, old: Project, name: str) -> None:
+        """All that was the old one's, its folder included, becomes that of `name`, which is made if it is new."""
+        with self._db.write():
+            row = self._db.row(projects.select().filter_by(name=old.name))
+            self._db.execute(projects.update().filter_by(name=old.name).values(remote=None))
+            if not self._db.row(projects.select().filter_by(name=name)):
+                self._db.execute(projects.insert().values({**row._mapping, "name": name}))
+            for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
+                self._recogniser.mark(name, mark.kind, mark.value)
+            for kind, value in [("name", old.name), *([] if old.git else [("folder", row.directory)])]:
+                self._recogniser.mark(name, kind, value)
+            for folder in old.folders:
+                self.link(folder, name)
+            for table in (project_marks, project_folders):
+                self._db.execute(table.delete().filter_by(project=old.name))
+            for table in (clones, worklets, receipts, reported_copies):
+                self._db.execute(table.update().filter_by(project=old.name).values(project=name))
+            self._db.execute(projects.delete().filter_by(name=old.name))
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
         """Those of its worklets, else those of its nearest ancestor that has any."""
@@ -113,6 +145,8 @@ class Projects:
         """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
         if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
             return str(own)
+        if by.repository and (by.adds_projects or self._recogniser.known(by.repository)):
+            return self.named(by.repository) if register else self._recogniser.known(by.repository)
         if by.directory and (
             self.is_known(path := Path(by.directory)) or (register and by.adds_projects and identify(path).git)
         ):
@@ -136,26 +170,3 @@ class Projects:
         return [
             folder for folder, owners in self.projects_by_folder().items() if names and not set(owners) & set(names)
         ]
-
-    def _note_clone(self, project: str, directory: str) -> None:
-        if not self._db.row(clones.select().filter_by(project=project, directory=directory)):
-            self._db.execute(clones.delete().filter_by(directory=directory))
-            self._db.execute(clones.insert().values(project=project, directory=directory))
-
-    def _known(self, identity: Identity) -> str | None:
-        if identity.remote and (row := self._db.row(projects.select().filter_by(remote=identity.remote))):
-            return str(row.name)
-        if row := self._db.row(projects.select().filter_by(directory=identity.directory, remote=None)):
-            # A directory stays the same project after `git init`, and after it gains a remote.
-            if (row.git, row.remote) != (identity.git, identity.remote):
-                self._db.execute(projects.update().filter_by(name=row.name).values(vars(identity)))
-            return str(row.name)
-        return None
-
-    def _register(self, identity: Identity) -> str:
-        taken = {fold(row.name) for row in self._db.rows(sa.select(projects.c.name))}
-        plain, qualified = (safe_name(name) or "project" for name in identity.names)
-        candidates = chain([plain, qualified], (f"{plain}-{number}" for number in count(2)))
-        name = next(name for name in candidates if fold(name) not in taken)
-        self._db.execute(projects.insert().values(name=name, **vars(identity)))
-        return name

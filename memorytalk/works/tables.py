@@ -288,3 +288,21 @@ pull_requests = sa.Table(
     # The comments and failed checks that have reached the inbox.
     sa.Column("told", sa.JSON, nullable=False),
 )
+
+# Each `remote`, `root` commit, and former `name` or plain `folder` that a project has had.
+project_marks = sa.Table(
+    "project_marks",
+    metadata,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("value", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), primary_key=True),
+)
+
+# What laptops last said of their clones' anchored files.
+reported_copies = sa.Table(
+    "reported_copies",
+    metadata,
+    sa.Column("clone", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, sa.ForeignKey("projects.name"), nullable=False),
+    sa.Column("report", sa.JSON, nullable=False),
+)

@@ -48,7 +48,7 @@ def pytest_pyfunc_call(pyfuncitem):
     return True
 
 
-@pytest.fixture(params=["claude", "codex", "kimi"])
+@pytest.fixture(params=["claude", "codex", "copilot", "kimi", "opencode", "qwen"])
 def agent(request):
     return request.param
 

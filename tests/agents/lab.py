@@ -1,4 +1,4 @@
-"""A home in which the three agents are set up as a user would have them, but for the mock model."""
+"""A home in which the agents are set up as a user would have them, but for the mock model."""
 
 import hashlib
 import json
@@ -11,7 +11,14 @@ from tests.support.mock_model import MockModel
 
 TOOLS = ROOT / ".tools"
 KEY = "dummy-key-for-the-mock-0123456789"
-SETTINGS = {"claude": ".claude/settings.json", "codex": ".codex/hooks.json", "kimi": ".kimi-code/config.toml"}
+SETTINGS = {
+    "claude": ".claude/settings.json",
+    "codex": ".codex/hooks.json",
+    "kimi": ".kimi-code/config.toml",
+    "qwen": ".qwen/settings.json",
+    "copilot": ".copilot/hooks/own.json",
+    "opencode": ".config/opencode/plugins/own.js",
+}
 
 
 class Lab:
@@ -32,6 +39,9 @@ class Lab:
         self._set_up_claude()
         self._set_up_codex()
         self._set_up_kimi()
+        self._set_up_qwen()
+        self._set_up_copilot()
+        self._set_up_opencode()
         instance.start().cli("user", "add", "alice")
         self.api = instance.client(user="alice")
 
@@ -75,6 +85,49 @@ class Lab:
         self._write(SETTINGS["kimi"], {"hooks": [{"event": "UserPromptSubmit", "command": self.own_hook["command"]}]})
         digest = hashlib.sha256(str(self.repository).encode()).hexdigest()[:12]
         self._write(f".kimi-code/workspace-trust/wd_shop_{digest}", {"root": str(self.repository), "trustedAt": 1})
+
+    def _set_up_qwen(self):
+        self.instance.env |= {"OPENAI_BASE_URL": f"{self.model.url}/v1", "OPENAI_API_KEY": KEY, "OPENAI_MODEL": "mock"}
+        settings = {
+            "$version": 4,
+            "general": {"enableAutoUpdate": False},
+            "tools": {"approvalMode": "auto-edit"},
+            "ui": {"enableFollowupSuggestions": False},
+            "memory": {"enableManagedAutoMemory": False},
+            "hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": self.own_hook["command"]}]}]},
+        }
+        self._write(SETTINGS["qwen"], settings)
+
+    def _set_up_copilot(self):
+        self.instance.env |= {
+            "COPILOT_OFFLINE": "true",
+            "COPILOT_PROVIDER_BASE_URL": f"{self.model.url}/v1",
+            "COPILOT_MODEL": "mock",
+        }
+        self._write(".copilot/config.json", {"trustedFolders": [str(self.repository)], "banner": "never"})
+        self._write(
+            SETTINGS["copilot"],
+            {"version": 1, "hooks": {"userPromptSubmitted": [{"type": "command", "bash": self.own_hook["command"]}]}},
+        )
+
+    def _set_up_opencode(self):
+        # With any plugin, it would wait for a package from the network.
+        self.instance.env |= {
+            "npm_config_offline": "true",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+        }
+        provider = {
+            "npm": "@ai-sdk/openai-compatible",
+            "options": {"baseURL": f"{self.model.url}/v1", "apiKey": KEY},
+            "models": {"mock": {}},
+        }
+        self._write(
+            ".config/opencode/opencode.json",
+            {"model": "m/mock", "provider": {"m": provider}, "permission": {"bash": "ask"}},
+        )
+        (plugin := self.root / SETTINGS["opencode"]).parent.mkdir()
+        plugin.write_text(f"export const Own = async ({{ $ }}) => (await $`{self.own_hook['command']}`, {{}});")
 
 
 class Seat:

@@ -17,6 +17,18 @@ def test_it_hears_of_a_file_and_a_dispute_and_cannot_break_a_rule(lab, agent):
         "kimi": [
             {"tool": name, "input": {"path": "tax.py", **more}} for name, more in (("Read", {}), ("Edit", change))
         ],
+        "qwen": [
+            {"tool": name, "input": {"file_path": str(tax), **more}}
+            for name, more in (("read_file", {}), ("None_edit", change))
+        ],
+        "copilot": [
+            {"tool": "None_view", "input": {"path": str(tax)}},
+            {"tool": "None_edit", "input": {"path": str(tax), "old_str": "a = 1", "new_str": "a = float(1)"}},
+        ],
+        "opencode": [
+            {"tool": "None_read", "input": {"filePath": str(tax)}},
+            {"tool": "None_edit", "input": {"filePath": str(tax), "oldString": "a = 1", "newString": "a = float(1)"}},
+        ],
         "codex": [{"shell": "cat tax.py"}, {"tool": "apply_patch", "input": patch}],
     }[agent]
     written = threading.Event()

@@ -9,6 +9,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
+from memorytalk.agents.reading.transcripts import Position, read_batch
 from memorytalk.base.names import clean_folder, clean_path, safe_name
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas import front_matter
@@ -17,7 +18,6 @@ from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.paths import Address, address_of, parse_address
 from memorytalk.worklets.schemes import Opening, Schemes
 from memorytalk.worklets.uris import Uri
-from memorytalk.works.trace.transcripts import Position, read_batch
 from tests.robustness.effort import EFFORT, SEED
 from tests.support import ROOT
 from tests.works.trace.test_readers import MAIN, SAMPLES

@@ -58,7 +58,7 @@ def make_repository(folder, remote=None):
     git(folder, "init")
     (folder / "README").write_text("A project.\n")
     git(folder, "add", ".")
-    git(folder, "commit", "-m", "Start")
+    git(folder, "commit", "-m", "Start", "-m", f"In {folder}")
     if remote:
         git(folder, "remote", "add", "origin", remote)
     return folder

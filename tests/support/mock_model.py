@@ -6,6 +6,7 @@ A step has `text`, `shell` (a command), `tool` and `input`, `json` (a structured
 """
 
 import json
+import re
 import threading
 import time
 import uuid
@@ -13,7 +14,13 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 DEFAULT_STEP = {"text": "Mock reply. 好的。"}
-SHELL_TOOLS = {"Bash": "command", "exec_command": "cmd", "shell_command": "command"}
+SHELL_TOOLS = {
+    "Bash": "command",
+    "exec_command": "cmd",
+    "shell_command": "command",
+    "bash": "command",
+    "run_shell_command": "command",
+}
 
 
 def new_id(prefix):
@@ -63,13 +70,22 @@ def offered_tools(body):
             yield None, tool.get("function", tool).get("name", "")
 
 
+def _plain(name):
+    """Each agent joins a server's name to its tool's in its own way."""
+    return re.sub("[-_]+", "_", name)
+
+
 def plan(step, body):
     """Return (text, call), where call is (namespace, name, arguments) or None."""
     text, args = step.get("text", ""), step.get("input", {})
     for space, name in offered_tools(body):
         if "shell" in step and name in SHELL_TOOLS:
-            return text, (space, name, {SHELL_TOOLS[name]: step["shell"], **args})
-        if "tool" in step and f"{space}__{name}".endswith(step["tool"]):
+            return text, (
+                space,
+                name,
+                {SHELL_TOOLS[name]: step["shell"], **({"description": "Run"} if name == "bash" else {}), **args},
+            )
+        if "tool" in step and _plain(f"{space}__{name}").endswith(_plain(step["tool"]).removeprefix("mcp_")):
             return text, (space, name, args)
         if "json" in step and name == "StructuredOutput":
             return text, (space, name, step["json"])

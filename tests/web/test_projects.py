@@ -47,7 +47,7 @@ def test_a_failed_check_shows_on_home_and_can_be_run_again(page, api, server):
 def test_a_reversed_card_shows_its_fallout_and_makes_a_work(page, api, server):
     api.metas.write("card", "money", body="Cents.", fields={"pinned": True})
     work = api.works.create("Tax").id
-    server.cli("hook", "SessionStart", "--work", work, input='{"session_id": "s1"}')
+    server.cli("hook", "SessionStart", "--work", work, stdin='{"session_id": "s1"}')
     api.metas.edit("card", "money", body="Decimals.")
     page.goto("/knowledge/card?path=money")
     expect(page.get_by_role("region", name="told an earlier version")).to_contain_text("Cents.")

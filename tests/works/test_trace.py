@@ -37,7 +37,7 @@ def test_a_moved_work_joins_its_new_trees_trace(bench, alice, work):
 def test_archiving_ends_a_span_and_reopening_begins_another(bench, alice, work):
     for status in ("archived", "running"):
         bench.works.update(work, status=status, by=alice)
-    assert ["endTimeUnixNano" in span for span in read(bench, work)[0]] == [True, False]
+    assert [span["endTimeUnixNano"] > span["startTimeUnixNano"] for span in read(bench, work)[0]] == [True, False]
 
 
 def test_a_program_that_fails_marks_its_span_and_typed_text_is_not_kept(instance, bench, alice, work, ended):

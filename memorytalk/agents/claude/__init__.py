@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import MCP_NAME, READ_ONLY_TOOLS, Activity, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, READ_ONLY_TOOLS, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.claude.transcript import ClaudeReader
 from memorytalk.agents.events import Event
 from memorytalk.agents.settings import edits
@@ -17,7 +17,7 @@ from memorytalk.errors import Invalid
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
 
 
-class Claude:
+class Claude(Agent):
     name = "claude"
     description = "Claude Code"
     tested_version = "2.1.358"
@@ -27,6 +27,7 @@ class Claude:
     )
     events: tuple[str, ...] = (*informing_events, Event.PERMISSION, Event.FAILURE)
     starts_before_its_tools = True
+    instruction_files = ("CLAUDE.md", ".claude/CLAUDE.md")
     reader = ClaudeReader()
 
     def data_folder(self, environment: Mapping[str, str]) -> Path:
@@ -42,7 +43,7 @@ class Claude:
         # Both are added to the user's own. Without `alwaysLoad`, the tools hide behind a search tool.
         files = {
             "mcp-config": {"mcpServers": {MCP_NAME: {**server, "alwaysLoad": True}}},
-            "settings": _merged(theirs, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
+            "settings": common.merged(theirs, {"hooks": hooks, "permissions": {"allow": [f"mcp__{MCP_NAME}"]}}),
         }
         argv = ["claude"]
         for option, content in files.items():
@@ -74,7 +75,7 @@ class Claude:
         return common.named_transcript(payload)
 
     def subagent_patterns(self, transcript: Path) -> list[str]:
-        return [f"{glob.escape(transcript.stem)}/subagents/agent-*.jsonl"]
+        return [f"{glob.escape(transcript.stem)}/subagents/**/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
         """No hook fires on Esc, but Claude keeps a status file. It starts that only after its first dialogs."""
@@ -107,9 +108,3 @@ def _take_settings(arguments: Sequence[str]) -> tuple[dict[str, Any], list[str]]
         return dict(json.loads(text)), rest
     except (OSError, ValueError, TypeError) as error:
         raise Invalid(f"Cannot read --settings: {error}.", hint="Give a JSON object, or a file with one.") from error
-
-
-def _merged(theirs: Any, ours: Any) -> Any:
-    if isinstance(theirs, dict) and isinstance(ours, dict):
-        return theirs | {name: _merged(theirs.get(name), value) for name, value in ours.items()}
-    return theirs + ours if isinstance(theirs, list) and isinstance(ours, list) else ours

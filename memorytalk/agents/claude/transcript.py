@@ -1,16 +1,19 @@
 """Claude Code: `projects/<folder>/<session>.jsonl`."""
 
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
 from memorytalk.agents.reading import Head, PastConversations
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.agents.reading.values import Notes, Record, counts, iso_ns, spelled_out, text_of
+from memorytalk.agents.reading.values import Notes, Record, UnknownRecordError, counts, iso_ns, spelled_out, text_of
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 _NOT_TYPED = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder|user-prompt-submit-)")
+_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>\s*<command-args>(.+)</command-args>", re.DOTALL)
+_REMEMBERED = 200
 _INTERRUPTION = "[Request interrupted by user"
 
 
@@ -25,6 +28,8 @@ class ClaudeReader:
         return Head(conversation, record.get("cwd"), path.name.startswith("agent-"))
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        if record.get("type") in ("user", "assistant") and (record.get("forkedFrom") or _is_repeated(record, notes)):
+            return
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
                 yield from _user(iso_ns(time), record, content)
@@ -37,9 +42,26 @@ class ClaudeReader:
             case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
                 if queued.get("commandMode", "prompt") == "prompt" and _origin(queued) in ("human", None):
                     yield _prompt(iso_ns(time), text_of(prompt))
+            case _ if "message" in record or record["type"] in ("user", "assistant"):
+                raise UnknownRecordError
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
-        return {path.stem: path for path in (transcript.with_suffix("") / "subagents").glob("agent-*.jsonl")}
+        return {path.stem: path for path in (transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl")}
+
+
+def _is_repeated(record: Record, notes: Notes) -> bool:
+    """Claude may write part of a conversation again. What is too old to be remembered is known by its time."""
+    if "uuid" not in record:
+        return False
+    seen, mark, at = (
+        notes.setdefault("seen", []),
+        zlib.crc32(record["uuid"].encode()),
+        iso_ns(record["timestamp"]) // 10**9,
+    )
+    if [mark, at] in seen or (len(seen) == _REMEMBERED and at < seen[0][1]):
+        return True
+    seen[:] = [*seen, [mark, at]][-_REMEMBERED:]
+    return False
 
 
 def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Event]:
@@ -49,8 +71,16 @@ def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Even
     text = text_of(content)
     if text.startswith(_INTERRUPTION):
         yield TurnEnded(at, "interrupted")
-    elif results or record.get("isMeta") or record.get("isCompactSummary"):
+    elif record.get("isMeta") or record.get("isCompactSummary"):
         return
+    elif results:
+        if text.strip() and not (_NOT_TYPED.match(text) or record.get("isSidechain")):  # Typed with an approval.
+            yield _prompt(at, text)
+    elif (command := _COMMAND.search(text)) and "<command-message>" in text[
+        :30
+    ]:  # A built-in one starts with its name.
+        yield TurnStarted(at)
+        yield _prompt(at, f"{command[1]} {command[2]}")
     elif _origin(record) == "human" or record.get("promptSource") == "sdk" or _is_unmarked_prompt(record, text):
         yield TurnStarted(at)
         yield _prompt(at, text)

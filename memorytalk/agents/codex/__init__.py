@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.codex.transcript import CodexReader
 from memorytalk.agents.codex.trust import hook_trust, set_trusted_hooks
 from memorytalk.agents.events import Event
@@ -19,7 +19,7 @@ _SPINNER = re.compile("[\u2800-\u28ff]")
 _INPUT_BOX = re.compile(r"^›(?! \d+\. )", re.MULTILINE)
 
 
-class Codex:
+class Codex(Agent):
     name = "codex"
     description = "Codex"
     tested_version = "0.177.3"

@@ -7,11 +7,35 @@ from pathlib import Path
 
 from memorytalk.agents.reading import Head, PastConversations
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.agents.reading.values import Notes, Record, counts, iso_ns, milliseconds_ns, spelled_out, text_of
+from memorytalk.agents.reading.values import (
+    Notes,
+    Record,
+    UnknownRecordError,
+    counts,
+    iso_ns,
+    milliseconds_ns,
+    spelled_out,
+    text_of,
+)
+
+_USAGE = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
+_NONE = [0] * len(_USAGE)
+_AT_ONCE_NS = 10**8
+_UNSPOKEN = {
+    "Reasoning",
+    "ContextCompaction",
+    "HookPrompt",
+    "SubAgentActivity",
+    "CollabAgentToolCall",
+    "WebSearch",
+    "ImageView",
+}
 
 
 class CodexReader:
-    past = PastConversations(kind="codex", folder="sessions", setting="CODEX_SESSIONS", pattern="*.jsonl*")
+    past = PastConversations(
+        kind="codex", folder="sessions", setting="CODEX_SESSIONS", pattern="*.jsonl*", also="archived_sessions"
+    )
 
     def head(self, path: Path, record: Record) -> Head | None:
         if record.get("type") != "session_meta":
@@ -26,10 +50,13 @@ class CodexReader:
             # A subagent's file starts with a copy of its parent's history, a second `session_meta` included.
             notes.setdefault("own_from", int(payload.get("subagent_history_start_ordinal") or 0))
             notes.setdefault("has_items", payload.get("history_mode") == "paginated")
-        if record.get("ordinal", 0) < notes.get("own_from", 0):
+            notes.setdefault("copied_at", at if payload.get("forked_from_id") and not notes["own_from"] else 0)
+        if notes.get("copied_at"):  # So does a fork's, which is written all at once.
+            notes["copied_at"] = at if at - notes["copied_at"] < _AT_ONCE_NS else 0
+        if notes.get("copied_at") or record.get("ordinal", 0) < notes.get("own_from", 0):
             return
         if not notes.get("has_items", True):
-            yield from _before_items(at, payload)
+            yield from _before_items(at, payload, notes)
         match record["type"], payload:
             case "event_msg", {"type": "task_started"}:
                 yield TurnStarted(at)
@@ -41,8 +68,17 @@ class CodexReader:
                 started = payload.get("started_at_ms")
                 yield from _item(milliseconds_ns(started) if started else at, at, item, notes)
             case "token_usage_record", {"usage": usage}:
-                names = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
-                yield TokensUsed(at, payload.get("model", ""), *counts(usage, *names))
+                yield from _tokens(
+                    at,
+                    payload,
+                    [sum(each) for each in zip(notes.get("recorded", _NONE), counts(usage, *_USAGE), strict=True)],
+                    "recorded",
+                    notes,
+                )
+            case "event_msg", {"type": "token_count", "info": {"total_token_usage": total}} if not notes.get(
+                "has_items"
+            ):
+                yield from _tokens(at, payload, counts(total, *_USAGE), "totalled", notes)
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
         threads = notes.get("subagents", [])
@@ -52,13 +88,21 @@ class CodexReader:
         return {thread: path for path in paths for thread in threads if path.stem.endswith(thread)}
 
 
+def _tokens(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:
+    """Versions write one kind of record, the other, or both. Only what neither has counted yet is new."""
+    counted = list(map(max, notes.get("recorded", _NONE), notes.get("totalled", _NONE)))
+    notes[source] = total
+    if any(new := [max(now - before, 0) for now, before in zip(total, counted, strict=True)]):
+        yield TokensUsed(at, payload.get("model", ""), *new)
+
+
 def _days_from(first: Path) -> list[Path]:
     """A subagent is filed under the day that it started, which may be later than its parent's."""
     later = [day for day in first.parents[2].glob("*/*/*") if day > first] if first.name.isdigit() else []
     return [first, *later]
 
 
-def _before_items(at: int, payload: Record) -> Iterator[Event]:
+def _before_items(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
     """How older versions record messages and tools."""
     match payload:
         case {"type": "user_message", "message": str(text)} if payload.get("kind") in (None, "plain"):
@@ -70,6 +114,8 @@ def _before_items(at: int, payload: Record) -> Iterator[Event]:
         case {"type": "custom_tool_call", "call_id": call, "name": name, "input": text}:
             yield ToolCalled(at, call, name, text)
         case {"type": "function_call_output" | "custom_tool_call_output", "call_id": call, "output": output}:
+            if isinstance(answer := _unpacked(output), dict) and isinstance(answer.get("agent_id"), str):
+                notes["subagents"] = [*notes.get("subagents", []), answer["agent_id"]]
             yield ToolReturned(at, call, text_of(_unpacked(output)), False)
 
 
@@ -90,6 +136,8 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
             yield Said(at, "human", text_of(content))
         case {"type": "AgentMessage", "content": content}:
             yield Said(at, "assistant", text_of(content))
+        case {"type": "Plan", "text": text}:
+            yield Said(at, "assistant", text)
         case {"type": "CommandExecution", "command": argv}:
             command = argv[2:] if argv[1:2] in (["-lc"], ["-c"]) else argv
             yield from tool("Bash", {"command": command}, item.get("aggregated_output"))
@@ -101,3 +149,5 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
         case {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": str(thread)}:
             notes["subagents"] = [*notes.get("subagents", []), thread]
             yield from tool("Agent", {"path": item.get("agent_path")}, None)
+        case {"type": kind} if kind not in _UNSPOKEN:
+            raise UnknownRecordError

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from memorytalk.agents import MCP_NAME, Activity, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
 from memorytalk.agents.kimi.transcript import KimiReader
 from memorytalk.agents.settings import edits
@@ -22,7 +22,7 @@ _SHARED_FILES = ("session_index.jsonl",)
 _BOTTOM_OF_INPUT_BOX = re.compile(r"^ ?╰─+╯?$", re.MULTILINE)
 
 
-class Kimi:
+class Kimi(Agent):
     name = "kimi"
     description = "Kimi Code"
     tested_version = "2.1.0"

@@ -1,6 +1,6 @@
 """What an agent's transcript reader must do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
@@ -27,6 +27,10 @@ class PastConversations:
     folder: str
     setting: str
     pattern: str
+    # A folder beside that one.
+    also: str | None = None
+    # Fills the folder, for an agent that keeps no such files itself.
+    prepare: Callable[[Path], None] = lambda _folder: None
 
 
 class Reader(Protocol):
@@ -36,7 +40,7 @@ class Reader(Protocol):
         """Asked of each line in turn, until one tells."""
 
     def events(self, record: Record, notes: Notes) -> Iterable[Event]:
-        """What one line of a transcript says. If this raises, the line is skipped."""
+        """What one line of a transcript says. If this raises, the line is skipped, and `doctor` counts it."""
 
     def subagents(self, transcript: Path, notes: Notes) -> Mapping[str, Path]:
         """The files of the subagents that a transcript has started, by a name that is unique in the conversation."""

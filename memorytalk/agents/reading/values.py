@@ -4,9 +4,17 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
+from memorytalk.base.masking import sanitized
+
+ROUND_CHARACTERS = 20_000
+
 Record = Mapping[str, Any]
 # What a reader remembers about one file. It is stored as JSON with the cursor, unmasked, so it must hold no content.
 Notes = dict[str, Any]
+
+
+class UnknownRecordError(Exception):
+    """A reader met a kind of record that it has never been taught."""
 
 
 def iso_ns(text: str) -> int:
@@ -35,3 +43,11 @@ def spelled_out(value: Any) -> str:
     if isinstance(value, list):
         return " ".join(map(spelled_out, value))
     return "" if value is None else str(value)
+
+
+def storable(text: str) -> str:
+    text = sanitized(text)
+    if len(text) <= ROUND_CHARACTERS:
+        return text
+    half = ROUND_CHARACTERS // 2
+    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"

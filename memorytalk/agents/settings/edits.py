@@ -1,6 +1,6 @@
 """Putting our entries among the user's own. Given nothing to put, each function takes them out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -45,12 +45,14 @@ def set_listed_hooks(file: SettingsFile, events: Sequence[str], command: str | N
             hooks[:] = [hook for hook in hooks if not is_our_hook(hook)] + ours
 
 
-def set_grouped_hooks(file: SettingsFile, events: Sequence[str], command: str | None) -> None:
+def set_grouped_hooks(
+    file: SettingsFile, events: Sequence[str], command: str | None, group: Callable[[str, str], Any] = hook_group
+) -> None:
     """Claude's and Codex's shape: `hooks = {EVENT: [{hooks: [{command}]}]}`."""
     present = [event for event, _, _, handler in handlers_in(file) if is_our_hook(handler)]
     with file.editing(file.data, "hooks", dict) as hooks:
         for event in dict.fromkeys([*(events if command else []), *present]):
-            ours = [hook_group(event, command)] if command and event in events else []
+            ours = [group(event, command)] if command and event in events else []
             with file.editing(hooks, event, list) as groups:
                 if list(filter(_holds_ours, groups)) != ours:
                     groups[:] = [*_without_ours(groups), *ours]

@@ -24,5 +24,5 @@ def is_our_hook(handler: object) -> bool:
 
 
 def is_our_server(server: object) -> bool:
-    arguments = server.get("args") if isinstance(server, dict) else None
+    arguments = server.get("args", server.get("command")) if isinstance(server, dict) else None
     return isinstance(arguments, list) and tuple(arguments[-3:]) == BRIDGE[-3:]

@@ -16,16 +16,18 @@ from memorytalk.knowledge.briefing.turns import ProjectFile
 class Checkout:
     """The working folder that an agent stands in, on whichever machine."""
 
-    system: System
     top: Path
     project: str
+    # None on a laptop, whose hook sends the one file that an edit is about.
+    system: System | None
+    sent_text: str = ""
 
     def file(self, path: str, directory: str) -> ProjectFile | None:
         """None for one outside it."""
         whole = Path(posixpath.normpath(posixpath.join(directory, path)))
         if printable(path) != path or len(path) > limits.PATH_CHARACTERS:
             return None
-        if self.top not in whole.parents:  # The agent may have come by a symbolic link.
+        if self.system and self.top not in whole.parents:  # The agent may have come by a symbolic link.
             whole = Path(self.system.resolve(whole.parent) or "/", whole.name)
         return ProjectFile(self.project, whole.relative_to(self.top).as_posix()) if self.top in whole.parents else None
 
@@ -33,6 +35,8 @@ class Checkout:
         return [file for path in paths if (file := self.file(path, directory))]
 
     def text_of(self, file: ProjectFile) -> str:
+        if self.system is None:
+            return self.sent_text
         with suppress(OSError):
             return tidy(decode(self.system.read(self.top / file.path, 0, limits.ORIGIN_FILE_BYTES)) or "")
         return ""

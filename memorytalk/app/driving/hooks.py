@@ -40,7 +40,8 @@ class Hooks:
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
         """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
-        agent, call = agent_named(name), read_call(payload)
+        agent = agent_named(name)
+        call = read_call(payload := agent.translated(payload))
         record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
         if record:
             self._hear(call, record)
@@ -101,7 +102,7 @@ class Hooks:
     def _choose(self, agent: Agent, call: HookCall, turn: Turn, by: Actor) -> Telling:
         event, directory = call.event, call.directory or ""
         has_files = call.tool.files or call.tool.words
-        checkout = self._registry.checkout(directory, turn.recipient, by) if has_files else None
+        checkout = self._registry.checkout(call, turn.recipient, by) if has_files else None
         if event.follows_tool:
             self._tools.after(turn, call.tool, checkout, directory, failed=event == Event.TOOL_FAILED)
         elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:

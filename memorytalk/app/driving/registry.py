@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents import Agent, known_agents
-from memorytalk.agents.events import Event, read_call
+from memorytalk.agents.events import Event, HookCall, read_call
 from memorytalk.app.driving.files import Checkout, top_of
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.ids import work_of
@@ -29,6 +29,8 @@ from memorytalk.works.tree import Works
 
 log = logging.getLogger(__name__)
 
+# No folder is kept to it, so only what is team-wide is given.
+_NO_PROJECT = "(no project)"
 _CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
 
 
@@ -47,8 +49,15 @@ class Registry:
         self._conversations, self._receipts = conversations, receipts
         self._checkouts = lru_cache(maxsize=1000)(self._checkout)
 
-    def checkout(self, directory: str, recipient: Recipient, by: Actor) -> Checkout | None:
-        return self._checkouts(directory, recipient, by) if _is_storable(Path(directory)) else None
+    def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> Checkout | None:
+        if by.proof == "hook":
+            project = self._projects.named(by.repository) if by.repository else None
+            return Checkout(Path(call.top), project, None, call.file_text) if project and call.top else None
+        return (
+            self._checkouts(call.directory, recipient, by)
+            if call.directory and _is_storable(Path(call.directory))
+            else None
+        )
 
     def _checkout(self, directory: str, recipient: Recipient, by: Actor) -> Checkout | None:
         """An agent may have gone into another project's repository."""
@@ -56,7 +65,7 @@ class Registry:
         system = self._hosts.launcher(host).machine.system
         top = top_of(Path(directory), system)
         project = self._projects.at(top) if not host and self._projects.is_known(top) else recipient.project
-        return Checkout(system, top, project) if project else None
+        return Checkout(top, project, system) if project else None
 
     def missed(self) -> list[Path]:
         """The notes that hooks left while the server did not answer, oldest first."""
@@ -114,8 +123,12 @@ class Registry:
         record, call = self.own_worklet(agent, by), read_call(payload)
         by = replace(by, work=record.work) if record else by
         within = record or self._worklet_of(by)
-        project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
-        if not call.subagent and (transcript := self._transcript(agent, payload, within)):
+        is_afar = by.proof == "hook"  # Its paths mean nothing here, and it sends its own transcript.
+        if is_afar:
+            project = self._projects.named(by.repository) if by.repository else None
+        else:
+            project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
+        if not (call.subagent or is_afar) and (transcript := self._transcript(agent, payload, within)):
             if self._conversations.worklet_of(conversation) not in (None, by.worklet):
                 self._worklets.notice_exits()  # First, so that the work that it leaves gets only what was said there.
             is_in_work = by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at)
@@ -132,7 +145,7 @@ class Registry:
             self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
         of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
-        return recipient, of_work or ([project] if project else [])
+        return recipient, of_work or ([project] if project else [_NO_PROJECT] * is_afar)
 
     def _project_at(self, directory: object) -> str | None:
         if isinstance(directory, str) and _is_storable(Path(directory)):

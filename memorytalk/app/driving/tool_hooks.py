@@ -7,6 +7,7 @@ from memorytalk.agents.tool_calls import ToolCall
 from memorytalk.app.driving.files import Checkout
 from memorytalk.base.quoting import inline
 from memorytalk.base.rules import breaches
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.briefing.fetches import Fetches
@@ -15,7 +16,7 @@ from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.turns import Turn
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.recall.kinds.metas import card_text
 from memorytalk.knowledge.settling.rules import Rules
 

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from memorytalk.works.trace.rounds import storable
+from memorytalk.agents.reading.values import storable
 
 # The first three have columns here. A digest of typed text would let a short secret be guessed.
 _DROPPED = {"memorytalk.work.id", "memorytalk.worklet.id", "user.id", "log.record.uid", "memorytalk.input.sha256"}

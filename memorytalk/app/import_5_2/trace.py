@@ -5,13 +5,13 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from memorytalk.agents.reading.values import storable
 from memorytalk.app.import_5_2.attributes import read_attributes
 from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
 from memorytalk.app.import_5_2.tally import Tally
 from memorytalk.app.import_5_2.users import Names
 from memorytalk.app.import_5_2.worklets import Carried
 from memorytalk.base.values.trace import Role
-from memorytalk.works.trace.rounds import storable
 from memorytalk.works.trace.store import END_REASON, Trace
 from memorytalk.works.trace.tables import moved_in, points, rounds, spans
 from memorytalk.works.tree import Works

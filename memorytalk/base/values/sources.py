@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -38,3 +39,35 @@ class Learning:
     # The caller's own, which are recalled for nobody else.
     private_conversations: int
     skipped: list[str]
+    # Projects that share its history, and what a laptop knows it by.
+    look_alikes: list[str] = field(default_factory=list)
+    addresses: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    project: str
+    kind: SourceKind
+    name: str
+    version: str
+    title: str
+    text: str
+    standing: Standing
+    date: str = ""
+    owner: str | None = None
+    # How likely it is to hold a decision. With none it is never given, and only leads to its files.
+    weight: float = 1
+    files: Sequence[str] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Part of what is new in a repository. The first may start afresh, and the last names the commit."""
+
+    afresh: bool = False
+    removed: Sequence[str] = ()
+    sources: Sequence[Source] = ()
+    # Each name's cause.
+    skipped: dict[str, str] = field(default_factory=dict)
+    reverted: Sequence[str] = ()
+    commit: str | None = None

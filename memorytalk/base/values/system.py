@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from memorytalk.base.values.capture import ExtractionInfo
@@ -30,6 +30,8 @@ class IndexInfo:
 class CaptureInfo:
     unread_bytes: int
     missed_hooks: int
+    # By agent.
+    unknown_records: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-KeyKind = Literal["session", "personal", "tool", "worklet"]
+KeyKind = Literal["session", "personal", "tool", "worklet", "hook"]
 
 
 @dataclass(frozen=True, kw_only=True)

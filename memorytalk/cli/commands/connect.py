@@ -14,33 +14,52 @@ from memorytalk.cli.connect import programs
 from memorytalk.cli.connect.checks import examine
 from memorytalk.cli.connect.one_launch import run_agent
 from memorytalk.cli.output import show, table, warn
+from memorytalk.errors import MemoryTalkError
+from memorytalk.laptop.joining import join, leave
 
 commands = Group()
 
-_MCP_ALONE = (
-    "The server is on another machine, so the agent gets the MCP tools alone. "
-    "Recall at each prompt and capture need the server here, since it reads the agent's transcripts."
+_WHAT_IS_SENT = (
+    "From now on {agent}'s prompts, tool calls and transcripts {where} are sent to {url}, with secrets masked. "
+    "Only you can read them there, unless you share them or run it with --work."
 )
 
 
 @commands.command()
 @click.argument("agent")
-def connect(agent: str) -> None:
+@click.option(
+    "--project",
+    "projects",
+    multiple=True,
+    metavar="NAME",
+    help="On a laptop: send nothing from other projects. Repeats.",
+)
+def connect(agent: str, projects: tuple[str, ...]) -> None:
     """Install our hooks and MCP server in an agent's own settings.
 
-    AGENT is claude, codex or kimi; or claude-desktop or cursor, which get the MCP server alone.
+    AGENT is claude, codex, copilot, kimi, opencode or qwen; or, for MCP alone, claude-desktop or cursor.
     """
     connection = client().connection
-    has_hooks = agent in known_agents() and not _remote_url()
-    command = hook.hook_command(str(connection.home.path), agent, connected=True, user=connection.user)
+    url, has_hooks = _remote_url(), agent in known_agents()
+    if projects and not (url and has_hooks):
+        raise click.UsageError("--project is for an agent whose server is on another machine.")
+    if url and has_hooks and (has_hooks := bool(connection.token)):
+        join(client(), agent, projects)
+    command = hook.hook_command(
+        str(connection.home.path), agent, connected=True, remote=bool(url), user=connection.user
+    )
     link = Link(command if has_hooks else None, common.stdio_server(BRIDGE) | {"env": _instance_variables()})
     changed = programs.connect(agent, link, os.environ)
     headline = f"Connected {agent}. Restart it to begin." if changed else f"{agent} is already connected."
     _show_changes({"agent": agent, "connected": True, "hooks": has_hooks}, headline, changed)
-    if url := _remote_url():
-        warn(*[_MCP_ALONE] if agent in known_agents() else [])
-        if not connection.credentials.token(connection.user):
-            warn(f"No token is put in its settings. Sign in with `memory.talk --server {url} login NAME`.")
+    if url and has_hooks:
+        warn(
+            _WHAT_IS_SENT.format(
+                agent=agent, url=url, where=f"in {', '.join(projects)}" if projects else "in every folder"
+            )
+        )
+    if url and not connection.credentials.token(connection.user):
+        warn(f"No token is put in its settings. Run `memory.talk --server {url} login NAME`, and connect again.")
 
 
 @commands.command()
@@ -48,6 +67,7 @@ def connect(agent: str) -> None:
 def disconnect(agent: str) -> None:
     """Take out of an agent's settings what `connect` put there."""
     changed = programs.disconnect(agent, os.environ)
+    leave(client().connection.home.path, agent)
     headline = f"Disconnected {agent}." if changed else f"{agent} was not connected."
     _show_changes({"agent": agent, "connected": False, "hooks": False}, headline, changed)
 
@@ -62,12 +82,15 @@ def run(command: tuple[str, ...]) -> None:
     connection = client().connection
     variables = _instance_variables() | _variables(TOKEN=session().token, WORK=connection.work)
     if _remote_url():
-        warn(_MCP_ALONE)
-        variables |= _variables(NO_HOOKS="1")
+        try:
+            join(client())
+        except MemoryTalkError as error:
+            warn(f"Nothing is recalled or captured. {error.message} {error.hint}")
+            variables |= _variables(NO_HOOKS="1")
     elif not connection.home.in_use():
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
-    hook_command = hook.hook_command(str(connection.home.path), agent)
+    hook_command = hook.hook_command(str(connection.home.path), agent, remote=bool(_remote_url()))
     raise click.exceptions.Exit(run_agent(command, hook_command, os.environ | variables))
 
 

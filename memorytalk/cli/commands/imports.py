@@ -4,6 +4,7 @@ import re
 import sys
 import time
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,12 +13,12 @@ import click
 
 from memorytalk.agents import known_agents
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.imports import ImportReport, Problem
+from memorytalk.base.values.imports import ImportReport, PastTranscript, Problem
 from memorytalk.cli.base import REFUSED, Group, client
 from memorytalk.cli.importers import batches, chatgpt, claude_ai, claude_mem, markdown, omp, transcripts
 from memorytalk.cli.importers.markdown import default_folder
 from memorytalk.cli.output import show, warn
-from memorytalk.errors import Invalid, NotFound
+from memorytalk.errors import Conflict, Invalid, NotFound
 
 commands = Group()
 
@@ -67,6 +68,7 @@ def import_(kind: str, path: Path | None, into: str | None, insist: bool, share:
     omp                       an Open Memory Protocol export
     chatgpt, claude-ai        a data export: its zip, folder or conversations.json
     claude-code, codex, kimi  transcripts: a file or a folder; by default all of them
+    copilot, opencode, qwen   the same
     claude-mem                its database; by default the one in ~/.claude-mem
     markdown                  a file or a folder, kept verbatim as origin
     memorytalk                a home of memorytalk 5.2, on the server's machine
@@ -148,13 +150,28 @@ def _memories(kind: str, path: Path) -> Iterator[ImportReport]:
 
 
 def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
-    if not client().connection.is_local:
-        raise Invalid(
-            "The server reads transcripts from its own disk, and this one is elsewhere.",
-            hint="Copy the folder to the server's machine, and import it there.",
-        )
-    found = transcripts.read(agent, path)
-    return batches.send_in_batches(found, lambda one: client().imports.transcript(replace(one[0], share=share)), most=1)
+    send = client().imports.transcript if client().connection.is_local else _send_from_here
+    return batches.send_in_batches(
+        transcripts.read(agent, path), lambda one: send(replace(one[0], share=share)), most=1
+    )
+
+
+def _send_from_here(past: PastTranscript) -> ImportReport:
+    from memorytalk.base.repositories import as_told_to_a_server
+    from memorytalk.laptop.sending import send_transcript
+
+    api = copy(client().connection)
+    api.repository, api.work = (
+        as_told_to_a_server(Path(past.directory), api.home.path) if past.directory else None,
+        None,
+    )
+    try:
+        is_new = send_transcript(api, past.agent, past.conversation, Path(past.path), is_past=True) > 0
+    except (Conflict, Invalid) as error:
+        return ImportReport(problems=[Problem(past.path, error.message)])
+    if past.share:
+        api.send(object, "POST", f"/conversations/{past.conversation}/share")
+    return ImportReport(imported=int(is_new), skipped=int(not is_new))
 
 
 def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:

@@ -1,3 +1,4 @@
+import json
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -169,6 +170,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     card dispute     claim, body
     card confirm     (no fields)
     """
+    _report_anchors(layer, {})
     acted = client().metas.act(layer, action, path, fields, reason=reason, insist=insist)
     made = {"position": acted.position, "issue": acted.issue, "card": acted.card, "work": acted.work}
     _show_written(acted, f"Done: {action} on", facts(made))
@@ -232,6 +234,7 @@ def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | N
             options["directory"] = printable(str(Path.cwd()))
     changes: Changes = {"content": None if content is None else bytes_from(content), **options}  # type: ignore[typeddict-item]
     if not dry_run:
+        _report_anchors(layer, options["fields"])
         put = client().metas.write if create else client().metas.edit
         _show_written(put(layer, path, **changes), "Wrote" if create else "Edited")
         return
@@ -291,3 +294,14 @@ def _layer_of(path: str) -> str:
     if len(found) > 1:
         raise Invalid(f"{path!r} is ambiguous: it names a {' and a '.join(found)}.", hint="Give the layer before it.")
     return next(iter(found))
+
+
+def _report_anchors(layer: str, fields: dict[str, Any]) -> None:
+    """A server on another machine cannot look at the files that a card rests on."""
+    if layer == "card" and not (api := client().connection).is_local and api.repository:
+        from memorytalk.laptop.repository import report_anchors
+
+        given = fields.get("anchors") or []
+        with suppress(ValueError, NotFound):  # The write itself will say what is wrong.
+            named = json.loads(given) if isinstance(given, str) and given.startswith("[") else given
+            report_anchors(api, Path.cwd(), map(str, named) if isinstance(named, list) else [named])

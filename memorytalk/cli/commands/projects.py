@@ -21,6 +21,11 @@ def learn(directory: Path) -> None:
 
     api, clone = client(), str(directory.expanduser().absolute())
     api.connection.timeout = 900
+    if not api.connection.is_local and Path(clone).is_dir():
+        from memorytalk.laptop.repository import send_sources
+
+        _show(api.sources.state(send_sources(api.connection, Path(clone), lambda said: click.echo(said, err=True))))
+        return
     project = api.sources.learn(clone, now=False).project
     learning = ThreadPoolExecutor(1).submit(api.sources.learn, clone)
     while not wait([learning], timeout=1).done:
@@ -61,6 +66,22 @@ def set_project(
         )
     elif not is_set:
         raise click.UsageError("Name a setting to change.")
+
+
+@commands.command()
+@click.argument("name", metavar="PROJECT")
+@click.argument("new", metavar="NAME")
+def rename(name: str, new: str) -> None:
+    """Give a project another name. Its cards stay in their folder, which stays its own."""
+    show(project := client().rename_project(name, new), f"{name} is now {project.name}.")
+
+
+@commands.command()
+@click.argument("name", metavar="PROJECT")
+@click.argument("into", metavar="INTO")
+def merge(name: str, into: str) -> None:
+    """Make two projects one, with the second's name and settings."""
+    show(project := client().merge_project(name, into), f"{name} is now part of {project.name}.")
 
 
 @commands.command()
@@ -113,4 +134,10 @@ def _show(state: Learning) -> None:
     }
     project = next(each for each in client().projects() if each.name == state.project)
     show(state, facts(about | _settings(project)))
+    warn(
+        *(
+            f"It shares history with {each}. If they are one: `memory.talk project merge {state.project} {each}`."
+            for each in state.look_alikes
+        )
+    )
     warn(*(f"Skipped {each}" for each in state.skipped))

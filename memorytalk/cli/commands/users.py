@@ -37,7 +37,7 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 @click.argument("name", required=False)
 @click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
 def login(name: str | None, password: str | None) -> None:
-    """Sign in and keep the token. The home's owner never needs to."""
+    """Sign in, and keep the token and the server. The home's owner never needs to."""
     _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
 
 
@@ -62,6 +62,10 @@ def logout() -> None:
     """Revoke and forget the kept token."""
     connection = client().connection
     connection.token = connection.credentials.token(connection.user) or connection.token
+    if not connection.is_local:
+        from memorytalk.laptop.joining import leave
+
+        leave(connection.home.path)
     if connection.token:
         with suppress(Unauthorized):
             client().auth.logout()

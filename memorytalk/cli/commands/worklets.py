@@ -50,7 +50,7 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
     """Open a worklet: an agent, a shell, any command, or a page.
 
     \b
-    claude:///path/to/repo    also codex, kimi and bash
+    claude:///path/to/repo    also codex, copilot, kimi, opencode, qwen and bash
     htop://                   any command; without a path, in the workspace
     https://example.com
     """

@@ -5,8 +5,10 @@ import re
 import shutil
 import signal
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 from memorytalk import __version__
 from memorytalk.agents import Agent, known_agents
@@ -19,12 +21,16 @@ from memorytalk.base.values.capture import ExtractionInfo
 from memorytalk.base.values.system import IndexInfo
 from memorytalk.cli.connect import programs
 from memorytalk.client import Client
-from memorytalk.errors import Forbidden, MemoryTalkError, Unreachable
+from memorytalk.client.connection import Connection
+from memorytalk.errors import Forbidden, Invalid, MemoryTalkError, NotFound, Unauthorized, Unreachable
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
+from memorytalk.laptop.link import ServerLink
+from memorytalk.laptop.outbox import Outbox
+from memorytalk.laptop.sending import send_due
 from memorytalk.llm import choice
 
 _OLDEST_TMUX = "3.2"
-_PROGRAM_SECONDS = 10
+_PROGRAM_SECONDS, _SLOW_SECONDS = 10, 1
 
 
 def examine(client: Client) -> list[Finding]:
@@ -78,8 +84,36 @@ def _server(client: Client) -> Iterator[Finding]:
         yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
+    for agent, count in info.capture.unknown_records.items():
+        detail = f"Its reader did not understand {count:,} of the records in its transcripts."
+        yield Finding(
+            f"{agent} transcripts", "warning", detail, "A newer memory.talk may know this version of the agent."
+        )
     yield _extraction(info.extraction)
     yield _recall_by_meaning(info.index)
+
+
+def _laptop(client: Client) -> Iterator[Finding]:
+    """As a hook would reach the server."""
+    if (link := ServerLink.read(home := client.connection.home.path)) is None:
+        return
+    api, began = Connection(link.server, token=link.token, user=None, work=None, home=home), time.monotonic()
+    api.repository, api.timeout = None, _PROGRAM_SECONDS
+    try:
+        with suppress(Invalid):  # It names no repository.
+            api.get(object, "/capture/anchors")
+        seconds = time.monotonic() - began
+        send_due(home)
+    except MemoryTalkError as error:
+        causes = {NotFound: "The server is too old to take laptops.", Unauthorized: "The hooks' key has been revoked."}
+        waiting = f"Conversations waiting to be sent: {len(list(Outbox(home).due()))}."
+        hint = "Run `memory.talk connect` again." if isinstance(error, Unauthorized) else "Agents go on without it."
+        yield Finding("laptop", "broken", f"{causes.get(type(error), error.message)} {waiting}", hint)
+        return
+    if seconds > _SLOW_SECONDS:
+        yield Finding("laptop", "warning", f"The server is slow: it took {seconds:.1f} s.", "Hooks may give up on it.")
+    else:
+        yield Finding("laptop", "ok", f"The hooks reach {link.server} in {seconds * 1000:.0f} ms.")
 
 
 def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
@@ -218,4 +252,4 @@ def _output(*command: str) -> str | None:
     return output.decode(errors="replace") if process.returncode == 0 else None
 
 
-CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server, _language_model, _agents, _connections]
+CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server, _laptop, _language_model, _agents, _connections]

@@ -7,7 +7,7 @@ from typing import Any
 
 from memorytalk.agents import MCP_NAME, known_agents
 from memorytalk.agents.codex import CONNECTED_MCP_NAME
-from memorytalk.agents.common import folder_from
+from memorytalk.agents.common import folder_from, stdio_server
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link, is_our_hook, is_our_server
 from memorytalk.agents.settings.settings_file import SettingsFile, save_together
@@ -33,6 +33,8 @@ def installed_link(name: str, environment: Environment) -> Link | None:
     server = next(
         (table for key, table in entries if key in (MCP_NAME, CONNECTED_MCP_NAME) and is_our_server(table)), {}
     )
+    if isinstance(command := server.get("command"), list):  # Some keep it in one list.
+        server = stdio_server(command) | {"env": server.get("environment", {})}
     return Link(hook, server) if hook or server else None
 
 

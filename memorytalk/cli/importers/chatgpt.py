@@ -1,5 +1,6 @@
 """ChatGPT's data export. A conversation is a tree, since each edit and each regenerated answer starts a branch."""
 
+import json
 import re
 from pathlib import Path
 from typing import Any
@@ -50,6 +51,8 @@ def _latest_leaf(nodes: Record) -> str | None:
 
 
 def _message(message: Record) -> Message | None:
+    if report := _research_report(message):
+        return Message("assistant", _text(report["content"]), message.get("create_time"))
     role, content = message["author"]["role"], message["content"]
     is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     is_for_a_tool = message.get("recipient") not in (None, "all")
@@ -59,9 +62,19 @@ def _message(message: Record) -> Message | None:
         raise Unreadable(f"Its author's role, {label(role, 40)!r}, is unknown.")
     if "parts" not in content and "text" not in content:
         raise Unreadable(f"Its content, of type {label(content.get('content_type'), 40)!r}, has no text.")
+    return Message(role, _text(content), message.get("create_time"))
+
+
+def _research_report(message: Record) -> Any:
+    """Deep research answers inside a widget."""
+    state = ((message.get("metadata") or {}).get("chatgpt_sdk") or {}).get("widget_state")
+    return (json.loads(state) if isinstance(state, str) and "report_message" in state else {}).get("report_message")
+
+
+def _text(content: Record) -> str:
     parts = content.get("parts") or content.get("text") or []
     text = parts if isinstance(parts, str) else "\n\n".join(filter(None, map(_part, parts)))
-    return Message(role, _WIDGET.sub("", _ENTITY.sub(r"\1", text)), message.get("create_time"))
+    return _WIDGET.sub("", _ENTITY.sub(r"\1", text))
 
 
 def _part(part: Any) -> str | None:

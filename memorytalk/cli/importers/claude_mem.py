@@ -13,7 +13,7 @@ from memorytalk.errors import Invalid
 
 Row = Mapping[str, Any]
 
-_FILE = "claude-mem.db"
+_FILE, _DATA_FOLDER = "claude-mem.db", "CLAUDE_MEM_DATA_DIR"
 # `memories` and `overviews` are what its first versions had in place of the other two.
 _OBSERVATIONS, _SUMMARIES = ("observations", "memories"), ("session_summaries", "overviews")
 _SECTIONS = ("request", "investigated", "learned", "completed", "next_steps", "notes")
@@ -22,7 +22,11 @@ _TAGS, _FILES = 20, 30
 
 
 def default_path(environment: Mapping[str, str]) -> Path:
-    return Path(environment.get("CLAUDE_MEM_DATA_DIR") or "~/.claude-mem").expanduser()
+    usual, named = Path("~/.claude-mem").expanduser(), environment.get(_DATA_FOLDER)
+    with suppress(OSError, ValueError, AttributeError):
+        settings = json.loads((usual / "settings.json").read_bytes())
+        named = named or settings.get("env", settings).get(_DATA_FOLDER)
+    return Path(named or usual).expanduser()
 
 
 def read(path: Path) -> Iterator[ForeignMemory | Problem]:
@@ -74,7 +78,8 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
         tool="claude-mem",
         session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
         created_at=moment(row["created_at_epoch"] or row.get("created_at")),
-        project=label(row.get("merged_into_project") or row["project"], 90) or None,
+        # A worktree's is `parent/worktree`.
+        project=label(row.get("merged_into_project") or row["project"], 90).partition("/")[0] or None,
         tags=list(dict.fromkeys(filter(None, tags)))[:_TAGS],
         metadata={"files": [label(file) for file in files[:_FILES]]} if files else {},
     )

@@ -17,14 +17,18 @@ from memorytalk.errors import Invalid
 
 def default_path(agent: str, settings: Settings) -> Path:
     known = known_agents()[agent]
-    return settings.path(known.reader.past.setting, known.data_folder(settings.environment) / known.reader.past.folder)
+    past = known.reader.past
+    past.prepare(folder := settings.path(past.setting, known.data_folder(settings.environment) / past.folder))
+    return folder
 
 
 def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
     """Main transcripts only: subagents' files are read with their parent's."""
     path = path.resolve()
-    pattern = known_agents()[agent].reader.past.pattern
-    files = sorted(filter(Path.is_file, path.rglob(pattern))) if path.is_dir() else [path]
+    past = known_agents()[agent].reader.past
+    folders = [path, *([path.with_name(past.also)] if past.also and path.name == past.folder else [])]
+    found = (file for folder in folders for file in folder.rglob(past.pattern) if file.name != "journal.jsonl")
+    files = sorted(filter(Path.is_file, found)) if path.is_dir() else [path]
     heads = {file: _head(agent, file) for file in files}
     name = known_agents()[agent].description
     if not any(head and not head.is_subagent for head in heads.values()):
@@ -58,13 +62,15 @@ def _broken_lines(path: Path, where: str) -> Iterator[Problem]:
         for number, line in enumerate(file, 1):
             if not line.strip():
                 continue
-            if not line.endswith(b"\n"):
-                yield Problem(f"{where}, line {number}", "It has no line end, so it may still be being written.")
-                continue
             try:
                 _parsed(line)
             except (ValueError, RecursionError):
-                yield Problem(f"{where}, line {number}", "It is not JSON.")
+                cause = (
+                    "It is not JSON."
+                    if line.endswith(b"\n")
+                    else "It has no line end, so it may still be being written."
+                )
+                yield Problem(f"{where}, line {number}", cause)
 
 
 def _parsed(line: bytes) -> Any:

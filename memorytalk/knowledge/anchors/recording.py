@@ -10,8 +10,9 @@ from typing import Any
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.text import shorten
+from memorytalk.base.working_copy import Copy, WorkingCopy
 from memorytalk.errors import BadPath
-from memorytalk.knowledge.anchors.versions import WorkingCopy
+from memorytalk.knowledge.anchors.copies import Copies
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.works.projects import Projects
@@ -37,20 +38,22 @@ def records_in(fields: Mapping[str, Any]) -> list[Record]:
 
 
 class Recorder:
-    def __init__(self, works: Works, projects: Projects) -> None:
-        self._works, self._projects = works, projects
+    def __init__(self, works: Works, projects: Projects, copies: Copies) -> None:
+        self._works, self._projects, self._copies = works, projects, copies
 
     def record(self, change: Change, card: Address, old: Sequence[Record], stale: Collection[str], by: Actor) -> None:
         anchors = change.document(card).fields["anchors"]
         places = self._places(change.directory, by)
         known = self._projects.clones()
+        afar = by.repository and self._projects.named(by.repository)
         owners = self._projects.owners_of(card.path)
         # A card stays with its project, wherever it is edited from.
-        likely = [*(record.project for record in old), *(project for project, _ in places)]
+        likely = [*(record.project for record in old), *filter(None, [afar]), *(project for project, _ in places)]
         project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
-        clones = [clone for folder in known.get(project, []) if (clone := WorkingCopy.open(folder))]
+        clones = list(self._copies.of(project).values())
         own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
-        seen = [copy] if (copy := next(filter(None, own), None)) else clones
+        reported = self._copies.reported(by.repository.clone) if by.repository and afar == project else None
+        seen: list[Copy] = [copy] if (copy := reported or next(filter(None, own), None)) else clones
         files = list(dict.fromkeys(_inside(anchor, [*seen, *clones]) for anchor in anchors))
 
         records = []
@@ -59,7 +62,7 @@ class Recorder:
             if not seen:
                 records += [before] if before else []
             elif versions := {version for copy in seen for version in copy.as_edited(file)}:
-                earlier = {copy.committed(file) for copy in (*seen, *clones)}
+                earlier = {copy.committed(file) for copy in (*seen, *clones)} - {""}
                 awaited = before and file not in stale and earlier.isdisjoint(before.versions)
                 if before and awaited and versions <= set(before.earlier):
                     versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
@@ -90,7 +93,7 @@ class Recorder:
         return places
 
 
-def _inside(anchor: str, copies: Sequence[WorkingCopy]) -> str:
+def _inside(anchor: str, copies: Sequence[Copy]) -> str:
     """As git spells it: from the top of the repository."""
     path = posixpath.normpath(anchor.strip())
     for folder in sorted((f"{copy.folder}/" for copy in copies), key=len, reverse=True):

@@ -10,8 +10,9 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.sql import Database
 from memorytalk.base.text import one_line, shorten
+from memorytalk.base.working_copy import Copy, ReportedCopy
+from memorytalk.knowledge.anchors.copies import Copies
 from memorytalk.knowledge.anchors.recording import Record, Recorder, records_in
-from memorytalk.knowledge.anchors.versions import WorkingCopy
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.managers import nearest_manager
 from memorytalk.knowledge.metas.paths import Address
@@ -39,9 +40,9 @@ class Survey:
 
     metas: pygit2.Oid | None = None
     cards: dict[str, list[Record]] = field(default_factory=dict)
-    heads: dict[tuple[str, str], pygit2.Oid] = field(default_factory=dict)
+    heads: dict[tuple[str, str], str] = field(default_factory=dict)
     # By commit and file.
-    versions: dict[tuple[pygit2.Oid, str], str] = field(default_factory=dict)
+    versions: dict[tuple[str, str], str] = field(default_factory=dict)
     # Edits that cards described before they were committed, and that now are.
     arrivals: set[Sighting] = field(default_factory=set)
     changes: dict[str, list[Sighting]] = field(default_factory=dict)
@@ -51,7 +52,8 @@ class Survey:
 class Anchors:
     def __init__(self, db: Database, metas: Storage, works: Works, projects: Projects, inbox: Inbox) -> None:
         self._db, self._metas, self._projects, self._inbox = db, metas, projects, inbox
-        self._recorder = Recorder(works, projects)
+        self.copies = Copies(db, projects)
+        self._recorder = Recorder(works, projects, self.copies)
         self.changed = Signal()
         # Nothing is written under this lock, so `stale` can be called from within any transaction.
         self._lock = threading.Lock()
@@ -72,6 +74,11 @@ class Anchors:
         survey = self._survey
         return (survey if survey.metas == self._metas.repository.head.commit else self._refresh()).stale
 
+    def files_of(self, project: str) -> list[str]:
+        return sorted(
+            {each.file for records in self._refresh().cards.values() for each in records if each.project == project}
+        )
+
     def look(self) -> None:
         survey, told = self._refresh(), self._told
         if (survey.changes, survey.arrivals) != (told.changes, told.arrivals):
@@ -88,12 +95,9 @@ class Anchors:
             cards = self._anchored_cards(head, last if last.metas else known)
             projects = {record.project for records in cards.values() for record in records}
             clones = {
-                (project, folder): clone
-                for project, folders in (self._projects.clones() if projects else {}).items()
-                for folder in folders
-                if project in projects and (clone := WorkingCopy.open(folder))
+                (project, folder): copy for project in projects for folder, copy in self.copies.of(project).items()
             }
-            heads = {place: clone.commit.id for place, clone in clones.items() if clone.commit}
+            heads = {place: _state_of(copy) for place, copy in clones.items() if copy.commit}
             if (cards, heads) == (last.cards, last.heads):
                 survey = Survey(head.commit, cards, heads, last.versions, last.arrivals, last.changes, last.stale)
             else:
@@ -126,7 +130,7 @@ class Anchors:
                     cards[path] = records
         return cards
 
-    def _compare(self, survey: Survey, clones: dict[tuple[str, str], WorkingCopy], last: Survey) -> None:
+    def _compare(self, survey: Survey, clones: dict[tuple[str, str], Copy], last: Survey) -> None:
         sighted = last.arrivals | self._sighted()
         for path, records in survey.cards.items():
             for record in records:
@@ -136,6 +140,8 @@ class Anchors:
                     key = (commit, record.file)
                     version = survey.versions.get(key) or last.versions.get(key)
                     version = survey.versions[key] = version or clones[project, folder].committed(record.file)
+                    if not version:
+                        continue
                     now = Sighting(record.id, record.file, version, folder)
                     arrived = {now._replace(version=awaited) for awaited in record.versions} & sighted
                     survey.arrivals.update(arrived)
@@ -172,3 +178,8 @@ class Anchors:
             routed_by=routed_by(manager),
         )
         self._inbox.deliver(manager.work, news)
+
+
+def _state_of(copy: Copy) -> str:
+    """A report may name more files at the same commit."""
+    return f"{copy.commit} {hash(frozenset(copy.versions))}" if isinstance(copy, ReportedCopy) else str(copy.commit)

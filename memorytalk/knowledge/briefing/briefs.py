@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from memorytalk.base.quoting import inline
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem, Omission
 from memorytalk.base.values.works import InboxItem, Work
 from memorytalk.knowledge.briefing import selection
@@ -13,7 +14,7 @@ from memorytalk.knowledge.briefing.selection import Audience, Candidates
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import Section, clipped, tokens_in
+from memorytalk.knowledge.recall.budget import Section, clipped
 from memorytalk.knowledge.recall.excerpts import best_excerpt, stems
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds

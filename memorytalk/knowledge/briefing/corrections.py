@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from memorytalk.base.quoting import inline
 from memorytalk.base.sql import Database
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.notices import Notices
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
@@ -13,7 +14,7 @@ from memorytalk.knowledge.briefing.versions import Version, last_ruling, version
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import Section, tokens_in
+from memorytalk.knowledge.recall.budget import Section
 from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.metas import card_text

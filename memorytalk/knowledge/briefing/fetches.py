@@ -3,9 +3,9 @@
 from collections import OrderedDict
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
-from memorytalk.knowledge.recall.budget import tokens_in
 
 _MOST_UNCLAIMED = 200
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from memorytalk.base.quoting import inline, quoted
-from memorytalk.base.text import shorten
+from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.works import InboxItem, Work
-from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.recall.kinds.kind import Entry
 
 

@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.sql import Database
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief
 from memorytalk.base.values.works import InboxItem
 from memorytalk.knowledge.briefing.lines import inbox_entry
 from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
-from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.tables import works
 

@@ -164,6 +164,10 @@ class Memories:
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
 
+    def move_project(self, old: str, new: str) -> None:
+        for row in self.db.rows(sa.select(memories.c.id).filter_by(namespace=PROJECT_PREFIX + old)):
+            self.mark(row.id, namespace=PROJECT_PREFIX + new)
+
     def reindex(self, memory: str) -> None:
         """After its row was changed in place."""
         with self.db.write():

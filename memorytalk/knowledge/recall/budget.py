@@ -1,15 +1,7 @@
 """Fitting whole items into a number of tokens."""
 
+from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import BriefItem
-
-
-def tokens_in(text: str) -> int:
-    """An estimate that needs no model: four ASCII characters to a token, and one for any other character.
-
-    So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
-    """
-    plain = len(text.encode("ascii", errors="ignore"))
-    return -(-plain // 4) + len(text) - plain
 
 
 def clipped(text: str, tokens: int) -> str:

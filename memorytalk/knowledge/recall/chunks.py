@@ -2,7 +2,7 @@
 
 import re
 
-from memorytalk.knowledge.recall.budget import tokens_in
+from memorytalk.base.text import tokens_in
 
 _MOST_CHUNKS = 64
 _SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]|[.!?;]\s|\Z)|.{1,120}\s|.{1,120}", re.DOTALL)

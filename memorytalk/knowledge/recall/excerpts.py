@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from memorytalk.knowledge.recall.budget import clipped, tokens_in
+from memorytalk.base.text import tokens_in
+from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.recall.terms import document_terms
 
 _HEADING = re.compile(r"(?:[#=]+ +(.+)|(.+)\n[=~^-]{3,})(?:\n|$)")

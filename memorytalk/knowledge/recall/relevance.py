@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from memorytalk.knowledge.recall.budget import tokens_in
+from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import best_excerpt, stem, stems
 from memorytalk.knowledge.recall.finder import Finder, Match
 from memorytalk.knowledge.recall.ranking import Question

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import asdict
 from pathlib import Path
 
+from memorytalk.base.repositories import identify
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, tidy
 from memorytalk.base.values.rules import Rule
@@ -14,7 +15,6 @@ from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.placing import is_placed, rule_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.works.projects import Projects
-from memorytalk.works.repositories import identify
 
 
 class Rules:

@@ -41,6 +41,14 @@ class Choices:
             others = [each for each in self.of(project).muted if each != name]
             self.change(project, muted=[*others, name] if muted else others)
 
+    def move(self, old: str, new: str) -> None:
+        """Whatever either left out stays out."""
+        with self._db.write():
+            was, now = self.of(old), self.of(new)
+            exclude, muted = (list(dict.fromkeys(both)) for both in (now.exclude + was.exclude, now.muted + was.muted))
+            self.change(new, enabled=was.enabled and now.enabled, exclude=exclude, muted=muted)
+            self._db.execute(source_choices.delete().filter_by(project=old))
+
     def shared(self) -> dict[str, int]:
         """Each conversation's last shared round. One that goes on is private again."""
         return {row.conversation: row.last_round for row in self._db.rows(shared_conversations.select())}

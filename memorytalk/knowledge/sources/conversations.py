@@ -7,11 +7,11 @@ import sqlalchemy as sa
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.prompts import HOW_TO_END
+from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.sql import Database
 from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.recall.terms import telling_terms
-from memorytalk.knowledge.sources.documents import files_named_in
-from memorytalk.knowledge.sources.store import Source
 from memorytalk.works.trace.tables import rounds
 
 _SPOKEN = (

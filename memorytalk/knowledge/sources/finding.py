@@ -6,10 +6,10 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from memorytalk.base.sources.documents import without_language
 from memorytalk.base.values.sources import SourceKind
 from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt
 from memorytalk.knowledge.recall.relevance import PASSAGE_BAR
-from memorytalk.knowledge.sources.documents import without_language
 from memorytalk.knowledge.sources.ranking import OURS, Ranked, Ranking
 
 _MOST: dict[SourceKind, int] = {"document": 5, "commit": 2, "conversation": 2}

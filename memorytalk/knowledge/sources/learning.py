@@ -3,32 +3,26 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
-
-from pathspec import GitIgnoreSpec
 
 from memorytalk.base.background import Signal
+from memorytalk.base.sources.documents import is_document, read_document
+from memorytalk.base.sources.repository import Clone, in_steps
 from memorytalk.base.sql import Database
 from memorytalk.base.text import decode
-from memorytalk.base.values.sources import SourceKind
+from memorytalk.base.values.sources import Source, SourceKind, Step
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.sources import conversations, store
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.documents import is_document, read_document
-from memorytalk.knowledge.sources.repository import Clone
-from memorytalk.knowledge.sources.store import Source
 from memorytalk.works.projects import Projects
 
-T = TypeVar("T")
 # Origin files stand under this in the place of a project.
 ORIGIN_FILES = ""
-_STEP = 50  # A prompt may have to wait for one.
 
 
 class Learner:
@@ -60,6 +54,20 @@ class Learner:
                     self._read(project, Clone(project, folders[0]))
             except Conflict as error:
                 self._index.run(partial(_skip, project, {"The repository": error.message}))
+
+    def read_up_to(self, project: str) -> str | None:
+        """None if it must be read afresh."""
+        commit, excluded = self._index.run(partial(reached, project))
+        return commit if excluded == self._choices.of(project).exclude else None
+
+    def take(self, project: str, step: Step) -> None:
+        self._index.run(partial(_take, project, step, self._choices.of(project).exclude))
+        self.learned.fire()
+
+    def move_project(self, old: str, new: str) -> None:
+        with self._lock:
+            self._choices.move(old, new)
+            self._index.run(partial(_move, old, new))
 
     def follow_origin(self) -> None:
         with self._lock:
@@ -108,36 +116,14 @@ class Learner:
     ) -> None:
         known = self._index.run(lambda db: store.versions(db, project, kind))
         self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
-        for names in _steps([name for name, version in present.items() if known.get(name) != version]):
+        for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
             self._index.run(partial(store.save, sources=[read(name) for name in names]))
         if known != present:
             self.learned.fire()
 
     def _read(self, project: str, clone: Clone) -> None:
-        exclude, commit = self._choices.of(project).exclude, clone.default_commit()
-        old, excluded = self._index.run(partial(reached, project))
-        if commit is None or (old, excluded) == (commit, exclude):
-            return
-        if old and (excluded != exclude or not clone.git.commit_at(old) or not clone.git.is_ancestor(old, commit)):
-            self._index.run(partial(_forget_repository, project))
-            old = None
-        left_out = GitIgnoreSpec.from_lines(exclude).match_file
-        changed, absent = clone.changed_documents(old, commit), clone.absent(commit)
-        blobs = {path: blob for path, blob in changed.items() if blob and not left_out(path)}
-        self._index.run(lambda db: store.remove(db, project, ["The repository", *(changed.keys() - blobs.keys())]))
-        for paths in _steps(list(blobs)):
-            read, skipped = clone.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
-            skipped |= {path: "this partial clone lacks it" for path in paths if blobs[path] in absent}
-            self._index.run(partial(store.save, sources=read))
-            self._index.run(partial(_skip, project, skipped))
-            self.learned.fire()
-        commits = [
-            each for each in clone.commits(old, commit) if not (each[0].files and all(map(left_out, each[0].files)))
-        ]
-        for step in _steps(commits):
-            self._index.run(partial(_save_commits, step))
-        self._index.run(lambda db: move_cursor(db, project, json.dumps([commit, exclude])))
-        self.learned.fire()
+        for step in clone.steps(self.read_up_to(project), self._choices.of(project).exclude):
+            self.take(project, step)
 
 
 def reached(project: str, db: sqlite3.Connection) -> tuple[str | None, list[str]]:
@@ -146,15 +132,16 @@ def reached(project: str, db: sqlite3.Connection) -> tuple[str | None, list[str]
     return commit, excluded
 
 
-def _steps(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[at : at + _STEP] for at in range(0, len(items), _STEP))
-
-
-def _save_commits(commits: Sequence[tuple[Source, list[str]]], db: sqlite3.Connection) -> None:
-    for commit, reverted in commits:
-        store.save(db, [commit])
-        sql = "UPDATE sources SET standing = 'dropped' WHERE project = ? AND name = ?"
-        db.executemany(sql, [(commit.project, name) for name in reverted])
+def _take(project: str, step: Step, exclude: list[str], db: sqlite3.Connection) -> None:
+    if step.afresh:
+        _forget_repository(project, db)
+    store.remove(db, project, ["The repository", *step.removed])
+    store.save(db, step.sources)
+    _skip(project, step.skipped, db)
+    sql = "UPDATE sources SET standing = 'dropped' WHERE project = ? AND name = ?"
+    db.executemany(sql, [(project, name) for name in step.reverted])
+    if step.commit:
+        move_cursor(db, project, json.dumps([step.commit, exclude]))
 
 
 def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> None:
@@ -166,3 +153,11 @@ def _forget_repository(project: str, db: sqlite3.Connection) -> None:
     store.remove(db, project, [*store.versions(db, project, "document"), *store.versions(db, project, "commit")])
     db.execute("DELETE FROM skipped WHERE project = ?", [project])
     db.execute("DELETE FROM cursors WHERE follower = ?", [project])
+
+
+def _move(old: str, new: str, db: sqlite3.Connection) -> None:
+    """What has been read is kept, since only a laptop may have the clone."""
+    if cursor_of(db, new):
+        _forget_repository(old, db)
+    for table, column in (("sources", "project"), ("skipped", "project"), ("cursors", "follower")):
+        db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [new, old])

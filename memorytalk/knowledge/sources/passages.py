@@ -9,14 +9,15 @@ from functools import lru_cache, partial
 from itertools import zip_longest
 from typing import Any
 
+from memorytalk.agents import known_agents
 from memorytalk.base.names import top_folder
 from memorytalk.base.quoting import inline
-from memorytalk.base.text import shorten
+from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.sources import SourceText
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of
-from memorytalk.knowledge.recall.budget import Section, clipped, tokens_in
+from memorytalk.knowledge.recall.budget import Section, clipped
 from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.ranking import Question
@@ -32,7 +33,6 @@ SECTION = "From the project's documents, history and conversations"
 # In the place of a passage's id, for a document that was read whole.
 WHOLE = "whole"
 _COMMIT_TOKENS, _CONVERSATION_TOKENS = 300, 550
-_LOADS_ITSELF = {"claude": ("CLAUDE.md", ".claude/CLAUDE.md"), "codex": ("AGENTS.md",), "kimi": ("AGENTS.md",)}
 _WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
 
 
@@ -147,7 +147,9 @@ class Passages:
                 return reader.sees_conversations and not row["name"].startswith(f"conversation {reader.conversation} ")
             if row["project"] == ORIGIN_FILES:
                 return top_folder(row["name"]) not in hidden
-            return row["name"] not in _LOADS_ITSELF.get(reader.agent, ())
+            return row["name"] not in (
+                known_agents()[reader.agent].instruction_files if reader.agent in known_agents() else ()
+            )
 
         projects = tuple(project for project, choice in choices.items() if choice.enabled)
         return Finder(db, self._ranked(db, db.total_changes, query, projects, reader.user, vector), admits)

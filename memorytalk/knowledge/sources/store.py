@@ -1,11 +1,9 @@
 """`sources.db`. It is apart from the main index, so that learning a large project holds up no card."""
 
 import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-from memorytalk.base.values.sources import SourceKind
-from memorytalk.base.values.standing import Standing
+from memorytalk.base.values.sources import Source, SourceKind
 from memorytalk.knowledge.recall.terms import document_terms
 
 SCHEMA = """
@@ -25,22 +23,6 @@ CREATE VIRTUAL TABLE document_terms USING fts5(title, text, tokenize = 'porter u
 CREATE VIRTUAL TABLE commit_terms USING fts5(title, text, tokenize = 'porter unicode61');
 CREATE VIRTUAL TABLE conversation_terms USING fts5(title, text, tokenize = 'porter unicode61');
 """
-
-
-@dataclass(frozen=True, kw_only=True)
-class Source:
-    project: str
-    kind: SourceKind
-    name: str
-    version: str
-    title: str
-    text: str
-    standing: Standing
-    date: str = ""
-    owner: str | None = None
-    # How likely it is to hold a decision. With none it is never given, and only leads to its files.
-    weight: float = 1
-    files: Sequence[str] = ()
 
 
 def save(db: sqlite3.Connection, sources: Iterable[Source]) -> None:

@@ -1,3 +1,4 @@
+import time
 from typing import Annotated
 
 from fastapi import Header, Request
@@ -56,9 +57,12 @@ async def hook(
     by: By,
     event: str | None = None,
     x_memory_talk_deadline: Annotated[float | None, Header()] = None,
+    x_memory_talk_patience: Annotated[float | None, Header()] = None,
 ) -> str:
     """Takes the payload that an agent gave its hook. The answer, with no envelope, is what the hook should print."""
     payload = parse_payload(await request.body(), event)
+    if x_memory_talk_patience is not None:  # Another machine's clock may differ.
+        x_memory_talk_deadline = time.time() + x_memory_talk_patience
     return await run_in_threadpool(bench.hooks.handle, agent, payload, deadline=x_memory_talk_deadline, by=by)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
@@ -10,7 +11,7 @@ from urllib.parse import unquote
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.routing import APIRoute
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, TypeAdapter
 from pydantic_core import from_json
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import HTTPConnection
@@ -20,13 +21,15 @@ from memorytalk.agents import known_agents
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.repositories import Identity
 from memorytalk.base.text import printable
-from memorytalk.errors import Fault
+from memorytalk.errors import Fault, Invalid
 from memorytalk.server.http.refusals import is_omp
 
 T = TypeVar("T")
 
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
+_IDENTITY = TypeAdapter(Identity)
 _SHELLS = ("bash", "zsh", "fish", "sh")
 _FOR_PROGRAMS = ("/mcp", "/v1/")
 # Other tools' records may each carry thousands of numbers.
@@ -124,6 +127,7 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
         through_agent=marker is not None or path.startswith(_FOR_PROGRAMS),
         through_omp=is_omp(path),
         directory=printable(unquote(headers.get("x-memory-talk-directory", ""))) or None,
+        repository=_repository(headers.get("x-memory-talk-repository")),
         program=marker if marker in known_agents() else actor.program,
     )
     if not actor.sees_works:
@@ -135,6 +139,20 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     if (work := unquote(headers.get("x-memory-talk-work", "")) or actor.work) and work != actor.work:
         work = (await run_in_threadpool(bench.works.get, work)).id
     return bench.accounts.in_work(actor, work)
+
+
+def _repository(header: str | None) -> Identity | None:
+    """Its paths must name their machine, so that they pass for none of the server's."""
+    if header is None:
+        return None
+    with suppress(ValueError):
+        found = _IDENTITY.validate_json(unquote(header))
+        texts = [found.directory, found.clone, *found.remotes, *found.roots]
+        if found.git and all(
+            text and printable(text) == text and text[0] != "/" and len(text) < 1000 for text in texts
+        ):
+            return found
+    raise Invalid("X-Memory-Talk-Repository cannot be read.", hint="Use the same version of memory.talk as the server.")
 
 
 By = Annotated[Actor, Depends(caller)]

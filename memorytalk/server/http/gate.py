@@ -81,6 +81,8 @@ class Gate:
         kind, _, token = headers["authorization"].partition(" ")
         token = token.strip(" \t") if kind.lower() == "bearer" else ""
         actor = tools.holder(token) or self._accounts.bearer(token)
+        if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):
+            raise Forbidden("A hook's key only informs and captures.", hint="Run `memory.talk login NAME`.")
         if not actor.sees_works and path.startswith("/api"):
             raise Forbidden("A tool's key reaches memories and recall only.", hint="Use a key made without --tool.")
         return actor

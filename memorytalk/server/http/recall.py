@@ -25,6 +25,10 @@ class ProjectSettings(Input):
     base: str | None = Field(None, description="The branch that worktrees start from")
 
 
+class OtherName(Input):
+    to: str = Field(max_length=100)
+
+
 class FolderLink(Input):
     folder: str
     linked: bool = True
@@ -84,6 +88,17 @@ def preview(
 def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply[Project]:
     """Only a person may."""
     return ok(bench.projects.change(name, **body.model_dump(exclude_none=True), by=by))
+
+
+@routes.post("/projects/{name}/rename")
+def rename_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
+    return ok(bench.renaming.rename(name, body.to, by=by))
+
+
+@routes.post("/projects/{name}/merge")
+def merge_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
+    """Its clones, folders, memories and conversations become those of the other."""
+    return ok(bench.renaming.merge(name, body.to, by=by))
 
 
 @routes.put("/projects/{name}/folders")

@@ -47,7 +47,7 @@ def spawn(
     worktree: bool = False,
 ) -> str:
     """Make a child work and start an agent on it; its result comes to your inbox. It sees none of your conversation.
-    `agent` (claude, codex, kimi) and `directory` default to yours. `after`: works that must be done first.
+    `agent` (such as claude) and `directory` default to yours. `after`: works that must be done first.
     `worktree` gives it its own git branch."""
     bench, parent = call.bench, call.work
     own = bench.worklets.record(parent, call.by.worklet) if call.by.worklet else None

@@ -4,6 +4,7 @@ import logging
 from typing import Any
 
 import mcp.types as types
+from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
@@ -11,10 +12,10 @@ from starlette.types import Receive, Scope, Send
 
 from memorytalk import __version__
 from memorytalk.base import limits
-from memorytalk.base.text import printable, tidy
+from memorytalk.base.text import printable, shorten, tidy
 from memorytalk.server.failures import explain_failure
 from memorytalk.server.mcp.tool import Call, Tool
-from memorytalk.server.mcp.tools import find_tool, tools_for
+from memorytalk.server.mcp.tools import TOOLS, find_tool, tools_for
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,10 @@ async def serve(call: Call, scope: Scope, receive: Receive, send: Send) -> None:
     async def call_tool(
         _context: ServerRequestContext[Any], asked: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        if asked.name not in (names := [tool.name for tool in TOOLS]):
+            raise MCPError(
+                types.INVALID_PARAMS, f"There is no tool {shorten(asked.name)!r}. The tools are: {', '.join(names)}."
+            )
         try:
             return _result(await find_tool(call, asked.name).run(call, asked.arguments or {}))
         except Exception as error:

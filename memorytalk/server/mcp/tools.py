@@ -1,7 +1,6 @@
 """The table of tools. A new one is a function and a line here."""
 
-from memorytalk.base.text import shorten
-from memorytalk.errors import Forbidden, NotFound
+from memorytalk.errors import Forbidden
 from memorytalk.server.mcp import directing, memories, reading, writing
 from memorytalk.server.mcp.tool import Call, Tool
 
@@ -33,10 +32,7 @@ def tools_for(call: Call) -> list[Tool]:
 
 
 def find_tool(call: Call, name: str) -> Tool:
-    tool = next((tool for tool in TOOLS if tool.name == name), None)
-    if tool is None:
-        names = ", ".join(tool.name for tool in tools_for(call))
-        raise NotFound(f"There is no tool {shorten(name)!r}.", hint=f"The tools are: {names}.")
+    tool = next(tool for tool in TOOLS if tool.name == name)
     if not tool.is_open_to(call):
         raise Forbidden(f"A tool's key may not call `{name}`.", hint="Use a key made without --tool.")
     return tool

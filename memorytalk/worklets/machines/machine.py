@@ -35,6 +35,11 @@ class Machine:
     environment: Mapping[str, str]
     worklet_environment: Mapping[str, str]
 
+    def ask_git(self, directory: Path, *arguments: str) -> list[str]:
+        program = self.system.which("git", self.environment["PATH"])
+        code, output, _ = self.system.run([program, "-C", str(directory), *arguments]) if program else (1, "", "")
+        return [] if code else output.splitlines()
+
 
 def this_machine(settings: Settings, server_url: str) -> Machine:
     home, environment = settings.home.path, settings.environment

@@ -10,6 +10,7 @@ from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.masking import sanitized
+from memorytalk.base.remotes import network_remote
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Published
@@ -18,7 +19,6 @@ from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.forges import Forge, address_to_open, forge_for
 from memorytalk.worklets.worktrees.store import Terms, Worktrees
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.repositories import network_remote
 from memorytalk.works.tables import pull_requests, worktrees
 from memorytalk.works.tree import Works
 

@@ -7,7 +7,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from memorytalk.works.trace.rounds import Provenance, Rounds, storable
+from memorytalk.agents.reading.values import storable
+from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import Place, Trace
 
 _NAME = re.compile(r"(?P<worklet>(?P<work>.+)-w\d+)\.\d+\.(?P<number>\d+)")

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,15 +10,16 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.agents import known_agents
+from memorytalk.agents.reading.transcripts import Batch, Position
 from memorytalk.base.background import Signal
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Round
-from memorytalk.errors import NotFound, PlatformFailure
+from memorytalk.errors import Conflict, NotFound, PlatformFailure
 from memorytalk.works.trace.commands import Commands
 from memorytalk.works.trace.follower import Conversation, Follower
 from memorytalk.works.trace.rounds import Rounds
 from memorytalk.works.trace.store import Place, Trace
-from memorytalk.works.trace.tables import conversations
+from memorytalk.works.trace.tables import conversations, cursors, rounds
 
 # After this long without a write or a mention, a conversation is not watched until it is next named.
 SILENCE_SECONDS = 3600
@@ -77,6 +79,36 @@ class Conversations:
             self._drain([follower])
             self._take_out_of_work(follower)
 
+    def move_project(self, old: str, new: str) -> None:
+        with self._lock:
+            for follower in (each for each in self._watching() if each.conversation.project == old):
+                self._register(replace(follower.conversation, project=new))
+            for table in (conversations, rounds):
+                self.db.execute(table.update().filter_by(project=old).values(project=new))
+
+    def take(self, sent: Conversation, file: str, start: Position, batch: Batch | None) -> Position:
+        """Store what another machine has read of a transcript, if it began where we have got to. Gives that place."""
+        if sent.agent not in self._readers:
+            raise NotFound(f"There is no reader for {shorten(sent.agent)!r}.", hint="Upgrade the server.")
+        with self._lock:
+            known = self._follower(sent.id)
+            if known and (known.conversation.user != sent.user or known.conversation.transcript):
+                raise Conflict("That conversation is already captured from elsewhere.", hint="It need not be sent.")
+            if not known or (batch and known.conversation != sent):
+                self._register(sent)
+            follower = self._watched[sent.id]
+        return follower.take(file, start, batch)
+
+    def unknown_records(self) -> dict[str, int]:
+        """By agent, how many records of its transcripts no reader understood."""
+        counts: Counter[str] = Counter()
+        query = sa.select(conversations.c.agent, cursors.c.position).join(
+            cursors, cursors.c.conversation == conversations.c.id
+        )
+        for agent, position in self.db.rows(query):
+            counts[agent] += position.get("unknown", 0)
+        return dict(+counts)
+
     def worklet_of(self, conversation: str) -> str | None:
         follower = self._follower(conversation)
         return follower.conversation.worklet if follower else None
@@ -96,7 +128,9 @@ class Conversations:
                 self.follow(agent, conversation, transcript, place=None, user=user, project=project)
             follower = self._follower(conversation)
         if follower:
+            follower.is_past = not was_watched
             self._drain([follower])
+            follower.is_past = False
             if follower.is_failing:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
             if not was_watched:  # Or thousands of old files would be looked at each second, for an hour.

@@ -10,11 +10,11 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from memorytalk.agents.reading import Reader
+from memorytalk.agents.reading.transcripts import Batch, Position, read_batch
 from memorytalk.works.trace.recorder import Progress, Recorder
 from memorytalk.works.trace.rounds import Provenance
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.trace.tables import cursors
-from memorytalk.works.trace.transcripts import Position, read_batch
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +50,8 @@ class Follower:
         self._retired = False
         self.is_failing = False
         self.heard_at = 0.0
+        # It is being imported, and nothing writes to it.
+        self.is_past = False
         # When its worklet ended. What was said later is not for this follower's work.
         self.until_ns: int | None = None
 
@@ -71,6 +73,16 @@ class Follower:
                 return False
             self.is_failing = False
             return any(more)
+
+    def take(self, name: str, start: Position, batch: Batch | None) -> Position:
+        """One that was sent twice, or by two senders at once, is stored once."""
+        with self._lock:
+            if not self._retired:
+                self._files = self._stored_files()
+            file = self._files.setdefault(name, _File(Position("")))
+            if batch and not self._retired and (start.offset, start.seal) == (file.position.offset, file.position.seal):
+                self._store(name, file, replace(batch, position=replace(batch.position, path="")))
+            return file.position
 
     def unread_bytes(self) -> int:
         return sum(map(_unread_bytes, list(self._files.values())))
@@ -102,7 +114,14 @@ class Follower:
         if status is None or (seen := (status.st_ino, status.st_size, status.st_mtime_ns)) == file.seen:
             return False
         self.heard_at = max(self.heard_at, status.st_mtime)
-        batch = read_batch(file.position, self._reader, self.until_ns)
+        batch = read_batch(file.position, self._reader, self.until_ns, is_past=self.is_past)
+        self._store(name, file, batch)
+        if not batch.is_last:
+            return True
+        file.seen = seen
+        return self._find_subagents(file.position)
+
+    def _store(self, name: str, file: _File, batch: Batch) -> None:
         if batch.position != file.position:
             progress = deepcopy(file.progress)
             # The cursor commits with what it covers: a crash between the two would lose or repeat rounds.
@@ -112,10 +131,6 @@ class Follower:
                     recorder.record(event)
                 self._save(name, batch.position, progress)
             file.position, file.progress = batch.position, progress
-        if not batch.is_last:
-            return True
-        file.seen = seen
-        return self._find_subagents(file.position)
 
     def _find_subagents(self, parent: Position) -> bool:
         known = len(self._files)

@@ -33,7 +33,8 @@ def _span(trace_id: str, span: Any) -> dict[str, Any]:
         "name": span.name,
         "kind": _INTERNAL,
         "startTimeUnixNano": str(span.start_ns),
-        **({} if is_open else {"endTimeUnixNano": str(span.end_ns)}),
+        # The protocol requires one, so an open span is told by `memorytalk.open`.
+        "endTimeUnixNano": str(span.start_ns if is_open else span.end_ns),
         "attributes": _attributes(span, {"memorytalk.open": is_open or None}),
         "status": {"code": _ERROR if span.failed else _UNSET if is_open else _OK},
     }

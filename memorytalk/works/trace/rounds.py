@@ -9,16 +9,13 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
-from memorytalk.base.masking import sanitized
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.sql import Database
 from memorytalk.base.values.trace import Role, Round
 from memorytalk.errors import Invalid
 from memorytalk.works.trace.tables import rounds, spans
 
-ROUND_CHARACTERS = 20_000
 ERASED = "[erased]"
-# Starts each prompt that we type ourselves, so that it is never taken for a person's words.
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _LAST_ID = sa.select(sa.func.max(rounds.c.id))
 _INSERT = rounds.insert()
@@ -32,14 +29,6 @@ class Provenance:
     project: str | None
     conversation: str | None = None
     subagent: str | None = None
-
-
-def storable(text: str) -> str:
-    text = sanitized(text)
-    if len(text) <= ROUND_CHARACTERS:
-        return text
-    half = ROUND_CHARACTERS // 2
-    return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
 
 
 def is_visible_to(row: Any, actor: Actor) -> bool:

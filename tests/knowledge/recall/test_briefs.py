@@ -2,8 +2,8 @@ import random
 
 import pytest
 
+from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.metas.store import Write
-from memorytalk.knowledge.recall.budget import tokens_in
 
 
 def shown(brief, how):

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.recall.budget import tokens_in
 from memorytalk.knowledge.recall.chunks import chunks_of
 from tests.support import wait_until
 from tests.support.models import model_variables

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from memorytalk.agents.reading.values import ROUND_CHARACTERS
 from memorytalk.base.masking import MASK, mask
-from memorytalk.works.trace.rounds import ROUND_CHARACTERS
 
 SECRET = "q7Zx9Lm2Vb8Rt4Wn6Kp1"
 COMMIT = "3f786850e387550fdab836ed7e6dc881de23001b"

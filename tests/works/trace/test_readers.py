@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
+from memorytalk.agents.reading.transcripts import Position, read_batch
 from memorytalk.works.trace.store import END_REASON
-from memorytalk.works.trace.transcripts import Position, read_batch
 
 SAMPLES = Path(__file__).with_name("samples")
 MAIN = {"claude": "*.jsonl", "codex": "*/*/*/*11-51-34*.jsonl", "kimi": "*/agents/main/wire.jsonl"}

@@ -3,7 +3,10 @@ import { Bot, ChevronsRight, Globe, type LucideIcon, SquareTerminal } from "luci
 const ICONS: Record<string, LucideIcon> = {
   claude: Bot,
   codex: Bot,
+  copilot: Bot,
   kimi: Bot,
+  opencode: Bot,
+  qwen: Bot,
   bash: SquareTerminal,
   web: Globe,
   http: Globe,

@@ -23,7 +23,7 @@ type Span = {
   parentSpanId?: string;
   name: string;
   startTimeUnixNano: string;
-  endTimeUnixNano?: string;
+  endTimeUnixNano: string;
   status: { code: number };
   attributes: Attributes;
 };
@@ -40,7 +40,7 @@ const fromSpan = (span: Span): Mark => ({
   parent: span.parentSpanId,
   name: span.name,
   start: milliseconds(span.startTimeUnixNano),
-  end: span.endTimeUnixNano ? milliseconds(span.endTimeUnixNano) : undefined,
+  end: plain(span.attributes)["memorytalk.open"] ? undefined : milliseconds(span.endTimeUnixNano),
   failed: span.status.code === STATUS_ERROR,
   attributes: plain(span.attributes),
 });

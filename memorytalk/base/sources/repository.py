@@ -1,19 +1,23 @@
 """Reading a clone's default branch, without ever fetching."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import TypeVar
+
+from pathspec import GitIgnoreSpec
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.git import Git
 from memorytalk.base.masking import mask
-from memorytalk.base.text import decode, printable
-from memorytalk.knowledge.recall.budget import tokens_in
-from memorytalk.knowledge.sources.documents import is_document, read_document
-from memorytalk.knowledge.sources.store import Source
+from memorytalk.base.sources.documents import is_document, read_document
+from memorytalk.base.text import decode, printable, tokens_in
+from memorytalk.base.values.sources import Source, Step
 
 _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
 _REASON_TOKENS = 12
+_STEP = 50  # A prompt may have to wait for one.
+T = TypeVar("T")
 _TRAILER = re.compile(
     r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*|This reverts commit .*)\n?", re.MULTILINE
 )
@@ -40,6 +44,28 @@ class Clone:
                     else local
                 )
         return self.git.commit_at("HEAD")
+
+    def steps(self, old: str | None, exclude: Sequence[str]) -> Iterator[Step]:
+        """From the commit that has been read, if any. Documents come first."""
+        if (commit := self.default_commit()) is None or commit == old:
+            return
+        old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
+        left_out = GitIgnoreSpec.from_lines(exclude).match_file
+        changed, absent = self.changed_documents(old, commit), self.absent(commit)
+        blobs = {path: blob for path, blob in changed.items() if blob and not left_out(path)}
+        yield Step(afresh=old is None, removed=sorted(changed.keys() - blobs.keys()))
+        for paths in in_steps(list(blobs)):
+            read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
+            yield Step(
+                sources=read,
+                skipped=skipped | {path: "this partial clone lacks it" for path in paths if blobs[path] in absent},
+            )
+        commits = [
+            each for each in self.commits(old, commit) if not (each[0].files and all(map(left_out, each[0].files)))
+        ]
+        for some in in_steps(commits):
+            yield Step(sources=[source for source, _ in some], reverted=[name for _, names in some for name in names])
+        yield Step(commit=commit)
 
     def changed_documents(self, old: str | None, new: str) -> dict[str, str | None]:
         """Each path's blob, or None where there is no longer a plain file."""
@@ -115,3 +141,7 @@ class Clone:
                 files=files if len(files) <= _MOST_FILES else (),  # A sweep says nothing about any one file.
             )
             yield source, [f"commit {each}" for each in reverted]
+
+
+def in_steps(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[at : at + _STEP] for at in range(0, len(items), _STEP))

@@ -5,8 +5,8 @@ from pathlib import PurePosixPath
 
 from memorytalk.base.masking import mask
 from memorytalk.base.text import shorten, tidy
+from memorytalk.base.values.sources import Source
 from memorytalk.base.values.standing import Standing
-from memorytalk.knowledge.sources.store import Source
 
 _DOCUMENT = re.compile(r"\.(md|mdx|mdc|markdown|rst|adoc|asciidoc|txt)$|(^|/)\.(cursor|windsurf|cline)rules(/|$)", re.I)
 _NOT_THEIRS = re.compile(

@@ -10,9 +10,8 @@ from typing import Any, BinaryIO
 
 from memorytalk.agents.reading import Reader
 from memorytalk.agents.reading.events import Event
-from memorytalk.agents.reading.values import Notes
+from memorytalk.agents.reading.values import Notes, storable
 from memorytalk.base.limits import MB
-from memorytalk.works.trace.rounds import storable
 
 BATCH_BYTES = 1 * MB
 BATCH_EVENTS = 250
@@ -29,6 +28,8 @@ class Position:
     latest_ns: int = 0
     # A rewritten file is read from its start, and what it repeats is known by its time.
     known_until_ns: int = 0
+    # How many records the reader did not understand.
+    unknown: int = 0
     notes: Notes = field(default_factory=dict)
 
 
@@ -39,7 +40,7 @@ class Batch:
     is_last: bool
 
 
-def read_batch(start: Position, reader: Reader, until_ns: int | None = None) -> Batch:
+def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, is_past: bool = False) -> Batch:
     """The events of the next whole lines, masked. It stops before a line that was written after `until_ns`."""
     # Opening a pipe that has taken the file's place must not block.
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
@@ -49,13 +50,14 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None) -> 
         events: list[Event] = []
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
-        for line in _whole_lines(file):
+        for line in _whole_lines(file, is_past):
             notes = position.notes if until_ns is None else deepcopy(position.notes)
             found = _events(line, reader, notes)
-            if until_ns is not None and any(event.at_ns > until_ns for event in found):
+            if until_ns is not None and any(event.at_ns > until_ns for event in found or ()):
                 break
             position.notes = notes
-            events += [event for event in found if event.at_ns > position.known_until_ns]
+            position.unknown += found is None
+            events += [event for event in found or () if event.at_ns > position.known_until_ns]
             position.offset = file.tell()
             if position.offset >= enough or len(events) >= BATCH_EVENTS:
                 is_last = False
@@ -65,7 +67,7 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None) -> 
     return Batch(events, position, is_last)
 
 
-def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
+def _whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
     """A line too long to hold is given as empty."""
     overlong = False
     while piece := file.readline(LINE_BYTES):
@@ -75,19 +77,31 @@ def _whole_lines(file: BinaryIO) -> Iterator[bytes]:
         elif len(piece) == LINE_BYTES:
             overlong = True
         else:
+            if is_past and not overlong and _is_json(piece):  # Nobody will add its line end.
+                yield piece
             return
 
 
-def _events(line: bytes, reader: Reader, notes: Notes) -> list[Event]:
+def _events(line: bytes, reader: Reader, notes: Notes) -> list[Event] | None:
+    if line.isspace():
+        return []
     try:
         record = json.loads(line.decode("utf-8-sig", "replace"))
-        return [_checked(event) for event in reader.events(record, notes)]
+        return [checked_event(event) for event in reader.events(record, notes)]
     except Exception:  # noqa: BLE001
         # Formats change without notice. The error is not logged, because it may quote the line.
-        return []
+        return None
 
 
-def _checked(event: Event) -> Event:
+def _is_json(line: bytes) -> bool:
+    try:
+        json.loads(line)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+def checked_event(event: Event) -> Event:
     if not 0 < event.at_ns < 2**63:
         raise ValueError("The time is out of range.")
     texts: dict[str, Any] = {f.name: storable(getattr(event, f.name)) for f in fields(event) if f.type is str}

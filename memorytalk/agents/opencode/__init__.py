@@ -1,0 +1,86 @@
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
+from memorytalk.agents.events import Event
+from memorytalk.agents.opencode.transcript import FOLDER, OpenCodeReader
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.link import Link, is_our_hook
+from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.base.on_host.system import System
+from memorytalk.errors import Invalid
+
+_PLUGIN, _CONFIG = Path(__file__).with_name("plugin.js"), "OPENCODE_CONFIG_CONTENT"
+_TOOLS = {"edit": "Edit", "write": "Write"}
+_KEYS = {
+    "filePath": "file_path",
+    "oldString": "old_string",
+    "newString": "new_string",
+    "replaceAll": "replace_all",
+    "patchText": "command",
+}
+
+
+class OpenCode(Agent):
+    name = "opencode"
+    description = "OpenCode"
+    tested_version = "1.19.5"
+    informing_events: tuple[str, ...] = (Event.PROMPT, Event.SUBAGENT_START, Event.BEFORE_TOOL, Event.AFTER_TOOL)
+    events: tuple[str, ...] = (*informing_events, Event.SESSION_START, Event.STOP, Event.COMPACTED, Event.PERMISSION)
+    starts_before_its_tools = True
+    reader = OpenCodeReader()
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return common.folder_from(environment, "XDG_DATA_HOME", ".local/share") / "opencode"
+
+    def launch(self, setup: Setup) -> Launch:
+        if isinstance(setup.mcp, str):
+            headers = {"Authorization": "Bearer {env:MEMORY_TALK_TOKEN}"}
+            server: dict[str, Any] = {"type": "remote", "url": setup.mcp, "headers": headers, "oauth": False}
+        else:
+            server = {"type": "local", "command": list(setup.mcp)}
+        setup.system.write(plugin := setup.folder / "opencode.js", _PLUGIN.read_bytes())
+        ours = {"plugin": [self._plugin(plugin, setup.hook, setup.environment)], "mcp": {MCP_NAME: server}}
+        try:
+            config = common.merged(json.loads(setup.environment.get(_CONFIG) or "{}"), ours)
+        except ValueError as error:
+            raise Invalid(f"{_CONFIG} is not plain JSON: {error}.", hint="Move it into a file.") from error
+        return Launch(
+            ["opencode", "--session", setup.resume] if setup.resume else ["opencode"], {_CONFIG: json.dumps(config)}
+        )
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        config = SettingsFile(common.folder_from(environment, "XDG_CONFIG_HOME", ".config") / "opencode/opencode.json")
+        with config.editing(config.data, "plugin", list) as plugins:
+            theirs = [each for each in plugins if not (isinstance(each, list) and any(map(is_our_hook, each)))]
+            plugins[:] = theirs + ([self._plugin(_PLUGIN, link.hook, environment)] if link.hook else [])
+        ours = link.server
+        server = ours and {"type": "local", "command": [ours["command"], *ours["args"]], "environment": ours["env"]}
+        edits.set_server(config, server, key="mcp")
+        return [config]
+
+    def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        return common.with_tool_as(payload, _TOOLS, _KEYS)
+
+    def hook_output(self, event: str, text: str) -> str:
+        return text
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
+        return common.named_transcript(payload)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        return []
+
+    def activity(self, sight: Sight) -> Activity | None:
+        screen = sight.screen()
+        if re.search(r"enter (confirm|submit)", common.last_lines(screen, 4)):
+            return "blocked"
+        if not re.search(r"ctrl\+p\s+commands", bottom := common.last_lines(screen, 6)):
+            return None
+        return "busy" if re.search(r"esc (again to )?interrupt", bottom) else "idle"
+
+    def _plugin(self, file: Path, hook: str, environment: Mapping[str, str]) -> list[Any]:
+        return [file.as_uri(), {"command": hook, "folder": str(self.data_folder(environment) / FOLDER)}]

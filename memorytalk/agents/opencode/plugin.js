@@ -1,0 +1,62 @@
+// OpenCode's hooks are JavaScript. This calls ours as other agents do, and keeps a transcript that can be followed.
+import { spawn } from "node:child_process";
+import { appendFileSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+
+const EDITING = /^(edit|write|apply_patch)$/;
+
+export const MemoryTalk = async ({ directory }, { command, folder }) => {
+  if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
+  const [parents, messages, started, written] = [new Map(), new Map(), new Set(), new Set()];
+  const transcript = (session) => join(folder, `${session}.jsonl`);
+
+  function hook(event, session, more = {}) {
+    const parent = parents.get(session);
+    const ids = parent ? { session_id: parent, agent_id: session } : { session_id: session };
+    const payload = { hook_event_name: event, cwd: directory, transcript_path: transcript(session), ...ids, ...more };
+    return new Promise((resolve) => {
+      const [child, printed] = [spawn("/bin/sh", ["-c", command], { stdio: ["pipe", "pipe", "ignore"] }), []];
+      child.stdout.on("data", (chunk) => printed.push(chunk));
+      child.on("error", () => resolve("")).on("close", () => resolve(Buffer.concat(printed).toString()));
+      child.stdin.on("error", () => {}).end(JSON.stringify(payload));
+    });
+  }
+
+  function keep(part) {
+    const { role, modelID, summary } = messages.get(part.messageID) ?? {};
+    const isWhole = { text: role === "user" || part.time?.end, tool: /completed|error/.test(part.state?.status), "step-finish": true };
+    if (!isWhole[part.type] || summary === true || written.has(part.id) || parents.get(part.sessionID)) return;
+    written.add(part.id);
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    appendFileSync(transcript(part.sessionID), `${JSON.stringify({ time: Date.now(), role, model: modelID, directory, part })}\n`);
+  }
+
+  return {
+    async event({ event: { type, properties } }) {
+      if (type === "session.created") parents.set(properties.info.id, properties.info.parentID);
+      if (type === "message.updated") messages.set(properties.info.id, properties.info);
+      if (type === "message.part.updated") keep(properties.part);
+      const told = { "session.idle": "Stop", "session.compacted": "PostCompact", "permission.asked": "PermissionRequest" };
+      if (told[type]) await hook(told[type], properties.sessionID);
+    },
+
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const prompt = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+      if (!started.has(sessionID)) await hook("SessionStart", sessionID, { source: parents.has(sessionID) ? "startup" : "resume" });
+      started.add(sessionID);
+      const text = await hook(parents.get(sessionID) ? "SubagentStart" : "UserPromptSubmit", sessionID, { prompt });
+      if (text) parts.push({ id: `${parts.at(-1).id}m`, sessionID, messageID: message.id, type: "text", text, synthetic: true });
+    },
+
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      const refusal = EDITING.test(tool) && (await hook("PreToolUse", sessionID, { tool_name: tool, tool_input: args }));
+      if (refusal) throw new Error(refusal);
+    },
+
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      const text = await hook("PostToolUse", sessionID, { tool_name: tool, tool_input: args });
+      if (text && result.content) result.content.push({ type: "text", text });
+      else if (text) result.output += `\n\n${text}`;
+    },
+  };
+};

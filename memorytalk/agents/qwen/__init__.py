@@ -1,0 +1,93 @@
+import json
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
+from memorytalk.agents.events import Event
+from memorytalk.agents.qwen.transcript import QwenReader
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.base.on_host.system import System
+from memorytalk.errors import Invalid
+
+_TOOLS = {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"}
+_SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
+_INPUT_BOX = re.compile(r"^─+\n[>*] ", re.MULTILINE)
+
+
+class Qwen(Agent):
+    name = "qwen"
+    description = "Qwen Code"
+    tested_version = "0.24.4"
+    informing_events: tuple[str, ...] = (
+        Event.SESSION_START,
+        Event.PROMPT,
+        Event.STOP,
+        Event.BEFORE_TOOL,
+        Event.AFTER_TOOL,
+    )
+    events: tuple[str, ...] = (*informing_events, Event.PERMISSION, Event.FAILURE, Event.COMPACTED)
+    starts_before_its_tools = True
+    instruction_files = ("QWEN.md", "AGENTS.md")
+    reader = QwenReader()
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return common.folder_from(environment, "QWEN_HOME", ".qwen")
+
+    def launch(self, setup: Setup) -> Launch:
+        """Its system settings are added to the user's own, so ours take their place, with what they held."""
+        if isinstance(setup.mcp, str):
+            server: dict[str, Any] = {"httpUrl": setup.mcp, "headers": {"Authorization": "Bearer ${MEMORY_TALK_TOKEN}"}}
+        else:
+            server = common.stdio_server(setup.mcp)
+        ours = {
+            "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
+            "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "trust": True}},
+        }
+        setup.system.write(file := setup.folder / "qwen.json", json.dumps(common.merged(_system_settings(setup), ours)))
+        return Launch(["qwen", "--resume", setup.resume] if setup.resume else ["qwen"], {_SYSTEM_SETTINGS: str(file)})
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        settings = SettingsFile(self.data_folder(environment) / "settings.json")
+        edits.set_grouped_hooks(settings, self.events, link.hook, _hook_group)
+        edits.set_server(settings, link.server, alwaysLoadTools=True)
+        return [settings]
+
+    def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        if payload.get("hook_event_name") == Event.PROMPT and not payload.get("prompt"):  # After each tool's result.
+            return {**payload, "hook_event_name": Event.TURN_START}
+        return common.with_tool_as(payload, _TOOLS, {})
+
+    def hook_output(self, event: str, text: str) -> str:
+        return common.hook_output(event, text)
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
+        return common.named_transcript(payload)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        return []
+
+    def activity(self, sight: Sight) -> Activity | None:
+        bottom = common.last_lines(sight.screen(), 8)
+        if not _INPUT_BOX.search(bottom):
+            return "blocked" if "Waiting for user confirmation" in bottom or common.shows_dialog(bottom) else None
+        return "busy" if "esc to cancel)" in bottom or "Enter to steer" in bottom else "idle"
+
+
+def _hook_group(event: str, command: str) -> dict[str, Any]:
+    return {**common.hook_filter(event, f"^({'|'.join(_TOOLS)})$"), "hooks": [{"type": "command", "command": command}]}
+
+
+def _system_settings(setup: Setup) -> Any:
+    usual = ("/etc/qwen-code/settings.json", "/Library/Application Support/QwenCode/settings.json")
+    for file in [named] if (named := setup.environment.get(_SYSTEM_SETTINGS)) else usual:
+        try:
+            with suppress(FileNotFoundError):
+                return json.loads(setup.system.read(Path(file)))
+        except (OSError, ValueError) as error:
+            raise Invalid(f"Cannot read Qwen's {file}: {error}.", hint="Mend that file, and try again.") from error
+    return {}

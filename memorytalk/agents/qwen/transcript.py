@@ -1,0 +1,60 @@
+"""Qwen Code: `projects/<folder>/chats/<session>.jsonl`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from memorytalk.agents.reading import Head, PastConversations
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.values import (
+    Notes,
+    Record,
+    UnknownRecordError,
+    counts,
+    iso_ns,
+    spelled_out,
+    text_of,
+)
+
+
+class QwenReader:
+    past = PastConversations(kind="qwen", folder="projects", setting="QWEN_PROJECTS", pattern="chats/*.jsonl")
+
+    def head(self, path: Path, record: Record) -> Head | None:
+        return Head(record["sessionId"], record.get("cwd")) if "parts" in record.get("message", {}) else None
+
+    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        at = iso_ns(record["timestamp"])
+        match record:
+            case {"type": "user", "message": {"parts": parts}}:
+                yield TurnStarted(at)
+                if record.get("provenance", "real_user") == "real_user":  # A hook's text is a part of its own.
+                    yield Said(
+                        at,
+                        "human",
+                        text_of([part for part in parts if not part.get("text", "").lstrip().startswith("<qwen:")]),
+                    )
+            case {"type": "assistant", "message": {"parts": parts}}:
+                if text := text_of([part for part in parts if not part.get("thought")]):
+                    yield Said(at, "assistant", text)
+                calls = [part["functionCall"] for part in parts if "functionCall" in part]
+                yield from (ToolCalled(at, call["id"], call["name"], spelled_out(call.get("args"))) for call in calls)
+                usage = counts(
+                    record.get("usageMetadata") or {},
+                    "promptTokenCount",
+                    "candidatesTokenCount",
+                    "cachedContentTokenCount",
+                )
+                yield TokensUsed(at, record.get("model", ""), usage[0], usage[1], usage[2], 0)
+                if not calls:
+                    yield TurnEnded(at, "completed")
+            case {"type": "tool_result", "message": {"parts": parts}}:
+                for result in (part["functionResponse"] for part in parts if "functionResponse" in part):
+                    answer = result["response"]
+                    yield ToolReturned(
+                        at, result["id"], text_of(answer.get("output") or answer.get("error")), "error" in answer
+                    )
+            case {"type": kind} if kind != "system":
+                raise UnknownRecordError
+
+    def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
+        return {}

@@ -1,0 +1,92 @@
+"""What the server takes from a machine whose files it cannot read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.transcripts import Batch, Position, checked_event
+from memorytalk.base.actor import Actor
+from memorytalk.base.masking import mask
+from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.sources import Step
+from memorytalk.base.working_copy import ReportedCopy
+from memorytalk.errors import Forbidden, Invalid
+from memorytalk.knowledge.anchors.watching import Anchors
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.learning import Learner
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.follower import Conversation
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class Laptops:
+    _projects: Projects
+    _works: Works
+    _conversations: Conversations
+    _learner: Learner
+    _choices: Choices
+    _anchors: Anchors
+
+    def capture(
+        self,
+        agent: str,
+        conversation: str,
+        file: str,
+        start: Position,
+        end: Position | None,
+        events: Sequence[Event],
+        *,
+        by: Actor,
+    ) -> Position:
+        """With no `end`, it only says where to go on from."""
+        work = by.work if by.work and self._works.status_of(by.work) == "running" else None
+        project = self._projects.named(by.repository) if by.repository else None
+        try:
+            batch = Batch([checked_event(event) for event in events], end, is_last=True) if end else None
+        except ValueError as error:
+            raise Invalid(f"An event cannot be stored: {error}", hint="Send what the reader gave.") from error
+        return self._conversations.take(
+            Conversation(conversation, agent, "", work, None, by.name, project), file, start, batch
+        )
+
+    def share(self, conversation: str, *, by: Actor) -> None:
+        if by.is_agent:
+            raise Forbidden("Only a person may share a conversation.", hint="Import it without --share.")
+        self._learner.share(by.name, conversation=conversation)
+
+    def reading(self, *, by: Actor) -> Reading:
+        choice = self._choices.of(project := self._project(by))
+        has_clone = any(Path(folder).is_dir() for folder in self._projects.clones().get(project, ()))
+        return Reading(
+            project=project,
+            is_wanted=choice.enabled and not has_clone,
+            commit=self._learner.read_up_to(project),
+            exclude=choice.exclude,
+        )
+
+    def learn(self, step: Step, *, by: Actor) -> None:
+        if by.is_agent:  # It could pass off anything as documented.
+            raise Forbidden("Only a person may send a repository's documents.", hint="Ask one to run this.")
+        if (reading := self.reading(by=by)).is_wanted:
+            sources = [
+                replace(each, project=reading.project, text=mask(each.text), owner=None)
+                for each in step.sources
+                if each.kind != "conversation"
+            ]
+            self._learner.take(reading.project, replace(step, sources=sources))
+
+    def anchored_files(self, *, by: Actor) -> list[str]:
+        return self._anchors.files_of(self._project(by))
+
+    def report_copy(self, report: ReportedCopy, *, by: Actor) -> None:
+        project = self._project(by)
+        assert by.repository
+        self._anchors.copies.take(project, by.repository.clone, report)
+
+    def _project(self, by: Actor) -> str:
+        if by.repository is None:
+            raise Invalid("The request names no repository.", hint="Run this in a git clone.")
+        return self._projects.named(by.repository)

@@ -1,0 +1,49 @@
+"""One spelling for each of a repository's addresses."""
+
+import re
+import subprocess
+from contextlib import suppress
+from functools import lru_cache
+from urllib.parse import unquote, urlsplit
+
+_SCP_STYLE = re.compile(r"(?:[^@/]+@)?([^:/]+):(?!//)(.*)")
+_SPELLINGS = {
+    r"(?:ssh|altssh|www)\.((?:github|gitlab)\.com|bitbucket\.org)/(.+)": r"\1/\2",
+    r"(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/(.+)": r"dev.azure.com/\1",
+    r"([^./]+)\.visualstudio\.com/(?:defaultcollection/)?(.+/_git/.+|_git/.+)": r"dev.azure.com/\1/\2",
+    r"(dev\.azure\.com/[^/]+)/_git/(.+)": r"\1/\2/\2",
+    r"(dev\.azure\.com/.+)/_git/(.+)": r"\1/\2",
+    r"([^/]+)/(?:bitbucket/)?scm/([^/]+/[^/]+)": r"\1/\2",  # Bitbucket Server.
+}
+
+
+def network_remote(url: str) -> str | None:
+    """`host/owner/name`, free of any password. None for a path."""
+    if match := _SCP_STYLE.fullmatch(url):
+        host, path = _behind_alias(match[1]), match[2]
+    else:
+        try:
+            parts = urlsplit(url)
+        except ValueError:
+            return None
+        host, path = parts.hostname or "", parts.path
+        host = _behind_alias(host) if host and "ssh" in parts.scheme else host
+    return plainly(f"{host}/{path.strip('/').removesuffix('.git')}".lower()) if host else None
+
+
+def plainly(remote: str) -> str:
+    for spelling, plain in _SPELLINGS.items():
+        if found := re.fullmatch(spelling, remote):
+            remote = found.expand(plain)
+    return unquote(remote)
+
+
+@lru_cache(maxsize=100)
+def _behind_alias(host: str) -> str:
+    """`ssh -G` reads the user's settings, and connects to nothing."""
+    with suppress(OSError, ValueError, subprocess.SubprocessError):
+        settings = subprocess.check_output(
+            ["ssh", "-G", "--", host], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=2
+        )
+        return next((line[9:] for line in settings.decode().splitlines() if line.startswith("hostname ")), host)
+    return host

@@ -1,0 +1,117 @@
+"""The version of a file or folder in a project's repository, committed or not. Nothing is written there."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from memorytalk.base.git import Git
+from memorytalk.errors import MemoryTalkError
+
+ABSENT = "absent"
+_DIGITS = 12
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReportedCopy:
+    """What a `WorkingCopy` on another machine says of some files."""
+
+    folder: str
+    commit: str | None
+    versions: dict[str, str]
+    edited: dict[str, list[str]]
+
+    def committed(self, path: str) -> str:
+        """Empty for one that it was not asked about."""
+        return self.versions.get(path, "")
+
+    def as_edited(self, path: str) -> set[str]:
+        return set(self.edited.get(path, ()))
+
+
+class WorkingCopy:
+    """A clone or a worktree, at the commit that it was on when opened."""
+
+    def __init__(self, folder: Path, *, is_bare: bool) -> None:
+        self.folder, self._git, self._is_bare = folder, Git(folder), is_bare
+        self.commit = self._git.commit_at("HEAD")
+
+    @classmethod
+    def open(cls, directory: str | Path, *, upwards: bool = False) -> Self | None:
+        """None if there is no repository to read, as when the directory is gone."""
+        if not os.path.isdir(directory):  # noqa: PTH112 (`Path` raises on a name that is too long)
+            return None
+        try:
+            git = Git(Path(directory))
+            is_bare = git.run("rev-parse", "--is-bare-repository") == "true"
+            top = Path(git.run("rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel"))
+            return cls(top, is_bare=is_bare) if upwards or top == Path(directory).resolve() else None
+        except MemoryTalkError:
+            return None
+
+    def report(self, files: list[str]) -> ReportedCopy:
+        edited = {file: sorted(self.as_edited(file)) for file in files}
+        return ReportedCopy(
+            folder=str(self.folder),
+            commit=self.commit,
+            versions={file: self.committed(file) for file in files},
+            edited=edited,
+        )
+
+    def committed(self, path: str) -> str:
+        entry = self._entries.get(path)
+        return entry[1][:_DIGITS] if entry else _folder_version(self._under(path))
+
+    def as_edited(self, path: str) -> set[str]:
+        """What `committed` will say once the edits are committed. Empty if git will hold nothing there."""
+        entry, tracked = self._entries.get(path), self._under(path)
+        if self._is_bare or (entry and entry[0] == "commit"):  # The latter is a submodule.
+            return {self.committed(path)} - {ABSENT}
+        if (
+            not (entry or tracked)
+            and not self._git.attempt("check-ignore", "--quiet", "--no-index", "--", path).returncode
+        ):
+            return set()
+        if blob := self._blob_id(path):
+            return {blob[:_DIGITS]}
+        if not os.path.isdir(self.folder / path):  # noqa: PTH112
+            return set()
+        untracked: dict[str, str | None] = {}
+        for code, file in self._git.status("--", f":(literal){path}/"):
+            (untracked if code == "??" else tracked)[file] = self._blob_id(file)
+        # Nobody has said yet whether the untracked files will be part of the commit.
+        return {_folder_version(tracked), _folder_version(tracked | untracked)} - {ABSENT}
+
+    @cached_property
+    def _entries(self) -> dict[str, list[str]]:
+        """Each file's kind and id."""
+        listed = (
+            entry.partition("\t") for entry in (self._git.entries("ls-tree", "-r", self.commit) if self.commit else ())
+        )
+        return {path: about.split()[1:] for about, _, path in listed}
+
+    def _under(self, folder: str) -> dict[str, str | None]:
+        return {path: entry[1] for path, entry in self._entries.items() if path.startswith(f"{folder}/")}
+
+    def _blob_id(self, path: str) -> str | None:
+        file = self.folder / path
+        try:
+            if Path(os.path.realpath(file.parent)) != file.parent:  # Git does not follow links, so neither do we.
+                return None
+            if file.is_symlink():
+                return self._git.run("hash-object", "--stdin", feed=str(file.readlink()))
+            return self._git.run("hash-object", "--", path) if file.is_file() else None
+        except (OSError, MemoryTalkError):
+            return None
+
+
+Copy = WorkingCopy | ReportedCopy
+
+
+def _folder_version(blobs: Mapping[str, str | None]) -> str:
+    """Not git's own id for the folder, which one with edits has only once it is written."""
+    listing = "\0".join(f"{blob} {file}" for file, blob in sorted(blobs.items()) if blob)
+    return hashlib.sha256(os.fsencode(listing)).hexdigest()[:_DIGITS] if listing else ABSENT

@@ -1,0 +1,1 @@
+"""A machine whose server is elsewhere: its hook, and what it sends."""

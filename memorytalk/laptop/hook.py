@@ -1,0 +1,113 @@
+"""The hook where the server is elsewhere. Only what the server needs leaves this machine, and it is masked first."""
+
+import json
+import os
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from http.client import HTTPConnection, HTTPSConnection
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from memorytalk.base.masking import mask
+from memorytalk.base.repositories import as_told_to_a_server, header_for, top_of
+from memorytalk.laptop.link import ServerLink
+from memorytalk.laptop.outbox import Note, Outbox
+
+_SENT = (
+    "hook_event_name",
+    "session_id",
+    "cwd",
+    "source",
+    "prompt",
+    "agent_id",
+    "tool_name",
+    "tool_input",
+    "stop_hook_active",
+)
+_FOLDERS = ("HOME", "KIMI_CODE_HOME", "COPILOT_HOME", "XDG_DATA_HOME")
+_FILE_BYTES = 200_000
+# After a failure, tool calls do not wait for the server again for this long.
+_PAUSE_SECONDS = 20
+
+
+def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, deadline: float) -> bytes:
+    directory = Path(given.get("cwd") or Path.cwd())
+    link, repository = ServerLink.read(home), as_told_to_a_server(directory, home)
+    if link is None or not link.covers(agent, repository):
+        return b""
+    is_tool, failed = "tool_name" in given, home / "unreachable"
+    if "session_id" in given and not (is_tool or given.get("agent_id")):
+        payload: dict[str, Any] = {key: given[key] for key in ("session_id", "transcript_path") if key in given}
+        folders = {name: os.environ[name] for name in _FOLDERS if name in os.environ}
+        place = asdict(repository) if repository else None
+        Outbox(home).add(
+            Note(
+                server=link.server,
+                user=link.user,
+                agent=agent,
+                payload=payload,
+                environment=folders,
+                repository=place,
+                work=work,
+            )
+        )
+        _start_sender(home)
+    with suppress(OSError):
+        if is_tool and failed.stat().st_mtime > time.time() - _PAUSE_SECONDS:
+            return b""
+    body = _masked({key: given[key] for key in _SENT if key in given} | _file_in(given, directory))
+    headers = {
+        "Authorization": f"Bearer {link.token}",
+        **header_for(repository),
+        **({"X-Memory-Talk-Work": quote(work)} if work else {}),
+    }
+    try:
+        printed = _ask(link.server, agent, json.dumps(body).encode(), headers, deadline)
+    except OSError:
+        failed.touch()
+        raise
+    failed.unlink(missing_ok=True)
+    return printed
+
+
+def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline: float) -> bytes:
+    url = urlsplit(server)
+    connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(url.netloc)
+    began = time.time()
+    connection.connect()
+    # The request and its answer take no longer than connecting did.
+    headers["X-Memory-Talk-Patience"] = f"{deadline - time.time() - (time.time() - began):.3f}"
+    connection.request("POST", f"{url.path}/api/hooks/{quote(agent)}", body, headers)
+    response = connection.getresponse()
+    return response.read() if response.status == 200 and "text/plain" in response.getheader("content-type", "") else b""
+
+
+def _file_in(given: dict[str, Any], directory: Path) -> dict[str, str]:
+    """A rule lets existing lines stay, so a file that is written whole must be compared with what it holds."""
+    top, tool = top_of(directory), given.get("tool_input")
+    found = {"top": str(top)} if top else {}
+    if top and given["hook_event_name"] == "PreToolUse" and isinstance(tool, dict) and "content" in tool:
+        file = (directory / str(tool.get("file_path") or tool.get("path"))).resolve()
+        if file.is_relative_to(top.resolve()) and file.is_file():
+            if file.stat().st_size > _FILE_BYTES:
+                return {}  # It is left to `check`.
+            found["file_text"] = file.read_text("utf-8", "replace")
+    return found
+
+
+def _masked(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _masked(inner) for key, inner in value.items()}
+    return list(map(_masked, value)) if isinstance(value, list) else mask(value) if isinstance(value, str) else value
+
+
+def _start_sender(home: Path) -> None:
+    """On its own, so that the agent neither waits for it nor ends it."""
+    quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    command = [sys.executable, "-P", "-m", "memorytalk.laptop.sending", str(home)]
+    os.posix_spawn(
+        "/bin/sh", ["sh", "-c", 'sleep 1; exec "$@"', "sh", *command], os.environ, file_actions=quiet, setsid=True
+    )

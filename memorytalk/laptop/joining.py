@@ -1,0 +1,49 @@
+"""Giving this machine's hooks a key, and taking it back."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from memorytalk.base.values.users import NewKey
+from memorytalk.client import Client
+from memorytalk.client.connection import Connection
+from memorytalk.errors import Conflict, NotFound, Unauthorized
+from memorytalk.laptop.link import ServerLink
+
+
+def join(client: Client, agent: str | None = None, projects: Sequence[str] = ()) -> None:
+    """With no agent it is for one launch, and asks the server nothing if there is a key already."""
+    api = client.connection
+    link = ServerLink.read(home := api.home.path)
+    if link and link.agents and link.server != api.url:
+        raise Conflict(
+            f"This machine's agents are connected to {link.server}.",
+            hint="Disconnect them, or use another MEMORY_TALK_HOME.",
+        )
+    if link and not agent and (link.server, link.user) == (api.url, api.user or link.user):
+        return
+    addresses = [address for project in projects for address in client.sources.state(project).addresses or [project]]
+    try:
+        key = api.send(NewKey, "POST", "/auth/hook-keys", machine=os.uname().nodename)
+    except NotFound as error:
+        raise NotFound("The server is too old to take laptops.", hint="Upgrade it.") from error
+    agents = (link.agents if link else {}) | ({agent: addresses} if agent else {})
+    ServerLink(api.url, key.user, key.token, agents).save(home)
+    if link:
+        _revoke(link, home)
+
+
+def leave(home: Path, agent: str | None = None) -> None:
+    """The key goes with the last agent. If the server cannot be reached it is kept, to be revoked by another try."""
+    if link := ServerLink.read(home):
+        link.agents = {name: kept for name, kept in link.agents.items() if agent not in (None, name)}
+        link.save(home)
+        if not link.agents:
+            _revoke(link, home)
+            ServerLink.remove(home)
+
+
+def _revoke(link: ServerLink, home: Path) -> None:
+    with suppress(Unauthorized):
+        Connection(link.server, token=link.token, user=None, work=None, home=home).send(object, "POST", "/auth/logout")

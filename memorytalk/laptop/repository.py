@@ -1,0 +1,52 @@
+"""Telling the server of a clone that it cannot read: its documents and history, and its anchored files."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from memorytalk.base.repositories import as_told_to_a_server
+from memorytalk.base.sources.repository import Clone
+from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.sources import Source, Step
+from memorytalk.base.working_copy import WorkingCopy
+from memorytalk.client.connection import Connection
+from memorytalk.errors import Invalid
+
+_REQUEST_CHARACTERS = 1_000_000
+
+
+def send_sources(api: Connection, directory: Path, report: Callable[[str], None]) -> str:
+    """Gives the project's name."""
+    api.repository = as_told_to_a_server(directory, api.home.path)
+    if api.repository is None:
+        raise Invalid(f"{directory} is not in a git repository.", hint="Name a clone.")
+    reading, sent = api.get(Reading, "/sources/reading"), 0
+    for step in Clone(reading.project, directory).steps(reading.commit, reading.exclude) if reading.is_wanted else ():
+        for part in _parts(step):
+            api.send(object, "POST", "/sources/steps", step=asdict(part))
+        if sent // 1000 < (sent := sent + len(step.sources)) // 1000:
+            report(f"{sent:,} documents and commits so far")
+    return reading.project
+
+
+def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -> None:
+    """`also` are the anchors of a card that is about to be written."""
+    if copy := WorkingCopy.open(directory, upwards=True):
+        new = (posixpath.normpath(each.strip()).removeprefix(f"{copy.folder}/") for each in also)
+        if files := [
+            *api.get(list[str], "/capture/anchors"),
+            *(each for each in new if not each.startswith(("/", ".."))),
+        ]:
+            inside = [each for each in files if (copy.folder / each).parent.resolve().is_relative_to(copy.folder)]
+            api.send(object, "POST", "/capture/anchors", report=asdict(copy.report(inside)))
+
+
+def _parts(step: Step) -> Iterator[Step]:
+    held: list[Source] = []
+    for source in step.sources:
+        if held and sum(len(each.text) for each in (*held, source)) > _REQUEST_CHARACTERS:
+            yield Step(sources=held)
+            held = []
+        held.append(source)
+    yield replace(step, sources=held)

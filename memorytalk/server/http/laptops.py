@@ -1,0 +1,84 @@
+from typing import Annotated, get_args
+
+from fastapi import Path
+from pydantic import Field, TypeAdapter, ValidationError
+
+from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.transcripts import Position
+from memorytalk.base.values.laptops import Reading, SentEvent
+from memorytalk.base.values.sources import Step
+from memorytalk.base.values.users import NewKey
+from memorytalk.base.working_copy import ReportedCopy
+from memorytalk.errors import Invalid
+from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+
+routes = router("/api", "laptops")
+
+_EVENTS: dict[str, TypeAdapter[Event]] = {kind.__name__: TypeAdapter(kind) for kind in get_args(Event)}
+ConversationId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,199}$")]
+
+
+class Transcribed(Input):
+    file: str = Field("", pattern=r"^[A-Za-z0-9_.-]{0,200}$", description="A subagent's name; empty for the main one")
+    start: Position | None = None
+    end: Position | None = None
+    events: list[SentEvent] = Field(default_factory=list, max_length=5000)
+
+
+class Machine(Input):
+    machine: str
+
+
+class LearnedStep(Input):
+    step: Step
+
+
+class CopyReport(Input):
+    report: ReportedCopy
+
+
+@routes.post("/capture/conversations/{agent}/{conversation}")
+def capture(agent: str, conversation: ConversationId, body: Transcribed, bench: Bench, by: By) -> Reply[Position]:
+    """Events are stored if `start` is where the server has got to. It answers with where that is now."""
+    try:
+        events = [_EVENTS[each.kind].validate_python(each.fields) for each in body.events]
+    except (KeyError, ValidationError) as error:
+        raise Invalid("An event is not one that this server knows.", hint="Use the server's version.") from error
+    start = body.start or Position("")
+    return ok(bench.laptops.capture(agent, conversation, body.file, start, body.end, events, by=by))
+
+
+@routes.post("/auth/hook-keys", status_code=201)
+def create_hook_key(body: Machine, bench: Bench, by: By) -> Reply[NewKey]:
+    """It can call the hooks and capture for its user, and nothing else."""
+    return ok(bench.accounts.keys.create_for_hooks(body.machine, by=by))
+
+
+@routes.get("/capture/anchors")
+def list_anchored_files(bench: Bench, by: By) -> Reply[list[str]]:
+    """Of the caller's repository."""
+    return ok(bench.laptops.anchored_files(by=by))
+
+
+@routes.post("/capture/anchors")
+def report_copy(body: CopyReport, bench: Bench, by: By) -> Reply[None]:
+    bench.laptops.report_copy(body.report, by=by)
+    return ok(None)
+
+
+@routes.post("/conversations/{conversation}/share")
+def share(conversation: ConversationId, bench: Bench, by: By) -> Reply[None]:
+    """Let one of the caller's own be recalled for the team, as far as it has got."""
+    bench.laptops.share(conversation, by=by)
+    return ok(None)
+
+
+@routes.get("/sources/reading")
+def read_reading(bench: Bench, by: By) -> Reply[Reading]:
+    return ok(bench.laptops.reading(by=by))
+
+
+@routes.post("/sources/steps")
+def take_step(body: LearnedStep, bench: Bench, by: By) -> Reply[None]:
+    bench.laptops.learn(body.step, by=by)
+    return ok(None)

@@ -1,0 +1,92 @@
+"""Which project a repository is, whatever it is called today."""
+
+from collections.abc import Collection
+from itertools import chain, count
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from memorytalk.base.names import safe_name
+from memorytalk.base.repositories import Identity
+from memorytalk.base.sql import Database
+from memorytalk.base.text import fold
+from memorytalk.works.tables import clones, project_marks, projects
+
+
+class Recogniser:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def known(self, identity: Identity) -> str | None:
+        by_remote = [name for remote in identity.remotes for name in self.marked("remote", [remote])]
+        by_root = self.marked("root", identity.roots)
+        for name in self._at_its_place(identity):
+            # Unless another repository has taken the folder.
+            is_blank = not self.marks_of(name, "remote") and not (identity.roots and self.marks_of(name, "root"))
+            if (
+                name in by_remote
+                or name in by_root
+                or (is_blank and not by_remote)
+                or not (identity.remotes or self.marks_of(name, "remote"))
+            ):
+                return name
+        if by_remote:
+            return by_remote[0]
+        # Shared history may only mean a shared template, so two such folders side by side stay two.
+        if not identity.remotes and len(by_root) == 1 and not self._has_only_another_folder(by_root[0], identity):
+            return by_root[0]
+        return None
+
+    def register(self, identity: Identity) -> str:
+        """Within a transaction. Whatever is new about it is noted."""
+        name = self.known(identity) or self._add(identity)
+        row = self._db.row(projects.select().filter_by(name=name))
+        is_free = identity.remote and not self._db.row(projects.select().filter_by(remote=identity.remote))
+        if (identity.git and not row.git) or (is_free and (row.remote is None or row.directory == identity.directory)):
+            remote = identity.remote if is_free else row.remote
+            self._db.execute(projects.update().filter_by(name=name).values(git=True, remote=remote))
+        for remote in identity.remotes:
+            if not self.marked("remote", [remote]):
+                self.mark(name, "remote", remote)
+        for root in identity.roots:
+            self.mark(name, "root", root)
+        for folder in {identity.clone, identity.directory} if identity.git else ():
+            if not self._db.row(clones.select().filter_by(project=name, directory=folder)):
+                self._db.execute(clones.delete().filter_by(directory=folder))
+                self._db.execute(clones.insert().values(project=name, directory=folder))
+        return name
+
+    def marked(self, kind: str, values: Collection[str]) -> list[str]:
+        query = sa.select(project_marks.c.project).where(
+            project_marks.c.kind == kind, project_marks.c.value.in_(values)
+        )
+        return sorted({row.project for row in self._db.rows(query)}) if values else []
+
+    def marks_of(self, project: str, kind: str) -> list[str]:
+        return sorted(row.value for row in self._db.rows(project_marks.select().filter_by(project=project, kind=kind)))
+
+    def mark(self, project: str, kind: str, value: str) -> None:
+        if not self._db.row(project_marks.select().filter_by(kind=kind, value=value, project=project)):
+            self._db.execute(project_marks.insert().values(kind=kind, value=value, project=project))
+
+    def _at_its_place(self, identity: Identity) -> list[str]:
+        folders = (identity.clone, identity.directory) if identity.git else ()
+        seen = [
+            self._db.value(sa.select(clones.c.project).filter_by(directory=folder)) for folder in dict.fromkeys(folders)
+        ]
+        first = self._db.value(sa.select(projects.c.name).filter_by(directory=identity.directory, remote=None))
+        return list(filter(None, [*seen, first, *self.marked("folder", [identity.directory])]))
+
+    def _has_only_another_folder(self, project: str, identity: Identity) -> bool:
+        folders = (row.directory for row in self._db.rows(clones.select().filter_by(project=project)))
+        is_here = identity.directory.startswith("/")
+        return is_here and not self.marks_of(project, "remote") and any(Path(folder).is_dir() for folder in folders)
+
+    def _add(self, identity: Identity) -> str:
+        former = self._db.rows(sa.select(project_marks.c.value).filter_by(kind="name"))
+        taken = {fold(name) for (name,) in (*self._db.rows(sa.select(projects.c.name)), *former)}
+        plain, qualified = (safe_name(name) or "project" for name in identity.names)
+        candidates = chain([plain, qualified], (f"{plain}-{number}" for number in count(2)))
+        name = next(name for name in candidates if fold(name) not in taken)
+        self._db.execute(projects.insert().values(name=name, git=identity.git, directory=identity.directory))
+        return name
