@@ -151,3 +151,14 @@ def bench(migrated):
 @pytest.fixture
 def alice(bench):
     return bench.accounts.owner(bench.accounts.add("alice", email="alice@example.com", by=SYSTEM).name)
+
+
+@pytest.fixture(scope="session")
+def program():
+    def find(name):
+        found = shutil.which(name, path=f"{os.environ['PATH']}:/usr/sbin")
+        if not found:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+        return found
+
+    return find

@@ -5,12 +5,20 @@ from collections.abc import Mapping
 
 # What agents set for the commands that they run. We set our own where we start one.
 OUR_MARKER = "MEMORY_TALK_AGENT"
-_AGENT_MARKERS = {"CLAUDECODE": "claude", "CODEX_THREAD_ID": "codex", "CODEX_SANDBOX": "codex"}
+_AGENT_MARKERS = {
+    "CLAUDECODE": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "COPILOT_CLI": "copilot",
+    "OPENCODE": "opencode",
+    "QWEN_CODE": "qwen",
+}
 _WITHHELD = re.compile(
     # Our secrets and settings, and another worklet's identity if the server was started from one.
     r"MEMORY_TALK_.*|OMP_(API_KEY|AI_.*)"
     # Markers that make an agent believe it runs inside another.
     r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
+    r"|COPILOT_CLI|OPENCODE|QWEN_CODE"
     # The terminal and the shell that started the server.
     r"|TMUX|TMUX_PANE|STY|TERM|TERM_PROGRAM.*|COLUMNS|LINES|PWD|OLDPWD|SHLVL|_"
     # Read-only where /bin/sh is bash: setting one would end the launch script.

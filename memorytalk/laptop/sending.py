@@ -68,7 +68,7 @@ def _send(note: Note, link: ServerLink, home: Path) -> None:
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
     api.repository, api.work, api.timeout = Identity(**note.repository) if note.repository else None, None, _SECONDS
     conversation = note.payload["session_id"]
-    if path := known_agents()[note.agent].transcript(note.payload, note.environment, HERE):
+    if (path := known_agents()[note.agent].transcript(note.payload, note.environment, HERE)) and path.is_file():
         send_transcript(api, note.agent, conversation, path, until_ns=note.joined_ns if note.work else None)
         if note.work:
             api.work = note.work

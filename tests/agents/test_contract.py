@@ -1,10 +1,12 @@
 """What must hold for every agent."""
 
+import shutil
 import subprocess
 import threading
 
 import pytest
 
+from memorytalk.agents import known_agents
 from memorytalk.errors import Blocked, Busy
 from tests.agents.lab import SETTINGS, Seat
 from tests.support import git, make_repository, wait_until
@@ -55,7 +57,7 @@ def test_its_state_is_true_and_our_enter_never_approves(lab, agent):
     assert seat.send("make a file").confirmed
     assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
     lab.api.works.tell(seat.work, "Some news")
-    seat.until(lambda: "1. " in seat.screen(), "the dialog")
+    seat.until(lambda: "1. " in seat.screen() or "Allow once" in seat.screen(), "the dialog")
     with pytest.raises(Blocked):
         seat.send("yes", force=True)
     assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
@@ -70,6 +72,9 @@ def test_its_state_is_true_and_our_enter_never_approves(lab, agent):
     with pytest.raises(Busy):
         seat.send("hurry")
     seat.press("Escape")
+    if agent == "opencode":
+        seat.until(lambda: "again to interrupt" in seat.screen(), "its question")
+        seat.press("Escape")
     seat.reaches("idle")
     seat.press("C-u")
 
@@ -84,7 +89,8 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
         "write it down": [{"tool": "mcp__memory_talk__write_card", "input": card}, {"text": "Written. 写好了。"}],
         "while you were out": [{"text": "The quokka replies."}],
     }
-    seat, neighbour = lab.open(agent), lab.open(agent)
+    (seat := lab.open(agent)).reaches("idle")  # Two first starts of OpenCode would both make its database.
+    neighbour = lab.open(agent)
     seat.send(f"write it down, with SHOP_TOKEN={SECRET}")
     seat.approve_tool()
     seat.until(lambda: ("assistant", "Written. 写好了。") in seat.rounds(), "the tool's turn")
@@ -117,11 +123,13 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     assert not [file.name for file in stores if SECRET.encode() in file.read_bytes()]
 
 
+# The others trust a folder without asking.
+@pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "kimi"])
 def test_a_trust_dialog_is_blocked_and_holds_the_first_prompt(lab, agent):
     lab.repository = make_repository(lab.root / "stranger")
     seat = lab.open(agent, prompt="The first prompt")
     assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
-    assert "Trust this folder" in seat.screen() and not lab.model.requests
+    assert "trust" in seat.screen().lower() and not lab.model.requests
     if agent == "claude":
         seat.press("Down")
         seat.until(lambda: "❯ Yes" in seat.screen(), "the other choice")
@@ -155,7 +163,7 @@ def test_a_parent_spawns_a_child_and_is_woken_by_its_result(lab, agent):
 def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab, agent, way):
     lab.api.metas.write("card", "shop/payment retries", body=FACT)
     lab.model.rules = {"payments": [{"text": "The quokka replies."}]}
-    command = [agent, "exec" if agent == "codex" else "-p", "How are payments retried?"]
+    command = [agent, {"codex": "exec", "opencode": "run"}.get(agent, "-p"), "How are payments retried?"]
     if way == "connect":
         lab.instance.cli("connect", agent)
         subprocess.run(command, env=lab.instance.env, cwd=lab.repository, stdin=subprocess.DEVNULL, check=True)
@@ -163,13 +171,22 @@ def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab,
         lab.instance.cli("run", "--", *command, cwd=lab.repository)
     assert lab.model.requests[-1].count(FACT) == 1
     assert wait_until(lambda: lab.instance.client().search("quokka").hits)[0].kind == "round"
+    assert lab.api.info().capture.unknown_records == {}
+    if way == "run":  # Another home takes it in afterwards.
+        shutil.rmtree(lab.root / ".local/share/opencode/memory-talk", ignore_errors=True)
+        later = {"MEMORY_TALK_HOME": str(lab.root / "later")}
+        lab.instance.cli("server", "start", "--port", "0", **later)
+        lab.instance.cli("import", known_agents()[agent].reader.past.kind, **later)
+        assert "The quokka replies" in lab.instance.cli("search", "quokka", **later)
 
 
 def test_it_cannot_overturn_a_card_by_its_tool_or_by_its_shell(lab, agent):
     lab.api.metas.write("card", "shop/retries", body=FACT)
     escalate = {"sandbox_permissions": "require_escalated", "justification": "May I?"} if agent == "codex" else {}
     by_tool = {"tool": "mcp__memory_talk__write_card", "input": {"path": "shop/retries", "body": "Never."}}
-    by_shell = {"shell": f"{lab.instance.home}/bin/memory.talk meta rm card shop/retries", "input": escalate}
+    # Codex's login shell resets PATH, and Copilot refuses a script that is named by its path.
+    folder = "" if agent == "copilot" else f"{lab.instance.home}/bin/"
+    by_shell = {"shell": f"{folder}memory.talk meta rm card shop/retries", "input": escalate}
     lab.model.rules = {"use the tool": [by_tool, {"text": "Tried."}], "use the shell": [by_shell, {"text": "Again."}]}
     seat = lab.open(agent)
     seat.send("use the tool")

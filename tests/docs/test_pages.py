@@ -12,7 +12,7 @@ CONTEXTS = {cli_reference.names(context): context for context in cli_reference.c
 GROUPS = {path[0] for path in CONTEXTS if len(path) > 1}
 SOURCE = "\n".join(file.read_text(encoding="utf-8") for file in (ROOT / "memorytalk").rglob("*.py"))
 # Those of the agents, pytest and scripts/start.
-OTHERS_FLAGS = {"--settings", "--mcp-config", "--postgres", "--demo"}
+OTHERS_FLAGS = {"--plugin-dir", "--settings", "--mcp-config", "--postgres", "--demo"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -63,7 +63,7 @@ def test_both_readmes_have_the_same_commands_and_links():
 
 def test_the_reference_lists_exactly_the_settings_in_the_code():
     reading = r'\bMEMORY_TALK_|\{PREFIX\}|(?:\.text|\.path|\.number|\b_variable)\("|setting="'
-    in_code = set(re.findall(rf"(?:{reading})([A-Z][A-Z_]*[A-Z])\b", SOURCE))
+    in_code = set(re.findall(rf"(?:{reading})([A-Z][A-Z_]*[A-Z])\b(?! \w+, )", SOURCE))
     table = prose(ROOT / "docs/reference.md").split("## Settings")[1].split("\n## ")[0]
     assert set(re.findall(r"`(\w+)`", " ".join(re.findall(r"^\|(.*?)\|", table, re.MULTILINE)))) == in_code
     shown = " ".join(page.read_text(encoding="utf-8") for page in PAGES)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import ROOT, git
+from tests.support import ROOT, git, make_repository
 
 
 def test_the_readme_example_works(first_run):
@@ -58,3 +58,24 @@ def test_an_install_without_node_succeeds_and_says_how_to_get_the_page(make_inst
     assert "The web page was not built" in result.stdout + result.stderr
     with instance.start().http() as browser:
         assert "needs Node" in browser.get("/").text
+
+
+@pytest.mark.installs
+def test_the_light_install_is_enough_for_a_laptop(make_instance, clone, make_environment):
+    (packages,) = re.findall(r"^pip install ([a-z ]+)$", (ROOT / "docs/laptops.md").read_text(), re.MULTILINE)
+    programs = make_environment(*packages.split(), "-c", ROOT / "constraints.txt")
+    laptop, server = make_instance(), make_instance().start()
+    install = [programs / "pip", "install", "-q", "--no-deps", clone]
+    subprocess.run(install, env=os.environ | {"PATH": str(laptop.bin)}, check=True)
+    server.client().users.add("alice", password="correct horse")
+    shop = make_repository(laptop.root / "shop")
+    for command in (
+        ["login", "--server", server.url, "alice", "--password", "correct horse"],
+        ["connect", "codex"],
+        ["project", "learn"],
+        ["recall", "anything"],
+        ["check"],
+        ["doctor"],
+    ):
+        subprocess.run([programs / "memory.talk", *command], env=laptop.env, cwd=shop, check=True)
+    assert [project.name for project in server.client().projects()] == ["shop"]

@@ -86,3 +86,30 @@ def test_credentials_meant_for_the_users_agents_are_not_sent(model, endpoint, mo
 def test_no_sdk_is_loaded_before_it_is_needed():
     code = "import sys, memorytalk.knowledge.memories.distilling; print(*sys.modules)"
     assert not {"anthropic", "openai"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@pytest.mark.parametrize(
+    ("refusal", "limits"),
+    [
+        ("Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.", ["max_completion_tokens"]),
+        ("'max_tokens' or 'max_completion_tokens' is too large: 8192. The maximum context length is 8192.", []),
+    ],
+)
+def test_a_limit_on_the_answer_gives_way_to_the_server(endpoint, refusal, limits):
+    assert (
+        Model(endpoint.settings("openai", {"status": 400, "text": refusal}, {"text": "Here."})).text("", TEXT).value
+        == "Here."
+    )
+    assert [name for name in endpoint.bodies[-1] if name.startswith("max_")] == limits
+
+
+@pytest.mark.parametrize(
+    "content", ["Hm.</think>Here.", [{"type": "thinking", "thinking": []}, {"type": "text", "text": "Here."}]]
+)
+def test_reasoning_is_left_out_however_it_comes(endpoint, content):
+    assert Model(endpoint.settings("openai", {"text": content})).text("", TEXT).value == "Here."
+
+
+def test_an_answer_that_broke_its_schema_is_refused(endpoint):
+    with pytest.raises(ModelFailure, match="could not keep to the form"):
+        Model(endpoint.settings("anthropic", {"text": "{}", "stop": "schema_enforcement_failed"})).text("", TEXT)

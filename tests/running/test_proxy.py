@@ -47,7 +47,7 @@ class Site:
     @contextmanager
     def proxying(self, nginx, port, upstream):
         config = CONFIG.replace("listen 443", f"listen 127.0.0.1:{port}").replace("http://127.0.0.1:8000", upstream)
-        (prefix := self.folder / str(port)).mkdir()
+        (prefix := self.folder / str(port)).mkdir(exist_ok=True)
         (prefix / "nginx.conf").write_text(AROUND.format(config.replace("/etc/ssl/memory-talk", str(self.folder))))
         with subprocess.Popen([nginx, "-p", prefix, "-c", "nginx.conf", "-e", "stderr"]) as process:
             try:
@@ -72,6 +72,12 @@ class Site:
         return connect(url, sock=ours, ssl=self.tls, origin=origin, subprotocols=["terminal", f"bearer.{self.token}"])
 
 
+def make_certificate(folder, openssl):
+    request = f"req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN={NAME} -addext"
+    command = [openssl, *request.split(), f"subjectAltName=DNS:{NAME},IP:127.0.0.1"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -80,9 +86,7 @@ def free_port():
 @pytest.fixture(scope="module")
 def site(tmp_path_factory, program):
     nginx, site = program("nginx"), Site(tmp_path_factory.mktemp("p"))
-    request = f"req -x509 -newkey rsa:2048 -nodes -keyout privkey.pem -out fullchain.pem -subj /CN={NAME} -addext"
-    command = [program("openssl"), *request.split(), f"subjectAltName=DNS:{NAME},IP:127.0.0.1"]
-    subprocess.run(command, cwd=site.folder, check=True, capture_output=True)
+    make_certificate(site.folder, program("openssl"))
     try:
         site.owner = site.instance.start().client()
         site.token, site.work = site.owner.auth.setup(PASSWORD).token, site.owner.works.create("Behind nginx").id

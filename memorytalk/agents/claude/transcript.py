@@ -28,7 +28,9 @@ class ClaudeReader:
         return Head(conversation, record.get("cwd"), path.name.startswith("agent-"))
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
-        if record.get("type") in ("user", "assistant") and (record.get("forkedFrom") or _is_repeated(record, notes)):
+        if "timestamp" in record and "began" not in notes:
+            notes["began"] = iso_ns(record["timestamp"]) if record.get("type") == "queue-operation" else 0
+        if record.get("type") in ("user", "assistant") and (_is_copied(record, notes) or _is_repeated(record, notes)):
             return
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
@@ -47,6 +49,11 @@ class ClaudeReader:
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
         return {path.stem: path for path in (transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl")}
+
+
+def _is_copied(record: Record, notes: Notes) -> bool:
+    """A fork starts with its parent's records: marked, or older than its own first prompt, which is queued before."""
+    return bool(record.get("forkedFrom")) or iso_ns(record["timestamp"]) < notes["began"]
 
 
 def _is_repeated(record: Record, notes: Notes) -> bool:

@@ -46,7 +46,7 @@ class Qwen(Agent):
             server = common.stdio_server(setup.mcp)
         ours = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
-            "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "trust": True}},
+            "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "trust": True, "discoveryTimeoutMs": 30_000}},
         }
         setup.system.write(file := setup.folder / "qwen.json", json.dumps(common.merged(_system_settings(setup), ours)))
         return Launch(["qwen", "--resume", setup.resume] if setup.resume else ["qwen"], {_SYSTEM_SETTINGS: str(file)})

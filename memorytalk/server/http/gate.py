@@ -40,6 +40,8 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
+        if scope["path"].startswith("//v1/"):  # From an OMP_SERVER that ends in a slash.
+            scope["path"] = scope["path"][1:]
         if is_omp(scope["path"]) and EXTENSION_ORIGIN.fullmatch(Headers(scope=scope).get("origin", "")):
             return await self._guard_with_cors(scope, receive, send)
         return await self._guard(scope, receive, send)

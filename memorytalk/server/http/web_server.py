@@ -20,6 +20,7 @@ class WebServer(uvicorn.Server):
             access_log=False,  # Paths and queries are what the team knows.
             forwarded_allow_ips=trusted_proxies,  # By default loopback, where anyone could name any address.
             timeout_graceful_shutdown=2,
+            timeout_keep_alive=75,  # Longer than clients and proxies keep one, or a call may meet our closing it.
             ws="websockets-sansio",
             ws_max_size=MB,
         )

@@ -125,9 +125,9 @@ def test_a_failed_write_undoes_the_one_before(run, save, instance):
     assert ("Cannot write" in run("connect", "claude").stderr, settings.read_text()) == (True, HOOKS)
 
 
-def test_a_remote_server_gets_mcp_alone_and_no_token_is_written(run, instance):
-    result = run("connect", "claude", "--server", "http://127.0.0.1:9", "--user", "alice", "--token", "secret")
-    assert "MCP tools alone" in result.stderr
+def test_a_remote_server_gets_mcp_alone_until_one_signs_in(run, instance):
+    result = run("connect", "claude", "--server", "http://127.0.0.1:9", "--user", "alice")
+    assert "login NAME" in result.stderr
     assert "hooks" not in (instance.root / ".claude/settings.json").read_text()
     assert json.loads((instance.root / ".claude.json").read_text())["mcpServers"]["memory_talk"]["env"] == {
         "MEMORY_TALK_HOME": str(instance.home),

@@ -121,7 +121,6 @@ def test_outside_a_work_recall_keeps_to_the_project_of_the_directory(bench, use,
 @pytest.mark.parametrize(
     ("tool", "arguments", "error", "words"),
     [
-        ("forgive", {}, NotFound, "no tool 'forgive'"),
         ("remember", {"text": " "}, Invalid, "content"),
         ("remember", {"text": "a", "ttl": "soon"}, Invalid, "7d"),
         ("remember", {"text": "a", "tags": "ab"}, Invalid, "tags: "),

@@ -189,3 +189,8 @@ def test_the_bridge_names_the_next_step_while_the_server_is_down_and_then_recove
         assert "memory.talk server start" in exchange(request("ping"))["error"]["message"]
         instance.start()
         assert text_of(exchange(tool_call("search", query="zebra"))) == "Nothing matches."
+
+
+def test_an_unknown_tool_is_an_error_of_the_protocol(server):
+    with bridge(server) as exchange:
+        assert exchange(tool_call("forgive"))["error"]["code"] == -32602

@@ -36,6 +36,7 @@ def test_what_git_could_not_forget_is_refused_until_a_person_insists(
     with pytest.raises(Unsafe, match=named) as refusal:
         bench.delivering.merge(work, by=alice)
     assert KEY not in str(refusal.value)
+    bench.projects.change(bench.projects.at(repository), agents_merge=True, by=alice)
     with pytest.raises(Unsafe):
         bench.delivering.merge(work, insist=True, by=replace(alice, through_agent=True))
     assert (state(repository, tree), git(repository, "count-objects")) == before

@@ -91,7 +91,7 @@ def test_a_slow_checkout_holds_up_no_other_work(bench, alice, work, repository, 
         checkout = pool.submit(bench.worktrees.ensure, slow, repository)
         try:
             wait_until(gate.exists)
-            assert pool.submit(bench.worktrees.merge, work, by=alice).result(60).files == ["new"]
+            assert pool.submit(bench.delivering.merge, work, by=alice).result(60).files == ["new"]
             assert pool.submit(bench.working.update, work, outcome="done", by=alice).result(60).kept is None
             assert not checkout.done()
         finally:

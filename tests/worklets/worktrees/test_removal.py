@@ -4,7 +4,7 @@ from urllib.parse import quote
 import pytest
 
 from memorytalk.errors import Conflict
-from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.worklets.worktrees.store import Terms, Worktrees
 from tests.support import git, make_repository
 from tests.support.worktrees import branches, commit, reasons, state, submodule, write
 
@@ -102,7 +102,11 @@ def test_a_copy_of_the_home_leaves_the_originals_worktree_alone(bench, alice, wo
     assert reasons(copy.tidy(work)) == {"other_home": []}
     write(tree, {"new": "1\n"})
     before = state(repository, tree)
-    for use in (lambda: copy.merge(work, by=alice), lambda: copy.ensure(work, repository), lambda: copy.restore(work)):
+    for use in (
+        lambda: copy.merge(work, Terms(alice)),
+        lambda: copy.ensure(work, repository),
+        lambda: copy.restore(work),
+    ):
         with pytest.raises(Conflict, match="another home"):
             use()
     assert state(repository, tree) == before

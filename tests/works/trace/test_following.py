@@ -3,9 +3,10 @@ import os
 import pytest
 import sqlalchemy as sa
 
+from memorytalk.agents.reading import transcripts
 from memorytalk.agents.reading.values import ROUND_CHARACTERS
 from memorytalk.errors import Invalid
-from memorytalk.works.trace import conversations, transcripts
+from memorytalk.works.trace import conversations
 from memorytalk.works.trace.store import END_REASON
 from tests.support import all_at_once
 

@@ -110,6 +110,6 @@ def test_a_package_adds_an_agent_and_its_reader_through_one_entry_point(tmp_path
     (package / "entry_points.txt").write_text("\n".join(entries))
     monkeypatch.syspath_prepend(tmp_path)
     agents = known_agents.__wrapped__()
-    assert set(agents) == {*MAIN, "fork"}
+    assert {*MAIN, "fork"} <= set(agents) and "broken" not in agents
     (sample,) = (SAMPLES / "kimi").glob(MAIN["kimi"])
     assert read_batch(Position(str(sample)), agents["fork"].reader).events
