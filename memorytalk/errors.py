@@ -152,7 +152,7 @@ class Unreachable(MemoryTalkError):
 
 
 def error_from_code(code: str, message: str, hint: str) -> MemoryTalkError:
-    known = {kind.code: kind for kind in MemoryTalkError.__subclasses__()}
+    known = {kind.code: kind for kind in MemoryTalkError.__subclasses__()} | {Proposed.code: Proposed}
     error = known.get(code, MemoryTalkError)(message, hint=hint)
     error.code = code
     return error

@@ -7,7 +7,7 @@ from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
-from memorytalk.base.values.attention import Attention, DoubtedCard, Unread, UnreadInbox
+from memorytalk.base.values.attention import Attention, DoubtedCard, UnreadInbox
 from memorytalk.base.values.memories import MemoryPage
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
@@ -29,8 +29,7 @@ class Attending:
     _works: Works
 
     def needed_from(self, by: Actor) -> Attention:
-        # First, since this brings every inbox up to date.
-        unmanaged = self._news.read(None, unread=True, limit=_ITEMS)
+        self._news.deliver()
         cards = self._doubted_cards()
         return Attention(
             blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
@@ -49,7 +48,7 @@ class Attending:
             changes_to_review=self._queue.count_changes(),
             cards=cards[:_CARDS],
             cards_total=len(cards),
-            unmanaged=Unread(count=self._inbox.count_unread(None), items=unmanaged),
+            unmanaged=self._inbox.unseen(None, by.name, limit=_ITEMS),
         )
 
     def _inboxes(self, by: Actor) -> list[UnreadInbox]:
@@ -58,10 +57,9 @@ class Attending:
                 work=row.id,
                 goal=row.goal,
                 mine=row.mine,
-                count=row.unread,
-                items=self._inbox.items(row.id, unread=True, limit=_ITEMS) if place < _INBOXES_WITH_ITEMS else [],
+                **vars(self._inbox.unseen(row.id, by.name, limit=_ITEMS if place < _INBOXES_WITH_ITEMS else 0)),
             )
-            for place, row in enumerate(self._inbox.works_with_unread(by.name))
+            for place, row in enumerate(self._inbox.works_with_unseen(by.name))
         ]
 
     def _doubted_cards(self) -> list[DoubtedCard]:

@@ -7,6 +7,7 @@ from threading import Thread
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Progress, Published
@@ -75,7 +76,8 @@ class Delivering:
             if self._failed_tries(work) == _TRIES_AT_FINISH:
                 self._works.alert(work, f"cannot finish: its check has failed {_TRIES_AT_FINISH} times.", by=SYSTEM)
             raise Conflict(
-                f"Not finished: the check failed.\n{quoted(ending_of(run))}\n", hint="Mend that, and finish again."
+                Phrase("Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
+                hint="Mend that, and finish again.",
             )
         if self._checking.current(work) is None:
             raise Conflict("Not finished: the files changed while they were checked.", hint="Finish again.")
@@ -94,7 +96,7 @@ class Delivering:
             if run and run.status != "passed" and not may_override:
                 override = "Only a person can override." if by.is_agent else "To merge all the same, add --insist."
                 raise Unsafe(
-                    f"The merged result fails the check. Nothing was changed.\n{ending_of(run)}\n",
+                    Phrase("The merged result fails the check. Nothing was changed.\n{}\n", ending_of(run)),
                     hint=f"Mend that. {override}",
                 )
             merged = self._worktrees.merge(work, replace(terms, rev=rev), onto=base)
@@ -116,7 +118,10 @@ class Delivering:
     def _refuse_after_many_tries(self, work: str) -> None:
         if self._failed_tries(work) == _TRIES_AT_FINISH:
             raise Conflict(
-                f"Not finished: the check has failed {_TRIES_AT_FINISH} times, and the work's manager has been told.",
+                Phrase(
+                    "Not finished: the check has failed {} times, and the work's manager has been told.",
+                    _TRIES_AT_FINISH,
+                ),
                 hint="Stop here and say what is in the way, or finish as dropped.",
             )
 
@@ -126,7 +131,8 @@ class Delivering:
         if by.is_agent and not (target in self._works.subtree(by.work or "") if target else project.agents_merge):
             allow = "" if target else f", or to run `memory.talk project set {project.name} --agents-merge`"
             raise Forbidden(
-                f"An agent may not merge {work} into {worktree.base_branch}.", hint=f"Ask a person to merge it{allow}."
+                Phrase("An agent may not merge {} into {}.", work, worktree.base_branch),
+                hint=f"Ask a person to merge it{allow}.",
             )
 
     def _terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:

@@ -50,9 +50,9 @@ class Detectors:
         self.records = [
             self._after(repository.moved, _commits(repository)),
             self._after(anchors.changed, _comparing(anchors.stale, _card_change)),
-            self._after(works_db.written(tables.inbox), _comparing(inbox.tallies, _inbox_change)),
+            self._after(works_db.written(tables.inbox, tables.inbox_seen), _comparing(inbox.tallies, _inbox_change)),
             self._writes("works", works_db, tables.works, tables.columns, tables.dependencies, tables.worktrees),
-            self._writes("works", works_db, tables.runs, tables.pull_requests),
+            self._writes("works", works_db, tables.runs, tables.pull_requests, tables.launches),
             self._writes("worklets", works_db, tables.worklets),
             self._writes("memories", memories_db, memories, chats),
             self._writes("system", memories_db, capture_spending),

@@ -121,7 +121,7 @@ def _holders(by: Actor) -> list[_Holder]:
         _Holder("work", "works", works.runs, ("output",), ("work",)),
         _Holder("column", "works", works.columns, ("alias",), ("work",)),
         _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
-        _Holder("inbox", "works", works.inbox, ("subject", "path"), ("work",)),
+        _Holder("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),
         _Holder("queued_prompt", "works", works.launches, ("prompt", "uri"), ("work",)),
         _Holder(
             "round",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.memories import Erased, Memory
 from memorytalk.errors import Forbidden, Invalid
 from memorytalk.knowledge.index import Index
@@ -36,10 +37,12 @@ class Forgetting:
     def _blank_round(self, memory: Memory, by: Actor) -> None:
         rounds, withheld = self._conversations.stored, self._trace.withheld
         if not memory.round or (row := rounds.find(memory.round)) is None:
-            raise Invalid(f"Memory {memory.id} came from no round.", hint="Delete it without --with-round.")
+            raise Invalid(Phrase("Memory {} came from no round.", memory.id), hint="Delete it without --with-round.")
         if by.is_agent or not is_visible_to(row, by):
             who = "a person" if by.is_agent else row.user
-            raise Forbidden(f"Only {who} may blank that round.", hint="Delete the memory without --with-round.")
+            raise Forbidden(
+                Phrase("Only {} may blank that round.", who), hint="Delete the memory without --with-round."
+            )
         # The agent still knows the words, and may say them again.
         withheld.add(place := row.work or row.conversation, texts_of(memory))
         rounds.blank(row, others=partial(withheld.without, place))

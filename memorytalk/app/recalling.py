@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
 from memorytalk.base.text import printable
 from memorytalk.base.values.metas import Meta
@@ -77,11 +78,11 @@ class Recalling:
                 rev=read.version,
                 standing=read.standing,
                 shown="full",
-                why="read",
+                why=Phrase("read"),
             )
             self._fetches.record(asked, read.text, [item] * (read.kind == "document"), by=by)
         elif read.layer == "card" and read.standing:
             item = BriefItem(
-                kind="card", path=read.path, rev=read.rev, standing=read.standing, shown="full", why="read"
+                kind="card", path=read.path, rev=read.rev, standing=read.standing, shown="full", why=Phrase("read")
             )
             self._fetches.record(asked, read.body or "", [item], by=by)

@@ -10,6 +10,7 @@ from typing import Any
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
 from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
@@ -103,7 +104,9 @@ class Remembering:
 
     def _promote(self, memory: Memory, path: str, body: str | None, insist: bool, by: Actor) -> Meta:
         if memory.card and self._metas.repository.head.has(self._metas.catalog.moved_to(Address("card", memory.card))):
-            raise Conflict(f"Memory {memory.id} is already the card {memory.card!r}.", hint="Edit that card instead.")
+            raise Conflict(
+                Phrase("Memory {} is already the card {!r}.", memory.id, memory.card), hint="Edit that card instead."
+            )
         fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
         write = Write(body=body or memory.content, fields=fields, insist=insist)
         card = self._metas.write(self._metas.address("card", path), write, create=True, by=by)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.base.values.works import Project
 from memorytalk.errors import Exists, Forbidden, Invalid
@@ -26,10 +27,10 @@ class Renaming:
     def rename(self, name: str, new: str, *, by: Actor) -> Project:
         old = self._projects.get(name)
         if not new or safe_name(new) != new:
-            raise Invalid(f"{new!r} cannot name a project.", hint="Choose one that could name a folder.")
+            raise Invalid(Phrase("{!r} cannot name a project.", new), hint="Choose one that could name a folder.")
         if any(fold(each.name) == fold(new) for each in self._projects.all() if each != old):
             raise Exists(
-                f"There is a project {new}.",
+                Phrase("There is a project {}.", new),
                 hint=f"To make them one, run `memory.talk project merge {old.name} {new}`.",
             )
         return self._move(old, new, by)
@@ -42,7 +43,7 @@ class Renaming:
         if by.is_agent:
             raise Forbidden("Only a person may merge or rename a project.", hint="Ask one to run this.")
         if old.name == name:
-            raise Invalid(f"That is already {name}.", hint="See `memory.talk project list`.")
+            raise Invalid(Phrase("That is already {}.", name), hint="See `memory.talk project list`.")
         self._move_cards(old.name, name, by)
         self._memories.move_project(old.name, name)
         self._conversations.move_project(old.name, name)

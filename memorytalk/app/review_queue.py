@@ -10,6 +10,7 @@ from typing import Any
 from memorytalk.app.reviewing import Reviewing, require_person
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.review import NearCard, ReviewItem, ReviewQueue, Ruling
 from memorytalk.errors import Conflict
@@ -65,9 +66,11 @@ class Queue:
             waiting = {each.item.id: each for each in self._all(by)}
             found = waiting[resolve_id(ref, waiting, "item to review", hint="Someone may have reviewed it just now.")]
             if base_rev not in (None, found.item.rev):
-                raise Conflict(f"{found.item.title!r} has changed since you read it.", hint="Read it again.")
+                raise Conflict(Phrase("{!r} has changed since you read it.", found.item.title), hint="Read it again.")
+            before = self._metas.repository.head
             found.rule(ruling, by)
-            return found.item
+            after = self._metas.repository.head
+            return replace(found.item, commit=None if after.commit == before.commit else str(after.commit))
 
     def _all(self, by: Actor) -> list[_Waiting]:
         require_person(by)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memorytalk.app import remembering
 from memorytalk.app.remembering import Remembering
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory, MemoryPage
 from memorytalk.base.values.review import ReviewAction, Reviewed
@@ -13,6 +14,7 @@ from memorytalk.errors import Forbidden, Invalid
 from memorytalk.knowledge.memories.store import Filter, Memories, check_base
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.terms import is_mostly_unspaced
 
 _UNREVIEWED = Filter(review="pending", retired=False)
 
@@ -45,12 +47,18 @@ class Reviewing:
         run, takes = _ACTIONS[action]
         given = {name: value for name, value in {"path": path, "text": text}.items() if value is not None}
         if unused := sorted(given.keys() - takes):
-            raise Invalid(f"`{action}` takes no {unused[0]}.", hint="Leave it out, or choose another action.")
+            raise Invalid(
+                Phrase("`{}` takes no {}.", action, unused[0]), hint="Leave it out, or choose another action."
+            )
         return run(self, memory, by, **given, **({"insist": insist} if "path" in takes else {}))
 
     def _keep(self, memory: Memory, _by: Actor) -> Reviewed:
         self._memories.mark(memory.id, review="kept")
         return Reviewed(id=memory.id, action="keep")
+
+    def _unkeep(self, memory: Memory, _by: Actor) -> Reviewed:
+        self._memories.mark(memory.id, review="pending")
+        return Reviewed(id=memory.id, action="unkeep")
 
     def _edit(self, memory: Memory, by: Actor, text: str = "") -> Reviewed:
         if not text:
@@ -70,7 +78,8 @@ class Reviewing:
         """An open question becomes the issue's own. Anything else becomes its first position."""
         issue = self._metas.address("issue", _required(path, "the new issue"))
         is_question = memory.content.endswith(("?", "？"))
-        question = text or (memory.content if is_question else f"Is this true: {shorten(memory.content, 200)}")
+        asking = "是否属实：" if is_mostly_unspaced(memory.content) else "Is this true: "
+        question = text or (memory.content if is_question else asking + shorten(memory.content, 200))
         claims = [] if is_question else [memory.content]
         raised = self._actions.raise_issue(issue, question, claims, body=_citing(memory), insist=insist, by=by)
         position = next(iter(raised.positions or ()), None)
@@ -97,7 +106,7 @@ def _citing(memory: Memory) -> str:
 
 def _required(path: str | None, what: str) -> str:
     if not path:
-        raise Invalid(f"The path of {what} is missing.", hint="Give one, such as 'shop/Retry twice'.")
+        raise Invalid(Phrase("The path of {} is missing.", Phrase(what)), hint="Give one, such as 'shop/Retry twice'.")
     return path
 
 
@@ -108,6 +117,7 @@ def require_person(by: Actor) -> None:
 
 _ACTIONS: dict[ReviewAction, tuple[Callable[..., Reviewed], set[str]]] = {
     "keep": (Reviewing._keep, set()),
+    "unkeep": (Reviewing._unkeep, set()),
     "edit": (Reviewing._edit, {"text"}),
     "promote": (Reviewing._promote, {"path", "text"}),
     "issue": (Reviewing._raise_issue, {"path", "text"}),

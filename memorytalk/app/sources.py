@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
-from memorytalk.base.values.recall import SearchResult
+from memorytalk.base.values.recall import Hit
 from memorytalk.base.values.sources import Learning, SourceText
 from memorytalk.errors import Forbidden, Invalid
 from memorytalk.knowledge.index import Index
@@ -31,7 +32,7 @@ class Sources:
             directory = directory.expanduser()
         if not directory.is_absolute() or not directory.is_dir() or not identify(directory).git:
             raise Invalid(
-                f"{directory} is not in a git repository on the server's machine.", hint="Name a clone there."
+                Phrase("{} is not in a git repository on the server's machine.", directory), hint="Name a clone there."
             )
         project = self._projects.at(directory)
         if wait:
@@ -87,14 +88,9 @@ class Sources:
         self._choices.mute(project, name, muted)
         return found
 
-    def added_to(self, result: SearchResult, *, limit: int, by: Actor) -> SearchResult:
-        """After the other hits, in the room that those leave. Conversations are found by their rounds."""
-        hits = self._passages.hits(result.query, replace(_reader(by), sees_conversations=False))[
-            : max(limit - len(result.hits), 0)
-        ]
-        return (
-            replace(result, hits=result.hits + hits, counts=result.counts | {"passage": len(hits)}) if hits else result
-        )
+    def search(self, query: str, *, by: Actor) -> list[Hit]:
+        """Conversations are found by their rounds instead."""
+        return self._passages.hits(query, replace(_reader(by), sees_conversations=False))
 
 
 def _reader(by: Actor) -> Reader:

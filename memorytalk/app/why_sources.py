@@ -7,6 +7,7 @@ from memorytalk.app.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
+from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.why import Source
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.store import Memories
@@ -16,7 +17,7 @@ from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.rounds import ERASED, is_visible_to
 from memorytalk.works.trace.store import Trace
 
-_EXCERPT_CHARACTERS = 600
+_EXCERPT_CHARACTERS, _ROUNDS_AROUND = 600, 200
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,14 @@ class Citations:
     def follow_sources(self, citations: Iterable[str], *, by: Actor) -> list[Source]:
         found = (source for citation in dict.fromkeys(citations) for source in self._follow(citation, by))
         return list({(source.kind, source.ref): source for source in found}.values())
+
+    def exchange(self, ref: str, *, by: Actor) -> Exchange:
+        row = self._conversations.stored.find(ref)
+        if row is None or not is_visible_to(row, by):
+            raise NotFound("That round is gone, or is not yours to read.", hint="Search for its words.")
+        rounds = self._conversations.stored.around(row, _ROUNDS_AROUND)
+        self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
+        return Exchange(round=str(row.id), work=row.work, worklet=row.worklet, rounds=rounds)
 
     def _follow(self, citation: str, by: Actor) -> Iterator[Source]:
         scheme, _, ref = citation.partition(":")

@@ -272,8 +272,8 @@ class Workbench:
         self.attending = Attending(
             self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas, self.works
         )
-        citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
-        self.stories = Stories(self.metas, citations, self.receipts, self.works)
+        self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
+        self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 
         self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, choices, self.anchors)
         self.renaming = Renaming(self.projects, self.metas, self.memories, self.conversations, self.learner)

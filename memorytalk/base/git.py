@@ -11,6 +11,7 @@ from typing import Self
 
 from memorytalk.base.git_program import OLDEST_GIT, cannot_run_git, end_group, git_command, git_environment
 from memorytalk.base.masking import mask
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import one_line, printable
 from memorytalk.errors import Conflict, PlatformFailure
 
@@ -37,7 +38,8 @@ def require_usable_git() -> None:
 
     if numbers(version := Git(Path("/")).run("version")) < numbers(OLDEST_GIT):
         raise PlatformFailure(
-            f"The server has {version}, which is too old for worktrees.", hint=f"Install git {OLDEST_GIT} or later."
+            Phrase("The server has {}, which is too old for worktrees.", version),
+            hint=f"Install git {OLDEST_GIT} or later.",
         )
 
 
@@ -81,8 +83,11 @@ class Git:
                 except subprocess.TimeoutExpired:
                     end_group(process)
                     raise Conflict(
-                        printable(
-                            f"In {self.folder}, `git {arguments[0]}` was ended after {self.seconds or SECONDS} seconds."
+                        Phrase(
+                            "In {}, `git {}` was ended after {} seconds.",
+                            printable(str(self.folder)),
+                            arguments[0],
+                            self.seconds or SECONDS,
                         ),
                         hint="Run it there to see which hook or filter it waits for, then try again.",
                     ) from None
@@ -110,7 +115,8 @@ class Git:
 
     def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
         return Conflict(
-            printable(f"In {self.folder}, git says: {said_by(result)}"), hint="Put that right, then try again."
+            Phrase("In {}, git says: {}", printable(str(self.folder)), printable(said_by(result))),
+            hint="Put that right, then try again.",
         )
 
     def own_path(self, name: str) -> Path:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import PREFIX
 from memorytalk.errors import PlatformFailure
 
@@ -28,7 +29,7 @@ def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
 
 
 def cannot_run_git(error: OSError) -> PlatformFailure:
-    return PlatformFailure(f"Cannot run git: {error.strerror}.", hint=f"Install git {OLDEST_GIT} or later.")
+    return PlatformFailure(Phrase("Cannot run git: {}.", error.strerror), hint=f"Install git {OLDEST_GIT} or later.")
 
 
 def end_group(process: subprocess.Popen[bytes]) -> None:

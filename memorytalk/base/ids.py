@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.errors import Invalid, NotFound
 
@@ -24,9 +25,10 @@ def resolve_id(given: str, ids: Iterable[str], what: str, *, hint: str) -> str:
     if given in matches:
         return given
     if not matches:
-        raise NotFound(f"There is no {what} {shorten(given)!r}.", hint=hint)
+        raise NotFound(Phrase("There is no {} {!r}.", Phrase(what), shorten(given)), hint=hint)
     if len(matches) > 1:
         raise Invalid(
-            f"{given!r} is ambiguous: it matches {', '.join(sorted(matches)[:5])}.", hint="Give more of the id."
+            Phrase("{!r} is ambiguous: it matches {}.", given, ", ".join(sorted(matches)[:5])),
+            hint="Give more of the id.",
         )
     return matches[0]

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from memorytalk.base import limits
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, one_line, shorten
 from memorytalk.errors import BadPath
 
@@ -18,24 +19,26 @@ _GITS_OWN = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|
 def clean_path(path: str) -> str:
     """The one spelling of a path: composed Unicode, and no space around a name."""
     if len(path) > limits.PATH_CHARACTERS:
-        raise bad_path(path, f"is longer than {limits.PATH_CHARACTERS} characters")
+        raise bad_path(path, Phrase("is longer than {} characters", limits.PATH_CHARACTERS))
     if found := _FORBIDDEN.search(path):
-        raise bad_path(path, "holds a backslash" if found[0] == "\\" else f"holds the control character {found[0]!a}")
+        raise bad_path(
+            path, "holds a backslash" if found[0] == "\\" else Phrase("holds the control character {!a}", found[0])
+        )
     names = [name.strip() for name in unicodedata.normalize("NFC", path).split("/")]
     if len(names) > limits.PATH_DEPTH:
-        raise bad_path(path, f"is nested more than {limits.PATH_DEPTH} deep")
+        raise bad_path(path, Phrase("is nested more than {} deep", limits.PATH_DEPTH))
     for name in names:
         if not name:
             raise bad_path(path, "has an empty name, or a slash at one end")
         if name in (".", ".."):
-            raise bad_path(path, f"holds {name!r}")
+            raise bad_path(path, Phrase("holds {!r}", name))
         if _GITS_OWN.fullmatch(fold(name)):
-            raise bad_path(path, f"holds {name!r}, which git keeps for itself")
+            raise bad_path(path, Phrase("holds {!r}, which git keeps for itself", name))
         if len(name.encode()) > limits.NAME_BYTES:
-            raise bad_path(path, f"has a name longer than {limits.NAME_BYTES} bytes")
+            raise bad_path(path, Phrase("has a name longer than {} bytes", limits.NAME_BYTES))
     cleaned = "/".join(names)
     if len(cleaned.encode()) > limits.PATH_BYTES:
-        raise bad_path(path, f"is longer than {limits.PATH_BYTES} bytes")
+        raise bad_path(path, Phrase("is longer than {} bytes", limits.PATH_BYTES))
     return cleaned
 
 
@@ -54,7 +57,9 @@ def safe_name(text: str, length: int = 48) -> str:
 
 def bad_path(path: str, cause: str) -> BadPath:
     shown = path if len(path) <= 80 else shorten(path)
-    return BadPath(f"Path {shown!r} {cause}.", hint="Write it as `folder/title`, with a short, plain title.")
+    return BadPath(
+        Phrase("Path {!r} {}.", shown, Phrase(cause)), hint="Write it as `folder/title`, with a short, plain title."
+    )
 
 
 def top_folder(path: str) -> str:

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import regex
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid
 
 
@@ -21,7 +22,7 @@ class Pattern:
                 raise regex.error("its repeat counts are too large")
             self._compiled = regex.compile(source)
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-            raise Invalid(f"pattern {source!r} is not usable: {error}", hint="Mend the pattern.") from error
+            raise Invalid(Phrase("pattern {!r} is not usable: {}", source, error), hint="Mend the pattern.") from error
 
     @cached_property
     def fixed(self) -> bool:
@@ -41,11 +42,13 @@ class Pattern:
                 return self._compiled.fullmatch(text, concurrent=False, timeout=self._SECONDS) is not None
             except TimeoutError:
                 self.runs_away = True
-        raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint="Simplify it in the layer's file.")
+        raise Invalid(
+            Phrase("Pattern {!r} takes too long to match.", self.source), hint="Simplify it in the layer's file."
+        )
 
     def count_in(self, text: str) -> int:
         try:
             return len(self._compiled.findall(text, concurrent=False, timeout=self._SECONDS))
         except TimeoutError:
             hint = "Simplify it: a repeat within a repeat, or several open-ended ones, are the usual cause."
-            raise Invalid(f"Pattern {self.source!r} takes too long to match.", hint=hint) from None
+            raise Invalid(Phrase("Pattern {!r} takes too long to match.", self.source), hint=hint) from None

@@ -10,6 +10,7 @@ from pathspec import GitIgnoreSpec
 
 from memorytalk.base.git import Git
 from memorytalk.base.patterns import Pattern
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, printable
 from memorytalk.base.values.rules import Breach, Rule
 from memorytalk.errors import Invalid
@@ -27,13 +28,15 @@ def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
     try:
         globs(*paths)
     except (ValueError, re.error) as error:
-        raise Invalid(f"`paths` cannot be read: {error}.", hint="Write each as in `.gitignore`.") from error
+        raise Invalid(Phrase("`paths` cannot be read: {}.", error), hint="Write each as in `.gitignore`.") from error
     for glob in (glob for glob in paths if "," in glob or glob.startswith(("./", "../"))):
         hint = 'Give each from the top of the repository, and several as a list: paths=["a/**", "*.py"].'
-        raise Invalid(f"The path {glob!r} would match no file.", hint=hint)
+        raise Invalid(Phrase("The path {!r} would match no file.", glob), hint=hint)
     for pattern in map(Pattern, forbid):
         if "\n" in pattern.source or pattern.count_in(""):
-            raise Invalid(f"Pattern {pattern.source!r} spans lines, or matches an empty one.", hint="Narrow it.")
+            raise Invalid(
+                Phrase("Pattern {!r} spans lines, or matches an empty one.", pattern.source), hint="Narrow it."
+            )
         # Backtracking runs away on a long line that nearly matches.
         literal = re.sub(r"\\\w|[\\^$*+?{}()\[\]|]", "", pattern.source)[:40]
         for unit in {*literal, literal or "a", "a", "0", " ", "a "}:

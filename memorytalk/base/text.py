@@ -5,6 +5,7 @@ import re
 import unicodedata
 
 from memorytalk.base import limits
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, TooLarge
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -68,12 +69,14 @@ def shorten(text: str, length: int = 80) -> str:
 def checked(text: str, what: str, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
     """A person's text, trimmed and fit to store."""
     if len(text) > limit:
-        raise TooLarge(f"The {what} has {len(text):,} characters.", hint=f"Keep it within {limit:,}.")
+        raise TooLarge(
+            Phrase("The {} has {:,} characters.", Phrase(what), len(text)), hint=f"Keep it within {limit:,}."
+        )
     text = tidy(text).strip()
     if control := _CONTROL.search(text):
-        raise Invalid(f"The {what} holds the control character {control[0]!a}.", hint="Remove it.")
+        raise Invalid(Phrase("The {} holds the control character {!a}.", Phrase(what), control[0]), hint="Remove it.")
     if required and not text:
-        raise Invalid(f"The {what} is empty.", hint="Give some text.")
+        raise Invalid(Phrase("The {} is empty.", Phrase(what)), hint="Give some text.")
     return text
 
 
@@ -83,7 +86,7 @@ def checked_line(text: str, what: str, *, required: bool = False) -> str:
 
 def typeable(text: str) -> str:
     if len(text.encode()) > limits.INPUT_BYTES:
-        raise TooLarge(f"Input is limited to {limits.INPUT_BYTES:,} bytes.", hint="Put the text in a file.")
+        raise TooLarge(Phrase("Input is limited to {:,} bytes.", limits.INPUT_BYTES), hint="Put the text in a file.")
     text = tidy(text)
     if printable(text) != text:  # An escape sequence could end the paste early and run the rest as keys.
         raise Invalid("The text holds control characters.", hint="Press keys with `memory.talk work key`.")

@@ -1,5 +1,6 @@
 """`issue spawn`: the one IBIS action that reaches into the works."""
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import Conflict
@@ -16,7 +17,7 @@ def spawn_action(works: Works) -> Action:
         parent = manager if manager and works.status_of(manager) == "running" else context.by.work
         if parent is None:
             raise Conflict(
-                f"No running work manages the {issue.address}, so the new work would have no parent.",
+                Phrase("No running work manages the {}, so the new work would have no parent.", issue.address),
                 hint="Name one with `memory.talk meta manager FOLDER --set WORK`, or pass --work.",
             )
         goal = goal or f"Gather evidence on {issue.address.path} {examined.id}: {shorten(examined.claim, 500)}"

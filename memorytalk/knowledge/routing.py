@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.values.metas import Manager
 from memorytalk.knowledge.metas.catalog import ObjectChange, moves_in, object_changes
 from memorytalk.knowledge.metas.managers import nearest_manager
+from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, join
 from memorytalk.knowledge.metas.repository import Commit, Repository
 from memorytalk.works.cursors import Cursor
@@ -55,18 +57,23 @@ class Routing:
                 news = News(
                     layer=address.layer,
                     path=address.path,
-                    subject=commit.message.subject,
+                    subject=_subject(commit.message),
                     sha=commit.sha,
                     by=commit.author,
                     ts=commit.date,
                     routed_by=routed_by(manager),
                 )
-                self._inbox.deliver(manager.work, news)
+                self._inbox.deliver(manager.work, news, is_own_doing="Agent" not in commit.message.trailers)
 
     def _manager(self, commit: Commit, change: ObjectChange) -> Manager:
         # A removed object may have taken its own manager.json with it.
         at = commit.previous if change.kind == "removed" and commit.previous else commit.stack
         return nearest_manager(self._repository.snapshot(at), change.address.location)
+
+
+def _subject(message: Message) -> str:
+    verb, _, rest = message.subject.partition(" ")[2].partition(" ")
+    return Phrase("[{}] {} {}", Phrase(message.layer), Phrase(verb), rest) if rest else message.subject
 
 
 def routed_by(manager: Manager) -> str:

@@ -7,6 +7,7 @@ import pygit2
 import sqlalchemy.exc
 
 from memorytalk.base.disk import is_disk_full
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 
 log = logging.getLogger(__name__)
@@ -30,5 +31,7 @@ def explain_failure(error: Exception) -> MemoryTalkError:
     if isinstance(error, STORAGE_FAILURES):
         log.error("Storage failed", exc_info=error)
         cause = getattr(error, "orig", error)
-        return PlatformFailure(f"Storage failed: {cause}", hint="Check the disk, and `memory.talk server logs`.")
+        return PlatformFailure(
+            Phrase("Storage failed: {}", cause), hint="Check the disk, and `memory.talk server logs`."
+        )
     return MemoryTalkError("The server met a fault of its own.", hint="`memory.talk server logs` has the details.")

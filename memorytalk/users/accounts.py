@@ -9,6 +9,7 @@ import regex
 
 from memorytalk.base.actor import ADMIN, SYSTEM, Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked_line, fold, shorten
 from memorytalk.base.values.users import Login, User
 from memorytalk.errors import Exists, Forbidden, Invalid, NotFound, Unauthorized
@@ -54,7 +55,9 @@ class Accounts:
         )
         with self._lock:
             if other := self._accounts.get(fold(name)):
-                raise Exists(f"User {other.name} exists.", hint=f"Change it with `memory.talk user set {other.name}`.")
+                raise Exists(
+                    Phrase("User {} exists.", other.name), hint=f"Change it with `memory.talk user set {other.name}`."
+                )
             return self._save(account)
 
     def adopt(self, other: Account) -> Account:
@@ -77,6 +80,7 @@ class Accounts:
         display_name: str | None = None,
         email: str | None = None,
         private_in_works: bool | None = None,
+        disabled: bool | None = None,
         by: Actor,
     ) -> User:
         with self._lock:
@@ -84,7 +88,7 @@ class Accounts:
             if private_in_works is not None and private_in_works != account.private_in_works:
                 if by.is_agent or by.name != account.name:
                     raise Forbidden(
-                        f"Only {account.name} decides where their private memories go.",
+                        Phrase("Only {} decides where their private memories go.", account.name),
                         hint=f"Run this as {account.name}, in your own terminal.",
                     )
                 account = replace(account, private_in_works=private_in_works)
@@ -92,6 +96,14 @@ class Accounts:
                 account = replace(account, display_name=checked_line(display_name, "display name"))
             if email is not None:
                 account = replace(account, email=_checked_email(email))
+            if disabled is not None:
+                if not by.manages_accounts or account.name == ADMIN:
+                    raise Forbidden(
+                        "Only admin disables users, and is never disabled.", hint="Change a password instead."
+                    )
+                account = replace(account, disabled=disabled)
+            if account.disabled:
+                self.keys.revoke_where(lambda key: key.user == account.name)
             return self._save(account)
 
     def set_password(self, name: str, new: str, *, old: str | None = None, by: Actor) -> None:
@@ -122,12 +134,12 @@ class Accounts:
             self._save(replace(self._accounts[ADMIN], password_hash=password_hash))
         return self._session(ADMIN)
 
-    def sign_in(self, name: str, password: str, *, address: str) -> Login:
+    def sign_in(self, name: str, password: str, *, address: str, device: str | None = None) -> Login:
         while account := self._proven(name, password, address=address):
             with self._lock:
                 # Hashing is slow. A password that was changed meanwhile has already revoked the user's sign-ins.
                 if self._account(name).password_hash == account.password_hash:
-                    return self._session(name)
+                    return self._session(name, device)
         raise Unauthorized(
             "Wrong name or password.", hint="The home's owner can set one with `memory.talk user passwd NAME`."
         )
@@ -137,8 +149,8 @@ class Accounts:
             raise Forbidden("A worklet's key cannot make a sign-in link.", hint="Run this in your own terminal.")
         return self._links.issue(by.name)
 
-    def redeem(self, code: str, *, address: str) -> Login:
-        return self._session(self._links.redeem(code, address=address))
+    def redeem(self, code: str, *, address: str, device: str | None = None) -> Login:
+        return self._session(self._links.redeem(code, address=address), device)
 
     def sign_out(self, actor: Actor) -> None:
         if actor.proof == "worklet":
@@ -148,7 +160,7 @@ class Accounts:
     def bearer(self, token: str) -> Actor:
         key = self.keys.find(token)
         account = self._accounts.get(fold(key.user)) if key else None
-        if key is None or account is None:
+        if key is None or account is None or account.disabled:
             raise Unauthorized("This token is unknown, expired or revoked.", hint="Run `memory.talk login NAME`.")
         return Actor(account.name, account.email, proof=key.kind, key=key.id, work=key.work, worklet=key.worklet)
 
@@ -170,9 +182,10 @@ class Accounts:
             other.name == ADMIN and other.password_hash is None and not self.keys.can_sign_in(ADMIN) for other in others
         )
 
-    def _session(self, name: str) -> Login:
-        user = self.get(name)
-        return Login(token=self.keys.issue(user.name, "session").token, user=user)
+    def _session(self, name: str, device: str | None = None) -> Login:
+        if (user := self.get(name)).disabled:
+            raise Unauthorized("This account is disabled.", hint="Ask admin to enable it.")
+        return Login(token=self.keys.issue(user.name, "session", tool=device).token, user=user)
 
     def _proven(self, name: str, password: str, *, address: str) -> Account | None:
         """The account as it was when the password matched."""
@@ -191,12 +204,16 @@ class Accounts:
     def _account(self, name: str) -> Account:
         if account := self._accounts.get(fold(name)):
             return account
-        raise NotFound(f"There is no user {shorten(name)!r}.", hint="Add one with `memory.talk user add NAME`.")
+        raise NotFound(
+            Phrase("There is no user {!r}.", shorten(name)), hint="Add one with `memory.talk user add NAME`."
+        )
 
     def _own_account(self, name: str, by: Actor) -> Account:
         account = self._account(name)
         if not (by.manages_accounts or (by.is_person and by.name == account.name)):
-            raise Forbidden(f"You may not change {account.name}'s account.", hint="Sign in as them, or as admin.")
+            raise Forbidden(
+                Phrase("You may not change {}'s account.", account.name), hint="Sign in as them, or as admin."
+            )
         return account
 
     def _save(self, account: Account) -> User:
@@ -212,6 +229,7 @@ def _profile(account: Account) -> User:
         email=account.email,
         created_at=account.created_at,
         private_in_works=account.private_in_works,
+        disabled=account.disabled,
         role="admin" if account.name == ADMIN else "member",
     )
 
@@ -220,7 +238,7 @@ def _checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
     if not _NAME.fullmatch(name) or fold(name) in _RESERVED:
         raise Invalid(
-            f"{shorten(name)!r} cannot be a user's name.",
+            Phrase("{!r} cannot be a user's name.", shorten(name)),
             hint="Use up to 48 letters, digits or underscores, with dots or dashes between them.",
         )
     return name
@@ -229,5 +247,5 @@ def _checked_name(name: str) -> str:
 def _checked_email(email: str) -> str:
     email = checked_line(email, "email address")
     if email and not _EMAIL.fullmatch(email):
-        raise Invalid(f"{shorten(email)!r} is not an email address.", hint="Write it as name@example.com.")
+        raise Invalid(Phrase("{!r} is not an email address.", shorten(email)), hint="Write it as name@example.com.")
     return email

@@ -11,6 +11,7 @@ import time
 import unicodedata
 from collections.abc import Callable
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, RateLimited
 
 SHORTEST, LONGEST = 6, 1024
@@ -22,7 +23,7 @@ _CARRIED = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
 
 def hash_password(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
-        raise Invalid(f"A password needs {SHORTEST} to {LONGEST} characters.", hint="Choose another.")
+        raise Invalid(Phrase("A password needs {} to {} characters.", SHORTEST, LONGEST), hint="Choose another.")
     return renewed_hash(password)
 
 
@@ -75,7 +76,9 @@ class Throttle:
             for times, allowed in ((by_name, self.PER_NAME), (by_address, self.PER_ADDRESS)):
                 if len(times) >= allowed:
                     wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
-                    raise RateLimited(f"Too many wrong {self._guesses}.", hint=f"Try again in {wait} seconds.")
+                    raise RateLimited(
+                        Phrase("Too many wrong {}.", Phrase(self._guesses)), hint=f"Try again in {wait} seconds."
+                    )
             self._attempts.append((now, name, address))
 
     def succeeded(self, name: str) -> None:

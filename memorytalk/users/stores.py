@@ -22,6 +22,7 @@ class Account:
     created_at: str
     password_hash: str | None
     private_in_works: bool = False
+    disabled: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +89,7 @@ _users = sa.Table(
     sa.Column("created_at", sa.Text, nullable=False),
     sa.Column("password_hash", sa.Text),
     sa.Column("private_in_works", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("disabled", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 _keys = sa.Table(
     "keys",

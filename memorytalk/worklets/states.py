@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from memorytalk.agents import Activity, Agent, Sight, known_agents
+from memorytalk.agents.common import last_lines, shows_dialog
 from memorytalk.agents.events import Event
 from memorytalk.base.background import Signal
 from memorytalk.base.values.works import WorkletState
@@ -126,7 +127,7 @@ class States:
 
     def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
         if (agent := known_agents().get(record.scheme)) is None:
-            return "busy" if record.scheme == "bash" and pane.command not in ("bash", "sh", "env") else "idle"
+            return self._of_a_shell(record, pane) if record.scheme == "bash" else "idle"
         pulse, now = self.pulse(record.id), time.time()
         if pulse.just_heard(Event.PERMISSION):
             return "blocked"
@@ -151,6 +152,14 @@ class States:
             return "idle"
         tools_at = (pulse.tools_at or pulse.ready_at + _SLOWEST_TOOLS) if agent.starts_before_its_tools else 0
         return "idle" if now >= max(pulse.ready_at, tools_at) + _SETTLING else "starting"
+
+    def _of_a_shell(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        if pane.command in ("bash", "sh", "env"):
+            return "idle"
+        # An agent that was started there by hand has said that it is asking, and still shows that.
+        has_asked = self.pulse(record.id).event == Event.PERMISSION and not record.host
+        screen = self._hosts.local.machine.tmux.screen(pane) if has_asked else ""
+        return "blocked" if shows_dialog(last_lines(screen, 8)) else "busy"
 
     def _look(self, agent: Agent, record: WorkletRecord, pane: Pane, pulse: Pulse) -> Activity | None:
         def in_turn() -> bool:

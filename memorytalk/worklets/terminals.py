@@ -6,6 +6,7 @@ from contextlib import suppress
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import typeable
 from memorytalk.base.values.works import Delivery, Screen, WorkletState
 from memorytalk.errors import Conflict, Gone, Invalid
@@ -54,11 +55,11 @@ class Terminals:
         panes = {} if record.ended_at else self._worklets.panes_now(record)
         record = self._worklets.record(work, ref)
         if record.cwd is None:
-            raise Conflict(f"Worklet {record.id} is a web page, with no terminal.", hint=f"Open {record.url}.")
+            raise Conflict(Phrase("Worklet {} is a web page, with no terminal.", record.id), hint=f"Open {record.url}.")
         if record.id not in panes:
             code = "" if record.exit_code is None else f" with code {record.exit_code}"
             raise Gone(
-                f"Worklet {record.id} is gone: its program has ended{code}.",
+                Phrase("Worklet {} is gone: its program has ended{}.", record.id, code),
                 hint="`memory.talk work screen` shows how, and `memory.talk work resume` starts it again.",
             )
         return record, panes[record.id]

@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import BadUri
 
@@ -26,9 +27,9 @@ class Uri:
     @classmethod
     def parse(cls, text: str) -> "Uri":
         if len(text) > _LONGEST:
-            raise BadUri(f"The URI is longer than {_LONGEST:,} characters.", hint=_HINT)
+            raise BadUri(Phrase("The URI is longer than {:,} characters.", _LONGEST), hint=_HINT)
         if not (match := _URI.fullmatch(text)) or not _is_plain(text):
-            raise BadUri(f"{shorten(printable(text))!r} is not a URI.", hint=_HINT)
+            raise BadUri(Phrase("{!r} is not a URI.", shorten(printable(text))), hint=_HINT)
         return cls(text, match[1].lower(), match[2])
 
     def path(self, workspace: Path) -> Path:
@@ -40,19 +41,21 @@ class Uri:
         if given.lstrip("/").partition("/")[0] == "~":
             given = given.lstrip("/")
         if given.partition("/")[0] not in ("", "~") or not _is_plain(given):
-            raise BadUri(f"The path in {shorten(self.text)!r} is not a plain, absolute path.", hint=_HINT)
+            raise BadUri(Phrase("The path in {!r} is not a plain, absolute path.", shorten(self.text)), hint=_HINT)
         if (path := self.system.resolve(given)) is None:
             raise BadUri(
-                f"{shorten(given, 200)!r} does not exist on {self.machine}.",
+                Phrase("{!r} does not exist on {}.", shorten(given, 200), Phrase(self.machine)),
                 hint="Create the directory, or mend the path.",
             )
         if not _is_plain(path):
-            raise BadUri(f"{shorten(given, 200)!r} links to a name that is not plain text.", hint="Rename that.")
+            raise BadUri(
+                Phrase("{!r} links to a name that is not plain text.", shorten(given, 200)), hint="Rename that."
+            )
         return Path(path)
 
     def directory(self, workspace: Path) -> Path:
         if not self.system.is_folder(path := self.path(workspace)):
-            raise BadUri(f"{path} is not a directory.", hint=f"Try {self.scheme}://{path.parent}.")
+            raise BadUri(Phrase("{} is not a directory.", path), hint=f"Try {self.scheme}://{path.parent}.")
         return path
 
 

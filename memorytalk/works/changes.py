@@ -4,6 +4,7 @@ from typing import Any
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.masking import sanitized
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.text import shorten
 from memorytalk.base.values.works import Outcome, Work, WorkStatus
 from memorytalk.errors import Invalid
@@ -30,17 +31,20 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
     """One change is one piece of news, so that it wakes the manager once. Empty if there is none."""
     lines = []
     if (new.status, new.outcome) != (old.status, old.outcome):
-        ending = ": ".join(filter(None, [new.outcome, new.reason]))
-        lines.append(f"status {old.status} -> {new.status}" + (f" ({ending})" if ending else ""))
+        status = Phrase("status {} -> {}", Phrase(old.status), Phrase(new.status))
+        ending = [Phrase(new.outcome)] if new.outcome else []
+        ending += [Phrase("{}", new.reason)] if new.reason else []
+        lines.append(Phrase("{} ({})", status, joined(": ", ending)) if ending else status)
     if new.goal != old.goal:
-        lines.append(f"goal: {shorten(new.goal, 200)}")
+        lines.append(Phrase("goal: {}", shorten(new.goal, 200)))
     if new.parent != old.parent:
-        lines.append(f"moved {f'under {new.parent}' if new.parent else 'to the top'}: {shorten(new.goal, 200)}")
+        place = Phrase("under {}", new.parent) if new.parent else Phrase("to the top")
+        lines.append(Phrase("moved {}: {}", place, shorten(new.goal, 200)))
     if (old.status, new.status) == ("running", "archived") and (quoted := quote(answer or "")):
-        lines.append(f"Last answer: {quoted}")
+        lines.append(Phrase("Last answer: {}", quoted))
     if (old.status, new.status) == ("running", "archived") and (delivery := new.delivery):
-        lines.append(f"Its change: {delivery}.")
-    return "\n".join(lines)
+        lines.append(Phrase("Its change: {}.", delivery))
+    return joined("\n", lines)
 
 
 def quote(answer: str) -> str:

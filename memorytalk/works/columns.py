@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked_line, shorten
 from memorytalk.base.values.works import Column
@@ -30,7 +31,7 @@ class Columns:
         if found := [c for c in known if c.id in (name, f"c{name}")] or [c for c in known if c.alias == name]:
             return found[0]
         raise NotFound(
-            f"There is no column {shorten(name)!r}.", hint=f"The columns are {', '.join(c.id for c in known)}."
+            Phrase("There is no column {!r}.", shorten(name)), hint=f"The columns are {', '.join(c.id for c in known)}."
         )
 
     def add(self, work: str, *, alias: str, beside: str | None, side: Literal["left", "right"], by: Actor) -> None:
@@ -38,7 +39,7 @@ class Columns:
         with self._db.write():
             order = [column.id for column in self.all(work)]
             if len(order) >= limits.COLUMNS:
-                raise Conflict(f"A work has at most {limits.COLUMNS} columns.", hint="Remove one first.")
+                raise Conflict(Phrase("A work has at most {} columns.", limits.COLUMNS), hint="Remove one first.")
             at = self.get(work, beside).position + (side == "right") if beside else len(order)
             column = f"c{count_one_more(self._db, work, works.c.columns_made)}"
             self._db.execute(columns.insert().values(work=work, id=column, alias=alias, collapsed=False, position=at))
@@ -58,7 +59,7 @@ class Columns:
         with self._db.write():
             column = self.get(work, name)
             if self.worklets_in(work, column.id):
-                raise Conflict(f"Column {column.id} holds worklets.", hint="Move or detach them first.")
+                raise Conflict(Phrase("Column {} holds worklets.", column.id), hint="Move or detach them first.")
             if not (order := [other.id for other in self.all(work) if other != column]):
                 raise Conflict("A work keeps at least one column.", hint="Add another first.")
             self._db.execute(columns.delete().filter_by(work=work, id=column.id))

@@ -6,6 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.errors import Conflict
 from memorytalk.works.tables import dependencies
@@ -23,7 +24,7 @@ class Dependencies:
             for earlier in wanted.values():
                 if earlier.outcome == "dropped" and earlier.id not in work.after:
                     raise Conflict(
-                        f"Work {earlier.id} was dropped, so the wait for it would never end.",
+                        Phrase("Work {} was dropped, so the wait for it would never end.", earlier.id),
                         hint=f"Leave it out, or reopen it with `memory.talk work set {earlier.id} --status running`.",
                     )
             self._db.execute(dependencies.delete().filter_by(work=work.id))
@@ -48,6 +49,6 @@ class Dependencies:
             order.prepare()
         except CycleError as error:
             raise Conflict(
-                f"That would make a cycle of dependencies: {' after '.join(reversed(error.args[1]))}.",
+                Phrase("That would make a cycle of dependencies: {}.", " after ".join(reversed(error.args[1]))),
                 hint="Choose works that do not wait on this one.",
             ) from None

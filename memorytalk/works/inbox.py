@@ -8,10 +8,13 @@ import sqlalchemy as sa
 
 from memorytalk.base.background import Signal
 from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import wording_of
 from memorytalk.base.sql import Database
+from memorytalk.base.values.attention import Unread
 from memorytalk.base.values.works import InboxItem
-from memorytalk.works.tables import inbox, works
+from memorytalk.works.tables import inbox, inbox_seen, works
 
+_ITEMS = sa.select(*(column for column in inbox.c if column.name != "work"))
 _TAKER = sa.select(works.c.id).filter_by(id=sa.bindparam("to"), status="running").scalar_subquery()
 _DELIVER = inbox.insert().values(work=_TAKER, read=False).returning(inbox.c.id)
 
@@ -32,18 +35,24 @@ class Inbox:
         self._db = db
         self.arrived = Signal()
 
-    def deliver(self, work: str | None, news: News) -> InboxItem:
-        """What no running work can take goes to the unmanaged list. Joins the caller's transaction."""
+    def deliver(self, work: str | None, news: News, *, is_own_doing: bool = False) -> InboxItem:
+        """What no running work can take goes to the unmanaged list. Joins the caller's transaction.
+
+        A person's own doing is no news to them, though it is to the work's agent.
+        """
+        values = {**vars(news), "phrase": wording_of(news.subject)}
         with self._db.write() as connection:
-            item_id = connection.execute(_DELIVER, {"to": work, **vars(news)}).scalar_one()
+            item_id = connection.execute(_DELIVER, {"to": work, **values}).scalar_one()
+            if is_own_doing:
+                connection.execute(inbox_seen.insert(), {"user": news.by, "item": item_id})
             self._db.after_commit(self.arrived.fire)
-        return InboxItem(id=item_id, read=False, **vars(news))
+        return InboxItem(id=item_id, read=False, **values)
 
     def items(
         self, work: str | None, *, unread: bool = False, limit: int, after: int | None = None, before: int | None = None
     ) -> list[InboxItem]:
         """In order of arrival. A page holds the latest items, or the earliest when reading on or reading the unread."""
-        query = sa.select(*(column for column in inbox.c if column.name != "work")).where(inbox.c.work == work)
+        query = _ITEMS.where(inbox.c.work == work)
         query = query.where(inbox.c.read.is_(False)) if unread else query
         query = query if after is None else query.where(inbox.c.id > after)
         query = query if before is None else query.where(inbox.c.id < before)
@@ -54,16 +63,30 @@ class Inbox:
     def count_unread(self, work: str | None) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(inbox.c.work == work, inbox.c.read.is_(False))))
 
-    def tallies(self) -> dict[str | None, tuple[int, int]]:
-        """How many items each inbox has, and how many of them are read."""
-        query = sa.select(inbox.c.work, sa.func.count(), sa.func.count().filter(inbox.c.read)).group_by(inbox.c.work)
-        return {work: (total, read) for work, total, read in self._db.rows(query)}
+    def tallies(self) -> dict[str | None, tuple[int, ...]]:
+        """For each inbox, numbers that change whenever an item arrives, is read or is seen."""
+        counts = sa.func.count(), sa.func.count().filter(inbox.c.read), sa.func.count(inbox_seen.c.user)
+        query = sa.select(inbox.c.work, *counts).outerjoin_from(inbox, inbox_seen, inbox_seen.c.item == inbox.c.id)
+        return {work: tuple(tally) for work, *tally in self._db.rows(query.group_by(inbox.c.work))}
 
-    def works_with_unread(self, user: str) -> list[Any]:
+    def unseen(self, work: str | None, user: str, *, limit: int) -> Unread:
+        """The unread that a person has not seen: messages, then news of works, then the rest, each latest first."""
+        which = (inbox.c.work == work, _unseen_by(user))
+        urgency = sa.case({"message": 0, "work": 1}, value=inbox.c.layer, else_=2)
+        rows = self._db.rows(_ITEMS.where(*which).order_by(urgency, inbox.c.id.desc()).limit(limit))
+        count = self._db.value(sa.select(sa.func.count()).select_from(inbox).where(*which))
+        return Unread(count=count, items=[InboxItem(**row._mapping) for row in rows])
+
+    def mark_seen(self, work: str, ids: Collection[int] | None, user: str) -> int:
+        unseen = sa.select(sa.literal(user), inbox.c.id).where(inbox.c.work == work, _unseen_by(user))
+        chosen = unseen if ids is None else unseen.where(inbox.c.id.in_(ids))
+        return self._db.execute(inbox_seen.insert().from_select(["user", "item"], chosen))
+
+    def works_with_unseen(self, user: str) -> list[Any]:
         """The running ones: first those that the user made or claimed, then by latest news."""
         mine = ((works.c.created_by == user) | works.c.claimed_by.is_not_distinct_from(user)).label("mine")
-        query = sa.select(works.c.id, works.c.goal, mine, sa.func.count().label("unread")).join_from(works, inbox)
-        query = query.where(works.c.status == "running", inbox.c.read.is_(False)).group_by(works.c.id)
+        query = sa.select(works.c.id, works.c.goal, mine).join_from(works, inbox)
+        query = query.where(works.c.status == "running", _unseen_by(user)).group_by(works.c.id)
         return self._db.rows(query.order_by(mine.desc(), sa.func.max(inbox.c.id).desc()))
 
     def reword(self, work: str, change: Callable[[str], str]) -> None:
@@ -71,7 +94,7 @@ class Inbox:
         with self._db.write():
             for row in self._db.rows(inbox.select().filter_by(path=work)):
                 if (subject := change(row.subject)) != row.subject:
-                    self._db.execute(inbox.update().filter_by(id=row.id).values(subject=subject))
+                    self._db.execute(inbox.update().filter_by(id=row.id).values(subject=subject, phrase=None))
         self._db.scrub()
 
     def mute_backlog(self, work: str) -> None:
@@ -83,3 +106,7 @@ class Inbox:
         """Mark these items as read, or all of them."""
         unread = inbox.update().where(inbox.c.work == work, inbox.c.read.is_(False))
         return self._db.execute((unread if ids is None else unread.where(inbox.c.id.in_(ids))).values(read=True))
+
+
+def _unseen_by(user: str) -> sa.ColumnElement[bool]:
+    return inbox.c.read.is_(False) & ~sa.exists().where(inbox_seen.c.user == user, inbox_seen.c.item == inbox.c.id)

@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import Identity, identify
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
@@ -52,7 +53,7 @@ class Projects:
             return found
         for present in self._recogniser.marked("name", [printable(name)]):
             return self.get(present)
-        raise NotFound(f"There is no project {shorten(name)!r}.", hint="See `memory.talk project list`.")
+        raise NotFound(Phrase("There is no project {!r}.", shorten(name)), hint="See `memory.talk project list`.")
 
     def at(self, directory: Path) -> str:
         """The name of a directory's project, which is registered when first seen."""
@@ -118,7 +119,7 @@ class Projects:
     def link(self, folder: str, name: str, *, linked: bool = True) -> Project:
         folder = clean_path(folder.strip("/"))
         if "/" in folder:
-            raise BadPath(f"{folder!r} is not a top-level folder.", hint=f"Link {folder.partition('/')[0]!r}.")
+            raise BadPath(Phrase("{!r} is not a top-level folder.", folder), hint=f"Link {folder.partition('/')[0]!r}.")
         with self._db.write():
             project = self.get(name)
             self._db.execute(project_folders.delete().filter_by(folder=folder, project=project.name))
@@ -132,7 +133,9 @@ class Projects:
         project = self.get(name)
         values = {key: checked(value, key) if isinstance(value, str) else value for key, value in settings.items()}
         if (base := str(values.get("base", ""))) and not self._has_branch(project.name, base):
-            raise NotFound(f"No clone of {project.name} has a branch {shorten(base)!r}.", hint="Name a local branch.")
+            raise NotFound(
+                Phrase("No clone of {} has a branch {!r}.", project.name, shorten(base)), hint="Name a local branch."
+            )
         if values:
             self._db.execute(projects.update().filter_by(name=project.name).values(values))
         return self.get(name)

@@ -163,7 +163,16 @@ inbox = sa.Table(
     sa.Column("by", sa.Text, nullable=False),
     sa.Column("routed_by", sa.Text, nullable=False),
     sa.Column("read", sa.Boolean, nullable=False),
+    sa.Column("phrase", sa.JSON),
     sa.Index("ix_inbox_work", "work", "read", "id"),
+)
+
+# What a person has seen. That is apart from what the work, and so its agent, has read.
+inbox_seen = sa.Table(
+    "inbox_seen",
+    metadata,
+    sa.Column("user", sa.Text, primary_key=True),
+    sa.Column("item", sa.Integer, primary_key=True, autoincrement=False),
 )
 dependencies = sa.Table(
     "dependencies",
@@ -223,6 +232,7 @@ receipt_items = sa.Table(
     sa.Column("standing", sa.Text, nullable=False),
     sa.Column("shown", sa.Text, nullable=False),
     sa.Column("why", sa.Text, nullable=False),
+    sa.Column("phrase", sa.JSON),
 )
 cursors = sa.Table(
     "cursors",

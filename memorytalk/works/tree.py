@@ -14,6 +14,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.clock import timestamp
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, printable, shorten
 from memorytalk.base.values.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
@@ -21,11 +22,11 @@ from memorytalk.errors import Conflict, Invalid
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.spans import WorkSpans
-from memorytalk.works.tables import columns, dependencies, pull_requests, runs, works, worktrees
+from memorytalk.works.tables import columns, dependencies, launches, pull_requests, runs, works, worktrees
 from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.viewers import Viewers
 
-_STORED = [field.name for field in fields(Work) if field.name in works.c] + ["changes", "run", "pull_request"]
+_STORED = [field.name for field in fields(Work) if field.name in works.c] + ["changes", "run", "pull_request", "queued"]
 
 _earlier = works.alias()
 _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
@@ -37,6 +38,7 @@ _DELIVERY = {
     "changes": sa.select(worktrees.c.changes).where(worktrees.c.work == works.c.id),
     "run": sa.select(runs.c.status).where(runs.c.work == works.c.id).order_by(runs.c.id.desc()).limit(1),
     "pull_request": sa.select(pull_requests.c.state).where(pull_requests.c.work == works.c.id),
+    "queued": sa.select(launches.c.uri).where(launches.c.work == works.c.id),
 }
 _WORKS = sa.select(
     works,
@@ -76,14 +78,14 @@ class Works:
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:
             found = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
-            raise Invalid(f"{words!r} is ambiguous: it matches {found}.", hint="Give more words, or the id.")
+            raise Invalid(Phrase("{!r} is ambiguous: it matches {}.", words, found), hint="Give more words, or the id.")
         return next(iter(rows), None)
 
     def running(self, ref: str) -> Work:
         work = self.get(ref)
         if work.status != "running":
             raise Conflict(
-                f"Work {work.id} is archived.",
+                Phrase("Work {} is archived.", work.id),
                 hint=f"Reopen it with `memory.talk work set {work.id} --status running`.",
             )
         return work
@@ -175,7 +177,7 @@ class Works:
             row |= {"parent": self._fitting_parent(parent, height=1), "created_by": by.name, "created_at": timestamp()}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
-            self.report(work_id, f"created: {shorten(goal, 200)}", by=by)
+            self.report(work_id, Phrase("created: {}", shorten(goal, 200)), by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
             self.spans.created(self.get(work_id))
         return self.get(work_id)
@@ -227,12 +229,12 @@ class Works:
             work = self.running(ref)
             if work.claimed_by:
                 raise Conflict(
-                    f"Work {work.id} is already claimed by {work.claimed_by}.",
+                    Phrase("Work {} is already claimed by {}.", work.id, work.claimed_by),
                     hint=f"Choose another, or free it with `memory.talk work claim {work.id} --release`.",
                 )
             if work.waiting_on:
                 raise Conflict(
-                    f"Work {work.id} waits on {', '.join(work.waiting_on)}.",
+                    Phrase("Work {} waits on {}.", work.id, ", ".join(work.waiting_on)),
                     hint="Choose one from `memory.talk work list --ready`.",
                 )
             self._db.execute(works.update().filter_by(id=work.id).values(claimed_by=by.name, claimed_at=timestamp()))
@@ -272,13 +274,13 @@ class Works:
         row = self._db.row(works.select().where(works.c.id == work))
         routed_by = "manager" if row.manager else "parent" if row.parent else "self"
         news = News(layer="work", path=work, subject=subject, by=by.name, routed_by=routed_by)
-        self._inbox.deliver(row.manager or row.parent or work, news)
+        self._inbox.deliver(row.manager or row.parent or work, news, is_own_doing=not by.is_agent)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
         text = by.masked(checked(text, "message", required=True))
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
-            return self._inbox.deliver(self.running(ref).id, news)
+            return self._inbox.deliver(self.running(ref).id, news, is_own_doing=not by.is_agent)
 
     @contextmanager
     def changing(self) -> Iterator[int]:
@@ -290,7 +292,9 @@ class Works:
     def _new_parent(self, work: Work, ref: str) -> str | None:
         below = self.generations(work.id)
         if ref and any(self.get(ref).id in level for level in below):
-            raise Conflict(f"That would put {work.id} under itself: a cycle.", hint="Choose a parent outside its tree.")
+            raise Conflict(
+                Phrase("That would put {} under itself: a cycle.", work.id), hint="Choose a parent outside its tree."
+            )
         return self._fitting_parent(ref, height=len(below))
 
     def _fitting_parent(self, ref: str | None, *, height: int) -> str | None:
@@ -298,7 +302,9 @@ class Works:
             return None
         parent = self.running(ref)
         if len(self.ancestors(parent)) + 1 + height > limits.WORK_DEPTH:
-            raise Invalid(f"Works nest at most {limits.WORK_DEPTH} deep.", hint="Choose a parent nearer the root.")
+            raise Invalid(
+                Phrase("Works nest at most {} deep.", limits.WORK_DEPTH), hint="Choose a parent nearer the root."
+            )
         return parent.id
 
     def _refuse_manager_cycle(self, work: str) -> None:
@@ -306,7 +312,7 @@ class Works:
         while manager := self.manager(chain[-1]):
             if manager in chain:
                 raise Conflict(
-                    f"That would make a cycle of managers: {' -> '.join([*chain, manager])}.",
+                    Phrase("That would make a cycle of managers: {}.", " -> ".join([*chain, manager])),
                     hint="Choose a manager that does not report to this work.",
                 )
             chain.append(manager)

@@ -17,7 +17,7 @@ window.Notification = class extends Notification {
 """
 
 
-def test_news_arrives_in_every_tab_by_one_stream_and_without_polling(page, api):
+def test_news_arrives_in_every_tab_by_one_stream_and_without_polling(page, api, server):
     page.clock.install()
     asked = []
     page.context.on("request", lambda request: asked.append(request.url))
@@ -28,7 +28,8 @@ def test_news_arrives_in_every_tab_by_one_stream_and_without_polling(page, api):
     expect(second.get_by_role("heading", name="Get started")).to_be_visible()
 
     work = api.works.create("Ship <b>it</b>").id
-    api.works.tell(work, "The build is green")
+    server.client().works.tell(work, "The build is green")
+    api.works.tell(work, "My own words")
     for tab in (page, second):
         expect(tab.get_by_role("link", name="The build is green")).to_be_visible()
         expect(tab.get_by_role("treeitem", name="Ship <b>it</b>").get_by_label("1 unread")).to_be_visible()
@@ -37,7 +38,7 @@ def test_news_arrives_in_every_tab_by_one_stream_and_without_polling(page, api):
     page.close()
     second.get_by_role("button", name="Mark as read").click()
     expect(second.get_by_role("link", name="Open the work")).to_be_visible()
-    assert api.works.inbox(work, unread=True) == []
+    assert "The build is green" in api.works.recall(work).text
     api.works.update(work, goal="Renamed")
     expect(second.get_by_role("treeitem", name="Renamed")).to_be_visible()
 

@@ -250,3 +250,26 @@ def test_a_phone_reaches_a_custom_object_through_the_tree_and_sets_a_manager(new
     line(page, "Full disk").click()
     expect(page.get_by_role("tabpanel")).to_contain_text(re.compile("high.*Watch the disk.*Space is back", re.DOTALL))
     assert_accessible(page)
+
+
+def test_a_card_says_what_is_so_and_moves_into_a_folder(page, api):
+    api.metas.write("card", "pay/Cents", body="Whole numbers.")
+    fields = {"anchors": ["absent.py"], "links": ["pay/Cents"]}
+    api.metas.write("card", "Refunds", body="In [cents](../pay/Cents.card/readme.md).", fields=fields)
+    api.metas.set_manager("pay", work := api.works.create("Look after it").id)
+    api.works.update(work, status="archived")
+    page.goto("/knowledge?path=pay")
+    expect(page.get_by_text("It is archived")).to_be_visible()
+    page.goto("/knowledge/card?path=Refunds")
+    expect(page.get_by_text("Not watched")).to_be_visible()
+    page.get_by_role("link", name="cents", exact=True).click()
+    page.get_by_text("Whole numbers.").wait_for()
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("menuitem", name="Delete").click()
+    expect(page.get_by_role("dialog").get_by_role("region", name="Linked from")).to_contain_text("Refunds")
+    page.goto("/knowledge/card?path=Refunds")
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("menuitem", name="Move or rename").click()
+    page.get_by_label("New path").fill("pa")
+    page.get_by_role("option", name="pay").click()
+    expect(page.get_by_label("New path")).to_have_value("pay/Refunds")

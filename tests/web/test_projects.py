@@ -63,3 +63,19 @@ def test_a_webhook_is_added_and_tried(page):
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Test").click()
     assert "This is a test" in wait_until(lambda: hook.messages)[0]
+
+
+def test_a_project_is_renamed_and_an_agent_started_from_its_page(page, api, server):
+    server.program("claude", "exec cat")
+    api.sources.learn(str(make_repository(server.root / "shop")))
+    page.goto("/projects")
+    page.get_by_role("button", name="More").click()
+    page.get_by_role("menuitem", name="Rename").click()
+    page.get_by_role("dialog").get_by_label("Project").fill("store")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="store")).to_be_visible()
+    page.get_by_label("Prompt").fill("Add a basket")
+    page.get_by_role("button", name="Start an agent").click()
+    page.get_by_role("dialog").get_by_role("button", name="Start an agent").click()
+    expect(page.get_by_role("article", name="claude w1")).to_contain_text("store")
+    assert [work.goal for work in api.works.forest()] == ["Add a basket"]

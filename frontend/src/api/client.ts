@@ -1,6 +1,7 @@
 import createClient, { type MaybeOptionalInit } from "openapi-fetch";
 import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
 import { insisting } from "./insisting";
+import { nextStep, worded } from "./phrases";
 import type { components, paths } from "./schema";
 import { currentToken, session } from "./session";
 
@@ -55,12 +56,14 @@ async function request(method: string, path: string, init: Request) {
   });
   if (response.ok) return path.startsWith("/api") ? data?.data : data;
   if (response.status === 401 && sentWith) void noticeIfRevoked();
-  throw new Refusal(
-    error?.error ?? "http",
-    error?.message ?? `${response.status} ${response.statusText}`,
-    error?.hint,
-    error?.faults,
-  );
+  const {
+    error: code = "http",
+    message = `${response.status} ${response.statusText}`,
+    hint = "",
+    phrase,
+    faults,
+  } = error ?? {};
+  throw new Refusal(code, worded(message, phrase), nextStep(hint, phrase), faults);
 }
 
 export const isNotFound = (error: Error | null) => error instanceof Refusal && error.code === "not_found";

@@ -17,6 +17,7 @@ import { SignInAgain } from "./SignInAgain";
 import { useViewer } from "./useViewer";
 
 const WorkPage = lazy(() => import("@/works/WorkPage"));
+const RoundPage = lazy(() => import("@/works/RoundPage"));
 const KnowledgePage = lazy(() => import("@/knowledge/KnowledgePage"));
 const SourcePage = lazy(() => import("@/knowledge/SourcePage"));
 const ProjectPage = lazy(() => import("@/projects/ProjectPage"));
@@ -40,6 +41,7 @@ export function App() {
           <Route path="works/:workId" element={<WorkPage />} />
           <Route path="knowledge/*" element={<KnowledgePage />} />
           <Route path="projects" element={<ProjectPage />} />
+          <Route path="round" element={<RoundPage />} />
           <Route path="source" element={<SourcePage />} />
           <Route path="memory/*" element={<MemoryPage />} />
           <Route path="settings/:section?" element={<SettingsPage />} />

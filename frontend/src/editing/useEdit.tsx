@@ -5,7 +5,7 @@ import type { Document } from "./choices";
 import { useMessages } from "./messages";
 import { dismissMergedNote, TwoVersions } from "./TwoVersions";
 
-export const splitList = (text: string) => text.split(/[,，]/).flatMap((entry) => entry.trim() || []);
+export const splitList = (text: string) => text.split(/[,，、]/).flatMap((entry) => entry.trim() || []);
 
 export type Binding = { value: string; onChange: (event: { target: { value: string } }) => void };
 

@@ -21,6 +21,7 @@ export function ToReview({ memories, changes, ...page }: Schemas["Attention"]["r
   return (
     <Section title={t.review} count={total} actions={start}>
       <List>
+        {changes > 0 && <LinkRow to={links.review} icon={<LayerIcon layer="card" />} text={t.agentsChanges(changes)} />}
         {memories.map(({ id, content, contradicts, created_at }) => (
           <LinkRow key={id} to={links.review} icon={<Brain className="text-muted-foreground" />} text={content}>
             {contradicts && (
@@ -31,7 +32,7 @@ export function ToReview({ memories, changes, ...page }: Schemas["Attention"]["r
             <Time at={created_at} />
           </LinkRow>
         ))}
-        <MoreRow count={total - memories.length} to={links.review} />
+        <MoreRow count={page.total - memories.length} to={links.review} />
       </List>
     </Section>
   );

@@ -1,6 +1,7 @@
 import { Check, CheckCheck, GitBranch, Inbox, MessageSquare } from "lucide-react";
 import { api, type Schemas } from "@/api/client";
-import { useAction } from "@/api/queries";
+import { worded } from "@/api/phrases";
+import { useAction, useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { Badge, LayerIcon } from "@/ui/badges";
 import { Button, IconButton } from "@/ui/button";
@@ -24,7 +25,7 @@ export function Inboxes({ inboxes }: { inboxes: Schemas["UnreadInbox"][] }) {
 function WorkInbox({ work, goal, mine, count, items }: Schemas["UnreadInbox"]) {
   const [t, place] = [useMessages(), links.work(work, { panel: "inbox" })];
   const read = useAction((ids: number[] | null) =>
-    api("post", "/api/works/{work_id}/inbox/ack", { params: { path: { work_id: work } }, body: { ids } }),
+    api("post", "/api/works/{work_id}/inbox/seen", { params: { path: { work_id: work } }, body: { ids } }),
   );
   return (
     <List aria-label={goal}>
@@ -71,6 +72,9 @@ export function Unmanaged({ count, items }: Schemas["Unread"]) {
 
 function NewsRow({ item, inbox, onRead }: { item: Schemas["InboxItem"]; inbox: string; onRead: () => void }) {
   const { layer, path, subject, by, ts } = item;
+  const text = worded(subject.replace(`[${layer}] `, ""), item.phrase);
+  const goal = useGet("/api/works", { params: { query: { root: path } } }, { enabled: layer === "work" }).data?.[0]
+    ?.goal;
   const [to, icon] =
     layer === "message"
       ? [inbox, <MessageSquare key={layer} className="text-muted-foreground" />]
@@ -78,7 +82,13 @@ function NewsRow({ item, inbox, onRead }: { item: Schemas["InboxItem"]; inbox: s
         ? [links.work(path), <GitBranch key={layer} className="text-muted-foreground" />]
         : [links.meta(layer, path), <LayerIcon key={layer} layer={layer} />];
   return (
-    <LinkRow to={to} icon={icon} text={subject.replace(`[${layer}] `, "")} detail={by} className="pr-1.5">
+    <LinkRow
+      to={to}
+      icon={icon}
+      text={layer === "work" ? `${goal ?? path} · ${text}` : text}
+      detail={by}
+      className="pr-1.5"
+    >
       <Time at={ts} />
       <IconButton label={useMessages().markRead} className="relative" onClick={onRead}>
         <Check />

@@ -2,6 +2,7 @@ import { Link } from "react-router";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { nameOf } from "@/lib/paths";
+import { citationLink } from "@/references/hitLink";
 import { WorkLink } from "@/references/WorkLink";
 
 /** Evidence or a source: any text, and a link where its form says what it names. */
@@ -14,9 +15,10 @@ export function Citation({ text }: { text: string }) {
     );
   }
   if (/^work_\w+$/.test(text)) return <WorkLink id={text} />;
-  if (!text.startsWith("memory:")) return /^[^\n]{1,250}\.[a-z]\w{0,7}$/i.test(text) ? <FileName path={text} /> : text;
+  const to = citationLink(text);
+  if (!to) return /^[^\n]{1,250}\.[a-z]\w{0,7}$/i.test(text) ? <FileName path={text} /> : text;
   return (
-    <Link to={links.memory({ id: text.slice("memory:".length) })} className="link">
+    <Link to={to} className="link">
       {text}
     </Link>
   );

@@ -97,7 +97,7 @@ function CardDialog({
   return (
     <FormDialog title={t.keep} submit={t.keep} action={write} onSubmit={() => write.mutate()} onClose={onClose}>
       <Field label={t.path}>
-        <PathInput required value={path} onChange={setPath} />
+        <PathInput required leaf="" value={path} onChange={setPath} />
       </Field>
       <Field label={t.text}>
         <Textarea required value={body} onChange={(event) => setBody(event.target.value)} />

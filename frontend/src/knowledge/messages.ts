@@ -33,6 +33,7 @@ export const useMessages = defineMessages({
     managerHelp: "Each change in this folder goes to the inbox of the work that manages it.",
     noManager: "None of its own",
     noWorks: "No work is running. Start one from the sidebar.",
+    managerEnded: "It is archived, so no work hears of them.",
   },
   zh: {
     knowledge: "知识",
@@ -65,5 +66,6 @@ export const useMessages = defineMessages({
     managerHelp: "此文件夹下的每次变更都会进入负责它的工作的收件箱。",
     noManager: "不单独指定",
     noWorks: "没有进行中的工作。请先在侧栏新建一个。",
+    managerEnded: "它已归档，所以没有工作会收到这些变更。",
   },
 });

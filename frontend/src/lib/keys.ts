@@ -11,7 +11,7 @@ export function useKeys(actions: Record<string, (() => void) | undefined>) {
     if (!action || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target instanceof Element && event.target.closest(TAKES_KEYS)) return;
     event.preventDefault();
-    action();
+    if (!event.repeat || "jk".includes(event.key)) action(); // A key that is held may move, but acts once.
   });
   useEffect(() => {
     addEventListener("keydown", handle);

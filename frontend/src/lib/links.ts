@@ -18,6 +18,7 @@ export const links = {
   memory: (query?: { id?: string; q?: string }) => url("/memory", query),
   project: (name?: string) => url("/projects", { name }),
   review: "/memory/review",
+  round: (id: string) => url("/round", { id }),
   source: (id: string) => url("/source", { id }),
   conversations: (id?: string) => url("/memory/conversations", { id }),
   settings: (section = "people") => `/settings/${section}`,

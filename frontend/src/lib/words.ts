@@ -22,7 +22,7 @@ export const useWords = defineMessages({
     send: "Send",
     showMore: "Show more",
     unreachable: "The server did not answer.",
-    unreachableHint: "Check the connection, or run `memory.talk server status`. What you typed is still here.",
+    unreachableHint: "Check the connection, and that the server is running. What you typed is still here.",
     layers: { origin: "Origin", issue: "Issue", card: "Card" } as Record<string, string>,
     states: {
       starting: "Starting",
@@ -51,6 +51,7 @@ export const useWords = defineMessages({
       said: "Said",
       dropped: "Dropped",
     },
+    undo: "Undo",
   },
   zh: {
     add: "添加",
@@ -72,7 +73,7 @@ export const useWords = defineMessages({
     send: "发送",
     showMore: "显示更多",
     unreachable: "服务器没有响应。",
-    unreachableHint: "请检查网络，或运行 `memory.talk server status`。已输入的内容仍在。",
+    unreachableHint: "请检查网络，以及服务器是否在运行。已输入的内容仍在。",
     layers: { origin: "原文", issue: "议题", card: "卡片" },
     states: {
       starting: "启动中",
@@ -95,6 +96,7 @@ export const useWords = defineMessages({
       said: "见于对话",
       dropped: "已放弃",
     },
+    undo: "撤销",
   },
 });
 

@@ -1,14 +1,18 @@
-import { useState } from "react";
+import { useEffect } from "react";
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { defineMessages } from "@/lib/i18n";
 import { useKeys } from "@/lib/keys";
 import { links } from "@/lib/links";
+import { useWords } from "@/lib/words";
 import { WorkLink } from "@/references/WorkLink";
 import { Badge, Kbd } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { Patch } from "@/ui/patch";
+import { toast } from "@/ui/toast";
+import { useQueue } from "./queue";
+import { Taken } from "./Taken";
 
 type Item = Schemas["ReviewItem"];
 type Ruling = Schemas["ItemRuling"]["ruling"];
@@ -24,6 +28,7 @@ const useMessages = defineMessages({
     round: "In answer to",
     nearest: "Nearest cards",
     toMemories: "Review memories",
+    done: { keep: "Kept", discard: "Discarded" },
   },
   zh: {
     kinds: { card: "卡片", decision: "决定", proposal: "提议", memory: "记忆" },
@@ -35,29 +40,49 @@ const useMessages = defineMessages({
     round: "所回应的提示",
     nearest: "最相近的卡片",
     toMemories: "审阅记忆",
+    done: { keep: "已保留", discard: "已丢弃" },
   },
 });
 
+/** Gives the commits that it made, latest first. */
 async function rule({ items, ruling }: { items: Item[]; ruling: Ruling }) {
+  const commits: string[] = [];
   for (const { id, rev } of items) {
-    await api("post", "/api/review/items/{item_id}", {
+    const { commit } = await api("post", "/api/review/items/{item_id}", {
       params: { path: { item_id: id } },
       body: { ruling, base_rev: rev },
     });
+    if (commit) commits.unshift(commit);
   }
+  return commits;
+}
+
+async function revert(commits: string[]) {
+  for (const rev of commits) await api("post", "/api/metas/revert", { body: { rev } });
 }
 
 /** Agents' cards, decisions and proposals, one at a time. */
-export function ChangeReview({ items, total, onLeave }: Schemas["ReviewQueue"] & { onLeave: () => void }) {
-  const [t, ruling] = [useMessages(), useAction(rule)];
-  const [skipped, setSkipped] = useState(0);
-  const at = skipped % items.length;
-  const item = items[at] as Item;
-  const ofWork = items.filter(({ work }) => work && work === item.work);
-  const onThis = (verdict: Ruling) => () =>
-    void (ruling.isPending || ruling.mutate({ items: [item], ruling: verdict }));
-  const skip = () => setSkipped(at + 1);
+export function ChangeReview({ items: all, total, onLeave }: Schemas["ReviewQueue"] & { onLeave: () => void }) {
+  const [t, words, queue, undo] = [useMessages(), useWords(), useQueue(all, total), useAction(revert)];
+  const { entries: items, index: at, current: item, isTaken } = queue;
+  const ruling = useAction(rule, {
+    onDone: (commits, ruled) => {
+      for (const each of ruled.items) queue.finish(each);
+      const action = commits.length > 0 && { label: words.undo, onClick: () => undo.mutate(commits) };
+      toast(t.done[ruled.ruling], { id: "review", action });
+    },
+  });
+  const onThis = (verdict: Ruling) => () => {
+    if (item && !isTaken && !ruling.isPending) ruling.mutate({ items: [item], ruling: verdict });
+  };
+  const skip = () => queue.goTo(isTaken ? at : (at + 1) % items.length);
   useKeys({ y: onThis("keep"), x: onThis("discard"), j: skip });
+  useEffect(() => {
+    if (!item && !all.length) onLeave();
+  });
+  if (!item) return null;
+  const ofWork = items.filter(({ work }) => work && work === item.work);
+
   return (
     <div className="min-h-0 flex-1 overflow-y-auto">
       <article aria-label={t.kinds[item.kind]} className="mx-auto grid max-w-4xl grid-cols-1 gap-4 p-4 md:p-8">
@@ -66,7 +91,7 @@ export function ChangeReview({ items, total, onLeave }: Schemas["ReviewQueue"] &
           {item.by}
           {item.work && <WorkLink id={item.work} />}
           <span role="status" className="ml-auto">
-            {t.place(at + 1, total)}
+            {t.place(at + 1, queue.left)}
           </span>
         </p>
         <h2 className="wrap-anywhere font-medium text-base">{item.title}</h2>
@@ -75,7 +100,8 @@ export function ChangeReview({ items, total, onLeave }: Schemas["ReviewQueue"] &
         ) : (
           <p className="wrap-anywhere whitespace-pre-wrap">{item.text}</p>
         )}
-        <div className="flex flex-wrap gap-2">
+        {isTaken && !ruling.isPending && <Taken onNext={skip} />}
+        <div hidden={isTaken} className="flex flex-wrap gap-2">
           <Button variant="primary" busy={ruling.isPending} onClick={onThis("keep")}>
             {t.keep}
             <Kbd>y</Kbd>

@@ -1,24 +1,34 @@
+import { useInfiniteQuery } from "@tanstack/react-query";
 import { MessageSquareText } from "lucide-react";
+import type { ReactNode } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { api } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { useParam } from "@/lib/params";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
+import { ShowMore } from "@/ui/more";
 import { Time } from "@/ui/time";
 import { Conversation } from "./Conversation";
 import { useMessages } from "./messages";
 import { ListLink, ListPane, Split } from "./Split";
 
-const MOST_LISTED = 50;
+const PAGE = 50;
 
 export function Conversations() {
-  const saved = useGet("/v1/conversations", { params: { query: { limit: MOST_LISTED } } });
-  return <Loaded query={saved}>{({ conversations }) => <Saved chats={conversations} />}</Loaded>;
+  const saved = useInfiniteQuery({
+    queryKey: ["/api/chats"],
+    queryFn: ({ pageParam: offset }) => api("get", "/api/chats", { params: { query: { limit: PAGE, offset } } }),
+    initialPageParam: 0,
+    getNextPageParam: (page, pages) => (page.length < PAGE ? undefined : pages.length * PAGE),
+    select: ({ pages }) => pages.flat(),
+  });
+  return <Loaded query={saved}>{(chats) => <Saved chats={chats} more={<ShowMore query={saved} />} />}</Loaded>;
 }
 
-function Saved({ chats }: { chats: Schemas["Chat"][] }) {
+function Saved({ chats, more }: { chats: Schemas["Chat"][]; more: ReactNode }) {
   const [t, [id, setId]] = [useMessages(), useParam("id")];
   // `/v1` may be rate limited, and the list already holds the messages. Only an older one is asked for.
   const listed = chats.find((chat) => chat.id === id);
@@ -52,9 +62,7 @@ function Saved({ chats }: { chats: Schemas["Chat"][] }) {
             </ListLink>
           ))}
         </ul>
-        {chats.length === MOST_LISTED && (
-          <p className="p-4 text-muted-foreground text-xs">{t.latestOnly(MOST_LISTED)}</p>
-        )}
+        {more}
       </ListPane>
       {listed && show(listed)}
       {id && !listed && (

@@ -10,7 +10,7 @@ const PAUSE_MS = 200;
 
 export function FilterBar() {
   const [t, filters] = [useMessages(), useFilters()];
-  const known = useGet("/api/projects").data?.map(({ name }) => name) ?? [];
+  const known = useGet("/api/memories/projects").data ?? [];
   const projects = Object.fromEntries(
     ["", ...known, filters.get("project")].map((name) => [name, name || t.anyProject]),
   );

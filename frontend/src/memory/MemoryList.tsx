@@ -1,4 +1,5 @@
 import { Brain, ChevronLeft, ChevronRight, SearchX } from "lucide-react";
+import { useEffect } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
@@ -26,6 +27,11 @@ export function MemoryList({ openId }: { openId: string }) {
     { enabled: Boolean(q), keepPrevious: true },
   );
   const { data, error, refetch } = q ? found : listed;
+  // The last memory of a page has gone.
+  useEffect(() => {
+    if (!q && offset && !listed.isPlaceholderData && listed.data?.memories.length === 0)
+      filters.turnTo(Math.ceil(listed.data.total / PAGE));
+  });
   if (!data) return error ? <ErrorNote error={error} onRetry={refetch} className="m-4" /> : <Loading />;
 
   const [count, total] = [data.memories.length, listed.data?.total ?? 0];
@@ -57,10 +63,11 @@ export function MemoryList({ openId }: { openId: string }) {
         )}
         {!q && total > PAGE && (
           <>
-            <IconButton label={t.previous} disabled={!offset} onClick={() => filters.turnTo(filters.page - 1)}>
+            <IconButton repeats label={t.previous} disabled={!offset} onClick={() => filters.turnTo(filters.page - 1)}>
               <ChevronLeft />
             </IconButton>
             <IconButton
+              repeats
               label={t.next}
               disabled={offset + PAGE >= total}
               onClick={() => filters.turnTo(filters.page + 1)}

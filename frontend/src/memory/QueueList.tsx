@@ -1,17 +1,18 @@
 import { useEffect, useRef } from "react";
+import type { Schemas } from "@/api/client";
 import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
 import { useMessages } from "./messages";
 import type { Queue } from "./queue";
 
-export function QueueList({ queue }: { queue: Queue }) {
+export function QueueList({ queue }: { queue: Queue<Schemas["Memory"]> }) {
   const [t, list] = [useMessages(), useRef<HTMLOListElement>(null)];
   useEffect(() => {
     list.current?.children[queue.index]?.scrollIntoView({ block: "nearest" });
   }, [queue.index]);
   return (
     <ol ref={list} aria-label={t.queue} className="@max-3xl:hidden w-80 shrink-0 overflow-y-auto border-r">
-      {queue.memories.map((memory, index) => (
+      {queue.entries.map((memory, index) => (
         <li key={memory.id} className="border-b">
           <button
             type="button"

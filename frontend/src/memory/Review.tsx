@@ -1,5 +1,5 @@
 import { CheckCheck, ChevronDown, ChevronUp } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useKeys } from "@/lib/keys";
@@ -20,23 +20,29 @@ import { Verdicts } from "./Verdicts";
 /** Changes to what the team has settled come before memories. */
 export function Review() {
   const [changes, memories] = [useChanges(), useWaiting()];
-  const [left, setLeft] = useState(false);
+  // Chosen once, so that what arrives later takes nothing from under one's hands.
+  const [ofChanges, setOfChanges] = useState<boolean>();
+  if (ofChanges === undefined && changes.data && !changes.isFetching) setOfChanges(changes.data.items.length > 0);
+  const toChanges = changes.data?.items.length ? () => setOfChanges(true) : undefined;
   return (
     <Loaded query={changes}>
       {(queue) =>
-        queue.items.length && !left ? (
-          <ChangeReview {...queue} onLeave={() => setLeft(true)} />
+        ofChanges === undefined ? null : ofChanges ? (
+          <ChangeReview {...queue} onLeave={() => setOfChanges(false)} />
         ) : (
-          <Loaded query={memories}>{(page) => <Reviewing page={page} />}</Loaded>
+          <Loaded query={memories}>{(page) => <Reviewing page={page} toChanges={toChanges} />}</Loaded>
         )
       }
     </Loaded>
   );
 }
 
-function Reviewing({ page }: { page: Schemas["MemoryPage"] }) {
-  const [t, queue] = [useMessages(), useQueue(page)];
+function Reviewing({ page, toChanges }: { page: Schemas["MemoryPage"]; toChanges?: () => void }) {
+  const [t, queue] = [useMessages(), useQueue(page.memories, page.total)];
   const memory = queue.current;
+  useEffect(() => {
+    if (!memory) toChanges?.();
+  });
   if (!memory) {
     return (
       <Empty icon={CheckCheck} title={t.reviewed} next={t.reviewedNext}>
@@ -57,7 +63,7 @@ function Reviewing({ page }: { page: Schemas["MemoryPage"] }) {
               {memory.content}
             </p>
             <Evidence memory={memory} />
-            <Verdicts memory={memory} onDone={queue.finish} />
+            <Verdicts memory={memory} queue={queue} />
             <MemoryFacts memory={memory} />
           </article>
         </div>
@@ -66,9 +72,9 @@ function Reviewing({ page }: { page: Schemas["MemoryPage"] }) {
   );
 }
 
-function Pace({ queue }: { queue: Queue }) {
+function Pace({ queue }: { queue: Queue<Schemas["Memory"]> }) {
   const t = useMessages();
-  const [previous, next] = [() => queue.goTo(queue.index - 1), () => queue.goTo(queue.index + 1)];
+  const [previous, next] = [() => queue.goTo(queue.index - 1), () => queue.goTo(queue.index + Number(!queue.isTaken))];
   useKeys({ k: previous, j: next });
   return (
     <div className="flex h-11 shrink-0 items-center gap-2 border-b px-4">
@@ -78,11 +84,18 @@ function Pace({ queue }: { queue: Queue }) {
       <span role="status" className="mr-auto text-muted-foreground text-xs tabular-nums">
         {t.progress(queue.done, queue.left)}
       </span>
-      <Button variant="ghost" size="sm" aria-label={`${t.previousOne} (k)`} aria-keyshortcuts="k" onClick={previous}>
+      <Button
+        repeats
+        variant="ghost"
+        size="sm"
+        aria-label={`${t.previousOne} (k)`}
+        aria-keyshortcuts="k"
+        onClick={previous}
+      >
         <ChevronUp />
         <Kbd>k</Kbd>
       </Button>
-      <Button variant="ghost" size="sm" aria-label={`${t.nextOne} (j)`} aria-keyshortcuts="j" onClick={next}>
+      <Button repeats variant="ghost" size="sm" aria-label={`${t.nextOne} (j)`} aria-keyshortcuts="j" onClick={next}>
         <ChevronDown />
         <Kbd>j</Kbd>
       </Button>

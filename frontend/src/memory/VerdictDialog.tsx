@@ -55,6 +55,7 @@ export function VerdictDialog({ memory, action, onDone, onClose }: Props) {
       <Field label={t.paths[action]}>
         <PathInput
           required
+          leaf=""
           layer={action === "dispute" ? "card" : undefined}
           placeholder={t.pathExample}
           value={path}

@@ -2,32 +2,41 @@ import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { useKeys } from "@/lib/keys";
+import { useWords } from "@/lib/words";
 import { Kbd } from "@/ui/badges";
 import { Button } from "@/ui/button";
+import { toast } from "@/ui/toast";
 import { EraseDialog } from "./EraseDialog";
+import { atMemory } from "./MemoryDialog";
 import { useMessages } from "./messages";
+import type { Queue } from "./queue";
 import { RewordDialog } from "./RewordDialog";
+import { Taken } from "./Taken";
 import { VerdictDialog } from "./VerdictDialog";
 
 type Memory = Schemas["Memory"];
-type Action = Schemas["Verdict"]["action"];
+type Action = Exclude<Schemas["Verdict"]["action"], "unkeep">;
 
 const KEYS: Record<string, Action> = { y: "keep", e: "edit", p: "promote", i: "issue", d: "dispute", x: "erase" };
 
-export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: Memory) => void }) {
-  const t = useMessages();
+const review = (memory: Memory, body: Schemas["Verdict"]) =>
+  api("post", "/api/review/{memory_id}", { ...atMemory(memory), body });
+
+export function Verdicts({ memory, queue }: { memory: Memory; queue: Queue<Memory> }) {
+  const [t, words] = [useMessages(), useWords()];
   // A dialog holds on to its own memory, since the queue may move while someone types.
   const [asked, setAsked] = useState<{ memory: Memory; action: Exclude<Action, "keep"> }>();
-  const keep = useAction(
-    ({ id, rev }: Memory) =>
-      api("post", "/api/review/{memory_id}", {
-        params: { path: { memory_id: id } },
-        body: { action: "keep", base_rev: rev },
-      }),
-    { onDone: (_, kept) => onDone(kept) },
-  );
+  const unkeep = useAction((kept: Memory) => review(kept, { action: "unkeep" }), {
+    onDone: (_, kept) => queue.reopen(kept),
+  });
+  const keep = useAction((shown: Memory) => review(shown, { action: "keep", base_rev: shown.rev }), {
+    onDone: (_, kept) => {
+      queue.finish(kept);
+      toast(t.done.keep, { id: "review", action: { label: words.undo, onClick: () => unkeep.mutate(kept) } });
+    },
+  });
   const choose = (action: Action) => {
-    if (keep.isPending && keep.variables.id === memory.id) return;
+    if (queue.isTaken || keep.isPending) return;
     if (action === "keep") keep.mutate(memory);
     else setAsked({ memory, action });
   };
@@ -38,23 +47,27 @@ export function Verdicts({ memory, onDone }: { memory: Memory; onDone: (memory: 
     onClose: () => setAsked(undefined),
     onDone: () => {
       setAsked(undefined);
-      onDone(asked.memory);
+      queue.finish(asked.memory);
     },
   };
   return (
     <div className="flex flex-wrap gap-1.5">
-      {Object.entries(KEYS).map(([key, action]) => (
-        <Button
-          key={key}
-          variant={action === "keep" ? "primary" : "outline"}
-          aria-keyshortcuts={key}
-          className={action === "erase" ? "text-danger" : undefined}
-          onClick={() => choose(action)}
-        >
-          {t.actions[action]}
-          <Kbd>{key}</Kbd>
-        </Button>
-      ))}
+      {queue.isTaken && !keep.isPending ? (
+        <Taken onNext={() => queue.goTo(queue.index)} />
+      ) : (
+        Object.entries(KEYS).map(([key, action]) => (
+          <Button
+            key={key}
+            variant={action === "keep" ? "primary" : "outline"}
+            aria-keyshortcuts={key}
+            className={action === "erase" ? "text-danger" : undefined}
+            onClick={() => choose(action)}
+          >
+            {t.actions[action]}
+            <Kbd>{key}</Kbd>
+          </Button>
+        ))
+      )}
       {dialog && asked.action === "erase" && <EraseDialog {...dialog} />}
       {dialog && asked.action === "edit" && <RewordDialog {...dialog} />}
       {dialog && asked.action !== "erase" && asked.action !== "edit" && (

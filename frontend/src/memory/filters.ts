@@ -27,7 +27,7 @@ export function useFilters() {
     linkTo: (id: string) => `?${new URLSearchParams({ ...Object.fromEntries(params), id })}`,
     query: {
       type: (get("type") || undefined) as Schemas["Memory"]["type"] | undefined,
-      tag: get("tag") ? [get("tag")] : undefined,
+      tag: get("tag") ? [get("tag").replace(/^[#＃]/, "")] : undefined,
       project: get("project") || undefined,
       owner: get("whose") === "mine" ? me : undefined,
       shared_only: get("whose") === "shared",

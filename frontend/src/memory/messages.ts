@@ -105,7 +105,6 @@ export const useMessages = defineMessages({
     makeKey: "Make a key",
     choose: "Choose a conversation",
     chooseNext: "Read it here, or copy a handoff to go on with it in another chat.",
-    latestOnly: (count: number) => `The latest ${count} are shown.`,
     messages: (count: number): string => (count === 1 ? "1 message" : `${count} messages`),
     you: "You",
     original: "Open the original",
@@ -117,6 +116,8 @@ export const useMessages = defineMessages({
     writeHandoff: "Write the handoff",
     handoff: "Handoff",
     copyHandoff: "Copy the handoff",
+    taken: "Someone else has just reviewed this.",
+    goOn: "Go on",
   },
   zh: {
     title: "记忆",
@@ -222,7 +223,6 @@ export const useMessages = defineMessages({
     makeKey: "创建密钥",
     choose: "选择一段对话",
     chooseNext: "在这里阅读，或复制交接说明，到别处接着聊。",
-    latestOnly: (count) => `仅显示最近 ${count} 段。`,
     messages: (count) => `${count} 条消息`,
     you: "你",
     original: "打开原对话",
@@ -234,5 +234,7 @@ export const useMessages = defineMessages({
     writeHandoff: "生成交接说明",
     handoff: "交接说明",
     copyHandoff: "复制交接说明",
+    taken: "别人刚刚审阅了这一条。",
+    goOn: "继续",
   },
 });

@@ -1,32 +1,37 @@
 import { useState } from "react";
-import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 
 /** The oldest that wait. More come up as these are reviewed. */
 export const useWaiting = () => useGet("/api/review", { params: { query: { limit: 200 } } });
 
-/** A place in the queue. It stays on its memory while others come and go, and passes to the next when that one goes. */
-export function useQueue(page: Schemas["MemoryPage"]) {
-  // Left out at once, so that the next key does not reach a memory that has just been dealt with.
-  const [reviewed, setReviewed] = useState<Schemas["Memory"][]>([]);
-  const [place, setPlace] = useState({ id: "", index: 0 });
-  const memories = page.memories.filter(
-    (memory) => !reviewed.some((each) => each.id === memory.id && each.updated_at === memory.updated_at),
-  );
-  const within = (index: number) => Math.max(0, Math.min(index, memories.length - 1));
-  const held = memories.findIndex((memory) => memory.id === place.id);
+export const useChanges = () => useGet("/api/review/items", { params: { query: { memories: false } } });
+
+type Entry = { id: string; rev: string };
+
+/** A place in a queue. It stays on what the person is reading, even if a teammate deals with that meanwhile. */
+export function useQueue<T extends Entry>(all: T[], total: number) {
+  // Left out at once, so that the next key does not reach what has just been dealt with.
+  const [reviewed, setReviewed] = useState<T[]>([]);
+  const [place, setPlace] = useState<{ entry?: T; index: number }>({ index: 0 });
+  const isReviewed = (entry: T) => reviewed.some(({ id, rev }) => id === entry.id && rev === entry.rev);
+  const entries = all.filter((entry) => !isReviewed(entry));
+  const within = (index: number) => Math.max(0, Math.min(index, entries.length - 1));
+  const held = entries.findIndex(({ id }) => id === place.entry?.id);
   const index = held < 0 ? within(place.index) : held;
+  const isTaken = held < 0 && place.entry !== undefined && !isReviewed(place.entry);
+  const current = isTaken ? place.entry : entries[index];
+  if (current !== place.entry || index !== place.index) setPlace({ entry: current, index });
   return {
-    memories,
+    entries,
     index,
-    current: memories[index],
+    current,
+    isTaken,
     done: reviewed.length,
-    left: page.total - (page.memories.length - memories.length),
-    goTo: (to: number) => setPlace({ id: memories[within(to)]?.id ?? "", index: within(to) }),
-    finish: (memory: Schemas["Memory"]) => setReviewed((before) => [...before, memory]),
+    left: total - (all.length - entries.length),
+    goTo: (to: number) => setPlace({ entry: entries[within(to)], index: within(to) }),
+    finish: (entry: T) => setReviewed((before) => [...before, entry]),
+    reopen: (entry: T) => setReviewed((before) => before.filter(({ id }) => id !== entry.id)),
   };
 }
 
-export type Queue = ReturnType<typeof useQueue>;
-
-export const useChanges = () => useGet("/api/review/items", { params: { query: { memories: false } } });
+export type Queue<T extends Entry> = ReturnType<typeof useQueue<T>>;

@@ -27,6 +27,7 @@ export function Learned({ project }: { project: string }) {
           conversations,
           private_conversations: own,
           skipped,
+          look_alikes: alike = [],
           muted,
           exclude,
         }) => (
@@ -54,6 +55,7 @@ export function Learned({ project }: { project: string }) {
                   ))}
                 </Fact>
               )}
+              {alike.length > 0 && <Fact label={t.alike}>{alike.join(", ")}</Fact>}
               {skipped.length > 0 && <Fact label={t.skipped}>{skipped.slice(0, 20).join("; ")}</Fact>}
             </Facts>
             <Checkbox

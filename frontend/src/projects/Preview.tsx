@@ -6,6 +6,7 @@ import { Field, Input, LiteralInput } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { BriefView } from "@/works/panels/told/BriefView";
 import { useMessages } from "./messages";
+import { StartAgent } from "./StartAgent";
 
 export function Preview({ project }: { project: string }) {
   const t = useMessages();
@@ -22,7 +23,7 @@ export function Preview({ project }: { project: string }) {
     { keepPrevious: true },
   );
   return (
-    <Section title={t.told}>
+    <Section title={t.told} actions={<StartAgent project={project} prompt={prompt} />}>
       <div className="grid gap-3 md:grid-cols-[3fr_2fr]">
         <Field label={t.prompt}>
           <Input value={prompt} placeholder={t.promptExample} onChange={(event) => setPrompt(event.target.value)} />

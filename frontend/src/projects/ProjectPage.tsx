@@ -13,6 +13,7 @@ import { Helping } from "./Helping";
 import { Learned } from "./Learned";
 import { useMessages } from "./messages";
 import { Preview } from "./Preview";
+import { Renaming } from "./Renaming";
 
 export default function ProjectPage() {
   const [t, projects, [name, choose]] = [useMessages(), useGet("/api/projects"), useParam("name")];
@@ -33,6 +34,13 @@ export default function ProjectPage() {
         </Select>
       )}
       {project && <AddProject quiet />}
+      {project && (
+        <Renaming
+          name={project.name}
+          others={all.flatMap((each) => (each === project ? [] : each.name))}
+          onDone={choose}
+        />
+      )}
     </>
   );
   return (

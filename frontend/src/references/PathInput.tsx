@@ -10,12 +10,14 @@ const useMessages = defineMessages({ en: { suggestions: "Suggestions" }, zh: { s
 
 type Props = Omit<ComponentProps<"input">, "value" | "onChange"> & {
   layer?: string;
+  /** The name that follows a folder which is picked. With none, and no layer, the folder itself is wanted. */
+  leaf?: string;
   value: string;
   onChange: (path: string) => void;
 };
 
 /** A path in the topic tree, completed from the folders and from the objects of `layer`. */
-export function PathInput({ layer, value, onChange, onKeyDown, onBlur, ...props }: Props) {
+export function PathInput({ layer, leaf, value, onChange, onKeyDown, onBlur, ...props }: Props) {
   const [t, id] = [useMessages(), useId()];
   const [asking, setAsking] = useState(false);
   const [active, setActive] = useState(-1);
@@ -30,7 +32,8 @@ export function PathInput({ layer, value, onChange, onKeyDown, onBlur, ...props 
   }
   function take(completion: Completion) {
     const onTheWay = Boolean(layer && !completion.layer);
-    change(onTheWay ? `${completion.path}/` : completion.path, onTheWay);
+    if (leaf !== undefined && !completion.layer) change(`${completion.path}/${leaf}`, !leaf);
+    else change(onTheWay ? `${completion.path}/` : completion.path, onTheWay);
   }
   function steer(event: KeyboardEvent<HTMLInputElement>) {
     if (event.nativeEvent.isComposing) return;

@@ -12,7 +12,9 @@ const LINKS: Record<Kind, (found: Found) => string> = {
   user: () => links.settings("people"),
   memory: ({ id }) => links.memory({ id }),
   note: ({ id }) => links.memory({ id }),
-  round: ({ id }) => roundLink(id),
+  // Search writes an id as HOLDER#NUMBER.
+  round: ({ id }) => links.round(id.replace(/.*#/, "")),
+  chat: ({ id }) => links.conversations(id),
 };
 
 export const hitLink = (hit: Found & { kind: Kind }) => LINKS[hit.kind](hit);
@@ -20,11 +22,8 @@ export const hitLink = (hit: Found & { kind: Kind }) => LINKS[hit.kind](hit);
 /** A brief calls an object by its layer, and anything else by its kind. */
 export const kindOf = (name: string) => (Object.hasOwn(LINKS, name) ? (name as Kind) : "meta");
 
-/** A round is `HOLDER#ROUND`. Its holder is a saved conversation, or a worklet, whose id starts with its work's. */
-function roundLink(id: string) {
-  const [holder = ""] = id.split("#");
-  const work = /^(.+)-w\d+$/.exec(holder)?.[1];
-  return work
-    ? links.work(work, { worklet: holder, panel: "conversation", round: id.slice(holder.length + 1) })
-    : links.conversations(holder);
+/** A citation is `KIND:ID`, where it names a memory or a round. */
+export function citationLink(text: string) {
+  const [, kind, id = ""] = /^(memory|round):(\S+)$/.exec(text) ?? [];
+  return kind && hitLink({ kind: kind as Kind, id });
 }

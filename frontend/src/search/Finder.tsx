@@ -1,9 +1,10 @@
 import { Command } from "cmdk";
 import { LoaderCircle, Search } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useNavigate } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
+import { isEnter } from "@/lib/keys";
 import { useDebounced } from "@/lib/useDebounced";
 import { useWords } from "@/lib/words";
 import { hitLink } from "@/references/hitLink";
@@ -36,6 +37,19 @@ export function Finder({ onNewWork, onClose }: { onNewWork: () => void; onClose:
   const selected = ids.includes(picked) ? picked : (ids[0] ?? "");
   const stale = waiting && !commandIds.includes(selected);
 
+  function open(hit: Schemas["Hit"]) {
+    void navigate(hitLink(hit));
+    onClose();
+  }
+
+  // An Enter that came before the answer opens its first hit.
+  const [entered, setEntered] = useState(false);
+  useEffect(() => {
+    if (!entered || waiting) return;
+    setEntered(false);
+    if (hits[0]) open(hits[0]);
+  });
+
   return (
     <Command
       label={t.title}
@@ -44,7 +58,11 @@ export function Finder({ onNewWork, onClose }: { onNewWork: () => void; onClose:
       vimBindings={false}
       value={selected}
       onValueChange={(id) => setPicked(id === ids[0] ? "" : id)}
-      onKeyDown={(event) => event.key === "Enter" && stale && !picked && event.preventDefault()}
+      onKeyDown={(event) => {
+        if (event.key !== "Enter" || !stale || picked) return;
+        event.preventDefault();
+        setEntered(isEnter(event));
+      }}
       className="flex min-h-0 flex-col"
     >
       <div className="flex items-center gap-2.5 border-b px-3.5 text-muted-foreground">
@@ -56,6 +74,7 @@ export function Finder({ onNewWork, onClose }: { onNewWork: () => void; onClose:
           onValueChange={(text) => {
             setTyped(text);
             setPicked("");
+            setEntered(false);
           }}
           onCompositionStart={() => setComposing(true)}
           onCompositionEnd={() => setComposing(false)}
@@ -82,15 +101,7 @@ export function Finder({ onNewWork, onClose }: { onNewWork: () => void; onClose:
         {hits.length > 0 && (
           <Command.Group heading={t.results} className={group}>
             {hits.map((hit) => (
-              <Command.Item
-                key={idOf(hit)}
-                value={idOf(hit)}
-                className={item}
-                onSelect={() => {
-                  void navigate(hitLink(hit));
-                  onClose();
-                }}
-              >
+              <Command.Item key={idOf(hit)} value={idOf(hit)} className={item} onSelect={() => open(hit)}>
                 <HitRow hit={hit} query={q} />
               </Command.Item>
             ))}

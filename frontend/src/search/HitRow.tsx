@@ -1,11 +1,17 @@
-import { Brain, CircleDot, MessageSquare, User } from "lucide-react";
+import { Brain, CircleDot, FileText, MessageSquare, User } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { parentOf } from "@/lib/paths";
 import { useLayerName } from "@/lib/words";
 import { LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
 
-const ICONS: Record<string, typeof Brain> = { work: CircleDot, round: MessageSquare, user: User };
+const ICONS: Record<string, typeof Brain> = {
+  work: CircleDot,
+  round: MessageSquare,
+  chat: MessageSquare,
+  passage: FileText,
+  user: User,
+};
 
 export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
   const [t, layerName, Icon] = [useMessages(), useLayerName(), ICONS[hit.kind] ?? Brain];

@@ -1,5 +1,6 @@
 import {
   Brain,
+  FolderGit2,
   House,
   Languages,
   Library,
@@ -42,6 +43,7 @@ export function useCommands(query: string, onNewWork: () => void, onDone: () => 
   const groups = {
     [t.goTo]: [
       jump("home", t.home, <House />, links.home),
+      jump("projects", t.projects, <FolderGit2 />, links.project()),
       jump("knowledge", t.knowledge, <Library />, links.folder()),
       jump("memory", t.memory, <Brain />, links.memory()),
       jump("review", t.review, <ListChecks />, links.review),

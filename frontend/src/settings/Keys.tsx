@@ -1,7 +1,8 @@
-import { KeyRound, LogIn, Plug, SquareTerminal } from "lucide-react";
+import { KeyRound, Laptop, LogIn, Plug, SquareTerminal } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
+import { Badge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Loaded } from "@/ui/feedback";
@@ -11,7 +12,7 @@ import { useMessages } from "./messages";
 import { NewKeyDialog } from "./NewKeyDialog";
 import { About, AddButton } from "./parts";
 
-const ICONS = { tool: Plug, personal: KeyRound, session: LogIn, worklet: SquareTerminal };
+const ICONS = { tool: Plug, personal: KeyRound, session: LogIn, hook: Laptop, worklet: SquareTerminal };
 const KINDS = Object.keys(ICONS);
 
 export function Keys() {
@@ -40,6 +41,7 @@ export function Keys() {
 
 function KeyRow({ id, kind, tool, user, created_at }: Schemas["Key"]) {
   const [t, Icon] = [useMessages(), ICONS[kind]];
+  const isThis = useGet("/api/auth/status").data?.key === id;
   const [asking, setAsking] = useState(false);
   const close = () => setAsking(false);
   const revoke = useAction(() => api("delete", "/api/auth/keys/{key_id}", { params: { path: { key_id: id } } }), {
@@ -52,9 +54,10 @@ function KeyRow({ id, kind, tool, user, created_at }: Schemas["Key"]) {
       <div className="min-w-0 flex-1">
         <p className="truncate font-medium">{tool ?? t.keyKinds[kind]}</p>
         <p className="truncate text-muted-foreground text-xs">
-          {[tool && t.keyKinds.tool, user, id].filter(Boolean).join(" · ")}
+          {[tool && t.keyKinds[kind], user, id].filter(Boolean).join(" · ")}
         </p>
       </div>
+      {isThis && <Badge tone="primary">{t.thisBrowser}</Badge>}
       <Time at={created_at} />
       <Button size="sm" aria-label={t.revokeNamed(tool ?? id)} onClick={() => setAsking(true)}>
         {t.revoke}

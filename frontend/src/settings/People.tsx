@@ -1,8 +1,10 @@
-import { KeyRound, Pencil } from "lucide-react";
+import { KeyRound, Pencil, UserX } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
-import { useGet, useMe } from "@/api/queries";
+import { api } from "@/api/client";
+import { useAction, useGet, useMe } from "@/api/queries";
 import { Avatar, Badge } from "@/ui/badges";
+import { FormDialog } from "@/ui/dialog";
 import { Loaded } from "@/ui/feedback";
 import { Menu, MenuItem } from "@/ui/menu";
 import { List, Row, Section } from "@/ui/page";
@@ -37,8 +39,14 @@ export function People() {
 
 function Person({ person }: { person: Schemas["UserView"] }) {
   const [t, me] = [useMessages(), useMe()];
-  const [dialog, setDialog] = useState<"profile" | "password">();
+  const [dialog, setDialog] = useState<"profile" | "password" | "disable">();
   const [isMe, close] = [person.name === me?.name, () => setDialog(undefined)];
+  const setDisabled = (disabled: boolean) =>
+    api("put", "/api/users/{name}", { params: { path: { name: person.name } }, body: { disabled } });
+  const [disable, enable] = [
+    useAction(() => setDisabled(true), { inline: true, onDone: close }),
+    useAction(() => setDisabled(false)),
+  ];
   return (
     <Row className="py-2">
       <Avatar name={person.name} className="size-7 text-xs" />
@@ -47,6 +55,7 @@ function Person({ person }: { person: Schemas["UserView"] }) {
           <span className="truncate font-medium">{person.display_name || person.name}</span>
           {isMe && <Badge tone="primary">{t.you}</Badge>}
           {person.role === "admin" && <Badge>{t.admin}</Badge>}
+          {person.disabled && <Badge tone="warning">{t.disabled}</Badge>}
         </p>
         <p className="truncate text-muted-foreground text-xs">
           {[person.name, person.email].filter(Boolean).join(" · ")}
@@ -66,9 +75,29 @@ function Person({ person }: { person: Schemas["UserView"] }) {
               <KeyRound />
               {t.changePassword}
             </MenuItem>
+            {!isMe && (
+              <MenuItem
+                danger={!person.disabled}
+                onSelect={() => (person.disabled ? enable.mutate() : setDialog("disable"))}
+              >
+                <UserX />
+                {person.disabled ? t.enable : t.disable}
+              </MenuItem>
+            )}
           </Menu>
         )}
       </div>
+      {dialog === "disable" && (
+        <FormDialog
+          danger
+          title={`${t.disable} ${person.name}`}
+          description={t.disableAbout}
+          submit={t.disable}
+          action={disable}
+          onSubmit={disable.mutate}
+          onClose={close}
+        />
+      )}
       {dialog === "profile" && <PersonDialog person={person} onClose={close} />}
       {dialog === "password" && <PasswordDialog name={person.name} onClose={close} />}
     </Row>

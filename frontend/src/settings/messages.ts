@@ -80,7 +80,13 @@ export const useMessages = defineMessages({
 
     keysAbout: "A key lets a script or another tool act as you. Sign-ins and running worklets have keys too.",
     newKey: "New key",
-    keyKinds: { session: "Sign-in", personal: "Personal key", tool: "Tool's key", worklet: "Worklet's key" },
+    keyKinds: {
+      session: "Sign-in",
+      hook: "A laptop's hooks",
+      personal: "Personal key",
+      tool: "Tool's key",
+      worklet: "Worklet's key",
+    },
     keyKind: "Kind",
     toolReach: "It reaches memories and recall, and never a worklet.",
     personalReach: "It can do all that you can, which includes opening a shell on the server.",
@@ -159,6 +165,11 @@ export const useMessages = defineMessages({
       workspace: "Workspace",
       tmux_socket: "tmux socket",
     },
+    thisBrowser: "This browser",
+    disabled: "Disabled",
+    disable: "Disable",
+    enable: "Enable",
+    disableAbout: "They are signed out, their keys are revoked, and they cannot sign in. What they wrote stays.",
   },
   zh: {
     notify: {
@@ -238,7 +249,13 @@ export const useMessages = defineMessages({
 
     keysAbout: "脚本或其他工具可凭密钥以你的身份访问。每次登录和每个运行中的工作单元也各有一个密钥。",
     newKey: "新建密钥",
-    keyKinds: { session: "登录", personal: "个人密钥", tool: "工具密钥", worklet: "工作单元密钥" },
+    keyKinds: {
+      session: "登录",
+      hook: "笔记本电脑的钩子",
+      personal: "个人密钥",
+      tool: "工具密钥",
+      worklet: "工作单元密钥",
+    },
     keyKind: "类型",
     toolReach: "只能访问记忆和召回，无法操作工作单元。",
     personalReach: "拥有你的全部权限，包括在服务器上打开 shell。",
@@ -310,5 +327,10 @@ export const useMessages = defineMessages({
       workspace: "工作区",
       tmux_socket: "tmux 套接字",
     },
+    thisBrowser: "当前浏览器",
+    disabled: "已停用",
+    disable: "停用",
+    enable: "启用",
+    disableAbout: "对方会退出登录，密钥被撤销，且无法再登录。写过的内容会保留。",
   },
 });

@@ -20,10 +20,28 @@ const styles = cva(
   },
 );
 
-type Props = ComponentProps<"button"> & VariantProps<typeof styles> & { asChild?: boolean; busy?: boolean };
+type Props = ComponentProps<"button"> &
+  VariantProps<typeof styles> & {
+    asChild?: boolean;
+    busy?: boolean /** Each click of a double click counts. */;
+    repeats?: boolean;
+  };
 
-export function Button({ asChild, busy, variant, size, className, disabled, children, ...props }: Props) {
+export function Button({
+  asChild,
+  busy,
+  repeats,
+  variant,
+  size,
+  className,
+  disabled,
+  children,
+  onClick,
+  ...rest
+}: Props) {
   const classes = cn(styles({ variant, size }), className);
+  const once: typeof onClick = (event) => (event.detail > 1 && !repeats ? event.preventDefault() : onClick?.(event));
+  const props = { ...rest, onClick: once };
   if (asChild) {
     return (
       <Slot.Root className={classes} {...props}>

@@ -2,6 +2,8 @@ import { MessageSquarePlus } from "lucide-react";
 import parse from "parse-diff";
 import { Fragment, type ReactNode, useMemo } from "react";
 import { cn } from "@/lib/cn";
+import { defineMessages } from "@/lib/i18n";
+import { Badge } from "./badges";
 
 export type PatchLine = { file: string; number: number; kind: parse.ChangeType; text: string };
 
@@ -12,6 +14,53 @@ type Props = {
   below?: (line: PatchLine) => ReactNode;
 };
 
+const useMessages = defineMessages({
+  en: {
+    added: "New",
+    deleted: "Deleted",
+    binary: "Binary",
+    renamed: (from: string) => `Renamed from ${from}`,
+    mode: "Mode",
+  },
+  zh: { added: "新增", deleted: "已删除", binary: "二进制", renamed: (from) => `原名 ${from}`, mode: "权限" },
+});
+
+const nameOf = (file: parse.File) => (file.deleted ? file.from : file.to) ?? "";
+
+function lineOf(file: parse.File, change: parse.Change): PatchLine {
+  const number = change.type === "normal" ? change.ln2 : change.ln;
+  return { file: nameOf(file), number, kind: change.type, text: change.content.slice(1) };
+}
+
+/** Where a line is now: the nearest one of its file that reads the same. */
+export const findLine = (patch: string, line: PatchLine) =>
+  parse(patch)
+    .flatMap((file) => file.chunks.flatMap(({ changes }) => changes.map((change) => lineOf(file, change))))
+    .filter(
+      ({ file, kind, text }) => file === line.file && text === line.text && (kind === "del") === (line.kind === "del"),
+    )
+    .sort((a, b) => Math.abs(a.number - line.number) - Math.abs(b.number - line.number))[0];
+
+function Labels({ file }: { file: parse.File }) {
+  const [t, isKept] = [useMessages(), !file.new && !file.deleted];
+  const labels = [
+    file.new && t.added,
+    file.deleted && t.deleted,
+    isKept && file.from && file.from !== file.to && t.renamed(file.from),
+    isKept && file.oldMode !== file.newMode && `${t.mode} ${file.oldMode?.slice(-3)} → ${file.newMode?.slice(-3)}`,
+    // Its content changed, with no lines to show for that. e69de29 is git's empty file.
+    !file.chunks.length && file.index && !/e69de29/.test(file.index.join()) && t.binary,
+  ];
+  return labels.map(
+    (label) =>
+      label && (
+        <Badge key={label} className="ml-1.5 h-auto whitespace-normal font-sans">
+          {label}
+        </Badge>
+      ),
+  );
+}
+
 const TINTS = { add: "bg-success/10", del: "bg-danger/10", normal: "" };
 const OPEN_UP_TO_LINES = 1500;
 
@@ -19,15 +68,14 @@ const OPEN_UP_TO_LINES = 1500;
 export function Patch({ patch, comment, below }: Props) {
   const files = useMemo(() => parse(patch), [patch]);
   return files.map((file) => {
-    const name = (file.deleted ? file.from : file.to) ?? "";
+    const name = nameOf(file);
     const row = (change: parse.Change, index: number) => {
-      const number = change.type === "normal" ? change.ln2 : change.ln;
-      const line = { file: name, number, kind: change.type, text: change.content.slice(1) };
+      const line = lineOf(file, change);
       if (change.content.startsWith("\\")) return null;
       return (
         <Fragment key={index}>
           <div className={cn("group relative flex font-mono text-xs leading-5", TINTS[line.kind])}>
-            <span className="w-10 shrink-0 select-none pr-1 text-right text-muted-foreground">{number}</span>
+            <span className="w-10 shrink-0 select-none pr-1 text-right text-muted-foreground">{line.number}</span>
             <span className="w-4 shrink-0 select-none text-center">{change.content[0]}</span>
             <span className="wrap-anywhere min-w-0 whitespace-pre-wrap pr-2">{line.text}</span>
             {comment && (
@@ -52,8 +100,15 @@ export function Patch({ patch, comment, below }: Props) {
         className="shrink-0 overflow-hidden rounded-lg border"
       >
         <summary className="wrap-anywhere bg-muted px-3 py-1.5 font-mono text-xs">
-          {name} <span className="text-success">+{file.additions}</span>{" "}
-          <span className="text-danger">−{file.deletions}</span>
+          {name}
+          {file.chunks.length > 0 && (
+            <>
+              {" "}
+              <span className="text-success">+{file.additions}</span>{" "}
+              <span className="text-danger">−{file.deletions}</span>
+            </>
+          )}
+          <Labels file={file} />
         </summary>
         {file.chunks.map((chunk) => (
           <div key={chunk.content} className="border-t">

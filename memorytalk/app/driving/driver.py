@@ -10,6 +10,7 @@ from memorytalk.agents.events import Event
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.clock import comes_true
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.prompts import as_relayed
 from memorytalk.base.text import typeable
 from memorytalk.base.values.agents import Sent
@@ -101,7 +102,7 @@ class Driver:
                 self._press_enter(record)
         if not comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
-                f"{record.id} did not confirm the text, which may still be in its input box.",
+                Phrase("{} did not confirm the text, which may still be in its input box.", record.id),
                 hint="Look with `memory.talk work screen` before you send it again.",
             )
 
@@ -113,7 +114,9 @@ def _typing_into(record: WorkletRecord) -> Iterator[None]:
         yield
     except HostUnreachable as error:
         raise PlatformFailure(
-            f"The link to host {record.host} was lost while typing into {record.id}. The text may have arrived.",
+            Phrase(
+                "The link to host {} was lost while typing into {}. The text may have arrived.", record.host, record.id
+            ),
             hint="When it is back, look with `memory.talk work screen` before you send it again.",
         ) from error
 
@@ -128,7 +131,7 @@ def _require_ready(record: WorkletRecord, state: WorkletState, force: bool) -> N
     if state == "blocked":
         raise _blocked(record, "Nothing was typed")
     if state != "idle" and not force:
-        raise Busy(f"{record.id} is {state}.", hint="Use `memory.talk work wait` first, or add --force.")
+        raise Busy(Phrase("{} is {}.", record.id, state), hint="Use `memory.talk work wait` first, or add --force.")
 
 
 def _blocked(record: WorkletRecord, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:

@@ -45,6 +45,8 @@ class Hooks:
         record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
         if record:
             self._hear(call, record)
+        elif by.worklet and call.event == Event.PERMISSION:  # It runs in a shell.
+            self._states.hear(by.worklet, call.event)
         if call.subagent and not call.event.is_within_turn:
             return ""
         turn = self._turn(agent, call, payload, by)

@@ -14,6 +14,7 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
 from memorytalk.base.files import write_atomically
 from memorytalk.base.masking import MASK, mask
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.prompts import HOW_TO_END, as_relayed
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten, typeable
@@ -62,7 +63,7 @@ class Spawner:
             worklet = None if waits else self._open(work.id, uri, prompt, worktree, host, by)
         except SetUpFailed as error:
             self._queue(work.id, uri, prompt, True, host, by)
-            self._works.alert(work.id, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+            self._works.alert(work.id, Phrase("could not start: {} {}", Phrase(error.message), error.hint), by=SYSTEM)
             worklet = None
         except MemoryTalkError as error:
             self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
@@ -75,13 +76,13 @@ class Spawner:
             return False
         if self._preparing.has_failed(work):
             raise Conflict(
-                f"Work {work} will not start: its set-up failed.", hint=f"Run `memory.talk work setup {work}`."
+                Phrase("Work {} will not start: its set-up failed.", work), hint=f"Run `memory.talk work setup {work}`."
             )
         waiting = self._works.get(work)
         dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
         if dropped and waiting.status == "running":
             raise Conflict(
-                f"Work {work} will not start: it waits on {dropped[0]}, which was dropped.",
+                Phrase("Work {} will not start: it waits on {}, which was dropped.", work, dropped[0]),
                 hint=f"Reopen that, or choose again with `memory.talk work set {work} --after ID`.",
             )
         return True
@@ -130,7 +131,9 @@ class Spawner:
             except HostUnreachable:
                 raise
             except MemoryTalkError as error:
-                self._works.alert(launch.work, f"could not start: {error.message} {error.hint}", by=SYSTEM)
+                self._works.alert(
+                    launch.work, Phrase("could not start: {} {}", Phrase(error.message), error.hint), by=SYSTEM
+                )
                 if isinstance(error, SetUpFailed):  # It starts once that has been run again.
                     return
         self._db.execute(launches.delete().filter_by(work=launch.work))
@@ -151,7 +154,9 @@ class Spawner:
         with suppress(FileNotFoundError):
             return self._prompt_file(launch.work).read_text(encoding="utf-8")
         raise Conflict(
-            f"Its prompt held a secret, which is no longer stored. The rest was: {shorten(launch.prompt, 2000)}",
+            Phrase(
+                "Its prompt held a secret, which is no longer stored. The rest was: {}", shorten(launch.prompt, 2000)
+            ),
             hint=f"Give it again with `memory.talk work attach {launch.work} {launch.uri} --prompt TEXT`.",
         )
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from memorytalk.agents.tool_calls import ToolCall
 from memorytalk.app.driving.files import Checkout
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
 from memorytalk.base.rules import breaches
 from memorytalk.base.text import tokens_in
@@ -44,7 +45,7 @@ class ToolHooks:
                 for rule in rules:
                     try:
                         if breach := next(breaches([rule], file.path, old, new), None):
-                            broken.setdefault(rule.card, f"`{breach.pattern}` in {breach.file}")
+                            broken.setdefault(rule.card, Phrase("`{}` in {}", breach.pattern, breach.file))
                     except Invalid:
                         log.warning("A rule was passed over, since its pattern took too long")
         return Telling([("refusal", self._refusal(broken))] if broken else [])

@@ -17,6 +17,7 @@ from memorytalk.base.background import Signal, in_background
 from memorytalk.base.commands import run_command
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.base.values.notifying import Endpoint, NotifyEvent
 from memorytalk.errors import Forbidden, Invalid, PlatformFailure
@@ -48,7 +49,7 @@ class Endpoints:
 
     def add(self, url: str, on: Collection[NotifyEvent], *, by: Actor) -> Endpoint:
         if len(self.of(by)) >= _MOST_ENDPOINTS:
-            raise Invalid(f"One person may have {_MOST_ENDPOINTS} endpoints.", hint="Remove one first.")
+            raise Invalid(Phrase("One person may have {} endpoints.", _MOST_ENDPOINTS), hint="Remove one first.")
         if printable(url := url.strip()) != url or "://" not in url or self._send(url, ""):
             raise Invalid(
                 "That is not a URL that Apprise knows.", hint="Give one such as ntfys://TOPIC, or a webhook's address."
@@ -75,7 +76,9 @@ class Endpoints:
         saved.failure = self._send(saved.url, "This is a test. Notifications reach you here.")
         self._save()
         if saved.failure:
-            raise PlatformFailure(f"The test did not arrive. {saved.failure}", hint="Check the URL, and add it again.")
+            raise PlatformFailure(
+                Phrase("The test did not arrive. {}", saved.failure), hint="Check the URL, and add it again."
+            )
         return self._view(key)
 
     def catch_up(self) -> None:

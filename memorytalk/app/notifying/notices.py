@@ -8,6 +8,7 @@ from urllib.parse import quote
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.notifying import NotifyEvent
 from memorytalk.base.values.works import Work
@@ -57,7 +58,9 @@ class Notices:
             if now - self._blocked_since[worklet] >= _BLOCKED_SECONDS
         }
         for record in (record for worklet, record in lasting.items() if worklet not in self._blocked):
-            self._works.report(record.work, f"is blocked: {record.id} shows a dialog that needs a person.", by=SYSTEM)
+            self._works.report(
+                record.work, Phrase("is blocked: {} shows a dialog that needs a person.", record.id), by=SYSTEM
+            )
         self._blocked = lasting
 
     def current(self) -> list[Notice]:

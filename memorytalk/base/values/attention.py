@@ -8,7 +8,7 @@ from memorytalk.base.values.works import InboxItem, OpenWorklet, Work
 @dataclass(frozen=True, kw_only=True)
 class Unread:
     count: int
-    # The earliest few.
+    # The most urgent few.
     items: list[InboxItem]
 
 
@@ -35,7 +35,7 @@ class Attention:
     # Works whose set-up, check or pull request is failing; and those that are done, but have not landed.
     failing: list[Work]
     to_land: list[Work]
-    # Each running work with unread items: the caller's first, then by latest news. Only the first 20 list items.
+    # Each running work with news for the caller: theirs first, then by latest news. Only the first 20 list items.
     inboxes: list[UnreadInbox]
     review: MemoryPage
     # Agents' cards, decisions and proposals.

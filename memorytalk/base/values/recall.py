@@ -1,6 +1,8 @@
-from dataclasses import dataclass, field
-from typing import Literal
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
+from memorytalk.base.phrases import Wording, wording_of
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.standing import Standing
 
@@ -10,7 +12,7 @@ KindName = Literal["meta", "position", "work", "memory", "note", "round"]
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    kind: KindName | Literal["user", "passage"]
+    kind: KindName | Literal["user", "passage", "chat"]
     id: str
     title: str
     snippet: str
@@ -32,13 +34,27 @@ class SearchResult:
     # A long transcript is still being indexed, so the newest rounds were not searched.
     rounds_pending: bool = False
 
+    def followed_by(self, more: list[Hit], limit: int) -> Self:
+        """In the room that is left."""
+        hits = (self.hits + more)[:limit]
+        return replace(self, hits=hits, counts=Counter(hit.kind for hit in hits))
+
 
 @dataclass(frozen=True, kw_only=True)
-class BriefItem:
+class Explained:
+    why: str
+    # The same, for another language.
+    phrase: Wording | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "phrase", wording_of(self.why) or self.phrase)
+
+
+@dataclass(frozen=True, kw_only=True)
+class BriefItem(Explained):
     kind: str
     standing: Standing
     shown: Literal["full", "part", "title"]
-    why: str
     path: str | None = None
     id: str | None = None
     rev: str | None = None
@@ -50,10 +66,9 @@ class BriefItem:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Omission:
+class Omission(Explained):
     kind: str
     id: str
-    why: str
 
 
 @dataclass(frozen=True, kw_only=True)

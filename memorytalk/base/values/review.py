@@ -3,7 +3,7 @@ from typing import Literal
 
 from memorytalk.base.values.memories import Memory
 
-ReviewAction = Literal["keep", "edit", "promote", "issue", "dispute", "erase"]
+ReviewAction = Literal["keep", "unkeep", "edit", "promote", "issue", "dispute", "erase"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +49,8 @@ class ReviewItem:
     # The prompt that the agent was answering, or the words that a memory quotes.
     round: str | None = None
     nearest: list[NearCard] = field(default_factory=list)
+    # Once it is ruled on: what to revert to undo that.
+    commit: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -17,3 +17,13 @@ class Round:
     call: str | None = None
     tool: str | None = None
     failed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exchange:
+    """A round among those around it."""
+
+    round: str
+    work: str | None
+    worklet: str | None
+    rounds: list[Round]

@@ -13,6 +13,7 @@ class User:
     role: Literal["admin", "member"]
     # Whether their agents are given their private memories in the team's works.
     private_in_works: bool
+    disabled: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +44,8 @@ class AuthStatus:
     setup_required: bool
     authenticated: bool
     user: User | None
+    # The id of the key that was used.
+    key: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +66,7 @@ class Key:
     kind: KeyKind
     created_at: str
     expires_at: str | None = None
+    # Or the machine or browser that has it.
     tool: str | None = None
     work: str | None = None
     worklet: str | None = None

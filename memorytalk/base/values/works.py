@@ -1,6 +1,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from memorytalk.base.phrases import Phrase, Wording, joined
+
 RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
 WorkStatus = Literal["running", "archived"]
 Outcome = Literal["done", "dropped"]
@@ -60,13 +62,16 @@ class Work:
     # Of its latest set-up or check.
     run: RunStatus | None = None
     pull_request: str | None = None
+    # The URI of the worklet that will start once it waits no longer.
+    queued: str | None = None
 
     @property
     def delivery(self) -> str:
         """In a few words. Empty when there is nothing to say."""
         changes = {"unlanded": "not landed", "landed": "landed"}.get(self.changes or "")
         run = {"failed": "set-up or check failed", "overridden": "check overridden"}.get(self.run or "")
-        return ", ".join(filter(None, [changes, run, self.pull_request and f"pull request {self.pull_request}"]))
+        request = self.pull_request and Phrase("pull request {}", Phrase(self.pull_request))
+        return joined(", ", [Phrase(part) for part in (changes, run, request) if part])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -223,6 +228,8 @@ class InboxItem:
     by: str
     routed_by: str
     read: bool
+    # The subject, for another language. A message has none.
+    phrase: Wording | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -21,6 +21,7 @@ _MENU = "[k]eep, [e]dit, [p]romote, [i]ssue, [d]ispute, erase [x], [s]kip, [q]ui
 _FOLLOW_UPS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
 _REPORTS = {
     "keep": "Kept {id}",
+    "unkeep": "{id} waits for review again",
     "edit": "Changed and kept {id}",
     "promote": "Wrote card {card}",
     "issue": "Raised issue {issue}",
@@ -40,8 +41,8 @@ def review(
 ) -> None:
     """Go through what agents and extraction have kept, or review one memory.
 
-    ACTION is keep, edit, promote, issue, dispute or erase; PATH is the card's or the issue's. Without an ACTION it
-    asks, and reads one answer a line. With --json it only lists what is waiting.
+    ACTION is keep, unkeep, edit, promote, issue, dispute or erase; PATH is the card's or the issue's. Without an
+    ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.
     """
     if memory_id and action:
         _report(client().memories.review(memory_id, action, path, text, insist=insist))

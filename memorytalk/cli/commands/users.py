@@ -94,7 +94,10 @@ def add(name: str, display_name: str | None, email: str | None, password: str | 
 def list_users() -> None:
     """List users, the most recently active first."""
     users = client().users.all()
-    rows = ([u.name, u.role, u.works_created, u.commits, when(u.last_seen), u.display_name] for u in users)
+    rows = (
+        [u.name, "disabled" if u.disabled else u.role, u.works_created, u.commits, when(u.last_seen), u.display_name]
+        for u in users
+    )
     show(users, table(["name", "role", "works", "commits", "last seen", "display name"], rows))
 
 
@@ -120,6 +123,7 @@ def whoami() -> None:
     default=None,
     help="Give your agents your private memories in works too, where teammates can watch them.",
 )
+@click.option("--disable/--enable", "disabled", default=None, help="Revoke their keys, and stop their sign-ins.")
 def set_user(name: str, **changes: Any) -> None:
     """Change a profile."""
     show(client().users.update(name, **changes), f"Updated {name}.")

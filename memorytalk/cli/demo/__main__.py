@@ -23,6 +23,8 @@ def fill(settings: Settings) -> None:
     team = Team.around(you)
     repository = shop.create(home / "example" / shop.NAME)
     you.link_folder(shop.NAME, you.imports.project_at(str(repository)) or shop.NAME)
+    you.sources.learn(str(repository))
+    you.set_project(shop.NAME, check="python3 -m unittest")
     plan = works.plan(team)
     knowledge.write(team, manager=plan.release)
     you.works.acknowledge(plan.release)  # Leave only what follows unread.

@@ -51,7 +51,7 @@ def _cards(team: Team) -> None:
         "card",
         f"{NAME}/Money is kept in cents",
         body="Every amount is a whole number of cents. Format it only when it is shown, and never use a `float`.",
-        fields={"pinned": True, "tags": ["example", "money"]},
+        fields={"pinned": True, "paths": ["*.py"], "forbid": [r"\bfloat\("], "tags": ["example", "money"]},
     )
     team.dev.metas.write(
         "card",
@@ -88,7 +88,12 @@ def _decided_issue(team: Team) -> None:
         "card",
         _RETRY_CARD,
         body=f"{body}\n\nSend the same order id each time. Never retry a declined card.",
-        fields={"links": [TIMEOUT_CARD], "sources": [_PROVIDER_NOTES], "tags": ["example", "payments"]},
+        fields={
+            "links": [TIMEOUT_CARD],
+            "paths": ["payments.py"],
+            "sources": [_PROVIDER_NOTES],
+            "tags": ["example", "payments"],
+        },
         reason="Say what must not be retried",
     )
 

@@ -6,13 +6,17 @@ No model runs, and the conversation says so. The commands do run, so their outpu
 import json
 import os
 import subprocess
+import sys
 import uuid
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 from memorytalk.base.environment import OUR_MARKER
+from memorytalk.cli.demo.shop import NAME
 from memorytalk.client import Client
+from memorytalk.errors import Proposed
 from memorytalk.hook import hook_command
 
 _PROMPT = "Charges fail when the provider times out. Add retries, and make the tests pass."
@@ -66,19 +70,24 @@ class Conversation:
         file.write_text(file.read_text().replace(old, new))
         self._use("Edit", {"file_path": str(file), "old_string": old, "new_string": new}, f"Updated {file}.")
 
+    def may_run(self, command: str) -> bool:
+        self._hook("PermissionRequest", tool_name="Bash", tool_input={"command": command})
+        return not input(f"\nMay I run `{command}`?\nEnter to confirm, or type no: ")
+
     def _use(self, tool: str, given: dict[str, str], output: str, *, failed: bool = False) -> None:
         print(f"  {tool}: {next(iter(given.values()))}")
         call = str(uuid.uuid4())
         self._write("assistant", {"content": [{"type": "tool_use", "id": call, "name": tool, "input": given}]})
         result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": failed}
         self._write("user", {"content": [result]})
+        self._hook("PostToolUse", tool_name=tool, tool_input=given)
 
     def _write(self, kind: str, message: dict[str, Any], **more: object) -> None:
         record = {"type": kind, "timestamp": datetime.now(UTC).isoformat(), "message": message, **more}
         with self._transcript.open("a") as file:
             print(json.dumps(record), file=file)
 
-    def _hook(self, event: str, **more: str) -> None:
+    def _hook(self, event: str, **more: object) -> None:
         place = {"session_id": self._id, "transcript_path": str(self._transcript), "cwd": str(Path.cwd())}
         payload = json.dumps({"hook_event_name": event, **place, **more}).encode()
         subprocess.run(hook_command(str(self._home), "claude"), shell=True, input=payload, stdout=subprocess.DEVNULL)
@@ -99,6 +108,17 @@ def play(api: Client) -> None:
     print("\nYour turn: this is a real shell.")
 
 
+def ask_permission(api: Client) -> None:
+    conversation, command = Conversation(api.connection.home.path), "git --no-pager grep -n receipt"
+    conversation.ask("Move receipts to the new template.")
+    conversation.say("(This conversation is a scripted example. No model ran.) First I need to find the receipts.")
+    with suppress(Proposed):
+        api.metas.edit("card", f"{NAME}/Money is kept in cents", body="Amounts are cents, except on receipts.")
+    if conversation.may_run(command):
+        conversation.run(command)
+    conversation.say("The script ends here.", last=True)
+
+
 if __name__ == "__main__":
     os.environ[OUR_MARKER] = "example-agent"
-    play(Client())
+    (ask_permission if sys.argv[1:] else play)(Client())

@@ -9,6 +9,10 @@ NAME = "example-shop"
 _FILES = {
     ".gitignore": "__pycache__/\n",
     "README.md": "# Example shop\n\nA made-up checkout service, for trying memory.talk.\n",
+    "docs/adr/0001-idempotency.md": (
+        "# The order id is the idempotency key\n\nStatus: accepted\n\nA charge that timed out may have been made, "
+        "so retries of a charge must send the same order id. A random key for each try charged customers twice.\n"
+    ),
     "config.py": 'CURRENCY = "EUR"\nTIMEOUT_SECONDS = 10\n',
     "payments.py": '''\
 """Charging an order through the payment provider."""
@@ -41,6 +45,7 @@ class Charging(unittest.TestCase):
 def create(folder: Path) -> Path:
     folder.mkdir(parents=True)
     for name, text in _FILES.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text)
     _git(folder, "init", "--initial-branch=main")
     _git(folder, "add", ".")

@@ -13,6 +13,7 @@ from memorytalk.cli.demo.team import Team, wait_until
 class Plan:
     release: str
     retries: str
+    receipts: str
 
 
 def plan(team: Team) -> Plan:
@@ -21,10 +22,10 @@ def plan(team: Team) -> Plan:
     retries = team.dev.works.create("Retry a charge that timed out", parent=release, after=[measure]).id
     alert = team.dev.works.create("Page the on-call when retries run out", parent=release, after=[retries]).id
     team.reviewer.works.create("更新客服手册里的支付说明", parent=release, after=[retries, alert])
-    team.reviewer.works.create("Example: move receipts to the new template")
+    receipts = team.reviewer.works.create("Example: move receipts to the new template").id
     answer = "About 2 charges in 100 time out, and nearly all of those pass on the next try."
     team.reviewer.works.update(measure, status="archived", outcome="done", answer=answer)
-    return Plan(release, retries)
+    return Plan(release, retries, receipts)
 
 
 def get_going(team: Team, plan: Plan, repository: Path) -> None:
@@ -41,14 +42,29 @@ def get_going(team: Team, plan: Plan, repository: Path) -> None:
     wait_until(lambda: "Your turn" in team.dev.worklets.screen(plan.retries, agent).text, "the scripted agent")
     _run(team, plan.retries, checks, "git --no-pager diff --stat && python3 -m unittest")
 
+    team.dev.delivery.check(plan.retries)
+    _leave_things_waiting(team, plan, shell)
     team.reviewer.works.tell(plan.retries, "Please keep the order id the same on each try, or we may charge twice.")
     team.dev.works.tell(plan.release, "The retry is ready for review. Its diff is in the worktree.")
+
+
+def _leave_things_waiting(team: Team, plan: Plan, shell: str) -> None:
+    """An agent that asks a question, a check that fails, and a change that has not landed."""
+    asking = team.reviewer.worklets.attach(plan.receipts, shell, worktree=True).id
+    _run(team, plan.receipts, asking, "example-agent ask")
+    team.reviewer.delivery.check(plan.receipts)
+    wait_until(lambda: team.reviewer.worklets.all(plan.receipts)[0].state == "blocked", "the scripted question")
+
+    done = team.dev.works.create("Example: say in the README how to run the tests").id
+    readme = Path(team.dev.worklets.attach(done, shell, worktree=True).cwd or "", "README.md")
+    readme.write_text(f"{readme.read_text()}\nRun the tests with `python3 -m unittest`.\n")
+    team.dev.works.update(done, outcome="done", answer="Added one line on the tests.")
 
 
 def _install_the_script(program: Path) -> None:
     """The home's `bin` is on every worklet's PATH."""
     program.parent.mkdir(exist_ok=True)
-    program.write_text(f"#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk.cli.demo.scripted_agent\n")
+    program.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -P -m memorytalk.cli.demo.scripted_agent "$@"\n')
     program.chmod(0o700)
 
 

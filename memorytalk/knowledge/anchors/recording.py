@@ -9,6 +9,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.working_copy import Copy, WorkingCopy
 from memorytalk.errors import BadPath
@@ -102,7 +103,7 @@ def _inside(anchor: str, copies: Sequence[Copy]) -> str:
             break
     if path.split("/")[0] in ("", ".", "..", ".git") or len(path) > limits.PATH_CHARACTERS:
         raise BadPath(
-            f"The anchor {shorten(anchor)!r} is not a file or folder inside the project's repository.",
+            Phrase("The anchor {!r} is not a file or folder inside the project's repository.", shorten(anchor)),
             hint="Give its path from the top of the repository, such as src/retry.py.",
         )
     return path

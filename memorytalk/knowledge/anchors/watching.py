@@ -8,6 +8,7 @@ import pygit2
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.working_copy import Copy, ReportedCopy
@@ -173,7 +174,7 @@ class Anchors:
         news = News(
             layer=card.layer,
             path=card.path,
-            subject=f"[card] stale {card.path}: {shorten(one_line(', '.join(files)), 300)} changed",
+            subject=Phrase("[card] stale {}: {} changed", card.path, shorten(one_line(", ".join(files)), 300)),
             by=SYSTEM.name,
             routed_by=routed_by(manager),
         )

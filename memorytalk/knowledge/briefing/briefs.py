@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem, Omission
@@ -106,7 +107,7 @@ class Briefs:
         matches = self._ranking.query(lambda r: r.cards_at(cards, self._scope(audience))) if cards else []
         passages = self._passages.linked_to(files, prompt, audience.of_sources)
         heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
-        found = ((text, replace(item, why="about a file")) for text, item in self._in_full(matches, audience))
+        found = ((text, replace(item, why=Phrase("about a file"))) for text, item in self._in_full(matches, audience))
         return self._addition(heading, found, passages, prompt, given() if matches or passages else (), budget)
 
     def _addition(
@@ -253,8 +254,8 @@ class Briefs:
 
         def cause(match: Match) -> str:
             if any(match.id == other.id for other in wanted):
-                return "no room in the budget"
-            return (
+                return Phrase("no room in the budget")
+            return Phrase(
                 "far below the best match"
                 if match.id in allowed
                 else "kept to another project or work, or lacks the tag"
@@ -262,7 +263,9 @@ class Briefs:
 
         passed_over = [
             Omission(
-                kind=match.kind if match.is_memory else match.layer, id=match.key, why=f"{cause(match)}; {match.why}"
+                kind=match.kind if match.is_memory else match.layer,
+                id=match.key,
+                why=Phrase("{}; {}", cause(match), match.why),
             )
             for match in selection.distinct(best, wanted)
             if match.key not in shown

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
 from memorytalk.base.sql import Database
 from memorytalk.base.text import tokens_in
@@ -86,7 +87,7 @@ class Corrections:
                 current = Address("card", trust.successors.get(now.path, now.path))
                 holds = now.alive and self._metas.repository.head.has(current)
                 text += card_text(self._metas, current, trust) if holds else "Do not rely on it.\n"
-                yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
+                yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=Phrase(why))
 
     def _difference(
         self, item: BriefItem, versions: Sequence[Version], trust: Trust, is_own: Callable[[Version], bool]

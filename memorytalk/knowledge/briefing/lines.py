@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import BriefItem
@@ -21,7 +22,7 @@ def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
 
 def inbox_entry(news: InboxItem) -> Entry:
     about = f"{news.path}: " if news.layer == "work" else ""
-    item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why="unread")
+    item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why=Phrase("unread"))
     return "- " + inline(f"{about}{shorten(news.subject, 200)} ({news.by})") + "\n", item
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.versions import wording
@@ -94,5 +95,5 @@ class Notices:
 
 
 def _news(path: str, what: str, **origin: str) -> News:
-    subject = f"Correction: card {path} {what}"
+    subject = Phrase("Correction: card {} {}", path, Phrase(what))
     return News(layer="card", path=path, subject=subject, routed_by=ROUTED_BY_RECEIPTS, **origin)

@@ -8,9 +8,11 @@ import sqlalchemy as sa
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import mask
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.exchange import Chat
+from memorytalk.base.values.recall import Hit
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.memories.drafts import checked_time, new_id
 from memorytalk.knowledge.memories.tables import chats
@@ -45,7 +47,9 @@ class Chats:
     def get(self, id: str, *, by: Actor) -> Chat:
         if row := self._db.row(chats.select().filter_by(id=id, owner=by.private_owner)):
             return self._shown([row], by)[0]
-        raise NotFound(f"There is no conversation {shorten(id)!r}.", hint="`GET /v1/conversations` lists yours.")
+        raise NotFound(
+            Phrase("There is no conversation {!r}.", shorten(id)), hint="`GET /v1/conversations` lists yours."
+        )
 
     def recent(
         self,
@@ -54,17 +58,32 @@ class Chats:
         exclude_model: str | None = None,
         since: str | None = None,
         limit: int,
+        offset: int = 0,
         by: Actor,
     ) -> list[Chat]:
         """By when each was last saved: a chat that began yesterday and is still going is recent."""
-        query = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc()).limit(limit)
+        query = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc(), chats.c.id)
         if model:
             query = query.where(chats.c.model == model)
         if exclude_model:
             query = query.where(chats.c.model != exclude_model)
         if since:
             query = query.where(chats.c.updated_at >= _checked_since(since))
-        return self._shown(self._db.rows(query), by)
+        return self._shown(self._db.rows(query.limit(limit).offset(offset)), by)
+
+    def search(self, query: str, *, limit: int, by: Actor) -> list[Hit]:
+        """The latest that hold every word. One person's are few enough to look through."""
+        words, hits = query.casefold().split(), list[Hit]()
+        own = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc())
+        with self._db.snapshot() as connection:
+            for row in connection.execute(own) if words and limit > 0 else ():
+                lines = [row.topic, *(line for message in row.messages for line in message["content"].splitlines())]
+                text = "\n".join(lines).casefold()
+                if len(hits) < limit and all(word in text for word in words):
+                    line = next(line for line in lines if words[0] in line.casefold())
+                    hits.append(Hit(kind="chat", id=row.id, title=row.topic, snippet=shorten(line, 160), score=0))
+        self._withheld.overheard(by, (text for hit in hits for text in (hit.title, hit.snippet)))
+        return hits
 
     def delete(self, id: str, *, by: Actor) -> None:
         self._db.execute(chats.delete().filter_by(id=self.get(id, by=by).id))
@@ -93,7 +112,7 @@ def _checked_since(since: str) -> str:
         return checked_time(since, "since")
     except Invalid as error:
         hint = "Give one such as 2031-02-03T09:30:00Z. In an address, write + as %2B."
-        raise Invalid(f"`since` is {shorten(since)!r}, which is not a time.", hint=hint) from error
+        raise Invalid(Phrase("`since` is {!r}, which is not a time.", shorten(since)), hint=hint) from error
 
 
 def _chat(row: Any) -> Chat:

@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import MASK, mask
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType, Review
 from memorytalk.errors import Invalid
@@ -49,7 +50,7 @@ class Draft:
 
 class InvalidField(Invalid):
     def __init__(self, name: str, rule: str) -> None:
-        super().__init__(f"A memory's `{name}` {rule}.", hint="Mend that field, and try again.")
+        super().__init__(Phrase("A memory's `{}` {}.", name, Phrase(rule)), hint="Mend that field, and try again.")
         self.field = name
 
 
@@ -107,7 +108,7 @@ def _masked(value: object, name: str) -> object:
 
 def _text(value: object, name: str, longest: int) -> str:
     if not isinstance(value, str) or not value.strip() or len(value) > longest:
-        raise InvalidField(name, f"must be text of 1 to {longest:,} characters")
+        raise InvalidField(name, Phrase("must be text of 1 to {:,} characters", longest))
     if re.search("[\0\ud800-\udfff]", value):
         raise InvalidField(name, "must not hold NUL or half of a surrogate pair")
     return value
@@ -130,7 +131,7 @@ def _source(source: object) -> dict[str, str]:
 
 def _tags(tags: object) -> list[str]:
     if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
-        raise InvalidField("tags", f"must be a list of at most {_TAGS}")
+        raise InvalidField("tags", Phrase("must be a list of at most {}", _TAGS))
     return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
 
 

@@ -14,6 +14,7 @@ from memorytalk.base.background import Signal
 from memorytalk.base.clock import instant
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import fold, printable
 from memorytalk.base.values.memories import Memory, MemoryPage, Review
@@ -127,7 +128,7 @@ class Memories:
         values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
         with self._changing() as revision, self.db.write() as connection:
             if draft.id and connection.scalar(_ID_IF_TAKEN, {"id": draft.id}):
-                raise Exists(f"Memory {draft.id} exists.", hint="Leave the id out, or overwrite it.")
+                raise Exists(Phrase("Memory {} exists.", draft.id), hint="Leave the id out, or overwrite it.")
             connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
         return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None, "edited_by": None})
@@ -137,7 +138,7 @@ class Memories:
         with self.db.write():
             old = self._changeable(ref, by, base_rev)
             if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
-                raise Forbidden(f"Only {old.owner} may make this memory private.", hint="Ask them.")
+                raise Forbidden(Phrase("Only {} may make this memory private.", old.owner), hint="Ask them.")
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
@@ -163,6 +164,11 @@ class Memories:
         """Set `review`, `replaced_by`, `contradicts` or `card`."""
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
+
+    def projects(self, *, by: Actor) -> list[str]:
+        """Those that the caller's memories name, known or not."""
+        named = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
+        return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(named.distinct()))
 
     def move_project(self, old: str, new: str) -> None:
         for row in self.db.rows(sa.select(memories.c.id).filter_by(namespace=PROJECT_PREFIX + old)):
@@ -264,9 +270,9 @@ class Memories:
         memory = self.get(ref, by=by)
         hint = "It stands. Remember what you found instead, and a person will review both."
         if memory.owner != by.name and not by.edits_others_memories:
-            raise Forbidden(f"Memory {memory.id} is {memory.owner}'s.", hint=hint)
+            raise Forbidden(Phrase("Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
         if memory.review == "kept" and not by.edits_settled_memories:
-            raise Forbidden(f"A person settled memory {memory.id}.", hint=hint)
+            raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
         check_base(memory, base_rev)
         return memory
 
@@ -283,7 +289,7 @@ def _alive() -> sa.ColumnElement[bool]:
 def check_base(memory: Memory, base_rev: str | None) -> None:
     if base_rev not in (None, memory.rev):
         raise Conflict(
-            f"Memory {memory.id} has been changed by {memory.edited_by or memory.owner} since you read it.",
+            Phrase("Memory {} has been changed by {} since you read it.", memory.id, memory.edited_by or memory.owner),
             hint="Read it again, and make your change to what it says now.",
         )
 

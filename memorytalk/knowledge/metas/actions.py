@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked, fold, shorten, tidy
 from memorytalk.base.values.metas import Acted, Argument, Meta, Position
 from memorytalk.errors import Conflict, Exists, Invalid, NotFound
@@ -57,7 +58,9 @@ class Actions:
     ) -> Acted:
         if (action := self._actions.get((address.layer, name))) is None:
             known = ", ".join(" ".join(key) for key in self._actions)
-            raise NotFound(f"Layer {address.layer} has no action {shorten(name)!r}.", hint=f"The actions are: {known}.")
+            raise NotFound(
+                Phrase("Layer {} has no action {!r}.", address.layer, shorten(name)), hint=f"The actions are: {known}."
+            )
         given = {key: tidy(value).strip() if isinstance(value, str) else value for key, value in fields.items()}
         with naming(f"{address.layer} {name}", hint=f"Its fields are: {', '.join(action.fields)}."):
             values = Field("object", fields=action.fields).check(given)
@@ -120,7 +123,7 @@ class Discussion:
             return found
         known = "; ".join(f"{position.id}: {shorten(position.claim, 40)}" for position in self.positions())
         raise NotFound(
-            f"The {self.address} has no position {shorten(name)!r}.",
+            Phrase("The {} has no position {!r}.", self.address, shorten(name)),
             hint=f"Its positions are {known}." if known else "Add one with `meta act issue position`.",
         )
 
@@ -145,7 +148,9 @@ class Discussion:
 def _position(context: Context, claim: str, body: str = "") -> dict[str, str | None]:
     issue = Discussion(context, "position")
     if same := issue.claiming(claim):
-        raise Exists(f"Position {same.id} already makes that claim.", hint="Add to it with `meta act issue argue`.")
+        raise Exists(
+            Phrase("Position {} already makes that claim.", same.id), hint="Add to it with `meta act issue argue`."
+        )
     return {"position": issue.add(claim, body).id}
 
 
@@ -220,7 +225,7 @@ def _refuse_if_unrelated(context: Context, card: Address) -> None:
     talk_page = context.change.document(card).fields.get("issue", card.path)
     if context.change.exists(card) and talk_page != context.address.path:
         raise Conflict(
-            f"The {card} does not come from this issue, and deciding would replace its text.",
+            Phrase("The {} does not come from this issue, and deciding would replace its text.", card),
             hint="Name a new card. To revise that one, run `memory.talk decide` on it.",
         )
 
@@ -239,7 +244,9 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
     if not change.exists(issue.address):
         issue.revise({"question": f"Is this still true: {card.title}?"})
     if "superseded_by" in fact.fields:
-        raise Conflict(f"The {card} no longer holds.", hint=f"Dispute its successor, {fact.fields['superseded_by']!r}.")
+        raise Conflict(
+            Phrase("The {} no longer holds.", card), hint=f"Dispute its successor, {fact.fields['superseded_by']!r}."
+        )
     decision, earlier = issue.fields.get("decision", {}), issue.fields.get("challenge", {})
     stands_for = decision["position"] if decision.get("card") == card.path else earlier.get("position")
     if not stands_for or not issue.find(stands_for):
@@ -262,7 +269,7 @@ def _confirm(context: Context) -> dict[str, str | None]:
     change, card = context.change, context.address
     if not change.document(card).fields.get("anchors"):
         raise Invalid(
-            f"The {card} has no anchors, so there is nothing to confirm it against.",
+            Phrase("The {} has no anchors, so there is nothing to confirm it against.", card),
             hint="Add one with `memory.talk meta edit` and --field anchors=FILE.",
         )
     change.put(card, change.files(card), "confirm")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.rules import globs
 from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
@@ -146,7 +147,9 @@ class Catalog:
         sha = str(self._repository.resolve(rev))
         rows = self.rows("SELECT * FROM commits WHERE sha = ?1 OR stack = ?1", sha)
         if not rows:
-            raise NotFound(f"Revision {rev!r} is not part of `stack`.", hint="`memory.talk meta log` lists revisions.")
+            raise NotFound(
+                Phrase("Revision {!r} is not part of `stack`.", rev), hint="`memory.talk meta log` lists revisions."
+            )
         return rows[0]
 
     def files_by_age(self, address: Address) -> list[str]:

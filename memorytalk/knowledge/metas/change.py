@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Exists, Invalid, NotFound
 from memorytalk.knowledge.metas.fitting import check_object
 from memorytalk.knowledge.metas.guard import Draft, check_size
@@ -22,7 +23,9 @@ _AFFIRMING = ("write", "edit", "decide", "confirm", "keep")
 
 
 def not_found(address: Address) -> NotFound:
-    return NotFound(f"There is no {address}.", hint="Find it with `memory.talk meta tree` or `memory.talk search`.")
+    return NotFound(
+        Phrase("There is no {}.", address), hint="Find it with `memory.talk meta tree` or `memory.talk search`."
+    )
 
 
 def link_target(snapshot: Snapshot, target: Address) -> Address | None:
@@ -82,7 +85,7 @@ class Change:
     def require_free(self, address: Address) -> None:
         if self.exists(address):
             then = "Choose another name" if address.layer == ORIGIN else "Change it with `memory.talk meta edit`"
-            raise Exists(f"The {address} exists.", hint=f"{then}.")
+            raise Exists(Phrase("The {} exists.", address), hint=f"{then}.")
 
     def files(self, address: Address) -> dict[str, str]:
         return dict(self._objects[address]) if address in self._objects else self.base.files(address)
@@ -105,7 +108,9 @@ class Change:
         """Set fields and body of one file, by default the main one. A new object starts from its templates."""
         layer = self._layers.writable(address.layer)
         if (file := file or layer.main_file) is None:
-            raise Invalid(f"A {layer.name} has no main file for fields or a body.", hint="Give whole files with --put.")
+            raise Invalid(
+                Phrase("A {} has no main file for fields or a body.", layer.name), hint="Give whole files with --put."
+            )
         files = self.files(address) or layer.templates()
         self.put(address, files | {file: layer.revise(file, files.get(file, ""), fields, body)}, verb)
 

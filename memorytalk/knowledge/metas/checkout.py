@@ -10,6 +10,7 @@ from pathlib import Path
 import pygit2
 
 from memorytalk.base.files import write_atomically
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.metas.paths import prefixes
 from memorytalk.knowledge.metas.repository import STACK, Repository
@@ -56,7 +57,7 @@ class Checkout:
         for file, data in files.items():
             if not self._holds(file, base.read(file)) and not self._holds(file, data):
                 raise Conflict(
-                    f"{file!r} has a hand edit that is not committed.",
+                    Phrase("{!r} has a hand edit that is not committed.", file),
                     hint=f"Keep it with `memory.talk meta commit`, or undo it in {self.folder}.",
                 )
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked, fold
 from memorytalk.base.values.metas import Acted, Argument, Rejected, Stance
 from memorytalk.errors import Conflict, Invalid
@@ -26,13 +27,13 @@ def record_decision(
     claim = checked(choice.choose, "choice", required=True)
     rejected = {checked(each.claim, "rejected option", required=True): each.because for each in choice.reject}
     if fold(claim) in map(fold, rejected):
-        raise Invalid(f"{claim!r} is both chosen and rejected.", hint="Leave it out of one.")
+        raise Invalid(Phrase("{!r} is both chosen and rejected.", claim), hint="Leave it out of one.")
     with metas.repository.writer:
         with metas.change(by=by, insist=insist) as change:
             metas.check_base(change, card, base_rev)
             present = change.document(card)
             if successor := present.fields.get("superseded_by"):
-                raise Conflict(f"The {card} no longer holds.", hint=f"Decide on its successor, {successor!r}.")
+                raise Conflict(Phrase("The {} no longer holds.", card), hint=f"Decide on its successor, {successor!r}.")
             context = Context(metas, change, metas.address("issue", present.fields.get("issue", card.path)), by)
             issue = Discussion(context, "decide")
             issue.revise({"question": checked(choice.question, "question") or issue.fields.get("question")})

@@ -13,6 +13,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from memorytalk.base import limits
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Fault, Invalid, TooLarge
 from memorytalk.knowledge.metas import dates
@@ -117,7 +118,7 @@ class Field:
         for key, value in given.items():
             name = self.name_for(key)
             if name in typed:
-                raise Invalid(f"duplicate key {name!r}", hint="Give each field once.")
+                raise Invalid(Phrase("duplicate key {!r}", name), hint="Give each field once.")
             typed[name] = self.fields[name].typed(value) if name in self.fields else value
         if isinstance(typed.get("tags"), list):
             typed["tags"] = _tags(typed["tags"])
@@ -184,7 +185,7 @@ def _check_storable(value: Any) -> None:
     while pending:
         value, depth = pending.pop()
         if depth > limits.YAML_DEPTH:
-            raise Invalid(f"a field is nested more than {limits.YAML_DEPTH} deep", hint=_HINT)
+            raise Invalid(Phrase("a field is nested more than {} deep", limits.YAML_DEPTH), hint=_HINT)
         if isinstance(value, str):
             if "\0" in value:
                 raise Invalid("a field holds a NUL character, so it is not text", hint="Remove it.")
@@ -192,11 +193,15 @@ def _check_storable(value: Any) -> None:
         elif isinstance(value, list | dict):
             values += len(value)
             if values > limits.YAML_NODES:
-                raise Invalid(f"the fields hold more than {limits.YAML_NODES:,} values", hint="Give fewer.")
+                raise Invalid(Phrase("the fields hold more than {:,} values", limits.YAML_NODES), hint="Give fewer.")
             pending += [(entry, depth + 1) for entry in (value.values() if isinstance(value, dict) else value)]
     if characters > limits.OBJECT_FILE_BYTES:
         raise TooLarge(
-            f"The fields hold {characters:,} characters; a file may have {limits.OBJECT_FILE_BYTES // limits.MB} MB.",
+            Phrase(
+                "The fields hold {:,} characters; a file may have {} MB.",
+                characters,
+                limits.OBJECT_FILE_BYTES // limits.MB,
+            ),
             hint="Keep long material as origin, and link to it.",
         )
 

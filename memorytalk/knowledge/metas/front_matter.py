@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import tidy
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import plain_yaml
@@ -27,7 +28,7 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
     fields = (plain_yaml.load(header, first_line=_first_line(text), is_prose=_is_prose) if header else None) or {}
     if not isinstance(fields, dict):
         raise Invalid(
-            f"the front matter, from line {_first_line(text)}, is not a set of fields",
+            Phrase("the front matter, from line {}, is not a set of fields", _first_line(text)),
             hint="Write one `name: value` on each line.",
         )
     return fields, body

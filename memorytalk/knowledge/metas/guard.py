@@ -7,6 +7,7 @@ import pygit2
 
 from memorytalk.base import limits
 from memorytalk.base.names import clean_path
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.errors import BadPath, Exists, Guarded, TooLarge
 from memorytalk.knowledge.metas.messages import Message
@@ -45,38 +46,46 @@ def check_size(file: str, size: int, layer: str) -> None:
     limit = limits.ORIGIN_FILE_BYTES if layer == ORIGIN else limits.OBJECT_FILE_BYTES
     if size > limit:
         raise TooLarge(
-            f"{file!r} has {size:,} bytes; a file of the {layer} layer may have {limit // limits.MB} MB.",
+            Phrase(
+                "{!r} has {:,} bytes; a file of the {} layer may have {} MB.", file, size, layer, limit // limits.MB
+            ),
             hint="Split it, or keep it elsewhere and link to it.",
         )
 
 
 def origin_is_verbatim(file: str) -> Guarded:
     return Guarded(
-        f"Origin file {file!r} cannot be changed: origin is kept verbatim.",
+        Phrase("Origin file {!r} cannot be changed: origin is kept verbatim.", file),
         hint="Add the new version under another name, or remove this one first.",
     )
 
 
 def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled: bool) -> None:
     if clean_path(file) != file:
-        raise BadPath(f"Path {file!r} has stray spaces or decomposed letters.", hint=f"Name it {clean_path(file)!r}.")
+        raise BadPath(
+            Phrase("Path {!r} has stray spaces or decomposed letters.", file), hint=f"Name it {clean_path(file)!r}."
+        )
     owner = address_of(file, layers)
     if owner.layer != layer:
         raise Guarded(
-            f"A [{layer}] commit cannot touch {file!r}, which belongs to {owner.layer}.",
+            Phrase("A [{}] commit cannot touch {!r}, which belongs to {}.", layer, file, owner.layer),
             hint=f"Change it through the {owner.layer} layer.",
         )
     if entitled:
         return
     if is_control(file):
         raise Guarded(
-            f"{file!r} is a control file.",
+            Phrase("{!r} is a control file.", file),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
     if (spelled := parse_address(owner.layer, owner.location, layers)) != owner:
-        raise BadPath(f"The title of {owner.location!r} ends in a space.", hint=f"Name it {spelled.location!r}.")
+        raise BadPath(
+            Phrase("The title of {!r} ends in a space.", owner.location), hint=f"Name it {spelled.location!r}."
+        )
     if owner.location == file and layer != ORIGIN:
-        raise BadPath(f"{file!r} is a file, but a {layer} is a folder.", hint=f"Put it in the folder {file!r}.")
+        raise BadPath(
+            Phrase("{!r} is a file, but a {} is a folder.", file, layer), hint=f"Put it in the folder {file!r}."
+        )
 
 
 def _check_content(base: Snapshot, file: str, data: bytes, layer: str) -> None:
@@ -108,4 +117,4 @@ def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
 
 
 def _taken(file: str, cause: str) -> Exists:
-    return Exists(f"Cannot write {file!r}: {cause}.", hint="Use the existing name, or choose another.")
+    return Exists(Phrase("Cannot write {!r}: {}.", file, cause), hint="Use the existing name, or choose another.")

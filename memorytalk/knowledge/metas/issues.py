@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import count
 
 from memorytalk.base.names import clean_path, safe_name
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, one_line
 from memorytalk.base.values.metas import Argument, Position, Stance
 from memorytalk.errors import BadPath, Invalid
@@ -55,7 +56,7 @@ def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str])
     for given, uses in Counter(ids).items():
         if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or uses > 1:
             raise Invalid(
-                f"A position of {address} has the id {given!r}, which is malformed or used twice.",
+                Phrase("A position of {} has the id {!r}, which is malformed or used twice.", address, given),
                 hint="Number positions p1, p2 and so on, or leave `id` out.",
             )
 

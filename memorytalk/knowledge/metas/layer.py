@@ -8,6 +8,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.patterns import Pattern
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten, tidy
 from memorytalk.base.values.metas import ParsedFile
 from memorytalk.errors import BadPath, Fault, Invalid, TooLarge
@@ -126,7 +127,7 @@ class Layer:
     def check_folder(self, folder: str) -> None:
         if self.under and not self.under.matches(folder):
             raise BadPath(
-                f"A {self.name} cannot stand in {folder or '/'!r}.",
+                Phrase("A {} cannot stand in {!r}.", self.name, folder or "/"),
                 hint=f"Its folder must match {self.under.source!r}.",
             )
 
@@ -134,13 +135,14 @@ class Layer:
         self.check_folder(parent_of(address.path))
         if self.folder and not self.folder.matches(name_of(address.location)):
             raise BadPath(
-                f"{address.title!r} cannot name a {self.name}.", hint=f"It must match {self.folder.source!r}."
+                Phrase("{!r} cannot name a {}.", address.title, self.name),
+                hint=f"It must match {self.folder.source!r}.",
             )
 
     def require_rule(self, address: Address, file: str) -> FileRule:
         if rule := self.rule_for(file):
             return rule
-        message = f"The {address} cannot hold the file {shorten(file)!r}."
+        message = Phrase("The {} cannot hold the file {!r}.", address, shorten(file))
         raise Invalid(message, hint=self._files_hint, faults=[Fault(message=message, file=file)])
 
     def check(self, address: Address, files: Mapping[str, str]) -> None:
@@ -154,9 +156,9 @@ class Layer:
                 rule.fields.check(front_matter.parse(text)[0], partial(front_matter.line_of, text))
         for rule in self.rules:
             if rule.required and not any(map(rule.pattern.matches, files)):
-                raise Invalid(f"The {address} needs {rule.pattern.example}.", hint=self._files_hint)
+                raise Invalid(Phrase("The {} needs {}.", address, rule.pattern.example), hint=self._files_hint)
         if not files:
-            raise Invalid(f"The {address} would have no files.", hint=self._files_hint)
+            raise Invalid(Phrase("The {} would have no files.", address), hint=self._files_hint)
 
     @property
     def _files_hint(self) -> str:
@@ -165,7 +167,7 @@ class Layer:
 
 def check_file_count(address: Address, count: int) -> None:
     if count > limits.OBJECT_FILES:
-        raise TooLarge(f"The {address} has over {limits.OBJECT_FILES} files.", hint="Split it in two.")
+        raise TooLarge(Phrase("The {} has over {} files.", address, limits.OBJECT_FILES), hint="Split it in two.")
 
 
 @contextmanager
@@ -175,4 +177,6 @@ def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
         yield
     except Invalid as error:
         faults = [replace(fault, file=file) for fault in error.faults or [Fault(message=error.message)] if file]
-        raise Invalid(f"{place}: {error.message.rstrip('.')}.", hint=hint or error.hint, faults=faults) from error
+        raise Invalid(
+            Phrase("{}: {}.", place, error.message.rstrip(".")), hint=hint or error.hint, faults=faults
+        ) from error

@@ -9,6 +9,7 @@ from jsonschema.exceptions import best_match
 
 from memorytalk.base import limits
 from memorytalk.base.patterns import Pattern
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import plain_yaml
@@ -77,7 +78,7 @@ _VALIDATOR = Draft202012Validator(
 
 def parse_layer(text: str, *, builtin: bool = False) -> Layer:
     if len(text.encode()) > limits.LAYER_FILE_BYTES:
-        raise Invalid(f"a layer's file may have {limits.LAYER_FILE_BYTES:,} bytes", hint=_HINT)
+        raise Invalid(Phrase("a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT)
     definition = plain_yaml.load(text, is_prose=("description", "label", "name").__contains__)
     if not definition:
         raise Invalid("the layer's file is empty", hint=f"Start it with `layer: NAME` and `files:`. {_HINT}")

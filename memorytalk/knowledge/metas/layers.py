@@ -13,6 +13,7 @@ from typing import Any
 from memorytalk.base import limits
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.files import write_atomically
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, printable, shorten, tidy
 from memorytalk.base.values.metas import LayerInfo
@@ -52,14 +53,14 @@ class Layers:
         if name not in self.known:
             self.refresh()
         if name not in self.known:
-            cause = self._problems.get(name, f"There is no layer {shorten(name)!r}.")
+            cause = self._problems.get(name, Phrase("There is no layer {!r}.", shorten(name)))
             raise NoLayer(cause, hint=f"The layers are {', '.join(self.known)}. Add one with `meta layers --add FILE`.")
         return self.known[name]
 
     def writable(self, name: str) -> Layer:
         layer = self.get(name)
         if problem := self.problem(name):
-            raise Conflict(f"Layer {name} is read-only. {problem}", hint=self._mend_hint(name))
+            raise Conflict(Phrase("Layer {} is read-only. {}", name, problem), hint=self._mend_hint(name))
         return layer
 
     def problem(self, name: str) -> str | None:
@@ -138,19 +139,21 @@ class Layers:
                 with file.open("rb") as opened:
                     text = tidy(decode(opened.read(2 * limits.LAYER_FILE_BYTES + 4)) or "")
             except OSError as error:
-                raise Invalid(f"cannot be read: {error.strerror}") from error
+                raise Invalid(Phrase("cannot be read: {}", error.strerror)) from error
             if text == self._committed(name):
                 return
             layer = parse_layer(text)
             if layer.name != name:
-                raise Invalid(f"it defines {layer.name!r}, so it must be named {layer.name}.yaml")
+                raise Invalid(Phrase("it defines {!r}, so it must be named {}.yaml", layer.name, layer.name))
         self._check(layer)
         self._adopt(layer, text, SYSTEM)
 
     def _check(self, layer: Layer) -> None:
         """A definition must fit what is already stored. Rare enough to look at the whole tree."""
         if layer.name in BUILTIN:
-            raise Exists(f"{layer.name} is a built-in layer and cannot be redefined.", hint="Choose another name.")
+            raise Exists(
+                Phrase("{} is a built-in layer and cannot be redefined.", layer.name), hint="Choose another name."
+            )
         files = [file for file, _ in self._repository.head.walk("")]
         if layer.name in self.known:
             for address in sorted({address_of(file, self.known) for file in files}):
@@ -159,14 +162,16 @@ class Layers:
             return
         for file in files:
             if address_of(fold(file), [*self.known, layer.name]).layer == layer.name:
-                raise Exists(f"A name in {file!r} already ends in .{layer.name}.", hint="Move that path first.")
+                raise Exists(
+                    Phrase("A name in {!r} already ends in .{}.", file, layer.name), hint="Move that path first."
+                )
 
     def _check_object(self, layer: Layer, address: Address) -> None:
         try:
             layer.check(address, self._repository.head.files(address))
         except MemoryTalkError as error:
             raise Invalid(
-                f"The new definition does not fit what is stored. {error.message}",
+                Phrase("The new definition does not fit what is stored. {}", error.message),
                 hint="Change the layer in steps: allow both forms, edit the objects, then drop the old form.",
             ) from error
 

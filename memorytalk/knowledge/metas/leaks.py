@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.masking import mask, secret_lines
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Fault, Unsafe
 from memorytalk.knowledge.metas.guard import Draft
@@ -87,7 +88,7 @@ def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
     more = f"; and {len(places) - _NAMED} more" if len(places) > _NAMED else ""
     otherwise = "ask a person to write it" if by.is_agent else "add --insist"
     return Unsafe(
-        f"This looks like a secret, and git would keep it for good: {named}{more}. Nothing was written.",
+        Phrase("This looks like a secret, and git would keep it for good: {}{}. Nothing was written.", named, more),
         hint=f"Take it out, or say where it is kept instead. If it is no secret, {otherwise}.",
         faults=[Fault(message=f"This looks like a secret: {one.message}.", file=one.file) for one in places[:_NAMED]],
     )

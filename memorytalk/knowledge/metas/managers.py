@@ -6,6 +6,7 @@ import pygit2
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_folder
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Manager
 from memorytalk.errors import BadPath, Invalid
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, address_of, join, prefixes
@@ -33,7 +34,9 @@ def set_manager(
         if owner.layer != ORIGIN:
             change.require(owner)
             if owner.location != folder:
-                raise BadPath(f"{folder!r} lies inside an object.", hint=f"Set the manager of {owner.location!r}.")
+                raise BadPath(
+                    Phrase("{!r} lies inside an object.", folder), hint=f"Set the manager of {owner.location!r}."
+                )
         elif folder:
             metas.address(ORIGIN, folder)  # Refuses the names that no folder may have.
         data = json.dumps({"work": work}).encode() + b"\n" if work else None
@@ -55,5 +58,5 @@ def _folder(metas: Metas, path: str) -> str:
     objects = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
     found = [address.location for address in objects if head.has(address)]
     if len(found) > 1:
-        raise Invalid(f"{folder!r} names several objects.", hint=f"Give one of: {', '.join(found)}.")
+        raise Invalid(Phrase("{!r} names several objects.", folder), hint=f"Give one of: {', '.join(found)}.")
     return found[0] if found else folder

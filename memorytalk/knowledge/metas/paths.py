@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from memorytalk.base.names import bad_path, clean_path
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.errors import BadPath, Guarded
 
@@ -33,7 +34,7 @@ class Address:
         return name_of(self.path)
 
     def __str__(self) -> str:
-        return f"{self.layer} {self.path!r}"
+        return Phrase("{} {!r}", Phrase(self.layer), self.path)
 
 
 def name_of(path: str) -> str:
@@ -60,18 +61,23 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
         path = clean_path(path.removesuffix(f".{layer}"))
         # The suffix may be given or left out, so such a title would name two objects.
         if path.endswith(f".{layer}"):
-            raise bad_path(path, f"has a title that itself ends in .{layer}")
+            raise bad_path(path, Phrase("has a title that itself ends in .{}", layer))
     address = Address(layer, path)
     names = clean_path(address.location).split("/")
     if any(is_control(prefix) for prefix in prefixes(fold(address.location))):
         raise Guarded(
-            f"{address.location!r} is a control file's path, so it cannot be written or read as {layer}.",
+            Phrase("{!r} is a control file's path, so it cannot be written or read as {}.", address.location, layer),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
     for name in names if layer == ORIGIN else names[:-1]:
         if owner := suffix_layer(fold(name), layers):
             raise BadPath(
-                f"Path {path!r} holds {name!r}, whose suffix belongs to the {owner} layer; objects do not nest.",
+                Phrase(
+                    "Path {!r} holds {!r}, whose suffix belongs to the {} layer; objects do not nest.",
+                    path,
+                    name,
+                    owner,
+                ),
                 hint=f"Choose another name, or edit the {owner} itself.",
             )
     return address

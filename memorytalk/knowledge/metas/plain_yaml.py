@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from memorytalk.base import limits
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Invalid
 
@@ -19,7 +20,9 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
     lines = _LINE_END.split(text)
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         number = len(_LINE_END.findall(text, 0, control.start())) + first_line
-        raise Invalid(f"bad YAML on line {number}: it holds the control character {control[0]!a}", hint="Remove it.")
+        raise Invalid(
+            Phrase("bad YAML on line {}: it holds the control character {!a}", number, control[0]), hint="Remove it."
+        )
     try:
         return _Builder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
     except yaml.MarkedYAMLError as error:
@@ -29,9 +32,11 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
         line = lines[min(number, len(lines) - 1)]
         cause = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
         cause = cause if cause and error.context else error.problem
-        raise Invalid(f"bad YAML on line {number + first_line}, {shorten(line, 60)!r}: {cause}", hint=_HINT) from error
+        raise Invalid(
+            Phrase("bad YAML on line {}, {!r}: {}", number + first_line, shorten(line, 60), cause), hint=_HINT
+        ) from error
     except yaml.YAMLError as error:
-        raise Invalid(f"bad YAML: {str(error).splitlines()[0]}", hint=_HINT) from error
+        raise Invalid(Phrase("bad YAML: {}", str(error).splitlines()[0]), hint=_HINT) from error
 
 
 def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:

@@ -18,6 +18,7 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.files import flush_folder, write_atomically
 from memorytalk.base.git_program import git_command, git_environment
 from memorytalk.base.limits import MB
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.knowledge.metas.commits import write_commit
@@ -64,7 +65,9 @@ class Repository:
             self.git = pygit2.Repository(str(folder), RepositoryOpenFlag.NO_SEARCH)
             self.head = self.snapshot(self._tip(STACK))
         except (pygit2.GitError, KeyError) as error:
-            raise UnusableHome(f"Cannot open {folder}: {error}.", hint="Restore it from a backup.") from error
+            raise UnusableHome(
+                Phrase("Cannot open {}: {}.", folder, error), hint="Restore it from a backup."
+            ) from error
         # Each follower reads the same new commits.
         self.describe = lru_cache(maxsize=256)(self._describe)
 
@@ -78,7 +81,9 @@ class Repository:
                 return found.id
         except (ValueError, pygit2.GitError):
             pass
-        raise NotFound(f"There is no revision {shorten(rev)!r}.", hint="`memory.talk meta log` lists revisions.")
+        raise NotFound(
+            Phrase("There is no revision {!r}.", shorten(rev)), hint="`memory.talk meta log` lists revisions."
+        )
 
     def commit(self, drafts: Sequence[Draft], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
         """Make one commit for each draft and move `stack` once: all of them land, or none. Returns each layer's."""
@@ -160,7 +165,9 @@ class Repository:
             command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
         )
         if result.returncode:
-            raise PlatformFailure(f"Repacking failed: {result.stderr.strip()}", hint="Check that git is installed.")
+            raise PlatformFailure(
+                Phrase("Repacking failed: {}", result.stderr.strip()), hint="Check that git is installed."
+            )
 
     def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:
         self.git.references.create(STACK, stack, force=True)

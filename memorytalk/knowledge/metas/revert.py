@@ -4,6 +4,7 @@ import pygit2
 from pygit2.enums import FileMode
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Revision
 from memorytalk.errors import Conflict, Guarded
 from memorytalk.knowledge.metas.change import Change
@@ -24,14 +25,14 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
             _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
         change.trailers["Reverts"] = row["sha"]
     if not change.commits:
-        raise Conflict(f"Revision {rev} is already undone.", hint="Nothing was changed.")
+        raise Conflict(Phrase("Revision {} is already undone.", rev), hint="Nothing was changed.")
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
 
 def _undo(metas: Metas, change: Change, commit: Commit) -> None:
     if all(is_control(edit.file) for edit in commit.changes):
         raise Guarded(
-            f"Revision {commit.sha[:12]} changes only control files.",
+            Phrase("Revision {} changes only control files.", commit.sha[:12]),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change those.",
         )
     layer, summary = commit.message.layer, f"revert {commit.message.summary}"
@@ -77,6 +78,6 @@ def _without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | Non
         if isinstance(merged, pygit2.index.MergeFileResult) and merged.automergeable:
             return merged.contents.encode()
     raise Conflict(
-        f"{edit.file!r} has changed since, in the same lines.",
+        Phrase("{!r} has changed since, in the same lines.", edit.file),
         hint="Revert the later revisions first, or use `memory.talk meta edit`.",
     )

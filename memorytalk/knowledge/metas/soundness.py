@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Position
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.metas.change import Change
@@ -33,6 +34,6 @@ def _refuse_to_end_disputes(change: Change, issue: Address) -> None:
     for card in change.stored(issue).fields.get("disputes", ()):
         if card not in left and change.exists(Address("card", card)):
             raise Conflict(
-                f"The {issue} disputes the card {card!r}, and only a decision ends that.",
+                Phrase("The {} disputes the card {!r}, and only a decision ends that.", issue, card),
                 hint="Decide it first, with `memory.talk meta act issue decide`.",
             )

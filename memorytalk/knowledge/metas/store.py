@@ -9,6 +9,7 @@ from typing import Any, Protocol
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_path
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked, checked_line, decode, tidy
 from memorytalk.base.values.metas import DryRun, Meta, Position
 from memorytalk.base.values.standing import Standing
@@ -109,7 +110,7 @@ class Metas:
                     "would wait" if dry_run else f"is proposal {self._authority.propose(change, drafts, by)}, and waits"
                 )
                 raise Proposed(
-                    f"{objection}, so it stands as it was. Your change {waits} for a person's review.",
+                    Phrase("{}, so it stands as it was. Your change {} for a person's review.", objection, waits),
                     hint="Go by what stands. If a card is wrong and that cannot wait, dispute it.",
                 )
             if dry_run:
@@ -133,7 +134,9 @@ class Metas:
         for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):
             if snapshot.has(then := Address(address.layer, row["path"])):
                 return self.view(snapshot, then, row["sha"])
-        raise NotFound(f"There was no {address} at {rev}.", hint="`memory.talk meta log` lists its revisions.")
+        raise NotFound(
+            Phrase("There was no {} at {}.", address, rev), hint="`memory.talk meta log` lists its revisions."
+        )
 
     def with_parsed_files(self, meta: Meta) -> Meta:
         layer = self.layers.known[meta.layer]
@@ -244,7 +247,7 @@ class Metas:
             _stage_origin(change, address, write, create)
         elif write.content is not None:
             raise Invalid(
-                f"`content` is for origin files, not a {address.layer}.", hint="Give a body, fields or files."
+                Phrase("`content` is for origin files, not a {}.", address.layer), hint="Give a body, fields or files."
             )
         else:
             layer = self.layers.writable(address.layer)
@@ -273,7 +276,7 @@ class Metas:
             seen = None
         if seen is None or seen.content_id(address) != change.base.content_id(address):
             raise Conflict(
-                f"The {address} has changed since revision {base_rev[:12]!r}.",
+                Phrase("The {} has changed since revision {!r}.", address, base_rev[:12]),
                 hint="Read it again, and apply your edit to the new revision.",
             )
 

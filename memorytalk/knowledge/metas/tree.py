@@ -7,6 +7,7 @@ from typing import Any
 import pygit2
 
 from memorytalk.base.names import clean_folder
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import TreeItem, TreeView
 from memorytalk.errors import MemoryTalkError, NotFound
 from memorytalk.knowledge.metas.guard import Draft, guard
@@ -32,7 +33,9 @@ def browse(
     metas.layers.refresh()
     head, folder = metas.repository.head, clean_folder(path)
     if not isinstance(tree := head.entry(folder), pygit2.Tree) or is_control(folder):
-        raise NotFound(f"There is no folder {folder!r}.", hint="An object's folder ends in its layer, as in `x.card`.")
+        raise NotFound(
+            Phrase("There is no folder {!r}.", folder), hint="An object's folder ends in its layer, as in `x.card`."
+        )
     owner = address_of(folder, metas.layers.known)
     lister = _Lister(metas, owner, metas.layers.get(layer).name if layer else None, recursive, projects_of)
     page = list(islice(lister.items(tree, folder, after), limit + 1))

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, Sql, terms_table
 from memorytalk.knowledge.recall.shortlist import any_of, rarest_first, shortlist
-from memorytalk.knowledge.recall.terms import query_terms
+from memorytalk.knowledge.recall.terms import prefix_term, query_terms, unfinished_word
 
 _WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
 _OWN_WORDS = "{title text context}"
@@ -47,23 +48,27 @@ class Match:
     @property
     def why(self) -> str:
         # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
-        words = f"words {self.words:.2f}" if round(self.words, 2) else "common words only"
-        reasons = [words] * bool(self.words) + [f"meaning {self.meaning:.2f}"] * bool(self.meaning)
-        reasons += [f"faded to {self.freshness:.0%}"] * (self.freshness < 0.99)
-        return "pinned" if self.pinned else f"score {self.score:.2f}: {', '.join(reasons)}" if self.score else "recent"
+        words = Phrase("words {}", f"{self.words:.2f}") if round(self.words, 2) else Phrase("common words only")
+        reasons = [words] * bool(self.words) + [Phrase("meaning {}", f"{self.meaning:.2f}")] * bool(self.meaning)
+        reasons += [Phrase("faded to {}", f"{self.freshness:.0%}")] * (self.freshness < 0.99)
+        if self.pinned or not self.score:
+            return Phrase("pinned" if self.pinned else "recent")
+        return Phrase("score {}: {}", f"{self.score:.2f}", joined(", ", reasons))
 
 
 class Finder:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
 
-    def by_words(self, query: str, scope: Scope, limit: int) -> list[Match]:
+    def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
         if not (size := self.tally(scope)):
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
         table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
         terms = self._telling(terms, table)
+        if is_typed and (start := unfinished_word(query)) and not self.frequency(start, table):
+            terms.append(prefix_term(start))
         best = partial(self._best, terms, table, scope, limit)
         if size <= most:
             found = best(among=_in_scope(scope))

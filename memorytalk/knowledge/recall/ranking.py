@@ -38,6 +38,8 @@ class Question:
     mode: Mode
     vector: bytes | None
     has_absolute_cosines: bool
+    # By a person, who may not have finished its last word.
+    is_typed: bool = False
 
 
 class Ranker(Finder):
@@ -50,7 +52,9 @@ class Ranker(Finder):
         # More than are wanted, if meaning or fading may yet change their order.
         fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
         pool = max(limit, _POOL) if question.vector is not None or self.tally(fading) else limit
-        matches = [] if question.mode == "semantic" else self.by_words(question.text, scope, pool)
+        matches = (
+            [] if question.mode == "semantic" else self.by_words(question.text, scope, pool, is_typed=question.is_typed)
+        )
         for match in matches:
             match.score = match.words / matches[0].words
         if question.vector is not None and ROUNDS not in scope.layers:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
+from dataclasses import replace
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.text import one_line, shorten
@@ -46,7 +47,8 @@ class Search:
             labels=[label("tag", tag) for tag in tags],
             viewer=by.private_owner if by else None,
         )
-        question, stems, trust = self._ranking.question(query, mode), _stems(query), self._metas.trust()
+        question = replace(self._ranking.question(query, mode), is_typed=not (by and by.is_agent))
+        stems, trust = _stems(query), self._metas.trust()
         private: list[str] = []
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:

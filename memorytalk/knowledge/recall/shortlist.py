@@ -7,7 +7,7 @@ _PAIRED_TERMS = 3
 
 
 def any_of(terms: Iterable[str]) -> str:
-    return " OR ".join(f'"{term}"' for term in terms)
+    return " OR ".join(f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"' for term in terms)
 
 
 def rarest_first(counts: Mapping[str, int]) -> list[str]:

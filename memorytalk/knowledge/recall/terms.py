@@ -41,6 +41,17 @@ def query_terms(query: str) -> list[str]:
     return list(dict.fromkeys([term for term in terms if term not in STOP_WORDS] + phrases)) or terms
 
 
+def unfinished_word(query: str) -> str:
+    """The last one, if more letters could follow it."""
+    found = re.search(f"{_LETTER}{{2,}}$", normal(query[-40:]))
+    return found[0].casefold() if found else ""
+
+
+def prefix_term(start: str) -> str:
+    """The index holds stems, which may be shorter than what was typed. The stemmer would make a last y an i."""
+    return start[: max(5, len(start) - 4)].removesuffix("y") + "*"
+
+
 def telling_terms(query: str) -> list[str]:
     """The terms that say what a query is about: no stop words, phrases, lone characters or grammatical pairs."""
     terms = (term for term in dict.fromkeys(_terms(normal(query))) if len(term) > 1 and term not in STOP_WORDS)

@@ -9,6 +9,7 @@ import pygit2
 
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.clock import instant
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.values.metas import Diff
 from memorytalk.errors import Conflict
@@ -67,7 +68,8 @@ class Proposals:
         for layer, file, data in self._files(row):
             if change.base.id_of(file) != base.id_of(file):
                 raise Conflict(
-                    f"{file!r} has changed since this was proposed.", hint="Discard it, and make the change yourself."
+                    Phrase("{!r} has changed since this was proposed.", file),
+                    hint="Discard it, and make the change yourself.",
                 )
             change.put_any_file(layer, file, data, "keep", "")
         for commit in row.commits:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pathspec import GitIgnoreSpec
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked_line
 from memorytalk.errors import Invalid
@@ -64,5 +65,5 @@ def checked_patterns(patterns: Sequence[str]) -> list[str]:
     try:
         GitIgnoreSpec.from_lines(kept)
     except (ValueError, re.error) as error:
-        raise Invalid(f"A pattern cannot be read: {error}.", hint="Write it as in `.gitignore`.") from error
+        raise Invalid(Phrase("A pattern cannot be read: {}.", error), hint="Write it as in `.gitignore`.") from error
     return kept

@@ -11,6 +11,7 @@ from typing import Any
 
 from memorytalk.agents import known_agents
 from memorytalk.base.names import top_folder
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
 from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import BriefItem, Hit
@@ -99,7 +100,9 @@ class Passages:
             or found.owner not in (None, reader.user)
             or (found.kind == "conversation" and not reader.sees_conversations)
         ):
-            raise NotFound(f"There is no source {shorten(source)!r}.", hint="Find it with `memory.talk search`.")
+            raise NotFound(
+                Phrase("There is no source {!r}.", shorten(source)), hint="Find it with `memory.talk search`."
+            )
         self._keep_private(found.owner, found.text, reader)
         return found
 
@@ -111,7 +114,7 @@ class Passages:
             if now is None and is_learned and item.rev:
                 yield (
                     f"\n{inline(source)} was deleted. Do not rely on it.\n",
-                    replace(item, rev=None, standing="dropped", why="was deleted"),
+                    replace(item, rev=None, standing="dropped", why=Phrase("was deleted")),
                 )
             elif now and now.version != item.rev:
                 parts = list(excerpts(now.text))
@@ -127,7 +130,7 @@ class Passages:
                             id=f"{_digest(first)} {heading}",
                             rev=now.version,
                             standing=now.standing,
-                            why="has changed",
+                            why=Phrase("has changed"),
                         ),
                     )
 
@@ -190,7 +193,7 @@ class Passages:
             rev=row["version"],
             standing=row["standing"],
             shown="full",
-            why=f"words {found.evidence:.2f}",
+            why=Phrase("words {}", f"{found.evidence:.2f}"),
         )
         return f"\n### {heading}\n{_WARNINGS.get(row['standing'], '')}{quoted_lines(text.splitlines())}", item
 

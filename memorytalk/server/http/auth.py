@@ -34,6 +34,7 @@ def status(request: Request, bench: Bench) -> Reply[AuthStatus]:
             setup_required=bench.accounts.setup_required,
             authenticated=bearer is not None or request.state.is_owner,
             user=bench.accounts.get(bearer.name) if bearer else None,
+            key=bearer.key if bearer else None,
         )
     )
 
@@ -47,7 +48,7 @@ def set_up(body: Setup, request: Request, bench: Bench) -> Reply[Login]:
 
 @routes.post("/login")
 def log_in(body: Credentials, request: Request, bench: Bench) -> Reply[Login]:
-    return ok(bench.accounts.sign_in(body.name, body.password, address=_address(request)))
+    return ok(bench.accounts.sign_in(body.name, body.password, address=_address(request), device=_device(request)))
 
 
 @routes.post("/link", status_code=201)
@@ -62,7 +63,7 @@ def create_link(request: Request, bench: Bench, by: By) -> Reply[SignInLink]:
 @routes.post("/redeem")
 def redeem_link(body: LinkCode, request: Request, bench: Bench) -> Reply[Login]:
     """Exchange the code after a link's `#` for a token."""
-    return ok(bench.accounts.redeem(body.code, address=_address(request)))
+    return ok(bench.accounts.redeem(body.code, address=_address(request), device=_device(request)))
 
 
 @routes.post("/logout")
@@ -91,3 +92,11 @@ def revoke_key(key_id: str, bench: Bench, by: By) -> Reply[None]:
 
 def _address(request: Request) -> str:
     return request.client.host if request.client else ""
+
+
+def _device(request: Request) -> str:
+    """Enough to tell someone's sign-ins apart. A browser also names those that it descends from, so order matters."""
+    agent = request.headers.get("user-agent", "")
+    browser = next((name for name in ("Firefox", "Edg", "Chrome", "Safari") if name in agent), "CLI")
+    system = next((name for name in ("Android", "iPhone", "iPad", "Windows", "Mac", "Linux") if name in agent), "")
+    return ", ".join(filter(None, [browser.replace("Edg", "Edge"), system, _address(request)]))

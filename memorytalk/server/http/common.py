@@ -21,6 +21,7 @@ from memorytalk.agents import known_agents
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Wording
 from memorytalk.base.repositories import Identity
 from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
@@ -46,6 +47,7 @@ class Refusal(TypedDict):
     error: str
     message: str
     hint: str
+    phrase: Wording
     faults: NotRequired[list[Fault]]
 
 

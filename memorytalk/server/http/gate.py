@@ -11,6 +11,7 @@ from starlette.websockets import WebSocketClose
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
 from memorytalk.server.http.origins import EXTENSION_ORIGIN, Origins
 from memorytalk.server.http.refusals import is_omp, refusal
@@ -130,4 +131,4 @@ def _unframed(send: Send) -> Send:
 
 def _too_large(limit: int) -> TooLarge:
     hint = "Send less at once. An object's file may have 1 MB, an origin file 25 MB."
-    return TooLarge(f"The request is larger than {limit:,} bytes.", hint=hint)
+    return TooLarge(Phrase("The request is larger than {:,} bytes.", limit), hint=hint)

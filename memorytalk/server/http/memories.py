@@ -7,7 +7,7 @@ from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.erasing import Erasure
-from memorytalk.base.values.exchange import Imported, OnConflict
+from memorytalk.base.values.exchange import Chat, Imported, OnConflict
 from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
@@ -91,6 +91,17 @@ def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Memory]:
 @routes.get("/memories/search")
 def search_memories(q: Question, wanted: Wanted, bench: Bench, by: By, limit: Limit = 20) -> Reply[FoundMemories]:
     return ok(bench.search.memories(q, wanted, limit=limit, by=by))
+
+
+@routes.get("/memories/projects")
+def list_projects_of_memories(bench: Bench, by: By) -> Reply[list[str]]:
+    return ok(bench.memories.projects(by=by))
+
+
+@routes.get("/chats")
+def list_chats(bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[list[Chat]]:
+    """The conversations that the caller's chat tools have saved, latest first."""
+    return ok(bench.chats.recent(limit=limit, offset=offset or 0, by=by))
 
 
 @routes.get("/memories/export", response_model=Reply[dict[str, Any]])

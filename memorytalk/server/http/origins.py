@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.errors import Forbidden
 
@@ -27,7 +28,7 @@ class Origins:
         host = headers.get("host", "").lower()
         if not self._is_ours(_hostname(host)):
             raise Forbidden(
-                f"This server does not answer to the host {shorten(host)!r}.",
+                Phrase("This server does not answer to the host {!r}.", shorten(host)),
                 hint="Set MEMORY_TALK_PUBLIC_URL, or add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
             )
         origin = headers.get("origin", f"http://{host}").lower()

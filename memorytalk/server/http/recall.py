@@ -6,6 +6,7 @@ from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.recall import Brief, Mode, SearchResult
+from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Project
 from memorytalk.server.http.common import Bench, By, Input, Limit, Reply, ok, router
@@ -44,9 +45,12 @@ def search(
     layer: str | None = None,
     mode: Mode | None = None,
 ) -> Reply[SearchResult]:
-    """Metas, memories, works, people and rounds, best first, across all projects."""
+    """Metas, memories, works, people and rounds, best first, across all projects; then saved chats and passages."""
     found = bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by)
-    return ok(found if layer or tag else bench.sources.added_to(found, limit=limit, by=by))
+    if not (layer or tag):
+        found = found.followed_by(bench.chats.search(q, limit=limit - len(found.hits), by=by), limit)
+        found = found.followed_by(bench.sources.search(q, by=by), limit)
+    return ok(found)
 
 
 @routes.get("/recall")
@@ -111,3 +115,9 @@ def link_folder(name: str, body: FolderLink, bench: Bench) -> Reply[Project]:
 def tell_story(path: str, bench: Bench, by: By) -> Reply[Story]:
     """A card's decisions, disputes, sources, revisions and uses. It may have been moved or deleted."""
     return ok(bench.stories.why(path, by=by))
+
+
+@routes.get("/rounds/{round_id}")
+def read_round(round_id: str, bench: Bench, by: By) -> Reply[Exchange]:
+    """With up to 200 rounds on each side, from any conversation that the caller may read."""
+    return ok(bench.citations.exchange(round_id, by=by))

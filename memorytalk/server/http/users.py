@@ -18,6 +18,9 @@ class UserUpdate(Input):
     display_name: str | None = None
     email: str | None = None
     private_in_works: bool | None = Field(None, description="Give your agents your private memories in works too")
+    disabled: bool | None = Field(
+        None, description="Revokes their keys and stops their sign-ins. What they wrote stays"
+    )
 
 
 class PasswordChange(Input):

@@ -193,6 +193,12 @@ def tell(work: WorkId, body: Message, bench: Bench, by: By) -> Reply[InboxItem]:
     return ok(bench.works.tell(work, body.text, by=by))
 
 
+@routes.post("/{work_id}/inbox/seen")
+def mark_seen(work: WorkId, bench: Bench, by: By, body: Acknowledgement | None = None) -> Reply[Acknowledged]:
+    """Take items off the caller's own `/attention`. They stay unread for the work's agent."""
+    return ok(Acknowledged(count=bench.inbox.mark_seen(work, body.ids if body else None, by.name)))
+
+
 @routes.post("/{work_id}/inbox/ack")
 def acknowledge(work: WorkId, bench: Bench, body: Acknowledgement | None = None) -> Reply[Acknowledged]:
     return ok(Acknowledged(count=bench.news.acknowledge(work, body.ids if body else None)))

@@ -33,7 +33,7 @@ def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) ->
     `layer` keeps to card, issue or origin (source documents)."""
     query = checked(query, "query", required=True)
     found = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by)
-    found = found if layer or tags else call.bench.sources.added_to(found, limit=_HITS, by=call.by)
+    found = found if layer or tags else found.followed_by(call.bench.sources.search(query, by=call.by), _HITS)
     pending = "\nThe newest conversations are not searchable yet." if found.rounds_pending else ""
     return (reference("\n".join(map(_hit_line, found.hits))) if found.hits else "Nothing matches.") + pending
 

@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import PlatformFailure
 
 _READ_BYTES = 64 * 1024
@@ -89,7 +90,9 @@ async def attached(argv: Sequence[str], size: Size) -> AsyncIterator[Attachment]
     try:
         attachment = await asyncio.to_thread(Attachment, argv, size)
     except OSError as error:
-        raise PlatformFailure(f"Cannot open a terminal: {error.strerror}.", hint="Close some, and retry.") from error
+        raise PlatformFailure(
+            Phrase("Cannot open a terminal: {}.", error.strerror), hint="Close some, and retry."
+        ) from error
     try:
         yield attachment
     finally:

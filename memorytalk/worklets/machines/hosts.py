@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks, Signal
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable, shorten
@@ -44,7 +45,7 @@ class Hosts:
     def remote(self, name: str) -> RemoteHost:
         if remote := self.find(name):
             return remote
-        raise NotFound(f"There is no host {shorten(printable(name))!r}.", hint="See `memory.talk host list`.")
+        raise NotFound(Phrase("There is no host {!r}.", shorten(printable(name))), hint="See `memory.talk host list`.")
 
     def launcher(self, host: str | None) -> Launcher:
         """None is the server's own machine."""
@@ -64,7 +65,7 @@ class Hosts:
         _require_admin(by)
         if not _NAME.fullmatch(name):
             raise Invalid(
-                f"{shorten(printable(name))!r} cannot name a host.",
+                Phrase("{!r} cannot name a host.", shorten(printable(name))),
                 hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
             )
         ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
@@ -72,7 +73,9 @@ class Hosts:
         remote.ssh.check()
         with self._adding.held(name):
             if name in self._remotes:
-                raise Exists(f"There is already a host {name}.", hint="Choose another name, or remove that one.")
+                raise Exists(
+                    Phrase("There is already a host {}.", name), hint="Choose another name, or remove that one."
+                )
             try:
                 remote.connect(is_new=True)
                 self._db.execute(hosts.insert().values(row))
@@ -89,7 +92,7 @@ class Hosts:
         with self._db.write():  # A new worklet's record is written either before this, or not at all.
             if users := self._open_worklets(name) or self._waiting_works(name):
                 raise Conflict(
-                    f"Host {name} is still used by {shorten(', '.join(users), 400)}.",
+                    Phrase("Host {} is still used by {}.", name, shorten(", ".join(users), 400)),
                     hint="Close each worklet with `memory.talk work detach`, or archive its work.",
                 )
             self._db.execute(hosts.delete().filter_by(name=name))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from memorytalk.agents import known_agents
 from memorytalk.base.on_host.system import HERE
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import BadUri, CommandNotFound
 from memorytalk.worklets.machines.machine import Machine
 from memorytalk.worklets.schemes import Opening, Page, Program, Schemes
@@ -63,10 +64,14 @@ class Launcher:
         """The program's full path, if it can be started."""
         name, title = program.argv[0], self.machine.title
         if not self._system.may_enter(program.cwd):
-            raise BadUri(f"{title.capitalize()} may not enter {program.cwd}.", hint="Mend the directory's permissions.")
+            raise BadUri(
+                Phrase("{} may not enter {}.", Phrase(title.capitalize()), program.cwd),
+                hint="Mend the directory's permissions.",
+            )
         if found := self._system.which(name, self._environment["PATH"]):
             return found
         where = "from a shell that finds it" if self._system is HERE else "once a login shell there finds it"
         raise CommandNotFound(
-            f"`{name}` is not on {title}'s PATH.", hint=f"Install it, and run `memory.talk server restart` {where}."
+            Phrase("`{}` is not on {}'s PATH.", name, Phrase(title)),
+            hint=f"Install it, and run `memory.talk server restart` {where}.",
         )

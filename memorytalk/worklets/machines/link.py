@@ -13,6 +13,7 @@ from typing import Any, cast
 from memorytalk.base.environment import inherited, is_withheld
 from memorytalk.base.on_host.channel import Channel, Closed
 from memorytalk.base.on_host.system import System
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.shipped import PACKAGE
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import CommandNotFound, HostUnreachable, PlatformFailure
@@ -44,7 +45,9 @@ class Link:
                 ssh.command(_START), stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
             )
         except OSError as error:
-            raise PlatformFailure(f"Cannot run ssh: {error.strerror}.", hint="Install OpenSSH's client.") from error
+            raise PlatformFailure(
+                Phrase("Cannot run ssh: {}.", error.strerror), hint="Install OpenSSH's client."
+            ) from error
         assert self._process.stdin and self._process.stdout
         self._channel = Channel(
             self._process.stdout, self._process.stdin, lambda _, request: tunnel.post(server_url, *request)
@@ -105,7 +108,7 @@ class Link:
         hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
         if self._process.returncode == _NOT_FOUND:
             cause, hint = "it has no python3", "Install Python 3.8 or later there."
-        return HostUnreachable(f"Host {self._name} cannot be reached: {cause.rstrip('.')}.", hint=hint)
+        return HostUnreachable(Phrase("Host {} cannot be reached: {}.", self._name, cause.rstrip(".")), hint=hint)
 
     def _machine(self, facts: Mapping[str, Any]) -> Machine:
         system, home, environment = cast(System, _Remote(self._call)), Path(facts["home"]), facts["environment"]
@@ -126,10 +129,10 @@ class Link:
     def _find_tmux(self, system: System, search_path: str) -> str:
         hint = "Install tmux 3.2 or later there."
         if (program := system.which("tmux", search_path)) is None:
-            raise CommandNotFound(f"Host {self._name} has no tmux.", hint=hint)
+            raise CommandNotFound(Phrase("Host {} has no tmux.", self._name), hint=hint)
         version = re.search(r"tmux (\d+)\.(\d+)", system.run([program, "-V"])[1])
         if version and tuple(map(int, version.groups())) < _OLDEST_TMUX:
-            raise CommandNotFound(f"Host {self._name} has {version[0]}, which is too old.", hint=hint)
+            raise CommandNotFound(Phrase("Host {} has {}, which is too old.", self._name, version[0]), hint=hint)
         return program
 
 

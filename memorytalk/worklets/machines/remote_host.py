@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memorytalk.base.environment import inherited
 from memorytalk.base.files import write_atomically
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.errors import HostUnreachable, MemoryTalkError
 from memorytalk.hook import MISSED_HOOKS
@@ -65,7 +66,8 @@ class RemoteHost:
         if (launcher := self._launcher) and self.is_reachable:
             return launcher
         raise HostUnreachable(
-            f"{self.problem} Whatever runs there goes on.", hint="Try again when `memory.talk host list` shows it back."
+            Phrase("{} Whatever runs there goes on.", self.problem),
+            hint="Try again when `memory.talk host list` shows it back.",
         )
 
     def connect(self, *, is_new: bool = False) -> None:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
 
@@ -138,7 +139,7 @@ class Tmux:
     def paste(self, pane: Pane, text: str, *, bracketed: bool) -> None:
         if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and self._in_line_mode(pane):
             raise TooLarge(
-                f"The program reads lines of at most {_LINE_MODE_BYTES:,} bytes, and would lose the rest.",
+                Phrase("The program reads lines of at most {:,} bytes, and would lose the rest.", _LINE_MODE_BYTES),
                 hint="Send shorter lines, or put the text in a file.",
             )
         buffer = f"input-{secrets.token_hex(8)}"
@@ -157,7 +158,9 @@ class Tmux:
         names = [_KEY_ALIASES.get(key.lower(), key) for key in keys]
         for name in names:
             if not _KEY.fullmatch(name):  # tmux would type an unknown name out, letter by letter.
-                raise Invalid(f"{shorten(name)!r} is not a key.", hint="Use names such as Enter, Escape, Up, C-c or y.")
+                raise Invalid(
+                    Phrase("{!r} is not a key.", shorten(name)), hint="Use names such as Enter, Escape, Up, C-c or y."
+                )
         self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
 
     def _list_panes(self) -> dict[str, Pane]:
@@ -196,11 +199,11 @@ class Tmux:
             raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
         except TimeoutError as error:
             hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
-            raise PlatformFailure(f"{error.strerror}.", hint=hint) from error
+            raise PlatformFailure(Phrase("{}.", error.strerror), hint=hint) from error
         if not code:
             return output.rstrip("\n").split("\n") if output.strip("\n") else []
         if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
-            raise PlatformFailure(f"tmux failed: {one_line(complaint)}", hint="See `memory.talk server logs`.")
+            raise PlatformFailure(Phrase("tmux failed: {}", one_line(complaint)), hint="See `memory.talk server logs`.")
         if missing_ok:
             return []
         raise _gone()

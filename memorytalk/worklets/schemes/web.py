@@ -1,5 +1,6 @@
 from urllib.parse import urlsplit
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.errors import BadUri
 from memorytalk.worklets.schemes import Opening, Page
@@ -17,4 +18,4 @@ class Web:
                 return Page(url)
         except ValueError:
             pass
-        raise BadUri(f"{shorten(url)!r} has no valid host and port.", hint="Write it as https://host/page.")
+        raise BadUri(Phrase("{!r} has no valid host and port.", shorten(url)), hint="Write it as https://host/page.")

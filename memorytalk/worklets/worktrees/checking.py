@@ -9,6 +9,7 @@ from pathlib import Path
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import Run, RunKind
 from memorytalk.errors import NotFound
 from memorytalk.worklets.worktrees import submodules
@@ -51,7 +52,9 @@ class Checking:
     def run(self, work: str, kind: RunKind = "check", *, by: Actor) -> Run:
         if (place := self.place_of(work)) is None:
             hint = "Set one with `memory.talk project set NAME --check CMD`, and open a worklet in that project."
-            raise NotFound(f"Work {work} has no check to run, or no folder on this machine to run it in.", hint=hint)
+            raise NotFound(
+                Phrase("Work {} has no check to run, or no folder on this machine to run it in.", work), hint=hint
+            )
         command, folder = place
         with self._turns.held(work), self._runs.recording(work, kind, command, tree=_tree_of(folder), by=by) as running:
             running.shell(command, folder)

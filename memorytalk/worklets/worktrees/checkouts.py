@@ -10,6 +10,7 @@ from pathlib import Path
 
 from memorytalk.base.git import Git, branch_ref, said_by
 from memorytalk.base.limits import MB
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.base.values.works import Leftover, WorkDiff
 from memorytalk.errors import Conflict
@@ -45,7 +46,9 @@ class Worktree:
         if self.exists:
             return
         if self._has_stray_files():
-            raise Conflict(f"{self.path} has files, but is no longer a worktree.", hint="Move that folder away.")
+            raise Conflict(
+                Phrase("{} has files, but is no longer a worktree.", self.path), hint="Move that folder away."
+            )
         like, git, is_new = like or self._clone(), Git(self.repository), self.branch_tip() is None
         start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
@@ -133,7 +136,7 @@ class Worktree:
         if tip := Git(self.repository).commit_at(branch_ref(self.base_branch)):
             return tip
         raise Conflict(
-            f"The base branch {self.base_branch} is no longer in {self.repository}.",
+            Phrase("The base branch {} is no longer in {}.", self.base_branch, self.repository),
             hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
         )
 

@@ -12,6 +12,7 @@ from urllib.parse import quote, urlsplit
 
 from memorytalk.base.commands import run_command
 from memorytalk.base.masking import sanitized
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import PullState
 from memorytalk.errors import PlatformFailure
@@ -50,7 +51,7 @@ class Forge(ABC):
         if ended.code != 0:
             said = shorten(sanitized(ended.errors), 500) if ended.code else f"no answer in {_SECONDS} seconds"
             raise PlatformFailure(
-                f"`{self.program}` failed: {said}", hint=f"Try `{self.program} auth status` on the server."
+                Phrase("`{}` failed: {}", self.program, said), hint=f"Try `{self.program} auth status` on the server."
             )
         return ended.output
 
@@ -58,13 +59,13 @@ class Forge(ABC):
         try:
             return json.loads(self._run(*arguments))
         except ValueError as error:
-            raise PlatformFailure(f"`{self.program}` did not answer in JSON.", hint="Update it.") from error
+            raise PlatformFailure(Phrase("`{}` did not answer in JSON.", self.program), hint="Update it.") from error
 
     def _created(self, *arguments: str) -> str:
         if urls := re.findall(r"https?://\S+/\d+", self._run(*arguments)):
             return str(urls[-1])
         raise PlatformFailure(
-            f"`{self.program}` printed no address.", hint="Look whether it was opened, and run this again."
+            Phrase("`{}` printed no address.", self.program), hint="Look whether it was opened, and run this again."
         )
 
 

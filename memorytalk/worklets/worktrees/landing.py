@@ -7,6 +7,7 @@ from itertools import islice
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.rules import breaches_since
 from memorytalk.base.text import printable, shorten
 from memorytalk.base.values.rules import Rule
@@ -72,7 +73,9 @@ class Landing:
         """`onto` is the tip that the base must still have."""
         worktree, (base, now, tip, files) = self.worktree, self._examine()
         if onto not in (None, base):
-            raise Conflict(f"{worktree.base_branch} moved during the check. Nothing was merged.", hint="Merge again.")
+            raise Conflict(
+                Phrase("{} moved during the check. Nothing was merged.", worktree.base_branch), hint="Merge again."
+            )
         landed = None
         if files:
             move = partial(self._move_base, base)
@@ -92,12 +95,14 @@ class Landing:
         git, branch = Git(self.worktree.path), self.worktree.branch
         if git.current_branch() != branch:
             raise Conflict(
-                f"{git.folder} is no longer on its branch, {branch}.",
+                Phrase("{} is no longer on its branch, {}.", git.folder, branch),
                 hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
             )
         unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
         if any(unfinished) or git.entries("ls-files", "--unmerged"):
-            raise Conflict(f"{git.folder} is in the middle of a merge.", hint="Resolve and commit it, or abort it.")
+            raise Conflict(
+                Phrase("{} is in the middle of a merge.", git.folder), hint="Resolve and commit it, or abort it."
+            )
 
     def _vet(self, now: Snapshot, base: str, tip: str) -> None:
         start = now.git.run("merge-base", base, tip)
@@ -111,15 +116,18 @@ class Landing:
             return
         sentences = []
         if found := objections(now.git, base, start, tip):
-            sentences.append(f"Merging would put this on {self.worktree.base_branch} for good: {'; '.join(found)}.")
+            sentences.append(
+                Phrase("Merging would put this on {} for good: {}.", self.worktree.base_branch, joined("; ", found))
+            )
         if broken := list(islice(breaches_since(now.git, self.rules, start, tip), 20)):
-            sentences.append(f"It adds what the team has forbidden: {'; '.join(map(str, broken))}.")
+            sentences.append(Phrase("It adds what the team has forbidden: {}.", "; ".join(map(str, broken))))
         if now.left_out:
-            sentences.append(f"A merge cannot take {'; '.join(each.text for each in now.left_out)}.")
+            sentences.append(Phrase("A merge cannot take {}.", "; ".join(each.text for each in now.left_out)))
         if sentences:
             override = "Only a person can insist." if self.by.is_agent else "To merge all the same, add --insist."
             raise Unsafe(
-                " ".join([*sentences, "Nothing was changed."]), hint=f"Mend that in {self.worktree.path}. {override}"
+                joined(" ", [*sentences, Phrase("Nothing was changed.")]),
+                hint=f"Mend that in {self.worktree.path}. {override}",
             )
 
     def _refuse_false_pointers(self, git: Git, start: str, tip: str) -> None:
@@ -128,12 +136,15 @@ class Landing:
             return
         if nested := pointers.keys() - submodules.registered(git, tip).keys():
             raise Conflict(
-                f"{listed(nested)} would land as an empty folder, being a repository of its own. Nothing was changed.",
+                Phrase(
+                    "{} would land as an empty folder, being a repository of its own. Nothing was changed.",
+                    listed(nested),
+                ),
                 hint="Run `git rm --cached` on it. Then move its .git away, or push it and use `git submodule add`.",
             )
         if unpushed := [path for path, commit in pointers.items() if not self._can_be_fetched(path, commit)]:
             raise Conflict(
-                f"The submodule {listed(unpushed)} is at a commit that its remote lacks. Nothing was changed.",
+                Phrase("The submodule {} is at a commit that its remote lacks. Nothing was changed.", listed(unpushed)),
                 hint=f"Push it from {self.worktree.path}, then merge again.",
             )
 
@@ -153,7 +164,9 @@ class Landing:
         if conflicts:
             worktree = self.worktree
             raise Conflict(
-                f"The work conflicts with {worktree.base_branch} in {listed(conflicts)}. Nothing was changed.",
+                Phrase(
+                    "The work conflicts with {} in {}. Nothing was changed.", worktree.base_branch, listed(conflicts)
+                ),
                 hint=f"In {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
                 "Then merge again.",
             )

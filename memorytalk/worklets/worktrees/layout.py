@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.git import Git, branch_ref, require_usable_git, said_by
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.errors import Conflict, Invalid
 
@@ -27,7 +28,11 @@ def locate(directory: Path) -> Location:
     found = git.attempt("rev-parse", "--show-toplevel")
     if found.returncode:
         raise Invalid(
-            printable(f"{directory} is not in a git repository, so it cannot have a worktree ({said_by(found)})."),
+            Phrase(
+                "{} is not in a git repository, so it cannot have a worktree ({}).",
+                printable(str(directory)),
+                printable(said_by(found)),
+            ),
             hint="Choose a directory in one, or leave out --worktree.",
         )
     checkout, common = Path(os.fsdecode(found.stdout).removesuffix("\n")), common_directory(directory)
@@ -44,10 +49,10 @@ def common_directory(folder: Path) -> Path:
 def branch_to_start_from(directory: Path) -> str:
     git = Git(directory)
     if git.commit_at("HEAD") is None:
-        raise Invalid(f"{directory} has no commit to branch from.", hint="Make a first commit there.")
+        raise Invalid(Phrase("{} has no commit to branch from.", directory), hint="Make a first commit there.")
     if (branch := git.current_branch()) is None:
         raise Invalid(
-            f"{directory} has a detached HEAD, so there would be no branch to merge into.",
+            Phrase("{} has a detached HEAD, so there would be no branch to merge into.", directory),
             hint="Check one out there with `git switch BRANCH`.",
         )
     return branch
@@ -78,7 +83,7 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
         if main := main_checkout(repository):
             return main
         raise Conflict(
-            f"{branch} is checked out in a folder that {repository} does not name.",
+            Phrase("{} is checked out in a folder that {} does not name.", branch, repository),
             hint="Open a worklet of this work in that folder, with --worktree. Then try again.",
         )
     folder = git.run("for-each-ref", "--format=%(worktreepath)", branch_ref(branch))

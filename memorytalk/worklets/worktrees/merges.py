@@ -11,6 +11,7 @@ from pathlib import Path
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref, listed, said_by
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees.layout import checkout_of, is_being_rebased
 from memorytalk.worklets.worktrees.snapshots import spare_index, throwing_away
@@ -66,11 +67,15 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
 
 def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
     if is_being_rebased(repository, branch):
-        raise Conflict(f"{branch} is being rebased. Nothing was changed.", hint="Finish that, then merge again.")
+        raise Conflict(
+            Phrase("{} is being rebased. Nothing was changed.", branch), hint="Finish that, then merge again."
+        )
     folder = checkout_of(repository, branch)
     if folder and (edited := {path for _, path in Git(folder).status("--ignore-submodules=all")}.intersection(files)):
         raise Conflict(
-            f"Merging would overwrite uncommitted changes in {folder}: {listed(edited)}. Nothing was changed.",
+            Phrase(
+                "Merging would overwrite uncommitted changes in {}: {}. Nothing was changed.", folder, listed(edited)
+            ),
             hint="Commit or stash them, then merge again.",
         )
 
@@ -124,4 +129,7 @@ def _spare_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]
 
 
 def _refused(what: str, result: subprocess.CompletedProcess[bytes], hint: str) -> Conflict:
-    return Conflict(f"Git or a hook refused the {what}, so nothing was merged. It says: {said_by(result)}", hint=hint)
+    return Conflict(
+        Phrase("Git or a hook refused the {}, so nothing was merged. It says: {}", Phrase(what), said_by(result)),
+        hint=hint,
+    )

@@ -7,6 +7,7 @@ from pathlib import Path
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git, branch_ref, listed
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import Run
 from memorytalk.errors import Conflict, NotFound
 from memorytalk.worklets.worktrees import merges, spare_files
@@ -55,7 +56,7 @@ class Preparing:
                 and run.status == "failed"
             ):
                 raise SetUpFailed(
-                    f"The set-up of its worktree failed:\n{ending_of(run)}\n",
+                    Phrase("The set-up of its worktree failed:\n{}\n", ending_of(run)),
                     hint=f"Mend that in {worktree.path}, and run `memory.talk work setup {work}`.",
                 )
 
@@ -63,7 +64,9 @@ class Preparing:
         """None if there was nothing to do."""
         with self._turns.held(work):
             if not (worktree := self._worktrees.get_own(work)).exists:
-                raise NotFound(f"The worktree of {work} has been removed.", hint="Open a worklet with --worktree.")
+                raise NotFound(
+                    Phrase("The worktree of {} has been removed.", work), hint="Open a worklet with --worktree."
+                )
             source, run = main_checkout(worktree.repository), None
             names, setup = spare_files.included(source) if source else [], self._setup_of(worktree)
             earlier, behind = self._earlier(work, worktree.repository), _how_far_behind(worktree)
@@ -110,7 +113,9 @@ class Preparing:
             if not files:
                 raise git.refusal(merged)
             raise Conflict(
-                f"The changes of {earlier} conflict with those that this work already has, in {listed(files)}.",
+                Phrase(
+                    "The changes of {} conflict with those that this work already has, in {}.", earlier, listed(files)
+                ),
                 hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
             )
         running.say(f"Took the changes of {earlier}")

@@ -10,6 +10,7 @@ from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.masking import sanitized
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.remotes import network_remote
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
@@ -50,7 +51,8 @@ class Publishing:
         remote, tip = _remote_of(worktree), self._worktrees.commit(work, by=terms.by, vetted=terms)
         if (git := Git(worktree.repository, seconds=_NETWORK_SECONDS)).is_ancestor(tip, worktree.base_tip()):
             raise Conflict(
-                f"Work {work} has nothing that {worktree.base_branch} lacks.", hint="There is nothing to push."
+                Phrase("Work {} has nothing that {} lacks.", work, worktree.base_branch),
+                hint="There is nothing to push.",
             )
         pushed = self.of(work) or Published(remote=remote, branch=_readable_name(self._works.get(work).goal, work))
         git.run("push", "--quiet", "--", remote, f"{tip}:{branch_ref(pushed.branch)}")
@@ -87,7 +89,9 @@ class Publishing:
         if (forge := self._forge(worktree)) is None:
             return
         seen = forge.look(row.url)
-        news = seen.news | ({seen.state: f"It was {seen.state}."} if seen.state in ("merged", "closed") else {})
+        news = seen.news | (
+            {seen.state: Phrase("It was {}.", Phrase(seen.state))} if seen.state in ("merged", "closed") else {}
+        )
         if (seen.state, seen.head) == (row.state, row.head) and news.keys() <= set(row.told):
             return
         with self._db.write():
@@ -96,7 +100,7 @@ class Publishing:
                 item = News(
                     layer="work",
                     path=work,
-                    subject=sanitized(f"{row.url}: {text}"),
+                    subject=Phrase("{}: {}", sanitized(row.url), text if isinstance(text, Phrase) else sanitized(text)),
                     by=SYSTEM.name,
                     routed_by="pull request",
                 )
@@ -126,7 +130,9 @@ def _remote_of(worktree: Worktree) -> str:
     git = Git(worktree.repository)
     upstream, remotes = git.upstream_of(worktree.base_branch), git.run("remote").split()
     if not remotes:
-        raise Conflict(f"{worktree.repository} has no remote.", hint="Add one with `git remote add origin URL`.")
+        raise Conflict(
+            Phrase("{} has no remote.", worktree.repository), hint="Add one with `git remote add origin URL`."
+        )
     return upstream[0] if upstream else "origin" if "origin" in remotes else remotes[0]
 
 

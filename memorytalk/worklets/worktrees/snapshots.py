@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.git import Git
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.works import Leftover
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees import submodules
@@ -65,7 +66,8 @@ def staged(git: Git) -> Iterator[Git]:
             shutil.copy2(git.own_path("index"), index.variables["GIT_INDEX_FILE"])
         except FileNotFoundError:
             raise Conflict(
-                f"The checkout of {git.folder} was cut short.", hint="Delete that folder, and open a worklet again."
+                Phrase("The checkout of {} was cut short.", git.folder),
+                hint="Delete that folder, and open a worklet again.",
             ) from None
         if git.ask("config", "--bool", "core.sparseCheckout") == "true":
             # Before 2.36, git overlooks a file that was written outside the sparse checkout.

@@ -12,6 +12,7 @@ from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Changes
@@ -101,7 +102,7 @@ class Worktrees:
 
     def diff(self, work: str) -> WorkDiff:
         if work in self._incomplete:
-            raise Busy(f"The worktree of {work} is being made or removed.", hint="Try again in a moment.")
+            raise Busy(Phrase("The worktree of {} is being made or removed.", work), hint="Try again in a moment.")
         diff = self._get(work).diff()
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
@@ -224,7 +225,7 @@ class Worktrees:
     def _confirm_repository(self, work: str, worktree: Worktree, location: Location) -> None:
         if common_directory(worktree.repository) != common_directory(location.repository):
             raise Conflict(
-                f"Work {work} already has a worktree of {worktree.repository}.",
+                Phrase("Work {} already has a worktree of {}.", work, worktree.repository),
                 hint="Give the other repository a work of its own.",
             )
         if location.repository == location.checkout != worktree.repository:  # Until now, only its git directory.
@@ -260,7 +261,8 @@ class Worktrees:
         if worktree := self.find(work):
             return worktree
         raise NotFound(
-            f"Work {work} has no worktree.", hint=f"Give it one with `memory.talk work attach {work} URI --worktree`."
+            Phrase("Work {} has no worktree.", work),
+            hint=f"Give it one with `memory.talk work attach {work} URI --worktree`.",
         )
 
     def find(self, work: str) -> Worktree | None:
@@ -294,7 +296,7 @@ class Worktrees:
     def _own(self, worktree: Worktree) -> Worktree:
         if not self._is_ours(worktree.path):
             raise Conflict(
-                f"The worktree {worktree.path} belongs to another home, which may still be using it.",
+                Phrase("The worktree {} belongs to another home, which may still be using it.", worktree.path),
                 hint="Use that home for this work, or make a new work here.",
             )
         return worktree

@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 from memorytalk.base.git import Change, Git, listed
 from memorytalk.base.limits import MB
 from memorytalk.base.masking import mask, secret_lines
+from memorytalk.base.phrases import Phrase
 
 _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
@@ -33,7 +34,7 @@ _IDENTIFIER = re.compile(r"[_./]*([a-z]+\d{0,3}[_./-]+)+[a-z]*\d{0,3}|[\d.^~*+-]
 _MADE_UP = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGNORECASE)
 
 
-def objections(git: Git, base: str, start: str, tip: str) -> list[str]:
+def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
     """A phrase for each kind, with its files. `start` is where `tip` left `base`."""
     final = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
     # What one commit added and the next removed would land too.
@@ -66,7 +67,7 @@ def objections(git: Git, base: str, start: str, tip: str) -> list[str]:
         "the large file": large,
         "a great many new files or bytes in": set() if large else _bulk(own, sizes),
     }
-    return [f"{kind} {listed(names)}" for kind, names in kinds.items() if names]
+    return [Phrase("{} {}", Phrase(kind), listed(names)) for kind, names in kinds.items() if names]
 
 
 def _sizes(git: Git, blobs: set[str]) -> dict[str, int]:

@@ -19,6 +19,9 @@ ERASED = "[erased]"
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _LAST_ID = sa.select(sa.func.max(rounds.c.id))
 _INSERT = rounds.insert()
+_WITH_CALLS = sa.select(rounds, spans.c.start_ns, spans.c.attributes, spans.c.failed).outerjoin(
+    spans, sa.and_(spans.c.id == rounds.c.span, rounds.c.role == "tool")
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,12 +52,7 @@ class Rounds:
                 connection.execute(_INSERT, values)
 
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
-        query = (
-            sa.select(rounds, spans.c.start_ns, spans.c.attributes, spans.c.failed)
-            .outerjoin(spans, sa.and_(spans.c.id == rounds.c.span, rounds.c.role == "tool"))
-            .where(rounds.c.worklet == worklet)
-            .limit(limit)
-        )
+        query = _WITH_CALLS.where(rounds.c.worklet == worklet).limit(limit)
         if before is not None:
             query = query.where(rounds.c.id < _number(before))
         if after is not None:
@@ -62,6 +60,14 @@ class Rounds:
         else:
             rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
         return [_round(row) for row in rows]
+
+    def around(self, row: Any, most: int) -> list[Round]:
+        """That many on each side, of those that the same people may read."""
+        place = {"worklet": row.worklet} if row.worklet else {"conversation": row.conversation, "user": row.user}
+        query = _WITH_CALLS.where(rounds.c.work == row.work, *(rounds.c[name] == place[name] for name in place))
+        earlier = self._db.rows(query.where(rounds.c.id < row.id).order_by(rounds.c.id.desc()).limit(most))
+        later = self._db.rows(query.where(rounds.c.id >= row.id).order_by(rounds.c.id).limit(most + 1))
+        return [_round(each) for each in (*earlier[::-1], *later)]
 
     def find(self, ref: str) -> Any:
         """A round's row, or None. Search writes an id as WORKLET#NUMBER, which is taken too."""

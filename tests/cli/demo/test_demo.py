@@ -29,3 +29,8 @@ def test_the_demo_fills_an_empty_home_and_no_other(server):
     assert api.works.inbox(work, unread=True)
     wait_until(lambda: "Both tests pass" in str(api.worklets.rounds(work, agent.id)), "the conversation")
     assert all(words in str(api.worklets.rounds(work, agent.id)) for words in ("No model ran", "FAILED", "\\nOK"))
+
+    needs = api.attention()
+    assert [len(each) for each in (needs.blocked, needs.failing, needs.to_land)] == [1, 1, 1]
+    assert needs.changes_to_review == 1
+    assert "passage" in {item.kind for receipt in api.works.receipts(work) for item in receipt.items}

@@ -13,7 +13,7 @@ import { Fallout } from "./Fallout";
 import { useMessages } from "./messages";
 import { Sources } from "./Sources";
 
-type Fields = { context?: string; issue?: string; pinned?: boolean } & {
+type Fields = { context?: string; issue?: string; pinned?: boolean; anchored?: { file: string }[] } & {
   [list in "tags" | "links" | "anchors" | "sources" | "paths" | "forbid"]?: string[];
 };
 
@@ -25,7 +25,18 @@ const literal = (text: string) => (
 
 export function CardView({ card, readOnly }: { card: Meta; readOnly?: boolean }) {
   const t = useMessages();
-  const { context, issue, pinned, tags, links, anchors, paths, forbid, sources = [] } = (card.fields ?? {}) as Fields;
+  const {
+    context,
+    issue,
+    pinned,
+    tags,
+    links,
+    anchors,
+    anchored,
+    paths,
+    forbid,
+    sources = [],
+  } = (card.fields ?? {}) as Fields;
   const why = useGet("/api/why", { params: { query: { path: card.path } } }, { enabled: !readOnly });
   // The story is that of the card as it is now, not of an old revision.
   const story = readOnly ? undefined : why.data;
@@ -72,6 +83,7 @@ export function CardView({ card, readOnly }: { card: Meta; readOnly?: boolean })
           {anchors?.map((file, index) => (
             <span key={index} className="flex items-center gap-1.5">
               {literal(file)}
+              {!anchored?.some((each) => each.file === file) && <Badge title={t.unwatchedWhy}>{t.unwatched}</Badge>}
               {story?.changed_files.includes(file) && <Badge tone="warning">{t.changed}</Badge>}
             </span>
           ))}

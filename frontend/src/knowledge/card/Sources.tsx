@@ -1,7 +1,6 @@
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
-import { links } from "@/lib/links";
-import { WorkLink } from "@/references/WorkLink";
+import { hitLink } from "@/references/hitLink";
 import { Badge } from "@/ui/badges";
 import { List, Row, Section } from "@/ui/page";
 import { Byline } from "../Byline";
@@ -9,7 +8,7 @@ import { Citation } from "../Citation";
 import { MetaLink } from "../MetaLink";
 import { useMessages } from "./messages";
 
-type Source = Schemas["Source"];
+type Source = Schemas["Story"]["sources"][number];
 
 export function Sources({ sources }: { sources: Source[] }) {
   const t = useMessages();
@@ -36,14 +35,15 @@ export function Sources({ sources }: { sources: Source[] }) {
   );
 }
 
-function Name({ source: { kind, ref, work } }: { source: Source }) {
+function Name({ source: { kind, ref, state = "found" } }: { source: Source }) {
+  const t = useMessages();
   if (kind === "origin") return <MetaLink layer="origin" path={ref} />;
-  if (kind === "passage")
-    return (
-      <Link to={links.source(ref)} className="link">
-        {ref}
-      </Link>
-    );
-  if (kind === "round" && work) return <WorkLink id={work} />;
-  return <Citation text={kind === "memory" || kind === "round" ? `${kind}:${ref}` : ref} />;
+  if (kind === "url" || kind === "other") return <Citation text={ref} />;
+  const name = kind === "round" ? t.round : kind === "memory" ? `memory:${ref}` : ref;
+  if (state !== "found") return name;
+  return (
+    <Link to={hitLink({ kind, id: ref })} className="link">
+      {name}
+    </Link>
+  );
 }

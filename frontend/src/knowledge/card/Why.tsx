@@ -87,6 +87,7 @@ function Debate({ debate }: { debate: Schemas["Debate"] }) {
                   <Badge>{t.rejected}</Badge>
                 ))}
             </div>
+            {position.reasoning && <Markdown text={position.reasoning} />}
             {position.verdict && <p className="wrap-anywhere text-muted-foreground">{position.verdict}</p>}
             <Arguments position={position} />
           </li>

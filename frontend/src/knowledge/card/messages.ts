@@ -37,6 +37,9 @@ export const useMessages = defineMessages({
     uses: "Given to agents",
     noUses: "No agent has been given this card yet.",
     states: { erased: "Erased", private: "Private", missing: "Missing" },
+    round: "A conversation",
+    unwatched: "Not watched",
+    unwatchedWhy: "No clone of its project had this file when the card was saved.",
   },
   zh: {
     paths: "相关文件",
@@ -74,5 +77,8 @@ export const useMessages = defineMessages({
     uses: "提供给智能体的记录",
     noUses: "还没有智能体收到过这张卡片。",
     states: { erased: "已抹除", private: "私有", missing: "已缺失" },
+    round: "一段对话",
+    unwatched: "未监视",
+    unwatchedWhy: "保存卡片时，项目的仓库里没有这个文件。",
   },
 });

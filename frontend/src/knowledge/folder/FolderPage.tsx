@@ -24,17 +24,12 @@ export function FolderPage() {
   return <Folder key={path} path={path} layer={layer} />;
 }
 
-function useCreatableLayers(path: string) {
-  const { data, error } = useGet("/api/metas/tree", { params: { query: { path, limit: 1 } } });
-  const all = useGet("/api/metas/layers").data ?? [];
-  // A folder exists only once something is in it, so a missing one is a place to start.
-  if (error) return all.filter((layer) => layer.suffix && !layer.read_only).map((layer) => layer.name);
-  const verdicts = (data?.can_create.objects ?? []) as { layer: string; can: boolean }[];
-  return verdicts.filter(({ can }) => can).map(({ layer }) => layer);
-}
+/** Also those that cannot stand in this folder: their form has a field for another. */
+const useCreatableLayers = () =>
+  (useGet("/api/metas/layers").data ?? []).flatMap((layer) => (layer.suffix && !layer.read_only ? layer.name : []));
 
 function Folder({ path, layer }: { path: string; layer: string }) {
-  const [t, layerName, creatable] = [useMessages(), useLayerName(), useCreatableLayers(path)];
+  const [t, layerName, creatable] = [useMessages(), useLayerName(), useCreatableLayers()];
   const [uploads, addFiles] = useUploads(path);
   const picker = useRef<HTMLInputElement>(null);
   const newLink = (name: string) => (

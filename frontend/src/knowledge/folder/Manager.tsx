@@ -22,6 +22,7 @@ export function Manager({ path }: { path: string }) {
   const { data: manager, error } = useGet("/api/metas/manager", { params: { query: { path } } });
   const [choosing, setChoosing] = useState(false);
   const own = ownWork(manager, path);
+  const hasEnded = useRunningWorks()?.every(({ id }) => id !== manager?.work);
   return (
     <Row>
       <Inbox className="text-muted-foreground" />
@@ -29,7 +30,8 @@ export function Manager({ path }: { path: string }) {
       <p className="wrap-anywhere min-w-0 flex-1">
         {manager?.work ? (
           <>
-            {t.managedBy} <WorkLink id={manager.work} /> {!own && t.inheritedFrom(manager.folder || t.knowledge)}
+            {t.managedBy} <WorkLink id={manager.work} /> {!own && t.inheritedFrom(manager.folder || t.knowledge)}{" "}
+            {hasEnded && <span className="text-warning">{t.managerEnded}</span>}
           </>
         ) : (
           manager && t.unmanaged

@@ -2,7 +2,7 @@ import { Minus, Plus, StickyNote } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import type { Meta } from "../meta";
 
-export type Position = Schemas["Position"];
+export type Position = Schemas["Debate"]["positions"][number];
 export type Stance = Schemas["Argument"]["stance"];
 export type Decision = { position: string; card?: string; verdict?: string; by?: string; date?: string };
 export type Edge = { type: string; target: string };

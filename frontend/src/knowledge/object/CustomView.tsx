@@ -46,7 +46,7 @@ function Body({ text, rule }: { text: string; rule?: FileRule }) {
 const Fields = ({ values, specs = {} }: { values: object; specs?: Record<string, FieldSpec> }) => (
   <Properties>
     {Object.entries(values).map(([name, value]) => (
-      <Property key={name} name={name} hint={specs[name]?.description}>
+      <Property key={name} name={specs[name]?.label ?? name} hint={specs[name]?.description}>
         <Value value={value} spec={specs[name]} />
       </Property>
     ))}

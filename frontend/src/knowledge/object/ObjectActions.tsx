@@ -5,6 +5,7 @@ import { api } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { useKeys } from "@/lib/keys";
 import { links } from "@/lib/links";
+import { nameOf } from "@/lib/paths";
 import { useWords } from "@/lib/words";
 import { PathInput } from "@/references/PathInput";
 import { Button } from "@/ui/button";
@@ -12,6 +13,7 @@ import { FormDialog } from "@/ui/dialog";
 import { Field, Input } from "@/ui/field";
 import { Menu, MenuItem } from "@/ui/menu";
 import type { Meta } from "../meta";
+import { Backlinks } from "./Backlinks";
 import { useMessages } from "./messages";
 
 export function ObjectActions({ meta }: { meta: Meta }) {
@@ -64,7 +66,7 @@ function MoveDialog({ meta: { layer, path }, onClose }: Props) {
       onClose={onClose}
     >
       <Field label={t.newPath}>
-        <PathInput required value={to} onChange={setTo} />
+        <PathInput required leaf={nameOf(path)} value={to} onChange={setTo} />
       </Field>
     </FormDialog>
   );
@@ -92,6 +94,7 @@ function DeleteDialog({ meta: { layer, path, title, rev }, onClose }: Props) {
       onSubmit={remove.mutate}
       onClose={onClose}
     >
+      <Backlinks layer={layer} path={path} />
       <Field label={t.reason}>
         <Input value={reason} onChange={(event) => setReason(event.target.value)} />
       </Field>

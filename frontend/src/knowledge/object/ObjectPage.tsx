@@ -9,6 +9,7 @@ import { useLayerName } from "@/lib/words";
 import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { PageBody } from "@/ui/page";
+import { RelativeLinks } from "@/ui/relative-links";
 import { Tabs } from "@/ui/tabs";
 import { CardView } from "../card/CardView";
 import { Why } from "../card/Why";
@@ -18,6 +19,7 @@ import type { Address, Meta } from "../meta";
 import { Backlinks } from "./Backlinks";
 import { CustomView } from "./CustomView";
 import { History } from "./History";
+import { linkFrom } from "./linkFrom";
 import { useMessages } from "./messages";
 import { Notice } from "./Notice";
 import { ObjectActions } from "./ObjectActions";
@@ -35,6 +37,7 @@ function Frame({ address }: { address: Address }) {
   const { layer, path } = address;
   const query = { rev: rev || undefined, parsed: layer !== "origin" };
   const meta = useGet("/api/metas/{layer}/{path}", { params: { path: address, query } });
+  const layers = useGet("/api/metas/layers").data?.map(({ name }) => name) ?? ["card", "issue"];
   const gone = isNotFound(meta.error);
   const tabs = [
     { id: "content", label: layerName(layer) },
@@ -56,7 +59,9 @@ function Frame({ address }: { address: Address }) {
     </>
   ) : (
     <>
-      <Loaded query={meta}>{(shown) => <Content meta={shown} readOnly={Boolean(rev)} />}</Loaded>
+      <RelativeLinks value={(href) => linkFrom(address, href, layers)}>
+        <Loaded query={meta}>{(shown) => <Content meta={shown} readOnly={Boolean(rev)} />}</Loaded>
+      </RelativeLinks>
       {meta.data && !rev && <Backlinks {...address} />}
     </>
   );

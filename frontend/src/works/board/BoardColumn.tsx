@@ -59,7 +59,7 @@ export function BoardColumn({ column, arranging }: { column: Column; arranging: 
   return (
     <section
       aria-label={name}
-      className={cn("flex flex-col", worklets.length ? "min-w-88 flex-3" : "min-w-52 flex-1")}
+      className={cn("flex flex-col", worklets.length ? "min-w-72 flex-3" : "min-w-44 flex-1")}
       {...arranging.targetOf(column)}
     >
       <div className="mt-1.5 flex shrink-0 items-center">

@@ -8,22 +8,19 @@ import { Columns } from "./Columns";
 import { useMessages } from "./messages";
 import { OneAtATime } from "./OneAtATime";
 import { OpenWorkletDialog } from "./OpenWorkletDialog";
+import { useRevealed } from "./useRevealed";
 
-export function BoardView(board: Omit<Board, "justOpened" | "askToOpen">) {
+export function BoardView(board: Omit<Board, "typingIn" | "setTypingIn" | "askToOpen">) {
   const [t, phone] = [useMessages(), useIsPhone()];
   const [opening, setOpening] = useState<{ column?: string }>();
-  const [justOpened, setJustOpened] = useState<string>();
+  const [typingIn, setTypingIn] = useState<string>();
   const askToOpen = (column?: string) => setOpening({ column });
   const isBare = !board.worklets.length && (phone || board.columns.length === 1);
   const isRunning = board.work.status === "running";
-
-  function select(worklet: string) {
-    if (worklet !== justOpened) setJustOpened(undefined);
-    board.select(worklet);
-  }
+  useRevealed(board.work, board.columns, board.selected);
 
   return (
-    <BoardContext value={{ ...board, select, justOpened, askToOpen }}>
+    <BoardContext value={{ ...board, typingIn, setTypingIn, askToOpen }}>
       {isBare && (
         <Empty icon={SquareTerminal} title={t.empty} next={isRunning ? t.emptyNext : t.emptyArchived}>
           {isRunning && (
@@ -40,7 +37,7 @@ export function BoardView(board: Omit<Board, "justOpened" | "askToOpen">) {
           onClose={() => setOpening(undefined)}
           onOpened={({ id }) => {
             setOpening(undefined);
-            setJustOpened(id);
+            setTypingIn(id);
             board.select(id);
           }}
         />

@@ -1,8 +1,9 @@
-import { Archive, ArchiveRestore, Copy, GitFork } from "lucide-react";
+import { Archive, ArchiveRestore, Copy, GitFork, Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { useWords } from "@/lib/words";
+import { WorkLink } from "@/references/WorkLink";
 import { Avatar, Badge, DeliveryBadge } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { copyText } from "@/ui/copy";
@@ -11,20 +12,28 @@ import { PageHeader } from "@/ui/page";
 import { Time } from "@/ui/time";
 import { toast, toastError } from "@/ui/toast";
 import { NewWorkDialog } from "../tree/NewWorkDialog";
+import { RelationsDialog } from "../tree/Relations";
 import { Ancestors } from "./Ancestors";
 import { ArchiveDialog } from "./ArchiveDialog";
 import { atWork, type Work } from "./board";
 import { EditInPlace } from "./EditInPlace";
 import { useMessages } from "./messages";
 
-const TONES = { running: "primary", done: "success", dropped: "neutral", archived: "neutral" } as const;
+const TONES = {
+  running: "primary",
+  waiting: "warning",
+  done: "success",
+  dropped: "neutral",
+  archived: "neutral",
+} as const;
 
 export function WorkHeader({ work, children }: { work: Work; children: ReactNode }) {
   const [t, words] = [useMessages(), useWords()];
-  const [dialog, setDialog] = useState<"child" | "archive" | null>(null);
+  const [dialog, setDialog] = useState<"child" | "relations" | "archive" | null>(null);
   const update = (body: Schemas["WorkUpdate"]) => api("patch", "/api/works/{work_id}", { ...atWork(work), body });
   const reopen = useAction(() => update({ status: "running" }));
-  const standing = work.outcome ?? work.status;
+  const isWaiting = work.status === "running" && work.waiting_on.length > 0;
+  const standing = isWaiting ? "waiting" : (work.outcome ?? work.status);
 
   const actions = (
     <>
@@ -41,14 +50,17 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
       </span>
       {children}
       <Menu label={t.workMenu}>
-        <MenuItem onSelect={() => setDialog("child")}>
-          <GitFork /> {t.newChild}
-        </MenuItem>
         <MenuItem onSelect={() => copyText(work.id).then(() => toast(words.copied), toastError)}>
           <Copy /> {t.copyId}
         </MenuItem>
         {work.status === "running" && (
           <>
+            <MenuItem onSelect={() => setDialog("child")}>
+              <GitFork /> {t.newChild}
+            </MenuItem>
+            <MenuItem onSelect={() => setDialog("relations")}>
+              <Hourglass /> {t.relations}
+            </MenuItem>
             <MenuSeparator />
             <MenuItem onSelect={() => setDialog("archive")}>
               <Archive /> {t.archive}
@@ -84,6 +96,21 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
           </Button>
         </div>
       )}
+      {isWaiting && (
+        <div role="note" className="flex shrink-0 items-center gap-2 border-b bg-muted px-4 py-1.5">
+          <p className="wrap-anywhere flex max-h-20 min-w-0 flex-1 flex-wrap gap-x-3 overflow-y-auto">
+            <span className="font-medium">{t.waitsOn}</span>
+            {work.waiting_on.map((id) => (
+              <WorkLink key={id} id={id} />
+            ))}
+            {work.queued && t.queued(work.queued.replace(/:.*/, ""))}
+          </p>
+          <Button size="sm" onClick={() => setDialog("relations")}>
+            {words.edit}
+          </Button>
+        </div>
+      )}
+      {dialog === "relations" && <RelationsDialog work={work} title={t.relations} onClose={() => setDialog(null)} />}
       {dialog === "child" && <NewWorkDialog parent={work.id} onClose={() => setDialog(null)} />}
       {dialog === "archive" && <ArchiveDialog work={work} onClose={() => setDialog(null)} />}
     </>

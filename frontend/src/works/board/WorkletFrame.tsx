@@ -22,7 +22,7 @@ type Props = {
 };
 
 export function WorkletFrame({ worklet, folded, className, handle, buttons }: Props) {
-  const [t, words, { work, selected, select, justOpened }] = [useMessages(), useWords(), useBoard()];
+  const [t, words, { work, selected, select, typingIn, setTypingIn }] = [useMessages(), useWords(), useBoard()];
   const frame = useRef<HTMLElement>(null);
   const isSelected = selected?.id === worklet.id;
   const choose = () => isSelected || select(worklet.id);
@@ -41,7 +41,7 @@ export function WorkletFrame({ worklet, folded, className, handle, buttons }: Pr
           key={worklet.last_attached}
           work={work.id}
           worklet={worklet.id}
-          takesFocus={justOpened === worklet.id}
+          takesFocus={typingIn === worklet.id}
           onLeave={() => frame.current?.querySelector<HTMLElement>("header [aria-haspopup]")?.focus()}
         />
       </Suspense>
@@ -53,7 +53,11 @@ export function WorkletFrame({ worklet, folded, className, handle, buttons }: Pr
       ref={frame}
       aria-label={nameOf(worklet)}
       aria-current={isSelected}
-      onFocus={choose}
+      onFocus={({ target }) => {
+        choose();
+        setTypingIn(target.closest(".xterm") ? worklet.id : undefined);
+      }}
+      onBlur={() => setTypingIn(undefined)}
       onPointerDownCapture={choose}
       className={cn("group/frame @container flex min-w-0 scroll-m-10 flex-col overflow-hidden bg-card", className)}
     >

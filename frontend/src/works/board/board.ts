@@ -14,8 +14,9 @@ export type Board = {
   worklets: Worklet[];
   selected?: Worklet;
   select: (worklet: string) => void;
-  /** The worklet that this person has just opened, and will want to type in. */
-  justOpened?: string;
+  /** The terminal that has, or is due, this person's keys. It takes them back when a teammate moves it. */
+  typingIn?: string;
+  setTypingIn: (worklet?: string) => void;
   askToOpen: (column?: string) => void;
 };
 

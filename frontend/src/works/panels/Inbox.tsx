@@ -2,6 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Check, CheckCheck, Inbox as InboxIcon, ListTree, MessageSquare } from "lucide-react";
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
+import { worded } from "@/api/phrases";
 import { useAction, useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
@@ -94,7 +95,7 @@ function Item({ item, goalOf, onRead }: ItemProps) {
         <LayerIcon layer={item.layer} className="mt-0.5" />
       )}
       <div className="min-w-0 flex-1">
-        <p className="wrap-anywhere whitespace-pre-wrap">{item.subject}</p>
+        <p className="wrap-anywhere whitespace-pre-wrap">{worded(item.subject, item.phrase)}</p>
         <p className="mt-0.5 flex gap-2 text-muted-foreground text-xs">
           <span className="shrink-0">{item.by}</span>
           <Time at={item.ts} />

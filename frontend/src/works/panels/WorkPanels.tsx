@@ -35,7 +35,7 @@ export function WorkPanels({ work, worklet }: { work: Schemas["Work"]; worklet?:
       value={panel}
       onChange={setPanel}
       className="h-full flex-1"
-      listClassName="justify-between gap-2 px-3"
+      listClassName="flex-wrap justify-between gap-x-1.5 gap-y-0 px-2.5 max-2xl:text-xs"
     >
       {panels[panel]}
     </Tabs>

@@ -18,7 +18,7 @@ export const useMessages = defineMessages({
       markRead: "Mark as read",
       markAllRead: "Mark all as read",
       tell: "Tell this work something",
-      tellHint: "Its agent gets the message with its next prompt",
+      tellHint: "Its agent gets the message after its next tool call, or at once if idle",
     },
   },
   zh: {
@@ -38,7 +38,7 @@ export const useMessages = defineMessages({
       markRead: "标为已读",
       markAllRead: "全部标为已读",
       tell: "给这项工作留言",
-      tellHint: "留言会随下一条提示送达智能体",
+      tellHint: "智能体会在下一次调用工具后收到，空闲时则立即收到",
     },
   },
 });

@@ -38,6 +38,7 @@ export function KeyRow({ work, worklet }: { work: string; worklet: string }) {
     <fieldset aria-label={useMessages().keys} className="grid shrink-0 grid-cols-7 gap-1 border-t bg-muted p-1.5">
       {KEYS.map(([key, cap]) => (
         <Button
+          repeats
           key={key}
           className="h-10 touch-manipulation px-0 text-xs active:bg-accent"
           // The terminal keeps the focus, and so the phone's keyboard stays as it is.

@@ -1,4 +1,3 @@
-import { X } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { api } from "@/api/client";
@@ -6,20 +5,16 @@ import { useAction } from "@/api/queries";
 import { isEnter } from "@/lib/keys";
 import { links } from "@/lib/links";
 import { useWords } from "@/lib/words";
-import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
-import { IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
-import { List, Row } from "@/ui/page";
 import { useMessages } from "./messages";
+import { RelationFields } from "./Relations";
 
 export function NewWorkDialog({ parent: suggested = "", onClose }: { parent?: string; onClose: () => void }) {
   const [t, words, navigate] = [useMessages(), useWords(), useNavigate()];
   const [goal, setGoal] = useState("");
   const [parent, setParent] = useState(suggested);
   const [after, setAfter] = useState<string[]>([]);
-  const running = useRunningWorks() ?? [];
-  const awaited = running.filter(({ id }) => after.includes(id));
   const create = useAction(() => api("post", "/api/works", { body: { goal, parent: parent || null, after } }), {
     inline: true,
     onDone: (work) => {
@@ -43,33 +38,7 @@ export function NewWorkDialog({ parent: suggested = "", onClose }: { parent?: st
           }}
         />
       </Field>
-      {running.length > 0 && (
-        <>
-          <Field label={t.parent}>
-            <WorkSelect none={t.noParent} value={parent} onChange={(event) => setParent(event.target.value)} />
-          </Field>
-          <Field label={t.after} hint={t.afterHint}>
-            <WorkSelect
-              none={t.chooseWork}
-              except={after}
-              value=""
-              onChange={(event) => setAfter([...after, event.target.value])}
-            />
-          </Field>
-        </>
-      )}
-      {awaited.length > 0 && (
-        <List aria-label={t.after} className="-mt-2">
-          {awaited.map((work) => (
-            <Row key={work.id} className="py-0 pr-1">
-              <span className="flex-1 truncate">{work.goal}</span>
-              <IconButton label={t.remove(work.goal)} onClick={() => setAfter(after.filter((id) => id !== work.id))}>
-                <X />
-              </IconButton>
-            </Row>
-          ))}
-        </List>
-      )}
+      <RelationFields {...{ parent, after, setParent, setAfter }} />
     </FormDialog>
   );
 }

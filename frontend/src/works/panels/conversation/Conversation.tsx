@@ -1,6 +1,7 @@
 import { Globe, MessageSquare } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useMemo } from "react";
 import type { Schemas } from "@/api/client";
+import { useGet } from "@/api/queries";
 import { useParam } from "@/lib/params";
 import { Empty, ErrorNote, Loaded, Loading } from "@/ui/feedback";
 import { SendBox } from "../SendBox";
@@ -36,10 +37,13 @@ export function Conversation({ work, worklet }: { work: string; worklet?: Schema
 
 function Rounds({ work, worklet }: { work: string; worklet: string }) {
   const t = useMessages();
-  // Search writes a round's id as WORKLET#NUMBER.
-  const target = useParam("round")[0].replace(/.*#/, "");
+  const [target] = useParam("round");
   const { latest, earlier, rounds, opensAt, hasEarlier, fetchEarlier } = useRounds(work, worklet);
 
+  const given = useGet("/api/works/{work_id}/receipts", {
+    params: { path: { work_id: work }, query: { limit: 200 } },
+  }).data;
+  const receipts = useMemo(() => given?.filter((each) => each.worklet === worklet), [given, worklet]);
   const seeking = target !== "" && hasEarlier && !earlier.error && Number(target) < Number(rounds[0]?.id);
   useEffect(() => {
     if (seeking) fetchEarlier();
@@ -52,7 +56,14 @@ function Rounds({ work, worklet }: { work: string; worklet: string }) {
         opensAt ? (
           <>
             <ErrorNote error={earlier.error} onRetry={fetchEarlier} className="m-3" />
-            <RoundList key={target} rounds={rounds} opensAt={opensAt} target={target} onStartReached={fetchEarlier} />
+            <RoundList
+              key={target}
+              rounds={rounds}
+              opensAt={opensAt}
+              target={target}
+              receipts={receipts}
+              onStartReached={fetchEarlier}
+            />
           </>
         ) : (
           <Empty icon={MessageSquare} title={t.empty} next={t.emptyNext} />

@@ -3,14 +3,15 @@ import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
 import { Markdown } from "@/ui/markdown";
 import { Time } from "@/ui/time";
-import type { Entry, Round } from "./entries";
+import type { Entry, Receipt, Round } from "./entries";
 import { KeepButton } from "./KeepButton";
 import { useMessages } from "./messages";
+import { ReceiptFold } from "./ReceiptFold";
 import { ToolCalls } from "./ToolCalls";
 
-type Props = { entry: Entry; isTarget: boolean; beginsSubagent: boolean };
+type Props = { entry: Entry; told?: Receipt[]; isTarget: boolean; beginsSubagent: boolean };
 
-export function EntryRow({ entry: { round, calls }, isTarget, beginsSubagent }: Props) {
+export function EntryRow({ entry: { round, calls }, told, isTarget, beginsSubagent }: Props) {
   const t = useMessages();
   return (
     <div aria-current={isTarget || undefined} className={cn("px-3", isTarget && "bg-warning/10")}>
@@ -28,6 +29,9 @@ export function EntryRow({ entry: { round, calls }, isTarget, beginsSubagent }: 
         ) : (
           <Said round={round} />
         )}
+        {told?.map((receipt) => (
+          <ReceiptFold key={receipt.id} receipt={receipt} />
+        ))}
       </div>
     </div>
   );

@@ -4,7 +4,7 @@ import { Virtuoso, type VirtuosoHandle } from "react-virtuoso";
 import { Button } from "@/ui/button";
 import { useToggled } from "../useToggled";
 import { EntryRow } from "./EntryRow";
-import { indexOfRound, type Round, toEntries } from "./entries";
+import { indexOfRound, type Receipt, type Round, receiptsByEntry, toEntries } from "./entries";
 import { KeepDialog } from "./KeepDialog";
 import { useMessages } from "./messages";
 import { type Excerpt, Reading } from "./reading";
@@ -14,9 +14,9 @@ const NUMBER_AT_OPENING = 100_000_000;
 const END = { index: "LAST", align: "end" } as const;
 const PAST_ANY_END = 1e9;
 
-type Props = { rounds: Round[]; opensAt: string; target: string; onStartReached: () => void };
+type Props = { rounds: Round[]; opensAt: string; target: string; receipts?: Receipt[]; onStartReached?: () => void };
 
-export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
+export function RoundList({ rounds, opensAt, target, receipts, onStartReached }: Props) {
   const t = useMessages();
   const list = useRef<VirtuosoHandle>(null);
   const [atEnd, setAtEnd] = useState(true);
@@ -26,6 +26,7 @@ export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
   const entries = useMemo(() => toEntries(rounds), [rounds]);
   const earlier = useMemo(() => entries.filter(({ round }) => +round.id <= +opensAt).length, [entries, opensAt]);
   const targetIndex = useMemo(() => indexOfRound(entries, target), [entries, target]);
+  const told = useMemo(() => receiptsByEntry(entries, receipts ?? []), [entries, receipts]);
   const first = NUMBER_AT_OPENING - earlier;
 
   // A row grows as its Markdown is set. Until the reader takes over, that must not push the end out of view.
@@ -67,6 +68,7 @@ export function RoundList({ rounds, opensAt, target, onStartReached }: Props) {
           itemContent={(number, entry) => (
             <EntryRow
               entry={entry}
+              told={told.get(entry)}
               isTarget={number - first === targetIndex}
               beginsSubagent={Boolean(
                 entry.round.subagent && entry.round.subagent !== entries[number - first - 1]?.round.subagent,

@@ -64,7 +64,7 @@ const Part = ({ title, round, text }: { title: string; round: Round; text: strin
 type FoldProps = { id: string; calls: Call[]; summary: ReactNode; children: ReactNode };
 
 /** Begins open if the URL names one of its rounds. */
-function Fold({ id, calls, summary, children }: FoldProps) {
+export function Fold({ id, calls, summary, children }: FoldProps) {
   const { target, toggled, toggle } = use(Reading);
   const open = toggled.has(id) !== calls.some((call) => holds(call, target));
   return (

@@ -41,3 +41,21 @@ export function gistOf(call: Call) {
   const telling = /^(?:command|cmd|file_path|pattern|query|url): (.+)/m.exec(text);
   return (telling?.[1] ?? text.split("\n", 1)[0] ?? "").slice(0, 200);
 }
+
+export type Receipt = Schemas["Receipt"];
+
+/** Each goes below the last entry that was not the agent's answer to it. Times are to the second. */
+export function receiptsByEntry(entries: Entry[], receipts: Receipt[]) {
+  const told = new Map<Entry | undefined, Receipt[]>();
+  for (const receipt of receipts.toSorted((a, b) => a.id - b.id)) {
+    const isBefore = ({ round: { timestamp, role } }: Entry) => {
+      const lead = Date.parse(receipt.ts) - Date.parse(timestamp ?? "");
+      return receipt.kind === "brief" || receipt.kind === "prompt"
+        ? role === "human" && lead >= 0
+        : lead > 0 || (lead === 0 && role !== "assistant");
+    };
+    const entry = entries.findLast(isBefore) ?? entries[0];
+    told.set(entry, [...(told.get(entry) ?? []), receipt]);
+  }
+  return told;
+}

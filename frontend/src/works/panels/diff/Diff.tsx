@@ -1,10 +1,10 @@
 import { GitBranch, GitMerge, RefreshCw } from "lucide-react";
-import { useState } from "react";
+import { useMemo, useState } from "react";
 import { isNotFound, type Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
-import { Patch, type PatchLine } from "@/ui/patch";
+import { findLine, Patch, type PatchLine } from "@/ui/patch";
 import { Toolbar } from "../Toolbar";
 import { Leftovers } from "./Leftovers";
 import { LineComment } from "./LineComment";
@@ -16,8 +16,16 @@ const isSame = (a: PatchLine, b?: PatchLine) => a.file === b?.file && a.number =
 
 export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string }) {
   const [t, work] = [useMessages(), of.id];
-  const diff = useGet("/api/works/{work_id}/diff", { params: { path: { work_id: work } } });
+  const at = { params: { path: { work_id: work } } };
+  // A command changes files with no event.
+  const isBusy = useGet("/api/works/{work_id}/worklets", at).data?.some(({ state }) => state === "busy");
+  const diff = useGet("/api/works/{work_id}/diff", at, { everyMs: isBusy ? 2000 : undefined });
   const [commented, setCommented] = useState<PatchLine>();
+  const current = diff.data?.patch ?? "";
+  const place = useMemo(() => commented && findLine(current, commented), [current, commented]);
+  const commentBox = commented && (
+    <LineComment work={work} selected={worklet} line={place ?? commented} onClose={() => setCommented(undefined)} />
+  );
   const [merging, setMerging] = useState(false);
   // A refetch clears the error of a query without data, and the lesson should not blink each time.
   const lacksWorktree = isNotFound(diff.error) || (diff.isPending && diff.isFetched);
@@ -25,7 +33,7 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
     return (
       <div className="flex flex-1 flex-col overflow-y-auto p-3">
         <Progress work={of} canPublish={false} />
-        <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext(work)} />
+        <Empty icon={GitBranch} title={t.noWorktree} next={t.noWorktreeNext} />
       </div>
     );
   }
@@ -59,14 +67,22 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
             {!files.length && !left_out.length && (
               <Empty icon={GitBranch} title={t.noChanges} next={t.noChangesNext(base)} />
             )}
+            {commented && !place && (
+              <div className="shrink-0 overflow-hidden rounded-lg border">
+                <p className="wrap-anywhere px-3 py-1.5 text-warning">
+                  {t.lineGone} <code>{commented.text}</code>
+                </p>
+                {commentBox}
+              </div>
+            )}
             <Patch
               patch={patch}
-              comment={{ label: (line) => t.commentOn(line.file, line.number), onOpen: setCommented }}
-              below={(line) =>
-                isSame(line, commented) && (
-                  <LineComment work={work} selected={worklet} line={line} onClose={() => setCommented(undefined)} />
-                )
+              comment={
+                of.status === "running"
+                  ? { label: (line) => t.commentOn(line.file, line.number), onOpen: setCommented }
+                  : undefined
               }
+              below={(line) => isSame(line, place) && commentBox}
             />
           </div>
           {merging && diff.data && (

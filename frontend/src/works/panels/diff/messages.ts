@@ -16,8 +16,7 @@ export const useMessages = defineMessages({
     pushed: (branch: string) => `Pushed ${branch}`,
     pullStates: { open: "Open", failing: "Checks failing", merged: "Merged", closed: "Closed" },
     noWorktree: "This work has no worktree",
-    noWorktreeNext: (work: string) =>
-      `Give a worklet its own worktree as you open it, or run \`memory.talk work attach ${work} claude:///path/to/repo --worktree\`. Its changes then show here.`,
+    noWorktreeNext: "Give a worklet its own worktree as you open it. Its changes then show here.",
     noChanges: "No changes",
     noChangesNext: (base: string) =>
       `The worktree holds nothing that \`${base}\` lacks. Edits show here, committed or not.`,
@@ -53,6 +52,7 @@ export const useMessages = defineMessages({
       unknown: "Git could not check or remove it:",
     },
     merged: (base: string) => `Merged into ${base}`,
+    lineGone: "This line is no longer in the diff:",
   },
   zh: {
     progress: "准备、检查与拉取请求",
@@ -69,8 +69,7 @@ export const useMessages = defineMessages({
     pushed: (branch) => `已推送 ${branch}`,
     pullStates: { open: "进行中", failing: "检查未通过", merged: "已合并", closed: "已关闭" },
     noWorktree: "这项工作没有工作树",
-    noWorktreeNext: (work) =>
-      `打开工作单元时选择独立的工作树，或运行 \`memory.talk work attach ${work} claude:///path/to/repo --worktree\`，改动就会显示在这里。`,
+    noWorktreeNext: "打开工作单元时选择独立的工作树，改动就会显示在这里。",
     noChanges: "没有改动",
     noChangesNext: (base) => `工作树中没有 \`${base}\` 之外的改动。无论是否提交，改动都会显示在这里。`,
     files: (count) => `${count} 个文件`,
@@ -104,5 +103,6 @@ export const useMessages = defineMessages({
       unknown: "git 无法检查或删除它：",
     },
     merged: (base) => `已合并到 ${base}`,
+    lineGone: "这一行已不在改动中：",
   },
 });

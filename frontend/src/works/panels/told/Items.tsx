@@ -1,8 +1,10 @@
 import { Brain, Inbox } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { worded } from "@/api/phrases";
 import { useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { nameOf, parentOf } from "@/lib/paths";
 import { hitLink, kindOf } from "@/references/hitLink";
 import { Badge, LayerIcon, StandingBadge } from "@/ui/badges";
 import { useMessages } from "./messages";
@@ -38,19 +40,26 @@ function ItemRow({ item }: { item: Item }) {
   const given = "standing" in item ? item : undefined;
   const name = given?.path ?? item.id ?? "";
   const kind = kindOf(item.kind);
+  // A source is `PROJECT:NAME`, and a conversation's name says nothing.
+  const place = kind === "passage" ? name.replace(/^[^:]*:(conversation .*)?/, "") : parentOf(name);
   const isMemory = kind === "memory" || kind === "note";
   return (
     <li className="flex gap-2">
       {isMemory ? (
         <Brain className="mt-0.5 text-muted-foreground" />
       ) : (
-        <LayerIcon layer={kind === "position" ? "issue" : item.kind} className="mt-0.5" />
+        <LayerIcon
+          layer={kind === "position" ? "issue" : kind === "passage" ? "origin" : item.kind}
+          className="mt-0.5"
+        />
       )}
       <div className="wrap-anywhere min-w-0 flex-1">
-        <Link to={hitLink({ kind, id: name, layer: item.kind })} className={NAME}>
-          {isMemory ? <MemoryText id={name} /> : name}
+        <Link to={hitLink({ kind, id: name, layer: item.kind })} title={name} className={NAME}>
+          {isMemory ? <MemoryText id={name} /> : kind === "passage" ? <SourceTitle id={name} /> : nameOf(name)}
         </Link>
-        <p className="text-muted-foreground text-xs">{item.why}</p>
+        <p className="text-muted-foreground text-xs">
+          {[place, worded(item.why, item.phrase)].filter(Boolean).join(" · ")}
+        </p>
       </div>
       <div className="flex h-5 items-center gap-1">
         <StandingBadge standing={given?.standing} />
@@ -69,3 +78,5 @@ function MemoryText({ id }: { id: string }) {
   const memory = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
   return memory.error ? t.hiddenMemory : (memory.data?.content ?? id);
 }
+
+const SourceTitle = ({ id }: { id: string }) => useGet("/api/sources", { params: { query: { id } } }).data?.title ?? id;
