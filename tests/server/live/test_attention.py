@@ -9,7 +9,7 @@ from tests.support.asking import ASKING_AGENT
 def test_unread_news_of_running_works_comes_mine_first(bench, alice):
     mine, others, archived = (bench.works.create("A goal", by=by).id for by in (alice, SYSTEM, alice))
     for work in (mine, *[others] * 8, archived):
-        bench.works.tell(work, "News", by=alice)
+        bench.works.tell(work, "News", by=replace(alice, through_agent=True))
     bench.works.update(archived, status="archived", by=alice)
     found = bench.attending.needed_from(alice).inboxes
     assert [(box.work, box.mine, box.count, len(box.items)) for box in found] == [
@@ -23,7 +23,8 @@ def test_unread_news_of_running_works_comes_mine_first(bench, alice):
 def test_a_disputed_card_and_its_unmanaged_changes_are_listed(bench, alice):
     card = bench.metas.address("card", "shop/Retry twice")
     bench.metas.write(card, Write(body="Twice."), create=True, by=alice)
-    before = bench.attending.needed_from(alice)
+    assert bench.attending.needed_from(alice).unmanaged.count == 0
+    before = bench.attending.needed_from(SYSTEM)
     assert (before.cards, before.unmanaged.count, before.unmanaged.items[0].path) == ([], 1, card.path)
     bench.actions.act(card, "dispute", {"claim": "Three times"}, by=alice)
     found = bench.attending.needed_from(replace(alice, proof="worklet"))
