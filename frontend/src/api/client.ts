@@ -1,6 +1,5 @@
 import createClient, { type MaybeOptionalInit } from "openapi-fetch";
 import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
-import { insisting } from "./insisting";
 import { nextStep, worded } from "./phrases";
 import type { components, paths } from "./schema";
 import { currentToken, session } from "./session";
@@ -20,6 +19,12 @@ export class Refusal extends Error {
     super(message);
   }
 }
+
+/** Resolves if the person insists, and otherwise rejects with the refusal to show. */
+type Ask = (refusal: Refusal, route: string) => Promise<void>;
+
+/** The one dialog that asks, for every route that answers `unsafe`, puts itself here. */
+export const insisting: { ask?: Ask } = {};
 
 export type Path<M extends HttpMethod> = PathsWithMethod<paths, M>;
 export type Init<M extends HttpMethod, P extends Path<M>> = MaybeOptionalInit<paths[P], M>;

@@ -1,6 +1,5 @@
 import { useEffect, useState } from "react";
-import { Refusal } from "@/api/client";
-import { insisting } from "@/api/insisting";
+import { insisting, Refusal } from "@/api/client";
 import { Button } from "@/ui/button";
 import { Dialog } from "@/ui/dialog";
 import { ErrorNote } from "@/ui/feedback";

@@ -17,9 +17,11 @@ _NOT_THEIRS = re.compile(
 )
 _CHANGELOG = re.compile(r"(^|/)\.?(change(log|s|sets?)|history|news|release[-_ ]?notes|releases)([-_./]|$)", re.I)
 _LANGUAGE = re.compile(r"(?:^|[/._-])(?:zh|ja|ko|en|fr|de|es|pt|ru|cn)(?:[-_][a-z]{2,4})?(?=[/.])", re.I)
-_TITLE = re.compile(r"^(?:[#=]+ +(.+)|title: *(.+)|(.+)\n[=-]{3,}$)", re.MULTILINE)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#.*\n)*[\w-]+ *[:=](?s:.*?)\n\1 *(?:\n|$)")
+_TITLE_FIELD = re.compile(r"^title *[:=] *[\"']?(.*[^\s\"'])", re.MULTILINE)
+_TITLE = re.compile(r"^(?:[#=]+ +(\S.*)|title: *(.+)|(.+)\n[=-]{3,} *$)", re.MULTILINE)
 # As a field, a table's row, or the first line under a heading.
-_STATUS = re.compile(r"^[^\w\n]*(?:status|状态)[*_ ]*(?:[:：|]|$)[\W_]*(.+)", re.I | re.MULTILINE)
+_STATUS = re.compile(r"^[^\w\n]*(?:status|状态)[*_ ]*(?:[:：|=]|$)[\W_]*(.+)", re.I | re.MULTILINE)
 _STANDINGS: dict[str, Standing] = {
     r"superseded|superceded|deprecated|obsolete|replaced|已?废弃|已?被.*(取代|替代)|已取代": "superseded",
     r"rejected|declined|withdrawn|abandoned|已?否决|已?拒绝": "dropped",
@@ -40,16 +42,22 @@ def files_named_in(text: str) -> list[str]:
     return list(dict.fromkeys(_NAMED_FILE.findall(text)))[:50]
 
 
+def split_front_matter(text: str) -> tuple[str, str]:
+    end = found.end() if (found := _FRONT_MATTER.match(text)) else 0
+    return text[:end], text[end:]
+
+
 def read_document(project: str, path: str, version: str, text: str) -> Source:
     text = mask(tidy(text))
-    heading, status = _TITLE.search(text[:2000]), _STATUS.search(text[:2000])
+    fields, body = split_front_matter(text)
+    heading, status = _TITLE_FIELD.search(fields[:2000]) or _TITLE.search(body[:2000]), _STATUS.search(text[:2000])
     standings = (standing for words, standing in _STANDINGS.items() if status and re.match(words, status[1], re.I))
     return Source(
         project=project,
         kind="document",
         name=path,
         version=version,
-        title=shorten(heading[heading.lastindex or 0] if heading else PurePosixPath(path).stem, 200),
+        title=shorten(heading[heading.lastindex or 0].strip() if heading else PurePosixPath(path).stem, 200),
         text=text,
         standing=next(standings, "documented"),
         weight=0.4 if _CHANGELOG.search(path) else 1,

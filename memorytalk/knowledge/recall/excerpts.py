@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from memorytalk.base.sources.documents import split_front_matter
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.recall.terms import document_terms
 
-_HEADING = re.compile(r"(?:[#=]+ +(.+)|(.+)\n[=~^-]{3,})(?:\n|$)")
+_HEADING = re.compile(r"(?:[#=]+ +(\S.*)|(?:[=~^-]{3,} *\n)?(.+)\n[=~^-]{3,} *)(?:\n|$)")
+_FENCE = re.compile(r"^ *```", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
 _ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|es|e|s)$")
 _TOKENS = 170
@@ -30,12 +32,13 @@ def stems(text: str) -> set[str]:
 
 
 def excerpts(text: str) -> Iterator[Excerpt]:
-    heading, held = "", ""
-    for block in re.split(r"\n\s*\n", text):
-        if found := _HEADING.match(block):
+    heading, held, fences = "", "", 0
+    for block in re.split(r"\n\s*\n", split_front_matter(text)[1].strip() or text):
+        if fences % 2 == 0 and (found := _HEADING.match(block)):  # In code, `#` starts a comment.
             if held.strip():
                 yield Excerpt(heading, held.strip())
-            heading, held, block = found[1] or found[2], "", block[found.end() :]
+            heading, held, block = (found[1] or found[2]).strip(), "", block[found.end() :]
+        fences += len(_FENCE.findall(block))
         for sentence in _SENTENCE_END.split(f"{block}\n"):
             if held.strip() and tokens_in(held + sentence) > _TOKENS:
                 yield Excerpt(heading, held.strip())

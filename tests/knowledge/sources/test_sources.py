@@ -60,6 +60,22 @@ def test_a_chinese_document_is_read_as_it_was_saved(shop, encoding):
     assert "This no longer holds" in (told := shop.told("退款审批流程")) and "第二个人" in told
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "---\nstatus: superseded\n---\n# Refunds\n",
+        '---\n# These are optional.\nstatus: "superseded by ADR-7"\n---\n\n# Refunds  \n',
+        '+++\ntitle = "Refunds"\nstatus = "superseded"\n+++\n',
+        "Status: superseded\n\n=======  \nRefunds  \n=======  \n",
+    ],
+)
+def test_a_title_and_status_are_read_however_they_are_written(shop, opening):
+    text = "A second person approves each large refund.\n```\nrefund\n\n# large refund, second person\n```"
+    shop.commit({"docs/adr/2.md": f"{opening}\n{text}"})
+    told = shop.told("Who approves a large refund?")
+    assert ") › Refunds\nThis no longer holds.\n> A second person" in told and "> # large refund" in told
+
+
 def test_only_the_default_branchs_tracked_files_count(shop):
     git(shop.folder, "checkout", "-b", "idea")
     shop.commit({"docs/adr/1.md": ADR.format("Accepted", "lazily")})
