@@ -273,3 +273,24 @@ def test_a_card_says_what_is_so_and_moves_into_a_folder(page, api):
     page.get_by_label("New path").fill("pa")
     page.get_by_role("option", name="pay").click()
     expect(page.get_by_label("New path")).to_have_value("pay/Refunds")
+
+
+def test_a_layer_kept_to_one_folder_is_reached_from_the_top_and_shows_its_labels(page, api):
+    fields = "{fields: {eta: {type: string, label: Expected by}}}"
+    files = f"[{{pattern: '^readme\\.md$', required: true, format: {fields}}}]"
+    api.metas.add_layer(f"layer: outage\nobject: {{name: Headline, under: ops}}\nfiles: {files}\n")
+    page.goto("/knowledge")
+    page.get_by_role("link", name="New outage").click()
+    for label, text in {"Folder": "ops", "Headline": "Checkout", "Expected by": "noon"}.items():
+        page.get_by_label(label, exact=True).fill(text)
+    page.keyboard.press("Control+Enter")
+    expect(page.get_by_role("tabpanel")).to_contain_text(re.compile("Expected by.*noon"))
+    assert api.metas.read("outage", "ops/Checkout").fields == {"eta": "noon"}
+
+
+def test_why_has_each_positions_reasoning(page, api):
+    api.metas.write("issue", "Retries", files={"positions/Twice.md": "The gateway drops one call in fifty."})
+    api.metas.act("issue", "decide", "Retries", {"position": "p1", "card": "Retry twice"})
+    page.goto("/knowledge/card?path=Retry twice")
+    page.get_by_role("tab", name="Why").click()
+    expect(page.get_by_role("listitem").filter(has_text="Chosen")).to_contain_text("drops one call in fifty")
