@@ -34,10 +34,15 @@ def team(server):
         **{name: [card["path"]] for name in ("path", "card", "issue")},
         **{name: [] for name in ("memory_id", "conversation_id")},
         "worklet_id": [worklet],
+        "agent": ["claude"],
+        "conversation": ["at-home"],
+        "project": ["shop"],
         "column_id": ["c1"],
         "layer": ["card"],
         "action": ["dispute"],
-        "name": ["alice"],
+        "name": ["alice", "shop"],
+        "round_id": ["at-home%231"],
+        "prompt": [TOPIC],
         "id": [work, card["path"]],
         "type": ["semantic"],
         "source": [{"tool": "test", "timestamp": "2026-01-01T00:00:00Z"}],
@@ -91,9 +96,11 @@ def test_no_teammate_finds_private_text(team, allowed, words):
     at_home.ask(f"The {TOPIC} is leaking, says {said} today")
     hook(team, alice, "at-home", "Stop", transcript_path=str(at_home.path))
     known["memory_id"], known["conversation_id"] = [memory.json()["data"]["id"]], [chat.json()["id"]]
-    known["id"] += [*known["memory_id"], "at-home#1"]
+    known["id"] += [*known["memory_id"], "at-home#1", "shop:conversation at-home 1"]
     wait_until(lambda: said in alice.get("/api/search", params={"q": TOPIC}).text, "her own search to find it")
-    assert all(places_of([word], everything_shown(team, alice, "her-own")) for word in private)
+    hers = everything_shown(team, alice, "her-own")
+    assert all(places_of([word], hers) for word in private)
+    assert any("/rounds/" in place for place in places_of([said], hers))
 
     # Her agent repeats all that it can get, in its conversation and to the team.
     told = everything_shown(team, team.agent, "in-the-work")

@@ -6,7 +6,7 @@ import re
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 # These act outside the home, end what the test needs, never end, or take a password.
 _NOT_TRIED = re.compile(r"/(hosts|sync|spawn|handoff|storage|auth|password|events|extract|compress|transcript)\b")
-_NOT_WRITTEN = re.compile(r"/(worklets|hooks|sources|review/items|prune|erase|imports/(memorytalk|project))\b")
+_NOT_WRITTEN = re.compile(r"/(worklets|hooks|sources|notify|review/items|prune|erase|imports/(memorytalk|project))\b")
 _GIT_OR_ACCOUNTS = re.compile(r"users|metas|promote|review|card|issue|position|argue|deci|dispute")
 _TOOLS_NOT_CALLED = ("spawn", "finish", "forget", "wait")
 # A caller's claim about the server's own files, which is not stored.

@@ -15,6 +15,7 @@ _LOOK_UPS = ("socket.getaddrinfo", "socket.gethostbyname", "socket.gethostbyaddr
 # By router: the paths to take out.
 _REMOVED = {
     "agents": "/spawn|/hooks/|/handoff$",
+    "delivery": "/notif|/(setup|check|push|pr)$",
     "events": "",  # Harmless, but its stream never ends.
     "hosts": "",
     "imports": "/(transcript|memorytalk|project)$",

@@ -89,8 +89,8 @@ def test_no_fuzzed_route_takes_a_place_that_is_not_confined(confined):
         for body in re.findall(r"schemas/(\w+)", str(operation.get("requestBody"))):
             names |= schema["components"]["schemas"][body]["properties"].keys()
     places = re.compile(r"(.*_)?(dir|directory|cwd|file|uri|url|remote|host|destination|command|key|wait|timeout)")
-    # A conversation's `source_url` is only a label.
-    assert set(filter(places.fullmatch, names)) == {"directory", "api_key", "wait", "source_url"}
+    # A conversation's `source_url` and a laptop's `file` are only labels.
+    assert set(filter(places.fullmatch, names)) == {"directory", "api_key", "wait", "source_url", "file"}
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,8 @@ class ClaudeReader:
             case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
                 if queued.get("commandMode", "prompt") == "prompt" and _origin(queued) in ("human", None):
                     yield _prompt(iso_ns(time), text_of(prompt))
+            case {"type": "api-request-blob"}:  # A copy of what was sent to the model.
+                return
             case _ if "message" in record or record["type"] in ("user", "assistant"):
                 raise UnknownRecordError
 

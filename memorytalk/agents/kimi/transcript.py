@@ -34,6 +34,8 @@ class KimiReader:
         return Head(session.name, directory, path.parent.name != "main")
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        if record.get("type") == "metadata":  # The first line, which alone has no time.
+            return
         at = milliseconds_ns(record["time"])
         match record:
             case {"type": "turn.prompt"}:

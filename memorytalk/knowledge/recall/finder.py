@@ -10,7 +10,7 @@ from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, Sql, terms_table
 from memorytalk.knowledge.recall.shortlist import any_of, rarest_first, shortlist
-from memorytalk.knowledge.recall.terms import prefix_term, query_terms, unfinished_word
+from memorytalk.knowledge.recall.terms import query_terms, terms_for_start, unfinished_word
 
 _WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
 _OWN_WORDS = "{title text context}"
@@ -68,7 +68,7 @@ class Finder:
         table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
         terms = self._telling(terms, table)
         if is_typed and (start := unfinished_word(query)) and not self.frequency(start, table):
-            terms.append(prefix_term(start))
+            terms += terms_for_start(start)
         best = partial(self._best, terms, table, scope, limit)
         if size <= most:
             found = best(among=_in_scope(scope))

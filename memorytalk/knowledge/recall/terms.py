@@ -47,9 +47,10 @@ def unfinished_word(query: str) -> str:
     return found[0].casefold() if found else ""
 
 
-def prefix_term(start: str) -> str:
+def terms_for_start(start: str) -> list[str]:
     """The index holds stems, which may be shorter than what was typed. The stemmer would make a last y an i."""
-    return start[: max(5, len(start) - 4)].removesuffix("y") + "*"
+    shorter = [start[:length] for length in range(max(5, len(start) - 4), len(start)) if start.isalpha()]
+    return [*(re.sub("y$", "*", stem) for stem in shorter), start.removesuffix("y") + "*"]
 
 
 def telling_terms(query: str) -> list[str]:

@@ -130,3 +130,16 @@ def test_many_small_writes_leave_few_segments(bench, card):
         bench.documents.merge_segments()
         assert bench.index.run(lambda db: db.execute("SELECT count(DISTINCT segid) FROM terms_idx").fetchone()[0]) <= 4
     assert len(bench.search("caches", limit=99).hits) == 20
+
+
+def test_the_start_of_a_word_finds_it_and_no_word_that_only_begins_alike(card, found):
+    for word in ("authentication", "deployment", "control", "ticket", "ticket1299"):
+        card(word, "Text.")
+    starts = {
+        "au": "authentication",
+        "authenticat": "authentication",
+        "deploym": "deployment",
+        "ticket12": "ticket1299",
+    }
+    assert {start: found(start) for start in starts} == {start: [word] for start, word in starts.items()}
+    assert (found("contract"), found("ticket1234")) == ([], [])
