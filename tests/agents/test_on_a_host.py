@@ -7,6 +7,13 @@ from tests.support import make_repository
 from tests.support.box import Box
 
 FACT = "Payments are retried twice, then someone is paged."
+SETTINGS = (
+    ".claude.json",
+    ".codex/config.toml",
+    ".kimi-code/config.toml",
+    ".copilot/config.json",
+    ".config/opencode/opencode.json",
+)
 
 
 @pytest.fixture
@@ -18,8 +25,8 @@ def box(lab, tmp_path_factory):
     made = Box(tmp_path_factory.mktemp("b"), lab.instance)
     make_repository(made.disk / "shop", "git@example.invalid:team/till")
     (made.disk / "tmp").mkdir(mode=0o700)
-    for name in (".claude.json", ".codex/config.toml", ".kimi-code/config.toml"):
-        (made.disk / name).parent.mkdir(exist_ok=True)
+    for name in SETTINGS:
+        (made.disk / name).parent.mkdir(parents=True, exist_ok=True)
         (made.disk / name).write_text((lab.root / name).read_text().replace(str(lab.root), str(made.home)))
         (lab.root / name).unlink()
     shutil.rmtree(lab.repository)

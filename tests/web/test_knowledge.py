@@ -103,7 +103,7 @@ def test_a_card_whose_file_changes_comes_up_at_home_and_is_confirmed(page, api, 
     api.imports.project_at(str(shop))
     api.metas.write("card", "shop/About", body="A project.", fields={"anchors": ["README"]})
     page.goto("/")
-    expect(page.get_by_role("region", name="Unmanaged changes")).to_be_visible()
+    expect(page.get_by_text("Nothing needs you")).to_be_visible()
     (shop / "README").write_text("The same project.\n")
     git(shop, "commit", "-am", "Reword")
 

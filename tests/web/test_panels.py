@@ -136,7 +136,7 @@ def test_a_message_is_sent_and_its_answer_becomes_knowledge_that_cites_it(page, 
     assert argument.evidence == [citation]
 
     page.get_by_role("tab", name="Told").click()
-    expect(page.get_by_role("region", name="What the agent was told")).to_contain_text("shop/Charges")
+    expect(page.get_by_role("region", name="What the agent was told")).to_contain_text("shop · pinned")
     expect(page.get_by_role("link", name="Prefers small commits").first).to_be_visible()
     page.get_by_role("tab", name="Timeline").click()
     page.get_by_label("Failures (1)").check()

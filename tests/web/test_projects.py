@@ -23,7 +23,7 @@ def test_a_first_run_learns_a_repository_and_shows_what_an_agent_would_be_told(p
     told = page.get_by_role("region", name="What would an agent be told?").get_by_role("listitem")
     expect(told.first).to_contain_text("about a file")
     assert_accessible(page)
-    told.filter(has_text="shop:adr.md").get_by_role("button", name="Mark as wrong").click()
+    told.filter(has_text="adr.md").get_by_role("button", name="Mark as wrong").click()
     page.get_by_role("dialog").get_by_role("button", name="Mark as wrong").click()
     expect(told).to_have_count(1)
 

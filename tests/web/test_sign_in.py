@@ -32,7 +32,7 @@ def test_a_link_signs_in_once_and_a_revoked_session_is_signed_out(new_page, serv
     expect(first.get_by_role("navigation").get_by_role("button", name="alice")).to_be_visible()
     assert first.url == f"{server.url}/"
     second.goto(link)
-    expect(second.get_by_role("alert")).to_contain_text("memory.talk open")
+    expect(second.get_by_role("alert")).to_contain_text("get a new link")
 
     api.auth.revoke_key(api.auth.keys()[0].id)
     expect(first.get_by_label("Password")).to_be_visible()

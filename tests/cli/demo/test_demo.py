@@ -33,4 +33,4 @@ def test_the_demo_fills_an_empty_home_and_no_other(server):
     needs = api.attention()
     assert [len(each) for each in (needs.blocked, needs.failing, needs.to_land)] == [1, 1, 1]
     assert needs.changes_to_review == 1
-    assert "passage" in {item.kind for receipt in api.works.receipts(work) for item in receipt.items}
+    assert "passage" in {item.kind for receipt in api.worklets.receipts(work) for item in receipt.items}

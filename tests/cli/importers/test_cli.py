@@ -21,12 +21,12 @@ def test_each_kind_from_the_command_line(server, samples):
     assert server.client().metas.read("origin", "team/AGENTS.md").content == "Be brief."
 
 
-def test_a_remote_server_takes_chats_but_not_transcripts(server, make_instance, samples):
+def test_a_remote_server_takes_chats_and_transcripts(server, make_instance, samples):
     token = server.json("key", "create")["token"]
     laptop, remote = make_instance(), ("--server", server.url, "--token", token)
     assert laptop.json("import", "claude.ai", samples / "claude-ai", *remote)["imported"] == 7
-    refused = laptop.run("import", "codex", TRANSCRIPTS / "codex", *remote)
-    assert (refused.returncode, "server's machine" in refused.stderr) == (1, True)
+    sent = laptop.json("import", "codex", TRANSCRIPTS / "codex", *remote)["imported"]
+    assert sent == make_instance().start().json("import", "codex", TRANSCRIPTS / "codex")["imported"] > 0
 
 
 def test_mistakes_are_named_before_a_server_is_needed(instance, samples):

@@ -35,11 +35,11 @@ def test_looking_crosses_projects_unless_narrowed(data, verb):
     assert found("--type", "procedural") == {"blog"}
 
 
-def test_the_directory_names_the_project_only_on_the_servers_machine(shared, make_instance):
+def test_the_directory_names_the_project_on_any_machine(shared, make_instance):
     api, token = make_repository(shared.root / "api"), shared.client().auth.create_key().token
     assert shared.json("memory", "add", "Here.", cwd=api)["project"] == "api"
     afar = make_instance().json("memory", "add", "Afar.", "--server", shared.url, "--token", token, cwd=api)
-    assert afar["project"] is None
+    assert afar["project"] == "api"
 
 
 def test_what_is_captured_in_a_work_is_the_teams_and_in_its_project(shared, data, work):
