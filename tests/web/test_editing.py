@@ -296,3 +296,15 @@ def test_a_clash_and_a_secret_in_chinese_on_a_phone(new_page, api):
     press(page, "不是密钥，仍然保存")
     expect(page).to_have_url(re.compile(r"/knowledge/card\?path="))
     assert api.metas.read("card", "重试").body == f"{SECRET}\n重试三次"
+
+
+def test_typing_faster_than_the_page_draws_leaves_one_draft(page):
+    page.goto("/knowledge/card/new")
+    (fact := page.get_by_role("textbox", name="The fact")).click()
+    fact.evaluate("""(editor) => [..."Quick"].forEach((letter) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", letter);
+        editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    })""")
+    expect(fact).to_have_text("Quick")
+    assert page.evaluate("Object.keys(localStorage).filter((name) => name.includes('draft:')).length") == 1

@@ -1,4 +1,4 @@
-import { useEffect, useEffectEvent, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { stored, useStoredNames } from "@/lib/stored";
 import { useLeaveWarning } from "@/lib/typing";
 import type { Draft } from "./draft";
@@ -14,17 +14,20 @@ export function useKeptDraft(key: string) {
   // No path holds a line break, so these are this form's alone.
   const names = useStoredNames().filter((name) => name === form || name.startsWith(`${form}\n`));
   const freshName = () => `${form}\n${Date.now()}.${Math.random()}`;
-  const taking = (name = "") => ({ name, draft: slot(name).get(), typed: false });
+  const taking = (name = "") => ({ name, draft: slot(name).get() });
   const [held, setHeld] = useState(() => taking(names.find((name) => name === sessionStorage[form]) ?? names.at(-1)));
   const [restored, setRestored] = useState(held.draft !== null);
   const [tooLarge, setTooLarge] = useState(false);
+  // Not state: several keys may be typed before the next render.
+  const own = useRef<string>(undefined);
   useLeaveWarning(() => tooLarge);
 
   function keep(draft: Draft | null) {
     // The tab that a draft was taken from may still be typing in it.
-    const name = held.typed ? held.name : freshName();
+    own.current ??= freshName();
+    const name = own.current;
     const superseded = name !== held.name && JSON.stringify(slot(held.name).get()) === JSON.stringify(held.draft);
-    setHeld({ name, draft, typed: true });
+    setHeld({ name, draft });
     if (!draft) setRestored(false);
     try {
       slot(name).set(draft);
@@ -47,6 +50,7 @@ export function useKeptDraft(key: string) {
   const others = names.filter((name) => name !== held.name);
   function showOther() {
     const name = others.find((other) => other > held.name) ?? others[0];
+    own.current = undefined;
     setHeld(taking(name));
     setRestored(true);
   }
