@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Self
 
 from memorytalk.base.git_program import OLDEST_GIT, cannot_run_git, end_group, git_command, git_environment
-from memorytalk.base.masking import mask
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import one_line, printable
 from memorytalk.errors import Conflict, PlatformFailure
@@ -184,5 +183,7 @@ class Change:
 
 def said_by(result: subprocess.CompletedProcess[bytes]) -> str:
     """The end of it, where a hook gives its verdict. A hook that finds a secret may print it."""
+    from memorytalk.base.masking import mask  # Slow to import, and each command on a laptop runs git.
+
     said = one_line(mask(result.stderr.decode(errors="replace")))
     return printable(said[-_SAID_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
-_WORD = r"""(?: '[^'\n]{1,200}+' | "[^"\n]{1,200}+" | [^\s'"`;|\\\x80-\U0010ffff]{1,200}+ )"""
+# A class that left out all beyond ASCII would take milliseconds to compile, at each use and in every laptop's hook.
+_WORD = r"""(?: '[^'\n]{1,200}+' | "[^"\n]{1,200}+" | (?> (?: (?![\s'"`;|\\]) [\x00-\x7f] ){1,200} ) )"""
 _SECRET = rf"(?!-) (?P<secret> {_WORD} )"
 _JOINED, _APART = _SECRET, rf"[\ =]? {_SECRET}"
 _AFTER_USER = r"""[\ =]? ["']? [^\s:%'"]{0,100}+ [:%] (?P<secret> [^\s'"`]{1,200}+ )"""

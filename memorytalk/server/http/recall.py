@@ -47,7 +47,7 @@ def search(
 ) -> Reply[SearchResult]:
     """Metas, memories, works, people and rounds, best first, across all projects; then saved chats and passages."""
     found = bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by)
-    if not (layer or tag):
+    if not (layer or tag) and len(found.hits) < limit:
         found = found.followed_by(bench.chats.search(q, limit=limit - len(found.hits), by=by), limit)
         found = found.followed_by(bench.sources.search(q, by=by), limit)
     return ok(found)
