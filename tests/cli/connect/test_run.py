@@ -19,6 +19,12 @@ def test_the_agent_gets_its_arguments_and_gives_its_exit_code(instance, agent):
     assert (result.returncode, lines[0], lines[-3:]) == (7, "1 alice", ["exec", "--json", "$(not run) 你好"])
 
 
+def test_the_agent_is_run_in_the_work_that_was_named(instance):
+    instance.program("claude", 'printf "%s\\n" "$MEMORY_TALK_WORK" "$@"')
+    lines = instance.cli("run", "--work", "work_0", "--", "claude", "--resume").splitlines()
+    assert (lines[0], lines[-1]) == ("work_0", "--resume")
+
+
 def test_its_settings_last_only_as_long_as_the_launch(instance):
     instance.program("claude", 'echo "$4"; cat "$2" "$4"')
     settings, content = instance.cli("run", "--", "claude").splitlines()
