@@ -7,6 +7,7 @@ from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.values.attention import Attention, DoubtedCard, UnreadInbox
 from memorytalk.base.values.memories import MemoryPage
 from memorytalk.knowledge.metas.paths import Address
@@ -44,7 +45,9 @@ class Attending:
                 if work.status == "archived" and work.outcome != "dropped"
             ],
             inboxes=self._inboxes(by),
-            review=MemoryPage(memories=[], total=0) if by.is_agent else self._reviewing.queue(limit=_ITEMS, by=by),
+            review=self._reviewing.queue(limit=_ITEMS, by=by)
+            if may(by, Permission.REVIEW)
+            else MemoryPage(memories=[], total=0),
             changes_to_review=self._queue.count_changes(),
             cards=cards[:_CARDS],
             cards_total=len(cards),

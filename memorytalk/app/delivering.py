@@ -7,6 +7,7 @@ from threading import Thread
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
@@ -89,12 +90,16 @@ class Delivering:
         terms = replace(self._terms(worktree, insist, by), rev=rev)
         if not self._checking.command_for(worktree):
             return self._worktrees.merge(work, terms)
-        may_override = insist and not by.is_agent
+        may_override = insist and may(by, Permission.INSIST)
         with self._merge_queues.held(str(common_directory(worktree.repository))):
             base, rev, result = self._worktrees.rehearse_merge(work, terms)
             run = self._checking.of_merged(work, result, rerun=not may_override, by=by) if result else None
             if run and run.status != "passed" and not may_override:
-                override = "Only a person can override." if by.is_agent else "To merge all the same, add --insist."
+                override = (
+                    "To merge all the same, add --insist."
+                    if may(by, Permission.INSIST)
+                    else "Only a person can override."
+                )
                 raise Unsafe(
                     Phrase("The merged result fails the check. Nothing was changed.\n{}\n", ending_of(run)),
                     hint=f"Mend that. {override}",
@@ -128,7 +133,8 @@ class Delivering:
     def _require_right_to_merge(self, work: str, worktree: Worktree, by: Actor) -> None:
         project = self._projects.get(self._projects.at(worktree.repository))
         target = self._worktrees.work_on(worktree.base_branch)
-        if by.is_agent and not (target in self._works.subtree(by.work or "") if target else project.agents_merge):
+        is_allowed = target in self._works.subtree(by.work or "") if target else project.agents_merge
+        if not (is_allowed or may(by, Permission.MERGE_ANYWHERE)):
             allow = "" if target else f", or to run `memory.talk project set {project.name} --agents-merge`"
             raise Forbidden(
                 Phrase("An agent may not merge {} into {}.", work, worktree.base_branch),

@@ -13,10 +13,11 @@ import sqlalchemy as sa
 from memorytalk.app.driving.spawning import Spawner
 from memorytalk.app.stores import Stores
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql.rewriting import Rewording, reword, rows_to_reword
 from memorytalk.base.text import checked
 from memorytalk.base.values.erasing import Erasure, PlaceKind, TextPlace
-from memorytalk.errors import Forbidden, Gone, HostUnreachable, Invalid
+from memorytalk.errors import Gone, HostUnreachable, Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories import tables as memories
 from memorytalk.knowledge.memories.store import Memories, readable_by
@@ -61,8 +62,7 @@ class Erasing:
 
     def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
         """Within what the caller may see, and in any letter case."""
-        if by.is_agent:
-            raise Forbidden("Only a person may erase a text.", hint="Ask one to run `memory.talk erase`.")
+        require(by, Permission.ERASE)
         text = checked(text, "text", required=True)
         if len(text.encode()) < _SHORTEST_BYTES or text.casefold() in ERASED:
             raise Invalid("That text is too short to erase safely.", hint="Give at least 6 letters, or 2 Chinese ones.")

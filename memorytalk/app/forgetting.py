@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.memories import Erased, Memory
 from memorytalk.errors import Forbidden, Invalid
@@ -38,10 +39,10 @@ class Forgetting:
         rounds, withheld = self._conversations.stored, self._trace.withheld
         if not memory.round or (row := rounds.find(memory.round)) is None:
             raise Invalid(Phrase("Memory {} came from no round.", memory.id), hint="Delete it without --with-round.")
-        if by.is_agent or not is_visible_to(row, by):
-            who = "a person" if by.is_agent else row.user
+        require(by, Permission.BLANK_ROUND)
+        if not is_visible_to(row, by):
             raise Forbidden(
-                Phrase("Only {} may blank that round.", who), hint="Delete the memory without --with-round."
+                Phrase("Only {} may blank that round.", row.user), hint="Delete the memory without --with-round."
             )
         # The agent still knows the words, and may say them again.
         withheld.add(place := row.work or row.conversation, texts_of(memory))

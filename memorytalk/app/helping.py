@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from memorytalk.app.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import top_folder
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.report import Helping, Tally
-from memorytalk.errors import Forbidden
 from memorytalk.knowledge.briefing.receipts import FOUND_NOTHING
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.paths import Address
@@ -56,8 +56,7 @@ class Helpfulness:
 
     def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
         """A card is disputed, and a passage's source is muted. Says which."""
-        if by.is_agent:
-            raise Forbidden("Only a person may mark something as wrong.", hint="Use the `dispute` tool.")
+        require(by, Permission.MARK_WRONG)
         if ":" in item and not self._metas.repository.head.has(Address("card", item)):
             self._sources.mute(item, True, by=by)
             return "muted"

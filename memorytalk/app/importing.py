@@ -8,9 +8,10 @@ from pathlib import Path, PureWindowsPath
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.text import decode_with_warnings, printable
 from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
-from memorytalk.errors import BadPath, Exists, Forbidden, Guarded, Invalid, TooLarge, Unsafe
+from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import ORIGIN
@@ -36,8 +37,8 @@ class Importing:
             return sum((self._add_memory(memory, by) for memory in memories), ImportReport())
 
     def import_transcript(self, transcript: PastTranscript, *, by: Actor) -> ImportReport:
-        if transcript.share and by.is_agent:
-            raise Forbidden("Only a person may share a conversation.", hint="Import it without --share.")
+        if transcript.share:
+            require(by, Permission.SHARE_CONVERSATIONS)
         path = Path(transcript.path)
         if not (_is_readable(transcript.path) and path.is_file()):
             return _left_out(transcript.path, "The server cannot read this file.")
@@ -53,7 +54,7 @@ class Importing:
 
     def import_origin(self, files: Sequence[OriginFile], *, insist: bool = False, by: Actor) -> ImportReport:
         """In one commit. If that is refused, each half is tried, until the files at fault stand alone."""
-        if insist and by.is_agent:
+        if insist and not may(by, Permission.INSIST):
             raise Unsafe("Only a person can insist.", hint="Import without --insist, and tell them what was left out.")
         try:
             return self._commit_origin(files, insist, by)

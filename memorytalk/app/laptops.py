@@ -8,10 +8,11 @@ from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.transcripts import Batch, Position, checked_event
 from memorytalk.base.actor import Actor
 from memorytalk.base.masking import mask
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.values.laptops import Reading
 from memorytalk.base.values.sources import Step
 from memorytalk.base.working_copy import ReportedCopy
-from memorytalk.errors import Forbidden, Invalid
+from memorytalk.errors import Invalid
 from memorytalk.knowledge.anchors.watching import Anchors
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
@@ -53,8 +54,7 @@ class Laptops:
         )
 
     def share(self, conversation: str, *, by: Actor) -> None:
-        if by.is_agent:
-            raise Forbidden("Only a person may share a conversation.", hint="Import it without --share.")
+        require(by, Permission.SHARE_CONVERSATIONS)
         self._learner.share(by.name, conversation=conversation)
 
     def reading(self, *, by: Actor) -> Reading:
@@ -68,8 +68,7 @@ class Laptops:
         )
 
     def learn(self, step: Step, *, by: Actor) -> None:
-        if by.is_agent:  # It could pass off anything as documented.
-            raise Forbidden("Only a person may send a repository's documents.", hint="Ask one to run this.")
+        require(by, Permission.SEND_SOURCES)
         if (reading := self.reading(by=by)).is_wanted:
             sources = [
                 replace(each, project=reading.project, text=mask(each.text), owner=None)

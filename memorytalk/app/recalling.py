@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
 from memorytalk.base.text import printable
@@ -51,7 +52,13 @@ class Recalling:
             projects = [self._projects.at(path)]
         brief = self._briefs.for_query(
             query,
-            Audience(user=by.private_owner, projects=projects, tags=tags, work=by.work, sees_works=by.sees_works),
+            Audience(
+                user=by.private_owner,
+                projects=projects,
+                tags=tags,
+                work=by.work,
+                sees_works=may(by, Permission.READ_WORKS),
+            ),
             **options,
         )
         self._fetches.record(query, brief.text, brief.items, by=by)

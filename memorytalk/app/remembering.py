@@ -10,6 +10,7 @@ from typing import Any
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
@@ -58,7 +59,7 @@ class Remembering:
             namespace=self.namespace(self._current_project(directory, by) if project is None else project),
             shared=by.work is not None if shared is None else shared,
             work=by.work,
-            review="pending" if by.is_agent else "kept",
+            review="kept" if may(by, Permission.SETTLE) else "pending",
         )
         return self._memories.add(draft, by=by)
 
@@ -110,7 +111,7 @@ class Remembering:
         fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
         write = Write(body=body or memory.content, fields=fields, insist=insist)
         card = self._metas.write(self._metas.address("card", path), write, create=True, by=by)
-        if by.is_agent:  # It may write a card, but that is no review.
+        if not may(by, Permission.REVIEW):  # An agent may write a card, but that is no review.
             self._memories.mark(memory.id, card=card.path)
         else:
             self._memories.mark_promoted(memory.id, card.path)
@@ -127,7 +128,11 @@ class Remembering:
 
     def usable_directory(self, directory: str | None, by: Actor) -> str | None:
         """Asking for a directory's project registers it, so a tool's key may name only one that is known."""
-        is_new = directory and not by.adds_projects and not self._projects.is_known(Path(printable(directory)))
+        is_new = (
+            directory
+            and not may(by, Permission.ADD_PROJECTS)
+            and not self._projects.is_known(Path(printable(directory)))
+        )
         return None if is_new else directory
 
     def _current_project(self, directory: str | None, by: Actor) -> str | None:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.base.values.works import Project
-from memorytalk.errors import Exists, Forbidden, Invalid
+from memorytalk.errors import Exists, Invalid
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
@@ -40,8 +41,7 @@ class Renaming:
 
     def _move(self, old: Project, name: str, by: Actor) -> Project:
         """The project itself goes last, so that after a crash the same command finishes the job."""
-        if by.is_agent:
-            raise Forbidden("Only a person may merge or rename a project.", hint="Ask one to run this.")
+        require(by, Permission.CHANGE_PROJECTS)
         if old.name == name:
             raise Invalid(Phrase("That is already {}.", name), hint="See `memory.talk project list`.")
         self._move_cards(old.name, name, by)

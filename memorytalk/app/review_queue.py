@@ -7,9 +7,10 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from memorytalk.app.reviewing import Reviewing, require_person
+from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.review import NearCard, ReviewItem, ReviewQueue, Ruling
@@ -73,7 +74,7 @@ class Queue:
             return replace(found.item, commit=None if after.commit == before.commit else str(after.commit))
 
     def _all(self, by: Actor) -> list[_Waiting]:
-        require_person(by)
+        require(by, Permission.REVIEW)
         return sorted(
             [*self._unreviewed(), *self._proposed(), *self._memories(by)],
             key=lambda each: (each.item.date, each.item.id),

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from memorytalk.app import remembering
 from memorytalk.app.remembering import Remembering
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory, MemoryPage
 from memorytalk.base.values.review import ReviewAction, Reviewed
-from memorytalk.errors import Forbidden, Invalid
+from memorytalk.errors import Invalid
 from memorytalk.knowledge.memories.store import Filter, Memories, check_base
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.store import Metas
@@ -27,7 +28,7 @@ class Reviewing:
     _actions: Actions
 
     def queue(self, *, limit: int, offset: int = 0, by: Actor) -> MemoryPage:
-        require_person(by)
+        require(by, Permission.REVIEW)
         return self._memories.page(_UNREVIEWED, order="created_at_asc", limit=limit, offset=offset, by=by)
 
     def review(
@@ -41,7 +42,7 @@ class Reviewing:
         insist: bool = False,
         by: Actor,
     ) -> Reviewed:
-        require_person(by)
+        require(by, Permission.REVIEW)
         memory = self._memories.get(ref, by=by)
         check_base(memory, base_rev)
         run, takes = _ACTIONS[action]
@@ -108,11 +109,6 @@ def _required(path: str | None, what: str) -> str:
     if not path:
         raise Invalid(Phrase("The path of {} is missing.", Phrase(what)), hint="Give one, such as 'shop/Retry twice'.")
     return path
-
-
-def require_person(by: Actor) -> None:
-    if by.is_agent:
-        raise Forbidden("Only a person may review.", hint="Ask one to run `memory.talk review`.")
 
 
 _ACTIONS: dict[ReviewAction, tuple[Callable[..., Reviewed], set[str]]] = {

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
 from memorytalk.base.values.recall import Hit
 from memorytalk.base.values.sources import Learning, SourceText
-from memorytalk.errors import Forbidden, Invalid
+from memorytalk.errors import Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.sources.choices import Choices, checked_patterns
 from memorytalk.knowledge.sources.learning import Learner, reached
@@ -67,7 +68,7 @@ class Sources:
     def set(
         self, name: str, *, enabled: bool | None, exclude: Sequence[str] | None, share: bool, by: Actor
     ) -> Learning:
-        _require_person(by)
+        require(by, Permission.CHOOSE_SOURCES)
         project = self._projects.get(name).name
         if enabled is not None:
             self._choices.change(project, enabled=enabled)
@@ -83,7 +84,7 @@ class Sources:
         return self._passages.read(source, _reader(by))
 
     def mute(self, source: str, muted: bool, *, by: Actor) -> SourceText:
-        _require_person(by)
+        require(by, Permission.CHOOSE_SOURCES)
         found, (project, _, name) = self.read(source, by=by), source.partition(":")
         self._choices.mute(project, name, muted)
         return found
@@ -94,9 +95,4 @@ class Sources:
 
 
 def _reader(by: Actor) -> Reader:
-    return Reader(user=by.private_owner, sees_conversations=by.sees_works, work=by.overheard_in)
-
-
-def _require_person(by: Actor) -> None:
-    if by.is_agent:
-        raise Forbidden("Only a person may change what is recalled.", hint="Ask one to run this.")
+    return Reader(user=by.private_owner, sees_conversations=may(by, Permission.READ_WORKS), work=by.overheard_in)

@@ -10,6 +10,7 @@ import pygit2
 from memorytalk.app.why_sources import Citations
 from memorytalk.app.why_text import render_story
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import fold
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Version
@@ -62,7 +63,7 @@ class Stories:
             debates=[_debate(issue) for issue in last_seen],
             sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(last_seen)], by=by),
             revisions=[_version(moment) for moment in life],
-            uses=[] if not by.sees_works else self._uses(versions),
+            uses=[] if not may(by, Permission.READ_WORKS) else self._uses(versions),
         )
         return replace(story, text=render_story(story))
 

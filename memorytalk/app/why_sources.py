@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memorytalk.app.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.why import Source
@@ -55,7 +56,7 @@ class Citations:
         if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
             yield Source(kind="memory", ref=ref, state="private" if self._memories.exists(ref) else "erased")
         else:
-            quote, work = (None, None) if not by.sees_works else (memory.quote, memory.work)
+            quote, work = (None, None) if not may(by, Permission.READ_WORKS) else (memory.quote, memory.work)
             yield Source(
                 kind="memory",
                 ref=ref,
@@ -70,7 +71,7 @@ class Citations:
 
     def _round(self, ref: str, by: Actor) -> Source:
         row = self._conversations.stored.find(ref)
-        if not by.sees_works or (row and not is_visible_to(row, by)):
+        if not may(by, Permission.READ_WORKS) or (row and not is_visible_to(row, by)):
             return Source(kind="round", ref=ref, state="private")
         if row is None or row.text == ERASED:
             return Source(kind="round", ref=ref, state="erased" if row else "missing")

@@ -8,6 +8,7 @@ from memorytalk.app.delivering import Delivering
 from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.values.works import UpdatedWork, Work, WorkTrace
 from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.worklets.lifecycle import Worklets
@@ -51,7 +52,7 @@ class Working:
             self._hooks.refuse_if_unheard(by)
         if (
             archiving
-            and by.is_agent
+            and not may(by, Permission.FINISH_UNCHECKED)
             and changes.get("outcome") != "dropped"
             and self._works.get(ref).status == "running"
         ):

@@ -42,14 +42,9 @@ class Actor:
         return self.email or f"{self.name}@memory.talk"
 
     @property
-    def is_person(self) -> bool:
-        """False for the keys that programs hold."""
-        return self.proof in ("owner", "session", "personal")
-
-    @property
     def is_agent(self) -> bool:
         """It settles nothing, its text is masked, and it cannot insist on what was refused as unsafe."""
-        return self.through_agent or not (self.is_person or self.in_shell)
+        return self.through_agent or not (self.proof in ("owner", "session", "personal") or self.in_shell)
 
     @property
     def credit(self) -> str:
@@ -66,31 +61,8 @@ class Actor:
         return self.work if self.is_agent or self.in_shell else None
 
     @property
-    def sees_works(self) -> bool:
-        """With their conversations. A tool's key reaches memories and recall alone."""
-        return self.proof != "tool"
-
-    @property
-    def adds_projects(self) -> bool:
-        return self.proof != "tool"
-
-    @property
-    def edits_others_memories(self) -> bool:
-        """Those that they have shared."""
-        return not self.is_agent
-
-    @property
-    def edits_settled_memories(self) -> bool:
-        """The Open Memory Protocol requires that a tool can change its user's."""
-        return self.through_omp or not self.is_agent
-
-    @property
     def is_rate_limited(self) -> bool:
         return self.proof == "tool"
-
-    @property
-    def manages_accounts(self) -> bool:
-        return self.proof == "owner" or (self.name == ADMIN and self.is_person)
 
     def masked(self, text: str) -> str:
         """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""

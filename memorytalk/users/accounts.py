@@ -9,6 +9,7 @@ import regex
 
 from memorytalk.base.actor import ADMIN, SYSTEM, Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked_line, fold, shorten
 from memorytalk.base.values.users import Login, User
@@ -43,8 +44,7 @@ class Accounts:
         return _profile(self._account(name))
 
     def add(self, name: str, *, display_name: str = "", email: str = "", password: str = "", by: Actor) -> User:
-        if not by.manages_accounts:
-            raise Forbidden("Only admin and the home's owner add users.", hint="Ask one of them.")
+        require(by, Permission.MANAGE_USERS)
         name = _checked_name(name)
         account = Account(
             name=name,
@@ -86,7 +86,8 @@ class Accounts:
         with self._lock:
             account = self._own_account(name, by)
             if private_in_works is not None and private_in_works != account.private_in_works:
-                if by.is_agent or by.name != account.name:
+                require(by, Permission.SHARE_PRIVATE_MEMORIES)
+                if by.name != account.name:
                     raise Forbidden(
                         Phrase("Only {} decides where their private memories go.", account.name),
                         hint=f"Run this as {account.name}, in your own terminal.",
@@ -97,10 +98,9 @@ class Accounts:
             if email is not None:
                 account = replace(account, email=_checked_email(email))
             if disabled is not None:
-                if not by.manages_accounts or account.name == ADMIN:
-                    raise Forbidden(
-                        "Only admin disables users, and is never disabled.", hint="Change a password instead."
-                    )
+                require(by, Permission.MANAGE_USERS)
+                if account.name == ADMIN:
+                    raise Forbidden("admin is never disabled.", hint="Change its password instead.")
                 account = replace(account, disabled=disabled)
             if account.disabled:
                 self.keys.revoke_where(lambda key: key.user == account.name)
@@ -124,8 +124,7 @@ class Accounts:
         return self._accounts[ADMIN].password_hash is None
 
     def set_up(self, password: str, *, display_name: str = "", email: str = "", by: Actor) -> Login:
-        if by.proof != "owner":
-            raise Forbidden("Only the home's owner sets up admin.", hint="Run `memory.talk setup` beside the server.")
+        require(by, Permission.SET_UP_ADMIN)
         with self._lock:
             if not self.setup_required:
                 raise Exists("admin already has a password.", hint="Change it with `memory.talk user passwd admin`.")
@@ -145,8 +144,7 @@ class Accounts:
         )
 
     def link_code(self, *, by: Actor) -> str:
-        if not by.is_person:
-            raise Forbidden("A worklet's key cannot make a sign-in link.", hint="Run this in your own terminal.")
+        require(by, Permission.MAKE_SIGN_IN_LINK)
         return self._links.issue(by.name)
 
     def redeem(self, code: str, *, address: str, device: str | None = None) -> Login:
@@ -210,7 +208,7 @@ class Accounts:
 
     def _own_account(self, name: str, by: Actor) -> Account:
         account = self._account(name)
-        if not (by.manages_accounts or (by.is_person and by.name == account.name)):
+        if not may(by, Permission.CHANGE_OWN_ACCOUNT if by.name == account.name else Permission.MANAGE_USERS):
             raise Forbidden(
                 Phrase("You may not change {}'s account.", account.name), hint="Sign in as them, or as admin."
             )

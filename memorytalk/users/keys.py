@@ -10,9 +10,9 @@ from dataclasses import asdict, fields
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.text import checked_line
 from memorytalk.base.values.users import Key, KeyKind, NewKey
-from memorytalk.errors import Forbidden
 from memorytalk.users.stores import AccountStore, StoredKey
 
 SESSION_SECONDS = 30 * 24 * 3600
@@ -59,22 +59,24 @@ class Keys:
         return NewKey(**asdict(key), token=token)
 
     def create(self, *, tool: str | None, by: Actor) -> NewKey:
-        _require_person(by)
+        require(by, Permission.MANAGE_KEYS)
         if tool is None:
             return self.issue(by.name, "personal")
         return self.issue(by.name, "tool", tool=checked_line(tool, "tool's name", required=True))
 
     def create_for_hooks(self, machine: str, *, by: Actor) -> NewKey:
-        _require_person(by)
+        require(by, Permission.MANAGE_KEYS)
         return self.issue(by.name, "hook", tool=checked_line(machine, "machine's name", required=True))
 
     def visible_to(self, actor: Actor) -> list[Key]:
         with self._lock:
-            keys = [key for key in self._by_hash.values() if actor.manages_accounts or key.user == actor.name]
+            keys = [
+                key for key in self._by_hash.values() if may(actor, Permission.MANAGE_USERS) or key.user == actor.name
+            ]
         return sorted((_public(key) for key in keys if not _expired(key)), key=lambda key: (key.created_at, key.id))
 
     def revoke(self, key_id: str, *, by: Actor) -> None:
-        _require_person(by)
+        require(by, Permission.MANAGE_KEYS)
         ids = (key.id for key in self.visible_to(by))
         key_id = resolve_id(key_id, ids, "key", hint="See `memory.talk key list`.")
         self.revoke_where(lambda key: key.id == key_id)
@@ -84,11 +86,6 @@ class Keys:
             for key in [key for key in self._by_hash.values() if doomed(key)]:
                 self._store.delete_key(key.id)
                 del self._by_hash[key.token_hash]
-
-
-def _require_person(actor: Actor) -> None:
-    if not actor.is_person:
-        raise Forbidden("A worklet's key cannot make or revoke keys.", hint="Run this in your own terminal.")
 
 
 def hash_token(token: str) -> str:

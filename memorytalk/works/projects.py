@@ -8,12 +8,13 @@ import sqlalchemy as sa
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import Identity, identify
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
 from memorytalk.base.values.works import Project, Work
-from memorytalk.errors import BadPath, Forbidden, NotFound
+from memorytalk.errors import BadPath, NotFound
 from memorytalk.works.recognising import Recogniser
 from memorytalk.works.tables import (
     clones,
@@ -128,8 +129,7 @@ class Projects:
         return self.get(name)
 
     def change(self, name: str, *, by: Actor, **settings: str | bool) -> Project:
-        if by.is_agent:
-            raise Forbidden("Only a person may change a project's settings.", hint="Ask one to run this.")
+        require(by, Permission.CHANGE_PROJECTS)
         project = self.get(name)
         values = {key: checked(value, key) if isinstance(value, str) else value for key, value in settings.items()}
         if (base := str(values.get("base", ""))) and not self._has_branch(project.name, base):
@@ -148,10 +148,11 @@ class Projects:
         """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
         if by.worklet and (own := self._db.value(sa.select(worklets.c.project).filter_by(id=by.worklet))):
             return str(own)
-        if by.repository and (by.adds_projects or self._recogniser.known(by.repository)):
+        if by.repository and (may(by, Permission.ADD_PROJECTS) or self._recogniser.known(by.repository)):
             return self.named(by.repository) if register else self._recogniser.known(by.repository)
         if by.directory and (
-            self.is_known(path := Path(by.directory)) or (register and by.adds_projects and identify(path).git)
+            self.is_known(path := Path(by.directory))
+            or (register and may(by, Permission.ADD_PROJECTS) and identify(path).git)
         ):
             return self.at(path)
         return next((project for project, _ in self.directories_of(by.work)), None) if by.work else None

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.base.actor import SYSTEM
+from memorytalk.base.permissions import Permission, may
 from memorytalk.errors import Exists, Forbidden, Invalid, Unauthorized
 from tests.support import all_at_once
 
@@ -63,6 +64,6 @@ def test_the_homes_owner_sets_up_admin_once(bench, alice):
     with pytest.raises(Forbidden):
         bench.accounts.set_up("a password", by=replace(alice, proof="session"))
     assert bench.accounts.setup_required
-    assert bench.accounts.bearer(bench.accounts.set_up("a password", by=alice).token).manages_accounts
+    assert may(bench.accounts.bearer(bench.accounts.set_up("a password", by=alice).token), Permission.MANAGE_USERS)
     with pytest.raises(Exists):
         bench.accounts.set_up("another one", by=alice)

@@ -17,10 +17,11 @@ from memorytalk.app.wiring import Workbench
 from memorytalk.base.actor import Actor
 from memorytalk.base.disk import is_disk_full
 from memorytalk.base.limits import MB
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import Database, SqliteFile, known_versions
 from memorytalk.base.text import shorten
 from memorytalk.base.values.backup import Finding
-from memorytalk.errors import Forbidden, MemoryTalkError
+from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas.check import branch_problems
 from memorytalk.knowledge.metas.store import Metas
 
@@ -29,7 +30,7 @@ _LITTLE_ROOM = 100 * MB
 
 
 def check(bench: Workbench, *, by: Actor) -> list[Finding]:
-    _require_admin(by)
+    require(by, Permission.CHECK_STORAGE)
     files = [db.place.path for db in bench.stores.databases.values() if isinstance(db.place, SqliteFile)]
     folders = dict.fromkeys(folder.resolve() for folder in (bench.settings.home.path, *(f.parent for f in files)))
     findings = [*map(_disk, folders), repository := _repository(bench.metas)]
@@ -40,15 +41,10 @@ def check(bench: Workbench, *, by: Actor) -> list[Finding]:
 
 
 def rebuild_index(bench: Workbench, *, by: Actor) -> Finding:
-    _require_admin(by)
+    require(by, Permission.CHECK_STORAGE)
     bench.index.discard()
     bench.documents.catch_up()
     return check_index(bench.index.path, bench.metas)
-
-
-def _require_admin(by: Actor) -> None:
-    if not by.manages_accounts:
-        raise Forbidden("Only admin and the home's owner check or rebuild what is stored.", hint="Ask one of them.")
 
 
 def _disk(folder: Path) -> Finding:

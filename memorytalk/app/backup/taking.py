@@ -12,15 +12,15 @@ from memorytalk.app.backup.manifest import Manifest
 from memorytalk.app.wiring import Workbench
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import known_versions
 from memorytalk.base.values.backup import Backup
-from memorytalk.errors import BadPath, Forbidden, PlatformFailure
+from memorytalk.errors import BadPath, PlatformFailure
 from memorytalk.users.stores import FileStore
 
 
 def back_up(bench: Workbench, target: Path, *, by: Actor) -> Backup:
-    if not by.manages_accounts:
-        raise Forbidden("Only admin and the home's owner take backups.", hint="Ask one of them.")
+    require(by, Permission.BACK_UP)
     try:
         target = _checked_target(bench, target)
         with writing(target) as archive:

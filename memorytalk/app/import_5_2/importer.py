@@ -12,9 +12,10 @@ from memorytalk.app.import_5_2.users import Names, carry_users
 from memorytalk.app.import_5_2.worklets import WorkletCarrier
 from memorytalk.app.import_5_2.works import WorkCarrier
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import Database
 from memorytalk.base.values.import_5_2 import HomeImportReport
-from memorytalk.errors import Busy, Forbidden
+from memorytalk.errors import Busy
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.syncing import Sync
 from memorytalk.knowledge.routing import Routing
@@ -43,8 +44,7 @@ class HomeImporter:
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def merge(self, path: Path, *, by: Actor) -> HomeImportReport:
-        if not by.manages_accounts:
-            raise Forbidden("Only admin and the home's owner import a home.", hint="Ask one of them.")
+        require(by, Permission.IMPORT_HOME)
         if not self._lock.acquire(blocking=False):
             raise Busy("A home is being imported.", hint="That goes on by itself. Run this again when it has ended.")
         try:

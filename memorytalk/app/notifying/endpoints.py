@@ -17,10 +17,11 @@ from memorytalk.base.background import Signal, in_background
 from memorytalk.base.commands import run_command
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.base.values.notifying import Endpoint, NotifyEvent
-from memorytalk.errors import Forbidden, Invalid, PlatformFailure
+from memorytalk.errors import Invalid, PlatformFailure
 
 _BATCH_SECONDS, _SEND_SECONDS, _LONGEST_PAUSE = 5, 30, 900
 _MOST_LINES, _MOST_ENDPOINTS = 10, 20
@@ -61,8 +62,7 @@ class Endpoints:
         return self._view(key)
 
     def of(self, by: Actor) -> list[Endpoint]:
-        if by.is_agent:
-            raise Forbidden("Only a person has notifications.", hint="Ask one to run this.")
+        require(by, Permission.GET_NOTIFICATIONS)
         with self._lock:
             return [self._view(key) for key, saved in self._saved.items() if saved.user == by.name]
 

@@ -14,6 +14,7 @@ from memorytalk.base.background import Signal
 from memorytalk.base.clock import instant
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import resolve_id
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import fold, printable
@@ -269,9 +270,10 @@ class Memories:
         """A shared memory is any person's to mend. An agent changes only its own user's, until a person keeps it."""
         memory = self.get(ref, by=by)
         hint = "It stands. Remember what you found instead, and a person will review both."
-        if memory.owner != by.name and not by.edits_others_memories:
+        if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
             raise Forbidden(Phrase("Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
-        if memory.review == "kept" and not by.edits_settled_memories:
+        # The Open Memory Protocol requires that a tool can change its user's memories.
+        if memory.review == "kept" and not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
             raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
         check_base(memory, base_rev)
         return memory

@@ -7,6 +7,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Exists, Invalid, NotFound
 from memorytalk.knowledge.metas.fitting import check_object
@@ -172,7 +173,7 @@ class Change:
         self._from_history.append((layer, file, data))
 
     def refuse_secrets(self, drafts: list[Draft]) -> None:
-        if self.by.is_agent or not self._insist:
+        if not (self._insist and may(self.by, Permission.INSIST)):
             refuse_secrets(drafts, self._drawn_on(), by=self.by)
 
     def warn(self, warning: str) -> None:

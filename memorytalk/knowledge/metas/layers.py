@@ -13,6 +13,7 @@ from typing import Any
 from memorytalk.base import limits
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.files import write_atomically
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, printable, shorten, tidy
@@ -93,7 +94,7 @@ class Layers:
             layer = parse_layer(text)
         with self._repository.writer:
             self._check(layer)
-            if by.is_agent or not insist:
+            if not (insist and may(by, Permission.INSIST)):
                 self._refuse_secrets(layer.name, text, by)
             write_atomically(self._files().get(layer.name, self._folder / f"{layer.name}.yaml"), text, mode=0o644)
             self._adopt(layer, text, by)

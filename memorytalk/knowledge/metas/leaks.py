@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.masking import mask, secret_lines
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Fault, Unsafe
@@ -86,7 +87,7 @@ def _holding(words: set[str], text: str, starts: Sequence[int]) -> list[int]:
 def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
     named = "; ".join(place.message for place in places[:_NAMED])
     more = f"; and {len(places) - _NAMED} more" if len(places) > _NAMED else ""
-    otherwise = "ask a person to write it" if by.is_agent else "add --insist"
+    otherwise = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
     return Unsafe(
         Phrase("This looks like a secret, and git would keep it for good: {}{}. Nothing was written.", named, more),
         hint=f"Take it out, or say where it is kept instead. If it is no secret, {otherwise}.",

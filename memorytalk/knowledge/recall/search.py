@@ -5,6 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.recall import FoundMemories, Hit, Mode, SearchResult
 from memorytalk.knowledge.memories.store import ANY, Filter, Memories
@@ -40,7 +41,7 @@ class Search:
         by: Actor | None = None,
     ) -> SearchResult:
         """A tool's key finds metas and memories only. With nobody asking, nothing private is found."""
-        knowledge_only = bool(layer or tags or (by and not by.sees_works))
+        knowledge_only = bool(layer or tags or (by and not may(by, Permission.READ_WORKS)))
         layers = [self._metas.layers.get(layer).name] if layer else [*self._metas.layers.known, MEMORIES, NOTES]
         scope = Scope(
             layers if knowledge_only else [*layers, WORKS],

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
+from memorytalk.base.permissions import Permission, may
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.paths import Address
@@ -19,7 +20,7 @@ class Settling:
 
     def judge(self, change: Change, by: Actor) -> str | None:
         self._note_owners_of_rules(change)
-        if not by.is_agent:
+        if may(by, Permission.SETTLE):
             self._settle(change)
             return None
         touched, project = change.touched(), self._projects.of_caller(by)

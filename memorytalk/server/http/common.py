@@ -21,6 +21,7 @@ from memorytalk.agents import known_agents
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Wording
 from memorytalk.base.repositories import Identity
 from memorytalk.base.text import printable
@@ -132,7 +133,7 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
         repository=_repository(headers.get("x-memory-talk-repository")),
         program=marker if marker in known_agents() else actor.program,
     )
-    if not actor.sees_works:
+    if not may(actor, Permission.READ_WORKS):
         return actor
     if actor.work and actor.worklet:
         scheme = (await run_in_threadpool(bench.worklets.record, actor.work, actor.worklet, closed_too=True)).scheme

@@ -11,6 +11,7 @@ from starlette.websockets import WebSocketClose
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
 from memorytalk.server.http.origins import EXTENSION_ORIGIN, Origins
@@ -86,8 +87,8 @@ class Gate:
         actor = tools.holder(token) or self._accounts.bearer(token)
         if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):
             raise Forbidden("A hook's key only informs and captures.", hint="Run `memory.talk login NAME`.")
-        if not actor.sees_works and path.startswith("/api"):
-            raise Forbidden("A tool's key reaches memories and recall only.", hint="Use a key made without --tool.")
+        if path.startswith("/api"):
+            require(actor, Permission.READ_WORKS)
         return actor
 
 

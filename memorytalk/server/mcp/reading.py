@@ -8,9 +8,10 @@ from pydantic import Field
 from memorytalk.base import limits
 from memorytalk.base.meta_views import render_meta
 from memorytalk.base.names import clean_path
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.text import checked, shorten
 from memorytalk.base.values.recall import Hit
-from memorytalk.errors import Forbidden, Invalid, NotFound
+from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of
 from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import memory_heading, reference, work_line
@@ -42,8 +43,8 @@ def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Fi
     """Read a card, a whole issue or an origin file by its path; a memory, a work or a round by its id.
     Give the `kind` for a round or a passage, or where two share a path."""
     kind = kind or next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
-    if kind in ("work", "round") and not call.by.sees_works:
-        raise Forbidden(f"A tool's key may not read a {kind}.", hint="Use a key made without --tool.")
+    if kind in ("work", "round"):
+        require(call.by, Permission.READ_WORKS)
     records = {"work": _work, "round": _round, "memory": _memory, "note": _memory}
     if kind == "passage":
         call.bench.recalling.note_read(id, source := call.bench.sources.read(id, by=call.by), by=call.by)

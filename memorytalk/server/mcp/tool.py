@@ -14,6 +14,7 @@ from pydantic_core import core_schema
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Invalid
 from memorytalk.server.waiting import Waiting
@@ -60,7 +61,7 @@ class Tool:
         return {key: schema[key] for key in ("type", "properties", "required") if key in schema}
 
     def is_open_to(self, call: Call) -> bool:
-        return self.open_to_tool_keys or call.by.sees_works
+        return self.open_to_tool_keys or may(call.by, Permission.READ_WORKS)
 
     async def run(self, call: Call, arguments: Mapping[str, Any]) -> str:
         bound: Callable[[], Any] = partial(self.function, call, **self._checked(arguments))

@@ -9,12 +9,13 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks, Signal
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable, shorten
 from memorytalk.base.values.hosts import Host
-from memorytalk.errors import Conflict, Exists, Forbidden, Invalid, NotFound
+from memorytalk.errors import Conflict, Exists, Invalid, NotFound
 from memorytalk.worklets.machines.launcher import Launcher
 from memorytalk.worklets.machines.machine import this_machine
 from memorytalk.worklets.machines.remote_host import RemoteHost
@@ -62,7 +63,7 @@ class Hosts:
         by: Actor,
     ) -> Host:
         """Only one that answers, and has what a worklet needs."""
-        _require_admin(by)
+        require(by, Permission.MANAGE_HOSTS)
         if not _NAME.fullmatch(name):
             raise Invalid(
                 Phrase("{!r} cannot name a host.", shorten(printable(name))),
@@ -87,7 +88,7 @@ class Hosts:
         return self._view(remote)
 
     def remove(self, name: str, *, by: Actor) -> None:
-        _require_admin(by)
+        require(by, Permission.MANAGE_HOSTS)
         remote = self.remote(name)
         with self._db.write():  # A new worklet's record is written either before this, or not at all.
             if users := self._open_worklets(name) or self._waiting_works(name):
@@ -128,8 +129,3 @@ class Hosts:
             agents=remote.agents,
             open_worklets=len(self._open_worklets(remote.name)),
         )
-
-
-def _require_admin(by: Actor) -> None:
-    if not by.manages_accounts:
-        raise Forbidden("Only admin adds and removes hosts.", hint="Sign in as admin, or run this on the server.")

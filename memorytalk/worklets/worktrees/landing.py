@@ -7,6 +7,7 @@ from itertools import islice
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
+from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.rules import breaches_since
 from memorytalk.base.text import printable, shorten
@@ -112,7 +113,7 @@ class Landing:
                 hint="Look at the diff again, then merge.",
             )
         self._refuse_false_pointers(now.git, start, tip)
-        if self.insist and not self.by.is_agent:
+        if self.insist and may(self.by, Permission.INSIST):
             return
         sentences = []
         if found := objections(now.git, base, start, tip):
@@ -124,7 +125,11 @@ class Landing:
         if now.left_out:
             sentences.append(Phrase("A merge cannot take {}.", "; ".join(each.text for each in now.left_out)))
         if sentences:
-            override = "Only a person can insist." if self.by.is_agent else "To merge all the same, add --insist."
+            override = (
+                "To merge all the same, add --insist."
+                if may(self.by, Permission.INSIST)
+                else "Only a person can insist."
+            )
             raise Unsafe(
                 joined(" ", [*sentences, Phrase("Nothing was changed.")]),
                 hint=f"Mend that in {self.worktree.path}. {override}",

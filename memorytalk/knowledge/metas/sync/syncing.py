@@ -14,9 +14,10 @@ from pygit2.enums import RepositoryOpenFlag
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, require
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.sync import HeldBack, SyncInfo, SyncReport
-from memorytalk.errors import Busy, Forbidden, Invalid, MemoryTalkError, PlatformFailure
+from memorytalk.errors import Busy, Invalid, MemoryTalkError, PlatformFailure
 from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import ORIGIN
 from memorytalk.knowledge.metas.repository import STACK
@@ -48,10 +49,7 @@ class Sync:
         self, remote: str | None = None, *, directory: Path | None = None, remember: bool = False, by: Actor
     ) -> SyncReport:
         """Sync with a remote, by default the remembered one. A relative path starts from `directory`."""
-        if not by.is_person or (remote is not None and (by.is_agent or not by.manages_accounts)):
-            raise Forbidden(
-                "Only people sync, and only admin and the home's owner name the remote.", hint="Ask one of them."
-            )
+        require(by, Permission.SYNC if remote is None else Permission.NAME_SYNC_REMOTE)
         location = self._remembered() if remote is None else self._locate(checked_remote(remote), directory)
         if location is None:
             raise Invalid("This home has no remote yet.", hint="Name one: `memory.talk meta sync URL`.")
