@@ -1,11 +1,10 @@
 /** The server's words in the reader's language. `tests/server/test_phrases.py` holds these files to its source. */
 import { language } from "@/lib/i18n";
-import parts from "./parts.json";
-import refusals from "./refusals.json";
 
 type Phrase = { code: string; arguments: (string | Phrase)[] };
+const FILES = import.meta.glob<Record<string, string[]>>("./*.json", { eager: true, import: "default" });
 /** For each code: its Chinese, the next step in Chinese, and that in English where the server's own is a command. */
-const CATALOGUE = new Map<string, string[]>(Object.entries({ ...parts, ...refusals }));
+const CATALOGUE = new Map(Object.values(FILES).flatMap((file) => Object.entries(file)));
 
 function inChinese(phrase: string | Phrase): string {
   if (typeof phrase === "string") return phrase;
