@@ -6,7 +6,8 @@ from typing import Self
 from memorytalk import __version__
 from memorytalk.app.attention import Attending
 from memorytalk.app.copies import notice_move_or_copy
-from memorytalk.app.delivering import Delivering
+from memorytalk.app.delivery.merges import Delivering
+from memorytalk.app.delivery.pull_requests import PullRequests
 from memorytalk.app.detectors import Detectors
 from memorytalk.app.driving.driver import Driver
 from memorytalk.app.driving.hooks import Hooks
@@ -221,8 +222,9 @@ class Workbench:
             self.publishing,
             self.rules,
             self.accounts,
-            self.metas,
-            self.receipts,
+        )
+        self.pull_requests = PullRequests(
+            self.works, self.worktrees, self.delivering, self.checking, self.publishing, self.metas, self.receipts
         )
         self.notices = Notices(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
         self.endpoints = Endpoints(home / "notify.json", environment, self.notices.current)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from memorytalk.app.delivering import Delivering
+from memorytalk.app.delivery.merges import Delivering
 from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor

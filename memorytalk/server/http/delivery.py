@@ -37,13 +37,13 @@ def check(work: WorkId, bench: Bench, by: By) -> Reply[Run]:
 
 @routes.post("/works/{work_id}/push")
 def push(work: WorkId, body: Publication, bench: Bench, by: By) -> Reply[Published]:
-    return ok(bench.delivering.push(work, insist=body.insist, by=by))
+    return ok(bench.pull_requests.push(work, insist=body.insist, by=by))
 
 
 @routes.post("/works/{work_id}/pr")
 def open_pull_request(work: WorkId, body: Publication, bench: Bench, by: By) -> Reply[Published]:
     """Push, and open or update its pull request."""
-    return ok(bench.delivering.open_pull_request(work, insist=body.insist, by=by))
+    return ok(bench.pull_requests.open(work, insist=body.insist, by=by))
 
 
 @routes.get("/notify")

@@ -47,7 +47,7 @@ def test_a_pull_request_is_opened_and_its_news_arrives_once(bench, alice, shop, 
     shop.set(check="true")
     work = shop.work({"menu": "soup"}, goal="Add the 汤, $(now)")
     bench.checking.run(work, by=alice)
-    opened = bench.delivering.open_pull_request(work, by=alice)
+    opened = bench.pull_requests.open(work, by=alice)
     assert (opened.branch, opened.state) == (f"add-the-汤-now-{work[-6:]}", "failing")
     assert git(shop.remote, "show", f"{opened.branch}:menu") == "soup"
     assert all(text in (instance.root / "asked").read_text() for text in ("> Add the 汤, $(now)", "`true` passed"))
@@ -61,16 +61,14 @@ def test_with_no_program_it_gives_the_address_and_no_secret_is_pushed(bench, ali
     git(shop.folder, "config", "remote.origin.url", "git@gitlab.invalid:t/shop.git")
     work = shop.work({"id_rsa": "key", "menu": "soup"})
     with pytest.raises(Unsafe, match="id_rsa"):
-        bench.delivering.push(work, by=alice)
+        bench.pull_requests.push(work, by=alice)
     (shop.path(work) / "id_rsa").unlink()
-    assert bench.delivering.open_pull_request(work, by=alice).url.startswith(
-        "https://gitlab.invalid/t/shop/-/merge_requests/new"
-    )
+    assert bench.pull_requests.open(work, by=alice).url.startswith("https://gitlab.invalid/t/shop/-/merge_requests/new")
 
 
 def test_a_squash_on_the_remote_counts_as_landed(bench, alice, shop, instance):
     work = shop.work({"menu": "soup"})
-    branch = bench.delivering.push(work, by=alice).branch
+    branch = bench.pull_requests.push(work, by=alice).branch
     assert bench.works.get(work).changes == "unlanded"
     git(instance.root, "clone", shop.remote, other := instance.root / "other")
     for command in (["merge", "--squash", f"origin/{branch}"], ["commit", "-m", "Squashed"], ["push"]):

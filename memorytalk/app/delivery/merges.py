@@ -1,6 +1,5 @@
-"""The way of a work's change: checked, then merged or put up as a pull request."""
+"""Checks a work's change before it is finished or merged, and merges it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from threading import Thread
@@ -9,15 +8,10 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import inline, quoted
-from memorytalk.base.text import shorten
-from memorytalk.base.values.delivery import Progress, Published
+from memorytalk.base.quoting import quoted
+from memorytalk.base.values.delivery import Progress
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Busy, Conflict, Forbidden, Unsafe
-from memorytalk.knowledge.briefing.receipts import Receipts
-from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.knowledge.settling.rules import Rules
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.worktrees.checking import Checking
@@ -31,8 +25,6 @@ from memorytalk.works.tree import Works
 
 _TRIES_AT_FINISH = 3
 _WAIT_AT_FINISH = 45  # Agents give up on a tool call after a minute.
-_CARDS_LISTED = 15
-_CARDS_MADE = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
 
 
 @dataclass(frozen=True)
@@ -45,8 +37,6 @@ class Delivering:
     _publishing: Publishing
     _rules: Rules
     _accounts: Accounts
-    _metas: Metas
-    _receipts: Receipts
     _merge_queues: NamedLocks = field(default_factory=NamedLocks)
     _finishing: dict[str, Thread] = field(default_factory=dict)
 
@@ -87,7 +77,7 @@ class Delivering:
         work = self._works.get(ref).id
         worktree = self._worktrees.get_own(work)
         self._require_right_to_merge(work, worktree, by)
-        terms = replace(self._terms(worktree, insist, by), rev=rev)
+        terms = replace(self.terms(worktree, insist, by), rev=rev)
         if not self._checking.command_for(worktree):
             return self._worktrees.merge(work, terms)
         may_override = insist and may(by, Permission.INSIST)
@@ -107,13 +97,6 @@ class Delivering:
             merged = self._worktrees.merge(work, replace(terms, rev=rev), onto=base)
         run = self._runs.override(run, by=by) if run and run.status != "passed" else run
         return replace(merged, check=run.status if run else None)
-
-    def push(self, work: str, *, insist: bool = False, by: Actor) -> Published:
-        return self._publishing.push(work, self._terms(self._worktrees.get_own(work), insist, by))
-
-    def open_pull_request(self, work: str, *, insist: bool = False, by: Actor) -> Published:
-        terms = self._terms(self._worktrees.get_own(work), insist, by)
-        return self._publishing.open(work, "\n".join(self._description(work)), terms)
 
     def _failed_tries(self, work: str) -> int:
         """In a row. A check that was asked for starts the count again."""
@@ -141,21 +124,7 @@ class Delivering:
                 hint=f"Ask a person to merge it{allow}.",
             )
 
-    def _terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:
+    def terms(self, worktree: Worktree, insist: bool, by: Actor) -> Terms:
         emails = {user.name: user.email for user in self._accounts.all()}
         rules = self._rules.of(self._projects.at(worktree.repository))
         return Terms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))
-
-    def _description(self, ref: str) -> Iterator[str]:
-        """Quoted, since GitLab runs a line that starts with a slash."""
-        work, check = self._works.get(ref), self._checking.current(ref)
-        yield f"## Goal\n\n{quoted(shorten(work.goal, 4000))}"
-        if work.answer:
-            yield f"\n## Result\n\n{quoted(work.answer)}"
-        if place := self._checking.place_of(ref):
-            yield f"\n## Check\n\n`{inline(place[0])}` {check.status if check else 'has not been run'} on these files."
-        made = {row["path"] for row in self._metas.catalog.rows(_CARDS_MADE, f"%Work: {work.id}%")}
-        for title, cards in (("Decisions made", made), ("Decisions given", self._receipts.cards_given(ref) - made)):
-            if alive := [card for card in sorted(cards) if self._metas.repository.head.has(Address("card", card))]:
-                yield f"\n## {title}\n"
-                yield from (f"- {inline(f'{card}: {gist_of(self._metas, card)}')}" for card in alive[:_CARDS_LISTED])

@@ -1,0 +1,1 @@
+"""How a work's change is checked, merged and published."""
