@@ -7,7 +7,16 @@ from pathlib import Path
 
 from memorytalk.agents.reading import Head, PastConversations
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
-from memorytalk.agents.reading.values import Notes, Record, UnknownRecordError, counts, iso_ns, spelled_out, text_of
+from memorytalk.agents.reading.values import (
+    Notes,
+    Record,
+    UnknownRecordError,
+    counts,
+    iso_ns,
+    moved,
+    spelled_out,
+    text_of,
+)
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
@@ -32,6 +41,8 @@ class ClaudeReader:
             notes["began"] = iso_ns(record["timestamp"]) if record.get("type") == "queue-operation" else 0
         if record.get("type") in ("user", "assistant") and (_is_copied(record, notes) or _is_repeated(record, notes)):
             return
+        if "timestamp" in record:
+            yield from moved(iso_ns(record["timestamp"]), record.get("cwd"))
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
                 yield from _user(iso_ns(time), record, content)

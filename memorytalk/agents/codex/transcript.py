@@ -14,6 +14,7 @@ from memorytalk.agents.reading.values import (
     counts,
     iso_ns,
     milliseconds_ns,
+    moved,
     spelled_out,
     text_of,
 )
@@ -41,12 +42,13 @@ class CodexReader:
         if record.get("type") != "session_meta":
             return None
         meta = record["payload"]
-        directory = meta.get("cwd") or next(iter(meta.get("runtime_workspace_roots") or []), None)
-        return Head(meta["id"], directory, isinstance(meta.get("source"), dict) and "subagent" in meta["source"])
+        return Head(meta["id"], _directory(meta), isinstance(meta.get("source"), dict) and "subagent" in meta["source"])
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         payload, at = record["payload"], iso_ns(record["timestamp"])
         if record["type"] == "session_meta":
+            if "own_from" not in notes:
+                yield from moved(at, _directory(payload))
             # A subagent's file starts with a copy of its parent's history, a second `session_meta` included.
             notes.setdefault("own_from", int(payload.get("subagent_history_start_ordinal") or 0))
             notes.setdefault("has_items", payload.get("history_mode") == "paginated")
@@ -58,6 +60,10 @@ class CodexReader:
         if not notes.get("has_items", True):
             yield from _before_items(at, payload, notes)
         match record["type"], payload:
+            case "turn_context", _:
+                yield from moved(at, payload.get("cwd"))
+            case "event_msg", {"type": "thread_settings_applied", "thread_settings": {"cwd": directory}}:
+                yield from moved(at, directory)
             case "event_msg", {"type": "task_started"}:
                 yield TurnStarted(at)
             case "event_msg", {"type": "task_complete"}:
@@ -86,6 +92,10 @@ class CodexReader:
             [path for day in _days_from(transcript.parent) for path in day.glob("rollout-*.jsonl")] if threads else []
         )
         return {thread: path for path in paths for thread in threads if path.stem.endswith(thread)}
+
+
+def _directory(meta: Record) -> str | None:
+    return meta.get("cwd") or next(iter(meta.get("runtime_workspace_roots") or []), None)
 
 
 def _tokens(at: int, payload: Record, total: list[int], source: str, notes: Notes) -> Iterator[Event]:

@@ -11,6 +11,7 @@ from memorytalk.agents.reading.values import (
     UnknownRecordError,
     counts,
     iso_ns,
+    moved,
     spelled_out,
     text_of,
 )
@@ -33,6 +34,10 @@ class CopilotReader:
         if record.get("agentId") or data.get("parentToolCallId"):  # A subagent's.
             return
         match record["type"]:
+            case "session.start" | "session.resume":
+                yield from moved(at, (data.get("context") or {}).get("cwd"))
+            case "session.context_changed":
+                yield from moved(at, data.get("cwd"))
             case "user.message":
                 yield TurnStarted(at)
                 if not data.get("source"):

@@ -16,7 +16,7 @@ from memorytalk.agents.reading.events import (
     TurnEnded,
     TurnStarted,
 )
-from memorytalk.agents.reading.values import Notes, Record, counts, milliseconds_ns, spelled_out, text_of
+from memorytalk.agents.reading.values import Notes, Record, counts, milliseconds_ns, moved, spelled_out, text_of
 
 _ENDINGS: dict[str, Ending] = {"completed": "completed", "cancelled": "interrupted"}
 
@@ -38,6 +38,8 @@ class KimiReader:
             return
         at = milliseconds_ns(record["time"])
         match record:
+            case {"environmentDisclosure": {"cwd": directory}}:
+                yield from moved(at, directory)
             case {"type": "turn.prompt"}:
                 yield TurnStarted(at)
             case {"type": "turn.ended", "reason": reason}:

@@ -14,6 +14,7 @@ from memorytalk.agents.reading.values import (
     UnknownRecordError,
     counts,
     milliseconds_ns,
+    moved,
     spelled_out,
     text_of,
 )
@@ -68,6 +69,7 @@ class OpenCodeReader:
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         at = milliseconds_ns(record["time"])
+        yield from moved(at, record.get("directory"))
         match record["role"], record["part"]:
             case _, {"synthetic": True}:
                 return

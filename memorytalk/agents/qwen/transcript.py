@@ -11,6 +11,7 @@ from memorytalk.agents.reading.values import (
     UnknownRecordError,
     counts,
     iso_ns,
+    moved,
     spelled_out,
     text_of,
 )
@@ -24,6 +25,7 @@ class QwenReader:
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         at = iso_ns(record["timestamp"])
+        yield from moved(at, record.get("cwd"))
         match record:
             case {"type": "user", "message": {"parts": parts}}:
                 yield TurnStarted(at)

@@ -52,4 +52,16 @@ class TokensUsed:
     cache_creation: int
 
 
-Event = TurnStarted | TurnEnded | Said | ToolCalled | ToolReturned | TokensUsed
+@dataclass(frozen=True)
+class Moved:
+    """The events that follow happened in this working directory.
+
+    A reader yields it for every record that names a directory. `read_batch` passes it on only when the directory has
+    changed, just before the next event and with that event's time.
+    """
+
+    at_ns: int
+    directory: str
+
+
+Event = Moved | TurnStarted | TurnEnded | Said | ToolCalled | ToolReturned | TokensUsed

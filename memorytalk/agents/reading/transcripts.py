@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, BinaryIO
 
 from memorytalk.agents.reading import Reader
-from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.events import Event, Moved
 from memorytalk.agents.reading.values import Notes, storable
 from memorytalk.base.limits import MB
 
@@ -31,6 +31,9 @@ class Position:
     # How many records the reader did not understand.
     unknown: int = 0
     notes: Notes = field(default_factory=dict)
+    # The working directory that the transcript last named, and the one that the last `Moved` event gave.
+    directory: str | None = None
+    reported_directory: str | None = None
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, 
                 break
             position.notes = notes
             position.unknown += found is None
-            events += [event for event in found or () if event.at_ns > position.known_until_ns]
+            events += _new_events(found or [], position)
             position.offset = file.tell()
             if position.offset >= enough or len(events) >= BATCH_EVENTS:
                 is_last = False
@@ -65,6 +68,18 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, 
         position.seal = _seal(file, position.offset)
     position.latest_ns = max([position.latest_ns, *(event.at_ns for event in events)])
     return Batch(events, position, is_last)
+
+
+def _new_events(found: list[Event], position: Position) -> Iterator[Event]:
+    """Leave out what was read before, and report a change of directory once, before the next event."""
+    for event in found:
+        if isinstance(event, Moved):
+            position.directory = event.directory
+        elif event.at_ns > position.known_until_ns:
+            if position.directory and position.directory != position.reported_directory:
+                position.reported_directory = position.directory
+                yield Moved(event.at_ns, position.directory)
+            yield event
 
 
 def _whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:

@@ -1,9 +1,10 @@
 """The kinds of value that the transcript formats share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from memorytalk.agents.reading.events import Moved
 from memorytalk.base.masking import sanitized
 
 ROUND_CHARACTERS = 20_000
@@ -23,6 +24,11 @@ def iso_ns(text: str) -> int:
 
 def milliseconds_ns(milliseconds: float) -> int:
     return int(milliseconds) * 1_000_000
+
+
+def moved(at_ns: int, directory: object) -> Iterator[Moved]:
+    if directory and isinstance(directory, str):
+        yield Moved(at_ns, directory)
 
 
 def counts(usage: Record, *names: str) -> list[int]:

@@ -3,7 +3,16 @@
 import secrets
 from dataclasses import dataclass, field
 
-from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.events import (
+    Event,
+    Moved,
+    Said,
+    TokensUsed,
+    ToolCalled,
+    ToolReturned,
+    TurnEnded,
+    TurnStarted,
+)
 from memorytalk.base.values.trace import Role
 from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import END_REASON, Attributes, Place, Trace
@@ -36,6 +45,8 @@ class Recorder:
         self._forget_deleted_spans()
 
     def record(self, event: Event) -> None:
+        if isinstance(event, Moved):
+            return
         progress, at = self._progress, event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
             if progress.turn_started_ns is None:  # Too old to store, but it shows that there is something to resume.
