@@ -12,6 +12,7 @@ from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git
+from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
@@ -167,7 +168,8 @@ class Worktrees:
         work, by = self._works.get(ref), terms.by
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
-            yield Landing(self.get_own(work.id), work.goal, authors, by, terms.insist, terms.rev, terms.rules)
+            goal = sanitized(work.goal)  # It becomes a commit message, which git cannot forget.
+            yield Landing(self.get_own(work.id), goal, authors, by, terms.insist, terms.rev, terms.rules)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """None if it never had a worktree. Uncommitted changes have no time, and all count."""

@@ -138,3 +138,12 @@ def test_a_submodules_change_lands_only_once_others_can_fetch_it(bench, alice, w
     git(tree / "lib", "push", "origin", "HEAD:refs/heads/notes")
     assert bench.delivering.merge(work, by=alice).files == ["lib"]
     assert git(repository, "rev-parse", "main:lib") == git(library, "rev-parse", "notes")
+
+
+@pytest.mark.parametrize("goal", [f"Use {KEY} to deploy", f"{'Deploy the shop ' * 4}{KEY}"], ids=["whole", "cut"])
+def test_a_secret_in_the_goal_reaches_no_commit_message(bench, alice, repository, goal):
+    work = bench.works.create(goal, by=alice).id
+    write(bench.worktrees.ensure(work, repository), {"new": "1\n"})
+    commit(repository, {"theirs": "1\n"})
+    bench.delivering.merge(work, by=alice)
+    assert "ghp_" not in git(repository, "log", "--format=%B", "main")
