@@ -138,7 +138,7 @@ class Hook:
         return "\r\n".join([*lines, "", ""]).encode()
 
     def _leave_note(self) -> None:
-        """Tells the server, once it is back, which conversation to catch up on. A repeat replaces the last."""
+        """Tells the server, once it is back, which conversation to catch up on, and where it was at this time."""
         if self.is_remote or not os.path.isfile(os.path.join(self.home, "home.json")):
             return
         import json
@@ -151,6 +151,8 @@ class Hook:
         note = {"agent": self.agent, "worklet": worklet, "work": self.work, "user": self.user, "payload": payload}
         parts = self.agent, payload.get("session_id", ""), payload.get("hook_event_name", "")
         name = "-".join(_encoded(part)[:80] for part in parts)
+        if self.work or payload.get("hook_event_name") == "SessionStart":
+            name = f"{time.time_ns()}-{name}"  # These say when a conversation moved, so none may replace another.
         folder = os.path.join(self.home, MISSED_HOOKS)
         os.makedirs(folder, mode=0o700, exist_ok=True)
         draft = os.path.join(folder, f".draft-{os.getpid()}")

@@ -56,6 +56,8 @@ class HookCall:
     # As the agent spells the event.
     name: str
     prompt: str
+    # Why a session starts, such as `startup`, `resume` or `compact`.
+    source: str
     is_resumed: bool
     subagent: str | None
     directory: str | None
@@ -73,6 +75,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         event=event,
         name=name,
         prompt=_text_of(payload.get("prompt")) if event is Event.PROMPT else "",
+        source=str(payload.get("source") or ""),
         is_resumed=event is Event.SESSION_START and payload.get("source") == "resume",
         subagent=printable(str(payload["agent_id"]))[:100] if payload.get("agent_id") else None,
         directory=payload["cwd"] if isinstance(payload.get("cwd"), str) else None,

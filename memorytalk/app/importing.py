@@ -9,6 +9,7 @@ from pathlib import Path, PureWindowsPath
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
 from memorytalk.base.permissions import Permission, may, require
+from memorytalk.base.stays import Stay
 from memorytalk.base.text import decode_with_warnings, printable
 from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
 from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe
@@ -43,9 +44,8 @@ class Importing:
         if not (_is_readable(transcript.path) and path.is_file()):
             return _left_out(transcript.path, "The server cannot read this file.")
         project = self.project_at(transcript.directory) if transcript.directory else None
-        before, after = self._conversations.adopt(
-            transcript.agent, transcript.conversation, path, user=by.name, project=project
-        )
+        stay = Stay(user=by.name, project=project, directory=transcript.directory or "")
+        before, after = self._conversations.adopt(transcript.agent, transcript.conversation, path, stay)
         if not after:
             return _left_out(transcript.path, "It holds no messages in a format that this version knows.")
         if transcript.share:

@@ -1,24 +1,29 @@
 """What the server takes from a machine whose files it cannot read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from memorytalk.agents.reading.events import Event
-from memorytalk.agents.reading.transcripts import Batch, Position, checked_event
+from memorytalk.agents.reading.placement import split
+from memorytalk.agents.reading.transcripts import Position, checked_event
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import nanoseconds
 from memorytalk.base.masking import mask
 from memorytalk.base.permissions import Permission, require
-from memorytalk.base.values.laptops import Reading
+from memorytalk.base.stays import Stay
+from memorytalk.base.values.laptops import Reading, SentPlace
 from memorytalk.base.values.sources import Step
 from memorytalk.base.working_copy import ReportedCopy
-from memorytalk.errors import Invalid
+from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.anchors.watching import Anchors
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
-from memorytalk.works.trace.follower import Conversation
+from memorytalk.works.trace.follower import Part
 from memorytalk.works.tree import Works
 
 
@@ -38,20 +43,29 @@ class Laptops:
         file: str,
         start: Position,
         end: Position | None,
-        events: Sequence[Event],
+        events: Sequence[tuple[SentPlace, Event]],
         *,
         by: Actor,
     ) -> Position:
         """With no `end`, it only says where to go on from."""
-        work = by.work if by.work and self._works.status_of(by.work) == "running" else None
-        project = self._projects.named(by.repository) if by.repository else None
         try:
-            batch = Batch([checked_event(event) for event in events], end, is_last=True) if end else None
+            checked = [(place, checked_event(event)) for place, event in events]
         except ValueError as error:
             raise Invalid(f"An event cannot be stored: {error}", hint="Send what the reader gave.") from error
-        return self._conversations.take(
-            Conversation(conversation, agent, "", work, None, by.name, project), file, start, batch
-        )
+        parts: list[Part] = []
+        for place, group in groupby(checked, lambda pair: pair[0]):
+            groups = split([event for _, event in group], Position(""), self._stays_at(place, by))
+            parts += [(stay, said) for stay, _, said in groups]
+        return self._conversations.take(agent, conversation, file, start, end, parts, user=by.name)
+
+    def _stays_at(self, place: SentPlace, by: Actor) -> list[Stay]:
+        """What was said in a work is the team's even if it arrives after the work was archived."""
+        stay = Stay(user=by.name, project=self._projects.named(place.repository) if place.repository else None)
+        with suppress(NotFound):
+            if work := place.work and self._works.get(place.work):
+                until_ns = nanoseconds(work.archived_at) + 10**9 if work.archived_at else None
+                return [replace(stay, work=work.id, until_ns=until_ns)]
+        return [stay]
 
     def share(self, conversation: str, *, by: Actor) -> None:
         require(by, Permission.SHARE_CONVERSATIONS)

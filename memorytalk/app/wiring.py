@@ -29,6 +29,7 @@ from memorytalk.app.laptops import Laptops
 from memorytalk.app.news import News
 from memorytalk.app.notifying.endpoints import Endpoints
 from memorytalk.app.notifying.notices import Notices
+from memorytalk.app.older_conversations import upgrade_conversations
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
@@ -116,7 +117,8 @@ class Workbench:
 
         self.accounts = Accounts(self.stores.accounts)
         self.trace = Trace(trace_db, settings.trace_days)
-        self.conversations = Conversations(self.trace, home / "worklets")
+        self.projects = Projects(works_db)
+        self.conversations = Conversations(self.trace, home / "worklets", self.projects.containing)
         storage = Storage(home, self.index, settings.committer)
         notice_move_or_copy(settings, self.stores)
         self.inbox = Inbox(works_db)
@@ -125,7 +127,6 @@ class Workbench:
         self.dependencies = Dependencies(works_db, self.works)
         self.worktrees = Worktrees(works_db, self.works, home / "worktrees", settings.home.branch_suffix)
         self.columns = Columns(works_db, self.trace)
-        self.projects = Projects(works_db)
         self.hosts = Hosts(works_db, settings, url)
         environment = self.hosts.local.machine.worklet_environment
         self.runs = Runs(works_db, environment, settings.number("COMMAND_SECONDS", 1800, least=1))
@@ -190,7 +191,9 @@ class Workbench:
             settings.recall_tokens,
         )
         informing.follow(storage.repository.moved, self.anchors.changed, self.learner.learned, self.inbox.arrived)
-        self.registry = Registry(settings, self.works, self.worklets, self.projects, self.conversations, self.receipts)
+        self.registry = Registry(
+            settings, self.works, self.worklets, self.projects, self.conversations, self.receipts, self.memories
+        )
         tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
         self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking)
         self.driver = Driver(self.terminals, self.states, waking)
@@ -293,6 +296,7 @@ class Workbench:
             [self.learner.learned, self.endpoints.changed],
         )
 
+        upgrade_conversations(works_db, trace_db, self.index.discard, self.learner.start_again)
         self.works.spans.mend()
         self.registry.replay_missed()
         self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.

@@ -31,6 +31,8 @@ class Actor:
     directory: str | None = None
     # Where it stands, as its own machine tells it.
     repository: "Identity | None" = field(default=None, hash=False)
+    # The id of the process that calls, if it came by the home's socket.
+    pid: int | None = field(default=None, compare=False)
     # The home's owner has named no user.
     is_unnamed: bool = False
     # Its user has allowed that, or has no teammate. `Accounts.in_work` says.

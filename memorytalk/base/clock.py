@@ -9,6 +9,11 @@ def timestamp(seconds: float | None = None) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
+def nanoseconds(stamp: str) -> int:
+    """Turn a timestamp back into nanoseconds since 1970."""
+    return int(datetime.fromisoformat(stamp).timestamp()) * 10**9
+
+
 def instant(moment: datetime | None = None) -> str:
     """UTC to the millisecond, as the Open Memory Protocol writes times. They sort as text."""
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

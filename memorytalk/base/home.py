@@ -20,9 +20,10 @@ from memorytalk.errors import HomeInUse, UnusableHome, newer_format
 FORMAT = 1
 POSTGRESQL = "postgresql"
 MARKER, RESTORING = "home.json", ".restoring"
+AGENT_PROCESSES = "agent-processes"
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
-_HARMLESS = {"credentials.json", "layers", ".DS_Store", "lost+found"}
+_HARMLESS = {"credentials.json", AGENT_PROCESSES, "layers", ".DS_Store", "lost+found"}
 
 
 @dataclass(frozen=True)

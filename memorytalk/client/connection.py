@@ -1,6 +1,7 @@
 """Finding the server, proving who we are, and making one request."""
 
 import json
+import os
 import socket
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -13,7 +14,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from memorytalk.base import limits
 from memorytalk.base.environment import agent_in
-from memorytalk.base.home import Home
+from memorytalk.base.home import AGENT_PROCESSES, Home
 from memorytalk.base.settings import Settings
 from memorytalk.client.credentials import Credentials
 from memorytalk.client.decoding import decode
@@ -67,7 +68,7 @@ class Connection:
         self.user = user or settings.text("USER") or self.credentials.current
         self.token = token or settings.text("TOKEN") or (None if self.is_local else self.credentials.token(self.user))
         self.work = work or settings.text("WORK") or None
-        self._agent = agent_in(settings.environment)
+        self._agent = agent_in(settings.environment) or (None if self.is_local else _agent_above_us(self.home))
         self.timeout: float = _ANSWER_SECONDS
 
     @cached_property
@@ -191,6 +192,15 @@ class Connection:
             f"No server is running on {self.home.path}.",
             hint="Start one with `memory.talk server start`, or name another with --server.",
         )
+
+
+def _agent_above_us(home: Home) -> str | None:
+    """A server on another machine cannot see our ancestors, as the home's own does."""
+    if not (home.path / AGENT_PROCESSES).is_dir():
+        return None
+    from memorytalk.base.agent_processes import AgentProcesses  # psutil is slow to import.
+
+    return AgentProcesses(home.path).agent_above(os.getpid())
 
 
 def _server_url(named: str) -> str:

@@ -2,17 +2,18 @@
 
 import json
 import os
+import site
 import sys
 import time
 from contextlib import suppress
-from dataclasses import asdict
 from http.client import HTTPConnection, HTTPSConnection
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
 from memorytalk.base.masking import mask
-from memorytalk.base.repositories import as_told_to_a_server, header_for, top_of
+from memorytalk.base.repositories import Identity, as_told_to_a_server, header_for, top_of
+from memorytalk.base.stays import Sighting, Stay
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.outbox import Note, Outbox
 
@@ -36,25 +37,18 @@ _PAUSE_SECONDS = 20
 def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, deadline: float) -> bytes:
     directory = Path(given.get("cwd") or Path.cwd())
     link, repository = ServerLink.read(home), as_told_to_a_server(directory, home)
-    if link is None or not link.covers(agent, repository):
+    if link is None:
         return b""
     is_tool, failed = "tool_name" in given, home / "unreachable"
+    is_covered = link.covers(agent, repository)
     if "session_id" in given and not (is_tool or given.get("agent_id")):
-        payload: dict[str, Any] = {key: given[key] for key in ("session_id", "transcript_path") if key in given}
-        folders = {name: os.environ[name] for name in _FOLDERS if name in os.environ}
-        place = asdict(repository) if repository else None
-        Outbox(home).add(
-            Note(
-                server=link.server,
-                user=link.user,
-                agent=agent,
-                payload=payload,
-                environment=folders,
-                repository=place,
-                work=work,
-            )
-        )
-        _start_sender(home)
+        stay = Stay(user=link.user, work=work, directory=str(directory), process=_agent_process(home, agent, given))
+        # A conversation that has gone to a project which is not sent must not seem to be still where it was.
+        if is_covered or Outbox(home).has(agent, given["session_id"]):
+            with suppress(OSError):  # A full disk must not cost the agent its brief.
+                _note_conversation(home, link, agent, given, stay, repository)
+    if not is_covered:
+        return b""
     with suppress(OSError):
         if is_tool and failed.stat().st_mtime > time.time() - _PAUSE_SECONDS:
             return b""
@@ -71,6 +65,34 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
         raise
     failed.unlink(missing_ok=True)
     return printed
+
+
+def _note_conversation(
+    home: Path, link: ServerLink, agent: str, given: dict[str, Any], stay: Stay, repository: Identity | None
+) -> None:
+    note = Note(
+        server=link.server,
+        user=link.user,
+        agent=agent,
+        payload={key: given[key] for key in ("session_id", "transcript_path") if key in given},
+        environment={name: os.environ[name] for name in _FOLDERS if name in os.environ},
+        repositories={str(stay.directory): repository} if repository else {},
+    )
+    event, source = (str(given.get(key) or "") for key in ("hook_event_name", "source"))
+    Outbox(home).add(note, Sighting(stay=stay, at_ns=time.time_ns(), event=event, source=source))
+    _start_sender(home)
+
+
+def _agent_process(home: Path, agent: str, given: dict[str, Any]) -> str | None:
+    """Record the agent's process, once a session, since importing psutil would slow every prompt."""
+    if given["hook_event_name"] != "SessionStart" and Outbox(home).has(agent, given["session_id"]):
+        return None
+    site.main()  # The hook's Python starts without the installed packages.
+    with suppress(ImportError):  # A light install may lack psutil, and must still get its briefs.
+        from memorytalk.base.agent_processes import AgentProcesses
+
+        return AgentProcesses(home).hear_from(agent, os.getpid())
+    return None
 
 
 def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline: float) -> bytes:

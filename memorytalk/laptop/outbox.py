@@ -5,14 +5,14 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from memorytalk.base.files import write_atomically
+from memorytalk.base.repositories import Identity
+from memorytalk.base.stays import Sighting, Stay, after
 
-# The first prompt may be written a moment before the first hook.
-_LEAD_NS = 5 * 10**9
 _KEPT_SECONDS = 30 * 86_400
 
 
@@ -24,22 +24,25 @@ class Note:
     # What the agent needs to find the transcript.
     payload: dict[str, Any]
     environment: dict[str, str]
-    repository: dict[str, Any] | None
-    work: str | None
-    # What was said before this was said outside that work.
-    joined_ns: int = 0
+    stays: list[Stay] = field(default_factory=list)
+    # The repository of each stay's directory, since that may be gone by the time the server is back.
+    repositories: dict[str, Identity] = field(default_factory=dict)
 
 
 class Outbox:
     def __init__(self, home: Path) -> None:
         self.folder = home / "outbox"
 
-    def add(self, note: Note) -> None:
-        if not re.fullmatch(r"\w[\w.-]{0,199}", name := f"{note.agent}-{note.payload['session_id']}"):
+    def has(self, agent: str, conversation: str) -> bool:
+        return (file := self._file(agent, conversation)) is not None and file.exists()
+
+    def add(self, note: Note, sighting: Sighting) -> None:
+        """Record where a conversation is, and mark it as having something to send."""
+        if (file := self._file(note.agent, note.payload["session_id"])) is None:
             return
-        known = self.read(file := self.folder / f"{name}.json")
-        joined = known.joined_ns if known and known.work == note.work else time.time_ns() - _LEAD_NS * (known is None)
-        if (note := replace(note, joined_ns=joined)) != known:
+        known = self.read(file) or note
+        note = replace(note, stays=after(sighting, known.stays), repositories=known.repositories | note.repositories)
+        if note != known:
             write_atomically(file, json.dumps(asdict(note)), durable=False)
         write_atomically(file.with_suffix(".due"), b"", durable=False)
 
@@ -47,11 +50,33 @@ class Outbox:
         return (mark.with_suffix(".json") for mark in sorted(self.folder.glob("*.due")))
 
     def read(self, file: Path) -> Note | None:
-        with suppress(OSError, ValueError, TypeError):
-            return Note(**json.loads(file.read_bytes()))
+        with suppress(OSError, ValueError, TypeError, LookupError):
+            fields = json.loads(file.read_bytes())
+            fields = fields if "stays" in fields else _upgraded(fields)
+            stays = [Stay(**each) for each in fields["stays"]]
+            repositories = {directory: Identity(**each) for directory, each in fields["repositories"].items()}
+            return Note(**fields | {"stays": stays, "repositories": repositories})
         return None
 
     def prune(self) -> None:
         for file in self.folder.glob("*.json"):
             if not file.with_suffix(".due").exists() and file.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 file.unlink()
+
+    def _file(self, agent: str, conversation: str) -> Path | None:
+        name = f"{agent}-{conversation}"
+        return self.folder / f"{name}.json" if re.fullmatch(r"\w[\w.-]{0,199}", name) else None
+
+
+def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
+    """Turn a note that had one place for its whole conversation into one with a stay.
+
+    Nothing says how long it was in its work, so what is still unsent is its user's alone.
+    """
+    repository, fields = (
+        old["repository"],
+        {name: old[name] for name in ("server", "user", "agent", "payload", "environment")},
+    )
+    directory = repository["clone"].partition(":")[2] if repository else ""
+    stay = {"user": fields["user"], "directory": directory}
+    return fields | {"stays": [stay], "repositories": {directory: repository} if repository else {}}

@@ -10,7 +10,7 @@ from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import Identity, identify
+from memorytalk.base.repositories import Identity, identify, top_of
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
 from memorytalk.base.values.works import Project, Work
@@ -59,6 +59,10 @@ class Projects:
     def at(self, directory: Path) -> str:
         """The name of a directory's project, which is registered when first seen."""
         return self.named(identify(directory))
+
+    def containing(self, directory: Path) -> str | None:
+        """Return the project of a directory that is in a repository or is known, and register no other folder."""
+        return self.at(directory) if top_of(directory) or self.is_known(directory) else None
 
     def named(self, identity: Identity) -> str:
         with self._db.write():

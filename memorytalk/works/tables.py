@@ -248,10 +248,12 @@ source_choices = sa.Table(
     sa.Column("exclude", sa.JSON, nullable=False),
     sa.Column("muted", sa.JSON, nullable=False),
 )
-shared_conversations = sa.Table(
-    "shared_conversations",
+conversation_shares = sa.Table(
+    "conversation_shares",
     metadata,
     sa.Column("conversation", sa.Text, primary_key=True),
+    sa.Column("user", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, primary_key=True),
     sa.Column("last_round", sa.Integer, nullable=False),
 )
 

@@ -65,3 +65,7 @@ class Moved:
 
 
 Event = Moved | TurnStarted | TurnEnded | Said | ToolCalled | ToolReturned | TokensUsed
+
+
+def starts_turn(event: Event) -> bool:
+    return isinstance(event, TurnStarted) or (isinstance(event, Said) and event.role == "human")

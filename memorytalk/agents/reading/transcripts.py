@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, BinaryIO
 
 from memorytalk.agents.reading import Reader
-from memorytalk.agents.reading.events import Event, Moved
+from memorytalk.agents.reading.events import Event, Moved, starts_turn
 from memorytalk.agents.reading.values import Notes, storable
 from memorytalk.base.limits import MB
 
@@ -34,6 +34,8 @@ class Position:
     # The working directory that the transcript last named, and the one that the last `Moved` event gave.
     directory: str | None = None
     reported_directory: str | None = None
+    # When the latest turn started.
+    turn_ns: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def _new_events(found: list[Event], position: Position) -> Iterator[Event]:
             if position.directory and position.directory != position.reported_directory:
                 position.reported_directory = position.directory
                 yield Moved(event.at_ns, position.directory)
+            position.turn_ns = event.at_ns if starts_turn(event) else position.turn_ns
             yield event
 
 

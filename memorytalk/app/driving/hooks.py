@@ -92,7 +92,9 @@ class Hooks:
             recipient, projects = self._registry.register(agent, payload, by)
             if call.event == Event.PROMPT or call.event.resets_context:
                 # After a compaction, the turn's prompt still says what it is about.
-                prompt = call.prompt if _is_from_a_person(call) else turn.prompt if turn else ""
+                # One that was typed outside a work must not show in that work's receipts.
+                earlier = turn.prompt if turn and turn.recipient.work == recipient.work else ""
+                prompt = call.prompt if _is_from_a_person(call) else earlier
                 turn = self._turns.begin(recipient, projects, prompt)
             else:
                 turn = self._turns.current(recipient, projects)

@@ -54,8 +54,8 @@ class HostWatcher:
             self._looked_at[remote.name] = time.monotonic()
 
     def _look(self, remote: RemoteHost) -> None:
-        for note in remote.missed_hooks():
-            self._registry.replay(note, host=remote.name)
+        for note, written_ns in remote.missed_hooks():
+            self._registry.replay(note, host=remote.name, at_ns=written_ns)
         panes = self._worklets.look_at(remote)
         for record in self._worklets.running_on(remote.name):
             if pane := panes.get(record.id):
@@ -70,5 +70,5 @@ class HostWatcher:
             running = {record.id for record in self._worklets.running_on(remote.name)}
             for worklet in set(remote.mirror.worklets()) - running:
                 remote.fetch(worklet)
-                self._conversations.rounds(worklet, limit=1)  # Reading stores what is new.
-                remote.mirror.drop(worklet)
+                if self._conversations.read_to_end(remote.mirror.folder_of(worklet)):
+                    remote.mirror.drop(worklet)

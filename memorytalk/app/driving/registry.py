@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -14,17 +15,21 @@ from memorytalk.agents import Agent, known_agents
 from memorytalk.agents.events import Event, HookCall, read_call
 from memorytalk.app.driving.files import Checkout, top_of
 from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.agent_processes import AgentProcesses
+from memorytalk.base.clock import nanoseconds
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import work_of
 from memorytalk.base.settings import Settings
+from memorytalk.base.stays import GONE, Sighting, Stay
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
 from memorytalk.hook import MISSED_HOOKS
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.memories.store import Memories
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.works.projects import Projects
 from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
-from memorytalk.works.trace.store import Place
 from memorytalk.works.tree import Works
 
 log = logging.getLogger(__name__)
@@ -43,14 +48,16 @@ class Registry:
         projects: Projects,
         conversations: Conversations,
         receipts: Receipts,
+        memories: Memories,
     ) -> None:
         self._hosts, self._missed = worklets.hosts, settings.home.path / MISSED_HOOKS
         self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
-        self._conversations, self._receipts = conversations, receipts
+        self._conversations, self._receipts, self._memories = conversations, receipts, memories
+        self.processes = AgentProcesses(settings.home.path)
         self._checkouts = lru_cache(maxsize=1000)(self._checkout)
 
     def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> Checkout | None:
-        if by.proof == "hook":
+        if _is_afar(by):
             project = self._projects.named(by.repository) if by.repository else None
             return Checkout(Path(call.top), project, None, call.file_text) if project and call.top else None
         return (
@@ -77,10 +84,10 @@ class Registry:
         """Learn of the conversations that began, or lost their context, meanwhile."""
         for file in self.missed():
             with suppress(OSError):
-                self.replay(file.read_bytes(), host=None, at=file.stat().st_mtime)
+                self.replay(file.read_bytes(), host=None, at_ns=file.stat().st_mtime_ns)
             file.unlink(missing_ok=True)
 
-    def replay(self, written: bytes, *, host: str | None, at: float = 0) -> None:
+    def replay(self, written: bytes, *, host: str | None, at_ns: int) -> None:
         """A note carries no key, so a host's may speak only for the worklets that run there."""
         try:
             note = json.loads(written)
@@ -90,8 +97,8 @@ class Registry:
             if (home.host if home else None) == host:
                 if home and not home.ended_at:
                     pulse = self._states.pulse(home.id)
-                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at)
-                self.register(agent, note["payload"], by)
+                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
+                self.register(agent, note["payload"], by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
             raise  # The note is not at fault, and must be kept.
         except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
@@ -116,36 +123,68 @@ class Registry:
             return transcript
         return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
 
-    def register(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> tuple[Recipient, list[str]]:
+    def register(
+        self, agent: Agent, payload: Mapping[str, Any], by: Actor, *, missed_at_ns: int | None = None
+    ) -> tuple[Recipient, list[str]]:
         conversation = payload.get("session_id")
         if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
             raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
         record, call = self.own_worklet(agent, by), read_call(payload)
         by = replace(by, work=record.work) if record else by
         within = record or self._worklet_of(by)
-        is_afar = by.proof == "hook"  # Its paths mean nothing here, and it sends its own transcript.
+        is_afar = _is_afar(by)
         if is_afar:
             project = self._projects.named(by.repository) if by.repository else None
         else:
             project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
-        if not (call.subagent or is_afar) and (transcript := self._transcript(agent, payload, within)):
-            if self._conversations.worklet_of(conversation) not in (None, by.worklet):
-                self._worklets.notice_exits()  # First, so that the work that it leaves gets only what was said there.
-            is_in_work = by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at)
-            place = Place(by.work, by.worklet) if by.work and is_in_work else None
-            self._conversations.follow(agent.name, conversation, transcript, place=place, user=by.name, project=project)
-        if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
-            self._worklets.set_conversation(record, conversation)
+        if not (call.subagent or is_afar):
+            process = GONE if missed_at_ns else by.pid and self.processes.hear_from(agent.name, by.pid)
+            stay = Stay(user=by.name, project=project, process=process or None)
+            if transcript := self._transcript(agent, payload, within):
+                sighting = self._sighting(call, stay, by, within, is_own=bool(record), missed_at_ns=missed_at_ns)
+                self._conversations.follow(agent.name, conversation, transcript, sighting)
         recipient = Recipient(
             agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet, project=project
         )
-        if call.is_resumed:
-            self._receipts.resumed(recipient)
-        elif call.event.resets_context:
-            self._receipts.context_lost(conversation)
+        with if_there_is_room():
+            if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
+                self._worklets.set_conversation(record, conversation)
+            if call.is_resumed:
+                self._withhold_private_memories(recipient)
+                self._receipts.resumed(recipient)
+            elif call.event.resets_context:
+                self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
         of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
         return recipient, of_work or ([project] if project else [_NO_PROJECT] * is_afar)
+
+    def _sighting(
+        self,
+        call: HookCall,
+        stay: Stay,
+        by: Actor,
+        within: WorkletRecord | None,
+        *,
+        is_own: bool,
+        missed_at_ns: int | None,
+    ) -> Sighting:
+        at_ns = missed_at_ns or time.time_ns()
+        if not (within and within.host):
+            stay = replace(stay, directory=(within.cwd if within and is_own else call.directory) or "")
+        if by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at):
+            stay = replace(stay, work=by.work, worklet=by.worklet)
+        elif missed_at_ns and within and within.ended_at and at_ns < (ended_ns := nanoseconds(within.ended_at) + 10**9):
+            # The worklet was ended while its host's link was down.
+            stay = replace(stay, work=by.work, worklet=by.worklet, until_ns=ended_ns)
+        return Sighting(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
+
+    def _withhold_private_memories(self, recipient: Recipient) -> None:
+        """An agent that is resumed in a work still holds what it was given outside it."""
+        if recipient.work:
+            held = self._receipts.held(recipient.conversation, "memory")
+            # Reading them as an agent in the work keeps their text out of its rounds.
+            reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
+            self._memories.by_ids([item.id for item in held if item.id], by=reader)
 
     def _project_at(self, directory: object) -> str | None:
         if isinstance(directory, str) and _is_storable(Path(directory)):
@@ -158,6 +197,11 @@ def agent_named(name: str) -> Agent:
     if agent := known_agents().get(name):
         return agent
     raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
+
+
+def _is_afar(by: Actor) -> bool:
+    """Tell whether a hook comes from a laptop, whose paths mean nothing here, and which sends its own transcript."""
+    return by.proof == "hook" or by.repository is not None
 
 
 def _is_storable(path: Path) -> bool:

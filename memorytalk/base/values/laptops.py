@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from memorytalk.base.repositories import Identity
+
 
 @dataclass(frozen=True, kw_only=True)
 class SentEvent:
@@ -8,6 +10,16 @@ class SentEvent:
 
     kind: str
     fields: dict[str, Any]
+    # Which of the request's places it was spoken in. With none, it has the request's own work and repository.
+    place: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentPlace:
+    """Where a part of a laptop's conversation was spoken."""
+
+    work: str | None = None
+    repository: Identity | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -90,6 +90,10 @@ def run(command: tuple[str, ...]) -> None:
     elif not connection.home.in_use():
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
+    if agent in known_agents():  # Whatever its program is called, this process lasts exactly as long as the agent.
+        from memorytalk.base.agent_processes import AgentProcesses
+
+        AgentProcesses(connection.home.path).add(agent, os.getpid())
     hook_command = hook.hook_command(str(connection.home.path), agent, remote=bool(_remote_url()))
     raise click.exceptions.Exit(run_agent(command, hook_command, os.environ | variables))
 

@@ -157,16 +157,14 @@ def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
 
 
 def _send_from_here(past: PastTranscript) -> ImportReport:
-    from memorytalk.base.repositories import as_told_to_a_server
-    from memorytalk.laptop.sending import send_transcript
+    from memorytalk.base.stays import Stay
+    from memorytalk.laptop.sending import Places, send_transcript
 
     api = copy(client().connection)
-    api.repository, api.work = (
-        as_told_to_a_server(Path(past.directory), api.home.path) if past.directory else None,
-        None,
-    )
+    api.repository, api.work = None, None
+    places = Places(api.home.path, [Stay(user=api.user or "", directory=past.directory or "")])
     try:
-        is_new = send_transcript(api, past.agent, past.conversation, Path(past.path), is_past=True) > 0
+        is_new = send_transcript(api, past.agent, past.conversation, Path(past.path), places, is_past=True) > 0
     except (Conflict, Invalid) as error:
         return ImportReport(problems=[Problem(past.path, error.message)])
     if past.share:

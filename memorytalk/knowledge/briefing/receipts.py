@@ -13,7 +13,7 @@ from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.works.tables import edits, receipt_items, receipts, worklets, works
 
 # Not receipts, but marks among them.
-_RESUMED, FOUND_NOTHING = "resumed", "nothing"
+RESUMED, FOUND_NOTHING = "resumed", "nothing"
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
 _HELD = (
@@ -93,11 +93,11 @@ class Receipts:
 
     def resumed(self, recipient: Recipient) -> None:
         """It is due a brief, but still holds what it was given, and may need correcting on that."""
-        self._mark(recipient, _RESUMED)
+        self._mark(recipient, RESUMED)
 
     def is_briefed(self, conversation: str) -> bool:
         kinds = sa.select(receipts.c.kind).filter_by(conversation=conversation, in_context=True)
-        latest = kinds.where(receipts.c.kind.in_(["brief", _RESUMED])).order_by(receipts.c.id.desc())
+        latest = kinds.where(receipts.c.kind.in_(["brief", RESUMED])).order_by(receipts.c.id.desc())
         return bool(self._db.value(latest) == "brief")
 
     def given(self, conversation: str) -> set[str]:
@@ -143,7 +143,7 @@ class Receipts:
         query = (
             receipts.select()
             .filter_by(work=work)
-            .where(receipts.c.kind.not_in([_RESUMED, FOUND_NOTHING]))
+            .where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING]))
             .order_by(receipts.c.id.desc())
             .limit(limit)
         )

@@ -51,9 +51,10 @@ class Turns:
         return self.current(recipient, projects, prompt)
 
     def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
-        turn = self._turns.setdefault(
-            (recipient.user, recipient.conversation), Turn(recipient, projects, prompt[:2000])
-        )
+        key = recipient.user, recipient.conversation
+        turn = self._turns.setdefault(key, Turn(recipient, projects, prompt[:2000]))
+        if turn.recipient.work != recipient.work:  # The conversation has moved into a work, or out of one.
+            turn = self._turns[key] = Turn(recipient, projects, prompt[:2000])
         if len(self._turns) > _MOST_CONVERSATIONS:
             self._turns.popitem(last=False)
         return turn

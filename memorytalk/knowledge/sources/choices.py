@@ -11,7 +11,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked_line
 from memorytalk.errors import Invalid
-from memorytalk.works.tables import shared_conversations, source_choices
+from memorytalk.works.tables import conversation_shares, source_choices
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Choice:
 class Choices:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self.changed = db.written(shared_conversations)
+        self.changed = db.written(conversation_shares)
 
     def of(self, project: str) -> Choice:
         row = self._db.row(source_choices.select().filter_by(project=project))
@@ -49,15 +49,20 @@ class Choices:
             exclude, muted = (list(dict.fromkeys(both)) for both in (now.exclude + was.exclude, now.muted + was.muted))
             self.change(new, enabled=was.enabled and now.enabled, exclude=exclude, muted=muted)
             self._db.execute(source_choices.delete().filter_by(project=old))
+            for row in self._db.rows(conversation_shares.select().filter_by(project=old)):
+                self.share(row.conversation, row.user, new, row.last_round)
+            self._db.execute(conversation_shares.delete().filter_by(project=old))
 
-    def shared(self) -> dict[str, int]:
-        """Each conversation's last shared round. One that goes on is private again."""
-        return {row.conversation: row.last_round for row in self._db.rows(shared_conversations.select())}
+    def shared(self) -> dict[tuple[str, str, str], int]:
+        """Return the last shared round, by conversation, user and project. A part that goes on is private again."""
+        rows = self._db.rows(conversation_shares.select())
+        return {(row.conversation, row.user, row.project): row.last_round for row in rows}
 
-    def share(self, conversation: str, last_round: int) -> None:
+    def share(self, conversation: str, user: str, project: str, last_round: int) -> None:
+        part = {"conversation": conversation, "user": user, "project": project}
         with self._db.write():
-            self._db.execute(shared_conversations.delete().filter_by(conversation=conversation))
-            self._db.execute(shared_conversations.insert().values(conversation=conversation, last_round=last_round))
+            self._db.execute(conversation_shares.delete().filter_by(**part))
+            self._db.execute(conversation_shares.insert().values(last_round=last_round, **part))
 
 
 def checked_patterns(patterns: Sequence[str]) -> list[str]:

@@ -22,7 +22,7 @@ _ECHO = 0.7
 
 
 def stretches(
-    db: Database, shared: Mapping[str, int], *, only: str | None = None
+    db: Database, shared: Mapping[tuple[str, str, str], int], *, only: str | None = None
 ) -> dict[tuple[str, str], tuple[Any, str | None]]:
     """By project and name, each with its owner. What was said in a work is apart from what followed outside it."""
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
@@ -32,7 +32,9 @@ def stretches(
     return {
         (row.project, f"conversation {row.conversation} {row.first}"): (
             row,
-            None if row.work or row.last <= shared.get(row.conversation, 0) else row.user or "",
+            None
+            if row.work or row.last <= shared.get((row.conversation, row.user, row.project), 0)
+            else row.user or "",
         )
         for row in found
     }

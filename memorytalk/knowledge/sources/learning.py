@@ -103,7 +103,7 @@ class Learner:
     def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
         for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
             if owner == user and project in (None, its):
-                self._choices.share(stretch.conversation, stretch.last)
+                self._choices.share(stretch.conversation, user, its, stretch.last)
 
     def start_again(self) -> None:
         """After rounds were reworded or deleted, so that no copy of their text is left."""

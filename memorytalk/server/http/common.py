@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
@@ -125,8 +124,12 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     headers = connection.headers
     actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
     path, marker = connection.scope["path"], headers.get("x-memory-talk-agent")
+    pid = connection.scope["state"].get("pid")
+    if pid and marker is None and not path.startswith("/api/hooks/"):
+        marker = bench.registry.processes.agent_above(pid)
     actor = replace(
         actor,
+        pid=pid,
         through_agent=marker is not None or path.startswith(_FOR_PROGRAMS),
         through_omp=is_omp(path),
         directory=printable(unquote(headers.get("x-memory-talk-directory", ""))) or None,
@@ -145,17 +148,26 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
 
 
 def _repository(header: str | None) -> Identity | None:
-    """Its paths must name their machine, so that they pass for none of the server's."""
-    if header is None:
-        return None
-    with suppress(ValueError):
-        found = _IDENTITY.validate_json(unquote(header))
-        texts = [found.directory, found.clone, *found.remotes, *found.roots]
-        if found.git and all(
-            text and printable(text) == text and text[0] != "/" and len(text) < 1000 for text in texts
-        ):
-            return found
-    raise Invalid("X-Memory-Talk-Repository cannot be read.", hint="Use the same version of memory.talk as the server.")
+    try:
+        return None if header is None else from_afar(_IDENTITY.validate_json(unquote(header)))
+    except ValueError as error:
+        raise _unreadable_repository() from error
+
+
+def from_afar(repository: Identity) -> Identity:
+    """Check a repository that another machine describes. Its paths must name that machine, to pass for none of ours."""
+    texts = [repository.directory, repository.clone, *repository.remotes, *repository.roots]
+    if repository.git and all(
+        text and printable(text) == text and text[0] != "/" and len(text) < 1000 for text in texts
+    ):
+        return repository
+    raise _unreadable_repository()
+
+
+def _unreadable_repository() -> Invalid:
+    return Invalid(
+        "X-Memory-Talk-Repository cannot be read.", hint="Use the same version of memory.talk as the server."
+    )
 
 
 By = Annotated[Actor, Depends(caller)]

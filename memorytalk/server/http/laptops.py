@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Annotated, get_args
 
 from fastapi import Path
@@ -5,12 +6,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.transcripts import Position
-from memorytalk.base.values.laptops import Reading, SentEvent
+from memorytalk.base.values.laptops import Reading, SentEvent, SentPlace
 from memorytalk.base.values.sources import Step
 from memorytalk.base.values.users import NewKey
 from memorytalk.base.working_copy import ReportedCopy
 from memorytalk.errors import Invalid
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import Bench, By, Input, Reply, from_afar, ok, router
 
 routes = router("/api", "laptops")
 
@@ -23,6 +24,7 @@ class Transcribed(Input):
     start: Position | None = None
     end: Position | None = None
     events: list[SentEvent] = Field(default_factory=list, max_length=5000)
+    places: list[SentPlace] = Field(default_factory=list, max_length=5000)
 
 
 class Machine(Input):
@@ -40,9 +42,14 @@ class CopyReport(Input):
 @routes.post("/capture/conversations/{agent}/{conversation}")
 def capture(agent: str, conversation: ConversationId, body: Transcribed, bench: Bench, by: By) -> Reply[Position]:
     """Events are stored if `start` is where the server has got to. It answers with where that is now."""
+    own = SentPlace(work=by.work, repository=by.repository)
+    places = [replace(each, repository=each.repository and from_afar(each.repository)) for each in body.places]
     try:
-        events = [_EVENTS[each.kind].validate_python(each.fields) for each in body.events]
-    except (KeyError, ValidationError) as error:
+        events = [
+            (own if each.place is None else places[each.place], _EVENTS[each.kind].validate_python(each.fields))
+            for each in body.events
+        ]
+    except (LookupError, ValidationError) as error:
         raise Invalid("An event is not one that this server knows.", hint="Use the server's version.") from error
     start = body.start or Position("")
     return ok(bench.laptops.capture(agent, conversation, body.file, start, body.end, events, by=by))

@@ -1,21 +1,39 @@
 """uvicorn, as we run it."""
 
+import asyncio
 import socket
+import sys
+from contextlib import suppress
 
 import uvicorn
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from memorytalk.base.limits import MB
 
 # A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
 _MOST_THREADS = 1000
+# The level, name and size of the socket option that begins with the peer's process id. macOS calls it LOCAL_PEERPID.
+_PEER_OPTION = (socket.SOL_SOCKET, socket.SO_PEERCRED, 12) if sys.platform == "linux" else (0, 2, 4)
+
+
+class _HttpWithPeer(HttpToolsProtocol):
+    """Tells each request that comes by the Unix socket which process sent it."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        if (connection := transport.get_extra_info("socket")).family == socket.AF_UNIX:
+            with suppress(OSError):  # It has gone already.
+                pid = int.from_bytes(connection.getsockopt(*_PEER_OPTION)[:4], sys.byteorder)
+                self.app_state = {**self.app_state, "pid": pid or None}
 
 
 class WebServer(uvicorn.Server):
     def __init__(self, app: FastAPI, trusted_proxies: list[str]) -> None:
         config = uvicorn.Config(
             app,
+            http=_HttpWithPeer,
             log_config=None,
             access_log=False,  # Paths and queries are what the team knows.
             forwarded_allow_ips=trusted_proxies,  # By default loopback, where anyone could name any address.

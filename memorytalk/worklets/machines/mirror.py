@@ -39,6 +39,9 @@ class Mirror:
     def worklets(self) -> list[str]:
         return [sources.parent.name for sources in self._folder.glob("*/sources.json")]
 
+    def folder_of(self, worklet: str) -> Path:
+        return self._folder / worklet
+
     def update(self, worklet: str, system: System) -> None:
         for folder, pattern in self._sources(worklet):
             for path, (size, _) in system.find(Path(folder), pattern).items():

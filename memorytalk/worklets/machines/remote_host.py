@@ -105,9 +105,9 @@ class RemoteHost:
                 os.utime(draft, ns=(written_ns, written_ns))
                 draft.replace(draft.with_name(name))
 
-    def missed_hooks(self) -> Iterator[bytes]:
-        """The notes that hooks left while the link was down, oldest first."""
-        return (content for _, content, _ in self._take(MISSED_HOOKS, "[!.]*.json"))
+    def missed_hooks(self) -> Iterator[tuple[bytes, int]]:
+        """The notes that hooks left while the link was down, oldest first, each with its time."""
+        return ((content, written_ns) for _, content, written_ns in self._take(MISSED_HOOKS, "[!.]*.json"))
 
     def vacate(self) -> None:
         """Leave nothing of ours on the host, if it can be reached."""

@@ -3,22 +3,24 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from memorytalk.agents import known_agents
-from memorytalk.agents.reading.transcripts import Batch, Position
+from memorytalk.agents.reading.transcripts import Position
 from memorytalk.base.background import Signal
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.stays import Sighting, Stay, after
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Round
 from memorytalk.errors import Conflict, NotFound, PlatformFailure
 from memorytalk.works.trace.commands import Commands
-from memorytalk.works.trace.follower import Conversation, Follower
+from memorytalk.works.trace.follower import Conversation, Follower, Part
 from memorytalk.works.trace.rounds import Rounds
-from memorytalk.works.trace.store import Place, Trace
+from memorytalk.works.trace.store import Trace
 from memorytalk.works.trace.tables import conversations, cursors, rounds
 
 # After this long without a write or a mention, a conversation is not watched until it is next named.
@@ -35,8 +37,8 @@ class Turn:
 
 
 class Conversations:
-    def __init__(self, trace: Trace, worklets_folder: Path) -> None:
-        self._trace, self.db = trace, trace.db
+    def __init__(self, trace: Trace, worklets_folder: Path, project_at: Callable[[Path], str | None]) -> None:
+        self._trace, self.db, self._project_at = trace, trace.db, project_at
         self.stored, self.withheld = Rounds(trace.db), trace.withheld
         # Fires when a conversation has more to read than a request should wait for.
         self.fell_behind = Signal()
@@ -47,57 +49,76 @@ class Conversations:
         self._watched: dict[str, Follower] = {}
         self._has_looked_at_all = False
 
-    def follow(
-        self, agent: str, conversation: str, transcript: Path, *, place: Place | None, user: str, project: str | None
-    ) -> None:
-        """The file need not exist yet. An agent that has no reader is not captured."""
+    def follow(self, agent: str, conversation: str, transcript: Path, sighting: Sighting) -> None:
+        """Note where a conversation is. Its file need not exist yet. An agent that has no reader is not captured."""
         if agent not in self._readers:
             return
-        work, worklet = (place.work, place.worklet) if place else (None, None)
-        wanted = Conversation(conversation, agent, str(transcript), work, worklet, user, project)
-        known = self._follower(conversation)
-        if known and known.conversation == wanted:
+        with self._lock:
+            known = self._follower(conversation)
+            was = known.conversation if known else None
+            # Only a laptop knows where the part that it has not sent was spoken.
+            stays = [] if was is None else was.stays if was.transcript else [Stay(user=was.now.user, directory="")]
+            wanted = Conversation(conversation, agent, str(transcript), after(sighting, stays))
+            if wanted == was:
+                return
+            follower = self._register(wanted)
+        if was and was.now.readers == wanted.now.readers:
             return
-        if known and (known.conversation.work, known.conversation.worklet) != (work, worklet):
-            self._leave(known, "moved")
-        if worklet:  # As after `/clear`, which starts another conversation in the same place.
+        if was:
+            self._drain([follower], until_ns=sighting.at_ns)
+            with if_there_is_room():
+                follower.end_sessions("moved", was.stays[-1])
+        if worklet := wanted.now.worklet:  # As after `/clear`, which starts another conversation in the same place.
             for earlier in self._watching():
-                if earlier.conversation.worklet == worklet and earlier.conversation.id != conversation:
-                    self._drain([earlier])
-                    # In a turn it is no predecessor: it has started this agent as one of its commands.
-                    is_over = not earlier.progress.in_turn
-                    earlier.end_sessions("replaced")
-                    if is_over:
-                        self._take_out_of_work(earlier)
-        self._register(wanted)
+                if earlier.conversation.now.worklet == worklet and earlier is not follower:
+                    self._replace(earlier, worklet, sighting.at_ns)
 
     def leave(self, worklet: str, *, at: float) -> None:
-        """Its program has ended. Whoever resumes one of its conversations elsewhere is not speaking to the team."""
+        """End the stays in a worklet whose program has ended. Whoever resumes one elsewhere speaks in private."""
         self._commands.catch_up()
         for follower in self._followers_in(conversations.c.worklet == worklet):
-            follower.until_ns = int(at * 1e9)
+            self._end_stays(follower, worklet, int(at * 1e9))
             self._drain([follower])
-            self._take_out_of_work(follower)
+
+    def read_to_end(self, folder: Path) -> bool:
+        """Store all of the transcripts in a folder that is about to be removed. Returns whether that succeeded."""
+        followers = self._followers_in(conversations.c.transcript.startswith(f"{folder}/", autoescape=True))
+        self._drain(followers)
+        return not any(follower.is_failing for follower in followers)
 
     def move_project(self, old: str, new: str) -> None:
         with self._lock:
-            for follower in (each for each in self._watching() if each.conversation.project == old):
-                self._register(replace(follower.conversation, project=new))
+            for row in self.db.rows(conversations.select()):
+                if any(stay["project"] == old for stay in row.stays) and (follower := self._follower(row.id)):
+                    was = follower.conversation
+                    stays = [replace(stay, project=new) if stay.project == old else stay for stay in was.stays]
+                    follower.update(replace(was, stays=stays))
             for table in (conversations, rounds):
                 self.db.execute(table.update().filter_by(project=old).values(project=new))
 
-    def take(self, sent: Conversation, file: str, start: Position, batch: Batch | None) -> Position:
+    def take(
+        self,
+        agent: str,
+        conversation: str,
+        file: str,
+        start: Position,
+        end: Position | None,
+        parts: Sequence[Part],
+        *,
+        user: str,
+    ) -> Position:
         """Store what another machine has read of a transcript, if it began where we have got to. Gives that place."""
-        if sent.agent not in self._readers:
-            raise NotFound(f"There is no reader for {shorten(sent.agent)!r}.", hint="Upgrade the server.")
+        if agent not in self._readers:
+            raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint="Upgrade the server.")
         with self._lock:
-            known = self._follower(sent.id)
-            if known and (known.conversation.user != sent.user or known.conversation.transcript):
+            follower = self._follower(conversation)
+            was = follower.conversation if follower else None
+            if was and (was.now.user != user or (was.transcript and was.now.worklet)):
                 raise Conflict("That conversation is already captured from elsewhere.", hint="It need not be sent.")
-            if not known or (batch and known.conversation != sent):
-                self._register(sent)
-            follower = self._watched[sent.id]
-        return follower.take(file, start, batch)
+            sent = Conversation(conversation, agent, "", [parts[-1][0] if parts else Stay(user=user)])
+            if not follower or (parts and was != sent):
+                follower = self._register(sent)
+        return follower.take(file, start, end, parts)
 
     def unknown_records(self) -> dict[str, int]:
         """By agent, how many records of its transcripts no reader understood."""
@@ -109,13 +130,7 @@ class Conversations:
             counts[agent] += position.get("unknown", 0)
         return dict(+counts)
 
-    def worklet_of(self, conversation: str) -> str | None:
-        follower = self._follower(conversation)
-        return follower.conversation.worklet if follower else None
-
-    def adopt(
-        self, agent: str, conversation: str, transcript: Path, *, user: str, project: str | None
-    ) -> tuple[int, int]:
+    def adopt(self, agent: str, conversation: str, transcript: Path, stay: Stay) -> tuple[int, int]:
         """Store a past conversation. One that is known keeps its file, user and work, and is only brought up to date.
 
         Returns how many rounds it had before, and has now.
@@ -125,7 +140,7 @@ class Conversations:
         with self._lock:
             before, was_watched = self.stored.count(conversation), conversation in self._watched
             if self.db.row(conversations.select().filter_by(id=conversation)) is None:
-                self.follow(agent, conversation, transcript, place=None, user=user, project=project)
+                self._register(Conversation(conversation, agent, str(transcript), [stay]))
             follower = self._follower(conversation)
         if follower:
             follower.is_past = not was_watched
@@ -150,7 +165,7 @@ class Conversations:
         self._commands.catch_up()
         with self._lock:
             for follower in self._watching():
-                if follower.heard_at < time.time() - SILENCE_SECONDS:
+                if follower.heard_at < time.time() - SILENCE_SECONDS and not follower.is_unsaved:
                     self._unwatch(follower.conversation.id)
 
     def read_backlog(self) -> None:
@@ -179,16 +194,29 @@ class Conversations:
         self._watch_all_once()
         return sum(follower.unread_bytes() for follower in self._watching())
 
-    def _register(self, conversation: Conversation) -> None:
+    def _register(self, conversation: Conversation) -> Follower:
         with self._lock:
-            self._unwatch(conversation.id)
-            with self.db.write():
-                self.db.execute(conversations.delete().filter_by(id=conversation.id))
-                self.db.execute(conversations.insert().values(**vars(conversation)))
-            self._follower(conversation.id)
+            follower = self._watched.get(conversation.id) or self._start_watching(conversation)
+            follower.heard_at = time.time()
+            follower.update(conversation)
+            return follower
 
-    def _take_out_of_work(self, follower: Follower) -> None:
-        self._register(replace(follower.conversation, work=None, worklet=None))
+    def _replace(self, earlier: Follower, worklet: str, at_ns: int) -> None:
+        self._drain([earlier], until_ns=at_ns)
+        # In a turn it is no predecessor: it has started this agent as one of its commands.
+        is_over = not earlier.progress.in_turn
+        with if_there_is_room():
+            earlier.end_sessions("replaced", earlier.conversation.stays[-1])
+        if is_over:
+            self._end_stays(earlier, worklet, at_ns)
+
+    def _end_stays(self, follower: Follower, worklet: str, at_ns: int) -> None:
+        with self._lock:
+            stays = [
+                stay.ended(at_ns) if stay.worklet == worklet and stay.until_ns is None else stay
+                for stay in follower.conversation.stays
+            ]
+            follower.update(replace(follower.conversation, stays=stays))
 
     def _followers_in(self, place: sa.ColumnElement[bool]) -> list[Follower]:
         rows = self.db.rows(sa.select(conversations.c.id).where(place))
@@ -201,14 +229,10 @@ class Conversations:
             if is_behind:
                 self.fell_behind.fire()
 
-    def _drain(self, followers: Iterable[Follower]) -> None:
+    def _drain(self, followers: Iterable[Follower], until_ns: int | None = None) -> None:
         """A batch of each in turn, so that a long one does not keep the others waiting."""
-        while followers := [follower for follower in followers if follower.advance()]:
+        while followers := [follower for follower in followers if follower.advance(until_ns)]:
             pass
-
-    def _leave(self, follower: Follower, reason: str) -> None:
-        self._drain([follower])
-        follower.end_sessions(reason)
 
     def _follower(self, conversation: str) -> Follower | None:
         """Naming a conversation keeps it watched."""
@@ -233,7 +257,12 @@ class Conversations:
     def _watch(self, which: sa.ColumnElement[bool]) -> None:
         for row in self.db.rows(conversations.select().where(which, conversations.c.agent.in_(list(self._readers)))):
             if row.id not in self._watched:
-                self._watched[row.id] = Follower(self._trace, self._readers[row.agent], Conversation(**row._asdict()))
+                self._start_watching(Conversation.from_row(row))
+
+    def _start_watching(self, conversation: Conversation) -> Follower:
+        follower = Follower(self._trace, self._readers[conversation.agent], conversation, self._project_at)
+        self._watched[conversation.id] = follower
+        return follower
 
     def _unwatch(self, conversation: str) -> None:
         if follower := self._watched.pop(conversation, None):

@@ -5,16 +5,23 @@ import os
 import stat
 import threading
 import time
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import asdict, dataclass, field, replace
+from functools import partial
 from pathlib import Path
+from typing import Any, Self
 
 from memorytalk.agents.reading import Reader
-from memorytalk.agents.reading.transcripts import Batch, Position, read_batch
+from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.placement import as_of_now, split
+from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.stays import Stay
 from memorytalk.works.trace.recorder import Progress, Recorder
 from memorytalk.works.trace.rounds import Provenance
 from memorytalk.works.trace.store import Trace
-from memorytalk.works.trace.tables import cursors
+from memorytalk.works.trace.tables import conversations, cursors
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +32,27 @@ _MAIN = ""
 class Conversation:
     id: str
     agent: str
+    # Empty for a laptop's, which is read there.
     transcript: str
-    work: str | None
-    worklet: str | None
-    user: str
-    project: str | None
+    stays: Sequence[Stay]
+
+    @classmethod
+    def from_row(cls, row: Any) -> Self:
+        return cls(row.id, row.agent, row.transcript, [Stay(**each) for each in row.stays])
+
+    @property
+    def now(self) -> Stay:
+        """Return where the conversation is, which is outside any work once its last stay has ended."""
+        last = self.stays[-1]
+        return last if last.until_ns is None else last.outside_work()
+
+    def as_row(self) -> dict[str, Any]:
+        place = {name: getattr(self.now, name) for name in ("work", "worklet", "user", "project")}
+        return asdict(self) | place
+
+
+# Events, and where they were spoken.
+Part = tuple[Stay, Sequence[Event]]
 
 
 @dataclass
@@ -43,8 +66,10 @@ class _File:
 class Follower:
     """Holds its cursors in memory too, so that finding nothing new takes one `stat` for each file."""
 
-    def __init__(self, trace: Trace, reader: Reader, conversation: Conversation) -> None:
-        self._trace, self._reader, self.conversation = trace, reader, conversation
+    def __init__(
+        self, trace: Trace, reader: Reader, conversation: Conversation, project_at: Callable[[Path], str | None]
+    ) -> None:
+        self._trace, self._reader, self.conversation, self._project_at = trace, reader, conversation, project_at
         self._lock = threading.RLock()
         self._files = self._stored_files()
         self._retired = False
@@ -52,20 +77,31 @@ class Follower:
         self.heard_at = 0.0
         # It is being imported, and nothing writes to it.
         self.is_past = False
-        # When its worklet ended. What was said later is not for this follower's work.
-        self.until_ns: int | None = None
+        # Its row could not be written, as on a full disk. It is then written with the next rounds.
+        self.is_unsaved = False
 
     @property
     def progress(self) -> Progress:
         return self._files[_MAIN].progress
 
-    def advance(self) -> bool:
+    def update(self, conversation: Conversation) -> None:
+        """Place what is read from now on by these stays, even if they cannot be saved."""
+        with self._lock:
+            main = self._files[_MAIN]
+            if main.position.path != conversation.transcript:
+                main.position.path, main.seen = conversation.transcript, None
+            self.conversation, self.is_unsaved = conversation, True
+            with if_there_is_room(), self._trace.db.write():
+                self._save_conversation()
+
+    def advance(self, until_ns: int | None = None) -> bool:
         """Store one batch of each file that has changed. Returns whether there may be more. It never raises."""
         with self._lock:
             try:
                 if self.is_failing:  # A database that drops the connection may have committed the batch first.
                     self._files = self._stored_files()
-                more = [self._advance(name, file) for name, file in list(self._files.items()) if not self._retired]
+                files = [] if self._retired else list(self._files.items())
+                more = [self._advance(name, file, until_ns) for name, file in files]
             except Exception:
                 if not self.is_failing:
                     log.exception("Conversation %r could not be read; it will be tried again", self.conversation.id)
@@ -74,26 +110,26 @@ class Follower:
             self.is_failing = False
             return any(more)
 
-    def take(self, name: str, start: Position, batch: Batch | None) -> Position:
+    def take(self, name: str, start: Position, end: Position | None, parts: Sequence[Part]) -> Position:
         """One that was sent twice, or by two senders at once, is stored once."""
         with self._lock:
             if not self._retired:
                 self._files = self._stored_files()
             file = self._files.setdefault(name, _File(Position("")))
-            if batch and not self._retired and (start.offset, start.seal) == (file.position.offset, file.position.seal):
-                self._store(name, file, replace(batch, position=replace(batch.position, path="")))
+            if end and not self._retired and (start.offset, start.seal) == (file.position.offset, file.position.seal):
+                self._store(name, file, replace(end, path=""), parts)
             return file.position
 
     def unread_bytes(self) -> int:
         return sum(map(_unread_bytes, list(self._files.values())))
 
-    def end_sessions(self, reason: str) -> None:
+    def end_sessions(self, reason: str, stay: Stay) -> None:
         with self._lock:
             for name, file in self._files.items():
                 if file.progress.session and not self._retired:
                     progress = deepcopy(file.progress)
                     with self._trace.recording():
-                        self._recorder(name, progress).end_session(time.time_ns(), reason)
+                        self._recorder(name, progress, stay).end_session(time.time_ns(), reason)
                         self._save(name, file.position, progress)
                     file.progress = progress
 
@@ -109,28 +145,42 @@ class Follower:
         files[_MAIN].position.path = self.conversation.transcript
         return files
 
-    def _advance(self, name: str, file: _File) -> bool:
+    def _advance(self, name: str, file: _File, until_ns: int | None) -> bool:
         status = _status(file.position.path)
         if status is None or (seen := (status.st_ino, status.st_size, status.st_mtime_ns)) == file.seen:
             return False
         self.heard_at = max(self.heard_at, status.st_mtime)
-        batch = read_batch(file.position, self._reader, self.until_ns, is_past=self.is_past)
-        self._store(name, file, batch)
+        batch = read_batch(file.position, self._reader, until_ns, is_past=self.is_past)
+        groups = split(batch.events, file.position, as_of_now(self.conversation.stays))
+        parts = [(self._moved_to(directory, stay), events) for stay, directory, events in groups]
+        self._store(name, file, batch.position, parts)
         if not batch.is_last:
             return True
-        file.seen = seen
+        file.seen = seen if until_ns is None else None
         return self._find_subagents(file.position)
 
-    def _store(self, name: str, file: _File, batch: Batch) -> None:
-        if batch.position != file.position:
+    def _moved_to(self, directory: str | None, stay: Stay) -> Stay:
+        """Give the stay the project of the directory that the agent had gone to."""
+        if directory is None:
+            return stay
+        if os.path.isabs(directory) and os.path.isdir(directory):  # noqa: PTH112, PTH117 (These never raise.)
+            return replace(stay, project=self._project_at(Path(directory)))
+        # A running agent has only just removed that folder. In a past conversation it may have been any project.
+        return replace(stay, project=None) if self.is_past else stay
+
+    def _store(self, name: str, file: _File, position: Position, parts: Sequence[Part]) -> None:
+        if position != file.position:
             progress = deepcopy(file.progress)
             # The cursor commits with what it covers: a crash between the two would lose or repeat rounds.
             with self._trace.recording():
-                recorder = self._recorder(name, progress)
-                for event in batch.events:
-                    recorder.record(event)
-                self._save(name, batch.position, progress)
-            file.position, file.progress = batch.position, progress
+                for stay, events in parts:
+                    recorder = self._recorder(name, progress, stay)
+                    for event in events:
+                        recorder.record(event)
+                self._save(name, position, progress)
+                if self.is_unsaved:
+                    self._save_conversation()
+            file.position, file.progress = position, progress
 
     def _find_subagents(self, parent: Position) -> bool:
         known = len(self._files)
@@ -139,17 +189,22 @@ class Follower:
             file.position = replace(file.position, path=str(path))
         return len(self._files) > known
 
-    def _recorder(self, subagent: str, progress: Progress) -> Recorder:
-        of = self.conversation
+    def _recorder(self, subagent: str, progress: Progress, stay: Stay) -> Recorder:
         provenance = Provenance(
-            conversation=of.id,
+            conversation=self.conversation.id,
             subagent=subagent or None,
-            work=of.work,
-            worklet=of.worklet,
-            user=of.user,
-            project=of.project,
+            work=stay.work,
+            worklet=stay.worklet,
+            user=stay.user,
+            project=stay.project,
         )
-        return Recorder(self._trace, of.agent, provenance, progress)
+        return Recorder(self._trace, self.conversation.agent, provenance, progress)
+
+    def _save_conversation(self) -> None:
+        db = self._trace.db
+        db.execute(conversations.delete().filter_by(id=self.conversation.id))
+        db.execute(conversations.insert().values(self.conversation.as_row()))
+        db.after_commit(partial(setattr, self, "is_unsaved", False))
 
     def _save(self, subagent: str, position: Position, progress: Progress) -> None:
         key = {"conversation": self.conversation.id, "subagent": subagent}

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 
 from memorytalk.agents.reading.events import (
     Event,
-    Moved,
     Said,
     TokensUsed,
     ToolCalled,
@@ -16,12 +15,14 @@ from memorytalk.agents.reading.events import (
 from memorytalk.base.values.trace import Role
 from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import END_REASON, Attributes, Place, Trace
+from memorytalk.works.trace.withheld import in_works
 
 
 @dataclass
 class Progress:
     """What the next batch carries on from: the ids of spans, and the latest turn's times."""
 
+    work: str | None = None
     worklet: str | None = None
     session: str | None = None
     turn: str | None = None
@@ -43,10 +44,12 @@ class Recorder:
         self._place = Place(provenance.work, provenance.worklet) if provenance.work else None
         self._worklet = trace.latest_span(self._place) if self._place else None
         self._forget_deleted_spans()
+        if provenance.work not in (None, progress.work) and (conversation := provenance.conversation):
+            # The agent still knows what the person told it in private, and may repeat that.
+            trace.withheld.add(in_works(conversation), self._rounds.private_prompts(conversation))
+        progress.work = provenance.work
 
     def record(self, event: Event) -> None:
-        if isinstance(event, Moved):
-            return
         progress, at = self._progress, event.at_ns
         if at < self._trace.horizon_ns() and not isinstance(event, TurnEnded):
             if progress.turn_started_ns is None:  # Too old to store, but it shows that there is something to resume.
@@ -93,7 +96,8 @@ class Recorder:
         """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
         of = self._provenance
         if role != "human" or of.subagent:
-            text = self._trace.withheld.without(of.work or of.conversation or "", text)
+            for name in filter(None, [of.work, of.conversation, of.work and in_works(of.conversation or "")]):
+                text = self._trace.withheld.without(name, text)
         self._rounds.add(of, at, role, text, span=span)
 
     def _forget_deleted_spans(self) -> None:

@@ -92,6 +92,10 @@ class Rounds:
         )
         return self._db.row(asked.order_by(rounds.c.id.desc()).limit(1))
 
+    def private_prompts(self, conversation: str) -> list[str]:
+        query = sa.select(rounds.c.text).filter_by(conversation=conversation, role="human", work=None, subagent=None)
+        return [row.text for row in self._db.rows(query)]
+
     def count(self, conversation: str) -> int:
         return int(self._db.value(sa.select(sa.func.count()).where(rounds.c.conversation == conversation)))
 

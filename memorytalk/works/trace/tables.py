@@ -41,6 +41,8 @@ conversations = sa.Table(
     sa.Column("worklet", sa.Text),
     sa.Column("user", sa.Text, nullable=False),
     sa.Column("project", sa.Text),
+    # Where it has been, as `base.stays` has it. The columns above say only where it is now.
+    sa.Column("stays", sa.JSON),
 )
 # One for each file of a conversation. The main transcript's `subagent` is empty.
 cursors = sa.Table(

@@ -78,6 +78,11 @@ class Withheld:
         return phrases
 
 
+def in_works(conversation: str) -> str:
+    """Name the list that applies to a conversation only while it is in a work."""
+    return f"{conversation}/in works"
+
+
 def notes_of(work: str) -> str:
     return f"{work}/notes"
 

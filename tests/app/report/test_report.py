@@ -15,6 +15,7 @@ from memorytalk.knowledge.metas.store import Write
 from memorytalk.works.trace.recorder import Progress, Recorder
 from memorytalk.works.trace.rounds import Provenance
 from memorytalk.works.trace.store import Place
+from tests.works.trace.conftest import follow
 
 NOW = 1_800_000_000
 
@@ -36,7 +37,7 @@ def test_decisions_new_cards_and_disputes_are_each_listed_once(bench, alice):
 
 def test_a_subagent_adds_tokens_but_no_time_and_older_turns_are_left_out(bench, alice, tmp_path):
     work = bench.works.create("Ship", by=alice).id
-    bench.conversations.follow("claude", "c", tmp_path / "c.jsonl", place=Place(work), user="alice", project="shop")
+    follow(bench, "claude", "c", tmp_path / "c.jsonl", place=Place(work), user="alice", project="shop")
     for subagent, hours_ago in [(None, 50), (None, 2), ("helper", 2)]:
         start = time.time_ns() - hours_ago * 3600 * 10**9
         source = Provenance(conversation="c", subagent=subagent, work=work, worklet=None, user="alice", project="shop")

@@ -10,6 +10,7 @@ from memorytalk.cli.importers import transcripts
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.index import cursor_of
 from memorytalk.works.trace.store import Place
+from tests.works.trace.conftest import follow
 
 SAMPLES = Path(__file__).parents[2] / "works/trace/samples"
 IDS = {
@@ -65,7 +66,7 @@ def test_a_captured_conversation_is_neither_moved_nor_doubled(agent, bench, alic
     work = bench.works.create("Ship", by=alice).id
     place = Place(work, bench.worklets.open(work, "https://example.invalid", by=alice).id)
     (live,) = transcripts.read(agent, shutil.copytree(SAMPLES / agent, tmp_path / agent))
-    bench.conversations.follow(agent, IDS[agent], Path(live.path), place=place, user="bob", project="shop")
+    follow(bench, agent, IDS[agent], Path(live.path), place=place, user="bob", project="shop")
     captured = bench.conversations.rounds(place.worklet, limit=1000)
     assert adopt(agent, SAMPLES / agent) == ImportReport(skipped=1)
     assert len(rounds()) == len(captured)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from memorytalk.base.prompts import requests_in
 from memorytalk.knowledge.capture.wording import adds_nothing
 from memorytalk.works.trace.store import Place
-from tests.works.trace.conftest import Transcript
+from tests.works.trace.conftest import Transcript, follow
 
 
 def test_a_work_has_one_note_that_changes_at_each_pause(chat, captured):
@@ -58,7 +58,7 @@ def test_an_answer_that_leaves_nothing_to_note_holds_up_no_later_note(chat, capt
 def test_a_project_whose_name_has_an_invisible_character_gets_its_note(bench, work, tmp_path, captured):
     project = bench.projects.at(tmp_path / "web\N{SOFT HYPHEN}shop")
     chat = Transcript(tmp_path / "chat.jsonl")
-    bench.conversations.follow("claude", "chat", chat.path, place=Place(work), user="alice", project=project)
+    follow(bench, "claude", "chat", chat.path, place=Place(work), user="alice", project=project)
     chat.answer("The tests pass.")
     assert [note.project for note in captured(notes=True)] == ["web\N{SOFT HYPHEN}shop"]
 

@@ -48,6 +48,25 @@ def test_an_agent_is_briefed_and_captured_through_an_outage_and_a_restart(instan
     assert said()[::2] == ["One", "Two", "Three", "Four"]
 
 
+def test_the_last_rounds_arrive_although_the_work_was_archived_during_an_outage(instance, box):
+    make_repository(box.disk / "shop", "git@example.invalid:team/shop")
+    api = instance.start().client()
+    api.hosts.add(**box.address)
+    work = api.works.create("Tune the payment retries").id
+    instance.cli("work", "attach", work, "claude://~/shop", "--host", "box", "--prompt", "One")
+    [agent] = api.worklets.wait(work, seconds=50).worklets
+
+    box.cable.cut()
+    wait_until(lambda: not api.hosts.all()[0].reachable)
+    box.tmux(agent.handle.socket, "send-keys", "-t", f"={agent.id}:", "Two", "Enter")
+    wait_until(lambda: list(box.disk.glob(".memory.talk-outpost/*/missed-hooks/*-Stop.json")))
+    api.works.update(work, outcome="done")
+    box.cable.restore()
+
+    wait_until(lambda: not list(instance.home.glob("hosts/box/work_*")), "the unmasked copy to go")
+    assert [each.text for each in api.worklets.rounds(work, "w1")][2:] == ["Two", "Answer to: Two"]
+
+
 def test_the_terminal_is_shown_and_the_tunnel_needs_a_token(instance, box):
     with ExitStack() as stack:
         desk = Desk(instance.start(), stack)

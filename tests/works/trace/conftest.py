@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from memorytalk.base.stays import Sighting, Stay
 from memorytalk.works.trace.store import Place
 
 
@@ -38,6 +39,14 @@ def texts(bench, place):
     return texts
 
 
+def follow(bench, agent, conversation, path, *, place, user, project):
+    """Do what a hook does when the conversation has been in this place from its start."""
+    stay = Stay(user=user, project=project, **vars(place) if place else {})
+    bench.conversations.follow(
+        agent, conversation, path, Sighting(stay=stay, at_ns=time.time_ns(), has_own_worklet=True)
+    )
+
+
 def read_transcripts(bench):
     """However long they are, as a server does in the background."""
     unread = None
@@ -53,7 +62,7 @@ class Transcript:
         self.path = path
 
     def follow(self, bench, place):
-        bench.conversations.follow("claude", self.path.stem, self.path, place=place, user="alice", project="shop")
+        follow(bench, "claude", self.path.stem, self.path, place=place, user="alice", project="shop")
         return self
 
     def line(self, kind, message, **more):

@@ -9,12 +9,15 @@ from memorytalk.errors import Invalid
 from memorytalk.works.trace import conversations
 from memorytalk.works.trace.store import END_REASON
 from tests.support import all_at_once
+from tests.works.trace.conftest import follow
 
 
 @pytest.fixture
 def restart(bench):
     def restart():
-        bench.conversations = conversations.Conversations(bench.trace, bench.settings.home.path / "worklets")
+        bench.conversations = conversations.Conversations(
+            bench.trace, bench.settings.home.path / "worklets", bench.projects.containing
+        )
 
     return restart
 
@@ -100,7 +103,7 @@ def test_what_is_not_a_file_holds_up_nobody(bench, transcript, chat, texts, make
 
 def test_an_agent_without_a_reader_is_not_captured(bench, place, transcript, texts):
     (chat := transcript("chat")).ask("Hello")
-    bench.conversations.follow("other", "chat", chat.path, place=place, user="alice", project=None)
+    follow(bench, "other", "chat", chat.path, place=place, user="alice", project=None)
     assert texts() == []
 
 

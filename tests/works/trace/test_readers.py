@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from memorytalk.agents import known_agents
 from memorytalk.agents.reading.transcripts import Position, read_batch
 from memorytalk.works.trace.store import END_REASON
+from tests.works.trace.conftest import follow
 
 SAMPLES = Path(__file__).with_name("samples")
 MAIN = {"claude": "*.jsonl", "codex": "*/*/*/*11-51-34*.jsonl", "kimi": "*/agents/main/wire.jsonl"}
@@ -36,7 +37,7 @@ def agent(request):
 @pytest.fixture
 def main(agent, bench, place, tmp_path):
     (path,) = shutil.copytree(SAMPLES / agent, tmp_path / agent).glob(MAIN[agent])
-    bench.conversations.follow(agent, "sample", path, place=place, user="alice", project="shop")
+    follow(bench, agent, "sample", path, place=place, user="alice", project="shop")
     return path
 
 

@@ -1,0 +1,44 @@
+"""Places a transcript's events in the stays of their conversation."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from memorytalk.agents.reading.events import Event, Moved, starts_turn
+from memorytalk.agents.reading.transcripts import Position
+from memorytalk.base.stays import Stay
+
+
+def as_of_now(stays: Sequence[Stay]) -> Sequence[Stay]:
+    """End the last stay if its agent has exited. Call this after reading a transcript, not before."""
+    if not (stays and stays[-1].process):
+        return stays
+    from memorytalk.base.agent_processes import is_running  # psutil is slow to import.
+
+    return stays if is_running(stays[-1].process) else [*stays[:-1], stays[-1].ended()]
+
+
+def split(
+    events: Sequence[Event], start: Position, stays: Sequence[Stay]
+) -> Iterator[tuple[Stay, str | None, list[Event]]]:
+    """Group the events that were read from `start` by their stay, and by the directory that the transcript names.
+
+    The directory is None where it is the stay's own, or unknown.
+    """
+
+    def placed() -> Iterator[tuple[tuple[Stay, str | None], Event]]:
+        directory, turn_ns = start.reported_directory, start.turn_ns
+        for event in events:
+            if isinstance(event, Moved):
+                directory = event.directory
+                continue
+            turn_ns = event.at_ns if starts_turn(event) else turn_ns
+            yield (_stay_at(event.at_ns, turn_ns or event.at_ns, stays), directory), event
+
+    for (stay, directory), group in groupby(placed(), lambda pair: pair[0]):
+        is_elsewhere = directory and stay.directory is not None and not stay.holds(directory)
+        yield stay, directory if is_elsewhere else None, [event for _, event in group]
+
+
+def _stay_at(at_ns: int, turn_ns: int, stays: Sequence[Stay]) -> Stay:
+    stay = next((each for each in reversed(stays) if each.since_ns <= at_ns), stays[0].outside_work())
+    return stay.outside_work() if stay.until_ns is not None and turn_ns > stay.until_ns else stay

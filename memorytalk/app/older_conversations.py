@@ -1,0 +1,69 @@
+"""Upgrades the conversations of a home from before each round had its own readers and project.
+
+It needs the trace and the receipts together, which no single store's migration can read.
+"""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.clock import nanoseconds
+from memorytalk.base.sql import Database
+from memorytalk.base.stays import Stay
+from memorytalk.knowledge.briefing.receipts import FOUND_NOTHING, RESUMED
+from memorytalk.works.tables import conversation_shares, receipts, worklets, works
+from memorytalk.works.trace.tables import conversations, rounds
+
+# A prompt is written within moments of its hook, unless the server was away and heard of the hook late.
+_SLACK_NS = 10 * 10**9
+
+
+def upgrade_conversations(works_db: Database, trace_db: Database, *discard_indexes: Callable[[], None]) -> None:
+    """Give each older conversation a stay, and take out of works the rounds that were spoken outside them."""
+    for row in trace_db.rows(conversations.select().where(conversations.c.stays.is_(None))):
+        said = sa.select(rounds.c.work, rounds.c.worklet).filter_by(conversation=row.id).distinct()
+        places = trace_db.rows(said.where(rounds.c.work.is_not(None)))
+        outside = [number for place in places for number in _spoken_outside(works_db, trace_db, row.id, *place)]
+        for discard in discard_indexes if outside else ():  # They hold these rounds as the team's.
+            discard()
+        # Without a worklet, nothing says that its agent is still in the work. Its next hook will.
+        until = 0 if row.work and not row.worklet else None
+        stay = Stay(user=row.user, work=row.work, worklet=row.worklet, project=row.project, until_ns=until)
+        with trace_db.write():
+            for number in outside:
+                trace_db.execute(rounds.update().filter_by(id=number).values(work=None, worklet=None, span=None))
+            trace_db.execute(conversations.update().filter_by(id=row.id).values(stays=[asdict(stay)]))
+    _narrow_shares(works_db, trace_db)
+
+
+def _spoken_outside(works_db: Database, trace_db: Database, conversation: str, work: str, worklet: Any) -> list[int]:
+    """Return the rounds that lie before the conversation was resumed in the work, or after its last hook there."""
+    marks = sa.select(receipts.c.kind, receipts.c.ts).filter_by(conversation=conversation, work=work, worklet=worklet)
+    if not (heard := works_db.rows(marks.order_by(receipts.c.id))):
+        return []
+    table, name = (worklets, worklet) if worklet else (works, work)
+    began = (
+        heard[0].ts if heard[0].kind == RESUMED else works_db.value(sa.select(table.c.created_at).filter_by(id=name))
+    )
+    query = rounds.select().with_only_columns(rounds.c.id, rounds.c.time_ns, rounds.c.role, rounds.c.subagent)
+    said = trace_db.rows(query.filter_by(conversation=conversation, work=work, worklet=worklet))
+    first_ns, last_ns = nanoseconds(began) - _SLACK_NS, nanoseconds(heard[-1].ts) + _SLACK_NS
+    # Only since prompts that found nothing are marked does each prompt in a work leave a receipt.
+    marks_all = works_db.row(receipts.select().filter_by(kind=FOUND_NOTHING).where(receipts.c.ts <= heard[-1].ts))
+    later = [row.time_ns for row in said if row.role == "human" and not row.subagent and row.time_ns > last_ns]
+    left_ns = min(later) if later and marks_all and not worklet else 2**63
+    return [row.id for row in said if not first_ns <= row.time_ns < left_ns]
+
+
+def _narrow_shares(works_db: Database, trace_db: Database) -> None:
+    """Keep a share only where it can have meant just one project, and one user."""
+    for share in works_db.rows(conversation_shares.select().filter_by(project="")):
+        parts = sa.select(rounds.c.user, rounds.c.project).filter_by(conversation=share.conversation, work=None)
+        parts = parts.where(rounds.c.id <= share.last_round, rounds.c.project.is_not(None)).distinct()
+        its_row = {"conversation": share.conversation, "project": ""}
+        if len(found := trace_db.rows(parts)) == 1:
+            works_db.execute(conversation_shares.update().filter_by(**its_row).values(found[0]._asdict()))
+        else:
+            works_db.execute(conversation_shares.delete().filter_by(**its_row))

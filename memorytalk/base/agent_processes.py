@@ -1,0 +1,97 @@
+"""Remembers which processes on this machine are agents that a home's hooks have heard from.
+
+Some agents set no marker for the commands that they run, and a command can drop its environment, so a command is also
+known by its ancestors. Each home has its own list, so an agent counts for nothing in a scratch home that it makes.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path, PurePath
+
+import psutil
+
+from memorytalk.base.files import write_atomically
+from memorytalk.base.home import AGENT_PROCESSES
+
+_SHELLS = re.compile(r"(ba|da|z|k|fi|a)?sh")
+_INTERPRETERS = re.compile(rf"node(js)?|bun|deno|python[\d.]*|{_SHELLS.pattern}", re.IGNORECASE)
+
+
+class AgentProcesses:
+    """Keeps a file for each process, named by its key: its id and its start time, since ids are used again."""
+
+    def __init__(self, home: Path) -> None:
+        self._folder = home / AGENT_PROCESSES
+
+    def add(self, agent: str, pid: int) -> str:
+        """Record that this process is the agent, and return its key."""
+        file = self._folder / _key(psutil.Process(pid))
+        if not file.exists():
+            for ended in (each for each in self._folder.glob("[!.]*") if not is_running(each.name)):
+                ended.unlink(missing_ok=True)
+            with suppress(OSError):  # A full disk must not cost the agent its brief.
+                write_atomically(file, agent, durable=False)
+        return file.name
+
+    def hear_from(self, agent: str, hook_pid: int) -> str | None:
+        """Record the agent that started a hook, and return its key.
+
+        A script, a test or a person may run a hook too, so the process must also be named like the agent, unless
+        `memory.talk run` has recorded it already.
+        """
+        with suppress(psutil.Error):
+            above = _ancestors(hook_pid)
+            parent = next(above)
+            if not _is_named(parent, agent) and _runs_one_command(parent):
+                parent = next(above)
+            if _is_named(parent, agent):
+                # Several agents are a launcher that starts the real program under the same name.
+                launchers = list(takewhile(lambda process: _is_named(process, agent), above))
+                return self.add(agent, [parent, *launchers][-1].pid)
+        return next((key for key, its in self._recorded_above(hook_pid) if its == agent), None)
+
+    def agent_above(self, pid: int) -> str | None:
+        """Return the name of the nearest recorded agent that this process descends from."""
+        return next((agent for _, agent in self._recorded_above(pid)), None)
+
+    def _recorded_above(self, pid: int) -> Iterator[tuple[str, str]]:
+        if recorded := {file.name: file for file in self._folder.glob("[!.]*")}:
+            with suppress(psutil.Error, FileNotFoundError):
+                for key in map(_key, _ancestors(pid)):
+                    if key in recorded:
+                        yield key, recorded[key].read_text()
+
+
+def is_running(key: str) -> bool:
+    with suppress(psutil.Error, ValueError):
+        process = psutil.Process(int(key.partition("-")[0]))
+        return _key(process) == key and process.status() != psutil.STATUS_ZOMBIE
+    return False
+
+
+def _key(process: psutil.Process) -> str:
+    return f"{process.pid}-{process.create_time():.2f}"
+
+
+def _ancestors(pid: int) -> Iterator[psutil.Process]:
+    """Yield them nearest first, and raise `psutil.Error` past the last."""
+    while pid := psutil.Process(pid).ppid():
+        yield psutil.Process(pid)
+    raise psutil.NoSuchProcess(pid)
+
+
+def _runs_one_command(process: psutil.Process) -> bool:
+    program, *arguments = process.cmdline() or [""]
+    return bool(_SHELLS.fullmatch(PurePath(program).name)) and any(re.fullmatch(r"-\w*c", each) for each in arguments)
+
+
+def _is_named(process: psutil.Process, agent: str) -> bool:
+    """Tell whether the program, or the script that an interpreter runs, has the agent's name or is in its package."""
+    name = re.compile(rf"\.?{re.escape(agent)}(-code|-cli|-ai)?(\.\w+)?")
+    program, *arguments = process.cmdline() or [""]
+    if _INTERPRETERS.fullmatch(PurePath(program).name) and not _runs_one_command(process):
+        program = next((each for each in arguments if not each.startswith("-")), "")
+    package = program.partition("/node_modules/")[2].split("/")
+    return any(map(name.fullmatch, [process.name(), PurePath(program).name, *package]))

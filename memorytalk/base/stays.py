@@ -1,0 +1,102 @@
+"""Keeps track of where a conversation has been, and so of who may read each part of it.
+
+A conversation can be resumed in another directory, in a work, or outside it. Its hooks tell us when that happens, and
+each stretch between two such moves is a stay. The server and a laptop's sender both place a transcript's events by
+their times, so it does not matter how late the transcript is read. What no stay in a work covers is its user's alone.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memorytalk.base.repositories import top_of
+
+# A conversation's first prompt may be written a moment before its first hook, and any prompt a moment after its own.
+_LEAD_NS, _LAG_NS = 5 * 10**9, 2 * 10**9
+_MOST_STAYS = 200
+# The key of a process that is not running, for a hook that we learn of too late to see its agent.
+GONE = "gone"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stay:
+    user: str
+    work: str | None = None
+    worklet: str | None = None
+    project: str | None = None
+    # Where the agent stood. It is None on another machine, whose paths say nothing about projects here.
+    directory: str | None = None
+    since_ns: int = 0
+    # A turn that starts later than this is not the work's.
+    until_ns: int | None = None
+    # An agent that has no worklet of its own leaves a work without a word. So we keep the time of its last hook, and
+    # the key of its process if we found that.
+    heard_ns: int | None = None
+    process: str | None = None
+
+    @property
+    def readers(self) -> tuple[str, str | None, str | None]:
+        return self.user, self.work, self.worklet
+
+    def outside_work(self) -> "Stay":
+        return Stay(user=self.user, project=self.project, directory=self.directory, since_ns=self.since_ns)
+
+    def ended(self, at_ns: int | None = None) -> "Stay":
+        """Return the stay as it is once its agent is gone. Without a worklet of its own, it lasted to its last hook."""
+        until_ns = self.heard_ns if self.heard_ns is not None else self.until_ns if at_ns is None else at_ns
+        return replace(self, until_ns=until_ns, heard_ns=None, process=None)
+
+    def holds(self, directory: str) -> bool:
+        """Tell whether a directory is the stay's own, or a folder of the same repository below it."""
+        own, other = Path(self.directory or ""), Path(directory)
+        return bool(self.directory) and other.is_relative_to(own) and top_of(other) == top_of(own)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sighting:
+    """What one hook shows of where its conversation is."""
+
+    stay: Stay
+    at_ns: int
+    # The hook's name and its `source`, as Claude Code spells them.
+    event: str = ""
+    source: str = ""
+    # The worklet was opened for this agent, so the stay begins and ends with it.
+    has_own_worklet: bool = False
+
+    @property
+    def starts_session(self) -> bool:
+        return self.event == "SessionStart" and self.source != "compact"
+
+    @property
+    def has_history(self) -> bool:
+        return self.event == "SessionStart" and self.source not in ("", "startup", "new", "clear")
+
+
+def after(sighting: Sighting, stays: Sequence[Stay]) -> list[Stay]:
+    """Return a conversation's stays as they are after one more hook."""
+    new = replace(sighting.stay, since_ns=sighting.at_ns)
+    if new.work and not sighting.has_own_worklet:
+        new = replace(new, heard_ns=sighting.at_ns + _LAG_NS * (sighting.event == "UserPromptSubmit"))
+    else:
+        new = replace(new, process=None)
+    if not stays:
+        return _first_stays(sighting, new)
+    *earlier, last = stays
+    new = replace(new, since_ns=max(new.since_ns, last.since_ns))
+    is_another_run = (last.work and sighting.starts_session) or last.until_ns not in (None, new.until_ns)
+    if last.readers != new.readers or is_another_run:
+        return [*earlier, last.ended(), new][-_MOST_STAYS:]
+    new = replace(new, process=last.process if new.process in (None, GONE) else new.process)
+    if (last.project, last.directory) == (new.project, new.directory):
+        return [*earlier, replace(new, since_ns=last.since_ns)]
+    return [*earlier, replace(last, heard_ns=None, process=None), new][-_MOST_STAYS:]
+
+
+def _first_stays(sighting: Sighting, new: Stay) -> list[Stay]:
+    if sighting.has_history:
+        # Only the transcript can say in which projects the earlier part was spoken.
+        return [Stay(user=new.user, directory=None if new.directory is None else ""), new]
+    if not new.work or sighting.has_own_worklet or (sighting.starts_session and sighting.source):
+        return [replace(new, since_ns=0)]
+    return [replace(new, since_ns=sighting.at_ns - _LEAD_NS)]
