@@ -6,6 +6,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.disk import is_disk_full
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
 from memorytalk.base.permissions import Permission, may, require
@@ -65,8 +66,14 @@ class Projects:
         return self.at(directory) if top_of(directory) or self.is_known(directory) else None
 
     def named(self, identity: Identity) -> str:
-        with self._db.write():
-            return self._recogniser.register(identity)
+        try:
+            with self._db.write():
+                return self._recogniser.register(identity)
+        except sa.exc.DatabaseError as error:
+            # A new clone of a known project needs no room to be recognised.
+            if is_disk_full(error) and (known := self._recogniser.known(identity)):
+                return known
+            raise
 
     def clones(self) -> dict[str, list[str]]:
         """The main folders of each git project. Some may be gone."""

@@ -13,7 +13,7 @@ import pytest
 
 from memorytalk import Client
 from memorytalk.errors import PlatformFailure
-from tests.support import git, has_ended, wait_until
+from tests.support import git, has_ended, make_repository, wait_until
 
 PAGE = 4096
 UNSHARE = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
@@ -104,6 +104,35 @@ def test_a_full_disk_refuses_writes_keeps_reading_and_recovers(disk, api):
     assert (api.metas.status(), api.metas.check().ok) == ([], True)
     copy = shutil.copytree(disk.home / "metas", Path(os.environ["HOME"], "copy"))
     git(copy, "fsck", "--strict")
+
+
+def test_briefs_and_rules_go_on_while_the_disk_is_full(instance, disk, api, token):
+    shop = make_repository(instance.root / "shop", "git@example.invalid:team/shop.git")
+    api.sources.learn(str(shop))
+    clone = make_repository(instance.root / "another clone", "git@example.invalid:team/shop.git")
+    work = api.works.create("Count the money").id
+    api.memories.add("My money is under the mattress", project="", shared=False)
+    api.metas.write("card", "shop/money", body="Money is in cents.", fields={"paths": "*.py", "forbid": "float"})
+    disk.fill()
+
+    def hook(event, session, cwd, headers, **more):
+        payload = {"hook_event_name": event, "session_id": session, "cwd": str(cwd), **more}
+        payload["transcript_path"] = str(instance.root / f"{session}.jsonl")
+        headers = {"Authorization": f"Bearer {token}", **headers}
+        reply = httpx.post(f"{disk.url}/api/hooks/claude", json=payload, headers=headers, trust_env=False)
+        return reply.raise_for_status().text
+
+    edit = {"tool_name": "Write", "tool_input": {"file_path": "tax.py", "content": "float(1)"}}
+    listing = {"tool_name": "Bash", "tool_input": {"command": "ls"}}
+    for place in [("own", shop, {}), ("cloned", clone, {}), ("working", shop, {"X-Memory-Talk-Work": work})]:
+        assert "money" in hook("SessionStart", *place, source="resume")
+        told = hook("UserPromptSubmit", *place, prompt="Where is the money kept?")
+        assert "in cents" in told
+        assert ("mattress" in told) == (place[0] != "working")
+        assert '"deny"' in hook("PreToolUse", *place, **edit)
+        assert [hook("PostToolUse", *place, **listing), hook("Stop", *place)] == ["", ""]
+        hook("PostToolUse", *place, **edit)
+    assert "shop/" not in hook("SessionStart", "new", make_repository(instance.root / "bank"), {})
 
 
 def test_doctor_fails_while_the_disk_is_full(instance, disk, token):

@@ -8,10 +8,12 @@ from typing import Any
 
 from memorytalk.agents import Agent
 from memorytalk.agents.events import Event, HookCall, read_call
+from memorytalk.app.driving.files import Checkout
 from memorytalk.app.driving.registry import Registry, agent_named
 from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import Actor
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.knowledge.briefing.informing import Informing, Telling
@@ -51,7 +53,13 @@ class Hooks:
             return ""
         turn = self._turn(agent, call, payload, by)
         with turn.lock:
-            telling = self._choose(agent, call, turn, by)
+            checkout = self._observe(call, turn, by)
+            telling = None
+            with if_there_is_room():
+                telling = self._choose(agent, call, turn, checkout)
+            if telling is None:
+                turn.without_private = True
+                telling = self._choose(agent, call, turn, checkout)
             if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
                 return ""
             self._informing.told(turn, telling)
@@ -103,7 +111,8 @@ class Hooks:
         own = replace(turn.recipient, conversation=f"{turn.recipient.conversation}/{call.subagent}")
         return self._turns.current(own, turn.projects, turn.prompt)
 
-    def _choose(self, agent: Agent, call: HookCall, turn: Turn, by: Actor) -> Telling:
+    def _observe(self, call: HookCall, turn: Turn, by: Actor) -> Checkout | None:
+        """Note what the event adds to the turn, and return the checkout that a tool's files are in."""
         event, directory = call.event, call.directory or ""
         has_files = call.tool.files or call.tool.words
         checkout = self._registry.checkout(call, turn.recipient, by) if has_files else None
@@ -112,6 +121,10 @@ class Hooks:
         elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:
             # Where subagents are unmarked, as in Kimi, the next stop may be one of theirs.
             turn.running_subagents += 1 if event == Event.SUBAGENT_START else -1
+        return checkout
+
+    def _choose(self, agent: Agent, call: HookCall, turn: Turn, checkout: Checkout | None) -> Telling:
+        event, directory = call.event, call.directory or ""
         if call.name not in agent.informing_events:
             return Telling()
         if event == Event.BEFORE_TOOL:

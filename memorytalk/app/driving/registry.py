@@ -58,7 +58,7 @@ class Registry:
 
     def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> Checkout | None:
         if _is_afar(by):
-            project = self._projects.named(by.repository) if by.repository else None
+            project = self._project_of(by)
             return Checkout(Path(call.top), project, None, call.file_text) if project and call.top else None
         return (
             self._checkouts(call.directory, recipient, by)
@@ -134,7 +134,7 @@ class Registry:
         within = record or self._worklet_of(by)
         is_afar = _is_afar(by)
         if is_afar:
-            project = self._projects.named(by.repository) if by.repository else None
+            project = self._project_of(by)
         else:
             project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
         if not (call.subagent or is_afar):
@@ -156,7 +156,7 @@ class Registry:
                 self._receipts.context_lost(conversation)
         work = self._works.get(by.work) if by.work else None
         of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
-        return recipient, of_work or ([project] if project else [_NO_PROJECT] * is_afar)
+        return recipient, of_work or ([project] if project else [_NO_PROJECT] * bool(is_afar or call.directory))
 
     def _sighting(
         self,
@@ -186,9 +186,14 @@ class Registry:
             reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
             self._memories.by_ids([item.id for item in held if item.id], by=reader)
 
+    def _project_of(self, laptop: Actor) -> str | None:
+        with if_there_is_room():
+            return self._projects.named(laptop.repository) if laptop.repository else None
+        return None
+
     def _project_at(self, directory: object) -> str | None:
         if isinstance(directory, str) and _is_storable(Path(directory)):
-            with suppress(OSError):  # Too long, or not ours to read.
+            with suppress(OSError), if_there_is_room():  # It may be too long, or not ours to read.
                 return self._projects.at(Path(directory))
         return None
 

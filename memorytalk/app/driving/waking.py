@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.sql import Database
 from memorytalk.base.values.recall import Brief
 from memorytalk.knowledge.briefing.messages import OPENING, Messages
@@ -64,5 +65,6 @@ class Waking:
             self._messages.heard(work, news)
             self._db.execute(works.update().filter_by(id=work).values(wakes=works.c.wakes + 1))
 
+    @if_there_is_room()
     def reset(self, work: str) -> None:
         self._db.execute(works.update().where(works.c.id == work, works.c.wakes > 0).values(wakes=0))

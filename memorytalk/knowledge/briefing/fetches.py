@@ -20,8 +20,8 @@ class Fetches:
         if by.is_agent and items:
             unknown = Recipient(agent=by.program, conversation="", user=by.name, work=by.work, worklet=by.worklet)
             brief = Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
-            receipt = self._receipts.record(self._receipts.latest_recipient(by) or unknown, "tool", brief)
-            self._unclaimed[by.name, subject.strip()] = receipt
+            if receipt := self._receipts.record(self._receipts.latest_recipient(by) or unknown, "tool", brief):
+                self._unclaimed[by.name, subject.strip()] = receipt
             if len(self._unclaimed) > _MOST_UNCLAIMED:
                 self._unclaimed.popitem(last=False)
 

@@ -6,6 +6,7 @@ from itertools import groupby
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import Signal
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.values.agents import ReceiptKind
 from memorytalk.base.values.recall import Brief
 from memorytalk.knowledge.briefing.briefs import Briefs
@@ -92,7 +93,8 @@ class Informing:
         telling, changes = Telling(), self._changes
         if turn.level_at != changes:
             telling = self.owed(turn)
-            if telling.room >= _LEAST_ROOM and not self._receipts.is_briefed(turn.recipient.conversation):
+            is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
+            if telling.room >= _LEAST_ROOM and not is_briefed:
                 telling.add("brief", self._brief(turn, turn.prompt, telling.room))
             if not telling.parts:
                 turn.level_at = changes
@@ -109,20 +111,24 @@ class Informing:
     def owed(self, turn: Turn) -> Telling:
         telling, work = self._corrected(turn), turn.recipient.work
         if work and not turn.recipient.is_subagent:
-            self._routing.catch_up()
+            with if_there_is_room():
+                self._routing.catch_up()
             telling.add("message", self._messages.owed(work, budget=telling.room - 50))
+        telling.parts = [(kind, brief) for kind, brief in telling.parts if brief.text not in turn.unrecorded]
         return telling
 
     def told(self, turn: Turn, telling: Telling) -> None:
         for kind, brief in telling.parts:
-            self._receipts.record(turn.recipient, kind, brief)
+            if self._receipts.record(turn.recipient, kind, brief) is None:
+                turn.unrecorded.add(brief.text if kind != "brief" else kind)
             turn.tokens += brief.tokens if kind in ("prompt", "file") else 0
             if kind == "message" and turn.recipient.work:
                 self._messages.heard(turn.recipient.work, brief)
         del turn.new_files[: len(telling.answered_files)]
 
     def _corrected(self, turn: Turn) -> Telling:
-        self._corrections.catch_up()
+        with if_there_is_room():
+            self._corrections.catch_up()
         (telling := Telling()).add("correction", self._corrections.owed(turn.recipient, budget=_CORRECTION_TOKENS))
         return telling
 
@@ -132,7 +138,8 @@ class Informing:
             return self._briefs.for_projects(audience, query=prompt, budget=min(budget, _SUBAGENT_TOKENS))
         if turn.recipient.work is None:
             return self._briefs.for_projects(audience, query=prompt, budget=budget)
-        self._routing.catch_up()
+        with if_there_is_room():
+            self._routing.catch_up()
         return self._briefs.for_work(self._works.get(turn.recipient.work), audience, query=prompt, budget=budget)
 
     def _given(self, turn: Turn, telling: Telling) -> set[str]:
@@ -140,8 +147,9 @@ class Informing:
 
     def _audience(self, turn: Turn) -> Audience:
         recipient = turn.recipient
+        owner = self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work).private_owner
         return Audience(
-            user=self._accounts.in_work(Actor(recipient.user, through_agent=True), recipient.work).private_owner,
+            user=None if turn.without_private else owner,
             projects=turn.projects,
             work=recipient.work,
             agent=recipient.agent,

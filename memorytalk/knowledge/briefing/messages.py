@@ -4,6 +4,7 @@ import textwrap
 
 import sqlalchemy as sa
 
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.sql import Database
@@ -38,6 +39,7 @@ class Messages:
         text = "\n".join(lines) if items else ""
         return Brief(text=text, tokens=tokens_in(text), items=[inbox_entry(item)[1] for item in items], omitted=0)
 
+    @if_there_is_room()
     def heard(self, work: str, told: Brief) -> None:
         if newest := max((int(item.id or 0) for item in told.items if item.kind == "inbox"), default=0):
             behind = works.update().where(works.c.id == work, works.c.woken_through < newest)

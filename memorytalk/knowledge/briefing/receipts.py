@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.clock import timestamp
+from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.sql import Database
 from memorytalk.base.values.agents import Receipt, ReceiptKind
 from memorytalk.base.values.recall import Brief, BriefItem
@@ -48,10 +49,18 @@ class Recipient:
 
 
 class Receipts:
+    """A full disk loses receipts, so that it does not cost an agent its brief or a rule its refusal."""
+
     def __init__(self, db: Database) -> None:
         self._db = db
 
-    def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int:
+    def record(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int | None:
+        """Return the receipt's id, or None if the disk is full."""
+        with if_there_is_room():
+            return self._insert(recipient, kind, brief)
+        return None
+
+    def _insert(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int:
         with self._db.write() as connection:
             values = {"ts": timestamp(), "kind": kind, "tokens": brief.tokens, "in_context": True, **vars(recipient)}
             receipt = self._db.value(receipts.insert().values(values).returning(receipts.c.id))
@@ -59,6 +68,7 @@ class Receipts:
                 connection.execute(receipt_items.insert(), items)
         return int(receipt)
 
+    @if_there_is_room()
     def reassign(self, receipt: int, recipient: Recipient) -> None:
         self._db.execute(receipts.update().filter_by(id=receipt).values(vars(recipient)))
 
@@ -72,11 +82,13 @@ class Receipts:
     def found_nothing(self, recipient: Recipient) -> None:
         self._mark(recipient, FOUND_NOTHING)
 
+    @if_there_is_room()
     def _mark(self, recipient: Recipient, kind: str) -> None:
         self._db.execute(
             receipts.insert().values(ts=timestamp(), kind=kind, tokens=0, in_context=True, **vars(recipient))
         )
 
+    @if_there_is_room()
     def edited(self, work: str, files: Collection[str]) -> None:
         with self._db.write():
             self._db.execute(edits.delete().where(edits.c.work == work, edits.c.file.in_(files)))
@@ -85,6 +97,7 @@ class Receipts:
     def edited_since(self, work: str, moment: str) -> list[str]:
         return [row.file for row in self._db.rows(edits.select().filter_by(work=work).where(edits.c.ts >= moment))]
 
+    @if_there_is_room()
     def context_lost(self, conversation: str) -> None:
         """After compaction, everything is new to the agent again."""
         self._db.execute(

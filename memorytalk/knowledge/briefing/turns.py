@@ -31,6 +31,10 @@ class Turn:
     running_subagents: int = 0
     was_continued: bool = False
     finish_was_refused: bool = False
+    # On a full disk: what was told although it left no receipt, so that each tool call does not tell it again.
+    unrecorded: set[str] = field(default_factory=set)
+    # On a full disk, private text cannot be marked to be kept out of a work's rounds, so none is given.
+    without_private: bool = False
     # Tools run in parallel, and so do their hooks.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
