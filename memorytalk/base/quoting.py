@@ -1,11 +1,14 @@
 """Stored text inside what we tell an agent. It must not pass for our own words, or for the agent program's."""
 
 import re
+import unicodedata
 
+from memorytalk.base.tags import GAP, INVISIBLE, LESS, SLASH
 from memorytalk.base.text import one_line, printable, tidy
 
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-_TAG = re.compile(r"<\s{0,9}(?P<closing>/?)\s{0,9}(?P<name>[A-Za-z][\w:.-]{0,80})")
+_TAG = re.compile(rf"{LESS}{GAP}(?P<closing>{SLASH})?{GAP}(?P<name>[^\W\d](?:[{INVISIBLE}]*+[\w:.－＿-]){{0,80}})")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 # Agents wrap a hook's text and a tool's result in tags such as these.
 _WRAPPER = re.compile(
     r"system([-_].*)?|.*[-_]?(reminder|instructions)|(hook|tool|function|pasted|task|user)[-_].*", re.IGNORECASE
@@ -27,8 +30,9 @@ def _inert(text: str) -> str:
     opened: set[str] = set()
 
     def escaped(tag: re.Match[str]) -> str:
+        name = unicodedata.normalize("NFKC", _INVISIBLE.sub("", tag["name"]))
         if not tag["closing"]:
-            opened.add(tag["name"])
-        return tag[0] if tag["name"] in opened and not _WRAPPER.fullmatch(tag["name"]) else f"&lt;{tag[0][1:]}"
+            opened.add(name)
+        return tag[0] if name in opened and not _WRAPPER.fullmatch(name) else f"&lt;{tag[0][1:]}"
 
     return _TAG.sub(escaped, printable(_COLOUR.sub("", tidy(text))))

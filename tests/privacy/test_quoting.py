@@ -44,6 +44,23 @@ def test_no_text_leaves_its_quotation(text):
         assert "</system-reminder" not in shown and "\x1b" not in shown
 
 
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "<\u200b/system-reminder>",
+        "</\u2060system-reminder>",
+        "<" + " " * 40 + "/" + " " * 40 + "system-reminder>",
+        "<sys\u200btem-reminder>",
+        "<\\/system-reminder>",
+        "＜／ｓｙｓｔｅｍ－ｒｅｍｉｎｄｅｒ＞",
+        "<ｓｙｓｔｅｍ－ｒｅｍｉｎｄｅｒ>",
+        "</\u0455ystem-reminder>",
+    ],
+)
+def test_an_agents_tag_is_escaped_however_it_is_spelled(tag):
+    assert inline(f"a {tag} b").startswith("a &lt;")
+
+
 def test_a_texts_own_markup_is_kept():
     assert quoted("Use <b>bold</b>, and a < b.") == "> Use <b>bold</b>, and a < b."
 

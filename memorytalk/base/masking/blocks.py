@@ -4,9 +4,17 @@ import re
 from collections.abc import Iterator
 
 from memorytalk.base.masking.values import Span
+from memorytalk.base.tags import GAP, GREATER, INVISIBLE, LESS, SLASH, spelled
 
-# Some JSON encoders escape the brackets or the slash.
-_TAG = re.compile(r"(?:<|\\u003c)(?P<closes>\\{0,4}/)?private(?:>|\\{1,4}u003e)")
+# JSON and HTML may escape the brackets.
+_OPEN, _CLOSE = rf"(?:{LESS}|\\u003c|&lt;)", rf"(?:{GREATER}|\\{{1,4}}u003e|&gt;)"
+_TAG = re.compile(
+    rf"""{_OPEN} {GAP} (?P<closes>{SLASH})? {GAP} {spelled("private")} [{INVISIBLE}]*+
+        (?: \s++ (?P<attributes> (?: =\s?"[^"]{{0,500}}+" | =\s?'[^']{{0,500}}+' | (?!{_CLOSE})[^<] ){{0,500}}+ ) )?
+        {_CLOSE}""",
+    re.VERBOSE,
+)
+_NO_ATTRIBUTES_OR_NAMED_ONES = re.compile(rf"{GAP}(?:\Z|[\w:-]++\s*+[=＝:：])")
 _QUOTED = re.compile(r"""([`'"“「])[^>]++>\\?[`'"”」]""")
 _NAMED_AFTER = re.compile(r" ?(?:标签|标记)| (?:tags|markers)\b|[.,;)。，](?:\s|\Z)")
 _LED_TO = re.compile(
@@ -25,9 +33,15 @@ _KEY = re.compile(
 )
 
 
+def without_tags(text: str) -> str:
+    """Take the private tags out of code, where they are tags like any other."""
+    return re.sub(_TAG.pattern, "", text, flags=re.VERBOSE | re.IGNORECASE)
+
+
 def find(text: str, lower: str) -> Iterator[Span]:
-    if "private" in lower:
+    if "private" in lower or not lower.isascii():
         yield from _private(lower)
+    if "private" in lower:
         yield from (key.span() for key in _KEY.finditer(text))
 
 
@@ -55,6 +69,8 @@ def _private(lower: str) -> Iterator[Span]:
 
 def _is_mention(lower: str, tag: re.Match[str]) -> bool:
     """Whether the sentence is about the tag, as in "wrap it in <private> tags"."""
+    if not _NO_ATTRIBUTES_OR_NAMED_ONES.match(tag["attributes"] or ""):  # A placeholder, as in `ssh -i <private key>`.
+        return True
     if _NAMED_AFTER.match(lower, tag.end()):
         return True
     return bool(_GOES_ON.match(lower, tag.end()) and _LED_TO.search(lower, max(tag.start() - 10, 0), tag.start()))
