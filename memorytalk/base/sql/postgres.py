@@ -11,6 +11,7 @@ import psycopg
 import sqlalchemy as sa
 from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.types.numeric import IntLoader
 from psycopg.types.string import StrDumperUnknown
 
 from memorytalk.errors import DatabaseDown, HomeInUse, Invalid, UnusableHome
@@ -125,6 +126,8 @@ class Postgres:
         try:
             self._hold()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
             connection.adapters.register_dumper(str, _Text)
+            # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column has that type.
+            connection.adapters.register_loader("numeric", IntLoader)
             connection.execute(sql.SQL("SET search_path = {}").format(sql.Identifier(schema)))
             connection.execute("SET synchronous_commit = on")
             connection.commit()
