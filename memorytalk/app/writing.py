@@ -29,13 +29,20 @@ class Writing:
     _receipts: Receipts
 
     def decide(
-        self, path: str, choice: Choice, *, base_rev: str | None = None, insist: bool = False, by: Actor
+        self,
+        path: str,
+        choice: Choice,
+        *,
+        base_rev: str | None = None,
+        create: bool = False,
+        insist: bool = False,
+        by: Actor,
     ) -> Acted:
         """A bare title goes under the caller's project, unless a card has that very path."""
         head, card = self._metas.repository.head, self._metas.address("card", path)
         if "/" not in card.path and not head.has(card) and (project := self._projects.of_caller(by)):
             card = self._metas.address("card", f"{project}/{card.path}")
-        decided = record_decision(self._metas, card, choice, base_rev=base_rev, insist=insist, by=by)
+        decided = record_decision(self._metas, card, choice, base_rev=base_rev, create=create, insist=insist, by=by)
         return self.with_remarks(decided, is_new=not head.has(card), by=by)
 
     def with_remarks(self, meta: M, *, is_new: bool, by: Actor) -> M:

@@ -4,7 +4,8 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import Conflict
-from memorytalk.knowledge.metas.actions import REQUIRED_TEXT, TEXT, Action, Context, Discussion
+from memorytalk.knowledge.metas.actions import REQUIRED_TEXT, TEXT, Action
+from memorytalk.knowledge.metas.discussion import Context, Discussion
 from memorytalk.knowledge.metas.managers import nearest_manager
 from memorytalk.works.tree import Works, new_work_id
 
@@ -22,7 +23,7 @@ def spawn_action(works: Works) -> Action:
             )
         goal = goal or f"Gather evidence on {issue.address.path} {examined.id}: {shorten(examined.claim, 500)}"
         work = new_work_id()
-        note = Argument(stance="note", text=f"Gathering evidence: {goal}", evidence=[work], by=context.by.name)
+        note = Argument(stance="note", text=f"Gathering evidence: {goal}", evidence=[work], by=context.by.credit)
         issue.argue(examined, note)
         # A work cannot be taken back, so first make sure that the commit will be allowed.
         context.metas.rehearse(context.change)

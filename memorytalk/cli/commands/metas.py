@@ -165,7 +165,7 @@ def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str 
     issue argue      position, text, stance (for, against, note), evidence
     issue rank       position, rank, verdict
     issue link       type, target
-    issue decide     position, card, verdict, body
+    issue decide     position, card, verdict, body, base_rev (the card's)
     issue spawn      position, goal
     card dispute     claim, body
     card confirm     (no fields)

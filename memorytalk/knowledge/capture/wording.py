@@ -8,7 +8,7 @@ _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+[+#]*")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
-_NEGATIONS = frozenset(
+NEGATIONS = frozenset(
     re.findall(r"\w+", "no not never t cannot without avoid stop instead rather except unless 除 不 别 没 勿 禁")
 )
 
@@ -38,5 +38,5 @@ def adds_nothing(new: str, known: str) -> bool:
 
 def _holds(passage: list[str], wanted: list[str]) -> bool:
     remaining = iter(passage)
-    is_close = len(passage) <= 2 * len(wanted) and _NEGATIONS.intersection(passage) <= set(wanted)
+    is_close = len(passage) <= 2 * len(wanted) and NEGATIONS.intersection(passage) <= set(wanted)
     return is_close and all(word in remaining for word in wanted)

@@ -14,6 +14,8 @@ from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.paths import Address, name_of
 
 ARGUMENTS_HEADING = "## Arguments"
+# What a sync writes under a position whose decision gave way.
+DECIDED_ELSEWHERE = "Decided for this position, while another home went another way."
 _HEADING = re.compile(r"^## +(?:Arguments|论证) *$", re.MULTILINE | re.IGNORECASE)
 _ITEM = re.compile(r"^[-*+] +", re.MULTILINE)
 _STANCES: dict[str, Stance] = {"for": "for", "against": "against", "note": "note"}

@@ -99,7 +99,8 @@ class NewDecision(Insisting):
     question: str = ""
     because: str = ""
     reject: list[Rejected] = Field(default_factory=list, max_length=50)
-    base_rev: str | None = None
+    base_rev: str | None = Field(default=None, description="Refuse if the card has changed since this revision")
+    create: bool = Field(default=False, description="Refuse if the card exists")
 
 
 class ActionRequest(Reasoned):
@@ -267,7 +268,7 @@ def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, b
 def decide(path: str, body: NewDecision, bench: Bench, by: By) -> Reply[Acted]:
     """Makes or revises a card, with its issue, positions, arguments and decision."""
     choice = Choice(choose=body.choose, question=body.question, because=body.because, reject=body.reject)
-    return ok(bench.writing.decide(path, choice, base_rev=body.base_rev, insist=body.insist, by=by))
+    return ok(bench.writing.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by))
 
 
 @routes.post(f"/move{_OBJECT}")

@@ -35,7 +35,7 @@ def test_the_story_keeps_overturned_decisions_and_follows_moves(bench, alice, bo
 
     story = bench.stories.why("shop/retries", by=bob)
     assert story == bench.stories.why(CARD.path, by=bob)
-    assert (story.standing, story.body) == ("settled", "Retry once.")
+    assert (story.standing, story.body) == ("settled", "Retry once.\n\nSafer.")
     assert [(each.by, each.claim) for each in story.decisions] == [("alice", promoted.content), ("bob", "Retry once.")]
     assert [each.claim for each in story.disputes] == ["Never retry.", "Retry once."]
     assert [(use.agent, use.work, use.rev) for use in story.uses] == [("codex", work, story.revisions[0].rev)]

@@ -57,7 +57,7 @@ def test_deciding_commits_the_issue_then_a_card_that_points_back(desk, issue):
     decided = desk.act("decide", issue, position="p1", card="shop/fact")
     card = desk.read("card", "shop/fact")
     assert decided.fields["decision"].items() >= {"position": "p1", "card": "shop/fact", "by": "alice"}.items()
-    assert (card.body, card.fields, card.standing) == ("Twice", {"issue": issue}, "settled")
+    assert (card.body, card.fields, card.standing) == ("How often do we retry? Twice", {"issue": issue}, "settled")
     log = desk.git("log", "-2", "--first-parent", "--format=%s|%(trailers:key=Decision,valueonly,separator=)")
     assert log.splitlines() == [f"[card] decide shop/fact|{issue}#p1", f"[issue] decide {issue}|{issue}#p1"]
 
@@ -74,7 +74,7 @@ def test_deciding_again_rewrites_the_card_only_for_another_position(desk, issue)
     desk.act("decide", issue, position="p1")
     assert desk.read("card", "shop/fact").body == "Twice, then page."
     desk.act("decide", issue, position="p2")
-    assert desk.read("card", "shop/fact").body == "Never"
+    assert desk.read("card", "shop/fact").body == "How often do we retry? Never"
 
 
 def test_a_card_is_disputed_until_the_next_decision(desk):

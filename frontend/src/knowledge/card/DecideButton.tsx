@@ -10,13 +10,14 @@ import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Input, Textarea } from "@/ui/field";
 import type { Meta } from "../meta";
+import { useSeenCard } from "./useSeenCard";
 
 const useMessages = defineMessages({
   en: {
     decide: "Record a decision",
     revise: "Revise",
     about: "Writes the card, with the issue and the reasons behind it.",
-    aboutRevising: "The present text becomes the position that lost.",
+    aboutRevising: "The present text becomes the position that lost, and the card's rule ends.",
     title: "Title",
     question: "Question",
     choose: "What was decided",
@@ -29,7 +30,7 @@ const useMessages = defineMessages({
     decide: "记录决定",
     revise: "改判",
     about: "写下卡片，连同背后的议题和理由。",
-    aboutRevising: "现在的内容将成为落选的立场。",
+    aboutRevising: "现在的内容将成为落选的立场，卡片的规则也随之终止。",
     title: "标题",
     question: "问题",
     choose: "决定是什么",
@@ -58,17 +59,14 @@ export function DecideButton(target: Target) {
 
 function DecisionDialog({ card, folder, onClose }: Target & { onClose: () => void }) {
   const [t, navigate] = [useMessages(), useNavigate()];
-  const [{ title, ...form }, setForm] = useState({
-    title: "",
-    question: "",
-    choose: "",
-    because: "",
-    base_rev: card?.rev,
-  });
+  const [{ title, ...form }, setForm] = useState({ title: "", question: "", choose: "", because: "" });
+  const onSeenCard = useSeenCard(card?.rev);
   const [rejected, setRejected] = useState<Schemas["Rejected"][]>([]);
   const path = card?.path ?? [folder, title].filter(Boolean).join("/");
-  const body = { ...form, reject: rejected.filter(({ claim }) => claim.trim()) };
-  const decide = useAction(() => api("post", "/api/metas/decide/{path}", { params: { path: { path } }, body }), {
+  const body = { ...form, create: !card, reject: rejected.filter(({ claim }) => claim.trim()) };
+  const send = (base_rev?: string) =>
+    api("post", "/api/metas/decide/{path}", { params: { path: { path } }, body: { ...body, base_rev } });
+  const decide = useAction(() => onSeenCard(card?.path, send), {
     inline: true,
     onDone: (made) => {
       onClose();
@@ -109,7 +107,11 @@ function DecisionDialog({ card, folder, onClose }: Target & { onClose: () => voi
       {rejected.map(({ claim, because }, at) => (
         <div key={at} className="grid gap-3 sm:grid-cols-2">
           <Field label={t.option}>
-            <Input value={claim} onChange={(event) => reword(at, { claim: event.target.value })} />
+            <Input
+              required={!!because?.trim()}
+              value={claim}
+              onChange={(event) => reword(at, { claim: event.target.value })}
+            />
           </Field>
           <Field label={t.whyNot}>
             <Input value={because} onChange={(event) => reword(at, { because: event.target.value })} />

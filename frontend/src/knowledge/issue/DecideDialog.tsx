@@ -1,9 +1,11 @@
 import { useState } from "react";
+import { toast } from "sonner";
 import { Refusal } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { PathInput } from "@/references/PathInput";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox, Field, Textarea } from "@/ui/field";
+import { useSeenCard } from "../card/useSeenCard";
 import { act, type Meta, readMeta } from "../meta";
 import { fieldsOf } from "./issue";
 import { useMessages } from "./messages";
@@ -20,6 +22,9 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
   const [body, setBody] = useState("");
   const query = { candidate: `${card}.card`, limit: 1 };
   const exists = useGet("/api/metas/tree", { params: { query } }, { keepPrevious: true }).data?.candidate?.exists;
+  const params = { path: { layer: "card", path: boundCard ?? "" } };
+  const present = useGet("/api/metas/{layer}/{path}", { params }, { enabled: !!boundCard }).data;
+  const onSeenCard = useSeenCard(present?.rev);
   // A decision that was made behind the dialog has not been seen, so it is shown before it is replaced.
   const [seen, setSeen] = useState(decision);
   const decide = useAction(
@@ -32,9 +37,17 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
         const message = [t.decidedMeanwhile(made.by ?? "", claim), made.verdict].filter(Boolean).join("\n");
         throw new Refusal("conflict", message, t.decidedMeanwhileHint);
       }
-      return act(issue, "decide", { position, verdict, ...(writesCard && { card, body }) });
+      return onSeenCard(card === boundCard ? card : undefined, (base_rev) =>
+        act(issue, "decide", { position, verdict, ...(writesCard && { card, body, base_rev }) }),
+      );
     },
-    { inline: true, onDone: onClose },
+    {
+      inline: true,
+      onDone: ({ warnings }) => {
+        onClose();
+        for (const warning of warnings ?? []) toast.warning(warning);
+      },
+    },
   );
   return (
     <FormDialog
@@ -72,13 +85,13 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
           <Field label={t.card} hint={exists ? t.cardReplaced : t.cardHint}>
             <PathInput required layer="card" value={card} onChange={setCard} />
           </Field>
-          <Field label={t.cardText}>
-            <Textarea
-              placeholder={positions.find(({ id }) => id === position)?.claim}
-              value={body}
-              onChange={(event) => setBody(event.target.value)}
-              className="min-h-14"
-            />
+          {present && card === boundCard && (
+            <blockquote className="wrap-anywhere line-clamp-6 whitespace-pre-wrap border-l-2 pl-3">
+              {present.body}
+            </blockquote>
+          )}
+          <Field label={t.cardText} hint={t.cardTextHint}>
+            <Textarea value={body} onChange={(event) => setBody(event.target.value)} className="min-h-14" />
           </Field>
         </>
       )}

@@ -10,7 +10,7 @@ import pygit2
 from memorytalk.base.values.metas import Argument
 from memorytalk.knowledge.metas import front_matter
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.issues import argument_items, claim_in_name, with_argument
+from memorytalk.knowledge.metas.issues import DECIDED_ELSEWHERE, argument_items, claim_in_name, with_argument
 from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -95,8 +95,7 @@ def decision_in(layer: Layer, files: Files) -> dict[str, Any]:
 
 def decision_as_argument(decision: Mapping[str, Any]) -> Argument:
     details = "".join(f" {name.title()}: {decision[name]}" for name in ("date", "card", "verdict") if name in decision)
-    text = f"Decided for this position, while another home went another way.{details}"
-    return Argument(stance="for", text=text, evidence=[], by=decision.get("by"))
+    return Argument(stance="for", text=DECIDED_ELSEWHERE + details, evidence=[], by=decision.get("by"))
 
 
 def _ids(layer: Layer, files: Files) -> dict[str, str]:

@@ -11,8 +11,8 @@ from memorytalk.base.text import fold, one_line
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas import front_matter
-from memorytalk.knowledge.metas.actions import Context, Discussion
 from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.discussion import Context, issue_for_dispute
 from memorytalk.knowledge.metas.fields import Field
 from memorytalk.knowledge.metas.fitting import why_unfit
 from memorytalk.knowledge.metas.guard import guard
@@ -140,10 +140,7 @@ class Union:
 def _open_dispute(context: Context, merged: Merged) -> Address:
     """As `card dispute` does, with each side's text as a position."""
     card = context.address
-    talk_page = context.change.document(card).fields.get("issue", card.path)
-    issue = Discussion(context, "dispute", context.metas.address("issue", talk_page))
-    if not context.change.exists(issue.address):
-        issue.revise({"question": f"Is this still true: {card.title}?"})
+    issue = issue_for_dispute(context)
     decision = issue.fields.get("decision")
     if decision and (decided := issue.find(decision["position"])):
         issue.argue(decided, decision_as_argument(decision))

@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from memorytalk.base import limits
@@ -13,6 +14,7 @@ from memorytalk.base.text import decode, shorten, tidy
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
+from memorytalk.knowledge.metas.answers import answer_in, asked_in
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, parent_of
@@ -151,7 +153,8 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
         positions = metas.positions(issue, metas.repository.head.files(issue))
         front = metas.layers.known["issue"].read("readme.md", metas.repository.head.files(issue).get("readme.md", ""))
         own = front.fields.get("challenge", {}).get("position")
-        rivals = [each for each in positions if each.id != own and each.claim.strip() != main.body.strip()]
+        said = partial(answer_in, question=asked_in(front.fields))
+        rivals = [each for each in positions if each.id != own and said(each.claim) != said(main.body)]
         latest = sorted(rivals, key=lambda position: (len(position.id), position.id))[-_MOST_RIVALS:]
         claims = [f"{position.id}: {shorten(position.claim, 400)}" for position in latest]
         text += f"Not decided yet. Issue {inline(issue.path)} holds against it:\n{quoted_lines(claims)}"

@@ -8,9 +8,14 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.names import top_folder
 from memorytalk.base.quoting import inline
 from memorytalk.base.text import shorten
+from memorytalk.base.values.metas import Position
 from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.metas import layer
+from memorytalk.knowledge.metas.answers import asked_in, restates, says
 from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.deciding import decided_texts
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.rejections import objections_to, rejected_by
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
@@ -42,19 +47,20 @@ class LostPositionKind(Kind):
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """What was decided instead, and the arguments that the position lost on."""
         path, _, position_id = match.key.rpartition("#")
-        files = self._metas.repository.head.files(Address("issue", path))
-        decision = (
-            self._metas.layers.known["issue"].read("readme.md", files.get("readme.md", "")).fields.get("decision", {})
-        )
-        positions = {position.id: position for position in self._metas.positions(Address("issue", path), files)}
-        lost, won = positions.get(position_id), positions.get(decision.get("position"))
-        if lost is None or won is None:  # The issue was reopened a moment ago.
-            return None
-        against = [argument.text for argument in lost.arguments if argument.stance == "against"]
-        reasons = [*against[:3], lost.verdict, decision.get("verdict")]
-        reasons += [] if against else [argument.text for argument in won.arguments if argument.stance == "for"][:2]
-        lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(won.claim, 300)}"]
-        lines += [f"Because: {shorten(reason, 300)}" for reason in reasons if reason]
+        issue = Address("issue", path)
+        decision, question, won, rejected = self._outcome(self._metas.repository.head, issue)
+        if won is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
+            return None  # The issue was reopened or decided again a moment ago.
+        reasons = [*objections_to(lost)[:3], lost.verdict]
+        if instead := self._edited_answer(decision.get("card"), won, question):
+            if restates(lost.claim, instead, question):
+                return None
+        elif decision.get("verdict") or objections_to(lost):
+            reasons.append(decision.get("verdict", ""))
+        else:
+            reasons += [argument.text for argument in won.arguments if argument.stance == "for"][-2:]
+        lines = [f"Rejected: {shorten(lost.claim, 300)}", f"Decided instead: {shorten(instead or won.claim, 300)}"]
+        lines += [f"Because: {shorten(reason, 300)}" for reason in dict.fromkeys(reasons) if reason]
         heading = "\n### " + inline(f"{path} (issue, {self.standing(match, trust)} {decision.get('date', '')}") + ")\n"
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)
 
@@ -64,17 +70,38 @@ class LostPositionKind(Kind):
         for (key,) in db.execute(sql, [LOST, issue.path]).fetchall():
             if key.rpartition("#")[0] == issue.path:
                 yield Document(kind="position", layer=LOST, key=key, removed=True)
-        files = head.files(issue)
-        fields = self._metas.layers.known["issue"].read("readme.md", files.get("readme.md", "")).fields
-        for position in self._metas.positions(issue, files) if "decision" in fields else ():
-            if position.id != fields["decision"]["position"]:
-                yield Document(
-                    kind="position",
-                    layer=LOST,
-                    key=f"{issue.path}#{position.id}",
-                    text=position.claim,
-                    context=issue.title,
-                    folder=top_folder(issue.path),
-                    labels=tag_labels(fields),
-                    rev=row["sha"],
-                )
+        *_, rejected = self._outcome(head, issue)
+        labels = tag_labels(self._front(head, issue).fields)
+        for position in rejected:
+            yield Document(
+                kind="position",
+                layer=LOST,
+                key=f"{issue.path}#{position.id}",
+                text=position.claim,
+                context=issue.title,
+                folder=top_folder(issue.path),
+                labels=labels,
+                rev=row["sha"],
+            )
+
+    def _outcome(self, head: Snapshot, issue: Address) -> tuple[dict[str, Any], str, Position | None, list[Position]]:
+        """Return an issue's decision, its question, the chosen position and the rejected ones."""
+        fields = self._front(head, issue).fields
+        decision, question = fields.get("decision", {}), asked_in(fields)
+        positions = self._metas.positions(issue, head.files(issue)) if decision else []
+        won = next((each for each in positions if each.id == decision["position"]), None)
+        return decision, question, won, rejected_by(won, positions, issue.path, question) if won else []
+
+    def _edited_answer(self, path: str | None, won: Position, question: str) -> str:
+        """Return the card's text if someone has since edited it to another answer. The later word holds."""
+        if path is None:
+            return ""
+        text = self._front(self._metas.repository.head, card := Address("card", path)).body.strip()
+        is_as_decided = says(text, won.claim, question) or any(
+            each.claim == won.claim for each in decided_texts(self._metas, card, only=text)
+        )
+        return "" if is_as_decided else text
+
+    def _front(self, head: Snapshot, address: Address) -> layer.Document:
+        text = (head.read(f"{address.location}/readme.md") or b"").decode(errors="replace")
+        return self._metas.layers.known[address.layer].read("readme.md", text)

@@ -1,0 +1,71 @@
+"""Which options the present decision rejects, and why. An issue also keeps what earlier decisions rejected."""
+
+from collections.abc import Collection, Sequence
+from itertools import permutations
+
+from memorytalk.base.values.metas import Argument, Position
+from memorytalk.knowledge.metas.answers import answer_in, restates
+from memorytalk.knowledge.metas.discussion import Discussion
+from memorytalk.knowledge.recall.terms import is_mostly_unspaced
+
+_OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
+    "Chosen later, despite the objections above.",
+    "后来不顾上述反对意见，选择了此立场。",
+)
+
+
+def rejected_by(chosen: Position, positions: Sequence[Position], issue: str, question: str) -> list[Position]:
+    """Leave out the positions that are the chosen one in other words."""
+    return [
+        each
+        for each in positions
+        if each.id != chosen.id
+        and _support(issue, chosen) not in each.links
+        and _support(issue, each) not in chosen.links
+        and answer_in(each.claim, question) != answer_in(chosen.claim, question)
+    ]
+
+
+def objections_to(position: Position) -> list[str]:
+    """Return the arguments against it that no later decision has overruled, the latest first."""
+    standing: list[str] = []
+    for argument in position.arguments:
+        if argument.text in _OVERRULED:
+            standing.clear()
+        elif argument.stance == "against":
+            standing.insert(0, argument.text)
+    return standing
+
+
+def take_back_rejection(issue: Discussion, chosen: Position, *, rivals: Collection[str], by: str) -> None:
+    """Record that a decision returns to an option which had lost, perhaps in new words.
+
+    The old objections are marked as overruled, and an older wording is linked to the chosen position as supporting
+    it. `rivals` are the positions that this decision is known to reject, however alike they sound.
+    """
+    for position in issue.positions():
+        is_older = int(position.id[1:]) < int(chosen.id[1:])
+        is_reworded = is_older and position.id not in rivals and restates(position.claim, chosen.claim, issue.question)
+        if is_reworded:
+            add_support(issue, position, chosen)
+        if (is_reworded or position.id == chosen.id) and objections_to(position):
+            text = _OVERRULED_ZH if is_mostly_unspaced(position.claim) else _OVERRULED_EN
+            issue.argue(position, Argument(stance="note", text=text, evidence=[], by=by))
+
+
+def add_support(issue: Discussion, position: Position, chosen: Position) -> None:
+    if (link := _support(issue.address.path, chosen)) not in position.links:
+        issue.revise({"links": [*position.links, link]}, position=position)
+
+
+def withdraw_support(issue: Discussion, chosen: Position, rivals: Collection[str]) -> None:
+    """An option that is rejected by name is not the chosen one, whatever was guessed before."""
+    for rival in rivals:
+        for one, other in permutations((rival, chosen.id)):
+            position, link = issue.position(one), _support(issue.address.path, issue.position(other))
+            if link in position.links:
+                issue.revise({"links": [each for each in position.links if each != link] or None}, position=position)
+
+
+def _support(issue: str, position: Position) -> dict[str, str]:
+    return {"type": "supports", "target": f"{issue}#{position.id}"}
