@@ -138,7 +138,7 @@ def _holders(by: Actor) -> list[_Holder]:
             "memory",
             "memories",
             remembered,
-            ("content", "quote", "tags", "source", "metadata", "namespace"),
+            ("content", "quote", "tags", "source", "metadata", "namespace", "kept_version"),
             ("id",),
             readable_by(by),
         ),

@@ -7,16 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any
 
 import sqlalchemy as sa
 
 from memorytalk.app.helping import Helpfulness
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
+from memorytalk.base.values.metas import byline
 from memorytalk.base.values.report import Decision, Dispute, Effort, NewCard, Report
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.metas.history import trailer
+from memorytalk.knowledge.metas.history import credit_for, trailer
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
@@ -29,16 +33,16 @@ _SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
 _NO_PROJECT = "(no project)"
 # The first change of a lineage, so that a move makes no card new; and the path that the card has now.
 _NEW_CARDS = """
-    SELECT objects.path, author, date FROM objects
+    SELECT objects.path, author, body, date FROM objects
     JOIN changes latest ON latest.id = objects.change
     JOIN changes first ON first.id = (SELECT min(id) FROM changes WHERE lineage = latest.lineage)
     JOIN commits ON commits.seq = first.seq
     WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
 _CHANGED_CARDS = """
-    SELECT path, author, max(date) FROM changes JOIN commits USING (seq)
+    SELECT path, author, body, date, max(seq) FROM changes JOIN commits USING (seq)
     WHERE layer = 'card' AND kind = 'changed' AND date >= ?
         AND (subject LIKE '[card] edit %' OR subject LIKE '[card] decide %')
-    GROUP BY path ORDER BY max(date)"""
+    GROUP BY path ORDER BY max(seq)"""
 _DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
 _DISPUTES = "SELECT target, path FROM links WHERE field = 'disputes' AND layer = 'issue' ORDER BY target"
 
@@ -64,11 +68,11 @@ class Reports:
             since=moment,
             running=[work for work in works if work.status == "running"],
             blocked=sorted({each.work for each in self._worklets.everywhere() if each.state == "blocked"}),
-            changed_cards=[NewCard(path=path, by=by, date=date) for path, by, date in rows(_CHANGED_CARDS, moment)],
+            changed_cards=[_card(row) for row in rows(_CHANGED_CARDS, moment)],
             finished=[work for work in works if work.outcome == "done"],
             dropped=[work for work in works if work.outcome == "dropped"],
             decisions=list(_decisions(self._metas, moment)),
-            new_cards=[NewCard(path=path, by=by, date=date) for path, by, date in rows(_NEW_CARDS, moment)],
+            new_cards=[_card(row) for row in rows(_NEW_CARDS, moment)],
             disputes=[Dispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],
             projects=projects,
             people=people,
@@ -89,14 +93,41 @@ def parse_since(text: str, *, now: float) -> float:
     )
 
 
+def _card(row: Any) -> NewCard:
+    return NewCard(path=row["path"], by=credit_for(row), date=row["date"])
+
+
 def _decisions(metas: Metas, since: str) -> Iterator[Decision]:
+    """An agent's decision says whether a person has kept it. One that a person discarded is left out."""
     for row in metas.catalog.rows(_DECISIONS, since):
         path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
-        if path:
-            issue, then = Address("issue", path), metas.repository.snapshot(metas.repository.resolve(row["stack"]))
-            for position in metas.positions(issue, then.files(issue)):
-                if position.id == chosen:
-                    yield Decision(issue=path, claim=position.claim, by=row["author"], date=row["date"])
+        issue = Address("issue", path)
+        if not path or not (files := _files_after(metas, row, issue)):
+            continue
+        by, unreviewed = credit_for(row), bool(stamp_of(metas.layers.known["issue"], files))
+        if unreviewed and (review := _review_of(metas, issue, row)):
+            if review["subject"].startswith("[issue] discard "):
+                continue
+            by, unreviewed = byline(review["author"], None, by), False
+        for position in metas.positions(issue, files):
+            if position.id == chosen:
+                yield Decision(issue=path, claim=position.claim, by=by, date=row["date"], unreviewed=unreviewed)
+
+
+def _files_after(metas: Metas, commit: Any, issue: Address) -> dict[str, str]:
+    return metas.repository.snapshot(metas.repository.resolve(commit["stack"])).files(issue)
+
+
+def _review_of(metas: Metas, issue: Address, decision: Any) -> Any:
+    """Return the commit that kept or discarded an agent's decision, unless that has been undone."""
+    later = [row for row in metas.catalog.history(issue) if row["seq"] > decision["seq"]]
+    review = None
+    for row in takewhile(lambda row: not trailer(row, "Decision"), reversed(later)):
+        if row["subject"].startswith(("[issue] keep ", "[issue] discard ")):
+            review = row
+        elif row["subject"].startswith(("[issue] revert keep ", "[issue] revert discard ")):
+            review = None
+    return review
 
 
 def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:

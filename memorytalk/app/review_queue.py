@@ -1,7 +1,7 @@
 """One queue for all that agents have left for a person: cards, decisions, proposals and memories."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -12,26 +12,34 @@ from memorytalk.base.actor import Actor, credit
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.text import shorten
-from memorytalk.base.values.review import NearCard, ReviewItem, ReviewQueue, Ruling
-from memorytalk.errors import Conflict
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.review import NearCard, ReviewItem, ReviewQueue, Ruling, Rulings
+from memorytalk.errors import Conflict, Invalid, NotFound
 from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.metas.answers import asked_in
 from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.deciding import warn_of_ended_rules
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.rejections import rejected_by
 from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.knowledge.settling.proposals import Proposals
+from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 
-_MOST_MEMORIES = 1000
+_MOST_MEMORIES = 10_000
+_TAKEN = "Someone may have reviewed it just now."
 
 
 @dataclass(frozen=True)
 class _Waiting:
     item: ReviewItem
-    rule: Callable[[Ruling, Actor], object]
+    # Returns warnings.
+    rule: Callable[[Ruling, Actor], list[str]]
     worklet: str | None = None
     own_cards: Sequence[str] = ()
 
@@ -44,16 +52,25 @@ class Queue:
     _briefs: Briefs
     _projects: Projects
     _conversations: Conversations
+    _inbox: Inbox
 
     def page(
-        self, *, work: str | None = None, memories: bool = True, limit: int, offset: int = 0, by: Actor
+        self,
+        *,
+        work: str | None = None,
+        memories: bool = True,
+        discarded: bool = False,
+        limit: int,
+        offset: int = 0,
+        by: Actor,
     ) -> ReviewQueue:
-        """Oldest first."""
-        waiting = [
-            each
-            for each in self._all(by)
-            if work in (None, each.item.work) and (memories or each.item.kind != "memory")
-        ]
+        """List what waits, oldest first; or with `discarded`, the discarded proposals, latest first."""
+        require(by, Permission.REVIEW)
+        if discarded:
+            rows = sorted(self._proposals.all(discarded=True), key=lambda row: row.created_at, reverse=True)
+            waiting = [self._proposal(row) for row in rows if work in (None, row.work)]
+        else:
+            waiting = self._waiting(work, memories, by)
         return ReviewQueue(
             items=[self._in_context(each) for each in waiting[offset : offset + limit]], total=len(waiting)
         )
@@ -63,94 +80,132 @@ class Queue:
         return sum(1 for _ in self._unreviewed()) + len(self._proposals.all())
 
     def rule(self, ref: str, ruling: Ruling, *, base_rev: str | None = None, by: Actor) -> ReviewItem:
+        require(by, Permission.REVIEW)
+        objects = self._objects()
+        if ref not in objects and not self._find(ref, objects, by):  # It may be a part of an id.
+            rows = [*self._proposals.all(), *self._proposals.all(discarded=True)]
+            memories = self._reviewing.queue(limit=_MOST_MEMORIES, by=by).memories
+            ref = resolve_id(ref, [*objects, *(each.id for each in [*rows, *memories])], "item to review", hint=_TAKEN)
+        return self._rule(ref, objects, ruling, base_rev, by)
+
+    def rule_on_all(self, work: str, ruling: Ruling, *, by: Actor) -> Rulings:
+        """Rule on all that a work's agents left. Each item is a change of its own, so one refusal stops no other."""
+        require(by, Permission.REVIEW)
+        waiting, objects, rulings = self._waiting(work, True, by), self._objects(), Rulings(done=[], refused=[])
+        for each in waiting:
+            try:
+                rulings.done.append(self._rule(each.item.id, objects, ruling, each.item.rev, by))
+            except (Conflict, Invalid, NotFound) as error:
+                rulings.refused.append(f"{error.message} {error.hint}")
+        return rulings
+
+    def _rule(
+        self, item: str, objects: Mapping[str, Address], ruling: Ruling, base_rev: str | None, by: Actor
+    ) -> ReviewItem:
         with self._metas.repository.writer:
-            waiting = {each.item.id: each for each in self._all(by)}
-            found = waiting[resolve_id(ref, waiting, "item to review", hint="Someone may have reviewed it just now.")]
+            if (found := self._find(item, objects, by)) is None:
+                raise NotFound(Phrase("There is no {} {!r}.", Phrase("item to review"), item), hint=_TAKEN)
             if base_rev not in (None, found.item.rev):
                 raise Conflict(Phrase("{!r} has changed since you read it.", found.item.title), hint="Read it again.")
-            before = self._metas.repository.head
-            found.rule(ruling, by)
-            after = self._metas.repository.head
-            return replace(found.item, commit=None if after.commit == before.commit else str(after.commit))
+            if (ruling == "restore") != bool(discarder := found.item.discarded_by):
+                raise _discarded(found.item) if discarder else _not_discarded(found.item)
+            before = self._metas.repository.head.commit
+            warnings = found.rule(ruling, by)
+            after = self._metas.repository.head.commit
+            return replace(found.item, commit=None if after == before else str(after), warnings=warnings)
 
-    def _all(self, by: Actor) -> list[_Waiting]:
-        require(by, Permission.REVIEW)
-        return sorted(
-            [*self._unreviewed(), *self._proposed(), *self._memories(by)],
-            key=lambda each: (each.item.date, each.item.id),
-        )
+    def _find(self, item: str, objects: Mapping[str, Address], by: Actor) -> _Waiting | None:
+        if item in objects:
+            return self._object(objects[item])
+        if row := self._proposals.find(item := printable(item)):
+            return self._proposal(row)
+        return self._memory(memory) if (memory := self._reviewing.waiting(item, by=by)) else None
+
+    def _waiting(self, work: str | None, memories: bool, by: Actor) -> list[_Waiting]:
+        found = [each for each in self._unreviewed() if work in (None, each.item.work)]
+        found += [self._proposal(row) for row in self._proposals.all() if work in (None, row.work)]
+        if memories:
+            found += map(self._memory, self._reviewing.queue(limit=_MOST_MEMORIES, work=work, by=by).memories)
+        return sorted(found, key=lambda each: (each.item.date, each.item.id))
+
+    def _objects(self) -> dict[str, Address]:
+        return {_id_of(address): address for address in self._metas.catalog.unreviewed()}
 
     def _unreviewed(self) -> Iterator[_Waiting]:
-        """A decision and its card are one item."""
-        metas, trust = self._metas, self._metas.trust()
-        found = {
-            address: metas.read(address)
-            for address in trust.unreviewed
-            if address.path not in trust.successors or address.layer == "issue"
-        }
-        decided = {meta.fields.get("decision", {}).get("card") for meta in found.values()}
-        for address, meta in found.items():
-            if address.layer == "card" and address.path in decided:
-                continue
-            stamp, decision = stamp_of(metas.layers.known[address.layer], meta.files), meta.fields.get("decision", {})
-            card = found.get(Address("card", decision.get("card", ""))) if decision else meta
-            chosen = decision.get("position")
-            options = [
-                f"{'Chosen' if each.id == chosen else 'Rejected'}: {each.claim}" for each in meta.positions or ()
+        return filter(None, map(self._object, self._metas.catalog.unreviewed()))
+
+    def _object(self, address: Address) -> _Waiting | None:
+        """A decision and its card are one item, which is found by the issue."""
+        if (meta := self._if_unreviewed(address)) is None or "superseded_by" in meta.fields:
+            return None
+        if address.layer == "card" and "issue" in meta.fields:
+            issue = self._if_unreviewed(Address("issue", meta.fields["issue"]))
+            if issue and issue.fields["decision"].get("card") == address.path:
+                return None
+        stamp = stamp_of(self._metas.layers.known[address.layer], meta.files)
+        decision = meta.fields.get("decision", {})
+        card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
+        positions = meta.positions or []
+        options = [
+            line
+            for won in positions
+            if won.id == decision["position"]
+            for line in [
+                f"Chosen: {won.claim}",
+                *(f"Rejected: {each.claim}" for each in rejected_by(won, positions, meta.path, asked_in(meta.fields))),
             ]
-            item = ReviewItem(
-                id=f"{address.layer}_{hashlib.sha256(address.path.encode()).hexdigest()[:12]}",
-                kind="decision" if decision else "card",
-                title=(card or meta).path,
-                text="\n".join(filter(None, [card.body.strip() if card else meta.fields.get("question"), *options])),
-                by=credit(stamp["by"], stamp.get("agent", "agent")),
-                date=stamp.get("date", ""),
-                rev=meta.rev + (card.rev if card and decision else ""),
-                work=stamp.get("work"),
-            )
-            yield _Waiting(item, partial(self._rule_on_object, address), stamp.get("worklet"), [item.title])
+        ]
+        item = ReviewItem(
+            id=_id_of(address),
+            kind="decision" if decision else "card",
+            title=(card or meta).path,
+            text="\n".join(filter(None, [card.body.strip() if card else meta.fields.get("question"), *options])),
+            by=credit(stamp["by"], stamp.get("agent", "agent")),
+            date=stamp.get("date", ""),
+            rev=meta.rev + (card.rev if card and decision else ""),
+            work=stamp.get("work"),
+        )
+        return _Waiting(item, partial(self._rule_on_object, address), stamp.get("worklet"), [item.title])
 
-    def _proposed(self) -> Iterator[_Waiting]:
-        def rule(row: Any, ruling: Ruling, by: Actor) -> None:
-            if ruling == "keep":
-                with self._metas.change(by=by) as change:
-                    self._proposals.stage(row, change)
-            self._proposals.remove(row.id)
+    def _if_unreviewed(self, address: Address) -> Meta | None:
+        files = self._metas.repository.head.files(address)
+        return self._metas.read(address) if stamp_of(self._metas.layers.known[address.layer], files) else None
 
-        for row in self._proposals.all():
-            item = ReviewItem(
-                id=row.id,
-                kind="proposal",
-                title=row.commits[0]["summary"],
-                text=self._proposals.diff(row).patch,
-                by=credit(row.user, row.agent),
-                date=row.created_at,
-                rev=row.base,
-                work=row.work,
-            )
-            yield _Waiting(
-                item, partial(rule, row), row.worklet, [each.path for each in self._proposals.addresses(row)]
-            )
+    def _proposal(self, row: Any) -> _Waiting:
+        item = ReviewItem(
+            id=row.id,
+            kind="proposal",
+            title=row.commits[0]["summary"],
+            text=self._proposals.diff(row).patch,
+            by=credit(row.user, row.agent),
+            date=row.created_at,
+            rev=row.base,
+            work=row.work,
+            discarded_by=row.discarded_by,
+        )
+        paths = [each.path for each in self._proposals.addresses(row)]
+        return _Waiting(item, partial(self._rule_on_proposal, row), row.worklet, paths)
 
-    def _memories(self, by: Actor) -> Iterator[_Waiting]:
-        def rule(memory: str, ruling: Ruling, by: Actor) -> None:
-            self._reviewing.review(memory, "keep" if ruling == "keep" else "erase", by=by)
+    def _memory(self, memory: Memory) -> _Waiting:
+        def rule(ruling: Ruling, by: Actor) -> list[str]:
+            reviewed = self._reviewing.review(memory.id, "keep" if ruling == "keep" else "erase", by=by)
+            return [f"It says again: {memory.earlier_content}"] if reviewed.action == "restore" else []
 
-        for memory in self._reviewing.queue(limit=_MOST_MEMORIES, by=by).memories:
-            item = ReviewItem(
-                id=memory.id,
-                kind="memory",
-                title=shorten(memory.content, 60),
-                text=memory.content,
-                by=credit(memory.owner, "agent"),
-                date=memory.created_at,
-                rev=memory.rev,
-                work=memory.work,
-                round=memory.quote,
-            )
-            yield _Waiting(item, partial(rule, memory.id))
+        item = ReviewItem(
+            id=memory.id,
+            kind="memory",
+            title=shorten(memory.content, 60),
+            text=memory.content,
+            by=credit(memory.owner, "agent"),
+            date=memory.created_at,
+            rev=memory.rev,
+            work=memory.work,
+            round=memory.quote,
+            replaces=memory.earlier_content,
+        )
+        return _Waiting(item, rule)
 
-    def _rule_on_object(self, address: Address, ruling: Ruling, by: Actor) -> None:
+    def _rule_on_object(self, address: Address, ruling: Ruling, by: Actor) -> list[str]:
         with self._metas.change(by=by) as change:
             if ruling == "keep":
                 change.put(address, change.files(address), "keep")
@@ -158,6 +213,26 @@ class Queue:
                 change.remove(address)
             else:
                 _undecide(change, address)
+        return []
+
+    def _rule_on_proposal(self, row: Any, ruling: Ruling, by: Actor) -> list[str]:
+        if ruling == "keep":
+            with self._metas.change(by=by) as change:
+                self._proposals.stage(row, change)
+                warn_of_ended_rules(change)
+            # If nothing was left to change, there is no commit whose revert could bring it back.
+            self._proposals.mark(row.id, kept_in=str(self._metas.repository.head.commit) if change.commits else "")
+            return change.warnings()
+        self._proposals.mark(row.id, discarded_by=by.name if ruling == "discard" else None)
+        about = credit(row.user, row.agent), row.commits[0]["summary"], row.id
+        subject = (
+            Phrase("Discarded the proposal of {}: {}. It can be restored as {}.", *about)
+            if ruling == "discard"
+            else Phrase("The proposal of {} waits for review again: {} ({}).", *about)
+        )
+        news = News(layer="message", path="", subject=subject, by=by.name, routed_by="review")
+        self._inbox.deliver(row.work, news, is_own_doing=True)
+        return []
 
     def _in_context(self, waiting: _Waiting) -> ReviewItem:
         item = waiting.item
@@ -170,6 +245,18 @@ class Queue:
         else:
             near = self._briefs.cards_like(item.text, self._projects.owners_of(item.title), but=waiting.own_cards)
         return replace(item, nearest=[NearCard(path=path, text=gist_of(self._metas, path)) for path in near])
+
+
+def _id_of(address: Address) -> str:
+    return f"{address.layer}_{hashlib.sha256(address.path.encode()).hexdigest()[:12]}"
+
+
+def _discarded(item: ReviewItem) -> Conflict:
+    return Conflict(Phrase("{} has discarded {!r}.", item.discarded_by, item.title), hint="Restore it first.")
+
+
+def _not_discarded(item: ReviewItem) -> Conflict:
+    return Conflict(Phrase("{!r} is not discarded.", item.title), hint="Keep it or discard it.")
 
 
 def _undecide(change: Change, issue: Address) -> None:

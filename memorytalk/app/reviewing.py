@@ -1,7 +1,7 @@
 """A person's verdict on what agents and extraction have noticed. Only here does a finding reach git."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memorytalk.app import remembering
 from memorytalk.app.remembering import Remembering
@@ -27,9 +27,14 @@ class Reviewing:
     _metas: Metas
     _actions: Actions
 
-    def queue(self, *, limit: int, offset: int = 0, by: Actor) -> MemoryPage:
+    def queue(self, *, limit: int, offset: int = 0, work: str | None = None, by: Actor) -> MemoryPage:
         require(by, Permission.REVIEW)
-        return self._memories.page(_UNREVIEWED, order="created_at_asc", limit=limit, offset=offset, by=by)
+        wanted = replace(_UNREVIEWED, work=work)
+        return self._memories.page(wanted, order="created_at_asc", limit=limit, offset=offset, by=by)
+
+    def waiting(self, memory: str, *, by: Actor) -> Memory | None:
+        found = self._memories.by_ids([memory], by=by).get(memory)
+        return found if found and found.review == "pending" and not found.replaced_by else None
 
     def review(
         self,
@@ -95,7 +100,14 @@ class Reviewing:
         self._memories.mark(memory.id, review="kept", contradicts=card.path)
         return Reviewed(id=memory.id, action="dispute", card=card.path, issue=raised.issue, position=raised.position)
 
+    def _restore(self, memory: Memory, by: Actor) -> Reviewed:
+        self._memories.restore(memory.id, base_rev=memory.rev, by=by)
+        return Reviewed(id=memory.id, action="restore")
+
     def _erase(self, memory: Memory, by: Actor) -> Reviewed:
+        """Where a tool has replaced a person's text, only the tool's edit is under review."""
+        if memory.earlier_content is not None and memory.review == "pending":
+            return self._restore(memory, by)
         self._memories.delete(memory.id, base_rev=memory.rev, by=by)
         return Reviewed(id=memory.id, action="erase")
 
@@ -119,4 +131,5 @@ _ACTIONS: dict[ReviewAction, tuple[Callable[..., Reviewed], set[str]]] = {
     "issue": (Reviewing._raise_issue, {"path", "text"}),
     "dispute": (Reviewing._dispute, {"path", "text"}),
     "erase": (Reviewing._erase, set()),
+    "restore": (Reviewing._restore, set()),
 }

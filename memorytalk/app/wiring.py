@@ -249,7 +249,9 @@ class Workbench:
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
         )
         self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
-        self.queue = Queue(self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations)
+        self.queue = Queue(
+            self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations, self.inbox
+        )
         self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
         self.forgetting = Forgetting(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works

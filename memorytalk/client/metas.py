@@ -3,6 +3,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar, Unpack
 
+from memorytalk.base import limits
 from memorytalk.base.values.metas import (
     Acted,
     CheckReport,
@@ -17,7 +18,7 @@ from memorytalk.base.values.metas import (
     Revision,
     TreeView,
 )
-from memorytalk.base.values.review import ReviewItem, ReviewQueue, Ruling
+from memorytalk.base.values.review import ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.base.values.sync import HeldBack, SyncReport
 from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Acknowledged, Managed
@@ -92,17 +93,22 @@ class MetasClient:
         body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
         return self._api.send(Acted, "POST", f"/metas/decide/{encoded(path)}", choose=choose, **body)
 
-    def review_queue(self, *, work: str | None = None) -> list[ReviewItem]:
-        """Agents' cards, decisions, proposals and memories, oldest first."""
+    def review_queue(self, *, work: str | None = None, discarded: bool = False) -> list[ReviewItem]:
+        """Agents' cards, decisions, proposals and memories, oldest first; or the discarded proposals."""
         queue: list[ReviewItem] = []
         while True:
-            page = self._api.get(ReviewQueue, "/review/items", work=work, offset=len(queue))
+            page = self._api.get(
+                ReviewQueue, "/review/items", work=work, discarded=discarded, limit=limits.PAGE, offset=len(queue)
+            )
             queue += page.items
             if not page.items or len(queue) >= page.total:
                 return queue
 
     def review(self, item: str, ruling: Ruling, *, base_rev: str | None = None) -> ReviewItem:
         return self._api.send(ReviewItem, "POST", f"/review/items/{encoded(item)}", ruling=ruling, base_rev=base_rev)
+
+    def review_all(self, work: str, ruling: Ruling) -> Rulings:
+        return self._api.send(Rulings, "POST", "/review/items", work=work, ruling=ruling)
 
     def act(
         self,

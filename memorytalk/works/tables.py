@@ -66,6 +66,9 @@ proposals = sa.Table(
     # The commit of `stack` that it was made on.
     sa.Column("base", sa.Text, nullable=False),
     sa.Column("commits", sa.JSON, nullable=False),
+    # Once it is kept: the commit of `stack` that made the change. Reverting that commit puts it back in the queue.
+    sa.Column("kept_in", sa.Text),
+    sa.Column("discarded_by", sa.Text),
 )
 project_folders = sa.Table(
     "project_folders",

@@ -1,3 +1,4 @@
+import { language } from "@/lib/i18n";
 import { Avatar } from "@/ui/badges";
 import { Time } from "@/ui/time";
 
@@ -16,5 +17,9 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
   </span>
 );
 
-export const credit = ({ author, agent }: { author: string; agent?: string | null }) =>
-  agent ? `${author}'s ${agent}` : author;
+type Credited = { author: string; agent?: string | null; proposed_by?: string | null };
+
+export function credit({ author, agent, proposed_by }: Credited) {
+  if (proposed_by) return `${proposed_by}${language.get() === "zh" ? "，确认人" : ", kept by"} ${author}`;
+  return agent ? `${author}'s ${agent}` : author;
+}

@@ -44,35 +44,39 @@ const useMessages = defineMessages({
   },
 });
 
-/** Gives the commits that it made, latest first. */
-async function rule({ items, ruling }: { items: Item[]; ruling: Ruling }) {
-  const commits: string[] = [];
-  for (const { id, rev } of items) {
-    const { commit } = await api("post", "/api/review/items/{item_id}", {
-      params: { path: { item_id: id } },
-      body: { ruling, base_rev: rev },
-    });
-    if (commit) commits.unshift(commit);
+const ruleOn = ({ id, rev }: Item, ruling: Ruling) =>
+  api("post", "/api/review/items/{item_id}", { params: { path: { item_id: id } }, body: { ruling, base_rev: rev } });
+
+/** Gives what can be undone, latest first. */
+async function rule({ items, ruling }: { items: Item[]; ruling: Exclude<Ruling, "restore"> }) {
+  const undoable: Item[] = [];
+  for (const item of items) {
+    const ruled = await ruleOn(item, ruling);
+    for (const warning of ruled.warnings ?? []) toast.warning(warning);
+    if (ruled.commit || ruling === "discard") undoable.unshift(ruled);
   }
-  return commits;
+  return undoable;
 }
 
-async function revert(commits: string[]) {
-  for (const rev of commits) await api("post", "/api/metas/revert", { body: { rev } });
+async function undoRulings(items: Item[]) {
+  for (const item of items) {
+    await (item.commit ? api("post", "/api/metas/revert", { body: { rev: item.commit } }) : ruleOn(item, "restore"));
+  }
 }
 
 /** Agents' cards, decisions and proposals, one at a time. */
 export function ChangeReview({ items: all, total, onLeave }: Schemas["ReviewQueue"] & { onLeave: () => void }) {
-  const [t, words, queue, undo] = [useMessages(), useWords(), useQueue(all, total), useAction(revert)];
+  const [t, words, queue] = [useMessages(), useWords(), useQueue(all, total)];
+  const undo = useAction(undoRulings, { onDone: (_, undone) => undone.forEach(queue.reopen) });
   const { entries: items, index: at, current: item, isTaken } = queue;
   const ruling = useAction(rule, {
-    onDone: (commits, ruled) => {
+    onDone: (undoable, ruled) => {
       for (const each of ruled.items) queue.finish(each);
-      const action = commits.length > 0 && { label: words.undo, onClick: () => undo.mutate(commits) };
+      const action = undoable.length > 0 && { label: words.undo, onClick: () => undo.mutate(undoable) };
       toast(t.done[ruled.ruling], { id: "review", action });
     },
   });
-  const onThis = (verdict: Ruling) => () => {
+  const onThis = (verdict: "keep" | "discard") => () => {
     if (item && !isTaken && !ruling.isPending) ruling.mutate({ items: [item], ruling: verdict });
   };
   const skip = () => queue.goTo(isTaken ? at : (at + 1) % items.length);

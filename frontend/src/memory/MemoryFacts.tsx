@@ -11,6 +11,11 @@ export function MemoryFacts({ memory }: { memory: Schemas["Memory"] }) {
   const t = useMessages();
   return (
     <Facts className="border-t pt-4">
+      {memory.earlier_content && (
+        <Fact label={t.earlierText}>
+          <span className="wrap-anywhere whitespace-pre-wrap">{memory.earlier_content}</span>
+        </Fact>
+      )}
       <Fact label={t.type}>{t.types[memory.type]}</Fact>
       {memory.tags.length > 0 && (
         <Fact label={t.tags}>

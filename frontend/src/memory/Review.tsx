@@ -9,6 +9,7 @@ import { Button } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { Progress } from "@/ui/progress";
 import { ChangeReview } from "./ChangeReview";
+import { Discarded } from "./Discarded";
 import { Evidence } from "./Evidence";
 import { MemoryFacts } from "./MemoryFacts";
 import { useMessages } from "./messages";
@@ -17,8 +18,15 @@ import { type Queue, useChanges, useQueue, useWaiting } from "./queue";
 import { Split } from "./Split";
 import { Verdicts } from "./Verdicts";
 
+export const Review = () => (
+  <>
+    <Waiting />
+    <Discarded />
+  </>
+);
+
 /** Changes to what the team has settled come before memories. */
-export function Review() {
+function Waiting() {
   const [changes, memories] = [useChanges(), useWaiting()];
   // Chosen once, so that what arrives later takes nothing from under one's hands.
   const [ofChanges, setOfChanges] = useState<boolean>();

@@ -15,7 +15,7 @@ import { Taken } from "./Taken";
 import { VerdictDialog } from "./VerdictDialog";
 
 type Memory = Schemas["Memory"];
-type Action = Exclude<Schemas["Verdict"]["action"], "unkeep">;
+type Action = Exclude<Schemas["Verdict"]["action"], "unkeep" | "restore">;
 
 const KEYS: Record<string, Action> = { y: "keep", e: "edit", p: "promote", i: "issue", d: "dispute", x: "erase" };
 
@@ -35,9 +35,18 @@ export function Verdicts({ memory, queue }: { memory: Memory; queue: Queue<Memor
       toast(t.done.keep, { id: "review", action: { label: words.undo, onClick: () => unkeep.mutate(kept) } });
     },
   });
+  const restore = useAction((shown: Memory) => review(shown, { action: "restore", base_rev: shown.rev }), {
+    onDone: (_, restored) => {
+      queue.finish(restored);
+      toast(t.editUndone, { id: "review" });
+    },
+  });
+  // Where a tool has replaced a person's text, only the tool's edit is under review.
+  const undoesEdit = (action: Action) => action === "erase" && !!memory.earlier_content;
   const choose = (action: Action) => {
-    if (queue.isTaken || keep.isPending) return;
+    if (queue.isTaken || keep.isPending || restore.isPending) return;
     if (action === "keep") keep.mutate(memory);
+    else if (undoesEdit(action)) restore.mutate(memory);
     else setAsked({ memory, action });
   };
   useKeys(Object.fromEntries(Object.entries(KEYS).map(([key, action]) => [key, () => choose(action)])));
@@ -63,7 +72,7 @@ export function Verdicts({ memory, queue }: { memory: Memory; queue: Queue<Memor
             className={action === "erase" ? "text-danger" : undefined}
             onClick={() => choose(action)}
           >
-            {t.actions[action]}
+            {undoesEdit(action) ? t.undoEdit : t.actions[action]}
             <Kbd>{key}</Kbd>
           </Button>
         ))

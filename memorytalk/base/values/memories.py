@@ -41,6 +41,8 @@ class Memory:
     replaced_by: str | None
     # The card that it disagrees with. Reviewing it can raise a dispute.
     contradicts: str | None
+    # What a person had typed or kept, before a tool replaced it. Discarding the tool's edit brings it back.
+    earlier_content: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

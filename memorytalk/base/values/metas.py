@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from memorytalk.base.actor import credit
 from memorytalk.base.values.standing import Standing
 
 Stance = Literal["for", "against", "note"]
@@ -105,6 +106,15 @@ class Revision:
     path: str | None = None
     # The author's agent, if that made it.
     agent: str | None = None
+    # Whose proposal the author kept, such as "alice's claude".
+    proposed_by: str | None = None
+
+
+def byline(author: str, agent: str | None, proposed_by: str | None) -> str:
+    """Name everyone who had a hand in a change."""
+    if proposed_by:
+        return f"{proposed_by}, kept by {author}"
+    return credit(author, agent)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +157,7 @@ class RecentItem:
     date: str
     deleted: bool
     agent: str | None = None
+    proposed_by: str | None = None
     work: str | None = None
 
 

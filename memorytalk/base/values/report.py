@@ -9,6 +9,8 @@ class Decision:
     claim: str
     by: str
     date: str
+    # An agent decided it, and no person has kept it.
+    unreviewed: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,7 +3,7 @@ from typing import Literal
 
 from memorytalk.base.values.memories import Memory
 
-ReviewAction = Literal["keep", "unkeep", "edit", "promote", "issue", "dispute", "erase"]
+ReviewAction = Literal["keep", "unkeep", "edit", "promote", "issue", "dispute", "erase", "restore"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,8 @@ def doubts_about(memory: Memory) -> list[str]:
     return [*pending, f"contradicts {memory.contradicts}"] if memory.contradicts else pending
 
 
-Ruling = Literal["keep", "discard"]
+# `restore` puts a discarded proposal back in the queue.
+Ruling = Literal["keep", "discard", "restore"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,6 +52,18 @@ class ReviewItem:
     nearest: list[NearCard] = field(default_factory=list)
     # Once it is ruled on: what to revert to undo that.
     commit: str | None = None
+    # For a memory that a tool has changed: the person's text, which discarding the edit brings back.
+    replaces: str | None = None
+    discarded_by: str | None = None
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rulings:
+    """The items that were ruled on, and why each of the others was not."""
+
+    done: list[ReviewItem]
+    refused: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -102,6 +102,7 @@ def show_memory(memory_id: str) -> None:
         "card": shown.card,
         "round": shown.round,
         "quote": shown.quote,
+        "earlier text": shown.earlier_content,
         "metadata": shown.metadata,
     }
     show(shown, f"{facts(about)}\n\n{shown.content}")

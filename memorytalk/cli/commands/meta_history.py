@@ -6,8 +6,7 @@ from typing import Any
 
 import click
 
-from memorytalk.base.actor import credit
-from memorytalk.base.values.metas import HandEdit, Revision
+from memorytalk.base.values.metas import HandEdit, Revision, byline
 from memorytalk.cli.base import REFUSED, Group, client, layer_argument, reason_option
 from memorytalk.cli.commands.metas import insist_option
 from memorytalk.cli.output import show, table, when
@@ -26,7 +25,7 @@ def recent(**query: Any) -> None:
     """List the objects that changed last."""
     page = client().metas.recent(**query)
     rows = (
-        [when(i.date), credit(i.author, i.agent), i.layer, i.path + (" (deleted)" if i.deleted else "")]
+        [when(i.date), byline(i.author, i.agent, i.proposed_by), i.layer, i.path + (" (deleted)" if i.deleted else "")]
         for i in page.items
     )
     more = f"\nMore: --before {page.next}" if page.next else ""
@@ -104,7 +103,7 @@ def _revisions(revisions: Sequence[Revision]) -> str:
 
     return table(
         ["rev", "when", "by", "change"],
-        ([r.sha[:10], when(r.date), credit(r.author, r.agent), summary(r)] for r in revisions),
+        ([r.sha[:10], when(r.date), byline(r.author, r.agent, r.proposed_by), summary(r)] for r in revisions),
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 import click
 
 from memorytalk.base.text import shorten
-from memorytalk.base.values.report import Effort, Helping, Report
+from memorytalk.base.values.report import Decision, Effort, Helping, Report
 from memorytalk.base.values.works import Work
 from memorytalk.cli.base import Group, client
 from memorytalk.cli.output import show
@@ -25,7 +25,7 @@ def _digest(found: Report) -> str:
         "Dropped": [_work(work) for work in found.dropped],
         "Blocked": [_work(work) for work in found.running if work.id in found.blocked],
         "Still running": [_work(work) for work in found.running if work.id not in found.blocked],
-        "Decisions": [f"- {_text(d.issue)}: {_text(d.claim)} ({d.by}, {d.date[:10]})" for d in found.decisions],
+        "Decisions": [_decision(decision) for decision in found.decisions],
         "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
         "Changed cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.changed_cards],
         "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
@@ -48,6 +48,11 @@ def _helping(found: Helping) -> list[str]:
     for title, entries in lists.items():
         lines += [f"- {title}", *(f"  - {_text(entry)}" for entry in entries)] if entries else []
     return lines if found.tokens else []
+
+
+def _decision(decision: Decision) -> str:
+    about = [decision.by, decision.date[:10], *(["unreviewed"] if decision.unreviewed else [])]
+    return f"- {_text(decision.issue)}: {_text(decision.claim)} ({', '.join(about)})"
 
 
 def _work(work: Work) -> str:

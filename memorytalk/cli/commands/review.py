@@ -27,6 +27,7 @@ _REPORTS = {
     "issue": "Raised issue {issue}",
     "dispute": "Disputed card {card}, as {position} of issue {issue}",
     "erase": "Erased {id}",
+    "restore": "Undid the tool's edit of {id}",
 }
 
 
@@ -41,8 +42,8 @@ def review(
 ) -> None:
     """Go through what agents and extraction have kept, or review one memory.
 
-    ACTION is keep, unkeep, edit, promote, issue, dispute or erase; PATH is the card's or the issue's. Without an
-    ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.
+    ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore; PATH is the card's or the issue's.
+    Without an ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.
     """
     if memory_id and action:
         _report(client().memories.review(memory_id, action, path, text, insist=insist))
@@ -63,6 +64,7 @@ def review(
 
 def _describe(memory: Memory) -> str:
     about = {"quote": memory.quote, "work": memory.work, "project": memory.project, "contradicts": memory.contradicts}
+    about["replaces"] = memory.earlier_content
     about["owner"] = f"{memory.owner} ({'shared' if memory.shared else 'private'})"
     with suppress(NotFound):
         if memory.work:

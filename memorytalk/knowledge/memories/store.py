@@ -42,6 +42,7 @@ _ORDERS: dict[Order, tuple[Any, ...]] = {
 _STORED = [field.name for field in fields(Memory) if field.name in memories.c]
 _ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
 _EDITABLE = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata", "shared")
+_RESTORED = ("content", "type", "tags", "namespace", "expires_at")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -146,16 +147,33 @@ class Memories:
             values = _stored_for(by, {name: value for name, value in values.items() if value != getattr(old, name)})
             if "content" in values:
                 # The quote would keep the old words, and nobody has reviewed a program's new ones.
-                values |= {"quote": None, "review": "pending" if old.review and by.is_agent else old.review}
+                values |= {"quote": None, **_review_after_edit(old, by)}
                 self._tell_of_withdrawal(old, values["content"])
             if values.keys() & {"content", "tags", "metadata"}:
                 self.db.after_commit(self.destroy_copies)
                 values["edited_by"] = by.name
+            if values.get("shared") and old.earlier_content is not None and "content" not in values:
+                if old.review != "kept":
+                    raise Conflict(
+                        Phrase("A tool has changed memory {}, and nobody has reviewed that.", old.id),
+                        hint="Keep or discard the edit first.",
+                    )
+                values["kept_version"] = None  # The team gets the present text, and no older one.
             if "tags" in values:
                 self.db.execute(memory_tags.delete().filter_by(memory=old.id))
                 self._index_tags(old.id, values["tags"])
             self.renew(old.id, **values)
             return _memory(self.db.row(memories.select().filter_by(id=old.id)))
+
+    def restore(self, ref: str, *, base_rev: str | None = None, by: Actor) -> Memory:
+        """Undo a tool's edits, back to what a person had typed or kept."""
+        with self.db.write():
+            memory = self._changeable(ref, by, base_rev)
+            if memory.earlier_content is None:
+                raise Conflict(Phrase("Memory {} has no earlier text.", memory.id), hint="Edit it instead.")
+            kept = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
+            self.mark(memory.id, review="kept", kept_version=None)
+            return self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED})
 
     def renew(self, memory: str, **values: Any) -> None:
         """For a working note, which changes at every turn: its old text is left to the background purge."""
@@ -273,7 +291,8 @@ class Memories:
         if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
             raise Forbidden(Phrase("Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
         # The Open Memory Protocol requires that a tool can change its user's memories.
-        if memory.review == "kept" and not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
+        is_a_persons = memory.review == "kept" or memory.earlier_content is not None
+        if is_a_persons and not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
             raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
         check_base(memory, base_rev)
         return memory
@@ -297,7 +316,16 @@ def check_base(memory: Memory, base_rev: str | None) -> None:
 
 
 def texts_of(memory: Memory) -> list[str]:
-    return [memory.content, memory.quote or "", " ".join([memory.content, *memory.tags])]
+    return [memory.content, memory.quote or "", " ".join([memory.content, *memory.tags]), memory.earlier_content or ""]
+
+
+def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
+    """A person's wording needs no review. A tool's does, and what it replaces is set aside until then."""
+    if not by.is_agent:
+        return {"review": old.review if old.is_note else "kept", "kept_version": None}
+    if old.review == "kept":
+        return {"review": "pending", "kept_version": {name: getattr(old, name) for name in _RESTORED}}
+    return {}
 
 
 def _stored_for(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
@@ -334,4 +362,5 @@ def _from_values(values: Any) -> Memory:
     namespace = values["namespace"] or ""
     project = namespace.removeprefix(PROJECT_PREFIX) if namespace.startswith(PROJECT_PREFIX) else None
     rev = hashlib.blake2s(repr([values[name] for name in _EDITABLE]).encode(), digest_size=6).hexdigest()
-    return Memory(**{name: values[name] for name in _STORED}, project=project, rev=rev)
+    earlier = (values.get("kept_version") or {}).get("content")
+    return Memory(**{name: values[name] for name in _STORED}, project=project, rev=rev, earlier_content=earlier)

@@ -30,6 +30,8 @@ memories = sa.Table(
     sa.Column("replaced_by", sa.Text),
     sa.Column("contradicts", sa.Text),
     sa.Column("edited_by", sa.Text),
+    # The fields as a person left them, from before a tool replaced the text.
+    sa.Column("kept_version", sa.JSON(none_as_null=True)),
     # Where it was imported from, so that importing again adds nothing.
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),

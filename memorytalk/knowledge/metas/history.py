@@ -7,9 +7,8 @@ from typing import Any
 
 import pygit2
 
-from memorytalk.base.actor import credit
 from memorytalk.base.names import clean_folder
-from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision
+from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision, byline
 from memorytalk.base.values.users import CommitLine
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.catalog import LATEST
@@ -24,13 +23,14 @@ def trailer(row: Any, name: str) -> str | None:
 
 
 def credit_for(row: Any) -> str:
-    return credit(row["author"], trailer(row, "Agent"))
+    return byline(row["author"], trailer(row, "Agent"), trailer(row, "Proposed-By"))
 
 
 def revision(row: Any, path: str | None = None) -> Revision:
     return Revision(
         path=path,
         agent=trailer(row, "Agent"),
+        proposed_by=trailer(row, "Proposed-By"),
         **{name: row[name] for name in ("sha", "author", "date", "subject", "body")},
     )
 
@@ -78,6 +78,7 @@ def recent(
             files=json.loads(row["files"]),
             deleted=not row["alive"],
             agent=trailer(row, "Agent"),
+            proposed_by=trailer(row, "Proposed-By"),
             work=trailer(row, "Work"),
             **{name: row[name] for name in ("layer", "path", "sha", "subject", "author", "date")},
         )

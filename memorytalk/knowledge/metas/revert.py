@@ -20,12 +20,14 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
     """Undo the whole action that a commit is part of, so that no decision is left half undone."""
     row = metas.catalog.commit(rev)
     rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ?", row["action"]) or [row]
-    with metas.change(by=by, reason=reason, insist=insist) as change:
-        for part in rows:
-            _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
-        change.trailers["Reverts"] = row["sha"]
-    if not change.commits:
-        raise Conflict(Phrase("Revision {} is already undone.", rev), hint="Nothing was changed.")
+    with metas.repository.writer:
+        with metas.change(by=by, reason=reason, insist=insist) as change:
+            for part in rows:
+                _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
+            change.trailers["Reverts"] = row["sha"]
+        if not change.commits:
+            raise Conflict(Phrase("Revision {} is already undone.", rev), hint="Nothing was changed.")
+        metas.authority.reopen([part["stack"] for part in rows], change)
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
 

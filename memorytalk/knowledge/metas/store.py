@@ -1,7 +1,7 @@
 """Reading, writing and removing objects."""
 
 import base64
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -63,12 +63,15 @@ class Authority(Protocol):
 
     def propose(self, change: Change, drafts: Sequence[Draft], by: Actor) -> str: ...
 
+    def reopen(self, reverted: Collection[str], change: Change) -> None:
+        """Called once a change has reverted these commits of `stack`, which may have accepted a proposal."""
+
 
 class Metas:
     def __init__(self, storage: Storage, anchoring: Anchoring, authority: Authority) -> None:
         self.repository, self.checkout = storage.repository, storage.checkout
         self.layers, self.catalog = storage.layers, storage.catalog
-        self._anchoring, self._authority = anchoring, authority
+        self._anchoring, self.authority = anchoring, authority
 
     def trust(self) -> Trust:
         catalog = self.catalog
@@ -104,10 +107,10 @@ class Metas:
                     self._anchoring.record(change, address, by)
             if by.is_agent:  # Before its mark shifts the lines that a refusal names.
                 change.refuse_secrets(change.drafts())
-            if objection := self._authority.judge(change, by):
+            if objection := self.authority.judge(change, by):
                 guard(change.base, drafts := self._drafts(change, by_hand=taken is not None), self.layers.known)
                 waits = (
-                    "would wait" if dry_run else f"is proposal {self._authority.propose(change, drafts, by)}, and waits"
+                    "would wait" if dry_run else f"is proposal {self.authority.propose(change, drafts, by)}, and waits"
                 )
                 raise Proposed(
                     Phrase("{}, so it stands as it was. Your change {} for a person's review.", objection, waits),

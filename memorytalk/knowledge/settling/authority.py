@@ -1,6 +1,6 @@
 """Judging each change to the metas by who makes it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
@@ -43,6 +43,9 @@ class Settling:
 
     def propose(self, change: Change, drafts: Sequence[Draft], by: Actor) -> str:
         return self._proposals.add(change, drafts, by)
+
+    def reopen(self, reverted: Collection[str], change: Change) -> None:
+        self._proposals.reopen(reverted, change.base)
 
     def _settle(self, change: Change) -> None:
         """A card and the decision that made it are kept together. A new tag or link keeps neither."""

@@ -1,8 +1,8 @@
-"""Agents' changes that wait for a person. They stay out of git, which would keep a refused one for ever."""
+"""Agents' changes that wait for a person. They stay out of git, so that a refused one can still be erased."""
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import pygit2
@@ -18,6 +18,7 @@ from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.history import diff
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of
 from memorytalk.knowledge.metas.repository import Repository
+from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.works.tables import proposals
 
 
@@ -41,18 +42,34 @@ class Proposals:
         proposal = "prop_" + hashlib.sha256(json.dumps([by.name, commits]).encode()).hexdigest()[:12]
         author = {"user": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet}
         with self._db.write():
-            self.remove(proposal)
+            self._db.execute(proposals.delete().filter_by(id=proposal))
             base = str(change.base.commit)
             self._db.execute(
                 proposals.insert().values(id=proposal, created_at=instant(), base=base, commits=commits, **author)
             )
         return proposal
 
-    def all(self) -> list[Any]:
-        return self._db.rows(proposals.select())
+    def all(self, *, discarded: bool = False) -> list[Any]:
+        """Return those that wait, or else those that were discarded."""
+        is_listed = proposals.c.discarded_by.is_not(None) if discarded else proposals.c.discarded_by.is_(None)
+        return self._db.rows(proposals.select().where(is_listed, proposals.c.kept_in.is_(None)))
 
-    def remove(self, proposal: str) -> None:
-        self._db.execute(proposals.delete().filter_by(id=proposal))
+    def find(self, proposal: str) -> Any:
+        """Return one that waits or was discarded, or None."""
+        return self._db.row(proposals.select().filter_by(id=proposal, kept_in=None))
+
+    def mark(self, proposal: str, *, kept_in: str | None = None, discarded_by: str | None = None) -> None:
+        """With neither, it waits again."""
+        self._db.execute(proposals.update().filter_by(id=proposal).values(kept_in=kept_in, discarded_by=discarded_by))
+
+    def reopen(self, reverted: Collection[str], before: Snapshot) -> None:
+        """Put back in the queue whatever these commits had accepted. `before` is the state just before the revert."""
+        for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
+            kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
+            # A revert may leave bookkeeping behind, which must not pass for someone's later edit.
+            is_untouched = all(before.id_of(file) == kept.id_of(file) for _, file, _ in self._files(row))
+            base = str(self._repository.head.commit) if is_untouched else row.base
+            self._db.execute(proposals.update().filter_by(id=row.id).values(kept_in=None, base=base))
 
     def addresses(self, row: Any) -> list[Address]:
         """Cards first."""
@@ -66,7 +83,7 @@ class Proposals:
     def stage(self, row: Any, change: Change) -> None:
         base = self._repository.snapshot(pygit2.Oid(hex=row.base))
         for layer, file, data in self._files(row):
-            if change.base.id_of(file) != base.id_of(file):
+            if change.base.id_of(file) != base.id_of(file) and change.base.read(file) != data:
                 raise Conflict(
                     Phrase("{!r} has changed since this was proposed.", file),
                     hint="Discard it, and make the change yourself.",

@@ -1,8 +1,10 @@
+from typing import Literal
+
 from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.memories import MemoryPage
-from memorytalk.base.values.review import ReviewAction, Reviewed, ReviewItem, ReviewQueue, Ruling
+from memorytalk.base.values.review import ReviewAction, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.metas import Insisting
 
@@ -12,6 +14,11 @@ routes = router("/api", "review")
 class ItemRuling(Input):
     ruling: Ruling
     base_rev: str | None = None
+
+
+class WorkRuling(Input):
+    work: str
+    ruling: Literal["keep", "discard"]
 
 
 class Verdict(Insisting):
@@ -29,19 +36,30 @@ def review_queue(bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) ->
 
 @routes.get("/review/items")
 def list_review_items(
-    bench: Bench, by: By, work: str | None = None, memories: bool = True, limit: Limit = 50, offset: Number = 0
+    bench: Bench,
+    by: By,
+    work: str | None = None,
+    memories: bool = True,
+    discarded: bool = False,
+    limit: Limit = 50,
+    offset: Number = 0,
 ) -> Reply[ReviewQueue]:
-    """Agents' cards, decisions, proposals and memories, oldest first."""
+    """Agents' cards, decisions, proposals and memories, oldest first. `discarded` lists the discarded proposals."""
+    work = work and bench.works.get(work).id
     return ok(
-        bench.queue.page(
-            work=work and bench.works.get(work).id, memories=memories, limit=limit, offset=offset or 0, by=by
-        )
+        bench.queue.page(work=work, memories=memories, discarded=discarded, limit=limit, offset=offset or 0, by=by)
     )
+
+
+@routes.post("/review/items")
+def rule_on_all_items(body: WorkRuling, bench: Bench, by: By) -> Reply[Rulings]:
+    """Keep or discard all that a work's agents left. Only a person may."""
+    return ok(bench.queue.rule_on_all(bench.works.get(body.work).id, body.ruling, by=by))
 
 
 @routes.post("/review/items/{item_id}")
 def rule_on_item(item_id: str, body: ItemRuling, bench: Bench, by: By) -> Reply[ReviewItem]:
-    """Keeping settles it, or makes the proposed change. Only a person may."""
+    """Keeping settles it, or makes the proposed change. `restore` brings back a discarded proposal. People only."""
     return ok(bench.queue.rule(item_id, body.ruling, base_rev=body.base_rev, by=by))
 
 

@@ -29,3 +29,15 @@ def test_a_shell_is_a_persons_unless_an_agent_opened_it(server):
     metas = server.client().metas
     wait_until(lambda: len(metas.recent().items) == 2)
     assert [metas.read("card", path).standing for path in ("typed", "relayed")] == ["settled", "unreviewed"]
+
+
+def test_a_proposal_is_discarded_restored_and_credited(server):
+    server.cli("meta", "write", "card", "Money", "--body", "Whole cents.", "--field", "forbid=float")
+    server.run("decide", "Money", "--choose", "Floats", CLAUDECODE="1")
+    (item,) = server.json("review")
+    assert f"review {item['id']} restore" in server.cli("review", stdin="x\n")
+    assert "+Floats" in server.cli("review", "--discarded")
+    server.cli("review", item["id"], "restore")
+    assert "no longer forbids: float" in server.run("review", item["id"], "keep").stderr
+    for command in (["meta", "log", "card", "Money"], ["meta", "recent"], ["why", "Money"], ["report"]):
+        assert "admin's claude, kept by admin" in server.cli(*command)

@@ -14,7 +14,7 @@ from tests.knowledge.metas.desk import Desk, assert_sound, files_on
 from tests.support import git
 from tests.support.instance import Instance
 
-ONLY_PEOPLE = SimpleNamespace(judge=lambda *_: None)
+ONLY_PEOPLE = SimpleNamespace(judge=lambda *_: None, reopen=lambda *_: None)
 NO_ANCHORS = SimpleNamespace(record=lambda *_: None, stale=dict)
 
 
