@@ -8,6 +8,7 @@ from memorytalk.app.remembering import Remembering
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory, MemoryPage
 from memorytalk.base.values.review import ReviewAction, Reviewed
@@ -15,7 +16,6 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.memories.store import Filter, Memories, check_base
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.terms import is_mostly_unspaced
 
 _UNREVIEWED = Filter(review="pending", retired=False)
 

@@ -7,10 +7,10 @@ from typing import Any
 
 from memorytalk.base.masking import mask
 from memorytalk.base.text import decode, one_line, printable, shorten, tidy
+from memorytalk.base.wording import quotes, words
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.capture.knowledge import Known
 from memorytalk.knowledge.capture.speech import Saying
-from memorytalk.knowledge.capture.wording import quotes, words
 from memorytalk.knowledge.memories.handoff import both_ends
 from memorytalk.llm.exchange import strict_object
 

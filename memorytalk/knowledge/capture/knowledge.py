@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from memorytalk.base.text import fold
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import gist
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.capture.speech import Saying
-from memorytalk.knowledge.capture.wording import gist
 from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.search import Search

@@ -10,8 +10,8 @@ from memorytalk.base.masking import mask
 from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import sentences
 from memorytalk.knowledge.capture.speech import Saying, Speech
-from memorytalk.knowledge.capture.wording import sentences
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.knowledge.memories.store import Filter, Memories, texts_of
 from memorytalk.works.trace.rounds import ERASED

@@ -2,10 +2,10 @@
 
 from memorytalk.base.prompts import requests_in
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import adds_nothing, gist, quotes, sentences
 from memorytalk.knowledge.capture.asking import Finding
 from memorytalk.knowledge.capture.knowledge import Knowledge, Known, current
 from memorytalk.knowledge.capture.speech import Saying
-from memorytalk.knowledge.capture.wording import adds_nothing, gist, quotes, sentences
 from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS
 from memorytalk.knowledge.memories.store import Memories
 

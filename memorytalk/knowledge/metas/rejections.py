@@ -3,10 +3,10 @@
 from collections.abc import Collection, Sequence
 from itertools import permutations
 
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.values.metas import Argument, Position
 from memorytalk.knowledge.metas.answers import answer_in, restates
 from memorytalk.knowledge.metas.discussion import Discussion
-from memorytalk.knowledge.recall.terms import is_mostly_unspaced
 
 _OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
     "Chosen later, despite the objections above.",

@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from memorytalk.base.clock import timestamp
+from memorytalk.base.terms import document_terms, is_mostly_unspaced
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
 from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, joined_labels, terms_table
-from memorytalk.knowledge.recall.terms import document_terms, is_mostly_unspaced
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from memorytalk.base.sources.documents import split_front_matter
+from memorytalk.base.terms import document_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.budget import clipped
-from memorytalk.knowledge.recall.terms import document_terms
 
 _HEADING = re.compile(r"(?:[#=]+ +(\S.*)|(?:[=~^-]{3,} *\n)?(.+)\n[=~^-]{3,} *)(?:\n|$)")
 _FENCE = re.compile(r"^ *```", re.MULTILINE)

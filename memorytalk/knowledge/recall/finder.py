@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from memorytalk.base.phrases import Phrase, joined
+from memorytalk.base.terms import query_terms, terms_for_start, unfinished_word
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, Sql, terms_table
 from memorytalk.knowledge.recall.shortlist import any_of, rarest_first, shortlist
-from memorytalk.knowledge.recall.terms import query_terms, terms_for_start, unfinished_word
 
 _WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
 _OWN_WORDS = "{title text context}"

@@ -9,13 +9,13 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
 from memorytalk.base.clock import instant
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.values.recall import Mode
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.knowledge.recall.finder import Finder, Match
 from memorytalk.knowledge.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, ROUNDS, Scope
-from memorytalk.knowledge.recall.terms import is_mostly_unspaced
 from memorytalk.knowledge.recall.vectors import Vectors
 
 if TYPE_CHECKING:

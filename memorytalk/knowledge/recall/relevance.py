@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import best_excerpt, stem, stems
 from memorytalk.knowledge.recall.finder import Finder, Match
 from memorytalk.knowledge.recall.ranking import Question
-from memorytalk.knowledge.recall.terms import is_mostly_unspaced, is_unspaced, telling_terms
 
 _MOST_TERMS = 64
 # Among a handful of documents every word looks common, so rarity is judged as if there were this many more.

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
+from memorytalk.base.terms import normal, query_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.recall import FoundMemories, Hit, Mode, SearchResult
 from memorytalk.knowledge.memories.store import ANY, Filter, Memories
@@ -16,7 +17,6 @@ from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.ranking import Ranker, Ranking
 from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
-from memorytalk.knowledge.recall.terms import normal, query_terms
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.trace.withheld import Withheld
 

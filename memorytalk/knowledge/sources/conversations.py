@@ -9,9 +9,9 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.sql import Database
+from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.sources import Source
-from memorytalk.knowledge.recall.terms import telling_terms
 from memorytalk.works.trace.tables import rounds
 
 _SPOKEN = (

@@ -8,9 +8,9 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any, get_args
 
 from memorytalk.base.sources.documents import is_document
+from memorytalk.base.terms import is_mostly_unspaced, telling_terms
 from memorytalk.base.values.sources import SourceKind
 from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR, Rarities
-from memorytalk.knowledge.recall.terms import is_mostly_unspaced, telling_terms
 
 OURS = "project IN (SELECT value FROM json_each(?))"
 _MOST_TERMS, _CANDIDATES = 48, 30

@@ -3,8 +3,8 @@
 import sqlite3
 from collections.abc import Iterable
 
+from memorytalk.base.terms import document_terms
 from memorytalk.base.values.sources import Source, SourceKind
-from memorytalk.knowledge.recall.terms import document_terms
 
 SCHEMA = """
 CREATE TABLE sources (

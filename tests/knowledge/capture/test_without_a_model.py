@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorytalk.base.prompts import requests_in
-from memorytalk.knowledge.capture.wording import adds_nothing
+from memorytalk.base.wording import adds_nothing
 from memorytalk.works.trace.store import Place
 from tests.works.trace.conftest import Transcript, follow
 
