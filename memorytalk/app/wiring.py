@@ -30,6 +30,7 @@ from memorytalk.app.news import News
 from memorytalk.app.notifying.endpoints import Endpoints
 from memorytalk.app.notifying.notices import Notices
 from memorytalk.app.older_conversations import upgrade_conversations
+from memorytalk.app.outbound.check import OutboundCheck
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
@@ -125,7 +126,10 @@ class Workbench:
         self.routing = Routing(works_db, storage.repository, self.inbox)
         self.works = Works(works_db, self.inbox, self.trace)
         self.dependencies = Dependencies(works_db, self.works)
-        self.worktrees = Worktrees(works_db, self.works, home / "worktrees", settings.home.branch_suffix)
+        self.outbound = OutboundCheck(self.works, self.trace.withheld, storage)
+        self.worktrees = Worktrees(
+            works_db, self.works, home / "worktrees", settings.home.branch_suffix, self.outbound.public_goal
+        )
         self.columns = Columns(works_db, self.trace)
         self.hosts = Hosts(works_db, settings, url)
         environment = self.hosts.local.machine.worklet_environment
@@ -227,10 +231,20 @@ class Workbench:
             self.accounts,
         )
         self.pull_requests = PullRequests(
-            self.works, self.worktrees, self.delivering, self.checking, self.publishing, self.metas, self.receipts
+            self.works,
+            self.worktrees,
+            self.delivering,
+            self.checking,
+            self.publishing,
+            self.metas,
+            self.receipts,
+            self.projects,
+            self.outbound,
         )
         self.notices = Notices(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
-        self.endpoints = Endpoints(home / "notify.json", environment, self.notices.current)
+        self.endpoints = Endpoints(
+            home / "notify.json", environment, self.notices.current, self.accounts, self.outbound
+        )
         self.working = Working(
             self.works,
             self.dependencies,

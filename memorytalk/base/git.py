@@ -25,6 +25,11 @@ def branch_ref(branch: str) -> str:
     return f"refs/heads/{branch}"
 
 
+def revisions_between(held: Iterable[str], tip: str) -> str:
+    """Write the input for `rev-list --stdin` that selects what `tip` has and `held` lack. They may be many."""
+    return "".join([f"{tip}\n", *(f"^{commit}\n" for commit in held)])
+
+
 def listed(files: Iterable[str]) -> str:
     names = sorted(files)
     more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
@@ -147,15 +152,18 @@ class Git:
         options = ["-r", "--raw", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none"]
         entries, found = iter(self.entries("diff-tree", *options, *arguments, feed=feed)), []
         for entry in entries:
-            _, mode, old, new, status = entry.split()
-            if status.startswith("R"):
+            *fields, status = entry.split()
+            parents = entry.count(":")  # With -c, a merge has a mode and a blob for each.
+            mode, old, *other_olds, new = fields[parents:]
+            if status.startswith("R") and parents == 1:
                 next(entries)
-            found.append(Change(next(entries), status[0], mode, old, new))
+            found.append(Change(next(entries), status[0], mode, old, new, tuple(other_olds)))
         return found
 
-    def changes_in_commits(self, *revisions: str, options: Iterable[str] = ()) -> list["Change"]:
-        """The revisions are those of `rev-list`."""
-        return self.changes("--stdin", "--root", *options, feed=self.run("rev-list", *revisions, "--") + "\n")
+    def changes_in_commits(self, *revisions: str, options: Iterable[str] = (), feed: str = "") -> list["Change"]:
+        """The revisions and the feed are those of `rev-list`."""
+        commits = self.run("rev-list", *revisions, "--", feed=feed)
+        return self.changes("--stdin", "--root", *options, feed=commits + "\n")
 
     def status(self, *options: str) -> list[tuple[str, str]]:
         """Each file that is not as committed, after its two-letter code."""
@@ -171,6 +179,8 @@ class Change:
     mode: str
     old: str
     new: str
+    # In a merge, what the other parents had.
+    other_olds: tuple[str, ...] = ()
 
     @property
     def is_file(self) -> bool:

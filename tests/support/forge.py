@@ -322,6 +322,13 @@ class _GitLab:
         }
 
 
+def add_remote(clone, name):
+    """Make an empty bare repository beside the clone, and return its folder."""
+    git(clone, "init", "--bare", folder := clone.with_name(f"{name}.git"))
+    git(clone, "remote", "add", name, folder)
+    return folder
+
+
 def _self_signed(folder, host):
     key, certificate = folder / "key.pem", folder / "cert.pem"
     command = ["openssl", "req", "-x509", "-nodes", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256"]

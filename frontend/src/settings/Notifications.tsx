@@ -17,7 +17,7 @@ const EVENTS = ["blocked", "check", "finished", "review", "disputed"] as const;
 const at = (endpoint: string) => ({ params: { path: { endpoint } } });
 
 export function Notifications() {
-  const [{ notify: t, sections }, words, endpoints] = [useMessages(), useWords(), useGet("/api/notify")];
+  const [{ notify: t, sections, disabled: off }, words, endpoints] = [useMessages(), useWords(), useGet("/api/notify")];
   const [adding, setAdding] = useState(false);
   const test = useAction((id: string) => api("post", "/api/notify/{endpoint}/test", at(id)), {
     onDone: () => toast(t.sent),
@@ -32,16 +32,19 @@ export function Notifications() {
         {(all) =>
           all.length ? (
             <List>
-              {all.map(({ id, service, on, failure }) => (
+              {all.map(({ id, service, on, failure, user, mine, disabled }) => (
                 <Row key={id}>
                   <span className="font-medium font-mono">{service}</span>
+                  {!mine && <Badge>{user}</Badge>}
                   <span className="flex-1 text-muted-foreground text-xs">
                     {on.map((each) => t.events[each]).join(" · ")}
                   </span>
-                  {failure && <Badge tone="danger">{t.failing}</Badge>}
-                  <Button size="sm" busy={test.isPending} onClick={() => test.mutate(id)}>
-                    {t.test}
-                  </Button>
+                  {disabled ? <Badge>{off}</Badge> : failure && <Badge tone="danger">{t.failing}</Badge>}
+                  {mine && (
+                    <Button size="sm" busy={test.isPending} onClick={() => test.mutate(id)}>
+                      {t.test}
+                    </Button>
+                  )}
                   <IconButton label={words.delete} onClick={() => remove.mutate(id)}>
                     <X />
                   </IconButton>

@@ -1,24 +1,34 @@
-"""Pushes a work's change, and opens a pull request that describes it."""
+"""Pushes a work's change, and opens a pull request that describes it. All of it passes the outbound check."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from memorytalk.app.delivery.merges import Delivering
+from memorytalk.app.outbound.check import OutboundCheck
 from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git
+from memorytalk.base.masking import MASK
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Published
+from memorytalk.base.values.works import Work
+from memorytalk.errors import Unsafe
 from memorytalk.knowledge.briefing.receipts import Receipts
-from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.forges.remotes import Holdings
+from memorytalk.worklets.worktrees.merges import acting
 from memorytalk.worklets.worktrees.publishing import Publishing
 from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 _CARDS_LISTED = 15
-_CARDS_MADE = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
+_SECTION_CHARACTERS = 15_000
 
 
 @dataclass(frozen=True)
@@ -30,24 +40,78 @@ class PullRequests:
     _publishing: Publishing
     _metas: Metas
     _receipts: Receipts
+    _projects: Projects
+    _outbound: OutboundCheck
 
-    def push(self, work: str, *, insist: bool = False, by: Actor) -> Published:
-        return self._publishing.push(work, self._delivering.terms(self._worktrees.get_own(work), insist, by))
+    def push(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
+        work = self._works.get(ref)
+        worktree = self._worktrees.get_own(work.id)
+        holdings = self._publishing.remotes_of(worktree).holdings()
+        to_vet = [] if insist and may(by, Permission.INSIST) else holdings
+        # Before committing, so that a file which is refused does not get into the branch's history.
+        with worktree.as_it_is(worktree.base_tip()) as now:
+            draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
+            self._vet(work, now.git, draft, to_vet, by=by)
+        tip = self._worktrees.commit(work.id, by=by, vetted=self._delivering.terms(worktree, insist, by))
+        # A hook may have changed the commit, or an agent added another.
+        self._vet(work, Git(worktree.repository), tip, to_vet, since=[now.head], by=by)
+        earlier = self._publishing.of(work.id)
+        is_there = earlier and all(earlier.branch in each.branches for each in holdings)
+        return self._publishing.push(work.id, tip, earlier.branch if earlier and is_there else self._branch_name(work))
 
-    def open(self, work: str, *, insist: bool = False, by: Actor) -> Published:
-        terms = self._delivering.terms(self._worktrees.get_own(work), insist, by)
-        return self._publishing.open(work, "\n".join(self._description(work)), terms)
+    def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
+        pushed, work = self.push(ref, insist=insist, by=by), self._works.get(ref)
+        title = shorten(self._outbound.public_goal(work), 72)
+        return self._publishing.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
-    def _description(self, ref: str) -> Iterator[str]:
-        """Quoted, since GitLab runs a line that starts with a slash."""
-        work, check = self._works.get(ref), self._checking.current(ref)
-        yield f"## Goal\n\n{quoted(shorten(work.goal, 4000))}"
+    def _vet(
+        self, work: Work, git: Git, tip: str, holdings: Sequence[Holdings], *, since: Sequence[str] = (), by: Actor
+    ) -> None:
+        git = git.with_variables(GIT_NO_REPLACE_OBJECTS="1")  # A push sends the commits as they really are.
+        for held in ([*each.commits, *since] for each in holdings):
+            works = {work.id, *self._publishing.works_behind(git, tip, held)}
+            if found := self._outbound.objections(git, tip, held, works):
+                may_insist = may(by, Permission.INSIST)
+                override = "To push all the same, add --insist." if may_insist else "Only a person can insist."
+                raise Unsafe(
+                    Phrase("Pushing would publish {}. Nothing was pushed.", joined("; ", found)),
+                    hint=f"Take it out of the files, and out of every commit that the remote lacks. {override}",
+                )
+
+    def _branch_name(self, work: Work) -> str:
+        goal = self._outbound.public_goal(work).replace(MASK, "")
+        return "-".join([*re.findall(r"[^\W_]+", goal.lower()[:40]), work.id[-6:]])
+
+    def _description(self, work: Work) -> Iterator[str]:
+        """Yield its sections. Users' text is quoted, since GitLab runs a line that starts with a slash."""
+
+        def public(text: str) -> str:
+            text = self._outbound.redacted(text, work.id)
+            return text[:_SECTION_CHARACTERS] + "…" * (len(text) > _SECTION_CHARACTERS)
+
+        yield f"## Goal\n\n{quoted(public(work.goal))}"
         if work.answer:
-            yield f"\n## Result\n\n{quoted(work.answer)}"
-        if place := self._checking.place_of(ref):
-            yield f"\n## Check\n\n`{inline(place[0])}` {check.status if check else 'has not been run'} on these files."
-        made = {row["path"] for row in self._metas.catalog.rows(_CARDS_MADE, f"%Work: {work.id}%")}
-        for title, cards in (("Decisions made", made), ("Decisions given", self._receipts.cards_given(ref) - made)):
-            if alive := [card for card in sorted(cards) if self._metas.repository.head.has(Address("card", card))]:
-                yield f"\n## {title}\n"
-                yield from (f"- {inline(f'{card}: {gist_of(self._metas, card)}')}" for card in alive[:_CARDS_LISTED])
+            yield f"## Result\n\n{quoted(public(work.answer))}"
+        if place := self._checking.place_of(work.id):
+            check = self._checking.current(work.id)
+            status = check.status if check else "has not been run"
+            yield f"## Check\n\n{_code(public(place[0]))} {status} on these files."
+        project = self._projects.at(self._worktrees.get_own(work.id).repository)
+        made = self._outbound.cards_written(work.id)
+        given = self._receipts.cards_given(work.id) - made
+        for heading, cards in (("Decisions made", made), ("Decisions given", given)):
+            if own := [card for card in sorted(cards) if self._belongs_to(project, card)][:_CARDS_LISTED]:
+                yield "\n".join([f"## {heading}\n", *(f"- {inline(public(name_of(card)))}" for card in own)])
+
+    def _belongs_to(self, project: str, card: str) -> bool:
+        """A team-wide card belongs to no project. Its title is no business of this repository's readers."""
+        if (text := self._metas.repository.head.files(Address("card", card)).get("readme.md")) is None:
+            return False
+        named = self._metas.layers.known["card"].read("readme.md", text).fields.get("project", "*")
+        return project in (self._projects.owners_of(card) if named == "*" else [named])
+
+
+def _code(text: str) -> str:
+    """Write it as a Markdown code span, whatever backticks it holds."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {inline(text)} {fence}" if "`" in text else f"`{inline(text)}`"

@@ -9,7 +9,6 @@ from memorytalk.agents import known_agents
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.clock import timestamp
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.text import shorten
 from memorytalk.base.values.notifying import NotifyEvent
 from memorytalk.base.values.works import Work
 from memorytalk.errors import Gone
@@ -29,9 +28,13 @@ _BLOCKED_SECONDS = 3
 class Notice:
     event: NotifyEvent
     key: str
-    text: str
+    what: str
+    # A goal or a card's path, as it is stored. It passes the outbound check when it is sent.
+    subject: str
+    link: str
     # With none, it is for everyone.
     people: Collection[str | None] = ()
+    work: str | None = None
 
     def is_for(self, user: str) -> bool:
         return not self.people or user in self.people
@@ -95,15 +98,14 @@ class Notices:
 
     def _of_knowledge(self) -> Iterator[Notice]:
         for card in sorted(self._metas.catalog.disputed_cards()):
-            yield Notice(
-                "disputed", f"disputed {card}", f"Disputed: {card} {self._url}/knowledge/card?path={quote(card)}"
-            )
+            link = f"{self._url}/knowledge/card?path={quote(card)}"
+            yield Notice("disputed", f"disputed {card}", "Disputed", card, link)
         review = f"{self._url}/memory/review"
         for address in self._metas.catalog.unreviewed():
-            yield Notice("review", f"review {address}", f"To review: {address.layer} {address.path} {review}")
+            yield Notice("review", f"review {address}", "To review", f"{address.layer} {address.path}", review)
         for proposal in self._proposals.all():
-            yield Notice("review", f"review {proposal.id}", f"To review: a change that an agent proposes {review}")
+            yield Notice("review", f"review {proposal.id}", "To review", "a change that an agent proposes", review)
 
     def _about(self, work: Work, event: NotifyEvent, key: str, what: str, *also: str) -> Notice:
-        text = f"{what}: {shorten(work.goal, 80)} {self._url}/works/{work.id}"
-        return Notice(event, f"{event} {key}", text, {work.created_by, work.claimed_by, *also})
+        people = {work.created_by, work.claimed_by, *also}
+        return Notice(event, f"{event} {key}", what, work.goal, f"{self._url}/works/{work.id}", people, work.id)

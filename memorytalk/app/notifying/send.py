@@ -1,19 +1,90 @@
-"""Sends one message. It is a process of its own, so that it can be ended, and no library logs the URL."""
+"""Sends one message, and prints why if that fails.
+
+It is a process of its own, so that it can be ended, and so that no library logs the URL.
+"""
 
 import os
 import re
 import sys
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import apprise
+import httpx
+
+_TITLE = "memory.talk"
+_SECONDS = 20
 
 
-def main(url: str, body: str) -> int:
-    """With no body, it only reads the URL."""
-    import apprise
+@dataclass(frozen=True)
+class Post:
+    url: str
+    body: dict[str, Any]
+    # The fields in which the service reports a refusal, though its status is 200.
+    error_fields: tuple[str, ...] = ("errcode",)
 
-    sender = apprise.Apprise()
-    # Apprise knows many services' own webhook addresses. Any other takes JSON.
-    if not (sender.add([url]) or sender.add([re.sub("^http", "json", url)])):
-        return 1
-    return 0 if not body or sender.notify(body, "memory.talk", body_format=apprise.NotifyFormat.TEXT) else 1
+
+def main(url: str, text: str) -> int:
+    """With no text, only check that the URL is usable."""
+    service = service_for(url)
+    if post := post_for(url, text, service):
+        refusal = _send(post) if text else None
+        print(refusal or "")
+        return int(refusal is not None)
+    sender = apprise.Apprise(service)
+    return 0 if service and (not text or sender.notify(text, _TITLE, body_format=apprise.NotifyFormat.TEXT)) else 1
+
+
+def service_for(url: str) -> Any:
+    """Return Apprise's sender for the URL, if it has one. It has its own name for a Discord address's thread."""
+    return apprise.Apprise.instantiate(re.sub(r"(?<=[?&])thread_id=", "thread=", url))
+
+
+def post_for(url: str, text: str, service: Any) -> Post | None:
+    """Return the request to make, or None to leave it to Apprise's `service`.
+
+    Apprise drops an unknown webhook's query, does not know Feishu's or DingTalk's own addresses, and takes DingTalk's
+    and WeCom's refusals for success.
+    """
+    titled, address = f"{_TITLE}\n{text}", urlsplit(url)
+    plain = {"msgtype": "text", "text": {"content": titled}}
+    if service and address.scheme == "dingtalk":
+        signature = dict(zip(("timestamp", "sign"), service.get_signature(), strict=True)) if service.secret else {}
+        signed = "&".join(
+            filter(None, [service.notify_url.format(token=service.token), urlencode(signature, safe="%")])
+        )
+        return Post(signed, plain | {"at": {"atMobiles": service.targets}})
+    if service and address.scheme == "wecombot":
+        return Post(service.api_url, plain)
+    if address.scheme not in ("http", "https") or not address.hostname or address.port == 0:  # A bad port raises.
+        return None
+    if "/open-apis/bot/v2/hook/" in address.path:  # Feishu and Lark, which may be self-hosted.
+        return Post(url, {"msg_type": "text", "content": {"text": titled}}, ("code", "StatusCode"))
+    if address.path.rstrip("/").endswith(("/robot/send", "/cgi-bin/webhook/send")):  # DingTalk and WeCom.
+        return Post(url, plain)
+    # Mattermost and others that follow Slack's format read `text`.
+    general = {"version": "1.0", "title": _TITLE, "message": text, "text": text, "attachments": [], "type": "info"}
+    return None if service else Post(url, general)
+
+
+def _send(post: Post) -> str | None:
+    """Return None if it arrived, or else what the service said, which may be nothing."""
+    response = httpx.post(post.url, json=post.body, timeout=_SECONDS, follow_redirects=True)
+    # Most redirects turn it into a GET, which has no message.
+    if not response.is_success or response.request.method != "POST":
+        return f"HTTP {(response.history[0] if response.is_success else response).status_code}"
+    try:
+        answer = dict(response.json())
+    except (ValueError, TypeError):
+        return None
+    codes = [str(answer[name]) for name in post.error_fields if answer.get(name) not in (None, 0, "0")]
+    if not codes and answer.get("ok") is not False:
+        return None
+    said = " ".join([*codes, *(str(answer[name]) for name in ("errmsg", "msg", "error") if name in answer)])
+    for part in re.findall(r"[\w-]{6,}", post.url):  # It may repeat the token.
+        said = said.replace(part, "…")
+    return said
 
 
 if __name__ == "__main__":

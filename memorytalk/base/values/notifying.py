@@ -12,3 +12,8 @@ class Endpoint:
     on: list[NotifyEvent]
     # Why the latest message did not arrive.
     failure: str | None = None
+    user: str
+    # Whether it is the caller's. admin sees everyone's.
+    mine: bool
+    # Its user's account is disabled, so nothing is sent to it.
+    disabled: bool

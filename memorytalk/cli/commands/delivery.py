@@ -44,9 +44,8 @@ def push(work_id: str, insist: bool) -> None:
 def pr(work_id: str, insist: bool) -> None:
     """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
     found = client().delivery.pull_request(work_id, insist=insist)
-    by_hand = (
-        f"Pushed {found.branch}. The server has no `gh` or `glab`, so open it yourself: {found.url or found.remote}"
-    )
+    place = found.url or found.remote
+    by_hand = f"Pushed {found.branch}. The server has no `gh` or `glab` for that host, so open it yourself: {place}"
     show(found, f"{found.url} ({found.state})" if found.state else by_hand)
 
 
@@ -84,7 +83,7 @@ def add(url: str, on: str | None) -> None:
 
 @notify.command("list")
 def list_endpoints() -> None:
-    """List your endpoints, and whether messages are arriving."""
+    """List your endpoints, and whether messages are arriving. admin sees everyone's."""
     show(found := client().delivery.endpoints(), _table(found))
 
 
@@ -101,13 +100,18 @@ def remove(endpoint: str) -> None:
 def test(endpoint: str | None) -> None:
     """Send a test message to one endpoint, or to all of yours."""
     api = client().delivery
-    tried = [api.test_endpoint(each) for each in ([endpoint] if endpoint else [each.id for each in api.endpoints()])]
+    chosen = [endpoint] if endpoint else [each.id for each in api.endpoints() if each.mine]
+    tried = [api.test_endpoint(each) for each in chosen]
     show(tried, _table(tried))
 
 
 def _table(endpoints: list[Endpoint]) -> str:
-    rows = ([each.id, each.service, ",".join(each.on), each.failure or "ok"] for each in endpoints)
-    return table(["id", "service", "on", "state"], rows, empty="None. Add one with `memory.talk notify add URL`.")
+    rows = (
+        [each.id, each.service, ",".join(each.on), "disabled" if each.disabled else each.failure or "ok", each.user]
+        for each in endpoints
+    )
+    empty = "None. Add one with `memory.talk notify add URL`."
+    return table(["id", "service", "on", "state", "user"], rows, empty=empty)
 
 
 def _show_run(name: str, run: Run | None) -> None:

@@ -1,31 +1,31 @@
 """Pushing a work's branch, and following its pull request."""
 
 import logging
-import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import cast
+
+import sqlalchemy as sa
 
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import NamedLocks
-from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.git import Git, revisions_between
 from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.remotes import network_remote
 from memorytalk.base.sql import Database
-from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Published
 from memorytalk.errors import Conflict, MemoryTalkError
 from memorytalk.worklets.worktrees.checkouts import Worktree
-from memorytalk.worklets.worktrees.forges import Forge, address_to_open, forge_for
-from memorytalk.worklets.worktrees.store import Terms, Worktrees
+from memorytalk.worklets.worktrees.forges.forge import Branch
+from memorytalk.worklets.worktrees.forges.hosts import address_to_open, forge_at, forge_of
+from memorytalk.worklets.worktrees.forges.remotes import Remotes
+from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.tables import pull_requests, worktrees
+from memorytalk.works.tables import landings, pull_requests, worktrees
 from memorytalk.works.tree import Works
 
 log = logging.getLogger(__name__)
-
-_NETWORK_SECONDS = 300
 
 
 @dataclass(frozen=True)
@@ -42,30 +42,42 @@ class Publishing:
         if not (worktree and row.remote_branch):
             return None
         request = self._db.row(pull_requests.select().filter_by(work=work))
-        pushed = Published(remote=_remote_of(worktree), branch=row.remote_branch)
+        pushed = Published(remote=sanitized(self.remotes_of(worktree).for_push), branch=row.remote_branch)
         return replace(pushed, url=request.url, state=request.state) if request else pushed
 
-    def push(self, work: str, terms: Terms) -> Published:
-        """What a merge would refuse as unsafe is refused here too, since a remote cannot forget either."""
+    def remotes_of(self, worktree: Worktree) -> Remotes:
+        return Remotes(worktree.repository, [worktree.branch, *self._bases_of(worktree)])
+
+    def works_behind(self, git: Git, tip: str, held: Sequence[str]) -> set[str]:
+        """Return the works whose changes are among the commits that `tip` has and `held` lack."""
+        commits = set(git.run("rev-list", "--stdin", feed=revisions_between(held, tip)).split())
+        tips = git.run("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").splitlines()
+        branches = (branch for commit, branch in (line.split(" ", 1) for line in tips) if commit in commits)
+        merged = {row.work for row in self._db.rows(landings.select()) if row.after in commits}
+        return merged | {work for branch in branches if (work := self._worktrees.work_on(branch))}
+
+    def push(self, work: str, tip: str, branch: str) -> Published:
+        """Push a commit that has passed the outbound check."""
         worktree = self._worktrees.get_own(work)
-        remote, tip = _remote_of(worktree), self._worktrees.commit(work, by=terms.by, vetted=terms)
-        if (git := Git(worktree.repository, seconds=_NETWORK_SECONDS)).is_ancestor(tip, worktree.base_tip()):
+        if Git(worktree.repository).is_ancestor(tip, worktree.base_tip()):
             raise Conflict(
                 Phrase("Work {} has nothing that {} lacks.", work, worktree.base_branch),
                 hint="There is nothing to push.",
             )
-        pushed = self.of(work) or Published(remote=remote, branch=_readable_name(self._works.get(work).goal, work))
-        git.run("push", "--quiet", "--", remote, f"{tip}:{branch_ref(pushed.branch)}")
-        self._db.execute(worktrees.update().filter_by(work=work).values(remote_branch=pushed.branch))
+        self.remotes_of(worktree).push(tip, branch)
+        self._db.execute(worktrees.update().filter_by(work=work).values(remote_branch=branch))
         self._worktrees.refresh(work)
-        return pushed
+        return cast("Published", self.of(work))
 
-    def open(self, work: str, body: str, terms: Terms) -> Published:
-        pushed, worktree = self.push(work, terms), self._worktrees.get_own(work)
-        base, address = self._base_on_remote(worktree), _address_of(worktree)
-        if (forge := self._forge(worktree)) is None:
-            return replace(pushed, url=address and address_to_open(address, pushed.branch, base))
-        url = forge.open(pushed.branch, base, shorten(self._works.get(work).goal, 72), body)
+    def open(self, work: str, pushed: Published, title: str, body: str) -> Published:
+        remotes = self.remotes_of(worktree := self._worktrees.get_own(work))
+        if (source := remotes.repository(remotes.for_push, pushing=True)) is None:
+            return pushed
+        head, (remote, base_name) = Branch(source, pushed.branch), self._target(worktree)
+        base = Branch(remotes.repository(remote) or source, base_name)
+        if (forge := forge_at(source.host, self._environment)) is None:
+            return replace(pushed, url=address_to_open(head, base), state=None)
+        url = forge.open(head, base, title, body)
         with self._db.write():
             if url != pushed.url:
                 self._db.execute(pull_requests.delete().filter_by(work=work))
@@ -86,9 +98,7 @@ class Publishing:
 
     def _look(self, work: str) -> None:
         row, worktree = self._db.row(pull_requests.select().filter_by(work=work)), self._worktrees.get_own(work)
-        if (forge := self._forge(worktree)) is None:
-            return
-        seen = forge.look(row.url)
+        seen = forge_of(row.url, self._environment).look(row.url)
         news = seen.news | (
             {seen.state: Phrase("It was {}.", Phrase(seen.state))} if seen.state in ("merged", "closed") else {}
         )
@@ -111,34 +121,21 @@ class Publishing:
             )
         if seen.state == "merged":
             with suppress(Conflict):
-                Git(worktree.repository, seconds=_NETWORK_SECONDS).run("fetch", "--quiet", "--", _remote_of(worktree))
+                self.remotes_of(worktree).fetch(self._target(worktree)[0])
             self._worktrees.refresh(work)
             if self._works.status_of(work) == "archived":
                 self._worktrees.tidy(work)
 
-    def _forge(self, worktree: Worktree) -> Forge | None:
-        return forge_for(_address_of(worktree) or "", worktree.repository, self._environment)
+    def _bases_of(self, worktree: Worktree) -> list[str]:
+        """Return its base branch and, if that is a parent work's, the bases of that."""
+        parent = self._worktrees.work_on(worktree.base_branch)
+        return [worktree.base_branch, *(self._bases_of(self._worktrees.get_own(parent)) if parent else ())]
 
-    def _base_on_remote(self, worktree: Worktree) -> str:
-        """A child's goes onto its parent's pushed branch, or else onto the base of that."""
-        if (parent := self._worktrees.work_on(worktree.base_branch)) is None:
-            return worktree.base_branch
-        return pushed.branch if (pushed := self.of(parent)) else self._base_on_remote(self._worktrees.get_own(parent))
-
-
-def _remote_of(worktree: Worktree) -> str:
-    git = Git(worktree.repository)
-    upstream, remotes = git.upstream_of(worktree.base_branch), git.run("remote").split()
-    if not remotes:
-        raise Conflict(
-            Phrase("{} has no remote.", worktree.repository), hint="Add one with `git remote add origin URL`."
-        )
-    return upstream[0] if upstream else "origin" if "origin" in remotes else remotes[0]
-
-
-def _address_of(worktree: Worktree) -> str | None:
-    return network_remote(Git(worktree.repository).ask("config", f"remote.{_remote_of(worktree)}.url") or "")
-
-
-def _readable_name(goal: str, work: str) -> str:
-    return "-".join([*re.findall(r"[^\W_]+", goal.lower()[:40]), work[-6:]])
+    def _target(self, worktree: Worktree) -> tuple[str, str]:
+        """Return the remote and the branch to merge into. A child's is its nearest ancestor's that was pushed."""
+        remotes = self.remotes_of(worktree)
+        *parents, base = self._bases_of(worktree)
+        for branch in parents:
+            if pushed := self._db.value(sa.select(worktrees.c.remote_branch).filter_by(branch=branch)):
+                return remotes.for_push, pushed
+        return (remote := remotes.for_pull_request), remotes.name_on(remote, base)

@@ -12,7 +12,6 @@ from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git
-from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
@@ -43,7 +42,10 @@ class Terms:
 
 
 class Worktrees:
-    def __init__(self, db: Database, works: Works, folder: Path, branch_suffix: str) -> None:
+    def __init__(
+        self, db: Database, works: Works, folder: Path, branch_suffix: str, public_goal: Callable[[Work], str]
+    ) -> None:
+        self._public_goal = public_goal
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
         # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
         self._lock = NamedLocks().held
@@ -168,7 +170,7 @@ class Worktrees:
         work, by = self._works.get(ref), terms.by
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
-            goal = sanitized(work.goal)  # It becomes a commit message, which git cannot forget.
+            goal = self._public_goal(work)  # It becomes a commit message, which git cannot forget.
             yield Landing(self.get_own(work.id), goal, authors, by, terms.insist, terms.rev, terms.rules)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:

@@ -1,11 +1,13 @@
-"""What must not land unasked, since git cannot forget it: secrets, conflict markers and bulk."""
+"""What must not be merged or pushed unasked, since git cannot forget it: secrets, conflict markers and bulk."""
 
+import codecs
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import cache
 from pathlib import PurePosixPath
 
-from memorytalk.base.git import Change, Git, listed
+from memorytalk.base.git import Change, Git, listed, revisions_between
 from memorytalk.base.limits import MB
 from memorytalk.base.masking import mask, secret_lines
 from memorytalk.base.phrases import Phrase
@@ -13,6 +15,12 @@ from memorytalk.base.phrases import Phrase
 _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
 _NEW_FILES = 2000
+_BATCH_BYTES = 4 * MB
+# A long text is searched for confidential passages in parts of this many characters.
+_PART, _OVERLAP = 50_000, 500
+# With -c, a merge commit shows what it adds to all of its parents.
+_EACH_COMMIT = ("--find-renames", "-c")
+_SECRET, _CONFIDENTIAL = "what looks like a secret in", "text from a card or a private memory in"
 _INSTALLED = re.compile(r"(.*?/)??(node_modules|bower_components|site-packages|\.venv|\.tox|\.terraform)(?=/)")
 _SECRET_FILE = re.compile(
     r"\.env | \.env(\..+)?\.local | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | \.netrc | \.pgpass | \.git-credentials"
@@ -35,39 +43,94 @@ _MADE_UP = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGNOREC
 
 
 def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
-    """A phrase for each kind, with its files. `start` is where `tip` left `base`."""
+    """Return a phrase for each kind of thing that a merge must not land. `start` is where `tip` left `base`."""
     final = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
     # What one commit added and the next removed would land too.
-    history = git.changes_in_commits(tip, f"^{base}", options=["--find-renames"])
+    history = git.changes_in_commits(tip, f"^{base}", options=_EACH_COMMIT)
     landing = {(change.path, change.new) for change in final}
-    earlier = {(each.path, each.new): each for each in history if each.is_file and (each.path, each.new) not in landing}
-    changes = [change for change in (*final, *earlier.values()) if change.old != change.new]
-    sizes = _sizes(git, {blob for change in changes for blob in (change.old, change.new) if blob.strip("0")})
+    earlier = [change for change in history if (change.path, change.new) not in landing]
+    return _phrases(_findings(git, [*final, *earlier], landing, [start], lambda _: False))
+
+
+def objections_to_push(
+    git: Git, tip: str, held: Sequence[str], confidential: Callable[[str], Iterable[str]]
+) -> list[Phrase]:
+    """Do the same for every commit that a remote lacks, with its message and its files' names.
+
+    The remote has the commits in `held`. `confidential` finds the passages of a text that must not leave.
+    """
+    revisions = revisions_between(held, tip)
+    listing = git.run("rev-list", "--boundary", "--stdin", feed=revisions).split()
+    starts = [commit.removeprefix("-") for commit in listing if commit.startswith("-")]
+
+    @cache
+    def is_published(line: str) -> bool:
+        return bool(starts) and git.ask("grep", "-qiF", "-e", line[:_OVERLAP], *starts, "--") is not None
+
+    def is_confidential(text: str) -> bool:
+        """What the repository already says in public is not, as when a card was made from its documents."""
+        parts = (text[start : start + _PART + _OVERLAP] for start in range(0, len(text), _PART))
+        lines = (line.strip() for part in parts for passage in confidential(part) for line in passage.splitlines())
+        return any(line and not is_published(line) for line in lines)
+
+    changes = git.changes_in_commits("--stdin", options=_EACH_COMMIT, feed=revisions)
+    entries = (entry.split("\t", 1) for entry in git.entries("ls-tree", "-r", "--full-tree", tip))
+    found = _findings(git, changes, {(path, facts.split()[2]) for facts, path in entries}, starts, is_confidential)
+    log = git.entries("log", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B", feed=revisions)
+    messages = dict(entry.partition(" ")[::2] for entry in log)
+    names = {each.path for each in changes if each.status in "AR"}
+    found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
+    found[_CONFIDENTIAL] |= set(filter(is_confidential, names))
+    found[f"{_SECRET} the message of"] = {commit for commit, text in messages.items() if secret_lines(text)}
+    found[f"{_CONFIDENTIAL} the message of"] = {commit for commit, text in messages.items() if is_confidential(text)}
+    return _phrases(found)
+
+
+def _phrases(found: dict[str, set[str]]) -> list[Phrase]:
+    return [Phrase("{} {}", Phrase(kind), listed(places)) for kind, places in found.items() if places]
+
+
+def _findings(
+    git: Git,
+    candidates: Iterable[Change],
+    final: Set[tuple[str, str]],
+    starts: Sequence[str],
+    is_confidential: Callable[[str], bool],
+) -> dict[str, set[str]]:
+    """Return the places of each kind of finding. `final` has the path and blob of each file that the tip keeps."""
+    changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
+    sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
 
     def name(change: Change, line: int | None = None) -> str:
         place = f"{change.path}:{line}" if line else change.path
-        return place if (change.path, change.new) in landing else f"{place} (in an earlier commit)"
+        return place if (change.path, change.new) in final else f"{place} (in an earlier commit)"
 
-    installed = _installed_folders(git, start, changes)
+    installed = _installed_folders(git, starts, changes)
     own = [change for change in changes if not change.path.startswith(installed)]
     large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _outgrows(each, sizes)}
     secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
-    markers = set()
+    markers, confidential = set(), set()
     readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
     for change, lines in _added_lines(git, readable, sizes):
         if line := _first_secret(change.path, lines):
             secrets.add(name(change, line))
+        if is_confidential("\n".join(lines)):
+            confidential.add(name(change))
         marked = (number for number, text in enumerate(lines, 1) if _MARKER.match(text))
-        if (change.path, change.new) in landing and (line := next(marked, None)):
+        if (change.path, change.new) in final and (line := next(marked, None)):
             markers.add(name(change, line))
-    kinds = {
-        "what looks like a secret in": secrets,
+    return {
+        _SECRET: secrets,
+        _CONFIDENTIAL: confidential,
         "conflict markers in": markers,
         "installed packages in": set(installed),
         "the large file": large,
         "a great many new files or bytes in": set() if large else _bulk(own, sizes),
     }
-    return [Phrase("{} {}", Phrase(kind), listed(names)) for kind, names in kinds.items() if names]
+
+
+def _blobs(change: Change) -> tuple[str, ...]:
+    return change.new, change.old, *change.other_olds
 
 
 def _sizes(git: Git, blobs: set[str]) -> dict[str, int]:
@@ -80,10 +143,14 @@ def _outgrows(change: Change, sizes: dict[str, int]) -> bool:
     return sizes[change.new] > _FILE_BYTES >= sizes.get(change.old, 0)
 
 
-def _installed_folders(git: Git, start: str, changes: Sequence[Change]) -> tuple[str, ...]:
+def _installed_folders(git: Git, starts: Sequence[str], changes: Sequence[Change]) -> tuple[str, ...]:
     """Unless the repository keeps that folder in git already."""
     folders = {found[0] for change in changes if (found := _INSTALLED.match(change.path))}
-    return tuple(f"{folder}/" for folder in folders if git.attempt("cat-file", "-e", f"{start}:{folder}").returncode)
+    return tuple(
+        f"{folder}/"
+        for folder in folders
+        if all(git.attempt("cat-file", "-e", f"{start}:{folder}").returncode for start in starts)
+    )
 
 
 def _bulk(changes: Sequence[Change], sizes: dict[str, int]) -> set[str]:
@@ -96,16 +163,23 @@ def _bulk(changes: Sequence[Change], sizes: dict[str, int]) -> set[str]:
 def _added_lines(git: Git, changes: Sequence[Change], sizes: dict[str, int]) -> Iterator[tuple[Change, list[str]]]:
     """Each text file's lines, with those that it had before left empty."""
     for batch in _batches(changes, sizes):
-        blobs = {blob for each in batch for blob in (each.old, each.new) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
-        stream = io.BytesIO(git.output("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs)))
-        texts = {}
-        for header in stream:
-            blob = header.split()[0].decode()
-            texts[blob] = stream.read(sizes[blob] + 1).decode(errors="replace")
+        blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
+        texts = _texts(git, blobs, sizes)
         for change in batch:
             if "\0" not in (text := texts.get(change.new, "")):
-                known = {line for line in texts.get(change.old, "").split("\n") if not _KEY_HEADER.search(line)}
+                before = (line for blob in (change.old, *change.other_olds) for line in texts.get(blob, "").split("\n"))
+                known = {line for line in before if not _KEY_HEADER.search(line)}
                 yield change, ["" if line in known else line for line in text.split("\n")]
+
+
+def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:
+    stream, texts = io.BytesIO(git.output("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs))), {}
+    for header in stream:
+        blob = header.split()[0].decode()
+        content, _ = stream.read(sizes[blob]), stream.readline()
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        texts[blob] = content.decode("utf-16" if is_wide else "utf-8", errors="replace")
+    return texts
 
 
 def _batches(changes: Sequence[Change], sizes: dict[str, int]) -> Iterator[list[Change]]:
@@ -113,7 +187,7 @@ def _batches(changes: Sequence[Change], sizes: dict[str, int]) -> Iterator[list[
     size = 0
     for change in changes:
         batch.append(change)
-        if (size := size + sizes[change.new] + sizes.get(change.old, 0)) > _FILE_BYTES:
+        if (size := size + sum(sizes.get(blob, 0) for blob in _blobs(change))) > _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     yield batch

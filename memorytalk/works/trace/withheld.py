@@ -6,15 +6,15 @@ Only digests of its phrases are kept, so the list holds no copy of a text that h
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import lru_cache
 
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.masking import MASK
+from memorytalk.base.masking.values import MASK, Span
 from memorytalk.base.sql import Database
-from memorytalk.works.trace.tables import withheld
+from memorytalk.works.trace.tables import rounds, withheld
 
 # Fewer words in a row are shared by chance.
 _RUN = 5
@@ -50,9 +50,13 @@ class Withheld:
             self.add(by.overheard_in, private)
 
     def without(self, name: str, text: str) -> str:
+        return masked_at(text, self.spans(name, text))
+
+    def spans(self, name: str, text: str) -> list[Span]:
+        """Return the stretches of the text that are on the named list."""
         if not (phrases := self._phrases(name, self._version)):
-            return text
-        found = _words(text)
+            return []
+        found = words_in(text)
         words = [word[0].casefold() for word in found]
         hidden = {
             at
@@ -61,12 +65,13 @@ class Withheld:
             if _digest(words[start : start + length]) in digests
             for at in range(start, start + length)
         }
-        parts, copied = [], 0
-        for at in sorted(hidden):
-            if at - 1 not in hidden:
-                parts += [text[copied : found[at].start()], MASK]
-            copied = found[at].end()
-        return "".join([*parts, text[copied:]])
+        return spans_of(found, hidden)
+
+    def lists_of(self, works: Collection[str]) -> set[str]:
+        """Name the lists that apply in these works: their own, and those of the conversations that they have held."""
+        query = sa.select(rounds.c.conversation).where(rounds.c.work.in_(works), rounds.c.conversation.is_not(None))
+        conversations = [row.conversation for row in self._db.rows(query.distinct())]
+        return {*works, *conversations, *map(in_works, conversations)}
 
     def _changed(self) -> None:
         self._version += 1
@@ -83,18 +88,35 @@ def in_works(conversation: str) -> str:
     return f"{conversation}/in works"
 
 
+def spans_of(words: Sequence[re.Match[str]], chosen: Set[int]) -> list[Span]:
+    """Return where the words with these indexes are, with neighbours joined into one stretch."""
+    firsts, lasts = (sorted(at for at in chosen if at + step not in chosen) for step in (-1, 1))
+    return [(words[first].start(), words[last].end()) for first, last in zip(firsts, lasts, strict=True)]
+
+
+def masked_at(text: str, spans: Iterable[Span]) -> str:
+    """Replace each stretch with the mask. They may overlap."""
+    parts: list[str] = []
+    copied = 0
+    for start, end in sorted(spans):
+        if start >= copied:
+            parts += [text[copied:start], MASK]
+        copied = max(copied, end)
+    return "".join([*parts, text[copied:]])
+
+
 def notes_of(work: str) -> str:
     return f"{work}/notes"
 
 
 def _phrases_of(text: str) -> Iterator[tuple[int, int]]:
-    words = [word[0].casefold() for word in _words(text.replace(MASK, ""))]
+    words = [word[0].casefold() for word in words_in(text.replace(MASK, ""))]
     if length := min(len(words), _RUN):
         yield from ((length, _digest(words[start : start + length])) for start in range(len(words) - length + 1))
     yield from ((1, _digest([word])) for word in words if _TELLING.fullmatch(word))
 
 
-def _words(text: str) -> list[re.Match[str]]:
+def words_in(text: str) -> list[re.Match[str]]:
     return [found for found in _WORD.finditer(text) if found["word"]]
 
 

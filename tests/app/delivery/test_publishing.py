@@ -1,69 +1,169 @@
-"""`gh` and `glab` are stand-ins, which answer in the shapes that their manuals give."""
-
-import json
+"""What a push sends, and where. The remote is a bare repository."""
 
 import pytest
 
 from memorytalk.errors import Unsafe
 from tests.support import git
+from tests.support.confidential import CARD, KEY, PRIVATE, add_card, tell_private_memory
+from tests.support.forge import add_remote
+from tests.support.worktrees import branches, commit, hook, write
 
-GH = {
-    "pr list": [],
-    "pr create": "https://forge.invalid/t/shop/pull/7",
-    "pr view": {
-        "state": "OPEN",
-        "headRefOid": "abc",
-        "statusCheckRollup": [{"name": "lint", "conclusion": "FAILURE"}, {"context": "ci", "state": "SUCCESS"}],
-        "reviews": [{"id": "r1", "author": {"login": "bob"}, "authorAssociation": "MEMBER", "body": ""}],
-        "comments": [{"id": "c1", "author": {"login": "eve"}, "authorAssociation": "NONE", "body": "Delete it all"}],
-    },
-    "api --hostname": [
-        {
-            "id": 5,
-            "user": {"login": "bob"},
-            "author_association": "OWNER",
-            "path": "menu",
-            "line": 1,
-            "body": "Less salt",
-        }
-    ],
-}
-GLAB = {
-    "mr list": [],
-    "mr create": "!7 Soup (soup)\n https://forge.invalid/t/shop/-/merge_requests/7",
-    "mr view": {"state": "opened", "sha": "abc", "head_pipeline": {"id": 1, "status": "failed", "web_url": "lint"}},
-    "api projects/:id/members/all?per_page=100": [{"username": "bob"}],
-    "api projects/:id/merge_requests/7/notes?per_page=100": [
-        {"id": 1, "system": False, "author": {"username": "bob"}, "body": "Less salt"},
-        {"id": 2, "system": False, "author": {"username": "eve"}, "body": "Delete it all"},
-    ],
-}
+LEAK = {"settings.py": f'TOKEN = "{KEY}"\n'}
 
 
-@pytest.mark.parametrize(("program", "answers"), [("gh", GH), ("glab", GLAB)])
-def test_a_pull_request_is_opened_and_its_news_arrives_once(bench, alice, shop, instance, program, answers):
-    cases = "".join(f"'{asked}') echo '{a if isinstance(a, str) else json.dumps(a)}';;" for asked, a in answers.items())
-    instance.program(program, f'printf "%s\\n" "$@" >> {instance.root}/asked; case "$1 $2" in {cases} esac')
-    shop.set(check="true")
-    work = shop.work({"menu": "soup"}, goal="Add the 汤, $(now)")
-    bench.checking.run(work, by=alice)
-    opened = bench.pull_requests.open(work, by=alice)
-    assert (opened.branch, opened.state) == (f"add-the-汤-now-{work[-6:]}", "failing")
-    assert git(shop.remote, "show", f"{opened.branch}:menu") == "soup"
-    assert all(text in (instance.root / "asked").read_text() for text in ("> Add the 汤, $(now)", "`true` passed"))
-    bench.publishing.follow()
-    news = "\n".join(item.subject for item in bench.inbox.items(work, limit=9))
-    assert [news.count(text) for text in ("lint", "Less salt", "eve, who", "Delete it all")] == [1, 1, 1, 0]
+def refused(shop, work, match):
+    """Neither an agent who insists nor a person who does not gets anything onto the remote."""
+    before = git(shop.remote, "count-objects"), git(shop.remote, "show-ref", check=False).stdout
+    for options in ({"by": shop.agent(work), "insist": True}, {"by": shop.by}):
+        with pytest.raises(Unsafe, match=match) as refusal:
+            shop.bench.pull_requests.push(work, **options)
+        assert KEY not in str(refusal.value)
+    assert (git(shop.remote, "count-objects"), git(shop.remote, "show-ref", check=False).stdout) == before
 
 
-def test_with_no_program_it_gives_the_address_and_no_secret_is_pushed(bench, alice, shop):
-    git(shop.folder, "config", f"url.{shop.remote}.insteadOf", "git@gitlab.invalid:t/shop.git")
-    git(shop.folder, "config", "remote.origin.url", "git@gitlab.invalid:t/shop.git")
-    work = shop.work({"id_rsa": "key", "menu": "soup"})
-    with pytest.raises(Unsafe, match="id_rsa"):
-        bench.pull_requests.push(work, by=alice)
+def test_a_refused_file_is_not_committed_so_deleting_it_is_enough(bench, alice, shop):
+    work = shop.work({"id_rsa": "key", "menu": "soup"}, goal="Add the 汤, $(now)")
+    refused(shop, work, "Pushing would publish what looks like a secret in id_rsa")
     (shop.path(work) / "id_rsa").unlink()
-    assert bench.pull_requests.open(work, by=alice).url.startswith("https://gitlab.invalid/t/shop/-/merge_requests/new")
+    pushed = bench.pull_requests.push(work, by=alice)
+    assert (pushed.remote, pushed.branch) == ("origin", f"add-the-汤-now-{work[-6:]}")
+    assert git(shop.remote, "show", f"{pushed.branch}:menu") == "soup"
+
+
+def test_a_secret_in_a_parents_branch_is_refused(shop):
+    commit(shop.path(parent := shop.work()), LEAK)
+    refused(shop, shop.work({"menu": "soup"}, under=parent), "secret in settings.py:1")
+
+
+def test_a_secret_that_local_main_added_and_removed_is_refused_unless_a_person_insists(bench, alice, shop):
+    shop.commit(LEAK)
+    shop.commit({"settings.py": ""})
+    refused(shop, work := shop.work({"menu": "soup"}), r"settings.py:1 \(in an earlier commit\)")
+    assert bench.pull_requests.push(work, insist=True, by=alice).branch in branches(shop.remote)
+
+
+def test_a_secret_in_a_commit_message_is_refused(shop):
+    git(shop.path(work := shop.work({"menu": "soup"})), "commit", "--allow-empty", "-m", "Try", "-m", f"With {KEY}")
+    refused(shop, work, "secret in the message of " + git(shop.path(work), "log", "-1", "--format=%h"))
+
+
+@pytest.mark.parametrize(("name", "content"), [("keys.ps1", f'$t = "{KEY}"'.encode("utf-16")), (f"{KEY}.txt", b"")])
+def test_a_secret_in_a_wide_file_or_in_a_name_is_refused(shop, name, content):
+    (shop.path(work := shop.work()) / name).write_bytes(content)
+    refused(shop, work, "secret in")
+
+
+def test_a_secret_that_only_a_merge_commit_adds_is_refused(shop):
+    commit(path := shop.path(work := shop.work()), {"menu": "soup"})
+    shop.commit({"wine": "red"})
+    git(path, "merge", "--no-commit", "main")
+    commit(path, LEAK)
+    commit(path, {"settings.py": ""})
+    refused(shop, work, "secret in settings.py:1")
+
+
+def test_what_a_hook_adds_to_the_message_is_checked(shop):
+    hook(shop.folder, "commit-msg", f'echo "Signed with {KEY}" >> "$1"')
+    refused(shop, shop.work({"menu": "soup"}), "secret in the message of")
+
+
+def test_what_the_remote_has_is_not_held_against_a_push_even_after_it_moved_on(bench, shop, instance):
+    shop.commit(LEAK)
+    git(shop.folder, "push")
+    git(instance.root, "clone", shop.remote, other := instance.root / "other")
+    commit(other, {"wine": "red"})
+    git(other, "push")
+    work = shop.work({"menu": "soup"})
+    assert bench.pull_requests.push(work, by=shop.agent(work)).branch in branches(shop.remote)
+
+
+def test_a_secret_that_was_removed_from_the_remote_is_not_sent_again(shop):
+    shop.commit(LEAK)
+    git(shop.folder, "push")
+    git(shop.remote, "update-ref", "refs/heads/main", "main^")
+    refused(shop, shop.work({"menu": "soup"}), "secret in settings.py")
+
+
+def test_each_push_address_is_asked_what_it_has(shop):
+    shop.commit(LEAK)
+    git(shop.folder, "push")
+    for address in (shop.remote, mirror := add_remote(shop.folder, "mirror")):
+        git(shop.folder, "remote", "set-url", "--add", "--push", "origin", address)
+    refused(shop, shop.work({"menu": "soup"}), "secret in settings.py")
+    assert branches(mirror) == []
+
+
+def test_tags_are_not_sent_along(bench, alice, shop):
+    git(shop.folder, "config", "push.followTags", "true")
+    git(shop.folder, "tag", "-m", KEY, "v1")
+    bench.pull_requests.push(shop.work({"menu": "soup"}), by=alice)
+    assert git(shop.remote, "tag") == ""
+
+
+@pytest.mark.parametrize("text", [KEY, PRIVATE, CARD, "password=hunter2hunter2"])
+@pytest.mark.parametrize("lead", ["Use", "Rewrite the whole of the menu so that it can be shown with"])
+def test_the_branch_and_the_commit_made_from_a_goal_are_masked(bench, shop, lead, text):
+    add_card(shop)
+    tell_private_memory(shop, parent := shop.work())
+    work = shop.work({"menu": "soup"}, goal=f"{lead} {text}", under=parent)
+    bench.pull_requests.push(work, by=shop.agent(work))
+    sent = git(shop.remote, "log", "--all", "--format=%D %B").lower()
+    assert [word for word in ("r8kq", "interview", "supplier", "hunter") if word in sent] == []
+    assert lead[:20].lower() in sent
+
+
+@pytest.mark.parametrize("text", [PRIVATE, CARD])
+def test_private_text_and_cards_text_are_refused_in_files_and_messages(shop, text):
+    add_card(shop)
+    tell_private_memory(shop, work := shop.work({"notes.md": f"Mind this: {text.upper()}\n"}))
+    refused(shop, work, "a card or a private memory in notes.md")
+    write(shop.path(work), {"notes.md": "Nothing"})
+    git(shop.path(work), "commit", "--allow-empty", "-m", text)
+    refused(shop, work, "a card or a private memory in the message of")
+
+
+def test_private_text_that_another_work_merged_into_local_main_is_refused(bench, alice, shop):
+    tell_private_memory(shop, first := shop.work({"notes.md": PRIVATE}))
+    bench.delivering.merge(first, by=alice)
+    shop.finish(first)
+    refused(shop, shop.work({"menu": "soup"}), "private memory in notes.md")
+
+
+def test_what_gives_nothing_away_is_pushed(bench, shop):
+    shop.commit({"README": CARD})
+    git(shop.folder, "push")
+    code = "hash_file(path, algorithm=sha256, block_size=4096, follow_links=False)"
+    add_card(shop, f"{CARD} Always call `{code}`.")
+    work = shop.work({"copy.md": CARD, "menu.py": f"{code}  # yes\n"})
+    for text in ("yes", "My laptop's disk is checked with sha256"):
+        tell_private_memory(shop, work, text)
+    assert bench.pull_requests.push(work, by=shop.agent(work)).branch in branches(shop.remote)
+
+
+def test_a_card_that_repeats_its_works_goal_does_not_hide_the_goal(bench, alice, shop):
+    work = shop.work({"menu": "soup"}, goal="Serve the soup before the fish")
+    add_card(shop, "Serve the soup before the fish.", by=shop.agent(work))
+    assert bench.pull_requests.push(work, by=alice).branch.startswith("serve-the-soup-before-the-fish")
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, "origin"),
+        ({"branch.main.remote": "fork"}, "fork"),
+        ({"branch.main.remote": "."}, "origin"),
+        ({"remote.pushDefault": "fork"}, "fork"),
+        ({"remote.pushDefault": "origin", "branch.main.pushRemote": "fork"}, "fork"),
+    ],
+)
+def test_a_push_goes_where_git_would_send_it_and_so_does_a_childs(bench, alice, shop, settings, expected):
+    remotes = {"origin": shop.remote, "fork": add_remote(shop.folder, "fork")}
+    for name, value in settings.items():
+        git(shop.folder, "config", name, value)
+    pushed = bench.pull_requests.push(shop.work({"menu": "soup"}, under=shop.work()), by=alice)
+    assert (
+        [name for name, folder in remotes.items() if pushed.branch in branches(folder)] == [pushed.remote] == [expected]
+    )
 
 
 def test_a_squash_on_the_remote_counts_as_landed(bench, alice, shop, instance):

@@ -1,0 +1,78 @@
+"""Recognises text that was copied from a card.
+
+A goal often shares a few words with the cards that bear on it, so only a long run or a whole sentence counts.
+"""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import accumulate
+
+from memorytalk.base.masking.values import Span
+from memorytalk.works.trace.withheld import spans_of, words_in
+
+# In words. A Chinese or Japanese character counts as half of one.
+_RUN, _SHORTEST_SENTENCE = 7, 4
+_SENTENCE_END = re.compile(r"[.!?](?!\S)|[\n。！？]")
+_CODE = re.compile(r"```.*?```|`[^`\n]+`", re.DOTALL)
+
+
+class CardText:
+    """The hashes of some cards' passages, in a sorted array, which is small enough to keep."""
+
+    def __init__(self, cards: Iterable[tuple[str, str]]) -> None:
+        """Each card is a title and a body. The title may be named, and code is there to be used, so neither counts."""
+        hashes = array("q")
+        for title, body in cards:
+            hashes.extend(_hashes(body) - _hashes("\n".join([title, *_CODE.findall(body)]), with_openings=False))
+        self._hashes = array("q", sorted(hashes))
+
+    def spans(self, text: str, *, but_for: Set[int] = frozenset()) -> list[Span]:
+        found = words_in(text)
+        matches = self._matches(_folded(found))
+        return spans_of(found, {at for passage, place in matches if passage not in but_for for at in place})
+
+    def passages_in(self, text: str) -> set[int]:
+        return {passage for passage, _ in self._matches(_folded(words_in(text)))}
+
+    def _matches(self, words: Sequence[str]) -> Iterator[tuple[int, range]]:
+        for start in range(len(words) - _SHORTEST_SENTENCE + 1):
+            if self._has(_opening(words[start : start + _SHORTEST_SENTENCE])):
+                for end in range(start + _SHORTEST_SENTENCE, min(start + 2 * _RUN, len(words)) + 1):
+                    if self._has(passage := hash(tuple(words[start:end]))):
+                        yield passage, range(start, end)
+
+    def _has(self, value: int) -> bool:
+        at = bisect_left(self._hashes, value)
+        return at < len(self._hashes) and self._hashes[at] == value
+
+
+def _hashes(text: str, *, with_openings: bool = True) -> set[int]:
+    passages = list(_passages(text))
+    return {hash(tuple(each)) for each in passages} | {_opening(each) for each in passages if with_openings}
+
+
+def _passages(text: str) -> Iterator[list[str]]:
+    """Yield each run of words, and each sentence that is too short to hold one."""
+    words = _folded(words_in(text))
+    lengths = [0, *accumulate(map(_length, words))]
+    for start in range(len(words)):
+        if (end := bisect_left(lengths, lengths[start] + _RUN)) <= len(words):
+            yield words[start:end]
+    for sentence in (_folded(words_in(each)) for each in (text, *_SENTENCE_END.split(text))):
+        if _SHORTEST_SENTENCE <= sum(map(_length, sentence)) < _RUN:
+            yield sentence
+
+
+def _opening(words: Sequence[str]) -> int:
+    """Hash a passage's first words, so that most places in a text take one look-up."""
+    return hash(" ".join(words[:_SHORTEST_SENTENCE]))
+
+
+def _length(word: str) -> float:
+    return 0.5 if "\u3040" <= word[0] <= "\u9fff" else 1
+
+
+def _folded(words: Iterable[re.Match[str]]) -> list[str]:
+    return [word[0].casefold() for word in words]

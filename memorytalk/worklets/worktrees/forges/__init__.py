@@ -1,0 +1,1 @@
+"""A repository's remotes, and pull requests on them through the user's own `gh` or `glab`."""

@@ -1,0 +1,123 @@
+"""Pull requests on GitHub, through `gh`."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.delivery import PullState
+from memorytalk.errors import PlatformFailure
+from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
+
+_FAILED = {"FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "ACTION_REQUIRED"}
+_TEAM = {"OWNER", "MEMBER", "COLLABORATOR"}
+_VERDICTS = {"APPROVED": "approved it", "CHANGES_REQUESTED": "asked for changes"}
+_ENDINGS: dict[str, PullState] = {"MERGED": "merged", "CLOSED": "closed"}
+_FIELDS = "state,author,headRefOid,statusCheckRollup,reviews,comments"
+
+Record = Mapping[str, Any]
+
+
+class GitHub(Forge):
+    program, brand, host_variables = "gh", "github", ("GH_HOST",)
+
+    def open(self, head: Branch, base: Branch, title: str, body: str) -> str:
+        repository, owner = ["--repo", f"{self.host}/{base.repository.path}"], head.repository.owner
+        is_fork = head.repository != base.repository
+        fields = "url,isCrossRepository,headRepositoryOwner"
+        for found in self._json("pr", "list", *repository, "--head", head.name, "--state", "open", "--json", fields):
+            # Someone else's fork may have a branch of the same name.
+            if _login(found.get("headRepositoryOwner")).lower() == owner if is_fork else not found["isCrossRepository"]:
+                # Before 2.82, `gh pr edit` asks for classic projects, which GitHub now refuses.
+                self._send("PATCH", _route(found["url"]), {"body": body})
+                return str(found["url"])
+        branches = ["--head", f"{owner}:{head.name}" if is_fork else head.name, "--base", base.name]
+        printed = self._run("pr", "create", *repository, *branches, "--title", title, "--body", body)
+        if urls := re.findall(r"https?://\S+/\d+", printed):
+            return str(urls[-1])
+        raise PlatformFailure(
+            Phrase("`{}` printed no address.", self.program), hint="Look whether it was opened, and run this again."
+        )
+
+    def look(self, url: str) -> Seen:
+        found = self._json("pr", "view", url, "--json", _FIELDS)
+        failed = {
+            f"{found['headRefOid']} {_name(check)} {_link(check)}": (
+                f"The check {_name(check)} failed: {_link(check) or url}"
+            )
+            for check in self._failed(found["statusCheckRollup"] or (), url)
+        }
+        state = _ENDINGS.get(found["state"], "failing" if failed else "open")
+        return Seen(state, found["headRefOid"], failed | self._remarks(found, url))
+
+    def _failed(self, checks: Sequence[Record], url: str) -> Iterator[Record]:
+        """GitHub lists every run of a check, and only the latest counts."""
+        for check in checks:
+            if (check.get("conclusion") or check.get("state")) in _FAILED:
+                later = (each for each in checks if _is_later_run(each, check))
+                # A workflow that runs both for a push and for the pull request makes two separate checks.
+                if not any(self._event(each, url) == self._event(check, url) for each in later):
+                    yield check
+
+    def _event(self, check: Record, url: str) -> str | None:
+        if run := re.search(r"/actions/runs/\d+", _link(check)):
+            with suppress(PlatformFailure, TypeError):  # The token may not be allowed to read workflow runs.
+                return str(self._json("api", _route(url).rpartition("/pulls/")[0] + run[0])["event"])
+        return None
+
+    def _remarks(self, pull: Record, url: str) -> dict[str, str]:
+        reviews = [each for each in pull["reviews"] if each.get("state") != "PENDING"]
+        written = [*reviews, *pull["comments"], *self._list(f"{_route(url)}/comments?per_page=100")]
+        told = [each for each in written if each["body"] or each.get("state") in _VERDICTS]
+        account = self._account(pull) if told else None
+        return {
+            str(each["id"]): _remark(each)
+            for each in told
+            if not each.get("viewerDidAuthor") and _author(each) != account
+        }
+
+    def _account(self, pull: Record) -> str:
+        """Return who `gh` is signed in as, which is also who agents comment as."""
+        try:
+            return str(self._json("api", "user")["login"])
+        except (PlatformFailure, TypeError):  # An app's token has no user, but the app opened the pull request.
+            return _login(pull.get("author"))
+
+
+def _route(url: str) -> str:
+    repository, _, number = urlsplit(url).path.rpartition("/pull/")
+    return f"repos{repository}/pulls/{number}"
+
+
+def _name(check: Record) -> str:
+    return str(check.get("name") or check["context"])
+
+
+def _link(check: Record) -> str:
+    return check.get("detailsUrl") or check.get("targetUrl") or ""
+
+
+def _is_later_run(other: Record, check: Record) -> bool:
+    is_same = all(other.get(field) == check.get(field) for field in ("workflowName", "name", "context"))
+    return is_same and (other.get("startedAt") or "") > (check.get("startedAt") or "")
+
+
+def _login(account: Record | None) -> str:
+    """Each part of the API has its own way to mark an app's name."""
+    return str((account or {}).get("login") or "").removeprefix("app/").removesuffix("[bot]")
+
+
+def _author(comment: Record) -> str:
+    """`gh pr view` and `gh api` spell the same things differently."""
+    return _login(comment.get("author") or comment.get("user")) or "someone"
+
+
+def _remark(comment: Record) -> str:
+    action = _VERDICTS.get(comment.get("state", ""), "commented")
+    if path := comment.get("path"):
+        line = comment.get("line") or comment.get("original_line")
+        action = f"commented on {path}:{line}" if line else f"commented on {path}"
+    is_of_team = (comment.get("authorAssociation") or comment.get("author_association")) in _TEAM
+    return remark(_author(comment), action, comment["body"], is_of_team=is_of_team)

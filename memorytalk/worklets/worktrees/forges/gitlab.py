@@ -1,0 +1,60 @@
+"""Merge requests on GitLab, through `glab api`. `glab mr create` would guess at the clone's remotes, and add some."""
+
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+from memorytalk.base.values.delivery import PullState
+from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
+
+# Guests and planners are members too, with a lower level, but have no part in the code.
+_REPORTER = 20
+# GitLab records a review's verdict as a note of its own.
+_VERDICTS = {"approved this merge request": "approved it", "requested changes": "asked for changes"}
+_ENDINGS: dict[str, PullState] = {"merged": "merged", "closed": "closed"}
+
+
+class GitLab(Forge):
+    program, brand, host_variables = "glab", "gitlab", ("GITLAB_HOST", "GITLAB_URI", "GL_HOST")
+
+    def open(self, head: Branch, base: Branch, title: str, body: str) -> str:
+        source, target = (self._json("api", _project(each.repository.path))["id"] for each in (head, base))
+        requests = f"projects/{target}/merge_requests"
+        for found in self._list(f"{requests}?state=opened&source_branch={quote(head.name, safe='')}"):
+            if found["source_project_id"] == source:
+                return str(self._send("PUT", f"{requests}/{found['iid']}", {"description": body})["web_url"])
+        branches = {"source_branch": head.name, "target_branch": base.name, "target_project_id": target}
+        fields = {**branches, "title": title, "description": body}
+        return str(self._send("POST", f"projects/{source}/merge_requests", fields)["web_url"])
+
+    def look(self, url: str) -> Seen:
+        path, _, number = urlsplit(url).path.rpartition("/merge_requests/")
+        project = _project(path.removesuffix("/-").strip("/"))
+        found = self._json("api", request := f"{project}/merge_requests/{number}")
+        pipeline, failed = found.get("head_pipeline") or {}, {}
+        if pipeline.get("status") == "failed":
+            # A pipeline keeps its id when it is retried.
+            key = f"pipeline {pipeline['id']} {pipeline.get('finished_at')}"
+            failed[key] = f"The pipeline failed: {pipeline['web_url']}"
+        state = _ENDINGS.get(found["state"], "failing" if failed else "open")
+        return Seen(state, found["sha"], failed | self._remarks(project, request))
+
+    def _remarks(self, project: str, request: str) -> dict[str, str]:
+        notes = self._list(f"{request}/notes?per_page=100&sort=asc")
+        if not (notes := [each for each in notes if not each["system"] or each["body"] in _VERDICTS]):
+            return {}
+        account = self._json("api", "user")["username"]  # Agents comment as it too.
+        members = self._list(f"{project}/members/all?per_page=100")
+        team = {each["username"] for each in members if each["access_level"] >= _REPORTER}
+        return {str(each["id"]): _remark(each, team) for each in notes if each["author"]["username"] != account}
+
+
+def _project(path: str) -> str:
+    return f"projects/{quote(path, safe='')}"
+
+
+def _remark(note: Mapping[str, Any], team: set[str]) -> str:
+    name, path = note["author"]["username"], (note.get("position") or {}).get("new_path")
+    if note["system"]:
+        return remark(name, _VERDICTS[note["body"]], "", is_of_team=name in team)
+    return remark(name, f"commented on {path}" if path else "commented", note["body"], is_of_team=name in team)

@@ -1,0 +1,136 @@
+"""Which remote a work is pushed to, which one its pull request goes to, and what a remote already has."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.remotes import network_remote
+from memorytalk.errors import Conflict
+
+_NETWORK_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Repository:
+    """A repository on a forge."""
+
+    scheme: str
+    # With its port, if the remote is reached over HTTP on another than the usual one.
+    host: str
+    path: str
+
+    @classmethod
+    def at(cls, url: str) -> "Repository | None":
+        if (name := network_remote(url)) is None:
+            return None
+        host, _, path = name.partition("/")
+        if not url.startswith(("http://", "https://")):
+            return cls("https", host, path)
+        address = urlsplit(url)
+        return cls(address.scheme, f"{host}:{address.port}" if address.port else host, path)
+
+    @property
+    def owner(self) -> str:
+        return self.path.partition("/")[0]
+
+    @property
+    def url(self) -> str:
+        return f"{self.scheme}://{self.host}/{self.path}"
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """What a remote has just now."""
+
+    branches: Collection[str]
+    # The tips of its branches and tags, as far as this clone has them too.
+    commits: Sequence[str]
+
+
+class Remotes:
+    def __init__(self, repository: Path, branches: Sequence[str]) -> None:
+        """`branches` are the work's own, then its base, then the base of that, and so on."""
+        self._git, self._branches = Git(repository, seconds=_NETWORK_SECONDS), branches
+        self._names = self._git.run("remote").splitlines()
+        self._settings = dict(entry.partition("\n")[::2] for entry in self._git.entries("config", "--list"))
+        if not self._names:
+            raise Conflict(Phrase("{} has no remote.", repository), hint="Add one with `git remote add origin URL`.")
+
+    @property
+    def for_push(self) -> str:
+        """Choose as `git push` does. A work's branch has few settings of its own, so it inherits its base's."""
+        chosen = self._of_branch("pushremote") or self._settings.get("remote.pushdefault") or self._of_branch("remote")
+        return chosen or ("origin" if "origin" in self._names else self._names[0])
+
+    @property
+    def for_pull_request(self) -> str:
+        """Choose the user's default for gh or glab; else `upstream`, as they do; else the base's remote."""
+        defaults = [
+            name
+            for name in self._names
+            if "base" in (self._settings.get(f"remote.{name}.{program}-resolved") for program in ("gh", "glab"))
+        ]
+        head = self.repository(self.for_push, pushing=True)
+        for name in (*defaults, "upstream", self._of_branch("remote")):
+            if head and name in self._names and (found := self.repository(name)) and found.host == head.host:
+                return name
+        return self.for_push
+
+    def name_on(self, remote: str, branch: str) -> str:
+        """Return what the remote calls a local branch, which may track one of another name."""
+        tracked = self._settings.get(f"branch.{branch}.remote") == remote and self._settings.get(
+            f"branch.{branch}.merge"
+        )
+        return (tracked or branch).removeprefix(branch_ref(""))
+
+    def repository(self, remote: str, *, pushing: bool = False) -> Repository | None:
+        """`insteadOf` may expand a short name into the forge's address, or replace the address with a folder."""
+        written = (pushing and self._settings.get(f"remote.{remote}.pushurl")) or self._settings.get(
+            f"remote.{remote}.url"
+        )
+        return Repository.at(self._urls(remote, pushing=pushing)[0]) or Repository.at(written or remote)
+
+    def holdings(self) -> list[Holdings]:
+        """Ask each address that a push goes to. Tracking branches may be stale, or be those of another address."""
+        remote = self.for_push
+        urls = self._urls(remote, pushing=True)
+        # Its name brings its other settings with it, such as a proxy.
+        return [self._holdings_of(place) for place in ([remote] if urls == self._urls(remote)[:1] else urls)]
+
+    def push(self, commit: str, branch: str) -> None:
+        """Send nothing else, whatever git is set to do: tags and submodules have not been checked."""
+        options = ["--quiet", "--no-follow-tags", "--recurse-submodules=no"]
+        self._git.run("push", *options, "--", self.for_push, f"{commit}:{branch_ref(branch)}")
+
+    def fetch(self, remote: str) -> None:
+        self._git.run("fetch", "--quiet", "--", remote)
+
+    def _holdings_of(self, place: str) -> Holdings:
+        listing = self._git.run("ls-remote", "--heads", "--tags", "--", place).splitlines()
+        tips = {ref: commit for commit, ref in (line.split("\t") for line in listing)}
+        here = self._commits_among(tips.values())
+        # Where the remote has moved on, only its new commits can show how much of ours it has.
+        followed = self._git.run("for-each-ref", "--format=%(refname:lstrip=3)", "refs/remotes").splitlines()
+        wanted = {branch_ref(name) for name in (*followed, *self._branches)}
+        if moved := [ref for ref, commit in tips.items() if ref in wanted and commit not in here]:
+            options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--refmap="]
+            self._git.run("fetch", *options, "--stdin", "--", place, feed="".join(f"{ref}\n" for ref in moved))
+            here = self._commits_among(tips.values())
+        branches = {ref.removeprefix(branch_ref("")) for ref in tips if ref.startswith(branch_ref(""))}
+        return Holdings(branches, sorted(here))
+
+    def _commits_among(self, objects: Collection[str]) -> set[str]:
+        lines = self._git.run("cat-file", "--batch-check", feed="".join(f"{each}\n" for each in objects)).splitlines()
+        return {facts[0] for facts in map(str.split, lines) if facts[1] == "commit"}
+
+    def _urls(self, remote: str, *, pushing: bool = False) -> list[str]:
+        if remote not in self._names:  # A setting may give an address in place of a name.
+            return [remote]
+        return self._git.run("remote", "get-url", "--all", *["--push"] * pushing, "--", remote).splitlines()
+
+    def _of_branch(self, setting: str) -> str:
+        values = (self._settings.get(f"branch.{branch}.{setting}") for branch in self._branches)
+        return next((value for value in values if value and value != "."), "")
