@@ -26,7 +26,7 @@ from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.store import Trace
-from memorytalk.works.trace.tables import conversations, spans
+from memorytalk.works.trace.tables import conversations, rounds, spans
 from memorytalk.works.tree import Works
 
 _SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
@@ -140,6 +140,9 @@ def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
     )
     # Joined here, since PostgreSQL will not look into JSON that holds a NUL anywhere.
     project_of = dict(trace.db.rows(sa.select(conversations.c.id, conversations.c.project)))
+    # A conversation can move between projects, so a turn counts where its prompt was typed.
+    prompts = sa.select(rounds.c.span, rounds.c.project).where(rounds.c.role == "human", rounds.c.time_ns >= since_ns)
+    project_of |= dict(trace.db.rows(prompts.where(rounds.c.span.is_not(None))))
     projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
     people: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for span in trace.db.rows(query):
@@ -147,7 +150,8 @@ def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
         # A subagent's time lies within the turn that started it.
         if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
             used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
-        projects[project_of.get(span.attributes.get("gen_ai.conversation.id")) or _NO_PROJECT].update(used)
+        project = project_of.get(span.id, project_of.get(span.attributes.get("gen_ai.conversation.id")))
+        projects[project or _NO_PROJECT].update(used)
         people[span.user].update(used)
     return _ranked(projects), _ranked(people)
 

@@ -85,6 +85,12 @@ def test_sharing_one_project_shares_nothing_of_another(team, alice, how):
     assert team.client(user="bob").sources.set("vault").conversations == 1
 
 
+def test_a_report_counts_each_turn_in_its_own_project(team, alice, work):
+    alice.claude("chat", "One", "Two", {"cd": str(alice.folders["bank"])}, "Three", work=work)
+    until_stored(team, "Three")
+    assert {each.name: each.turns for each in team.client().report().projects} == {"shop": 2, "bank": 1}
+
+
 def test_a_laptop_sends_nothing_of_a_project_that_it_was_not_connected_for(team, make_instance):
     alice = on_a_laptop(make_instance(), team, "alice")
     alice.cli("project", "learn")
