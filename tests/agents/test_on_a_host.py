@@ -54,3 +54,18 @@ def test_on_a_host_it_is_briefed_uses_its_tools_and_is_captured(lab, box, agent)
     assert any(FACT in request for request in lab.model.requests)
     assert "你好" in lab.api.works.inbox(other)[0].subject
     assert seat.reaches("idle")
+
+
+def test_codexs_subagents_are_captured_there_too(lab, box):
+    lab.api.hosts.add(**box.address)
+    spawn = {
+        "tool": "spawn_agent",
+        "input": {"task_name": "count", "message": "count the quokkas", "fork_turns": "none"},
+    }
+    lab.model.rules = {
+        "count the quokkas": [{"text": "Seven."}],
+        "delegate it": [spawn, {"tool": "wait_agent", "input": {}}, {"text": "Delegated."}],
+    }
+    work = lab.api.works.create("Count").id
+    seat = Seat(lab, lab.api.worklets.attach(work, "codex://~/shop", host="box", prompt="delegate it"))
+    seat.until(lambda: any(each.subagent for each in seat.worklets.rounds(*seat.ids)), "the subagent's rounds")

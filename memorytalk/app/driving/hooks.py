@@ -49,6 +49,8 @@ class Hooks:
             self._hear(call, record)
         elif by.worklet and call.event == Event.PERMISSION:  # It runs in a shell.
             self._states.hear(by.worklet, call.event)
+        if call.event == Event.SUBAGENT_START:
+            self._registry.copy_subagent(agent, payload, by)
         if call.subagent and not call.event.is_within_turn:
             return ""
         turn = self._turn(agent, call, payload, by)

@@ -123,6 +123,11 @@ class Registry:
             return transcript
         return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
 
+    def copy_subagent(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> None:
+        """On a host, fetch the file that a subagent's hook names. No pattern finds Codex's among its other files."""
+        if (within := self._worklet_of(by)) and within.host:
+            self._transcript(agent, payload, within)
+
     def register(
         self, agent: Agent, payload: Mapping[str, Any], by: Actor, *, missed_at_ns: int | None = None
     ) -> tuple[Recipient, list[str]]:

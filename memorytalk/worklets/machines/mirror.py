@@ -33,7 +33,7 @@ class Mirror:
         with self._lock:
             known = self._sources(worklet)
             if new := [source for source in wanted if source not in known]:
-                write_atomically(self._folder / worklet / "sources.json", json.dumps(known + new), durable=False)
+                write_atomically(self._folder / worklet / "sources.json", json.dumps(new + known), durable=False)
         return self._copy_of(worklet, str(transcript))
 
     def worklets(self) -> list[str]:
