@@ -64,13 +64,9 @@ def shows_dialog(screen: str) -> bool:
     return _DIALOG_FOOTER.search(screen) is not None
 
 
-def with_tool_as(payload: Mapping[str, Any], names: Mapping[str, str], keys: Mapping[str, str]) -> dict[str, Any]:
-    """With a tool's name and its arguments' keys translated."""
-    given, name = payload.get("tool_input"), str(payload.get("tool_name"))
-    arguments = (
-        {keys.get(key, key): value for key, value in given.items()} if isinstance(given, dict) else {"command": given}
-    )
-    return {**payload, "tool_name": names.get(name, name), "tool_input": arguments}
+def with_tool_named(payload: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+    name = str(payload.get("tool_name"))
+    return {**payload, "tool_name": names.get(name, name)}
 
 
 def merged(theirs: Any, ours: Any) -> Any:

@@ -64,8 +64,10 @@ class HookCall:
     tool: ToolCall
     # The turn has gone on after a hook kept it from stopping.
     was_continued: bool
-    # From a laptop: the top of its working folder, and the text of the file that is about to be edited.
+    # From a laptop: the top of its working folder, those of the project's other working folders that an edit
+    # reaches, and the text that the edit is about to replace.
     top: str
+    other_tops: list[str]
     file_text: str
 
 
@@ -82,6 +84,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         tool=read_tool_call(payload.get("tool_name"), payload.get("tool_input")),
         was_continued=payload.get("stop_hook_active") is True,
         top=str(payload.get("top") or ""),
+        other_tops=list(map(str, tops)) if isinstance(tops := payload.get("other_tops"), list) else [],
         file_text=str(payload.get("file_text") or ""),
     )
 

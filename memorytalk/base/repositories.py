@@ -43,6 +43,10 @@ class Identity:
         parts = (self.remote or self.directory).removesuffix(".git").strip("/").split("/")
         return ["-".join(parts[-count:]) for count in (1, 2)]
 
+    def is_same_as(self, other: "Identity") -> bool:
+        """Whether the two are worktrees or clones of one repository."""
+        return self.directory == other.directory or not set(self.remotes).isdisjoint(other.remotes)
+
     def on(self, machine: str) -> "Identity":
         """As another machine names it, so that its paths are taken for none of that one's."""
         remotes = [f"{machine}:{each}" if each.startswith("/") else each for each in self.remotes]

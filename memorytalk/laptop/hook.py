@@ -12,8 +12,9 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from memorytalk.base.masking import mask
-from memorytalk.base.repositories import Identity, as_told_to_a_server, header_for, top_of
+from memorytalk.base.repositories import Identity, as_told_to_a_server, header_for
 from memorytalk.base.stays import Sighting, Stay
+from memorytalk.laptop.edited_files import describe_files
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.outbox import Note, Outbox
 
@@ -29,7 +30,6 @@ _SENT = (
     "stop_hook_active",
 )
 _FOLDERS = ("HOME", "KIMI_CODE_HOME", "COPILOT_HOME", "XDG_DATA_HOME")
-_FILE_BYTES = 200_000
 # After a failure, tool calls do not wait for the server again for this long.
 _PAUSE_SECONDS = 20
 
@@ -52,7 +52,7 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
     with suppress(OSError):
         if is_tool and failed.stat().st_mtime > time.time() - _PAUSE_SECONDS:
             return b""
-    body = _masked({key: given[key] for key in _SENT if key in given} | _file_in(given, directory))
+    body = _masked({key: given[key] for key in _SENT if key in given} | describe_files(given, directory, home))
     headers = {
         "Authorization": f"Bearer {link.token}",
         **header_for(repository),
@@ -105,19 +105,6 @@ def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline
     connection.request("POST", f"{url.path}/api/hooks/{quote(agent)}", body, headers)
     response = connection.getresponse()
     return response.read() if response.status == 200 and "text/plain" in response.getheader("content-type", "") else b""
-
-
-def _file_in(given: dict[str, Any], directory: Path) -> dict[str, str]:
-    """A rule lets existing lines stay, so a file that is written whole must be compared with what it holds."""
-    top, tool = top_of(directory), given.get("tool_input")
-    found = {"top": str(top)} if top else {}
-    if top and given["hook_event_name"] == "PreToolUse" and isinstance(tool, dict) and "content" in tool:
-        file = (directory / str(tool.get("file_path") or tool.get("path"))).resolve()
-        if file.is_relative_to(top.resolve()) and file.is_file():
-            if file.stat().st_size > _FILE_BYTES:
-                return {}  # It is left to `check`.
-            found["file_text"] = file.read_text("utf-8", "replace")
-    return found
 
 
 def _masked(value: Any) -> Any:

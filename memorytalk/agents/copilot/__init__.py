@@ -12,7 +12,6 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
 
-_KEYS = {"old_str": "old_string", "new_str": "new_string", "file_text": "content", "input": "command"}
 _ASKING = "Notification"
 _INPUT_BOX = re.compile(r"^─+\n❯(?! \d+\. )", re.MULTILINE)
 
@@ -76,11 +75,7 @@ class Copilot(Agent):
                 "session_id": payload.get("sessionId"),
                 "hook_event_name": Event.PERMISSION if is_asking else Event.OTHER,
             }
-        return (
-            {**payload, "hook_event_name": Event.COMPACTED}
-            if event == "PreCompact"
-            else common.with_tool_as(payload, {}, _KEYS)
-        )
+        return {**payload, "hook_event_name": Event.COMPACTED} if event == "PreCompact" else payload
 
     def hook_output(self, event: str, text: str) -> str:
         answers: dict[str, dict[str, str]] = {

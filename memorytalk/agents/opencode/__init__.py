@@ -15,13 +15,6 @@ from memorytalk.errors import Invalid
 
 _PLUGIN, _CONFIG = Path(__file__).with_name("plugin.js"), "OPENCODE_CONFIG_CONTENT"
 _TOOLS = {"edit": "Edit", "write": "Write"}
-_KEYS = {
-    "filePath": "file_path",
-    "oldString": "old_string",
-    "newString": "new_string",
-    "replaceAll": "replace_all",
-    "patchText": "command",
-}
 
 
 class OpenCode(Agent):
@@ -53,17 +46,22 @@ class OpenCode(Agent):
         )
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
-        config = SettingsFile(common.folder_from(environment, "XDG_CONFIG_HOME", ".config") / "opencode/opencode.json")
-        with config.editing(config.data, "plugin", list) as plugins:
-            theirs = [each for each in plugins if not (isinstance(each, list) and any(map(is_our_hook, each)))]
-            plugins[:] = theirs + ([self._plugin(_PLUGIN, link.hook, environment)] if link.hook else [])
-        ours = link.server
-        server = ours and {"type": "local", "command": [ours["command"], *ours["args"]], "environment": ours["env"]}
-        edits.set_server(config, server, key="mcp")
-        return [config]
+        settings, ours = OpenCodeSettings(environment), link.server
+        settings.set_plugin(self._plugin(_PLUGIN, link.hook, environment) if link.hook else None)
+        settings.set_server(
+            ours and {"type": "local", "command": [ours["command"], *ours["args"]], "environment": ours["env"]}
+        )
+        return settings.files
+
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        if environment.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+            return "OPENCODE_PURE is set"
+        files = OpenCodeSettings(environment).files
+        deciding = [file for file in files if file.value_at("mcp", MCP_NAME, "enabled") is not None]
+        return edits.switched_off(deciding[-1], (f"mcp.{MCP_NAME}.enabled", False)) if deciding else None
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
-        return common.with_tool_as(payload, _TOOLS, _KEYS)
+        return common.with_tool_named(payload, _TOOLS)
 
     def hook_output(self, event: str, text: str) -> str:
         return text

@@ -60,10 +60,12 @@ class Qwen(Agent):
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         if payload.get("hook_event_name") == Event.PROMPT and not payload.get("prompt"):  # After each tool's result.
             return {**payload, "hook_event_name": Event.TURN_START}
-        return common.with_tool_as(payload, _TOOLS, {})
+        return common.with_tool_named(payload, _TOOLS)
 
     def hook_output(self, event: str, text: str) -> str:
-        return common.hook_output(event, text)
+        return common.hook_output(
+            event, text if event in (Event.BEFORE_TOOL, Event.STOP) else _without_angle_brackets(text)
+        )
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)

@@ -13,7 +13,7 @@ from typing import Any
 
 from memorytalk.agents import Agent, known_agents
 from memorytalk.agents.events import Event, HookCall, read_call
-from memorytalk.app.driving.files import Checkout, top_of
+from memorytalk.app.driving.files import Checkout
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.agent_processes import AgentProcesses
 from memorytalk.base.clock import nanoseconds
@@ -59,7 +59,7 @@ class Registry:
     def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> Checkout | None:
         if _is_afar(by):
             project = self._project_of(by)
-            return Checkout(Path(call.top), project, None, call.file_text) if project and call.top else None
+            return Checkout.on_laptop(call, project) if project and call.top else None
         return (
             self._checkouts(call.directory, recipient, by)
             if call.directory and _is_storable(Path(call.directory))
@@ -67,12 +67,8 @@ class Registry:
         )
 
     def _checkout(self, directory: str, recipient: Recipient, by: Actor) -> Checkout | None:
-        """An agent may have gone into another project's repository."""
         host = within.host if (within := self._worklet_of(by)) else None
-        system = self._hosts.launcher(host).machine.system
-        top = top_of(Path(directory), system)
-        project = self._projects.at(top) if not host and self._projects.is_known(top) else recipient.project
-        return Checkout(top, project, system) if project else None
+        return Checkout.around(Path(directory), recipient.project, host, self._hosts, self._projects)
 
     def missed(self) -> list[Path]:
         """The notes that hooks left while the server did not answer, oldest first."""

@@ -38,10 +38,9 @@ class ToolHooks:
     def before(self, tool: ToolCall, checkout: Checkout, directory: str) -> Telling:
         broken: dict[str, str] = {}
         for edit in tool.edits:
-            if (file := checkout.file(edit.file, directory)) and (
-                rules := self._rules.of(file.project, file=file.path)
-            ):
-                old, new = edit.applied(checkout.text_of(file))
+            file = next(iter(checkout.files([edit.file], directory)), None)
+            if file and (rules := self._rules.of(file.project, file=file.path)):
+                old, new = edit.applied(checkout.text_before(edit, directory))
                 for rule in rules:
                     try:
                         if breach := next(breaches([rule], file.path, old, new), None):
@@ -61,6 +60,7 @@ class ToolHooks:
         words = (
             word for word in tool.words if "." in word.strip(".") or "/" in word.strip("/") or word.endswith("file")
         )
+        checkout = checkout.without_other_projects()
         turn.touch(checkout.files([*tool.files, *words], directory))
         if turn.recipient.work and not failed and (edited := checkout.files((e.file for e in tool.edits), directory)):
             self._receipts.edited(turn.recipient.work, {file.path for file in edited})

@@ -58,6 +58,14 @@ class System:
         except (OSError, RuntimeError):
             return None
 
+    def working_folders(self, folders: Sequence[str]) -> list[tuple[str, str | None]]:
+        """Each folder's real path, and the top of the git working folder that holds it. It need not exist."""
+        found = []
+        for folder in (Path(os.path.realpath(each)) for each in folders):
+            tops = (str(each) for each in (folder, *folder.parents) if os.path.lexists(each / ".git"))
+            found.append((str(folder), next(tops, None)))
+        return found
+
     def is_folder(self, path: Path) -> bool:
         return Path(path).is_dir()
 

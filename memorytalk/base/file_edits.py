@@ -1,0 +1,105 @@
+"""What an agent's editing tool would write. A laptop's hook uses this, so it imports only the standard library."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+# Claude Code's names for the arguments that OpenCode and Copilot call otherwise.
+_USUAL_NAMES = {
+    "filePath": "file_path",
+    "oldString": "old_string",
+    "newString": "new_string",
+    "patchText": "command",
+    "old_str": "old_string",
+    "new_str": "new_string",
+    "file_text": "content",
+    "input": "command",
+}
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$(?:\n\*\*\* Move to: (.+?)\r?$)?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Edit:
+    file: str
+    # None when `new` is the whole file, or the whole cell.
+    old: str | None
+    new: str
+    everywhere: bool = False
+    # In a notebook: the id of the cell that is replaced, or `cell-N` for the one at that position.
+    cell: str | None = None
+
+    def part_of(self, file_text: str) -> str:
+        """Return the text that this edit applies to: the whole file's, or one cell's."""
+        if self.cell is None:
+            return file_text
+        try:
+            cells = json.loads(file_text)["cells"]
+            by_position = {f"cell-{position}": cell for position, cell in enumerate(cells)}
+            by_id = {cell.get("id"): cell for cell in cells}
+            return "".join((by_position | by_id)[self.cell]["source"])
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+            return ""
+
+    def applied(self, text: str) -> tuple[str, str]:
+        """Before and after. Where `old` is not in the text, only the two parts can be compared."""
+        if self.old is None:
+            return text, self.new
+        if self.old and self.old in text:
+            return text, text.replace(self.old, self.new, -1 if self.everywhere else 1)
+        return self.old, self.new
+
+
+def text_arguments(given: object) -> dict[str, str]:
+    """A tool's arguments that are text, under Claude Code's names. A bare text is a command or a patch."""
+    arguments = given if isinstance(given, dict) else {"command": given}
+    renamed = {_USUAL_NAMES[key]: value for key, value in arguments.items() if key in _USUAL_NAMES}
+    return {key: value for key, value in (renamed | arguments).items() if isinstance(value, str)}
+
+
+def file_in(arguments: Mapping[str, str]) -> str | None:
+    return next((arguments[key] for key in ("file_path", "notebook_path", "path") if key in arguments), None)
+
+
+def has_patch(arguments: Mapping[str, str]) -> bool:
+    return "*** Begin Patch" in arguments.get("command", "")
+
+
+def edits_in(given: object) -> list[Edit]:
+    """The edits in the arguments of a tool that edits."""
+    if has_patch(arguments := text_arguments(given)):
+        return list(_patched(arguments["command"]))
+    if not (isinstance(given, dict) and (file := file_in(arguments))):
+        return []
+    parts = given["edits"] if isinstance(given.get("edits"), list) else [given]
+    return [_edit(file, part) for part in parts if isinstance(part, dict)]
+
+
+def _edit(file: str, part: dict[str, Any]) -> Edit:
+    texts = text_arguments(part)
+    if "content" in texts:
+        return Edit(file, None, texts["content"])
+    if "new_source" in texts:
+        return _cell_edit(file, part, texts["new_source"])
+    new = texts.get("new_string", "")
+    return Edit(
+        file, texts.get("old_string", ""), new, everywhere=part.get("replace_all", part.get("replaceAll")) is True
+    )
+
+
+def _cell_edit(file: str, part: dict[str, Any], source: str) -> Edit:
+    match part.get("edit_mode"):
+        case "insert":
+            return Edit(file, "", source)
+        case "delete":
+            return Edit(file, "", "")
+        case _:  # An older Claude gives the cell's number.
+            return Edit(file, None, source, cell=str(part.get("cell_id") or f"cell-{part.get('cell_number', 0)}"))
+
+
+def _patched(patch: str) -> Iterator[Edit]:
+    parts = _PATCHED_FILE.split(patch)
+    for kind, file, moved, body in zip(*(parts[start::4] for start in range(1, 5)), strict=True):
+        old, new = ("\n".join(line[1:] for line in body.split("\n") if line[:1] in (" ", sign)) for sign in "-+")
+        yield Edit(moved or file, None if kind == "Add" else old, new)

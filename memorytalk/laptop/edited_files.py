@@ -1,0 +1,38 @@
+"""What the server must know about a laptop's files to check an edit against the rules."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base import limits
+from memorytalk.base.file_edits import edits_in
+from memorytalk.base.repositories import as_told_to_a_server, top_of
+
+_SENT_CHARACTERS = 200_000
+
+
+def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict[str, Any]:
+    """Return the fields to add to a hook's payload: the working folders concerned, and the text to be replaced."""
+    if (top := top_of(directory)) is None:
+        return {}
+    if payload["hook_event_name"] != "PreToolUse":
+        return {"top": str(top)}
+    tops, text = {top}, ""
+    for edit in edits_in(payload.get("tool_input")):
+        file = Path(os.path.normpath(directory / edit.file))
+        its_top = top_of(file.parent) or top
+        if its_top not in tops and _is_same_project(its_top, top, home):
+            tops.add(its_top)
+        # A rule lets existing lines stay, so what is replaced whole must be compared with what it holds now.
+        if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
+            with suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
+                text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
+    if len(text) > _SENT_CHARACTERS:
+        return {}  # It is left to `check`.
+    return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": text}
+
+
+def _is_same_project(one: Path, other: Path, home: Path) -> bool:
+    first, second = as_told_to_a_server(one, home), as_told_to_a_server(other, home)
+    return bool(first and second and first.is_same_as(second))
