@@ -396,7 +396,8 @@ class Workbench:
             capture=CaptureInfo(
                 unread_bytes=self.conversations.unread_bytes(),
                 missed_hooks=len(self.registry.missed()),
-                unknown_records=self.conversations.unknown_records(),
+                unknown_kinds=(unknown := self.conversations.unknown_records()),
+                unknown_records={agent: kinds.total() for agent, kinds in unknown.items()},
             ),
         )
 

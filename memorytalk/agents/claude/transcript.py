@@ -5,8 +5,10 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
+from memorytalk.agents.claude.subagents import subagent_files
 from memorytalk.agents.reading import Head, PastConversations
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.queued import QueueChange
 from memorytalk.agents.reading.values import (
     Notes,
     Record,
@@ -21,7 +23,15 @@ from memorytalk.agents.reading.values import (
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
 _NOT_TYPED = re.compile(r"\s*<(command-|local-command-|bash-|task-notification|system-reminder|user-prompt-submit-)")
-_COMMAND = re.compile(r"<command-name>(.{1,200}?)</command-name>\s*<command-args>(.+)</command-args>", re.DOTALL)
+_COMMAND_NAME = re.compile(r"<command-name>(.{1,200}?)</command-name>")
+_COMMAND_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
+# Claude Code's own commands whose argument is a setting or a name, and is not said to the model.
+_SETTING_COMMAND = re.compile(
+    r"/(add-dir|agents|cd|clear|color|config|context|copy|effort|export|fast|hooks|ide|login|mcp|memory|model"
+    r"|output-style|permissions|plugins?|rename|resume|sandbox|theme|usage)"
+)
+# A command, a shell line, or a notification in a tag such as `<task-notification>`.
+_QUEUED_BUT_NOT_SAID = re.compile(r"\s*(/[\w:-]+(\s|$)|!|<([a-z]+-[a-z-]+|channel|tick)[ >])")
 _REMEMBERED = 200
 _INTERRUPTION = "[Request interrupted by user"
 
@@ -36,16 +46,18 @@ class ClaudeReader:
         conversation = path.stem if _UUID.fullmatch(path.stem) else record.get("sessionId") or path.stem
         return Head(conversation, record.get("cwd"), path.name.startswith("agent-"))
 
-    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+    def events(self, record: Record, notes: Notes) -> Iterator[Event | QueueChange]:
         if "timestamp" in record and "began" not in notes:
             notes["began"] = iso_ns(record["timestamp"]) if record.get("type") == "queue-operation" else 0
         if record.get("type") in ("user", "assistant") and (_is_copied(record, notes) or _is_repeated(record, notes)):
             return
+        if isinstance(session := record.get("sessionId"), str):
+            notes["session"] = session
         if "timestamp" in record:
             yield from moved(iso_ns(record["timestamp"]), record.get("cwd"))
         match record:
             case {"type": "user", "timestamp": time, "message": {"content": content}}:
-                yield from _user(iso_ns(time), record, content)
+                yield from _user(iso_ns(time), record, content, notes)
             case {"type": "assistant", "timestamp": time, "message": {"model": "<synthetic>"}}:
                 yield TurnEnded(iso_ns(time), "error" if record.get("isApiErrorMessage") else "completed")
             case {"type": "assistant", "timestamp": time, "message": message}:
@@ -53,15 +65,18 @@ class ClaudeReader:
             case {"type": "system", "timestamp": time, "subtype": "turn_duration"}:
                 yield TurnEnded(iso_ns(time), "completed")
             case {"timestamp": time, "attachment": {"type": "queued_command", "prompt": prompt} as queued}:
+                yield QueueChange(iso_ns(time), "written", _PASTE_MARK.sub("", text_of(prompt)))
                 if queued.get("commandMode", "prompt") == "prompt" and _origin(queued) in ("human", None):
                     yield _prompt(iso_ns(time), text_of(prompt))
+            case {"type": "queue-operation", "timestamp": time, "operation": operation}:
+                yield _queue_change(iso_ns(time), operation, record)
             case {"type": "api-request-blob"}:  # A copy of what was sent to the model.
                 return
             case _ if "message" in record or record["type"] in ("user", "assistant"):
                 raise UnknownRecordError
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
-        return {path.stem: path for path in (transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl")}
+        return subagent_files(transcript, None if _UUID.fullmatch(transcript.stem) else notes.get("session"))
 
 
 def _is_copied(record: Record, notes: Notes) -> bool:
@@ -84,11 +99,13 @@ def _is_repeated(record: Record, notes: Notes) -> bool:
     return False
 
 
-def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Event]:
+def _user(at: int, record: Record, content: str | list[Record], notes: Notes) -> Iterator[Event | QueueChange]:
     results = [] if isinstance(content, str) else [block for block in content if block["type"] == "tool_result"]
     for result in results:
         yield ToolReturned(at, result["tool_use_id"], text_of(result.get("content")), bool(result.get("is_error")))
     text = text_of(content)
+    if text and not text.startswith(_INTERRUPTION):
+        yield QueueChange(at, "written", _PASTE_MARK.sub("", text))
     if text.startswith(_INTERRUPTION):
         yield TurnEnded(at, "interrupted")
     elif record.get("isMeta") or record.get("isCompactSummary"):
@@ -96,11 +113,13 @@ def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Even
     elif results:
         if text.strip() and not (_NOT_TYPED.match(text) or record.get("isSidechain")):  # Typed with an approval.
             yield _prompt(at, text)
-    elif (command := _COMMAND.search(text)) and "<command-message>" in text[
-        :30
-    ]:  # A built-in one starts with its name.
-        yield TurnStarted(at)
-        yield _prompt(at, f"{command[1]} {command[2]}")
+    elif text.lstrip().startswith(("<command-name>", "<command-message>")):
+        if (command := _command(text)) and not record.get("isSidechain"):
+            notes["in_command"] = True
+            yield TurnStarted(at)
+            yield _prompt(at, command)
+    elif text.startswith("<local-command-std") and notes.pop("in_command", False):  # It ran without the model.
+        yield TurnEnded(at, "completed")
     elif _origin(record) == "human" or record.get("promptSource") == "sdk" or _is_unmarked_prompt(record, text):
         yield TurnStarted(at)
         yield _prompt(at, text)
@@ -108,7 +127,33 @@ def _user(at: int, record: Record, content: str | list[Record]) -> Iterator[Even
         yield TurnStarted(at)
 
 
+def _command(text: str) -> str | None:
+    """A slash command as it was typed, unless it says nothing to the model."""
+    if (name := _COMMAND_NAME.search(text)) is None:
+        return None
+    arguments = found[1].strip() if (found := _COMMAND_ARGUMENTS.search(text)) else ""
+    may_be_built_in = text.lstrip().startswith("<command-name>") and "\n" not in arguments
+    if may_be_built_in and (not arguments or _SETTING_COMMAND.fullmatch(name[1])):
+        return None
+    return f"{name[1]} {arguments}".strip()
+
+
+def _queue_change(at: int, operation: str, record: Record) -> QueueChange:
+    text = _PASTE_MARK.sub("", text_of(record.get("content")))
+    match operation:
+        case "enqueue":
+            return QueueChange(at, "queued", text, is_typed=bool(text.strip()) and not _QUEUED_BUT_NOT_SAID.match(text))
+        case "dequeue":
+            return QueueChange(at, "dequeued", text)
+        case "remove" if record.get("reason") in (None, "absorbed_mid_turn"):
+            return QueueChange(at, "absorbed", text)
+        case "remove" | "popAll" | "popOne":
+            return QueueChange(at, "withdrawn", text)
+    raise UnknownRecordError
+
+
 def _assistant(at: int, message: Record, notes: Notes) -> Iterator[Event]:
+    notes.pop("in_command", None)
     blocks = message["content"]
     for block in blocks:
         match block:

@@ -1,6 +1,7 @@
 """Codex CLI: `sessions/YYYY/MM/DD/rollout-<time>-<session>.jsonl`."""
 
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -22,14 +23,19 @@ from memorytalk.agents.reading.values import (
 _USAGE = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 _NONE = [0] * len(_USAGE)
 _AT_ONCE_NS = 10**8
+_REMEMBERED_SEARCHES = 20
 _UNSPOKEN = {
     "Reasoning",
     "ContextCompaction",
     "HookPrompt",
     "SubAgentActivity",
     "CollabAgentToolCall",
-    "WebSearch",
     "ImageView",
+}
+_KNOWN_RESPONSES = {
+    *("message", "agent_message", "reasoning", "compaction", "compaction_summary", "ghost_snapshot"),
+    *("function_call", "custom_tool_call", "local_shell_call", "tool_search_call"),
+    *("function_call_output", "custom_tool_call_output", "tool_search_output"),
 }
 
 
@@ -73,6 +79,10 @@ class CodexReader:
             case "event_msg", {"type": "item_completed", "item": item}:
                 started = payload.get("started_at_ms")
                 yield from _item(milliseconds_ns(started) if started else at, at, item, notes)
+            case "response_item", {"type": "web_search_call"}:
+                yield from _web_search(at, payload, notes)
+            case "response_item", {"type": kind} if not notes.get("has_items", True) and kind not in _KNOWN_RESPONSES:
+                raise UnknownRecordError
             case "token_usage_record", {"usage": usage}:
                 yield from _tokens(
                     at,
@@ -123,10 +133,27 @@ def _before_items(at: int, payload: Record, notes: Notes) -> Iterator[Event]:
             yield ToolCalled(at, call, name, spelled_out(_unpacked(arguments)))
         case {"type": "custom_tool_call", "call_id": call, "name": name, "input": text}:
             yield ToolCalled(at, call, name, text)
+        case {"type": "local_shell_call", "action": action}:
+            yield ToolCalled(at, payload.get("call_id") or payload["id"], "shell", spelled_out(action))
         case {"type": "function_call_output" | "custom_tool_call_output", "call_id": call, "output": output}:
             if isinstance(answer := _unpacked(output), dict) and isinstance(answer.get("agent_id"), str):
                 notes["subagents"] = [*notes.get("subagents", []), answer["agent_id"]]
             yield ToolReturned(at, call, text_of(_unpacked(output)), False)
+
+
+def _web_search(at: int, search: Record, notes: Notes) -> Iterator[Event]:
+    """Versions write it as the model's call, as an item, or as both. What it found is not recorded."""
+    action = search.get("action") or {}
+    asked = {key: action[key] for key in ("query", "queries", "url", "pattern") if action.get(key)}
+    arguments = spelled_out(asked or {"query": search.get("query")})
+    digest, unpaired = zlib.crc32(arguments.encode(errors="replace")), notes.get("searches", [])
+    if twin := next((each for each in unpaired if each[0] == digest and each[1] != search["type"]), None):
+        unpaired.remove(twin)
+        return
+    notes["searches"] = [*unpaired, [digest, search["type"]]][-_REMEMBERED_SEARCHES:]
+    call = search.get("id") or f"search-{at}"
+    yield ToolCalled(at, call, "web_search", arguments)
+    yield ToolReturned(at, call, "", search.get("status") == "failed")
 
 
 def _unpacked(value: object) -> object:
@@ -154,6 +181,8 @@ def _item(started: int, at: int, item: Record, notes: Notes) -> Iterator[Event]:
         case {"type": "McpToolCall", "server": server, "tool": name}:
             output = (item.get("result") or {}).get("content") or item.get("error")
             yield from tool(f"mcp__{server}__{name}", item.get("arguments"), output)
+        case {"type": "WebSearch"}:
+            yield from _web_search(at, item, notes)
         case {"type": "FileChange", "changes": changes}:
             yield from tool("apply_patch", changes, item.get("stdout"))
         case {"type": "SubAgentActivity", "kind": "started", "agent_thread_id": str(thread)}:

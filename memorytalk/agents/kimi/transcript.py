@@ -16,7 +16,16 @@ from memorytalk.agents.reading.events import (
     TurnEnded,
     TurnStarted,
 )
-from memorytalk.agents.reading.values import Notes, Record, counts, milliseconds_ns, moved, spelled_out, text_of
+from memorytalk.agents.reading.values import (
+    Notes,
+    Record,
+    UnknownRecordError,
+    counts,
+    milliseconds_ns,
+    moved,
+    spelled_out,
+    text_of,
+)
 
 _ENDINGS: dict[str, Ending] = {"completed": "completed", "cancelled": "interrupted"}
 
@@ -31,7 +40,7 @@ class KimiReader:
         with suppress(OSError, ValueError, AttributeError):
             state = json.loads((session / "state.json").read_bytes())
             directory = state.get("cwd") or state.get("workDir")
-        return Head(session.name, directory, path.parent.name != "main")
+        return Head(session.name, directory, path.parent.name != "main", _forked_at(path))
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
         if record.get("type") == "metadata":  # The first line, which alone has no time.
@@ -46,6 +55,9 @@ class KimiReader:
                 yield TurnEnded(at, _ENDINGS.get(reason, "error"))
             case {"type": "context.append_message", "message": {"origin": {"kind": "user"}, "content": content}}:
                 yield Said(at, "human", text_of(content))
+            case {"type": "context.append_message", "message": {"origin": {"trigger": "user-slash"} as origin}}:
+                name = origin.get("skillName") or origin["commandName"]
+                yield Said(at, "human", f"/{name} {origin.get('skillArgs') or origin.get('commandArgs') or ''}".strip())
             case {"type": "context.append_loop_event", "event": event}:
                 yield from _step(at, event)
             case {"type": "llm.request", "model": str(model)}:
@@ -62,6 +74,17 @@ class KimiReader:
         return {path.parent.name: path for path in transcript.parent.parent.glob("agent-*/wire.jsonl")}
 
 
+def _forked_at(path: Path) -> int:
+    """A fork starts with copies of its parent's records, and only a later record says so."""
+    at = 0
+    with suppress(OSError), path.open("rb") as lines:
+        for line in (line for line in lines if b'"forked"' in line):
+            with suppress(ValueError, LookupError, TypeError):
+                if (record := json.loads(line))["type"] == "forked":
+                    at = milliseconds_ns(record["time"])
+    return at
+
+
 def _step(at: int, event: Record) -> Iterator[Event]:
     match event:
         case {"type": "content.part", "part": {"type": "text", "text": text}}:
@@ -70,3 +93,5 @@ def _step(at: int, event: Record) -> Iterator[Event]:
             yield ToolCalled(at, call, name, spelled_out(event.get("args")))
         case {"type": "tool.result", "toolCallId": call, "result": result}:
             yield ToolReturned(at, call, text_of(result.get("output")), bool(result.get("isError")))
+        case {"type": kind} if kind not in ("content.part", "step.begin", "step.end"):
+            raise UnknownRecordError

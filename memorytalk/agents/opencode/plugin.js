@@ -7,7 +7,7 @@ const EDITING = /^(edit|write|apply_patch)$/;
 
 export const MemoryTalk = async ({ directory }, { command, folder }) => {
   if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
-  const [parents, messages, started, written] = [new Map(), new Map(), new Set(), new Set()];
+  const [parents, births, messages, started, written] = [new Map(), new Map(), new Map(), new Set(), new Set()];
   const transcript = (session) => join(folder, `${session}.jsonl`);
 
   function hook(event, session, more = {}) {
@@ -23,8 +23,10 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
   }
 
   function keep(part) {
-    const { role, modelID, summary } = messages.get(part.messageID) ?? {};
-    const isWhole = { text: role === "user" || part.time?.end, tool: /completed|error/.test(part.state?.status), "step-finish": true };
+    const { role, modelID, summary, time } = messages.get(part.messageID) ?? {};
+    // A fork starts with copies of its parent's messages, which keep their times.
+    if (time?.created < births.get(part.sessionID)) return;
+    const isWhole = { text: role === "user" || part.time?.end, tool: /completed|error/.test(part.state?.status), subtask: true, "step-finish": true };
     if (!isWhole[part.type] || summary === true || written.has(part.id) || parents.get(part.sessionID)) return;
     written.add(part.id);
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -34,6 +36,7 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
   return {
     async event({ event: { type, properties } }) {
       if (type === "session.created") parents.set(properties.info.id, properties.info.parentID);
+      if (type === "session.created") births.set(properties.info.id, properties.info.time.created);
       if (type === "message.updated") messages.set(properties.info.id, properties.info);
       if (type === "message.part.updated") keep(properties.part);
       const told = { "session.idle": "Stop", "session.compacted": "PostCompact", "permission.asked": "PermissionRequest" };

@@ -18,12 +18,14 @@ from memorytalk.agents.reading.values import (
 
 
 class QwenReader:
-    past = PastConversations(kind="qwen", folder="projects", setting="QWEN_PROJECTS", pattern="chats/*.jsonl")
+    past = PastConversations(kind="qwen", folder="projects", setting="QWEN_PROJECTS", pattern="chats/**/*.jsonl")
 
     def head(self, path: Path, record: Record) -> Head | None:
         return Head(record["sessionId"], record.get("cwd")) if "parts" in record.get("message", {}) else None
 
     def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        if record.get("forkedFrom"):  # A branch starts with copies of its parent's records.
+            return
         at = iso_ns(record["timestamp"])
         yield from moved(at, record.get("cwd"))
         match record:

@@ -3,20 +3,26 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from memorytalk.agents.reading import Reader
-from memorytalk.agents.reading.events import Event, Moved, starts_turn
-from memorytalk.agents.reading.values import Notes, storable
+from memorytalk.agents.reading.events import Event, Moved, Said, starts_turn
+from memorytalk.agents.reading.queued import MessageQueue, QueueChange, Unwritten
+from memorytalk.agents.reading.values import Notes, UnknownRecordError, kind_of, storable
 from memorytalk.base.limits import MB
 
 BATCH_BYTES = 1 * MB
 BATCH_EVENTS = 250
 LINE_BYTES = 32 * MB
+NOT_JSON, TOO_LONG, OTHER_KINDS = "not JSON", "too long", "others"
 _SEAL_BYTES = 4096
+_MOST_KINDS = 20
 
 
 @dataclass
@@ -26,16 +32,20 @@ class Position:
     # A digest of the bytes before `offset`, which tells whether this is still the file that was read.
     seal: str = ""
     latest_ns: int = 0
-    # A rewritten file is read from its start, and what it repeats is known by its time.
+    # A rewritten file is read from its start, and what it repeats is known by its time. So are a fork's copies.
     known_until_ns: int = 0
-    # How many records the reader did not understand.
+    # How many records the reader did not understand, and how many of them were of each of the first few kinds.
     unknown: int = 0
+    unknown_kinds: dict[str, int] = field(default_factory=dict)
     notes: Notes = field(default_factory=dict)
     # The working directory that the transcript last named, and the one that the last `Moved` event gave.
     directory: str | None = None
     reported_directory: str | None = None
     # When the latest turn started.
     turn_ns: int = 0
+
+    def unknown_by_kind(self) -> Counter[str]:
+        return Counter(self.unknown_kinds) + Counter({OTHER_KINDS: self.unknown - sum(self.unknown_kinds.values())})
 
 
 @dataclass(frozen=True)
@@ -52,40 +62,91 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, 
         position = deepcopy(start)
         if start.offset and _seal(file, start.offset) != start.seal:
             position = Position(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
-        events: list[Event] = []
+        reading = _Reading(file, reader, position)
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
-        for line in _whole_lines(file, is_past):
-            notes = position.notes if until_ns is None else deepcopy(position.notes)
-            found = _events(line, reader, notes)
-            if until_ns is not None and any(event.at_ns > until_ns for event in found or ()):
+        for line in whole_lines(file, is_past):
+            if not reading.take(line, until_ns):
                 break
-            position.notes = notes
-            position.unknown += found is None
-            events += _new_events(found or [], position)
             position.offset = file.tell()
-            if position.offset >= enough or len(events) >= BATCH_EVENTS:
+            if position.offset >= enough or len(reading.events) >= BATCH_EVENTS:
                 is_last = False
                 break
+        else:
+            if is_past:
+                reading.read_queued(MessageQueue(position.notes).remaining())
         position.seal = _seal(file, position.offset)
-    position.latest_ns = max([position.latest_ns, *(event.at_ns for event in events)])
-    return Batch(events, position, is_last)
+    position.latest_ns = max([position.latest_ns, *(event.at_ns for event in reading.events)])
+    return Batch(reading.events, position, is_last)
 
 
-def _new_events(found: list[Event], position: Position) -> Iterator[Event]:
-    """Leave out what was read before, and report a change of directory once, before the next event."""
-    for event in found:
-        if isinstance(event, Moved):
-            position.directory = event.directory
-        elif event.at_ns > position.known_until_ns:
-            if position.directory and position.directory != position.reported_directory:
-                position.reported_directory = position.directory
-                yield Moved(event.at_ns, position.directory)
-            position.turn_ns = event.at_ns if starts_turn(event) else position.turn_ns
-            yield event
+class _Reading:
+    """Collects one batch's events, and keeps the position's notes and counts in step with them."""
+
+    def __init__(self, file: BinaryIO, reader: Reader, position: Position) -> None:
+        self._file, self._reader, self._position = file, reader, position
+        self.events: list[Event] = []
+
+    def take(self, line: bytes, until_ns: int | None) -> bool:
+        """Return False, having taken nothing, if the line was written after `until_ns`."""
+        position = self._position
+        notes = position.notes if until_ns is None else deepcopy(position.notes)
+        if position.offset == 0:
+            self._skip_copies(line)
+        try:
+            found = [_checked(each) for each in read_line(line, self._reader, notes)]
+        except UnknownRecordError as unknown:
+            found = []
+            self._count_unknown(unknown.kind)
+        if until_ns is not None and any(each.at_ns > until_ns for each in found):
+            return False
+        position.notes = notes
+        queue, is_repeat = MessageQueue(notes), False
+        for each in found:
+            if isinstance(each, QueueChange):
+                is_repeat = queue.apply(each, position.offset, position.directory)
+            elif isinstance(each, Moved):
+                position.directory = each.directory
+            elif not (is_repeat and isinstance(each, Said)):
+                self.read_queued(queue.due_before(each))
+                self._add(each, position.directory)
+        return True
+
+    def read_queued(self, messages: Iterable[Unwritten]) -> None:
+        for message in messages:
+            resume_at = self._file.tell()
+            self._file.seek(message.offset)
+            line = self._file.readline(LINE_BYTES)
+            self._file.seek(resume_at)
+            with suppress(UnknownRecordError):
+                for change in read_line(line, self._reader, {}):
+                    if isinstance(change, QueueChange):
+                        said = checked_event(Said(change.at_ns, "human", change.text))
+                        self._add(said, message.directory or self._position.directory)
+
+    def _add(self, event: Event, directory: str | None) -> None:
+        """Leave out what was read before, and report a change of directory first."""
+        if event.at_ns > self._position.known_until_ns:
+            if directory and directory != self._position.reported_directory:
+                self._position.reported_directory = directory
+                self.events.append(Moved(event.at_ns, directory))
+            if starts_turn(event):
+                self._position.turn_ns = event.at_ns
+            self.events.append(event)
+
+    def _skip_copies(self, first_line: bytes) -> None:
+        with suppress(Exception):  # The line is counted when its events are asked for.
+            if head := self._reader.head(Path(self._position.path), parsed(first_line)):
+                self._position.known_until_ns = max(self._position.known_until_ns, head.copied_until_ns)
+
+    def _count_unknown(self, kind: str) -> None:
+        kinds = self._position.unknown_kinds
+        self._position.unknown += 1
+        if kind in kinds or len(kinds) < _MOST_KINDS:
+            kinds[kind] = kinds.get(kind, 0) + 1
 
 
-def _whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
+def whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
     """A line too long to hold is given as empty."""
     overlong = False
     while piece := file.readline(LINE_BYTES):
@@ -100,15 +161,28 @@ def _whole_lines(file: BinaryIO, is_past: bool) -> Iterator[bytes]:
             return
 
 
-def _events(line: bytes, reader: Reader, notes: Notes) -> list[Event] | None:
+def read_line(line: bytes, reader: Reader, notes: Notes) -> list[Event | QueueChange]:
+    """What the line says, not yet masked. Whatever goes wrong is raised as an `UnknownRecordError`."""
     if line.isspace():
         return []
     try:
-        record = json.loads(line.decode("utf-8-sig", "replace"))
-        return [checked_event(event) for event in reader.events(record, notes)]
+        record = parsed(line)
+    except (ValueError, RecursionError):
+        raise UnknownRecordError(NOT_JSON if line else TOO_LONG) from None
+    try:
+        found = list(reader.events(record, notes))
+        for each in found:
+            _check_values(each)
+    except UnknownRecordError as unknown:
+        raise UnknownRecordError(unknown.kind or kind_of(record)) from None
     except Exception:  # noqa: BLE001
-        # Formats change without notice. The error is not logged, because it may quote the line.
-        return None
+        # Formats change without notice. The error is not passed on, because it may quote the line.
+        raise UnknownRecordError(kind_of(record)) from None
+    return found
+
+
+def parsed(line: bytes) -> Any:
+    return json.loads(line.decode("utf-8-sig", "replace"))
 
 
 def _is_json(line: bytes) -> bool:
@@ -119,11 +193,25 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
+def _checked(found: Event | QueueChange) -> Event | QueueChange:
+    return found if isinstance(found, QueueChange) else checked_event(found)
+
+
 def checked_event(event: Event) -> Event:
+    _check_values(event)
+    texts: dict[str, Any] = {name: storable(text) for name, text in _texts(event).items()}
+    return replace(event, **texts)
+
+
+def _check_values(event: Event | QueueChange) -> None:
     if not 0 < event.at_ns < 2**63:
         raise ValueError("The time is out of range.")
-    texts: dict[str, Any] = {f.name: storable(getattr(event, f.name)) for f in fields(event) if f.type is str}
-    return replace(event, **texts)
+    if not all(isinstance(text, str) for text in _texts(event).values()):
+        raise ValueError("A text is of another type.")
+
+
+def _texts(event: Event | QueueChange) -> dict[str, Any]:
+    return {each.name: getattr(event, each.name) for each in fields(event) if each.type is str}
 
 
 def _seal(file: BinaryIO, offset: int) -> str:

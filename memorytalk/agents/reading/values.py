@@ -1,5 +1,6 @@
 """The kinds of value that the transcript formats share."""
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
@@ -8,6 +9,8 @@ from memorytalk.agents.reading.events import Moved
 from memorytalk.base.masking import sanitized
 
 ROUND_CHARACTERS = 20_000
+_TYPE_NAME = re.compile(r"[\w.:-]{1,60}", re.ASCII)
+_NESTED_RECORDS = ("payload", "item", "part", "event", "attachment")
 
 Record = Mapping[str, Any]
 # What a reader remembers about one file. It is stored as JSON with the cursor, unmasked, so it must hold no content.
@@ -16,6 +19,20 @@ Notes = dict[str, Any]
 
 class UnknownRecordError(Exception):
     """A reader met a kind of record that it has never been taught."""
+
+    def __init__(self, kind: str = "") -> None:
+        super().__init__(kind)
+        self.kind = kind
+
+
+def kind_of(record: object) -> str:
+    """Name a record by its type and those nested in it, such as `event_msg/item_completed/Plan`. It quotes no text."""
+    names = []
+    while isinstance(record, dict):
+        if isinstance(name := record.get("type"), str) and _TYPE_NAME.fullmatch(name):
+            names.append(sanitized(name))
+        record = next((record[key] for key in _NESTED_RECORDS if key in record), None)
+    return "/".join(names[:4]) or "untyped"
 
 
 def iso_ns(text: str) -> int:

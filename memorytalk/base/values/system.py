@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -32,6 +33,8 @@ class CaptureInfo:
     missed_hooks: int
     # By agent.
     unknown_records: dict[str, int] = field(default_factory=dict)
+    # The same, by agent and then by the kind of record.
+    unknown_kinds: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -79,20 +79,21 @@ def import_(kind: str, path: Path | None, into: str | None, insist: bool, share:
         raise click.UsageError("--into and --insist are for markdown only.")
     if share and kind not in _agents():
         raise click.UsageError("--share is for agents' transcripts only.")
+    unread = transcripts.prepare(_agents()[kind], Settings()) if kind in _agents() and not path else []
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
         _move_in(path)
         return
-    if not path.exists():
+    if not (path.exists() or unread):
         raise NotFound(f"There is no {path}.", hint="Give the path of the file or folder to import.")
     if kind == "markdown":
         into = _default_folder(path) if into is None else into
         totals = _markdown(path, into, insist)
     elif kind in _agents():
-        totals = _transcripts(_agents()[kind], path, share)
+        totals = _transcripts(_agents()[kind], path, share) if path.exists() else iter(())
     else:
         totals = _omp(path) if kind == "omp" else _memories(kind, path)
-    report = _with_progress(totals)
+    report = ImportReport(problems=unread) + _with_progress(totals)
     summary = f"{_counts(report)}." + (f" The folder is {into!r}." if into else "")
     show(report, "\n".join([*(f"{each.record}: {each.reason}" for each in report.problems), summary]))
     warn(*report.warnings)

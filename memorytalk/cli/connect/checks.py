@@ -16,6 +16,7 @@ from memorytalk.agents.settings.link import Link
 from memorytalk.base.git_program import OLDEST_GIT
 from memorytalk.base.home import RESTORING
 from memorytalk.base.settings import Settings
+from memorytalk.base.text import one_line, printable
 from memorytalk.base.values.backup import Finding
 from memorytalk.base.values.capture import ExtractionInfo
 from memorytalk.base.values.system import IndexInfo
@@ -84,11 +85,11 @@ def _server(client: Client) -> Iterator[Finding]:
         yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
-    for agent, count in info.capture.unknown_records.items():
-        detail = f"Its reader did not understand {count:,} of the records in its transcripts."
-        yield Finding(
-            f"{agent} transcripts", "warning", detail, "A newer memory.talk may know this version of the agent."
-        )
+    for agent, kinds in info.capture.unknown_kinds.items():
+        named = ", ".join(f"{one_line(printable(kind))} ({count:,})" for kind, count in kinds.items())
+        detail = f"Its reader did not understand {sum(kinds.values()):,} of the records in its transcripts: {named}."
+        hint = "A newer memory.talk may know this version of the agent."
+        yield Finding(f"{agent} transcripts", "warning", detail, hint)
     yield _extraction(info.extraction)
     yield _recall_by_meaning(info.index)
 

@@ -1,83 +1,104 @@
 """Finding agents' past transcripts. The server reads their rounds, as it does those of a running agent."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from memorytalk.agents import known_agents
-from memorytalk.agents.reading import Head
+from memorytalk.agents.reading import Head, Reader
+from memorytalk.agents.reading.transcripts import LINE_BYTES, NOT_JSON, TOO_LONG, parsed, read_line, whole_lines
+from memorytalk.agents.reading.values import Notes, UnknownRecordError
+from memorytalk.base.limits import MB
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import printable
 from memorytalk.base.values.imports import PastTranscript, Problem
 from memorytalk.cli.importers.records import MALFORMED
 from memorytalk.errors import Invalid
 
+_CAUSES = {NOT_JSON: "It is not JSON.", TOO_LONG: f"It is longer than {LINE_BYTES // MB} MB."}
+
 
 def default_path(agent: str, settings: Settings) -> Path:
     known = known_agents()[agent]
     past = known.reader.past
-    past.prepare(folder := settings.path(past.setting, known.data_folder(settings.environment) / past.folder))
-    return folder
+    return settings.path(past.setting, known.data_folder(settings.environment) / past.folder)
+
+
+def prepare(agent: str, settings: Settings) -> list[Problem]:
+    """Fill the default folder of an agent that keeps no transcripts itself, and return what could not be read."""
+    return list(known_agents()[agent].reader.past.prepare(default_path(agent, settings), settings.environment))
 
 
 def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
     """Main transcripts only: subagents' files are read with their parent's."""
-    path = path.resolve()
-    past = known_agents()[agent].reader.past
+    path, reader, name = path.resolve(), known_agents()[agent].reader, known_agents()[agent].description
+    past = reader.past
     folders = [path, *([path.with_name(past.also)] if past.also and path.name == past.folder else [])]
-    found = (file for folder in folders for file in folder.rglob(past.pattern) if file.name != "journal.jsonl")
-    files = sorted(filter(Path.is_file, found)) if path.is_dir() else [path]
-    heads = {file: _head(agent, file) for file in files}
-    name = known_agents()[agent].description
+    found = {file for folder in folders for file in folder.rglob(past.pattern)}
+    files = sorted(each for each in found if each.is_file() and each.name != "journal.jsonl")
+    heads = {file: _head(agent, file) for file in (files if path.is_dir() else [path])}
     if not any(head and not head.is_subagent for head in heads.values()):
-        raise Invalid(f"{path} holds no {name} conversation.", hint=_hint(agent, files))
+        raise Invalid(f"{path} holds no {name} conversation.", hint=_hint(agent, list(heads)))
+    reached: list[Path] = []
     for file, head in heads.items():
-        where = printable(str(file))
-        if head is None:
-            is_packed = file.suffix == ".zst"
-            yield Problem(
-                where, "It is compressed: run `unzstd` on it." if is_packed else f"It has no {name} messages."
-            )
-            continue
-        yield from _broken_lines(file, where)
-        if not head.is_subagent:
+        if head and not head.is_subagent:
+            yield from _problems_in_conversation(file, reader, reached)
             directory = printable(head.directory) if isinstance(head.directory, str) else None
             conversation = printable(str(head.conversation))
-            yield PastTranscript(agent=agent, conversation=conversation, path=where, directory=directory)
+            yield PastTranscript(agent=agent, conversation=conversation, path=printable(str(file)), directory=directory)
+    for file in sorted(heads.keys() - reached):
+        if heads[file]:
+            reason = "It is a subagent's, and none of these conversations started it."
+        else:
+            reason = "It is compressed: run `unzstd` on it." if file.suffix == ".zst" else f"It has no {name} messages."
+        yield Problem(printable(str(file)), reason)
 
 
 def _head(agent: str, path: Path) -> Head | None:
     with suppress(OSError), path.open("rb") as file:
-        for line in file:
+        for line in whole_lines(file, is_past=True):
             with suppress(*MALFORMED, RecursionError):
-                if head := known_agents()[agent].reader.head(path, _parsed(line)):
+                if head := known_agents()[agent].reader.head(path, parsed(line)):
                     return head
     return None
 
 
-def _broken_lines(path: Path, where: str) -> Iterator[Problem]:
+def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -> Iterator[Problem]:
+    """Its files, which include its subagents' and theirs, are added to `reached`."""
+    files = [main]
+    for file in files:
+        notes: Notes = {}
+        try:
+            yield from _problems_in_file(file, reader, notes)
+        except OSError as error:
+            yield Problem(printable(str(file)), f"It cannot be read: {error.strerror}.")
+        files += sorted(set(reader.subagents(file, notes).values()).difference(files))
+    reached += files
+
+
+def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Problem]:
+    """Each broken line, and the first line of each kind of record that the reader does not understand."""
+    where, number, end = printable(str(path)), 0, 0
+    unknown: dict[str, list[int]] = {}
     with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            if not line.strip():
-                continue
+        for number, line in enumerate(whole_lines(file, is_past=True), 1):
+            end = file.tell()
             try:
-                _parsed(line)
-            except (ValueError, RecursionError):
-                cause = (
-                    "It is not JSON."
-                    if line.endswith(b"\n")
-                    else "It has no line end, so it may still be being written."
-                )
-                yield Problem(f"{where}, line {number}", cause)
+                read_line(line, reader, notes)
+            except UnknownRecordError as error:
+                if error.kind in _CAUSES:
+                    yield Problem(f"{where}, line {number}", _CAUSES[error.kind])
+                else:
+                    unknown.setdefault(error.kind, []).append(number)
+        is_cut_short = file.tell() > end
+    for kind, (first, *later) in unknown.items():
+        more = f" The file has {len(later):,} more like it." if later else ""
+        yield Problem(f"{where}, line {first}", f"Its record, of the kind `{kind}`, was not understood.{more}")
+    if is_cut_short:
+        yield Problem(f"{where}, line {number + 1}", "It has no line end, so it may still be being written.")
 
 
-def _parsed(line: bytes) -> Any:
-    return json.loads(line.decode("utf-8-sig", "replace"))
-
-
-def _hint(agent: str, files: list[Path]) -> str:
+def _hint(agent: str, files: Sequence[Path]) -> str:
     for other, known in known_agents().items():
         if files and _head(other, files[0]):
             if other == agent:

@@ -120,15 +120,16 @@ class Conversations:
                 follower = self._register(sent)
         return follower.take(file, start, end, parts)
 
-    def unknown_records(self) -> dict[str, int]:
-        """By agent, how many records of its transcripts no reader understood."""
-        counts: Counter[str] = Counter()
+    def unknown_records(self) -> dict[str, Counter[str]]:
+        """By agent and by kind, how many records of its transcripts no reader understood."""
+        counts: dict[str, Counter[str]] = {}
         query = sa.select(conversations.c.agent, cursors.c.position).join(
             cursors, cursors.c.conversation == conversations.c.id
         )
         for agent, position in self.db.rows(query):
-            counts[agent] += position.get("unknown", 0)
-        return dict(+counts)
+            if unknown := Position(**position).unknown_by_kind():
+                counts.setdefault(agent, Counter()).update(unknown)
+        return counts
 
     def adopt(self, agent: str, conversation: str, transcript: Path, stay: Stay) -> tuple[int, int]:
         """Store a past conversation. One that is known keeps its file, user and work, and is only brought up to date.

@@ -136,3 +136,30 @@ def test_search_waits_for_all_of_an_import_and_recall_for_none_of_it(bench, alic
     bench.recalling.for_query("walrus", directory=None, by=alice)
     assert bench.index.run(lambda db: cursor_of(db, "rounds")) is None
     assert [hit.kind for hit in bench.search("walrus", limit=5, by=alice).hits] == ["round"]
+
+
+def test_an_older_claudes_subagent_is_read_with_its_own_parent_and_an_orphan_is_named(adopt, rounds, tmp_path):
+    reply = {"type": "assistant", "isSidechain": True, "message": {"content": [{"type": "text", "text": "Counted."}]}}
+    for session in ("a", IDS["claude"]):
+        write(tmp_path / f"{session}.jsonl", typed("Count them", sessionId=session))
+    write(tmp_path / "agent-1.jsonl", reply | {"sessionId": IDS["claude"]})
+    write(tmp_path / "agent-2.jsonl", reply | {"sessionId": "deleted"})
+    report = adopt("claude", tmp_path)
+    assert [(row.conversation, row.subagent) for row in rounds() if row.subagent] == [(IDS["claude"], "agent-1")]
+    assert [Path(problem.record).name for problem in report.problems] == ["agent-2.jsonl"]
+
+
+def test_records_that_were_not_understood_are_named_by_line_and_kind(bench, adopt, tmp_path):
+    strange = typed("Private words", type="hologram")
+    report = adopt("claude", write(tmp_path / "a.jsonl", typed("kept"), strange, strange, typed([{"no": "type"}])))
+    assert [(Path(problem.record).name, problem.reason) for problem in report.problems] == [
+        ("a.jsonl, line 2", "Its record, of the kind `hologram`, was not understood. The file has 1 more like it."),
+        ("a.jsonl, line 4", "Its record, of the kind `user`, was not understood."),
+    ]
+    assert bench.conversations.unknown_records() == {"claude": {"hologram": 2, "user": 1}}
+
+
+def test_an_archived_qwen_conversation_is_imported(adopt, tmp_path):
+    (folder := tmp_path / "shop/chats/archive").mkdir(parents=True)
+    write(folder / "a.jsonl", {"type": "user", "sessionId": "a", "message": {"parts": [{"text": "Hello"}]}})
+    assert adopt("qwen", tmp_path) == ImportReport(imported=1)

@@ -1,0 +1,30 @@
+"""Finding the transcripts of a Claude Code conversation's subagents."""
+
+import json
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+
+_OPENING_LINES = 10
+
+
+def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
+    """They are in a folder named after it. An older Claude keeps them beside it, among other conversations'."""
+    files = list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
+    if not transcript.name.startswith("agent-"):
+        for file in transcript.parent.glob("agent-*.jsonl"):
+            with suppress(OSError, LookupError):
+                if _session_of(file) == (session or transcript.stem):
+                    files.insert(0, file)
+    return {file.stem: file for file in files}
+
+
+@lru_cache(maxsize=20_000)
+def _session_of(file: Path) -> object:
+    """Raises while the file names no session, so that only an answer is remembered."""
+    with file.open("rb") as lines:
+        for line in islice(lines, _OPENING_LINES):
+            with suppress(ValueError, LookupError, TypeError, RecursionError):
+                return json.loads(line)["sessionId"]
+    raise LookupError(file)

@@ -1,0 +1,79 @@
+"""Writing out the conversations that OpenCode had without our plugin, as the plugin would have written them."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents.reading.values import Record
+from memorytalk.base.values.imports import Problem
+
+_SESSIONS = "SELECT id, directory, time_created FROM session WHERE parent_id IS NULL"
+# A fork starts with copies of its parent's messages, which keep their times.
+_OWN_PARTS = """SELECT part.id, part.time_created, message.data, part.data
+                FROM part JOIN message ON message.id = message_id
+                WHERE part.session_id = ? AND message.time_created >= ?
+                ORDER BY message.time_created, message.id, part.id"""
+_UNSPOKEN = {"step-start", "reasoning", "file", "patch", "snapshot", "agent", "retry", "compaction"}
+
+
+def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[Problem]:
+    """Add to the folder what it lacks, from each database beside it. Yield what could not be read."""
+    # A build that is not a release has a database of its own, named after its channel.
+    named = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
+    databases = sorted(filter(Path.is_file, {*folder.parent.glob("opencode*.db"), *named}))
+    for database in databases:
+        try:
+            with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
+                for session, directory, began in db.execute(_SESSIONS).fetchall():
+                    records = []
+                    for part, *row in db.execute(_OWN_PARTS, [session, began]):
+                        try:
+                            records += _records(part, directory, *row)
+                        except (ValueError, LookupError, TypeError, AttributeError):
+                            yield Problem(f"{database}, part {part}", "It was not understood.")
+                    _add_missing(folder / f"{Path(session).name}.jsonl", records)
+        except (sqlite3.Error, OSError) as error:
+            yield Problem(str(database), f"It cannot be read: {error}.")
+    if not databases and (older := folder.with_name("storage") / "session").is_dir():
+        yield Problem(str(older), "It is an older OpenCode's. Start a current one, which moves it into its database.")
+
+
+def _records(part_id: str, directory: str, time: int, message_json: str, part_json: str) -> list[Record]:
+    message, part = json.loads(message_json), json.loads(part_json)
+    is_running = part.get("state", {}).get("status") in ("pending", "running")
+    is_streaming = message["role"] == "assistant" and "time" in part and "end" not in part["time"]
+    if part["type"] in _UNSPOKEN or message.get("summary") is True or is_running or is_streaming:
+        return []
+    said = {"time": time, "role": message["role"], "model": message.get("modelID"), "directory": directory}
+    return [said | {"part": part | {"id": part_id}}]
+
+
+def _add_missing(file: Path, records: list[Record]) -> None:
+    """What the plugin missed goes to a file of its own, since the plugin's may be followed for a work's team."""
+    aside = file.with_stem(f"{file.stem}-imported")
+    present = _written(file)
+    known = {_key(record) for record in [*present, *_written(aside)]}
+    missing = [each for each in records if not {_key(each), (each["time"], each["part"]["type"])} & known]
+    if missing:
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        is_the_plugins = any("sessionID" in record["part"] for record in present)
+        with (aside if is_the_plugins else file).open("a") as lines:
+            lines.writelines(f"{json.dumps(record)}\n" for record in missing)
+
+
+def _key(record: Record) -> Any:
+    """Parts that an earlier release wrote out have no id."""
+    return record["part"].get("id") or (record["time"], record["part"]["type"])
+
+
+def _written(file: Path) -> list[Record]:
+    records = []
+    with suppress(FileNotFoundError), file.open("rb") as lines:
+        for line in lines:
+            with suppress(ValueError, LookupError, TypeError, AttributeError):  # The import names such a line.
+                _key(record := json.loads(line))
+                records.append(record)
+    return records

@@ -1,0 +1,97 @@
+"""Messages that a person typed while the agent was busy.
+
+Most are written to the transcript again when the agent gets to them, and are read there. Some never are, and then the
+record of their queueing is the only copy. Notes may hold no text, so the queue remembers where that record is.
+"""
+
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from memorytalk.agents.reading.events import Event, Said, ToolCalled, TurnEnded, TurnStarted
+from memorytalk.agents.reading.values import Notes
+
+_MOST_MESSAGES = 100
+
+
+@dataclass(frozen=True)
+class QueueChange:
+    """What a reader yields for a record about the queue.
+
+    queued: the message was put in the queue.
+    dequeued: it was taken out to start a turn.
+    absorbed: it was taken into the turn that is under way.
+    withdrawn: the person took it back.
+    written: the transcript has it as an ordinary message.
+    """
+
+    at_ns: int
+    action: Literal["queued", "dequeued", "absorbed", "withdrawn", "written"]
+    # Empty if the record does not say which message it means. That is then the oldest.
+    text: str
+    # Notifications and commands wait in the same queue, and are no rounds.
+    is_typed: bool = True
+
+
+@dataclass(frozen=True)
+class Unwritten:
+    """A message that must be read from the line that queued it."""
+
+    offset: int
+    directory: str | None
+
+
+class MessageQueue:
+    def __init__(self, notes: Notes) -> None:
+        self._notes = notes
+
+    @property
+    def _messages(self) -> list[dict[str, Any]]:
+        messages: list[dict[str, Any]] = self._notes.get("queue", [])
+        return messages
+
+    def apply(self, change: QueueChange, offset: int, directory: str | None) -> bool:
+        """Return whether the record only repeats a message that has already been read from the queue."""
+        digest = zlib.crc32(change.text.strip().encode(errors="replace"))
+        if change.action == "queued":
+            message = {"digest": digest, "offset": offset, "directory": directory, "place": "queued"}
+            message["state"] = "unread" if change.is_typed else "ignored"
+            self._notes["queue"] = [*self._messages, message][-_MOST_MESSAGES:]
+            return False
+        if change.action == "written":
+            return self._mark_written(digest)
+        waiting = (each for each in self._messages if each["place"] == "queued")
+        if taken := next((each for each in waiting if not change.text or each["digest"] == digest), None):
+            taken["place"] = change.action
+        return False
+
+    def due_before(self, event: Event) -> Iterator[Unwritten]:
+        """The messages that the agent has evidently acted on by the time of this event."""
+        if isinstance(event, ToolCalled) or (isinstance(event, Said) and event.role == "assistant"):
+            yield from self._read("dequeued", "absorbed")
+            if self._messages:
+                self._notes["queue"] = [each for each in self._messages if each["place"] == "queued"]
+        elif isinstance(event, TurnStarted | TurnEnded):
+            yield from self._read("absorbed")
+
+    def remaining(self) -> Iterator[Unwritten]:
+        """Those of a conversation that is over."""
+        return self._read("queued", "dequeued", "absorbed")
+
+    def _mark_written(self, digest: int) -> bool:
+        for message in self._messages:
+            if message["digest"] == digest and message["state"] != "written" and message["place"] != "withdrawn":
+                was_read, message["state"] = message["state"] == "read", "written"
+                return bool(was_read)
+        # Several that start a turn together are written as one message, and a paste may have been expanded.
+        for message in self._messages:
+            if message["place"] == "dequeued":
+                message["state"] = "written"
+        return False
+
+    def _read(self, *places: str) -> Iterator[Unwritten]:
+        for message in self._messages:
+            if message["place"] in places and message["state"] == "unread":
+                message["state"] = "read"
+                yield Unwritten(message["offset"], message["directory"])
