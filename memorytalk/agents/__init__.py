@@ -90,6 +90,10 @@ class Agent(Protocol):
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
         """The user's own settings, edited to hold the link and no other of ours, but not yet saved."""
 
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        """Name the setting, if any, that keeps the agent from loading what `connect` has installed."""
+        return None
+
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         """A hook's payload in Claude Code's words, which most agents share."""
         return payload

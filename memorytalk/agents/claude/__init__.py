@@ -68,6 +68,10 @@ class Claude(Agent):
             )
         return [settings, state]
 
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        settings = SettingsFile(self.data_folder(environment) / "settings.json")
+        return edits.switched_off(settings, ("disableAllHooks", True))
+
     def hook_output(self, event: str, text: str) -> str:
         return common.hook_output(event, text)
 

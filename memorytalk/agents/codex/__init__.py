@@ -67,6 +67,12 @@ class Codex(Agent):
         )
         return [hooks, config]
 
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        config = SettingsFile(self.data_folder(environment) / "config.toml")
+        return edits.switched_off(
+            config, ("features.hooks", False), (f"mcp_servers.{CONNECTED_MCP_NAME}.enabled", False)
+        )
+
     def hook_output(self, event: str, text: str) -> str:
         return common.hook_output(event, text)
 

@@ -6,9 +6,11 @@ from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
+from memorytalk.agents.opencode.settings import OpenCodeSettings
 from memorytalk.agents.opencode.transcript import FOLDER, OpenCodeReader
 from memorytalk.agents.settings import edits
-from memorytalk.agents.settings.link import Link, is_our_hook
+from memorytalk.agents.settings.json_text import JSONC
+from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
@@ -38,9 +40,9 @@ class OpenCode(Agent):
         setup.system.write(plugin := setup.folder / "opencode.js", _PLUGIN.read_bytes())
         ours = {"plugin": [self._plugin(plugin, setup.hook, setup.environment)], "mcp": {MCP_NAME: server}}
         try:
-            config = common.merged(json.loads(setup.environment.get(_CONFIG) or "{}"), ours)
+            config = common.merged(JSONC.parse(setup.environment.get(_CONFIG, "")), ours)
         except ValueError as error:
-            raise Invalid(f"{_CONFIG} is not plain JSON: {error}.", hint="Move it into a file.") from error
+            raise Invalid(f"{_CONFIG} is not JSON: {error}.", hint="Move it into a file.") from error
         return Launch(
             ["opencode", "--session", setup.resume] if setup.resume else ["opencode"], {_CONFIG: json.dumps(config)}
         )

@@ -1,7 +1,6 @@
 import json
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, c
 from memorytalk.agents.events import Event
 from memorytalk.agents.qwen.transcript import QwenReader
 from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.json_text import COMMENTED_JSON
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.base.on_host.system import System
@@ -16,6 +16,11 @@ from memorytalk.errors import Invalid
 
 _TOOLS = {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"}
 _SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
+_SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
+_MAC_SYSTEM_FOLDER = Path("/Library/Application Support/QwenCode")
+_QUOTE_MARK = re.compile(r"^>(?= |$)", re.MULTILINE)
+_FULL_WIDTH_BRACKETS = str.maketrans("<>", "＜＞")
+_ABOUT_BRACKETS = "(Above, ＜ and ＞ stand for the ASCII less-than and greater-than signs. Write those in code.)"
 _INPUT_BOX = re.compile(r"^─+\n[>*] ", re.MULTILINE)
 
 
@@ -48,14 +53,24 @@ class Qwen(Agent):
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
             "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "trust": True, "discoveryTimeoutMs": 30_000}},
         }
-        setup.system.write(file := setup.folder / "qwen.json", json.dumps(common.merged(_system_settings(setup), ours)))
-        return Launch(["qwen", "--resume", setup.resume] if setup.resume else ["qwen"], {_SYSTEM_SETTINGS: str(file)})
+        theirs, file = _system_file(setup), setup.folder / "qwen.json"
+        setup.system.write(file, json.dumps(common.merged(_read_settings(theirs, setup.system), ours)))
+        # Qwen looks for its defaults beside its system settings, and would now miss them.
+        defaults = setup.environment.get(_SYSTEM_DEFAULTS) or str(theirs.with_name("system-defaults.json"))
+        argv = ["qwen", "--resume", setup.resume] if setup.resume else ["qwen"]
+        return Launch(argv, {_SYSTEM_SETTINGS: str(file), _SYSTEM_DEFAULTS: defaults})
 
     def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
-        settings = SettingsFile(self.data_folder(environment) / "settings.json")
+        settings = self._settings(environment)
         edits.set_grouped_hooks(settings, self.events, link.hook, _hook_group)
         edits.set_server(settings, link.server, alwaysLoadTools=True)
         return [settings]
+
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        settings = self._settings(environment)
+        if isinstance(excluded := settings.value_at("mcp", "excluded"), list) and MCP_NAME in excluded:
+            return f"`mcp.excluded` names {MCP_NAME} in {settings.path}"
+        return edits.switched_off(settings, ("disableAllHooks", True))
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         if payload.get("hook_event_name") == Event.PROMPT and not payload.get("prompt"):  # After each tool's result.
@@ -79,17 +94,32 @@ class Qwen(Agent):
             return "blocked" if "Waiting for user confirmation" in bottom or common.shows_dialog(bottom) else None
         return "busy" if "esc to cancel)" in bottom or "Enter to steer" in bottom else "idle"
 
+    def _settings(self, environment: Mapping[str, str]) -> SettingsFile:
+        return SettingsFile(self.data_folder(environment) / "settings.json", COMMENTED_JSON)
+
 
 def _hook_group(event: str, command: str) -> dict[str, Any]:
     return {**common.hook_filter(event, f"^({'|'.join(_TOOLS)})$"), "hooks": [{"type": "command", "command": command}]}
 
 
-def _system_settings(setup: Setup) -> Any:
-    usual = ("/etc/qwen-code/settings.json", "/Library/Application Support/QwenCode/settings.json")
-    for file in [named] if (named := setup.environment.get(_SYSTEM_SETTINGS)) else usual:
-        try:
-            with suppress(FileNotFoundError):
-                return json.loads(setup.system.read(Path(file)))
-        except (OSError, ValueError) as error:
-            raise Invalid(f"Cannot read Qwen's {file}: {error}.", hint="Mend that file, and try again.") from error
-    return {}
+def _without_angle_brackets(text: str) -> str:
+    """Qwen turns each `<` and `>` of a hook's context into an HTML entity, so the text must do without them."""
+    text = _QUOTE_MARK.sub("|", text)
+    replaced = text.translate(_FULL_WIDTH_BRACKETS)
+    return text if replaced == text else f"{replaced.rstrip()}\n\n{_ABOUT_BRACKETS}"
+
+
+def _system_file(setup: Setup) -> Path:
+    if named := setup.environment.get(_SYSTEM_SETTINGS):
+        return Path(named)
+    folder = _MAC_SYSTEM_FOLDER if setup.system.is_folder(_MAC_SYSTEM_FOLDER) else Path("/etc/qwen-code")
+    return folder / "settings.json"
+
+
+def _read_settings(file: Path, system: System) -> Any:
+    try:
+        return COMMENTED_JSON.parse(system.read(file).decode("utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except (OSError, ValueError) as error:
+        raise Invalid(f"Cannot read Qwen's {file}: {error}.", hint="Mend that file, and try again.") from error

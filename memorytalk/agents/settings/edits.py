@@ -33,6 +33,12 @@ def with_server(path: Path, link: Link) -> SettingsFile:
     return file
 
 
+def switched_off(file: SettingsFile, *switches: tuple[str, bool]) -> str | None:
+    """Name the first of these dotted settings that has the given value."""
+    found = (f"`{name}` is {str(off).lower()}" for name, off in switches if file.value_at(*name.split(".")) is off)
+    return next((f"{each} in {file.path}" for each in found), None)
+
+
 def listed_hook(event: str, command: str) -> dict[str, Any]:
     return {"event": event, **hook_filter(event), "command": command, "timeout": hook_seconds(event)}
 

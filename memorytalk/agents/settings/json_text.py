@@ -1,96 +1,154 @@
-"""Changing the data in a JSON text while everything else in it stays as it was typed."""
+"""Changing the data in a JSON text while everything else in it, such as a comment, stays as it was typed."""
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 _DECODER = json.JSONDecoder()
-_BEFORE_KEY = re.compile(r"\s*,?\s*")
-_BEFORE_VALUE = re.compile(r"\s*:\s*")
+# Strings are matched too, so that what looks like a comment or a comma inside one is passed over.
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\n]*|/\*.*?\*/)", re.DOTALL)
+_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
+_BETWEEN_TOKENS = re.compile(r"[\s,:]*")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """What a program accepts beyond strict JSON."""
+
+    comments: bool = False
+    trailing_commas: bool = False
+
+    def parse(self, text: str) -> Any:
+        text = _blanked(_COMMENT, text) if self.comments else text
+        text = _blanked(_TRAILING_COMMA, text) if self.trailing_commas else text
+        return json.loads(text if text.strip() else "{}")
+
+    def rewrite(self, text: str, data: Any) -> str:
+        if not _blanked(_COMMENT, text).strip():
+            text = f"{text.rstrip()}\n{{}}\n".lstrip()
+        bare = _blanked(_COMMENT, text)
+        start, end = len(bare) - len(bare.lstrip()), len(bare.rstrip())
+        step = match[1] if (match := re.search(r'\n([ \t]+)"', text)) else "  "
+        return text[:start] + _patched(text[start:end], data, "\n", step) + text[end:]
+
+
+JSON, COMMENTED_JSON, JSONC = Dialect(), Dialect(comments=True), Dialect(comments=True, trailing_commas=True)
 
 
 @dataclass(frozen=True)
 class _Member:
-    """An object's member, or an array's item, as it is written."""
+    """An object's member, or an array's item, and where it is in its container's text."""
 
-    gap: str  # Before it, with the comma if it has one.
-    label: str  # `"key": `, or nothing in an array.
-    text: str
     key: str | None
     value: Any
+    start: int
+    value_start: int
+    end: int
 
 
-def parse(text: str) -> Any:
-    return json.loads(text.strip() or "{}")
-
-
-def rewrite(text: str, data: Any) -> str:
-    text = text if text.strip() else "{}\n"
-    step = match[1] if (match := re.search(r"\n([ \t]+)\S", text)) else "  "
-    return text.replace(text.strip(), _patched(text.strip(), data, "\n", step), 1)
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Replace what the pattern's group matches with spaces, so that every position stays the same."""
+    return pattern.sub(lambda match: re.sub(r"[^\n]", " ", match[0]) if match[1] else match[0], text)
 
 
 def _patched(text: str, new: Any, margin: str, step: str) -> str:
     """`margin` starts a line at this depth, and is empty in a container that is written on one line."""
-    old = json.loads(text)
+    old = JSONC.parse(text)
     if old == new:
         return text
-    if not (old and new and type(old) is type(new) and isinstance(new, dict | list)):
-        return _written(new, margin, step)
-    members, closing = _split(text)
-    space = members[-1].gap.rpartition(",")[2]
+    is_container = type(old) is type(new) and isinstance(new, dict | list)
+    if not is_container or not ((old and new) or _comments(text)):
+        return _comments(text, margin) + _written(new, margin, step)
+    members = _members(text)
+    space = _space_before(text, members[-1].start) if members else (margin or "\n") + step
     margin = space[space.rindex("\n") :] if "\n" in space else ""
-    changed = _changed_object if isinstance(new, dict) else _changed_array
-    written: list[str] = []
-    for member, key, value in changed(members, new):
-        if member is None:
-            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
-            member = _Member(f",{space}", label, _written(value, margin, step), key, value)
-        elif member.value != value:
-            member = replace(member, text=_patched(member.text, value, margin, step))
-        gap = members[0].gap if not written else member.gap if "," in member.gap else f",{space}"
-        written.append(gap + member.label + member.text)
-    return text[0] + "".join(written) + closing
+    kept, added = _plan_object(members, new) if isinstance(new, dict) else _plan_array(members, new)
+    for key, value in added:
+        label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}: "
+        text = _appended(text, space, label + _written(value, margin, step))
+    for index, member in reversed(list(enumerate(members))):  # From the end, so that earlier positions still hold.
+        if index not in kept:
+            text = _removed(text, member, margin)
+        elif kept[index] != member.value:
+            value_text = _patched(text[member.value_start : member.end], kept[index], margin, step)
+            text = text[: member.value_start] + value_text + text[member.end :]
+    return text
 
 
-# What is to be written, each with the member that it comes from, if any.
-_Plan = list[tuple[_Member | None, str | None, Any]]
+# The new value of each member that stays, by its index; and the keys and values to add after them.
+_Plan = tuple[dict[int, Any], list[tuple[str | None, Any]]]
 
 
-def _changed_object(members: list[_Member], new: Any) -> _Plan:
+def _plan_object(members: list[_Member], new: Any) -> _Plan:
     counting = {member.key: member for member in members}  # Of a repeated key, the last one counts.
-    kept: _Plan = [(m, m.key, new[m.key] if counting[m.key] is m else m.value) for m in members if m.key in new]
-    return kept + [(None, key, value) for key, value in new.items() if key not in counting]
+    kept = {i: new[m.key] if counting[m.key] is m else m.value for i, m in enumerate(members) if m.key in new}
+    return kept, [(key, value) for key, value in new.items() if key not in counting]
 
 
-def _changed_array(members: list[_Member], new: Any) -> _Plan:
-    unused = list(members)
-    plan: _Plan = []
-    for value in new:
-        if same := next((member for member in unused if member.value == value), None):
-            unused.remove(same)
-        plan.append((same, None, value))
-    return plan
+def _plan_array(members: list[_Member], new: Any) -> _Plan:
+    old, kept = [member.value for member in members], dict[int, Any]()
+    for index, value in enumerate(old):
+        wanted = new[len(kept) :]
+        if wanted and (wanted[0] == value or (value not in wanted and wanted[0] not in old[index:])):
+            kept[index] = wanted[0]
+    return kept, [(None, value) for value in new[len(kept) :]]
 
 
-def _split(container: str) -> tuple[list[_Member], str]:
-    """Its members, and the text after the last one."""
-    members: list[_Member] = []
-    end, last = 1, len(container[:-1].rstrip())
-    while end < last:
-        key, start = None, _past(_BEFORE_KEY, container, end)
-        gap, value_start = container[end:start], start
-        if container[0] == "{":
-            key, key_end = _DECODER.raw_decode(container, start)
-            value_start = _past(_BEFORE_VALUE, container, key_end)
-        value, end = _DECODER.raw_decode(container, value_start)
-        members.append(_Member(gap, container[start:value_start], container[value_start:end], key, value))
-    return members, container[end:]
+def _members(container: str) -> list[_Member]:
+    bare = _blanked(_TRAILING_COMMA, _blanked(_COMMENT, container))
+    members, end = [], 1
+    while (start := _next_token(bare, end)) < len(bare) - 1:
+        key, value_start = None, start
+        if bare[0] == "{":
+            key, key_end = _DECODER.raw_decode(bare, start)
+            value_start = _next_token(bare, key_end)
+        value, end = _DECODER.raw_decode(bare, value_start)
+        members.append(_Member(key, value, start, value_start, end))
+    return members
 
 
-def _past(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
+def _appended(container: str, space: str, member: str) -> str:
+    """After the last member and the comments that follow it. It has a trailing comma if that one had."""
+    bare = _blanked(_COMMENT, container)[:-1].rstrip()
+    body = container[:-1].rstrip()
+    comma = "" if len(bare) == 1 or bare.endswith(",") else ","
+    if "\n" not in space and len(body) > len(bare):  # A comment may run to the end of its line.
+        space = "\n"
+    written = space + member + ("," if bare.endswith(",") else "")
+    return container[: len(bare)] + comma + body[len(bare) :] + written + container[len(body) :]
+
+
+def _removed(container: str, member: _Member, margin: str) -> str:
+    """Without the member and one comma. The comments in and around it stay."""
+    bare = _blanked(_COMMENT, container)
+    before, after = container[: member.start], container[member.end :]
+    previous, following = len(bare[: member.start].rstrip()) - 1, bare[member.end :].lstrip()
+    if following.startswith(","):
+        comma = len(after) - len(following)
+        after = after[:comma] + after[comma + 1 :]
+    elif bare[previous] == ",":
+        before = before[:previous] + before[previous + 1 :]
+    if comments := _comments(container[member.start : member.end], margin):
+        return before + comments.rstrip() + (after if after.startswith("\n") else (margin or "\n") + after)
+    follows_comment = bool(container[previous + 1 : member.start].strip())
+    if after.startswith("\n") or not (follows_comment or previous == 0):
+        return before.rstrip() + after
+    return before + after.lstrip(" ")
+
+
+def _comments(text: str, margin: str = "") -> str:
+    """Each on a line of its own."""
+    return "".join(comment + (margin or "\n") for comment in _COMMENT.findall(text) if comment)
+
+
+def _space_before(text: str, position: int) -> str:
+    return text[len(text[:position].rstrip()) : position]
+
+
+def _next_token(bare: str, start: int) -> int:
+    match = _BETWEEN_TOKENS.match(bare, start)
     return match.end() if match else start
 
 

@@ -19,10 +19,10 @@ _BOM = "\ufeff"
 
 
 class SettingsFile:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, dialect: json_text.Dialect = json_text.JSON) -> None:
         self.path = path
         self._target = Path(os.path.realpath(path))  # A link into someone's dotfiles must stay a link.
-        self._syntax = toml_text if path.suffix == ".toml" else json_text
+        self._syntax = toml_text if path.suffix == ".toml" else dialect
         try:
             self._saved: bytes | None = self._target.read_bytes()
         except FileNotFoundError:
@@ -44,6 +44,13 @@ class SettingsFile:
     @property
     def changed(self) -> bool:
         return bool(self.data != self.saved_data)
+
+    def value_at(self, *keys: str) -> Any:
+        """The saved value under these nested keys, or None."""
+        value: Any = self.saved_data
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
 
     @contextmanager
     def editing(self, parent: dict[str, Any], key: str, kind: type[Container]) -> Iterator[Container]:

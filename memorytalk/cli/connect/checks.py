@@ -196,6 +196,7 @@ def _connections(client: Client) -> Iterator[Finding]:
         try:
             link = programs.installed_link(name, os.environ)
             fault = link and _fault(name, link)
+            switch = known_agents()[name].switched_off(os.environ) if link and name in known_agents() else None
         except MemoryTalkError as error:
             yield Finding(check, "warning", error.message, "Mend that file, and run this again.")
             continue
@@ -204,6 +205,10 @@ def _connections(client: Client) -> Iterator[Finding]:
                 yield Finding(check, "absent", "Not connected. Worklets do not need that.", reconnect)
         elif fault:
             yield Finding(check, "broken", fault, reconnect)
+        elif switch:
+            yield Finding(
+                check, "broken", f"It does not load what `connect` installed: {switch}.", "Change that setting."
+            )
         elif (home := link.server.get("env", {}).get("MEMORY_TALK_HOME")) != str(client.connection.home.path):
             yield Finding(check, "warning", f"Connected to another home, {home}.", reconnect)
         else:
@@ -214,7 +219,7 @@ def _fault(name: str, link: Link) -> str | None:
     if link.hook and _output("/bin/sh", "-c", link.hook.removesuffix(ALWAYS_PASS)) is None:
         return "Its hook command no longer runs."
     if not programs.is_complete(name, link, os.environ):
-        return "Some of what `connect` installs is missing or was changed."
+        return "Some of what `connect` installs is missing or was changed, or another settings file overrides it."
     if _output(str(link.server.get("command")), *map(str, link.server["args"]), "--help") is None:
         return "Its MCP command no longer runs."
     return None

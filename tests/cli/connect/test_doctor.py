@@ -67,3 +67,35 @@ def test_a_damaged_connection_is_found_and_connect_mends_it(doctor, run, instanc
     assert cause in doctor()["codex connection"]
     run("connect", "codex")
     assert doctor()["codex connection"] == "ok: Hooks and MCP."
+
+
+def test_a_plugin_list_that_replaces_ours_is_found_and_connect_mends_it(doctor, run, save):
+    run("connect", "opencode")
+    save(".config/opencode/opencode.jsonc", '{"plugin": ["oven-timer"]}')
+    assert doctor()["opencode connection"].startswith("broken")
+    run("connect", "opencode")
+    assert doctor()["opencode connection"] == "ok: Hooks and MCP."
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "text", "cause"),
+    [
+        ("claude", ".claude/settings.json", '{"disableAllHooks": true}', "`disableAllHooks` is true"),
+        ("qwen", ".qwen/settings.json", '{"mcp": {"excluded": ["memory_talk"]}}', "`mcp.excluded` names"),
+        ("codex", ".codex/config.toml", "features.hooks = false\n", "`features.hooks` is false"),
+        ("opencode", ".config/opencode/opencode.jsonc", '{"mcp": {"memory_talk": {"enabled": false}}}', "enabled` is"),
+    ],
+)
+def test_a_setting_that_switches_ours_off_is_named(doctor, run, save, agent, name, text, cause):
+    if agent == "opencode":
+        run("connect", agent)
+    file = save(name, text)
+    assert run("connect", agent).exit_code == 0
+    assert cause in (found := doctor()[f"{agent} connection"]) and str(file) in found
+
+
+def test_the_kinds_of_record_that_no_reader_understood_are_named(doctor, server, save):
+    said = {"timestamp": "2026-03-02T09:00:00Z", "message": {"content": "Hello"}}
+    file = save("a.jsonl", "".join(f"{json.dumps(said | {'type': kind})}\n" for kind in ("user", "hologram")) + "{\n")
+    assert "line 2" in server.cli("import", "claude-code", str(file))
+    assert doctor()["claude transcripts"].endswith("2 of the records in its transcripts: hologram (1), not JSON (1).")

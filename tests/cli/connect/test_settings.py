@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.codex import hook_trust
-from memorytalk.agents.settings import json_text
+from memorytalk.agents.settings.json_text import JSON, JSONC
 from memorytalk.cli.connect.programs import connectable
 
 HOOKS = """{
@@ -31,6 +31,19 @@ command = "x"
 model = "small"
 """
 LISTED = '# Mine.\n[[hooks]]\nevent = "Stop"\ncommand = "say"  # Loud.\n\n[other]\nx = 1'
+COMMENTED = """// Mine.
+{
+  "$schema": "https://example.invalid/*.json", /* Not a comment: "//" */
+  "plugin": [
+    "a", // The first, 第一.
+    // "b"
+  ],
+  "hooks": {
+    // None yet.
+    "Stop": [{"hooks": []}]
+  },
+}
+"""
 THEIRS = [
     ("claude", {".claude/settings.json": HOOKS, ".claude.json": SERVERS}),
     ("codex", {".codex/hooks.json": HOOKS, ".codex/config.toml": TABLES}),
@@ -39,6 +52,9 @@ THEIRS = [
     ("kimi", {".kimi-code/config.toml": LISTED, ".kimi-code/mcp.json": SERVERS}),
     ("kimi", {".kimi-code/config.toml": 'hooks = [{event = "Stop", command = "say"}]\n'}),
     ("cursor", {".cursor/mcp.json": SERVERS}),
+    ("qwen", {".qwen/settings.json": COMMENTED.replace('"a",', '"a"').replace("},\n}", "}\n}")}),
+    ("opencode", {".config/opencode/opencode.json": COMMENTED}),
+    ("opencode", {".config/opencode/opencode.jsonc": COMMENTED}),
 ]
 
 
@@ -151,5 +167,47 @@ OBJECTS = st.dictionaries(KEYS, VALUES, max_size=3)
 @given(OBJECTS, OBJECTS, st.sampled_from([None, 0, 2, "\t"]))
 def test_json_holds_the_new_data_and_an_addition_leaves_no_trace(old, new, indent):
     text = json.dumps(old, indent=indent)
-    assert json.loads(json_text.rewrite(text, new)) == new
-    assert json_text.rewrite(json_text.rewrite(text, old | {"ours": new}), old) == text
+    assert json.loads(JSON.rewrite(text, new)) == new
+    assert JSON.rewrite(JSON.rewrite(text, old | {"ours": new}), old) == text
+
+
+@given(OBJECTS, OBJECTS, st.data())
+def test_every_comment_outlives_any_change_of_the_data(old, new, data):
+    tokens, comments = list(json.JSONEncoder(indent=1).iterencode(old)), []
+    for place in sorted(data.draw(st.lists(st.integers(0, len(tokens)), max_size=4)), reverse=True):
+        comments.append(data.draw(st.sampled_from(['// {}, "]\n', "/* {}, // */"])).format(len(comments)))
+        tokens.insert(place, comments[-1])
+    text = "".join(tokens)
+    if old and data.draw(st.booleans()):
+        text = ",}".join(text.rsplit("}", 1))
+    rewritten = JSONC.rewrite(text, new)
+    assert JSONC.parse(rewritten) == new
+    assert [rewritten.count(comment) for comment in comments] == [1] * len(comments)
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "text"),
+    [("claude", ".claude/settings.json", "{} // Mine."), ("qwen", ".qwen/settings.json", '{"a": 1,}')],
+)
+def test_a_file_that_the_agent_itself_cannot_read_is_refused(run, save, agent, name, text):
+    file = save(name, text)
+    assert (run("connect", agent).exit_code, file.read_text()) == (1, text)
+
+
+@pytest.mark.parametrize(
+    ("texts", "counting"),
+    [
+        ({"opencode.jsonc": "{}\n"}, "opencode.jsonc"),
+        ({"opencode.json": '{"plugin": ["a"]}', "opencode.jsonc": '{"plugin": ["b"]}'}, "opencode.jsonc"),
+        ({"opencode.json": '{"plugin": ["a"]}', "opencode.jsonc": '{"plugin": []}'}, "opencode.jsonc"),
+        ({"opencode.json": '{"plugin": ["a"]}', "opencode.jsonc": '{"model": "m"}'}, "opencode.json"),
+        ({"config.json": '{"plugin": ["a"]}', "opencode.json": '{"model": "m"}'}, "config.json"),
+    ],
+)
+def test_opencodes_plugin_joins_the_list_that_counts(run, save, texts, counting):
+    files = [save(f".config/opencode/{name}", text) for name, text in texts.items()]
+    assert changed(run("connect", "opencode", "--json"))
+    assert [file.name for file in files if "plugin.js" in file.read_text()] == [counting]
+    assert not changed(run("connect", "opencode", "--json"))
+    run("disconnect", "opencode")
+    assert {file.name: file.read_text() for file in files[0].parent.iterdir()} == texts

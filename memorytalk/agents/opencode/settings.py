@@ -1,0 +1,48 @@
+"""OpenCode's own settings. It merges three files, and a list in a later one replaces that in an earlier one."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, common
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.json_text import JSONC
+from memorytalk.agents.settings.link import is_our_hook, is_our_server
+from memorytalk.agents.settings.settings_file import SettingsFile
+
+_IN_LOADING_ORDER = ("config.json", "opencode.json", "opencode.jsonc")
+
+
+class OpenCodeSettings:
+    def __init__(self, environment: Mapping[str, str]) -> None:
+        folder = common.folder_from(environment, "XDG_CONFIG_HOME", ".config") / "opencode"
+        self.files = [SettingsFile(folder / name, JSONC) for name in _IN_LOADING_ORDER]
+        _, usual, self._last = self.files
+        with_plugins = [file for file in self.files if "plugin" in file.data]
+        # The file whose `plugin` list counts, or would.
+        self._counting = with_plugins[-1] if with_plugins else self._last if self._last.path.exists() else usual
+
+    def set_plugin(self, plugin: list[Any] | None) -> None:
+        for file in self.files:
+            with file.editing(file.data, "plugin", list) as plugins:
+                ours = [plugin] if plugin and file is self._counting else []
+                if list(filter(_is_our_plugin, plugins)) != ours:
+                    plugins[:] = [each for each in plugins if not _is_our_plugin(each)] + ours
+        if "plugin" in self._last.saved_data and any(file.data.get("plugin") for file in self.files):
+            self._last.data.setdefault("plugin", [])  # Without its list, an earlier file's plugins would be loaded.
+
+    def set_server(self, server: dict[str, Any]) -> None:
+        """Servers are merged by name, so ours stays in the file that has it, and must clash in none."""
+        holders = [file for file in self.files if _server_in(file) is not None]
+        own = next((file for file in holders if is_our_server(_server_in(file))), self._counting)
+        for file in self.files:
+            is_only_a_switch = isinstance(entry := _server_in(file), dict) and set(entry) == {"enabled"}
+            is_a_clash = file in holders and not (is_our_server(entry) or is_only_a_switch)
+            edits.set_server(file, server if file is own or is_a_clash else {}, key="mcp")
+
+
+def _is_our_plugin(entry: object) -> bool:
+    return isinstance(entry, list) and any(map(is_our_hook, entry))
+
+
+def _server_in(file: SettingsFile) -> Any:
+    return file.value_at("mcp", MCP_NAME)
