@@ -6,7 +6,6 @@ from memorytalk.app.news import News
 from memorytalk.app.review_queue import Queue
 from memorytalk.app.reviewing import Reviewing
 from memorytalk.base.actor import Actor
-from memorytalk.base.clock import timestamp
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.values.attention import Attention, DoubtedCard, UnreadInbox
 from memorytalk.base.values.memories import MemoryPage
@@ -31,19 +30,11 @@ class Attending:
 
     def needed_from(self, by: Actor) -> Attention:
         self._news.deliver()
-        cards = self._doubted_cards()
+        cards, works = self._doubted_cards(), self._works.unfinished()
         return Attention(
             blocked=[worklet for worklet in self._worklets.everywhere() if worklet.state == "blocked"],
-            failing=[
-                work
-                for work in self._works.running_or_ended_since(timestamp())
-                if work.run == "failed" or work.pull_request == "failing"
-            ],
-            to_land=[
-                work
-                for work in self._works.with_unlanded_changes()
-                if work.status == "archived" and work.outcome != "dropped"
-            ],
+            failing=[work for work in works if work.is_failing],
+            to_land=[work for work in works if work.status == "archived" and work.stage == "unlanded"],
             inboxes=self._inboxes(by),
             review=self._reviewing.queue(limit=_ITEMS, by=by)
             if may(by, Permission.REVIEW)

@@ -52,6 +52,7 @@ class Fallouts:
                 then = wording(metas, repository.snapshot(repository.resolve(row["stack"])), row["path"])
                 is_outdated = then != now and use.items[0].standing != "superseded"
                 by_work.setdefault(use.work, []).append((use, then[1] if then and is_outdated else None))
+        self._worktrees.refresh_all(among=by_work)
         works = [told for work, uses in by_work.items() if (told := self._told(self._works.get(work), uses))]
         found = Fallout(card=card.path, now=now[1] if now else "", works=works)
         return replace(found, text="\n".join(_lines(found)))

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 from memorytalk.base.git_program import end_group
 
@@ -17,7 +18,7 @@ _QUIET_SECONDS = 0.2
 
 @dataclass(frozen=True)
 class Ended:
-    # None if it ran out of time.
+    # None if it ran out of time, or was stopped.
     code: int | None
     output: str
     errors: str
@@ -31,6 +32,7 @@ def run_command(
     seconds: float,
     kept_bytes: int,
     watch: Callable[[str], None] | None = None,
+    stop: Event | None = None,
 ) -> Ended:
     """Only the end of what it prints is kept. With `watch`, its errors are part of its output."""
     deadline, kept = time.monotonic() + seconds, [b"", b""]
@@ -46,7 +48,7 @@ def run_command(
     with process, selectors.DefaultSelector() as pipes:
         for number, pipe in enumerate(filter(None, [process.stdout, process.stderr])):
             pipes.register(pipe, selectors.EVENT_READ, number)
-        while time.monotonic() < deadline:
+        while time.monotonic() < deadline and not (stop and stop.is_set()):
             has_ended, ready = process.poll() is not None, pipes.select(_QUIET_SECONDS if pipes.get_map() else 0.01)
             for key, _ in ready:
                 if not (chunk := os.read(key.fd, 65536)):

@@ -85,6 +85,10 @@ class WorksClient:
         patient.timeout = LONG_SECONDS
         return patient.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
 
+    def cancel_merge(self, work: str) -> bool:
+        """Stop a merge that is under way. Return False if there is none, or if it is too late."""
+        return bool(self._api.request(bool, "DELETE", work_route(work, "/merge")))
+
     def recall(
         self,
         work: str,

@@ -191,10 +191,12 @@ worktrees = sa.Table(
     sa.Column("path", sa.Text, nullable=False),
     sa.Column("branch", sa.Text, nullable=False),
     sa.Column("base_branch", sa.Text, nullable=False),
-    # The commit that it was made from, and whether its changes had landed at the last look.
+    # The commit that it was made from, and where its change stood at the last look.
     sa.Column("start", sa.Text),
     sa.Column("changes", sa.Text),
     sa.Column("remote_branch", sa.Text),
+    # The commits of its branch and its base at that look.
+    sa.Column("surveyed", sa.Text),
 )
 # Spawned works whose agent starts when what they wait on is done.
 launches = sa.Table(
@@ -269,13 +271,28 @@ edits = sa.Table(
     sa.Column("ts", sa.Text, nullable=False),
 )
 
-# The base branch's tip on either side of each merge.
+# The base branch's tip on either side of each merge that was made before `work_commits` existed.
 landings = sa.Table(
     "landings",
     metadata,
     sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
     sa.Column("after", sa.Text, primary_key=True),
     sa.Column("before", sa.Text, nullable=False),
+)
+# The commits that each work made itself. They are remembered here because git forgets them after a squash.
+work_commits = sa.Table(
+    "work_commits",
+    metadata,
+    sa.Column("work", sa.Text, sa.ForeignKey("works.id"), primary_key=True),
+    sa.Column("id", sa.Text, primary_key=True),
+    sa.Column("position", sa.Integer, nullable=False),
+    sa.Column("subject", sa.Text, nullable=False),
+    sa.Column("committed_at", sa.Text, nullable=False),
+    sa.Column("files", sa.JSON, nullable=False),
+    # The same for each copy that a rebase or a cherry-pick makes.
+    sa.Column("fingerprint", sa.Text, nullable=False, index=True),
+    # False once it has been amended or reset away without landing.
+    sa.Column("counts", sa.Boolean, nullable=False),
 )
 
 runs = sa.Table(

@@ -22,11 +22,12 @@ from memorytalk.errors import Conflict, Invalid
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
 from memorytalk.works.spans import WorkSpans
-from memorytalk.works.tables import columns, dependencies, launches, pull_requests, runs, works, worktrees
+from memorytalk.works.stages import CHANGE_COLUMNS, change_fields
+from memorytalk.works.tables import columns, dependencies, launches, works, worktrees
 from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.viewers import Viewers
 
-_STORED = [field.name for field in fields(Work) if field.name in works.c] + ["changes", "run", "pull_request", "queued"]
+_STORED = [field.name for field in fields(Work) if field.name in works.c] + ["queued"]
 
 _earlier = works.alias()
 _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(dependencies.c.work == works.c.id)
@@ -34,17 +35,12 @@ _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(d
 _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
-_DELIVERY = {
-    "changes": sa.select(worktrees.c.changes).where(worktrees.c.work == works.c.id),
-    "run": sa.select(runs.c.status).where(runs.c.work == works.c.id).order_by(runs.c.id.desc()).limit(1),
-    "pull_request": sa.select(pull_requests.c.state).where(pull_requests.c.work == works.c.id),
-    "queued": sa.select(launches.c.uri).where(launches.c.work == works.c.id),
-}
 _WORKS = sa.select(
     works,
     _AFTER.label("after"),
     _WAITING_ON.label("waiting_on"),
-    *(each.label(name) for name, each in _DELIVERY.items()),
+    sa.select(launches.c.uri).where(launches.c.work == works.c.id).label("queued"),
+    *CHANGE_COLUMNS,
 )
 _NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
@@ -130,8 +126,11 @@ class Works:
         query = _WORKS.where((works.c.status == "running") | (works.c.archived_at >= moment)).order_by(works.c.number)
         return [Work(**self._values(row)) for row in self._db.rows(query)]
 
-    def with_unlanded_changes(self) -> list[Work]:
-        query = _WORKS.where(works.c.id.in_(sa.select(worktrees.c.work).filter_by(changes="unlanded")))
+    def unfinished(self) -> list[Work]:
+        """Return the running works, and those that are done but have a change which has not landed."""
+        is_done = works.c.outcome.is_distinct_from("dropped")
+        is_unlanded = works.c.id.in_(sa.select(worktrees.c.work).filter_by(changes="unlanded"))
+        query = _WORKS.where((works.c.status == "running") | is_done & is_unlanded)
         return [Work(**self._values(row)) for row in self._db.rows(query.order_by(works.c.number))]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
@@ -319,4 +318,5 @@ class Works:
 
     def _values(self, row: Any) -> dict[str, Any]:
         lists = {name: sorted((getattr(row, name) or "").split()) for name in ("after", "waiting_on")}
-        return {name: getattr(row, name) for name in _STORED} | lists | {"viewers": self.viewers.of(row.id)}
+        stored = {name: getattr(row, name) for name in _STORED}
+        return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id)}

@@ -32,7 +32,14 @@ export const useWords = defineMessages({
       exited: "Exited",
       unreachable: "Unreachable",
     },
-    changes: { unlanded: "Not landed", landed: "Landed" },
+    changes: {
+      unlanded: "Not landed",
+      setup_failed: "Set-up failed",
+      check_failed: "Check failed",
+      pull_request_failing: "Pull request failing",
+      landed: "Landed",
+      reverted: "Reverted",
+    },
     runs: {
       running: "Running",
       passed: "Passed",
@@ -40,7 +47,6 @@ export const useWords = defineMessages({
       overridden: "Overridden",
       interrupted: "Interrupted",
     },
-    failing: "Failing",
     standings: {
       settled: "Settled",
       disputed: "Disputed",
@@ -83,9 +89,15 @@ export const useWords = defineMessages({
       exited: "已退出",
       unreachable: "无法连接",
     },
-    changes: { unlanded: "未合入", landed: "已合入" },
+    changes: {
+      unlanded: "未合入",
+      setup_failed: "准备失败",
+      check_failed: "检查未通过",
+      pull_request_failing: "拉取请求未通过",
+      landed: "已合入",
+      reverted: "已撤销",
+    },
     runs: { running: "运行中", passed: "已通过", failed: "未通过", overridden: "已被人工放行", interrupted: "已中断" },
-    failing: "未通过",
     standings: {
       settled: "已定论",
       disputed: "有争议",

@@ -37,12 +37,19 @@ export function StandingBadge({ standing }: { standing?: keyof typeof STANDINGS 
   return standing ? <Badge tone={STANDINGS[standing]}>{words.standings[standing]}</Badge> : null;
 }
 
-/** Nothing for a work that has changed nothing. */
-export function DeliveryBadge({ work: { changes, run, pull_request } }: { work: Schemas["Work"] }) {
+const STAGES = {
+  unlanded: "warning",
+  setup_failed: "danger",
+  check_failed: "danger",
+  pull_request_failing: "danger",
+  landed: "success",
+  reverted: "warning",
+} as const;
+
+/** Where a work's change stands. A work that has changed nothing has no badge. */
+export function DeliveryBadge({ work: { stage } }: { work: Schemas["Work"] }) {
   const words = useWords();
-  if (changes === "landed") return <Badge tone="success">{words.changes.landed}</Badge>;
-  if (run === "failed" || pull_request === "failing") return <Badge tone="danger">{words.failing}</Badge>;
-  return changes === "unlanded" ? <Badge tone="warning">{words.changes.unlanded}</Badge> : null;
+  return stage ? <Badge tone={STAGES[stage]}>{words.changes[stage]}</Badge> : null;
 }
 
 const STATES = {

@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
-from threading import Thread
+from threading import Event, Thread
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import NamedLocks, in_background
+from memorytalk.base.git import Git
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import quoted
-from memorytalk.base.values.delivery import Progress
+from memorytalk.base.values.delivery import Progress, Run
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Busy, Conflict, Forbidden, Unsafe
 from memorytalk.knowledge.settling.rules import Rules
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.worktrees.checking import Checking
 from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.landing import how_to_insist
 from memorytalk.worklets.worktrees.layout import common_directory
 from memorytalk.worklets.worktrees.publishing import Publishing
 from memorytalk.worklets.worktrees.runs import CHECKS, Runs, ending_of
@@ -39,6 +41,8 @@ class Delivering:
     _accounts: Accounts
     _merge_queues: NamedLocks = field(default_factory=NamedLocks)
     _finishing: dict[str, Thread] = field(default_factory=dict)
+    # The work of each merge that is under way, by the event that cancels it.
+    _merging: dict[Event, str] = field(default_factory=dict)
 
     def progress(self, work: str) -> Progress:
         check = self._runs.latest(work, CHECKS)
@@ -78,25 +82,58 @@ class Delivering:
         worktree = self._worktrees.get_own(work)
         self._require_right_to_merge(work, worktree, by)
         terms = replace(self.terms(worktree, insist, by), rev=rev)
-        if not self._checking.command_for(worktree):
-            return self._worktrees.merge(work, terms)
-        may_override = insist and may(by, Permission.INSIST)
-        with self._merge_queues.held(str(common_directory(worktree.repository))):
-            base, rev, result = self._worktrees.rehearse_merge(work, terms)
-            run = self._checking.of_merged(work, result, rerun=not may_override, by=by) if result else None
-            if run and run.status != "passed" and not may_override:
-                override = (
-                    "To merge all the same, add --insist."
-                    if may(by, Permission.INSIST)
-                    else "Only a person can override."
-                )
+        self._merging[cancelled := Event()] = work
+        try:
+            if self._checking.command_for(worktree):
+                return self._check_and_merge(work, worktree, terms, cancelled)
+            return self._worktrees.merge(work, terms, approve=lambda _: self._commit_to(cancelled))
+        finally:
+            self._merging.pop(cancelled, None)
+
+    def cancel_merge(self, work: str, *, by: Actor) -> bool:
+        """Stop the work's merges, and their checks. Return False if there is none that can still be stopped."""
+        self._require_right_to_merge(work, self._worktrees.get_own(work), by)
+        found = [event for event, its in list(self._merging.items()) if its == work and self._merging.pop(event, "")]
+        for event in found:
+            event.set()
+        return bool(found)
+
+    def _commit_to(self, cancelled: Event) -> None:
+        """Pass the point of no return. Of this and `cancel_merge`, only one can take the merge's entry."""
+        if self._merging.pop(cancelled, None) is None:
+            raise _cancellation()
+
+    def _check_and_merge(self, work: str, worktree: Worktree, terms: Terms, cancelled: Event) -> WorkMerge:
+        by, git = terms.by, Git(worktree.repository)
+        may_override = terms.insist and may(by, Permission.INSIST)
+        checked: list[Run] = []
+
+        def check(commit: str) -> None:
+            if checked and checked[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
+                return
+            if not cancelled.is_set():
+                checked.append(self._checking.of_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
+            if cancelled.is_set():
+                raise _cancellation()
+            if checked[-1].status != "passed" and not may_override:
                 raise Unsafe(
-                    Phrase("The merged result fails the check. Nothing was changed.\n{}\n", ending_of(run)),
-                    hint=f"Mend that. {override}",
+                    Phrase("The merged result fails the check. Nothing was changed.\n{}\n", ending_of(checked[-1])),
+                    hint=f"Mend that. {how_to_insist(by)}",
                 )
-            merged = self._worktrees.merge(work, replace(terms, rev=rev), onto=base)
-        run = self._runs.override(run, by=by) if run and run.status != "passed" else run
-        return replace(merged, check=run.status if run else None)
+
+        def approve(commit: str) -> None:
+            check(commit)  # A hook may have rewritten files since the rehearsal.
+            self._commit_to(cancelled)
+
+        with self._merge_queues.held(str(common_directory(worktree.repository))):
+            # The work stays unlocked during this check, which may take long.
+            if (rehearsal := self._worktrees.rehearse_merge(work, terms)).commit:
+                check(rehearsal.commit)
+            merged = self._worktrees.merge(work, terms, rehearsed=rehearsal, approve=approve)
+        if not checked:
+            return merged
+        run = checked[-1] if checked[-1].status == "passed" else self._runs.override(checked[-1], by=by)
+        return replace(merged, check=run.status)
 
     def _failed_tries(self, work: str) -> int:
         """In a row. A check that was asked for starts the count again."""
@@ -128,3 +165,7 @@ class Delivering:
         emails = {user.name: user.email for user in self._accounts.all()}
         rules = self._rules.of(self._projects.at(worktree.repository))
         return Terms(by, insist, rules=rules, person=lambda name: Actor(name, emails.get(name, "")))
+
+
+def _cancellation() -> Conflict:
+    return Conflict("The merge was cancelled. Nothing was changed.", hint="Merge again when you are ready.")

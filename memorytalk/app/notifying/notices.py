@@ -89,11 +89,11 @@ class Notices:
             if work.status == "archived":
                 what = ", ".join(filter(None, [f"Finished as {work.outcome or 'done'}", work.delivery]))
                 yield self._about(work, "finished", f"{work.id} {work.archived_at}", what)
-            if work.run == "failed" and (run := self._runs.latest(work.id, ["setup", *CHECKS])):
-                yield self._about(
-                    work, "check", str(run.id), "Set-up failed" if run.kind == "setup" else "The check failed"
-                )
-            if work.pull_request == "failing":
+            if work.stage == "setup_failed" and (run := self._runs.latest(work.id, ["setup"])):
+                yield self._about(work, "check", str(run.id), "Set-up failed")
+            if work.stage == "check_failed" and (run := self._runs.latest(work.id, CHECKS, status="failed")):
+                yield self._about(work, "check", str(run.id), "The check failed")
+            if work.stage == "pull_request_failing":
                 yield self._about(work, "check", work.id, "The pull request's checks failed")
 
     def _of_knowledge(self) -> Iterator[Notice]:

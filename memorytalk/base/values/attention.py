@@ -32,7 +32,7 @@ class DoubtedCard:
 @dataclass(frozen=True, kw_only=True)
 class Attention:
     blocked: list[OpenWorklet]
-    # Works whose set-up, check or pull request is failing; and those that are done, but have not landed.
+    # Works whose set-up, check or pull request is failing; and the others that are done, but have not landed.
     failing: list[Work]
     to_land: list[Work]
     # Each running work with news for the caller: theirs first, then by latest news. Only the first 20 list items.

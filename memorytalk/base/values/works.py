@@ -4,6 +4,7 @@ from typing import Any, Literal
 from memorytalk.base.phrases import Phrase, Wording, joined
 
 RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
+Stage = Literal["unlanded", "setup_failed", "check_failed", "pull_request_failing", "landed", "reverted"]
 WorkStatus = Literal["running", "archived"]
 Outcome = Literal["done", "dropped"]
 WorkletState = Literal["starting", "idle", "busy", "blocked", "exited", "unreachable"]
@@ -21,6 +22,14 @@ LeftoverKind = Literal[
     "other_home",
     "unknown",
 ]
+_STAGES: dict[Stage, str] = {
+    "unlanded": "not landed",
+    "setup_failed": "set-up failed",
+    "check_failed": "check failed",
+    "pull_request_failing": "pull request failing",
+    "landed": "landed",
+    "reverted": "reverted",
+}
 _LEFTOVERS: dict[LeftoverKind, str] = {
     "unmerged": "commits that are not on {}",
     "uncommitted": "uncommitted files: {}",
@@ -57,6 +66,8 @@ class Work:
     viewers: list[str]
     # The summary that it was archived with.
     answer: str = ""
+    # Where its change stands, if it has changed or failed anything. Views show this, and not the three facts below.
+    stage: Stage | None = None
     # Of its worktree, if it has had one.
     changes: Literal["none", "unlanded", "landed"] | None = None
     # Of its latest set-up or check.
@@ -66,12 +77,18 @@ class Work:
     queued: str | None = None
 
     @property
+    def is_failing(self) -> bool:
+        return self.stage in ("setup_failed", "check_failed", "pull_request_failing")
+
+    @property
     def delivery(self) -> str:
-        """In a few words. Empty when there is nothing to say."""
-        changes = {"unlanded": "not landed", "landed": "landed"}.get(self.changes or "")
-        run = {"failed": "set-up or check failed", "overridden": "check overridden"}.get(self.run or "")
-        request = self.pull_request and Phrase("pull request {}", Phrase(self.pull_request))
-        return joined(", ", [Phrase(part) for part in (changes, run, request) if part])
+        """Its stage in a few words. It is empty when there is nothing to say."""
+        parts = [Phrase("not landed")] if self.is_failing and self.changes == "unlanded" else []
+        parts += [Phrase(_STAGES[self.stage])] if self.stage else []
+        parts += [Phrase("check overridden")] if self.run == "overridden" else []
+        if self.pull_request and self.pull_request != "failing":
+            parts.append(Phrase("pull request {}", Phrase(self.pull_request)))
+        return joined(", ", parts)
 
 
 @dataclass(frozen=True, kw_only=True)

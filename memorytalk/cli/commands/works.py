@@ -13,6 +13,7 @@ from memorytalk.cli.output import facts, show, table, warn, when
 
 # So that `--after A B` means `--after A --after B`.
 _MORE_IDS = {"allow_extra_args": True}
+_FAILURE_LINES = 30
 
 
 @click.group(cls=Group)
@@ -48,16 +49,16 @@ def list_works(root: str | None, created_by: str | None, everything: bool, ready
 @work.command("show")
 @work_argument
 def show_work(work_id: str) -> None:
-    """Show a work, with its worklets and children."""
+    """Show a work, with its worklets, its children and whatever is failing."""
+    children = client().works.forest(root=work_id, fresh=True)[0].children
     shown = client().works.get(work_id)
 
     def render(_: Work) -> str:
-        children = client().works.forest(root=shown.id, fresh=True)[0].children
         tables = [
             worklet_table(client().worklets.all(shown.id)),
             table(["child", "status", "by", "goal"], _branches(children, _blocked())),
         ]
-        return "\n\n".join(filter(None, [_facts(shown), *tables]))
+        return "\n\n".join(filter(None, [_facts(shown), _failure(shown), *tables]))
 
     show(shown, render)
 
@@ -112,7 +113,12 @@ def diff(work_id: str) -> None:
 @click.option("--insist", is_flag=True, help="Merge what is unsafe, or fails the check. An agent cannot.")
 def merge(work_id: str, rev: str | None, insist: bool) -> None:
     """Land a work's changes on its base branch, or name what is in the way."""
-    show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
+    try:
+        show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
+    except KeyboardInterrupt:
+        was_stopped = client().works.cancel_merge(work_id)
+        warn("The merge was cancelled." if was_stopped else f"It was too late to cancel. See `work show {work_id}`.")
+        raise
 
 
 @work.command()
@@ -278,6 +284,24 @@ def _facts(work: Work) -> str:
             "looking": work.viewers,
         }
     )
+
+
+def _failure(work: Work) -> str:
+    if not work.is_failing:
+        return ""
+    progress = client().delivery.progress(work.id)
+    if work.stage == "pull_request_failing":
+        return f"The checks of its pull request failed: {progress.published and progress.published.url}"
+    is_setup = work.stage == "setup_failed"
+    run, name, command = (progress.setup, "set-up", "setup") if is_setup else (progress.check, "check", "check")
+    if run is None:
+        return ""
+    heading = f"The {name} {'of the merged result ' * (run.kind == 'merge')}failed:"
+    if run.status != "failed":
+        heading = f"The {name} failed. Its latest run is {run.status}:"
+    ending = [f"  {line}" for line in run.output.splitlines()[-_FAILURE_LINES:]]
+    again = "merge" if run.kind == "merge" else command
+    return "\n".join([heading, *ending, f"Mend that, and run `memory.talk work {again} {work.id}`."])
 
 
 def _viewers(viewers: Viewers) -> str:

@@ -96,7 +96,7 @@ def list_works(
     `ready` gives a flat list of the works that can be claimed. `fresh` first asks git what has landed.
     """
     if fresh:
-        bench.worktrees.refresh_all()
+        bench.worktrees.refresh_all(among=bench.works.subtree(bench.works.get(root).id) if root else None)
     return ok(
         bench.works.forest(root=root, created_by=created_by, status=status, ready=ready, limit=limit, after=after)
     )
@@ -148,6 +148,12 @@ def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
 def merge_work(work: WorkId, bench: Bench, by: By, body: MergeRequest | None = None) -> Reply[WorkMerge]:
     """Land those changes on the base branch. `conflict` and `unsafe` name the files, and change nothing."""
     return ok(bench.delivering.merge(work, **(body.model_dump() if body else {}), by=by))
+
+
+@routes.delete("/{work_id}/merge")
+def cancel_merge(work: WorkId, bench: Bench, by: By) -> Reply[bool]:
+    """Stop a merge that is under way, which then answers `conflict`. False if there is none, or it is too late."""
+    return ok(bench.delivering.cancel_merge(work, by=by))
 
 
 @routes.get("/{work_id}/trace")

@@ -98,7 +98,9 @@ def _memory(call: Call, ref: str) -> str:
 
 def _work(call: Call, ref: str) -> str:
     bench = call.bench
-    work = bench.works.forest(root=bench.works.get(ref).id)[0]
+    root = bench.works.get(ref).id
+    bench.worktrees.refresh_all(among=bench.works.subtree(root))
+    work = bench.works.forest(root=root)[0]
     lines = [work_line(bench, work, whole=True)]
     if work.parent:
         lines.append(f"Part of {work.parent}")

@@ -37,4 +37,5 @@ def _state(bench: Workbench, work: Work) -> str:
         return ", ".join(filter(None, [work.outcome or work.status, work.delivery]))
     if work.waiting_on:
         return f"waiting on {', '.join(work.waiting_on)}"
-    return ", ".join([work.status, *(f"{each.scheme} {each.state}" for each in bench.worklets.all(work.id))])
+    agents = (f"{each.scheme} {each.state}" for each in bench.worklets.all(work.id))
+    return ", ".join(filter(None, [work.status, *agents, work.delivery]))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Event
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
@@ -45,9 +46,9 @@ class Checking:
         return self._projects.get(self._projects.at(worktree.repository)).check
 
     def current(self, work: str) -> Run | None:
-        """The latest check that saw the files as they are now."""
-        place = self.place_of(work)
-        return place and self._runs.latest(work, CHECKS, command=place[0], tree=_tree_of(place[1]))
+        """Return the latest check, if it ran today's command on the files as they are now."""
+        place, run = self.place_of(work), self._runs.latest(work, CHECKS)
+        return run if place and run and (run.command, run.tree) == (place[0], _tree_of(place[1])) else None
 
     def run(self, work: str, kind: RunKind = "check", *, by: Actor) -> Run:
         if (place := self.place_of(work)) is None:
@@ -60,15 +61,22 @@ class Checking:
             running.shell(command, folder)
         return self._runs.get(running.id)
 
-    def of_merged(self, work: str, commit: str, *, rerun: bool, by: Actor) -> Run:
-        """In a checkout of its own. A check that has seen this very content is not run again, unless it failed."""
+    def of_merged(self, work: str, commit: str, *, rerun: bool, stop: Event, by: Actor) -> Run:
+        """Check a commit in a fresh checkout. Without `rerun`, a merge that failed on this content is not tried again.
+
+        A pass in the worktree proves nothing here, because it may owe something to ignored files, which do not land.
+        """
         worktree = self._worktrees.get_own(work)
         command, tree = self.command_for(worktree), Git(worktree.repository).run("rev-parse", f"{commit}^{{tree}}")
-        known = self._runs.latest(work, CHECKS, command=command, tree=tree)
-        if known and (known.status == "passed" or (known.status == "failed" and not rerun)):
+        known = self._runs.latest(work, CHECKS)
+        if (
+            known
+            and not rerun
+            and (known.kind, known.status, known.command, known.tree) == ("merge", "failed", command, tree)
+        ):
             return known
         with (
-            self._runs.recording(work, "merge", command, tree=tree, by=by) as running,
+            self._runs.recording(work, "merge", command, tree=tree, stop=stop, by=by) as running,
             self._aside(worktree, commit) as folder,
         ):
             self._preparing.furnish(worktree, folder, running)

@@ -22,6 +22,7 @@ from memorytalk.worklets.worktrees.snapshots import Snapshot, snapshot, throwing
 
 log = logging.getLogger(__name__)
 
+BRANCH_PREFIX = "memory.talk/"
 _PATCH_BYTES = 8 * MB
 
 
@@ -53,7 +54,9 @@ class Worktree:
         start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
         git.attempt("worktree", "remove", self.path)  # Git still lists a folder that was deleted by hand.
         try:
-            added = Git(like or self.repository).attempt("worktree", "add", "--quiet", *map(str, start))
+            # The reflog tells the work's own commits from those that it takes from others.
+            logging_git = Git(like or self.repository).with_settings({"core.logAllRefUpdates": "true"})
+            added = logging_git.attempt("worktree", "add", "--quiet", *map(str, start))
             if not self.exists:
                 raise git.refusal(added)
             if added.returncode:  # As for git itself, the checkout stands.
@@ -80,7 +83,7 @@ class Worktree:
     def diff(self) -> WorkDiff:
         base = self.base_tip()
         with self.as_it_is(base) as now:
-            start = now.git.run("merge-base", base, now.head)
+            start = self.fork_point(now.git, base, now.head)
             patch = now.git.output("diff-tree", "-p", "--find-renames", "--ignore-submodules=none", start, now.tree)
             return WorkDiff(
                 branch=self.branch,
@@ -92,6 +95,15 @@ class Worktree:
                 rev=self.rev(start, now.tree),
                 left_out=now.left_out,
             )
+
+    def fork_point(self, git: Git, base: str, tip: str) -> str:
+        if start := git.ask("merge-base", base, tip):
+            return start
+        raise Conflict(
+            Phrase("{} was rewritten, and shares no commit with this work any more.", self.base_branch),
+            hint=f"In {self.path}: commit, and `git rebase --onto {self.base_branch} COMMIT`, "
+            "where COMMIT is the last one that is not the work's own.",
+        )
 
     def rev(self, start: str, tree: str) -> str:
         """The same for as long as the diff is."""
@@ -111,10 +123,9 @@ class Worktree:
     def is_absorbed(self) -> bool:
         """Whether the base, here or on its remote, has all that the branch's commits change."""
         git, tip = Git(self.repository), self.branch_tip()
-        if tip is None or has_absorbed(self.repository, self.base_tip(), tip):
-            return True
-        remote = (upstream := git.upstream_of(self.base_branch)) and git.commit_at(upstream[1])
-        return bool(remote and git.ask("merge-base", remote, tip) and has_absorbed(self.repository, remote, tip))
+        return tip is None or any(
+            git.ask("merge-base", base, tip) and has_absorbed(self.repository, base, tip) for base in self.base_tips()
+        )
 
     def remove(self) -> None:
         """Only once there are no `leftovers`."""
@@ -139,6 +150,12 @@ class Worktree:
             Phrase("The base branch {} is no longer in {}.", self.base_branch, self.repository),
             hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
         )
+
+    def base_tips(self) -> list[str]:
+        """Return the base's tip here and on its remote as last fetched, or only the newer if it has the other."""
+        git, local = Git(self.repository), self.base_tip()
+        remote = (upstream := git.upstream_of(self.base_branch)) and git.commit_at(upstream[1])
+        return git.run("merge-base", "--independent", local, remote).split() if remote and remote != local else [local]
 
     def _clone(self) -> Path | None:
         if main := main_checkout(self.repository):

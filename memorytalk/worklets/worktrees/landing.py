@@ -17,13 +17,25 @@ from memorytalk.errors import Conflict, Unsafe
 from memorytalk.worklets.worktrees import merges, submodules
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
+from memorytalk.worklets.worktrees.rewrites import Lineage, brought_back
 from memorytalk.worklets.worktrees.snapshots import Snapshot, staged
 from memorytalk.worklets.worktrees.vetting import objections
 
 
 @dataclass(frozen=True)
+class Rehearsal:
+    """What a merge would do, with the base's tip and the work's files as they were then."""
+
+    base: str
+    rev: str
+    # The merged result, on no branch. It is None if there is nothing to merge.
+    commit: str | None
+
+
+@dataclass(frozen=True)
 class Landing:
     worktree: Worktree
+    lineage: Lineage
     goal: str
     # Those who did the work, the main one first.
     authors: Sequence[Actor]
@@ -33,18 +45,21 @@ class Landing:
     rev: str | None
     rules: Sequence[Rule]
 
-    def rehearse(self) -> tuple[str, str, str | None]:
-        """Raises what landing would. Gives the base's tip, the diff's `rev`, and a loose commit of the result."""
+    def rehearse(self) -> Rehearsal:
+        """Raise whatever landing would, and move no branch."""
         base, now, tip, files = self._examine()
         git = self._as_merger(Git(self.worktree.repository))
         if now.tree != git.run("rev-parse", f"{now.head}^{{tree}}"):
             with staged(Git(self.worktree.path)) as index:
                 now = replace(now, tree=index.run("write-tree"))
             tip = git.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
-        rev = self.rev or self.worktree.rev(git.run("merge-base", base, tip), now.tree)
+        rev = self._rev_of(base, now)
         if files and not git.is_ancestor(base, tip):
             tip = git.run("commit-tree", merges.merged_tree(git, base, tip)[0], "-p", base, "-p", tip, "-m", "Merged")
-        return base, rev, tip if files else None
+        return Rehearsal(base, rev, tip if files else None)
+
+    def _rev_of(self, base: str, now: Snapshot) -> str:
+        return self.worktree.rev(self.worktree.fork_point(Git(self.worktree.repository), base, now.head), now.tree)
 
     def commit(self, *, vetted: bool) -> str:
         """Commit what is uncommitted, on the work's own branch. Gives its tip."""
@@ -70,16 +85,21 @@ class Landing:
             merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
         return base, now, tip, files
 
-    def land(self, *, onto: str | None = None) -> WorkMerge:
-        """`onto` is the tip that the base must still have."""
+    def land(self, *, rehearsed: Rehearsal | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
+        """Merge into the base, unless either side has changed since it was `rehearsed`.
+
+        `approve` gets the final commit, after the repository's hooks have had their say, and may still refuse it.
+        """
         worktree, (base, now, tip, files) = self.worktree, self._examine()
-        if onto not in (None, base):
+        if rehearsed and rehearsed.base != base:
             raise Conflict(
                 Phrase("{} moved during the check. Nothing was merged.", worktree.base_branch), hint="Merge again."
             )
+        if rehearsed and rehearsed.rev != self._rev_of(base, now):
+            raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
         landed = None
         if files:
-            move = partial(self._move_base, base)
+            move = partial(self._move_base, base, approve)
             landed = move(tip) if tip == now.head else self._commit_then(now, base, move, vetted=True)
             files = Git(worktree.repository).changed_files(base, landed)
         return WorkMerge(
@@ -106,7 +126,7 @@ class Landing:
             )
 
     def _vet(self, now: Snapshot, base: str, tip: str) -> None:
-        start = now.git.run("merge-base", base, tip)
+        start = self.worktree.fork_point(now.git, base, tip)
         if self.rev not in (None, self.worktree.rev(start, now.tree)):
             raise Conflict(
                 "The work's files have changed since that diff. Nothing was merged.",
@@ -115,6 +135,7 @@ class Landing:
         self._refuse_false_pointers(now.git, start, tip)
         if self.insist and may(self.by, Permission.INSIST):
             return
+        self._refuse_if_rewritten(now.git, tip)
         sentences = []
         if found := objections(now.git, base, start, tip):
             sentences.append(
@@ -125,14 +146,23 @@ class Landing:
         if now.left_out:
             sentences.append(Phrase("A merge cannot take {}.", "; ".join(each.text for each in now.left_out)))
         if sentences:
-            override = (
-                "To merge all the same, add --insist."
-                if may(self.by, Permission.INSIST)
-                else "Only a person can insist."
-            )
             raise Unsafe(
                 joined(" ", [*sentences, Phrase("Nothing was changed.")]),
-                hint=f"Mend that in {self.worktree.path}. {override}",
+                hint=f"Mend that in {self.worktree.path}. {how_to_insist(self.by)}",
+            )
+
+    def _refuse_if_rewritten(self, git: Git, tip: str) -> None:
+        branch = self.worktree.base_branch
+        files, last = brought_back(git, branch, self.lineage, tip)
+        if files:
+            raise Unsafe(
+                Phrase(
+                    "{} was rewritten, and this work would bring back what it dropped in {}. Nothing was changed.",
+                    branch,
+                    listed(files),
+                ),
+                hint=f"In {self.worktree.path}: commit, and `git rebase --onto {branch} {last[:12]}`. "
+                f"{how_to_insist(self.by)}",
             )
 
     def _refuse_false_pointers(self, git: Git, start: str, tip: str) -> None:
@@ -199,7 +229,7 @@ class Landing:
             git.attempt("reset", "--quiet", "--mixed")
         return landed
 
-    def _move_base(self, base: str, tip: str) -> str:
+    def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str) -> str:
         worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
         if not git.is_ancestor(base, tip):
             landed = merges.merge_commit(
@@ -210,8 +240,14 @@ class Landing:
                 hooks=hooks_folder(worktree.repository, worktree.repository),
                 hint=f"In {worktree.path}: commit, and `git merge {worktree.base_branch}`. Then merge again.",
             )
+        if approve:
+            approve(landed)
         merges.fast_forward(worktree.repository, worktree.base_branch, base, landed)
         return landed
 
     def _as_merger(self, git: Git) -> Git:
         return merges.acting(git, author=self.by, committer=self.by)
+
+
+def how_to_insist(by: Actor) -> str:
+    return "To merge all the same, add --insist." if may(by, Permission.INSIST) else "Only a person can insist."

@@ -38,9 +38,10 @@ class Preparing:
         return (run := self._runs.latest(work, ["setup"])) is not None and run.status == "failed"
 
     def builds_on_others(self, work: str, directory: Path) -> bool:
-        """Whether a work that it waited on has changes there that have not landed."""
+        """Whether a work that it waited on, or one which that waited on, has changes there that have not landed."""
         with suppress(Conflict):
-            return any(self._worktrees.refresh(each) == "unlanded" for each in self._earlier(work, directory))
+            states = {each: self._worktrees.refresh(each) for each in self._earlier(work, directory)}
+            return "unlanded" in states.values() or any(self.builds_on_others(each, directory) for each in states)
         return False
 
     def require(self, work: str, *, for_agent: bool, by: Actor) -> None:
@@ -86,8 +87,10 @@ class Preparing:
         source = main_checkout(worktree.repository)
         with spare_files.noting(folder):
             if source and (names := spare_files.included(source)):
-                spare_files.copy_in(names, source, folder)
+                dangling = spare_files.copy_in(names, source, folder)
                 running.say(f"Copied {listed(names)}")
+                if dangling:
+                    running.say(f"These links lead nowhere, as in {source}: {listed(dangling)}")
             if setup := self._setup_of(worktree):
                 running.shell(setup, folder)
 

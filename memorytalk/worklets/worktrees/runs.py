@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from threading import Event
 from typing import Any
 
 from memorytalk.base.actor import Actor
@@ -25,8 +26,8 @@ class StepFailed(Exception):
 
 
 class Running:
-    def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float) -> None:
-        self.id, self._environment, self._seconds = run_id, environment, seconds
+    def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float, stop: Event) -> None:
+        self.id, self._environment, self._seconds, self._stop = run_id, environment, seconds, stop
         self._said = self._live = ""
 
     @property
@@ -49,8 +50,12 @@ class Running:
             seconds=self._seconds,
             kept_bytes=_KEPT_BYTES,
             watch=watch,
+            stop=self._stop,
         )
         self._said, self._live = f"{self._said}{self._live.rstrip()}\n", ""
+        if self._stop.is_set():
+            self.say("It was cancelled.")
+            raise StepFailed
         if ended.code != 0:
             self.say(
                 f"It was ended after {self._seconds:g} seconds."
@@ -73,19 +78,20 @@ class Runs:
 
     @contextmanager
     def recording(
-        self, work: str, kind: RunKind, command: str, *, tree: str | None = None, by: Actor
+        self, work: str, kind: RunKind, command: str, *, tree: str | None = None, stop: Event | None = None, by: Actor
     ) -> Iterator[Running]:
-        """A refusal within fails the run, and is not raised."""
+        """A refusal within fails the run, and is not raised. Setting `stop` interrupts it."""
+        stop = stop or Event()
         row = {"work": work, "kind": kind, "command": command, "tree": tree, "by": by.credit, "started_at": timestamp()}
         with self._db.write():
             run_id = self._db.value(runs.insert().values(**row, status="running", output="").returning(runs.c.id))
-        self._running[run_id] = running = Running(run_id, self._environment, self._seconds)
+        self._running[run_id] = running = Running(run_id, self._environment, self._seconds, stop)
         status = "failed"
         try:
             yield running
             status = "passed"
         except StepFailed:
-            pass
+            status = "interrupted" if stop.is_set() else status
         except MemoryTalkError as error:
             running.say(f"{error.message} {error.hint}")
         except OSError as error:

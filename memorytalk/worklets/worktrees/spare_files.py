@@ -3,31 +3,49 @@
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from memorytalk.base.files import write_atomically
 from memorytalk.base.git import Git
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.text import decode, tidy
+from memorytalk.errors import Conflict
 
 _INCLUDE, _LIST = ".worktreeinclude", "memory-talk-spare.json"
 
 
 def included(source: Path) -> list[str]:
-    """The ignored files that match a checkout's `.worktreeinclude`."""
-    if not (source / _INCLUDE).is_file():
+    """Return the ignored files that match a checkout's `.worktreeinclude`."""
+    if not (file := source / _INCLUDE).is_file():
         return []
+    if (text := decode(file.read_bytes())) is None:
+        raise Conflict(Phrase("{} is not a text file.", file), hint="Save it as UTF-8, with one pattern on each line.")
     git = Git(source)
-    matching = git.entries("ls-files", "--others", "--ignored", f"--exclude-from={_INCLUDE}")
+    # Git reads only UTF-8, and does not take a lone CR for the end of a line.
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8") as patterns:
+        print(tidy(text), file=patterns, flush=True)
+        matching = git.entries("ls-files", "--others", "--ignored", f"--exclude-from={patterns.name}")
     ignored = git.ask("check-ignore", "-z", "--stdin", feed="".join(f"{name}\0" for name in matching)) or ""
     return [name for name in ignored.split("\0") if name and not name.endswith("/")]
 
 
-def copy_in(names: list[str], source: Path, folder: Path) -> None:
+def copy_in(names: list[str], source: Path, folder: Path) -> list[str]:
+    """Copy those that `folder` lacks. Return the names of the links that lead nowhere, in `source` too."""
+    copied = []
     for name in names:
         if not os.path.lexists(copy := folder / name) and copy.parent.resolve().is_relative_to(folder.resolve()):
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(source / name, copy, follow_symlinks=False)
+            copied.append(name)
+    for name in (name for name in copied if (source / name).is_symlink() and (source / name).exists()):
+        # A relative link stays so only if it finds its file inside the worktree.
+        if not ((copy := folder / name).exists() and copy.resolve().is_relative_to(folder.resolve())):
+            copy.unlink()
+            copy.symlink_to((source / name).resolve())
+    return [name for name in names if not (source / name).exists()]
 
 
 @contextmanager

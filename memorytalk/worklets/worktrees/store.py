@@ -1,6 +1,6 @@
 """Which work has which git worktree, and when one may go."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -15,17 +15,21 @@ from memorytalk.base.git import Git
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
-from memorytalk.base.values.fallout import Changes
+from memorytalk.base.values.fallout import Changes, Commit
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
-from memorytalk.worklets.worktrees.checkouts import Worktree
-from memorytalk.worklets.worktrees.history import commits_since
-from memorytalk.worklets.worktrees.landing import Landing
+from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
+from memorytalk.worklets.worktrees.landing import Landing, Rehearsal
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
+from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
+from memorytalk.worklets.worktrees.rewrites import Lineage
+from memorytalk.worklets.worktrees.tracker import ChangeTracker
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
-from memorytalk.works.tables import landings, pull_requests, worklets, worktrees
+from memorytalk.works.tables import clones, worklets, worktrees
 from memorytalk.works.tree import Works
+
+_SHORT_ID = 10
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,7 @@ class Worktrees:
         self._lock = NamedLocks().held
         # The works whose folder is half there. Looking takes no lock, so it never waits for a hook.
         self._incomplete: set[str] = set()
+        self._tracker = ChangeTracker(db)
 
     def check(self, directory: Path) -> None:
         """Refuses a directory that cannot have a worktree."""
@@ -110,11 +115,19 @@ class Worktrees:
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 
-    def rehearse_merge(self, ref: str, terms: Terms) -> tuple[str, str, str | None]:
+    def rehearse_merge(self, ref: str, terms: Terms) -> Rehearsal:
         with self._landing(ref, terms) as landing:
             return landing.rehearse()
 
-    def merge(self, ref: str, terms: Terms, *, onto: str | None = None) -> WorkMerge:
+    def merge(
+        self,
+        ref: str,
+        terms: Terms,
+        *,
+        rehearsed: Rehearsal | None = None,
+        approve: Callable[[str], None] | None = None,
+    ) -> WorkMerge:
+        """See `Landing.land` for `rehearsed` and `approve`."""
         work = self._works.get(ref).id
         with self._lock(work):
             worktree = self.get_own(work)
@@ -122,10 +135,14 @@ class Worktrees:
             queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
             # Found again, since the parent's branch may have gone meanwhile.
             with self._lock(queue), self._landing(work, terms) as landing:
-                before, merged = landing.worktree.base_tip(), landing.land(onto=onto)
-                if merged.commit:
-                    self._db.execute(landings.insert().values(work=work, before=before, after=merged.commit))
-            self.refresh(work)
+                merged = landing.land(rehearsed=rehearsed, approve=approve)
+            if self.refresh(work) == "reverted" and not merged.commit:
+                raise Conflict(
+                    Phrase("This change was merged, and {} has since reverted it.", worktree.base_branch),
+                    hint="To land it again, `git revert` the commit that reverted it.",
+                )
+            if parent := self.work_on(worktree.base_branch):
+                self.refresh(parent)
             return replace(merged, kept=self.tidy(work)) if self._works.status_of(work) == "archived" else merged
 
     def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
@@ -141,29 +158,17 @@ class Worktrees:
         return self._own(self._get(work))
 
     def refresh(self, work: str) -> str | None:
-        """Look again at whether its changes have landed."""
-        row = self._row(work)
-        if row is None or work in self._incomplete or self._restored(work).exists():
+        """Bring the state of the work's change up to date, and return it. If git cannot tell, the last one stands."""
+        if self._row(work) is None or work in self._incomplete or self._restored(work).exists():
             return None
-        changes = row.changes
-        with suppress(Conflict, PlatformFailure):  # What was last seen stands.
-            changes = self._changes(row, self._get(work))
-        if changes != row.changes:
-            self._db.execute(worktrees.update().filter_by(work=work).values(changes=changes))
-        return str(changes)
+        with suppress(Conflict, PlatformFailure):
+            self._tracker.refresh(work, self._get(work))
+        return str(self._row(work).changes)
 
-    def refresh_all(self) -> None:
-        for row in self._db.rows(worktrees.select()):
-            if row.changes in (None, "unlanded") or Path(row.path).exists():
-                self.refresh(row.work)
-
-    def _changes(self, row: Any, worktree: Worktree) -> str:
-        tip = worktree.branch_tip()
-        is_merged = self._db.row(pull_requests.select().filter_by(work=row.work, state="merged", head=tip or ""))
-        if (worktree.exists and Git(worktree.path).status()) or not (is_merged or worktree.is_absorbed()):
-            return "unlanded"
-        has_landed = row.changes == "landed" or self._db.row(landings.select().filter_by(work=row.work))
-        return "landed" if has_landed or (tip and row.start not in (None, tip)) else "none"
+    def refresh_all(self, among: Collection[str] | None = None) -> None:
+        for work in self._tracker.due(self._get):
+            if among is None or work in among:
+                self.refresh(work)
 
     @contextmanager
     def _landing(self, ref: str, terms: Terms) -> Iterator[Landing]:
@@ -171,20 +176,27 @@ class Worktrees:
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
             goal = self._public_goal(work)  # It becomes a commit message, which git cannot forget.
-            yield Landing(self.get_own(work.id), goal, authors, by, terms.insist, terms.rev, terms.rules)
+            worktree = self.get_own(work.id)
+            self.refresh(work.id)
+            lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
+            yield Landing(worktree, lineage, goal, authors, by, terms.insist, terms.rev, terms.rules)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
-        """None if it never had a worktree. Uncommitted changes have no time, and all count."""
-        if (worktree := self.find(work)) is None:
+        """Return None if it never had a worktree. Uncommitted changes have no time, so all of them count."""
+        if (row := self._row(work)) is None:
             return None
-        git = Git(worktree.repository)
-        ranges = [f"{row.before}..{row.after}" for row in self._db.rows(landings.select().filter_by(work=work))]
-        ranges += [f"{worktree.base_tip()}..{tip}"] if (tip := worktree.branch_tip()) else []
-        commits = dict.fromkeys(commit for each in ranges for commit in commits_since(git, moment, each))
-        files = {file for commit in commits for file in git.changed_files(f"{commit.id}^", commit.id)}
-        files |= {file for _, file in Git(worktree.path).status()} if worktree.exists else set()
+        commits = [
+            each for each in self._tracker.commits.recorded(work, counting_only=True) if each.committed_at >= moment
+        ]
+        files = {file for commit in commits for file in commit.files}
+        with suppress(Conflict):  # Its repository may be gone.
+            files |= {file for _, file in Git(Path(row.path)).status()} if Path(row.path, ".git").exists() else set()
+        # A commit that was rebased may count under both of its ids.
+        latest = {
+            (each.fingerprint, *each.files): Commit(id=each.id[:_SHORT_ID], subject=each.subject) for each in commits
+        }
         return Changes(
-            files=sorted(map(printable, files)), commits=list(commits), landed=self.refresh(work) == "landed"
+            files=sorted(map(printable, files)), commits=list(latest.values()), landed=row.changes == "landed"
         )
 
     def tidy(self, work: str) -> KeptWorktree | None:
@@ -194,6 +206,7 @@ class Worktrees:
                 return None
             if kept := self._why_kept(row):
                 return kept
+            self.refresh(work)  # The branch's reflog is about to go.
             try:
                 with self._changing(work):
                     self._get(work).remove()
@@ -236,7 +249,7 @@ class Worktrees:
             self._db.execute(worktrees.update().filter_by(work=work).values(repository=str(location.repository)))
 
     def _add(self, work: str, location: Location, base_branch: str) -> Worktree:
-        branch = f"memory.talk/{work}{self._branch_suffix}"
+        branch = f"{BRANCH_PREFIX}{work}{self._branch_suffix}"
         worktree = Worktree(location.repository, self._folder / work, branch, base_branch)
         self._make(work, worktree, location.checkout)
         row = {name: str(value) for name, value in vars(worktree).items()}
@@ -252,7 +265,9 @@ class Worktrees:
         if (row := self._row(work)) is None:
             return
         if self._is_ours(path := Path(row.path)) and (path / ".git").exists() and work not in self._incomplete:
-            return  # Resuming a worklet need not wait for a merge, or fail because the repository has moved.
+            with suppress(Conflict):
+                self._repository_of(row)
+            return  # Resuming a worklet need not wait for a merge, or fail because the repository is gone.
         with self._lock(work):
             self._make(work, self._get(work))
 
@@ -272,7 +287,7 @@ class Worktrees:
     def find(self, work: str) -> Worktree | None:
         if (row := self._row(work)) is None:
             return None
-        repository, base = Path(row.repository), row.base_branch
+        repository, base = self._repository_of(row), row.base_branch
         if parent := self._db.row(worktrees.select().filter_by(branch=base)):
             self.find(parent.work)  # In a restored home, that makes the base branch.
         # A parent's branch is tidied away only once it is merged, so its own base then takes its place.
@@ -286,6 +301,24 @@ class Worktrees:
                 if restored := Unmerged.read(folder):
                     restored.put_back(folder, worktree)
         return worktree
+
+    def _repository_of(self, row: Any) -> Path:
+        """If the repository has been moved, find it and repair the worktree."""
+        old, folder = Path(row.repository), Path(row.path)
+        if not (self._is_ours(folder) and is_cut_off(old, folder)):
+            return old
+        known = [Path(clone.directory) for clone in self._db.rows(clones.select()) if clone.directory.startswith("/")]
+        if new := reconnect(old, folder, row.branch, known):
+            # Works whose branch has been removed have nothing to find it by, so they follow this one.
+            moved = worktrees.c.work == row.work if old.is_dir() else worktrees.c.repository == row.repository
+            self._db.execute(worktrees.update().where(moved).values(repository=str(new)))
+            return new
+        if not old.is_dir():
+            refusal = Git(old).refusal(Git(old).attempt("rev-parse"))
+            raise Conflict(
+                refusal.message, hint="If the repository has moved, run `memory.talk project learn` in its new place."
+            )
+        return old
 
     def _restored(self, work: str) -> Path:
         """Where a restore leaves the work's unmerged files."""

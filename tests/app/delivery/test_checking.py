@@ -1,7 +1,10 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from memorytalk.errors import Conflict, Forbidden, Unsafe
-from tests.support import git
+from tests.support import git, make_repository, wait_until
+from tests.support.worktrees import commit, hook
 
 # Each is fine alone.
 CHECK = "if [ -e soup ] && [ -e stew ]; then echo two starters; exit 1; fi"
@@ -52,3 +55,81 @@ def test_an_agent_merges_its_children_but_not_into_the_base(bench, shop):
     assert bench.delivering.merge(child, by=shop.agent(parent)).files == ["soup"]
     shop.set(agents_merge=True)
     assert bench.delivering.merge(parent, by=shop.agent(parent)).base_branch == "main"
+
+
+def test_a_pass_that_an_ignored_file_earned_does_not_let_a_merge_through(bench, alice, shop):
+    shop.set(check="test -e other.log")
+    work = shop.work({"soup": "", "other.log": ""})
+    assert bench.checking.run(work, by=alice).status == "passed"
+    with pytest.raises(Unsafe, match="fails the check"):
+        bench.delivering.merge(work, by=alice)
+
+
+def test_what_a_hook_adds_to_the_commit_is_checked_too(bench, alice, shop):
+    shop.set(check=CHECK)
+    work, before = shop.work({"soup": ""}), git(shop.folder, "rev-parse", "main")
+    hook(shop.folder, "pre-commit", "touch stew; git add stew")
+    with pytest.raises(Unsafe, match="two starters"):
+        bench.delivering.merge(work, by=alice)
+    assert git(shop.folder, "rev-parse", "main") == before
+
+
+def views(bench, alice, work):
+    needs = bench.attending.needed_from(alice)
+    notices = [notice.text for notice in bench.notices.current() if notice.event == "check"]
+    return bench.works.get(work).stage, len(needs.failing), len(needs.to_land), len(notices)
+
+
+@pytest.mark.parametrize("archived", [False, True])
+@pytest.mark.parametrize("remedy", ["work merge", "plain merge", "no check", "another check"])
+def test_every_view_agrees_on_a_failure_and_on_its_end(bench, alice, shop, remedy, archived):
+    shop.set(check=CHECK)
+    work = shop.work({"soup": "", "stew": ""})
+    bench.checking.run(work, by=alice)
+    bench.preparing.run(work, by=alice)
+    if archived:
+        shop.finish(work)
+    bench.worktrees.refresh_all()
+    assert views(bench, alice, work) == ("check_failed", 1, 0, 1)
+    (shop.path(work) / "stew").unlink()
+    if remedy == "work merge":
+        bench.delivering.merge(work, by=alice)
+    elif remedy == "plain merge":
+        commit(shop.path(work), {"soup": ""})
+        git(shop.folder, "merge", f"memory.talk/{work}")
+    else:
+        bench.projects.change(bench.projects.at(make_repository(shop.folder.with_name("bar"))), check=CHECK, by=alice)
+        shop.set(check="" if remedy == "no check" else "true")
+    bench.worktrees.refresh_all()
+    assert views(bench, alice, work) == (("landed", 0, 0, 0) if "merge" in remedy else ("unlanded", 0, archived, 0))
+
+
+def test_a_set_up_that_passes_does_not_hide_a_failed_check(bench, alice, shop):
+    shop.set(check="false", setup="true")
+    bench.checking.run(work := shop.work({"soup": ""}), by=alice)
+    bench.preparing.run(work, by=alice)
+    assert bench.works.get(work).stage == "check_failed"
+
+
+@pytest.mark.parametrize("insist", [False, True])
+def test_a_merge_that_is_cancelled_during_its_check_lands_nothing(bench, alice, shop, insist):
+    shop.set(check="echo begun; sleep 600")
+    work, before = shop.work({"soup": ""}), git(shop.folder, "rev-parse", "main")
+    assert not bench.delivering.cancel_merge(work, by=alice)
+    with ThreadPoolExecutor() as pool:
+        merge = pool.submit(bench.delivering.merge, work, insist=insist, by=alice)
+        wait_until(lambda: (run := bench.delivering.progress(work).check) and "\nbegun" in run.output)
+        assert bench.delivering.cancel_merge(work, by=alice)
+        with pytest.raises(Conflict, match="cancelled"):
+            merge.result()
+    assert (git(shop.folder, "rev-parse", "main"), bench.works.get(work).stage) == (before, "unlanded")
+
+
+def test_the_command_that_status_names_shows_the_failure(instance):
+    api, clone = instance.start().client(), make_repository(instance.root / "shop")
+    work = api.works.create("Add the soup").id
+    api.worklets.attach(work, f"true://{clone}", worktree=True)
+    instance.cli("project", "set", "shop", "--check", "echo too $((1 + 1))salty; false")
+    api.delivery.check(work)
+    command = instance.cli("status").splitlines()[1].split()[-3:]
+    assert "too 2salty" in instance.cli(*command)

@@ -4,6 +4,7 @@ from memorytalk.base.commands import run_command
 from memorytalk.errors import Forbidden
 from memorytalk.knowledge.briefing.selection import Audience
 from tests.support import git, make_repository, wait_until
+from tests.support.worktrees import write
 
 SETUP = "mkdir -p deps && cp .env deps/lib && echo installed"
 
@@ -102,3 +103,24 @@ def test_a_restart_ends_a_set_up_and_runs_it_again(make_instance):
     gate.touch()
     wait_until(lambda: api.worklets.all(child))
     assert gate.read_text() == "x\n"
+
+
+@pytest.mark.parametrize(
+    ("line_end", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\n", "utf-8")]
+)
+def test_an_include_file_is_read_however_it_was_saved(shop, line_end, encoding):
+    (shop.folder / ".worktreeinclude").write_bytes(line_end.join([".env", "# 配置", "other.log"]).encode(encoding))
+    write(shop.folder, {".env": "1\n", "other.log": "1\n"})
+    assert {".env", "other.log"} <= {file.name for file in shop.path(shop.work()).iterdir()}
+
+
+@pytest.mark.parametrize("target", ["../shops.env", "other.log", "README", "nowhere"])
+def test_an_included_link_can_be_read_in_the_worktree_or_is_named(bench, shop, target):
+    if target != "nowhere":
+        write(shop.folder, {target: "OVEN=north\n"})
+    (shop.folder / ".env").symlink_to(target)
+    link = shop.path(work := shop.work()) / ".env"
+    if target == "nowhere":
+        assert "lead nowhere" in bench.delivering.progress(work).setup.output
+    else:
+        assert link.samefile((link.parent if target == "README" else shop.folder) / target)

@@ -36,7 +36,7 @@ export function ArchiveDialog({ work, onClose }: { work: Work; onClose: () => vo
       onSubmit={action.mutate}
       onClose={onClose}
     >
-      {work.changes === "unlanded" && <p className="text-warning">{t.notLanded}</p>}
+      {work.changes === "unlanded" && work.stage !== "reverted" && <p className="text-warning">{t.notLanded}</p>}
       <Field label={t.outcome}>
         <Select {...bind("outcome")}>
           <option value="done">{t.standings.done}</option>

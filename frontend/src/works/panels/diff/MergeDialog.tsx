@@ -12,14 +12,20 @@ export function MergeDialog({ work, diff, onChanged, onClose }: Props) {
   const t = useMessages();
   // The diff behind the dialog follows the worktree. What lands is the one that the person had read.
   const [{ rev, files, base_branch: base, left_out }] = useState(diff);
+  const at = { params: { path: { work_id: work } } };
+  // The dialog stays open if it is too late to cancel, and the merge's own answer then closes it.
+  const cancel = useAction(() => api("delete", "/api/works/{work_id}/merge", at), {
+    onDone: (wasStopped) => {
+      toast(wasStopped ? t.cancelled : t.notCancelled);
+      if (wasStopped) onClose();
+    },
+  });
   const merge = useAction(
     () =>
-      api("post", "/api/works/{work_id}/merge", { params: { path: { work_id: work } }, body: { rev } }).catch(
-        (error) => {
-          onChanged();
-          throw error;
-        },
-      ),
+      api("post", "/api/works/{work_id}/merge", { ...at, body: { rev } }).catch((error) => {
+        onChanged();
+        throw error;
+      }),
     {
       inline: true,
       onDone: ({ commit }) => {
@@ -37,7 +43,7 @@ export function MergeDialog({ work, diff, onChanged, onClose }: Props) {
       action={merge}
       held={hasChanged}
       onSubmit={merge.mutate}
-      onClose={onClose}
+      onClose={merge.isPending ? () => cancel.mutate() : onClose}
     >
       <Leftovers title={t.leftOut} found={left_out} />
       {hasChanged && <p className="text-warning">{t.changedSince}</p>}

@@ -35,6 +35,8 @@ export const useMessages = defineMessages({
       `Takes the ${count === 1 ? "file" : `${count} files`} in this diff, committed or not. If there is a conflict, nothing is changed.`,
     changedSince: "The work has changed since this diff. Close this, and read the new one.",
     nothingMerged: (base: string) => `Nothing was merged: ${base} has it all`,
+    cancelled: "The merge was cancelled",
+    notCancelled: "The merge could not be stopped",
     leftOut: "A merge cannot take these",
     kept: "The worktree stays, so that nothing is lost",
     leftovers: {
@@ -86,6 +88,8 @@ export const useMessages = defineMessages({
     mergeHow: (count) => `包含这份改动中的 ${count} 个文件，无论是否已提交。如有冲突，则不做任何更改。`,
     changedSince: "这份改动之后，工作又有了变化。请关闭此窗口，查看新的改动。",
     nothingMerged: (base) => `没有可合并的内容：${base} 已包含全部改动`,
+    cancelled: "已取消合并",
+    notCancelled: "未能停止合并",
     leftOut: "以下内容无法合并",
     kept: "工作树已保留，以免丢失内容",
     leftovers: {

@@ -1,0 +1,95 @@
+"""Whether a branch has made or undone an edit. Contents are compared, since a squash or a rebase changes commits."""
+
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from pathlib import Path
+
+from memorytalk.base.git import Change, Git
+from memorytalk.base.limits import MB
+
+# A larger file is compared whole, by its id.
+_TEXT_BYTES = 2 * MB
+_TEXTS_CACHED = 16
+
+
+class Comparer:
+    """Compares one file's edit with another version of that file, which may differ in other places too."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._text = lru_cache(_TEXTS_CACHED)(self._read)
+
+    def is_made_in(self, edit: Change, blob: str) -> bool:
+        if blob in (edit.old, edit.new):
+            return blob == edit.new
+        old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
+        if old is None or new is None or text is None or not (exists(blob) and exists(edit.new)):
+            return False
+        before, after, found = (Counter(each.splitlines()) for each in (old, new, text))
+        if any(found[line] < after[line] for line in after - before):
+            return False
+        if any(found[line] >= before[line] for line in before - after):
+            return False
+        # A union forgives lines that were added right beside the edit, as in a changelog.
+        return self._merged(text, old, new, "--union") == text
+
+    def is_undone_in(self, edit: Change, blob: str) -> bool:
+        """Lines that were only reworded afterwards are not undone."""
+        if blob in (edit.old, edit.new):
+            return blob == edit.old
+        old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
+        if old is None or new is None or text is None or not (exists(blob) and exists(edit.old)):
+            return False
+        return self._merged(text, new, old) == text
+
+    def _read(self, blob: str) -> bytes | None:
+        if not exists(blob):
+            return b""
+        facts = self._git.run("cat-file", "--batch-check", feed=f"{blob}\n").split()
+        is_readable = facts[1] == "blob" and int(facts[2]) <= _TEXT_BYTES
+        return self._git.output("cat-file", "blob", blob) if is_readable else None
+
+    def _merged(self, ours: bytes, ancestor: bytes, theirs: bytes, *options: str) -> bytes | None:
+        """Return None for a conflict, or for binary files."""
+        with tempfile.TemporaryDirectory() as folder:
+            files = [Path(folder, name) for name in ("ours", "ancestor", "theirs")]
+            for file, text in zip(files, (ours, ancestor, theirs), strict=True):
+                file.write_bytes(text)
+            result = self._git.attempt("merge-file", "--stdout", *options, *files)
+        return None if result.returncode else result.stdout
+
+
+class BaseEdits:
+    """The edits that a base branch's commits have made since another branch left it."""
+
+    def __init__(self, comparer: Comparer, changes: Iterable[Change]) -> None:
+        self._comparer = comparer
+        self._by_path: dict[str, list[Change]] = defaultdict(list)
+        self._by_old_blob: dict[str, list[Change]] = defaultdict(list)
+        for change in changes:
+            self._by_path[change.path].append(change)
+            if exists(change.old):
+                self._by_old_blob[change.old].append(change)
+
+    def reach_version(self, edit: Change) -> bool:
+        """Whether some commit left the file exactly as the edit does."""
+        return any((each.mode, each.new) == (edit.mode, edit.new) for each in self._by_path[edit.path])
+
+    def include(self, edit: Change) -> bool:
+        # The base may have renamed the file first, and then it is known only by what it held.
+        similar = (*self._by_path[edit.path], *self._by_old_blob[edit.old])
+        is_made_in = self._comparer.is_made_in
+        return self.reach_version(edit) or any(
+            exists(each.new)
+            and each.mode == edit.mode
+            and is_made_in(edit, each.new)
+            and not is_made_in(edit, each.old)
+            for each in similar
+        )
+
+
+def exists(blob: str) -> bool:
+    """Git writes zeros for the missing side of an added or deleted file."""
+    return bool(blob.strip("0"))

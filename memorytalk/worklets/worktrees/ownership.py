@@ -1,0 +1,92 @@
+"""Which commits a work made itself, as against those that it took from its base or from other works."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+
+import sqlalchemy as sa
+
+from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.masking import sanitized
+from memorytalk.base.sql import Database
+from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
+from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, ReflogEntry, read_commits, reflog, rev_list
+from memorytalk.worklets.worktrees.rewrites import dropped_commits
+from memorytalk.works.tables import landings, work_commits, worktrees
+
+_COMMITS = sa.select(*(work_commits.c[field.name] for field in fields(LoggedCommit))).order_by(work_commits.c.position)
+
+
+@dataclass(frozen=True)
+class OwnCommits:
+    """A work's commits include those of its children, once they have reached its branch or its base."""
+
+    _db: Database
+
+    def recorded(self, work: str, *, counting_only: bool = False) -> list[LoggedCommit]:
+        """Return them oldest first. A commit stops counting when it is amended or reset away without landing."""
+        query = _COMMITS.where(work_commits.c.work == work, *([work_commits.c.counts] if counting_only else []))
+        return [LoggedCommit(**row._mapping) for row in self._db.rows(query)]
+
+    def record(self, work: str, commits: list[LoggedCommit], counting: Collection[str]) -> None:
+        rows = [
+            {
+                **vars(each),
+                "subject": sanitized(each.subject),
+                "work": work,
+                "position": at,
+                "counts": each.id in counting,
+            }
+            for at, each in enumerate(commits)
+        ]
+        with self._db.write() as connection:
+            connection.execute(work_commits.delete().filter_by(work=work))
+            if rows:
+                connection.execute(work_commits.insert(), rows)
+
+    def find(self, work: str, worktree: Worktree, start: str | None) -> list[LoggedCommit]:
+        """Return the recorded commits, followed by new ones that change a file."""
+        git, tip, known = Git(worktree.repository), worktree.branch_tip(), self.recorded(work)
+        family = self._family(work, worktree.branch)
+        here = reflog(Git(worktree.path), "HEAD") if worktree.exists else []
+        elsewhere: list[ReflogEntry] = []
+        for entry in reflog(git, f"--branches={BRANCH_PREFIX}*") if tip else ():
+            (here if entry.ref.removeprefix(branch_ref("")) in family.values() else elsewhere).append(entry)
+
+        # The reflog still knows the commits that the base has taken. Others may have been pulled or merged in.
+        ids = [entry.commit for entry in here if entry.action != "moved"]
+        ids += rev_list(git, [tip], self._bases(git, worktree)) if tip else []
+        for row in self._db.rows(landings.select().filter_by(work=work)) if not known else ():
+            ids += rev_list(git, [row.after], [row.before])
+        seen = {commit.id for commit in known}
+        new = [commit for commit in read_commits(git, (each for each in ids if each not in seen)) if commit.files]
+
+        # A commit that was not written here is the work's unless it is known to be somebody else's.
+        written = {entry.commit for entry in here if entry.action == "written"}
+        ours = Originals([*known, *(commit for commit in new if commit.id in written)])
+        if not (doubtful := {commit.fingerprint for commit in new if commit not in ours}):
+            return known + new
+        their_ids = [entry.commit for entry in elsewhere if entry.action == "written"]
+        if tip and any(entry.action == "copied" for entry in here):  # It may have picked one from the base.
+            their_ids += rev_list(git, worktree.base_tips(), [tip])
+        dropped = dropped_commits(git, worktree.base_branch, start)
+        theirs = Originals([*read_commits(git, their_ids), *dropped, *self._recorded_outside(family, doubtful)])
+        return known + [commit for commit in new if commit in ours or commit not in theirs]
+
+    def _family(self, work: str, branch: str) -> dict[str, str]:
+        """Return the branches of the work and of all that merge into it, by work."""
+        family = {work: branch}
+        for child in self._db.rows(worktrees.select().filter_by(base_branch=branch)):
+            family |= self._family(child.work, child.branch)
+        return family
+
+    def _bases(self, git: Git, worktree: Worktree) -> list[str]:
+        """Return the tips of its base and of that one's bases, here and on every remote."""
+        names = [worktree.base_branch]
+        while parent := self._db.row(worktrees.select().filter_by(branch=names[-1])):
+            names.append(parent.base_branch)
+        patterns = [pattern for name in names for pattern in (branch_ref(name), f"refs/remotes/*/{name}")]
+        return [*worktree.base_tips(), *git.run("for-each-ref", "--format=%(objectname)", *patterns).split()]
+
+    def _recorded_outside(self, family: Collection[str], fingerprints: set[str]) -> list[LoggedCommit]:
+        query = _COMMITS.where(work_commits.c.work.not_in(list(family)), work_commits.c.fingerprint.in_(fingerprints))
+        return [LoggedCommit(**row._mapping) for row in self._db.rows(query)]

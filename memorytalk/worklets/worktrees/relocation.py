@@ -1,0 +1,44 @@
+"""Finding a repository again after it has been moved, which cuts its worktrees off from it."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from memorytalk.base.git import Git, branch_ref
+from memorytalk.errors import Conflict
+from memorytalk.worklets.worktrees.layout import common_directory, locate
+
+
+def is_cut_off(repository: Path, folder: Path) -> bool:
+    """It costs no git command, so it can be asked at every use."""
+    with suppress(OSError):
+        link = os.fsdecode((folder / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+        if not (folder / link).is_dir():
+            return True
+    return not repository.is_dir()
+
+
+def reconnect(repository: Path, folder: Path, branch: str, clones: Iterable[Path]) -> Path | None:
+    """Look for the repository among `clones` and beside its old place. Repair the worktree, and return the place."""
+    has_folder = (folder / ".git").is_file()
+    with suppress(Conflict):
+        if has_folder and common_directory(folder):  # Somebody has run `git worktree repair` already.
+            return locate(folder).repository
+    for candidate in dict.fromkeys([*clones, *_beside(repository)]):
+        with suppress(Conflict):
+            git = Git(candidate)
+            if not (candidate.is_dir() and git.commit_at(branch_ref(branch))):
+                continue
+            if has_folder:
+                if git.run("for-each-ref", "--format=%(worktreepath)", branch_ref(branch)) != str(folder):
+                    continue
+                git.run("worktree", "repair", folder)
+            return candidate
+    return None
+
+
+def _beside(repository: Path) -> list[Path]:
+    with suppress(OSError):
+        return sorted(each.parents[1] for each in repository.parent.glob("*/.git/worktrees"))
+    return []

@@ -1,0 +1,52 @@
+"""What a base branch has lost by being rewritten, and what a merge would bring back of it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from memorytalk.base.git import Change, Git, branch_ref
+from memorytalk.worklets.worktrees.edits import BaseEdits, Comparer
+from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, edits_of, read_commits, reflog, rev_list
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Where a work's branch comes from."""
+
+    # The base's tip when the branch was made.
+    start: str | None
+    # The commits that the work made itself.
+    own: Collection[str]
+
+
+def dropped_commits(git: Git, branch: str, start: str | None) -> list[LoggedCommit]:
+    """Return the commits that the branch or its upstream once had, and no longer has. `start` was once its tip."""
+    local, upstream = branch_ref(branch), git.upstream_of(branch)
+    dropped = rev_list(git, [*filter(None, [start]), *(each.commit for each in reflog(git, local))], [local])
+    if upstream and git.commit_at(remote := upstream[1]):
+        dropped += rev_list(git, (each.commit for each in reflog(git, remote)), [local, remote])
+    return read_commits(git, dropped)
+
+
+def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set[str], str]:
+    """Return the files in which merging `tip` would restore what the branch dropped, and the last such commit.
+
+    Commits that were only reworded, rebased or squashed lose nothing. A work whose own commits were all taken off
+    the base again may be merged a second time.
+    """
+    base, own = branch_ref(branch), lineage.own
+    dropped = dropped_commits(git, branch, lineage.start)
+    ahead = read_commits(git, rev_list(git, [tip], [base])) if dropped else []
+    originals = Originals(dropped)
+    if not (returning := [commit for commit in ahead if commit.files and commit in originals]):
+        return set(), ""
+    base_edits = BaseEdits(Comparer(git), git.changes_in_commits(base, f"^{tip}"))
+
+    def lost(edits: list[Change]) -> set[str]:
+        last = {edit.path: edit for edit in edits}
+        return {
+            each.path for each in edits if not (base_edits.reach_version(last[each.path]) or base_edits.include(each))
+        }
+
+    ours = [edit for commit in returning if commit.id in own for edit in edits_of(git, commit)]
+    theirs = [edit for commit in returning if commit.id not in own for edit in edits_of(git, commit)]
+    return lost(theirs) | (lost(ours) if any(map(base_edits.include, ours)) else set()), returning[-1].id

@@ -1,0 +1,118 @@
+"""Whether a work's own change is on its base. This is the only place that decides it."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from memorytalk.base.git import Change, Git
+from memorytalk.worklets.worktrees.edits import BaseEdits, Comparer, exists
+from memorytalk.worklets.worktrees.history import LoggedCommit, edits_of, rev_list
+
+ChangeState = Literal["none", "unlanded", "reverted", "landed"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    state: ChangeState
+    # The work's commits whose content reached the base, even if it was reverted there.
+    arrived: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class _Span:
+    """The work's commits up to one tip, and what they change when taken together."""
+
+    tip: str
+    commits: set[str]
+    edits: list[Change]
+
+
+class Survey:
+    """Compares a work's own commits with one tip of its base.
+
+    `own` is oldest first, and includes commits that are no longer on the work's branch: after a squash, the branch is
+    often reset or rebased onto the base. `start` is the commit that the branch was made from.
+    """
+
+    def __init__(self, git: Git, own: Sequence[LoggedCommit], base: str, start: str | None) -> None:
+        self._git, self._base, self._start = git, base, start
+        self._own = {commit.id: commit for commit in own}
+        self._off_base = set(rev_list(git, self._own, [base]))
+        self._comparer = Comparer(git)
+        self._base_edits = cache(self._read_base_edits)
+
+    def find(self, heads: Collection[str], accepted: str | None) -> Finding:
+        """`heads` are what the work holds now. `accepted` is a commit whose pull request has been merged."""
+        pending = [span for head in heads if (span := self._span(head, self._base)).edits]
+        arrived = [span for span in pending if self._has_arrived(span)]
+        missing = {span.tip for span in pending} - {span.tip for span in arrived}
+        commits = {commit for span in arrived for commit in span.commits}
+        for commit in reversed(self._own.values()):
+            if commit.id not in commits and (earlier := self._arrived_span(commit)):
+                arrived.append(earlier)
+                commits |= earlier.commits
+        if missing:
+            # The forge may have resolved conflicts, or its merge may not have been fetched yet.
+            return Finding("landed" if missing == {accepted} else "unlanded", commits)
+        if not arrived:
+            return Finding("none")
+        latest = self._git.run("merge-base", "--independent", *(span.tip for span in arrived)).split()
+        is_reverted = self._is_reverted(next(span for span in arrived if span.tip in latest))
+        return Finding("reverted" if is_reverted else "landed", commits)
+
+    def _arrived_span(self, commit: LoggedCommit) -> _Span | None:
+        """It may have arrived as it is, squashed with those before it, or picked alone."""
+        if commit.id not in self._off_base:
+            span = self._span(commit.id, self._start)
+            return span if span.edits else None
+        if not (span := self._span(commit.id, self._base)).edits:
+            return None
+        if self._has_arrived(span):
+            return span
+        alone = _Span(commit.id, {commit.id}, edits_of(self._git, commit))
+        return alone if len(span.commits) > 1 and self._has_arrived(alone) else None
+
+    def _span(self, tip: str, since: str | None) -> _Span:
+        """Leave out whatever the work only took from its base or from another work."""
+        inside, taken = set[str](), dict[str, None]()
+        for line in rev_list(self._git, [tip], filter(None, [since]), "--parents"):
+            commit, *parents = line.split()
+            if commit in self._own or inside.intersection(parents):
+                inside.add(commit)
+                taken |= dict.fromkeys(parent for parent in parents if parent not in inside)
+        commits = inside & self._own.keys()
+        if not taken:
+            return _Span(tip, commits, [])
+        first, *others = self._git.run("merge-base", "--independent", *taken).split()
+        paths = {path for commit in commits for path in self._own[commit].files}
+        paths = paths.intersection(*(self._git.changed_files(other, tip) for other in others))
+        return _Span(tip, commits, [edit for edit in self._git.changes(first, tip) if edit.path in paths])
+
+    def _has_arrived(self, span: _Span) -> bool:
+        base_edits = self._base_edits(self._git.ask("merge-base", self._base, span.tip) or self._start or span.tip)
+        return all(map(base_edits.include, span.edits))
+
+    def _read_base_edits(self, fork: str) -> BaseEdits:
+        return BaseEdits(self._comparer, self._git.changes_in_commits(self._base, f"^{fork}"))
+
+    def _is_reverted(self, span: _Span) -> bool:
+        """Whether the base has since undone all of the span, or all of one of the work's commits."""
+        later = {change.path: change for change in self._git.changes(span.tip, self._base)}
+        files = {path for commit in self._own.values() for path in commit.files}
+        if any(path in later and not exists(later[path].new) for path in files):
+            renames = (each for each in self._git.changes("--find-renames", span.tip, self._base) if each.status == "R")
+            moved = {each.old for each in renames if each.path not in files}
+            later = {path: change for path, change in later.items() if exists(change.new) or change.old not in moved}
+
+        def is_undone(edits: list[Change]) -> bool:
+            return all(edit.path in later and self._undoes(later[edit.path], edit) for edit in edits)
+
+        touched = (commit for commit in self._own.values() if later.keys() >= set(commit.files))
+        return is_undone(span.edits) or any(is_undone(edits_of(self._git, commit)) for commit in touched)
+
+    def _undoes(self, later: Change, edit: Change) -> bool:
+        if edit.old == edit.new:
+            return later.mode != edit.mode
+        # What the work had already taken back by itself is no revert.
+        return self._comparer.is_undone_in(edit, later.new) and not self._comparer.is_undone_in(edit, later.old)

@@ -1,0 +1,131 @@
+"""Keeps the stored state of each work's change up to date with its repository."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import SYSTEM
+from memorytalk.base.background import NamedLocks
+from memorytalk.base.git import Git
+from memorytalk.base.sql import Database
+from memorytalk.errors import Conflict, PlatformFailure
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.history import read_commits, rev_list
+from memorytalk.worklets.worktrees.merges import acting
+from memorytalk.worklets.worktrees.ownership import OwnCommits
+from memorytalk.worklets.worktrees.snapshots import snapshot
+from memorytalk.worklets.worktrees.survey import ChangeState, Survey
+from memorytalk.works.tables import pull_requests, worktrees
+
+# In the `surveyed` column, this parts the base's tips from what the work itself held, if it held anything.
+_HELD = " : "
+
+
+@dataclass(frozen=True)
+class _Holdings:
+    """What a work holds now. Only `git` can read the commit that stands for uncommitted edits."""
+
+    git: Git
+    heads: list[str]
+    uncommitted: list[str] = field(default_factory=list)
+    # Edits that are not in `heads`, and cannot be on the base.
+    has_more: bool = False
+
+
+class ChangeTracker:
+    def __init__(self, db: Database) -> None:
+        self._db, self._lock = db, NamedLocks().held
+        self.commits = OwnCommits(db)
+
+    def refresh(self, work: str, worktree: Worktree) -> None:
+        """Survey the work again, unless neither it nor its base has moved."""
+        with self._lock(work):
+            row, bases = self._db.row(worktrees.select().filter_by(work=work)), worktree.base_tips()
+            accepted = self._db.value(sa.select(pull_requests.c.head).filter_by(work=work, state="merged"))
+            with _holdings(worktree, bases) as held:
+                facts = f"{_HELD}{' '.join(held.heads)} {held.has_more} {accepted}" if held.heads else ""
+                if (surveyed := " ".join(bases) + facts) == row.surveyed:
+                    return
+                own = self.commits.find(work, worktree, row.start)
+                readable = read_commits(held.git, [*(commit.id for commit in own), *held.uncommitted])
+                findings = [Survey(held.git, readable, base, row.start).find(held.heads, accepted) for base in bases]
+                counting = set(rev_list(held.git, held.heads, bases)).union(*(each.arrived for each in findings))
+            # It has landed if it has either here or on the remote.
+            best = max((each.state for each in findings), key=get_args(ChangeState).index)
+            state = "unlanded" if held.has_more else best
+            if state == "none" and row.changes in ("landed", "reverted") and (row.surveyed or not held.heads):
+                # The base was rewritten without it, or git has pruned what we would know it by.
+                counting = {commit.id for commit in self.commits.recorded(work, counting_only=True)}
+                can_tell = counting and counting <= {commit.id for commit in readable}
+                state = "reverted" if can_tell and not self._has_lost_its_parent(row, worktree) else row.changes
+            with self._db.write():
+                self.commits.record(work, own, counting)
+                self._db.execute(worktrees.update().filter_by(work=work).values(changes=state, surveyed=surveyed))
+
+    def due(self, find: Callable[[str], Worktree]) -> list[str]:
+        """Return the works whose state may have changed.
+
+        There may be thousands whose worktree and branch have been removed. For those, git is asked once for each base
+        which files have changed, since only a change to all the files of a commit can revert it.
+        """
+        rows = self._db.rows(worktrees.select().order_by(worktrees.c.work))
+        due, removed = [], dict[tuple[str, str], list[Any]]()
+        for row in rows:
+            if row.surveyed is None or _HELD in row.surveyed or Path(row.path).exists():
+                due.append(row.work)
+            elif row.changes != "none":
+                removed.setdefault((row.repository, row.base_branch), []).append(row)
+        for alike in removed.values():
+            with suppress(Conflict, PlatformFailure):
+                due += self._possibly_reverted(alike, find(alike[0].work))
+        return due
+
+    def _possibly_reverted(self, rows: Sequence[Any], worktree: Worktree) -> list[str]:
+        git, tips = Git(worktree.repository), worktree.base_tips()
+
+        @cache
+        def changed_since(surveyed: str) -> set[str] | None:
+            with suppress(Conflict):  # Git may have pruned a rewritten base's old tip.
+                return {path for old in surveyed.split() for new in tips for path in git.changed_files(old, new)}
+            return None
+
+        def is_touched(row: Any) -> bool:
+            changed = changed_since(row.surveyed)
+            return changed is None or any(changed.issuperset(each.files) for each in self.commits.recorded(row.work))
+
+        stale = {row.work: is_touched(row) for row in rows if row.surveyed != " ".join(tips)}
+        if untouched := [work for work, touched in stale.items() if not touched]:
+            self._db.execute(worktrees.update().where(worktrees.c.work.in_(untouched)).values(surveyed=" ".join(tips)))
+        return [work for work, touched in stale.items() if touched]
+
+    def _has_lost_its_parent(self, row: Any, worktree: Worktree) -> bool:
+        """The parent may have reworked its child's change before landing it."""
+        parent = self._db.row(worktrees.select().filter_by(branch=row.base_branch))
+        return parent is not None and worktree.base_branch != row.base_branch
+
+
+@contextmanager
+def _holdings(worktree: Worktree, bases: list[str]) -> Iterator[_Holdings]:
+    git, head = Git(worktree.repository), Git(worktree.path).commit_at("HEAD") if worktree.exists else None
+    heads = list(dict.fromkeys(filter(None, [worktree.branch_tip(), head])))
+    if not (head and (status := Git(worktree.path).status())):
+        yield _Holdings(git, heads)
+        return
+    # Hashing the files is slow, and needless if one of them differs from HEAD where the base does not.
+    mentions = Counter(path for _, path in status)
+    differing = {path for code, path in status if mentions[path] == 1 and (" " in code or code == "??")}
+    if not any(differing.issubset(git.changed_files(head, base)) for base in bases):
+        yield _Holdings(git, heads, has_more=True)
+        return
+    with snapshot(worktree.path) as now:
+        # With fixed dates, the same edits give the same commit.
+        timeless = now.git.with_variables(GIT_AUTHOR_DATE="@1 +0000", GIT_COMMITTER_DATE="@1 +0000")
+        committer = acting(timeless, author=SYSTEM, committer=SYSTEM)
+        edits = committer.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+        yield _Holdings(now.git, [edits, *(each for each in heads if each != head)], [edits], bool(now.left_out))

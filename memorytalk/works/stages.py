@@ -1,0 +1,57 @@
+"""The one state of a work's change that every view shows, derived from what git, its checks and its forge last said."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.values.works import Stage
+from memorytalk.works.tables import clones, projects, pull_requests, runs, worklets, works, worktrees
+
+_later = runs.alias()
+_ITS_PROJECTS = projects.c.name.in_(
+    sa.select(worklets.c.project).where(worklets.c.work == runs.c.work).correlate(runs)
+) | projects.c.name.in_(
+    sa.select(clones.c.project)
+    .where(clones.c.directory == worktrees.c.repository, worktrees.c.work == runs.c.work)
+    .correlate(runs)
+)
+# A check says nothing once its project has another, or none. A set-up is replaced by the next one.
+_HOLDS = sa.case(
+    (
+        runs.c.kind == "setup",
+        ~sa.exists()
+        .where(_later.c.work == runs.c.work, _later.c.kind == "setup", _later.c.id > runs.c.id)
+        .correlate(runs),
+    ),
+    else_=sa.exists().where(projects.c.check == runs.c.command, _ITS_PROJECTS).correlate(runs),
+)
+_LATEST = sa.select(runs).where(runs.c.work == works.c.id, _HOLDS).order_by(runs.c.id.desc()).limit(1)
+# Only a check that ran to its end, and passed or was overridden, clears a failure.
+_VERDICT = _LATEST.where(
+    (runs.c.status == "failed") | (runs.c.kind != "setup") & runs.c.status.in_(["passed", "overridden"])
+)
+
+# Columns to select beside a work's own, for `change_fields`.
+CHANGE_COLUMNS = [
+    sa.select(worktrees.c.changes).where(worktrees.c.work == works.c.id).label("changes"),
+    _LATEST.with_only_columns(runs.c.status).label("run"),
+    _VERDICT.with_only_columns(sa.case((runs.c.status == "failed", runs.c.kind))).label("failed_run"),
+    sa.select(pull_requests.c.state).where(pull_requests.c.work == works.c.id).label("pull_request"),
+]
+
+
+def change_fields(row: Any) -> dict[str, Any]:
+    changes = "unlanded" if row.changes == "reverted" else row.changes
+    return {"stage": _stage(row), "changes": changes, "run": row.run, "pull_request": row.pull_request}
+
+
+def _stage(row: Any) -> Stage | None:
+    if row.changes == "landed":
+        return "landed"
+    if row.changes == "reverted":
+        return "reverted"
+    if row.failed_run:
+        return "setup_failed" if row.failed_run == "setup" else "check_failed"
+    if row.pull_request == "failing":
+        return "pull_request_failing"
+    return "unlanded" if row.changes == "unlanded" else None
