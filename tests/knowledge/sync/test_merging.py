@@ -185,3 +185,19 @@ def test_a_layer_that_became_stricter_elsewhere_removes_no_object(team, ann, bob
     bob.edit("incident", "outage", severity="high")
     team.settle()
     assert ann.sync().unfit == []
+
+
+@pytest.mark.parametrize(("winner", "rule"), [("Twice", ["retries = 0"]), ("Never", None)])
+def test_a_rule_does_not_join_an_answer_that_was_decided_elsewhere(team, ann, bob, winner, rule):
+    ann.write("issue", "often", question="How often?")
+    for claim in ("Twice", "Never"):
+        ann.act("position", "often", claim=claim)
+    ann.act("decide", "often", position="Twice", card="often")
+    team.settle()
+    ann.edit("card", "often", forbid=["retries = 0"])
+    bob.act("decide", "often", position="Never")
+    team.settle()
+    assert bob.read("card", "often").standing == "disputed"
+    bob.act("decide", "often", position=winner)
+    card = bob.read("card", "often")
+    assert (card.body, card.fields.get("forbid")) == (f"How often? {winner}", rule)

@@ -10,9 +10,10 @@ from pygit2 import Oid
 from memorytalk.base.values.sync import Clash
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.answers import answer_in
 from memorytalk.knowledge.metas.fitting import why_unfit
 from memorytalk.knowledge.metas.guard import check_size
-from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.layers import render_config
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, MANAGER_FILE, ORIGIN, Address, address_of, is_control, name_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -291,6 +292,8 @@ class _Merge:
             both, clashed = discussions.merge_position(self.graph.git, *documents)
         else:
             merged = merge_documents(self.graph.git, *documents)
+            if address.layer == "card":
+                merged = _rule_against_new_answer(merged, *documents)
             if address.layer == "card" and merged.clashed:
                 self.outcome.disputes.append((address, merged))
                 return merged.text()
@@ -320,6 +323,20 @@ class _Merge:
 
     def _addresses(self, edits: Edits) -> set[Address]:
         return {self._address(file) for file in edits if not is_control(file)}
+
+
+def _rule_against_new_answer(merged: Merged, base: Document, *sides: Document) -> Merged:
+    """Make a clash of a rule that one side added to a decided card while the other changed the card's answer.
+
+    The rule stays with the text that it was written for, so deciding for the other text ends it.
+    """
+    for ruled, other in (sides, sides[::-1]):
+        added = set(ruled.fields.get("forbid", ())) - {*base.fields.get("forbid", ()), *other.fields.get("forbid", ())}
+        answer = answer_in(other.body, "")
+        if added and "issue" in other.fields and answer not in (answer_in(base.body, ""), answer_in(ruled.body, "")):
+            kept = Document(merged.kept.fields | {"forbid": ruled.fields["forbid"]}, ruled.body)
+            return Merged(kept, merged.other_fields, other.body)
+    return merged
 
 
 def _any_unfit(layer: Layer, sides: Sequence[Snapshot], address: Address) -> bool:
