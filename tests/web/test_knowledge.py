@@ -73,7 +73,7 @@ def test_an_issue_is_raised_argued_and_decided_into_a_card_that_says_why(page, a
     submit(page, "Dispute", {"What is true instead": "Retry once"})
     choose(page.get_by_role("article", name="Retry once"), "Decide")
     submit(page, "Decide")
-    assert api.metas.read("card", "shop/Retries").body.strip() == "Retry once"
+    assert api.metas.read("card", "shop/Retries").body.strip() == "How often do we retry? Retry once"
 
 
 def test_an_issue_is_linked_to_another_but_not_to_itself(page, api):
