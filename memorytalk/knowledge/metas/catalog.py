@@ -28,6 +28,7 @@ from memorytalk.knowledge.metas.placing import fixed_start, globs_of, is_placed
 from memorytalk.knowledge.metas.repository import Commit, Repository
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.text_links import targets_in
 
 T = TypeVar("T")
 
@@ -54,6 +55,7 @@ CREATE TABLE objects (
 ) WITHOUT ROWID;
 CREATE INDEX objects_by_change ON objects (change);
 CREATE INDEX objects_by_layer ON objects (layer, change);
+-- `field` is empty for a link in an object's text.
 CREATE TABLE links (layer TEXT, path TEXT, field TEXT, target_layer TEXT, target TEXT);
 CREATE INDEX links_by_source ON links (layer, path);
 CREATE INDEX links_by_target ON links (target_layer, target);
@@ -262,6 +264,11 @@ class Catalog:
                 db.executemany(
                     "INSERT INTO links VALUES (?, ?, ?, ?, ?)",
                     [(address.layer, address.path, link.field, link.target.layer, link.target.path) for link in links],
+                )
+                named = {each for text in files.values() for each in targets_in(text, address, self._layers.known)}
+                db.executemany(
+                    "INSERT INTO links VALUES (?, ?, '', ?, ?)",
+                    [(address.layer, address.path, target.layer, target.path) for target in named],
                 )
                 if stamp_of(layer, files):
                     db.execute("INSERT INTO unreviewed VALUES (?, ?)", [address.layer, address.path])

@@ -1,7 +1,12 @@
 """Edits made in the checked-out folder: listing them, and taking them through the same checks as any write."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
+
+import pygit2
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_path
@@ -11,6 +16,7 @@ from memorytalk.errors import BadPath, Guarded, Invalid, MemoryTalkError
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.guard import check_size
 from memorytalk.knowledge.metas.history import diff
+from memorytalk.knowledge.metas.moves import stage_move
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.store import Metas
 
@@ -39,16 +45,44 @@ def _take_all(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool,
         for file in metas.checkout.edited_files():
             groups.setdefault(address_of(file, metas.layers.known), []).append(file)
         edits = [(address, files, _describe(metas, address, files)) for address, files in groups.items()]
+        renamed = _renames(metas, edits)
+    outcomes: dict[Address, str | None] = {}
     # Removals first: they may free a name that an addition needs.
     for address, files, edit in sorted(edits, key=lambda entry: entry[2].change != "removed"):
+        if address in outcomes:  # It is the new name of what was moved.
+            yield replace(edit, problem=outcomes[address])
+            continue
         taken: dict[str, bytes | None] = {}
+        new = renamed.get(address)
         try:
             with metas.change(by=by, reason=reason, insist=insist, dry_run=dry_run, taken=taken) as change:
                 taken |= {file: _read(metas, address, file) for file in files}
-                _stage(metas, change, address, taken, edit)
+                if new:
+                    taken |= {file: _read(metas, new, file) for file in groups[new]}
+                    stage_move(metas, change, address, metas.address(new.layer, new.path))
+                else:
+                    _stage(metas, change, address, taken, edit)
         except MemoryTalkError as error:
             edit = replace(edit, problem=f"{error.message} {error.hint}".strip())
+        outcomes |= {new: edit.problem} if new else {}
         yield edit
+
+
+def _renames(metas: Metas, edits: Sequence[tuple[Address, list[str], HandEdit]]) -> dict[Address, Address]:
+    """Pair each removed object with the one added object that has exactly its files."""
+    sides: defaultdict[object, dict[str, list[Address]]] = defaultdict(lambda: {"removed": [], "added": []})
+    if not any(edit.change == "removed" for _, _, edit in edits):
+        return {}
+    for address, files, edit in edits:
+        if edit.change == "changed" or is_control(address.location):
+            continue
+        with suppress(MemoryTalkError):
+            read = metas.repository.head.read if edit.change == "removed" else partial(_read, metas, address)
+            contents = frozenset(
+                (file.removeprefix(address.location), pygit2.hash(read(file) or b"")) for file in files
+            )
+            sides[address.layer, contents][edit.change].append(address)
+    return {s["removed"][0]: s["added"][0] for s in sides.values() if len(s["removed"]) == len(s["added"]) == 1}
 
 
 def _describe(metas: Metas, address: Address, files: list[str]) -> HandEdit:

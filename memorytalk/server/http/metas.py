@@ -185,7 +185,7 @@ def list_recent(
 
 @routes.get("/backlinks")
 def list_backlinks(layer: str, path: str, bench: Bench, limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
-    """The objects whose fields link to this one."""
+    """The objects whose fields or text link to this one."""
     return ok(backlinks(bench.metas, bench.metas.address(layer, path), limit=limit))
 
 

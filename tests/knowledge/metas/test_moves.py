@@ -42,3 +42,38 @@ def test_a_move_never_overwrites(desk):
     for taken in ("b", "B"):
         with desk.refused(Exists):
             desk.move("card", "a", taken)
+
+
+def test_links_in_a_text_follow_a_move_in_both_directions(desk):
+    desk.origin("shop/terms.pdf")
+    desk.write(
+        "card", "shop/重试 twice", "See [terms](terms.pdf), [code](src/retry.py) and [web](https://example.com/a)."
+    )
+    href = "../重试%20twice.card/readme.md"
+    code = f"`[a]({href})`\n\n```\n[a]({href})\n```"
+    desk.write("card", "shop/index", f'[a]({href}#why "Title") [b](<重试 twice>) [c]\n\n[c]: {href}\n\n{code}')
+    moved = desk.move("card", "shop/重试 twice", "billing/重试 (2)")
+    new = "../../billing/重试%20%282%29.card"
+    assert desk.read("card", "shop/index").body == (
+        f'[a]({new}/readme.md#why "Title") [b]({new}) [c]\n\n[c]: {new}/readme.md\n\n{code}'
+    )
+    assert moved.body == "See [terms](../../shop/terms.pdf), [code](src/retry.py) and [web](https://example.com/a)."
+    desk.move("origin", "shop/terms.pdf", "billing/")
+    assert "[terms](../terms.pdf)" in desk.read("card", moved.path).body
+
+
+def test_a_folder_renamed_by_hand_keeps_its_history_and_links(desk):
+    desk.write("card", "old", "A fact.")
+    desk.write("card", "index", "Cards.", links=["old"])
+    (desk.folder / "old.card").rename(desk.folder / "new.card")
+    assert [(edit.path, edit.problem) for edit in desk.status()] == [("old", None), ("new", None)]
+    assert len(desk.commit().committed) == 2
+    assert [revision.path for revision in desk.log("card", "new")] == ["new", "old"]
+    assert (desk.read("card", "index").fields["links"], desk.status()) == (["new"], [])
+
+
+def test_a_folder_renamed_to_a_refused_name_is_not_deleted(desk):
+    desk.write("card", "old", "A fact.")
+    desk.write("card", "taken", "Another.")
+    (desk.folder / "old.card").rename(desk.folder / "Taken.card")
+    assert (len(desk.commit().refused), desk.read("card", "old").body) == (2, "A fact.")

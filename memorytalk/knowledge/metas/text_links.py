@@ -1,0 +1,78 @@
+"""Markdown links from an object's text to other metas. They are resolved as the page resolves them."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection
+from urllib.parse import quote, unquote
+
+from markdown_it import MarkdownIt
+
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, parent_of
+
+# Only blocks are parsed, to tell which lines are code.
+_MARKDOWN = MarkdownIt().disable("inline")
+# A code span comes first, so that a link inside one is passed over.
+_LINK = re.compile(
+    r"(?P<ticks>`{1,3})[^`]*(?P=ticks)"
+    r"|(?P<lead>\]\( {0,3}|^ {0,3}\[[^\]]{1,200}\]: {0,3})(?P<href><[^<>]{1,2000}>|(?:[^\s()<>]|\([^\s()]*\)){1,2000})"
+)
+_NEEDS_QUOTING = re.compile(r"[\s()<>#%?]")
+
+
+def targets_in(text: str, source: Address, layers: Collection[str]) -> set[Address]:
+    found: set[Address] = set()
+
+    def note(href: str) -> str:
+        if link := _resolve(href, source, layers):
+            found.add(link[0])
+        return href
+
+    _map_links(text, note)
+    return found
+
+
+def relinked(
+    text: str, source: Address, old: Address, new: Address, layers: Collection[str], exists: Callable[[Address], bool]
+) -> str:
+    """Return the text of `source` with each link leading to the same thing after `old` has moved to `new`.
+
+    A link to what is no meta, such as a file of the project, stays as it is.
+    """
+    here = new if source == old else source
+
+    def follow(href: str) -> str:
+        if (link := _resolve(href, source, layers)) is None or not exists(link[0]):
+            return href
+        target, part = new if link[0] == old else link[0], link[1]
+        if _resolve(href, here, layers) == (target, part):
+            return href
+        relative = "../" + posixpath.relpath(f"/{target.location}{part}", f"/{parent_of(here.path)}")
+        _, mark, fragment = href.strip("<>").partition("#")
+        return _NEEDS_QUOTING.sub(lambda found: quote(found[0]), relative) + mark + fragment.replace(" ", "%20")
+
+    return _map_links(text, follow)
+
+
+def _map_links(text: str, change: Callable[[str], str]) -> str:
+    if "](" not in text and "]:" not in text:
+        return text
+    blocks = (token.map for token in _MARKDOWN.parse(text) if token.type in ("fence", "code_block") and token.map)
+    code = {number for start, end in blocks for number in range(start, end)}
+
+    def replace(found: re.Match[str]) -> str:
+        return found["lead"] + change(found["href"]) if found["href"] else found[0]
+
+    return "\n".join(line if at in code else _LINK.sub(replace, line) for at, line in enumerate(text.split("\n")))
+
+
+def _resolve(href: str, source: Address, layers: Collection[str]) -> tuple[Address, str] | None:
+    """Return what a link leads to, and the file within that. A bare title names a neighbour in the same layer."""
+    written = unquote(href.strip("<>").partition("#")[0])
+    if not written or re.match(r"\w+:|//", written):
+        return None
+    start = "" if written.startswith("/") else source.path if written.startswith("../") else parent_of(source.path)
+    location = posixpath.normpath("/" + f"{start}/{written}".lstrip("/"))[1:]
+    target = address_of(location, layers)
+    if target.layer == ORIGIN and not re.search(r"\.\w+$", location, re.ASCII):
+        return Address(source.layer, location), ""
+    return target, location.removeprefix(target.location)
