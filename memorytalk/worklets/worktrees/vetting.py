@@ -108,13 +108,14 @@ def _findings(
     installed = _installed_folders(git, starts, changes)
     own = [change for change in changes if not change.path.startswith(installed)]
     large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _outgrows(each, sizes)}
+    bulk = set() if large else _bulk(own, sizes)
     secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
     readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
     for change, lines in _added_lines(git, readable, sizes):
         if line := _first_secret(change.path, lines):
             secrets.add(name(change, line))
-        if is_confidential("\n".join(lines)):
+        if not bulk and is_confidential("\n".join(lines)):  # It is slow, and bulk is refused in any case.
             confidential.add(name(change))
         marked = (number for number, text in enumerate(lines, 1) if _MARKER.match(text))
         if (change.path, change.new) in final and (line := next(marked, None)):
@@ -125,7 +126,7 @@ def _findings(
         "conflict markers in": markers,
         "installed packages in": set(installed),
         "the large file": large,
-        "a great many new files or bytes in": set() if large else _bulk(own, sizes),
+        "a great many new files or bytes in": bulk,
     }
 
 

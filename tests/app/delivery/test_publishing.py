@@ -101,7 +101,7 @@ def test_tags_are_not_sent_along(bench, alice, shop):
 
 
 @pytest.mark.parametrize("text", [KEY, PRIVATE, CARD, "password=hunter2hunter2"])
-@pytest.mark.parametrize("lead", ["Use", "Rewrite the whole of the menu so that it can be shown with"])
+@pytest.mark.parametrize("lead", ["Use", "Rewrite the menu so that it can be shown together with"])
 def test_the_branch_and_the_commit_made_from_a_goal_are_masked(bench, shop, lead, text):
     add_card(shop)
     tell_private_memory(shop, parent := shop.work())
