@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from memorytalk.app.delivery.merges import Delivering
 from memorytalk.app.outbound.check import OutboundCheck
@@ -52,7 +52,8 @@ class PullRequests:
         with worktree.as_it_is(worktree.base_tip()) as now:
             draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
             self._vet(work, now.git, draft, to_vet, by=by)
-        tip = self._worktrees.commit(work.id, by=by, vetted=self._delivering.terms(worktree, insist, by))
+        terms = replace(self._delivering.terms(worktree, insist, by), is_push=True)
+        tip = self._worktrees.commit(work.id, by=by, vetted=terms)
         # A hook may have changed the commit, or an agent added another.
         self._vet(work, Git(worktree.repository), tip, to_vet, since=[now.head], by=by)
         earlier = self._publishing.of(work.id)

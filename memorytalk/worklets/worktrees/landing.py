@@ -44,6 +44,7 @@ class Landing:
     # That of the diff which was shown, if it must be exactly that.
     rev: str | None
     rules: Sequence[Rule]
+    is_push: bool
 
     def rehearse(self) -> Rehearsal:
         """Raise whatever landing would, and move no branch."""
@@ -137,7 +138,7 @@ class Landing:
             return
         self._refuse_if_rewritten(now.git, tip)
         sentences = []
-        if found := objections(now.git, base, start, tip):
+        if not self.is_push and (found := objections(now.git, base, start, tip)):
             sentences.append(
                 Phrase("Merging would put this on {} for good: {}.", self.worktree.base_branch, joined("; ", found))
             )

@@ -22,7 +22,7 @@ from memorytalk.worklets.worktrees.forges.hosts import address_to_open, forge_at
 from memorytalk.worklets.worktrees.forges.remotes import Remotes
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.inbox import Inbox, News
-from memorytalk.works.tables import landings, pull_requests, worktrees
+from memorytalk.works.tables import pull_requests, work_commits, worktrees
 from memorytalk.works.tree import Works
 
 log = logging.getLogger(__name__)
@@ -53,8 +53,11 @@ class Publishing:
         commits = set(git.run("rev-list", "--stdin", feed=revisions_between(held, tip)).split())
         tips = git.run("for-each-ref", "--format=%(objectname) %(refname:lstrip=2)", "refs/heads").splitlines()
         branches = (branch for commit, branch in (line.split(" ", 1) for line in tips) if commit in commits)
-        merged = {row.work for row in self._db.rows(landings.select()) if row.after in commits}
-        return merged | {work for branch in branches if (work := self._worktrees.work_on(branch))}
+        made = self._db.rows(sa.select(work_commits.c.work, work_commits.c.id))
+        # A commit made a moment ago is not recorded yet, but is on its work's branch.
+        return {row.work for row in made if row.id in commits} | {
+            work for branch in branches if (work := self._worktrees.work_on(branch))
+        }
 
     def push(self, work: str, tip: str, branch: str) -> Published:
         """Push a commit that has passed the outbound check."""

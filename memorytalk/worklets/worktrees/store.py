@@ -43,6 +43,8 @@ class Terms:
     rules: Sequence[Rule] = ()
     # Gives an author's email.
     person: Callable[[str], Actor] = Actor
+    # A push has its files examined against what the remote has, and not against the base.
+    is_push: bool = False
 
 
 class Worktrees:
@@ -179,7 +181,7 @@ class Worktrees:
             worktree = self.get_own(work.id)
             self.refresh(work.id)
             lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
-            yield Landing(worktree, lineage, goal, authors, by, terms.insist, terms.rev, terms.rules)
+            yield Landing(worktree, lineage, goal, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """Return None if it never had a worktree. Uncommitted changes have no time, so all of them count."""

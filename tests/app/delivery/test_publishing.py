@@ -77,6 +77,13 @@ def test_what_the_remote_has_is_not_held_against_a_push_even_after_it_moved_on(b
     assert bench.pull_requests.push(work, by=shop.agent(work)).branch in branches(shop.remote)
 
 
+def test_after_a_person_has_insisted_an_agent_can_push_what_is_new(bench, alice, shop):
+    branch = bench.pull_requests.push(work := shop.work(LEAK), insist=True, by=alice).branch
+    write(shop.path(work), {"menu": "soup"})
+    bench.pull_requests.push(work, by=shop.agent(work))
+    assert git(shop.remote, "show", f"{branch}:menu") == "soup"
+
+
 def test_a_secret_that_was_removed_from_the_remote_is_not_sent_again(shop):
     shop.commit(LEAK)
     git(shop.folder, "push")
