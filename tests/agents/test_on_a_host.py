@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from tests.agents.lab import Seat
-from tests.support import make_repository
+from tests.support import git, make_repository
 from tests.support.box import Box
 
 FACT = "Payments are retried twice, then someone is paged."
@@ -69,3 +69,16 @@ def test_codexs_subagents_are_captured_there_too(lab, box):
     work = lab.api.works.create("Count").id
     seat = Seat(lab, lab.api.worklets.attach(work, "codex://~/shop", host="box", prompt="delegate it"))
     seat.until(lambda: any(each.subagent for each in seat.worklets.rounds(*seat.ids)), "the subagent's rounds")
+
+
+def test_a_rule_holds_in_another_worktree_there_too(lab, box):
+    lab.api.hosts.add(**box.address)
+    lab.api.metas.write("card", "till/money", body="Cents.", fields={"paths": "/billing/**", "forbid": "float"})
+    git(box.disk / "shop", "worktree", "add", ".worktrees/vat")
+    link = box.disk / "shop/.worktrees/vat/.git"
+    link.write_text(link.read_text().replace(str(box.disk), str(box.home)))
+    write = {"file_path": f"{box.home}/shop/.worktrees/vat/billing/tax.py", "content": "float(7)"}
+    lab.model.rules = {"add the tax": [{"tool": "Write", "input": write}, {"text": "Refused."}]}
+    work = lab.api.works.create("Tax").id
+    seat = Seat(lab, lab.api.worklets.attach(work, "claude://~/shop", host="box", prompt="add the tax"))
+    seat.until(lambda: any("refused this edit" in request for request in lab.model.requests), "the refusal")

@@ -4,6 +4,8 @@ import json
 import shutil
 import subprocess
 
+import pytest
+
 from tests.support import wait_until
 
 CODE = "Use List<Cents> where total > 0."
@@ -51,3 +53,26 @@ def test_a_qwen_fork_repeats_nothing(lab):
     assert "2 imported, 0 already here, 0 left out" in lab.instance.cli("import", "qwen")
     wait_until(lambda: lab.instance.client().search("bilby").hits)
     assert [hit.kind for hit in lab.instance.client().search("wombat", mode="keyword").hits] == ["round"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "tool", "options"),
+    [
+        ("opencode", "task", {"subagent_type": "general"}),
+        ("qwen", "agent", {"subagent_type": "general-purpose", "run_in_background": False}),
+    ],
+)
+def test_a_subagents_own_steps_are_captured_and_imported(lab, agent, tool, options):
+    task = {"tool": tool, "input": {"description": "Count", "prompt": "count the modules", **options}}
+    step = {"shell": "echo $((6 * 7))quokka"}
+    lab.model.rules = {"delegate": [task, {"text": "Done."}], "count the modules": [step, {"text": "One."}]}
+    (lab.root / ".config/opencode/opencode.jsonc").write_text('{"permission": {"bash": "allow"}}')
+    command = {"opencode": ["run"], "qwen": ["--yolo", "-p"]}[agent]
+    lab.instance.cli("run", "--", agent, *command, "delegate", cwd=lab.repository)
+    wait_until(lambda: lab.instance.client().search("42quokka", mode="keyword").hits, "the subagent's command")
+
+    shutil.rmtree(lab.root / ".local/share/opencode/memory-talk", ignore_errors=True)
+    later = {"MEMORY_TALK_HOME": str(lab.root / "later")}
+    lab.instance.cli("server", "start", "--port", "0", **later)
+    assert "1 imported, 0 already here, 0 left out" in lab.instance.cli("import", agent, **later)
+    assert "42quokka" in lab.instance.cli("search", "42quokka", **later)

@@ -1,3 +1,4 @@
+import glob
 import json
 import re
 from collections.abc import Mapping
@@ -72,7 +73,7 @@ class OpenCode(Agent):
         return common.named_transcript(payload)
 
     def subagent_patterns(self, transcript: Path) -> list[str]:
-        return []
+        return [f"{glob.escape(transcript.stem)}/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
         screen = sight.screen()

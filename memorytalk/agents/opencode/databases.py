@@ -10,7 +10,11 @@ from typing import Any
 from memorytalk.agents.reading.values import Record
 from memorytalk.base.values.imports import Problem
 
-_SESSIONS = "SELECT id, directory, time_created FROM session WHERE parent_id IS NULL"
+# Each with the conversation that it belongs to, which for a subagent's is not itself.
+_SESSIONS = """WITH RECURSIVE tree(id, root) AS (
+                   SELECT id, id FROM session WHERE parent_id IS NULL
+                   UNION SELECT session.id, root FROM session JOIN tree ON session.parent_id = tree.id)
+               SELECT id, root, directory, time_created FROM tree JOIN session USING (id)"""
 # A fork starts with copies of its parent's messages, which keep their times.
 _OWN_PARTS = """SELECT part.id, part.time_created, message.data, part.data
                 FROM part JOIN message ON message.id = message_id
@@ -27,18 +31,26 @@ def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[Pro
     for database in databases:
         try:
             with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
-                for session, directory, began in db.execute(_SESSIONS).fetchall():
-                    records = []
-                    for part, *row in db.execute(_OWN_PARTS, [session, began]):
-                        try:
-                            records += _records(part, directory, *row)
-                        except (ValueError, LookupError, TypeError, AttributeError):
-                            yield Problem(f"{database}, part {part}", "It was not understood.")
-                    _add_missing(folder / f"{Path(session).name}.jsonl", records)
+                yield from _write_out_sessions(db, database, folder)
         except (sqlite3.Error, OSError) as error:
             yield Problem(str(database), f"It cannot be read: {error}.")
     if not databases and (older := folder.with_name("storage") / "session").is_dir():
         yield Problem(str(older), "It is an older OpenCode's. Start a current one, which moves it into its database.")
+
+
+def _write_out_sessions(db: sqlite3.Connection, database: Path, folder: Path) -> Iterator[Problem]:
+    for session, root, directory, began in db.execute(_SESSIONS).fetchall():
+        records = []
+        for part, *row in db.execute(_OWN_PARTS, [session, began]):
+            try:
+                records += _records(part, directory, *row)
+            except (ValueError, LookupError, TypeError, AttributeError):
+                yield Problem(f"{database}, part {part}", "It was not understood.")
+        if session == root:
+            _add_missing(folder / f"{Path(session).name}.jsonl", records)
+        else:
+            file = folder / Path(root).name / f"agent-{Path(session).name}.jsonl"
+            _add_missing(file, [{**record, "subagent": True} for record in records])
 
 
 def _records(part_id: str, directory: str, time: int, message_json: str, part_json: str) -> list[Record]:
@@ -52,7 +64,7 @@ def _records(part_id: str, directory: str, time: int, message_json: str, part_js
 
 
 def _add_missing(file: Path, records: list[Record]) -> None:
-    """What the plugin missed goes to a file of its own, since the plugin's may be followed for a work's team."""
+    """What the plugin missed goes to a file of its own, so that the plugin's stays in order and has one writer."""
     aside = file.with_stem(f"{file.stem}-imported")
     present = _written(file)
     known = {_key(record) for record in [*present, *_written(aside)]}

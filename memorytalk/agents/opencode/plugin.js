@@ -1,7 +1,7 @@
 // OpenCode's hooks are JavaScript. This calls ours as other agents do, and keeps a transcript that can be followed.
 import { spawn } from "node:child_process";
 import { appendFileSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 const EDITING = /^(edit|write|apply_patch)$/;
 
@@ -9,6 +9,7 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
   if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
   const [parents, births, messages, started, written] = [new Map(), new Map(), new Map(), new Set(), new Set()];
   const transcript = (session) => join(folder, `${session}.jsonl`);
+  const root = (session) => (parents.get(session) ? root(parents.get(session)) : session);
 
   function hook(event, session, more = {}) {
     const parent = parents.get(session);
@@ -27,10 +28,12 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
     // A fork starts with copies of its parent's messages, which keep their times.
     if (time?.created < births.get(part.sessionID)) return;
     const isWhole = { text: role === "user" || part.time?.end, tool: /completed|error/.test(part.state?.status), subtask: true, "step-finish": true };
-    if (!isWhole[part.type] || summary === true || written.has(part.id) || parents.get(part.sessionID)) return;
+    if (!isWhole[part.type] || summary === true || written.has(part.id)) return;
     written.add(part.id);
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    appendFileSync(transcript(part.sessionID), `${JSON.stringify({ time: Date.now(), role, model: modelID, directory, part })}\n`);
+    const subagent = parents.get(part.sessionID) ? true : undefined;
+    const file = subagent ? join(folder, root(part.sessionID), `agent-${part.sessionID}.jsonl`) : transcript(part.sessionID);
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    appendFileSync(file, `${JSON.stringify({ time: Date.now(), role, model: modelID, directory, subagent, part })}\n`);
   }
 
   return {

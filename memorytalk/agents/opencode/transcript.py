@@ -1,4 +1,7 @@
-"""OpenCode keeps conversations in SQLite. Our plugin writes each finished part to `memory-talk/<session>.jsonl`."""
+"""OpenCode keeps conversations in SQLite. Our plugin writes each finished part to `memory-talk/<session>.jsonl`.
+
+A subagent's parts go to `memory-talk/<session>/agent-<its session>.jsonl`.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,6 +37,8 @@ class OpenCodeReader:
         match record["role"], record["part"]:
             case _, {"synthetic": True}:
                 return
+            case "user", _ if record.get("subagent"):  # Its task, which the parent's call already holds.
+                yield TurnStarted(at)
             case "user", {"type": "text", "text": text}:
                 yield TurnStarted(at)
                 yield Said(at, "human", text)
@@ -59,4 +64,4 @@ class OpenCodeReader:
                 raise UnknownRecordError
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
-        return {}
+        return {path.stem: path for path in transcript.with_suffix("").glob("agent-*.jsonl")}

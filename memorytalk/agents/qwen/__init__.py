@@ -1,3 +1,4 @@
+import glob
 import json
 import re
 from collections.abc import Mapping
@@ -86,7 +87,7 @@ class Qwen(Agent):
         return common.named_transcript(payload)
 
     def subagent_patterns(self, transcript: Path) -> list[str]:
-        return []
+        return [f"../subagents/{glob.escape(transcript.stem)}/agent-*.jsonl"]
 
     def activity(self, sight: Sight) -> Activity | None:
         bottom = common.last_lines(sight.screen(), 8)

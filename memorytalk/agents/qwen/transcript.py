@@ -31,7 +31,8 @@ class QwenReader:
         match record:
             case {"type": "user", "message": {"parts": parts}}:
                 yield TurnStarted(at)
-                if record.get("provenance", "real_user") == "real_user":  # A hook's text is a part of its own.
+                is_typed = record.get("provenance", "real_user") == "real_user" and not record.get("isSidechain")
+                if is_typed:  # A hook's text is a part of its own.
                     yield Said(
                         at,
                         "human",
@@ -61,4 +62,5 @@ class QwenReader:
                 raise UnknownRecordError
 
     def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
-        return {}
+        chats = transcript.parents[1] if transcript.parent.name == "archive" else transcript.parent
+        return {path.stem: path for path in (chats.parent / "subagents" / transcript.stem).glob("agent-*.jsonl")}
