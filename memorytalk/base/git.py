@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import IO, Self
 
 from memorytalk.base.git_program import OLDEST_GIT, cannot_run_git, end_group, git_command, git_environment
 from memorytalk.base.phrases import Phrase
@@ -63,7 +63,10 @@ class Git:
     def without_hooks(self) -> Self:
         return self.with_settings({"core.hooksPath": os.devnull})
 
-    def attempt(self, *arguments: str | Path, feed: str = "") -> subprocess.CompletedProcess[bytes]:
+    def attempt(
+        self, *arguments: str | Path, feed: str = "", into: IO[bytes] | None = None
+    ) -> subprocess.CompletedProcess[bytes]:
+        """Run git, whatever its exit code. Output that may not fit in memory can go `into` a file."""
         settings = ["core.quotePath=false", *(f"{name}={value}" for name, value in self.settings.items())]
         command = git_command("--no-optional-locks", "-C", str(self.folder), *map(str, arguments), settings=settings)
         environment = {**git_environment(), "GIT_TERMINAL_PROMPT": "0", **self.variables}
@@ -75,7 +78,7 @@ class Git:
                     command,
                     env=environment,
                     stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
+                    stdout=into or subprocess.PIPE,
                     stderr=said,
                     start_new_session=True,
                 )

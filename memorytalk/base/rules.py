@@ -1,14 +1,21 @@
 """Whether a change adds what a card forbids. The hook, `check` and a merge all ask here."""
 
+import os
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import islice
+from typing import IO
 
 from pathspec import GitIgnoreSpec
 
 from memorytalk.base.git import Git
+from memorytalk.base.large_text import chunks_of_text
 from memorytalk.base.patterns import Pattern
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, printable
@@ -17,6 +24,8 @@ from memorytalk.errors import Invalid
 
 _PROBE_CHARACTERS = 3000
 _COMPARED_LINES, _COMPARED_CHARACTERS = 50, 500
+# A larger file is read in chunks.
+_WHOLE_BYTES, _MOST_IN_A_LARGE_FILE = 1_000_000, 1000
 
 
 @lru_cache(maxsize=4096)
@@ -76,10 +85,43 @@ def breaches_since(git: Git, rules: Sequence[Rule], old: str, new: str | None = 
     """Up to a commit, or else up to the working files. `git` stands at the top of the repository."""
     for was, file in _changed(git, old, new) if rules else ():
         path = git.folder / file
-        if rules_for(rules, file) and (new or (path.is_file() and not path.is_symlink())):
-            after = git.attempt("cat-file", "blob", f"{new}:{file}").stdout if new else path.read_bytes()
-            before = git.attempt("cat-file", "blob", f"{old}:{was}").stdout
-            yield from breaches(rules, file, decode(before) or "", decode(after) or "")
+        if not (holding := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):
+            continue
+        with _blob(git, old, was) as before, _blob(git, new, file) if new else path.open("rb") as after:
+            if max(os.fstat(each.fileno()).st_size for each in (before, after)) <= _WHOLE_BYTES:
+                yield from breaches(holding, file, decode(before.read()) or "", decode(after.read()) or "")
+            else:
+                yield from islice(_breaches_in_large_file(holding, file, before, after), _MOST_IN_A_LARGE_FILE)
+
+
+@contextmanager
+def _blob(git: Git, commit: str, file: str) -> Iterator[IO[bytes]]:
+    """Open a file as it is in a commit. It is empty if the commit lacks it."""
+    with tempfile.TemporaryFile() as copy:
+        git.attempt("cat-file", "blob", f"{commit}:{file}", into=copy)
+        copy.seek(0)
+        yield copy
+
+
+def _breaches_in_large_file(rules: Sequence[Rule], file: str, old: IO[bytes], new: IO[bytes]) -> Iterator[Breach]:
+    """Compare only the lines that match a pattern, since no other line can be a breach or excuse one."""
+    patterns = [Pattern(source) for rule in rules for source in rule.forbid]
+    before = "\n".join(line for _, line in _matching_lines(old, patterns))
+    numbers, lines, room = [], [], len(before) + _WHOLE_BYTES
+    for number, line in _matching_lines(new, patterns):
+        numbers.append(number)
+        lines.append(line)
+        if (room := room - len(line) - 1) < 0:  # That is far more than the old file can excuse.
+            break
+    for breach in breaches(rules, file, before, "\n".join(lines)):
+        yield replace(breach, line=numbers[breach.line - 1])
+
+
+def _matching_lines(file: IO[bytes], patterns: Sequence[Pattern]) -> Iterator[tuple[int, str]]:
+    for first, chunk in chunks_of_text(file):
+        lines = chunk.replace("\r\n", "\n").split("\n")
+        if matching := {line for line in set(lines) for pattern in patterns if pattern.count_in(line)}:
+            yield from ((number, line) for number, line in enumerate(lines, first) if line in matching)
 
 
 def _changed(git: Git, old: str, new: str | None) -> Iterator[tuple[str, str]]:

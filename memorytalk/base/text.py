@@ -18,20 +18,25 @@ def decode(data: bytes) -> str | None:
 
 def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]:
     """Any encoding but UTF-8 is a guess, so whoever gave the file is told which."""
+    encoding = encoding_of(data)
+    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
+        return None, []
+    if text.encode() == data.removeprefix(codecs.BOM_UTF8):
+        return text, []
+    return text, [f"{name} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8."]
+
+
+def encoding_of(data: bytes) -> str | None:
+    """Guess the encoding of a text, or return None if it is binary."""
     import chardet  # Slow to load, and most commands read no file.
 
-    encoding = chardet.detect(
+    return chardet.detect(
         data,
         max_bytes=len(data) + 1,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
         prefer_superset=True,
         no_match_encoding=None,
     )["encoding"]
-    if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
-        return None, []
-    if text.encode() == data.removeprefix(codecs.BOM_UTF8):
-        return text, []
-    return text, [f"{name} is not UTF-8, and was read as {encoding}. If it looks wrong, save it as UTF-8."]
 
 
 def tidy(text: str) -> str:

@@ -1,0 +1,35 @@
+"""Reading a text file of any size in bounded memory."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from typing import IO
+
+from memorytalk.base.text import encoding_of
+
+_CHUNK = 1 << 18
+# A line that is longer than a chunk is cut, and this much of it is given twice, so that a match can span the cut.
+_OVERLAP = 2000
+
+
+def chunks_of_text(file: IO[bytes]) -> Iterator[tuple[int, str]]:
+    """Yield runs of whole lines, each with the number of its first line. It stops where a file proves to be binary."""
+    encoding = _encoding_of_start(file.read(_CHUNK))
+    file.seek(0)
+    if encoding is None:
+        return
+    number, repeated = 1, ""
+    with io.TextIOWrapper(file, encoding, errors="replace", newline="\n") as text:
+        while (chunk := text.read(_CHUNK) + text.readline(_CHUNK)) and "\0" not in chunk:
+            yield number, repeated + chunk
+            number += chunk.count("\n")
+            repeated = chunk.rpartition("\n")[2][-_OVERLAP:]
+
+
+def _encoding_of_start(start: bytes) -> str | None:
+    """A start that is plain ASCII says nothing of the rest, which is most likely UTF-8."""
+    try:
+        is_utf8 = "\0" not in codecs.getincrementaldecoder("utf-8")().decode(start)
+    except UnicodeDecodeError:
+        is_utf8 = False
+    return "utf-8-sig" if is_utf8 else encoding_of(start)
