@@ -30,6 +30,14 @@ files:
         paths: {type: list, item: {type: string}, description: "Globs, as in .gitignore. An agent is given the card at such a file"}
         forbid: {type: list, item: {type: text}, description: Regular expressions that no new line in its paths may match}
         forbid_in: {type: list, item: {type: string}, description: "The projects that own its folder, recorded on write"}
+        former_names:
+          type: list
+          description: What the projects of its rule were once called, recorded on write
+          item:
+            type: object
+            fields:
+              project: {type: string, required: true}
+              was: {type: string, required: true}
         anchors: {type: list, item: {type: string}, description: Files of the project that the fact rests on}
         anchored:
           type: list

@@ -1,4 +1,4 @@
-"""`erase`: taking a text out of everything but git, for the day that masking misses it."""
+"""`erase`: taking a text out of the records, and naming the other places that hold it."""
 
 import re
 from collections import Counter
@@ -11,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.app.driving.spawning import Spawner
+from memorytalk.app.remnants import Remnants
 from memorytalk.app.stores import Stores
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, require
@@ -59,6 +60,7 @@ class Erasing:
     _spawner: Spawner
     _index: Index
     _learner: Learner
+    _remnants: Remnants
 
     def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
         """Within what the caller may see, and in any letter case."""
@@ -81,11 +83,13 @@ class Erasing:
             self._rewrite(found, hide)
             self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
         counts = Counter((holder.kind, _name(holder, row)) for holder, row in found)
+        spoken_in = {row["conversation"] for holder, row in found if holder.kind == "round"}
         return Erasure(
             erased=not dry_run,
             places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
             commits=list(commits_holding(self._metas.repository, hide)),
             screens=[worklet for _, worklet in screens],
+            remnants=self._remnants.find(text, spoken_in, by=by),
         )
 
     def _rows(self, holder: _Holder, hide: Rewording) -> Iterator[Any]:
@@ -118,7 +122,7 @@ def _holders(by: Actor) -> list[_Holder]:
     rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
     return [
         _Holder("work", "works", works.works, ("goal", "reason", "answer"), ("id",)),
-        _Holder("work", "works", works.runs, ("output",), ("work",)),
+        _Holder("work", "works", works.runs, ("command", "output"), ("work",)),
         _Holder("column", "works", works.columns, ("alias",), ("work",)),
         _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
         _Holder("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),

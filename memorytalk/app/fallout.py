@@ -7,9 +7,9 @@ from pathlib import Path
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.git import Git
 from memorytalk.base.quoting import inline, quoted
-from memorytalk.base.sources.repository import Clone
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.fallout import Changes, Fallout, ToldWork
@@ -79,10 +79,10 @@ class Fallouts:
 
     def _in_clone(self, work: Work, moment: str, files: list[str]) -> Changes:
         """Others commit there too, so only the files that its agents edited count."""
-        for project, directory in self._projects.directories_of(work.id)[: bool(files)]:
+        for _, directory in self._projects.directories_of(work.id)[: bool(files)]:
             git = Git(Path(directory))
             commits = commits_since(git, moment, "HEAD", *files)
-            default = Clone(project, git.folder).default_commit()
+            default = DefaultBranch(git.folder).commit
             is_clean = not {file for _, file in git.status()}.intersection(files)
             landed = bool(commits and default and is_clean and git.is_ancestor(commits[-1].id, default))
             return Changes(files=files, commits=commits, landed=landed)

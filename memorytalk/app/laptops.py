@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import groupby
-from pathlib import Path
 
 from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.placement import split
 from memorytalk.agents.reading.transcripts import Position, checked_event
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import nanoseconds
-from memorytalk.base.masking import mask
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.stays import Stay
 from memorytalk.base.values.laptops import Reading, SentPlace
@@ -19,8 +17,8 @@ from memorytalk.base.values.sources import Step
 from memorytalk.base.working_copy import ReportedCopy
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.anchors.watching import Anchors
-from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
+from memorytalk.knowledge.sources.uploads import Uploads
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.follower import Part
@@ -33,7 +31,7 @@ class Laptops:
     _works: Works
     _conversations: Conversations
     _learner: Learner
-    _choices: Choices
+    _uploads: Uploads
     _anchors: Anchors
 
     def capture(
@@ -72,24 +70,17 @@ class Laptops:
         self._learner.share(by.name, conversation=conversation)
 
     def reading(self, *, by: Actor) -> Reading:
-        choice = self._choices.of(project := self._project(by))
-        has_clone = any(Path(folder).is_dir() for folder in self._projects.clones().get(project, ()))
-        return Reading(
-            project=project,
-            is_wanted=choice.enabled and not has_clone,
-            commit=self._learner.read_up_to(project),
-            exclude=choice.exclude,
-        )
+        """Say what the server has of the caller's repository, and get ready for the steps that follow from that."""
+        require(by, Permission.SEND_SOURCES)
+        reading = self._learner.reading(self._project(by))
+        if reading.is_wanted:
+            self._uploads.begin(_sender(by), reading)
+        return reading
 
     def learn(self, step: Step, *, by: Actor) -> None:
         require(by, Permission.SEND_SOURCES)
-        if (reading := self.reading(by=by)).is_wanted:
-            sources = [
-                replace(each, project=reading.project, text=mask(each.text), owner=None)
-                for each in step.sources
-                if each.kind != "conversation"
-            ]
-            self._learner.take(reading.project, replace(step, sources=sources))
+        if upload := self._uploads.add(_sender(by), step):
+            self._learner.receive(*upload)
 
     def anchored_files(self, *, by: Actor) -> list[str]:
         return self._anchors.files_of(self._project(by))
@@ -103,3 +94,7 @@ class Laptops:
         if by.repository is None:
             raise Invalid("The request names no repository.", hint="Run this in a git clone.")
         return self._projects.named(by.repository)
+
+
+def _sender(by: Actor) -> tuple[str, str | None]:
+    return by.name, by.repository.clone if by.repository else None

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import identify
+from memorytalk.base.repositories import is_local_path
 from memorytalk.base.text import printable
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import Brief, BriefItem
@@ -48,8 +47,9 @@ class Recalling:
             projects = self._projects.of_work(work, self._works.ancestors(work))
         elif by.repository and not directory:
             projects = list(filter(None, [self._projects.of_caller(by)]))
-        elif directory and (identify(path := Path(printable(directory))).git or self._projects.is_known(path)):
-            projects = [self._projects.at(path)]
+        elif directory and is_local_path(directory):
+            here = replace(by, worklet=None, repository=None, directory=printable(directory))
+            projects = list(filter(None, [self._projects.of_caller(here)]))
         brief = self._briefs.for_query(
             query,
             Audience(

@@ -12,6 +12,7 @@ from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.repositories import is_local_path
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
 from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
@@ -128,12 +129,10 @@ class Remembering:
 
     def usable_directory(self, directory: str | None, by: Actor) -> str | None:
         """Asking for a directory's project registers it, so a tool's key may name only one that is known."""
-        is_new = (
-            directory
-            and not may(by, Permission.ADD_PROJECTS)
-            and not self._projects.is_known(Path(printable(directory)))
-        )
-        return None if is_new else directory
+        if not directory or not is_local_path(directory):
+            return None
+        is_usable = may(by, Permission.ADD_PROJECTS) or self._projects.is_known(Path(printable(directory)))
+        return directory if is_usable else None
 
     def _current_project(self, directory: str | None, by: Actor) -> str | None:
         if by.work and (project := self._project_of_work(by.work, by)):

@@ -12,9 +12,13 @@ from memorytalk.errors import Exists, Invalid
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.settling.rules import former_names_for
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
+
+# A card with none of these words need not be parsed.
+_FIELDS = ("project", "forbid", "sources")
 
 
 @dataclass(frozen=True)
@@ -44,27 +48,42 @@ class Renaming:
         require(by, Permission.CHANGE_PROJECTS)
         if old.name == name:
             raise Invalid(Phrase("That is already {}.", name), hint="See `memory.talk project list`.")
-        self._move_cards(old.name, name, by)
+        self._move_cards(old, name, by)
         self._memories.move_project(old.name, name)
         self._conversations.move_project(old.name, name)
-        self._projects.absorb(old, name)
-        self._learner.move_project(old.name, name)
+        with self._learner.moving_project(old.name, name):
+            self._projects.absorb(old, name)
         return self._projects.get(name)
 
-    def _move_cards(self, old: str, new: str, by: Actor) -> None:
-        def renamed(name: str) -> str:
-            return new if name == old else name
+    def _move_cards(self, old: Project, new: str, by: Actor) -> None:
+        """Rewrite each field of a card that names the project."""
 
-        with self._metas.change(by=by, reason=f"Project {old} is now {new}") as change:
+        def renamed(name: str) -> str:
+            return new if name == old.name else name
+
+        def cited(source: str) -> str:
+            project, colon, name = source.partition(":")
+            return f"{renamed(project)}:{name}" if colon and not name.startswith("//") else source
+
+        def former_names(project: str) -> list[str]:
+            inherited = [old.name, *self._projects.former_names(old.name)] if project == new else []
+            return [each for each in {*self._projects.former_names(project), *inherited} if each != project]
+
+        with self._metas.change(by=by, reason=f"Project {old.name} is now {new}") as change:
             for (path,) in self._metas.catalog.rows("SELECT path FROM objects WHERE layer = 'card' AND alive"):
                 text = change.base.files(card := Address("card", path)).get("readme.md", "")
-                if not ("project:" in text or "forbid_in:" in text) or self._metas.catalog.why_unfit(card):
+                if not any(word in text for word in _FIELDS) or self._metas.catalog.why_unfit(card):
                     continue
                 fields = change.document(card).fields
+                owners = self._projects.owners_of(path) if fields.get("forbid") else []
                 now = {
                     "project": renamed(fields.get("project", "")),
-                    "forbid_in": list(map(renamed, fields.get("forbid_in", ()))),
+                    "forbid_in": list(dict.fromkeys(map(renamed, owners or fields.get("forbid_in", ())))),
                     "anchored": [each | {"project": renamed(each["project"])} for each in fields.get("anchored", ())],
+                    "sources": list(map(cited, fields.get("sources", ()))),
                 }
-                if changed := {key: value for key, value in now.items() if value and value != fields[key]}:
+                now["former_names"] = former_names_for(fields | now, former_names)
+                if changed := {
+                    key: value or None for key, value in now.items() if (value or None) != (fields.get(key) or None)
+                }:
                     change.revise(card, "relink", changed)

@@ -15,8 +15,9 @@ from memorytalk.base.values.sources import Learning, SourceText
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.sources.choices import Choices, checked_patterns
-from memorytalk.knowledge.sources.learning import Learner, reached
+from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.passages import Passages, Reader
+from memorytalk.knowledge.sources.repositories import progress_of
 from memorytalk.works.projects import Projects
 
 
@@ -52,7 +53,7 @@ class Sources:
             skipped = db.execute("SELECT name || ': ' || cause FROM skipped WHERE project = ? ORDER BY name", [project])
             return Learning(
                 project=project,
-                commit=reached(project, db)[0],
+                commit=tip.commit if (tip := progress_of(project, db).tip) else None,
                 documents=count("document"),
                 commits=count("commit"),
                 conversations=count("conversation"),
@@ -85,7 +86,8 @@ class Sources:
 
     def mute(self, source: str, muted: bool, *, by: Actor) -> SourceText:
         require(by, Permission.CHOOSE_SOURCES)
-        found, (project, _, name) = self.read(source, by=by), source.partition(":")
+        found = self.read(source, by=by)
+        project, _, name = found.id.partition(":")
         self._choices.mute(project, name, muted)
         return found
 

@@ -34,6 +34,7 @@ from memorytalk.app.outbound.check import OutboundCheck
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
+from memorytalk.app.remnants import Remnants
 from memorytalk.app.renaming import Renaming
 from memorytalk.app.report import Reports
 from memorytalk.app.review_queue import Queue
@@ -78,7 +79,10 @@ from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.meanings import Meanings
 from memorytalk.knowledge.sources.passages import Passages
+from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
+from memorytalk.knowledge.sources.upgrade import carry_over
+from memorytalk.knowledge.sources.uploads import Uploads
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.launching import Launching
 from memorytalk.worklets.lifecycle import Worklets
@@ -161,11 +165,16 @@ class Workbench:
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
         self.search = Search(self.ranking, self.kinds, self.metas, self.memories, self.accounts, self.trace.withheld)
         self.choices = choices = Choices(works_db)
+        sent, uploads = SentSources(works_db), Uploads(home)
+        self._cleanup.callback(uploads.close)
+        carry_over(source_index, sent, self.projects)
         self.meanings = Meanings(source_index, self.embedder, self.vectors)
         self.passages = Passages(source_index, self.meanings, choices, self.projects, self.trace.withheld)
         self.receipts = Receipts(works_db)
         self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
-        self.learner = Learner(source_index, choices, self.projects, self.metas, trace_db, self.corrections.texts_held)
+        self.learner = Learner(
+            source_index, choices, sent, self.projects, self.metas, trace_db, self.corrections.texts_held
+        )
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
             self.ranking,
@@ -280,6 +289,7 @@ class Workbench:
             self.spawner,
             self.index,
             self.learner,
+            Remnants(home, source_index, sent, self.projects, self.metas, trace_db),
         )
         self.importing = Importing(self.memories, self.conversations, self.projects, self.metas, self.learner)
         self.handoffs = Handoffs(
@@ -296,7 +306,7 @@ class Workbench:
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 
-        self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, choices, self.anchors)
+        self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, uploads, self.anchors)
         self.renaming = Renaming(self.projects, self.metas, self.memories, self.conversations, self.learner)
         self.feed = Feed()
         self._detectors = Detectors(

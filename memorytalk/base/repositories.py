@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -58,6 +60,16 @@ class Identity:
         )
 
 
+def is_local_path(place: str) -> bool:
+    """Return whether a stored or reported place is a path on this machine. No other kind may be opened."""
+    return place.startswith("/")
+
+
+def names_a_machine(place: str) -> bool:
+    """Return whether a place is written as `Identity.on` writes it."""
+    return re.match(r"[^/]+:/", place) is not None
+
+
 def identify(directory: Path, cache: Path | None = None) -> Identity:
     """Git is asked again only when the repository's settings have changed. `cache` is a folder that outlasts us."""
     file = cache and cache / f"{zlib.crc32(os.fsencode(directory)):08x}.json"
@@ -66,7 +78,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
         with suppress(OSError, ValueError, TypeError):
             stamp, config, fields = json.loads(file.read_bytes())
             known = stamp, config, Identity(**fields)
-    if known and known[0] == _stamp(directory, known[1]):
+    if known and known[0] == _stamp(directory, *known[1:]):
         return known[2]
     identity, config = (
         identify_with(_git_here, directory),
@@ -75,7 +87,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     if config and _git_here(
         directory, "rev-parse", "--verify", "HEAD"
     ):  # Until its first commit, it has no roots to keep.
-        _known[directory] = _stamp(directory, config[0]), config[0], identity
+        _known[directory] = _stamp(directory, config[0], identity), config[0], identity
         if file:
             with suppress(OSError):
                 write_atomically(file, json.dumps([*_known[directory][:2], asdict(identity)]), durable=False)
@@ -96,8 +108,11 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
     main, is_bare, is_shallow = main_folder(Path(found[0])), found[1] == "true", found[2] == "true"
     listed = (line.partition("\t") for line in git(directory, "remote", "--verbose") if " (fetch)" in line)
     urls = [rest.partition(" (fetch)")[0] for _, _, rest in sorted(listed, key=lambda line: line[0] != "origin")]
-    roots = [] if is_shallow else git(directory, "rev-list", "--max-parents=0", "--first-parent", "HEAD", "--")
-    own = Identity(True, str(main), str(main), list(dict.fromkeys(filter(None, map(network_remote, urls)))), roots)
+    remotes = list(dict.fromkeys(filter(None, map(network_remote, urls))))
+    # With no remote it is known by its roots alone, so an amended first commit or an orphan branch must not hide them.
+    starts = ["HEAD"] if remotes else ["HEAD", "--branches", "--reflog"]
+    roots = [] if is_shallow else git(directory, "rev-list", "--max-parents=0", "--first-parent", *starts, "--")
+    own = Identity(True, str(main), str(main), remotes, roots)
     if not urls:
         return replace(own, remotes=[str(main)] * is_bare)
     if network_remote(urls[0]):
@@ -120,10 +135,12 @@ def top_of(directory: Path) -> Path | None:
 _known: dict[Path, tuple[str, str, Identity]] = {}
 
 
-def _stamp(directory: Path, config: str) -> str:
+def _stamp(directory: Path, config: str, identity: Identity) -> str:
+    # With no remote it is asked about daily, so that a new root is seen while the reflog still has the old one.
+    day = "" if identity.remotes else time.strftime("%F")
     with suppress(OSError):
         status = Path(config).stat()
-        return f"{directory} {top_of(directory)} {status.st_ino} {status.st_ctime_ns} {status.st_size}"
+        return f"{directory} {top_of(directory)} {status.st_ino} {status.st_ctime_ns} {status.st_size} {day}"
     return ""
 
 

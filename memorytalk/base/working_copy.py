@@ -8,7 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.git import Git
+from memorytalk.base.values.sources import Tip
 from memorytalk.errors import MemoryTalkError
 
 ABSENT = "absent"
@@ -20,8 +22,11 @@ class ReportedCopy:
     """What a `WorkingCopy` on another machine says of some files."""
 
     folder: str
+    # These three are of its default branch.
     commit: str | None
+    tip: Tip | None = None
     versions: dict[str, str]
+    # As they are in its working folder.
     edited: dict[str, list[str]]
 
     def committed(self, path: str) -> str:
@@ -33,14 +38,16 @@ class ReportedCopy:
 
 
 class WorkingCopy:
-    """A clone or a worktree, at the commit that it was on when opened."""
+    """A clone or a worktree at one commit: by default, the one that it was on when opened."""
 
-    def __init__(self, folder: Path, *, is_bare: bool) -> None:
-        self.folder, self._git, self._is_bare = folder, Git(folder), is_bare
-        self.commit = self._git.commit_at("HEAD")
+    def __init__(self, folder: Path, *, is_bare: bool, commit: str | None = None) -> None:
+        self.folder, self._git = folder, Git(folder)
+        checked_out = self._git.commit_at("HEAD")
+        self.commit = commit or checked_out
+        self._has_working_files = not is_bare and self.commit == checked_out
 
     @classmethod
-    def open(cls, directory: str | Path, *, upwards: bool = False) -> Self | None:
+    def open(cls, directory: str | Path, *, upwards: bool = False, commit: str | None = None) -> Self | None:
         """None if there is no repository to read, as when the directory is gone."""
         if not os.path.isdir(directory):  # noqa: PTH112 (`Path` raises on a name that is too long)
             return None
@@ -48,16 +55,21 @@ class WorkingCopy:
             git = Git(Path(directory))
             is_bare = git.run("rev-parse", "--is-bare-repository") == "true"
             top = Path(git.run("rev-parse", "--absolute-git-dir" if is_bare else "--show-toplevel"))
-            return cls(top, is_bare=is_bare) if upwards or top == Path(directory).resolve() else None
+            return cls(top, is_bare=is_bare, commit=commit) if upwards or top == Path(directory).resolve() else None
         except MemoryTalkError:
             return None
 
     def report(self, files: list[str]) -> ReportedCopy:
+        """Describe files for a server. Only what was pushed to the default branch can make the team's cards stale."""
+        branch = DefaultBranch(self.folder, pushed_only=True)
+        branch = branch if branch.commit else DefaultBranch(self.folder)
+        default = WorkingCopy(self.folder, is_bare=True, commit=branch.commit)
         edited = {file: sorted(self.as_edited(file)) for file in files}
         return ReportedCopy(
             folder=str(self.folder),
-            commit=self.commit,
-            versions={file: self.committed(file) for file in files},
+            commit=branch.commit,
+            tip=branch.tip if branch.commit else None,
+            versions={file: default.committed(file) for file in files},
             edited=edited,
         )
 
@@ -68,7 +80,7 @@ class WorkingCopy:
     def as_edited(self, path: str) -> set[str]:
         """What `committed` will say once the edits are committed. Empty if git will hold nothing there."""
         entry, tracked = self._entries.get(path), self._under(path)
-        if self._is_bare or (entry and entry[0] == "commit"):  # The latter is a submodule.
+        if not self._has_working_files or (entry and entry[0] == "commit"):  # The latter is a submodule.
             return {self.committed(path)} - {ABSENT}
         if (
             not (entry or tracked)

@@ -42,7 +42,7 @@ class Index:
             try:
                 return self._transact(job)
             except sqlite3.DatabaseError as error:
-                if not _is_damage(error):
+                if not is_damage(error):
                     raise
                 log.warning("The index is damaged, and is being rebuilt")  # The error may quote a row.
                 self.discard()
@@ -115,7 +115,7 @@ class Index:
         return self._connection
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
+def is_damage(error: sqlite3.DatabaseError) -> bool:
     """SQLite has no checksums, so a garbled row, or a file cut to nothing, does not come as corruption."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
 

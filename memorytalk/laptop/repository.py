@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from memorytalk.base.repositories import as_told_to_a_server
+from memorytalk.base.default_branch import DefaultBranch
+from memorytalk.base.repositories import as_told_to_a_server, top_of
 from memorytalk.base.sources.repository import Clone
 from memorytalk.base.values.laptops import Reading
 from memorytalk.base.values.sources import Source, Step
@@ -14,15 +15,24 @@ from memorytalk.client.connection import Connection
 from memorytalk.errors import Invalid
 
 _REQUEST_CHARACTERS = 1_000_000
+_BEHIND = "Nothing was sent: the server has a newer commit than this clone. Run `git fetch` first."
+_NOTHING_PUSHED = "Nothing was sent: the default branch has no commit that was pushed. Push or fetch it first."
 
 
 def send_sources(api: Connection, directory: Path, report: Callable[[str], None]) -> str:
-    """Gives the project's name."""
-    api.repository = as_told_to_a_server(directory, api.home.path)
+    """Send what has been pushed to the default branch, unless the server has something newer. Returns the project."""
+    api.repository = as_told_to_a_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
-        raise Invalid(f"{directory} is not in a git repository.", hint="Name a clone.")
+        raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
     reading, sent = api.get(Reading, "/sources/reading"), 0
-    for step in Clone(reading.project, directory).steps(reading.commit, reading.exclude) if reading.is_wanted else ():
+    if not reading.is_wanted:
+        return reading.project
+    # From the top, since git's settings can make it list paths from the current folder.
+    branch = DefaultBranch(top_of(directory) or directory, pushed_only=True)
+    if not branch.has_reached(reading.tip):
+        report(_BEHIND if branch.commit else _NOTHING_PUSHED)
+        return reading.project
+    for step in Clone(reading.project, branch).steps(reading.commit, reading.exclude):
         for part in _parts(step):
             api.send(object, "POST", "/sources/steps", step=asdict(part))
         if sent // 1000 < (sent := sent + len(step.sources)) // 1000:

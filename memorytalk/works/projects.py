@@ -11,7 +11,7 @@ from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import Identity, identify, top_of
+from memorytalk.base.repositories import Identity, identify, is_local_path, top_of
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
 from memorytalk.base.values.works import Project, Work
@@ -22,6 +22,7 @@ from memorytalk.works.tables import (
     project_folders,
     project_marks,
     projects,
+    receipt_items,
     receipts,
     reported_copies,
     worklets,
@@ -57,6 +58,16 @@ class Projects:
             return self.get(present)
         raise NotFound(Phrase("There is no project {!r}.", shorten(name)), hint="See `memory.talk project list`.")
 
+    def present_name(self, name: str) -> str:
+        """Return what a project is called now. A name that no project has had is returned as it is."""
+        if self._db.row(sa.select(projects.c.name).filter_by(name=name)):
+            return name
+        return next(iter(self._recogniser.marked("name", [printable(name)])), name)
+
+    def former_names(self, name: str) -> list[str]:
+        """Return the names that a project had before a rename or a merge, unless another has taken them since."""
+        return [each for each in self._recogniser.marks_of(name, "name") if each != name == self.present_name(each)]
+
     def at(self, directory: Path) -> str:
         """The name of a directory's project, which is registered when first seen."""
         return self.named(identify(directory))
@@ -76,11 +87,21 @@ class Projects:
             raise
 
     def clones(self) -> dict[str, list[str]]:
-        """The main folders of each git project. Some may be gone."""
+        """Return the main folders of each git project on this machine. Some may be gone, or reused."""
         found: dict[str, list[str]] = {}
         for row in self._db.rows(clones.select().order_by(clones.c.directory)):
-            found.setdefault(row.project, []).append(row.directory)
+            if is_local_path(row.directory):
+                found.setdefault(row.project, []).append(row.directory)
         return found
+
+    def clones_of(self, project: str) -> list[Path]:
+        """Return the folders on this machine that hold the project's repository now."""
+
+        def holds_it(folder: Path) -> bool:
+            identity = identify(folder)
+            return identity.clone == str(folder) and self._recogniser.known(identity) == project
+
+        return [folder for folder in map(Path, self.clones().get(project, ())) if folder.is_dir() and holds_it(folder)]
 
     def directories_of(self, work: str, *, first: str | None = None) -> list[tuple[str, str]]:
         """The project and directory of each of a work's worklets on this machine: `first`, then the newest."""
@@ -93,7 +114,11 @@ class Projects:
 
     def addresses(self, name: str) -> list[str]:
         """Its remotes and its clones' folders, by which a laptop knows it."""
-        return [*self._recogniser.marks_of(name, "remote"), *self.clones().get(name, ())]
+        return [*self._recogniser.marks_of(name, "remote"), *self.folders_seen(name)]
+
+    def folders_seen(self, name: str) -> list[str]:
+        """Return where its clones have been seen, on any machine. They are names, and not paths to open."""
+        return sorted(row.directory for row in self._db.rows(clones.select().filter_by(project=name)))
 
     def look_alikes(self, name: str) -> list[str]:
         """Those that share its history, and may be the same."""
@@ -106,8 +131,14 @@ class Projects:
         with self._db.write():
             row = self._db.row(projects.select().filter_by(name=old.name))
             self._db.execute(projects.update().filter_by(name=old.name).values(remote=None))
-            if not self._db.row(projects.select().filter_by(name=name)):
+            if into := self._db.row(projects.select().filter_by(name=name)):
+                commands = {key: _both(getattr(into, key), getattr(row, key)) for key in ("setup", "check")}
+                merged = {"base": into.base or row.base, "git": into.git or row.git, **commands}
+                self._db.execute(projects.update().filter_by(name=name).values(merged))
+            else:
                 self._db.execute(projects.insert().values({**row._mapping, "name": name}))
+            # A former name that another project has given up leads here from now on.
+            self._db.execute(project_marks.delete().filter_by(kind="name", value=old.name))
             for mark in self._db.rows(project_marks.select().filter_by(project=old.name)):
                 self._recogniser.mark(name, mark.kind, mark.value)
             for kind, value in [("name", old.name), *([] if old.git else [("folder", row.directory)])]:
@@ -118,6 +149,11 @@ class Projects:
                 self._db.execute(table.delete().filter_by(project=old.name))
             for table in (clones, worklets, receipts, reported_copies):
                 self._db.execute(table.update().filter_by(project=old.name).values(project=name))
+            path, prefix = receipt_items.c.path, f"{old.name}:"
+            given = (
+                receipt_items.update().filter_by(kind="passage").where(sa.func.substr(path, 1, len(prefix)) == prefix)
+            )
+            self._db.execute(given.values(path=sa.literal(f"{name}:").concat(sa.func.substr(path, len(prefix) + 1))))
             self._db.execute(projects.delete().filter_by(name=old.name))
 
     def of_work(self, work: Work, ancestors: Collection[Work]) -> list[str]:
@@ -152,8 +188,7 @@ class Projects:
         return self.get(name)
 
     def _has_branch(self, project: str, branch: str) -> bool:
-        folders = (Path(folder) for folder in self.clones().get(project, ()))
-        return any(Git(folder).commit_at(branch_ref(branch)) for folder in folders if folder.is_dir())
+        return any(Git(folder).commit_at(branch_ref(branch)) for folder in self.clones_of(project))
 
     def of_caller(self, by: Actor, *, register: bool = True) -> str | None:
         """Its worklet's; else that of its directory, if that is a repository or known; else its work's."""
@@ -185,3 +220,11 @@ class Projects:
         return [
             folder for folder, owners in self.projects_by_folder().items() if names and not set(owners) & set(names)
         ]
+
+
+def _both(first: str, second: str) -> str:
+    """Join two shell commands into one that runs each in its own subshell, and fails if either does."""
+    if not first or not second or first == second:
+        return first or second
+    # A comment or a here-document would swallow a bracket on its line.
+    return " && ".join(f"( {each}\n)" if "#" in each or "\n" in each else f"( {each} )" for each in (first, second))

@@ -7,7 +7,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.base.names import safe_name
-from memorytalk.base.repositories import Identity
+from memorytalk.base.repositories import Identity, is_local_path
 from memorytalk.base.sql import Database
 from memorytalk.base.text import fold
 from memorytalk.works.tables import clones, project_marks, projects
@@ -22,13 +22,7 @@ class Recogniser:
         by_root = self.marked("root", identity.roots)
         for name in self._at_its_place(identity):
             # Unless another repository has taken the folder.
-            is_blank = not self.marks_of(name, "remote") and not (identity.roots and self.marks_of(name, "root"))
-            if (
-                name in by_remote
-                or name in by_root
-                or (is_blank and not by_remote)
-                or not (identity.remotes or self.marks_of(name, "remote"))
-            ):
+            if name in by_remote or name in by_root or not (by_remote or self._differs(name, identity)):
                 return name
         if by_remote:
             return by_remote[0]
@@ -77,10 +71,18 @@ class Recogniser:
         first = self._db.value(sa.select(projects.c.name).filter_by(directory=identity.directory, remote=None))
         return list(filter(None, [*seen, first, *self.marked("folder", [identity.directory])]))
 
+    def _differs(self, project: str, identity: Identity) -> bool:
+        """Return whether a repository that shares no mark with a project has shown itself to be another one."""
+        has_marks_of_its_own = bool(identity.roots or identity.remotes)
+        return bool(self.marks_of(project, "remote") or (has_marks_of_its_own and self.marks_of(project, "root")))
+
     def _has_only_another_folder(self, project: str, identity: Identity) -> bool:
         folders = (row.directory for row in self._db.rows(clones.select().filter_by(project=project)))
-        is_here = identity.directory.startswith("/")
-        return is_here and not self.marks_of(project, "remote") and any(Path(folder).is_dir() for folder in folders)
+        return (
+            is_local_path(identity.directory)
+            and not self.marks_of(project, "remote")
+            and any(Path(folder).is_dir() for folder in folders if is_local_path(folder))
+        )
 
     def _add(self, identity: Identity) -> str:
         former = self._db.rows(sa.select(project_marks.c.value).filter_by(kind="name"))

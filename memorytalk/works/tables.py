@@ -245,6 +245,33 @@ cursors = sa.Table(
     sa.Column("follower", sa.Text, primary_key=True),
     sa.Column("position", sa.Text, nullable=False),
 )
+# Documents and commit messages that laptops have sent. The server has no other copy of them.
+sent_sources = sa.Table(
+    "sent_sources",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("project", sa.Text, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("kind", sa.Text, nullable=False),
+    sa.Column("version", sa.Text, nullable=False),
+    sa.Column("title", sa.Text, nullable=False),
+    sa.Column("text", sa.Text, nullable=False),
+    sa.Column("standing", sa.Text, nullable=False),
+    sa.Column("date", sa.Text, nullable=False),
+    sa.Column("weight", sa.Float, nullable=False),
+    sa.Column("files", sa.JSON, nullable=False),
+    sa.Index("ix_sent_sources_name", "project", "name", unique=True),
+)
+# The commit that a project's sent sources are from, and what the laptop left out.
+sent_snapshots = sa.Table(
+    "sent_snapshots",
+    metadata,
+    sa.Column("project", sa.Text, primary_key=True),
+    sa.Column("revision", sa.Text, nullable=False),
+    sa.Column("tip", sa.JSON),
+    sa.Column("exclude", sa.JSON, nullable=False),
+    sa.Column("skipped", sa.JSON, nullable=False),
+)
 source_choices = sa.Table(
     "source_choices",
     metadata,

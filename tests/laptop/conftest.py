@@ -26,6 +26,7 @@ class Laptop:
         (self.shop / name).write_text(text)
         git(self.shop, "add", ".")
         git(self.shop, "commit", "-m", "Change")
+        git(self.shop, "update-ref", "refs/remotes/origin/main", "HEAD")  # As a push would.
 
     def hook(self, event, *, cwd=None, variables=(), **more):
         command = json.loads((self.instance.root / ".claude/settings.json").read_text())["hooks"][event][0]["hooks"][0]

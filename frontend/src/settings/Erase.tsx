@@ -50,16 +50,18 @@ export function Erase() {
   );
 }
 
-function Found({ found: { erased, places, commits, screens } }: { found: Schemas["Erasure"] }) {
+function Found({ found: { erased, places, commits, screens, remnants } }: { found: Schemas["Erasure"] }) {
   const t = useMessages().erase;
   const records = places.reduce((sum, place) => sum + place.records, 0);
+  const isElsewhere = commits.length + screens.length + remnants.length > 0;
   const lists = [
     {
-      title: records ? (erased ? t.erased : t.found)(records) : t.nowhere,
+      title: records ? (erased ? t.erased : t.found)(records) : isElsewhere ? t.onlyElsewhere : t.nowhere,
       lines: places.map(({ kind, of, records }) => `${t.kinds[kind]} ${of} ×${records}`),
     },
     { title: t.inGit, lines: commits.map(({ sha, subject }) => `${sha.slice(0, 12)} ${subject}`) },
     { title: t.onScreens, lines: screens },
+    { title: t.remains, lines: remnants.map(({ kind, name }) => `${t.remnants[kind]} ${name}`) },
   ];
   return (
     <div role="status" className="wrap-anywhere grid gap-3 rounded-lg border bg-card p-4">
@@ -75,6 +77,7 @@ function Found({ found: { erased, places, commits, screens } }: { found: Schemas
             </ul>
           </div>
         ))}
+      <p className="text-muted-foreground">{t.unsearched}</p>
     </div>
   );
 }

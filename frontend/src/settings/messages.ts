@@ -31,7 +31,7 @@ export const useMessages = defineMessages({
     },
     erase: {
       title: "Erase a leaked text",
-      about: "Finds a text in all that you may see, in any letter case, and removes it from everything but git.",
+      about: "Finds a text in all that you may see, in any letter case, and removes it from the records.",
       text: "Text",
       find: "Find",
       erase: "Erase it for good",
@@ -40,6 +40,17 @@ export const useMessages = defineMessages({
       erased: (count: number) => `Erased it from ${count === 1 ? "1 record" : `${count} records`}.`,
       inGit: "Git keeps it in these commits. Edit it out; if it is a secret, replace that too.",
       onScreens: "These terminals show it until they are cleared or closed.",
+      onlyElsewhere: "It is only in places that erasing cannot change.",
+      remains: "It stays in these places until you change them yourself.",
+      unsearched: "Not searched: projects' repositories, remotes, laptops, hosts, and earlier backups and exports.",
+      remnants: {
+        source: "Learned document or commit",
+        transcript: "Agent's transcript",
+        host_transcript: "Copy of a host's transcript",
+        worktree: "File in a worktree",
+        project: "Set-up or check of project",
+        file: "File",
+      },
       kinds: {
         work: "Work",
         column: "Column",
@@ -201,7 +212,7 @@ export const useMessages = defineMessages({
     },
     erase: {
       title: "清除泄露的文字",
-      about: "在你可见的全部内容中查找一段文字（不区分大小写），并将它从 git 以外的所有地方清除。",
+      about: "在你可见的全部内容中查找一段文字（不区分大小写），并将它从记录中清除。",
       text: "文字",
       find: "查找",
       erase: "永久清除",
@@ -210,6 +221,17 @@ export const useMessages = defineMessages({
       erased: (count) => `已从 ${count} 条记录中清除。`,
       inGit: "git 的以下提交中仍有这段文字。请编辑删除；如果是密钥，还请更换。",
       onScreens: "以下终端在清屏或关闭之前仍会显示这段文字。",
+      onlyElsewhere: "这段文字只存在于无法清除的地方。",
+      remains: "以下位置仍有这段文字，需要你自己修改。",
+      unsearched: "未查找：项目的仓库、远程仓库、笔记本电脑、主机，以及此前的备份和导出。",
+      remnants: {
+        source: "已读取的文档或提交",
+        transcript: "智能体的对话记录",
+        host_transcript: "主机对话记录的副本",
+        worktree: "工作树中的文件",
+        project: "项目的准备或检查命令",
+        file: "文件",
+      },
       kinds: {
         work: "工作",
         column: "列",

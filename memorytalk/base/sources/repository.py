@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import TypeVar
 
-from pathspec import GitIgnoreSpec
-
 from memorytalk.base.clock import timestamp
-from memorytalk.base.git import Git
+from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.masking import mask
 from memorytalk.base.sources.documents import is_document, read_document
+from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.text import decode, printable, tokens_in
 from memorytalk.base.values.sources import Source, Step
 
@@ -26,46 +24,29 @@ _REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{12})", re.MULTILINE)
 
 
 class Clone:
-    def __init__(self, project: str, folder: Path) -> None:
-        self._project = project
-        self.git = Git(folder, {"protocol.allow": "never", "log.showSignature": "false"}, {"GIT_ALLOW_PROTOCOL": ""})
-
-    def default_commit(self) -> str | None:
-        """The local branch, unless it is merely behind the remote's."""
-        named = (self.git.ask("symbolic-ref", "--quiet", "refs/remotes/origin/HEAD") or "").removeprefix(
-            "refs/remotes/origin/"
-        )
-        for branch in filter(None, [named, "main", "master"]):
-            local, remote = (self.git.commit_at(f"refs/{place}/{branch}") for place in ("heads", "remotes/origin"))
-            if local or remote:
-                return (
-                    remote
-                    if not local or (remote and local != remote and self.git.is_ancestor(local, remote))
-                    else local
-                )
-        return self.git.commit_at("HEAD")
+    def __init__(self, project: str, branch: DefaultBranch) -> None:
+        self._project, self._branch, self.git = project, branch, branch.git
 
     def steps(self, old: str | None, exclude: Sequence[str]) -> Iterator[Step]:
         """From the commit that has been read, if any. Documents come first."""
-        if (commit := self.default_commit()) is None or commit == old:
+        if (commit := self._branch.commit) is None or commit == old:
             return
         old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
-        left_out = GitIgnoreSpec.from_lines(exclude).match_file
+        left_out = Exclusions(exclude)
         changed, absent = self.changed_documents(old, commit), self.absent(commit)
-        blobs = {path: blob for path, blob in changed.items() if blob and not left_out(path)}
-        yield Step(afresh=old is None, removed=sorted(changed.keys() - blobs.keys()))
+        changed = {path: blob for path, blob in changed.items() if not left_out.has_file(path)}
+        blobs = {path: blob for path, blob in changed.items() if blob}
+        is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == "true"
+        yield Step(afresh=old is None, is_shallow=is_shallow, removed=sorted(changed.keys() - blobs.keys()))
         for paths in in_steps(list(blobs)):
             read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
             yield Step(
                 sources=read,
                 skipped=skipped | {path: "this partial clone lacks it" for path in paths if blobs[path] in absent},
             )
-        commits = [
-            each for each in self.commits(old, commit) if not (each[0].files and all(map(left_out, each[0].files)))
-        ]
-        for some in in_steps(commits):
+        for some in in_steps(list(self.commits(old, commit, left_out))):
             yield Step(sources=[source for source, _ in some], reverted=[name for _, names in some for name in names])
-        yield Step(commit=commit)
+        yield Step(tip=self._branch.tip)
 
     def changed_documents(self, old: str | None, new: str) -> dict[str, str | None]:
         """Each path's blob, or None where there is no longer a plain file."""
@@ -109,7 +90,7 @@ class Clone:
             at += size + 2  # A line end before each blob, and one after it.
         return read, skipped
 
-    def commits(self, old: str | None, new: str) -> Iterator[tuple[Source, list[str]]]:
+    def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[tuple[Source, list[str]]]:
         """Oldest first, each with the names of those that it reverts."""
         options = (
             "--no-merges",
@@ -127,6 +108,9 @@ class Clone:
             (sha, seconds), reverted = header.split(), _REVERTS.findall(message)
             subject, _, body = (text := mask(_TRAILER.sub("", message[:8000]).strip())).partition("\n")
             files = [name for name in names.split("\n") if name]
+            if left_out.has_all(files):
+                continue
+            files = [name for name in files if not left_out.has_file(name)]
             has_reason = reverted or tokens_in(body) >= _REASON_TOKENS or _GIVES_A_REASON.search(text)
             source = Source(
                 project=self._project,

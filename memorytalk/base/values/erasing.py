@@ -4,6 +4,7 @@ from typing import Literal
 PlaceKind = Literal[
     "work", "column", "worklet", "inbox", "queued_prompt", "proposal", "round", "trace", "memory", "saved_conversation"
 ]
+RemnantKind = Literal["source", "transcript", "host_transcript", "worktree", "project", "file"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,6 +24,15 @@ class TextCommit:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Remnant:
+    """A place that holds the text, and that `erase` does not change."""
+
+    kind: RemnantKind
+    # A source's id, a project's name, or a file's path on the server.
+    name: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Erasure:
     """Where a text is. It is gone from `places` if `erased`, and stays in the rest."""
 
@@ -32,3 +42,4 @@ class Erasure:
     commits: list[TextCommit]
     # Running worklets whose terminal still shows it.
     screens: list[str]
+    remnants: list[Remnant]

@@ -2,6 +2,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memorytalk.base.repositories import Identity
+from memorytalk.base.values.sources import Tip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,7 +28,10 @@ class Reading:
     """Where a project's repository has been read up to."""
 
     project: str
-    # False if it is turned off, or the server reads a clone of its own.
+    # False if it is turned off, or the server reads a clone of its own that is not behind.
     is_wanted: bool
+    # The newest commit that the server has seen. A clone that is behind it sends nothing.
+    tip: Tip | None
+    # The commit to go on from. None if everything must be sent.
     commit: str | None
     exclude: list[str]

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -5,6 +6,25 @@ from typing import Literal
 from memorytalk.base.values.standing import Standing
 
 SourceKind = Literal["document", "commit", "conversation"]
+RECENT_COMMITS = 200
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tip:
+    """A commit of a default branch, with enough of its history to tell an older clone from a newer one."""
+
+    commit: str
+    # When it was committed, in seconds.
+    date: int
+    # The first 12 digits of it and of its nearest ancestors.
+    recent: list[str]
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", self.commit):  # A laptop's is handed to git.
+            raise ValueError("the commit is not a commit's id")
+
+    def comes_after(self, commit: str) -> bool:
+        return commit != self.commit and commit[:12] in self.recent
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,12 +82,14 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """Part of what is new in a repository. The first may start afresh, and the last names the commit."""
+    """Part of what is new in a repository. The first may start afresh, and the last names the tip."""
 
     afresh: bool = False
+    # A shallow clone that starts afresh replaces the documents alone, since it cannot give the history back.
+    is_shallow: bool = False
     removed: Sequence[str] = ()
     sources: Sequence[Source] = ()
     # Each name's cause.
     skipped: dict[str, str] = field(default_factory=dict)
     reverted: Sequence[str] = ()
-    commit: str | None = None
+    tip: Tip | None = None

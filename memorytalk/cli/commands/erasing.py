@@ -2,18 +2,28 @@ import sys
 
 import click
 
-from memorytalk.base.values.erasing import Erasure
+from memorytalk.base.values.erasing import Erasure, RemnantKind
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
 from memorytalk.cli.output import show, table, warn
 
 commands = Group()
+
+_REMNANTS: dict[RemnantKind, str] = {
+    "source": "These learned documents and commits hold it. Change the repository, or exclude or mute them",
+    "transcript": "These transcripts, which are the agents' own files, hold it",
+    "host_transcript": "These copies of a host's transcripts hold it until their worklets end, and so does the host",
+    "worktree": "These files in works' worktrees hold it",
+    "project": "The set-up or check of these projects holds it",
+    "file": "These files in the home hold it",
+}
+_UNSEARCHED = "Not searched: projects' repositories, remotes, laptops, hosts, and earlier backups and exports."
 
 
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("text", type=TEXT)
 @click.option("--yes", is_flag=True, help="Erase it without asking.")
 def erase(text: str, yes: bool) -> None:
-    """Remove a leaked text from everything but git, and name the commits that hold it.
+    """Remove a leaked text from the records, and name the other places that hold it.
 
     It first shows where the text is. Give it as @- or @FILE, to keep it out of your shell's history.
     """
@@ -29,6 +39,8 @@ def erase(text: str, yes: bool) -> None:
 
 def _headline(found: Erasure) -> str:
     if not (records := sum(place.records for place in found.places)):
+        if found.commits or found.screens or found.remnants:
+            return "It is only in places that `erase` cannot change."
         return "No record that you can see holds it."
     return f"{'Erased it from' if found.erased else 'It is in'} {records:,} record{'s' * (records != 1)}."
 
@@ -44,4 +56,7 @@ def _describe(found: Erasure) -> str:
         parts.append(table(["commit", "subject", "files"], rows, empty=""))
     if found.screens:
         parts.append(f"These terminals show it until they are cleared or closed: {', '.join(found.screens)}.")
-    return "\n".join(parts)
+    for kind, heading in _REMNANTS.items():
+        if names := [f"  {each.name}" for each in found.remnants if each.kind == kind]:
+            parts += [f"{heading}:", *names]
+    return "\n".join([*parts, _UNSEARCHED])

@@ -21,7 +21,7 @@ def learn(directory: Path) -> None:
 
     api, clone = client(), str(directory.expanduser().absolute())
     api.connection.timeout = 900
-    if not api.connection.is_local and Path(clone).is_dir():
+    if not api.connection.is_local:
         from memorytalk.laptop.repository import send_sources
 
         _show(api.sources.state(send_sources(api.connection, Path(clone), lambda said: click.echo(said, err=True))))
@@ -80,7 +80,7 @@ def rename(name: str, new: str) -> None:
 @click.argument("name", metavar="PROJECT")
 @click.argument("into", metavar="INTO")
 def merge(name: str, into: str) -> None:
-    """Make two projects one, with the second's name and settings."""
+    """Make two projects one, with the second's name. The set-up and check of both will run."""
     show(project := client().merge_project(name, into), f"{name} is now part of {project.name}.")
 
 

@@ -13,7 +13,7 @@ from memorytalk.base.text import shorten
 from memorytalk.base.values.rules import Rule
 from memorytalk.cli.base import REFUSED, Group, client, reason_option
 from memorytalk.cli.output import show
-from memorytalk.errors import Invalid
+from memorytalk.errors import Invalid, NotFound
 
 commands = Group()
 
@@ -76,4 +76,10 @@ def _rules_in(metas: Path, repository: Path, project: str | None) -> list[Rule]:
         str(metas.absolute()),
         str(repository),
     ]
-    return [Rule(**rule) for rule in json.loads(subprocess.check_output([*command, *filter(None, [project])]))]
+    rules = json.loads(subprocess.check_output([*command, *filter(None, [project])]))
+    if rules is None:
+        raise NotFound(
+            f"The metas in {metas} know no project {repr(project) if project else 'for this repository'}.",
+            hint="Name it with --project, as `memory.talk project list` does. It needs at least one card of its own.",
+        )
+    return [Rule(**rule) for rule in rules]

@@ -1,30 +1,63 @@
-"""The clones against which a project's anchors are watched: the server's own, or else those that laptops report."""
+"""The clone against which a project's anchors are watched: the one whose default branch has got furthest."""
 
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, replace
 
+from pydantic import TypeAdapter
+
+from memorytalk.base.default_branch import DefaultBranch, newest
 from memorytalk.base.sql import Database
-from memorytalk.base.working_copy import Copy, ReportedCopy, WorkingCopy
+from memorytalk.base.values.sources import Tip
+from memorytalk.base.working_copy import ABSENT, Copy, ReportedCopy, WorkingCopy
+from memorytalk.errors import Conflict
 from memorytalk.works.projects import Projects
 from memorytalk.works.tables import reported_copies
+
+_REPORT = TypeAdapter(ReportedCopy)
 
 
 class Copies:
     def __init__(self, db: Database, projects: Projects) -> None:
         self._db, self._projects = db, projects
 
-    def of(self, project: str) -> dict[str, Copy]:
-        folders = self._projects.clones().get(project, [])
-        own: dict[str, Copy] = {folder: copy for folder in folders if (copy := WorkingCopy.open(folder))}
-        return own or {
-            row.clone: ReportedCopy(**row.report)
-            for row in self._db.rows(reported_copies.select().filter_by(project=project))
-        }
+    def of(self, project: str) -> Copy | None:
+        """Return the project's default branch, from the server's clones unless a laptop has reported a newer one."""
+        report = self._newest_report(project)
+        return self._own(project, report.tip if report else None) or report
+
+    def for_a_writer_without_one(self, project: str) -> Copy | None:
+        """Return the default branch without anything that a teammate is doing on a laptop."""
+        if (own := self._own(project, None)) or (report := self._newest_report(project)) is None:
+            return own
+        return replace(report, edited={file: [its] for file, its in report.versions.items() if its != ABSENT})
 
     def reported(self, clone: str) -> ReportedCopy | None:
         row = self._db.row(reported_copies.select().filter_by(clone=clone))
-        return ReportedCopy(**row.report) if row else None
+        return _REPORT.validate_python(row.report) if row else None
 
     def take(self, project: str, clone: str, report: ReportedCopy) -> None:
         with self._db.write():
             self._db.execute(reported_copies.delete().filter_by(clone=clone))
             self._db.execute(reported_copies.insert().values(clone=clone, project=project, report=asdict(report)))
+
+    def _own(self, project: str, seen: Tip | None) -> WorkingCopy | None:
+        with suppress(Conflict):  # Git cannot read a clone's history.
+            if branch := newest(self._own_branches(project), seen):
+                return WorkingCopy.open(branch.git.folder, commit=branch.commit)
+        return None
+
+    def _newest_report(self, project: str) -> ReportedCopy | None:
+        rows = self._db.rows(reported_copies.select().filter_by(project=project).order_by(reported_copies.c.clone))
+        reports = [_REPORT.validate_python(row.report) for row in rows]
+
+        def progress(report: ReportedCopy) -> tuple[bool, int, int]:
+            is_behind = any(other.tip and other.tip.comes_after(report.commit or "") for other in reports)
+            return not is_behind, report.tip.date if report.tip else -1, len(report.versions)
+
+        return max(reports, key=progress, default=None)
+
+    def _own_branches(self, project: str) -> Iterator[DefaultBranch]:
+        for folder in self._projects.clones_of(project):
+            with suppress(Conflict):
+                yield DefaultBranch(folder)

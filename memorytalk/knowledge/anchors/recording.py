@@ -11,7 +11,7 @@ from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
-from memorytalk.base.working_copy import Copy, WorkingCopy
+from memorytalk.base.working_copy import WorkingCopy
 from memorytalk.errors import BadPath
 from memorytalk.knowledge.anchors.copies import Copies
 from memorytalk.knowledge.metas.change import Change
@@ -30,7 +30,7 @@ class Record:
     file: str
     # What the writer saw, which may not be committed or merged yet.
     versions: Sequence[str]
-    # What the clones held meanwhile.
+    # What the writer's clone and the default branch held meanwhile.
     earlier: Sequence[str] = field(default_factory=list)
 
 
@@ -45,17 +45,19 @@ class Recorder:
     def record(self, change: Change, card: Address, old: Sequence[Record], stale: Collection[str], by: Actor) -> None:
         anchors = change.document(card).fields["anchors"]
         places = self._places(change.directory, by)
-        known = self._projects.clones()
+        known = {each.name for each in self._projects.all() if each.git}
         afar = by.repository and self._projects.named(by.repository)
         owners = self._projects.owners_of(card.path)
         # A card stays with its project, wherever it is edited from.
         likely = [*(record.project for record in old), *filter(None, [afar]), *(project for project, _ in places)]
         project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
-        clones = list(self._copies.of(project).values())
+        default = [copy] if (copy := self._copies.of(project)) else []
         own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
         reported = self._copies.reported(by.repository.clone) if by.repository and afar == project else None
-        seen: list[Copy] = [copy] if (copy := reported or next(filter(None, own), None)) else clones
-        files = list(dict.fromkeys(_inside(anchor, [*seen, *clones]) for anchor in anchors))
+        writers = reported or next(filter(None, own), None) or self._copies.for_a_writer_without_one(project)
+        seen = [writers] if writers else []
+        folders = [*(str(copy.folder) for copy in (*seen, *default)), *self._projects.clones().get(project, ())]
+        files = list(dict.fromkeys(_inside(anchor, folders) for anchor in anchors))
 
         records = []
         for file in files:
@@ -63,7 +65,7 @@ class Recorder:
             if not seen:
                 records += [before] if before else []
             elif versions := {version for copy in seen for version in copy.as_edited(file)}:
-                earlier = {copy.committed(file) for copy in (*seen, *clones)} - {""}
+                earlier = {copy.committed(file) for copy in (*seen, *default)} - {""}
                 awaited = before and file not in stale and earlier.isdisjoint(before.versions)
                 if before and awaited and versions <= set(before.earlier):
                     versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
@@ -94,10 +96,10 @@ class Recorder:
         return places
 
 
-def _inside(anchor: str, copies: Sequence[Copy]) -> str:
+def _inside(anchor: str, folders: Sequence[str]) -> str:
     """As git spells it: from the top of the repository."""
     path = posixpath.normpath(anchor.strip())
-    for folder in sorted((f"{copy.folder}/" for copy in copies), key=len, reverse=True):
+    for folder in sorted((f"{each}/" for each in folders), key=len, reverse=True):
         if path.startswith(folder):
             path = path.removeprefix(folder)
             break

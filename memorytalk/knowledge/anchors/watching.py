@@ -37,11 +37,11 @@ class Sighting(NamedTuple):
 
 @dataclass(frozen=True)
 class Survey:
-    """How the anchors stood at one commit of the metas and one of each clone."""
+    """How the anchors stood at one commit of the metas and one of each project's default branch."""
 
     metas: pygit2.Oid | None = None
     cards: dict[str, list[Record]] = field(default_factory=dict)
-    heads: dict[tuple[str, str], str] = field(default_factory=dict)
+    heads: dict[str, str] = field(default_factory=dict)
     # By commit and file.
     versions: dict[tuple[str, str], str] = field(default_factory=dict)
     # Edits that cards described before they were committed, and that now are.
@@ -95,10 +95,8 @@ class Anchors:
             last, head = self._survey, self._metas.repository.head
             cards = self._anchored_cards(head, last if last.metas else known)
             projects = {record.project for records in cards.values() for record in records}
-            clones = {
-                (project, folder): copy for project in projects for folder, copy in self.copies.of(project).items()
-            }
-            heads = {place: _state_of(copy) for place, copy in clones.items() if copy.commit}
+            clones = {project: copy for project in projects if (copy := self.copies.of(project)) and copy.commit}
+            heads = {project: _state_of(copy) for project, copy in clones.items()}
             if (cards, heads) == (last.cards, last.heads):
                 survey = Survey(head.commit, cards, heads, last.versions, last.arrivals, last.changes, last.stale)
             else:
@@ -131,25 +129,22 @@ class Anchors:
                     cards[path] = records
         return cards
 
-    def _compare(self, survey: Survey, clones: dict[tuple[str, str], Copy], last: Survey) -> None:
-        sighted = last.arrivals | self._sighted()
+    def _compare(self, survey: Survey, clones: dict[str, Copy], last: Survey) -> None:
+        sighted = {(seen.record, seen.version): seen for seen in last.arrivals | self._sighted()}
         for path, records in survey.cards.items():
-            for record in records:
-                for (project, folder), commit in survey.heads.items():
-                    if project != record.project:
-                        continue
-                    key = (commit, record.file)
-                    version = survey.versions.get(key) or last.versions.get(key)
-                    version = survey.versions[key] = version or clones[project, folder].committed(record.file)
-                    if not version:
-                        continue
-                    now = Sighting(record.id, record.file, version, folder)
-                    arrived = {now._replace(version=awaited) for awaited in record.versions} & sighted
-                    survey.arrivals.update(arrived)
-                    if version in record.versions:
-                        survey.arrivals.update([now] if record.earlier else [])
-                    elif arrived or version not in record.earlier:  # After the edit, going back is a change too.
-                        survey.changes.setdefault(path, []).append(now)
+            for record in (each for each in records if each.project in clones):
+                key, clone = (survey.heads[record.project], record.file), clones[record.project]
+                version = survey.versions.get(key) or last.versions.get(key)
+                version = survey.versions[key] = version or clone.committed(record.file)
+                if not version:
+                    continue
+                now = Sighting(record.id, record.file, version, str(clone.folder))
+                arrived = {sighted[record.id, each] for each in record.versions if (record.id, each) in sighted}
+                survey.arrivals.update(arrived)
+                if version in record.versions:
+                    survey.arrivals.update([now] if record.earlier else [])
+                elif arrived or version not in record.earlier:  # After the edit, going back is a change too.
+                    survey.changes.setdefault(path, []).append(now)
         survey.stale.update({path: sorted({seen.file for seen in found}) for path, found in survey.changes.items()})
 
     def _sighted(self) -> set[Sighting]:

@@ -11,6 +11,7 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.settling.proposals import Proposals
 from memorytalk.knowledge.settling.protection import objection, persons_dispute_ended
+from memorytalk.knowledge.settling.rules import former_names_for
 from memorytalk.works.projects import Projects
 
 
@@ -65,8 +66,9 @@ class Settling:
             if card.layer == "card" and is_placed and change.exists(card):
                 fields = change.document(card).fields
                 owners = self._projects.owners_of(card.path) if fields.get("forbid") else []
-                if owners != fields.get("forbid_in", []):
-                    change.revise(card, "mark", {"forbid_in": owners or None})
+                former = former_names_for({**fields, "forbid_in": owners}, self._projects.former_names)
+                if (owners, former) != (fields.get("forbid_in", []), fields.get("former_names", [])):
+                    change.revise(card, "mark", {"forbid_in": owners or None, "former_names": former or None})
 
     def _keep_to_project(self, change: Change, project: str | None) -> None:
         for card, verb in list(change.affirmed.items()):

@@ -2,10 +2,12 @@
 
 import json
 import sys
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
+from memorytalk.base.names import top_folder
 from memorytalk.base.repositories import identify
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, tidy
@@ -30,11 +32,22 @@ class Rules:
 
         cards = catalog.forbidding_cards()
         cards = cards.intersection(catalog.cards_about(file)) if file and cards else cards
-        return list(_holding(cards, read, lambda path, _: self._projects.owners_of(path), [project]))
+        # A turn that began before a rename still goes by the old name.
+        names = [self._projects.present_name(project)] if cards else []
+        return list(_holding(cards, read, lambda path, _: self._projects.owners_of(path), names))
 
 
-def in_clone(folder: Path, names: Collection[str]) -> list[Rule]:
-    """Only the server knows which project owns a folder, so a card's `forbid_in` stands in for that."""
+def former_names_for(card: Mapping[str, Any], former_names: Callable[[str], Collection[str]]) -> list[dict[str, str]]:
+    """Return a card's `former_names`, by which a check with no server finds its rule after a rename or a merge."""
+    projects = sorted(_projects_named_in(card)) if card.get("forbid") else []
+    return [{"project": project, "was": name} for project in projects for name in sorted(former_names(project))]
+
+
+def in_clone(folder: Path, names: Sequence[str]) -> list[Rule] | None:
+    """Return the rules of the project with one of these names, the last being the most exact, or None if there is none.
+
+    Only the server knows which project owns a folder, so a card's `forbid_in` stands in for that.
+    """
     layers = {
         name: parse_layer((SHIPPED_LAYERS / f"{name}.yaml").read_text("utf-8"), builtin=True)
         for name in ("card", "issue")
@@ -48,7 +61,26 @@ def in_clone(folder: Path, names: Collection[str]) -> list[Rule]:
 
     placed = (file for file in folder.rglob("*.card/readme.md") if is_placed({"readme.md": text(file)}))
     cards = [file.parent.relative_to(folder).as_posix().removesuffix(".card") for file in placed]
-    return list(_holding(cards, read, lambda _, card: card.fields.get("forbid_in", ()), names))
+    fields = {path: read("card", path).fields for path in cards}
+    known = _projects_by_name(fields, [each.name for each in folder.iterdir() if each.is_dir()])
+    projects = next((known[fold(name)] for name in reversed(names) if fold(name) in known), None)
+    rules = list(_holding(cards, read, lambda _, card: card.fields.get("forbid_in", ()), projects or ()))
+    # Where every rule is team-wide, it makes no difference which project this is.
+    is_all_team_wide = rules and not any(_projects_named_in(each) for each in fields.values() if each.get("forbid"))
+    return rules if projects or is_all_team_wide else None
+
+
+def _projects_named_in(card: Mapping[str, Any]) -> set[str]:
+    return {*card.get("forbid_in", ()), card.get("project", "*")} - {"*"}
+
+
+def _projects_by_name(cards: Mapping[str, Mapping[str, Any]], folders: Collection[str]) -> dict[str, set[str]]:
+    """Map folded names to projects. A present name wins over a former one, and that wins over a folder's."""
+    known = {fold(folder): {folder} for folder in folders}
+    for path, card in cards.items():  # A renamed project keeps the folder that has its first name.
+        known.setdefault(top_folder(path), set()).update(card.get("forbid_in", ()))
+    known |= {fold(each["was"]): {each["project"]} for card in cards.values() for each in card.get("former_names", ())}
+    return known | {fold(name): {name} for card in cards.values() for name in _projects_named_in(card)}
 
 
 def _holding(
@@ -67,4 +99,4 @@ def _holding(
 
 if __name__ == "__main__":  # For `memory.talk check`, which imports no server code.
     metas, repository, *project = sys.argv[1:]
-    print(json.dumps([asdict(rule) for rule in in_clone(Path(metas), project or identify(Path(repository)).names)]))
+    print(json.dumps(in_clone(Path(metas), project or identify(Path(repository)).names), default=asdict))

@@ -94,7 +94,9 @@ class Passages:
         ]
 
     def read(self, source: str, reader: Reader) -> SourceText:
-        found = self._index.run(lambda db: _look_up(db, source))
+        project, colon, name = source.partition(":")
+        present = f"{self._projects.present_name(project)}{colon}{name}"
+        found = self._index.run(lambda db: _look_up(db, present))
         if (
             not found
             or found.owner not in (None, reader.user)
@@ -139,9 +141,10 @@ class Passages:
         return found.text if found else ""
 
     def _finder(self, db: sqlite3.Connection, query: str, reader: Reader, vector: bytes | None = None) -> Finder:
-        named = reader.projects or [project.name for project in self._projects.all()]
+        # A turn that began before a rename still goes by the old name.
+        named = list(map(self._projects.present_name, reader.projects)) or [each.name for each in self._projects.all()]
         choices = {project: self._choices.of(project) for project in (*named, ORIGIN_FILES)}
-        hidden = self._projects.folders_hidden_from(reader.projects)
+        hidden = self._projects.folders_hidden_from(named if reader.projects else ())
 
         def admits(row: Any) -> bool:
             if row["name"] in choices[row["project"]].muted:

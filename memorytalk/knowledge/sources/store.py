@@ -45,5 +45,12 @@ def remove(db: sqlite3.Connection, project: str, names: Iterable[str]) -> None:
                 db.execute(f"DELETE FROM {table} WHERE {column} = ?", [row])
 
 
+def remove_conversations(db: sqlite3.Connection) -> None:
+    for project, name in db.execute("SELECT project, name FROM sources WHERE kind = 'conversation'").fetchall():
+        remove(db, project, [name])
+    # Until it is rebuilt, a full-text table keeps the words of deleted rows.
+    db.execute("INSERT INTO conversation_terms (conversation_terms) VALUES ('rebuild')")
+
+
 def versions(db: sqlite3.Connection, project: str, kind: SourceKind) -> dict[str, str]:
     return dict(db.execute("SELECT name, version FROM sources WHERE project = ? AND kind = ?", [project, kind]))

@@ -22,7 +22,7 @@ from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Wording
-from memorytalk.base.repositories import Identity
+from memorytalk.base.repositories import Identity, is_local_path, names_a_machine
 from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
 from memorytalk.server.http.refusals import is_omp
@@ -127,13 +127,16 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     pid = connection.scope["state"].get("pid")
     if pid and marker is None and not path.startswith("/api/hooks/"):
         marker = bench.registry.processes.agent_above(pid)
+    repository = _repository(headers.get("x-memory-talk-repository"))
+    directory = printable(unquote(headers.get("x-memory-talk-directory", "")))
+    is_on_a_laptop = actor.proof == "hook" or repository is not None
     actor = replace(
         actor,
         pid=pid,
         through_agent=marker is not None or path.startswith(_FOR_PROGRAMS),
         through_omp=is_omp(path),
-        directory=printable(unquote(headers.get("x-memory-talk-directory", ""))) or None,
-        repository=_repository(headers.get("x-memory-talk-repository")),
+        directory=directory if is_local_path(directory) and not is_on_a_laptop else None,
+        repository=repository,
         program=marker if marker in known_agents() else actor.program,
     )
     if not may(actor, Permission.READ_WORKS):
@@ -157,9 +160,9 @@ def _repository(header: str | None) -> Identity | None:
 def from_afar(repository: Identity) -> Identity:
     """Check a repository that another machine describes. Its paths must name that machine, to pass for none of ours."""
     texts = [repository.directory, repository.clone, *repository.remotes, *repository.roots]
-    if repository.git and all(
-        text and printable(text) == text and text[0] != "/" and len(text) < 1000 for text in texts
-    ):
+    is_plain = all(text and printable(text) == text and len(text) < 1000 for text in texts)
+    is_elsewhere = all(map(names_a_machine, texts[:2])) and not any(map(is_local_path, texts))
+    if repository.git and is_plain and is_elsewhere:
         return repository
     raise _unreadable_repository()
 

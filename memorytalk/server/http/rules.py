@@ -9,6 +9,7 @@ from memorytalk.base.values.fallout import Fallout
 from memorytalk.base.values.report import Helping
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import Work
+from memorytalk.errors import NotFound
 from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
 
 routes = router("/api", "recall")
@@ -26,7 +27,10 @@ class Wrong(Input):
 @routes.get("/rules")
 def list_rules(bench: Bench, by: By, project: str | None = None) -> Reply[list[Rule]]:
     """Those that hold in a project, by default the caller's."""
-    return ok(bench.rules.of(bench.projects.get(project).name if project else bench.projects.of_caller(by) or ""))
+    name = bench.projects.get(project).name if project else bench.projects.of_caller(by)
+    if name is None and (by.repository or by.directory):
+        raise NotFound("This folder belongs to no project that the server knows.", hint="Name the project.")
+    return ok(bench.rules.of(name or ""))
 
 
 @routes.get("/fallout")

@@ -62,6 +62,7 @@ const PLACINGS: Record<string, Record<string, Placing>> = {
     paths: "folded",
     forbid: "folded",
     forbid_in: "kept",
+    former_names: "kept",
     project: "folded",
     superseded_by: "folded",
     unreviewed: "kept",

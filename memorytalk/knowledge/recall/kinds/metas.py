@@ -45,6 +45,7 @@ _BOOKKEEPING = {
     "challenge",
     "ids_used",
     "forbid_in",
+    "former_names",
 }
 _GIST_CHARACTERS = 120
 

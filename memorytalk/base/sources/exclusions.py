@@ -1,0 +1,20 @@
+"""The paths that a project leaves out of its sources."""
+
+from collections.abc import Sequence
+
+from pathspec import GitIgnoreSpec
+
+
+class Exclusions:
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._spec = GitIgnoreSpec.from_lines(patterns)
+
+    def has_file(self, path: str) -> bool:
+        return self._spec.match_file(path)
+
+    def has_all(self, files: Sequence[str]) -> bool:
+        """Return whether a commit changed nothing but excluded files."""
+        return bool(files) and all(map(self.has_file, files))
+
+    def has_source(self, kind: str, name: str, files: Sequence[str]) -> bool:
+        return self.has_file(name) if kind == "document" else kind == "commit" and self.has_all(files)

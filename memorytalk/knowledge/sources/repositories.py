@@ -1,0 +1,182 @@
+"""Following each project's documents and commits into the index, from a clone or from what laptops have sent."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+
+from memorytalk.base.background import Signal
+from memorytalk.base.default_branch import DefaultBranch, newest
+from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.sources.repository import Clone, in_steps
+from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.sources import SourceKind, Step, Tip
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.index import Index, cursor_of, move_cursor
+from memorytalk.knowledge.sources import store
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.sent import SentSnapshot, SentSources, is_later
+from memorytalk.works.projects import Projects
+
+# In the list of what was skipped, the name under which git's refusal is shown.
+_WHOLE_REPOSITORY = "The repository"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Progress:
+    """How far the index has followed a project's repository."""
+
+    tip: Tip | None = None
+    exclude: list[str] = field(default_factory=list)
+    # False if the index may lack something that is no longer excluded.
+    is_complete: bool = False
+    # The revision of the sent sources that was last taken in.
+    sent: str | None = None
+
+
+class Repositories:
+    """It takes no lock of its own: `Learner` lets one caller in at a time."""
+
+    def __init__(self, index: Index, choices: Choices, projects: Projects, sent: SentSources, learned: Signal) -> None:
+        self._index, self._choices, self._projects, self._sent = index, choices, projects, sent
+        self._learned = learned
+
+    def follow(self, project: str) -> None:
+        """Bring the index to the newest commit that a clone or a laptop has. It never goes to an older one."""
+        choice = self._choices.of(project)
+        if not choice.enabled:
+            self._index.run(partial(_forget, project))
+            if (sent := self._sent.snapshot(project)) and sent.tip:
+                self._sent.forget_tip(project)
+            return
+        progress = self._follow_records(project, choice.exclude)
+        try:
+            if branch := newest(self._branches(project), progress.tip):
+                since = progress.tip.commit if progress.tip and progress.is_complete else None
+                for step in Clone(project, branch).steps(since, choice.exclude):
+                    self._index.run(partial(_take, project, step, progress))
+                    self._learned.fire()
+        except Conflict as error:
+            self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: error.message}))
+
+    def reading(self, project: str) -> Reading:
+        """Tell a laptop what the server has, and whether it wants more."""
+        choice, sent, tip, own = self._choices.of(project), self._sent.snapshot(project), None, None
+        if choice.enabled:
+            tip = self._follow_records(project, choice.exclude).tip if sent and sent.tip else None
+            with suppress(Conflict):  # The server's clone cannot be read, so a laptop's is welcome.
+                own = newest(self._branches(project), tip)
+        can_go_on = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
+        return Reading(
+            project=project,
+            is_wanted=choice.enabled and own is None,
+            tip=tip or (None if sent else self._index.run(partial(progress_of, project)).tip),
+            commit=tip.commit if tip and can_go_on else None,
+            exclude=choice.exclude,
+        )
+
+    def receive(self, reading: Reading, steps: Iterable[Step]) -> None:
+        """Store a laptop's steps, if the server still has what the laptop was told before it read them."""
+        if self.reading(reading.project) != reading:
+            raise Conflict(
+                "The project's sources changed while these were on their way.", hint="Run `project learn` again."
+            )
+        self._sent.apply(reading.project, steps, reading.exclude)
+        self._follow_records(reading.project, reading.exclude)
+
+    def move(self, old: str, new: str) -> None:
+        self._choices.move(old, new)
+        self._sent.move(old, new)
+        sent = self._sent.snapshot(new)
+        self._index.run(partial(_move, old, new, sent))
+
+    def _branches(self, project: str) -> Iterable[DefaultBranch]:
+        return map(DefaultBranch, self._projects.clones_of(project))
+
+    def _follow_records(self, project: str, exclude: list[str]) -> Progress:
+        """Take in what laptops have sent and what people have excluded. Neither needs a clone."""
+        progress, sent = self._index.run(partial(progress_of, project)), self._sent.snapshot(project)
+        is_reselected = progress.exclude != exclude
+        if sent and (sent.revision != progress.sent or (is_reselected and sent.tip == progress.tip)):
+            self._load(project, sent, Exclusions(exclude))
+            progress = Progress(tip=sent.tip, exclude=exclude, is_complete=sent.exclude == exclude, sent=sent.revision)
+        elif is_reselected:
+            self._index.run(partial(_remove_excluded, project, Exclusions(exclude)))
+            progress = replace(progress, exclude=exclude, is_complete=False)
+        else:
+            return progress
+        if progress.tip or progress.sent:
+            self._index.run(partial(_save, project, progress))
+            self._learned.fire()
+        return progress
+
+    def _load(self, project: str, sent: SentSnapshot, left_out: Exclusions) -> None:
+        rows = (row for row in self._sent.listing(project) if not left_out.has_source(row.kind, row.name, row.files))
+        wanted = {row.name: (row.version, row.standing) for row in rows}
+        present = self._index.run(partial(_indexed, project))
+        self._index.run(lambda db: store.remove(db, project, present.keys() - wanted.keys()))
+        for names in in_steps([name for name, state in wanted.items() if present.get(name) != state]):
+            self._index.run(partial(store.save, sources=self._sent.read(project, names)))
+        self._index.run(lambda db: db.execute("DELETE FROM skipped WHERE project = ?", [project]))
+        skipped = {name: cause for name, cause in sent.skipped.items() if not left_out.has_file(name)}
+        self._index.run(partial(_skip, project, skipped))
+
+
+def progress_of(project: str, db: sqlite3.Connection) -> Progress:
+    stored = json.loads(cursor_of(db, project) or "{}")
+    return Progress(**stored | {"tip": Tip(**stored["tip"]) if stored.get("tip") else None})
+
+
+def _save(project: str, progress: Progress, db: sqlite3.Connection) -> None:
+    move_cursor(db, project, json.dumps(asdict(progress)))
+
+
+def _indexed(project: str, db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
+    sql = "SELECT name, version, standing FROM sources WHERE project = ? AND kind != 'conversation'"
+    return {name: (version, standing) for name, version, standing in db.execute(sql, [project])}
+
+
+def _take(project: str, step: Step, before: Progress, db: sqlite3.Connection) -> None:
+    if step.afresh:
+        # Older commits that a shallow clone lacks are still the project's.
+        _forget(project, db, kinds=["document"] if step.is_shallow else ["document", "commit"])
+    store.remove(db, project, [_WHOLE_REPOSITORY, *step.removed])
+    store.save(db, step.sources)
+    _skip(project, step.skipped, db)
+    sql = "UPDATE sources SET standing = 'dropped' WHERE project = ? AND name = ?"
+    db.executemany(sql, [(project, name) for name in step.reverted])
+    if step.tip:
+        _save(project, replace(before, tip=step.tip, is_complete=True), db)
+
+
+def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> None:
+    store.remove(db, project, causes)
+    db.executemany("INSERT INTO skipped VALUES (?, ?, ?)", [(project, *each) for each in causes.items()])
+
+
+def _remove_excluded(project: str, left_out: Exclusions, db: sqlite3.Connection) -> None:
+    sql = """SELECT kind, name, (SELECT json_group_array(file) FROM files WHERE source = id) FROM sources
+             WHERE project = ?1 UNION ALL SELECT 'document', name, '[]' FROM skipped WHERE project = ?1"""
+    rows = db.execute(sql, [project]).fetchall()
+    store.remove(
+        db, project, [name for kind, name, files in rows if left_out.has_source(kind, name, json.loads(files))]
+    )
+
+
+def _forget(project: str, db: sqlite3.Connection, kinds: Sequence[SourceKind] = ("document", "commit")) -> None:
+    store.remove(db, project, [name for kind in kinds for name in store.versions(db, project, kind)])
+    db.execute("DELETE FROM skipped WHERE project = ?", [project])
+    db.execute("DELETE FROM cursors WHERE follower = ?", [project])
+
+
+def _move(old: str, new: str, sent: SentSnapshot | None, db: sqlite3.Connection) -> None:
+    """Keep the newer of what the two projects have read, so that nothing is missing while it would be read again."""
+    moved, present = progress_of(old, db), progress_of(new, db)
+    loser, kept = (new, moved) if is_later(moved.tip, present.tip) else (old, present)
+    _forget(loser, db)
+    for table, column in (("sources", "project"), ("skipped", "project"), ("cursors", "follower")):
+        db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [new, old])
+    if sent and is_later(kept.tip, sent.tip):
+        _save(new, replace(kept, sent=sent.revision), db)

@@ -1,0 +1,102 @@
+"""The documents and commits that laptops have sent. They are records, because the server cannot read them again."""
+
+import secrets
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.sql import Database
+from memorytalk.base.values.sources import Source, Step, Tip
+from memorytalk.works.tables import sent_snapshots, sent_sources
+
+_COLUMNS = [field.name for field in fields(Source) if field.name in sent_sources.c]
+
+
+@dataclass(frozen=True, kw_only=True)
+class SentSnapshot:
+    """What a project's sent sources are a copy of."""
+
+    # New at each change, so that the index can tell when to follow.
+    revision: str
+    # None if any clone may replace it.
+    tip: Tip | None
+    exclude: list[str]
+    skipped: dict[str, str]
+
+
+class SentSources:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+
+    def snapshot(self, project: str) -> SentSnapshot | None:
+        if (row := self._db.row(sent_snapshots.select().filter_by(project=project))) is None:
+            return None
+        tip = Tip(**row.tip) if row.tip else None
+        return SentSnapshot(revision=row.revision, tip=tip, exclude=row.exclude, skipped=row.skipped)
+
+    def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
+        """Store all of a laptop's steps in one transaction, so that an interrupted one loses nothing."""
+        its, left_out = sent_sources.c.project == project, Exclusions(exclude)
+        with self._db.write() as connection:
+            before = self.snapshot(project)
+            skipped, tip = before.skipped if before else {}, None
+            for step in steps:
+                if step.afresh:
+                    replaced = sent_sources.c.kind == "document" if step.is_shallow else sa.true()
+                    self._db.execute(sent_sources.delete().where(its, replaced))
+                    skipped = {}
+                sources = {each.name: each for each in step.sources}
+                for names in in_steps([*step.removed, *step.skipped, *sources]):
+                    self._db.execute(sent_sources.delete().where(its, sent_sources.c.name.in_(names)))
+                    skipped = {name: cause for name, cause in skipped.items() if name not in names}
+                kept = [each for each in sources.values() if not left_out.has_source(each.kind, each.name, each.files)]
+                if rows := [{name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in kept]:
+                    connection.execute(sent_sources.insert(), rows)
+                for names in in_steps(step.reverted):
+                    reverted = sent_sources.update().where(its, sent_sources.c.name.in_(names))
+                    self._db.execute(reverted.values(standing="dropped"))
+                skipped, tip = skipped | step.skipped, step.tip
+            self._db.execute(sent_snapshots.delete().filter_by(project=project))
+            values = {"tip": asdict(tip) if tip else None, "exclude": list(exclude), "skipped": skipped}
+            self._db.execute(sent_snapshots.insert().values(project=project, revision=secrets.token_hex(8), **values))
+
+    def listing(self, project: str) -> list[Any]:
+        """Return all but the text of each source, in the order in which they were sent."""
+        columns = (column for column in sent_sources.c if column.name != "text")
+        return self._db.rows(sa.select(*columns).filter_by(project=project).order_by(sent_sources.c.id))
+
+    def read(self, project: str, names: Collection[str]) -> list[Source]:
+        query = sent_sources.select().filter_by(project=project).where(sent_sources.c.name.in_(names))
+        rows = self._db.rows(query.order_by(sent_sources.c.id))
+        return [Source(**{name: row._mapping[name] for name in _COLUMNS}) for row in rows]
+
+    def texts(self) -> Iterator[tuple[str, str, str]]:
+        """Yield the project, name and text of every source."""
+        with self._db.snapshot() as connection:
+            yield from connection.execute(sa.select(sent_sources.c.project, sent_sources.c.name, sent_sources.c.text))
+
+    def forget_tip(self, project: str) -> None:
+        """Keep the sources, but let any clone replace them."""
+        self._db.execute(sent_snapshots.update().filter_by(project=project).values(tip=None))
+
+    def move(self, old: str, new: str) -> None:
+        """Give one project's sources to another. If both have some, the newer ones are kept."""
+        with self._db.write():
+            if (moved := self.snapshot(old)) is None:
+                return
+            present = self.snapshot(new)
+            loser = new if present is None or is_later(moved.tip, present.tip) else old
+            for table in (sent_sources, sent_snapshots):
+                self._db.execute(table.delete().filter_by(project=loser))
+                self._db.execute(table.update().filter_by(project=old).values(project=new))
+
+
+def is_later(one: Tip | None, other: Tip | None) -> bool:
+    """Compare two tips where there is no clone to ask."""
+    if one is None or other is None:
+        return one is not None
+    return one.comes_after(other.commit) or (one.date > other.date and not other.comes_after(one.commit))

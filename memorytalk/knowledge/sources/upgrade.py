@@ -1,0 +1,65 @@
+"""Earlier releases kept what laptops had sent in `sources.db` alone. This moves it into the records."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import datetime
+
+from memorytalk.base.repositories import is_local_path, names_a_machine
+from memorytalk.base.values.sources import RECENT_COMMITS, Source, Step, Tip
+from memorytalk.knowledge.index import Index, is_damage
+from memorytalk.knowledge.sources.sent import SentSources
+from memorytalk.works.projects import Projects
+
+# Their cursors were lists of a commit and the exclusions.
+_OLD_CURSORS = "SELECT follower, position FROM cursors WHERE position LIKE '[%'"
+_SOURCES = """
+    SELECT project, kind, name, version, title, text, standing, date, weight,
+           (SELECT json_group_array(file) FROM files WHERE source = id) AS files
+    FROM sources JOIN texts USING (id) WHERE project = ? AND kind != 'conversation' ORDER BY id"""
+
+
+def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
+    """Call it before the index is first used, which would discard a file in another format."""
+    if not index.path.exists():
+        return
+    try:
+        with closing(sqlite3.connect(index.path)) as old:
+            old.row_factory = sqlite3.Row
+            cursors = old.execute(_OLD_CURSORS).fetchall()
+            for project, position in cursors:
+                if _came_from_laptops(project, projects) and not sent.snapshot(project):
+                    commit, exclude = json.loads(position)
+                    sent.apply(project, _steps(old, project, commit), exclude)
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        index.discard()
+    else:
+        if cursors:
+            index.discard()
+
+
+def _came_from_laptops(project: str, projects: Projects) -> bool:
+    """A clone with a relative path was read on the server's own disk by mistake, and its text must not be kept."""
+    folders = projects.folders_seen(project)
+    is_sound = all(is_local_path(each) or names_a_machine(each) for each in folders)
+    return is_sound and any(map(names_a_machine, folders))
+
+
+def _steps(old: sqlite3.Connection, project: str, commit: str) -> Iterator[Step]:
+    recent, date = [], 0
+    rows = old.execute(_SOURCES, [project])
+    while some := [Source(**dict(row) | {"files": json.loads(row["files"])}) for row in rows.fetchmany(50)]:
+        for each in (each for each in some if each.kind == "commit"):
+            recent.append(each.version[:12])
+            with suppress(ValueError):
+                date = int(datetime.fromisoformat(each.date).timestamp())
+        yield Step(sources=some)
+    skipped = dict(map(tuple, old.execute("SELECT name, cause FROM skipped WHERE project = ?", [project])))
+    try:
+        tip = Tip(commit=commit, date=date, recent=recent[-RECENT_COMMITS:])
+    except ValueError:  # Those releases stored whatever a laptop said.
+        tip = None
+    yield Step(skipped=skipped, tip=tip)

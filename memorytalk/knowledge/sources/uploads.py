@@ -1,0 +1,69 @@
+"""The steps that laptops are still sending. They wait in temporary files, and count only when the last has come."""
+
+import re
+import tempfile
+import threading
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from pydantic import TypeAdapter
+
+from memorytalk.base.masking import mask
+from memorytalk.base.sources.documents import is_document
+from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.sources import Source, Step
+from memorytalk.errors import Conflict
+
+_STEP = TypeAdapter(Step)
+_MOST_AT_ONCE = 32
+# PostgreSQL cannot index a much longer name.
+_NAME_BYTES = 2000
+
+
+class Uploads:
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._lock = folder, threading.Lock()
+        self._open: dict[Hashable, tuple[Reading, IO[bytes]]] = {}
+
+    def begin(self, sender: Hashable, reading: Reading) -> None:
+        """Start over for a sender that has just been told `reading`."""
+        with self._lock:
+            for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_AT_ONCE]}:
+                self._open.pop(abandoned)[1].close()
+            self._open[sender] = reading, tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+
+    def add(self, sender: Hashable, step: Step) -> tuple[Reading, Iterator[Step]] | None:
+        """Hold a step. After the last one, return what the sender was told, and all of its steps."""
+        line = _STEP.dump_json(_checked(step)) + b"\n"
+        with self._lock:
+            if sender not in self._open:
+                raise Conflict("The server is not expecting these sources.", hint="Run `project learn` again.")
+            reading, file = self._open.pop(sender) if step.tip else self._open[sender]
+            file.write(line)
+        return (reading, _steps_in(file)) if step.tip else None
+
+    def close(self) -> None:
+        for _, file in self._open.values():
+            file.close()
+
+
+def _steps_in(file: IO[bytes]) -> Iterator[Step]:
+    with file:
+        file.seek(0)
+        yield from map(_STEP.validate_json, file)
+
+
+def _checked(step: Step) -> Step:
+    """Keep only what a clone could have given, and mask it."""
+    sources = [replace(each, title=mask(each.title), text=mask(each.text)) for each in step.sources if _fits(each)]
+    return replace(
+        step, sources=sources, skipped={name: why for name, why in step.skipped.items() if is_document(name)}
+    )
+
+
+def _fits(source: Source) -> bool:
+    if source.kind == "commit":
+        return re.fullmatch(r"commit [0-9a-f]{12}", source.name) is not None
+    return source.kind == "document" and is_document(source.name) and len(source.name.encode()) <= _NAME_BYTES
