@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -32,6 +33,7 @@ from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
 
 _MOST_MEMORIES = 10_000
+_REFUSALS = (Conflict, Invalid, NotFound)
 _TAKEN = "Someone may have reviewed it just now."
 
 
@@ -89,15 +91,37 @@ class Queue:
         return self._rule(ref, objects, ruling, base_rev, by)
 
     def rule_on_all(self, work: str, ruling: Ruling, *, by: Actor) -> Rulings:
-        """Rule on all that a work's agents left. Each item is a change of its own, so one refusal stops no other."""
+        """Rule on all that a work's agents left. A refusal of one item stops no other."""
         require(by, Permission.REVIEW)
-        waiting, objects, rulings = self._waiting(work, True, by), self._objects(), Rulings(done=[], refused=[])
-        for each in waiting:
-            try:
-                rulings.done.append(self._rule(each.item.id, objects, ruling, each.item.rev, by))
-            except (Conflict, Invalid, NotFound) as error:
-                rulings.refused.append(f"{error.message} {error.hint}")
+        rulings = Rulings(done=[], refused=[])
+        with self._metas.repository.writer:
+            waiting, objects = [each.item for each in self._waiting(work, True, by)], self._objects()
+            self._rule_together([item for item in waiting if item.id in objects], objects, ruling, rulings, by)
+        for item in (item for item in waiting if item.id not in objects):
+            with _noting_refusal(rulings):
+                rulings.done.append(self._rule(item.id, objects, ruling, item.rev, by))
         return rulings
+
+    def _rule_together(
+        self, items: Sequence[ReviewItem], objects: Mapping[str, Address], ruling: Ruling, rulings: Rulings, by: Actor
+    ) -> None:
+        """Cards and decisions make one change, because every commit costs time for each card in their folder."""
+        if len(items) == 1:
+            with _noting_refusal(rulings):
+                rulings.done.append(self._rule(items[0].id, objects, ruling, None, by))
+        elif items:
+            try:
+                with self._metas.change(by=by) as change:
+                    for item in items:
+                        _stage_ruling(change, objects[item.id], ruling)
+                    for layer in ("issue", "card"):
+                        change.summarize(layer, f"{ruling} {len(items)} items of {items[0].work}")
+            except _REFUSALS:
+                for half in (items[: len(items) // 2], items[len(items) // 2 :]):
+                    self._rule_together(half, objects, ruling, rulings, by)
+            else:
+                commit = str(self._metas.repository.head.commit)
+                rulings.done.extend(replace(item, commit=commit) for item in items)
 
     def _rule(
         self, item: str, objects: Mapping[str, Address], ruling: Ruling, base_rev: str | None, by: Actor
@@ -112,7 +136,9 @@ class Queue:
             before = self._metas.repository.head.commit
             warnings = found.rule(ruling, by)
             after = self._metas.repository.head.commit
-            return replace(found.item, commit=None if after == before else str(after), warnings=warnings)
+        commit = None if after == before else str(after)
+        discarder = by.name if (found.item.kind, ruling) == ("proposal", "discard") else None
+        return replace(found.item, commit=commit, discarded_by=discarder, warnings=warnings)
 
     def _find(self, item: str, objects: Mapping[str, Address], by: Actor) -> _Waiting | None:
         if item in objects:
@@ -207,12 +233,7 @@ class Queue:
 
     def _rule_on_object(self, address: Address, ruling: Ruling, by: Actor) -> list[str]:
         with self._metas.change(by=by) as change:
-            if ruling == "keep":
-                change.put(address, change.files(address), "keep")
-            elif address.layer == "card":
-                change.remove(address)
-            else:
-                _undecide(change, address)
+            _stage_ruling(change, address, ruling)
         return []
 
     def _rule_on_proposal(self, row: Any, ruling: Ruling, by: Actor) -> list[str]:
@@ -245,6 +266,23 @@ class Queue:
         else:
             near = self._briefs.cards_like(item.text, self._projects.owners_of(item.title), but=waiting.own_cards)
         return replace(item, nearest=[NearCard(path=path, text=gist_of(self._metas, path)) for path in near])
+
+
+@contextmanager
+def _noting_refusal(rulings: Rulings) -> Iterator[None]:
+    try:
+        yield
+    except _REFUSALS as error:
+        rulings.refused.append(f"{error.message} {error.hint}")
+
+
+def _stage_ruling(change: Change, address: Address, ruling: Ruling) -> None:
+    if ruling == "keep":
+        change.put(address, change.files(address), "keep")
+    elif address.layer == "card":
+        change.remove(address)
+    else:
+        _undecide(change, address)
 
 
 def _id_of(address: Address) -> str:

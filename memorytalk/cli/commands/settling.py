@@ -59,7 +59,8 @@ def review(
     elif for_all and work:
         rulings = client().metas.review_all(work, for_all)
         done, refused = rulings.done, rulings.refused
-        show(done, f"{_DONE[for_all]} {len(done)} of {len(done) + len(refused)}.")
+        undoing = reversed(dict.fromkeys(filter(None, map(_how_to_undo, done))))
+        show(done, "\n".join([f"{_DONE[for_all]} {len(done)} of {len(done) + len(refused)}.", *undoing]))
         warn(*(warning for item in done for warning in item.warnings), *refused)
         sys.exit(bool(refused))
     elif discarded:
@@ -85,13 +86,14 @@ def _go_through(queue: list[ReviewItem]) -> None:
 
 
 def _report(item: ReviewItem, ruling: Ruling) -> None:
-    lines = [f"{_DONE[ruling]} {item.kind}: {item.title}"]
-    if item.commit:
-        lines.append(f"To undo this: memory.talk meta revert {item.commit[:10]}")
-    elif (item.kind, ruling) == ("proposal", "discard"):
-        lines.append(f"To undo this: memory.talk review {item.id} restore")
-    show(item, "\n".join(lines))
+    show(item, f"{_DONE[ruling]} {item.kind}: {item.title}\n{_how_to_undo(item)}".strip())
     warn(*item.warnings)
+
+
+def _how_to_undo(item: ReviewItem) -> str:
+    if item.commit:
+        return f"To undo: memory.talk meta revert {item.commit[:10]}"
+    return f"To undo: memory.talk review {item.id} restore" if item.discarded_by else ""
 
 
 def _describe(item: ReviewItem) -> str:

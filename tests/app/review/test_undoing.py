@@ -136,7 +136,9 @@ def test_the_earlier_text_is_not_shared_and_can_be_erased(bench, alice, overwrit
     assert bench.memories.update(overwritten.id, shared=True, by=alice).earlier_content is None
 
 
-def test_keeping_all_reads_each_card_a_fixed_number_of_times(bench, reviewer, agent, work, monkeypatch):
+def test_keeping_all_is_one_commit_and_reads_each_card_a_fixed_number_of_times(
+    bench, reviewer, agent, work, monkeypatch
+):
     reads, read = [], Metas.read
     monkeypatch.setattr(Metas, "read", lambda self, address: reads.append(address) or read(self, address))
 
@@ -144,16 +146,30 @@ def test_keeping_all_reads_each_card_a_fixed_number_of_times(bench, reviewer, ag
         for number in range(count):
             agent.write("card", f"shop/{count}-{number}", "A fact.")
         reads.clear()
-        assert len(bench.queue.rule_on_all(work, "keep", by=reviewer.by).done) == count
+        done = bench.queue.rule_on_all(work, "keep", by=reviewer.by).done
+        assert (len(done), len({item.commit for item in done}), queue(reviewer)) == (count, 1, [])
         return len(reads) / count
 
     assert reads_for_each(2) == reads_for_each(12)
 
 
 def test_keeping_all_goes_on_after_a_refusal(bench, reviewer, agent, proposal, work):
-    agent.write("card", "shop/timeouts", "Five seconds.")
+    for name in ("timeouts", "pauses"):
+        agent.write("card", f"shop/{name}", "Five seconds.")
+    reviewer.by_hand("shop/pauses.card/readme.md", "Being edited.")
     bench.remembering.remember("Staging is slow.", by=agent.by)
     reviewer.edit("card", CARD, "Thrice.")
     rulings = bench.queue.rule_on_all(work, "keep", by=reviewer.by)
     assert sorted(item.kind for item in rulings.done) == ["card", "memory"]
-    assert ["changed since this was proposed" in cause for cause in rulings.refused] == [True]
+    assert len(rulings.refused) == 2
+    assert "hand edit" in rulings.refused[0] and "changed since this was proposed" in rulings.refused[1]
+
+
+@pytest.mark.parametrize("ruling", ["keep", "discard"])
+def test_one_revert_undoes_a_ruling_on_all(bench, reviewer, agent, work, ruling):
+    decide(agent, "Once")
+    agent.write("card", "shop/timeouts", "Five seconds.")
+    done = bench.queue.rule_on_all(work, ruling, by=reviewer.by).done
+    assert (queue(reviewer), len(decisions(bench))) == ([], ruling == "keep")
+    reviewer.revert(done[0].commit)
+    assert sorted(item.kind for item in queue(reviewer)) == ["card", "decision"]
