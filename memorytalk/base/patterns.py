@@ -46,6 +46,22 @@ class Pattern:
             Phrase("Pattern {!r} takes too long to match.", self.source), hint="Simplify it in the layer's file."
         )
 
+    def may_match_a_line_of(self, text: str) -> bool:
+        """Rule out many lines in one search. It never wrongly says no, and is much quicker than trying each line."""
+        if self._across_lines is None:
+            return True
+        try:
+            return self._across_lines.search(text, concurrent=False, timeout=self._SECONDS) is not None
+        except TimeoutError:
+            self._across_lines = None
+            return True
+
+    @cached_property
+    def _across_lines(self) -> "regex.Pattern[str] | None":
+        """None if a neighbouring line could spoil a match, as with a lookaround, a flag or a possessive repeat."""
+        is_affected = re.search(r"\((?:\?(?!:|i\))|\*)|\\[ABGZz]|[*+?}]\+", self.source)
+        return None if is_affected else regex.compile(self.source, regex.MULTILINE)
+
     def count_in(self, text: str) -> int:
         try:
             return len(self._compiled.findall(text, concurrent=False, timeout=self._SECONDS))

@@ -119,8 +119,10 @@ def _breaches_in_large_file(rules: Sequence[Rule], file: str, old: IO[bytes], ne
 
 def _matching_lines(file: IO[bytes], patterns: Sequence[Pattern]) -> Iterator[tuple[int, str]]:
     for first, chunk in chunks_of_text(file):
-        lines = chunk.replace("\r\n", "\n").split("\n")
-        if matching := {line for line in set(lines) for pattern in patterns if pattern.count_in(line)}:
+        text = chunk.replace("\r\n", "\n")
+        likely = [pattern for pattern in patterns if pattern.may_match_a_line_of(text)]
+        lines = text.split("\n") if likely else []
+        if matching := {line for line in set(lines) for pattern in likely if pattern.count_in(line)}:
             yield from ((number, line) for number, line in enumerate(lines, first) if line in matching)
 
 

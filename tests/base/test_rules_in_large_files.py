@@ -52,3 +52,10 @@ def test_an_untracked_file_is_never_read_whole(shop, unit, lines):
 def test_a_match_across_the_cut_in_a_long_line_is_found(shop):
     (shop / "bundle.js").write_text("x" * (2**20 - 3) + "float(" + "x" * 2**20)
     assert lines_found(shop, "HEAD") == [1]
+
+
+@pytest.mark.parametrize("pattern", [r"\Aeval\Z", r"eval(?!\s)", r"(?<!\s)eval", r"eval\s*+$", r"(?i)^EVAL$"])
+def test_neighbouring_lines_hide_no_match(shop, pattern):
+    (shop / "data.py").write_text(f"{FILLER}eval\nmore\n")
+    rule = Rule(card="shop/eval", text="No.", paths=[], forbid=[pattern])
+    assert [breach.line for breach in breaches_since(Git(shop), [rule], "HEAD")] == [30_001]
