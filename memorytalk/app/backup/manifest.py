@@ -18,6 +18,16 @@ PLAIN_FILES = {
     "sync": ("metas/.git", "memorytalk-sync.json"),
 }
 _MANIFEST = "manifest.json"
+_NEVER_HELD = (
+    "Projects' repositories. Their documents and commits are read again from the clones on the server's machine.",
+    "Running programs, agents' own transcript files, and the copies of hosts' transcripts.",
+    "Settings, logs, and the CLI's sign-ins.",
+    "The search indexes, which are built again.",
+)
+_NOT_IN_OLDER_ARCHIVES = (
+    "Notification endpoints, since an earlier release made this archive. Run `memory.talk notify add` again.",
+    "What laptops had sent, for the same reason. Run `memory.talk project learn` on one of them.",
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +58,7 @@ class Manifest:
         archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
 
     def summary(self, file: Path) -> Backup:
+        is_older = "sent_sources" not in self.rows.get("works", {})
         return Backup(
             file=str(file),
             bytes=file.stat().st_size,
@@ -56,4 +67,5 @@ class Manifest:
             rows={store: sum(tables.values()) for store, tables in self.rows.items()},
             hand_edits=len(self.hand_edits),
             warnings=self.warnings,
+            left_out=[*_NEVER_HELD, *(_NOT_IN_OLDER_ARCHIVES if is_older else ())],
         )

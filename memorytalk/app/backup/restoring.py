@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from memorytalk.app.backup import rows
 from memorytalk.app.backup.archive import Reader, damaged, reading
+from memorytalk.app.backup.endpoints import restore_endpoints
 from memorytalk.app.backup.manifest import Manifest
 from memorytalk.app.backup.repository import restore_metas
 from memorytalk.app.backup.staging import staged
@@ -35,6 +36,7 @@ def restore(settings: Settings, source: Path) -> Backup:
                 _restore_records(staging, stores, archive, manifest)
                 restore_metas(staging, archive, manifest)
                 restore_unmerged(staging.home.path, archive, manifest)
+                restore_endpoints(staging.home.path, archive)
                 part_from_original(staging.home, db := stores.databases["works"])
                 point_worktrees_at(settings.home, db, branch_suffix=staging.home.branch_suffix)
             staging.home.record_foreign_tmux_sockets(manifest.tmux_sockets)

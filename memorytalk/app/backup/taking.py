@@ -5,7 +5,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from memorytalk.app.backup import repository, rows, worktrees
+from memorytalk.app.backup import endpoints, repository, rows, worktrees
 from memorytalk.app.backup.archive import Writer, writing
 from memorytalk.app.backup.freezing import holding_all
 from memorytalk.app.backup.manifest import Manifest
@@ -60,6 +60,7 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
             snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
             head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
             repository.add_plain_files(settings.home.path, archive)
+            endpoints.add_endpoints(settings.home.path, archive)
 
         # A snapshot keeps what is erased meanwhile in SQLite's log. So memories go first, and each is scrubbed after.
         counts = {}

@@ -39,6 +39,8 @@ class _Saved:
     on: list[NotifyEvent]
     told: list[str]
     failure: str | None = None
+    # It comes from a backup, whose home has already sent whatever is news at the first look.
+    is_restored: bool = False
 
 
 class Endpoints:
@@ -104,6 +106,9 @@ class Endpoints:
                 if saved.user not in enabled:
                     continue
                 current = {each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)}
+                if saved.is_restored:
+                    saved.told, saved.is_restored = list(current), False
+                    self._save()
                 if (told := [each for each in saved.told if each in current]) != saved.told:
                     saved.told = told  # So that the same thing is news when it happens again.
                     self._save()

@@ -12,8 +12,10 @@ class Backup:
     # By store.
     rows: dict[str, int]
     hand_edits: int
-    # What was left out, and why.
+    # The files of this home that were left out, and why.
     warnings: list[str]
+    # The kinds of thing that such an archive never holds.
+    left_out: list[str]
 
 
 @dataclass(frozen=True)

@@ -31,5 +31,6 @@ def _show(archive: Backup, headline: str) -> None:
         "rows": ", ".join(f"{store} {count:,}" for store, count in archive.rows.items()),
         "hand edits": archive.hand_edits or None,
     }
-    show(archive, f"{headline}\n{facts(details)}")
+    left_out = (f"- {each}" for each in archive.left_out)
+    show(archive, "\n".join([headline, facts(details), "Not in the archive:", *left_out]))
     warn(*archive.warnings)

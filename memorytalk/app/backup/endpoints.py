@@ -1,0 +1,21 @@
+"""People's notification endpoints in an archive."""
+
+import json
+from pathlib import Path
+
+from memorytalk.app.backup.archive import Reader, Writer
+from memorytalk.base.files import write_atomically
+
+_FILE, _FOLDER = "notify.json", "notifications"
+
+
+def add_endpoints(home: Path, archive: Writer) -> None:
+    if (home / _FILE).exists():
+        archive.add(f"{_FOLDER}/{_FILE}", [(home / _FILE).read_bytes()])
+
+
+def restore_endpoints(home: Path, archive: Reader) -> None:
+    """The original has sent all that is news in the archive, so each endpoint starts from what happens next."""
+    if _FILE in archive.names_under(_FOLDER):
+        saved = json.load(archive.open(f"{_FOLDER}/{_FILE}"))
+        write_atomically(home / _FILE, json.dumps({key: each | {"is_restored": True} for key, each in saved.items()}))
