@@ -19,11 +19,10 @@ from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.review import NearCard, ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.errors import Conflict, Invalid, NotFound
 from memorytalk.knowledge.briefing.briefs import Briefs
-from memorytalk.knowledge.metas.answers import asked_in
 from memorytalk.knowledge.metas.change import Change
 from memorytalk.knowledge.metas.deciding import warn_of_ended_rules
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.rejections import rejected_by
+from memorytalk.knowledge.metas.rejections import outcome_of
 from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import gist_of
@@ -171,16 +170,8 @@ class Queue:
         stamp = stamp_of(self._metas.layers.known[address.layer], meta.files)
         decision = meta.fields.get("decision", {})
         card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
-        positions = meta.positions or []
-        options = [
-            line
-            for won in positions
-            if won.id == decision["position"]
-            for line in [
-                f"Chosen: {won.claim}",
-                *(f"Rejected: {each.claim}" for each in rejected_by(won, positions, meta.path, asked_in(meta.fields))),
-            ]
-        ]
+        won, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
+        options = [f"Chosen: {won.claim}", *(f"Rejected: {each.claim}" for each in rejected)] if won else []
         item = ReviewItem(
             id=_id_of(address),
             kind="decision" if decision else "card",
@@ -209,7 +200,7 @@ class Queue:
             work=row.work,
             discarded_by=row.discarded_by,
         )
-        paths = [each.path for each in self._proposals.addresses(row)]
+        paths = list(dict.fromkeys(each.path for each in self._proposals.addresses(row)))
         return _Waiting(item, partial(self._rule_on_proposal, row), row.worklet, paths)
 
     def _memory(self, memory: Memory) -> _Waiting:

@@ -19,6 +19,7 @@ from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.history import credit_for, trailer
 from memorytalk.knowledge.metas.messages import Message
 from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.rejections import outcome_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.works.tree import Works
@@ -164,6 +165,7 @@ def _debate(issue: Meta) -> Debate:
         issue=issue.path,
         question=issue.fields.get("question", issue.title),
         chosen=issue.fields.get("decision", {}).get("position"),
+        rejected=[each.id for each in outcome_of(issue.path, issue.fields, issue.positions or ())[1]],
         positions=issue.positions or [],
     )
 

@@ -43,7 +43,8 @@ def _when(date: str) -> str:
 
 def _decision(decision: Decision) -> str:
     verdict = f"\n  - verdict: {one_line(decision.verdict)}" if decision.verdict else ""
-    return f"- {_when(decision.date)}, {decision.by} chose {decision.position}: {one_line(decision.claim)}{verdict}"
+    by = f"{decision.by}," if "," in decision.by else decision.by
+    return f"- {_when(decision.date)}, {by} chose {decision.position}: {one_line(decision.claim)}{verdict}"
 
 
 def _dispute(dispute: Dispute) -> str:
@@ -52,12 +53,13 @@ def _dispute(dispute: Dispute) -> str:
 
 
 def _debate(debate: Debate) -> str:
-    lines = (line for position in debate.positions for line in _position(position, debate.chosen))
+    lines = (line for position in debate.positions for line in _position(position, debate))
     return _section(f"Issue `{debate.issue}`: {one_line(debate.question)}", lines)
 
 
-def _position(position: Position, chosen: str | None) -> Iterator[str]:
-    outcome = "open" if chosen is None else "chosen" if position.id == chosen else "rejected"
+def _position(position: Position, debate: Debate) -> Iterator[str]:
+    outcomes = {debate.chosen: "chosen"} | dict.fromkeys(debate.rejected, "rejected")
+    outcome = outcomes.get(position.id, f"{debate.chosen} in other words" if debate.chosen else "open")
     yield f"- {position.id} ({outcome}): {one_line(position.claim)}"
     if position.reasoning:
         yield f"  - {one_line(position.reasoning)}"

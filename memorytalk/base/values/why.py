@@ -31,6 +31,8 @@ class Debate:
     issue: str
     question: str
     chosen: str | None
+    # The ids of the positions that lost. One that is the chosen position in other words is not among them.
+    rejected: list[str]
     positions: list[Position]
 
 

@@ -1,11 +1,12 @@
 """Which options the present decision rejects, and why. An issue also keeps what earlier decisions rejected."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
+from typing import Any
 
 from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.values.metas import Argument, Position
-from memorytalk.knowledge.metas.answers import answer_in, restates
+from memorytalk.knowledge.metas.answers import answer_in, asked_in, restates
 from memorytalk.knowledge.metas.discussion import Discussion
 
 _OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
@@ -14,9 +15,14 @@ _OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
 )
 
 
-def rejected_by(chosen: Position, positions: Sequence[Position], issue: str, question: str) -> list[Position]:
-    """Leave out the positions that are the chosen one in other words."""
-    return [
+def outcome_of(
+    issue: str, fields: Mapping[str, Any], positions: Sequence[Position]
+) -> tuple[Position | None, list[Position]]:
+    """Return the chosen position and the rejected ones, which leave out the chosen one in other words."""
+    decided, question = fields.get("decision", {}).get("position"), asked_in(fields)
+    if (chosen := next((each for each in positions if each.id == decided), None)) is None:
+        return None, []
+    return chosen, [
         each
         for each in positions
         if each.id != chosen.id

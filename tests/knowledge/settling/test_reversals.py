@@ -100,6 +100,7 @@ def test_returning_to_a_rejected_option_in_chinese(team):
     team.decide("上传时生成", question="缩略图何时生成？", reject={"首次查看时生成": "太慢"})
     assert "太慢" in team.told("缩略图首次查看时生成")
     team.decide("改回首次查看时生成。")
+    assert "p2 (p3 in other words)" in team.bench.stories.why(CARD, by=team.by).text
     assert "太慢" not in team.told("缩略图首次查看时生成")
 
 

@@ -1,7 +1,7 @@
 """Positions that lost, as a warning to whoever is about to propose them again."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from memorytalk.base.actor import Actor
@@ -15,7 +15,7 @@ from memorytalk.knowledge.metas.answers import asked_in, restates, says
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.deciding import decided_texts
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.rejections import objections_to, rejected_by
+from memorytalk.knowledge.metas.rejections import objections_to, outcome_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
@@ -47,8 +47,10 @@ class LostPositionKind(Kind):
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """What was decided instead, and the arguments that the position lost on."""
         path, _, position_id = match.key.rpartition("#")
-        issue = Address("issue", path)
-        decision, question, won, rejected = self._outcome(self._metas.repository.head, issue)
+        head, issue = self._metas.repository.head, Address("issue", path)
+        fields = self._front(head, issue).fields
+        decision, question = fields.get("decision", {}), asked_in(fields)
+        won, rejected = self._outcome(head, issue, fields)
         if won is None or (lost := next((each for each in rejected if each.id == position_id), None)) is None:
             return None  # The issue was reopened or decided again a moment ago.
         reasons = [*objections_to(lost)[:3], lost.verdict]
@@ -70,8 +72,8 @@ class LostPositionKind(Kind):
         for (key,) in db.execute(sql, [LOST, issue.path]).fetchall():
             if key.rpartition("#")[0] == issue.path:
                 yield Document(kind="position", layer=LOST, key=key, removed=True)
-        *_, rejected = self._outcome(head, issue)
-        labels = tag_labels(self._front(head, issue).fields)
+        fields = self._front(head, issue).fields
+        _, rejected = self._outcome(head, issue, fields)
         for position in rejected:
             yield Document(
                 kind="position",
@@ -80,17 +82,15 @@ class LostPositionKind(Kind):
                 text=position.claim,
                 context=issue.title,
                 folder=top_folder(issue.path),
-                labels=labels,
+                labels=tag_labels(fields),
                 rev=row["sha"],
             )
 
-    def _outcome(self, head: Snapshot, issue: Address) -> tuple[dict[str, Any], str, Position | None, list[Position]]:
-        """Return an issue's decision, its question, the chosen position and the rejected ones."""
-        fields = self._front(head, issue).fields
-        decision, question = fields.get("decision", {}), asked_in(fields)
-        positions = self._metas.positions(issue, head.files(issue)) if decision else []
-        won = next((each for each in positions if each.id == decision["position"]), None)
-        return decision, question, won, rejected_by(won, positions, issue.path, question) if won else []
+    def _outcome(
+        self, head: Snapshot, issue: Address, fields: Mapping[str, Any]
+    ) -> tuple[Position | None, list[Position]]:
+        positions = self._metas.positions(issue, head.files(issue)) if "decision" in fields else []
+        return outcome_of(issue.path, fields, positions)
 
     def _edited_answer(self, path: str | None, won: Position, question: str) -> str:
         """Return the card's text if someone has since edited it to another answer. The later word holds."""
