@@ -1,14 +1,14 @@
 """What was built while agents held a version of a card that no longer holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.default_branch import DefaultBranch
-from memorytalk.base.git import Git
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
@@ -19,12 +19,14 @@ from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.versions import wording
 from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.worklets.worktrees.history import commits_since
+from memorytalk.worklets.worktrees.shared_checkout import SharedCheckout
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
 _LISTED = 30
+# A time that a work was given the card, with the text that it got if that no longer holds.
+_Use = tuple[Receipt, str | None]
 
 
 @dataclass(frozen=True)
@@ -42,18 +44,20 @@ class Fallouts:
             raise not_found(card)
         successor = metas.trust().successors.get(card.path)
         now = wording(metas, repository.head, successor or card.path)
-        rows, by_work = (
-            {(row["path"], row["sha"]): row for row in history},
-            dict[str, list[tuple[Receipt, str | None]]](),
-        )
-        uses = (use for former in {row["path"] for row in history} for use in self._receipts.uses(former))
+        versions = {(row["path"], row["sha"]): row["stack"] for row in history}
+
+        @cache
+        def outdated_text(path: str, stack: str) -> str | None:
+            then = wording(metas, repository.snapshot(repository.resolve(stack)), path)
+            return then[1] if then and then != now else None
+
+        by_work: dict[str, list[_Use]] = {}
+        uses = (use for former in {path for path, _ in versions} for use in self._receipts.uses(former))
         for use in sorted(uses, key=lambda use: use.id):
-            if use.work and (row := rows.get((use.items[0].path, use.items[0].rev))):
-                then = wording(metas, repository.snapshot(repository.resolve(row["stack"])), row["path"])
-                is_outdated = then != now and use.items[0].standing != "superseded"
-                by_work.setdefault(use.work, []).append((use, then[1] if then and is_outdated else None))
-        self._worktrees.refresh_all(among=by_work)
-        works = [told for work, uses in by_work.items() if (told := self._told(self._works.get(work), uses))]
+            if use.work and (stack := versions.get(((item := use.items[0]).path, item.rev))):
+                text = None if item.standing == "superseded" else outdated_text(item.path, stack)
+                by_work.setdefault(use.work, []).append((use, text))
+        works = list(self._told(by_work))
         found = Fallout(card=card.path, now=now[1] if now else "", works=works)
         return replace(found, text="\n".join(_lines(found)))
 
@@ -65,27 +69,32 @@ class Fallouts:
             self._works.tell(work.id, found.text[: limits.TEXT_CHARACTERS], by=by)
         return work
 
-    def _told(self, work: Work, uses: list[tuple[Receipt, str | None]]) -> ToldWork | None:
-        if not (outdated := [(use, text) for use, text in uses if text is not None]):
-            return None
-        (first, told), (last, _) = outdated[0], outdated[-1]
-        corrected = next((use.ts for use, _ in uses if use.id > last.id), None)
-        changes = Changes(files=sorted(self._receipts.edited_since(work.id, first.ts)))
-        with suppress(Conflict):  # Its repository may be gone.
-            changes = self._worktrees.changes_since(work.id, first.ts) or self._in_clone(work, first.ts, changes.files)
-        return ToldWork(
-            work=work.id, goal=work.goal, told=told, told_at=first.ts, corrected_at=corrected, changes=changes
-        )
+    def _told(self, by_work: dict[str, list[_Use]]) -> Iterator[ToldWork]:
+        outdated = {work: [(use, text) for use, text in uses if text is not None] for work, uses in by_work.items()}
+        outdated = {work: uses for work, uses in outdated.items() if uses}
+        self._worktrees.refresh_all(among=outdated)
+        earliest = min((uses[0][0].ts for uses in outdated.values()), default="")
 
-    def _in_clone(self, work: Work, moment: str, files: list[str]) -> Changes:
-        """Others commit there too, so only the files that its agents edited count."""
-        for _, directory in self._projects.directories_of(work.id)[: bool(files)]:
-            git = Git(Path(directory))
-            commits = commits_since(git, moment, "HEAD", *files)
-            default = DefaultBranch(git.folder).commit
-            is_clean = not {file for _, file in git.status()}.intersection(files)
-            landed = bool(commits and default and is_clean and git.is_ancestor(commits[-1].id, default))
-            return Changes(files=files, commits=commits, landed=landed)
+        @cache
+        def checkout(directory: str) -> SharedCheckout:
+            return SharedCheckout(Path(directory), DefaultBranch(Path(directory)).commit, earliest)
+
+        for work, uses in outdated.items():
+            (first, told), (last, _) = uses[0], uses[-1]
+            yield ToldWork(
+                work=work,
+                goal=self._works.get(work).goal,
+                told=told,
+                told_at=first.ts,
+                corrected_at=next((use.ts for use, _ in by_work[work] if use.id > last.id), None),
+                changes=self._worktrees.changes_since(work, first.ts) or self._in_clone(work, first.ts, checkout),
+            )
+
+    def _in_clone(self, work: str, moment: str, checkout: Callable[[str], SharedCheckout]) -> Changes:
+        files = sorted(self._receipts.edited_since(work, moment))
+        for _, directory in self._projects.directories_of(work)[:1] if files else ():
+            with suppress(Conflict):  # Its repository may be gone.
+                return checkout(directory).changes_to(files, moment)
         return Changes(files=files)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -82,9 +83,11 @@ class Worktree:
 
     def diff(self) -> WorkDiff:
         base = self.base_tip()
-        with self.as_it_is(base) as now:
+        with self.as_it_is(base) as now, tempfile.NamedTemporaryFile() as whole:
             start = self.fork_point(now.git, base, now.head)
-            patch = now.git.output("diff-tree", "-p", "--find-renames", "--ignore-submodules=none", start, now.tree)
+            options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={whole.name}"]
+            now.git.run("diff-tree", *options, start, now.tree)
+            patch = whole.read(_PATCH_BYTES + 1)
             return WorkDiff(
                 branch=self.branch,
                 base_branch=self.base_branch,

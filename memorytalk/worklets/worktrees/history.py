@@ -27,6 +27,10 @@ class LoggedCommit:
     # Of its author's date and its subject, which a rebase or a cherry-pick leaves as they are.
     fingerprint: str
 
+    @property
+    def summary(self) -> Commit:
+        return Commit(id=self.id[:10], subject=self.subject)
+
 
 class Originals:
     """A set of commits that also contains their copies. A copy may change fewer files than its original did."""
@@ -109,18 +113,3 @@ def _files_by_commit(git: Git, commits: list[str]) -> dict[str, list[str]]:
         if not is_merge or b"\n@@@" in git.output("diff-tree", "--cc", "-U0", commit, "--", f":(top,literal){path}"):
             files[commit].append(path)
     return files
-
-
-def commits_since(git: Git, moment: str, revisions: str, *files: str) -> list[Commit]:
-    """Return them oldest first, or none if git has lost them."""
-    options = [
-        "--no-merges",
-        "--no-show-signature",
-        "--reverse",
-        "--max-count=200",
-        "--format=%h %s",
-        f"--since={moment}",
-    ]
-    log = git.attempt("log", *options, revisions, "--", *(f":(top,literal){file}" for file in files)).stdout
-    lines = (line.partition(" ") for line in log.decode(errors="replace").splitlines())
-    return [Commit(id=commit, subject=printable(subject)) for commit, _, subject in lines]

@@ -103,7 +103,7 @@ def has_absorbed(repository: Path, base: str, tip: str) -> bool:
         return False  # Commits that undo each other may hold the only copy of something.
     versions = {(each.path, each.mode, each.new) for each in git.changes_in_commits(base, f"^{start}")}
     rest = [change.path for change in changes if (change.path, change.mode, change.new) not in versions]
-    if not rest or len(rest) > _FILES_REPLAYED:
+    if not rest or len(rest) > _FILES_REPLAYED or not {path for path, _, _ in versions}.issuperset(rest):
         return not rest
     # The base may have changed those files in other places too. Then making the changes again alters nothing.
     patch = git.run("diff-tree", "--patch", "--binary", start, tip, "--", *(f":(literal){path}" for path in rest))

@@ -45,6 +45,9 @@ def throwing_away(git: Git) -> Iterator[Git]:
             "core.looseCompression": "0",
             "pack.compression": "0",
             "core.bigFileThreshold": "8m",  # A patch only names a larger file.
+            # Git would otherwise map a whole pack into memory to read a large file.
+            "core.packedGitWindowSize": "8m",
+            "core.packedGitLimit": "32m",
         }
         variables = {"GIT_OBJECT_DIRECTORY": str(info.parent), "GIT_LFS_SKIP_SMUDGE": "1"}
         yield git.without_hooks().with_settings(settings).with_variables(**variables)

@@ -15,7 +15,7 @@ from memorytalk.base.git import Git
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
-from memorytalk.base.values.fallout import Changes, Commit
+from memorytalk.base.values.fallout import Changes
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
@@ -28,8 +28,6 @@ from memorytalk.worklets.worktrees.tracker import ChangeTracker
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
 from memorytalk.works.tables import clones, worklets, worktrees
 from memorytalk.works.tree import Works
-
-_SHORT_ID = 10
 
 
 @dataclass(frozen=True)
@@ -194,9 +192,7 @@ class Worktrees:
         with suppress(Conflict):  # Its repository may be gone.
             files |= {file for _, file in Git(Path(row.path)).status()} if Path(row.path, ".git").exists() else set()
         # A commit that was rebased may count under both of its ids.
-        latest = {
-            (each.fingerprint, *each.files): Commit(id=each.id[:_SHORT_ID], subject=each.subject) for each in commits
-        }
+        latest = {(each.fingerprint, *each.files): each.summary for each in commits}
         return Changes(
             files=sorted(map(printable, files)), commits=list(latest.values()), landed=row.changes == "landed"
         )
@@ -214,6 +210,7 @@ class Worktrees:
                     self._get(work).remove()
             except Conflict as refusal:
                 return _kept(row, [Leftover(kind="unknown", names=[refusal.message])])
+            self.refresh(work)
             return None
 
     def _why_kept(self, row: Any) -> KeptWorktree | None:
