@@ -38,11 +38,16 @@ class Preparing:
         return (run := self._runs.latest(work, ["setup"])) is not None and run.status == "failed"
 
     def builds_on_others(self, work: str, directory: Path) -> bool:
-        """Whether a work that it waited on, or one which that waited on, has changes there that have not landed."""
+        """Whether the clone's base lacks the change of a work that it waited on, directly or through others."""
         with suppress(Conflict):
-            states = {each: self._worktrees.refresh(each) for each in self._earlier(work, directory)}
-            return "unlanded" in states.values() or any(self.builds_on_others(each, directory) for each in states)
+            earlier = self._earlier(work, directory)
+            return any(self._is_missing(each) or self.builds_on_others(each, directory) for each in earlier)
         return False
+
+    def _is_missing(self, work: str) -> bool:
+        if tip := self._worktrees.landed_at(work):
+            return tip != self._worktrees.get_own(work).base_tip()
+        return self._worktrees.refresh(work) == "unlanded"
 
     def require(self, work: str, *, for_agent: bool, by: Actor) -> None:
         """A shell opens after a failure too, so that a person can look into it."""
@@ -104,7 +109,7 @@ class Preparing:
 
     def _take_changes(self, earlier: str, worktree: Worktree, running: Running, by: Actor) -> None:
         """They are committed on their own branch first, or they would conflict with themselves when both land."""
-        git, tip = Git(worktree.path), self._worktrees.commit(earlier, by=by)
+        git, tip = Git(worktree.path), self._worktrees.landed_at(earlier) or self._worktrees.commit(earlier, by=by)
         if git.is_ancestor(tip, "HEAD"):
             return
         merged = merges.acting(git, author=by, committer=by).attempt(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.git import Git
 from memorytalk.errors import Conflict
 from memorytalk.worklets.worktrees.layout import common_directory, locate
 
@@ -19,8 +19,11 @@ def is_cut_off(repository: Path, folder: Path) -> bool:
     return not repository.is_dir()
 
 
-def reconnect(repository: Path, folder: Path, branch: str, clones: Iterable[Path]) -> Path | None:
-    """Look for the repository among `clones` and beside its old place. Repair the worktree, and return the place."""
+def reconnect(repository: Path, folder: Path, mark: str, clones: Iterable[Path]) -> Path | None:
+    """Look for the repository among `clones` and beside its old place. Repair the worktree, and return the place.
+
+    It is known by `mark`: the work's branch, or its base's last tip if the branch has been removed.
+    """
     has_folder = (folder / ".git").is_file()
     with suppress(Conflict):
         if has_folder and common_directory(folder):  # Somebody has run `git worktree repair` already.
@@ -28,12 +31,14 @@ def reconnect(repository: Path, folder: Path, branch: str, clones: Iterable[Path
     for candidate in dict.fromkeys([*clones, *_beside(repository)]):
         with suppress(Conflict):
             git = Git(candidate)
-            if not (candidate.is_dir() and git.commit_at(branch_ref(branch))):
+            if not (candidate.is_dir() and git.commit_at(mark)):
                 continue
             if has_folder:
-                if git.run("for-each-ref", "--format=%(worktreepath)", branch_ref(branch)) != str(folder):
+                if git.run("for-each-ref", "--format=%(worktreepath)", mark) != str(folder):
                     continue
                 git.run("worktree", "repair", folder)
+            elif not (candidate / ".git").is_dir():  # A bare one may well be its remote.
+                continue
             return candidate
     return None
 

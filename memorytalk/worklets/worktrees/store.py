@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
-from memorytalk.base.git import Git
+from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
@@ -24,7 +24,7 @@ from memorytalk.worklets.worktrees.landing import Landing, Rehearsal
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
 from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
 from memorytalk.worklets.worktrees.rewrites import Lineage
-from memorytalk.worklets.worktrees.tracker import ChangeTracker
+from memorytalk.worklets.worktrees.tracker import ChangeTracker, is_removed
 from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
 from memorytalk.works.tables import clones, worklets, worktrees
 from memorytalk.works.tree import Works
@@ -149,6 +149,10 @@ class Worktrees:
         """A commit that has all of the work's changes: its branch's tip, or where they landed."""
         with self._landing(work, vetted or Terms(by)) as landing:
             return landing.commit(vetted=vetted is not None)
+
+    def landed_at(self, work: str) -> str | None:
+        """Return a commit of its base that has the work's change, if that has landed here or on the remote."""
+        return self._tracker.tip_with(work, self._get(work)) if self.refresh(work) == "landed" else None
 
     def work_on(self, branch: str) -> str | None:
         row = self._db.row(worktrees.select().filter_by(branch=branch))
@@ -307,10 +311,9 @@ class Worktrees:
         if not (self._is_ours(folder) and is_cut_off(old, folder)):
             return old
         known = [Path(clone.directory) for clone in self._db.rows(clones.select()) if clone.directory.startswith("/")]
-        if new := reconnect(old, folder, row.branch, known):
-            # Works whose branch has been removed have nothing to find it by, so they follow this one.
-            moved = worktrees.c.work == row.work if old.is_dir() else worktrees.c.repository == row.repository
-            self._db.execute(worktrees.update().where(moved).values(repository=str(new)))
+        mark = row.surveyed.split()[0] if is_removed(row) else branch_ref(row.branch)
+        if new := reconnect(old, folder, mark, known):
+            self._db.execute(worktrees.update().filter_by(work=row.work).values(repository=str(new)))
             return new
         if not old.is_dir():
             refusal = Git(old).refusal(Git(old).attempt("rev-parse"))

@@ -68,6 +68,14 @@ class ChangeTracker:
                 self.commits.record(work, own, counting)
                 self._db.execute(worktrees.update().filter_by(work=work).values(changes=state, surveyed=surveyed))
 
+    def tip_with(self, work: str, worktree: Worktree) -> str:
+        """Return a tip of the base that has a landed work's change: the local one, or else the remote's."""
+        git, local = Git(worktree.repository), worktree.base_tip()
+        if not (remotes := [tip for tip in worktree.base_tips() if tip != local]):
+            return local
+        own = read_commits(git, (commit.id for commit in self.commits.recorded(work)))
+        return local if Survey(git, own, local, None).find([], None).state == "landed" else remotes[0]
+
     def due(self, find: Callable[[str], Worktree]) -> list[str]:
         """Return the works whose state may have changed.
 
@@ -77,7 +85,7 @@ class ChangeTracker:
         rows = self._db.rows(worktrees.select().order_by(worktrees.c.work))
         due, removed = [], dict[tuple[str, str], list[Any]]()
         for row in rows:
-            if row.surveyed is None or _HELD in row.surveyed or Path(row.path).exists():
+            if not is_removed(row):
                 due.append(row.work)
             elif row.changes != "none":
                 removed.setdefault((row.repository, row.base_branch), []).append(row)
@@ -108,6 +116,11 @@ class ChangeTracker:
         """The parent may have reworked its child's change before landing it."""
         parent = self._db.row(worktrees.select().filter_by(branch=row.base_branch))
         return parent is not None and worktree.base_branch != row.base_branch
+
+
+def is_removed(row: Any) -> bool:
+    """Whether a row of `worktrees` is known to have neither a folder nor a branch any more."""
+    return row.surveyed is not None and _HELD not in row.surveyed and not Path(row.path).exists()
 
 
 @contextmanager

@@ -16,6 +16,8 @@ _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
 _NEW_FILES = 2000
 _BATCH_BYTES = 4 * MB
+# A long file is scanned in runs of lines. Each repeats the end of the one before, since a secret may span lines.
+_RUN_CHARACTERS, _REPEATED_LINES = 250_000, 10
 # A long text is searched for confidential passages in parts of this many characters.
 _PART, _OVERLAP = 50_000, 500
 # With -c, a merge commit shows what it adds to all of its parents.
@@ -112,14 +114,16 @@ def _findings(
     secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
     markers, confidential = set(), set()
     readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
-    for change, lines in _added_lines(git, readable, sizes):
-        if line := _first_secret(change.path, lines):
-            secrets.add(name(change, line))
-        if not bulk and is_confidential("\n".join(lines)):  # It is slow, and bulk is refused in any case.
-            confidential.add(name(change))
-        marked = (number for number, text in enumerate(lines, 1) if _MARKER.match(text))
-        if (change.path, change.new) in final and (line := next(marked, None)):
-            markers.add(name(change, line))
+    for change, runs in _added_lines(git, readable, sizes):
+        secret = marker = None
+        for skipped, lines in runs:
+            if not secret and (line := _first_secret(change.path, lines)):
+                secrets.add(name(change, secret := skipped + line))
+            if not bulk and is_confidential("\n".join(lines)):  # It is slow, and bulk is refused in any case.
+                confidential.add(name(change))
+            marked = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
+            if not marker and (change.path, change.new) in final and (marker := next(marked, None)):
+                markers.add(name(change, marker))
     return {
         _SECRET: secrets,
         _CONFIDENTIAL: confidential,
@@ -161,16 +165,30 @@ def _bulk(changes: Sequence[Change], sizes: dict[str, int]) -> set[str]:
     return {"".join(change.path.partition("/")[:2]) for change in new}
 
 
-def _added_lines(git: Git, changes: Sequence[Change], sizes: dict[str, int]) -> Iterator[tuple[Change, list[str]]]:
-    """Each text file's lines, with those that it had before left empty."""
+def _added_lines(
+    git: Git, changes: Sequence[Change], sizes: dict[str, int]
+) -> Iterator[tuple[Change, Iterator[tuple[int, list[str]]]]]:
+    """Yield each text file's runs of lines, with the lines that it had before left empty."""
     for batch in _batches(changes, sizes):
         blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
         texts = _texts(git, blobs, sizes)
         for change in batch:
-            if "\0" not in (text := texts.get(change.new, "")):
-                before = (line for blob in (change.old, *change.other_olds) for line in texts.get(blob, "").split("\n"))
-                known = {line for line in before if not _KEY_HEADER.search(line)}
-                yield change, ["" if line in known else line for line in text.split("\n")]
+            if "\0" not in texts.get(change.new, ""):
+                olds = (run for blob in (change.old, *change.other_olds) for _, run in _runs(texts.get(blob, "")))
+                known = {line for run in olds for line in run if not _KEY_HEADER.search(line)}
+                yield change, _runs(texts.get(change.new, ""), known)
+        texts.clear()
+
+
+def _runs(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, list[str]]]:
+    """Yield runs of lines, each after the number of lines that come before it. `known` lines are left empty."""
+    start, skipped, repeated = 0, 0, list[str]()
+    while start < len(text):
+        end = len(text) if (found := text.find("\n", start + _RUN_CHARACTERS)) < 0 else found
+        lines = repeated + ["" if line in known else line for line in text[start:end].split("\n")]
+        yield skipped, lines
+        repeated = lines[-_REPEATED_LINES:]
+        start, skipped = end + 1, skipped + len(lines) - len(repeated)
 
 
 def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:

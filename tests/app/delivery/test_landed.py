@@ -244,3 +244,22 @@ def test_a_worktree_is_repaired_after_its_repository_has_moved(bench, alice, sho
         bench.projects.at(moved)
     assert bench.delivering.merge(work, by=alice).check == "passed"
     assert ((moved / "soup").exists(), git(tree, "status", "--porcelain"), stage(shop, work)) == (True, "", "landed")
+
+
+def test_a_removed_worktree_can_be_made_again_after_its_repository_has_moved(bench, alice, shop):
+    bench.delivering.merge(work := shop.work({"soup": "1\n"}), by=alice)
+    shop.finish(work)
+    bench.projects.at(shop.folder.rename(shop.folder.with_name("store")))
+    bench.worktrees.restore(work)
+    assert ((shop.path(work) / "soup").exists(), stage(shop, work)) == (True, "landed")
+
+
+def test_a_dependent_gets_a_change_that_has_landed_only_on_the_remote(bench, shop):
+    commit(shop.path(first := shop.work()), {"soup": "1\n"})
+    pull_request(shop, first)
+    shop.finish(first)
+    second = shop.work(after=[first])
+    assert ((shop.path(second) / "soup").exists(), stage(shop, second)) == (True, None)
+    assert bench.preparing.builds_on_others(second, shop.folder)
+    git(shop.folder, "pull")
+    assert not bench.preparing.builds_on_others(second, shop.folder)

@@ -63,6 +63,13 @@ class Story:
         self.commits()
         git(self.tree, "revert", "--no-edit", "HEAD")
 
+    def amends(self):
+        self.edit(self.tree, "own")
+        git(self.tree, "add", "--all")
+        is_own = git(self.tree, "log", "-1", "--format=%s") == f"Own {self.work}"
+        is_ahead = git(self.tree, "rev-list", "main..HEAD") and not git(self.tree, "rev-list", "--merges", "HEAD^!")
+        git(self.tree, "commit", "-m", f"Own {self.work}", *["--amend"] * bool(is_own and is_ahead))
+
     def stashes(self):
         git(self.tree, "stash", "--include-untracked")
 
@@ -134,6 +141,7 @@ def test_landed_agrees_with_whether_the_works_own_words_are_on_the_base(bench, s
         story.rebases: 2,
         story.resets_to_the_base: 1,
         story.stashes: 1,
+        story.amends: 2,
         story.commits_and_reverts: 1,
         story.dependency_lands: 1,
         story.revert_all: 1,

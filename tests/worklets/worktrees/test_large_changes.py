@@ -47,3 +47,14 @@ def test_only_the_start_of_a_long_diff_is_read(bench, work, tree):
         fill(tree / f"part{number}", 6)
     assert peak_of(lambda: bench.worktrees.diff(work)) < 40 * MB
     assert bench.worktrees.diff(work).truncated
+
+
+def test_a_long_text_file_is_scanned_in_parts_and_its_secret_is_named_by_line(bench, alice, work, tree):
+    token = "ghp_" + "q7Rm2KxV9bTz4LcW8nHs5YdF3gJp6AeU1oNi"
+    (tree / "rows").write_text("12\n" * 600_000 + f"{token}\n")
+
+    def refuse():
+        with pytest.raises(Unsafe, match="secret in rows:600001"):
+            bench.delivering.merge(work, by=alice)
+
+    assert peak_of(refuse) < 25 * MB
