@@ -76,7 +76,7 @@ def test_what_a_hook_adds_to_the_commit_is_checked_too(bench, alice, shop):
 
 def views(bench, alice, work):
     needs = bench.attending.needed_from(alice)
-    notices = [notice.text for notice in bench.notices.current() if notice.event == "check"]
+    notices = [notice for notice in bench.notices.current() if notice.event == "check"]
     return bench.works.get(work).stage, len(needs.failing), len(needs.to_land), len(notices)
 
 

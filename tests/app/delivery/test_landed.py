@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from memorytalk.errors import Conflict, Unsafe
+from memorytalk.worklets.worktrees.shared_checkout import SharedCheckout
 from memorytalk.works.tables import landings, work_commits, worktrees
 from tests.support import git
 from tests.support.worktrees import commit, write
@@ -263,3 +264,16 @@ def test_a_dependent_gets_a_change_that_has_landed_only_on_the_remote(bench, sho
     assert bench.preparing.builds_on_others(second, shop.folder)
     git(shop.folder, "pull")
     assert not bench.preparing.builds_on_others(second, shop.folder)
+
+
+def test_a_branch_in_a_shared_checkout_has_landed_once_it_is_squashed(shop):
+    git(shop.folder, "switch", "-c", "soup")
+    shop.commit({"soup": "1\n"})
+
+    def has_landed():
+        checkout = SharedCheckout(shop.folder, git(shop.folder, "rev-parse", "main"), LONG_AGO)
+        return checkout.changes_to(["soup"], LONG_AGO).landed
+
+    assert not has_landed()
+    git(shop.folder, "branch", "-f", "main", git(shop.folder, "commit-tree", "soup^{tree}", "-p", "main", "-m", "Soup"))
+    assert has_landed()
