@@ -198,6 +198,8 @@ def test_what_a_rewritten_base_dropped_is_not_brought_back(bench, alice, shop, s
         git(shop.folder, "commit", "--amend", "--no-edit")
     if since == "expired reflog":
         git(shop.folder, "reflog", "expire", "--expire=now", "--all")
+    with pytest.raises(Unsafe, match="would bring back"):
+        bench.pull_requests.push(work, by=alice)
     with pytest.raises(Unsafe, match=r"would bring back what it dropped in customers\.csv\. ") as refusal:
         bench.delivering.merge(work, by=alice)
     git(tree, *refusal.value.hint.split("`")[1].split()[1:])
