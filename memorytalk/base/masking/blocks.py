@@ -33,9 +33,9 @@ _KEY = re.compile(
 )
 
 
-def without_tags(text: str) -> str:
-    """Take the private tags out of code, where they are tags like any other."""
-    return re.sub(_TAG.pattern, "", text, flags=re.VERBOSE | re.IGNORECASE)
+def with_tags_broken(code: str) -> str:
+    """Take the opening bracket off each private tag. In code it is a tag like any other, and must hide nothing."""
+    return re.sub(_TAG.pattern, lambda tag: tag[0][1:], code, flags=re.VERBOSE | re.IGNORECASE)
 
 
 def find(text: str, lower: str) -> Iterator[Span]:

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from memorytalk.base.git import Change, Git, listed, revisions_between
 from memorytalk.base.limits import MB
 from memorytalk.base.masking import mask, secret_lines
+from memorytalk.base.masking.blocks import with_tags_broken
 from memorytalk.base.phrases import Phrase
 
 _FILE_BYTES = 25 * MB
@@ -218,7 +219,7 @@ def _is_secret_file(path: str) -> bool:
 
 def _first_secret(path: str, lines: list[str]) -> int | None:
     """Masking would rather hide too much. Code is full of the words that it goes by, so here it takes more."""
-    lines = [line.replace("<private>", "") for line in lines]  # In code it is a tag like any other.
+    lines = with_tags_broken("\n".join(lines)).split("\n")
     for number in secret_lines("\n".join(lines)):
         line = lines[number - 1]
         if _KEY_HEADER.search(line):

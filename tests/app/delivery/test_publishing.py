@@ -182,3 +182,10 @@ def test_a_squash_on_the_remote_counts_as_landed(bench, alice, shop, instance):
         git(other, *command)
     git(shop.folder, "fetch")
     assert ((ended := shop.finish(work)).changes, ended.kept, shop.path(work).exists()) == ("landed", None, False)
+
+
+@pytest.mark.parametrize("tag", ["<Private>", '<private access="team">'])
+def test_a_private_tag_in_code_is_no_secret_and_hides_none(bench, alice, shop, tag):
+    bench.pull_requests.push(shop.work({"page.jsx": f"{tag}\nconst build = 'release-20270102';\n"}), by=alice)
+    with pytest.raises(Unsafe, match=r"page\.jsx:2"):
+        bench.pull_requests.push(shop.work({"page.jsx": f"{tag}\nconst key = 'ghp_{'Zq8rT2vLx9Kd' * 3}';\n"}), by=alice)
