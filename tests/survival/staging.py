@@ -34,7 +34,8 @@ def set_back(instance, chance):
             tables = "SELECT name FROM main.sqlite_master WHERE type = 'table' AND name NOT IN (?, 'sqlite_sequence')"
             for (table,) in db.execute(tables, [f"{store}_version"]).fetchall():
                 columns = ", ".join(f'"{row[1]}"' for row in db.execute(f'PRAGMA main.table_info("{table}")'))
-                db.execute(f'INSERT INTO main."{table}" ({columns}) SELECT {columns} FROM newer."{table}"')
+                if db.execute(f'PRAGMA newer.table_info("{table}")').fetchall():  # A later format may have dropped it.
+                    db.execute(f'INSERT INTO main."{table}" ({columns}) SELECT {columns} FROM newer."{table}"')
         older.replace(file)
 
 
