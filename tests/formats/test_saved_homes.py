@@ -51,6 +51,8 @@ def check_metas(alice, facts):
     assert metas.manager("shop").work == facts["parent"]
     assert metas.read("card", "shop/配置").standing == "disputed"
     story = metas.why("shop/Retries")
-    assert (story.body.strip(), story.standing, len(story.decisions)) == ("Retry twice", "settled", 1)
+    # Since format 3, a decided card has its question and its reason too.
+    assert story.body.strip() in ("Retry twice", "How often do we retry? Retry twice\n\nMost blips pass")
+    assert (story.standing, len(story.decisions)) == ("settled", 1)
     assert "Most blips pass" in story.text
     assert "配置" in [hit.title for hit in alice.search("环境变量", layer="card").hits]

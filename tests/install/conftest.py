@@ -36,7 +36,7 @@ def first_run(instance):
             "alice [card] decide memory.talk/配置/配置只来自环境变量"
         )
         brief = subprocess.check_output([programs / "python", "-c", readme_blocks("python")[0]], text=True, **options)
-        assert "> 只用环境变量" in brief
+        assert "> 配置该走文件还是环境变量? 只用环境变量" in brief
 
     return run
 
