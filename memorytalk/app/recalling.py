@@ -16,11 +16,11 @@ from memorytalk.base.values.sources import SourceText
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.selection import Audience
-from memorytalk.knowledge.sources.passages import WHOLE
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
-_PREVIEW_TOKENS = 2000
+# In the place of a passage's id, for a document that was read whole.
+_WHOLE = "whole"
 
 
 @dataclass(frozen=True)
@@ -67,13 +67,7 @@ class Recalling:
     def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
         """What a new agent in the project would be told for a prompt, and then at these files."""
         audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
-        brief = self._briefs.for_projects(audience, query=prompt, budget=_PREVIEW_TOKENS)
-        given = {item.version for item in brief.items if item.shown != "title"}
-        more = self._briefs.for_files(files, prompt, audience, lambda: given, budget=_PREVIEW_TOKENS)
-        listed = [item for item in brief.items if item.path not in {each.path for each in more.items}]
-        return replace(
-            brief, text=f"{brief.text}\n{more.text}", tokens=brief.tokens + more.tokens, items=more.items + listed
-        )
+        return self._briefs.for_query(prompt, audience, files=files)
 
     def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
         """So that an agent is corrected on it."""
@@ -81,7 +75,7 @@ class Recalling:
             item = BriefItem(
                 kind="passage",
                 path=read.id,
-                id=WHOLE,
+                id=_WHOLE,
                 rev=read.version,
                 standing=read.standing,
                 shown="full",

@@ -66,7 +66,8 @@ class Remnants:
             return [f"{project}:{name}" for project, name, text in rows if pattern.search(f"{name}\0{text}")]
 
         def indexed(db: sqlite3.Connection) -> list[str]:
-            sql = "SELECT project, name, text FROM sources JOIN texts USING (id) WHERE project != '' AND kind != ?"
+            sql = """SELECT project, name, text FROM sources JOIN texts ON texts.id = document
+                     WHERE project != '' AND kind != ?"""
             return matching(db.execute(sql, ["conversation"]))
 
         yield from self._source_index.run(indexed)

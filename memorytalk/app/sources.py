@@ -3,17 +3,18 @@
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
-from memorytalk.base.values.recall import Hit
 from memorytalk.base.values.sources import Learning, SourceText
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.recall.scope import RECORDS
+from memorytalk.knowledge.sources import store
 from memorytalk.knowledge.sources.choices import Choices, checked_patterns
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.passages import Passages, Reader
@@ -47,7 +48,8 @@ class Sources:
 
         def read(db: sqlite3.Connection) -> Learning:
             def count(kind: str, owner: str | None = None) -> int:
-                sql = "SELECT count(*) FROM sources WHERE project = ? AND kind = ? AND owner IS ? AND weight"
+                sql = """SELECT count(*) FROM sources JOIN documents ON documents.id = document
+                         WHERE project = ? AND sources.kind = ? AND owner IS ? AND is_told"""
                 return int(db.execute(sql, [project, kind, owner]).fetchone()[0])
 
             skipped = db.execute("SELECT name || ': ' || cause FROM skipped WHERE project = ? ORDER BY name", [project])
@@ -55,6 +57,7 @@ class Sources:
                 project=project,
                 commit=tip.commit if (tip := progress_of(project, db).tip) else None,
                 documents=count("document"),
+                records=store.sizes(db, [project])[RECORDS],
                 commits=count("commit"),
                 conversations=count("conversation"),
                 private_conversations=count("conversation", by.name),
@@ -90,10 +93,6 @@ class Sources:
         project, _, name = found.id.partition(":")
         self._choices.mute(project, name, muted)
         return found
-
-    def search(self, query: str, *, by: Actor) -> list[Hit]:
-        """Conversations are found by their rounds instead."""
-        return self._passages.hits(query, replace(_reader(by), sees_conversations=False))
 
 
 def _reader(by: Actor) -> Reader:

@@ -33,11 +33,11 @@ class Citations:
         found = (source for citation in dict.fromkeys(citations) for source in self._follow(citation, by))
         return list({(source.kind, source.ref): source for source in found}.values())
 
-    def exchange(self, ref: str, *, by: Actor) -> Exchange:
+    def exchange(self, ref: str, *, around: int = _ROUNDS_AROUND, by: Actor) -> Exchange:
         row = self._conversations.stored.find(ref)
         if row is None or not is_visible_to(row, by):
             raise NotFound("That round is gone, or is not yours to read.", hint="Search for its words.")
-        rounds = self._conversations.stored.around(row, _ROUNDS_AROUND)
+        rounds = self._conversations.stored.around(row, around)
         self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
         return Exchange(round=str(row.id), work=row.work, worklet=row.worklet, rounds=rounds)
 

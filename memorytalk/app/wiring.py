@@ -26,6 +26,7 @@ from memorytalk.app.helping import Helpfulness
 from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.importing import Importing
 from memorytalk.app.laptops import Laptops
+from memorytalk.app.lookup import Lookup
 from memorytalk.app.news import News
 from memorytalk.app.notifying.endpoints import Endpoints
 from memorytalk.app.notifying.notices import Notices
@@ -75,9 +76,9 @@ from memorytalk.knowledge.routing import Routing
 from memorytalk.knowledge.settling.authority import Settling
 from memorytalk.knowledge.settling.proposals import Proposals
 from memorytalk.knowledge.settling.rules import Rules
+from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
-from memorytalk.knowledge.sources.meanings import Meanings
 from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
@@ -115,7 +116,7 @@ class Workbench:
         self.stores = open_stores(settings)
         works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
-        source_index = Index(home / "sources.db", SOURCES_SCHEMA)
+        source_index = Index(home / "sources.db", documents.SCHEMA, vectors.SCHEMA, SOURCES_SCHEMA)
         self.embedder = Embedder(settings)
         for opened in (self.stores, self.index, source_index, self.embedder):
             self._cleanup.callback(opened.close)
@@ -161,19 +162,37 @@ class Workbench:
         self.documents = documents.Documents(self.index, self.kinds.sources, self.kinds.rounds)
         self.memories.erased.connect(self.documents.purge)
         self.retention = Retention(self.trace, self.documents.remove_rounds_before)
-        self.vectors = vectors.Vectors(self.documents, self.embedder)
+        self.vectors = vectors.Vectors(self.documents.query, self.documents.change, self.embedder)
         self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
-        self.search = Search(self.ranking, self.kinds, self.metas, self.memories, self.accounts, self.trace.withheld)
         self.choices = choices = Choices(works_db)
         sent, uploads = SentSources(works_db), Uploads(home)
         self._cleanup.callback(uploads.close)
         carry_over(source_index, sent, self.projects)
-        self.meanings = Meanings(source_index, self.embedder, self.vectors)
-        self.passages = Passages(source_index, self.meanings, choices, self.projects, self.trace.withheld)
+        self.source_vectors = vectors.Vectors(source_index.read, source_index.run, self.embedder)
+        self.chat_indexer = ChatIndexer(source_index, self.chats)
+        self.passages = Passages(
+            source_index, self.source_vectors, self.chat_indexer, choices, self.projects, self.trace.withheld
+        )
+        self.search = Search(
+            self.ranking,
+            self.kinds,
+            self.metas,
+            self.memories,
+            self.accounts,
+            self.trace.withheld,
+            self.passages.search,
+        )
         self.receipts = Receipts(works_db)
         self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
         self.learner = Learner(
-            source_index, choices, sent, self.projects, self.metas, trace_db, self.corrections.texts_held
+            source_index,
+            choices,
+            sent,
+            self.projects,
+            self.metas,
+            trace_db,
+            self.chat_indexer,
+            self.corrections.texts_held,
         )
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
@@ -304,6 +323,18 @@ class Workbench:
             self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas, self.works
         )
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
+        self.lookup = Lookup(
+            self.metas,
+            self.memories,
+            self.chats,
+            self.works,
+            self.worklets,
+            self.worktrees,
+            self.accounts,
+            self.citations,
+            self.sources,
+            self.recalling,
+        )
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 
         self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, uploads, self.anchors)
@@ -343,6 +374,7 @@ class Workbench:
             Job("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),
             Job("repacking", self.metas.repository.repack, every=60),
             Job("unloading vectors", self.vectors.release_if_idle, rest=0, every=5),
+            Job("unloading documents' vectors", self.source_vectors.release_if_idle, rest=0, every=5),
             Job("watching", self.watcher.look, self.states.stirred, every=1),
             Job("transcripts", self.conversations.read_backlog, self.conversations.fell_behind, rest=0),
             Job("mending the trace", self.works.spans.mend, self.works.spans.postponed),
@@ -364,7 +396,8 @@ class Workbench:
                 lag=3,
                 every=300,
             ),
-            Job("documents' vectors", self.meanings.catch_up, self.learner.learned, self.embedder.changed, lag=1),
+            Job("documents' vectors", self.source_vectors.catch_up, self.learner.learned, self.embedder.changed, lag=1),
+            Job("saved chats", self.chat_indexer.catch_up, self.chats.changed, unlearned, lag=1),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed, self.runs.changed),

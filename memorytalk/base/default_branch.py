@@ -1,7 +1,7 @@
 """A clone's default branch, and whether it is newer than what has been seen of the project. Nothing is fetched."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -55,13 +55,21 @@ class DefaultBranch:
         refs = {ref: (commit, target) for ref, commit, target in (line.split(" ") for line in listed.splitlines())}
         for place in places:
             pushed, target = refs.get(f"{place}HEAD", (None, ""))
-            if target.startswith(place):
+            if target.startswith(place) and not self._was_renamed(target.removeprefix(place), place, refs):
                 return self.git.commit_at(branch_ref(target.removeprefix(place))), pushed
         for name in names:
             local, *remote = (refs.get(place + name, (None,))[0] for place in (branch_ref(""), *places))
             if local or any(remote):
                 return local, next(filter(None, remote), None)
         return None
+
+    def _was_renamed(self, name: str, place: str, refs: Mapping[str, tuple[str, str]]) -> bool:
+        """A fetch does not move the remote's HEAD, so it goes on naming `master` after that has become `main`."""
+        new = refs.get(f"{place}main") or refs.get(branch_ref("main"))
+        old = refs[f"{place}HEAD"][0]
+        if name != "master" or new is None:
+            return False
+        return branch_ref(name) not in refs if new[0] == old else self.git.is_ancestor(old, new[0])
 
     def _first_checked_out(self) -> list[str]:
         """Return the branches that have been checked out here, oldest first. The default one was there at the start."""

@@ -38,7 +38,10 @@ def query_terms(query: str) -> list[str]:
     terms = list(dict.fromkeys(_terms(query)))
     # `lib/io.py` as a phrase too, so that the literal ranks above its scattered parts.
     phrases = [document_terms(compound) for compound in _COMPOUND.findall(query) if len(compound) < 200]
-    return list(dict.fromkeys([term for term in terms if term not in STOP_WORDS] + phrases)) or terms
+    return (
+        list(dict.fromkeys([term for term in terms if term not in STOP_WORDS and term not in _GRAMMAR] + phrases))
+        or terms
+    )
 
 
 def unfinished_word(query: str) -> str:

@@ -14,7 +14,7 @@ from memorytalk.base.text import plain, printable
 from memorytalk.cli.base import session
 
 T = TypeVar("T")
-_NARROWEST_LAST_COLUMN = 24
+_NARROWEST_LAST_COLUMN, _NARROWEST_PROSE = 24, 40
 
 
 def show(data: T, render: Callable[[T], str] | str, *, markdown: bool = False) -> None:
@@ -42,8 +42,18 @@ def width(text: str) -> int:
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
-def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: str = "", whole: bool = False) -> str:
-    """On a terminal, the last column is cut to fit, unless it must stay `whole`. In a pipe nothing is."""
+def table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    *,
+    empty: str = "",
+    whole: bool = False,
+    prose: bool = False,
+) -> str:
+    """On a terminal, the last column is cut to fit, unless it must stay `whole`. In a pipe nothing is.
+
+    If that column is `prose` and the others leave it little room, it goes on a line of its own.
+    """
     cells = [["" if cell is None else str(cell).replace("\n", " ").replace("\t", " ") for cell in row] for row in rows]
     if not cells:
         return empty
@@ -51,6 +61,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[object]], *, empty: s
         cells.insert(0, [heading.upper() for heading in headings])
     widths = [max(width(row[column]) for row in cells) for column in range(len(cells[0]) - 1)]
     room = _room_beside(widths) if headings and not whole and sys.stdout.isatty() else None
+    if prose and room and room < _NARROWEST_PROSE:
+        above = table([], (row[:-1] for row in cells)).split("\n")
+        below = (f"    {_cut(row[-1], _room_beside([2]))}" for row in cells[1:])
+        return "\n".join([above[0], *map("\n".join, zip(above[1:], below, strict=True))])
     lines = []
     for *first, last in cells:
         padded = (cell + " " * (wide - width(cell)) for cell, wide in zip(first, widths, strict=True))

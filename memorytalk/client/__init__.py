@@ -14,7 +14,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.base.values.attention import Attention
     from memorytalk.base.values.changes import Event
     from memorytalk.base.values.erasing import Erasure
-    from memorytalk.base.values.recall import Brief, Mode, SearchResult
+    from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
     from memorytalk.client.delivery import DeliveryClient
@@ -156,6 +156,12 @@ class Client:
         from memorytalk.base.values.recall import SearchResult
 
         return self.connection.get(SearchResult, "/search", q=query, limit=limit, layer=layer, tag=tags, mode=mode)
+
+    def read(self, id: str, kind: str | None = None) -> "FoundText":
+        """Read anything that a search found, by the hit's id."""
+        from memorytalk.base.values.recall import FoundText
+
+        return self.connection.get(FoundText, "/read", id=id, kind=kind)
 
     def recall(
         self,

@@ -64,3 +64,14 @@ def test_pruning_lists_what_would_go_and_erases_only_on_a_yes(shared, data):
             result = subprocess.run(command, env=shared.env, stdin=terminal, capture_output=True, timeout=60)
             assert b"Stale." in result.stdout
             assert data("memory", "list")["total"] == left
+
+
+def test_search_gives_the_text_a_line_of_its_own_where_a_long_id_leaves_no_room(shared):
+    path = "animals/marsupials/what we have decided about the height of the fence"
+    shared.client().metas.write("card", path, body="A quokka cannot jump, so a low fence is enough.")
+    command = [sys.executable, "-m", "memorytalk", "search", "quokka"]
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours, "rb", buffering=0) as screen, os.fdopen(theirs, "wb") as terminal:
+        subprocess.run(command, env=shared.env | {"COLUMNS": "90"}, stdout=terminal, timeout=60, check=True)
+        _, found, text = screen.read(65536).decode().splitlines()
+    assert (found.endswith(path), text.strip()) == (True, "A quokka cannot jump, so a low fence is enough.")

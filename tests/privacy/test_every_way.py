@@ -1,5 +1,6 @@
 """Private text and a key are planted, and a teammate then tries every route, tool and brief."""
 
+import itertools
 import random
 import string
 from types import SimpleNamespace
@@ -96,11 +97,13 @@ def test_no_teammate_finds_private_text(team, allowed, words):
     at_home.ask(f"The {TOPIC} is leaking, says {said} today")
     hook(team, alice, "at-home", "Stop", transcript_path=str(at_home.path))
     known["memory_id"], known["conversation_id"] = [memory.json()["data"]["id"]], [chat.json()["id"]]
-    known["id"] += [*known["memory_id"], "at-home#1", "shop:conversation at-home 1"]
+    known["id"] += [*known["memory_id"], *known["conversation_id"], "at-home#1", "shop:conversation at-home 1"]
     wait_until(lambda: said in alice.get("/api/search", params={"q": TOPIC}).text, "her own search to find it")
     hers = everything_shown(team, alice, "her-own")
     assert all(places_of([word], hers) for word in private)
     assert any("/rounds/" in place for place in places_of([said], hers))
+    for word, reader in itertools.product(private, ("get /api/read ", "read ")):
+        assert any(place.startswith(reader) for place in places_of([word], hers))
 
     # Her agent repeats all that it can get, in its conversation and to the team.
     told = everything_shown(team, team.agent, "in-the-work")

@@ -3,6 +3,7 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.server.test_search_and_read import learn_zoo
 from tests.support import wait_until
 
 
@@ -60,6 +61,15 @@ def test_search_finds_new_works_by_the_start_of_a_word_and_every_saved_conversat
     page.get_by_role("combobox", name="Search and commands").fill("鸭嘴")
     page.keyboard.press("Enter")
     expect(page.get_by_role("article", name="Chat 0")).to_be_visible()
+
+
+def test_a_document_and_a_commit_are_told_apart_and_open_from_a_search(page, api, server):
+    learn_zoo(server, api)
+    page.goto("/")
+    for kind, words in [("Document · zoo:feeding.md", "fed at dusk"), ("Commit · zoo", "it is nocturnal")]:
+        search(page, "quokka")
+        page.get_by_role("option").filter(has_text=kind).click()
+        expect(page.get_by_role("article")).to_contain_text(words)
 
 
 def test_memories_are_filtered_by_a_typed_project_and_a_hash_tag_and_no_page_is_empty(page, api):

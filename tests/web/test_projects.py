@@ -1,3 +1,5 @@
+import json
+
 from playwright.sync_api import expect
 
 from tests.support import git, make_repository, wait_until
@@ -20,12 +22,45 @@ def test_a_first_run_learns_a_repository_and_shows_what_an_agent_would_be_told(p
 
     page.get_by_label("Prompt").fill("When are gallery thumbnails rendered?")
     page.get_by_label("Files that").fill("billing/tax.py")
-    told = page.get_by_role("region", name="What would an agent be told?").get_by_role("listitem")
-    expect(told.first).to_contain_text("about a file")
+    told = page.get_by_role("region", name="What is given").get_by_role("listitem")
+    expect(told.filter(has_text="money")).to_contain_text("about a file")
     assert_accessible(page)
     told.filter(has_text="adr.md").get_by_role("button", name="Mark as wrong").click()
     page.get_by_role("dialog").get_by_role("button", name="Mark as wrong").click()
     expect(told).to_have_count(1)
+
+
+def test_a_preview_shows_the_hooks_own_text_and_weaker_matches_apart(page, api, server):
+    shop = make_repository(server.root / "shop")
+    (shop / "docs/adr").mkdir(parents=True)
+    (shop / "docs/adr/0001-thumbnails.md").write_text(
+        "# Gallery thumbnails\n\n## Status\n\nAccepted\n\n## Decision\n\nGallery thumbnails are rendered on upload.\n"
+    )
+    git(shop, "add", ".")
+    git(shop, "commit", "-m", "Decide")
+    assert api.sources.learn(str(shop)).records == 1
+    api.metas.write("issue", "shop/sizes", fields={"question": "How large are gallery thumbnails?"})
+    prompt, work = "When are gallery thumbnails rendered?", api.works.create("Tidy up").id
+    api.worklets.attach(work, f"bash://{shop}")
+    session = {"session_id": "s1", "cwd": str(shop)}
+    server.cli("hook", "SessionStart", "--user", "alice", stdin=json.dumps(session), cwd=shop)
+    asked = json.dumps(session | {"prompt": prompt})
+    told = json.loads(server.cli("hook", "UserPromptSubmit", "--user", "alice", stdin=asked, cwd=shop))
+    given = page.get_by_role("region", name="What is given")
+
+    for address, box in [("/projects", "Prompt"), (f"/works/{work}?panel=told", "Try a prompt")]:
+        page.goto(address)
+        page.get_by_label(box).fill(prompt)
+        page.keyboard.press("Enter")
+        expect(given.locator("pre")).to_have_text(told["hookSpecificOutput"]["additionalContext"])
+        expect(given).to_contain_text("rendered on upload")
+        expect(page.get_by_role("figure", name="Weaker matches").get_by_role("link")).to_have_text(["sizes"])
+        assert_accessible(page)
+        page.get_by_label(box).fill("Thanks, continue")
+        page.keyboard.press("Enter")
+        expect(given).to_contain_text("would be told nothing")
+    page.goto("/projects")
+    expect(page.get_by_text("decision records: 1")).to_be_visible()
 
 
 def test_a_failed_check_shows_on_home_and_can_be_run_again(page, api, server):

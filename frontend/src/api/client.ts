@@ -34,7 +34,7 @@ export type Result<M extends HttpMethod, P extends Path<M>> = paths[P][M] extend
   ? Unwrapped<SuccessResponseJSON<paths[P][M]>>
   : never;
 
-type Request = { params?: { query?: object }; body?: object };
+type Request = { params?: { query?: object }; body?: object; headers?: object };
 type Reply = { data?: { data: unknown }; error?: Partial<Schemas["Refusal"]>; response: Response };
 const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;
 
@@ -56,7 +56,8 @@ export async function api<M extends HttpMethod, P extends Path<M>>(
 
 async function request(method: string, path: string, init: Request) {
   const sentWith = currentToken();
-  const { data, error, response } = await send(method, path, { ...init, headers: authorization() }).catch(() => {
+  const headers = { ...init.headers, ...authorization() };
+  const { data, error, response } = await send(method, path, { ...init, headers }).catch(() => {
     throw new Refusal("unreachable", "The server did not answer.");
   });
   if (response.ok) return path.startsWith("/api") ? data?.data : data;

@@ -23,6 +23,7 @@ export function Learned({ project }: { project: string }) {
           enabled,
           commit,
           documents,
+          records = 0,
           commits,
           conversations,
           private_conversations: own,
@@ -34,7 +35,7 @@ export function Learned({ project }: { project: string }) {
           <>
             <Facts>
               <Fact label={t.state}>{!enabled ? t.off : commit ? t.upTo(commit.slice(0, 8)) : t.reading}</Fact>
-              <Fact label={t.found}>{t.counts(documents, commits, conversations)}</Fact>
+              <Fact label={t.found}>{t.counts(documents, records, commits, conversations)}</Fact>
               {own > 0 && (
                 <Fact label={t.yoursAlone}>
                   <Button

@@ -4,7 +4,7 @@ import { useDebounced } from "@/lib/useDebounced";
 import { Loaded } from "@/ui/feedback";
 import { Field, Input, LiteralInput } from "@/ui/field";
 import { Section } from "@/ui/page";
-import { BriefView } from "@/works/panels/told/BriefView";
+import { PromptView } from "@/works/panels/told/PromptView";
 import { useMessages } from "./messages";
 import { StartAgent } from "./StartAgent";
 
@@ -32,7 +32,7 @@ export function Preview({ project }: { project: string }) {
           <LiteralInput value={files} placeholder="src/retry.py" onChange={(event) => setFiles(event.target.value)} />
         </Field>
       </div>
-      {(query.q || query.file.length > 0) && <Loaded query={brief}>{(found) => <BriefView brief={found} />}</Loaded>}
+      {(query.q || query.file.length > 0) && <Loaded query={brief}>{(found) => <PromptView brief={found} />}</Loaded>}
     </Section>
   );
 }

@@ -19,8 +19,8 @@ export const useMessages = defineMessages({
     reading: "Reading…",
     upTo: (commit: string) => `Up to commit ${commit}`,
     found: "Found",
-    counts: (documents: number, commits: number, conversations: number) =>
-      `Documents: ${documents} · Commits with a reason: ${commits} · Conversations: ${conversations}`,
+    counts: (documents: number, records: number, commits: number, conversations: number) =>
+      `Documents: ${documents} (decision records: ${records}) · Commits with a reason: ${commits} · Conversations: ${conversations}`,
     yoursAlone: "Yours alone",
     share: (count: number) => `Share my conversations with the team (${count})`,
     muted: "Muted",
@@ -72,8 +72,8 @@ export const useMessages = defineMessages({
     reading: "正在读取…",
     upTo: (commit) => `已读到提交 ${commit}`,
     found: "找到",
-    counts: (documents, commits, conversations) =>
-      `${documents} 篇文档 · ${commits} 条写明原因的提交 · ${conversations} 段对话`,
+    counts: (documents, records, commits, conversations) =>
+      `${documents} 篇文档（其中 ${records} 篇决策记录） · ${commits} 条写明原因的提交 · ${conversations} 段对话`,
     yoursAlone: "仅你可见",
     share: (count) => `把我的 ${count} 段对话分享给团队`,
     muted: "已屏蔽",

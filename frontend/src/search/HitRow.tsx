@@ -1,4 +1,4 @@
-import { Brain, CircleDot, FileText, MessageSquare, User } from "lucide-react";
+import { Brain, CircleDot, FileText, GitCommitHorizontal, MessageSquare, User } from "lucide-react";
 import type { Schemas } from "@/api/client";
 import { parentOf } from "@/lib/paths";
 import { useLayerName } from "@/lib/words";
@@ -9,14 +9,21 @@ const ICONS: Record<string, typeof Brain> = {
   work: CircleDot,
   round: MessageSquare,
   chat: MessageSquare,
-  passage: FileText,
+  document: FileText,
+  commit: GitCommitHorizontal,
   user: User,
 };
 
+/** A passage's id is `PROJECT:PATH` or `PROJECT:commit HASH`. */
+function kindAndPlace({ kind, layer, id }: Schemas["Hit"]): [kind: string, place?: string] {
+  if (kind !== "passage") return [kind, layer ? parentOf(id) : undefined];
+  const [, project] = /^([^:]*):commit [0-9a-f]+$/.exec(id) ?? [];
+  return project ? ["commit", project] : ["document", id];
+}
+
 export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
-  const [t, layerName, Icon] = [useMessages(), useLayerName(), ICONS[hit.kind] ?? Brain];
-  const kind = hit.layer ? layerName(hit.layer) : t.kinds[hit.kind];
-  const folder = hit.layer && parentOf(hit.id);
+  const [kind, place] = kindAndPlace(hit);
+  const [t, layerName, Icon] = [useMessages(), useLayerName(), ICONS[kind] ?? Brain];
   return (
     <>
       {hit.layer ? <LayerIcon layer={hit.layer} /> : <Icon className="text-muted-foreground" />}
@@ -27,7 +34,7 @@ export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
           </span>
           <StandingBadge standing={hit.standing} />
           <span className="ml-auto max-w-1/3 shrink-0 truncate text-muted-foreground text-xs">
-            {[kind, folder].filter(Boolean).join(" · ")}
+            {[hit.layer ? layerName(hit.layer) : t.kinds[kind], place].filter(Boolean).join(" · ")}
           </span>
         </div>
         {hit.snippet !== hit.title && (

@@ -17,4 +17,4 @@ class Exclusions:
         return bool(files) and all(map(self.has_file, files))
 
     def has_source(self, kind: str, name: str, files: Sequence[str]) -> bool:
-        return self.has_file(name) if kind == "document" else kind == "commit" and self.has_all(files)
+        return self.has_all(files) if kind == "commit" else kind in ("document", "code") and self.has_file(name)

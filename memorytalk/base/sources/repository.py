@@ -1,12 +1,16 @@
 """Reading a clone's default branch, without ever fetching."""
 
 import re
+import tempfile
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.masking import mask
+from memorytalk.base.sources.citations import CITING, citations_in, is_filed_as_record
 from memorytalk.base.sources.documents import is_document, read_document
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.text import decode, printable, tokens_in
@@ -16,11 +20,15 @@ _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
 _REASON_TOKENS = 12
 _STEP = 50  # A prompt may have to wait for one.
 T = TypeVar("T")
-_TRAILER = re.compile(
-    r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*|This reverts commit .*)\n?", re.MULTILINE
-)
+_TRAILER = re.compile(r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*)\n?", re.MULTILINE)
 _GIVES_A_REASON = re.compile(r"\b(because|so that|instead of|otherwise|to avoid)\b|因为|否则|以免|避免", re.I)
-_REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{12})", re.MULTILINE)
+_REVERTS = re.compile(r"^(This reverts commit|changes made to) [0-9a-f]{7}.*", re.MULTILINE)
+# A coding agent's commits give reasons like anyone's, although it too may commit as a bot.
+_BOT = re.compile(
+    r"(?!claude|copilot|codex|devin|cursor)(.*\[bot\]|.*[-_ ]bot$|dependabot|renovate|github.actions)", re.I
+)
+_VERSION_BUMP = re.compile(r"(\w+\(deps[\w-]*\): (bump|update)|(\w+(\(.*\))?: )?bump \S+ from) ", re.IGNORECASE)
+_SYMBOLIC_LINK = "120000"
 
 
 class Clone:
@@ -33,31 +41,58 @@ class Clone:
             return
         old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
         left_out = Exclusions(exclude)
-        changed, absent = self.changed_documents(old, commit), self.absent(commit)
-        changed = {path: blob for path, blob in changed.items() if not left_out.has_file(path)}
-        blobs = {path: blob for path, blob in changed.items() if blob}
+        files = {path: about for path, about in self.changed_files(old, commit).items() if not left_out.has_file(path)}
+        plain = {path: blob for path, (mode, blob) in files.items() if mode.startswith("100")}
+        blobs, absent = {path: blob for path, blob in plain.items() if is_document(path)}, self.absent(commit)
         is_shallow = self.git.run("rev-parse", "--is-shallow-repository") == "true"
-        yield Step(afresh=old is None, is_shallow=is_shallow, removed=sorted(changed.keys() - blobs.keys()))
+        yield Step(
+            afresh=old is None, is_shallow=is_shallow, removed=sorted(files.keys() - blobs.keys()) if old else ()
+        )
         for paths in in_steps(list(blobs)):
             read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
             yield Step(
                 sources=read,
                 skipped=skipped | {path: "this partial clone lacks it" for path in paths if blobs[path] in absent},
             )
-        for some in in_steps(list(self.commits(old, commit, left_out))):
-            yield Step(sources=[source for source, _ in some], reverted=[name for _, names in some for name in names])
+        code = {path: blob for path, blob in plain.items() if path not in blobs and blob not in absent}
+        # Code can only cite a record if there is one, which a first reading can tell.
+        may_cite = old or any(map(is_filed_as_record, blobs))
+        # In a partial clone, a search of the whole tree would stop at the first file that is absent.
+        batches = ({path: code[path] for path in paths} for paths in in_steps(list(code))) if absent else [code]
+        citing = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
+        linked = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
+        for some in in_steps([*linked, *citing, *self.commits(old, commit, left_out)]):
+            yield Step(sources=some)
         yield Step(tip=self._branch.tip)
 
-    def changed_documents(self, old: str | None, new: str) -> dict[str, str | None]:
-        """Each path's blob, or None where there is no longer a plain file."""
+    def changed_files(self, old: str | None, new: str) -> dict[str, tuple[str, str]]:
+        """Return the new mode and the new blob of each path that has changed."""
         old = old or self.git.run("hash-object", "-t", "tree", "--stdin")
         words = self.git.entries("diff-tree", "-r", "--no-renames", old, new)
         changes = ((path, about.split()) for about, path in zip(words[::2], words[1::2], strict=True))
-        return {
-            printable(path): about[3] if about[1].startswith("100") else None
-            for path, about in changes
-            if is_document(path)
-        }
+        return {printable(path): (about[1], about[3]) for path, about in changes}
+
+    def citing(self, commit: str, code: Mapping[str, str]) -> Iterator[Source]:
+        """Yield those of the files that cite a record."""
+        # Naming each path is quicker for a few, and too long a command line for many.
+        paths = [f":(literal){path}" for path in code] if len(code) <= _MOST_FILES else []
+        labels: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        options = ["-I", "--null", "--no-line-number", "--no-column", "--no-color", "--fixed-strings"]
+        with tempfile.TemporaryFile() as found:
+            if code:
+                self.git.attempt("grep", *options, *(f"-e{each}" for each in CITING), commit, "--", *paths, into=found)
+            found.seek(0)
+            for line in found:
+                path, _, text = line[len(commit) + 1 : 2000].decode(errors="replace").partition("\0")
+                labels[path] |= dict.fromkeys(citations_in(text) if path in code else ())
+        for path in filter(labels.get, code):
+            yield Source(project=self._project, kind="code", name=path, version=code[path], files=[*labels[path]][:50])
+
+    def links(self, blobs: Mapping[str, str]) -> Iterator[Source]:
+        """Read a link at the top, such as CLAUDE.md, as a file that imports its target. No link is followed."""
+        for path in (each for each in blobs if is_document(each) and "/" not in each):
+            if target := self.git.ask("cat-file", "blob", blobs[path]):
+                yield replace(read_document(self._project, path, blobs[path], f"@{target}"), weight=0)
 
     def absent(self, commit: str) -> set[str]:
         """The blobs that a partial clone lacks."""
@@ -90,41 +125,43 @@ class Clone:
             at += size + 2  # A line end before each blob, and one after it.
         return read, skipped
 
-    def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[tuple[Source, list[str]]]:
-        """Oldest first, each with the names of those that it reverts."""
-        options = (
+    def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[Source]:
+        """Yield them oldest first. The options hold whatever the user's settings say."""
+        options = [
             "--no-merges",
             "--no-renames",
             "--name-only",
             "--reverse",
-            f"--max-count={_MOST_COMMITS}",
-            "--format=%x00%H %at%n%B%x00",
-        )
-        parts = (
-            self.git.output("log", *options, f"{old}..{new}" if old else new, "--").decode(errors="replace").split("\0")
-        )
+            "--root",
+            "--encoding=UTF-8",
+            "--no-notes",
+        ]
+        options += [f"--max-count={_MOST_COMMITS}", "--format=%x00%H %at %an%n%B%x00"]
+        listed = self.git.output("log", *options, f"{old}..{new}" if old else new, "--").decode(errors="replace")
+        parts = listed.split("\0")
         for about, names in zip(parts[1::2], parts[2::2], strict=True):
             header, _, message = about.partition("\n")
-            (sha, seconds), reverted = header.split(), _REVERTS.findall(message)
+            sha, seconds, author = header.split(" ", 2)
             subject, _, body = (text := mask(_TRAILER.sub("", message[:8000]).strip())).partition("\n")
             files = [name for name in names.split("\n") if name]
             if left_out.has_all(files):
                 continue
             files = [name for name in files if not left_out.has_file(name)]
-            has_reason = reverted or tokens_in(body) >= _REASON_TOKENS or _GIVES_A_REASON.search(text)
-            source = Source(
+            # Of a revert that has only git's own words, the commit that it reverts says more.
+            body, reverts = _REVERTS.subn("", body)
+            has_reason = tokens_in(body.strip()) >= (2 if reverts else _REASON_TOKENS) or _GIVES_A_REASON.search(text)
+            yield Source(
                 project=self._project,
                 kind="commit",
                 name=f"commit {sha[:12]}",
                 version=sha,
                 title=subject[:200],
                 text=text,
-                standing="dropped" if reverted else "documented",
-                date=timestamp(int(seconds)),
-                weight=1 if has_reason else 0,
+                # A date before 1970, or a broken one, is left out.
+                date=timestamp(int(seconds)) if seconds.isdecimal() and len(seconds) < 12 else "",
+                weight=1 if has_reason and not (_BOT.match(author) or _VERSION_BUMP.match(subject)) else 0,
                 files=files if len(files) <= _MOST_FILES else (),  # A sweep says nothing about any one file.
             )
-            yield source, [f"commit {each}" for each in reverted]
 
 
 def in_steps(items: Sequence[T]) -> Iterator[Sequence[T]]:

@@ -1,18 +1,17 @@
-from collections import Counter
-from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from dataclasses import dataclass, field
+from typing import Literal
 
 from memorytalk.base.phrases import Wording, wording_of
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.standing import Standing
 
 Mode = Literal["keyword", "semantic", "hybrid"]
-KindName = Literal["meta", "position", "work", "memory", "note", "round"]
+KindName = Literal["meta", "position", "work", "memory", "note", "round", "passage", "chat"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
-    kind: KindName | Literal["user", "passage", "chat"]
+    kind: KindName | Literal["user"]
     id: str
     title: str
     snippet: str
@@ -33,11 +32,6 @@ class SearchResult:
     mode_used: Mode = "keyword"
     # A long transcript is still being indexed, so the newest rounds were not searched.
     rounds_pending: bool = False
-
-    def followed_by(self, more: list[Hit], limit: int) -> Self:
-        """In the room that is left."""
-        hits = (self.hits + more)[:limit]
-        return replace(self, hits=hits, counts=Counter(hit.kind for hit in hits))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,6 +71,9 @@ class Brief:
     tokens: int
     items: list[BriefItem]
     omitted: int
+    # For a query: the part of the text that a hook would give, and the other matches, one line each after it.
+    given: str | None = None
+    weaker: list[BriefItem] = field(default_factory=list)
     # Only when an explanation is asked for.
     passed_over: list[Omission] = field(default_factory=list)
     mode_used: Mode | None = None
@@ -86,3 +83,12 @@ class Brief:
 class FoundMemories:
     memories: list[Memory]
     mode_used: Mode
+
+
+@dataclass(frozen=True, kw_only=True)
+class FoundText:
+    """Something that a search found, in full."""
+
+    kind: str
+    id: str
+    text: str

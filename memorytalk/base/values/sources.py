@@ -5,7 +5,8 @@ from typing import Literal
 
 from memorytalk.base.values.standing import Standing
 
-SourceKind = Literal["document", "commit", "conversation"]
+# A source of the kind `code` is a file that cites decision records. Only the citations are kept, as its `files`.
+SourceKind = Literal["document", "commit", "code", "conversation", "chat"]
 RECENT_COMMITS = 200
 
 
@@ -54,6 +55,8 @@ class Learning:
     # Of its default branch. None until it has been read.
     commit: str | None
     documents: int
+    # Those of the documents that are decision records.
+    records: int = 0
     commits: int
     conversations: int
     # The caller's own, which are recalled for nobody else.
@@ -70,9 +73,10 @@ class Source:
     kind: SourceKind
     name: str
     version: str
-    title: str
-    text: str
-    standing: Standing
+    # A document's title, standing and files are worked out from its text when it is indexed.
+    title: str = ""
+    text: str = ""
+    standing: Standing = "documented"
     date: str = ""
     owner: str | None = None
     # How likely it is to hold a decision. With none it is never given, and only leads to its files.
@@ -91,5 +95,4 @@ class Step:
     sources: Sequence[Source] = ()
     # Each name's cause.
     skipped: dict[str, str] = field(default_factory=dict)
-    reverted: Sequence[str] = ()
     tip: Tip | None = None

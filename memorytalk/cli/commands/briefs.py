@@ -16,6 +16,7 @@ tag_option = click.option("--tag", "tags", multiple=True, help="Only what has th
 
 def show_brief(brief: "Brief", *, explain: bool) -> None:
     rows = [[item.kind, item.shown, item.path or item.id, item.why] for item in brief.items]
+    rows += [[item.kind, "weaker", item.path or item.id, item.why] for item in brief.weaker]
     rows += [[item.kind, "left out", item.id, item.why] for item in brief.passed_over]
     reasons = table(["kind", "shown", "item", "why"], rows, whole=True)
     show(brief, f"{brief.text}\n{reasons}\n{brief.tokens} tokens, {brief.mode_used} ranking" if explain else brief.text)

@@ -126,6 +126,7 @@ def _show(state: Learning) -> None:
         "project": state.project,
         "state": "off" if not state.enabled else f"read up to {state.commit[:12]}" if state.commit else "not read yet",
         "documents": f"{state.documents:,}",
+        "decision records": f"{state.records:,} of those" if state.records else "none found",
         "commits with a reason": f"{state.commits:,}",
         "conversations": f"{state.conversations:,}",
         "yours alone": private if state.private_conversations else None,

@@ -1,13 +1,15 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
 from memorytalk.base.text import plain
-from memorytalk.base.values.recall import Mode, SearchResult
+from memorytalk.base.values.recall import Hit, Mode, SearchResult
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
-from memorytalk.cli.commands.briefs import budget_option, explain_option, show_brief, tag_option
+from memorytalk.cli.commands.briefs import explain_option, show_brief, tag_option
 from memorytalk.cli.output import show, table, warn
+from memorytalk.errors import MemoryTalkError
 
 commands = Group()
 
@@ -21,6 +23,14 @@ def say_if_by_words_alone(result: SearchResult) -> None:
         warn(f"Searched by words alone. {waking if index.semantic == 'ready' else index.detail}")
 
 
+def _text_of(hit: Hit) -> str:
+    """Give the title where the id does not say what the thing is."""
+    if hit.kind in ("work", "user"):
+        return hit.title
+    needs_title = hit.kind in ("passage", "chat") and not hit.snippet.lstrip("# ").startswith(hit.title)
+    return f"{hit.title} · {hit.snippet}" if needs_title else hit.snippet
+
+
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=int, help="At most this many; by default 20.")
@@ -29,39 +39,59 @@ def say_if_by_words_alone(result: SearchResult) -> None:
 @click.option("--mode", type=click.Choice(get_args(Mode)), help="By default hybrid, where the model is ready.")
 @explain_option
 def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
-    """Search metas, memories, works, people and conversations, in every project."""
+    """Search everything, in every project.
+
+    That is cards, issues, origin files, memories, works, people, documents, commits, conversations and your saved
+    chats. `read ID` prints a match in full.
+    """
     result = client().search(" ".join(query), **options)
-    rows = (
-        [
-            hit.layer or hit.kind,
-            hit.standing,
-            hit.id,
-            *[hit.why] * explain,
-            hit.title if hit.kind in ("work", "user") else hit.snippet,
-        ]
-        for hit in result.hits
+    rows = ([hit.layer or hit.kind, hit.standing, hit.id, *[hit.why] * explain, _text_of(hit)] for hit in result.hits)
+    show(
+        result,
+        table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches.", prose=True),
     )
-    show(result, table(["kind", "standing", "id", *["why"] * explain, "text"], rows, empty="Nothing matches."))
     if result.rounds_pending:
         warn("The newest conversations are still being indexed, and were not searched.")
     if options["mode"] != "keyword":
         say_if_by_words_alone(result)
 
 
+@commands.command()
+@click.argument("id", nargs=-1, required=True, metavar="ID")
+@click.option("--kind", help="The KIND that `search` printed. Needed only where two things share an id.")
+def read(id: tuple[str, ...], kind: str | None) -> None:
+    """Print in full what `search` or `recall` found.
+
+    An ID with a space in it, such as `shop:commit 4ddf5cab4f47`, needs no quotes.
+    """
+    show(found := client().read(" ".join(id), kind), found.text)
+
+
 @commands.command(context_settings=ANY_TEXT)
-@click.argument("query", type=TEXT)
-@budget_option
+@click.argument("query", metavar="PROMPT", type=TEXT)
+@click.option("--budget", type=int, help="At most this many tokens. By default, what a hook gives and 2000 in all.")
 @tag_option
 @explain_option
 def recall(query: str, **options: Any) -> None:
-    """Print what an agent here would be told about a question."""
+    """Print what an agent here would be told for a prompt.
+
+    Weaker matches, which it would not be given, follow in one line each. `read ID` prints any of them in full.
+    """
     directory = str(Path.cwd()) if client().connection.is_local else None
-    show_brief(client().recall(query, directory=directory, **options), explain=options["explain"])
+    show_brief(brief := client().recall(query, directory=directory, **options), explain=options["explain"])
+    if directory and not (brief.items or brief.weaker or session().json):
+        _say_if_not_read_yet(directory)
+
+
+def _say_if_not_read_yet(directory: str) -> None:
+    with suppress(MemoryTalkError):  # It is no repository, or this key may not ask.
+        if (state := client().sources.learn(directory, now=False)).enabled and not state.commit:
+            warn(f"{state.project} has not been read yet. Run `memory.talk project learn`, and ask again.")
 
 
 @commands.group(cls=Group)
 def project() -> None:
-    """The repositories that works run in, and the folders kept to each."""
+    """Manage projects, and which card folders belong to each."""
 
 
 @project.command("list")

@@ -16,7 +16,6 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.budget import Section
-from memorytalk.knowledge.recall.excerpts import excerpts
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.metas import card_text
 from memorytalk.knowledge.sources.passages import Passages
@@ -47,10 +46,10 @@ class Corrections:
         """What a conversation's agent was given, and may repeat."""
         head = self._metas.repository.head
         cards = (head.files(Address("card", item.path or "")) for item in self._receipts.held(conversation))
-        passages = (self._passages.text_of(item.path or "") for item in self._receipts.held(conversation, "passage"))
+        passages = (self._passages.blocks_of(item.path or "") for item in self._receipts.held(conversation, "passage"))
         return [
             *(files.get("readme.md", "") for files in cards),
-            *(p.text for text in passages for p in excerpts(text)),
+            *(block for blocks in passages for block in blocks),
         ]
 
     def owed(self, recipient: Recipient, *, budget: int) -> Brief:

@@ -8,8 +8,8 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.values.agents import ReceiptKind
-from memorytalk.base.values.recall import Brief
-from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.knowledge.briefing.briefs import PROMPT_TOKENS, Briefs
 from memorytalk.knowledge.briefing.corrections import Corrections
 from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
@@ -21,7 +21,7 @@ from memorytalk.works.tree import Works
 
 # Claude and Codex cut a hook's text at 10,000 characters or bytes, and a token of ours is at most four.
 _MOST_TOKENS = 2300
-_PROMPT_TOKENS, _CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 1500, 700
+_CORRECTION_TOKENS, _SUBAGENT_TOKENS = 1500, 700
 # For a prompt and its files together. Corrections and messages are owed whatever has been spent.
 _TURN_TOKENS = 2000
 # With less room than this, a thing waits for the next hook.
@@ -48,8 +48,9 @@ class Telling:
         return _MOST_TOKENS - sum(brief.tokens for _, brief in self.parts)
 
     @property
-    def versions(self) -> set[str]:
-        return {item.version for _, brief in self.parts for item in brief.items if item.shown != "title"}
+    def items(self) -> list[BriefItem]:
+        told = (item for _, brief in self.parts for item in brief.items)
+        return [item for item in told if item.shown != "title" or item.kind == "passage"]
 
     def add(self, kind: ReceiptKind, brief: Brief) -> None:
         if brief.items or kind == "brief":
@@ -83,9 +84,12 @@ class Informing:
         if not self._receipts.is_briefed(turn.recipient.conversation):
             telling.add("brief", self._brief(turn, prompt, telling.room))
         else:
-            budget = min(self._budget, _PROMPT_TOKENS, telling.room)
+            budget = min(self._budget, PROMPT_TOKENS, telling.room)
             given = self._given(turn, telling)
-            telling.add("prompt", self._briefs.for_prompt(prompt, self._audience(turn), given, budget=budget))
+            brief = self._briefs.for_prompt(
+                prompt, self._audience(turn), given, budget=budget, is_follow_up=turn.is_follow_up
+            )
+            telling.add("prompt", brief)
         return telling
 
     def within_turn(self, turn: Turn) -> Telling:
@@ -105,7 +109,9 @@ class Informing:
                 budget = min(self._budget, _TURN_TOKENS - spent, telling.room)
                 audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, telling)
                 paths = [file.path for file in files]
-                telling.add("file", self._briefs.for_files(paths, turn.prompt, audience, given, budget=budget))
+                telling.add(
+                    "file", self._briefs.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
+                )
         return telling
 
     def owed(self, turn: Turn) -> Telling:
@@ -142,8 +148,8 @@ class Informing:
             self._routing.catch_up()
         return self._briefs.for_work(self._works.get(turn.recipient.work), audience, query=prompt, budget=budget)
 
-    def _given(self, turn: Turn, telling: Telling) -> set[str]:
-        return self._receipts.given(turn.recipient.conversation) | telling.versions
+    def _given(self, turn: Turn, telling: Telling) -> list[BriefItem]:
+        return self._receipts.given(turn.recipient.conversation) + telling.items
 
     def _audience(self, turn: Turn) -> Audience:
         recipient = turn.recipient

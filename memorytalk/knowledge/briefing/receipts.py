@@ -113,13 +113,12 @@ class Receipts:
         latest = kinds.where(receipts.c.kind.in_(["brief", RESUMED])).order_by(receipts.c.id.desc())
         return bool(self._db.value(latest) == "brief")
 
-    def given(self, conversation: str) -> set[str]:
-        """The versions that the agent still has in its context. A title in a brief's catalogue does not count."""
+    def given(self, conversation: str) -> list[BriefItem]:
+        """Return what the agent still has in its context. A title in a brief's catalogue does not count."""
         query = sa.select(receipt_items).join(receipts).filter_by(conversation=conversation, in_context=True)
-        rows = self._db.rows(
-            query.where((receipt_items.c.shown != "title") | receipts.c.kind.not_in(["brief", "tool"]))
-        )
-        return {_item(row).version for row in rows}
+        is_listed = (receipt_items.c.shown == "title") & (receipt_items.c.kind != "passage")
+        query = query.where(~is_listed | receipts.c.kind.not_in(["brief", "tool"]))
+        return list(map(_item, self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))))
 
     def held(self, conversation: str, kind: str = "card") -> list[BriefItem]:
         """What the agent has in full, or was corrected on, in the order in which it got them."""

@@ -33,7 +33,7 @@ class Audience:
     @property
     def of_sources(self) -> Reader:
         return Reader(
-            projects=self.projects,
+            projects=tuple(self.projects),
             user=self.user,
             sees_conversations=self.sees_works,
             work=self.work,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from memorytalk.knowledge.briefing.receipts import Recipient
+from memorytalk.knowledge.recall.subjects import subject_of
 
 _MOST_CONVERSATIONS = 2000
 
@@ -22,6 +23,8 @@ class Turn:
     recipient: Recipient
     projects: Sequence[str]
     prompt: str = ""
+    # An earlier prompt of the conversation has named a subject.
+    is_follow_up: bool = False
     tokens: int = 0
     files: set[ProjectFile] = field(default_factory=set)
     # Those that have not been answered, since the agent took no text then or its hook had given up.
@@ -51,8 +54,10 @@ class Turns:
         return self._turns.get((user, conversation))
 
     def begin(self, recipient: Recipient, projects: Sequence[str], prompt: str) -> Turn:
-        self._turns.pop((recipient.user, recipient.conversation), None)
-        return self.current(recipient, projects, prompt)
+        last = self._turns.pop((recipient.user, recipient.conversation), None)
+        turn = self.current(recipient, projects, prompt)
+        turn.is_follow_up = last is not None and (last.is_follow_up or bool(subject_of(last.prompt)))
+        return turn
 
     def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
         key = recipient.user, recipient.conversation

@@ -6,13 +6,13 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.background import Signal
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import mask
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.exchange import Chat
-from memorytalk.base.values.recall import Hit
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.memories.drafts import checked_time, new_id
 from memorytalk.knowledge.memories.tables import chats
@@ -26,6 +26,7 @@ Messages = Sequence[Mapping[str, str]]
 class Chats:
     def __init__(self, db: Database, withheld: Withheld) -> None:
         self._db, self._withheld = db, withheld
+        self.changed, self.deleted = db.written(chats), Signal()
 
     def save(
         self, model: str, messages: Messages, *, topic: str | None = None, source_url: str | None = None, by: Actor
@@ -71,23 +72,17 @@ class Chats:
             query = query.where(chats.c.updated_at >= _checked_since(since))
         return self._shown(self._db.rows(query.limit(limit).offset(offset)), by)
 
-    def search(self, query: str, *, limit: int, by: Actor) -> list[Hit]:
-        """The latest that hold every word. One person's are few enough to look through."""
-        words, hits = query.casefold().split(), list[Hit]()
-        own = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc())
-        with self._db.snapshot() as connection:
-            for row in connection.execute(own) if words and limit > 0 else ():
-                lines = [row.topic, *(line for message in row.messages for line in message["content"].splitlines())]
-                text = "\n".join(lines).casefold()
-                if len(hits) < limit and all(word in text for word in words):
-                    line = next(line for line in lines if words[0] in line.casefold())
-                    hits.append(Hit(kind="chat", id=row.id, title=row.topic, snippet=shorten(line, 160), score=0))
-        self._withheld.overheard(by, (text for hit in hits for text in (hit.title, hit.snippet)))
-        return hits
+    def versions(self) -> dict[str, str]:
+        """Return when each chat was last saved, by its id."""
+        return dict(self._db.rows(sa.select(chats.c.id, chats.c.updated_at)))
+
+    def with_owners(self, ids: Sequence[str]) -> list[tuple[str, Chat]]:
+        return [(row.owner, _chat(row)) for row in self._db.rows(chats.select().where(chats.c.id.in_(ids)))]
 
     def delete(self, id: str, *, by: Actor) -> None:
         self._db.execute(chats.delete().filter_by(id=self.get(id, by=by).id))
         self._db.scrub()
+        self.deleted.fire()
 
     def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
         self._withheld.overheard(

@@ -12,11 +12,15 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.terms import document_terms, is_mostly_unspaced
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
-from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, joined_labels, terms_table
+from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, TERMS_TABLES, joined_labels, terms_table
+from memorytalk.knowledge.recall.stems import TOKENIZER
 
 T = TypeVar("T")
 
-_COLUMNS = "title, text, context, near, content = '', tokenize = 'porter unicode61'"
+_TERMS = "".join(
+    f"CREATE VIRTUAL TABLE {table} USING fts5(title, text, context, near, content = '', tokenize = '{TOKENIZER}');\n"
+    for table in sorted({terms_table(MEMORIES), *TERMS_TABLES.values()})
+)
 SCHEMA = f"""
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY AUTOINCREMENT, kind TEXT, layer TEXT, key TEXT, folder TEXT, namespace TEXT, owner TEXT,
@@ -37,9 +41,7 @@ END;
 CREATE TRIGGER tally_out AFTER DELETE ON documents BEGIN
     UPDATE tallies SET documents = documents - 1 WHERE (layer, status, folder) = (old.layer, old.status, old.folder);
 END;
-CREATE VIRTUAL TABLE {terms_table(MEMORIES)} USING fts5({_COLUMNS});
-CREATE VIRTUAL TABLE {terms_table(ROUNDS)} USING fts5({_COLUMNS});
-INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
+{_TERMS}INSERT INTO {terms_table(MEMORIES)} ({terms_table(MEMORIES)}, rank) VALUES ('usermerge', 2);
 """
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
@@ -203,9 +205,7 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
     identity, disturbed = (document.kind, document.layer, document.key), []
     if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
         disturbed += _neighbours(db, old)
-        was = _forget_terms(db, old["id"])
-        db.execute("DELETE FROM documents WHERE id = ?", [old["id"]])
-        db.execute("DELETE FROM texts WHERE id = ?", [old["id"]])
+        was = discard(db, old["id"])
         if (
             was
             and document.layer in (MEMORIES, NOTES)
@@ -214,6 +214,26 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
             move_cursor(db, _PURGE_DUE, "yes")
     if document.removed:
         return disturbed
+    row = _insert(db, document, near=None)
+    return [*disturbed, row["id"], *_neighbours(db, row)]
+
+
+def put(db: sqlite3.Connection, document: Document) -> int:
+    """Add a document that is new and is in no thread, and return its id."""
+    row = _insert(db, document, near=document.date)
+    _add_terms(db, row, document.date)
+    return int(row["id"])
+
+
+def discard(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
+    """Remove a document, and return the row that it had."""
+    was = _forget_terms(db, document_id)
+    db.execute("DELETE FROM documents WHERE id = ?", [document_id])
+    db.execute("DELETE FROM texts WHERE id = ?", [document_id])
+    return was
+
+
+def _insert(db: sqlite3.Connection, document: Document, *, near: str | None) -> dict[str, Any]:
     row: dict[str, Any] = vars(document) | {
         "labels": joined_labels(document.labels),
         "unspaced": is_mostly_unspaced(document.text or document.title),
@@ -221,8 +241,8 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
     sql = """INSERT INTO documents VALUES (NULL, :kind, :layer, :key, :folder, :namespace, :owner, :status, :pinned,
              :expires_at, :warm_at, :unspaced, :rev, :thread, :position, :reviewed, :held_by, :labels, :title)"""
     row["id"] = db.execute(sql, row).lastrowid
-    db.execute("INSERT INTO texts VALUES (:id, :date, NULL, :context, :text)", row)
-    return [*disturbed, row["id"], *_neighbours(db, row)]
+    db.execute("INSERT INTO texts VALUES (:id, :date, :near, :context, :text)", row | {"near": near})
+    return row
 
 
 def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> list[int]:
@@ -236,7 +256,7 @@ def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> li
     return [found[0] for found in db.execute(" UNION ALL ".join(sides), [row["thread"], row["position"], row["id"]])]
 
 
-def _forget_terms(db: sqlite3.Connection, document_id: int) -> sqlite3.Row | None:
+def _forget_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
     """The table keeps no copy of the terms, so it must be told which. Returns the document's row, if it has one."""
     row: sqlite3.Row | None = db.execute(
         "SELECT * FROM documents JOIN texts USING (id) WHERE id = ?", [document_id]
@@ -254,5 +274,9 @@ def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
     sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"
     near = "\n".join([row["date"], *(db.execute(sql, [other]).fetchone()[0] for other in _neighbours(db, row))])
     db.execute("UPDATE texts SET near = ? WHERE id = ?", [near, document_id])
+    _add_terms(db, row, near)
+
+
+def _add_terms(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any], near: str) -> None:
     sql = f"INSERT INTO {terms_table(row['layer'])} (rowid, title, text, context, near) VALUES (?, ?, ?, ?, ?)"
-    db.execute(sql, [document_id, *map(document_terms, (row["title"], row["text"], row["context"], near))])
+    db.execute(sql, [row["id"], *map(document_terms, (row["title"], row["text"], row["context"], near))])

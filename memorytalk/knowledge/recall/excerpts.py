@@ -1,58 +1,95 @@
-"""The few sentences of a long text that bear most on a question."""
+"""Cuts the few sentences that bear most on a question out of a long text. A sentence is never cut in two."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
-from memorytalk.base.sources.documents import split_front_matter
-from memorytalk.base.terms import document_terms
-from memorytalk.base.text import tokens_in
+from memorytalk.base.outline import Section
+from memorytalk.base.text import one_line, tokens_in
 from memorytalk.knowledge.recall.budget import clipped
+from memorytalk.knowledge.recall.stems import start_of, stems_in
 
-_HEADING = re.compile(r"(?:[#=]+ +(\S.*)|(?:[=~^-]{3,} *\n)?(.+)\n[=~^-]{3,} *)(?:\n|$)")
-_FENCE = re.compile(r"^ *```", re.MULTILINE)
-_SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？\n])")
-_ENDING = re.compile(r"(?<=\w{3})(ations?|ing|ed|es|e|s)$")
-_TOKENS = 170
+_SENTENCE_END = re.compile(
+    r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\d\.)(?:(?<=[.!?])|(?<=[.!?][)*\"])|(?<=\.\*\*)) (?=[^a-z])"
+    r"|(?<=[。！？])"
+)
+# A "sentence" that is longer than this is a table or a paste, and may be cut.
+_LONGEST_SENTENCE = 220
+_ANNOUNCING, _LIST_ITEM = (":", "：", ":**", "：**"), re.compile(r"[-*+] |\||\d+[.)] ")
 
 
 @dataclass(frozen=True)
 class Excerpt:
-    heading: str
-    text: str
+    heading: str = ""
+    text: str = ""
 
 
-def stem(term: str) -> str:
-    """Rougher than the index's, which Python cannot call."""
-    return _ENDING.sub("", term)
+def sentences_of(block: str) -> list[str]:
+    return [clipped(each, _LONGEST_SENTENCE) for each in _SENTENCE_END.split(one_line(block)) if each.strip()]
 
 
-def stems(text: str) -> set[str]:
-    return set(map(stem, set(document_terms(text).split())))
+def opening(blocks: Iterable[str], tokens: int) -> str:
+    """Return as many of the first sentences as fit, and at least one. Each block keeps a line of its own."""
+    lines: list[list[str]] = []
+    for block in blocks:
+        lines.append([])
+        for sentence in sentences_of(block):
+            tokens -= tokens_in(sentence)
+            # What announces a list says nothing without the first item.
+            if tokens < 0 and any(lines) and not [line for line in lines if line][-1][-1].endswith(_ANNOUNCING):
+                return "\n".join(_joined(line) for line in lines if line)
+            lines[-1].append(sentence)
+    return "\n".join(map(_joined, lines))
 
 
-def excerpts(text: str) -> Iterator[Excerpt]:
-    heading, held, fences = "", "", 0
-    for block in re.split(r"\n\s*\n", split_front_matter(text)[1].strip() or text):
-        if fences % 2 == 0 and (found := _HEADING.match(block)):  # In code, `#` starts a comment.
-            if held.strip():
-                yield Excerpt(heading, held.strip())
-            heading, held, block = (found[1] or found[2]).strip(), "", block[found.end() :]
-        fences += len(_FENCE.findall(block))
-        for sentence in _SENTENCE_END.split(f"{block}\n"):
-            if held.strip() and tokens_in(held + sentence) > _TOKENS:
-                yield Excerpt(heading, held.strip())
-                held = ""
-            held += clipped(sentence, _TOKENS) if tokens_in(sentence) > _TOKENS else sentence
-    if held.strip():
-        yield Excerpt(heading, held.strip())
+def best_excerpt(
+    sections: Sequence[Section], rarities: Mapping[str, float], tokens: int, *, may_quote: Callable[[str], bool] = bool
+) -> Excerpt:
+    """Return the sentences around the best match. `rarities` gives each of the question's stems its weight."""
+
+    def worth(text: str) -> float:
+        return sum(rarities[each] for each in stems_in(text, rarities))
+
+    def worth_at_most(text: str) -> float:
+        text = text.casefold()
+        return sum(weight for each, weight in rarities.items() if start_of(each) in text)
+
+    blocks = [(section, at) for section in sections for at in range(len(section.prose))]
+    bounds = [worth_at_most(f"{section.heading} {section.prose[at]}") for section, at in blocks]
+    best, most = Excerpt(), 0.0
+    for bound, (section, at) in sorted(zip(bounds, blocks, strict=True), key=lambda pair: -pair[0]):
+        if bound <= most:
+            break
+        if not (may_quote(section.prose[at]) and (whole := _with_its_list(section.prose[at:]))):
+            continue
+        text = _around_best_sentence(whole, worth, tokens)
+        if (found := worth(f"{section.heading} {text}")) > most:
+            best, most = Excerpt(section.heading, text), found
+    return best
 
 
-def best_excerpt(text: str, rarity: Mapping[str, float]) -> Excerpt:
-    """`rarity` has the question's stems."""
+def _with_its_list(blocks: Sequence[str]) -> list[str]:
+    """Return the first block, with the list that it announces. One that only announces code says nothing by itself."""
+    if not blocks[0].endswith(_ANNOUNCING):
+        return [blocks[0]]
+    items = list(takewhile(_LIST_ITEM.match, blocks[1:]))
+    return [blocks[0], *items] if items or len(sentences_of(blocks[0])) > 1 else []
 
-    def worth(excerpt: Excerpt) -> float:
-        words = f"{excerpt.heading} {excerpt.text}".casefold()
-        return sum(weight for term, weight in rarity.items() if term in words)
 
-    return max(excerpts(text), key=worth, default=Excerpt("", ""))
+def _around_best_sentence(blocks: Sequence[str], worth: Callable[[str], float], tokens: int) -> str:
+    """Take what follows the sentence before what precedes it, since a qualification usually comes after."""
+    sentences = sentences_of(blocks[0])
+    if tokens_in(blocks[0]) <= tokens:
+        return opening(blocks, tokens)
+    start = max(range(len(sentences)), key=lambda at: worth(sentences[at]))
+    end = min(start + 2, len(sentences))
+    while start and tokens_in(_joined(sentences[start - 1 : end])) <= tokens:
+        start -= 1
+    while end < len(sentences) and tokens_in(_joined(sentences[start : end + 1])) <= tokens:
+        end += 1
+    return _joined(sentences[start:end])
+
+
+def _joined(sentences: Sequence[str]) -> str:
+    return re.sub("(?<=[。！？]) +", "", " ".join(sentences))

@@ -9,11 +9,22 @@ from functools import partial
 from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.terms import query_terms, terms_for_start, unfinished_word
 from memorytalk.base.values.recall import KindName
-from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, Scope, Sql, terms_table
+from memorytalk.knowledge.recall.scope import (
+    CHATS,
+    CONVERSATIONS,
+    MEMORIES,
+    NOTES,
+    RECORDS,
+    ROUNDS,
+    Scope,
+    Sql,
+    terms_table,
+)
 from memorytalk.knowledge.recall.shortlist import any_of, rarest_first, shortlist
 
-_WEIGHTS = "2.0, 1.0, 0.3, 0.3"  # Title, text, context, near.
-_OWN_WORDS = "{title text context}"
+# Of the title, the text, the context and what is near. A record's context is its decision.
+_WEIGHTS, _RECORD_WEIGHTS = "2.0, 1.0, 0.3, 0.3", "5.0, 1.0, 2.0, 0.0"
+_OWN_WORDS = "title text context"
 _MOST_TERMS = 32
 _MOST_SCORED = 500
 _COUNTED_TERMS = 400
@@ -49,11 +60,13 @@ class Match:
     def why(self) -> str:
         # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
         words = Phrase("words {}", f"{self.words:.2f}") if round(self.words, 2) else Phrase("common words only")
-        reasons = [words] * bool(self.words) + [Phrase("meaning {}", f"{self.meaning:.2f}")] * bool(self.meaning)
+        # The figure depends on how rare a word is in everyone's chats, and so would tell of private ones.
+        shows_words = bool(self.words) and self.layer not in (CHATS, CONVERSATIONS)
+        reasons = [words] * shows_words + [Phrase("meaning {}", f"{self.meaning:.2f}")] * bool(self.meaning)
         reasons += [Phrase("faded to {}", f"{self.freshness:.0%}")] * (self.freshness < 0.99)
         if self.pinned or not self.score:
             return Phrase("pinned" if self.pinned else "recent")
-        return Phrase("score {}: {}", f"{self.score:.2f}", joined(", ", reasons))
+        return Phrase("score {}: {}", f"{self.score:.2f}", joined(", ", reasons or [Phrase("shared words")]))
 
 
 class Finder:
@@ -125,12 +138,22 @@ class Finder:
 
     def frequency(self, term: str, table: str = "terms") -> int:
         """How many documents have it among their own words."""
-        return self._count(f"{_OWN_WORDS}: {any_of([term])}", table)
+        return self._count(f"{{{_OWN_WORDS}}}: {any_of([term])}", table)
+
+    def frequency_in(self, scope: Scope, term: str) -> int:
+        """Count the documents of a scope with one layer that have a term among their own words."""
+        table, (where, values) = terms_table(next(iter(scope.layers))), scope.sql()
+        sql = f"""SELECT count(*) FROM (
+                      SELECT 1 FROM {table} CROSS JOIN documents ON id = {table}.rowid
+                      WHERE {table} MATCH ? AND {where} LIMIT 500
+                  )"""
+        return int(self.db.execute(sql, [f"{{{_OWN_WORDS}}}: {any_of([term])}", *values]).fetchone()[0])
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
         """Those of the documents whose own words include one of the terms."""
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
-        return {row[0] for row in self.db.execute(sql, [f"{_OWN_WORDS}: ({any_of(terms)})", json.dumps(list(ids))])}
+        wanted = f"{{{_OWN_WORDS}}}: ({any_of(terms)})"
+        return {row[0] for row in self.db.execute(sql, [wanted, json.dumps(list(ids))])}
 
     def text(self, match: Match) -> str:
         return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
@@ -155,9 +178,10 @@ class Finder:
         where, values = scope.sql()
         if among:
             where, values = f"+{table}.rowid IN ({among[0]}) AND {where}", among[1] + values
+        weights = _RECORD_WEIGHTS if table == terms_table(RECORDS) else _WEIGHTS
         # Sorting small rows, and fetching the rest for the winners alone, halves the time.
         sql = f"""SELECT {_FIELDS}, words FROM (
-                      SELECT id, -bm25({table}, {_WEIGHTS}) AS words
+                      SELECT id, -bm25({table}, {weights}) AS words
                       FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid
                       WHERE {table} MATCH ? AND {where} ORDER BY words DESC, id DESC LIMIT ?
                   ) JOIN documents USING (id) ORDER BY words DESC, id DESC"""

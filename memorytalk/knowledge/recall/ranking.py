@@ -4,7 +4,7 @@ import operator
 import sqlite3
 from array import array
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, TypeVar
 
@@ -15,7 +15,7 @@ from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.knowledge.recall.finder import Finder, Match
-from memorytalk.knowledge.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, ROUNDS, Scope
+from memorytalk.knowledge.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, WITHOUT_VECTORS, Scope
 from memorytalk.knowledge.recall.vectors import Vectors
 
 if TYPE_CHECKING:
@@ -40,6 +40,12 @@ class Question:
     has_absolute_cosines: bool
     # By a person, who may not have finished its last word.
     is_typed: bool = False
+    embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
+
+    def cosine_with(self, text: str) -> float | None:
+        """Compare a short text that has no vector in the index. Returns None where cosines cannot serve as a bar."""
+        other = self.embed(text) if self.vector and self.has_absolute_cosines else None
+        return _cosine(self.vector, other) if self.vector and other else None
 
 
 class Ranker(Finder):
@@ -51,14 +57,15 @@ class Ranker(Finder):
     def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
         # More than are wanted, if meaning or fading may yet change their order.
         fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
-        pool = max(limit, _POOL) if question.vector is not None or self.tally(fading) else limit
+        vector = None if set(scope.layers) <= set(WITHOUT_VECTORS) else question.vector
+        pool = max(limit, _POOL) if vector is not None or self.tally(fading) else limit
         matches = (
             [] if question.mode == "semantic" else self.by_words(question.text, scope, pool, is_typed=question.is_typed)
         )
         for match in matches:
             match.score = match.words / matches[0].words
-        if question.vector is not None and ROUNDS not in scope.layers:
-            matches = self._with_meaning(matches, question, question.vector, scope, pool)
+        if vector is not None:
+            matches = self._with_meaning(matches, question, vector, scope, pool)
         for match in matches:
             match.freshness = _freshness(match.warm_at)
             match.score *= match.freshness
@@ -103,14 +110,15 @@ class Ranking:
     def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
         self.documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
         self._unrelated_cosine: float | None = None
+        self._last: tuple[str, bytes | None] = "", None
 
     def question(self, text: str, mode: Mode | None = None) -> Question:
         """By words alone whenever the model cannot answer at once."""
         has_words = any(character.isalnum() for character in text)
-        vector = self._embedder.query(text) if mode != "keyword" and has_words else None
-        return Question(
-            text, "keyword" if vector is None else mode or "hybrid", vector, vector is not None and self._spreads_out()
-        )
+        vector = self._vector_of(text) if mode != "keyword" and has_words else None
+        if vector is None:
+            return Question(text, "keyword", None, False)
+        return Question(text, mode or "hybrid", vector, self._spreads_out(), embed=self._embedder.query)
 
     def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
         return self.documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
@@ -124,14 +132,25 @@ class Ranking:
             rows = [(instant(), *place, key) for key in memories for place in MEMORY_PLACES]
             self.documents.query(lambda db: db.executemany(sql, rows))
 
+    def _vector_of(self, text: str) -> bytes | None:
+        """A turn asks about the same prompt at each of its files, so the last answer is kept."""
+        asked, vector = self._last
+        if asked != text or vector is None:
+            self._last = text, (vector := self._embedder.query(text))
+        return vector
+
     def _spreads_out(self) -> bool:
         """Some models, such as e5, put any two texts close together. Their cosines can rank, but not be a bar."""
         if self._unrelated_cosine is None:
             one, other = self._embedder.query("How do I undo a commit?"), self._embedder.query("The soup needs salt.")
             if one is None or other is None:
                 return False
-            self._unrelated_cosine = sum(map(operator.mul, array("f", one), array("f", other)))
+            self._unrelated_cosine = _cosine(one, other)
         return self._unrelated_cosine < 0.3
+
+
+def _cosine(one: bytes, other: bytes) -> float:
+    return float(sum(map(operator.mul, array("f", one), array("f", other))))
 
 
 def _freshness(warm_at: str | None) -> float:

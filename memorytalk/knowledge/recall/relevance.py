@@ -1,13 +1,15 @@
 """Whether a match is good enough to be given unasked. A ranking always has a winner, so this bar is absolute."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
+from memorytalk.base.outline import outline_of
 from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
 from memorytalk.base.text import tokens_in
-from memorytalk.knowledge.recall.excerpts import best_excerpt, stem, stems
+from memorytalk.knowledge.recall.excerpts import best_excerpt
 from memorytalk.knowledge.recall.finder import Finder, Match
 from memorytalk.knowledge.recall.ranking import Question
+from memorytalk.knowledge.recall.stems import stem, stems_in
 
 _MOST_TERMS = 64
 # Among a handful of documents every word looks common, so rarity is judged as if there were this many more.
@@ -16,36 +18,53 @@ _IMAGINED_DOCUMENTS = 50
 _MANY_DOCUMENTS = 1000
 # Most pairs of neighbouring Chinese characters are not words, so one that is found nowhere says less.
 _UNKNOWN_PAIR = 0.4
+_EVERYDAY = 0.4
 
 # Set so that under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
 _WORDS_BAR, _BOTH_BAR, ACROSS_SCRIPTS_BAR = 0.66, 0.88, 0.5
 # A longer text is judged by its best passage; `benchmarks.decisions` measures that.
-_LONG_TOKENS, _LEAST_RARITY, _UNKNOWN_IN_PASSAGE, PASSAGE_BAR = 400, 0.7, 5, 0.555
+_LONG_TOKENS, _PASSAGE_TOKENS = 400, 170
+_LEAST_RARITY, _UNKNOWN_IN_PASSAGE, _PASSAGE_BAR = 0.7, 5, 0.555
 
 
 class Rarities:
-    """How much each of a prompt's words says, by how many of `size` texts have it."""
+    """How much each of a prompt's words says, by how many of `size` texts have it.
 
-    def __init__(self, frequencies: Mapping[str, int], size: int) -> None:
-        imagined = size + _IMAGINED_DOCUMENTS
+    Where the words of its `subject` are given, each other word counts for less, and only in a text that has it.
+    """
+
+    def __init__(self, frequencies: Mapping[str, int], size: int, subject: Collection[str] | None = None) -> None:
+        imagined, subject = size + _IMAGINED_DOCUMENTS, frequencies.keys() if subject is None else set(subject)
         self.of = {
-            term: math.log(imagined / (frequency + 0.5)) / math.log(imagined / 0.5)
+            term: math.log(imagined / (frequency + 0.5))
+            / math.log(imagined / 0.5)
+            * (1 if term in subject else _EVERYDAY)
             for term, frequency in frequencies.items()
             if frequency
         }
         self.of_stems = {stem(term): rarity for term, rarity in self.of.items()}
-        unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in frequencies.keys() - self.of.keys())
+        self._total, self._subject = sum(self.of.get(term, 0) for term in subject), set(map(stem, subject))
+        unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
         self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
 
     def evidence(self, shared: float, *, unknown_weight: float = 1) -> float:
         """A text's share of the prompt's rare words, and a little for each one, so that a long prompt can pass."""
-        return shared and shared / (sum(self.of.values()) + unknown_weight * self._unknown) + 0.15 * shared
+        return shared and min(shared / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared
+
+    def subject_in(self, text: str) -> dict[str, float]:
+        """Return the stems of the subject that a text has, with their rarities."""
+        return {each: self.of_stems[each] for each in stems_in(text, self._subject & self.of_stems.keys())}
+
+    def share(self, worth: float) -> float:
+        """Return what part of the whole subject is that much. A subject of common words is never wholly matched."""
+        return worth / max(self._total + self._unknown, 1)
 
     def of_passage(self, text: str) -> float:
         """Stricter than for a short card: somewhere in a long text, any two words meet."""
-        shared = [self.of_stems[term] for term in stems(text) & self.of_stems.keys()]
-        is_enough = len(shared) > 1 and sum(shared) >= _LEAST_RARITY
-        return self.evidence(sum(shared), unknown_weight=_UNKNOWN_IN_PASSAGE) if is_enough else 0
+        shared = stems_in(text, self.of_stems)
+        worth = sum(self.of_stems[each] for each in shared)
+        is_enough = len(shared) > 1 and worth >= _LEAST_RARITY and shared & self._subject
+        return self.evidence(worth, unknown_weight=_UNKNOWN_IN_PASSAGE) if is_enough else 0
 
 
 def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match]) -> list[Match]:
@@ -73,7 +92,7 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
     def of(match: Match) -> float:
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
             return rarities.evidence(shared[match.id])
-        part = best_excerpt(text, rarities.of_stems)
-        return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / PASSAGE_BAR
+        part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
+        return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / _PASSAGE_BAR
 
     return {match.id: of(match) for match in matches}

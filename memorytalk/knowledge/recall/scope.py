@@ -18,11 +18,23 @@ WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
 # Works that were dropped, and positions that lost.
 DROPPED, LOST = "#dropped", "#lost"
 MEMORY_PLACES: tuple[tuple[KindName, str], ...] = (("memory", MEMORIES), ("note", NOTES))
+# A project's own sources, and saved chats. They are in an index file of their own.
+RECORDS, DOCUMENTS, REFERENCE = "#records", "#documents", "#reference"
+COMMITS, CONVERSATIONS, CHATS = "#commits", "#conversations", "#chats"
+# Texts of another length or number have a table of their own. In one, they would decide which words are rare.
+TERMS_TABLES = {
+    ROUNDS: "round_terms",
+    RECORDS: "record_terms",
+    COMMITS: "commit_terms",
+    CONVERSATIONS: "talk_terms",
+    CHATS: "talk_terms",
+}
+# These are too many to embed, and are ranked by words alone.
+WITHOUT_VECTORS = (ROUNDS, REFERENCE, COMMITS, CONVERSATIONS, CHATS)
 
 
 def terms_table(layer: str) -> str:
-    """Rounds far outnumber the rest. In one table they would slow its searches, and decide which words are rare."""
-    return "round_terms" if layer == ROUNDS else "terms"
+    return TERMS_TABLES.get(layer, "terms")
 
 
 def label(kind: str, value: str) -> str:

@@ -1,8 +1,10 @@
 """Explicit search. It crosses projects and kinds."""
 
+import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
@@ -15,20 +17,30 @@ from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
-from memorytalk.knowledge.recall.ranking import Ranker, Ranking
-from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
+from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
+from memorytalk.knowledge.recall.scope import CHATS, MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
+from memorytalk.knowledge.recall.stems import start_of, stem
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.trace.withheld import Withheld
 
 _SNIPPET = 160
+# Searches the sources' own index, for a viewer and up to a limit. Each match comes with its text.
+SourceSearch = Callable[[Question, str | None, int], list[tuple[Match, str]]]
 
 
 class Search:
     def __init__(
-        self, ranking: Ranking, kinds: Kinds, metas: Metas, memories: Memories, accounts: Accounts, withheld: Withheld
+        self,
+        ranking: Ranking,
+        kinds: Kinds,
+        metas: Metas,
+        memories: Memories,
+        accounts: Accounts,
+        withheld: Withheld,
+        in_sources: SourceSearch,
     ) -> None:
         self._ranking, self._kinds, self._metas, self._memories = ranking, kinds, metas, memories
-        self._accounts, self._withheld = accounts, withheld
+        self._accounts, self._withheld, self._in_sources = accounts, withheld, in_sources
 
     def __call__(
         self,
@@ -49,23 +61,31 @@ class Search:
             viewer=by.private_owner if by else None,
         )
         question = replace(self._ranking.question(query, mode), is_typed=not (by and by.is_agent))
-        stems, trust = _stems(query), self._metas.trust()
+        stems, trust = [start_of(stem(term)) for term in query_terms(query)[:64]] or [query], self._metas.trust()
         private: list[str] = []
+
+        def as_hits(found: Sequence[tuple[Match, str]]) -> list[Hit]:
+            made = [self._hit(match, text, stems, trust) for match, text in found]
+            for (match, text), hit in zip(found, made, strict=True):
+                if match.owner:  # A chat may be very long, and only its snippet is shown.
+                    private.extend([match.title, hit.snippet if match.layer == CHATS else text])
+            return made
 
         def find(ranker: Ranker) -> tuple[list[Hit], list[Hit]]:
             def within(scope: Scope) -> list[Hit]:
-                found = [(match, ranker.text(match)) for match in ranker.ranked(question, scope, limit)]
-                private.extend(text for match, text in found if match.owner)
-                return [self._hit(match, text, stems, trust) for match, text in found]
+                return as_hits([(match, ranker.text(match)) for match in ranker.ranked(question, scope, limit)])
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
         if not knowledge_only:
             self._ranking.documents.take_in_rounds(by.name if by else None)
         hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
+        passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
             self._withheld.overheard(by, private)
-        hits = _page(sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), rounds, limit)
+        hits = _page(
+            [sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), passages, rounds], limit
+        )
         self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(
             query=query,
@@ -93,7 +113,7 @@ class Search:
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
     def _hit(self, match: Match, text: str, stems: Collection[str], trust: Trust) -> Hit:
-        found = _first_place(stems, text)
+        found = _best_place(stems, text)
         start = 0 if found is None else max(text.rfind("\n", 0, found) + 1, found - _SNIPPET // 4)
         kind = self._kinds.of(match)
         hit = Hit(
@@ -104,7 +124,7 @@ class Search:
             + shorten(text[start : start + _SNIPPET * 4], _SNIPPET),
             score=match.score,
             why=match.why,
-            status=match.status or None,
+            status=None if kind is self._kinds.passages else match.status or None,
             standing=kind.standing(match, trust),
             line=text.count("\n", 0, start) + 1 if found is not None and match.layer == ORIGIN else None,
         )
@@ -125,19 +145,25 @@ def _best_first(hit: Hit) -> float:
     return -hit.score
 
 
-def _page(hits: list[Hit], rounds: list[Hit], limit: int) -> list[Hit]:
-    """Rounds far outnumber the rest, so they come last, and can win only a fifth of a page from it."""
-    safe = hits[: limit - limit // 5]
-    contested = sorted(rounds + hits[len(safe) :], key=_best_first)[: limit - len(safe)]
-    return sorted(safe + contested, key=lambda hit: hit.kind == "round")
+def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
+    """List the team's own knowledge, then passages, then rounds. Each later group can win a fifth of a page."""
+    assured = [0, *(min(len(group), limit // 5) for group in groups[1:])]
+    page: list[Hit] = []
+    for at, group in enumerate(groups):
+        page += group[: limit - len(page) - sum(assured[at + 1 :])]
+    return page
 
 
-def _stems(query: str) -> list[str]:
-    """A long word is looked for by its start, since the index has stemmed it."""
-    return [term[: max(4, len(term) - 3)] for term in query_terms(query)[:64] or [query.casefold()]]
+def _best_place(stems: Collection[str], text: str) -> int | None:
+    """Return where a query's words first stand closest together."""
+    places = [(found.start(), found[0].casefold()) for found in islice(_finder_for(stems).finditer(text), 200)]
+    nearby = (
+        {word for at, word in places[start : start + 12] if at < place + _SNIPPET}
+        for start, (place, _) in enumerate(places)
+    )
+    counts = list(map(len, nearby))
+    return places[counts.index(max(counts))][0] if places else None
 
 
-def _first_place(stems: Collection[str], text: str) -> int | None:
-    if len(folded := text.casefold()) != len(text):  # As ß becomes ss, which would shift what follows.
-        folded = "".join(character.casefold()[0] for character in text)
-    return min((place for stem in stems if (place := folded.find(stem)) >= 0), default=None)
+def _finder_for(stems: Collection[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))) or "(?!)", re.IGNORECASE)

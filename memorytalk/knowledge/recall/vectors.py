@@ -1,25 +1,28 @@
 """Documents as vectors: made in the background, kept in the index, and compared in memory."""
 
+import re
 import secrets
 import sqlite3
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from memorytalk.knowledge.index import cursor_of, move_cursor
 from memorytalk.knowledge.recall.chunks import chunks_of
-from memorytalk.knowledge.recall.documents import Documents
 from memorytalk.knowledge.recall.embedding import Embedder
-from memorytalk.knowledge.recall.scope import ROUNDS
+from memorytalk.knowledge.recall.scope import DOCUMENTS, RECORDS, WITHOUT_VECTORS
 
 if TYPE_CHECKING:
     from memorytalk.knowledge.recall.matrix import Matrix, Similarities
 
+_HAS_VECTORS = f"layer NOT IN {WITHOUT_VECTORS}"
 SCHEMA = f"""
 CREATE TABLE vectors (id INTEGER PRIMARY KEY AUTOINCREMENT, document INTEGER NOT NULL, vector BLOB NOT NULL);
 CREATE INDEX vectors_by_document ON vectors (document);
-CREATE TABLE unembedded (document INTEGER PRIMARY KEY);
-CREATE TRIGGER embed_in AFTER INSERT ON documents WHEN new.layer != '{ROUNDS}' BEGIN
-    INSERT INTO unembedded VALUES (new.id);
+CREATE TABLE unembedded (document INTEGER PRIMARY KEY, is_urgent INTEGER);
+CREATE INDEX unembedded_in_order ON unembedded (is_urgent, document);
+CREATE TRIGGER embed_in AFTER INSERT ON documents WHEN new.{_HAS_VECTORS} BEGIN
+    INSERT INTO unembedded VALUES (new.id, new.layer != '{DOCUMENTS}');
 END;
 CREATE TRIGGER embed_out AFTER DELETE ON documents BEGIN
     DELETE FROM unembedded WHERE document = old.id;
@@ -27,12 +30,17 @@ CREATE TRIGGER embed_out AFTER DELETE ON documents BEGIN
 END;
 """
 _BATCH = 64
-_READ_CHARACTERS = 60_000
+_NUMBER = re.compile(r"^[A-Z]{0,4}[- ]?\d+\W+")
+_READ_CHARACTERS, _OPENING_CHARACTERS = 60_000, 400
+
+Run = Callable[[Callable[[sqlite3.Connection], Any]], Any]
 
 
 class Vectors:
-    def __init__(self, documents: Documents, embedder: Embedder) -> None:
-        self._documents, self._embedder = documents, embedder
+    """`read` and `write` run a job on the index that holds the documents."""
+
+    def __init__(self, read: Run, write: Run, embedder: Embedder) -> None:
+        self._read, self._write, self._embedder = read, write, embedder
         self._matrix: Matrix | None = None
 
     def count_pending(self) -> int:
@@ -40,18 +48,20 @@ class Vectors:
             self._epoch(db)
             return int(db.execute("SELECT count(*) FROM unembedded").fetchone()[0])
 
-        return self._documents.query(count)
+        return int(self._read(count))
 
     def catch_up(self) -> None:
         """The index is not held while the model works. The newest go first: they are what is about to be asked for."""
         while self._embedder.state == "ready":
-            epoch, rows = self._documents.query(self._next_batch)
+            epoch, rows = self._read(self._next_batch)
             if not rows:
                 return
             chunks = [(row[0], chunk) for row in rows for chunk in chunks_of(row[1], row[2], self._embedder.window)]
+            # A record's title states its matter as briefly as a prompt does, which helps most across languages.
+            chunks += [(row[0], _NUMBER.sub("", row[1])) for row in rows if row[3] == RECORDS and row[1]]
             vectors = self._embedder.documents([chunk for _, chunk in chunks])
             made = [(document, vector) for (document, _), vector in zip(chunks, vectors, strict=True)]
-            self._documents.change(partial(self._save, epoch, [row[0] for row in rows], made))
+            self._write(partial(self._save, epoch, [row[0] for row in rows], made))
 
     def compare(self, db: sqlite3.Connection, query: bytes) -> "Similarities":
         from memorytalk.knowledge.recall.matrix import Matrix  # NumPy is loaded only where there is a model.
@@ -71,14 +81,19 @@ class Vectors:
         epoch = cursor_of(db, "vectors") or ""
         if epoch.partition(" ")[2] != self._embedder.model:
             db.execute("DELETE FROM vectors")
-            db.execute("INSERT OR IGNORE INTO unembedded SELECT id FROM documents WHERE layer != ?", [ROUNDS])
+            db.execute(
+                f"INSERT OR IGNORE INTO unembedded SELECT id, layer != ? FROM documents WHERE {_HAS_VECTORS}",
+                [DOCUMENTS],
+            )
             move_cursor(db, "vectors", epoch := f"{secrets.token_hex(4)} {self._embedder.model}")
         return epoch
 
     def _next_batch(self, db: sqlite3.Connection) -> tuple[str, list[sqlite3.Row]]:
-        sql = """SELECT id, title, substr(text, 1, ?) FROM unembedded
-                 CROSS JOIN documents ON id = document JOIN texts USING (id) ORDER BY document DESC LIMIT ?"""
-        return self._epoch(db), db.execute(sql, [_READ_CHARACTERS, _BATCH]).fetchall()
+        # A project's document stands for what its opening says, since a vector for every part would take many minutes.
+        sql = f"""SELECT id, title, iif(layer IN {(RECORDS, DOCUMENTS)}, substr(context, 1, ?), substr(text, 1, ?)),
+                  layer FROM unembedded CROSS JOIN documents ON id = document JOIN texts USING (id)
+                  ORDER BY is_urgent DESC, document DESC LIMIT ?"""
+        return self._epoch(db), db.execute(sql, [_OPENING_CHARACTERS, _READ_CHARACTERS, _BATCH]).fetchall()
 
     def _save(self, epoch: str, documents: list[int], made: list[tuple[int, bytes]], db: sqlite3.Connection) -> None:
         if self._epoch(db) == epoch:

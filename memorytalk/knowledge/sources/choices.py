@@ -31,6 +31,10 @@ class Choices:
         row = self._db.row(source_choices.select().filter_by(project=project))
         return Choice(row.enabled, row.exclude, row.muted) if row else Choice()
 
+    def muted(self) -> set[str]:
+        """Return the ids of all muted sources."""
+        return {f"{row.project}:{name}" for row in self._db.rows(source_choices.select()) for name in row.muted}
+
     def change(self, project: str, **changes: Any) -> None:
         with self._db.write():
             values = vars(self.of(project)) | changes

@@ -12,12 +12,14 @@ from memorytalk.base.sql import Database
 from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.sources import Source
+from memorytalk.knowledge.recall.budget import clipped
+from memorytalk.knowledge.sources.exchanges import AGENT, PERSON
 from memorytalk.works.trace.tables import rounds
 
 _SPOKEN = (
     (rounds.c.role != "tool") & rounds.c.subagent.is_(None) & ~rounds.c.automatic & rounds.c.conversation.is_not(None)
 )
-_MOST_ROUNDS, _ROUND_CHARACTERS = 400, 2000
+_MOST_ROUNDS, _ROUND_TOKENS = 400, 500
 _ECHO = 0.7
 
 
@@ -62,7 +64,7 @@ def read_conversation(
             line for line in row.text.replace(HOW_TO_END, "").splitlines() if row.role == "human" or not is_echo(line)
         ]
         if words := one_line(" ".join(own)).strip():
-            lines.append(f"{'Person' if row.role == 'human' else 'Agent'}: {shorten(words, _ROUND_CHARACTERS)}")
+            lines.append((PERSON if row.role == "human" else AGENT) + clipped(words, _ROUND_TOKENS))
     return Source(
         project=stretch.project,
         kind="conversation",

@@ -1,91 +1,148 @@
-"""Choosing passages from a ranking, and judging whether they are worth giving unasked."""
+"""Finds a project's sources for one prompt, and measures how strongly each bears on it."""
 
-import json
-import sqlite3
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
+from memorytalk.base.outline import Outline, outline_of
 from memorytalk.base.sources.documents import without_language
-from memorytalk.base.values.sources import SourceKind
-from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt
-from memorytalk.knowledge.recall.relevance import PASSAGE_BAR
-from memorytalk.knowledge.sources.ranking import OURS, Ranked, Ranking
+from memorytalk.base.terms import is_mostly_unspaced, telling_terms
+from memorytalk.knowledge.recall.excerpts import Excerpt
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.ranking import Question, Ranker
+from memorytalk.knowledge.recall.relevance import Rarities
+from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, Scope
+from memorytalk.knowledge.recall.subjects import subject_of
+from memorytalk.knowledge.sources import exchanges, quotations
+from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_outline
 
-_MOST: dict[SourceKind, int] = {"document": 5, "commit": 2, "conversation": 2}
-# `benchmarks.decisions` measures what these let through.
-_NEAR_THE_BEST, _THROUGH_FILES = 0.5, 0.6
-_MOST_AT_A_FILE, _BAR_AT_A_FILE = 3, 0.2
-# A document that names more files than this is a map of them, and says little about any one.
-_FEW_FILES = 5
+_TOLD_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
+_CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
+_THROUGH_COMMITS, _NO_LONGER_HOLDS = 0.2, 0.85
 
 
 @dataclass(frozen=True)
 class Found:
+    match: Match
     row: Any
-    text: str
-    heading: str
     score: float
-    evidence: float
 
 
-class Finder:
-    def __init__(self, db: sqlite3.Connection, ranking: Ranking, admits: Callable[[Any], bool]) -> None:
-        self._db, self._ranking, self._admits = db, ranking, admits
+class SourceFinder:
+    """`admits` says which rows the reader may be told of unasked."""
 
-    def best(self) -> list[list[Found]]:
-        """Of each kind."""
-        return [found for kind, rows in self._ranking.by_kind.items() if (found := self._read(rows, _MOST[kind]))]
+    def __init__(self, ranker: Ranker, question: Question, scope: Scope, admits: Callable[[Any], bool]) -> None:
+        self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits
+        self.graph, self.subject = Graph(ranker.db), subject_of(question.text)
+        self._ranked: dict[str, list[Found]] = {}
+        self._excerpts: dict[int, Excerpt] = {}
+        self._passages: dict[int, Excerpt] = {}
 
-    def convincing(self) -> list[list[Found]]:
-        """A ranking always has a winner, so the bar is absolute. Once one of a kind passes, those near it come too."""
-        kinds = [found for found in self.best() if max(each.evidence for each in found) >= PASSAGE_BAR]
-        return sorted(kinds, key=lambda found: -max(each.evidence for each in found))
+    def best(self, layer: str) -> list[Found]:
+        """Return the sources of one kind that may be told, best first, without translations and identical copies."""
+        kept: dict[str, Found] = {}
+        for found in self._records if layer == RECORDS else self._matches(layer):
+            is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in kept.values())
+            if self._admits(found.row) and not is_copy:
+                first = kept.setdefault(name := without_language(found.row["key"]), found)
+                if self.is_in_another_script(first) and not self.is_in_another_script(found):
+                    kept[name] = found
+        return list(kept.values())
 
-    def linked_to(self, files: Collection[str]) -> list[Found]:
-        """What is about these files and little else, and what is linked to them and also matches the query."""
-        sql = f"""SELECT sources.*, file FROM files CROSS JOIN sources ON id = source
-                  WHERE file IN (SELECT value FROM json_each(?)) AND {OURS} ORDER BY id DESC LIMIT 200"""
-        if not (naming := self._db.execute(sql, [json.dumps(list(files)), self._ranking.projects]).fetchall()):
+    def among(self, documents: Collection[int]) -> list[Found]:
+        """Return those of the documents that may be told, each with the score that it has for the prompt."""
+        scores = {found.match.id: found.score for layer in (RECORDS, COMMITS) for found in self.best(layer)}
+        matches = (match for match in self._ranker.among(documents, self._scope) if match.layer in _TOLD_LAYERS)
+        found = (Found(match, self.graph.row(match.id), scores.get(match.id, 0)) for match in matches)
+        return [each for each in found if self._admits(each.row)]
+
+    @cached_property
+    def rarities(self) -> Rarities:
+        terms = dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]])
+        frequencies = {term: sum(self._frequency(term, layer) for layer in _TOLD_LAYERS) for term in terms}
+        return Rarities(frequencies, sum(map(self._size, _TOLD_LAYERS)), subject=self.subject)
+
+    @cached_property
+    def votes(self) -> Mapping[int, float]:
+        """Say for each record how well the commits that cite or changed it match the prompt."""
+        return self.graph.votes((found.row, found.score**2) for found in self._matches(COMMITS))
+
+    def best_passage(self, found: Found) -> Excerpt:
+        if found.match.id not in self._passages:
+            self._passages[found.match.id] = quotations.passage_in(self.outline(found), self.rarities.of_stems)
+        return self._passages[found.match.id]
+
+    def meaning(self, found: Found) -> float | None:
+        """Return the cosine of a source and the prompt, if there is a model whose cosines can serve as a bar."""
+        return found.match.meaning if self.question.has_absolute_cosines and found.match.meaning else None
+
+    def is_in_another_script(self, found: Found) -> bool:
+        return found.match.unspaced != is_mostly_unspaced(self.question.text)
+
+    def is_only_in_another_script(self, found: Found) -> bool:
+        """Tell whether a source can match by its meaning alone. For a translation, the original does the matching."""
+        return self.is_in_another_script(found) and without_language(found.row["key"]) == found.row["key"]
+
+    def excerpt(self, found: Found) -> Excerpt:
+        """Return what an agent is given of a source: a record's decision, or the part of another that matches."""
+        if found.match.id not in self._excerpts:
+            self._excerpts[found.match.id] = self._excerpt(found)
+        return self._excerpts[found.match.id]
+
+    def _excerpt(self, found: Found) -> Excerpt:
+        wanted = self.rarities.of_stems
+        if found.match.layer == CONVERSATIONS:
+            return Excerpt(text=exchanges.quotation(self.matter(found), wanted))
+        if found.match.layer == COMMITS:
+            return quotations.reason_in(self._ranker.text(found.match), wanted)
+        if found.match.layer != RECORDS:
+            return self.best_passage(found)
+        decision = quotations.decision_for(self.outline(found), found.match.title, wanted)
+        return decision if decision.text else self.best_passage(found)
+
+    def outline(self, found: Found) -> Outline:
+        return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self._ranker.text(found.match))
+
+    def matter(self, conversation: Found) -> list[exchanges.Exchange]:
+        return exchanges.matter_in(self._ranker.text(conversation.match), self.rarities.of_stems)
+
+    @cached_property
+    def _records(self) -> list[Found]:
+        """Rank records as anything else is, and raise those that the best matching commits cite or changed."""
+        if not (records := self._matches(RECORDS)):
             return []
-        votes, named = (
-            self._ranking.votes((row, 1) for row in naming if row["kind"] == "commit"),
-            {row["id"] for row in naming},
-        )
-        matching = [
-            (row, score + _THROUGH_FILES * (1 if row["id"] in named else votes[row["name"]]))
-            for ranked in self._ranking.by_kind.values()
-            for row, score in ranked
-            if (row["id"] in named or votes.get(row["name"])) and row["name"] not in files
+        votes = self.votes
+        most = max(votes.values(), default=0) or 1
+        raised = [
+            replace(found, score=(found.score + _THROUGH_COMMITS * votes[found.match.id] / most) * _weight_of(found))
+            for found in records
         ]
-        found = self._read(
-            sorted(matching, key=lambda each: (each[0]["kind"] != "document", -each[1])), _MOST_AT_A_FILE
-        )
-        about = [
-            self._passage(row, 1, {row["file"].casefold(): 1})
-            for row in naming
-            if row["kind"] == "document" and row["weight"] == 1 and self._admits(row)
-            if len(self._ranking.files_of(row)) <= _FEW_FILES and all(row["id"] != each.row["id"] for each in found)
-        ]
-        return [*(each for each in found if each.evidence >= _BAR_AT_A_FILE), *about][:_MOST_AT_A_FILE]
+        return sorted(raised, key=lambda found: -found.score)
 
-    def _read(self, ranked: Ranked, most: int) -> list[Found]:
-        found: dict[str, Found] = {}
-        for row, score in ((row, score) for row, score in ranked if row["weight"] and self._admits(row)):
-            if len(found) == most or (found and score < _NEAR_THE_BEST * next(iter(found.values())).score):
-                break
-            name = without_language(row["name"]) if row["kind"] == "document" else row["name"]
-            found.setdefault(name, self._passage(row, score, self._ranking.rarities.of_stems))
-        return list(found.values())
+    def _matches(self, layer: str) -> list[Found]:
+        if layer not in self._ranked:
+            is_asked = self.subject and self._size(layer)
+            matches = self._ranker.ranked(self.question, self._within(layer), _CANDIDATES[layer]) if is_asked else []
+            self._ranked[layer] = [Found(match, self.graph.row(match.id), match.score) for match in matches]
+        return self._ranked[layer]
 
-    def _passage(self, row: Any, score: float, wanted: Mapping[str, float]) -> Found:
-        text = self._db.execute("SELECT text FROM texts WHERE id = ?", [row["id"]]).fetchone()[0]
-        part = best_excerpt(text, wanted) if row["kind"] == "document" else Excerpt("", text)
-        evidence = self._ranking.rarities.of_passage(f"{row['title']} {part.heading} {part.text}")
-        return Found(
-            row,
-            part.text,
-            part.heading,
-            score,
-            max(evidence, PASSAGE_BAR * self._ranking.matches_by_meaning_alone(row)),
-        )
+    def _within(self, layer: str) -> Scope:
+        return replace(self._scope, layers=[layer])
+
+    def _size(self, layer: str) -> int:
+        return self._sizes[layer] if layer in self._scope.layers else 0
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        projects = [*self._scope.projects, NO_PROJECT] if self._scope.projects else []
+        return sizes(self._ranker.db, projects)
+
+    def _frequency(self, term: str, layer: str) -> int:
+        return self._ranker.frequency_in(self._within(layer), term) if self._size(layer) else 0
+
+
+def _weight_of(record: Found) -> float:
+    return _NO_LONGER_HOLDS if record.match.status == "superseded" else 1

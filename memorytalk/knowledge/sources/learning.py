@@ -16,13 +16,12 @@ from memorytalk.knowledge.index import Index, move_cursor
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.sources import conversations, store
+from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.repositories import Repositories
 from memorytalk.knowledge.sources.sent import SentSources
+from memorytalk.knowledge.sources.store import NO_PROJECT
 from memorytalk.works.projects import Projects
-
-# Origin files stand under this in the place of a project.
-ORIGIN_FILES = ""
 
 
 class Learner:
@@ -34,10 +33,11 @@ class Learner:
         projects: Projects,
         metas: Metas,
         trace: Database,
+        chats: ChatIndexer,
         told: Callable[[str], list[str]],
     ) -> None:
         self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
-        self._trace, self._told = trace, told
+        self._trace, self._chats, self._told = trace, chats, told
         self._lock = threading.RLock()
         self.emptied, self.learned = index.emptied, Signal()
         self._repositories = Repositories(index, choices, projects, sent, self.learned)
@@ -76,11 +76,11 @@ class Learner:
 
             def read(path: str) -> Source:
                 return read_document(
-                    ORIGIN_FILES, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
+                    NO_PROJECT, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
                 )
 
-            self._bring_up_to(ORIGIN_FILES, "document", present, read)
-            self._index.run(lambda db: move_cursor(db, ORIGIN_FILES, str(head.commit)))
+            self._bring_up_to(NO_PROJECT, "document", present, read)
+            self._index.run(lambda db: move_cursor(db, NO_PROJECT, str(head.commit)))
 
     def follow_conversations(self) -> None:
         with self._lock:
@@ -105,7 +105,7 @@ class Learner:
 
     def start_again(self) -> None:
         """Read the conversations again after rounds were reworded or deleted, so that no copy of their text is left."""
-        with self._lock:
+        with self._lock, self._chats.lock:
             self._index.run(store.remove_conversations)
             self._index.scrub()
         self.emptied.fire()

@@ -1,46 +1,44 @@
-"""Sources as an agent is given them, and as they are read in full."""
+"""A project's sources as an agent is given them, as a search finds them, and as they are read in full."""
 
-import hashlib
 import json
+import posixpath
+import re
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from itertools import zip_longest
 from typing import Any
 
 from memorytalk.agents import known_agents
-from memorytalk.base.names import top_folder
+from memorytalk.base.outline import outline_of
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import inline
-from memorytalk.base.text import shorten, tokens_in
-from memorytalk.base.values.recall import BriefItem, Hit
+from memorytalk.base.text import shorten
+from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.sources import SourceText
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of
-from memorytalk.knowledge.recall.budget import Section, clipped
-from memorytalk.knowledge.recall.excerpts import excerpts
-from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
-from memorytalk.knowledge.recall.ranking import Question
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds.kind import Entry
+from memorytalk.knowledge.recall.ranking import Question, Ranker
+from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
+from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE, Scope
+from memorytalk.knowledge.recall.vectors import Vectors
+from memorytalk.knowledge.sources import rendering, selection
+from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.finding import Finder, Found
-from memorytalk.knowledge.sources.learning import ORIGIN_FILES
-from memorytalk.knowledge.sources.meanings import Meanings
-from memorytalk.knowledge.sources.ranking import Ranking
+from memorytalk.knowledge.sources.finding import SourceFinder
+from memorytalk.knowledge.sources.graph import Graph
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
-SECTION = "From the project's documents, history and conversations"
-# In the place of a passage's id, for a document that was read whole.
-WHOLE = "whole"
-_COMMIT_TOKENS, _CONVERSATION_TOKENS = 300, 550
-_WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
+# How an agent's instruction file imports another.
+_IMPORT = re.compile(r"(?:^|\s)@(?:\./)?([\w./-]+\w)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reader:
     # With none, it draws on all.
-    projects: Collection[str] = ()
+    projects: tuple[str, ...] = ()
     # Whose private conversations are in.
     user: str | None = None
     sees_conversations: bool = True
@@ -51,57 +49,65 @@ class Reader:
 
 class Passages:
     def __init__(
-        self, index: Index, meanings: Meanings, choices: Choices, projects: Projects, withheld: Withheld
+        self,
+        index: Index,
+        vectors: Vectors,
+        chats: ChatIndexer,
+        choices: Choices,
+        projects: Projects,
+        withheld: Withheld,
     ) -> None:
-        self._index, self._meanings, self._choices = index, meanings, choices
+        self._index, self._vectors, self._chats, self._choices = index, vectors, chats, choices
         self._projects, self._withheld = projects, withheld
         # A turn asks about the same prompt at each of its files.
-        self._ranked = lru_cache(maxsize=64)(self._rank)
+        self._finders = lru_cache(maxsize=32)(self._new_finder)
 
-    def bearing_on(self, question: Question, reader: Reader, *, unasked: bool) -> list[Entry]:
-        """The best of each kind, then the second best, and so on."""
+    def for_prompt(self, question: Question, reader: Reader, *, is_follow_up: bool = False) -> list[Entry]:
+        return self._chosen(question, reader, partial(selection.for_prompt, is_follow_up=is_follow_up))
 
-        def find(db: sqlite3.Connection) -> list[Entry]:
-            finder = self._finder(db, question.text, reader, question.vector if question.has_absolute_cosines else None)
-            kinds = [self._entries(db, found, reader) for found in (finder.convincing() if unasked else finder.best())]
-            return [entry for entries in zip_longest(*kinds) for entry in entries if entry]
+    def weaker(self, question: Question, reader: Reader) -> list[Entry]:
+        return self._chosen(question, reader, selection.weaker)
 
-        return self._index.run(find)
+    def are_linked(self, files: Collection[str]) -> bool:
+        """Tell quickly whether any source has to do with these files, as few have."""
+        sql = """SELECT 1 FROM json_each(?1) CROSS JOIN links ON target = value AND role = 'file'
+                 UNION ALL SELECT 1 FROM json_each(?1) CROSS JOIN sources ON name = value AND kind = 'code' LIMIT 1"""
+        return bool(self._index.read(lambda db: db.execute(sql, [json.dumps(list(files))]).fetchone()))
 
-    def linked_to(self, files: Collection[str], prompt: str, reader: Reader) -> list[Entry]:
-        def find(db: sqlite3.Connection) -> list[Entry]:
-            sql = "SELECT 1 FROM files WHERE file IN (SELECT value FROM json_each(?))"
-            is_known = db.execute(sql, [json.dumps(list(files))]).fetchone()
-            found = self._finder(db, prompt, reader).linked_to(files) if is_known else []
-            return [self._entry(db, each, "", reader) for each in found]
+    def at_files(self, files: Sequence[str], question: Question, reader: Reader, told: Set[str]) -> list[Entry]:
+        """`told` are the ids of the sources that the agent has been given."""
+        project = self._projects.present_name(reader.projects[0])
+        return self._chosen(question, reader, partial(selection.at_files, project=project, files=files, told=told))
 
-        return self._index.run(find)
+    def search(self, question: Question, viewer: str | None, limit: int) -> list[tuple[Match, str]]:
+        """Return matches with their texts. Origin files are found in the main index, and conversations by round."""
 
-    def hits(self, query: str, reader: Reader) -> list[Hit]:
-        """Origin files are left to the main index."""
-        found = self._index.run(lambda db: [each for kind in self._finder(db, query, reader).best() for each in kind])
-        listed = sorted((each for each in found if each.row["project"]), key=lambda each: -each.evidence)
-        return [
-            Hit(
-                kind="passage",
-                id=_id(each.row),
-                title=each.row["title"],
-                snippet=shorten(each.text, 240),
-                score=each.evidence,
-                standing=each.row["standing"],
-            )
-            for each in listed
-        ]
+        def find(db: sqlite3.Connection) -> list[tuple[Match, str]]:
+            ranker, graph, scope = Ranker(db, self._vectors), Graph(db), Scope((), viewer=viewer)
+            groups = ([CHATS], [RECORDS], [DOCUMENTS, REFERENCE], [COMMITS])
+            ranked = (ranker.ranked(question, replace(scope, layers=layers), limit) for layers in groups)
+            matches = [
+                # Each kind has its own best, so they take turns.
+                replace(match, score=match.score / (1 + place / 10) * (0.99 if match.layer != REFERENCE else 0.7))
+                for found in ranked
+                for place, match in enumerate(found)
+                if (match.words or match.meaning >= ACROSS_SCRIPTS_BAR) and not match.key.startswith(":")
+            ]
+            best = sorted(matches, key=lambda match: -match.score)[:limit]
+            return [(replace(match, status=graph.standing(graph.row(match.id))), ranker.text(match)) for match in best]
+
+        self._chats.catch_up()
+        return self._index.read(find)
 
     def read(self, source: str, reader: Reader) -> SourceText:
         project, colon, name = source.partition(":")
-        present = f"{self._projects.present_name(project)}{colon}{name}"
-        found = self._index.run(lambda db: _look_up(db, present))
-        if (
-            not found
-            or found.owner not in (None, reader.user)
-            or (found.kind == "conversation" and not reader.sees_conversations)
-        ):
+        scope = self._scope(replace(reader, projects=()))
+
+        def look_up(db: sqlite3.Connection) -> SourceText | None:
+            row = Graph(db).named(self._projects.present_name(project), name) if colon else None
+            return _text_of(db, row) if row and Ranker(db, self._vectors).among([row["document"]], scope) else None
+
+        if (found := self._index.read(look_up)) is None:
             raise NotFound(
                 Phrase("There is no source {!r}.", shorten(source)), hint="Find it with `memory.talk search`."
             )
@@ -109,145 +115,84 @@ class Passages:
         return found
 
     def corrections(self, held: Sequence[BriefItem]) -> Iterator[Entry]:
-        """For passages of documents that have since been changed or deleted."""
+        """Correct the passages of documents that have since been changed, replaced or deleted."""
         for item in {(item.path, (item.id or "").partition(" ")[2]): item for item in held if item.id}.values():
-            source, (digest, _, heading) = item.path or "", (item.id or "").partition(" ")
-            now, is_learned = self._index.run(partial(_state_of, source))
-            if now is None and is_learned and item.rev:
-                yield (
-                    f"\n{inline(source)} was deleted. Do not rely on it.\n",
-                    replace(item, rev=None, standing="dropped", why=Phrase("was deleted")),
-                )
-            elif now and now.version != item.rev:
-                parts = list(excerpts(now.text))
-                if now.standing != item.standing or digest not in (_digest(part.text) for part in parts):
-                    text = clipped("\n".join(part.text for part in parts if part.heading == heading) or now.text, 400)
-                    told = f"\n{inline(source)} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n"
-                    told += quoted_lines(text.splitlines())
-                    first = next((part.text for part in parts if part.heading == heading), "")
-                    yield (
-                        told,
-                        replace(
-                            item,
-                            id=f"{_digest(first)} {heading}",
-                            rev=now.version,
-                            standing=now.standing,
-                            why=Phrase("has changed"),
-                        ),
-                    )
+            now, is_learned = self._index.read(partial(_state_of, item.path or ""))
+            # While its project is being read again, a document's absence means nothing.
+            if (now or is_learned) and (correction := rendering.correction_for(item, now)):
+                yield correction
 
-    def text_of(self, source: str) -> str:
-        found = self._index.run(lambda db: _look_up(db, source))
-        return found.text if found else ""
+    def blocks_of(self, source: str) -> list[str]:
+        found, _ = self._index.read(partial(_state_of, source))
+        return (
+            [block for section in outline_of(found.text, source).sections for block in section.prose] if found else []
+        )
 
-    def _finder(self, db: sqlite3.Connection, query: str, reader: Reader, vector: bytes | None = None) -> Finder:
+    def _chosen(
+        self, question: Question, reader: Reader, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
+    ) -> list[Entry]:
+        scope = self._scope(reader)
+        muted = frozenset(self._choices.muted())
+
+        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, Entry]]:
+            finder = self._finders(db, db.total_changes, question, reader, scope, muted)
+            return [(passage, rendering.entry_for(passage, finder)) for passage in choose(finder)]
+
+        chosen = self._index.read(find)
+        for passage, _ in chosen:
+            told = passage.excerpt.text if passage.excerpt else f": {passage.found.match.title}"
+            self._keep_private(passage.found.match.owner, told, reader)
+        return [entry for _, entry in chosen]
+
+    def _scope(self, reader: Reader) -> Scope:
         # A turn that began before a rename still goes by the old name.
-        named = list(map(self._projects.present_name, reader.projects)) or [each.name for each in self._projects.all()]
-        choices = {project: self._choices.of(project) for project in (*named, ORIGIN_FILES)}
-        hidden = self._projects.folders_hidden_from(named if reader.projects else ())
+        projects = tuple(map(self._projects.present_name, reader.projects))
+        layers = (RECORDS, DOCUMENTS, REFERENCE, COMMITS, *[CONVERSATIONS] * reader.sees_conversations)
+        hidden = tuple(self._projects.folders_hidden_from(projects)) if projects else ()
+        return Scope(layers, projects=projects, hidden_folders=hidden, viewer=reader.user)
+
+    def _new_finder(
+        self, db: sqlite3.Connection, _changes: int, question: Question, reader: Reader, scope: Scope, muted: Set[str]
+    ) -> SourceFinder:
+        left_out = _loaded_by(reader.agent, scope.projects, db).union(muted)
 
         def admits(row: Any) -> bool:
-            if row["name"] in choices[row["project"]].muted:
-                return False
-            if row["kind"] == "conversation":
-                return reader.sees_conversations and not row["name"].startswith(f"conversation {reader.conversation} ")
-            if row["project"] == ORIGIN_FILES:
-                return top_folder(row["name"]) not in hidden
-            return row["name"] not in (
-                known_agents()[reader.agent].instruction_files if reader.agent in known_agents() else ()
-            )
+            is_own = row["name"].startswith(f"conversation {reader.conversation} ")
+            return bool(row["is_told"]) and left_out.isdisjoint((row["key"], row["version"])) and not is_own
 
-        projects = tuple(project for project, choice in choices.items() if choice.enabled)
-        return Finder(db, self._ranked(db, db.total_changes, query, projects, reader.user, vector), admits)
-
-    def _rank(
-        self,
-        db: sqlite3.Connection,
-        _changes: int,
-        query: str,
-        projects: Sequence[str],
-        user: str | None,
-        vector: bytes | None,
-    ) -> Ranking:
-        return Ranking(db, query, projects, user, self._meanings.cosines(db, vector, projects) if vector else {})
-
-    def _entries(self, db: sqlite3.Connection, found: list[Found], reader: Reader) -> list[Entry]:
-        notes = [""] * len(found)
-        if len(found) == 2 and found[0].row["kind"] == "conversation":
-            # The one that was amended tends to match better, since it shares more words with the fault.
-            found = sorted(found, key=lambda each: (each.row["date"], each.row["id"]), reverse=True)
-            notes = ["the later of two, which holds where they differ", "the earlier of two"]
-        return [self._entry(db, each, note, reader) for each, note in zip(found, notes, strict=True)]
-
-    def _entry(self, db: sqlite3.Connection, found: Found, note: str, reader: Reader) -> Entry:
-        row, text, part = found.row, found.text, None
-        if row["kind"] == "document":
-            part = f"{_digest(text)} {found.heading}"
-        else:
-            text = clipped(text, _COMMIT_TOKENS) if row["kind"] == "commit" else _ending_of(text)
-        self._keep_private(row["owner"], text, reader)
-        titles = dict.fromkeys(filter(None, [row["title"], found.heading])) if part else ()
-        notes = ", ".join(filter(None, [row["standing"], _date(db, row)[:10], note]))
-        heading = inline(f"{_id(row)} ({notes})" + "".join(f" › {title}" for title in titles))
-        item = BriefItem(
-            kind="passage",
-            path=_id(row),
-            id=part,
-            rev=row["version"],
-            standing=row["standing"],
-            shown="full",
-            why=Phrase("words {}", f"{found.evidence:.2f}"),
-        )
-        return f"\n### {heading}\n{_WARNINGS.get(row['standing'], '')}{quoted_lines(text.splitlines())}", item
+        return SourceFinder(Ranker(db, self._vectors), question, scope, admits)
 
     def _keep_private(self, owner: str | None, text: str, reader: Reader) -> None:
         if owner is not None and reader.work:  # The team reads that work's rounds.
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 
 
-def _ending_of(conversation: str) -> str:
-    """A matter is settled at the end. What matches best is often the first wrong guess."""
-    lines = conversation.splitlines()
-    kept = [clipped(lines.pop(), _CONVERSATION_TOKENS)]
-    while lines and tokens_in("\n".join([lines[-1], *kept])) <= _CONVERSATION_TOKENS:
-        kept.insert(0, lines.pop())
-    return "\n".join(kept)
-
-
-def _id(row: Any) -> str:
-    return f"{row['project']}:{row['name']}"
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:10]
-
-
-def _date(db: sqlite3.Connection, row: Any) -> str:
-    sql = """SELECT max(date) FROM files CROSS JOIN sources ON id = source
-             WHERE file = ? AND project = ? AND kind = 'commit'"""
-    return row["date"] or db.execute(sql, [row["name"], row["project"]]).fetchone()[0] or ""
+def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) -> set[str]:
+    """Return the files that an agent loads by itself or by import, each by its id and, for copies, its version."""
+    files = known_agents()[agent].instruction_files if agent in known_agents() else ()
+    loaded = [f"{project}:{file}" for project in projects for file in files]
+    versions = set()
+    for source in loaded:
+        sql = "SELECT text, version FROM sources JOIN texts ON texts.id = document WHERE project = ? AND name = ?"
+        project, _, name = source.partition(":")
+        for text, version in db.execute(sql, [project, name]).fetchall():
+            versions.add(version)
+            imported = (
+                f"{project}:{posixpath.normpath(posixpath.join(name, '..', each))}" for each in _IMPORT.findall(text)
+            )
+            loaded += [each for each in imported if each not in loaded]
+    return {*loaded, *versions}
 
 
 def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, bool]:
-    """While its project is being read again, a document's absence means nothing."""
-    project = source.partition(":")[0]
-    return _look_up(db, source), cursor_of(db, project) is not None
-
-
-def _look_up(db: sqlite3.Connection, source: str) -> SourceText | None:
     project, _, name = source.partition(":")
-    row = db.execute(
-        "SELECT * FROM sources JOIN texts USING (id) WHERE project = ? AND name = ?", [project, name]
-    ).fetchone()
-    if row is None:
-        return None
-    files = [each[0] for each in db.execute("SELECT file FROM files WHERE source = ?", [row["id"]])]
-    named = {column: row[column] for column in ("kind", "title", "text", "standing", "version", "owner")}
-    return SourceText(id=source, date=_date(db, row), files=files, **named)
+    row = Graph(db).named(project, name)
+    return row and _text_of(db, row), cursor_of(db, project) is not None
 
 
-def fitted(entries: Iterable[Entry], room: int) -> list[Entry]:
-    """Taken in the order given, so that each kind gets its turn; then documents first, as they are trusted most."""
-    section = Section(SECTION)
-    taken = [entry for entry in entries if section.add(*entry, room=room)]
-    return sorted(taken, key=lambda entry: (entry[1].id is None, entry[1].standing == "said"))
+def _text_of(db: sqlite3.Connection, row: Any) -> SourceText:
+    graph, (text,) = Graph(db), db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
+    named = {column: row[column] for column in ("kind", "title", "version", "owner")}
+    return SourceText(
+        id=row["key"], text=text, standing=graph.standing(row), date=graph.date(row), files=graph.targets(row), **named
+    )

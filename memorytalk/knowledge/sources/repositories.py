@@ -1,6 +1,7 @@
 """Following each project's documents and commits into the index, from a clone or from what laptops have sent."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -20,8 +21,11 @@ from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.sent import SentSnapshot, SentSources, is_later
 from memorytalk.works.projects import Projects
 
+log = logging.getLogger(__name__)
+
 # In the list of what was skipped, the name under which git's refusal is shown.
 _WHOLE_REPOSITORY = "The repository"
+_KINDS: tuple[SourceKind, ...] = ("document", "code", "commit")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,15 +55,20 @@ class Repositories:
             if (sent := self._sent.snapshot(project)) and sent.tip:
                 self._sent.forget_tip(project)
             return
-        progress = self._follow_records(project, choice.exclude)
         try:
+            progress = self._follow_records(project, choice.exclude)
             if branch := newest(self._branches(project), progress.tip):
                 since = progress.tip.commit if progress.tip and progress.is_complete else None
                 for step in Clone(project, branch).steps(since, choice.exclude):
                     self._index.run(partial(_take, project, step, progress))
                     self._learned.fire()
+                self._index.run(lambda db: store.remove(db, project, [_WHOLE_REPOSITORY]))
         except Conflict as error:
             self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: error.message}))
+        except Exception as error:  # One project's fault must stop no other.
+            log.exception("A repository could not be read")
+            cause = f"reading it failed with {type(error).__name__}; the server's log has more"
+            self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: cause}))
 
     def reading(self, project: str) -> Reading:
         """Tell a laptop what the server has, and whether it wants more."""
@@ -114,7 +123,7 @@ class Repositories:
 
     def _load(self, project: str, sent: SentSnapshot, left_out: Exclusions) -> None:
         rows = (row for row in self._sent.listing(project) if not left_out.has_source(row.kind, row.name, row.files))
-        wanted = {row.name: (row.version, row.standing) for row in rows}
+        wanted = {row.name: row.version for row in rows}
         present = self._index.run(partial(_indexed, project))
         self._index.run(lambda db: store.remove(db, project, present.keys() - wanted.keys()))
         for names in in_steps([name for name, state in wanted.items() if present.get(name) != state]):
@@ -133,20 +142,17 @@ def _save(project: str, progress: Progress, db: sqlite3.Connection) -> None:
     move_cursor(db, project, json.dumps(asdict(progress)))
 
 
-def _indexed(project: str, db: sqlite3.Connection) -> dict[str, tuple[str, str]]:
-    sql = "SELECT name, version, standing FROM sources WHERE project = ? AND kind != 'conversation'"
-    return {name: (version, standing) for name, version, standing in db.execute(sql, [project])}
+def _indexed(project: str, db: sqlite3.Connection) -> dict[str, str]:
+    return {name: version for kind in _KINDS for name, version in store.versions(db, project, kind).items()}
 
 
 def _take(project: str, step: Step, before: Progress, db: sqlite3.Connection) -> None:
     if step.afresh:
         # Older commits that a shallow clone lacks are still the project's.
-        _forget(project, db, kinds=["document"] if step.is_shallow else ["document", "commit"])
-    store.remove(db, project, [_WHOLE_REPOSITORY, *step.removed])
+        _forget(project, db, kinds=("document", "code") if step.is_shallow else _KINDS)
+    store.remove(db, project, step.removed)
     store.save(db, step.sources)
     _skip(project, step.skipped, db)
-    sql = "UPDATE sources SET standing = 'dropped' WHERE project = ? AND name = ?"
-    db.executemany(sql, [(project, name) for name in step.reverted])
     if step.tip:
         _save(project, replace(before, tip=step.tip, is_complete=True), db)
 
@@ -157,7 +163,8 @@ def _skip(project: str, causes: Mapping[str, str], db: sqlite3.Connection) -> No
 
 
 def _remove_excluded(project: str, left_out: Exclusions, db: sqlite3.Connection) -> None:
-    sql = """SELECT kind, name, (SELECT json_group_array(file) FROM files WHERE source = id) FROM sources
+    sql = """SELECT kind, name, (SELECT json_group_array(target) FROM links WHERE source = id AND role = 'file')
+             FROM sources
              WHERE project = ?1 UNION ALL SELECT 'document', name, '[]' FROM skipped WHERE project = ?1"""
     rows = db.execute(sql, [project]).fetchall()
     store.remove(
@@ -165,7 +172,7 @@ def _remove_excluded(project: str, left_out: Exclusions, db: sqlite3.Connection)
     )
 
 
-def _forget(project: str, db: sqlite3.Connection, kinds: Sequence[SourceKind] = ("document", "commit")) -> None:
+def _forget(project: str, db: sqlite3.Connection, kinds: Sequence[SourceKind] = _KINDS) -> None:
     store.remove(db, project, [name for kind in kinds for name in store.versions(db, project, kind)])
     db.execute("DELETE FROM skipped WHERE project = ?", [project])
     db.execute("DELETE FROM cursors WHERE follower = ?", [project])
@@ -176,7 +183,8 @@ def _move(old: str, new: str, sent: SentSnapshot | None, db: sqlite3.Connection)
     moved, present = progress_of(old, db), progress_of(new, db)
     loser, kept = (new, moved) if is_later(moved.tip, present.tip) else (old, present)
     _forget(loser, db)
-    for table, column in (("sources", "project"), ("skipped", "project"), ("cursors", "follower")):
+    store.move(db, old, new)
+    for table, column in (("skipped", "project"), ("cursors", "follower")):
         db.execute(f"UPDATE OR IGNORE {table} SET {column} = ? WHERE {column} = ?", [new, old])
     if sent and is_later(kept.tip, sent.tip):
         _save(new, replace(kept, sent=sent.revision), db)

@@ -46,7 +46,7 @@ class SentSources:
             skipped, tip = before.skipped if before else {}, None
             for step in steps:
                 if step.afresh:
-                    replaced = sent_sources.c.kind == "document" if step.is_shallow else sa.true()
+                    replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
                     self._db.execute(sent_sources.delete().where(its, replaced))
                     skipped = {}
                 sources = {each.name: each for each in step.sources}
@@ -56,9 +56,6 @@ class SentSources:
                 kept = [each for each in sources.values() if not left_out.has_source(each.kind, each.name, each.files)]
                 if rows := [{name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in kept]:
                     connection.execute(sent_sources.insert(), rows)
-                for names in in_steps(step.reverted):
-                    reverted = sent_sources.update().where(its, sent_sources.c.name.in_(names))
-                    self._db.execute(reverted.values(standing="dropped"))
                 skipped, tip = skipped | step.skipped, step.tip
             self._db.execute(sent_snapshots.delete().filter_by(project=project))
             values = {"tip": asdict(tip) if tip else None, "exclude": list(exclude), "skipped": skipped}

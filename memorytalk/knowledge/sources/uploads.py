@@ -66,4 +66,5 @@ def _checked(step: Step) -> Step:
 def _fits(source: Source) -> bool:
     if source.kind == "commit":
         return re.fullmatch(r"commit [0-9a-f]{12}", source.name) is not None
-    return source.kind == "document" and is_document(source.name) and len(source.name.encode()) <= _NAME_BYTES
+    kind = "document" if is_document(source.name) else "code"
+    return source.kind == kind and len(source.name.encode()) <= _NAME_BYTES

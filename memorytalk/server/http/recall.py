@@ -5,7 +5,7 @@ from fastapi import Query
 from pydantic import Field
 
 from memorytalk.base import limits
-from memorytalk.base.values.recall import Brief, Mode, SearchResult
+from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
 from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Project
@@ -45,12 +45,14 @@ def search(
     layer: str | None = None,
     mode: Mode | None = None,
 ) -> Reply[SearchResult]:
-    """Metas, memories, works, people and rounds, best first, across all projects; then saved chats and passages."""
-    found = bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by)
-    if not (layer or tag) and len(found.hits) < limit:
-        found = found.followed_by(bench.chats.search(q, limit=limit - len(found.hits), by=by), limit)
-        found = found.followed_by(bench.sources.search(q, by=by), limit)
-    return ok(found)
+    """Search all projects: metas, memories, works and people; then documents, commits and saved chats; then rounds."""
+    return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
+
+
+@routes.get("/read")
+def read(id: Question, bench: Bench, by: By, kind: str | None = None) -> Reply[FoundText]:
+    """Read anything that a search found. `kind` is needed only where two things have the same id."""
+    return ok(bench.lookup.read(id, kind, by=by))
 
 
 @routes.get("/recall")
@@ -63,7 +65,7 @@ def recall(
     directory: str | None = None,
     explain: bool = False,
 ) -> Reply[Brief]:
-    """What an agent would be told about a question, in the caller's work or in a directory on the server."""
+    """What a hook would give for a prompt, then weaker matches, in the caller's work or a directory on the server."""
     return ok(bench.recalling.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
 
 
@@ -84,7 +86,7 @@ def list_projects(bench: Bench) -> Reply[list[Project]]:
 def preview(
     name: str, bench: Bench, by: By, q: Question = "", file: Annotated[Sequence[str], Query(max_length=40)] = ()
 ) -> Reply[Brief]:
-    """What a new agent would be told for a prompt, and at files named from the top of the repository."""
+    """What a hook would give for a prompt and at files named from the top of the repository, then weaker matches."""
     return ok(bench.recalling.preview(name, q, file, by=by))
 
 

@@ -9,12 +9,13 @@ from anyio.to_thread import run_sync
 from pydantic import Field
 
 from memorytalk.agents import known_agents
+from memorytalk.app.headings import work_line
 from memorytalk.base.background import Signal
 from memorytalk.base.text import shorten
 from memorytalk.base.values.works import Outcome
 from memorytalk.errors import Forbidden, Invalid
 from memorytalk.server.mcp.tool import Call
-from memorytalk.server.mcp.views import inbox_entry, work_line
+from memorytalk.server.mcp.views import inbox_entry
 
 _INBOX_PAGE = 20
 _LONGEST_WAIT = 50  # Agents give up on a tool call after a minute.
@@ -59,7 +60,7 @@ def spawn(
     uri = f"{agent}://{quote(_folder(directory, own.cwd if own else call.by.directory))}"
     host = own.host if own else None
     child = bench.spawner.spawn(parent, uri, goal, prompt=prompt, after=after, worktree=worktree, host=host, by=call.by)
-    return f"Spawned {work_line(bench, child)}"
+    return f"Spawned {work_line(bench.worklets, child)}"
 
 
 async def wait(call: Call, works: Sequence[str] = (), seconds: Annotated[float, Field(ge=0)] = _LONGEST_WAIT) -> str:
@@ -73,7 +74,7 @@ async def wait(call: Call, works: Sequence[str] = (), seconds: Annotated[float, 
     def report() -> str:
         # Nothing is marked read here: an agent that was interrupted would never see it.
         unread = bench.inbox.count_unread(own)
-        lines = [work_line(bench, bench.works.get(work)) for work in works]
+        lines = [work_line(bench.worklets, bench.works.get(work)) for work in works]
         return "\n".join([*lines, f"{unread} unread: call `inbox`." if unread else "Nothing unread."])
 
     with bench.inbox.arrived.connected(news.fire), bench.works.changed.connected(news.fire):

@@ -4,11 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
+from memorytalk.app.headings import memory_heading
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.mcp.tool import Call, Tags
-from memorytalk.server.mcp.views import memory_heading, reference
+from memorytalk.server.mcp.views import reference
 
 _PAGE = 20
 

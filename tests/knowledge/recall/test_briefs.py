@@ -74,8 +74,9 @@ def test_a_card_cannot_pass_for_part_of_the_brief(bench, alice, card):
 def test_a_disputed_card_says_so(bench, alice, card):
     card("retries", "Retry twice")
     bench.actions.act(bench.metas.address("card", "retries"), "dispute", {"claim": "Never retry"}, by=alice)
-    brief = bench.recalling.for_query("retry", directory=None, budget=None, by=alice)
-    assert [(item.kind, item.standing) for item in brief.items] == [("card", "disputed"), ("issue", "unreviewed")]
+    brief = bench.recalling.for_query("retry twice", directory=None, budget=None, by=alice)
+    assert [(item.kind, item.standing) for item in brief.items] == [("card", "disputed")]
+    assert [(item.kind, item.standing) for item in brief.weaker] == [("issue", "unreviewed")]
     assert "retries (card, disputed)" in brief.text
 
 

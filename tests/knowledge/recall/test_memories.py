@@ -83,7 +83,7 @@ def test_neighbours_in_a_session_raise_a_memory_but_do_not_find_it(instance, ben
 def test_an_explanation_says_why_each_match_was_left_out(bench, alice, card):
     card("short", "The cache is small")
     card("long", "cache " * 2000)
-    brief = bench.recalling.for_query("cache", directory=None, budget=200, explain=True, by=alice)
+    brief = bench.recalling.for_work(bench.works.create("cache", by=alice).id, budget=200, explain=True)
     assert [(item.id, item.why.partition(";")[0]) for item in brief.passed_over] == [("long", "no room in the budget")]
     assert all("words" in item.why for item in brief.items) and brief.mode_used == "keyword"
 

@@ -51,7 +51,7 @@ def test_an_agents_card_is_unreviewed_and_its_own_until_it_is_kept(bench, person
     agent.edit("card", CARD, "Retry thrice.", unreviewed=None)
     person.edit("card", CARD, tags=["pay"])
     assert card(bench) == ("Retry thrice.", "unreviewed")
-    assert "unreviewed, by alice's claude" in bench.recalling.for_query("retry", directory=None, by=person.by).text
+    assert "unreviewed, by alice's claude" in bench.recalling.for_query("thrice", directory=None, by=person.by).text
     assert bench.stories.why(CARD, by=person.by).revisions[0].by == "alice's claude"
     with pytest.raises(Forbidden):
         rule(agent, "keep")

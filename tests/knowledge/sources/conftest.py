@@ -7,8 +7,38 @@ from pydantic import TypeAdapter
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.sources import Step
 from memorytalk.base.working_copy import ReportedCopy
+from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.laptop.repository import report_anchors, send_sources
+from memorytalk.works.trace.rounds import Provenance
 from tests.support import git
+
+
+class Repository:
+    def __init__(self, bench, by, folder):
+        self.bench, self.by, self.folder = bench, by, folder
+        git(folder.parent, "init", "-b", "main", folder.name)
+
+    def commit(self, files, message="Change"):
+        for name, text in files.items():
+            (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            file.unlink() if text is None else file.write_bytes(text if isinstance(text, bytes) else text.encode())
+        git(self.folder, "add", "-A")
+        git(self.folder, "commit", "-m", message)
+        return self.learn()
+
+    def learn(self):
+        return self.bench.sources.learn(self.folder, by=self.by)
+
+    def say(self, conversation, day, *turns, user="alice"):
+        said_by = Provenance(conversation=conversation, work=None, worklet=None, user=user, project="shop")
+        for number, text in enumerate(turns):
+            self.bench.conversations.stored.add(
+                said_by, 10**18 + day * 10**14, ("human", "assistant")[number % 2], text, span=None
+            )
+        return self.learn()
+
+    def told(self, prompt="When should gallery thumbnails be rendered?", **audience):
+        return self.bench.briefs.for_prompt(prompt, Audience(**{"projects": ["shop"]} | audience), (), budget=1500).text
 
 
 class InProcessApi:
@@ -74,6 +104,11 @@ class Team:
 
     def choose(self, *, enabled=None, exclude=None):
         return self.bench.sources.set("shop", enabled=enabled, exclude=exclude, share=False, by=self.api.by)
+
+
+@pytest.fixture
+def make_project(bench, alice, tmp_path):
+    return lambda name: Repository(bench, alice, tmp_path / name)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """What laptops send: only what was pushed, never older than what the server has, and kept as a record."""
 
-import json
 import sqlite3
 from contextlib import closing
 
@@ -153,6 +152,21 @@ def test_they_survive_a_restore_and_a_rename(bench, alice, team, laptop, make_in
         assert (team.text("store:adr.md"), team.state().commits) == ("In a queue.", 1)
 
 
+EARLIER_INDEX = """
+CREATE TABLE cursors (follower, position);
+CREATE TABLE sources (id, project, kind, name, version, title, standing, date, weight);
+CREATE TABLE texts (id, text);
+CREATE TABLE files (source, file);
+CREATE TABLE skipped (project, name, cause);
+INSERT INTO cursors VALUES ('shop', '["{tip}", []]');
+INSERT INTO sources VALUES (1, 'shop', 'document', 'adr.md', 'blob', 'adr', 'documented', '', 1),
+    (2, 'shop', 'commit', 'commit {first:.12}', '{first}', 'Render', 'documented', '2024-05-06T07:08:09Z', 1);
+INSERT INTO texts VALUES (1, 'In a queue.'), (2, 'Render on upload, because the gallery was slow.');
+INSERT INTO files VALUES (2, 'adr.md');
+PRAGMA user_version = 1;
+"""
+
+
 @pytest.mark.parametrize("clone", ["laptop:/home/alice/shop", "../secret"])
 def test_what_an_earlier_release_kept_in_the_index_alone_is_carried_over(migrated, tmp_path, make_team, clone):
     with migrated.workbench() as bench:
@@ -165,9 +179,12 @@ def test_what_an_earlier_release_kept_in_the_index_alone_is_carried_over(migrate
         for table in (sent_sources, sent_snapshots):
             db.execute(table.delete())
         db.execute(clones.update().values(directory=clone))
+    for file in migrated.home.glob("sources.db*"):
+        file.unlink()
     with closing(sqlite3.connect(migrated.home / "sources.db")) as old, old:
-        old.execute("UPDATE cursors SET position = ?", [json.dumps([git(laptop, "rev-parse", "HEAD"), []])])
-        old.execute("PRAGMA user_version = 1")
+        old.executescript(
+            EARLIER_INDEX.format(tip=git(laptop, "rev-parse", "HEAD"), first=git(behind, "rev-parse", "HEAD"))
+        )
 
     for _ in range(2):
         with migrated.workbench() as bench:

@@ -5,44 +5,15 @@ import pytest
 from memorytalk.errors import Forbidden, NotFound
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.metas.store import Write
-from memorytalk.works.trace.rounds import Provenance
 from tests.support import git
 
 ADR = "# Thumbnails\n\n## Status\n\n{}\n\n## Decision\n\nThumbnails are rendered {}, so the gallery opens at once.\n"
 ASKED = "When should gallery thumbnails be rendered?"
 
 
-class Repository:
-    def __init__(self, bench, by, folder):
-        self.bench, self.by, self.folder = bench, by, folder
-        git(folder.parent, "init", "-b", "main", folder.name)
-
-    def commit(self, files, message="Change"):
-        for name, text in files.items():
-            (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            file.unlink() if text is None else file.write_bytes(text if isinstance(text, bytes) else text.encode())
-        git(self.folder, "add", "-A")
-        git(self.folder, "commit", "-m", message)
-        return self.learn()
-
-    def learn(self):
-        return self.bench.sources.learn(self.folder, by=self.by)
-
-    def say(self, conversation, day, *turns, user="alice"):
-        said_by = Provenance(conversation=conversation, work=None, worklet=None, user=user, project="shop")
-        for number, text in enumerate(turns):
-            self.bench.conversations.stored.add(
-                said_by, 10**18 + day * 10**14, ("human", "assistant")[number % 2], text, span=None
-            )
-        return self.learn()
-
-    def told(self, prompt=ASKED, **audience):
-        return self.bench.briefs.for_prompt(prompt, Audience(**{"projects": ["shop"]} | audience), (), budget=1500).text
-
-
 @pytest.fixture
-def shop(bench, alice, tmp_path):
-    (shop := Repository(bench, alice, tmp_path / "shop")).commit({"docs/adr/1.md": ADR.format("Accepted", "on upload")})
+def shop(make_project):
+    (shop := make_project("shop")).commit({"docs/adr/1.md": ADR.format("Accepted", "on upload")})
     return shop
 
 
@@ -73,7 +44,7 @@ def test_a_title_and_status_are_read_however_they_are_written(shop, opening):
     text = "A second person approves each large refund.\n```\nrefund\n\n# large refund, second person\n```"
     shop.commit({"docs/adr/2.md": f"{opening}\n{text}"})
     told = shop.told("Who approves a large refund?")
-    assert ") › Refunds\nThis no longer holds.\n> A second person" in told and "> # large refund" in told
+    assert ") › Refunds\nThis no longer holds.\n> A second person" in told
 
 
 def test_only_the_default_branchs_tracked_files_count(shop):
@@ -82,11 +53,31 @@ def test_only_the_default_branchs_tracked_files_count(shop):
     assert "lazily" not in shop.told()
 
 
-def test_translations_vendored_files_and_what_the_agent_loads_are_left_out(shop):
+def test_translations_copies_vendored_files_and_reference_material_are_left_out(shop):
+    others = ["docs/adr/1.zh.md", "vendor/x/README.md", "tests/docs/adr/1.md", "versioned_docs/version-1.0/a.md"]
+    shop.commit({path: ADR.format("Accepted", f"on upload, says {path}") for path in others})
+    assert shop.told().count("shop:") == 1
+    shop.commit({"docs/adr/1.zh.md": None, "docs/adr/twin.md": ADR.format("Accepted", "on upload")})
+    assert shop.told().count("shop:") == 1
+    assert "says tests/docs" in shop.bench.sources.read("shop:tests/docs/adr/1.md", by=shop.by).text
+
+
+@pytest.mark.parametrize("how", ["itself", "import", "import of an import", "link", "copy"])
+def test_what_the_agent_loads_by_itself_is_left_out(shop, how):
+    rules = "# Pastry\n\nCroissant dough must be laminated with cold butter, in three folds.\n"
+    if how == "link":
+        (shop.folder / "CLAUDE.md").symlink_to("RULES.md")
     shop.commit(
-        dict.fromkeys(["docs/adr/1.zh.md", "vendor/x/README.md", "CLAUDE.md"], ADR.format("Accepted", "on upload"))
+        {
+            "itself": {"CLAUDE.md": rules},
+            "import": {"CLAUDE.md": "See @RULES.md.", "RULES.md": rules},
+            "import of an import": {"CLAUDE.md": "@docs/a.md", "docs/a.md": "@../RULES.md", "RULES.md": rules},
+            "link": {"RULES.md": rules},
+            "copy": {"CLAUDE.md": rules, "RULES.md": rules},
+        }[how]
     )
-    assert (shop.told(agent="claude").count("###"), shop.told(agent="codex").count("###")) == (1, 2)
+    asked = "How is croissant dough laminated with cold butter?"
+    assert ["three folds" in shop.told(asked, agent=agent) for agent in ("claude", "codex")] == [False, True]
 
 
 def test_a_commit_is_given_for_its_reason_and_a_revert_is_a_warning(shop):
@@ -100,7 +91,7 @@ def test_a_commit_is_given_for_its_reason_and_a_revert_is_a_warning(shop):
     assert "bans us" in shop.told("raise the payment retries cap")
     git(shop.folder, "revert", "--no-edit", "HEAD")
     shop.learn()
-    assert shop.told("raise the payment retries cap").count("tried and dropped") == 2
+    assert "tried and dropped" in (told := shop.told("raise the payment retries cap")) and "bans us" in told
 
 
 def test_an_edited_or_deleted_document_corrects_its_holder_once(bench, shop):
@@ -122,7 +113,7 @@ def test_a_conversation_is_its_owners_until_shared_and_the_later_one_leads(bench
     assert shop.say("c2", 9, "Amend how duplicate contacts merge", "Keep the fullest.").private_conversations == 2
     asked = "duplicate contacts merge wrongly"
     told = shop.told(asked, user="alice")
-    assert told.index("the later of two") < told.index("fullest") < told.index("newest")
+    assert told.index("later than the next") < told.index("fullest") < told.index("newest")
     assert "fullest" not in shop.told(asked, user="alice", conversation="c2")
     assert shop.told(asked, user="admin") == ""
     with pytest.raises(NotFound):

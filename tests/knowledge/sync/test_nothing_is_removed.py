@@ -25,7 +25,8 @@ def test_a_card_that_does_not_fit_stays_and_is_not_recalled_until_it_is_mended(t
     written = files_on(clone.folder, "HEAD")
 
     def recalled():
-        return {item.path for item in bob.bench.briefs.for_query("zebra", Audience(), budget=4000).items}
+        brief = bob.bench.briefs.for_query("zebra", Audience(), budget=4000)
+        return {item.path for item in brief.items + brief.weaker}
 
     assert [(one.path, "colour" in one.message) for one in ann.sync().unfit] == [("odd", True)]
     team.settle(unfit=["odd"])

@@ -160,3 +160,10 @@ def test_why_tells_a_cards_story(use):
     use("write_card", path="retries", body="Twice.")
     use("dispute", card="retries", claim="Never.")
     assert "alice's agent claimed: Never." in use("why", card="retries")
+
+
+def test_the_topic_of_a_chat_that_an_agent_finds_is_withheld_from_its_work(bench, alice, use):
+    work, topic = bench.works.create("Debug", by=alice).id, "Plans for leaving the company"
+    bench.chats.save("m", [{"role": "user", "content": "Is a quokka a marsupial?"}], topic=topic, by=alice)
+    assert "marsupial" in use("search", by=replace(alice, work=work), query="quokka")
+    assert "leaving" not in bench.trace.withheld.without(work, topic)

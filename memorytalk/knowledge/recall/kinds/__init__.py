@@ -4,10 +4,12 @@ from typing import assert_never
 
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.documents import Source
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Kind
 from memorytalk.knowledge.recall.kinds.memories import MemoryKind
 from memorytalk.knowledge.recall.kinds.metas import MetaKind
+from memorytalk.knowledge.recall.kinds.passages import PassageKind
 from memorytalk.knowledge.recall.kinds.positions import LostPositionKind
 from memorytalk.knowledge.recall.kinds.rounds import RoundKind
 from memorytalk.knowledge.recall.kinds.works import WorkKind
@@ -22,9 +24,9 @@ class Kinds:
     ) -> None:
         self.metas, self.positions = MetaKind(metas), LostPositionKind(metas)
         self.works, self.memories = WorkKind(works, projects), MemoryKind(memories)
-        self.rounds = RoundKind(conversations)
+        self.rounds, self.passages = RoundKind(conversations), PassageKind()
         # Indexed before any search is answered. Rounds come in floods, and follow in the background.
-        self.sources: list[Kind] = [self.metas, self.positions, self.works, self.memories]
+        self.sources: list[Source] = [self.metas, self.positions, self.works, self.memories]
 
     def of(self, match: Match) -> Kind:
         match match.kind:
@@ -38,5 +40,7 @@ class Kinds:
                 return self.memories
             case "round":
                 return self.rounds
+            case "passage" | "chat":
+                return self.passages
             case _:
                 assert_never(match.kind)

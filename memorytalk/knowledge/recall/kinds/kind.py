@@ -1,37 +1,31 @@
 """What a kind of recalled item must say about itself."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.quoting import quoted
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.metas.standing import Trust
-from memorytalk.knowledge.recall.documents import Document
 from memorytalk.knowledge.recall.finder import Match
 
 # Its text in a brief, and its line in the receipt.
 Entry = tuple[str, BriefItem]
 
 
-class Kind(ABC):
-    # Of its cursor in the index.
-    name: str
+class Kind:
+    """A kind that the main index follows also has the `name` and the `changes` of a `documents.Source`."""
+
     # The heading that a brief gives it.
     section: str
 
-    @abstractmethod
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
-        """Some or all of what has changed since a cursor, and the next cursor. A private one names its owner."""
-
-    @abstractmethod
     def standing(self, match: Match, trust: Trust) -> Standing | None:
         """None for what is found by a search, but never recalled."""
+        return None
 
-    @abstractmethod
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         """In full. None if it has gone since it was indexed, or is not this reader's to see."""
+        return None
 
     def linked(self, hit: Hit, match: Match) -> Hit:
         """With what leads to it, where its id is not enough."""

@@ -3,11 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
-from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.recall.documents import Document
-from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Kind
 from memorytalk.knowledge.recall.scope import ROUNDS
 from memorytalk.works.trace.conversations import Conversations
@@ -23,12 +20,6 @@ class RoundKind(Kind):
     def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
         rows, reached = self._rounds.since(cursor, self._STEP)
         return (self._document(row) for row in rows if not row.automatic), reached
-
-    def standing(self, match: Match, trust: Trust) -> None:
-        return None
-
-    def entry(self, match: Match, trust: Trust, reader: Actor) -> None:
-        return None
 
     def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
         return self._rounds.count_since(cursor, but_for=but_for, most=most)

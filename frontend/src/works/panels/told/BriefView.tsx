@@ -4,7 +4,7 @@ import { useMessages } from "./messages";
 
 const SUMMARY = "px-3 py-2 text-muted-foreground text-xs";
 
-export function BriefView({ brief, work }: { brief: Schemas["Brief"]; work?: string }) {
+export function BriefView({ brief, work }: { brief: Schemas["Brief"]; work: string }) {
   const [t, { items, passed_over: passedOver = [], text, tokens }] = [useMessages(), brief];
   return (
     <div className="divide-y rounded-lg border bg-card">

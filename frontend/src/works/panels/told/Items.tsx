@@ -35,27 +35,54 @@ export function Items({ items, work }: { items: Item[]; work?: string }) {
   );
 }
 
+export function WeakerItems({ items }: { items: Schemas["BriefItem"][] }) {
+  return (
+    <ul className="grid grid-cols-1 gap-1">
+      {items.map((item, index) => {
+        const { icon, title, name, place, to } = described(item);
+        return (
+          <li key={index} className="flex gap-2">
+            {icon}
+            <Link to={to} title={name} className="truncate hover:underline">
+              {title}
+            </Link>
+            <span className="min-w-0 flex-1 truncate text-muted-foreground text-xs leading-5">{place}</span>
+            <StandingBadge standing={item.standing} />
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+function described(item: Item) {
+  const name = ("standing" in item ? item.path : undefined) ?? item.id ?? "";
+  const kind = kindOf(item.kind);
+  const isMemory = kind === "memory" || kind === "note";
+  return {
+    name,
+    to: hitLink({ kind, id: name, layer: item.kind }),
+    // A source is `PROJECT:NAME`, and a conversation's name says nothing.
+    place: kind === "passage" ? name.replace(/^[^:]*:(conversation .*)?/, "") : parentOf(name),
+    title: isMemory ? <MemoryText id={name} /> : kind === "passage" ? <SourceTitle id={name} /> : nameOf(name),
+    icon: isMemory ? (
+      <Brain className="mt-0.5 text-muted-foreground" />
+    ) : (
+      <LayerIcon layer={kind === "position" ? "issue" : kind === "passage" ? "origin" : item.kind} className="mt-0.5" />
+    ),
+  };
+}
+
 function ItemRow({ item }: { item: Item }) {
   const t = useMessages();
   const given = "standing" in item ? item : undefined;
-  const name = given?.path ?? item.id ?? "";
-  const kind = kindOf(item.kind);
-  // A source is `PROJECT:NAME`, and a conversation's name says nothing.
-  const place = kind === "passage" ? name.replace(/^[^:]*:(conversation .*)?/, "") : parentOf(name);
-  const isMemory = kind === "memory" || kind === "note";
+  const { icon, title, name, place, to } = described(item);
   return (
     <li className="flex gap-2">
-      {isMemory ? (
-        <Brain className="mt-0.5 text-muted-foreground" />
-      ) : (
-        <LayerIcon
-          layer={kind === "position" ? "issue" : kind === "passage" ? "origin" : item.kind}
-          className="mt-0.5"
-        />
-      )}
+      {icon}
       <div className="wrap-anywhere min-w-0 flex-1">
-        <Link to={hitLink({ kind, id: name, layer: item.kind })} title={name} className={NAME}>
-          {isMemory ? <MemoryText id={name} /> : kind === "passage" ? <SourceTitle id={name} /> : nameOf(name)}
+        <Link to={to} title={name} className={NAME}>
+          {title}
         </Link>
         <p className="text-muted-foreground text-xs">
           {[place, worded(item.why, item.phrase)].filter(Boolean).join(" · ")}

@@ -28,6 +28,9 @@ export const useMessages = defineMessages({
     noMatch: "No card or memory bears on this. Write a card, or pin one to put it in every brief.",
     passedOver: (count: number) => `Passed over (${count})`,
     exactText: "The exact text",
+    given: "What is given",
+    toldNothing: "Nothing in the team's memory clearly bears on this, so an agent would be told nothing.",
+    weaker: "Weaker matches, which an agent would not be given",
   },
   zh: {
     wrong: "标为有误",
@@ -56,5 +59,8 @@ export const useMessages = defineMessages({
     noMatch: "没有相关的卡片或记忆。可以写一张卡片，或将卡片置顶，让它进入每份简报。",
     passedOver: (count) => `未选入（${count}）`,
     exactText: "完整原文",
+    given: "给出的内容",
+    toldNothing: "团队记忆中没有与此明确相关的内容，智能体不会收到任何内容。",
+    weaker: "相关性较弱的内容，不会提供给智能体",
   },
 });

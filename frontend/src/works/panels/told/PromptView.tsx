@@ -1,0 +1,31 @@
+import type { Schemas } from "@/api/client";
+import { Items, WeakerItems } from "./Items";
+import { useMessages } from "./messages";
+
+/** What a hook would give for a prompt, word for word, and apart from that the weaker matches. */
+export function PromptView({ brief: { items, weaker = [], given } }: { brief: Schemas["Brief"] }) {
+  const t = useMessages();
+  return (
+    <>
+      <section aria-label={t.given} className="divide-y rounded-lg border bg-card">
+        {items.length ? (
+          <>
+            <Items items={items} />
+            <figure className="grid grid-cols-1 gap-2 p-3 text-xs">
+              <figcaption className="text-muted-foreground">{t.exactText}</figcaption>
+              <pre className="wrap-anywhere whitespace-pre-wrap font-mono">{given}</pre>
+            </figure>
+          </>
+        ) : (
+          <p className="p-3">{t.toldNothing}</p>
+        )}
+      </section>
+      {weaker.length > 0 && (
+        <figure className="mt-2 grid grid-cols-1 gap-1.5">
+          <figcaption className="text-muted-foreground text-xs">{t.weaker}</figcaption>
+          <WeakerItems items={weaker} />
+        </figure>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,90 @@
+"""Splits a document into its header fields and its sections."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from textwrap import indent
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n(?:#.*\n| *\n)*[\w-]+ *[:=](?s:.*?)\n\1 *(?:\n|$)")
+# A PEP opens with fields as a mail does.
+_MAIL_HEADER = re.compile(r"(?:[A-Z][\w-]+:.*\n(?:[ \t]+\S.*\n)*){3,}(?=\n)")
+_FIELD = re.compile(r"^([\w-]+) *[:=] *(.*(?:\n(?:[ \t]+|- )\S.*)*)", re.MULTILINE)
+_COMMENT = re.compile(r" # [^\"'\n]*$", re.MULTILINE)
+_UNUSUAL_SPACE = re.compile(r"^(#{1,6})[\xa0\u3000]", re.MULTILINE)
+_UNDERLINED = re.compile(r"^(?:([=~^'\"`*+#-])\1{2,} *\n *)?(\S.*)\n([=~^'\"`*+#-])\3{2,} *$", re.MULTILINE)
+_LITERAL_BLOCK = re.compile(
+    r"^(\.\. (?:code|code-block|sourcecode)::.*|(?!\.\. )\S.*::) *\n((?: *\n|[ \t]+\S.*\n?)+)", re.MULTILINE
+)
+_DIRECTIVE = re.compile(r"^\.\. (?:(?:code|sourcecode|image|figure)\S*::.*|[\w:-]+::|[_\[].*)", re.MULTILINE)
+_ASCIIDOC_HEADING, _ASCIIDOC_FENCE = re.compile(r"^=+(?= \S)", re.M), re.compile(r"^(-{4,}|\.{4,}) *$", re.M)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading and the blocks up to the next one. What comes before the first heading has the level 0."""
+
+    heading: str
+    level: int
+    # Paragraphs, list items and table rows, each as it is written.
+    prose: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Outline:
+    # From its front matter or its header, with the names in lower case.
+    fields: dict[str, str]
+    sections: list[Section]
+
+    def under(self, section: Section) -> list[Section]:
+        """Return the subsections of a section."""
+        start = next(at for at, each in enumerate(self.sections) if each is section) + 1
+        end = next((at for at in range(start, len(self.sections)) if self.sections[at].level <= section.level), None)
+        return self.sections[start:end]
+
+
+def outline_of(text: str, path: str = "") -> Outline:
+    """Parse Markdown, or reStructuredText or AsciiDoc if the path ends as theirs do."""
+    header = found[0] if (found := _FRONT_MATTER.match(text) or _MAIL_HEADER.match(text)) else ""
+    written = _FIELD.findall(_COMMENT.sub("", header))
+    fields = {name.lower(): " ".join(value.split()).strip("\"'") for name, value in written}
+    return Outline(fields, list(_sections(_as_markdown(text[len(header) :], path))))
+
+
+def _as_markdown(text: str, path: str) -> str:
+    """Rewrite another markup's headings and code blocks, which are all that an outline needs of it."""
+    if path.endswith((".adoc", ".asciidoc")):
+        return _ASCIIDOC_HEADING.sub(lambda marks: "#" * len(marks[0]), _ASCIIDOC_FENCE.sub("```", text))
+    if not path.endswith((".rst", ".txt")):
+        return _UNUSUAL_SPACE.sub(r"\1 ", text)
+    # Each way of underlining is one level deeper than those that came before it.
+    levels: dict[tuple[str | None, str], int] = {}
+
+    def heading(title: re.Match[str]) -> str:
+        return f"{'#' * min(levels.setdefault((title[1], title[3]), len(levels) + 1), 6)} {title[2]}"
+
+    text = _LITERAL_BLOCK.sub(lambda block: f"{block[1]}\n\n{indent(block[2], ' ' * 8)}", text)
+    return _UNDERLINED.sub(heading, _DIRECTIVE.sub("", text))
+
+
+def _sections(text: str) -> Iterator[Section]:
+    section, tokens, lines = Section("", 0), _parser().parse(text), text.split("\n")
+    for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+        if token.type == "heading_open" and following and token.level == 0:
+            yield section
+            section = Section(" ".join(following.content.lstrip("=").split()), int(token.tag[1]))
+        elif token.type in ("paragraph_open", "tr_open") and token.map:
+            section.prose.append("\n".join(lines[token.map[0] : token.map[1]]).strip())
+    yield section
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # Slow to import, and most commands read no document.
+
+    # Only the blocks are wanted, and parsing what is inside them would take twice as long.
+    return MarkdownIt("commonmark").enable("table").disable(["inline", "text_join"])

@@ -1,0 +1,65 @@
+"""Where decision records are filed, and how code, commits and documents cite them.
+
+A record is known by labels: its series and number, as in `adr 7`, and its file's name. A citation gives such a label,
+so the two can be matched whichever was read first.
+"""
+
+import re
+from pathlib import PurePosixPath
+
+# Besides these three, proposals are named as PEP, KEP, BIP and EIP are.
+_SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
+# A line that cites a record has one of these.
+CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", ".md", ".rst", ".adoc")
+# Chinese has no space before a citation or after it, so a word's edge would not do.
+_NUMBERED = re.compile(
+    r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
+    r"(\d{1,5}(?:(?:/|, ?| and )0\d+)*)(?!\d)"
+)
+_BY_FILE = re.compile(
+    r"(?<![\w.-])(?:[^\W0-9a-zA-Z]+(?=\d))?([\w.-]{4,120}?)(?:/README|/index)?\.(?:mdx?|rst|adoc)(?![A-Za-z0-9])"
+)
+_BARE_NUMBERS = re.compile(r"[^\w#]*\d{1,5}(?:(?:[\"', -]+| and )\d{1,5})*(?!\d|-\d| [a-z])")
+_LEADING_NUMBER = re.compile(rf"(?:({_SERIES})[-_ ]?)?(\d{{1,5}})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
+_FOLDER_SERIES = re.compile(r"(?:^|[/._-])(rfc|rfd|pep|kep)s?/|^(text)/", re.IGNORECASE)
+_FOLDER = re.compile(
+    r"(^|/)[._]?((\w+[-_ ])?(adrs?|madr|decisions?|rfcs?|rfds?|proposals)([-_ ](records?|logs?))?|[pk]eps?|enhancements"
+    r"|designs|design([-_ ]?(docs?|notes?))?|[^/]*(决策|决定|提案|设计)(记录|文档)?)/",
+    re.IGNORECASE,
+)
+_FILE = re.compile(rf"({_SERIES})[-_ ]?\d+", re.IGNORECASE)
+
+
+def is_filed_as_record(path: str) -> bool:
+    """Tell whether a document lies where projects keep decision records, or is named as one."""
+    file = PurePosixPath(path)
+    return bool(_FOLDER.search(path) or _FILE.match(file.name) or re.match(r"text/\d+-", path))
+
+
+def citations_in(text: str, *, bare_numbers: bool = False) -> list[str]:
+    """Return the labels that a text cites. A bare number that it opens with has the label `# NUMBER`."""
+    labels = [stem.lower() for stem in _BY_FILE.findall(text)]
+    labels += [
+        f"{series.lower()} {int(number)}"
+        for series, numbers in _NUMBERED.findall(text)
+        for number in re.findall(r"\d+", numbers)
+    ]
+    if bare_numbers and not labels and (bare := _BARE_NUMBERS.match(text)):
+        labels = [f"# {int(number)}" for number in re.findall(r"\d+", bare[0])]
+    return list(dict.fromkeys(labels))
+
+
+def place_of(path: str) -> PurePosixPath:
+    """Return a record's path without its ending, or its folder if it is the README of one."""
+    file = PurePosixPath(path)
+    return file.parent if file.stem.lower() in ("readme", "index") else file.parent / file.stem
+
+
+def labels_of(path: str) -> list[str]:
+    """Return the labels by which the record at a path may be cited."""
+    name = place_of(path).name
+    if not (numbered := _LEADING_NUMBER.match(name)):
+        return [name.lower()]
+    folder = _FOLDER_SERIES.search(path)
+    series = numbered[1] or (folder and (folder[1] or "rfc")) or "adr"
+    return [name.lower(), f"{series.lower()} {int(numbered[2])}"]

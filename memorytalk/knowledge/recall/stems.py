@@ -1,0 +1,42 @@
+"""The index's own stemmer, for text that is compared outside the index."""
+
+import sqlite3
+import threading
+from collections.abc import Collection
+from functools import cache, lru_cache
+
+from memorytalk.base.terms import document_terms, is_unspaced
+
+TOKENIZER = "porter unicode61"
+_lock = threading.Lock()
+
+
+@lru_cache(maxsize=50_000)
+def stem(term: str) -> str:
+    """Return a term as the index holds it. SQLite has no function for that, so the term is indexed and read."""
+    with _lock:
+        db = _scratch_index()
+        db.execute("INSERT INTO scratch VALUES (?)", [term])
+        parts = [row[0] for row in db.execute("SELECT term FROM stems ORDER BY offset")]
+        db.rollback()
+    return " ".join(parts)
+
+
+def start_of(stem: str) -> str:
+    """Return what all words with this stem begin with. Looking for that is far quicker than stemming a long text."""
+    return stem[:-1] if len(stem) > 3 and stem.endswith(("i", "e", "l")) else stem
+
+
+def stems_in(text: str, wanted: Collection[str]) -> set[str]:
+    """Return those of the wanted stems that a text has."""
+    starts = {each[:2] for each in wanted}  # Stemming keeps a word's start, so most words need not be stemmed.
+    terms = (term for term in set(document_terms(text).split()) if term[:2] in starts or not term.isascii())
+    return {found for term in terms if (found := term if is_unspaced(term) else stem(term)) in wanted}
+
+
+@cache
+def _scratch_index() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", check_same_thread=False)
+    db.execute(f"CREATE VIRTUAL TABLE scratch USING fts5(term, tokenize = '{TOKENIZER}')")
+    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(scratch, instance)")
+    return db

@@ -1,0 +1,48 @@
+"""Finds the words that say what a prompt is about.
+
+Most prompts steer a task that is under way, as "go ahead" and "commit and push" do. Their words are in every project's
+documents, so matching on them brings only noise.
+"""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+
+from memorytalk.base.terms import is_unspaced, telling_terms
+from memorytalk.knowledge.recall.stems import stem
+
+_END_CHARACTERS, _END_TERMS = 2000, 24
+# What a paste brings along: addresses, hashes, and the frames and set phrases of a stack trace.
+_PASTED = re.compile(
+    r"""https?://\S+ | \b(?=[a-f]*\d)[0-9a-f]{7,}\b | \[(Image|Pasted\ text)\ \#\d+[^\]]*\]
+    | ^\s*File\ "[^"]*(-packages|/lib/python|<frozen)[^\n]*(\n\ {4}.*)*
+    | ^\s*at\ .*(node_modules|node:|java\.base).* | ^\s*File\ "[^"]*/ | ,\ line\ \d+,\ in\ (<module>)?
+    | Traceback\ \(most\ recent\ call\ last\) | During\ handling\ of\ the\ above.* | The\ above\ exception\ was.*""",
+    re.VERBOSE | re.MULTILINE,
+)
+_CONTRACTION = re.compile(r"(?<=\w)n?['’](t|s|d|ll|re|ve|m)\b", re.IGNORECASE)
+
+
+def without_boilerplate(prompt: str) -> str:
+    """Of a long prompt, keep the start and the end, since the request comes before a paste or after it."""
+    if len(prompt) > 2 * _END_CHARACTERS:
+        prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
+    return _PASTED.sub(" ", prompt)
+
+
+@lru_cache(maxsize=256)
+def subject_of(prompt: str) -> list[str]:
+    """Return the terms that name a prompt's subject. A prompt with none is told nothing."""
+    english, chinese = _everyday_words()
+    text = chinese.sub(" ", _CONTRACTION.sub("", without_boilerplate(prompt)))
+    terms = (term for term in telling_terms(text) if not (term.isdecimal() and len(term) < 3))
+    subject = [term for term in terms if is_unspaced(term) or stem(term) not in english]
+    return subject[:_END_TERMS] + subject[_END_TERMS:][-_END_TERMS:]
+
+
+@cache
+def _everyday_words() -> tuple[frozenset[str], re.Pattern[str]]:
+    lines = Path(__file__).with_name("everyday_words.txt").read_text(encoding="utf-8").splitlines()
+    words = [word for line in lines if not line.startswith("#") for word in line.split()]
+    chinese = sorted(filter(is_unspaced, words), key=len, reverse=True)
+    return frozenset(stem(word) for word in words if word.isascii()), re.compile("|".join(chinese))

@@ -1,0 +1,59 @@
+"""Keeps the chats that other tools have saved in the sources' index, so that a search ranks them with the rest."""
+
+import threading
+from functools import partial
+
+from memorytalk.base import limits
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.values.exchange import Chat
+from memorytalk.base.values.sources import Source
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.memories.chats import Chats
+from memorytalk.knowledge.sources import store
+from memorytalk.knowledge.sources.store import NO_PROJECT
+
+
+class ChatIndexer:
+    def __init__(self, index: Index, chats: Chats) -> None:
+        self._index, self._chats = index, chats
+        # Held while texts are on their way into the index.
+        self.lock, self._is_behind = threading.Lock(), threading.Event()
+        self._is_behind.set()
+        for signal in (chats.changed, index.emptied):
+            signal.connect(self._is_behind.set)
+        chats.deleted.connect(self.catch_up)
+
+    def catch_up(self) -> None:
+        with self.lock, if_there_is_room():
+            if not self._is_behind.is_set():
+                return
+            self._is_behind.clear()
+            try:
+                self._follow()
+            except BaseException:
+                self._is_behind.set()
+                raise
+
+    def _follow(self) -> None:
+        present, known = self._chats.versions(), self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
+        for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
+            sources = [_source(owner, chat) for owner, chat in self._chats.with_owners(names)]
+            self._index.run(partial(store.save, sources=sources))
+        if deleted := known.keys() - present.keys():
+            self._index.run(partial(store.erase_chats, names=deleted))
+            self._index.scrub()
+
+
+def _source(owner: str, chat: Chat) -> Source:
+    text = "\n".join(message["content"] for message in chat.messages)[: limits.INDEXED_CHARACTERS]
+    return Source(
+        project=NO_PROJECT,
+        kind="chat",
+        name=chat.id,
+        version=chat.updated_at,
+        title=chat.topic,
+        text=text,
+        standing="said",
+        owner=owner,
+    )

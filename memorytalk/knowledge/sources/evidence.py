@@ -1,0 +1,79 @@
+"""Measures how strongly a source bears on a prompt. About 1 is convincing.
+
+The weights were fitted with `benchmarks.decisions`, on some of its repositories, and are reported on the others too.
+"""
+
+import math
+import re
+
+from memorytalk.knowledge.recall.excerpts import Excerpt
+from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
+from memorytalk.knowledge.recall.scope import COMMITS, DOCUMENTS
+from memorytalk.knowledge.sources.finding import Found, SourceFinder
+
+# What a cosine counts as where there is no model, the least that is close, and the most that is worth hoping for.
+_USUAL_MEANING, _CLOSE_MEANING, _BEST_MEANING = 0.35, 0.45, 0.7
+_COMPARED_CHARACTERS = 300
+_FOR_A_RULE, _FOR_A_NAME = 0.05, 0.18
+_GIVES_A_RULE = re.compile(
+    r"\b(we|must|never|always|should|do not|don't|only|because|so that|instead of|to avoid)\b"
+    r"|我们|必须|不要|禁止|不得|只能|因为|以免",
+    re.IGNORECASE,
+)
+# Such as `SaveContext` or `API_KEY`.
+_NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z0-9]{2,}[A-Z][a-z]{2}\w*|\b[A-Za-z0-9]+_\w+", re.ASCII)
+
+
+def of_record(finder: SourceFinder, record: Found) -> float:
+    """Weigh a record's meaning, the words of its best paragraph, and the matching commits that cite it.
+
+    A task seldom has the words of the record that governs it. So a commit's words may stand in for the record's: they
+    show that the prompt is about this project, and then its best record is likely to bear on it.
+    """
+    meaning, words, passage = finder.meaning(record), of_own_words(finder, record), finder.best_passage(record)
+    if meaning and not words and finder.is_only_in_another_script(record):
+        return meaning / ACROSS_SCRIPTS_BAR
+    if (meaning or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
+        return 0
+    words = max([words, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])])
+    cited, length = min(finder.votes[record.match.id], 1), math.log(len(finder.subject))
+    return 0.95 * (meaning or _USUAL_MEANING) + 2.15 * words + 0.3 * cited - 0.1 * length
+
+
+def of_own_words(finder: SourceFinder, found: Found) -> float:
+    return of_words(finder, found, finder.best_passage(found))
+
+
+def of_words(finder: SourceFinder, found: Found, excerpt: Excerpt) -> float:
+    """Weigh the subject's rare words in a few sentences. Two must meet there, unless a title has the whole subject."""
+    shared = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
+    worth, in_label = sum(shared.values()), len(finder.rarities.subject_in(_label(found, excerpt)))
+    if len(shared) < 2 and in_label < len(finder.subject):
+        return 0
+    return 0.12 * min(worth, 2.5) + 0.3 * finder.rarities.share(worth) + 0.05 * min(in_label, 3)
+
+
+def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, bar: float, asks_model: bool) -> float:
+    """Add the sentences' meaning and cues to their words. The model is asked only if that could clear the bar."""
+    if not (words := of_words(finder, found, excerpt)):
+        is_foreign = excerpt.text and finder.is_only_in_another_script(found)
+        return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_BAR if is_foreign else 0
+    cues = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
+    if words + cues + _BEST_MEANING < bar:
+        return words
+    text = f"{_label(found, excerpt)}. {excerpt.text}"[:_COMPARED_CHARACTERS]
+    meaning = finder.question.cosine_with(text) if asks_model else None
+    return words + cues + (0.2 + 0.55 * words if meaning is None else meaning)
+
+
+def gives_a_rule(excerpt: Excerpt) -> bool:
+    return _GIVES_A_RULE.search(excerpt.text) is not None
+
+
+def _shares_a_name(prompt: str, excerpt: Excerpt) -> bool:
+    return not set(_NAME_IN_CODE.findall(excerpt.text)).isdisjoint(_NAME_IN_CODE.findall(prompt))
+
+
+def _label(found: Found, excerpt: Excerpt) -> str:
+    """A general document is about many things, so its title says less than the heading of a passage."""
+    return excerpt.heading if found.match.layer == DOCUMENTS else found.match.title

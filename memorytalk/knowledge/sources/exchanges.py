@@ -1,0 +1,95 @@
+"""Finds the part of a past conversation that bears on a task.
+
+A rule is often settled piecemeal, after the agent's wrong guesses. So the person's words are given, from the exchange
+that matches until the subject changes, and of the agent's only how it summed the matter up.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import takewhile
+
+from memorytalk.base.outline import Section
+from memorytalk.base.text import tokens_in
+from memorytalk.knowledge.recall.excerpts import best_excerpt, opening
+from memorytalk.knowledge.recall.stems import stem, stems_in
+from memorytalk.knowledge.recall.subjects import subject_of
+
+PERSON, AGENT = "Person: ", "Agent: "
+_PROMPT_TOKENS, _PERSON_TOKENS, _AGENT_TOKENS = 110, 240, 130
+# A prompt with fewer words of its own is an answer or a correction, whatever they are.
+_NEW_SUBJECT = 4
+_SAME_MATTER = 0.3
+
+
+@dataclass
+class Exchange:
+    asked: str
+    replies: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return " ".join([self.asked, *self.replies])
+
+
+def matter_in(conversation: str, rarities: Mapping[str, float]) -> list[Exchange]:
+    """Return the exchange that matches best, and those after it that go on about the same thing."""
+    exchanges = _exchanges(conversation)
+
+    def worth(exchange: Exchange) -> float:
+        return sum(rarities[each] for text in (exchange.asked, exchange.text) for each in stems_in(text, rarities))
+
+    worths = list(map(worth, exchanges))
+    # The first good match is where the matter was raised.
+    start = next(at for at, each in enumerate(worths) if each >= 0.7 * max(worths))
+    matter = [exchanges[start]]
+
+    def goes_on(exchange: Exchange) -> bool:
+        subject = set(map(stem, subject_of(exchange.asked)))
+        shared = stems_in(" ".join(each.text for each in matter[:1] + matter[-3:]), subject) | subject & rarities.keys()
+        return len(subject) < _NEW_SUBJECT or len(shared) >= max(1, len(subject) // 8)
+
+    for exchange in takewhile(goes_on, exchanges[start + 1 :]):
+        matter.append(exchange)
+    return matter
+
+
+def are_about_the_same(one: list[Exchange], other: list[Exchange]) -> bool:
+    """Tell whether a fair part of what each person spoke of comes up in the other conversation."""
+    subjects = [set(map(stem, subject_of(" ".join(each.asked for each in matter)))) for matter in (one, other)]
+    texts = [" ".join(each.text for each in matter) for matter in (other, one)]
+    return sum(map(len, map(stems_in, texts, subjects))) >= _SAME_MATTER * sum(map(len, subjects)) > 0
+
+
+def quotation(matter: list[Exchange], rarities: Mapping[str, float]) -> str:
+    """Quote the person's turns, and the agent's last words on the matter."""
+    words = [_fitted(each.asked, rarities, _PROMPT_TOKENS) for each in matter]
+    summed_up = max((at for at, each in enumerate(matter) if stems_in(" ".join(each.replies), rarities)), default=None)
+    last = len(matter) - 1
+    # Where they do not all fit: the one that matched and its correction, then the others that match, then the latest.
+    order = sorted(range(len(matter)), key=lambda at: (at > 1, not stems_in(words[at], rarities), -at))
+    room, kept = _PERSON_TOKENS, set[int]()
+    for at in order:
+        says_something = subject_of(words[at]) or any(map(str.isdecimal, words[at])) or at == last
+        if words[at] and says_something and (tokens_in(words[at]) <= room or not kept):
+            room -= tokens_in(words[at])
+            kept.add(at)
+    lines = []
+    for at, exchange in enumerate(matter):
+        lines += [PERSON + words[at]] * (at in kept)
+        if exchange.replies and at == (last if summed_up is None else summed_up):
+            lines.append(AGENT + _fitted(exchange.replies[-1], rarities, _AGENT_TOKENS))
+    return "\n".join(lines)
+
+
+def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
+    return best_excerpt([Section("", 0, [text])], rarities, tokens).text or opening([text], tokens)
+
+
+def _exchanges(conversation: str) -> list[Exchange]:
+    exchanges: list[Exchange] = []
+    for line in conversation.splitlines():
+        if line.startswith(PERSON) or not exchanges:
+            exchanges.append(Exchange(line.removeprefix(PERSON) if line.startswith(PERSON) else ""))
+        if line.startswith(AGENT):
+            exchanges[-1].replies.append(line.removeprefix(AGENT))
+    return exchanges or [Exchange("")]

@@ -1,0 +1,67 @@
+"""Tells what kind of text a document is, which decides whether and how an agent is given it unasked."""
+
+import re
+from pathlib import PurePosixPath
+from typing import Literal
+
+from memorytalk.base.outline import Outline
+from memorytalk.base.sources.citations import is_filed_as_record
+from memorytalk.knowledge.sources.records import is_built_as_record
+
+# Reference material is found by a search, but is never given unasked.
+Genre = Literal["record", "document", "reference"]
+
+_REFERENCE_FOLDER = re.compile(
+    r"(^|/)[._]*((\w+[-_])?(tests|fixtures)|test|e2e|test(ing)?[-_]data|samples?|examples?|demos?"
+    r"|templates?|\w+_template|archetypes|blog|posts|i18n|locales?|versioned_docs|versions|archived?(_\w+)?"
+    r"|changesets?|changelogs?(\.d)?|changes|news(fragments)?(\.d)?|release[-_]?notes|releases|whatsnew"
+    r"|api[-_]?(docs?|reference)|apidocs?|generated|dist|build)_*/"
+    # What an agent's own program loads when it needs it.
+    r"|(^|/)\.(claude|gemini|codex|agents|opencode|qwen|cursor|github)/(commands?|skills?|agents?|prompts|workflows)/"
+    r"|(^|/)docs?/(v|version-)?\d+\.[\dx.]+/",
+    re.IGNORECASE,
+)
+_REFERENCE_FILE = re.compile(
+    r"(changelog|release[-_ ]?notes|更新日志)([-_.].*)?|.*\.(sample|example|tmpl)"
+    # These may be followed by a version or a language. Before another word, as in `news-feed`, they are a topic.
+    r"|(changes|history|news|releases|summary|toc|_sidebar|_navbar|contributors|authors|skill|llms(-full)?)"
+    r"([-_.](v?\d.*|[a-z]{2}([-_]([a-z]{2}|han[st]))?))?"
+    # A record that has a number is about templates.
+    r"|(?![^1-9]*[1-9])((.*[-_. ])?template|.*模板)([-_.](bare|minimal|short|long|full|[a-z]{2}))*",
+    re.IGNORECASE,
+)
+_INDEX_FILE = re.compile(r"_?(readme|index)([-_.].*)?", re.IGNORECASE)
+_GENERATED = re.compile(r"\b(auto-?generated|generated (by|from|with)|do not edit)\b|自动生成", re.IGNORECASE)
+_LINK_ITEM = re.compile(r"[-*+|\d. ]*[*_`]*\[[^\]]*\]\(")
+_OPTION = re.compile(r"^\W{0,6}--?[a-z][\w-]*\b|^\.\. auto\w+::|^::: \w", re.MULTILINE)
+
+
+def genre_of(path: str, text: str, outline: Outline) -> Genre:
+    file = PurePosixPath(path)
+    if _REFERENCE_FILE.fullmatch(file.stem):
+        return "reference"
+    if is_filed_as_record(path) and not _is_in_reference_folder(path, record=True):
+        # A proposal with pictures has a numbered folder of its own. Any other README there lists the records.
+        is_list = _INDEX_FILE.fullmatch(file.stem) and not re.search(r"\d", file.parent.name)
+        return "reference" if is_list or file.parent.name.lower() in ("template", "templates") else "record"
+    if _is_in_reference_folder(path, record=False):
+        return "reference"
+    if is_built_as_record(outline) and not _INDEX_FILE.fullmatch(file.stem):
+        return "record"
+    return "reference" if _GENERATED.search(text[:300]) or _is_listing(text, outline) else "document"
+
+
+def _is_in_reference_folder(path: str, *, record: bool) -> bool:
+    """Records are sorted into folders by topic, such as `testing`, so only the folders above theirs count."""
+    parts = path.split("/")
+    if record:
+        depth = next(count for count in range(1, len(parts) + 1) if is_filed_as_record("/".join(parts[:count]) + "/"))
+        parts = parts[:depth]
+    return bool(_REFERENCE_FOLDER.search("/".join(parts)))
+
+
+def _is_listing(text: str, outline: Outline) -> bool:
+    """Tell whether a document is mostly links, or a program's options."""
+    blocks = [block for section in outline.sections for block in section.prose]
+    links = sum(bool(_LINK_ITEM.match(block)) for block in blocks)
+    return (links > 4 and links > 0.6 * len(blocks)) or len(_OPTION.findall(text)) > max(20, len(blocks) / 3)

@@ -1,0 +1,140 @@
+"""Reads the links between sources: which records a file or a commit points to, and what has replaced or undone what."""
+
+import json
+import math
+import re
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import PurePosixPath
+from typing import Any, cast
+
+from memorytalk.base.sources.citations import labels_of, place_of
+from memorytalk.base.values.standing import Standing
+from memorytalk.knowledge.recall.scope import RECORDS
+
+_ROWS = """SELECT sources.*, key, title, status, reviewed, owner
+           FROM sources JOIN documents ON documents.id = document"""
+# The records that the source `?1` cites by a label, or changed.
+_RECORDS_OF = f"""
+    SELECT record.document FROM sources own CROSS JOIN links cited ON cited.source = own.id AND cited.role = 'cites'
+    CROSS JOIN links label ON label.target = cited.target AND label.role = 'label'
+    CROSS JOIN sources record ON record.id = label.source AND record.project = own.project WHERE own.id = ?1
+    UNION SELECT record.document FROM sources own CROSS JOIN links ON source = own.id AND role = 'file'
+    CROSS JOIN sources record ON (record.project, record.name) = (own.project, target)
+    WHERE own.id = ?1 AND record.layer = '{RECORDS}' """
+_MOST_LINKED = 60
+_COMMIT = re.compile(r"(commit [0-9a-f]{4,12})[0-9a-f]*")
+_BY_STATUS = re.compile(r"_?(archived?|superseded|deprecated|obsolete|accepted|active|implemented)", re.IGNORECASE)
+
+
+class Graph:
+    """A row is a source joined to its document. Records are given as the ids of their documents."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def row(self, document: int) -> Any:
+        return self._db.execute(f"{_ROWS} WHERE document = ?", [document]).fetchone()
+
+    def named(self, project: str, name: str) -> Any:
+        """A commit may be named by any unique start of its hash."""
+        first, last = (commit[1], f"{commit[1]}g") if (commit := _COMMIT.fullmatch(name)) else (name, name)
+        sql = f"{_ROWS} WHERE project = ? AND name BETWEEN ? AND ? LIMIT 2"
+        rows = self._db.execute(sql, [project, first, last]).fetchall()
+        return rows[0] if len(rows) == 1 else None
+
+    def targets(self, row: Any, role: str = "file") -> list[str]:
+        sql = "SELECT target FROM links WHERE source = ? AND role = ?"
+        return [each[0] for each in self._db.execute(sql, [row["id"], role])]
+
+    def linking(self, project: str, role: str, targets: Collection[str]) -> list[Any]:
+        """Return the latest sources that have such a link."""
+        sql = f"""{_ROWS} WHERE sources.id IN (
+                      SELECT source FROM links WHERE target IN (SELECT value FROM json_each(?)) AND role = ?
+                  ) AND +project = ? ORDER BY sources.kind = 'commit', sources.id DESC LIMIT {_MOST_LINKED}"""
+        return self._db.execute(sql, [json.dumps(list(targets)), role, project]).fetchall()
+
+    def cited_in(self, project: str, file: str) -> list[int]:
+        code = self._db.execute(
+            "SELECT id FROM sources WHERE project = ? AND name = ? AND kind = 'code'", [project, file]
+        )
+        return [record for (source,) in code.fetchall() for record in self._records_of(source)]
+
+    def votes(self, commits: Iterable[tuple[Any, float]]) -> defaultdict[int, float]:
+        """Share each commit's weight among the records that it cites or changed."""
+        votes: defaultdict[int, float] = defaultdict(float)
+        for commit, weight in commits:
+            for record in (records := self._records_of(commit["id"])):
+                votes[record] += weight / math.sqrt(len(records))
+        return votes
+
+    def standing(self, row: Any) -> Standing:
+        if row["kind"] == "commit":
+            return self._standing_of_commit(row)
+        return "superseded" if row["layer"] == RECORDS and self.successor(row) else cast(Standing, row["status"])
+
+    def successor(self, row: Any) -> Any:
+        """Return the record that stands in this one's place now, at the end of a chain of replacements."""
+        chain = {row["id"]: row}
+        while (row := self._replacement(row)) and row["id"] not in chain:
+            chain[row["id"]] = row
+        return [*chain.values()][-1] if len(chain) > 1 else None
+
+    def date(self, row: Any) -> str:
+        """A document has the date of the last commit that changed it."""
+        sql = """SELECT max(date) FROM links CROSS JOIN sources ON id = source
+                 WHERE target = ? AND role = 'file' AND project = ? AND kind = 'commit'"""
+        return str(row["date"] or self._db.execute(sql, [row["name"], row["project"]]).fetchone()[0] or "")
+
+    def _replacement(self, row: Any) -> Any:
+        """Return the record that has replaced this one, as either of the two says."""
+        name, *numbered = labels_of(row["name"])
+        series, _, number = "".join(numbered).partition(" ")
+        named = [label.replace("#", series) for label in self.targets(row, "replaced by")]
+        found = [
+            *self.linking(row["project"], "label", named),
+            *self.linking(row["project"], "replaces", [name, *numbered, f"# {number}"]),
+        ]
+        folder = _numbered_within(row["name"])
+        beside = (each for each in found if _numbered_within(each["name"]) == folder or self._names(each, row))
+        return next((each for each in beside if each["id"] != row["id"]), None)
+
+    def _names(self, successor: Any, row: Any) -> bool:
+        """Tell whether either of two records names the other by its file, and not only by a number."""
+        pairs = ((successor, "replaces", row), (row, "replaced by", successor))
+        return any(
+            label in self.targets(one, role)
+            for one, role, other in pairs
+            for label in self.targets(other, "label")
+            if " " not in label
+        )
+
+    def _records_of(self, source: int) -> list[int]:
+        return [each[0] for each in self._db.execute(_RECORDS_OF, [source])]
+
+    def _standing_of_commit(self, row: Any) -> Standing:
+        """A revert gives the reason why a change was dropped, unless it brings back one that had been reverted."""
+        reverts = self._reverts_in_a_row(row)
+        if self._is_undone(row):
+            return "superseded" if reverts % 2 else "dropped"
+        return "dropped" if reverts % 2 else cast(Standing, row["status"])
+
+    def _reverts_in_a_row(self, row: Any) -> int:
+        """Count 1 for a revert, 2 for a revert of a revert, and so on."""
+        sql = f"{_ROWS} WHERE project = ? AND name BETWEEN ?2 AND ?2 || 'g' AND sources.id < ?3"
+        starts = [f"commit {start}" for start in self.targets(row, "reverts")]
+        reverted = [each for start in starts for each in self._db.execute(sql, [row["project"], start, row["id"]])]
+        return bool(starts) + max(map(self._reverts_in_a_row, reverted), default=0)
+
+    def _is_undone(self, row: Any) -> bool:
+        later = (
+            each for role in ("reverts", "undoes") for each in self.linking(row["project"], role, [row["version"][:7]])
+        )
+        return any(each["id"] > row["id"] and not self._is_undone(each) for each in later)
+
+
+def _numbered_within(path: str) -> PurePosixPath:
+    """Each folder of records may have a numbering of its own, unless it only sorts them by status."""
+    folder = place_of(path).parent
+    return folder.parent if _BY_STATUS.fullmatch(folder.name) else folder

@@ -1,0 +1,73 @@
+"""Takes from a document or a commit the few sentences that an agent is given.
+
+`wanted` gives each of the prompt's stems its weight.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.terms import telling_terms
+from memorytalk.base.text import tokens_in
+from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt, opening
+from memorytalk.knowledge.recall.stems import stem, stems_in
+from memorytalk.knowledge.sources.records import decision_of, is_prose, plain_words
+from memorytalk.knowledge.sources.store import REVERTS
+
+_DECISION_TOKENS, _EXCERPT_TOKENS, _SENTENCE_TOKENS, _SHORT_COMMIT_TOKENS = 140, 110, 50, 170
+_WORTH_A_SENTENCE = 0.9
+# Short last lines that announce what is not quoted, such as code.
+_LAST_LEAD_INS = re.compile(r"(\n[^\n.。]{0,80}[:：]){1,3}\Z")
+
+
+def decision_in(outline: Outline) -> Excerpt:
+    """Quote a record's decision. Where that has subsections, their headings are part of it."""
+    if not (sections := decision_of(outline)):
+        return Excerpt()
+    blocks = _without_table_heads(sections[0].prose)
+    for section in sections[1:]:
+        first = _without_table_heads(section.prose)[:1]
+        blocks += [f"{section.heading.rstrip(':：')}:", *first] if first else [section.heading]
+    text = opening(map(plain_words, blocks), _DECISION_TOKENS)
+    return Excerpt(sections[0].heading, _LAST_LEAD_INS.sub("", text))
+
+
+def decision_for(outline: Outline, title: str, wanted: Mapping[str, float]) -> Excerpt:
+    """Add to the decision the sentence that matched, if it has words of the prompt that title and decision lack."""
+    decision = decision_in(outline)
+    told = stems_in(f"{title} {decision.text}", wanted)
+    lacking = {each: rarity for each, rarity in wanted.items() if each not in told}
+    if decision.text and sum(lacking.values()) >= _WORTH_A_SENTENCE:
+        matching = best_excerpt(outline.sections, lacking, _SENTENCE_TOKENS, may_quote=is_prose)
+        if sum(lacking[each] for each in stems_in(matching.text, lacking)) >= _WORTH_A_SENTENCE:
+            return replace(decision, text=f"{decision.text}\n({matching.heading}) {plain_words(matching.text)}")
+    return decision
+
+
+def passage_in(outline: Outline, wanted: Mapping[str, float]) -> Excerpt:
+    """Return the sentences that match, or the opening of a document that matches by its title or its meaning."""
+    matching = best_excerpt(outline.sections, wanted, _EXCERPT_TOKENS, may_quote=is_prose)
+    first = None if matching.text else next((each for each in outline.sections if any(map(is_prose, each.prose))), None)
+    return Excerpt(first.heading, opening(filter(is_prose, first.prose), _EXCERPT_TOKENS)) if first else matching
+
+
+def naming(outline: Outline, file: str) -> Excerpt:
+    """Return the sentences of a document that name a file."""
+    wanted = dict.fromkeys(map(stem, telling_terms(file)), 1.0)
+    return best_excerpt(
+        outline.sections, wanted, _SENTENCE_TOKENS, may_quote=lambda each: file in each and is_prose(each)
+    )
+
+
+def reason_in(message: str, wanted: Mapping[str, float]) -> Excerpt:
+    """Return the body of a short commit message whole, and of a long one the sentences that match."""
+    body = outline_of(REVERTS.sub("", message).partition("\n")[2]).sections
+    matching = best_excerpt(body, wanted, _EXCERPT_TOKENS).text if tokens_in(message) > _SHORT_COMMIT_TOKENS else ""
+    return Excerpt(text=matching or opening((each for part in body for each in part.prose), _SHORT_COMMIT_TOKENS))
+
+
+def _without_table_heads(blocks: list[str]) -> list[str]:
+    """The first row of a table only names its columns."""
+    return [each for before, each in pairwise(["", *blocks]) if each[:1] != "|" or before[:1] == "|"]

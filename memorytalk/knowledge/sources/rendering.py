@@ -1,0 +1,90 @@
+"""Words a chosen passage for an agent, and makes its line in the receipt."""
+
+import hashlib
+from dataclasses import replace
+
+from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.quoting import inline
+from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.base.values.sources import SourceText
+from memorytalk.knowledge.recall.excerpts import Excerpt, opening
+from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
+from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, RECORDS
+from memorytalk.knowledge.sources.finding import SourceFinder
+from memorytalk.knowledge.sources.records import decision_of
+from memorytalk.knowledge.sources.selection import Passage
+
+_WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
+_TITLE_CHARACTERS = 110
+
+
+def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
+    graph = finder.graph
+    row, excerpt, layer = passage.found.row, passage.excerpt, passage.found.match.layer
+    standing = graph.standing(row)
+    notes: list[str] = [standing]
+    if layer == RECORDS and (successor := graph.successor(row)):
+        notes = [f"superseded by {successor['name']}"]
+    elif row["kind"] == "document" and not row["reviewed"]:
+        notes.append("only proposed")
+    item = BriefItem(
+        kind="passage",
+        path=row["key"],
+        id=_part_id(_part(finder.outline(passage.found), excerpt.heading))
+        if excerpt and row["kind"] == "document"
+        else None,
+        rev=row["version"],
+        standing=standing,
+        shown="full" if excerpt else "title",
+        why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
+    )
+    if excerpt is None:
+        return "- " + inline(
+            f"{row['key']} ({', '.join(notes)}): {shorten(row['title'], _TITLE_CHARACTERS)}"
+        ) + "\n", item
+    notes += filter(None, [graph.date(row)[:10], "later than the next, on the same matter" * passage.overrides])
+    titles = (
+        []
+        if layer in (COMMITS, CONVERSATIONS)
+        else [row["title"], *[excerpt.heading] * (excerpt.heading not in row["title"])]
+    )
+    heading = inline(
+        " › ".join([f"{row['key']} ({', '.join(notes)})", *(shorten(each, _TITLE_CHARACTERS) for each in titles)])
+    )
+    lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
+    return f"\n### {heading}\n{_WARNINGS.get(standing, '')}{quoted_lines(lines)}", item
+
+
+def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
+    """Tell an agent what has become of a passage that it was given. A change to another section is no news."""
+    source = inline(item.path or "")
+    if now is None:
+        deleted = replace(item, rev=None, standing="dropped", why=Phrase("was deleted"))
+        return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
+    if (now.version, now.standing) == (item.rev, item.standing):
+        return None
+    # The id of a document that was read whole names no heading.
+    _, is_part, heading = (item.id or "").partition(" ")
+    part = _part(outline_of(now.text, now.id), heading if is_part else None)
+    if (_part_id(part), now.standing) == (item.id, item.standing):
+        return None
+    text = opening(part.text.splitlines(), 400)
+    told = f"\n{source} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
+    changed = replace(item, rev=now.version, standing=now.standing, why=Phrase("has changed"))
+    return told, replace(changed, id=_part_id(part)) if is_part else changed
+
+
+def _part(outline: Outline, heading: str | None) -> Excerpt:
+    """Return all that a document says under a heading, or all of it if nothing stands there."""
+    sections = [each for each in outline.sections if each.heading == heading]
+    if (decision := decision_of(outline)) and decision[0].heading == heading:
+        sections += decision[1:]
+    blocks = [block for each in sections for block in each.prose]
+    blocks = blocks or [block for each in outline.sections for block in each.prose]
+    return Excerpt(heading or "", "\n".join(map(one_line, blocks)))
+
+
+def _part_id(part: Excerpt) -> str:
+    return f"{hashlib.sha256(part.text.encode()).hexdigest()[:10]} {part.heading}"

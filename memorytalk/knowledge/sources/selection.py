@@ -1,0 +1,150 @@
+"""Chooses which of a project's sources an agent is given unasked, and how much of each.
+
+A task's first prompt usually names its subject. A follow-up usually does not, so it needs stronger evidence.
+"""
+
+import math
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from memorytalk.knowledge.recall.excerpts import Excerpt
+from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS
+from memorytalk.knowledge.sources import evidence, quotations
+from memorytalk.knowledge.sources.exchanges import are_about_the_same
+from memorytalk.knowledge.sources.finding import Found, SourceFinder
+
+
+@dataclass(frozen=True)
+class Bars:
+    records: float
+    conversation: float
+    commit: float
+    document: float
+
+
+_FIRST_PROMPT, _FOLLOW_UP = Bars(0.95, 0.9, 0.88, 1.02), Bars(1.6, 1.1, 1.06, 1.18)
+_MOST_RECORDS, _MOST_AT_A_FILE, _NEAR_THE_BEST = 5, 3, 0.5
+# A weaker match that shares no word with the query is listed from this cosine on.
+_WEAK_MEANING = 0.35
+_BAR_AT_A_FILE, _COMMIT_AT_A_FILE = 0.8, 0.7
+# A document that names more files than this is a map of them, and says little about any one.
+_FEW_FILES = 5
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A source that has been chosen. Without an excerpt, it is given as one line. Some lines are not weighed."""
+
+    found: Found
+    evidence: float | None
+    excerpt: Excerpt | None = None
+    # For a conversation: another one about the same matter came before it.
+    overrides: bool = False
+
+
+def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
+    bars = _FOLLOW_UP if is_follow_up else _FIRST_PROMPT
+    records = _records(finder, bars.records, is_follow_up=is_follow_up)
+    # Where a record speaks, a lesser source must convince by its words alone, which also saves asking the model.
+    others = _FOLLOW_UP if records else bars
+    given = {each.found.row["name"] for each in records if each.excerpt}
+    # The commit that wrote a record would only repeat it.
+    commits = [each for each in finder.best(COMMITS)[:3] if given.isdisjoint(finder.graph.targets(each.row))]
+    return [
+        *records,
+        *_conversations(finder, bars.conversation),
+        *_best_text(finder, commits, others.commit, asks_model=not records),
+        *_best_text(finder, finder.best(DOCUMENTS), others.document, asks_model=not records),
+    ]
+
+
+def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set[str]) -> list[Passage]:
+    """Choose the records that these files cite or that name them, and what else is linked to them and fits the task."""
+    graph, strength = finder.graph, dict[int, float]()
+    linked = graph.linking(project, "file", files)
+    cited = [
+        (record, len(records)) for records in (graph.cited_in(project, file) for file in files) for record in records
+    ]
+    if not (linked or cited):
+        return []
+    changes = [(row, 1 / math.sqrt(len(graph.targets(row)))) for row in linked if row["kind"] == "commit"]
+    for record, vote in graph.votes(changes).items():
+        strength[record] = min(vote, 1) / 2
+    for row in (each for each in linked if each["layer"] == RECORDS):
+        strength[row["document"]] = strength.get(row["document"], 0) + 1 / math.sqrt(len(graph.targets(row)))
+    for record, count in cited:
+        strength[record] = strength.get(record, 0) + 1 / math.sqrt(count)
+    weighed = ((found, strength[found.match.id] + found.score) for found in finder.among(strength))
+    best = [Passage(*each) for each in sorted(weighed, key=lambda each: -each[1]) if each[1] >= _BAR_AT_A_FILE]
+    if not best:
+        others = [row for row in linked if row["layer"] != RECORDS and row["key"] not in told]
+        return list(islice(_others_at_files(finder, others, files), 1))
+    new = [each for each in best[: 2 * _MOST_AT_A_FILE] if each.found.match.key not in told][:_MOST_AT_A_FILE]
+    # An agent that has been given nothing yet gets the best one's decision.
+    return [replace(each, excerpt=finder.excerpt(each.found)) if each is new[0] and not told else each for each in new]
+
+
+def weaker(finder: SourceFinder) -> Iterator[Passage]:
+    """Yield the best few of each kind as lines, if they have anything to do with the query."""
+    for layer, most in ((RECORDS, 8), (DOCUMENTS, 3), (CONVERSATIONS, 2), (COMMITS, 3)):
+        for found in finder.best(layer)[:most]:
+            has_words = finder.rarities.subject_in(found.match.title) or evidence.of_own_words(finder, found)
+            if has_words or (finder.meaning(found) or 0) >= _WEAK_MEANING:
+                yield Passage(found, None)
+
+
+def _records(finder: SourceFinder, bar: float, *, is_follow_up: bool) -> list[Passage]:
+    """If one of the best three is convincing, give the best with its decision, and those near it as lines."""
+    best = finder.best(RECORDS)[:_MOST_RECORDS]
+    least = _NEAR_THE_BEST * max((each.score for each in best), default=0)
+    best[:3] = sorted(best[:3], key=lambda each: -each.score - evidence.of_own_words(finder, each) / 2)
+    convincing = (Passage(each, strength) for each in best[:3] if (strength := evidence.of_record(finder, each)) >= bar)
+    if not (chosen := list(islice(convincing, None if is_follow_up else 1))):
+        return []
+    if not is_follow_up:
+        near = (each for each in best if each is chosen[0].found or (each.score >= least and each.match.words))
+        chosen = [chosen[0] if each is chosen[0].found else Passage(each, None) for each in near]
+    first, *others = chosen
+    # The decision that holds now comes in the place of one that it has replaced.
+    if (successor := finder.graph.successor(first.found.row)) and (newer := finder.among([successor["document"]])):
+        others = [first, *(each for each in others if each.found.match.id != successor["document"])]
+        first = replace(first, found=newer[0])
+    return [replace(first, excerpt=finder.excerpt(first.found)), *others][:_MOST_RECORDS]
+
+
+def _best_text(
+    finder: SourceFinder, candidates: Sequence[Found], bar: float, *, asks_model: bool = True
+) -> list[Passage]:
+    """Give the one whose few sentences have most of the prompt's rare words, if it is convincing."""
+    excerpts = [(found, finder.excerpt(found)) for found in candidates[:3]]
+    if not excerpts:
+        return []
+    found, excerpt = max(excerpts, key=lambda each: evidence.of_words(finder, *each))
+    strength = evidence.of_excerpt(finder, found, excerpt, bar=bar, asks_model=asks_model)
+    return [Passage(found, strength, excerpt)] * (strength >= bar)
+
+
+def _conversations(finder: SourceFinder, bar: float) -> list[Passage]:
+    """Give the best one. An amended chat matches better than its amendment, so also give another on the same matter."""
+    if not (chosen := _best_text(finder, found := finder.best(CONVERSATIONS), bar)):
+        return []
+    best = chosen[0]
+    others = (each for each in found if each is not best.found)
+    same = (each for each in others if are_about_the_same(finder.matter(best.found), finder.matter(each)))
+    both = [best, *(Passage(each, best.evidence, finder.excerpt(each)) for each in islice(same, 1))]
+    later, *earlier = sorted(both, key=lambda each: (each.found.row["date"], each.found.row["id"]), reverse=True)
+    return [replace(later, overrides=bool(earlier)), *earlier]
+
+
+def _others_at_files(finder: SourceFinder, linked: Sequence[Any], files: Sequence[str]) -> Iterator[Passage]:
+    """Yield a commit to these files that fits the task, and then a document that is about them and little else."""
+    found = sorted(finder.among([row["document"] for row in linked]), key=lambda each: -each.score)
+    commits = [each for each in found if each.match.layer == COMMITS and each.score]
+    yield from _best_text(finder, commits, _COMMIT_AT_A_FILE)
+    for document in (each for each in found if each.match.layer == DOCUMENTS and each.row["name"] not in files):
+        if len(named := finder.graph.targets(document.row)) <= _FEW_FILES:
+            excerpt = quotations.naming(finder.outline(document), next(file for file in files if file in named))
+            if evidence.gives_a_rule(excerpt):
+                yield Passage(document, 1, excerpt)
