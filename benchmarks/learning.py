@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.decisions import make_repository
 from benchmarks.harness import Prose, machine, serving
+from benchmarks.prompting import make_repository
 
 
 def seconds(job: Callable[[], object]) -> float:

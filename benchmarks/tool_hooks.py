@@ -9,8 +9,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from benchmarks.agents import processor_seconds
-from benchmarks.decisions import make_repository
 from benchmarks.harness import Prose, machine, medians, serving
+from benchmarks.prompting import make_repository
 from memorytalk.hook import hook_command
 
 AGENTS, SECONDS = 20, 20
