@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.recall.subjects import subject_of
@@ -38,7 +39,7 @@ class Turn:
     unrecorded: set[str] = field(default_factory=set)
     # On a full disk, private text cannot be marked to be kept out of a work's rounds, so none is given.
     without_private: bool = False
-    # Tools run in parallel, and so do their hooks.
+    # Shared by a conversation's turns, since its hooks may run in parallel: tools', or a start's and a prompt's.
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     def touch(self, files: Sequence[ProjectFile]) -> None:
@@ -49,6 +50,8 @@ class Turn:
 class Turns:
     def __init__(self) -> None:
         self._turns: OrderedDict[tuple[str, str], Turn] = OrderedDict()
+        self._locks: WeakValueDictionary[tuple[str, str], threading.Lock] = WeakValueDictionary()
+        self._making_lock = threading.Lock()
 
     def find(self, user: str, conversation: str) -> Turn | None:
         return self._turns.get((user, conversation))
@@ -61,9 +64,11 @@ class Turns:
 
     def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
         key = recipient.user, recipient.conversation
-        turn = self._turns.setdefault(key, Turn(recipient, projects, prompt[:2000]))
+        with self._making_lock:
+            new = Turn(recipient, projects, prompt[:2000], lock=self._locks.setdefault(key, threading.Lock()))
+        turn = self._turns.setdefault(key, new)
         if turn.recipient.work != recipient.work:  # The conversation has moved into a work, or out of one.
-            turn = self._turns[key] = Turn(recipient, projects, prompt[:2000])
+            turn = self._turns[key] = new
         if len(self._turns) > _MOST_CONVERSATIONS:
             self._turns.popitem(last=False)
         return turn
