@@ -12,7 +12,10 @@ _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 class DefaultBranch:
-    """With `pushed_only`, a clone that has a remote is read only as far as the remote is known to have it."""
+    """The branch of a clone from which a project is read.
+
+    With `pushed_only`, a clone that has a remote is read only as far as the remote is known to have it.
+    """
 
     def __init__(self, folder: Path, *, pushed_only: bool = False) -> None:
         self.git = Git(folder, {"protocol.allow": "never", "log.showSignature": "false"}, {"GIT_ALLOW_PROTOCOL": ""})

@@ -58,7 +58,10 @@ class Pattern:
 
     @cached_property
     def _across_lines(self) -> "regex.Pattern[str] | None":
-        """None if a neighbouring line could spoil a match, as with a lookaround, a flag or a possessive repeat."""
+        """Compile the pattern to search many lines at once.
+
+        Return None if a neighbouring line could spoil a match, as with a lookaround, a flag or a possessive repeat.
+        """
         is_affected = re.search(r"\((?:\?(?!:|i\))|\*)|\\[ABGZz]|[*+?}]\+", self.source)
         return None if is_affected else regex.compile(self.source, regex.MULTILINE)
 

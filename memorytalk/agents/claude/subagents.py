@@ -10,7 +10,10 @@ _OPENING_LINES = 10
 
 
 def subagent_files(transcript: Path, session: str | None) -> dict[str, Path]:
-    """They are in a folder named after it. An older Claude keeps them beside it, among other conversations'."""
+    """Return the files of a transcript's subagents, by name.
+
+    They are in a folder named after the transcript. An older Claude keeps them beside it, among other conversations'.
+    """
     files = list((transcript.with_suffix("") / "subagents").rglob("agent-*.jsonl"))
     if not transcript.name.startswith("agent-"):
         for file in transcript.parent.glob("agent-*.jsonl"):

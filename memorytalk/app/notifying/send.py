@@ -26,7 +26,7 @@ class Post:
 
 
 def main(url: str, text: str) -> int:
-    """With no text, only check that the URL is usable."""
+    """Send the text to the URL and return an exit code. With no text, only check that the URL is usable."""
     service = service_for(url)
     if post := post_for(url, text, service):
         refusal = _send(post) if text else None

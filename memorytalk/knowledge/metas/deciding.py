@@ -192,7 +192,10 @@ def _write_card(
 def _text_for(
     context: Context, issue: Discussion, chosen: Position, card: Address, verdict: str | None, reword: bool
 ) -> str:
-    """With no reason given, bring back the last decision's text if it was for this position, or find a reason."""
+    """Return the text of the card that a decision writes.
+
+    If no reason is given, bring back the last decision's text if it was for this position, or else find a reason.
+    """
     last = next(decided_texts(context.metas, card), None)
     if last and last.claim == chosen.claim and not (verdict or reword or last.is_agents):
         return last.text
@@ -249,7 +252,7 @@ def _check_base(context: Context, card: Address, base_rev: str | None) -> None:
 
 
 def _decided_cards(context: Context) -> Iterator[Address]:
-    """From history, since a dispute removes the decision that names one."""
+    """Yield the cards decided in this issue. History says which, since a dispute removes the issue's decision."""
     catalog = context.metas.catalog
     for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
         fields = context.change.document(card).fields

@@ -51,7 +51,7 @@ class Discussion:
         return self._metas.positions(self.address, self._change.files(self.address))
 
     def find(self, name: str) -> Position | None:
-        """By its id or its claim."""
+        """Return the position that has this id, or else this claim."""
         positions = self.positions()
         by_id = (position for position in positions if position.id in (name.lower(), f"p{name}"))
         return next(by_id, None) or self.claiming(name)

@@ -24,7 +24,10 @@ _CONTRACTION = re.compile(r"(?<=\w)n?['’](t|s|d|ll|re|ve|m)\b", re.IGNORECASE)
 
 
 def without_boilerplate(prompt: str) -> str:
-    """Of a long prompt, keep the start and the end, since the request comes before a paste or after it."""
+    """Return a prompt without addresses, hashes and stack frames.
+
+    Only the start and the end of a long prompt are kept, since the request comes before a paste or after it.
+    """
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
     return _PASTED.sub(" ", prompt)

@@ -59,7 +59,7 @@ class Proposals:
         return self._db.row(proposals.select().filter_by(id=proposal, kept_in=None))
 
     def mark(self, proposal: str, *, kept_in: str | None = None, discarded_by: str | None = None) -> None:
-        """With neither, it waits again."""
+        """Record that a proposal was kept or discarded. With neither argument, it waits for review again."""
         self._db.execute(proposals.update().filter_by(id=proposal).values(kept_in=kept_in, discarded_by=discarded_by))
 
     def reopen(self, reverted: Collection[str], before: Snapshot) -> None:

@@ -1,4 +1,4 @@
-"""Finds a project's sources for one prompt, and measures how strongly each bears on it."""
+"""Finds and ranks a project's sources for one prompt, and picks the part of each that could be quoted."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -32,7 +32,7 @@ class Found:
 
 
 class SourceFinder:
-    """`admits` says which rows the reader may be told of unasked."""
+    """Holds what has been worked out for one prompt. `admits` says which rows the reader may be told of unasked."""
 
     def __init__(self, ranker: Ranker, question: Question, scope: Scope, admits: Callable[[Any], bool]) -> None:
         self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits

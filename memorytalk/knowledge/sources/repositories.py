@@ -41,7 +41,10 @@ class Progress:
 
 
 class Repositories:
-    """It takes no lock of its own: `Learner` lets one caller in at a time."""
+    """Keeps the index up to date with each project's repository.
+
+    It takes no lock of its own, because `Learner` lets one caller in at a time.
+    """
 
     def __init__(self, index: Index, choices: Choices, projects: Projects, sent: SentSources, learned: Signal) -> None:
         self._index, self._choices, self._projects, self._sent = index, choices, projects, sent
