@@ -65,10 +65,11 @@ class Turns:
     def current(self, recipient: Recipient, projects: Sequence[str], prompt: str = "") -> Turn:
         key = recipient.user, recipient.conversation
         with self._making_lock:
-            new = Turn(recipient, projects, prompt[:2000], lock=self._locks.setdefault(key, threading.Lock()))
-        turn = self._turns.setdefault(key, new)
-        if turn.recipient.work != recipient.work:  # The conversation has moved into a work, or out of one.
-            turn = self._turns[key] = new
+            turn = self._turns.get(key)
+            # A conversation that has moved into a work, or out of one, begins a new turn.
+            if turn is None or turn.recipient.work != recipient.work:
+                lock = self._locks.setdefault(key, threading.Lock())
+                turn = self._turns[key] = Turn(recipient, projects, prompt[:2000], lock=lock)
         if len(self._turns) > _MOST_CONVERSATIONS:
             self._turns.popitem(last=False)
         return turn
