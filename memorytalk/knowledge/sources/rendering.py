@@ -29,30 +29,27 @@ def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
         notes = [f"superseded by {successor['name']}"]
     elif row["kind"] == "document" and not row["reviewed"]:
         notes.append("only proposed")
+    part = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
     item = BriefItem(
         kind="passage",
         path=row["key"],
-        id=_part_id(_part(finder.outline(passage.found), excerpt.heading))
-        if excerpt and row["kind"] == "document"
-        else None,
+        id=_part_id(part) if part else None,
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
         why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
     )
+    title = shorten(row["title"], _TITLE_CHARACTERS)
     if excerpt is None:
-        return "- " + inline(
-            f"{row['key']} ({', '.join(notes)}): {shorten(row['title'], _TITLE_CHARACTERS)}"
-        ) + "\n", item
+        line = f"{row['key']} ({', '.join(notes)}): {title}"
+        return f"- {inline(line)}\n", item
     notes += filter(None, [graph.date(row)[:10], "later than the next, on the same matter" * passage.overrides])
-    titles = (
-        []
-        if layer in (COMMITS, CONVERSATIONS)
-        else [row["title"], *[excerpt.heading] * (excerpt.heading not in row["title"])]
-    )
-    heading = inline(
-        " › ".join([f"{row['key']} ({', '.join(notes)})", *(shorten(each, _TITLE_CHARACTERS) for each in titles)])
-    )
+    trail = [f"{row['key']} ({', '.join(notes)})"]
+    if layer not in (COMMITS, CONVERSATIONS):
+        trail.append(title)
+        if excerpt.heading not in row["title"]:
+            trail.append(shorten(excerpt.heading, _TITLE_CHARACTERS))
+    heading = inline(" › ".join(trail))
     lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
     return f"\n### {heading}\n{_WARNINGS.get(standing, '')}{quoted_lines(lines)}", item
 

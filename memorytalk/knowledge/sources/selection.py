@@ -4,6 +4,7 @@ A task's first prompt usually names its subject. A follow-up usually does not, s
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -62,7 +63,7 @@ def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
 
 def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set[str]) -> list[Passage]:
     """Choose the records that these files cite or that name them, and what else is linked to them and fits the task."""
-    graph, strength = finder.graph, dict[int, float]()
+    graph, strength = finder.graph, defaultdict[int, float](float)
     linked = graph.linking(project, "file", files)
     cited = [
         (record, len(records)) for records in (graph.cited_in(project, file) for file in files) for record in records
@@ -73,9 +74,9 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
     for record, vote in graph.votes(changes).items():
         strength[record] = min(vote, 1) / 2
     for row in (each for each in linked if each["layer"] == RECORDS):
-        strength[row["document"]] = strength.get(row["document"], 0) + 1 / math.sqrt(len(graph.targets(row)))
+        strength[row["document"]] += 1 / math.sqrt(len(graph.targets(row)))
     for record, count in cited:
-        strength[record] = strength.get(record, 0) + 1 / math.sqrt(count)
+        strength[record] += 1 / math.sqrt(count)
     weighed = ((found, strength[found.match.id] + found.score) for found in finder.among(strength))
     best = [Passage(*each) for each in sorted(weighed, key=lambda each: -each[1]) if each[1] >= _BAR_AT_A_FILE]
     if not best:
