@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from memorytalk.app.memory_cards import card_fields, default_path
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
@@ -19,7 +20,7 @@ from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
 from memorytalk.base.values.metas import Meta
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField
-from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.memories.store import Memories, check_base
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas, Write
 from memorytalk.worklets.lifecycle import Worklets
@@ -94,9 +95,35 @@ class Remembering:
                 self._memories.withdraw(unused)
         return MemoryPage(memories=unused, total=len(unused))
 
-    def promote(self, ref: str, path: str, *, body: str | None = None, insist: bool = False, by: Actor) -> Meta:
+    def promote(
+        self,
+        ref: str,
+        path: str | None = None,
+        *,
+        body: str | None = None,
+        forbid: Sequence[str] = (),
+        paths: Sequence[str] | None = None,
+        base_rev: str | None = None,
+        insist: bool = False,
+        by: Actor,
+    ) -> Meta:
+        """Write a card from a memory. With `forbid`, the card has a rule for its `paths`."""
         with self._metas.repository.writer:
-            return self._promote(self._memories.get(ref, by=by), path, body, insist, by)
+            memory = self._memories.get(ref, by=by)
+            self._check_promotable(memory, base_rev)
+            text = body or memory.content
+            address = self._metas.address("card", path or default_path(memory, text, self._projects))
+            # Outside a project's folder a card is team-wide, which a rule must not become by accident.
+            needs_project = (forbid or not path) and not self._projects.owners_of(address.path)
+            fields = card_fields(memory, forbid=forbid, paths=paths, project=memory.project if needs_project else None)
+            write = Write(body=text, fields={"sources": citations(memory), **fields}, insist=insist)
+            card = self._metas.write(address, write, create=True, by=by)
+            if may(by, Permission.REVIEW):
+                self._memories.mark_promoted(memory.id, card.path)
+            else:  # An agent may write a card, but that is no review.
+                self._memories.mark(memory.id, card=card.path)
+        kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
+        return replace(card, warnings=[*card.warnings, kept])
 
     def follow_moved_cards(self) -> None:
         head, catalog = self._metas.repository.head, self._metas.catalog
@@ -104,20 +131,12 @@ class Remembering:
             lambda path: path if head.has(card := Address("card", path)) else catalog.moved_to(card).path
         )
 
-    def _promote(self, memory: Memory, path: str, body: str | None, insist: bool, by: Actor) -> Meta:
+    def _check_promotable(self, memory: Memory, base_rev: str | None) -> None:
+        check_base(memory, base_rev)
         if memory.card and self._metas.repository.head.has(self._metas.catalog.moved_to(Address("card", memory.card))):
             raise Conflict(
                 Phrase("Memory {} is already the card {!r}.", memory.id, memory.card), hint="Edit that card instead."
             )
-        fields = {"sources": citations(memory)} | ({"tags": memory.tags} if memory.tags else {})
-        write = Write(body=body or memory.content, fields=fields, insist=insist)
-        card = self._metas.write(self._metas.address("card", path), write, create=True, by=by)
-        if not may(by, Permission.REVIEW):  # An agent may write a card, but that is no review.
-            self._memories.mark(memory.id, card=card.path)
-        else:
-            self._memories.mark_promoted(memory.id, card.path)
-        kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
-        return replace(card, warnings=[*card.warnings, kept])
 
     def namespace(self, project: str | None) -> str | None:
         """A known project is spelt its own way. Any other name is taken too: no worklet may have opened there yet."""

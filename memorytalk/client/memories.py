@@ -110,8 +110,19 @@ class MemoriesClient:
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
         return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)
 
-    def promote(self, memory: str, card: str, *, insist: bool = False) -> Meta:
-        return self._api.send(Meta, "POST", _route(memory, "/promote"), card=card, insist=insist or None)
+    def promote(
+        self,
+        memory: str,
+        card: str | None = None,
+        *,
+        text: str | None = None,
+        forbid: Sequence[str] = (),
+        paths: Sequence[str] | None = None,
+        insist: bool = False,
+    ) -> Meta:
+        """With no `card`, it is named by its first words. With `forbid`, it has a rule for its `paths`."""
+        fields = {"card": card, "text": text, "forbid": forbid or None, "paths": paths, "insist": insist or None}
+        return self._api.send(Meta, "POST", _route(memory, "/promote"), **fields)
 
     def note(self, work: str, text: str) -> Memory:
         return self._api.send(Memory, "POST", work_route(work, "/notes"), text=text)

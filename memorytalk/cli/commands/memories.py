@@ -25,6 +25,13 @@ _TYPES = click.Choice(get_args(MemoryType))
 _id_argument = click.argument("memory_id", metavar="ID")
 _ttl_option = click.option("--ttl", metavar="TIME", help="Erase it after this long: 90s, 30m, 12h, 7d, 2w or never.")
 _no_project_option = click.option("--no-project", is_flag=True, help="It holds in every project.")
+_new_paths_option = click.option(
+    "--path",
+    "paths",
+    multiple=True,
+    metavar="PATTERN",
+    help="The files that it is about, as in .gitignore. Repeat it for several; '' leaves none.",
+)
 
 
 def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -128,7 +135,7 @@ def edit(
 ) -> None:
     """Change a memory. The text that is replaced is erased."""
     changes |= {"content": text, "project": _project(project, no_project)}
-    changes["tags"] = [tag for tag in tags if tag] if tags else None
+    changes["tags"] = _replacing(tags)
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give the new TEXT, or an option to change.")
     old = client().memories.get(memory_id)
@@ -187,15 +194,21 @@ def prune(days: int, yes: bool, dry_run: bool) -> None:
 
 @memory.command()
 @_id_argument
-@click.argument("card_path")
+@click.argument("card_path", required=False)
+@click.option("--forbid", multiple=True, metavar="REGEX", help="Refuse new lines that match. Repeat it for several.")
+@_new_paths_option
+@click.option("--text", type=TEXT, help="What the card says, if not the memory's text.")
 @insist_option
-def promote(memory_id: str, card_path: str, insist: bool) -> None:
-    """Turn a memory into a new card that cites it.
+def promote(memory_id: str, card_path: str | None, paths: Sequence[str], **options: Any) -> None:
+    """Turn a memory into a new card that cites it, with a rule if you give --forbid.
+
+    With no CARD_PATH, the card is named by its first words and goes in the project's folder.
 
     The whole team can read a card, and git does not forget: its text can never be erased.
     """
-    card = client().memories.promote(memory_id, card_path, insist=insist)
-    show(card, f"Wrote card {card.path}")
+    card = client().memories.promote(memory_id, card_path, paths=_replacing(paths), **options)
+    about = {name: card.fields.get(name) for name in ("project", "paths", "forbid", "pinned")}
+    show(card, f"Wrote card {card.path}\n{facts(about)}")
     warn(*card.warnings)
 
 
@@ -251,6 +264,11 @@ def _project(name: str | None, no_project: bool) -> str | None:
     if name and no_project:
         raise click.UsageError("Give --project or --no-project, not both.")
     return "" if no_project else name
+
+
+def _replacing(given: Sequence[str]) -> list[str] | None:
+    """Read a repeated option that replaces a list: None if it was not given, and no entries for ''."""
+    return [each for each in given if each] if given else None
 
 
 def _directory() -> str | None:

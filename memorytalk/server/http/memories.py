@@ -21,6 +21,7 @@ from memorytalk.server.http.works import WorkId
 routes = router("/api", "memories")
 
 _TTL = "Such as 90s, 30m, 12h, 7d, 2w or never"
+_BASE_REV = "The `rev` that you read. If it has changed since, this is refused"
 
 
 class MemoryCreate(Input):
@@ -40,7 +41,7 @@ class MemoryUpdate(Input):
     project: str | None = Field(None, description="Empty for none")
     ttl: str | None = Field(None, description=_TTL)
     shared: bool | None = None
-    base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
+    base_rev: str | None = Field(None, description=_BASE_REV)
 
 
 class Pruning(Input):
@@ -49,7 +50,11 @@ class Pruning(Input):
 
 
 class Promotion(Insisting):
-    card: str
+    card: str | None = Field(None, description="Its path. By default its first words, in the project's folder")
+    text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="By default the memory's")
+    forbid: list[str] = Field([], max_length=50, description="Regular expressions that no new line may match")
+    paths: list[str] | None = Field(None, max_length=50, description="The files that it is about, as in .gitignore")
+    base_rev: str | None = Field(None, description=_BASE_REV)
 
 
 class MemoryImport(Input):
@@ -143,7 +148,8 @@ def delete_memory(memory_id: str, bench: Bench, by: By, with_round: bool = False
 @routes.post("/memories/{memory_id}/promote", status_code=201)
 def promote_memory(memory_id: str, body: Promotion, bench: Bench, by: By) -> Reply[Meta]:
     """Write a new card that cites it. Git does not forget."""
-    return ok(bench.remembering.promote(memory_id, body.card, insist=body.insist, by=by))
+    options = body.model_dump(exclude={"card", "text"})
+    return ok(bench.remembering.promote(memory_id, body.card, body=body.text, **options, by=by))
 
 
 @routes.get("/works/{work_id}/notes")

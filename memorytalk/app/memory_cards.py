@@ -1,0 +1,35 @@
+"""The card that a memory becomes: where it goes, and what it holds."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from memorytalk.base.names import safe_name
+from memorytalk.base.values.memories import Memory
+from memorytalk.knowledge.metas.paths import join
+from memorytalk.works.projects import Projects
+
+_TITLE_CHARACTERS = 60
+_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？\n]")
+
+
+def default_path(memory: Memory, text: str, projects: Projects) -> str:
+    """Title a card by the start of its text, in the folder of the memory's project if that has one."""
+    title = safe_name(_SENTENCE_END.split(text, maxsplit=1)[0].replace("`", ""), _TITLE_CHARACTERS + 1)
+    if len(title) > _TITLE_CHARACTERS:
+        words = title.rpartition(" ")[0]
+        title = words if len(words) > _TITLE_CHARACTERS // 2 else title[:_TITLE_CHARACTERS]
+    folders = (folder for each in projects.all() if each.name == memory.project for folder in each.folders)
+    return join(next(folders, ""), title.rstrip(" .,;:，；：、") or memory.id)
+
+
+def card_fields(
+    memory: Memory, *, forbid: Sequence[str], paths: Sequence[str] | None, project: str | None
+) -> dict[str, Any]:
+    fields = {
+        "tags": memory.tags,
+        "project": project,
+        "paths": list(paths or ()),
+        "forbid": list(forbid),
+    }
+    return {name: value for name, value in fields.items() if value}
