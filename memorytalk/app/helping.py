@@ -55,13 +55,22 @@ class Helpfulness:
         )
 
     def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
-        """A card is disputed, and a passage's source is muted. Says which."""
+        """Dispute a card, or mute a source or an exchange. Returns which of the two was done."""
         require(by, Permission.MARK_WRONG)
         if ":" in item and not self._metas.repository.head.has(Address("card", item)):
-            self._sources.mute(item, True, by=by)
+            self._sources.mute(self._part_given(item, by), True, by=by)
             return "muted"
         self._actions.act(self._metas.address("card", item), "dispute", {"claim": reason or "This is wrong."}, by=by)
         return "disputed"
+
+    def _part_given(self, source: str, by: Actor) -> str:
+        """Of a conversation, return the exchange that an agent was last given, the caller's own agents first."""
+        source = self._sources.read(source, by=by).id
+        query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts)
+        query = query.where(receipt_items.c.kind == "passage", receipt_items.c.shown == "full")
+        query = query.where(receipt_items.c.path.startswith(f"{source} exchange ", autoescape=True))
+        latest = query.order_by((receipts.c.user == by.name).desc(), receipts.c.id.desc()).limit(1)
+        return self._db.value(latest) or source
 
     def _tallies(self, within: sa.ColumnElement[bool]) -> list[Tally]:
         item = receipt_items.c

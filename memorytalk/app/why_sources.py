@@ -90,9 +90,8 @@ class Citations:
             found = self._sources.read(citation, by=by)
         except NotFound:
             return None
-        return Source(
-            kind="passage", ref=citation, text=shorten(found.text, _EXCERPT_CHARACTERS), date=found.date or None
-        )
+        text = shorten(found.exchange or found.text, _EXCERPT_CHARACTERS)
+        return Source(kind="passage", ref=citation, text=text, date=found.date or None)
 
     def _origin(self, citation: str) -> Source:
         """A source may be any text, such as a book's title, so only what was once a file can be missing."""

@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { useNavigate, useSearchParams } from "react-router";
+import { Link, useNavigate, useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { defineMessages } from "@/lib/i18n";
@@ -14,8 +14,15 @@ import { Markdown } from "@/ui/markdown";
 import { PageHeader } from "@/ui/page";
 
 const useMessages = defineMessages({
-  en: { keep: "Make a card", mute: "Stop recalling", unmute: "Recall again", path: "Path", text: "What the card says" },
-  zh: { keep: "写成卡片", mute: "不再召回", unmute: "恢复召回", path: "路径", text: "卡片内容" },
+  en: {
+    whole: "The whole conversation",
+    keep: "Make a card",
+    mute: "Stop recalling",
+    unmute: "Recall again",
+    path: "Path",
+    text: "What the card says",
+  },
+  zh: { whole: "完整对话", keep: "写成卡片", mute: "不再召回", unmute: "恢复召回", path: "路径", text: "卡片内容" },
 });
 
 type Source = Schemas["SourceText"];
@@ -59,7 +66,15 @@ function Whole({ source }: { source: Source }) {
             <StandingBadge standing={source.standing} />
             {source.id} {source.date.slice(0, 10)}
           </p>
-          {source.kind === "document" ? (
+          {source.exchange && (
+            <>
+              <p className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-muted p-3">{source.exchange}</p>
+              <Link to={links.source(source.id.replace(/ exchange [\d-]+$/, ""))} className="link">
+                {t.whole}
+              </Link>
+            </>
+          )}
+          {source.exchange ? null : source.kind === "document" ? (
             <Markdown text={source.text} />
           ) : (
             <p className="wrap-anywhere whitespace-pre-wrap">{source.text}</p>

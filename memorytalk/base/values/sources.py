@@ -42,6 +42,8 @@ class SourceText:
     files: list[str] = field(default_factory=list)
     # Set for a conversation that only this user may read.
     owner: str | None = None
+    # Where the id names an exchange of a conversation: that part of the text.
+    exchange: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

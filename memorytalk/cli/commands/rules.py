@@ -1,6 +1,7 @@
 """`check`, `fallout` and `wrong`."""
 
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -52,8 +53,13 @@ def fallout(card: str, revisit: bool) -> None:
 @click.argument("item", metavar="CARD|SOURCE")
 @reason_option
 def wrong(item: str, reason: str | None) -> None:
-    """Say that something an agent was given is wrong: a card is disputed, and a source is muted."""
-    show(done := client().rules.mark_wrong(item, reason), f"{done.capitalize()} {item}")
+    """Say that something an agent was given is wrong: a card is disputed, and a source is muted.
+
+    Of a conversation, only the exchange that was given is muted.
+    """
+    done = client().rules.mark_wrong(item, reason)
+    undo = f"\nTo undo this: memory.talk project mute --unset {shlex.quote(item)}" if done == "muted" else ""
+    show(done, f"{done.capitalize()} {item}{undo}")
 
 
 def _start(git: Git, base: str | None) -> str:

@@ -11,6 +11,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked_line
 from memorytalk.errors import Invalid
+from memorytalk.knowledge.sources.exchange_ids import whole_source
 from memorytalk.works.tables import conversation_shares, source_choices
 
 
@@ -42,8 +43,9 @@ class Choices:
             self._db.execute(source_choices.insert().values(project=project, **values))
 
     def mute(self, project: str, name: str, muted: bool) -> None:
+        """What is said of a whole conversation also holds for its exchanges."""
         with self._db.write():
-            others = [each for each in self.of(project).muted if each != name]
+            others = [each for each in self.of(project).muted if name not in (each, whole_source(each))]
             self.change(project, muted=[*others, name] if muted else others)
 
     def move(self, old: str, new: str) -> None:

@@ -11,9 +11,8 @@ from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.sql import Database
 from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import one_line, shorten
-from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.recall.budget import clipped
-from memorytalk.knowledge.sources.exchanges import AGENT, PERSON
+from memorytalk.knowledge.sources.exchanges import AGENT, PERSON, Conversation
 from memorytalk.works.trace.tables import rounds
 
 _SPOKEN = (
@@ -21,6 +20,8 @@ _SPOKEN = (
 )
 _MOST_ROUNDS, _ROUND_TOKENS = 400, 500
 _ECHO = 0.7
+# Raise this to have every conversation read again.
+_READING = 2
 
 
 def stretches(
@@ -43,12 +44,12 @@ def stretches(
 
 
 def version_of(stretch: Any, owner: str | None) -> str:
-    return f"{stretch.last} {owner is None}"
+    return f"{stretch.last} {owner is None} {_READING}"
 
 
 def read_conversation(
     db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
-) -> Source:
+) -> Conversation:
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
     query = rounds.select().filter_by(**same).where(_SPOKEN, rounds.c.id <= stretch.last)
     said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
@@ -58,14 +59,16 @@ def read_conversation(
         terms = set(telling_terms(line)) if injected else set()
         return len(terms) > 2 and any(len(terms & known) >= _ECHO * len(terms) for known in injected)
 
-    lines = []
+    lines, starts = list[str](), []
     for row in said:
         own = [
             line for line in row.text.replace(HOW_TO_END, "").splitlines() if row.role == "human" or not is_echo(line)
         ]
         if words := one_line(" ".join(own)).strip():
+            if row.role == "human" or not lines:
+                starts.append((row.id, timestamp(row.time_ns // 10**9)))
             lines.append((PERSON if row.role == "human" else AGENT) + clipped(words, _ROUND_TOKENS))
-    return Source(
+    return Conversation(
         project=stretch.project,
         kind="conversation",
         name=name,
@@ -77,4 +80,5 @@ def read_conversation(
         owner=owner,
         weight=1 if len(lines) > 1 else 0,
         files=files_named_in("\n".join(lines)),
+        starts=starts,
     )

@@ -4,12 +4,14 @@ A rule is often settled piecemeal, after the agent's wrong guesses. So the perso
 that matches until the subject changes, and of the agent's only how it summed the matter up.
 """
 
-from collections.abc import Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
 from memorytalk.base.outline import Section
 from memorytalk.base.text import tokens_in
+from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.recall.excerpts import best_excerpt, opening
 from memorytalk.knowledge.recall.stems import stem, stems_in
 from memorytalk.knowledge.recall.subjects import subject_of
@@ -19,21 +21,33 @@ _PROMPT_TOKENS, _PERSON_TOKENS, _AGENT_TOKENS = 110, 240, 130
 # A prompt with fewer words of its own is an answer or a correction, whatever they are.
 _NEW_SUBJECT = 4
 _SAME_MATTER = 0.3
+_CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|不对|不是|不行|错了|等等|其实|改成")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conversation(Source):
+    # The round at which each exchange began, and its time.
+    starts: Sequence[tuple[int, str]]
 
 
 @dataclass
 class Exchange:
     asked: str
+    round: int = 0
+    time: str = ""
     replies: list[str] = field(default_factory=list)
 
     @property
     def text(self) -> str:
         return " ".join([self.asked, *self.replies])
 
+    @property
+    def lines(self) -> list[str]:
+        return [PERSON + self.asked] * bool(self.asked) + [AGENT + reply for reply in self.replies]
 
-def matter_in(conversation: str, rarities: Mapping[str, float]) -> list[Exchange]:
+
+def matter_in(exchanges: Sequence[Exchange], rarities: Mapping[str, float]) -> list[Exchange]:
     """Return the exchange that matches best, and those after it that go on about the same thing."""
-    exchanges = _exchanges(conversation)
 
     def worth(exchange: Exchange) -> float:
         return sum(rarities[each] for text in (exchange.asked, exchange.text) for each in stems_in(text, rarities))
@@ -51,6 +65,21 @@ def matter_in(conversation: str, rarities: Mapping[str, float]) -> list[Exchange
     for exchange in takewhile(goes_on, exchanges[start + 1 :]):
         matter.append(exchange)
     return matter
+
+
+def core_of(matter: list[Exchange], asked_about: Collection[str]) -> list[Exchange]:
+    """Return a matter without the last exchanges that may be about something else.
+
+    To quote one too many costs little, but to silence one does harm. `asked_about` are the stems of the prompt.
+    """
+
+    def belongs(at: int) -> bool:
+        subject = set(map(stem, subject_of(matter[at].asked)))
+        shared = stems_in(" ".join(each.text for each in matter[:at]), subject)
+        is_reply = len(subject) < 2 or _CORRECTION.match(matter[at].asked) is not None
+        return is_reply or len(shared) > _SAME_MATTER * len(subject) or len(stems_in(matter[at].text, asked_about)) > 1
+
+    return matter[: max(filter(belongs, range(1, len(matter))), default=0) + 1]
 
 
 def are_about_the_same(one: list[Exchange], other: list[Exchange]) -> bool:
@@ -85,11 +114,13 @@ def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
     return best_excerpt([Section("", 0, [text])], rarities, tokens).text or opening([text], tokens)
 
 
-def _exchanges(conversation: str) -> list[Exchange]:
+def exchanges_in(conversation: str, starts: Sequence[tuple[int, str]]) -> list[Exchange]:
     exchanges: list[Exchange] = []
     for line in conversation.splitlines():
         if line.startswith(PERSON) or not exchanges:
             exchanges.append(Exchange(line.removeprefix(PERSON) if line.startswith(PERSON) else ""))
         if line.startswith(AGENT):
             exchanges[-1].replies.append(line.removeprefix(AGENT))
-    return exchanges or [Exchange("")]
+    for exchange, start in zip(exchanges, starts, strict=False):
+        exchange.round, exchange.time = start
+    return exchanges

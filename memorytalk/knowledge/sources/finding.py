@@ -1,7 +1,7 @@
 """Finds and ranks a project's sources for one prompt, and picks the part of each that could be quoted."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,15 +9,17 @@ from typing import Any
 from memorytalk.base.outline import Outline, outline_of
 from memorytalk.base.sources.documents import without_language
 from memorytalk.base.terms import is_mostly_unspaced, telling_terms
+from memorytalk.base.text import shorten
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.ranking import Question, Ranker
 from memorytalk.knowledge.recall.relevance import Rarities
 from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, Scope
+from memorytalk.knowledge.recall.stems import stem
 from memorytalk.knowledge.recall.subjects import subject_of
 from memorytalk.knowledge.sources import exchanges, quotations
 from memorytalk.knowledge.sources.graph import Graph
-from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_outline
+from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_exchanges, stored_outline
 
 _TOLD_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
 _CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
@@ -32,14 +34,21 @@ class Found:
 
 
 class SourceFinder:
-    """Holds what has been worked out for one prompt. `admits` says which rows the reader may be told of unasked."""
+    """Holds what has been worked out for one prompt.
 
-    def __init__(self, ranker: Ranker, question: Question, scope: Scope, admits: Callable[[Any], bool]) -> None:
+    `admits` says which rows the reader may be told of unasked, and `silenced` are the rounds of exchanges to pass over.
+    """
+
+    def __init__(
+        self, ranker: Ranker, question: Question, scope: Scope, admits: Callable[[Any], bool], silenced: Set[int]
+    ) -> None:
+        self._silenced = silenced
         self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits
         self.graph, self.subject = Graph(ranker.db), subject_of(question.text)
         self._ranked: dict[str, list[Found]] = {}
         self._excerpts: dict[int, Excerpt] = {}
         self._passages: dict[int, Excerpt] = {}
+        self._matters: dict[int, list[exchanges.Exchange]] = {}
 
     def best(self, layer: str) -> list[Found]:
         """Return the sources of one kind that may be told, best first, without translations and identical copies."""
@@ -50,6 +59,8 @@ class SourceFinder:
                 first = kept.setdefault(name := without_language(found.row["key"]), found)
                 if self.is_in_another_script(first) and not self.is_in_another_script(found):
                     kept[name] = found
+        if layer == CONVERSATIONS and self._silenced:
+            return list(filter(None, map(self._what_is_left, kept.values())))
         return list(kept.values())
 
     def among(self, documents: Collection[int]) -> list[Found]:
@@ -107,7 +118,25 @@ class SourceFinder:
         return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self._ranker.text(found.match))
 
     def matter(self, conversation: Found) -> list[exchanges.Exchange]:
-        return exchanges.matter_in(self._ranker.text(conversation.match), self.rarities.of_stems)
+        if conversation.match.id not in self._matters:
+            left = [each for each in self._exchanges(conversation) if each.round not in self._silenced]
+            self._matters[conversation.match.id] = exchanges.matter_in(left, self.rarities.of_stems) if left else []
+        return self._matters[conversation.match.id]
+
+    def core(self, conversation: Found) -> list[exchanges.Exchange]:
+        return exchanges.core_of(self.matter(conversation), set(map(stem, self.subject)))
+
+    def _exchanges(self, conversation: Found) -> list[exchanges.Exchange]:
+        return stored_exchanges(self._ranker.db, conversation.row["id"], self._ranker.text(conversation.match))
+
+    def _what_is_left(self, conversation: Found) -> Found | None:
+        """A silenced exchange must not make the rest of its conversation match, not even as the title."""
+        if self._silenced.isdisjoint(each.round for each in self._exchanges(conversation)):
+            return conversation
+        matter = self.matter(conversation)
+        if not self.rarities.subject_in(" ".join(each.text for each in matter)):
+            return None
+        return replace(conversation, match=replace(conversation.match, title=shorten(matter[0].asked, 120)))
 
     @cached_property
     def _records(self) -> list[Found]:

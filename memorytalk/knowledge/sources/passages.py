@@ -26,13 +26,17 @@ from memorytalk.knowledge.recall.vectors import Vectors
 from memorytalk.knowledge.sources import rendering, selection
 from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.exchange_ids import exchange_id, parse_exchange_id, whole_source
 from memorytalk.knowledge.sources.finding import SourceFinder
 from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.silence import Matter, silenced_rounds
+from memorytalk.knowledge.sources.store import stored_exchanges
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
 # How an agent's instruction file imports another.
 _IMPORT = re.compile(r"(?:^|\s)@(?:\./)?([\w./-]+\w)")
+_MOST_CHOICES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,12 +104,15 @@ class Passages:
         return self._index.read(find)
 
     def read(self, source: str, reader: Reader) -> SourceText:
-        project, colon, name = source.partition(":")
+        project, colon, name = whole_source(source).partition(":")
         scope = self._scope(replace(reader, projects=()))
 
         def look_up(db: sqlite3.Connection) -> SourceText | None:
             row = Graph(db).named(self._projects.present_name(project), name) if colon else None
-            return _text_of(db, row) if row and Ranker(db, self._vectors).among([row["document"]], scope) else None
+            if not (row and Ranker(db, self._vectors).among([row["document"]], scope)):
+                return None
+            exchange = parse_exchange_id(source)
+            return _exchange_of(db, row, exchange.rounds) if exchange else _text_of(db, row)
 
         if (found := self._index.read(look_up)) is None:
             raise NotFound(
@@ -123,7 +130,7 @@ class Passages:
                 yield correction
 
     def blocks_of(self, source: str) -> list[str]:
-        found, _ = self._index.read(partial(_state_of, source))
+        found, _ = self._index.read(partial(_state_of, whole_source(source)))
         return (
             [block for section in outline_of(found.text, source).sections for block in section.prose] if found else []
         )
@@ -131,18 +138,27 @@ class Passages:
     def _chosen(
         self, question: Question, reader: Reader, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
     ) -> list[Entry]:
+        """Choose, and choose again without each exchange that turns out not to hold. Most choices have none."""
         scope = self._scope(reader)
-        muted = frozenset(self._choices.muted())
+        muted, silenced = frozenset(self._choices.muted()), frozenset[int]()
 
-        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, Entry]]:
-            finder = self._finders(db, db.total_changes, question, reader, scope, muted)
-            return [(passage, rendering.entry_for(passage, finder)) for passage in choose(finder)]
+        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, Entry, Matter | None]]:
+            finder = self._finders(db, db.total_changes, question, reader, scope, muted, silenced)
+            return [(each, rendering.entry_for(each, finder), _matter(each, finder)) for each in choose(finder)]
 
-        chosen = self._index.read(find)
-        for passage, _ in chosen:
-            told = passage.excerpt.text if passage.excerpt else f": {passage.found.match.title}"
-            self._keep_private(passage.found.match.owner, told, reader)
-        return [entry for _, entry in chosen]
+        for _ in range(_MOST_CHOICES):
+            chosen = self._index.read(find)
+            if not (ended := silenced_rounds([matter for *_, matter in chosen if matter], muted)):
+                break
+            silenced |= ended
+        else:
+            chosen = [each for each in chosen if not each[2]]
+        for passage, _, matter in chosen:
+            title = shorten(matter.core[0].asked, rendering.TITLE_CHARACTERS) if matter else ""
+            self._keep_private(
+                passage.found.match.owner, passage.excerpt.text if passage.excerpt else f": {title}", reader
+            )
+        return [entry for _, entry, _ in chosen]
 
     def _scope(self, reader: Reader) -> Scope:
         # A turn that began before a rename still goes by the old name.
@@ -152,7 +168,14 @@ class Passages:
         return Scope(layers, projects=projects, hidden_folders=hidden, viewer=reader.user)
 
     def _new_finder(
-        self, db: sqlite3.Connection, _changes: int, question: Question, reader: Reader, scope: Scope, muted: Set[str]
+        self,
+        db: sqlite3.Connection,
+        _changes: int,
+        question: Question,
+        reader: Reader,
+        scope: Scope,
+        muted: Set[str],
+        silenced: Set[int],
     ) -> SourceFinder:
         left_out = _loaded_by(reader.agent, scope.projects, db).union(muted)
 
@@ -160,11 +183,18 @@ class Passages:
             is_own = row["name"].startswith(f"conversation {reader.conversation} ")
             return bool(row["is_told"]) and left_out.isdisjoint((row["key"], row["version"])) and not is_own
 
-        return SourceFinder(Ranker(db, self._vectors), question, scope, admits)
+        return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
     def _keep_private(self, owner: str | None, text: str, reader: Reader) -> None:
         if owner is not None and reader.work:  # The team reads that work's rounds.
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
+
+
+def _matter(passage: selection.Passage, finder: SourceFinder) -> Matter | None:
+    found = passage.found
+    if found.match.layer != CONVERSATIONS:
+        return None
+    return Matter(found.row["key"], finder.matter(found), finder.core(found), finder.excerpt(found).text)
 
 
 def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) -> set[str]:
@@ -188,6 +218,19 @@ def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, b
     project, _, name = source.partition(":")
     row = Graph(db).named(project, name)
     return row and _text_of(db, row), cursor_of(db, project) is not None
+
+
+def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText | None:
+    whole = _text_of(db, row)
+    if not (part := [each for each in stored_exchanges(db, row["id"], whole.text) if each.round in rounds]):
+        return None
+    return replace(
+        whole,
+        id=exchange_id(whole.id, rounds[0], rounds[-1]),
+        title=shorten(part[0].asked, rendering.TITLE_CHARACTERS) or whole.title,
+        date=part[-1].time,
+        exchange="\n".join(line for each in part for line in each.lines),
+    )
 
 
 def _text_of(db: sqlite3.Connection, row: Any) -> SourceText:

@@ -12,12 +12,13 @@ from memorytalk.base.values.sources import SourceText
 from memorytalk.knowledge.recall.excerpts import Excerpt, opening
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, RECORDS
+from memorytalk.knowledge.sources.exchange_ids import exchange_id
 from memorytalk.knowledge.sources.finding import SourceFinder
 from memorytalk.knowledge.sources.records import decision_of
 from memorytalk.knowledge.sources.selection import Passage
 
 _WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
-_TITLE_CHARACTERS = 110
+TITLE_CHARACTERS = 110
 
 
 def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
@@ -30,25 +31,28 @@ def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
     elif row["kind"] == "document" and not row["reviewed"]:
         notes.append("only proposed")
     part = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
+    source, title, date = row["key"], row["title"], graph.date(row)
+    if layer == CONVERSATIONS and (core := finder.core(passage.found)):
+        source, title, date = exchange_id(source, core[0].round, core[-1].round), core[0].asked, core[-1].time
     item = BriefItem(
         kind="passage",
-        path=row["key"],
+        path=source,
         id=_part_id(part) if part else None,
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
         why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
     )
-    title = shorten(row["title"], _TITLE_CHARACTERS)
+    title = shorten(title, TITLE_CHARACTERS)
     if excerpt is None:
-        line = f"{row['key']} ({', '.join(notes)}): {title}"
+        line = f"{source} ({', '.join(notes)}): {title}"
         return f"- {inline(line)}\n", item
-    notes += filter(None, [graph.date(row)[:10], "later than the next, on the same matter" * passage.overrides])
-    trail = [f"{row['key']} ({', '.join(notes)})"]
+    notes += filter(None, [date[:10], "later than the next, on the same matter" * passage.overrides])
+    trail = [f"{source} ({', '.join(notes)})"]
     if layer not in (COMMITS, CONVERSATIONS):
         trail.append(title)
         if excerpt.heading not in row["title"]:
-            trail.append(shorten(excerpt.heading, _TITLE_CHARACTERS))
+            trail.append(shorten(excerpt.heading, TITLE_CHARACTERS))
     heading = inline(" › ".join(trail))
     lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
     return f"\n### {heading}\n{_WARNINGS.get(standing, '')}{quoted_lines(lines)}", item

@@ -13,7 +13,7 @@ from typing import Any
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS
 from memorytalk.knowledge.sources import evidence, quotations
-from memorytalk.knowledge.sources.exchanges import are_about_the_same
+from memorytalk.knowledge.sources.exchanges import Exchange, are_about_the_same
 from memorytalk.knowledge.sources.finding import Found, SourceFinder
 
 
@@ -135,8 +135,12 @@ def _conversations(finder: SourceFinder, bar: float) -> list[Passage]:
     others = (each for each in found if each is not best.found)
     same = (each for each in others if are_about_the_same(finder.matter(best.found), finder.matter(each)))
     both = [best, *(Passage(each, best.evidence, finder.excerpt(each)) for each in islice(same, 1))]
-    later, *earlier = sorted(both, key=lambda each: (each.found.row["date"], each.found.row["id"]), reverse=True)
+    later, *earlier = sorted(both, key=lambda each: _when(finder.core(each.found)[-1]), reverse=True)
     return [replace(later, overrides=bool(earlier)), *earlier]
+
+
+def _when(exchange: Exchange) -> tuple[str, int]:
+    return exchange.time, exchange.round
 
 
 def _others_at_files(finder: SourceFinder, linked: Sequence[Any], files: Sequence[str]) -> Iterator[Passage]:

@@ -22,6 +22,7 @@ from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.recall import documents
 from memorytalk.knowledge.recall.documents import Document
 from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE, terms_table
+from memorytalk.knowledge.sources.exchanges import Conversation, Exchange, exchanges_in
 from memorytalk.knowledge.sources.genres import genre_of
 from memorytalk.knowledge.sources.records import decision_of, is_prose, status_of, title_of
 
@@ -120,6 +121,12 @@ def stored_outline(db: sqlite3.Connection, source: int) -> Outline | None:
     return Outline({}, [Section(*each) for each in json.loads(row[0])]) if row else None
 
 
+def stored_exchanges(db: sqlite3.Connection, source: int, text: str) -> list[Exchange]:
+    """Split a conversation's text into exchanges. Its links of the role `exchange` hold their rounds and times."""
+    rows = db.execute("SELECT target FROM links WHERE source = ? AND role = 'exchange'", [source])
+    return exchanges_in(text, sorted((int(at), time) for at, time in (target.split() for (target,) in rows)))
+
+
 def sizes(db: sqlite3.Connection, projects: Collection[str]) -> Counter[str]:
     """Count the documents of these projects, or of all, by layer."""
     found: Counter[str] = Counter()
@@ -149,9 +156,10 @@ def _analysed(source: Source, outline: Outline | None) -> tuple[Document | None,
         role = "undoes" if _SQUASH.search(source.text) else "reverts"
         links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
         return replace(document, layer=COMMITS), [*links, *_links("file", source.files)]
-    return replace(document, layer=CHATS if source.kind == "chat" else CONVERSATIONS), list(
-        _links("file", source.files)
-    )
+    if isinstance(source, Conversation):
+        links = [*_links("file", source.files), *_links("exchange", (f"{at} {time}" for at, time in source.starts))]
+        return replace(document, layer=CONVERSATIONS), links
+    return replace(document, layer=CHATS), []
 
 
 def _document(source: Source, outline: Outline, document: Document) -> tuple[Document, list[Link]]:

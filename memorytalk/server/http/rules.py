@@ -20,7 +20,7 @@ class Card(Input):
 
 
 class Wrong(Input):
-    id: str = Field(description="A card's path, or a source's id")
+    id: str = Field(description="A card's path, or the id of a source or of an exchange")
     reason: str = Field("", max_length=limits.TEXT_CHARACTERS)
 
 
@@ -52,7 +52,7 @@ def read_helping(name: str, bench: Bench, since: str = "30d") -> Reply[Helping]:
 
 @routes.post("/recall/wrong")
 def mark_wrong(body: Wrong, bench: Bench, by: By) -> Reply[str]:
-    """Answers `disputed` for a card, and `muted` for a source."""
+    """Answers `disputed` for a card, and `muted` for a source. Of a conversation, only what was given is muted."""
     return ok(bench.helpfulness.mark_wrong(body.id, body.reason, by=by))
 
 

@@ -23,7 +23,7 @@ export function WrongButton({ id, isCard }: { id: string; isCard: boolean }) {
       {reason !== undefined && (
         <FormDialog
           title={id}
-          description={isCard ? t.disputes : t.mutes}
+          description={isCard ? t.disputes : / exchange [\d-]+$/.test(id) ? t.mutesExchange : t.mutes}
           submit={t.wrong}
           action={mark}
           onSubmit={mark.mutate}

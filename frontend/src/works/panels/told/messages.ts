@@ -6,6 +6,8 @@ export const useMessages = defineMessages({
     instead: "What is true instead",
     disputes: "The card becomes disputed, and agents that hold it are told.",
     mutes: "This source will no longer be recalled. Its own page can bring it back.",
+    mutesExchange:
+      "This exchange will no longer be recalled, but the rest of its conversation will. Its own page can bring it back.",
     told: "What the agent was told",
     toldAll: "What this work's agents were told",
     nothingYet: "Nothing yet. An agent gets a brief as it starts, and more when a prompt calls for it.",
@@ -37,6 +39,7 @@ export const useMessages = defineMessages({
     instead: "正确的说法",
     disputes: "卡片会变为有争议，持有它的智能体会得到通知。",
     mutes: "此来源将不再被召回，可在它的页面上恢复。",
+    mutesExchange: "这段问答将不再被召回，对话的其余部分不受影响。可在它的页面上恢复。",
     told: "智能体被告知了什么",
     toldAll: "这项工作的智能体被告知了什么",
     nothingYet: "暂无记录。智能体启动时会收到简报，之后也会随提示收到相关内容。",
