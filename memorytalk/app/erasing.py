@@ -142,7 +142,7 @@ def _holders(by: Actor) -> list[_Holder]:
             "memory",
             "memories",
             remembered,
-            ("content", "quote", "tags", "source", "metadata", "namespace", "kept_version"),
+            ("content", "quote", "tags", "source", "metadata", "namespace", "kept_version", "paths", "claim"),
             ("id",),
             readable_by(by),
         ),

@@ -9,6 +9,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.base.values.works import Project
 from memorytalk.errors import Exists, Invalid
+from memorytalk.knowledge.memories.sharing import InstructionSharing
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
@@ -26,6 +27,7 @@ class Renaming:
     _projects: Projects
     _metas: Metas
     _memories: Memories
+    _sharing: InstructionSharing
     _conversations: Conversations
     _learner: Learner
 
@@ -50,6 +52,7 @@ class Renaming:
             raise Invalid(Phrase("That is already {}.", name), hint="See `memory.talk project list`.")
         self._move_cards(old, name, by)
         self._memories.move_project(old.name, name)
+        self._sharing.move_project(old.name, name, is_merge=any(each.name == name for each in self._projects.all()))
         self._conversations.move_project(old.name, name)
         with self._learner.moving_project(old.name, name):
             self._projects.absorb(old, name)

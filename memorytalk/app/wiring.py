@@ -61,6 +61,7 @@ from memorytalk.knowledge.evidence import spawn_action
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories.chats import Chats
 from memorytalk.knowledge.memories.distilling import Distiller
+from memorytalk.knowledge.memories.sharing import InstructionSharing
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas import catalog
 from memorytalk.knowledge.metas.actions import Actions
@@ -155,6 +156,7 @@ class Workbench:
         self.sync = Sync(self.metas, settings)
         self.actions = Actions(self.metas, spawn_action(self.works))
         self.memories = Memories(memories_db, self.trace.withheld)
+        self.instruction_sharing = InstructionSharing(self.memories)
         self.chats = Chats(memories_db, self.trace.withheld)
         self.distiller = Distiller(settings, self.memories)
 
@@ -338,7 +340,9 @@ class Workbench:
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 
         self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, uploads, self.anchors)
-        self.renaming = Renaming(self.projects, self.metas, self.memories, self.conversations, self.learner)
+        self.renaming = Renaming(
+            self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
+        )
         self.feed = Feed()
         self._detectors = Detectors(
             self.stores.databases,

@@ -26,6 +26,7 @@ const STANDINGS = {
   disputed: "danger",
   stale: "warning",
   unreviewed: "neutral",
+  instructed: "primary",
   documented: "primary",
   said: "neutral",
   superseded: "neutral",

@@ -1,8 +1,12 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from memorytalk.base.values.standing import Standing
 
 Review = Literal["pending", "kept"]
 MemoryType = Literal["episodic", "semantic", "procedural"]
+# What review can offer to do with an instruction: share it with the team, or make it a card.
+Offer = Literal["share", "card"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +47,50 @@ class Memory:
     contradicts: str | None
     # What a person had typed or kept, before a tool replaced it. Discarding the tool's edit brings it back.
     earlier_content: str | None = None
+    standing: Standing = "unreviewed"
+    # For an instruction: when its owner last said it. `quote` has their words, and `content` an agent's sentence.
+    said_at: str | None = None
+    # Patterns as in `.gitignore`. An instruction that has any is given at those files, and not at the start.
+    paths: list[str] = field(default_factory=list)
+    # In how many sessions it was said.
+    times_said: int = 0
+    # How often agents were given it. Only a listing counts that.
+    times_given: int | None = None
+    # The teammate's memory or the card that it was meant to replace, and the issue that this became once shared.
+    challenges: str | None = None
+    issue: str | None = None
+    # The newer card on the same matter, which is given instead.
+    overtaken_by: str | None = None
+    offers: list[Offer] = field(default_factory=list)
+    answered_offers: list[Offer] = field(default_factory=list)
+
+    @property
+    def is_instruction(self) -> bool:
+        return self.said_at is not None and self.review != "pending"
+
+    @property
+    def is_in_force(self) -> bool:
+        """Tell whether it is an instruction that agents are still given."""
+        return self.is_instruction and self.standing != "superseded"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Similar:
+    """An instruction by its id, or a card by its path."""
+
+    kind: Literal["instruction", "card"]
+    id: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Remembered(Memory):
+    """A memory that was just stored, with what its writer should know."""
+
+    # What became of the quote and of the memory to replace.
+    remarks: list[str] = field(default_factory=list)
+    # What it may repeat or contradict.
+    similar: list[Similar] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

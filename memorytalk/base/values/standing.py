@@ -2,4 +2,6 @@
 
 from typing import Literal
 
-Standing = Literal["settled", "disputed", "stale", "documented", "said", "unreviewed", "superseded", "dropped"]
+Standing = Literal[
+    "settled", "disputed", "stale", "instructed", "documented", "said", "unreviewed", "superseded", "dropped"
+]

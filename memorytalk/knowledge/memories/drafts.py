@@ -12,6 +12,7 @@ from typing import Any, get_args
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import MASK, mask
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.rules import check_rule
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType, Review
 from memorytalk.errors import Invalid
@@ -20,6 +21,7 @@ PROJECT_PREFIX = "project:"
 MEMORY_ID = re.compile(r"mem_[\w-]{1,64}", re.ASCII)
 CONTENT_CHARACTERS = 10_000
 _TAGS, _TAG_CHARACTERS, _METADATA_KEYS, _METADATA_CHARACTERS = 20, 50, 10, 20_000
+_PATHS, _PATH_CHARACTERS = 20, 300
 # Not `isprintable`, which also refuses the joiners in emoji and Persian, and so some projects' names.
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e]")
 _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 255}
@@ -41,6 +43,8 @@ class Draft:
     quote: str | None = None
     review: Review | None = None
     contradicts: str | None = None
+    said_at: str | None = None
+    paths: Sequence[str] = ()
     # Only an import gives these.
     id: str | None = None
     created_at: str | None = None
@@ -80,6 +84,7 @@ def checked_values(draft: Draft) -> dict[str, Any]:
         "expires_at": None if draft.expires_at is None else checked_time(draft.expires_at, "expires_at"),
         "metadata": _metadata(draft.metadata),
         "shared": bool(draft.shared),
+        "paths": _paths(draft.paths),
     }
 
 
@@ -133,6 +138,14 @@ def _tags(tags: object) -> list[str]:
     if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
         raise InvalidField("tags", Phrase("must be a list of at most {}", _TAGS))
     return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
+
+
+def _paths(paths: object) -> list[str]:
+    if not isinstance(paths, list | tuple) or len(paths) > _PATHS:
+        raise InvalidField("paths", Phrase("must be a list of at most {}", _PATHS))
+    patterns = list(dict.fromkeys(_label(path, "paths", _PATH_CHARACTERS).removeprefix("./") for path in paths))
+    check_rule(patterns, ())
+    return patterns
 
 
 def _metadata(metadata: object) -> dict[str, Any]:

@@ -1,9 +1,8 @@
 """Keeping memories. One is its owner's alone until it is shared."""
 
-import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -18,7 +17,7 @@ from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import fold, printable
-from memorytalk.base.values.memories import Memory, MemoryPage, Review
+from memorytalk.base.values.memories import Memory, MemoryPage, Offer, Review
 from memorytalk.errors import Conflict, Exists, Forbidden
 from memorytalk.knowledge.memories.drafts import (
     MEMORY_ID,
@@ -30,6 +29,7 @@ from memorytalk.knowledge.memories.drafts import (
     masked_values,
     new_id,
 )
+from memorytalk.knowledge.memories.rows import EDITABLE, memory_from, memory_in
 from memorytalk.knowledge.memories.tables import erasures, memories, memory_tags
 from memorytalk.works.trace.withheld import Withheld
 
@@ -39,9 +39,8 @@ _ORDERS: dict[Order, tuple[Any, ...]] = {
     "created_at_asc": (memories.c.created_at, memories.c.number),
     "updated_at_desc": (memories.c.updated_at.desc(), memories.c.revision.desc()),
 }
-_STORED = [field.name for field in fields(Memory) if field.name in memories.c]
+_IS_INSTRUCTION = memories.c.said_at.is_not(None) & memories.c.review.is_distinct_from("pending")
 _ID_IF_TAKEN = sa.select(memories.c.id).where(memories.c.id == sa.bindparam("id"))
-_EDITABLE = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata", "shared")
 _RESTORED = ("content", "type", "tags", "namespace", "expires_at")
 
 
@@ -59,6 +58,7 @@ class Filter:
     is_note: bool | None = None
     review: Review | None = None
     retired: bool | None = None
+    is_instruction: bool | None = None
 
 
 ANY = Filter()
@@ -125,7 +125,7 @@ class Memories:
             raise InvalidField("id", "must be `mem_` and then letters or digits")
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
         values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
-        values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts")}
+        values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts", "said_at")}
         values |= {"created_at": created, "fingerprint": draft.fingerprint}
         values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
         with self._changing() as revision, self.db.write() as connection:
@@ -133,7 +133,7 @@ class Memories:
                 raise Exists(Phrase("Memory {} exists.", draft.id), hint="Leave the id out, or overwrite it.")
             connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
-        return _from_values(values | {"recalled_at": None, "card": None, "replaced_by": None, "edited_by": None})
+        return memory_from(dict.fromkeys(memories.c.keys()) | values)
 
     def update(self, ref: str, *, base_rev: str | None = None, by: Actor, **changes: Any) -> Memory:
         """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
@@ -143,11 +143,11 @@ class Memories:
                 raise Forbidden(Phrase("Only {} may make this memory private.", old.owner), hint="Ask them.")
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
-            values = checked_values(Draft(**{name: getattr(old, name) for name in _EDITABLE} | changes))
+            values = checked_values(Draft(**{name: getattr(old, name) for name in EDITABLE} | changes))
             values = _stored_for(by, {name: value for name, value in values.items() if value != getattr(old, name)})
             if "content" in values:
                 # The quote would keep the old words, and nobody has reviewed a program's new ones.
-                values |= {"quote": None, **_review_after_edit(old, by)}
+                values |= {"quote": None, "claim": None, **_review_after_edit(old, by)}
                 self._tell_of_withdrawal(old, values["content"])
             if values.keys() & {"content", "tags", "metadata"}:
                 self.db.after_commit(self.destroy_copies)
@@ -159,11 +159,15 @@ class Memories:
                         hint="Keep or discard the edit first.",
                     )
                 values["kept_version"] = None  # The team gets the present text, and no older one.
+            if values.get("paths"):
+                values["said_at"] = old.said_at or instant()
+            if "shared" in values:
+                values["answered_offers"] = [*old.answered_offers, "share"]
             if "tags" in values:
                 self.db.execute(memory_tags.delete().filter_by(memory=old.id))
                 self._index_tags(old.id, values["tags"])
             self.renew(old.id, **values)
-            return _memory(self.db.row(memories.select().filter_by(id=old.id)))
+            return memory_in(self.db.row(memories.select().filter_by(id=old.id)))
 
     def restore(self, ref: str, *, base_rev: str | None = None, by: Actor) -> Memory:
         """Undo a tool's edits, back to what a person had typed or kept."""
@@ -173,14 +177,31 @@ class Memories:
                 raise Conflict(Phrase("Memory {} has no earlier text.", memory.id), hint="Edit it instead.")
             kept = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
             self.mark(memory.id, review="kept", kept_version=None)
-            return self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED})
+            self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED})
+            self.mark(memory.id, quote=kept.get("quote"))
+            return self.get(memory.id, by=by)
+
+    def decline(self, memory: str, offer: Offer) -> None:
+        """Record that review should not make this offer for an instruction again."""
+        with self.db.write():
+            answered = self.db.value(sa.select(memories.c.answered_offers).filter_by(id=memory))
+            self.mark(memory, answered_offers=[*(answered or ()), offer])
+
+    def instructions(self) -> list[Memory]:
+        """Return everyone's instructions, also those that no longer hold. Show one only after `by_ids` has given it."""
+        return list(map(memory_in, self.db.rows(memories.select().where(_IS_INSTRUCTION, _alive()))))
+
+    def with_offers(self, *, by: Actor) -> list[Memory]:
+        """Return the instructions for which review has something to offer this person."""
+        offered = self.by_ids([each.id for each in self.instructions() if each.offers], by=by)
+        return sorted(offered.values(), key=lambda each: each.created_at)
 
     def renew(self, memory: str, **values: Any) -> None:
         """For a working note, which changes at every turn: its old text is left to the background purge."""
         self.mark(memory, updated_at=instant(), **values)
 
     def mark(self, memory: str, **marks: Any) -> None:
-        """Set `review`, `replaced_by`, `contradicts` or `card`."""
+        """Set columns that say how a memory stands, such as `review` or `replaced_by`. That is not an edit."""
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
 
@@ -201,7 +222,7 @@ class Memories:
             self.mark(memory)
 
     def follow_cards(self, present_path: Callable[[str], str]) -> None:
-        for column in (memories.c.card, memories.c.contradicts):
+        for column in (memories.c.card, memories.c.contradicts, memories.c.overtaken_by):
             for memory, path in self.db.rows(sa.select(memories.c.id, column).where(column.is_not(None))):
                 if (now := present_path(path)) != path:
                     self.mark(memory, **{column.name: now})
@@ -211,7 +232,9 @@ class Memories:
 
     def erase_quotes_of(self, round: str) -> None:
         with self.db.write():
-            self.db.execute(memories.update().filter_by(round=round).values(quote=None))
+            for row in self.db.rows(memories.select().filter_by(round=round)):
+                # Without the person's words, an instruction is only an agent's sentence.
+                self.mark(row.id, quote=None, review=row.review or ("pending" if row.said_at else None))
             self.db.after_commit(self.destroy_copies)
 
     def mark_recalled(self, ids: Collection[str]) -> None:
@@ -260,7 +283,7 @@ class Memories:
                 connection.execute(t.select().where(t.c.revision > revision).order_by(t.c.revision).limit(limit)).all()
                 for t in (memories, erasures)
             )
-        entries = [(row.revision, _memory(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
+        entries = [(row.revision, memory_in(row)) for row in changed] + [(row.revision, row.memory) for row in erased]
         page = sorted(entries, key=lambda entry: entry[0])[:limit]
         return [entry for _, entry in page], page[-1][0] if page else revision
 
@@ -280,7 +303,7 @@ class Memories:
             self.db.after_commit(partial(listener, memory, remaining))
 
     def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
-        found = [_memory(row) for row in rows]
+        found = [memory_in(row) for row in rows]
         self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
         return found
 
@@ -291,9 +314,14 @@ class Memories:
         if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
             raise Forbidden(Phrase("Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
         # The Open Memory Protocol requires that a tool can change its user's memories.
-        is_a_persons = memory.review == "kept" or memory.earlier_content is not None
-        if is_a_persons and not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
-            raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
+        if not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
+            if memory.is_instruction:
+                raise Forbidden(
+                    Phrase("Memory {} is a person's instruction.", memory.id),
+                    hint="If they have changed their mind, call `remember` with their words and `replaces`.",
+                )
+            if memory.review == "kept" or memory.earlier_content is not None:
+                raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
         check_base(memory, base_rev)
         return memory
 
@@ -323,8 +351,9 @@ def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
     """A person's wording needs no review. A tool's does, and what it replaces is set aside until then."""
     if not by.is_agent:
         return {"review": old.review if old.is_note else "kept", "kept_version": None}
-    if old.review == "kept":
-        return {"review": "pending", "kept_version": {name: getattr(old, name) for name in _RESTORED}}
+    if old.review == "kept" or old.is_instruction:
+        kept = {name: getattr(old, name) for name in _RESTORED} | ({"quote": old.quote} if old.is_instruction else {})
+        return {"review": "pending", "kept_version": kept}
     return {}
 
 
@@ -348,19 +377,9 @@ def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
         yield memories.c.shared
     if wanted.retired is not None:
         yield memories.c.replaced_by.is_not(None) if wanted.retired else memories.c.replaced_by.is_(None)
+    if wanted.is_instruction is not None:
+        yield _IS_INSTRUCTION if wanted.is_instruction else ~_IS_INSTRUCTION
     if wanted.tool is not None:
         yield memories.c.source["tool"].as_string() == wanted.tool
     for tag in wanted.tags:
         yield memories.c.id.in_(sa.select(memory_tags.c.memory).filter_by(tag=fold(tag)))
-
-
-def _memory(row: Any) -> Memory:
-    return _from_values(row._mapping)
-
-
-def _from_values(values: Any) -> Memory:
-    namespace = values["namespace"] or ""
-    project = namespace.removeprefix(PROJECT_PREFIX) if namespace.startswith(PROJECT_PREFIX) else None
-    rev = hashlib.blake2s(repr([values[name] for name in _EDITABLE]).encode(), digest_size=6).hexdigest()
-    earlier = (values.get("kept_version") or {}).get("content")
-    return Memory(**{name: values[name] for name in _STORED}, project=project, rev=rev, earlier_content=earlier)

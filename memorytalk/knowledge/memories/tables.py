@@ -32,9 +32,26 @@ memories = sa.Table(
     sa.Column("edited_by", sa.Text),
     # The fields as a person left them, from before a tool replaced the text.
     sa.Column("kept_version", sa.JSON(none_as_null=True)),
-    # Where it was imported from, so that importing again adds nothing.
+    sa.Column("said_at", sa.Text, index=True),
+    sa.Column("paths", sa.JSON(none_as_null=True)),
+    # The conversations in which an instruction was said.
+    sa.Column("sessions", sa.JSON(none_as_null=True)),
+    sa.Column("challenges", sa.Text),
+    sa.Column("issue", sa.Text),
+    sa.Column("overtaken_by", sa.Text),
+    sa.Column("answered_offers", sa.JSON(none_as_null=True)),
+    # What an agent says that the person said, until a prompt with those words is found.
+    sa.Column("claim", sa.JSON(none_as_null=True)),
+    # Where it came from, so that reading its source again adds nothing.
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),
+)
+# Each row says that a person shares the instructions that they give in a project.
+instruction_consents = sa.Table(
+    "instruction_consents",
+    metadata,
+    sa.Column("user", sa.Text, primary_key=True),
+    sa.Column("project", sa.Text, primary_key=True),
 )
 # Folded, for filtering.
 memory_tags = sa.Table(
