@@ -6,12 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 
+from memorytalk.app.agent_memories import FolderImport
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import safe_name
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.stays import Stay
 from memorytalk.base.text import decode_with_warnings, printable
-from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript, Problem
+from memorytalk.base.values.imports import (
+    ForeignMemory,
+    ImportReport,
+    MemoryFolder,
+    OriginFile,
+    PastTranscript,
+    Problem,
+)
 from memorytalk.errors import BadPath, Exists, Guarded, Invalid, TooLarge, Unsafe
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
 from memorytalk.knowledge.memories.store import Memories
@@ -36,6 +44,9 @@ class Importing:
         """In one transaction, and private to the caller."""
         with self._memories.db.write():
             return sum((self._add_memory(memory, by) for memory in memories), ImportReport())
+
+    def import_memory_folder(self, folder: MemoryFolder, *, by: Actor) -> ImportReport:
+        return FolderImport(self._memories, self._projects, folder, by).run()
 
     def import_transcript(self, transcript: PastTranscript, *, by: Actor) -> ImportReport:
         if transcript.share:

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 from memorytalk.base.values.import_5_2 import HomeImportReport
-from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
+from memorytalk.base.values.imports import ForeignMemory, ImportReport, MemoryFolder, OriginFile, PastTranscript
 from memorytalk.client.connection import Connection
 
 _HOME_IMPORT_SECONDS = 24 * 3600
@@ -19,6 +19,9 @@ class ImportsClient:
 
     def memories(self, batch: Sequence[ForeignMemory]) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/memories", memories=list(map(asdict, batch)))
+
+    def memory_folder(self, folder: MemoryFolder) -> ImportReport:
+        return self._api.send(ImportReport, "POST", "/imports/memory-folder", folder=asdict(folder))
 
     def origin(self, batch: Sequence[OriginFile], *, insist: bool = False) -> ImportReport:
         return self._api.send(ImportReport, "POST", "/imports/origin", files=list(map(asdict, batch)), insist=insist)

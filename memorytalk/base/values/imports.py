@@ -1,6 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from memorytalk.base.repositories import Identity
 from memorytalk.base.values.memories import MemoryType
 
 
@@ -20,6 +21,37 @@ class ForeignMemory:
     project: str | None = None
     tags: list[str] = field(default_factory=list)
     metadata: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AgentNote:
+    """One thing that an agent has written in its own memory files."""
+
+    # Tells it from the other notes of its file, and stays the same when its text changes.
+    key: str
+    content: str
+    written_at: str | None = None
+    tags: list[str] = field(default_factory=list)
+    # Where it holds: in a repository on another machine, or else in a directory. With neither, it holds everywhere.
+    repository: Identity | None = None
+    directory: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MemoryFolder:
+    """What a folder of an agent's memory files holds now."""
+
+    tool: str
+    machine: str
+    path: str
+    # The notes of each file, by its path within the folder.
+    files: dict[str, list[AgentNote]]
+    # Whether these are all of its files, so that any other has been deleted.
+    is_complete: bool
+    # Whether its notes' directories are on the server's machine.
+    is_local: bool = True
+    # The project that the user has chosen for all of its notes.
+    project: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +86,9 @@ class ImportReport:
     imported: int = 0
     # Those that were here already.
     skipped: int = 0
+    # Memories whose text an agent has changed, or deleted, in its files since the last import.
+    updated: int = 0
+    removed: int = 0
     problems: list[Problem] = field(default_factory=list)
     # About what was imported.
     warnings: list[str] = field(default_factory=list)
@@ -62,6 +97,8 @@ class ImportReport:
         return ImportReport(
             imported=self.imported + other.imported,
             skipped=self.skipped + other.skipped,
+            updated=self.updated + other.updated,
+            removed=self.removed + other.removed,
             problems=self.problems + other.problems,
             warnings=self.warnings + other.warnings,
         )

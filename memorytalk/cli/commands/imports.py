@@ -13,12 +13,12 @@ import click
 
 from memorytalk.agents import known_agents
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.imports import ImportReport, PastTranscript, Problem
+from memorytalk.base.values.imports import ImportReport, MemoryFolder, PastTranscript, Problem
 from memorytalk.cli.base import REFUSED, Group, client
-from memorytalk.cli.importers import batches, chatgpt, claude_ai, claude_mem, markdown, omp, transcripts
+from memorytalk.cli.importers import agent_memories, batches, chatgpt, claude_ai, claude_mem, markdown, omp, transcripts
 from memorytalk.cli.importers.markdown import default_folder
 from memorytalk.cli.output import show, warn
-from memorytalk.errors import Conflict, Invalid, NotFound
+from memorytalk.errors import Conflict, Invalid, NotFound, TooLarge
 
 commands = Group()
 
@@ -49,7 +49,7 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
     if given in _agents():
         return given
     if letters == "claude":
-        raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts.")
+        raise click.BadParameter("give claude-ai for the data export, or claude-code for transcripts and memories.")
     raise click.BadParameter(f"{given!r} is not one of {', '.join(_SPELLINGS)}.")
 
 
@@ -61,14 +61,19 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
     "--insist", is_flag=True, help="For markdown: take files with secrets, and PATH itself if git ignores it."
 )
 @click.option("--share", is_flag=True, help="For transcripts: let them be recalled for the whole team.")
-def import_(kind: str, path: Path | None, into: str | None, insist: bool, share: bool) -> None:
-    """Bring in what another tool has kept. Running it again adds only what is new.
+@click.option("--memories-only", is_flag=True, help="For claude-code and codex: leave the transcripts out.")
+@click.option("--project", metavar="NAME", help="For the memory files in PATH: the project that they belong to.")
+def import_(
+    kind: str, path: Path | None, into: str | None, insist: bool, share: bool, memories_only: bool, project: str | None
+) -> None:
+    """Bring in what another tool has kept. Running it again brings only what has changed.
 
     \b
     omp                       an Open Memory Protocol export
     chatgpt, claude-ai        a data export: its zip, folder or conversations.json
-    claude-code, codex, kimi  transcripts: a file or a folder; by default all of them
-    copilot, opencode, qwen   the same
+    claude-code, codex        memory files and transcripts: a file or a folder; by default all
+    copilot, kimi             transcripts: a file or a folder; by default all
+    opencode, qwen            the same
     claude-mem                its database; by default the one in ~/.claude-mem
     markdown                  a file or a folder, kept verbatim as origin
     memorytalk                a home of memorytalk 5.2, on the server's machine
@@ -79,32 +84,75 @@ def import_(kind: str, path: Path | None, into: str | None, insist: bool, share:
         raise click.UsageError("--into and --insist are for markdown only.")
     if share and kind not in _agents():
         raise click.UsageError("--share is for agents' transcripts only.")
-    unread = transcripts.prepare(_agents()[kind], Settings()) if kind in _agents() and not path else []
+    if (memories_only or project is not None) and kind not in agent_memories.KINDS:
+        raise click.UsageError("--memories-only and --project are for claude-code and codex only.")
+    if project is not None and not (path and project.strip()):
+        raise click.UsageError("--project needs a name, and the PATH of the memory files that belong to it.")
+    if share and memories_only:
+        raise click.UsageError("--share is for transcripts only. Share a memory with `memory.talk memory share ID`.")
+    path = _existing(path.expanduser()) if path and kind != "memorytalk" else path
+    if kind in _agents():
+        _from_agent(kind, path, share=share, memories_only=memories_only, project=project)
+        return
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
         _move_in(path)
-        return
-    if not (path.exists() or unread):
-        raise NotFound(f"There is no {path}.", hint="Give the path of the file or folder to import.")
-    if kind == "markdown":
+    elif kind == "markdown":
         into = _default_folder(path) if into is None else into
-        totals = _markdown(path, into, insist)
-    elif kind in _agents():
-        totals = _transcripts(_agents()[kind], path, share) if path.exists() else iter(())
+        _finish(_with_progress(_markdown(path, into, insist)), f" The folder is {into!r}." if into else "")
+    elif kind == "omp":
+        _finish(_with_progress(_omp(path)), may_be_empty=True)
     else:
-        totals = _omp(path) if kind == "omp" else _memories(kind, path)
-    report = ImportReport(problems=unread) + _with_progress(totals)
-    summary = f"{_counts(report)}." + (f" The folder is {into!r}." if into else "")
-    show(report, "\n".join([*(f"{each.record}: {each.reason}" for each in report.problems), summary]))
-    warn(*report.warnings)
-    is_empty_export = kind == "omp" and not report.problems
-    if not (report.imported or report.skipped or is_empty_export):
+        _finish(_with_progress(_memories(kind, _existing(path))))
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise NotFound(f"There is no {path}.", hint="Give the path of the file or folder to import.")
+    return path
+
+
+def _finish(report: ImportReport, remark: str = "", *, may_be_empty: bool = False) -> None:
+    problems = [f"{each.record}: {each.reason}" for each in report.problems]
+    show(report, "\n".join([*problems, f"{_counts(report)}.{remark}"]))
+    warn(*dict.fromkeys(report.warnings))
+    if not (report.imported or report.skipped or report.updated or report.removed or (may_be_empty and not problems)):
         click.get_current_context().exit(REFUSED)
 
 
+def _from_agent(kind: str, path: Path | None, *, share: bool, memories_only: bool, project: str | None) -> None:
+    """Import an agent's memory files and its transcripts. It is enough that it has one of the two."""
+    agent, settings = _agents()[kind], Settings()
+    folders = agent_memories.read(kind, path, settings)
+    sent = batches.send_in_batches(folders, lambda one: _send_folder(one[0], project), most=1)
+    remembered = _with_progress(sent) if folders else ImportReport()
+    has_memories = remembered != ImportReport()
+    if not has_memories and (memories_only or project):
+        raise NotFound(
+            f"{path} holds no memories." if path else f"{known_agents()[agent].description} has no memory files.",
+            hint="Give the path of a memory folder, or of one file in it.",
+        )
+    report = remembered
+    if not memories_only:
+        unread = [] if path else transcripts.prepare(agent, settings)
+        report += ImportReport(problems=unread)
+        path = path or transcripts.default_path(agent, settings)
+        if (path.exists() or not unread) and (not has_memories or transcripts.holds_any(agent, path)):
+            report += _with_progress(_transcripts(agent, _existing(path), share))
+    count = remembered.imported + remembered.skipped + remembered.updated
+    _finish(report, f"\nMemories among them: {count:,}. See `memory.talk memory list --tag {kind}`." if count else "")
+
+
+def _send_folder(folder: MemoryFolder, project: str | None) -> ImportReport:
+    api = client()
+    folder = folder if api.connection.is_local else agent_memories.for_a_server(folder, api.connection.home.path)
+    try:
+        return api.imports.memory_folder(replace(folder, project=project))
+    except TooLarge as error:
+        return ImportReport(problems=[Problem(folder.path, f"{error.message} Import its files one by one.")])
+
+
 def _default_path(kind: str) -> Path:
-    if kind in _agents():
-        return transcripts.default_path(_agents()[kind], Settings())
     if kind == "claude-mem":
         return claude_mem.default_path(Settings().environment)
     if kind == "memorytalk":
@@ -196,4 +244,6 @@ def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:
 
 
 def _counts(report: ImportReport) -> str:
-    return f"{report.imported:,} imported, {report.skipped:,} already here, {len(report.problems):,} left out"
+    changes = (("updated", report.updated), ("removed", report.removed))
+    changed = "".join(f"{count:,} {name}, " for name, count in changes if count)
+    return f"{report.imported:,} imported, {changed}{report.skipped:,} already here, {len(report.problems):,} left out"

@@ -29,14 +29,14 @@ def prepare(agent: str, settings: Settings) -> list[Problem]:
     return list(known_agents()[agent].reader.past.prepare(default_path(agent, settings), settings.environment))
 
 
+def holds_any(agent: str, path: Path) -> bool:
+    return any(head and not head.is_subagent for head in (head_of(agent, file) for file in _files(agent, path)))
+
+
 def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
     """Main transcripts only: subagents' files are read with their parent's."""
     path, reader, name = path.resolve(), known_agents()[agent].reader, known_agents()[agent].description
-    past = reader.past
-    folders = [path, *([path.with_name(past.also)] if past.also and path.name == past.folder else [])]
-    found = {file for folder in folders for file in folder.rglob(past.pattern)}
-    files = sorted(each for each in found if each.is_file() and each.name != "journal.jsonl")
-    heads = {file: _head(agent, file) for file in (files if path.is_dir() else [path])}
+    heads = {file: head_of(agent, file) for file in _files(agent, path)}
     if not any(head and not head.is_subagent for head in heads.values()):
         raise Invalid(f"{path} holds no {name} conversation.", hint=_hint(agent, list(heads)))
     reached: list[Path] = []
@@ -54,7 +54,16 @@ def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
         yield Problem(printable(str(file)), reason)
 
 
-def _head(agent: str, path: Path) -> Head | None:
+def _files(agent: str, path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    past = known_agents()[agent].reader.past
+    folders = [path, *([path.with_name(past.also)] if past.also and path.name == past.folder else [])]
+    found = {file for folder in folders for file in folder.rglob(past.pattern)}
+    return sorted(each for each in found if each.is_file() and each.name != "journal.jsonl")
+
+
+def head_of(agent: str, path: Path) -> Head | None:
     with suppress(OSError), path.open("rb") as file:
         for line in whole_lines(file, is_past=True):
             with suppress(*MALFORMED, RecursionError):
@@ -100,7 +109,7 @@ def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Prob
 
 def _hint(agent: str, files: Sequence[Path]) -> str:
     for other, known in known_agents().items():
-        if files and _head(other, files[0]):
+        if files and head_of(other, files[0]):
             if other == agent:
                 return "A subagent's file is read with its parent's: give that one, or the whole folder."
             return f"It is from {known.description}: use `memory.talk import {known.reader.past.kind}`."

@@ -33,8 +33,8 @@ _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
 _IDENTITY = TypeAdapter(Identity)
 _SHELLS = ("bash", "zsh", "fish", "sh")
 _FOR_PROGRAMS = ("/mcp", "/v1/")
-# Other tools' records may each carry thousands of numbers.
-_BULK_ROUTES = ("/api/imports/memories", "/api/memories/import")
+# Other tools' records may each carry thousands of numbers, and an agent's folder may hold thousands of notes.
+_BULK_ROUTES = ("/api/imports/memories", "/api/imports/memory-folder", "/api/memories/import")
 
 
 class Reply(TypedDict, Generic[T]):

@@ -5,14 +5,18 @@ from pydantic import Field
 
 from memorytalk.base import limits
 from memorytalk.base.values.import_5_2 import HomeImportReport
-from memorytalk.base.values.imports import ForeignMemory, ImportReport, OriginFile, PastTranscript
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.base.values.imports import ForeignMemory, ImportReport, MemoryFolder, OriginFile, PastTranscript
+from memorytalk.server.http.common import Bench, By, Input, Reply, from_afar, ok, router
 
 routes = router("/api/imports", "imports")
 
 
 class MemoryBatch(Input):
     memories: Annotated[list[ForeignMemory], Field(max_length=limits.PAGE)]
+
+
+class Folder(Input):
+    folder: MemoryFolder
 
 
 class OriginBatch(Input):
@@ -32,6 +36,15 @@ class Directory(Input):
 def import_memories(body: MemoryBatch, bench: Bench, by: By) -> Reply[ImportReport]:
     """Add private memories in one transaction, passing over fingerprints that the caller has already."""
     return ok(bench.importing.import_memories(body.memories, by=by))
+
+
+@routes.post("/memory-folder")
+def import_memory_folder(body: Folder, bench: Bench, by: By) -> Reply[ImportReport]:
+    """Add, update and remove the caller's private memories so that they match an agent's own memory files."""
+    for notes in body.folder.files.values():
+        for repository in filter(None, (note.repository for note in notes)):
+            from_afar(repository)
+    return ok(bench.importing.import_memory_folder(body.folder, by=by))
 
 
 @routes.post("/origin")

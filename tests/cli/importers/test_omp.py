@@ -21,12 +21,16 @@ def test_an_export_is_imported_once_and_a_bad_record_is_named_by_its_place(serve
         "skipped": 0,
         "problems": problems,
         "warnings": [],
+        "updated": 0,
+        "removed": 0,
     }
     assert server.json("import", "omp", "export.json") == {
         "imported": 0,
         "skipped": 259,
         "problems": problems,
         "warnings": [],
+        "updated": 0,
+        "removed": 0,
     }
 
 

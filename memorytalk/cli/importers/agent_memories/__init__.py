@@ -1,0 +1,45 @@
+"""Reads the memory files that Claude Code and Codex keep for themselves."""
+
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from memorytalk.base.repositories import Identity, as_told_to_a_server
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.cli.importers.agent_memories import claude, codex
+from memorytalk.errors import Invalid
+
+KINDS = {claude.KIND: claude, codex.KIND: codex}
+
+
+def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder | Problem]:
+    """Read the memory files at a path, or with no path all of the agent's. Another kind of agent has none."""
+    if kind not in KINDS:
+        return []
+    if path:
+        path = path.resolve()
+        for other, reader in KINDS.items():
+            if other != kind and reader.owns(path if path.is_dir() else path.parent):
+                raise Invalid(f"{path} holds another agent's memories.", hint=f"Use `memory.talk import {other}`.")
+    return list(KINDS[kind].read(path, settings))
+
+
+def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
+    """Name each note's repository, for a server that cannot look at this machine's directories."""
+
+    @cache
+    def repository_at(directory: str) -> Identity | None:
+        return as_told_to_a_server(Path(directory), home)
+
+    def described(note: AgentNote) -> AgentNote:
+        if not (note.directory and os.path.isabs(note.directory) and os.path.isdir(note.directory)):  # noqa: PTH112, PTH117
+            return note
+        if repository := repository_at(note.directory):
+            return replace(note, repository=repository)
+        # A plain folder is no project there, and must not be taken for a repository that has its name.
+        return replace(note, directory=note.directory.strip("/").replace("/", "-") or "/")
+
+    files = {name: list(map(described, notes)) for name, notes in folder.files.items()}
+    return replace(folder, files=files, is_local=False)

@@ -1,0 +1,152 @@
+"""Claude Code's auto memory: a folder for each project, with a file for each fact and `MEMORY.md` as their index."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, cached_property, partial
+from pathlib import Path
+
+from memorytalk.agents import known_agents
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import fold, one_line
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.cli.importers import transcripts
+from memorytalk.cli.importers.agent_memories.claude_directories import Directories, json_object
+from memorytalk.cli.importers.agent_memories.files import read_folder, repository_around, sections_of
+from memorytalk.cli.importers.records import Unreadable, label, moment
+
+KIND = "claude-code"
+_INDEX = "MEMORY.md"
+_FRONT_MATTER = re.compile(r"\s*---[^\S\n]*\n(\s*[\w-]+\s*:.*?)\n---[^\S\n]*(?:\n|$)", re.DOTALL)
+_FIELD = re.compile(r"^\s*(\w+)\s*:[^\S\n]*(.*)", re.MULTILINE)
+_FILE_NAME = re.compile(r"\]\(<?(?:\./)?([^()<>:]+\.md)[>#)]|([\w./-]+\.md)\b")
+# A line of the index starts with its link.
+_POINTER = re.compile(r"[\W\d]*\[[^\n]*?\]\([^():]+\.md[>#)]")
+# A line that says this much before it names a file states a fact of its own.
+_FACT_BYTES = 32
+
+
+def owns(folder: Path) -> bool:
+    return folder.name == "memory" and folder.parent.parent.name == "projects"
+
+
+def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Problem]:
+    data = known_agents()["claude"].data_folder(settings.environment).resolve()
+    projects = transcripts.default_path("claude", settings).resolve()
+    if path is None:
+        return _Reader(data, projects).read_all()
+    # The path may be in another data folder than the one in use, such as a copy from another machine.
+    around = (each for each in (path / "projects", path, *path.parents) if each.name == "projects")
+    if own := next((each for each in around if any(each.glob("*-*/memory"))), None):
+        data, projects = own.parent, own
+    reader = _Reader(data, projects)
+    return reader.read_all() if path == data else reader.read(path)
+
+
+class _Reader:
+    def __init__(self, data: Path, projects: Path) -> None:
+        self._data, self._projects = data, projects
+        self._directories = Directories(data, projects)
+        self._directory_of_folder = cache(self._directories.of_folder)
+        # The folder that the user has chosen for all projects.
+        self._common = _folder_set_in(data / "settings.json")
+
+    def read_all(self) -> Iterator[MemoryFolder | Problem]:
+        for folder in sorted({*self._projects.glob("*/memory"), *self._chosen, *filter(None, [self._common])}):
+            if folder.is_dir():
+                yield from self._read_folder(folder)
+
+    def read(self, path: Path) -> Iterator[MemoryFolder | Problem]:
+        if path.is_file():
+            if path.suffix.lower() == ".md":
+                folder = next((each for each in path.parents if owns(each)), path.parent)
+                yield from read_folder(KIND, folder, [path], partial(self._notes, folder), is_complete=False)
+        elif path.name == "memory" or (path / _INDEX).is_file() or path == self._common or path in self._chosen:
+            yield from self._read_folder(path)
+        else:
+            for folder in sorted([*path.glob("memory/"), *path.glob("*-*/memory/")]):
+                yield from self._read_folder(folder)
+
+    @cached_property
+    def _chosen(self) -> dict[Path, set[str]]:
+        """The folders that projects' settings name, each with the directories that use it."""
+        chosen: dict[Path, set[str]] = {}
+        for directory in self._directories.recorded:
+            # A repository's own settings could name any folder, so they count only once the user trusts it.
+            names = ["settings.local.json", *["settings.json"] * self._directories.is_trusted(directory)]
+            for folder in filter(None, (_folder_set_in(Path(directory, ".claude", name)) for name in names)):
+                chosen.setdefault(folder, set()).add(directory)
+        return chosen
+
+    def _read_folder(self, folder: Path) -> Iterator[MemoryFolder | Problem]:
+        files = sorted(file for file in folder.rglob("*.md") if "/." not in f"/{file.relative_to(folder)}")
+        return read_folder(KIND, folder, files, partial(self._notes, folder), is_complete=True)
+
+    def _notes(self, folder: Path, file: Path, text: str) -> Iterator[AgentNote]:
+        fields, body = _split(text)
+        directory = self._directory(folder, file, fields)
+        written_at = None
+        with suppress(Unreadable):
+            written_at = moment(fields.get("modified"))
+        tags = list(filter(None, [label(fields.get("type"), 50)]))
+        note = partial(AgentNote, written_at=written_at, tags=tags, directory=directory)
+        if fields and file.name != _INDEX:
+            summary = fields.get("description", "")
+            is_repeated = fold(one_line(summary)).rstrip(".。") in fold(one_line(body))
+            yield note(key="", content=body if is_repeated else f"{summary}\n\n{body}")
+            return
+        # Earlier versions kept many facts in a file, and in the index too.
+        for section in sections_of(body):
+            blocks = section.blocks
+            if file.name == _INDEX:
+                blocks = list(filter(None, (_without_pointers(each, file.parent) for each in blocks)))
+            title = " / ".join(section.headings[1:] or section.headings)
+            if blocks:
+                yield note(key=title, content="\n".join([title, *blocks]))
+
+    def _directory(self, folder: Path, file: Path, fields: dict[str, str]) -> str | None:
+        """Return where a file's notes hold: None for everywhere, and only the folder's name if nothing tells."""
+        session = fields.get("originSessionId", "")
+        if file == self._data / "CLAUDE.md" or (folder == self._common and fields.get("type") == "user"):
+            return None
+        if folder.name == "memory" and (owns(folder) or folder.parent.name.startswith("-")):
+            name = folder.parent.name
+            return self._directory_of_folder(name, session) or name[-90:].lstrip("-") or "unknown"
+        if folder != self._common and len(users := self._chosen.get(folder, ())) == 1:
+            return min(users)
+        return self._directories.of_session(session) or str(repository_around(folder) or f"claude-{folder.name}")
+
+
+def _folder_set_in(settings: Path) -> Path | None:
+    named = json_object(settings).get("autoMemoryDirectory")
+    if not (isinstance(named, str) and named.startswith(("/", "~/")) and named.isprintable()):
+        return None
+    folder = Path(named).expanduser().resolve()
+    return None if Path.home().resolve().is_relative_to(folder) else folder
+
+
+def _split(text: str) -> tuple[dict[str, str], str]:
+    """Return the front matter's fields, with those under `metadata` among them, and the rest of the text."""
+    import yaml  # Slow to import, and most commands read no YAML.
+
+    if not (header := _FRONT_MATTER.match(text)):
+        return {}, text
+    try:
+        fields = dict(yaml.load(header[1], Loader=yaml.BaseLoader))
+        fields |= fields.get("metadata") or {}
+    except (yaml.YAMLError, TypeError, ValueError, RecursionError):  # A model wrote it, and left `: ` unquoted.
+        fields = dict(_FIELD.findall(header[1]))
+    return {name: value.strip() for name, value in fields.items() if isinstance(value, str)}, text[
+        header.end() :
+    ].strip()
+
+
+def _without_pointers(block: str, folder: Path) -> str:
+    """Return a block of the index without the lines that only lead to a topic file."""
+
+    def is_pointer(line: str) -> bool:
+        starts = (each.start() for each in _FILE_NAME.finditer(line) if os.path.lexists(folder / (each[1] or each[2])))
+        return bool(_POINTER.match(line)) or any(len(line[:start].encode()) < _FACT_BYTES for start in starts)
+
+    return "\n".join(line for line in block.split("\n") if not is_pointer(line)).strip()

@@ -1,0 +1,115 @@
+"""Works out which directory Claude Code wrote a memory in.
+
+It names a project's folder after the repository's main directory, with a dash for all but ASCII letters and digits.
+That cannot be undone: `my-shop`, `my.shop` and `my/shop` get one name, and so do any two Chinese names of one length.
+"""
+
+import json
+import re
+import string
+import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, reduce
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base.repositories import identify, top_of
+from memorytalk.cli.importers.agent_memories.files import is_directory
+from memorytalk.cli.importers.records import MALFORMED
+from memorytalk.cli.importers.transcripts import head_of
+
+# A longer name is cut here, and ends with a hash.
+_NAME_LENGTH = 200
+
+
+def folder_name(directory: str | Path) -> str:
+    """Return the name of a directory's folder. It is made from UTF-16 units, so an emoji gives two dashes."""
+    text = unicodedata.normalize("NFC", str(directory))
+    units = memoryview(text.encode("utf-16", "surrogatepass")).cast("H")[1:]
+    name = re.sub(r"[^a-zA-Z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _NAME_LENGTH:
+        return name
+    # The hash is Java's for strings, without its sign, in base 36.
+    unsigned = reduce(lambda total, unit: (total * 31 + unit) % 2**32, units, 0)
+    number = min(unsigned, 2**32 - unsigned)
+    digits = "".join((string.digits + string.ascii_lowercase)[number // 36**place % 36] for place in range(5, -1, -1))
+    return f"{name[:_NAME_LENGTH]}-{digits.lstrip('0')}"
+
+
+def json_object(file: Path) -> dict[str, Any]:
+    """Return an empty one for a file that is missing or broken, as Claude Code does."""
+    with suppress(OSError, ValueError):
+        if isinstance(found := json.loads(file.read_bytes()), dict):
+            return found
+    return {}
+
+
+class Directories:
+    """The directories that Claude Code has recorded in its transcripts, its prompt history and its state."""
+
+    def __init__(self, data: Path, projects: Path) -> None:
+        self._data, self._projects = data, projects
+
+    def of_session(self, session: str) -> str | None:
+        return self._sessions.get(session)
+
+    def of_folder(self, name: str, session: str = "") -> str | None:
+        """Return the one directory that a folder's name can stand for. The session that wrote a note settles a tie."""
+        if (origin := self.of_session(session)) and (found := set(_named(name, [origin, *_main_folder(origin)]))):
+            return min(found)
+        found = set(_named(name, self.recorded)) or set(_on_disk(name, Path("/")))
+        return found.pop() if len(found) == 1 else None
+
+    @cached_property
+    def recorded(self) -> set[str]:
+        return {*self._sessions.values(), *self._state}
+
+    def is_trusted(self, directory: str) -> bool:
+        state = self._state.get(directory)
+        return isinstance(state, dict) and state.get("hasTrustDialogAccepted") is True
+
+    @cached_property
+    def _state(self) -> dict[str, Any]:
+        # It is beside the usual data folder, and inside one that CLAUDE_CONFIG_DIR names.
+        states = (json_object(folder / ".claude.json").get("projects") for folder in (self._data, self._data.parent))
+        return next((each for each in states if isinstance(each, dict)), {})
+
+    @cached_property
+    def _sessions(self) -> dict[str, str]:
+        """The history outlasts the transcripts, which Claude Code deletes after a month."""
+        found: dict[str, Any] = {}
+        with suppress(OSError), (self._data / "history.jsonl").open("rb") as history:
+            for line in history:
+                with suppress(*MALFORMED):
+                    prompt = json.loads(line)
+                    found.setdefault(prompt.get("sessionId") or prompt["project"], prompt["project"])
+        for transcript in self._projects.glob("*/*.jsonl"):
+            if head := head_of("claude", transcript):
+                found[transcript.stem] = head.directory
+        return {session: directory for session, directory in found.items() if isinstance(directory, str)}
+
+
+def _main_folder(directory: str) -> list[str]:
+    """Return that of a worktree's repository, with which the worktree shares its memories."""
+    top = top_of(Path(directory)) if is_directory(directory) else None
+    return [identify(top).clone] if top else []
+
+
+def _named(name: str, directories: Iterable[str]) -> Iterator[str]:
+    """Yield those of the directories, and of the ones above them, whose folder has this name."""
+    for directory in map(Path, directories):
+        if folder_name(directory).startswith(name[:_NAME_LENGTH]):
+            yield from (str(each) for each in (directory, *directory.parents) if folder_name(each) == name)
+
+
+def _on_disk(name: str, directory: Path) -> Iterator[str]:
+    if folder_name(directory) == name:
+        yield str(directory.resolve())
+        return
+    with suppress(OSError):
+        for child in directory.iterdir():
+            is_on_the_way = f"{name}-".startswith(f"{folder_name(child)}-"[:_NAME_LENGTH]) and is_directory(child)
+            # Past the cut every child is on the way, and links could lead in circles.
+            if is_on_the_way and not (len(str(child)) >= _NAME_LENGTH and child.is_symlink()):
+                yield from _on_disk(name, child)

@@ -1,0 +1,113 @@
+"""Codex's memories: one folder for all projects, in which it sums up its past sessions.
+
+`MEMORY.md` has a group of notes for each kind of task, which names the directories that it applies to.
+`memory_summary.md` has what Codex tells itself in every project. The other files are what it makes those two from.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from memorytalk.agents import known_agents
+from memorytalk.base.settings import Settings
+from memorytalk.base.text import fold, one_line
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.cli.importers.agent_memories.files import (
+    Section,
+    is_directory,
+    read_folder,
+    sections_of,
+    text_of,
+    without_bullet,
+)
+from memorytalk.cli.importers.records import Unreadable
+from memorytalk.errors import Invalid
+
+KIND = "codex"
+_HANDBOOK, _SUMMARY = "MEMORY.md", "memory_summary.md"
+_FOLDERS = ("memories", "memories_v2")
+# The headings of the sections that only lead to other text.
+_INDEXES = re.compile(r"(rollout.summary|extension.resource).files|keywords|what.s in memory", re.IGNORECASE)
+_HEADER_LINE = re.compile(r"^(?:(?:scope|applies_to):.*|v\d+\s*)$", re.MULTILINE)
+_APPLIES_TO = re.compile(r"^\W*applies_to:(.*?)(?:reuse_rule|$)", re.MULTILINE)
+_SESSION_DIRECTORY = re.compile(r"\(cwd=`?(.+?)`?(?:, \w+=|\)\s*$)", re.MULTILINE)
+_PATH_START = r"""(?:~?/|[A-Za-z]:[\\/])"""
+# A model writes these: paths may hold spaces, and words may stand between them.
+_PATH = re.compile(rf"""(?<![\w/\\.*:-]){_PATH_START}(?:(?!\s{_PATH_START})[^;,`"|，；、])*""")
+_TASK_MARKS = re.compile(r"\s*\[(?:Task \d[^\]]*|ad-hoc note)\]")
+
+
+def owns(folder: Path) -> bool:
+    return (folder / _SUMMARY).is_file() or (folder / "rollout_summaries").is_dir()
+
+
+def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Problem]:
+    path = path or known_agents()["codex"].data_folder(settings.environment).resolve()
+    if path.name in (_HANDBOOK, _SUMMARY):
+        yield from read_folder(KIND, path.parent, [path], _notes, is_complete=False)
+    elif path.suffix == ".md" and path.is_file():
+        raise Invalid(
+            f"{path} is not one of Codex's memory files.", hint=f"Give {_HANDBOOK}, {_SUMMARY} or their folder."
+        )
+    for folder in (path, *(path / name for name in _FOLDERS)):
+        files = [folder / name for name in (_HANDBOOK, _SUMMARY) if (folder / name).is_file()]
+        if files or (folder.name in _FOLDERS and folder.is_dir()):
+            yield from read_folder(
+                KIND, folder.resolve(), [folder.resolve() / f.name for f in files], _notes, is_complete=True
+            )
+
+
+def _notes(file: Path, text: str) -> Iterator[AgentNote]:
+    return _summary_notes(file, text) if file.name == _SUMMARY else _handbook_notes(text)
+
+
+def _summary_notes(file: Path, text: str) -> Iterator[AgentNote]:
+    """Leave out the notes that were lifted from the handbook, which says what project they are about."""
+    lifted: set[str] = set()
+    with suppress(OSError, Unreadable):
+        lifted = {fold(one_line(fact)) for fact in _facts(sections_of(text_of(file.with_name(_HANDBOOK))))}
+    for fact in _facts(sections_of(text)):
+        if fold(one_line(fact)) not in lifted:
+            yield AgentNote(key=fact, content=fact)
+
+
+def _handbook_notes(text: str) -> Iterator[AgentNote]:
+    for headings, group in groupby(sections_of(text), lambda section: section.headings[:1]):
+        title = re.sub(r"(?i)^task group\s*[:：]\s*", "", "".join(headings))
+        for sections in _split_at_headers(list(group)):
+            facts = list(_facts(sections))
+            for directory in _directories(sections) or ["codex-memories"]:
+                for fact in facts:
+                    content = f"{fact}\n(From: {title})" if title else fact
+                    yield AgentNote(key=f"{directory} {fact}", content=content, directory=directory)
+
+
+def _split_at_headers(sections: list[Section]) -> Iterator[list[Section]]:
+    """Keep apart the groups that follow each other under one title, since each has its own directories."""
+    starts = [at for at, each in enumerate(sections) if at == 0 or any(map(_APPLIES_TO.search, each.blocks))]
+    return (sections[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
+
+
+def _facts(sections: list[Section]) -> Iterator[str]:
+    for section in sections:
+        if not any(map(_INDEXES.fullmatch, section.headings)):
+            facts = (_TASK_MARKS.sub("", _HEADER_LINE.sub("", without_bullet(each))).strip() for each in section.blocks)
+            yield from filter(None, facts)
+
+
+def _directories(sections: list[Section]) -> list[str]:
+    """Return those that a group applies to, or where it names none, those that its sessions ran in."""
+    text = "\n".join(block for section in sections for block in section.blocks)
+    of_sessions = _SESSION_DIRECTORY.findall(text)
+    named = [_path_in(each, of_sessions) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)]
+    return list(dict.fromkeys(named or of_sessions))
+
+
+def _path_in(words: str, of_sessions: list[str]) -> str:
+    """Return the path that some words start with: the longest that a session ran in or that exists."""
+    words = re.sub(r"^~(?=/)", lambda _: str(Path.home()), words.strip())
+    ends = [found.start() for found in re.finditer(r"\s|$", words)]
+    paths = [words[:end].rstrip("/*.'") for end in reversed(ends)]
+    return next((each for each in paths if each in of_sessions or is_directory(each)), paths[-1]) or "/"

@@ -1,0 +1,109 @@
+"""What both agents' memory files have in common: they are Markdown, in a folder, and about directories."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from textwrap import dedent
+
+from memorytalk.base import limits
+from memorytalk.base.masking import sanitized
+from memorytalk.base.repositories import top_of
+from memorytalk.base.text import decode_with_warnings, printable, tidy
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.cli.importers.records import Unreadable, moment, pieces
+
+_FILE_BYTES = 2 * limits.MB
+_BULLET = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+")
+_UNUSUAL_SPACE = re.compile(r"^(#{1,6}|[ ]*[-*+])[\xa0\u3000]", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Section:
+    # Its own heading, after those that it is under.
+    headings: tuple[str, ...]
+    # Its paragraphs, code blocks and outermost list items, each as it is written.
+    blocks: list[str] = field(default_factory=list)
+
+
+def read_folder(
+    tool: str,
+    folder: Path,
+    files: Sequence[Path],
+    notes_in: Callable[[Path, str], Iterable[AgentNote]],
+    *,
+    is_complete: bool,
+) -> Iterator[MemoryFolder | Problem]:
+    """Read some or all of a folder's files. One that cannot be read is not taken to be deleted."""
+    notes: dict[str, list[AgentNote]] = {}
+    for file in files:
+        try:
+            found = notes_in(file, text_of(file))
+            notes[printable(str(file.relative_to(folder)))] = list(_storable(found, moment(file.stat().st_mtime)))
+        except (OSError, Unreadable) as error:
+            is_complete = False
+            reason = f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
+            yield Problem(printable(str(file)), reason)
+    path = printable(str(folder))
+    yield MemoryFolder(tool=tool, machine=os.uname().nodename, path=path, files=notes, is_complete=is_complete)
+
+
+def text_of(file: Path) -> str:
+    if file.stat().st_size > _FILE_BYTES:
+        raise Unreadable(f"It is larger than {_FILE_BYTES // limits.MB} MB.")
+    text, _ = decode_with_warnings(file.read_bytes(), file.name)
+    if text is None:
+        raise Unreadable("It is not text.")
+    return tidy(text)
+
+
+def sections_of(text: str) -> list[Section]:
+    """Split Markdown at its headings. Secrets are masked first, because one may span several blocks."""
+    from markdown_it import MarkdownIt  # Slow to import, and most commands read no document.
+
+    text = _UNUSUAL_SPACE.sub(r"\1 ", sanitized(text))
+    lines, tokens = text.split("\n"), MarkdownIt("commonmark").disable(["inline", "text_join"]).parse(text)
+    sections, above = [Section(())], dict[str, str]()
+    for at, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0:
+            above = {tag: each for tag, each in above.items() if tag < token.tag} | {token.tag: tokens[at + 1].content}
+            sections.append(Section(tuple(above.values())))
+        elif token.map and token.level == (1 if token.type == "list_item_open" else 0):
+            block = dedent("\n".join(lines[slice(*token.map)])).strip()
+            if not (token.type.endswith(("list_open", "hr")) or (block.startswith("<!--") and block.endswith("-->"))):
+                sections[-1].blocks.append(block)
+    return sections
+
+
+def without_bullet(block: str) -> str:
+    return _BULLET.sub("", block)
+
+
+def is_directory(path: str | Path) -> bool:
+    return os.path.isabs(path) and os.path.isdir(path)  # noqa: PTH112, PTH117 (These never raise.)
+
+
+def repository_around(directory: Path) -> Path | None:
+    """Return the working folder that a directory is or was in. A home under git does not own all that is in it."""
+    top = top_of(directory) if directory.is_absolute() else None
+    return None if top == Path.home().resolve() else top
+
+
+def _storable(notes: Iterable[AgentNote], changed_at: str | None) -> Iterator[AgentNote]:
+    """Mask the notes and cut long ones, with a key for each piece that no other has."""
+    seen = Counter[str]()
+    for note in notes:
+        directory = note.directory
+        if directory and not is_directory(directory):  # Such as a worktree that was inside its repository.
+            directory = str(repository_around(Path(directory)) or directory)
+        for piece in pieces(sanitized(note.content)):
+            seen[note.key] += 1
+            yield replace(
+                note,
+                key=printable(f"{note.key} {seen[note.key]}"),
+                content=piece,
+                written_at=note.written_at or changed_at,
+                directory=directory and printable(directory),
+            )
