@@ -18,7 +18,7 @@ _REMOVED = {
     "delivery": "/notif|/(setup|check|push|pr)$",
     "events": "",  # Harmless, but its stream never ends.
     "hosts": "",
-    "imports": "/(transcript|memorytalk|project)$",
+    "imports": "/(transcript|memory-folder|memorytalk|project)$",
     "sources": "/learn$|/projects/",
     "storage": "/(backup|check)$",
     "sync": "/sync$",
