@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from memorytalk.app.news import News
-from memorytalk.app.review_queue import Queue
-from memorytalk.app.reviewing import Reviewing
+from memorytalk.app.review.queue import Queue
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.values.attention import Attention, DoubtedCard, UnreadInbox
@@ -22,7 +21,6 @@ _ITEMS, _INBOXES_WITH_ITEMS, _CARDS = 5, 20, 50
 class Attending:
     _news: News
     _worklets: Worklets
-    _reviewing: Reviewing
     _queue: Queue
     _inbox: Inbox
     _metas: Metas
@@ -36,7 +34,7 @@ class Attending:
             failing=[work for work in works if work.is_failing],
             to_land=[work for work in works if work.status == "archived" and work.stage == "unlanded"],
             inboxes=self._inboxes(by),
-            review=self._reviewing.queue(limit=_ITEMS, by=by)
+            review=self._queue.pending_memories(limit=_ITEMS, by=by)
             if may(by, Permission.REVIEW)
             else MemoryPage(memories=[], total=0),
             changes_to_review=self._queue.count_changes(),

@@ -38,8 +38,10 @@ from memorytalk.app.remembering import Remembering
 from memorytalk.app.remnants import Remnants
 from memorytalk.app.renaming import Renaming
 from memorytalk.app.report import Reports
-from memorytalk.app.review_queue import Queue
-from memorytalk.app.reviewing import Reviewing
+from memorytalk.app.review.cards import CardEntries
+from memorytalk.app.review.memories import MemoryEntries
+from memorytalk.app.review.proposals import ProposalEntries
+from memorytalk.app.review.queue import Queue
 from memorytalk.app.sources import Sources
 from memorytalk.app.stores import open_stores
 from memorytalk.app.why import Stories
@@ -292,9 +294,15 @@ class Workbench:
         self.remembering = Remembering(
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
         )
-        self.reviewing = Reviewing(self.memories, self.remembering, self.metas, self.actions)
-        self.queue = Queue(
-            self.metas, self.proposals, self.reviewing, self.briefs, self.projects, self.conversations, self.inbox
+        self.review = Queue(
+            CardEntries(self.metas),
+            ProposalEntries(self.proposals, self.metas, self.inbox),
+            MemoryEntries(self.memories, self.remembering, self.metas, self.actions),
+            self.memories,
+            self.metas,
+            self.briefs,
+            self.projects,
+            self.conversations,
         )
         self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
         self.forgetting = Forgetting(
@@ -321,9 +329,7 @@ class Workbench:
         self.reports = Reports(
             self.metas, self.works, self.conversations, self.trace, self.helpfulness, self.worktrees, self.worklets
         )
-        self.attending = Attending(
-            self.news, self.worklets, self.reviewing, self.queue, self.inbox, self.metas, self.works
-        )
+        self.attending = Attending(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.lookup = Lookup(
             self.metas,

@@ -73,8 +73,8 @@ def _top_commands() -> Iterator[click.Command]:
     yield (meta := _group("metas.meta").adopting(_commands_of("meta_history.commands", "meta_sync.commands")))
     yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))
     yield _group("server.server")
-    yield from _commands_of("settling.commands")
-    _group("memories.memory").adopting(_commands_of("review.commands"))
+    yield from _commands_of("decide.commands", "review.commands")
+    _group("memories.memory").adopting(_commands_of("review.memory_commands"))
     for module in (
         "memories",
         "mcp",

@@ -8,8 +8,9 @@ from memorytalk.base.values.exchange import Imported, OnConflict
 from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
-from memorytalk.base.values.review import ReviewAction, Reviewed
+from memorytalk.base.values.review import ActionName, Reviewed
 from memorytalk.client.connection import Connection, encoded_id
+from memorytalk.client.metas import MetasClient
 from memorytalk.client.works import work_route
 from memorytalk.errors import Invalid, TooLarge
 
@@ -85,18 +86,14 @@ class MemoriesClient:
         return self._api.request(Erased, "DELETE", _route(memory), query={"with_round": with_round or None})
 
     def review_queue(self) -> list[Memory]:
-        """All that is unreviewed, oldest first."""
-        queue: list[Memory] = []
-        while True:
-            page = self._api.get(MemoryPage, "/review", limit=_BATCH, offset=len(queue))
-            queue += page.memories
-            if len(page.memories) < _BATCH:
-                return queue
+        """List the memories in the review queue, oldest first."""
+        items = MetasClient(self._api).review_queue(kind="memory", context=False)
+        return [item.memory for item in items if item.memory]
 
     def review(
         self,
         memory: str,
-        action: ReviewAction,
+        action: ActionName,
         path: str | None = None,
         text: str | None = None,
         *,
@@ -104,8 +101,7 @@ class MemoriesClient:
         insist: bool = False,
     ) -> Reviewed:
         """`path` names the card or the issue. `text` is the new wording, or for an issue, its question."""
-        verdict = {"action": action, "path": path, "text": text, "base_rev": base_rev, "insist": insist or None}
-        return self._api.send(Reviewed, "POST", f"/review/{encoded_id(memory)}", **verdict)
+        return MetasClient(self._api).review(memory, action, path, text, base_rev=base_rev, insist=insist)
 
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
         return self._api.send(MemoryPage, "POST", "/memories/prune", days=days, dry_run=dry_run)

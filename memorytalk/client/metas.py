@@ -18,11 +18,11 @@ from memorytalk.base.values.metas import (
     Revision,
     TreeView,
 )
-from memorytalk.base.values.review import ReviewItem, ReviewQueue, Ruling, Rulings
+from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.base.values.sync import HeldBack, SyncReport
 from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Acknowledged, Managed
-from memorytalk.client.connection import Connection, encoded
+from memorytalk.client.connection import Connection, encoded, encoded_id
 
 T = TypeVar("T")
 
@@ -93,19 +93,34 @@ class MetasClient:
         body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
         return self._api.send(Acted, "POST", f"/metas/decide/{encoded(path)}", choose=choose, **body)
 
-    def review_queue(self, *, work: str | None = None, discarded: bool = False) -> list[ReviewItem]:
-        """Agents' cards, decisions, proposals and memories, oldest first; or the discarded proposals."""
+    def review_queue(
+        self, *, work: str | None = None, kind: ItemKind | None = None, discarded: bool = False, context: bool = True
+    ) -> list[ReviewItem]:
+        """List what waits, or the discarded proposals. `context` adds each one's prompt and nearest cards."""
         queue: list[ReviewItem] = []
+        wanted = {"work": work, "kind": kind, "discarded": discarded, "context": context}
         while True:
-            page = self._api.get(
-                ReviewQueue, "/review/items", work=work, discarded=discarded, limit=limits.PAGE, offset=len(queue)
-            )
+            page = self._api.get(ReviewQueue, "/review/items", **wanted, limit=limits.PAGE, offset=len(queue))
             queue += page.items
             if not page.items or len(queue) >= page.total:
                 return queue
 
-    def review(self, item: str, ruling: Ruling, *, base_rev: str | None = None) -> ReviewItem:
-        return self._api.send(ReviewItem, "POST", f"/review/items/{encoded(item)}", ruling=ruling, base_rev=base_rev)
+    def review_item(self, item: str) -> ReviewItem:
+        return self._api.get(ReviewItem, f"/review/items/{encoded_id(item)}")
+
+    def review(
+        self,
+        item: str,
+        ruling: ActionName,
+        path: str | None = None,
+        text: str | None = None,
+        *,
+        base_rev: str | None = None,
+        insist: bool = False,
+    ) -> Reviewed:
+        """Take one of an item's actions. `path` names a card or an issue; `text` is new wording, or a question."""
+        body = {"action": ruling, "path": path, "text": text, "base_rev": base_rev, "insist": insist or None}
+        return self._api.send(Reviewed, "POST", f"/review/items/{encoded_id(item)}", **body)
 
     def review_all(self, work: str, ruling: Ruling) -> Rulings:
         return self._api.send(Rulings, "POST", "/review/items", work=work, ruling=ruling)

@@ -9,8 +9,8 @@ import { Conversations } from "./Conversations";
 import { Memories } from "./Memories";
 import { AddMemoryDialog } from "./MemoryDialog";
 import { useMessages } from "./messages";
-import { useChanges, useWaiting } from "./queue";
-import { Review } from "./Review";
+import { useWaiting } from "./review/queue";
+import { Review } from "./review/Review";
 
 const VIEWS = [
   { id: "memories", link: links.memory(), View: Memories },
@@ -22,7 +22,7 @@ const viewOf = (id?: string) => VIEWS.find((view) => view.id === id) ?? VIEWS[0]
 
 export default function MemoryPage() {
   const [t, navigate, view] = [useMessages(), useNavigate(), viewOf(useParams()["*"])];
-  const waiting = (useWaiting().data?.total ?? 0) + (useChanges().data?.total ?? 0);
+  const waiting = useWaiting().data?.total ?? 0;
   const [adding, setAdding] = useState(false);
   return (
     <>

@@ -1,33 +1,31 @@
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { api, type Schemas } from "@/api/client";
+import type { Schemas } from "@/api/client";
 import { useEdit } from "@/editing/useEdit";
 import { links } from "@/lib/links";
 import { PathInput } from "@/references/PathInput";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
 import { toast } from "@/ui/toast";
-import { atMemory, readMemory } from "./MemoryDialog";
+import { readMemory } from "./MemoryDialog";
 import { useMessages } from "./messages";
+import { act } from "./review/queue";
 
 type Memory = Schemas["Memory"];
 type Props = {
   memory: Memory;
   action: "promote" | "issue" | "dispute";
+  suggestedPath?: string | null;
   onDone: () => void;
   onClose: () => void;
 };
 
 /** The verdicts that write to the metas. */
-export function VerdictDialog({ memory, action, onDone, onClose }: Props) {
+export function VerdictDialog({ memory, action, suggestedPath, onDone, onClose }: Props) {
   const [t, navigate] = [useMessages(), useNavigate()];
-  const [path, setPath] = useState(action === "dispute" ? (memory.contradicts ?? "") : "");
+  const [path, setPath] = useState(suggestedPath ?? "");
   const textOf = ({ content }: Memory) => (action === "issue" ? "" : content);
-  const send = (text: string | undefined, { rev }: Memory) =>
-    api("post", "/api/review/{memory_id}", {
-      ...atMemory(memory),
-      body: { action, path: path || null, text: text || null, base_rev: rev },
-    });
+  const send = (text: string | undefined, { rev }: Memory) => act(memory.id, { action, path, text, base_rev: rev });
   const review = useEdit({
     stored: memory,
     read: () => readMemory(memory),

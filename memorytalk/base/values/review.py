@@ -3,30 +3,25 @@ from typing import Literal
 
 from memorytalk.base.values.memories import Memory
 
-ReviewAction = Literal["keep", "unkeep", "edit", "promote", "issue", "dispute", "erase", "restore"]
+ItemKind = Literal["card", "decision", "proposal", "memory"]
+ActionName = Literal["keep", "discard", "restore", "unkeep", "edit", "promote", "issue", "dispute", "erase"]
+ActionInput = Literal["path", "text"]
+# What can be done to all of a work's items at once.
+Ruling = Literal["keep", "discard"]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reviewed:
-    """What became of a memory: the card that was written or disputed, and the issue that was raised."""
+class ReviewAction:
+    """Something that can be done with an item."""
 
-    id: str
-    action: ReviewAction
-    card: str | None = None
-    issue: str | None = None
-    position: str | None = None
-    warnings: list[str] = field(default_factory=list)
-
-
-def doubts_about(memory: Memory) -> list[str]:
-    if memory.replaced_by:
-        return [f"retired by {memory.replaced_by}"]
-    pending = ["pending"] if memory.review == "pending" else []
-    return [*pending, f"contradicts {memory.contradicts}"] if memory.contradicts else pending
-
-
-# `restore` puts a discarded proposal back in the queue.
-Ruling = Literal["keep", "discard", "restore"]
+    name: ActionName
+    # The key that chooses it, in the terminal and in the page.
+    key: str
+    # What may be given with it, and which of those must be.
+    takes: list[ActionInput] = field(default_factory=list)
+    needs: list[ActionInput] = field(default_factory=list)
+    # The path that is used if none is given.
+    suggested_path: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,31 +33,43 @@ class NearCard:
 @dataclass(frozen=True, kw_only=True)
 class ReviewItem:
     id: str
-    kind: Literal["card", "decision", "proposal", "memory"]
+    kind: ItemKind
     title: str
     # What would be settled. For a proposal it is a patch.
     text: str
     by: str
     date: str
-    # Give it back with the ruling, which is refused if the item has changed.
+    # Give it back with the action, which is refused if the item has changed.
     rev: str
+    actions: list[ReviewAction]
     work: str | None = None
     # The prompt that the agent was answering, or the words that a memory quotes.
     round: str | None = None
     nearest: list[NearCard] = field(default_factory=list)
-    # Once it is ruled on: what to revert to undo that.
-    commit: str | None = None
+    memory: Memory | None = None
     # For a memory that a tool has changed: the person's text, which discarding the edit brings back.
     replaces: str | None = None
     discarded_by: str | None = None
+    # Set by an action on a card, a decision or a proposal: the commit to revert to undo it.
+    commit: str | None = None
     warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reviewed(ReviewItem):
+    """An item as it was, the action that was taken, and the card or the issue that the action wrote or disputed."""
+
+    action: ActionName
+    card: str | None = None
+    issue: str | None = None
+    position: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rulings:
     """The items that were ruled on, and why each of the others was not."""
 
-    done: list[ReviewItem]
+    done: list[Reviewed]
     refused: list[str]
 
 
@@ -70,3 +77,10 @@ class Rulings:
 class ReviewQueue:
     items: list[ReviewItem]
     total: int
+
+
+def doubts_about(memory: Memory) -> list[str]:
+    if memory.replaced_by:
+        return [f"retired by {memory.replaced_by}"]
+    pending = ["pending"] if memory.review == "pending" else []
+    return [*pending, f"contradicts {memory.contradicts}"] if memory.contradicts else pending

@@ -1,117 +1,203 @@
+"""`review`, and `memory review`, which is the same queue with only its memories."""
+
 import sys
+from collections.abc import Callable
 from contextlib import suppress
-from typing import get_args
+from typing import Any, get_args
 
 import click
 
 from memorytalk.base.text import printable, shorten, tidy
-from memorytalk.base.values.memories import Memory
-from memorytalk.base.values.review import ReviewAction, Reviewed
+from memorytalk.base.values.review import ActionName, ItemKind, ReviewAction, Reviewed, ReviewItem, Ruling
 from memorytalk.cli.base import TEXT, Group, client, session
 from memorytalk.cli.commands.metas import insist_option
 from memorytalk.cli.output import facts, show, warn
 from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound, Unsafe
 
-commands = Group()
+commands, memory_commands = Group(), Group()
 
-_ACTIONS: dict[str, ReviewAction] = {
-    word: action for action in get_args(ReviewAction) for word in (action, "x" if action == "erase" else action[0])
-}
-_MENU = "[k]eep, [e]dit, [p]romote, [i]ssue, [d]ispute, erase [x], [s]kip, [q]uit"
-_FOLLOW_UPS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
-_REPORTS = {
-    "keep": "Kept {id}",
+# Answers that are neither the name nor the key of an action that the item lists.
+_OTHER_ANSWERS: dict[str, ActionName] = {"k": "keep", "yes": "keep", "r": "restore", "u": "unkeep"}
+_OTHER_ANSWERS |= {name: name for name in get_args(ActionName)}
+_QUESTIONS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
+_REPORTS: dict[ActionName, str] = {
+    "keep": "Kept {kind}: {title}",
+    "discard": "Discarded {kind}: {title}",
+    "restore": "Restored {kind}: {title}",
     "unkeep": "{id} waits for review again",
-    "edit": "Changed and kept {id}",
+    "edit": "Changed {id}",
     "promote": "Wrote card {card}",
     "issue": "Raised issue {issue}",
     "dispute": "Disputed card {card}, as {position} of issue {issue}",
     "erase": "Erased {id}",
-    "restore": "Undid the tool's edit of {id}",
 }
 
 
+def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
+    for decorate in (
+        insist_option,
+        click.option("--text", type=TEXT, help="The new text, the card's body, the issue's question or the claim."),
+        click.argument("path", required=False),
+        click.argument("action", metavar="[ACTION]", type=click.Choice(get_args(ActionName)), required=False),
+        click.argument("item_id", metavar="[ID]", required=False),
+    ):
+        command = decorate(command)
+    return command
+
+
 @commands.command()
-@click.argument("memory_id", metavar="[ID]", required=False)
-@click.argument("action", metavar="[ACTION]", type=click.Choice(get_args(ReviewAction)), required=False)
-@click.argument("path", required=False)
-@click.option("--text", type=TEXT, help="The new text, the card's body, the issue's question or the dispute's claim.")
-@insist_option
-def review(
-    memory_id: str | None, action: ReviewAction | None, path: str | None, text: str | None, insist: bool
-) -> None:
-    """Go through what agents and extraction have kept, or review one memory.
+@_action_parameters
+@click.option("--of", "work", metavar="WORK", help="Only what this work's agents left.")
+@click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all of that work's.")
+@click.option("--discarded", is_flag=True, help="List the proposals that were discarded.")
+def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: Any) -> None:
+    """Review agents' cards, decisions, proposals and memories.
+
+    Each item lists its actions, such as keep and discard. PATH is that of the card or the issue that an action writes.
+    Without an ACTION it shows each item and takes one key. With --json it only lists them.
+    """
+    if for_all and (given["item_id"] or discarded or not work):
+        raise click.UsageError("--all needs --of WORK, and goes with neither an ID nor --discarded.")
+    if for_all and work:
+        _rule_on_all(work, for_all)
+    elif discarded and not given["item_id"]:
+        items = client().metas.review_queue(work=work, discarded=True)
+        show(items, "\n\n".join(map(_describe, items)) or "No proposal has been discarded.")
+    else:
+        _review(work=work, **given)
+
+
+@memory_commands.command("review")
+@_action_parameters
+def review_memories(**given: Any) -> None:
+    """Review only the memories that agents and extraction have kept.
 
     ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore; PATH is the card's or the issue's.
     Without an ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.
     """
-    if memory_id and action:
-        _report(client().memories.review(memory_id, action, path, text, insist=insist))
+    _review(kind="memory", **given)
+
+
+def _review(
+    *,
+    item_id: str | None,
+    action: ActionName | None,
+    path: str | None,
+    text: str | None,
+    insist: bool,
+    work: str | None = None,
+    kind: ItemKind | None = None,
+) -> None:
+    if item_id and action:
+        _report(client().metas.review(item_id, action, path, text, insist=insist))
         return
     if text is not None:
         raise click.UsageError("--text needs an ID and an ACTION.")
-    queue = [client().memories.get(memory_id)] if memory_id else client().memories.review_queue()
+    metas = client().metas
+    queue = [metas.review_item(item_id)] if item_id else metas.review_queue(work=work, kind=kind, context=not kind)
     if session().json or not queue:
-        show(queue, "Nothing to review.")
+        show([item.memory or item for item in queue] if kind else queue, "Nothing to review.")
         return
+    was_refused = False
     with suppress(EOFError):
-        for number, memory in enumerate(queue, 1):
-            show(memory, f"\n{number} of {len(queue)}: {_describe(memory)}")
-            _settle(memory)
-    left = len(client().memories.review_queue())
+        for number, item in enumerate(queue, 1):
+            show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
+            was_refused |= not _settle(item, one_key=sys.stdin.isatty() and not kind)
+    left = len(metas.review_queue(work=work, kind=kind, context=False))
     click.echo(f"\n{left:,} left to review." if left else "\nNothing left to review.")
+    sys.exit(was_refused)
 
 
-def _describe(memory: Memory) -> str:
-    about = {"quote": memory.quote, "work": memory.work, "project": memory.project, "contradicts": memory.contradicts}
-    about["replaces"] = memory.earlier_content
-    about["owner"] = f"{memory.owner} ({'shared' if memory.shared else 'private'})"
-    with suppress(NotFound):
-        if memory.work:
-            about["work"] = f"{memory.work}: {shorten(client().works.get(memory.work).goal)}"
-    with suppress(NotFound):
-        if memory.contradicts:
-            about["contradicts"] = f"{memory.contradicts}: {client().metas.read('card', memory.contradicts).body}"
-    return f"{memory.id}\n\n{memory.content}\n\n{facts(about)}"
+def _rule_on_all(work: str, ruling: Ruling) -> None:
+    rulings = client().metas.review_all(work, ruling)
+    done, refused = rulings.done, rulings.refused
+    summary = f"{'Kept' if ruling == 'keep' else 'Discarded'} {len(done)} of {len(done) + len(refused)}."
+    show(done, "\n".join([summary, *reversed(dict.fromkeys(filter(None, map(_how_to_undo, done))))]))
+    warn(*(warning for item in done for warning in item.warnings), *refused)
+    sys.exit(bool(refused))
 
 
-def _settle(memory: Memory) -> None:
-    """A person is asked again after a refusal. A script is stopped: its next answers were meant for other memories."""
+def _settle(item: ReviewItem, *, one_key: bool) -> bool:
+    """Ask about an item until it is dealt with or skipped. Return False if a script's answer was refused.
+
+    A script is never asked twice, because its next answers were meant for other items.
+    """
     while True:
         try:
-            _ask_and_act(memory)
-            return
-        except (BadPath, Conflict, Exists, Invalid, NotFound, Unsafe) as error:
+            if reviewed := _ask_and_act(item, one_key):
+                _report(reviewed)
+            return True
+        except (Conflict, NotFound) as error:
+            warn(f"{error.message} {error.hint}")
+            if not sys.stdin.isatty():
+                return False
+            try:
+                item = client().metas.review_item(item.id)
+            except NotFound:
+                return True
+            show(item, _describe(item))
+        except (BadPath, Exists, Invalid, Unsafe) as error:
             if not sys.stdin.isatty():
                 raise
             warn(f"{error.message} {error.hint}")
-            if isinstance(error, Conflict):
-                memory = client().memories.get(memory.id)
-                show(memory, _describe(memory))
 
 
-def _ask_and_act(memory: Memory) -> None:
-    word, _, detail = _ask(_MENU).partition(" ")
+def _ask_and_act(item: ReviewItem, one_key: bool) -> Reviewed | None:
+    """Return None if the item is skipped."""
+    menu = ", ".join([*(f"{action.name} [{action.key}]" for action in item.actions), "skip [s], quit [q]"])
+    word, _, detail = _ask(menu, one_key=one_key).partition(" ")
     word, detail = word.lower(), detail.strip()
     if word in ("q", "quit"):
         raise EOFError
     if word in ("", "s", "skip"):
-        return
-    if (action := _ACTIONS.get(word)) is None:
-        raise Invalid(f"{shorten(word)!r} is not an answer.", hint=f"The answers are {_MENU}.")
-    if not detail and action in _FOLLOW_UPS and not (action == "dispute" and memory.contradicts):
-        detail = _ask(_FOLLOW_UPS[action])
-    path, text = (None, detail) if action == "edit" else (detail or None, None)
-    _report(client().memories.review(memory.id, action, path, text, base_rev=memory.rev))
+        return None
+    name = next((action.name for action in item.actions if action.key == word), _OTHER_ANSWERS.get(word))
+    if name is None:
+        raise Invalid(f"{shorten(word)!r} is not an answer.", hint=f"The answers are {menu}.")
+    action = next((action for action in item.actions if action.name == name), None)
+    if action and not detail:
+        detail = _ask_for_input(action)
+    path, text = (None, detail) if name == "edit" else (detail, None)
+    return client().metas.review(item.id, name, path, text, base_rev=item.rev)
 
 
-def _ask(question: str) -> str:
-    click.echo(f"{question}: ", nl=not sys.stdin.isatty(), err=True)
-    if not (line := sys.stdin.readline()):
+def _ask_for_input(action: ReviewAction) -> str:
+    if action.needs:
+        return _ask(_QUESTIONS[action.name])
+    if action.suggested_path and sys.stdin.isatty():
+        return _ask(f"{_QUESTIONS[action.name]} [{printable(action.suggested_path)}]")
+    return ""
+
+
+def _ask(question: str, *, one_key: bool = False) -> str:
+    click.echo(f"{question}: ", nl=one_key or not sys.stdin.isatty(), err=True)
+    if not (answer := click.getchar() if one_key else sys.stdin.readline()):
         raise EOFError
-    return printable(tidy(line)).strip()
+    return printable(tidy(answer)).strip()
+
+
+def _describe(item: ReviewItem) -> str:
+    about = {"by": item.by, "work": item.work, "quote" if item.memory else "round": item.round}
+    about |= {"replaces": item.replaces, "discarded by": item.discarded_by}
+    with suppress(NotFound):
+        if item.work:
+            about["work"] = f"{item.work}: {shorten(client().works.get(item.work).goal)}"
+    if memory := item.memory:
+        about |= {"project": memory.project, "seen by": "the team" if memory.shared else "you alone"}
+        if card := memory.contradicts:
+            about["contradicts"] = card
+            with suppress(NotFound):
+                about["contradicts"] = f"{card}: {client().metas.read('card', card).body}"
+    about |= {f"near {number}": f"{card.path}: {card.text}" for number, card in enumerate(item.nearest, 1)}
+    return f"{item.kind} {item.id}{'' if memory else f': {item.title}'}\n\n{item.text}\n\n{facts(about)}"
 
 
 def _report(reviewed: Reviewed) -> None:
-    show(reviewed, _REPORTS[reviewed.action].format_map(vars(reviewed)))
+    show(reviewed, f"{_REPORTS[reviewed.action].format_map(vars(reviewed))}\n{_how_to_undo(reviewed)}")
     warn(*reviewed.warnings)
+
+
+def _how_to_undo(item: Reviewed) -> str:
+    if item.commit:
+        return f"To undo: memory.talk meta revert {item.commit[:10]}"
+    return f"To undo: memory.talk review {item.id} restore" if item.discarded_by else ""

@@ -23,3 +23,29 @@ def test_a_script_reviews_the_queue_and_asks_why(instance):
     assert "came from no round" in instance.run("memory", "delete", last, "--with-round").stderr
     assert "admin claimed: Never retry." in instance.cli("why", "retries")
     assert client.metas.why("retries").standing == "disputed"
+
+
+def test_both_commands_take_any_action_that_an_item_lists(server):
+    server.cli("meta", "write", "card", "Ovens", "--body", "Hot.", CLAUDECODE="1")
+    for text in ("One.", "Two.", "Three."):
+        server.cli("memory", "add", text, CLAUDECODE="1")
+    card, one, *_ = server.json("review")
+    assert [action["name"] for action in card["actions"]] == ["keep", "discard"]
+    assert {action["name"]: action["needs"] for action in one["actions"]} == {
+        "keep": [],
+        "edit": ["text"],
+        "promote": ["path"],
+        "issue": ["path"],
+        "dispute": ["path"],
+        "erase": [],
+    }
+    assert "Choose one of: keep, discard" in server.run("review", card["id"], "promote", "a/b").stderr
+    assert server.json("review", one["id"][-6:], "promote", "shop/One", "--text", "Only one.")["card"] == "shop/One"
+    assert "1 left to review" in server.cli("review", stdin="yes\nedit Second.\n")
+    assert [memory["content"] for memory in server.json("memory", "review")] == ["Three."]
+
+    with server.http(server.json("key", "create", "--user", "admin")["token"]) as http:
+        (three,) = http.get("/api/review/items").json()["data"]["items"]
+        assert http.post(f"/api/review/items/{three['id']}", json={"ruling": "keep"}).is_success
+    assert server.run("review", three["id"], "discard").returncode == 1
+    assert server.json("memory", "show", three["id"])["review"] == "kept"

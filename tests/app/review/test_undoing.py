@@ -54,11 +54,11 @@ def decide(desk, choose):
 
 
 def queue(desk, **options):
-    return desk.bench.queue.page(limit=50, by=desk.by, **options).items
+    return desk.bench.review.page(limit=50, by=desk.by, **options).items
 
 
 def rule(desk, item, ruling):
-    return desk.bench.queue.rule(item.id, ruling, by=desk.by)
+    return desk.bench.review.act(item.id, ruling, by=desk.by)
 
 
 def decisions(bench):
@@ -67,7 +67,7 @@ def decisions(bench):
 
 def test_a_discarded_proposal_keeps_its_text_and_its_work_is_told(bench, reviewer, proposal, work):
     rule(reviewer, proposal, "discard")
-    assert (queue(reviewer), bench.queue.count_changes()) == ([], 0)
+    assert (queue(reviewer), bench.review.count_changes()) == ([], 0)
     assert [(item.text, item.discarded_by) for item in queue(reviewer, discarded=True)] == [(proposal.text, "admin")]
     assert [proposal.id in item.subject for item in bench.news.read(work, limit=9)] == [True]
     with pytest.raises(Conflict, match="has discarded"):
@@ -117,7 +117,7 @@ def test_a_persons_text_outlasts_an_agent_and_a_keep_that_was_undone(bench, alic
     with pytest.raises(Forbidden):
         bench.memories.delete(overwritten.id, by=replace(alice, through_agent=True))
     for action in ("keep", "unkeep", "erase"):
-        bench.reviewing.review(overwritten.id, action, by=alice)
+        bench.review.act(overwritten.id, action, by=alice)
     assert bench.memories.get(overwritten.id, by=alice).content == "Deploy on Tuesdays."
 
 
@@ -132,7 +132,7 @@ def test_the_earlier_text_is_not_shared_and_can_be_erased(bench, alice, overwrit
     assert "Tuesdays" not in bench.memories.get(overwritten.id, by=alice).earlier_content
     with pytest.raises(Conflict, match="nobody has reviewed"):
         bench.memories.update(overwritten.id, shared=True, by=alice)
-    bench.reviewing.review(overwritten.id, "keep", by=alice)
+    bench.review.act(overwritten.id, "keep", by=alice)
     assert bench.memories.update(overwritten.id, shared=True, by=alice).earlier_content is None
 
 
@@ -146,7 +146,7 @@ def test_keeping_all_is_one_commit_and_reads_each_card_a_fixed_number_of_times(
         for number in range(count):
             agent.write("card", f"shop/{count}-{number}", "A fact.")
         reads.clear()
-        done = bench.queue.rule_on_all(work, "keep", by=reviewer.by).done
+        done = bench.review.rule_on_all(work, "keep", by=reviewer.by).done
         assert (len(done), len({item.commit for item in done}), queue(reviewer)) == (count, 1, [])
         return len(reads) / count
 
@@ -159,7 +159,7 @@ def test_keeping_all_goes_on_after_a_refusal(bench, reviewer, agent, proposal, w
     reviewer.by_hand("shop/pauses.card/readme.md", "Being edited.")
     bench.remembering.remember("Staging is slow.", by=agent.by)
     reviewer.edit("card", CARD, "Thrice.")
-    rulings = bench.queue.rule_on_all(work, "keep", by=reviewer.by)
+    rulings = bench.review.rule_on_all(work, "keep", by=reviewer.by)
     assert sorted(item.kind for item in rulings.done) == ["card", "memory"]
     assert len(rulings.refused) == 2
     assert "hand edit" in rulings.refused[0] and "changed since this was proposed" in rulings.refused[1]
@@ -169,7 +169,7 @@ def test_keeping_all_goes_on_after_a_refusal(bench, reviewer, agent, proposal, w
 def test_one_revert_undoes_a_ruling_on_all(bench, reviewer, agent, work, ruling):
     decide(agent, "Once")
     agent.write("card", "shop/timeouts", "Five seconds.")
-    done = bench.queue.rule_on_all(work, ruling, by=reviewer.by).done
+    done = bench.review.rule_on_all(work, ruling, by=reviewer.by).done
     assert (queue(reviewer), len(decisions(bench))) == ([], ruling == "keep")
     reviewer.revert(done[0].commit)
     assert sorted(item.kind for item in queue(reviewer)) == ["card", "decision"]

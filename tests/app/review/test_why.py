@@ -15,7 +15,7 @@ CARD, ISSUE = Address("card", "retries"), Address("issue", "retries")
 def promoted(bench, alice, bob, find, work):
     """A finding that became a card, which bob's agent was then given."""
     found = find("Retry payments twice.")
-    bench.reviewing.review(found.id, "promote", path=CARD.path, by=alice)
+    bench.review.act(found.id, "promote", path=CARD.path, by=alice)
     brief = bench.recalling.for_query("retry payments", directory=None, budget=None, by=bob)
     bench.receipts.record(
         Recipient(agent="codex", conversation="c", user="bob", work=work, worklet=None), "prompt", brief
@@ -24,7 +24,7 @@ def promoted(bench, alice, bob, find, work):
 
 
 def test_the_story_keeps_overturned_decisions_and_follows_moves(bench, alice, bob, find, work, promoted):
-    bench.reviewing.review(find("Never retry.", quote="it charged twice", contradicts=CARD.path).id, "dispute", by=bob)
+    bench.review.act(find("Never retry.", quote="it charged twice", contradicts=CARD.path).id, "dispute", by=bob)
     assert bench.stories.why(CARD.path, by=bob).standing == "disputed"
     bench.actions.act(ISSUE, "decide", {"position": "p1"}, by=alice)
     bench.actions.act(CARD, "dispute", {"claim": "Retry once."}, by=bob)
@@ -52,9 +52,7 @@ def test_a_deleted_card_with_erased_sources_still_has_a_story(bench, alice, prom
 
 
 def test_a_private_memory_and_its_round_are_shown_only_to_their_owner(bench, alice, bob, find):
-    bench.reviewing.review(
-        find("Secret.", quote="between us", work=None).id, "promote", path="a", text="Public.", by=alice
-    )
+    bench.review.act(find("Secret.", quote="between us", work=None).id, "promote", path="a", text="Public.", by=alice)
     assert "between us" in bench.stories.why("a", by=alice).text
     assert [(source.state, source.text) for source in bench.stories.why("a", by=bob).sources] == [("private", None)] * 2
 

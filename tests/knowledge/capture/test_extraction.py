@@ -56,7 +56,7 @@ def test_a_secret_does_not_follow_a_finding_into_git(bench, alice, restart, chat
     said = f"{RULE}, since {COMMIT}, with SHOP_TOKEN={SECRET}"
     restart(found(RULE, said))
     chat.answer(said)
-    bench.reviewing.review(captured()[0].id, "promote", path="shop/retries", by=alice)
+    bench.review.act(captured()[0].id, "promote", path="shop/retries", by=alice)
     history = git(bench.metas.repository.folder, "log", "--all", "--patch")
     assert (COMMIT in history, SECRET in history) == (True, False)
 

@@ -38,12 +38,12 @@ def decide(desk, choose, path=CARD):
 
 
 def queue(person):
-    return person.bench.queue.page(limit=50, by=person.by).items
+    return person.bench.review.page(limit=50, by=person.by).items
 
 
 def rule(person, ruling):
     (item,) = queue(person)
-    return person.bench.queue.rule(item.id, ruling, base_rev=item.rev, by=person.by)
+    return person.bench.review.act(item.id, ruling, base_rev=item.rev, by=person.by)
 
 
 def test_an_agents_card_is_unreviewed_and_its_own_until_it_is_kept(bench, person, agent):

@@ -1,25 +1,26 @@
-import { api, type Schemas } from "@/api/client";
+import type { Schemas } from "@/api/client";
 import { useEdit } from "@/editing/useEdit";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
 import { toast } from "@/ui/toast";
-import { atMemory, readMemory } from "./MemoryDialog";
+import { readMemory } from "../MemoryDialog";
+import { useMessages as useMemoryMessages } from "../messages";
 import { useMessages } from "./messages";
+import { act } from "./queue";
 
 type Props = { memory: Schemas["Memory"]; onDone: () => void; onClose: () => void };
 
 /** Review's edit. With nothing changed, it only keeps the memory, and so leaves its quote. */
 export function RewordDialog({ memory, onDone, onClose }: Props) {
-  const t = useMessages();
-  const review = (body: Schemas["Verdict"]) => api("post", "/api/review/{memory_id}", { ...atMemory(memory), body });
+  const [t, { saveAndKeep }] = [useMemoryMessages(), useMessages()];
   const { bind, action, comparison } = useEdit({
     stored: memory,
     read: () => readMemory(memory),
     valuesOf: ({ content }) => ({ content }),
     labels: { content: t.text },
     prose: "content",
-    write: ({ content }, { rev }) => review({ action: "edit", text: content, base_rev: rev }),
-    unedited: ({ rev }) => review({ action: "keep", base_rev: rev }),
+    write: ({ content }, { rev }) => act(memory.id, { action: "edit", text: content, base_rev: rev }),
+    unedited: ({ rev }) => act(memory.id, { action: "keep", base_rev: rev }),
     onDone: (reviewed) => {
       if (reviewed?.action === "edit") toast(t.done.edit);
       onDone();
@@ -29,7 +30,7 @@ export function RewordDialog({ memory, onDone, onClose }: Props) {
     <FormDialog
       title={t.edit}
       description={t.editErases}
-      submit={t.saveAndKeep}
+      submit={saveAndKeep}
       action={action}
       onSubmit={action.mutate}
       onClose={onClose}

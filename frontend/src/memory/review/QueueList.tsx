@@ -1,19 +1,19 @@
 import { useEffect, useRef } from "react";
-import type { Schemas } from "@/api/client";
 import { cn } from "@/lib/cn";
 import { Badge } from "@/ui/badges";
+import { useMessages as useMemoryMessages } from "../messages";
 import { useMessages } from "./messages";
 import type { Queue } from "./queue";
 
-export function QueueList({ queue }: { queue: Queue<Schemas["Memory"]> }) {
-  const [t, list] = [useMessages(), useRef<HTMLOListElement>(null)];
+export function QueueList({ queue }: { queue: Queue }) {
+  const [t, { flags }, list] = [useMessages(), useMemoryMessages(), useRef<HTMLOListElement>(null)];
   useEffect(() => {
     list.current?.children[queue.index]?.scrollIntoView({ block: "nearest" });
   }, [queue.index]);
   return (
     <ol ref={list} aria-label={t.queue} className="@max-3xl:hidden w-80 shrink-0 overflow-y-auto border-r">
-      {queue.entries.map((memory, index) => (
-        <li key={memory.id} className="border-b">
+      {queue.entries.map(({ id, kind, title, memory }, index) => (
+        <li key={id} className="border-b">
           <button
             type="button"
             aria-current={index === queue.index}
@@ -23,8 +23,9 @@ export function QueueList({ queue }: { queue: Queue<Schemas["Memory"]> }) {
               index === queue.index ? "border-primary bg-muted" : "border-transparent hover:bg-muted",
             )}
           >
-            <span className="wrap-anywhere line-clamp-2">{memory.content}</span>
-            {memory.contradicts && <Badge tone="danger">{t.flags.contradicts}</Badge>}
+            <span className="wrap-anywhere line-clamp-2">{memory?.content ?? title}</span>
+            {kind !== "memory" && <Badge>{t.kinds[kind]}</Badge>}
+            {memory?.contradicts && <Badge tone="danger">{flags.contradicts}</Badge>}
           </button>
         </li>
       ))}

@@ -1,0 +1,96 @@
+"""The cards and decisions that agents wrote, and that no person has kept yet."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from memorytalk.app.review.entries import Entry, Outcome, Request, listed
+from memorytalk.base.actor import Actor, credit
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.review import ReviewItem, Ruling
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.rejections import outcome_of
+from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.store import Metas
+
+
+@dataclass(frozen=True)
+class CardEntries:
+    _metas: Metas
+
+    def addresses(self) -> dict[str, Address]:
+        """Return the address of each unreviewed card and issue, by its id in the queue."""
+        return {_id_of(address): address for address in self._metas.catalog.unreviewed()}
+
+    def waiting(self) -> list[Entry]:
+        return list(filter(None, map(self.entry, sorted(self._metas.catalog.unreviewed()))))
+
+    def entry(self, address: Address) -> Entry | None:
+        """A decision and its card are one item, which is found by the issue."""
+        if (meta := self._if_unreviewed(address)) is None or "superseded_by" in meta.fields:
+            return None
+        if address.layer == "card" and "issue" in meta.fields:
+            issue = self._if_unreviewed(Address("issue", meta.fields["issue"]))
+            if issue and issue.fields["decision"].get("card") == address.path:
+                return None
+        stamp = stamp_of(self._metas.layers.known[address.layer], meta.files)
+        decision = meta.fields.get("decision", {})
+        card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
+        won, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
+        options = [f"Chosen: {won.claim}", *(f"Rejected: {each.claim}" for each in rejected)] if won else []
+        item = ReviewItem(
+            id=_id_of(address),
+            kind="decision" if decision else "card",
+            title=(card or meta).path,
+            text="\n".join(filter(None, [card.body.strip() if card else meta.fields.get("question"), *options])),
+            by=credit(stamp["by"], stamp.get("agent", "agent")),
+            date=stamp.get("date", ""),
+            rev=meta.rev + (card.rev if card and decision else ""),
+            actions=listed("keep", "discard"),
+            work=stamp.get("work"),
+        )
+        keep, discard = partial(self._rule, address, "keep"), partial(self._rule, address, "discard")
+        return Entry(item, {"keep": keep, "discard": discard}, stamp.get("worklet"), [item.title])
+
+    def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> Outcome:
+        """Keep or discard several in one change, because every commit costs time for each card in their folder."""
+        addresses = self.addresses()
+        with self._metas.change(by=by) as change:
+            for item in items:
+                _stage(change, addresses[item.id], ruling)
+            for layer in ("issue", "card"):
+                change.summarize(layer, f"{ruling} {len(items)} items of {items[0].work}")
+        return {"commit": str(self._metas.repository.head.commit)}
+
+    def _rule(self, address: Address, ruling: Ruling, request: Request) -> Outcome:
+        with self._metas.change(by=request.by) as change:
+            _stage(change, address, ruling)
+        return {"commit": str(self._metas.repository.head.commit) if change.commits else None}
+
+    def _if_unreviewed(self, address: Address) -> Meta | None:
+        files = self._metas.repository.head.files(address)
+        return self._metas.read(address) if stamp_of(self._metas.layers.known[address.layer], files) else None
+
+
+def _id_of(address: Address) -> str:
+    return f"{address.layer}_{hashlib.sha256(address.path.encode()).hexdigest()[:12]}"
+
+
+def _stage(change: Change, address: Address, ruling: Ruling) -> None:
+    if ruling == "keep":
+        change.put(address, change.files(address), "keep")
+    elif address.layer == "card":
+        change.remove(address)
+    else:
+        _reopen(change, address)
+
+
+def _reopen(change: Change, issue: Address) -> None:
+    """Take back an issue's decision and the card that it wrote. Its positions stay."""
+    card = Address("card", change.document(issue).fields["decision"].get("card", issue.path))
+    change.revise(issue, "discard", {"decision": None})
+    fields = change.document(card).fields
+    if "unreviewed" in fields and fields.get("issue") == issue.path:
+        change.remove(card)

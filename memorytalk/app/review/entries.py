@@ -1,0 +1,101 @@
+"""An item in the queue, together with the code that carries out its actions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypedDict
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.review import ActionName, ReviewAction, Reviewed, ReviewItem
+from memorytalk.errors import Conflict, Invalid
+
+ACTIONS: dict[ActionName, ReviewAction] = {
+    action.name: action
+    for action in (
+        ReviewAction(name="keep", key="y"),
+        ReviewAction(name="discard", key="x"),
+        ReviewAction(name="restore", key="r"),
+        ReviewAction(name="unkeep", key="u"),
+        ReviewAction(name="edit", key="e", takes=["text"], needs=["text"]),
+        ReviewAction(name="promote", key="p", takes=["path", "text"], needs=["path"]),
+        ReviewAction(name="issue", key="i", takes=["path", "text"], needs=["path"]),
+        ReviewAction(name="dispute", key="d", takes=["path", "text"], needs=["path"]),
+        ReviewAction(name="erase", key="x"),
+    )
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """Who takes an action, and what they give with it. What they do not give is empty."""
+
+    by: Actor
+    path: str = ""
+    text: str = ""
+    insist: bool = False
+
+
+class Outcome(TypedDict, total=False):
+    """The fields of `Reviewed` that an action sets."""
+
+    action: ActionName
+    commit: str | None
+    discarded_by: str | None
+    card: str | None
+    issue: str | None
+    position: str | None
+    warnings: list[str]
+
+
+Handler = Callable[[Request], Outcome | None]
+
+
+@dataclass(frozen=True)
+class Entry:
+    item: ReviewItem
+    # One for each action that the item lists, and for those that it accepts without offering them, such as an undo.
+    handlers: Mapping[ActionName, Handler]
+    # The agent that wrote it, and the cards that it writes or changes.
+    worklet: str | None = None
+    own_cards: Sequence[str] = ()
+
+    def act(self, name: ActionName, request: Request) -> Reviewed:
+        if name not in self.handlers:
+            raise self._refusal(name)
+        action = next((each for each in self.item.actions if each.name == name), ACTIONS[name])
+        request = replace(request, path=request.path or action.suggested_path or "")
+        _check_inputs(action, request)
+        return reviewed(self.item, name, self.handlers[name](request) or {})
+
+    def _refusal(self, name: ActionName) -> Conflict:
+        item = self.item
+        if item.discarded_by:
+            return Conflict(Phrase("{} has discarded {!r}.", item.discarded_by, item.title), hint="Restore it first.")
+        names = ", ".join(action.name for action in item.actions)
+        return Conflict(Phrase("`{}` is not an action of {!r}.", name, item.title), hint=f"Choose one of: {names}.")
+
+
+def listed(*names: ActionName) -> list[ReviewAction]:
+    return [ACTIONS[name] for name in names]
+
+
+def with_path(name: ActionName, suggested: str | None) -> ReviewAction:
+    """Return the action with a suggested path, if there is one, so that it needs no other."""
+    return replace(ACTIONS[name], needs=[], suggested_path=suggested) if suggested else ACTIONS[name]
+
+
+def reviewed(item: ReviewItem, name: ActionName, outcome: Outcome) -> Reviewed:
+    return replace(Reviewed(**vars(item), action=name), **outcome)
+
+
+def _check_inputs(action: ReviewAction, request: Request) -> None:
+    for name, value in (("path", request.path), ("text", request.text)):
+        if value and name not in action.takes:
+            raise Invalid(
+                Phrase("`{}` takes no {}.", action.name, name), hint="Leave it out, or choose another action."
+            )
+    if "text" in action.needs and not request.text:
+        raise Invalid("Editing needs the new text.", hint="Give it with --text.")
+    if "path" in action.needs and not request.path:
+        what = Phrase("the new issue" if action.name == "issue" else "the card")
+        raise Invalid(Phrase("The path of {} is missing.", what), hint="Give one, such as 'shop/Retry twice'.")
