@@ -39,6 +39,7 @@ from memorytalk.app.remnants import Remnants
 from memorytalk.app.renaming import Renaming
 from memorytalk.app.report import Reports
 from memorytalk.app.review.cards import CardEntries
+from memorytalk.app.review.instructions import InstructionEntries
 from memorytalk.app.review.memories import MemoryEntries
 from memorytalk.app.review.proposals import ProposalEntries
 from memorytalk.app.review.queue import Queue
@@ -294,10 +295,12 @@ class Workbench:
         self.remembering = Remembering(
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
         )
+        memory_entries = MemoryEntries(self.memories, self.remembering, self.metas, self.actions)
         self.review = Queue(
             CardEntries(self.metas),
             ProposalEntries(self.proposals, self.metas, self.inbox),
-            MemoryEntries(self.memories, self.remembering, self.metas, self.actions),
+            memory_entries,
+            InstructionEntries(memory_entries, self.memories, self.remembering, self.projects),
             self.memories,
             self.metas,
             self.briefs,

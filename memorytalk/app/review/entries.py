@@ -21,6 +21,10 @@ ACTIONS: dict[ActionName, ReviewAction] = {
         ReviewAction(name="issue", key="i", takes=["path", "text"], needs=["path"]),
         ReviewAction(name="dispute", key="d", takes=["path", "text"], needs=["path"]),
         ReviewAction(name="erase", key="x"),
+        ReviewAction(name="share", key="t"),
+        ReviewAction(name="private", key="m"),
+        ReviewAction(name="leave", key="l"),
+        ReviewAction(name="drop", key="x"),
     )
 }
 

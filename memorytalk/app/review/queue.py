@@ -8,6 +8,7 @@ from typing import get_args
 
 from memorytalk.app.review.cards import CardEntries
 from memorytalk.app.review.entries import Entry, Request, reviewed
+from memorytalk.app.review.instructions import InstructionEntries
 from memorytalk.app.review.memories import MemoryEntries
 from memorytalk.app.review.proposals import ProposalEntries
 from memorytalk.base.actor import Actor
@@ -46,6 +47,7 @@ class Queue:
     _cards: CardEntries
     _proposals: ProposalEntries
     _memory_entries: MemoryEntries
+    _instructions: InstructionEntries
     _memories: Memories
     _metas: Metas
     _briefs: Briefs
@@ -145,7 +147,12 @@ class Queue:
             pending = self.pending_memories(work=work, limit=most, by=by)
             entries += map(self._memory_entries.entry, pending.memories)
             total += pending.total
-        return sorted(entries, key=_date), total
+        entries.sort(key=_date)
+        if "instruction" in kinds:  # They hold already, so they come last.
+            offered = [each for each in self._memories.with_offers(by=by) if work in (None, each.work)]
+            entries += map(self._instructions.entry, offered[:most])
+            total += len(offered)
+        return entries, total
 
     def _entry(self, ref: str, by: Actor) -> Entry:
         """Find an item by its id, or by a unique prefix or suffix of it."""
@@ -159,7 +166,7 @@ class Queue:
 
     def _find(self, item: str, by: Actor) -> Entry | None:
         if memory := self._memories.by_ids([item], by=by).get(item):
-            return self._memory_entries.entry(memory)
+            return (self._instructions if memory.is_instruction else self._memory_entries).entry(memory)
         if proposal := self._proposals.find(item):
             return proposal
         return self._cards.entry(address) if (address := self._cards.addresses().get(item)) else None

@@ -3,8 +3,22 @@ from typing import Literal
 
 from memorytalk.base.values.memories import Memory
 
-ItemKind = Literal["card", "decision", "proposal", "memory"]
-ActionName = Literal["keep", "discard", "restore", "unkeep", "edit", "promote", "issue", "dispute", "erase"]
+ItemKind = Literal["card", "decision", "proposal", "memory", "instruction"]
+ActionName = Literal[
+    "keep",
+    "discard",
+    "restore",
+    "unkeep",
+    "edit",
+    "promote",
+    "issue",
+    "dispute",
+    "erase",
+    "share",
+    "private",
+    "leave",
+    "drop",
+]
 ActionInput = Literal["path", "text"]
 # What can be done to all of a work's items at once.
 Ruling = Literal["keep", "discard"]
@@ -35,7 +49,7 @@ class ReviewItem:
     id: str
     kind: ItemKind
     title: str
-    # What would be settled. For a proposal it is a patch.
+    # What would be settled. For a proposal it is a patch, and for an instruction the agent's sentence.
     text: str
     by: str
     date: str
@@ -43,7 +57,7 @@ class ReviewItem:
     rev: str
     actions: list[ReviewAction]
     work: str | None = None
-    # The prompt that the agent was answering, or the words that a memory quotes.
+    # The prompt that the agent was answering, or the person's words that a memory or an instruction quotes.
     round: str | None = None
     nearest: list[NearCard] = field(default_factory=list)
     memory: Memory | None = None

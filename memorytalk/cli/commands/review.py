@@ -30,6 +30,10 @@ _REPORTS: dict[ActionName, str] = {
     "issue": "Raised issue {issue}",
     "dispute": "Disputed card {card}, as {position} of issue {issue}",
     "erase": "Erased {id}",
+    "share": "Shared {id} with the team",
+    "private": "{id} stays private",
+    "leave": "{id} stays an instruction",
+    "drop": "Dropped {id}",
 }
 
 
@@ -48,12 +52,12 @@ def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
 @commands.command()
 @_action_parameters
 @click.option("--of", "work", metavar="WORK", help="Only what this work's agents left.")
-@click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all of that work's.")
+@click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all but its instructions.")
 @click.option("--discarded", is_flag=True, help="List the proposals that were discarded.")
 def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: Any) -> None:
-    """Review agents' cards, decisions, proposals and memories.
+    """Review what agents wrote or remembered, and what to do with instructions.
 
-    Each item lists its actions, such as keep and discard. PATH is that of the card or the issue that an action writes.
+    Each item lists its actions, such as keep, discard or share. PATH is that of a card or an issue to write.
     Without an ACTION it shows each item and takes one key. With --json it only lists them.
     """
     if for_all and (given["item_id"] or discarded or not work):
@@ -126,6 +130,12 @@ def _settle(item: ReviewItem, *, one_key: bool) -> bool:
         try:
             if reviewed := _ask_and_act(item, one_key):
                 _report(reviewed)
+                # An edit answers no offer, and an instruction may have had two.
+                if item.kind == "instruction" and reviewed.action not in ("drop", "erase") and sys.stdin.isatty():
+                    item = client().metas.review_item(item.id)
+                    if item.memory and item.memory.offers:
+                        show(item, _describe(item))
+                        continue
             return True
         except (Conflict, NotFound) as error:
             warn(f"{error.message} {error.hint}")

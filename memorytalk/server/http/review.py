@@ -52,7 +52,7 @@ def list_review_items(
 
 @routes.post("/items")
 def rule_on_all_items(body: WorkRuling, bench: Bench, by: By) -> Reply[Rulings]:
-    """Keep or discard all that a work's agents left. Only a person may."""
+    """Keep or discard all that a work's agents left, but no instruction. Only a person may."""
     return ok(bench.review.rule_on_all(bench.works.get(body.work).id, body.ruling, by=by))
 
 

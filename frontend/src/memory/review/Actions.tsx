@@ -7,6 +7,7 @@ import { Kbd } from "@/ui/badges";
 import { Button } from "@/ui/button";
 import { toast } from "@/ui/toast";
 import { EraseDialog } from "../EraseDialog";
+import { atMemory } from "../MemoryDialog";
 import { useMessages as useMemoryMessages } from "../messages";
 import { VerdictDialog } from "../VerdictDialog";
 import { useMessages } from "./messages";
@@ -16,13 +17,17 @@ import { RewordDialog } from "./RewordDialog";
 type Action = Schemas["ReviewAction"];
 type Name = Action["name"];
 
-const erases = ({ name }: Action) => name === "erase";
+const erases = ({ name }: Action) => name === "erase" || name === "drop";
+const canKeep = ({ actions }: Item) => actions.some(({ name }) => name === "keep");
 
 /** The request that undoes an action, if one does. */
-function undoOf({ id, kind, action, commit }: Schemas["Reviewed"]): (() => Promise<unknown>) | undefined {
+function undoOf({ id, kind, action, commit, memory }: Schemas["Reviewed"]): (() => Promise<unknown>) | undefined {
   if (commit) return () => api("post", "/api/metas/revert", { body: { rev: commit } });
   if (kind === "proposal" && action === "discard") return () => act(id, { action: "restore" });
   if (kind === "memory" && action === "keep") return () => act(id, { action: "unkeep" });
+  if (memory && action === "share") {
+    return () => api("patch", "/api/memories/{memory_id}", { ...atMemory(memory), body: { shared: false } });
+  }
 }
 
 /** A button and a key for each action that the item lists. */
@@ -61,7 +66,7 @@ export function Actions({ item, queue }: { item: Item; queue: Queue }) {
   }
   useKeys(Object.fromEntries(item.actions.map((action) => [action.key, () => choose(action)])));
 
-  const ofWork = queue.entries.filter(({ work }) => work && work === item.work);
+  const ofWork = queue.entries.filter((each) => each.work && each.work === item.work && canKeep(each));
   return (
     <div className="flex flex-wrap gap-1.5">
       {queue.isTaken && !take.isPending ? (
@@ -80,7 +85,7 @@ export function Actions({ item, queue }: { item: Item; queue: Queue }) {
               <Kbd>{action.key}</Kbd>
             </Button>
           ))}
-          {ofWork.length > 1 && (
+          {canKeep(item) && ofWork.length > 1 && (
             <Button variant="ghost" busy={take.isPending} onClick={() => take.mutate({ items: ofWork, name: "keep" })}>
               {t.keepAll(ofWork.length)}
             </Button>
@@ -94,7 +99,8 @@ export function Actions({ item, queue }: { item: Item; queue: Queue }) {
           onClose={() => setAsked(undefined)}
           onDone={() => {
             setAsked(undefined);
-            queue.finish(asked.item);
+            // An edit answers none of the offers for an instruction.
+            if (asked.item.kind !== "instruction" || asked.action.name !== "edit") queue.finish(asked.item);
           }}
         />
       )}
