@@ -14,7 +14,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.values.changes import Change, Topic
 from memorytalk.base.values.works import OpenWorklet
 from memorytalk.knowledge.anchors.watching import Anchors
-from memorytalk.knowledge.memories.tables import capture_spending, chats, memories
+from memorytalk.knowledge.memories.tables import capture_spending, chats, instruction_consents, memories
 from memorytalk.knowledge.metas.catalog import object_changes
 from memorytalk.knowledge.metas.repository import Repository
 from memorytalk.users.accounts import Accounts
@@ -54,7 +54,7 @@ class Detectors:
             self._writes("works", works_db, tables.works, tables.columns, tables.dependencies, tables.worktrees),
             self._writes("works", works_db, tables.runs, tables.pull_requests, tables.launches),
             self._writes("worklets", works_db, tables.worklets),
-            self._writes("memories", memories_db, memories, chats),
+            self._writes("memories", memories_db, memories, chats, instruction_consents),
             self._writes("system", memories_db, capture_spending),
             self._writes("system", works_db, tables.projects, tables.project_folders, tables.source_choices),
             self._writes("metas", works_db, tables.project_folders),  # The tree names each folder's projects.

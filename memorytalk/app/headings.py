@@ -1,7 +1,8 @@
-"""Describes a work or a memory in one line."""
+"""Describes a work or a memory to an agent."""
 
-from memorytalk.base.quoting import inline
+from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
+from memorytalk.base.values.instructions import attributed_texts, fate_of
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.review import doubts_about
 from memorytalk.base.values.works import Work
@@ -17,10 +18,34 @@ def memory_heading(memory: Memory) -> str:
         f"shared by {memory.owner}" if memory.shared else "private",
         memory.project and f"project {memory.project}",
         memory.expires_at and f"until {memory.expires_at[:10]}",
-        *doubts_about(memory),
+        *(_about_instruction(memory) if memory.is_instruction else doubts_about(memory)),
         *(f"#{tag}" for tag in memory.tags),
     ]
-    return f"{'note' if memory.is_note else 'memory'} `{memory.id}` ({inline(', '.join(filter(None, about)))})"
+    kind = "instruction" if memory.is_instruction else "note" if memory.is_note else "memory"
+    return f"{kind} `{memory.id}` ({inline(', '.join(filter(None, about)))})"
+
+
+def memory_line(memory: Memory) -> str:
+    if not memory.is_instruction:
+        return f"- {memory_heading(memory)}: {shorten(memory.content, 200)}"
+    texts = (f"\n  {whose}: {inline(shorten(text, 200))}" for whose, text in attributed_texts(memory))
+    return f"- {memory_heading(memory)}{''.join(texts)}"
+
+
+def whole_memory(memory: Memory) -> str:
+    if not memory.is_instruction:
+        return f"{memory_heading(memory)}\n\n{memory.content}"
+    return "\n\n".join(
+        [memory_heading(memory), *(f"{whose}:\n{quoted(text)}" for whose, text in attributed_texts(memory))]
+    )
+
+
+def _about_instruction(memory: Memory) -> list[str | None]:
+    return [
+        fate_of(memory) or memory.standing,
+        f"said by {memory.owner} on {(memory.said_at or '')[:10]}",
+        f"for {' '.join(memory.paths)}" if memory.paths else None,
+    ]
 
 
 def _state(worklets: Worklets, work: Work) -> str:

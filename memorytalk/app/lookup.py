@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 
-from memorytalk.app.headings import memory_heading, work_line
+from memorytalk.app.headings import whole_memory, work_line
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.sources import Sources
 from memorytalk.app.why_sources import Citations
@@ -105,7 +105,7 @@ class Lookup:
     def _memory(self, id: str, by: Actor) -> str:
         memory = self._memories.get(id, by=by)
         self._memories.mark_recalled([memory.id])
-        return f"{memory_heading(memory)}\n\n{memory.content}"
+        return whole_memory(memory)
 
     def _chat(self, id: str, by: Actor) -> str:
         chat = self._chats.get(id, by=by)

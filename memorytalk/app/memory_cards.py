@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from memorytalk.base.names import safe_name
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.metas.paths import join
 from memorytalk.works.projects import Projects
@@ -23,13 +24,24 @@ def default_path(memory: Memory, text: str, projects: Projects) -> str:
     return join(next(folders, ""), title.rstrip(" .,;:，；：、") or memory.id)
 
 
+def card_body(memory: Memory, text: str) -> str:
+    """Credit an instruction's speaker in the card itself, which outlasts the memory and may have another author."""
+    if not memory.is_instruction:
+        return text
+    credit = "出自 {} 于 {} 给出的指示。" if is_mostly_unspaced(text) else "From an instruction that {} gave on {}."
+    return f"{text.rstrip()}\n\n{credit.format(memory.owner, (memory.said_at or '')[:10])}"
+
+
 def card_fields(
     memory: Memory, *, forbid: Sequence[str], paths: Sequence[str] | None, project: str | None
 ) -> dict[str, Any]:
+    paths = memory.paths if paths is None else paths
     fields = {
         "tags": memory.tags,
         "project": project,
-        "paths": list(paths or ()),
+        "paths": list(paths),
+        # A general instruction was in every start brief, and its card must not reach fewer agents.
+        "pinned": memory.is_instruction and not paths,
         "forbid": list(forbid),
     }
     return {name: value for name, value in fields.items() if value}

@@ -7,11 +7,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-from memorytalk.app.memory_cards import card_fields, default_path
+from memorytalk.app.memory_cards import card_body, card_fields, default_path
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
-from memorytalk.base.permissions import Permission, may
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import is_local_path
 from memorytalk.base.settings import Settings
@@ -110,13 +110,13 @@ class Remembering:
         """Write a card from a memory. With `forbid`, the card has a rule for its `paths`."""
         with self._metas.repository.writer:
             memory = self._memories.get(ref, by=by)
-            self._check_promotable(memory, base_rev)
+            self._check_promotable(memory, base_rev, by)
             text = body or memory.content
             address = self._metas.address("card", path or default_path(memory, text, self._projects))
-            # Outside a project's folder a card is team-wide, which a rule must not become by accident.
-            needs_project = (forbid or not path) and not self._projects.owners_of(address.path)
+            # Outside a project's folder a card is team-wide, which an instruction or a rule must not become.
+            needs_project = (memory.is_instruction or forbid or not path) and not self._projects.owners_of(address.path)
             fields = card_fields(memory, forbid=forbid, paths=paths, project=memory.project if needs_project else None)
-            write = Write(body=text, fields={"sources": citations(memory), **fields}, insist=insist)
+            write = Write(body=card_body(memory, text), fields={"sources": citations(memory), **fields}, insist=insist)
             card = self._metas.write(address, write, create=True, by=by)
             if may(by, Permission.REVIEW):
                 self._memories.mark_promoted(memory.id, card.path)
@@ -131,8 +131,15 @@ class Remembering:
             lambda path: path if head.has(card := Address("card", path)) else catalog.moved_to(card).path
         )
 
-    def _check_promotable(self, memory: Memory, base_rev: str | None) -> None:
+    def _check_promotable(self, memory: Memory, base_rev: str | None, by: Actor) -> None:
         check_base(memory, base_rev)
+        if memory.is_instruction:
+            require(by, Permission.SETTLE)  # An agent's unreviewed card would take the place of a person's words.
+            if memory.replaced_by:
+                raise Conflict(
+                    Phrase("The instruction {} was replaced by {}.", memory.id, memory.replaced_by),
+                    hint="Make a card of the newer one.",
+                )
         if memory.card and self._metas.repository.head.has(self._metas.catalog.moved_to(Address("card", memory.card))):
             raise Conflict(
                 Phrase("Memory {} is already the card {!r}.", memory.id, memory.card), hint="Edit that card instead."

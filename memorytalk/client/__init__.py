@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.client.delivery import DeliveryClient
     from memorytalk.client.hosts import HostsClient
     from memorytalk.client.imports import ImportsClient
+    from memorytalk.client.instructions import InstructionsClient
     from memorytalk.client.memories import MemoriesClient
     from memorytalk.client.metas import MetasClient
     from memorytalk.client.rules import RulesClient
@@ -101,6 +102,12 @@ class Client:
         from memorytalk.client.storage import StorageClient
 
         return StorageClient(self.connection)
+
+    @cached_property
+    def instructions(self) -> "InstructionsClient":
+        from memorytalk.client.instructions import InstructionsClient
+
+        return InstructionsClient(self.connection)
 
     @cached_property
     def sources(self) -> "SourcesClient":

@@ -46,10 +46,12 @@ class MemoriesClient:
         type: MemoryType | None = None,
         tags: Sequence[str] = (),
         project: str | None = None,
+        is_instruction: bool | None = None,
         limit: int | None = None,
         offset: int = 0,
     ) -> MemoryPage:
-        return self._api.get(MemoryPage, "/memories", type=type, tag=tags, project=project, limit=limit, offset=offset)
+        wanted = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
+        return self._api.get(MemoryPage, "/memories", limit=limit, offset=offset, **wanted)
 
     def search(
         self,
@@ -58,9 +60,10 @@ class MemoriesClient:
         type: MemoryType | None = None,
         tags: Sequence[str] = (),
         project: str | None = None,
+        is_instruction: bool | None = None,
         limit: int | None = None,
     ) -> FoundMemories:
-        wanted = {"type": type, "tag": tags, "project": project}
+        wanted = {"type": type, "tag": tags, "project": project, "is_instruction": is_instruction}
         return self._api.get(FoundMemories, "/memories/search", q=query, limit=limit, **wanted)
 
     def get(self, memory: str) -> Memory:
@@ -76,11 +79,12 @@ class MemoriesClient:
         project: str | None = None,
         ttl: str | None = None,
         shared: bool | None = None,
+        paths: Sequence[str] | None = None,
         base_rev: str | None = None,
     ) -> Memory:
-        """A project of "" and a ttl of "never" clear them."""
+        """A project of "", a ttl of "never" and an empty list of paths clear them."""
         fields = {"content": content, "type": type, "tags": tags, "project": project, "ttl": ttl, "shared": shared}
-        return self._api.send(Memory, "PATCH", _route(memory), base_rev=base_rev, **fields)
+        return self._api.send(Memory, "PATCH", _route(memory), paths=paths, base_rev=base_rev, **fields)
 
     def delete(self, memory: str, *, with_round: bool = False) -> Erased:
         return self._api.request(Erased, "DELETE", _route(memory), query={"with_round": with_round or None})

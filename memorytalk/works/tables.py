@@ -238,6 +238,7 @@ receipt_items = sa.Table(
     sa.Column("shown", sa.Text, nullable=False),
     sa.Column("why", sa.Text, nullable=False),
     sa.Column("phrase", sa.JSON),
+    sa.Index("ix_receipt_items_given", "kind", "id", "standing", "receipt"),
 )
 cursors = sa.Table(
     "cursors",

@@ -15,6 +15,7 @@ from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
 from memorytalk.base.values.review import doubts_about
 from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, session, work_argument
 from memorytalk.cli.commands.metas import insist_option
+from memorytalk.cli.instruction_text import instruction_facts, listed_instruction, whole_instruction
 from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.errors import PlatformFailure
 
@@ -22,6 +23,7 @@ commands = Group()
 work_commands = Group()
 
 _TYPES = click.Choice(get_args(MemoryType))
+_NO_INSTRUCTIONS = 'No instructions. Correct an agent, or start a sentence to one with "Remember that".'
 _id_argument = click.argument("memory_id", metavar="ID")
 _ttl_option = click.option("--ttl", metavar="TIME", help="Erase it after this long: 90s, 30m, 12h, 7d, 2w or never.")
 _no_project_option = click.option("--no-project", is_flag=True, help="It holds in every project.")
@@ -37,6 +39,12 @@ _new_paths_option = click.option(
 def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--limit", type=int, help="At most this many."),
+        click.option(
+            "--instructions/--no-instructions",
+            "is_instruction",
+            default=None,
+            help="Only people's instructions, or none of them.",
+        ),
         click.option("--project", metavar="NAME", help="Only this project's."),
         click.option("--tag", "tags", multiple=True, help="Only those with this tag. Repeat it to need several."),
         click.option("--type", type=_TYPES, help="Only this type."),
@@ -72,7 +80,8 @@ def list_memories(offset: int, **wanted: Any) -> None:
     page = client().memories.page(offset=offset, **wanted)
     end = offset + len(page.memories)
     more = f"\n{page.total - end:,} more: add --offset {end}." if page.total > end else ""
-    show(page, _table(page.memories, empty="No memories. Add one with `memory.talk memory add TEXT`.") + more)
+    empty = _NO_INSTRUCTIONS if wanted["is_instruction"] else "No memories. Add one with `memory.talk memory add TEXT`."
+    show(page, _table(page.memories, empty=empty) + more)
 
 
 @memory.command(context_settings=ANY_TEXT)
@@ -93,6 +102,7 @@ def show_memory(memory_id: str) -> None:
         "id": shown.id,
         "type": _kind(shown),
         "owner": f"{shown.owner} ({_audience(shown)})",
+        "standing": shown.standing,
         "edited by": shown.edited_by,
         "rev": shown.rev,
         "project" if shown.project else "namespace": shown.project or shown.namespace,
@@ -103,14 +113,20 @@ def show_memory(memory_id: str) -> None:
         "updated": when(shown.updated_at),
         "recalled": when(shown.recalled_at),
         "expires": when(shown.expires_at),
+        "round": shown.round,
+        "metadata": shown.metadata,
+    }
+    if shown.is_instruction:
+        show(shown, f"{facts(about | instruction_facts(shown))}\n\n{whole_instruction(shown)}")
+        return
+    about |= {
         "review": shown.review,
+        "paths": shown.paths,
         "retired by": shown.replaced_by,
         "contradicts": shown.contradicts,
         "card": shown.card,
-        "round": shown.round,
         "quote": shown.quote,
         "earlier text": shown.earlier_content,
-        "metadata": shown.metadata,
     }
     show(shown, f"{facts(about)}\n\n{shown.content}")
 
@@ -120,6 +136,7 @@ def show_memory(memory_id: str) -> None:
 @click.argument("text", type=TEXT, required=False)
 @click.option("--type", type=_TYPES, help="A new type.")
 @click.option("--tag", "tags", multiple=True, help="Replaces the tags. Repeat it for several; '' leaves none.")
+@_new_paths_option
 @click.option("--project", metavar="NAME", help="Move it to this project.")
 @_no_project_option
 @_ttl_option
@@ -128,14 +145,15 @@ def edit(
     memory_id: str,
     text: str | None,
     tags: Sequence[str],
+    paths: Sequence[str],
     project: str | None,
     no_project: bool,
     base_rev: str | None,
     **changes: Any,
 ) -> None:
-    """Change a memory. The text that is replaced is erased."""
+    """Change a memory or an instruction. The text that is replaced is erased, and with it any quote."""
     changes |= {"content": text, "project": _project(project, no_project)}
-    changes["tags"] = _replacing(tags)
+    changes |= {"tags": _replacing(tags), "paths": _replacing(paths)}
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give the new TEXT, or an option to change.")
     old = client().memories.get(memory_id)
@@ -149,11 +167,17 @@ def edit(
 @_id_argument
 @click.option("--with-round", is_flag=True, help="Also blank the round that it came from.")
 def delete(memory_id: str, with_round: bool) -> None:
-    """Erase a memory for good."""
+    """Erase a memory or an instruction for good."""
     erased = client().memories.delete(memory_id, with_round=with_round)
     show(erased, f"Erased {erased.id}" + (" and its round" if with_round else ""))
     if erased.card:
         warn(f"It was promoted to the card {erased.card}, which git keeps.")
+    warn(
+        *(
+            f"It had replaced the instruction {each}, which holds again. Delete that too if it is wrong."
+            for each in erased.revived
+        )
+    )
 
 
 @memory.command()
@@ -202,7 +226,8 @@ def prune(days: int, yes: bool, dry_run: bool) -> None:
 def promote(memory_id: str, card_path: str | None, paths: Sequence[str], **options: Any) -> None:
     """Turn a memory into a new card that cites it, with a rule if you give --forbid.
 
-    With no CARD_PATH, the card is named by its first words and goes in the project's folder.
+    With no CARD_PATH, the card is named by its first words and goes in the project's folder. An instruction's card
+    has the same paths, and is pinned if there are none, so that it reaches the same agents.
 
     The whole team can read a card, and git does not forget: its text can never be erased.
     """
@@ -278,7 +303,7 @@ def _directory() -> str | None:
 
 
 def _kind(memory: Memory) -> str:
-    return "note" if memory.is_note else memory.type
+    return "instruction" if memory.is_instruction else "note" if memory.is_note else memory.type
 
 
 def _audience(memory: Memory) -> str:
@@ -297,5 +322,9 @@ def _marked(memory: Memory) -> str:
 
 
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
-    rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in memories)
-    return table(["id", "type", "project", "shared by", "tags", "text"], rows, empty=empty)
+    """Instructions come first, and take several lines each."""
+    others = [each for each in memories if not each.is_instruction]
+    rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in others)
+    parts = [listed_instruction(each) for each in memories if each.is_instruction]
+    parts.append(table(["id", "type", "project", "shared by", "tags", "text"], rows))
+    return "\n\n".join(filter(None, parts)) or empty

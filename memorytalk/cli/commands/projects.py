@@ -1,16 +1,21 @@
-"""`project`: its settings and its sources."""
+"""`project`: its settings, its sources and its instructions."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
+from memorytalk.base.values.instructions import SharingChange
 from memorytalk.base.values.sources import Learning
 from memorytalk.base.values.works import Project
 from memorytalk.cli.base import TEXT, Group, client
+from memorytalk.cli.instruction_text import listed_instruction
 from memorytalk.cli.output import facts, show, warn
 
 commands = Group()
+
+_SHOWN_INSTRUCTIONS = 10
 
 
 @commands.command()
@@ -37,8 +42,17 @@ def learn(directory: Path) -> None:
 @commands.command("show")
 @click.argument("name", metavar="PROJECT")
 def show_project(name: str) -> None:
-    """Say what has been learned of a project."""
-    _show(client().sources.state(name))
+    """Say what has been learned of a project, and which instructions hold in it."""
+    state, found = client().sources.state(name), client().instructions.of_project(name)
+    holding = [each for each in found.instructions if each.is_in_force]
+    private = f"private; share them with `project set {state.project} --share-instructions`"
+    about = {"instructions": f"{len(holding):,}", "those you give": "shared" if found.share_instructions else private}
+    parts = [facts(_learned(state) | about), *map(listed_instruction, holding[:_SHOWN_INSTRUCTIONS])]
+    if found.total > len(holding[:_SHOWN_INSTRUCTIONS]):
+        command = f"memory.talk memory list --instructions --project {state.project}"
+        parts.append(f"For all {found.total:,}, with any that no longer hold: `{command}`")
+    show(asdict(state) | {"share_instructions": found.share_instructions, "instructions": holding}, "\n\n".join(parts))
+    _warn_about(state)
 
 
 @commands.command("set")
@@ -47,25 +61,44 @@ def show_project(name: str) -> None:
 @click.option("--learn/--no-learn", "enabled", default=None, help="Whether its sources are read and recalled.")
 @click.option("--exclude", multiple=True, metavar="PATTERN", help="Paths to leave out. Repeats; '' clears them.")
 @click.option("--share-conversations", is_flag=True, help="Let your present ones there be recalled for the team.")
+@click.option(
+    "--share-instructions/--no-share-instructions",
+    default=None,
+    help="Whether what you tell your own agents to remember there reaches the team. Your conversations stay private.",
+)
 @click.option("--setup", metavar="CMD", help="Run in each new worktree, before its agent starts. '' for none.")
 @click.option("--check", metavar="CMD", help="Must pass before an agent finishes or a work is merged. '' for none.")
 @click.option("--base", metavar="BRANCH", help="Where worktrees start; '' for the branch that is checked out.")
 @click.option("--agents-merge/--no-agents-merge", default=None, help="Whether agents may merge into that branch.")
 def set_project(
-    name: str, enabled: bool | None, exclude: tuple[str, ...], share_conversations: bool, **settings: Any
+    name: str,
+    enabled: bool | None,
+    exclude: tuple[str, ...],
+    share_conversations: bool,
+    share_instructions: bool | None,
+    **settings: Any,
 ) -> None:
     """Change a project's settings."""
-    if is_set := any(value is not None for value in settings.values()):
+    data: dict[str, Any] = {}
+    about: dict[str, str | None] = {}
+    state = None
+    if any(value is not None for value in settings.values()):
         changed = client().set_project(name, **settings)
-        show(changed, facts({"project": changed.name, **_settings(changed)}))
+        data, about = asdict(changed), {"project": changed.name, **_settings(changed)}
     if enabled is not None or exclude or share_conversations:
-        _show(
-            client().sources.set(
-                name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
-            )
+        state = client().sources.set(
+            name, enabled=enabled, exclude=exclude or None, share_conversations=share_conversations
         )
-    elif not is_set:
+        data, about = data | asdict(state), _learned(state)
+    consent = ""
+    if share_instructions is not None:
+        sharing = client().instructions.share(name, share_instructions)
+        data, consent = data | asdict(sharing), _sharing_result(sharing)
+    if not data:
         raise click.UsageError("Name a setting to change.")
+    show(data, "\n\n".join(filter(None, [facts(about), consent])))
+    if state:
+        _warn_about(state)
 
 
 @commands.command()
@@ -120,7 +153,21 @@ def _settings(project: Project) -> dict[str, str | None]:
     }
 
 
+def _sharing_result(sharing: SharingChange) -> str:
+    count = f"{sharing.changed:,} instruction{'s' * (sharing.changed != 1)}"
+    if sharing.share_instructions:
+        return (
+            f"Shared {count}. Those that you give in {sharing.project} now reach the team. Nothing else you say does."
+        )
+    return f"Took back {count}. Those that you give in {sharing.project} now stay private, except in a work."
+
+
 def _show(state: Learning) -> None:
+    show(state, facts(_learned(state)))
+    _warn_about(state)
+
+
+def _learned(state: Learning) -> dict[str, str | None]:
     private = f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
     about = {
         "project": state.project,
@@ -134,7 +181,10 @@ def _show(state: Learning) -> None:
         "muted": ", ".join(state.muted) or None,
     }
     project = next(each for each in client().projects() if each.name == state.project)
-    show(state, facts(about | _settings(project)))
+    return about | _settings(project)
+
+
+def _warn_about(state: Learning) -> None:
     warn(
         *(
             f"It shares history with {each}. If they are one: `memory.talk project merge {state.project} {each}`."

@@ -24,6 +24,7 @@ from memorytalk.users.accounts import Accounts
 from memorytalk.works.trace.withheld import Withheld
 
 _SNIPPET = 160
+_MOST_SIFTED = 1000
 # Searches the sources' own index, for a viewer and up to a limit. Each match comes with its text.
 SourceSearch = Callable[[Question, str | None, int], list[tuple[Match, str]]]
 
@@ -107,7 +108,11 @@ class Search:
             viewer=None if wanted.shared_only else by.private_owner,
         )
         question = self._ranking.question(query, mode)
-        ids = [match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, limit))]
+        instructions = {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
+        # The index is not asked which are instructions, so it gives enough matches to choose from.
+        most = limit if wanted.is_instruction is None else max(limit + len(instructions), _MOST_SIFTED)
+        keys = (match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, most)))
+        ids = [key for key in keys if wanted.is_instruction in (None, key in instructions)][:limit]
         self._ranking.recalled(ids[:3])
         found = self._memories.by_ids(ids, by=by)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import chain
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from memorytalk.base.values.recall import FoundMemories
 from memorytalk.knowledge.memories import exchange
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.server.http.instructions import lists_of
 from memorytalk.server.http.metas import Insisting
 from memorytalk.server.http.recall import Question
 from memorytalk.server.http.works import WorkId
@@ -41,6 +43,7 @@ class MemoryUpdate(Input):
     project: str | None = Field(None, description="Empty for none")
     ttl: str | None = Field(None, description=_TTL)
     shared: bool | None = None
+    paths: list[str] | None = Field(None, description="The files at which it is given, as in .gitignore")
     base_rev: str | None = Field(None, description=_BASE_REV)
 
 
@@ -53,7 +56,7 @@ class Promotion(Insisting):
     card: str | None = Field(None, description="Its path. By default its first words, in the project's folder")
     text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="By default the memory's")
     forbid: list[str] = Field([], max_length=50, description="Regular expressions that no new line may match")
-    paths: list[str] | None = Field(None, max_length=50, description="The files that it is about, as in .gitignore")
+    paths: list[str] | None = Field(None, max_length=50, description="As in .gitignore. By default the memory's")
     base_rev: str | None = Field(None, description=_BASE_REV)
 
 
@@ -74,9 +77,17 @@ def _filter(
     owner: str | None = None,
     shared_only: bool = False,
     is_note: Annotated[bool | None, Query(description="Only working notes, or none of them")] = None,
+    is_instruction: Annotated[bool | None, Query(description="Only people's instructions, or none of them")] = None,
 ) -> Filter:
-    namespace = bench.remembering.namespace(project)
-    return Filter(type=type, tags=tag or (), namespace=namespace, owner=owner, shared_only=shared_only, is_note=is_note)
+    return Filter(
+        type=type,
+        tags=tag or (),
+        namespace=bench.remembering.namespace(project),
+        owner=owner,
+        shared_only=shared_only,
+        is_note=is_note,
+        is_instruction=is_instruction,
+    )
 
 
 Wanted = Annotated[Filter, Depends(_filter)]
@@ -85,7 +96,8 @@ Wanted = Annotated[Filter, Depends(_filter)]
 @routes.get("/memories")
 def list_memories(wanted: Wanted, bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
     """The caller's own and the shared ones, newest first."""
-    return ok(bench.memories.page(wanted, limit=limit, offset=offset or 0, by=by))
+    page = bench.memories.page(wanted, limit=limit, offset=offset or 0, by=by)
+    return ok(replace(page, memories=lists_of(bench).counted(page.memories)))
 
 
 @routes.post("/memories", status_code=201)
@@ -95,7 +107,8 @@ def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Memory]:
 
 @routes.get("/memories/search")
 def search_memories(q: Question, wanted: Wanted, bench: Bench, by: By, limit: Limit = 20) -> Reply[FoundMemories]:
-    return ok(bench.search.memories(q, wanted, limit=limit, by=by))
+    found = bench.search.memories(q, wanted, limit=limit, by=by)
+    return ok(replace(found, memories=lists_of(bench).counted(found.memories)))
 
 
 @routes.get("/memories/projects")
@@ -130,7 +143,7 @@ def prune_memories(body: Pruning, bench: Bench, by: By) -> Reply[MemoryPage]:
 
 @routes.get("/memories/{memory_id}")
 def read_memory(memory_id: str, bench: Bench, by: By) -> Reply[Memory]:
-    return ok(bench.memories.get(memory_id, by=by))
+    return ok(lists_of(bench).counted([bench.memories.get(memory_id, by=by)])[0])
 
 
 @routes.patch("/memories/{memory_id}")

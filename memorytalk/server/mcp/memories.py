@@ -4,8 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memorytalk.app.headings import memory_heading
-from memorytalk.base.text import shorten
+from memorytalk.app.headings import memory_heading, memory_line
 from memorytalk.base.values.memories import MemoryType
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.mcp.tool import Call, Tags
@@ -41,10 +40,9 @@ def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annota
     page = call.bench.memories.page(wanted, limit=_PAGE, offset=min(offset, 2**31), by=call.by)
     if not page.memories:
         return "No memories."
-    lines = (f"- {memory_heading(memory)}: {shorten(memory.content, 200)}" for memory in page.memories)
     end = offset + _PAGE
     more = f"\n\n{page.total - end:,} more: list on with offset={end}." if page.total > end else ""
-    return reference("\n".join(lines)) + more
+    return reference("\n".join(map(memory_line, page.memories))) + more
 
 
 def forget(call: Call, id: str) -> str:

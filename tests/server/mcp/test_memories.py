@@ -5,6 +5,7 @@ import pytest
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Forbidden, NotFound
 from tests.support import make_repository
+from tests.support.stored_instructions import SENTENCE, WORDS, store_instruction
 
 
 @pytest.fixture
@@ -66,3 +67,10 @@ def test_a_tools_directory_counts_only_once_its_project_is_known(bench, use, too
     assert bench.projects.all() == []
     bench.projects.at(shop)
     assert "project shop" in use("remember", by=tool, cwd=str(shop), text="Deploy on Tuesdays.")
+
+
+def test_a_listed_instruction_says_whose_words_are_whose_and_when_it_has_ended(use, bench, alice):
+    bench.memories.mark(store_instruction(bench, alice, paths=["billing/**"]).id, replaced_by="mem_1")
+    listed = use("list", by=alice)
+    for part in ("no longer given", "for billing/**", f"alice's words: {WORDS}", f"agent's sentence: {SENTENCE}"):
+        assert part in listed

@@ -1,0 +1,16 @@
+from dataclasses import dataclass
+
+from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
+from memorytalk.client.connection import Connection, encoded
+
+
+@dataclass(frozen=True)
+class InstructionsClient:
+    _api: Connection
+
+    def of_project(self, project: str) -> ProjectInstructions:
+        return self._api.get(ProjectInstructions, f"/projects/{encoded(project)}/instructions")
+
+    def share(self, project: str, on: bool = True) -> SharingChange:
+        """Give or withdraw the caller's consent that their instructions in a project reach the team."""
+        return self._api.send(SharingChange, "PUT", f"/projects/{encoded(project)}/instructions", share_instructions=on)
