@@ -26,6 +26,7 @@ export const CHANGED_BY = {
   "/api/notify": ["system"],
   "/api/projects": ["metas", "system"],
   "/api/projects/{name}/helping": ["metas", "trace"],
+  "/api/projects/{name}/instructions": ["memories", "system", "trace"],
   "/api/projects/{name}/recall": ["metas", "memories", "system"],
   "/api/projects/{name}/sources": ["system"],
   "/api/recall": ["metas", "works", "memories", "system"],

@@ -15,7 +15,7 @@ export const links = {
     url(`/knowledge/${layer}`, { path, ...query }),
   editMeta: (layer: string, path: string) => url(`/knowledge/${layer}/edit`, { path }),
   newMeta: (layer: string, under = "") => url(`/knowledge/${layer}/new`, { under }),
-  memory: (query?: { id?: string; q?: string }) => url("/memory", query),
+  memory: (query?: { id?: string; q?: string; project?: string; kind?: string }) => url("/memory", query),
   project: (name?: string) => url("/projects", { name }),
   review: "/memory/review",
   round: (id: string) => url("/round", { id }),

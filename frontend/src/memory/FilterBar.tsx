@@ -22,6 +22,7 @@ export function FilterBar() {
       </div>
       <div className="flex max-w-full gap-2 overflow-x-auto">
         <Choice name="whose" label={t.whose} options={t.owners} />
+        <Choice name="kind" label={t.instructions} options={t.instructionChoices} />
         <Choice name="type" label={t.type} options={{ "": t.anyType, ...t.types }} />
         <Choice name="project" label={t.project} options={projects} />
         <Choice name="notes" label={t.notes} options={t.noteChoices} />

@@ -43,12 +43,15 @@ const useMessages = defineMessages({
 
 export const isInstruction = ({ said_at, review }: Memory) => Boolean(said_at) && review !== "pending";
 
-/** The person's words and the agent's sentence, each marked as whose it is, and then how the instruction stands. */
-export function Instruction({ memory }: { memory: Memory }) {
+/**
+ * The person's words and the agent's sentence, each marked as whose it is, and then how the instruction stands.
+ * A `brief` one has short texts and no links, so that it can stand inside a link.
+ */
+export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean }) {
   const t = useMessages();
   const { quote, content, edited_by: editor, paths = [], times_said: sessions = 0, times_given: given } = memory;
   return (
-    <div className="grid min-w-0 grid-cols-1 gap-2">
+    <div className={cn("grid min-w-0 grid-cols-1 gap-2", brief && "[&_figure_p]:line-clamp-2")}>
       {quote && (
         <Captioned caption={t.wordsOf(memory.owner)} className="border-input border-l-2 pl-3">
           {quote}
@@ -62,7 +65,7 @@ export function Instruction({ memory }: { memory: Memory }) {
           {t.atFiles} <code className="text-foreground">{paths.join(", ")}</code>
         </p>
       )}
-      <Fate memory={memory} />
+      {!brief && <Fate memory={memory} />}
       <p className="flex flex-wrap gap-x-3 text-muted-foreground text-xs">
         <span className="wrap-anywhere">{t.saidBy(memory.owner)}</span>
         {memory.said_at && <Time at={memory.said_at} />}

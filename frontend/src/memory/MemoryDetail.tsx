@@ -1,18 +1,15 @@
-import { Lock, Pencil, StickyNote, Trash2, Users, X } from "lucide-react";
-import { useState } from "react";
-import { api, isNotFound, type Schemas } from "@/api/client";
-import { useAction, useGet } from "@/api/queries";
-import { useMyName } from "@/api/session";
+import { X } from "lucide-react";
+import { isNotFound } from "@/api/client";
+import { useGet } from "@/api/queries";
 import { useWords } from "@/lib/words";
-import { Button, IconButton } from "@/ui/button";
+import { IconButton } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
-import { EraseDialog } from "./EraseDialog";
 import { Evidence } from "./Evidence";
-import { atMemory, EditMemoryDialog } from "./MemoryDialog";
+import { Instruction, isInstruction } from "./Instruction";
+import { MemoryActions } from "./MemoryActions";
 import { MemoryFacts } from "./MemoryFacts";
 import { MemoryFlags } from "./MemoryFlags";
 import { useMessages } from "./messages";
-import { VerdictDialog } from "./VerdictDialog";
 
 export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void }) {
   const [t, words] = [useMessages(), useWords()];
@@ -36,50 +33,18 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
         <Loaded query={query}>
           {(memory) => (
             <>
-              <p className="wrap-anywhere whitespace-pre-wrap text-[15px] leading-relaxed">{memory.content}</p>
-              <Actions memory={memory} onErased={onClose} />
-              <Evidence memory={memory} />
+              {isInstruction(memory) ? (
+                <Instruction memory={memory} />
+              ) : (
+                <p className="wrap-anywhere whitespace-pre-wrap text-[15px] leading-relaxed">{memory.content}</p>
+              )}
+              <MemoryActions memory={memory} onErased={onClose} />
+              {!isInstruction(memory) && <Evidence memory={memory} />}
               <MemoryFacts memory={memory} />
             </>
           )}
         </Loaded>
       )}
     </aside>
-  );
-}
-
-function Actions({ memory, onErased }: { memory: Schemas["Memory"]; onErased: () => void }) {
-  const [t, me] = [useMessages(), useMyName()];
-  const [dialog, setDialog] = useState<"edit" | "promote" | "erase">();
-  const close = () => setDialog(undefined);
-  const share = useAction((shared: boolean) =>
-    api("patch", "/api/memories/{memory_id}", { ...atMemory(memory), body: { shared, base_rev: memory.rev } }),
-  );
-  return (
-    <div className="flex flex-wrap gap-1.5">
-      <Button size="sm" onClick={() => setDialog("edit")}>
-        <Pencil />
-        {t.actions.edit}
-      </Button>
-      {memory.owner === me && (
-        <Button size="sm" onClick={() => share.mutate(!memory.shared)}>
-          {memory.shared ? <Lock /> : <Users />}
-          {memory.shared ? t.makePrivate : t.share}
-        </Button>
-      )}
-      {!memory.card && (
-        <Button size="sm" onClick={() => setDialog("promote")}>
-          <StickyNote />
-          {t.actions.promote}
-        </Button>
-      )}
-      <Button size="sm" className="text-danger" onClick={() => setDialog("erase")}>
-        <Trash2 />
-        {t.actions.erase}
-      </Button>
-      {dialog === "edit" && <EditMemoryDialog memory={memory} onClose={close} />}
-      {dialog === "promote" && <VerdictDialog memory={memory} action="promote" onDone={close} onClose={close} />}
-      {dialog === "erase" && <EraseDialog memory={memory} onDone={onErased} onClose={close} />}
-    </div>
   );
 }

@@ -4,7 +4,8 @@ import { useAction, useGet } from "@/api/queries";
 import { type Binding, splitList, useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
-import { Checkbox, Field, Input, Select, Textarea } from "@/ui/field";
+import { Checkbox, Field, Input, LiteralInput, Select, Textarea } from "@/ui/field";
+import { isInstruction } from "./Instruction";
 import { useMessages } from "./messages";
 
 type Memory = Schemas["Memory"];
@@ -18,6 +19,7 @@ const valuesOf = (memory?: Memory) => ({
   content: memory?.content ?? "",
   type: memory?.type ?? "semantic",
   tags: memory?.tags.join(", ") ?? "",
+  paths: memory?.paths?.join(", ") ?? "",
   project: memory?.project ?? "",
   ttl: memory?.expires_at ?? "never",
 });
@@ -32,7 +34,8 @@ export function AddMemoryDialog({ onDone, onClose }: { onDone: (added: Memory) =
     value: draft[name],
     onChange: (event) => setDraft({ ...draft, [name]: event.target.value }),
   });
-  const body = { ...draft, tags: splitList(draft.tags), shared };
+  const { content, type, project, ttl } = draft;
+  const body = { content, type, project, ttl, tags: splitList(draft.tags), shared };
   const add = useAction(() => api("post", "/api/memories", { body }), { inline: true, onDone });
   return (
     <FormDialog title={t.add} submit={words.add} action={add} onSubmit={add.mutate} onClose={onClose}>
@@ -48,16 +51,17 @@ export function EditMemoryDialog({ memory, onClose }: { memory: Memory; onClose:
     stored: memory,
     read: () => readMemory(memory),
     valuesOf,
-    labels: { content: t.text, type: t.type, tags: t.tags, project: t.project, ttl: t.expires },
+    labels: { content: t.text, type: t.type, tags: t.tags, paths: t.files, project: t.project, ttl: t.expires },
     prose: "content",
-    lists: ["tags"],
-    write: ({ tags, type, ...changes }, { rev }) =>
+    lists: ["tags", "paths"],
+    write: ({ tags, paths, type, ...changes }, { rev }) =>
       api("patch", "/api/memories/{memory_id}", {
         ...atMemory(memory),
         body: {
           ...changes,
           type: type as Memory["type"] | undefined,
           tags: tags === undefined ? undefined : splitList(tags),
+          paths: paths === undefined ? undefined : splitList(paths),
           base_rev: rev,
         },
       }),
@@ -78,6 +82,11 @@ function MemoryFields({ bind, memory }: { bind: Bind; memory?: Memory }) {
       <Field label={t.text} hint={memory && t.editErases}>
         <Textarea required {...bind("content")} />
       </Field>
+      {memory && isInstruction(memory) && (
+        <Field label={t.files} hint={t.filesHint}>
+          <LiteralInput {...bind("paths")} />
+        </Field>
+      )}
       <div className="grid grid-cols-2 gap-3">
         <Field label={t.type}>
           <Select {...bind("type")}>

@@ -7,6 +7,7 @@ import { Button, IconButton } from "@/ui/button";
 import { Empty, ErrorNote, Loading } from "@/ui/feedback";
 import { Time } from "@/ui/time";
 import { useFilters } from "./filters";
+import { Instruction, isInstruction } from "./Instruction";
 import { MemoryFlags } from "./MemoryFlags";
 import { useMessages } from "./messages";
 import { ListLink } from "./Split";
@@ -85,13 +86,17 @@ function Summary({ memory }: { memory: Schemas["Memory"] }) {
   const about = [useMessages().types[memory.type], memory.project, memory.tags.map((tag) => `#${tag}`).join(" ")];
   return (
     <>
-      <span className={cn("wrap-anywhere line-clamp-2", memory.replaced_by && "text-muted-foreground line-through")}>
-        {memory.content}
-      </span>
+      {isInstruction(memory) ? (
+        <Instruction memory={memory} brief />
+      ) : (
+        <span className={cn("wrap-anywhere line-clamp-2", memory.replaced_by && "text-muted-foreground line-through")}>
+          {memory.content}
+        </span>
+      )}
       <span className="flex items-center gap-1.5">
         <MemoryFlags memory={memory} />
         <span className="flex-1 truncate text-muted-foreground text-xs">{about.filter(Boolean).join(" · ")}</span>
-        <Time at={memory.created_at} />
+        {!isInstruction(memory) && <Time at={memory.created_at} />}
       </span>
     </>
   );

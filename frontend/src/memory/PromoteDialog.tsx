@@ -33,36 +33,36 @@ export function PromoteDialog({ memory, onClose }: { memory: Memory; onClose: ()
     stored: memory,
     read: () => readMemory(memory),
     valuesOf: ({ content, paths = [] }) => ({ text: content, paths: paths.join(", ") }),
-    labels: { text: t.promotion.text, paths: t.files },
+    labels: { text: t.texts.promote, paths: t.files },
     prose: "text",
     lists: ["paths"],
     write: send,
     unedited: (shown) => send({}, shown),
     onDone: (card) => {
       const open = card && { label: t.open, onClick: () => navigate(links.meta("card", card.path)) };
-      toast(t.promotion.done, { action: open });
+      toast(t.done.promote, { action: open });
       onClose();
     },
   });
   return (
     <FormDialog
-      title={t.promotion.title}
+      title={t.actions.promote}
       description={t.reachesGit}
-      submit={t.promotion.title}
+      submit={t.actions.promote}
       action={action}
       onSubmit={action.mutate}
       onClose={onClose}
     >
-      <Field label={t.promotion.path} hint={t.promotion.pathHint}>
+      <Field label={t.paths.promote} hint={t.pathHint}>
         <PathInput leaf="" placeholder={t.pathExample} value={path} onChange={setPath} />
       </Field>
-      <Field label={t.promotion.text}>
+      <Field label={t.texts.promote}>
         <Textarea required {...bind("text")} />
       </Field>
       <Field label={t.files} hint={t.filesHint}>
         <LiteralInput {...bind("paths")} />
       </Field>
-      <Field label={t.promotion.forbid} hint={t.promotion.forbidHint}>
+      <Field label={t.forbid} hint={t.forbidHint}>
         <Textarea
           autoCapitalize="off"
           autoCorrect="off"

@@ -2,7 +2,7 @@ import { useSearchParams } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useMyName } from "@/api/session";
 
-const NAMES = ["q", "type", "tag", "project", "whose", "notes"] as const;
+const NAMES = ["q", "type", "tag", "project", "whose", "notes", "kind"] as const;
 export type FilterName = (typeof NAMES)[number];
 
 /** The list's filters and its page, which live in the URL. */
@@ -32,6 +32,7 @@ export function useFilters() {
       owner: get("whose") === "mine" ? me : undefined,
       shared_only: get("whose") === "shared",
       is_note: get("notes") ? get("notes") === "only" : undefined,
+      is_instruction: get("kind") ? get("kind") === "instructions" : undefined,
     },
   };
 }

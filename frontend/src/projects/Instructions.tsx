@@ -34,7 +34,7 @@ export function Instructions({ project }: { project: string }) {
               </details>
             )}
             {total > listed.length && (
-              <Link to={links.memory({ project, notes: "instructions" })} className="link">
+              <Link to={links.memory({ project, kind: "instructions" })} className="link">
                 {t.all(total)}
               </Link>
             )}

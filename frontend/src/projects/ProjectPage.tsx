@@ -10,6 +10,7 @@ import { List, PageBody, PageHeader, Row, Section } from "@/ui/page";
 import { AddProject } from "./AddProject";
 import { Commands } from "./Commands";
 import { Helping } from "./Helping";
+import { Instructions } from "./Instructions";
 import { Learned } from "./Learned";
 import { useMessages } from "./messages";
 import { Preview } from "./Preview";
@@ -54,6 +55,7 @@ export default function ProjectPage() {
           project ? (
             <PageBody key={project.name}>
               <Preview project={project.name} />
+              <Instructions project={project.name} />
               <Learned project={project.name} />
               <Rules project={project} />
               <Commands project={project} />
