@@ -9,6 +9,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.sql import Database
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
 from memorytalk.base.values.memories import Memory
+from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.memories.sharing import InstructionSharing
 from memorytalk.knowledge.memories.store import Filter, Memories
@@ -43,7 +44,11 @@ class InstructionLists:
         )
 
     def share(self, name: str, on: bool, *, by: Actor) -> SharingChange:
-        project = self._projects.get(name).name
+        try:
+            project = self._projects.get(name).name
+        except NotFound:
+            self._projects.of_caller(by)  # The caller may stand in a repository in which no agent has run yet.
+            project = self._projects.get(name).name
         return SharingChange(project=project, share_instructions=on, changed=self._sharing.switch(project, on, by=by))
 
     def _times_given(self, ids: Sequence[str]) -> dict[str, int]:

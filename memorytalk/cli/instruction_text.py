@@ -32,4 +32,4 @@ def whole_instruction(memory: Memory) -> str:
 
 
 def _times(count: int) -> str:
-    return {0: "not yet", 1: "once"}.get(count, f"{count:,} times")
+    return {0: "never", 1: "once"}.get(count, f"{count:,} times")

@@ -26,6 +26,14 @@ export function Instructions({ project }: { project: string }) {
       <Loaded query={query}>
         {({ share_instructions, total }) => (
           <>
+            <div>
+              <Checkbox
+                label={t.share}
+                checked={share_instructions}
+                onChange={(event) => share.mutate(event.target.checked)}
+              />
+              <p className="pl-5.5 text-muted-foreground text-xs">{t.shareHint}</p>
+            </div>
             {inForce.length ? <Rows memories={inForce} /> : <p className="text-muted-foreground">{t.none}</p>}
             {ended.length > 0 && (
               <details>
@@ -38,14 +46,6 @@ export function Instructions({ project }: { project: string }) {
                 {t.all(total)}
               </Link>
             )}
-            <div>
-              <Checkbox
-                label={t.share}
-                checked={share_instructions}
-                onChange={(event) => share.mutate(event.target.checked)}
-              />
-              <p className="pl-5.5 text-muted-foreground text-xs">{t.shareHint}</p>
-            </div>
           </>
         )}
       </Loaded>
