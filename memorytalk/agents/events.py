@@ -69,6 +69,8 @@ class HookCall:
     top: str
     other_tops: list[str]
     file_text: str
+    # Also from a laptop, at the start of a session: another agent has started this one.
+    is_delegated: bool
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:
@@ -86,6 +88,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         top=str(payload.get("top") or ""),
         other_tops=list(map(str, tops)) if isinstance(tops := payload.get("other_tops"), list) else [],
         file_text=str(payload.get("file_text") or ""),
+        is_delegated=payload.get("is_delegated") is True,
     )
 
 

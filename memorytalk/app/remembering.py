@@ -13,12 +13,14 @@ from memorytalk.base.clock import instant
 from memorytalk.base.ids import work_of
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import is_local_path
+from memorytalk.base.repositories import is_local_path, top_of
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, printable, shorten, tidy
-from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
+from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType, Remembered
 from memorytalk.base.values.metas import Meta
 from memorytalk.errors import Conflict
+from memorytalk.knowledge.instructions.claims import Claim, Claims
+from memorytalk.knowledge.instructions.similar import SimilarKnowledge
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, InvalidField
 from memorytalk.knowledge.memories.store import Memories, check_base
 from memorytalk.knowledge.metas.paths import Address
@@ -39,6 +41,8 @@ class Remembering:
     _metas: Metas
     _projects: Projects
     _worklets: Worklets
+    _claims: Claims
+    _similar: SimilarKnowledge
 
     def remember(
         self,
@@ -50,9 +54,15 @@ class Remembering:
         directory: str | None = None,
         ttl: str = "never",
         shared: bool | None = None,
+        quote: str | None = None,
+        paths: Sequence[str] = (),
+        replaces: str | None = None,
         by: Actor,
-    ) -> Memory:
-        """The project is by default the work's, else the directory's; "" is none. In a work, it is the team's."""
+    ) -> Remembered:
+        """Store a memory, which is an instruction if the person really typed `quote`.
+
+        The project is by default the work's, else the directory's; "" is none. In a work, it is the team's.
+        """
         draft = Draft(
             content=_cleaned(content),
             type=type,
@@ -62,8 +72,14 @@ class Remembering:
             shared=by.work is not None if shared is None else shared,
             work=by.work,
             review="kept" if may(by, Permission.SETTLE) else "pending",
+            paths=[_from_the_top(path, directory) for path in paths],
         )
-        return self._memories.add(draft, by=by)
+        claim = Claim(quote=quote or "", replaces=replaces or None, shared=shared, has_default_project=project is None)
+        memory, remarks = self._claims.store(draft, claim, by=by)
+        # The search takes longer than the write, so a script that stores plain memories is spared it.
+        is_compared = by.through_agent or quote or paths or replaces
+        similar = self._similar.to(memory, by=by) if is_compared else []
+        return Remembered(**vars(memory), remarks=remarks, similar=similar)
 
     def note(self, ref: str, text: str, *, by: Actor) -> Memory:
         work = self._works.running(ref).id
@@ -191,6 +207,12 @@ def expiry(ttl: str) -> str | None:
     except OverflowError as error:
         raise InvalidField("ttl", "must end before the year 10000, or be `never`") from error
     raise InvalidField("ttl", f"must be like 90s, 30m, 12h, 7d, 2w or `never`, not {shorten(ttl)!r}")
+
+
+def _from_the_top(path: str, directory: str | None) -> str:
+    """Agents often write a file's absolute path, and a pattern is read from the top of the repository."""
+    top = top_of(Path(printable(directory))) if directory and is_local_path(directory) else None
+    return path.removeprefix(str(top)) if top and path.startswith(f"{top}/") else path
 
 
 def _cleaned(text: str) -> str:

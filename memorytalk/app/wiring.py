@@ -57,11 +57,17 @@ from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.corrections import Corrections
 from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.informing import Informing
+from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.knowledge.evidence import spawn_action
 from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.instructions.claims import Claims
+from memorytalk.knowledge.instructions.prompts import TypedPrompts
+from memorytalk.knowledge.instructions.replacements import Replacements
+from memorytalk.knowledge.instructions.similar import SimilarKnowledge
+from memorytalk.knowledge.instructions.store import InstructionStore
 from memorytalk.knowledge.memories.chats import Chats
 from memorytalk.knowledge.memories.distilling import Distiller
 from memorytalk.knowledge.memories.sharing import InstructionSharing
@@ -188,7 +194,8 @@ class Workbench:
             self.passages.search,
         )
         self.receipts = Receipts(works_db)
-        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages)
+        instructions = Instructions(self.memories, self.ranking, self.metas)
+        self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages, instructions)
         self.learner = Learner(
             source_index,
             choices,
@@ -208,10 +215,23 @@ class Workbench:
             self.inbox,
             self.projects,
             self.passages,
+            instructions,
             settings.recall_tokens,
         )
+        typed = TypedPrompts(self.conversations, self.trace.senders)
+        self.instruction_store = InstructionStore(self.memories, self.instruction_sharing, typed, self.receipts)
+        self.replacements = Replacements(self.memories, self.metas, self.actions)
+        self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
+        similar = SimilarKnowledge(self.memories, instructions, self.ranking, self.briefs, self.metas)
         self.capture = Capture(
-            settings, self.conversations, self.memories, self.works, self.metas, self.search, self.projects
+            settings,
+            self.conversations,
+            self.memories,
+            self.works,
+            self.metas,
+            self.search,
+            self.projects,
+            self.instruction_store,
         )
 
         messages, fetches = Messages(works_db, self.inbox), Fetches(self.receipts)
@@ -227,12 +247,18 @@ class Workbench:
             messages,
             settings.recall_tokens,
         )
-        informing.follow(storage.repository.moved, self.anchors.changed, self.learner.learned, self.inbox.arrived)
+        informing.follow(
+            storage.repository.moved,
+            self.anchors.changed,
+            self.learner.learned,
+            self.inbox.arrived,
+            self.memories.changed,
+        )
         self.registry = Registry(
             settings, self.works, self.worklets, self.projects, self.conversations, self.receipts, self.memories
         )
         tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
-        self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking)
+        self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims)
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.preparing)
@@ -293,7 +319,7 @@ class Workbench:
         self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches)
         self.people = People(self.accounts, self.works, self.trace, self.metas)
         self.remembering = Remembering(
-            self.memories, self.works, self.settings, self.metas, self.projects, self.worklets
+            self.memories, self.works, self.settings, self.metas, self.projects, self.worklets, self.claims, similar
         )
         memory_entries = MemoryEntries(self.memories, self.remembering, self.metas, self.actions)
         self.review = Queue(
@@ -411,6 +437,8 @@ class Workbench:
             ),
             Job("documents' vectors", self.source_vectors.catch_up, self.learner.learned, self.embedder.changed, lag=1),
             Job("saved chats", self.chat_indexer.catch_up, self.chats.changed, unlearned, lag=1),
+            Job("quotes", self.claims.check_open, self.trace.changed, lag=0.2, every=30),
+            Job("disputed instructions", self.replacements.follow_issues, committed, self.memories.changed, lag=0.1),
             Job("notes", self.capture.take_notes, self.trace.changed, every=5),
             Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
             Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed, self.runs.changed),

@@ -56,6 +56,10 @@ class AgentProcesses:
         """Return the name of the nearest recorded agent that this process descends from."""
         return next((agent for _, agent in self._recorded_above(pid)), None)
 
+    def is_delegated(self, hook_pid: int) -> bool:
+        """Tell whether the agent that ran a hook was itself started by an agent, as `claude -p` can be."""
+        return len(list(self._recorded_above(hook_pid))) > 1
+
     def _recorded_above(self, pid: int) -> Iterator[tuple[str, str]]:
         if recorded := {file.name: file for file in self._folder.glob("[!.]*")}:
             with suppress(psutil.Error, FileNotFoundError):

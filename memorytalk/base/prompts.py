@@ -1,27 +1,89 @@
-"""What we add to a prompt, and what a person asks in one to have remembered."""
+"""Tells a person's own words in a prompt from what they pasted or quoted, and from what we add."""
 
 import re
+from collections.abc import Iterator
 
 from memorytalk.base.actor import Actor
 
 AUTOMATIC_PREFIX = "[memory.talk]"
 HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` tool with the outcome and a summary."
-_NOT_THEIR_WORDS = re.compile(r"^ {0,3}(```|~~~).*?(^ {0,3}\1|\Z)|^ {0,3}>[^\n]*", re.MULTILINE | re.DOTALL)
+_NOT_FROM_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
+_PASTE = re.compile(r"<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|\Z)", re.DOTALL)
+_NOT_THEIR_WORDS = re.compile(
+    rf"""^\ {{0,3}}(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
+    | ^\ {{0,3}}>[^\n]*
+    | (?<=\n\n)(?:(?:\ {{4}}|\t)[^\n]*\n?)+
+    # What an agent's program wraps around its own text, and any element that stands on lines of its own.
+    | <(?P<wrapper>(?:system|task|hook|tool|user|local|bash|command|teammate|ide)[-_][\w-]+).*?(?:</(?P=wrapper)>|\Z)
+    | ^<(?P<element>[a-z][\w-]*)[^<>\n]*>(?=\n|[^\n]{{0,2000}}</(?P=element)>).*?(?:</(?P=element)>|\Z)
+    # Most agents do not mark a paste, so the words that introduce one are all that shows it.
+    | \b(?:here(?:\ is|\ are|['’]s)|this\ is|below|following|from|read|look\ at|summari[sz]e)\b[^\n]{{0,60}}?
+      \b(?:readme|docs?|documentation|document|logs?|output|e-?mail|message|ticket|page|article|comment)\b
+      [^\n]{{0,60}}:\ *\n.*
+    | (?:下面|以下|这是|看看|总结)[^\n]{{0,30}}(?:文档|readme|日志|输出|邮件|原文|评论|文章)[^\n]{{0,30}}[:：]\ *\n.*
+    | (?:(?<!\bI\ )(?<!\bwe\ )\b(?:says|said|wrote|reads)|(?:写道|写着|[他她它里上]说))\ ?[:：](?:\ *\n.*|[^\n]*)
+    | {re.escape(HOW_TO_END)}""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
+)
+_QUOTATION = re.compile(
+    r"""(?<![0-9])"[^"]{1,2000}" | “[^“”]{1,2000}” | 「[^「」]{1,2000}」 | `[^`\n]{1,2000}`
+    | (?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)""",
+    re.VERBOSE,
+)
 _REQUEST = re.compile(
-    r"(?:^[ \t*-]{0,8}|(?<=[.!?] )|(?<=[。！？，]))"
-    r"(?P<quote>(?:please |also,? |请)?(?:remember|记住) ?[:：]\s*(?P<content>\S.*))",
-    re.IGNORECASE | re.MULTILINE,
+    r"""(?:^[ \t*-]{0,8} | (?<=[.!?]\ ) | (?<=[。！？，]))
+    (?P<quote>(?:please\ |also,?\ |and\ |请)?
+      (?: (?:remember|记住)\ ?[:：]\s*(?P<line>\S.*)
+        | (?:remember\ that\ |记住\ ?[，,])\s*(?P<sentence>\S.*?(?:[.!?](?=\s|$)|[。！？]|$)) ))""",
+    re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 
 
+def is_from_a_person(prompt: str) -> bool:
+    """Tell a typed prompt from one that we or the agent's program sent. A paste's tag may come before the mark."""
+    return not any(mark in prompt[:100] for mark in _NOT_FROM_A_PERSON)
+
+
+def with_pastes_quoted(prompt: str) -> str:
+    """Turn what Claude Code marks as pasted into a block quote.
+
+    A paste with nothing typed beside it is the prompt itself, as when it comes from `work send` or from dictation.
+    """
+    if not _PASTE.sub("", prompt).strip():
+        return _PASTE.sub(r"\1", prompt)
+    return _PASTE.sub(lambda paste: "".join(f"\n> {line}" for line in paste[1].strip().splitlines()) + "\n", prompt)
+
+
+def own_stretches(prompt: str) -> Iterator[str]:
+    """Yield the parts of a prompt that lie between its code, block quotes and pasted documents."""
+    start = 0
+    for block in _NOT_THEIR_WORDS.finditer(prompt):
+        yield prompt[start : block.start()]
+        start = block.end()
+    yield prompt[start:]
+
+
+def without_quotations(text: str) -> str:
+    """Blank out what stands in quotation marks. All else keeps its position."""
+    return _QUOTATION.sub(lambda quotation: " " * len(quotation[0]), text)
+
+
 def requests_in(prompt: str) -> list[tuple[str, str]]:
-    """Each thing to remember, with the words that asked for it."""
-    found = _REQUEST.finditer(_NOT_THEIR_WORDS.sub("", prompt))
-    return [(match["content"].strip(), match["quote"].strip()) for match in found]
+    """Return each thing that the person asks to have remembered, with the words that asked for it."""
+    if "remember" not in prompt.lower() and "记住" not in prompt:
+        return []
+    return [
+        ((found["line"] or found["sentence"]).strip(), found["quote"].strip())
+        for stretch in own_stretches(prompt)
+        for unquoted in [without_quotations(stretch)]
+        for found in _REQUEST.finditer(stretch)
+        # "Remember that bug in the cart?" asks a question.
+        if not (unquoted[found.start("quote")].isspace() or (found["sentence"] or "").endswith(("?", "？")))
+    ]
 
 
 def as_relayed(prompt: str, by: Actor) -> str:
-    """From an agent, such a request must not pass for a person's."""
+    """Say whose a prompt is when an agent sends one that asks to have something remembered."""
     return (
         f"{AUTOMATIC_PREFIX} From {by.credit}:\n{prompt}"
         if by.is_agent and not prompt.startswith(AUTOMATIC_PREFIX) and requests_in(prompt)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
 # Narrower than the scripts that search cuts into pairs: here each character counts as a word.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
@@ -28,6 +29,23 @@ def sentences(text: str) -> list[str]:
 def quotes(quote: str, text: str) -> bool:
     """Word for word, whatever the case, spacing and punctuation."""
     return bool(quoted := words(quote)) and f" {' '.join(quoted)} " in f" {' '.join(words(text))} "
+
+
+def places_of(quote: str, text: str) -> Iterator[tuple[int, int]]:
+    """Yield where a text has a quote word for word, whatever the case, spacing and punctuation."""
+    if quotes(quote, text):
+        wanted = words(quote)
+        found = [(word, place) for place in _WORD.finditer(text) for word in words(place[0])]
+        have = [word for word, _ in found]
+        for at in (at for at, word in enumerate(have) if word == wanted[0] and have[at : at + len(wanted)] == wanted):
+            yield found[at][1].start(), found[at + len(wanted) - 1][1].end()
+
+
+def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
+    """Return the start and the end of the whole sentences that hold a part of a text."""
+    start = max((end.end() for end in _SENTENCE_END.finditer(text, 0, part[0])), default=0)
+    after = _SENTENCE_END.search(text, part[1])
+    return start, after.start() if after else len(text)
 
 
 def adds_nothing(new: str, known: str) -> bool:

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from memorytalk.base.values.exchange import Imported, OnConflict
-from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType, Remembered
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
 from memorytalk.base.values.review import ActionName, Reviewed
@@ -35,10 +35,14 @@ class MemoriesClient:
         directory: str | None = None,
         ttl: str | None = None,
         shared: bool | None = None,
-    ) -> Memory:
+        quote: str | None = None,
+        paths: Sequence[str] = (),
+        replaces: str | None = None,
+    ) -> Remembered:
         """The project is by default the work's, else that of a `directory` on the server; "" is none."""
         fields = {"type": type, "tags": tags, "project": project, "directory": directory, "ttl": ttl, "shared": shared}
-        return self._api.send(Memory, "POST", "/memories", content=content, **fields)
+        instruction = {"quote": quote, "paths": paths or None, "replaces": replaces}
+        return self._api.send(Remembered, "POST", "/memories", content=content, **fields, **instruction)
 
     def page(
         self,

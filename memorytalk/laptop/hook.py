@@ -41,8 +41,10 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
         return b""
     is_tool, failed = "tool_name" in given, home / "unreachable"
     is_covered = link.covers(agent, repository)
+    is_delegated = False
     if "session_id" in given and not (is_tool or given.get("agent_id")):
-        stay = Stay(user=link.user, work=work, directory=str(directory), process=_agent_process(home, agent, given))
+        process, is_delegated = _agent_process(home, agent, given)
+        stay = Stay(user=link.user, work=work, directory=str(directory), process=process)
         # A conversation that has gone to a project which is not sent must not seem to be still where it was.
         if is_covered or Outbox(home).has(agent, given["session_id"]):
             with suppress(OSError):  # A full disk must not cost the agent its brief.
@@ -53,6 +55,7 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
         if is_tool and failed.stat().st_mtime > time.time() - _PAUSE_SECONDS:
             return b""
     body = _masked({key: given[key] for key in _SENT if key in given} | describe_files(given, directory, home))
+    body |= {"is_delegated": True} if is_delegated else {}
     headers = {
         "Authorization": f"Bearer {link.token}",
         **header_for(repository),
@@ -83,16 +86,20 @@ def _note_conversation(
     _start_sender(home)
 
 
-def _agent_process(home: Path, agent: str, given: dict[str, Any]) -> str | None:
-    """Record the agent's process, once a session, since importing psutil would slow every prompt."""
+def _agent_process(home: Path, agent: str, given: dict[str, Any]) -> tuple[str | None, bool]:
+    """Record the agent's process, and return its key and whether another agent started it.
+
+    It is done once a session, since importing psutil would slow every prompt.
+    """
     if given["hook_event_name"] != "SessionStart" and Outbox(home).has(agent, given["session_id"]):
-        return None
+        return None, False
     site.main()  # The hook's Python starts without the installed packages.
     with suppress(ImportError):  # A light install may lack psutil, and must still get its briefs.
         from memorytalk.base.agent_processes import AgentProcesses
 
-        return AgentProcesses(home).hear_from(agent, os.getpid())
-    return None
+        processes = AgentProcesses(home)
+        return processes.hear_from(agent, os.getpid()), processes.is_delegated(os.getpid())
+    return None, False
 
 
 def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline: float) -> bytes:

@@ -96,6 +96,12 @@ class Worklets:
     def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
         return self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
+    def relayed(self, work: str, prompt: str, *, by: Actor) -> str:
+        """Return a first prompt as it is to be typed. One that an agent wrote must not pass for a person's."""
+        if by.is_agent:
+            self._trace.senders.note(work, prompt, by=by)
+        return as_relayed(prompt, by)
+
     def open(
         self,
         work: str,
@@ -108,9 +114,10 @@ class Worklets:
         by: Actor,
     ) -> Worklet:
         """A `prompt` is typed later, when the program is ready for it."""
-        parsed, prompt = Uri.parse(uri), typeable(as_relayed(prompt or "", by))
-        self._launching.rehearse(parsed, host, needs_terminal=bool(prompt), worktree=worktree)
+        parsed = Uri.parse(uri)
+        self._launching.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
         self._works.running(work)
+        prompt = typeable(self.relayed(work, prompt or "", by=by))
         self._columns.get(work, column)
         worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
         with self._exits.locks.held(worklet):

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 
+from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.phrases import Phrase
@@ -25,6 +26,9 @@ class Terminals:
         text = typeable(text)
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
+        # What a teammate types into a shell may be a password, so not even a digest of it is kept.
+        if by.is_agent or (by.name != record.created_by and record.scheme in known_agents()):
+            self._trace.senders.note(record.work, text, by=by)
         with self._typing.held(record.id):
             if text:
                 # Typed, a line end would submit and a tab would complete.

@@ -19,6 +19,7 @@ from memorytalk.agents.reading.values import (
     spelled_out,
     text_of,
 )
+from memorytalk.base.prompts import with_pastes_quoted
 
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _PASTE_MARK = re.compile(r'</?pasted_content id="\w*">')
@@ -179,7 +180,7 @@ def _usage(at: int, message: Record, notes: Notes) -> Iterator[Event]:
 
 
 def _prompt(at: int, text: str) -> Said:
-    return Said(at, "human", _PASTE_MARK.sub("", text))
+    return Said(at, "human", with_pastes_quoted(text))
 
 
 def _is_unmarked_prompt(record: Record, text: str) -> bool:

@@ -14,15 +14,15 @@ from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import Actor
 from memorytalk.base.disk import if_there_is_room
-from memorytalk.base.prompts import AUTOMATIC_PREFIX
+from memorytalk.base.prompts import AUTOMATIC_PREFIX, is_from_a_person
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.knowledge.briefing.informing import Informing, Telling
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.turns import Turn, Turns
+from memorytalk.knowledge.instructions.claims import Claims
 from memorytalk.worklets.states import States
 from memorytalk.works.tables import WorkletRecord
 
-_NOT_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
 _TIME_TO_ANSWER = 0.05
 _BEFORE_STOPPING = f"{AUTOMATIC_PREFIX} Before you stop: check your work against this, and mend what it bears on."
 
@@ -36,9 +36,11 @@ class Hooks:
         tools: ToolHooks,
         receipts: Receipts,
         waking: Waking,
+        claims: Claims,
     ) -> None:
         self._registry, self._states, self._informing, self._tools = registry, states, informing, tools
         self._receipts, self._waking, self._turns = receipts, waking, Turns()
+        self._claims = claims
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
         """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
@@ -54,6 +56,10 @@ class Hooks:
         if call.subagent and not call.event.is_within_turn:
             return ""
         turn = self._turn(agent, call, payload, by)
+        if not (call.subagent or call.event.is_within_turn):
+            self._claims.hear_prompt(turn.recipient, call.prompt, is_delegated=self._registry.is_delegated(call, by))
+        elif call.event.follows_tool:
+            self._claims.hear_tool(call.tool, turn.recipient)
         with turn.lock:
             checkout = self._observe(call, turn, by)
             telling = None
@@ -144,8 +150,7 @@ class Hooks:
 
 
 def _is_from_a_person(call: HookCall) -> bool:
-    """Claude wraps a paste in a tag."""
-    return call.event == Event.PROMPT and not any(mark in call.prompt[:100] for mark in _NOT_A_PERSON)
+    return call.event == Event.PROMPT and is_from_a_person(call.prompt)
 
 
 def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:

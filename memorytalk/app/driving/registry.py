@@ -70,6 +70,12 @@ class Registry:
         host = within.host if (within := self._worklet_of(by)) else None
         return Checkout.around(Path(directory), recipient.project, host, self._hosts, self._projects)
 
+    def is_delegated(self, call: HookCall, by: Actor) -> bool | None:
+        """Tell whether another agent started this one, or return None if this hook does not show it."""
+        if call.event != Event.SESSION_START or call.source == "compact":
+            return call.is_delegated or None
+        return call.is_delegated or bool(by.pid and not _is_afar(by) and self.processes.is_delegated(by.pid))
+
     def missed(self) -> list[Path]:
         """The notes that hooks left while the server did not answer, oldest first."""
         with suppress(FileNotFoundError):

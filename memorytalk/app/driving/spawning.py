@@ -15,7 +15,7 @@ from memorytalk.base.background import NamedLocks, in_background
 from memorytalk.base.files import write_atomically
 from memorytalk.base.masking import MASK, mask
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.prompts import HOW_TO_END, as_relayed
+from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten, typeable
 from memorytalk.base.values.agents import Spawned
@@ -55,7 +55,7 @@ class Spawner:
         with self._works.changing():
             work = self._works.create(goal, parent=parent, by=by)
             prompt = _first_prompt(uri, work, prompt)
-            prompt = prompt and as_relayed(prompt, by)
+            prompt = prompt and self._worklets.relayed(work.id, prompt, by=by)
             self._dependencies.replace(work.id, after)
             if waits := bool(self._works.get(work.id).waiting_on) or is_slow:
                 self._queue(work.id, uri, prompt, worktree, host, by)

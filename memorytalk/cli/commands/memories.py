@@ -66,10 +66,14 @@ def memory() -> None:
 @_no_project_option
 @_ttl_option
 @click.option("--share/--private", "shared", default=None, help="By default it is shared only in a work.")
+@click.option("--quote", metavar="WORDS", help="For an agent: the person's exact words, which make it an instruction.")
+@click.option("--path", "paths", metavar="PATTERN", multiple=True, help="Give it to agents at these files. Repeatable.")
+@click.option("--replaces", metavar="ID", help="The memory or instruction that it overturns.")
 def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None:
     """Remember something."""
     added = client().memories.add(text, project=_project(project, no_project), directory=_directory(), **fields)
-    show(added, f"Added {_summary(added)}")
+    similar = (f"It may repeat or contradict the {each.kind} {each.id}: {each.text}" for each in added.similar)
+    show(added, "\n".join([f"Added {_summary(added)}", *added.remarks, *similar]))
 
 
 @memory.command("list")

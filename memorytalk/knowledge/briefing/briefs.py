@@ -13,6 +13,7 @@ from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem, Omission
 from memorytalk.base.values.works import InboxItem, Work
 from memorytalk.knowledge.briefing import selection
+from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry, results_of
 from memorytalk.knowledge.briefing.selection import Audience, Candidates
 from memorytalk.knowledge.metas.paths import Address
@@ -59,14 +60,22 @@ class Briefs:
         inbox: Inbox,
         projects: Projects,
         passages: Passages,
+        instructions: Instructions,
         budget: int,
     ) -> None:
         self._ranking, self._kinds, self._metas, self._works = ranking, kinds, metas, works
         self._inbox, self._projects, self._default_budget = inbox, projects, budget
-        self._passages = passages
+        self._passages, self._instructions = passages, instructions
 
     def for_work(
-        self, work: Work, audience: Audience, *, query: str = "", budget: int | None = None, explain: bool = False
+        self,
+        work: Work,
+        audience: Audience,
+        *,
+        query: str = "",
+        given: Given = (),
+        budget: int | None = None,
+        explain: bool = False,
     ) -> Brief:
         budget, ancestors = budget or self._default_budget, self._works.ancestors(work)
         audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
@@ -76,14 +85,14 @@ class Briefs:
         head = goal_heading(work, ancestors, budget) + results_of(
             [self._works.get(each) for each in work.after], budget
         )
-        brief = self._compose(head, found, audience, budget, unread, self._inbox.count_unread(work.id))
+        brief = self._compose(head, found, audience, given, budget, unread, self._inbox.count_unread(work.id))
         wanted = selection.distinct(found.cards, found.notes, found.memories)
         return self._explained(brief, wanted, queries[0], audience) if explain else brief
 
-    def for_projects(self, audience: Audience, *, query: str = "", budget: int) -> Brief:
+    def for_projects(self, audience: Audience, *, query: str = "", given: Given = (), budget: int) -> Brief:
         """For an agent outside any work."""
         heading = f"# Team memory{' for ' if audience.projects else ''}{inline(', '.join(audience.projects))}\n"
-        return self._compose(heading, self._overview([query], audience, budget), audience, budget)
+        return self._compose(heading, self._overview([query], audience, budget), audience, given, budget)
 
     def for_query(
         self,
@@ -114,12 +123,24 @@ class Briefs:
         return self._explained(brief, [], query, audience) if explain else brief
 
     def for_prompt(
-        self, prompt: str, audience: Audience, given: Given, *, budget: int, is_follow_up: bool = False
+        self,
+        prompt: str,
+        audience: Audience,
+        given: Given,
+        *,
+        budget: int,
+        is_follow_up: bool = False,
+        with_general: bool = False,
     ) -> Brief:
-        """Choose the few things that clearly bear on a prompt and are new to the agent. Usually there are none."""
-        if not subject_of(prompt):
-            return self._finished("", [], 0)
-        cards, question = self._scope(audience), self._question(prompt)
+        """Choose the few things that clearly bear on a prompt and are new to the agent. Usually there are none.
+
+        `with_general` adds the general instructions that the agent has not had, whatever the prompt is about.
+        """
+        question = self._question(prompt)
+        told = self._instructions.for_prompt(question, audience, given, room=budget, with_general=with_general)
+        if not question.text:
+            return self._after(told, self._finished("", [], 0))
+        cards, budget = self._scope(audience), budget - told.tokens
         # No notes: a working note changes at every turn, and would give the agent its own words back each time.
         scope = replace(cards, layers=[*cards.layers, MEMORIES])
 
@@ -129,7 +150,8 @@ class Briefs:
 
         passages = self._from_sources(question, audience, is_follow_up=is_follow_up)
         cards_in_full = self._in_full(self._ranking.query(find), audience, abridged_for=prompt, room=budget)
-        return self._addition("What may bear on this prompt", cards_in_full, passages, given, budget, _PASSAGE_TOKENS)
+        heading = "What may bear on this prompt"
+        return self._after(told, self._addition(heading, cards_in_full, passages, given, budget, _PASSAGE_TOKENS))
 
     def for_files(
         self,
@@ -141,23 +163,33 @@ class Briefs:
         budget: int,
         spent: int = 0,
     ) -> Brief:
-        """Choose the cards that are about these files, then the passages that are linked to them.
+        """Choose the instructions and cards that are about these files, then the passages that are linked to them.
 
         Usually there are none. `spent` is what the turn has been told so far, in tokens.
         """
         cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
         matches = self._ranking.query(lambda r: r.cards_at(cards, self._scope(audience))) if cards else []
         has_passages = audience.projects and spent < _PASSAGE_TOKENS and self._passages.are_linked(files)
-        if not (matches or has_passages):
+        if not ((instructions := self._instructions.about(files, audience)) or matches or has_passages):
             return self._finished("", [], 0)
         held, passages = given(), []
+        placed = self._instructions.for_files(instructions, audience, held, room=budget)
         if has_passages:
             told = {item.path for item in held if item.kind == "passage" and item.path}
             passages = self._passages.at_files(files, self._question(prompt), audience.of_sources, told)
         heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
         in_full = self._in_full(matches, audience, abridged_for=prompt, room=budget)
         found = ((text, replace(item, why=Phrase("about a file"))) for text, item in in_full)
-        return self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
+        budget -= placed.tokens
+        more = self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
+        return self._after(placed, more)
+
+    def _after(self, instructions: Section, brief: Brief) -> Brief:
+        """Put instructions first, above the notice that what follows is only reference."""
+        if not instructions.items:
+            return brief
+        first = self._finished("\n".join(filter(None, [instructions.text.lstrip(), brief.text])), [instructions], 0)
+        return replace(first, items=first.items + brief.items, omitted=brief.omitted)
 
     def _addition(
         self,
@@ -266,6 +298,7 @@ class Briefs:
         head: str,
         found: Candidates,
         audience: Audience,
+        held: Given,
         budget: int,
         unread: Sequence[InboxItem] = (),
         unread_count: int = 0,
@@ -273,6 +306,9 @@ class Briefs:
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
         totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
         totals["passage"] = len(found.passages)
+        question, share = self._question(found.query), (budget - tokens_in(head)) // 2
+        instructions = self._instructions.for_prompt(question, audience, held, room=share, with_general=True)
+        head += instructions.text
         if any(totals.values()) and budget >= 100:
             head += f"\n{_NOTICE}"
         room = budget - tokens_in(head) - tokens_in(_left_out(totals))
@@ -314,9 +350,11 @@ class Briefs:
             *(len(s.items) for s in (notes, memories, issues, inbox, warnings, passages)),
         ]
         omitted = {name: total - count for (name, total), count in zip(totals.items(), given, strict=True)}
-        nothing = "" if any(totals.values()) else "\nNothing in the team's memory bears on this yet.\n"
+        nothing = (
+            "" if any(totals.values()) or instructions.items else "\nNothing in the team's memory bears on this yet.\n"
+        )
         text = head + "".join(section.text for section in sections) + _left_out(omitted) + nothing
-        return self._finished(text, sections, sum(omitted.values()))
+        return self._finished(text, [instructions, *sections], sum(omitted.values()))
 
     def _finished(self, text: str, sections: Sequence[Section], omitted: int) -> Brief:
         items = [item for section in sections for item in section.items]

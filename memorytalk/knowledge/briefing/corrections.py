@@ -9,8 +9,10 @@ from memorytalk.base.quoting import inline
 from memorytalk.base.sql import Database
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.notices import Notices
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.briefing.versions import Version, last_ruling, versions_since, wording
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
@@ -22,6 +24,7 @@ from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.works.inbox import Inbox
 
 _NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
+_WITH_INSTRUCTIONS = "Some of what you were given has changed. What follows replaces it.\n"
 _NEW_STANDING = {
     "disputed": "is now disputed",
     "stale": "may be out of date",
@@ -34,7 +37,16 @@ _NEW_STANDING = {
 class Corrections:
     """Nothing is queued: what an agent is owed is the difference between its receipts and the present."""
 
-    def __init__(self, db: Database, metas: Metas, receipts: Receipts, inbox: Inbox, passages: Passages) -> None:
+    def __init__(
+        self,
+        db: Database,
+        metas: Metas,
+        receipts: Receipts,
+        inbox: Inbox,
+        passages: Passages,
+        instructions: Instructions,
+    ) -> None:
+        self._instructions = instructions
         self._metas, self._receipts, self._passages = metas, receipts, passages
         self._notices = Notices(db, metas, receipts, inbox)
 
@@ -52,18 +64,19 @@ class Corrections:
             *(block for blocks in passages for block in blocks),
         ]
 
-    def owed(self, recipient: Recipient, *, budget: int) -> Brief:
+    def owed(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
         """What does not fit stays owed."""
         section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
         passages = self._receipts.held(recipient.conversation, "passage")
-        for text, item in (*self._entries(recipient), *self._passages.corrections(passages)):
+        memories = self._receipts.held(recipient.conversation, "memory")
+        instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
+        for text, item in (*instructions, *self._entries(recipient), *self._passages.corrections(passages)):
             if not Section("Corrections").add(text, item, room=room):
-                text = (
-                    f"\nCard {inline(item.path or '')} {item.why}, and is too long to show. Read it with the tools.\n"
-                )
+                name = f"Card {inline(item.path)}" if item.path else f"Memory {item.id}"
+                text = f"\n{name} {item.why}, and is too long to show. Read it with the tools.\n"
                 item = replace(item, shown="title")
             omitted += not section.add(text, item, room=room)
-        text = _NOTICE + section.text if section.items else ""
+        text = (_WITH_INSTRUCTIONS if instructions else _NOTICE) + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
     def _entries(self, recipient: Recipient) -> Iterator[Entry]:

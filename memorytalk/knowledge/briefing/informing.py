@@ -28,7 +28,8 @@ _TURN_TOKENS = 2000
 _LEAST_ROOM = 600
 _TOOLS_NOTE = (
     "\nThe memory_talk tools search and read this memory. When you settle something that the team should keep, "
-    "write a card with them.\n"
+    "write a card with them. When the person corrects you, or states something that should still hold next week, "
+    "call `remember` with their exact words as `quote`.\n"
 )
 
 
@@ -82,12 +83,12 @@ class Informing:
         """Or at the start of a context, with no prompt."""
         telling = self._corrected(turn)
         if not self._receipts.is_briefed(turn.recipient.conversation):
-            telling.add("brief", self._brief(turn, prompt, telling.room))
+            telling.add("brief", self._brief(turn, prompt, telling))
         else:
             budget = min(self._budget, PROMPT_TOKENS, telling.room)
             given = self._given(turn, telling)
             brief = self._briefs.for_prompt(
-                prompt, self._audience(turn), given, budget=budget, is_follow_up=turn.is_follow_up
+                prompt, self._audience(turn), given, budget=budget, is_follow_up=turn.is_follow_up, with_general=True
             )
             telling.add("prompt", brief)
         return telling
@@ -99,7 +100,7 @@ class Informing:
             telling = self.owed(turn)
             is_briefed = "brief" in turn.unrecorded or self._receipts.is_briefed(turn.recipient.conversation)
             if telling.room >= _LEAST_ROOM and not is_briefed:
-                telling.add("brief", self._brief(turn, turn.prompt, telling.room))
+                telling.add("brief", self._brief(turn, turn.prompt, telling))
             if not telling.parts:
                 turn.level_at = changes
         if turn.new_files and telling.room >= _LEAST_ROOM:
@@ -135,18 +136,21 @@ class Informing:
     def _corrected(self, turn: Turn) -> Telling:
         with if_there_is_room():
             self._corrections.catch_up()
-        (telling := Telling()).add("correction", self._corrections.owed(turn.recipient, budget=_CORRECTION_TOKENS))
+        owed = self._corrections.owed(turn.recipient, partial(self._audience, turn), budget=_CORRECTION_TOKENS)
+        (telling := Telling()).add("correction", owed)
         return telling
 
-    def _brief(self, turn: Turn, prompt: str, room: int) -> Brief:
-        audience, budget = self._audience(turn), min(self._budget, room)
+    def _brief(self, turn: Turn, prompt: str, telling: Telling) -> Brief:
+        audience, budget, given = self._audience(turn), min(self._budget, telling.room), telling.items
         if turn.recipient.is_subagent:
-            return self._briefs.for_projects(audience, query=prompt, budget=min(budget, _SUBAGENT_TOKENS))
+            return self._briefs.for_projects(audience, query=prompt, given=given, budget=min(budget, _SUBAGENT_TOKENS))
         if turn.recipient.work is None:
-            return self._briefs.for_projects(audience, query=prompt, budget=budget)
+            return self._briefs.for_projects(audience, query=prompt, given=given, budget=budget)
         with if_there_is_room():
             self._routing.catch_up()
-        return self._briefs.for_work(self._works.get(turn.recipient.work), audience, query=prompt, budget=budget)
+        return self._briefs.for_work(
+            self._works.get(turn.recipient.work), audience, query=prompt, given=given, budget=budget
+        )
 
     def _given(self, turn: Turn, telling: Telling) -> list[BriefItem]:
         return self._receipts.given(turn.recipient.conversation) + telling.items

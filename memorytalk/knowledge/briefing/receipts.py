@@ -14,7 +14,7 @@ from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.works.tables import edits, receipt_items, receipts, worklets, works
 
 # Not receipts, but marks among them.
-RESUMED, FOUND_NOTHING = "resumed", "nothing"
+RESUMED, FOUND_NOTHING, SAID = "resumed", "nothing", "said"
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
 _HELD = (
@@ -60,7 +60,7 @@ class Receipts:
             return self._insert(recipient, kind, brief)
         return None
 
-    def _insert(self, recipient: Recipient, kind: ReceiptKind, brief: Brief) -> int:
+    def _insert(self, recipient: Recipient, kind: str, brief: Brief) -> int:
         with self._db.write() as connection:
             values = {"ts": timestamp(), "kind": kind, "tokens": brief.tokens, "in_context": True, **vars(recipient)}
             receipt = self._db.value(receipts.insert().values(values).returning(receipts.c.id))
@@ -78,6 +78,11 @@ class Receipts:
         query = query.where(~receipts.c.conversation.contains("/"), receipts.c.conversation != "")
         row = self._db.row(query.order_by(receipts.c.id.desc()).limit(1)) if by.work else None
         return Recipient(**{field.name: getattr(row, field.name) for field in fields(Recipient)}) if row else None
+
+    @if_there_is_room()
+    def said(self, recipient: Recipient, items: list[BriefItem]) -> None:
+        """Record that an agent holds these instructions because its user gave them, and not because we did."""
+        self._insert(recipient, SAID, Brief(text="", tokens=0, items=items, omitted=0))
 
     def found_nothing(self, recipient: Recipient) -> None:
         self._mark(recipient, FOUND_NOTHING)
@@ -155,7 +160,7 @@ class Receipts:
         query = (
             receipts.select()
             .filter_by(work=work)
-            .where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING]))
+            .where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
             .order_by(receipts.c.id.desc())
             .limit(limit)
         )

@@ -11,6 +11,7 @@ from memorytalk.knowledge.capture.knowledge import Knowledge
 from memorytalk.knowledge.capture.notes import Notes
 from memorytalk.knowledge.capture.saving import Saver
 from memorytalk.knowledge.capture.speech import Speech
+from memorytalk.knowledge.instructions.store import InstructionStore
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.search import Search
@@ -32,7 +33,9 @@ class Capture:
         metas: Metas,
         search: Search,
         projects: Projects,
+        instructions: InstructionStore,
     ) -> None:
+        self._instructions = instructions
         self._db, self._works, self._speech = memories.db, works, Speech(conversations.db)
         knowledge = Knowledge(memories, metas, search, projects)
         self._saver = Saver(memories, knowledge)
@@ -75,7 +78,8 @@ class Capture:
             sayings = self._speech.between(stretch.conversation, stretch.first, stretch.last, limit=_BATCH)
             read_to = sayings[-1].id if len(sayings) == _BATCH else stretch.last
             for saying in sayings:
-                self._saver.keep_requests(saying)
+                if saying.role == "human":
+                    self._instructions.read_round(saying.id)
             for work in self._speech.works_of(stretch.conversation, stretch.first, read_to):
                 status = self._works.status_of(work)
                 is_open = status == "running" or (status and not self._notes.is_concluded(work))

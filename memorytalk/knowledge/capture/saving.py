@@ -6,7 +6,6 @@ from memorytalk.base.wording import adds_nothing, gist, quotes, sentences
 from memorytalk.knowledge.capture.asking import Finding
 from memorytalk.knowledge.capture.knowledge import Knowledge, Known, current
 from memorytalk.knowledge.capture.speech import Saying
-from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS
 from memorytalk.knowledge.memories.store import Memories
 
 _TELLING_WORDS = 4
@@ -15,17 +14,6 @@ _TELLING_WORDS = 4
 class Saver:
     def __init__(self, memories: Memories, knowledge: Knowledge) -> None:
         self._memories, self._knowledge = memories, knowledge
-
-    def keep_requests(self, saying: Saying) -> None:
-        for content, quote in _requests(saying):
-            if (same := _repeated(content, current(self._knowledge.memories(saying), saying))) is None:
-                self._memories.add(
-                    saying.draft(content[:CONTENT_CHARACTERS], quote=quote, review="kept"), by=saying.actor
-                )
-                continue
-            self._memories.mark_recalled([same.id])
-            if same.review != "kept":
-                self._memories.mark(same.id, review="kept")
 
     def without_echoes(self, findings: list[Finding]) -> list[Finding]:
         """It searches, so call it outside a transaction."""
@@ -47,7 +35,7 @@ class Saver:
                 draft = saying.draft(finding.content, quote=finding.quote, tags=tags, review="pending")
                 memories.append(memory := self._memories.add(draft, by=saying.actor))
             if memory and finding.overturns:
-                self._overturn(finding.overturns, memory)
+                self._overturn(finding.overturns, memory, saying)
 
     def _is_echo(self, finding: Finding, memories: list[Memory]) -> bool:
         if finding.repeats and finding.repeats.card and _is_about(finding.content, finding.repeats):
@@ -62,14 +50,15 @@ class Saver:
         metas = [meta.text for layer in ("card", "issue") for meta in self._knowledge.metas(finding.quote, layer)]
         return any(_echoes(finding, text) for text in metas + [memory.content for memory in memories])
 
-    def _overturn(self, known: Known, new: Memory) -> None:
+    def _overturn(self, known: Known, new: Memory, saying: Saying) -> None:
         if not _is_about(f"{new.content}\n{new.quote}", known):
             return
         if known.card:
             self._memories.mark(new.id, contradicts=known.card, review="pending")
         elif (old := known.memory) and (old.shared, old.namespace) == (new.shared, new.namespace):
             is_older = int(old.round or 0) < int(new.round or 0)  # What was set aside is read out of order.
-            if is_older:
+            # Only its own speaker can take back an instruction.
+            if is_older and (not old.is_instruction or (saying.role, saying.user) == ("human", old.owner)):
                 self._memories.mark(old.id, replaced_by=new.id)
 
 

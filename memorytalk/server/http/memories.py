@@ -9,7 +9,7 @@ from pydantic import Field
 from memorytalk.base import limits
 from memorytalk.base.values.erasing import Erasure
 from memorytalk.base.values.exchange import Chat, Imported, OnConflict
-from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType
+from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType, Remembered
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
 from memorytalk.knowledge.memories import exchange
@@ -34,6 +34,9 @@ class MemoryCreate(Input):
     directory: str | None = Field(None, max_length=4096, description="On the server")
     ttl: str = Field("never", description=_TTL)
     shared: bool | None = Field(None, description="By default, only in a work")
+    quote: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="The person's exact words")
+    paths: list[str] = Field([], description="Patterns as in `.gitignore`, for an instruction about some files only")
+    replaces: str | None = Field(None, max_length=4096, description="The id of a memory, or the path of a card")
 
 
 class MemoryUpdate(Input):
@@ -101,7 +104,8 @@ def list_memories(wanted: Wanted, bench: Bench, by: By, limit: Limit = 50, offse
 
 
 @routes.post("/memories", status_code=201)
-def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Memory]:
+def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Remembered]:
+    """Store a memory. It is an instruction if the caller's user typed `quote` in the caller's session."""
     return ok(bench.remembering.remember(**body.model_dump(), by=by))
 
 

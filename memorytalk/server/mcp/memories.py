@@ -1,32 +1,60 @@
 """Tools that keep, list and erase memories."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
 from memorytalk.app.headings import memory_heading, memory_line
+from memorytalk.base.quoting import inline
+from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import reference
 
 _PAGE = 20
+_HOW_TO_MERGE = (
+    "If it overturns one, make the same call again with that one as `replaces`. If it only repeats an instruction, "
+    "call again with that one's sentence as `text` and {} as `replaces`."
+)
 
 
 def remember(
     call: Call,
     text: str,
+    quote: str | None = None,
+    paths: Annotated[Sequence[str], Field(max_length=20)] = (),
+    replaces: str | None = None,
     type: MemoryType = "semantic",
     tags: Tags = (),
     project: str | None = None,
     ttl: str = "never",
 ) -> str:
-    """Keep one preference or finding for later, as a sentence that stands alone. In a work, the team sees it.
-    `project` defaults to yours; "" means all. `ttl` is like 12h or 7d."""
+    """Keep a lasting instruction or a finding, as a sentence that stands alone. If the person said it, `quote` their
+    exact words. `paths`: globs, if it is only for some files. `replaces`: the id of a memory that it overturns.
+    `project` defaults to yours; "" means all. `ttl` is like 7d."""
     kept = call.bench.remembering.remember(
-        text, type=type, tags=tags, project=project, directory=call.by.directory, ttl=ttl, by=call.by
+        text,
+        quote=quote,
+        paths=paths,
+        replaces=replaces,
+        type=type,
+        tags=tags,
+        project=project,
+        directory=call.by.directory,
+        ttl=ttl,
+        by=call.by,
     )
-    return f"Kept {memory_heading(kept)}."
+    lines = [f"Kept {memory_heading(kept)}.", *kept.remarks]
+    if kept.is_instruction:
+        lines.insert(1, "Later agents will be given it, with the person's words.")
+    if kept.similar:
+        listed = "\n".join(
+            f"- {each.kind} `{inline(each.id)}`: {inline(shorten(each.text, 300))}" for each in kept.similar
+        )
+        lines += [f"It may repeat or contradict:\n{listed}", _HOW_TO_MERGE.format(kept.id)]
+    return "\n".join(lines)
 
 
 def note(call: Call, text: str) -> str:

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from memorytalk.base.background import Signal
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.sql import Database
+from memorytalk.works.trace.senders import Senders
 from memorytalk.works.trace.tables import points, spans
 from memorytalk.works.trace.withheld import Withheld
 
@@ -36,6 +37,7 @@ class Trace:
     def __init__(self, db: Database, days: int = 0) -> None:
         self.db, self._days = db, days
         self.changed, self.withheld = Signal(), Withheld(db)
+        self.senders = Senders(self.withheld)
         self._seq: int = max(db.value(sa.select(sa.func.max(table.c.seq))) or 0 for table in (spans, points))
 
     def horizon_ns(self) -> int:

@@ -67,6 +67,11 @@ class Withheld:
         }
         return spans_of(found, hidden)
 
+    def names_under(self, prefix: str) -> list[str]:
+        """Return the names of the lists that begin with a prefix."""
+        query = sa.select(withheld.c.name).where(withheld.c.name.startswith(prefix, autoescape=True))
+        return [row.name for row in self._db.rows(query.distinct())]
+
     def lists_of(self, works: Collection[str]) -> set[str]:
         """Name the lists that apply in these works: their own, and those of the conversations that they have held."""
         query = sa.select(rounds.c.conversation).where(rounds.c.work.in_(works), rounds.c.conversation.is_not(None))

@@ -22,7 +22,7 @@ def restart(bench, endpoint):
     def restart(*steps, **more):
         settings = Settings({**bench.settings.environment, **endpoint.settings("openai", *steps, **more).environment})
         parts = (bench.conversations, bench.memories, bench.works, bench.metas, bench.search, bench.projects)
-        bench.capture = Capture(settings, *parts)
+        bench.capture = Capture(settings, *parts, bench.instruction_store)
 
     return restart
 

@@ -1,19 +1,33 @@
 """Memories and working notes."""
 
 import calendar
+import hashlib
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
+from memorytalk.base.text import one_line
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.standing import Standing
+from memorytalk.base.wording import quotes
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.recall.documents import Document
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import MEMORY_PLACES, label
+
+_INSTRUCTION_STANDINGS: dict[str, Standing] = {
+    "instruction": "instructed",
+    "edited instruction": "settled",
+    "disputed instruction": "disputed",
+    "former instruction": "superseded",
+}
+_STANDINGS: dict[str, Standing] = {"disputing": "disputed", **_INSTRUCTION_STANDINGS}
 
 
 class MemoryKind(Kind):
@@ -28,11 +42,13 @@ class MemoryKind(Kind):
         return [document for entry in entries for document in self._documents(entry)], reached
 
     def standing(self, match: Match, trust: Trust) -> Standing:
-        return "disputed" if match.status == "disputing" else "settled" if match.reviewed else "unreviewed"
+        return _STANDINGS.get(match.status) or ("settled" if match.reviewed else "unreviewed")
 
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
         if (memory := self._memories.by_ids([match.key], by=reader).get(match.key)) is None:
             return None
+        if memory.is_instruction:
+            return instruction_text(memory), replace(instruction_item(memory), why=match.why)
         standing = self.standing(match, trust)
         notes = [match.kind, standing, f"by {memory.owner}", memory.updated_at[:10]]
         notes += [f"disagrees with card {inline(memory.contradicts)}"] if memory.contradicts else []
@@ -44,13 +60,15 @@ class MemoryKind(Kind):
             return [Document(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
         kind, layer = MEMORY_PLACES[memory.is_note]
         facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
+        facts |= {"kind": "instruction"} if memory.is_in_force else {}
+        is_a_persons = memory.review == "kept" or memory.is_instruction
         session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
         document = Document(
             kind=kind,
             layer=layer,
             key=memory.id,
             text=memory.content,
-            context=" ".join(memory.tags),
+            context=" ".join([*memory.tags, *filter(None, [memory.quote] * memory.is_instruction)]),
             date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
             # Neighbours lend each other their words, so they must be visible to the same people.
             thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
@@ -60,16 +78,41 @@ class MemoryKind(Kind):
             labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
             status=_status(memory),
             reviewed=memory.review == "kept",
-            held_by=None if memory.review == "kept" else memory.work,
+            held_by=None if is_a_persons else memory.work,
             expires_at=memory.expires_at,
-            warm_at=max(memory.updated_at, memory.recalled_at or ""),
+            warm_at=None if memory.is_in_force else max(memory.updated_at, memory.recalled_at or ""),
             rev=memory.updated_at,
         )
         return [document]
 
 
 def _status(memory: Memory) -> str:
-    """With any status, it is found by a search but never recalled unasked."""
+    """With any status, it is found by a search but not recalled as a plain memory."""
+    if memory.is_instruction:
+        return next(status for status, standing in _INSTRUCTION_STANDINGS.items() if standing == memory.standing)
     if memory.contradicts and memory.review == "kept":  # It is a position now, and comes with the card.
         return "disputing"
     return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""
+
+
+def instruction_text(memory: Memory) -> str:
+    """Word an instruction for an agent, with the person's words and the agent's sentence each marked as whose it is."""
+    notes = [memory.standing, (memory.said_at or "")[:10]]
+    notes += [f"for {', '.join(memory.paths)}"] if memory.paths else []
+    if memory.issue:
+        notes.append(f"the team has yet to decide the issue {memory.issue}")
+    elif memory.challenges:
+        notes.append(f"it differs from {memory.challenges}, which the team holds")
+    if memory.quote is None:
+        lines = [f"{memory.edited_by or memory.owner} wrote: {one_line(memory.content)}"]
+    else:
+        lines = [f'{memory.owner} said: "{one_line(memory.quote)}"']
+        lines += [] if quotes(memory.content, memory.quote) else [f"An agent's reading: {one_line(memory.content)}"]
+    return f"\n{memory.id} ({inline(', '.join(notes))})\n{quoted_lines(lines)}"
+
+
+def instruction_item(memory: Memory) -> BriefItem:
+    """Its revision changes only with what an agent should do, and not when it is shared or said again."""
+    rev = hashlib.blake2s(repr((memory.content, memory.paths)).encode(), digest_size=6).hexdigest()
+    why = Phrase("an instruction")
+    return BriefItem(kind="memory", id=memory.id, rev=rev, standing=memory.standing, shown="full", why=why)

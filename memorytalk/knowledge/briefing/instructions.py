@@ -1,0 +1,160 @@
+"""Chooses which of people's instructions an agent is given, and corrects it when one of them changes."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.rules import globs
+from memorytalk.base.text import fold, tokens_in
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.base.values.standing import Standing
+from memorytalk.base.wording import gist
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.budget import Section
+from memorytalk.knowledge.recall.kinds.kind import Entry
+from memorytalk.knowledge.recall.kinds.memories import instruction_item, instruction_text
+from memorytalk.knowledge.recall.kinds.metas import card_text
+from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
+from memorytalk.knowledge.recall.relevance import clearly_relevant
+from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
+
+_HEADING = "What people have told agents here\nFollow the person's words, unless you are now told otherwise."
+_GENERAL_TOKENS = 300
+_PER_PROMPT = 3
+
+
+class Instructions:
+    def __init__(self, memories: Memories, ranking: Ranking, metas: Metas) -> None:
+        self._memories, self._ranking, self._metas = memories, ranking, metas
+        # Every prompt and file asks, so they are read again only once a memory has changed.
+        self._changes = 0
+        self._read = lru_cache(maxsize=1)(lambda _changes: memories.instructions())
+        memories.changed.connect(self._count_change)
+
+    def in_force(self, audience: Audience) -> list[Memory]:
+        """Return those that an audience may be given: the most repeated first, and among those the newest."""
+        projects = set(map(fold, audience.projects))
+        found = [
+            each
+            for each in self._all()
+            if each.is_in_force
+            and (each.shared or each.owner == audience.user)
+            and not (projects and each.project and fold(each.project) not in projects)
+            and set(map(fold, audience.tags)) <= set(map(fold, each.tags))
+        ]
+        return sorted(found, key=lambda each: (each.times_said, each.said_at), reverse=True)
+
+    def for_prompt(
+        self, question: Question, audience: Audience, given: Collection[BriefItem], *, room: int, with_general: bool
+    ) -> Section:
+        """Choose the first general instructions, and any other that clearly bears on the prompt's subject."""
+        known = _without_twins(self.in_force(audience))
+        general = _first_that_fit([each for each in known if not each.paths]) if with_general else []
+        held = {item.version for item in given}
+        rest = [each for each in known if each not in general and instruction_item(each).version not in held]
+        close = self.matching(question, audience, rest)
+        chosen = [(each, Phrase("an instruction")) for each in general]
+        chosen += [(each, Phrase("an instruction on this topic")) for each in rest if each.id in close]
+        return self._section(chosen, audience, held, room)
+
+    def about(self, files: Sequence[str], audience: Audience) -> list[Memory]:
+        placed = (each for each in self.in_force(audience) if each.paths)
+        return [each for each in placed if any(map(globs(*each.paths).match_file, files))]
+
+    def for_files(self, found: list[Memory], audience: Audience, given: Collection[BriefItem], *, room: int) -> Section:
+        chosen = [(each, Phrase("about a file")) for each in found]
+        return self._section(chosen, audience, {item.version for item in given}, room)
+
+    def matching(self, question: Question, audience: Audience, among: Sequence[Memory]) -> set[str]:
+        """Return the ids of those that clearly bear on a question."""
+        if not (among and question.text):
+            return set()
+        ids, labels = {each.id for each in among}, [label("kind", "instruction")]
+        scope = Scope([MEMORIES], projects=audience.projects, viewer=audience.user, labels=labels)
+
+        def find(ranker: Ranker) -> set[str]:
+            best = [match for match in ranker.ranked(question, scope, 5 * _PER_PROMPT) if match.key in ids]
+            return {match.key for match in clearly_relevant(ranker, question, best[:_PER_PROMPT])}
+
+        return self._ranking.query(find)
+
+    def corrections(self, held: Sequence[BriefItem], audience: Audience, user: str) -> Iterator[Entry]:
+        """Yield what has become of the instructions and settled memories that an agent holds, where that is news."""
+        latest = {item.id: item for item in held if item.id and item.standing != "unreviewed"}
+        present = self._memories.by_ids(latest, by=Actor(user))
+        for id, item in latest.items():
+            now, has_ended = present.get(id), item.standing in ("dropped", "superseded")
+            if now is None and not has_ended:
+                yield _ended(item, Phrase("was dropped"), "dropped")
+            elif now and now.standing == "superseded" and not has_ended:
+                yield _ended(item, Phrase("was replaced"), "superseded")
+                yield from self._successor(now, latest, audience)
+            elif now and now.is_in_force and instruction_item(now).version != item.version:
+                why = Phrase("is now disputed") if now.standing == "disputed" else Phrase("has changed")
+                for text, changed in self._entries([(now, why)], audience):
+                    yield f"\nThe instruction {id} {why}.{text}", changed
+
+    def _successor(self, old: Memory, held: Collection[str], audience: Audience) -> Iterator[Entry]:
+        known = {each.id: each for each in self._all()}
+        while newer := known.get(old.replaced_by or ""):
+            old = newer
+        card, why = Address("card", old.card or old.overtaken_by or ""), Phrase("an instruction")
+        if old.is_in_force and old.id not in held:
+            for text, item in self._entries([(old, why)], audience):
+                yield f"Follow this instead:{text}", item
+        elif card.path and self._metas.repository.head.has(card):
+            trust, rev = self._metas.trust(), self._metas.catalog.latest(card)[1]
+            item = BriefItem(kind="card", path=card.path, rev=rev, standing=trust.of(card), shown="full", why=why)
+            yield f"This card holds instead:{card_text(self._metas, card, trust)}", item
+
+    def _all(self) -> list[Memory]:
+        return self._read(self._changes)
+
+    def _count_change(self) -> None:
+        self._changes += 1
+
+    def _section(
+        self, chosen: Sequence[tuple[Memory, str]], audience: Audience, held: Collection[str], room: int
+    ) -> Section:
+        section = Section(_HEADING)
+        new = [(each, why) for each, why in chosen if instruction_item(each).version not in held]
+        for text, item in self._entries(new, audience):
+            section.add(text, item, room=room)
+        return section
+
+    def _entries(self, chosen: Sequence[tuple[Memory, str]], audience: Audience) -> Iterator[Entry]:
+        # Reading them as the agent keeps private ones out of a work's rounds.
+        shown = self._memories.by_ids([each.id for each, _ in chosen], by=audience.reader)
+        for each, why in chosen:
+            if each.id in shown:
+                yield instruction_text(each), replace(instruction_item(each), why=why)
+
+
+def _without_twins(instructions: Sequence[Memory]) -> list[Memory]:
+    """Two people may each have said the same."""
+    first: dict[tuple[str, ...], Memory] = {}
+    for each in instructions:
+        first.setdefault((*gist(each.content), *each.paths), each)
+    return list(first.values())
+
+
+def _first_that_fit(ranked: Sequence[Memory]) -> list[Memory]:
+    """Fill the share of general instructions. The newest always gets in, however often others were said."""
+    newest = max(ranked, key=lambda each: each.said_at or "", default=None)
+    room, chosen = _GENERAL_TOKENS, set[str]()
+    for each in filter(None, [newest, *ranked[:50]]):
+        if each.id not in chosen and ((needed := tokens_in(instruction_text(each))) <= room or not chosen):
+            room -= needed
+            chosen.add(each.id)
+    return [each for each in ranked if each.id in chosen]
+
+
+def _ended(item: BriefItem, why: str, standing: Standing) -> Entry:
+    text = f"\nWhat you were given as {item.id} {why}. Do not follow it any more.\n"
+    return text, replace(item, standing=standing, why=why)

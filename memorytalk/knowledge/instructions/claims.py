@@ -1,0 +1,156 @@
+"""Takes what `remember` is given, and makes it an instruction once the person's words are found."""
+
+import threading
+import time
+from dataclasses import asdict, dataclass, replace
+
+import sqlalchemy as sa
+
+from memorytalk.agents.tool_calls import ToolCall
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.masking import mask
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import quotes
+from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.instructions.prompts import Statement, TypedPrompts
+from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, carries
+from memorytalk.knowledge.instructions.replacements import Replacements
+from memorytalk.knowledge.instructions.store import InstructionStore
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft, checked_values, masked_values
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.memories.tables import memories as table
+from memorytalk.knowledge.recall.kinds.memories import instruction_item
+
+# A laptop that is shut right after the call sends its transcript when it is next opened.
+_PATIENCE_SECONDS = 3 * 24 * 3600
+_TOO_LITTLE = "The quote does not itself state this, so it is unreviewed. Quote the words that lay it down, if any do."
+_TOO_LONG = (
+    f"The quote is over {QUOTE_CHARACTERS} characters, so it is unreviewed. Quote only the sentence that says it."
+)
+_NOT_FOUND = (
+    "The quote is not in a prompt that the person typed in this session, as far as is known yet. "
+    "It is unreviewed unless the transcript shows those words."
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """An agent's word that the person said something, with what else the call asked for."""
+
+    quote: str
+    replaces: str | None = None
+    shared: bool | None = None
+    # The call named no project, so the one in which the words were typed will do.
+    has_default_project: bool = True
+    conversation: str | None = None
+    made_at: float = 0
+
+
+class Claims:
+    def __init__(
+        self,
+        memories: Memories,
+        prompts: TypedPrompts,
+        store: InstructionStore,
+        replacements: Replacements,
+        receipts: Receipts,
+    ) -> None:
+        self._memories, self._prompts, self._store = memories, prompts, store
+        self._replacements, self._receipts = replacements, receipts
+        self._lock = threading.Lock()
+        waiting = sa.select(table.c.id, table.c.owner).where(table.c.claim.is_not(None))
+        # The owner of each memory whose quote has not been found yet.
+        self._open: dict[str, str] = {row.id: row.owner for row in memories.db.rows(waiting)}
+
+    def store(self, draft: Draft, claim: Claim, *, by: Actor) -> tuple[Memory, list[str]]:
+        """Store a memory, and return it with remarks on what became of its quote and of what it replaces."""
+        draft = replace(draft, **(masked_values(checked_values(draft)) if by.is_agent else checked_values(draft)))
+        target = claim.replaces and self._replacements.target(claim.replaces, draft.namespace, by=by)
+        # An agent cannot publish its user's words.
+        shared = None if by.is_agent and claim.shared else claim.shared
+        claim = replace(claim, quote=mask(claim.quote).strip(), replaces=target, shared=shared, made_at=time.time())
+        doubt = self._doubt(claim.quote, draft, by)
+        if claim.quote and not doubt:
+            claim = replace(claim, conversation=self._prompts.conversation_of(by, _project_in(draft.namespace)))
+            if said := self._statement(claim, by.name):
+                return self._confirm(draft, claim, said)
+        old = self._memories.by_ids([target], by=by).get(target) if target else None
+        is_instruction = draft.paths or (old and old.is_instruction and not by.is_agent)
+        memory = self._memories.add(replace(draft, said_at=instant() if is_instruction else None), by=by)
+        if claim.quote and not doubt:
+            doubt = _NOT_FOUND
+            self._memories.mark(memory.id, claim=asdict(claim))
+            self._open[memory.id] = by.name
+        remarks = [doubt, self._replacements.replace(target, memory) if target else ""]
+        return self._memories.get(memory.id, by=Actor(by.name)), list(filter(None, remarks))
+
+    @if_there_is_room()
+    def hear_prompt(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> None:
+        """Take note of a hook outside a turn's tool calls, which may bring a prompt."""
+        if typed := self._prompts.hear(recipient, prompt, is_delegated=is_delegated):
+            self._store.read_prompt(typed)
+
+    @if_there_is_room()
+    def hear_tool(self, tool: ToolCall, recipient: Recipient) -> None:
+        """The hook after a call to `remember` names its conversation, which the call could only guess at."""
+        if self._open and ("remember" in tool.name or "--quote" in tool.arguments.get("command", "")):
+            conversation = recipient.conversation.partition("/")[0]
+            for memory, claim in self._claims(recipient.user):
+                if any(quotes(claim.quote, mask(argument)) for argument in tool.arguments.values()):
+                    self._memories.mark(memory.id, claim=asdict(replace(claim, conversation=conversation)))
+            self.check_open(recipient.user)
+
+    def check_open(self, user: str | None = None) -> None:
+        """Look again for the quotes that were not found, since more of their transcripts may have been read."""
+        with self._lock:
+            for memory, claim in self._claims(user):
+                caller = Actor(memory.owner, work=memory.work)
+                conversation = claim.conversation or self._prompts.conversation_of(caller, memory.project)
+                if said := self._statement(replace(claim, conversation=conversation), memory.owner):
+                    draft = Draft(content=memory.content, namespace=memory.namespace, paths=memory.paths)
+                    self._confirm(draft, claim, said, memory)
+                elif time.time() > claim.made_at + _PATIENCE_SECONDS:
+                    self._memories.mark(memory.id, claim=None)
+
+    def _doubt(self, quote: str, draft: Draft, by: Actor) -> str:
+        if not quote:
+            return ""
+        if not may(by, Permission.READ_WORKS):
+            return "A tool's key reaches no conversation, so the quote cannot be checked, and it is unreviewed."
+        return _TOO_LONG if len(quote) > QUOTE_CHARACTERS else "" if carries(quote, draft.content) else _TOO_LITTLE
+
+    def _statement(self, claim: Claim, user: str) -> Statement | None:
+        return self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
+
+    def _confirm(
+        self, draft: Draft, claim: Claim, said: Statement, unreviewed: Memory | None = None
+    ) -> tuple[Memory, list[str]]:
+        place = said.prompt.to
+        if claim.has_default_project and place.project:
+            draft = replace(draft, namespace=PROJECT_PREFIX + place.project)
+        memory = self._store.record(replace(draft, review=None), said, shared=claim.shared, unreviewed=unreviewed)
+        if not claim.replaces:
+            return memory, []
+        remark = self._replacements.replace(claim.replaces, memory)
+        both = self._memories.by_ids([claim.replaces, memory.id], by=Actor(memory.owner))
+        # This agent knows of the change, so it needs no correction.
+        self._receipts.said(place, [instruction_item(each) for each in both.values() if each.is_instruction])
+        return both[memory.id], list(filter(None, [remark]))
+
+    def _claims(self, user: str | None) -> list[tuple[Memory, Claim]]:
+        found = []
+        for id, owner in list(self._open.items()):
+            if user in (None, owner):
+                claim = self._memories.db.value(sa.select(table.c.claim).filter_by(id=id))
+                if claim and (memory := self._memories.by_ids([id], by=Actor(owner)).get(id)):
+                    found.append((memory, Claim(**claim)))
+                else:
+                    self._open.pop(id, None)
+        return found
+
+
+def _project_in(namespace: str | None) -> str | None:
+    return namespace and namespace.removeprefix(PROJECT_PREFIX)

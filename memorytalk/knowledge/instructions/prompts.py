@@ -1,0 +1,129 @@
+"""Finds what a person really typed in a session: in the prompts that hooks have reported, and in its transcript."""
+
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.agents.reading.values import storable
+from memorytalk.base.actor import Actor
+from memorytalk.base.prompts import is_from_a_person, requests_in, with_pastes_quoted
+from memorytalk.knowledge.briefing.receipts import Recipient
+from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, quotations_of
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.senders import Senders
+from memorytalk.works.trace.tables import conversations, rounds
+
+_MOST_SESSIONS, _HEARD_PROMPTS, _STORED_PROMPTS, _RECENT_ROUNDS = 500, 4, 300, 5000
+_PROMPTS = (
+    sa.select(rounds, conversations.c.agent)
+    .join_from(rounds, conversations, conversations.c.id == rounds.c.conversation)
+    .where(rounds.c.role == "human", rounds.c.subagent.is_(None), ~rounds.c.automatic)
+    .order_by(rounds.c.id.desc())
+)
+
+
+@dataclass(frozen=True)
+class Prompt:
+    # The agent that received it, and where that was at the time.
+    to: Recipient
+    text: str
+    # None until the transcript has been read.
+    round: str | None = None
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Words that a person typed."""
+
+    speaker: str
+    words: str
+    prompt: Prompt
+
+
+@dataclass
+class _Session:
+    recipient: Recipient
+    prompts: deque[Prompt] = field(default_factory=lambda: deque(maxlen=_HEARD_PROMPTS))
+    # Another agent started this one, as with `claude -p`, and so wrote its prompts.
+    is_delegated: bool = False
+
+
+class TypedPrompts:
+    """A tool call can come before the transcript is read or sent, so each session's last prompts are also held here."""
+
+    def __init__(self, conversations: Conversations, senders: Senders) -> None:
+        self._conversations, self._senders = conversations, senders
+        self._sessions: OrderedDict[tuple[str, str], _Session] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> Prompt | None:
+        """Note a hook, and return its prompt if a person may have typed it. Not every hook tells `is_delegated`."""
+        key = recipient.user, recipient.conversation
+        with self._lock:
+            session = self._sessions.setdefault(key, _Session(recipient))
+            self._sessions.move_to_end(key)
+            if len(self._sessions) > _MOST_SESSIONS:
+                self._sessions.popitem(last=False)
+        session.recipient = recipient
+        session.is_delegated = session.is_delegated if is_delegated is None else is_delegated
+        if not (prompt and is_from_a_person(prompt)):
+            return None
+        if session.is_delegated:
+            self._senders.note(recipient.conversation, prompt, by=Actor(recipient.user, through_agent=True))
+            return None
+        session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt)))
+        return heard
+
+    def conversation_of(self, by: Actor, project: str | None) -> str | None:
+        """Return the conversation that a tool call most likely comes from: the caller's latest in that place."""
+        place = {"user": by.name, "work": by.work} | ({"worklet": by.worklet} if by.worklet else {})
+        place |= {"project": project} if project and not by.work else {}
+        with self._lock:
+            heard = [session.recipient for session in reversed(self._sessions.values())]
+        for recipient in heard:
+            if place.items() <= vars(recipient).items():
+                return recipient.conversation
+        recent = rounds.c.id > sa.select(sa.func.max(rounds.c.id)).correlate(None).scalar_subquery() - _RECENT_ROUNDS
+        row = self._conversations.db.row(_PROMPTS.where(recent, *(rounds.c[k] == v for k, v in place.items())).limit(1))
+        return str(row.conversation) if row else None
+
+    def find(self, quote: str, conversation: str, user: str) -> Statement | None:
+        """Return the latest sentences of this user's conversation that hold the quote, if a person typed them."""
+        for prompt in self._prompts_of(conversation, user):
+            for found in quotations_of(quote, prompt.text):
+                speaker = self._author(prompt, found.stretch, found.span)
+                if speaker and len(found.text) <= QUOTE_CHARACTERS:
+                    return Statement(speaker, found.text, prompt)
+        return None
+
+    def requests(self, prompt: Prompt) -> Iterator[tuple[str, Statement]]:
+        """Yield what a prompt asks in so many words to have remembered."""
+        text = storable(prompt.text) if requests_in(prompt.text) else ""
+        for content, words in requests_in(text):
+            start = text.index(words)
+            if speaker := self._author(prompt, text, (start, start + len(words))):
+                yield content, Statement(speaker, words, prompt)
+
+    def stored(self, round: int) -> Prompt | None:
+        row = self._conversations.db.row(_PROMPTS.where(rounds.c.id == round))
+        return _prompt_in(row) if row and is_from_a_person(row.text) else None
+
+    def _prompts_of(self, conversation: str, user: str) -> Iterator[Prompt]:
+        if session := self._sessions.get((user, conversation)):
+            yield from (replace(prompt, text=storable(prompt.text)) for prompt in list(session.prompts))
+        self._conversations.catch_up(conversation)
+        query = _PROMPTS.where(rounds.c.conversation == conversation, rounds.c.user == user).limit(_STORED_PROMPTS)
+        yield from (_prompt_in(row) for row in self._conversations.db.rows(query) if is_from_a_person(row.text))
+
+    def _author(self, prompt: Prompt, text: str, part: tuple[int, int]) -> str | None:
+        places = [place for place in (prompt.to.work, prompt.to.conversation) if place]
+        return self._senders.author(text, part, places=places, user=prompt.to.user)
+
+
+def _prompt_in(row: Any) -> Prompt:
+    place = {name: getattr(row, name) for name in ("agent", "conversation", "user", "work", "worklet", "project")}
+    return Prompt(Recipient(**place), row.text, str(row.id))

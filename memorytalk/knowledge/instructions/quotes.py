@@ -1,0 +1,69 @@
+"""Checks the words that an agent attributes to a person against a prompt."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from memorytalk.base.masking.values import Span
+from memorytalk.base.prompts import own_stretches, without_quotations
+from memorytalk.base.text import one_line
+from memorytalk.base.wording import places_of, sentences_around, words
+from memorytalk.knowledge.recall.stems import stem
+from memorytalk.knowledge.recall.subjects import subject_of
+
+QUOTE_CHARACTERS = 800
+_LIST_ITEM = re.compile(r"[ \t]*([-*•]|[0-9]{1,2}[.)、])")
+# Words that lay something down. They let a quote count although the agent's sentence shares no word with it.
+_DIRECTIVE = re.compile(
+    r"""\b(always|never|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must|only|keep|use
+    |make\ sure|no\ (more|longer)|any\ ?more|from\ now\ on|going\ forward|in\ (the\ )?future|(every|each|next)\ time)\b
+    |以后|今后|一律|总是|永远|始终|每次|下次|不要|不许|不准|不能|不用|不再|别|禁止|必须|务必|一定要|都要|统一|改用|优先""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# With these alone, a person only agrees to or refuses something that the agent said.
+_ANSWER_WORDS = frozenset(
+    words("""yes yeah yep no nope not ok okay sure fine good great right please thanks t s i you we do doing it that
+    this them so the a an and to of then just like way again go ahead ever sounds exactly now on let
+    好 的 是 对 行 可 以 嗯 吧 了 啊 呀 就 这 那 样 么 个 做 干 办 再 都 也 请 你 我 按 照 来 继 续""")
+)
+
+
+@dataclass(frozen=True)
+class Quotation:
+    """The whole sentences that hold a quote, so that a "never" before it or an "unless" after it is not lost."""
+
+    text: str
+    # The stretch of the prompt that they are in, and where.
+    stretch: str
+    span: Span
+
+
+def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
+    """Yield each place where the quote is in the person's own words, and not in something that they pasted or cited."""
+    for stretch in own_stretches(prompt):
+        for place in places_of(quote, stretch):
+            own = without_quotations(stretch)[slice(*place)]
+            start, end = sentences_around(stretch, place)
+            text = one_line(f"{_list_heading(stretch, start)} {stretch[start:end]}").strip()
+            if 2 * len(words(own)) >= len(words(quote)) or _DIRECTIVE.search(own):
+                yield Quotation(text, stretch, (start, end))
+
+
+def carries(quote: str, sentence: str) -> bool:
+    """Tell whether a person's words could themselves be the instruction that the agent's sentence sums up."""
+    if len(words(quote)) < 2 or not set(words(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS:
+        return False
+    return bool(_DIRECTIVE.search(quote) or subject_stems(quote) & subject_stems(sentence))
+
+
+def subject_stems(text: str) -> set[str]:
+    return set(map(stem, subject_of(text)))
+
+
+def _list_heading(text: str, at: int) -> str:
+    """Return the line that introduces the list which this position is in, such as "Never do these:"."""
+    *above, line = text[:at].split("\n")
+    if not _LIST_ITEM.match(text, at - len(line)):
+        return ""
+    heading = next((each for each in reversed(above) if each.strip() and not _LIST_ITEM.match(each)), "").strip()
+    return heading[sentences_around(heading, (len(heading) - 1, len(heading)))[0] :] * heading.endswith((":", "："))

@@ -1,0 +1,127 @@
+"""Replaces an instruction with a newer one. Where the older is a teammate's or a card, an issue decides instead."""
+
+import logging
+from dataclasses import dataclass
+
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.names import safe_name
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.terms import is_mostly_unspaced
+from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.memories import Memory
+from memorytalk.errors import Conflict, Invalid
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.actions import Actions
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+
+log = logging.getLogger(__name__)
+
+_CLAIM_CHARACTERS = 300
+_QUESTION = "{} and {} gave instructions that differ. Which holds?"
+_CHINESE_QUESTION = "{} 和 {} 的指示不一致，以哪个为准？"
+
+
+@dataclass(frozen=True)
+class Replacements:
+    _memories: Memories
+    _metas: Metas
+    _actions: Actions
+
+    def target(self, ref: str, namespace: str | None, *, by: Actor) -> str:
+        """Return the id of the memory, or the path of the card, that stands today for what `replaces` names."""
+        if self._is_card(ref):
+            return self._metas.trust().successors.get(ref, ref)
+        old = self._memories.get(ref, exact=by.is_agent, by=by)
+        if old.is_note or (namespace and old.namespace not in (None, namespace)):
+            raise Invalid(
+                Phrase("Memory {} is a note, or is of another project.", old.id), hint="Leave `replaces` out."
+            )
+        while newer := self._memories.by_ids([old.replaced_by or ""], by=by).get(old.replaced_by or ""):
+            old = newer
+        return next((card for card in (old.card, old.overtaken_by) if card and self._is_card(card)), old.id)
+
+    def replace(self, target: str, new: Memory) -> str:
+        """Put a new memory in the place of a memory or a card as far as its standing allows, and say what happened."""
+        old = self._memories.by_ids([target], by=Actor(new.owner)).get(target)
+        if target == new.id or not (old or self._is_card(target)):
+            return ""
+        if old and _may_replace(new, old):
+            self._memories.mark(old.id, replaced_by=new.id, claim=None)
+            return f"It replaces {old.id}, which is no longer given."
+        name = old.id if old else f"The card {target!r}"
+        if new.standing == "unreviewed":
+            return f"{name} stands, since only a person's own words can replace it."
+        self._memories.mark(new.id, challenges=target, said_at=new.said_at or new.created_at)
+        self.follow_issues()
+        whose = f"{name} is {old.owner}'s" if old else f"{name} is the team's"
+        if issue := self._memories.get(new.id, by=Actor(new.owner)).issue:
+            return f"{whose}, so it is not replaced. Both positions are in the issue {issue!r}; tell the person."
+        return f"{whose}, so it is not replaced. Once the person shares this, an issue will hold both positions."
+
+    def follow_issues(self) -> None:
+        """Raise an issue for each shared challenge, and end the dispute of those whose issue is decided or gone."""
+        if not self._in_dispute():
+            return
+        with self._metas.repository.writer:
+            for each in self._in_dispute():
+                if each.issue:
+                    self._follow(each, self._metas.catalog.moved_to(Address("issue", each.issue)))
+                elif not self._stands(each.challenges or ""):
+                    self._memories.mark(each.id, challenges=None)
+                elif each.shared:
+                    try:
+                        self._raise_issue(each, each.challenges or "")
+                    except (Conflict, Invalid) as error:
+                        log.warning("%s raises no issue: %s", each.id, error.message)
+                        self._memories.mark(each.id, challenges=None)
+
+    def _in_dispute(self) -> list[Memory]:
+        return [each for each in self._memories.instructions() if each.is_in_force and (each.issue or each.challenges)]
+
+    def _stands(self, target: str) -> bool:
+        old = self._memories.by_ids([target], by=SYSTEM).get(target)
+        return old.standing != "superseded" if old else self._is_card(target)
+
+    def _raise_issue(self, new: Memory, target: str) -> None:
+        # An agent's dispute suspends no rule, and an agent wrote the claim.
+        by = Actor(new.owner, work=new.work, through_agent=new.quote is not None)
+        position = {"claim": _claim(new), "body": _source(new)}
+        if (old := self._memories.by_ids([target], by=SYSTEM).get(target)) is None:
+            issue = self._actions.act(Address("card", target), "dispute", position, by=by).issue
+        elif issue := old.issue:
+            self._actions.act(Address("issue", issue), "position", position, by=by)
+        else:
+            title = f"{safe_name(shorten(_claim(old), 60))} ({new.id[-4:]})"
+            address = self._metas.address("issue", "/".join(filter(None, [new.project, title])))
+            asking = _CHINESE_QUESTION if is_mostly_unspaced(new.content) else _QUESTION
+            question, body = asking.format(old.owner, new.owner), f"{_source(old)}\n\n{_source(new)}"
+            issue = self._actions.raise_issue(address, question, [_claim(old), _claim(new)], body=body, by=by).path
+            self._memories.mark(old.id, issue=issue, said_at=old.said_at or old.created_at)
+        self._memories.mark(new.id, issue=issue)
+
+    def _follow(self, memory: Memory, issue: Address) -> None:
+        if not self._metas.repository.head.has(issue):
+            self._memories.mark(memory.id, issue=None, challenges=None)
+        elif (decision := self._metas.read(issue).fields.get("decision")) and "unreviewed" not in decision:
+            self._memories.mark(memory.id, issue=None, challenges=None, overtaken_by=decision.get("card", issue.path))
+        elif issue.path != memory.issue:
+            self._memories.mark(memory.id, issue=issue.path)
+
+    def _is_card(self, path: str) -> bool:
+        return bool(self._metas.catalog.rows("SELECT 1 FROM objects WHERE layer = 'card' AND path = ? AND alive", path))
+
+
+def _may_replace(new: Memory, old: Memory) -> bool:
+    """A person's words replace their own, and any agent's finding. A finding replaces only its own user's finding."""
+    is_own, is_a_finding = old.owner == new.owner, old.standing == "unreviewed" and old.earlier_content is None
+    return (is_own and is_a_finding) if new.standing == "unreviewed" else (is_own or is_a_finding)
+
+
+def _claim(memory: Memory) -> str:
+    return shorten(one_line(memory.content), _CLAIM_CHARACTERS)
+
+
+def _source(memory: Memory) -> str:
+    """Cite it by its id, so that the person's words stay where they can be erased."""
+    return f"{memory.owner}: memory:{memory.id}"

@@ -1,0 +1,50 @@
+"""Finds what a new memory may repeat or contradict, so that its writer can merge or replace."""
+
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.memories import Memory, Similar
+from memorytalk.base.wording import gist
+from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.instructions import Instructions
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.instructions.quotes import subject_stems
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.kinds.metas import gist_of
+from memorytalk.knowledge.recall.ranking import Ranking
+
+_MOST_INSTRUCTIONS = 3
+
+
+@dataclass(frozen=True)
+class SimilarKnowledge:
+    _memories: Memories
+    _instructions: Instructions
+    _ranking: Ranking
+    _briefs: Briefs
+    _metas: Metas
+
+    def to(self, new: Memory, *, by: Actor) -> list[Similar]:
+        """A model judges the list, so one shared word of the subject is enough to name an instruction."""
+        projects = [new.project] if new.project else []
+        audience = Audience(user=by.private_owner, projects=projects)
+        known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
+        close = self._instructions.matching(self._ranking.question(new.content), audience, known)
+
+        def likeness(old: Memory) -> float:
+            ours, theirs = set(gist(new.content)), set(gist(old.content))
+            shared = len(ours & theirs) / max(len(ours | theirs), 1)
+            return len(_subject(new) & _subject(old)) + (old.id in close) + shared * (shared > 0.4)
+
+        ids = [each.id for each in sorted(filter(likeness, known), key=likeness, reverse=True)[:_MOST_INSTRUCTIONS]]
+        found = self._memories.by_ids(ids, by=by)
+        cards = self._briefs.cards_like(new.content, projects, but=[new.challenges or ""])
+        return [
+            *(Similar(kind="instruction", id=id, text=found[id].content) for id in ids if id in found),
+            *(Similar(kind="card", id=path, text=gist_of(self._metas, path)) for path in cards),
+        ]
+
+
+def _subject(memory: Memory) -> set[str]:
+    return subject_stems(memory.content) | subject_stems(memory.quote or "")

@@ -1,0 +1,138 @@
+"""Stores what a person said as an instruction: a new one, or one more saying of one that is known."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import adds_nothing, gist, quotes
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.instructions.prompts import Prompt, Statement, TypedPrompts
+from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS, PROJECT_PREFIX, Draft, checked_values
+from memorytalk.knowledge.memories.sharing import InstructionSharing
+from memorytalk.knowledge.memories.store import Filter, Memories
+from memorytalk.knowledge.memories.tables import memories
+from memorytalk.knowledge.recall.kinds.memories import instruction_item
+
+_LATEST = 1000
+
+
+@dataclass(frozen=True)
+class InstructionStore:
+    _memories: Memories
+    _sharing: InstructionSharing
+    _prompts: TypedPrompts
+    _receipts: Receipts
+
+    def record(
+        self, draft: Draft, said: Statement, *, shared: bool | None = None, unreviewed: Memory | None = None
+    ) -> Memory:
+        """Store a draft with the words that back it, and return the instruction.
+
+        Where the words were typed decides who reads them, unless `shared` does. `unreviewed` is the memory that
+        the draft was stored as before the words were found.
+        """
+        speaker, place = Actor(said.speaker), said.prompt.to
+        draft = replace(draft, work=place.work, shared=self._is_shared(draft, said) if shared is None else shared)
+        draft = replace(draft, **checked_values(draft))
+        with self._memories.db.write():
+            repeated = [each for each in self._memories.instructions() if self._repeats(draft, said, each)]
+            same = next((each for each in repeated if _covers(each, draft, speaker)), None)
+            memory = same or unreviewed or self._plain_twin(draft, speaker) or self._memories.add(draft, by=speaker)
+            marks: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
+            if not same:
+                marks |= {"owner": speaker.name, "quote": said.words, "round": said.prompt.round}
+                marks |= {name: getattr(draft, name) for name in ("namespace", "work", "shared", "review", "paths")}
+                marks |= {} if shared is None else {"answered_offers": ["share"]}
+            elif self._is_bare_request(same, said) and not draft.fingerprint:
+                marks |= {"content": draft.content, "paths": draft.paths, "review": None}
+            # One that was private and is now said to the team goes on as the shared one.
+            merged = [each for each in repeated if each.owner == speaker.name and each != memory and not each.shared]
+            merged += [unreviewed] if unreviewed and same else []
+            sessions = {place.conversation}.union(*(self._sessions(each) for each in (memory, *merged)))
+            self._memories.mark(memory.id, sessions=sorted(sessions), **marks)
+            for each in merged:
+                self._memories.mark(each.id, replaced_by=memory.id, claim=None)
+            memory = self._memories.get(memory.id, by=speaker)
+            # The agent has the words in its context: it need not be told them, but must be told if they change.
+            self._memories.db.after_commit(partial(self._receipts.said, place, [instruction_item(memory)]))
+        return memory
+
+    def read_prompt(self, prompt: Prompt) -> None:
+        """Keep what a prompt asks to have remembered. A prompt is read from its hook, and again as a round."""
+        for content, said in self._prompts.requests(prompt):
+            place, speaker = prompt.to, Actor(said.speaker)
+            fingerprint = "said:" + hashlib.sha256(f"{place.conversation} {gist(said.words)}".encode()).hexdigest()[:32]
+            draft = Draft(
+                content=content[:CONTENT_CHARACTERS],
+                namespace=place.project and PROJECT_PREFIX + place.project,
+                review="kept",
+                fingerprint=fingerprint,
+            )
+            with self._memories.db.write():
+                is_known = any(_overlap(row.quote, said.words) for row in self._said_in(place.conversation))
+                if not (is_known or self._memories.has_fingerprint(fingerprint, by=speaker)):
+                    self.record(draft, said)
+
+    def read_round(self, round: int) -> None:
+        """Read a stored prompt, and make it the source of the instructions that were found before it was stored."""
+        if prompt := self._prompts.stored(round):
+            self.read_prompt(prompt)
+            for row in self._said_in(prompt.to.conversation):
+                if row.round is None and row.work == prompt.to.work and quotes(row.quote, prompt.text):
+                    self._memories.mark(row.id, round=prompt.round)
+
+    def _is_shared(self, draft: Draft, said: Statement) -> bool:
+        place = said.prompt.to
+        if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:
+            return place.work is not None
+        return self._sharing.is_on(place.project, by=Actor(said.speaker))
+
+    def _repeats(self, draft: Draft, said: Statement, known: Memory) -> bool:
+        is_current = known.is_instruction and not (known.replaced_by or known.card)
+        if not is_current or known.namespace not in (None, draft.namespace):
+            return False
+        if self._is_bare_request(known, said):
+            return True
+        # One sentence can hold two instructions, so the same words are a repeat only in another session.
+        is_said_again = said.prompt.to.conversation not in self._sessions(known) if known.quote == said.words else False
+        return known.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, known.content))
+
+    def _is_bare_request(self, known: Memory, said: Statement) -> bool:
+        """Tell whether these very words were kept as "Remember that…", before the agent added its sentence."""
+        quote = known.quote or ""
+        is_verbatim = known.review == "kept" and known.content in quote and _overlap(quote, said.words)
+        return is_verbatim and self._sessions(known) == [said.prompt.to.conversation]
+
+    def _plain_twin(self, draft: Draft, speaker: Actor) -> Memory | None:
+        """Return the person's own memory that says the same, which then becomes the instruction."""
+        wanted = Filter(owner=speaker.name, is_note=False, retired=False, is_instruction=False)
+        for each in self._memories.page(wanted, limit=_LATEST, by=speaker).memories:
+            is_alike = (each.namespace, bool(each.expires_at)) == (draft.namespace, bool(draft.expires_at))
+            is_free = not (each.card or each.earlier_content) and (each.shared == draft.shared or draft.shared)
+            if is_alike and is_free and gist(each.content) == gist(draft.content):
+                return each
+        return None
+
+    def _sessions(self, memory: Memory) -> list[str]:
+        return list(self._memories.db.value(sa.select(memories.c.sessions).filter_by(id=memory.id)) or ())
+
+    def _said_in(self, conversation: str) -> list[Any]:
+        query = sa.select(*(memories.c[name] for name in ("id", "quote", "round", "work", "sessions")))
+        rows = self._memories.db.rows(query.where(memories.c.said_at.is_not(None), memories.c.quote.is_not(None)))
+        return [row for row in rows if conversation in (row.sessions or ())]
+
+
+def _covers(known: Memory, draft: Draft, speaker: Actor) -> bool:
+    """Tell whether a saying can count toward a known instruction without showing the team something private."""
+    is_own = known.owner == speaker.name
+    return known.shared if draft.shared else is_own
+
+
+def _overlap(one: str, other: str) -> bool:
+    return quotes(one, other) or quotes(other, one)

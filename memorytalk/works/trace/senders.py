@@ -1,0 +1,38 @@
+"""Remembers who sent a text to an agent, since the agent's transcript shows every prompt as its user's."""
+
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.masking.values import Span
+from memorytalk.works.trace.withheld import Withheld
+
+# Stands for any agent. No user has this name.
+_PROGRAM = ""
+
+
+@dataclass(frozen=True)
+class Senders:
+    """Keeps a list of phrases for each sender in each place, which is a work or a conversation."""
+
+    _lists: Withheld
+
+    @if_there_is_room()
+    def note(self, place: str, text: str, *, by: Actor) -> None:
+        """Record a text that an agent's own user did not type."""
+        self._lists.add(_list_name(place, _PROGRAM if by.is_agent else by.name), [text])
+
+    def author(self, prompt: str, part: Span, *, places: list[str], user: str) -> str | None:
+        """Return who wrote a part of a prompt that `user`'s agent received, or None if a program did."""
+        start, end = part
+        senders = set()
+        for prefix in (_list_name(place, "") for place in places):
+            for name in self._lists.names_under(prefix):
+                covered = sum(max(min(end, to) - max(start, at), 0) for at, to in self._lists.spans(name, prompt))
+                if covered > 0.7 * (end - start):
+                    senders.add(name.removeprefix(prefix))
+        return None if _PROGRAM in senders else min(senders, default=user)
+
+
+def _list_name(place: str, sender: str) -> str:
+    return f"{place}/sent by/{sender}"
