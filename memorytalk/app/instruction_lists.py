@@ -10,6 +10,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
 from memorytalk.base.values.memories import Memory
 from memorytalk.errors import NotFound
+from memorytalk.knowledge.briefing.receipts import SAID
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.memories.sharing import InstructionSharing
 from memorytalk.knowledge.memories.store import Filter, Memories
@@ -58,6 +59,6 @@ class InstructionLists:
             item.kind == "memory",
             item.id.in_(ids),
             item.standing.not_in(["superseded", "dropped"]),
-            item.receipt.not_in(sa.select(receipts.c.id).filter_by(kind="said")),
+            item.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
         )
         return {row.id: row.times for row in self._receipts_db.rows(query.group_by(item.id))} if ids else {}

@@ -139,7 +139,8 @@ class Remembering:
             else:  # An agent may write a card, but that is no review.
                 self._memories.mark(memory.id, card=card.path)
         kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
-        return replace(card, warnings=[*card.warnings, kept])
+        disputed = [f"The issue {memory.issue!r} disputes it, and is still to be decided."] if memory.issue else []
+        return replace(card, warnings=[*card.warnings, *disputed, kept])
 
     def follow_moved_cards(self) -> None:
         head, catalog = self._metas.repository.head, self._metas.catalog

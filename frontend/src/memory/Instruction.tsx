@@ -57,7 +57,7 @@ export function Instruction({ memory, brief }: { memory: Memory; brief?: boolean
           {quote}
         </Captioned>
       )}
-      {content !== quote && (
+      {!quote?.toLowerCase().includes(content.toLowerCase()) && (
         <Captioned caption={quote ? t.agentsSentence : editor && t.editedBy(editor)}>{content}</Captioned>
       )}
       {paths.length > 0 && (

@@ -22,7 +22,7 @@ export const useMessages = defineMessages({
     previous: "Previous page",
     next: "Next page",
     none: "No memories yet",
-    noneNext: "Start a line of a prompt with `Remember:`, or add one here. Agents are told it when it bears on a work.",
+    noneNext: "Correct an agent, start a sentence to one with `Remember that`, or add a memory here.",
     noMatch: "Nothing matches",
     noMatchNext: "Try other words, or clear the filters.",
 
@@ -139,7 +139,7 @@ export const useMessages = defineMessages({
     previous: "上一页",
     next: "下一页",
     none: "还没有记忆",
-    noneNext: "在提示词中另起一行，以 `记住：` 开头，或直接在这里添加。遇到相关的工作时，智能体就会得知。",
+    noneNext: "纠正智能体，对它说一句以 `记住，` 开头的话，或直接在这里添加。",
     noMatch: "没有匹配的记忆",
     noMatchNext: "换个说法试试，或清除筛选。",
 

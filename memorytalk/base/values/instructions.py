@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import quotes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -26,7 +27,9 @@ def attributed_texts(instruction: Memory) -> list[tuple[str, str]]:
     if not instruction.quote:
         return [(f"as edited by {instruction.edited_by}" if instruction.edited_by else "text", instruction.content)]
     words = (f"{instruction.owner}'s words", instruction.quote)
-    return [words] if instruction.content == instruction.quote else [words, ("agent's sentence", instruction.content)]
+    if quotes(instruction.content, instruction.quote):  # As after "Remember that", where no agent had a hand in it.
+        return [words]
+    return [words, ("agent's sentence", instruction.content)]
 
 
 def fate_of(instruction: Memory) -> str | None:

@@ -144,3 +144,8 @@ def test_the_consent_is_each_persons_own_and_says_what_it_changed(team):
     assert "Took back 1 instruction." in team.cli("project", "set", "shop", "--no-share-instructions")
     assert seen_by_bob() == (False, [])
     assert "no project 'blog'" in team.server.run("project", "set", "blog", "--share-instructions").stderr
+
+
+def test_making_a_card_of_a_disputed_one_says_that_its_issue_is_open(bench, alice):
+    bench.memories.mark(said := store_instruction(bench, alice).id, issue="shop/money")
+    assert "'shop/money' disputes it" in bench.remembering.promote(said, by=alice).warnings[0]
