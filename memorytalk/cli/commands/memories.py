@@ -317,7 +317,8 @@ def _audience(memory: Memory) -> str:
 def _summary(memory: Memory) -> str:
     where = f"project {memory.project}" if memory.project else "no project"
     until = f", until {when(memory.expires_at)}" if memory.expires_at else ""
-    return f"{memory.id} ({_audience(memory)}, {where}{until})"
+    files = f", for {' '.join(memory.paths)}" if memory.paths else ""
+    return f"{memory.id} ({_audience(memory)}, {where}{files}{until})"
 
 
 def _marked(memory: Memory) -> str:

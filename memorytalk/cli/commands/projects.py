@@ -157,7 +157,7 @@ def _sharing_result(sharing: SharingChange) -> str:
     count = f"{sharing.changed:,} instruction{'s' * (sharing.changed != 1)}"
     if sharing.share_instructions:
         return (
-            f"Shared {count}. Those that you give in {sharing.project} now reach the team. Nothing else you say does."
+            f"Shared {count}. Those that you give in {sharing.project} now reach the team. This shares no conversation."
         )
     return f"Took back {count}. Those that you give in {sharing.project} now stay private, except in a work."
 
