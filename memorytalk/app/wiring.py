@@ -77,6 +77,7 @@ from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.precedence import Cards, Precedence
 from memorytalk.knowledge.recall import documents, vectors
 from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.knowledge.recall.kinds import Kinds
@@ -91,9 +92,11 @@ from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.knowledge.sources.sent import SentSources
+from memorytalk.knowledge.sources.silence import Silencer
 from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
 from memorytalk.knowledge.sources.upgrade import carry_over
 from memorytalk.knowledge.sources.uploads import Uploads
+from memorytalk.knowledge.sources.withdrawals import Withdrawals
 from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.launching import Launching
 from memorytalk.worklets.lifecycle import Worklets
@@ -181,8 +184,12 @@ class Workbench:
         carry_over(source_index, sent, self.projects)
         self.source_vectors = vectors.Vectors(source_index.read, source_index.run, self.embedder)
         self.chat_indexer = ChatIndexer(source_index, self.chats)
+        cards = Cards(self.metas, self.projects)
+        self.precedence = Precedence(self.metas, cards, self.memories)
+        self.memories.on_withdrawal.append(Withdrawals(trace_db, choices).mute_exchanges_of)
+        silencer = Silencer(self.ranking, cards, self.memories, self.projects)
         self.passages = Passages(
-            source_index, self.source_vectors, self.chat_indexer, choices, self.projects, self.trace.withheld
+            source_index, self.source_vectors, self.chat_indexer, choices, self.projects, self.trace.withheld, silencer
         )
         self.search = Search(
             self.ranking,
@@ -422,6 +429,7 @@ class Workbench:
             Job("embedding model", self.embedder.tend, every=10),
             Job("anchors", self.anchors.look, committed, lag=0.1, every=2),
             Job("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
+            Job("overtaken instructions", self.precedence.recover),
             Job("moved cards", self.remembering.follow_moved_cards, committed, lag=0.5),
             Job("repositories", self.learner.follow_repositories, self.projects.changed, unlearned, every=15),
             Job("origin files", self.learner.follow_origin, committed, unlearned, rest=10, lag=1),

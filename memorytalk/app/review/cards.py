@@ -62,12 +62,13 @@ class CardEntries:
                 _stage(change, addresses[item.id], ruling)
             for layer in ("issue", "card"):
                 change.summarize(layer, f"{ruling} {len(items)} items of {items[0].work}")
-        return {"commit": str(self._metas.repository.head.commit)}
+        return {"commit": str(self._metas.repository.head.commit), "warnings": change.warnings()}
 
     def _rule(self, address: Address, ruling: Ruling, request: Request) -> Outcome:
         with self._metas.change(by=request.by) as change:
             _stage(change, address, ruling)
-        return {"commit": str(self._metas.repository.head.commit) if change.commits else None}
+        commit = str(self._metas.repository.head.commit) if change.commits else None
+        return {"commit": commit, "warnings": change.warnings()}
 
     def _if_unreviewed(self, address: Address) -> Meta | None:
         files = self._metas.repository.head.files(address)

@@ -159,6 +159,8 @@ class Memories:
                         hint="Keep or discard the edit first.",
                     )
                 values["kept_version"] = None  # The team gets the present text, and no older one.
+            if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
+                values["overtaken_by"] = None  # The person's word is now newer than the card.
             if values.get("paths"):
                 values["said_at"] = old.said_at or instant()
             if "shared" in values:

@@ -1,7 +1,7 @@
 """Reading, writing and removing objects."""
 
 import base64
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -72,6 +72,8 @@ class Metas:
         self.repository, self.checkout = storage.repository, storage.checkout
         self.layers, self.catalog = storage.layers, storage.catalog
         self._anchoring, self.authority = anchoring, authority
+        # Called with each change that has landed, to add what its writer should know.
+        self.on_commit: list[Callable[[Change], None]] = []
 
     def trust(self) -> Trust:
         catalog = self.catalog
@@ -121,6 +123,8 @@ class Metas:
                 return
             if drafts := self._drafts(change, by_hand=taken is not None):
                 change.commits = self.repository.commit(drafts, by=by, layers=self.layers.known)
+                for listener in self.on_commit:
+                    listener(change)
             self.checkout.follow(taken)
 
     def rehearse(self, change: Change, *, by_hand: bool = False) -> None:

@@ -29,7 +29,7 @@ from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.exchange_ids import exchange_id, parse_exchange_id, whole_source
 from memorytalk.knowledge.sources.finding import SourceFinder
 from memorytalk.knowledge.sources.graph import Graph
-from memorytalk.knowledge.sources.silence import Matter, silenced_rounds
+from memorytalk.knowledge.sources.silence import Matter, Silencer
 from memorytalk.knowledge.sources.store import stored_exchanges
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
@@ -60,9 +60,10 @@ class Passages:
         choices: Choices,
         projects: Projects,
         withheld: Withheld,
+        silencer: Silencer,
     ) -> None:
         self._index, self._vectors, self._chats, self._choices = index, vectors, chats, choices
-        self._projects, self._withheld = projects, withheld
+        self._projects, self._withheld, self._silencer = projects, withheld, silencer
         # A turn asks about the same prompt at each of its files.
         self._finders = lru_cache(maxsize=32)(self._new_finder)
 
@@ -148,16 +149,16 @@ class Passages:
 
         for _ in range(_MOST_CHOICES):
             chosen = self._index.read(find)
-            if not (ended := silenced_rounds([matter for *_, matter in chosen if matter], muted)):
+            matters = [matter for *_, matter in chosen if matter]
+            if not (ended := self._silencer.rounds_in(matters, muted, reader.user)):
                 break
             silenced |= ended
         else:
             chosen = [each for each in chosen if not each[2]]
         for passage, _, matter in chosen:
             title = shorten(matter.core[0].asked, rendering.TITLE_CHARACTERS) if matter else ""
-            self._keep_private(
-                passage.found.match.owner, passage.excerpt.text if passage.excerpt else f": {title}", reader
-            )
+            told = passage.excerpt.text if passage.excerpt else f": {title}"
+            self._keep_private(passage.found.match.owner, told, reader)
         return [entry for _, entry, _ in chosen]
 
     def _scope(self, reader: Reader) -> Scope:
@@ -194,7 +195,8 @@ def _matter(passage: selection.Passage, finder: SourceFinder) -> Matter | None:
     found = passage.found
     if found.match.layer != CONVERSATIONS:
         return None
-    return Matter(found.row["key"], finder.matter(found), finder.core(found), finder.excerpt(found).text)
+    project, _, name = found.row["key"].partition(":")
+    return Matter(project, name, finder.matter(found), finder.core(found), finder.excerpt(found).text)
 
 
 def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) -> set[str]:

@@ -1,34 +1,101 @@
-"""Finds the exchanges that were chosen for an agent, but no longer hold."""
+"""Finds the exchanges that were chosen for an agent, but no longer hold.
 
-from collections.abc import Collection, Iterable, Iterator
+An exchange is silenced when a person has muted it, when it became an instruction, or when a newer card or instruction
+is on the same matter.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import sentences
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.precedence import Cards
+from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.knowledge.recall.ranking import Ranking
+from memorytalk.knowledge.recall.scope import Scope
 from memorytalk.knowledge.sources.exchange_ids import parse_exchange_id
 from memorytalk.knowledge.sources.exchanges import Exchange
+from memorytalk.works.projects import Projects
+
+_MOST_CARDS = 12
 
 
 @dataclass(frozen=True)
 class Matter:
     """The part of a conversation that is about to be given."""
 
-    source: str
+    project: str
+    name: str
     exchanges: list[Exchange]
     # The first of them, which are surely about one thing.
     core: list[Exchange]
     quotation: str
 
+    def touched_by(self, ruling: Ruling) -> list[Exchange]:
+        """Return the exchanges on a ruling's matter. Of the agent's words, only those that are quoted count."""
 
-def silenced_rounds(matters: Iterable[Matter], muted: Collection[str]) -> set[int]:
-    return {each.round for matter in matters for each in _with_lead_up(matter, set(_muted_rounds(matter, muted)))}
+        def words(exchange: Exchange) -> str:
+            quoted = (each for reply in exchange.replies for each in sentences(reply) if each in self.quotation)
+            return "\n".join([exchange.asked, *quoted])
+
+        parts = [self.core, *([each] for each in self.exchanges[len(self.core) :])]
+        touched = (part for part in parts if ruling.is_on_matter_of("\n".join(map(words, part)), is_talk=True))
+        return [each for part in touched for each in part]
+
+    def with_lead_up(self, rounds: Collection[int]) -> set[int]:
+        """Without a correction, what led up to it would give the agent's wrong guess as the last word."""
+        end = max((at + 1 for at, each in enumerate(self.core) if each.round in rounds), default=0)
+        return {each.round for at, each in enumerate(self.exchanges) if at < end or each.round in rounds}
 
 
-def _muted_rounds(matter: Matter, muted: Collection[str]) -> Iterator[int]:
+@dataclass(frozen=True)
+class Silencer:
+    _ranking: Ranking
+    _cards: Cards
+    _memories: Memories
+    _projects: Projects
+
+    def rounds_in(self, matters: Sequence[Matter], muted: Collection[str], reader: str | None) -> set[int]:
+        instructions = self._memories.instructions() if matters else []
+        silenced = set[int]()
+        for matter in matters:
+            ours = [each for each in instructions if each.project in (None, matter.project)]
+            seen = [each for each in ours if each.shared or each.owner == reader]
+            # An instruction that the reader may not see does not stand in for its exchange, unless it has ended.
+            said = {each.round for each in (*seen, *(each for each in instructions if not each.is_in_force))}
+            silenced |= matter.with_lead_up(
+                {
+                    *_muted(matter, muted),
+                    *(each.round for each in matter.exchanges if str(each.round) in said),
+                    *_older_than_instructions(matter, seen),
+                    *self._older_than_cards(matter),
+                }
+            )
+        return silenced
+
+    def _older_than_cards(self, matter: Matter) -> Iterator[int]:
+        projects = [matter.project]
+        hidden = self._projects.folders_hidden_from(projects)
+        scope = Scope(["card"], status="", projects=projects, hidden_folders=hidden, with_unfit=False)
+        for match in self._ranking.query(lambda ranker: ranker.by_words(matter.quotation, scope, _MOST_CARDS)):
+            card = self._cards.read(match.key)
+            if card and (touched := matter.touched_by(card.ruling)) and (settled := self._cards.settled(card.path)):
+                yield from _until(settled[1], touched)
+
+
+def _muted(matter: Matter, muted: Collection[str]) -> Iterator[int]:
     for exchange in filter(None, map(parse_exchange_id, muted)):
-        if matter.source.partition(":")[2].startswith(f"conversation {exchange.conversation} "):
+        if matter.name.startswith(f"conversation {exchange.conversation} "):
             yield from (each.round for each in matter.exchanges if each.round in exchange.rounds)
 
 
-def _with_lead_up(matter: Matter, rounds: Collection[int]) -> list[Exchange]:
-    """Without a correction, what led up to it would give the agent's wrong guess as the last word."""
-    end = max((at + 1 for at, each in enumerate(matter.core) if each.round in rounds), default=0)
-    return [each for at, each in enumerate(matter.exchanges) if at < end or each.round in rounds]
+def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> Iterator[int]:
+    for instruction in instructions:
+        said_at = instruction.said_at or ""
+        for text in filter(None, (instruction.content, instruction.quote)) if _until(said_at, matter.exchanges) else ():
+            yield from _until(said_at, matter.touched_by(Ruling(text)))
+
+
+def _until(moment: str, exchanges: Sequence[Exchange]) -> list[int]:
+    return [each.round for each in exchanges if each.time[:19] <= moment[:19]]

@@ -1,0 +1,157 @@
+"""Keeps an instruction from being given once a person has settled a newer card on the same matter."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.terms import is_mostly_unspaced
+from memorytalk.base.text import shorten
+from memorytalk.base.values.memories import Memory
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.placing import fixed_start
+from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.works.projects import Projects
+
+
+@dataclass(frozen=True)
+class Card:
+    path: str
+    ruling: Ruling
+    # With none, it holds in every project, or for every file.
+    projects: Collection[str]
+    paths: Sequence[str]
+    sources: Collection[str]
+    is_decided: bool
+
+
+class Cards:
+    """Reads cards as rulings."""
+
+    def __init__(self, metas: Metas, projects: Projects) -> None:
+        self._metas, self._projects = metas, projects
+
+    def read(self, path: str) -> Card | None:
+        address, head = Address("card", path), self._metas.repository.head
+        if not head.has(address):
+            return None
+        main = self._metas.layers.known["card"].read("readme.md", head.files(address).get("readme.md", ""))
+        named = main.fields.get("project", "*")
+        projects = self._projects.owners_of(path) if named == "*" else [self._projects.present_name(named)]
+        paths, sources = main.fields.get("paths") or (), main.fields.get("sources") or ()
+        return Card(path, Ruling(main.body, address.title), projects, paths, sources, "issue" in main.fields)
+
+    def settled(self, path: str) -> tuple[int, str] | None:
+        """Return the number and the time of the commit that settled a card's present text, if it is settled now."""
+        if self._metas.trust().of_card(path) != "settled":
+            return None
+        repository, layer = self._metas.repository, self._metas.layers.known["card"]
+        found, present = None, None
+        for row in self._metas.catalog.history(Address("card", path)):
+            files = repository.snapshot(repository.resolve(row["stack"])).files(Address("card", row["path"]))
+            text = layer.read("readme.md", files.get("readme.md", "")).body.strip()
+            if not files or stamp_of(layer, files) or present not in (None, text):
+                break
+            found, present = (row["seq"], row["date"]), text
+        return found
+
+
+class Precedence:
+    """Follows each commit before the write returns, so that the very next hook knows."""
+
+    def __init__(self, metas: Metas, cards: Cards, memories: Memories) -> None:
+        self._metas, self._cards, self._memories = metas, cards, memories
+        self._reached = metas.repository.head.commit
+        # By the latest commit. The writer's lock guards both.
+        self._overtaken: list[str] = []
+        metas.repository.moved.connect(self._follow)
+        metas.on_commit.append(self._remark)
+
+    def recover(self) -> None:
+        """Make up for a crash between a commit and its marks."""
+        with self._metas.repository.writer:
+            self._review(self._instructions(), None)
+
+    def _remark(self, change: Change) -> None:
+        """Name the instructions that a change has overtaken, as far as its writer may see them."""
+        for each in self._memories.by_ids(self._overtaken, by=change.by).values():
+            change.warn(
+                Phrase(
+                    "The card {!r} takes the place of {}'s instruction {}: “{}” To keep both, edit that instruction.",
+                    each.overtaken_by,
+                    each.owner,
+                    each.id,
+                    shorten(each.content, 120),
+                )
+            )
+
+    def _follow(self) -> None:
+        before, self._reached = self._reached, self._metas.repository.head.commit
+        self._overtaken = []
+        if instructions := self._instructions():
+            self._review(instructions, self._metas.catalog.commit(str(before))["seq"])
+
+    def _instructions(self) -> list[Memory]:
+        return [each for each in self._memories.instructions() if not (each.replaced_by or each.card)]
+
+    @if_there_is_room()
+    def _review(self, instructions: Sequence[Memory], after: int | None) -> None:
+        paths = self._changed_paths(after) if instructions else []
+        changed = list(filter(None, map(self._cards.read, paths)))
+        for instruction in (each for each in instructions if each.overtaken_by in (None, *paths)):
+            if (card := self._still_overtaking(instruction)) is None:
+                # When its card has gone, any other may take that place.
+                rivals = (
+                    filter(None, map(self._cards.read, self._changed_paths(0))) if instruction.overtaken_by else changed
+                )
+                card = next((each.path for each in rivals if self._overtakes(each, instruction, after)), None)
+            if card != instruction.overtaken_by:
+                self._memories.mark(instruction.id, overtaken_by=card)
+                self._overtaken += [instruction.id] * (not instruction.overtaken_by)
+
+    def _changed_paths(self, after: int | None) -> list[str]:
+        """List the cards changed after a commit's number, or else by the last few commits. The latest come first."""
+        sql = f"""SELECT objects.path FROM {LATEST} WHERE objects.layer = 'card'
+                  AND seq > coalesce(?, (SELECT max(seq) - 20 FROM commits)) ORDER BY objects.change DESC"""
+        return [path for (path,) in self._metas.catalog.rows(sql, after)]
+
+    def _still_overtaking(self, instruction: Memory) -> str | None:
+        """An issue's decision may have been about this very instruction, whatever its words are."""
+        if not instruction.overtaken_by:
+            return None
+        address = self._metas.catalog.moved_to(Address("card", instruction.overtaken_by))
+        if (card := self._cards.read(address.path)) is None:
+            return None if self._metas.catalog.was_removed(address) else address.path
+        return card.path if card.is_decided or _covers(card, instruction) else None
+
+    def _overtakes(self, card: Card, instruction: Memory, after: int | None) -> bool:
+        if not (_covers(card, instruction) and (settled := self._cards.settled(card.path))):
+            return False
+        (commit, time), said = settled, max(instruction.said_at or "", instruction.updated_at)[:19]
+        # A commit's time has only seconds. Within the same one, the card is the newer if it has just been made.
+        return said < time[:19] or (said == time[:19] and after is not None and commit > after)
+
+
+def _covers(card: Card, instruction: Memory) -> bool:
+    """Tell whether a card is on an instruction's matter, and holds where that does. One made from it is no rival."""
+    if (card.projects and instruction.project not in card.projects) or f"memory:{instruction.id}" in card.sources:
+        return False
+    if card.paths and instruction.paths and not any(_may_meet(a, b) for a in card.paths for b in instruction.paths):
+        return False
+    # Where the agent has translated the person, a card may be in either language.
+    quote = instruction.quote or ""
+    texts = [instruction.content, *[quote] * (is_mostly_unspaced(quote) != is_mostly_unspaced(instruction.content))]
+    return any(map(card.ruling.is_on_matter_of, texts))
+
+
+def _may_meet(one: str, other: str) -> bool:
+    """Tell whether two patterns could match one file, by their folders and their endings."""
+    folders = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
+    endings = {PurePosixPath(each).suffix for each in (one, other)} - {"", ".*"}
+    return folders[1].startswith(folders[0]) and len(endings) < 2

@@ -1,0 +1,107 @@
+"""Tells whether a newer rule is on the same matter as something older, whether they agree or not.
+
+A rule has a topic and a choice: in "store money as cents" they are "store money" and "cents". Two rules are on the same
+matter when each has the other's topic, and they differ in one thing at most: the choice, a number, or a negation.
+Only words are compared, so the answer is the same with or without a model. In doubt it is no.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from memorytalk.base.wording import sentences
+from memorytalk.knowledge.recall.statements import Statement, overlap, share, size, statement_in
+
+_MOST_SENTENCES = 8
+_NEARLY_ALL, _MOST = 0.8, 0.6
+# In words. A smaller topic, such as "logs", has many matters.
+_CLEAR_TOPIC = 2
+# Fewer shared words than this may be chance.
+_MANY_WORDS = 5
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """What a card or an instruction says."""
+
+    text: str
+    title: str = ""
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        title, body = statement_in(self.title), list(map(statement_in, sentences(self.text)[:_MOST_SENTENCES]))
+        if not body or title.choice:
+            return [*body, title]
+        if title.topic and body[0].words and size(body[0].words) <= _CLEAR_TOPIC:
+            # A bare answer, such as "Spaces" under the title "Indentation".
+            markers = body[0].markers or {"with", "as", "in", "on", "to"}
+            body.append(replace(body[0], topic=title.topic, choice=body[0].words, scope=[], markers=markers))
+        return body
+
+    def is_on_matter_of(self, older: str, *, is_talk: bool = False) -> bool:
+        """Tell whether it settles what an older rule did, or with `is_talk`, what a conversation was about.
+
+        It must settle each demand of an older rule. Talk wanders, so there it is enough that one sentence has the
+        topic, or that all of them together have most of a longer ruling's words.
+        """
+        title, newer = statement_in(self.title), self._statements
+        said = [each for each in map(statement_in, sentences(older)) if each.words]
+
+        def is_settled(old: Statement) -> bool:
+            return any(_are_alike(old, new, title.words) for new in newer)
+
+        if not is_talk:
+            return bool(said) and all(map(is_settled, _demands(said)))
+        words = [word for each in (title, *newer) for word in each.words]
+        shared = share(words, [word for each in said for word in each.words])
+        if shared >= _MOST and shared * size(words) >= _MANY_WORDS:
+            return True
+        topics = _topics(title.topic, newer[0].topic)
+        return any(is_settled(old) or any(_is_in(topic, old.words) for topic in topics) for old in said)
+
+
+def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
+    """Return the ways to name a ruling's matter. Two words that both have may only name a thing, with many matters."""
+    alone = (
+        one for one, other in ((title, opening), (opening, title)) if size(one) > _CLEAR_TOPIC or not _is_in(one, other)
+    )
+    return [each for each in (title + opening, *alone) if size(each) >= _CLEAR_TOPIC]
+
+
+def _demands(statements: Sequence[Statement]) -> list[Statement]:
+    """A later sentence is usually a reason, unless it chooses or forbids something."""
+    return [statements[0], *(each for each in statements[1:] if "with" in each.markers or not each.wanted)]
+
+
+def _are_alike(old: Statement, new: Statement, title: list[str]) -> bool:
+    known = new.words + title
+    if not (_is_in(old.topic, known) and _is_in(new.scope, old.words)):
+        return False
+    is_reversed = overlap(old.wanted, new.refused) or overlap(old.refused, new.wanted)
+    if not old.topic:  # As in "use pnpm", which names its matter only by its choice.
+        is_named = _is_in(old.wanted or old.refused, known)
+        return is_named and (is_reversed or _is_in(new.words, old.words))
+    has_topic = share(new.topic or title, old.words) >= (_MOST if is_reversed else _NEARLY_ALL)
+    return has_topic and _differ_in_one_thing(old, new, is_reversed)
+
+
+def _differ_in_one_thing(old: Statement, new: Statement, is_reversed: bool) -> bool:
+    """Compare two statements that have one topic."""
+    if old.choice and _is_in(old.choice, new.words):
+        return True
+    if is_reversed and not old.choice:
+        return True
+    if not (old.wanted and new.wanted):  # To forbid one thing leaves another open.
+        return not (old.choice or new.choice)
+    if overlap(old.choice, new.choice) and (is_reversed or old.numbers == new.numbers):
+        return True
+    if old.numbers and new.numbers and old.numbers != new.numbers:
+        return not (old.choice and new.choice) or _is_in(new.choice, old.words)
+    if not (old.choice or new.choice):
+        return bool(old.numbers) == bool(new.numbers)
+    is_comparable = old.names_a_language == new.names_a_language and not old.is_only_placed
+    return is_comparable and not old.markers.isdisjoint(new.markers)
+
+
+def _is_in(words: Sequence[str], among: Sequence[str]) -> bool:
+    return share(words, among) >= _NEARLY_ALL

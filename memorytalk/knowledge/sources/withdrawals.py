@@ -1,0 +1,39 @@
+"""Mutes the exchanges in which a dropped or reworded instruction was said, so that they cannot bring it back."""
+
+from dataclasses import dataclass
+
+from memorytalk.base.sql import Database
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.wording import quotes, sentences
+from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.conversations import stretches
+from memorytalk.knowledge.sources.exchange_ids import exchange_id
+from memorytalk.works.trace.tables import rounds
+
+_MOST_PROMPTS = 2000
+
+
+@dataclass(frozen=True)
+class Withdrawals:
+    _trace: Database
+    _choices: Choices
+
+    def mute_exchanges_of(self, memory: Memory, _remaining: str) -> None:
+        if not memory.is_instruction:
+            return
+        ruling = Ruling(memory.content)
+
+        def repeats(prompt: str) -> bool:
+            return quotes(memory.quote or "", prompt) or any(map(ruling.is_on_matter_of, sentences(prompt[:2000])))
+
+        prompts = rounds.select().filter_by(role="human", subagent=None).where(rounds.c.project.is_not(None))
+        said = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
+        if memory.times_said > 1 or not said:  # It names only one round.
+            theirs = prompts if memory.shared else prompts.filter_by(user=memory.owner)
+            latest = theirs.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
+            said += [row for row in self._trace.rows(latest) if repeats(row.text)]
+        for row in said:
+            for (project, name), (stretch, _) in stretches(self._trace, {}, only=row.conversation).items():
+                if (project, stretch.work, stretch.user) == (row.project, row.work, row.user):
+                    self._choices.mute(project, exchange_id(name, row.id, row.id), True)
