@@ -25,6 +25,7 @@ from memorytalk.app.handoff import Handoffs
 from memorytalk.app.helping import Helpfulness
 from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.importing import Importing
+from memorytalk.app.instruction_lists import InstructionLists
 from memorytalk.app.laptops import Laptops
 from memorytalk.app.lookup import Lookup
 from memorytalk.app.news import News
@@ -340,6 +341,7 @@ class Workbench:
             self.projects,
             self.conversations,
         )
+        self.instruction_lists = InstructionLists(self.memories, self.instruction_sharing, works_db, self.projects)
         self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
         self.forgetting = Forgetting(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works

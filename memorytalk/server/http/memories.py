@@ -15,7 +15,6 @@ from memorytalk.base.values.recall import FoundMemories
 from memorytalk.knowledge.memories import exchange
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.instructions import lists_of
 from memorytalk.server.http.metas import Insisting
 from memorytalk.server.http.recall import Question
 from memorytalk.server.http.works import WorkId
@@ -100,7 +99,7 @@ Wanted = Annotated[Filter, Depends(_filter)]
 def list_memories(wanted: Wanted, bench: Bench, by: By, limit: Limit = 50, offset: Number = 0) -> Reply[MemoryPage]:
     """The caller's own and the shared ones, newest first."""
     page = bench.memories.page(wanted, limit=limit, offset=offset or 0, by=by)
-    return ok(replace(page, memories=lists_of(bench).counted(page.memories)))
+    return ok(replace(page, memories=bench.instruction_lists.counted(page.memories)))
 
 
 @routes.post("/memories", status_code=201)
@@ -112,7 +111,7 @@ def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Remembered]:
 @routes.get("/memories/search")
 def search_memories(q: Question, wanted: Wanted, bench: Bench, by: By, limit: Limit = 20) -> Reply[FoundMemories]:
     found = bench.search.memories(q, wanted, limit=limit, by=by)
-    return ok(replace(found, memories=lists_of(bench).counted(found.memories)))
+    return ok(replace(found, memories=bench.instruction_lists.counted(found.memories)))
 
 
 @routes.get("/memories/projects")
@@ -147,7 +146,7 @@ def prune_memories(body: Pruning, bench: Bench, by: By) -> Reply[MemoryPage]:
 
 @routes.get("/memories/{memory_id}")
 def read_memory(memory_id: str, bench: Bench, by: By) -> Reply[Memory]:
-    return ok(lists_of(bench).counted([bench.memories.get(memory_id, by=by)])[0])
+    return ok(bench.instruction_lists.counted([bench.memories.get(memory_id, by=by)])[0])
 
 
 @routes.patch("/memories/{memory_id}")

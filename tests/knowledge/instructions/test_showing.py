@@ -1,13 +1,11 @@
 """What people are shown of instructions that were given in sessions, and what becomes of them as cards."""
 
-from memorytalk.server.http.instructions import lists_of
-
 WORDS, SENTENCE = "No, we use pnpm here. Never run npm install.", "Install packages with pnpm, never npm."
 
 
 def test_each_later_session_counts_and_the_one_that_said_it_does_not(bench, alice, session):
     def times_given():
-        return [each.times_given for each in lists_of(bench).of_project("shop", by=alice).instructions]
+        return [each.times_given for each in bench.instruction_lists.of_project("shop", by=alice).instructions]
 
     session().instruct(WORDS, SENTENCE)
     assert times_given() == [0]

@@ -8,7 +8,6 @@ import pytest
 
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Conflict, Forbidden
-from memorytalk.server.http.instructions import lists_of
 from tests.support import make_repository
 from tests.support.stored_instructions import SENTENCE, WORDS, give, store_instruction
 
@@ -44,7 +43,7 @@ def test_only_receipts_that_gave_an_instruction_count(bench, alice, shop):
     for kind in ("brief", "file", "correction", "said"):
         give(bench, given, kind)
     give(bench, given, "correction", "superseded")
-    assert [each.times_given for each in lists_of(bench).counted([given, unused, plain])] == [3, 0, None]
+    assert [each.times_given for each in bench.instruction_lists.counted([given, unused, plain])] == [3, 0, None]
 
 
 def test_a_project_lists_its_own_with_those_that_hold_first(bench, alice, shop):
@@ -52,7 +51,7 @@ def test_a_project_lists_its_own_with_those_that_hold_first(bench, alice, shop):
     bench.memories.mark(ended.id, overtaken_by="shop/money")
     store_instruction(bench, alice, project="blog")
     store_instruction(bench, bench.accounts.owner(bench.accounts.add("bob", by=SYSTEM).name))
-    found = lists_of(bench).of_project("SHOP", by=alice)
+    found = bench.instruction_lists.of_project("SHOP", by=alice)
     assert ([each.id for each in found.instructions], found.total) == ([holding.id, ended.id], 2)
 
 
