@@ -36,7 +36,7 @@ def names(instance):
         for event, prompt in (("SessionStart", ""), ("UserPromptSubmit", "retry payments"), ("UserPromptSubmit", "zq")):
             payload = {"hook_event_name": event, "session_id": "s1", "cwd": shop, "prompt": prompt}
             bench.hooks.handle("claude", payload, deadline=None, by=agent)
-    found = {"path": "shop/retries", "card": "shop/retries", "layer": "card", "memory_id": memory}
+    found = {"path": "shop/retries", "card": "shop/retries", "layer": "card", "memory_id": memory, "item_id": memory}
     return found | {"work": work, "work_id": work, "name": "shop", "project": "shop", "q": "retry", "query": "retry"}
 
 

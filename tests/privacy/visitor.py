@@ -17,7 +17,7 @@ class Visitor:
     """`known` gives the values to try for a parameter, by its name."""
 
     def __init__(self, http, known):
-        self._http, self._known = http, known
+        self._http, self._known = http, known | {"item_id": known["memory_id"]}
         self._api = http.get("/openapi.json").json()
         self._tools = self._mcp("tools/list").json()["result"]["tools"]
 
