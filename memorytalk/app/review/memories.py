@@ -28,7 +28,7 @@ class MemoryEntries:
             "keep": lambda _: self._memories.mark(memory.id, review="kept"),
             "unkeep": lambda _: self._memories.mark(memory.id, review="pending"),
             "edit": partial(self._edit, memory),
-            "promote": partial(self.promote, memory),
+            "promote": partial(self._promote, memory),
             "issue": partial(self._raise_issue, memory),
             "dispute": partial(self._dispute, memory),
             "erase": partial(self._erase, memory),
@@ -53,7 +53,7 @@ class MemoryEntries:
         )
         return Entry(item, handlers)
 
-    def promote(self, memory: Memory, request: Request) -> Outcome:
+    def _promote(self, memory: Memory, request: Request) -> Outcome:
         card = self._remembering.promote(
             memory.id, request.path, body=request.text, insist=request.insist, by=request.by
         )

@@ -8,9 +8,11 @@ from typing import Any, get_args
 import click
 
 from memorytalk.base.text import printable, shorten, tidy
+from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.review import ActionName, ItemKind, ReviewAction, Reviewed, ReviewItem, Ruling
 from memorytalk.cli.base import TEXT, Group, client, session
 from memorytalk.cli.commands.metas import insist_option
+from memorytalk.cli.instruction_text import instruction_facts, whole_instruction
 from memorytalk.cli.output import facts, show, warn
 from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound, Unsafe
 
@@ -20,6 +22,10 @@ commands, memory_commands = Group(), Group()
 _OTHER_ANSWERS: dict[str, ActionName] = {"k": "keep", "yes": "keep", "r": "restore", "u": "unkeep"}
 _OTHER_ANSWERS |= {name: name for name in get_args(ActionName)}
 _QUESTIONS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
+_OFFERS = {
+    "share": "Only your agents get this. Share it, and the team gets these words but no more of the conversation.",
+    "card": "This was said more than once. Promote it to a card, or leave it as it is.",
+}
 _REPORTS: dict[ActionName, str] = {
     "keep": "Kept {kind}: {title}",
     "discard": "Discarded {kind}: {title}",
@@ -186,7 +192,16 @@ def _ask(question: str, *, one_key: bool = False) -> str:
     return printable(tidy(answer)).strip()
 
 
+def _describe_offer(item: ReviewItem, memory: Memory) -> str:
+    about = instruction_facts(memory) | {"project": memory.project}
+    about["suggested card"] = next(filter(None, (action.suggested_path for action in item.actions)), None)
+    parts = [f"instruction {item.id}", whole_instruction(memory), facts(about)]
+    return "\n\n".join([*parts, *(_OFFERS[offer] for offer in memory.offers)])
+
+
 def _describe(item: ReviewItem) -> str:
+    if item.memory and item.kind == "instruction":
+        return _describe_offer(item, item.memory)
     about = {"by": item.by, "work": item.work, "quote" if item.memory else "round": item.round}
     about |= {"replaces": item.replaces, "discarded by": item.discarded_by}
     with suppress(NotFound):

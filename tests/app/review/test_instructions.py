@@ -57,7 +57,7 @@ def test_one_said_again_becomes_a_card_of_its_project_at_the_suggested_path(benc
     (item,) = bench.review.page(limit=50, by=bob).items
     assert item.actions[0].suggested_path == bench.review.act(said, "promote", by=bob).card == "Use pnpm, not npm"
     card = bench.metas.read(Address("card", "Use pnpm, not npm"))
-    assert (card.body.strip(), card.fields["project"], offers(bench, alice)) == (SENTENCE, "shop", [])
+    assert (card.body.splitlines()[0], card.fields["project"], offers(bench, alice)) == (SENTENCE, "shop", [])
 
 
 @pytest.mark.parametrize("ruling", ["keep", "discard"])
@@ -76,3 +76,15 @@ def test_an_offer_does_not_ask_for_attention(bench, alice):
     before = bench.attending.needed_from(alice)
     instruct(bench, alice, sessions=2)
     assert bench.attending.needed_from(alice) == before
+
+
+def test_the_command_shows_whose_words_are_whose_and_shares_only_when_told(instance):
+    with instance.workbench() as bench:
+        said = instruct(bench, bench.accounts.owner(""), sessions=2)
+    client = instance.start().client()
+    shown = instance.run("review", stdin="y\n").stdout
+    assert shown.index("admin") < shown.index(WORDS) < shown.index("agent") < shown.index(SENTENCE)
+    assert (client.memories.get(said).shared, instance.json("memory", "review")) == (False, [])
+    assert "Shared" in instance.cli("review", stdin="t\n")
+    assert "Wrote card Use pnpm, not npm" in instance.cli("review", stdin="p\n")
+    assert instance.json("review") == []

@@ -9,10 +9,10 @@ import { toast } from "@/ui/toast";
 import { EraseDialog } from "../EraseDialog";
 import { atMemory } from "../MemoryDialog";
 import { useMessages as useMemoryMessages } from "../messages";
-import { VerdictDialog } from "../VerdictDialog";
 import { useMessages } from "./messages";
 import { act, type Item, type Queue } from "./queue";
 import { RewordDialog } from "./RewordDialog";
+import { VerdictDialog } from "./VerdictDialog";
 
 type Action = Schemas["ReviewAction"];
 type Name = Action["name"];

@@ -5,6 +5,7 @@ import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
 import { Patch } from "@/ui/patch";
 import { Evidence } from "../Evidence";
+import { Instruction } from "../Instruction";
 import { MemoryFacts } from "../MemoryFacts";
 import { Actions } from "./Actions";
 import { useMessages } from "./messages";
@@ -22,7 +23,6 @@ export function ItemView({ item, queue }: { item: Item; queue: Queue }) {
       <div aria-live="polite" className="grid grid-cols-1 gap-4">
         <Content item={item} />
       </div>
-      {memory && <Evidence memory={memory} />}
       <Actions item={item} queue={queue} />
       <Context item={item} />
       {memory && <MemoryFacts memory={memory} />}
@@ -30,9 +30,27 @@ export function ItemView({ item, queue }: { item: Item; queue: Queue }) {
   );
 }
 
-function Content({ item: { kind, title, text } }: { item: Item }) {
-  if (kind === "memory") {
-    return <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base leading-relaxed">{text}</p>;
+function Content({ item: { kind, title, text, memory } }: { item: Item }) {
+  const t = useMessages();
+  if (memory && kind === "instruction") {
+    return (
+      <>
+        <Instruction memory={memory} />
+        {memory.offers?.map((offer) => (
+          <p key={offer} className="text-muted-foreground">
+            {t.offers[offer]}
+          </p>
+        ))}
+      </>
+    );
+  }
+  if (memory) {
+    return (
+      <>
+        <p className="wrap-anywhere whitespace-pre-wrap font-medium text-base leading-relaxed">{text}</p>
+        <Evidence memory={memory} />
+      </>
+    );
   }
   return (
     <>

@@ -1,8 +1,10 @@
 import type { Schemas } from "@/api/client";
 import { useEdit } from "@/editing/useEdit";
+import { useWords } from "@/lib/words";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
 import { toast } from "@/ui/toast";
+import { isInstruction } from "../Instruction";
 import { readMemory } from "../MemoryDialog";
 import { useMessages as useMemoryMessages } from "../messages";
 import { useMessages } from "./messages";
@@ -10,9 +12,10 @@ import { act } from "./queue";
 
 type Props = { memory: Schemas["Memory"]; onDone: () => void; onClose: () => void };
 
-/** Review's edit. With nothing changed, it only keeps the memory, and so leaves its quote. */
+/** Review's edit. With nothing changed, it only keeps a memory, and so leaves its quote. An instruction needs no keeping. */
 export function RewordDialog({ memory, onDone, onClose }: Props) {
-  const [t, { saveAndKeep }] = [useMemoryMessages(), useMessages()];
+  const [t, { saveAndKeep }, words] = [useMemoryMessages(), useMessages(), useWords()];
+  const keeps = !isInstruction(memory);
   const { bind, action, comparison } = useEdit({
     stored: memory,
     read: () => readMemory(memory),
@@ -20,9 +23,9 @@ export function RewordDialog({ memory, onDone, onClose }: Props) {
     labels: { content: t.text },
     prose: "content",
     write: ({ content }, { rev }) => act(memory.id, { action: "edit", text: content, base_rev: rev }),
-    unedited: ({ rev }) => act(memory.id, { action: "keep", base_rev: rev }),
+    unedited: keeps ? ({ rev }) => act(memory.id, { action: "keep", base_rev: rev }) : undefined,
     onDone: (reviewed) => {
-      if (reviewed?.action === "edit") toast(t.done.edit);
+      if (reviewed?.action === "edit" && keeps) toast(t.done.edit);
       onDone();
     },
   });
@@ -30,7 +33,7 @@ export function RewordDialog({ memory, onDone, onClose }: Props) {
     <FormDialog
       title={t.edit}
       description={t.editErases}
-      submit={saveAndKeep}
+      submit={keeps ? saveAndKeep : words.save}
       action={action}
       onSubmit={action.mutate}
       onClose={onClose}

@@ -7,9 +7,9 @@ import { PathInput } from "@/references/PathInput";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Textarea } from "@/ui/field";
 import { toast } from "@/ui/toast";
-import { readMemory } from "./MemoryDialog";
-import { useMessages } from "./messages";
-import { act } from "./review/queue";
+import { readMemory } from "../MemoryDialog";
+import { useMessages } from "../messages";
+import { act } from "./queue";
 
 type Memory = Schemas["Memory"];
 type Props = {
