@@ -7,7 +7,7 @@ Only words are compared, so the answer is the same with or without a model. In d
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from memorytalk.base.wording import sentences
 from memorytalk.knowledge.recall.statements import Statement, overlap, share, size, statement_in
@@ -45,19 +45,27 @@ class Ruling:
         topic, or that all of them together have most of a longer ruling's words.
         """
         title, newer = statement_in(self.title), self._statements
-        said = [each for each in map(statement_in, sentences(older)) if each.words]
+        (said, spoken), words = _statements_in(older), [word for each in (title, *newer) for word in each.words]
+        if not overlap(words, spoken):
+            return False
 
         def is_settled(old: Statement) -> bool:
             return any(_are_alike(old, new, title.words) for new in newer)
 
         if not is_talk:
-            return bool(said) and all(map(is_settled, _demands(said)))
-        words = [word for each in (title, *newer) for word in each.words]
-        shared = share(words, [word for each in said for word in each.words])
+            return all(map(is_settled, _demands(said)))
+        shared = share(words, spoken)
         if shared >= _MOST and shared * size(words) >= _MANY_WORDS:
             return True
         topics = _topics(title.topic, newer[0].topic)
         return any(is_settled(old) or any(_is_in(topic, old.words) for topic in topics) for old in said)
+
+
+@lru_cache(maxsize=1024)
+def _statements_in(text: str) -> tuple[list[Statement], list[str]]:
+    """Return those that say something, and all their words."""
+    statements = [each for each in map(statement_in, sentences(text)) if each.words]
+    return statements, list(dict.fromkeys(word for each in statements for word in each.words))
 
 
 def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
