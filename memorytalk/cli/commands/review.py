@@ -123,7 +123,7 @@ def _rule_on_all(work: str, ruling: Ruling) -> None:
     done, refused = rulings.done, rulings.refused
     summary = f"{'Kept' if ruling == 'keep' else 'Discarded'} {len(done)} of {len(done) + len(refused)}."
     show(done, "\n".join([summary, *reversed(dict.fromkeys(filter(None, map(_how_to_undo, done))))]))
-    warn(*(warning for item in done for warning in item.warnings), *refused)
+    warn(*dict.fromkeys(warning for item in done for warning in item.warnings), *refused)
     sys.exit(bool(refused))
 
 
