@@ -112,7 +112,9 @@ def _review(
     with suppress(EOFError):
         for number, item in enumerate(queue, 1):
             show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
-            was_refused |= not _settle(item, one_key=sys.stdin.isatty() and not kind)
+            # An instruction takes a whole line, or typing "private" would press the key that shares it.
+            one_key = sys.stdin.isatty() and not kind and item.kind != "instruction"
+            was_refused |= not _settle(item, one_key=one_key)
     left = len(metas.review_queue(work=work, kind=kind, context=False))
     click.echo(f"\n{left:,} left to review." if left else "\nNothing left to review.")
     sys.exit(was_refused)
@@ -161,7 +163,7 @@ def _settle(item: ReviewItem, *, one_key: bool) -> bool:
 def _ask_and_act(item: ReviewItem, one_key: bool) -> Reviewed | None:
     """Return None if the item is skipped."""
     menu = ", ".join([*(f"{action.name} [{action.key}]" for action in item.actions), "skip [s], quit [q]"])
-    word, _, detail = _ask(menu, one_key=one_key).partition(" ")
+    word, _, detail = _ask(menu if one_key else f"{menu}, then Enter", one_key=one_key).partition(" ")
     word, detail = word.lower(), detail.strip()
     if word in ("q", "quit"):
         raise EOFError

@@ -1,3 +1,7 @@
+import os
+import pty
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
@@ -88,3 +92,19 @@ def test_the_command_shows_whose_words_are_whose_and_shares_only_when_told(insta
     assert "Shared" in instance.cli("review", stdin="t\n")
     assert "Wrote card Use pnpm, not npm" in instance.cli("review", stdin="p\n")
     assert instance.json("review") == []
+
+
+def test_typing_private_at_a_terminal_does_not_press_the_key_that_shares(instance):
+    with instance.workbench() as bench:
+        said = instruct(bench, bench.accounts.owner(""))
+    client = instance.start().client()
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"private\n")
+    try:
+        command = [sys.executable, "-m", "memorytalk", "review"]
+        subprocess.run(command, stdin=terminal, env=instance.env, start_new_session=True, timeout=30, check=True)
+    finally:
+        os.close(keyboard)
+        os.close(terminal)
+    memory = client.memories.get(said)
+    assert (memory.shared, memory.offers) == (False, [])
