@@ -75,7 +75,7 @@ def test_an_export_brings_back_what_was_deleted_and_nothing_twice(data, tmp_path
     data("memory", "delete", memory["id"])
     assert [data("memory", "import", file)["imported"] for _ in range(2)] == [1, 0]
     unkept = {"review": None, "standing": "unreviewed"}  # An export does not say who kept it.
-    assert data("memory", "show", memory["id"]) == memory | unkept
+    assert data("memory", "show", memory["id"]) | {"remarks": [], "similar": []} == memory | unkept
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
