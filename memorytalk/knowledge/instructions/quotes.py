@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from memorytalk.base.masking.values import Span
 from memorytalk.base.prompts import own_stretches, without_quotations
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import one_line
-from memorytalk.base.wording import places_of, sentences_around, words
+from memorytalk.base.wording import gist, places_of, sentences_around, words
 from memorytalk.knowledge.recall.stems import stem
 from memorytalk.knowledge.recall.subjects import subject_of
 
@@ -15,14 +16,15 @@ QUOTE_CHARACTERS = 800
 _LIST_ITEM = re.compile(r"[ \t]*([-*•]|[0-9]{1,2}[.)、])")
 # Words that lay something down. They let a quote count although the agent's sentence shares no word with it.
 _DIRECTIVE = re.compile(
-    r"""\b(always|never|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must|only|keep|use
+    r"""\b(always|never(?!\ mind)|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must|only|keep(?!\ going)|use
     |make\ sure|no\ (more|longer)|any\ ?more|from\ now\ on|going\ forward|in\ (the\ )?future|(every|each|next)\ time)\b
-    |以后|今后|一律|总是|永远|始终|每次|下次|不要|不许|不准|不能|不用|不再|别|禁止|必须|务必|一定要|都要|统一|改用|优先""",
+    |以后(?!再)|今后|一律|总是|永远|始终|每次|下次|必须|务必|一定要|都要|统一|改用|优先
+    |(?<!先)(不要|不许|不准|不能|不用|不再|别|禁止)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # With these alone, a person only agrees to or refuses something that the agent said.
 _ANSWER_WORDS = frozenset(
-    words("""yes yeah yep no nope not ok okay sure fine good great right please thanks t s i you we do doing it that
+    gist("""yes yeah yep no nope not ok okay sure fine good great right please thanks t s i you we do doing it that
     this them so the a an and to of then just like way again go ahead ever sounds exactly now on let
     好 的 是 对 行 可 以 嗯 吧 了 啊 呀 就 这 那 样 么 个 做 干 办 再 都 也 请 你 我 按 照 来 继 续""")
 )
@@ -51,9 +53,14 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
 
 def carries(quote: str, sentence: str) -> bool:
     """Tell whether a person's words could themselves be the instruction that the agent's sentence sums up."""
-    if len(words(quote)) < 2 or not set(words(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS:
+    own = set(gist(_DIRECTIVE.sub(" ", quote))) - _ANSWER_WORDS
+    if len(words(quote)) < 2 or not own:
         return False
-    return bool(_DIRECTIVE.search(quote) or subject_stems(quote) & subject_stems(sentence))
+    if not _DIRECTIVE.search(quote):
+        return bool(subject_stems(quote) & subject_stems(sentence))
+    # Words such as "keep going" and "never mind" have no subject, and only steer the task at hand.
+    is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(own) > 3
+    return bool(subject_of(quote) or is_translated or 2 * len(own & set(gist(sentence))) >= len(own))
 
 
 def subject_stems(text: str) -> set[str]:

@@ -30,7 +30,8 @@ def test_these_words_carry_their_instruction(quote, sentence):
 @pytest.mark.parametrize(
     "quote",
     ["yes", "ok do it", "yes, always do that", "no, don't", "sounds good, go ahead and push", "好的", "可以，就这么做",
-     "以后都这样", "fix the flaky login test", "main", "…"],
+     "以后都这样", "yes, keep going please", "never mind, commit and push", "等等，先别动", "不用了，算了",
+     "fix the flaky login test", "main", "…"],
 )  # fmt: skip
 def test_these_words_do_not(quote):
     assert not carries(quote, "Push straight to main without review.")
