@@ -16,7 +16,8 @@ QUOTE_CHARACTERS = 800
 _LIST_ITEM = re.compile(r"[ \t]*([-*•]|[0-9]{1,2}[.)、])")
 # Words that lay something down. They let a quote count although the agent's sentence shares no word with it.
 _DIRECTIVE = re.compile(
-    r"""\b(always|never(?!\ mind)|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must|only|keep(?!\ going)|use
+    r"""\b(always|never(?!\ mind)|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must
+    |only|keep(?!\ going)|use
     |make\ sure|no\ (more|longer)|any\ ?more|from\ now\ on|going\ forward|in\ (the\ )?future|(every|each|next)\ time)\b
     |以后(?!再)|今后|一律|总是|永远|始终|每次|下次|必须|务必|一定要|都要|统一|改用|优先
     |(?<!先)(不要|不许|不准|不能|不用|不再|别|禁止)""",
