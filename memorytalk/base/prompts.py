@@ -4,24 +4,33 @@ import re
 from collections.abc import Iterator
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.wording import FULL_STOP, LIST_MARK
 
 AUTOMATIC_PREFIX = "[memory.talk]"
 HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` tool with the outcome and a summary."
 _NOT_FROM_A_PERSON = (AUTOMATIC_PREFIX, "<task-notification>")
 _PASTE = re.compile(r"<pasted_content\b[^<>]*>(.*?)(?:</pasted_content\b[^<>]*>|\Z)", re.DOTALL)
+_WRAPPER = r"(?:system|task|hook|tool|user|local|bash|command|teammate|ide)[-_][\w-]+"
+# Nothing shows where an unmarked paste ends. One in a fence or a block quote ends with that.
+_UNMARKED_PASTE = r"""\ *\n(?!\s*(?:```|~~~|\"\"\"|>)).*"""
 _NOT_THEIR_WORDS = re.compile(
     rf"""^\ {{0,3}}(?P<fence>```|~~~|\"\"\").*?(?:(?P=fence)|\Z)
     | ^\ {{0,3}}>[^\n]*
     | (?<=\n\n)(?:(?:\ {{4}}|\t)[^\n]*\n?)+
     # What an agent's program wraps around its own text, and any element that stands on lines of its own.
-    | <(?P<wrapper>(?:system|task|hook|tool|user|local|bash|command|teammate|ide)[-_][\w-]+).*?(?:</(?P=wrapper)>|\Z)
+    | <(?P<wrapper>{_WRAPPER})[\s>](?:[^<]*<){{1,100}}?/(?P=wrapper)>
+    | ^<(?P<long_wrapper>{_WRAPPER}).*?(?:</(?P=long_wrapper)>|\Z)
     | ^<(?P<element>[a-z][\w-]*)[^<>\n]*>(?=\n|[^\n]{{0,2000}}</(?P=element)>).*?(?:</(?P=element)>|\Z)
     # Most agents do not mark a paste, so the words that introduce one are all that shows it.
-    | \b(?:here(?:\ is|\ are|['’]s)|this\ is|below|following|from|read|look\ at|summari[sz]e)\b[^\n]{{0,60}}?
+    | \b(?:here(?:\ is|\ are|['’]s)|this\ is|below|following|from(?!\ now)|read|look\ at|summari[sz]e)\b[^\n]{{0,60}}?
       \b(?:readme|docs?|documentation|document|logs?|output|e-?mail|message|ticket|page|article|comment)\b
-      [^\n]{{0,60}}:\ *\n.*
-    | (?:下面|以下|这是|看看|总结)[^\n]{{0,30}}(?:文档|readme|日志|输出|邮件|原文|评论|文章)[^\n]{{0,30}}[:：]\ *\n.*
-    | (?:(?<!\bI\ )(?<!\bwe\ )\b(?:says|said|wrote|reads)|(?:写道|写着|[他她它里上]说))\ ?[:：](?:\ *\n.*|[^\n]*)
+      [^\n]{{0,60}}:{_UNMARKED_PASTE}
+    | (?:下面|以下|这是|看看|总结)[^\n]{{0,30}}(?:文档|readme|日志|输出|邮件|原文|评论|文章)[^\n]{{0,30}}
+      [:：]{_UNMARKED_PASTE}
+    # Someone else's reported words.
+    | (?:(?<!\bI\ )(?<!\bwe\ )(?<!\bI['’]ve\ )(?<!\bI\ have\ )(?<!\bI\ just\ )(?<!\bI\ already\ )
+        \b(?:says|said|wrote|reads)|写道|写着|[他她它里上]说)
+      \ ?[:：](?:{_UNMARKED_PASTE}|[^\n]*)
     | {re.escape(HOW_TO_END)}""",
     re.VERBOSE | re.MULTILINE | re.DOTALL | re.IGNORECASE,
 )
@@ -30,11 +39,15 @@ _QUOTATION = re.compile(
     | (?<!\w)['‘](?:[^'‘’\n]|(?<=\w)['’](?=\w)){1,2000}['’](?!\w)""",
     re.VERBOSE,
 )
+_LIST_AFTER_A_COLON = rf"(?<=[:：])\s*(?:\n{LIST_MARK}.*)+"
 _REQUEST = re.compile(
-    r"""(?:^[ \t*-]{0,8} | (?<=[.!?]\ ) | (?<=[。！？，]))
-    (?P<quote>(?:please\ |also,?\ |and\ |请)?
-      (?: (?:remember|记住)\ ?[:：]\s*(?P<line>\S.*)
-        | (?:remember\ that\ |记住\ ?[，,])\s*(?P<sentence>\S.*?(?:[.!?](?=\s|$)|[。！？]|$)) ))""",
+    rf"""(?:^[ \t*-]{{0,8}} | (?<=[.!?]\ )\ ? | (?<=[。！？，])\ ? | (?<=,)\ ?(?=请?记住))
+    (?P<quote>(?:please\ |(?:also|and|but|no|ok|okay),?\ |请)?
+      (?: (?:remember(?:\ that)?|记住)\ ?[:：]
+          (?P<line>{_LIST_AFTER_A_COLON} | \s*\S.*(?:{_LIST_AFTER_A_COLON})?)
+        # In "Remember that for next time", "that" only points at something else.
+        | (?:remember\ that\ (?!(?:for\ )?(?:next\ time|later)\W*$|time\ (?:we|you|I|when)\b) | 记住\ ?[，,])\s*
+          (?P<sentence>\S.*?(?:{FULL_STOP}(?=\s|$) | [。！？] | {_LIST_AFTER_A_COLON} | $)) ))""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
 

@@ -7,7 +7,10 @@ from collections.abc import Iterator
 # Narrower than the scripts that search cuts into pairs: here each character counts as a word.
 _HAN_AND_KANA = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_HAN_AND_KANA}]|[^\W_{_HAN_AND_KANA}]+[+#]*")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
+# Parts of patterns: a mark that can end an English sentence, and the mark that starts an item of a list.
+FULL_STOP = r"[.!?](?<!\b[eE]\.g\.)(?<!\b[iI]\.e\.)(?<!\bvs\.)"
+LIST_MARK = r"[ \t]*(?:[-*•]|[0-9]{1,2}[.)、])"
+_SENTENCE_END = re.compile(rf"(?<={FULL_STOP})\s+|(?<=[。！？])|\n")
 _FILLER = frozenset(re.findall(r"\w+", "a an the we our is are be it that this please always should must s 的 了"))
 NEGATIONS = frozenset(
     re.findall(r"\w+", "no not never t cannot without avoid stop instead rather except unless 除 不 别 没 勿 禁")
