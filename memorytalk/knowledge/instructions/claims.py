@@ -31,8 +31,8 @@ _TOO_LONG = (
     f"The quote is over {QUOTE_CHARACTERS} characters, so it is unreviewed. Quote only the sentence that says it."
 )
 _NOT_FOUND = (
-    "The quote is not in a prompt that the person typed in this session, as far as is known yet. "
-    "It is unreviewed unless the transcript shows those words."
+    "The quote is not in a prompt that the person typed in this session, as far as is known yet, or it has been "
+    "overturned since. It is unreviewed unless the transcript shows that those words stand."
 )
 
 
@@ -123,7 +123,8 @@ class Claims:
         return _TOO_LONG if len(quote) > QUOTE_CHARACTERS else "" if carries(quote, draft.content) else _TOO_LITTLE
 
     def _statement(self, claim: Claim, user: str) -> Statement | None:
-        return self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
+        said = self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
+        return None if said is None or self._store.is_overturned(said) else said
 
     def _confirm(
         self, draft: Draft, claim: Claim, said: Statement, unreviewed: Memory | None = None

@@ -4,12 +4,14 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from typing import Any
 
 import sqlalchemy as sa
 
 from memorytalk.agents.reading.values import storable
 from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
 from memorytalk.base.prompts import is_from_a_person, requests_in, with_pastes_quoted
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, quotations_of
@@ -31,6 +33,7 @@ class Prompt:
     # The agent that received it, and where that was at the time.
     to: Recipient
     text: str
+    typed_at: str
     # None until the transcript has been read.
     round: str | None = None
 
@@ -75,7 +78,7 @@ class TypedPrompts:
         if session.is_delegated:
             self._senders.note(recipient.conversation, prompt, by=Actor(recipient.user, through_agent=True))
             return None
-        session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt)))
+        session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt), instant()))
         return heard
 
     def conversation_of(self, by: Actor, project: str | None) -> str | None:
@@ -126,4 +129,5 @@ class TypedPrompts:
 
 def _prompt_in(row: Any) -> Prompt:
     place = {name: getattr(row, name) for name in ("agent", "conversation", "user", "work", "worklet", "project")}
-    return Prompt(Recipient(**place), row.text, str(row.id))
+    typed_at = instant(datetime.fromtimestamp(row.time_ns / 1e9, UTC))
+    return Prompt(Recipient(**place), row.text, typed_at, str(row.id))

@@ -87,6 +87,13 @@ class InstructionStore:
                 if row.round is None and row.work == prompt.to.work and quotes(row.quote, prompt.text):
                     self._memories.mark(row.id, round=prompt.round)
 
+    def is_overturned(self, said: Statement) -> bool:
+        """Tell whether these words became an instruction that no longer holds, and have not been typed again since."""
+        ids = [row.id for row in self._said_in(said.prompt.to.conversation) if row.quote == said.words]
+        known = self._memories.by_ids(ids, by=Actor(said.speaker)).values()
+        from_this_prompt = [each for each in known if (each.said_at or "") >= said.prompt.typed_at]
+        return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
+
     def _is_shared(self, draft: Draft, said: Statement) -> bool:
         place = said.prompt.to
         if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:

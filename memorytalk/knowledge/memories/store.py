@@ -247,11 +247,15 @@ class Memories:
                 self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
-        """A wrong memory must not take a right one with it, so what it had retired comes back."""
+        """A wrong memory must not take a right one with it, so what it had retired comes back.
+
+        That is not so if it had itself been replaced, since something newer holds then.
+        """
         with self.db.write():
             memory = self._changeable(ref, by, base_rev)
             for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
-                self.mark(row.id, replaced_by=None)
+                if memory.replaced_by or memory.standing != "superseded":
+                    self.mark(row.id, replaced_by=memory.replaced_by)
             self.withdraw([memory])
 
     def withdraw(self, unwanted: Collection[Memory]) -> None:

@@ -183,3 +183,25 @@ def test_a_private_clash_reaches_git_only_once_it_is_shared(session, catch_up, b
     bench.remembering.edit(new.id, shared=True, by=bob)
     catch_up()
     assert len(bench.metas.read(Address("issue", bench.memories.get(new.id, by=bob).issue)).positions) == 2
+
+
+def test_dropping_one_that_no_longer_holds_revives_nothing(session, bench, alice):
+    first = (chat := session()).instruct(PNPM)
+    second = chat.instruct(NPM, replaces=first.id)
+    third = chat.instruct("Always install packages with bun", replaces=second.id)
+    bench.memories.delete(second.id, by=alice)
+    assert "pnpm" not in (brief := session().brief) and "bun" in brief
+    bench.remembering.promote(third.id, "shop/bun", by=alice)
+    bench.memories.delete(third.id, by=alice)
+    assert "pnpm" not in session().brief
+
+
+def test_overturned_words_count_again_only_when_they_are_typed_again(session, catch_up):
+    old = (chat := session()).instruct(PNPM)
+    chat.transcript.ask(PNPM)
+    chat.transcript.answer("Noted.")
+    new = chat.instruct(NPM, replaces=old.id)
+    assert chat.remember("Use pnpm.", PNPM, replaces=new.id).standing == "unreviewed"
+    catch_up()
+    assert new.id in (brief := session().brief) and PNPM not in brief
+    assert chat.instruct(PNPM, replaces=new.id).standing == "instructed"
