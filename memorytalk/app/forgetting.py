@@ -32,10 +32,8 @@ class Forgetting:
         memory = self._memories.get(ref, by=by)
         if with_round:
             self._blank_round(memory, by)  # First: after a crash, the memory is still there to try again with.
-        replaced = [each.id for each in self._memories.instructions() if each.replaced_by == memory.id]
         self._memories.delete(memory.id, by=by)
-        revived = [each.id for each in self._memories.by_ids(replaced, by=by).values() if each.is_in_force]
-        return Erased(id=memory.id, card=memory.card, revived=revived)
+        return Erased(id=memory.id, card=memory.card)
 
     def _blank_round(self, memory: Memory, by: Actor) -> None:
         rounds, withheld = self._conversations.stored, self._trace.withheld

@@ -18,8 +18,8 @@ export function EraseDialog({ memory, onDone, onClose }: Props) {
       }),
     {
       inline: true,
-      onDone: ({ revived }) => {
-        toast(revived?.length ? t.revived : t.done.erase);
+      onDone: () => {
+        toast(t.done.erase);
         onDone();
       },
     },

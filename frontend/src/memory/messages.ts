@@ -70,7 +70,6 @@ export const useMessages = defineMessages({
     eraseTitle: "Erase this memory?",
     eraseForGood: "It is erased for good, from search and from disk. This cannot be undone.",
     cardStays: (path: string) => `The card “${path}” stays, since git does not forget.`,
-    revived: "Erased. The instruction that it had replaced holds again.",
     withRound: "Also blank the round that it came from",
     withRoundHint: "The search index is then rebuilt. The agent's own transcript file is left as it is.",
 
@@ -187,7 +186,6 @@ export const useMessages = defineMessages({
     eraseTitle: "抹除这条记忆？",
     eraseForGood: "它将从搜索和磁盘中永久抹除，无法恢复。",
     cardStays: (path) => `卡片“${path}”仍会保留，因为 git 会留下历史。`,
-    revived: "已抹除。曾被它取代的指示重新生效。",
     withRound: "同时清空它所出自的那轮对话",
     withRoundHint: "随后会重建搜索索引。智能体自己的对话记录文件不受影响。",
 

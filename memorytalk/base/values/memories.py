@@ -104,5 +104,3 @@ class Erased:
     id: str
     # The card that it was promoted to, which stays.
     card: str | None
-    # The instructions that it had replaced, which hold again.
-    revived: list[str] = field(default_factory=list)

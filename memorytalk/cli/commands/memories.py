@@ -176,12 +176,6 @@ def delete(memory_id: str, with_round: bool) -> None:
     show(erased, f"Erased {erased.id}" + (" and its round" if with_round else ""))
     if erased.card:
         warn(f"It was promoted to the card {erased.card}, which git keeps.")
-    warn(
-        *(
-            f"It had replaced the instruction {each}, which holds again. Delete that too if it is wrong."
-            for each in erased.revived
-        )
-    )
 
 
 @memory.command()

@@ -249,12 +249,12 @@ class Memories:
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
         """A wrong memory must not take a right one with it, so what it had retired comes back.
 
-        That is not so if it had itself been replaced, since something newer holds then.
+        That is not so if it had itself been replaced, or if a person had overturned the older one with it.
         """
         with self.db.write():
             memory = self._changeable(ref, by, base_rev)
             for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
-                if memory.replaced_by or memory.standing != "superseded":
+                if memory.replaced_by or not (memory.is_instruction or memory.standing == "superseded"):
                     self.mark(row.id, replaced_by=memory.replaced_by)
             self.withdraw([memory])
 

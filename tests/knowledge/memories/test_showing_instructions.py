@@ -120,11 +120,12 @@ def test_the_commands_show_who_said_what_when_and_how_often_it_was_given(team):
     assert [each.owner for each in memories.search("money", is_instruction=False).memories] == ["bob"]
 
 
-def test_paths_are_edited_without_losing_the_words_and_dropping_says_what_holds_again(team):
+def test_paths_are_edited_without_losing_the_words_and_dropping_revives_nothing(team):
     edited = json.loads(team.cli("memory", "edit", team.new, "--path", "tax/**", "--path", "*.sql", "--json"))
     assert (edited["paths"], edited["quote"], edited["standing"]) == (["tax/**", "*.sql"], WORDS, "instructed")
     assert json.loads(team.cli("memory", "edit", team.new, "--path", "", "--json"))["paths"] == []
-    assert f"{team.old}, which holds again" in team.server.run("memory", "delete", team.new, "--user", "alice").stderr
+    team.cli("memory", "delete", team.new)
+    assert json.loads(team.cli("memory", "show", team.old, "--json"))["standing"] == "superseded"
 
 
 def test_the_consent_is_each_persons_own_and_says_what_it_changed(team):
