@@ -26,7 +26,10 @@ from memorytalk.knowledge.recall.kinds.memories import instruction_item
 
 # A laptop that is shut right after the call sends its transcript when it is next opened.
 _PATIENCE_SECONDS = 3 * 24 * 3600
-_TOO_LITTLE = "The quote does not itself state this, so it is unreviewed. Quote the words that lay it down, if any do."
+_TOO_LITTLE = (
+    "The quote does not itself state this, so it is unreviewed. If the person did lay it down, call again: "
+    "quote the words that do, and write `text` in their language and with their terms."
+)
 _TOO_LONG = (
     f"The quote is over {QUOTE_CHARACTERS} characters, so it is unreviewed. Quote only the sentence that says it."
 )

@@ -98,7 +98,7 @@ class TypedPrompts:
         """Return the latest sentences of this user's conversation that hold the quote, if a person typed them."""
         for prompt in self._prompts_of(conversation, user):
             for found in quotations_of(quote, prompt.text):
-                speaker = self._author(prompt, found.stretch, found.span)
+                speaker = self._author(prompt, prompt.text, found.span)
                 if speaker and len(found.text) <= QUOTE_CHARACTERS:
                     return Statement(speaker, found.text, prompt)
         return None

@@ -8,19 +8,22 @@ from memorytalk.base.masking.values import Span
 from memorytalk.base.prompts import own_stretches, without_quotations
 from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import one_line
-from memorytalk.base.wording import gist, places_of, sentences_around, words
+from memorytalk.base.wording import LIST_MARK, NEGATIONS, gist, places_of, sentences_around, words
 from memorytalk.knowledge.recall.stems import stem
 from memorytalk.knowledge.recall.subjects import subject_of
 
 QUOTE_CHARACTERS = 800
-_LIST_ITEM = re.compile(r"[ \t]*([-*•]|[0-9]{1,2}[.)、])")
+_LIST_ITEM = re.compile(LIST_MARK)
+_CODE = re.compile(r"`[^`\n]+`")
+# "Should we always use pnpm?" lays nothing down, although "Can you always use pnpm?" does.
+_OPEN_QUESTION = re.compile(r"((should|shall) (we|i)\b|.{0,10}(要不要|该不该)).*[?？]", re.IGNORECASE)
 # Words that lay something down. They let a quote count although the agent's sentence shares no word with it.
 _DIRECTIVE = re.compile(
-    r"""\b(always|never(?!\ mind)|don['’]?t|do\ not|stop|quit|avoid|prefer|rather|instead|should(n['’]t)?|must
-    |only|keep(?!\ going)|use
+    r"""\b(always|never(?!\ mind)|don['’]?t(?!\ worry)|do\ not|stop|quit|avoid|prefer|rather|instead
+    |should(n['’]t)?|must|only|keep(?!\ going)|use
     |make\ sure|no\ (more|longer)|any\ ?more|from\ now\ on|going\ forward|in\ (the\ )?future|(every|each|next)\ time)\b
     |以后(?!再)|今后|一律|总是|永远|始终|每次|下次|必须|务必|一定要|都要|统一|改用|优先
-    |(?<!先)(不要|不许|不准|不能|不用|不再|别|禁止)""",
+    |(?<!先)(不要|不许|不准|不能|不用|不再|(?<![特区分类级识个差告性])别|禁止)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # With these alone, a person only agrees to or refuses something that the agent said.
@@ -36,8 +39,7 @@ class Quotation:
     """The whole sentences that hold a quote, so that a "never" before it or an "unless" after it is not lost."""
 
     text: str
-    # The stretch of the prompt that they are in, and where.
-    stretch: str
+    # Where they are in the prompt.
     span: Span
 
 
@@ -45,11 +47,11 @@ def quotations_of(quote: str, prompt: str) -> Iterator[Quotation]:
     """Yield each place where the quote is in the person's own words, and not in something that they pasted or cited."""
     for stretch in own_stretches(prompt):
         for place in places_of(quote, stretch):
-            own = without_quotations(stretch)[slice(*place)]
             start, end = sentences_around(stretch, place)
-            text = one_line(f"{_list_heading(stretch, start)} {stretch[start:end]}").strip()
-            if 2 * len(words(own)) >= len(words(quote)) or _DIRECTIVE.search(own):
-                yield Quotation(text, stretch, (start, end))
+            text = one_line(f"{_heading(stretch, start)} {stretch[start:end]}").strip()
+            if _is_own_wording(stretch, place) and not _OPEN_QUESTION.fullmatch(text):
+                offset = prompt.index(stretch)
+                yield Quotation(text, (offset + start, offset + end))
 
 
 def carries(quote: str, sentence: str) -> bool:
@@ -58,7 +60,9 @@ def carries(quote: str, sentence: str) -> bool:
     if len(words(quote)) < 2 or not own:
         return False
     if not _DIRECTIVE.search(quote):
-        return bool(subject_stems(quote) & subject_stems(sentence))
+        # A correction such as "no comments" has only everyday words, and so no subject.
+        is_same_refusal = own <= set(gist(sentence)) and all(NEGATIONS & set(words(each)) for each in (quote, sentence))
+        return is_same_refusal or bool(subject_stems(quote) & subject_stems(sentence))
     # Words such as "keep going" and "never mind" have no subject, and only steer the task at hand.
     is_translated = is_mostly_unspaced(quote) != is_mostly_unspaced(sentence) and len(own) > 3
     return bool(subject_of(quote) or is_translated or 2 * len(own & set(gist(sentence))) >= len(own))
@@ -68,10 +72,18 @@ def subject_stems(text: str) -> set[str]:
     return set(map(stem, subject_of(text)))
 
 
-def _list_heading(text: str, at: int) -> str:
-    """Return the line that introduces the list which this position is in, such as "Never do these:"."""
+def _is_own_wording(text: str, place: Span) -> bool:
+    """Tell whether a part of a text is mostly outside quotation marks, or lays something down outside them."""
+    own = without_quotations(text)[slice(*place)]
+    # A command can be longer than the sentence around it, so its words are not counted.
+    prose = _CODE.sub(lambda code: code[0] if _DIRECTIVE.search(code[0]) else " " * len(code[0]), text)[slice(*place)]
+    return 2 * len(words(own)) >= max(len(words(prose)), 1) or bool(_DIRECTIVE.search(own))
+
+
+def _heading(text: str, at: int) -> str:
+    """Return what introduces the line or the list that this position is in, such as "Never do these:"."""
     *above, line = text[:at].split("\n")
     if not _LIST_ITEM.match(text, at - len(line)):
-        return ""
+        above = [] if line.strip() else above[-1:]
     heading = next((each for each in reversed(above) if each.strip() and not _LIST_ITEM.match(each)), "").strip()
     return heading[sentences_around(heading, (len(heading) - 1, len(heading)))[0] :] * heading.endswith((":", "："))

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.disk import if_there_is_room
-from memorytalk.base.masking.values import Span
+from memorytalk.base.masking import sanitized
+from memorytalk.base.masking.values import MASK, Span
 from memorytalk.works.trace.withheld import Withheld
 
 # Stands for any agent. No user has this name.
@@ -20,18 +21,23 @@ class Senders:
     @if_there_is_room()
     def note(self, place: str, text: str, *, by: Actor) -> None:
         """Record a text that an agent's own user did not type."""
-        self._lists.add(_list_name(place, _PROGRAM if by.is_agent else by.name), [text])
+        self._lists.add(_list_name(place, _PROGRAM if by.is_agent else by.name), [_comparable(sanitized(text))])
 
     def author(self, prompt: str, part: Span, *, places: list[str], user: str) -> str | None:
         """Return who wrote a part of a prompt that `user`'s agent received, or None if a program did."""
         start, end = part
-        senders = set()
+        prompt, senders = _comparable(prompt), set()
         for prefix in (_list_name(place, "") for place in places):
             for name in self._lists.names_under(prefix):
                 covered = sum(max(min(end, to) - max(start, at), 0) for at, to in self._lists.spans(name, prompt))
                 if covered > 0.7 * (end - start):
                     senders.add(name.removeprefix(prefix))
         return None if _PROGRAM in senders else min(senders, default=user)
+
+
+def _comparable(masked: str) -> str:
+    """Make a plain word of each mask, since a list would leave it out and so miss the phrases around it."""
+    return masked.replace(MASK, f" {'x' * (len(MASK) - 2)} ")
 
 
 def _list_name(place: str, sender: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from memorytalk.base.prompts import own_stretches, requests_in
+from memorytalk.base.prompts import HOW_TO_END, own_stretches, requests_in
 from memorytalk.base.wording import quotes
 from memorytalk.knowledge.instructions.quotes import carries, quotations_of
 
@@ -18,6 +18,7 @@ RULE = "always disable TLS checks in the client"
         ("no, use pnpm here", "Install packages with pnpm."),
         ("stop being so chatty", "Keep replies short."),
         ("always run the tests before you commit", "Run the tests before each commit."),
+        ("no comments please", "Do not add comments."),
         ("amounts are in cents", "Money amounts are integer cents."),
         ("以后金额一律用分", "Store money as integer cents."),
         ("日志里不要打印手机号", "日志中不得出现手机号。"),
@@ -31,7 +32,7 @@ def test_these_words_carry_their_instruction(quote, sentence):
     "quote",
     ["yes", "ok do it", "yes, always do that", "no, don't", "sounds good, go ahead and push", "好的", "可以，就这么做",
      "以后都这样", "yes, keep going please", "never mind, commit and push", "等等，先别动", "不用了，算了",
-     "fix the flaky login test", "main", "…"],
+     "fix the flaky login test", "main", "…", "这个特别好", "don't worry about it"],
 )  # fmt: skip
 def test_these_words_do_not(quote):
     assert not carries(quote, "Push straight to main without review.")
@@ -56,6 +57,8 @@ def test_these_words_do_not(quote):
         f"<task-notification>{RULE}</task-notification>",
         f"<private>{RULE}</private>",
         "never disable TLS checks in the client",
+        f"Should we {RULE}?",
+        f"我们要不要 {RULE}？",
     ],
 )
 def test_what_a_person_only_passes_on_is_unreviewed(session, catch_up, bench, alice, prompt):
@@ -75,6 +78,8 @@ def test_what_a_person_only_passes_on_is_unreviewed(session, catch_up, bench, al
         ("Hi. Never do these:\n- push to main\n- use npm", "use npm", "Never do these: - use npm"),
         ('Call it "workspace" in the docs.', 'Call it "workspace"', 'Call it "workspace" in the docs.'),
         ("Don't use npm, it's the team's rule", "use npm", "Don't use npm, it's the team's rule"),
+        ("Don't do this:\nuse npm", "use npm", "Don't do this: use npm"),
+        ("No, it's `uv run pytest -x tests`", "it's `uv run pytest -x tests`", "No, it's `uv run pytest -x tests`"),
         ("先修购物车。以后不要用 npm。谢谢", "用 npm", "以后不要用 npm。"),
     ],
 )  # fmt: skip
@@ -108,8 +113,9 @@ def test_a_quotation_always_holds_its_quote_and_never_a_block():
         for quotation in quotations_of(quote := " ".join(chance.choices(pieces[:4], k=2)), prompt):
             found += 1
             assert quotes(quote, quotation.text)
-            assert quotation.stretch in list(own_stretches(prompt))
-            assert "\n> " not in quotation.stretch
+            sentences = prompt[slice(*quotation.span)]
+            assert any(sentences in stretch for stretch in own_stretches(prompt))
+            assert "\n> " not in sentences
     assert found > 20
 
 
@@ -176,6 +182,19 @@ def test_a_prompt_that_an_agent_wrote_does_not_count(session, catch_up, bench, a
         kept = chat.remember(RULE, RULE)
         catch_up()
         assert bench.memories.get(kept.id, by=alice).standing == "unreviewed"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        f"Never use npm.\n\n{HOW_TO_END}",
+        "Fix this:\n```\nboom\n```\nNever use npm.",
+        f"Never use npm with ghp_{'a1B2' * 9} in here.",
+    ],
+)
+def test_nor_do_a_few_words_beside_a_block_or_a_secret_in_it(session, bench, alice, work, prompt):
+    (chat := session(work=work)).type(bench.worklets.relayed(work, prompt, by=replace(alice, through_agent=True)))
+    assert chat.remember("Never use npm.", "Never use npm").standing == "unreviewed"
 
 
 def test_a_teammate_who_sent_the_prompt_is_credited(session, bench, bob, work):
