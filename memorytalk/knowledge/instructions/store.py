@@ -75,7 +75,7 @@ class InstructionStore:
                 fingerprint=fingerprint,
             )
             with self._memories.db.write():
-                is_known = any(_overlap(row.quote, said.words) for row in self._said_in(place.conversation))
+                is_known = any(quotes(said.words, row.quote) for row in self._said_in(place.conversation))
                 if not (is_known or self._memories.has_fingerprint(fingerprint, by=speaker)):
                     self.record(draft, said)
 
@@ -104,7 +104,7 @@ class InstructionStore:
         is_current = known.is_instruction and not (known.replaced_by or known.card)
         if not is_current or known.namespace not in (None, draft.namespace):
             return False
-        if self._is_bare_request(known, said):
+        if self._is_bare_request(known, said) and not draft.fingerprint:
             return True
         # One sentence can hold two instructions, so the same words are a repeat only in another session.
         is_said_again = said.prompt.to.conversation not in self._sessions(known) if known.quote == said.words else False

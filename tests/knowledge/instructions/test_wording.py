@@ -61,3 +61,9 @@ def test_an_abbreviation_does_not_cut_off_a_never():
 )
 def test_a_request_is_kept_whole(prompt, kept):
     assert [content for content, _ in requests_in(prompt)] == kept
+
+
+def test_a_request_that_adds_to_an_earlier_one_is_kept(session):
+    (chat := session()).type("Remember that we use npm")
+    chat.type("Remember that we use npm only in CI")
+    assert "only in CI" in session().brief
