@@ -42,7 +42,9 @@ class InstructionStore:
         draft = replace(draft, **checked_values(draft))
         with self._memories.db.write():
             repeated = [each for each in self._memories.instructions() if self._repeats(draft, said, each)]
-            same = next((each for each in repeated if _covers(each, draft, speaker)), None)
+            # Each person has their own, so that a teammate who changes their mind does not take it away.
+            own = [each for each in repeated if each.owner == speaker.name]
+            same = next((each for each in own if each.shared or not draft.shared), None)
             memory = same or unreviewed or self._plain_twin(draft, speaker) or self._memories.add(draft, by=speaker)
             marks: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
             if not same:
@@ -52,9 +54,10 @@ class InstructionStore:
             elif self._is_bare_request(same, said) and not draft.fingerprint:
                 marks |= {"content": draft.content, "paths": draft.paths, "review": None}
             # One that was private and is now said to the team goes on as the shared one.
-            merged = [each for each in repeated if each.owner == speaker.name and each != memory and not each.shared]
+            merged = [each for each in own if each != memory and not each.shared]
             merged += [unreviewed] if unreviewed and same else []
-            sessions = {place.conversation}.union(*(self._sessions(each) for each in (memory, *merged)))
+            counted = [memory, *merged, *(each for each in repeated if each.shared)]
+            sessions = {place.conversation}.union(*map(self._sessions, counted))
             self._memories.mark(memory.id, sessions=sorted(sessions), **marks)
             for each in merged:
                 self._memories.mark(each.id, replaced_by=memory.id, claim=None)
@@ -133,12 +136,6 @@ class InstructionStore:
         query = sa.select(*(memories.c[name] for name in ("id", "quote", "round", "work", "sessions")))
         rows = self._memories.db.rows(query.where(memories.c.said_at.is_not(None), memories.c.quote.is_not(None)))
         return [row for row in rows if conversation in (row.sessions or ())]
-
-
-def _covers(known: Memory, draft: Draft, speaker: Actor) -> bool:
-    """Tell whether a saying can count toward a known instruction without showing the team something private."""
-    is_own = known.owner == speaker.name
-    return known.shared if draft.shared else is_own
 
 
 def _overlap(one: str, other: str) -> bool:

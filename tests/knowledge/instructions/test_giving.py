@@ -205,3 +205,10 @@ def test_overturned_words_count_again_only_when_they_are_typed_again(session, ca
     catch_up()
     assert new.id in (brief := session().brief) and PNPM not in brief
     assert chat.instruct(PNPM, replaces=new.id).standing == "instructed"
+
+
+def test_what_two_people_said_is_given_once_and_outlasts_one_changing_their_mind(session, bench, alice, bob, work):
+    hers, his = session(work=work).instruct(PNPM), session(by=bob, work=work).instruct(PNPM)
+    assert (his.owner, his.times_said, his.offers, session().brief.count(PNPM)) == ("bob", 2, ["card"], 1)
+    bench.memories.delete(hers.id, by=alice)
+    assert f'bob said: "{PNPM}"' in session().brief
