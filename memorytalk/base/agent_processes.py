@@ -24,16 +24,12 @@ class AgentProcesses:
 
     def __init__(self, home: Path) -> None:
         self._folder = home / AGENT_PROCESSES
+        # One agent can be several processes, such as a launcher and its program, but only one of them runs its hooks.
+        self._hook_runners = self._folder / ".hook-runners"
 
     def add(self, agent: str, pid: int) -> str:
         """Record that this process is the agent, and return its key."""
-        file = self._folder / _key(psutil.Process(pid))
-        if not file.exists():
-            for ended in (each for each in self._folder.glob("[!.]*") if not is_running(each.name)):
-                ended.unlink(missing_ok=True)
-            with suppress(OSError):  # A full disk must not cost the agent its brief.
-                write_atomically(file, agent, durable=False)
-        return file.name
+        return _record(self._folder, agent, psutil.Process(pid))
 
     def hear_from(self, agent: str, hook_pid: int) -> str | None:
         """Record the agent that started a hook, and return its key.
@@ -47,25 +43,22 @@ class AgentProcesses:
             if not _is_named(parent, agent) and _runs_one_command(parent):
                 parent = next(above)
             if _is_named(parent, agent):
+                _record(self._hook_runners, agent, parent)
                 # Several agents are a launcher that starts the real program under the same name.
                 launchers = list(takewhile(lambda process: _is_named(process, agent), above))
                 return self.add(agent, [parent, *launchers][-1].pid)
-        return next((key for key, its in self._recorded_above(hook_pid) if its == agent), None)
+            if key := next((key for key, its in _recorded_above(self._folder, hook_pid) if its == agent), None):
+                _record(self._hook_runners, agent, parent)
+            return key
+        return None
 
     def agent_above(self, pid: int) -> str | None:
         """Return the name of the nearest recorded agent that this process descends from."""
-        return next((agent for _, agent in self._recorded_above(pid)), None)
+        return next((agent for _, agent in _recorded_above(self._folder, pid)), None)
 
     def is_delegated(self, hook_pid: int) -> bool:
         """Tell whether the agent that ran a hook was itself started by an agent, as `claude -p` can be."""
-        return len(list(self._recorded_above(hook_pid))) > 1
-
-    def _recorded_above(self, pid: int) -> Iterator[tuple[str, str]]:
-        if recorded := {file.name: file for file in self._folder.glob("[!.]*")}:
-            with suppress(psutil.Error, FileNotFoundError):
-                for key in map(_key, _ancestors(pid)):
-                    if key in recorded:
-                        yield key, recorded[key].read_text()
+        return len(list(_recorded_above(self._hook_runners, hook_pid))) > 1
 
 
 def is_running(key: str) -> bool:
@@ -73,6 +66,24 @@ def is_running(key: str) -> bool:
         process = psutil.Process(int(key.partition("-")[0]))
         return _key(process) == key and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def _record(folder: Path, agent: str, process: psutil.Process) -> str:
+    file = folder / _key(process)
+    if not file.exists():
+        for ended in (each for each in folder.glob("[!.]*") if not is_running(each.name)):
+            ended.unlink(missing_ok=True)
+        with suppress(OSError):  # A full disk must not cost the agent its brief.
+            write_atomically(file, agent, durable=False)
+    return file.name
+
+
+def _recorded_above(folder: Path, pid: int) -> Iterator[tuple[str, str]]:
+    if recorded := {file.name: file for file in folder.glob("[!.]*")}:
+        with suppress(psutil.Error, FileNotFoundError):
+            for key in map(_key, _ancestors(pid)):
+                if key in recorded:
+                    yield key, recorded[key].read_text()
 
 
 def _key(process: psutil.Process) -> str:
