@@ -56,6 +56,8 @@ class HookCall:
     # As the agent spells the event.
     name: str
     prompt: str
+    # Text that nobody typed, but that the agent's transcript or a later hook will show as a person's prompt.
+    generated_prompt: str
     # Why a session starts, such as `startup`, `resume` or `compact`.
     source: str
     is_resumed: bool
@@ -79,6 +81,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         event=event,
         name=name,
         prompt=_text_of(payload.get("prompt")) if event is Event.PROMPT else "",
+        generated_prompt=_text_of(payload.get("generated_prompt")),
         source=str(payload.get("source") or ""),
         is_resumed=event is Event.SESSION_START and payload.get("source") == "resume",
         subagent=printable(str(payload["agent_id"]))[:100] if payload.get("agent_id") else None,

@@ -24,6 +24,7 @@ _SENT = (
     "cwd",
     "source",
     "prompt",
+    "submitted_prompt",
     "agent_id",
     "tool_name",
     "tool_input",

@@ -15,6 +15,7 @@ from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
 
 _STATUSES: dict[str, Activity] = {"idle": "idle", "busy": "busy", "waiting": "blocked"}
+_SCHEDULING_TOOLS = ("CronCreate", "ScheduleWakeup")
 
 
 class Claude(Agent):
@@ -71,6 +72,13 @@ class Claude(Agent):
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
         settings = SettingsFile(self.data_folder(environment) / "settings.json")
         return edits.switched_off(settings, ("disableAllHooks", True))
+
+    def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        """When a prompt that the agent has scheduled comes due, its hook looks just like a typed one's."""
+        match payload:
+            case {"tool_name": tool, "tool_input": {"prompt": prompt}} if tool in _SCHEDULING_TOOLS:
+                return {**payload, "generated_prompt": prompt}
+        return payload
 
     def hook_output(self, event: str, text: str) -> str:
         return common.hook_output(event, text)

@@ -8,7 +8,7 @@ from typing import Any
 from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
 from memorytalk.agents.opencode.settings import OpenCodeSettings
-from memorytalk.agents.opencode.transcript import FOLDER, OpenCodeReader
+from memorytalk.agents.opencode.transcript import FOLDER, OpenCodeReader, unquoted
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.json_text import JSONC
 from memorytalk.agents.settings.link import Link
@@ -64,6 +64,8 @@ class OpenCode(Agent):
         return edits.switched_off(deciding[-1], (f"mcp.{MCP_NAME}.enabled", False)) if deciding else None
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        if isinstance(prompt := payload.get("prompt"), str):
+            return {**payload, "prompt": unquoted(prompt)}
         return common.with_tool_named(payload, _TOOLS)
 
     def hook_output(self, event: str, text: str) -> str:

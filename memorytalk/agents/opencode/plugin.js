@@ -8,6 +8,8 @@ const EDITING = /^(edit|write|apply_patch)$/;
 export const MemoryTalk = async ({ directory }, { command, folder }) => {
   if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
   const [parents, births, messages, started, written] = [new Map(), new Map(), new Map(), new Set(), new Set()];
+  // A slash command as it was typed: by its session until its message is made, and then by that message.
+  const commands = new Map();
   const transcript = (session) => join(folder, `${session}.jsonl`);
   const root = (session) => (parents.get(session) ? root(parents.get(session)) : session);
 
@@ -33,7 +35,8 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
     const subagent = parents.get(part.sessionID) ? true : undefined;
     const file = subagent ? join(folder, root(part.sessionID), `agent-${part.sessionID}.jsonl`) : transcript(part.sessionID);
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    appendFileSync(file, `${JSON.stringify({ time: Date.now(), role, model: modelID, directory, subagent, part })}\n`);
+    const record = { time: Date.now(), role, model: modelID, directory, subagent, command: commands.get(part.messageID), part };
+    appendFileSync(file, `${JSON.stringify(record)}\n`);
   }
 
   return {
@@ -46,8 +49,14 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
       if (told[type]) await hook(told[type], properties.sessionID);
     },
 
+    async "command.execute.before"({ sessionID, command: name, arguments: rest }) {
+      commands.set(sessionID, `/${name} ${rest}`.trim());
+    },
+
     async "chat.message"({ sessionID }, { message, parts }) {
-      const prompt = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : [])).join("\n");
+      if (commands.has(sessionID)) commands.set(message.id, commands.get(sessionID)).delete(sessionID);
+      const texts = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? [part.text] : []));
+      const prompt = commands.get(message.id) ?? texts.join("\n");
       if (!started.has(sessionID)) await hook("SessionStart", sessionID, { source: parents.has(sessionID) ? "startup" : "resume" });
       started.add(sessionID);
       const text = await hook(parents.get(sessionID) ? "SubagentStart" : "UserPromptSubmit", sessionID, { prompt });

@@ -3,6 +3,7 @@
 A subagent's parts go to `memory-talk/<session>/agent-<its session>.jsonl`.
 """
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -21,6 +22,13 @@ from memorytalk.agents.reading.values import (
 )
 
 FOLDER = "memory-talk"
+_QUOTED_ARGUMENT = re.compile(r'"((?:[^"]|(?<=\\)")*)"')
+
+
+def unquoted(prompt: str) -> str:
+    """`opencode run` puts quotation marks around an argument that has a space, and escapes those inside it."""
+    argument = _QUOTED_ARGUMENT.fullmatch(prompt)
+    return argument[1].replace('\\"', '"') if argument else prompt
 
 
 class OpenCodeReader:
@@ -39,12 +47,10 @@ class OpenCodeReader:
                 return
             case "user", _ if record.get("subagent"):  # Its task, which the parent's call already holds.
                 yield TurnStarted(at)
-            case "user", {"type": "text", "text": text}:
+            case "user", {"type": "text", "text": text} | {"type": "subtask", "prompt": text}:
                 yield TurnStarted(at)
-                yield Said(at, "human", text)
-            case "user", {"type": "subtask", "prompt": text}:  # A slash command that runs in a subagent.
-                yield TurnStarted(at)
-                yield Said(at, "human", text)
+                # A slash command's part holds the command's file, which nobody typed.
+                yield Said(at, "human", record.get("command") or unquoted(text))
             case "assistant", {"type": "text", "text": text}:
                 yield Said(at, "assistant", text)
             case _, {"type": "tool", "callID": call, "tool": name, "state": state}:

@@ -7,7 +7,7 @@ from typing import Any
 
 from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
-from memorytalk.agents.qwen.transcript import QwenReader
+from memorytalk.agents.qwen.transcript import QwenReader, without_attached_files
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.json_text import COMMENTED_JSON
 from memorytalk.agents.settings.link import Link
@@ -22,6 +22,7 @@ _MAC_SYSTEM_FOLDER = Path("/Library/Application Support/QwenCode")
 _QUOTE_MARK = re.compile(r"^>(?= |$)", re.MULTILINE)
 _FULL_WIDTH_BRACKETS = str.maketrans("<>", "＜＞")
 _ABOUT_BRACKETS = "(Above, ＜ and ＞ stand for the ASCII less-than and greater-than signs. Write those in code.)"
+_SLASH_COMMAND = re.compile(r"/[\w:-]+(\s|$)")
 _INPUT_BOX = re.compile(r"^─+\n[>*] ", re.MULTILINE)
 
 
@@ -74,9 +75,15 @@ class Qwen(Agent):
         return edits.switched_off(settings, ("disableAllHooks", True))
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
-        if payload.get("hook_event_name") == Event.PROMPT and not payload.get("prompt"):  # After each tool's result.
+        if payload.get("hook_event_name") != Event.PROMPT:
+            return common.with_tool_named(payload, _TOOLS)
+        if not payload.get("prompt"):  # After each tool's result.
             return {**payload, "hook_event_name": Event.TURN_START}
-        return common.with_tool_named(payload, _TOOLS)
+        # `prompt` has a command's file in place of the command. `submitted_prompt` has no long paste, only its label.
+        prompt, submitted = str(payload["prompt"]), str(payload.get("submitted_prompt"))
+        if _SLASH_COMMAND.match(submitted):
+            return {**payload, "prompt": submitted, "generated_prompt": prompt.replace(submitted, "").strip()}
+        return {**payload, "prompt": without_attached_files(prompt)}
 
     def hook_output(self, event: str, text: str) -> str:
         return common.hook_output(

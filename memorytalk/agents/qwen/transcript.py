@@ -16,6 +16,16 @@ from memorytalk.agents.reading.values import (
     text_of,
 )
 
+_ATTACHED_FILES = "\n--- Content from referenced files ---"
+# How soon a slash command's own prompt follows it. If the command was stopped, a later prompt is the person's.
+_EXPANSION_NS = 10 * 10**9
+
+
+def without_attached_files(prompt: str) -> str:
+    """Qwen appends the text of each file that a prompt names with `@`."""
+    typed, mark, _ = prompt.partition(_ATTACHED_FILES)
+    return typed.rstrip() if mark else prompt
+
 
 class QwenReader:
     past = PastConversations(kind="qwen", folder="projects", setting="QWEN_PROJECTS", pattern="chats/**/*.jsonl")
@@ -29,15 +39,18 @@ class QwenReader:
         at = iso_ns(record["timestamp"])
         yield from moved(at, record.get("cwd"))
         match record:
+            case {"subtype": "slash_command", "systemPayload": {"sentToModel": True, "rawCommand": command}}:
+                notes["command_at"] = at  # The next prompt is the command's file, which nobody typed.
+                yield TurnStarted(at)
+                yield Said(at, "human", command)
+            case {"type": "user"} if "command_at" in notes and at - notes.pop("command_at") < _EXPANSION_NS:
+                return
             case {"type": "user", "message": {"parts": parts}}:
                 yield TurnStarted(at)
-                is_typed = record.get("provenance", "real_user") == "real_user" and not record.get("isSidechain")
-                if is_typed:  # A hook's text is a part of its own.
-                    yield Said(
-                        at,
-                        "human",
-                        text_of([part for part in parts if not part.get("text", "").lstrip().startswith("<qwen:")]),
-                    )
+                if record.get("provenance", "real_user") == "real_user" and not record.get("isSidechain"):
+                    # A hook's text is a part of its own.
+                    own = [part for part in parts if not part.get("text", "").lstrip().startswith("<qwen:")]
+                    yield Said(at, "human", without_attached_files(text_of(own)))
             case {"type": "assistant", "message": {"parts": parts}}:
                 if text := text_of([part for part in parts if not part.get("thought")]):
                     yield Said(at, "assistant", text)

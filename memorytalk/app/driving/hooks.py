@@ -56,6 +56,8 @@ class Hooks:
         if call.subagent and not call.event.is_within_turn:
             return ""
         turn = self._turn(agent, call, payload, by)
+        if call.generated_prompt:
+            self._claims.hear_generated(turn.recipient, call.generated_prompt)
         if not (call.subagent or call.event.is_within_turn):
             self._claims.hear_prompt(turn.recipient, call.prompt, is_delegated=self._registry.is_delegated(call, by))
         elif call.event.follows_tool:

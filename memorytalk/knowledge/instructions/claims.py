@@ -96,6 +96,10 @@ class Claims:
         if typed := self._prompts.hear(recipient, prompt, is_delegated=is_delegated):
             self._store.read_prompt(typed)
 
+    def hear_generated(self, recipient: Recipient, prompt: str) -> None:
+        """Take note of a prompt that a program wrote, so that no quote from it counts."""
+        self._prompts.note_generated(recipient, prompt)
+
     @if_there_is_room()
     def hear_tool(self, tool: ToolCall, recipient: Recipient) -> None:
         """The hook after a call to `remember` names its conversation, which the call could only guess at."""

@@ -76,10 +76,14 @@ class TypedPrompts:
         if not (prompt and is_from_a_person(prompt)):
             return None
         if session.is_delegated:
-            self._senders.note(recipient.conversation, prompt, by=Actor(recipient.user, through_agent=True))
+            self.note_generated(recipient, prompt)
             return None
         session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt), instant()))
         return heard
+
+    def note_generated(self, recipient: Recipient, prompt: str) -> None:
+        conversation = recipient.conversation.partition("/")[0]  # A subagent's is named after its parent's.
+        self._senders.note(conversation, prompt, by=Actor(recipient.user, through_agent=True))
 
     def conversation_of(self, by: Actor, project: str | None) -> str | None:
         """Return the conversation that a tool call most likely comes from: the caller's latest in that place."""

@@ -127,6 +127,46 @@ def test_a_qwen_branch_holds_only_its_own_rounds(follow):
     assert said(follow("qwen", [copied | {"forkedFrom": {"sessionId": "a"}}, own])) == ["own"]
 
 
+def test_a_qwen_prompt_is_what_was_typed_without_the_files_that_it_brings(follow):
+    def prompt(*texts):
+        return {"type": "user", "message": {"parts": [{"text": text} for text in texts]}}
+
+    def slash(text, *, is_sent=True):
+        payload = {"phase": "invocation", "rawCommand": text, "sentToModel": is_sent}
+        return {"type": "system", "subtype": "slash_command", "systemPayload": payload}
+
+    attaching = prompt("see @a.md", "\n--- Content from referenced files ---", "Its text", "\n--- End of content ---")
+    after_a_stopped_command = prompt("own") | {"timestamp": "2026-03-02T09:01:00Z"}
+    records = [slash("/ship it"), prompt("Expanded"), slash("/help", is_sent=False), attaching, slash("/lint")]
+    assert said(follow("qwen", [*records, after_a_stopped_command])) == ["/ship it", "see @a.md", "/lint", "own"]
+
+
+@pytest.mark.parametrize(
+    ("payload", "typed"),
+    [
+        ({"prompt": "see @a.md\n--- Content from referenced files ---\nIts text"}, "see @a.md"),
+        ({"prompt": "Expanded\n\n/ship it", "submitted_prompt": "/ship it"}, "/ship it"),
+        ({"prompt": "A long paste", "submitted_prompt": "[Pasted Content 2000 chars]"}, "A long paste"),
+    ],
+)
+def test_qwens_hook_reports_what_was_typed(payload, typed):
+    assert known_agents()["qwen"].translated({"hook_event_name": "UserPromptSubmit", **payload})["prompt"] == typed
+
+
+@pytest.mark.parametrize(
+    ("text", "typed"), [(r'"Never say \"soon\"."', 'Never say "soon".'), ('"This" or "that"', '"This" or "that"')]
+)
+def test_an_opencode_prompt_loses_the_quotation_marks_that_run_adds(follow, text, typed):
+    assert said(follow("opencode", [{"role": "user", "part": {"type": "text", "text": text}}])) == [typed]
+    assert known_agents()["opencode"].translated({"prompt": text})["prompt"] == typed
+
+
+def test_an_opencode_command_is_read_as_it_was_typed(follow):
+    parts = [{"type": "text", "text": "Expanded"}, {"type": "subtask", "prompt": "Expanded"}]
+    records = [{"role": "user", "command": "/ship it", "part": part} for part in parts]
+    assert said(follow("opencode", records)) == ["/ship it", "/ship it"]
+
+
 def test_a_kimi_fork_holds_only_its_own_rounds_and_commands(tmp_path):
     def typed(text, **origin):
         return {"type": "context.append_message", "message": {"origin": {"kind": "user"} | origin, "content": text}}
