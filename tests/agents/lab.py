@@ -21,6 +21,15 @@ SETTINGS = {
 }
 
 
+def remembering(quote, **more):
+    """A step in which the model says that the person gave an instruction in these words."""
+    return {"tool": "mcp__memory_talk__remember", "input": {"text": quote, "quote": quote, **more}}
+
+
+def standings(api):
+    return {memory.content: memory.standing for memory in api.memories.page().memories if not memory.is_note}
+
+
 class Lab:
     def __init__(self, instance):
         self.instance, self.root, self.model = instance, instance.root, MockModel()
@@ -168,6 +177,16 @@ class Seat:
         if self.agent == "kimi":
             self.until(lambda: "Approve once" in self.screen(), "a question")
             self.press("Enter")
+
+    def approve_until(self, answer):
+        """Allow each tool that the agent asks about, until it gives this answer."""
+
+        def has_answered():
+            if self.state() == "blocked":  # A dialog ignores keys for its first moment.
+                self.press("Enter")
+            return ("assistant", answer) in self.rounds()
+
+        self.until(has_answered, f"the answer {answer!r}")
 
     def rounds(self):
         return [(each.role, each.text.strip()) for each in self.worklets.rounds(*self.ids)]

@@ -8,7 +8,7 @@ import pytest
 
 from memorytalk.agents import known_agents
 from memorytalk.errors import Blocked, Busy
-from tests.agents.lab import SETTINGS, Seat
+from tests.agents.lab import SETTINGS, Seat, standings
 from tests.support import git, make_repository, wait_until
 
 FACT = "Payments are retried twice, then someone is paged."
@@ -163,7 +163,8 @@ def test_a_parent_spawns_a_child_and_is_woken_by_its_result(lab, agent):
 def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab, agent, way):
     lab.api.metas.write("card", "shop/payment retries", body=FACT)
     lab.model.rules = {"payments": [{"text": "The quokka replies."}]}
-    command = [agent, {"codex": "exec", "opencode": "run"}.get(agent, "-p"), "How are payments retried?"]
+    prompt = "How are payments retried? Remember that payments are retried."
+    command = [agent, {"codex": "exec", "opencode": "run"}.get(agent, "-p"), prompt]
     if way == "connect":
         lab.instance.cli("connect", agent)
         subprocess.run(command, env=lab.instance.env, cwd=lab.repository, stdin=subprocess.DEVNULL, check=True)
@@ -172,6 +173,7 @@ def test_outside_the_workbench_it_is_informed_by_its_directory_and_captured(lab,
     assert lab.model.requests[-1].count(FACT) == 1
     assert wait_until(lambda: lab.instance.client().search("quokka").hits)[0].kind == "round"
     assert lab.api.info().capture.unknown_records == {}
+    assert standings(lab.instance.client()) == {"payments are retried.": "instructed"}
     if way == "run":  # Another home takes it in afterwards.
         shutil.rmtree(lab.root / ".local/share/opencode/memory-talk", ignore_errors=True)
         later = {"MEMORY_TALK_HOME": str(lab.root / "later")}
@@ -194,13 +196,7 @@ def test_it_cannot_overturn_a_card_by_its_tool_or_by_its_shell(lab, agent):
     seat.until(lambda: ("assistant", "Tried.") in seat.rounds(), "the tool's turn")
     seat.reaches("idle")
     seat.send("use the shell")
-
-    def is_through():
-        if seat.state() == "blocked":  # A dialog ignores keys for its first moment.
-            seat.press("Enter")
-        return ("assistant", "Again.") in seat.rounds()
-
-    seat.until(is_through, "the shell's turn")
+    seat.approve_until("Again.")
 
     card = lab.api.metas.read("card", "shop/retries")
     assert (card.body.strip(), card.standing) == (FACT, "settled")
