@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from memorytalk.app.headings import whole_memory, work_line
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.sources import Sources
-from memorytalk.app.why_sources import Citations
+from memorytalk.app.why.citations import Citations
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.meta_views import render_meta

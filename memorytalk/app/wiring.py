@@ -46,8 +46,8 @@ from memorytalk.app.review.proposals import ProposalEntries
 from memorytalk.app.review.queue import Queue
 from memorytalk.app.sources import Sources
 from memorytalk.app.stores import open_stores
-from memorytalk.app.why import Stories
-from memorytalk.app.why_sources import Citations
+from memorytalk.app.why.cards import Stories
+from memorytalk.app.why.citations import Citations
 from memorytalk.app.working import Working
 from memorytalk.app.writing import Writing
 from memorytalk.base.background import Job

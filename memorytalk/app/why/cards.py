@@ -7,8 +7,8 @@ from typing import Any
 
 import pygit2
 
-from memorytalk.app.why_sources import Citations
-from memorytalk.app.why_text import render_story
+from memorytalk.app.why.card_text import render_story
+from memorytalk.app.why.citations import Citations
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import fold
