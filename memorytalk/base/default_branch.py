@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.git import branch_ref
+from memorytalk.base.history.commits import offline
 from memorytalk.base.values.sources import RECENT_COMMITS, Tip
 
 _USUAL_NAMES = ("main", "master", "trunk", "develop")
@@ -18,7 +19,7 @@ class DefaultBranch:
     """
 
     def __init__(self, folder: Path, *, pushed_only: bool = False) -> None:
-        self.git = Git(folder, {"protocol.allow": "never", "log.showSignature": "false"}, {"GIT_ALLOW_PROTOCOL": ""})
+        self.git = offline(folder)
         self._remotes = sorted(self.git.run("remote").splitlines(), key=lambda name: name != "origin")
         local, self._pushed = self._find(_USUAL_NAMES) or self._find(self._first_checked_out()) or (None, None)
         self.commit = self._pushed if pushed_only and self._remotes else self._with_local_commits(local)

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from memorytalk.base.clock import timestamp
 from memorytalk.base.default_branch import DefaultBranch
-from memorytalk.base.masking import mask
+from memorytalk.base.history.commits import REVERTS, clean_message, date_of
 from memorytalk.base.sources.citations import CITING, citations_in, is_filed_as_record
 from memorytalk.base.sources.documents import is_document, read_document
 from memorytalk.base.sources.exclusions import Exclusions
@@ -20,9 +19,7 @@ _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
 _REASON_TOKENS = 12
 _STEP = 50  # A prompt may have to wait for one.
 T = TypeVar("T")
-_TRAILER = re.compile(r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*)\n?", re.MULTILINE)
 _GIVES_A_REASON = re.compile(r"\b(because|so that|instead of|otherwise|to avoid)\b|因为|否则|以免|避免", re.I)
-_REVERTS = re.compile(r"^(This reverts commit|changes made to) [0-9a-f]{7}.*", re.MULTILINE)
 # A coding agent's commits give reasons like anyone's, although it too may commit as a bot.
 _BOT = re.compile(
     r"(?!claude|copilot|codex|devin|cursor)(.*\[bot\]|.*[-_ ]bot$|dependabot|renovate|github.actions)", re.I
@@ -142,13 +139,13 @@ class Clone:
         for about, names in zip(parts[1::2], parts[2::2], strict=True):
             header, _, message = about.partition("\n")
             sha, seconds, author = header.split(" ", 2)
-            subject, _, body = (text := mask(_TRAILER.sub("", message[:8000]).strip())).partition("\n")
+            subject, _, body = (text := clean_message(message)).partition("\n")
             files = [name for name in names.split("\n") if name]
             if left_out.has_all(files):
                 continue
             files = [name for name in files if not left_out.has_file(name)]
             # Of a revert that has only git's own words, the commit that it reverts says more.
-            body, reverts = _REVERTS.subn("", body)
+            body, reverts = REVERTS.subn("", body)
             has_reason = tokens_in(body.strip()) >= (2 if reverts else _REASON_TOKENS) or _GIVES_A_REASON.search(text)
             yield Source(
                 project=self._project,
@@ -157,8 +154,7 @@ class Clone:
                 version=sha,
                 title=subject[:200],
                 text=text,
-                # A date before 1970, or a broken one, is left out.
-                date=timestamp(int(seconds)) if seconds.isdecimal() and len(seconds) < 12 else "",
+                date=date_of(seconds),
                 weight=1 if has_reason and not (_BOT.match(author) or _VERSION_BUMP.match(subject)) else 0,
                 files=files if len(files) <= _MOST_FILES else (),  # A sweep says nothing about any one file.
             )

@@ -1,0 +1,89 @@
+"""What git's history says about an edit or a prompt."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from memorytalk.base.quoting import inline
+from memorytalk.base.text import one_line, tokens_in
+from memorytalk.base.wording import sentences
+
+_SUBJECT_TOKENS, _REASON_TOKENS = 30, 55
+_NO_REASON = re.compile(r"(This reverts commit|changes made to) [0-9a-f]{7}|#+ |(\w+:? )?(#\d+|https?://\S+)\.?$")
+_PARAGRAPH_END = re.compile(r"\n\s*\n|\n(?=\s*[-*] )")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CommitNote:
+    """A commit's message, with its secrets masked and without its trailers."""
+
+    id: str
+    subject: str
+    # The rest of the message. It may be empty.
+    reason: str
+    author: str
+    # When it was written. It is empty if the commit's date is broken.
+    date: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class OwnWork:
+    """Says which commits are the agent's own, by either of two signs."""
+
+    # Commits that this one does not reach are the agent's.
+    start_commit: str | None = None
+    # So are those written at this time or later. It is a timestamp, as in `base.clock`.
+    started_at: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    """An edit undoes `commit`, or a text names something that `commit` removed or renamed."""
+
+    kind: Literal["undoes", "removed", "renamed"]
+    commit: CommitNote
+    # The edited file, or else the one that held the name. It is relative to the repository's root.
+    file: str
+    # Where the edit is, in the file as it is afterwards.
+    line: int | None = None
+    # The identifier or the path that was removed or renamed.
+    name: str | None = None
+    new_name: str | None = None
+
+
+def describe(finding: Finding) -> str:
+    """Word a finding in about 100 tokens. The commit's own words are a block quote below the first line."""
+    note, file, name = finding.commit, inline(finding.file), inline(finding.name or finding.file)
+    commit = f"commit {note.id[:12]}" + (f" ({note.date[:10]})" if note.date else "")
+    where = "" if name == file or not file else f" in {file}"
+    match finding.kind:
+        case "undoes":
+            lead = f"The change to {file}{f':{finding.line}' if finding.line else ''} undoes {commit}:"
+        case "removed":
+            lead = f"`{name}`{where} was removed by {commit}:"
+        case "renamed":
+            lead = f"`{name}`{where} was renamed to `{inline(finding.new_name or '')}` by {commit}:"
+    said = [_clipped(note.subject, _SUBJECT_TOKENS), short_reason(note)]
+    return "\n".join([lead, *(f"> {inline(part)}" for part in said if part)])
+
+
+def short_reason(note: CommitNote) -> str:
+    """Return the first sentences of a commit's reason. Only one that is too long by itself is cut."""
+    kept: list[str] = []
+    for paragraph in _PARAGRAPH_END.split(note.reason):
+        for sentence in sentences(one_line(paragraph)):
+            if _NO_REASON.match(sentence):
+                continue
+            if tokens_in(" ".join([*kept, sentence])) > _REASON_TOKENS:
+                return " ".join(kept) or _clipped(sentence, _REASON_TOKENS)
+            kept.append(sentence)
+    return " ".join(kept)
+
+
+def _clipped(text: str, tokens: int) -> str:
+    if tokens_in(text) <= tokens:
+        return text
+    text = text[: tokens * 4]
+    while tokens_in(text) >= tokens:
+        text = text[:-1]
+    return f"{text.rstrip()}…"
