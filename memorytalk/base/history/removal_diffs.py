@@ -1,0 +1,128 @@
+"""Reads from commits' diffs which declarations and files they took out, and what they renamed them to."""
+
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import PLAIN_DIFF
+from memorytalk.base.history.names import declared_by, declared_in, is_code
+
+# Git takes a larger file for binary, and prints none of its lines.
+_SETTINGS = {"core.bigFileThreshold": "1m"}
+_COMMIT = re.compile(r"[0-9a-f]{40,64}$")
+_BODY_LINES = 8
+
+
+@dataclass(frozen=True)
+class Hunk:
+    file: str
+    removed: list[str] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """`file` held what was taken out."""
+
+    file: str
+    new_name: str | None = None
+
+
+def code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hunk]]]:
+    """Yield each commit with its changes to code. A partial clone stops at the first file that it lacks."""
+    with tempfile.TemporaryFile() as patch:
+        options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
+        git.with_settings(_SETTINGS).attempt("diff-tree", *options, feed=_lines(commits), into=patch)
+        patch.seek(0)
+        yield from _parsed(line.decode(errors="replace").rstrip("\r\n") for line in patch)
+
+
+def deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
+    """Return the paths that each commit deleted or moved away. This needs no file's content."""
+    options = ["--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D"]
+    listed = git.attempt("diff-tree", *options, feed=_lines(commits)).stdout.decode(errors="replace")
+    deleted, commit = defaultdict[str, list[str]](list), ""
+    for entry in listed.split("\0")[:-1]:
+        if entry in commits:
+            commit = entry
+        else:
+            deleted[commit].append(entry)
+    return deleted
+
+
+def dropped_names(hunks: Sequence[Hunk]) -> set[str]:
+    """Return the names whose declarations were taken out, and neither rewritten nor moved."""
+    if not (names := declared_in(line for hunk in hunks for line in hunk.removed)):
+        return names
+    return names - declared_in(line for hunk in hunks for line in hunk.added)
+
+
+def removal_of_name(git: Git, commit: str, name: str) -> Removal | None:
+    hunks = [hunk for _, its in code_hunks(git, [commit]) for hunk in its]
+    for hunk in hunks:
+        for at, line in enumerate(hunk.removed):
+            if name in line and declared_by(line) == name:
+                return Removal(hunk.file, _new_name(name, hunk.removed[at : at + _BODY_LINES], hunk, hunks))
+    return None
+
+
+def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
+    """`path` may be only the end of the file's path."""
+    if not (files := [each for each in deleted_files(git, [commit])[commit] if f"/{each}".endswith(f"/{path}")]):
+        return None
+    file = min(files, key=len)
+    options = ["-r", "-z", "--no-commit-id", "--name-status", "--find-renames", "-l1000", "--diff-filter=R"]
+    words = git.attempt("diff-tree", *options, commit).stdout.decode(errors="replace").split("\0")
+    return Removal(file, dict(zip(words[1::3], words[2::3], strict=False)).get(file))
+
+
+def _new_name(name: str, block: list[str], hunk: Hunk, hunks: Sequence[Hunk]) -> str | None:
+    """Return the name under which a declaration goes on. `block` is the declaration and the lines that went with it."""
+    old_names = declared_in(line for each in hunks for line in each.removed)
+    in_its_place = declared_in(hunk.added) - old_names
+    opens_a_body = "(" in block[0] and block[0].rstrip().endswith(("{", ":", "(", ")", ","))
+    if len(block) == 1 and opens_a_body and len(in_its_place) == 1 and len(declared_in(hunk.removed)) == 1:
+        return in_its_place.pop()
+    lines = [line.strip() for line in block if re.search(r"\w", line)]
+    # A single line is too little to recognise anywhere else.
+    places = hunks if len(lines) > 2 else [hunk]
+    added = {line.strip() for each in places for line in each.added}
+    new_names = declared_in(line for each in places for line in each.added) - old_names
+    for new in sorted(new_names, key=lambda each: (each not in in_its_place, each)):
+        kept = (
+            [re.sub(rf"\b{name}\b", new, line) in added for line in lines]
+            if lines[0].replace(name, new) in added
+            else []
+        )
+        if sum(kept) >= 0.75 * len(lines):
+            return new
+    return None
+
+
+def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[Hunk]]]:
+    commit, file, hunks = "", "", list[Hunk]()
+    hunk: Hunk | None = None
+    for line in patch:
+        if hunk and line.startswith(("-", "+")):
+            (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
+        elif line.startswith("@@"):
+            hunk = Hunk(file)
+            hunks += [hunk] * bool(file)
+        elif line.startswith("diff "):
+            hunk, file = None, ""
+        elif line.startswith(("--- ", "+++ ")) and line[4:] != "/dev/null":
+            path = line[4:].rstrip("\t").strip('"')[2:]
+            file = path if is_code(path) else ""
+        elif _COMMIT.match(line):
+            if commit:
+                yield commit, hunks
+            commit, hunks = line, []
+    if commit:
+        yield commit, hunks
+
+
+def _lines(commits: Iterable[str]) -> str:
+    return "".join(f"{commit}\n" for commit in commits)

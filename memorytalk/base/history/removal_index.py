@@ -1,0 +1,112 @@
+"""An index from a name or a path to the commits that took it out.
+
+It holds only hashes and commits' ids, so no text of the project is copied, and it may be deleted at any time. All the
+worktrees of a clone share one file. Whoever uses an entry checks that its commit is in their own history.
+"""
+
+import fcntl
+import hashlib
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from memorytalk.base.git import Git
+from memorytalk.base.history.removal_diffs import code_hunks, deleted_files, dropped_names
+
+# Raise it when the same commits would give other entries.
+_VERSION = 1
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, date INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS removals (hash INTEGER, number INTEGER, PRIMARY KEY (hash, number)) WITHOUT ROWID;
+-- All that these commits reach has been read. `boundary` is a hash of where a shallow clone's history ended.
+CREATE TABLE IF NOT EXISTS tips (id TEXT, boundary INTEGER, UNIQUE (id, boundary));
+"""
+_MOST_COMMITS, _MOST_TIPS, _BATCH = 50_000, 20, 100
+
+
+class RemovalIndex:
+    def __init__(self, git: Git, git_folder: Path, cache_folder: Path) -> None:
+        """`git_folder` is the clone's common git directory."""
+        self._git, self._shallow_file = git, git_folder / "shallow"
+        self._file = cache_folder / f"removals-{_VERSION}-{hashlib.sha256(bytes(git_folder)).hexdigest()[:16]}.db"
+
+    def commits_for(self, names: Collection[str]) -> dict[str, list[str]]:
+        """Return the commits that took out each of the names or paths, newest first."""
+        by_hash, found = {_hash(name): name for name in names}, defaultdict[str, list[str]](list)
+        sql = """SELECT hash, commits.id FROM json_each(?) CROSS JOIN removals ON hash = value
+                 JOIN commits USING (number) ORDER BY date DESC, number DESC"""
+        with self._opened() as db:
+            for hashed, commit in db.execute(sql, [json.dumps(list(by_hash))]):
+                found[by_hash[hashed]].append(commit.hex())
+        return dict(found)
+
+    def batches(self, tip: str, *, at_most: int | None = None) -> Iterator[None]:
+        """Read the commits up to `tip` that are new, newest first, and yield after each batch of them.
+
+        Nothing is read if more than `at_most` are new.
+        """
+        boundary = _hash(self._shallow_file.read_text() if self._shallow_file.exists() else "")
+        with self._opened() as db:
+            tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
+        if tip in tips:
+            return
+        # A commit with no parent removes nothing, or is a shallow clone's oldest and cannot be read yet.
+        options = ["--min-parents=1", "--no-merges", "--timestamp", "--ignore-missing"]
+        options.append(f"--max-count={at_most + 1 if at_most else _MOST_COMMITS}")
+        listed = self._git.run("rev-list", *options, tip, *(f"^{each}" for each in tips), "--").splitlines()
+        if at_most and len(listed) > at_most:
+            return
+        for at in range(0, len(listed), _BATCH):
+            self._read({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
+            yield
+        with self._opened() as db:
+            db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])
+            db.execute("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", [_MOST_TIPS])
+
+    def _read(self, dates: Mapping[str, int]) -> None:
+        # Under the lock, processes that catch up at once share the work.
+        with self._opened() as db, self._file.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            sql = "SELECT 1 FROM commits WHERE id = ?"
+            if not (new := [each for each in dates if not db.execute(sql, [bytes.fromhex(each)]).fetchone()]):
+                return
+            names = {commit: dropped_names(hunks) for commit, hunks in code_hunks(self._git, new)}
+            files = deleted_files(self._git, new)
+            for commit in reversed(new):
+                row = [bytes.fromhex(commit), min(dates[commit], 2**62)]
+                number = db.execute("INSERT INTO commits VALUES (NULL, ?, ?)", row).lastrowid
+                gone = {*names.get(commit, ()), *(end for file in files.get(commit, ()) for end in _endings(file))}
+                db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", [(_hash(each), number) for each in gone])
+            db.commit()
+
+    @contextmanager
+    def _opened(self) -> Iterator[sqlite3.Connection]:
+        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            with closing(sqlite3.connect(self._file, timeout=30)) as db, db:
+                db.executescript(_SCHEMA)
+                yield db
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                self._file.unlink(missing_ok=True)  # The next caller starts a new one.
+            raise
+
+
+def path_key(path: str) -> str:
+    """Return what a path is indexed as, which is never an identifier."""
+    return f"/{path}"
+
+
+def _endings(path: str) -> Iterator[str]:
+    """People name a file by any end of its path."""
+    parts = path.split("/")
+    return (path_key("/".join(parts[at:])) for at in range(len(parts)))
+
+
+def _hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode(errors="replace")).digest()[:7])
