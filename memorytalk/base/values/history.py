@@ -28,11 +28,11 @@ class CommitNote:
 
 @dataclass(frozen=True, kw_only=True)
 class OwnWork:
-    """Says which commits are the agent's own, by either of two signs."""
+    """Says which commits are the agent's own: those that meet each condition that is given."""
 
-    # Commits that this one does not reach are the agent's.
+    # This commit does not reach them.
     start_commit: str | None = None
-    # So are those written at this time or later. It is a timestamp, as in `base.clock`.
+    # They were written at this time or later. It is a timestamp, as in `base.clock`.
     started_at: str | None = None
 
 

@@ -1,0 +1,149 @@
+"""The commits that changed one file, which of them are fixes, and what each fix changed there."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import PLAIN_DIFF, REVERTS
+from memorytalk.base.history.hunks import CONTEXT_LINES, Hunk, hunks_in_patch
+
+_MOST_COMMITS, _MOST_RENAMES, _MOST_PATCH_CHARACTERS = 3000, 8, 200_000
+_SAYS_FIX = re.compile(
+    r"\b((bug|hot)?fix(e[sd]|ing)?|bugs?|revert(s|ed)?|roll(ed)? ?back|back(ed)? out|regressions?|work ?around|CVE-\d+"
+    r"|crash\w*|segfaults?|panics?|leak\w*|deadlocks?|races?|overflows?|underflows?|corrupt\w*|vulnerab\w+|hangs?"
+    r"|broken?|incorrect(ly)?|wrong(ly)?|prevent\w*|repair\w*|off.by.one|use.after.free|double.free)\b"
+    r"|修复|修正|修補|修復|修补|解决|解決|回滚|回退|撤销|还原|防止|避免|崩溃|泄[漏露]|死锁|竞态|溢出|漏洞|缺陷|(?<![a-z])bug(?![a-z])",
+    re.IGNORECASE,
+)
+_SOUNDS_LIKE_FIX = re.compile(
+    r"\b(avoid\w*|guard\w*|handle[sd]?|ensure[sd]?|make sure|correct(s|ed|ly)?|proper(ly)?|don'?t|do not|never|stop"
+    r"|no longer|missing|resolve[sd]?|restore[sd]?|reject|escape|sanitize|protect|tolerate)\b|不再|不要|确保|纠正|处理",
+    re.IGNORECASE,
+)
+_TELLS_OF_FAULT = re.compile(r"^(Reported-by|Bug):|\b(otherwise|caus(ed|es|ing)|failed|fails)\b|否则|导致", re.I | re.M)
+_COSMETIC = re.compile(
+    r"\b(typos?|spelling|grammar|wording|lint\w*|clippy|style|formatting|whitespace|indent\w*|comments?|docs?"
+    r"|documentation|readme|changelog)\b|错别字|拼写|格式化|注释|文档",
+    re.IGNORECASE,
+)
+_OTHER_PURPOSE = re.compile(
+    r"(feat|feature|refactor|style|docs?|tests?|chore|build|ci|perf)(\(.*?\))?!?[:：]|(release|bump)\b|新增|重构", re.I
+)
+_COMMIT_LINE = re.compile(r"^([0-9a-f]{40,64})\n", re.MULTILINE)
+
+
+class Weight(IntEnum):
+    """How surely a commit's message says that it mended a fault."""
+
+    NONE = 0
+    # A typo, say, or a message that only hints at a fault. Only its exact reversal is worth a word.
+    SLIGHT = 1
+    FIX = 2
+
+
+@dataclass(frozen=True)
+class FileCommit:
+    id: str
+    # When it was written.
+    seconds: int
+    weight: Weight
+    # The file's path then. A commit that renamed it has the earlier path too.
+    paths: tuple[str, ...]
+    # The file's blobs before and after.
+    blobs: tuple[str, ...]
+    is_creation: bool
+    # It is the first commit, or the one at which a shallow clone ends. Either seems to have written every line.
+    is_root: bool
+
+
+def weight_of(message: str) -> Weight:
+    subject, _, body = message.partition("\n")
+    if REVERTS.search(body):
+        return Weight.FIX
+    if _SAYS_FIX.search(subject):
+        return Weight.SLIGHT if _COSMETIC.search(subject) or _OTHER_PURPOSE.match(subject) else Weight.FIX
+    if _OTHER_PURPOSE.match(subject) or _COSMETIC.search(subject):
+        return Weight.NONE
+    signs = [_SOUNDS_LIKE_FIX.search(subject), _SAYS_FIX.search(body), _TELLS_OF_FAULT.search(body)]
+    return Weight(min(sum(map(bool, signs)), Weight.FIX))
+
+
+def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
+    """List the commits that changed a file, newest first and past renames, as far as the clone has them.
+
+    `git log --follow` would compare every commit of the repository, even those from before the file was made.
+    """
+    found: list[FileCommit] = []
+    for _ in range(_MOST_RENAMES):
+        found += (listed := list(_log(git, tip, path)))
+        if not listed or (first := listed[-1]).is_root or not first.is_creation:
+            break
+        if not (renaming := _renaming(git, first)):
+            break
+        found[-1], tip, path = renaming, f"{first.id}^", renaming.paths[0]
+    return found
+
+
+def hunks_of(git: Git, commits: Sequence[FileCommit]) -> dict[str, list[Hunk]]:
+    """Return what each commit changed in the file. One whose text a partial clone lacks is left out."""
+    hunks: dict[str, list[Hunk]] = {}
+    for paths in dict.fromkeys(commit.paths for commit in commits):
+        some = [commit for commit in commits if commit.paths == paths]
+        options = ["--stdin", "-r", "-p", "-M", f"-U{CONTEXT_LINES}", *PLAIN_DIFF, "--", *map(_literal, paths)]
+        if (result := git.attempt("diff-tree", *options, feed=_ids(some))).returncode:
+            result = git.attempt("diff-tree", *options, feed=_ids(_with_text(git, some)))
+        _, *parts = _COMMIT_LINE.split(result.stdout.decode(errors="replace"))
+        for commit, patch in zip(parts[::2], parts[1::2], strict=True):
+            hunks[commit] = list(hunks_in_patch(patch)) if len(patch) <= _MOST_PATCH_CHARACTERS else []
+    return hunks
+
+
+def _log(git: Git, tip: str, path: str) -> Iterator[FileCommit]:
+    options = ["--remove-empty", "--no-merges", "--no-renames", "--no-notes", "--no-relative", "--raw", "--no-abbrev"]
+    options += [f"--max-count={_MOST_COMMITS}", "--format=%x00%H %at %P%n%B%x00"]
+    parts = git.attempt("log", *options, tip, "--", _literal(path)).stdout.decode(errors="replace").split("\0")
+    for about, change in zip(parts[1::2], parts[2::2], strict=False):
+        header, _, message = about.partition("\n")
+        commit, seconds, parent = header.split(" ", 2)
+        if len(fields := change.split()) > 4:
+            yield FileCommit(
+                id=commit,
+                seconds=int(seconds) if seconds.isdecimal() else 0,
+                weight=weight_of(message[:4000]),
+                paths=(path,),
+                blobs=tuple(fields[2:4]),
+                is_creation=fields[4] == "A",
+                is_root=not parent,
+            )
+
+
+def _renaming(git: Git, creation: FileCommit) -> FileCommit | None:
+    """Return the commit as a rename, if that is how it made the file."""
+    # A partial clone may lack the text that a comparison needs, but can still see a file that moved unchanged.
+    for similarity in ("-M", "-M100%"):
+        options = ["-r", "-z", "--no-commit-id", "--no-abbrev", "--diff-filter=R", "-l2000", similarity]
+        if not (result := git.attempt("diff-tree", *options, creation.id)).returncode:
+            break
+    entries = os.fsdecode(result.stdout).split("\0")
+    for about, old, new in zip(entries[::3], entries[1::3], entries[2::3], strict=False):
+        if (new,) == creation.paths:
+            return replace(creation, paths=(old, new), blobs=tuple(about.split()[2:4]), is_creation=False)
+    return None
+
+
+def _with_text(git: Git, commits: Sequence[FileCommit]) -> list[FileCommit]:
+    trees = "".join(f"{commit.id}^{{tree}}\n{commit.id}^^{{tree}}\n" for commit in commits)
+    options = ["--objects", "--missing=print", "--stdin", "--", *map(_literal, commits[0].paths)]
+    absent = set(git.attempt("rev-list", *options, feed=trees).stdout.decode(errors="replace").split())
+    return [commit for commit in commits if absent.isdisjoint(f"?{blob}" for blob in commit.blobs)]
+
+
+def _ids(commits: Sequence[FileCommit]) -> str:
+    return "".join(f"{commit.id}\n" for commit in commits)
+
+
+def _literal(path: str) -> str:
+    return f":(top,literal){path}"

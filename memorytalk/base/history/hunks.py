@@ -1,0 +1,120 @@
+"""Changes to a text as words and marks, so that they compare alike in any language and however they are laid out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+from itertools import chain, groupby
+
+Tokens = tuple[str, ...]
+CONTEXT_LINES = 4
+# Formatters add and drop commas, semicolons and line continuations, so those are no tokens.
+_TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
+_COMMENT_STARTS = (("#",), ("/", "/"), ("/", "*"), ("*",), ("-", "-"), ("<", "!"), ('"', '"', '"'))
+_DIRECTIVES = frozenset(["if", "ifdef", "ifndef", "include", "define", "undef", "["])
+
+
+@dataclass(frozen=True)
+class Hunk:
+    """Lines that gave way to others, with the unchanged lines around them. Blank lines are left out."""
+
+    above: Sequence[Tokens]
+    removed: Sequence[Tokens]
+    added: Sequence[Tokens]
+    below: Sequence[Tokens]
+    # Where it is in the newer text.
+    line: int = 0
+
+    @cached_property
+    def lost(self) -> Counter[str]:
+        return Counter(chain(*self.removed)) - Counter(chain(*self.added))
+
+    @cached_property
+    def gained(self) -> Counter[str]:
+        return Counter(chain(*self.added)) - Counter(chain(*self.removed))
+
+    @cached_property
+    def lost_runs(self) -> Counter[Tokens]:
+        return self._runs_with_edges(self.removed) - self._runs_with_edges(self.added)
+
+    @cached_property
+    def gained_runs(self) -> Counter[Tokens]:
+        return self._runs_with_edges(self.added) - self._runs_with_edges(self.removed)
+
+    @cached_property
+    def code(self) -> "Hunk":
+        """The same hunk without the lines that start as comments do in most languages."""
+        removed, added = ([line for line in lines if not _is_comment(line)] for lines in (self.removed, self.added))
+        return replace(self, removed=removed, added=added)
+
+    def _runs_with_edges(self, lines: Sequence[Tokens]) -> Counter[Tokens]:
+        return runs([("", "", *chain(*self.above))[-2:], *lines, (*chain(*self.below), "", "")[:2]])
+
+
+def tokens(line: str) -> Tokens:
+    return tuple(_TOKEN.findall(line.replace("'", '"')))
+
+
+def lines_of(text: str) -> list[Tokens]:
+    return [line for line in map(tokens, text.split("\n")) if line]
+
+
+def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
+    """Count each run of three tokens, across line ends."""
+    flat = list(chain(*lines))
+    return Counter(zip(flat, flat[1:], flat[2:], strict=False))
+
+
+def hunks_between(before: str, after: str) -> list[Hunk]:
+    old, numbered = lines_of(before), [each for each in enumerate(map(tokens, after.split("\n")), 1) if each[1]]
+    new = [line for _, line in numbered]
+    hunks = []
+    for start, end, new_start, new_end in _differences(old, new):
+        above, below = old[max(0, start - CONTEXT_LINES) : start], old[end : end + CONTEXT_LINES]
+        line = numbered[min(new_start, len(new) - 1)][0] if new else 1
+        hunks.append(Hunk(above, old[start:end], new[new_start:new_end], below, line))
+    return [hunk for hunk in hunks if list(chain(*hunk.removed)) != list(chain(*hunk.added))]
+
+
+def hunks_in_patch(patch: str) -> Iterator[Hunk]:
+    """Read the unified diff of one file."""
+    for section in patch.split("\n@@ ")[1:]:
+        signed = [(line[0], tokens(line[1:])) for line in section.split("\n")[1:] if line[:1] in (" ", "-", "+")]
+        lines = [(sign, line) for sign, line in signed if line]
+        start = 0
+        for is_changed, group in groupby(lines, key=lambda each: each[0] != " "):
+            end = start + len(changed := list(group))
+            if is_changed:
+                yield Hunk(
+                    above=_side(lines[max(0, start - 2 * CONTEXT_LINES) : start], " +")[-CONTEXT_LINES:],
+                    removed=_side(changed, "-"),
+                    added=_side(changed, "+"),
+                    below=_side(lines[end : end + 2 * CONTEXT_LINES], " +")[:CONTEXT_LINES],
+                )
+            start = end
+
+
+def _side(lines: Iterable[tuple[str, Tokens]], signs: str) -> list[Tokens]:
+    return [line for sign, line in lines if sign in signs]
+
+
+def _differences(old: Sequence[Tokens], new: Sequence[Tokens]) -> Iterator[tuple[int, int, int, int]]:
+    """Yield the ranges that differ. The equal start and end are set aside first, since difflib is slow on them."""
+    start = _equal_lines(old, new)
+    end = _equal_lines(old[start:][::-1], new[start:][::-1])
+    matcher = SequenceMatcher(None, old[start : len(old) - end], new[start : len(new) - end])
+    for tag, old_start, old_end, new_start, new_end in matcher.get_opcodes():
+        if tag != "equal":
+            yield start + old_start, start + old_end, start + new_start, start + new_end
+
+
+def _equal_lines(old: Sequence[Tokens], new: Sequence[Tokens]) -> int:
+    pairs = enumerate(zip(old, new, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(old), len(new)))
+
+
+def _is_comment(line: Tokens) -> bool:
+    is_directive = line[0] == "#" and not _DIRECTIVES.isdisjoint(line[1:2])
+    return not is_directive and any(line[: len(start)] == start for start in _COMMENT_STARTS)

@@ -1,0 +1,170 @@
+"""Finding the fixes that an edit undoes, by comparing it with each fix in the file's history."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from pathlib import Path
+
+from memorytalk.base.clock import timestamp
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import read_commits
+from memorytalk.base.history.fixes import FileCommit, Weight, file_commits, hunks_of
+from memorytalk.base.history.hunks import Hunk, hunks_between, lines_of, runs
+from memorytalk.base.history.reversals import is_same_place, puts_back, reverses, takes_out, without_moves
+from memorytalk.base.text import tidy
+from memorytalk.base.values.history import Finding, OwnWork
+
+MOST_BYTES = 1_000_000
+_MOST_HUNKS, _MOST_OTHER_FILES, _FILES_REMEMBERED = 200, 50, 16
+_History = tuple[list[FileCommit], dict[str, list[Hunk]]]
+# An agent edits one file many times between two commits.
+_remembered: OrderedDict[tuple[Path, str, str], _History] = OrderedDict()
+_remembering = threading.Lock()
+
+
+@dataclass(frozen=True)
+class ChangedFile:
+    """A file as a commit has it, and the hunks by which it differs now."""
+
+    path: str
+    # Its path and text in that commit.
+    old_path: str
+    old_text: str
+    hunks: Sequence[Hunk]
+
+
+def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork | None = None) -> list[Finding]:
+    """Return the fixes that an edit undoes, whether or not it has been written to the file yet.
+
+    `git` is at the root of the working tree, and `path` is relative to it. `old` and `new` are the edit's two
+    fragments, or `old` is None and `new` is the whole file. The file is compared with HEAD, so a change to lines that
+    are not committed brings nothing.
+    """
+    edit = None if old is None else without_moves(hunks_between(old, new))
+    if edit == [] or len(new) > MOST_BYTES or "\n" in path:
+        return []
+    (head, _), (_, committed) = read_objects(git, ["HEAD", f"HEAD:{path}"])
+    if not committed:
+        return []
+    hunks = hunks_between(committed, new if old is None else _edited(_read(git.folder / path), tidy(old), tidy(new)))
+    hunks = [hunk for hunk in without_moves(hunks) if edit is None or any(_overlap(hunk, each) for each in edit)]
+    if not (found := undone_in(git, head, ChangedFile(path, path, committed, hunks), own)):
+        return []
+    # Only now is it worth asking whether the lines went to another file.
+    staying = without_moves(hunks, _other_changes(git, path))
+    return found if staying == hunks else undone_in(git, head, ChangedFile(path, path, committed, staying), own)
+
+
+def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[Finding]:
+    """Return each fix up to the commit `tip` that a file's hunks undo, once, in the order of the lines."""
+    if not file.hunks:
+        return []
+    commits, fixes = _history(git, tip, file.old_path)
+    owned = _own_commits(git, tip, commits, own) if own else set()
+    # The agent's own commits are compared too: an edit that undoes one of them undoes nothing older.
+    changes = fixes | hunks_of(git, [commit for commit in commits if commit.id in owned - fixes.keys()])
+    file_runs, lines = runs(lines_of(file.old_text)), dict[str, int]()
+    for edit in file.hunks[:_MOST_HUNKS]:
+        for commit, fix in _undone_by(edit, commits, changes, owned):
+            if is_same_place(edit, fix, file_runs):
+                if commit.id not in owned:
+                    lines.setdefault(commit.id, edit.line)
+                break
+    notes = read_commits(git, lines)
+    return [Finding(kind="undoes", commit=note, file=file.path, line=lines[note.id]) for note in notes.values()]
+
+
+def read_objects(git: Git, names: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each object's id and text, with one git process. What is missing, binary or huge has no text."""
+    data, at, found = git.attempt("cat-file", "--batch", feed="".join(f"{name}\n" for name in names)).stdout, 0, []
+    while (end := data.find(b"\n", at)) >= 0:
+        header, at = data[at:end].split(), end + 1
+        if header[-1].isdigit():
+            size = int(header[-1])
+            found.append((header[0].decode(), _text(data[at : at + size]) if header[1] == b"blob" else ""))
+            at += size + 1
+        else:
+            found.append(("", ""))
+    return found + [("", "")] * (len(names) - len(found))
+
+
+def _undone_by(
+    edit: Hunk, commits: Sequence[FileCommit], changes: dict[str, list[Hunk]], owned: set[str]
+) -> Iterator[tuple[FileCommit, Hunk]]:
+    """Yield the exact reversals first, and the newest of each sort first."""
+    pairs = [(commit, fix) for commit in commits for fix in changes.get(commit.id, ())]
+    yield from ((commit, fix) for commit, fix in pairs if reverses(edit, fix))
+    for commit, fix in pairs:
+        counts = commit.id in owned or (commit.weight is Weight.FIX and not commit.is_creation)
+        if counts and (puts_back(edit.code, fix.code) or takes_out(edit.code, fix.code)):
+            yield commit, fix
+
+
+def _history(git: Git, tip: str, path: str) -> _History:
+    if known := _remembered.get(key := (git.folder, tip, path)):
+        return known
+    commits = file_commits(git, tip, path)
+    fixes = [commit for commit in commits if commit.weight and not commit.is_root]
+    hunks = hunks_of(git, fixes)
+    # A shallow or partial clone may have more of it by the next edit.
+    if commits and commits[-1].is_creation and not commits[-1].is_root and len(hunks) == len(fixes):
+        with _remembering:
+            _remembered[key] = commits, hunks
+            if len(_remembered) > _FILES_REMEMBERED:
+                _remembered.popitem(last=False)
+    return commits, hunks
+
+
+def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork) -> set[str]:
+    if own.start_commit == tip or not (own.start_commit or own.started_at):
+        return set()
+    recent = {commit.id for commit in commits if timestamp(commit.seconds) >= (own.started_at or "")}
+    if recent and own.start_commit:
+        since = git.attempt("rev-list", "--stdin", feed=f"{tip}\n^{own.start_commit}\n")
+        return recent & set(since.stdout.decode().split())
+    return recent
+
+
+def _edited(text: str, old: str, new: str) -> str:
+    """Return a file's text with an edit made, unless it has been made already."""
+    if new in text and (old in new or old not in text):
+        return text
+    if old in text:
+        return text.replace(old, new) if old else f"{text}\n{new}"
+    # The fragments of a patch join parts from several places in the file.
+    olds, news = old.split("\n"), new.split("\n")
+    for tag, start, end, new_start, new_end in SequenceMatcher(None, olds, news).get_opcodes():
+        for above, below in ((3, 3), (1, 1), (1, 0), (0, 1), (0, 0)) if tag != "equal" else ():
+            before, after = olds[max(0, start - above) : start], olds[end : end + below]
+            was, now = ("\n".join([*before, *part, *after]) for part in (olds[start:end], news[new_start:new_end]))
+            if was in text or now in text:
+                text = _edited(text, was, now) if was.strip() else text
+                break
+    return text
+
+
+def _overlap(hunk: Hunk, edit: Hunk) -> bool:
+    """Return whether a difference from HEAD is this edit's doing, and not an earlier one's."""
+    shared = (hunk.lost & edit.lost).total() + (hunk.gained & edit.gained).total()
+    return 2 * shared >= min(each.lost.total() + each.gained.total() for each in (hunk, edit))
+
+
+def _other_changes(git: Git, path: str) -> list[Hunk]:
+    others = [name for _, name in git.status("--ignore-submodules") if name != path and "\n" not in name]
+    committed = read_objects(git, [f"HEAD:{name}" for name in others[:_MOST_OTHER_FILES]])
+    texts = zip(committed, (_read(git.folder / name) for name in others), strict=False)
+    return [hunk for (_, before), after in texts for hunk in hunks_between(before, after)]
+
+
+def _read(file: Path) -> str:
+    try:
+        is_plain = file.is_file() and not file.is_symlink() and file.stat().st_size <= MOST_BYTES
+        return _text(file.read_bytes()) if is_plain else ""
+    except OSError:
+        return ""
+
+
+def _text(data: bytes) -> str:
+    return "" if len(data) > MOST_BYTES or b"\0" in data else tidy(data.decode(errors="replace"))
