@@ -1,0 +1,1 @@
+"""What history tells an agent, measured on cases from any repository's own commits."""
