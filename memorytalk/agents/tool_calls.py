@@ -9,8 +9,17 @@ from dataclasses import dataclass, field
 
 from memorytalk.base.file_edits import Edit, edits_in, file_in, has_patch, text_arguments
 
+# The tools that edit files: Claude Code's name for each, which our hooks use, and what other agents call it.
+_EDITORS = {
+    "Edit": ("edit",),
+    "MultiEdit": ("multiedit",),
+    "Write": ("write", "write_file", "create"),
+    "NotebookEdit": ("notebook_edit",),
+    "apply_patch": (),
+}
+USUAL_TOOL_NAMES = {name: usual for usual, others in _EDITORS.items() for name in (usual, *others)}
 # For the hook before a call, which no other tool needs to wait for.
-EDITING_TOOLS = "^(Edit|MultiEdit|Write|NotebookEdit|apply_patch)$"
+EDITING_TOOLS = f"^({'|'.join(_EDITORS)})$"
 
 _MOST_FILES, _COMMAND_CHARACTERS = 40, 4000
 
@@ -40,6 +49,11 @@ def read_tool_call(name: object, given: object) -> ToolCall:
         words=list(words)[:_MOST_FILES],
         edits=edits,
     )
+
+
+def is_editing_call(name: str, arguments: str) -> bool:
+    """For a call in a transcript. An older Codex applies its patches through its shell."""
+    return name in USUAL_TOOL_NAMES or (name == "shell" and arguments.startswith("command: apply_patch "))
 
 
 def _words(command: str) -> Iterator[str]:

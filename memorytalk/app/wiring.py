@@ -48,6 +48,7 @@ from memorytalk.app.sources import Sources
 from memorytalk.app.stores import open_stores
 from memorytalk.app.why.cards import Stories
 from memorytalk.app.why.citations import Citations
+from memorytalk.app.why.origins import Origins
 from memorytalk.app.working import Working
 from memorytalk.app.writing import Writing
 from memorytalk.base.background import Job
@@ -105,6 +106,7 @@ from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.states import States
 from memorytalk.worklets.terminals import Terminals
 from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.ownership import OwnCommits
 from memorytalk.worklets.worktrees.preparing import Preparing
 from memorytalk.worklets.worktrees.publishing import Publishing
 from memorytalk.worklets.worktrees.runs import Runs
@@ -114,6 +116,7 @@ from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.inbox import Inbox
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.edits import EditRounds
 from memorytalk.works.trace.retention import Retention
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.tree import Works
@@ -380,6 +383,15 @@ class Workbench:
             self.citations,
             self.sources,
             self.recalling,
+        )
+        self.origins = Origins(
+            self.conversations,
+            EditRounds(trace_db),
+            self.receipts,
+            self.works,
+            OwnCommits(works_db),
+            self.memories,
+            self.sources,
         )
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -15,6 +16,7 @@ from memorytalk.works.tables import edits, receipt_items, receipts, worklets, wo
 
 # Not receipts, but marks among them.
 RESUMED, FOUND_NOTHING, SAID = "resumed", "nothing", "said"
+_RECEIPTS_RECALLED = 1000
 _ITEM_FIELDS = [field.name for field in fields(BriefItem)]
 _RECEIPT_FIELDS = [field.name for field in fields(Receipt) if field.name in receipts.c]
 _HELD = (
@@ -164,7 +166,18 @@ class Receipts:
             .order_by(receipts.c.id.desc())
             .limit(limit)
         )
-        rows = self._db.rows(query if before is None else query.where(receipts.c.id < before))
+        return self._with_items(query if before is None else query.where(receipts.c.id < before))
+
+    def of_conversation(self, conversation: str, subagent: str | None, *, until: str) -> list[Receipt]:
+        """Return what an agent, or one of its subagents, had been given by a moment. Oldest first."""
+        # A subagent's transcript may have this prefix before the name by which its hooks know it.
+        names = [f"{conversation}/{name}" for name in (subagent, subagent.removeprefix("agent-"))] if subagent else []
+        query = receipts.select().where(receipts.c.conversation.in_(names or [conversation]), receipts.c.ts <= until)
+        query = query.where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
+        return self._with_items(query.order_by(receipts.c.id.desc()).limit(_RECEIPTS_RECALLED))[::-1]
+
+    def _with_items(self, query: sa.Select[Any]) -> list[Receipt]:
+        rows = self._db.rows(query)
         items: dict[int, list[BriefItem]] = {row.id: [] for row in rows}
         for row in self._db.rows(
             receipt_items.select().where(receipt_items.c.receipt.in_(items)).order_by(receipt_items.c.position)

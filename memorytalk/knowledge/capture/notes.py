@@ -4,6 +4,7 @@ import hashlib
 import re
 from datetime import UTC, datetime, timedelta
 
+from memorytalk.agents.stored_edits import stored_edits
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import mask
@@ -18,9 +19,6 @@ from memorytalk.works.trace.rounds import ERASED
 from memorytalk.works.trace.withheld import Withheld, notes_of
 
 _TOOL = "memory.talk capture"
-_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "WriteFile", "StrReplaceFile", "apply_patch")
-_PATH_ARGUMENT = re.compile(r"^(?:file_path|notebook_path|path): (.+)", re.MULTILINE)
-_PATCHED_PATH = re.compile(r"^(?:\*\*\* (?:Add|Update|Delete) File: (.+)|(/.+?): \w+: )", re.MULTILINE)
 _LOOKS_AHEAD = re.compile(r"\W*(next\b|to-?do\b|remaining\b|still to\b|下一步|接下来|待办)", re.IGNORECASE)
 _LABEL = re.compile(r"^\W*(next( steps?)?|下一步)\W*[:：,]\W*", re.IGNORECASE)
 _PART = re.compile(r"^(?:Asked|Done|Next): | → |(?<=[.!?] )|(?<=[。！？])", re.MULTILINE)
@@ -104,17 +102,9 @@ class Notes:
         return text != ERASED and self._withheld.without(notes_of(work), text) == text
 
     def _files(self, work: str) -> str:
-        paths = dict.fromkeys(
-            path for call in self._speech.tool_calls(work, _EDITORS, limit=200) for path in _edited(call)
-        )
+        paths = dict.fromkeys(edit.file for call in self._speech.edits(work, limit=200) for edit in stored_edits(call))
         names = [shorten("/".join(path.split("/")[-3:]), 60) for path in paths]
         return ", ".join(names[:_FILES]) + (f" and {len(names) - _FILES} more" if len(names) > _FILES else "")
-
-
-def _edited(call: str) -> list[str]:
-    if call.startswith("apply_patch"):
-        return [in_patch or in_changes for in_patch, in_changes in _PATCHED_PATH.findall(call)]
-    return _PATH_ARGUMENT.findall(call)[:1]
 
 
 def _done_and_ahead(said: list[str]) -> tuple[str, str]:

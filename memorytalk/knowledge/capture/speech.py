@@ -90,10 +90,9 @@ class Speech:
         query = _sayings().where(rounds.c.work == work, rounds.c.role == role, rounds.c.conversation.is_not(None))
         return [Saying(*row) for row in reversed(self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit)))]
 
-    def tool_calls(self, work: str, names: tuple[str, ...], *, limit: int) -> list[str]:
-        """Newest first. A call's round is the tool's name on one line, and then its arguments."""
-        is_call = sa.or_(*(rounds.c.text.istartswith(f"{name}\n", autoescape=True) for name in names))
-        query = sa.select(rounds.c.text).filter_by(work=work, role="tool").where(is_call)
+    def edits(self, work: str, *, limit: int) -> list[str]:
+        """Return the text of the work's calls that edited files, newest first."""
+        query = sa.select(rounds.c.text).filter_by(work=work, is_edit=True)
         return [row.text for row in self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit))]
 
 

@@ -1,7 +1,5 @@
 """Reading commits, and what git's reflogs remember about where they came from."""
 
-import hashlib
-import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,6 +7,7 @@ from typing import Literal
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.git import Change, Git
+from memorytalk.base.history.written import fingerprint_of
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Commit
 
@@ -87,7 +86,7 @@ def read_commits(git: Git, ids: Iterable[str]) -> list[LoggedCommit]:
             subject=printable(subject),
             committed_at=timestamp(int(committed or 0)),
             files=files[commit],
-            fingerprint=hashlib.sha256(os.fsencode(f"{authored} {subject}")).hexdigest()[:32],
+            fingerprint=fingerprint_of(authored, subject),
         )
         for commit, committed, authored, subject in rows
     ]

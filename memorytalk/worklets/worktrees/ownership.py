@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.masking import sanitized
 from memorytalk.base.sql import Database
+from memorytalk.base.values.origins import Written
 from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
 from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, ReflogEntry, read_commits, reflog, rev_list
 from memorytalk.worklets.worktrees.rewrites import dropped_commits
@@ -42,6 +43,19 @@ class OwnCommits:
             connection.execute(work_commits.delete().filter_by(work=work))
             if rows:
                 connection.execute(work_commits.insert(), rows)
+
+    def works_behind(self, written: Written) -> list[str]:
+        """Return the works that made a commit, or the commit that it is a copy of, or that its trailers name."""
+        paths = {file.path for file in written.files}
+        alike = self._db.rows(work_commits.select().filter_by(fingerprint=written.fingerprint))
+        made = {row.work for row in alike if row.id == written.commit or paths.intersection(row.files)}
+        rows = self._db.rows(worktrees.select().where(worktrees.c.work.in_([*made, *written.works])))
+        # A parent has its children's commits too.
+        parents = {row.base_branch for row in rows if row.work in made}
+        found = [row.work for row in rows if row.work in written.works or row.branch not in parents]
+        # A squash may name several works, of which only some changed these files.
+        touching = [work for work in found if any(paths.intersection(each.files) for each in self.recorded(work))]
+        return sorted(touching or found)
 
     def find(self, work: str, worktree: Worktree, start: str | None) -> list[LoggedCommit]:
         """Return the recorded commits, followed by new ones that change a file."""

@@ -12,6 +12,7 @@ from memorytalk.agents.reading.events import (
     TurnEnded,
     TurnStarted,
 )
+from memorytalk.agents.tool_calls import is_editing_call
 from memorytalk.base.values.trace import Role
 from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import END_REASON, Attributes, Place, Trace
@@ -27,6 +28,8 @@ class Progress:
     session: str | None = None
     turn: str | None = None
     tools: dict[str, str | None] = field(default_factory=dict)
+    # The rounds of the edits that have not returned yet, by call.
+    edits: dict[str, int] = field(default_factory=dict)
     turn_started_ns: int | None = None
     turn_ended_ns: int | None = None
 
@@ -74,10 +77,18 @@ class Recorder:
                 span = self._begin("agent.tool", self._turn(at), at, {"gen_ai.operation.name": "execute_tool", **tool})
                 self._end(progress.tools.get(event.call), at, "interrupted")
                 progress.tools[event.call] = span
-                self._add_round(at, "tool", f"{event.name}\n{event.arguments}".strip(), span)
+                text = f"{event.name}\n{event.arguments}".strip()
+                if is_editing_call(event.name, event.arguments):
+                    progress.edits[event.call] = self._rounds.add_edit(
+                        self._provenance, at, self._shown(text), span=span
+                    )
+                else:
+                    self._add_round(at, "tool", text, span)
             case ToolReturned():
                 span = progress.tools.pop(event.call, None)
                 self._end(span, at, "error" if event.failed else "completed")
+                if (edit := progress.edits.pop(event.call, None)) and event.failed:
+                    self._rounds.mark_failed(edit)
                 self._add_round(at, "tool", event.output, span)
             case TokensUsed():
                 self._count(event)
@@ -94,11 +105,15 @@ class Recorder:
 
     def _add_round(self, at: int, role: Role, text: str, span: str | None) -> None:
         """What a person types into a work is theirs to show. A subagent's prompt is written by an agent."""
+        is_typed = role == "human" and not self._provenance.subagent
+        self._rounds.add(self._provenance, at, role, text if is_typed else self._shown(text), span=span)
+
+    def _shown(self, text: str) -> str:
+        """Mask what the agent knows but its readers may not."""
         of = self._provenance
-        if role != "human" or of.subagent:
-            for name in filter(None, [of.work, of.conversation, of.work and in_works(of.conversation or "")]):
-                text = self._trace.withheld.without(name, text)
-        self._rounds.add(of, at, role, text, span=span)
+        for name in filter(None, [of.work, of.conversation, of.work and in_works(of.conversation or "")]):
+            text = self._trace.withheld.without(name, text)
+        return text
 
     def _forget_deleted_spans(self) -> None:
         """A conversation can go on after retention has taken its last turn, or after it has left its work."""
@@ -128,6 +143,7 @@ class Recorder:
 
     def _start_turn(self, at: int) -> None:
         self._end_turn(at, "interrupted")
+        self._progress.edits = {}
         attributes = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": self._agent}
         self._progress.turn = self._begin("agent.turn", self._session(at), at, attributes)
         self._progress.turn_started_ns, self._progress.turn_ended_ns = at, None

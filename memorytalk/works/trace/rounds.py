@@ -51,6 +51,15 @@ class Rounds:
             with self._db.write() as connection:
                 connection.execute(_INSERT, values)
 
+    def add_edit(self, provenance: Provenance, at_ns: int, text: str, *, span: str | None) -> int:
+        """Store a call that edits files, and return its round's id."""
+        values = {"time_ns": at_ns, "role": "tool", "text": text, "span": span, "automatic": False, "is_edit": True}
+        with self._db.write() as connection:
+            return int(connection.execute(_INSERT.returning(rounds.c.id), values | vars(provenance)).scalar_one())
+
+    def mark_failed(self, edit: int) -> None:
+        self._db.execute(rounds.update().filter_by(id=edit, is_edit=True).values(is_edit=False))
+
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
         query = _WITH_CALLS.where(rounds.c.worklet == worklet).limit(limit)
         if before is not None:

@@ -69,6 +69,9 @@ rounds = sa.Table(
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("automatic", sa.Boolean, nullable=False),
     sa.Column("text", sa.Text, nullable=False),
+    # True for a call that edits files, false if that failed or was refused, and null for any other round.
+    sa.Column("is_edit", sa.Boolean),
+    sa.Index("ix_rounds_edits", "time_ns", sqlite_where=sa.text("is_edit = 1"), postgresql_where=sa.text("is_edit")),
 )
 withheld = sa.Table(
     "withheld",

@@ -1,0 +1,66 @@
+"""Reads an edit back from its round, which holds the tool's name on one line and then its spelled-out arguments."""
+
+import re
+from collections.abc import Iterator
+
+from memorytalk.base.file_edits import Edit, edits_in
+
+# The names that the agents have for each argument. Where a text seems to have several, the first is the real one.
+_ARGUMENTS = {
+    "file_path": ("file_path", "filePath", "notebook_path", "path"),
+    "old_string": ("old_string", "oldString", "old_str"),
+    "new_string": ("new_string", "newString", "new_str"),
+    "content": ("file_text", "new_source", "content"),
+}
+_OPTION = re.compile(r"\n(?:replace_all|replaceAll|cell_id|cell_type|edit_mode|insert_line|mode|command): \S*(?=\s|$)")
+_PATCH = re.compile(r"\A(?:\w+: )?.{0,200}?(\*\*\* Begin Patch\n.*)", re.DOTALL)
+# Codex reports each file of a patch as `PATH: type: KIND`, and then its `unified_diff` or its `content`.
+_CHANGED_FILE = re.compile(r"^(\S.*?): (?:type: )?(add|update|delete)(?:\n|: )", re.MULTILINE)
+_MOVED = re.compile(r"\nmove_path: ?(.*)\n?\Z")
+
+
+def stored_edits(call: str) -> list[Edit]:
+    name, _, arguments = call.partition("\n")
+    if name.lower() not in ("apply_patch", "shell", "bash"):
+        return _replacements(arguments)
+    if patch := _PATCH.match(arguments):
+        return edits_in(patch[1])
+    return list(_reported_changes(arguments))
+
+
+def _replacements(arguments: str) -> list[Edit]:
+    if several := re.search(r"^edits: (?=(old|new)_string: )", arguments, re.MULTILINE):
+        # A list's items are joined by spaces.
+        file = _fields(arguments).get("file_path", "")
+        items = re.split(rf" (?={several[1]}_string: )", arguments[several.end() :])
+        return [edit for item in items for edit in edits_in(_fields(item) | {"file_path": file})]
+    return edits_in(_fields(arguments))
+
+
+def _fields(arguments: str) -> dict[str, str]:
+    """A value may have many lines, and some may look like arguments. So only an argument's first mention counts."""
+    text, found = "\n" + arguments, {}
+    for usual, names in _ARGUMENTS.items():
+        if name := next((name for name in names if f"\n{name}: " in text), None):
+            found[usual] = text.index(f"\n{name}: "), len(name) + 3
+    is_replacement = found.keys() >= {"old_string", "new_string"} or "content" not in found
+    for unwanted in ["content"] if is_replacement else ["old_string", "new_string"]:
+        found.pop(unwanted, None)
+    fields = {}
+    for usual, (start, length) in found.items():
+        end = min((other for other, _ in found.values() if other > start), default=len(text))
+        value = text[start + length : end]
+        fields[usual] = value.partition("\n")[0] if usual == "file_path" else _OPTION.sub("", value)
+    return fields
+
+
+def _reported_changes(arguments: str) -> Iterator[Edit]:
+    parts = _CHANGED_FILE.split(arguments)
+    for file, kind, body in zip(*(parts[start::3] for start in range(1, 4)), strict=True):
+        if kind == "update":
+            moved = _MOVED.search(body)
+            lines = body.removeprefix("unified_diff: ").split("\n")
+            old, new = ("\n".join(line[1:] for line in lines if line[:1] in (" ", sign)) for sign in "-+")
+            yield Edit((moved and moved[1]) or file, old, new)
+        else:
+            yield Edit(file, None, body.removeprefix("content: ") if kind == "add" else "")

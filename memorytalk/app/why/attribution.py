@@ -1,0 +1,133 @@
+"""Finds which of a file's stored edits wrote a line, by the line's text."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from memorytalk.base.file_edits import Edit
+from memorytalk.base.masking import MASK
+from memorytalk.base.values.origins import WrittenFile
+
+# What a formatter changes.
+_LAYOUT = re.compile(r"[\s'\",;]+")
+_WORD = re.compile(r"[\u3040-\u9fff]|\w+")
+_LEAST_WORDS, _LEAST_LETTERS, _LETTERS_OF_ONE_NAME = 2, 8, 16
+_COMMON_WORD = re.compile(
+    "return|else|elif|if|try|except|catch|finally|end|fi|done|break|continue|pass|raise|throw|new|default|case"
+    "|none|null|nil|true|false|self|this|ok|err|error|e|exception|as|def|fn|func|function|main|int|void"
+    "|public|private|static|const|let|var|override|test|__name__|__main__|__init__",
+    re.IGNORECASE,
+)
+_LEFT_OUT = re.compile(r"\n\[([\d,]+) characters left out\]\n")
+# How many earlier forms of a line are followed back.
+_MOST_FORMS = 20
+
+
+def is_telling(line: str) -> bool:
+    """Whether a line is unusual enough that finding it in an edit means something. `}` and `return None` are not."""
+    words = _WORD.findall(line.replace(MASK, ""))
+    letters = sum(len(word.encode()) for word in words)
+    is_long = letters >= (_LEAST_LETTERS if len(words) >= _LEAST_WORDS else _LETTERS_OF_ONE_NAME)
+    return is_long and not all(map(_COMMON_WORD.fullmatch, words))
+
+
+def _bare(text: str) -> str:
+    return _LAYOUT.sub("", text)
+
+
+class StoredEdit:
+    """An edit and its round's row."""
+
+    def __init__(self, row: Any, edit: Edit) -> None:
+        self.row, self.edit, self.is_whole_file = row, edit, edit.old is None
+        self._old, self._new = ([_bare(line) for line in text.split("\n")] for text in (edit.old or "", edit.new))
+
+    @cached_property
+    def added(self) -> set[str]:
+        return set(Counter(self._new) - Counter(self._old))
+
+    def adds_rewrapped(self, passage: str) -> bool:
+        """Whether it added this text, with line ends wherever they were."""
+        return passage in self._joined[1] and passage not in self._joined[0]
+
+    @cached_property
+    def _joined(self) -> tuple[str, str]:
+        return "".join(self._old), "".join(self._new)
+
+    def earlier_forms(self, line: str) -> Iterator[str]:
+        """Yield what the line would have been before, if this edit replaced only a part of it."""
+        if self.is_whole_file:
+            return
+        for old, new in {(self._old[0], self._new[0]), (self._old[-1], self._new[-1])}:
+            if new and new != old and new in line:
+                yield from {line.replace(new, old), line.replace(new, old, 1), old.join(line.rsplit(new, 1))}
+
+    def restore_middle(self, added: Sequence[str]) -> None:
+        """A long edit is stored without its middle. The commit's lines are that middle if they fit it exactly."""
+        if cut := _LEFT_OUT.search(new := self.edit.new):
+            before, after, text = new[: cut.start()][-200:], new[cut.end() :][:200], "\n".join(added)
+            start = text.find(before) + len(before)
+            end = start + int(cut[1].replace(",", ""))
+            if before in text and text.startswith(after, end):
+                self.added |= {_bare(line) for line in (before + text[start:end] + after).split("\n")[1:-1]}
+
+
+class Attribution:
+    def __init__(
+        self, file: WrittenFile, edits: Sequence[StoredEdit], had_read: Callable[[StoredEdit], Sequence[str]]
+    ) -> None:
+        """`edits` has the likeliest first. `had_read` gives what an edit's agent had seen of the file by then."""
+        self._file, self._edits, self._had_read = file, edits, had_read
+        self._removed = set(map(_bare, file.removed))
+        self._read: dict[StoredEdit, str] = {}
+        added = list(filter(None, map(_bare, file.added)))
+        # A formatter may have split a line. Its parts are then known by their neighbours.
+        self._passages = {line: "".join(added[max(at - 1, 0) : at + 2]) for at, line in enumerate(added)}
+        self._first, self._last = added[:1], added[-1:]
+        for each in edits:
+            each.restore_middle(file.added)
+
+    def writers(self) -> Iterator[StoredEdit]:
+        """Yield an edit for each asked line that one wrote."""
+        for line in filter(is_telling, self._file.asked):
+            # An edit from before an earlier commit that added the same line is accounted for by that commit.
+            since_ns = self._file.added_before.get(line, 0) * 10**9
+            edits = [each for each in self._edits if each.row.time_ns > since_ns + 10**9 * bool(since_ns)]
+            bare = _bare(line)
+            if writer := self._writer(bare, edits) or self._writer_before_wrapping(bare, edits):
+                yield writer
+
+    def _writer(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
+        forms, rewriter = dict[str, StoredEdit](), None
+        for edit in edits:
+            if line in edit.added and not edit.is_whole_file:
+                return edit
+            # Writing a whole file again repeats its lines, so the search goes on for the first who wrote them.
+            if line in edit.added and self._is_new_to(edit, line):
+                if rewriter is None or rewriter.row.conversation == edit.row.conversation:
+                    rewriter = edit
+            elif changer := next((forms[form] for form in forms if form in edit.added), None):
+                return changer
+            for form, changer in [(line, edit), *forms.items()]:
+                for earlier in edit.earlier_forms(form):
+                    if earlier in self._removed:
+                        return changer
+                    if len(forms) < _MOST_FORMS:
+                        forms.setdefault(earlier, changer)
+        return rewriter
+
+    def _writer_before_wrapping(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
+        if line not in self._passages or [line] in (self._first, self._last):
+            return None
+        passage = self._passages[line]
+        return next((each for each in edits if each.adds_rewrapped(passage) and self._is_new_to(each, line)), None)
+
+    def _is_new_to(self, edit: StoredEdit, line: str) -> bool:
+        """Someone else wrote the lines that an agent read in a file and then wrote back."""
+        if not edit.is_whole_file:
+            return True
+        if edit not in self._read:
+            self._read[edit] = _bare("".join(self._had_read(edit)))
+        return line not in self._read[edit]

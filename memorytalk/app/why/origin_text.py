@@ -1,0 +1,44 @@
+"""An origin in Markdown."""
+
+from collections.abc import Iterator
+
+from memorytalk.base.actor import credit
+from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.text import shorten
+from memorytalk.base.values.origins import AgentEdit, Origin, Told
+
+_TOLD_LISTED, _TITLE_CHARACTERS, _QUOTE_CHARACTERS = 8, 120, 400
+
+
+def render_origin(origin: Origin) -> str:
+    """Return a few paragraphs, with no heading."""
+    work = f"{origin.work} ({inline(shorten(origin.goal or '', _TITLE_CHARACTERS))})"
+    if edit := origin.edit:
+        where = f"in {work}" if origin.work else f"in conversation {inline(edit.conversation)}"
+        lines = f"{edit.lines:,} line" + "s" * (edit.lines != 1)
+        parts = [f"{credit(edit.user, edit.agent)} wrote {lines} on {edit.date[:10]}, {where}.", *_context(edit)]
+    else:
+        parts = [f"The commit is from {work}."]
+    if origin.summary:
+        parts.append(_quote("The work's summary", origin.summary))
+    return "\n\n".join(parts)
+
+
+def _context(edit: AgentEdit) -> Iterator[str]:
+    for label, prompt in (("The conversation began with", edit.first_prompt), ("It was answering", edit.prompt)):
+        if prompt:
+            yield _quote(f"{label} `{inline(edit.worklet or edit.conversation)}#{prompt.round}`", prompt.text)
+    if edit.told:
+        # What it was given in full, and lately, matters most.
+        listed = sorted(edit.told, key=lambda told: (not told.title_only, told.date))[-_TOLD_LISTED:]
+        more = [f"- and {len(edit.told) - len(listed)} more"] * (len(edit.told) > len(listed))
+        yield "\n".join(["It had been told:", *map(_told, listed), *more])
+
+
+def _quote(label: str, text: str) -> str:
+    return f"{label}:\n{quoted(shorten(text, _QUOTE_CHARACTERS))}"
+
+
+def _told(told: Told) -> str:
+    notes = told.standing + ", only its title" * told.title_only
+    return f"- {told.kind} `{inline(told.ref)}` ({notes})" + (f": {inline(told.text)}" if told.text else "")

@@ -1,0 +1,160 @@
+"""Which agent, prompt and work are behind some lines or a commit."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from memorytalk.agents.stored_edits import stored_edits
+from memorytalk.app.sources import Sources
+from memorytalk.app.why.attribution import Attribution, StoredEdit
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.prompts import HOW_TO_END
+from memorytalk.base.text import shorten
+from memorytalk.base.values.agents import Receipt
+from memorytalk.base.values.origins import AgentEdit, Origin, Prompt, Told, Written, WrittenFile
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.errors import NotFound
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.worklets.worktrees.ownership import OwnCommits
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.edits import EditRounds
+from memorytalk.works.trace.rounds import ERASED, is_visible_to
+from memorytalk.works.tree import Works
+
+_MOST_ORIGINS, _MOST_TOLD, _PROMPT_CHARACTERS, _TEXT_CHARACTERS = 5, 40, 1000, 300
+# These follow a tool call, so one from the same second as an edit most likely came after it.
+_GIVEN_AFTER_A_CALL = ("file", "correction", "message")
+
+
+@dataclass(frozen=True)
+class Origins:
+    _conversations: Conversations
+    _edits: EditRounds
+    _receipts: Receipts
+    _works: Works
+    _commits: OwnCommits
+    _memories: Memories
+    _sources: Sources
+
+    def of(self, project: str | None, written: Written, *, by: Actor) -> list[Origin]:
+        """Return what the reader may see: the edits that wrote the most lines first, then other works of the commit.
+
+        `written` comes from `base.history.written.read_written`, and `origin_text.render_origin` words each result.
+        """
+        if not may(by, Permission.READ_WORKS):
+            return []
+        self._conversations.catch_up()
+        works = self._commits.works_behind(written)
+        writers: Counter[tuple[int, str]] = Counter()
+        rows = {}
+        for file in written.files:
+            for edit in self._writers(project, file, written.committed_at, works):
+                writers[edit.row.id, file.path] += 1
+                rows[edit.row.id] = edit.row
+
+        by_prompt: dict[object, Counter[tuple[int, str]]] = {}
+        for (number, path), lines in writers.items():
+            if is_visible_to(row := rows[number], by):
+                prompt = self._edits.prompt_before(row)
+                key = row.conversation, row.work, prompt and prompt.id
+                by_prompt.setdefault(key, Counter())[number, path] = lines
+        found = [
+            self._origin(last.work, self._edit(last, group, by))
+            for group in sorted(by_prompt.values(), key=Counter.total, reverse=True)[:_MOST_ORIGINS]
+            for last in [rows[max(group)[0]]]
+        ]
+        shown = {origin.work for origin in found}
+        return [*found, *(self._origin(work, None) for work in works if work not in shown)][:_MOST_ORIGINS]
+
+    def _writers(
+        self, project: str | None, file: WrittenFile, until: int, works: Collection[str]
+    ) -> Iterator[StoredEdit]:
+        name = posixpath.basename(file.path)
+        rows = self._edits.naming(name, project, before_ns=(until + 1) * 10**9)
+        # Agents in several works may have written the same line.
+        rows.sort(key=lambda row: row.work not in works)
+        edits = [
+            StoredEdit(row, edit)
+            for row in rows
+            for edit in reversed(stored_edits(row.text))
+            if _may_be_same_file(edit.file, file.path)
+        ]
+        return Attribution(file, edits, lambda edit: self._edits.outputs_about(name, before=edit.row)).writers()
+
+    def _origin(self, work: str | None, edit: AgentEdit | None) -> Origin:
+        if work is None:
+            return Origin(work=None, goal=None, summary=None, edit=edit)
+        found = self._works.get(work)
+        return Origin(work=work, goal=found.goal, summary=found.answer or None, edit=edit)
+
+    def _edit(self, row: Any, lines: Counter[tuple[int, str]], by: Actor) -> AgentEdit:
+        asked, first = self._edits.prompt_before(row), self._edits.first_prompt(row)
+        return AgentEdit(
+            agent=row.agent,
+            user=row.user,
+            conversation=row.conversation,
+            worklet=row.worklet,
+            round=str(row.id),
+            date=timestamp(row.time_ns // 10**9),
+            files=sorted({path for _, path in lines}),
+            lines=lines.total(),
+            prompt=self._prompt(asked, by),
+            first_prompt=self._prompt(first, by) if asked and first and first.id != asked.id else None,
+            told=self._told(row, by),
+        )
+
+    def _prompt(self, row: Any, by: Actor) -> Prompt | None:
+        """A conversation may have entered its work after a private prompt."""
+        if row is None or row.text == ERASED or not is_visible_to(row, by):
+            return None
+        self._conversations.withheld.overheard(by, [] if row.work else [row.text])
+        return Prompt(round=str(row.id), text=shorten(row.text.replace(HOW_TO_END, ""), _PROMPT_CHARACTERS))
+
+    def _told(self, row: Any, by: Actor) -> list[Told]:
+        moment, latest = timestamp(row.time_ns // 10**9), dict[object, tuple[Receipt, BriefItem]]()
+        for receipt in self._receipts.of_conversation(row.conversation, row.subagent, until=moment):
+            if is_visible_to(receipt, by) and not (receipt.ts == moment and receipt.kind in _GIVEN_AFTER_A_CALL):
+                for item in receipt.items:
+                    key = item.kind, item.path or item.id
+                    if item.shown != "title" or key not in latest:
+                        latest[key] = receipt, item
+        # Titles give way to what was given in full.
+        chosen = sorted(latest.values(), key=lambda pair: pair[1].shown != "title")[-_MOST_TOLD:]
+        told = (self._if_readable(receipt, item, by) for receipt, item in sorted(chosen, key=lambda pair: pair[0].id))
+        return list(filter(None, told))
+
+    def _if_readable(self, receipt: Receipt, item: BriefItem, by: Actor) -> Told | None:
+        ref, text = item.path or item.id or "", None
+        if item.kind in ("memory", "note"):
+            if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
+                return None
+            text = shorten(memory.quote or memory.content, _TEXT_CHARACTERS)
+        elif item.kind == "inbox" or (item.kind == "passage" and not self._may_read(ref, by)):
+            return None
+        return Told(
+            kind=item.kind,
+            ref=ref,
+            rev=item.rev,
+            standing=item.standing,
+            title_only=item.shown == "title",
+            date=receipt.ts,
+            text=text,
+        )
+
+    def _may_read(self, source: str, by: Actor) -> bool:
+        try:
+            self._sources.read(source, by=by)
+        except NotFound:
+            return False
+        return True
+
+
+def _may_be_same_file(named: str, path: str) -> bool:
+    """An agent names a file in full, or from the folder that it stands in. `path` is from the repository's root."""
+    named = posixpath.normpath(named)
+    return f"/{named}".endswith(f"/{path}") or f"/{path}".endswith("/" + named.rpartition("../")[2])

@@ -1,0 +1,89 @@
+"""What a commit wrote, in the form from which the server can tell which agent or work is behind it."""
+
+import hashlib
+import os
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import PLAIN_DIFF
+from memorytalk.base.masking import sanitized
+from memorytalk.base.text import printable
+from memorytalk.base.values.origins import Written, WrittenFile
+from memorytalk.errors import Conflict
+
+# Anywhere in the message, since a squash indents the messages that it gathers, or adds text after them.
+WORK_TRAILER = re.compile(r"^[ \t]*Work: (work_[0-9a-f]+)[ \t\r]*$", re.MULTILINE)
+_MOST_FILES, _MOST_WORKS, _EARLIER_COMMITS = 12, 50, 30
+# Of each list of lines.
+_MOST_LINES, _MOST_CHARACTERS = 3000, 100_000
+_FIRST_PARENT = ("--root", "--diff-merges=first-parent")
+_PATCH = ("--patch", "--unified=0", "--no-renames", *PLAIN_DIFF)
+
+
+def fingerprint_of(authored_at: str, subject: str) -> str:
+    """Identify a commit by its author's date and its subject, which a rebase or a cherry-pick leaves as they are."""
+    return hashlib.sha256(os.fsencode(f"{authored_at} {subject}")).hexdigest()[:32]
+
+
+def read_written(git: Git, commit: str | None, lines: Mapping[str, Sequence[str]] | None = None) -> Written:
+    """Describe a commit, or with None what is uncommitted, for `Origins.of`.
+
+    `lines` has the text of the lines that are asked about, as that commit wrote them, by the file's path in that
+    commit. Without it, all that the commit added is asked about.
+    """
+    if commit is None:
+        files = [_file(git, None, path, asked) for path, asked in (lines or {}).items()]
+        return Written(commit=None, committed_at=int(time.time()), files=files)
+    log = git.output("rev-list", "--no-walk", "--format=%ct %at %s%n%B", commit, "--").decode(errors="replace")
+    _, header, message = log.split("\n", 2)
+    committed, authored, subject = header.split(" ", 2)
+    wanted = lines or dict.fromkeys(each.path for each in git.changes(*_FIRST_PARENT, commit) if each.is_file)
+    return Written(
+        commit=commit,
+        committed_at=int(committed) if committed.isdecimal() else 0,
+        fingerprint=fingerprint_of(authored, subject),
+        works=list(dict.fromkeys(WORK_TRAILER.findall(message)))[:_MOST_WORKS],
+        files=[_file(git, commit, path, asked) for path, asked in list(wanted.items())[:_MOST_FILES]],
+    )
+
+
+def _file(git: Git, commit: str | None, path: str, asked: Sequence[str] | None) -> WrittenFile:
+    only = ("--", f":(top,literal){path}")
+    compare = ("diff-tree", *_FIRST_PARENT, commit) if commit else ("diff-index", "HEAD")
+    patch = _output(git, *compare, *_PATCH, *only)
+    added, removed = (_masked(list(_changed(patch, sign))) for sign in "+-")
+    asked = added if asked is None else _masked(asked)
+
+    before = f"{commit}^" if commit else "HEAD"
+    log = _output(git, "log", f"--max-count={_EARLIER_COMMITS}", "--format=%x00%ct", *_PATCH, before, *only)
+    wanted, added_before = {line.strip(): line for line in asked}, dict[str, int]()
+    for seconds, _, earlier in (entry.partition("\n") for entry in log.split("\0")):
+        for line in wanted.keys() & map(str.strip, _changed(earlier, "+")) if seconds.isdecimal() else ():
+            added_before.setdefault(wanted[line], int(seconds))
+    return WrittenFile(
+        path=printable(path), asked=asked, added=added or asked, removed=removed, added_before=added_before
+    )
+
+
+def _output(git: Git, *arguments: str) -> str:
+    """A partial clone may lack the files, and a new repository has no HEAD. Then the asked lines must do alone."""
+    with suppress(Conflict):
+        return git.output(*arguments).decode(errors="replace")
+    return ""
+
+
+def _changed(patch: str, sign: str) -> Iterator[str]:
+    """Yield the added or the removed lines of a patch."""
+    for file in patch.split("\ndiff --git "):
+        yield from (line[1:] for line in file.partition("\n@@")[2].split("\n") if line.startswith(sign))
+
+
+def _masked(lines: Sequence[str]) -> list[str]:
+    """Mask them as the stored edits are, so that the two still match."""
+    text = "\n".join(line.rstrip("\r\n") for line in lines[:_MOST_LINES])
+    if len(text) > _MOST_CHARACTERS:
+        text = text[:_MOST_CHARACTERS].rpartition("\n")[0]
+    return sanitized(text).split("\n") if text else []

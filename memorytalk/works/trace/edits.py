@@ -1,0 +1,59 @@
+"""The rounds in which agents edited files, and what led up to them."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.base.sql import Database
+from memorytalk.works.trace.tables import conversations, rounds
+
+_MOST_EDITS, _ROUNDS_BEFORE = 1000, 400
+# An agent may make several calls at once, whose results then follow in a row.
+_CALLS_AT_ONCE = 8
+
+
+@dataclass(frozen=True)
+class EditRounds:
+    _db: Database
+
+    def naming(self, name: str, project: str | None, *, before_ns: int) -> list[Any]:
+        """Return the edits that mention a file's name, newest first. An agent outside any project may edit anywhere."""
+        query = sa.select(rounds, conversations.c.agent).join(
+            conversations, conversations.c.id == rounds.c.conversation
+        )
+        query = query.where(
+            rounds.c.is_edit,
+            rounds.c.time_ns < before_ns,
+            (rounds.c.project == project) | rounds.c.project.is_(None),
+            rounds.c.text.contains(name, autoescape=True),
+        )
+        return self._db.rows(query.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(_MOST_EDITS))
+
+    def prompt_before(self, edit: Any) -> Any:
+        """A subagent's rounds are stored apart from its parent's, so this goes by time."""
+        earlier = _prompts(edit).where(rounds.c.time_ns <= edit.time_ns)
+        earlier = earlier if edit.subagent else earlier.where(rounds.c.id < edit.id)
+        return self._db.row(earlier.order_by(rounds.c.id.desc()).limit(1))
+
+    def first_prompt(self, edit: Any) -> Any:
+        return self._db.row(_prompts(edit).order_by(rounds.c.id).limit(1))
+
+    def outputs_about(self, name: str, *, before: Any) -> list[str]:
+        """Return what tools told the agent just after calls that name a file, as when it read that file."""
+        query = sa.select(rounds.c.text, rounds.c.is_edit, rounds.c.role).where(rounds.c.id < before.id)
+        query = query.filter_by(conversation=before.conversation, subagent=before.subagent)
+        rows = self._db.rows(query.order_by(rounds.c.id.desc()).limit(_ROUNDS_BEFORE))[::-1]
+        outputs, expected = [], 0
+        for call, row in pairwise(rows):
+            if call.role == "tool" and call.is_edit is None and name in call.text[:1000]:
+                expected = _CALLS_AT_ONCE
+            expected = expected - 1 if row.role == "tool" and row.is_edit is None else -1
+            if expected >= 0:
+                outputs.append(row.text)
+        return outputs
+
+
+def _prompts(edit: Any) -> sa.Select[Any]:
+    return rounds.select().filter_by(conversation=edit.conversation, role="human", subagent=None)
