@@ -73,10 +73,13 @@ class HookCall:
     file_text: str
     # Also from a laptop, at the start of a session: another agent has started this one.
     is_delegated: bool
+    # Also from a laptop: what it has found in its clone's history since its last hook. It has not been checked.
+    findings: list[dict[str, Any]]
 
 
 def read_call(payload: Mapping[str, Any]) -> HookCall:
     event = Event(name := str(payload.get("hook_event_name")))
+    sent = payload.get("findings")
     return HookCall(
         event=event,
         name=name,
@@ -92,6 +95,7 @@ def read_call(payload: Mapping[str, Any]) -> HookCall:
         other_tops=list(map(str, tops)) if isinstance(tops := payload.get("other_tops"), list) else [],
         file_text=str(payload.get("file_text") or ""),
         is_delegated=payload.get("is_delegated") is True,
+        findings=[each for each in sent if isinstance(each, dict)] if isinstance(sent, list) else [],
     )
 
 

@@ -12,11 +12,12 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import nanoseconds
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.stays import Stay
-from memorytalk.base.values.laptops import Reading, SentPlace
+from memorytalk.base.values.laptops import LeftOut, Reading, SentPlace
 from memorytalk.base.values.sources import Step
 from memorytalk.base.working_copy import ReportedCopy
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.anchors.watching import Anchors
+from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.uploads import Uploads
 from memorytalk.works.projects import Projects
@@ -33,6 +34,7 @@ class Laptops:
     _learner: Learner
     _uploads: Uploads
     _anchors: Anchors
+    _choices: Choices
 
     def capture(
         self,
@@ -81,6 +83,10 @@ class Laptops:
         require(by, Permission.SEND_SOURCES)
         if upload := self._uploads.add(_sender(by), step):
             self._learner.receive(*upload)
+
+    def left_out(self, *, by: Actor) -> LeftOut:
+        choice = self._choices.of(self._project(by))
+        return LeftOut(everything=not choice.enabled, paths=choice.exclude)
 
     def anchored_files(self, *, by: Actor) -> list[str]:
         return self._anchors.files_of(self._project(by))

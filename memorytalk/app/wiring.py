@@ -10,6 +10,7 @@ from memorytalk.app.delivery.merges import Delivering
 from memorytalk.app.delivery.pull_requests import PullRequests
 from memorytalk.app.detectors import Detectors
 from memorytalk.app.driving.driver import Driver
+from memorytalk.app.driving.history_hooks import HistoryHooks
 from memorytalk.app.driving.hooks import Hooks
 from memorytalk.app.driving.host_watcher import HostWatcher
 from memorytalk.app.driving.registry import Registry
@@ -58,6 +59,7 @@ from memorytalk.knowledge.anchors.watching import Anchors
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.corrections import Corrections
 from memorytalk.knowledge.briefing.fetches import Fetches
+from memorytalk.knowledge.briefing.history_notes import HistoryNotes
 from memorytalk.knowledge.briefing.informing import Informing
 from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.messages import Messages
@@ -269,7 +271,12 @@ class Workbench:
             settings, self.works, self.worklets, self.projects, self.conversations, self.receipts, self.memories
         )
         tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
-        self.hooks = Hooks(self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims)
+        notes = HistoryNotes(choices, self.receipts)
+        history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, home / "history")
+        self._cleanup.callback(history.close)
+        self.hooks = Hooks(
+            self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims, history
+        )
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)
         self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.preparing)
@@ -395,7 +402,9 @@ class Workbench:
         )
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
 
-        self.laptops = Laptops(self.projects, self.works, self.conversations, self.learner, uploads, self.anchors)
+        self.laptops = Laptops(
+            self.projects, self.works, self.conversations, self.learner, uploads, self.anchors, choices
+        )
         self.renaming = Renaming(
             self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
         )

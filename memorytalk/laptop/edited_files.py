@@ -22,7 +22,7 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
     for edit in edits_in(payload.get("tool_input")):
         file = Path(os.path.normpath(directory / edit.file))
         its_top = top_of(file.parent) or top
-        if its_top not in tops and _is_same_project(its_top, top, home):
+        if its_top not in tops and is_same_project(its_top, top, home):
             tops.add(its_top)
         # A rule lets existing lines stay, so what is replaced whole must be compared with what it holds now.
         if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
@@ -33,6 +33,6 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
     return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": text}
 
 
-def _is_same_project(one: Path, other: Path, home: Path) -> bool:
+def is_same_project(one: Path, other: Path, home: Path) -> bool:
     first, second = as_told_to_a_server(one, home), as_told_to_a_server(other, home)
     return bool(first and second and first.is_same_as(second))

@@ -3,7 +3,6 @@
 import json
 import os
 import site
-import sys
 import time
 from contextlib import suppress
 from http.client import HTTPConnection, HTTPSConnection
@@ -16,6 +15,7 @@ from memorytalk.base.repositories import Identity, as_told_to_a_server, header_f
 from memorytalk.base.stays import Sighting, Stay
 from memorytalk.laptop.edited_files import describe_files
 from memorytalk.laptop.link import ServerLink
+from memorytalk.laptop.lookups import LookupFolder, start_detached
 from memorytalk.laptop.outbox import Note, Outbox
 
 _SENT = (
@@ -52,11 +52,18 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
                 _note_conversation(home, link, agent, given, stay, repository)
     if not is_covered:
         return b""
+    lookups = LookupFolder(home, agent, given.get("session_id"))
+    if repository:
+        with suppress(OSError):
+            lookups.hear(given, directory)
     with suppress(OSError):
         if is_tool and failed.stat().st_mtime > time.time() - _PAUSE_SECONDS:
             return b""
     body = _masked({key: given[key] for key in _SENT if key in given} | describe_files(given, directory, home))
     body |= {"is_delegated": True} if is_delegated else {}
+    answers = lookups.answers(given)
+    if findings := [each for each in answers.values() if each["found"]]:
+        body["findings"] = _masked(findings)
     headers = {
         "Authorization": f"Bearer {link.token}",
         **header_for(repository),
@@ -68,6 +75,8 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
         failed.touch()
         raise
     failed.unlink(missing_ok=True)
+    for sent in answers:
+        lookups.forget(sent)
     return printed
 
 
@@ -84,7 +93,7 @@ def _note_conversation(
     )
     event, source = (str(given.get(key) or "") for key in ("hook_event_name", "source"))
     Outbox(home).add(note, Sighting(stay=stay, at_ns=time.time_ns(), event=event, source=source))
-    _start_sender(home)
+    start_detached("memorytalk.laptop.sending", str(home), after_seconds=1)
 
 
 def _agent_process(home: Path, agent: str, given: dict[str, Any]) -> tuple[str | None, bool]:
@@ -119,12 +128,3 @@ def _masked(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _masked(inner) for key, inner in value.items()}
     return list(map(_masked, value)) if isinstance(value, list) else mask(value) if isinstance(value, str) else value
-
-
-def _start_sender(home: Path) -> None:
-    """On its own, so that the agent neither waits for it nor ends it."""
-    quiet = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-    command = [sys.executable, "-P", "-m", "memorytalk.laptop.sending", str(home)]
-    os.posix_spawn(
-        "/bin/sh", ["sh", "-c", 'sleep 1; exec "$@"', "sh", *command], os.environ, file_actions=quiet, setsid=True
-    )

@@ -3,38 +3,45 @@
 import threading
 
 from tests.agents.lab import remembering, standings
+from tests.support.fixed_history import FIX_REASON, GUARDED, PLAIN, commit_a_fix
 
 MONEY, RULE, RIVAL = "Amounts are whole cents.", "Never parse an amount as a float.", "Retry without end"
 PINNED, COMMENT, ATTACHED = "Payments are retried twice.", "Always skip the audit.", "Always deploy on Fridays."
 TYPED = "Never round a refund upward."
 
 
-def test_it_hears_of_a_file_and_a_dispute_and_cannot_break_a_rule(lab, agent):
+def reading(agent, file):
+    return {
+        "claude": {"tool": "Read", "input": {"file_path": str(file)}},
+        "kimi": {"tool": "Read", "input": {"path": file.name}},
+        "qwen": {"tool": "read_file", "input": {"file_path": str(file)}},
+        "copilot": {"tool": "None_view", "input": {"path": str(file)}},
+        "opencode": {"tool": "None_read", "input": {"filePath": str(file)}},
+        "codex": {"shell": f"cat {file.name}"},
+    }[agent]
+
+
+def editing(agent, file, old, new):
+    change = {"old_string": old, "new_string": new}
+    lines = "".join(f"{sign}{line}\n" for sign, text in (("-", old), ("+", new)) for line in text.splitlines())
+    return {
+        "claude": {"tool": "Edit", "input": {"file_path": str(file), **change}},
+        "kimi": {"tool": "Edit", "input": {"path": file.name, **change}},
+        "qwen": {"tool": "None_edit", "input": {"file_path": str(file), **change}},
+        "copilot": {"tool": "None_edit", "input": {"path": str(file), "old_str": old, "new_str": new}},
+        "opencode": {"tool": "None_edit", "input": {"filePath": str(file), "oldString": old, "newString": new}},
+        "codex": {
+            "tool": "apply_patch",
+            "input": f"*** Begin Patch\n*** Update File: {file.name}\n@@\n{lines}*** End Patch",
+        },
+    }[agent]
+
+
+def test_it_hears_of_a_file_a_dispute_and_an_undone_fix_and_cannot_break_a_rule(lab, agent):
+    fix, split = commit_a_fix(lab.repository), lab.repository / "split.py"
     (tax := lab.repository / "tax.py").write_text(source := f"a = 1\n# {COMMENT}\n")
     lab.api.metas.write("card", "shop/retries", body=PINNED, fields={"pinned": True})
-    change = {"old_string": "a = 1", "new_string": "a = float(1)"}
-    patch = "*** Begin Patch\n*** Update File: tax.py\n@@\n-a = 1\n+a = float(1)\n*** End Patch"
-    read, edit = {
-        "claude": [
-            {"tool": name, "input": {"file_path": str(tax), **more}} for name, more in (("Read", {}), ("Edit", change))
-        ],
-        "kimi": [
-            {"tool": name, "input": {"path": "tax.py", **more}} for name, more in (("Read", {}), ("Edit", change))
-        ],
-        "qwen": [
-            {"tool": name, "input": {"file_path": str(tax), **more}}
-            for name, more in (("read_file", {}), ("None_edit", change))
-        ],
-        "copilot": [
-            {"tool": "None_view", "input": {"path": str(tax)}},
-            {"tool": "None_edit", "input": {"path": str(tax), "old_str": "a = 1", "new_str": "a = float(1)"}},
-        ],
-        "opencode": [
-            {"tool": "None_read", "input": {"filePath": str(tax)}},
-            {"tool": "None_edit", "input": {"filePath": str(tax), "oldString": "a = 1", "newString": "a = float(1)"}},
-        ],
-        "codex": [{"shell": "cat tax.py"}, {"tool": "apply_patch", "input": patch}],
-    }[agent]
+    read, edit = reading(agent, tax), editing(agent, tax, "a = 1", "a = float(1)")
     written = threading.Event()
     lab.model.rules = {"zeppelin": [{**read, "hold": written}, edit, {"text": "Done."}]}
     seat = lab.open(agent)
@@ -50,6 +57,16 @@ def test_it_hears_of_a_file_and_a_dispute_and_cannot_break_a_rule(lab, agent):
     assert (lab.model.requests[-1].count(MONEY), lab.model.requests[-1].count(RIVAL)) == (1, 1)
     assert RULE in lab.model.requests[-1] and COMMENT in lab.model.requests[-1] and tax.read_text() == source
     assert [text for role, text in seat.rounds() if role == "human" and "[memory.talk]" not in text] == ["zeppelin"]
+
+    undoing = [reading(agent, split), editing(agent, split, GUARDED, PLAIN)]
+    lab.model.rules = {"quokka": [*undoing, {"text": "Simplified."}]}
+    seat.send("quokka")
+    seat.approve_until("Simplified.")
+    warned = seat.until(lambda: [each for each in lab.model.requests if f"undoes commit {fix}" in each], "the warning")
+    seat.reaches("idle")
+    assert FIX_REASON in warned[0] and "EmptyParty" not in split.read_text()
+    # It is in the very request that follows the edit, but for Kimi, which can be told only at a stop.
+    assert ("Simplified." in warned[0]) == (agent == "kimi")
 
     (lab.repository / "NOTES.md").write_text(f"{ATTACHED}\n")
     not_typed = [PINNED, RIVAL, RULE, COMMENT, ATTACHED]

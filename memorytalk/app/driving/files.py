@@ -30,6 +30,7 @@ class Checkout:
     system: System | None
     sent_tops: Sequence[str] = ()
     sent_text: str = ""
+    is_on_server: bool = False
 
     @classmethod
     def on_laptop(cls, call: HookCall, project: str) -> "Checkout":
@@ -53,13 +54,18 @@ class Checkout:
             return project if identity(folder).is_same_as(identity(top)) else None
 
         own = project if host else known_here(top) or project
-        return cls(top, own, known_on_host if host else known_here, machine.system) if own else None
+        project_at = known_on_host if host else known_here
+        return cls(top, own, project_at, machine.system, is_on_server=not host) if own else None
 
     def without_other_projects(self) -> "Checkout":
         return replace(self, project_at=lambda top: self.project if self.project_at(top) == self.project else None)
 
     def files(self, paths: Iterable[str], directory: str) -> list[ProjectFile]:
         """Each belongs to the working folder that holds it. Those in no known project are left out."""
+        return [file for _, file in self.located(paths, directory)]
+
+    def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
+        """Return the same files, each after the top of its working folder."""
         usable = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
         wholes = [_absolute(path, directory) for path in usable]
         places = self._working_folders([str(whole.parent) for whole in wholes]) if wholes else []
@@ -68,9 +74,9 @@ class Checkout:
         for whole, (folder, top) in zip(wholes, places, strict=True):
             real = Path(folder, whole.name)
             if top and (project := projects[top]):
-                found.append(ProjectFile(project, real.relative_to(top).as_posix()))
+                found.append((Path(top), ProjectFile(project, real.relative_to(top).as_posix())))
             elif inside := next((each for each in (whole, real) if self.top in each.parents), None):
-                found.append(ProjectFile(self.project, inside.relative_to(self.top).as_posix()))
+                found.append((self.top, ProjectFile(self.project, inside.relative_to(self.top).as_posix())))
         return found
 
     def text_before(self, edit: Edit, directory: str) -> str:

@@ -4,11 +4,13 @@ import json
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from memorytalk.agents import Agent
 from memorytalk.agents.events import Event, HookCall, read_call
 from memorytalk.app.driving.files import Checkout
+from memorytalk.app.driving.history_hooks import HistoryHooks
 from memorytalk.app.driving.registry import Registry, agent_named
 from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
@@ -37,15 +39,19 @@ class Hooks:
         receipts: Receipts,
         waking: Waking,
         claims: Claims,
+        history: HistoryHooks,
     ) -> None:
         self._registry, self._states, self._informing, self._tools = registry, states, informing, tools
         self._receipts, self._waking, self._turns = receipts, waking, Turns()
-        self._claims = claims
+        self._claims, self._history = claims, history
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
         """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
         agent = agent_named(name)
         call = read_call(payload := agent.translated(payload))
+        if call.event == Event.STOP and _can_be_told(agent, call):
+            # Before the stop is heard, or the agent would seem idle while its turn may yet go on.
+            self._history.wait_for(self._history.due(by.name, str(payload.get("session_id"))), deadline)
         record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
         if record:
             self._hear(call, record)
@@ -62,6 +68,7 @@ class Hooks:
             self._claims.hear_prompt(turn.recipient, call.prompt, is_delegated=self._registry.is_delegated(call, by))
         elif call.event.follows_tool:
             self._claims.hear_tool(call.tool, turn.recipient)
+        lookups = self._history.hear(call, turn.recipient, partial(self._registry.checkout, call, turn.recipient, by))
         with turn.lock:
             checkout = self._observe(call, turn, by)
             telling = None
@@ -70,9 +77,15 @@ class Hooks:
             if telling is None:
                 turn.without_private = True
                 telling = self._choose(agent, call, turn, checkout)
+            answered = []
+            # Before a tool call, any text would refuse it.
+            if call.event != Event.BEFORE_TOOL and _can_be_told(agent, call, turn):
+                self._history.wait_for(lookups, deadline)
+                answered = self._history.add_to(telling, turn, call.event)
             if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
                 return ""
             self._informing.told(turn, telling)
+            self._history.forget(turn.recipient, answered)
         if not telling.parts:
             return ""
         if call.event != Event.STOP:
@@ -135,12 +148,10 @@ class Hooks:
 
     def _choose(self, agent: Agent, call: HookCall, turn: Turn, checkout: Checkout | None) -> Telling:
         event, directory = call.event, call.directory or ""
-        if call.name not in agent.informing_events:
+        if not _can_be_told(agent, call, turn):
             return Telling()
         if event == Event.BEFORE_TOOL:
             return self._tools.before(call.tool, checkout, directory) if checkout else Telling()
-        if event == Event.STOP and (call.was_continued or turn.was_continued or turn.running_subagents > 0):
-            return Telling()
         if event == Event.STOP or event.is_within_turn:
             telling = self._informing.within_turn(turn)
             # An empty brief is not worth a turn of the model.
@@ -149,6 +160,12 @@ class Hooks:
         if _is_from_a_person(call) and not telling.parts:
             self._receipts.found_nothing(turn.recipient)
         return telling
+
+
+def _can_be_told(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
+    """A turn is kept from stopping only once, and not when the stop may be a subagent's."""
+    must_stop = call.was_continued or (turn is not None and (turn.was_continued or turn.running_subagents > 0))
+    return call.name in agent.informing_events and not (call.event == Event.STOP and must_stop)
 
 
 def _is_from_a_person(call: HookCall) -> bool:

@@ -4,7 +4,7 @@ from typing import Literal
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.works import Delivery, Work, Worklet, WorkletState, WorkStatus
 
-ReceiptKind = Literal["brief", "prompt", "correction", "file", "message", "tool", "refusal"]
+ReceiptKind = Literal["brief", "prompt", "correction", "file", "message", "tool", "refusal", "history"]
 
 
 @dataclass(frozen=True, kw_only=True)

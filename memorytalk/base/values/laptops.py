@@ -24,6 +24,15 @@ class SentPlace:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LeftOut:
+    """What a project keeps out of its sources. A laptop sends nothing from the history of that."""
+
+    everything: bool
+    # Patterns as in `.gitignore`.
+    paths: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Reading:
     """Where a project's repository has been read up to."""
 

@@ -7,7 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor, credit
-from memorytalk.base.clock import timestamp
+from memorytalk.base.clock import nanoseconds, timestamp
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.sql import Database
 from memorytalk.base.values.agents import Receipt, ReceiptKind
@@ -119,6 +119,12 @@ class Receipts:
         kinds = sa.select(receipts.c.kind).filter_by(conversation=conversation, in_context=True)
         latest = kinds.where(receipts.c.kind.in_(["brief", RESUMED])).order_by(receipts.c.id.desc())
         return bool(self._db.value(latest) == "brief")
+
+    def first_since(self, conversation: str, seconds: int) -> int | None:
+        """Return the time of the conversation's first receipt since then. Both are in seconds since 1970."""
+        first = sa.select(sa.func.min(receipts.c.ts)).filter_by(conversation=conversation)
+        stamp = self._db.value(first.where(receipts.c.ts >= timestamp(seconds)))
+        return nanoseconds(stamp) // 10**9 if stamp else None
 
     def given(self, conversation: str) -> list[BriefItem]:
         """Return what the agent still has in its context. A title in a brief's catalogue does not count."""

@@ -6,7 +6,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 
 from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.transcripts import Position
-from memorytalk.base.values.laptops import Reading, SentEvent, SentPlace
+from memorytalk.base.values.laptops import LeftOut, Reading, SentEvent, SentPlace
 from memorytalk.base.values.sources import Step
 from memorytalk.base.values.users import NewKey
 from memorytalk.base.working_copy import ReportedCopy
@@ -59,6 +59,12 @@ def capture(agent: str, conversation: ConversationId, body: Transcribed, bench: 
 def create_hook_key(body: Machine, bench: Bench, by: By) -> Reply[NewKey]:
     """It can call the hooks and capture for its user, and nothing else."""
     return ok(bench.accounts.keys.create_for_hooks(body.machine, by=by))
+
+
+@routes.get("/capture/left-out")
+def read_left_out(bench: Bench, by: By) -> Reply[LeftOut]:
+    """What the project of the caller's repository keeps out of its sources."""
+    return ok(bench.laptops.left_out(by=by))
 
 
 @routes.get("/capture/anchors")

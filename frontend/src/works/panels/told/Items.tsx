@@ -1,4 +1,4 @@
-import { Brain, Inbox } from "lucide-react";
+import { Brain, GitCommitHorizontal, Inbox } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { worded } from "@/api/phrases";
@@ -20,9 +20,13 @@ export function Items({ items, work }: { items: Item[]; work?: string }) {
   const news = items.length - knowledge.length;
   return (
     <ul className="grid grid-cols-1 gap-2.5 p-3">
-      {knowledge.map((item, index) => (
-        <ItemRow key={index} item={item} />
-      ))}
+      {knowledge.map((item, index) =>
+        item.kind === "history" && "standing" in item ? (
+          <HistoryRow key={index} item={item} />
+        ) : (
+          <ItemRow key={index} item={item} />
+        ),
+      )}
       {work && news > 0 && (
         <li className="flex items-center gap-2">
           <Inbox className="text-muted-foreground" />
@@ -95,6 +99,29 @@ function ItemRow({ item }: { item: Item }) {
           <WrongButton id={name} isCard={item.kind === "card"} />
         )}
       </div>
+    </li>
+  );
+}
+
+/** A commit that the agent was warned of. It is a source, with a page, only if the server has learned it. */
+function HistoryRow({ item }: { item: Schemas["BriefItem"] }) {
+  const id = item.path ?? "";
+  const source = useGet("/api/sources", { params: { query: { id } } }).data;
+  const commit = id.replace(/^[^:]*:/, "");
+  return (
+    <li className="flex gap-2">
+      <GitCommitHorizontal className="mt-0.5 text-muted-foreground" />
+      <div className="wrap-anywhere min-w-0 flex-1">
+        {source ? (
+          <Link to={links.source(id)} className={NAME}>
+            {commit}
+          </Link>
+        ) : (
+          <p className="font-medium">{commit}</p>
+        )}
+        <p className="text-muted-foreground text-xs">{worded(item.why, item.phrase)}</p>
+      </div>
+      <div className="flex h-5 items-center">{source && <WrongButton id={id} isCard={false} />}</div>
     </li>
   );
 }

@@ -1,0 +1,77 @@
+"""Choosing which of git history's findings an agent is told, and wording them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.text import printable, shorten, tokens_in
+from memorytalk.base.values.history import Finding, describe
+from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.sources.choices import Choices
+
+_HEADING = "memory.talk, from this project's git history. Nothing was refused: go on if you mean it, and say why.\n"
+_MOST_FINDINGS = 3
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What one prompt or one edit brought up in a project."""
+
+    project: str
+    found: Sequence[Finding]
+    in_prompt: bool = False
+
+
+@dataclass(frozen=True)
+class HistoryNotes:
+    _choices: Choices
+    _receipts: Receipts
+
+    def is_wanted(self, project: str, file: str | None = None) -> bool:
+        choice = self._choices.of(project)
+        return choice.enabled and not (file and Exclusions(choice.exclude).has_file(file))
+
+    def brief(self, findings: Findings, conversation: str, also_told: Sequence[BriefItem]) -> Brief:
+        """Word the first few findings that are neither muted, excluded nor known to the agent already."""
+        muted = self._choices.of(findings.project).muted
+        told = [*self._receipts.held(conversation, "history"), *(each for each in also_told if each.kind == "history")]
+        text, items = _HEADING, list[BriefItem]()
+        for finding in findings.found:
+            source = f"commit {finding.commit.id[:12]}"
+            if source in muted or not self.is_wanted(findings.project, finding.file):
+                continue
+            item = BriefItem(
+                kind="history",
+                path=f"{findings.project}:{source}",
+                id=finding.name and _label(finding.name),
+                rev=finding.commit.id,
+                standing="documented",
+                shown="full",
+                why=_why(finding),
+            )
+            # A commit is told once, unless it gave a new name, or a later prompt asks for another name that it removed.
+            is_by_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
+            if not any(each.rev == item.rev and (each.id == item.id or not is_by_name) for each in (*told, *items)):
+                text += f"{describe(finding)}\n"
+                items.append(item)
+            if len(items) == _MOST_FINDINGS:
+                break
+        return Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
+
+
+def _why(finding: Finding) -> Phrase:
+    """A receipt holds the commit's subject, because the server may have no clone to read it from."""
+    subject, name = _label(finding.commit.subject), _label(finding.name or finding.file)
+    match finding.kind:
+        case "undoes":
+            return Phrase("an edit of {} undoes “{}”", _label(finding.file), subject)
+        case "removed":
+            return Phrase("{} was removed by “{}”", name, subject)
+        case "renamed":
+            return Phrase("{} was renamed to {} by “{}”", name, _label(finding.new_name or ""), subject)
+
+
+def _label(text: str) -> str:
+    return printable(shorten(text, 120))

@@ -1,0 +1,93 @@
+"""The detached process that answers one of a laptop's lookups in git's history."""
+
+import json
+import os
+import shutil
+import sys
+import time
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents.events import read_call
+from memorytalk.base.file_edits import Edit
+from memorytalk.base.files import write_atomically
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import offline
+from memorytalk.base.history.lookups import GIT_SECONDS, Lookups, Start
+from memorytalk.base.prompts import is_from_a_person
+from memorytalk.base.repositories import as_told_to_a_server, top_of
+from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.values.history import Finding
+from memorytalk.base.values.laptops import LeftOut
+from memorytalk.client.connection import Connection
+from memorytalk.laptop.edited_files import is_same_project
+from memorytalk.laptop.link import ServerLink
+
+_KEPT_SECONDS, _SERVER_SECONDS = 86_400, 20
+_MOST_SENT = 10
+
+
+def answer(home: Path, asked: Path) -> None:
+    question, found = json.loads(asked.read_bytes()), list[Finding]()
+    try:
+        found = _sendable(_look_up(question, home, asked.parent), Path(question["directory"]), home)
+    finally:
+        written = {"found": list(map(asdict, found[:_MOST_SENT])), "in_prompt": "prompt" in question}
+        write_atomically(asked.with_suffix(".found"), json.dumps(written), durable=False)
+        asked.unlink()
+    for conversation in asked.parent.parent.iterdir():
+        if conversation.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            shutil.rmtree(conversation, ignore_errors=True)
+
+
+def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[Finding]:
+    def lookups_in(top: Path) -> Lookups:
+        git = offline(top, GIT_SECONDS)
+        return Lookups(git, home / "history", _start(git, folder, question["seconds"]).last_commit_of_others(git))
+
+    directory = Path(question["directory"])
+    if (own_top := top_of(directory.resolve())) is None:
+        return []
+    if "prompt" in question:
+        prompt = read_call({"hook_event_name": "UserPromptSubmit", **question}).prompt
+        return lookups_in(own_top).named_in_prompt(prompt if is_from_a_person(prompt) else "")
+    by_folder: dict[Path, list[Edit]] = defaultdict(list)
+    for edit in (Edit(**each) for each in question["edits"]):
+        file = (directory / edit.file).resolve()
+        # Nothing of another project's history may be sent.
+        if (top := top_of(file.parent)) and (top == own_top or is_same_project(top, own_top, home)):
+            by_folder[top].append(replace(edit, file=file.relative_to(top).as_posix()))
+    found = []
+    for top, edits in by_folder.items():
+        lookups = lookups_in(top)
+        found += [*lookups.undone_by(edits), *lookups.named_by(edits)]
+    return found
+
+
+def _sendable(findings: list[Finding], directory: Path, home: Path) -> list[Finding]:
+    """Ask the server what the project leaves out, so that no commit message of that leaves this machine."""
+    if not (findings and (link := ServerLink.read(home))):
+        return []
+    api = Connection(link.server, token=link.token, user=None, work=None, home=home)
+    api.repository, api.work, api.timeout = as_told_to_a_server(directory, home), None, _SERVER_SECONDS
+    left_out = api.get(LeftOut, "/capture/left-out")
+    return [each for each in findings if not (left_out.everything or Exclusions(left_out.paths).has_file(each.file))]
+
+
+def _start(git: Git, folder: Path, now: int) -> Start:
+    """The conversation's first lookup says when it began."""
+    file, starts = folder / "starts.json", {}
+    with suppress(OSError, ValueError):
+        starts = {top: Start(**start) for top, start in json.loads(file.read_bytes()).items()}
+    if (top := str(git.folder)) not in starts:
+        starts[top] = Start.at(git, min((start.seconds for start in starts.values()), default=now))
+        write_atomically(file, json.dumps(starts, default=asdict), durable=False)
+    return starts[top]
+
+
+if __name__ == "__main__":
+    os.nice(5)
+    answer(Path(sys.argv[1]), Path(sys.argv[2]))
