@@ -9,15 +9,14 @@ from dataclasses import dataclass, field
 
 from memorytalk.base.file_edits import Edit, edits_in, file_in, has_patch, text_arguments
 
-# The tools that edit files: Claude Code's name for each, which our hooks use, and what other agents call it.
-_EDITORS = {
-    "Edit": ("edit",),
-    "MultiEdit": ("multiedit",),
-    "Write": ("write", "write_file", "create"),
-    "NotebookEdit": ("notebook_edit",),
-    "apply_patch": (),
+# The tools that edit files, under the names that Claude Code, Codex and Kimi use. Our hooks use them too.
+_EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
+# What the other agents call them.
+RENAMED_EDITORS = {
+    "copilot": {"edit": "Edit", "create": "Write"},
+    "opencode": {"edit": "Edit", "write": "Write"},
+    "qwen": {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"},
 }
-USUAL_TOOL_NAMES = {name: usual for usual, others in _EDITORS.items() for name in (usual, *others)}
 # For the hook before a call, which no other tool needs to wait for.
 EDITING_TOOLS = f"^({'|'.join(_EDITORS)})$"
 
@@ -53,7 +52,9 @@ def read_tool_call(name: object, given: object) -> ToolCall:
 
 def is_editing_call(name: str, arguments: str) -> bool:
     """For a call in a transcript. An older Codex applies its patches through its shell."""
-    return name in USUAL_TOOL_NAMES or (name == "shell" and arguments.startswith("command: apply_patch "))
+    if name == "shell":
+        return arguments.startswith("command: apply_patch ")
+    return name in _EDITORS or any(name in names for names in RENAMED_EDITORS.values())
 
 
 def _words(command: str) -> Iterator[str]:

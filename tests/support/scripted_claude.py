@@ -1,6 +1,7 @@
 """Installed as `claude`: plays one session from a script on standard input, with the hooks that it has been given.
 
-The script names the conversation, and lists steps: `{"ask": TEXT}`, `{"cd": FOLDER}` or `{"run": COMMAND}`.
+The script names the conversation, and lists steps: `{"ask": TEXT}`, `{"cd": FOLDER}` or `{"run": COMMAND}`. A step that
+asks may also have `"write": {FILE: TEXT}`.
 """
 
 import argparse
@@ -36,6 +37,10 @@ def play(script, settings):
         else:
             hook("UserPromptSubmit", prompt=step["ask"])
             write("user", content=step["ask"])
+            for name, text in step.get("write", {}).items():
+                given = {"file_path": str(Path(name).resolve()), "content": text}
+                write("assistant", content=[{"type": "tool_use", "id": name, "name": "Write", "input": given}])
+                Path(name).write_text(text)
             write("assistant", content=[{"type": "text", "text": step.get("answer", "Done.")}], stop_reason="end_turn")
             hook("Stop")
 

@@ -13,11 +13,12 @@ from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.json_text import JSONC
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.agents.tool_calls import RENAMED_EDITORS
 from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
 
 _PLUGIN, _CONFIG = Path(__file__).with_name("plugin.js"), "OPENCODE_CONFIG_CONTENT"
-_TOOLS = {"edit": "Edit", "write": "Write"}
+_TOOLS = RENAMED_EDITORS["opencode"]
 
 
 class OpenCode(Agent):

@@ -12,10 +12,11 @@ from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.json_text import COMMENTED_JSON
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.agents.tool_calls import RENAMED_EDITORS
 from memorytalk.base.on_host.system import System
 from memorytalk.errors import Invalid
 
-_TOOLS = {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"}
+_TOOLS = RENAMED_EDITORS["qwen"]
 _SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 _SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 _MAC_SYSTEM_FOLDER = Path("/Library/Application Support/QwenCode")

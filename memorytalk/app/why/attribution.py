@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 from memorytalk.base.file_edits import Edit
@@ -48,13 +49,18 @@ class StoredEdit:
     def added(self) -> set[str]:
         return set(Counter(self._new) - Counter(self._old))
 
-    def adds_rewrapped(self, passage: str) -> bool:
-        """Whether it added this text, with line ends wherever they were."""
-        return passage in self._joined[1] and passage not in self._joined[0]
+    def adds_rewrapped(self, previous: str, line: str, following: str) -> bool:
+        """Whether it added this text before a formatter moved its line ends. Its neighbours show that it is whole."""
+        old, new, ends = self._joined
+        return line not in old and any(
+            (found.start() in ends or (previous and new.endswith(previous, 0, found.start())))
+            and (found.end() in ends or (following and new.startswith(following, found.end())))
+            for found in (re.finditer(re.escape(line), new) if line in new else ())
+        )
 
     @cached_property
-    def _joined(self) -> tuple[str, str]:
-        return "".join(self._old), "".join(self._new)
+    def _joined(self) -> tuple[str, str, set[int]]:
+        return "".join(self._old), "".join(self._new), set(accumulate(map(len, self._new), initial=0))
 
     def earlier_forms(self, line: str) -> Iterator[str]:
         """Yield what the line would have been before, if this edit replaced only a part of it."""
@@ -64,10 +70,10 @@ class StoredEdit:
             if new and new != old and new in line:
                 yield from {line.replace(new, old), line.replace(new, old, 1), old.join(line.rsplit(new, 1))}
 
-    def restore_middle(self, added: Sequence[str]) -> None:
-        """A long edit is stored without its middle. The commit's lines are that middle if they fit it exactly."""
+    def restore_middle(self, text: str) -> None:
+        """A long edit is stored without its middle. The commit's `text` has that middle if the gap fits exactly."""
         if cut := _LEFT_OUT.search(new := self.edit.new):
-            before, after, text = new[: cut.start()][-200:], new[cut.end() :][:200], "\n".join(added)
+            before, after = new[: cut.start()][-200:], new[cut.end() :][:200]
             start = text.find(before) + len(before)
             end = start + int(cut[1].replace(",", ""))
             if before in text and text.startswith(after, end):
@@ -82,12 +88,13 @@ class Attribution:
         self._file, self._edits, self._had_read = file, edits, had_read
         self._removed = set(map(_bare, file.removed))
         self._read: dict[StoredEdit, str] = {}
-        added = list(filter(None, map(_bare, file.added)))
-        # A formatter may have split a line. Its parts are then known by their neighbours.
-        self._passages = {line: "".join(added[max(at - 1, 0) : at + 2]) for at, line in enumerate(added)}
-        self._first, self._last = added[:1], added[-1:]
+        added = ["", *filter(None, map(_bare, file.added)), ""]
+        self._neighbours = {added[at]: (added[at - 1], added[at + 1]) for at in range(1, len(added) - 1)}
+        text = "\n".join(file.added)
         for each in edits:
-            each.restore_middle(file.added)
+            each.restore_middle(text)
+            if each.edit.old and text.count(each.edit.new) == 1:  # An older edit is compared with the text as it was.
+                text = text.replace(each.edit.new, each.edit.old)
 
     def writers(self) -> Iterator[StoredEdit]:
         """Yield an edit for each asked line that one wrote."""
@@ -119,10 +126,9 @@ class Attribution:
         return rewriter
 
     def _writer_before_wrapping(self, line: str, edits: Sequence[StoredEdit]) -> StoredEdit | None:
-        if line not in self._passages or [line] in (self._first, self._last):
-            return None
-        passage = self._passages[line]
-        return next((each for each in edits if each.adds_rewrapped(passage) and self._is_new_to(each, line)), None)
+        previous, following = self._neighbours.get(line, ("", ""))
+        writers = (each for each in edits if each.adds_rewrapped(previous, line, following))
+        return next((each for each in writers if self._is_new_to(each, line)), None)
 
     def _is_new_to(self, edit: StoredEdit, line: str) -> bool:
         """Someone else wrote the lines that an agent read in a file and then wrote back."""
