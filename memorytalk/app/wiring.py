@@ -152,7 +152,7 @@ class Workbench:
         self.dependencies = Dependencies(works_db, self.works)
         self.outbound = OutboundCheck(self.works, self.trace.withheld, storage)
         self.worktrees = Worktrees(
-            works_db, self.works, home / "worktrees", settings.home.branch_suffix, self.outbound.public_goal
+            works_db, self.works, home / "worktrees", settings.home.branch_suffix, self.outbound.redacted
         )
         self.columns = Columns(works_db, self.trace)
         self.hosts = Hosts(works_db, settings, url)

@@ -20,6 +20,7 @@ from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.commit_messages import work_trailer
 from memorytalk.worklets.worktrees.forges.remotes import Holdings
 from memorytalk.worklets.worktrees.merges import acting
 from memorytalk.worklets.worktrees.publishing import Publishing
@@ -103,6 +104,7 @@ class PullRequests:
         for heading, cards in (("Decisions made", made), ("Decisions given", given)):
             if own := [card for card in sorted(cards) if self._belongs_to(project, card)][:_CARDS_LISTED]:
                 yield "\n".join([f"## {heading}\n", *(f"- {inline(public(name_of(card)))}" for card in own)])
+        yield work_trailer(work.id)  # A squash may take its message from this description.
 
     def _belongs_to(self, project: str, card: str) -> bool:
         """A team-wide card belongs to no project. Its title is no business of this repository's readers."""

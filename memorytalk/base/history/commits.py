@@ -21,6 +21,8 @@ PLAIN_DIFF = (
     "--inter-hunk-context=0",
 )
 REVERTS = re.compile(r"^(This reverts commit|changes made to) [0-9a-f]{7}.*", re.MULTILINE)
+# Anywhere in the message, since a squash indents the messages that it gathers, or adds text after them.
+WORK_TRAILER = re.compile(r"^[ \t]*Work: (work_[0-9a-f]+)[ \t\r]*$", re.MULTILINE)
 _TRAILER = re.compile(r"^(?:[A-Z][a-z]+(?:-[A-Za-z]+)+: .*|\(cherry picked from .*)\n?", re.MULTILINE)
 _MESSAGE_CHARACTERS = 8000
 _SETTINGS = {
@@ -63,7 +65,7 @@ def clean_message(message: str) -> str:
     """Drop the trailers of a commit's message, and mask its secrets."""
     from memorytalk.base.masking import mask  # Slow to import, and most lookups find no commit.
 
-    return mask(_TRAILER.sub("", message[:_MESSAGE_CHARACTERS]).strip())
+    return mask(_TRAILER.sub("", WORK_TRAILER.sub("", message[:_MESSAGE_CHARACTERS])).strip())
 
 
 def date_of(seconds: str) -> str:

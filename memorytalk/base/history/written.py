@@ -2,20 +2,17 @@
 
 import hashlib
 import os
-import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from memorytalk.base.git import Git
-from memorytalk.base.history.commits import PLAIN_DIFF
+from memorytalk.base.history.commits import PLAIN_DIFF, WORK_TRAILER
 from memorytalk.base.masking import sanitized
 from memorytalk.base.text import printable
 from memorytalk.base.values.origins import Written, WrittenFile
 from memorytalk.errors import Conflict
 
-# Anywhere in the message, since a squash indents the messages that it gathers, or adds text after them.
-WORK_TRAILER = re.compile(r"^[ \t]*Work: (work_[0-9a-f]+)[ \t\r]*$", re.MULTILINE)
 _MOST_FILES, _MOST_WORKS, _EARLIER_COMMITS = 12, 50, 30
 # Of each list of lines.
 _MOST_LINES, _MOST_CHARACTERS = 3000, 100_000

@@ -10,12 +10,13 @@ from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.rules import breaches_since
-from memorytalk.base.text import printable, shorten
+from memorytalk.base.text import printable
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Conflict, Unsafe
 from memorytalk.worklets.worktrees import merges, submodules
 from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
 from memorytalk.worklets.worktrees.rewrites import Lineage, brought_back
 from memorytalk.worklets.worktrees.snapshots import Snapshot, staged
@@ -36,7 +37,7 @@ class Rehearsal:
 class Landing:
     worktree: Worktree
     lineage: Lineage
-    goal: str
+    messages: WorkMessages
     # Those who did the work, the main one first.
     authors: Sequence[Actor]
     by: Actor
@@ -100,8 +101,9 @@ class Landing:
             raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
         landed = None
         if files:
-            move = partial(self._move_base, base, approve)
-            landed = move(tip) if tip == now.head else self._commit_then(now, base, move, vetted=True)
+            is_committed = tip == now.head
+            move = partial(self._move_base, base, approve, is_described=not is_committed or self._is_described(tip))
+            landed = move(tip) if is_committed else self._commit_then(now, base, move, vetted=True)
             files = Git(worktree.repository).changed_files(base, landed)
         return WorkMerge(
             branch=worktree.branch,
@@ -212,11 +214,10 @@ class Landing:
         git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
         hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
         author, *others = self.authors
-        credits = "".join(f"\nCo-authored-by: {other.name} <{other.git_email}>" for other in others)
         with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
             if (index.commit_at("HEAD"), index.run("write-tree")) != (seen.head, seen.tree):
                 raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
-            merges.commit(index, f"{shorten(self.goal, 72)}\n{credits}")
+            merges.commit(index, self.messages.for_commit(others))
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:
             if vetted and (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
@@ -230,14 +231,18 @@ class Landing:
             git.attempt("reset", "--quiet", "--mixed")
         return landed
 
-    def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str) -> str:
+    def _is_described(self, commit: str) -> bool:
+        return self.messages.are_in(Git(self.worktree.repository).run("cat-file", "commit", commit))
+
+    def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str, *, is_described: bool) -> str:
+        """The work's own commits are never reworded. If the last lacks its summary and id, a merge commit has them."""
         worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
-        if not git.is_ancestor(base, tip):
+        if not (is_described and git.is_ancestor(base, tip)):
             landed = merges.merge_commit(
                 self._as_merger(git),
                 base,
                 tip,
-                f"Merge branch '{worktree.branch}'\n\n{shorten(self.goal, 72)}",
+                self.messages.for_merge(worktree.branch),
                 hooks=hooks_folder(worktree.repository, worktree.repository),
                 hint=f"In {worktree.path}: commit, and `git merge {worktree.base_branch}`. Then merge again.",
             )

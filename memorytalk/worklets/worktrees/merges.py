@@ -59,7 +59,8 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
             # Not a link, since a hook may look for its helpers beside itself.
             Path(chosen, hook.name).write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(hook))} "$@"\n'))
             Path(chosen, hook.name).chmod(0o700)
-        result = spare.with_settings({"core.hooksPath": chosen}).attempt(*_MERGE, "--commit", "-m", message, tip)
+        hooked = spare.with_settings({"core.hooksPath": chosen})
+        result = hooked.attempt(*_MERGE, "--commit", "--cleanup=whitespace", "--no-log", "-m", message, tip)
         if result.returncode:
             raise _refused("merge", result, hint)
         return spare.run("rev-parse", "HEAD")

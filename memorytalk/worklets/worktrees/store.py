@@ -20,6 +20,7 @@ from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
+from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.landing import Landing, Rehearsal
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
 from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
@@ -47,9 +48,10 @@ class Terms:
 
 class Worktrees:
     def __init__(
-        self, db: Database, works: Works, folder: Path, branch_suffix: str, public_goal: Callable[[Work], str]
+        self, db: Database, works: Works, folder: Path, branch_suffix: str, redacted: Callable[[str, str], str]
     ) -> None:
-        self._public_goal = public_goal
+        """`redacted` takes a text and its work, and masks all that must not leave the home."""
+        self._redacted = redacted
         self._db, self._works, self._folder, self._branch_suffix = db, works, folder.resolve(), branch_suffix
         # One for each work, and one for each other branch that is merged into. A child's comes before its parent's.
         self._lock = NamedLocks().held
@@ -179,11 +181,11 @@ class Worktrees:
         work, by = self._works.get(ref), terms.by
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
-            goal = self._public_goal(work)  # It becomes a commit message, which git cannot forget.
+            messages = WorkMessages(work.id, *(self._redacted(text, work.id) for text in (work.goal, work.answer)))
             worktree = self.get_own(work.id)
             self.refresh(work.id)
             lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
-            yield Landing(worktree, lineage, goal, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
+            yield Landing(worktree, lineage, messages, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """Return None if it never had a worktree. Uncommitted changes have no time, so all of them count."""

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from memorytalk.base.git import Change, Git, listed, revisions_between
+from memorytalk.base.history.commits import WORK_TRAILER
 from memorytalk.base.limits import MB
 from memorytalk.base.masking import mask, secret_lines
 from memorytalk.base.masking.blocks import with_tags_broken
@@ -80,7 +81,8 @@ def objections_to_push(
     entries = (entry.split("\t", 1) for entry in git.entries("ls-tree", "-r", "--full-tree", tip))
     found = _findings(git, changes, {(path, facts.split()[2]) for facts, path in entries}, starts, is_confidential)
     log = git.entries("log", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B", feed=revisions)
-    messages = dict(entry.partition(" ")[::2] for entry in log)
+    # A private text may mention a work's id, which gives nothing away.
+    messages = dict(WORK_TRAILER.sub("", entry).partition(" ")[::2] for entry in log)
     names = {each.path for each in changes if each.status in "AR"}
     found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
     found[_CONFIDENTIAL] |= set(filter(is_confidential, names))

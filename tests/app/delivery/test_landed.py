@@ -102,7 +102,7 @@ def test_a_revert_unlands_it_but_later_edits_and_renames_do_not(bench, alice, sh
     if archived:
         shop.finish(work)
     for expected in ("reverted", "landed"):
-        git(shop.folder, "revert", "--no-edit", "HEAD")
+        git(shop.folder, "revert", "--no-edit", "--mainline=1", "HEAD")
         assert stage(shop, work) == expected
         assert bench.attending.needed_from(alice).to_land == []
     shop.commit({"menu": "stew\n"})
@@ -118,7 +118,7 @@ def test_merging_a_reverted_change_again_says_why_nothing_happens(bench, alice, 
     for name in ("soup", "wine"):
         commit(shop.path(work), {name: "1\n"})
     bench.delivering.merge(work, by=alice)
-    git(shop.folder, "revert", "--no-edit", "HEAD^")
+    git(shop.folder, "revert", "--no-edit", "HEAD^2^")
     with pytest.raises(Conflict, match="main has since reverted it"):
         bench.delivering.merge(work, by=alice)
 

@@ -160,7 +160,7 @@ def test_the_forge_gets_no_secret_no_private_text_and_only_the_titles_of_the_pro
     tell_private_memory(shop, work)
     bench.works.update(work, outcome="done", answer=f"Done. {CARD} Also, {PRIVATE}. Key: {KEY}", by=alice)
     bench.pull_requests.open(work, by=alice)
-    assert forge.pulls[0].body.endswith("## Decisions given\n\n- Portions\n- Discount")
+    assert forge.pulls[0].body.endswith(f"## Decisions given\n\n- Portions\n- Discount\n\nWork: {work}")
     kept_back = (KEY[:8], "supplier", "barrel", "Quokka", "Layoffs", "Takeover", "prices")
     assert [text for text in kept_back if text.lower() in forge.received().lower()] == []
 

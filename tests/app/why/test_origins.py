@@ -17,7 +17,7 @@ from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.works.tables import receipts
-from tests.app.delivery.conftest import shop  # noqa: F401
+from tests.app.delivery.conftest import Shop
 from tests.support import git
 from tests.support.confidential import KEY
 from tests.support.worktrees import commit, write
@@ -72,7 +72,8 @@ class Session:
 
 
 @pytest.fixture
-def repository(shop):  # noqa: F811
+def repository(bench, alice, instance):
+    shop = Shop(bench, alice, instance.root)
     write(shop.folder, {"pay.py": BEFORE})
     git(shop.folder, "add", ".")
     yesterday = f"@{int(time.time()) - 86400} +0000"
