@@ -46,7 +46,7 @@ def answer(home: Path, asked: Path) -> None:
 def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[Finding]:
     def lookups_in(top: Path) -> Lookups:
         git = offline(top, GIT_SECONDS)
-        return Lookups(git, home / "history", _start(git, folder, question["seconds"]).last_commit_of_others(git))
+        return Lookups(git, home / "history", _start(git, folder, question["seconds"]).last_commit_of_others)
 
     directory = Path(question["directory"])
     if (own_top := top_of(directory.resolve())) is None:

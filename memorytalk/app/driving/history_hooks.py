@@ -38,6 +38,8 @@ log = logging.getLogger(__name__)
 _WAIT_SECONDS, _SPARE_SECONDS = 0.6, 0.2
 # With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
 _SMALL_HISTORY = 2000
+# It also begins this much later, so that it does not compete with the hooks around the edit for the interpreter.
+_LAG_SECONDS = 0.15
 _MOST_SESSIONS, _MOST_LOOKUPS = 2000, 100
 # With fewer tokens left than this, findings wait for the next hook.
 _LEAST_ROOM = 600
@@ -106,18 +108,19 @@ class HistoryHooks:
             return [started] if prompt else []
         if not (edits := tuple(edit for edit in call.tool.edits if edit.old != edit.new)):
             return []
-        key = hash((call.directory, edits))
+        key, is_large = hash((call.directory, edits)), self._is_large.get(recipient.project)
+        not_before = time.monotonic() + (_LAG_SECONDS if is_large else 0)
         with self._lock:
             own = [each for each in session.lookups if each.awaited_edit == key]
             if not own and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
                 for pool, ask in ((self._fixes, Lookups.undone_by), (self._names, Lookups.named_by)):
                     job = partial(self._in_edits, ask, edits, call.directory or "", checkout, recipient, session)
-                    own.append(self._start(pool, job, recipient, session, key))
+                    own.append(self._start(pool, partial(self._later, not_before, job), recipient, session, key))
             if call.event != Event.AFTER_TOOL:
                 return []
             for lookup in own:
                 lookup.conversation, lookup.awaited_edit = recipient.conversation, None
-        return [] if self._is_large.get(recipient.project) else own
+        return [] if is_large else own
 
     def wait_for(self, lookups: Sequence[Lookup], deadline: float | None) -> None:
         seconds = _WAIT_SECONDS if deadline is None else min(_WAIT_SECONDS, deadline - _SPARE_SECONDS - time.time())
@@ -171,6 +174,10 @@ class HistoryHooks:
         awaited_edit: int | None = None,
     ) -> Lookup:
         return self._hold(session, Lookup(pool.submit(_or_nothing, job), recipient.conversation, awaited_edit))
+
+    def _later(self, not_before: float, job: Callable[[], list[Findings]]) -> list[Findings]:
+        self._closing.wait(not_before - time.monotonic())
+        return job()
 
     def _hold(self, session: Session, lookup: Lookup) -> Lookup:
         with self._lock:
@@ -232,10 +239,15 @@ class HistoryHooks:
             )
             self._is_large[checkout.project] = int(count) > _SMALL_HISTORY
             session.starts.setdefault(git.folder, start)
-        worktree = self._worktrees.find(recipient.work) if recipient.work else None
+        last_of_others = partial(self._last_commit_of_others, recipient.work, session.starts[git.folder])
+        return Lookups(git, self._cache_folder, last_of_others)
+
+    def _last_commit_of_others(self, work: str | None, start: Start, git: Git) -> str | None:
+        """All of a work's branch is its own, whichever session made it."""
+        worktree = self._worktrees.find(work) if work else None
         if worktree and worktree.path.resolve() == git.folder:
-            return Lookups(git, self._cache_folder, git.ask("merge-base", "HEAD", branch_ref(worktree.base_branch)))
-        return Lookups(git, self._cache_folder, session.starts[git.folder].last_commit_of_others(git))
+            return git.ask("merge-base", "HEAD", branch_ref(worktree.base_branch))
+        return start.last_commit_of_others(git)
 
     def _repository(self, checkout: Checkout, top: Path) -> Path | None:
         """For an agent on a host, the server's own clone stands in for the working folder."""

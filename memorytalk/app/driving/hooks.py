@@ -68,7 +68,6 @@ class Hooks:
             self._claims.hear_prompt(turn.recipient, call.prompt, is_delegated=self._registry.is_delegated(call, by))
         elif call.event.follows_tool:
             self._claims.hear_tool(call.tool, turn.recipient)
-        lookups = self._history.hear(call, turn.recipient, partial(self._registry.checkout, call, turn.recipient, by))
         with turn.lock:
             checkout = self._observe(call, turn, by)
             telling = None
@@ -77,6 +76,10 @@ class Hooks:
             if telling is None:
                 turn.without_private = True
                 telling = self._choose(agent, call, turn, checkout)
+            # Only now, so that no lookup delays a rule's refusal.
+            lookups = self._history.hear(
+                call, turn.recipient, partial(self._registry.checkout, call, turn.recipient, by)
+            )
             answered = []
             # Before a tool call, any text would refuse it.
             if call.event != Event.BEFORE_TOOL and _can_be_told(agent, call, turn):

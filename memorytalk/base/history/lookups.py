@@ -1,7 +1,8 @@
 """What the hooks ask of a working folder's history on behalf of one agent, on the server or on a laptop."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from memorytalk.base.file_edits import Edit
@@ -45,14 +46,19 @@ class Start:
 class Lookups:
     git: Git
     cache_folder: Path
-    # Commits that this one does not reach are the agent's own, and bring nothing. With None, all are.
-    last_of_others: str | None
+    # Commits that the one it returns does not reach are the agent's own, and bring nothing. With None, all are.
+    find_last_of_others: Callable[[Git], str | None]
+
+    @cached_property
+    def _last_of_others(self) -> str | None:
+        """Most prompts name nothing, and then no git command need run."""
+        return self.find_last_of_others(self.git)
 
     def undone_by(self, edits: Iterable[Edit]) -> list[Finding]:
         """The edits' paths are from the top of the working folder."""
-        if self.last_of_others is None:
+        if self._last_of_others is None:
             return []
-        own, whole_edits = OwnWork(start_commit=self.last_of_others), _by_file(e for e in edits if e.cell is None)
+        own, whole_edits = OwnWork(start_commit=self._last_of_others), _by_file(e for e in edits if e.cell is None)
         return [found for e in whole_edits for found in undone_fixes(self.git, e.file, e.old, e.new, own=own)]
 
     def named_by(self, edits: Iterable[Edit]) -> list[Finding]:
@@ -64,8 +70,11 @@ class Lookups:
         return self._by_others(Removals(self.git, self.cache_folder).named_in(prompt, is_prompt=True))
 
     def _by_others(self, findings: Iterable[Finding]) -> list[Finding]:
-        last = self.last_of_others
-        return [found for found in findings if last and self.git.is_ancestor(found.commit.id, last)]
+        return [
+            found
+            for found in findings
+            if (last := self._last_of_others) and self.git.is_ancestor(found.commit.id, last)
+        ]
 
 
 def _by_file(edits: Iterable[Edit]) -> list[Edit]:
