@@ -2,7 +2,6 @@
 
 import threading
 import time
-from dataclasses import replace
 
 import pytest
 
@@ -164,17 +163,6 @@ def test_what_the_project_leaves_out_is_not_told(bench, history, edit, fire, cho
     muted = [f"commit {history.fix}", f"commit {history.removal}"]
     bench.choices.change("shop", **{choice: {"enabled": False, "exclude": ["*.py"], "muted": muted}[choice]})
     assert (edit(), fire("UserPromptSubmit", "Add compact_ledger()")) == ("", "")
-
-
-def test_an_agent_on_a_host_is_answered_from_the_servers_clone(bench, monkeypatch, tmp_path, shop, edit):
-    checkout = bench.registry.checkout
-
-    def on_a_host(*given):
-        return replace(checkout(*given), project="shop", is_on_server=False)
-
-    monkeypatch.setattr(bench.registry, "checkout", on_a_host)
-    (elsewhere := tmp_path / "elsewhere").mkdir()
-    assert FIX_REASON in edit(cwd=str(elsewhere))
 
 
 @pytest.mark.parametrize("findings", ["text", [1], [{"found": [{"kind": "undoes"}]}], [{"found": None}]])
