@@ -1,0 +1,124 @@
+"""Finds the commit that really wrote a line.
+
+`git blame` names the last commit that touched it. If that one only moved or reformatted the line, the search goes on
+from its parent, at the place where the line was before.
+"""
+
+import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from memorytalk.base.git import Git
+from memorytalk.base.history.commits import PLAIN_DIFF
+from memorytalk.base.history.moves import CONTEXT_LINES, Moves, Place, unquoted
+
+IGNORE_FILE = ".git-blame-ignore-revs"
+_SECONDS = 20
+_ENTRY = re.compile(r"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)\n(?:.*\n)*?filename (.*)$", re.MULTILINE)
+_LISTED = re.compile(r"^[ \t\ufeff]*([0-9a-f]{7,64})\b", re.MULTILINE)
+_PATCH = ("-p", "--find-renames", f"--unified={CONTEXT_LINES}", "--ignore-submodules", *PLAIN_DIFF)
+
+
+@dataclass(frozen=True)
+class Trail:
+    """How far one line has been followed back. `commit` is None for what is not committed."""
+
+    line: int
+    commit: str | None
+    place: Place
+    passed: tuple[str, ...] = ()
+    end: Literal["committed", "uncommitted", "shallow", "partial"] = "committed"
+
+
+class Blamer:
+    def __init__(self, git: Git, ignored: str = "") -> None:
+        """`ignored` is the text of `.git-blame-ignore-revs`. Whatever in it names no commit is passed over."""
+        self._git = git.with_variables(GIT_LITERAL_PATHSPECS="1")
+        self._ignored = tuple(_LISTED.findall(ignored.lower()))
+
+    def follow(self, start: str | None, file: str, lines: Collection[int]) -> list[Trail]:
+        """Follow lines back from a commit, or from the working file. A line that joins older ones has several trails.
+
+        When the time is up, each of the remaining lines stays with the commit that it has reached.
+        """
+        deadline = time.monotonic() + _SECONDS
+        ended: list[Trail] = []
+        waiting: defaultdict[str | None, list[Trail]] = defaultdict(list)
+        found = list(self._blame(start, [Trail(line, start, Place(file, line)) for line in lines]))
+        while True:
+            for trail in found:
+                (ended if trail.end == "partial" else waiting[trail.commit]).append(trail)
+            if not waiting or time.monotonic() > deadline:
+                return ended + [trail for trails in waiting.values() for trail in trails]
+            commit = max(waiting, key=lambda each: len(waiting[each]))
+            written, found = self._step_back(commit, waiting.pop(commit))
+            ended += written
+
+    def _step_back(self, commit: str | None, trails: list[Trail]) -> tuple[list[Trail], list[Trail]]:
+        """Split a commit's lines into those that it wrote, and those that lead on to older commits."""
+        if (parent := self._parent_of(commit)) is None:
+            return trails, []
+        if not self._git.commit_at(parent):
+            return [replace(trail, end="shallow") for trail in trails] if commit else trails, []
+        moves = Moves(self._patch(parent, commit, {trail.place.file for trail in trails}))
+        passed = (commit,) if commit else ()
+        written, moved = [], []
+        for trail in trails:
+            sources = moves.sources_of(trail.place)
+            moved += [replace(trail, place=source, passed=trail.passed + passed) for source in sources]
+            written += [] if sources else [trail]
+        older = list(self._blame(parent, dict.fromkeys(moved)))
+        if commit and commit.startswith(self._ignored):
+            guessed = list(self._blame(commit, written, "--ignore-rev", commit))
+            written = [trail for trail in guessed if trail.commit == commit]
+            older += [replace(trail, passed=trail.passed + passed) for trail in guessed if trail.commit != commit]
+        return written, older
+
+    def _blame(self, start: str | None, trails: Iterable[Trail], *options: str) -> Iterator[Trail]:
+        by_file: defaultdict[str, list[Trail]] = defaultdict(list)
+        for trail in trails:
+            by_file[trail.place.file].append(trail)
+        for file, group in by_file.items():
+            ranges = [f"-L{first},{last}" for first, last in ranges_of(trail.place.line for trail in group)]
+            # In a partial clone git stops at the first missing object. It has by then printed what it could tell.
+            plain = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *options, *ranges]
+            output = os.fsdecode(self._git.attempt("blame", *plain, *filter(None, [start]), "--", file).stdout)
+            found = {
+                int(now) + offset: (commit if commit.strip("0") else None, Place(unquoted(name), int(then) + offset))
+                for commit, then, now, count, name in _ENTRY.findall(output)
+                for offset in range(int(count))
+            }
+            for trail in group:
+                if trail.place.line in found:
+                    commit, place = found[trail.place.line]
+                    yield replace(trail, commit=commit, place=place, end="committed" if commit else "uncommitted")
+                else:
+                    yield replace(trail, commit=start, end="partial")
+
+    def _parent_of(self, commit: str | None) -> str | None:
+        """Read the commit itself, which names its parent even where a shallow clone ends."""
+        if commit is None:
+            return "HEAD"
+        header = self._git.run("cat-file", "commit", commit).partition("\n\n")[0]
+        return next(iter(re.findall(r"^parent (\w+)$", header, re.MULTILINE)), None)
+
+    def _patch(self, parent: str, commit: str | None, files: Collection[str]) -> str:
+        command = ("diff-tree", *_PATCH, parent, commit) if commit else ("diff-index", *_PATCH, parent)
+        whole = self._git.attempt(*command, "--")
+        # A partial clone may have these files and lack the commit's others.
+        return os.fsdecode((self._git.attempt(*command, "--", *files) if whole.returncode else whole).stdout)
+
+
+def ranges_of(lines: Iterable[int]) -> list[list[int]]:
+    """Return the first and the last of each run of consecutive lines."""
+    ranges: list[list[int]] = []
+    for line in sorted(set(lines)):
+        if ranges and ranges[-1][1] == line - 1:
+            ranges[-1][1] = line
+        else:
+            ranges.append([line, line])
+    return ranges

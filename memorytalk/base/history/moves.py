@@ -1,0 +1,204 @@
+"""Finds where a line that a commit added was before, if the commit only moved, re-indented or re-wrapped it.
+
+Lines are compared without their layout, and joined, so that it does not matter where they break.
+"""
+
+import codecs
+import os
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, islice
+
+# Unchanged lines help to recognise the changed ones beside them.
+CONTEXT_LINES = 8
+# With fewer letters and digits in common, two places may be alike by chance.
+_LEAST_MOVED = 20
+_MOST_CANDIDATES, _MOST_COMPARED = 200, 60
+_HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
+_COMMENT = re.compile(r"\s*(#+|//[/!]?|\*|--|;+|>+|%+)(?=\s|$)")
+# What a formatter adds or drops when it wraps a line.
+_LAYOUT = re.compile(r"[\s,;(){}\\'\"]+")
+_STRING = re.compile(r"([\"'])(.*?)\1")
+
+
+@dataclass(frozen=True)
+class Place:
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class _Row:
+    """A line on one side of a patch."""
+
+    place: Place
+    text: str
+    # Adjacent removed and added lines share a number. An unchanged line has none.
+    change: int | None
+
+
+class _Side:
+    """The lines on one side of a patch as a single text, without their layout."""
+
+    def __init__(self, rows: list[_Row]) -> None:
+        self.rows = rows
+        self.bare = [_bare(row.text) for row in rows]
+        self.text = "".join(self.bare)
+        self.starts = [0, *accumulate(map(len, self.bare))]
+        self.breaks = set(self.starts)
+
+    def rows_in(self, start: int, end: int) -> list[int]:
+        first, last = bisect_right(self.starts, start) - 1, bisect_right(self.starts, end - 1)
+        return [index for index in range(first, last) if self.bare[index]]
+
+
+class Moves:
+    """What one patch moved or reformatted. The patch has git's default form and `CONTEXT_LINES` of context."""
+
+    def __init__(self, patch: str) -> None:
+        self._old, self._new = map(_Side, _sides_of(patch))
+        self._added = {row.place: index for index, row in enumerate(self._new.rows) if row.change is not None}
+        self._removed: dict[int | None, list[int]] = {}
+        for index, row in enumerate(self._old.rows):
+            self._removed.setdefault(row.change, []).append(index)
+
+    def sources_of(self, place: Place) -> list[Place]:
+        """Return the lines that an added line was made from. There are none if the patch wrote it."""
+        if (index := self._added.get(place)) is None:
+            return []
+        found = self._by_text(index) if self._new.bare[index] else self._by_neighbour(index)
+        return [self._old.rows[each].place for each in found]
+
+    def _by_text(self, index: int) -> list[int]:
+        old, row, size = self._old, self._new.rows[index], len(self._new.bare[index])
+        best: tuple[tuple[bool, int], list[int]] = (False, 0), []
+        for start in self._occurrences(index):
+            sources = old.rows_in(start, start + size)
+            if all(old.rows[each].change is None for each in sources):
+                continue  # The text is still there, so this is a copy.
+            is_in_place = any(old.rows[each].change == row.change for each in sources)
+            rank = is_in_place, self._in_common(index, start)
+            is_enough = rank[1] >= (1 if is_in_place else _LEAST_MOVED)
+            if is_enough and rank > best[0] and self._means_the_same(index, start, sources):
+                best = rank, sources
+        return best[1]
+
+    def _by_neighbour(self, index: int) -> list[int]:
+        """A blank line, or one with only brackets, goes with the nearest line that has more."""
+        new, old = self._new, self._old
+        row = new.rows[index]
+        for step in (-1, 1):
+            nearby = range(index + step, min(max(index + step * CONTEXT_LINES, -1), len(new.rows)), step)
+            other = next((each for each in nearby if new.bare[each]), None)
+            if other is None or new.rows[other].change != row.change or not (sources := self._by_text(other)):
+                continue
+            source = sources[-1 if step < 0 else 0]
+            if 0 <= (beside := source + index - other) < len(old.rows) and _is_same(old.rows[beside].text, row.text):
+                return [beside]
+            if row.text.strip() and not _is_same(old.rows[source].text, new.rows[other].text):
+                return [source]
+        return [each for each in self._removed.get(row.change, ()) if _is_same(old.rows[each].text, row.text)][:1]
+
+    def _occurrences(self, index: int) -> Iterator[int]:
+        """Yield where a line's text is on the old side, first among the lines that it replaced."""
+        old, text = self._old, self._new.bare[index]
+
+        def within(start: int, end: int) -> Iterator[int]:
+            while (start := old.text.find(text, start, end)) >= 0:
+                yield start
+                start += 1
+
+        if replaced := self._removed.get(self._new.rows[index].change):
+            yield from islice(within(old.starts[replaced[0]], old.starts[replaced[-1] + 1]), _MOST_CANDIDATES)
+        yield from islice(within(0, len(old.text)), _MOST_CANDIDATES)
+
+    def _in_common(self, index: int, start: int) -> int:
+        """Count the letters and digits that both sides share around a line.
+
+        It is zero unless the shared text begins and ends where both sides break a line.
+        """
+        new, old = self._new, self._old
+        shift = start - new.starts[index]
+        edges = []
+        for edge, step in ((index, -1), (index + 1, 1)):
+            reached = None
+            for _ in range(_MOST_COMPARED):
+                if new.starts[edge] + shift in old.breaks:
+                    reached = new.starts[edge]
+                if not 0 <= (beyond := min(edge, edge + step)) < len(new.rows):
+                    break
+                if (at := new.starts[beyond] + shift) < 0 or not old.text.startswith(new.bare[beyond], at):
+                    break
+                edge += step
+            if reached is None:
+                return 0
+            edges.append(reached)
+        return max(1, sum(map(str.isalnum, new.text[edges[0] : edges[1]])))
+
+    def _means_the_same(self, index: int, start: int, sources: list[int]) -> bool:
+        """Commenting a line out is a change, and so are new brackets or commas in a line that was not re-wrapped."""
+        now, before = self._new.rows[index].text, self._old.rows[sources[0]].text
+        if self._old.bare[sources[0]] == self._new.bare[index] and start in self._old.breaks:
+            return _is_same(before, now) or self._is_rewrapped_in_brackets(index, sources[0])
+        return bool(_COMMENT.match(now)) == bool(_COMMENT.match(before))
+
+    def _is_rewrapped_in_brackets(self, index: int, source: int) -> bool:
+        """Tell whether a line only gained or lost brackets that are on the next line on the other side."""
+
+        def with_next(side: _Side, at: int) -> str:
+            follows = at + 1 < len(side.rows) and not side.bare[at + 1]
+            return side.rows[at].text.rstrip(", \r") + (side.rows[at + 1].text.strip() if follows else "")
+
+        now, before = self._new.rows[index].text, self._old.rows[source].text
+        return _is_same(before, with_next(self._new, index)) or _is_same(with_next(self._old, source), now)
+
+
+def unquoted(name: str) -> str:
+    """Read a file's name as git prints it in a patch or in blame."""
+    name = name.removesuffix("\t")
+    return os.fsdecode(codecs.escape_decode(os.fsencode(name[1:-1]))[0]) if name.startswith('"') else name
+
+
+def _bare(text: str) -> str:
+    comment = _COMMENT.match(text)
+    return _LAYOUT.sub("", text[comment.end() :] if comment else text)
+
+
+def _is_same(one: str, other: str) -> bool:
+    """Tell whether two lines differ only in spaces outside strings, in their kind of quotes, or by a last `;`."""
+
+    def parts(text: str) -> tuple[str, list[str]]:
+        strings = [content for _, content in _STRING.findall(text)]
+        text = text if "$" in text else text.replace("'", '"')  # Around a variable, the kind of quotes matters.
+        return "".join(text.split()).removesuffix(";"), strings
+
+    return parts(one) == parts(other)
+
+
+def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
+    old: list[_Row] = []
+    new: list[_Row] = []
+    old_file = new_file = ""
+    old_line = new_line = change = 0
+    is_header = True
+    for line in patch.split("\n"):
+        sign, text = line[:1], line[1:]
+        if line.startswith("diff --git "):
+            is_header = True
+        elif hunk := _HUNK.match(line):
+            is_header, old_line, new_line, change = False, int(hunk[1]), int(hunk[2]), change + 1
+        elif is_header:
+            old_file = unquoted(line[4:])[2:] if line.startswith("--- ") else old_file
+            new_file = unquoted(line[4:])[2:] if line.startswith("+++ ") else new_file
+        elif sign != "\\":
+            is_changed = sign in ("-", "+")
+            change += not is_changed
+            if sign != "+":
+                old.append(_Row(Place(old_file, old_line), text, change if is_changed else None))
+                old_line += 1
+            if sign != "-":
+                new.append(_Row(Place(new_file, new_line), text, change if is_changed else None))
+                new_line += 1
+    return old, new

@@ -1,0 +1,227 @@
+"""Answers `FILE`, `FILE:LINE`, `FILE:LINE-LINE` or `COMMIT` from one clone, on whichever machine has it."""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from memorytalk.base.history.blame import IGNORE_FILE, Blamer, Trail, ranges_of
+from memorytalk.base.history.commits import offline, read_commits
+from memorytalk.base.history.moves import Place
+from memorytalk.base.history.written import read_written
+from memorytalk.base.masking import mask
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.repositories import Identity, as_told_to_a_server, identify, top_of
+from memorytalk.base.sources.citations import citations_in, is_filed_as_record, labels_of
+from memorytalk.base.sources.documents import is_document
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.blame import Authorship, Blame, Line
+from memorytalk.base.values.origins import Written
+from memorytalk.errors import Invalid, NotFound
+
+MOST_PARTS, MOST_LINES, MOST_FILES, MOST_RECORDS = 10, 40, 100, 8
+_COMMAND_SECONDS = 30
+_LINE_CHARACTERS = 300
+_WITH_LINES = re.compile(r"(.+):([0-9]{1,9})(?:-([0-9]{1,9}))?", re.DOTALL)
+# A hash, a branch or a tag, perhaps with `~2` or `^` after it.
+_REVISION = re.compile(r"\w[\w./+-]*(?:[~^][0-9]*)*")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocalBlame:
+    """What a caller has read from its own clone. The repository only tells the server which project that is."""
+
+    blame: Blame
+    repository: Identity | None = None
+
+
+def unknown_target(target: str) -> NotFound:
+    return NotFound(
+        Phrase("There is no card, file or commit {!r}.", shorten(target)),
+        hint="Give a card's path, or from inside a clone FILE, FILE:LINE, FILE:LINE-LINE or a commit.",
+    )
+
+
+def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
+    """Answer from the clone that the target or this process is in. `laptop_home` is set if the server is elsewhere."""
+    try:
+        directory = Path.cwd()
+        tops = [top_of(Path(os.path.realpath((directory / target).parent))), top_of(directory)]
+    except (OSError, ValueError):  # The directory is gone, or the target cannot be a path.
+        return None
+    for top in filter(None, dict.fromkeys(tops)):
+        if blame := Clone(top).answer(target, directory):
+            repository = as_told_to_a_server(top, laptop_home) if laptop_home else identify(top)
+            return LocalBlame(blame=blame, repository=repository)
+    return None
+
+
+class Clone:
+    """A repository with its working files, or as it is at one commit. Nothing outside it is read."""
+
+    def __init__(self, top: Path, commit: str | None = None) -> None:
+        self._top, self._commit = top.resolve(), commit
+        self.git = offline(top, _COMMAND_SECONDS)
+
+    def answer(self, target: str, directory: Path | None = None) -> Blame | None:
+        """Return None if the target names nothing here. A path is from `directory`, or else from the root."""
+        if "\0" in target or len(target) > os.pathconf("/", "PC_PATH_MAX"):
+            return None
+        readings: list[tuple[str, int | None, int | None]] = [(target, None, None)]
+        if lines := _WITH_LINES.fullmatch(target):
+            readings.append((lines[1], int(lines[2]), int(lines[3] or lines[2])))
+        for name, first, last in readings:
+            for folder in dict.fromkeys([directory or self._top, self._top]):
+                if (file := self._inside(folder / name)) and (blame := self._of_file(file, first, last)):
+                    return blame
+        return self._of_commit(target) if _REVISION.fullmatch(target) else None
+
+    def _inside(self, path: Path) -> str | None:
+        """Working files are reached through no link that leads out, and a commit's through no link at all."""
+        path = Path(os.path.normpath(path if self._commit else Path(os.path.realpath(path.parent), path.name)))
+        return path.relative_to(self._top).as_posix() if self._top in path.parents else None
+
+    def _of_file(self, file: str, first: int | None, last: int | None) -> Blame | None:
+        working = self._working_text(file)
+        if (text := self._committed_text(file) if working is None else working) is None:
+            return None
+        texts = text.removesuffix("\n").split("\n") if text else []
+        if first is not None and last is not None:
+            if not 1 <= first <= min(last, len(texts)):
+                raise Invalid(
+                    Phrase("There are no such lines in {}, which has {:,}.", _shown(file), len(texts)),
+                    hint="Count from 1, and give the first line before the last.",
+                )
+            last = min(last, len(texts))
+        lines = range(first or 1, (last or len(texts)) + 1)
+        if working is None or (self._head and self._listed(file, "--cached")):
+            ignored = self._working_text(IGNORE_FILE) or self._committed_text(IGNORE_FILE) or ""
+            trails = Blamer(self.git, ignored).follow(self._head if working is None else None, file, lines)
+        else:
+            trails = [Trail(line, None, Place(file, line), end="uncommitted") for line in lines]
+        groups: defaultdict[tuple[str, str | None], list[Trail]] = defaultdict(list)
+        for trail in trails:
+            groups[trail.end, trail.commit].append(trail)
+        largest = sorted(groups.values(), key=lambda group: (-len(group), min(trail.line for trail in group)))
+        shown, chosen = _masked_lines(text), largest[:MOST_PARTS]
+        return Blame(
+            file=_shown(file),
+            first=first,
+            last=last,
+            parts=[self._authorship(group, shown, cites_lines=first is not None) for group in chosen],
+            more=len(largest) - len(chosen),
+            evidence=[self._evidence(group, texts) for group in chosen],
+        )
+
+    def _evidence(self, trails: list[Trail], texts: list[str]) -> Written | None:
+        """Describe the lines as their commit wrote them, before anything moved or reformatted them."""
+        first, asked = trails[0], dict[str, list[str]]()
+        if first.end in ("shallow", "partial"):
+            return None
+        for file in dict.fromkeys(trail.place.file for trail in trails):
+            if first.commit:
+                blob = self.git.attempt("cat-file", "blob", f"{first.commit}:{file}").stdout
+                texts = blob.decode(errors="replace").split("\n")
+            numbers = sorted({trail.place.line for trail in trails if trail.place.file == file})
+            asked[file] = [texts[number - 1] for number in numbers if number <= len(texts)]
+        return read_written(self.git, first.commit, asked)
+
+    def _authorship(self, trails: list[Trail], texts: list[str], *, cites_lines: bool) -> Authorship:
+        first, numbers = trails[0], sorted({trail.line for trail in trails})
+        commit = self._last_change(first) if first.end == "partial" else first.commit
+        passed = list(dict.fromkeys(each for trail in trails for each in trail.passed))[:MOST_PARTS]
+        notes = read_commits(self.git, filter(None, [commit, *passed]))
+        lines = [
+            Line(number=number, text=_shown(texts[number - 1].rstrip()[:_LINE_CHARACTERS]))
+            for number in numbers[:MOST_LINES]
+            if number <= len(texts)
+        ]
+        citing = [line.text for line in lines if cites_lines]
+        return Authorship(
+            state=first.end,
+            commit=notes.get(commit or ""),
+            ranges=ranges_of(numbers),
+            lines=lines,
+            written_in=_shown(first.place.file),
+            passed=[notes[each] for each in passed if each in notes],
+            records=self._records(commit if first.end == "committed" else None, "\n".join(citing)),
+        )
+
+    def _of_commit(self, name: str) -> Blame | None:
+        commit = self.git.attempt("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}").stdout.decode().strip()
+        if (note := read_commits(self.git, filter(None, [commit])).get(commit)) is None:
+            return None
+        part = Authorship(state="committed", commit=note, records=self._records(commit, ""))
+        files = [_shown(file) for file in self._files_of(commit)[:MOST_FILES]]
+        return Blame(files=files, parts=[part], evidence=[read_written(self.git, commit) if files else None])
+
+    def _files_of(self, commit: str) -> list[str]:
+        """Where a shallow clone ends, what a commit changed is not known."""
+        parent = re.search(r"\Atree \w+\nparent (\w+)", self.git.run("cat-file", "commit", commit))
+        between = [parent[1], commit] if parent else ["--root", commit]
+        return self._entries("diff-tree", "-r", "--name-only", "--no-commit-id", "--no-renames", *between)
+
+    def _records(self, commit: str | None, lines: str) -> list[str]:
+        """Return the records that a commit's message or some lines cite. Trailers count too."""
+        message = self.git.run("cat-file", "commit", commit).partition("\n\n")[2] if commit else ""
+        if not (labels := set(citations_in(text := f"{message}\n{lines}"))):
+            return []
+        cited = (
+            path
+            for path in self._documents
+            if (labels.intersection(labels_of(path)) if is_filed_as_record(path) else "/" in path and path in text)
+        )
+        return [_shown(path) for path in cited][:MOST_RECORDS]
+
+    def _last_change(self, trail: Trail) -> str | None:
+        found = self.git.attempt(
+            "rev-list", "--max-count=1", trail.commit or "HEAD", "--", f":(literal){trail.place.file}"
+        )
+        return found.stdout.decode().strip() or None
+
+    def _working_text(self, file: str) -> str | None:
+        """Ignored files, which often hold secrets, and git's own files are never read."""
+        path = self._top / file
+        if self._commit or os.path.islink(path) or not os.path.isfile(path):  # noqa: PTH113, PTH114 (they never raise)
+            return None
+        is_listed = self._listed(file, "--cached", "--others", "--exclude-standard")
+        return path.read_bytes().decode(errors="replace") if is_listed and os.access(path, os.R_OK) else None
+
+    def _committed_text(self, file: str) -> str | None:
+        entries = self._entries("ls-tree", self._head, "--", f":(literal){file}") if self._head else []
+        if not entries or (entry := entries[0].split())[1] != "blob":
+            return None
+        if (blob := self.git.attempt("cat-file", "blob", entry[2])).returncode:
+            raise NotFound(
+                Phrase("This partial clone has not fetched {}, so its history is unknown.", _shown(file)),
+                hint="Check the file out, or ask in a full clone.",
+            )
+        return blob.stdout.decode(errors="replace")
+
+    def _listed(self, file: str, *options: str) -> bool:
+        return file in self._entries("ls-files", *options, "--", f":(literal){file}")
+
+    def _entries(self, command: str, *arguments: str) -> list[str]:
+        """There are none where the clone lacks an object."""
+        return os.fsdecode(self.git.attempt(command, "-z", *arguments).stdout).split("\0")[:-1]
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._commit or self.git.commit_at("HEAD")
+
+    @cached_property
+    def _documents(self) -> list[str]:
+        return list(filter(is_document, self._entries("ls-tree", "-r", "--name-only", self._head or "HEAD")))
+
+
+def _masked_lines(text: str) -> list[str]:
+    """Mask the whole text, since a key may span lines. If that joins lines, keep only those that it left alone."""
+    lines, masked = text.split("\n"), [] if "\0" in text else mask(text).split("\n")
+    kept = set(masked)
+    return masked if len(masked) == len(lines) else [line if line in kept else "" for line in lines]
+
+
+def _shown(text: str) -> str:
+    return printable(os.fsencode(text).decode(errors="replace"))
