@@ -49,6 +49,8 @@ from memorytalk.app.sources import Sources
 from memorytalk.app.stores import open_stores
 from memorytalk.app.why.cards import Stories
 from memorytalk.app.why.citations import Citations
+from memorytalk.app.why.clones import Clones
+from memorytalk.app.why.code import CodeStories
 from memorytalk.app.why.origins import Origins
 from memorytalk.app.working import Working
 from memorytalk.app.writing import Writing
@@ -401,6 +403,16 @@ class Workbench:
             self.sources,
         )
         self.stories = Stories(self.metas, self.citations, self.receipts, self.works)
+        self.code_stories = CodeStories(
+            Clones(self.projects, self.worktrees),
+            self.origins,
+            self.sources,
+            self.metas,
+            instructions,
+            self.memories,
+            self.projects,
+            self.works,
+        )
 
         self.laptops = Laptops(
             self.projects, self.works, self.conversations, self.learner, uploads, self.anchors, choices

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
@@ -9,14 +11,17 @@ from typing import TYPE_CHECKING
 from memorytalk.base.values.works import OpenWorklet, Project
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoding import decode
+from memorytalk.errors import BadPath, NotFound
 
 if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models are imported when first used.
     from memorytalk.base.values.attention import Attention
     from memorytalk.base.values.changes import Event
+    from memorytalk.base.values.code_stories import CodeStory
     from memorytalk.base.values.erasing import Erasure
     from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
+    from memorytalk.base.values.why import Story
     from memorytalk.client.delivery import DeliveryClient
     from memorytalk.client.hosts import HostsClient
     from memorytalk.client.imports import ImportsClient
@@ -169,6 +174,22 @@ class Client:
         from memorytalk.base.values.recall import FoundText
 
         return self.connection.get(FoundText, "/read", id=id, kind=kind)
+
+    def why(self, target: str) -> "Story | CodeStory":
+        """Tell the story of the card at that path, or else of a file, some lines or a commit."""
+        with suppress(NotFound, BadPath):
+            return self.metas.why(target)
+        return self.why_code(target)
+
+    def why_code(self, target: str, *, project: str | None = None) -> "CodeStory":
+        """Explain `FILE[:LINE[-LINE]]` or a commit, from the clone that this process is in, or else the server's."""
+        from memorytalk.base.history.questions import read_here
+        from memorytalk.base.values.code_stories import CodeStory
+
+        api = self.connection
+        if project is None and (local := read_here(target, laptop_home=None if api.is_local else api.home.path)):
+            return api.send(CodeStory, "POST", "/why/code", **asdict(local))
+        return api.get(CodeStory, "/why/code", target=target, project=project)
 
     def recall(
         self,

@@ -34,6 +34,7 @@ def team(server):
         **{name: [TOPIC] for name in ("q", "query")},
         **{name: [card["path"]] for name in ("path", "card", "issue")},
         **{name: [] for name in ("memory_id", "conversation_id")},
+        "target": ["README", "HEAD"],
         "worklet_id": [worklet],
         "agent": ["claude"],
         "conversation": ["at-home"],

@@ -50,6 +50,7 @@ export const CHANGED_BY = {
   "/api/works/{work_id}/recall": ["metas", "works", "memories"],
   "/api/works/{work_id}/receipts": ["trace"],
   "/api/works/{work_id}/trace": ["trace"],
+  "/api/works/{work_id}/why": ["metas", "memories"],
   "/api/works/{work_id}/worklets": ["worklets"],
   "/api/works/{work_id}/worklets/{worklet_id}/rounds": ["trace"],
   "/api/works/{work_id}/worklets/{worklet_id}/screen": ["worklets"],

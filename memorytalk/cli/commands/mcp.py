@@ -1,4 +1,6 @@
+import json
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 
 from memorytalk.base.on_host.bridge import Bridge, Undelivered
@@ -30,4 +32,18 @@ class McpConnection(Connection):
         if self.is_local:
             with suppress(OSError):  # The directory may have been removed.
                 headers["X-Memory-Talk-Directory"] = encoded(str(Path.cwd()))
+        if (headers.get("Mcp-Method"), headers.get("Mcp-Name")) == ("tools/call", "why"):
+            body = self._with_local_history(body)
         return self._exchange("POST", "/mcp", body, self.timeout, headers)
+
+    def _with_local_history(self, body: bytes) -> bytes:
+        """Add what the agent's own clone says to a call of `why`, since the server may have no clone."""
+        from memorytalk.base.history.questions import read_here
+
+        message = json.loads(body)
+        arguments = message["params"].get("arguments")
+        if not (isinstance(arguments, dict) and isinstance(target := arguments.get("card"), str)):
+            return body
+        if local := read_here(target, laptop_home=None if self.is_local else self.home.path):
+            arguments["local"] = asdict(local)
+        return json.dumps(message).encode()

@@ -7,8 +7,13 @@ commands = Group()
 
 
 @commands.command()
-@click.argument("path")
-def why(path: str) -> None:
-    """Tell a card's story: its decisions, what lost, its sources, and who was given it."""
-    story = client().metas.why(path)
+@click.argument("target")
+def why(target: str) -> None:
+    """Tell why a card, some code or a commit is as it is.
+
+    TARGET is a card's path, FILE, FILE:LINE, FILE:LINE-LINE or a commit. For a card it shows the decisions, what lost,
+    the sources, and who was given it. For code it shows the commit that wrote it, past moves and reformatting, with its
+    reason and what the team knows about the file. If a card has the same path as a file, write ./FILE.
+    """
+    story = client().why(target)
     show(story, story.text, markdown=True)

@@ -31,6 +31,7 @@ from memorytalk.server.http import (
     system,
     terminal,
     users,
+    why,
     worklets,
     works,
 )
@@ -47,6 +48,7 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         sync,
         combining,
         recall,
+        why,
         works,
         worklets,
         terminal,

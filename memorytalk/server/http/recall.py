@@ -7,7 +7,6 @@ from pydantic import Field
 from memorytalk.base import limits
 from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
 from memorytalk.base.values.trace import Exchange
-from memorytalk.base.values.why import Story
 from memorytalk.base.values.works import Project
 from memorytalk.server.http.common import Bench, By, Input, Limit, Reply, ok, router
 
@@ -111,12 +110,6 @@ def merge_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Pro
 def link_folder(name: str, body: FolderLink, bench: Bench) -> Reply[Project]:
     """Keep a top-level folder of the metas to a project, or free it."""
     return ok(bench.projects.link(body.folder, name, linked=body.linked))
-
-
-@routes.get("/why")
-def tell_story(path: str, bench: Bench, by: By) -> Reply[Story]:
-    """A card's decisions, disputes, sources, revisions and uses. It may have been moved or deleted."""
-    return ok(bench.stories.why(path, by=by))
 
 
 @routes.get("/rounds/{round_id}")

@@ -1,11 +1,15 @@
 """Tools that look things up."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
+from memorytalk.base.history.questions import LocalBlame
 from memorytalk.base.text import checked, shorten
 from memorytalk.base.values.recall import Hit
+from memorytalk.errors import BadPath, NotFound
 from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import reference
 
@@ -34,9 +38,15 @@ def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Fi
     return _page(call.bench.lookup.read(id, kind, by=call.by).text, offset)
 
 
-def why(call: Call, card: str, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Why a card says what it does: decisions, rejected positions, sources and who used it."""
-    return _page(call.bench.stories.why(card, by=call.by).text, offset)
+def why(
+    call: Call, card: str, offset: Annotated[int, Field(ge=0)] = 0, local: SkipJsonSchema[LocalBlame | None] = None
+) -> str:
+    """Why a card or code is as it is. `card` may also be FILE[:LINE[-LINE]] or a commit."""
+    # `memory.talk mcp` adds `local`, which it reads from the clone that the agent is in.
+    with suppress(NotFound, BadPath):
+        return _page(call.bench.stories.why(card, by=call.by).text, offset)
+    stories = call.bench.code_stories
+    return _page((stories.complete(local, by=call.by) if local else stories.why(card, by=call.by)).text, offset)
 
 
 def _page(text: str, offset: int) -> str:

@@ -1,0 +1,84 @@
+"""Chooses the clone on the server's machine from which a question about code is answered."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.default_branch import DefaultBranch, newest
+from memorytalk.base.git import Git
+from memorytalk.base.history.questions import Clone, unknown_target
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.repositories import Identity, top_of
+from memorytalk.base.text import shorten
+from memorytalk.base.values.blame import Blame
+from memorytalk.errors import Invalid, NotFound
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
+
+
+@dataclass(frozen=True)
+class Clones:
+    """Each method that reads returns the project and the answer. Only a known project's repository is opened."""
+
+    _projects: Projects
+    _worktrees: Worktrees
+
+    def project_of(self, repository: Identity | None, by: Actor) -> str | None:
+        """Recognise the repository that a caller has read for itself."""
+        elsewhere = replace(by, repository=repository, directory=None, work=None, worklet=None)
+        return self._projects.of_caller(elsewhere, register=False)
+
+    def read_work(self, target: str, work: str, *, before: bool) -> tuple[str | None, Blame]:
+        """Read a work's worktree, or with `before` the commit that its diff starts from."""
+        worktree = self._worktrees.get_own(work)
+        git, base = Git(worktree.repository), worktree.base_tip()
+        tip = worktree.branch_tip() or base
+        if before:
+            clone = Clone(worktree.repository, worktree.fork_point(git, base, tip))
+        else:
+            clone = Clone(worktree.path) if worktree.exists else Clone(worktree.repository, tip)
+        if (blame := clone.answer(target)) is None:
+            raise unknown_target(target)
+        return self._projects.at(worktree.repository), blame
+
+    def read(self, target: str, project: str | None, by: Actor) -> tuple[str | None, Blame]:
+        """Read where the caller stands, or else the default branch of its project, or of any that has the target."""
+        by = by if may(by, Permission.READ_WORKS) else replace(by, directory=None)
+        if project is None and (directory := self._directory_of(by)) and (top := top_of(directory)):
+            if (blame := Clone(top).answer(target, directory)) is None:
+                raise unknown_target(target)
+            return self._projects.at(top), blame
+        own = self._projects.get(project).name if project else self._projects.of_caller(by, register=False)
+        if own and not self._projects.clones_of(own):
+            raise NotFound(
+                Phrase("There is no card {!r}, and the server has no clone of {}.", shorten(target), own),
+                hint="For a file or a commit, run `memory.talk why` inside a clone.",
+            )
+        names = [own] if own else [] if by.repository else list(self._projects.clones())
+        found = [(name, blame) for name in names for blame in self._on_default_branch(target, name, by)]
+        if len(found) > 1:
+            raise Invalid(
+                Phrase("{!r} is in several projects: {}.", shorten(target), ", ".join(name for name, _ in found)),
+                hint="Ask from inside a clone of one.",
+            )
+        if not found:
+            raise unknown_target(target)
+        return found[0]
+
+    def _directory_of(self, by: Actor) -> Path | None:
+        if by.directory and self._projects.is_known(Path(by.directory)) and top_of(Path(by.directory)):
+            return Path(by.directory)
+        worklets = self._projects.directories_of(by.work, first=by.worklet) if by.work and not by.repository else []
+        return next((Path(folder) for _, folder in worklets if Path(folder).is_dir()), None)
+
+    def _on_default_branch(self, target: str, project: str, by: Actor) -> Iterator[Blame]:
+        branch = newest(map(DefaultBranch, self._projects.clones_of(project)))
+        if not (branch and branch.commit and (blame := Clone(branch.git.folder, branch.commit).answer(target))):
+            return
+        if may(by, Permission.READ_WORKS):
+            yield blame
+        # A tool's key may read the default branch's messages, as in search, but no code and no work's branch.
+        elif all(branch.git.is_ancestor(part.commit.id, branch.commit) for part in blame.parts if part.commit):
+            yield replace(blame, parts=[replace(part, lines=[]) for part in blame.parts])
