@@ -1,16 +1,20 @@
-import { MessageSquarePlus } from "lucide-react";
+import { History, MessageSquarePlus } from "lucide-react";
 import parse from "parse-diff";
 import { Fragment, type ReactNode, useMemo } from "react";
 import { cn } from "@/lib/cn";
 import { defineMessages } from "@/lib/i18n";
 import { Badge } from "./badges";
 
-export type PatchLine = { file: string; number: number; kind: parse.ChangeType; text: string };
+type Place = { file: string; number: number };
+/** `before` is its place on the old side, which an added line lacks. */
+export type PatchLine = Place & { kind: parse.ChangeType; text: string; before?: Place };
+type LineAction = { label: (line: PatchLine) => string; onOpen: (line: PatchLine) => void };
 
 type Props = {
   patch: string;
-  /** Gives each line a button. */
-  comment?: { label: (line: PatchLine) => string; onOpen: (line: PatchLine) => void };
+  /** Each of these two gives every line a button. */
+  comment?: LineAction;
+  why?: LineAction;
   below?: (line: PatchLine) => ReactNode;
 };
 
@@ -29,7 +33,11 @@ const nameOf = (file: parse.File) => (file.deleted ? file.from : file.to) ?? "";
 
 function lineOf(file: parse.File, change: parse.Change): PatchLine {
   const number = change.type === "normal" ? change.ln2 : change.ln;
-  return { file: nameOf(file), number, kind: change.type, text: change.content.slice(1) };
+  const before =
+    change.type === "add"
+      ? undefined
+      : { file: file.from ?? "", number: change.type === "normal" ? change.ln1 : change.ln };
+  return { file: nameOf(file), number, kind: change.type, text: change.content.slice(1), before };
 }
 
 /** Where a line is now: the nearest one of its file that reads the same. */
@@ -65,7 +73,7 @@ const TINTS = { add: "bg-success/10", del: "bg-danger/10", normal: "" };
 const OPEN_UP_TO_LINES = 1500;
 
 /** A unified diff. */
-export function Patch({ patch, comment, below }: Props) {
+export function Patch({ patch, comment, why, below }: Props) {
   const files = useMemo(() => parse(patch), [patch]);
   return files.map((file) => {
     const name = nameOf(file);
@@ -86,6 +94,17 @@ export function Patch({ patch, comment, below }: Props) {
                 className="absolute top-0 left-0 flex h-5 w-10 items-center pl-0.5 pointer-fine:opacity-0 focus-visible:opacity-100 group-hover:opacity-100"
               >
                 <MessageSquarePlus className="rounded p-0.5 text-muted-foreground pointer-fine:bg-primary pointer-fine:text-primary-foreground" />
+              </button>
+            )}
+            {why && (
+              <button
+                type="button"
+                aria-label={why.label(line)}
+                title={why.label(line)}
+                onClick={() => why.onOpen(line)}
+                className="ml-auto flex h-5 w-7 shrink-0 items-center justify-center text-muted-foreground pointer-fine:opacity-0 hover:text-foreground focus-visible:opacity-100 group-hover:opacity-100"
+              >
+                <History className="size-3.5" />
               </button>
             )}
           </div>

@@ -8,6 +8,7 @@ import { findLine, Patch, type PatchLine } from "@/ui/patch";
 import { Toolbar } from "../Toolbar";
 import { Leftovers } from "./Leftovers";
 import { LineComment } from "./LineComment";
+import { LineStory } from "./LineStory";
 import { MergeDialog } from "./MergeDialog";
 import { useMessages } from "./messages";
 import { Progress } from "./Progress";
@@ -26,6 +27,8 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
   const commentBox = commented && (
     <LineComment work={work} selected={worklet} line={place ?? commented} onClose={() => setCommented(undefined)} />
   );
+  const [asked, setAsked] = useState<PatchLine>();
+  const explained = useMemo(() => asked && findLine(current, asked), [current, asked]);
   const [merging, setMerging] = useState(false);
   // A refetch clears the error of a query without data, and the lesson should not blink each time.
   const lacksWorktree = isNotFound(diff.error) || (diff.isPending && diff.isFetched);
@@ -82,7 +85,13 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
                   ? { label: (line) => t.commentOn(line.file, line.number), onOpen: setCommented }
                   : undefined
               }
-              below={(line) => isSame(line, place) && commentBox}
+              why={{ label: (line) => t.whyLine(line.file, line.number), onOpen: setAsked }}
+              below={(line) => (
+                <>
+                  {isSame(line, explained) && <LineStory work={work} line={line} onClose={() => setAsked(undefined)} />}
+                  {isSame(line, place) && commentBox}
+                </>
+              )}
             />
           </div>
           {merging && diff.data && (
