@@ -13,8 +13,9 @@ from itertools import accumulate, islice
 
 # Unchanged lines help to recognise the changed ones beside them.
 CONTEXT_LINES = 8
-# With fewer letters and digits in common, two places may be alike by chance.
-_LEAST_MOVED = 20
+# With fewer letters and digits in common, two places may be alike by chance. One line by itself, such as an import,
+# is often dropped in one file and written in another.
+_LEAST_MOVED, _LEAST_MOVED_ALONE = 20, 50
 _MOST_CANDIDATES, _MOST_COMPARED = 200, 60
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _COMMENT = re.compile(r"\s*(#+|//[/!]?|\*|--|;+|>+|%+)(?=\s|$)")
@@ -80,7 +81,8 @@ class Moves:
                 continue  # The text is still there, so this is a copy.
             is_in_place = any(old.rows[each].change == row.change for each in sources)
             rank = is_in_place, self._in_common(index, start)
-            is_enough = rank[1] >= (1 if is_in_place else _LEAST_MOVED)
+            is_alone = old.rows[sources[0]].place.file != row.place.file and rank[1] <= size
+            is_enough = rank[1] >= (1 if is_in_place else _LEAST_MOVED_ALONE if is_alone else _LEAST_MOVED)
             if is_enough and rank > best[0] and self._means_the_same(index, start, sources):
                 best = rank, sources
         return best[1]

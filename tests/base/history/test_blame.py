@@ -85,6 +85,12 @@ def test_lines_are_followed_through_a_move_a_rename_and_a_wrap(shop):
     assert writers(shop, "lib/cards.py") == ["Charge", "Split"]
 
 
+def test_a_common_line_that_another_file_loses_has_not_moved(shop):
+    commit(shop, "Write", {"a.py": "from collections import Counter\na = 1\n", "b.py": "b = 2\n"})
+    commit(shop, "Count", {"a.py": "a = 1\n", "b.py": "from collections import Counter\nb = 2\n"})
+    assert writers(shop, "b.py:1") == ["Count"]
+
+
 def test_listed_commits_are_passed_whatever_else_the_list_and_the_settings_hold(shop):
     renamed = commit(shop, "Rename", {"src/pay.py": OTHER + CHARGE.replace("amount", "cents") + "\n" * 9 + "Z = 0\n"})
     assert writers(shop, "src/pay.py:32") == ["Rename"]
