@@ -27,7 +27,8 @@ class Scratch:
     cache: Path
 
     def go_to(self, commit: str) -> None:
-        self.git.run("checkout", "--quiet", "--force", "--detach", commit)
+        if self.git.attempt("checkout", "--quiet", "--force", "--detach", commit).returncode:
+            self.git.run("update-ref", "--no-deref", "HEAD", commit)  # A partial clone may lack some of the files.
 
 
 @dataclass

@@ -42,6 +42,9 @@ def measure(scratch: Scratch, cases: int) -> list[Row]:
     today = Row("A fix's hunk is reversed in today's code, and the commit is named")
     for case in islice((each for each in _cases(scratch, fixes) if _still_stands(scratch, each)), cases):
         today.count(case.commit in _named(scratch, case.path, case.after, case.before, today), str(case))
+    bare = Row("The same, with only the changed lines, whatever has become of those around them")
+    for case in islice((each for each in _cases(scratch, fixes, context=0) if _still_stands(scratch, each)), cases):
+        bare.count(case.commit in _named(scratch, case.path, case.after, case.before, bare), str(case))
     then = Row("A fix's hunk is reversed right after the fix, and the commit is named")
     for case in islice(_cases(scratch, fixes), cases):
         scratch.go_to(case.commit)
@@ -51,10 +54,10 @@ def measure(scratch: Scratch, cases: int) -> list[Row]:
         scratch.go_to(f"{case.commit}^")
         named = _named(scratch, case.path, case.before, case.after, quiet)
         quiet.count(not named, f"{case} names {' '.join(commit[:12] for commit in named)}")
-    return [today, then, quiet]
+    return [today, bare, then, quiet]
 
 
-def _cases(scratch: Scratch, commits: list[str]) -> Iterator[Case]:
+def _cases(scratch: Scratch, commits: list[str], context: int = 3) -> Iterator[Case]:
     """Yield one hunk of each commit that has any, and is not a sweep over many files."""
     for commit in shuffled(commits):
         changes = scratch.git.changes(commit)
@@ -64,8 +67,8 @@ def _cases(scratch: Scratch, commits: list[str]) -> Iterator[Case]:
         if not paths or len(changes) > _MOST_FILES:
             continue
         path = shuffled(paths)[0]
-        patch = scratch.git.output("diff-tree", "-p", "-U3", *PLAIN_DIFF, commit, "--", f":(literal){path}")
-        for hunk in shuffled(patch.decode(errors="replace").split("\n@@ ")[1:])[:1]:
+        patch = scratch.git.attempt("diff-tree", "-p", f"-U{context}", *PLAIN_DIFF, commit, "--", f":(literal){path}")
+        for hunk in shuffled(patch.stdout.decode(errors="replace").split("\n@@ ")[1:])[:1]:
             lines = hunk.split("\n")[1:]
             before, after = ("\n".join(line[1:] for line in lines if line[:1] in (" ", sign)) for sign in "-+")
             yield Case(commit, path, before, after)
