@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, Self
@@ -14,6 +14,8 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import one_line, printable
 from memorytalk.errors import Conflict, PlatformFailure
 
+# The name of each work's branch starts with this.
+BRANCH_PREFIX = "memory.talk/"
 # For one command, which may check out a large repository or wait for a hook's tests.
 SECONDS = 15 * 60
 _SAID_CHARACTERS = 2000
@@ -149,6 +151,15 @@ class Git:
 
     def changed_files(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.changes(old, new)]
+
+    def paths_changed_since(self, old: str, new: str | None = None) -> Iterator[tuple[str, str]]:
+        """Yield each file's old path and its new one, up to a tree or else up to the working files."""
+        words = iter(self.entries("diff", "--name-status", "--find-renames", old, *filter(None, [new]), "--"))
+        for status in words:
+            was = next(words)
+            yield was, next(words) if status[0] in "RC" else was
+        if not new:
+            yield from ((file, file) for file in self.entries("ls-files", "--others", "--exclude-standard"))
 
     def changes(self, *arguments: str, feed: str = "") -> list["Change"]:
         """The arguments are those of `diff-tree`."""

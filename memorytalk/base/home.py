@@ -23,7 +23,7 @@ MARKER, RESTORING = "home.json", ".restoring"
 AGENT_PROCESSES = "agent-processes"
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
-_HARMLESS = {"credentials.json", AGENT_PROCESSES, "layers", ".DS_Store", "lost+found"}
+_HARMLESS = {"credentials.json", AGENT_PROCESSES, "history", "layers", ".DS_Store", "lost+found"}
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,11 @@ class Home:
     @property
     def log(self) -> Path:
         return self.path / "server.log"
+
+    @property
+    def history_cache(self) -> Path:
+        """Where the indexes of repositories' histories are kept. They may be deleted at any time."""
+        return self.path / "history"
 
     def socket(self, name: str) -> Path:
         """A Unix socket that only this home's owner can reach."""

@@ -83,7 +83,7 @@ def _is_reworded(line: str, count: int, pattern: Pattern, excused: list[str]) ->
 
 def breaches_since(git: Git, rules: Sequence[Rule], old: str, new: str | None = None) -> Iterator[Breach]:
     """Up to a commit, or else up to the working files. `git` stands at the top of the repository."""
-    for was, file in _changed(git, old, new) if rules else ():
+    for was, file in git.paths_changed_since(old, new) if rules else ():
         path = git.folder / file
         if not (holding := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):
             continue
@@ -124,15 +124,3 @@ def _matching_lines(file: IO[bytes], patterns: Sequence[Pattern]) -> Iterator[tu
         lines = text.split("\n") if likely else []
         if matching := {line for line in set(lines) for pattern in likely if pattern.count_in(line)}:
             yield from ((number, line) for number, line in enumerate(lines, first) if line in matching)
-
-
-def _changed(git: Git, old: str, new: str | None) -> Iterator[tuple[str, str]]:
-    """Each file's old name and its new one."""
-    words = iter(
-        git.entries("diff", "--name-status", "--find-renames", "--diff-filter=d", old, *filter(None, [new]), "--")
-    )
-    for status in words:
-        was = next(words)
-        yield was, next(words) if status[0] in "RC" else was
-    if not new:
-        yield from ((file, file) for file in git.entries("ls-files", "--others", "--exclude-standard"))

@@ -155,6 +155,40 @@ def test_after_reformatting_and_renames(shop):
     assert shop.undone(wrapped, "") == [fix]
 
 
+def test_after_a_commit_that_both_renamed_and_reindented_the_file(shop):
+    fix = shop.commit("Fix double charge", GUARDED)
+    git(shop.folder, "mv", shop.path, "charges.py")
+    shop.path = "charges.py"
+    assert shop.undone(GUARD, "") == [fix]  # The move is not committed yet.
+    shop.commit("Use tabs", GUARDED.replace("    ", "\t"))
+    assert shop.undone(GUARD.replace("    ", "\t"), "") == [fix]
+
+
+def test_after_a_name_in_the_fix_was_changed(shop):
+    fix = shop.commit("Fix double charge", GUARDED)
+    shop.commit("Say purchase", GUARDED.replace("order", "purchase"))
+    assert shop.undone(GUARD.replace("order", "purchase"), "") == [fix]
+
+
+def test_a_fix_of_one_mark_is_undone_among_other_changes(shop):
+    fix = shop.commit("Fix the sign of the fee", START.replace("amount - payment", "amount + payment"))
+    assert shop.undone("amount + payment.fee", "amount - payment.fee - shipping(payment)") == [fix]
+    assert shop.undone("amount + payment.fee", "amount + payment.fee - shipping(payment)") == []
+
+
+def test_a_revert_is_seen_although_the_file_is_as_it_was_at_the_last_lookup(shop):
+    assert shop.undone("    total =", GUARD + "    total =") == []
+    shop.commit("Skip paid orders", GUARDED)
+    revert = shop.commit('Revert "Skip paid orders"', START)
+    assert shop.undone("    total =", GUARD + "    total =") == [revert]
+
+
+def test_a_file_of_one_line(shop):
+    shop.commit("Set the timeout", "5\n")
+    fix = shop.commit("Fix timeouts", "30\n")
+    assert shop.undone("30", "5") == [fix]
+
+
 def test_the_agents_own_work_brings_nothing(shop):
     start = git(shop.folder, "rev-parse", "HEAD")
     write(shop.folder, {shop.path: GUARDED})

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from pathlib import PurePosixPath
 
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import PLAIN_DIFF, REVERTS
@@ -24,6 +25,7 @@ _SOUNDS_LIKE_FIX = re.compile(
     re.IGNORECASE,
 )
 _TELLS_OF_FAULT = re.compile(r"^(Reported-by|Bug):|\b(otherwise|caus(ed|es|ing)|failed|fails)\b|否则|导致", re.I | re.M)
+_CLOSES_A_FAULT = re.compile(r"^(Fixes|Reported-by|Bug)\b", re.IGNORECASE | re.MULTILINE)
 _COSMETIC = re.compile(
     r"\b(typos?|spelling|grammar|wording|lint\w*|clippy|style|formatting|whitespace|indent\w*|comments?|docs?"
     r"|documentation|readme|changelog)\b|错别字|拼写|格式化|注释|文档",
@@ -32,6 +34,8 @@ _COSMETIC = re.compile(
 _OTHER_PURPOSE = re.compile(
     r"(feat|feature|refactor|style|docs?|tests?|chore|build|ci|perf)(\(.*?\))?!?[:：]|(release|bump)\b|新增|重构", re.I
 )
+# In a squashed commit, a line such as "* Fix lint" is about the branch's own earlier steps.
+_SQUASHED_STEP = re.compile(r"^\* .{0,30}$", re.MULTILINE)
 _COMMIT_LINE = re.compile(r"^([0-9a-f]{40,64})\n", re.MULTILINE)
 
 
@@ -52,7 +56,7 @@ class FileCommit:
     weight: Weight
     # The file's path then. A commit that renamed it has the earlier path too.
     paths: tuple[str, ...]
-    # The file's blobs before and after.
+    # The file's blobs before and after, which a partial clone may lack.
     blobs: tuple[str, ...]
     is_creation: bool
     # It is the first commit, or the one at which a shallow clone ends. Either seems to have written every line.
@@ -66,7 +70,8 @@ def weight_of(message: str) -> Weight:
     if _SAYS_FIX.search(subject):
         return Weight.SLIGHT if _COSMETIC.search(subject) or _OTHER_PURPOSE.match(subject) else Weight.FIX
     if _OTHER_PURPOSE.match(subject) or _COSMETIC.search(subject):
-        return Weight.NONE
+        return Weight.SLIGHT if _CLOSES_A_FAULT.search(body) and not subject.startswith("feat") else Weight.NONE
+    body = _SQUASHED_STEP.sub("", body)
     signs = [_SOUNDS_LIKE_FIX.search(subject), _SAYS_FIX.search(body), _TELLS_OF_FAULT.search(body)]
     return Weight(min(sum(map(bool, signs)), Weight.FIX))
 
@@ -85,6 +90,34 @@ def file_commits(git: Git, tip: str, path: str) -> list[FileCommit]:
             break
         found[-1], tip, path = renaming, f"{first.id}^", renaming.paths[0]
     return found
+
+
+def is_whole(git: Git, commits: Sequence[FileCommit]) -> bool:
+    """Return whether `file_commits` would list no more in a clone that has everything."""
+    if commits and commits[-1].is_root:
+        return git.run("rev-parse", "--is-shallow-repository") == "false"
+    return len(commits) >= _MOST_COMMITS or (bool(commits) and commits[-1].is_creation)
+
+
+def former_path(git: Git, path: str, *comparison: str) -> str | None:
+    """Return the path from which a file was moved, in a comparison such as `diff-tree COMMIT`.
+
+    Git sees no rename where the file was reformatted too, so a deleted file may be taken for it. A wrong guess does no
+    harm, since that file's fixes will match nothing.
+    """
+    # A partial clone may lack the text that a comparison needs, but can still see a file that moved unchanged.
+    for similarity in ("-M", "-M100%"):
+        result = git.attempt(*comparison, "-z", "--name-status", "--diff-filter=RD", "-l2000", similarity)
+        if not result.returncode:
+            break
+    words, deleted = iter(os.fsdecode(result.stdout).split("\0")[:-1]), []
+    for status, old in zip(words, words, strict=False):
+        if status == "D":
+            deleted.append(old)
+        elif next(words) == path:
+            return old
+    likely = [old for old in deleted if PurePosixPath(old).stem == PurePosixPath(path).stem] or deleted
+    return likely[0] if len(likely) == 1 else None
 
 
 def hunks_of(git: Git, commits: Sequence[FileCommit]) -> dict[str, list[Hunk]]:
@@ -122,16 +155,10 @@ def _log(git: Git, tip: str, path: str) -> Iterator[FileCommit]:
 
 def _renaming(git: Git, creation: FileCommit) -> FileCommit | None:
     """Return the commit as a rename, if that is how it made the file."""
-    # A partial clone may lack the text that a comparison needs, but can still see a file that moved unchanged.
-    for similarity in ("-M", "-M100%"):
-        options = ["-r", "-z", "--no-commit-id", "--no-abbrev", "--diff-filter=R", "-l2000", similarity]
-        if not (result := git.attempt("diff-tree", *options, creation.id)).returncode:
-            break
-    entries = os.fsdecode(result.stdout).split("\0")
-    for about, old, new in zip(entries[::3], entries[1::3], entries[2::3], strict=False):
-        if (new,) == creation.paths:
-            return replace(creation, paths=(old, new), blobs=tuple(about.split()[2:4]), is_creation=False)
-    return None
+    [path] = creation.paths
+    if (old := former_path(git, path, "diff-tree", "-r", "--no-commit-id", creation.id)) is None:
+        return None
+    return replace(creation, paths=(old, path), is_creation=False)
 
 
 def _with_text(git: Git, commits: Sequence[FileCommit]) -> list[FileCommit]:

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, filterfalse, groupby
 
 Tokens = tuple[str, ...]
+Lines = tuple[Tokens, ...]
 CONTEXT_LINES = 4
 # Formatters add and drop commas, semicolons and line continuations, so those are no tokens.
 _TOKEN = re.compile(r"\w+|[^\w\s,;\\\ufeff]")
@@ -20,10 +21,10 @@ _DIRECTIVES = frozenset(["if", "ifdef", "ifndef", "include", "define", "undef", 
 class Hunk:
     """Lines that gave way to others, with the unchanged lines around them. Blank lines are left out."""
 
-    above: Sequence[Tokens]
-    removed: Sequence[Tokens]
-    added: Sequence[Tokens]
-    below: Sequence[Tokens]
+    above: Lines
+    removed: Lines
+    added: Lines
+    below: Lines
     # Where it is in the newer text.
     line: int = 0
 
@@ -36,6 +37,10 @@ class Hunk:
         return Counter(chain(*self.added)) - Counter(chain(*self.removed))
 
     @cached_property
+    def size(self) -> int:
+        return self.lost.total() + self.gained.total()
+
+    @cached_property
     def lost_runs(self) -> Counter[Tokens]:
         return self._runs_with_edges(self.removed) - self._runs_with_edges(self.added)
 
@@ -46,7 +51,7 @@ class Hunk:
     @cached_property
     def code(self) -> "Hunk":
         """The same hunk without the lines that start as comments do in most languages."""
-        removed, added = ([line for line in lines if not _is_comment(line)] for lines in (self.removed, self.added))
+        removed, added = (tuple(filterfalse(_is_comment, lines)) for lines in (self.removed, self.added))
         return replace(self, removed=removed, added=added)
 
     def _runs_with_edges(self, lines: Sequence[Tokens]) -> Counter[Tokens]:
@@ -57,8 +62,8 @@ def tokens(line: str) -> Tokens:
     return tuple(_TOKEN.findall(line.replace("'", '"')))
 
 
-def lines_of(text: str) -> list[Tokens]:
-    return [line for line in map(tokens, text.split("\n")) if line]
+def lines_of(text: str) -> Lines:
+    return tuple(filter(None, map(tokens, text.split("\n"))))
 
 
 def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
@@ -69,7 +74,7 @@ def runs(lines: Iterable[Tokens]) -> Counter[Tokens]:
 
 def hunks_between(before: str, after: str) -> list[Hunk]:
     old, numbered = lines_of(before), [each for each in enumerate(map(tokens, after.split("\n")), 1) if each[1]]
-    new = [line for _, line in numbered]
+    new = tuple(line for _, line in numbered)
     hunks = []
     for start, end, new_start, new_end in _differences(old, new):
         above, below = old[max(0, start - CONTEXT_LINES) : start], old[end : end + CONTEXT_LINES]
@@ -96,8 +101,8 @@ def hunks_in_patch(patch: str) -> Iterator[Hunk]:
             start = end
 
 
-def _side(lines: Iterable[tuple[str, Tokens]], signs: str) -> list[Tokens]:
-    return [line for sign, line in lines if sign in signs]
+def _side(lines: Iterable[tuple[str, Tokens]], signs: str) -> Lines:
+    return tuple(line for sign, line in lines if sign in signs)
 
 
 def _differences(old: Sequence[Tokens], new: Sequence[Tokens]) -> Iterator[tuple[int, int, int, int]]:

@@ -1,7 +1,7 @@
 """Deciding whether one hunk undoes another. The shares were chosen with `benchmarks.history`."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import TypeVar
@@ -14,40 +14,44 @@ _NEARLY_ALL, _MOST, _HALF = 0.85, 0.6, 0.5
 _UNMISTAKABLE = 30
 
 
-def without_moves(hunks: Sequence[Hunk], others: Sequence[Hunk] = ()) -> list[Hunk]:
-    """Drop the lines that only went to another hunk, or came from one. `others` are those of other files."""
-    every = [*hunks, *others]
-    removed, added = Counter(chain(*(h.removed for h in every))), Counter(chain(*(h.added for h in every)))
+def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
+    """Drop from each file's hunks the lines that only went to another hunk, or came from one."""
+    removed = Counter(line for hunk in chain(*files) for line in hunk.removed)
+    added = Counter(line for hunk in chain(*files) for line in hunk.added)
     lost, gained = removed - added, added - removed
-    left = (
-        replace(
-            hunk,
-            removed=[line for line in hunk.removed if line in lost or not _says_something(line)],
-            added=[line for line in hunk.added if line in gained or not _says_something(line)],
-        )
-        for hunk in hunks
-    )
-    return [
-        hunk
-        for hunk, whole in zip(left, hunks, strict=True)
-        if hunk == whole or any(map(_says_something, [*hunk.removed, *hunk.added]))
-    ]
+
+    def staying(hunks: Sequence[Hunk]) -> Iterator[Hunk]:
+        for hunk in hunks:
+            left = replace(
+                hunk,
+                removed=tuple(line for line in hunk.removed if line in lost or not _says_something(line)),
+                added=tuple(line for line in hunk.added if line in gained or not _says_something(line)),
+            )
+            if left == hunk or any(map(_says_something, [*left.removed, *left.added])):
+                yield left
+
+    return [list(staying(hunks)) for hunks in files]
 
 
 def reverses(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit is the fix backwards, and little else."""
-    size = fix.gained.total() + fix.lost.total()
+    size = fix.size
     if not size:  # The fix only changed the order.
         return _share(fix.lost_runs, edit.gained_runs) >= _NEARLY_ALL
+    if min(size, edit.size) < _NEARLY_ALL * max(size, edit.size):
+        return False
     undone = (fix.gained & edit.lost).total() + (fix.lost & edit.gained).total()
-    if undone < _NEARLY_ALL * max(size, edit.lost.total() + edit.gained.total()):
+    if undone < _NEARLY_ALL * max(size, edit.size):
         return False
     return size > 4 or _share(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs) >= _HALF
 
 
 def puts_back(edit: Hunk, fix: Hunk) -> bool:
     """Return whether the edit brings back most of what the fix took out."""
-    if not any(map(_is_word, fix.lost)) and not (fix.lost and _share(fix.gained, edit.lost) >= _NEARLY_ALL):
+    if not any(map(_is_word, [*fix.lost, *fix.gained])):  # Only marks changed, as from `>` to `>=`.
+        runs_back = _share(fix.lost_runs + fix.gained_runs, edit.gained_runs + edit.lost_runs)
+        return bool(fix.removed and fix.added) and runs_back >= _NEARLY_ALL
+    if not any(map(_is_word, fix.lost)) and _share(fix.gained, edit.lost) < _NEARLY_ALL:
         return False
     return _share(fix.lost, edit.gained) >= _MOST and _share(fix.lost_runs, edit.gained_runs) >= _MOST
 
@@ -72,15 +76,14 @@ def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
     if fix.lost.total() >= _UNMISTAKABLE and _share(runs(fix.removed), runs(edit.added)) >= _NEARLY_ALL:
         return True
     here = runs([*edit.above, *edit.removed, *edit.below])
-    if (own := runs(fix.added)).total() > 2 and all(0 < file[run] == here[run] for run in own - runs(fix.removed)):
+    written = (own := runs(fix.added)) - runs(fix.removed)
+    if len(written) > 2 and all(0 < file[run] == here[run] for run in written):
         return True
-    left = [run for run in runs([*fix.above, *fix.added, *fix.below]) if run in file]
-    if not left:
-        return not file
-    if _share(runs(edit.removed), own) >= _MOST and len(fix.added) > len(edit.removed):
-        left = [run for run in here if run in file]
-        here = runs([*fix.above, *fix.added, *fix.below])
-    return sum(1 / file[run] for run in left if run in here) >= _HALF * sum(1 / file[run] for run in left)
+    there = runs([*fix.above, *fix.added, *fix.below])
+    is_within_fix = len(fix.added) > len(edit.removed) and _share(runs(edit.removed), own) >= _MOST
+    part, whole = (here, there) if is_within_fix else (there, here)
+    weights = {run: 1 / file[run] for run in part if run in file}
+    return not file or sum(weights[run] for run in weights if run in whole) > _HALF * sum(weights.values())
 
 
 def _goes_with_its_surroundings(edit: Hunk, fix: Hunk) -> bool:

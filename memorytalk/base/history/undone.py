@@ -6,21 +6,30 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
+from typing import NamedTuple
 
 from memorytalk.base.clock import timestamp
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import read_commits
-from memorytalk.base.history.fixes import FileCommit, Weight, file_commits, hunks_of
+from memorytalk.base.history.fixes import FileCommit, Weight, file_commits, former_path, hunks_of, is_whole
 from memorytalk.base.history.hunks import Hunk, hunks_between, lines_of, runs
 from memorytalk.base.history.reversals import is_same_place, puts_back, reverses, takes_out, without_moves
+from memorytalk.base.history.texts import MOST_BYTES, read_objects, working_text
 from memorytalk.base.text import tidy
 from memorytalk.base.values.history import Finding, OwnWork
 
-MOST_BYTES = 1_000_000
 _MOST_HUNKS, _MOST_OTHER_FILES, _FILES_REMEMBERED = 200, 50, 16
-_History = tuple[list[FileCommit], dict[str, list[Hunk]]]
-# An agent edits one file many times between two commits.
-_remembered: OrderedDict[tuple[Path, str, str], _History] = OrderedDict()
+
+
+class _History(NamedTuple):
+    tip: str
+    commits: list[FileCommit]
+    # The hunks of each fix, by its id.
+    fixes: dict[str, list[Hunk]]
+
+
+# An agent edits one file many times, and reading its history can take a second.
+_remembered: OrderedDict[tuple[Path, str], _History] = OrderedDict()
 _remembering = threading.Lock()
 
 
@@ -42,26 +51,32 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
     fragments, or `old` is None and `new` is the whole file. The file is compared with HEAD, so a change to lines that
     are not committed brings nothing.
     """
-    edit = None if old is None else without_moves(hunks_between(old, new))
+    edit = None if old is None else without_moves([hunks_between(old, new)])[0]
     if edit == [] or len(new) > MOST_BYTES or "\n" in path:
         return []
     (head, _), (_, committed) = read_objects(git, ["HEAD", f"HEAD:{path}"])
+    was = path
+    # The agent may have moved the file with `git mv`, and not committed that yet.
+    if head and not committed and (moved := former_path(git, path, "diff-index", "--cached", head)):
+        was, [(_, committed)] = moved, read_objects(git, [f"{head}:{moved}"])
     if not committed:
         return []
-    hunks = hunks_between(committed, new if old is None else _edited(_read(git.folder / path), tidy(old), tidy(new)))
-    hunks = [hunk for hunk in without_moves(hunks) if edit is None or any(_overlap(hunk, each) for each in edit)]
-    if not (found := undone_in(git, head, ChangedFile(path, path, committed, hunks), own)):
+    hunks = hunks_between(
+        committed, new if old is None else _edited(working_text(git.folder / path), tidy(old), tidy(new))
+    )
+    hunks = [hunk for hunk in without_moves([hunks])[0] if edit is None or any(_overlap(hunk, each) for each in edit)]
+    if not (found := undone_in(git, head, ChangedFile(path, was, committed, hunks), own)):
         return []
     # Only now is it worth asking whether the lines went to another file.
-    staying = without_moves(hunks, _other_changes(git, path))
-    return found if staying == hunks else undone_in(git, head, ChangedFile(path, path, committed, staying), own)
+    staying = without_moves([hunks, _other_changes(git, {path, was})])[0]
+    return found if staying == hunks else undone_in(git, head, ChangedFile(path, was, committed, staying), own)
 
 
 def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[Finding]:
     """Return each fix up to the commit `tip` that a file's hunks undo, once, in the order of the lines."""
     if not file.hunks:
         return []
-    commits, fixes = _history(git, tip, file.old_path)
+    _, commits, fixes = _history(git, tip, file.old_path)
     owned = _own_commits(git, tip, commits, own) if own else set()
     # The agent's own commits are compared too: an edit that undoes one of them undoes nothing older.
     changes = fixes | hunks_of(git, [commit for commit in commits if commit.id in owned - fixes.keys()])
@@ -74,20 +89,6 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
                 break
     notes = read_commits(git, lines)
     return [Finding(kind="undoes", commit=note, file=file.path, line=lines[note.id]) for note in notes.values()]
-
-
-def read_objects(git: Git, names: Sequence[str]) -> list[tuple[str, str]]:
-    """Return each object's id and text, with one git process. What is missing, binary or huge has no text."""
-    data, at, found = git.attempt("cat-file", "--batch", feed="".join(f"{name}\n" for name in names)).stdout, 0, []
-    while (end := data.find(b"\n", at)) >= 0:
-        header, at = data[at:end].split(), end + 1
-        if header[-1].isdigit():
-            size = int(header[-1])
-            found.append((header[0].decode(), _text(data[at : at + size]) if header[1] == b"blob" else ""))
-            at += size + 1
-        else:
-            found.append(("", ""))
-    return found + [("", "")] * (len(names) - len(found))
 
 
 def _undone_by(
@@ -103,18 +104,24 @@ def _undone_by(
 
 
 def _history(git: Git, tip: str, path: str) -> _History:
-    if known := _remembered.get(key := (git.folder, tip, path)):
+    known = _remembered.get(key := (git.folder, path))
+    if known and (known.tip == tip or _is_untouched(git, path, known.tip, tip)):
         return known
     commits = file_commits(git, tip, path)
     fixes = [commit for commit in commits if commit.weight and not commit.is_root]
-    hunks = hunks_of(git, fixes)
+    history = _History(tip, commits, hunks_of(git, fixes))
     # A shallow or partial clone may have more of it by the next edit.
-    if commits and commits[-1].is_creation and not commits[-1].is_root and len(hunks) == len(fixes):
+    if len(history.fixes) == len(fixes) and is_whole(git, commits):
         with _remembering:
-            _remembered[key] = commits, hunks
+            _remembered[key] = history
             if len(_remembered) > _FILES_REMEMBERED:
                 _remembered.popitem(last=False)
-    return commits, hunks
+    return history
+
+
+def _is_untouched(git: Git, path: str, one: str, other: str) -> bool:
+    between = git.attempt("rev-list", "--max-count=1", f"{one}...{other}", "--", f":(top,literal){path}")
+    return not (between.returncode or between.stdout)
 
 
 def _own_commits(git: Git, tip: str, commits: Sequence[FileCommit], own: OwnWork) -> set[str]:
@@ -148,23 +155,11 @@ def _edited(text: str, old: str, new: str) -> str:
 def _overlap(hunk: Hunk, edit: Hunk) -> bool:
     """Return whether a difference from HEAD is this edit's doing, and not an earlier one's."""
     shared = (hunk.lost & edit.lost).total() + (hunk.gained & edit.gained).total()
-    return 2 * shared >= min(each.lost.total() + each.gained.total() for each in (hunk, edit))
+    return 2 * shared >= min(hunk.size, edit.size)
 
 
-def _other_changes(git: Git, path: str) -> list[Hunk]:
-    others = [name for _, name in git.status("--ignore-submodules") if name != path and "\n" not in name]
+def _other_changes(git: Git, edited: set[str]) -> list[Hunk]:
+    others = [name for _, name in git.status("--ignore-submodules") if name not in edited and "\n" not in name]
     committed = read_objects(git, [f"HEAD:{name}" for name in others[:_MOST_OTHER_FILES]])
-    texts = zip(committed, (_read(git.folder / name) for name in others), strict=False)
+    texts = zip(committed, (working_text(git.folder / name) for name in others), strict=False)
     return [hunk for (_, before), after in texts for hunk in hunks_between(before, after)]
-
-
-def _read(file: Path) -> str:
-    try:
-        is_plain = file.is_file() and not file.is_symlink() and file.stat().st_size <= MOST_BYTES
-        return _text(file.read_bytes()) if is_plain else ""
-    except OSError:
-        return ""
-
-
-def _text(data: bytes) -> str:
-    return "" if len(data) > MOST_BYTES or b"\0" in data else tidy(data.decode(errors="replace"))

@@ -2,6 +2,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from memorytalk.base.phrases import Phrase, Wording, joined
+from memorytalk.base.values.history import Finding
 
 RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
 Stage = Literal["unlanded", "setup_failed", "check_failed", "pull_request_failing", "landed", "reverted"]
@@ -136,6 +137,8 @@ class WorkDiff:
     rev: str
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
+    # The fixes that it undoes, and the removed things that it names. They never stop a merge.
+    history: list[Finding] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -147,6 +150,8 @@ class WorkMerge:
     files: list[str]
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
+    # The fixes that it undoes, and the removed things that it names. They never stop a merge.
+    history: list[Finding] = field(default_factory=list)
     check: RunStatus | None = None
 
 

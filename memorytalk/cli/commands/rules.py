@@ -9,11 +9,14 @@ from pathlib import Path
 import click
 
 from memorytalk.base.git import Git
+from memorytalk.base.history.changes import findings_since, own_work_on_branch
 from memorytalk.base.rules import breaches_since
+from memorytalk.base.settings import Settings
 from memorytalk.base.text import shorten
+from memorytalk.base.values.history import describe
 from memorytalk.base.values.rules import Rule
-from memorytalk.cli.base import REFUSED, Group, client, reason_option
-from memorytalk.cli.output import show
+from memorytalk.cli.base import REFUSED, Group, client, reason_option, session
+from memorytalk.cli.output import show, warn
 from memorytalk.errors import Invalid, NotFound
 
 commands = Group()
@@ -24,16 +27,20 @@ commands = Group()
 @click.option("--metas", type=click.Path(path_type=Path), help="A clone of the metas, to check with no server.")
 @click.option("--project", metavar="NAME", help="By default, the repository's.")
 def check(base: str | None, metas: Path | None, project: str | None) -> None:
-    """Find what uncommitted changes add that a card forbids. Exits with 1 if there is any."""
+    """Find what uncommitted changes add that a card forbids. Exits with 1 if there is any.
+
+    It also lists the fixes that they undo and the removed things that they name, which never make it fail.
+    """
     git = Git(Path(Git(Path.cwd()).run("rev-parse", "--show-toplevel")))
     start = _start(git, base)
     rules = _rules_in(metas, git.folder, project) if metas else client().rules.holding(project)
     found = list(breaches_since(git, rules, start))
     cards = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if any(b.card == rule.card for b in found)]
-    show(
-        found,
-        "\n".join([*map(str, found), *cards]) or f"Nothing forbidden was added. Rules that hold here: {len(rules)}.",
-    )
+    said = "\n".join([*map(str, found), *cards]) or f"Nothing forbidden was added. Rules that hold here: {len(rules)}."
+    history = findings_since(git, start, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git))
+    show(found, "\n\n".join([said, *map(describe, history)]))
+    if session().json:  # Programs take each item of the list for a breach.
+        warn(*map(describe, history))
     if found:
         click.get_current_context().exit(REFUSED)
 

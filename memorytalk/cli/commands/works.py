@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from memorytalk.base.text import plain, tidy
+from memorytalk.base.values.history import describe
 from memorytalk.base.values.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
 from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
 from memorytalk.cli.commands.briefs import budget_option, explain_option, show_brief, tag_option
@@ -94,7 +95,7 @@ def claim(work_id: str, release: bool) -> None:
 @work.command()
 @work_argument
 def diff(work_id: str) -> None:
-    """Print the unmerged changes in a work's worktree, committed or not."""
+    """Print the unmerged changes in a work's worktree, committed or not, and warn of fixes they undo."""
     found = client().works.diff(work_id)
     if session().json or sys.stdout.isatty():
         show(found, tidy(found.patch) or ("" if found.left_out else f"Nothing that {found.base_branch} does not have."))
@@ -103,6 +104,8 @@ def diff(work_id: str) -> None:
     if found.truncated:
         warn(f"The patch is too long to print whole. Use git in {found.path or 'the repository'} for the rest.")
     warn(*(f"Not in this diff: {each.text}" for each in found.left_out))
+    if not session().json:
+        warn(*map(describe, found.history))
     if found.kept:
         warn("\n".join(_why_kept(found.kept)))
 

@@ -141,7 +141,7 @@ def release_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
 def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
     """What its worktree holds that its base branch does not: committed, uncommitted and untracked."""
     bench.worktrees.refresh(work)
-    return ok(bench.worktrees.diff(work))
+    return ok(bench.worktrees.diff(work, bench.settings.home.history_cache))
 
 
 @routes.post("/{work_id}/merge")

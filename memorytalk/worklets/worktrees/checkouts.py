@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.git import Git, branch_ref, said_by
+from memorytalk.base.history.changes import findings_since
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
@@ -23,8 +24,8 @@ from memorytalk.worklets.worktrees.snapshots import Snapshot, snapshot, throwing
 
 log = logging.getLogger(__name__)
 
-BRANCH_PREFIX = "memory.talk/"
 _PATCH_BYTES = 8 * MB
+_HISTORY_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -81,13 +82,17 @@ class Worktree:
                 head = self.branch_tip() or base
                 yield Snapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
 
-    def diff(self) -> WorkDiff:
+    def diff(self, history_cache: Path | None = None) -> WorkDiff:
+        """What history says about the change is looked up only if there is a folder for its index."""
         base = self.base_tip()
         with self.as_it_is(base) as now, tempfile.NamedTemporaryFile() as whole:
             start = self.fork_point(now.git, base, now.head)
             options = ["-p", "--find-renames", "--ignore-submodules=none", f"--output={whole.name}"]
             now.git.run("diff-tree", *options, start, now.tree)
             patch = whole.read(_PATCH_BYTES + 1)
+            history = history_cache and findings_since(
+                now.git, start, now.tree, cache_folder=history_cache, seconds=_HISTORY_SECONDS
+            )
             return WorkDiff(
                 branch=self.branch,
                 base_branch=self.base_branch,
@@ -97,6 +102,7 @@ class Worktree:
                 truncated=len(patch) > _PATCH_BYTES,
                 rev=self.rev(start, now.tree),
                 left_out=now.left_out,
+                history=history or [],
             )
 
     def fork_point(self, git: Git, base: str, tip: str) -> str:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, fields
 
 import sqlalchemy as sa
 
-from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.git import BRANCH_PREFIX, Git, branch_ref
 from memorytalk.base.masking import sanitized
 from memorytalk.base.sql import Database
 from memorytalk.base.values.origins import Written
-from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
+from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, ReflogEntry, read_commits, reflog, rev_list
 from memorytalk.worklets.worktrees.rewrites import dropped_commits
 from memorytalk.works.tables import landings, work_commits, worktrees

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
-from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.git import BRANCH_PREFIX, Git, branch_ref
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import printable
@@ -19,7 +19,7 @@ from memorytalk.base.values.fallout import Changes
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff, WorkMerge
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
-from memorytalk.worklets.worktrees.checkouts import BRANCH_PREFIX, Worktree
+from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.commit_messages import WorkMessages
 from memorytalk.worklets.worktrees.landing import Landing, Rehearsal
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
@@ -110,10 +110,10 @@ class Worktrees:
         worktree = self._get(work)
         return Unmerged.of(worktree), worktree.path, worktree.leftovers()
 
-    def diff(self, work: str) -> WorkDiff:
+    def diff(self, work: str, history_cache: Path | None = None) -> WorkDiff:
         if work in self._incomplete:
             raise Busy(Phrase("The worktree of {} is being made or removed.", work), hint="Try again in a moment.")
-        diff = self._get(work).diff()
+        diff = self._get(work).diff(history_cache)
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 

@@ -1,0 +1,108 @@
+"""What history says about a whole change, as `work diff`, the page's diff and `check` list it."""
+
+import logging
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+from memorytalk.base.git import BRANCH_PREFIX, Git
+from memorytalk.base.history.commits import offline
+from memorytalk.base.history.hunks import hunks_between
+from memorytalk.base.history.removals import Removals
+from memorytalk.base.history.reversals import without_moves
+from memorytalk.base.history.texts import read_objects, working_text
+from memorytalk.base.history.undone import ChangedFile, undone_in
+from memorytalk.base.text import printable
+from memorytalk.base.values.history import Finding, OwnWork
+from memorytalk.errors import MemoryTalkError
+
+log = logging.getLogger(__name__)
+
+_MOST_FILES, _GIT_SECONDS = 300, 30
+
+
+def findings_since(
+    git: Git,
+    start: str,
+    tree: str | None = None,
+    *,
+    cache_folder: Path,
+    own: OwnWork | None = None,
+    seconds: float = float("inf"),
+) -> list[Finding]:
+    """Return the fixes that a change undoes, and the removed things that it names. History that fails says nothing.
+
+    The change goes from the commit `start` to `tree`, or else to the working files. No lookup begins after `seconds`;
+    what has been looked up is remembered, so the next call gets further.
+    """
+    deadline, found = time.monotonic() + seconds, list[Finding]()
+    with _never_failing():
+        reader = offline(git.folder, _GIT_SECONDS).with_settings(git.settings).with_variables(**git.variables)
+        files = _changed_files(reader, start, tree)
+        for file, text in files:
+            if text and time.monotonic() < deadline:
+                found += _undone(git.folder, start, file, own)
+        index = Removals(offline(git.folder, _GIT_SECONDS), cache_folder, at=start)
+        for _ in index.catch_up_in_batches() if files else ():
+            if time.monotonic() > deadline:
+                break
+        for file, text in files:
+            if text and time.monotonic() < deadline:
+                found += _named(git.folder, start, cache_folder, file.path, file.old_text, text, own)
+    once = {(each.commit.id, each.file, each.name): each for each in found}
+    return [replace(each, file=printable(each.file)) for each in once.values()]
+
+
+def own_work_on_branch(git: Git) -> OwnWork | None:
+    """On a work's branch, the commits that no branch of another sort has are the work's own."""
+    if not (git.current_branch() or "").startswith(BRANCH_PREFIX):
+        return None
+    listed = git.run("rev-list", "--boundary", "HEAD", "--not", f"--exclude={BRANCH_PREFIX}*", "--branches", "--")
+    shared = [line[1:] for line in listed.split() if line.startswith("-")]
+    return OwnWork(start_commit=git.run("merge-base", "--independent", *shared).split()[0]) if shared else None
+
+
+def _changed_files(git: Git, start: str, tree: str | None) -> list[tuple[ChangedFile, str]]:
+    """Return each file without the lines that only moved, within it or to another, and with its new text."""
+    names = [pair for pair in git.paths_changed_since(start, tree) if "\n" not in "".join(pair)][:_MOST_FILES]
+    olds = _texts(git, start, [was for was, _ in names])
+    paths = [path for _, path in names]
+    news = _texts(git, tree, paths) if tree else [working_text(git.folder / path) for path in paths]
+    staying = without_moves([hunks_between(old, new) for old, new in zip(olds, news, strict=True)])
+    return [
+        (ChangedFile(path, was, old, tuple(hunks)), new)
+        for (was, path), old, new, hunks in zip(names, olds, news, staying, strict=True)
+    ]
+
+
+def _texts(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
+    return [text for _, text in read_objects(git, [f"{tree}:{path}" for path in paths])]
+
+
+# The page asks again and again while an agent works, and most files have not changed since.
+@lru_cache(maxsize=_MOST_FILES)
+def _undone(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[Finding]:
+    return undone_in(offline(folder, _GIT_SECONDS), start, file, own) if file.old_text else []
+
+
+@lru_cache(maxsize=_MOST_FILES)
+def _named(
+    folder: Path, start: str, cache_folder: Path, path: str, old: str, new: str, own: OwnWork | None
+) -> list[Finding]:
+    git, had = offline(folder, _GIT_SECONDS), {line.strip() for line in old.split("\n")}
+    added = "\n".join(line for line in new.split("\n") if line.strip() not in had)
+    found = Removals(git, cache_folder, at=start).named_in(added, is_prompt=False, file=path)
+    last = own and own.start_commit
+    return [each for each in found if not last or git.is_ancestor(each.commit.id, last)]
+
+
+@contextmanager
+def _never_failing() -> Iterator[None]:
+    try:
+        yield
+    except (MemoryTalkError, OSError, sqlite3.Error) as error:
+        log.info("Could not read the history of a change: %s", error)

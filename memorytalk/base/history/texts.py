@@ -1,0 +1,39 @@
+"""The text of files, in commits and in the working folder. A file that is binary or over 1 MB has none."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from memorytalk.base.git import Git
+from memorytalk.base.text import tidy
+
+MOST_BYTES = 1_000_000
+
+
+def read_objects(git: Git, names: Sequence[str]) -> list[tuple[str, str]]:
+    """Return each object's id and text, with one git process. Both are empty for one that is missing."""
+    found = []
+    with tempfile.TemporaryFile() as data:
+        git.attempt("cat-file", "--batch", feed="".join(f"{name}\n" for name in names), into=data)
+        data.seek(0)
+        while header := data.readline().split():
+            if header[-1].isdigit():
+                size, start = int(header[-1]), data.tell()
+                is_read = header[1] == b"blob" and size <= MOST_BYTES
+                found.append((header[0].decode(), _text(data.read(size)) if is_read else ""))
+                data.seek(start + size + 1)
+            else:
+                found.append(("", ""))
+    return found + [("", "")] * (len(names) - len(found))
+
+
+def working_text(file: Path) -> str:
+    try:
+        is_plain = file.is_file() and not file.is_symlink() and file.stat().st_size <= MOST_BYTES
+        return _text(file.read_bytes()) if is_plain else ""
+    except OSError:
+        return ""
+
+
+def _text(data: bytes) -> str:
+    return "" if b"\0" in data else tidy(data.decode(errors="replace"))
