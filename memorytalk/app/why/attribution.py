@@ -24,6 +24,8 @@ _COMMON_WORD = re.compile(
 _LEFT_OUT = re.compile(r"\n\[([\d,]+) characters left out\]\n")
 # How many earlier forms of a line are followed back.
 _MOST_FORMS = 20
+# Older edits than these count only if they have a whole line.
+_CLOSELY_READ = 50
 
 
 def is_telling(line: str) -> bool:
@@ -43,6 +45,7 @@ class StoredEdit:
 
     def __init__(self, row: Any, edit: Edit) -> None:
         self.row, self.edit, self.is_whole_file = row, edit, edit.old is None
+        self.second: int = row.time_ns // 10**9
         self._old, self._new = ([_bare(line) for line in text.split("\n")] for text in (edit.old or "", edit.new))
 
     @cached_property
@@ -85,7 +88,7 @@ class Attribution:
         self, file: WrittenFile, edits: Sequence[StoredEdit], had_read: Callable[[StoredEdit], Sequence[str]]
     ) -> None:
         """`edits` has the likeliest first. `had_read` gives what an edit's agent had seen of the file by then."""
-        self._file, self._edits, self._had_read = file, edits, had_read
+        self._file, self._had_read = file, had_read
         self._removed = set(map(_bare, file.removed))
         self._read: dict[StoredEdit, str] = {}
         added = ["", *filter(None, map(_bare, file.added)), ""]
@@ -95,13 +98,15 @@ class Attribution:
             each.restore_middle(text)
             if each.edit.old and text.count(each.edit.new) == 1:  # An older edit is compared with the text as it was.
                 text = text.replace(each.edit.new, each.edit.old)
+        asked = set(map(_bare, file.asked))
+        self._edits = [each for at, each in enumerate(edits) if at < _CLOSELY_READ or not asked.isdisjoint(each.added)]
 
     def writers(self) -> Iterator[StoredEdit]:
         """Yield an edit for each asked line that one wrote."""
         for line in filter(is_telling, self._file.asked):
             # An edit from before an earlier commit that added the same line is accounted for by that commit.
-            since_ns = self._file.added_before.get(line, 0) * 10**9
-            edits = [each for each in self._edits if each.row.time_ns > since_ns + 10**9 * bool(since_ns)]
+            since = self._file.added_before.get(line, 0)
+            edits = [each for each in self._edits if each.second > since]
             bare = _bare(line)
             if writer := self._writer(bare, edits) or self._writer_before_wrapping(bare, edits):
                 yield writer

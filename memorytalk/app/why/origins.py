@@ -134,7 +134,7 @@ class Origins:
             if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
                 return None
             text = shorten(memory.quote or memory.content, _TEXT_CHARACTERS)
-        elif item.kind == "inbox" or (item.kind == "passage" and not self._may_read(ref, by)):
+        elif item.kind in ("inbox", "chat") or (item.kind == "passage" and not self._may_read(ref, by)):
             return None
         return Told(
             kind=item.kind,

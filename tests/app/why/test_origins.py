@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
@@ -12,11 +13,14 @@ from memorytalk.app.why.origin_text import render_origin
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.written import read_written
+from memorytalk.base.sql import Database
+from memorytalk.base.sql.sqlite import SqliteFile
 from memorytalk.base.stays import Stay
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.works.tables import receipts
+from memorytalk.works.trace.tables import rounds
 from tests.app.delivery.conftest import Shop
 from tests.support import git
 from tests.support.confidential import KEY
@@ -230,6 +234,15 @@ def test_a_persons_copy_of_an_agents_line_is_theirs(repository, session, origins
     assert origins(RETRY)
     write(repository.folder, {"pay.py": f"{(repository.folder / 'pay.py').read_text()}def refund():\n{RETRY}\n"})
     assert origins(RETRY) == []
+
+
+def test_edits_that_an_earlier_release_stored_are_marked(tmp_path):
+    texts = ["Edit\nfile_path: a", "write_file\nfile_path: a", "Read\nfile_path: a", "Edited a file"]
+    with closing(Database("trace", SqliteFile(tmp_path / "trace.db"), version="0005")) as db:
+        for text in texts:
+            db.execute(rounds.insert().values(time_ns=1, role="tool", automatic=False, text=text))
+        db.upgrade()
+        assert [row.text for row in db.rows(rounds.select().filter_by(is_edit=True).order_by("id"))] == texts[:2]
 
 
 def test_a_private_conversation_is_its_owners_alone(alice, bob, repository, session, origins):
