@@ -6,6 +6,7 @@ import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
 import { findLine, Patch, type PatchLine } from "@/ui/patch";
 import { Toolbar } from "../Toolbar";
+import { Findings } from "./Findings";
 import { Leftovers } from "./Leftovers";
 import { LineComment } from "./LineComment";
 import { LineStory } from "./LineStory";
@@ -54,7 +55,7 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
   );
   return (
     <Loaded query={diff}>
-      {({ branch, base_branch: base, files, patch, truncated, left_out, kept }) => (
+      {({ branch, base_branch: base, files, patch, truncated, left_out, kept, history }) => (
         <>
           <Toolbar actions={actions}>
             <span className="shrink-0 font-medium text-foreground">{t.files(files.length)}</span>
@@ -67,6 +68,7 @@ export function Diff({ of, worklet }: { of: Schemas["Work"]; worklet?: string })
             {truncated && <p className="text-warning">{t.truncated}</p>}
             <Leftovers title={t.leftOut} found={left_out} />
             <Leftovers title={t.kept} found={kept?.reasons ?? []} />
+            <Findings found={history} />
             {!files.length && !left_out.length && (
               <Empty icon={GitBranch} title={t.noChanges} next={t.noChangesNext(base)} />
             )}
