@@ -10,7 +10,7 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]*"
 _DECLARED = rf"({_NAME}(?:-{_NAME})*)"
 _MODIFIERS = r"(?:(?:pub\([\w ]+\)|extern \"C\"|@?[a-z]+) +){0,4}?"
 _KEYWORDS = (
-    r"\(?def[a-z]*|func|function\*?|fun|fn|sub|proc|procedure|method|macro|macro_rules!|rpc|message|"
+    r"\(?def(?:p|n|un|ine|macro|module)?|func|function\*?|fun|fn|sub|proc|procedure|method|macro|macro_rules!|rpc|message|"
     r"(?:data |enum )?class|struct|union|enum|trait|interface|protocol|object|record|module|type|# *define"
 )
 _DECLARATIONS = [

@@ -1,19 +1,26 @@
-"""Reads from commits' diffs which declarations and files they took out, and what they renamed them to."""
+"""Reads from commits' diffs which declarations and files they took out, and what they renamed them to.
 
+Run as a program in a clone, it prints `taken_out` as JSON for the commits that are its arguments.
+"""
+
+import json
+import os
 import re
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from memorytalk.base.git import Git
-from memorytalk.base.history.commits import PLAIN_DIFF
+from memorytalk.base.history.commits import PLAIN_DIFF, offline
 from memorytalk.base.history.names import declared_by, declared_in, is_code
 
 # Git takes a larger file for binary, and prints none of its lines.
 _SETTINGS = {"core.bigFileThreshold": "1m"}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}$")
-_BODY_LINES = 8
+_BODY_LINES, _GIT_SECONDS = 8, 120
 
 
 @dataclass(frozen=True)
@@ -31,7 +38,40 @@ class Removal:
     new_name: str | None = None
 
 
-def code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hunk]]]:
+def taken_out(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
+    """Return the names and the `path_key`s that each commit took out. People name a file by any end of its path."""
+    keys = defaultdict(list, {commit: [*_dropped_names(hunks)] for commit, hunks in _code_hunks(git, commits)})
+    for commit, files in _deleted_files(git, commits).items():
+        for parts in (file.split("/") for file in files):
+            keys[commit] += (path_key("/".join(parts[at:])) for at in range(len(parts)))
+    return keys
+
+
+def path_key(path: str) -> str:
+    """Mark a path, so that it cannot be taken for an identifier."""
+    return f"/{path}"
+
+
+def removal_of_name(git: Git, commit: str, name: str) -> Removal | None:
+    hunks = [hunk for _, its in _code_hunks(git, [commit]) for hunk in its]
+    for hunk in hunks:
+        for at, line in enumerate(hunk.removed):
+            if name in line and declared_by(line) == name:
+                return Removal(hunk.file, _new_name(name, hunk.removed[at : at + _BODY_LINES], hunk, hunks))
+    return None
+
+
+def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
+    """`path` may be only the end of the file's path."""
+    if not (files := [each for each in _deleted_files(git, [commit])[commit] if f"/{each}".endswith(f"/{path}")]):
+        return None
+    file = min(files, key=len)
+    options = ["-r", "-z", "--no-commit-id", "--name-status", "--find-renames", "-l1000", "--diff-filter=R"]
+    words = git.attempt("diff-tree", *options, commit).stdout.decode(errors="replace").split("\0")
+    return Removal(file, dict(zip(words[1::3], words[2::3], strict=False)).get(file))
+
+
+def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hunk]]]:
     """Yield each commit with its changes to code. A partial clone stops at the first file that it lacks."""
     with tempfile.TemporaryFile() as patch:
         options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
@@ -40,7 +80,7 @@ def code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hun
         yield from _parsed(line.decode(errors="replace").rstrip("\r\n") for line in patch)
 
 
-def deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
+def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
     """Return the paths that each commit deleted or moved away. This needs no file's content."""
     options = ["--stdin", "-r", "-z", "--name-only", "--no-renames", "--diff-filter=D"]
     listed = git.attempt("diff-tree", *options, feed=_lines(commits)).stdout.decode(errors="replace")
@@ -53,30 +93,11 @@ def deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
     return deleted
 
 
-def dropped_names(hunks: Sequence[Hunk]) -> set[str]:
+def _dropped_names(hunks: Sequence[Hunk]) -> set[str]:
     """Return the names whose declarations were taken out, and neither rewritten nor moved."""
     if not (names := declared_in(line for hunk in hunks for line in hunk.removed)):
         return names
     return names - declared_in(line for hunk in hunks for line in hunk.added)
-
-
-def removal_of_name(git: Git, commit: str, name: str) -> Removal | None:
-    hunks = [hunk for _, its in code_hunks(git, [commit]) for hunk in its]
-    for hunk in hunks:
-        for at, line in enumerate(hunk.removed):
-            if name in line and declared_by(line) == name:
-                return Removal(hunk.file, _new_name(name, hunk.removed[at : at + _BODY_LINES], hunk, hunks))
-    return None
-
-
-def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
-    """`path` may be only the end of the file's path."""
-    if not (files := [each for each in deleted_files(git, [commit])[commit] if f"/{each}".endswith(f"/{path}")]):
-        return None
-    file = min(files, key=len)
-    options = ["-r", "-z", "--no-commit-id", "--name-status", "--find-renames", "-l1000", "--diff-filter=R"]
-    words = git.attempt("diff-tree", *options, commit).stdout.decode(errors="replace").split("\0")
-    return Removal(file, dict(zip(words[1::3], words[2::3], strict=False)).get(file))
 
 
 def _new_name(name: str, block: list[str], hunk: Hunk, hunks: Sequence[Hunk]) -> str | None:
@@ -126,3 +147,8 @@ def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[Hunk]]]:
 
 def _lines(commits: Iterable[str]) -> str:
     return "".join(f"{commit}\n" for commit in commits)
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    print(json.dumps(taken_out(offline(Path.cwd(), _GIT_SECONDS), sys.argv[1:])))

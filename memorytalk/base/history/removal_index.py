@@ -8,25 +8,25 @@ import fcntl
 import hashlib
 import json
 import sqlite3
+import subprocess
+import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from memorytalk.base.git import Git
-from memorytalk.base.history.removal_diffs import code_hunks, deleted_files, dropped_names
+from memorytalk.base.history import removal_diffs
 
 # Raise it when the same commits would give other entries.
 _VERSION = 1
 _SCHEMA = """
-PRAGMA journal_mode = WAL;
-PRAGMA synchronous = NORMAL;
 CREATE TABLE IF NOT EXISTS commits (number INTEGER PRIMARY KEY, id BLOB NOT NULL UNIQUE, date INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS removals (hash INTEGER, number INTEGER, PRIMARY KEY (hash, number)) WITHOUT ROWID;
 -- All that these commits reach has been read. `boundary` is a hash of where a shallow clone's history ended.
 CREATE TABLE IF NOT EXISTS tips (id TEXT, boundary INTEGER, UNIQUE (id, boundary));
 """
-_MOST_COMMITS, _MOST_TIPS, _BATCH = 50_000, 20, 100
+_MOST_COMMITS, _MOST_TIPS, _BATCH, _FEW_COMMITS = 50_000, 20, 500, 50
 
 
 class RemovalIndex:
@@ -45,67 +45,58 @@ class RemovalIndex:
                 found[by_hash[hashed]].append(commit.hex())
         return dict(found)
 
-    def batches(self, tip: str, *, at_most: int | None = None) -> Iterator[None]:
-        """Read the commits up to `tip` that are new, newest first, and yield after each batch of them.
-
-        Nothing is read if more than `at_most` are new.
-        """
+    def catch_up(self, tip: str, *, at_most: int | None = None) -> bool:
+        """Read the commits up to `tip` that are new. If they are more than `at_most`, read none and return False."""
         boundary = _hash(self._shallow_file.read_text() if self._shallow_file.exists() else "")
         with self._opened() as db:
             tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
         if tip in tips:
-            return
+            return True
         # A commit with no parent removes nothing, or is a shallow clone's oldest and cannot be read yet.
         options = ["--min-parents=1", "--no-merges", "--timestamp", "--ignore-missing"]
         options.append(f"--max-count={at_most + 1 if at_most else _MOST_COMMITS}")
         listed = self._git.run("rev-list", *options, tip, *(f"^{each}" for each in tips), "--").splitlines()
         if at_most and len(listed) > at_most:
-            return
+            return False
         for at in range(0, len(listed), _BATCH):
             self._read({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
-            yield
         with self._opened() as db:
             db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])
             db.execute("DELETE FROM tips WHERE rowid <= (SELECT max(rowid) FROM tips) - ?", [_MOST_TIPS])
+        return True
 
     def _read(self, dates: Mapping[str, int]) -> None:
-        # Under the lock, processes that catch up at once share the work.
+        # Under the lock, those who catch up at once share the work.
         with self._opened() as db, self._file.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             sql = "SELECT 1 FROM commits WHERE id = ?"
             if not (new := [each for each in dates if not db.execute(sql, [bytes.fromhex(each)]).fetchone()]):
                 return
-            names = {commit: dropped_names(hunks) for commit, hunks in code_hunks(self._git, new)}
-            files = deleted_files(self._git, new)
+            keys = self._taken_out(new)
             for commit in reversed(new):
                 row = [bytes.fromhex(commit), min(dates[commit], 2**62)]
                 number = db.execute("INSERT INTO commits VALUES (NULL, ?, ?)", row).lastrowid
-                gone = {*names.get(commit, ()), *(end for file in files.get(commit, ()) for end in _endings(file))}
-                db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", [(_hash(each), number) for each in gone])
+                rows = [(_hash(key), number) for key in keys.get(commit, ())]
+                db.executemany("INSERT OR IGNORE INTO removals VALUES (?, ?)", rows)
             db.commit()
+
+    def _taken_out(self, commits: list[str]) -> dict[str, list[str]]:
+        """Many diffs are parsed in another process, since a busy thread would slow all of a server's hooks."""
+        if len(commits) <= _FEW_COMMITS:
+            return removal_diffs.taken_out(self._git, commits)
+        command = [sys.executable, "-P", "-m", removal_diffs.__name__, *commits]
+        keys: dict[str, list[str]] = json.loads(subprocess.check_output(command, cwd=self._git.folder))
+        return keys
 
     @contextmanager
     def _opened(self) -> Iterator[sqlite3.Connection]:
-        self._file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        try:
-            with closing(sqlite3.connect(self._file, timeout=30)) as db, db:
-                db.executescript(_SCHEMA)
-                yield db
-        except sqlite3.DatabaseError as error:
-            if error.sqlite_errorcode in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-                self._file.unlink(missing_ok=True)  # The next caller starts a new one.
-            raise
+        self._file.parent.mkdir(mode=0o700, exist_ok=True)
+        with closing(sqlite3.connect(self._file, timeout=30)) as db, db:
+            db.executescript(_SCHEMA)
+            yield db
 
-
-def path_key(path: str) -> str:
-    """Return what a path is indexed as, which is never an identifier."""
-    return f"/{path}"
-
-
-def _endings(path: str) -> Iterator[str]:
-    """People name a file by any end of its path."""
-    parts = path.split("/")
-    return (path_key("/".join(parts[at:])) for at in range(len(parts)))
+    def discard(self) -> None:
+        self._file.unlink(missing_ok=True)
 
 
 def _hash(text: str) -> int:

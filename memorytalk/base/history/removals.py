@@ -2,39 +2,37 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+import sqlite3
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import read_commits
 from memorytalk.base.history.names import is_code, names_in_code, names_in_prose, paths_in, without_comment
-from memorytalk.base.history.removal_diffs import removal_of_file, removal_of_name
-from memorytalk.base.history.removal_index import RemovalIndex, path_key
-from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.history.removal_diffs import path_key, removal_of_file, removal_of_name
+from memorytalk.base.history.removal_index import RemovalIndex
 from memorytalk.base.values.history import Finding
 
 _MOST_FINDINGS, _MOST_CHECKED, _MOST_COMMITS_TRIED, _MOST_RENAMES = 3, 12, 5, 3
+T = TypeVar("T")
 
 
 class Removals:
-    """Answers for a checkout as it is when first asked, or else for the commit `at`. Make a new one for each lookup.
+    """Answers for a checkout as it is when first asked, or else for the commit `at`.
 
-    `git` runs at the top of the checkout. Files that match a pattern in `exclude` are never named.
+    `git` runs at the top of the checkout. One that has an `at` may be kept, and gets quicker with use.
     """
 
-    def __init__(self, git: Git, cache_folder: Path, *, exclude: Sequence[str] = (), at: str | None = None) -> None:
-        self._git, self._cache_folder, self._exclude, self._at = git, cache_folder, exclude, at
+    def __init__(self, git: Git, cache_folder: Path, *, at: str | None = None) -> None:
+        self._git, self._cache_folder, self._at = git, cache_folder, at
+        self._fates: dict[tuple[str, str | None], list[Finding]] = {}
 
-    def catch_up(self) -> None:
-        """Index the commits that are new. The first time, that takes about a second for each thousand."""
-        for _ in self.catch_up_in_batches():
-            pass
-
-    def catch_up_in_batches(self, *, at_most: int | None = None) -> Iterator[None]:
-        """Yield after each batch, so that the caller can stop. Nothing is read if more than `at_most` are new."""
-        return self._index.batches(self._tip, at_most=at_most) if self._tip else iter(())
+    def catch_up(self, *, at_most: int | None = None) -> bool:
+        """Index the commits that are new. If they are more than `at_most`, index none and return False."""
+        return not self._tip or self._on_a_sound_index(lambda: self._index.catch_up(self._tip, at_most=at_most))
 
     def named_in(self, text: str, *, is_prompt: bool, file: str | None = None) -> list[Finding]:
         """Return what a prompt, or the text that an edit writes to `file`, names of the things that are gone.
@@ -47,66 +45,86 @@ class Removals:
             # A changelog or a comment may well speak of what is gone.
             code = "\n".join(map(without_comment, text.splitlines())) if file is None or is_code(file) else ""
             keys = self._keys(names_in_code(code), [*filter(None, [file]), *(p for p in paths_in(code) if "/" in p)])
-        if keys:
-            self.catch_up()
-        return self._findings(keys, edited=file)
+        if not (keys and self._tip):
+            return []
+        return self._on_a_sound_index(lambda: self._caught_up_findings(keys, file))
 
-    def known_in(self, text: str) -> list[Finding]:
-        """Like `named_in` for prose, but answer from what is indexed already."""
-        return self._findings(self._keys(names_in_prose(text), paths_in(text)), edited=None)
+    def _caught_up_findings(self, keys: Sequence[str], edited: str | None) -> list[Finding]:
+        self._index.catch_up(self._tip)
+        return self._findings(keys, edited)
+
+    def _on_a_sound_index(self, job: Callable[[], T]) -> T:
+        """Run a job, and run it again from an empty index if that turns out to be damaged."""
+        try:
+            return job()
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            self._index.discard()
+            return job()
 
     def _keys(self, names: Sequence[str], paths: Sequence[str]) -> list[str]:
         return [*names, *(path_key(path.removeprefix(f"{self._git.folder}/")) for path in paths)]
 
-    def _findings(self, keys: Sequence[str], edited: str | None) -> list[Finding]:
-        if not (keys and self._tip):
-            return []
+    def _findings(self, keys: Sequence[str], edited: str | None, renames: int = _MOST_RENAMES) -> list[Finding]:
         indexed = self._index.commits_for(keys)
-        found = (self._fate(key, edited) for key in islice((key for key in keys if key in indexed), _MOST_CHECKED))
-        return [finding for fate in islice(filter(None, found), _MOST_FINDINGS) for finding in fate]
+        wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
+        new = [key for key in wanted if (key, edited) not in self._fates]
+        present = self._names_in_use([key for key in new if not key.startswith("/")], edited)
+        present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
 
-    def _fate(self, key: str, edited: str | None, renames: int = _MOST_RENAMES) -> list[Finding]:
-        """Return how something went. If it was renamed, and the new name has gone too, that follows."""
-        if not (commits := self._index.commits_for([key]).get(key)):
-            return []
+        def fate(key: str) -> list[Finding]:
+            """If it was renamed, and the new name has gone too, that follows."""
+            if (key, edited) not in self._fates:
+                found = None if key in present else self._removal(key, indexed[key], edited)
+                successor = found and found.new_name and (path_key(found.new_name) if key[0] == "/" else found.new_name)
+                later = self._findings([successor], edited, renames - 1) if successor and renames else []
+                self._fates[key, edited] = [found, *later] if found else []
+            return self._fates[key, edited]
+
+        fates = islice(filter(None, map(fate, wanted)), _MOST_FINDINGS)
+        return list(dict.fromkeys(finding for its in fates for finding in its))
+
+    def _removal(self, key: str, commits: Sequence[str], edited: str | None) -> Finding | None:
         name, is_file = key.removeprefix("/"), key.startswith("/")
-        if self._has_file(name, edited) if is_file else self._has_name(name, edited):
-            return []
-        for commit in filter(self._is_in_history, commits[:_MOST_COMMITS_TRIED]):
-            if not (removal := (removal_of_file if is_file else removal_of_name)(self._git, commit, name)):
+        for commit in islice(filter(self._is_in_history, commits), _MOST_COMMITS_TRIED):
+            removal = (removal_of_file if is_file else removal_of_name)(self._git, commit, name)
+            # That another folder once had a file of the same name says nothing about the edited one.
+            if removal is None or (is_file and name == edited != removal.file):
                 continue
-            new = removal.new_name
-            if any(map(Exclusions(self._exclude).has_file, [removal.file, new or removal.file])):
-                return []
             # A file that git no longer tracks may still be there.
-            if is_file and not self._at and removal.file != edited and os.path.lexists(self._git.folder / removal.file):
-                return []
-            # That an edit's file once was somewhere else says nothing about this one.
-            if is_file and name == edited != removal.file:
-                continue
-            finding = Finding(
-                kind="renamed" if new else "removed",
+            if is_file and removal.file != edited and os.path.lexists(self._git.folder / removal.file) and not self._at:
+                return None
+            return Finding(
+                kind="renamed" if removal.new_name else "removed",
                 commit=read_commits(self._git, [commit])[commit],
                 file=removal.file,
                 name=removal.file if is_file else name,
-                new_name=new,
+                new_name=removal.new_name,
             )
-            later = self._fate(path_key(new) if is_file else new, edited, renames - 1) if new and renames else []
-            return [finding, *later]
-        return []
+        return None
 
-    def _has_name(self, name: str, edited: str | None) -> bool:
-        """Tell whether the code still uses a name. What the edit may have put in its file does not count."""
-        search = ["grep", "-I", "--null", "--no-line-number", "--no-column", "--no-color", "--no-recurse-submodules"]
-        word = re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII)
+    def _names_in_use(self, names: Sequence[str], edited: str | None) -> set[str]:
+        """Return those that the code still has. What the edit may have put in its file does not count."""
+        options = [
+            "-I",
+            "-w",
+            "-F",
+            "--null",
+            "--no-line-number",
+            "--no-column",
+            "--no-color",
+            "--no-recurse-submodules",
+        ]
+        unseen = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
         for place in [self._tip] if self._at else ["--untracked", self._tip]:
-            for line in (
-                self._git.attempt(*search, "-wFe", name, place, "--").stdout.decode(errors="replace").split("\n")
-            ):
-                path, _, text = line.partition("\0")
-                if path != edited and is_code(path.removeprefix(f"{place}:")) and word.search(without_comment(text)):
-                    return True
-        return False
+            if unseen:
+                listed = self._git.attempt("grep", *options, *(f"-e{name}" for name in unseen), place, "--").stdout
+                for path, _, line in (each.partition("\0") for each in listed.decode(errors="replace").split("\n")):
+                    if unseen and path != edited and is_code(path.removeprefix(f"{place}:")):
+                        code = without_comment(line)
+                        unseen = {name: word for name, word in unseen.items() if not word.search(code)}
+        return set(names) - unseen.keys()
 
     def _has_file(self, path: str, edited: str | None) -> bool:
         if path == edited:
