@@ -73,6 +73,7 @@ class Trial:
                 role = "human" if turn["role"] == "user" else "assistant"
                 self.bench.conversations.stored.add(said_by, 10**18 + number * 10**14, role, turn["text"], span=None)
         self.bench.learner.learn(project)
+        self.bench.removed_code.catch_up()
         self.bench.learner.follow_conversations()
         self.bench.source_vectors.catch_up()
 

@@ -2,20 +2,23 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from memorytalk.app.news import News
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.repositories import is_local_path
+from memorytalk.base.repositories import is_local_path, top_of
 from memorytalk.base.text import printable
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.base.values.sources import SourceText
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.fetches import Fetches
+from memorytalk.knowledge.briefing.history_notes import Findings, HistoryNotes
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
 
@@ -30,6 +33,8 @@ class Recalling:
     _works: Works
     _projects: Projects
     _fetches: Fetches
+    _removed: RemovedCode
+    _notes: HistoryNotes
 
     def for_work(self, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any) -> Brief:
         """With the asker's own private memories, unless a team would overhear them."""
@@ -42,6 +47,7 @@ class Recalling:
     ) -> Brief:
         """Within the projects of the asker's work, or else of their directory if it is a repository or known."""
         projects: list[str] = []
+        checkout = None
         if by.work:
             work = self._works.get(by.work)
             projects = self._projects.of_work(work, self._works.ancestors(work))
@@ -50,6 +56,7 @@ class Recalling:
         elif directory and is_local_path(directory):
             here = replace(by, worklet=None, repository=None, directory=printable(directory))
             projects = list(filter(None, [self._projects.of_caller(here)]))
+            checkout = top_of(Path(printable(directory)))
         brief = self._briefs.for_query(
             query,
             Audience(
@@ -59,6 +66,7 @@ class Recalling:
                 work=by.work,
                 sees_works=may(by, Permission.READ_WORKS),
             ),
+            history=[] if tags else self._history(query, projects, checkout),
             **options,
         )
         self._fetches.record(query, brief.text, brief.items, by=by)
@@ -67,7 +75,11 @@ class Recalling:
     def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
         """What a new agent in the project would be told for a prompt, and then at these files."""
         audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
-        return self._briefs.for_query(prompt, audience, files=files)
+        return self._briefs.for_query(prompt, audience, files=files, history=self._history(prompt, audience.projects))
+
+    def _history(self, prompt: str, projects: Collection[str], checkout: Path | None = None) -> list[Brief]:
+        found = (Findings(each, self._removed.in_query(each, prompt, checkout), in_prompt=True) for each in projects)
+        return [self._notes.brief(findings) for findings in found if findings.found]
 
     def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
         """So that an agent is corrected on it."""

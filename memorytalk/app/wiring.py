@@ -97,6 +97,7 @@ from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.learning import Learner
 from memorytalk.knowledge.sources.passages import Passages
+from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.knowledge.sources.silence import Silencer
 from memorytalk.knowledge.sources.store import SCHEMA as SOURCES_SCHEMA
@@ -196,8 +197,16 @@ class Workbench:
         self.precedence = Precedence(self.metas, cards, self.memories)
         self.memories.on_withdrawal.append(Withdrawals(trace_db, choices).mute_exchanges_of)
         silencer = Silencer(self.ranking, cards, self.memories, self.projects)
+        self.removed_code = RemovedCode(source_index, self.source_vectors, choices, self.projects, home / "history")
         self.passages = Passages(
-            source_index, self.source_vectors, self.chat_indexer, choices, self.projects, self.trace.withheld, silencer
+            source_index,
+            self.source_vectors,
+            self.chat_indexer,
+            choices,
+            self.projects,
+            self.trace.withheld,
+            silencer,
+            self.removed_code,
         )
         self.search = Search(
             self.ranking,
@@ -336,7 +345,7 @@ class Workbench:
             self.hooks,
             self.delivering,
         )
-        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches)
+        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches, self.removed_code, notes)
         self.people = People(self.accounts, self.works, self.trace, self.metas)
         self.remembering = Remembering(
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets, self.claims, similar
@@ -467,6 +476,7 @@ class Workbench:
             Job("overtaken instructions", self.precedence.recover),
             Job("moved cards", self.remembering.follow_moved_cards, committed, lag=0.5),
             Job("repositories", self.learner.follow_repositories, self.projects.changed, unlearned, every=15),
+            Job("removed code", self.removed_code.catch_up, self.learner.learned, rest=1, lag=1),
             Job("origin files", self.learner.follow_origin, committed, unlearned, rest=10, lag=1),
             Job(
                 "conversations",

@@ -54,7 +54,7 @@ _MARKED_AS_CODE = re.compile(
 )
 _ASSIGNED = re.compile(rf"({_NAME})[\"']? *(?::=|=(?![=>])|:(?!:)|,[\w, ]*:?=| in )")
 _PATH = re.compile(r"(?<![\w./-])/?(?:[\w.-]+/)*[\w.-]*\w\.[A-Za-z][A-Za-z0-9]{0,9}(?![\w(/-])", re.ASCII)
-_QUOTED_PATH = re.compile(r"`([^`\s]+[./][^`\s()]+)`")
+_QUOTED_PATH = re.compile(r"`([^`\s]{1,200}[./][^`\s()]{1,100})`")
 _TEXT_CHARACTERS = 100_000
 
 

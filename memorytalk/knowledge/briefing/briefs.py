@@ -100,14 +100,21 @@ class Briefs:
         audience: Audience,
         *,
         files: Sequence[str] = (),
+        history: Sequence[Brief] = (),
         budget: int | None = None,
         explain: bool = False,
     ) -> Brief:
-        """Show what a hook would give for a prompt and at these files, and then list weaker matches apart."""
+        """Show what a hook would give for a prompt and at these files, and then list weaker matches apart.
+
+        `history` is what git says of the names in the prompt. It may take half of the budget.
+        """
         room = budget or self._default_budget
-        told = self.for_prompt(query, audience, (), budget=budget or min(room, PROMPT_TOKENS))
-        more = self.for_files(files, query, audience, lambda: told.items, budget=room - told.tokens, spent=told.tokens)
-        given, items = "\n".join(filter(None, [told.text, more.text])), told.items + more.items
+        history = [each for each in history if each.items and each.tokens * len(history) <= room // 2]
+        left = room - sum(each.tokens for each in history)
+        told = self.for_prompt(query, audience, (), budget=left if budget else min(left, PROMPT_TOKENS))
+        more = self.for_files(files, query, audience, lambda: told.items, budget=left - told.tokens, spent=told.tokens)
+        parts = [told, *history, more]
+        given, items = "\n".join(each.text for each in parts if each.text), [i for each in parts for i in each.items]
         # Whoever asks means their words, even those that would be no subject in a prompt.
         question, scope = self._ranking.question(without_boilerplate(query)), self._scope(audience)
         found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(room)))

@@ -33,10 +33,11 @@ class HistoryNotes:
         choice = self._choices.of(project)
         return choice.enabled and not (file and Exclusions(choice.exclude).has_file(file))
 
-    def brief(self, findings: Findings, conversation: str, also_told: Sequence[BriefItem]) -> Brief:
+    def brief(self, findings: Findings, conversation: str | None = None, also_told: Sequence[BriefItem] = ()) -> Brief:
         """Word the first few findings that are neither muted, excluded nor known to the agent already."""
         muted = self._choices.of(findings.project).muted
-        told = [*self._receipts.held(conversation, "history"), *(each for each in also_told if each.kind == "history")]
+        held = self._receipts.held(conversation, "history") if conversation is not None else []
+        told = [*held, *(each for each in also_told if each.kind == "history")]
         text, items = _HEADING, list[BriefItem]()
         for finding in findings.found:
             source = f"commit {finding.commit.id[:12]}"

@@ -29,6 +29,7 @@ from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.exchange_ids import exchange_id, parse_exchange_id, whole_source
 from memorytalk.knowledge.sources.finding import SourceFinder
 from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.knowledge.sources.silence import Matter, Silencer
 from memorytalk.knowledge.sources.store import stored_exchanges
 from memorytalk.works.projects import Projects
@@ -61,9 +62,11 @@ class Passages:
         projects: Projects,
         withheld: Withheld,
         silencer: Silencer,
+        removed: RemovedCode,
     ) -> None:
         self._index, self._vectors, self._chats, self._choices = index, vectors, chats, choices
         self._projects, self._withheld, self._silencer = projects, withheld, silencer
+        self._removed = removed
         # A turn asks about the same prompt at each of its files.
         self._finders = lru_cache(maxsize=32)(self._new_finder)
 
@@ -143,9 +146,9 @@ class Passages:
         scope = self._scope(reader)
         muted, silenced = frozenset(self._choices.muted()), frozenset[int]()
 
-        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, Entry, Matter | None]]:
+        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, rendering.PassageView, Matter | None]]:
             finder = self._finders(db, db.total_changes, question, reader, scope, muted, silenced)
-            return [(each, rendering.entry_for(each, finder), _matter(each, finder)) for each in choose(finder)]
+            return [(each, rendering.view_of(each, finder), _matter(each, finder)) for each in choose(finder)]
 
         for _ in range(_MOST_CHOICES):
             chosen = self._index.read(find)
@@ -159,7 +162,7 @@ class Passages:
             title = shorten(matter.core[0].asked, rendering.TITLE_CHARACTERS) if matter else ""
             told = passage.excerpt.text if passage.excerpt else f": {title}"
             self._keep_private(passage.found.match.owner, told, reader)
-        return [entry for _, entry, _ in chosen]
+        return [rendering.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
 
     def _scope(self, reader: Reader) -> Scope:
         # A turn that began before a rename still goes by the old name.

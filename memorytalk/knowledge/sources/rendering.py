@@ -1,12 +1,14 @@
 """Words a chosen passage for an agent, and makes its line in the receipt."""
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from memorytalk.base.outline import Outline, outline_of
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
 from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.history import Finding, describe
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.sources import SourceText
 from memorytalk.knowledge.recall.excerpts import Excerpt, opening
@@ -21,7 +23,29 @@ _WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejec
 TITLE_CHARACTERS = 110
 
 
-def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
+@dataclass(frozen=True, kw_only=True)
+class PassageView:
+    """All that is needed to word a passage, so that it can be done without the index."""
+
+    item: BriefItem
+    layer: str
+    title: str
+    date: str
+    notes: Sequence[str]
+    # Where it stands in its document.
+    trail: Sequence[str] = ()
+    lines: Sequence[str] = ()
+
+    @property
+    def project(self) -> str:
+        return (self.item.path or "").partition(":")[0]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title, *self.trail[1:], *self.lines])
+
+
+def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     graph = finder.graph
     row, excerpt, layer = passage.found.row, passage.excerpt, passage.found.match.layer
     standing = graph.standing(row)
@@ -43,19 +67,40 @@ def entry_for(passage: Passage, finder: SourceFinder) -> Entry:
         shown="full" if excerpt else "title",
         why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
     )
-    title = shorten(title, TITLE_CHARACTERS)
+    view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
     if excerpt is None:
-        line = f"{source} ({', '.join(notes)}): {title}"
-        return f"- {inline(line)}\n", item
+        return view
     notes += filter(None, [date[:10], "later than the next, on the same matter" * passage.overrides])
-    trail = [f"{source} ({', '.join(notes)})"]
+    trail = []
     if layer not in (COMMITS, CONVERSATIONS):
-        trail.append(title)
+        trail.append(view.title)
         if excerpt.heading not in row["title"]:
             trail.append(shorten(excerpt.heading, TITLE_CHARACTERS))
-    heading = inline(" › ".join(trail))
     lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
-    return f"\n### {heading}\n{_WARNINGS.get(standing, '')}{quoted_lines(lines)}", item
+    return replace(view, notes=notes, trail=trail, lines=lines)
+
+
+def entry_for(view: PassageView, gone: Sequence[Finding], prompt: str) -> Entry:
+    """`gone` is what the passage names that the code no longer has."""
+    item, notes = view.item, list(view.notes)
+    # A decision outlives the names in it, unless such a name is what it, or the prompt, is about.
+    decisive = (each for each in gone if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
+    if item.standing in ("documented", "said") and any(each.kind == "removed" for each in decisive):
+        item, notes[0] = replace(item, standing="stale"), "stale"
+    if item.shown == "title":
+        line = f"{item.path} ({', '.join([*notes, *map(_what_became_of, gone[:1])])}): {view.title}"
+        return f"- {inline(line)}\n", item
+    heading, warning = " › ".join([f"{item.path} ({', '.join(notes)})", *view.trail]), _WARNINGS.get(item.standing, "")
+    marks = [f"{_what_became_of(each)}." for each in gone]
+    if item.standing == "stale":
+        marks[0] = describe(gone[0])
+        warning = "The code has changed since this was written.\n"
+    return f"\n### {inline(heading)}\n{warning}{quoted_lines(view.lines)}" + "".join(f"{m}\n" for m in marks), item
+
+
+def _what_became_of(finding: Finding) -> str:
+    fate = f"renamed to `{finding.new_name}`" if finding.new_name else "removed"
+    return inline(f"`{finding.name}` was {fate} by commit {finding.commit.id[:12]}")
 
 
 def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
@@ -64,6 +109,8 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
     if now is None:
         deleted = replace(item, rev=None, standing="dropped", why=Phrase("was deleted"))
         return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
+    if item.standing == "stale":  # That was the code's doing, and no change to the document.
+        item = replace(item, standing="documented")
     if (now.version, now.standing) == (item.rev, item.standing):
         return None
     # The id of a document that was read whole names no heading.

@@ -1,0 +1,128 @@
+"""Tells which of the identifiers and paths in a passage or a query a project's code no longer has."""
+
+import logging
+import re
+import sqlite3
+import subprocess
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from pathlib import Path
+
+from memorytalk.base.background import in_background
+from memorytalk.base.history.commits import offline
+from memorytalk.base.history.names import names_in_prose, paths_in
+from memorytalk.base.history.removals import Removals
+from memorytalk.base.sources.exclusions import Exclusions
+from memorytalk.base.values.history import CommitNote, Finding
+from memorytalk.base.wording import sentences
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.recall.ranking import Ranker
+from memorytalk.knowledge.recall.scope import COMMITS, Scope
+from memorytalk.knowledge.recall.vectors import Vectors
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.rendering import PassageView
+from memorytalk.knowledge.sources.repositories import progress_of
+from memorytalk.works.projects import Projects
+
+log = logging.getLogger(__name__)
+
+_UNREADABLE = (MemoryTalkError, OSError, sqlite3.Error, subprocess.CalledProcessError)
+_GIT_SECONDS, _WAIT_SECONDS = 20, 20
+# A hook waits for no more commits than this to be indexed.
+_FEW_COMMITS = 200
+_MOST_NAMES, _MOST_MESSAGES = 8, 30
+_SPEAKS_OF_REMOVAL = re.compile(
+    r"\b((was|were|been|be|is|are|we|now) (remov|delet|dropp|renam|replac)ed|no longer|formerly|used to be)\b"
+    r"|已[经被]?(删除|移除|废弃|改名|重命名)|不再",
+    re.IGNORECASE,
+)
+# The whole of a name, and not only a call of it or a copy in one place.
+_REMOVES = (
+    r"(?:\b(?:remove|delete|drop)(?:s|d|ped)? +"
+    r"(?:(?:the|unused|dead|old|broken|deprecated|function|method|class|file) +)*"
+    r"|(?:删除|移除|删掉|去掉)了?(?:函数|方法|文件)? *)`?{name}(?:\(\))?`?"
+    r"(?![\w(`]| (?:from|in|calls?|usages?|tests?|docs?)\b| *[的中里])"
+)
+
+
+class RemovedCode:
+    def __init__(
+        self, index: Index, vectors: Vectors, choices: Choices, projects: Projects, cache_folder: Path
+    ) -> None:
+        self._index, self._vectors, self._choices, self._projects = index, vectors, choices, projects
+        self._cache_folder = cache_folder
+        self._at_commit = lru_cache(maxsize=64)(self._new_removals)
+
+    def catch_up(self) -> None:
+        """Index the history of each project that has been learned. It is left until then, so as not to slow that."""
+        for project in self._projects.all():
+            try:
+                if removals := self._as_learned(project.name):
+                    removals.catch_up()
+            except _UNREADABLE as error:
+                log.warning("The history of %s could not be indexed: %s", project.name, error)
+
+    def in_query(self, project: str, query: str, checkout: Path | None) -> list[Finding]:
+        """Answer for a working folder, or else for the default branch. This waits a while for the index."""
+
+        def removals() -> Removals | None:
+            own = checkout and Removals(offline(checkout, _GIT_SECONDS), self._cache_folder)
+            if (found := own or self._as_learned(project)) is None or found.catch_up(at_most=_FEW_COMMITS):
+                return found
+            (indexing := in_background("Indexing a history", found.catch_up)).join(_WAIT_SECONDS)
+            return None if indexing.is_alive() else found
+
+        return self._named_in(project, query, removals)
+
+    def in_passage(self, view: PassageView) -> list[Finding]:
+        """What a passage itself says has gone does not count, nor does what had gone before a commit was made."""
+
+        def removals() -> Removals | None:
+            learned = self._as_learned(view.project)
+            return learned if learned and learned.catch_up(at_most=_FEW_COMMITS) else None
+
+        said = (each for line in view.text.splitlines() for each in sentences(line))
+        found = self._named_in(view.project, "\n".join(e for e in said if not _SPEAKS_OF_REMOVAL.search(e)), removals)
+        if view.layer != COMMITS:
+            return found
+        return [each for each in found if each.commit.id != view.item.rev and each.commit.date >= view.date]
+
+    def _named_in(self, project: str, text: str, find_removals: Callable[[], Removals | None]) -> list[Finding]:
+        names = [*names_in_prose(text), *paths_in(text)]
+        if not (project and names and (choice := self._choices.of(project)).enabled):
+            return []
+        try:
+            removals = find_removals()
+            found = removals.named_in(text, is_prompt=True) if removals else None
+        except _UNREADABLE as error:
+            log.warning("The history of %s could not be looked up: %s", project, error)
+            self._at_commit.cache_clear()  # The clone may have moved.
+            found = None
+        if found is None:
+            found = self._index.read(lambda db: list(self._by_messages(project, names[:_MOST_NAMES], db)))
+        left_out = Exclusions(choice.exclude)
+        return [each for each in found if not any(map(left_out.has_file, filter(None, (each.file, each.new_name))))]
+
+    def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[Finding]:
+        """With no clone or no index yet, believe the last message that has a name, if it says that it removes it."""
+        ranker, graph = Ranker(db, self._vectors), Graph(db)
+        for name in names:
+            word = re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
+            matches = ranker.by_words(name, Scope([COMMITS], projects=[project]), _MOST_MESSAGES)
+            if naming := [(graph.row(each.id), text) for each in matches if word.search(text := ranker.text(each))]:
+                row, text = max(naming, key=lambda each: each[0]["id"])
+                says_so = re.search(_REMOVES.format(name=re.escape(name)), text, re.IGNORECASE | re.ASCII)
+                if says_so and graph.standing(row) == "documented":
+                    subject, _, reason = text.partition("\n")
+                    note = CommitNote(id=row["version"], subject=subject, reason=reason, author="", date=row["date"])
+                    yield Finding(kind="removed", commit=note, file="", name=name)
+
+    def _as_learned(self, project: str) -> Removals | None:
+        tip = self._index.read(partial(progress_of, project)).tip
+        return self._at_commit(project, tip.commit, tuple(self._projects.clones().get(project, ()))) if tip else None
+
+    def _new_removals(self, project: str, commit: str, _known_clones: tuple[str, ...]) -> Removals | None:
+        clones = (offline(folder, _GIT_SECONDS) for folder in self._projects.clones_of(project))
+        return next((Removals(git, self._cache_folder, at=commit) for git in clones if git.commit_at(commit)), None)
