@@ -40,9 +40,8 @@ def measure(scratch: Scratch, cases: int) -> list[Row]:
         named.count(any(each.commit.id == commit for each in found), f"{commit[:12]} {name}")
     quiet = Row("A later commit's new lines name nothing that was removed")
     for commit, file, text in islice(_additions(git, shuffled(commits[:_RECENT_COMMITS])), cases):
-        scratch.go_to(f"{commit}~")
         with quiet.timed():
-            found = Removals(git, scratch.cache).named_in(text, is_prompt=False, file=file)
+            found = Removals(git, scratch.cache, at=f"{commit}~").named_in(text, is_prompt=False, file=file)
         quiet.count(not found, f"{commit[:12]} {file} {[each.name for each in found]}")
     return [indexing, named, quiet]
 
@@ -72,7 +71,7 @@ def _additions(git: Git, commits: list[str]) -> Iterator[tuple[str, str, str]]:
 
 
 def _changed_lines(git: Git, commit: str, sign: str) -> Iterator[tuple[str, list[str]]]:
-    patch = git.output("diff-tree", "-r", "-p", "-U0", *PLAIN_DIFF, commit).decode(errors="replace")
+    patch = git.attempt("diff-tree", "-r", "-p", "-U0", *PLAIN_DIFF, commit).stdout.decode(errors="replace")
     for part in patch.split("\ndiff --git ")[1:]:
         header, _, hunks = part.partition("\n@@")
         if lines := [line[1:] for line in hunks.split("\n") if line.startswith(sign)]:

@@ -193,6 +193,14 @@ def test_a_partial_clone_answers_for_files_and_fetches_nothing(removed):
     assert git(clone.folder, "count-objects", "-v") == before
 
 
+def test_one_missing_file_does_not_hide_older_commits(removed):
+    removed.commit({"big.py": "lost = 1\n"})
+    blob = git(removed.folder, "rev-parse", "HEAD:big.py")
+    removed.commit({"big.py": None})
+    (removed.folder / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    assert removed.ask("Add compact_ledger()") == GONE
+
+
 def test_a_long_history_is_indexed_without_any_of_its_text(removed):
     for _ in range(60):
         git(removed.folder, "commit", "--allow-empty", "-m", "More")

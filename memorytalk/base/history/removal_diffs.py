@@ -20,7 +20,7 @@ from memorytalk.base.history.names import declared_by, declared_in, is_code
 # Git takes a larger file for binary, and prints none of its lines.
 _SETTINGS = {"core.bigFileThreshold": "1m"}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}$")
-_BODY_LINES, _GIT_SECONDS = 8, 120
+_BODY_LINES, _GIT_SECONDS, _MOST_ATTEMPTS = 8, 120, 20
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,17 @@ def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
 
 
 def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hunk]]]:
-    """Yield each commit with its changes to code. A partial clone stops at the first file that it lacks."""
-    with tempfile.TemporaryFile() as patch:
-        options = ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
-        git.with_settings(_SETTINGS).attempt("diff-tree", *options, feed=_lines(commits), into=patch)
-        patch.seek(0)
-        yield from _parsed(line.decode(errors="replace").rstrip("\r\n") for line in patch)
+    """Yield each commit with its changes to code. Git stops at a file that the clone lacks, and is started again."""
+    git, options = git.with_settings(_SETTINGS), ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
+    for _ in range(_MOST_ATTEMPTS):
+        last = commits[0]
+        with tempfile.TemporaryFile() as patch:
+            failed = git.attempt("diff-tree", *options, feed=_lines(commits), into=patch).returncode
+            patch.seek(0)
+            for last, hunks in _parsed(line.decode(errors="replace").rstrip("\r\n") for line in patch):
+                yield last, hunks
+        if not (failed and (commits := commits[commits.index(last) + 1 :])):
+            return
 
 
 def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
