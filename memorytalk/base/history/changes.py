@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+import subprocess
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -47,9 +48,8 @@ def findings_since(
             if text and time.monotonic() < deadline:
                 found += _undone(git.folder, start, file, own)
         index = Removals(offline(git.folder, _GIT_SECONDS), cache_folder, at=start)
-        for _ in index.catch_up_in_batches() if files else ():
-            if time.monotonic() > deadline:
-                break
+        if files:
+            index.catch_up(deadline=deadline)
         for file, text in files:
             if text and time.monotonic() < deadline:
                 found += _named(git.folder, start, cache_folder, file.path, file.old_text, text, own)
@@ -104,5 +104,5 @@ def _named(
 def _never_failing() -> Iterator[None]:
     try:
         yield
-    except (MemoryTalkError, OSError, sqlite3.Error) as error:
+    except (MemoryTalkError, OSError, sqlite3.Error, subprocess.CalledProcessError) as error:
         log.info("Could not read the history of a change: %s", error)

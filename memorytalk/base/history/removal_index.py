@@ -7,9 +7,11 @@ worktrees of a clone share one file. Whoever uses an entry checks that its commi
 import fcntl
 import hashlib
 import json
+import math
 import sqlite3
 import subprocess
 import sys
+import time
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -45,8 +47,8 @@ class RemovalIndex:
                 found[by_hash[hashed]].append(commit.hex())
         return dict(found)
 
-    def catch_up(self, tip: str, *, at_most: int | None = None) -> bool:
-        """Read the commits up to `tip` that are new. If they are more than `at_most`, read none and return False."""
+    def catch_up(self, tip: str, *, at_most: int | None = None, deadline: float = math.inf) -> bool:
+        """Read the commits up to `tip` that are new. See `Removals.catch_up`."""
         boundary = _hash(self._shallow_file.read_text() if self._shallow_file.exists() else "")
         with self._opened() as db:
             tips = [row[0] for row in db.execute("SELECT id FROM tips WHERE boundary = ?", [boundary])]
@@ -59,6 +61,8 @@ class RemovalIndex:
         if at_most and len(listed) > at_most:
             return False
         for at in range(0, len(listed), _BATCH):
+            if time.monotonic() > deadline:
+                return False
             self._read({commit: int(date) for date, commit in map(str.split, listed[at : at + _BATCH])})
         with self._opened() as db:
             db.execute("INSERT OR IGNORE INTO tips VALUES (?, ?)", [tip, boundary])

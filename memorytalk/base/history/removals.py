@@ -1,5 +1,6 @@
 """Tells which of the identifiers and files that a text names were removed from the project, and by which commit."""
 
+import math
 import os
 import re
 import sqlite3
@@ -30,9 +31,14 @@ class Removals:
         self._git, self._cache_folder, self._at = git, cache_folder, at
         self._fates: dict[tuple[str, str | None], list[Finding]] = {}
 
-    def catch_up(self, *, at_most: int | None = None) -> bool:
-        """Index the commits that are new. If they are more than `at_most`, index none and return False."""
-        return not self._tip or self._on_a_sound_index(lambda: self._index.catch_up(self._tip, at_most=at_most))
+    def catch_up(self, *, at_most: int | None = None, deadline: float = math.inf) -> bool:
+        """Index the commits that are new, and return whether all are.
+
+        None is read if more than `at_most` are new, and no more after the `deadline`, which is a `time.monotonic()`.
+        """
+        return not self._tip or self._on_a_sound_index(
+            lambda: self._index.catch_up(self._tip, at_most=at_most, deadline=deadline)
+        )
 
     def named_in(self, text: str, *, is_prompt: bool, file: str | None = None) -> list[Finding]:
         """Return what a prompt, or the text that an edit writes to `file`, names of the things that are gone.

@@ -4,11 +4,11 @@ import logging
 import re
 import sqlite3
 import subprocess
+import time
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from pathlib import Path
 
-from memorytalk.base.background import in_background
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.names import names_in_prose, paths_in
 from memorytalk.base.history.removals import Removals
@@ -69,10 +69,8 @@ class RemovedCode:
 
         def removals() -> Removals | None:
             own = checkout and Removals(offline(checkout, _GIT_SECONDS), self._cache_folder)
-            if (found := own or self._as_learned(project)) is None or found.catch_up(at_most=_FEW_COMMITS):
-                return found
-            (indexing := in_background("Indexing a history", found.catch_up)).join(_WAIT_SECONDS)
-            return None if indexing.is_alive() else found
+            found = own or self._as_learned(project)
+            return found if found and found.catch_up(deadline=time.monotonic() + _WAIT_SECONDS) else None
 
         return self._named_in(project, query, removals)
 
