@@ -17,6 +17,7 @@ from memorytalk.base.files import write_atomically
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.lookups import GIT_SECONDS, Lookups, Start
+from memorytalk.base.home import Home
 from memorytalk.base.prompts import is_from_a_person
 from memorytalk.base.repositories import as_told_to_a_server, top_of
 from memorytalk.base.sources.exclusions import Exclusions
@@ -46,7 +47,7 @@ def answer(home: Path, asked: Path) -> None:
 def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[Finding]:
     def lookups_in(top: Path) -> Lookups:
         git = offline(top, GIT_SECONDS)
-        return Lookups(git, home / "history", _start(git, folder, question["seconds"]).last_commit_of_others)
+        return Lookups(git, Home(home).history_cache, _start(git, folder, question["seconds"]).last_commit_of_others)
 
     directory = Path(question["directory"])
     if (own_top := top_of(directory.resolve())) is None:
