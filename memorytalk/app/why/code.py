@@ -11,7 +11,7 @@ from memorytalk.app.why.code_text import render_code_story
 from memorytalk.app.why.origins import Origins
 from memorytalk.base.actor import Actor
 from memorytalk.base.history.questions import MOST_FILES, MOST_PARTS, MOST_RECORDS, LocalBlame
-from memorytalk.base.permissions import Permission, require
+from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.text import shorten
 from memorytalk.base.values.blame import Authorship, Blame
 from memorytalk.base.values.code_stories import CitedRecord, CodePart, CodeStory, FileNote
@@ -90,6 +90,13 @@ class CodeStories:
         audience = Audience(user=by.private_owner, projects=[project or ""])
         ids = [each.id for each in self._instructions.about(files, audience)][:_MOST_NOTES]
         return [
-            FileNote(kind="instruction", id=each.id, text=each.content, standing="instructed", by=each.owner)
+            FileNote(
+                kind="instruction",
+                id=each.id,
+                text=each.content,
+                standing=each.standing,
+                by=each.owner,
+                quote=each.quote if may(by, Permission.READ_WORKS) else None,
+            )
             for each in self._memories.by_ids(ids, by=by).values()
         ]

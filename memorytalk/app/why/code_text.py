@@ -8,7 +8,7 @@ from memorytalk.base.values.blame import Authorship
 from memorytalk.base.values.code_stories import CitedRecord, CodePart, CodeStory, FileNote
 from memorytalk.base.values.history import CommitNote, short_reason
 
-_MOST_RANGES, _MOST_FILES = 8, 12
+_MOST_RANGES, _MOST_FILES, _MOST_IN_FULL = 8, 12, 2
 
 
 def render_code_story(story: CodeStory) -> str:
@@ -42,7 +42,8 @@ def _part(part: CodePart, story: CodeStory) -> Iterator[str]:
         yield "\n".join(f"    {line.number}  {_code(line.text)}".rstrip() for line in written.lines)
     yield _lead(written, story.file)
     if commit := written.commit:
-        reason = short_reason(commit) if is_whole_file or written.state != "committed" else commit.reason
+        is_brief = is_whole_file or len(story.parts) > _MOST_IN_FULL or written.state != "committed"
+        reason = short_reason(commit) if is_brief else commit.reason
         yield quoted(f"{commit.subject}\n\n{reason}".strip())
     yield "\n".join(
         [
@@ -93,4 +94,5 @@ def _record(record: CitedRecord) -> str:
 
 def _note(note: FileNote) -> str:
     name = f"Card `{inline(note.id)}` ({note.standing})" if note.kind == "card" else f"Instruction from {note.by}"
-    return f"- {name}: {inline(note.text)}"
+    words = f"\n  - in their words: “{inline(note.quote)}”" if note.quote and note.quote != note.text else ""
+    return f"- {name}: {inline(note.text)}{words}"

@@ -45,10 +45,19 @@ class Blamer:
 
         When the time is up, each of the remaining lines stays with the commit that it has reached.
         """
+        return self._to_the_end(list(self._blame(start, [Trail(line, start, Place(file, line)) for line in lines])))
+
+    def follow_new(self, file: str, lines: Collection[int]) -> list[Trail]:
+        """Follow lines of a file that git does not track yet. They may have been moved there."""
+        trails = [Trail(line, None, Place(file, line), end="uncommitted") for line in lines]
+        added = self._git.attempt("diff", "--no-index", *PLAIN_DIFF, "--", os.devnull, file).stdout
+        written, moved = self._step_back(None, trails, os.fsdecode(added))
+        return written + self._to_the_end(moved)
+
+    def _to_the_end(self, found: list[Trail]) -> list[Trail]:
         deadline = time.monotonic() + _SECONDS
         ended: list[Trail] = []
         waiting: defaultdict[str | None, list[Trail]] = defaultdict(list)
-        found = list(self._blame(start, [Trail(line, start, Place(file, line)) for line in lines]))
         while True:
             for trail in found:
                 (ended if trail.end == "partial" else waiting[trail.commit]).append(trail)
@@ -58,13 +67,16 @@ class Blamer:
             written, found = self._step_back(commit, waiting.pop(commit))
             ended += written
 
-    def _step_back(self, commit: str | None, trails: list[Trail]) -> tuple[list[Trail], list[Trail]]:
-        """Split a commit's lines into those that it wrote, and those that lead on to older commits."""
+    def _step_back(self, commit: str | None, trails: list[Trail], added: str = "") -> tuple[list[Trail], list[Trail]]:
+        """Split a commit's lines into those that it wrote, and those that lead on to older commits.
+
+        `added` is a patch that counts as part of the commit.
+        """
         if (parent := self._parent_of(commit)) is None:
             return trails, []
         if not self._git.commit_at(parent):
             return [replace(trail, end="shallow") for trail in trails] if commit else trails, []
-        moves = Moves(self._patch(parent, commit, {trail.place.file for trail in trails}))
+        moves = Moves(self._patch(parent, commit, {trail.place.file for trail in trails}) + added)
         passed = (commit,) if commit else ()
         written, moved = [], []
         for trail in trails:

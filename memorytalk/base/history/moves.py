@@ -15,7 +15,7 @@ from itertools import accumulate, islice
 CONTEXT_LINES = 8
 # With fewer letters and digits in common, two places may be alike by chance. One line by itself, such as an import,
 # is often dropped in one file and written in another.
-_LEAST_MOVED, _LEAST_MOVED_ALONE = 20, 50
+_LEAST_MOVED, _LEAST_MOVED_ALONE = 20, 40
 _MOST_CANDIDATES, _MOST_COMPARED = 200, 60
 _HUNK = re.compile(r"@@ -(\d+)(?:,\d+)? \+(\d+)")
 _COMMENT = re.compile(r"\s*(#+|//[/!]?|\*|--|;+|>+|%+)(?=\s|$)")

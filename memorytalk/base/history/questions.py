@@ -9,7 +9,6 @@ from pathlib import Path
 
 from memorytalk.base.history.blame import IGNORE_FILE, Blamer, Trail, ranges_of
 from memorytalk.base.history.commits import offline, read_commits
-from memorytalk.base.history.moves import Place
 from memorytalk.base.history.written import read_written
 from memorytalk.base.masking import mask
 from memorytalk.base.phrases import Phrase
@@ -96,11 +95,11 @@ class Clone:
                 )
             last = min(last, len(texts))
         lines = range(first or 1, (last or len(texts)) + 1)
+        blamer = Blamer(self.git, self._working_text(IGNORE_FILE) or self._committed_text(IGNORE_FILE) or "")
         if working is None or (self._head and self._listed(file, "--cached")):
-            ignored = self._working_text(IGNORE_FILE) or self._committed_text(IGNORE_FILE) or ""
-            trails = Blamer(self.git, ignored).follow(self._head if working is None else None, file, lines)
+            trails = blamer.follow(self._head if working is None else None, file, lines)
         else:
-            trails = [Trail(line, None, Place(file, line), end="uncommitted") for line in lines]
+            trails = blamer.follow_new(file, lines)
         groups: defaultdict[tuple[str, str | None], list[Trail]] = defaultdict(list)
         for trail in trails:
             groups[trail.end, trail.commit].append(trail)

@@ -34,8 +34,9 @@ class FileNote:
     id: str
     text: str
     standing: Standing
-    # Who gave the instruction.
+    # Who gave the instruction, and their own words. Its `text` may be an agent's sentence.
     by: str | None = None
+    quote: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

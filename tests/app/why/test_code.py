@@ -61,8 +61,9 @@ def test_a_laptop_reads_its_own_clone_for_the_command_and_the_tool(make_instance
 
 def test_instructions_about_the_file_are_shown_to_those_who_may_read_them(bench, alice, shop):
     said = bench.memories.add(Draft(content="Keep the key.", namespace="project:shop", paths=["src/*"]), by=alice)
-    bench.memories.mark(said.id, said_at=instant(), quote="Keep the key.", shared=False)
-    assert "Instruction from alice: Keep the key." in bench.code_stories.why("src/pay.py:2", by=alice).text
+    bench.memories.mark(said.id, said_at=instant(), quote="no, leave it", shared=False)
+    told = bench.code_stories.why("src/pay.py:2", by=alice).text
+    assert "Instruction from alice: Keep the key.\n  - in their words: “no, leave it”" in told
     assert bench.code_stories.why("README", by=alice).notes == []
     assert bench.code_stories.why("src/pay.py:2", by=Actor("bob")).notes == []
 

@@ -85,6 +85,11 @@ def test_lines_are_followed_through_a_move_a_rename_and_a_wrap(shop):
     assert writers(shop, "lib/cards.py") == ["Charge", "Split"]
 
 
+def test_a_file_that_was_moved_without_git_keeps_its_history(shop):
+    (shop / "src/pay.py").rename(shop / "till.py")
+    assert writers(shop, "till.py:32") == ["Charge"]
+
+
 def test_a_common_line_that_another_file_loses_has_not_moved(shop):
     commit(shop, "Write", {"a.py": "from collections import Counter\na = 1\n", "b.py": "b = 2\n"})
     commit(shop, "Count", {"a.py": "a = 1\n", "b.py": "from collections import Counter\nb = 2\n"})

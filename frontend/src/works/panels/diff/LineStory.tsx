@@ -71,12 +71,13 @@ export function LineStory({ work, line, onClose }: { work: string; line: PatchLi
             {parts.map((part) => (
               <Part key={part.written.commit?.id ?? ""} part={part} file={file} />
             ))}
-            {notes.map(({ kind, id, text, standing, by }) => (
+            {notes.map(({ kind, id, text, standing, by, quote }) => (
               <p key={id}>
                 <Link className="link" to={kind === "card" ? links.meta("card", id) : links.memory({ id })}>
                   {kind === "card" ? `${t.card} ${id}` : t.instruction(by ?? "")}
                 </Link>{" "}
                 <StandingBadge standing={standing} /> {text}
+                {quote && quote !== text && <q className="ml-1.5 text-muted-foreground">{quote}</q>}
               </p>
             ))}
           </>
