@@ -283,7 +283,7 @@ class Workbench:
         )
         tool_hooks = ToolHooks(self.rules, self.metas, self.receipts, fetches)
         notes = HistoryNotes(choices, self.receipts)
-        history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, home / "history")
+        history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, settings.home.history_cache)
         self._cleanup.callback(history.close)
         self.hooks = Hooks(
             self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims, history
