@@ -197,7 +197,9 @@ class Workbench:
         self.precedence = Precedence(self.metas, cards, self.memories)
         self.memories.on_withdrawal.append(Withdrawals(trace_db, choices).mute_exchanges_of)
         silencer = Silencer(self.ranking, cards, self.memories, self.projects)
-        self.removed_code = RemovedCode(source_index, self.source_vectors, choices, self.projects, home / "history")
+        self.removed_code = RemovedCode(
+            source_index, self.source_vectors, choices, self.projects, settings.home.history_cache
+        )
         self.passages = Passages(
             source_index,
             self.source_vectors,
