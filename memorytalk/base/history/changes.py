@@ -24,6 +24,8 @@ from memorytalk.errors import MemoryTalkError
 log = logging.getLogger(__name__)
 
 _MOST_FILES, _GIT_SECONDS = 300, 30
+# CI starts with no index each time, and must not wait for a long history to be read.
+_INDEXING_SECONDS = 5
 
 
 def findings_since(
@@ -48,9 +50,8 @@ def findings_since(
             if text and time.monotonic() < deadline:
                 found += _undone(git.folder, start, file, own)
         index = Removals(offline(git.folder, _GIT_SECONDS), cache_folder, at=start)
-        if files:
-            index.catch_up(deadline=deadline)
-        for file, text in files:
+        is_indexed = files and index.catch_up(deadline=min(deadline, time.monotonic() + _INDEXING_SECONDS))
+        for file, text in files if is_indexed else ():
             if text and time.monotonic() < deadline:
                 found += _named(git.folder, start, cache_folder, file.path, file.old_text, text, own)
     once = {(each.commit.id, each.file, each.name): each for each in found}
