@@ -14,6 +14,7 @@ from click.shell_completion import CompletionItem
 
 from memorytalk.base import limits
 from memorytalk.base.text import decode_with_warnings, printable, shorten, tidy
+from memorytalk.cli.help_sections import SECTIONS, UNSORTED
 from memorytalk.client import Client
 from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
 
@@ -49,21 +50,27 @@ def _shared_options(*, hidden: bool) -> list[click.Option]:
     settings: dict[str, Any] = {"expose_value": False, "callback": keep}
     return [
         click.Option(["--json"], is_flag=True, help="Print the reply's data as JSON.", **settings),
-        click.Option(["--server"], metavar="URL", help="By default, the home's own.", hidden=hidden, **settings),
-        click.Option(["--user"], metavar="NAME", help="Who to act as.", hidden=hidden, **settings),
-        click.Option(["--token"], metavar="TOKEN", help="A key, or a sign-in's token.", hidden=hidden, **settings),
-        click.Option(["--work"], metavar="ID", help="The work that this is done in.", hidden=hidden, **settings),
+        click.Option(["--server"], metavar="URL", help="Use another server.", hidden=hidden, **settings),
+        click.Option(["--user"], metavar="NAME", help="Act as this user.", hidden=hidden, **settings),
+        click.Option(["--token"], metavar="TOKEN", help="Use this key or token.", hidden=hidden, **settings),
+        click.Option(["--work"], metavar="ID", help="Act within this work.", hidden=hidden, **settings),
     ]
 
 
-class Command(click.Command):
+class _WholeSummary(click.Command):
+    def get_short_help_str(self, limit: int = 0) -> str:
+        """Return the first sentence of the help, however long. A list of commands then wraps it, and cuts nothing."""
+        return super().get_short_help_str(sys.maxsize)
+
+
+class Command(_WholeSummary):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         own = {name for param in self.params for name in param.opts}
         self.params += [option for option in _shared_options(hidden=True) if option.opts[0] not in own]
 
 
-class Group(click.Group):
+class Group(_WholeSummary, click.Group):
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -89,6 +96,15 @@ class Group(click.Group):
         while cmd_name not in self._adopted and (command := next(self._awaited, None)):
             self._adopted[str(command.name)] = command
         return self._adopted.get(cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        summaries = {name: each.get_short_help_str() for name, each in sorted(self.commands.items()) if not each.hidden}
+        width = max(map(len, summaries), default=0)
+        sections = {heading: names.split() for heading, names in SECTIONS.get(str(self.name), {}).items()}
+        for heading, names in (sections | {UNSORTED: list(summaries)}).items():
+            if rows := [(name.ljust(width), summaries.pop(name)) for name in names if name in summaries]:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -8,22 +8,22 @@ from memorytalk import __version__
 from memorytalk.cli.base import Group
 from memorytalk.cli.output import show
 
+_CONVENTIONS = """The options above may also follow a command. Text takes @FILE, or @- for standard input. An id may be
+cut to any unique prefix or suffix. Exit codes: 0 done, 1 refused, 2 usage, 3 server unreachable."""
+
 
 @click.group(
-    "memory.talk", cls=Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    "memory.talk",
+    cls=Group,
+    epilog=_CONVENTIONS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(__version__, "-V", "--version", message="memory.talk %(version)s")
 def cli() -> None:
-    """A workbench for coding agents, with memory as the by-product.
+    """Tell your coding agents what your team has already decided, and run them side by side.
 
-    \b
-    Start with:
-      memory.talk server start
-      memory.talk open
-      memory.talk work create --goal 'What to get done'
-
-    The options below may also follow a subcommand. Text takes @FILE, or @- for standard input. An id may be cut
-    to any unique prefix or suffix. Exit codes: 0 done, 1 refused, 2 usage, 3 server unreachable.
+    To begin, run `memory.talk connect` in a repository, and use your agent as you always do. Add --help to any
+    command to learn more about it.
     """
 
 

@@ -31,7 +31,7 @@ commands = Group()
 @worktree_option
 @host_option
 def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
-    """Create a child of PARENT and start an agent in it. Its result reaches PARENT's inbox."""
+    """Create a child work and start an agent in it. Its result reaches PARENT's inbox."""
     child = client().worklets.spawn(parent, uri, goal, **options)
     start = (
         f"Opened {child.worklet.id}"

@@ -10,7 +10,7 @@ commands = Group()
 @commands.command()
 @click.argument("file", type=click.Path())
 def backup(file: str) -> None:
-    """Write the whole home to one archive, whether or not its server runs. FILE is on the server's machine."""
+    """Save all your data to one archive. The server need not be running. FILE is on the server's machine."""
     made = client().storage.backup(file)
     _show(made, f"Backed up to {made.file}{'' if client().connection.is_local else ' on the server'}.")
 
@@ -18,7 +18,10 @@ def backup(file: str) -> None:
 @commands.command()
 @click.argument("file", type=click.Path())
 def restore(file: str) -> None:
-    """Fill an empty home from an archive, on SQLite or on the database that MEMORY_TALK_DATABASE_URL names."""
+    """Load an archive from `backup` into an empty home folder.
+
+    It uses SQLite, or the database that MEMORY_TALK_DATABASE_URL names.
+    """
     restored = client().storage.restore(file)
     _show(restored, f"Restored to {client().connection.home.path}. Run `memory.talk server start`.")
 

@@ -18,7 +18,7 @@ commands = Group()
 @base_rev_option
 @insist_option
 def decide(path: str, choose: str, reject: tuple[tuple[str, str], ...], **options: Any) -> None:
-    """Record a decision: its card, with the issue and the reasons behind it.
+    """Record a decision and its reasons as a card, which agents are then told.
 
     A bare title goes under the current project. On an existing card, the present text becomes the position that lost,
     and the card's rule ends. A card that answers another question is not replaced.

@@ -17,7 +17,7 @@ _insist = click.option("--insist", is_flag=True, help="Push what was refused as 
 @work_commands.command()
 @work_argument
 def setup(work_id: str) -> None:
-    """Run the set-up of a work's worktree again. If it passes, a queued agent starts."""
+    """Run the project's set-up command in a work's worktree again. If it passes, a queued agent starts."""
     api = client().delivery
     _show_run("The set-up", with_output(work_id, lambda: api.set_up(work_id)))
 
@@ -25,7 +25,7 @@ def setup(work_id: str) -> None:
 @work_commands.command()
 @work_argument
 def check(work_id: str) -> None:
-    """Run the project's check on a work's files. Exits with 1 if it fails."""
+    """Run the project's check command on a work's files. Exits with 1 if it fails."""
     api = client().delivery
     _show_run("The check", with_output(work_id, lambda: api.check(work_id)))
 
@@ -34,7 +34,7 @@ def check(work_id: str) -> None:
 @work_argument
 @_insist
 def push(work_id: str, insist: bool) -> None:
-    """Commit a work's changes, and push them under a name made from its goal."""
+    """Commit a work's changes, and push them to a branch named after its goal."""
     show(pushed := client().delivery.push(work_id, insist=insist), f"Pushed {pushed.branch} to {pushed.remote}")
 
 
@@ -51,7 +51,7 @@ def pr(work_id: str, insist: bool) -> None:
 
 @commands.command()
 def status() -> None:
-    """List what needs you, the most urgent first."""
+    """List what needs your attention, the most urgent first."""
     client().works.forest(status="running", fresh=True)
     found = client().attention()
     to_review = found.changes_to_review + found.review.total
@@ -69,28 +69,31 @@ def status() -> None:
 
 @commands.group(cls=Group)
 def notify() -> None:
-    """Hear of blocked agents, results and reviews in a chat, on a phone or by mail."""
+    """Get notified of blocked agents, results and reviews, by chat, phone or mail."""
 
 
 @notify.command()
 @click.argument("url", type=TEXT)
 @click.option("--on", metavar="EVENTS", help="Some of blocked,finished,disputed,review,check. By default all.")
 def add(url: str, on: str | None) -> None:
-    """Add an Apprise URL or a webhook. It is a secret, so give it as @FILE or @- to keep it out of history."""
+    """Add an address to notify, as an Apprise URL or a webhook.
+
+    It is a secret, so give it as @FILE or @- to keep it out of history.
+    """
     added = client().delivery.add_endpoint(url, [event.strip() for event in on.split(",")] if on else None)
     show(added, f"Added {added.id}. Try it with `memory.talk notify test {added.id}`.")
 
 
 @notify.command("list")
 def list_endpoints() -> None:
-    """List your endpoints, and whether messages are arriving. admin sees everyone's."""
+    """List your addresses, and whether messages are arriving. admin sees everyone's."""
     show(found := client().delivery.endpoints(), _table(found))
 
 
 @notify.command()
 @click.argument("endpoint", metavar="ID")
 def remove(endpoint: str) -> None:
-    """Remove an endpoint."""
+    """Stop notifying an address."""
     client().delivery.remove_endpoint(endpoint)
     show(None, f"Removed {endpoint}")
 
@@ -98,7 +101,7 @@ def remove(endpoint: str) -> None:
 @notify.command()
 @click.argument("endpoint", metavar="[ID]", required=False)
 def test(endpoint: str | None) -> None:
-    """Send a test message to one endpoint, or to all of yours."""
+    """Send a test message to one address, or to all of yours."""
     api = client().delivery
     chosen = [endpoint] if endpoint else [each.id for each in api.endpoints() if each.mine]
     tried = [api.test_endpoint(each) for each in chosen]

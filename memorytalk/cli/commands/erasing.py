@@ -23,7 +23,7 @@ _UNSEARCHED = "Not searched: projects' repositories, remotes, laptops, hosts, an
 @click.argument("text", type=TEXT)
 @click.option("--yes", is_flag=True, help="Erase it without asking.")
 def erase(text: str, yes: bool) -> None:
-    """Remove a leaked text from the records, and name the other places that hold it.
+    """Erase a leaked secret from the records, and list the other places that hold it.
 
     It first shows where the text is. Give it as @- or @FILE, to keep it out of your shell's history.
     """

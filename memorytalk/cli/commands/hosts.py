@@ -11,7 +11,7 @@ commands = Group()
 
 @commands.group(cls=Group)
 def host() -> None:
-    """Other machines on which worklets can run."""
+    """Manage the other machines on which agents can run."""
 
 
 @host.command()
@@ -21,7 +21,10 @@ def host() -> None:
 @click.option("--config", "-F", type=click.Path(path_type=Path), help="An ssh config file, on the server.")
 @click.option("--option", "-o", "options", multiple=True, metavar="NAME=VALUE", help="For ssh. May be repeated.")
 def add(name: str, destination: str, config: Path | None, **options: Any) -> None:
-    """Add a host that the server's `ssh DESTINATION` reaches without a question. It needs tmux and python3."""
+    """Add a machine that the server can reach over SSH.
+
+    `ssh DESTINATION` must work there without a question. The machine needs tmux and python3.
+    """
     added = client().hosts.add(name, destination, config=str(config.absolute()) if config else None, **options)
     agents = f"Agents there: {', '.join(added.agents)}." if added.agents else "No agent is on its login shell's PATH."
     show(added, f"Added {name}. {agents}\nUse it: memory.talk work attach ID URI --host {name}")
@@ -39,6 +42,6 @@ def list_hosts() -> None:
 @host.command()
 @click.argument("name")
 def remove(name: str) -> None:
-    """Remove a host that has no open worklets, and our folder on it."""
+    """Remove a host on which nothing is open, and delete memory.talk's folder there."""
     client().hosts.remove(name)
     show(None, f"Removed {name}.")

@@ -55,7 +55,10 @@ def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @commands.group(cls=Group)
 def memory() -> None:
-    """Things noticed and not yet agreed. Each is private until shared, and can be erased."""
+    """Manage memories, the facts and instructions that you or your agents saved.
+
+    Each is private until shared, and can be erased.
+    """
 
 
 @memory.command(context_settings=ANY_TEXT)
@@ -70,7 +73,7 @@ def memory() -> None:
 @click.option("--path", "paths", metavar="PATTERN", multiple=True, help="Give it to agents at these files. Repeatable.")
 @click.option("--replaces", metavar="ID", help="The memory or instruction that it overturns.")
 def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None:
-    """Remember something."""
+    """Save a fact or an instruction for later agents."""
     added = client().memories.add(text, project=_project(project, no_project), directory=_directory(), **fields)
     similar = (f"It may repeat or contradict the {each.kind} {each.id}: {each.text}" for each in added.similar)
     show(added, "\n".join([f"Added {_summary(added)}", *added.remarks, *similar]))

@@ -38,14 +38,14 @@ def recent(**query: Any) -> None:
 @click.option("--limit", type=click.IntRange(1), help="By default, all of them.")
 @click.option("--before", metavar="REV", help="Only those older than this.")
 def log(layer: str, path: str, limit: int | None, before: str | None) -> None:
-    """List an object's revisions, through moves and past a deletion."""
+    """List an object's revisions, even if it was moved or removed."""
     show(list(islice(client().metas.history(layer, path, before=before), limit)), _revisions)
 
 
 @commands.command()
 @click.argument("what", nargs=-1, metavar="[REV | LAYER PATH [OLD_REV [NEW_REV]]]")
 def diff(what: tuple[str, ...]) -> None:
-    """Show what a revision changed, or how an object changed; with no arguments, the hand edits."""
+    """Show what a revision changed, or how an object changed. With no arguments, it shows your edits by hand."""
     if len(what) > 4:
         raise click.UsageError("Give a revision, or a layer and a path with up to two revisions.")
     if len(what) < 2:
@@ -67,7 +67,7 @@ def revert(rev: str, reason: str | None, insist: bool) -> None:
 
 @commands.command()
 def status() -> None:
-    """List the hand edits in the checked-out folder."""
+    """List the edits that you made by hand and have not committed."""
     edits = client().metas.status()
     show(edits, f"{_edits(edits)}\n\nCommit them with `memory.talk meta commit`." if edits else "No hand edits.")
 
@@ -76,7 +76,7 @@ def status() -> None:
 @reason_option
 @insist_option
 def commit(reason: str | None, insist: bool) -> None:
-    """Commit the hand edits that are valid. The rest are named, and left as they are."""
+    """Commit the valid edits that you made by hand. The rest are named, and left as they are."""
     result = client().metas.commit(reason=reason, insist=insist)
     groups = {"Committed": result.committed, "Refused": result.refused}
     show(
@@ -88,7 +88,7 @@ def commit(reason: str | None, insist: bool) -> None:
 
 @commands.command()
 def check() -> None:
-    """Check every object, link and branch. Exits with 1 if anything is wrong."""
+    """Check that every object, link and git branch is valid. Exits with 1 if anything is wrong."""
     report = client().metas.check()
     rows = ([problem.kind, problem.layer, problem.path, problem.message] for problem in report.problems)
     show(report, table([], rows, empty=f"No problems in {report.objects} objects and files."))

@@ -15,7 +15,7 @@ commands = Group()
 @click.option("--remember", is_flag=True, help="Use this remote from now on, in place of the first one.")
 @click.option("--held-back", is_flag=True, help="Only list the files that earlier syncs left on the remote.")
 def sync(remote: str | None, remember: bool, held_back: bool) -> None:
-    """Fetch from a git remote, merge, and push. REMOTE is a URL, a path or a name; the first is remembered."""
+    """Exchange changes with a git remote. REMOTE is a URL, a path or a name; the first is remembered."""
     api = client()
     if held_back:
         show(api.metas.held_back(), lambda held: "\n".join(_held_back(held)) or "Nothing was held back.")

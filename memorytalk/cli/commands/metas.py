@@ -84,14 +84,18 @@ def _writing(command: F) -> F:
 
 @click.group(cls=Group)
 def meta() -> None:
-    """What the team keeps: origin files, issues and cards."""
+    """Read and write the team's cards, issues and original files.
+
+    A card states something that is settled, an issue discusses an open question, and an origin file is a document
+    kept as it came. All are stored in git. The commands call any of them an object.
+    """
 
 
 @meta.command()
 @click.option("--add", metavar="FILE", help="Add or change a custom layer, from its YAML file.")
 @insist_option
 def layers(add: str | None, insist: bool) -> None:
-    """List the layers, with their files and fields."""
+    """List the layers, which are the kinds of object, with their files and fields."""
     metas = client().metas
     show(metas.add_layer(text_from(f"@{add}"), insist=insist) if add else metas.layers(), _layers)
 
@@ -102,7 +106,7 @@ def layers(add: str | None, insist: bool) -> None:
 @click.option("-r", "--recursive", is_flag=True, help="Everything under it.")
 @click.option("--candidate", metavar="NAME", help="Say whether NAME, such as `x.card`, could be made here.")
 def tree(path: str, **query: Any) -> None:
-    """List a folder of the topic tree."""
+    """List the cards, issues and files in a folder."""
     view = client().metas.tree(path, **query)
     while view.next:
         more = client().metas.tree(path, after=view.next, **query)
@@ -114,7 +118,7 @@ def tree(path: str, **query: Any) -> None:
 @click.argument("names", metavar="[LAYER] PATH", nargs=-1, required=True)
 @click.option("--rev", help="As it was at this revision.")
 def read(names: tuple[str, ...], rev: str | None) -> None:
-    """Show an object. In a pipe, an origin file comes out byte for byte."""
+    """Print a card, an issue or a file. In a pipe, an origin file comes out byte for byte."""
     if len(names) > 2:
         raise click.UsageError("Give a layer and a path, or a path alone. Put quotes around one with spaces.")
     layer, path = names if len(names) == 2 else (_layer_of(names[0]), names[0])
@@ -131,7 +135,7 @@ def read(names: tuple[str, ...], rev: str | None) -> None:
 @meta.command()
 @_writing
 def write(layer: str, path: str, **options: Any) -> None:
-    """Create an object, or add an origin file.
+    """Create a card or an issue, or add an original file.
 
     \b
     memory.talk meta write card shop/retries --body 'Retry twice, then page.' --field tags=payments
@@ -144,7 +148,7 @@ def write(layer: str, path: str, **options: Any) -> None:
 @_writing
 @click.option("--remove-file", "removed", multiple=True, metavar="FILE", help="Take a file out of the object.")
 def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | None], **options: Any) -> None:
-    """Change an object. What you do not name stays; `--field NAME=` removes a field."""
+    """Change a card, an issue or a file. What you do not name stays; `--field NAME=` removes a field."""
     if not (removed or files or options["fields"]) and options["body"] is None and options["content"] is None:
         raise click.UsageError("Give what to change: --body, --field or --put.")
     _put(layer, path, create=False, files=files | dict.fromkeys(removed), **options)
@@ -158,7 +162,7 @@ def edit(layer: str, path: str, removed: Sequence[str], files: dict[str, str | N
 @reason_option
 @insist_option
 def act(layer: str, action: str, path: str, fields: dict[str, Any], reason: str | None, insist: bool) -> None:
-    """Take a step in a discussion.
+    """Argue or decide an issue, or dispute a card.
 
     \b
     issue position   claim, body
@@ -208,7 +212,7 @@ def mv(layer: str, path: str, to: str, reason: str | None, insist: bool) -> None
 @reason_option
 @insist_option
 def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insist: bool) -> None:
-    """Show or choose the work that manages a folder or an object."""
+    """Show or choose the work that is told when a folder or an object changes."""
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
     metas = client().metas
@@ -221,7 +225,7 @@ def manager(path: str, chosen: str | None, unset: bool, reason: str | None, insi
 @click.option("--limit", type=int, help="At most this many changes; by default 100.")
 @click.option("--ack", is_flag=True, help="Take the printed changes off the list.")
 def managed(work_id: str | None, limit: int | None, ack: bool) -> None:
-    """List the managed folders, and the changes that reached no work."""
+    """List the folders that works follow, and the changes that reached no work."""
     found = client().metas.managed(work_id or session().work, limit=limit)
     show(found, _managed)
     if ack:

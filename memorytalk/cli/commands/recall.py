@@ -39,7 +39,7 @@ def _text_of(hit: Hit) -> str:
 @click.option("--mode", type=click.Choice(get_args(Mode)), help="By default hybrid, where the model is ready.")
 @explain_option
 def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
-    """Search everything, in every project.
+    """Search all knowledge and conversations, in every project.
 
     That is cards, issues, origin files, memories, works, people, documents, commits, conversations and your saved
     chats. `read ID` prints a match in full.
@@ -107,6 +107,6 @@ def list_projects() -> None:
 @click.argument("name", metavar="PROJECT")
 @click.option("--unset", is_flag=True, help="Undo the link.")
 def link(folder: str, name: str, unset: bool) -> None:
-    """Keep a top-level FOLDER of the metas to a PROJECT: it is recalled unasked only there."""
+    """Tie a top-level FOLDER of cards to a PROJECT, so that only agents there are told them unasked."""
     linked = client().link_folder(folder, name, linked=not unset)
     show(linked, f"Folders kept to {linked.name}: {plain(linked.folders) or 'none'}")

@@ -61,7 +61,7 @@ def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all but its instructions.")
 @click.option("--discarded", is_flag=True, help="List the proposals that were discarded.")
 def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: Any) -> None:
-    """Review what agents wrote or remembered, and what to do with instructions.
+    """Keep or discard what agents wrote, and choose which instructions to share.
 
     Each item lists its actions, such as keep, discard or share. PATH is that of a card or an issue to write.
     Without an ACTION it shows each item and takes one key. With --json it only lists them.
@@ -80,7 +80,7 @@ def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: A
 @memory_commands.command("review")
 @_action_parameters
 def review_memories(**given: Any) -> None:
-    """Review only the memories that agents and extraction have kept.
+    """Run `review` on memories alone.
 
     ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore; PATH is the card's or the issue's.
     Without an ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.

@@ -27,7 +27,7 @@ commands = Group()
 @click.option("--metas", type=click.Path(path_type=Path), help="A clone of the metas, to check with no server.")
 @click.option("--project", metavar="NAME", help="By default, the repository's.")
 def check(base: str | None, metas: Path | None, project: str | None) -> None:
-    """Find what uncommitted changes add that a card forbids. Exits with 1 if there is any.
+    """Check your uncommitted changes against the team's rules. Exits with 1 if they add what a card forbids.
 
     It also lists the fixes that they undo and the removed things that they name, which never make it fail.
     """
@@ -49,7 +49,7 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
 @click.argument("card")
 @click.option("--revisit", is_flag=True, help="Make a work to look at those changes again.")
 def fallout(card: str, revisit: bool) -> None:
-    """List the works that were told a version which no longer holds, and what they changed afterwards."""
+    """List who was told an outdated version of a card, and what they changed afterwards."""
     if revisit:
         show(work := client().rules.revisit(card), work.id)
     else:
@@ -60,7 +60,7 @@ def fallout(card: str, revisit: bool) -> None:
 @click.argument("item", metavar="CARD|SOURCE")
 @reason_option
 def wrong(item: str, reason: str | None) -> None:
-    """Say that something an agent was given is wrong: a card is disputed, and a source is muted.
+    """Report that an agent was told something wrong. A card is then disputed, and a source is muted.
 
     Of a conversation, only the exchange that was given is muted.
     """

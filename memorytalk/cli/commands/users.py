@@ -29,7 +29,7 @@ def _remember(login: Login) -> None:
 @display_name_option
 @email_option
 def setup(password: str | None, display_name: str | None, email: str | None) -> None:
-    """Give admin a password, for signing in from elsewhere."""
+    """Set the admin's password, so that you can sign in from another machine."""
     _remember(client().auth.setup(password or _ask("Password", twice=True), display_name=display_name, email=email))
 
 
@@ -37,7 +37,7 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 @click.argument("name", required=False)
 @click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
 def login(name: str | None, password: str | None) -> None:
-    """Sign in, and keep the token and the server. The home's owner never needs to."""
+    """Sign in to a server, and use it from now on. The home's owner never needs to."""
     _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
 
 
@@ -59,7 +59,7 @@ def _has_desktop() -> bool:
 
 @commands.command()
 def logout() -> None:
-    """Revoke and forget the kept token."""
+    """Sign out, and revoke the saved token."""
     connection = client().connection
     connection.token = connection.credentials.token(connection.user) or connection.token
     if not connection.is_local:
@@ -76,7 +76,7 @@ def logout() -> None:
 
 @commands.group(cls=Group)
 def user() -> None:
-    """The people on the team."""
+    """Manage the people on the team."""
 
 
 @user.command()
@@ -125,7 +125,7 @@ def whoami() -> None:
 )
 @click.option("--disable/--enable", "disabled", default=None, help="Revoke their keys, and stop their sign-ins.")
 def set_user(name: str, **changes: Any) -> None:
-    """Change a profile."""
+    """Change a user's profile."""
     show(client().users.update(name, **changes), f"Updated {name}.")
 
 
@@ -144,7 +144,7 @@ def passwd(name: str | None, old_password: str | None, new_password: str | None)
 
 @commands.group(cls=Group)
 def key() -> None:
-    """Keys for scripts and tools."""
+    """Manage the keys with which scripts and tools sign in."""
 
 
 @key.command()
@@ -157,7 +157,7 @@ def create(tool: str | None) -> None:
 
 @key.command("list")
 def list_keys() -> None:
-    """List your keys; for admin and the home's owner, everyone's."""
+    """List your keys. Admin and the home's owner see everyone's."""
     keys = client().auth.keys()
     rows = ([k.id, k.user, k.kind, when(k.created_at), k.tool or k.worklet] for k in keys)
     show(keys, table(["id", "user", "kind", "created", "for"], rows, empty="No keys. Make one with `key create`."))

@@ -9,7 +9,7 @@ commands = Group()
 @commands.command()
 @click.argument("target")
 def why(target: str) -> None:
-    """Tell why a card, some code or a commit is as it is.
+    """Explain the history behind a line of code, a commit or a card.
 
     TARGET is a card's path, FILE, FILE:LINE, FILE:LINE-LINE or a commit. For a card it shows the decisions, what lost,
     the sources, and who was given it. For code it shows the commit that wrote it, past moves and reformatting, with its

@@ -47,7 +47,7 @@ def only_worklet(work_id: str) -> str:
 @worktree_option
 @host_option
 def attach(work_id: str, uri: str, **options: Any) -> None:
-    """Open a worklet: an agent, a shell, any command, or a page.
+    """Open a worklet in a work: an agent, a shell, a command or a page.
 
     \b
     claude:///path/to/repo    also codex, copilot, kimi, opencode, qwen and bash
@@ -69,7 +69,7 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
 @commands.command("worklets")
 @work_argument
 def list_worklets(work_id: str) -> None:
-    """List a work's worklets."""
+    """List the agents, shells and pages in a work."""
     worklets = client().worklets.all(work_id)
     show(worklets, worklet_table(worklets) or "No worklets. Open one with `memory.talk work attach ID URI`.")
 
@@ -78,7 +78,7 @@ def list_worklets(work_id: str) -> None:
 @work_argument
 @optional_worklet
 def enter(work_id: str, worklet: str | None) -> None:
-    """Take over a worklet's terminal. Leave with Ctrl-b d; it goes on running."""
+    """Enter a worklet's terminal. Leave with Ctrl-b d; it goes on running."""
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
     takes_over = entered.cwd and not session().json
     if takes_over and not client().connection.is_local:
@@ -128,7 +128,7 @@ def key(work_id: str, worklet: str, keys: tuple[str, ...]) -> None:
 @optional_worklet
 @click.option("--history", type=int, default=0, metavar="LINES", help="Also this many lines from above the screen.")
 def screen(work_id: str, worklet: str | None, history: int) -> None:
-    """Print what a worklet's terminal shows; after an exit, what it showed last."""
+    """Print what a worklet's terminal shows, or last showed."""
     show(client().worklets.screen(work_id, worklet or only_worklet(work_id), history=history), _screen)
 
 
@@ -155,7 +155,7 @@ def detach(work_id: str, worklet: str) -> None:
 
 @commands.command()
 def servers() -> None:
-    """List the URI schemes that a worklet can have."""
+    """List the kinds of worklet that `attach` can open."""
     schemes = client().worklets.schemes()
     show(schemes, table(["scheme", "opens"], ([", ".join(s.protocols) or "*", s.description] for s in schemes)))
 

@@ -19,7 +19,11 @@ _FAILURE_LINES = 30
 
 @click.group(cls=Group)
 def work() -> None:
-    """Things to get done, and the agents and shells that run in them."""
+    """Manage works, the tasks in which agents and shells run.
+
+    A work has a goal, and may have child works and a git worktree of its own. Each agent, shell or page that is open
+    in it is called a worklet.
+    """
 
 
 @work.command(context_settings=_MORE_IDS)
@@ -27,7 +31,7 @@ def work() -> None:
 @click.option("--parent", metavar="ID", help="The work that this is a part of.")
 @click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
 def create(goal: str, parent: str | None, after: Sequence[str]) -> None:
-    """Create a work."""
+    """Create a work with a goal."""
     earlier = _earlier_works(after) or []
     created = client().works.create(goal, parent=parent, after=earlier)
     show(created, f"Created {created.id}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
@@ -87,7 +91,7 @@ def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
 @work_argument
 @click.option("--release", is_flag=True, help="Give up the claim, whoever holds it.")
 def claim(work_id: str, release: bool) -> None:
-    """Take a ready work. Of several claims, only one wins."""
+    """Assign yourself a work that is ready to start. Of several claims, only one wins."""
     changed = client().works.release(work_id) if release else client().works.claim(work_id)
     show(changed, f"{'Released' if release else 'Claimed'} {changed.id}")
 
@@ -95,7 +99,7 @@ def claim(work_id: str, release: bool) -> None:
 @work.command()
 @work_argument
 def diff(work_id: str) -> None:
-    """Print the unmerged changes in a work's worktree, committed or not, and warn of fixes they undo."""
+    """Print a work's unmerged changes, and warn if they undo a fix. Uncommitted changes count too."""
     found = client().works.diff(work_id)
     if session().json or sys.stdout.isatty():
         show(found, tidy(found.patch) or ("" if found.left_out else f"Nothing that {found.base_branch} does not have."))
@@ -115,7 +119,7 @@ def diff(work_id: str) -> None:
 @click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
 @click.option("--insist", is_flag=True, help="Merge what is unsafe, or fails the check. An agent cannot.")
 def merge(work_id: str, rev: str | None, insist: bool) -> None:
-    """Land a work's changes on its base branch, or name what is in the way."""
+    """Merge a work's changes into its base branch, or say what prevents it."""
     try:
         show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
     except KeyboardInterrupt:
@@ -131,7 +135,7 @@ def merge(work_id: str, rev: str | None, insist: bool) -> None:
 @tag_option
 @explain_option
 def recall(work_id: str, **options: Any) -> None:
-    """Print the work's brief, in Markdown."""
+    """Print what an agent is told when it starts in a work."""
     show_brief(client().works.recall(work_id, **options), explain=options["explain"])
 
 
@@ -143,7 +147,7 @@ def recall(work_id: str, **options: Any) -> None:
 @click.option("--limit", type=int, help="At most this many; by default 500.")
 @click.option("--before", type=int, metavar="ITEM", help="Page back from this item's id.")
 def inbox(work_id: str, ack: bool, **query: Any) -> None:
-    """List the changes and messages that reached a work."""
+    """List the messages and news in a work's inbox."""
     items = client().works.inbox(work_id, **query)
     show(items, inbox_table(items) or "Nothing here.")
     if ack and items:
@@ -163,7 +167,7 @@ def tell(work_id: str, text: str) -> None:
 @click.option("--set", "chosen", metavar="ID", help="Send this work's events there.")
 @click.option("--unset", is_flag=True, help="Send them to its parent again.")
 def manager(work_id: str, chosen: str | None, unset: bool) -> None:
-    """Show or choose the work that hears of this one's events."""
+    """Show or choose the work that gets this one's results and news."""
     if chosen and unset:
         raise click.UsageError("Give --set or --unset, not both.")
     found = client().works.set_manager(work_id, chosen) if chosen or unset else client().works.manager(work_id)
@@ -176,7 +180,7 @@ def manager(work_id: str, chosen: str | None, unset: bool) -> None:
 @click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Give a column another alias.")
 @click.option("--remove", metavar="COLUMN", help="Remove an empty column.")
 def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remove: str | None) -> None:
-    """List or change a work's columns."""
+    """List or change the columns in which the page lays out a work."""
     if add is not None:
         client().works.add_column(work_id, add)
     if rename:
@@ -192,7 +196,7 @@ def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remov
 @click.option("--subtree", is_flag=True, help="With all the works under it.")
 @click.option("--after", metavar="SEQ", help="Go on from the `seq` of the previous page.")
 def trace(work_id: str, subtree: bool, after: str | None) -> None:
-    """Print a work's spans and points, as OTLP/JSON."""
+    """Print a work's timeline as OpenTelemetry JSON."""
     session().json = True
     show(client().works.trace(work_id, subtree=subtree, after=after), "")
 
