@@ -143,7 +143,7 @@ class Workbench:
         for opened in (self.stores, self.index, source_index, self.embedder):
             self._cleanup.callback(opened.close)
 
-        self.accounts = Accounts(self.stores.accounts)
+        self.accounts = Accounts(self.stores.accounts, home)
         self.trace = Trace(trace_db, settings.trace_days)
         self.projects = Projects(works_db)
         self.conversations = Conversations(self.trace, home / "worklets", self.projects.containing)

@@ -63,6 +63,7 @@ class Permission(Enum):
     BLANK_ROUND = _PEOPLE, Phrase("blank a round"), "Delete the memory without --with-round."
     SHARE_CONVERSATIONS = _PEOPLE, Phrase("share a conversation"), "Import it without --share."
     SHARE_PRIVATE_MEMORIES = _PEOPLE, Phrase("decide where private memories go")
+    SWITCH_NOTICES = _PEOPLE, Phrase("turn notices on or off")
     CHOOSE_SOURCES = _PEOPLE, Phrase("change what is recalled")
     # An agent could pass off anything as documented.
     SEND_SOURCES = _PEOPLE, Phrase("send a repository's documents")

@@ -59,10 +59,11 @@ class UsersClient:
         display_name: str | None = None,
         email: str | None = None,
         private_in_works: bool | None = None,
+        notices: bool | None = None,
         disabled: bool | None = None,
     ) -> User:
         changes = {"display_name": display_name, "email": email, "private_in_works": private_in_works}
-        return self._api.send(User, "PUT", f"/users/{encoded_id(name)}", disabled=disabled, **changes)
+        return self._api.send(User, "PUT", f"/users/{encoded_id(name)}", notices=notices, disabled=disabled, **changes)
 
     def set_password(self, name: str, new: str, *, old: str | None = None) -> None:
         self._api.send(object, "PUT", f"/users/{encoded_id(name)}/password", new_password=new, old_password=old)

@@ -11,6 +11,7 @@ from typing import Any
 from urllib.parse import quote, urlsplit
 
 from memorytalk.base.masking import mask
+from memorytalk.base.notice import NOTICES_HEADER, copy_choice
 from memorytalk.base.repositories import Identity, as_told_to_a_server, header_for
 from memorytalk.base.stays import Sighting, Stay
 from memorytalk.laptop.edited_files import describe_files
@@ -29,6 +30,7 @@ _SENT = (
     "tool_name",
     "tool_input",
     "stop_hook_active",
+    "shows_toasts",
 )
 _FOLDERS = ("HOME", "KIMI_CODE_HOME", "COPILOT_HOME", "XDG_DATA_HOME")
 # After a failure, tool calls do not wait for the server again for this long.
@@ -70,7 +72,7 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
         **({"X-Memory-Talk-Work": quote(work)} if work else {}),
     }
     try:
-        printed = _ask(link.server, agent, json.dumps(body).encode(), headers, deadline)
+        printed = _ask(home, link, agent, json.dumps(body).encode(), headers, deadline)
     except OSError:
         failed.touch()
         raise
@@ -112,8 +114,8 @@ def _agent_process(home: Path, agent: str, given: dict[str, Any]) -> tuple[str |
     return None, False
 
 
-def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline: float) -> bytes:
-    url = urlsplit(server)
+def _ask(home: Path, link: ServerLink, agent: str, body: bytes, headers: dict[str, str], deadline: float) -> bytes:
+    url = urlsplit(link.server)
     connection = (HTTPSConnection if url.scheme == "https" else HTTPConnection)(url.netloc)
     began = time.time()
     connection.connect()
@@ -121,7 +123,10 @@ def _ask(server: str, agent: str, body: bytes, headers: dict[str, str], deadline
     headers["X-Memory-Talk-Patience"] = f"{deadline - time.time() - (time.time() - began):.3f}"
     connection.request("POST", f"{url.path}/api/hooks/{quote(agent)}", body, headers)
     response = connection.getresponse()
-    return response.read() if response.status == 200 and "text/plain" in response.getheader("content-type", "") else b""
+    if response.status != 200 or "text/plain" not in response.getheader("content-type", ""):
+        return b""
+    copy_choice(str(home), link.user, notices=response.getheader(NOTICES_HEADER) != "off")
+    return response.read()
 
 
 def _masked(value: Any) -> Any:

@@ -4,11 +4,13 @@ import re
 import threading
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import regex
 
 from memorytalk.base.actor import ADMIN, SYSTEM, Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.notice import copy_choice
 from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked_line, fold, shorten
@@ -26,13 +28,15 @@ _EMAIL = re.compile(r"[^\s<>@]+@[^\s<>@]+")
 
 
 class Accounts:
-    def __init__(self, store: AccountStore) -> None:
-        self._store = store
+    def __init__(self, store: AccountStore, home: Path) -> None:
+        self._store, self._home = store, home
         self._lock = threading.RLock()
         self._throttle = Throttle()
         self._links = Links()
         self._accounts = {fold(account.name): account for account in store.load_accounts()}
         self.keys = Keys(store)
+        for account in self._accounts.values():  # A restored home has no copies yet.
+            copy_choice(str(home), account.name, notices=account.notices)
         if ADMIN not in self._accounts:
             self.add(ADMIN, by=SYSTEM)
 
@@ -80,6 +84,7 @@ class Accounts:
         display_name: str | None = None,
         email: str | None = None,
         private_in_works: bool | None = None,
+        notices: bool | None = None,
         disabled: bool | None = None,
         by: Actor,
     ) -> User:
@@ -93,6 +98,14 @@ class Accounts:
                         hint=f"Run this as {account.name}, in your own terminal.",
                     )
                 account = replace(account, private_in_works=private_in_works)
+            if notices is not None and notices != account.notices:
+                require(by, Permission.SWITCH_NOTICES)
+                if by.name != account.name:
+                    raise Forbidden(
+                        Phrase("Only {} decides what their agents show them.", account.name),
+                        hint=f"Run this as {account.name}, in your own terminal.",
+                    )
+                account = replace(account, notices=notices)
             if display_name is not None:
                 account = replace(account, display_name=checked_line(display_name, "display name"))
             if email is not None:
@@ -217,6 +230,7 @@ class Accounts:
     def _save(self, account: Account) -> User:
         self._store.save_account(account)
         self._accounts[fold(account.name)] = account
+        copy_choice(str(self._home), account.name, notices=account.notices)
         return _profile(account)
 
 
@@ -228,6 +242,7 @@ def _profile(account: Account) -> User:
         created_at=account.created_at,
         private_in_works=account.private_in_works,
         disabled=account.disabled,
+        notices=account.notices,
         role="admin" if account.name == ADMIN else "member",
     )
 

@@ -23,6 +23,7 @@ class Account:
     password_hash: str | None
     private_in_works: bool = False
     disabled: bool = False
+    notices: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +42,7 @@ class AccountStore(Protocol):
 class FileStore:
     """One JSON file for each user in `users/`, and for each key in `auth/`."""
 
-    FORMAT = 2
+    FORMAT = 3
 
     def __init__(self, home: Path) -> None:
         self._users, self._keys = home / "users", home / "auth"
@@ -90,6 +91,7 @@ _users = sa.Table(
     sa.Column("password_hash", sa.Text),
     sa.Column("private_in_works", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("disabled", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("notices", sa.Boolean, nullable=False, server_default=sa.true()),
 )
 _keys = sa.Table(
     "keys",

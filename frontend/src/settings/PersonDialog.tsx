@@ -39,20 +39,20 @@ function EditPerson({ person, onClose }: { person: Schemas["User"]; onClose: () 
   const { bind, action, comparison } = useEdit({
     stored: person,
     read: async (): Promise<Schemas["User"]> => api("get", "/api/users/{name}", { params }),
-    valuesOf: ({ display_name, email, private_in_works }) => ({
+    valuesOf: ({ display_name, email, private_in_works, notices }) => ({
       display_name: display_name ?? "",
       email: email ?? "",
       privateInWorks: String(private_in_works),
+      notices: String(notices),
     }),
-    labels: { display_name: t.displayName, email: t.email, privateInWorks: t.privateInWorks },
-    write: ({ privateInWorks, ...changes }) =>
+    labels: { display_name: t.displayName, email: t.email, privateInWorks: t.privateInWorks, notices: t.notices },
+    write: ({ privateInWorks, notices, ...changes }) =>
       api("put", "/api/users/{name}", {
         params,
-        body: { ...changes, private_in_works: privateInWorks ? privateInWorks === "true" : undefined },
+        body: { ...changes, private_in_works: asBoolean(privateInWorks), notices: asBoolean(notices) },
       }),
     onDone: onClose,
   });
-  const allowance = bind("privateInWorks");
   return (
     <FormDialog
       title={t.editProfile}
@@ -64,17 +64,28 @@ function EditPerson({ person, onClose }: { person: Schemas["User"]; onClose: () 
     >
       <ProfileFields bind={bind} />
       {own && (
-        <div>
-          <Checkbox
-            label={t.privateInWorks}
-            checked={allowance.value === "true"}
-            onChange={({ target }) => allowance.onChange({ target: { value: String(target.checked) } })}
-          />
-          <p className="text-muted-foreground text-xs">{t.privateInWorksHint}</p>
-        </div>
+        <>
+          <Preference label={t.privateInWorks} hint={t.privateInWorksHint} {...bind("privateInWorks")} />
+          <Preference label={t.notices} hint={t.noticesHint} {...bind("notices")} />
+        </>
       )}
       {comparison}
     </FormDialog>
+  );
+}
+
+const asBoolean = (value?: string) => (value ? value === "true" : undefined);
+
+function Preference({ label, hint, value, onChange }: { label: string; hint: string } & Binding) {
+  return (
+    <div>
+      <Checkbox
+        label={label}
+        checked={value === "true"}
+        onChange={({ target }) => onChange({ target: { value: String(target.checked) } })}
+      />
+      <p className="text-muted-foreground text-xs">{hint}</p>
+    </div>
   );
 }
 

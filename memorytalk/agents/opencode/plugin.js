@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 
 const EDITING = /^(edit|write|apply_patch)$/;
 
-export const MemoryTalk = async ({ directory }, { command, folder }) => {
+export const MemoryTalk = async ({ client, directory }, { command, folder }) => {
   if (process.env.MEMORY_TALK_NO_HOOKS || (command.includes(" --connected") && process.env.MEMORY_TALK_LAUNCHED)) return {};
   const [parents, births, messages, started, written] = [new Map(), new Map(), new Map(), new Set(), new Set()];
   // A slash command as it was typed: by its session until its message is made, and then by that message.
@@ -13,16 +13,23 @@ export const MemoryTalk = async ({ directory }, { command, folder }) => {
   const transcript = (session) => join(folder, `${session}.jsonl`);
   const root = (session) => (parents.get(session) ? root(parents.get(session)) : session);
 
+  // Shows the line for the person, which comes first between two null characters, and returns the model's text.
+  function withoutNotice(output) {
+    const [, message, text = output] = /^\0([^\0]*)\0(.*)$/s.exec(output) ?? [];
+    if (message) client.tui.showToast({ body: { message, variant: "info" } }).catch(() => {});
+    return text;
+  }
+
   function hook(event, session, more = {}) {
     const parent = parents.get(session);
     const ids = parent ? { session_id: parent, agent_id: session } : { session_id: session };
-    const payload = { hook_event_name: event, cwd: directory, transcript_path: transcript(session), ...ids, ...more };
+    const payload = { hook_event_name: event, cwd: directory, transcript_path: transcript(session), shows_toasts: true, ...ids, ...more };
     return new Promise((resolve) => {
       const [child, printed] = [spawn("/bin/sh", ["-c", command], { stdio: ["pipe", "pipe", "ignore"] }), []];
       child.stdout.on("data", (chunk) => printed.push(chunk));
       child.on("error", () => resolve("")).on("close", () => resolve(Buffer.concat(printed).toString()));
       child.stdin.on("error", () => {}).end(JSON.stringify(payload));
-    });
+    }).then(withoutNotice);
   }
 
   function keep(part) {

@@ -14,6 +14,8 @@ class User:
     # Whether their agents are given their private memories in the team's works.
     private_in_works: bool
     disabled: bool = False
+    # Whether their agents show them a line on being told something.
+    notices: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -123,6 +123,7 @@ def whoami() -> None:
     default=None,
     help="Give your agents your private memories in works too, where teammates can watch them.",
 )
+@click.option("--notices/--no-notices", default=None, help="Have your agents show a line when they are told something.")
 @click.option("--disable/--enable", "disabled", default=None, help="Revoke their keys, and stop their sign-ins.")
 def set_user(name: str, **changes: Any) -> None:
     """Change a user's profile."""
@@ -173,6 +174,7 @@ def revoke(key_id: str) -> None:
 
 def _profile(user: UserProfile) -> str:
     about = {"name": user.name, "display name": user.display_name, "email": user.email, "role": user.role}
+    about["notices"] = "on" if user.notices else "off"
     activity = {"works created": user.works_created, "commits": user.commits, "last seen": when(user.last_seen)}
     commits = table([], ([c.sha[:10], when(c.date), c.subject] for c in user.recent_commits[:5]))
     return f"{facts({**about, **activity})}\n\n{commits}"

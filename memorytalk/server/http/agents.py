@@ -1,13 +1,14 @@
 import time
 from typing import Annotated
 
-from fastapi import Header, Request
+from fastapi import Header, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
 from memorytalk.app.driving.hooks import parse_payload
 from memorytalk.base import limits
+from memorytalk.base.notice import NOTICES_HEADER
 from memorytalk.base.values.agents import HandedOff, Receipt, Spawned, Waited
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.waiting import Wait, Waiter
@@ -53,6 +54,7 @@ def list_receipts(work: WorkId, bench: Bench, limit: Limit = 50, before: Number 
 async def hook(
     agent: str,
     request: Request,
+    response: Response,
     bench: Bench,
     by: By,
     event: str | None = None,
@@ -63,6 +65,8 @@ async def hook(
     payload = parse_payload(await request.body(), event)
     if x_memory_talk_patience is not None:  # Another machine's clock may differ.
         x_memory_talk_deadline = time.time() + x_memory_talk_patience
+    if not bench.accounts.get(by.name).notices:
+        response.headers[NOTICES_HEADER] = "off"
     return await run_in_threadpool(bench.hooks.handle, agent, payload, deadline=x_memory_talk_deadline, by=by)
 
 

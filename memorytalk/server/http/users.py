@@ -18,6 +18,7 @@ class UserUpdate(Input):
     display_name: str | None = None
     email: str | None = None
     private_in_works: bool | None = Field(None, description="Give your agents your private memories in works too")
+    notices: bool | None = Field(None, description="Have your agents show you a line when they are told something")
     disabled: bool | None = Field(
         None, description="Revokes their keys and stops their sign-ins. What they wrote stays"
     )

@@ -22,7 +22,14 @@ from memorytalk.worklets.machines.machine import Machine
 from memorytalk.worklets.machines.ssh import Ssh
 from memorytalk.worklets.machines.tmux import Tmux
 
-_SHIPPED = ("hook.py", "base/__init__.py", "base/files.py", "base/on_host/*.py", "worklets/schemes/bash.rc")
+_SHIPPED = (
+    "hook.py",
+    "base/__init__.py",
+    "base/files.py",
+    "base/notice.py",
+    "base/on_host/*.py",
+    "worklets/schemes/bash.rc",
+)
 _START = ["python3", "-I", "-c", "import sys; exec(sys.stdin.buffer.readline())"]
 _BRIDGE = (
     "import sys; sys.path.insert(0, sys.argv[1]); "
