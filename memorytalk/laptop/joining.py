@@ -12,8 +12,11 @@ from memorytalk.errors import Conflict, NotFound, Unauthorized
 from memorytalk.laptop.link import ServerLink
 
 
-def join(client: Client, agent: str | None = None, projects: Sequence[str] = ()) -> None:
-    """With no agent it is for one launch, and asks the server nothing if there is a key already."""
+def join(client: Client, agent: str | None = None, projects: Sequence[str] | None = None) -> None:
+    """With no agent it is for one launch, and asks the server nothing if there is a key already.
+
+    The agent is limited to these projects, or to none if the list is empty. None keeps the limit that it has.
+    """
     api = client.connection
     link = ServerLink.read(home := api.home.path)
     if link and link.agents and link.server != api.url:
@@ -23,7 +26,10 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] = ())
         )
     if link and not agent and (link.server, link.user) == (api.url, api.user or link.user):
         return
-    addresses = [address for project in projects for address in client.sources.state(project).addresses or [project]]
+    if projects is None:
+        addresses = link.agents.get(agent, []) if link and agent else []
+    else:
+        addresses = [address for name in projects for address in client.sources.state(name).addresses or [name]]
     try:
         key = api.send(NewKey, "POST", "/auth/hook-keys", machine=os.uname().nodename)
     except NotFound as error:

@@ -7,14 +7,16 @@ from pathlib import Path
 import click
 
 from memorytalk import hook
-from memorytalk.agents import common, known_agents
-from memorytalk.agents.settings.link import BRIDGE, Link
+from memorytalk.agents import known_agents
 from memorytalk.cli.base import REFUSED, Group, client, session
 from memorytalk.cli.connect import programs
 from memorytalk.cli.connect.checks import examine
+from memorytalk.cli.connect.instance import connect_program, instance_variables, link_for, remote_url, variables
 from memorytalk.cli.connect.one_launch import run_agent
+from memorytalk.cli.connect.outcomes import SetupOutcome, UndoOutcome
 from memorytalk.cli.output import show, table, warn
 from memorytalk.errors import MemoryTalkError
+from memorytalk.laptop import hook_command
 from memorytalk.laptop.joining import join, leave
 
 commands = Group()
@@ -26,7 +28,7 @@ _WHAT_IS_SENT = (
 
 
 @commands.command()
-@click.argument("agent")
+@click.argument("agent", required=False)
 @click.option(
     "--project",
     "projects",
@@ -34,38 +36,47 @@ _WHAT_IS_SENT = (
     metavar="NAME",
     help="On a laptop: send nothing from other projects. Repeats.",
 )
-def connect(agent: str, projects: tuple[str, ...]) -> None:
-    """Install our hooks and MCP server in an agent's own settings.
+def connect(agent: str | None, projects: tuple[str, ...]) -> None:
+    """Set up memory for the agents in your terminal.
 
-    AGENT is claude, codex, copilot, kimi, opencode or qwen; or, for MCP alone, claude-desktop or cursor.
+    With no AGENT it starts the server if need be, connects every installed agent, and learns the repository that you
+    are in. On a terminal it asks first, and offers to import past conversations and to share your instructions.
+    Without one it asks nothing, and imports and shares nothing. It exits with 1 if a step failed.
+
+    With an AGENT, such as claude or codex, it only adds our hooks and tools to that one's settings. claude-desktop and
+    cursor get the tools alone.
     """
-    connection = client().connection
-    url, has_hooks = _remote_url(), agent in known_agents()
-    if projects and not (url and has_hooks):
+    connection, url = client().connection, remote_url()
+    if projects and not (url and agent in (None, *known_agents())):
         raise click.UsageError("--project is for an agent whose server is on another machine.")
-    if url and has_hooks and (has_hooks := bool(connection.token)):
-        join(client(), agent, projects)
-    command = hook.hook_command(
-        str(connection.home.path), agent, connected=True, remote=bool(url), user=connection.user
-    )
-    link = Link(command if has_hooks else None, common.stdio_server(BRIDGE) | {"env": _instance_variables()})
-    changed = programs.connect(agent, link, os.environ)
+    if agent is None:
+        from memorytalk.cli.connect.setup import Setup
+
+        _finish(Setup(projects).run())
+        return
+    changed, has_hooks = connect_program(agent, projects), bool(link_for(agent).hook)
     headline = f"Connected {agent}. Restart it to begin." if changed else f"{agent} is already connected."
     _show_changes({"agent": agent, "connected": True, "hooks": has_hooks}, headline, changed)
     if url and has_hooks:
-        warn(
-            _WHAT_IS_SENT.format(
-                agent=agent, url=url, where=f"in {', '.join(projects)}" if projects else "in every folder"
-            )
-        )
+        where = f"in {', '.join(projects)}" if projects else "in every folder"
+        warn(_WHAT_IS_SENT.format(agent=agent, url=url, where=where))
     if url and not connection.credentials.token(connection.user):
         warn(f"No token is put in its settings. Run `memory.talk --server {url} login NAME`, and connect again.")
 
 
 @commands.command()
-@click.argument("agent")
-def disconnect(agent: str) -> None:
-    """Take out of an agent's settings what `connect` put there."""
+@click.argument("agent", required=False)
+def disconnect(agent: str | None) -> None:
+    """Undo `connect`, for one agent or altogether.
+
+    With no AGENT it takes our entries out of every program's settings. If `connect` shared your instructions or
+    started the server, it takes them back and stops it. Nothing that was learned or captured is deleted.
+    """
+    if agent is None:
+        from memorytalk.cli.connect.setup import undo_setup
+
+        _finish(undo_setup())
+        return
     changed = programs.disconnect(agent, os.environ)
     leave(client().connection.home.path, agent)
     headline = f"Disconnected {agent}." if changed else f"{agent} was not connected."
@@ -80,13 +91,13 @@ def run(command: tuple[str, ...]) -> None:
     For example: memory.talk run -- claude -p 'Why do we retry twice?'
     """
     connection = client().connection
-    variables = _instance_variables() | _variables(TOKEN=session().token, WORK=connection.work)
-    if _remote_url():
+    added = instance_variables() | variables(TOKEN=session().token, WORK=connection.work)
+    if remote_url():
         try:
             join(client())
         except MemoryTalkError as error:
             warn(f"Nothing is recalled or captured. {error.message} {error.hint}")
-            variables |= _variables(NO_HOOKS="1")
+            added |= variables(NO_HOOKS="1")
     elif not connection.home.in_use():
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
@@ -94,8 +105,8 @@ def run(command: tuple[str, ...]) -> None:
         from memorytalk.base.agent_processes import AgentProcesses
 
         AgentProcesses(connection.home.path).add(agent, os.getpid())
-    hook_command = hook.hook_command(str(connection.home.path), agent, remote=bool(_remote_url()))
-    raise click.exceptions.Exit(run_agent(command, hook_command, os.environ | variables))
+    own_hook = hook.hook_command(str(connection.home.path), agent, remote=bool(remote_url()))
+    raise click.exceptions.Exit(run_agent(command, own_hook, os.environ | added))
 
 
 @commands.command("hook")
@@ -104,10 +115,10 @@ def run(command: tuple[str, ...]) -> None:
 def hook_event(event: str, agent: str) -> None:
     """Hand an agent's event to the server, and print what the agent is to be told.
 
-    The payload is read from standard input. It always exits with 0, within a second.
+    The payload is read from standard input. It always exits with 0, and gives up on a slow server.
     """
-    given = {"agent": agent, "user": session().user, "token": session().token, "work": session().work}
-    hook.main([event, *(f"--{name}={value}" for name, value in given.items() if value)])
+    given = {"agent": agent} | {name: getattr(session(), name) for name in ("server", "user", "token", "work")}
+    hook_command.main([event, *(f"--{name}={value}" for name, value in given.items() if value)])
 
 
 @commands.command()
@@ -127,21 +138,10 @@ def doctor(rebuild_index: bool) -> None:
         raise click.exceptions.Exit(REFUSED)
 
 
-def _remote_url() -> str | None:
-    """The home's own address is not remote, even while its server is down."""
-    connection = client().connection
-    own = connection.home.server()
-    is_own = connection.is_local or (own and own.url == connection.url.replace("//localhost:", "//127.0.0.1:"))
-    return None if is_own else connection.url
-
-
-def _instance_variables() -> dict[str, str]:
-    connection = client().connection
-    return _variables(HOME=str(connection.home.path), SERVER=_remote_url(), USER=connection.user)
-
-
-def _variables(**values: str | None) -> dict[str, str]:
-    return {f"MEMORY_TALK_{name}": value for name, value in values.items() if value}
+def _finish(outcome: SetupOutcome | UndoOutcome) -> None:
+    show(outcome, outcome.describe())
+    if outcome.problems:
+        raise click.exceptions.Exit(REFUSED)
 
 
 def _show_changes(data: dict[str, object], headline: str, files: Iterable[Path]) -> None:

@@ -92,7 +92,9 @@ def import_(
         raise click.UsageError("--share is for transcripts only. Share a memory with `memory.talk memory share ID`.")
     path = _existing(path.expanduser()) if path and kind != "memorytalk" else path
     if kind in _agents():
-        _from_agent(kind, path, share=share, memories_only=memories_only, project=project)
+        report, count = import_from_agent(kind, path, share=share, memories_only=memories_only, project=project)
+        remark = f"\nMemories among them: {count:,}. See `memory.talk memory list --tag {kind}`."
+        _finish(report, remark if count else "")
         return
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
@@ -120,8 +122,19 @@ def _finish(report: ImportReport, remark: str = "", *, may_be_empty: bool = Fals
         click.get_current_context().exit(REFUSED)
 
 
-def _from_agent(kind: str, path: Path | None, *, share: bool, memories_only: bool, project: str | None) -> None:
-    """Import an agent's memory files and its transcripts. It is enough that it has one of the two."""
+def import_from_agent(
+    kind: str,
+    path: Path | None = None,
+    *,
+    share: bool = False,
+    memories_only: bool = False,
+    project: str | None = None,
+    may_be_empty: bool = False,
+) -> tuple[ImportReport, int]:
+    """Import an agent's memory files and its transcripts. Return the report, and how many in it are memories.
+
+    It is enough that the agent has one of the two, or neither if it `may_be_empty`.
+    """
     agent, settings = _agents()[kind], Settings()
     folders = agent_memories.read(kind, path, settings)
     sent = batches.send_in_batches(folders, lambda one: _send_folder(one[0], project), most=1)
@@ -137,10 +150,10 @@ def _from_agent(kind: str, path: Path | None, *, share: bool, memories_only: boo
         unread = [] if path else transcripts.prepare(agent, settings)
         report += ImportReport(problems=unread)
         path = path or transcripts.default_path(agent, settings)
-        if (path.exists() or not unread) and (not has_memories or transcripts.holds_any(agent, path)):
+        are_optional = has_memories or may_be_empty
+        if (path.exists() or not unread) and (not are_optional or transcripts.holds_any(agent, path)):
             report += _with_progress(_transcripts(agent, _existing(path), share))
-    count = remembered.imported + remembered.skipped + remembered.updated
-    _finish(report, f"\nMemories among them: {count:,}. See `memory.talk memory list --tag {kind}`." if count else "")
+    return report, remembered.imported + remembered.skipped + remembered.updated
 
 
 def _send_folder(folder: MemoryFolder, project: str | None) -> ImportReport:

@@ -22,6 +22,11 @@ _SHOWN_INSTRUCTIONS = 10
 @click.argument("directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
 def learn(directory: Path) -> None:
     """Read a repository's documents, history and conversations now, and say what was found."""
+    _show(learn_repository(directory))
+
+
+def learn_repository(directory: Path) -> Learning:
+    """Have the server read it, or send it from a laptop. Progress goes to standard error."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
     api, clone = client(), str(directory.expanduser().absolute())
@@ -29,14 +34,13 @@ def learn(directory: Path) -> None:
     if not api.connection.is_local:
         from memorytalk.laptop.repository import send_sources
 
-        _show(api.sources.state(send_sources(api.connection, Path(clone), lambda said: click.echo(said, err=True))))
-        return
+        return api.sources.state(send_sources(api.connection, Path(clone), lambda said: click.echo(said, err=True)))
     project = api.sources.learn(clone, now=False).project
     learning = ThreadPoolExecutor(1).submit(api.sources.learn, clone)
     while not wait([learning], timeout=1).done:
         state = api.sources.state(project)
         click.echo(f"{state.documents:,} documents and {state.commits:,} commits so far", err=True)
-    _show(learning.result())
+    return learning.result()
 
 
 @commands.command("show")

@@ -39,7 +39,12 @@ def installed_link(name: str, environment: Environment) -> Link | None:
 
 
 def is_complete(name: str, link: Link, environment: Environment) -> bool:
-    return bool(link.server) and not any(file.changed for file in _edited(name, link, environment))
+    return bool(link.server) and not pending_changes(name, link, environment)
+
+
+def pending_changes(name: str, link: Link, environment: Environment) -> list[Path]:
+    """Return the files that `connect` would change."""
+    return [file.path for file in _edited(name, link, environment) if file.changed]
 
 
 def _edited(name: str, link: Link, environment: Environment) -> list[SettingsFile]:

@@ -1,0 +1,48 @@
+"""Tying one program to the instance that this command talks to."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from memorytalk import hook
+from memorytalk.agents import common, known_agents
+from memorytalk.agents.settings.link import BRIDGE, Link
+from memorytalk.cli.base import client
+from memorytalk.cli.connect import programs
+from memorytalk.laptop.joining import join
+
+
+def remote_url() -> str | None:
+    """The home's own address is not remote, even while its server is down."""
+    connection = client().connection
+    own = connection.home.server()
+    is_own = connection.is_local or (own and own.url == connection.url.replace("//localhost:", "//127.0.0.1:"))
+    return None if is_own else connection.url
+
+
+def instance_variables() -> dict[str, str]:
+    connection = client().connection
+    return variables(HOME=str(connection.home.path), SERVER=remote_url(), USER=connection.user)
+
+
+def variables(**values: str | None) -> dict[str, str]:
+    return {f"MEMORY_TALK_{name}": value for name, value in values.items() if value}
+
+
+def link_for(program: str) -> Link:
+    """Return what the program's settings should hold. Hooks reach a remote server only after a sign-in."""
+    connection, url = client().connection, remote_url()
+    has_hooks = program in known_agents() and bool(connection.token or not url)
+    command = hook.hook_command(
+        str(connection.home.path), program, connected=True, remote=bool(url), user=connection.user
+    )
+    return Link(command if has_hooks else None, common.stdio_server(BRIDGE) | {"env": instance_variables()})
+
+
+def connect_program(program: str, projects: Sequence[str] | None) -> list[Path]:
+    """Connect it, and return the files that changed. With None, it stays limited to the projects that it had."""
+    link = link_for(program)
+    programs.pending_changes(program, link, os.environ)  # Settings that are refused must not leave a key behind.
+    if link.hook and remote_url():
+        join(client(), program, projects)
+    return programs.connect(program, link, os.environ)

@@ -1,0 +1,134 @@
+"""What `connect` and `disconnect` did when given no program, as data for `--json` and as text for a person."""
+
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from memorytalk.agents import known_agents
+from memorytalk.base.values.imports import ImportReport
+from memorytalk.base.values.sources import Learning
+from memorytalk.cli.output import table
+
+
+@dataclass(frozen=True)
+class Failure:
+    step: str
+    message: str
+    hint: str
+
+
+@dataclass
+class ProgramOutcome:
+    agent: str
+    connected: bool
+    changed: list[str] = field(default_factory=list)
+    # On a laptop: the addresses of the projects that it is limited to, if any.
+    only_in: list[str] = field(default_factory=list)
+    # A setting of its own that keeps it from loading our hooks or tools.
+    switched_off: str | None = None
+
+    def describe(self) -> str:
+        if not self.connected:
+            return "left as it was"
+        state = f"connected, in {_short_paths(self.changed)}" if self.changed else "already connected"
+        limit = f"; only for {', '.join(self.only_in)}" if self.only_in else ""
+        return state + limit + (f"; but it will not load this, since {self.switched_off}" if self.switched_off else "")
+
+
+@dataclass
+class SetupOutcome:
+    is_remote: bool
+    server: str = ""
+    started_server: bool = False
+    agents: list[ProgramOutcome] = field(default_factory=list)
+    repository: str | None = None
+    project: Learning | None = None
+    # None if nothing was to be imported.
+    imported: ImportReport | None = None
+    share_instructions: bool = False
+    problems: list[Failure] = field(default_factory=list)
+
+    def describe(self) -> str:
+        command, is_connected = _command(), any(each.connected for each in self.agents)
+        rows = [("server", f"{'started' if self.started_server else 'running'} at {self.server}")]
+        rows += [(each.agent, each.describe()) for each in self.agents]
+        rows += [(each.step, f"failed: {each.message} {each.hint}") for each in self.problems]
+        if not (self.agents or any(each.step in known_agents() for each in self.problems)):
+            rows.append(("agents", f"none found on PATH; install one of {', '.join(known_agents())} and connect again"))
+        rows += self._repository_rows()
+        if is_connected:
+            rows.append(("conversations", self._conversations()))
+        ending = []
+        if is_connected:
+            ending.append("Start your agent as you always do. One that is running needs a restart.")
+        if is_connected and self.is_remote:
+            ending.append(
+                f"Its prompts, tool calls and transcripts are sent to {self.server}, with secrets masked. "
+                "Only you can read them there."
+            )
+        return "\n".join([table([], rows), "", *ending, f"To undo this: {command} disconnect"])
+
+    def _repository_rows(self) -> list[tuple[str, str]]:
+        if self.repository is None:
+            return [("repository", "none here; run `memory.talk connect` in one to learn it")]
+        if (project := self.project) is None:
+            has_failed = any(each.step == "repository" for each in self.problems)
+            return [] if has_failed else [("repository", "not sent; `memory.talk project learn` sends it")]
+        found = (
+            f"{_count(project.documents, 'document')} ({_count(project.records, 'decision record')}), "
+            f"{_count(project.commits, 'commit')} with a reason"
+        )
+        if not project.enabled:
+            found = f"learning is off; `memory.talk project set {shlex.quote(project.project)} --learn` turns it on"
+        private = f"private; `memory.talk project set {shlex.quote(project.project)} --share-instructions` shares them"
+        return [
+            ("repository", f"{project.project}: {found}"),
+            ("instructions", "shared with the team" if self.share_instructions else private),
+        ]
+
+    def _conversations(self) -> str:
+        if (report := self.imported) is None:
+            names = [each.agent for each in self.agents if each.agent in known_agents()] or list(known_agents())
+            kind = known_agents()[names[0]].reader.past.kind
+            return f"private; `memory.talk import {kind}` brings in past ones"
+        left_out = f", {len(report.problems):,} left out (`memory.talk import` says why)" if report.problems else ""
+        return f"private; {report.imported:,} imported, {report.skipped + report.updated:,} already here{left_out}"
+
+
+@dataclass
+class UndoOutcome:
+    # The home or the server that keeps what was learned and captured.
+    data: str
+    agents: list[ProgramOutcome] = field(default_factory=list)
+    unshared: list[str] = field(default_factory=list)
+    stopped_server: bool = False
+    is_server_running: bool = False
+    problems: list[Failure] = field(default_factory=list)
+
+    def describe(self) -> str:
+        rows = [(each.agent, f"disconnected, in {_short_paths(each.changed)}") for each in self.agents]
+        rows += [("instructions", f"private again in {project}") for project in self.unshared]
+        rows += [("server", "stopped")] if self.stopped_server else []
+        rows += [(each.step, f"failed: {each.message} {each.hint}") for each in self.problems]
+        if not rows:
+            return "Nothing was connected."
+        if self.is_server_running and not any(each.step == "server" for each in self.problems):
+            rows.append(("server", f"left running, as `connect` did not start it; `{_command()} server stop` stops it"))
+        return f"{table([], rows)}\n\nWhat was learned, imported and captured stays in {self.data}."
+
+
+def _command() -> str:
+    """Return this program's name, with its path if the environment is not activated."""
+    program = Path(sys.executable).with_name("memory.talk")
+    return "memory.talk" if shutil.which("memory.talk") or not program.exists() else shlex.quote(str(program))
+
+
+def _short_paths(files: list[str]) -> str:
+    home = Path.home()
+    return " and ".join(f"~/{Path(each).relative_to(home)}" if home in Path(each).parents else each for each in files)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,198 @@
+"""The whole set-up that `connect` does when it is given no program, and its undoing by `disconnect`.
+
+A step that fails is noted as a problem and the others go on, so one unreadable file does not hold up the rest.
+"""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import click
+
+from memorytalk.agents import known_agents
+from memorytalk.base.repositories import top_of
+from memorytalk.base.text import printable
+from memorytalk.base.values.imports import ImportReport
+from memorytalk.cli.base import client, session
+from memorytalk.cli.commands.imports import import_from_agent
+from memorytalk.cli.commands.projects import learn_repository
+from memorytalk.cli.connect import own_server, programs
+from memorytalk.cli.connect.instance import connect_program, link_for, remote_url
+from memorytalk.cli.connect.outcomes import Failure, ProgramOutcome, SetupOutcome, UndoOutcome
+from memorytalk.cli.connect.record import SetupRecord
+from memorytalk.errors import MemoryTalkError, Unauthorized
+from memorytalk.laptop.joining import leave
+from memorytalk.laptop.link import ServerLink
+
+
+class Setup:
+    def __init__(self, projects: Sequence[str]) -> None:
+        self._projects = projects
+        self._home, self._remote = client().connection.home, remote_url()
+        self._record = SetupRecord.read(self._home.path)
+        self._can_ask = sys.stdin.isatty() and sys.stderr.isatty()
+        self._outcome = SetupOutcome(is_remote=bool(self._remote))
+
+    def run(self) -> SetupOutcome:
+        self._reach_server()
+        try:
+            self._connect_agents()
+            with _noting_failure("repository", self._outcome.problems):
+                self._learn_repository()
+            if self._can_ask and any(each.connected for each in self._outcome.agents):
+                self._offer_import()
+                with _noting_failure("instructions", self._outcome.problems):
+                    self._offer_sharing()
+        finally:  # Ctrl-C at a question leaves the earlier steps done.
+            self._record.save(self._home.path)
+        return self._outcome
+
+    def _reach_server(self) -> None:
+        if self._remote and not client().connection.token:
+            raise Unauthorized(
+                f"You are not signed in to {self._remote}.",
+                hint=f"Run `memory.talk --server {self._remote} login NAME`, and connect again.",
+            )
+        if not self._remote:
+            was_running = self._home.in_use()
+            own_server.start(self._home)
+            del session().client  # It was made before the server had an address.
+            if not was_running:
+                self._outcome.started_server = self._record.started_server = True
+        self._outcome.server = self._remote or client().info().url
+        client().projects()  # A lapsed sign-in or an unknown user is refused before anything is changed.
+
+    def _connect_agents(self) -> None:
+        pending: dict[str, list[Path]] = {}
+        for name in filter(_is_present, programs.connectable()):
+            with _noting_failure(name, self._outcome.problems):
+                pending[name] = programs.pending_changes(name, link_for(name), os.environ)
+        is_allowed = self._may_change({name: files for name, files in pending.items() if files})
+        for name, files in pending.items():
+            if files and not is_allowed:
+                self._outcome.agents.append(ProgramOutcome(name, connected=False))
+                continue
+            with _noting_failure(name, self._outcome.problems):
+                self._record.note_missing(files)
+                changed = connect_program(name, self._projects or None)
+                outcome = ProgramOutcome(name, connected=True, changed=list(map(str, changed)))
+                if link := self._laptop_link():
+                    outcome.only_in = link.agents.get(name, [])
+                self._outcome.agents.append(outcome)
+                if name in known_agents():
+                    outcome.switched_off = known_agents()[name].switched_off(os.environ)
+
+    def _may_change(self, pending: dict[str, list[Path]]) -> bool:
+        if not (pending and self._can_ask):
+            return True
+        lines = ["memory.talk will add its hooks and tools to these settings, and keep all that is in them:"]
+        lines += [f"  {name}: {', '.join(map(str, files))}" for name, files in pending.items()]
+        if self._remote:
+            lines.append(f"Their prompts, tool calls and transcripts will go to {self._remote}, with secrets masked.")
+        return _confirm(*lines, f"Connect {', '.join(pending)}?", default=True)
+
+    def _learn_repository(self) -> None:
+        top = None
+        with suppress(OSError):  # The directory may have been removed.
+            top = top_of(Path.cwd())
+        if top is None:
+            return
+        self._outcome.repository = str(top)
+        if self._remote and not self._may_send(top):
+            return
+        self._outcome.project = learned = learn_repository(top)
+        self._outcome.share_instructions = client().instructions.of_project(learned.project).share_instructions
+
+    def _may_send(self, top: Path) -> bool:
+        """Whether a laptop may give the team's server this repository's documents and history."""
+        link, repository = self._laptop_link(), client().connection.repository
+        if link and not all(link.covers(agent, repository) for agent in link.agents):
+            return False
+        if self._projects and not (link and link.agents):  # No agent was connected, so nothing holds the limit.
+            return False
+        question = f"Send the pushed documents and commit messages of {top} to {self._remote}, for the team to recall?"
+        return not self._can_ask or _confirm(question, default=True)
+
+    def _offer_import(self) -> None:
+        # An import takes in every project, so it is not offered for an agent that is limited to some.
+        names = [
+            each.agent
+            for each in self._outcome.agents
+            if each.connected and each.agent in known_agents().keys() - self._record.imported and not each.only_in
+        ]
+        where = f"They go to {self._remote}, where only you" if self._remote else "Only you"
+        question = f"Import the past conversations and memories of {', '.join(names)}? {where} can read them."
+        if not (names and _confirm(question, default=not self._remote)):
+            return
+        total = ImportReport()
+        for name in names:
+            with _noting_failure(f"import from {name}", self._outcome.problems):
+                total += import_from_agent(known_agents()[name].reader.past.kind, may_be_empty=True)[0]
+                self._record.imported.append(name)
+        self._outcome.imported = total
+
+    def _offer_sharing(self) -> None:
+        if self._outcome.project is None or self._outcome.share_instructions:
+            return
+        project = self._outcome.project.project
+        question = f"Share with the team what you tell agents to remember in {project}? Conversations stay private."
+        if _confirm(question, default=False):
+            client().instructions.share(project)
+            self._record.shared.append(project)
+            self._outcome.share_instructions = True
+
+    def _laptop_link(self) -> ServerLink | None:
+        return ServerLink.read(self._home.path) if self._remote else None
+
+
+def undo_setup() -> UndoOutcome:
+    """Disconnect every program, and take back what `connect` switched on. Nothing that was stored is deleted."""
+    home, is_remote = client().connection.home, bool(remote_url())
+    record, outcome = SetupRecord.read(home.path), UndoOutcome(data=remote_url() or str(home.path))
+    for name in programs.connectable():
+        with _noting_failure(name, outcome.problems):
+            if changed := programs.disconnect(name, os.environ):
+                outcome.agents.append(ProgramOutcome(name, connected=False, changed=list(map(str, changed))))
+    record.remove_created()
+    with _noting_failure("the hooks' key", outcome.problems):
+        leave(home.path)
+    was_running = home.in_use()
+    for project in list(record.shared):
+        with _noting_failure(f"instructions in {project}", outcome.problems):
+            if not is_remote:
+                own_server.start(home)
+            client().instructions.share(project, False)
+            record.shared.remove(project)
+            outcome.unshared.append(project)
+    with _noting_failure("server", outcome.problems):
+        if home.in_use() and (record.started_server or not was_running):
+            own_server.stop(home)
+            outcome.stopped_server = was_running
+        record.started_server, record.imported = False, []
+    outcome.is_server_running = home.in_use()
+    record.save(home.path)
+    return outcome
+
+
+def _is_present(program: str) -> bool:
+    """Whether it is an installed agent, or was connected before and so may need its entries renewed."""
+    if program in known_agents() and shutil.which(program):
+        return True
+    with suppress(MemoryTalkError):
+        return programs.installed_link(program, os.environ) is not None
+    return False
+
+
+def _confirm(*lines: str, default: bool) -> bool:
+    return click.confirm(printable("\n".join(lines)), default=default, err=True)
+
+
+@contextmanager
+def _noting_failure(step: str, problems: list[Failure]) -> Iterator[None]:
+    try:
+        yield
+    except MemoryTalkError as error:
+        problems.append(Failure(step, error.message, error.hint))

@@ -1,0 +1,49 @@
+"""`connect`, `disconnect` and `hook` on a laptop that is signed in to the team's server."""
+
+import json
+
+from memorytalk.laptop.link import ServerLink
+from tests.support import make_repository
+
+
+def test_it_connects_to_the_teams_server_and_starts_none(laptop):
+    home = laptop.instance.home
+    laptop.instance.program("claude", "true")
+    laptop.commit("README.md", "# Shop\n\nPrices are kept in cents.\n")
+    assert f"sent to {laptop.server.url}" in laptop.cli("connect")
+    assert "already connected" in laptop.cli("connect")
+    assert (laptop.api.sources.state("shop").documents, laptop.instance.settings.home.is_claimed) == (1, False)
+    laptop.api.metas.write("card", "shop/cents", body="Prices are kept in cents.")
+    assert "kept in cents" in laptop.hook("SessionStart") + laptop.hook("UserPromptSubmit", prompt="prices in cents")
+    laptop.until_sent()
+    key = ServerLink.read(home).token
+    laptop.cli("disconnect")
+    assert (ServerLink.read(home), laptop.server.http(key).get("/api/capture/anchors").status_code) == (None, 401)
+    assert laptop.server.settings.home.in_use()
+
+
+def test_a_limit_to_some_projects_outlasts_it(laptop):
+    laptop.instance.program("claude", "true")
+    laptop.cli("project", "learn")
+    laptop.cli("connect", "--project", "shop")
+    diary = make_repository(laptop.instance.root / "diary", "git@example.invalid:alice/diary.git")
+    assert "not sent" in laptop.instance.cli("connect", cwd=diary)
+    assert ServerLink.read(laptop.instance.home).agents["claude"]
+    assert [project.name for project in laptop.api.projects()] == ["shop"]
+
+
+def test_nothing_is_changed_while_the_server_is_away(laptop):
+    laptop.instance.program("claude", "true")
+    laptop.server.kill()
+    assert laptop.instance.run("connect").returncode == 3
+    assert not (laptop.instance.root / ".claude.json").exists() and not laptop.instance.settings.home.is_claimed
+
+
+def test_the_hook_command_reaches_the_teams_server(laptop):
+    laptop.cli("project", "learn")
+    laptop.api.metas.write("card", "shop/cents", body="Prices are kept in cents.")
+    payload = json.dumps({"session_id": "s1", "cwd": str(laptop.shop), "prompt": "Are prices kept in cents?"})
+    assert "kept in cents" in laptop.instance.cli("hook", "UserPromptSubmit", stdin=payload)
+    laptop.until_sent()
+    laptop.server.kill()
+    assert laptop.instance.run("hook", "UserPromptSubmit", stdin=payload).returncode == 0
