@@ -85,7 +85,7 @@ class Lookup:
                 return address
         raise NotFound(
             Phrase("Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
-            hint="Find it with `search`.",
+            hint="Search for it, and use the id that the result gives.",
         )
 
     def _meta(self, address: Address, asked: str, by: Actor) -> str:

@@ -1,7 +1,9 @@
-"""Someone who tries every route and tool that the server lists, so that a new one is tried as soon as it exists."""
+"""Someone who tries every route and tool that the server has, so that a new one is tried as soon as it exists."""
 
 import itertools
 import re
+
+from memorytalk.server.mcp.tools import TOOLS
 
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}
 # These act outside the home, end what the test needs, never end, or take a password.
@@ -18,8 +20,8 @@ class Visitor:
 
     def __init__(self, http, known):
         self._http, self._known = http, known | {"item_id": known["memory_id"]}
+        self._known["target"] = known["card"]
         self._api = http.get("/openapi.json").json()
-        self._tools = self._mcp("tools/list").json()["result"]["tools"]
 
     def read_everything(self):
         """The replies, by what was asked."""
@@ -29,10 +31,10 @@ class Visitor:
                 names = [each["name"] for each in operation.get("parameters", []) if each["required"]]
                 for values in self._combinations([*names, *self._body(operation).get("required", [])]):
                     replies[f"{method} {route} {values}"] = self._send(method, route, values)
-        for tool in self._tools:
-            if tool["annotations"].get("readOnlyHint") and tool["name"] not in _TOOLS_NOT_CALLED:
-                for values in self._combinations(tool["inputSchema"].get("required", [])):
-                    replies[f"{tool['name']} {values}"] = self._mcp("tools/call", name=tool["name"], arguments=values)
+        for tool in TOOLS:
+            if tool.read_only and tool.name not in _TOOLS_NOT_CALLED:
+                for values in self._combinations(tool.schema.get("required", [])):
+                    replies[f"{tool.name} {values}"] = self._mcp("tools/call", name=tool.name, arguments=values)
         return {asked: reply.text for asked, reply in replies.items()}
 
     def write_everywhere(self, text, *, erasable_only=False):
@@ -48,11 +50,11 @@ class Visitor:
                 for field, body in self._fillings(self._body(operation), text):
                     if self._http.request(method, route.format(**place), json=body).is_success:
                         accepted.add(f"{route} {field}")
-        for tool in (tool for tool in self._tools if not passed_over(tool["name"])):
-            if not tool["annotations"].get("readOnlyHint") and tool["name"] not in _TOOLS_NOT_CALLED:
-                for field, arguments in self._fillings(tool["inputSchema"], text):
-                    if not self._mcp("tools/call", name=tool["name"], arguments=arguments).json()["result"]["isError"]:
-                        accepted.add(f"{tool['name']} {field}")
+        for tool in (tool for tool in TOOLS if not passed_over(tool.name)):
+            if not tool.read_only and tool.name not in _TOOLS_NOT_CALLED:
+                for field, arguments in self._fillings(tool.schema, text):
+                    if not self._mcp("tools/call", name=tool.name, arguments=arguments).json()["result"]["isError"]:
+                        accepted.add(f"{tool.name} {field}")
         return accepted
 
     def _operations(self):

@@ -42,7 +42,8 @@ class McpConnection(Connection):
 
         message = json.loads(body)
         arguments = message["params"].get("arguments")
-        if not (isinstance(arguments, dict) and isinstance(target := arguments.get("card"), str)):
+        target = isinstance(arguments, dict) and (arguments.get("target") or arguments.get("card"))
+        if not isinstance(target, str):
             return body
         if local := read_here(target, laptop_home=None if self.is_local else self.home.path):
             arguments["local"] = asdict(local)

@@ -27,8 +27,8 @@ _TURN_TOKENS = 2000
 # With less room than this, a thing waits for the next hook.
 _LEAST_ROOM = 600
 _TOOLS_NOTE = (
-    "\nThe memory_talk tools search and read this memory. When you settle something that the team should keep, "
-    "write a card with them. When the person corrects you, or states something that should still hold next week, "
+    "\nThe memory_talk tool `recall` searches this memory. When you settle something that the team should keep, "
+    "call `write_card`. When the person corrects you, or states something that should still hold next week, "
     "call `remember` with their exact words as `quote`.\n"
 )
 

@@ -31,8 +31,8 @@ def remember(
     project: str | None = None,
     ttl: str = "never",
 ) -> str:
-    """Keep a lasting instruction or a finding, as a sentence that stands alone. If the person said it, `quote` their
-    exact words. `paths`: globs, if it is only for some files. `replaces`: the id of a memory that it overturns.
+    """Keep an instruction or a finding, as a sentence that stands alone. Use this if unsure how to keep something.
+    If the person said it, `quote` their exact words. `paths`: globs of its files. `replaces`: the id it overturns.
     `project` defaults to yours; "" means all. `ttl` is like 7d."""
     kept = call.bench.remembering.remember(
         text,
@@ -58,7 +58,7 @@ def remember(
 
 
 def note(call: Call, text: str) -> str:
-    """Note your work's progress for whoever continues it. It expires."""
+    """Note this work's progress for whoever continues it. It expires, so use `remember` for what should last."""
     return f"Kept {memory_heading(call.bench.remembering.note(call.work, text, by=call.by))}."
 
 
@@ -74,7 +74,7 @@ def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annota
 
 
 def forget(call: Call, id: str) -> str:
-    """Erase a memory or a note for good."""
+    """Erase a memory for good, by its id."""
     memory = call.bench.memories.get(id, exact=True, by=call.by)  # Nobody is asked first, so nothing is guessed.
     call.bench.memories.delete(memory.id, by=call.by)
     return f"Erased {memory.id}." + (f" The card `{memory.card}` that was made from it stays." if memory.card else "")

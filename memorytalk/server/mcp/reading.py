@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import AliasChoices, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from memorytalk.base.history.questions import LocalBlame
@@ -17,8 +17,11 @@ _HITS = 10
 _PAGE_CHARACTERS = 16_000
 
 
-def recall(call: Call, query: str, tags: Tags = ()) -> str:
-    """What is known about a question in this project: the relevant cards, memories and open issues."""
+def recall(call: Call, query: str, tags: Tags = (), everywhere: bool = False) -> str:
+    """Find what this project knows of a topic: cards, memories, issues, documents and commits. If that is not enough,
+    `everywhere` searches all projects and conversations."""
+    if everywhere:
+        return search(call, query, tags=tags)
     query = checked(query, "query", required=True)
     directory = call.bench.remembering.usable_directory(call.by.directory, call.by)
     return call.bench.recalling.for_query(query, directory=directory, budget=None, tags=tags, by=call.by).text
@@ -34,19 +37,22 @@ def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) ->
 
 
 def read(call: Call, id: str, kind: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """Read anything that `search` or `recall` gave, by its path or id. Give the `kind` where two share a path."""
+    """Read in full what `recall` gave, by its path or id. Give `kind` where two share a path."""
     return _page(call.bench.lookup.read(id, kind, by=call.by).text, offset)
 
 
 def why(
-    call: Call, card: str, offset: Annotated[int, Field(ge=0)] = 0, local: SkipJsonSchema[LocalBlame | None] = None
+    call: Call,
+    target: Annotated[str, Field(validation_alias=AliasChoices("target", "card"))],
+    offset: Annotated[int, Field(ge=0)] = 0,
+    local: SkipJsonSchema[LocalBlame | None] = None,
 ) -> str:
-    """Why a card or code is as it is. `card` may also be FILE[:LINE[-LINE]] or a commit."""
+    """Learn why code or a card is as it is. `target` is FILE[:LINE[-LINE]], a commit or a card's path."""
     # `memory.talk mcp` adds `local`, which it reads from the clone that the agent is in.
     with suppress(NotFound, BadPath):
-        return _page(call.bench.stories.why(card, by=call.by).text, offset)
+        return _page(call.bench.stories.why(target, by=call.by).text, offset)
     stories = call.bench.code_stories
-    return _page((stories.complete(local, by=call.by) if local else stories.why(card, by=call.by)).text, offset)
+    return _page((stories.complete(local, by=call.by) if local else stories.why(target, by=call.by)).text, offset)
 
 
 def _page(text: str, offset: int) -> str:

@@ -46,6 +46,9 @@ class Tool:
     read_only: bool = False
     destructive: bool = False
     open_to_tool_keys: bool = False
+    # These two say only where it is listed. A client that knows its name may call it anywhere.
+    for_works: bool = False
+    covered_by_another: bool = False
 
     @property
     def name(self) -> str:
@@ -62,6 +65,10 @@ class Tool:
 
     def is_open_to(self, call: Call) -> bool:
         return self.open_to_tool_keys or may(call.by, Permission.READ_WORKS)
+
+    def is_offered_to(self, call: Call) -> bool:
+        applies = call.by.work is not None or not self.for_works
+        return applies and not self.covered_by_another and self.is_open_to(call)
 
     async def run(self, call: Call, arguments: Mapping[str, Any]) -> str:
         bound: Callable[[], Any] = partial(self.function, call, **self._checked(arguments))
@@ -84,7 +91,7 @@ class Tool:
             return dict(self._arguments.model_validate({k: v for k, v in arguments.items() if v is not None}))
         except ValidationError as error:
             causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
-            names = ", ".join(self._arguments.model_fields) or "no arguments"
+            names = ", ".join(self.schema["properties"]) or "no arguments"
             raise Invalid(f"{'; '.join(causes)}.", hint=f"`{self.name}` takes {names}.") from error
 
 

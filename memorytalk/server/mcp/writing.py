@@ -20,8 +20,8 @@ def write_card(
     base_rev: str | None = None,
     team_wide: bool = False,
 ) -> str:
-    """Create or update a card: one fact that later work should know. `path` is like `project/short title`.
-    `context` says where it holds. To update, pass the rev you read as `base_rev`."""
+    """Write or update a card: a fact that the team has agreed. `path` is like project/title. `context` says where it
+    holds. To update, pass the rev you read as `base_rev`."""
     if not body.strip():
         raise Invalid("The body is empty.", hint="State the fact.")
     metas = call.bench.metas
@@ -38,7 +38,7 @@ def write_card(
 
 
 def raise_issue(call: Call, path: str, question: str, positions: Sequence[str] = ()) -> str:
-    """Open a question that the team should settle, with candidate answers as `positions`. `path` is as for a card."""
+    """Put an open question to the team, with possible answers as `positions`."""
     raised = call.bench.actions.raise_issue(call.bench.metas.address("issue", path), question, positions, by=call.by)
     added = ", ".join(each.id for each in raised.positions or ())
     return _report("Raised", raised, f"Positions: {added}." if added else "")
@@ -52,7 +52,7 @@ def argue(
     stance: Stance | None = None,
     evidence: list[str] | None = None,
 ) -> str:
-    """Add an argument about a `position` (such as p1) of an issue. Without one, `text` becomes a new position."""
+    """Argue about an issue's `position`, such as p1. Without one, `text` is a new position."""
     if position:
         argued = _act(call, "issue", "argue", issue, position=position, text=text, stance=stance, evidence=evidence)
         return _report(f"Argued {argued.position} of", argued)
@@ -73,14 +73,15 @@ def decide(
 def record_decision(
     call: Call, path: str, choose: str, question: str = "", because: str = "", reject: dict[str, str] | None = None
 ) -> str:
-    """Record a decision and its card in one step. `reject` maps each option that lost to the reason."""
+    """Record a choice among options, and write its card. At an issue's `path`, it settles the issue. `choose` is the
+    answer in words. `reject` maps each option that lost to why."""
     rejected = [Rejected(claim=claim, because=reason) for claim, reason in (reject or {}).items()]
     choice = Choice(choose=choose, question=question, because=because, reject=rejected)
     return _report("Decided", call.bench.writing.decide(path, choice, by=call.by))
 
 
 def dispute(call: Call, card: str, claim: str, reason: str | None = None) -> str:
-    """Challenge a card that seems wrong; `claim` is what is true instead. It stays disputed until `decide`."""
+    """Challenge a card that seems wrong. `claim` is what is true instead."""
     disputed = _act(call, "card", "dispute", card, claim=claim, body=reason)
     return _report("Disputed", disputed, f"Your claim is {disputed.position} of issue `{disputed.issue}`.")
 

@@ -53,9 +53,12 @@ def test_a_laptop_reads_its_own_clone_for_the_command_and_the_tool(make_instance
     laptop.cli("login", "--server", server.url, "alice", "--password", "correct horse")
     laptop.cli("recall", "keys", cwd=shop)
     server.cli("meta", "write", "card", "shop/keys", "--body", "Never drop the key.", "--field", "paths=src/**")
-    call = {"name": "why", "arguments": {"card": "src/pay.py:2"}}
-    request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
-    for told in (laptop.cli("why", "src/pay.py:2", cwd=shop), laptop.cli("mcp", stdin=request, cwd=shop)):
+    answers = [laptop.cli("why", "src/pay.py:2", cwd=shop)]
+    for argument in ("target", "card"):
+        call = {"name": "why", "arguments": {argument: "src/pay.py:2"}}
+        request = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call})
+        answers.append(laptop.cli("mcp", stdin=request, cwd=shop))
+    for told in answers:
         assert all(part in told for part in ("charged people twice", "0007-keys.md", "Never drop the key.")), told
 
 

@@ -91,7 +91,7 @@ def test_a_call_from_the_sdk_makes_a_commit_with_the_user_and_the_work(server, k
     version, written, refused = asyncio.run(talk())
     assert (version >= "2026") == (mode == "auto")
     assert (written.is_error, refused.is_error) == (False, True)
-    assert refused.content[0].text.endswith("'absent'.\nhint: Find it with `search`.")
+    assert refused.content[0].text.endswith("'absent'.\nhint: Search for it, and use the id that the result gives.")
     commit = git(server.home / "metas", "log", "-1", "--format=%an%n%B", "layer/card")
     assert commit.startswith(f"alice\n[card] write 笔记/{work}")
     assert f"Work: {work}" in commit
@@ -109,19 +109,30 @@ def test_an_older_client_is_answered_in_its_version_and_given_no_session(server,
     assert text_of(found.json()) == "Nothing matches."
 
 
-def test_the_tool_list_costs_little_context(server):
+def test_outside_a_work_the_tool_list_costs_little_context(server):
     with bridge(server) as exchange:
-        tools = exchange(request("tools/list"))["result"]["tools"]
-    assert len(json.dumps(tools, separators=(",", ":"))) < 7500
-    read_only = {tool["name"] for tool in tools if tool["annotations"].get("readOnlyHint")}
-    assert read_only == {"recall", "search", "read", "list", "wait", "why"}
+        listed = exchange(request("tools/list"))["result"]
+    assert len(json.dumps(listed)) < 4800
+    assert {tool["name"] for tool in listed["tools"] if tool["annotations"].get("readOnlyHint")} == {
+        "recall",
+        "read",
+        "why",
+    }
+
+
+def test_a_tool_that_is_not_listed_can_be_called(server):
+    work = server.client().works.create("Listen").id
+    with bridge(server) as exchange:
+        assert "tell" not in {tool["name"] for tool in exchange(request("tools/list"))["result"]["tools"]}
+        assert text_of(exchange(tool_call("tell", work=work, text="News."))) == f"Sent to {work}."
+        assert text_of(exchange(tool_call("list", tags=["unused"]))) == "No memories."
 
 
 def test_a_tools_key_lists_only_its_tools_and_learns_nothing_from_naming_a_work(server):
     key = server.client().auth.create_key(tool="desktop").token
     with bridge(server, "--token", key, "--work", "work_0") as exchange:
         tools = exchange(request("tools/list"))["result"]["tools"]
-        assert [tool["name"] for tool in tools] == ["recall", "search", "read", "why", "remember", "list", "forget"]
+        assert [tool["name"] for tool in tools] == ["recall", "read", "why", "remember", "forget"]
         assert text_of(exchange(tool_call("inbox"))).startswith("error (forbidden)")
 
 
@@ -193,4 +204,5 @@ def test_the_bridge_names_the_next_step_while_the_server_is_down_and_then_recove
 
 def test_an_unknown_tool_is_an_error_of_the_protocol(server):
     with bridge(server) as exchange:
-        assert exchange(tool_call("forgive"))["error"]["code"] == -32602
+        error = exchange(tool_call("forgive"))["error"]
+    assert (error["code"], "forget" in error["message"], "spawn" in error["message"]) == (-32602, True, False)
