@@ -11,8 +11,8 @@ from tests.support import ROOT
 CONTEXTS = {cli_reference.names(context): context for context in cli_reference.commands()}
 GROUPS = {path[0] for path in CONTEXTS if len(path) > 1}
 SOURCE = "\n".join(file.read_text(encoding="utf-8") for file in (ROOT / "memorytalk").rglob("*.py"))
-# Those of the agents, pytest and scripts/start.
-OTHERS_FLAGS = {"--plugin-dir", "--settings", "--mcp-config", "--postgres", "--demo"}
+# Those of the agents, pytest and the scripts.
+OTHERS_FLAGS = {"--plugin-dir", "--settings", "--mcp-config", "--postgres", "--demo", "--quick"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -54,7 +54,8 @@ def test_the_readme_lists_every_page():
 
 def test_both_readmes_have_the_same_commands_and_links():
     def commands(page):
-        return [re.sub(r" +# .*", "", block.code) for block in blocks(page)]
+        """Without comments, quoted text and the paths of metas, which are in the page's language."""
+        return [re.sub(r""" +# .*|'.*?'|".*?"|memory\.talk/\S+""", "", block.code) for block in blocks(page)]
 
     english, chinese = READMES
     assert commands(english) == commands(chinese)

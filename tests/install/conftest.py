@@ -12,18 +12,26 @@ from tests.support import ROOT, git, make_repository
 _REAL_HOME = str(Path.home())
 
 
-def readme_blocks(language):
-    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+# The card that each README's walk-through ends with, and what the next agent is told of it.
+DECISIONS = {
+    "README.md": ("config/environment-only", "A config file, or environment variables? Environment variables only"),
+    "README.zh.md": ("配置/配置只来自环境变量", "配置该走文件还是环境变量? 只用环境变量"),
+}
+
+
+def readme_blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
 
 
 @pytest.fixture
 def first_run(instance):
     """Runs the README's examples with the programs in a folder, and checks what they leave behind."""
 
-    def run(programs):
+    def run(programs, page="README.md"):
+        card, decision = DECISIONS[page]
         instance.program("codex", "exec cat")
         repository = make_repository(instance.root / "memory.talk")
-        (script,) = (block for block in readme_blocks("bash") if "work create" in block)
+        (script,) = (block for block in readme_blocks(page, "bash") if "work create" in block)
         # The two things that belong to the reader's machine.
         script = script.replace("/home/alice/memory.talk", shlex.quote(str(repository)))
         script = script.replace("server start", "server start --port 0")
@@ -33,10 +41,12 @@ def first_run(instance):
         (work,) = instance.client().works.forest()
         assert (work.status, work.created_by) == ("archived", "alice")
         assert git(instance.home / "metas", "log", "-1", "--format=%an %s", "layer/card") == (
-            "alice [card] decide memory.talk/配置/配置只来自环境变量"
+            f"alice [card] decide memory.talk/{card}"
         )
-        brief = subprocess.check_output([programs / "python", "-c", readme_blocks("python")[0]], text=True, **options)
-        assert "> 配置该走文件还是环境变量? 只用环境变量" in brief
+        brief = subprocess.check_output(
+            [programs / "python", "-c", readme_blocks(page, "python")[0]], text=True, **options
+        )
+        assert f"> {decision}" in brief
 
     return run
 

@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import shutil
@@ -7,11 +8,27 @@ from pathlib import Path
 
 import pytest
 
+from memorytalk.cli.demo import shop
+from tests.docs.manual import READMES
 from tests.support import ROOT, git, make_repository
 
 
-def test_the_readme_example_works(first_run):
-    first_run(Path(sys.executable).parent)
+@pytest.mark.parametrize("page", ["README.md", "README.zh.md"])
+def test_the_readme_example_works(first_run, page):
+    first_run(Path(sys.executable).parent, page)
+
+
+def test_after_connect_an_agent_is_told_what_the_readmes_show(instance):
+    repository = shop.create(instance.root / shop.NAME)
+    instance.cli("connect", cwd=repository)
+    prompt = "Use a random idempotency key for each retry of a charge"
+    payload = json.dumps({"session_id": "s1", "cwd": str(repository), "prompt": prompt})
+    instance.cli("hook", "SessionStart", stdin=payload)
+    told = instance.json("hook", "UserPromptSubmit", stdin=payload)["hookSpecificOutput"]["additionalContext"]
+    for page in READMES:
+        text = page.read_text(encoding="utf-8")
+        assert prompt in text
+        assert re.sub(r"\d{4}-\d\d-\d\d", "2027-01-02", told.strip()) in text
 
 
 @pytest.fixture
@@ -68,14 +85,16 @@ def test_the_light_install_is_enough_for_a_laptop(make_instance, clone, make_env
     install = [programs / "pip", "install", "-q", "--no-deps", clone]
     subprocess.run(install, env=os.environ | {"PATH": str(laptop.bin)}, check=True)
     server.client().users.add("alice", password="correct horse")
-    shop = make_repository(laptop.root / "shop")
+    repository = make_repository(laptop.root / "shop")
     for command in (
         ["login", "--server", server.url, "alice", "--password", "correct horse"],
         ["connect", "codex"],
+        ["connect"],
         ["project", "learn"],
         ["recall", "anything"],
         ["check"],
         ["doctor"],
+        ["disconnect"],
     ):
-        subprocess.run([programs / "memory.talk", *command], env=laptop.env, cwd=shop, check=True)
+        subprocess.run([programs / "memory.talk", *command], env=laptop.env, cwd=repository, check=True)
     assert [project.name for project in server.client().projects()] == ["shop"]
