@@ -16,6 +16,7 @@ from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.recall import FoundText
+from memorytalk.base.values.sources import SourceText
 from memorytalk.errors import BadPath, Invalid, NotFound
 from memorytalk.knowledge.memories.chats import Chats
 from memorytalk.knowledge.memories.store import Memories
@@ -68,6 +69,11 @@ class Lookup:
         address = self._metas.address(kind, id) if kind else self._find(id)
         return FoundText(kind=address.layer, id=address.path, text=self._meta(address, id, by))
 
+    def source(self, id: str, *, by: Actor) -> SourceText:
+        """Read a document, a commit or a conversation. An agent that reads a document is told if it changes."""
+        self._recalling.note_read(id, source := self._sources.read(id, by=by), by=by)
+        return source
+
     def _kind_of(self, id: str) -> str | None:
         """A meta comes first, since its path may have any shape."""
         with suppress(NotFound, BadPath):
@@ -99,8 +105,7 @@ class Lookup:
         return f"origin `{meta.path}`\n\n{meta.content}"
 
     def _passage(self, id: str, by: Actor) -> str:
-        self._recalling.note_read(id, source := self._sources.read(id, by=by), by=by)
-        return source.text
+        return self.source(id, by=by).text
 
     def _memory(self, id: str, by: Actor) -> str:
         memory = self._memories.get(id, by=by)

@@ -139,16 +139,19 @@ class MemoriesClient:
 
     def import_records(self, records: Iterable[object], conflict: OnConflict = "skip") -> Imported:
         """Any number of Open Memory Protocol objects. Errors count the records from 1."""
-        results: list[Imported] = []
-        rest, before = iter(records), 0
-        while batch := list(islice(rest, _BATCH)):
-            results += self._import_batch(batch, before, conflict)
-            before += len(batch)
+        results = list(self.import_in_batches(records, conflict))
         return Imported(
             imported=sum(result.imported for result in results),
             skipped=sum(result.skipped for result in results),
             errors=[error for result in results for error in result.errors],
         )
+
+    def import_in_batches(self, records: Iterable[object], conflict: OnConflict = "skip") -> Iterator[Imported]:
+        """Do what `import_records` does, and yield the result of each request as it comes."""
+        rest, before = iter(records), 0
+        while batch := list(islice(rest, _BATCH)):
+            yield from self._import_batch(batch, before, conflict)
+            before += len(batch)
 
     def _import_batch(self, batch: Sequence[object], before: int, conflict: OnConflict) -> Iterator[Imported]:
         """A batch that is too large, or is not strict JSON, is halved until the record to blame stands alone."""

@@ -86,7 +86,7 @@ def disconnect(agent: str | None) -> None:
 @commands.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(command: tuple[str, ...]) -> None:
-    """Run an agent once with our hooks and MCP server, leaving its settings alone.
+    """Run an agent connected just this once, without changing its settings.
 
     For example: memory.talk run -- claude -p 'Why do we retry twice?'
     """
@@ -124,9 +124,10 @@ def hook_event(event: str, agent: str) -> None:
 @commands.command()
 @click.option("--rebuild-index", is_flag=True, help="First build the search index afresh. The server may be running.")
 def doctor(rebuild_index: bool) -> None:
-    """Check the tools, the server, each agent, the repository, the databases and the index.
+    """Check the installation, and say how to fix what is wrong.
 
-    Exits with 1 if something is broken.
+    It checks the tools, the server, each agent, the repository, the databases and the index. Exits with 1 if
+    something is broken.
     """
     if rebuild_index:
         client().storage.rebuild_index()

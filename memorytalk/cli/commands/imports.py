@@ -3,7 +3,7 @@
 import re
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -66,7 +66,7 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
 def import_(
     kind: str, path: Path | None, into: str | None, insist: bool, share: bool, memories_only: bool, project: str | None
 ) -> None:
-    """Bring in what another tool has kept. Running it again brings only what has changed.
+    """Import conversations, memories or documents from another tool. Running it again brings only what has changed.
 
     \b
     omp                       an Open Memory Protocol export
@@ -192,16 +192,13 @@ def _default_folder(path: Path) -> str:
 
 
 def _omp(path: Path) -> Iterator[ImportReport]:
-    def send(batch: Sequence[tuple[int, object]]) -> ImportReport:
-        result = client().memories.import_records(record for _, record in batch)
-        # Each batch's errors count from 1, as in `Record 3 (mem_a): cause`.
-        errors = (re.sub(r"(?<=^Record )\d+", lambda n: str(batch[int(n[0]) - 1][0]), each) for each in result.errors)
-        problems = [Problem(*error.partition(": ")[::2]) for error in errors]
-        return ImportReport(imported=result.imported, skipped=result.skipped, problems=problems)
-
+    total = ImportReport()
     try:
         with path.open("rb") as file:
-            yield from batches.send_in_batches(enumerate(omp.read(file), 1), send)
+            for result in client().memories.import_in_batches(omp.read(file)):
+                problems = [Problem(*error.partition(": ")[::2]) for error in result.errors]
+                total += ImportReport(imported=result.imported, skipped=result.skipped, problems=problems)
+                yield total
     except OSError as error:
         raise Invalid(f"Cannot read {path}: {error.strerror or error}.", hint="Give the export's JSON file.") from error
 

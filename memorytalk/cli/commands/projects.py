@@ -124,7 +124,7 @@ def merge(name: str, into: str) -> None:
 @commands.command()
 @click.argument("source")
 def read(source: str) -> None:
-    """Print the whole of what a passage came from."""
+    """Print a document, a commit or a conversation in full."""
     show(found := client().sources.read(source), found.text)
 
 
@@ -132,7 +132,7 @@ def read(source: str) -> None:
 @click.argument("source")
 @click.option("--unset", is_flag=True, help="Recall it again.")
 def mute(source: str, unset: bool) -> None:
-    """Stop recalling a document, a commit or a conversation."""
+    """Stop telling agents about a document, a commit or a conversation."""
     show(client().sources.mute(source, muted=not unset), f"{'Recalling' if unset else 'Muted'} {source}")
 
 
@@ -141,7 +141,7 @@ def mute(source: str, unset: bool) -> None:
 @click.argument("path", metavar="CARD")
 @click.option("--text", type=TEXT, required=True, help="What the card says.")
 def keep(source: str, path: str, text: str) -> None:
-    """Write a card that cites a source."""
+    """Write a card that cites a document, a commit or a conversation."""
     card = client().metas.write("card", path, body=text, fields={"sources": [client().sources.read(source).id]})
     show(card, f"Wrote card {card.path}")
     warn(*card.warnings)

@@ -46,7 +46,7 @@ def set_sources(name: str, body: SourceSettings, bench: Bench, by: By) -> Reply[
 @routes.get("/sources")
 def read_source(id: str, bench: Bench, by: By) -> Reply[SourceText]:
     """The whole of what a passage came from."""
-    return ok(bench.sources.read(id, by=by))
+    return ok(bench.lookup.source(id, by=by))
 
 
 @routes.post("/sources/mute")
