@@ -1,10 +1,11 @@
 """The hook client: hands an agent's event to the server, and prints the answer.
 
 The agent waits for it before every prompt, so it is run as a file and imports next to nothing, not even its own
-package. It never fails, and holds the agent for a second at most, or five for its first brief.
+package. It never fails, and holds the agent for a second at most, or five for its first brief. Only while
+the server is being started again does a session's start or a prompt wait longer.
 """
 # Importing pathlib alone would take longer than the whole exchange.
-# ruff: noqa: PTH100, PTH103, PTH105, PTH111, PTH113, PTH118, PTH120, PTH123
+# ruff: noqa: PTH100, PTH103, PTH105, PTH108, PTH111, PTH113, PTH118, PTH120, PTH123
 
 from __future__ import annotations
 
@@ -17,12 +18,18 @@ import time
 # A missing file makes Python exit with 2, which an agent takes as an order to block the prompt.
 ALWAYS_PASS = " 2>/dev/null || true"
 MISSED_HOOKS = "missed-hooks"
+# This file is in the home while a hook is starting the server.
+STARTING = "server.starting"
+START_WAIT_SECONDS = 20
+STILL_STARTING = "The server is still starting."
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
 _WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
 _FIRST_BRIEF_SECONDS, _REMOTE_SECONDS = 5, 2
 _NOTE_SECONDS = 0.5
 _SOCKET_PATH_BYTES = 100
+_BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
+_WARNED_SESSIONS, _WARNED_SECONDS = "warned-sessions", 30 * 24 * 3600
 # Never the prompt, which may hold secrets.
 _NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
 
@@ -67,7 +74,9 @@ class Hook:
         self.work = options.get("work") or _variable("WORK")
         self.token = options.get("token") or _variable("TOKEN")
         self.is_remote = "remote" in options
+        self.is_connected = "connected" in options
         self.payload = bytearray()
+        self.why_down: str | None = None
 
     def run(self) -> None:
         try:
@@ -77,10 +86,18 @@ class Hook:
             text = self._ask_from_afar() if self.is_remote else self._ask()
         except (OSError, ValueError):
             _interrupt_after(_NOTE_SECONDS)
-            self._leave_note()
-            return
-        while text:
-            text = text[os.write(1, text) :]
+            try:
+                self._leave_note()
+            finally:
+                _print(self._warning().encode())
+        else:
+            _print(text)
+
+    def _given(self) -> dict[str, object]:
+        """Parse the payload. The usual path does not, since importing `json` is slow."""
+        import json
+
+        return {"hook_event_name": self.event, **json.loads(self.payload)}
 
     def _be_patient(self, otherwise: float) -> None:
         is_start = self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]
@@ -90,23 +107,44 @@ class Hook:
 
     def _ask_from_afar(self) -> bytes:
         self._be_patient(_REMOTE_SECONDS)
-        sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
-        import json
+        _make_package_importable()
         from pathlib import Path
 
         from memorytalk.laptop.hook import answer
 
-        return answer(
-            Path(self.home),
-            self.agent,
-            {"hook_event_name": self.event, **json.loads(self.payload)},
-            self.work,
-            self.deadline,
-        )
+        return answer(Path(self.home), self.agent, self._given(), self.work, self.deadline)
+
+    def _connect(self) -> _socket.socket:
+        # A server takes connections some seconds before it can answer them.
+        if not (self.is_connected and os.access(os.path.join(self.home, STARTING), os.F_OK)):
+            try:
+                return _connection_to(self.home)
+            except (FileNotFoundError, ConnectionRefusedError):
+                if not self.is_connected:
+                    raise
+        self._revive_server()
+        return _connection_to(self.home)
+
+    def _revive_server(self) -> None:
+        event = self._given().get("hook_event_name")
+        seconds = START_WAIT_SECONDS if event in _BRIEFED_EVENTS else 0
+        self.why_down = STILL_STARTING  # In case the alarm ends the wait.
+        _interrupt_after(seconds + _WAIT_SECONDS)
+        _make_package_importable()
+        from pathlib import Path
+
+        from memorytalk.base.home import Home
+        from memorytalk.base.server_start.revival import revive
+
+        self.why_down = revive(Home(Path(self.home)), seconds, is_new_session=event == "SessionStart")
+        if self.why_down:
+            raise ConnectionError(self.why_down)
+        if seconds:  # A server that has just started is slower with its first answer.
+            self.deadline = time.time() + _FIRST_BRIEF_SECONDS
+        _interrupt_after(max(self.deadline - time.time(), 0.001))
 
     def _ask(self) -> bytes:
-        server = _socket.socket(_socket.AF_UNIX)
-        server.connect(socket_path(self.home, "server"))
+        server = self._connect()
         self._be_patient(0)
         server.sendall(self._request_head() + self.payload)
         answer = b""
@@ -137,16 +175,46 @@ class Hook:
             lines.append(f"X-Memory-Talk-Work: {_encoded(self.work)}")
         return "\r\n".join([*lines, "", ""]).encode()
 
+    def _warning(self) -> str:
+        """Return the output that tells the person, once in a session, that their agent goes without the server."""
+        if not (self.is_remote or os.path.isfile(os.path.join(self.home, "home.json"))):
+            return ""
+        _make_package_importable()
+        from memorytalk.base import notice
+
+        given = self._given()
+        if not notice.can_show(self.agent, given) or notice.is_turned_off(self.home, self.user):
+            return ""
+        if self.why_down == STILL_STARTING and given["hook_event_name"] not in _BRIEFED_EVENTS:
+            return ""
+        if not self._mark_as_warned(str(given.get("session_id"))):
+            return ""
+        cause = self.why_down or "The server cannot be reached. Run `memory.talk doctor`."
+        return notice.with_notice(self.agent, given, f"No briefs or rules for now. {cause}")
+
+    def _mark_as_warned(self, session: str) -> bool:
+        """Return False if this session was warned before."""
+        folder = os.path.join(self.home, _WARNED_SESSIONS)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        for mark in os.scandir(folder):
+            if mark.stat().st_mtime < time.time() - _WARNED_SECONDS:
+                os.unlink(mark.path)
+        try:
+            open(os.path.join(folder, _encoded(f"{self.agent}-{session}")[:200]), "xb").close()
+        except FileExistsError:
+            return False
+        return True
+
     def _leave_note(self) -> None:
         """Tells the server, once it is back, which conversation to catch up on, and where it was at this time."""
         if self.is_remote or not os.path.isfile(os.path.join(self.home, "home.json")):
             return
         import json
 
-        given = {"hook_event_name": self.event, **json.loads(self.payload)}
+        given = self._given()
         if "tool_name" in given or "agent_id" in given:
             return
-        payload = {field: given[field] for field in _NOTED_FIELDS if isinstance(given.get(field), str)}
+        payload = {field: str(given[field]) for field in _NOTED_FIELDS if isinstance(given.get(field), str)}
         worklet = _variable("WORKLET")
         note = {"agent": self.agent, "worklet": worklet, "work": self.work, "user": self.user, "payload": payload}
         parts = self.agent, payload.get("session_id", ""), payload.get("hook_event_name", "")
@@ -171,6 +239,21 @@ def _options(arguments: list[str]) -> dict[str, str]:
         else:
             options[name] = value if equals or name in ("connected", "remote", "json") else next(words, "")
     return options
+
+
+def _print(text: bytes) -> None:
+    while text:
+        text = text[os.write(1, text) :]
+
+
+def _connection_to(home: str) -> _socket.socket:
+    server = _socket.socket(_socket.AF_UNIX)
+    server.connect(socket_path(home, "server"))
+    return server
+
+
+def _make_package_importable() -> None:
+    sys.path.append(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
 
 
 def _variable(name: str) -> str | None:

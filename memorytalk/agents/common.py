@@ -8,6 +8,7 @@ from typing import Any
 
 from memorytalk.agents.events import Event
 from memorytalk.agents.tool_calls import EDITING_TOOLS
+from memorytalk.hook import START_WAIT_SECONDS
 
 # The line under a menu or a question, such as `enter to confirm · esc to cancel`.
 _DIALOG_FOOTER = re.compile(r"\b(enter (to )?(confirm|continue|select)|esc (to )?(cancel|back|exit))\b|↵ confirm", re.I)
@@ -18,8 +19,8 @@ def folder_from(environment: Mapping[str, str], variable: str, default: str) -> 
 
 
 def hook_seconds(event: str) -> int:
-    """A little more than the hook allows itself."""
-    return 8 if event == Event.SESSION_START else 3
+    """A little more than the hook allows itself, which is long only while it waits for the server to start."""
+    return START_WAIT_SECONDS + 10 if event in (Event.SESSION_START, Event.PROMPT) else 3
 
 
 def hook_handler(event: str, command: str) -> dict[str, Any]:

@@ -21,6 +21,7 @@ FORMAT = 1
 POSTGRESQL = "postgresql"
 MARKER, RESTORING = "home.json", ".restoring"
 AGENT_PROCESSES = "agent-processes"
+_UNRECORDED_VERSION = "0.1.0"  # Every release before 0.4.0 called itself this.
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
 _HARMLESS = {"credentials.json", AGENT_PROCESSES, "history", "layers", ".DS_Store", "lost+found"}
@@ -33,6 +34,7 @@ class ServerRecord:
     pid: int
     host: str
     port: int
+    version: str = _UNRECORDED_VERSION
 
     @property
     def url(self) -> str:
@@ -70,8 +72,9 @@ class Home:
     def server(self) -> ServerRecord | None:
         try:
             record = json.loads((self.path / "server.json").read_bytes())
-            return ServerRecord(int(record["pid"]), str(record["host"]), int(record["port"]))
-        except (OSError, ValueError, LookupError, TypeError):
+            version = str(record.get("version", _UNRECORDED_VERSION))
+            return ServerRecord(int(record["pid"]), str(record["host"]), int(record["port"]), version)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             return None
 
     def record_server(self, record: ServerRecord) -> None:

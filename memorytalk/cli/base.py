@@ -12,6 +12,7 @@ from typing import Any, Self
 import click
 from click.shell_completion import CompletionItem
 
+from memorytalk import __version__
 from memorytalk.base import limits
 from memorytalk.base.text import decode_with_warnings, printable, shorten, tidy
 from memorytalk.cli.help_sections import SECTIONS, UNSORTED
@@ -28,10 +29,33 @@ class Session:
     user: str | None = None
     token: str | None = None
     work: str | None = None
+    restart_advice: str = ""
 
     @cached_property
     def client(self) -> Client:
-        return Client(self.server, token=self.token, user=self.user, work=self.work)
+        api = Client(self.server, token=self.token, user=self.user, work=self.work)
+        home = api.connection.home
+        if api.connection.is_local and (record := home.server()) and _is_older(record.version) and home.in_use():
+            self.advise_restart(record.version)
+        return api
+
+    def advise_restart(self, server_version: str) -> None:
+        """If the server is older than this command, say so as the command ends, or in the hint of its error."""
+        if _is_older(server_version) and not self.restart_advice:
+            self.restart_advice = (
+                f"The server still runs {server_version}, and this command is {__version__}. "
+                "Restart it with `memory.talk server restart`, or through its service manager."
+            )
+            click.get_current_context().find_root().call_on_close(self._print_restart_advice)
+
+    def _print_restart_advice(self) -> None:
+        if self.restart_advice:
+            click.echo(printable(f"warning: {self.restart_advice}"), err=True)
+
+
+def _is_older(version: str) -> bool:
+    theirs, ours = ([int(number) for number in re.findall(r"\d+", each)] for each in (version, __version__))
+    return theirs < ours
 
 
 def session() -> Session:
@@ -110,11 +134,13 @@ class Group(_WholeSummary, click.Group):
         try:
             return super().invoke(ctx)
         except MemoryTalkError as error:
-            if ctx.find_root().ensure_object(Session).json:
-                envelope = {"data": None, "error": error.code, "message": error.message, "hint": error.hint}
+            given = ctx.find_root().ensure_object(Session)
+            hint, given.restart_advice = f"{error.hint} {given.restart_advice}".strip(), ""
+            if given.json:
+                envelope = {"data": None, "error": error.code, "message": error.message, "hint": hint}
                 click.echo(json.dumps(envelope, ensure_ascii=False), err=True)
             else:
-                hint = f"\nhint: {error.hint}" if error.hint else ""
+                hint = f"\nhint: {hint}" if hint else ""
                 click.echo(printable(f"error ({error.code}): {error.message}{hint}"), err=True)
             ctx.exit(UNREACHABLE if isinstance(error, Unreachable) else REFUSED)
 

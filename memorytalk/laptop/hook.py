@@ -123,6 +123,8 @@ def _ask(home: Path, link: ServerLink, agent: str, body: bytes, headers: dict[st
     headers["X-Memory-Talk-Patience"] = f"{deadline - time.time() - (time.time() - began):.3f}"
     connection.request("POST", f"{url.path}/api/hooks/{quote(agent)}", body, headers)
     response = connection.getresponse()
+    if response.status >= 500 or response.status == 401:  # A proxy whose server is down, or a revoked key.
+        raise ConnectionError(f"The server answered with status {response.status}.")
     if response.status != 200 or "text/plain" not in response.getheader("content-type", ""):
         return b""
     copy_choice(str(home), link.user, notices=response.getheader(NOTICES_HEADER) != "off")

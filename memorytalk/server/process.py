@@ -9,8 +9,10 @@ import sqlite3
 import sys
 from contextlib import closing
 
+from memorytalk import __version__
 from memorytalk.base.background import Job
 from memorytalk.base.home import Home, ServerRecord
+from memorytalk.base.server_start.last_start import keep_down
 from memorytalk.base.settings import Settings
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 from memorytalk.server import logs
@@ -33,8 +35,10 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
     home = settings.home
     with home.locked():
         home.claim(settings.store)
+        if not detach:
+            keep_down(home, "managed")
         with closing(_listen(host, port)) as public, closing(_listen_for_owner(home)) as private:
-            record = ServerRecord(os.getpid(), host, public.getsockname()[1])
+            record = ServerRecord(os.getpid(), host, public.getsockname()[1], __version__)
             home.record_server(record)
             log.root.addHandler(log_file := logs.LogFile(home.log))
 

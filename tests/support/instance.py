@@ -12,6 +12,8 @@ import httpx
 
 from memorytalk import Client
 from memorytalk.app.wiring import Workbench
+from memorytalk.base.server_start.last_start import keep_down
+from memorytalk.base.server_start.revival import revive
 from memorytalk.base.settings import Settings
 from tests.support import wait_until
 
@@ -100,6 +102,9 @@ class Instance:
         (self.bin / name).chmod(0o755)
 
     def close(self):
+        # No hook may start the server again, and a start that one has begun must be over before the kill.
+        keep_down(self.settings.home, "stopped")
+        revive(self.settings.home, 120)
         if self.settings.home.in_use():
             with suppress(ProcessLookupError):
                 self.kill()

@@ -1,6 +1,5 @@
 """Starting and stopping the home's server. It is another process, so none of its code is imported here."""
 
-import json
 import os
 import signal
 import sys
@@ -14,12 +13,15 @@ import click
 
 from memorytalk.base.clock import comes_true
 from memorytalk.base.home import Home
+from memorytalk.base.server_start.last_start import keep_down, remember_start
+from memorytalk.base.server_start.process import server_command, server_environment, start_server
+from memorytalk.base.server_start.revival import revive
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.system import Info
 from memorytalk.cli.base import UNREACHABLE, Group, client, session
 from memorytalk.cli.output import facts, show, warn
 from memorytalk.client import Client
-from memorytalk.errors import HomeInUse, PlatformFailure, Unreachable, error_from_code
+from memorytalk.errors import HomeInUse, PlatformFailure, Unreachable
 
 _HOST, _PORT = "127.0.0.1", 8000
 _START_SECONDS, _STOP_SECONDS = 120, 20
@@ -64,7 +66,7 @@ def start(host: str | None, port: int | None, home: Home) -> None:
 @server.command()
 @home_option
 def stop(home: Home) -> None:
-    """Stop the server. Worklets go on running."""
+    """Stop the server until you start it again. Worklets go on running."""
     stopped = _stop(home)
     show(
         {"running": False, "stopped": stopped}, "Stopped. Worklets go on running." if stopped else "It was not running."
@@ -117,16 +119,8 @@ def logs(lines: int, home: Home) -> None:
 @home_option
 def daemon(host: str | None, port: int | None, home: Home) -> None:
     """Run the server in the foreground, for systemd or a container."""
-    os.execve(sys.executable, _command(host or _HOST, _PORT if port is None else port), _environment(home))
-
-
-def _command(host: str, port: int) -> list[str]:
-    # -P: a folder named `memorytalk` in the current directory must not be imported in our place.
-    return [sys.executable, "-P", "-m", "memorytalk.server", host, str(port)]
-
-
-def _environment(home: Home) -> dict[str, str]:
-    return {**os.environ, "MEMORY_TALK_HOME": str(home.path)}
+    command = server_command(host or _HOST, _PORT if port is None else port)
+    os.execve(sys.executable, command, server_environment(home, os.environ))
 
 
 def _owner(home: Home) -> Client:
@@ -137,30 +131,10 @@ def _owner(home: Home) -> Client:
 
 
 def _launch(home: Home, host: str, port: int) -> bool:
-    """False if another start came first."""
-    import subprocess  # Only this command needs it.
-
-    if home.in_use():
-        return False
-    process = subprocess.Popen(
-        [*_command(host, port), "--detach"],
-        env=_environment(home),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    )
-    assert process.stdout is not None
-    output = process.stdout.read().decode(errors="replace").strip()
-    try:
-        failure = json.loads(output.rpartition("\n")[2])
-    except ValueError:
-        raise PlatformFailure(
-            f"The server could not start:\n{output[-2000:]}", hint="Mend that, and try again."
-        ) from None
-    if failure and failure["code"] != HomeInUse.code:
-        raise error_from_code(**failure)
-    return not failure
+    """Start the server with this command's settings. Return False if another start came first."""
+    if started := start_server(home, host, port, os.environ):
+        remember_start(home, os.environ)
+    return started
 
 
 def _await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
@@ -176,6 +150,8 @@ def _await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
 
 def _stop(home: Home) -> bool:
     """Only a process that holds the home's lock is signalled, never a pid that was merely left in a file."""
+    keep_down(home, "stopped")
+    revive(home, _STOP_SECONDS)  # It starts nothing now, but waits for a start that a hook has already begun.
     if not home.in_use():
         return False
     try:
@@ -198,6 +174,7 @@ def _stop(home: Home) -> bool:
 
 
 def _show_running(home: Home, info: Info, headline: str) -> None:
+    session().advise_restart(info.version)
     details = {"address": info.url, "API docs": f"{info.url}/docs", "home": info.home, "log": home.log, "pid": info.pid}
     details["recall by meaning"] = ": ".join(filter(None, [info.index.semantic, info.index.detail]))
     show({"running": True, **asdict(info)}, f"{headline}\n{facts(details)}")

@@ -12,6 +12,7 @@ import pytest
 
 from memorytalk import hook
 from memorytalk.base.home import Home
+from memorytalk.base.notice import copy_choice
 from tests.support import all_at_once
 
 STOP = {"hook_event_name": "Stop", "session_id": "s1", "transcript_path": "/t.jsonl", "cwd": "/项目"}
@@ -26,6 +27,8 @@ def home(tmp_path):
 def made_home(path):
     path.mkdir()
     (path / "home.json").write_text("{}")
+    for user in ("admin", "al"):  # The line that says that the server is down has tests of its own.
+        copy_choice(str(path), user, notices=False)
     return path
 
 

@@ -1,0 +1,96 @@
+"""How a person last started the home's server, or why it must stay down.
+
+The settings may hold keys, so only the home's owner can read the file. It is in no backup, and a stop erases them.
+"""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal
+
+from memorytalk.base.environment import inherited
+from memorytalk.base.files import write_atomically
+from memorytalk.base.home import Home
+
+LAST_START, REVIVALS = "server.last-start", "server.revivals"
+StaysDown = Literal["stopped", "managed", "unknown"]
+
+_SETTING = re.compile(r"(MEMORY_TALK|OMP)_.*")
+_CALLERS_OWN = re.compile(r"MEMORY_TALK_(SERVER|TOKEN|USER|WORK|PASSWORD|WORKLET|AGENT|LAUNCHED|SPOOL|NO_HOOKS)")
+_PATH_SETTING = re.compile(r"MEMORY_TALK_(SQLITE|\w+_DB|WORKSPACE|MODELS|\w+_PROJECTS|\w+_SESSIONS)")
+_SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASS|CREDENTIAL|COOKIE)", re.IGNORECASE)
+# What the server signs in with, or the agents, `gh` and `glab` that it runs.
+_OUR_SECRET = re.compile(
+    r"(ANTHROPIC|OPENAI|CLAUDE|CODEX|COPILOT|GEMINI|GOOGLE|KIMI|OPENCODE|QWEN|GH|GITHUB|GITLAB|HF)_.*|PG.*|.*_PROXY",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class LastStart:
+    home: str
+    host: str
+    port: int
+    umask: int
+    environment: dict[str, str]
+
+
+def remember_start(home: Home, environment: Mapping[str, str]) -> None:
+    """Record how the server that has just started is to be started again."""
+    if record := home.server():
+        os.umask(umask := os.umask(0o077))  # It can only be read by setting it.
+        start = LastStart(str(home.path.resolve()), record.host, record.port, umask, _worth_keeping(environment))
+        _replace(home, asdict(start))
+
+
+def keep_down(home: Home, reason: StaysDown) -> None:
+    if home.is_claimed:
+        _replace(home, reason)
+
+
+def last_start(home: Home) -> LastStart | StaysDown:
+    with suppress(OSError, ValueError, TypeError):
+        saved = json.loads((home.path / LAST_START).read_bytes())
+        if saved in ("stopped", "managed"):
+            return "stopped" if saved == "stopped" else "managed"
+        # The settings in a copy of a home may name the original's databases.
+        if (start := LastStart(**saved)).home == str(home.path.resolve()):
+            return start
+    return "unknown"
+
+
+def _replace(home: Home, content: object) -> None:
+    """On a full disk, the old record is gone all the same, and so the server stays down."""
+    with suppress(OSError):
+        (home.path / REVIVALS).unlink(missing_ok=True)
+        (home.path / LAST_START).unlink(missing_ok=True)
+        write_atomically(home.path / LAST_START, json.dumps(content))
+
+
+def _worth_keeping(environment: Mapping[str, str]) -> dict[str, str]:
+    """Keep the server's settings and what its worklets inherit, but write no other program's secret to disk."""
+    from memorytalk.base.masking import mask  # Its patterns are slow to compile.
+
+    kept = {
+        name: value
+        for name, value in inherited(environment).items()
+        if _OUR_SECRET.fullmatch(name) or not (_SECRET_NAME.match(name) or mask(value) != value)
+    }
+    for name, value in environment.items():
+        if _SETTING.fullmatch(name) and not _CALLERS_OWN.fullmatch(name):
+            kept[name] = _independent_of_directory(name, value)
+    return kept
+
+
+def _independent_of_directory(name: str, value: str) -> str:
+    path = value.strip()
+    is_path = (
+        _PATH_SETTING.fullmatch(name)
+        or (name == "MEMORY_TALK_TMUX_SOCKET" and "/" in path)
+        or (name == "MEMORY_TALK_EMBEDDINGS" and path.lower() != "off" and Path(path).is_dir())
+    )
+    return str(Path(path).expanduser().absolute()) if path and is_path else value

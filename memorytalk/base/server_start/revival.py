@@ -1,0 +1,126 @@
+"""Starts the server again when a connected agent finds it down.
+
+Whoever takes the lock hands it to a starter process, which holds it until the server is ready or has failed.
+The others wait for the lock. Nobody waits longer than they can afford, and the starter goes on without them.
+"""
+
+import fcntl
+import json
+import os
+import signal
+import sys
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from memorytalk.base.files import write_atomically
+from memorytalk.base.home import Home
+from memorytalk.base.server_start.last_start import REVIVALS, LastStart, last_start
+from memorytalk.base.server_start.process import start_server
+from memorytalk.errors import MemoryTalkError
+from memorytalk.hook import STARTING, STILL_STARTING
+
+_PAUSE_SECONDS, _MOST_ATTEMPTS = 600, 10
+_START_IT = "Run `memory.talk server start`."
+_STAYS_DOWN = {
+    "stopped": f"The server was stopped. {_START_IT}",
+    "managed": "The server is down. It last ran as `server daemon`, so start it through its service manager.",
+    "unknown": f"The server is down. {_START_IT}",
+}
+
+
+@dataclass
+class _Attempts:
+    times: list[float] = field(default_factory=list)
+    failure: str = ""
+
+    @classmethod
+    def read(cls, home: Home) -> "_Attempts":
+        try:
+            return cls(**json.loads((home.path / REVIVALS).read_bytes()))
+        except (OSError, ValueError, TypeError):
+            return cls()
+
+    def write(self, home: Home) -> None:
+        write_atomically(home.path / REVIVALS, json.dumps(asdict(self)), durable=False)
+
+    @property
+    def recent(self) -> list[float]:
+        return [each for each in self.times if abs(time.time() - each) < _PAUSE_SECONDS]
+
+
+def revive(home: Home, wait_seconds: float, *, is_new_session: bool = False) -> str | None:
+    """Start the server if it is down and may come back. Return None once it runs, or else tell a person why not.
+
+    After a failure, only a new session tries again, and only after a pause.
+    """
+    if not home.is_claimed:
+        return _STAYS_DOWN["unknown"]
+    deadline = time.monotonic() + wait_seconds
+    try:
+        while True:
+            with suppress(BlockingIOError), (home.path / STARTING).open("a") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                start = None if home.in_use() else _next_start(home, is_new_session)
+                if not isinstance(start, LastStart):
+                    (home.path / STARTING).unlink(missing_ok=True)
+                    return start
+                _Attempts([*_Attempts.read(home).recent, time.time()]).write(home)
+                _spawn_starter(home, start, lock.fileno())
+            if time.monotonic() >= deadline:
+                return STILL_STARTING
+            time.sleep(0.05)
+    except OSError as error:
+        return _could_not_start(f"{error.strerror}.")
+
+
+def _next_start(home: Home, is_new_session: bool) -> LastStart | str:
+    """Return how to start the server, or why it stays down."""
+    if isinstance(start := last_start(home), str):
+        return _STAYS_DOWN[start]
+    attempts = _Attempts.read(home)
+    if attempts.failure and (attempts.recent or not is_new_session):
+        return _could_not_start(attempts.failure)
+    if len(attempts.recent) >= _MOST_ATTEMPTS:
+        return "The server keeps failing. See `memory.talk server logs`."
+    return start
+
+
+def _could_not_start(cause: str) -> str:
+    return f"The server could not restart: {cause} {_START_IT}"
+
+
+def _spawn_starter(home: Home, start: LastStart, lock: int) -> None:
+    import subprocess  # It is slow to import, and a server that stays down does not need it.
+
+    subprocess.run(
+        [sys.executable, "-P", "-m", __name__, str(home.path)],
+        env=start.environment,
+        cwd="/",
+        umask=start.umask,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        pass_fds=[lock],
+        start_new_session=True,
+    )
+
+
+def _run_starter(home: Home) -> None:
+    if os.fork():  # The child is then nobody's descendant, so it neither counts as the agent nor ends with it.
+        return
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])
+    for ignored in [each for each in signal.valid_signals() if signal.getsignal(each) == signal.SIG_IGN]:
+        signal.signal(ignored, signal.SIG_DFL)
+    if isinstance(start := last_start(home), LastStart):
+        try:
+            start_server(home, start.host, start.port, start.environment)
+        except MemoryTalkError as error:
+            from memorytalk.base.masking import mask
+
+            _Attempts(_Attempts.read(home).times, mask(error.message.splitlines()[-1])).write(home)
+
+
+if __name__ == "__main__":
+    _run_starter(Home(Path(sys.argv[1])))
