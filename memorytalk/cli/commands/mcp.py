@@ -4,9 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from memorytalk.base.on_host.bridge import Bridge, Undelivered
+from memorytalk.base.server_start.revival import revive
+from memorytalk.base.settings import Settings
 from memorytalk.cli.base import Group, session
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.errors import MemoryTalkError
+from memorytalk.hook import START_WAIT_SECONDS, STARTING
 
 commands = Group()
 
@@ -20,6 +23,7 @@ def mcp() -> None:
         try:
             # Anew for each message: the server may have started, or moved, since the last.
             server = McpConnection(given.server, token=given.token, user=given.user, work=given.work, home=None)
+            server.start_if_down()
             return server.post(body, headers)
         except MemoryTalkError as error:
             raise Undelivered(f"{error.message} {error.hint}") from error
@@ -28,6 +32,14 @@ def mcp() -> None:
 
 
 class McpConnection(Connection):
+    def start_if_down(self) -> None:
+        """Some agents ask for their tools before any hook has run, and ask only once."""
+        settings = Settings()
+        if not self.is_local or settings.text("WORKLET") or settings.text("NO_HOOKS"):
+            return
+        if not self.home.in_use() or (self.home.path / STARTING).exists():
+            revive(self.home, START_WAIT_SECONDS)
+
     def post(self, body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
         if self.is_local:
             with suppress(OSError):  # The directory may have been removed.
