@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping
 
 from memorytalk.base.home import Home
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import HomeInUse, PlatformFailure, error_from_code
 
 
@@ -37,7 +38,7 @@ def start_server(home: Home, host: str, port: int, environment: Mapping[str, str
         failure = json.loads(output.rpartition("\n")[2])
     except ValueError:
         raise PlatformFailure(
-            f"The server could not start:\n{output[-2000:]}", hint="Mend that, and try again."
+            Phrase("The server could not start:\n{}", output[-2000:]), hint="Mend that, and try again."
         ) from None
     if failure and failure["code"] != HomeInUse.code:
         raise error_from_code(**failure)
