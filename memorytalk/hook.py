@@ -57,7 +57,7 @@ def hook_command(
 def main(arguments: list[str]) -> None:
     """Takes `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--remote] [--connected]`, and exits."""
     try:
-        options = _options(arguments)
+        options = parse_options(arguments)
         if not (_variable("NO_HOOKS") or ("connected" in options and _variable("LAUNCHED"))):
             Hook(options).run()
     finally:
@@ -229,7 +229,7 @@ class Hook:
         os.replace(draft, os.path.join(folder, f"{name}.json"))
 
 
-def _options(arguments: list[str]) -> dict[str, str]:
+def parse_options(arguments: list[str]) -> dict[str, str]:
     options = {}
     words = iter(arguments)
     for word in words:

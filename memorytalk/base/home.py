@@ -25,6 +25,16 @@ _UNRECORDED_VERSION = "0.1.0"  # Every release before 0.4.0 called itself this.
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
 # What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
 _HARMLESS = {"credentials.json", AGENT_PROCESSES, "history", "layers", ".DS_Store", "lost+found"}
+# What a laptop leaves beside its `credentials.json` when it signs out. Without that file, these may be anyone's.
+_LEFT_BY_A_LAPTOP = {
+    "connect.json",
+    "lookups",
+    "notices-off",
+    "outbox",
+    "repositories",
+    "unreachable",
+    "warned-sessions",
+}
 
 
 @dataclass(frozen=True)
@@ -147,7 +157,8 @@ class Home:
 
     def contents(self) -> set[str]:
         """The names that keep the folder from being empty."""
-        return {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")} - _HARMLESS
+        names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")}
+        return names - _HARMLESS - (_LEFT_BY_A_LAPTOP if "credentials.json" in names else set())
 
     def refuse_unfinished(self) -> None:
         if (self.path / RESTORING).exists() and not self.is_claimed:

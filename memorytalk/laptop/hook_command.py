@@ -1,6 +1,6 @@
 """`memory.talk hook`: the hook run by hand, which must find out for itself whether its server is on another machine."""
 # An agent is waiting, so a home that has only its own server imports nothing more than the hook does.
-# ruff: noqa: PTH110, PTH111, PTH118
+# ruff: noqa: PTH110, PTH118
 
 import os
 
@@ -12,7 +12,7 @@ _KEY_SECONDS = 2
 def main(arguments: list[str]) -> None:
     """Take the same arguments as `hook.main`, and `--server`, and exit."""
     try:
-        if _is_for_a_remote_server(hook._options(arguments)):
+        if _is_for_a_remote_server(hook.parse_options(arguments)):
             arguments = [*arguments, "--remote"]
     finally:  # Nothing that goes wrong may fail the agent's prompt.
         hook.main(arguments)
@@ -20,16 +20,16 @@ def main(arguments: list[str]) -> None:
 
 def _is_for_a_remote_server(options: dict[str, str]) -> bool:
     """Choose the server as every other command does, and make the hooks' key if no `connect` has."""
-    home = os.path.expanduser(options.get("home") or hook._variable("HOME") or "~/.memory.talk")
-    is_named = options.get("server") or (hook._variable("SERVER") and not hook._variable("WORKLET"))
-    if hook._variable("NO_HOOKS") or (os.path.exists(os.path.join(home, "home.json")) and not is_named):
+    home, server = hook.Hook(options).home, options.get("server")
+    if not os.environ.get("MEMORY_TALK_WORKLET"):  # A worklet's server is its home's own.
+        server = server or os.environ.get("MEMORY_TALK_SERVER")
+    if os.environ.get("MEMORY_TALK_NO_HOOKS") or (os.path.exists(os.path.join(home, "home.json")) and not server):
         return False
     from concurrent.futures import ThreadPoolExecutor
 
     from memorytalk.client import Client
     from memorytalk.laptop.joining import join
 
-    server = options.get("server") or (hook._variable("SERVER") if is_named else None)
     client = Client(server, home=home, user=options.get("user"), token=options.get("token"))
     if client.connection.is_local or not client.connection.token:
         return False

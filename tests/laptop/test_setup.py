@@ -47,3 +47,13 @@ def test_the_hook_command_reaches_the_teams_server(laptop):
     laptop.until_sent()
     laptop.server.kill()
     assert laptop.instance.run("hook", "UserPromptSubmit", stdin=payload).returncode == 0
+
+
+def test_after_signing_out_it_starts_a_server_of_its_own(laptop):
+    laptop.instance.program("claude", "true")
+    laptop.cli("connect")
+    laptop.hook("SessionStart")
+    laptop.until_sent()
+    laptop.cli("logout")
+    assert "started at" in laptop.cli("connect")
+    assert "--remote" not in (laptop.instance.root / ".claude/settings.json").read_text()

@@ -14,15 +14,17 @@ import click
 
 from memorytalk.agents import known_agents
 from memorytalk.base.repositories import top_of
+from memorytalk.base.server_start.last_start import last_start
 from memorytalk.base.text import printable
 from memorytalk.base.values.imports import ImportReport
 from memorytalk.cli.base import client, session
 from memorytalk.cli.commands.imports import import_from_agent
 from memorytalk.cli.commands.projects import learn_repository
-from memorytalk.cli.connect import own_server, programs
+from memorytalk.cli.connect import programs
 from memorytalk.cli.connect.instance import connect_program, link_for, remote_url
 from memorytalk.cli.connect.outcomes import Failure, ProgramOutcome, SetupOutcome, UndoOutcome
 from memorytalk.cli.connect.record import SetupRecord
+from memorytalk.cli.server_control import ensure_running, stop_server
 from memorytalk.errors import MemoryTalkError, Unauthorized
 from memorytalk.laptop.joining import leave
 from memorytalk.laptop.link import ServerLink
@@ -37,8 +39,8 @@ class Setup:
         self._outcome = SetupOutcome(is_remote=bool(self._remote))
 
     def run(self) -> SetupOutcome:
-        self._reach_server()
         try:
+            self._reach_server()
             self._connect_agents()
             with _noting_failure("repository", self._outcome.problems):
                 self._learn_repository()
@@ -56,12 +58,9 @@ class Setup:
                 f"You are not signed in to {self._remote}.",
                 hint=f"Run `memory.talk --server {self._remote} login NAME`, and connect again.",
             )
-        if not self._remote:
-            was_running = self._home.in_use()
-            own_server.start(self._home)
+        if not self._remote and ensure_running(self._home):
+            self._outcome.started_server = self._record.started_server = True
             del session().client  # It was made before the server had an address.
-            if not was_running:
-                self._outcome.started_server = self._record.started_server = True
         self._outcome.server = self._remote or client().info().url
         client().projects()  # A lapsed sign-in or an unknown user is refused before anything is changed.
 
@@ -163,13 +162,14 @@ def undo_setup() -> UndoOutcome:
     for project in list(record.shared):
         with _noting_failure(f"instructions in {project}", outcome.problems):
             if not is_remote:
-                own_server.start(home)
+                ensure_running(home)
             client().instructions.share(project, False)
             record.shared.remove(project)
             outcome.unshared.append(project)
     with _noting_failure("server", outcome.problems):
-        if home.in_use() and (record.started_server or not was_running):
-            own_server.stop(home)
+        # Even one that is down is stopped, so that an agent which still has our hooks does not bring it back.
+        if (record.started_server and last_start(home) != "managed") or (home.in_use() and not was_running):
+            stop_server(home)
             outcome.stopped_server = was_running
         record.started_server, record.imported = False, []
     outcome.is_server_running = home.in_use()

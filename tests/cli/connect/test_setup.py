@@ -133,3 +133,12 @@ def test_a_remote_server_needs_a_sign_in_first(instance):
     result = instance.run("connect", "--server", "http://127.0.0.1:9")
     assert (result.returncode, "login NAME" in result.stderr) == (1, True)
     assert [each.name for each in instance.root.iterdir()] == ["bin"]
+
+
+def test_a_server_that_went_down_comes_back_with_its_address_and_settings(instance):
+    workspace = instance.root / "elsewhere"
+    instance.cli("server", "start", "--port", "0", MEMORY_TALK_WORKSPACE=str(workspace))
+    url = instance.url
+    instance.kill()
+    assert instance.json("connect")["server"] == url
+    assert instance.client().info().workspace == str(workspace)

@@ -1,0 +1,86 @@
+"""Starting and stopping the home's server at a person's command, for `server`, `connect` and `disconnect`."""
+
+import os
+import signal
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+
+from memorytalk.base.clock import comes_true
+from memorytalk.base.home import Home
+from memorytalk.base.server_start.last_start import LastStart, keep_down, last_start, remember_start
+from memorytalk.base.server_start.process import start_server
+from memorytalk.base.server_start.revival import revive
+from memorytalk.base.values.system import Info
+from memorytalk.client import Client
+from memorytalk.errors import HomeInUse, PlatformFailure, Unreachable
+
+HOST, PORT = "127.0.0.1", 8000
+_START_SECONDS, _STOP_SECONDS = 120, 20
+
+
+def owner_client(home: Home) -> Client:
+    owner = Client(home=home.path)
+    owner.connection.token = None  # A worklet's key, or another server's, has no meaning here.
+    owner.connection.timeout = 10
+    return owner
+
+
+def launch_server(home: Home, host: str, port: int, environment: Mapping[str, str] = os.environ) -> bool:
+    """Start the server, and remember how. Return False if another start came first."""
+    if started := start_server(home, host, port, environment):
+        remember_start(home, environment)
+    return started
+
+
+def await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            return owner_client(home).info()
+        except Unreachable:
+            if time.monotonic() > deadline or not home.in_use():
+                raise
+            time.sleep(0.05)
+
+
+def stop_server(home: Home) -> bool:
+    """Only a process that holds the home's lock is signalled, never a pid that was merely left in a file."""
+    keep_down(home, "stopped")
+    revive(home, _STOP_SECONDS)  # It starts nothing now, but waits for a start that a hook has already begun.
+    if not home.in_use():
+        return False
+    try:
+        pid = await_answer(home, seconds=5).pid
+    except Unreachable:
+        if not home.in_use():
+            return False
+        # A server records its pid as soon as it listens. With none listening, the pid is an earlier one's.
+        if not home.is_served() or not (record := home.server()):
+            raise HomeInUse(
+                f"{home.path} is held by a process that is not its server.", hint="Let that finish, or end it yourself."
+            ) from None
+        pid = record.pid
+    for how in (signal.SIGTERM, signal.SIGKILL):
+        with suppress(ProcessLookupError):
+            os.kill(pid, how)
+        if comes_true(lambda: not home.in_use(), _STOP_SECONDS):
+            return True
+    raise PlatformFailure(f"Process {pid} does not stop.", hint="See `memory.talk server logs`.")
+
+
+def ensure_running(home: Home) -> bool:
+    """Start the server as it last ran, under any settings that this command has. Return False if it was running.
+
+    A first start takes the usual port, or a free one if that fails.
+    """
+    last, address = last_start(home), home.server()
+    environment = {**(last.environment if isinstance(last, LastStart) else {}), **os.environ}
+    try:
+        started = launch_server(home, address.host if address else HOST, address.port if address else PORT, environment)
+    except PlatformFailure as error:
+        if address:  # Other people or a proxy may rely on it.
+            raise PlatformFailure(error.message, hint=f"Use `memory.talk server start` first. {error.hint}") from error
+        started = launch_server(home, HOST, 0, environment)
+    await_answer(home)
+    return started
