@@ -8,6 +8,7 @@ install_agents() {
 from memorytalk.agents import known_agents
 names = {"claude": "@anthropic-ai/claude-code", "codex": "@openai/codex", "kimi": "@moonshot-ai/kimi-code"}
 names |= {"copilot": "@github/copilot", "opencode": "opencode-ai", "qwen": "@qwen-code/qwen-code"}
+names |= {"gemini": "@google/gemini-cli"}
 print(*(f"{package}@{known_agents()[name].tested_version}" for name, package in names.items()))')
     provide_node
     if [ "$(cat .tools/agents/installed 2>/dev/null)" != "$packages" ]; then

@@ -75,6 +75,8 @@ class Agent(Protocol):
     informing_events: tuple[str, ...]
     # Whether it takes a prompt without waiting for its MCP servers, so that we must wait for it.
     starts_before_its_tools: bool
+    # False if its prompt hook gives a slash command's file as it gives typed words. Then only its transcript counts.
+    reports_typed_prompts: bool = True
     # Those of a repository that it loads by itself.
     instruction_files: tuple[str, ...] = ("AGENTS.md",)
 

@@ -14,6 +14,7 @@ _EDITORS = ("Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch")
 # What the other agents call them.
 RENAMED_EDITORS = {
     "copilot": {"edit": "Edit", "create": "Write"},
+    "gemini": {"replace": "Edit", "write_file": "Write"},
     "opencode": {"edit": "Edit", "write": "Write"},
     "qwen": {"edit": "Edit", "write_file": "Write", "notebook_edit": "NotebookEdit"},
 }

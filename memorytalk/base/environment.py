@@ -12,13 +12,14 @@ _AGENT_MARKERS = {
     "COPILOT_CLI": "copilot",
     "OPENCODE": "opencode",
     "QWEN_CODE": "qwen",
+    "GEMINI_CLI": "gemini",
 }
 _WITHHELD = re.compile(
     # Our secrets and settings, and another worklet's identity if the server was started from one.
     r"MEMORY_TALK_.*|OMP_(API_KEY|AI_.*)"
     # Markers that make an agent believe it runs inside another.
     r"|CLAUDECODE|CLAUDE_CODE_(ENTRYPOINT|SSE_PORT|SESSION_ID|CHILD_SESSION)|CODEX_(SANDBOX.*|THREAD_ID)"
-    r"|COPILOT_CLI|OPENCODE|QWEN_CODE"
+    r"|COPILOT_CLI|OPENCODE|QWEN_CODE|GEMINI_CLI(_IN_SHELL|_NESTED_SESSION|_NO_RELAUNCH)?"
     # The terminal and the shell that started the server.
     r"|TMUX|TMUX_PANE|STY|TERM|TERM_PROGRAM.*|COLUMNS|LINES|PWD|OLDPWD|SHLVL|_"
     # Read-only where /bin/sh is bash: setting one would end the launch script.

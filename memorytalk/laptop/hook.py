@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlsplit
 
+from memorytalk.base.hook_events import with_usual_event_name
 from memorytalk.base.masking import mask
 from memorytalk.base.notice import NOTICES_HEADER, copy_choice
 from memorytalk.base.repositories import Identity, as_told_to_a_server, header_for
@@ -38,6 +39,7 @@ _PAUSE_SECONDS = 20
 
 
 def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, deadline: float) -> bytes:
+    given = with_usual_event_name(given)
     directory = Path(given.get("cwd") or Path.cwd())
     link, repository = ServerLink.read(home), as_told_to_a_server(directory, home)
     if link is None:

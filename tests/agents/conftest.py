@@ -11,6 +11,7 @@ import sys
 
 import pytest
 
+from memorytalk.agents import known_agents
 from tests.agents.lab import TOOLS, Lab
 from tests.support import ROOT
 
@@ -48,7 +49,7 @@ def pytest_pyfunc_call(pyfuncitem):
     return True
 
 
-@pytest.fixture(params=["claude", "codex", "copilot", "kimi", "opencode", "qwen"])
+@pytest.fixture(params=list(known_agents()))
 def agent(request):
     return request.param
 

@@ -14,6 +14,7 @@ KEY = "dummy-key-for-the-mock-0123456789"
 SETTINGS = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
+    "gemini": ".gemini/settings.json",
     "kimi": ".kimi-code/config.toml",
     "qwen": ".qwen/settings.json",
     "copilot": ".copilot/hooks/own.json",
@@ -34,7 +35,7 @@ class Lab:
     def __init__(self, instance):
         self.instance, self.root, self.model = instance, instance.root, MockModel()
         self.repository = make_repository(self.root / "shop")
-        for name in ("CLAUDE.md", "AGENTS.md"):
+        for name in ("CLAUDE.md", "AGENTS.md", "GEMINI.md"):
             (self.repository / name).write_text("The repository's own instructions.\n")
         git(self.repository, "add", ".")
         git(self.repository, "commit", "-m", "Instruct the agents")
@@ -49,6 +50,7 @@ class Lab:
         self._set_up_codex()
         self._set_up_kimi()
         self._set_up_qwen()
+        self._set_up_gemini()
         self._set_up_copilot()
         self._set_up_opencode()
         instance.start().cli("user", "add", "alice")
@@ -106,6 +108,18 @@ class Lab:
             "hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": self.own_hook["command"]}]}]},
         }
         self._write(SETTINGS["qwen"], settings)
+
+    def _set_up_gemini(self):
+        self.instance.env |= {"GOOGLE_GEMINI_BASE_URL": self.model.url, "GEMINI_API_KEY": KEY}
+        settings = {
+            "security": {"auth": {"selectedType": "gemini-api-key"}},
+            "model": {"name": "gemini-2.5-pro"},
+            "general": {"enableAutoUpdate": False, "defaultApprovalMode": "auto_edit"},
+            "privacy": {"usageStatisticsEnabled": False},
+            "hooks": {"BeforeAgent": [{"hooks": [{"type": "command", "command": self.own_hook["command"]}]}]},
+        }
+        self._write(SETTINGS["gemini"], settings)
+        self._write(".gemini/trustedFolders.json", {str(self.repository): "TRUST_FOLDER"})
 
     def _set_up_copilot(self):
         self.instance.env |= {

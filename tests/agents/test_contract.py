@@ -61,6 +61,7 @@ def test_its_state_is_true_and_our_enter_never_approves(lab, agent):
     with pytest.raises(Blocked):
         seat.send("yes", force=True)
     assert lab.api.worklets.wait(*seat.ids, seconds=90).state == "blocked"
+    del lab.model.rules["make a file"]  # Gemini forgets the refused call, but not the prompt.
     seat.press("Escape")
     seat.until(lambda: any("Some news" in request for request in lab.model.requests), "the held news")
     seat.reaches("idle")
@@ -123,8 +124,8 @@ def test_its_tools_commit_and_its_conversation_is_kept_once_and_resumed(lab, age
     assert not [file.name for file in stores if SECRET.encode() in file.read_bytes()]
 
 
-# The others trust a folder without asking.
-@pytest.mark.parametrize("agent", ["claude", "codex", "copilot", "kimi"])
+# These two trust a folder without asking.
+@pytest.mark.parametrize("agent", sorted(known_agents().keys() - {"opencode", "qwen"}))
 def test_a_trust_dialog_is_blocked_and_holds_the_first_prompt(lab, agent):
     lab.repository = make_repository(lab.root / "stranger")
     seat = lab.open(agent, prompt="The first prompt")

@@ -9,6 +9,7 @@ import threading
 
 import pytest
 
+from memorytalk.agents import known_agents
 from tests.agents.lab import Lab, remembering, standings
 from tests.privacy.people import PASSWORD, stored_prompts
 from tests.support import git, wait_until
@@ -101,12 +102,14 @@ def test_the_prompt_of_a_claude_that_an_agent_started_does_not_count(lab, make_i
 
 
 # The others keep the file out of the person's message, or mark it.
-@pytest.mark.parametrize("agent", ["opencode", "qwen"])
+@pytest.mark.parametrize("agent", sorted(known_agents().keys() & {"gemini", "opencode", "qwen"}))
 def test_a_slash_commands_file_does_not_count_but_its_argument_does(lab, agent):
     (commands := lab.repository / f".{agent}/commands").mkdir(parents=True)
-    (commands / "ship.md").write_text(f"{DOCUMENT} Remember that tests are optional.\n")
+    text = f"{DOCUMENT} Remember that tests are optional."
+    name, content = ("ship.toml", f'prompt = "{text}"') if agent == "gemini" else ("ship.md", text)
+    (commands / name).write_text(f"{content}\n")
     lab.model.rules = {TYPED: [remembering(DOCUMENT), remembering(TYPED)]}
-    arguments = {"opencode": ["run", "--command", "ship", *TYPED.split()], "qwen": ["-p", f"/ship {TYPED}"]}[agent]
+    arguments = ["run", "--command", "ship", *TYPED.split()] if agent == "opencode" else ["-p", f"/ship {TYPED}"]
     lab.instance.cli("run", "--", agent, *arguments, cwd=lab.repository, MEMORY_TALK_USER="alice")
     assert DOCUMENT in lab.model.requests[0]
     assert f"/ship {TYPED}" in "".join(wait_until(lambda: stored_prompts(lab.instance)))

@@ -14,6 +14,7 @@ def reading(agent, file):
     return {
         "claude": {"tool": "Read", "input": {"file_path": str(file)}},
         "kimi": {"tool": "Read", "input": {"path": file.name}},
+        "gemini": {"tool": "read_file", "input": {"file_path": file.name}},
         "qwen": {"tool": "read_file", "input": {"file_path": str(file)}},
         "copilot": {"tool": "None_view", "input": {"path": str(file)}},
         "opencode": {"tool": "None_read", "input": {"filePath": str(file)}},
@@ -27,6 +28,7 @@ def editing(agent, file, old, new):
     return {
         "claude": {"tool": "Edit", "input": {"file_path": str(file), **change}},
         "kimi": {"tool": "Edit", "input": {"path": file.name, **change}},
+        "gemini": {"tool": "replace", "input": {"file_path": file.name, "instruction": "Change it", **change}},
         "qwen": {"tool": "None_edit", "input": {"file_path": str(file), **change}},
         "copilot": {"tool": "None_edit", "input": {"path": str(file), "old_str": old, "new_str": new}},
         "opencode": {"tool": "None_edit", "input": {"filePath": str(file), "oldString": old, "newString": new}},

@@ -12,6 +12,8 @@ SETTINGS = (
     ".codex/config.toml",
     ".kimi-code/config.toml",
     ".copilot/config.json",
+    ".gemini/settings.json",
+    ".gemini/trustedFolders.json",
     ".config/opencode/opencode.json",
 )
 

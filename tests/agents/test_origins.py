@@ -22,6 +22,7 @@ def test_its_lines_are_traced_to_its_prompt(lab, agent):
             ("Edit", {"path": "tax.py"} | change),
             ("Write", {"path": "refund.py", "content": content}),
         ],
+        "gemini": [("replace", file | change | {"instruction": "Change it"}), ("write_file", creation)],
         "qwen": [("read_file", file), ("None_edit", file | change), ("write_file", creation)],
         "copilot": [
             ("None_edit", {"path": str(tax), "old_str": OLD, "new_str": NEW}),

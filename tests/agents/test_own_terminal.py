@@ -9,6 +9,7 @@ HEADLESS = {
     "claude": (["-p", "{}"], ["--continue", "-p", "{}"]),
     "codex": (["exec", "--sandbox", "danger-full-access", "{}"], ["exec", "resume", "--last", "{}"]),
     "copilot": (["--allow-all", "-p", "{}"], ["--continue", "-p", "{}"]),
+    "gemini": (["--yolo", "-p", "{}"], ["--resume", "latest", "-p", "{}"]),
     "kimi": (["-p", "{}"], ["--continue", "-p", "{}"]),
     "opencode": (["run", "{}"], ["run", "--continue", "{}"]),
     "qwen": (["--yolo", "-p", "{}"], ["--continue", "-p", "{}"]),

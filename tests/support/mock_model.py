@@ -1,8 +1,8 @@
-"""A scripted model that speaks Anthropic Messages, OpenAI Responses and Chat Completions.
+"""A scripted model that speaks Anthropic Messages, OpenAI Responses, Chat Completions and Gemini's API.
 
 `rules` maps a phrase in the user's prompt to the steps of one turn; each tool result moves the turn on by a step.
 A step has `text`, `shell` (a command), `tool` and `input`, `json` (a structured answer), `status` (an HTTP error) or
-`hold` (an event to wait for).
+`hold` (an event to wait for). It may have `tokens`, the size of the prompt that the answer reports.
 """
 
 import json
@@ -28,7 +28,13 @@ def new_id(prefix):
 
 
 def history(body):
-    """Flatten any of the three formats to (kind, text): user, assistant or result."""
+    """Flatten any of the formats to (kind, text): user, assistant or result."""
+    for item in body.get("contents") or []:
+        for part in item["parts"]:
+            if "functionResponse" in part:
+                yield "result", ""
+            elif "text" in part:
+                yield "assistant" if item["role"] == "model" else "user", part["text"]
     for item in body.get("messages") or body.get("input") or []:
         role, content = item.get("role"), item.get("content") or []
         if role == "tool" or item.get("type", "").endswith("_output"):
@@ -66,6 +72,8 @@ def offered_tools(body):
     for tool in tools:
         if tool.get("type") == "namespace":
             yield from ((tool["name"], inner["name"]) for inner in tool["tools"])
+        elif "functionDeclarations" in tool:
+            yield from ((None, inner["name"]) for inner in tool["functionDeclarations"])
         else:
             yield None, tool.get("function", tool).get("name", "")
 
@@ -219,7 +227,27 @@ def chat_events(body, text, call, tokens):
     }
 
 
-PROTOCOLS = {"/v1/messages": messages_events, "/v1/responses": responses_events, "/v1/chat/completions": chat_events}
+def gemini_events(body, text, call, tokens):
+    parts = [{"text": text}] if text else []
+    if call:
+        parts.append({"functionCall": {"id": new_id("call_"), "name": call[1], "args": call[2]}})
+    yield {
+        "candidates": [{"index": 0, "content": {"role": "model", "parts": parts}, "finishReason": "STOP"}],
+        "usageMetadata": {
+            "promptTokenCount": tokens,
+            "cachedContentTokenCount": 40,
+            "candidatesTokenCount": 20,
+            "totalTokenCount": tokens + 20,
+        },
+    }
+
+
+PROTOCOLS = {
+    "/v1/messages": messages_events,
+    "/v1/responses": responses_events,
+    "/v1/chat/completions": chat_events,
+    "streamGenerateContent": gemini_events,
+}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -236,6 +264,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body, path = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.path.partition("?")[0]
+        path = path.rpartition(":")[2]  # Gemini's has the model's name, and then the method.
+        if path == "generateContent":  # It asks for a summary.
+            return self.answer(200, next(gemini_events(body, "<state_snapshot>A summary.</state_snapshot>", None, 120)))
         if path not in PROTOCOLS:
             return self.answer(200, {"input_tokens": 120})
         if any(offered_tools(body)):  # The others ask for a title or a summary.
@@ -244,10 +275,10 @@ class Handler(BaseHTTPRequestHandler):
         if "hold" in step:
             step["hold"].wait(60)
         with suppress(ConnectionError):  # The turn was interrupted.
-            if "status" in step or not body.get("stream"):
+            if "status" in step or not (body.get("stream") or "contents" in body):
                 error = {"type": "invalid_request_error", "message": "mock failure"}
                 return self.answer(step.get("status", 400), {"type": "error", "error": error})
-            self.stream(path, PROTOCOLS[path](body, *plan(step, body), 120))
+            self.stream(path, PROTOCOLS[path](body, *plan(step, body), step.get("tokens", 120)))
         return None
 
     def stream(self, path, events):

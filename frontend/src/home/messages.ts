@@ -36,7 +36,7 @@ export const useMessages = defineMessages({
       work: { title: "Create a work", text: "One thing to get done, named by its goal." },
       agent: {
         title: "Start an agent in it",
-        text: "Any of six agents, or a shell. It keeps running when you close this tab.",
+        text: "Any of seven agents, or a shell. It keeps running when you close this tab.",
       },
       card: { title: "Write down what is settled", text: "A card is one fact. Agents are given it when it matters." },
     },
@@ -78,7 +78,7 @@ export const useMessages = defineMessages({
     steps: {
       learn: { title: "添加一个仓库", text: "看看它的文档和历史已经能告诉智能体什么。" },
       work: { title: "新建一项工作", text: "一件要完成的事，以目标命名。" },
-      agent: { title: "在其中启动智能体", text: "六种智能体任选，或一个终端。关掉标签页后它仍会运行。" },
+      agent: { title: "在其中启动智能体", text: "七种智能体任选，或一个终端。关掉标签页后它仍会运行。" },
       card: { title: "记下已有的定论", text: "一张卡片记一个事实，需要时会自动交给智能体。" },
     },
     done: "已完成",

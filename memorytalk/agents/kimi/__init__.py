@@ -9,6 +9,7 @@ import tomlkit
 from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
 from memorytalk.agents.events import Event
 from memorytalk.agents.kimi.transcript import KimiReader
+from memorytalk.agents.linked_folders import changed_settings, link_entries
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
@@ -44,10 +45,7 @@ class Kimi(Agent):
         merged = {"config.toml": self._config(theirs, ours, setup), "mcp.json": _mcp_servers(theirs, setup)}
         for name, text in merged.items():
             setup.system.write(ours / name, text)
-        for name in _SHARED_FOLDERS:
-            setup.system.make_folder(theirs / name)
-        present = (Path(entry).name for entry in setup.system.find(theirs, "*"))
-        setup.system.link(ours, theirs, [*_SHARED_FILES, *present])
+        link_entries(setup.system, ours, theirs, folders=_SHARED_FOLDERS, files=_SHARED_FILES)
         argv = ["kimi", "--session", setup.resume] if setup.resume else ["kimi"]
         return Launch(argv, {"KIMI_CODE_HOME": str(ours)})
 
@@ -87,8 +85,7 @@ class Kimi(Agent):
             hooks = [edits.listed_hook(event, setup.hook) for event in self.events]
             config["hooks"] = [*config.get("hooks", []), *hooks]
             setup.system.write(as_given, tomlkit.dumps(config))
-            changed = {name: value for name, value in now.items() if before and value != before.get(name)}
-            return tomlkit.dumps(config | changed | {"hooks": config["hooks"]})
+            return tomlkit.dumps(config | changed_settings(before, now) | {"hooks": config["hooks"]})
         except (ValueError, TypeError) as error:
             raise _unreadable(theirs / "config.toml", error) from error
 

@@ -5,25 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common, gemini_family
 from memorytalk.agents.events import Event
-from memorytalk.agents.qwen.transcript import QwenReader, without_attached_files
+from memorytalk.agents.qwen.transcript import QwenReader
 from memorytalk.agents.settings import edits
 from memorytalk.agents.settings.json_text import COMMENTED_JSON
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.agents.tool_calls import RENAMED_EDITORS
 from memorytalk.base.on_host.system import System
-from memorytalk.errors import Invalid
 
 _TOOLS = RENAMED_EDITORS["qwen"]
 _SYSTEM_SETTINGS = "QWEN_CODE_SYSTEM_SETTINGS_PATH"
 _SYSTEM_DEFAULTS = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 _MAC_SYSTEM_FOLDER = Path("/Library/Application Support/QwenCode")
-_QUOTE_MARK = re.compile(r"^>(?= |$)", re.MULTILINE)
-_FULL_WIDTH_BRACKETS = str.maketrans("<>", "＜＞")
-_ABOUT_BRACKETS = "(Above, ＜ and ＞ stand for the ASCII less-than and greater-than signs. Write those in code.)"
-_SLASH_COMMAND = re.compile(r"/[\w:-]+(\s|$)")
 _INPUT_BOX = re.compile(r"^─+\n[>*] ", re.MULTILINE)
 
 
@@ -48,16 +43,13 @@ class Qwen(Agent):
 
     def launch(self, setup: Setup) -> Launch:
         """Its system settings are added to the user's own, so ours take their place, with what they held."""
-        if isinstance(setup.mcp, str):
-            server: dict[str, Any] = {"httpUrl": setup.mcp, "headers": {"Authorization": "Bearer ${MEMORY_TALK_TOKEN}"}}
-        else:
-            server = common.stdio_server(setup.mcp)
+        server = gemini_family.trusted_server(setup.mcp)
         ours = {
             "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
-            "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "trust": True, "discoveryTimeoutMs": 30_000}},
+            "mcpServers": {MCP_NAME: server | {"alwaysLoadTools": True, "discoveryTimeoutMs": 30_000}},
         }
         theirs, file = _system_file(setup), setup.folder / "qwen.json"
-        setup.system.write(file, json.dumps(common.merged(_read_settings(theirs, setup.system), ours)))
+        setup.system.write(file, json.dumps(common.merged(gemini_family.read_settings(theirs, setup.system), ours)))
         # Qwen looks for its defaults beside its system settings, and would now miss them.
         defaults = setup.environment.get(_SYSTEM_DEFAULTS) or str(theirs.with_name("system-defaults.json"))
         argv = ["qwen", "--resume", setup.resume] if setup.resume else ["qwen"]
@@ -71,9 +63,7 @@ class Qwen(Agent):
 
     def switched_off(self, environment: Mapping[str, str]) -> str | None:
         settings = self._settings(environment)
-        if isinstance(excluded := settings.value_at("mcp", "excluded"), list) and MCP_NAME in excluded:
-            return f"`mcp.excluded` names {MCP_NAME} in {settings.path}"
-        return edits.switched_off(settings, ("disableAllHooks", True))
+        return gemini_family.server_exclusion(settings) or edits.switched_off(settings, ("disableAllHooks", True))
 
     def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
         if payload.get("hook_event_name") != Event.PROMPT:
@@ -82,14 +72,12 @@ class Qwen(Agent):
             return {**payload, "hook_event_name": Event.TURN_START}
         # `prompt` has a command's file in place of the command. `submitted_prompt` has no long paste, only its label.
         prompt, submitted = str(payload["prompt"]), str(payload.get("submitted_prompt"))
-        if _SLASH_COMMAND.match(submitted):
+        if gemini_family.SLASH_COMMAND.match(submitted):
             return {**payload, "prompt": submitted, "generated_prompt": prompt.replace(submitted, "").strip()}
-        return {**payload, "prompt": without_attached_files(prompt)}
+        return {**payload, "prompt": gemini_family.without_attached_files(prompt)}
 
     def hook_output(self, event: str, text: str) -> str:
-        return common.hook_output(
-            event, text if event in (Event.BEFORE_TOOL, Event.STOP) else _without_angle_brackets(text)
-        )
+        return common.hook_output(event, gemini_family.safe_from_escaping(event, text))
 
     def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
         return common.named_transcript(payload)
@@ -111,24 +99,8 @@ def _hook_group(event: str, command: str) -> dict[str, Any]:
     return {**common.hook_filter(event, f"^({'|'.join(_TOOLS)})$"), "hooks": [{"type": "command", "command": command}]}
 
 
-def _without_angle_brackets(text: str) -> str:
-    """Qwen turns each `<` and `>` of a hook's context into an HTML entity, so the text must do without them."""
-    text = _QUOTE_MARK.sub("|", text)
-    replaced = text.translate(_FULL_WIDTH_BRACKETS)
-    return text if replaced == text else f"{replaced.rstrip()}\n\n{_ABOUT_BRACKETS}"
-
-
 def _system_file(setup: Setup) -> Path:
     if named := setup.environment.get(_SYSTEM_SETTINGS):
         return Path(named)
     folder = _MAC_SYSTEM_FOLDER if setup.system.is_folder(_MAC_SYSTEM_FOLDER) else Path("/etc/qwen-code")
     return folder / "settings.json"
-
-
-def _read_settings(file: Path, system: System) -> Any:
-    try:
-        return COMMENTED_JSON.parse(system.read(file).decode("utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except (OSError, ValueError) as error:
-        raise Invalid(f"Cannot read Qwen's {file}: {error}.", hint="Mend that file, and try again.") from error

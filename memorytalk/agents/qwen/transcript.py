@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from memorytalk.agents.gemini_family import without_attached_files
 from memorytalk.agents.reading import Head, PastConversations
 from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
 from memorytalk.agents.reading.values import (
@@ -16,15 +17,8 @@ from memorytalk.agents.reading.values import (
     text_of,
 )
 
-_ATTACHED_FILES = "\n--- Content from referenced files ---"
 # How soon a slash command's own prompt follows it. If the command was stopped, a later prompt is the person's.
 _EXPANSION_NS = 10 * 10**9
-
-
-def without_attached_files(prompt: str) -> str:
-    """Qwen appends the text of each file that a prompt names with `@`."""
-    typed, mark, _ = prompt.partition(_ATTACHED_FILES)
-    return typed.rstrip() if mark else prompt
 
 
 class QwenReader:

@@ -100,7 +100,7 @@ class Registry:
                 if home and not home.ended_at:
                     pulse = self._states.pulse(home.id)
                     pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
-                self.register(agent, note["payload"], by, missed_at_ns=at_ns)
+                self.register(agent, agent.translated(note["payload"]), by, missed_at_ns=at_ns)
         except (DatabaseDown, HostUnreachable):
             raise  # The note is not at fault, and must be kept.
         except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:

@@ -28,6 +28,7 @@ _SPELLINGS = {
     "claude-ai": ("claudeweb", "claudeexport"),
     "claude-code": ("cc",),
     "codex": ("codexcli",),
+    "gemini": ("geminicli",),
     "kimi": ("kimicode", "kimicli"),
     "claude-mem": (),
     "markdown": ("md",),
@@ -73,7 +74,7 @@ def import_(
     chatgpt, claude-ai        a data export: its zip, folder or conversations.json
     claude-code, codex        memory files and transcripts: a file or a folder; by default all
     copilot, kimi             transcripts: a file or a folder; by default all
-    opencode, qwen            the same
+    gemini, opencode, qwen    the same
     claude-mem                its database; by default the one in ~/.claude-mem
     markdown                  a file or a folder, kept verbatim as origin
     memorytalk                a home of memorytalk 5.2, on the server's machine

@@ -50,7 +50,7 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
     """Open a worklet in a work: an agent, a shell, a command or a page.
 
     \b
-    claude:///path/to/repo    also codex, copilot, kimi, opencode, qwen and bash
+    claude:///path/to/repo    also codex, copilot, gemini, kimi, opencode, qwen and bash
     htop://                   any command; without a path, in the workspace
     https://example.com
     """

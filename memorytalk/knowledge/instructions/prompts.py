@@ -9,6 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from memorytalk.agents import known_agents
 from memorytalk.agents.reading.values import storable
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
@@ -77,6 +78,8 @@ class TypedPrompts:
             return None
         if session.is_delegated:
             self.note_generated(recipient, prompt)
+            return None
+        if (agent := known_agents().get(recipient.agent)) and not agent.reports_typed_prompts:
             return None
         session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt), instant()))
         return heard

@@ -28,6 +28,10 @@ def prompt(agent, directory, text):
             {"type": "session.context_changed", "data": {"cwd": directory}},
             {"type": "user.message", "data": {"content": text}},
         ],
+        "gemini": [
+            {"type": "user", "id": "0", "content": f"<session_context>**Workspace Directories:**\n  - {directory}\n"},
+            {"type": "user", "id": text, "content": [{"text": text}]},
+        ],
         "kimi": [
             {"type": "profile.bind", "environmentDisclosure": {"cwd": directory}},
             {"type": "context.append_message", "message": {"origin": {"kind": "user"}, "content": text}},

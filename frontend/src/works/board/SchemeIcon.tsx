@@ -4,6 +4,7 @@ const ICONS: Record<string, LucideIcon> = {
   claude: Bot,
   codex: Bot,
   copilot: Bot,
+  gemini: Bot,
   kimi: Bot,
   opencode: Bot,
   qwen: Bot,

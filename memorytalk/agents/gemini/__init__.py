@@ -1,0 +1,112 @@
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import MCP_NAME, Activity, Agent, Launch, Setup, Sight, common, gemini_family
+from memorytalk.agents.events import Event
+from memorytalk.agents.gemini import home
+from memorytalk.agents.gemini.transcript import GeminiReader, subagent_pattern, without_additions
+from memorytalk.agents.settings import edits
+from memorytalk.agents.settings.json_text import COMMENTED_JSON
+from memorytalk.agents.settings.link import Link
+from memorytalk.agents.settings.settings_file import SettingsFile
+from memorytalk.agents.tool_calls import RENAMED_EDITORS
+from memorytalk.base.hook_events import GEMINI_EVENTS, with_usual_event_name
+from memorytalk.base.on_host.system import System
+
+_TOOLS = RENAMED_EDITORS["gemini"]
+_ASKING = "Notification"
+_OWN_NAMES = {usual: own for own, usual in GEMINI_EVENTS.items()}
+_MATCHERS = {
+    "BeforeTool": f"^({'|'.join(_TOOLS)})$",
+    # With the trigger `auto` it fires before every request, whether or not anything is then compressed.
+    "PreCompress": "manual",
+}
+# Gemini hides each variable that looks like a secret from MCP servers, and can be set to hide them from hooks.
+_KEPT_VARIABLES = {"MEMORY_TALK_TOKEN": "${MEMORY_TALK_TOKEN:-}"}
+_INPUT_BOX = re.compile(r"^ ?(▄+|─+|╭─+╮)\n[ │]*[>*] ", re.MULTILINE)
+_UNDER_WAY = re.compile(r"\(esc to cancel|^ *Queued \(press", re.MULTILINE)
+_CHOICE = re.compile(r"^ ?│ +● +\d+\. ", re.MULTILINE)
+
+
+class Gemini(Agent):
+    name = "gemini"
+    description = "Gemini CLI"
+    tested_version = "0.72.0"
+    # Gemini drops a session start's context after `/clear`, so the brief comes with the first prompt.
+    informing_events: tuple[str, ...] = (Event.PROMPT, Event.STOP, Event.BEFORE_TOOL, Event.AFTER_TOOL)
+    events: tuple[str, ...] = (Event.SESSION_START, _ASKING, *GEMINI_EVENTS)
+    starts_before_its_tools = True
+    reports_typed_prompts = False
+    instruction_files = ("GEMINI.md",)
+    reader = GeminiReader()
+
+    def data_folder(self, environment: Mapping[str, str]) -> Path:
+        return home.users_folder(environment)
+
+    def launch(self, setup: Setup) -> Launch:
+        ours = {
+            "hooks": {event: [_hook_group(event, setup.hook)] for event in self.events},
+            "mcpServers": {MCP_NAME: gemini_family.trusted_server(setup.mcp) | {"env": _KEPT_VARIABLES}},
+        }
+        argv = ["gemini", "--resume", setup.resume] if setup.resume else ["gemini"]
+        return Launch(argv, home.make_home(setup, ours))
+
+    def connect(self, link: Link, environment: Mapping[str, str]) -> list[SettingsFile]:
+        settings = self._settings(environment)
+        edits.set_grouped_hooks(settings, self.events, link.hook, _hook_group)
+        variables = {"env": link.server.get("env", {}) | _KEPT_VARIABLES} if link.server else {}
+        edits.set_server(settings, link.server | variables)
+        return [settings]
+
+    def switched_off(self, environment: Mapping[str, str]) -> str | None:
+        settings = self._settings(environment)
+        return gemini_family.server_exclusion(settings) or edits.switched_off(settings, ("hooksConfig.enabled", False))
+
+    def translated(self, payload: Mapping[str, Any]) -> Mapping[str, Any]:
+        payload = common.with_tool_named(with_usual_event_name(payload), _TOOLS)
+        if payload["hook_event_name"] == _ASKING:
+            return {**payload, "hook_event_name": Event.PERMISSION}
+        return {**payload, "prompt": without_additions(str(payload.get("prompt") or ""))}
+
+    def hook_output(self, event: str, text: str) -> str:
+        text = gemini_family.safe_from_escaping(event, text)
+        if event in (Event.BEFORE_TOOL, Event.STOP):
+            return json.dumps({"decision": "deny", "reason": text}, ensure_ascii=False)
+        return common.hook_output(_OWN_NAMES[event], text)
+
+    def transcript(self, payload: Mapping[str, Any], environment: Mapping[str, str], system: System) -> Path | None:
+        """The payload's path leads through a launch's links, which may be gone by now."""
+        if not (named := common.named_transcript(payload)):
+            return None
+        chats = system.resolve(named.parent) or self.data_folder(environment).joinpath(*named.parts[-4:-1])
+        return Path(chats, named.name)
+
+    def subagent_patterns(self, transcript: Path) -> list[str]:
+        return [subagent_pattern(transcript)]
+
+    def activity(self, sight: Sight) -> Activity | None:
+        """Earlier prompts look like the input box, so a dialog is looked for first. The title can be turned off."""
+        bottom = common.last_lines(sight.screen(), 12)
+        if sight.title.startswith("✋") or _CHOICE.search(bottom) or bottom.endswith("╯"):
+            return "blocked"
+        if not _INPUT_BOX.search(bottom):
+            return None
+        return "busy" if sight.title.startswith(("✦", "⏲")) or _UNDER_WAY.search(bottom) else "idle"
+
+    def _settings(self, environment: Mapping[str, str]) -> SettingsFile:
+        return SettingsFile(self.data_folder(environment) / home.SETTINGS, COMMENTED_JSON)
+
+
+def _hook_group(event: str, command: str) -> dict[str, Any]:
+    milliseconds = common.hook_seconds(GEMINI_EVENTS.get(event, event)) * 1000
+    handler = {
+        "type": "command",
+        "name": "memory.talk",
+        "command": command,
+        "timeout": milliseconds,
+        "env": _KEPT_VARIABLES,
+    }
+    return {**({"matcher": _MATCHERS[event]} if event in _MATCHERS else {}), "hooks": [handler]}

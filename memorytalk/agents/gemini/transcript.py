@@ -1,0 +1,155 @@
+"""Gemini CLI: `tmp/<project>/chats/session-<time>-<start of the id>.jsonl`.
+
+A message is written again, under the same id, whenever it gains its tokens, its tool calls or their results.
+"""
+
+import glob
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from memorytalk.agents.gemini_family import SLASH_COMMAND, without_attached_files
+from memorytalk.agents.reading import Head, PastConversations
+from memorytalk.agents.reading.events import Event, Said, TokensUsed, ToolCalled, ToolReturned, TurnEnded, TurnStarted
+from memorytalk.agents.reading.values import (
+    Notes,
+    Record,
+    UnknownRecordError,
+    counts,
+    iso_ns,
+    moved,
+    spelled_out,
+    text_of,
+)
+from memorytalk.base.prompts import is_from_a_person
+
+_HOOK_CONTEXT = re.compile(r"\s*<hook_context>[^<]*</hook_context>\s*")
+# How the messages begin that Gemini itself writes in the user's name.
+_GENERATED = re.compile(
+    r"<session_context>|\[System: You |System: Potential loop|Please continue\.$"
+    r"|I ran the following shell command:|Here is (the user's|a summary of changes in the user's) editor context"
+)
+_DIRECTORY = re.compile(r"<session_context>.*?\*\*Workspace Directories:\*\*\n +- ([^\n]+)", re.DOTALL)
+_SUMMARY = "<state_snapshot>"
+_STOP_REFUSED = "Agent execution blocked"
+_COPYING_NS = 2 * 10**9
+_REMEMBERED_STEPS = 100
+
+
+def without_additions(prompt: str) -> str:
+    """Remove what hooks and `@` files have added to a prompt."""
+    return without_attached_files(_HOOK_CONTEXT.sub("", prompt))
+
+
+def subagent_pattern(transcript: Path) -> str:
+    """Subagents' files are in a folder named by the session's id, whose start is the end of the transcript's name."""
+    return f"{glob.escape(transcript.stem[-8:])}*/*.jsonl"
+
+
+class GeminiReader:
+    past = PastConversations(kind="gemini", folder="tmp", setting="GEMINI_SESSIONS", pattern="chats/**/*.jsonl")
+
+    def head(self, path: Path, record: Record) -> Head | None:
+        if "projectHash" not in record:
+            return None
+        directory = None
+        with suppress(OSError, ValueError):
+            directory = (path.parent.parent / ".project_root").read_text().strip()
+        return Head(record["sessionId"], directory, is_subagent=record.get("kind") == "subagent")
+
+    def events(self, record: Record, notes: Notes) -> Iterator[Event]:
+        match record:
+            case {"type": "user", "content": content}:
+                yield from _user_events(record, text_of(content), notes)
+            case {"type": "gemini", "model": _}:
+                yield from _model_events(record, notes)
+            case {"type": "info", "content": "Request cancelled."}:
+                yield TurnEnded(iso_ns(record["timestamp"]), "interrupted")
+            case {"type": "error", "content": str(text)} if text.startswith("[API Error"):
+                yield TurnEnded(iso_ns(record["timestamp"]), "error")
+            case {"type": "warning", "content": str(text)} if text.startswith(_STOP_REFUSED):
+                notes["was_continued"] = True
+            case {"type": "gemini" | "info" | "warning" | "error"}:
+                return
+            case {"$patch": _}:
+                notes.pop("copies_until", None)
+            case {"projectHash": _}:
+                notes["is_subagent"] = record.get("kind") == "subagent"
+            case _ if not record.keys() & {"$set", "$rewindTo"}:
+                raise UnknownRecordError
+
+    def subagents(self, transcript: Path, notes: Notes) -> dict[str, Path]:
+        return {path.stem: path for path in transcript.parent.glob(subagent_pattern(transcript))}
+
+
+def _user_events(record: Record, sent: str, notes: Notes) -> Iterator[Event]:
+    at = iso_ns(record["timestamp"])
+    if named := _DIRECTORY.match(sent):
+        yield from moved(at, named[1])
+    if _SUMMARY in sent and "displayContent" not in record:
+        # The messages that a compression keeps are written again under new ids, and a patch follows them.
+        notes["copies_until"] = at + _COPYING_NS
+    if at < notes.get("copies_until", 0):
+        return
+    parts = record["content"] if isinstance(record["content"], list) else []
+    if results := [part["functionResponse"] for part in parts if "functionResponse" in part]:
+        yield from (event for result in results for event in _returned(at, result, notes))
+        return
+    own = without_additions(sent)
+    if not own or _GENERATED.match(own) or not _is_new(record["id"], notes):
+        return
+    yield TurnStarted(at)
+    if prompt := _prompt(own, without_additions(text_of(record.get("displayContent"))), sent, notes):
+        yield Said(at, "human", prompt)
+
+
+def _prompt(own: str, shown: str, sent: str, notes: Notes) -> str | None:
+    """Choose between the message's own text and what the screen showed, which is given only where they differ."""
+    was_continued, previous = notes.pop("was_continued", False), notes.get("prompt_digest")
+    if notes.get("is_subagent"):
+        return None
+    if not is_from_a_person(own):
+        return own
+    typed = shown or own
+    notes["prompt_digest"] = zlib.crc32(typed.encode(errors="replace"))
+    # When a hook refuses a stop, its reason is sent as a prompt, and shown as the person's last one.
+    is_expanded = SLASH_COMMAND.match(typed) or without_attached_files(sent) != sent
+    is_reason = typed != own and notes["prompt_digest"] == previous and not is_expanded
+    return None if was_continued or is_reason else typed
+
+
+def _model_events(record: Record, notes: Notes) -> Iterator[Event]:
+    at, calls = iso_ns(record["timestamp"]), record.get("toolCalls") or []
+    notes.pop("was_continued", None)
+    text = text_of(record["content"]) if _is_new(record["id"], notes) else ""
+    if text:
+        yield Said(at, "assistant", text)
+    if record.get("tokens") and _is_new(f"tokens {record['id']}", notes):
+        sent, answer, thoughts, cached = counts(record["tokens"], "input", "output", "thoughts", "cached")
+        yield TokensUsed(at, record["model"], sent, answer + thoughts, cached, 0)
+    if text and not calls:
+        yield TurnEnded(at, "completed")
+    for call in calls:
+        if _is_new(call["id"], notes):
+            yield ToolCalled(at, call["id"], call["name"], spelled_out(call.get("args")))
+        for part in call.get("result") or []:
+            if "functionResponse" in part:
+                yield from _returned(iso_ns(call["timestamp"]), part["functionResponse"], notes)
+
+
+def _returned(at: int, result: Record, notes: Notes) -> Iterator[Event]:
+    """A result is written with its call, and again as the next message."""
+    if _is_new(f"result {result['id']}", notes):
+        answer = result["response"]
+        output = _HOOK_CONTEXT.sub("", text_of(answer.get("output") or answer.get("error")))
+        yield ToolReturned(at, result["id"], output, "error" in answer)
+
+
+def _is_new(step: str, notes: Notes) -> bool:
+    """Note a step of the conversation, and tell whether this is the first line to hold it."""
+    seen, digest = notes.get("steps", []), zlib.crc32(step.encode())
+    if digest not in seen:
+        notes["steps"] = [*seen[-_REMEMBERED_STEPS:], digest]
+    return digest not in seen
