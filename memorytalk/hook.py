@@ -5,7 +5,7 @@ package. It never fails, and holds the agent for a second at most, or five for i
 the server is being started again does a session's start or a prompt wait longer.
 """
 # Importing pathlib alone would take longer than the whole exchange.
-# ruff: noqa: PTH100, PTH103, PTH105, PTH108, PTH111, PTH113, PTH118, PTH120, PTH123
+# ruff: noqa: PTH100, PTH111, PTH118, PTH120
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ MISSED_HOOKS = "missed-hooks"
 # This file is in the home while a hook is starting the server.
 STARTING = "server.starting"
 START_WAIT_SECONDS = 20
+BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
 STILL_STARTING = "The server is still starting."
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
@@ -28,10 +29,6 @@ _WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
 _FIRST_BRIEF_SECONDS, _REMOTE_SECONDS = 5, 2
 _NOTE_SECONDS = 0.5
 _SOCKET_PATH_BYTES = 100
-_BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
-_WARNED_SESSIONS, _WARNED_SECONDS = "warned-sessions", 30 * 24 * 3600
-# Never the prompt, which may hold secrets.
-_NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
 
 
 def hook_command(
@@ -86,14 +83,14 @@ class Hook:
             text = self._ask_from_afar() if self.is_remote else self._ask()
         except (OSError, ValueError):
             _interrupt_after(_NOTE_SECONDS)
-            try:
-                self._leave_note()
-            finally:
-                _print(self._warning().encode())
-        else:
-            _print(text)
+            _make_package_importable()
+            from memorytalk.base.missed_hook import answer_without_server
 
-    def _given(self) -> dict[str, object]:
+            text = answer_without_server(self)
+        while text:
+            text = text[os.write(1, text) :]
+
+    def parsed_payload(self) -> dict[str, object]:
         """Parse the payload. The usual path does not, since importing `json` is slow."""
         import json
 
@@ -112,7 +109,7 @@ class Hook:
 
         from memorytalk.laptop.hook import answer
 
-        return answer(Path(self.home), self.agent, self._given(), self.work, self.deadline)
+        return answer(Path(self.home), self.agent, self.parsed_payload(), self.work, self.deadline)
 
     def _connect(self) -> _socket.socket:
         # A server takes connections some seconds before it can answer them.
@@ -126,8 +123,8 @@ class Hook:
         return _connection_to(self.home)
 
     def _revive_server(self) -> None:
-        event = self._given().get("hook_event_name")
-        seconds = START_WAIT_SECONDS if event in _BRIEFED_EVENTS else 0
+        event = self.parsed_payload().get("hook_event_name")
+        seconds = START_WAIT_SECONDS if event in BRIEFED_EVENTS else 0
         self.why_down = STILL_STARTING  # In case the alarm ends the wait.
         _interrupt_after(seconds + _WAIT_SECONDS)
         _make_package_importable()
@@ -158,9 +155,9 @@ class Hook:
         return body if status == 200 else b""
 
     def _request_head(self) -> bytes:
-        query = f"?event={_encoded(self.event)}" if self.event else ""
+        query = f"?event={encoded(self.event)}" if self.event else ""
         lines = [
-            f"POST /api/hooks/{_encoded(self.agent)}{query} HTTP/1.1",
+            f"POST /api/hooks/{encoded(self.agent)}{query} HTTP/1.1",
             "Host: localhost",
             "Connection: close",
             "Content-Type: application/json",
@@ -168,65 +165,12 @@ class Hook:
             f"{DEADLINE_HEADER}: {self.deadline:.3f}",
         ]
         if self.token:
-            lines.append(f"Authorization: Bearer {_encoded(self.token)}")
+            lines.append(f"Authorization: Bearer {encoded(self.token)}")
         elif self.user:
-            lines.append(f"X-Memory-Talk-User: {_encoded(self.user)}")
+            lines.append(f"X-Memory-Talk-User: {encoded(self.user)}")
         if self.work:
-            lines.append(f"X-Memory-Talk-Work: {_encoded(self.work)}")
+            lines.append(f"X-Memory-Talk-Work: {encoded(self.work)}")
         return "\r\n".join([*lines, "", ""]).encode()
-
-    def _warning(self) -> str:
-        """Return the output that tells the person, once in a session, that their agent goes without the server."""
-        if not (self.is_remote or os.path.isfile(os.path.join(self.home, "home.json"))):
-            return ""
-        _make_package_importable()
-        from memorytalk.base import notice
-
-        given = self._given()
-        if not notice.can_show(self.agent, given) or notice.is_turned_off(self.home, self.user):
-            return ""
-        if self.why_down == STILL_STARTING and given["hook_event_name"] not in _BRIEFED_EVENTS:
-            return ""
-        if not self._mark_as_warned(str(given.get("session_id"))):
-            return ""
-        cause = self.why_down or "The server cannot be reached. Run `memory.talk doctor`."
-        return notice.with_notice(self.agent, given, f"No briefs or rules for now. {cause}")
-
-    def _mark_as_warned(self, session: str) -> bool:
-        """Return False if this session was warned before."""
-        folder = os.path.join(self.home, _WARNED_SESSIONS)
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        for mark in os.scandir(folder):
-            if mark.stat().st_mtime < time.time() - _WARNED_SECONDS:
-                os.unlink(mark.path)
-        try:
-            open(os.path.join(folder, _encoded(f"{self.agent}-{session}")[:200]), "xb").close()
-        except FileExistsError:
-            return False
-        return True
-
-    def _leave_note(self) -> None:
-        """Tells the server, once it is back, which conversation to catch up on, and where it was at this time."""
-        if self.is_remote or not os.path.isfile(os.path.join(self.home, "home.json")):
-            return
-        import json
-
-        given = self._given()
-        if "tool_name" in given or "agent_id" in given:
-            return
-        payload = {field: str(given[field]) for field in _NOTED_FIELDS if isinstance(given.get(field), str)}
-        worklet = _variable("WORKLET")
-        note = {"agent": self.agent, "worklet": worklet, "work": self.work, "user": self.user, "payload": payload}
-        parts = self.agent, payload.get("session_id", ""), payload.get("hook_event_name", "")
-        name = "-".join(_encoded(part)[:80] for part in parts)
-        if self.work or payload.get("hook_event_name") == "SessionStart":
-            name = f"{time.time_ns()}-{name}"  # These say when a conversation moved, so none may replace another.
-        folder = os.path.join(self.home, MISSED_HOOKS)
-        os.makedirs(folder, mode=0o700, exist_ok=True)
-        draft = os.path.join(folder, f".draft-{os.getpid()}")
-        with open(draft, "w", encoding="ascii") as file:
-            json.dump(note, file)
-        os.replace(draft, os.path.join(folder, f"{name}.json"))
 
 
 def parse_options(arguments: list[str]) -> dict[str, str]:
@@ -239,11 +183,6 @@ def parse_options(arguments: list[str]) -> dict[str, str]:
         else:
             options[name] = value if equals or name in ("connected", "remote", "json") else next(words, "")
     return options
-
-
-def _print(text: bytes) -> None:
-    while text:
-        text = text[os.write(1, text) :]
 
 
 def _connection_to(home: str) -> _socket.socket:
@@ -285,7 +224,7 @@ def socket_path(home: str, name: str) -> str:
     return f"{folder}/{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
 
 
-def _encoded(text: str) -> str:
+def encoded(text: str) -> str:
     """Fit for a header, a URL and a file's name."""
     data = text.encode(errors="replace")
     return "".join(chr(b) if bytes([b]).isalnum() or b in b"-._~" else f"%{b:02X}" for b in data)

@@ -26,6 +26,7 @@ _SHIPPED = (
     "hook.py",
     "base/__init__.py",
     "base/files.py",
+    "base/missed_hook.py",
     "base/notice.py",
     "base/on_host/*.py",
     "worklets/schemes/bash.rc",
