@@ -93,6 +93,12 @@ def test_the_bridge_gets_its_tools_before_any_hook_has_run(server):
     assert "remember" in [tool["name"] for tool in answer["result"]["tools"]]
 
 
+def test_run_starts_it_before_the_agent(server):
+    server.kill()
+    server.program("claude", "memory.talk server status")
+    assert "is running" in server.cli("run", "--", "claude")
+
+
 def test_a_server_that_a_person_stopped_stays_down_and_each_session_is_told_once(server):
     server.kill()
     assert "cannot be reached" in line(hook(server, session="a worklet's", connected=False))

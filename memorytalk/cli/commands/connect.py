@@ -8,6 +8,7 @@ import click
 
 from memorytalk import hook
 from memorytalk.agents import known_agents
+from memorytalk.base.server_start.revival import revive
 from memorytalk.cli.base import REFUSED, Group, client, session
 from memorytalk.cli.connect import programs
 from memorytalk.cli.connect.checks import examine
@@ -98,7 +99,7 @@ def run(command: tuple[str, ...]) -> None:
         except MemoryTalkError as error:
             warn(f"Nothing is recalled or captured. {error.message} {error.hint}")
             added |= variables(NO_HOOKS="1")
-    elif not connection.home.in_use():
+    elif revive(connection.home, hook.START_WAIT_SECONDS, is_new_session=True):
         warn("No server is running, so nothing is recalled. Capture catches up after `memory.talk server start`.")
     agent = Path(command[0]).name
     if agent in known_agents():  # Whatever its program is called, this process lasts exactly as long as the agent.
