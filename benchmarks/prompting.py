@@ -97,7 +97,7 @@ class Trial:
     def _fire(self, folder: Path, session: str, event: str, **more: object) -> str:
         payload = {"hook_event_name": event, "session_id": session, "cwd": str(folder), **more}
         printed = self.bench.hooks.handle("claude", payload, by=Actor(ADMIN))
-        return printed and json.loads(printed)["hookSpecificOutput"]["additionalContext"]
+        return json.loads(printed or "{}").get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 @contextmanager

@@ -66,6 +66,7 @@ from memorytalk.knowledge.briefing.informing import Informing
 from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
 from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.knowledge.evidence import spawn_action
 from memorytalk.knowledge.index import Index
@@ -245,7 +246,10 @@ class Workbench:
             settings.recall_tokens,
         )
         typed = TypedPrompts(self.conversations, self.trace.senders)
-        self.instruction_store = InstructionStore(self.memories, self.instruction_sharing, typed, self.receipts)
+        notices = TerminalNotices(self.accounts)
+        self.instruction_store = InstructionStore(
+            self.memories, self.instruction_sharing, typed, self.receipts, notices
+        )
         self.replacements = Replacements(self.memories, self.metas, self.actions)
         self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
         similar = SimilarKnowledge(self.memories, instructions, self.ranking, self.briefs, self.metas)
@@ -288,7 +292,7 @@ class Workbench:
         history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, settings.home.history_cache)
         self._cleanup.callback(history.close)
         self.hooks = Hooks(
-            self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims, history
+            self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims, history, notices
         )
         self.driver = Driver(self.terminals, self.states, waking)
         self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)

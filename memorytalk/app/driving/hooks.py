@@ -16,10 +16,12 @@ from memorytalk.app.driving.tool_hooks import ToolHooks
 from memorytalk.app.driving.waking import Waking
 from memorytalk.base.actor import Actor
 from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.notice import can_show, with_notice
 from memorytalk.base.prompts import AUTOMATIC_PREFIX, is_from_a_person
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.knowledge.briefing.informing import Informing, Telling
 from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
 from memorytalk.knowledge.briefing.turns import Turn, Turns
 from memorytalk.knowledge.instructions.claims import Claims
 from memorytalk.worklets.states import States
@@ -40,10 +42,11 @@ class Hooks:
         waking: Waking,
         claims: Claims,
         history: HistoryHooks,
+        notices: TerminalNotices,
     ) -> None:
         self._registry, self._states, self._informing, self._tools = registry, states, informing, tools
         self._receipts, self._waking, self._turns = receipts, waking, Turns()
-        self._claims, self._history = claims, history
+        self._claims, self._history, self._notices = claims, history, notices
 
     def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
         """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
@@ -89,6 +92,12 @@ class Hooks:
                 return ""
             self._informing.told(turn, telling)
             self._history.forget(turn.recipient, answered)
+            self._notices.note_told(turn.recipient, telling.parts)
+            notice = self._notices.take(turn.recipient) if can_show(agent.name, payload) else ""
+        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, telling, record))
+
+    def _output(self, agent: Agent, call: HookCall, turn: Turn, telling: Telling, record: WorkletRecord | None) -> str:
+        """Return what a hook prints for the model. At a stop, that makes the turn go on."""
         if not telling.parts:
             return ""
         if call.event != Event.STOP:

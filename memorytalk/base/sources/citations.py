@@ -55,6 +55,16 @@ def place_of(path: str) -> PurePosixPath:
     return file.parent if file.stem.lower() in ("readme", "index") else file.parent / file.stem
 
 
+def numbered_title(path: str, title: str) -> str:
+    """Put a record's number before its title, as in `ADR 0007 Retry twice`, unless the title has it already."""
+    _, *numbered = labels_of(path)
+    series, _, number = "".join(numbered).partition(" ")
+    digits = _LEADING_NUMBER.match(place_of(path).name)
+    if not digits or series not in path.lower() or numbered[0] in citations_in(title):
+        return title
+    return f"{series.upper()} {digits[2]} " + re.sub(rf"^0*{number}(?:[.:、：-]\s*|\s+)(?!\d)", "", title)
+
+
 def labels_of(path: str) -> list[str]:
     """Return the labels by which the record at a path may be cited."""
     name = place_of(path).name

@@ -58,6 +58,16 @@ class BriefItem(Explained):
         """Differs when there is something new to tell about it."""
         return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
 
+    def titled(self, title: str) -> "TitledItem":
+        return TitledItem(**vars(self) | {"title": title})
+
+
+@dataclass(frozen=True, kw_only=True)
+class TitledItem(BriefItem):
+    """An item with a name for a person to read. That may be private text, so no receipt stores it."""
+
+    title: str
+
 
 @dataclass(frozen=True, kw_only=True)
 class Omission(Explained):

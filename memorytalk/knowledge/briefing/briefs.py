@@ -282,6 +282,7 @@ class Briefs:
         part = best_excerpt(sections, dict.fromkeys(map(stem, telling_terms(query)), 1), _ABRIDGED_TOKENS).text
         part = part or opening((block for section in sections for block in section.prose), _ABRIDGED_TOKENS)
         pointer = f"\n{inline(match.key)} ({item.standing}) is too long to show. Read it with the tools.\n"
+        item = item if item.path else item.titled(shorten(part))  # A memory's opening words may have been left out.
         return pointer + quoted_lines(part.splitlines()), replace(item, shown="part")
 
     def _as_lines(self, matches: Sequence[Match], audience: Audience) -> Iterator[Entry]:

@@ -74,7 +74,7 @@ class Corrections:
             if not Section("Corrections").add(text, item, room=room):
                 name = f"Card {inline(item.path)}" if item.path else f"Memory {item.id}"
                 text = f"\n{name} {item.why}, and is too long to show. Read it with the tools.\n"
-                item = replace(item, shown="title")
+                item = replace(item, shown="title").titled("")
             omitted += not section.add(text, item, room=room)
         text = (_WITH_INSTRUCTIONS if instructions else _NOTICE) + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)

@@ -51,7 +51,7 @@ class HistoryNotes:
                 standing="documented",
                 shown="full",
                 why=_why(finding),
-            )
+            ).titled(_label(finding.commit.subject))
             # A commit is told once, unless it gave a new name, or a later prompt asks for another name that it removed.
             is_by_name = finding.kind == "renamed" or (findings.in_prompt and item.rev not in (e.rev for e in items))
             if not any(each.rev == item.rev and (each.id == item.id or not is_by_name) for each in (*told, *items)):

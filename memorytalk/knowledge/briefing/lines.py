@@ -23,7 +23,8 @@ def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
 def inbox_entry(news: InboxItem) -> Entry:
     about = f"{news.path}: " if news.layer == "work" else ""
     item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why=Phrase("unread"))
-    return "- " + inline(f"{about}{shorten(news.subject, 200)} ({news.by})") + "\n", item
+    subject = shorten(news.subject, 200)
+    return "- " + inline(f"{about}{subject} ({news.by})") + "\n", item.titled(subject)
 
 
 def results_of(earlier: Sequence[Work], budget: int) -> str:

@@ -12,6 +12,7 @@ from memorytalk.base.clock import instant
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.wording import adds_nothing, gist, quotes
 from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
 from memorytalk.knowledge.instructions.prompts import Prompt, Statement, TypedPrompts
 from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS, PROJECT_PREFIX, Draft, checked_values
 from memorytalk.knowledge.memories.sharing import InstructionSharing
@@ -28,6 +29,7 @@ class InstructionStore:
     _sharing: InstructionSharing
     _prompts: TypedPrompts
     _receipts: Receipts
+    _notices: TerminalNotices
 
     def record(
         self, draft: Draft, said: Statement, *, shared: bool | None = None, unreviewed: Memory | None = None
@@ -46,6 +48,7 @@ class InstructionStore:
             own = [each for each in repeated if each.owner == speaker.name]
             same = next((each for each in own if each.shared or not draft.shared), None)
             memory = same or unreviewed or self._plain_twin(draft, speaker) or self._memories.add(draft, by=speaker)
+            is_news = same is None or place.conversation not in self._sessions(same)
             marks: dict[str, Any] = {"said_at": instant(), "overtaken_by": None, "claim": None}
             if not same:
                 marks |= {"owner": speaker.name, "quote": said.words, "round": said.prompt.round}
@@ -64,6 +67,10 @@ class InstructionStore:
             memory = self._memories.get(memory.id, by=speaker)
             # The agent has the words in its context: it need not be told them, but must be told if they change.
             self._memories.db.after_commit(partial(self._receipts.said, place, [instruction_item(memory)]))
+            if is_news:
+                # Teammates can watch a work's terminal, which already shows the words that were typed there.
+                text = said.words if place.work and not memory.shared else draft.content
+                self._memories.db.after_commit(partial(self._notices.note_kept, place, memory, text))
         return memory
 
     def read_prompt(self, prompt: Prompt) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from memorytalk.base.outline import Outline, outline_of
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
+from memorytalk.base.sources.citations import numbered_title
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.history import Finding, describe
 from memorytalk.base.values.recall import BriefItem
@@ -58,6 +59,9 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
     source, title, date = row["key"], row["title"], graph.date(row)
     if layer == CONVERSATIONS and (core := finder.core(passage.found)):
         source, title, date = exchange_id(source, core[0].round, core[-1].round), core[0].asked, core[-1].time
+    name = numbered_title(row["name"], title) if layer == RECORDS else title
+    if excerpt and row["owner"]:  # The title of a private conversation is not among what the agent is given.
+        name = excerpt.text
     item = BriefItem(
         kind="passage",
         path=source,
@@ -66,7 +70,7 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
         standing=standing,
         shown="full" if excerpt else "title",
         why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
-    )
+    ).titled(shorten(name, TITLE_CHARACTERS))
     view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
     if excerpt is None:
         return view
@@ -120,7 +124,7 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
         return None
     text = opening(part.text.splitlines(), 400)
     told = f"\n{source} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
-    changed = replace(item, rev=now.version, standing=now.standing, why=Phrase("has changed"))
+    changed = replace(item, rev=now.version, standing=now.standing, why=Phrase("has changed")).titled(now.title)
     return told, replace(changed, id=_part_id(part)) if is_part else changed
 
 

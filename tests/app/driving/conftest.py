@@ -8,6 +8,7 @@ import pytest
 
 from memorytalk.knowledge.metas.store import Write
 from tests.support import make_repository
+from tests.support.notices import split_output
 
 
 @pytest.fixture
@@ -46,7 +47,7 @@ def hook(bench, alice, shop):
     def fire(event, prompt="Hello", *, agent="claude", by=alice, deadline=None, **more):
         prompt = [{"type": "text", "text": prompt}] if agent == "kimi" else prompt
         payload = {"hook_event_name": event, "session_id": "s1", "cwd": str(shop), "prompt": prompt, **more}
-        if not (printed := bench.hooks.handle(agent, payload, deadline=deadline, by=by)):
+        if not (printed := split_output(bench.hooks.handle(agent, payload, deadline=deadline, by=by))[1]):
             return ""
         answer = json.loads(printed)
         output = answer.get("hookSpecificOutput", {"hookEventName": event})

@@ -9,7 +9,7 @@ from datetime import datetime
 from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline
-from memorytalk.base.text import one_line
+from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.standing import Standing
@@ -53,7 +53,7 @@ class MemoryKind(Kind):
         notes = [match.kind, standing, f"by {memory.owner}", memory.updated_at[:10]]
         notes += [f"disagrees with card {inline(memory.contradicts)}"] if memory.contradicts else []
         text = f"\n{memory.id} ({', '.join(notes)})\n{quoted_lines(memory.content.splitlines())}"
-        return text, item_for(match, standing, id=memory.id)
+        return text, item_for(match, standing, id=memory.id).titled(shorten(memory.content))
 
     def _documents(self, memory: Memory | str) -> list[Document]:
         if isinstance(memory, str):
@@ -115,4 +115,5 @@ def instruction_item(memory: Memory) -> BriefItem:
     """Its revision changes only with what an agent should do, and not when it is shared or said again."""
     rev = hashlib.blake2s(repr((memory.content, memory.paths)).encode(), digest_size=6).hexdigest()
     why = Phrase("an instruction")
-    return BriefItem(kind="memory", id=memory.id, rev=rev, standing=memory.standing, shown="full", why=why)
+    item = BriefItem(kind="memory", id=memory.id, rev=rev, standing=memory.standing, shown="full", why=why)
+    return item.titled(shorten(memory.content))

@@ -35,7 +35,7 @@ class WorkKind(Kind):
         because = f"because: {shorten(work.reason, 600)}" if work.reason else "with no reason given"
         lines = [shorten(work.goal, 300), f"Tried and dropped, {because}"]
         text = f"\n{work.id} (dropped on {(work.archived_at or '')[:10]})\n{quoted_lines(lines)}"
-        return text, item_for(match, "dropped", id=work.id)
+        return text, item_for(match, "dropped", id=work.id).titled(lines[0])
 
     def _documents(self, work: Work) -> Iterator[Document]:
         yield Document(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)

@@ -1,0 +1,94 @@
+"""The line that a person sees when their agent is told something, or keeps an instruction of theirs."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from memorytalk.base.text import shorten
+from memorytalk.base.values.agents import ReceiptKind
+from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.recall import Brief, BriefItem, TitledItem
+from memorytalk.knowledge.briefing.receipts import Recipient
+from memorytalk.knowledge.metas.paths import name_of
+from memorytalk.users.accounts import Accounts
+
+_MOST_CONVERSATIONS = 2000
+# For all the titles of a line together.
+_TITLE_CHARACTERS = 72
+# A line names one item. These kinds of receipt come first, since they are what a person would least expect.
+_PRECEDENCE: Sequence[ReceiptKind] = ("refusal", "correction", "history", "file", "prompt", "message", "tool", "brief")
+_LABELS = {"refusal": "refused an edit: ", "correction": "correction: ", "message": "news: "}
+
+
+@dataclass
+class _Unshown:
+    """What has happened in a conversation since its last line."""
+
+    # By the item's kind and place, so that two sections of one document count once.
+    told: dict[tuple[str, str | None], tuple[ReceiptKind, BriefItem]] = field(default_factory=dict)
+    # By the instruction's id: whether it is shared, and its text.
+    kept: dict[str, tuple[bool, str]] = field(default_factory=dict)
+
+
+class TerminalNotices:
+    """Not every hook can show a line, so events are saved up until one can. A restart forgets them."""
+
+    def __init__(self, accounts: Accounts) -> None:
+        self._accounts = accounts
+        self._unshown: OrderedDict[tuple[str, str, str | None], _Unshown] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def note_told(self, recipient: Recipient, parts: Iterable[tuple[ReceiptKind, Brief]]) -> None:
+        with self._lock:
+            for kind, brief in parts:
+                for item in brief.items:
+                    self._of(recipient).told[item.kind, item.path or item.id] = kind, item
+
+    def note_kept(self, recipient: Recipient, instruction: Memory, text: str) -> None:
+        with self._lock:
+            self._of(recipient).kept[instruction.id] = instruction.shared, text
+
+    def take(self, recipient: Recipient) -> str:
+        """Return the text of the line that is due, once. It is empty if there is none, or its user wants none."""
+        with self._lock:
+            unshown = self._unshown.pop(_terminal_of(recipient), None)
+        return _wording(unshown) if unshown and self._accounts.get(recipient.user).notices else ""
+
+    def _of(self, recipient: Recipient) -> _Unshown:
+        unshown = self._unshown.setdefault(_terminal_of(recipient), _Unshown())
+        if len(self._unshown) > _MOST_CONVERSATIONS:
+            self._unshown.popitem(last=False)
+        return unshown
+
+
+def _terminal_of(recipient: Recipient) -> tuple[str, str, str | None]:
+    """A subagent shares its parent's terminal. What happened outside a work must not be shown inside it."""
+    return recipient.user, recipient.conversation.partition("/")[0], recipient.work
+
+
+def _wording(unshown: _Unshown) -> str:
+    clauses: list[tuple[str, list[str]]] = []
+    for is_shared, readers in ((False, "private"), (True, "shared")):
+        if texts := [text for shared, text in unshown.kept.values() if shared == is_shared]:
+            clauses.append((f"kept a {readers} instruction: ", texts))
+    # A brief that comes with the prompt may hold the instruction that this very prompt gave.
+    told = [(kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.kept]
+    told.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))
+    if told:
+        label = _LABELS.get(told[0][0], "told: " if clauses else "")
+        clauses.append((label, [_title_of(item) for _, item in told]))
+    return "; ".join(label + _first_of(titles, _TITLE_CHARACTERS // len(clauses)) for label, titles in clauses)
+
+
+def _first_of(titles: Sequence[str], length: int) -> str:
+    first = shorten(titles[0], length).rstrip(".。")
+    return f"{first}, and {len(titles) - 1} more" if len(titles) > 1 else first
+
+
+def _title_of(item: BriefItem) -> str:
+    if isinstance(item, TitledItem) and item.title:
+        return item.title
+    if item.kind == "passage" and item.path:
+        return item.path.partition(":")[2]
+    return name_of(item.path) if item.path else f"{item.kind} {item.id}"
