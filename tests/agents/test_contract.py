@@ -41,6 +41,7 @@ def test_it_is_informed_at_each_new_context_and_otherwise_only_of_what_is_new(la
         assert fact in seat.ask("Carry on")
     assert len({receipt.conversation for receipt in lab.api.worklets.receipts(seat.work)}) == 2
 
+    assert not [request for request in lab.model.requests if "memory.talk: " in request]  # The person's line.
     assert (lab.root / "own-hook-ran").exists()
     assert (lab.root / SETTINGS[agent]).read_text() == settings
     assert git(lab.repository, "status", "--porcelain", "--ignored") == ""

@@ -59,7 +59,8 @@ class BriefItem(Explained):
         return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
 
     def titled(self, title: str) -> "TitledItem":
-        return TitledItem(**vars(self) | {"title": title})
+        given = {name: value for name, value in vars(self).items() if name != "title"}
+        return TitledItem(**given, title=title)
 
 
 @dataclass(frozen=True, kw_only=True)

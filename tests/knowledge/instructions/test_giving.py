@@ -53,7 +53,7 @@ def test_the_newest_and_most_repeated_come_first_and_the_rest_by_topic(session):
     for number in range(20):
         chat.instruct(f"Never restart daemon{number} during business hours")
     brief = (later := session()).brief
-    given = brief[brief.index(repeated.id) : brief.index("The memory_talk tools")]
+    given = brief[brief.index(repeated.id) : brief.index("The memory_talk tool")]
     assert repeated.times_said == 2 and given.index(PNPM) < given.index("daemon19") < given.index("daemon18")
     assert 200 < tokens_in(given) <= 310 and "warehouse" not in brief
     assert later.type("Rename the cart's button") == ""
