@@ -21,6 +21,7 @@ STORAGE_SCENARIOS = (
     "orchestration/test_claims.py",
     "orchestration/test_dependencies.py",
     "privacy/test_erasing.py",
+    "report/test_own_conversations.py",
     "report/test_report.py",
     "trace/test_following.py",
     "works/test_columns.py",

@@ -20,6 +20,7 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.works.projects import Projects
 from memorytalk.works.tables import receipt_items, receipts
+from memorytalk.works.trace.rounds import is_private_to
 from memorytalk.works.trace.tables import rounds
 
 _LISTED = 10
@@ -36,13 +37,14 @@ class Helpfulness:
     _sources: Sources
     _projects: Projects
 
-    def since(self, moment: str, project: str | None = None) -> Helping:
+    def since(self, moment: str, project: str | None = None, *, by: Actor) -> Helping:
         project = project and self._projects.get(project).name
         within = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
         silent = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
-        latest = self._db.rows(
-            silent.where(receipts.c.work.is_not(None)).order_by(receipts.c.id.desc()).limit(5 * _LISTED)
-        )
+        # A private prompt is quoted only where no work would record it.
+        owner = None if by.overheard_in else by.private_owner
+        readable = silent.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
+        latest = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
         never = self._never_given(project)
         return Helping(
             tokens=self._db.value(sa.select(sa.func.sum(receipts.c.tokens)).where(within)) or 0,
@@ -91,7 +93,8 @@ class Helpfulness:
     def _prompts(self, marks: list[Any]) -> Iterator[str]:
         for mark in marks:
             moment = int(datetime.fromisoformat(mark.ts).timestamp()) * 10**9 + 10**9 // 2
-            query = sa.select(rounds.c.text).filter_by(conversation=mark.conversation, work=mark.work, role="human")
+            query = sa.select(rounds.c.text).filter_by(conversation=mark.conversation, role="human")
+            query = query.where(rounds.c.work == mark.work if mark.work else is_private_to(mark.user))
             query = query.where(rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS))
             if text := self._trace.value(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
                 yield shorten(text, 160)

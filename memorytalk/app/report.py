@@ -3,18 +3,21 @@
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import takewhile
+from itertools import chain, takewhile
 from typing import Any
 
 import sqlalchemy as sa
 
 from memorytalk.app.helping import Helpfulness
+from memorytalk.app.own_conversations import OwnConversations
+from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import shorten
+from memorytalk.base.values.conversations import count_conversations
 from memorytalk.base.values.metas import byline
 from memorytalk.base.values.report import Decision, Dispute, Effort, NewCard, Report
 from memorytalk.errors import Invalid
@@ -31,6 +34,8 @@ from memorytalk.works.tree import Works
 
 _SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
 _NO_PROJECT = "(no project)"
+# A project, a user, and some of what their agents used there.
+_Usage = tuple[str | None, str, Counter[str]]
 # The first change of a lineage, so that a move makes no card new; and the path that the card has now.
 _NEW_CARDS = """
     SELECT objects.path, author, body, date FROM objects
@@ -56,14 +61,17 @@ class Reports:
     _helpfulness: Helpfulness
     _worktrees: Worktrees
     _worklets: Worklets
+    _own: OwnConversations
 
-    def report(self, since: str) -> Report:
+    def report(self, since: str, *, by: Actor) -> Report:
         start = parse_since(since, now=time.time())
         moment, rows = timestamp(start), self._metas.catalog.rows
         self._worktrees.refresh_all()
         works = self._works.running_or_ended_since(moment)
         self._conversations.catch_up()
-        projects, people = _efforts(self._trace, int(start * 1e9))
+        since_ns, owner = int(start * 1e9), by.private_owner
+        outside = self._conversations.private_turns.totals_since(since_ns)
+        projects, people = _efforts(chain(_used_in_works(self._trace, since_ns), _used_outside(outside, owner)))
         return Report(
             since=moment,
             running=[work for work in works if work.status == "running"],
@@ -76,7 +84,11 @@ class Reports:
             disputes=[Dispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],
             projects=projects,
             people=people,
-            helping=self._helpfulness.since(moment),
+            helping=self._helpfulness.since(moment, by=by),
+            conversations=self._own.latest(since_ns=since_ns, by=by) if owner else [],
+            other_conversations=count_conversations(
+                (row.user, row.project, row.conversation) for row in outside if row.user != owner and row.turns
+            ),
         )
 
 
@@ -130,8 +142,28 @@ def _review_of(metas: Metas, issue: Address, decision: Any) -> Any:
     return review
 
 
-def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
-    """By project, and by person. Usage is on one span only: its turn, or the session if it came between turns."""
+def _efforts(usages: Iterable[_Usage]) -> tuple[list[Effort], list[Effort]]:
+    """Add up by project, and by person."""
+    projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    people: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for project, user, used in usages:
+        projects[project or _NO_PROJECT].update(used)
+        people[user].update(used)
+    return _ranked(projects), _ranked(people)
+
+
+def _used_outside(totals: Iterable[Any], owner: str | None) -> Iterator[_Usage]:
+    """Of other people's turns, only the number is told."""
+    for row in totals:
+        if row.user == owner:
+            used = Counter(turns=row.turns, ns=row.ms * 10**6, input=row.input, output=row.output)
+        else:
+            used = Counter(turns=row.turns, private_turns=row.turns)
+        yield row.project, row.user, used
+
+
+def _used_in_works(trace: Trace, since_ns: int) -> Iterator[_Usage]:
+    """Usage is on one span only: its turn, or the session if it came between turns."""
     parent = spans.alias()
     query = (
         sa.select(spans, parent.c.attributes.label("of_parent"))
@@ -143,17 +175,13 @@ def _efforts(trace: Trace, since_ns: int) -> tuple[list[Effort], list[Effort]]:
     # A conversation can move between projects, so a turn counts where its prompt was typed.
     prompts = sa.select(rounds.c.span, rounds.c.project).where(rounds.c.role == "human", rounds.c.time_ns >= since_ns)
     project_of |= dict(trace.db.rows(prompts.where(rounds.c.span.is_not(None))))
-    projects: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    people: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for span in trace.db.rows(query):
         used = Counter({kind: span.attributes.get(f"gen_ai.usage.{kind}_tokens", 0) for kind in ("input", "output")})
         # A subagent's time lies within the turn that started it.
         if span.name == "agent.turn" and not (span.of_parent or {}).get("memorytalk.subagent.id"):
             used.update(turns=1, ns=max(0, (span.end_ns or time.time_ns()) - span.start_ns))
         project = project_of.get(span.id, project_of.get(span.attributes.get("gen_ai.conversation.id")))
-        projects[project or _NO_PROJECT].update(used)
-        people[span.user].update(used)
-    return _ranked(projects), _ranked(people)
+        yield project, span.user, used
 
 
 def _ranked(totals: dict[str, Counter[str]]) -> list[Effort]:
@@ -164,7 +192,8 @@ def _ranked(totals: dict[str, Counter[str]]) -> list[Effort]:
             seconds=round(used["ns"] / 1e9),
             input_tokens=used["input"],
             output_tokens=used["output"],
+            private_turns=used["private_turns"],
         )
-        for name, used in sorted(totals.items(), key=lambda total: (-total[1]["ns"], total[0]))
+        for name, used in sorted(totals.items(), key=lambda total: (-total[1]["ns"], -total[1]["turns"], total[0]))
         if used.total()
     ]

@@ -34,6 +34,7 @@ from memorytalk.app.notifying.endpoints import Endpoints
 from memorytalk.app.notifying.notices import Notices
 from memorytalk.app.older_conversations import upgrade_conversations
 from memorytalk.app.outbound.check import OutboundCheck
+from memorytalk.app.own_conversations import OwnConversations
 from memorytalk.app.people import People
 from memorytalk.app.recalling import Recalling
 from memorytalk.app.remembering import Remembering
@@ -390,9 +391,12 @@ class Workbench:
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
         self.helpfulness = Helpfulness(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
-        self.fallouts = Fallouts(self.metas, self.receipts, self.works, self.worktrees, self.projects)
+        self.own_conversations = own = OwnConversations(self.conversations, self.receipts, self.projects)
+        self.fallouts = Fallouts(
+            self.metas, self.receipts, self.works, self.worktrees, self.projects, self.conversations, own
+        )
         self.reports = Reports(
-            self.metas, self.works, self.conversations, self.trace, self.helpfulness, self.worktrees, self.worklets
+            self.metas, self.works, self.conversations, self.trace, self.helpfulness, self.worktrees, self.worklets, own
         )
         self.attending = Attending(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)

@@ -18,6 +18,7 @@ _USUAL_NAMES = {
     "input": "command",
 }
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.+?)\r?$(?:\n\*\*\* Move to: (.+?)\r?$)?", re.MULTILINE)
+_NAMED_FILE = r"(?m)^(?:file_path|filePath|notebook_path|path): (.+)"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,12 @@ def text_arguments(given: object) -> dict[str, str]:
 
 def file_in(arguments: Mapping[str, str]) -> str | None:
     return next((arguments[key] for key in ("file_path", "notebook_path", "path") if key in arguments), None)
+
+
+def files_in_transcript(call: str) -> list[str]:
+    """Return the files that a stored edit names. Its text is the tool's name, and then a line for each argument."""
+    patched = [file for _, *files in _PATCHED_FILE.findall(call) for file in files if file]
+    return patched if "*** Begin Patch" in call and patched else re.findall(_NAMED_FILE, call)[:1]
 
 
 def has_patch(arguments: Mapping[str, str]) -> bool:

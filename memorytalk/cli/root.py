@@ -86,6 +86,7 @@ def _top_commands() -> Iterator[click.Command]:
         "rules",
         "delivery",
         "report",
+        "conversations",
         "backup",
         "erasing",
     ):

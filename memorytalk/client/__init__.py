@@ -22,6 +22,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
     from memorytalk.base.values.why import Story
+    from memorytalk.client.conversations import ConversationsClient
     from memorytalk.client.delivery import DeliveryClient
     from memorytalk.client.hosts import HostsClient
     from memorytalk.client.imports import ImportsClient
@@ -77,6 +78,12 @@ class Client:
         from memorytalk.client.worklets import WorkletsClient
 
         return WorkletsClient(self.connection)
+
+    @cached_property
+    def conversations(self) -> "ConversationsClient":
+        from memorytalk.client.conversations import ConversationsClient
+
+        return ConversationsClient(self.connection)
 
     @cached_property
     def hosts(self) -> "HostsClient":

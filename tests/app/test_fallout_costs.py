@@ -32,7 +32,7 @@ def test_git_is_not_run_for_each_work(bench, alice, tmp_path, monkeypatch, in_wo
         bench.metas.write(card, Write(body=f"Amounts are decimals, take {round_number}."), create=False, by=alice)
         bench.worktrees.refresh_all()
         commands.clear()
-        found = bench.fallouts.of("money").works
+        found = bench.fallouts.of("money", by=alice).works
         counts.append(len(commands))
     assert [(each.changes.files, each.changes.landed) for each in found] == [([name], True) for name in "abcdef"]
     assert counts[0] == counts[1]

@@ -7,6 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from memorytalk.app.stores import open_stores
+from memorytalk.base.actor import SYSTEM
 from memorytalk.works.inbox import News
 from memorytalk.works.tables import cursors, inbox
 from memorytalk.works.trace.store import Place
@@ -57,7 +58,7 @@ def test_nul_breaks_neither_a_write_nor_a_report(bench, db):
     attributes = {"memorytalk.note": "a\0b\ud800", "gen_ai.usage.input_tokens": 7}
     bench.trace.add(Place("work"), "agent.turn", attributes, id="turn", user="alice", start_ns=2**62)
     assert bench.trace.span("turn").attributes == attributes
-    assert [effort.input_tokens for effort in bench.reports.report("1d").people] == [7]
+    assert [effort.input_tokens for effort in bench.reports.report("1d", by=SYSTEM).people] == [7]
 
 
 def test_a_snapshot_does_not_see_later_writes(bench, db):

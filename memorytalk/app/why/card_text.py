@@ -24,6 +24,7 @@ def render_story(story: Story) -> str:
         _section("Sources", (line for source in story.sources for line in _source(source))),
         _section("Revisions", _latest([_version(version) for version in story.revisions])),
         _section("Given to", _latest([_use(use) for use in story.uses])),
+        _section("Given in private conversations", (f"- {count}" for count in story.other_conversations)),
     ]
     return "\n\n".join(filter(None, parts))
 
@@ -85,5 +86,6 @@ def _version(version: Version) -> str:
 
 
 def _use(use: Use) -> str:
-    where = f"in {use.work} ({shorten(use.goal or '')})" if use.work else "outside any work"
+    outside = f"outside any work, in conversation `{use.conversation}`" if use.conversation else "outside any work"
+    where = f"in {use.work} ({shorten(use.goal or '')})" if use.work else outside
     return f"- {_when(use.date)}, {use.user}'s {use.agent} {where}: `{(use.rev or '')[:10]}`, {use.standing}"

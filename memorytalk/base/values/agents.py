@@ -21,6 +21,12 @@ class Receipt:
     kind: ReceiptKind
     tokens: int
     items: list[BriefItem]
+    project: str | None = None
+
+    @property
+    def main_conversation(self) -> str:
+        """A subagent's receipts are under `CONVERSATION/SUBAGENT`."""
+        return self.conversation.partition("/")[0]
 
 
 @dataclass(frozen=True, kw_only=True)

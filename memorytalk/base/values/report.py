@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from memorytalk.base.values.conversations import ConversationCount, OwnConversation
 from memorytalk.base.values.works import Work
 
 
@@ -35,6 +36,8 @@ class Effort:
     seconds: int
     input_tokens: int
     output_tokens: int
+    # How many of the turns are in conversations that the caller may not read. Their time and tokens are left out.
+    private_turns: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,7 +56,7 @@ class Helping:
     never_given: list[str]
     never_given_count: int
     stopped_edits: list[Tally]
-    # Only those of works, which the team may read.
+    # Only the prompts that the caller may read: those of works, and their own.
     unanswered: list[str]
     unanswered_count: int
 
@@ -75,3 +78,6 @@ class Report:
     projects: list[Effort]
     people: list[Effort]
     helping: Helping
+    # Outside works: the caller's own, with their turns in the period, and a count of everyone else's.
+    conversations: list[OwnConversation]
+    other_conversations: list[ConversationCount]

@@ -1,6 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from memorytalk.base.values.conversations import ConversationCount
 from memorytalk.base.values.metas import Position
 from memorytalk.base.values.standing import Standing
 
@@ -71,6 +72,8 @@ class Use:
     goal: str | None
     worklet: str | None
     date: str
+    # Empty if a tool fetched the card and no hook said for which conversation.
+    conversation: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,4 +91,6 @@ class Story:
     sources: list[Source]
     revisions: list[Version]
     uses: list[Use]
+    # The conversations that were given it and that the caller may not read.
+    other_conversations: list[ConversationCount]
     text: str = ""

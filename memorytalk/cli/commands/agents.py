@@ -1,14 +1,13 @@
 """The `work` commands that deal with agents."""
 
 import time
-from collections.abc import Sequence
 from typing import Any
 
 import click
 
 from memorytalk.base import limits
-from memorytalk.base.values.trace import Round
 from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
+from memorytalk.cli.commands.rounds import receipts_limit_option, round_page_options, show_receipts, show_rounds
 from memorytalk.cli.commands.worklets import (
     host_option,
     only_worklet,
@@ -17,7 +16,7 @@ from memorytalk.cli.commands.worklets import (
     worklet_table,
     worktree_option,
 )
-from memorytalk.cli.output import show, table, warn, when
+from memorytalk.cli.output import show, warn
 
 commands = Group()
 
@@ -62,28 +61,15 @@ def wait(work_id: str, worklet: str | None, timeout: float | None) -> None:
 @commands.command()
 @work_argument
 @optional_worklet
-@click.option("--limit", type=int, help="At most this many; by default the latest 500.")
-@click.option("--after", metavar="ROUND", help="Those that follow this round's id.")
-@click.option("--before", metavar="ROUND", help="Those that come before it.")
+@round_page_options
 def rounds(work_id: str, worklet: str | None, **page: Any) -> None:
     """Print a worklet's conversation, or a shell's commands."""
-    show(client().worklets.rounds(work_id, worklet or only_worklet(work_id), **page), _conversation)
+    show_rounds(client().worklets.rounds(work_id, worklet or only_worklet(work_id), **page))
 
 
 @commands.command()
 @work_argument
-@click.option("--limit", type=int, help="At most this many; by default the latest 50.")
+@receipts_limit_option
 def receipts(work_id: str, limit: int | None) -> None:
     """List what the work's agents were told, and why."""
-    found = client().worklets.receipts(work_id, limit=limit)
-    rows = (
-        [when(receipt.ts), receipt.agent, receipt.kind, item.shown, item.path or f"inbox {item.id}", item.why]
-        for receipt in found
-        for item in receipt.items
-    )
-    show(found, table(["when", "agent", "with", "shown", "item", "why"], rows, empty="No card has been given yet."))
-
-
-def _conversation(rounds: Sequence[Round]) -> str:
-    parts = (f"── {each.role} · {when(each.timestamp)} · {each.id}\n{each.text}" for each in rounds)
-    return "\n\n".join(parts) or "No rounds yet."
+    show_receipts(client().worklets.receipts(work_id, limit=limit))

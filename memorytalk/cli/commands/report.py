@@ -4,12 +4,14 @@ from collections.abc import Sequence
 import click
 
 from memorytalk.base.text import shorten
+from memorytalk.base.values.conversations import OwnConversation
 from memorytalk.base.values.report import Decision, Effort, Helping, Report
 from memorytalk.base.values.works import Work
 from memorytalk.cli.base import Group, client
 from memorytalk.cli.output import show
 
 commands = Group()
+_CONVERSATIONS_LISTED = 20
 
 
 @commands.command()
@@ -29,12 +31,23 @@ def _digest(found: Report) -> str:
         "New cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.new_cards],
         "Changed cards": [f"- {_text(card.path)} ({card.by}, {card.date[:10]})" for card in found.changed_cards],
         "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
+        "Your conversations outside works": _conversations(found.conversations),
+        "Private conversations outside works": [f"- {_text(str(count))}" for count in found.other_conversations],
         "Is memory helping?": _helping(found.helping),
         "By project": _table("Project", found.projects),
         "By person": _table("Person", found.people),
     }
     parts = ["\n".join([f"## {title}\n", *lines]) for title, lines in sections.items() if lines]
     return "\n\n".join([f"# Report since {found.since}", *(parts or ["Nothing has happened since then."])])
+
+
+def _conversations(found: Sequence[OwnConversation]) -> list[str]:
+    lines = []
+    for each in found[:_CONVERSATIONS_LISTED]:
+        about = [each.agent, *each.projects, f"{each.turns:,} turn{'s' * (each.turns != 1)}", each.last_active_at[:10]]
+        lines.append(f"- {_text(each.title)} (`{each.id}`, {_text(', '.join(about))})")
+    earlier = len(found) - len(lines)
+    return [*lines, f"- {earlier:,} earlier: see `memory.talk conversation list`."] if earlier else lines
 
 
 def _helping(found: Helping) -> list[str]:
@@ -65,6 +78,8 @@ def _table(subject: str, efforts: Sequence[Effort]) -> list[str]:
         f"| {_text(e.name)} | {e.turns:,} | {_duration(e.seconds)} | {e.input_tokens:,} | {e.output_tokens:,} |"
         for e in efforts
     ]
+    if private := sum(each.private_turns for each in efforts):
+        rows.append(f"\nTime and tokens leave out the turns in private conversations ({private:,}).")
     return rows and [f"| {subject} | Turns | Time | Tokens in | Tokens out |", "|---|--:|--:|--:|--:|", *rows]
 
 

@@ -165,13 +165,19 @@ class Receipts:
 
     def of_work(self, work: str, *, limit: int, before: int | None = None) -> list[Receipt]:
         """Newest first."""
-        query = (
-            receipts.select()
-            .filter_by(work=work)
-            .where(receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
-            .order_by(receipts.c.id.desc())
-            .limit(limit)
-        )
+        return self._page(receipts.c.work == work, limit, before)
+
+    def readable_in(
+        self, conversation: str, owner: str | None, *, limit: int, before: int | None = None
+    ) -> list[Receipt]:
+        """Return a conversation's and its subagents' receipts that are a work's or the owner's. Newest first."""
+        name = receipts.c.conversation
+        is_within = (name == conversation) | name.startswith(f"{conversation}/", autoescape=True)
+        return self._page(is_within & (receipts.c.work.is_not(None) | (receipts.c.user == owner)), limit, before)
+
+    def _page(self, which: sa.ColumnElement[bool], limit: int, before: int | None) -> list[Receipt]:
+        query = receipts.select().where(which, receipts.c.kind.not_in([RESUMED, FOUND_NOTHING, SAID]))
+        query = query.order_by(receipts.c.id.desc()).limit(limit)
         return self._with_items(query if before is None else query.where(receipts.c.id < before))
 
     def of_conversation(self, conversation: str, subagent: str | None, *, until: str) -> list[Receipt]:

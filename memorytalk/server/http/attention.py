@@ -19,6 +19,6 @@ def list_open_worklets(bench: Bench) -> Reply[list[OpenWorklet]]:
 
 
 @routes.get("/report")
-def read_report(bench: Bench, since: str = "7d") -> Reply[Report]:
+def read_report(bench: Bench, by: By, since: str = "7d") -> Reply[Report]:
     """`since` is a length of time, such as `24h`, `7d` or `2w`, or a date."""
-    return ok(bench.reports.report(since))
+    return ok(bench.reports.report(since, by=by))

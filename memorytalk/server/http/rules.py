@@ -34,9 +34,9 @@ def list_rules(bench: Bench, by: By, project: str | None = None) -> Reply[list[R
 
 
 @routes.get("/fallout")
-def read_fallout(path: str, bench: Bench) -> Reply[Fallout]:
-    """The works that were told a version of a card which no longer holds, and what they changed afterwards."""
-    return ok(bench.fallouts.of(path))
+def read_fallout(path: str, bench: Bench, by: By) -> Reply[Fallout]:
+    """The works and conversations that were told an outdated version of a card, and what they changed afterwards."""
+    return ok(bench.fallouts.of(path, by=by))
 
 
 @routes.post("/fallout/revisit", status_code=201)
@@ -46,8 +46,8 @@ def revisit(body: Card, bench: Bench, by: By) -> Reply[Work]:
 
 
 @routes.get("/projects/{name}/helping")
-def read_helping(name: str, bench: Bench, since: str = "30d") -> Reply[Helping]:
-    return ok(bench.helpfulness.since(timestamp(parse_since(since, now=time.time())), name))
+def read_helping(name: str, bench: Bench, by: By, since: str = "30d") -> Reply[Helping]:
+    return ok(bench.helpfulness.since(timestamp(parse_since(since, now=time.time())), name, by=by))
 
 
 @routes.post("/recall/wrong")

@@ -19,9 +19,10 @@ from memorytalk.base.values.trace import Round
 from memorytalk.errors import Conflict, NotFound, PlatformFailure
 from memorytalk.works.trace.commands import Commands
 from memorytalk.works.trace.follower import Conversation, Follower, Part
+from memorytalk.works.trace.private_turns import PrivateTurns
 from memorytalk.works.trace.rounds import Rounds
 from memorytalk.works.trace.store import Trace
-from memorytalk.works.trace.tables import conversations, cursors, rounds
+from memorytalk.works.trace.tables import conversations, cursors, private_turns, rounds
 
 # After this long without a write or a mention, a conversation is not watched until it is next named.
 SILENCE_SECONDS = 3600
@@ -39,7 +40,7 @@ class Turn:
 class Conversations:
     def __init__(self, trace: Trace, worklets_folder: Path, project_at: Callable[[Path], str | None]) -> None:
         self._trace, self.db, self._project_at = trace, trace.db, project_at
-        self.stored, self.withheld = Rounds(trace.db), trace.withheld
+        self.stored, self.private_turns, self.withheld = Rounds(trace.db), PrivateTurns(trace.db), trace.withheld
         # Fires when a conversation has more to read than a request should wait for.
         self.fell_behind = Signal()
         self._commands = Commands(trace, worklets_folder / "commands")
@@ -93,7 +94,7 @@ class Conversations:
                     was = follower.conversation
                     stays = [replace(stay, project=new) if stay.project == old else stay for stay in was.stays]
                     follower.update(replace(was, stays=stays))
-            for table in (conversations, rounds):
+            for table in (conversations, rounds, private_turns):
                 self.db.execute(table.update().filter_by(project=old).values(project=new))
 
     def take(

@@ -6,7 +6,9 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from memorytalk.base.file_edits import files_in_transcript
 from memorytalk.base.sql import Database
+from memorytalk.works.trace.rounds import is_private_to
 from memorytalk.works.trace.tables import conversations, rounds
 
 _MOST_EDITS, _ROUNDS_BEFORE = 1000, 400
@@ -30,6 +32,12 @@ class EditRounds:
             rounds.c.text.contains(name, autoescape=True),
         )
         return self._db.rows(query.order_by(rounds.c.time_ns.desc(), rounds.c.id.desc()).limit(_MOST_EDITS))
+
+    def files_edited(self, conversation: str, user: str, *, since_ns: int) -> set[str]:
+        """Return the files that a user's agent has edited outside works, as the agent named them."""
+        query = sa.select(rounds.c.text).where(rounds.c.conversation == conversation, is_private_to(user))
+        edits = self._db.rows(query.where(rounds.c.is_edit.is_(True), rounds.c.time_ns >= since_ns))
+        return {file for edit in edits for file in files_in_transcript(edit.text)}
 
     def prompt_before(self, edit: Any) -> Any:
         """A subagent's rounds are stored apart from its parent's, so this goes by time."""

@@ -14,6 +14,7 @@ from memorytalk.agents.reading.events import (
 )
 from memorytalk.agents.tool_calls import is_editing_call
 from memorytalk.base.values.trace import Role
+from memorytalk.works.trace.private_turns import PrivateTurns
 from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import END_REASON, Attributes, Place, Trace
 from memorytalk.works.trace.withheld import in_works
@@ -39,10 +40,10 @@ class Progress:
 
 
 class Recorder:
-    """Lives for one transaction, and changes `progress` as it goes. Outside a worklet there are rounds but no spans."""
+    """Lives for one transaction, and changes `progress` as it goes. Outside a work there are turns, but no spans."""
 
     def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: Progress) -> None:
-        self._trace, self._rounds = trace, Rounds(trace.db)
+        self._trace, self._rounds, self._private_turns = trace, Rounds(trace.db), PrivateTurns(trace.db)
         self._agent, self._provenance, self._progress = agent, provenance, progress
         self._place = Place(provenance.work, provenance.worklet) if provenance.work else None
         self._worklet = trace.latest_span(self._place) if self._place else None
@@ -65,6 +66,8 @@ class Recorder:
             case TurnStarted():
                 self._start_turn(at)
             case TurnEnded():
+                if progress.in_turn and event.reason == "completed":
+                    self._extend_private_turn(at)
                 self._end_turn(at, event.reason)
                 if self._provenance.subagent:
                     self.end_session(at, event.reason)
@@ -72,6 +75,8 @@ class Recorder:
                 if event.role == "human" and not progress.in_turn:
                     self._start_turn(at)
                 self._add_round(at, event.role, event.text, self._turn(at))
+                if event.role == "assistant":
+                    self._extend_private_turn(at)
             case ToolCalled():
                 tool = {"gen_ai.tool.name": event.name, "gen_ai.tool.call.id": event.call}
                 span = self._begin("agent.tool", self._turn(at), at, {"gen_ai.operation.name": "execute_tool", **tool})
@@ -91,6 +96,7 @@ class Recorder:
                     self._rounds.mark_failed(edit)
                 self._add_round(at, "tool", event.output, span)
             case TokensUsed():
+                self._extend_private_turn(at if progress.in_turn else 0, input=event.input, output=event.output)
                 self._count(event)
 
     def end_session(self, at: int, reason: str) -> None:
@@ -147,6 +153,12 @@ class Recorder:
         attributes = {"gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": self._agent}
         self._progress.turn = self._begin("agent.turn", self._session(at), at, attributes)
         self._progress.turn_started_ns, self._progress.turn_ended_ns = at, None
+        if self._place is None:
+            self._private_turns.start(self._provenance, at)
+
+    def _extend_private_turn(self, at: int, **tokens: int) -> None:
+        if self._place is None and (started := self._progress.turn_started_ns) is not None:
+            self._private_turns.extend(self._provenance, started, until_ns=at, **tokens)
 
     def _end_turn(self, at: int, reason: str) -> None:
         progress = self._progress

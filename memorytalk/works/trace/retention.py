@@ -11,7 +11,7 @@ import sqlalchemy as sa
 
 from memorytalk.base.background import Signal
 from memorytalk.works.trace.store import Place, Trace
-from memorytalk.works.trace.tables import points, rounds, spans
+from memorytalk.works.trace.tables import points, private_turns, rounds, spans
 
 BATCH = 500
 _MARK, _NOWHERE = "trace.trimmed", Place("")
@@ -40,6 +40,7 @@ class Retention:
 
     def _steps(self, horizon: int) -> Steps:
         yield from self._delete_rounds(rounds.c.time_ns < horizon)
+        yield from self._delete(private_turns.c.id, private_turns.c.end_ns < horizon)
         yield from self._delete(points.c.seq, points.c.time_ns < horizon, points.c.name != _MARK)
         ended, child = spans.c.end_ns < horizon, spans.alias()
         yield from self._delete(spans.c.id, ended, spans.c.name.in_(["agent.tool", "shell.command"]))

@@ -39,6 +39,11 @@ def is_visible_to(row: Any, actor: Actor) -> bool:
     return row.work is not None or (row.user is not None and row.user == actor.private_owner)
 
 
+def is_private_to(user: str | None) -> sa.ColumnElement[bool]:
+    """Select a user's rounds outside works. `work IS NULL` would lead SQLite to that index, which holds most rounds."""
+    return (sa.func.coalesce(rounds.c.work, "") == "") & (rounds.c.user == user) if user else sa.false()
+
+
 class Rounds:
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -61,14 +66,23 @@ class Rounds:
         self._db.execute(rounds.update().filter_by(id=edit, is_edit=True).values(is_edit=False))
 
     def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
-        query = _WITH_CALLS.where(rounds.c.worklet == worklet).limit(limit)
+        return [_round(row) for row in self._page(rounds.c.worklet == worklet, limit, after, before)]
+
+    def page_of_conversation(
+        self, conversation: str, owner: str | None, *, limit: int, after: str | None = None, before: str | None = None
+    ) -> tuple[list[Round], list[str]]:
+        """Return a page of the rounds that are a work's or the owner's, and the texts of those that are private."""
+        is_readable = (sa.func.coalesce(rounds.c.work, "") != "") | is_private_to(owner)
+        rows = self._page((rounds.c.conversation == conversation) & is_readable, limit, after, before)
+        return [_round(row) for row in rows], [row.text for row in rows if not row.work]
+
+    def _page(self, which: sa.ColumnElement[bool], limit: int, after: str | None, before: str | None) -> list[Any]:
+        query = _WITH_CALLS.where(which).limit(limit)
         if before is not None:
             query = query.where(rounds.c.id < _number(before))
         if after is not None:
-            rows = self._db.rows(query.where(rounds.c.id > _number(after)).order_by(rounds.c.id))
-        else:
-            rows = self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
-        return [_round(row) for row in rows]
+            return self._db.rows(query.where(rounds.c.id > _number(after)).order_by(rounds.c.id))
+        return self._db.rows(query.order_by(rounds.c.id.desc()))[::-1]
 
     def around(self, row: Any, most: int) -> list[Round]:
         """That many on each side, of those that the same people may read."""

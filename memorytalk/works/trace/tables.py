@@ -73,6 +73,20 @@ rounds = sa.Table(
     sa.Column("is_edit", sa.Boolean),
     sa.Index("ix_rounds_edits", "time_ns", sqlite_where=sa.text("is_edit = 1"), postgresql_where=sa.text("is_edit")),
 )
+# A turn in a work is a span. One outside any work is a row here, which only its user reads in full.
+private_turns = sa.Table(
+    "private_turns",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("conversation", sa.Text, nullable=False, index=True),
+    sa.Column("subagent", sa.Text),
+    sa.Column("user", sa.Text, nullable=False),
+    sa.Column("project", sa.Text),
+    sa.Column("start_ns", sa.BigInteger, nullable=False),
+    sa.Column("end_ns", sa.BigInteger, nullable=False),
+    sa.Column("input_tokens", sa.BigInteger, nullable=False),
+    sa.Column("output_tokens", sa.BigInteger, nullable=False),
+)
 withheld = sa.Table(
     "withheld",
     metadata,

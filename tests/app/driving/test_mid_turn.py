@@ -116,7 +116,7 @@ def test_outside_a_work_the_hook_says_whose_fetch_it_was(bench, alice, card, hoo
     assert "decimals" in hook("PostToolUse")
 
 
-def test_an_edit_is_refused_only_for_adding_a_match(bench, card, tool, edit):
+def test_an_edit_is_refused_only_for_adding_a_match(bench, alice, card, tool, edit):
     card("shop/money", MONEY, **RULE)
     refused = [
         edit("a = 1", "a = float(1)"),
@@ -131,7 +131,7 @@ def test_an_edit_is_refused_only_for_adding_a_match(bench, card, tool, edit):
         tool("apply_patch", "PreToolUse", command=PATCH.format("a = 2")),
     ]
     assert all(MONEY in text for text in refused) and not any(allowed)
-    assert [(each.path, each.times) for each in bench.helpfulness.since("", "shop").stopped_edits] == [
+    assert [(each.path, each.times) for each in bench.helpfulness.since("", "shop", by=alice).stopped_edits] == [
         ("shop/money", 4)
     ]
 
@@ -165,15 +165,15 @@ def test_fallout_has_what_was_changed_after_the_old_version(bench, alice, work, 
     card("shop/money", MONEY, pinned=True)
     hook("SessionStart", by=worker)
     (folder / "pay.py").write_text("cents = 1\n")
-    assert bench.fallouts.of("shop/money").works == []
+    assert bench.fallouts.of("shop/money", by=alice).works == []
     card("shop/money", "Amounts are decimals.")
-    (told,) = bench.fallouts.of("shop/money").works
+    (told,) = bench.fallouts.of("shop/money", by=alice).works
     assert (told.told, told.changes.files, told.changes.landed, told.corrected_at) == (MONEY, ["pay.py"], False, None)
 
     hook("PostToolUse", by=worker)
     bench.delivering.merge(work, by=alice)
     bench.working.update(work, outcome="done", by=alice)
-    (told,) = bench.fallouts.of("shop/money").works
+    (told,) = bench.fallouts.of("shop/money", by=alice).works
     assert (told.changes.files, len(told.changes.commits), told.changes.landed) == (["pay.py"], 1, True)
     assert told.corrected_at
     assert "pay.py" in bench.news.read(bench.fallouts.revisit("shop/money", by=alice).id, limit=1)[0].subject
@@ -184,7 +184,7 @@ def test_what_was_given_and_never_is_counted_and_can_be_marked_wrong(bench, alic
     card("shop/hangar", "It opens with the brass key.")
     tool(file_path="billing/tax.py")
     hook("UserPromptSubmit", "What is for lunch?", by=worker)
-    found = bench.helpfulness.since("", "shop")
+    found = bench.helpfulness.since("", "shop", by=alice)
     assert ([each.path for each in found.most_given], found.never_given) == (["shop/money"], ["shop/hangar"])
     assert found.tokens > 0 and found.unanswered_count == 1
     assert bench.helpfulness.mark_wrong("shop/money", "", by=alice) == "disputed"

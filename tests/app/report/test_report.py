@@ -29,7 +29,7 @@ def test_decisions_new_cards_and_disputes_are_each_listed_once(bench, alice):
     move(bench.metas, Address("card", "retries"), "billing/retries", by=alice)
     bench.metas.remove(Address("card", "gone"), by=alice)
 
-    found = bench.reports.report("24h")
+    found = bench.reports.report("24h", by=alice)
     assert [(d.issue, d.claim, d.by) for d in found.decisions] == [("retries", "Otherwise", "alice")]
     assert [card.path for card in found.new_cards] == ["billing/retries", "prices"]
     assert [dispute.card for dispute in found.disputes] == ["prices"]
@@ -46,7 +46,10 @@ def test_a_subagent_adds_tokens_but_no_time_and_older_turns_are_left_out(bench, 
         for event in (TurnStarted(start), TokensUsed(start, "m", 100, 10, 60, 0), end):
             recorder.record(event)
 
-    found, totals = bench.reports.report("1d"), {"turns": 1, "seconds": 90, "input_tokens": 200, "output_tokens": 20}
+    found, totals = (
+        bench.reports.report("1d", by=alice),
+        {"turns": 1, "seconds": 90, "input_tokens": 200, "output_tokens": 20},
+    )
     assert (found.projects, found.people) == ([Effort(name="shop", **totals)], [Effort(name="alice", **totals)])
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Conflict, Forbidden, Proposed
 from memorytalk.knowledge.metas.deciding import Choice
 from memorytalk.knowledge.metas.store import Metas
@@ -62,7 +63,7 @@ def rule(desk, item, ruling):
 
 
 def decisions(bench):
-    return [(each.claim, each.by, each.unreviewed) for each in bench.reports.report("1d").decisions]
+    return [(each.claim, each.by, each.unreviewed) for each in bench.reports.report("1d", by=SYSTEM).decisions]
 
 
 def test_a_discarded_proposal_keeps_its_text_and_its_work_is_told(bench, reviewer, proposal, work):
@@ -92,12 +93,15 @@ def test_an_accepted_proposal_is_credited_to_the_agent_and_the_reviewer(bench, r
     both, story = "alice's claude, kept by admin", bench.stories.why(CARD, by=reviewer.by)
     assert (story.decisions[-1].by, story.revisions[-1].by) == (both, both)
     assert reviewer.log("card", CARD)[0].proposed_by == "alice's claude"
-    assert (decisions(bench)[-1], bench.reports.report("1d").changed_cards[0].by) == (("Once", both, False), both)
+    assert (decisions(bench)[-1], bench.reports.report("1d", by=SYSTEM).changed_cards[0].by) == (
+        ("Once", both, False),
+        both,
+    )
 
 
 def test_the_report_says_what_became_of_an_agents_decision(bench, reviewer, agent):
     decide(agent, "Once")
-    assert bench.reports.report("1d").new_cards[0].by == "alice's claude"
+    assert bench.reports.report("1d", by=SYSTEM).new_cards[0].by == "alice's claude"
     for ruling, listed in (("discard", []), ("keep", [("Once", "alice's claude, kept by admin", False)])):
         assert decisions(bench) == [("Once", "alice's claude", True)]
         ruled = rule(reviewer, queue(reviewer)[0], ruling)

@@ -1,0 +1,78 @@
+"""A person's conversations outside works. Who may read them is decided for each round and each receipt."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.text import printable
+from memorytalk.base.values.agents import Receipt
+from memorytalk.base.values.conversations import OwnConversation
+from memorytalk.base.values.trace import Round
+from memorytalk.errors import Forbidden
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+
+
+@dataclass(frozen=True)
+class OwnConversations:
+    _conversations: Conversations
+    _receipts: Receipts
+    _projects: Projects
+
+    def latest(
+        self, *, project: str | None = None, since_ns: int = 0, limit: int | None = None, offset: int = 0, by: Actor
+    ) -> list[OwnConversation]:
+        require(by, Permission.READ_WORKS)
+        if (owner := by.private_owner) is None:
+            raise Forbidden(
+                "Your own conversations are not shown inside a work, where teammates can read along.",
+                hint="Run this in your own terminal, or allow it with `memory.talk user set NAME --private-in-works`.",
+            )
+        self._conversations.catch_up()
+        found = self._conversations.private_turns.conversations_of(
+            owner, project=project and self._projects.get(project).name, since_ns=since_ns, limit=limit, offset=offset
+        )
+        self._conversations.withheld.overheard(by, (each.title for each in found))
+        return found
+
+    def titles(self, ids: Iterable[str], *, by: Actor) -> dict[str, str]:
+        """Return the first prompt of each of these that is the caller's own."""
+        found = self._conversations.private_turns.summaries(by.private_owner, ids) if by.private_owner else {}
+        self._conversations.withheld.overheard(by, (each.title for each in found.values()))
+        return {id: each.title for id, each in found.items()}
+
+    def rounds(
+        self, conversation: str, *, limit: int, after: str | None = None, before: str | None = None, by: Actor
+    ) -> list[Round]:
+        """Return the caller's own rounds, with any that were spoken in a work. Oldest first."""
+        conversation = self._resolve(conversation, by)
+        self._conversations.catch_up(conversation)
+        found, private = self._conversations.stored.page_of_conversation(
+            conversation, by.private_owner, limit=limit, after=after, before=before
+        )
+        self._conversations.withheld.overheard(by, private)
+        return found
+
+    def receipts(self, conversation: str, *, limit: int, before: int | None = None, by: Actor) -> list[Receipt]:
+        """Return what the agent and its subagents were given, newest first."""
+        found = self._receipts.readable_in(
+            self._resolve(conversation, by), by.private_owner, limit=limit, before=before
+        )
+        # A reason quotes the words of the prompt that matched.
+        self._conversations.withheld.overheard(by, (item.why for each in found if not each.work for item in each.items))
+        return found
+
+    def _resolve(self, given: str, by: Actor) -> str:
+        """Expand a shortened id. Someone else's conversation is refused just as one that does not exist."""
+        require(by, Permission.READ_WORKS)
+        owner, known = by.private_owner, []
+        if given == printable(given):
+            if self._conversations.stored.page_of_conversation(given, owner, limit=1)[0]:
+                return given
+            known = self._conversations.private_turns.ids_like(owner, given) if owner else []
+            if not known and self._receipts.readable_in(given, owner, limit=1):
+                return given
+        return resolve_id(given, known, "conversation", hint="`memory.talk conversation list` shows yours.")

@@ -1,0 +1,38 @@
+"""What the commands that print rounds and receipts share."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from memorytalk.cli.output import show, table, when
+
+if TYPE_CHECKING:
+    from memorytalk.base.values.agents import Receipt
+    from memorytalk.base.values.trace import Round
+
+receipts_limit_option = click.option("--limit", type=int, help="At most this many; by default the latest 50.")
+
+
+def round_page_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--before", metavar="ROUND", help="Those that come before it."),
+        click.option("--after", metavar="ROUND", help="Those that follow this round's id."),
+        click.option("--limit", type=int, help="At most this many; by default the latest 500."),
+    ):
+        command = option(command)
+    return command
+
+
+def show_rounds(rounds: Sequence["Round"]) -> None:
+    parts = (f"── {each.role} · {when(each.timestamp)} · {each.id}\n{each.text}" for each in rounds)
+    show(rounds, "\n\n".join(parts) or "No rounds yet.")
+
+
+def show_receipts(receipts: Sequence["Receipt"]) -> None:
+    rows = (
+        [when(receipt.ts), receipt.agent, receipt.kind, item.shown, item.path or f"{item.kind} {item.id}", item.why]
+        for receipt in receipts
+        for item in receipt.items
+    )
+    show(receipts, table(["when", "agent", "with", "shown", "item", "why"], rows, empty="No card has been given yet."))
