@@ -22,6 +22,7 @@ const KnowledgePage = lazy(() => import("@/knowledge/KnowledgePage"));
 const SourcePage = lazy(() => import("@/knowledge/SourcePage"));
 const ProjectPage = lazy(() => import("@/projects/ProjectPage"));
 const MemoryPage = lazy(() => import("@/memory/MemoryPage"));
+const ConversationsPage = lazy(() => import("@/conversations/ConversationsPage"));
 const SettingsPage = lazy(() => import("@/settings/SettingsPage"));
 
 export function App() {
@@ -41,6 +42,7 @@ export function App() {
           <Route path="works/:workId" element={<WorkPage />} />
           <Route path="knowledge/*" element={<KnowledgePage />} />
           <Route path="projects" element={<ProjectPage />} />
+          <Route path="conversations" element={<ConversationsPage />} />
           <Route path="round" element={<RoundPage />} />
           <Route path="source" element={<SourcePage />} />
           <Route path="memory/*" element={<MemoryPage />} />

@@ -1,4 +1,15 @@
-import { Brain, Check, ChevronsUpDown, FolderGit2, House, Library, LogOut, Search, Settings } from "lucide-react";
+import {
+  Brain,
+  Check,
+  ChevronsUpDown,
+  FolderGit2,
+  House,
+  Library,
+  LogOut,
+  MessagesSquare,
+  Search,
+  Settings,
+} from "lucide-react";
 import { NavLink } from "react-router";
 import { api } from "@/api/client";
 import { useAction, useMe } from "@/api/queries";
@@ -25,6 +36,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
     { to: links.project(), Icon: FolderGit2, label: t.projects },
     { to: links.folder(), Icon: Library, label: t.knowledge },
     { to: links.memory(), Icon: Brain, label: t.memory },
+    { to: links.ownConversation(), Icon: MessagesSquare, label: t.conversations },
     { to: "/settings", Icon: Settings, label: t.settings },
   ];
   return (

@@ -21,5 +21,6 @@ export const links = {
   round: (id: string) => url("/round", { id }),
   source: (id: string) => url("/source", { id }),
   conversations: (id?: string) => url("/memory/conversations", { id }),
+  ownConversation: (id?: string) => url("/conversations", { id }),
   settings: (section = "people") => `/settings/${section}`,
 };

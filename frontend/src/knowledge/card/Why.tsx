@@ -12,7 +12,9 @@ import { List, Row, Section } from "@/ui/page";
 import { Byline } from "../Byline";
 import { Arguments } from "../issue/Arguments";
 import { MetaLink } from "../MetaLink";
+import { ConversationLink } from "./ConversationLink";
 import { useMessages } from "./messages";
+import { PrivateConversations, totalOf } from "./PrivateConversations";
 import { Sources } from "./Sources";
 
 type Story = Schemas["Story"];
@@ -30,7 +32,7 @@ export function Why({ path }: { path: string }) {
             <Debate key={debate.issue} debate={debate} />
           ))}
           <Sources sources={story.sources} />
-          <Uses uses={story.uses} />
+          <Uses story={story} />
         </>
       )}
     </Loaded>
@@ -97,20 +99,23 @@ function Debate({ debate }: { debate: Schemas["Debate"] }) {
   );
 }
 
-function Uses({ uses }: { uses: Story["uses"] }) {
+function Uses({ story: { uses, other_conversations: others } }: { story: Story }) {
   const [t, words] = [useMessages(), useWords()];
   const [shown, setShown] = useState(USES_A_PAGE);
   return (
-    <Section title={t.uses} count={uses.length}>
-      {!uses.length && <p className="text-muted-foreground">{t.noUses}</p>}
+    <Section title={t.uses} count={uses.length + totalOf(others)}>
+      {!uses.length && !others.length && <p className="text-muted-foreground">{t.noUses}</p>}
       <List className="empty:hidden">
+        <PrivateConversations counts={others} />
         {uses
           .slice(-shown)
           .reverse()
           .map((use, index) => (
             <Row key={index}>
               <Badge>{use.agent}</Badge>
-              <span className="min-w-0 flex-1 truncate">{use.work && <WorkLink id={use.work} />}</span>
+              <span className="min-w-0 flex-1 truncate">
+                {use.work ? <WorkLink id={use.work} /> : <ConversationLink id={use.conversation} />}
+              </span>
               {use.standing !== "settled" && <StandingBadge standing={use.standing} />}
               <Byline by={use.user} at={use.date} />
             </Row>

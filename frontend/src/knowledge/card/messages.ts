@@ -4,7 +4,10 @@ export const useMessages = defineMessages({
   en: {
     paths: "Given at",
     forbid: "Forbids",
-    fallout: "Works that were told an earlier version",
+    fallout: "Who was told an earlier version",
+    yourConversation: "Your conversation",
+    privateConversations: (count: number) =>
+      count === 1 ? "1 private conversation" : `${count} private conversations`,
     revisit: "Make a work to revisit them",
     changedAfter: (what: string) => `Changed afterwards: ${what}`,
     nothingAfter: "No later change is known.",
@@ -44,7 +47,9 @@ export const useMessages = defineMessages({
   zh: {
     paths: "相关文件",
     forbid: "禁止写入",
-    fallout: "曾被告知旧版本的工作",
+    fallout: "曾被告知旧版本的工作和对话",
+    yourConversation: "你的对话",
+    privateConversations: (count) => `${count} 段私人对话`,
     revisit: "新建工作来复查",
     changedAfter: (what) => `此后改动了：${what}`,
     nothingAfter: "此后没有已知的改动。",

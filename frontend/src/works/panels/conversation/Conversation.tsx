@@ -8,7 +8,7 @@ import { SendBox } from "../SendBox";
 import { sendTo, takesText, useAgentSchemes } from "../sending";
 import { useMessages } from "./messages";
 import { RoundList } from "./RoundList";
-import { useRounds } from "./useRounds";
+import { type RoundSource, useRounds } from "./useRounds";
 
 export function Conversation({ work, worklet }: { work: string; worklet?: Schemas["Worklet"] }) {
   const [t, agents] = [useMessages(), useAgentSchemes()];
@@ -22,7 +22,7 @@ export function Conversation({ work, worklet }: { work: string; worklet?: Schema
   };
   return (
     <>
-      <Rounds work={work} worklet={worklet.id} />
+      <WorkletRounds work={work} worklet={worklet.id} />
       <SendBox
         draft={worklet.id}
         label={t.message}
@@ -35,15 +35,18 @@ export function Conversation({ work, worklet }: { work: string; worklet?: Schema
   );
 }
 
-function Rounds({ work, worklet }: { work: string; worklet: string }) {
-  const t = useMessages();
-  const [target] = useParam("round");
-  const { latest, earlier, rounds, opensAt, hasEarlier, fetchEarlier } = useRounds(work, worklet);
-
+function WorkletRounds({ work, worklet }: { work: string; worklet: string }) {
   const given = useGet("/api/works/{work_id}/receipts", {
     params: { path: { work_id: work }, query: { limit: 200 } },
   }).data;
   const receipts = useMemo(() => given?.filter((each) => each.worklet === worklet), [given, worklet]);
+  return <Rounds of={{ work, worklet }} receipts={receipts} />;
+}
+
+export function Rounds({ of, receipts }: { of: RoundSource; receipts?: Schemas["Receipt"][] }) {
+  const t = useMessages();
+  const [target] = useParam("round");
+  const { latest, earlier, rounds, opensAt, hasEarlier, fetchEarlier } = useRounds(of);
   const seeking = target !== "" && hasEarlier && !earlier.error && Number(target) < Number(rounds[0]?.id);
   useEffect(() => {
     if (seeking) fetchEarlier();

@@ -59,7 +59,7 @@ const Command = ({ round }: { round: Round }) => (
   <article data-round className="group/round flex items-start gap-2 rounded-md bg-muted px-2.5 py-1.5">
     <pre
       className={cn(
-        "wrap-anywhere flex-1 whitespace-pre-wrap font-mono text-xs leading-5",
+        "wrap-anywhere max-h-40 flex-1 overflow-y-auto whitespace-pre-wrap font-mono text-xs leading-5",
         round.failed && "text-danger",
       )}
     >

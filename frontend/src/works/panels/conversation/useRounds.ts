@@ -3,16 +3,25 @@ import { useMemo } from "react";
 import { api } from "@/api/client";
 import type { Round } from "./entries";
 
-const ROUTE = "/api/works/{work_id}/worklets/{worklet_id}/rounds";
+const OF_WORKLET = "/api/works/{work_id}/worklets/{worklet_id}/rounds";
+const OF_CONVERSATION = "/api/conversations/{conversation}/rounds";
 const PAGE = 500;
 
+export type RoundSource = { work: string; worklet: string } | { conversation: string };
+
 /** Opens on the last page. An event fetches only what follows, and earlier pages come when asked for. */
-export function useRounds(work: string, worklet: string) {
-  const page = (cursor: { after?: string; before?: string }) =>
-    api("get", ROUTE, { params: { path: { work_id: work, worklet_id: worklet }, query: { limit: PAGE, ...cursor } } });
+export function useRounds(of: RoundSource) {
+  const key =
+    "work" in of ? ([OF_WORKLET, of.work, of.worklet] as const) : ([OF_CONVERSATION, of.conversation] as const);
+  const page = (cursor: { after?: string; before?: string }) => {
+    const query = { limit: PAGE, ...cursor };
+    return "work" in of
+      ? api("get", OF_WORKLET, { params: { path: { work_id: of.work, worklet_id: of.worklet }, query } })
+      : api("get", OF_CONVERSATION, { params: { path: of, query } });
+  };
 
   const latest = useQuery({
-    queryKey: [ROUTE, work, worklet],
+    queryKey: key,
     queryFn: async ({ client, queryKey }) => {
       let rounds = client.getQueryData<Round[]>(queryKey) ?? [];
       for (;;) {
@@ -27,7 +36,7 @@ export function useRounds(work: string, worklet: string) {
 
   const opensAt = latest.data?.[0]?.id;
   const earlier = useInfiniteQuery({
-    queryKey: [ROUTE, work, worklet, { before: opensAt }],
+    queryKey: [...key, { before: opensAt }],
     queryFn: ({ pageParam }) => page({ before: pageParam }),
     initialPageParam: opensAt,
     getNextPageParam: (last) => (last.length < PAGE ? undefined : last[0]?.id),

@@ -1,5 +1,4 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { api, type Schemas } from "@/api/client";
+import type { Schemas } from "@/api/client";
 import { Badge } from "@/ui/badges";
 import { Loaded } from "@/ui/feedback";
 import { ShowMore } from "@/ui/more";
@@ -8,20 +7,13 @@ import { Time } from "@/ui/time";
 import { Items } from "./Items";
 import { useMessages } from "./messages";
 import { Preview } from "./Preview";
+import { useReceipts } from "./useReceipts";
 
-const ROUTE = "/api/works/{work_id}/receipts";
 const PAGE = 20;
 
 export function Told({ work, worklet }: { work: string; worklet?: string }) {
   const t = useMessages();
-  const receipts = useInfiniteQuery({
-    queryKey: [ROUTE, work],
-    queryFn: ({ pageParam }) =>
-      api("get", ROUTE, { params: { path: { work_id: work }, query: { limit: PAGE, before: pageParam } } }),
-    initialPageParam: undefined as number | undefined,
-    getNextPageParam: (page) => (page.length < PAGE ? undefined : page.at(-1)?.id),
-    select: ({ pages }) => pages.flat(),
-  });
+  const receipts = useReceipts({ work }, PAGE);
   const own = receipts.data?.filter((receipt) => receipt.worklet === worklet) ?? [];
   return (
     <div className="flex min-h-0 flex-1 flex-col gap-5 overflow-y-auto p-3">
@@ -29,7 +21,7 @@ export function Told({ work, worklet }: { work: string; worklet?: string }) {
         <Loaded query={receipts}>
           {(all) =>
             all.length ? (
-              (own.length ? own : all).map((receipt) => <Receipt key={receipt.id} receipt={receipt} work={work} />)
+              (own.length ? own : all).map((receipt) => <Receipt key={receipt.id} receipt={receipt} />)
             ) : (
               <p className="text-muted-foreground">{t.nothingYet}</p>
             )
@@ -42,7 +34,7 @@ export function Told({ work, worklet }: { work: string; worklet?: string }) {
   );
 }
 
-function Receipt({ receipt, work }: { receipt: Schemas["Receipt"]; work: string }) {
+export function Receipt({ receipt }: { receipt: Schemas["Receipt"] }) {
   const t = useMessages();
   return (
     <article className="rounded-lg border bg-card">
@@ -54,7 +46,7 @@ function Receipt({ receipt, work }: { receipt: Schemas["Receipt"]; work: string 
         <Time at={receipt.ts} />
       </header>
       {receipt.items.length ? (
-        <Items items={receipt.items} work={work} />
+        <Items items={receipt.items} work={receipt.work ?? undefined} />
       ) : (
         <p className="p-3 text-muted-foreground">{t.noItems}</p>
       )}
