@@ -198,6 +198,13 @@ def test_a_profile_sends_only_what_was_edited(page):
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert puts == [{"private_in_works": True}]
 
+    page.get_by_role("main").get_by_role("button", name="alice").click()
+    page.get_by_role("menuitem", name="Edit profile").click()
+    page.get_by_label("Show me a line").uncheck()
+    press(page, "Save")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    assert puts[1:] == [{"notices": False}]
+
 
 def test_typed_text_outlasts_escape_and_the_deletion_of_its_issue(page, api):
     api.metas.write("issue", "Retries")
