@@ -10,10 +10,15 @@ GEMINI_EVENTS = {
     "AfterTool": "PostToolUse",
     "PreCompress": "PostCompact",
 }
+# Gemini has no hooks for a subagent, which runs for as long as a call to this tool.
+GEMINI_SUBAGENT_TOOL = "invoke_agent"
+_AROUND_A_SUBAGENT = {"BeforeTool": "SubagentStart", "AfterTool": "SubagentStop"}
 
 
 def with_usual_event_name(payload: Mapping[str, Any]) -> dict[str, Any]:
     name, result = payload.get("hook_event_name"), payload.get("tool_response")
+    if payload.get("tool_name") == GEMINI_SUBAGENT_TOOL:
+        name = _AROUND_A_SUBAGENT.get(str(name), name)
     if name == "AfterTool" and isinstance(result, dict) and result.get("error"):
         return {**payload, "hook_event_name": "PostToolUseFailure"}
     return {**payload, "hook_event_name": GEMINI_EVENTS.get(str(name), name)}

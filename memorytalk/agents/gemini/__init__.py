@@ -13,14 +13,14 @@ from memorytalk.agents.settings.json_text import COMMENTED_JSON
 from memorytalk.agents.settings.link import Link
 from memorytalk.agents.settings.settings_file import SettingsFile
 from memorytalk.agents.tool_calls import RENAMED_EDITORS
-from memorytalk.base.hook_events import GEMINI_EVENTS, with_usual_event_name
+from memorytalk.base.hook_events import GEMINI_EVENTS, GEMINI_SUBAGENT_TOOL, with_usual_event_name
 from memorytalk.base.on_host.system import System
 
 _TOOLS = RENAMED_EDITORS["gemini"]
 _ASKING = "Notification"
 _OWN_NAMES = {usual: own for own, usual in GEMINI_EVENTS.items()}
 _MATCHERS = {
-    "BeforeTool": f"^({'|'.join(_TOOLS)})$",
+    "BeforeTool": f"^({'|'.join(_TOOLS)}|{GEMINI_SUBAGENT_TOOL})$",
     # With the trigger `auto` it fires before every request, whether or not anything is then compressed.
     "PreCompress": "manual",
 }

@@ -175,8 +175,10 @@ class Hooks:
 
 
 def _can_be_told(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
-    """A turn is kept from stopping only once, and not when the stop may be a subagent's."""
-    must_stop = call.was_continued or (turn is not None and (turn.was_continued or turn.running_subagents > 0))
+    """A turn is kept from stopping only once. Nothing is told at a hook that may be an unmarked subagent's."""
+    if turn is not None and turn.running_subagents > 0 and (call.event == Event.STOP or call.event.follows_tool):
+        return False
+    must_stop = call.was_continued or (turn is not None and turn.was_continued)
     return call.name in agent.informing_events and not (call.event == Event.STOP and must_stop)
 
 
