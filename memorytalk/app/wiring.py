@@ -6,6 +6,8 @@ from typing import Self
 from memorytalk import __version__
 from memorytalk.app.attention import Attending
 from memorytalk.app.copies import notice_move_or_copy
+from memorytalk.app.delivery.children import ChildMerges
+from memorytalk.app.delivery.conflicts import Conflicts
 from memorytalk.app.delivery.merges import Delivering
 from memorytalk.app.delivery.pull_requests import PullRequests
 from memorytalk.app.detectors import Detectors
@@ -325,6 +327,8 @@ class Workbench:
             self.rules,
             self.accounts,
         )
+        self.child_merges = ChildMerges(self.works, self.worktrees, self.delivering)
+        self.conflicts = Conflicts(self.works, self.worktrees, self.worklets)
         self.pull_requests = PullRequests(
             self.works,
             self.worktrees,

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from copy import copy
 from typing import Any
 
-from memorytalk.base.values.delivery import Progress, Published, Run
+from memorytalk.base.values.delivery import ChildMerge, HandedBack, Progress, Published, Run
 from memorytalk.base.values.notifying import Endpoint
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import LONG_SECONDS, work_route
@@ -24,6 +24,17 @@ class DeliveryClient:
 
     def check(self, work: str) -> Run:
         return self._patient.send(Run, "POST", work_route(work, "/check"))
+
+    def resolve(self, work: str) -> HandedBack:
+        """Hand the work's merge conflict to its agent. This does not wait for the agent."""
+        return self._patient.send(HandedBack, "POST", work_route(work, "/resolve"))
+
+    def merge_children(self, work: str, *, insist: bool = False) -> list[ChildMerge]:
+        """A child that fails raises nothing: its `result` is `failed`, and the rest are not tried."""
+        return self._patient.send(list[ChildMerge], "POST", work_route(work, "/merge-children"), insist=insist)
+
+    def cancel_merging_children(self, work: str) -> bool:
+        return bool(self._api.request(bool, "DELETE", work_route(work, "/merge-children")))
 
     def push(self, work: str, *, insist: bool = False) -> Published:
         return self._patient.send(Published, "POST", work_route(work, "/push"), insist=insist)

@@ -147,6 +147,12 @@ class Worklets:
         self._look_again(record)
         return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
 
+    def queue_prompt(self, work: str, ref: str, prompt: str) -> None:
+        """Have it typed as a first prompt is, once the program is idle. It replaces one that is still waiting."""
+        record = self.record(work, ref)
+        write_atomically(self._launching.prompt_file(record.id), typeable(prompt))
+        self._set(record, prompt_pending=True)
+
     def first_prompt(self, record: WorkletRecord) -> str | None:
         with suppress(FileNotFoundError):
             return self._launching.prompt_file(record.id).read_text(encoding="utf-8")

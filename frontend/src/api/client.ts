@@ -15,6 +15,7 @@ export class Refusal extends Error {
     message: string,
     readonly hint = "",
     readonly faults: Schemas["Fault"][] = [],
+    readonly phrase?: object,
   ) {
     super(message);
   }
@@ -69,7 +70,7 @@ async function request(method: string, path: string, init: Request) {
     phrase,
     faults,
   } = error ?? {};
-  throw new Refusal(code, worded(message, phrase), nextStep(hint, phrase), faults);
+  throw new Refusal(code, worded(message, phrase), nextStep(hint, phrase), faults, phrase);
 }
 
 export const isNotFound = (error: Error | null) => error instanceof Refusal && error.code === "not_found";

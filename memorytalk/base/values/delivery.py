@@ -1,9 +1,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from memorytalk.base.values.works import RunStatus
+from memorytalk.base.phrases import Wording
+from memorytalk.base.values.works import RunStatus, Worklet, WorkMerge
 
 RunKind = Literal["setup", "check", "finish", "merge"]
+ChildResult = Literal["landed", "failed", "not_tried", "waiting", "passed_over"]
 PullState = Literal["open", "failing", "merged", "closed"]
 
 
@@ -44,3 +46,30 @@ class Progress:
     check_is_current: bool
     has_check: bool
     published: Published | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class HandedBack:
+    """A merge conflict that the work's agent is asked to resolve, as soon as it is idle."""
+
+    worklet: Worklet
+    base_branch: str
+    files: list[str]
+    reopened: bool
+    resumed: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChildMerge:
+    """What became of one child when a work's children were merged."""
+
+    work: str
+    goal: str
+    result: ChildResult
+    # Why it failed, waits or was passed over, and the same for another language.
+    reason: str = ""
+    phrase: Wording | None = None
+    # A failure's code and next step.
+    error: str | None = None
+    hint: str = ""
+    merge: WorkMerge | None = None

@@ -1,4 +1,4 @@
-"""`work setup`, `check`, `push` and `pr`; `notify`; and `status`."""
+"""`work setup`, `check`, `resolve`, `push` and `pr`; `notify`; and `status`."""
 
 import click
 
@@ -28,6 +28,25 @@ def check(work_id: str) -> None:
     """Run the project's check command on a work's files. Exits with 1 if it fails."""
     api = client().delivery
     _show_run("The check", with_output(work_id, lambda: api.check(work_id)))
+
+
+@work_commands.command()
+@work_argument
+def resolve(work_id: str) -> None:
+    """Hand a merge conflict back to the work's agent.
+
+    The work is reopened and its agent resumed, if need be. A busy agent gets the prompt when its turn ends.
+    """
+    handed = client().delivery.resolve(work_id)
+    work = handed.worklet.id.rpartition("-")[0]
+    lines = [
+        *[f"Reopened {work}"] * handed.reopened,
+        *[f"Resumed {handed.worklet.id}"] * handed.resumed,
+        f"Asked {handed.worklet.scheme} to resolve the conflict with {handed.base_branch} in:",
+        *(f"  {file}" for file in handed.files),
+        f"Follow it with `memory.talk work wait {work}`, then merge again.",
+    ]
+    show(handed, "\n".join(lines))
 
 
 @work_commands.command()

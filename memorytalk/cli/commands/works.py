@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
-from memorytalk.base.text import plain, tidy
+from memorytalk.base.text import plain, shorten, tidy
+from memorytalk.base.values.delivery import ChildMerge
 from memorytalk.base.values.history import describe
 from memorytalk.base.values.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
-from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, reason_option, session, work_argument
+from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, reason_option, session, work_argument
 from memorytalk.cli.commands.briefs import budget_option, explain_option, show_brief, tag_option
 from memorytalk.cli.commands.worklets import worklet_table
 from memorytalk.cli.output import facts, show, table, warn, when
@@ -118,8 +119,14 @@ def diff(work_id: str) -> None:
 @work_argument
 @click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
 @click.option("--insist", is_flag=True, help="Merge what is unsafe, or fails the check. An agent cannot.")
-def merge(work_id: str, rev: str | None, insist: bool) -> None:
+@click.option("--children", is_flag=True, help="Land its finished children instead, in order, until one fails.")
+def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
     """Merge a work's changes into its base branch, or say what prevents it."""
+    if children and rev:
+        raise click.UsageError("--rev names one work's diff, so it cannot go with --children.")
+    if children:
+        _merge_children(work_id, insist)
+        return
     try:
         show(client().works.merge(work_id, rev=rev, insist=insist), _merged)
     except KeyboardInterrupt:
@@ -253,6 +260,25 @@ def _merged(merge: WorkMerge) -> str:
         result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
     result += f"\nCheck: {merge.check}" if merge.check else ""
     return "\n".join([result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_kept(merge.kept)])
+
+
+def _merge_children(parent: str, insist: bool) -> None:
+    try:
+        results = client().delivery.merge_children(parent, insist=insist)
+    except KeyboardInterrupt:
+        client().delivery.cancel_merging_children(parent)
+        warn(f"No more children will be merged. See what has landed with `work show {parent}`.")
+        raise
+    show(results, "\n".join(map(_child_merged, results)) or "It has no children.")
+    if any(child.result == "failed" for child in results):
+        warn("Stopped at the child that failed. Mend that, and run this again to go on from there.")
+        click.get_current_context().exit(REFUSED)
+
+
+def _child_merged(child: ChildMerge) -> str:
+    details = _merged(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
+    heading = f"{child.result.replace('_', ' ').capitalize()}: {child.work} ({shorten(child.goal, 50)})"
+    return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])
 
 
 def _why_kept(kept: KeptWorktree | None) -> list[str]:

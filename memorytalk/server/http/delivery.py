@@ -1,6 +1,6 @@
 from pydantic import Field
 
-from memorytalk.base.values.delivery import Progress, Published, Run
+from memorytalk.base.values.delivery import ChildMerge, HandedBack, Progress, Published, Run
 from memorytalk.base.values.notifying import Endpoint, NotifyEvent
 from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
 from memorytalk.server.http.works import WorkId
@@ -10,6 +10,10 @@ routes = router("/api", "works")
 
 class Publication(Input):
     insist: bool = Field(default=False, description="Push what was refused as `unsafe`. For people only")
+
+
+class ChildrenMerge(Input):
+    insist: bool = Field(default=False, description="Merge every child that is refused as `unsafe`. For people only")
 
 
 class NewEndpoint(Input):
@@ -33,6 +37,24 @@ def set_up(work: WorkId, bench: Bench, by: By) -> Reply[Run | None]:
 def check(work: WorkId, bench: Bench, by: By) -> Reply[Run]:
     """Answers when the project's check has ended, whether or not it passed."""
     return ok(bench.checking.run(work, by=by))
+
+
+@routes.post("/works/{work_id}/resolve")
+def resolve(work: WorkId, bench: Bench, by: By) -> Reply[HandedBack]:
+    """Hand its merge conflict to its agent. The work is reopened, and the agent resumed, if need be."""
+    return ok(bench.conflicts.hand_back(work, by=by))
+
+
+@routes.post("/works/{work_id}/merge-children")
+def merge_children(work: WorkId, bench: Bench, by: By, body: ChildrenMerge | None = None) -> Reply[list[ChildMerge]]:
+    """Land its finished children in dependency order. It stops at one that fails, whose `result` is `failed`."""
+    return ok(bench.child_merges.merge(work, insist=bool(body and body.insist), by=by))
+
+
+@routes.delete("/works/{work_id}/merge-children")
+def cancel_merging_children(work: WorkId, bench: Bench, by: By) -> Reply[bool]:
+    """Stop merging its children. Those that have landed stay. False if none was being merged."""
+    return ok(bench.child_merges.cancel(work, by=by))
 
 
 @routes.post("/works/{work_id}/push")

@@ -60,6 +60,15 @@ class Landing:
             tip = git.run("commit-tree", merges.merged_tree(git, base, tip)[0], "-p", base, "-p", tip, "-m", "Merged")
         return Rehearsal(base, rev, tip if files else None)
 
+    def conflicts(self) -> list[str]:
+        """Return the files that conflict with the base, or that a merge in the worktree has left unresolved."""
+        if self.worktree.exists and (unresolved := merges.unmerged_files(Git(self.worktree.path))):
+            return unresolved
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            if now.git.is_ancestor(tip := self._tip_of(now), base) or now.git.is_ancestor(base, tip):
+                return []
+            return merges.merged_tree(self._as_merger(now.git), base, tip)[1]
+
     def _rev_of(self, base: str, now: Snapshot) -> str:
         return self.worktree.rev(self.worktree.fork_point(Git(self.worktree.repository), base, now.head), now.tree)
 
@@ -123,7 +132,7 @@ class Landing:
                 hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
             )
         unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
-        if any(unfinished) or git.entries("ls-files", "--unmerged"):
+        if any(unfinished) or merges.unmerged_files(git):
             raise Conflict(
                 Phrase("{} is in the middle of a merge.", git.folder), hint="Resolve and commit it, or abort it."
             )
@@ -205,7 +214,8 @@ class Landing:
                 Phrase(
                     "The work conflicts with {} in {}. Nothing was changed.", worktree.base_branch, listed(conflicts)
                 ),
-                hint=f"In {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
+                hint=f"Hand it to the work's agent with `memory.talk work resolve {self.messages.work}`. "
+                f"Or, in {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
                 "Then merge again.",
             )
         return git.changed_files(base, tree)

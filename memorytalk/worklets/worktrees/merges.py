@@ -38,14 +38,18 @@ def commit(git: Git, message: str) -> None:
         raise _refused("commit", result, f"Put that right in {git.folder}, or commit there yourself. Then merge again.")
 
 
+def unmerged_files(git: Git) -> list[str]:
+    return sorted({entry.partition("\t")[2] for entry in git.entries("ls-files", "--unmerged")})
+
+
 def merged_tree(git: Git, base: str, tip: str) -> tuple[str, list[str]]:
     """With the files that conflict. If there are any, the tree is of no use."""
     with _spare_worktree(git, base, with_files=False) as spare:
         result = spare.attempt(*_MERGE, "--no-commit", "--no-verify-signatures", tip)
         if not result.returncode:
             return spare.run("write-tree"), []
-        if conflicts := {entry.partition("\t")[2] for entry in spare.entries("ls-files", "--unmerged")}:
-            return "", sorted(conflicts)
+        if conflicts := unmerged_files(spare):
+            return "", conflicts
         if spare.commit_at("MERGE_HEAD"):  # Git names no file for a folder that was renamed in two ways.
             return "", ["a renamed folder"]
         raise git.refusal(result)

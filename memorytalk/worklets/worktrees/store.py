@@ -117,6 +117,10 @@ class Worktrees:
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 
+    def conflicts(self, work: str, *, by: Actor) -> list[str]:
+        with self._landing(work, Terms(by)) as landing:
+            return landing.conflicts()
+
     def rehearse_merge(self, ref: str, terms: Terms) -> Rehearsal:
         with self._landing(ref, terms) as landing:
             return landing.rehearse()

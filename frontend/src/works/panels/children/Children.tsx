@@ -1,4 +1,4 @@
-import { Bot, ListTree, Plus } from "lucide-react";
+import { Bot, GitMerge, ListTree, Plus } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
@@ -9,6 +9,7 @@ import { Toolbar } from "../Toolbar";
 import { useFamily } from "../useFamily";
 import { ChildRow } from "./ChildRow";
 import { Dependencies, inOrder } from "./Dependencies";
+import { MergeChildrenDialog } from "./MergeChildrenDialog";
 import { useMessages } from "./messages";
 import { SpawnDialog } from "./SpawnDialog";
 
@@ -17,7 +18,7 @@ export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: S
   const { forest, goalOf, ...family } = useFamily(work.id);
   const children = inOrder(family.children);
   const worklets = useGet("/api/worklets").data ?? [];
-  const [dialog, setDialog] = useState<"add" | "spawn">();
+  const [dialog, setDialog] = useState<"add" | "spawn" | "merge">();
   const close = () => setDialog(undefined);
   const actions = work.status === "running" && (
     <>
@@ -33,6 +34,9 @@ export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: S
   );
   const done = children.filter((child) => child.outcome === "done").length;
   const running = children.filter((child) => child.status === "running");
+  const canMerge = children.some(
+    (child) => child.status === "archived" && child.outcome !== "dropped" && child.changes === "unlanded",
+  );
   return (
     <>
       <Loaded query={forest}>
@@ -53,6 +57,12 @@ export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: S
                   ))}
                 </ul>
               </div>
+              {canMerge && (
+                <Button size="sm" variant="primary" className="m-2 self-end" onClick={() => setDialog("merge")}>
+                  <GitMerge />
+                  {t.mergeAll}
+                </Button>
+              )}
             </>
           ) : (
             <Empty icon={ListTree} title={t.empty} next={t.emptyNext}>
@@ -62,6 +72,7 @@ export function Children({ work, worklet }: { work: Schemas["Work"]; worklet?: S
         }
       </Loaded>
       {dialog === "add" && <NewWorkDialog parent={work.id} onClose={close} />}
+      {dialog === "merge" && <MergeChildrenDialog parent={work.id} onClose={close} />}
       {dialog === "spawn" && (
         <SpawnDialog parent={work.id} siblings={running} nearby={worklet ? [worklet] : []} onClose={close} />
       )}

@@ -1,10 +1,11 @@
 import { useState } from "react";
-import { api, type Schemas } from "@/api/client";
+import { api, Refusal, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { FormDialog } from "@/ui/dialog";
 import { toast } from "@/ui/toast";
 import { Leftovers } from "./Leftovers";
 import { useMessages } from "./messages";
+import { isFileConflict, ResolveButton } from "./ResolveButton";
 
 type Props = { work: string; diff: Schemas["WorkDiff"]; onChanged: () => void; onClose: () => void };
 
@@ -47,6 +48,9 @@ export function MergeDialog({ work, diff, onChanged, onClose }: Props) {
     >
       <Leftovers title={t.leftOut} found={left_out} />
       {hasChanged && <p className="text-warning">{t.changedSince}</p>}
+      {merge.error instanceof Refusal && isFileConflict(merge.error.phrase) && (
+        <ResolveButton work={work} onDone={onClose} />
+      )}
     </FormDialog>
   );
 }

@@ -31,6 +31,8 @@ export const useMessages = defineMessages({
     toInbox: "No agent can take it now, so it goes to this work's inbox.",
     sent: "Comment sent",
     merge: "Merge",
+    handBack: "Hand the conflict to the agent",
+    handedBack: (agent: string) => `Asked ${agent} to resolve the conflict`,
     mergeInto: (base: string) => `Merge into ${base}?`,
     mergeHow: (count: number) =>
       `Takes the ${count === 1 ? "file" : `${count} files`} in this diff, committed or not. If there is a conflict, nothing is changed.`,
@@ -86,6 +88,8 @@ export const useMessages = defineMessages({
     toInbox: "目前没有智能体能接收，将送到这项工作的收件箱。",
     sent: "评论已发送",
     merge: "合并",
+    handBack: "把冲突交给智能体",
+    handedBack: (agent) => `已请 ${agent} 解决冲突`,
     mergeInto: (base) => `合并到 ${base}？`,
     mergeHow: (count) => `包含这份改动中的 ${count} 个文件，无论是否已提交。如有冲突，则不做任何更改。`,
     changedSince: "这份改动之后，工作又有了变化。请关闭此窗口，查看新的改动。",

@@ -1,0 +1,34 @@
+import { Bot } from "lucide-react";
+import { api } from "@/api/client";
+import { useAction } from "@/api/queries";
+import { Button } from "@/ui/button";
+import { ErrorNote } from "@/ui/feedback";
+import { toast } from "@/ui/toast";
+import { useMessages } from "./messages";
+
+/** Whether a merge was refused because files conflict, which the work's agent can mend. */
+export const isFileConflict = (phrase?: object | null) =>
+  !!phrase && "code" in phrase && phrase.code === "The work conflicts with {} in {}. Nothing was changed.";
+
+export function ResolveButton({ work, onDone }: { work: string; onDone: () => void }) {
+  const t = useMessages();
+  const resolve = useAction(
+    () => api("post", "/api/works/{work_id}/resolve", { params: { path: { work_id: work } } }),
+    {
+      inline: true,
+      onDone: ({ worklet }) => {
+        toast(t.handedBack(worklet.scheme));
+        onDone();
+      },
+    },
+  );
+  return (
+    <>
+      <Button className="justify-self-start" busy={resolve.isPending} onClick={() => resolve.mutate()}>
+        <Bot />
+        {t.handBack}
+      </Button>
+      <ErrorNote error={resolve.error} />
+    </>
+  );
+}

@@ -1,0 +1,108 @@
+"""Merges the finished children of a work, each after the works that it waited on."""
+
+from dataclasses import dataclass, field, replace
+from graphlib import TopologicalSorter
+
+from memorytalk.app.delivery.merges import Delivering
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import NamedLocks
+from memorytalk.base.phrases import Phrase, wording_of
+from memorytalk.base.values.delivery import ChildMerge, ChildResult
+from memorytalk.base.values.works import Work
+from memorytalk.errors import Busy, MemoryTalkError
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class ChildMerges:
+    _works: Works
+    _worktrees: Worktrees
+    _delivering: Delivering
+    _parents: NamedLocks = field(default_factory=NamedLocks)
+    # For each parent whose children are being merged, the child whose turn it is.
+    _current: dict[str, str] = field(default_factory=dict)
+    _cancelled: set[str] = field(default_factory=set)
+
+    def merge(self, ref: str, *, insist: bool = False, by: Actor) -> list[ChildMerge]:
+        """Return what became of every child, in order. After a failure, no other child is tried."""
+        parent, results = self._works.get(ref).id, list[ChildMerge]()
+        with self._parents.held(parent, wait=False) as is_ours:
+            if not is_ours:
+                raise Busy(Phrase("The children of {} are already being merged.", parent), hint="Wait for that to end.")
+            self._cancelled.discard(parent)
+            try:
+                for child in self._in_order(parent):
+                    self._current[parent] = child
+                    has_stopped = parent in self._cancelled or any(each.result == "failed" for each in results)
+                    results.append(self._take_turn(self._refreshed(child), has_stopped, insist, by))
+            finally:
+                self._current.pop(parent, None)
+                self._cancelled.discard(parent)
+        return results
+
+    def cancel(self, parent: str, *, by: Actor) -> bool:
+        """Stop the merge under way if that is still possible, and try no more. Return False if none was going on."""
+        if (child := self._current.get(parent)) is None:
+            return False
+        if self._worktrees.find(child):
+            self._delivering.cancel_merge(child, by=by)
+        self._cancelled.add(parent)
+        return True
+
+    def _in_order(self, parent: str) -> list[str]:
+        """A child may wait on a sibling by way of a work that is elsewhere in the tree."""
+        children = [child.id for child in self._works.forest(root=parent)[0].children]
+        graph, unseen = dict[str, list[str]](), children[::-1]
+        while unseen:
+            if (work := unseen.pop()) not in graph:
+                graph[work] = self._works.get(work).after
+                unseen += graph[work]
+        return [work for work in TopologicalSorter(graph).static_order() if work in children]
+
+    def _take_turn(self, child: Work, has_stopped: bool, insist: bool, by: Actor) -> ChildMerge:
+        if reason := _reason_to_pass_over(child):
+            return _result(child, "passed_over", reason)
+        if has_stopped:
+            return _result(child, "not_tried")
+        if earlier := self._unlanded_before(child):
+            return _result(child, "waiting", Phrase("It waits on {}, which has not landed.", earlier))
+        try:
+            merged = self._delivering.merge(child.id, insist=insist, by=by)
+        except MemoryTalkError as error:
+            return replace(_result(child, "failed", Phrase(error.message)), error=error.code, hint=error.hint)
+        if merged.commit is None:
+            return _result(child, "passed_over", Phrase("It has nothing to merge."))
+        return replace(_result(child, "landed"), merge=merged)
+
+    def _unlanded_before(self, child: Work) -> str | None:
+        """Find a work that must land first. One that is done and changed nothing stands for those it waited on."""
+        unseen, seen = list(child.after), set(child.after)
+        while unseen:
+            if (earlier := self._refreshed(unseen.pop())).changes == "landed":
+                continue
+            if earlier.status == "running" or earlier.outcome == "dropped" or earlier.changes == "unlanded":
+                return earlier.id
+            unseen += sorted(set(earlier.after) - seen)
+            seen.update(earlier.after)
+        return None
+
+    def _refreshed(self, work: str) -> Work:
+        self._worktrees.refresh(work)
+        return self._works.get(work)
+
+
+def _reason_to_pass_over(child: Work) -> Phrase | None:
+    if child.changes == "landed":
+        return Phrase("It has already landed.")
+    if child.status == "running":
+        return Phrase("It is still running.")
+    if child.outcome == "dropped":
+        return Phrase("It was dropped.")
+    if child.stage == "reverted":
+        return Phrase("It had landed, and was reverted.")
+    return None if child.changes == "unlanded" else Phrase("It has nothing to merge.")
+
+
+def _result(child: Work, result: ChildResult, reason: str = "") -> ChildMerge:
+    return ChildMerge(work=child.id, goal=child.goal, result=result, reason=reason, phrase=wording_of(reason))
