@@ -121,7 +121,13 @@ class Erasing:
 def _holders(by: Actor) -> list[_Holder]:
     rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
     return [
-        _Holder("work", "works", works.works, ("goal", "reason", "answer"), ("id",)),
+        _Holder(
+            "work",
+            "works",
+            works.works,
+            ("goal", "reason", "answer", "issue_url", "issue_title", "issue_text"),
+            ("id",),
+        ),
         _Holder("work", "works", works.runs, ("command", "output"), ("work",)),
         _Holder("column", "works", works.columns, ("alias",), ("work",)),
         _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.git import Git
 from memorytalk.base.ids import number_of
 from memorytalk.base.masking import sanitized
@@ -68,7 +69,7 @@ class Handoffs:
             Filter(work=work.id, is_note=True), order="updated_at_desc", limit=_MOST_NOTES, by=by
         )
         sections = {
-            "Goal": _quoted(work.goal, 2000),
+            "Goal": _quoted(stated_goal(work), 2000),
             "Working notes": "\n\n".join(_quoted(note.content, 2500) for note in notes.memories),
             "Latest rounds": _latest(rounds),
             "State of the diff": _quoted(self._diff(work, last), 5000),

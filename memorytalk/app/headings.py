@@ -1,5 +1,6 @@
 """Describes a work or a memory to an agent."""
 
+from memorytalk.base.forge_text import issue_as_reference, stated_goal
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.instructions import attributed_texts, fate_of
@@ -10,7 +11,9 @@ from memorytalk.worklets.lifecycle import Worklets
 
 
 def work_line(worklets: Worklets, work: Work, *, whole: bool = False) -> str:
-    return f"{work.id} ({_state(worklets, work)}): {work.goal if whole else inline(shorten(work.goal, 160))}"
+    goal = stated_goal(work)
+    line = f"{work.id} ({_state(worklets, work)}): {goal if whole else inline(shorten(goal, 160))}"
+    return f"{line}\n{issue_as_reference(work.issue)}\n" if whole and work.issue else line
 
 
 def memory_heading(memory: Memory) -> str:

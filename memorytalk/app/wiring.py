@@ -355,6 +355,7 @@ class Workbench:
             self.capture,
             self.hooks,
             self.delivering,
+            environment,
         )
         self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches, self.removed_code, notes)
         self.people = People(self.accounts, self.works, self.trace, self.metas)

@@ -1,6 +1,6 @@
 """What is done to a work and touches more than its record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from memorytalk.base.permissions import Permission, may
 from memorytalk.base.values.works import UpdatedWork, Work, WorkTrace
 from memorytalk.knowledge.capture.capturing import Capture
 from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.worktrees.forges.issues import read_issue
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.dependencies import Dependencies
 from memorytalk.works.trace.conversations import Conversations
@@ -32,10 +33,22 @@ class Working:
     _capture: Capture
     _hooks: Hooks
     _delivering: Delivering
+    # What `gh` and `glab` run with.
+    _environment: Mapping[str, str]
 
-    def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = (), by: Actor) -> Work:
+    def create(
+        self,
+        goal: str = "",
+        *,
+        parent: str | None = None,
+        after: Sequence[str] = (),
+        issue: str | None = None,
+        by: Actor,
+    ) -> Work:
+        """With the URL of an `issue`, the goal may be left empty, and is then the issue's title."""
+        found = None if issue is None else read_issue(issue, self._environment)
         with self._works.changing():
-            work = self._works.create(goal, parent=parent, by=by)
+            work = self._works.create(goal, parent=parent, issue=found, by=by)
             self._dependencies.replace(work.id, after)
         return self._works.get(work.id)
 

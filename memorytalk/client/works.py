@@ -34,8 +34,14 @@ def work_route(work: str, rest: str = "") -> str:
 class WorksClient:
     _api: Connection
 
-    def create(self, goal: str, *, parent: str | None = None, after: Sequence[str] = ()) -> Work:
-        return self._api.send(Work, "POST", "/works", goal=goal, parent=parent, after=after)
+    def create(
+        self, goal: str = "", *, parent: str | None = None, after: Sequence[str] = (), issue: str | None = None
+    ) -> Work:
+        """With the URL of a GitHub or GitLab `issue`, the goal is its title unless one is given."""
+        patient = copy(self._api)
+        patient.timeout = LONG_SECONDS  # The forge may be slow.
+        api = self._api if issue is None else patient
+        return api.send(Work, "POST", "/works", goal=goal, parent=parent, after=after, issue=issue)
 
     def forest(
         self,

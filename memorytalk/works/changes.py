@@ -3,6 +3,7 @@
 from typing import Any
 
 from memorytalk.base.clock import timestamp
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.text import shorten
@@ -39,7 +40,7 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
         lines.append(Phrase("goal: {}", shorten(new.goal, 200)))
     if new.parent != old.parent:
         place = Phrase("under {}", new.parent) if new.parent else Phrase("to the top")
-        lines.append(Phrase("moved {}: {}", place, shorten(new.goal, 200)))
+        lines.append(Phrase("moved {}: {}", place, shorten(stated_goal(new), 200)))
     if (old.status, new.status) == ("running", "archived") and (quoted := quote(answer or "")):
         lines.append(Phrase("Last answer: {}", quoted))
     if (old.status, new.status) == ("running", "archived") and (delivery := new.delivery):

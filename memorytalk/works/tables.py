@@ -30,6 +30,10 @@ works = sa.Table(
     sa.Column("woken_through", sa.Integer, nullable=False, server_default="0"),
     sa.Column("wakes", sa.Integer, nullable=False, server_default="0"),
     sa.Column("answer", sa.Text, nullable=False, server_default=""),
+    # The issue on a forge that it was made from.
+    sa.Column("issue_url", sa.Text),
+    sa.Column("issue_title", sa.Text),
+    sa.Column("issue_text", sa.Text),
 )
 columns = sa.Table(
     "columns",

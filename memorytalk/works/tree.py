@@ -13,11 +13,12 @@ from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.clock import timestamp
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, printable, shorten
-from memorytalk.base.values.works import InboxItem, Outcome, Work, WorkNode, WorkStatus
+from memorytalk.base.values.works import ForgeIssue, InboxItem, Outcome, Work, WorkNode, WorkStatus
 from memorytalk.errors import Conflict, Invalid
 from memorytalk.works import changes
 from memorytalk.works.inbox import Inbox, News
@@ -169,16 +170,28 @@ class Works:
         start = self._db.value(sa.select(works.c.number).filter_by(id=self.get(after).id)) if after else 0
         return [nodes[row.id] for row in rows if row.parent not in parents and row.number > start][:limit]
 
-    def create(self, goal: str, *, parent: str | None = None, work_id: str | None = None, by: Actor) -> Work:
-        goal, work_id = by.masked(checked(goal, "goal", required=True)), work_id or new_work_id()
+    def create(
+        self,
+        goal: str,
+        *,
+        parent: str | None = None,
+        work_id: str | None = None,
+        issue: ForgeIssue | None = None,
+        by: Actor,
+    ) -> Work:
+        # A title is taken exactly as it is, since being equal to it is what marks a goal as a stranger's words.
+        goal = issue.title if issue and not goal.strip() else by.masked(checked(goal, "goal", required=True))
+        work_id = work_id or new_work_id()
         with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
             row |= {"parent": self._fitting_parent(parent, height=1), "created_by": by.name, "created_at": timestamp()}
+            if issue:
+                row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
-            self.report(work_id, Phrase("created: {}", shorten(goal, 200)), by=by)
+            self.report(work_id, Phrase("created: {}", shorten(stated_goal(work := self.get(work_id)), 200)), by=by)
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
-            self.spans.created(self.get(work_id))
+            self.spans.created(work)
         return self.get(work_id)
 
     def update(
@@ -319,4 +332,5 @@ class Works:
     def _values(self, row: Any) -> dict[str, Any]:
         lists = {name: sorted((getattr(row, name) or "").split()) for name in ("after", "waiting_on")}
         stored = {name: getattr(row, name) for name in _STORED}
-        return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id)}
+        issue = row.issue_url and ForgeIssue(url=row.issue_url, title=row.issue_title, text=row.issue_text)
+        return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id), "issue": issue}

@@ -67,6 +67,8 @@ class Forge(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.host = host or ("github.example.invalid" if name == "gh" else "gitlab.example.invalid")
         self.requests, self.repositories, self.pulls, self.members, self.workflow_runs = [], {}, [], [], []
+        # Each issue's title and text, by its repository and number.
+        self.issues = {}
         self.api = (_GitHub if name == "gh" else _GitLab)(self)
         (home := instance.root / f"{name}-home").mkdir()
         self.tls = _self_signed(home, self.host.partition(":")[0])
@@ -179,6 +181,11 @@ class _GitHub:
                 return {"installed_version": "3.17.0"}
             case "GET", ["repos", _, _, "actions", "runs", run]:
                 return {str(each["id"]): each for each in self.forge.workflow_runs}[run]
+            case "GET", ["repos", owner, name, "issues", number]:
+                if (found := self.forge.issues.get((f"{owner}/{name}", int(number)))) is None:
+                    return {"title": self.forge.pull(f"{owner}/{name}", number).title, "pull_request": {"url": path}}
+                url = f"https://{self.forge.host}/{owner}/{name}/issues/{number}"
+                return {"title": found[0], "body": found[1], "html_url": url}
             case "GET", ["repos", owner, name, "pulls", number, "comments"]:
                 return self.forge.pull(f"{owner}/{name}", number).line_comments
             case "PATCH", ["repos", owner, name, "pulls", number]:
@@ -267,6 +274,10 @@ class _GitLab:
             return {"id": 1, "username": ACCOUNT}
         if not (found := re.fullmatch(r"/api/v4/projects/([^/]+)/?(.*)", path)):
             raise LookupError(path)
+        if found[2].startswith("issues/"):
+            title, text = self.forge.issues[unquote(found[1]), int(found[2].removeprefix("issues/"))]
+            url = f"https://{self.forge.host}/{unquote(found[1])}/-/{found[2]}"
+            return {"title": title, "description": text, "web_url": url}
         project = self._named(unquote(found[1]))
         match method, found[2].split("/"):
             case "GET", [""]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from memorytalk.app.delivery.merges import Delivering
 from memorytalk.app.outbound.check import OutboundCheck
 from memorytalk.base.actor import Actor
+from memorytalk.base.forge_text import defused
 from memorytalk.base.git import Git
 from memorytalk.base.masking import MASK
 from memorytalk.base.permissions import Permission, may
@@ -63,7 +64,7 @@ class PullRequests:
 
     def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
         pushed, work = self.push(ref, insist=insist, by=by), self._works.get(ref)
-        title = shorten(self._outbound.public_goal(work), 72)
+        title = shorten(defused(self._outbound.public_goal(work), work), 72)
         return self._publishing.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
     def _vet(
@@ -91,9 +92,9 @@ class PullRequests:
             text = self._outbound.redacted(text, work.id)
             return text[:_SECTION_CHARACTERS] + "…" * (len(text) > _SECTION_CHARACTERS)
 
-        yield f"## Goal\n\n{quoted(public(work.goal))}"
+        yield f"## Goal\n\n{quoted(defused(public(work.goal), work))}"
         if work.answer:
-            yield f"## Result\n\n{quoted(public(work.answer))}"
+            yield f"## Result\n\n{quoted(defused(public(work.answer), work))}"
         if place := self._checking.place_of(work.id):
             check = self._checking.current(work.id)
             status = check.status if check else "has not been run"

@@ -11,6 +11,7 @@ from memorytalk.app.sources import Sources
 from memorytalk.app.why.attribution import Attribution, StoredEdit
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.text import shorten
@@ -90,7 +91,7 @@ class Origins:
         if work is None:
             return Origin(work=None, goal=None, summary=None, edit=edit)
         found = self._works.get(work)
-        return Origin(work=work, goal=found.goal, summary=found.answer or None, edit=edit)
+        return Origin(work=work, goal=stated_goal(found), summary=found.answer or None, edit=edit)
 
     def _edit(self, row: Any, lines: Counter[tuple[int, str]], by: Actor) -> AgentEdit:
         asked, first = self._edits.prompt_before(row), self._edits.first_prompt(row)

@@ -48,6 +48,15 @@ _LEFTOVERS: dict[LeftoverKind, str] = {
 
 
 @dataclass(frozen=True, kw_only=True)
+class ForgeIssue:
+    """An issue on GitHub or GitLab, as it was when a work was made from it. Its words may be a stranger's."""
+
+    url: str
+    title: str
+    text: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Work:
     id: str
     goal: str
@@ -76,6 +85,7 @@ class Work:
     pull_request: str | None = None
     # The URI of the worklet that will start once it waits no longer.
     queued: str | None = None
+    issue: ForgeIssue | None = None
 
     @property
     def is_failing(self) -> bool:

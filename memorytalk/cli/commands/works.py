@@ -28,14 +28,18 @@ def work() -> None:
 
 
 @work.command(context_settings=_MORE_IDS)
-@click.option("--goal", type=TEXT, required=True, help="What to get done. Recall chooses cards by it.")
+@click.option("--goal", type=TEXT, help="What to get done. Recall chooses cards by it.")
+@click.option("--issue", metavar="URL", help="A GitHub or GitLab issue to resolve. Its title is the default goal.")
 @click.option("--parent", metavar="ID", help="The work that this is a part of.")
 @click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
-def create(goal: str, parent: str | None, after: Sequence[str]) -> None:
+def create(goal: str | None, issue: str | None, parent: str | None, after: Sequence[str]) -> None:
     """Create a work with a goal."""
     earlier = _earlier_works(after) or []
-    created = client().works.create(goal, parent=parent, after=earlier)
-    show(created, f"Created {created.id}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
+    if goal is None and issue is None:
+        raise click.UsageError("Missing option '--goal'. Give it, or --issue URL.")
+    created = client().works.create(goal or "", issue=issue, parent=parent, after=earlier)
+    made = f"Created {created.id}" + (f"\nGoal: {created.goal}" if created.issue else "")
+    show(created, f"{made}\nOpen a shell in it: memory.talk work attach {created.id[-8:]} bash://")
 
 
 @work.command("list")
@@ -302,6 +306,7 @@ def _facts(work: Work) -> str:
         {
             "id": work.id,
             "goal": work.goal,
+            "issue": work.issue and work.issue.url,
             "status": work.status,
             "outcome": work.outcome,
             "reason": work.reason,

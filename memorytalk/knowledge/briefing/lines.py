@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from memorytalk.base.forge_text import issue_as_reference, stated_goal
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten, tokens_in
@@ -12,12 +13,22 @@ from memorytalk.knowledge.recall.kinds.kind import Entry
 
 
 def goal_heading(work: Work, ancestors: Sequence[Work], budget: int) -> str:
-    text = f"# Goal: {clipped(inline(work.goal), budget // 5)}\n"
-    lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(a.goal), budget // 20)}\n" for a in ancestors)]
+    text = f"# Goal: {clipped(inline(stated_goal(work)), budget // 5)}\n"
+    lines = [f"Work {work.id}\n", *(f"Part of: {clipped(inline(stated_goal(a)), budget // 20)}\n" for a in ancestors)]
     for line in lines:
         if tokens_in(text + line) <= budget * 0.4:
             text += line
-    return text
+    return text + _issue_section(work, min(budget * 2 // 5, budget * 3 // 5 - tokens_in(text)))
+
+
+def _issue_section(work: Work, room: int) -> str:
+    if work.issue is None:
+        return ""
+    section = f"\n## The issue\n{issue_as_reference(work.issue)}\n"
+    if tokens_in(section) <= room:
+        return section
+    rest = f"\n\nFor all of the issue, `read` {work.id}.\n"
+    return clipped(section, room - tokens_in(rest)) + rest if room > tokens_in(rest) else ""
 
 
 def inbox_entry(news: InboxItem) -> Entry:
@@ -32,7 +43,8 @@ def results_of(earlier: Sequence[Work], budget: int) -> str:
     done = [work for work in earlier if work.status == "archived"]
     share = budget // 4 // max(len(done), 1)
     results = (
-        f"{inline(shorten(work.goal, 80))} ({work.id}):\n{quoted(clipped(work.answer or 'No summary.', share))}\n"
+        f"{inline(shorten(stated_goal(work), 80))} ({work.id}):\n"
+        f"{quoted(clipped(work.answer or 'No summary.', share))}\n"
         for work in done
     )
     return clipped("\n## Done before this work\n" + "".join(results), budget // 3) if done else ""

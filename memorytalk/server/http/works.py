@@ -34,7 +34,8 @@ WorkId = Annotated[str, Depends(_work)]
 
 
 class WorkCreate(Input):
-    goal: str
+    goal: str = Field("", description="With an `issue`, its title by default")
+    issue: str | None = Field(None, max_length=2000, description="The URL of a GitHub or GitLab issue")
     parent: str | None = None
     after: list[str] = Field([], max_length=limits.PAGE, description="The works that must be done first")
 

@@ -19,6 +19,7 @@ from memorytalk.errors import Conflict, MemoryTalkError
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.forges.forge import Branch
 from memorytalk.worklets.worktrees.forges.hosts import address_to_open, forge_at, forge_of
+from memorytalk.worklets.worktrees.forges.issues import closing_line
 from memorytalk.worklets.worktrees.forges.remotes import Remotes
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.inbox import Inbox, News
@@ -80,6 +81,8 @@ class Publishing:
         base = Branch(remotes.repository(remote) or source, base_name)
         if (forge := forge_at(source.host, self._environment)) is None:
             return replace(pushed, url=address_to_open(head, base), state=None)
+        if issue := self._works.get(work).issue:
+            body = f"{closing_line(issue, base.repository)}\n\n{body}"  # First, where no markup can hide it.
         url = forge.open(head, base, title, body)
         with self._db.write():
             if url != pushed.url:

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
+from memorytalk.base.forge_text import defused
 from memorytalk.base.git import BRANCH_PREFIX, Git, branch_ref
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
@@ -185,7 +186,8 @@ class Worktrees:
         work, by = self._works.get(ref), terms.by
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
-            messages = WorkMessages(work.id, *(self._redacted(text, work.id) for text in (work.goal, work.answer)))
+            texts = (defused(self._redacted(text, work.id), work) for text in (work.goal, work.answer))
+            messages = WorkMessages(work.id, *texts)
             worktree = self.get_own(work.id)
             self.refresh(work.id)
             lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})

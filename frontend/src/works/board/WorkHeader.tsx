@@ -44,6 +44,11 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
           </li>
         ))}
       </ul>
+      {work.issue && (
+        <a href={work.issue.url} title={work.issue.title} target="_blank" rel="noreferrer" className="link shrink-0">
+          {t.issue}
+        </a>
+      )}
       <Badge tone={TONES[standing]}>{t.standings[standing]}</Badge>
       <span className="flex max-md:hidden">
         <DeliveryBadge work={work} />

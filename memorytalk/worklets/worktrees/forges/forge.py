@@ -53,6 +53,10 @@ class Forge(ABC):
     @abstractmethod
     def look(self, url: str) -> Seen: ...
 
+    @abstractmethod
+    def issue(self, repository: str, number: int) -> tuple[str, str, str]:
+        """Return an issue's title, text and present address."""
+
     def is_installed(self) -> bool:
         return shutil.which(self.program, path=self.environment["PATH"]) is not None
 

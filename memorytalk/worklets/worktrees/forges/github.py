@@ -1,4 +1,4 @@
-"""Pull requests on GitHub, through `gh`."""
+"""Pull requests and issues on GitHub, through `gh`."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.delivery import PullState
-from memorytalk.errors import PlatformFailure
+from memorytalk.errors import Invalid, PlatformFailure
 from memorytalk.worklets.worktrees.forges.forge import Branch, Forge, Seen, remark
 
 _FAILED = {"FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE", "ACTION_REQUIRED"}
@@ -51,6 +51,12 @@ class GitHub(Forge):
         }
         state = _ENDINGS.get(found["state"], "failing" if failed else "open")
         return Seen(state, found["headRefOid"], failed | self._remarks(found, url))
+
+    def issue(self, repository: str, number: int) -> tuple[str, str, str]:
+        found = self._json("api", f"repos/{repository}/issues/{number}")
+        if found.get("pull_request"):  # They share their numbers, and this route.
+            raise Invalid("That is a pull request, not an issue.", hint="Give the address of an issue.")
+        return found["title"] or "", found.get("body") or "", found.get("html_url") or ""
 
     def _failed(self, checks: Sequence[Record], url: str) -> Iterator[Record]:
         """GitHub lists every run of a check, and only the latest counts."""

@@ -1,4 +1,4 @@
-"""Merge requests on GitLab, through `glab api`. `glab mr create` would guess at the clone's remotes, and add some."""
+"""Merge requests and issues on GitLab, through `glab api`. `glab mr create` would guess at remotes, and add some."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -38,6 +38,10 @@ class GitLab(Forge):
             failed[key] = f"The pipeline failed: {pipeline['web_url']}"
         state = _ENDINGS.get(found["state"], "failing" if failed else "open")
         return Seen(state, found["sha"], failed | self._remarks(project, request))
+
+    def issue(self, repository: str, number: int) -> tuple[str, str, str]:
+        found = self._json("api", f"{_project(repository)}/issues/{number}")
+        return found["title"] or "", found.get("description") or "", found.get("web_url") or ""
 
     def _remarks(self, project: str, request: str) -> dict[str, str]:
         notes = self._list(f"{request}/notes?per_page=100&sort=asc")
