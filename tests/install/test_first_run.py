@@ -24,10 +24,11 @@ def test_after_connect_an_agent_is_told_what_the_readmes_show(instance):
     prompt = "Use a random idempotency key for each retry of a charge"
     payload = json.dumps({"session_id": "s1", "cwd": str(repository), "prompt": prompt})
     instance.cli("hook", "SessionStart", stdin=payload)
-    told = instance.json("hook", "UserPromptSubmit", stdin=payload)["hookSpecificOutput"]["additionalContext"]
+    output = instance.json("hook", "UserPromptSubmit", stdin=payload)
+    told = output["hookSpecificOutput"]["additionalContext"]
     for page in READMES:
         text = page.read_text(encoding="utf-8")
-        assert prompt in text
+        assert prompt in text and output["systemMessage"] in text
         assert re.sub(r"\d{4}-\d\d-\d\d", "2027-01-02", told.strip()) in text
 
 
