@@ -45,7 +45,7 @@ def test_a_changed_or_missing_byte_anywhere_is_refused(team, make_instance):
 def test_a_newer_or_unsafe_archive_is_refused_and_leaves_nothing(team, make_instance):
     copy = make_instance()
     before = files_in(copy.root)
-    user = b'["../../../out","","","2020",null,false,false]\n'
+    user = b'["../../../out","","","2020",null,false,false,true]\n'
     for cause, changes in (
         ("written by a newer", manifest_with(versions={"works": "9999"})),
         ("written by a newer", manifest_with(versions={"novel": "0001"})),
