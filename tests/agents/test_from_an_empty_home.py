@@ -1,7 +1,9 @@
 """The path that most people take: `connect` once, and then their agent as they always have."""
 
 import re
+import shlex
 import shutil
+import sys
 
 from tests.agents.lab import remembering, standings
 from tests.agents.test_own_terminal import command, in_terminal
@@ -56,9 +58,10 @@ def test_codex_gets_its_tools_though_it_asks_for_them_before_any_hook(lab):
     lab.instance.cli("connect", "codex", MEMORY_TALK_USER="alice")
     lab.instance.kill()
     said = "Always keep amounts in cents."
-    # Codex does not hold its first request for its tools. A second bridge is answered after Codex's own.
-    wait_for_tools = {"shell": """echo '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}' | memory.talk mcp"""}
+    # Codex does not hold its first request for its tools. Its handshake takes three messages, so wait for as many.
+    request = '{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}'
+    wait_for_tools = {"shell": f"echo '{request}' | {shlex.quote(sys.executable)} -m memorytalk mcp"}
     remember = remembering(said) | {"tool": "mcp__memorytalk__remember"}
-    lab.model.rules = {said: [wait_for_tools, remember, {"text": "Noted."}]}
+    lab.model.rules = {said: [*[wait_for_tools] * 3, remember, {"text": "Noted."}]}
     in_terminal(lab, *command("codex", said))
     assert said in standings(lab.api)

@@ -63,6 +63,7 @@ class Codex(Agent):
             key="mcp_servers",
             name=CONNECTED_MCP_NAME,
             env_vars=forwarded,
+            startup_timeout_sec=common.hook_seconds(Event.SESSION_START),  # The bridge may have to start the server.
             default_tools_approval_mode="approve",
         )
         return [hooks, config]
