@@ -12,6 +12,7 @@ from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import nanoseconds
 from memorytalk.base.default_branch import DefaultBranch
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
@@ -126,7 +127,7 @@ class Fallouts:
                 changes = _changes(sorted(self._receipts.edited_since(work, moment)), moment, clones, checkout)
             yield ToldWork(
                 work=work,
-                goal=self._works.get(work).goal,
+                goal=stated_goal(self._works.get(work)),
                 told=telling.text,
                 told_at=moment,
                 corrected_at=telling.corrected_at,

@@ -10,6 +10,7 @@ import pygit2
 from memorytalk.app.why.card_text import render_story
 from memorytalk.app.why.citations import Citations
 from memorytalk.base.actor import Actor
+from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import fold
 from memorytalk.base.values.agents import Receipt
@@ -92,7 +93,7 @@ class Stories:
                     agent=receipt.agent,
                     user=receipt.user,
                     work=receipt.work,
-                    goal=self._works.get(receipt.work).goal if receipt.work else None,
+                    goal=stated_goal(self._works.get(receipt.work)) if receipt.work else None,
                     worklet=receipt.worklet,
                     date=receipt.ts,
                     conversation=receipt.main_conversation,
