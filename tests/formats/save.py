@@ -56,11 +56,20 @@ def fill(instance):
 
     alice.memories.add("Staging is reset on Mondays", tags=["staging"], project="", shared=True)
     alice.memories.add("I prefer short subjects", project="", shared=False)
+    old = instruct(instance, token, "Always install packages with npm")
+    instruction = instruct(instance, token, "Use pnpm from now on", paths=["web/**"], replaces=old)
     with instance.http(token) as http:
         conversation = http.post("/v1/conversations", json=CONVERSATION).raise_for_status().json()["id"]
     inbox = [[item.subject, item.read] for item in works.inbox(parent)]
     ids = {"parent": parent, "done": done, "waiting": waiting, "worklet": worklet, "conversation": conversation}
-    return {"token": token, "inbox": inbox, **ids}
+    return {"token": token, "inbox": inbox, "instruction": instruction, **ids}
+
+
+def instruct(instance, token, words, **more):
+    prompt = {"hook_event_name": "UserPromptSubmit", "session_id": "own-terminal", "prompt": words}
+    with instance.http(token) as http:
+        http.post("/api/hooks/claude", json=prompt).raise_for_status()
+    return instance.client(user="alice").memories.add(f"{words}.", quote=words, project="", **more).id
 
 
 def replace_root(database, root):

@@ -24,8 +24,13 @@ def test_all_that_was_saved_is_there(instance, saved, form):
     assert alice.auth.login("alice", PASSWORD).user.name == "alice"
     check_works(alice, facts)
     check_metas(alice, facts)
-    memories = {memory.content: memory.shared for memory in alice.memories.page().memories if not memory.is_note}
+    plain = alice.memories.page(is_instruction=False).memories
+    memories = {memory.content: memory.shared for memory in plain if not memory.is_note}
     assert memories == {"Staging is reset on Mondays": True, "I prefer short subjects": False}
+    if "instruction" in facts:  # Since format 4.
+        new, old = alice.memories.page(is_instruction=True).memories
+        assert (new.id, new.standing, new.quote) == (facts["instruction"], "instructed", "Use pnpm from now on")
+        assert (new.paths, new.shared, old.replaced_by) == (["web/**"], False, new.id)
     with instance.http(facts["token"]) as http:
         assert "How do refunds go?" in http.get(f"/v1/conversations/{facts['conversation']}").text
 
