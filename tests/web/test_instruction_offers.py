@@ -13,7 +13,8 @@ def instructions(instance):
     """Four with an offer. Name this before `page`, since it writes before the server starts."""
     with instance.workbench() as bench:
         for day, text in enumerate(("Share me.", "Hide me.", "Drop me.", "Repeat me."), 1):
-            said = {"quote": f"<b>I said</b> {text}", "said_at": instant(), "created_at": f"2026-01-0{day}T00:00:00Z"}
+            words = f"<b>I said</b> {text.replace('me', 'this')}"
+            said = {"quote": words, "said_at": instant(), "created_at": f"2026-01-0{day}T00:00:00Z"}
             draft = Draft(content=text, shared=text == "Repeat me.", **said)
             last = bench.memories.add(draft, by=replace(bench.accounts.owner(None), name="alice"))
         bench.memories.mark(last.id, sessions=["one", "two"])
@@ -22,7 +23,7 @@ def instructions(instance):
 def test_instructions_are_shared_kept_private_dropped_and_made_cards(instructions, page, api):
     page.goto("/memory/review")
     shown, dialog = page.get_by_role("article", name="Instruction"), page.get_by_role("dialog")
-    expect(shown.get_by_role("figure", name="In the words of alice")).to_contain_text("<b>I said</b> Share me.")
+    expect(shown.get_by_role("figure", name="In the words of alice")).to_contain_text("<b>I said</b> Share this.")
     expect(shown.get_by_role("figure", name="As the agent put it")).to_contain_text("Share me.")
     assert_accessible(page)
     page.keyboard.press("t")
