@@ -91,10 +91,15 @@ class Helpfulness:
         return [path for (path,) in cards if path not in given and top_folder(path) not in hidden]
 
     def _prompts(self, marks: list[Any]) -> Iterator[str]:
+        """Yield the prompt nearest in time to each mark. A mark has only seconds, so no prompt is taken twice."""
+        taken: list[int] = []
         for mark in marks:
             moment = int(datetime.fromisoformat(mark.ts).timestamp()) * 10**9 + 10**9 // 2
-            query = sa.select(rounds.c.text).filter_by(conversation=mark.conversation, role="human")
+            query = sa.select(rounds.c.id, rounds.c.text).filter_by(conversation=mark.conversation, role="human")
             query = query.where(rounds.c.work == mark.work if mark.work else is_private_to(mark.user))
-            query = query.where(rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS))
-            if text := self._trace.value(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
-                yield shorten(text, 160)
+            query = query.where(
+                rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS), rounds.c.id.not_in(taken)
+            )
+            if row := self._trace.row(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
+                taken.append(row.id)
+                yield shorten(row.text, 160)
