@@ -186,7 +186,10 @@ def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:
     now = time.time()
     if pulse.ready_at is not None:  # Something that we do not know has covered its input box.
         pulse.lost_at = pulse.lost_at or now
-        return "blocked" if now - pulse.lost_at > _SCREEN_LAG else "busy"
+        if now - pulse.lost_at > _SCREEN_LAG:
+            return "blocked"
+        # One that has been asked nothing is only redrawing its screen, and a first prompt should wait for it.
+        return "starting" if pulse.launched and pulse.event in (None, Event.SESSION_START) else "busy"
     if pulse.just_heard(Event.SESSION_START, within=2 * _SCREEN_LAG) and not pulse.prompts:
         return "starting"
     if pulse.event:  # A version whose screen we do not know: its hooks alone must do.

@@ -1,0 +1,19 @@
+"""For a moment, an agent's screen can lack the input box that it has already shown."""
+
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from memorytalk.agents.events import Event
+from memorytalk.worklets.states import Pulse, _unrecognised
+
+
+@pytest.mark.parametrize(
+    ("event", "lost_for", "state"),
+    [(None, 0, "starting"), (Event.SESSION_START, 0, "starting"), (Event.STOP, 0, "busy"), (None, 60, "blocked")],
+)
+def test_an_agent_that_was_asked_nothing_is_not_busy(event, lost_for, state):
+    now = time.time()
+    pulse = Pulse(launched=True, event=event, ready_at=now, lost_at=now - lost_for)
+    assert _unrecognised(pulse, SimpleNamespace(started_at=now)) == state
