@@ -314,8 +314,8 @@ class Briefs:
         totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
         totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
         totals["passage"] = len(found.passages)
-        question, share = self._question(found.query), (budget - tokens_in(head)) // 2
-        instructions = self._instructions.for_prompt(question, audience, held, room=share, with_general=True)
+        share = (budget - tokens_in(head)) // 2
+        instructions = self._instructions.for_prompt(found.question, audience, held, room=share, with_general=True)
         head += instructions.text
         if any(totals.values()) and budget >= 100:
             head += f"\n{_NOTICE}"
@@ -345,7 +345,7 @@ class Briefs:
         fill(warnings, self._in_full(found.warnings, audience), 0.25, misses=_MOST_MISSES)
         fill(notes, self._in_full(found.notes, audience), 0.25, misses=_MOST_MISSES)
         fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
-        whole_or_part = self._in_full(found.cards, audience, abridged_for=found.query, room=room)
+        whole_or_part = self._in_full(found.cards, audience, abridged_for=found.question.text, room=room)
         fill(cards, whole_or_part, 0.5 if found.memories else 0.65, misses=_MOST_MISSES)
         fill(memories, self._in_full(found.memories, audience), 0.25 if found.card_count else 1, misses=_MOST_MISSES)
         fill(passages, found.passages, 0.35 if found.card_count > len(cards.items) else 1, misses=_MOST_MISSES)

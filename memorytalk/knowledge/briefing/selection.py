@@ -49,7 +49,7 @@ class Audience:
 
 @dataclass(frozen=True)
 class Candidates:
-    query: str
+    question: Question
     # To be shown in full: pinned cards, then relevant ones.
     cards: list[Match]
     # To be listed by title, if not shown in full.
@@ -71,7 +71,7 @@ def matching(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
     remembered = [ranker.ranked(question, _memories(cards), _MOST_MEMORIES) for question in asked]
     catalogue, issues = distinct(*ranked), ranker.ranked(questions[0], _issues(cards), most)
     return Candidates(
-        query=questions[0].text,
+        question=questions[0],
         cards=distinct(*map(_near_the_best, ranked)),
         catalogue=catalogue,
         memories=distinct(*map(_near_the_best, remembered)),
@@ -89,7 +89,7 @@ def overview(ranker: Ranker, questions: Sequence[Question], cards: Scope, most: 
     notes = ranker.latest(own_notes, _MOST_MEMORIES) if work else []
     latest = ranker.latest(replace(_memories(cards), layers=[MEMORIES]), _MOST_MEMORIES // 3)
     return Candidates(
-        query=found.query,
+        question=found.question,
         cards=distinct(pinned, found.cards),
         catalogue=distinct(pinned, found.catalogue, ranker.latest(cards, most)),
         memories=distinct(notes, found.memories, latest)[len(notes) :],

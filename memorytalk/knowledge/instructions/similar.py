@@ -31,13 +31,15 @@ class SimilarKnowledge:
         audience = Audience(user=by.private_owner, projects=projects)
         known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
         close = self._instructions.matching(self._ranking.question(new.content), audience, known)
+        ours, subject = set(gist(new.content)), _subject(new)
 
         def likeness(old: Memory) -> float:
-            ours, theirs = set(gist(new.content)), set(gist(old.content))
+            theirs = set(gist(old.content))
             shared = len(ours & theirs) / max(len(ours | theirs), 1)
-            return len(_subject(new) & _subject(old)) + (old.id in close) + shared * (shared > 0.4)
+            return len(subject & _subject(old)) + (old.id in close) + shared * (shared > 0.4)
 
-        ids = [each.id for each in sorted(filter(likeness, known), key=likeness, reverse=True)[:_MOST_INSTRUCTIONS]]
+        scores = {each.id: score for each in known if (score := likeness(each))}
+        ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]
         found = self._memories.by_ids(ids, by=by)
         cards = self._briefs.cards_like(new.content, projects, but=[new.challenges or ""])
         return [
