@@ -154,7 +154,7 @@ class HistoryHooks:
             session.lookups = [each for each in session.lookups if each not in lookups]
 
     def _session(self, recipient: Recipient) -> Session:
-        key = recipient.user, recipient.conversation.partition("/")[0]
+        key = recipient.user, recipient.main_conversation
         with self._lock:
             if key not in self._sessions:
                 # After a restart, the receipts still show when it began.

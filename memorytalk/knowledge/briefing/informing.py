@@ -163,5 +163,5 @@ class Informing:
             projects=turn.projects,
             work=recipient.work,
             agent=recipient.agent,
-            conversation=recipient.conversation.partition("/")[0],
+            conversation=recipient.main_conversation,
         )

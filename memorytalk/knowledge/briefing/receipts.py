@@ -49,6 +49,11 @@ class Recipient:
     def is_subagent(self) -> bool:
         return "/" in self.conversation
 
+    @property
+    def main_conversation(self) -> str:
+        """Return its own conversation, or for a subagent its parent's."""
+        return self.conversation.partition("/")[0]
+
 
 class Receipts:
     """A full disk loses receipts, so that it does not cost an agent its brief or a rule its refusal."""

@@ -64,7 +64,7 @@ class TerminalNotices:
 
 def _terminal_of(recipient: Recipient) -> tuple[str, str, str | None]:
     """A subagent shares its parent's terminal. What happened outside a work must not be shown inside it."""
-    return recipient.user, recipient.conversation.partition("/")[0], recipient.work
+    return recipient.user, recipient.main_conversation, recipient.work
 
 
 def _wording(unshown: _Unshown) -> str:

@@ -104,10 +104,10 @@ class Claims:
     def hear_tool(self, tool: ToolCall, recipient: Recipient) -> None:
         """The hook after a call to `remember` names its conversation, which the call could only guess at."""
         if self._open and ("remember" in tool.name or "--quote" in tool.arguments.get("command", "")):
-            conversation = recipient.conversation.partition("/")[0]
             for memory, claim in self._claims(recipient.user):
                 if any(quotes(claim.quote, mask(argument)) for argument in tool.arguments.values()):
-                    self._memories.mark(memory.id, claim=asdict(replace(claim, conversation=conversation)))
+                    placed = replace(claim, conversation=recipient.main_conversation)
+                    self._memories.mark(memory.id, claim=asdict(placed))
             self.check_open(recipient.user)
 
     def check_open(self, user: str | None = None) -> None:

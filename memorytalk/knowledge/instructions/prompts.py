@@ -85,8 +85,7 @@ class TypedPrompts:
         return heard
 
     def note_generated(self, recipient: Recipient, prompt: str) -> None:
-        conversation = recipient.conversation.partition("/")[0]  # A subagent's is named after its parent's.
-        self._senders.note(conversation, prompt, by=Actor(recipient.user, through_agent=True))
+        self._senders.note(recipient.main_conversation, prompt, by=Actor(recipient.user, through_agent=True))
 
     def conversation_of(self, by: Actor, project: str | None) -> str | None:
         """Return the conversation that a tool call most likely comes from: the caller's latest in that place."""
