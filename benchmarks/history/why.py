@@ -100,7 +100,7 @@ def _rewrapped(scratch: Scratch, case: Case) -> Case:
 
 
 def _patch(scratch: Scratch, commit: str) -> str:
-    """In a partial clone, it ends at the first file that is missing."""
+    """Return a commit's patch. In a partial clone, the patch ends at the first file that is missing."""
     found = scratch.git.attempt("diff-tree", "--root", "-p", "-U0", *PLAIN_DIFF, commit, "--", *_GENERATED)
     return found.stdout.decode(errors="replace")
 

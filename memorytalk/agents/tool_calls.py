@@ -52,7 +52,7 @@ def read_tool_call(name: object, given: object) -> ToolCall:
 
 
 def is_editing_call(name: str, arguments: str) -> bool:
-    """For a call in a transcript. An older Codex applies its patches through its shell."""
+    """Tell whether a call in a transcript edits a file. An older Codex applies its patches through its shell."""
     if name == "shell":
         return arguments.startswith("command: apply_patch ")
     return name in _EDITORS or any(name in names for names in RENAMED_EDITORS.values())

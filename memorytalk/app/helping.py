@@ -66,7 +66,10 @@ class Helpfulness:
         return "disputed"
 
     def _part_given(self, source: str, by: Actor) -> str:
-        """Of a conversation, return the exchange that an agent was last given, the caller's own agents first."""
+        """Return the exchange of a conversation that was last given, preferring what the caller's own agents got.
+
+        Any other source, and a conversation that was never given, is returned whole.
+        """
         source = self._sources.read(source, by=by).id
         query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts)
         query = query.where(receipt_items.c.kind == "passage", receipt_items.c.shown == "full")

@@ -153,7 +153,7 @@ def _efforts(usages: Iterable[_Usage]) -> tuple[list[Effort], list[Effort]]:
 
 
 def _used_outside(totals: Iterable[Any], owner: str | None) -> Iterator[_Usage]:
-    """Of other people's turns, only the number is told."""
+    """Yield each person's usage outside works. Only the owner's has time and tokens; others' has only turns."""
     for row in totals:
         if row.user == owner:
             used = Counter(turns=row.turns, ns=row.ms * 10**6, input=row.input, output=row.output)

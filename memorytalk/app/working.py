@@ -45,7 +45,7 @@ class Working:
         issue: str | None = None,
         by: Actor,
     ) -> Work:
-        """With the URL of an `issue`, the goal may be left empty, and is then the issue's title."""
+        """Create a work. Given the URL of an `issue` and no goal, it takes the issue's title as its goal."""
         found = None if issue is None else read_issue(issue, self._environment)
         with self._works.changing():
             work = self._works.create(goal, parent=parent, issue=found, by=by)

@@ -45,7 +45,10 @@ def await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
 
 
 def stop_server(home: Home) -> bool:
-    """Only a process that holds the home's lock is signalled, never a pid that was merely left in a file."""
+    """Stop the home's server, keep it from coming back, and return whether one was running.
+
+    Only a process that holds the home's lock is signalled, never a pid that was merely left in a file.
+    """
     keep_down(home, "stopped")
     revive(home, _STOP_SECONDS)  # It starts nothing now, but waits for a start that a hook has already begun.
     if not home.in_use():

@@ -124,7 +124,7 @@ class MemoriesClient:
         paths: Sequence[str] | None = None,
         insist: bool = False,
     ) -> Meta:
-        """With no `card`, it is named by its first words. With `forbid`, it has a rule for its `paths`."""
+        """Make a card from a memory, named by its first words unless `card` is given. `forbid` adds a rule."""
         fields = {"card": card, "text": text, "forbid": forbid or None, "paths": paths, "insist": insist or None}
         return self._api.send(Meta, "POST", _route(memory, "/promote"), **fields)
 

@@ -37,7 +37,7 @@ class WorksClient:
     def create(
         self, goal: str = "", *, parent: str | None = None, after: Sequence[str] = (), issue: str | None = None
     ) -> Work:
-        """With the URL of a GitHub or GitLab `issue`, the goal is its title unless one is given."""
+        """Create a work. Given the URL of a GitHub or GitLab `issue` and no goal, it takes the issue's title."""
         patient = copy(self._api)
         patient.timeout = LONG_SECONDS  # The forge may be slow.
         api = self._api if issue is None else patient

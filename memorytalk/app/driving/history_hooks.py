@@ -250,7 +250,7 @@ class HistoryHooks:
         return start.last_commit_of_others(git)
 
     def _repository(self, checkout: Checkout, top: Path) -> Path | None:
-        """For an agent on a host, the server's own clone stands in for the working folder."""
+        """Return the repository whose history to read. For an agent on a host, that is the server's own clone."""
         if checkout.is_on_server:
             return top if (top / ".git").exists() else None
         branch = newest(map(DefaultBranch, self._projects.clones_of(checkout.project)))

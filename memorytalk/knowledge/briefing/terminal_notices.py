@@ -32,7 +32,7 @@ class _Unshown:
 
 
 class TerminalNotices:
-    """Not every hook can show a line, so events are saved up until one can. A restart forgets them."""
+    """Holds the line for a person until one of their agent's hooks can show it. A restart forgets it."""
 
     def __init__(self, accounts: Accounts) -> None:
         self._accounts = accounts
