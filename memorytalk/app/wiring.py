@@ -1,6 +1,7 @@
+"""Builds every part of the product. `jobs.py` lists what they do in the background."""
+
 import os
 from contextlib import ExitStack
-from functools import partial
 from typing import Self
 
 from memorytalk import __version__
@@ -57,7 +58,6 @@ from memorytalk.app.why.code import CodeStories
 from memorytalk.app.why.origins import Origins
 from memorytalk.app.working import Working
 from memorytalk.app.writing import Writing
-from memorytalk.base.background import Job
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInfo
 from memorytalk.knowledge.anchors.watching import Anchors
@@ -445,7 +445,7 @@ class Workbench:
             self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
         )
         self.feed = Feed()
-        self._detectors = Detectors(
+        self.detectors = Detectors(
             self.stores.databases,
             self.metas.repository,
             self.anchors,
@@ -463,71 +463,9 @@ class Workbench:
         self.registry.replay_missed()
         self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
 
-    def start_jobs(self) -> None:
-        """Readers catch up for themselves; these only spare them the wait, and do what nobody asks for."""
-        committed = self.metas.repository.moved
-        written = (committed, self.works.changed, self.memories.changed)
-        unlearned = self.learner.emptied
-        gather, detectors = self.feed.gather, self._detectors
-        for job in (
-            Job("routing", self.routing.catch_up, committed, lag=0.1),
-            Job("indexing", self.documents.catch_up, *written, self.trace.changed, self.index.emptied, rest=1, lag=0.1),
-            Job("embedding", self.vectors.catch_up, *written, self.embedder.changed, self.index.emptied, rest=0),
-            Job("merging", self.documents.merge_segments, rest=10, every=5),
-            Job("purging", self.documents.purge, rest=50, every=5),
-            Job("git index", self.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
-            Job("sync", self.sync.on_interval, rest=0, every=self.sync.every_seconds or None),
-            Job("repacking", self.metas.repository.repack, every=60),
-            Job("unloading vectors", self.vectors.release_if_idle, rest=0, every=5),
-            Job("unloading documents' vectors", self.source_vectors.release_if_idle, rest=0, every=5),
-            Job("watching", self.watcher.look, self.states.stirred, every=1),
-            Job("transcripts", self.conversations.read_backlog, self.conversations.fell_behind, rest=0),
-            Job("mending the trace", self.works.spans.mend, self.works.spans.postponed),
-            Job("retention", self.retention.step, self.retention.unfinished, every=600),
-            Job("expiry", self.memories.erase_expired, every=5),
-            Job("embedding model", self.embedder.tend, every=10),
-            Job("anchors", self.anchors.look, committed, lag=0.1, every=2),
-            Job("corrections", self.corrections.catch_up, committed, self.anchors.changed, lag=0.1),
-            Job("overtaken instructions", self.precedence.recover),
-            Job("moved cards", self.remembering.follow_moved_cards, committed, lag=0.5),
-            Job("repositories", self.learner.follow_repositories, self.projects.changed, unlearned, every=15),
-            Job("removed code", self.removed_code.catch_up, self.learner.learned, rest=1, lag=1),
-            Job("origin files", self.learner.follow_origin, committed, unlearned, rest=10, lag=1),
-            Job(
-                "conversations",
-                self.learner.follow_conversations,
-                self.trace.changed,
-                self.choices.changed,
-                unlearned,
-                rest=10,
-                lag=3,
-                every=300,
-            ),
-            Job("documents' vectors", self.source_vectors.catch_up, self.learner.learned, self.embedder.changed, lag=1),
-            Job("saved chats", self.chat_indexer.catch_up, self.chats.changed, unlearned, lag=1),
-            Job("quotes", self.claims.check_open, self.trace.changed, lag=0.2, every=30),
-            Job("disputed instructions", self.replacements.follow_issues, committed, self.memories.changed, lag=0.1),
-            Job("notes", self.capture.take_notes, self.trace.changed, every=5),
-            Job("extraction", self.capture.extract, self.trace.changed, rest=0, every=5),
-            Job("spawning", self.spawner.start_ready, self.works.changed, self.hosts.changed, self.runs.changed),
-            Job("landed changes", self.worktrees.refresh_all, self.states.stirred, rest=100, lag=2, every=30),
-            Job(
-                "pull requests", self.publishing.follow, every=self.settings.number("PULL_REQUEST_SECONDS", 60, least=1)
-            ),
-            Job("blocked agents", self.notices.watch_agents, every=3),
-            Job("notifying", self.endpoints.catch_up, every=2),
-            Job("hosts", self.host_watcher.assign, self.hosts.changed),
-            Job("record changes", partial(gather, *detectors.records), detectors.stirred, rest=1, every=1),
-            Job("state changes", partial(gather, detectors.states), self.states.stirred, rest=1, every=1),
-            Job("index changes", partial(gather, detectors.index), self.embedder.changed, every=2),
-        ):
-            job.start()
-            self._cleanup.callback(job.stop)
-        self._cleanup.callback(self.embedder.close)  # First, so that no job is left waiting for the model.
-
     def gather_changes(self) -> None:
         """For a new listener: what happened while there was none."""
-        self.feed.gather(*self._detectors.records, self._detectors.states)
+        self.feed.gather(*self.detectors.records, self.detectors.states)
 
     def info(self) -> Info:
         settings = self.settings

@@ -43,6 +43,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             log.root.addHandler(log_file := logs.LogFile(home.log))
 
             # Imported late, so that a start that is going to be refused is refused at once.
+            from memorytalk.app.jobs import running_jobs
             from memorytalk.app.wiring import Workbench
             from memorytalk.server.http.app import create_app
             from memorytalk.server.http.web_server import WebServer
@@ -50,13 +51,13 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             sys.setswitchinterval(_SWITCH_SECONDS)
             with Workbench(settings, record.url) as bench:
                 web = WebServer(create_app(bench, host), settings.trusted_proxies)
-                bench.start_jobs()
-                log.info("Serving %s on %s", home.path, record.url)
-                if detach:
-                    _report({})
-                    log_file.take_output()
-                Job("log rotation", log_file.rotate_if_full, every=2).start()
-                web.run([public, private])
+                with running_jobs(bench):
+                    log.info("Serving %s on %s", home.path, record.url)
+                    if detach:
+                        _report({})
+                        log_file.take_output()
+                    Job("log rotation", log_file.rotate_if_full, every=2).start()
+                    web.run([public, private])
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,0 +1,76 @@
+"""Everything that a server does in the background."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.background import Job
+
+
+@contextmanager
+def running_jobs(bench: Workbench) -> Iterator[None]:
+    with ExitStack() as cleanup:
+        for job in _jobs(bench):
+            job.start()
+            cleanup.callback(job.stop)
+        cleanup.callback(bench.embedder.close)  # This runs first, so that no job is left waiting for the model.
+        yield
+
+
+def _jobs(bench: Workbench) -> list[Job]:
+    """Readers catch up for themselves. These jobs only spare them the wait, and do what nobody asks for."""
+    committed = bench.metas.repository.moved
+    written = (committed, bench.works.changed, bench.memories.changed)
+    unlearned = bench.learner.emptied
+    gather, detectors = bench.feed.gather, bench.detectors
+    return [
+        Job("routing", bench.routing.catch_up, committed, lag=0.1),
+        Job("indexing", bench.documents.catch_up, *written, bench.trace.changed, bench.index.emptied, rest=1, lag=0.1),
+        Job("embedding", bench.vectors.catch_up, *written, bench.embedder.changed, bench.index.emptied, rest=0),
+        Job("merging", bench.documents.merge_segments, rest=10, every=5),
+        Job("purging", bench.documents.purge, rest=50, every=5),
+        Job("git index", bench.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
+        Job("sync", bench.sync.on_interval, rest=0, every=bench.sync.every_seconds or None),
+        Job("repacking", bench.metas.repository.repack, every=60),
+        Job("unloading vectors", bench.vectors.release_if_idle, rest=0, every=5),
+        Job("unloading documents' vectors", bench.source_vectors.release_if_idle, rest=0, every=5),
+        Job("watching", bench.watcher.look, bench.states.stirred, every=1),
+        Job("transcripts", bench.conversations.read_backlog, bench.conversations.fell_behind, rest=0),
+        Job("mending the trace", bench.works.spans.mend, bench.works.spans.postponed),
+        Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
+        Job("expiry", bench.memories.erase_expired, every=5),
+        Job("embedding model", bench.embedder.tend, every=10),
+        Job("anchors", bench.anchors.look, committed, lag=0.1, every=2),
+        Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
+        Job("overtaken instructions", bench.precedence.recover),
+        Job("moved cards", bench.remembering.follow_moved_cards, committed, lag=0.5),
+        Job("repositories", bench.learner.follow_repositories, bench.projects.changed, unlearned, every=15),
+        Job("removed code", bench.removed_code.catch_up, bench.learner.learned, rest=1, lag=1),
+        Job("origin files", bench.learner.follow_origin, committed, unlearned, rest=10, lag=1),
+        Job(
+            "conversations",
+            bench.learner.follow_conversations,
+            bench.trace.changed,
+            bench.choices.changed,
+            unlearned,
+            rest=10,
+            lag=3,
+            every=300,
+        ),
+        Job("documents' vectors", bench.source_vectors.catch_up, bench.learner.learned, bench.embedder.changed, lag=1),
+        Job("saved chats", bench.chat_indexer.catch_up, bench.chats.changed, unlearned, lag=1),
+        Job("quotes", bench.claims.check_open, bench.trace.changed, lag=0.2, every=30),
+        Job("disputed instructions", bench.replacements.follow_issues, committed, bench.memories.changed, lag=0.1),
+        Job("notes", bench.capture.take_notes, bench.trace.changed, every=5),
+        Job("extraction", bench.capture.extract, bench.trace.changed, rest=0, every=5),
+        Job("spawning", bench.spawner.start_ready, bench.works.changed, bench.hosts.changed, bench.runs.changed),
+        Job("landed changes", bench.worktrees.refresh_all, bench.states.stirred, rest=100, lag=2, every=30),
+        Job("pull requests", bench.publishing.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
+        Job("blocked agents", bench.notices.watch_agents, every=3),
+        Job("notifying", bench.endpoints.catch_up, every=2),
+        Job("hosts", bench.host_watcher.assign, bench.hosts.changed),
+        Job("record changes", partial(gather, *detectors.records), detectors.stirred, rest=1, every=1),
+        Job("state changes", partial(gather, detectors.states), bench.states.stirred, rest=1, every=1),
+        Job("index changes", partial(gather, detectors.index), bench.embedder.changed, every=2),
+    ]
