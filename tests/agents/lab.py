@@ -53,7 +53,8 @@ class Lab:
         self._set_up_gemini()
         self._set_up_copilot()
         self._set_up_opencode()
-        instance.start().cli("user", "add", "alice")
+        instance.cli("server", "start", "--port", "0")
+        instance.client().users.add("alice")
         self.api = instance.client(user="alice")
 
     def open(self, agent, goal="Tune the payment retries", **options):

@@ -14,10 +14,11 @@ ROOT = Path(__file__).parents[2]
 
 def wait_until(condition, what="the condition", timeout=30):
     """Returns the first true value."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.005
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited {timeout}s for {what() if callable(what) else what}"
-        time.sleep(0.05)
+        time.sleep(pause)
+        pause = min(2 * pause, 0.1)  # Asking often would slow down what takes long anyway.
     return value
 
 

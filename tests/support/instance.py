@@ -11,11 +11,12 @@ from pathlib import Path
 import httpx
 
 from memorytalk import Client
-from memorytalk.app.wiring import Workbench
-from memorytalk.base.server_start.last_start import keep_down
+from memorytalk.base.server_start.last_start import keep_down, remember_start
 from memorytalk.base.server_start.revival import revive
 from memorytalk.base.settings import Settings
+from memorytalk.cli.server_control import await_answer
 from tests.support import wait_until
+from tests.support.forked_server import fork_server
 
 
 class Instance:
@@ -49,6 +50,8 @@ class Instance:
     @contextmanager
     def workbench(self):
         """The core in this process, with no server and no background work."""
+        from memorytalk.app.wiring import Workbench  # Each live agent's test imports this module anew.
+
         with self.settings.home.locked(), Workbench(self.settings, "http://127.0.0.1:9") as bench:
             yield bench
 
@@ -83,7 +86,15 @@ class Instance:
         return httpx.Client(base_url=self.url, headers=headers, trust_env=False, timeout=60)
 
     def start(self):
-        self.cli("server", "start", "--port", "0")
+        """Start the server quickly. A test of starting itself runs `server start` through `cli`."""
+        if any(name.startswith(("PYTHON", "LC_")) for name in self.env):  # Only a new interpreter reads these.
+            self.cli("server", "start", "--port", "0")
+            return self
+        home = self.settings.home
+        output = fork_server(self.env, self.root)
+        assert home.in_use(), output
+        remember_start(home, self.env)
+        await_answer(home)
         return self
 
     def kill(self):
