@@ -43,9 +43,8 @@ find_python() {
     return 1
 }
 
-# make_environment REQUIREMENT: install it into .venv, unless that is up to date.
-make_environment() {
-    local python stamp wanted
+make_venv() {
+    local python
     if ! .venv/bin/python -m pip --version >/dev/null 2>&1; then
         python=$(find_python)
         # Debian ships `venv` without the part that installs pip.
@@ -53,11 +52,17 @@ make_environment() {
             install_packages "$("$python" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])')"
         "$python" -m venv --clear .venv
     fi
+}
+
+# make_environment REQUIREMENT [PIP_OPTION...]: install it into .venv, unless that is up to date.
+make_environment() {
+    local stamp wanted
+    make_venv
     stamp=".venv/installed-$(printf %s "$1" | cksum | cut -d' ' -f1)"
     wanted=$( (pwd; cat pyproject.toml constraints.txt) | cksum)
     if [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
         say "Installing memory.talk into .venv"
-        .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e "$1" >&2
+        .venv/bin/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e "$@" >&2
         echo "$wanted" >"$stamp"
     fi
 }

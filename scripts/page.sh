@@ -29,14 +29,15 @@ build_page() {
     provide_node && with_node .venv/bin/python scripts/build_page.py
 }
 
-# Debian's own package, else Playwright's build: Ubuntu has Chromium only as a snap.
-provide_chromium() {
-    if command -v chromium >/dev/null; then return
-    elif grep -qsx ID=debian /etc/os-release; then install_packages chromium
-    else
-        # Not under HOME, which each test replaces.
-        export PLAYWRIGHT_BROWSERS_PATH="$PWD/.tools/browsers"
-        [ -d "$PLAYWRIGHT_BROWSERS_PATH" ] || ! command -v apt-get >/dev/null || .venv/bin/playwright install-deps chromium >&2
-        .venv/bin/playwright install chromium >&2
-    fi
+provide_debian_chromium() {
+    command -v chromium >/dev/null || ! grep -qsx ID=debian /etc/os-release || install_packages chromium
+}
+
+# Elsewhere the tests use Playwright's build, since Ubuntu has Chromium only as a snap.
+provide_playwright_chromium() {
+    if command -v chromium >/dev/null; then return; fi
+    # Not under HOME, which each test replaces.
+    export PLAYWRIGHT_BROWSERS_PATH="$PWD/.tools/browsers"
+    [ -d "$PLAYWRIGHT_BROWSERS_PATH" ] || ! command -v apt-get >/dev/null || .venv/bin/playwright install-deps chromium >&2
+    .venv/bin/playwright install chromium >&2
 }

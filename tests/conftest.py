@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import ExitStack, closing
@@ -7,6 +8,8 @@ from hypothesis import HealthCheck, settings
 
 from memorytalk.base.actor import SYSTEM
 from tests.support.instance import Instance
+
+pytest_plugins = ["tests.tiers"]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -29,29 +32,14 @@ STORAGE_SCENARIOS = (
     "works/test_trace.py",
     "works/test_tree.py",
 )
-# Every test in these needs a real server, browser, agent, install or PostgreSQL.
-SLOW_FOLDERS = ("agents", "demo", "formats", "hosts", "install", "postgres", "robustness", "running", "survival", "web")
 
 
 def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="Keep each test's records in PostgreSQL.")
-    parser.addoption("--quick", action="store_true", help="Leave out what needs a server, browser, agent or install.")
 
 
-def pytest_ignore_collect(collection_path, config):
-    return (config.getoption("--quick") and collection_path.name in SLOW_FOLDERS) or None
-
-
-def pytest_collection_modifyitems(config, items):
-    if config.getoption("--quick"):
-        config.hook.pytest_deselected(items=[item for item in items if is_slow(item)])
-        items[:] = [item for item in items if not is_slow(item)]
-
-
-def is_slow(item):
-    on_postgres = hasattr(item, "callspec") and item.callspec.params.get("engine") == "postgresql"
-    marked = item.get_closest_marker("slow") or item.get_closest_marker("installs")
-    return bool(on_postgres or marked or {"server", "postgres"} & set(item.fixturenames))
+def pytest_collection_finish():
+    gc.freeze()  # Otherwise every full collection walks all the modules and tests again.
 
 
 def pytest_generate_tests(metafunc):
@@ -69,15 +57,6 @@ def no_outer_instance(monkeypatch, tmp_path):
     for name in [name for name in os.environ if name.startswith(("MEMORY_TALK_", "CLAUDECODE", "CODEX_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(tmp_path))
-
-
-@pytest.fixture(scope="session", autouse=True)
-def no_server_when_quick(request):
-    """For the tests that start one, or the CLI, themselves, which `is_slow` cannot see."""
-    with pytest.MonkeyPatch.context() as patch:
-        if request.config.getoption("--quick"):
-            patch.setattr(Instance, "run", lambda *_, **__: pytest.skip("needs the installed command"))
-        yield
 
 
 @pytest.fixture(scope="session")

@@ -10,6 +10,7 @@ from tests.support import git, make_repository
 from tests.support.worktrees import commit
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("in_worktrees", [False, True])
 def test_git_is_not_run_for_each_work(bench, alice, tmp_path, monkeypatch, in_worktrees):
     shop, card = make_repository(tmp_path / "shop"), bench.metas.address("card", "money")

@@ -31,6 +31,7 @@ def test_a_large_file_has_its_new_matches_found_and_its_old_ones_spared(shop, en
     assert lines_found(shop, "HEAD~1", "HEAD") == [30_002, 30_003]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("unit", "lines"),
     [(FILLER, [30 * 30_000 + 1]), ("x" * 2**20, [1]), ("\0" * 2**20, []), ("float(1) " * 2**17, [1])],

@@ -37,6 +37,7 @@ def test_every_command_is_under_one_heading_and_five_everyday_ones_come_first(pa
     assert len(placed) == len(set(placed))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [50, 60, 78])
 def test_every_description_is_a_whole_sentence_that_fits_the_terminal(width):
     for path, group in GROUPS.items():

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from tests.support import git, make_repository
 
 
@@ -17,6 +19,7 @@ def test_both_ways_to_read_a_document_leave_an_agent_a_receipt(server):
         assert "shop:guide.md" in server.cli("work", "receipts", work, "--json"), command
 
 
+@pytest.mark.slow
 def test_both_ways_to_import_an_export_name_a_bad_record_by_its_place(server):
     (server.root / "export.json").write_text(json.dumps({"memories": [{"content": "No type"}] * 260}))
     errors = json.loads(server.run("memory", "import", "export.json", "--json").stdout)["errors"]

@@ -12,7 +12,7 @@ CONTEXTS = {cli_reference.names(context): context for context in cli_reference.c
 GROUPS = {path[0] for path in CONTEXTS if len(path) > 1}
 SOURCE = "\n".join(file.read_text(encoding="utf-8") for file in (ROOT / "memorytalk").rglob("*.py"))
 # Those of the agents, pytest and the scripts.
-OTHERS_FLAGS = {"--plugin-dir", "--settings", "--mcp-config", "--postgres", "--demo", "--quick"}
+OTHERS_FLAGS = {"--plugin-dir", "--settings", "--mcp-config", "--postgres", "--demo", "--all"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 

@@ -4,6 +4,8 @@ import json
 import subprocess
 from dataclasses import replace
 
+import pytest
+
 from tests.app.driving.conftest import shop  # noqa: F401
 from tests.laptop.conftest import laptop  # noqa: F401
 
@@ -17,6 +19,7 @@ def test_a_hooks_prompt_alone_makes_no_instruction(bench, alice, shop):  # noqa:
     assert memory.standing == "unreviewed" and bench.memories.instructions() == []
 
 
+@pytest.mark.slow
 def test_on_a_laptop_a_rule_refuses_a_new_line_and_spares_an_old_one(laptop):  # noqa: F811
     laptop.commit("tax.py", "a = float(1)\n")
     laptop.cli("connect", "gemini")

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from memorytalk.base.git import Git
 from memorytalk.base.history.changes import findings_since
 from tests.support import git, make_repository
@@ -8,6 +10,7 @@ from tests.support.fixed_shop import FIXED, GUARD, UNFIXED, commit_as, shop_with
 from tests.support.worktrees import write
 
 
+@pytest.mark.slow
 def test_work_diff_and_check_list_the_same_findings_and_do_not_fail(server):
     shop, api = server.root / "findings", server.client()
     fix, removal = shop_with_history(shop)

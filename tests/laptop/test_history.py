@@ -1,9 +1,12 @@
+import pytest
+
 from tests.support import git, make_repository, wait_until
 from tests.support.fixed_history import FIX_REASON, REMOVAL_REASON, UNDOING, commit_a_fix, make_history
 
 SECRET = "s3cr3t-9f8e7d6c5b4a"
 
 
+@pytest.mark.slow
 def test_a_laptop_looks_up_its_own_history_and_a_later_hook_tells_it(laptop):
     make_history(laptop.shop)
     git(laptop.shop, "commit", "--amend", "-m", f"Fix the crash\n\n{FIX_REASON} It had SHOP_TOKEN={SECRET} in it.")
@@ -27,6 +30,7 @@ def test_a_laptop_looks_up_its_own_history_and_a_later_hook_tells_it(laptop):
     assert (edit("split.py"), laptop.hook("Stop")) == ("", "")
 
 
+@pytest.mark.slow
 def test_the_history_of_an_excluded_path_stays_on_the_laptop(laptop):
     commit_a_fix(laptop.shop)
     commit_a_fix(laptop.shop, "secret.py")

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import make_repository
 from tests.support.agent_memories import claude_folder, topic, write
 
@@ -5,6 +7,7 @@ RULE = "Gallery thumbnails are rendered on upload."
 QUESTION = "When are gallery thumbnails rendered?"
 
 
+@pytest.mark.slow
 def test_a_laptops_memories_go_to_the_project_of_their_repository(laptop):
     root = laptop.instance.root
     clone = make_repository(root / "second-checkout", "git@example.invalid:team/shop.git")

@@ -31,6 +31,7 @@ def test_a_login_is_remembered_and_commands_know_the_repository(laptop):
     assert laptop.instance.run("work", "list").returncode == 3
 
 
+@pytest.mark.slow
 def test_the_hooks_key_only_informs_and_captures_and_goes_with_disconnect(laptop):
     laptop.cli("connect", "claude")
     token = json.loads((laptop.instance.home / "laptop.json").read_text())["token"]
@@ -57,6 +58,7 @@ def test_a_rule_holds_and_spares_a_files_existing_lines(laptop):
     assert told[0] == "" and "deny" in told[1]
 
 
+@pytest.mark.slow
 def test_a_conversation_is_masked_and_private_until_it_joins_a_work(laptop):
     laptop.cli("connect", "claude")
     laptop.say(f"The quokka has SHOP_TOKEN={SECRET}")
@@ -77,6 +79,7 @@ def test_a_conversation_is_masked_and_private_until_it_joins_a_work(laptop):
     assert "1 already here" in laptop.cli("import", "claude-code", laptop.transcript)
 
 
+@pytest.mark.slow
 def test_nothing_leaves_a_project_that_was_not_named(laptop):
     laptop.cli("project", "learn")
     laptop.cli("connect", "claude", "--project", "shop")
@@ -86,6 +89,7 @@ def test_nothing_leaves_a_project_that_was_not_named(laptop):
     assert [project.name for project in laptop.api.projects()] == ["shop"]
 
 
+@pytest.mark.slow
 def test_an_import_from_a_laptop_can_be_shared(laptop):
     laptop.say("How do we merge duplicate contacts?")
     laptop.say("Duplicate contacts keep the fullest record.")

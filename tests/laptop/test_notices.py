@@ -1,7 +1,10 @@
+import pytest
+
 from memorytalk.base.notice import is_turned_off
 from tests.support.notices import split_output
 
 
+@pytest.mark.slow
 def test_a_laptop_shows_the_line_and_knows_when_it_is_turned_off(laptop):
     laptop.cli("connect", "claude")
     laptop.api.metas.write("card", "team/retries", body="Retry twice.", fields={"pinned": True})

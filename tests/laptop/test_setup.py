@@ -2,10 +2,13 @@
 
 import json
 
+import pytest
+
 from memorytalk.laptop.link import ServerLink
 from tests.support import make_repository
 
 
+@pytest.mark.slow
 def test_it_connects_to_the_teams_server_and_starts_none(laptop):
     home = laptop.instance.home
     laptop.instance.program("claude", "true")
@@ -39,6 +42,7 @@ def test_nothing_is_changed_while_the_server_is_away(laptop):
     assert not (laptop.instance.root / ".claude.json").exists() and not laptop.instance.settings.home.is_claimed
 
 
+@pytest.mark.slow
 def test_the_hook_command_reaches_the_teams_server(laptop):
     laptop.cli("project", "learn")
     laptop.api.metas.write("card", "shop/cents", body="Prices are kept in cents.")
@@ -49,6 +53,7 @@ def test_the_hook_command_reaches_the_teams_server(laptop):
     assert laptop.instance.run("hook", "UserPromptSubmit", stdin=payload).returncode == 0
 
 
+@pytest.mark.slow
 def test_after_signing_out_it_starts_a_server_of_its_own(laptop):
     laptop.instance.program("claude", "true")
     laptop.cli("connect")

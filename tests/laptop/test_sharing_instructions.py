@@ -1,3 +1,7 @@
+import pytest
+
+
+@pytest.mark.slow
 def test_the_consent_is_given_from_a_laptop_before_any_agent_has_run_there(laptop):
     assert "Shared 0 instructions." in laptop.cli("project", "set", "shop", "--share-instructions")
     assert laptop.api.instructions.of_project("shop").share_instructions

@@ -1,6 +1,9 @@
 import json
 
+import pytest
 
+
+@pytest.mark.slow
 def test_the_person_is_told_once_that_the_server_cannot_be_reached(laptop):
     laptop.cli("connect", "claude")
     assert "cannot be reached" not in laptop.hook("SessionStart")

@@ -53,6 +53,7 @@ def test_a_request_cannot_ask_for_the_users_signed_in_program():
         choose(Settings({}), "claude")
 
 
+@pytest.mark.slow
 def test_doctor_says_which_models_are_set_up(server, monkeypatch):
     def doctor(**values):
         for name, value in ours(**values).items():

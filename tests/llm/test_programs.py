@@ -59,6 +59,7 @@ def test_a_failure_names_its_cause(model, script, cause):
         model(script).json("", "Hello", SCHEMA)
 
 
+@pytest.mark.slow
 def test_one_that_forks_and_hangs_leaves_no_process(model, instance):
     with pytest.raises(ModelFailure, match="in time"):
         model("sleep 600 & echo $! >~/child; wait", seconds=1).text("", "Hello")

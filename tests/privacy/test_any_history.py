@@ -104,6 +104,7 @@ def shown_to(server, user, works):
     yield server.client(user=user).recall("zeppelin is done").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_nothing_private_reaches_a_teammate_the_remote_the_forge_or_a_webhook(seed, server, make_instance):
     with ExitStack() as stack:

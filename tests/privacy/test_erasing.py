@@ -12,6 +12,7 @@ from tests.support import wait_until
 from tests.works.trace.conftest import Transcript
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["Quokka Marmalade", "麒麟饕餮"])
 def test_a_text_that_was_written_everywhere_is_left_only_in_git(team, text):  # noqa: F811
     kept = team.alice.post("/api/memories", json={"content": f"The {TOPIC} is wide"})

@@ -120,6 +120,7 @@ def test_no_teammate_finds_private_text(team, allowed, words):
     assert places_of(private, everything_shown(team, team.bob, "his-own")) == []
 
 
+@pytest.mark.slow
 def test_a_key_that_an_agent_writes_anywhere_is_stored_nowhere(team):
     key = next(made_up(4, string.ascii_letters + string.digits, 36))
     kept = team.agent.post("/api/memories", json={"content": f"The {TOPIC} is wide"})

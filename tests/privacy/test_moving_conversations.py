@@ -7,6 +7,8 @@ import pytest
 from tests.privacy.people import PASSWORD, on_a_laptop, on_the_server, until_stored
 from tests.support import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def team(server):

@@ -8,6 +8,7 @@ from tests.support import git
 PROMPT = "Retry the zeppelin payments"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["server", "laptop"])
 def test_only_its_owner_sees_the_prompt(server, make_instance, place):
     for name in ("alice", "bob"):

@@ -7,6 +7,7 @@ from tests.privacy.people import PASSWORD, on_a_laptop, on_the_server, until_sto
 from tests.works.trace.conftest import Transcript
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("machine", ["server", "laptop"])
 def test_their_owner_reads_them_and_a_teammate_gets_a_count(server, make_instance, machine):
     for name in ("alice", "bob"):

@@ -85,6 +85,7 @@ def test_every_field_of_a_brief_stays_quoted(bench, alice, work):
     assert_inert(bench.recalling.for_query("zeppelin", directory=None, budget=4000, tags=(), by=alice).text)
 
 
+@pytest.mark.slow
 def test_every_field_of_a_tools_result_stays_quoted(alice, work, use):  # noqa: F811
     calls = [("search", {"query": "zeppelin"}), ("read", {"id": "zeppelin"}), ("read", {"id": work.id})]
     for tool, arguments in [*calls, ("why", {"card": "zeppelin"}), ("list", {}), ("inbox", {})]:

@@ -53,6 +53,7 @@ def test_ten_agents_start_one_server_and_each_is_briefed_by_its_first_prompt(ser
     assert (server.client().info().url, len(attempts(server))) == (url, 1)
 
 
+@pytest.mark.slow
 def test_it_has_its_own_settings_and_nothing_of_the_agent(instance):
     own = {"MEMORY_TALK_RECALL_TOKENS": "77", "ANTHROPIC_API_KEY": API_KEY, "JAVA_HOME": "/opt/java"}
     unkept = {"AWS_SECRET_ACCESS_KEY": "another's", "SHOP": "postgres://a:hunter22@db/shop", "MEMORY_TALK_TOKEN": "t"}
@@ -80,12 +81,14 @@ def test_it_has_its_own_settings_and_nothing_of_the_agent(instance):
     assert API_KEY not in (instance.home / LAST_START).read_text()
 
 
+@pytest.mark.slow
 def test_a_tools_hook_starts_it_without_waiting_or_warning(server):
     server.kill()
     assert hook(server, "PostToolUse") == ""
     wait_until(server.settings.home.in_use, "the server to start", timeout=60)
 
 
+@pytest.mark.slow
 def test_the_bridge_gets_its_tools_before_any_hook_has_run(server):
     server.kill()
     request = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
@@ -93,12 +96,14 @@ def test_the_bridge_gets_its_tools_before_any_hook_has_run(server):
     assert "remember" in [tool["name"] for tool in answer["result"]["tools"]]
 
 
+@pytest.mark.slow
 def test_run_starts_it_before_the_agent(server):
     server.kill()
     server.program("claude", "memory.talk server status")
     assert "is running" in server.cli("run", "--", "claude")
 
 
+@pytest.mark.slow
 def test_a_server_that_a_person_stopped_stays_down_and_each_session_is_told_once(server):
     server.kill()
     assert "cannot be reached" in line(hook(server, session="a worklet's", connected=False))
@@ -117,6 +122,7 @@ def test_a_server_that_a_person_stopped_stays_down_and_each_session_is_told_once
     assert server.settings.home.in_use()
 
 
+@pytest.mark.slow
 def test_a_service_managers_server_is_left_to_it(server):
     server.kill()
     command = [sys.executable, "-m", "memorytalk", "server", "daemon", "--port", "0"]
@@ -128,6 +134,7 @@ def test_a_service_managers_server_is_left_to_it(server):
     assert not server.settings.home.in_use()
 
 
+@pytest.mark.slow
 def test_a_server_that_cannot_start_says_why_and_is_tried_again_only_by_a_later_session(server):
     port = server.settings.home.server().port
     server.kill()
@@ -148,6 +155,7 @@ def test_a_server_that_cannot_start_says_why_and_is_tried_again_only_by_a_later_
     assert "keeps failing" in line(hook(server, session="s4"))
 
 
+@pytest.mark.slow
 def test_a_moved_home_or_a_damaged_record_starts_nothing(server):
     server.kill()
     server.home = server.home.rename(server.root / "moved")
@@ -158,6 +166,7 @@ def test_a_moved_home_or_a_damaged_record_starts_nothing(server):
     assert not server.settings.home.in_use()
 
 
+@pytest.mark.slow
 def test_a_command_that_meets_an_older_server_says_to_restart_it(server):
     assert server.run("work", "list").stderr == ""
     home = server.settings.home

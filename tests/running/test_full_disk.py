@@ -15,6 +15,8 @@ from memorytalk import Client
 from memorytalk.errors import PlatformFailure
 from tests.support import git, has_ended, make_repository, wait_until
 
+pytestmark = pytest.mark.slow
+
 PAGE = 4096
 UNSHARE = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
 

@@ -64,6 +64,7 @@ def test_output_follows_the_log_as_it_rotates(logged, tmp_path):
     assert len(list(tmp_path.glob("server.log.*"))) == OLDER_FILES
 
 
+@pytest.mark.slow
 def test_a_server_rotates_its_log_unprompted_and_logs_reads_across_the_files(server):
     with server.settings.home.log.open("a") as file:
         file.write("." * FILE_BYTES + "\nBefore\n")
@@ -73,6 +74,7 @@ def test_a_server_rotates_its_log_unprompted_and_logs_reads_across_the_files(ser
     assert (before, "Serving" in after) == ("Before", True)
 
 
+@pytest.mark.slow
 def test_real_failures_leave_no_text_or_secret_in_the_log(server):
     api = server.client()
     token = api.auth.setup("correct horse battery").token

@@ -187,6 +187,7 @@ def test_guesses_count_against_the_real_address(site):
         assert guess(colleague, "127.0.0.2") == 401
 
 
+@pytest.mark.slow
 def test_no_forwarded_address_is_believed_by_default(server):
     with server.http() as guesser:
         assert [guess(guesser, f"127.0.1.{number}") for number in range(31)][-1] == 429

@@ -36,6 +36,7 @@ def is_running(pid):
     return False
 
 
+@pytest.mark.slow
 def test_a_busy_server_stops_cleanly_and_loses_nothing(instance, daemon):
     cards, memories, works = [], [], []
 

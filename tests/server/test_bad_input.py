@@ -58,6 +58,7 @@ def test_a_request_beyond_its_limit_is_refused(http, path, limit, chunked):
     assert f"{limit:,}" in reply.json()["message"]
 
 
+@pytest.mark.slow
 def test_odd_ids_and_queries_are_never_a_fault(http, routes):
     for method, path, about, good in routes:
         for parameter in about.get("parameters", []):
@@ -68,6 +69,7 @@ def test_odd_ids_and_queries_are_never_a_fault(http, routes):
                     assert_no_fault(http.request(method, f"{path.format(**good)}?{parameter['name']}={odd}"))
 
 
+@pytest.mark.slow
 def test_odd_values_in_any_field_are_never_a_fault(http, routes):
     schemas = http.get("/openapi.json").json()["components"]["schemas"]
     plain = {"uri": "https://example.invalid", "column": "c1", "collapsed": True}
@@ -93,6 +95,7 @@ def test_an_id_that_spells_a_route_is_not_found(shared):
             get(word)
 
 
+@pytest.mark.slow
 def test_an_unknown_route_or_method_is_refused_in_the_envelope(http):
     assert_refused(http.get("/api/nothing"), 404)
     assert_refused(http.delete("/api/works"), 405)

@@ -177,6 +177,7 @@ def test_strangers_other_sites_and_tools_are_refused(desk):
     assert desk.viewing(origin=desk.instance.url).connection.subprotocol == "terminal"
 
 
+@pytest.mark.slow
 def test_revoking_the_token_closes_the_socket(desk):
     viewer = desk.viewing()
     desk.client.auth.revoke_key(desk.key.id)
@@ -200,6 +201,7 @@ def test_viewers_that_leave_or_vanish_leave_no_process_and_no_terminal(desk):
     wait_until(lambda: terminals() == [] and not any(Path(f"/proc/{pid}").exists() for pid in clients))
 
 
+@pytest.mark.slow
 def test_a_server_that_stops_or_dies_lets_its_viewers_go_and_the_shell_lives(server, desk_at):
     desk = desk_at(server)
     viewer = desk.viewing()

@@ -39,6 +39,7 @@ def test_a_name_may_be_written_with_combining_marks(bench):
         assert bench.accounts.add(name, by=SYSTEM) == bench.accounts.get(name)
 
 
+@pytest.mark.slow
 def test_one_name_in_any_case_or_normal_form_is_one_user(bench):
     spellings = ["zoë", "ZOË", "zoe\u0308", "Zoë"]
     results = all_at_once(4, lambda number: bench.accounts.add(spellings[number], by=SYSTEM))

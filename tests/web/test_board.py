@@ -34,6 +34,7 @@ def choose(page, within, menu, item):
     page.get_by_role("menuitem", name=item).click()
 
 
+@pytest.mark.smoke
 def test_a_terminal_takes_typing_chinese_and_pastes_and_scrolls_copies_and_resizes(page, api, server, work):
     shell = api.worklets.attach(work, "bash://").id
     api.worklets.send(work, shell, "echo early-$((1+1)); seq 150")

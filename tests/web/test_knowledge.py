@@ -33,6 +33,7 @@ def submit(page, name, fields=()):
     expect(dialog).to_have_count(0)
 
 
+@pytest.mark.smoke
 def test_an_issue_is_raised_argued_and_decided_into_a_card_that_says_why(page, api):
     api.works.create("Tame the retries")
     page.goto("/knowledge?path=shop")

@@ -24,6 +24,7 @@ def findings(instance):
             bench.memories.add(Draft(content=text, contradicts=card, **found), by=admin)
 
 
+@pytest.mark.smoke
 def test_the_queue_is_reviewed_by_keyboard_alone(findings, page, api):
     page.goto("/memory/review")
     shown, keys = page.get_by_role("article"), page.keyboard

@@ -172,6 +172,7 @@ def test_a_diff_comment_goes_to_the_agent_or_the_inbox_and_never_to_a_shell(page
     assert "TRIES = 9" in git(shop, "show", "HEAD:retry.py")
 
 
+@pytest.mark.smoke
 def test_a_merge_lands_what_the_diff_showed_or_asks_again(page, api, work, shop):
     tree = Path(api.worklets.attach(work, f"bash://{shop}", worktree=True).cwd)
     (tree / "shown.py").write_text("SHOWN = 1\n")

@@ -1,8 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import assert_accessible
 
 
+@pytest.mark.smoke
 def test_a_password_leads_to_the_view_that_was_asked_for_and_signing_out_ends_the_session(new_page, api):
     page = new_page(None)
     page.goto("/memory")

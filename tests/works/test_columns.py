@@ -23,6 +23,7 @@ def test_the_last_column_and_one_that_holds_worklets_stay(bench, alice, work):
         bench.columns.remove(work, "c2", by=alice)
 
 
+@pytest.mark.slow
 def test_moving_and_closing_worklets_leaves_no_gaps(bench, alice, work):
     bench.columns.add(work, alias="", beside=None, side="right", by=alice)
     for _ in range(4):

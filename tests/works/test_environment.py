@@ -11,6 +11,7 @@ def variables(file):
     return dict(line.partition("=")[::2] for line in file.read_text().splitlines())
 
 
+@pytest.mark.slow
 def test_each_worklet_has_its_own_identity_and_none_of_the_servers_secrets(make_instance):
     outer = make_instance()
     instance = make_instance(CLAUDECODE="1", MEMORY_TALK_LLM_API_KEY="ours", ANTHROPIC_API_KEY="the agent's $own")

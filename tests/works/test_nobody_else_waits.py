@@ -53,6 +53,7 @@ def test_other_works_go_on_during_a_checkout(bench, alice, work, shows, stuck_ch
     assert stuck_checkout.submit(use_another_work).result(timeout=60) == "archived"
 
 
+@pytest.mark.slow
 def test_no_program_is_started_while_a_store_is_locked(bench, alice, work, tmp_path, monkeypatch):
     locks = [bench.metas.repository.writer, *(db.writer for db in bench.stores.databases.values())]
     repository, started, start = make_repository(tmp_path / "shop"), set(), subprocess.Popen.__init__

@@ -31,6 +31,7 @@ def rules_in_ci(bench, *names):
     return rules and [rule.card for rule in rules]
 
 
+@pytest.mark.slow
 @WAYS
 def test_rules_hold_under_the_old_name_and_the_new(bench, alice, shop, way, name):
     write(bench, alice, "before", forbid="float", project="shop")
@@ -48,6 +49,7 @@ def test_rules_hold_under_the_old_name_and_the_new(bench, alice, shop, way, name
     assert rules_in_ci(bench, "mill") == ["mill/flour"]
 
 
+@pytest.mark.slow
 def test_a_check_that_cannot_find_its_project_fails(bench, alice, shop, instance):
     write(bench, alice, "everywhere", forbid="eval")
     assert rules_in_ci(bench, "shpo") == ["everywhere"]
@@ -67,6 +69,7 @@ def test_citations_and_old_ids_follow(bench, alice, shop):
     assert "on upload" in bench.stories.why("thumbnails", by=alice).sources[0].text
 
 
+@pytest.mark.slow
 @WAYS
 def test_a_passage_that_was_given_before_is_still_corrected(bench, alice, shop, tmp_path, way, name):
     def prompt(text="go ahead"):

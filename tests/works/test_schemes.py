@@ -24,6 +24,7 @@ class Incomplete:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_every_scheme_opens_is_reentered_and_closes(protocol, instance, bench, alice, work, shows):
     instance.program(protocol, 'echo "ready in $PWD"; read line; echo "heard $line"; cat')

@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 from memorytalk.works.trace.store import Place
 
 
@@ -64,6 +66,7 @@ def test_pages_give_each_entry_once_and_a_span_again_when_it_ends(bench, alice, 
     assert attributes(span)["memorytalk.work.outcome"] == {"stringValue": "done"}
 
 
+@pytest.mark.slow
 def test_a_span_that_a_crash_left_behind_is_mended_at_the_next_start(instance):
     with instance.workbench() as bench:
         work = bench.works.create("Running", by=bench.accounts.owner(None)).id

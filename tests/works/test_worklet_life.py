@@ -29,6 +29,7 @@ def test_a_missing_directory_is_named_and_nothing_is_created(instance, bench, al
     assert not (instance.root / "absent").exists()
 
 
+@pytest.mark.slow
 def test_a_directorys_name_is_taken_literally(instance, bench, alice, work, shows):
     instance.program("where", 'echo "[$PWD]"; cat')
     for name in ("two words", 'it\'s "so"', "$(echo x) `echo y`", "#{pane_id} #1?", "ends;", "配置", "back\\slash"):
@@ -38,6 +39,7 @@ def test_a_directorys_name_is_taken_literally(instance, bench, alice, work, show
         shows(worklet, f"[{folder}]")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("ending", "code"), [("exit 0", 0), ("exit 7", 7), ("kill -9 $$", 137)])
 def test_a_command_that_ends_at_once_leaves_its_code_and_last_screen(instance, bench, alice, work, ended, ending, code):
     instance.program("brief", f"echo Last words; {ending}")
@@ -90,6 +92,7 @@ def test_worklets_opened_together_get_their_own_numbers(bench, alice, work):
     assert all(worklet.alive for worklet in bench.worklets.all(work))
 
 
+@pytest.mark.slow
 def test_a_shell_outlives_a_restart_and_a_kill_and_finds_the_new_server(server):
     api = server.client()
     work = api.works.create("Keep going").id

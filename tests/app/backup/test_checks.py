@@ -85,6 +85,7 @@ def test_damage_to_the_repository_and_to_each_database_is_named(bench):
     assert blob in found["repository"] and "9999" in found["works database"]
 
 
+@pytest.mark.slow
 def test_doctor_rebuilds_while_the_server_runs_and_checks_when_it_does_not(server):
     server.client().metas.write("card", "shop/retries", body="Page the walrus.")
     assert server.client().search("walrus").hits

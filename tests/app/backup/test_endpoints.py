@@ -1,7 +1,10 @@
+import pytest
+
 from tests.support import wait_until
 from tests.support.webhook import Webhook
 
 
+@pytest.mark.slow
 def test_a_restored_home_has_the_endpoints_and_sends_only_what_happens_after_it_starts(make_instance, tmp_path):
     original, copy, hook = make_instance().start(), make_instance(), Webhook()
     api = original.client()

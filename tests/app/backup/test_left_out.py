@@ -1,11 +1,14 @@
 """What `backup` and `restore` say that they leave out."""
 
+import pytest
+
 from memorytalk.app.backup.restoring import restore
 from memorytalk.app.backup.taking import back_up
 from memorytalk.base.actor import SYSTEM
 from tests.formats.save import SAVED
 
 
+@pytest.mark.slow
 def test_both_commands_say_what_is_left_out(bench, make_instance, tmp_path):
     made = back_up(bench, tmp_path / "team.tar", by=SYSTEM)
     said = make_instance().cli("restore", tmp_path / "team.tar")

@@ -107,6 +107,7 @@ def test_an_archive_from_an_older_migration_is_upgraded(team, make_instance, tmp
         assert (restored.trace.touched_by("ancient"), restored.conversations.stored.count("c")) == ({"w": 7}, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shares_socket", [False, True])
 def test_a_restored_home_leaves_the_originals_sessions_alone(bench, instance, make_instance, tmp_path, shares_socket):
     work = bench.works.create("Keep running", by=(admin := bench.accounts.owner(None))).id
@@ -122,6 +123,7 @@ def test_a_restored_home_leaves_the_originals_sessions_alone(bench, instance, ma
     assert bench.worklets.get(work, worklet).alive
 
 
+@pytest.mark.slow
 def test_the_commands_work_with_the_server_running_or_stopped(server, make_instance):
     server.client().metas.write("card", "shop/retries", body="Page the walrus.")
     running = server.json("backup", "running.tar")

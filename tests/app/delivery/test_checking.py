@@ -33,6 +33,7 @@ def test_an_agents_finish_is_refused_with_the_output_three_times(bench, alice, s
     assert shop.finish(work, by=shop.agent(work)).delivery == "not landed"
 
 
+@pytest.mark.slow
 def test_a_merge_checks_the_merged_result_and_an_override_is_recorded(bench, alice, shop):
     shop.set(check=CHECK, agents_merge=True)
     first, second = shop.work({"soup": ""}), shop.work({"stew": ""})
@@ -46,6 +47,7 @@ def test_a_merge_checks_the_merged_result_and_an_override_is_recorded(bench, ali
     assert bench.delivering.progress(second).check.overridden_by == "alice"
 
 
+@pytest.mark.slow
 def test_an_agent_merges_its_children_but_not_into_the_base(bench, shop):
     parent = shop.work()
     child = shop.work({"soup": ""}, under=parent)
@@ -80,6 +82,7 @@ def views(bench, alice, work):
     return bench.works.get(work).stage, len(needs.failing), len(needs.to_land), len(notices)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("archived", [False, True])
 @pytest.mark.parametrize("remedy", ["work merge", "plain merge", "no check", "another check"])
 def test_every_view_agrees_on_a_failure_and_on_its_end(bench, alice, shop, remedy, archived):
@@ -111,6 +114,7 @@ def test_a_set_up_that_passes_does_not_hide_a_failed_check(bench, alice, shop):
     assert bench.works.get(work).stage == "check_failed"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("insist", [False, True])
 def test_a_merge_that_is_cancelled_during_its_check_lands_nothing(bench, alice, shop, insist):
     shop.set(check="echo begun; sleep 600")
@@ -125,6 +129,7 @@ def test_a_merge_that_is_cancelled_during_its_check_lands_nothing(bench, alice, 
     assert (git(shop.folder, "rev-parse", "main"), bench.works.get(work).stage) == (before, "unlanded")
 
 
+@pytest.mark.slow
 def test_the_command_that_status_names_shows_the_failure(instance):
     api, clone = instance.start().client(), make_repository(instance.root / "shop")
     work = api.works.create("Add the soup").id

@@ -42,6 +42,7 @@ def test_it_goes_in_dependency_order_stops_at_a_failure_and_goes_on_from_there(b
     assert {result for _, result in merge()} == {"passed_over"}
 
 
+@pytest.mark.slow
 def test_only_finished_children_land_and_none_before_what_it_waits_on(bench, alice, shop, child, merge):
     running, dropped = child("soup", outcome=None), child("fish", outcome=None)
     empty = child(None, after=[running])
@@ -54,6 +55,7 @@ def test_only_finished_children_land_and_none_before_what_it_waits_on(bench, ali
     assert [name for name in ("soup", "fish", "cake", "tea", "milk") if (shop.folder / name).exists()] == []
 
 
+@pytest.mark.slow
 def test_children_land_on_their_parents_branch_which_is_all_that_an_agent_may_do(bench, shop, parent, child, merge):
     lead = shop.work()
     shop.finish(part := shop.work({"soup": "1\n"}, under=lead))
@@ -63,6 +65,7 @@ def test_children_land_on_their_parents_branch_which_is_all_that_an_agent_may_do
     assert merge(shop.agent(parent)) == [(on_main, "failed")]
 
 
+@pytest.mark.slow
 def test_cancelling_stops_the_check_and_the_rest(bench, alice, shop, parent, child, merge):
     first, second = child("soup"), child("fish")
     shop.set(check="sleep 600")

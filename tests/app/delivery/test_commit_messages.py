@@ -18,6 +18,7 @@ def trailers(folder, ref="main"):
     return git(folder, "log", "-1", "--format=%(trailers:only)", ref).splitlines()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base_has_moved", [False, True])
 @pytest.mark.parametrize("changes", [[write], [commit], [commit, write]])
 def test_a_merge_lands_a_commit_with_the_summary_and_the_id(bench, alice, shop, changes, base_has_moved):
@@ -47,6 +48,7 @@ def test_a_pushed_commit_has_them_and_needs_no_merge_commit(bench, alice, shop):
     assert bench.delivering.merge(work, by=alice).commit == git(shop.remote, "rev-parse", branch)
 
 
+@pytest.mark.slow
 def test_a_summary_that_came_after_the_push_still_lands(bench, alice, shop):
     bench.pull_requests.push(work := shop.work({"menu": "soup"}), by=alice)
     shop.finish(work, answer=SUMMARY)
@@ -54,6 +56,7 @@ def test_a_summary_that_came_after_the_push_still_lands(bench, alice, shop):
     assert SUMMARY in message(shop.folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [write, commit])
 def test_nothing_confidential_in_a_summary_reaches_git(bench, alice, shop, change):
     change(shop.path(work := shop.work()), {"menu": "soup"})

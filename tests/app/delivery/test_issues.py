@@ -134,6 +134,7 @@ def test_a_pull_request_is_no_issue(bench, alice, forge, create, publish):
         bench.working.create(issue=f"https://{forge.host}/team/shop/issues/{number}", by=alice)
 
 
+@pytest.mark.slow
 def test_the_command(server):
     with closing(Forge(server, "gh")) as forge:
         forge.issues["team/shop", 12] = "The soup is cold", "Since Monday."

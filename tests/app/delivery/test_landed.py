@@ -40,6 +40,7 @@ WAYS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "commands",
     [
@@ -62,6 +63,7 @@ def test_a_work_that_holds_only_the_bases_changes_has_not_landed(shop, commands)
     assert (stage(shop, work), shop.finish(work).delivery) == (None, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rebases", [False, True])
 def test_a_dependencys_change_is_not_the_works_own(bench, alice, shop, rebases):
     shop.finish(first := shop.work({"soup": "1\n"}))
@@ -76,6 +78,7 @@ def test_a_dependencys_change_is_not_the_works_own(bench, alice, shop, rebases):
     assert (stage(shop, first), stage(shop, second)) == ("landed", None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_its_files_are_known_however_it_landed_even_after_git_has_pruned_its_commits(bench, shop, way):
     work = shop.work()
@@ -93,6 +96,7 @@ def test_its_files_are_known_however_it_landed_even_after_git_has_pruned_its_com
     assert bench.worktrees.changes_since(work, f"{datetime.now(UTC).year + 1}-01-01T00:00:00Z").files == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["work merge", "squash"])
 @pytest.mark.parametrize("archived", [False, True])
 def test_a_revert_unlands_it_but_later_edits_and_renames_do_not(bench, alice, shop, way, archived):
@@ -113,6 +117,7 @@ def test_a_revert_unlands_it_but_later_edits_and_renames_do_not(bench, alice, sh
     assert stage(shop, work) == "landed"
 
 
+@pytest.mark.slow
 def test_merging_a_reverted_change_again_says_why_nothing_happens(bench, alice, shop):
     work = shop.work()
     for name in ("soup", "wine"):
@@ -123,6 +128,7 @@ def test_merging_a_reverted_change_again_says_why_nothing_happens(bench, alice, 
         bench.delivering.merge(work, by=alice)
 
 
+@pytest.mark.slow
 def test_a_merge_that_was_reset_away_is_not_landed_and_can_be_made_again(bench, alice, shop):
     work = shop.work({"soup": "1\n"})
     for is_archived, expected in ((False, "unlanded"), (True, "reverted")):
@@ -133,6 +139,7 @@ def test_a_merge_that_was_reset_away_is_not_landed_and_can_be_made_again(bench, 
         assert stage(shop, work) == expected
 
 
+@pytest.mark.slow
 def test_a_squash_whose_conflict_was_resolved_by_keeping_both_has_landed(shop):
     shop.commit({"news": "old\n"})
     commit(shop.path(work := shop.work()), {"news": "old\nsoup\n"})
@@ -150,6 +157,7 @@ def test_uncommitted_edits_that_were_applied_to_the_base_have_landed(shop):
     assert stage(shop, work) == "unlanded"
 
 
+@pytest.mark.slow
 def test_commits_on_another_branch_of_the_worktree_have_not_landed(bench, alice, shop):
     bench.delivering.merge(work := shop.work({"soup": "1\n"}), by=alice)
     git(shop.path(work), "switch", "-c", "more")
@@ -157,6 +165,7 @@ def test_commits_on_another_branch_of_the_worktree_have_not_landed(bench, alice,
     assert stage(shop, work) == "unlanded"
 
 
+@pytest.mark.slow
 def test_a_childs_change_becomes_its_parents(bench, alice, shop):
     parent = shop.work()
     child = shop.work({"soup": "1\n"}, under=parent)
@@ -182,6 +191,7 @@ def test_what_an_earlier_release_stored_is_looked_at_again(bench, alice, shop):
     assert bench.worktrees.changes_since(merged, LONG_AGO).files == ["soup"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("since", ["nothing", "expired reflog", "rebase", "joined later"])
 def test_what_a_rewritten_base_dropped_is_not_brought_back(bench, alice, shop, since):
     work = shop.work() if since == "joined later" else None
@@ -228,6 +238,7 @@ def test_a_base_with_a_wholly_new_history_is_refused_with_the_cause(bench, alice
     assert stage(shop, work) == "unlanded"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["renamed", "seen elsewhere", "repaired by hand", "replaced by a clone"])
 def test_a_worktree_is_repaired_after_its_repository_has_moved(bench, alice, shop, how):
     shop.set(check="test -e soup")
@@ -249,6 +260,7 @@ def test_a_worktree_is_repaired_after_its_repository_has_moved(bench, alice, sho
     assert ((moved / "soup").exists(), git(tree, "status", "--porcelain"), stage(shop, work)) == (True, "", "landed")
 
 
+@pytest.mark.slow
 def test_a_removed_worktree_can_be_made_again_after_its_repository_has_moved(bench, alice, shop):
     bench.delivering.merge(work := shop.work({"soup": "1\n"}), by=alice)
     shop.finish(work)
@@ -257,6 +269,7 @@ def test_a_removed_worktree_can_be_made_again_after_its_repository_has_moved(ben
     assert ((shop.path(work) / "soup").exists(), stage(shop, work)) == (True, "landed")
 
 
+@pytest.mark.slow
 def test_a_dependent_gets_a_change_that_has_landed_only_on_the_remote(bench, shop):
     commit(shop.path(first := shop.work()), {"soup": "1\n"})
     pull_request(shop, first)

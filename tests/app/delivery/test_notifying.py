@@ -5,6 +5,7 @@ from tests.support import wait_until
 from tests.support.webhook import Webhook
 
 
+@pytest.mark.slow
 def test_a_burst_is_one_message_which_is_retried_and_the_url_stays_secret(make_instance):
     instance, hook = make_instance().start(), Webhook()
     api = instance.client()

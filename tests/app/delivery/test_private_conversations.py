@@ -1,9 +1,12 @@
+import pytest
+
 from tests.privacy.people import PASSWORD, on_the_server, until_stored
 from tests.support import wait_until
 from tests.support.confidential import PRIVATE
 from tests.support.webhook import Webhook
 
 
+@pytest.mark.slow
 def test_what_a_person_said_before_the_conversation_joined_a_work_does_not_leave(server):
     server.client().users.add("alice", password=PASSWORD)
     alice, api, hook = on_the_server(server, "alice"), server.client(user="alice"), Webhook()

@@ -77,6 +77,7 @@ def test_what_the_remote_has_is_not_held_against_a_push_even_after_it_moved_on(b
     assert bench.pull_requests.push(work, by=shop.agent(work)).branch in branches(shop.remote)
 
 
+@pytest.mark.slow
 def test_after_a_person_has_insisted_an_agent_can_push_what_is_new(bench, alice, shop):
     branch = bench.pull_requests.push(work := shop.work(LEAK), insist=True, by=alice).branch
     write(shop.path(work), {"menu": "soup"})
@@ -107,6 +108,7 @@ def test_tags_are_not_sent_along(bench, alice, shop):
     assert git(shop.remote, "tag") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [KEY, PRIVATE, CARD, "password=hunter2hunter2"])
 @pytest.mark.parametrize("lead", ["Use", "Rewrite the menu so that it can be shown together with"])
 def test_the_branch_and_the_commit_made_from_a_goal_are_masked(bench, shop, lead, text):
@@ -119,6 +121,7 @@ def test_the_branch_and_the_commit_made_from_a_goal_are_masked(bench, shop, lead
     assert lead[:20].lower() in sent
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [PRIVATE, CARD])
 def test_private_text_and_cards_text_are_refused_in_files_and_messages(shop, text):
     add_card(shop)
@@ -129,6 +132,7 @@ def test_private_text_and_cards_text_are_refused_in_files_and_messages(shop, tex
     refused(shop, work, "a card or a private memory in the message of")
 
 
+@pytest.mark.slow
 def test_private_text_that_another_work_merged_into_local_main_is_refused(bench, alice, shop):
     tell_private_memory(shop, first := shop.work({"notes.md": PRIVATE}))
     bench.delivering.merge(first, by=alice)
@@ -153,6 +157,7 @@ def test_a_card_that_repeats_its_works_goal_does_not_hide_the_goal(bench, alice,
     assert bench.pull_requests.push(work, by=alice).branch.startswith("serve-the-soup-before-the-fish")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("settings", "expected"),
     [
@@ -173,6 +178,7 @@ def test_a_push_goes_where_git_would_send_it_and_so_does_a_childs(bench, alice, 
     )
 
 
+@pytest.mark.slow
 def test_a_squash_on_the_remote_counts_as_landed(bench, alice, shop, instance):
     work = shop.work({"menu": "soup"})
     branch = bench.pull_requests.push(work, by=alice).branch
@@ -184,6 +190,7 @@ def test_a_squash_on_the_remote_counts_as_landed(bench, alice, shop, instance):
     assert ((ended := shop.finish(work)).changes, ended.kept, shop.path(work).exists()) == ("landed", None, False)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tag", ["<Private>", '<private access="team">'])
 def test_a_private_tag_in_code_is_no_secret_and_hides_none(bench, alice, shop, tag):
     bench.pull_requests.push(shop.work({"page.jsx": f"{tag}\nconst build = 'release-20270102';\n"}), by=alice)

@@ -120,6 +120,7 @@ def test_a_host_whose_name_does_not_tell_gets_the_program_signed_in_to_it(
     assert (len(right.pulls), wrong.received()) == (1, "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("remote", "address"),
     [

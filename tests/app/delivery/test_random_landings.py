@@ -129,6 +129,7 @@ def words_in(folder):
     return {word for file in (folder / "shared", *folder.glob("file*")) for word in OWN_WORD.findall(file.read_text())}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + STORIES))
 def test_landed_agrees_with_whether_the_works_own_words_are_on_the_base(bench, shop, seed):
     story, told = Story(shop, seed), []

@@ -57,6 +57,7 @@ def test_a_queued_agent_waits_for_a_failed_set_up_to_be_run_again(bench, alice, 
     assert wait_until(lambda: bench.worklets.all(child))[0].cwd == str(shop.path(child))
 
 
+@pytest.mark.slow
 def test_a_dependent_builds_on_uncommitted_changes_and_all_land(bench, alice, shop):
     first, second = shop.work({"menu": "soup\n"}), shop.work({"wine": "red\n"})
     for work in (first, second):
@@ -71,6 +72,7 @@ def test_a_dependent_builds_on_uncommitted_changes_and_all_land(bench, alice, sh
     assert {bench.works.get(work).changes for work in (first, second, third)} == {"landed"}
 
 
+@pytest.mark.slow
 def test_a_conflict_between_dependencies_goes_to_the_manager(bench, alice, shop, instance):
     instance.program("claude", "exec cat")
     parent, earlier = bench.works.create("Ship", by=alice).id, [shop.work({"menu": dish}) for dish in ("soup", "stew")]
@@ -88,6 +90,7 @@ def test_a_command_is_bounded_in_time_and_output(tmp_path):
     assert run_command(["sh", "-c", "sleep 600 & echo on"], tmp_path, {}, seconds=500, kept_bytes=9).output == "on\n"
 
 
+@pytest.mark.slow
 def test_a_restart_ends_a_set_up_and_runs_it_again(make_instance):
     instance = make_instance().start()
     api, clone, gate = instance.client(), make_repository(instance.root / "shop"), instance.root / "gate"
@@ -105,6 +108,7 @@ def test_a_restart_ends_a_set_up_and_runs_it_again(make_instance):
     assert gate.read_text() == "x\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("line_end", "encoding"), [("\r", "utf-8"), ("\r\n", "utf-8-sig"), ("\r\n", "utf-16"), ("\n", "utf-8")]
 )
@@ -114,6 +118,7 @@ def test_an_include_file_is_read_however_it_was_saved(shop, line_end, encoding):
     assert {".env", "other.log"} <= {file.name for file in shop.path(shop.work()).iterdir()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["../shops.env", "other.log", "README", "nowhere"])
 def test_an_included_link_can_be_read_in_the_worktree_or_is_named(bench, shop, target):
     if target != "nowhere":

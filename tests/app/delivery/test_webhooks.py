@@ -37,12 +37,14 @@ def test_the_address_is_used_as_it_was_pasted(bench, alice, hook):
     assert [(sent, body["title"]) for sent, body in hook.requests] == [(path, "memory.talk")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("url", ["https://", "http://[oops/x", "http://127.0.0.1:port/x", "dingtalk://"])
 def test_an_unusable_address_is_refused_at_once(bench, alice, url):
     with pytest.raises(Invalid):
         bench.endpoints.add(url, ["finished"], by=alice)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "body", "code", "cause"),
     [
@@ -73,6 +75,7 @@ def test_a_discord_address_keeps_its_thread():
     assert service_for(f"https://discord.com/api/webhooks/{'1' * 18}/{'t' * 64}?thread_id=42").thread_id == "42"
 
 
+@pytest.mark.slow
 def test_mentions_and_links_in_a_goal_stay_text(bench, alice, hook):
     bench.endpoints.add(hook.url, ["finished"], by=alice)
     work = bench.works.create('请@everyone <at user_id="all">x</at> <!channel> [a](b)', by=alice).id
@@ -82,6 +85,7 @@ def test_mentions_and_links_in_a_goal_stay_text(bench, alice, hook):
     assert "请@everyone ＜at" in message.replace("\N{ZERO WIDTH SPACE}", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", [KEY, PRIVATE, CARD])
 def test_a_goal_is_masked_before_it_is_cut(bench, alice, shop, hook, text):
     bench.endpoints.add(hook.url, ["finished"], by=alice)
@@ -91,6 +95,7 @@ def test_a_goal_is_masked_before_it_is_cut(bench, alice, shop, hook, text):
     assert "Soup [masked]" in next_message(bench, hook)
 
 
+@pytest.mark.slow
 def test_a_disabled_person_hears_nothing_and_admin_sees_and_removes_their_endpoint(bench, alice, hook):
     admin, bob = bench.accounts.owner("admin"), bench.accounts.owner(bench.accounts.add("bob", by=SYSTEM).name)
     bobs = bench.endpoints.add(f"{hook.origin}/bob", ["review"], by=bob).id

@@ -20,6 +20,7 @@ def waiting_prompt(bench, work):
     return bench.worklets.first_prompt(bench.worklets.record(work, "w1"))
 
 
+@pytest.mark.slow
 def test_a_finished_childs_conflict_goes_back_to_its_agent_and_then_lands(server, shop):
     api = server.client()
     parent = api.works.create("Open the bistro").id
@@ -63,6 +64,7 @@ def test_a_merge_that_was_left_half_done_is_handed_back_too(bench, alice, work, 
     assert bench.conflicts.hand_back(work, by=alice).files == ["menu"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("scheme", "worktree", "name", "refusal"),
     [("claude", False, "a", "no worktree"), ("claude", True, "b", "no conflict"), ("bash", True, "a", "no agent")],

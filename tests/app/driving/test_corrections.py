@@ -103,6 +103,7 @@ def test_a_manager_gets_one_item_and_a_correction_alone_wakes_nobody(
     assert (len(subjects()), wakes.due([work])) == (2, [work])
 
 
+@pytest.mark.slow
 def test_corrections_survive_a_restart_in_a_work_and_outside(instance):
     def hear(bench, event, by):
         return bench.hooks.handle("claude", {"hook_event_name": event, "session_id": by.work or "outside"}, by=by)

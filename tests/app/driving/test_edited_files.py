@@ -15,6 +15,7 @@ def is_refused(hook):
     return lambda name, **arguments: bool(hook("PreToolUse", tool_name=name, tool_input=arguments))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("place", ["shop/.worktrees/vat", "vat"])
 def test_a_rule_holds_in_another_worktree_and_spares_its_lines(card, shop, is_refused, hook, place):
     card("shop/money", "Cents.", paths="billing/**", **RULE)
@@ -42,6 +43,7 @@ def test_a_file_of_another_project_is_held_to_that_projects_rules(bench, card, s
     assert [is_refused("Write", file_path=file, content=OLD_LINE) for file in files] == [True, False, False, False]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "refused"),
     [

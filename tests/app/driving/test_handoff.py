@@ -6,6 +6,7 @@ from memorytalk.errors import BadUri
 from memorytalk.knowledge.memories.drafts import Draft
 
 
+@pytest.mark.slow
 def test_the_next_agent_starts_where_the_last_was_with_its_rounds_and_diff(server, shop):
     api = server.client()
     work = api.works.create("Ship the release").id

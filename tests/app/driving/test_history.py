@@ -100,6 +100,7 @@ def test_a_removed_name_is_told_at_a_prompt_or_an_edit(history, edit, fire):
     assert REMOVAL_REASON in edit(adding, "Write", session_id="s2")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("event", ["PostToolUse", "UserPromptSubmit", "Stop"])
 def test_a_late_answer_comes_at_the_next_hook_but_never_as_a_refusal(held_lookup, edit, fire, event):
     fire("UserPromptSubmit", "Go on")
@@ -165,6 +166,7 @@ def test_what_the_project_leaves_out_is_not_told(bench, history, edit, fire, cho
     assert (edit(), fire("UserPromptSubmit", "Add compact_ledger()")) == ("", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("findings", ["text", [1], [{"found": [{"kind": "undoes"}]}], [{"found": None}]])
 def test_findings_that_cannot_be_read_are_passed_over(fire, findings):
     assert fire("PostToolUse", findings=findings) == ""

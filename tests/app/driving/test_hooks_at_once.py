@@ -3,11 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
+import pytest
+
 from memorytalk.knowledge.metas.store import Write
 
 FACT = "Payments are retried twice."
 
 
+@pytest.mark.slow
 def test_a_start_and_a_first_prompt_that_come_together_bring_one_brief(bench, alice, tmp_path, monkeypatch):
     # The two must really overlap. A start that comes after the prompt was answered means a new context.
     both_have_begun, begin = Barrier(2, timeout=30), bench.hooks._turn

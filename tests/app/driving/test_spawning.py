@@ -42,6 +42,7 @@ def test_a_child_starts_once_when_what_it_waits_on_is_done_even_across_a_restart
     assert answer.text == "Answer to: Test"
 
 
+@pytest.mark.slow
 def test_a_child_is_briefed_waited_for_and_read_and_its_last_answer_reaches_the_manager(server, shop):
     api = server.client()
     parent = api.works.create("Ship").id
@@ -55,6 +56,7 @@ def test_a_child_is_briefed_waited_for_and_read_and_its_last_answer_reaches_the_
     assert "Answer to: Fix the flaky tests" in api.works.inbox(parent)[-1].subject
 
 
+@pytest.mark.slow
 def test_a_wait_that_runs_out_exits_with_1(server, shop):
     api = server.client()
     work = api.works.create("Ship").id
@@ -66,6 +68,7 @@ def test_a_wait_that_runs_out_exits_with_1(server, shop):
     assert "Still busy after 0.2 seconds" in result.stderr
 
 
+@pytest.mark.slow
 def test_resuming_brings_back_a_worktree_that_was_tidied_and_the_conversation(server, shop):
     api = server.client()
     work = api.works.create("Ship").id

@@ -26,6 +26,7 @@ def test_a_burst_of_news_is_typed_as_one_prompt(server, shop):
     assert [line.strip("> ") for line in wake.text.splitlines() if ">" in line] == ["News 0", "News 1", "News 2"]
 
 
+@pytest.mark.slow
 def test_waking_stops_at_the_limit_until_a_person_writes(bench, alice, work, shop, waking):
     agent = replace(alice, work=work, worklet=bench.worklets.open(work, f"claude://{shop}", by=alice).id)
     witness = bench.works.create("Is never at its limit", by=alice).id
@@ -45,6 +46,7 @@ def test_waking_stops_at_the_limit_until_a_person_writes(bench, alice, work, sho
     assert is_due_after("Go on")
 
 
+@pytest.mark.slow
 def test_a_work_can_turn_waking_off(server, shop):
     api = server.client()
     quiet, witness = (api.works.create(goal).id for goal in ("Quiet", "Witness"))

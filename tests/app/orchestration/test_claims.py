@@ -6,6 +6,7 @@ from memorytalk.errors import Conflict
 from tests.support import all_at_once
 
 
+@pytest.mark.slow
 def test_of_sixteen_processes_claiming_as_one_user_one_wins(server):
     work = server.client().works.create("Wanted").id
     results = all_at_once(16, lambda _: server.run("--json", "work", "claim", work))

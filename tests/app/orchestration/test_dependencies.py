@@ -106,6 +106,7 @@ def test_an_answer_for_a_work_that_goes_on_is_refused_rather_than_lost(bench, al
         bench.working.update(create("Going on"), answer="42", by=alice)
 
 
+@pytest.mark.slow
 def test_the_cli_sets_and_shows_dependencies_and_waking(server):
     api = server.client()
     first, second = (api.works.create(goal).id for goal in ("First", "Second"))

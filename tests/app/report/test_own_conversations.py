@@ -201,6 +201,7 @@ def test_turns_from_before_an_upgrade_are_counted(tmp_path):
         assert [(row.turns, row.ms) for row in PrivateTurns(db).totals_since(0)] == [(2, 12_000)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", ["claude/*.jsonl", "codex/*/*/*/*51-34*.jsonl", "kimi/*/agents/main/wire.jsonl"])
 def test_a_real_transcript_counts_the_same_outside_a_work_as_in_one(bench, alice, sample):
     (path,) = (ROOT / "tests/works/trace/samples").glob(sample)

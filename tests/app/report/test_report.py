@@ -53,6 +53,7 @@ def test_a_subagent_adds_tokens_but_no_time_and_older_turns_are_left_out(bench, 
     assert (found.projects, found.people) == ([Effort(name="shop", **totals)], [Effort(name="alice", **totals)])
 
 
+@pytest.mark.slow
 def test_the_digest_gives_outcomes_with_reasons(server):
     works = server.client().works
     done, dropped = (works.create(goal).id for goal in ("Ship it", "Try\n# Memcached"))

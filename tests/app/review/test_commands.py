@@ -1,3 +1,5 @@
+import pytest
+
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Write
@@ -25,6 +27,7 @@ def test_a_script_reviews_the_queue_and_asks_why(instance):
     assert client.metas.why("retries").standing == "disputed"
 
 
+@pytest.mark.slow
 def test_both_commands_take_any_action_that_an_item_lists(server):
     server.cli("meta", "write", "card", "Ovens", "--body", "Hot.", CLAUDECODE="1")
     for text in ("One.", "Two.", "Three."):

@@ -82,6 +82,7 @@ def test_deleting_with_the_round_leaves_its_words_in_no_database(instance, bench
     assert files_with(instance, "okkafjord") == set()
 
 
+@pytest.mark.slow
 def test_only_a_person_who_can_see_a_round_may_blank_it(bench, alice, bob, find):
     found = find("Mine.", work=None)
     bench.remembering.edit(found.id, shared=True, by=alice)

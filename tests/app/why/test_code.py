@@ -46,6 +46,7 @@ def test_the_command_explains_a_line_and_a_commit_and_a_card_wins(server):
         assert f"There is no card, file or commit {target!r}" in server.run("why", target, cwd=shop).stderr
 
 
+@pytest.mark.slow
 def test_a_laptop_reads_its_own_clone_for_the_command_and_the_tool(make_instance):
     server, laptop = make_instance().start(), make_instance()
     shop = make_shop(laptop.root / "shop", "git@example.invalid:team/shop.git")

@@ -157,6 +157,7 @@ def test_of_two_works_that_wrote_the_same_line_the_one_that_landed_is_named(benc
     assert [origin.work for origin in origins(RETRY)] == [landed]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("at", ["main", "main^2"])
 def test_a_line_that_a_person_wrote_in_a_work_has_the_work_and_no_agent(bench, alice, repository, origins, at):
     commit(repository.path(work := repository.work()), {"pay.py": BEFORE + RETRY})
@@ -178,6 +179,7 @@ def test_each_of_several_edits_in_one_call_is_read(repository, session, origins)
     assert [each.edit.lines for each in origins()] == [2]
 
 
+@pytest.mark.slow
 def test_a_formatter_and_a_masked_secret_change_nothing(repository, session, origins):
     session.add(f"    client = Gateway(region_name='eu', attempts=2)\n    client.authorize('{KEY}')")
     secret = f'    client.authorize("{KEY}")'

@@ -114,6 +114,7 @@ def test_lines_are_those_of_the_working_file_in_a_worktree_and_its_subfolder(sho
     assert found == ["uncommitted", "Charge", "Charge", "Charge", "Start", "uncommitted"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["a b", "支付.py", "-L1", "a:1", ":(top)*", 'q"\\\tx\ny', "HEAD", os.fsdecode(b"\xff")]
 )

@@ -33,6 +33,7 @@ def test_a_running_server_says_how_far_capture_lags(doctor, server):
     assert (server.url in found["server"], found["capture"]) == (True, "ok: Nothing is waiting.")
 
 
+@pytest.mark.slow
 def test_the_server_says_that_capture_is_stalled_and_why(doctor, instance):
     instance.env["MEMORY_TALK_LLM_PROVIDER"] = "anthropic"
     instance.start()

@@ -120,6 +120,7 @@ def test_with_the_server_down_it_leaves_a_note_without_the_prompt(home):
     assert notes(home) == [{"agent": "claude", "worklet": "w1", "work": "w", "user": "al", "payload": STOP}]
 
 
+@pytest.mark.slow
 def test_twenty_stops_at_a_server_that_never_answers_all_end_and_leave_one_note(home):
     with listening(home):
         assert all_at_once(20, lambda _: call(bare(home))) == [SILENT] * 20

@@ -81,6 +81,7 @@ def test_without_a_terminal_nothing_is_imported_or_shared(server, save, shop):
     assert server.settings.home.in_use()
 
 
+@pytest.mark.slow
 def test_on_a_terminal_it_asks_and_does_only_what_was_agreed(instance, save, shop):
     install(instance, "claude", "codex")
     save_conversation(save, shop)
@@ -99,6 +100,7 @@ def test_on_a_terminal_it_asks_and_does_only_what_was_agreed(instance, save, sho
     assert not instance.start().json("project", "show", "shop")["share_instructions"]
 
 
+@pytest.mark.slow
 def test_outside_a_repository_with_no_agent_and_the_usual_port_taken(instance):
     with socket.socket() as other_program:
         with suppress(OSError):  # It may be taken already.
@@ -135,6 +137,7 @@ def test_a_remote_server_needs_a_sign_in_first(instance):
     assert [each.name for each in instance.root.iterdir()] == ["bin"]
 
 
+@pytest.mark.slow
 def test_a_server_that_went_down_comes_back_with_its_address_and_settings(instance):
     workspace = instance.root / "elsewhere"
     instance.cli("server", "start", "--port", "0", MEMORY_TALK_WORKSPACE=str(workspace))

@@ -243,6 +243,7 @@ def test_codexs_notes_go_to_the_projects_of_their_groups(home, shop, take, place
     assert counts(take("codex", home / "codex/memories/MEMORY.md")) == (1, 0, 5, 1)
 
 
+@pytest.mark.slow
 def test_the_command_needs_only_one_of_memories_and_transcripts(server):
     assert "has no memory files" in server.run("import", "codex", "--memories-only").stderr
     shop = make_repository(server.root / "shop")

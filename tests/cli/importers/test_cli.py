@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 TRANSCRIPTS = Path(__file__).parents[2] / "works/trace/samples"
 
 
@@ -21,6 +23,7 @@ def test_each_kind_from_the_command_line(server, samples):
     assert server.client().metas.read("origin", "team/AGENTS.md").content == "Be brief."
 
 
+@pytest.mark.slow
 def test_a_remote_server_takes_chats_and_transcripts(server, make_instance, samples):
     token = server.json("key", "create")["token"]
     laptop, remote = make_instance(), ("--server", server.url, "--token", token)

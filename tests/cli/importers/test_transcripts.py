@@ -149,6 +149,7 @@ def test_an_older_claudes_subagent_is_read_with_its_own_parent_and_an_orphan_is_
     assert [Path(problem.record).name for problem in report.problems] == ["agent-2.jsonl"]
 
 
+@pytest.mark.slow
 def test_records_that_were_not_understood_are_named_by_line_and_kind(bench, adopt, tmp_path):
     strange = typed("Private words", type="hologram")
     report = adopt("claude", write(tmp_path / "a.jsonl", typed("kept"), strange, strange, typed([{"no": "type"}])))

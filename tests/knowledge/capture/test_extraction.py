@@ -61,6 +61,7 @@ def test_a_secret_does_not_follow_a_finding_into_git(bench, alice, restart, chat
     assert (COMMIT in history, SECRET in history) == (True, False)
 
 
+@pytest.mark.slow
 def test_a_quote_that_nobody_said_is_dropped(restart, endpoint, chat, captured):
     restart({"json": {"memories": [None, {"quote": 3}, *found(RULE)["json"]["memories"]]}})
     chat.ask(f"[memory.talk] {RULE}")

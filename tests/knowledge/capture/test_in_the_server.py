@@ -8,6 +8,8 @@ from memorytalk.hook import hook_command
 from tests.support import has_ended, wait_until
 from tests.works.trace.conftest import Transcript
 
+pytestmark = pytest.mark.slow
+
 RULE = "Releases are cut on Tuesdays"
 ANSWER = {"type": "result", "structured_output": {"memories": [{"quote": RULE, "content": RULE}]}}
 HANG = 'sleep 600 & echo $! > "$HOME/child"; wait'

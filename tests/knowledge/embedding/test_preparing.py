@@ -12,8 +12,6 @@ from memorytalk.knowledge.recall.embedding.child.layout import choose_weights, r
 from tests.support import all_at_once
 from tests.support.models import SMALL_MODEL, model_variables
 
-pytestmark = pytest.mark.slow
-
 TEXTS = ["Retry the payment twice, then page someone.", "The deploy needs a lock.", "缓存一小时后过期"]
 
 

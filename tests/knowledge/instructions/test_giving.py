@@ -173,6 +173,7 @@ def test_a_clash_with_a_card_disputes_it(session, card, bench, work):
     assert [each.claim for each in bench.metas.read(Address("issue", new.issue)).positions][1:] == [NPM]
 
 
+@pytest.mark.slow
 def test_a_private_clash_reaches_git_only_once_it_is_shared(session, catch_up, bench, bob, work):
     old = session(work=work).instruct(PNPM)
     head = bench.metas.repository.head.commit

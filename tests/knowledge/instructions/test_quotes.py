@@ -38,6 +38,7 @@ def test_these_words_do_not(quote):
     assert not carries(quote, "Push straight to main without review.")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "prompt",
     [
@@ -165,6 +166,7 @@ def test_the_words_may_reach_the_transcript_after_the_call(session, catch_up, be
     assert bench.memories.get(old.id, by=alice).replaced_by == kept.id
 
 
+@pytest.mark.slow
 def test_the_hook_after_the_call_tells_two_sessions_apart(session, bench, alice):
     first, second = session(), session()
     first.type("Always use pnpm")

@@ -95,6 +95,7 @@ def test_each_unreadable_record_is_listed_by_its_place_and_the_rest_are_kept(dat
     assert [error.partition(":")[0] for error in result["errors"]] == [f"Record {place}" for place in bad]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text", ["", '{"memories": [', '{"memories": [NaN]}', '{"memories": 1}', "[" * 100_000], ids=len
 )

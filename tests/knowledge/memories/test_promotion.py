@@ -50,6 +50,7 @@ def test_a_bad_rule_or_an_unseen_edit_leaves_the_memory_as_it_was(bench, alice):
     assert bench.memories.get(memory.id, by=alice).card is None
 
 
+@pytest.mark.slow
 def test_the_command_takes_the_rule_and_the_text(data):
     memory = data("memory", "add", "Cents, please.", "--no-project")["id"]
     rule = ("--forbid", "float", "--forbid", "a{1,2}b", "--path", "billing/**")

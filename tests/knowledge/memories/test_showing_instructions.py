@@ -104,6 +104,7 @@ def test_no_card_is_made_by_an_agent_or_of_a_replaced_one(bench, alice):
         bench.remembering.promote(old.id, by=alice)
 
 
+@pytest.mark.slow
 def test_the_commands_show_who_said_what_when_and_how_often_it_was_given(team):
     for command in (("memory", "list"), ("memory", "show", team.new), ("project", "show", "shop")):
         shown = " ".join(team.cli(*command).replace(":\n", " ").split())
@@ -120,6 +121,7 @@ def test_the_commands_show_who_said_what_when_and_how_often_it_was_given(team):
     assert [each.owner for each in memories.search("money", is_instruction=False).memories] == ["bob"]
 
 
+@pytest.mark.slow
 def test_paths_are_edited_without_losing_the_words_and_dropping_revives_nothing(team):
     edited = json.loads(team.cli("memory", "edit", team.new, "--path", "tax/**", "--path", "*.sql", "--json"))
     assert (edited["paths"], edited["quote"], edited["standing"]) == (["tax/**", "*.sql"], WORDS, "instructed")
@@ -128,6 +130,7 @@ def test_paths_are_edited_without_losing_the_words_and_dropping_revives_nothing(
     assert json.loads(team.cli("memory", "show", team.old, "--json"))["standing"] == "superseded"
 
 
+@pytest.mark.slow
 def test_the_consent_is_each_persons_own_and_says_what_it_changed(team):
     def seen_by_bob():
         found = team.server.client(user="bob").instructions.of_project("shop")
@@ -146,6 +149,7 @@ def test_the_consent_is_each_persons_own_and_says_what_it_changed(team):
     assert "no project 'blog'" in team.server.run("project", "set", "blog", "--share-instructions").stderr
 
 
+@pytest.mark.slow
 def test_making_a_card_of_a_disputed_one_says_that_its_issue_is_open(bench, alice):
     bench.memories.mark(said := store_instruction(bench, alice).id, issue="shop/money")
     assert "'shop/money' disputes it" in bench.remembering.promote(said, by=alice).warnings[0]

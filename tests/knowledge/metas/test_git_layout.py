@@ -35,6 +35,7 @@ def test_a_commit_names_its_author_reason_and_work(desk):
     assert shown == ["alice <alice@example.com>", "[card] write fact", "Reason: Seen twice", f"Work: {work}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("line_end", ["\n", "\n\n", "\r", "\u2028"])
 def test_a_users_text_cannot_forge_a_trailer(desk, line_end):
     work = desk.manage("")

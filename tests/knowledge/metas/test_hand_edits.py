@@ -101,6 +101,7 @@ def test_gits_index_is_written_again_only_when_it_is_behind(desk):
     assert desk.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 def test_looking_at_a_layers_branch_is_not_taken_for_deleting_the_rest(desk):
     desk.write("card", "fact")
     desk.origin("notes.md")

@@ -97,6 +97,7 @@ def test_odd_revisions_cursors_and_names_are_never_a_server_fault(send):
         assert send("PUT", "/manager", json={"path": text, "work": "work_none"}).status_code == 404
 
 
+@pytest.mark.slow
 def test_odd_field_values_are_refused_or_stay_readable(send, shared_server):
     for value in ODD_VALUES:
         for name in ("issue", "links", "sources", "pinned"):

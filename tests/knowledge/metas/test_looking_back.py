@@ -7,6 +7,7 @@ from memorytalk.knowledge.metas import history
 from memorytalk.knowledge.metas.store import Write
 
 
+@pytest.mark.slow
 def test_a_long_history_is_complete_in_pages(desk):
     revs = [desk.write("card", "fact").rev] + [desk.edit("card", "fact", str(n)).rev for n in range(200)]
     seen = []

@@ -1,5 +1,6 @@
 import unicodedata
 
+import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -23,6 +24,7 @@ paths = texts("/", ".", " ", ".card", ".issue", ".git", "e\u0301", "a", "b")
 prose = texts("\n", "---", "- ", " ", ": ", "#", "\\", "\x85", "no", "- by: ", "- evidence: ", "## Arguments", "[for]")
 
 
+@pytest.mark.slow
 @given(st.sampled_from(LAYERS), paths)
 def test_an_accepted_path_has_one_spelling_and_one_owner(layer, path):
     try:

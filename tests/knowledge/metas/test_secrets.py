@@ -66,6 +66,7 @@ def test_a_hand_edit_waits_until_a_person_insists(desk):
     assert len(hand_edits.commit(desk.metas, insist=True, by=desk.by).committed) == 1
 
 
+@pytest.mark.slow
 def test_a_layers_definition_is_checked_too(desk):
     with desk.refused(Unsafe, "line 1"):
         desk.add_layer(f"# {SECRET}\nlayer: note\nfiles:\n  - pattern: ^readme\\.md$\n")

@@ -113,6 +113,7 @@ def test_a_damaged_index_is_rebuilt(instance, keep):
         assert [hit.id for hit in bench.search("zeppelin", limit=5).hits] == ["one"]
 
 
+@pytest.mark.slow
 def test_the_api_wants_every_tag_that_is_given(server):
     api = server.client()
     both, one = (api.memories.add(f"The cache is {tags[-1]}.", tags=tags).id for tags in (["ci", "cold"], ["ci"]))

@@ -1,3 +1,5 @@
+import pytest
+
 from tests.support import git, wait_until
 
 
@@ -20,6 +22,7 @@ def test_deciding_and_reviewing(server, tmp_path):
     assert server.json("meta", "read", "shop/缩略图")["body"].strip() == "从不"
 
 
+@pytest.mark.slow
 def test_a_shell_is_a_persons_unless_an_agent_opened_it(server):
     work = server.json("work", "create", "--goal", "Write")["id"]
     for path, marker in (("typed", {}), ("relayed", {"CLAUDECODE": "1"})):
@@ -31,6 +34,7 @@ def test_a_shell_is_a_persons_unless_an_agent_opened_it(server):
     assert [metas.read("card", path).standing for path in ("typed", "relayed")] == ["settled", "unreviewed"]
 
 
+@pytest.mark.slow
 def test_a_proposal_is_discarded_restored_and_credited(server):
     server.cli("meta", "write", "card", "Money", "--body", "Whole cents.", "--field", "forbid=float")
     server.run("decide", "Money", "--choose", "Floats", CLAUDECODE="1")

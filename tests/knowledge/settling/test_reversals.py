@@ -184,6 +184,7 @@ def test_a_decision_does_not_overwrite_an_edit_that_it_has_not_seen(team, decide
         team.decide(LAZILY, base_rev=decided.rev)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(6))
 def test_any_history_leaves_the_card_and_its_warnings_in_agreement(team, seed):
     chance, options = random.Random(seed), ["Imgproxy", "Thumbor", "Sharp", "Pillow"]

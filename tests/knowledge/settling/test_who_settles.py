@@ -59,6 +59,7 @@ def test_an_agents_card_is_unreviewed_and_its_own_until_it_is_kept(bench, person
     assert (card(bench), queue(person)) == (("Retry thrice.", "settled"), [])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "attempt",
     [

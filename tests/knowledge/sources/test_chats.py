@@ -2,11 +2,14 @@
 
 from concurrent.futures import ThreadPoolExecutor, wait
 
+import pytest
+
 
 def save(bench, text, by):
     return bench.chats.save("a-model", [{"role": "user", "content": text}], topic="Plans", by=by)
 
 
+@pytest.mark.slow
 def test_text_that_is_erased_while_its_chat_is_being_indexed_does_not_come_back(bench, alice, monkeypatch):
     save(bench, "the wombatfish is here", alice)
     read, erasing = bench.chats.with_owners, []

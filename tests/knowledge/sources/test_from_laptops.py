@@ -32,6 +32,7 @@ def test_only_what_was_pushed_is_sent(team, laptop):
     assert (team.text(), team.state().documents, team.state().commits) == ("Quokka.", 2, 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("remote", "branch"), [("origin", "trunk"), ("gitea", "main"), ("origin", "live")])
 def test_nothing_is_sent_before_the_first_push_and_never_a_feature_branch(team, remote, branch):
     git(folder := team.clone("laptop"), "checkout", "-b", branch)
@@ -137,6 +138,7 @@ def test_they_survive_erase_a_lost_index_and_being_turned_off(bench, alice, team
     assert (team.choose(enabled=False).documents, team.choose(enabled=True).documents) == (0, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", ["sqlite", "postgresql"])
 def test_they_survive_a_restore_and_a_rename(bench, alice, team, laptop, make_instance, tmp_path, engine):
     behind = team.clone("behind")

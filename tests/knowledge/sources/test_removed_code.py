@@ -78,6 +78,7 @@ def test_recall_names_the_removal_unless_its_file_is_excluded(shop, bench, alice
     assert "corrupted" not in recalled().text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("message", "standing"),
     [

@@ -26,6 +26,7 @@ def is_stale(bench):
     return "shop/pay" in bench.anchors.stale()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("state", ["behind", "with its own commit", "fetched but not merged"])
 def test_an_older_clone_rolls_nothing_back(bench, alice, team, shop, instance, state):
     older = team.clone("a-older")

@@ -62,6 +62,7 @@ def test_translations_copies_vendored_files_and_reference_material_are_left_out(
     assert "says tests/docs" in shop.bench.sources.read("shop:tests/docs/adr/1.md", by=shop.by).text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", ["itself", "import", "import of an import", "link", "copy"])
 def test_what_the_agent_loads_by_itself_is_left_out(shop, how):
     rules = "# Pastry\n\nCroissant dough must be laminated with cold butter, in three folds.\n"

@@ -74,6 +74,7 @@ def test_a_remote_that_is_gone_loses_nothing_and_says_so(team, ann):
     assert team.clone().git("show", "HEAD:new.card/readme.md") == "Kept"
 
 
+@pytest.mark.slow
 def test_a_silent_remote_times_out_without_showing_its_password(make_instance):
     with (
         socket.create_server(("127.0.0.1", 0)) as silent,

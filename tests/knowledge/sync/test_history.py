@@ -41,6 +41,7 @@ def test_a_decision_names_its_own_position_at_every_revision(ann, bob):
     assert f"Decision: shop/how#{chosen}" in ann.log("issue", "shop/how")[0].body
 
 
+@pytest.mark.slow
 def test_a_decision_is_told_once_though_its_position_was_renumbered(team, ann):
     bob = team.join("bob", Instance.workbench)
     bob.sync()
@@ -52,6 +53,7 @@ def test_a_decision_is_told_once_though_its_position_was_renumbered(team, ann):
     assert [decision.claim for decision in bob.bench.stories.why("shop/rule", by=SYSTEM).decisions] == ["Never"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("where", ["ann", "bob"])
 def test_what_names_a_position_is_reverted_though_the_position_was_renumbered(team, ann, bob, where):
     ann.act("position", "shop/how", claim="Always")

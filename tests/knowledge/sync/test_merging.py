@@ -169,6 +169,7 @@ def test_two_homes_that_resolve_the_same_clash_agree(team, ann, bob):
     team.assert_sound()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stricter_first", [False, True])
 def test_a_layer_that_became_stricter_elsewhere_removes_no_object(team, ann, bob, stricter_first):
     ann.add_layer(LAYER)

@@ -50,6 +50,7 @@ def test_a_layers_commit_that_was_merged_into_stack_by_hand_comes_in_once(team, 
     assert [one.sha for one in ann.log("card", "new")] == [sha]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subject", ["[SHOP-12] Add a card", "[card] Add a card", "[issue] Merge"])
 def test_a_merge_by_hand_comes_in_whatever_its_subject(team, ann, bob, subject):
     clone = team.clone()

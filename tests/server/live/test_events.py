@@ -72,6 +72,7 @@ def test_a_script_hears_of_commits_news_and_a_shells_life(server):
     listener.until("worklets", worklet=shell, state="exited")
 
 
+@pytest.mark.slow
 def test_a_stream_goes_on_from_an_id_but_not_across_a_restart(server):
     api = server.client()
     start = next(api.events()).id
@@ -84,6 +85,7 @@ def test_a_stream_goes_on_from_an_id_but_not_across_a_restart(server):
     assert "ERROR" not in server.cli("server", "logs")
 
 
+@pytest.mark.slow
 def test_a_stream_is_unbuffered_documented_and_ends_with_its_key(server):
     key = server.client().auth.create_key()
     with server.http(key.token) as http, http.stream("GET", "/api/events") as reply:

@@ -45,6 +45,7 @@ def test_a_child_that_comes_after_another_is_shown_as_waiting(use, lead, helper)
     assert f"{helper.work} (running): Write the API" in use("read", id=lead.work)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["bash", "touch", "claude:///tmp#"])
 def test_only_a_known_agent_can_be_spawned(bench, use, lead, agent):
     with pytest.raises(Invalid, match="is not an agent"):
@@ -71,6 +72,7 @@ def test_a_work_finishes_itself_and_those_below_it_but_none_above(bench, use, le
     assert not bench.worklets.get(lead.work, lead.worklet).alive
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["exit", "archive"])
 def test_finishing_spares_a_teammates_shell_and_its_worktree(bench, use, lead, alice, tmp_path, ending):
     bob = bench.accounts.owner(bench.accounts.add("bob", by=bench.accounts.owner(None)).name)

@@ -64,6 +64,7 @@ def test_web_pages_and_routes_outside_the_protocol_get_no_cors(omp, origin, path
         assert "Access-Control-Allow-Origin" not in reply.headers
 
 
+@pytest.mark.slow
 def test_each_key_has_a_rate_limit_of_its_own(make_instance):
     server = make_instance(MEMORY_TALK_RATE_LIMIT="2").start()
     tokens = [server.client().auth.create_key(tool=name).token for name in ("eager", "calm")]
@@ -104,6 +105,7 @@ def test_bad_routes_and_bodies_are_refused_in_the_protocols_shape(omp):
             assert refused(omp.post(path, content=content))
 
 
+@pytest.mark.slow
 def test_odd_values_are_never_a_fault_and_never_logged(shared, omp):
     chat = {"model": "m", "messages": TURNS, "topic": "t", "source_url": "u"}
     bodies = {

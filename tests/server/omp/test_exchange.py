@@ -83,6 +83,7 @@ def test_conflict_comes_from_the_query_or_the_end_of_the_body(omp):
     assert "conflict" in refused(omp.post("/v1/import", json={"memories": [], "conflict": ["merge"]}))
 
 
+@pytest.mark.slow
 def test_an_export_larger_than_any_other_request_is_imported(make_instance):
     server = make_instance().start()
     with server.http(server.client().auth.create_key().token) as omp:

@@ -96,5 +96,6 @@ def test_with_no_embedding_model_every_mode_falls_back_and_says_so(omp, mode):
     assert found == {"memories": [made], "total": 1, "mode_used": "keyword"}
 
 
+@pytest.mark.slow
 def test_a_servers_address_may_end_in_a_slash(omp):
     assert omp.get(f"{str(omp.base_url).rstrip('/')}//v1/memories").status_code == 200

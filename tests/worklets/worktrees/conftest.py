@@ -13,7 +13,7 @@ OLDEST_GIT_FOLDER = Path(__file__).parents[3] / ".tools/oldest-git/bin"
 def which_git(request, monkeypatch):
     if request.param == "oldest":
         if not (OLDEST_GIT_FOLDER / "git").exists():
-            pytest.skip("The oldest git is not installed. scripts/test installs it where there is micromamba.")
+            pytest.skip("The oldest git is not installed. scripts/test --all installs it with micromamba.")
         monkeypatch.setenv("PATH", str(OLDEST_GIT_FOLDER), prepend=os.pathsep)
     return request.param
 

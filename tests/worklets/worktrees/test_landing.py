@@ -14,6 +14,7 @@ from tests.support.worktrees import commit, hook, state, write
 KEY = "ghp_" + "q7Rm2KxV9bTz4LcW8nHs5YdF3gJp6AeU1oNi"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("files", "named"),
     [
@@ -64,6 +65,7 @@ def test_ordinary_files_land_and_so_does_an_edit_beside_an_old_secret(bench, ali
     assert set(bench.delivering.merge(work, by=alice).files) == set(files)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["pre-commit", "commit-msg", "pre-merge-commit"])
 def test_a_hook_that_refuses_is_quoted_and_leaves_both_sides_alone(bench, alice, work, repository, tree, name):
     commit(repository, {"theirs": "1\n"})
@@ -104,6 +106,7 @@ def test_the_author_is_who_did_the_work(bench, alice, work, repository, tree):
     assert git(repository, "log", "-1", "--format=%an %ae, %cn") == "bob bob@example.com, alice"
 
 
+@pytest.mark.slow
 def test_a_merge_with_a_diffs_rev_lands_that_or_nothing(bench, alice, work, repository, tree):
     write(tree, {"shown": "1\n"})
     rev = bench.worktrees.diff(work).rev

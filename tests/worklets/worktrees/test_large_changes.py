@@ -10,6 +10,8 @@ from memorytalk.knowledge.metas.store import Write
 from tests.support import git
 from tests.support.worktrees import commit
 
+pytestmark = pytest.mark.slow
+
 
 def peak_of(action):
     tracemalloc.start()

@@ -48,6 +48,7 @@ def committed_in_emptied_submodule(tree):
     submodule(tree, "deinit", "--force", "lib")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "kind"),
     [
@@ -122,6 +123,7 @@ def test_a_merged_worktree_is_tidied_away_and_can_be_restored(bench, alice, work
     assert (tree / "new").read_text() == "landed\n"
 
 
+@pytest.mark.slow
 def test_a_worktree_stays_while_another_work_runs_in_it_and_comes_back_for_that_work(bench, alice, work, tree):
     child = bench.works.create("Child", parent=work, by=alice).id
     bench.worklets.open(child, f"cat://{quote(str(tree))}/src", by=alice)

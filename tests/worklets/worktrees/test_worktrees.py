@@ -82,6 +82,7 @@ def test_a_conflict_names_its_files_and_changes_neither_side_until_resolved(benc
     assert bench.delivering.merge(work, by=alice).files == ["fine", "src/app.py"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", ["README", "untracked", ".env"])
 def test_a_merge_never_overwrites_the_users_uncommitted_file(bench, alice, work, repository, tree, file):
     git(repository, "config", "merge.autoStash", "true")
@@ -111,6 +112,7 @@ def test_a_base_branch_that_is_being_rebased_is_left_alone(bench, alice, work, r
     assert state(repository, tree) == before
 
 
+@pytest.mark.slow
 def test_merges_at_once_all_land(bench, alice, repository):
     works = [bench.works.create("Part", by=alice).id for _ in range(4)]
     for work in works:
@@ -119,6 +121,7 @@ def test_merges_at_once_all_land(bench, alice, repository):
     assert {path.name for path in repository.glob("work_*")} == set(works)
 
 
+@pytest.mark.slow
 def test_a_child_merges_into_its_parents_branch_or_once_that_is_gone_into_its_base(
     bench, alice, work, repository, tree
 ):
@@ -146,6 +149,7 @@ def test_the_cli_prints_a_patch_that_applies_and_then_merges_it(instance, reposi
     assert (repository / "src/app.py").read_text() == "二\n"
 
 
+@pytest.mark.slow
 def test_the_cli_insists_and_says_why_a_worktree_stays(instance, repository):
     with instance.workbench() as bench:
         work = bench.works.create(GOAL, by=bench.accounts.owner(None)).id

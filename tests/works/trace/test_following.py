@@ -93,6 +93,7 @@ def test_a_file_that_is_replaced_truncated_or_deleted_repeats_nothing(chat, text
     assert texts() == ["One", "Two", "Three"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to(path)])
 def test_what_is_not_a_file_holds_up_nobody(bench, transcript, chat, texts, make):
     make(transcript("odd").follow(bench, None).path)

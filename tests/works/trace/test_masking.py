@@ -51,6 +51,7 @@ def test_a_block_that_never_closes_is_masked_to_the_end(opening):
     assert mask(f"Here: {opening}\n{SECRET}") == f"Here: {MASK}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "piece", ["token", "token_", "-", "eyJ-", "://a:", "-----BEGIN ", "a", " ", "bearer ", "token=", " -p"]
 )

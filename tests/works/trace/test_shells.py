@@ -38,6 +38,7 @@ def shell(bench, alice, work, instance):
     return shell
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("own_line", PROMPT_COMMANDS.values(), ids=PROMPT_COMMANDS)
 def test_each_command_is_recorded_and_the_users_own_setup_works(bench, shell, spans, own_line):
     worklet, screen = shell(own_line, "greet 世界", "(exit 3)", "(exit 3)", "", " echo unrecorded", "history")
