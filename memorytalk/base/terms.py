@@ -1,8 +1,8 @@
 """Text as search terms. FTS5 stems English; what it cannot split is split here, for documents and queries alike."""
 
+import operator
 import re
 import unicodedata
-from collections.abc import Iterator
 
 # Scripts that are written without spaces, or whose words take endings without one: Chinese, Japanese, Korean, Thai.
 _UNSPACED = "\u0e00-\u0e7f\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U000323af"
@@ -13,6 +13,7 @@ _PIECE = re.compile(rf"([{_UNSPACED}]+)|({_WORD})(\+\+|#(?!\w))?")
 _COMPOUND = re.compile(rf"(?<!{_LETTER}){_WORD}(?:[-_./:]+{_WORD})+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _SYMBOLS = {"++": "plusplus", "#": "sharp"}
+_MARKS = ".,:;!?()[]{}<>'\"`*_|/=-"
 
 _GRAMMAR = frozenset("的了吗呢吧啊什么怎是我你他她们这那请")
 STOP_WORDS = frozenset(
@@ -64,22 +65,36 @@ def telling_terms(query: str) -> list[str]:
 
 def is_mostly_unspaced(text: str) -> bool:
     """Whether it is in Chinese, say, rather than in English. One character says about as much as three letters."""
-    unspaced = sum(map(len, re.findall(f"[{_UNSPACED}]+", text[:2000])))
-    return unspaced * 4 > len(text[:2000])
+    start = text[:2000]
+    return not start.isascii() and sum(map(len, re.findall(f"[{_UNSPACED}]+", start))) * 4 > len(start)
 
 
 def is_unspaced(term: str) -> bool:
     return re.match(f"[{_UNSPACED}]", term) is not None
 
 
-def _terms(text: str) -> Iterator[str]:
+def _terms(text: str) -> list[str]:
+    terms: list[str] = []
+    for chunk in text.split():
+        # Most are one plain word, perhaps with a mark at an end, and splitting those would take most of the time.
+        word = chunk.strip(_MARKS)
+        if word.isascii() and word.isalnum() and (word.islower() or word[1:].islower()):
+            terms.append(word.lower())
+        elif word:
+            terms += _split(chunk)
+    return terms
+
+
+def _split(text: str) -> list[str]:
+    terms: list[str] = []
     for run, word, symbol in _PIECE.findall(text):
         if run:
-            yield from run
-            yield from (run[at : at + 2] for at in range(len(run) - 1))
+            terms += run
+            terms += map(operator.add, run, run[1:])
             continue
-        yield word.casefold()
+        terms.append(word.casefold())
         if symbol:
-            yield word.casefold() + _SYMBOLS[symbol]
+            terms.append(word.casefold() + _SYMBOLS[symbol])
         if not word.islower() and len(parts := _HUMP.split(word)) > 1:
-            yield from (part.casefold() for part in parts)
+            terms += map(str.casefold, parts)
+    return terms

@@ -9,8 +9,9 @@ from pathlib import PurePosixPath
 
 # Besides these three, proposals are named as PEP, KEP, BIP and EIP are.
 _SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
+_ENDINGS = (".md", ".rst", ".adoc")
 # A line that cites a record has one of these.
-CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", ".md", ".rst", ".adoc")
+CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", *_ENDINGS)
 # Chinese has no space before a citation or after it, so a word's edge would not do.
 _NUMBERED = re.compile(
     r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
@@ -38,7 +39,7 @@ def is_filed_as_record(path: str) -> bool:
 
 def citations_in(text: str, *, bare_numbers: bool = False) -> list[str]:
     """Return the labels that a text cites. A bare number that it opens with has the label `# NUMBER`."""
-    labels = [stem.lower() for stem in _BY_FILE.findall(text)]
+    labels = [stem.lower() for stem in _BY_FILE.findall(text)] if any(each in text for each in _ENDINGS) else []
     labels += [
         f"{series.lower()} {int(number)}"
         for series, numbers in _NUMBERED.findall(text)

@@ -29,7 +29,8 @@ def without_language(path: str) -> str:
 
 def files_named_in(text: str, document: str = "") -> list[str]:
     """Return the paths in a text. One that starts with `../` is taken from the folder of the document."""
-    folder, named = posixpath.dirname(document), _NAMED_FILE.findall(text)
+    with_slashes = " ".join(word for word in text.split() if "/" in word) if "/" in text else ""
+    folder, named = posixpath.dirname(document), _NAMED_FILE.findall(with_slashes)
     paths = (posixpath.normpath(posixpath.join(folder, each) if each.startswith("../") else each) for each in named)
     return list(dict.fromkeys(paths))[:50]
 
