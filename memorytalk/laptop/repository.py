@@ -53,10 +53,12 @@ def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -
 
 
 def _parts(step: Step) -> Iterator[Step]:
-    held: list[Source] = []
+    held, size = list[Source](), 0
     for source in step.sources:
-        if held and sum(len(each.text) for each in (*held, source)) > _REQUEST_CHARACTERS:
+        length = len(source.text) + sum(map(len, source.files))
+        if held and size + length > _REQUEST_CHARACTERS:
             yield Step(sources=held)
-            held = []
+            held, size = [], 0
         held.append(source)
+        size += length
     yield replace(step, sources=held)

@@ -17,7 +17,7 @@ from memorytalk.base.values.sources import Source, Step
 
 _MOST_BYTES, _MOST_COMMITS, _MOST_FILES = 1_000_000, 20_000, 100
 _REASON_TOKENS = 12
-_STEP = 50  # A prompt may have to wait for one.
+_STEP, _STEP_OF_COMMITS = 50, 400  # A prompt may have to wait while one is stored.
 T = TypeVar("T")
 _GIVES_A_REASON = re.compile(r"\b(because|so that|instead of|otherwise|to avoid)\b|因为|否则|以免|避免", re.I)
 # A coding agent's commits give reasons like anyone's, although it too may commit as a bot.
@@ -58,7 +58,7 @@ class Clone:
         batches = ({path: code[path] for path in paths} for paths in in_steps(list(code))) if absent else [code]
         citing = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
         linked = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
-        for some in in_steps([*linked, *citing, *self.commits(old, commit, left_out)]):
+        for some in in_steps([*linked, *citing, *self.commits(old, commit, left_out)], _STEP_OF_COMMITS):
             yield Step(sources=some)
         yield Step(tip=self._branch.tip)
 
@@ -160,5 +160,5 @@ class Clone:
             )
 
 
-def in_steps(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[at : at + _STEP] for at in range(0, len(items), _STEP))
+def in_steps(items: Sequence[T], size: int = _STEP) -> Iterator[Sequence[T]]:
+    return (items[at : at + size] for at in range(0, len(items), size))

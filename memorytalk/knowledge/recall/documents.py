@@ -16,6 +16,8 @@ from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, TERMS_TAB
 from memorytalk.knowledge.recall.stems import TOKENIZER
 
 T = TypeVar("T")
+# The terms for each column of a full-text table.
+Terms = Sequence[str]
 
 _TERMS = "".join(
     f"CREATE VIRTUAL TABLE {table} USING fts5(title, text, context, near, content = '', tokenize = '{TOKENIZER}');\n"
@@ -218,11 +220,18 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
     return [*disturbed, row["id"], *_neighbours(db, row)]
 
 
-def put(db: sqlite3.Connection, document: Document) -> int:
-    """Add a document that is new and is in no thread, and return its id."""
-    row = _insert(db, document, near=document.date)
-    _add_terms(db, row, document.date)
-    return int(row["id"])
+def terms_of(document: Document) -> Terms:
+    """Split a document that is in no thread into the terms that `put` takes."""
+    return _terms(vars(document), document.date)
+
+
+def put(db: sqlite3.Connection, new: Sequence[tuple[Document, Terms]]) -> list[int]:
+    """Add documents that are new and are in no thread, and return their ids."""
+    rows = [_insert(db, document, near=document.date) for document, _ in new]
+    # FTS5 writes out a segment whenever a statement with a trigger runs, so the terms go in together, after the rows.
+    for row, (_, terms) in zip(rows, new, strict=True):
+        _add_terms(db, row, terms)
+    return [row["id"] for row in rows]
 
 
 def discard(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
@@ -264,7 +273,7 @@ def _forget_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Ro
     if row and row["near"] is not None:
         table = terms_table(row["layer"])
         sql = f"INSERT INTO {table} ({table}, rowid, title, text, context, near) VALUES ('delete', ?, ?, ?, ?, ?)"
-        db.execute(sql, [document_id, *(document_terms(row[name]) for name in ("title", "text", "context", "near"))])
+        db.execute(sql, [document_id, *_terms(row, row["near"])])
     return row
 
 
@@ -274,9 +283,13 @@ def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
     sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"
     near = "\n".join([row["date"], *(db.execute(sql, [other]).fetchone()[0] for other in _neighbours(db, row))])
     db.execute("UPDATE texts SET near = ? WHERE id = ?", [near, document_id])
-    _add_terms(db, row, near)
+    _add_terms(db, row, _terms(row, near))
 
 
-def _add_terms(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any], near: str) -> None:
+def _add_terms(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any], terms: Terms) -> None:
     sql = f"INSERT INTO {terms_table(row['layer'])} (rowid, title, text, context, near) VALUES (?, ?, ?, ?, ?)"
-    db.execute(sql, [row["id"], *map(document_terms, (row["title"], row["text"], row["context"], near))])
+    db.execute(sql, [row["id"], *terms])
+
+
+def _terms(row: sqlite3.Row | dict[str, Any], near: str) -> Terms:
+    return [document_terms(text) for text in (row["title"], row["text"], row["context"], near)]

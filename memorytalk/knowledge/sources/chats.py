@@ -11,6 +11,7 @@ from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories.chats import Chats
 from memorytalk.knowledge.sources import store
+from memorytalk.knowledge.sources.analysis import analysed
 from memorytalk.knowledge.sources.store import NO_PROJECT
 
 
@@ -39,7 +40,7 @@ class ChatIndexer:
         present, known = self._chats.versions(), self._index.run(lambda db: store.versions(db, NO_PROJECT, "chat"))
         for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
             sources = [_source(owner, chat) for owner, chat in self._chats.with_owners(names)]
-            self._index.run(partial(store.save, sources=sources))
+            self._index.run(partial(store.save, analyses=analysed(sources)))
         if deleted := known.keys() - present.keys():
             self._index.run(partial(store.erase_chats, names=deleted))
             self._index.scrub()

@@ -16,6 +16,7 @@ from memorytalk.knowledge.index import Index, move_cursor
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.sources import conversations, store
+from memorytalk.knowledge.sources.analysis import analysed
 from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.repositories import Repositories
@@ -116,6 +117,6 @@ class Learner:
         known = self._index.run(lambda db: store.versions(db, project, kind))
         self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
         for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
-            self._index.run(partial(store.save, sources=[read(name) for name in names]))
+            self._index.run(partial(store.save, analyses=analysed(map(read, names))))
         if known != present:
             self.learned.fire()

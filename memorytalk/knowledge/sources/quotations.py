@@ -13,8 +13,8 @@ from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import Excerpt, best_excerpt, opening
 from memorytalk.knowledge.recall.stems import stem, stems_in
+from memorytalk.knowledge.sources.analysis import REVERTS
 from memorytalk.knowledge.sources.records import decision_of, is_prose, plain_words
-from memorytalk.knowledge.sources.store import REVERTS
 
 _DECISION_TOKENS, _EXCERPT_TOKENS, _SENTENCE_TOKENS, _SHORT_COMMIT_TOKENS = 140, 110, 50, 170
 _WORTH_A_SENTENCE = 0.9

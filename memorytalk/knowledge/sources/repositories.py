@@ -17,6 +17,7 @@ from memorytalk.base.values.sources import SourceKind, Step, Tip
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
 from memorytalk.knowledge.sources import store
+from memorytalk.knowledge.sources.analysis import Analysis, analysed
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.sent import SentSnapshot, SentSources, is_later
 from memorytalk.works.projects import Projects
@@ -63,7 +64,7 @@ class Repositories:
             if branch := newest(self._branches(project), progress.tip):
                 since = progress.tip.commit if progress.tip and progress.is_complete else None
                 for step in Clone(project, branch).steps(since, choice.exclude):
-                    self._index.run(partial(_take, project, step, progress))
+                    self._index.run(partial(_take, project, step, analysed(step.sources), progress))
                     self._learned.fire()
                 self._index.run(lambda db: store.remove(db, project, [_WHOLE_REPOSITORY]))
         except Conflict as error:
@@ -130,7 +131,7 @@ class Repositories:
         present = self._index.run(partial(_indexed, project))
         self._index.run(lambda db: store.remove(db, project, present.keys() - wanted.keys()))
         for names in in_steps([name for name, state in wanted.items() if present.get(name) != state]):
-            self._index.run(partial(store.save, sources=self._sent.read(project, names)))
+            self._index.run(partial(store.save, analyses=analysed(self._sent.read(project, names))))
         self._index.run(lambda db: db.execute("DELETE FROM skipped WHERE project = ?", [project]))
         skipped = {name: cause for name, cause in sent.skipped.items() if not left_out.has_file(name)}
         self._index.run(partial(_skip, project, skipped))
@@ -149,12 +150,12 @@ def _indexed(project: str, db: sqlite3.Connection) -> dict[str, str]:
     return {name: version for kind in _KINDS for name, version in store.versions(db, project, kind).items()}
 
 
-def _take(project: str, step: Step, before: Progress, db: sqlite3.Connection) -> None:
+def _take(project: str, step: Step, analyses: list[Analysis], before: Progress, db: sqlite3.Connection) -> None:
     if step.afresh:
         # Older commits that a shallow clone lacks are still the project's.
         _forget(project, db, kinds=("document", "code") if step.is_shallow else _KINDS)
     store.remove(db, project, step.removed)
-    store.save(db, step.sources)
+    store.save(db, analyses)
     _skip(project, step.skipped, db)
     if step.tip:
         _save(project, replace(before, tip=step.tip, is_complete=True), db)

@@ -5,26 +5,17 @@ project holds up no card. Beside each document it keeps where the source came fr
 """
 
 import json
-import re
 import sqlite3
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from dataclasses import replace
-from pathlib import PurePosixPath
+from collections.abc import Collection, Iterable
 
-from memorytalk.base.names import top_folder
-from memorytalk.base.outline import Outline, Section, outline_of
-from memorytalk.base.sources.citations import citations_in, labels_of
-from memorytalk.base.sources.documents import files_named_in
-from memorytalk.base.text import shorten
-from memorytalk.base.values.sources import Source, SourceKind
+from memorytalk.base.outline import Outline, Section
+from memorytalk.base.values.sources import SourceKind
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.recall import documents
-from memorytalk.knowledge.recall.documents import Document
-from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE, terms_table
-from memorytalk.knowledge.sources.exchanges import Conversation, Exchange, exchanges_in
-from memorytalk.knowledge.sources.genres import genre_of
-from memorytalk.knowledge.sources.records import decision_of, is_prose, status_of, title_of
+from memorytalk.knowledge.recall.scope import CHATS, terms_table
+from memorytalk.knowledge.sources.analysis import Analysis
+from memorytalk.knowledge.sources.exchanges import Exchange, exchanges_in
 
 SCHEMA = """
 -- A file of code that cites a record has no document.
@@ -50,31 +41,21 @@ CREATE TABLE skipped (project TEXT, name TEXT, cause TEXT NOT NULL, PRIMARY KEY 
 """
 # Origin files and saved chats stand under this in the place of a project.
 NO_PROJECT = ""
-REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})[^\n]*\n?", re.MULTILINE)
-_LAYERS = {"record": RECORDS, "document": DOCUMENTS, "reference": REFERENCE}
-_SQUASH = re.compile(r"^(\* .*\n\n|Squashed commit of)", re.MULTILINE)
-_GIST_CHARACTERS = 1500
-
-Link = tuple[str, str]
 
 
-def save(db: sqlite3.Connection, sources: Iterable[Source]) -> None:
-    for source in sources:
-        remove(db, source.project, [source.name])
-        outline = outline_of(source.text, source.name) if source.kind == "document" else None
-        document, links = _analysed(source, outline)
-        values = vars(source) | {
-            "document": document and documents.put(db, document),
-            "layer": document and document.layer,
-        }
-        sql = (
-            "INSERT INTO sources VALUES (NULL, :document, :project, :kind, :name, :version, :date, :layer, :weight > 0)"
-        )
-        row = db.execute(sql, values).lastrowid
-        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", [(row, *link) for link in links])
-        if outline and values["layer"] != REFERENCE:
-            sections = [(each.heading, each.level, each.prose) for each in outline.sections]
-            db.execute("INSERT INTO outlines VALUES (?, ?)", [row, json.dumps(sections, ensure_ascii=False)])
+def save(db: sqlite3.Connection, analyses: Iterable[Analysis]) -> None:
+    latest = {(each.source.project, each.source.name): each for each in analyses}
+    for project, name in latest:
+        remove(db, project, [name])
+    ids = iter(documents.put(db, [(each.document, each.terms) for each in latest.values() if each.document]))
+    for each in latest.values():
+        source, (document, layer) = each.source, (next(ids), each.document.layer) if each.document else (None, None)
+        values = [document, source.project, source.kind, source.name, source.version, source.date, layer]
+        sql = "INSERT INTO sources VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)"
+        row = db.execute(sql, [*values, source.weight > 0]).lastrowid
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", [(row, *link) for link in each.links])
+        if each.sections:
+            db.execute("INSERT INTO outlines VALUES (?, ?)", [row, each.sections])
 
 
 def remove(db: sqlite3.Connection, project: str, names: Iterable[str]) -> None:
@@ -133,57 +114,3 @@ def sizes(db: sqlite3.Connection, projects: Collection[str]) -> Counter[str]:
     for project, layer, count in db.execute("SELECT project, layer, documents FROM sizes"):
         found[layer] += count if project in projects or not projects else 0
     return found
-
-
-def _analysed(source: Source, outline: Outline | None) -> tuple[Document | None, list[Link]]:
-    """Work out what a source is. That is done here, so that what a laptop sent long ago is read in today's way."""
-    if source.kind == "code":
-        return None, list(_links("cites", source.files))
-    document = Document(
-        kind="chat" if source.kind == "chat" else "passage",
-        key=source.name if source.kind == "chat" else f"{source.project}:{source.name}",
-        title=source.title,
-        text=source.text,
-        namespace=PROJECT_PREFIX + source.project if source.project else None,
-        owner=source.owner,
-        status=source.standing,
-        rev=source.version,
-    )
-    if outline:
-        return _document(source, outline, document)
-    if source.kind == "commit":
-        # A squashed branch may mention a revert among its steps, and is no revert itself.
-        role = "undoes" if _SQUASH.search(source.text) else "reverts"
-        links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
-        return replace(document, layer=COMMITS), [*links, *_links("file", source.files)]
-    if isinstance(source, Conversation):
-        links = [*_links("file", source.files), *_links("exchange", (f"{at} {time}" for at, time in source.starts))]
-        return replace(document, layer=CONVERSATIONS), links
-    return replace(document, layer=CHATS), []
-
-
-def _document(source: Source, outline: Outline, document: Document) -> tuple[Document, list[Link]]:
-    path = source.name
-    genre, status = genre_of(path, source.text, outline), status_of(outline, path)
-    links = list(_links("file", files_named_in(source.text, path)))
-    if genre == "record":
-        gist = [block for section in decision_of(outline) for block in (section.heading, *section.prose)]
-        links += [*_links("label", labels_of(path)), *_links("replaces", status.replaces)]
-        links += _links("replaced by", status.replaced_by)
-    else:
-        gist = [block for section in outline.sections[:4] for block in section.prose if is_prose(block)]
-    headings = (section.heading for section in outline.sections)
-    analysed = replace(
-        document,
-        layer=_LAYERS[genre],
-        title=shorten(title_of(outline, path), 200),
-        context=" ".join([" ".join(gist)[:_GIST_CHARACTERS], *headings, PurePosixPath(path).stem]),
-        folder="" if source.project else top_folder(path),
-        status=status.standing,
-        reviewed=not status.is_undecided,
-    )
-    return analysed, links
-
-
-def _links(role: str, targets: Iterable[str]) -> Iterator[Link]:
-    return ((role, target) for target in targets)

@@ -1,0 +1,115 @@
+"""Works out what the index is to hold for a source. It needs no database, so no reader of the index waits for it."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import PurePosixPath
+
+from memorytalk.base.names import top_folder
+from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.sources.citations import citations_in, labels_of
+from memorytalk.base.sources.documents import files_named_in
+from memorytalk.base.text import shorten
+from memorytalk.base.values.sources import Source
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
+from memorytalk.knowledge.recall.documents import Document, Terms, terms_of
+from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE
+from memorytalk.knowledge.sources.exchanges import Conversation
+from memorytalk.knowledge.sources.genres import genre_of
+from memorytalk.knowledge.sources.records import decision_of, is_prose, status_of, title_of
+
+REVERTS = re.compile(r"^This reverts commit ([0-9a-f]{7})[^\n]*\n?", re.MULTILINE)
+_LAYERS = {"record": RECORDS, "document": DOCUMENTS, "reference": REFERENCE}
+_SQUASH = re.compile(r"^(\* .*\n\n|Squashed commit of)", re.MULTILINE)
+_GIST_CHARACTERS = 1500
+
+Link = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    source: Source
+    links: list[Link]
+    # A file of code has no document.
+    document: Document | None = None
+    terms: Terms = ()
+    # A document's sections as JSON, if it may be given unasked.
+    sections: str | None = None
+
+
+def analysed(sources: Iterable[Source]) -> list[Analysis]:
+    """This is done on the server, so that what a laptop sent long ago is read in today's way."""
+    return [_analysis(source) for source in sources]
+
+
+def _analysis(source: Source) -> Analysis:
+    if source.kind == "code":
+        return Analysis(source, list(_links("cites", source.files)))
+    sections = None
+    if source.kind == "document":
+        outline = outline_of(source.text, source.name)
+        document, links = _from_outline(source, outline)
+        if document.layer != REFERENCE:
+            sections = json.dumps([(s.heading, s.level, s.prose) for s in outline.sections], ensure_ascii=False)
+    elif source.kind == "commit":
+        # A squashed branch may mention a revert among its steps, and is no revert itself.
+        role = "undoes" if _SQUASH.search(source.text) else "reverts"
+        links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
+        document, links = _document(source, COMMITS), [*links, *_links("file", source.files)]
+    elif isinstance(source, Conversation):
+        links = [*_links("file", source.files), *_links("exchange", (f"{at} {time}" for at, time in source.starts))]
+        document = _document(source, CONVERSATIONS)
+    else:
+        document, links = _document(source, CHATS), []
+    return Analysis(source, links, document, terms_of(document), sections)
+
+
+def _document(source: Source, layer: str) -> Document:
+    return Document(
+        kind="chat" if source.kind == "chat" else "passage",
+        key=source.name if source.kind == "chat" else f"{source.project}:{source.name}",
+        layer=layer,
+        title=source.title,
+        text=source.text,
+        namespace=PROJECT_PREFIX + source.project if source.project else None,
+        owner=source.owner,
+        status=source.standing,
+        rev=source.version,
+    )
+
+
+def _from_outline(source: Source, outline: Outline) -> tuple[Document, list[Link]]:
+    path = source.name
+    genre, status = genre_of(path, source.text, outline), status_of(outline, path)
+    links = list(_links("file", files_named_in(source.text, path)))
+    if genre == "record":
+        gist = _gist(block for section in decision_of(outline) for block in (section.heading, *section.prose))
+        links += [*_links("label", labels_of(path)), *_links("replaces", status.replaces)]
+        links += _links("replaced by", status.replaced_by)
+    else:
+        gist = _gist(block for section in outline.sections[:4] for block in section.prose if is_prose(block))
+    headings = (section.heading for section in outline.sections)
+    document = replace(
+        _document(source, _LAYERS[genre]),
+        title=shorten(title_of(outline, path), 200),
+        context=" ".join([gist, *headings, PurePosixPath(path).stem]),
+        folder="" if source.project else top_folder(path),
+        status=status.standing,
+        reviewed=not status.is_undecided,
+    )
+    return document, links
+
+
+def _gist(blocks: Iterable[str]) -> str:
+    """Join blocks up to the length of a gist. The later ones are not looked at."""
+    taken, length = [], 0
+    for block in blocks:
+        taken.append(block)
+        if (length := length + len(block) + 1) > _GIST_CHARACTERS:
+            break
+    return " ".join(taken)[:_GIST_CHARACTERS]
+
+
+def _links(role: str, targets: Iterable[str]) -> Iterator[Link]:
+    return ((role, target) for target in targets)
