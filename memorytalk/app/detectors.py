@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from time import monotonic
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
@@ -27,6 +28,8 @@ from memorytalk.works.viewers import Viewers
 
 K = TypeVar("K")
 V = TypeVar("V")
+
+_RESTING_SECONDS = 5.0
 
 
 class Detectors:
@@ -67,7 +70,8 @@ class Detectors:
             _value("users", lambda: (accounts.all(), accounts.keys.visible_to(SYSTEM), accounts.setup_required)),
             _value("system", hosts.all),
         ]
-        self.states = _comparing(lambda: {each.id: each for each in worklets.everywhere()}, _worklet_change)
+        stirring = (worklets.states.stirred, hosts.changed, works_db.written(tables.worklets, tables.works))
+        self.states = _comparing(_WorkletPoll(worklets, stirring).read, _worklet_change)
         self.index = _value("system", index_state)
 
     def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Detector:
@@ -105,6 +109,34 @@ class Detectors:
                 raise
 
         return look
+
+
+class _WorkletPoll:
+    """Reads the worklets at each call, but only every few seconds once they have all been at rest for that long."""
+
+    def __init__(self, worklets: Worklets, stirring: Iterable[Signal]) -> None:
+        self._worklets = worklets
+        self._seen: dict[str, OpenWorklet] = {}
+        self._read_at = self._stirred_at = monotonic()
+        for signal in stirring:
+            signal.connect(self._stir)
+
+    def read(self) -> dict[str, OpenWorklet]:
+        now = monotonic()
+        is_resting = self._read_at - self._stirred_at > _RESTING_SECONDS
+        if not is_resting or now - self._read_at > _RESTING_SECONDS:
+            self._seen, self._read_at = {each.id: each for each in self._worklets.everywhere()}, now
+            if not all(map(_is_at_rest, self._seen.values())):
+                self._stir()
+        return self._seen
+
+    def _stir(self) -> None:
+        self._stirred_at = monotonic()
+
+
+def _is_at_rest(worklet: OpenWorklet) -> bool:
+    """An agent's hook tells us when it stops being idle. Nothing tells us that a shell has begun a command."""
+    return worklet.state == "exited" or (worklet.state == "idle" and worklet.scheme != "bash")
 
 
 def _commits(repository: Repository) -> Detector:

@@ -6,6 +6,8 @@ from functools import partial
 
 from memorytalk.app.wiring import Workbench
 from memorytalk.base.background import Job
+from memorytalk.worklets.worktrees.branch_watcher import BranchWatcher
+from memorytalk.works import tables
 
 
 @contextmanager
@@ -24,15 +26,18 @@ def _jobs(bench: Workbench) -> list[Job]:
     written = (committed, bench.works.changed, bench.memories.changed)
     unlearned = bench.learner.emptied
     gather, detectors = bench.feed.gather, bench.detectors
+    works_db = bench.stores.databases["works"]
+    branches, reported = BranchWatcher(works_db), works_db.written(tables.reported_copies)
+    worked = (bench.states.stirred, bench.conversations.ran_command, branches.moved)
     return [
         Job("routing", bench.routing.catch_up, committed, lag=0.1),
         Job("indexing", bench.documents.catch_up, *written, bench.trace.changed, bench.index.emptied, rest=1, lag=0.1),
         Job("embedding", bench.vectors.catch_up, *written, bench.embedder.changed, bench.index.emptied, rest=0),
-        Job("merging", bench.documents.merge_segments, rest=10, every=5),
-        Job("purging", bench.documents.purge, rest=50, every=5),
+        Job("merging", bench.documents.merge_segments, *written, rest=10, lag=5, every=60),
+        Job("purging", bench.documents.purge, bench.memories.changed, rest=50, lag=3, every=300),
         Job("git index", bench.metas.checkout.refresh_git_index, committed, rest=30, lag=0.5),
         Job("sync", bench.sync.on_interval, rest=0, every=bench.sync.every_seconds or None),
-        Job("repacking", bench.metas.repository.repack, every=60),
+        Job("repacking", bench.metas.repository.repack, committed, lag=60),
         Job("unloading vectors", bench.vectors.release_if_idle, rest=0, every=5),
         Job("unloading documents' vectors", bench.source_vectors.release_if_idle, rest=0, every=5),
         Job("watching", bench.watcher.look, bench.states.stirred, every=1),
@@ -41,11 +46,12 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
         Job("expiry", bench.memories.erase_expired, every=5),
         Job("embedding model", bench.embedder.tend, every=10),
-        Job("anchors", bench.anchors.look, committed, lag=0.1, every=2),
+        Job("anchors", bench.anchors.look, committed, branches.moved, reported, lag=0.1, every=60),
         Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
         Job("overtaken instructions", bench.precedence.recover),
         Job("moved cards", bench.remembering.follow_moved_cards, committed, lag=0.5),
-        Job("repositories", bench.learner.follow_repositories, bench.projects.changed, unlearned, every=15),
+        Job("repositories", bench.learner.follow_repositories, bench.projects.changed, unlearned, every=300),
+        Job("new commits", bench.learner.follow_repositories, branches.moved, bench.choices.changed, lag=10),
         Job("removed code", bench.removed_code.catch_up, bench.learner.learned, rest=1, lag=1),
         Job("origin files", bench.learner.follow_origin, committed, unlearned, rest=10, lag=1),
         Job(
@@ -65,7 +71,8 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("notes", bench.capture.take_notes, bench.trace.changed, every=5),
         Job("extraction", bench.capture.extract, bench.trace.changed, rest=0, every=5),
         Job("spawning", bench.spawner.start_ready, bench.works.changed, bench.hosts.changed, bench.runs.changed),
-        Job("landed changes", bench.worktrees.refresh_all, bench.states.stirred, rest=100, lag=2, every=30),
+        Job("branches", branches.look, every=2),
+        Job("landed changes", bench.worktrees.refresh_all, *worked, rest=100, lag=2, every=300),
         Job("pull requests", bench.publishing.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
         Job("blocked agents", bench.notices.watch_agents, every=3),
         Job("notifying", bench.endpoints.catch_up, every=2),

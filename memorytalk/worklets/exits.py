@@ -25,6 +25,7 @@ from memorytalk.works.tree import Works
 # Each record comes with its work's status.
 _RECORDS = sa.select(worklets, works.c.status).join(works)
 _RUNNING = _RECORDS.where(worklets.c.ended_at.is_(None))
+_OLDEST_FIRST = _RUNNING.order_by(worklets.c.created_at, worklets.c.id)
 
 
 class Exits:
@@ -33,6 +34,18 @@ class Exits:
         self._hosts = launching.hosts
         # A worklet's is held while it starts or ends. Looking takes none, unless it finds that one out of step.
         self.locks = NamedLocks()
+        self._last_seen: dict[str, Pane] = {}
+
+    def running(self) -> list[WorkletRecord]:
+        """Return the worklets that have not ended, oldest first.
+
+        This is cheap enough to call every second: tmux is asked only if a program is new or seems to have ended.
+        """
+        records = self._db.rows(_OLDEST_FIRST)
+        if all(record.host or self._is_as_last_seen(record) for record in records):
+            return records
+        self._last_seen = self.notice()
+        return self._db.rows(_OLDEST_FIRST)
 
     def running_on(self, host: str | None, work: str | None = None) -> list[Any]:
         query = _RUNNING.where(worklets.c.host == host)
@@ -99,6 +112,10 @@ class Exits:
 
         with remote.lock:
             remote.fetch_commands(is_its_own)
+
+    def _is_as_last_seen(self, record: WorkletRecord) -> bool:
+        pane = self._last_seen.get(record.id)
+        return not _ends_with_its_work(record) and (pane.seems_alive() if pane else not record.cwd)
 
     def _settle(self, seen: Any, panes: dict[str, Pane], look: Callable[[], dict[str, Pane]], *, wait: bool) -> None:
         """What was seen with no lock may be a start or an end that is half done, so it is seen again with one."""

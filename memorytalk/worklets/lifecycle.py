@@ -51,7 +51,7 @@ class Worklets:
         self._views = WorkletViews(self.hosts, states, page_url)
         self._exits = exits = Exits(db, works, trace, launching, states)
         self.notice_exits, self.look_at = exits.notice, exits.look_at
-        self.running_on, self.fetch_commands = exits.running_on, exits.fetch_commands
+        self.running, self.running_on, self.fetch_commands = exits.running, exits.running_on, exits.fetch_commands
 
     def record(self, work: str, ref: str, *, closed_too: bool = False) -> WorkletRecord:
         """By its id, a unique prefix or suffix of that, or its number."""
@@ -85,7 +85,7 @@ class Worklets:
         return self._views.of(record, panes.get(record.id))
 
     def live(self) -> list[tuple[WorkletRecord, Pane]]:
-        """Every running program's record, oldest first."""
+        """Return each running program's record and pane, oldest first. Unlike `running`, this always asks tmux."""
         panes = self.notice_exits()
         query = worklets.select().filter_by(ended_at=None).order_by(worklets.c.created_at, worklets.c.id)
         return [(record, panes[record.id]) for record in self._db.rows(query) if record.id in panes]

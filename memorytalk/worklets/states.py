@@ -12,7 +12,7 @@ from memorytalk.agents.events import Event
 from memorytalk.base.background import Signal
 from memorytalk.base.values.works import WorkletState
 from memorytalk.worklets.machines.hosts import Hosts
-from memorytalk.worklets.machines.tmux import Pane
+from memorytalk.worklets.machines.tmux import Pane, Tmux
 from memorytalk.works.tables import WorkletRecord
 from memorytalk.works.trace.conversations import Conversations
 
@@ -25,11 +25,21 @@ _SLOWEST_TOOLS = 10.0
 
 
 @dataclass
+class _Screen:
+    """A pane's text, which need not be read again until its program prints something."""
+
+    printed_at: int
+    noticed_at: float = field(default_factory=time.monotonic)
+    text: str | None = None
+
+
+@dataclass
 class Pulse:
     """What has been heard from one launch of an agent. A restart of the server forgets it, and the signs take over."""
 
     # False for an agent that was running before this server was.
     launched: bool = False
+    began_at: float = field(default_factory=time.time)
     event: Event | None = None
     heard_at: float = 0.0
     prompts: int = 0
@@ -40,6 +50,7 @@ class Pulse:
     unready_at: float = 0.0
     # On a host: its state at the last look, or as a hook has announced it since.
     observed: WorkletState = "starting"
+    screen: _Screen | None = None
     # Held from the check of its state until our Enter. A permission hook waits for it, so no dialog opens between.
     keyboard: threading.Lock = field(default_factory=threading.Lock)
     # Held for a whole delivery, until the agent has confirmed it.
@@ -115,17 +126,20 @@ class States:
         if pulse.heard_at == heard_at:
             pulse.observed = state
 
-    def may_be_asking(self, record: WorkletRecord, pane: Pane) -> bool:
-        """False where its hooks alone show that it is between turns."""
+    def may_be_asking(self, record: WorkletRecord) -> bool:
+        """Return False for what is not an agent, and where its hooks alone show that it is between turns."""
+        if record.scheme not in known_agents():
+            return False
         pulse = self.pulse(record.id)
         if pulse.event in (None, Event.SESSION_START):  # Its first dialogs fire no hook.
-            return pulse.launched and (pulse.ready_at is None or time.time() - pane.started_at < _SLOWEST_START)
+            return pulse.launched and (pulse.ready_at is None or time.time() - pulse.began_at < _SLOWEST_START)
         return pulse.event not in (Event.STOP, Event.FAILURE, Event.INTERRUPT)
 
     def lose_sight(self, worklet: str) -> None:
         self.pulse(worklet).observed = "starting"
 
     def now(self, record: WorkletRecord, pane: Pane) -> WorkletState:
+        """Work out the state. The pane must have just been listed, since it says whether the screen has changed."""
         if (agent := known_agents().get(record.scheme)) is None:
             return self._of_a_shell(record, pane) if record.scheme == "bash" else "idle"
         pulse, now = self.pulse(record.id), time.time()
@@ -176,10 +190,21 @@ class States:
             system=machine.system,
             pid=pane.pid,
             title=pane.title,
-            screen=lambda: machine.tmux.screen(pane),
+            screen=lambda: _screen_of(pane, machine.tmux, pulse),
             in_turn=in_turn,
         )
         return agent.activity(sight)
+
+
+def _screen_of(pane: Pane, tmux: Tmux, pulse: Pulse) -> str:
+    screen = pulse.screen
+    if screen is None or screen.printed_at != pane.printed_at:
+        screen = pulse.screen = _Screen(pane.printed_at)
+    if time.monotonic() - screen.noticed_at < 1:  # tmux counts in whole seconds, so more may come within this one.
+        return tmux.screen(pane)
+    if screen.text is None:
+        screen.text = tmux.screen(pane)
+    return screen.text
 
 
 def _unrecognised(pulse: Pulse, pane: Pane) -> WorkletState:

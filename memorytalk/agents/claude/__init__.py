@@ -98,8 +98,7 @@ class Claude(Agent):
     def _status(self, sight: Sight) -> str:
         folder = self.data_folder(sight.environment) / "sessions"
         own = folder / f"{sight.pid}.json"
-        files = [Path(file) for file in sight.system.find(folder, "*.json")]
-        for file in [own] if own in files else files:
+        for file in map(Path, sight.system.find(folder, own.name) or sight.system.find(folder, "*.json")):
             try:
                 status = json.loads(sight.system.read(file))
                 # Where `claude` is a wrapper script, the file is named after its child.

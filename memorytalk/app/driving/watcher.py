@@ -44,19 +44,21 @@ class Watcher:
         self.looked = Signal()
 
     def look(self) -> None:
-        """A worklet's screen is read only when there is something to type into it."""
+        """Notice exits, read transcripts, and type what is waiting. Only the last needs to see panes and screens."""
         self._registry.replay_missed()
         self._conversations.catch_up()
-        live = [(record, pane) for record, pane in self._worklets.live() if record.work not in self._typing_in]
-        for record, pane in live:
-            if record.prompt_pending:
-                self._when_idle(record, pane, self._type_first_prompt)
-        agents = [(r, pane) for r, pane in live if r.scheme in known_agents() and not r.prompt_pending]
-        due = self._waking.due([record.work for record, _ in agents])
-        for record, pane in agents:
-            # Our text would be mixed into what a person is writing.
-            if record.work in due and time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS:
-                self._when_idle(record, pane, self._wake)
+        running = [record for record in self._worklets.running() if record.work not in self._typing_in]
+        due = self._waking.due([record.work for record in running if _can_be_woken(record)])
+        if due or any(record.prompt_pending for record in running):
+            live = self._worklets.live()
+            for record, pane in live:
+                if record.prompt_pending:
+                    self._when_idle(record, pane, self._type_first_prompt)
+            for record, pane in live:
+                # Our text would be mixed into what a person is writing.
+                is_unattended = time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS
+                if record.work in due and _can_be_woken(record) and is_unattended:
+                    self._when_idle(record, pane, self._wake)
         self.looked.fire()
 
     def standing(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
@@ -98,3 +100,7 @@ class Watcher:
             except _NOT_TO_RETRY as error:
                 log.warning("Waking is unconfirmed: %s", error.message)
             self._waking.woke(record.work, wake)
+
+
+def _can_be_woken(record: WorkletRecord) -> bool:
+    return record.scheme in known_agents() and not record.prompt_pending

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
-from memorytalk.agents import known_agents
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.clock import timestamp
 from memorytalk.base.phrases import Phrase
@@ -71,9 +70,10 @@ class Notices:
 
     def _now_blocked(self) -> Iterator[WorkletRecord]:
         states = self._worklets.states
-        for record, pane in self._worklets.live():
-            # Reading a screen costs, and one whose turn has ended asks nothing.
-            if record.scheme in known_agents() and states.may_be_asking(record, pane):
+        # Reading a screen costs, and an agent whose turn has ended asks nothing.
+        asking = {record.id for record in self._worklets.running() if states.may_be_asking(record)}
+        for record, pane in self._worklets.live() if asking else ():
+            if record.id in asking:
                 try:
                     if states.lately(record, pane) == "blocked":
                         yield record

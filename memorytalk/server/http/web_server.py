@@ -4,12 +4,14 @@ import asyncio
 import socket
 import sys
 from contextlib import suppress
+from types import FrameType
 
 import uvicorn
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from memorytalk.base.background import Signal
 from memorytalk.base.limits import MB
 
 # A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
@@ -44,10 +46,23 @@ class WebServer(uvicorn.Server):
         )
         super().__init__(config)
         self._app = app
+        self._on_exit = Signal()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         current_default_thread_limiter().total_tokens = _MOST_THREADS
         await super().startup(sockets)
+
+    async def main_loop(self) -> None:
+        """Renew the Date header each second. uvicorn's own loop wakes ten times as often, to see if it should stop."""
+        loop, stopping = asyncio.get_running_loop(), asyncio.Event()
+        with self._on_exit.connected(lambda: loop.call_soon_threadsafe(stopping.set)):
+            while not await self.on_tick(0):
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(stopping.wait(), 1)
+
+    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
+        super().handle_exit(sig, frame)
+        self._on_exit.fire()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._app.state.waiting.end()

@@ -1,5 +1,6 @@
 """Our own tmux server. Users' text reaches it in files, never in its command line, which has a syntax of its own."""
 
+import os
 import re
 import secrets
 import signal
@@ -39,6 +40,7 @@ _PANE_FORMATS = {
     # tmux 3.2 does not say when a pane died, so its last output must do.
     "died": "?pane_dead_time,#{pane_dead_time},#{window_activity}",
     "started": "session_created",
+    "printed": "window_activity",
     "person": "?session_attached,#{session_activity},",
     "command": "s/[|]/ /:pane_current_command",
     "title": "pane_title",  # Last, since it may hold the separator.
@@ -69,10 +71,19 @@ class Pane:
     command: str
     dead: bool
     exit_code: int | None
-    # Unix times: its start, its end, and the last key of a person who is attached to it.
+    # Unix times: its start, its last output, its end, and the last key of a person who is attached to it.
     started_at: int
+    printed_at: int
     died_at: int | None
     person_at: int | None
+
+    def seems_alive(self) -> bool:
+        """For a pane on this machine: whether its process and its terminal both still exist. tmux is not asked."""
+        try:
+            os.kill(self.pid, 0)
+        except OSError:
+            return False
+        return os.access(self.tty, os.F_OK)
 
 
 class Tmux:
@@ -179,6 +190,7 @@ class Tmux:
                 dead=found["dead"] == "1",
                 exit_code=_exit_code(found["status"], found["signal"]),
                 started_at=int(found["started"]),
+                printed_at=int(found["printed"]),
                 died_at=int(found["died"]) if found["dead"] == "1" else None,
                 person_at=int(found["person"]) if found["person"] else None,
             )

@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from memorytalk.agents.reading.values import storable
+from memorytalk.base.background import Signal
 from memorytalk.works.trace.rounds import Provenance, Rounds
 from memorytalk.works.trace.store import Place, Trace
 
@@ -20,6 +21,7 @@ class Commands:
     def __init__(self, trace: Trace, folder: Path) -> None:
         self._trace, self._rounds, self._folder = trace, Rounds(trace.db), folder
         self._lock = threading.Lock()
+        self.stored = Signal()
 
     def catch_up(self) -> None:
         with self._lock:
@@ -62,4 +64,5 @@ class Commands:
                 failed=exit_code != 0,
             )
             self._rounds.add(provenance, ended_ns, "tool", f"$ {command}\n[exit {exit_code}]", span=span)
+        self.stored.fire()
         return True

@@ -44,6 +44,7 @@ class Conversations:
         # Fires when a conversation has more to read than a request should wait for.
         self.fell_behind = Signal()
         self._commands = Commands(trace, worklets_folder / "commands")
+        self.ran_command = self._commands.stored
         self._readers = {name: agent.reader for name, agent in known_agents().items()}
         # Held to change who is watched: two followers of one conversation would each store its rounds.
         self._lock = threading.RLock()
