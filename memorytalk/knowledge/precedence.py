@@ -145,9 +145,10 @@ def _covers(card: Card, instruction: Memory) -> bool:
     if card.paths and instruction.paths and not any(_may_meet(a, b) for a in card.paths for b in instruction.paths):
         return False
     # Where the agent has translated the person, a card may be in either language.
-    quote = instruction.quote or ""
-    texts = [instruction.content, *[quote] * (is_mostly_unspaced(quote) != is_mostly_unspaced(instruction.content))]
-    return any(map(card.ruling.is_on_matter_of, texts))
+    content, quote, is_on_matter_of = instruction.content, instruction.quote or "", card.ruling.is_on_matter_of
+    return is_on_matter_of(content) or (
+        is_on_matter_of(quote) and is_mostly_unspaced(quote) != is_mostly_unspaced(content)
+    )
 
 
 def _may_meet(one: str, other: str) -> bool:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from memorytalk.base.wording import sentences
-from memorytalk.knowledge.recall.statements import Statement, overlap, share, size, statement_in
+from memorytalk.knowledge.recall.statements import Statement, overlap, pieces_in, pieces_of, share, size, statement_in
 
 _MOST_SENTENCES = 8
 _NEARLY_ALL, _MOST = 0.8, 0.6
@@ -38,14 +38,24 @@ class Ruling:
             body.append(replace(body[0], topic=title.topic, choice=body[0].words, scope=[], markers=markers))
         return body
 
+    @cached_property
+    def _words(self) -> list[str]:
+        return [word for each in (statement_in(self.title), *self._statements) for word in each.words]
+
+    @cached_property
+    def _pieces(self) -> set[str]:
+        return pieces_in(self._words)
+
     def is_on_matter_of(self, older: str, *, is_talk: bool = False) -> bool:
         """Tell whether it settles what an older rule did, or with `is_talk`, what a conversation was about.
 
         It must settle each demand of an older rule. Talk wanders, so there it is enough that one sentence has the
         topic, or that all of them together have most of a longer ruling's words.
         """
-        title, newer = statement_in(self.title), self._statements
-        (said, spoken), words = _statements_in(older), [word for each in (title, *newer) for word in each.words]
+        if not (is_talk or self._names_topic_of(older)):
+            return False
+        title, newer, words = statement_in(self.title), self._statements, self._words
+        said, spoken = _statements_in(older)
         if not overlap(words, spoken):
             return False
 
@@ -59,6 +69,19 @@ class Ruling:
             return True
         topics = _topics(title.topic, newer[0].topic)
         return any(is_settled(old) or any(_is_in(topic, old.words) for topic in topics) for old in said)
+
+    def _names_topic_of(self, older: str) -> bool:
+        """Rule out most older rules quickly, since each new card is compared with every instruction."""
+        topic, pieces = _first_topic_in(older)
+        return not pieces.isdisjoint(self._pieces) and size([*pieces & self._pieces]) / size(topic) >= _NEARLY_ALL
+
+
+@lru_cache(maxsize=4096)
+def _first_topic_in(rule: str) -> tuple[list[str], set[str]]:
+    """Return the words that name the matter of a rule's first demand, and their pieces."""
+    said, _ = _statements_in(rule)
+    topic = said[0].topic or said[0].wanted or said[0].refused if said else []
+    return topic, set(pieces_of(topic))
 
 
 @lru_cache(maxsize=1024)

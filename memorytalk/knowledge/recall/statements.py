@@ -106,6 +106,17 @@ def overlap(words: Sequence[str], among: Sequence[str]) -> bool:
     return any(_found(words, among))
 
 
+def pieces_of(words: Iterable[str]) -> Iterator[str]:
+    """Yield each English word, and each pair of Chinese characters. A character counts alone only if it stands so."""
+    for word in words:
+        yield from (word[at : at + 2] for at in range(max(len(word) - 1, 1))) if is_unspaced(word) else [word]
+
+
+def pieces_in(words: Sequence[str]) -> set[str]:
+    """Return all the pieces that can be found among these words."""
+    return {*pieces_of(words), *(character for word in words if is_unspaced(word) for character in word)}
+
+
 def _parts(clause: str, so_far: Statement) -> Iterator[tuple[str, list[str]]]:
     """Split a clause at its markers. Once the topic is plain, a further clause adds to the choice."""
     part, start = "choice" if so_far.choice or size(so_far.topic) >= 2 else "topic", 0
@@ -126,10 +137,6 @@ def _words(text: str) -> list[str]:
 
 
 def _found(words: Iterable[str], among: Sequence[str]) -> Iterator[str]:
-    """A Chinese character is found only together with a neighbour."""
-    for word in words:
-        if is_unspaced(word):
-            pairs = (word[at : at + 2] for at in range(max(len(word) - 1, 1)))
-            yield from (pair for pair in pairs if any(pair in other for other in among))
-        elif word in among:
-            yield word
+    for piece in pieces_of(words):
+        if any(piece in other for other in among) if is_unspaced(piece) else piece in among:
+            yield piece
