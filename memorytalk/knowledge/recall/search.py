@@ -62,11 +62,12 @@ class Search:
             viewer=by.private_owner if by else None,
         )
         question = replace(self._ranking.question(query, mode), is_typed=not (by and by.is_agent))
-        stems, trust = [start_of(stem(term)) for term in query_terms(query)[:64]] or [query], self._metas.trust()
+        words = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
+        trust = self._metas.trust()
         private: list[str] = []
 
         def as_hits(found: Sequence[tuple[Match, str]]) -> list[Hit]:
-            made = [self._hit(match, text, stems, trust) for match, text in found]
+            made = [self._hit(match, text, words, trust) for match, text in found]
             for (match, text), hit in zip(found, made, strict=True):
                 if match.owner:  # A chat may be very long, and only its snippet is shown.
                     private.extend([match.title, hit.snippet if match.layer == CHATS else text])
@@ -78,9 +79,9 @@ class Search:
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
-        if not knowledge_only:
+        if is_behind := not knowledge_only and self._ranking.documents.unindexed_rounds() > 0:
             self._ranking.documents.take_in_rounds(by.name if by else None)
-        hits, rounds = self._ranking.query(find, with_rounds=not knowledge_only)
+        hits, rounds = self._ranking.query(find, with_rounds=is_behind)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
             self._withheld.overheard(by, private)
@@ -93,7 +94,7 @@ class Search:
             hits=hits,
             counts=Counter(hit.kind for hit in hits),
             mode_used=question.mode,
-            rounds_pending=not knowledge_only and self._ranking.documents.unindexed_rounds() > 0,
+            rounds_pending=is_behind and self._ranking.documents.unindexed_rounds() > 0,
         )
 
     def memories(
@@ -117,8 +118,8 @@ class Search:
         found = self._memories.by_ids(ids, by=by)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 
-    def _hit(self, match: Match, text: str, stems: Collection[str], trust: Trust) -> Hit:
-        found = _best_place(stems, text)
+    def _hit(self, match: Match, text: str, words: re.Pattern[str], trust: Trust) -> Hit:
+        found = _best_place(words, text)
         start = 0 if found is None else max(text.rfind("\n", 0, found) + 1, found - _SNIPPET // 4)
         kind = self._kinds.of(match)
         hit = Hit(
@@ -159,16 +160,17 @@ def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
     return page
 
 
-def _best_place(stems: Collection[str], text: str) -> int | None:
+def _best_place(words: re.Pattern[str], text: str) -> int | None:
     """Return where a query's words first stand closest together."""
-    places = [(found.start(), found[0].casefold()) for found in islice(_finder_for(stems).finditer(text), 200)]
-    nearby = (
-        {word for at, word in places[start : start + 12] if at < place + _SNIPPET}
-        for start, (place, _) in enumerate(places)
-    )
-    counts = list(map(len, nearby))
-    return places[counts.index(max(counts))][0] if places else None
+    places = [(found.start(), found[0].casefold()) for found in islice(words.finditer(text), 200)]
+    best, most, in_all = None, 0, len({word for _, word in places})
+    for start, (place, _) in enumerate(places):
+        if (count := len({word for at, word in places[start : start + 12] if at < place + _SNIPPET})) > most:
+            best, most = place, count
+        if most == in_all:
+            break
+    return best
 
 
-def _finder_for(stems: Collection[str]) -> re.Pattern[str]:
+def _pattern_for(stems: Collection[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, sorted(stems, key=len, reverse=True))) or "(?!)", re.IGNORECASE)
