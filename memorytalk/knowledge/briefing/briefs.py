@@ -226,10 +226,12 @@ class Briefs:
 
     def cards_like(self, text: str, projects: Collection[str], *, but: Collection[str]) -> list[str]:
         """The few that clearly speak of the same, whether they agree or not."""
-        scope, question = (
-            replace(self._scope(Audience(projects=projects)), layers=["card"]),
-            self._ranking.question(text),
-        )
+        return self.cards_close_to(self._ranking.question(text), projects, but=but)
+
+    def cards_close_to(self, question: Question, projects: Collection[str], *, but: Collection[str]) -> list[str]:
+        """As `cards_like`, for a caller that has already made a question of the text."""
+        scope = replace(self._scope(Audience(projects=projects)), layers=["card"])
+        question = replace(question, is_whole_text=True)
 
         def find(ranker: Ranker) -> list[Match]:
             others = [match for match in ranker.ranked(question, scope, _PER_PROMPT + len(but)) if match.key not in but]

@@ -30,7 +30,8 @@ class SimilarKnowledge:
         projects = [new.project] if new.project else []
         audience = Audience(user=by.private_owner, projects=projects)
         known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
-        close = self._instructions.matching(self._ranking.question(new.content), audience, known)
+        question = self._ranking.question(new.content)
+        close = self._instructions.matching(question, audience, known)
         ours, subject = set(gist(new.content)), _subject(new)
 
         def likeness(old: Memory) -> float:
@@ -41,7 +42,7 @@ class SimilarKnowledge:
         scores = {each.id: score for each in known if (score := likeness(each))}
         ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]
         found = self._memories.by_ids(ids, by=by)
-        cards = self._briefs.cards_like(new.content, projects, but=[new.challenges or ""])
+        cards = self._briefs.cards_close_to(question, projects, but=[new.challenges or ""])
         return [
             *(Similar(kind="instruction", id=id, text=found[id].content) for id in ids if id in found),
             *(Similar(kind="card", id=path, text=gist_of(self._metas, path)) for path in cards),

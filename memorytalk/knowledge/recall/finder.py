@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from memorytalk.base.phrases import Phrase, joined
-from memorytalk.base.terms import query_terms, terms_for_start, unfinished_word
+from memorytalk.base.terms import query_terms, telling_terms, terms_for_start, unfinished_word
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.recall.scope import (
     CHATS,
@@ -20,14 +20,15 @@ from memorytalk.knowledge.recall.scope import (
     Sql,
     terms_table,
 )
-from memorytalk.knowledge.recall.shortlist import any_of, rarest_first, shortlist
+from memorytalk.knowledge.recall.shortlist import all_of, any_of, in_groups, rarest_first, shortlist
 
 # Of the title, the text, the context and what is near. A record's context is its decision.
 _WEIGHTS, _RECORD_WEIGHTS = "2.0, 1.0, 0.3, 0.3", "5.0, 1.0, 2.0, 0.0"
-_OWN_WORDS = "title text context"
-_MOST_TERMS = 32
+_OWN_WORDS = "{title text context}: "
+_FEW_TERMS, _MOST_TERMS = 3, 32
 _MOST_SCORED = 500
 _COUNTED_TERMS = 400
+_MOST_COUNTED = 2000
 _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed, owner"
 
 
@@ -72,6 +73,8 @@ class Match:
 class Finder:
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
+        # By table and expression. A finder lasts for one transaction, so they cannot go out of date.
+        self._counted: dict[tuple[str, str], int] = {}
 
     def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
         if not (size := self.tally(scope)):
@@ -80,19 +83,22 @@ class Finder:
             return self._literal(query.strip(), scope, limit)
         table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
         terms = self._telling(terms, table)
-        if is_typed and (start := unfinished_word(query)) and not self.frequency(start, table):
+        if is_typed and (start := unfinished_word(query)) and not self.frequencies([start], table)[start]:
             terms += terms_for_start(start)
-        best = partial(self._best, terms, table, scope, limit)
         if size <= most:
-            found = best(among=_in_scope(scope))
+            found = self._best(any_of(terms), table, scope, limit, among=_in_scope(scope))
         else:
-            promising = shortlist({term: self._count(any_of([term]), table) for term in terms}, least=limit, most=most)
-            found = best(among=_matching(promising, table)) if promising else []
-            if len(found) < limit:  # There are few matches, or the scope lacks the promising ones.
-                found = best()
+            found = self._best_of_many(terms, table, scope, limit, most)
         if doubtful := {match.id for match in found if match.is_memory}:  # Its date or a neighbour may be what matched.
             doubtful -= self.holding(terms, doubtful)
         return [match for match in found if match.id not in doubtful]
+
+    def like(self, text: str, scope: Scope, limit: int) -> list[Match]:
+        """Find what shares much of a whole text's wording. One common word, which answers a query, is not enough."""
+        counts = self.frequencies(telling_terms(text)[:_COUNTED_TERMS])
+        if not (rarest := {term: counts[term] for term in rarest_first(counts)[:_MOST_TERMS]}):
+            return []
+        return self._best(any_of(rarest), "terms", scope, limit, _matching(in_groups(rarest, self.size()), "terms"))
 
     def among(self, ids: Collection[int], scope: Scope) -> list[Match]:
         where, values = scope.sql()
@@ -136,9 +142,9 @@ class Finder:
     def size(self) -> int:
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
 
-    def frequency(self, term: str, table: str = "terms") -> int:
-        """How many documents have it among their own words."""
-        return self._count(f"{{{_OWN_WORDS}}}: {any_of([term])}", table)
+    def frequencies(self, terms: Iterable[str], table: str = "terms") -> dict[str, int]:
+        """Count the documents that have each term among their own words."""
+        return self._counts(terms, table, _OWN_WORDS)
 
     def frequency_in(self, scope: Scope, term: str) -> int:
         """Count the documents of a scope with one layer that have a term among their own words."""
@@ -147,13 +153,19 @@ class Finder:
                       SELECT 1 FROM {table} CROSS JOIN documents ON id = {table}.rowid
                       WHERE {table} MATCH ? AND {where} LIMIT 500
                   )"""
-        return int(self.db.execute(sql, [f"{{{_OWN_WORDS}}}: {any_of([term])}", *values]).fetchone()[0])
+        return int(self.db.execute(sql, [_OWN_WORDS + any_of([term]), *values]).fetchone()[0])
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
         """Those of the documents whose own words include one of the terms."""
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
-        wanted = f"{{{_OWN_WORDS}}}: ({any_of(terms)})"
+        wanted = f"{_OWN_WORDS}({any_of(terms)})"
         return {row[0] for row in self.db.execute(sql, [wanted, json.dumps(list(ids))])}
+
+    def held_by(self, match: Match, terms: Sequence[str]) -> list[str]:
+        """Return those of the terms that are among a document's own words."""
+        sql = "SELECT key FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value AND terms.rowid = ?"
+        wanted = json.dumps([_OWN_WORDS + any_of([term]) for term in terms])
+        return [terms[place] for (place,) in self.db.execute(sql, [wanted, match.id])]
 
     def text(self, match: Match) -> str:
         return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
@@ -161,19 +173,34 @@ class Finder:
     def _matches(self, sql: str, values: list[object]) -> list[Match]:
         return [Match(*row) for row in self.db.execute(sql, values)]
 
-    def _count(self, expression: str, table: str) -> int:
-        """Counting stops where more would make no difference."""
-        sql = f"SELECT count(*) FROM (SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 2000)"
-        return int(self.db.execute(sql, [expression]).fetchone()[0])
+    def _counts(self, terms: Iterable[str], table: str, columns: str = "") -> dict[str, int]:
+        """Count the documents that have each term. Counting stops where more would make no difference."""
+        wanted = {term: columns + any_of([term]) for term in terms}
+        if new := [each for each in wanted.values() if (table, each) not in self._counted]:
+            holders = f"SELECT 1 FROM {table} WHERE {table} MATCH value LIMIT {_MOST_COUNTED}"
+            sql = f"SELECT value, (SELECT count(*) FROM ({holders})) FROM json_each(?)"
+            self._counted |= {(table, each): count for each, count in self.db.execute(sql, [json.dumps(new)])}
+        return {term: self._counted[table, each] for term, each in wanted.items()}
 
     def _telling(self, terms: list[str], table: str) -> list[str]:
         """A long prompt is searched by its rarest terms: each term costs time for each document that has it."""
         if len(terms) <= _MOST_TERMS:
             return terms
-        counts = {term: self.frequency(term, table) for term in terms[:_COUNTED_TERMS]}
-        return rarest_first(counts)[:_MOST_TERMS] or terms[:1]
+        return rarest_first(self.frequencies(terms[:_COUNTED_TERMS], table))[:_MOST_TERMS] or terms[:1]
 
-    def _best(self, terms: list[str], table: str, scope: Scope, limit: int, among: Sql | None = None) -> list[Match]:
+    def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most: int) -> list[Match]:
+        """Score only the promising documents, unless they are too few to fill the page."""
+        counts, best = self._counts(terms, table), partial(self._best, table=table, scope=scope, limit=limit)
+        # Where none of a few terms is rare, what sets a document apart is to have them all.
+        are_all_common = 1 < len(terms) <= _FEW_TERMS and min(counts.values()) == _MOST_COUNTED
+        if are_all_common and len(found := best(all_of(terms))) == limit:
+            return found
+        promising = shortlist(counts, least=limit, most=most)
+        if promising and len(found := best(any_of(terms), among=_matching(promising, table))) == limit:
+            return found
+        return best(any_of(terms))
+
+    def _best(self, expression: str, table: str, scope: Scope, limit: int, among: Sql | None = None) -> list[Match]:
         """`among` selects the ids to score. Passing over a document takes a tenth of the time of scoring it."""
         where, values = scope.sql()
         if among:
@@ -185,7 +212,7 @@ class Finder:
                       FROM {table} CROSS JOIN documents ON documents.id = {table}.rowid
                       WHERE {table} MATCH ? AND {where} ORDER BY words DESC, id DESC LIMIT ?
                   ) JOIN documents USING (id) ORDER BY words DESC, id DESC"""
-        return self._matches(sql, [any_of(terms), *values, limit])
+        return self._matches(sql, [expression, *values, limit])
 
     def _literal(self, text: str, scope: Scope, limit: int) -> list[Match]:
         """A query of symbols alone has no terms, so it is looked for as it stands."""

@@ -40,6 +40,8 @@ class Question:
     has_absolute_cosines: bool
     # By a person, who may not have finished its last word.
     is_typed: bool = False
+    # A card or a memory, whose likes are wanted.
+    is_whole_text: bool = False
     embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
 
     def cosine_with(self, text: str) -> float | None:
@@ -59,9 +61,7 @@ class Ranker(Finder):
         fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
         vector = None if set(scope.layers) <= set(WITHOUT_VECTORS) else question.vector
         pool = max(limit, _POOL) if vector is not None or self.tally(fading) else limit
-        matches = (
-            [] if question.mode == "semantic" else self.by_words(question.text, scope, pool, is_typed=question.is_typed)
-        )
+        matches = self._worded(question, scope, pool)
         for match in matches:
             match.score = match.words / matches[0].words
         if vector is not None:
@@ -70,6 +70,13 @@ class Ranker(Finder):
             match.freshness = _freshness(match.warm_at)
             match.score *= match.freshness
         return sorted(matches, key=lambda match: -match.score)[:limit]
+
+    def _worded(self, question: Question, scope: Scope, limit: int) -> list[Match]:
+        if question.mode == "semantic":
+            return []
+        if question.is_whole_text:
+            return self.like(question.text, scope, limit)
+        return self.by_words(question.text, scope, limit, is_typed=question.is_typed)
 
     def _with_meaning(
         self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool: int

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from memorytalk.base.outline import outline_of
 from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
@@ -42,10 +43,17 @@ class Rarities:
             for term, frequency in frequencies.items()
             if frequency
         }
-        self.of_stems = {stem(term): rarity for term, rarity in self.of.items()}
-        self._total, self._subject = sum(self.of.get(term, 0) for term in subject), set(map(stem, subject))
+        self._total, self._subject_terms = sum(self.of.get(term, 0) for term in subject), subject
         unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
         self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
+
+    @cached_property
+    def of_stems(self) -> dict[str, float]:
+        return {stem(term): rarity for term, rarity in self.of.items()}
+
+    @cached_property
+    def _subject(self) -> set[str]:
+        return set(map(stem, self._subject_terms))
 
     def evidence(self, shared: float, *, unknown_weight: float = 1) -> float:
         """A text's share of the prompt's rare words, and a little for each one, so that a long prompt can pass."""
@@ -83,15 +91,11 @@ def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match
 def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int, float]:
     if not matches:
         return {}
-    rarities = Rarities({term: finder.frequency(term) for term in telling_terms(prompt)[:_MOST_TERMS]}, finder.size())
-    shared = dict.fromkeys((match.id for match in matches), 0.0)
-    for term, rarity in rarities.of.items():
-        for holder in finder.holding([term], shared):
-            shared[holder] += rarity
+    rarities = Rarities(finder.frequencies(telling_terms(prompt)[:_MOST_TERMS]), finder.size())
 
     def of(match: Match) -> float:
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
-            return rarities.evidence(shared[match.id])
+            return rarities.evidence(sum(rarities.of[term] for term in finder.held_by(match, list(rarities.of))))
         part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
         return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / _PASSAGE_BAR
 

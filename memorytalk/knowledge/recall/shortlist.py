@@ -4,10 +4,17 @@ from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 _PAIRED_TERMS = 3
+# Of a whole text's terms: how many documents the rare ones may have between them, and about how many each group.
+_RARE_DOCUMENTS, _GROUP_DOCUMENTS = 500, 30
+_LARGEST_GROUP = 6
 
 
 def any_of(terms: Iterable[str]) -> str:
     return " OR ".join(f'"{term[:-1]}"*' if term.endswith("*") else f'"{term}"' for term in terms)
+
+
+def all_of(terms: Iterable[str]) -> str:
+    return f"({' AND '.join(any_of([term]) for term in terms)})"
 
 
 def rarest_first(counts: Mapping[str, int]) -> list[str]:
@@ -24,6 +31,29 @@ def shortlist(counts: Mapping[str, int], *, least: int, most: int) -> str | None
     for place, term in enumerate(terms):
         if total >= least and total + counts[term] > most:
             pairs = combinations(terms[place : place + _PAIRED_TERMS], 2)
-            return " OR ".join([any_of(terms[:place]), *(f'("{one}" AND "{other}")' for one, other in pairs)])
+            return " OR ".join([any_of(terms[:place]), *map(all_of, pairs)])
         total += counts[term]
     return None
+
+
+def in_groups(counts: Mapping[str, int], size: int) -> str:
+    """Return an FTS5 expression for those of `size` documents that may repeat a text with these terms.
+
+    A rare term matches alone. Common ones match in groups that few documents would have whole by chance, so the number
+    of matches stays small whatever the vocabulary.
+    """
+    groups: list[list[str]] = []
+    total, by_chance = 0, 0.0
+    for term in rarest_first(counts):
+        total += counts[term]
+        if total <= _RARE_DOCUMENTS:
+            groups.append([term])
+        elif by_chance > _GROUP_DOCUMENTS and len(groups[-1]) < _LARGEST_GROUP:
+            groups[-1].append(term)
+            by_chance *= counts[term] / size
+        else:
+            groups.append([term])
+            by_chance = counts[term]
+    if by_chance > _GROUP_DOCUMENTS and len(groups) > 1 and len(groups[-1]) < len(groups[-2]):
+        groups.pop()  # The commonest terms are left over, and are too few to tell anything.
+    return " OR ".join(map(all_of, groups))
