@@ -13,27 +13,26 @@ _KEYWORDS = (
     r"\(?def(?:p|n|un|ine|macro|module)?|func|function\*?|fun|fn|sub|proc|procedure|method|macro|macro_rules!|rpc|message|"
     r"(?:data |enum )?class|struct|union|enum|trait|interface|protocol|object|record|module|type|# *define"
 )
-_DECLARATIONS = [
-    re.compile(pattern)
-    for pattern in (
-        # After a keyword, and perhaps a receiver or an owner. `struct point origin;` declares no type.
-        rf"\s*{_MODIFIERS}(?:{_KEYWORDS}) +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*{_DECLARED}[?!]?"
-        r"(?: *(?:$|[(<\[{:=])| +(?:struct|interface|extends|implements|where|do|func|[\d\"'-]|[a-z]\w*$))",
-        # A signature that starts with its type, or with its name, and opens a body.
-        rf"\s*(?!(?:return|await|else|new|if|for|while|switch|match|case|go|defer|throw|catch|with|when)\b)"
-        rf"(?:[\w<>\[\],.?]+[ *&]+)*(?:\w+::)*({_NAME}) ?\((?:[^()\"'=]|= )*\)[\w\s:<>\[\],.|?]*\{{(?:.*\}})?\s*$",
-        # The same, where the body opens on a later line.
-        rf"(?:[\w<>\[\]]+[ *&]+)+(?:\w+::)*({_NAME}) ?\([^;]*$",
-        rf"({_NAME}) ?\([\w *,\[\]]*\w[ *]+\w[^;\"]*$",
-        rf"\s+(?:public|private|protected|internal|static) [\w<>\[\],.? ]*?({_NAME})\(",
-        # A value at the top level of a file.
-        rf"(?:(?:export|pub|pub\(\w+\)|const|let|var|val|static|readonly) +)*(?:(?:module\.)?exports\.)?({_NAME}) *"
-        r"(?::[^=]+)?(?:=(?!=)|<-|::\s|:=)",
-        # A constant, however it is indented.
-        r"\s+(?:[\w<>\[\]]+ +){0,4}([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+) *(?::[^=]+)?=(?!=)",
-        rf"(?i)\s*create +(?:or +replace +)?(?:table|view|function|procedure) +(?:if +not +exists +)?\W?({_NAME})",
-    )
-]
+# Each has one group, which is the name. The first that matches counts.
+_DECLARATIONS = (
+    # After a keyword, and perhaps a receiver or an owner. `struct point origin;` declares no type.
+    rf"\s*{_MODIFIERS}(?:{_KEYWORDS}) +(?:\([^()]*\) *|<[^<>]*> *)?(?:\w+[.:])*{_DECLARED}[?!]?"
+    r"(?: *(?:$|[(<\[{:=])| +(?:struct|interface|extends|implements|where|do|func|[\d\"'-]|[a-z]\w*$))",
+    # A signature that starts with its type, or with its name, and opens a body.
+    rf"\s*(?!(?:return|await|else|new|if|for|while|switch|match|case|go|defer|throw|catch|with|when)\b)"
+    rf"(?:[\w<>\[\],.?]+[ *&]+)*(?:\w+::)*({_NAME}) ?\((?:[^()\"'=]|= )*\)[\w\s:<>\[\],.|?]*\{{(?:.*\}})?\s*$",
+    # The same, where the body opens on a later line.
+    rf"(?:[\w<>\[\]]+[ *&]+)+(?:\w+::)*({_NAME}) ?\([^;]*$",
+    rf"({_NAME}) ?\([\w *,\[\]]*\w[ *]+\w[^;\"]*$",
+    rf"\s+(?:public|private|protected|internal|static) [\w<>\[\],.? ]*?({_NAME})\(",
+    # A value at the top level of a file.
+    rf"(?:(?:export|pub|pub\(\w+\)|const|let|var|val|static|readonly) +)*(?:(?:module\.)?exports\.)?({_NAME}) *"
+    r"(?::[^=]+)?(?:=(?!=)|<-|::\s|:=)",
+    # A constant, however it is indented.
+    r"\s+(?:[\w<>\[\]]+ +){0,4}([A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+) *(?::[^=]+)?=(?!=)",
+    rf"(?i:\s*create +(?:or +replace +)?(?:table|view|function|procedure) +(?:if +not +exists +)?\W?({_NAME}))",
+)
+_DECLARATION = re.compile("|".join(f"(?:{pattern})" for pattern in _DECLARATIONS))
 _LONGEST_LINE, _SHORTEST_NAME = 300, 3
 _COMMENT = re.compile(
     r"^\s*(?:\*\s|;;|%\s|<!--).*|(?:^|\s)(?://|/\*|#(?!\s*(?:define|if|include)|\[)|--\s).*|`\w+(?:\(\))?`"
@@ -69,11 +68,8 @@ def without_comment(line: str) -> str:
 
 def declared_by(line: str) -> str | None:
     """Return the function, type or top-level value that a line declares. A local variable does not count."""
-    if len(line) <= _LONGEST_LINE:
-        for pattern in _DECLARATIONS:
-            if found := pattern.match(line):
-                return found[1] if len(found[1]) >= _SHORTEST_NAME else None
-    return None
+    found = _DECLARATION.match(line) if len(line) <= _LONGEST_LINE else None
+    return name if found and len(name := found[found.lastindex or 0]) >= _SHORTEST_NAME else None
 
 
 def declared_in(lines: Iterable[str]) -> set[str]:

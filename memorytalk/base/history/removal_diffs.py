@@ -3,6 +3,7 @@
 Run as a program in a clone, it prints `taken_out` as JSON for the commits that are its arguments.
 """
 
+import io
 import json
 import os
 import re
@@ -10,8 +11,9 @@ import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import PLAIN_DIFF, offline
@@ -20,14 +22,13 @@ from memorytalk.base.history.names import declared_by, declared_in, is_code
 # Git takes a larger file for binary, and prints none of its lines.
 _SETTINGS = {"core.bigFileThreshold": "1m"}
 _COMMIT = re.compile(r"[0-9a-f]{40,64}$")
-_BODY_LINES, _GIT_SECONDS, _MOST_ATTEMPTS = 8, 120, 20
+_BODY_LINES, _GIT_SECONDS, _MOST_ATTEMPTS, _FEW_NAMES = 8, 120, 20, 50
 
 
-@dataclass(frozen=True)
-class Hunk:
+class Hunk(NamedTuple):
     file: str
-    removed: list[str] = field(default_factory=list)
-    added: list[str] = field(default_factory=list)
+    removed: list[str]
+    added: list[str]
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,10 @@ def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hu
     git, options = git.with_settings(_SETTINGS), ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
     for _ in range(_MOST_ATTEMPTS):
         last = commits[0]
-        with tempfile.TemporaryFile() as patch:
-            failed = git.attempt("diff-tree", *options, feed=_lines(commits), into=patch).returncode
+        with tempfile.TemporaryFile() as file, io.TextIOWrapper(file, "utf-8", "replace", newline="\n") as patch:
+            failed = git.attempt("diff-tree", *options, feed=_lines(commits), into=file).returncode
             patch.seek(0)
-            for last, hunks in _parsed(line.decode(errors="replace").rstrip("\r\n") for line in patch):
+            for last, hunks in _parsed(patch):
                 yield last, hunks
         if not (failed and (commits := commits[commits.index(last) + 1 :])):
             return
@@ -100,9 +101,13 @@ def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
 
 def _dropped_names(hunks: Sequence[Hunk]) -> set[str]:
     """Return the names whose declarations were taken out, and neither rewritten nor moved."""
-    if not (names := declared_in(line for hunk in hunks for line in hunk.removed)):
-        return names
-    return names - declared_in(line for hunk in hunks for line in hunk.added)
+    removed = {line for hunk in hunks for line in hunk.removed}
+    added = {line for hunk in hunks for line in hunk.added}
+    names = declared_in(removed - added)
+    # Reading a declaration is slow, so while the names are few, only the lines that hold one of them are read.
+    if len(names) > _FEW_NAMES:
+        return names - declared_in(added)
+    return {name for name in names if not any(declared_by(line) == name for line in added if name in line)}
 
 
 def _new_name(name: str, block: list[str], hunk: Hunk, hunks: Sequence[Hunk]) -> str | None:
@@ -132,10 +137,11 @@ def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[Hunk]]]:
     commit, file, hunks = "", "", list[Hunk]()
     hunk: Hunk | None = None
     for line in patch:
-        if hunk and line.startswith(("-", "+")):
-            (hunk.removed if line[0] == "-" else hunk.added).append(line[1:])
-        elif line.startswith("@@"):
-            hunk = Hunk(file)
+        if hunk and line[0] in "-+":
+            if file:
+                (hunk.removed if line[0] == "-" else hunk.added).append(line[1:].rstrip("\r\n"))
+        elif (line := line.rstrip("\r\n")).startswith("@@"):
+            hunk = Hunk(file, [], [])
             hunks += [hunk] * bool(file)
         elif line.startswith("diff "):
             hunk, file = None, ""

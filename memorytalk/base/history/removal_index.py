@@ -28,7 +28,7 @@ CREATE TABLE IF NOT EXISTS removals (hash INTEGER, number INTEGER, PRIMARY KEY (
 -- All that these commits reach has been read. `boundary` is a hash of where a shallow clone's history ended.
 CREATE TABLE IF NOT EXISTS tips (id TEXT, boundary INTEGER, UNIQUE (id, boundary));
 """
-_MOST_COMMITS, _MOST_TIPS, _BATCH, _FEW_COMMITS = 50_000, 20, 500, 50
+_MOST_COMMITS, _MOST_TIPS, _BATCH, _FEW_COMMITS = 50_000, 20, 1000, 50
 
 
 class RemovalIndex:
