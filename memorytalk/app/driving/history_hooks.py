@@ -22,6 +22,7 @@ from memorytalk.base.file_edits import Edit
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.lookups import GIT_SECONDS, Lookups, Start
+from memorytalk.base.history.removals import FEW_COMMITS, IndexBehind
 from memorytalk.base.prompts import is_from_a_person
 from memorytalk.base.values.history import Finding
 from memorytalk.errors import MemoryTalkError
@@ -84,14 +85,16 @@ class HistoryHooks:
         self._notes, self._receipts, self._projects, self._worktrees = notes, receipts, projects, worktrees
         self._cache_folder = cache_folder
         # Names have their own threads, since the first search for one may have a whole history to read.
-        self._fixes, self._names = (ThreadPoolExecutor(2, f"history of {what}") for what in ("fixes", "names"))
+        self._fixes, self._names, self._prompts = (
+            ThreadPoolExecutor(2, f"history of {what}") for what in ("fixes", "names", "prompts")
+        )
         self._sessions: OrderedDict[tuple[str, str], Session] = OrderedDict()
         self._is_large: dict[str | None, bool] = {}
         self._lock, self._closing = threading.RLock(), threading.Event()
 
     def close(self) -> None:
         self._closing.set()
-        for pool in (self._fixes, self._names):
+        for pool in (self._prompts, self._fixes, self._names):
             pool.shutdown(cancel_futures=True)
 
     def hear(self, call: HookCall, recipient: Recipient, checkout: Callable[[], Checkout | None]) -> list[Lookup]:
@@ -104,7 +107,7 @@ class HistoryHooks:
             # Even with no prompt, this notes where the session starts and how large the history is.
             prompt = call.prompt if is_from_a_person(call.prompt) else ""
             job = partial(self._in_prompt, prompt, checkout, recipient, session)
-            started = self._start(self._names if prompt else self._fixes, job, recipient, session)
+            started = self._start(self._prompts if prompt else self._fixes, job, recipient, session)
             return [started] if prompt else []
         if not (edits := tuple(edit for edit in call.tool.edits if edit.old != edit.new)):
             return []
@@ -201,10 +204,17 @@ class HistoryHooks:
     ) -> list[Findings]:
         if (checkout := find_checkout()) is None or not self._notes.is_wanted(checkout.project):
             return []
-        lookups = self._lookups(checkout, checkout.top, recipient, session)
-        return (
-            [Findings(checkout.project, lookups.named_in_prompt(prompt), in_prompt=True)] if lookups and prompt else []
-        )
+        if not ((lookups := self._lookups(checkout, checkout.top, recipient, session)) and prompt):
+            return []
+
+        def find(at_most: int | None = None) -> list[Findings]:
+            return [Findings(checkout.project, lookups.named_in_prompt(prompt, at_most=at_most), in_prompt=True)]
+
+        try:
+            return find(FEW_COMMITS)
+        except IndexBehind:  # The hook does not wait for a history to be indexed. A later one tells what is found.
+            self._start(self._names, find, recipient, session)
+            return []
 
     def _in_edits(
         self,

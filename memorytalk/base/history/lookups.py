@@ -66,8 +66,9 @@ class Lookups:
         named = (removals.named_in(edit.new, is_prompt=False, file=edit.file) for edit in _by_file(edits))
         return self._by_others(found for findings in named for found in findings)
 
-    def named_in_prompt(self, prompt: str) -> list[Finding]:
-        return self._by_others(Removals(self.git, self.cache_folder).named_in(prompt, is_prompt=True))
+    def named_in_prompt(self, prompt: str, *, at_most: int | None = None) -> list[Finding]:
+        """See `Removals.named_in` for `at_most`."""
+        return self._by_others(Removals(self.git, self.cache_folder).named_in(prompt, is_prompt=True, at_most=at_most))
 
     def _by_others(self, findings: Iterable[Finding]) -> list[Finding]:
         return [

@@ -18,7 +18,13 @@ from memorytalk.base.history.removal_index import RemovalIndex
 from memorytalk.base.values.history import Finding
 
 _MOST_FINDINGS, _MOST_CHECKED, _MOST_COMMITS_TRIED, _MOST_RENAMES = 3, 12, 5, 3
+# A hook waits for no more commits than this to be indexed.
+FEW_COMMITS = 200
 T = TypeVar("T")
+
+
+class IndexBehind(Exception):
+    """More commits have yet to be indexed than the caller would wait for."""
 
 
 class Removals:
@@ -40,10 +46,13 @@ class Removals:
             lambda: self._index.catch_up(self._tip, at_most=at_most, deadline=deadline)
         )
 
-    def named_in(self, text: str, *, is_prompt: bool, file: str | None = None) -> list[Finding]:
+    def named_in(
+        self, text: str, *, is_prompt: bool, file: str | None = None, at_most: int | None = None
+    ) -> list[Finding]:
         """Return what a prompt, or the text that an edit writes to `file`, names of the things that are gone.
 
-        It waits for the index to catch up, unless the text names nothing that could have been removed.
+        It waits for the index to catch up, unless the text names nothing that could have been removed. If more
+        than `at_most` commits are new, it raises `IndexBehind` instead.
         """
         if is_prompt:
             keys = self._keys(names_in_prose(text), paths_in(text))
@@ -53,10 +62,11 @@ class Removals:
             keys = self._keys(names_in_code(code), [*filter(None, [file]), *(p for p in paths_in(code) if "/" in p)])
         if not (keys and self._tip):
             return []
-        return self._on_a_sound_index(lambda: self._caught_up_findings(keys, file))
+        return self._on_a_sound_index(lambda: self._caught_up_findings(keys, file, at_most))
 
-    def _caught_up_findings(self, keys: Sequence[str], edited: str | None) -> list[Finding]:
-        self._index.catch_up(self._tip)
+    def _caught_up_findings(self, keys: Sequence[str], edited: str | None, at_most: int | None) -> list[Finding]:
+        if not self._index.catch_up(self._tip, at_most=at_most):
+            raise IndexBehind
         return self._findings(keys, edited)
 
     def _on_a_sound_index(self, job: Callable[[], T]) -> T:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.names import names_in_prose, paths_in
-from memorytalk.base.history.removals import Removals
+from memorytalk.base.history.removals import FEW_COMMITS, Removals
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.values.history import CommitNote, Finding
 from memorytalk.base.wording import sentences
@@ -30,8 +30,6 @@ log = logging.getLogger(__name__)
 
 _UNREADABLE = (MemoryTalkError, OSError, sqlite3.Error, subprocess.CalledProcessError)
 _GIT_SECONDS, _WAIT_SECONDS = 20, 20
-# A hook waits for no more commits than this to be indexed.
-_FEW_COMMITS = 200
 _MOST_NAMES, _MOST_MESSAGES = 8, 30
 _SPEAKS_OF_REMOVAL = re.compile(
     r"\b((was|were|been|be|is|are|we|now) (remov|delet|dropp|renam|replac)ed|no longer|formerly|used to be)\b"
@@ -79,7 +77,7 @@ class RemovedCode:
 
         def removals() -> Removals | None:
             learned = self._as_learned(view.project)
-            return learned if learned and learned.catch_up(at_most=_FEW_COMMITS) else None
+            return learned if learned and learned.catch_up(at_most=FEW_COMMITS) else None
 
         said = (each for line in view.text.splitlines() for each in sentences(line))
         found = self._named_in(view.project, "\n".join(e for e in said if not _SPEAKS_OF_REMOVAL.search(e)), removals)

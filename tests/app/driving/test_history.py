@@ -6,6 +6,7 @@ import time
 import pytest
 
 from memorytalk.app.driving import history_hooks
+from memorytalk.base.history import removal_diffs
 from memorytalk.base.history.lookups import Lookups
 from tests.support import git, wait_until
 from tests.support.fixed_history import (
@@ -98,6 +99,15 @@ def test_a_removed_name_is_told_at_a_prompt_or_an_edit(history, edit, fire):
     adding = {"file_path": "new.py", "content": "def compact_ledger(rows):\n    pass\n"}
     assert edit(adding, "Write") == ""
     assert REMOVAL_REASON in edit(adding, "Write", session_id="s2")
+
+
+def test_a_prompt_does_not_wait_for_a_long_history_to_be_indexed(history, fire, monkeypatch):
+    released, taken_out = threading.Event(), removal_diffs.taken_out
+    monkeypatch.setattr(history_hooks, "FEW_COMMITS", 1)
+    monkeypatch.setattr(removal_diffs, "taken_out", lambda *given: released.wait(20) and taken_out(*given))
+    assert fire("UserPromptSubmit", "Add compact_ledger()") == ""
+    released.set()
+    assert history.removal in wait_until(lambda: fire("Stop"))
 
 
 @pytest.mark.slow
