@@ -6,9 +6,10 @@ from functools import lru_cache
 
 from memorytalk.base.masking.values import JUDGED, Look, Span, look_of, words_of
 
+# In one list of alternatives, so that the search can skip to where one of them starts.
 _CUE = re.compile(
-    r"(?:pass(?:[ _]?phrase)?|pw|psk|pin|secret|token|key|cred|auth|jwt|sig|sess|sid|salt)[a-z0-9_-]{0,40}+"
-    r"|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|授权码|凭证|凭据|验证码|パスワード"
+    r"(?:pass(?:[ _]?phrase)?|pw|psk|pin|secret|token|key|cred|auth|jwt|sig|sess|sid|salt"
+    r"|密码|密碼|口令|密钥|秘钥|密鑰|私钥|令牌|授权码|凭证|凭据|验证码|パスワード)(?:(?<=[a-z])[a-z0-9_-]{0,40}+)?"
 )
 _NAME_BEFORE = re.compile(r"[A-Za-z0-9_.-]{0,40}")
 _PASSWORD = re.compile(r".*(?:password|passwd|passphrase)s?|(?:require|store|key|db|ssh|root|admin)pass|passcode|psk")
