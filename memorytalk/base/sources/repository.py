@@ -3,8 +3,9 @@
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import TypeVar
 
 from memorytalk.base.default_branch import DefaultBranch
@@ -45,7 +46,7 @@ class Clone:
         yield Step(
             afresh=old is None, is_shallow=is_shallow, removed=sorted(files.keys() - blobs.keys()) if old else ()
         )
-        for paths in in_steps(list(blobs)):
+        for paths in in_steps(blobs):
             read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
             yield Step(
                 sources=read,
@@ -55,10 +56,10 @@ class Clone:
         # Code can only cite a record if there is one, which a first reading can tell.
         may_cite = old or any(map(is_filed_as_record, blobs))
         # In a partial clone, a search of the whole tree would stop at the first file that is absent.
-        batches = ({path: code[path] for path in paths} for paths in in_steps(list(code))) if absent else [code]
+        batches = ({path: code[path] for path in paths} for paths in in_steps(code)) if absent else [code]
         citing = [source for batch in batches for source in self.citing(commit, batch)] if may_cite else []
         linked = self.links({path: blob for path, (mode, blob) in files.items() if mode == _SYMBOLIC_LINK})
-        for some in in_steps([*linked, *citing, *self.commits(old, commit, left_out)], _STEP_OF_COMMITS):
+        for some in in_steps(chain(linked, citing, self.commits(old, commit, left_out)), _STEP_OF_COMMITS):
             yield Step(sources=some)
         yield Step(tip=self._branch.tip)
 
@@ -160,5 +161,7 @@ class Clone:
             )
 
 
-def in_steps(items: Sequence[T], size: int = _STEP) -> Iterator[Sequence[T]]:
-    return (items[at : at + size] for at in range(0, len(items), size))
+def in_steps(items: Iterable[T], size: int = _STEP) -> Iterator[list[T]]:
+    rest = iter(items)
+    while step := list(islice(rest, size)):
+        yield step

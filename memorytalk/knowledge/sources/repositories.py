@@ -63,9 +63,7 @@ class Repositories:
             progress = self._follow_records(project, choice.exclude)
             if branch := newest(self._branches(project), progress.tip):
                 since = progress.tip.commit if progress.tip and progress.is_complete else None
-                for step in Clone(project, branch).steps(since, choice.exclude):
-                    self._index.run(partial(_take, project, step, analysed(step.sources), progress))
-                    self._learned.fire()
+                self._take_in(project, Clone(project, branch).steps(since, choice.exclude), progress)
                 self._index.run(lambda db: store.remove(db, project, [_WHOLE_REPOSITORY]))
         except Conflict as error:
             self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: error.message}))
@@ -104,6 +102,17 @@ class Repositories:
         self._sent.move(old, new)
         sent = self._sent.snapshot(new)
         self._index.run(partial(_move, old, new, sent))
+
+    def _take_in(self, project: str, steps: Iterable[Step], progress: Progress) -> None:
+        """Tell of it only at the end, since the jobs that follow, such as embedding, would compete with the rest."""
+        has_changed = False
+        try:
+            for step in steps:
+                self._index.run(partial(_take, project, step, analysed(step.sources), progress))
+                has_changed = True
+        finally:
+            if has_changed:
+                self._learned.fire()
 
     def _branches(self, project: str) -> Iterable[DefaultBranch]:
         return map(DefaultBranch, self._projects.clones_of(project))

@@ -39,3 +39,11 @@ def test_the_last_of_two_sources_with_one_name_is_kept(db):
     store.save(db, analysed([commit(1, "first")]))
     store.save(db, analysed([commit(1, "second"), commit(1, "third")]))
     assert [len(found(db, word)) for word in ("first", "second", "third")] == [0, 0, 1]
+
+
+def test_the_jobs_that_follow_are_woken_once_and_only_by_news(make_project, bench):
+    shop, woken = make_project("shop"), []
+    with bench.learner.learned.connected(lambda: woken.append(True)):
+        shop.commit({f"docs/{number}.md": "Retry twice." for number in range(60)})
+        shop.learn()
+    assert len(woken) == 1
