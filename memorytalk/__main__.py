@@ -1,4 +1,8 @@
+import atexit
+import gc
 import sys
+
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 def main() -> None:
@@ -8,6 +12,9 @@ def main() -> None:
 
         hook_command.main(arguments)
     else:
+        # Nearly all that a command allocates is imported code, so looking for garbage in it only delays the answer.
+        gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
         from memorytalk import cli
 
         cli.main()

@@ -3,11 +3,12 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
@@ -15,6 +16,7 @@ from click.shell_completion import CompletionItem
 from memorytalk import __version__
 from memorytalk.base import limits
 from memorytalk.base.text import decode_with_warnings, printable, shorten, tidy
+from memorytalk.cli.command_modules import COMMAND_MODULES
 from memorytalk.cli.help_sections import SECTIONS, UNSORTED
 from memorytalk.client import Client
 from memorytalk.errors import MemoryTalkError, TooLarge, Unreachable
@@ -98,28 +100,31 @@ class Group(_WholeSummary, click.Group):
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        self._awaited: Iterator[click.Command] = iter(())
         super().__init__(*args, **kwargs)
         self.params += _shared_options(hidden=self.name != "memory.talk")
 
-    def adopting(self, commands: Iterator[click.Command]) -> Self:
-        """They are taken only until the wanted one is found, so a run does not import every command."""
-        self._awaited = commands
-        return self
-
     @property
     def commands(self) -> MutableMapping[str, click.Command]:
-        self._adopted.update({str(command.name): command for command in self._awaited})
-        return self._adopted
+        for source in COMMAND_MODULES.get(str(self.name), {}):
+            self._load(source)
+        return self._loaded
 
     @commands.setter
     def commands(self, commands: MutableMapping[str, click.Command]) -> None:
-        self._adopted = commands
+        self._loaded = commands
+
+    def add_command(self, cmd: click.Command, name: str | None = None) -> None:
+        self._loaded[name or str(cmd.name)] = cmd
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        while cmd_name not in self._adopted and (command := next(self._awaited, None)):
-            self._adopted[str(command.name)] = command
-        return self._adopted.get(cmd_name)
+        for source, names in COMMAND_MODULES.get(str(self.name), {}).items():
+            if cmd_name in names.split():
+                self._load(source)
+        return self._loaded.get(cmd_name)
+
+    def _load(self, source: str) -> None:
+        module, _, group = source.partition(".")
+        self._loaded.update(getattr(import_module(f"memorytalk.cli.commands.{module}"), group).commands)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         summaries = {name: each.get_short_help_str() for name, each in sorted(self.commands.items()) if not each.hidden}

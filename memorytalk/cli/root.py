@@ -1,6 +1,3 @@
-from collections.abc import Iterator
-from importlib import import_module
-
 import click
 from click.shell_completion import get_completion_class
 
@@ -44,53 +41,3 @@ def completion(shell: str) -> None:
     assert completer is not None
     script = completer(cli, {}, "memory.talk", "_MEMORY_TALK_COMPLETE").source()
     show({"script": script}, script)
-
-
-def _group(name: str) -> Group:
-    module, _, attribute = name.partition(".")
-    group: Group = getattr(import_module(f"memorytalk.cli.commands.{module}"), attribute)
-    return group
-
-
-def _commands_of(*groups: str) -> Iterator[click.Command]:
-    for name in groups:
-        yield from _group(name).commands.values()
-
-
-def _top_commands() -> Iterator[click.Command]:
-    """The most used come first. A large group's commands are written in several modules."""
-    yield _group("works.work").adopting(
-        _commands_of(
-            "worklets.commands",
-            "agents.commands",
-            "memories.work_commands",
-            "handoff.commands",
-            "delivery.work_commands",
-        )
-    )
-    _group("recall.project").adopting(_commands_of("projects.commands"))
-    yield from _commands_of("recall.commands")
-    yield (meta := _group("metas.meta").adopting(_commands_of("meta_history.commands", "meta_sync.commands")))
-    yield Group("metas", help=meta.help, hidden=True).adopting(_commands_of("metas.meta"))
-    yield _group("server.server")
-    yield from _commands_of("decide.commands", "review.commands")
-    _group("memories.memory").adopting(_commands_of("review.memory_commands"))
-    for module in (
-        "memories",
-        "mcp",
-        "users",
-        "connect",
-        "hosts",
-        "imports",
-        "why",
-        "rules",
-        "delivery",
-        "report",
-        "conversations",
-        "backup",
-        "erasing",
-    ):
-        yield from _commands_of(f"{module}.commands")
-
-
-cli.adopting(_top_commands())

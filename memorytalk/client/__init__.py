@@ -8,7 +8,6 @@ from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from memorytalk.base.values.works import OpenWorklet, Project
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.client.decoding import decode
 from memorytalk.errors import BadPath, NotFound
@@ -22,6 +21,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
     from memorytalk.base.values.why import Story
+    from memorytalk.base.values.works import OpenWorklet, Project
     from memorytalk.client.conversations import ConversationsClient
     from memorytalk.client.delivery import DeliveryClient
     from memorytalk.client.hosts import HostsClient
@@ -149,7 +149,9 @@ class Client:
 
         return self.connection.get(Attention, "/attention")
 
-    def open_worklets(self) -> list[OpenWorklet]:
+    def open_worklets(self) -> "list[OpenWorklet]":
+        from memorytalk.base.values.works import OpenWorklet
+
         return self.connection.get(list[OpenWorklet], "/worklets")
 
     def events(self, after: str | None = None) -> Iterator["Event"]:
@@ -222,7 +224,9 @@ class Client:
 
         return self.connection.send(Erasure, "POST", "/erase", text=text, dry_run=dry_run)
 
-    def projects(self) -> list[Project]:
+    def projects(self) -> "list[Project]":
+        from memorytalk.base.values.works import Project
+
         return self.connection.get(list[Project], "/projects")
 
     def set_project(
@@ -234,7 +238,9 @@ class Client:
         setup: str | None = None,
         check: str | None = None,
         base: str | None = None,
-    ) -> Project:
+    ) -> "Project":
+        from memorytalk.base.values.works import Project
+
         settings = {
             "agents_settle": agents_settle,
             "agents_merge": agents_merge,
@@ -244,13 +250,19 @@ class Client:
         }
         return self.connection.request(Project, "PUT", f"/projects/{encoded(project)}", body=settings)
 
-    def rename_project(self, project: str, to: str) -> Project:
+    def rename_project(self, project: str, to: str) -> "Project":
+        from memorytalk.base.values.works import Project
+
         return self.connection.send(Project, "POST", f"/projects/{encoded(project)}/rename", to=to)
 
-    def merge_project(self, project: str, into: str) -> Project:
+    def merge_project(self, project: str, into: str) -> "Project":
+        from memorytalk.base.values.works import Project
+
         return self.connection.send(Project, "POST", f"/projects/{encoded(project)}/merge", to=into)
 
-    def link_folder(self, folder: str, project: str, *, linked: bool = True) -> Project:
+    def link_folder(self, folder: str, project: str, *, linked: bool = True) -> "Project":
+        from memorytalk.base.values.works import Project
+
         return self.connection.send(
             Project, "PUT", f"/projects/{encoded(project)}/folders", folder=folder, linked=linked
         )

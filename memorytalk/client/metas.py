@@ -1,7 +1,7 @@
 import base64
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, TypeVar, Unpack
 
 from memorytalk.base import limits
 from memorytalk.base.values.metas import (
@@ -18,11 +18,13 @@ from memorytalk.base.values.metas import (
     Revision,
     TreeView,
 )
-from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
-from memorytalk.base.values.sync import HeldBack, SyncReport
-from memorytalk.base.values.why import Story
-from memorytalk.base.values.works import Acknowledged, Managed
 from memorytalk.client.connection import Connection, encoded, encoded_id
+
+if TYPE_CHECKING:  # Dataclasses are slow to make, so those of the rarer calls are imported when first used.
+    from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, Ruling, Rulings
+    from memorytalk.base.values.sync import HeldBack, SyncReport
+    from memorytalk.base.values.why import Story
+    from memorytalk.base.values.works import Acknowledged, Managed
 
 T = TypeVar("T")
 
@@ -94,9 +96,11 @@ class MetasClient:
         return self._api.send(Acted, "POST", f"/metas/decide/{encoded(path)}", choose=choose, **body)
 
     def review_queue(
-        self, *, work: str | None = None, kind: ItemKind | None = None, discarded: bool = False, context: bool = True
-    ) -> list[ReviewItem]:
+        self, *, work: str | None = None, kind: "ItemKind | None" = None, discarded: bool = False, context: bool = True
+    ) -> "list[ReviewItem]":
         """List what waits, or the discarded proposals. `context` adds each one's prompt and nearest cards."""
+        from memorytalk.base.values.review import ReviewItem, ReviewQueue
+
         queue: list[ReviewItem] = []
         wanted = {"work": work, "kind": kind, "discarded": discarded, "context": context}
         while True:
@@ -105,24 +109,30 @@ class MetasClient:
             if not page.items or len(queue) >= page.total:
                 return queue
 
-    def review_item(self, item: str) -> ReviewItem:
+    def review_item(self, item: str) -> "ReviewItem":
+        from memorytalk.base.values.review import ReviewItem
+
         return self._api.get(ReviewItem, f"/review/items/{encoded_id(item)}")
 
     def review(
         self,
         item: str,
-        ruling: ActionName,
+        ruling: "ActionName",
         path: str | None = None,
         text: str | None = None,
         *,
         base_rev: str | None = None,
         insist: bool = False,
-    ) -> Reviewed:
+    ) -> "Reviewed":
         """Take one of an item's actions. `path` names a card or an issue; `text` is new wording, or a question."""
+        from memorytalk.base.values.review import Reviewed
+
         body = {"action": ruling, "path": path, "text": text, "base_rev": base_rev, "insist": insist or None}
         return self._api.send(Reviewed, "POST", f"/review/items/{encoded_id(item)}", **body)
 
-    def review_all(self, work: str, ruling: Ruling) -> Rulings:
+    def review_all(self, work: str, ruling: "Ruling") -> "Rulings":
+        from memorytalk.base.values.review import Rulings
+
         return self._api.send(Rulings, "POST", "/review/items", work=work, ruling=ruling)
 
     def act(
@@ -174,8 +184,10 @@ class MetasClient:
                 return
             before = revisions[-1].sha
 
-    def why(self, path: str) -> Story:
+    def why(self, path: str) -> "Story":
         """A card's story."""
+        from memorytalk.base.values.why import Story
+
         return self._api.get(Story, "/why", path=path)
 
     def diff(self, layer: str, path: str, *, since: str | None = None, until: str | None = None) -> Diff:
@@ -200,10 +212,14 @@ class MetasClient:
     def set_manager(self, path: str, work: str | None, *, reason: str | None = None, insist: bool = False) -> Manager:
         return self._api.send(Manager, "PUT", "/metas/manager", path=path, work=work, reason=reason, insist=insist)
 
-    def managed(self, work: str | None = None, *, limit: int | None = None, before: int | None = None) -> Managed:
+    def managed(self, work: str | None = None, *, limit: int | None = None, before: int | None = None) -> "Managed":
+        from memorytalk.base.values.works import Managed
+
         return self._api.get(Managed, "/metas/managed", work=work, limit=limit, before=before)
 
-    def acknowledge_unmanaged(self, ids: Sequence[int] | None = None) -> Acknowledged:
+    def acknowledge_unmanaged(self, ids: Sequence[int] | None = None) -> "Acknowledged":
+        from memorytalk.base.values.works import Acknowledged
+
         return self._api.send(Acknowledged, "POST", "/metas/managed/ack", ids=ids)
 
     def status(self) -> list[HandEdit]:
@@ -215,11 +231,15 @@ class MetasClient:
     def check(self) -> CheckReport:
         return self._api.get(CheckReport, "/metas/check")
 
-    def sync(self, remote: str | None = None, *, directory: str | None = None, remember: bool = False) -> SyncReport:
+    def sync(self, remote: str | None = None, *, directory: str | None = None, remember: bool = False) -> "SyncReport":
         """A relative path starts from `directory`, on the server's machine."""
+        from memorytalk.base.values.sync import SyncReport
+
         return self._api.send(SyncReport, "POST", "/metas/sync", remote=remote, directory=directory, remember=remember)
 
-    def held_back(self) -> list[HeldBack]:
+    def held_back(self) -> "list[HeldBack]":
+        from memorytalk.base.values.sync import HeldBack
+
         return self._api.get(list[HeldBack], "/metas/held-back")
 
     def _put(self, kind: type[T], method: str, route: str, changes: Changes) -> T:

@@ -1,5 +1,7 @@
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 import sqlalchemy as sa
@@ -7,6 +9,9 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from memorytalk.base.sql import Database, SqliteFile
+from memorytalk.cli import commands
+from memorytalk.cli.base import Group
+from memorytalk.cli.command_modules import COMMAND_MODULES
 from memorytalk.errors import UnusableHome
 from memorytalk.knowledge.memories import tables as memory_tables
 from memorytalk.users import stores
@@ -26,6 +31,28 @@ def test_the_cli_loads_no_server_code():
     loaded = modules_loaded_by("[getattr(command, 'commands', None) for command in cli.commands.values()]")
     assert "click" in loaded
     assert not loaded & {"fastapi", "pydantic", "sqlalchemy", "pygit2", "uvicorn", "yaml", "rich"}
+
+
+@pytest.mark.parametrize(("command", "module"), [("why", "why"), ("meta", "metas"), ("server", "server")])
+def test_a_command_loads_no_other_commands_module(command, module):
+    loaded = modules_loaded_by(f"cli.get_command(None, {command!r})")
+    assert {name for name in loaded if ".cli.commands." in name} == {f"memorytalk.cli.commands.{module}"}
+
+
+def test_the_meta_commands_do_not_load_the_values_of_works():
+    loaded = modules_loaded_by("cli.get_command(None, 'meta')")
+    assert "memorytalk.base.values.works" not in loaded
+
+
+def test_every_command_is_listed_with_its_module():
+    listed = {source: set(names.split()) for group in COMMAND_MODULES.values() for source, names in group.items()}
+    written = {
+        f"{module.name}.{name}": set(group.commands)
+        for module in pkgutil.iter_modules(commands.__path__)
+        for name, group in vars(import_module(f"{commands.__name__}.{module.name}")).items()
+        if isinstance(group, Group) and group.name is None
+    }
+    assert listed == written
 
 
 @pytest.mark.parametrize("store", STORES)

@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from memorytalk.base.meta_views import render_meta
 from memorytalk.base.text import plain, printable
-from memorytalk.base.values.fallout import held_by
 from memorytalk.base.values.metas import LayerInfo, Meta, TreeItem, TreeView
-from memorytalk.base.values.works import Managed
 from memorytalk.cli.base import (
     TEXT,
     Group,
@@ -23,11 +21,14 @@ from memorytalk.cli.base import (
     session,
     text_from,
 )
-from memorytalk.cli.commands.works import inbox_table
 from memorytalk.cli.output import facts, show, table, warn
 from memorytalk.client.metas import Changes, content_of
 from memorytalk.errors import BadPath, Invalid, NotFound
 
+if TYPE_CHECKING:
+    from memorytalk.base.values.works import Managed
+
+commands = Group()
 F = TypeVar("F", bound=Callable[..., None])
 path_argument = click.argument("path")
 insist_option = click.option("--insist", is_flag=True, help="Write it though it looks like a secret.")
@@ -82,7 +83,7 @@ def _writing(command: F) -> F:
     return command
 
 
-@click.group(cls=Group)
+@commands.group(cls=Group)
 def meta() -> None:
     """Read and write the team's cards, issues and original files.
 
@@ -191,6 +192,8 @@ def rm(layer: str, path: str, reason: str | None, base_rev: str | None, insist: 
     client().metas.remove(layer, path, reason=reason, base_rev=base_rev, insist=insist)
     show(None, f"Removed {layer} {path}. `meta log` lists its revisions, and `meta revert` brings it back.")
     if layer == "card" and (holders := client().rules.holders(path)):
+        from memorytalk.base.values.fallout import held_by
+
         warn(held_by(holders))
 
 
@@ -280,7 +283,9 @@ def _tree(view: TreeView) -> str:
     return f"{listing}\n\n{view.candidate['name']}: {view.candidate.get('reason', 'can be made here.')}"
 
 
-def _managed(found: Managed) -> str:
+def _managed(found: "Managed") -> str:
+    from memorytalk.cli.commands.works import inbox_table
+
     rows = ([f"{folder.path}/", folder.work, folder.status] for folder in found.folders)
     folders = table(["folder", "manager", "status"], rows, empty="No folder has a manager. See `meta manager --help`.")
     return f"{folders}\n\nUnmanaged changes:\n{inbox_table(found.unmanaged)}" if found.unmanaged else folders

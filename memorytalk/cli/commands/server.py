@@ -18,6 +18,8 @@ from memorytalk.cli.output import facts, show, warn
 from memorytalk.cli.server_control import HOST, PORT, await_answer, launch_server, owner_client, stop_server
 from memorytalk.errors import Unreachable
 
+commands = Group()
+
 
 def _home(_context: click.Context, _param: click.Parameter, path: Path | None) -> Home:
     return Home(path.expanduser().absolute()) if path else Settings().home
@@ -30,7 +32,7 @@ host_option = click.option("--host", help=f"The address to listen on; by default
 port_option = click.option("--port", type=click.IntRange(0, 65535), help=f"By default {PORT}; 0 takes a free one.")
 
 
-@click.group(cls=Group)
+@commands.group(cls=Group)
 def server() -> None:
     """Start, stop and look at this home's server."""
 

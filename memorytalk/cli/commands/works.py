@@ -1,11 +1,10 @@
 import sys
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from memorytalk.base.text import plain, shorten, tidy
-from memorytalk.base.values.delivery import ChildMerge
 from memorytalk.base.values.history import describe
 from memorytalk.base.values.works import InboxItem, KeptWorktree, Viewers, Work, WorkMerge, WorkNode
 from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, reason_option, session, work_argument
@@ -13,12 +12,16 @@ from memorytalk.cli.commands.briefs import budget_option, explain_option, show_b
 from memorytalk.cli.commands.worklets import worklet_table
 from memorytalk.cli.output import facts, show, table, warn, when
 
+if TYPE_CHECKING:
+    from memorytalk.base.values.delivery import ChildMerge
+
+commands = Group()
 # So that `--after A B` means `--after A --after B`.
 _MORE_IDS = {"allow_extra_args": True}
 _FAILURE_LINES = 30
 
 
-@click.group(cls=Group)
+@commands.group(cls=Group)
 def work() -> None:
     """Manage works, the tasks in which agents and shells run.
 
@@ -279,7 +282,7 @@ def _merge_children(parent: str, insist: bool) -> None:
         click.get_current_context().exit(REFUSED)
 
 
-def _child_merged(child: ChildMerge) -> str:
+def _child_merged(child: "ChildMerge") -> str:
     details = _merged(child.merge) if child.merge else f"{child.reason}\n{child.hint}"
     heading = f"{child.result.replace('_', ' ').capitalize()}: {child.work} ({shorten(child.goal, 50)})"
     return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])

@@ -1,0 +1,43 @@
+"""Where each command is written, so that a run imports only the module of the command that it needs.
+
+Under each group's name, a key is a module of `commands` and a group in it. That group holds the commands named.
+The commands that are written beside their own group need no entry.
+"""
+
+COMMAND_MODULES = {
+    "memory.talk": {
+        "backup.commands": "backup restore",
+        "connect.commands": "connect disconnect run hook doctor",
+        "conversations.commands": "conversation",
+        "decide.commands": "decide",
+        "delivery.commands": "status notify",
+        "erasing.commands": "erase",
+        "hosts.commands": "host",
+        "imports.commands": "import",
+        "mcp.commands": "mcp",
+        "memories.commands": "memory",
+        "meta_alias.commands": "metas",
+        "metas.commands": "meta",
+        "recall.commands": "search read recall project",
+        "report.commands": "report",
+        "review.commands": "review",
+        "rules.commands": "check fallout wrong",
+        "server.commands": "server",
+        "users.commands": "setup login open logout user key",
+        "why.commands": "why",
+        "works.commands": "work",
+    },
+    "work": {
+        "agents.commands": "spawn wait rounds receipts",
+        "delivery.work_commands": "setup check resolve push pr",
+        "handoff.commands": "handoff",
+        "memories.work_commands": "note",
+        "worklets.commands": "attach worklets enter resume send key screen move detach servers",
+    },
+    "meta": {
+        "meta_history.commands": "recent log diff revert status commit check",
+        "meta_sync.commands": "sync",
+    },
+    "memory": {"review.memory_commands": "review"},
+    "project": {"projects.commands": "learn show set rename merge read mute keep"},
+}

@@ -1,0 +1,6 @@
+"""`metas`, the other spelling of `meta`."""
+
+from memorytalk.cli.base import Group
+from memorytalk.cli.commands.metas import meta
+
+commands = Group(commands=[Group("metas", meta.commands, help=meta.help, hidden=True)])
