@@ -74,8 +74,8 @@ def test_its_state_is_true_and_our_enter_never_approves(lab, agent):
     with pytest.raises(Busy):
         seat.send("hurry")
     seat.press("Escape")
-    if agent == "opencode":
-        seat.until(lambda: "again to interrupt" in seat.screen(), "its question")
+    if agent in ("copilot", "opencode"):
+        seat.until(lambda: "again to " in seat.screen(), "its question")
         seat.press("Escape")
     seat.reaches("idle")
     seat.press("C-u")
