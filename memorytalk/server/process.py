@@ -1,6 +1,7 @@
 """The server process: `python -m memorytalk.server HOST PORT [--detach]`. `memory.talk server` starts it."""
 
 import errno
+import gc
 import json
 import os
 import signal
@@ -42,6 +43,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             home.record_server(record)
             log.root.addHandler(log_file := logs.LogFile(home.log))
 
+            gc.disable()  # What a start makes is there to stay, so looking for garbage in it is wasted time.
             # Imported late, so that a start that is going to be refused is refused at once.
             from memorytalk.app.jobs import running_jobs
             from memorytalk.app.wiring import Workbench
@@ -51,6 +53,8 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             sys.setswitchinterval(_SWITCH_SECONDS)
             with Workbench(settings, record.url) as bench:
                 web = WebServer(create_app(bench, host), settings.trusted_proxies)
+                gc.freeze()
+                gc.enable()
                 with running_jobs(bench):
                     log.info("Serving %s on %s", home.path, record.url)
                     if detach:

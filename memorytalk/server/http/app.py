@@ -1,6 +1,8 @@
+from functools import cache
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.openapi.utils import get_openapi
 from fastapi_offline import FastAPIOffline
 
 from memorytalk import __version__
@@ -37,6 +39,7 @@ from memorytalk.server.http import (
     works,
 )
 from memorytalk.server.http.gate import OPEN_ROUTES, Gate
+from memorytalk.server.http.routes import LazyRoute
 from memorytalk.server.waiting import Waiting
 
 
@@ -71,26 +74,23 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
         storage,
         system,
     ):
-        app.include_router(module.routes)
+        app.routes.extend(module.routes.routes)  # `include_router` would prepare each of them again.
     mcp.install(app)
     omp.install(app)
     page.install(app)
     refusals.install(app)
     app.add_middleware(Gate, bench.accounts, host, bench.settings.allowed_hosts)
-    _document_the_gate(app)
+    app.openapi = cache(lambda: _api_schema(app))  # type: ignore[method-assign]
     return app
 
 
-def _document_the_gate(app: FastAPI) -> None:
-    generate = app.openapi
-
-    def openapi() -> dict[str, Any]:
-        schema = generate()
-        schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
-        schema["security"] = [{"bearer": []}]
-        for path in OPEN_ROUTES:
-            for operation in schema["paths"][path].values():
-                operation["security"] = []
-        return schema
-
-    app.openapi = openapi  # type: ignore[method-assign]
+def _api_schema(app: FastAPI) -> dict[str, Any]:
+    routes = [route.prepared for route in app.routes if isinstance(route, LazyRoute)]
+    schema = get_openapi(title=app.title, version=app.version, routes=routes)
+    # The gate is a middleware, so FastAPI cannot see that it asks for a token.
+    schema["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
+    schema["security"] = [{"bearer": []}]
+    for path in OPEN_ROUTES:
+        for operation in schema["paths"][path].values():
+            operation["security"] = []
+    return schema

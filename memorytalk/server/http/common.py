@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Annotated, Any, Generic, NotRequired, TypeVar
 from urllib.parse import unquote
@@ -26,6 +27,7 @@ from memorytalk.base.repositories import Identity, is_local_path, names_a_machin
 from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
 from memorytalk.server.http.refusals import is_omp
+from memorytalk.server.http.routes import LazyRoute
 
 T = TypeVar("T")
 
@@ -108,7 +110,8 @@ class _Route(APIRoute):
 def router(prefix: str, tag: str) -> APIRouter:
     shape = OmpRefusal if is_omp(prefix) else Refusal
     refusal: dict[str, Any] = {"model": shape, "description": "Refused, with the cause and the next step"}
-    return APIRouter(prefix=prefix, tags=[tag], route_class=_Route, responses={"4XX": refusal, "502": refusal})
+    lazy: Any = partial(LazyRoute, _Route)
+    return APIRouter(prefix=prefix, tags=[tag], route_class=lazy, responses={"4XX": refusal, "502": refusal})
 
 
 async def _bench(connection: HTTPConnection) -> Workbench:

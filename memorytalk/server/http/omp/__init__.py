@@ -10,4 +10,4 @@ def install(app: FastAPI) -> None:
     # For the gate. Made here, so that a bad setting stops the start rather than the first request.
     app.state.tool_access = ToolAccess(app.state.bench.settings)
     for module in (health, memories, exchange, conversations, distilling):
-        app.include_router(module.routes)
+        app.routes.extend(module.routes.routes)
