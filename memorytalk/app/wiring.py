@@ -134,7 +134,7 @@ from memorytalk.works.tree import Works
 class Workbench:
     """Open one only while holding its home's lock."""
 
-    def __init__(self, settings: Settings, url: str) -> None:
+    def __init__(self, settings: Settings, url: str, embedder: Embedder | None = None) -> None:
         self.settings, self.url = settings, url
         self._cleanup = ExitStack()
         home = settings.home.path
@@ -143,7 +143,7 @@ class Workbench:
         works_db, trace_db, memories_db = (self.stores.databases[name] for name in ("works", "trace", "memories"))
         self.index = Index(home / "index.db", catalog.SCHEMA, documents.SCHEMA, vectors.SCHEMA)
         source_index = Index(home / "sources.db", documents.SCHEMA, vectors.SCHEMA, SOURCES_SCHEMA)
-        self.embedder = Embedder(settings)
+        self.embedder = embedder or Embedder(settings)
         for opened in (self.stores, self.index, source_index, self.embedder):
             self._cleanup.callback(opened.close)
 

@@ -11,11 +11,12 @@ import sys
 from contextlib import closing
 
 from memorytalk import __version__
-from memorytalk.base.background import Job
+from memorytalk.base.background import Job, in_background
 from memorytalk.base.home import Home, ServerRecord
 from memorytalk.base.server_start.last_start import keep_down
 from memorytalk.base.settings import Settings
 from memorytalk.errors import MemoryTalkError, PlatformFailure
+from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.server import logs
 from memorytalk.server.children import end_descendants
 from memorytalk.server.logs import log
@@ -43,6 +44,10 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             home.record_server(record)
             log.root.addHandler(log_file := logs.LogFile(home.log))
 
+            # The model loads in its own process while the rest is imported, so the first prompt finds it awake.
+            embedder = Embedder(settings)
+            in_background("embedding model", embedder.tend)
+
             gc.disable()  # What a start makes is there to stay, so looking for garbage in it is wasted time.
             # Imported late, so that a start that is going to be refused is refused at once.
             from memorytalk.app.jobs import running_jobs
@@ -51,7 +56,7 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             from memorytalk.server.http.web_server import WebServer
 
             sys.setswitchinterval(_SWITCH_SECONDS)
-            with Workbench(settings, record.url) as bench:
+            with Workbench(settings, record.url, embedder) as bench:
                 web = WebServer(create_app(bench, host), settings.trusted_proxies)
                 gc.freeze()
                 gc.enable()

@@ -23,7 +23,7 @@ def make_embedder(tmp_path):
 
 @pytest.fixture
 def embedder(make_embedder):
-    """The small model, ready and asleep."""
+    """The small model, ready."""
     embedder = make_embedder()
     embedder.tend()
     assert embedder.state == "ready", embedder.detail

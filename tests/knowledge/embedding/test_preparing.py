@@ -128,10 +128,11 @@ def test_a_damaged_cache_is_rebuilt_and_a_changed_model_gets_a_new_identity(make
 
 @pytest.mark.installs
 def test_a_cached_model_that_does_not_load_is_reported(make_embedder, folder, own_cache):
-    embedder = make_embedder(folder, **own_cache)
-    embedder.tend()
+    make_embedder(folder, **own_cache).tend()
     graph = cache_folder(Settings(own_cache), folder.resolve()) / GRAPH
     graph.write_bytes(bytes(graph.stat().st_size))
+    embedder = make_embedder(folder, **own_cache)
+    embedder.tend()
     with pytest.raises(PlatformFailure):
         embedder.documents(TEXTS)
     embedder.tend()

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -30,9 +31,8 @@ def worker_of(parent):
     return next((pid for pid, its_parent in living_workers().items() if its_parent == parent), None)
 
 
-def test_the_first_query_wakes_the_worker_and_later_ones_find_meaning(embedder):
-    assert not embedder.is_awake
-    assert embedder.query("anything") is None
+def test_the_worker_starts_unasked_and_finds_meaning(embedder):
+    wait_until(lambda: embedder.is_awake)
     query = numbers(wait_until(lambda: embedder.query("what happens when a charge fails")))
     texts = ["The office plants are watered on Fridays by whoever is in.", "Declined payments are retried.", "Tabs."]
     assert np.argmax([numbers(vector) @ query for vector in embedder.documents(texts)]) == 1
@@ -72,6 +72,25 @@ def test_a_late_answer_is_dropped_and_never_given_to_another_query(embedder):
     wait_until(lambda: embedder.query("first") is None)
     os.kill(worker, signal.SIGCONT)
     assert wait_until(lambda: embedder.query("second")) == expected
+
+
+def test_the_first_query_after_a_quiet_hour_gets_the_usual_answer(embedder, monkeypatch):
+    usual = wait_until(lambda: embedder.query("retries"))
+    worker, clock = worker_of(os.getpid()), time.monotonic
+    monkeypatch.setattr(time, "monotonic", lambda: clock() + 3600)
+    embedder.tend()
+    assert worker_of(os.getpid()) == worker
+    assert embedder.query("retries") == usual
+
+
+def test_a_query_waits_for_a_worker_that_was_set_to_sleep(make_embedder, monkeypatch):
+    embedder = make_embedder(MEMORY_TALK_EMBEDDINGS_IDLE="1")
+    embedder.tend()
+    usual = wait_until(lambda: embedder.query("retries"))
+    wait_until(lambda: embedder.tend() or not worker_of(os.getpid()), "the worker to end")
+    for limit in ("_LOAD_SECONDS", "_QUERY_SECONDS"):  # However busy this machine is.
+        monkeypatch.setattr(f"memorytalk.knowledge.recall.embedding.worker.{limit}", 60)
+    assert embedder.query("retries") == usual
 
 
 def test_an_idle_worker_ends_and_wakes_again(make_embedder):

@@ -1,6 +1,7 @@
-"""The model's life as the server sees it: prepared once, woken on demand, put to sleep when idle."""
+"""The model's life as the server sees it: prepared once, and then kept loaded, unless it is set to sleep when idle."""
 
 import logging
+import sys
 import threading
 import time
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ State = Literal["ready", "loading", "off"]
 
 DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _DEFAULT_WINDOW = 128
+_NEVER = sys.maxsize
 _FIRST_PAUSE, _LONGEST_PAUSE = 10.0, 1800.0
 
 
@@ -32,7 +34,7 @@ class Embedder:
         self.changed = Signal()
         self._settings = settings
         self._choice = settings.text("EMBEDDINGS", DEFAULT_MODEL)
-        self._idle_seconds = settings.number("EMBEDDINGS_IDLE", 300, least=1)
+        self._idle_seconds = settings.number("EMBEDDINGS_IDLE", _NEVER, least=1)
         self._prepared: Prepared | None = None
         self._preparer: Child | None = None
         self._worker: Worker | None = None
@@ -71,7 +73,7 @@ class Embedder:
         return worker is not None and worker.is_awake
 
     def tend(self) -> None:
-        """Prepare the model, which may take minutes, or end a worker that is no longer needed."""
+        """Prepare the model, which may take minutes, and start its worker. Or end a worker that is no longer needed."""
         with self._tending:
             self._retire_worker()
             if self._stopped or self._state == "ready" or time.monotonic() < self._retry_at:
@@ -84,9 +86,11 @@ class Embedder:
                 self._fail(f"{self._choice} cannot be read: {error} Check MEMORY_TALK_EMBEDDINGS.")
             else:
                 self._report("ready", self._choice)
+                with suppress(PlatformFailure):  # The next query tries again.
+                    self._wake()
 
     def query(self, text: str) -> bytes | None:
-        """None unless the answer comes at once. A sleeping worker is woken for the next query."""
+        """Return the text's vector, waking the worker if need be. Return None if that would hold up a hook."""
         try:
             return self._wake().query(text)
         except PlatformFailure:

@@ -11,6 +11,8 @@ from memorytalk.knowledge.recall.embedding.cache import Prepared
 from memorytalk.knowledge.recall.embedding.process import Child
 
 _QUERY_SECONDS = 0.3
+# Queries wait for a worker until it is this old. Any longer, and a prompt's hook would give up and say nothing at all.
+_LOAD_SECONDS = 0.75
 _TEXTS_PER_REQUEST = 512
 # No model reads further than this, and tokenising the rest of a huge text would cost time and memory.
 _CHARACTERS_PER_TOKEN = 24
@@ -29,7 +31,7 @@ class Worker:
         self._answer_is_late = False
         self._loaded, self._load_ended = False, threading.Event()
         self.load_failure = ""
-        self.used_at = time.monotonic()
+        self.used_at = self._started_at = time.monotonic()
         threading.Thread(target=self._await_loading, name="embedding worker", daemon=True).start()
 
     @property
@@ -45,6 +47,7 @@ class Worker:
         return not self._load_ended.is_set() or self._documents_turn.locked()
 
     def query(self, text: str) -> bytes | None:
+        self._load_ended.wait(self._started_at + _LOAD_SECONDS - time.monotonic())
         deadline = time.monotonic() + _QUERY_SECONDS
         if not self._loaded or not self._query_turn.acquire(timeout=_QUERY_SECONDS):
             return None

@@ -8,13 +8,12 @@ from pathlib import Path
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from memorytalk.knowledge.recall.embedding.cache import GRAPH, TOKENIZER, Usage
+from memorytalk.knowledge.recall.embedding.cache import GRAPH, Usage
 from memorytalk.knowledge.recall.embedding.child.memory import return_free_memory
+from memorytalk.knowledge.recall.embedding.child.tokenizer import Tokens, load_tokenizer
 
 Vectors = NDArray[np.float32]
-Tokens = list[int]
 
 _BATCH_TOKENS = 256
 
@@ -22,9 +21,7 @@ _BATCH_TOKENS = 256
 class Encoder:
     def __init__(self, folder: Path, usage: Usage) -> None:
         self._usage = usage
-        self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(usage.window)
+        self._tokenizer = load_tokenizer(folder, usage.window)
         return_free_memory()
         options = onnxruntime.SessionOptions()
         # A run stays on its caller's thread, and so keeps that thread's priority.
@@ -44,9 +41,7 @@ class Encoder:
         return vectors[np.argsort(order)]
 
     def _tokenize(self, prefix: str, text: str) -> Tokens:
-        # Unlike `encode`, this lets other threads run meanwhile.
-        [encoding] = self._tokenizer.encode_batch([prefix + (text.lower() if self._usage.lower_case else text)])
-        return list(encoding.ids)
+        return self._tokenizer(prefix + (text.lower() if self._usage.lower_case else text))
 
     def _run(self, batch: Sequence[Tokens]) -> Vectors:
         ids = np.array(batch, dtype=np.int64)
