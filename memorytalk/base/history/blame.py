@@ -74,9 +74,10 @@ class Blamer:
         """
         if (parent := self._parent_of(commit)) is None:
             return trails, []
-        if not self._git.commit_at(parent):
+        patch = self._patch(parent, commit, {trail.place.file for trail in trails})
+        if not (patch or self._git.commit_at(parent)):
             return [replace(trail, end="shallow") for trail in trails] if commit else trails, []
-        moves = Moves(self._patch(parent, commit, {trail.place.file for trail in trails}) + added)
+        moves = Moves(patch + added)
         passed = (commit,) if commit else ()
         written, moved = [], []
         for trail in trails:

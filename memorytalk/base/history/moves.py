@@ -8,8 +8,8 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate, islice
+from typing import NamedTuple
 
 # Unchanged lines help to recognise the changed ones beside them.
 CONTEXT_LINES = 8
@@ -24,18 +24,18 @@ _LAYOUT = re.compile(r"[\s,;(){}\\'\"]+")
 _STRING = re.compile(r"([\"'])(.*?)\1")
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     file: str
     line: int
 
 
-@dataclass(frozen=True)
-class _Row:
+class _Row(NamedTuple):
     """A line on one side of a patch."""
 
     place: Place
     text: str
+    # The text without its layout.
+    bare: str
     # Adjacent removed and added lines share a number. An unchanged line has none.
     change: int | None
 
@@ -45,7 +45,7 @@ class _Side:
 
     def __init__(self, rows: list[_Row]) -> None:
         self.rows = rows
-        self.bare = [_bare(row.text) for row in rows]
+        self.bare = [row.bare for row in rows]
         self.text = "".join(self.bare)
         self.starts = [0, *accumulate(map(len, self.bare))]
         self.breaks = set(self.starts)
@@ -189,18 +189,18 @@ def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
         sign, text = line[:1], line[1:]
         if line.startswith("diff --git "):
             is_header = True
-        elif hunk := _HUNK.match(line):
+        elif sign == "@" and (hunk := _HUNK.match(line)):
             is_header, old_line, new_line, change = False, int(hunk[1]), int(hunk[2]), change + 1
         elif is_header:
             old_file = unquoted(line[4:])[2:] if line.startswith("--- ") else old_file
             new_file = unquoted(line[4:])[2:] if line.startswith("+++ ") else new_file
         elif sign != "\\":
-            is_changed = sign in ("-", "+")
+            is_changed, bare = sign in ("-", "+"), _bare(text)
             change += not is_changed
             if sign != "+":
-                old.append(_Row(Place(old_file, old_line), text, change if is_changed else None))
+                old.append(_Row(Place(old_file, old_line), text, bare, change if is_changed else None))
                 old_line += 1
             if sign != "-":
-                new.append(_Row(Place(new_file, new_line), text, change if is_changed else None))
+                new.append(_Row(Place(new_file, new_line), text, bare, change if is_changed else None))
                 new_line += 1
     return old, new
