@@ -5,6 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from memorytalk.base.background import Signal
 from memorytalk.base.values.changes import Change, Event
@@ -49,11 +50,12 @@ class Feed:
         """A change that was repeated comes once, in its last place. An id that cannot be followed gets a `reset`."""
         run, _, digits = (last_id or "").partition("-")
         with self._lock:
-            kept, total = list(self._kept), self._total
-        missed = total - int(digits) if run == self._run and digits.isdecimal() and len(digits) < 20 else -1
-        if not 0 <= missed <= len(kept):
-            return [Event(id=f"{self._run}-{total}", change=RESET)]
-        numbers = {change: number for number, change in enumerate(kept[len(kept) - missed :], total - missed + 1)}
+            total = self._total
+            missed = total - int(digits) if run == self._run and digits.isdecimal() and len(digits) < 20 else -1
+            if not 0 <= missed <= len(self._kept):
+                return [Event(id=f"{self._run}-{total}", change=RESET)]
+            newest_first = list(islice(reversed(self._kept), missed))
+        numbers = {change: number for number, change in enumerate(reversed(newest_first), total - missed + 1)}
         return [
             Event(id=f"{run}-{numbers[change]}", change=change) for change in sorted(numbers, key=numbers.__getitem__)
         ]

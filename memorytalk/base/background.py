@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from weakref import WeakValueDictionary
 
+from memorytalk.base.priority import give_way, in_bulk
 from memorytalk.errors import DatabaseDown
 
 log = logging.getLogger(__name__)
@@ -73,7 +74,7 @@ class Job:
     After a run it rests `rest` times the processor time that the run used, so a burst of signals is served in
     batches and requests keep most of the processor. Time spent waiting earns no rest: the job is late already.
     It starts `lag` seconds after a signal, by when the request that fired it has been answered: two busy threads
-    would only pass the interpreter back and forth.
+    would only pass the interpreter back and forth. For the same reason, it gives way to other requests.
     """
 
     _RETRY_SECONDS = 5.0
@@ -105,8 +106,10 @@ class Job:
         if self._thread.is_alive():
             self._thread.join(timeout=5)
 
+    @in_bulk()
     def _run(self) -> None:
         while not self._stopping.is_set():
+            give_way()
             began = time.thread_time()
             try:
                 self._job()

@@ -8,6 +8,7 @@ from typing import TypeVar
 from anyio.to_thread import run_sync
 
 from memorytalk.base.background import Signal
+from memorytalk.base.priority import step_back
 
 T = TypeVar("T")
 
@@ -41,6 +42,7 @@ class Waiting:
                 result = look() if in_memory else await run_sync(look)
                 if found(result) or loop.time() >= deadline or self.is_over:
                     return result
+                step_back()
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(deadline):
                         await stirred.wait()

@@ -16,6 +16,7 @@ from memorytalk.agents.reading.events import Event, Moved, Said, starts_turn
 from memorytalk.agents.reading.queued import MessageQueue, QueueChange, Unwritten
 from memorytalk.agents.reading.values import Notes, UnknownRecordError, kind_of, storable
 from memorytalk.base.limits import MB
+from memorytalk.base.priority import give_way
 
 BATCH_BYTES = 1 * MB
 BATCH_EVENTS = 250
@@ -66,6 +67,7 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, 
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
         for line in whole_lines(file, is_past):
+            give_way()
             if not reading.take(line, until_ns):
                 break
             position.offset = file.tell()

@@ -4,10 +4,13 @@ import pygit2
 from pygit2 import Oid, Signature
 from pygit2.enums import ObjectType
 
+from memorytalk.base.priority import give_way
+
 
 def write_commit(
     git: pygit2.Repository, author: Signature, committer: Signature, message: str, tree: Oid, parents: Iterable[Oid]
 ) -> Oid:
     """Not by `create_commit`, which on a full disk returns the id of a commit that it has not written."""
     text = git.create_commit_string(author, committer, message, tree, [*parents])
+    give_way()
     return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.

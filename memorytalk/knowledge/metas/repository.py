@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +18,7 @@ from memorytalk.base.files import flush_folder, write_atomically
 from memorytalk.base.git_program import git_command, git_environment
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.priority import BulkLock, give_way, in_bulk
 from memorytalk.base.text import shorten
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.knowledge.metas.commits import write_commit
@@ -56,7 +56,7 @@ class Repository:
         _configure_libgit2()
         self.folder = folder
         self.moved = Signal()
-        self.writer = threading.RLock()
+        self.writer = BulkLock()
         self._committer = committer
         self._tips: dict[str, pygit2.Oid] = {}
         if not folder.exists():
@@ -87,7 +87,8 @@ class Repository:
 
     def commit(self, drafts: Sequence[Draft], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
         """Make one commit for each draft and move `stack` once: all of them land, or none. Returns each layer's."""
-        with self.writer:
+        # pygit2 keeps the interpreter lock while it flushes each object and ref, so requests go first between those.
+        with self.writer, in_bulk():
             guard(self.head, drafts, layers)
             try:
                 stack, tips = self._build(drafts, by)
@@ -170,6 +171,7 @@ class Repository:
             )
 
     def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:
+        give_way()
         self.git.references.create(STACK, stack, force=True)
         self.head = self.snapshot(stack)
         self._tips |= tips

@@ -9,6 +9,7 @@ from functools import cached_property
 import pygit2
 from pygit2.enums import FileMode
 
+from memorytalk.base.priority import give_way
 from memorytalk.base.text import fold
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, is_control, join, name_of, parent_of
 
@@ -136,4 +137,5 @@ def edit_tree(
             mode == FileMode.TREE
         ):
             builder.remove(name)
+    give_way()
     return builder.write() if len(builder) else None

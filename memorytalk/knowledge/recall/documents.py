@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from memorytalk.base.clock import timestamp
+from memorytalk.base.priority import give_way, in_bulk
 from memorytalk.base.terms import document_terms, is_mostly_unspaced
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
@@ -173,10 +174,12 @@ class Documents:
             yield
         self._index.scrub()
 
+    @in_bulk()
     def _in_steps(self, step: Callable[[sqlite3.Connection], bool]) -> None:
         """A transaction for each, until one finds nothing to do."""
         while self._index.run(step):
             time.sleep(_TURN_SECONDS)
+            give_way()
 
 
 def _advance(sources: Sequence[Source], db: sqlite3.Connection) -> bool:

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import random
 from collections.abc import AsyncIterator
 from functools import partial
 from typing import Annotated, Any
@@ -15,7 +16,7 @@ from memorytalk.server.http.waiting import Waiter
 
 routes = router("/api", "events")
 
-_BURST_SECONDS = 0.1
+_BURST_SECONDS, _SPREAD_SECONDS = 0.1, 0.05
 # A proxy closes a connection that stays silent, and holds back what it is not told to pass on.
 _PING_SECONDS, _PING = 15, format_sse_event(comment="ping")
 _UNBUFFERED = {"Cache-Control": "no-cache", "X-Accel-Buffering": "no"}
@@ -45,6 +46,8 @@ async def stream_events(
         while not waiter.is_over:
             missed = partial(bench.feed.after, last_id)
             events = await waiter.until(bench.feed.grew, missed, _PING_SECONDS, bool, in_memory=True)
+            # One change wakes every stream. If they all wrote at once, terminals would wait for the loop.
+            await asyncio.sleep(random.uniform(0, _SPREAD_SECONDS))
             if by.key and not bench.accounts.keys.is_valid(by.key):
                 return
             last_id = events[-1].id if events else last_id

@@ -9,10 +9,12 @@ from types import FrameType
 import uvicorn
 from anyio.to_thread import current_default_thread_limiter
 from fastapi import FastAPI
+from starlette.types import ASGIApp, Receive, Scope, Send
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from memorytalk.base.background import Signal
 from memorytalk.base.limits import MB
+from memorytalk.base.priority import answering
 
 # A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
 _MOST_THREADS = 1000
@@ -31,10 +33,18 @@ class _HttpWithPeer(HttpToolsProtocol):
                 self.app_state = {**self.app_state, "pid": pid or None}
 
 
+def _ahead_of_bulk_work(app: ASGIApp) -> ASGIApp:
+    async def answer(scope: Scope, receive: Receive, send: Send) -> None:
+        with answering():
+            await app(scope, receive, send)
+
+    return answer
+
+
 class WebServer(uvicorn.Server):
     def __init__(self, app: FastAPI, trusted_proxies: list[str]) -> None:
         config = uvicorn.Config(
-            app,
+            _ahead_of_bulk_work(app),
             http=_HttpWithPeer,
             log_config=None,
             access_log=False,  # Paths and queries are what the team knows.

@@ -13,6 +13,7 @@ from memorytalk.agents import known_agents
 from memorytalk.agents.reading.transcripts import Position
 from memorytalk.base.background import Signal
 from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.priority import in_bulk
 from memorytalk.base.stays import Sighting, Stay, after
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Round
@@ -147,7 +148,8 @@ class Conversations:
             follower = self._follower(conversation)
         if follower:
             follower.is_past = not was_watched
-            self._drain([follower])
+            with in_bulk():
+                self._drain([follower])
             follower.is_past = False
             if follower.is_failing:
                 raise PlatformFailure(f"{transcript} could not be stored.", hint="See `memory.talk server logs`.")
@@ -171,6 +173,7 @@ class Conversations:
                 if follower.heard_at < time.time() - SILENCE_SECONDS and not follower.is_unsaved:
                     self._unwatch(follower.conversation.id)
 
+    @in_bulk()
     def read_backlog(self) -> None:
         """One batch of each, so that its caller can rest or stop in between."""
         if [follower for follower in self._watching() if _is_behind(follower) and follower.advance()]:

@@ -3,7 +3,6 @@
 import logging
 import os
 import stat
-import threading
 import time
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -17,6 +16,7 @@ from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.placement import as_of_now, split
 from memorytalk.agents.reading.transcripts import Position, read_batch
 from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.priority import BulkLock, give_way
 from memorytalk.base.stays import Stay
 from memorytalk.works.trace.recorder import Progress, Recorder
 from memorytalk.works.trace.rounds import Provenance
@@ -70,7 +70,7 @@ class Follower:
         self, trace: Trace, reader: Reader, conversation: Conversation, project_at: Callable[[Path], str | None]
     ) -> None:
         self._trace, self._reader, self.conversation, self._project_at = trace, reader, conversation, project_at
-        self._lock = threading.RLock()
+        self._lock = BulkLock()
         self._files = self._stored_files()
         self._retired = False
         self.is_failing = False
@@ -176,6 +176,7 @@ class Follower:
                 for stay, events in parts:
                     recorder = self._recorder(name, progress, stay)
                     for event in events:
+                        give_way()
                         recorder.record(event)
                 self._save(name, position, progress)
                 if self.is_unsaved:

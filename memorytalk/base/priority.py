@@ -1,0 +1,89 @@
+"""Letting requests go ahead of bulk work.
+
+All threads share one interpreter lock, and a request gives it up for each row that it reads. Beside a busy thread it
+must wait to get the lock back each time, and becomes many times slower. So bulk work pauses between its steps while
+a request is being answered. The state is the module's, because that lock is the whole process's.
+"""
+
+import threading
+import time
+from _thread import RLock
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+# A request that takes longer is itself bulk work, or is waiting for something.
+HEAD_START_SECONDS = 0.05
+# After a pause, bulk work goes on for at least this share of it, so that a stream of requests cannot starve it.
+_LEAST_SHARE = 0.25
+
+
+@dataclass(eq=False)
+class _Request:
+    until: float
+    done: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass
+class _Bulk:
+    runs_until: float = 0.0
+
+
+_requests: set[_Request] = set()
+_current: ContextVar[_Request | _Bulk | None] = ContextVar("priority", default=None)
+
+
+@contextmanager
+def answering() -> Iterator[None]:
+    """Mark a request that someone is waiting for."""
+    request = _Request(time.monotonic() + HEAD_START_SECONDS)
+    token = _current.set(request)
+    _requests.add(request)
+    try:
+        yield
+    finally:
+        _end_head_start(request)
+        _current.reset(token)
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """Mark work in which `give_way` pauses. A request that turns to such work loses its head start."""
+    step_back()
+    token = _current.set(_Bulk())
+    try:
+        yield
+    finally:
+        _current.reset(token)
+
+
+def give_way() -> None:
+    """In bulk work, wait for the requests that are being answered. Any lock held here must be a `BulkLock`."""
+    if _requests and isinstance(bulk := _current.get(), _Bulk) and (began := time.monotonic()) >= bulk.runs_until:
+        for request in _requests.copy():
+            request.done.wait(max(request.until - time.monotonic(), 0))
+            _end_head_start(request)
+        now = time.monotonic()
+        bulk.runs_until = now + (now - began) * _LEAST_SHARE
+
+
+def step_back() -> None:
+    """End the current request's head start, because it is about to wait for something."""
+    _end_head_start(_current.get())
+
+
+class BulkLock(RLock):  # type: ignore[misc]
+    """A reentrant lock that bulk work may hold while it pauses. A request that must wait for it ends the pause."""
+
+    def __enter__(self) -> bool:  # type: ignore[override]
+        if self.acquire(blocking=False):
+            return True
+        step_back()
+        return self.acquire()
+
+
+def _end_head_start(request: _Request | _Bulk | None) -> None:
+    if isinstance(request, _Request):
+        _requests.discard(request)
+        request.done.set()
