@@ -1,4 +1,7 @@
-"""Telling which repository a directory belongs to, on whichever machine can see it."""
+"""Telling which repository a directory belongs to, on whichever machine can see it.
+
+A laptop's hook nearly always finds the answer in its cache, so what runs git is imported only where it is needed.
+"""
 
 import json
 import os
@@ -12,9 +15,6 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from memorytalk.base.files import write_atomically
-from memorytalk.base.git import Git
-from memorytalk.base.git_program import main_folder
-from memorytalk.base.remotes import network_remote
 from memorytalk.errors import MemoryTalkError
 
 _LOCAL_CLONE_HOPS = 8
@@ -31,9 +31,9 @@ class Identity:
     # Its own main folder.
     clone: str = ""
     # `host/owner/name`, or the path of a bare repository. `origin` first.
-    remotes: list[str] = field(default_factory=list)
+    remotes: list[str] = field(default_factory=list, hash=False)
     # Its first commits, unless it is shallow.
-    roots: list[str] = field(default_factory=list)
+    roots: list[str] = field(default_factory=list, hash=False)
 
     @property
     def remote(self) -> str | None:
@@ -95,6 +95,9 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
 
 
 def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
+    from memorytalk.base.git_program import main_folder
+    from memorytalk.base.remotes import network_remote
+
     found = git(
         directory,
         "rev-parse",
@@ -145,6 +148,8 @@ def _stamp(directory: Path, config: str, identity: Identity) -> str:
 
 
 def _git_here(directory: Path, *arguments: str) -> list[str]:
+    from memorytalk.base.git import Git
+
     with suppress(MemoryTalkError, ValueError):
         return Git(directory, seconds=_ROOTS_SECONDS if "rev-list" in arguments else None).run(*arguments).splitlines()
     return []

@@ -43,7 +43,7 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
 def leave(home: Path, agent: str | None = None) -> None:
     """The key goes with the last agent. If the server cannot be reached it is kept, to be revoked by another try."""
     if link := ServerLink.read(home):
-        link.agents = {name: kept for name, kept in link.agents.items() if agent not in (None, name)}
+        link = link._replace(agents={name: kept for name, kept in link.agents.items() if agent not in (None, name)})
         link.save(home)
         if not link.agents:
             _revoke(link, home)

@@ -2,23 +2,25 @@
 
 import json
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from memorytalk.base.files import write_atomically
-from memorytalk.base.repositories import Identity
+
+if TYPE_CHECKING:
+    from memorytalk.base.repositories import Identity
 
 _FILE = "laptop.json"
 
 
-@dataclass
-class ServerLink:
+class ServerLink(NamedTuple):
+    """A hook reads this before it can connect, and importing `dataclasses` would hold that up."""
+
     server: str
     user: str
     token: str
     # Each connected agent, with the addresses of the projects that it is kept to. With none, it is kept to none.
-    agents: dict[str, list[str]] = field(default_factory=dict)
+    agents: dict[str, list[str]]
 
     @classmethod
     def read(cls, home: Path) -> Self | None:
@@ -27,13 +29,13 @@ class ServerLink:
         return None
 
     def save(self, home: Path) -> None:
-        write_atomically(home / _FILE, json.dumps(asdict(self), indent=2))
+        write_atomically(home / _FILE, json.dumps(self._asdict(), indent=2))
 
     @staticmethod
     def remove(home: Path) -> None:
         (home / _FILE).unlink(missing_ok=True)
 
-    def covers(self, agent: str, repository: Identity | None) -> bool:
+    def covers(self, agent: str, repository: "Identity | None") -> bool:
         allowed = self.agents.get(agent)
         return not allowed or (
             repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
@@ -41,71 +42,71 @@ _OPTIONS = [
     ("--auth", r"https?|xh", _AFTER_USER),
 ]
 _OPTION = re.compile(f" ({'|'.join(dict.fromkeys(option for option, _, _ in _OPTIONS))})")
-_USES = {
-    wanted: [
-        (re.compile(rf"(?<![\w.-])(?:{programs})(?:\.exe)? "), re.compile(value, re.VERBOSE))
-        for option, programs, value in _OPTIONS
-        if option == wanted
-    ]
-    for wanted, _, _ in _OPTIONS
-}
 _COMMAND_END = re.compile(r"(?<!\\)\n|; | \| |&&")
 
 # Passwords that are known by their position, each after a word that the text must have.
 _ARGUMENTS = [
-    (cue, re.compile(pattern, re.VERBOSE))
-    for cue, pattern in [
-        (
-            "htpasswd",
-            rf"htpasswd (?=(?:\ -\w++){{0,4}}?\ -\w{{0,6}}?b) "
-            rf"(?:\ -\w++){{1,4}}+ (?:\ {_WORD}){{1,2}}\ {_SECRET}",
-        ),
-        ("rabbitmqctl", rf"rabbitmqctl\ (?:add_user|change_password)\ {_WORD}\ {_SECRET}"),
-        ("vault login", rf"vault\ login\ (?!\S{{0,20}}=) {_SECRET}"),
-        ("sqlplus", r"sqlplus\ (?:-\w\ )? \w{1,60}+ / (?P<secret> [^\s@]{1,100}+ )"),
-        ("net user", rf"net\ user\ [\w.-]{{1,60}}+\ (?!/) {_SECRET} (?=\ /|\n|\Z)"),
-        ("freerdp", rf"freerdp [^\n]{{1,200}}? \ /p: {_SECRET}"),
-        ("/user:", rf"\ /user:\S{{1,100}}+\ (?!/) {_SECRET}"),
-        ("pass:", rf"-pass(?:in|out|word)?\ pass: {_SECRET}"),
-        (
-            "chpasswd",
-            r"""echo\ ["']? [\w.-]{1,60}+ : (?P<secret> [^\s'"]{1,200}+ ) ["']?
-                \ ?\|\ ? (?:sudo\ )? chpasswd""",
-        ),
-        (
-            "|",
-            rf"""(?: echo\ (?:-n\ )? | printf\ (?: ["']?%s(?:\\n)?["']?\  )? ) {_SECRET} \ ?\|\ ?
-                 (?: sudo\ -k?S | [^\n|;]{{0,200}}? (?: --password-stdin | --with-token | passwd\ --stdin ) )""",
-        ),
-    ]
+    (
+        "htpasswd",
+        rf"htpasswd (?=(?:\ -\w++){{0,4}}?\ -\w{{0,6}}?b) "
+        rf"(?:\ -\w++){{1,4}}+ (?:\ {_WORD}){{1,2}}\ {_SECRET}",
+    ),
+    ("rabbitmqctl", rf"rabbitmqctl\ (?:add_user|change_password)\ {_WORD}\ {_SECRET}"),
+    ("vault login", rf"vault\ login\ (?!\S{{0,20}}=) {_SECRET}"),
+    ("sqlplus", r"sqlplus\ (?:-\w\ )? \w{1,60}+ / (?P<secret> [^\s@]{1,100}+ )"),
+    ("net user", rf"net\ user\ [\w.-]{{1,60}}+\ (?!/) {_SECRET} (?=\ /|\n|\Z)"),
+    ("freerdp", rf"freerdp [^\n]{{1,200}}? \ /p: {_SECRET}"),
+    ("/user:", rf"\ /user:\S{{1,100}}+\ (?!/) {_SECRET}"),
+    ("pass:", rf"-pass(?:in|out|word)?\ pass: {_SECRET}"),
+    (
+        "chpasswd",
+        r"""echo\ ["']? [\w.-]{1,60}+ : (?P<secret> [^\s'"]{1,200}+ ) ["']?
+            \ ?\|\ ? (?:sudo\ )? chpasswd""",
+    ),
+    (
+        "|",
+        rf"""(?: echo\ (?:-n\ )? | printf\ (?: ["']?%s(?:\\n)?["']?\  )? ) {_SECRET} \ ?\|\ ?
+             (?: sudo\ -k?S | [^\n|;]{{0,200}}? (?: --password-stdin | --with-token | passwd\ --stdin ) )""",
+    ),
 ]
 
 # Whatever is given to our own `erase` is a secret, whatever it looks like.
 _ERASE = r"memory\.?talk (?: \ --[\w-]{1,20}+ (?: [\ =](?!erase\b)[^\s-]\S{0,200}+ )? ){0,6}+ \ {1,9}+ erase\b"
 _ANY_WORDS = r"""(?: '[^']*+'? | "(?:[^"\\]|\\.)*+"? | \\. | [^\n'"`\\] )++"""
-_ERASED_ARGUMENT = re.compile(
-    rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | -- | @[\w./~-]++ | <\ ?[\w./~-]++
+_ERASED_ARGUMENT = rf"""{_ERASE} (?: \ ++ (?: --yes | -y | --json | --help | -- | @[\w./~-]++ | <\ ?[\w./~-]++
                         | \[?TEXT\]? ) (?![^\s`]) )*+
-         (?: \ ++ (?P<secret> <<(?!<).*+ | {_ANY_WORDS} ) )?""",
-    re.VERBOSE | re.DOTALL,
-)
-_ERASED_INPUT = re.compile(
-    rf"(?:echo|printf)\ (?P<secret> .{{1,2000}}? ) \ ?\|\ ? (?:[\w./~-]{{0,200}}/)? {_ERASE}", re.VERBOSE
-)
+         (?: \ ++ (?P<secret> <<(?!<).*+ | {_ANY_WORDS} ) )?"""
+_ERASED_INPUT = rf"(?:echo|printf)\ (?P<secret> .{{1,2000}}? ) \ ?\|\ ? (?:[\w./~-]{{0,200}}/)? {_ERASE}"
 
 
 def find(text: str, lower: str) -> Iterator[Span]:
     for option in _OPTION.finditer(text):
         command = _COMMAND_END.split(text[max(option.start() - _REACH, 0) : option.start() + 1])[-1]
-        for program, value in _USES[option[1]]:
+        for program, value in _uses_of(option[1]):
             if (found := value.match(text, option.end())) and program.search(command):
                 yield from _judged(text, found)
     for cue, pattern in _ARGUMENTS:
         if cue in lower:
-            yield from (span for found in pattern.finditer(text) for span in _judged(text, found))
+            yield from (span for found in _compiled(pattern).finditer(text) for span in _judged(text, found))
     if " erase" in text:
-        for pattern in (_ERASED_ARGUMENT, _ERASED_INPUT):
+        for pattern in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
             yield from (found.span("secret") for found in pattern.finditer(text) if found["secret"])
+
+
+@cache
+def _uses_of(wanted: str) -> list[tuple[re.Pattern[str], re.Pattern[str]]]:
+    """Return the patterns of each program that takes an option, and of its value there."""
+    return [
+        (re.compile(rf"(?<![\w.-])(?:{programs})(?:\.exe)? "), _compiled(value))
+        for option, programs, value in _OPTIONS
+        if option == wanted
+    ]
+
+
+@cache
+def _compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
+    """Compile at the first use. Compiling them all would slow a laptop's every hook, and most texts call for none."""
+    return re.compile(pattern, re.VERBOSE | flags)
 
 
 def _judged(text: str, found: re.Match[str]) -> Iterator[Span]:

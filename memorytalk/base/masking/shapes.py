@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
@@ -12,12 +13,17 @@ class _Form:
     """The pattern is tried only on text that has one of the cues, and its group `secret` is what is judged."""
 
     cues: tuple[str, ...]
-    pattern: re.Pattern[str]
+    source: str
     least: Look
+
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        """Compiling all the forms would slow a laptop's every hook, and most texts call for none."""
+        return re.compile(self.source, re.VERBOSE | re.ASCII)
 
 
 def _form(cues: str, pattern: str, least: Look = Look.WORD) -> _Form:
-    return _Form(tuple(cues.split()), re.compile(pattern, re.VERBOSE | re.ASCII), least)
+    return _Form(tuple(cues.split()), pattern, least)
 
 
 _KEYS = re.compile(

@@ -1,0 +1,68 @@
+"""A hook's connection to a server on another machine. It opens in the background, while the hook goes on."""
+
+import socket
+import threading
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Generic, TypeVar
+from urllib.parse import urlsplit
+
+if TYPE_CHECKING:
+    from http.client import HTTPResponse
+
+T = TypeVar("T")
+
+
+class ServerConnection:
+    def __init__(self, server: str, deadline: float) -> None:
+        self._url, self._deadline, self._began = urlsplit(server), deadline, time.time()
+        self._is_secure = self._url.scheme == "https"
+        self._plain = self._opened = _Task(self._connect, deadline)
+        if self._is_secure:
+            import ssl  # Slow to load, so the first round trip is already under way.
+
+            def secure() -> socket.socket:
+                context = ssl.create_default_context()
+                return context.wrap_socket(self._plain.result(), server_hostname=self._url.hostname)
+
+            self._opened = _Task(secure, deadline)
+
+    def post(self, path: str, body: bytes, headers: dict[str, str]) -> "HTTPResponse":
+        from http.client import HTTPConnection
+
+        connection = HTTPConnection(self._url.netloc)
+        connection.sock = self._opened.result()
+        # The request and its answer take no longer than connecting did.
+        patience = self._deadline - time.time() - (self._opened.ended - self._began)
+        headers = {**headers, "X-Memory-Talk-Patience": f"{patience:.3f}"}
+        connection.request("POST", self._url.path + path, body, headers)
+        return connection.getresponse()
+
+    def _connect(self) -> socket.socket:
+        opened = socket.create_connection((self._url.hostname, self._url.port or (443 if self._is_secure else 80)))
+        # Otherwise the body would wait a round trip for the headers to be acknowledged.
+        opened.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return opened
+
+
+class _Task(Generic[T]):
+    """Runs a job in a thread. Importing `concurrent.futures` would hold the connection up by several milliseconds."""
+
+    def __init__(self, job: Callable[[], T], deadline: float) -> None:
+        self._deadline, self.ended = deadline, deadline
+        self._outcome: T | Exception = TimeoutError()
+        self._thread = threading.Thread(target=self._run, args=[job], daemon=True)
+        self._thread.start()
+
+    def result(self) -> T:
+        self._thread.join(self._deadline - time.time())
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        return self._outcome
+
+    def _run(self, job: Callable[[], T]) -> None:
+        try:
+            self._outcome = job()
+        except (OSError, ValueError) as error:
+            self._outcome = error
+        self.ended = time.time()
