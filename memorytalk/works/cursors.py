@@ -11,10 +11,11 @@ class Cursor:
 
     def __init__(self, db: Database, follower: str) -> None:
         self._db, self._follower = db, follower
-        self._position = sa.select(cursors.c.position).filter_by(follower=follower)
+        query = sa.select(cursors.c.position).filter_by(follower=follower)
+        self._position = db.memoized(lambda: next((row.position for row in db.rows(query)), None), cursors)
 
     def position(self) -> str | None:
-        return next((row.position for row in self._db.rows(self._position)), None)
+        return self._position()
 
     def move(self, position: object) -> None:
         with self._db.write():

@@ -37,8 +37,15 @@ class Projects:
     def __init__(self, db: Database) -> None:
         self._db, self._recogniser = db, Recogniser(db)
         self.changed = db.written(clones)
+        # Every hook asks these, some of them several times.
+        tables = projects, project_folders, project_marks, clones
+        self._all, self._present_name = db.memoized(self._read_all, *tables), db.memoized(self._follow_name, *tables)
+        self._named = db.memoized(self._register, *tables)
 
     def all(self) -> list[Project]:
+        return list(self._all())
+
+    def _read_all(self) -> list[Project]:
         links = self._db.rows(_LINKS)
         return [
             Project(
@@ -60,6 +67,9 @@ class Projects:
 
     def present_name(self, name: str) -> str:
         """Return what a project is called now. A name that no project has had is returned as it is."""
+        return self._present_name(name)
+
+    def _follow_name(self, name: str) -> str:
         if self._db.row(sa.select(projects.c.name).filter_by(name=name)):
             return name
         return next(iter(self._recogniser.marked("name", [printable(name)])), name)
@@ -78,13 +88,16 @@ class Projects:
 
     def named(self, identity: Identity) -> str:
         try:
-            with self._db.write():
-                return self._recogniser.register(identity)
+            return self._named(identity)
         except sa.exc.DatabaseError as error:
             # A new clone of a known project needs no room to be recognised.
             if is_disk_full(error) and (known := self._recogniser.known(identity)):
                 return known
             raise
+
+    def _register(self, identity: Identity) -> str:
+        with self._db.write():
+            return self._recogniser.register(identity)
 
     def clones(self) -> dict[str, list[str]]:
         """Return the main folders of each git project on this machine. Some may be gone, or reused."""

@@ -43,6 +43,7 @@ _WORKS = sa.select(
     sa.select(launches.c.uri).where(launches.c.work == works.c.id).label("queued"),
     *CHANGE_COLUMNS,
 )
+_CHANGED_SINCE = _WORKS.where(works.c.revision > sa.bindparam("since")).order_by(works.c.revision)
 _NOT_DONE = sa.select(works.c.id).where((works.c.status == "running") | (works.c.outcome == "dropped"))
 _READY = (works.c.status == "running") & works.c.claimed_by.is_(None) & _WAITING_ON.is_(None)
 
@@ -135,7 +136,7 @@ class Works:
         return [Work(**self._values(row)) for row in self._db.rows(query.order_by(works.c.number))]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        rows = self._db.rows(_WORKS.where(works.c.revision > revision).order_by(works.c.revision))
+        rows = self._db.rows(_CHANGED_SINCE, since=revision)
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(

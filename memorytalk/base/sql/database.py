@@ -1,8 +1,10 @@
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 import sqlalchemy as sa
 
@@ -10,6 +12,9 @@ from memorytalk.base.background import Signal
 from memorytalk.errors import UnusableHome, newer_format
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+_MOST_MEMOIZED = 256
+
+T = TypeVar("T")
 
 
 class Place(Protocol):
@@ -36,6 +41,9 @@ class Database:
         self._engine = place.engine(store)
         sa.event.listen(self._engine, "after_execute", self._note_write)
         self._watched: dict[sa.FromClause, list[Signal]] = {}
+        # The tables that the open transaction has changed, and how many ended transactions have changed each table.
+        self._changing: set[str] = set()
+        self._changes: Counter[str] = Counter()
         # One process writes a home, so writers can queue here and never meet a busy database.
         self.writer = threading.RLock()
         self._current = threading.local()
@@ -83,6 +91,8 @@ class Database:
                     yield connection
             finally:
                 self._current.connection = None
+                self._changes.update(self._changing)
+                self._changing = set()
         for callback in callbacks:
             callback()
 
@@ -104,9 +114,26 @@ class Database:
             self._watched.setdefault(table, []).append(signal)
         return signal
 
-    def rows(self, query: sa.Executable) -> list[Any]:
+    def memoized(self, function: Callable[..., T], *tables: sa.Table) -> Callable[..., T]:
+        """Wrap a function that reads only these tables, so that it runs again only after one of them has changed.
+
+        Its arguments must be hashable, and callers must not alter its result. Name the tables whose deletions
+        cascade into these too. No answer is ever stale, since this object makes all of the store's writes.
+        """
+        names = [table.name for table in tables]
+        cached = lru_cache(_MOST_MEMOIZED)(lambda _changes, *arguments: function(*arguments))
+
+        def call(*arguments: object) -> T:
+            if not self._changing.isdisjoint(names):
+                return function(*arguments)
+            return cached(sum(self._changes[name] for name in names), *arguments)
+
+        return call
+
+    def rows(self, query: sa.Executable, **values: object) -> list[Any]:
+        """`values` fill the query's `bindparam`s. Building a query takes longer than running it on SQLite."""
         with self.read() as connection:
-            return list(connection.execute(query))
+            return list(connection.execute(query, values))
 
     def row(self, query: sa.Executable) -> Any:
         with self.read() as connection:
@@ -132,6 +159,7 @@ class Database:
     def _note_write(self, _on: object, statement: Any, _many: object, _one: object, _how: object, result: Any) -> None:
         # With RETURNING, the count is not known until the rows have been fetched.
         if isinstance(statement, sa.UpdateBase) and (result.returns_rows or result.rowcount):
+            self._changing.add(statement.table.description)
             for signal in self._watched.get(statement.table, []):
                 self.after_commit(signal.fire)
 

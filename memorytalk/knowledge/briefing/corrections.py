@@ -67,10 +67,10 @@ class Corrections:
     def owed(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
         """What does not fit stays owed."""
         section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
-        passages = self._receipts.held(recipient.conversation, "passage")
-        memories = self._receipts.held(recipient.conversation, "memory")
+        held = self._receipts.held_by_kind(recipient.conversation)
+        cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
         instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
-        for text, item in (*instructions, *self._entries(recipient), *self._passages.corrections(passages)):
+        for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):
             if not Section("Corrections").add(text, item, room=room):
                 name = f"Card {inline(item.path)}" if item.path else f"Memory {item.id}"
                 text = f"\n{name} {item.why}, and is too long to show. Read it with the tools.\n"
@@ -79,13 +79,13 @@ class Corrections:
         text = (_WITH_INSTRUCTIONS if instructions else _NOTICE) + section.text if section.items else ""
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
-    def _entries(self, recipient: Recipient) -> Iterator[Entry]:
+    def _entries(self, recipient: Recipient, held: Sequence[BriefItem]) -> Iterator[Entry]:
         def is_own(version: Version) -> bool:
             """A commit names its author and work, so it is this agent's only if nothing else runs in that work."""
             here = (version.author, version.message.trailers.get("Work")) == (recipient.user, recipient.work)
             return here and recipient.work is not None and self._receipts.is_alone(recipient)
 
-        if not (held := self._receipts.held(recipient.conversation)):
+        if not held:
             return
         trust = self._metas.trust()
         # A card that has moved may be held under two paths, and the later receipt counts.

@@ -1,8 +1,8 @@
 """Chooses which of people's instructions an agent is given, and corrects it when one of them changes."""
 
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
@@ -29,35 +29,46 @@ _GENERAL_TOKENS = 300
 _PER_PROMPT = 3
 
 
+@dataclass(frozen=True)
+class _Selection:
+    """The instructions that one audience may be given, with what follows from them whatever the prompt is."""
+
+    ranked: list[Memory]
+
+    @cached_property
+    def distinct(self) -> list[Memory]:
+        return _without_twins(self.ranked)
+
+    @cached_property
+    def general(self) -> list[Memory]:
+        return _first_that_fit([each for each in self.distinct if not each.paths])
+
+    @cached_property
+    def versions(self) -> dict[str, str]:
+        return {each.id: instruction_item(each).version for each in self.distinct}
+
+
 class Instructions:
     def __init__(self, memories: Memories, ranking: Ranking, metas: Metas) -> None:
         self._memories, self._ranking, self._metas = memories, ranking, metas
         # Every prompt and file asks, so they are read again only once a memory has changed.
         self._changes = 0
         self._read = lru_cache(maxsize=1)(lambda _changes: memories.instructions())
+        self._for_audience = lru_cache(maxsize=64)(self._select)
         memories.changed.connect(self._count_change)
 
     def in_force(self, audience: Audience) -> list[Memory]:
         """Return those that an audience may be given: the most repeated first, and among those the newest."""
-        projects = set(map(fold, audience.projects))
-        found = [
-            each
-            for each in self._all()
-            if each.is_in_force
-            and (each.shared or each.owner == audience.user)
-            and not (projects and each.project and fold(each.project) not in projects)
-            and set(map(fold, audience.tags)) <= set(map(fold, each.tags))
-        ]
-        return sorted(found, key=lambda each: (each.times_said, each.said_at), reverse=True)
+        return list(self._selection(audience).ranked)
 
     def for_prompt(
         self, question: Question, audience: Audience, given: Collection[BriefItem], *, room: int, with_general: bool
     ) -> Section:
         """Choose the first general instructions, and any other that clearly bears on the prompt's subject."""
-        known = _without_twins(self.in_force(audience))
-        general = _first_that_fit([each for each in known if not each.paths]) if with_general else []
-        held = {item.version for item in given}
-        rest = [each for each in known if each not in general and instruction_item(each).version not in held]
+        known = self._selection(audience)
+        general = known.general if with_general else []
+        held, first = {item.version for item in given}, {each.id for each in general}
+        rest = [each for each in known.distinct if each.id not in first and known.versions[each.id] not in held]
         close = self.matching(question, audience, rest)
         chosen = [(each, Phrase("an instruction")) for each in general]
         chosen += [(each, Phrase("an instruction on this topic")) for each in rest if each.id in close]
@@ -118,6 +129,22 @@ class Instructions:
 
     def _count_change(self) -> None:
         self._changes += 1
+        self._for_audience.cache_clear()
+
+    def _selection(self, audience: Audience) -> _Selection:
+        projects, tags = (frozenset(map(fold, names)) for names in (audience.projects, audience.tags))
+        return self._for_audience(self._changes, audience.user, projects, tags)
+
+    def _select(self, _changes: int, user: str | None, projects: Set[str], tags: Set[str]) -> _Selection:
+        found = [
+            each
+            for each in self._all()
+            if each.is_in_force
+            and (each.shared or each.owner == user)
+            and not (projects and each.project and fold(each.project) not in projects)
+            and tags <= set(map(fold, each.tags))
+        ]
+        return _Selection(sorted(found, key=lambda each: (each.times_said, each.said_at), reverse=True))
 
     def _section(
         self, chosen: Sequence[tuple[Memory, str]], audience: Audience, held: Collection[str], room: int

@@ -41,7 +41,7 @@ class Notices:
             head, stale = self._repository.head.commit, set(self._metas.trust().stale)
             pending = self._repository.since(self._cursor.position(), head)
             notices: list[Notice] = []
-            if self._receipts.any_live_holder():
+            if (pending or stale - self._known_stale) and self._receipts.any_live_holder():
                 commits = map(self._repository.describe, pending)
                 for _, action in groupby(commits, lambda commit: commit.message.trailers.get("Action", commit.sha)):
                     notices += self._of_action(list(action))

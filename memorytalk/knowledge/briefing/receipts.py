@@ -25,6 +25,24 @@ _HELD = (
     .where(receipts.c.in_context)
     .where((receipt_items.c.shown != "title") | (receipts.c.kind == "correction"))
 )
+# Every prompt asks these, so they are built once.
+_IN_CONTEXT = (receipts.c.conversation == sa.bindparam("conversation")) & receipts.c.in_context
+_IN_ORDER = receipts.c.id, receipt_items.c.position
+_HELD_IN_ORDER = _HELD.where(_IN_CONTEXT).order_by(*_IN_ORDER)
+_IS_LISTED = (receipt_items.c.shown == "title") & (receipt_items.c.kind != "passage")
+_GIVEN = (
+    sa.select(receipt_items)
+    .join(receipts)
+    .where(_IN_CONTEXT, ~_IS_LISTED | ((receipts.c.kind != "brief") & (receipts.c.kind != "tool")))
+    .order_by(*_IN_ORDER)
+)
+_LAST_START = (
+    sa.select(receipts.c.kind)
+    .where(_IN_CONTEXT, (receipts.c.kind == "brief") | (receipts.c.kind == RESUMED))
+    .order_by(receipts.c.id.desc())
+    .limit(1)
+)
+_INSERT = receipts.insert()
 # A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
 _HELD_BY_LIVE_AGENTS = (
     _HELD.where(receipt_items.c.kind == "card")
@@ -96,9 +114,10 @@ class Receipts:
 
     @if_there_is_room()
     def _mark(self, recipient: Recipient, kind: str) -> None:
-        self._db.execute(
-            receipts.insert().values(ts=timestamp(), kind=kind, tokens=0, in_context=True, **vars(recipient))
-        )
+        with self._db.write() as connection:
+            connection.execute(
+                _INSERT, {"ts": timestamp(), "kind": kind, "tokens": 0, "in_context": True, **vars(recipient)}
+            )
 
     @if_there_is_room()
     def edited(self, work: str, files: Collection[str]) -> None:
@@ -121,9 +140,7 @@ class Receipts:
         self._mark(recipient, RESUMED)
 
     def is_briefed(self, conversation: str) -> bool:
-        kinds = sa.select(receipts.c.kind).filter_by(conversation=conversation, in_context=True)
-        latest = kinds.where(receipts.c.kind.in_(["brief", RESUMED])).order_by(receipts.c.id.desc())
-        return bool(self._db.value(latest) == "brief")
+        return any(row.kind == "brief" for row in self._db.rows(_LAST_START, conversation=conversation))
 
     def first_since(self, conversation: str, seconds: int) -> int | None:
         """Return the time of the conversation's first receipt since then. Both are in seconds since 1970."""
@@ -133,15 +150,17 @@ class Receipts:
 
     def given(self, conversation: str) -> list[BriefItem]:
         """Return what the agent still has in its context. A title in a brief's catalogue does not count."""
-        query = sa.select(receipt_items).join(receipts).filter_by(conversation=conversation, in_context=True)
-        is_listed = (receipt_items.c.shown == "title") & (receipt_items.c.kind != "passage")
-        query = query.where(~is_listed | receipts.c.kind.not_in(["brief", "tool"]))
-        return list(map(_item, self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))))
+        return list(map(_item, self._db.rows(_GIVEN, conversation=conversation)))
 
     def held(self, conversation: str, kind: str = "card") -> list[BriefItem]:
         """What the agent has in full, or was corrected on, in the order in which it got them."""
-        query = _HELD.where(receipts.c.conversation == conversation, receipt_items.c.kind == kind)
-        return [_item(row) for row in self._db.rows(query.order_by(receipts.c.id, receipt_items.c.position))]
+        return self.held_by_kind(conversation).get(kind, [])
+
+    def held_by_kind(self, conversation: str) -> dict[str, list[BriefItem]]:
+        held: dict[str, list[BriefItem]] = {}
+        for row in self._db.rows(_HELD_IN_ORDER, conversation=conversation):
+            held.setdefault(row.kind, []).append(_item(row))
+        return held
 
     def cards_given(self, work: str) -> set[str]:
         query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts).where(receipts.c.work == work)

@@ -27,14 +27,18 @@ class Choices:
     def __init__(self, db: Database) -> None:
         self._db = db
         self.changed = db.written(conversation_shares)
+        self._by_project = db.memoized(self._read, source_choices)
 
     def of(self, project: str) -> Choice:
-        row = self._db.row(source_choices.select().filter_by(project=project))
-        return Choice(row.enabled, row.exclude, row.muted) if row else Choice()
+        return self._by_project().get(project, Choice())
+
+    def _read(self) -> dict[str, Choice]:
+        rows = self._db.rows(source_choices.select())
+        return {row.project: Choice(row.enabled, row.exclude, row.muted) for row in rows}
 
     def muted(self) -> set[str]:
         """Return the ids of all muted sources."""
-        return {f"{row.project}:{name}" for row in self._db.rows(source_choices.select()) for name in row.muted}
+        return {f"{project}:{name}" for project, choice in self._by_project().items() for name in choice.muted}
 
     def change(self, project: str, **changes: Any) -> None:
         with self._db.write():
