@@ -51,12 +51,8 @@ def best_excerpt(
     def worth(text: str) -> float:
         return sum(rarities[each] for each in stems_in(text, rarities))
 
-    def worth_at_most(text: str) -> float:
-        text = text.casefold()
-        return sum(weight for each, weight in rarities.items() if start_of(each) in text)
-
     blocks = [(section, at) for section in sections for at in range(len(section.prose))]
-    bounds = [worth_at_most(f"{section.heading} {section.prose[at]}") for section, at in blocks]
+    bounds = _worth_at_most([f"{section.heading} {section.prose[at]}".casefold() for section, at in blocks], rarities)
     best, most = Excerpt(), 0.0
     for bound, (section, at) in sorted(zip(bounds, blocks, strict=True), key=lambda pair: -pair[0]):
         if bound <= most:
@@ -67,6 +63,16 @@ def best_excerpt(
         if (found := worth(f"{section.heading} {text}")) > most:
             best, most = Excerpt(section.heading, text), found
     return best
+
+
+def _worth_at_most(texts: Sequence[str], rarities: Mapping[str, float]) -> list[float]:
+    """Sum for each text the weights of the stems whose starts it has. Most stems are in none of the texts."""
+    bounds, whole = [0.0] * len(texts), "\n".join(texts)
+    for each, weight in rarities.items():
+        if (start := start_of(each)) in whole:
+            for at in [at for at, text in enumerate(texts) if start in text]:
+                bounds[at] += weight
+    return bounds
 
 
 def _with_its_list(blocks: Sequence[str]) -> list[str]:

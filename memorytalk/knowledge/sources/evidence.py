@@ -5,6 +5,7 @@ The weights were fitted with `benchmarks.decisions`, on some of its repositories
 
 import math
 import re
+from collections.abc import Mapping
 
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
@@ -36,8 +37,18 @@ def of_record(finder: SourceFinder, record: Found) -> float:
     if (meaning or 0) < _CLOSE_MEANING and not finder.rarities.subject_in(f"{record.match.title} {passage.text}"):
         return 0
     words = max([words, *(of_words(finder, each, finder.excerpt(each)) for each in finder.best(COMMITS)[:3])])
-    cited, length = min(finder.votes[record.match.id], 1), math.log(len(finder.subject))
-    return 0.95 * (meaning or _USUAL_MEANING) + 2.15 * words + 0.3 * cited - 0.1 * length
+    return _of_record_with(finder, words, meaning, cited=min(finder.votes[record.match.id], 1))
+
+
+def of_record_at_most(finder: SourceFinder) -> float:
+    """Return the most that any record could weigh. A subject of common words leaves little to hope for."""
+    if finder.question.has_absolute_cosines:
+        return math.inf
+    return _of_record_with(finder, _of_words_at_most(finder), None, cited=1)
+
+
+def _of_record_with(finder: SourceFinder, words: float, meaning: float | None, *, cited: float) -> float:
+    return 0.95 * (meaning or _USUAL_MEANING) + 2.15 * words + 0.3 * cited - 0.1 * math.log(len(finder.subject))
 
 
 def of_own_words(finder: SourceFinder, found: Found) -> float:
@@ -47,9 +58,20 @@ def of_own_words(finder: SourceFinder, found: Found) -> float:
 def of_words(finder: SourceFinder, found: Found, excerpt: Excerpt) -> float:
     """Weigh the subject's rare words in a few sentences. Two must meet there, unless a title has the whole subject."""
     shared = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
-    worth, in_label = sum(shared.values()), len(finder.rarities.subject_in(_label(found, excerpt)))
+    return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
+
+
+def _of_words_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
+    """Weigh the words of a commit's whole message, or else of a text that has the whole subject in its title."""
+    title = commit.match.title if commit else " ".join(finder.subject)
+    shared = finder.rarities.subject_in(f"{title} {finder.text(commit)}" if commit else title)
+    return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(title)))
+
+
+def _of_shared(finder: SourceFinder, shared: Mapping[str, float], *, in_label: int) -> float:
     if len(shared) < 2 and in_label < len(finder.subject):
         return 0
+    worth = sum(shared.values())
     return 0.12 * min(worth, 2.5) + 0.3 * finder.rarities.share(worth) + 0.05 * min(in_label, 3)
 
 
@@ -63,7 +85,20 @@ def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, bar: flo
         return words
     text = f"{_label(found, excerpt)}. {excerpt.text}"[:_COMPARED_CHARACTERS]
     meaning = finder.question.cosine_with(text) if asks_model else None
-    return words + cues + (0.2 + 0.55 * words if meaning is None else meaning)
+    return words + cues + (_meaning_guessed_from(words) if meaning is None else meaning)
+
+
+def of_excerpt_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
+    """Return the most that an excerpt of a commit, or of any source, could weigh, without cutting one."""
+    if finder.question.has_absolute_cosines:
+        return math.inf
+    words = _of_words_at_most(finder, commit)
+    cues = _FOR_A_RULE + _FOR_A_NAME * bool(_NAME_IN_CODE.search(finder.question.text))
+    return words + cues + _meaning_guessed_from(words)
+
+
+def _meaning_guessed_from(words: float) -> float:
+    return 0.2 + 0.55 * words
 
 
 def gives_a_rule(excerpt: Excerpt) -> bool:

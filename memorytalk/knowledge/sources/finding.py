@@ -46,18 +46,24 @@ class SourceFinder:
         self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits
         self.graph, self.subject = Graph(ranker.db), subject_of(question.text)
         self._ranked: dict[str, list[Found]] = {}
+        self._best: dict[str, list[Found]] = {}
         self._excerpts: dict[int, Excerpt] = {}
         self._passages: dict[int, Excerpt] = {}
         self._matters: dict[int, list[exchanges.Exchange]] = {}
 
     def best(self, layer: str) -> list[Found]:
         """Return the sources of one kind that may be told, best first, without translations and identical copies."""
+        if layer not in self._best:
+            self._best[layer] = self._distinct(layer)
+        return list(self._best[layer])
+
+    def _distinct(self, layer: str) -> list[Found]:
         kept: dict[str, Found] = {}
         for found in self._records if layer == RECORDS else self._matches(layer):
             is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in kept.values())
             if self._admits(found.row) and not is_copy:
                 first = kept.setdefault(name := without_language(found.row["key"]), found)
-                if self.is_in_another_script(first) and not self.is_in_another_script(found):
+                if first is not found and self.is_in_another_script(first) and not self.is_in_another_script(found):
                     kept[name] = found
         if layer == CONVERSATIONS and self._silenced:
             return list(filter(None, map(self._what_is_left, kept.values())))
@@ -108,14 +114,17 @@ class SourceFinder:
         if found.match.layer == CONVERSATIONS:
             return Excerpt(text=exchanges.quotation(self.matter(found), wanted))
         if found.match.layer == COMMITS:
-            return quotations.reason_in(self._ranker.text(found.match), wanted)
+            return quotations.reason_in(self.text(found), wanted)
         if found.match.layer != RECORDS:
             return self.best_passage(found)
         decision = quotations.decision_for(self.outline(found), found.match.title, wanted)
         return decision if decision.text else self.best_passage(found)
 
+    def text(self, found: Found) -> str:
+        return self._ranker.text(found.match)
+
     def outline(self, found: Found) -> Outline:
-        return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self._ranker.text(found.match))
+        return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self.text(found))
 
     def matter(self, conversation: Found) -> list[exchanges.Exchange]:
         if conversation.match.id not in self._matters:
@@ -127,7 +136,7 @@ class SourceFinder:
         return exchanges.core_of(self.matter(conversation), set(map(stem, self.subject)))
 
     def _exchanges(self, conversation: Found) -> list[exchanges.Exchange]:
-        return stored_exchanges(self._ranker.db, conversation.row["id"], self._ranker.text(conversation.match))
+        return stored_exchanges(self._ranker.db, conversation.row["id"], self.text(conversation))
 
     def _what_is_left(self, conversation: Found) -> Found | None:
         """A silenced exchange must not make the rest of its conversation match, not even as the title."""

@@ -46,19 +46,22 @@ class Passage:
 
 
 def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
+    """Search a kind of source only if one could clear its bar. For most follow-ups, none could."""
+    if not finder.subject:
+        return []
     bars = _FOLLOW_UP if is_follow_up else _FIRST_PROMPT
-    records = _records(finder, bars.records, is_follow_up=is_follow_up)
+    may_have_records = evidence.of_record_at_most(finder) >= bars.records
+    records = _records(finder, bars.records, is_follow_up=is_follow_up) if may_have_records else []
     # Where a record speaks, a lesser source must convince by its words alone, which also saves asking the model.
     others = _FOLLOW_UP if records else bars
-    given = {each.found.row["name"] for each in records if each.excerpt}
-    # The commit that wrote a record would only repeat it.
-    commits = [each for each in finder.best(COMMITS)[:3] if given.isdisjoint(finder.graph.targets(each.row))]
-    return [
-        *records,
-        *_conversations(finder, bars.conversation),
-        *_best_text(finder, commits, others.commit, asks_model=not records),
-        *_best_text(finder, finder.best(DOCUMENTS), others.document, asks_model=not records),
-    ]
+    chosen, most = list(records), evidence.of_excerpt_at_most(finder)
+    if most >= bars.conversation:
+        chosen += _conversations(finder, bars.conversation)
+    if most >= others.commit:
+        chosen += _commit(finder, others.commit, records)
+    if most >= others.document:
+        chosen += _best_text(finder, finder.best(DOCUMENTS), others.document, asks_model=not records)
+    return chosen
 
 
 def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set[str]) -> list[Passage]:
@@ -113,6 +116,15 @@ def _records(finder: SourceFinder, bar: float, *, is_follow_up: bool) -> list[Pa
         others = [first, *(each for each in others if each.found.match.id != successor["document"])]
         first = replace(first, found=newer[0])
     return [replace(first, excerpt=finder.excerpt(first.found)), *others][:_MOST_RECORDS]
+
+
+def _commit(finder: SourceFinder, bar: float, records: Sequence[Passage]) -> list[Passage]:
+    given = {each.found.row["name"] for each in records if each.excerpt}
+    # The commit that wrote a record would only repeat it.
+    commits = [each for each in finder.best(COMMITS)[:3] if given.isdisjoint(finder.graph.targets(each.row))]
+    if all(evidence.of_excerpt_at_most(finder, each) < bar for each in commits):
+        return []
+    return _best_text(finder, commits, bar, asks_model=not records)
 
 
 def _best_text(
