@@ -146,14 +146,18 @@ class Finder:
         """Count the documents that have each term among their own words."""
         return self._counts(terms, table, _OWN_WORDS)
 
-    def frequency_in(self, scope: Scope, term: str) -> int:
-        """Count the documents of a scope with one layer that have a term among their own words."""
-        table, (where, values) = terms_table(next(iter(scope.layers))), scope.sql()
-        sql = f"""SELECT count(*) FROM (
-                      SELECT 1 FROM {table} CROSS JOIN documents ON id = {table}.rowid
-                      WHERE {table} MATCH ? AND {where} LIMIT 500
-                  )"""
-        return int(self.db.execute(sql, [_OWN_WORDS + any_of([term]), *values]).fetchone()[0])
+    def frequencies_in(self, scope: Scope, terms: Sequence[str], *, is_whole_table: bool = False) -> list[int]:
+        """Count for each term the documents of a scope with one layer that have it among their own words.
+
+        If the scope holds all that is in the layer's table, no document need be looked at, which is far quicker.
+        """
+        table = terms_table(next(iter(scope.layers)))
+        where, values = ("1", []) if is_whole_table else scope.sql()
+        join = "" if is_whole_table else f"CROSS JOIN documents ON documents.id = {table}.rowid"
+        holders = f"SELECT 1 FROM {table} {join} WHERE {table} MATCH wanted.value AND {where} LIMIT 500"
+        sql = f"SELECT (SELECT count(*) FROM ({holders})) FROM json_each(?) wanted"
+        wanted = json.dumps([_OWN_WORDS + any_of([term]) for term in terms])
+        return [count for (count,) in self.db.execute(sql, [*values, wanted])]
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
         """Those of the documents whose own words include one of the terms."""

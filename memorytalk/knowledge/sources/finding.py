@@ -1,7 +1,7 @@
 """Finds and ranks a project's sources for one prompt, and picks the part of each that could be quoted."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Set
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -78,8 +78,9 @@ class SourceFinder:
 
     @cached_property
     def rarities(self) -> Rarities:
-        terms = dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]])
-        frequencies = {term: sum(self._frequency(term, layer) for layer in _TOLD_LAYERS) for term in terms}
+        terms = list(dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]]))
+        by_layer = [self._frequencies(terms, layer) for layer in _TOLD_LAYERS if self._size(layer)]
+        frequencies = {term: sum(counts[at] for counts in by_layer) for at, term in enumerate(terms)}
         return Rarities(frequencies, sum(map(self._size, _TOLD_LAYERS)), subject=self.subject)
 
     @cached_property
@@ -178,8 +179,10 @@ class SourceFinder:
         projects = [*self._scope.projects, NO_PROJECT] if self._scope.projects else []
         return sizes(self._ranker.db, projects)
 
-    def _frequency(self, term: str, layer: str) -> int:
-        return self._ranker.frequency_in(self._within(layer), term) if self._size(layer) else 0
+    def _frequencies(self, terms: Sequence[str], layer: str) -> list[int]:
+        # Commits have a table of their own, and only their project keeps any out of a scope.
+        is_whole_table = layer == COMMITS and self._size(layer) == self._ranker.tally(Scope([layer]))
+        return self._ranker.frequencies_in(self._within(layer), terms, is_whole_table=is_whole_table)
 
 
 def _weight_of(record: Found) -> float:
