@@ -73,16 +73,17 @@ class Hooks:
             self._claims.hear_tool(call.tool, turn.recipient)
         with turn.lock:
             checkout = self._observe(call, turn, by)
-            telling = None
+            # A prompt's lookup runs while the rest is chosen. An edit's starts later, so as not to delay a refusal.
+            find_checkout = partial(self._registry.checkout, call, turn.recipient, by)
+            look_up = partial(self._history.hear, call, turn.recipient, find_checkout)
+            lookups, telling = look_up() if call.event == Event.PROMPT else [], None
             with if_there_is_room():
                 telling = self._choose(agent, call, turn, checkout)
             if telling is None:
                 turn.without_private = True
                 telling = self._choose(agent, call, turn, checkout)
-            # Only now, so that no lookup delays a rule's refusal.
-            lookups = self._history.hear(
-                call, turn.recipient, partial(self._registry.checkout, call, turn.recipient, by)
-            )
+            if call.event != Event.PROMPT:
+                lookups = look_up()
             answered = []
             # Before a tool call, any text would refuse it.
             if call.event != Event.BEFORE_TOOL and _can_be_told(agent, call, turn):
