@@ -38,7 +38,7 @@ log = logging.getLogger(__name__)
 # A hook waits this long for an answer, but leaves the rest of its work some time before its deadline.
 _WAIT_SECONDS, _SPARE_SECONDS = 0.6, 0.2
 # With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
-_SMALL_HISTORY = 2000
+_SMALL_HISTORY = 200
 # It also begins this much later, so that it does not compete with the hooks around the edit for the interpreter.
 _LAG_SECONDS = 0.15
 _MOST_SESSIONS, _MOST_LOOKUPS = 2000, 100

@@ -1,5 +1,6 @@
 """What the hooks tell an agent of git's history."""
 
+import subprocess
 import threading
 import time
 
@@ -50,10 +51,16 @@ def edit(fire):
 
 
 @pytest.fixture
-def held_lookup(monkeypatch):
-    """Makes the history a large one, whose lookups end only once the event is set."""
-    released, undone_by = threading.Event(), Lookups.undone_by
+def held_lookup(released, monkeypatch):
+    """Makes the history a large one."""
     monkeypatch.setattr(history_hooks, "_SMALL_HISTORY", 1)
+    return released
+
+
+@pytest.fixture
+def released(monkeypatch):
+    """Lookups of undone fixes end only once this event is set."""
+    released, undone_by = threading.Event(), Lookups.undone_by
     monkeypatch.setattr(Lookups, "undone_by", lambda *given: released.wait(30) and undone_by(*given))
     yield released
     released.set()
@@ -118,6 +125,17 @@ def test_a_late_answer_comes_at_the_next_hook_but_never_as_a_refusal(held_lookup
     held_lookup.set()
     assert fire("PreToolUse", tool_name="Write", tool_input={"file_path": "a.py", "content": "a"}) == ""
     assert FIX_REASON in wait_until(lambda: fire(event))
+
+
+def test_an_edit_does_not_wait_in_a_history_of_a_few_hundred_commits(released, shop, edit, fire):
+    branch, commit = git(shop, "symbolic-ref", "HEAD"), "committer a <a@example.com> 1 +0000\ndata 0\n"
+    stream = f"reset {branch}\nfrom {branch}^0\n" + f"commit {branch}\n{commit}" * 250
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=shop, input=stream.encode(), check=True)
+    later = {"session_id": "s2"}
+    fire("UserPromptSubmit", **later)
+    assert edit(**later) == ""
+    released.set()
+    assert FIX_REASON in fire("Stop", **later)
 
 
 def test_an_answer_that_nobody_listened_to_is_told_again(edit, fire):
