@@ -89,8 +89,8 @@ def find(text: str, lower: str) -> Iterator[Span]:
         if cue in lower:
             yield from (span for found in _compiled(pattern).finditer(text) for span in _judged(text, found))
     if " erase" in text:
-        for pattern in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
-            yield from (found.span("secret") for found in pattern.finditer(text) if found["secret"])
+        for erasing in (_compiled(_ERASED_ARGUMENT, re.DOTALL), _compiled(_ERASED_INPUT)):
+            yield from (found.span("secret") for found in erasing.finditer(text) if found["secret"])
 
 
 @cache
