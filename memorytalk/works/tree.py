@@ -57,6 +57,9 @@ class Works:
         self._db, self._inbox, self._trace = db, inbox, trace
         self.viewers, self.spans = Viewers(), WorkSpans(db, trace)
         self.changed = Signal()
+        # Every search and every prompt asks these.
+        self._not_done = db.memoized(lambda: frozenset(row.id for row in db.rows(_NOT_DONE)), works)
+        self._last_revision = db.memoized(lambda: db.value(sa.select(sa.func.max(works.c.revision))) or 0, works)
 
     def get(self, ref: str) -> Work:
         """By its id, a unique prefix or suffix of that, or words of its goal."""
@@ -116,8 +119,7 @@ class Works:
 
     def not_done(self, *, outside: str | None) -> set[str]:
         """Those that run or were dropped, but for the whole tree of one work."""
-        rows = self._db.rows(_NOT_DONE)
-        return {row.id for row in rows}.difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
+        return set(self._not_done()).difference(self.subtree(self.root_of(self.get(outside)).id) if outside else [])
 
     def created_by(self, user: str) -> list[str]:
         return [
@@ -136,7 +138,7 @@ class Works:
         return [Work(**self._values(row)) for row in self._db.rows(query.order_by(works.c.number))]
 
     def changed_since(self, revision: int) -> tuple[list[Work], int]:
-        rows = self._db.rows(_CHANGED_SINCE, since=revision)
+        rows = self._db.rows(_CHANGED_SINCE, since=revision) if revision < self._last_revision() else []
         return [Work(**self._values(row)) for row in rows], rows[-1].revision if rows else revision
 
     def forest(
