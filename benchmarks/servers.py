@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -98,31 +99,28 @@ class Server:
         wait_until(lambda: not (index := self.client.info().index).pending and index.semantic != "loading")
         wait_until(lambda: self.share_of_a_core(1) < 0.05)
 
-    def family(self) -> list[psutil.Process]:
-        """Return the server's process, and then all that it has started."""
-        server = psutil.Process(self.client.info().pid)
-        return [server, *server.children(recursive=True)]
-
     def share_of_a_core(self, seconds: float) -> float:
         """Watch the server and its children for a while, including those that come and go."""
-        server = self.family()[0]
-
-        def used() -> float:
-            return _total([server, *server.children(recursive=True)], lambda process: sum(process.cpu_times()[:4]))
-
+        used = partial(_family_total, self.client.info().pid, lambda process: sum(process.cpu_times()[:4]))
         before = used()
         time.sleep(seconds)
         return (used() - before) / seconds
 
     def megabytes(self) -> float:
-        return _total(self.family(), lambda process: process.memory_info().rss) / 2**20
+        return megabytes_of(self.client.info().pid)
 
 
-def _total(processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], float]) -> float:
+def megabytes_of(pid: int) -> float:
+    return _family_total(pid, lambda process: process.memory_info().rss) / 2**20
+
+
+def _family_total(pid: int, measure: Callable[[psutil.Process], float]) -> float:
+    """Add up a measure over a process and all that it has started. Any of them may end meanwhile."""
     total = 0.0
-    for process in processes:
-        with suppress(psutil.NoSuchProcess):
-            total += measure(process)
+    with suppress(psutil.NoSuchProcess):
+        for process in [root := psutil.Process(pid), *root.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                total += measure(process)
     return total
 
 

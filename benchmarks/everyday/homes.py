@@ -130,14 +130,19 @@ class Stock:
         if recipe.repository is None:
             return None
         source = self.repositories[recipe.repository]
-        return self.prepared(f"clones/{source.name}", lambda folder: Git(source).run("clone", "--shared", ".", folder))
+
+        def make(folder: Path) -> None:
+            Git(source).run("clone", "--shared", ".", folder)
+            Git(folder).run("remote", "remove", "origin")  # Or the server would read the original as a second clone.
+
+        return self.prepared(f"repositories/{source.name}", make)
 
     def original(self, recipe: Recipe) -> Path:
         def make(folder: Path) -> None:
             _server(folder, recipe).fill(self.texts(recipe)[0])
             self._index(folder, recipe)
 
-        return self.prepared(f"ours/{recipe.name}", make)
+        return self.prepared(f"homes/{recipe.name}", make)
 
     def refresh(self, recipe: Recipe) -> None:
         """Rebuild any index that the code has outdated, so that no copy has to."""

@@ -1,6 +1,5 @@
 """What takes more than one call: starting, learning, waking the model, sending a turn and idling."""
 
-import re
 import statistics
 import tempfile
 import time
@@ -23,6 +22,8 @@ _REPEATS = 3
 _COMMITS, _AGENTS = 10_000, 30
 _WATCHED_SECONDS = 20
 _MODEL_IDLE_SECONDS, _QUIET_SECONDS = 2, 8
+_ENGLISH_CARD = "When a payment fails, retry it twice and then call the engineer on duty."
+_CHINESE_PROMPT = "付款失败时应该重试几次，之后要不要通知值班工程师？"
 # As an idle Claude Code: it has reported its start, and keeps a status file and a transcript.
 _IDLE_AGENT = """mkdir -p ~/.claude/sessions
 echo '{"status": "idle"}' > ~/.claude/sessions/$$.json
@@ -61,7 +62,7 @@ def learning(stock: Stock) -> Iterator[Row]:
         ]
         Git(make_repository(folder, [(10**9, "Begin", documents), *history])).run("reset", "--quiet", "--hard")
 
-    for clone in filter(None, (stock.prepared("clones/generated", generate), stock.clone(LARGE))):
+    for clone in filter(None, (stock.prepared("repositories/generated", generate), stock.clone(LARGE))):
         git = Git(clone)
         floor = statistics.median(timed(partial(git.output, "log", "--name-status"))[0] for _ in range(_REPEATS))
         with tempfile.TemporaryDirectory() as folder, (server := Server(Path(folder))).running():
@@ -72,20 +73,21 @@ def learning(stock: Stock) -> Iterator[Row]:
 
 
 def sleeping_model(stock: Stock) -> Iterator[Row]:
-    """Each prompt is asked after a quiet spell, and again in a new session once the model is awake."""
+    """Ask after a quiet spell, and again once the model is awake. Only the model can match this prompt to its card."""
     with stock.running(MODEL, MEMORY_TALK_EMBEDDINGS_IDLE=str(_MODEL_IDLE_SECONDS)) as home:
+        home.server.client.metas.write("card", "retries", body=_ENGLISH_CARD)
+        home.server.settle()
         hook, asleep, awake = Hook.of(home), [], []
-        for number in range(_REPEATS):
-            ask = partial(hook, event=prompt_event(home.cards[number][:120]))
-            session = hook.start_session()
+        ask = partial(hook, event=prompt_event(_CHINESE_PROMPT))
+        for _ in range(_REPEATS):
+            first, second = hook.start_session(), hook.start_session()
             time.sleep(_QUIET_SECONDS)
-            asleep.append(timed(partial(ask, session)))
-            home.server.client.search(home.sample().phrase, mode="semantic")
-            awake.append(timed(partial(ask, hook.start_session())))
-    named = partial(re.findall, r"card \d+|\b[0-9a-f]{7,}\b|\S+\.md")
-    same = sum(named(first) == named(second) for (_, first), (_, second) in zip(asleep, awake, strict=True))
+            asleep.append(timed(partial(ask, first)))
+            wait_until(lambda: home.server.client.search("payment").mode_used == "hybrid", 60)
+            awake.append(timed(partial(ask, second)))
+    assert all(_ENGLISH_CARD in answer for _, answer in awake), awake
     slow, quick = (statistics.median(taken for taken, _ in each) for each in (asleep, awake))
-    remark = f"{same} of {_REPEATS} were given the same items"
+    remark = f"{sum(_ENGLISH_CARD in answer for _, answer in asleep)} of {_REPEATS} got the same answer"
     yield Row("the first prompt after the model has slept", "", MODEL.name, slow, "any other", quick, 10, remark)
 
 

@@ -1,17 +1,15 @@
-"""The server's peak memory while it imports a large home in the format of memorytalk 5.2."""
+"""Importing a large home in the format of memorytalk 5.2."""
 
-import argparse
 import json
 import sqlite3
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks.harness import Prose, card_path, family_megabytes, serving
+from benchmarks.large_jobs.homes import Prose, serving, watch
+from benchmarks.servers import card_path
 from memorytalk.app.import_5_2.old_home import DATABASES
 from memorytalk.knowledge.metas.layers import render_config
 
@@ -24,7 +22,7 @@ _INDEXES = {
 
 
 def history(cards: int) -> Iterator[str]:
-    """For `git fast-import`."""
+    """Yield the commits, as `git fast-import` reads them."""
     prose = Prose(seed=1)
 
     def commit(branch: str, mark: int, subject: str, parents: str, file: str, text: str) -> str:
@@ -42,7 +40,7 @@ def history(cards: int) -> Iterator[str]:
 
 
 def records(works: int, rounds: int) -> Iterator[tuple[str, list[object]]]:
-    """Each row's table and values, in the order of `DATABASES`."""
+    """Yield each row's table and values, in the order of `DATABASES`."""
     prose, at = Prose(seed=2), _SECONDS * 10**9
     said = json.dumps([{"key": "memorytalk.message.role", "value": {"stringValue": "assistant"}}])
     yield "users", ["admin", '{"name": "admin"}']
@@ -75,25 +73,15 @@ def write_home(home: Path, *, cards: int, works: int, rounds: int) -> None:
         db.commit()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name, default in (("cards", 10_000), ("works", 2000), ("rounds", 200_000)):
-        parser.add_argument(f"--{name}", type=int, default=default)
-    sizes = vars(parser.parse_args())
-    with tempfile.TemporaryDirectory() as folder, serving(0) as server, ThreadPoolExecutor() as pool:
-        write_home(Path(folder), **sizes)
-        megabytes = sum(file.stat().st_size for file in Path(folder).rglob("*")) / 2**20
-        api, pid = server.client, server.client.info().pid
-        idle = peak = family_megabytes(pid)
-        began, importing = time.monotonic(), pool.submit(api.imports.memorytalk, folder)
-        while wait([importing], timeout=0.1).not_done:
-            peak = max(peak, family_megabytes(pid))
-        seconds, report = time.monotonic() - began, importing.result()
-    carried = [report.carried[kind] for kind in ("commits", "works", "rounds")]
-    assert carried == list(sizes.values()) and not report.problems, report
-    print(f"{', '.join(f'{count:,} {name}' for name, count in sizes.items())}; {megabytes:.0f} MB in {seconds:.0f} s")
-    print(f"idle {idle:.0f} MB; peak with child processes {peak - idle:.0f} MB above that")
+def measure(scale: float) -> Iterator[tuple[str, ...]]:
+    cards, works, rounds = (int(size * scale) for size in (10_000, 2000, 200_000))
+    with tempfile.TemporaryDirectory() as folder, serving(0) as server:
+        write_home(Path(folder), cards=cards, works=works, rounds=rounds)
 
+        def run() -> None:
+            report = server.client.imports.memorytalk(folder)
+            assert [report.carried[kind] for kind in ("commits", "works", "rounds")] == [cards, works, rounds], report
+            assert not report.problems, report
 
-if __name__ == "__main__":
-    main()
+        figures = watch(server.client.info().pid, run, server.megabytes())
+    yield f"Importing a 5.2 home of {cards:,} cards, {works:,} works and {rounds:,} rounds", *figures
