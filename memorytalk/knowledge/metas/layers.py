@@ -7,6 +7,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -197,9 +198,7 @@ class Layers:
         self._after_commit()
 
     def _load(self, name: str) -> Layer:
-        if name in BUILTIN:
-            return parse_layer((SHIPPED_LAYERS / f"{name}.yaml").read_text(encoding="utf-8"), builtin=True)
-        return parse_layer(self._committed(name) or "")
+        return _builtin_layer(name) if name in BUILTIN else parse_layer(self._committed(name) or "")
 
     def _committed(self, name: str) -> str | None:
         data = self._repository.head.read(definition_file(name))
@@ -224,6 +223,11 @@ class Layers:
         return (
             f"Mend {self._folder / name}.yaml. Its last good text is {self._repository.folder / definition_file(name)}."
         )
+
+
+@cache
+def _builtin_layer(name: str) -> Layer:
+    return parse_layer((SHIPPED_LAYERS / f"{name}.yaml").read_text(encoding="utf-8"), builtin=True)
 
 
 def definition_file(name: str) -> str:
