@@ -5,6 +5,7 @@ import secrets
 import sqlite3
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from memorytalk.knowledge.index import cursor_of, move_cursor
@@ -72,9 +73,18 @@ class Vectors:
         matrix.extend(db)
         return matrix.compare(query)
 
-    def release_if_idle(self) -> None:
+    def follow_model(self) -> None:
+        """Hold the vectors in memory while the model is awake, so that no prompt has to wait for them."""
         if not self._embedder.is_awake:
             self._matrix = None
+        elif self._matrix is None:
+            import_module("numpy")  # Before the index is held.
+            self._read(self._load)
+
+    def _load(self, db: sqlite3.Connection) -> None:
+        self._epoch(db)
+        if row := db.execute("SELECT vector FROM vectors LIMIT 1").fetchone():
+            self.compare(db, row[0])
 
     def _epoch(self, db: sqlite3.Connection) -> str:
         """Names this index and this model together. Another model's vectors cannot be compared, so they go."""

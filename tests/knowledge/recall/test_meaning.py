@@ -52,3 +52,20 @@ def test_chunks_lose_nothing_and_fit_the_window(text):
     chunks = chunks_of("", text, 128)
     assert "".join("".join(chunks).split()) == "".join(text.split())
     assert all(tokens_in(chunk) <= 128 for chunk in chunks)
+
+
+@pytest.mark.installs
+def test_the_vectors_are_in_memory_before_the_first_prompt(make_instance):
+    with make_instance(**model_variables()).workbench() as bench:
+        bench.memories.add(Draft(content="Taxes are due"), by=bench.accounts.owner(None))
+        bench.embedder.tend()
+        bench.vectors.catch_up()
+        bench.vectors.follow_model()
+        query, statements = bench.embedder.documents(["tax"])[0], []
+
+        def compare(db):
+            db.set_trace_callback(statements.append)
+            return bench.vectors.compare(db, query)
+
+        assert len(bench.documents.query(compare)) == 1
+        assert not [statement for statement in statements if ", vector FROM vectors" in statement]
