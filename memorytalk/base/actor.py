@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
-from memorytalk.base.masking import mask
 from memorytalk.base.values.users import KeyKind
 
 if TYPE_CHECKING:
@@ -68,6 +67,8 @@ class Actor:
 
     def masked(self, text: str) -> str:
         """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""
+        from memorytalk.base.masking import mask  # Slow to import, and the CLI needs this module only for `credit`.
+
         return mask(text) if self.is_agent else text
 
 

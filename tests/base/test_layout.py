@@ -39,9 +39,9 @@ def test_a_command_loads_no_other_commands_module(command, module):
     assert {name for name in loaded if ".cli.commands." in name} == {f"memorytalk.cli.commands.{module}"}
 
 
-def test_the_meta_commands_do_not_load_the_values_of_works():
+def test_the_meta_commands_load_neither_the_masking_rules_nor_the_values_of_works():
     loaded = modules_loaded_by("cli.get_command(None, 'meta')")
-    assert "memorytalk.base.values.works" not in loaded
+    assert not loaded & {"memorytalk.base.masking", "memorytalk.base.values.works"}
 
 
 def test_every_command_is_listed_with_its_module():
