@@ -3,14 +3,12 @@
 import codecs
 import re
 import unicodedata
-from contextlib import suppress
 
 from memorytalk.base import limits
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, TooLarge
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_CONTROL_BYTES = bytes(code for code in range(32) if chr(code) not in "\t\n\f\r")
 
 
 def decode(data: bytes) -> str | None:
@@ -30,9 +28,6 @@ def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]
 
 def encoding_of(data: bytes) -> str | None:
     """Guess the encoding of a text, or return None if it is binary."""
-    with suppress(UnicodeDecodeError):  # Clean UTF-8 needs no guess, and is what nearly every file holds.
-        if len(data.translate(None, _CONTROL_BYTES)) == len(data) and data.decode():
-            return "utf-8-sig"
     import chardet  # Slow to load, and most commands read no file.
 
     return chardet.detect(
