@@ -18,6 +18,7 @@ from memorytalk.worklets.launching import Launching
 from memorytalk.worklets.machines.remote_host import RemoteHost
 from memorytalk.worklets.machines.tmux import Pane
 from memorytalk.worklets.states import States
+from memorytalk.works import tables
 from memorytalk.works.tables import WorkletRecord, worklets, works
 from memorytalk.works.trace.store import Place, Trace
 from memorytalk.works.tree import Works
@@ -35,17 +36,18 @@ class Exits:
         # A worklet's is held while it starts or ends. Looking takes none, unless it finds that one out of step.
         self.locks = NamedLocks()
         self._last_seen: dict[str, Pane] = {}
+        self._all_running = db.memoized(partial(db.rows, _OLDEST_FIRST), tables.worklets, tables.works)
 
     def running(self) -> list[WorkletRecord]:
         """Return the worklets that have not ended, oldest first.
 
         This is cheap enough to call every second: tmux is asked only if a program is new or seems to have ended.
         """
-        records = self._db.rows(_OLDEST_FIRST)
+        records = self._all_running()
         if all(record.host or self._is_as_last_seen(record) for record in records):
             return records
         self._last_seen = self.notice()
-        return self._db.rows(_OLDEST_FIRST)
+        return self._all_running()
 
     def running_on(self, host: str | None, work: str | None = None) -> list[Any]:
         query = _RUNNING.where(worklets.c.host == host)

@@ -29,23 +29,22 @@ class Waking:
 
     def __init__(self, db: Database, messages: Messages, limit: int) -> None:
         self._db, self._messages, self._limit = db, messages, limit
-        self._newest_unread = (
+        newest_unread = (
             sa.select(works.c.id, sa.func.max(inbox.c.id))
             .join(inbox, (inbox.c.work == works.c.id) & inbox.c.read.is_(False) & (inbox.c.id > works.c.woken_through))
             .where(works.c.id.in_(sa.bindparam("candidates")), works.c.wake, works.c.wakes < limit)
             .where(inbox.c.routed_by != ROUTED_BY_RECEIPTS)  # A correction waits for the next prompt.
             .group_by(works.c.id)
         )
+        self._newest_unread = db.memoized(lambda among: db.rows(newest_unread, candidates=list(among)), works, inbox)
         self._bursts: dict[str, _Burst] = {}
         self._composed: dict[str, Brief] = {}
 
     def due(self, candidates: list[str]) -> list[str]:
         """Those of the works whose news has stopped coming, or has waited long enough."""
-        with self._db.read() as connection:
-            unread = connection.execute(self._newest_unread, {"candidates": candidates}).all() if candidates else []
         now, earlier = time.monotonic(), self._bursts
         self._bursts = {}
-        for work, newest in unread:
+        for work, newest in self._newest_unread(tuple(candidates)) if candidates else ():
             burst = earlier.get(work, _Burst(newest, now, now))
             self._bursts[work] = burst if burst.newest == newest else _Burst(newest, burst.began, now)
         return [w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _LONGEST_HOLD]

@@ -23,13 +23,13 @@ class BranchWatcher:
     """
 
     def __init__(self, db: Database) -> None:
-        self._db = db
+        self._folders = db.memoized(lambda: db.rows(_FOLDERS), clones, worktrees)
         self._git_folders: dict[str, Path] = {}
         self._seen: dict[str, list[int]] = {}
         self.moved = Signal()
 
     def look(self) -> None:
-        local = [folder for (folder,) in self._db.rows(_FOLDERS) if folder.startswith("/")]
+        local = [folder for (folder,) in self._folders() if folder.startswith("/")]
         known = self._git_folders
         self._git_folders = {folder: known[folder] if folder in known else _git_folder(folder) for folder in local}
         before = self._seen
