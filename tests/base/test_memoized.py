@@ -1,5 +1,6 @@
 """A memoized read runs again exactly when its tables have changed."""
 
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
@@ -39,3 +40,12 @@ def test_only_the_writer_sees_what_is_not_committed(db, is_undone, after):
         if is_undone:
             raise InterruptedError
     assert cursor.position() == after
+
+
+def test_an_outdated_answer_is_let_go(db):
+    read = db.memoized(set, cursors)
+    first = weakref.ref(read())
+    assert first() is not None
+    Cursor(db, "reader").move(1)
+    read()
+    assert first() is None

@@ -121,12 +121,13 @@ class Database:
         cascade into these too. No answer is ever stale, since this object makes all of the store's writes.
         """
         names = [table.name for table in tables]
-        cached = lru_cache(_MOST_MEMOIZED)(lambda _changes, *arguments: function(*arguments))
+        # A new cache after each change, so that outdated answers are let go.
+        cache_after = lru_cache(1)(lambda _changes: lru_cache(_MOST_MEMOIZED)(function))
 
         def call(*arguments: object) -> T:
             if not self._changing.isdisjoint(names):
                 return function(*arguments)
-            return cached(sum(self._changes[name] for name in names), *arguments)
+            return cache_after(sum(self._changes[name] for name in names))(*arguments)
 
         return call
 
