@@ -73,6 +73,8 @@ class Memories:
         # Called with a memory as it was, and its text now, once someone has deleted or edited it.
         self.on_withdrawal: list[Callable[[Memory, str], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
+        # Every commit asks for them.
+        self._instructions = db.memoized(self._read_instructions, memories)
 
     def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
         """By its id; unless `exact`, also by a unique prefix or suffix. Another's private memory does not exist."""
@@ -191,7 +193,7 @@ class Memories:
 
     def instructions(self) -> list[Memory]:
         """Return everyone's instructions, also those that no longer hold. Show one only after `by_ids` has given it."""
-        return list(map(memory_in, self.db.rows(memories.select().where(_IS_INSTRUCTION, _alive()))))
+        return [each for each in self._instructions() if each.expires_at is None or each.expires_at > instant()]
 
     def with_offers(self, *, by: Actor) -> list[Memory]:
         """Return the instructions for which review has something to offer this person."""
@@ -299,6 +301,9 @@ class Memories:
             self.db.after_commit(self.changed.fire)
             self._revision += 1
             yield self._revision
+
+    def _read_instructions(self) -> list[Memory]:
+        return list(map(memory_in, self.db.rows(memories.select().where(_IS_INSTRUCTION))))
 
     def destroy_copies(self) -> None:
         self.db.scrub()

@@ -47,6 +47,8 @@ def is_private_to(user: str | None) -> sa.ColumnElement[bool]:
 class Rounds:
     def __init__(self, db: Database) -> None:
         self._db = db
+        # Every search asks this.
+        self._last_id = db.memoized(lambda: int(db.value(_LAST_ID) or 0), rounds)
 
     def add(self, provenance: Provenance, at_ns: int, role: Role, text: str, *, span: str | None) -> None:
         """`text` must have been through `storable`."""
@@ -141,9 +143,6 @@ class Rounds:
             return [], last
         rows = self._db.rows(rounds.select().where(rounds.c.id.between(cursor + 1, last)).order_by("id").limit(most))
         return rows, rows[-1].id if len(rows) == most else last
-
-    def _last_id(self) -> int:
-        return int(self._db.value(_LAST_ID) or 0)
 
 
 def _number(round_id: str) -> int:
