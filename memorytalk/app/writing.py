@@ -57,7 +57,9 @@ class Writing:
         if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
         card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
-        if card and not by.is_agent and (holders := self.holders_of(card)):
+        # Nobody can hold a new card, unless it takes the place of a deleted one.
+        is_first = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
+        if card and not (by.is_agent or is_first) and (holders := self.holders_of(card)):
             yield held_by(holders)
         if is_new and meta.layer == "card":
             yield from self._about_new_card(meta, by)

@@ -63,6 +63,15 @@ def test_a_document_that_names_the_file_is_given_at_it(bench, alice, tool, shop)
     assert (tool(file_path="billing/other.py"), "half to even" in tool(file_path="billing/tax.py")) == ("", True)
 
 
+def test_whoever_writes_a_deleted_card_again_is_told_who_holds_it(bench, alice, work, card, tool):
+    card("shop/money", MONEY, paths="billing/**")
+    tool(file_path="billing/tax.py")
+    bench.metas.remove(address := Address("card", "shop/money"), by=alice)
+    card("shop/money", "Use decimals.")
+    [remark] = bench.writing.with_remarks(bench.metas.read(address), is_new=True, by=alice).warnings
+    assert f"alice's claude in {work}" in remark
+
+
 def test_a_correction_and_a_message_follow_the_next_tool_call(bench, alice, work, card, tool, hook, worker):
     card("shop/money", MONEY, paths="billing/**")
     tool(file_path="billing/tax.py")
