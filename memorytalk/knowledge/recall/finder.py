@@ -29,6 +29,7 @@ _FEW_TERMS, _MOST_TERMS = 3, 32
 _MOST_SCORED = 500
 _COUNTED_TERMS = 400
 _MOST_COUNTED = 2000
+_ABOUT_AS_MANY = 0.7
 _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, reviewed, owner"
 
 
@@ -165,11 +166,10 @@ class Finder:
         wanted = f"{_OWN_WORDS}({any_of(terms)})"
         return {row[0] for row in self.db.execute(sql, [wanted, json.dumps(list(ids))])}
 
-    def held_by(self, match: Match, terms: Sequence[str]) -> list[str]:
-        """Return those of the terms that are among a document's own words."""
-        sql = "SELECT key FROM json_each(?) CROSS JOIN terms WHERE terms MATCH value AND terms.rowid = ?"
-        wanted = json.dumps([_OWN_WORDS + any_of([term]) for term in terms])
-        return [terms[place] for (place,) in self.db.execute(sql, [wanted, match.id])]
+    def own_words(self, match: Match) -> str:
+        """Return all that finds a document: its title, its text and its context."""
+        row = self.db.execute("SELECT text, context FROM texts WHERE id = ?", [match.id]).fetchone()
+        return "\n".join([match.title, *row])
 
     def text(self, match: Match) -> str:
         return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
@@ -195,9 +195,9 @@ class Finder:
     def _best_of_many(self, terms: list[str], table: str, scope: Scope, limit: int, most: int) -> list[Match]:
         """Score only the promising documents, unless they are too few to fill the page."""
         counts, best = self._counts(terms, table), partial(self._best, table=table, scope=scope, limit=limit)
-        # Where none of a few terms is rare, what sets a document apart is to have them all.
-        are_all_common = 1 < len(terms) <= _FEW_TERMS and min(counts.values()) == _MOST_COUNTED
-        if are_all_common and len(found := best(all_of(terms))) == limit:
+        # Where a few terms are about equally common, what sets a document apart is to have them all.
+        are_alike = min(counts.values()) > max(most, max(counts.values()) * _ABOUT_AS_MANY)
+        if are_alike and 1 < len(terms) <= _FEW_TERMS and len(found := best(all_of(terms))) == limit:
             return found
         promising = shortlist(counts, least=limit, most=most)
         if promising and len(found := best(any_of(terms), among=_matching(promising, table))) == limit:

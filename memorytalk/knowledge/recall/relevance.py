@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
 
 from memorytalk.base.outline import outline_of
 from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
@@ -43,17 +42,10 @@ class Rarities:
             for term, frequency in frequencies.items()
             if frequency
         }
-        self._total, self._subject_terms = sum(self.of.get(term, 0) for term in subject), subject
+        self.of_stems = {stem(term): rarity for term, rarity in self.of.items()}
+        self._total, self._subject = sum(self.of.get(term, 0) for term in subject), set(map(stem, subject))
         unknown = sum(_UNKNOWN_PAIR if is_unspaced(term) else 1 for term in subject - self.of.keys())
         self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
-
-    @cached_property
-    def of_stems(self) -> dict[str, float]:
-        return {stem(term): rarity for term, rarity in self.of.items()}
-
-    @cached_property
-    def _subject(self) -> set[str]:
-        return set(map(stem, self._subject_terms))
 
     def evidence(self, shared: float, *, unknown_weight: float = 1) -> float:
         """A text's share of the prompt's rare words, and a little for each one, so that a long prompt can pass."""
@@ -66,6 +58,10 @@ class Rarities:
     def share(self, worth: float) -> float:
         """Return what part of the whole subject is that much. A subject of common words is never wholly matched."""
         return worth / max(self._total + self._unknown, 1)
+
+    def of_short_text(self, text: str) -> float:
+        shared = stems_in(text, self.of_stems)
+        return self.evidence(sum(rarity for term, rarity in self.of.items() if stem(term) in shared))
 
     def of_passage(self, text: str) -> float:
         """Stricter than for a short card: somewhere in a long text, any two words meet."""
@@ -95,7 +91,7 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
 
     def of(match: Match) -> float:
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
-            return rarities.evidence(sum(rarities.of[term] for term in finder.held_by(match, list(rarities.of))))
+            return rarities.of_short_text(finder.own_words(match))
         part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
         return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / _PASSAGE_BAR
 

@@ -14,6 +14,8 @@ _lock = threading.Lock()
 @lru_cache(maxsize=50_000)
 def stem(term: str) -> str:
     """Return a term as the index holds it. SQLite has no function for that, so the term is indexed and read."""
+    if is_unspaced(term):
+        return term
     with _lock:
         db = _scratch_index()
         db.execute("INSERT INTO scratch VALUES (?)", [term])
@@ -29,9 +31,10 @@ def start_of(stem: str) -> str:
 
 def stems_in(text: str, wanted: Collection[str]) -> set[str]:
     """Return those of the wanted stems that a text has."""
-    starts = {each[:2] for each in wanted}  # Stemming keeps a word's start, so most words need not be stemmed.
-    terms = (term for term in set(document_terms(text).split()) if term[:2] in starts or not term.isascii())
-    return {found for term in terms if (found := term if is_unspaced(term) else stem(term)) in wanted}
+    # A word begins with all but the last two letters of its stem, so most words need not be stemmed.
+    starts = tuple({each[: max(len(each) - 2, 2)] for each in wanted if each.isascii()})
+    terms = (term for term in set(document_terms(text).split()) if not term.isascii() or term.startswith(starts))
+    return {found for term in terms if (found := stem(term)) in wanted}
 
 
 @cache

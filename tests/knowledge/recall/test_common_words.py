@@ -56,10 +56,9 @@ def test_a_shortlist_has_a_page_of_the_rarest_terms_and_leaves_a_term_out(counts
     assert max(counts[term] for term in rare) <= min(n for term, n in counts.items() if n and term not in rare)
 
 
-def test_when_every_word_is_common_only_the_cards_with_all_are_scored_if_they_fill_the_page(bench, crowd, monkeypatch):
+def test_when_every_word_is_common_only_the_cards_with_all_are_scored_if_they_fill_the_page(bench, crowd):
     scored = []
     bench.index.run(lambda db: db.set_trace_callback(lambda sql: "bm25" in sql and scored.append(sql)))
-    monkeypatch.setattr(finder, "_MOST_COUNTED", 10)
     assert [path for path, _ in best(bench, "deploy rollback", limit=1)] == ["both"]
     assert [' OR "' in sql for sql in scored] == [False]
     assert [path for path, _ in best(bench, "deploy rollback")] == ["both", "d9", "d8"]
