@@ -11,7 +11,14 @@ import tempfile
 import time
 
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["tests.support.server_imports"])
+_FORKS.set_forkserver_preload(
+    [
+        "memorytalk.server.process",
+        "memorytalk.app.jobs",
+        "memorytalk.server.http.app",
+        "memorytalk.server.http.web_server",
+    ]
+)
 
 
 def fork_server(environment, directory):
