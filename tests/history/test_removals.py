@@ -2,6 +2,7 @@
 
 import pytest
 
+from memorytalk.base.git import Git
 from memorytalk.base.history.commits import offline
 from memorytalk.base.history.names import declared_by
 from memorytalk.base.history.removals import Removals
@@ -137,6 +138,15 @@ def test_a_name_that_moved_or_came_back_brings_nothing(shop):
     assert shop.ask("Fix compact_ledger()") == GONE
     shop.commit({"src/again.py": COMPACT})
     assert shop.ask("Fix compact_ledger()") == []
+
+
+def test_the_whole_tree_is_not_searched_for_a_name_that_is_back_in_its_file(removed, monkeypatch):
+    removed.commit({"src/ledger.py": COMPACT})
+    commands, attempt = [], Git.attempt
+    monkeypatch.setattr(Git, "attempt", lambda *given, **more: commands.append(given[1:]) or attempt(*given, **more))
+    assert removed.ask("Call compact_ledger()") == []
+    [search] = [each for each in commands if each[0] == "grep"]
+    assert ":(top,literal)src/ledger.py" in search
 
 
 def test_a_rename_gives_the_new_name_and_what_became_of_that(shop):

@@ -4,7 +4,7 @@ import math
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -20,6 +20,7 @@ from memorytalk.base.values.history import Finding
 _MOST_FINDINGS, _MOST_CHECKED, _MOST_COMMITS_TRIED, _MOST_RENAMES = 3, 12, 5, 3
 # A hook waits for no more commits than this to be indexed.
 FEW_COMMITS = 200
+_MOST_LIKELY_FILES = 60
 T = TypeVar("T")
 
 
@@ -86,7 +87,7 @@ class Removals:
         indexed = self._index.commits_for(keys)
         wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
         new = [key for key in wanted if (key, edited) not in self._fates]
-        present = self._names_in_use([key for key in new if not key.startswith("/")], edited)
+        present = self._names_in_use({key: indexed[key][0] for key in new if not key.startswith("/")}, edited)
         present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
 
         def fate(key: str) -> list[Finding]:
@@ -120,8 +121,14 @@ class Removals:
             )
         return None
 
-    def _names_in_use(self, names: Sequence[str], edited: str | None) -> set[str]:
-        """Return those that the code still has. What the edit may have put in its file does not count."""
+    def _names_in_use(self, names: Mapping[str, str], edited: str | None) -> set[str]:
+        """Return those that the code still has. What the edit may have put in its file does not count.
+
+        Each name comes with the last commit that took it out somewhere. Searching a large tree would be felt, and a
+        name that is still in use is usually in one of that commit's files, so those are searched first.
+        """
+        if not names:
+            return set()
         options = [
             "-I",
             "-w",
@@ -133,14 +140,24 @@ class Removals:
             "--no-recurse-submodules",
         ]
         unseen = {name: re.compile(rf"(?<![\w-]){re.escape(name)}(?!\w|-\w)", re.ASCII) for name in names}
-        for place in [self._tip] if self._at else ["--untracked", self._tip]:
+        places = [self._tip] if self._at else ["--untracked", self._tip]
+        likely = self._files_changed_by(names.values())
+        for place, files in [(self._tip, likely)] * bool(likely) + [(place, []) for place in places]:
             if unseen:
-                listed = self._git.attempt("grep", *options, *(f"-e{name}" for name in unseen), place, "--").stdout
+                wanted = (f"-e{name}" for name in unseen)
+                listed = self._git.attempt("grep", *options, *wanted, place, "--", *files).stdout
                 for path, _, line in (each.partition("\0") for each in listed.decode(errors="replace").split("\n")):
                     if unseen and path != edited and is_code(path.removeprefix(f"{place}:")):
                         code = without_comment(line)
                         unseen = {name: word for name, word in unseen.items() if not word.search(code)}
         return set(names) - unseen.keys()
+
+    def _files_changed_by(self, commits: Iterable[str]) -> list[str]:
+        """Return some of them as pathspecs. A commit that has been pruned gives none."""
+        options = ["--stdin", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames"]
+        listed = self._git.attempt("diff-tree", *options, feed="".join(f"{each}\n" for each in set(commits))).stdout
+        files = filter(is_code, dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]))
+        return [f":(top,literal){file}" for file in islice(files, _MOST_LIKELY_FILES)]
 
     def _has_file(self, path: str, edited: str | None) -> bool:
         if path == edited:
