@@ -10,6 +10,7 @@ from memorytalk.base.working_copy import ReportedCopy
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.laptop.repository import report_anchors, send_sources
 from memorytalk.works.trace.rounds import Provenance
+from tests.knowledge.sources import made_up_project as made_up
 from tests.support import git
 
 
@@ -109,6 +110,15 @@ class Team:
 @pytest.fixture
 def make_project(bench, alice, tmp_path):
     return lambda name: Repository(bench, alice, tmp_path / name)
+
+
+@pytest.fixture
+def parcels(make_project):
+    (project := make_project("shop")).commit(made_up.FILES)
+    for message in made_up.COMMITS:
+        git(project.folder, "commit", "--allow-empty", "-m", message)
+    project.learn()
+    return project
 
 
 @pytest.fixture

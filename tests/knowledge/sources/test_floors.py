@@ -1,19 +1,7 @@
 """Recall's quality on a made-up project, by words alone. Raise a floor when recall improves, and never lower one."""
 
-import pytest
-
 from memorytalk.knowledge.briefing.selection import Audience
 from tests.knowledge.sources import made_up_project as made_up
-from tests.support import git
-
-
-@pytest.fixture
-def parcels(make_project):
-    (project := make_project("shop")).commit(made_up.FILES)
-    for message in made_up.COMMITS:
-        git(project.folder, "commit", "--allow-empty", "-m", message)
-    project.learn()
-    return project
 
 
 def test_a_task_is_given_its_decision_in_few_words(parcels):

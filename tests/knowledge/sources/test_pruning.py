@@ -9,16 +9,6 @@ from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.recall.ranking import Ranker
 from memorytalk.knowledge.sources import evidence
 from tests.knowledge.sources import made_up_project as made_up
-from tests.support import git
-
-
-@pytest.fixture
-def parcels(make_project):
-    (project := make_project("shop")).commit(made_up.FILES)
-    for message in made_up.COMMITS:
-        git(project.folder, "commit", "--allow-empty", "-m", message)
-    project.learn()
-    return project
 
 
 @pytest.mark.parametrize("is_follow_up", [False, True])
