@@ -11,6 +11,7 @@ from memorytalk.base.priority import BulkLock, answering, give_way, in_bulk
 from memorytalk.base.stays import Stay
 from memorytalk.knowledge.metas.guard import Draft
 from memorytalk.knowledge.metas.messages import Message
+from tests.knowledge.metas.desk import Desk
 from tests.support import wait_until
 
 
@@ -87,3 +88,13 @@ def test_an_import_waits_for_the_requests_in_progress(bench, pool, paused, tmp_p
         until_paused()
         assert bench.conversations.stored.count("past") == 0
     assert adopted.result(timeout=30) == (0, 1)
+
+
+def test_learning_waits_for_the_requests_in_progress(bench, pool, paused):
+    Desk(bench).origin("notes.md", b"# Refunds\n\nThey are retried twice.")
+    with answering():
+        until_paused = paused()
+        learning = pool.submit(in_bulk()(bench.learner.follow_origin))
+        until_paused()
+        assert not learning.done()
+    learning.result(timeout=30)

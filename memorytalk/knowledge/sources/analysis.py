@@ -8,6 +8,7 @@ from pathlib import PurePosixPath
 
 from memorytalk.base.names import top_folder
 from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.priority import give_way
 from memorytalk.base.sources.citations import citations_in, labels_of
 from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.text import shorten
@@ -44,6 +45,7 @@ def analysed(sources: Iterable[Source]) -> list[Analysis]:
 
 
 def _analysis(source: Source) -> Analysis:
+    give_way()
     if source.kind == "code":
         return Analysis(source, list(_links("cites", source.files)))
     sections = None

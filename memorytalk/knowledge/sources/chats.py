@@ -5,6 +5,7 @@ from functools import partial
 
 from memorytalk.base import limits
 from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.priority import BulkLock
 from memorytalk.base.sources.repository import in_steps
 from memorytalk.base.values.exchange import Chat
 from memorytalk.base.values.sources import Source
@@ -19,7 +20,7 @@ class ChatIndexer:
     def __init__(self, index: Index, chats: Chats) -> None:
         self._index, self._chats = index, chats
         # Held while texts are on their way into the index.
-        self.lock, self._is_behind = threading.Lock(), threading.Event()
+        self.lock, self._is_behind = BulkLock(), threading.Event()
         self._is_behind.set()
         for signal in (chats.changed, index.emptied):
             signal.connect(self._is_behind.set)

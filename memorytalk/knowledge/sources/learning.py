@@ -1,11 +1,11 @@
 """Following each project's repository and conversations, and the origin files."""
 
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
 from memorytalk.base.background import Signal
+from memorytalk.base.priority import BulkLock
 from memorytalk.base.sources.documents import is_document, read_document
 from memorytalk.base.sources.repository import in_steps
 from memorytalk.base.sql import Database
@@ -39,7 +39,7 @@ class Learner:
     ) -> None:
         self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
         self._trace, self._chats, self._told = trace, chats, told
-        self._lock = threading.RLock()
+        self._lock = BulkLock()
         self.emptied, self.learned = index.emptied, Signal()
         self._repositories = Repositories(index, choices, projects, sent, self.learned)
 
