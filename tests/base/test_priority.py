@@ -98,3 +98,16 @@ def test_learning_waits_for_the_requests_in_progress(bench, pool, paused):
         until_paused()
         assert not learning.done()
     learning.result(timeout=30)
+
+
+def test_a_request_may_write_to_a_store_in_which_bulk_work_has_paused(bench, pool, paused):
+    def work():
+        with bench.trace.recording(), in_bulk():
+            give_way()
+
+    with answering():
+        until_paused = paused()
+        bulk = pool.submit(work)
+        until_paused()
+        with bench.trace.recording():
+            assert bulk.exception(timeout=30) is None

@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 import sqlalchemy as sa
 
 from memorytalk.base.background import Signal
+from memorytalk.base.priority import BulkLock
 from memorytalk.errors import UnusableHome, newer_format
 
 MIGRATIONS = Path(__file__).with_name("migrations")
@@ -45,7 +46,7 @@ class Database:
         self._changing: set[str] = set()
         self._changes: Counter[str] = Counter()
         # One process writes a home, so writers can queue here and never meet a busy database.
-        self.writer = threading.RLock()
+        self.writer = BulkLock()
         self._current = threading.local()
         try:
             self.upgrade(version)
