@@ -172,7 +172,9 @@ class Finder:
         return "\n".join([match.title, *row])
 
     def text(self, match: Match) -> str:
-        return str(self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()[0])
+        """Return a match's text, which is empty if it has been edited or removed since an earlier query found it."""
+        row = self.db.execute("SELECT text FROM texts WHERE id = ?", [match.id]).fetchone()
+        return str(row[0]) if row else ""
 
     def _matches(self, sql: str, values: list[object]) -> list[Match]:
         return [Match(*row) for row in self.db.execute(sql, values)]
