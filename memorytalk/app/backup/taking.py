@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from pathlib import Path
+from threading import RLock
 
 import sqlalchemy as sa
 
@@ -50,7 +51,7 @@ def _fill(archive: Writer, bench: Workbench) -> Manifest:
         databases, accounts = bench.stores.databases, bench.stores.accounts
         versions = {store: str(db.version) for store, db in databases.items()}
         sources = {store: db.snapshot() for store, db in databases.items()}
-        locks = [metas.repository.writer, *(db.writer for db in databases.values())]
+        locks: list[RLock] = [metas.repository.writer, *(db.writer for db in databases.values())]
         if isinstance(accounts, FileStore):
             versions["users"], sources["users"] = known_versions("users")[-1], rows.as_tables(accounts)
             locks.append(accounts.writer)
