@@ -72,16 +72,18 @@ class Ruling:
 
     def _names_topic_of(self, older: str) -> bool:
         """Rule out most older rules quickly, since each new card is compared with every instruction."""
-        topic, pieces = _first_topic_in(older)
-        return not pieces.isdisjoint(self._pieces) and size([*pieces & self._pieces]) / size(topic) >= _NEARLY_ALL
+        pieces, whole = _first_topic_in(older)
+        shared = pieces & self._pieces
+        # No piece counts for more than a word, so their number alone usually tells.
+        return bool(shared) and len(shared) / whole >= _NEARLY_ALL and size([*shared]) / whole >= _NEARLY_ALL
 
 
 @lru_cache(maxsize=4096)
-def _first_topic_in(rule: str) -> tuple[list[str], set[str]]:
-    """Return the words that name the matter of a rule's first demand, and their pieces."""
+def _first_topic_in(rule: str) -> tuple[set[str], float]:
+    """Return the pieces of the words that name the matter of a rule's first demand, and those words' size."""
     said, _ = _statements_in(rule)
     topic = said[0].topic or said[0].wanted or said[0].refused if said else []
-    return topic, set(pieces_of(topic))
+    return set(pieces_of(topic)), size(topic)
 
 
 @lru_cache(maxsize=1024)
