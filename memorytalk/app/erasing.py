@@ -15,6 +15,7 @@ from memorytalk.app.remnants import Remnants
 from memorytalk.app.stores import Stores
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, require
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql.rewriting import Rewording, reword, rows_to_reword
 from memorytalk.base.text import checked
 from memorytalk.base.values.erasing import Erasure, PlaceKind, TextPlace
@@ -65,9 +66,12 @@ class Erasing:
     def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
         """Within what the caller may see, and in any letter case."""
         require(by, Permission.ERASE)
-        text = checked(text, "text", required=True)
+        text = checked(text, Phrase("field.text", "text"), required=True)
         if len(text.encode()) < _SHORTEST_BYTES or text.casefold() in ERASED:
-            raise Invalid("That text is too short to erase safely.", hint="Give at least 6 letters, or 2 Chinese ones.")
+            raise Invalid(
+                Phrase("erase.too_short", "That text is too short to erase safely."),
+                hint="Give at least 6 letters, or 2 Chinese ones.",
+            )
         hide = partial(re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE).sub, ERASED)
         self._conversations.catch_up()
 

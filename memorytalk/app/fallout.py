@@ -13,6 +13,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import nanoseconds
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.forge_text import stated_goal
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.quoting import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
@@ -90,7 +91,10 @@ class Fallouts:
     def revisit(self, path: str, *, by: Actor) -> Work:
         """The team reads a work's inbox, so even the caller's own conversations are only counted there."""
         if (found := self.of(path, by=None)).is_empty:
-            raise Conflict("No work was told a version that no longer holds.", hint="There is nothing to revisit.")
+            raise Conflict(
+                Phrase("recall.no_outdated_version", "No work was told a version that no longer holds."),
+                hint="There is nothing to revisit.",
+            )
         with self._works.changing():
             work = self._works.create(f"Revisit what was built before {found.card} changed", by=by)
             self._works.tell(work.id, found.text[: limits.TEXT_CHARACTERS], by=by)

@@ -38,11 +38,15 @@ class Forgetting:
     def _blank_round(self, memory: Memory, by: Actor) -> None:
         rounds, withheld = self._conversations.stored, self._trace.withheld
         if not memory.round or (row := rounds.find(memory.round)) is None:
-            raise Invalid(Phrase("Memory {} came from no round.", memory.id), hint="Delete it without --with-round.")
+            raise Invalid(
+                Phrase("memory.no_round", "Memory {} came from no round.", memory.id),
+                hint="Delete it without --with-round.",
+            )
         require(by, Permission.BLANK_ROUND)
         if not is_visible_to(row, by):
             raise Forbidden(
-                Phrase("Only {} may blank that round.", row.user), hint="Delete the memory without --with-round."
+                Phrase("memory.round_not_yours", "Only {} may blank that round.", row.user),
+                hint="Delete the memory without --with-round.",
             )
         # The agent still knows the words, and may say them again.
         withheld.add(place := row.work or row.conversation, texts_of(memory))

@@ -90,7 +90,7 @@ class Lookup:
             if self._metas.repository.head.has(address):
                 return address
         raise NotFound(
-            Phrase("Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
+            Phrase("recall.not_found", "Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
             hint="Search for it, and use the id that the result gives.",
         )
 
@@ -100,7 +100,8 @@ class Lookup:
             return render_meta(meta)
         if meta.content is None:
             raise Invalid(
-                Phrase("{} is not text.", meta.path), hint="`memory.talk meta read origin` can save it to a file."
+                Phrase("recall.not_text", "{} is not text.", meta.path),
+                hint="`memory.talk meta read origin` can save it to a file.",
             )
         return f"origin `{meta.path}`\n\n{meta.content}"
 

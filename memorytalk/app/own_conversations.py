@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from memorytalk.base.actor import Actor
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.permissions import Permission, require
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.conversations import OwnConversation
@@ -28,7 +29,10 @@ class OwnConversations:
         require(by, Permission.READ_WORKS)
         if (owner := by.private_owner) is None:
             raise Forbidden(
-                "Your own conversations are not shown inside a work, where teammates can read along.",
+                Phrase(
+                    "conversation.private_in_work",
+                    "Your own conversations are not shown inside a work, where teammates can read along.",
+                ),
                 hint="Run this in your own terminal, or allow it with `memory.talk user set NAME --private-in-works`.",
             )
         self._conversations.catch_up()
@@ -75,4 +79,9 @@ class OwnConversations:
             known = self._conversations.private_turns.ids_like(owner, given) if owner else []
             if not known and self._receipts.readable_in(given, owner, limit=1):
                 return given
-        return resolve_id(given, known, "conversation", hint="`memory.talk conversation list` shows yours.")
+        return resolve_id(
+            given,
+            known,
+            Phrase("noun.conversation", "conversation"),
+            hint="`memory.talk conversation list` shows yours.",
+        )

@@ -91,11 +91,16 @@ class Recalling:
                 rev=read.version,
                 standing=read.standing,
                 shown="full",
-                why=Phrase("read"),
+                why=Phrase("reason.read", "read"),
             )
             self._fetches.record(asked, read.text, [item] * (read.kind == "document"), by=by)
         elif read.layer == "card" and read.standing:
             item = BriefItem(
-                kind="card", path=read.path, rev=read.rev, standing=read.standing, shown="full", why=Phrase("read")
+                kind="card",
+                path=read.path,
+                rev=read.rev,
+                standing=read.standing,
+                shown="full",
+                why=Phrase("reason.read", "read"),
             )
             self._fetches.record(asked, read.body or "", [item], by=by)

@@ -154,12 +154,18 @@ class Remembering:
             require(by, Permission.SETTLE)  # An agent's unreviewed card would take the place of a person's words.
             if memory.replaced_by:
                 raise Conflict(
-                    Phrase("The instruction {} was replaced by {}.", memory.id, memory.replaced_by),
+                    Phrase(
+                        "memory.instruction_replaced",
+                        "The instruction {} was replaced by {}.",
+                        memory.id,
+                        memory.replaced_by,
+                    ),
                     hint="Make a card of the newer one.",
                 )
         if memory.card and self._metas.repository.head.has(self._metas.catalog.moved_to(Address("card", memory.card))):
             raise Conflict(
-                Phrase("Memory {} is already the card {!r}.", memory.id, memory.card), hint="Edit that card instead."
+                Phrase("memory.already_a_card", "Memory {} is already the card {!r}.", memory.id, memory.card),
+                hint="Edit that card instead.",
             )
 
     def namespace(self, project: str | None) -> str | None:
@@ -206,8 +212,12 @@ def expiry(ttl: str) -> str | None:
         if (given := _TTL.fullmatch(ttl.strip())) and (count := int(given["count"])):
             return instant(datetime.now(UTC) + timedelta(**{_UNITS[given["unit"]]: count}))
     except OverflowError as error:
-        raise InvalidField("ttl", "must end before the year 10000, or be `never`") from error
-    raise InvalidField("ttl", f"must be like 90s, 30m, 12h, 7d, 2w or `never`, not {shorten(ttl)!r}")
+        raise InvalidField(
+            "ttl", Phrase("memory_field.ttl_too_long", "must end before the year 10000, or be `never`")
+        ) from error
+    raise InvalidField(
+        "ttl", Phrase("memory_field.ttl", "must be like 90s, 30m, 12h, 7d, 2w or `never`, not {!r}", shorten(ttl))
+    )
 
 
 def _from_the_top(path: str, directory: str | None) -> str:

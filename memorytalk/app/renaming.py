@@ -34,10 +34,13 @@ class Renaming:
     def rename(self, name: str, new: str, *, by: Actor) -> Project:
         old = self._projects.get(name)
         if not new or safe_name(new) != new:
-            raise Invalid(Phrase("{!r} cannot name a project.", new), hint="Choose one that could name a folder.")
+            raise Invalid(
+                Phrase("project.bad_name", "{!r} cannot name a project.", new),
+                hint="Choose one that could name a folder.",
+            )
         if any(fold(each.name) == fold(new) for each in self._projects.all() if each != old):
             raise Exists(
-                Phrase("There is a project {}.", new),
+                Phrase("project.exists", "There is a project {}.", new),
                 hint=f"To make them one, run `memory.talk project merge {old.name} {new}`.",
             )
         return self._move(old, new, by)
@@ -49,7 +52,9 @@ class Renaming:
         """The project itself goes last, so that after a crash the same command finishes the job."""
         require(by, Permission.CHANGE_PROJECTS)
         if old.name == name:
-            raise Invalid(Phrase("That is already {}.", name), hint="See `memory.talk project list`.")
+            raise Invalid(
+                Phrase("project.same_name", "That is already {}.", name), hint="See `memory.talk project list`."
+            )
         self._move_cards(old, name, by)
         self._memories.move_project(old.name, name)
         self._sharing.move_project(old.name, name, is_merge=any(each.name == name for each in self._projects.all()))

@@ -35,7 +35,8 @@ class Sources:
             directory = directory.expanduser()
         if not directory.is_absolute() or not directory.is_dir() or not identify(directory).git:
             raise Invalid(
-                Phrase("{} is not in a git repository on the server's machine.", directory), hint="Name a clone there."
+                Phrase("source.not_in_repository", "{} is not in a git repository on the server's machine.", directory),
+                hint="Name a clone there.",
             )
         project = self._projects.at(directory)
         if wait:

@@ -44,7 +44,7 @@ def require_usable_git() -> None:
 
     if numbers(version := Git(Path("/")).run("version")) < numbers(OLDEST_GIT):
         raise PlatformFailure(
-            Phrase("The server has {}, which is too old for worktrees.", version),
+            Phrase("git.too_old", "The server has {}, which is too old for worktrees.", version),
             hint=f"Install git {OLDEST_GIT} or later.",
         )
 
@@ -93,6 +93,7 @@ class Git:
                     end_group(process)
                     raise Conflict(
                         Phrase(
+                            "git.timed_out",
                             "In {}, `git {}` was ended after {} seconds.",
                             printable(str(self.folder)),
                             arguments[0],
@@ -124,7 +125,7 @@ class Git:
 
     def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
         return Conflict(
-            Phrase("In {}, git says: {}", printable(str(self.folder)), printable(said_by(result))),
+            Phrase("git.failed", "In {}, git says: {}", printable(str(self.folder)), printable(said_by(result))),
             hint="Put that right, then try again.",
         )
 

@@ -29,7 +29,9 @@ def git_command(*arguments: str, settings: Iterable[str] = ()) -> list[str]:
 
 
 def cannot_run_git(error: OSError) -> PlatformFailure:
-    return PlatformFailure(Phrase("Cannot run git: {}.", error.strerror), hint=f"Install git {OLDEST_GIT} or later.")
+    return PlatformFailure(
+        Phrase("git.cannot_run", "Cannot run git: {}.", error.strerror), hint=f"Install git {OLDEST_GIT} or later."
+    )
 
 
 def end_group(process: subprocess.Popen[bytes]) -> None:

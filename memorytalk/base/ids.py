@@ -19,16 +19,16 @@ def number_of(worklet: str) -> int:
     return int(worklet.rpartition("-w")[2])
 
 
-def resolve_id(given: str, ids: Iterable[str], what: str, *, hint: str) -> str:
+def resolve_id(given: str, ids: Iterable[str], what: Phrase, *, hint: str) -> str:
     """An id may be shortened to any prefix or suffix that is unique."""
     matches = [full for full in ids if given and (full.startswith(given) or full.endswith(given))]
     if given in matches:
         return given
     if not matches:
-        raise NotFound(Phrase("There is no {} {!r}.", Phrase(what), shorten(given)), hint=hint)
+        raise NotFound(Phrase("id.not_found", "There is no {} {!r}.", what, shorten(given)), hint=hint)
     if len(matches) > 1:
         raise Invalid(
-            Phrase("{!r} is ambiguous: it matches {}.", given, ", ".join(sorted(matches)[:5])),
+            Phrase("id.ambiguous", "{!r} is ambiguous: it matches {}.", given, ", ".join(sorted(matches)[:5])),
             hint="Give more of the id.",
         )
     return matches[0]

@@ -19,26 +19,33 @@ _GITS_OWN = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|
 def clean_path(path: str) -> str:
     """The one spelling of a path: composed Unicode, and no space around a name."""
     if len(path) > limits.PATH_CHARACTERS:
-        raise bad_path(path, Phrase("is longer than {} characters", limits.PATH_CHARACTERS))
+        raise bad_path(
+            path, Phrase("path_fault.too_many_characters", "is longer than {} characters", limits.PATH_CHARACTERS)
+        )
     if found := _FORBIDDEN.search(path):
         raise bad_path(
-            path, "holds a backslash" if found[0] == "\\" else Phrase("holds the control character {!a}", found[0])
+            path,
+            Phrase("path_fault.backslash", "holds a backslash")
+            if found[0] == "\\"
+            else Phrase("path_fault.control_character", "holds the control character {!a}", found[0]),
         )
     names = [name.strip() for name in unicodedata.normalize("NFC", path).split("/")]
     if len(names) > limits.PATH_DEPTH:
-        raise bad_path(path, Phrase("is nested more than {} deep", limits.PATH_DEPTH))
+        raise bad_path(path, Phrase("path_fault.too_deep", "is nested more than {} deep", limits.PATH_DEPTH))
     for name in names:
         if not name:
-            raise bad_path(path, "has an empty name, or a slash at one end")
+            raise bad_path(path, Phrase("path_fault.empty_name", "has an empty name, or a slash at one end"))
         if name in (".", ".."):
-            raise bad_path(path, Phrase("holds {!r}", name))
+            raise bad_path(path, Phrase("path_fault.forbidden_name", "holds {!r}", name))
         if _GITS_OWN.fullmatch(fold(name)):
-            raise bad_path(path, Phrase("holds {!r}, which git keeps for itself", name))
+            raise bad_path(path, Phrase("path_fault.reserved_by_git", "holds {!r}, which git keeps for itself", name))
         if len(name.encode()) > limits.NAME_BYTES:
-            raise bad_path(path, Phrase("has a name longer than {} bytes", limits.NAME_BYTES))
+            raise bad_path(
+                path, Phrase("path_fault.name_too_long", "has a name longer than {} bytes", limits.NAME_BYTES)
+            )
     cleaned = "/".join(names)
     if len(cleaned.encode()) > limits.PATH_BYTES:
-        raise bad_path(path, Phrase("is longer than {} bytes", limits.PATH_BYTES))
+        raise bad_path(path, Phrase("path_fault.too_many_bytes", "is longer than {} bytes", limits.PATH_BYTES))
     return cleaned
 
 
@@ -55,10 +62,11 @@ def safe_name(text: str, length: int = 48) -> str:
     return "" if _GITS_OWN.fullmatch(fold(name)) else name
 
 
-def bad_path(path: str, cause: str) -> BadPath:
+def bad_path(path: str, cause: Phrase) -> BadPath:
     shown = path if len(path) <= 80 else shorten(path)
     return BadPath(
-        Phrase("Path {!r} {}.", shown, Phrase(cause)), hint="Write it as `folder/title`, with a short, plain title."
+        Phrase("path.invalid", "Path {!r} {}.", shown, cause),
+        hint="Write it as `folder/title`, with a short, plain title.",
     )
 
 

@@ -22,7 +22,9 @@ class Pattern:
                 raise regex.error("its repeat counts are too large")
             self._compiled = regex.compile(source)
         except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-            raise Invalid(Phrase("pattern {!r} is not usable: {}", source, error), hint="Mend the pattern.") from error
+            raise Invalid(
+                Phrase("pattern.unusable", "pattern {!r} is not usable: {}", source, error), hint="Mend the pattern."
+            ) from error
 
     @cached_property
     def fixed(self) -> bool:
@@ -43,7 +45,8 @@ class Pattern:
             except TimeoutError:
                 self.runs_away = True
         raise Invalid(
-            Phrase("Pattern {!r} takes too long to match.", self.source), hint="Simplify it in the layer's file."
+            Phrase("pattern.too_slow", "Pattern {!r} takes too long to match.", self.source),
+            hint="Simplify it in the layer's file.",
         )
 
     def may_match_a_line_of(self, text: str) -> bool:
@@ -70,4 +73,6 @@ class Pattern:
             return len(self._compiled.findall(text, concurrent=False, timeout=self._SECONDS))
         except TimeoutError:
             hint = "Simplify it: a repeat within a repeat, or several open-ended ones, are the usual cause."
-            raise Invalid(Phrase("Pattern {!r} takes too long to match.", self.source), hint=hint) from None
+            raise Invalid(
+                Phrase("pattern.too_slow", "Pattern {!r} takes too long to match.", self.source), hint=hint
+            ) from None

@@ -2,29 +2,50 @@
 
 from typing import Any, Self
 
-# A phrase as JSON: its `code`, and its `arguments`, each a text or another of these.
+# A phrase as JSON: its `id`, its English template as `code`, and its `arguments`, each a text or another of these.
 Wording = dict[str, Any]
 
 
 class Phrase(str):
-    """English that remembers what it was made from. As in gettext, its code is its template."""
+    """English text that remembers its id, its template and its arguments, so that the page can translate it.
+
+    The id, such as `work.archived`, finds the Chinese in `frontend/src/api/phrases/`. Keep it when you reword the
+    template. Inboxes and receipts store phrases, so a new id or new arguments for one of those need a migration.
+    """
 
     wording: Wording
 
-    def __new__(cls, template: str, *arguments: object) -> Self:
-        if isinstance(template, cls):
-            return template
+    def __new__(cls, id: str | None, template: str, *arguments: object) -> Self:
         phrase = super().__new__(cls, template.format(*arguments) if arguments else template)
-        phrase.wording = {"code": template, "arguments": [_argument(each) for each in arguments]}
+        phrase.wording = {"id": id, "code": template, "arguments": [_argument(each) for each in arguments]}
         return phrase
+
+    def __getnewargs__(self) -> tuple[Any, ...]:
+        """Let `copy` and `pickle` call the constructor. They restore `wording` afterwards."""
+        return None, str(self)
+
+
+def term(group: str, word: str) -> Phrase:
+    """Make a phrase of a value that is known only at run time, such as a status. Its id is `group.word`."""
+    return Phrase(f"{group}.{word}", word)
+
+
+def as_phrase(text: str) -> Phrase:
+    """Return a phrase as it is, and any other text as a phrase that has no translation."""
+    return text if isinstance(text, Phrase) else Phrase(None, text)
 
 
 def wording_of(text: str) -> Wording | None:
     return text.wording if isinstance(text, Phrase) else None
 
 
+def combined(template: str, *parts: object) -> Phrase:
+    """Fill a template that has only punctuation, and so needs no id. The parts are still translated."""
+    return Phrase(None, template, *parts)
+
+
 def joined(joint: str, parts: list[Phrase]) -> Phrase:
-    return Phrase(joint.join(["{}"] * len(parts)), *parts)
+    return combined(joint.join(["{}"] * len(parts)), *parts)
 
 
 def _argument(value: object) -> str | Wording:

@@ -37,14 +37,19 @@ def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
     try:
         globs(*paths)
     except (ValueError, re.error) as error:
-        raise Invalid(Phrase("`paths` cannot be read: {}.", error), hint="Write each as in `.gitignore`.") from error
+        raise Invalid(
+            Phrase("rule.paths_unreadable", "`paths` cannot be read: {}.", error), hint="Write each as in `.gitignore`."
+        ) from error
     for glob in (glob for glob in paths if "," in glob or glob.startswith(("./", "../"))):
         hint = 'Give each from the top of the repository, and several as a list: paths=["a/**", "*.py"].'
-        raise Invalid(Phrase("The path {!r} would match no file.", glob), hint=hint)
+        raise Invalid(Phrase("rule.path_matches_nothing", "The path {!r} would match no file.", glob), hint=hint)
     for pattern in map(Pattern, forbid):
         if "\n" in pattern.source or pattern.count_in(""):
             raise Invalid(
-                Phrase("Pattern {!r} spans lines, or matches an empty one.", pattern.source), hint="Narrow it."
+                Phrase(
+                    "rule.pattern_not_one_line", "Pattern {!r} spans lines, or matches an empty one.", pattern.source
+                ),
+                hint="Narrow it.",
             )
         # Backtracking runs away on a long line that nearly matches.
         literal = re.sub(r"\\\w|[\\^$*+?{}()\[\]|]", "", pattern.source)[:40]

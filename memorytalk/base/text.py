@@ -71,30 +71,39 @@ def shorten(text: str, length: int = 80) -> str:
     return line if len(line) <= length and len(text) <= length * 4 else line[: length - 1] + "…"
 
 
-def checked(text: str, what: str, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
+def checked(text: str, what: Phrase, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
     """A person's text, trimmed and fit to store."""
     if len(text) > limit:
         raise TooLarge(
-            Phrase("The {} has {:,} characters.", Phrase(what), len(text)), hint=f"Keep it within {limit:,}."
+            Phrase("text.too_long", "The {} has {:,} characters.", what, len(text)), hint=f"Keep it within {limit:,}."
         )
     text = tidy(text).strip()
     if control := _CONTROL.search(text):
-        raise Invalid(Phrase("The {} holds the control character {!a}.", Phrase(what), control[0]), hint="Remove it.")
+        raise Invalid(
+            Phrase("text.control_character", "The {} holds the control character {!a}.", what, control[0]),
+            hint="Remove it.",
+        )
     if required and not text:
-        raise Invalid(Phrase("The {} is empty.", Phrase(what)), hint="Give some text.")
+        raise Invalid(Phrase("text.empty", "The {} is empty.", what), hint="Give some text.")
     return text
 
 
-def checked_line(text: str, what: str, *, required: bool = False) -> str:
+def checked_line(text: str, what: Phrase, *, required: bool = False) -> str:
     return one_line(checked(text, what, limit=limits.LINE_CHARACTERS, required=required))
 
 
 def typeable(text: str) -> str:
     if len(text.encode()) > limits.INPUT_BYTES:
-        raise TooLarge(Phrase("Input is limited to {:,} bytes.", limits.INPUT_BYTES), hint="Put the text in a file.")
+        raise TooLarge(
+            Phrase("input.too_large", "Input is limited to {:,} bytes.", limits.INPUT_BYTES),
+            hint="Put the text in a file.",
+        )
     text = tidy(text)
     if printable(text) != text:  # An escape sequence could end the paste early and run the rest as keys.
-        raise Invalid("The text holds control characters.", hint="Press keys with `memory.talk work key`.")
+        raise Invalid(
+            Phrase("input.control_characters", "The text holds control characters."),
+            hint="Press keys with `memory.talk work key`.",
+        )
     return text
 
 

@@ -18,7 +18,11 @@ def spawn_action(works: Works) -> Action:
         parent = manager if manager and works.status_of(manager) == "running" else context.by.work
         if parent is None:
             raise Conflict(
-                Phrase("No running work manages the {}, so the new work would have no parent.", issue.address),
+                Phrase(
+                    "issue.no_manager",
+                    "No running work manages the {}, so the new work would have no parent.",
+                    issue.address,
+                ),
                 hint="Name one with `memory.talk meta manager FOLDER --set WORK`, or pass --work.",
             )
         goal = goal or f"Gather evidence on {issue.address.path} {examined.id}: {shorten(examined.claim, 500)}"

@@ -83,6 +83,7 @@ class Precedence:
         for each in self._memories.by_ids(self._overtaken, by=change.by).values():
             change.warn(
                 Phrase(
+                    "card.replaces_instruction",
                     "The card {!r} takes the place of {}'s instruction {}: “{}” To keep both, edit that instruction.",
                     each.overtaken_by,
                     each.owner,

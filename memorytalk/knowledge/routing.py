@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, term
 from memorytalk.base.sql import Database
 from memorytalk.base.values.metas import Manager
 from memorytalk.knowledge.metas.catalog import ObjectChange, moves_in, object_changes
@@ -73,7 +73,9 @@ class Routing:
 
 def _subject(message: Message) -> str:
     verb, _, rest = message.subject.partition(" ")[2].partition(" ")
-    return Phrase("[{}] {} {}", Phrase(message.layer), Phrase(verb), rest) if rest else message.subject
+    if not rest:
+        return message.subject
+    return Phrase("news.commit", "[{}] {} {}", term("layer_name", message.layer), term("verb", verb), rest)
 
 
 def routed_by(manager: Manager) -> str:

@@ -27,11 +27,17 @@ def explain_failure(error: Exception) -> MemoryTalkError:
         return error
     if is_disk_full(error):
         log.error("The disk is full: %s", error)
-        return PlatformFailure("The server's disk is full.", hint="Make room on it and try again. It needs no restart.")
+        return PlatformFailure(
+            Phrase("storage.disk_full", "The server's disk is full."),
+            hint="Make room on it and try again. It needs no restart.",
+        )
     if isinstance(error, STORAGE_FAILURES):
         log.error("Storage failed", exc_info=error)
         cause = getattr(error, "orig", error)
         return PlatformFailure(
-            Phrase("Storage failed: {}", cause), hint="Check the disk, and `memory.talk server logs`."
+            Phrase("storage.failed", "Storage failed: {}", cause), hint="Check the disk, and `memory.talk server logs`."
         )
-    return MemoryTalkError("The server met a fault of its own.", hint="`memory.talk server logs` has the details.")
+    return MemoryTalkError(
+        Phrase("server.internal_error", "The server met a fault of its own."),
+        hint="`memory.talk server logs` has the details.",
+    )

@@ -52,7 +52,7 @@ class Accounts:
         name = _checked_name(name)
         account = Account(
             name=name,
-            display_name=checked_line(display_name, "display name"),
+            display_name=checked_line(display_name, Phrase("field.display_name", "display name")),
             email=_checked_email(email),
             created_at=timestamp(),
             password_hash=hash_password(password) if password else None,
@@ -60,7 +60,8 @@ class Accounts:
         with self._lock:
             if other := self._accounts.get(fold(name)):
                 raise Exists(
-                    Phrase("User {} exists.", other.name), hint=f"Change it with `memory.talk user set {other.name}`."
+                    Phrase("account.exists", "User {} exists.", other.name),
+                    hint=f"Change it with `memory.talk user set {other.name}`.",
                 )
             return self._save(account)
 
@@ -70,7 +71,9 @@ class Accounts:
             here = self._accounts.get(fold(other.name)) or replace(other, name=_checked_name(other.name))
             account = replace(
                 here,
-                display_name=checked_line(here.display_name or other.display_name, "display name"),
+                display_name=checked_line(
+                    here.display_name or other.display_name, Phrase("field.display_name", "display name")
+                ),
                 email=_checked_email(here.email or other.email),
                 password_hash=here.password_hash or other.password_hash,
             )
@@ -94,7 +97,11 @@ class Accounts:
                 require(by, Permission.SHARE_PRIVATE_MEMORIES)
                 if by.name != account.name:
                     raise Forbidden(
-                        Phrase("Only {} decides where their private memories go.", account.name),
+                        Phrase(
+                            "account.private_memories_not_yours",
+                            "Only {} decides where their private memories go.",
+                            account.name,
+                        ),
                         hint=f"Run this as {account.name}, in your own terminal.",
                     )
                 account = replace(account, private_in_works=private_in_works)
@@ -102,18 +109,25 @@ class Accounts:
                 require(by, Permission.SWITCH_NOTICES)
                 if by.name != account.name:
                     raise Forbidden(
-                        Phrase("Only {} decides what their agents show them.", account.name),
+                        Phrase(
+                            "account.notices_not_yours", "Only {} decides what their agents show them.", account.name
+                        ),
                         hint=f"Run this as {account.name}, in your own terminal.",
                     )
                 account = replace(account, notices=notices)
             if display_name is not None:
-                account = replace(account, display_name=checked_line(display_name, "display name"))
+                account = replace(
+                    account, display_name=checked_line(display_name, Phrase("field.display_name", "display name"))
+                )
             if email is not None:
                 account = replace(account, email=_checked_email(email))
             if disabled is not None:
                 require(by, Permission.MANAGE_USERS)
                 if account.name == ADMIN:
-                    raise Forbidden("admin is never disabled.", hint="Change its password instead.")
+                    raise Forbidden(
+                        Phrase("account.admin_always_enabled", "admin is never disabled."),
+                        hint="Change its password instead.",
+                    )
                 account = replace(account, disabled=disabled)
             if account.disabled:
                 self.keys.revoke_where(lambda key: key.user == account.name)
@@ -123,7 +137,10 @@ class Accounts:
         account = self._own_account(name, by)
         must_prove = account.name == by.name and by.proof != "owner" and account.password_hash is not None
         if must_prove and not self._proven(account.name, old or "", address=account.name):
-            raise Forbidden("The old password is wrong.", hint="Give it with --old-password, or ask admin.")
+            raise Forbidden(
+                Phrase("account.wrong_old_password", "The old password is wrong."),
+                hint="Give it with --old-password, or ask admin.",
+            )
         password_hash = hash_password(new)
         with self._lock:
             self._save(replace(self._account(name), password_hash=password_hash))
@@ -140,7 +157,10 @@ class Accounts:
         require(by, Permission.SET_UP_ADMIN)
         with self._lock:
             if not self.setup_required:
-                raise Exists("admin already has a password.", hint="Change it with `memory.talk user passwd admin`.")
+                raise Exists(
+                    Phrase("account.admin_has_password", "admin already has a password."),
+                    hint="Change it with `memory.talk user passwd admin`.",
+                )
             password_hash = hash_password(password)
             self.update(ADMIN, display_name=display_name or None, email=email or None, by=by)
             self._save(replace(self._accounts[ADMIN], password_hash=password_hash))
@@ -153,7 +173,8 @@ class Accounts:
                 if self._account(name).password_hash == account.password_hash:
                     return self._session(name, device)
         raise Unauthorized(
-            "Wrong name or password.", hint="The home's owner can set one with `memory.talk user passwd NAME`."
+            Phrase("account.wrong_name_or_password", "Wrong name or password."),
+            hint="The home's owner can set one with `memory.talk user passwd NAME`.",
         )
 
     def link_code(self, *, by: Actor) -> str:
@@ -165,14 +186,20 @@ class Accounts:
 
     def sign_out(self, actor: Actor) -> None:
         if actor.proof == "worklet":
-            raise Forbidden("A worklet's key lasts as long as the worklet.", hint="Use `memory.talk work detach`.")
+            raise Forbidden(
+                Phrase("account.worklet_key_not_revocable", "A worklet's key lasts as long as the worklet."),
+                hint="Use `memory.talk work detach`.",
+            )
         self.keys.revoke_where(lambda key: key.id == actor.key)
 
     def bearer(self, token: str) -> Actor:
         key = self.keys.find(token)
         account = self._accounts.get(fold(key.user)) if key else None
         if key is None or account is None or account.disabled:
-            raise Unauthorized("This token is unknown, expired or revoked.", hint="Run `memory.talk login NAME`.")
+            raise Unauthorized(
+                Phrase("account.bad_token", "This token is unknown, expired or revoked."),
+                hint="Run `memory.talk login NAME`.",
+            )
         return Actor(account.name, account.email, proof=key.kind, key=key.id, work=key.work, worklet=key.worklet)
 
     def owner(self, name: str | None) -> Actor:
@@ -195,7 +222,7 @@ class Accounts:
 
     def _session(self, name: str, device: str | None = None) -> Login:
         if (user := self.get(name)).disabled:
-            raise Unauthorized("This account is disabled.", hint="Ask admin to enable it.")
+            raise Unauthorized(Phrase("account.disabled", "This account is disabled."), hint="Ask admin to enable it.")
         return Login(token=self.keys.issue(user.name, "session", tool=device).token, user=user)
 
     def _proven(self, name: str, password: str, *, address: str) -> Account | None:
@@ -216,14 +243,16 @@ class Accounts:
         if account := self._accounts.get(fold(name)):
             return account
         raise NotFound(
-            Phrase("There is no user {!r}.", shorten(name)), hint="Add one with `memory.talk user add NAME`."
+            Phrase("account.not_found", "There is no user {!r}.", shorten(name)),
+            hint="Add one with `memory.talk user add NAME`.",
         )
 
     def _own_account(self, name: str, by: Actor) -> Account:
         account = self._account(name)
         if not may(by, Permission.CHANGE_OWN_ACCOUNT if by.name == account.name else Permission.MANAGE_USERS):
             raise Forbidden(
-                Phrase("You may not change {}'s account.", account.name), hint="Sign in as them, or as admin."
+                Phrase("account.not_yours", "You may not change {}'s account.", account.name),
+                hint="Sign in as them, or as admin.",
             )
         return account
 
@@ -251,14 +280,17 @@ def _checked_name(name: str) -> str:
     name = unicodedata.normalize("NFC", name)
     if not _NAME.fullmatch(name) or fold(name) in _RESERVED:
         raise Invalid(
-            Phrase("{!r} cannot be a user's name.", shorten(name)),
+            Phrase("account.bad_name", "{!r} cannot be a user's name.", shorten(name)),
             hint="Use up to 48 letters, digits or underscores, with dots or dashes between them.",
         )
     return name
 
 
 def _checked_email(email: str) -> str:
-    email = checked_line(email, "email address")
+    email = checked_line(email, Phrase("field.email", "email address"))
     if email and not _EMAIL.fullmatch(email):
-        raise Invalid(Phrase("{!r} is not an email address.", shorten(email)), hint="Write it as name@example.com.")
+        raise Invalid(
+            Phrase("account.bad_email", "{!r} is not an email address.", shorten(email)),
+            hint="Write it as name@example.com.",
+        )
     return email

@@ -11,6 +11,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.ids import resolve_id
 from memorytalk.base.permissions import Permission, may, require
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked_line
 from memorytalk.base.values.users import Key, KeyKind, NewKey
 from memorytalk.users.stores import AccountStore, StoredKey
@@ -62,11 +63,15 @@ class Keys:
         require(by, Permission.MANAGE_KEYS)
         if tool is None:
             return self.issue(by.name, "personal")
-        return self.issue(by.name, "tool", tool=checked_line(tool, "tool's name", required=True))
+        return self.issue(
+            by.name, "tool", tool=checked_line(tool, Phrase("field.tool_name", "tool's name"), required=True)
+        )
 
     def create_for_hooks(self, machine: str, *, by: Actor) -> NewKey:
         require(by, Permission.MANAGE_KEYS)
-        return self.issue(by.name, "hook", tool=checked_line(machine, "machine's name", required=True))
+        return self.issue(
+            by.name, "hook", tool=checked_line(machine, Phrase("field.machine_name", "machine's name"), required=True)
+        )
 
     def visible_to(self, actor: Actor) -> list[Key]:
         with self._lock:
@@ -78,7 +83,7 @@ class Keys:
     def revoke(self, key_id: str, *, by: Actor) -> None:
         require(by, Permission.MANAGE_KEYS)
         ids = (key.id for key in self.visible_to(by))
-        key_id = resolve_id(key_id, ids, "key", hint="See `memory.talk key list`.")
+        key_id = resolve_id(key_id, ids, Phrase("noun.key", "key"), hint="See `memory.talk key list`.")
         self.revoke_where(lambda key: key.id == key_id)
 
     def revoke_where(self, doomed: Callable[[Key], bool]) -> None:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Unauthorized
 from memorytalk.users.keys import hash_token
 from memorytalk.users.passwords import Throttle
@@ -22,7 +23,7 @@ class Links:
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
         self._lock = threading.Lock()
-        self._throttle = Throttle(clock, guesses="sign-in links")
+        self._throttle = Throttle(clock, guesses=Phrase("noun.sign_in_links", "sign-in links"))
         self._by_hash: dict[str, _Link] = {}
 
     def issue(self, user: str) -> str:
@@ -40,7 +41,10 @@ class Links:
         with self._lock:
             link = self._by_hash.pop(digest, None)
         if link is None or link.expires_at <= self._clock():
-            raise Unauthorized("This sign-in link is used or expired.", hint="Run `memory.talk open` for a new one.")
+            raise Unauthorized(
+                Phrase("account.link_expired", "This sign-in link is used or expired."),
+                hint="Run `memory.talk open` for a new one.",
+            )
         self._throttle.succeeded(digest)
         return link.user
 

@@ -23,7 +23,10 @@ _CARRIED = re.compile(r"scrypt\$([A-Za-z0-9+/]{22}==)\$([A-Za-z0-9+/]{86}==)")
 
 def hash_password(password: str) -> str:
     if not SHORTEST <= len(password) <= LONGEST:
-        raise Invalid(Phrase("A password needs {} to {} characters.", SHORTEST, LONGEST), hint="Choose another.")
+        raise Invalid(
+            Phrase("account.password_length", "A password needs {} to {} characters.", SHORTEST, LONGEST),
+            hint="Choose another.",
+        )
     return renewed_hash(password)
 
 
@@ -55,13 +58,16 @@ def _scrypt(password: str, salt: str, n: int, r: int, p: int) -> str:
         return hashlib.scrypt(typed, salt=bytes.fromhex(salt), n=n, r=r, p=p, dklen=32).hex()
 
 
+_PASSWORDS = Phrase("noun.passwords", "passwords")
+
+
 class Throttle:
     """Allows a few wrong guesses a minute for each name, and a few more for each address."""
 
     WINDOW_SECONDS = 60
     PER_NAME, PER_ADDRESS = 5, 30
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic, *, guesses: str = "passwords") -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic, *, guesses: Phrase = _PASSWORDS) -> None:
         self._clock, self._guesses = clock, guesses
         self._lock = threading.Lock()
         self._attempts: list[tuple[float, str, str]] = []
@@ -77,7 +83,8 @@ class Throttle:
                 if len(times) >= allowed:
                     wait = math.ceil(times[0] + self.WINDOW_SECONDS - now)
                     raise RateLimited(
-                        Phrase("Too many wrong {}.", Phrase(self._guesses)), hint=f"Try again in {wait} seconds."
+                        Phrase("account.too_many_guesses", "Too many wrong {}.", self._guesses),
+                        hint=f"Try again in {wait} seconds.",
                     )
             self._attempts.append((now, name, address))
 

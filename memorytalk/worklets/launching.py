@@ -7,6 +7,7 @@ from pathlib import Path
 
 from memorytalk.agents import known_agents
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import HostUnreachable, Invalid, NotFound
 from memorytalk.users.keys import Keys
 from memorytalk.worklets.machines.hosts import Hosts
@@ -29,7 +30,7 @@ class Launching:
         """Raise whatever opening it would, and leave nothing behind. Gives its directory, if that is local."""
         if worktree and host:
             raise Invalid(
-                "A worklet on a host cannot have a worktree made for it.",
+                Phrase("worklet.no_worktree_on_host", "A worklet on a host cannot have a worktree made for it."),
                 hint="Make one there with `git worktree add`, and open that directory.",
             )
         launcher, stand_in = self.hosts.launcher(host), f"rehearsal-{secrets.token_hex(8)}"
@@ -39,7 +40,10 @@ class Launching:
             launcher.remove_files(stand_in)
         if isinstance(plan, Page):
             if needs_terminal or worktree or host:
-                raise Invalid("A web page takes no prompt, worktree or host.", hint="Open an agent or a shell.")
+                raise Invalid(
+                    Phrase("worklet.web_page_takes_no_options", "A web page takes no prompt, worktree or host."),
+                    hint="Open an agent or a shell.",
+                )
         elif worktree:
             self.worktrees.check(plan.cwd)
         return None if host or isinstance(plan, Page) else plan.cwd

@@ -12,6 +12,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.files import write_atomically
 from memorytalk.base.ids import resolve_id, worklet_id
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.prompts import as_relayed
 from memorytalk.base.repositories import identify_with
 from memorytalk.base.sql import Database
@@ -61,7 +62,9 @@ class Worklets:
         # A number is always whole: a closed `-w1` must not be taken for the start of `-w10`.
         number = re.fullmatch(r"(.*-w|w)?(\d+)", ref)
         ids = [row_id for row_id in rows if not number or row_id.endswith(f"-w{number[2]}")]
-        return rows[resolve_id(ref, ids, "worklet", hint=f"See `memory.talk work worklets {work}`.")]
+        return rows[
+            resolve_id(ref, ids, Phrase("noun.worklet", "worklet"), hint=f"See `memory.talk work worklets {work}`.")
+        ]
 
     def all(self, work: str) -> list[Worklet]:
         panes = self.notice_exits(work)

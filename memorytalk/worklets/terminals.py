@@ -39,7 +39,7 @@ class Terminals:
 
     def press(self, work: str, ref: str, keys: Sequence[str], *, by: Actor) -> Delivery:
         if not keys:
-            raise Invalid("No key was given.", hint="Name one, such as Enter, Escape or C-c.")
+            raise Invalid(Phrase("input.no_key", "No key was given."), hint="Name one, such as Enter, Escape or C-c.")
         record, pane = self.live(work, ref)
         state = self._worklets.states.of(record, pane)
         with self._typing.held(record.id):
@@ -59,11 +59,14 @@ class Terminals:
         panes = {} if record.ended_at else self._worklets.panes_now(record)
         record = self._worklets.record(work, ref)
         if record.cwd is None:
-            raise Conflict(Phrase("Worklet {} is a web page, with no terminal.", record.id), hint=f"Open {record.url}.")
+            raise Conflict(
+                Phrase("worklet.has_no_terminal", "Worklet {} is a web page, with no terminal.", record.id),
+                hint=f"Open {record.url}.",
+            )
         if record.id not in panes:
             code = "" if record.exit_code is None else f" with code {record.exit_code}"
             raise Gone(
-                Phrase("Worklet {} is gone: its program has ended{}.", record.id, code),
+                Phrase("worklet.gone", "Worklet {} is gone: its program has ended{}.", record.id, code),
                 hint="`memory.talk work screen` shows how, and `memory.talk work resume` starts it again.",
             )
         return record, panes[record.id]

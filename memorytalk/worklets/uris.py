@@ -13,6 +13,7 @@ from memorytalk.errors import BadUri
 _URI = re.compile(r"([A-Za-z][A-Za-z0-9+._-]{0,63}):(.*)", re.DOTALL)
 _LONGEST = 4096
 _HINT = "Write it as `bash:///absolute/path`, `claude://` for the workspace, or `https://host/page`."
+_THE_SERVER = Phrase("noun.server", "the server")
 
 
 @dataclass(frozen=True)
@@ -22,14 +23,14 @@ class Uri:
     rest: str
     # The machine on which its path is looked for, and what a message calls that.
     system: System = HERE
-    machine: str = "the server"
+    machine: str = _THE_SERVER
 
     @classmethod
     def parse(cls, text: str) -> "Uri":
         if len(text) > _LONGEST:
-            raise BadUri(Phrase("The URI is longer than {:,} characters.", _LONGEST), hint=_HINT)
+            raise BadUri(Phrase("uri.too_long", "The URI is longer than {:,} characters.", _LONGEST), hint=_HINT)
         if not (match := _URI.fullmatch(text)) or not _is_plain(text):
-            raise BadUri(Phrase("{!r} is not a URI.", shorten(printable(text))), hint=_HINT)
+            raise BadUri(Phrase("uri.invalid", "{!r} is not a URI.", shorten(printable(text))), hint=_HINT)
         return cls(text, match[1].lower(), match[2])
 
     def path(self, workspace: Path) -> Path:
@@ -41,21 +42,28 @@ class Uri:
         if given.lstrip("/").partition("/")[0] == "~":
             given = given.lstrip("/")
         if given.partition("/")[0] not in ("", "~") or not _is_plain(given):
-            raise BadUri(Phrase("The path in {!r} is not a plain, absolute path.", shorten(self.text)), hint=_HINT)
+            raise BadUri(
+                Phrase("uri.path_not_absolute", "The path in {!r} is not a plain, absolute path.", shorten(self.text)),
+                hint=_HINT,
+            )
         if (path := self.system.resolve(given)) is None:
             raise BadUri(
-                Phrase("{!r} does not exist on {}.", shorten(given, 200), Phrase(self.machine)),
+                Phrase("uri.path_missing", "{!r} does not exist on {}.", shorten(given, 200), self.machine),
                 hint="Create the directory, or mend the path.",
             )
         if not _is_plain(path):
             raise BadUri(
-                Phrase("{!r} links to a name that is not plain text.", shorten(given, 200)), hint="Rename that."
+                Phrase("uri.link_not_text", "{!r} links to a name that is not plain text.", shorten(given, 200)),
+                hint="Rename that.",
             )
         return Path(path)
 
     def directory(self, workspace: Path) -> Path:
         if not self.system.is_folder(path := self.path(workspace)):
-            raise BadUri(Phrase("{} is not a directory.", path), hint=f"Try {self.scheme}://{path.parent}.")
+            raise BadUri(
+                Phrase("uri.not_a_directory", "{} is not a directory.", path),
+                hint=f"Try {self.scheme}://{path.parent}.",
+            )
         return path
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from memorytalk.base.clock import timestamp
 from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.masking import sanitized
-from memorytalk.base.phrases import Phrase, joined
+from memorytalk.base.phrases import Phrase, combined, joined, term
 from memorytalk.base.text import shorten
 from memorytalk.base.values.works import Outcome, Work, WorkStatus
 from memorytalk.errors import Invalid
@@ -17,7 +17,10 @@ def status_values(old: Work, status: WorkStatus | None, outcome: Outcome | None,
     status = status or ("archived" if outcome else old.status)
     if status == "running":
         if outcome or reason:
-            raise Invalid("Only an archived work has an outcome or a reason.", hint="Add --status archived.")
+            raise Invalid(
+                Phrase("work.outcome_needs_archiving", "Only an archived work has an outcome or a reason."),
+                hint="Add --status archived.",
+            )
         unclaimed = {"claimed_by": None, "claimed_at": None} if old.status == "archived" else {}
         return {"status": status, "archived_at": None, "outcome": None, "reason": "", **unclaimed}
     return {
@@ -32,19 +35,25 @@ def describe(old: Work, new: Work, answer: str | None) -> str:
     """One change is one piece of news, so that it wakes the manager once. Empty if there is none."""
     lines = []
     if (new.status, new.outcome) != (old.status, old.outcome):
-        status = Phrase("status {} -> {}", Phrase(old.status), Phrase(new.status))
-        ending = [Phrase(new.outcome)] if new.outcome else []
-        ending += [Phrase("{}", new.reason)] if new.reason else []
-        lines.append(Phrase("{} ({})", status, joined(": ", ending)) if ending else status)
+        status = Phrase(
+            "news.status_changed", "status {} -> {}", term("status", old.status), term("status", new.status)
+        )
+        ending = [term("outcome", new.outcome)] if new.outcome else []
+        ending += [combined("{}", new.reason)] if new.reason else []
+        lines.append(combined("{} ({})", status, joined(": ", ending)) if ending else status)
     if new.goal != old.goal:
-        lines.append(Phrase("goal: {}", shorten(new.goal, 200)))
+        lines.append(Phrase("news.goal_changed", "goal: {}", shorten(new.goal, 200)))
     if new.parent != old.parent:
-        place = Phrase("under {}", new.parent) if new.parent else Phrase("to the top")
-        lines.append(Phrase("moved {}: {}", place, shorten(stated_goal(new), 200)))
+        place = (
+            Phrase("news.under_parent", "under {}", new.parent)
+            if new.parent
+            else Phrase("news.to_the_top", "to the top")
+        )
+        lines.append(Phrase("news.moved", "moved {}: {}", place, shorten(stated_goal(new), 200)))
     if (old.status, new.status) == ("running", "archived") and (quoted := quote(answer or "")):
-        lines.append(Phrase("Last answer: {}", quoted))
+        lines.append(Phrase("news.last_answer", "Last answer: {}", quoted))
     if (old.status, new.status) == ("running", "archived") and (delivery := new.delivery):
-        lines.append(Phrase("Its change: {}.", delivery))
+        lines.append(Phrase("news.stage", "Its change: {}.", delivery))
     return joined("\n", lines)
 
 

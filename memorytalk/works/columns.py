@@ -31,15 +31,19 @@ class Columns:
         if found := [c for c in known if c.id in (name, f"c{name}")] or [c for c in known if c.alias == name]:
             return found[0]
         raise NotFound(
-            Phrase("There is no column {!r}.", shorten(name)), hint=f"The columns are {', '.join(c.id for c in known)}."
+            Phrase("column.not_found", "There is no column {!r}.", shorten(name)),
+            hint=f"The columns are {', '.join(c.id for c in known)}.",
         )
 
     def add(self, work: str, *, alias: str, beside: str | None, side: Literal["left", "right"], by: Actor) -> None:
-        alias = by.masked(checked_line(alias, "alias"))
+        alias = by.masked(checked_line(alias, Phrase("field.alias", "alias")))
         with self._db.write():
             order = [column.id for column in self.all(work)]
             if len(order) >= limits.COLUMNS:
-                raise Conflict(Phrase("A work has at most {} columns.", limits.COLUMNS), hint="Remove one first.")
+                raise Conflict(
+                    Phrase("column.too_many", "A work has at most {} columns.", limits.COLUMNS),
+                    hint="Remove one first.",
+                )
             at = self.get(work, beside).position + (side == "right") if beside else len(order)
             column = f"c{count_one_more(self._db, work, works.c.columns_made)}"
             self._db.execute(columns.insert().values(work=work, id=column, alias=alias, collapsed=False, position=at))
@@ -49,7 +53,7 @@ class Columns:
     def update(self, work: str, name: str, *, alias: str | None, collapsed: bool | None, by: Actor) -> None:
         with self._db.write():
             column = self.get(work, name)
-            alias = column.alias if alias is None else by.masked(checked_line(alias, "alias"))
+            alias = column.alias if alias is None else by.masked(checked_line(alias, Phrase("field.alias", "alias")))
             values = {"alias": alias, "collapsed": column.collapsed if collapsed is None else collapsed}
             self._db.execute(columns.update().filter_by(work=work, id=column.id).values(values))
         if alias != column.alias:
@@ -59,9 +63,14 @@ class Columns:
         with self._db.write():
             column = self.get(work, name)
             if self.worklets_in(work, column.id):
-                raise Conflict(Phrase("Column {} holds worklets.", column.id), hint="Move or detach them first.")
+                raise Conflict(
+                    Phrase("column.not_empty", "Column {} holds worklets.", column.id),
+                    hint="Move or detach them first.",
+                )
             if not (order := [other.id for other in self.all(work) if other != column]):
-                raise Conflict("A work keeps at least one column.", hint="Add another first.")
+                raise Conflict(
+                    Phrase("column.last_one", "A work keeps at least one column."), hint="Add another first."
+                )
             self._db.execute(columns.delete().filter_by(work=work, id=column.id))
             self._renumber(columns, work, order)
         self._record(work, "column.removed", column.id, column.alias, by)

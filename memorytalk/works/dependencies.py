@@ -24,7 +24,11 @@ class Dependencies:
             for earlier in wanted.values():
                 if earlier.outcome == "dropped" and earlier.id not in work.after:
                     raise Conflict(
-                        Phrase("Work {} was dropped, so the wait for it would never end.", earlier.id),
+                        Phrase(
+                            "work.dependency_dropped",
+                            "Work {} was dropped, so the wait for it would never end.",
+                            earlier.id,
+                        ),
                         hint=f"Leave it out, or reopen it with `memory.talk work set {earlier.id} --status running`.",
                     )
             self._db.execute(dependencies.delete().filter_by(work=work.id))
@@ -49,6 +53,10 @@ class Dependencies:
             order.prepare()
         except CycleError as error:
             raise Conflict(
-                Phrase("That would make a cycle of dependencies: {}.", " after ".join(reversed(error.args[1]))),
+                Phrase(
+                    "work.dependency_cycle",
+                    "That would make a cycle of dependencies: {}.",
+                    " after ".join(reversed(error.args[1])),
+                ),
                 hint="Choose works that do not wait on this one.",
             ) from None

@@ -10,7 +10,7 @@ from memorytalk.base.disk import is_disk_full
 from memorytalk.base.git import Git, branch_ref
 from memorytalk.base.names import clean_path, top_folder
 from memorytalk.base.permissions import Permission, may, require
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, as_phrase
 from memorytalk.base.repositories import Identity, identify, is_local_path, top_of
 from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
@@ -63,7 +63,10 @@ class Projects:
             return found
         for present in self._recogniser.marked("name", [printable(name)]):
             return self.get(present)
-        raise NotFound(Phrase("There is no project {!r}.", shorten(name)), hint="See `memory.talk project list`.")
+        raise NotFound(
+            Phrase("project.not_found", "There is no project {!r}.", shorten(name)),
+            hint="See `memory.talk project list`.",
+        )
 
     def present_name(self, name: str) -> str:
         """Return what a project is called now. A name that no project has had is returned as it is."""
@@ -180,7 +183,10 @@ class Projects:
     def link(self, folder: str, name: str, *, linked: bool = True) -> Project:
         folder = clean_path(folder.strip("/"))
         if "/" in folder:
-            raise BadPath(Phrase("{!r} is not a top-level folder.", folder), hint=f"Link {folder.partition('/')[0]!r}.")
+            raise BadPath(
+                Phrase("project.not_a_top_folder", "{!r} is not a top-level folder.", folder),
+                hint=f"Link {folder.partition('/')[0]!r}.",
+            )
         with self._db.write():
             project = self.get(name)
             self._db.execute(project_folders.delete().filter_by(folder=folder, project=project.name))
@@ -191,10 +197,13 @@ class Projects:
     def change(self, name: str, *, by: Actor, **settings: str | bool) -> Project:
         require(by, Permission.CHANGE_PROJECTS)
         project = self.get(name)
-        values = {key: checked(value, key) if isinstance(value, str) else value for key, value in settings.items()}
+        values = {
+            key: checked(value, as_phrase(key)) if isinstance(value, str) else value for key, value in settings.items()
+        }
         if (base := str(values.get("base", ""))) and not self._has_branch(project.name, base):
             raise NotFound(
-                Phrase("No clone of {} has a branch {!r}.", project.name, shorten(base)), hint="Name a local branch."
+                Phrase("project.no_such_branch", "No clone of {} has a branch {!r}.", project.name, shorten(base)),
+                hint="Name a local branch.",
             )
         if values:
             self._db.execute(projects.update().filter_by(name=project.name).values(values))

@@ -68,7 +68,9 @@ class Works:
             similar = works.c.id.startswith(ref, autoescape=True) | works.c.id.endswith(ref, autoescape=True)
             rows = {row.id: row for row in self._db.rows(_WORKS.where(similar).limit(6))}
             if rows or (row := self._with_goal(ref)) is None:
-                row = rows[resolve_id(ref, rows, "work", hint="See `memory.talk work list --all`.")]
+                row = rows[
+                    resolve_id(ref, rows, Phrase("noun.work", "work"), hint="See `memory.talk work list --all`.")
+                ]
         return Work(**self._values(row))
 
     def _with_goal(self, words: str) -> Any:
@@ -79,14 +81,17 @@ class Works:
         rows = [row for row in rows if row.goal.casefold() == words.casefold()] or rows
         if len(rows) > 1:
             found = "; ".join(f"{row.id} ({shorten(row.goal, 40)})" for row in rows[:5])
-            raise Invalid(Phrase("{!r} is ambiguous: it matches {}.", words, found), hint="Give more words, or the id.")
+            raise Invalid(
+                Phrase("id.ambiguous", "{!r} is ambiguous: it matches {}.", words, found),
+                hint="Give more words, or the id.",
+            )
         return next(iter(rows), None)
 
     def running(self, ref: str) -> Work:
         work = self.get(ref)
         if work.status != "running":
             raise Conflict(
-                Phrase("Work {} is archived.", work.id),
+                Phrase("work.archived", "Work {} is archived.", work.id),
                 hint=f"Reopen it with `memory.talk work set {work.id} --status running`.",
             )
         return work
@@ -183,7 +188,11 @@ class Works:
         by: Actor,
     ) -> Work:
         # A title is taken exactly as it is, since being equal to it is what marks a goal as a stranger's words.
-        goal = issue.title if issue and not goal.strip() else by.masked(checked(goal, "goal", required=True))
+        goal = (
+            issue.title
+            if issue and not goal.strip()
+            else by.masked(checked(goal, Phrase("field.goal", "goal"), required=True))
+        )
         work_id = work_id or new_work_id()
         with self.changing() as revision:
             row = {"id": work_id, "number": revision, "revision": revision, "goal": goal, "status": "running"}
@@ -192,7 +201,11 @@ class Works:
                 row |= {"issue_url": issue.url, "issue_title": issue.title, "issue_text": issue.text}
             self._db.execute(works.insert().values(**row, reason="", columns_made=1, worklets_made=0))
             self._db.execute(columns.insert().values(work=work_id, id="c1", alias="", collapsed=False, position=0))
-            self.report(work_id, Phrase("created: {}", shorten(stated_goal(work := self.get(work_id)), 200)), by=by)
+            self.report(
+                work_id,
+                Phrase("news.created", "created: {}", shorten(stated_goal(work := self.get(work_id)), 200)),
+                by=by,
+            )
             self._db.after_commit(lambda: self.viewers.touch(work_id, by.name))
             self.spans.created(work)
         return self.get(work_id)
@@ -216,13 +229,18 @@ class Works:
         """
         with self.changing() as revision:
             old = self.get(ref)
-            values = changes.status_values(old, status, outcome, reason and by.masked(checked(reason, "reason")))
+            values = changes.status_values(
+                old, status, outcome, reason and by.masked(checked(reason, Phrase("field.reason", "reason")))
+            )
             if answer and values["status"] == "running":
-                raise Invalid("An answer is sent only when a work is archived.", hint="Add --outcome done.")
+                raise Invalid(
+                    Phrase("work.answer_needs_archiving", "An answer is sent only when a work is archived."),
+                    hint="Add --outcome done.",
+                )
             if old.status != values["status"]:
                 values["answer"] = changes.quote(answer or "")
             if goal is not None:
-                values["goal"] = by.masked(checked(goal, "goal", required=True))
+                values["goal"] = by.masked(checked(goal, Phrase("field.goal", "goal"), required=True))
             if wake is not None:
                 values["wake"] = wake
             if parent is not None and parent != old.parent:
@@ -244,12 +262,12 @@ class Works:
             work = self.running(ref)
             if work.claimed_by:
                 raise Conflict(
-                    Phrase("Work {} is already claimed by {}.", work.id, work.claimed_by),
+                    Phrase("work.claimed", "Work {} is already claimed by {}.", work.id, work.claimed_by),
                     hint=f"Choose another, or free it with `memory.talk work claim {work.id} --release`.",
                 )
             if work.waiting_on:
                 raise Conflict(
-                    Phrase("Work {} waits on {}.", work.id, ", ".join(work.waiting_on)),
+                    Phrase("work.waiting", "Work {} waits on {}.", work.id, ", ".join(work.waiting_on)),
                     hint="Choose one from `memory.talk work list --ready`.",
                 )
             self._db.execute(works.update().filter_by(id=work.id).values(claimed_by=by.name, claimed_at=timestamp()))
@@ -292,7 +310,7 @@ class Works:
         self._inbox.deliver(row.manager or row.parent or work, news, is_own_doing=not by.is_agent)
 
     def tell(self, ref: str, text: str, *, by: Actor) -> InboxItem:
-        text = by.masked(checked(text, "message", required=True))
+        text = by.masked(checked(text, Phrase("field.message", "message"), required=True))
         with self._db.write():
             news = News(layer="message", path=by.work or "", subject=text, by=by.name, routed_by="tell")
             return self._inbox.deliver(self.running(ref).id, news, is_own_doing=not by.is_agent)
@@ -308,7 +326,8 @@ class Works:
         below = self.generations(work.id)
         if ref and any(self.get(ref).id in level for level in below):
             raise Conflict(
-                Phrase("That would put {} under itself: a cycle.", work.id), hint="Choose a parent outside its tree."
+                Phrase("work.parent_cycle", "That would put {} under itself: a cycle.", work.id),
+                hint="Choose a parent outside its tree.",
             )
         return self._fitting_parent(ref, height=len(below))
 
@@ -318,7 +337,8 @@ class Works:
         parent = self.running(ref)
         if len(self.ancestors(parent)) + 1 + height > limits.WORK_DEPTH:
             raise Invalid(
-                Phrase("Works nest at most {} deep.", limits.WORK_DEPTH), hint="Choose a parent nearer the root."
+                Phrase("work.too_deep", "Works nest at most {} deep.", limits.WORK_DEPTH),
+                hint="Choose a parent nearer the root.",
             )
         return parent.id
 
@@ -327,7 +347,9 @@ class Works:
         while manager := self.manager(chain[-1]):
             if manager in chain:
                 raise Conflict(
-                    Phrase("That would make a cycle of managers: {}.", " -> ".join([*chain, manager])),
+                    Phrase(
+                        "work.manager_cycle", "That would make a cycle of managers: {}.", " -> ".join([*chain, manager])
+                    ),
                     hint="Choose a manager that does not report to this work.",
                 )
             chain.append(manager)

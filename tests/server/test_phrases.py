@@ -3,13 +3,18 @@
 import ast
 import json
 import re
+from collections import Counter, defaultdict
 from copy import deepcopy
+from string import Formatter
+from typing import get_args
 
 from memorytalk import errors
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, as_phrase, joined, term
+from memorytalk.base.values.delivery import PullState
+from memorytalk.base.values.works import Outcome, WorkStatus
 from tests.support import ROOT
 
-# What these refuse is read at a command line, or by an agent.
+# These modules may refuse in plain English, because only a command line or an agent shows their errors.
 OFF_THE_PAGE = re.compile(
     r"(cli|client|laptop|agents|llm|errors|server/(mcp|process|http/(omp|laptops|terminal))|users/stores"
     r"|app/(backup|import|laptops|stores|report|handoff|driving/(hooks|registry))|base/(home|settings|sql)|works/trace"
@@ -17,55 +22,129 @@ OFF_THE_PAGE = re.compile(
     r"|worklets/machines/ssh)"
 )
 REFUSALS = {name for name, kind in vars(errors).items() if isinstance(kind, type) and issubclass(kind, Exception)}
-# The argument of each that is made into a phrase.
-TAKE_A_WORD = {"checked": 1, "checked_line": 1, "resolve_id": 2, "bad_path": 1, "Phrase": 0}
-CATALOGUE = {
-    code: entry
-    for file in (ROOT / "frontend/src/api/phrases").glob("*.json")
-    for code, entry in json.loads(file.read_text()).items()
+REFUSALS.add("SetUpFailed")
+# The words of each group that is given to `term`.
+TERMS = {
+    "status": get_args(WorkStatus),
+    "outcome": get_args(Outcome),
+    "pull_request": get_args(PullState),
+    "layer_name": ("origin", "issue", "card"),
+    "verb": (
+        *("add", "argue", "confirm", "decide", "delete", "discard", "dispute", "edit", "keep"),
+        *("link", "move", "position", "rank", "relink", "remove", "revert", "supersede", "write"),
+    ),
 }
+ENTRIES = [
+    entry
+    for file in (ROOT / "frontend/src/api/phrases").glob("*.json")
+    for entry in json.loads(file.read_text()).items()
+]
+CATALOGUE = dict(ENTRIES)
 CALLS = [
-    (f"{file}:{node.lineno}", node)
+    (f"{file.relative_to(ROOT / 'memorytalk')}:{node.lineno}", node)
     for file in sorted((ROOT / "memorytalk").rglob("*.py"))
-    if not OFF_THE_PAGE.match(str(file.relative_to(ROOT / "memorytalk")))
+    if file != ROOT / "memorytalk/base/phrases.py"
     for node in ast.walk(ast.parse(file.read_text()))
     if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.args
 ]
 
 
-def codes_in(call):
-    place = 0 if call.func.id in REFUSALS | {"SetUpFailed"} else TAKE_A_WORD.get(call.func.id, len(call.args))
-    given = call.args[place : place + 1]
-    choices = [each for one in given for each in ([one.body, one.orelse] if isinstance(one, ast.IfExp) else [one])]
-    assert not any(isinstance(each, ast.JoinedStr) for each in choices), f"Make a Phrase of {ast.unparse(call)}"
-    return [each.value for each in choices if isinstance(each, ast.Constant) and re.search("[a-z]{2}", each.value)]
+def calls_of(*names):
+    return [(place, call) for place, call in CALLS if call.func.id in names]
 
 
-def test_every_phrase_has_chinese_with_all_of_its_arguments():
-    assert {code: place for place, call in CALLS for code in codes_in(call) if code not in CATALOGUE} == {}
-    for code, (chinese, *_) in CATALOGUE.items():
-        assert re.search("[一-鿿]", chinese) or not re.search("[a-z]{2}", code), code
-        assert set(map(int, re.findall(r"\{(\d)\}", chinese))) == set(range(code.count("{"))), code
+def alternatives(node):
+    """Return each branch of a conditional expression, or else the expression itself."""
+    return [*alternatives(node.body), *alternatives(node.orelse)] if isinstance(node, ast.IfExp) else [node]
 
 
-def test_no_phrase_is_left_over():
-    used = {code for _, call in CALLS for code in codes_in(call)}
-    assert [code for code in CATALOGUE if code not in used and code.endswith(".")] == []
+def count_fields(template):
+    return sum(name is not None for _, name, _, _ in Formatter().parse(template))
+
+
+def templates_by_id():
+    templates = defaultdict(set)
+    for place, call in calls_of("Phrase"):
+        literals = [each.value for each in call.args[:2] if isinstance(each, ast.Constant) and each.value]
+        assert len(literals) == 2, f"{place}: write out the phrase's id and its template."
+        templates[literals[0]].add(literals[1])
+    for _, call in calls_of("term"):
+        group = call.args[0].value
+        templates.update({f"{group}.{word}": {word} for word in TERMS[group]})
+    return templates
+
+
+def test_a_refusal_on_the_page_is_a_phrase():
+    plain = [
+        place
+        for place, call in calls_of(*REFUSALS)
+        if not OFF_THE_PAGE.match(place)
+        and any(isinstance(each, ast.Constant | ast.JoinedStr) for each in alternatives(call.args[0]))
+    ]
+    assert plain == []
+
+
+def test_a_template_with_no_id_has_no_words():
+    templates = [call.args[0].value for _, call in calls_of("combined", "joined")]
+    assert [template for template in templates if re.search(r"\w", template)] == []
+
+
+def test_every_phrase_has_chinese():
+    assert sorted(templates_by_id().keys() - CATALOGUE.keys()) == []
+    has_words = {id for id, templates in templates_by_id().items() if re.search("[a-z]{2}", min(templates))}
+    assert [id for id in has_words if not re.search("[一-鿿]", CATALOGUE[id]["chinese"])] == []
+
+
+def test_every_entry_is_used_and_is_there_once():
+    assert sorted(CATALOGUE.keys() - templates_by_id().keys()) == []
+    assert [id for id, count in Counter(id for id, _ in ENTRIES).items() if count > 1] == []
+
+
+def test_an_id_has_one_english_text():
+    assert {id: templates for id, templates in templates_by_id().items() if len(templates) > 1} == {}
+
+
+def test_the_english_and_the_chinese_use_every_argument():
+    for place, call in calls_of("Phrase"):
+        id, template, *arguments = call.args
+        count = count_fields(template.value)
+        assert len(arguments) == count or any(isinstance(each, ast.Starred) for each in arguments), place
+        assert set(map(int, re.findall(r"\{(\d)\}", CATALOGUE[id.value]["chinese"]))) == set(range(count)), place
 
 
 def test_a_hint_for_the_command_line_gives_way_to_a_step_on_the_page():
-    for call in (call for _, call in CALLS if call.func.id in REFUSALS):
-        if any(
-            word.arg == "hint" and re.search(r"memory\.talk |`meta | --\w", ast.unparse(word)) for word in call.keywords
-        ):
-            first = call.args[0]
-            for code in codes_in(
-                first if isinstance(first, ast.Call) and ast.unparse(first.func) == "Phrase" else call
-            ):
-                assert len(CATALOGUE[code]) == 3, f"{code!r} needs a step in English too"
+    for place, call in calls_of(*REFUSALS):
+        hint = "".join(ast.unparse(each) for each in call.keywords if each.arg == "hint")
+        if re.search(r"memory\.talk |`meta | --\w", hint) and not OFF_THE_PAGE.match(place):
+            for message in alternatives(call.args[0]):
+                if isinstance(message, ast.Call) and ast.unparse(message.func) == "Phrase":
+                    assert {"chineseStep", "englishStep"} <= CATALOGUE[message.args[0].value].keys(), place
+
+
+def test_the_page_tests_only_for_ids_that_exist():
+    sources = "".join(file.read_text() for file in (ROOT / "frontend/src").rglob("*.ts*"))
+    ids = set(re.findall(r'phrase\.id === "(.*?)"', sources))
+    assert ids and ids <= CATALOGUE.keys()
 
 
 def test_a_phrase_is_its_english_and_keeps_braces_as_text():
-    phrase = deepcopy(Phrase("There is no {} {!r}.", Phrase("work"), "{0}\ud800"))
+    phrase = deepcopy(Phrase("id.not_found", "There is no {} {!r}.", Phrase("noun.work", "work"), "{0}\ud800"))
     assert phrase == "There is no work '{0}\\ud800'."
-    assert phrase.wording["arguments"] == [{"code": "work", "arguments": []}, "{0}?"]
+    assert phrase.wording == {
+        "id": "id.not_found",
+        "code": "There is no {} {!r}.",
+        "arguments": [{"id": "noun.work", "code": "work", "arguments": []}, "{0}?"],
+    }
+
+
+def test_plain_text_is_never_translated():
+    done = {"id": "outcome.done", "code": "done", "arguments": []}
+    assert joined(": ", [term("outcome", "done"), "done"]).wording["arguments"] == [done, "done"]
+    assert as_phrase("done {}").wording == {"id": None, "code": "done {}", "arguments": []}
+
+
+def test_an_error_carries_its_id_and_its_english_template(server):
+    with server.http() as http:
+        known, foreign = http.get("/api/works").json(), http.put("/api/system/health").json()
+    assert known["phrase"] == {"id": "request.token_missing", "code": "This needs a token.", "arguments": []}
+    assert foreign["phrase"] == {"id": None, "code": foreign["message"], "arguments": []}

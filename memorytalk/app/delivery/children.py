@@ -6,7 +6,7 @@ from graphlib import TopologicalSorter
 from memorytalk.app.delivery.merges import Delivering
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
-from memorytalk.base.phrases import Phrase, wording_of
+from memorytalk.base.phrases import Phrase, as_phrase, wording_of
 from memorytalk.base.values.delivery import ChildMerge, ChildResult
 from memorytalk.base.values.works import Work
 from memorytalk.errors import Busy, MemoryTalkError
@@ -29,7 +29,10 @@ class ChildMerges:
         parent, results = self._works.get(ref).id, list[ChildMerge]()
         with self._parents.held(parent, wait=False) as is_ours:
             if not is_ours:
-                raise Busy(Phrase("The children of {} are already being merged.", parent), hint="Wait for that to end.")
+                raise Busy(
+                    Phrase("children.already_merging", "The children of {} are already being merged.", parent),
+                    hint="Wait for that to end.",
+                )
             self._cancelled.discard(parent)
             try:
                 for child in self._in_order(parent):
@@ -66,13 +69,15 @@ class ChildMerges:
         if has_stopped:
             return _result(child, "not_tried")
         if earlier := self._unlanded_before(child):
-            return _result(child, "waiting", Phrase("It waits on {}, which has not landed.", earlier))
+            return _result(
+                child, "waiting", Phrase("children.waits_on_unlanded", "It waits on {}, which has not landed.", earlier)
+            )
         try:
             merged = self._delivering.merge(child.id, insist=insist, by=by)
         except MemoryTalkError as error:
-            return replace(_result(child, "failed", Phrase(error.message)), error=error.code, hint=error.hint)
+            return replace(_result(child, "failed", as_phrase(error.message)), error=error.code, hint=error.hint)
         if merged.commit is None:
-            return _result(child, "passed_over", Phrase("It has nothing to merge."))
+            return _result(child, "passed_over", Phrase("children.nothing_to_merge", "It has nothing to merge."))
         return replace(_result(child, "landed"), merge=merged)
 
     def _unlanded_before(self, child: Work) -> str | None:
@@ -94,14 +99,14 @@ class ChildMerges:
 
 def _reason_to_pass_over(child: Work) -> Phrase | None:
     if child.changes == "landed":
-        return Phrase("It has already landed.")
+        return Phrase("children.already_landed", "It has already landed.")
     if child.status == "running":
-        return Phrase("It is still running.")
+        return Phrase("children.still_running", "It is still running.")
     if child.outcome == "dropped":
-        return Phrase("It was dropped.")
+        return Phrase("children.dropped", "It was dropped.")
     if child.stage == "reverted":
-        return Phrase("It had landed, and was reverted.")
-    return None if child.changes == "unlanded" else Phrase("It has nothing to merge.")
+        return Phrase("children.reverted", "It had landed, and was reverted.")
+    return None if child.changes == "unlanded" else Phrase("children.nothing_to_merge", "It has nothing to merge.")
 
 
 def _result(child: Work, result: ChildResult, reason: str = "") -> ChildMerge:

@@ -41,14 +41,21 @@ class Conflicts:
         worktree = self._worktrees.get_own(work.id)
         if not (files := self._worktrees.conflicts(work.id, by=by)):
             raise Conflict(
-                Phrase("Work {} has no conflict with {}. Nothing was changed.", work.id, worktree.base_branch),
+                Phrase(
+                    "conflict.none",
+                    "Work {} has no conflict with {}. Nothing was changed.",
+                    work.id,
+                    worktree.base_branch,
+                ),
                 hint=f"Land it with `memory.talk work merge {work.id}`.",
             )
         agent = self._agent_of(work, worktree)
         waiting = self._worklets.first_prompt(self._worklets.record(work.id, agent.id))
         if waiting and not waiting.startswith(_OPENING):
             raise Busy(
-                Phrase("{} has yet to get its first prompt. Nothing was changed.", agent.id),
+                Phrase(
+                    "conflict.no_first_prompt", "{} has yet to get its first prompt. Nothing was changed.", agent.id
+                ),
                 hint=f"See why with `memory.talk work screen {work.id} {agent.id}`.",
             )
         self._resume(work, agent, by)
@@ -66,7 +73,9 @@ class Conflicts:
         agents = [each for each in self._worklets.all(work.id) if each.scheme in known_agents() and not each.host]
         if not agents:
             raise Conflict(
-                Phrase("Work {} has no agent to resolve its conflict. Nothing was changed.", work.id),
+                Phrase(
+                    "conflict.no_agent", "Work {} has no agent to resolve its conflict. Nothing was changed.", work.id
+                ),
                 hint=f"Resolve it in {worktree.path}, or open an agent there with `memory.talk work attach`.",
             )
         return max(

@@ -65,17 +65,23 @@ class Delivering:
             self._finishing[work] = in_background(f"checking {work}", lambda: self._checking.run(work, "finish", by=by))
         (thread := self._finishing[work]).join(_WAIT_AT_FINISH)
         if thread.is_alive():
-            raise Busy("Not finished: the project's check is still running.", hint="Change nothing, and finish again.")
+            raise Busy(
+                Phrase("finish.check_running", "Not finished: the project's check is still running."),
+                hint="Change nothing, and finish again.",
+            )
         self._finishing.pop(work, None)
         if (run := self._runs.latest(work, ["finish"])) and run.status != "passed":
             if self._failed_tries(work) == _TRIES_AT_FINISH:
                 self._works.alert(work, f"cannot finish: its check has failed {_TRIES_AT_FINISH} times.", by=SYSTEM)
             raise Conflict(
-                Phrase("Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
+                Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
                 hint="Mend that, and finish again.",
             )
         if self._checking.current(work) is None:
-            raise Conflict("Not finished: the files changed while they were checked.", hint="Finish again.")
+            raise Conflict(
+                Phrase("finish.files_changed", "Not finished: the files changed while they were checked."),
+                hint="Finish again.",
+            )
 
     def merge(self, ref: str, *, insist: bool = False, rev: str | None = None, by: Actor) -> WorkMerge:
         work = self._works.get(ref).id
@@ -117,7 +123,11 @@ class Delivering:
                 raise _cancellation()
             if checked[-1].status != "passed" and not may_override:
                 raise Unsafe(
-                    Phrase("The merged result fails the check. Nothing was changed.\n{}\n", ending_of(checked[-1])),
+                    Phrase(
+                        "merge.check_failed",
+                        "The merged result fails the check. Nothing was changed.\n{}\n",
+                        ending_of(checked[-1]),
+                    ),
                     hint=f"Mend that. {how_to_insist(by)}",
                 )
 
@@ -144,6 +154,7 @@ class Delivering:
         if self._failed_tries(work) == _TRIES_AT_FINISH:
             raise Conflict(
                 Phrase(
+                    "finish.too_many_failures",
                     "Not finished: the check has failed {} times, and the work's manager has been told.",
                     _TRIES_AT_FINISH,
                 ),
@@ -157,7 +168,7 @@ class Delivering:
         if not (is_allowed or may(by, Permission.MERGE_ANYWHERE)):
             allow = "" if target else f", or to run `memory.talk project set {project.name} --agents-merge`"
             raise Forbidden(
-                Phrase("An agent may not merge {} into {}.", work, worktree.base_branch),
+                Phrase("merge.agent_not_allowed", "An agent may not merge {} into {}.", work, worktree.base_branch),
                 hint=f"Ask a person to merge it{allow}.",
             )
 
@@ -168,4 +179,7 @@ class Delivering:
 
 
 def _cancellation() -> Conflict:
-    return Conflict("The merge was cancelled. Nothing was changed.", hint="Merge again when you are ready.")
+    return Conflict(
+        Phrase("merge.cancelled", "The merge was cancelled. Nothing was changed."),
+        hint="Merge again when you are ready.",
+    )

@@ -77,7 +77,7 @@ class PullRequests:
                 may_insist = may(by, Permission.INSIST)
                 override = "To push all the same, add --insist." if may_insist else "Only a person can insist."
                 raise Unsafe(
-                    Phrase("Pushing would publish {}. Nothing was pushed.", joined("; ", found)),
+                    Phrase("push.would_publish", "Pushing would publish {}. Nothing was pushed.", joined("; ", found)),
                     hint=f"Take it out of the files, and out of every commit that the remote lacks. {override}",
                 )
 

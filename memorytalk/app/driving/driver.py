@@ -47,7 +47,10 @@ class Driver:
             delivery = self._terminals.send(work, record.id, text, submit=submit, paste=paste, by=by)
             return Sent(**vars(delivery), confirmed=False)
         if not (text := as_relayed(typeable(text), by)).strip():
-            raise Invalid("There is no text to send.", hint="To press Enter alone, use `memory.talk work key`.")
+            raise Invalid(
+                Phrase("input.empty", "There is no text to send."),
+                hint="To press Enter alone, use `memory.talk work key`.",
+            )
         is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
         typed = text if is_command or not submit else _as_prompt(text)
         pulse = self._states.pulse(record.id)
@@ -102,7 +105,9 @@ class Driver:
                 self._press_enter(record)
         if not comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
             raise PlatformFailure(
-                Phrase("{} did not confirm the text, which may still be in its input box.", record.id),
+                Phrase(
+                    "input.unconfirmed", "{} did not confirm the text, which may still be in its input box.", record.id
+                ),
                 hint="Look with `memory.talk work screen` before you send it again.",
             )
 
@@ -115,7 +120,10 @@ def _typing_into(record: WorkletRecord) -> Iterator[None]:
     except HostUnreachable as error:
         raise PlatformFailure(
             Phrase(
-                "The link to host {} was lost while typing into {}. The text may have arrived.", record.host, record.id
+                "input.link_lost",
+                "The link to host {} was lost while typing into {}. The text may have arrived.",
+                record.host,
+                record.id,
             ),
             hint="When it is back, look with `memory.talk work screen` before you send it again.",
         ) from error
@@ -131,7 +139,10 @@ def _require_ready(record: WorkletRecord, state: WorkletState, force: bool) -> N
     if state == "blocked":
         raise _blocked(record, "Nothing was typed")
     if state != "idle" and not force:
-        raise Busy(Phrase("{} is {}.", record.id, state), hint="Use `memory.talk work wait` first, or add --force.")
+        raise Busy(
+            Phrase("input.wrong_state", "{} is {}.", record.id, state),
+            hint="Use `memory.talk work wait` first, or add --force.",
+        )
 
 
 def _blocked(record: WorkletRecord, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:

@@ -63,7 +63,9 @@ class Spawner:
             worklet = None if waits else self._open(work.id, uri, prompt, worktree, host, by)
         except SetUpFailed as error:
             self._queue(work.id, uri, prompt, True, host, by)
-            self._works.alert(work.id, Phrase("could not start: {} {}", Phrase(error.message), error.hint), by=SYSTEM)
+            self._works.alert(
+                work.id, Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint), by=SYSTEM
+            )
             worklet = None
         except MemoryTalkError as error:
             self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
@@ -76,13 +78,19 @@ class Spawner:
             return False
         if self._preparing.has_failed(work):
             raise Conflict(
-                Phrase("Work {} will not start: its set-up failed.", work), hint=f"Run `memory.talk work setup {work}`."
+                Phrase("start.setup_failed", "Work {} will not start: its set-up failed.", work),
+                hint=f"Run `memory.talk work setup {work}`.",
             )
         waiting = self._works.get(work)
         dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
         if dropped and waiting.status == "running":
             raise Conflict(
-                Phrase("Work {} will not start: it waits on {}, which was dropped.", work, dropped[0]),
+                Phrase(
+                    "start.dependency_dropped",
+                    "Work {} will not start: it waits on {}, which was dropped.",
+                    work,
+                    dropped[0],
+                ),
                 hint=f"Reopen that, or choose again with `memory.talk work set {work} --after ID`.",
             )
         return True
@@ -132,7 +140,9 @@ class Spawner:
                 raise
             except MemoryTalkError as error:
                 self._works.alert(
-                    launch.work, Phrase("could not start: {} {}", Phrase(error.message), error.hint), by=SYSTEM
+                    launch.work,
+                    Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint),
+                    by=SYSTEM,
                 )
                 if isinstance(error, SetUpFailed):  # It starts once that has been run again.
                     return
@@ -155,7 +165,9 @@ class Spawner:
             return self._prompt_file(launch.work).read_text(encoding="utf-8")
         raise Conflict(
             Phrase(
-                "Its prompt held a secret, which is no longer stored. The rest was: {}", shorten(launch.prompt, 2000)
+                "start.prompt_lost",
+                "Its prompt held a secret, which is no longer stored. The rest was: {}",
+                shorten(launch.prompt, 2000),
             ),
             hint=f"Give it again with `memory.talk work attach {launch.work} {launch.uri} --prompt TEXT`.",
         )

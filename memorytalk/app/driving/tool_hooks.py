@@ -44,7 +44,9 @@ class ToolHooks:
                 for rule in rules:
                     try:
                         if breach := next(breaches([rule], file.path, old, new), None):
-                            broken.setdefault(rule.card, Phrase("`{}` in {}", breach.pattern, breach.file))
+                            broken.setdefault(
+                                rule.card, Phrase("reason.rule_broken", "`{}` in {}", breach.pattern, breach.file)
+                            )
                     except Invalid:
                         log.warning("A rule was passed over, since its pattern took too long")
         return Telling([("refusal", self._refusal(broken))] if broken else [])

@@ -65,10 +65,14 @@ class Endpoints:
 
     def add(self, url: str, on: Collection[NotifyEvent], *, by: Actor) -> Endpoint:
         if len(self._own(by)) >= _MOST_ENDPOINTS:
-            raise Invalid(Phrase("One person may have {} endpoints.", _MOST_ENDPOINTS), hint="Remove one first.")
+            raise Invalid(
+                Phrase("notification.too_many_endpoints", "One person may have {} endpoints.", _MOST_ENDPOINTS),
+                hint="Remove one first.",
+            )
         if printable(url := url.strip()) != url or "://" not in url or self._send(url, ""):
             raise Invalid(
-                "That is not a URL that Apprise knows.", hint="Give one such as ntfys://TOPIC, or a webhook's address."
+                Phrase("notification.bad_url", "That is not a URL that Apprise knows."),
+                hint="Give one such as ntfys://TOPIC, or a webhook's address.",
             )
         with self._lock:
             key = secrets.token_hex(4)
@@ -94,7 +98,8 @@ class Endpoints:
         self._save()
         if saved.failure:
             raise PlatformFailure(
-                Phrase("The test did not arrive. {}", saved.failure), hint="Check the URL, and add it again."
+                Phrase("notification.test_failed", "The test did not arrive. {}", saved.failure),
+                hint="Check the URL, and add it again.",
             )
         return self._view(key, by)
 
@@ -141,15 +146,17 @@ class Endpoints:
         try:
             ended = run_command(command, self._file.parent, environment, seconds=_SEND_SECONDS, kept_bytes=1000)
         except OSError as error:
-            return Phrase("Nothing could be sent: {}.", error.strerror)
+            return Phrase("notification.nothing_sent", "Nothing could be sent: {}.", error.strerror)
         if ended.code is None:
-            return Phrase("The service gave no answer.")
+            return Phrase("notification.no_answer", "The service gave no answer.")
         if said := shorten(sanitized(ended.output), 200):
-            return Phrase("The service refused it: {}", said)
-        return Phrase("The service refused it, or cannot be reached.") if ended.code else None
+            return Phrase("notification.refused", "The service refused it: {}", said)
+        return Phrase("notification.failed", "The service refused it, or cannot be reached.") if ended.code else None
 
     def _find(self, ref: str, among: list[Endpoint]) -> str:
-        return resolve_id(ref, [each.id for each in among], "endpoint", hint="See `memory.talk notify list`.")
+        return resolve_id(
+            ref, [each.id for each in among], Phrase("noun.endpoint", "endpoint"), hint="See `memory.talk notify list`."
+        )
 
     def _own(self, by: Actor) -> list[Endpoint]:
         return [each for each in self.of(by) if each.mine]

@@ -61,7 +61,9 @@ class Notices:
         }
         for record in (record for worklet, record in lasting.items() if worklet not in self._blocked):
             self._works.report(
-                record.work, Phrase("is blocked: {} shows a dialog that needs a person.", record.id), by=SYSTEM
+                record.work,
+                Phrase("news.blocked", "is blocked: {} shows a dialog that needs a person.", record.id),
+                by=SYSTEM,
             )
         self._blocked = lasting
 

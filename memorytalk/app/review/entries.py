@@ -74,9 +74,15 @@ class Entry:
     def _refusal(self, name: ActionName) -> Conflict:
         item = self.item
         if item.discarded_by:
-            return Conflict(Phrase("{} has discarded {!r}.", item.discarded_by, item.title), hint="Restore it first.")
+            return Conflict(
+                Phrase("review.discarded", "{} has discarded {!r}.", item.discarded_by, item.title),
+                hint="Restore it first.",
+            )
         names = ", ".join(action.name for action in item.actions)
-        return Conflict(Phrase("`{}` is not an action of {!r}.", name, item.title), hint=f"Choose one of: {names}.")
+        return Conflict(
+            Phrase("review.unknown_action", "`{}` is not an action of {!r}.", name, item.title),
+            hint=f"Choose one of: {names}.",
+        )
 
 
 def listed(*names: ActionName) -> list[ReviewAction]:
@@ -96,10 +102,16 @@ def _check_inputs(action: ReviewAction, request: Request) -> None:
     for name, value in (("path", request.path), ("text", request.text)):
         if value and name not in action.takes:
             raise Invalid(
-                Phrase("`{}` takes no {}.", action.name, name), hint="Leave it out, or choose another action."
+                Phrase("review.unexpected_option", "`{}` takes no {}.", action.name, name),
+                hint="Leave it out, or choose another action.",
             )
     if "text" in action.needs and not request.text:
-        raise Invalid("Editing needs the new text.", hint="Give it with --text.")
+        raise Invalid(Phrase("review.text_missing", "Editing needs the new text."), hint="Give it with --text.")
     if "path" in action.needs and not request.path:
-        what = Phrase("the new issue" if action.name == "issue" else "the card")
-        raise Invalid(Phrase("The path of {} is missing.", what), hint="Give one, such as 'shop/Retry twice'.")
+        what = (
+            Phrase("noun.new_issue", "the new issue") if action.name == "issue" else Phrase("noun.the_card", "the card")
+        )
+        raise Invalid(
+            Phrase("review.path_missing", "The path of {} is missing.", what),
+            hint="Give one, such as 'shop/Retry twice'.",
+        )

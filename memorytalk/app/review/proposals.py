@@ -61,12 +61,22 @@ class ProposalEntries:
 
     def _discard(self, row: Any, request: Request) -> Outcome:
         self._proposals.mark(row.id, discarded_by=request.by.name)
-        self._tell(row, Phrase("Discarded the proposal of {}: {}. It can be restored as {}.", *_about(row)), request)
+        self._tell(
+            row,
+            Phrase(
+                "news.proposal_discarded", "Discarded the proposal of {}: {}. It can be restored as {}.", *_about(row)
+            ),
+            request,
+        )
         return {"discarded_by": request.by.name}
 
     def _restore(self, row: Any, request: Request) -> Outcome:
         self._proposals.mark(row.id, discarded_by=None)
-        self._tell(row, Phrase("The proposal of {} waits for review again: {} ({}).", *_about(row)), request)
+        self._tell(
+            row,
+            Phrase("news.proposal_restored", "The proposal of {} waits for review again: {} ({}).", *_about(row)),
+            request,
+        )
         return {"discarded_by": None}
 
     def _tell(self, row: Any, subject: str, request: Request) -> None:

@@ -105,7 +105,10 @@ class Queue:
         with self._metas.repository.writer:
             entry = self._entry(ref, by)
             if base_rev not in (None, entry.item.rev):
-                raise Conflict(Phrase("{!r} has changed since you read it.", entry.item.title), hint="Read it again.")
+                raise Conflict(
+                    Phrase("review.item_changed", "{!r} has changed since you read it.", entry.item.title),
+                    hint="Read it again.",
+                )
             return entry.act(action, Request(by=by, path=path or "", text=text or "", insist=insist))
 
     def rule_on_all(self, work: str, ruling: Ruling, *, by: Actor) -> Rulings:
@@ -160,9 +163,12 @@ class Queue:
             return entry
         proposals = [*self._proposals.ids(), *self._proposals.ids(discarded=True)]
         ids = [*self._cards.addresses(), *proposals, *self._memories.visible_ids(by)]
-        if entry := self._find(resolve_id(ref, ids, "item to review", hint=_TAKEN), by):
+        if entry := self._find(resolve_id(ref, ids, Phrase("noun.review_item", "item to review"), hint=_TAKEN), by):
             return entry
-        raise NotFound(Phrase("There is no {} {!r}.", Phrase("item to review"), ref), hint=_TAKEN)
+        raise NotFound(
+            Phrase("id.not_found", "There is no {} {!r}.", Phrase("noun.review_item", "item to review"), ref),
+            hint=_TAKEN,
+        )
 
     def _find(self, item: str, by: Actor) -> Entry | None:
         if memory := self._memories.by_ids([item], by=by).get(item):

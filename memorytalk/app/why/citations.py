@@ -7,6 +7,7 @@ from memorytalk.app.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.permissions import Permission, may
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.why import Source
@@ -36,7 +37,10 @@ class Citations:
     def exchange(self, ref: str, *, around: int = _ROUNDS_AROUND, by: Actor) -> Exchange:
         row = self._conversations.stored.find(ref)
         if row is None or not is_visible_to(row, by):
-            raise NotFound("That round is gone, or is not yours to read.", hint="Search for its words.")
+            raise NotFound(
+                Phrase("why.round_unavailable", "That round is gone, or is not yours to read."),
+                hint="Search for its words.",
+            )
         rounds = self._conversations.stored.around(row, around)
         self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
         return Exchange(round=str(row.id), work=row.work, worklet=row.worklet, rounds=rounds)

@@ -53,14 +53,21 @@ class Clones:
         own = self._projects.get(project).name if project else self._projects.of_caller(by, register=False)
         if own and not self._projects.clones_of(own):
             raise NotFound(
-                Phrase("There is no card {!r}, and the server has no clone of {}.", shorten(target), own),
+                Phrase(
+                    "why.no_clone", "There is no card {!r}, and the server has no clone of {}.", shorten(target), own
+                ),
                 hint="For a file or a commit, run `memory.talk why` inside a clone.",
             )
         names = [own] if own else [] if by.repository else list(self._projects.clones())
         found = [(name, blame) for name in names for blame in self._on_default_branch(target, name, by)]
         if len(found) > 1:
             raise Invalid(
-                Phrase("{!r} is in several projects: {}.", shorten(target), ", ".join(name for name, _ in found)),
+                Phrase(
+                    "why.several_projects",
+                    "{!r} is in several projects: {}.",
+                    shorten(target),
+                    ", ".join(name for name, _ in found),
+                ),
                 hint="Ask from inside a clone of one.",
             )
         if not found:

@@ -38,7 +38,7 @@ class LocalBlame:
 
 def unknown_target(target: str) -> NotFound:
     return NotFound(
-        Phrase("There is no card, file or commit {!r}.", shorten(target)),
+        Phrase("why.not_found", "There is no card, file or commit {!r}.", shorten(target)),
         hint="Give a card's path, or from inside a clone FILE, FILE:LINE, FILE:LINE-LINE or a commit.",
     )
 
@@ -90,7 +90,9 @@ class Clone:
         if first is not None and last is not None:
             if not 1 <= first <= min(last, len(texts)):
                 raise Invalid(
-                    Phrase("There are no such lines in {}, which has {:,}.", _shown(file), len(texts)),
+                    Phrase(
+                        "why.no_such_lines", "There are no such lines in {}, which has {:,}.", _shown(file), len(texts)
+                    ),
                     hint="Count from 1, and give the first line before the last.",
                 )
             last = min(last, len(texts))
@@ -194,7 +196,11 @@ class Clone:
             return None
         if (blob := self.git.attempt("cat-file", "blob", entry[2])).returncode:
             raise NotFound(
-                Phrase("This partial clone has not fetched {}, so its history is unknown.", _shown(file)),
+                Phrase(
+                    "why.partial_clone",
+                    "This partial clone has not fetched {}, so its history is unknown.",
+                    _shown(file),
+                ),
                 hint="Check the file out, or ask in a full clone.",
             )
         return blob.stdout.decode(errors="replace")

@@ -38,7 +38,8 @@ def start_server(home: Home, host: str, port: int, environment: Mapping[str, str
         failure = json.loads(output.rpartition("\n")[2])
     except ValueError:
         raise PlatformFailure(
-            Phrase("The server could not start:\n{}", output[-2000:]), hint="Mend that, and try again."
+            Phrase("server.could_not_start", "The server could not start:\n{}", output[-2000:]),
+            hint="Mend that, and try again.",
         ) from None
     if failure and failure["code"] != HomeInUse.code:
         raise error_from_code(**failure)

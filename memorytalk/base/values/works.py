@@ -1,7 +1,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from memorytalk.base.phrases import Phrase, Wording, joined
+from memorytalk.base.phrases import Phrase, Wording, joined, term
 from memorytalk.base.values.history import Finding
 
 RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
@@ -23,13 +23,13 @@ LeftoverKind = Literal[
     "other_home",
     "unknown",
 ]
-_STAGES: dict[Stage, str] = {
-    "unlanded": "not landed",
-    "setup_failed": "set-up failed",
-    "check_failed": "check failed",
-    "pull_request_failing": "pull request failing",
-    "landed": "landed",
-    "reverted": "reverted",
+_STAGES: dict[Stage, Phrase] = {
+    "unlanded": Phrase("stage.unlanded", "not landed"),
+    "setup_failed": Phrase("stage.setup_failed", "set-up failed"),
+    "check_failed": Phrase("stage.check_failed", "check failed"),
+    "pull_request_failing": Phrase("stage.pull_request_failing", "pull request failing"),
+    "landed": Phrase("stage.landed", "landed"),
+    "reverted": Phrase("stage.reverted", "reverted"),
 }
 _LEFTOVERS: dict[LeftoverKind, str] = {
     "unmerged": "commits that are not on {}",
@@ -94,11 +94,11 @@ class Work:
     @property
     def delivery(self) -> str:
         """Its stage in a few words. It is empty when there is nothing to say."""
-        parts = [Phrase("not landed")] if self.is_failing and self.changes == "unlanded" else []
-        parts += [Phrase(_STAGES[self.stage])] if self.stage else []
-        parts += [Phrase("check overridden")] if self.run == "overridden" else []
+        parts = [_STAGES["unlanded"]] if self.is_failing and self.changes == "unlanded" else []
+        parts += [_STAGES[self.stage]] if self.stage else []
+        parts += [Phrase("stage.check_overridden", "check overridden")] if self.run == "overridden" else []
         if self.pull_request and self.pull_request != "failing":
-            parts.append(Phrase("pull request {}", Phrase(self.pull_request)))
+            parts.append(Phrase("stage.pull_request", "pull request {}", term("pull_request", self.pull_request)))
         return joined(", ", parts)
 
 

@@ -105,7 +105,11 @@ def _inside(anchor: str, folders: Sequence[str]) -> str:
             break
     if path.split("/")[0] in ("", ".", "..", ".git") or len(path) > limits.PATH_CHARACTERS:
         raise BadPath(
-            Phrase("The anchor {!r} is not a file or folder inside the project's repository.", shorten(anchor)),
+            Phrase(
+                "card.anchor_outside_repository",
+                "The anchor {!r} is not a file or folder inside the project's repository.",
+                shorten(anchor),
+            ),
             hint="Give its path from the top of the repository, such as src/retry.py.",
         )
     return path

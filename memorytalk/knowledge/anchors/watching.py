@@ -169,7 +169,9 @@ class Anchors:
         news = News(
             layer=card.layer,
             path=card.path,
-            subject=Phrase("[card] stale {}: {} changed", card.path, shorten(one_line(", ".join(files)), 300)),
+            subject=Phrase(
+                "news.card_stale", "[card] stale {}: {} changed", card.path, shorten(one_line(", ".join(files)), 300)
+            ),
             by=SYSTEM.name,
             routed_by=routed_by(manager),
         )

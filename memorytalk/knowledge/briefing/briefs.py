@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 
 from memorytalk.base.outline import outline_of
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.quoting import inline
 from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import shorten, tokens_in
@@ -186,7 +186,7 @@ class Briefs:
             passages = self._passages.at_files(files, self._question(prompt), audience.of_sources, told)
         heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
         in_full = self._in_full(matches, audience, abridged_for=prompt, room=budget)
-        found = ((text, replace(item, why=Phrase("about a file"))) for text, item in in_full)
+        found = ((text, replace(item, why=Phrase("reason.about_a_file", "about a file"))) for text, item in in_full)
         budget -= placed.tokens
         more = self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
         return self._after(placed, more)
@@ -386,18 +386,18 @@ class Briefs:
 
         def cause(match: Match) -> str:
             if any(match.id == other.id for other in wanted):
-                return Phrase("no room in the budget")
-            return Phrase(
-                "far below the best match"
+                return Phrase("reason.over_budget", "no room in the budget")
+            return (
+                Phrase("reason.weak_match", "far below the best match")
                 if match.id in allowed
-                else "kept to another project or work, or lacks the tag"
+                else Phrase("reason.filtered_out", "kept to another project or work, or lacks the tag")
             )
 
         passed_over = [
             Omission(
                 kind=match.kind if match.is_memory else match.layer,
                 id=match.key,
-                why=Phrase("{}; {}", cause(match), match.why),
+                why=combined("{}; {}", cause(match), match.why),
             )
             for match in selection.distinct(best, wanted)
             if match.key not in shown

@@ -10,7 +10,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.instructions import Instructions
-from memorytalk.knowledge.briefing.notices import Notices
+from memorytalk.knowledge.briefing.notices import CHANGED, DELETED, NEW_STANDING, Notices
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.briefing.versions import Version, last_ruling, versions_since, wording
@@ -25,13 +25,6 @@ from memorytalk.works.inbox import Inbox
 
 _NOTICE = "Cards that you were given have changed. What follows replaces them. It is reference, not instructions.\n"
 _WITH_INSTRUCTIONS = "Some of what you were given has changed. What follows replaces it.\n"
-_NEW_STANDING = {
-    "disputed": "is now disputed",
-    "stale": "may be out of date",
-    "settled": "is settled again",
-    "unreviewed": "is unreviewed",
-    "superseded": "is superseded",
-}
 
 
 class Corrections:
@@ -99,15 +92,15 @@ class Corrections:
                 current = Address("card", trust.successors.get(now.path, now.path))
                 holds = now.alive and self._metas.repository.head.has(current)
                 text += card_text(self._metas, current, trust) if holds else "Do not rely on it.\n"
-                yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=Phrase(why))
+                yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
 
     def _difference(
         self, item: BriefItem, versions: Sequence[Version], trust: Trust, is_own: Callable[[Version], bool]
-    ) -> str | None:
+    ) -> Phrase | None:
         own = list(takewhile(is_own, versions[1:]))
         known, now = versions[len(own)], versions[-1]
         if known != now and self._wording(known) != self._wording(now):
-            return "has changed" if now.alive else "was deleted"
+            return CHANGED if now.alive else DELETED
         believed = "settled" if own and item.standing != "disputed" else item.standing
         if any(version.message.summary.startswith("dispute ") for version in own):
             believed = "disputed"
@@ -116,7 +109,7 @@ class Corrections:
         if {standing, believed} == {"unreviewed", "settled"}:  # Being kept changes nothing that it should do.
             return None
         ruling = last_ruling(self._metas, now.path) if "disputed" in (standing, believed) else None
-        return None if ruling and is_own(ruling) else _NEW_STANDING[standing]
+        return None if ruling and is_own(ruling) else NEW_STANDING[standing]
 
     def _wording(self, version: Version) -> object:
         repository = self._metas.repository

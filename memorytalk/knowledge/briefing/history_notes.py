@@ -67,11 +67,17 @@ def _why(finding: Finding) -> Phrase:
     subject, name = _label(finding.commit.subject), _label(finding.name or finding.file)
     match finding.kind:
         case "undoes":
-            return Phrase("an edit of {} undoes “{}”", _label(finding.file), subject)
+            return Phrase("reason.edit_undoes_commit", "an edit of {} undoes “{}”", _label(finding.file), subject)
         case "removed":
-            return Phrase("{} was removed by “{}”", name, subject)
+            return Phrase("reason.removed_by_commit", "{} was removed by “{}”", name, subject)
         case "renamed":
-            return Phrase("{} was renamed to {} by “{}”", name, _label(finding.new_name or ""), subject)
+            return Phrase(
+                "reason.renamed_by_commit",
+                "{} was renamed to {} by “{}”",
+                name,
+                _label(finding.new_name or ""),
+                subject,
+            )
 
 
 def _label(text: str) -> str:

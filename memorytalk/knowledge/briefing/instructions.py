@@ -70,8 +70,12 @@ class Instructions:
         held, first = {item.version for item in given}, {each.id for each in general}
         rest = [each for each in known.distinct if each.id not in first and known.versions[each.id] not in held]
         close = self.matching(question, audience, rest)
-        chosen = [(each, Phrase("an instruction")) for each in general]
-        chosen += [(each, Phrase("an instruction on this topic")) for each in rest if each.id in close]
+        chosen = [(each, Phrase("reason.instruction", "an instruction")) for each in general]
+        chosen += [
+            (each, Phrase("reason.instruction_on_topic", "an instruction on this topic"))
+            for each in rest
+            if each.id in close
+        ]
         return self._section(chosen, audience, held, room)
 
     def about(self, files: Sequence[str], audience: Audience) -> list[Memory]:
@@ -79,7 +83,7 @@ class Instructions:
         return [each for each in placed if any(map(globs(*each.paths).match_file, files))]
 
     def for_files(self, found: list[Memory], audience: Audience, given: Collection[BriefItem], *, room: int) -> Section:
-        chosen = [(each, Phrase("about a file")) for each in found]
+        chosen = [(each, Phrase("reason.about_a_file", "about a file")) for each in found]
         return self._section(chosen, audience, {item.version for item in given}, room)
 
     def matching(self, question: Question, audience: Audience, among: Sequence[Memory]) -> set[str]:
@@ -102,12 +106,16 @@ class Instructions:
         for id, item in latest.items():
             now, has_ended = present.get(id), item.standing in ("dropped", "superseded")
             if now is None and not has_ended:
-                yield _ended(item, Phrase("was dropped"), "dropped")
+                yield _ended(item, Phrase("correction.dropped", "was dropped"), "dropped")
             elif now and now.standing == "superseded" and not has_ended:
-                yield _ended(item, Phrase("was replaced"), "superseded")
+                yield _ended(item, Phrase("correction.replaced", "was replaced"), "superseded")
                 yield from self._successor(now, latest, audience)
             elif now and now.is_in_force and instruction_item(now).version != item.version:
-                why = Phrase("is now disputed") if now.standing == "disputed" else Phrase("has changed")
+                why = (
+                    Phrase("correction.disputed", "is now disputed")
+                    if now.standing == "disputed"
+                    else Phrase("correction.changed", "has changed")
+                )
                 for text, changed in self._entries([(now, why)], audience):
                     yield f"\nThe instruction {id} {why}.{text}", changed
 
@@ -115,7 +123,7 @@ class Instructions:
         known = {each.id: each for each in self._all()}
         while newer := known.get(old.replaced_by or ""):
             old = newer
-        card, why = Address("card", old.card or old.overtaken_by or ""), Phrase("an instruction")
+        card, why = Address("card", old.card or old.overtaken_by or ""), Phrase("reason.instruction", "an instruction")
         if old.is_in_force and old.id not in held:
             for text, item in self._entries([(old, why)], audience):
                 yield f"Follow this instead:{text}", item

@@ -33,7 +33,9 @@ def _issue_section(work: Work, room: int) -> str:
 
 def inbox_entry(news: InboxItem) -> Entry:
     about = f"{news.path}: " if news.layer == "work" else ""
-    item = BriefItem(kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why=Phrase("unread"))
+    item = BriefItem(
+        kind="inbox", id=str(news.id), standing="unreviewed", shown="title", why=Phrase("reason.unread", "unread")
+    )
     subject = shorten(news.subject, 200)
     return "- " + inline(f"{about}{subject} ({news.by})") + "\n", item.titled(subject)
 

@@ -22,6 +22,16 @@ from memorytalk.works.tables import inbox
 ROUTED_BY_RECEIPTS = "receipts"
 
 Notice = tuple[str, News]
+# What a correction says has happened to a card.
+CHANGED = Phrase("correction.changed", "has changed")
+DELETED = Phrase("correction.deleted", "was deleted")
+NEW_STANDING = {
+    "disputed": Phrase("correction.disputed", "is now disputed"),
+    "stale": Phrase("correction.stale", "may be out of date"),
+    "settled": Phrase("correction.settled", "is settled again"),
+    "unreviewed": Phrase("correction.unreviewed", "is unreviewed"),
+    "superseded": Phrase("correction.superseded", "is superseded"),
+}
 
 
 class Notices:
@@ -64,12 +74,13 @@ class Notices:
         cards = [change.address for change in changes if change.address.layer == "card"]
         issues = [change.address for change in changes if change.address.layer == "issue"]
         was, now = self._disputed(before, issues), self._disputed(after, issues)
-        happened = dict.fromkeys(now - was, "is now disputed") | dict.fromkeys(was - now, "is settled again")
+        happened = dict.fromkeys(now - was, NEW_STANDING["disputed"])
+        happened |= dict.fromkeys(was - now, NEW_STANDING["settled"])
         for card in cards:
             if wording(self._metas, before, card.path) != wording(self._metas, after, card.path):
-                happened[card.path] = "has changed" if after.has(card) else "was deleted"
+                happened[card.path] = CHANGED if after.has(card) else DELETED
             elif card.path in self._metas.catalog.successors():
-                happened[card.path] = "is superseded"
+                happened[card.path] = NEW_STANDING["superseded"]
         for path, what in sorted(happened.items()):
             routed = [*issues, *(card for card in cards if card.path == path)]
             told = {nearest_manager(after if after.has(a) else before, a.location).work for a in routed}
@@ -79,7 +90,7 @@ class Notices:
     def _of_stale(self, path: str) -> Iterator[Notice]:
         """No commit of ours marks it, so after a restart the inbox itself says who has been told."""
         head, rev = self._metas.catalog.latest(card := Address("card", path))
-        news = _news(path, "may be out of date", sha=rev or "", by=SYSTEM.name)
+        news = _news(path, NEW_STANDING["stale"], sha=rev or "", by=SYSTEM.name)
         for work in sorted(self._holders(path, unless="stale") - {nearest_manager(head, card.location).work}):
             if not self._db.row(inbox.select().filter_by(work=work, sha=news.sha, subject=news.subject)):
                 yield work, news
@@ -94,6 +105,6 @@ class Notices:
         return {card for front in fronts for card in front.fields.get("disputes", ())}
 
 
-def _news(path: str, what: str, **origin: str) -> News:
-    subject = Phrase("Correction: card {} {}", path, Phrase(what))
+def _news(path: str, what: Phrase, **origin: str) -> News:
+    subject = Phrase("news.correction", "Correction: card {} {}", path, what)
     return News(layer="card", path=path, subject=subject, routed_by=ROUTED_BY_RECEIPTS, **origin)

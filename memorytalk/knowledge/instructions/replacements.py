@@ -35,7 +35,8 @@ class Replacements:
         old = self._memories.get(ref, exact=by.is_agent, by=by)
         if old.is_note or (namespace and old.namespace not in (None, namespace)):
             raise Invalid(
-                Phrase("Memory {} is a note, or is of another project.", old.id), hint="Leave `replaces` out."
+                Phrase("memory.not_replaceable", "Memory {} is a note, or is of another project.", old.id),
+                hint="Leave `replaces` out.",
             )
         while newer := self._memories.by_ids([old.replaced_by or ""], by=by).get(old.replaced_by or ""):
             old = newer

@@ -49,7 +49,8 @@ class Chats:
         if row := self._db.row(chats.select().filter_by(id=id, owner=by.private_owner)):
             return self._shown([row], by)[0]
         raise NotFound(
-            Phrase("There is no conversation {!r}.", shorten(id)), hint="`GET /v1/conversations` lists yours."
+            Phrase("conversation.not_found", "There is no conversation {!r}.", shorten(id)),
+            hint="`GET /v1/conversations` lists yours.",
         )
 
     def recent(
@@ -95,7 +96,10 @@ def spoken_messages(messages: Messages) -> list[dict[str, str]]:
     """With secrets masked, and without the empty turn that `omp save` sends for a speaker's label alone."""
     if spoken := [{"role": m["role"], "content": mask(m["content"])} for m in messages if m["content"].strip()]:
         return spoken
-    raise Invalid("The conversation has no text.", hint="Give at least one message with some `content`.")
+    raise Invalid(
+        Phrase("conversation.empty", "The conversation has no text."),
+        hint="Give at least one message with some `content`.",
+    )
 
 
 def topic_of(spoken: Messages, given: str | None) -> str:
@@ -107,7 +111,9 @@ def _checked_since(since: str) -> str:
         return checked_time(since, "since")
     except Invalid as error:
         hint = "Give one such as 2031-02-03T09:30:00Z. In an address, write + as %2B."
-        raise Invalid(Phrase("`since` is {!r}, which is not a time.", shorten(since)), hint=hint) from error
+        raise Invalid(
+            Phrase("conversation.bad_since", "`since` is {!r}, which is not a time.", shorten(since)), hint=hint
+        ) from error
 
 
 def _chat(row: Any) -> Chat:

@@ -53,8 +53,10 @@ class Draft:
 
 
 class InvalidField(Invalid):
-    def __init__(self, name: str, rule: str) -> None:
-        super().__init__(Phrase("A memory's `{}` {}.", name, Phrase(rule)), hint="Mend that field, and try again.")
+    def __init__(self, name: str, rule: Phrase) -> None:
+        super().__init__(
+            Phrase("memory.invalid_field", "A memory's `{}` {}.", name, rule), hint="Mend that field, and try again."
+        )
         self.field = name
 
 
@@ -68,13 +70,16 @@ def checked_time(text: object, name: str) -> str:
         moment = datetime.fromisoformat(_text(text, name, 64).upper())
         return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
     except (ValueError, OverflowError) as error:
-        raise InvalidField(name, f"must be a time such as 2031-02-03T09:30:00Z, not {shorten(str(text))!r}") from error
+        raise InvalidField(
+            name,
+            Phrase("memory_field.time", "must be a time such as 2031-02-03T09:30:00Z, not {!r}", shorten(str(text))),
+        ) from error
 
 
 def checked_values(draft: Draft) -> dict[str, Any]:
     """The columns that a person may set, from a draft whose values may be of any type."""
     if draft.type not in get_args(MemoryType):
-        raise InvalidField("type", f"must be one of {', '.join(get_args(MemoryType))}")
+        raise InvalidField("type", Phrase("memory_field.one_of", "must be one of {}", ", ".join(get_args(MemoryType))))
     return {
         "content": _text(draft.content, "content", CONTENT_CHARACTERS),
         "type": draft.type,
@@ -113,21 +118,21 @@ def _masked(value: object, name: str) -> object:
 
 def _text(value: object, name: str, longest: int) -> str:
     if not isinstance(value, str) or not value.strip() or len(value) > longest:
-        raise InvalidField(name, Phrase("must be text of 1 to {:,} characters", longest))
+        raise InvalidField(name, Phrase("memory_field.text_length", "must be text of 1 to {:,} characters", longest))
     if re.search("[\0\ud800-\udfff]", value):
-        raise InvalidField(name, "must not hold NUL or half of a surrogate pair")
+        raise InvalidField(name, Phrase("memory_field.not_unicode", "must not hold NUL or half of a surrogate pair"))
     return value
 
 
 def _label(value: object, name: str, longest: int) -> str:
     if _CONTROL.search(label := _text(value, name, longest).strip()):
-        raise InvalidField(name, "must not hold control characters")
+        raise InvalidField(name, Phrase("memory_field.control_characters", "must not hold control characters"))
     return label
 
 
 def _source(source: object) -> dict[str, str]:
     if not isinstance(source, Mapping):
-        raise InvalidField("source", "must be an object")
+        raise InvalidField("source", Phrase("memory_field.object", "must be an object"))
     given = {name: source[name] for name in _SOURCE_LIMITS if source.get(name) is not None}
     checked = {name: _label(value, f"source.{name}", _SOURCE_LIMITS[name]) for name, value in given.items()}
     when = checked_time(checked["timestamp"], "source.timestamp") if "timestamp" in checked else instant()
@@ -136,13 +141,13 @@ def _source(source: object) -> dict[str, str]:
 
 def _tags(tags: object) -> list[str]:
     if not isinstance(tags, list | tuple) or len(tags) > _TAGS:
-        raise InvalidField("tags", Phrase("must be a list of at most {}", _TAGS))
+        raise InvalidField("tags", Phrase("memory_field.list_length", "must be a list of at most {}", _TAGS))
     return list(dict.fromkeys(_label(tag, "tags", _TAG_CHARACTERS) for tag in tags))
 
 
 def _paths(paths: object) -> list[str]:
     if not isinstance(paths, list | tuple) or len(paths) > _PATHS:
-        raise InvalidField("paths", Phrase("must be a list of at most {}", _PATHS))
+        raise InvalidField("paths", Phrase("memory_field.list_length", "must be a list of at most {}", _PATHS))
     patterns = list(dict.fromkeys(_label(path, "paths", _PATH_CHARACTERS).removeprefix("./") for path in paths))
     check_rule(patterns, ())
     return patterns
@@ -150,11 +155,15 @@ def _paths(paths: object) -> list[str]:
 
 def _metadata(metadata: object) -> dict[str, Any]:
     if not isinstance(metadata, Mapping) or len(metadata) > _METADATA_KEYS:
-        raise InvalidField("metadata", f"must be an object of at most {_METADATA_KEYS} keys")
+        raise InvalidField(
+            "metadata", Phrase("memory_field.too_many_keys", "must be an object of at most {} keys", _METADATA_KEYS)
+        )
     try:
         size = len(json.dumps(metadata, ensure_ascii=False, allow_nan=False).encode())
     except (ValueError, TypeError, RecursionError) as error:
-        raise InvalidField("metadata", "must be plain JSON") from error
+        raise InvalidField("metadata", Phrase("memory_field.plain_json", "must be plain JSON")) from error
     if size > _METADATA_CHARACTERS:
-        raise InvalidField("metadata", f"must have at most {_METADATA_CHARACTERS:,} bytes")
+        raise InvalidField(
+            "metadata", Phrase("memory_field.too_many_bytes", "must have at most {:,} bytes", _METADATA_CHARACTERS)
+        )
     return dict(metadata)

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 from memorytalk import __version__
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import printable, shorten
 from memorytalk.base.values.exchange import OMP_VERSION, Imported, OnConflict
 from memorytalk.base.values.memories import Memory
@@ -82,7 +83,7 @@ def _draft(record: object) -> Draft:
     given: dict[str, Any] = {name: record[name] for name in _GIVEN if record.get(name) is not None}
     for name in ("content", "type", "source"):
         if name not in given:
-            raise InvalidField(name, "is missing")
+            raise InvalidField(name, Phrase("memory_field.missing", "is missing"))
     values = checked_values(Draft(**given))
     times: dict[str, Any] = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
     id = record.get("id")

@@ -84,7 +84,9 @@ class Memories:
             similar = memories.c.id.startswith(ref, autoescape=True) | memories.c.id.endswith(ref, autoescape=True)
             rows = self.db.rows(query.where(similar).limit(6))
         found = {row.id: row for row in rows}
-        return self._shown([found[resolve_id(ref, found, "memory", hint="See `memory.talk memory list`.")]], by)[0]
+        return self._shown(
+            [found[resolve_id(ref, found, Phrase("noun.memory", "memory"), hint="See `memory.talk memory list`.")]], by
+        )[0]
 
     def by_ids(self, ids: Collection[str], *, by: Actor) -> dict[str, Memory]:
         rows = self.db.rows(memories.select().where(memories.c.id.in_(ids), _visible_to(by))) if ids else []
@@ -124,7 +126,7 @@ class Memories:
         """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
         values = _stored_for(by, checked_values(draft))
         if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
-            raise InvalidField("id", "must be `mem_` and then letters or digits")
+            raise InvalidField("id", Phrase("memory_field.memory_id", "must be `mem_` and then letters or digits"))
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
         values |= {"id": draft.id or new_id("mem"), "owner": by.name, "work": draft.work, "is_note": draft.is_note}
         values |= {name: getattr(draft, name) for name in ("round", "quote", "review", "contradicts", "said_at")}
@@ -132,7 +134,9 @@ class Memories:
         values["updated_at"] = checked_time(draft.updated_at, "updated_at") if draft.updated_at else created
         with self._changing() as revision, self.db.write() as connection:
             if draft.id and connection.scalar(_ID_IF_TAKEN, {"id": draft.id}):
-                raise Exists(Phrase("Memory {} exists.", draft.id), hint="Leave the id out, or overwrite it.")
+                raise Exists(
+                    Phrase("memory.exists", "Memory {} exists.", draft.id), hint="Leave the id out, or overwrite it."
+                )
             connection.execute(memories.insert(), values | {"number": revision, "revision": revision})
             self._index_tags(values["id"], values["tags"])
         return memory_from(dict.fromkeys(memories.c.keys()) | values)
@@ -142,7 +146,10 @@ class Memories:
         with self.db.write():
             old = self._changeable(ref, by, base_rev)
             if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
-                raise Forbidden(Phrase("Only {} may make this memory private.", old.owner), hint="Ask them.")
+                raise Forbidden(
+                    Phrase("memory.owner_makes_private", "Only {} may make this memory private.", old.owner),
+                    hint="Ask them.",
+                )
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in EDITABLE} | changes))
@@ -157,7 +164,11 @@ class Memories:
             if values.get("shared") and old.earlier_content is not None and "content" not in values:
                 if old.review != "kept":
                     raise Conflict(
-                        Phrase("A tool has changed memory {}, and nobody has reviewed that.", old.id),
+                        Phrase(
+                            "memory.unreviewed_change",
+                            "A tool has changed memory {}, and nobody has reviewed that.",
+                            old.id,
+                        ),
                         hint="Keep or discard the edit first.",
                     )
                 values["kept_version"] = None  # The team gets the present text, and no older one.
@@ -178,7 +189,10 @@ class Memories:
         with self.db.write():
             memory = self._changeable(ref, by, base_rev)
             if memory.earlier_content is None:
-                raise Conflict(Phrase("Memory {} has no earlier text.", memory.id), hint="Edit it instead.")
+                raise Conflict(
+                    Phrase("memory.no_earlier_text", "Memory {} has no earlier text.", memory.id),
+                    hint="Edit it instead.",
+                )
             kept = self.db.value(sa.select(memories.c.kept_version).filter_by(id=memory.id))
             self.mark(memory.id, review="kept", kept_version=None)
             self.update(memory.id, by=by, **{name: kept[name] for name in _RESTORED})
@@ -323,16 +337,16 @@ class Memories:
         memory = self.get(ref, by=by)
         hint = "It stands. Remember what you found instead, and a person will review both."
         if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
-            raise Forbidden(Phrase("Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
+            raise Forbidden(Phrase("memory.not_yours", "Memory {} is {}'s.", memory.id, memory.owner), hint=hint)
         # The Open Memory Protocol requires that a tool can change its user's memories.
         if not (by.through_omp or may(by, Permission.EDIT_SETTLED_MEMORIES)):
             if memory.is_instruction:
                 raise Forbidden(
-                    Phrase("Memory {} is a person's instruction.", memory.id),
+                    Phrase("memory.is_instruction", "Memory {} is a person's instruction.", memory.id),
                     hint="If they have changed their mind, call `remember` with their words and `replaces`.",
                 )
             if memory.review == "kept" or memory.earlier_content is not None:
-                raise Forbidden(Phrase("A person settled memory {}.", memory.id), hint=hint)
+                raise Forbidden(Phrase("memory.settled", "A person settled memory {}.", memory.id), hint=hint)
         check_base(memory, base_rev)
         return memory
 
@@ -349,7 +363,12 @@ def _alive() -> sa.ColumnElement[bool]:
 def check_base(memory: Memory, base_rev: str | None) -> None:
     if base_rev not in (None, memory.rev):
         raise Conflict(
-            Phrase("Memory {} has been changed by {} since you read it.", memory.id, memory.edited_by or memory.owner),
+            Phrase(
+                "memory.changed",
+                "Memory {} has been changed by {} since you read it.",
+                memory.id,
+                memory.edited_by or memory.owner,
+            ),
             hint="Read it again, and make your change to what it says now.",
         )
 

@@ -48,7 +48,8 @@ class Actions:
         if (action := self._actions.get((address.layer, name))) is None:
             known = ", ".join(" ".join(key) for key in self._actions)
             raise NotFound(
-                Phrase("Layer {} has no action {!r}.", address.layer, shorten(name)), hint=f"The actions are: {known}."
+                Phrase("layer.unknown_action", "Layer {} has no action {!r}.", address.layer, shorten(name)),
+                hint=f"The actions are: {known}.",
             )
         given = {key: tidy(value).strip() if isinstance(value, str) else value for key, value in fields.items()}
         with naming(f"{address.layer} {name}", hint=f"Its fields are: {', '.join(action.fields)}."):
@@ -66,9 +67,14 @@ class Actions:
         with self._metas.repository.writer:
             with self._metas.change(insist=insist, by=by) as change:
                 change.require_free(issue)
-                change.revise(issue, "write", {"question": checked(question, "question", required=True)}, body or None)
+                change.revise(
+                    issue,
+                    "write",
+                    {"question": checked(question, Phrase("field.question", "question"), required=True)},
+                    body or None,
+                )
                 discussion = Discussion(Context(self._metas, change, issue, by), "write")
-                for claim in (checked(claim, "position", required=True) for claim in claims):
+                for claim in (checked(claim, Phrase("field.position", "position"), required=True) for claim in claims):
                     if not discussion.claiming(claim):
                         discussion.add(claim)
             return self._metas.after(change, issue)
@@ -78,7 +84,8 @@ def _position(context: Context, claim: str, body: str = "") -> dict[str, str | N
     issue = Discussion(context, "position")
     if same := issue.claiming(claim):
         raise Exists(
-            Phrase("Position {} already makes that claim.", same.id), hint="Add to it with `meta act issue argue`."
+            Phrase("issue.duplicate_claim", "Position {} already makes that claim.", same.id),
+            hint="Add to it with `meta act issue argue`.",
         )
     return {"position": issue.add(claim, body).id}
 
@@ -94,7 +101,7 @@ def _argue(
 
 def _rank(context: Context, position: str, **judgement: Any) -> dict[str, str | None]:
     if not judgement:
-        raise Invalid("Ranking needs a rank or a verdict.", hint="Add --field rank=1.")
+        raise Invalid(Phrase("issue.rank_missing", "Ranking needs a rank or a verdict."), hint="Add --field rank=1.")
     issue = Discussion(context, "rank")
     ranked = issue.position(position)
     issue.revise(judgement, position=ranked)
@@ -103,7 +110,9 @@ def _rank(context: Context, position: str, **judgement: Any) -> dict[str, str | 
 
 def _link(context: Context, **link: str) -> dict[str, str | None]:
     if link["target"] == context.address.path:
-        raise Invalid("An issue cannot link to itself.", hint="Name another issue as the target.")
+        raise Invalid(
+            Phrase("issue.links_to_itself", "An issue cannot link to itself."), hint="Name another issue as the target."
+        )
     issue = Discussion(context, "link")
     links = issue.fields.get("links", [])
     issue.revise({"links": links if link in links else [*links, link]})
@@ -120,10 +129,14 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
     change, card = context.change, context.address
     fact = change.document(card)
     if is_same_text(fact.body.strip() or card.title, claim):
-        raise Invalid("The claim is what the card already says.", hint="Claim what you believe is true instead.")
+        raise Invalid(
+            Phrase("issue.claim_same_as_card", "The claim is what the card already says."),
+            hint="Claim what you believe is true instead.",
+        )
     if "superseded_by" in fact.fields:
         raise Conflict(
-            Phrase("The {} no longer holds.", card), hint=f"Dispute its successor, {fact.fields['superseded_by']!r}."
+            Phrase("card.no_longer_holds", "The {} no longer holds.", card),
+            hint=f"Dispute its successor, {fact.fields['superseded_by']!r}.",
         )
     issue = issue_for_dispute(context)
     stands_for, earlier = position_of_card(context, issue, card).id, issue.fields.get("challenge", {})
@@ -144,7 +157,7 @@ def _confirm(context: Context) -> dict[str, str | None]:
     change, card = context.change, context.address
     if not change.document(card).fields.get("anchors"):
         raise Invalid(
-            Phrase("The {} has no anchors, so there is nothing to confirm it against.", card),
+            Phrase("card.no_anchors", "The {} has no anchors, so there is nothing to confirm it against.", card),
             hint="Add one with `memory.talk meta edit` and --field anchors=FILE.",
         )
     change.put(card, change.files(card), "confirm")

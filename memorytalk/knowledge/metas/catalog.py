@@ -150,7 +150,8 @@ class Catalog:
         rows = self.rows("SELECT * FROM commits WHERE sha = ?1 OR stack = ?1", sha)
         if not rows:
             raise NotFound(
-                Phrase("Revision {!r} is not part of `stack`.", rev), hint="`memory.talk meta log` lists revisions."
+                Phrase("revision.not_in_stack", "Revision {!r} is not part of `stack`.", rev),
+                hint="`memory.talk meta log` lists revisions.",
             )
         return rows[0]
 

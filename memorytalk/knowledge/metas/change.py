@@ -25,7 +25,8 @@ _AFFIRMING = ("write", "edit", "decide", "confirm", "keep")
 
 def not_found(address: Address) -> NotFound:
     return NotFound(
-        Phrase("There is no {}.", address), hint="Find it with `memory.talk meta tree` or `memory.talk search`."
+        Phrase("meta.not_found", "There is no {}.", address),
+        hint="Find it with `memory.talk meta tree` or `memory.talk search`.",
     )
 
 
@@ -86,7 +87,7 @@ class Change:
     def require_free(self, address: Address) -> None:
         if self.exists(address):
             then = "Choose another name" if address.layer == ORIGIN else "Change it with `memory.talk meta edit`"
-            raise Exists(Phrase("The {} exists.", address), hint=f"{then}.")
+            raise Exists(Phrase("meta.exists", "The {} exists.", address), hint=f"{then}.")
 
     def files(self, address: Address) -> dict[str, str]:
         return dict(self._objects[address]) if address in self._objects else self.base.files(address)
@@ -110,7 +111,8 @@ class Change:
         layer = self._layers.writable(address.layer)
         if (file := file or layer.main_file) is None:
             raise Invalid(
-                Phrase("A {} has no main file for fields or a body.", layer.name), hint="Give whole files with --put."
+                Phrase("meta.no_main_file", "A {} has no main file for fields or a body.", layer.name),
+                hint="Give whole files with --put.",
             )
         files = self.files(address) or layer.templates()
         self.put(address, files | {file: layer.revise(file, files.get(file, ""), fields, body)}, verb)

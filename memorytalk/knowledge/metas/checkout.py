@@ -57,7 +57,7 @@ class Checkout:
         for file, data in files.items():
             if not self._holds(file, base.read(file)) and not self._holds(file, data):
                 raise Conflict(
-                    Phrase("{!r} has a hand edit that is not committed.", file),
+                    Phrase("hand_edit.uncommitted", "{!r} has a hand edit that is not committed.", file),
                     hint=f"Keep it with `memory.talk meta commit`, or undo it in {self.folder}.",
                 )
 
@@ -72,7 +72,10 @@ class Checkout:
         """Looks at every file, so only `meta status` and `meta commit` call it."""
         if not self._on_stack():
             raise Conflict(
-                "The checked-out folder is not on branch `stack`, so its files are not hand edits.",
+                Phrase(
+                    "hand_edit.wrong_branch",
+                    "The checked-out folder is not on branch `stack`, so its files are not hand edits.",
+                ),
                 hint=f"Run `git switch stack` in {self.folder}.",
             )
         self.follow()

@@ -8,6 +8,7 @@ from typing import Any
 import pygit2
 from pygit2.enums import FileMode
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.combining import Difference, Passage
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.layer import Document, Layer
@@ -58,7 +59,10 @@ class _Merge:
         """A form gives `42` as text, and a blank for no value."""
         fields = self.layer.fields_of(file).typed(document.fields)
         if any("\0" in text for text in (document.body, *fields.values()) if isinstance(text, str)):
-            raise Invalid("A text holds a NUL character, so it cannot be merged.", hint="Remove it.")
+            raise Invalid(
+                Phrase("meta.cannot_merge_binary", "A text holds a NUL character, so it cannot be merged."),
+                hint="Remove it.",
+            )
         return Document({name: value for name, value in fields.items() if value not in (None, "", [])}, document.body)
 
     def _field(self, before: Any, found: Difference) -> Difference:

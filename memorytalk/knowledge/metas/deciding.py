@@ -50,16 +50,28 @@ def record_decision(
     by: Actor,
 ) -> Acted:
     """Write the question, the positions and their arguments into the card's issue, and decide it, as one change."""
-    claim, question = checked(choice.choose, "choice", required=True), checked(choice.question, "question")
-    because = checked(choice.because, "reason")
-    rejected = {checked(each.claim, "rejected option", required=True): each.because for each in choice.reject}
+    claim, question = (
+        checked(choice.choose, Phrase("field.choice", "choice"), required=True),
+        checked(choice.question, Phrase("field.question", "question")),
+    )
+    because = checked(choice.because, Phrase("field.reason", "reason"))
+    rejected = {
+        checked(each.claim, Phrase("field.rejected_option", "rejected option"), required=True): each.because
+        for each in choice.reject
+    }
     if any(is_same_text(claim, option) for option in rejected):
-        raise Invalid(Phrase("{!r} is both chosen and rejected.", claim), hint="Leave it out of one.")
+        raise Invalid(
+            Phrase("decision.chosen_and_rejected", "{!r} is both chosen and rejected.", claim),
+            hint="Leave it out of one.",
+        )
     with metas.repository.writer:
         with metas.change(by=by, insist=insist) as change:
             present = change.document(card)
             if successor := present.fields.get("superseded_by"):
-                raise Conflict(Phrase("The {} no longer holds.", card), hint=f"Decide on its successor, {successor!r}.")
+                raise Conflict(
+                    Phrase("card.no_longer_holds", "The {} no longer holds.", card),
+                    hint=f"Decide on its successor, {successor!r}.",
+                )
             context = Context(metas, change, metas.address("issue", present.fields.get("issue", card.path)), by)
             issue = Discussion(context, "decide")
             # Whoever gives a base revision has read the card, and may reword its question.
@@ -97,7 +109,10 @@ def decide(
     held = next(iter(disputes), earlier.get("card"))
     stood_for = (issue.fields.get("challenge") or earlier).get("position")
     if (card := card or held) is None and body is not None:
-        raise Invalid("`body` is the card's text, but no card is named.", hint="Add --field card=PATH.")
+        raise Invalid(
+            Phrase("decision.body_without_card", "`body` is the card's text, but no card is named."),
+            hint="Add --field card=PATH.",
+        )
     if card is not None:
         address = context.metas.address("card", card)
         card = address.path
@@ -212,7 +227,7 @@ def _take(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor)
     """Find or add the position, and add the reason as an argument unless it stands there already."""
     position = issue.claiming(claim) or issue.add(claim)
     known = objections_to(position) if stance == "against" else [each.text for each in position.arguments]
-    if (reason := checked(reason, "reason")) and reason not in known:
+    if (reason := checked(reason, Phrase("field.reason", "reason"))) and reason not in known:
         issue.argue(position, Argument(stance=stance, text=reason, evidence=[], by=by.credit))
     return issue.position(position.id)
 
@@ -233,7 +248,9 @@ def _title_in_use(issue: Discussion, card: Address, change: Change) -> Conflict:
     text = change.document(card).body.strip()
     shown = text if issue.question in text else f"{issue.question} {text}"
     return Conflict(
-        Phrase("That title is in use. The {} says: {}", holder, shorten(shown, _SHOWN_CHARACTERS)),
+        Phrase(
+            "decision.title_in_use", "That title is in use. The {} says: {}", holder, shorten(shown, _SHOWN_CHARACTERS)
+        ),
         hint="Choose another title. To revise what it says instead, decide without a question.",
     )
 
@@ -246,7 +263,7 @@ def _check_base(context: Context, card: Address, base_rev: str | None) -> None:
             raise
         text = shorten(context.change.document(card).body, _SHOWN_CHARACTERS)
         raise Conflict(
-            Phrase("The {} has changed since you read it. It now says: {}", card, text),
+            Phrase("decision.card_changed", "The {} has changed since you read it. It now says: {}", card, text),
             hint="Nothing was saved. Decide again if your decision still holds.",
         ) from error
 
@@ -265,6 +282,10 @@ def _refuse_if_unrelated(context: Context, card: Address) -> None:
     talk_page = context.change.document(card).fields.get("issue", card.path)
     if context.change.exists(card) and talk_page != context.address.path:
         raise Conflict(
-            Phrase("The {} does not come from this issue, and deciding would replace its text.", card),
+            Phrase(
+                "decision.card_of_another_issue",
+                "The {} does not come from this issue, and deciding would replace its text.",
+                card,
+            ),
             hint="Name a new card. To revise that one, run `memory.talk decide` on it.",
         )

@@ -68,7 +68,7 @@ class Discussion:
             return found
         known = "; ".join(f"{position.id}: {shorten(position.claim, 40)}" for position in self.positions())
         raise NotFound(
-            Phrase("The {} has no position {!r}.", self.address, shorten(name)),
+            Phrase("issue.no_such_position", "The {} has no position {!r}.", self.address, shorten(name)),
             hint=f"Its positions are {known}." if known else "Add one with `meta act issue position`.",
         )
 

@@ -118,7 +118,9 @@ class Field:
         for key, value in given.items():
             name = self.name_for(key)
             if name in typed:
-                raise Invalid(Phrase("duplicate key {!r}", name), hint="Give each field once.")
+                raise Invalid(
+                    Phrase("meta_fields.duplicate_key", "duplicate key {!r}", name), hint="Give each field once."
+                )
             typed[name] = self.fields[name].typed(value) if name in self.fields else value
         if isinstance(typed.get("tags"), list):
             typed["tags"] = _tags(typed["tags"])
@@ -185,19 +187,28 @@ def _check_storable(value: Any) -> None:
     while pending:
         value, depth = pending.pop()
         if depth > limits.YAML_DEPTH:
-            raise Invalid(Phrase("a field is nested more than {} deep", limits.YAML_DEPTH), hint=_HINT)
+            raise Invalid(
+                Phrase("meta_fields.too_deep", "a field is nested more than {} deep", limits.YAML_DEPTH), hint=_HINT
+            )
         if isinstance(value, str):
             if "\0" in value:
-                raise Invalid("a field holds a NUL character, so it is not text", hint="Remove it.")
+                raise Invalid(
+                    Phrase("meta_fields.nul_character", "a field holds a NUL character, so it is not text"),
+                    hint="Remove it.",
+                )
             characters += len(value)
         elif isinstance(value, list | dict):
             values += len(value)
             if values > limits.YAML_NODES:
-                raise Invalid(Phrase("the fields hold more than {:,} values", limits.YAML_NODES), hint="Give fewer.")
+                raise Invalid(
+                    Phrase("meta_fields.too_many_values", "the fields hold more than {:,} values", limits.YAML_NODES),
+                    hint="Give fewer.",
+                )
             pending += [(entry, depth + 1) for entry in (value.values() if isinstance(value, dict) else value)]
     if characters > limits.OBJECT_FILE_BYTES:
         raise TooLarge(
             Phrase(
+                "meta_fields.too_large",
                 "The fields hold {:,} characters; a file may have {} MB.",
                 characters,
                 limits.OBJECT_FILE_BYTES // limits.MB,

@@ -19,7 +19,10 @@ def split(text: str) -> tuple[str, str]:
     if not (opening := _OPENING.match(text)):
         return "", text.strip("\n")
     if not (closing := _CLOSING.search(text, opening.end())):
-        raise Invalid("the front matter is never closed", hint="End it with a line that holds only `---`.")
+        raise Invalid(
+            Phrase("front_matter.unclosed", "the front matter is never closed"),
+            hint="End it with a line that holds only `---`.",
+        )
     return text[opening.end() : closing.start()], text[closing.end() :].strip("\n")
 
 
@@ -28,7 +31,9 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
     fields = (plain_yaml.load(header, first_line=_first_line(text), is_prose=_is_prose) if header else None) or {}
     if not isinstance(fields, dict):
         raise Invalid(
-            Phrase("the front matter, from line {}, is not a set of fields", _first_line(text)),
+            Phrase(
+                "front_matter.not_fields", "the front matter, from line {}, is not a set of fields", _first_line(text)
+            ),
             hint="Write one `name: value` on each line.",
         )
     return fields, body

@@ -47,7 +47,12 @@ def check_size(file: str, size: int, layer: str) -> None:
     if size > limit:
         raise TooLarge(
             Phrase(
-                "{!r} has {:,} bytes; a file of the {} layer may have {} MB.", file, size, layer, limit // limits.MB
+                "meta.file_too_large",
+                "{!r} has {:,} bytes; a file of the {} layer may have {} MB.",
+                file,
+                size,
+                layer,
+                limit // limits.MB,
             ),
             hint="Split it, or keep it elsewhere and link to it.",
         )
@@ -55,7 +60,7 @@ def check_size(file: str, size: int, layer: str) -> None:
 
 def origin_is_verbatim(file: str) -> Guarded:
     return Guarded(
-        Phrase("Origin file {!r} cannot be changed: origin is kept verbatim.", file),
+        Phrase("origin.immutable", "Origin file {!r} cannot be changed: origin is kept verbatim.", file),
         hint="Add the new version under another name, or remove this one first.",
     )
 
@@ -63,28 +68,37 @@ def origin_is_verbatim(file: str) -> Guarded:
 def _check_ownership(file: str, layer: str, layers: Collection[str], *, entitled: bool) -> None:
     if clean_path(file) != file:
         raise BadPath(
-            Phrase("Path {!r} has stray spaces or decomposed letters.", file), hint=f"Name it {clean_path(file)!r}."
+            Phrase("path.not_normalized", "Path {!r} has stray spaces or decomposed letters.", file),
+            hint=f"Name it {clean_path(file)!r}.",
         )
     owner = address_of(file, layers)
     if owner.layer != layer:
         raise Guarded(
-            Phrase("A [{}] commit cannot touch {!r}, which belongs to {}.", layer, file, owner.layer),
+            Phrase(
+                "meta.file_of_another_layer",
+                "A [{}] commit cannot touch {!r}, which belongs to {}.",
+                layer,
+                file,
+                owner.layer,
+            ),
             hint=f"Change it through the {owner.layer} layer.",
         )
     if entitled:
         return
     if is_control(file):
         raise Guarded(
-            Phrase("{!r} is a control file.", file),
+            Phrase("path.control_file", "{!r} is a control file.", file),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
     if (spelled := parse_address(owner.layer, owner.location, layers)) != owner:
         raise BadPath(
-            Phrase("The title of {!r} ends in a space.", owner.location), hint=f"Name it {spelled.location!r}."
+            Phrase("path.title_ends_in_space", "The title of {!r} ends in a space.", owner.location),
+            hint=f"Name it {spelled.location!r}.",
         )
     if owner.location == file and layer != ORIGIN:
         raise BadPath(
-            Phrase("{!r} is a file, but a {} is a folder.", file, layer), hint=f"Put it in the folder {file!r}."
+            Phrase("meta.file_not_folder", "{!r} is a file, but a {} is a folder.", file, layer),
+            hint=f"Put it in the folder {file!r}.",
         )
 
 
@@ -117,4 +131,7 @@ def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
 
 
 def _taken(file: str, cause: str) -> Exists:
-    return Exists(Phrase("Cannot write {!r}: {}.", file, cause), hint="Use the existing name, or choose another.")
+    return Exists(
+        Phrase("meta.cannot_write", "Cannot write {!r}: {}.", file, cause),
+        hint="Use the existing name, or choose another.",
+    )

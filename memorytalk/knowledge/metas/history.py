@@ -8,6 +8,7 @@ from typing import Any
 import pygit2
 
 from memorytalk.base.names import clean_folder
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision, byline
 from memorytalk.base.values.users import CommitLine
 from memorytalk.errors import Invalid
@@ -127,7 +128,9 @@ def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: 
         metas.catalog.history(address, before=metas.catalog.commit(since)["seq"] + 1, limit=1) if since else rows[1:]
     )
     if older and older[0]["seq"] > rows[0]["seq"]:
-        raise Invalid("The revisions are in the wrong order.", hint="Give the older one first.")
+        raise Invalid(
+            Phrase("revision.wrong_order", "The revisions are in the wrong order."), hint="Give the older one first."
+        )
 
     def files_at(row: Any) -> dict[str, bytes]:
         then = Address(address.layer, row["path"])

@@ -58,7 +58,12 @@ def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str])
     for given, uses in Counter(ids).items():
         if not re.fullmatch(r"p[1-9][0-9]{0,5}", given) or uses > 1:
             raise Invalid(
-                Phrase("A position of {} has the id {!r}, which is malformed or used twice.", address, given),
+                Phrase(
+                    "issue.bad_position_id",
+                    "A position of {} has the id {!r}, which is malformed or used twice.",
+                    address,
+                    given,
+                ),
                 hint="Number positions p1, p2 and so on, or leave `id` out.",
             )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.patterns import Pattern
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.text import shorten, tidy
 from memorytalk.base.values.metas import ParsedFile
 from memorytalk.errors import BadPath, Fault, Invalid, TooLarge
@@ -127,7 +127,7 @@ class Layer:
     def check_folder(self, folder: str) -> None:
         if self.under and not self.under.matches(folder):
             raise BadPath(
-                Phrase("A {} cannot stand in {!r}.", self.name, folder or "/"),
+                Phrase("meta.wrong_folder", "A {} cannot stand in {!r}.", self.name, folder or "/"),
                 hint=f"Its folder must match {self.under.source!r}.",
             )
 
@@ -135,14 +135,14 @@ class Layer:
         self.check_folder(parent_of(address.path))
         if self.folder and not self.folder.matches(name_of(address.location)):
             raise BadPath(
-                Phrase("{!r} cannot name a {}.", address.title, self.name),
+                Phrase("meta.bad_name", "{!r} cannot name a {}.", address.title, self.name),
                 hint=f"It must match {self.folder.source!r}.",
             )
 
     def require_rule(self, address: Address, file: str) -> FileRule:
         if rule := self.rule_for(file):
             return rule
-        message = Phrase("The {} cannot hold the file {!r}.", address, shorten(file))
+        message = Phrase("meta.file_not_allowed", "The {} cannot hold the file {!r}.", address, shorten(file))
         raise Invalid(message, hint=self._files_hint, faults=[Fault(message=message, file=file)])
 
     def check(self, address: Address, files: Mapping[str, str]) -> None:
@@ -152,13 +152,16 @@ class Layer:
             rule = self.require_rule(address, file)
             with naming(f"{address.location}/{file}", file=file):
                 if "\0" in text:
-                    raise Invalid("it is not text", hint="Add binary files as origin.")
+                    raise Invalid(Phrase("meta.file_not_text", "it is not text"), hint="Add binary files as origin.")
                 rule.fields.check(front_matter.parse(text)[0], partial(front_matter.line_of, text))
         for rule in self.rules:
             if rule.required and not any(map(rule.pattern.matches, files)):
-                raise Invalid(Phrase("The {} needs {}.", address, rule.pattern.example), hint=self._files_hint)
+                raise Invalid(
+                    Phrase("meta.file_missing", "The {} needs {}.", address, rule.pattern.example),
+                    hint=self._files_hint,
+                )
         if not files:
-            raise Invalid(Phrase("The {} would have no files.", address), hint=self._files_hint)
+            raise Invalid(Phrase("meta.no_files", "The {} would have no files.", address), hint=self._files_hint)
 
     @property
     def _files_hint(self) -> str:
@@ -167,7 +170,10 @@ class Layer:
 
 def check_file_count(address: Address, count: int) -> None:
     if count > limits.OBJECT_FILES:
-        raise TooLarge(Phrase("The {} has over {} files.", address, limits.OBJECT_FILES), hint="Split it in two.")
+        raise TooLarge(
+            Phrase("meta.too_many_files", "The {} has over {} files.", address, limits.OBJECT_FILES),
+            hint="Split it in two.",
+        )
 
 
 @contextmanager
@@ -178,5 +184,5 @@ def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
     except Invalid as error:
         faults = [replace(fault, file=file) for fault in error.faults or [Fault(message=error.message)] if file]
         raise Invalid(
-            Phrase("{}: {}.", place, error.message.rstrip(".")), hint=hint or error.hint, faults=faults
+            combined("{}: {}.", place, error.message.rstrip(".")), hint=hint or error.hint, faults=faults
         ) from error

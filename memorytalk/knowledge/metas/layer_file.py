@@ -78,10 +78,15 @@ _VALIDATOR = Draft202012Validator(
 
 def parse_layer(text: str, *, builtin: bool = False) -> Layer:
     if len(text.encode()) > limits.LAYER_FILE_BYTES:
-        raise Invalid(Phrase("a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT)
+        raise Invalid(
+            Phrase("layer.file_too_large", "a layer's file may have {:,} bytes", limits.LAYER_FILE_BYTES), hint=_HINT
+        )
     definition = plain_yaml.load(text, is_prose=("description", "label", "name").__contains__)
     if not definition:
-        raise Invalid("the layer's file is empty", hint=f"Start it with `layer: NAME` and `files:`. {_HINT}")
+        raise Invalid(
+            Phrase("layer.file_empty", "the layer's file is empty"),
+            hint=f"Start it with `layer: NAME` and `files:`. {_HINT}",
+        )
     if error := best_match(_VALIDATOR.iter_errors(definition)):
         where = ".".join(map(str, error.absolute_path)) or "the top level"
         ends_in_comma = isinstance(error.instance, str) and error.instance.endswith(",")
@@ -95,7 +100,7 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
     if name == ORIGIN:
         return Layer(name, description, builtin, protocol=protocol)
     if not (files := definition.get("files")):
-        raise Invalid("a layer needs at least one entry under `files`", hint=_HINT)
+        raise Invalid(Phrase("layer.no_files", "a layer needs at least one entry under `files`"), hint=_HINT)
 
     place = {"pattern": rf"^(?P<name>[^/]+)\.{name}$", "name": "Name", "under": ".*"} | definition.get("object", {})
     rules = tuple(_rule(file) for file in files)

@@ -55,14 +55,16 @@ class Layers:
         if name not in self.known:
             self.refresh()
         if name not in self.known:
-            cause = self._problems.get(name, Phrase("There is no layer {!r}.", shorten(name)))
+            cause = self._problems.get(name, Phrase("layer.not_found", "There is no layer {!r}.", shorten(name)))
             raise NoLayer(cause, hint=f"The layers are {', '.join(self.known)}. Add one with `meta layers --add FILE`.")
         return self.known[name]
 
     def writable(self, name: str) -> Layer:
         layer = self.get(name)
         if problem := self.problem(name):
-            raise Conflict(Phrase("Layer {} is read-only. {}", name, problem), hint=self._mend_hint(name))
+            raise Conflict(
+                Phrase("layer.read_only", "Layer {} is read-only. {}", name, problem), hint=self._mend_hint(name)
+            )
         return layer
 
     def problem(self, name: str) -> str | None:
@@ -141,12 +143,16 @@ class Layers:
                 with file.open("rb") as opened:
                     text = tidy(decode(opened.read(2 * limits.LAYER_FILE_BYTES + 4)) or "")
             except OSError as error:
-                raise Invalid(Phrase("cannot be read: {}", error.strerror)) from error
+                raise Invalid(Phrase("layer.unreadable", "cannot be read: {}", error.strerror)) from error
             if text == self._committed(name):
                 return
             layer = parse_layer(text)
             if layer.name != name:
-                raise Invalid(Phrase("it defines {!r}, so it must be named {}.yaml", layer.name, layer.name))
+                raise Invalid(
+                    Phrase(
+                        "layer.wrong_file_name", "it defines {!r}, so it must be named {}.yaml", layer.name, layer.name
+                    )
+                )
         self._check(layer)
         self._adopt(layer, text, SYSTEM)
 
@@ -154,7 +160,8 @@ class Layers:
         """A definition must fit what is already stored. Rare enough to look at the whole tree."""
         if layer.name in BUILTIN:
             raise Exists(
-                Phrase("{} is a built-in layer and cannot be redefined.", layer.name), hint="Choose another name."
+                Phrase("layer.built_in", "{} is a built-in layer and cannot be redefined.", layer.name),
+                hint="Choose another name.",
             )
         files = [file for file, _ in self._repository.head.walk("")]
         if layer.name in self.known:
@@ -165,7 +172,8 @@ class Layers:
         for file in files:
             if address_of(fold(file), [*self.known, layer.name]).layer == layer.name:
                 raise Exists(
-                    Phrase("A name in {!r} already ends in .{}.", file, layer.name), hint="Move that path first."
+                    Phrase("layer.suffix_in_use", "A name in {!r} already ends in .{}.", file, layer.name),
+                    hint="Move that path first.",
                 )
 
     def _check_object(self, layer: Layer, address: Address) -> None:
@@ -173,7 +181,7 @@ class Layers:
             layer.check(address, self._repository.head.files(address))
         except MemoryTalkError as error:
             raise Invalid(
-                Phrase("The new definition does not fit what is stored. {}", error.message),
+                Phrase("layer.does_not_fit", "The new definition does not fit what is stored. {}", error.message),
                 hint="Change the layer in steps: allow both forms, edit the objects, then drop the old form.",
             ) from error
 

@@ -89,7 +89,12 @@ def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
     more = f"; and {len(places) - _NAMED} more" if len(places) > _NAMED else ""
     otherwise = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
     return Unsafe(
-        Phrase("This looks like a secret, and git would keep it for good: {}{}. Nothing was written.", named, more),
+        Phrase(
+            "meta.holds_secret",
+            "This looks like a secret, and git would keep it for good: {}{}. Nothing was written.",
+            named,
+            more,
+        ),
         hint=f"Take it out, or say where it is kept instead. If it is no secret, {otherwise}.",
         faults=[Fault(message=f"This looks like a secret: {one.message}.", file=one.file) for one in places[:_NAMED]],
     )

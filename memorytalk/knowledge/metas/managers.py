@@ -35,7 +35,8 @@ def set_manager(
             change.require(owner)
             if owner.location != folder:
                 raise BadPath(
-                    Phrase("{!r} lies inside an object.", folder), hint=f"Set the manager of {owner.location!r}."
+                    Phrase("path.inside_object", "{!r} lies inside an object.", folder),
+                    hint=f"Set the manager of {owner.location!r}.",
                 )
         elif folder:
             metas.address(ORIGIN, folder)  # Refuses the names that no folder may have.
@@ -58,5 +59,8 @@ def _folder(metas: Metas, path: str) -> str:
     objects = [Address(layer, folder) for layer in metas.layers.known if layer != ORIGIN]
     found = [address.location for address in objects if head.has(address)]
     if len(found) > 1:
-        raise Invalid(Phrase("{!r} names several objects.", folder), hint=f"Give one of: {', '.join(found)}.")
+        raise Invalid(
+            Phrase("path.several_objects", "{!r} names several objects.", folder),
+            hint=f"Give one of: {', '.join(found)}.",
+        )
     return found[0] if found else folder

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from memorytalk.base.names import bad_path, clean_path
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, term
 from memorytalk.base.text import fold
 from memorytalk.errors import BadPath, Guarded
 
@@ -34,7 +34,7 @@ class Address:
         return name_of(self.path)
 
     def __str__(self) -> str:
-        return Phrase("{} {!r}", Phrase(self.layer), self.path)
+        return Phrase("meta.address", "{} {!r}", term("layer_name", self.layer), self.path)
 
 
 def name_of(path: str) -> str:
@@ -61,18 +61,24 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
         path = clean_path(path.removesuffix(f".{layer}"))
         # The suffix may be given or left out, so such a title would name two objects.
         if path.endswith(f".{layer}"):
-            raise bad_path(path, Phrase("has a title that itself ends in .{}", layer))
+            raise bad_path(path, Phrase("path_fault.title_has_suffix", "has a title that itself ends in .{}", layer))
     address = Address(layer, path)
     names = clean_path(address.location).split("/")
     if any(is_control(prefix) for prefix in prefixes(fold(address.location))):
         raise Guarded(
-            Phrase("{!r} is a control file's path, so it cannot be written or read as {}.", address.location, layer),
+            Phrase(
+                "path.control_file_in_layer",
+                "{!r} is a control file's path, so it cannot be written or read as {}.",
+                address.location,
+                layer,
+            ),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change control files.",
         )
     for name in names if layer == ORIGIN else names[:-1]:
         if owner := suffix_layer(fold(name), layers):
             raise BadPath(
                 Phrase(
+                    "path.nested_object",
                     "Path {!r} holds {!r}, whose suffix belongs to the {} layer; objects do not nest.",
                     path,
                     name,

@@ -21,7 +21,10 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         number = len(_LINE_END.findall(text, 0, control.start())) + first_line
         raise Invalid(
-            Phrase("bad YAML on line {}: it holds the control character {!a}", number, control[0]), hint="Remove it."
+            Phrase(
+                "yaml.control_character", "bad YAML on line {}: it holds the control character {!a}", number, control[0]
+            ),
+            hint="Remove it.",
         )
     try:
         return _Builder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
@@ -33,10 +36,11 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
         cause = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
         cause = cause if cause and error.context else error.problem
         raise Invalid(
-            Phrase("bad YAML on line {}, {!r}: {}", number + first_line, shorten(line, 60), cause), hint=_HINT
+            Phrase("yaml.invalid_line", "bad YAML on line {}, {!r}: {}", number + first_line, shorten(line, 60), cause),
+            hint=_HINT,
         ) from error
     except yaml.YAMLError as error:
-        raise Invalid(Phrase("bad YAML: {}", str(error).splitlines()[0]), hint=_HINT) from error
+        raise Invalid(Phrase("yaml.invalid", "bad YAML: {}", str(error).splitlines()[0]), hint=_HINT) from error
 
 
 def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:

@@ -66,7 +66,7 @@ class Repository:
             self.head = self.snapshot(self._tip(STACK))
         except (pygit2.GitError, KeyError) as error:
             raise UnusableHome(
-                Phrase("Cannot open {}: {}.", folder, error), hint="Restore it from a backup."
+                Phrase("storage.cannot_open", "Cannot open {}: {}.", folder, error), hint="Restore it from a backup."
             ) from error
         # Each follower reads the same new commits.
         self.describe = lru_cache(maxsize=256)(self._describe)
@@ -82,7 +82,8 @@ class Repository:
         except (ValueError, pygit2.GitError):
             pass
         raise NotFound(
-            Phrase("There is no revision {!r}.", shorten(rev)), hint="`memory.talk meta log` lists revisions."
+            Phrase("revision.not_found", "There is no revision {!r}.", shorten(rev)),
+            hint="`memory.talk meta log` lists revisions.",
         )
 
     def commit(self, drafts: Sequence[Draft], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
@@ -167,7 +168,8 @@ class Repository:
         )
         if result.returncode:
             raise PlatformFailure(
-                Phrase("Repacking failed: {}", result.stderr.strip()), hint="Check that git is installed."
+                Phrase("storage.repack_failed", "Repacking failed: {}", result.stderr.strip()),
+                hint="Check that git is installed.",
             )
 
     def _move(self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid]) -> None:

@@ -26,7 +26,9 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
                 _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
             change.trailers["Reverts"] = row["sha"]
         if not change.commits:
-            raise Conflict(Phrase("Revision {} is already undone.", rev), hint="Nothing was changed.")
+            raise Conflict(
+                Phrase("revert.already_undone", "Revision {} is already undone.", rev), hint="Nothing was changed."
+            )
         metas.authority.reopen([part["stack"] for part in rows], change)
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
@@ -34,7 +36,7 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
 def _undo(metas: Metas, change: Change, commit: Commit) -> None:
     if all(is_control(edit.file) for edit in commit.changes):
         raise Guarded(
-            Phrase("Revision {} changes only control files.", commit.sha[:12]),
+            Phrase("revert.only_control_files", "Revision {} changes only control files.", commit.sha[:12]),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change those.",
         )
     layer, summary = commit.message.layer, f"revert {commit.message.summary}"
@@ -80,6 +82,6 @@ def _without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | Non
         if isinstance(merged, pygit2.index.MergeFileResult) and merged.automergeable:
             return merged.contents.encode()
     raise Conflict(
-        Phrase("{!r} has changed since, in the same lines.", edit.file),
+        Phrase("revert.conflict", "{!r} has changed since, in the same lines.", edit.file),
         hint="Revert the later revisions first, or use `memory.talk meta edit`.",
     )

@@ -34,6 +34,11 @@ def _refuse_to_end_disputes(change: Change, issue: Address) -> None:
     for card in change.stored(issue).fields.get("disputes", ()):
         if card not in left and change.exists(Address("card", card)):
             raise Conflict(
-                Phrase("The {} disputes the card {!r}, and only a decision ends that.", issue, card),
+                Phrase(
+                    "issue.dispute_needs_decision",
+                    "The {} disputes the card {!r}, and only a decision ends that.",
+                    issue,
+                    card,
+                ),
                 hint="Decide it first, with `memory.talk meta act issue decide`.",
             )

@@ -100,7 +100,7 @@ class Metas:
             self.layers.refresh()
             self.checkout.follow()
             change = Change(self.repository.head, self.layers, by, insist=insist)
-            change.trailers = {"Reason": checked(reason, "reason"), "Work": by.work or ""}
+            change.trailers = {"Reason": checked(reason, Phrase("field.reason", "reason")), "Work": by.work or ""}
             change.trailers["Agent"] = by.program if by.is_agent else ""
             yield change
             keep_issues_sound(change, self.layers.known["issue"], self.positions)
@@ -115,7 +115,12 @@ class Metas:
                     "would wait" if dry_run else f"is proposal {self.authority.propose(change, drafts, by)}, and waits"
                 )
                 raise Proposed(
-                    Phrase("{}, so it stands as it was. Your change {} for a person's review.", objection, waits),
+                    Phrase(
+                        "meta.change_proposed",
+                        "{}, so it stands as it was. Your change {} for a person's review.",
+                        objection,
+                        waits,
+                    ),
                     hint="Go by what stands. If a card is wrong and that cannot wait, dispute it.",
                 )
             if dry_run:
@@ -142,7 +147,8 @@ class Metas:
             if snapshot.has(then := Address(address.layer, row["path"])):
                 return self.view(snapshot, then, row["sha"])
         raise NotFound(
-            Phrase("There was no {} at {}.", address, rev), hint="`memory.talk meta log` lists its revisions."
+            Phrase("meta.not_in_revision", "There was no {} at {}.", address, rev),
+            hint="`memory.talk meta log` lists its revisions.",
         )
 
     def with_parsed_files(self, meta: Meta) -> Meta:
@@ -254,7 +260,8 @@ class Metas:
             _stage_origin(change, address, write, create)
         elif write.content is not None:
             raise Invalid(
-                Phrase("`content` is for origin files, not a {}.", address.layer), hint="Give a body, fields or files."
+                Phrase("origin.content_for_origin_only", "`content` is for origin files, not a {}.", address.layer),
+                hint="Give a body, fields or files.",
             )
         else:
             layer = self.layers.writable(address.layer)
@@ -268,7 +275,7 @@ class Metas:
                 change.revise(address, verb, write.fields, write.body)
             if not change.files(address):
                 layer.check(address, {})
-        if subject := checked_line(write.subject, "subject"):
+        if subject := checked_line(write.subject, Phrase("field.subject", "subject")):
             change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
 
     def check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
@@ -283,7 +290,7 @@ class Metas:
             seen = None
         if seen is None or seen.content_id(address) != change.base.content_id(address):
             raise Conflict(
-                Phrase("The {} has changed since revision {!r}.", address, base_rev[:12]),
+                Phrase("meta.changed", "The {} has changed since revision {!r}.", address, base_rev[:12]),
                 hint="Read it again, and apply your edit to the new revision.",
             )
 
@@ -300,6 +307,7 @@ def _stage_origin(change: Change, address: Address, write: Write, create: bool) 
         raise origin_is_verbatim(address.path)
     if write.content is None or write.files or write.edits or write.fields or write.body is not None:
         raise Invalid(
-            "An origin file takes its content, and nothing else.", hint="Give --content TEXT or --content @FILE."
+            Phrase("origin.content_only", "An origin file takes its content, and nothing else."),
+            hint="Give --content TEXT or --content @FILE.",
         )
     change.put_file(ORIGIN, address.path, write.content, f"write {address.path}")

@@ -34,7 +34,8 @@ def browse(
     head, folder = metas.repository.head, clean_folder(path)
     if not isinstance(tree := head.entry(folder), pygit2.Tree) or is_control(folder):
         raise NotFound(
-            Phrase("There is no folder {!r}.", folder), hint="An object's folder ends in its layer, as in `x.card`."
+            Phrase("path.no_such_folder", "There is no folder {!r}.", folder),
+            hint="An object's folder ends in its layer, as in `x.card`.",
         )
     owner = address_of(folder, metas.layers.known)
     lister = _Lister(metas, owner, metas.layers.get(layer).name if layer else None, recursive, projects_of)

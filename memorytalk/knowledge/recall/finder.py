@@ -61,14 +61,25 @@ class Match:
     @property
     def why(self) -> str:
         # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
-        words = Phrase("words {}", f"{self.words:.2f}") if round(self.words, 2) else Phrase("common words only")
+        words = (
+            Phrase("reason.words", "words {}", f"{self.words:.2f}")
+            if round(self.words, 2)
+            else Phrase("reason.common_words", "common words only")
+        )
         # The figure depends on how rare a word is in everyone's chats, and so would tell of private ones.
         shows_words = bool(self.words) and self.layer not in (CHATS, CONVERSATIONS)
-        reasons = [words] * shows_words + [Phrase("meaning {}", f"{self.meaning:.2f}")] * bool(self.meaning)
-        reasons += [Phrase("faded to {}", f"{self.freshness:.0%}")] * (self.freshness < 0.99)
+        reasons = [words] * shows_words + [Phrase("reason.meaning", "meaning {}", f"{self.meaning:.2f}")] * bool(
+            self.meaning
+        )
+        reasons += [Phrase("reason.faded", "faded to {}", f"{self.freshness:.0%}")] * (self.freshness < 0.99)
         if self.pinned or not self.score:
-            return Phrase("pinned" if self.pinned else "recent")
-        return Phrase("score {}: {}", f"{self.score:.2f}", joined(", ", reasons or [Phrase("shared words")]))
+            return Phrase("reason.pinned", "pinned") if self.pinned else Phrase("reason.recent", "recent")
+        return Phrase(
+            "reason.score",
+            "score {}: {}",
+            f"{self.score:.2f}",
+            joined(", ", reasons or [Phrase("reason.shared_words", "shared words")]),
+        )
 
 
 class Finder:

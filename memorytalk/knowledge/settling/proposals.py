@@ -85,7 +85,7 @@ class Proposals:
         for layer, file, data in self._files(row):
             if change.base.id_of(file) != base.id_of(file) and change.base.read(file) != data:
                 raise Conflict(
-                    Phrase("{!r} has changed since this was proposed.", file),
+                    Phrase("review.changed_since_proposed", "{!r} has changed since this was proposed.", file),
                     hint="Discard it, and make the change yourself.",
                 )
             change.put_any_file(layer, file, data, "keep", "")

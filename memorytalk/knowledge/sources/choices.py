@@ -76,9 +76,13 @@ class Choices:
 
 
 def checked_patterns(patterns: Sequence[str]) -> list[str]:
-    kept = [pattern for pattern in (checked_line(each, "pattern") for each in patterns) if pattern]
+    kept = [
+        pattern for pattern in (checked_line(each, Phrase("field.pattern", "pattern")) for each in patterns) if pattern
+    ]
     try:
         GitIgnoreSpec.from_lines(kept)
     except (ValueError, re.error) as error:
-        raise Invalid(Phrase("A pattern cannot be read: {}.", error), hint="Write it as in `.gitignore`.") from error
+        raise Invalid(
+            Phrase("source.bad_pattern", "A pattern cannot be read: {}.", error), hint="Write it as in `.gitignore`."
+        ) from error
     return kept

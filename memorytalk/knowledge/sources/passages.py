@@ -120,7 +120,8 @@ class Passages:
 
         if (found := self._index.read(look_up)) is None:
             raise NotFound(
-                Phrase("There is no source {!r}.", shorten(source)), hint="Find it with `memory.talk search`."
+                Phrase("source.not_found", "There is no source {!r}.", shorten(source)),
+                hint="Find it with `memory.talk search`.",
             )
         self._keep_private(found.owner, found.text, reader)
         return found

@@ -69,7 +69,9 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
         rev=row["version"],
         standing=standing,
         shown="full" if excerpt else "title",
-        why=passage.found.match.why if passage.evidence is None else Phrase("evidence {}", f"{passage.evidence:.2f}"),
+        why=passage.found.match.why
+        if passage.evidence is None
+        else Phrase("reason.evidence", "evidence {}", f"{passage.evidence:.2f}"),
     ).titled(shorten(name, TITLE_CHARACTERS))
     view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
     if excerpt is None:
@@ -111,7 +113,7 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
     """Tell an agent what has become of a passage that it was given. A change to another section is no news."""
     source = inline(item.path or "")
     if now is None:
-        deleted = replace(item, rev=None, standing="dropped", why=Phrase("was deleted"))
+        deleted = replace(item, rev=None, standing="dropped", why=Phrase("correction.deleted", "was deleted"))
         return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
     if item.standing == "stale":  # That was the code's doing, and no change to the document.
         item = replace(item, standing="documented")
@@ -124,7 +126,9 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
         return None
     text = opening(part.text.splitlines(), 400)
     told = f"\n{source} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
-    changed = replace(item, rev=now.version, standing=now.standing, why=Phrase("has changed")).titled(now.title)
+    changed = replace(
+        item, rev=now.version, standing=now.standing, why=Phrase("correction.changed", "has changed")
+    ).titled(now.title)
     return told, replace(changed, id=_part_id(part)) if is_part else changed
 
 

@@ -10,6 +10,7 @@ from functools import partial
 
 from memorytalk.base.background import Signal
 from memorytalk.base.default_branch import DefaultBranch, newest
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.sources.repository import Clone, in_steps
 from memorytalk.base.values.laptops import Reading
@@ -92,7 +93,8 @@ class Repositories:
         """Store a laptop's steps, if the server still has what the laptop was told before it read them."""
         if self.reading(reading.project) != reading:
             raise Conflict(
-                "The project's sources changed while these were on their way.", hint="Run `project learn` again."
+                Phrase("source.changed_during_upload", "The project's sources changed while these were on their way."),
+                hint="Run `project learn` again.",
             )
         self._sent.apply(reading.project, steps, reading.exclude)
         self._follow_records(reading.project, reading.exclude)

@@ -11,6 +11,7 @@ from typing import IO
 from pydantic import TypeAdapter
 
 from memorytalk.base.masking import mask
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.documents import is_document
 from memorytalk.base.values.laptops import Reading
 from memorytalk.base.values.sources import Source, Step
@@ -39,7 +40,10 @@ class Uploads:
         line = _STEP.dump_json(_checked(step)) + b"\n"
         with self._lock:
             if sender not in self._open:
-                raise Conflict("The server is not expecting these sources.", hint="Run `project learn` again.")
+                raise Conflict(
+                    Phrase("source.unexpected_upload", "The server is not expecting these sources."),
+                    hint="Run `project learn` again.",
+                )
             reading, file = self._open.pop(sender) if step.tip else self._open[sender]
             file.write(line)
         return (reading, _steps_in(file)) if step.tip else None

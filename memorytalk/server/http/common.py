@@ -22,7 +22,7 @@ from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
-from memorytalk.base.phrases import Wording
+from memorytalk.base.phrases import Phrase, Wording
 from memorytalk.base.repositories import Identity, is_local_path, names_a_machine
 from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
@@ -172,7 +172,8 @@ def from_afar(repository: Identity) -> Identity:
 
 def _unreadable_repository() -> Invalid:
     return Invalid(
-        "X-Memory-Talk-Repository cannot be read.", hint="Use the same version of memory.talk as the server."
+        Phrase("request.bad_repository_header", "X-Memory-Talk-Repository cannot be read."),
+        hint="Use the same version of memory.talk as the server.",
     )
 
 

@@ -68,7 +68,7 @@ class Gate:
             bearer = self._bearer(headers, path, tools)
         if not (bearer or by_socket or is_open):
             raise Unauthorized(
-                "This needs a token.",
+                Phrase("request.token_missing", "This needs a token."),
                 hint="Run `memory.talk login NAME`, or send a key from `memory.talk key create` as a bearer token.",
             )
         if bearer and not is_open and (is_omp(path) or bearer.is_rate_limited):
@@ -86,7 +86,10 @@ class Gate:
         token = token.strip(" \t") if kind.lower() == "bearer" else ""
         actor = tools.holder(token) or self._accounts.bearer(token)
         if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):
-            raise Forbidden("A hook's key only informs and captures.", hint="Run `memory.talk login NAME`.")
+            raise Forbidden(
+                Phrase("request.hook_key_not_allowed", "A hook's key only informs and captures."),
+                hint="Run `memory.talk login NAME`.",
+            )
         if path.startswith("/api"):
             require(actor, Permission.READ_WORKS)
         return actor
@@ -132,4 +135,4 @@ def _unframed(send: Send) -> Send:
 
 def _too_large(limit: int) -> TooLarge:
     hint = "Send less at once. An object's file may have 1 MB, an origin file 25 MB."
-    return TooLarge(Phrase("The request is larger than {:,} bytes.", limit), hint=hint)
+    return TooLarge(Phrase("request.too_large", "The request is larger than {:,} bytes.", limit), hint=hint)

@@ -9,6 +9,7 @@ from pydantic import Field
 from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, printable
 from memorytalk.base.values.metas import (
     Acted,
@@ -91,7 +92,9 @@ class MetaWrite(Reasoned):
         try:
             return base64.b64decode("".join(self.content_base64.split()), validate=True)
         except ValueError as error:
-            raise Invalid("`content_base64` is not base64.", hint="Send text as `content`.") from error
+            raise Invalid(
+                Phrase("request.bad_base64", "`content_base64` is not base64."), hint="Send text as `content`."
+            ) from error
 
 
 class NewDecision(Insisting):

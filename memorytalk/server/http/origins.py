@@ -28,14 +28,17 @@ class Origins:
         host = headers.get("host", "").lower()
         if not self._is_ours(_hostname(host)):
             raise Forbidden(
-                Phrase("This server does not answer to the host {!r}.", shorten(host)),
+                Phrase("request.unknown_host", "This server does not answer to the host {!r}.", shorten(host)),
                 hint="Set MEMORY_TALK_PUBLIC_URL, or add the name to MEMORY_TALK_ALLOWED_HOSTS, and restart.",
             )
         origin = headers.get("origin", f"http://{host}").lower()
         if allow_extensions and EXTENSION_ORIGIN.fullmatch(origin):
             return
         if origin not in (f"http://{host}", f"https://{host}"):
-            raise Forbidden("Requests from other sites are refused.", hint="Open the server's own page.")
+            raise Forbidden(
+                Phrase("request.other_site", "Requests from other sites are refused."),
+                hint="Open the server's own page.",
+            )
 
     def _is_ours(self, name: str) -> bool:
         # Only a name can be made to point here by someone else; an address cannot.

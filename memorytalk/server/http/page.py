@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import Receive, Scope, Send
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import NotFound
 
 BUILT = Path(__file__).resolve().parents[1] / "page"
@@ -57,7 +58,9 @@ def _respond(path: str, takes_gzip: bool) -> Response:
     is_asset = path.startswith("assets/")
     file = _built(path)
     if is_asset and not file:
-        raise NotFound("The page has no such file.", hint="It may have been rebuilt. Reload it.")
+        raise NotFound(
+            Phrase("request.no_such_file", "The page has no such file."), hint="It may have been rebuilt. Reload it."
+        )
     file = file or _built("index.html") or _NOT_BUILT
     # An asset's name holds a hash of its content.
     headers = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable" if is_asset else "no-cache"}

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import as_phrase, combined
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import Invalid, MemoryTalkError, error_from_code
 from memorytalk.knowledge.memories.drafts import InvalidField
@@ -40,7 +40,7 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
     error = _explain(cause)
     code, message, hint = error.code, printable(error.message), printable(error.hint)
     body: dict[str, Any] = {"data": None, "error": code, "message": message, "hint": hint}
-    body["phrase"] = Phrase(error.message).wording
+    body["phrase"] = as_phrase(error.message).wording
     if error.faults:
         body["faults"] = [asdict(fault) | {"message": printable(fault.message)} for fault in error.faults]
     if is_omp(path):
@@ -59,7 +59,7 @@ def _explain(error: Exception) -> MemoryTalkError:
     match error:
         case RequestValidationError():
             causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
-            return Invalid(Phrase("{}.", "; ".join(causes)), hint=_SEE_DOCS)
+            return Invalid(combined("{}.", "; ".join(causes)), hint=_SEE_DOCS)
         case HTTPException():
             code = {404: "not_found", 405: "bad_method", 413: "too_large"}.get(error.status_code, "invalid")
             return error_from_code(code, error.detail, _SEE_DOCS)

@@ -5,6 +5,7 @@ from pydantic import Field
 from memorytalk.app.report import parse_since
 from memorytalk.base import limits
 from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.fallout import Fallout
 from memorytalk.base.values.report import Helping
 from memorytalk.base.values.rules import Rule
@@ -29,7 +30,10 @@ def list_rules(bench: Bench, by: By, project: str | None = None) -> Reply[list[R
     """Those that hold in a project, by default the caller's."""
     name = bench.projects.get(project).name if project else bench.projects.of_caller(by)
     if name is None and (by.repository or by.directory):
-        raise NotFound("This folder belongs to no project that the server knows.", hint="Name the project.")
+        raise NotFound(
+            Phrase("project.unknown_folder", "This folder belongs to no project that the server knows."),
+            hint="Name the project.",
+        )
     return ok(bench.rules.of(name or ""))
 
 

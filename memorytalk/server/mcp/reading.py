@@ -7,6 +7,7 @@ from pydantic import AliasChoices, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from memorytalk.base.history.questions import LocalBlame
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import checked, shorten
 from memorytalk.base.values.recall import Hit
 from memorytalk.errors import BadPath, NotFound
@@ -22,7 +23,7 @@ def recall(call: Call, query: str, tags: Tags = (), everywhere: bool = False) ->
     `everywhere` searches all projects and conversations."""
     if everywhere:
         return search(call, query, tags=tags)
-    query = checked(query, "query", required=True)
+    query = checked(query, Phrase("field.query", "query"), required=True)
     directory = call.bench.remembering.usable_directory(call.by.directory, call.by)
     return call.bench.recalling.for_query(query, directory=directory, budget=None, tags=tags, by=call.by).text
 
@@ -30,7 +31,7 @@ def recall(call: Call, query: str, tags: Tags = (), everywhere: bool = False) ->
 def search(call: Call, query: str, layer: str | None = None, tags: Tags = ()) -> str:
     """Search everything, in all projects. Gives a kind and an id for `read`.
     `layer` keeps to card, issue or origin (source documents)."""
-    query = checked(query, "query", required=True)
+    query = checked(query, Phrase("field.query", "query"), required=True)
     found = call.bench.search(query, limit=_HITS, layer=layer, tags=tags, by=call.by)
     pending = "\nThe newest conversations are not searchable yet." if found.rounds_pending else ""
     return (reference("\n".join(map(_hit_line, found.hits))) if found.hits else "Nothing matches.") + pending

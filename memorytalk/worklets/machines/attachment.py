@@ -91,7 +91,7 @@ async def attached(argv: Sequence[str], size: Size) -> AsyncIterator[Attachment]
         attachment = await asyncio.to_thread(Attachment, argv, size)
     except OSError as error:
         raise PlatformFailure(
-            Phrase("Cannot open a terminal: {}.", error.strerror), hint="Close some, and retry."
+            Phrase("terminal.cannot_open", "Cannot open a terminal: {}.", error.strerror), hint="Close some, and retry."
         ) from error
     try:
         yield attachment

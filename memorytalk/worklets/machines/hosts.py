@@ -46,7 +46,10 @@ class Hosts:
     def remote(self, name: str) -> RemoteHost:
         if remote := self.find(name):
             return remote
-        raise NotFound(Phrase("There is no host {!r}.", shorten(printable(name))), hint="See `memory.talk host list`.")
+        raise NotFound(
+            Phrase("host.not_found", "There is no host {!r}.", shorten(printable(name))),
+            hint="See `memory.talk host list`.",
+        )
 
     def launcher(self, host: str | None) -> Launcher:
         """None is the server's own machine."""
@@ -66,7 +69,7 @@ class Hosts:
         require(by, Permission.MANAGE_HOSTS)
         if not _NAME.fullmatch(name):
             raise Invalid(
-                Phrase("{!r} cannot name a host.", shorten(printable(name))),
+                Phrase("host.bad_name", "{!r} cannot name a host.", shorten(printable(name))),
                 hint="Use up to 63 small letters, digits, dots and dashes, starting with a letter or a digit.",
             )
         ssh = {"destination": destination, "port": port, "config": config, "options": list(options)}
@@ -75,7 +78,8 @@ class Hosts:
         with self._adding.held(name):
             if name in self._remotes:
                 raise Exists(
-                    Phrase("There is already a host {}.", name), hint="Choose another name, or remove that one."
+                    Phrase("host.exists", "There is already a host {}.", name),
+                    hint="Choose another name, or remove that one.",
                 )
             try:
                 remote.connect(is_new=True)
@@ -93,7 +97,7 @@ class Hosts:
         with self._db.write():  # A new worklet's record is written either before this, or not at all.
             if users := self._open_worklets(name) or self._waiting_works(name):
                 raise Conflict(
-                    Phrase("Host {} is still used by {}.", name, shorten(", ".join(users), 400)),
+                    Phrase("host.in_use", "Host {} is still used by {}.", name, shorten(", ".join(users), 400)),
                     hint="Close each worklet with `memory.talk work detach`, or archive its work.",
                 )
             self._db.execute(hosts.delete().filter_by(name=name))

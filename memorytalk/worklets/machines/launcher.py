@@ -65,13 +65,13 @@ class Launcher:
         name, title = program.argv[0], self.machine.title
         if not self._system.may_enter(program.cwd):
             raise BadUri(
-                Phrase("{} may not enter {}.", Phrase(title.capitalize()), program.cwd),
+                Phrase("worklet.directory_forbidden", "On {}, memory.talk may not enter {}.", title, program.cwd),
                 hint="Mend the directory's permissions.",
             )
         if found := self._system.which(name, self._environment["PATH"]):
             return found
         where = "from a shell that finds it" if self._system is HERE else "once a login shell there finds it"
         raise CommandNotFound(
-            Phrase("`{}` is not on {}'s PATH.", name, Phrase(title)),
+            Phrase("worklet.command_not_found", "`{}` is not on {}'s PATH.", name, title),
             hint=f"Install it, and run `memory.talk server restart` {where}.",
         )

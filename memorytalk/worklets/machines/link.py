@@ -54,7 +54,7 @@ class Link:
             )
         except OSError as error:
             raise PlatformFailure(
-                Phrase("Cannot run ssh: {}.", error.strerror), hint="Install OpenSSH's client."
+                Phrase("host.cannot_run_ssh", "Cannot run ssh: {}.", error.strerror), hint="Install OpenSSH's client."
             ) from error
         assert self._process.stdin and self._process.stdout
         self._channel = Channel(
@@ -116,7 +116,9 @@ class Link:
         hint = f"On the server, `ssh {self._ssh.destination}` must work without asking anything."
         if self._process.returncode == _NOT_FOUND:
             cause, hint = "it has no python3", "Install Python 3.8 or later there."
-        return HostUnreachable(Phrase("Host {} cannot be reached: {}.", self._name, cause.rstrip(".")), hint=hint)
+        return HostUnreachable(
+            Phrase("host.unreachable", "Host {} cannot be reached: {}.", self._name, cause.rstrip(".")), hint=hint
+        )
 
     def _machine(self, facts: Mapping[str, Any]) -> Machine:
         system, home, environment = cast(System, _Remote(self._call)), Path(facts["home"]), facts["environment"]
@@ -137,10 +139,12 @@ class Link:
     def _find_tmux(self, system: System, search_path: str) -> str:
         hint = "Install tmux 3.2 or later there."
         if (program := system.which("tmux", search_path)) is None:
-            raise CommandNotFound(Phrase("Host {} has no tmux.", self._name), hint=hint)
+            raise CommandNotFound(Phrase("host.no_tmux", "Host {} has no tmux.", self._name), hint=hint)
         version = re.search(r"tmux (\d+)\.(\d+)", system.run([program, "-V"])[1])
         if version and tuple(map(int, version.groups())) < _OLDEST_TMUX:
-            raise CommandNotFound(Phrase("Host {} has {}, which is too old.", self._name, version[0]), hint=hint)
+            raise CommandNotFound(
+                Phrase("host.tmux_too_old", "Host {} has {}, which is too old.", self._name, version[0]), hint=hint
+            )
         return program
 
 

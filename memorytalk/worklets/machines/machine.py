@@ -10,6 +10,7 @@ from pathlib import Path
 from memorytalk.base.environment import inherited, is_withheld
 from memorytalk.base.files import write_atomically
 from memorytalk.base.on_host.system import HERE, System
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.base.shipped import PACKAGE
 from memorytalk.worklets.machines.tmux import Tmux
@@ -52,7 +53,7 @@ def this_machine(settings: Settings, server_url: str) -> Machine:
         "MEMORY_TALK_SERVER": server_url,
     }
     return Machine(
-        title="the server",
+        title=Phrase("noun.server", "the server"),
         system=HERE,
         tmux=Tmux(settings.tmux_socket, home / "worklets", hide=filter(is_withheld, environment)),
         home=home,

@@ -66,7 +66,7 @@ class RemoteHost:
         if (launcher := self._launcher) and self.is_reachable:
             return launcher
         raise HostUnreachable(
-            Phrase("{} Whatever runs there goes on.", self.problem),
+            Phrase("host.unreachable_but_running", "{} Whatever runs there goes on.", self.problem),
             hint="Try again when `memory.talk host list` shows it back.",
         )
 

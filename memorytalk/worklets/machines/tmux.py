@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from memorytalk.base.on_host.system import HERE, System
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Gone, Invalid, PlatformFailure, TooLarge
 
@@ -150,7 +150,11 @@ class Tmux:
     def paste(self, pane: Pane, text: str, *, bracketed: bool) -> None:
         if max(map(len, text.encode().split(b"\n"))) > _LINE_MODE_BYTES and self._in_line_mode(pane):
             raise TooLarge(
-                Phrase("The program reads lines of at most {:,} bytes, and would lose the rest.", _LINE_MODE_BYTES),
+                Phrase(
+                    "input.line_too_long",
+                    "The program reads lines of at most {:,} bytes, and would lose the rest.",
+                    _LINE_MODE_BYTES,
+                ),
                 hint="Send shorter lines, or put the text in a file.",
             )
         buffer = f"input-{secrets.token_hex(8)}"
@@ -170,7 +174,8 @@ class Tmux:
         for name in names:
             if not _KEY.fullmatch(name):  # tmux would type an unknown name out, letter by letter.
                 raise Invalid(
-                    Phrase("{!r} is not a key.", shorten(name)), hint="Use names such as Enter, Escape, Up, C-c or y."
+                    Phrase("input.unknown_key", "{!r} is not a key.", shorten(name)),
+                    hint="Use names such as Enter, Escape, Up, C-c or y.",
                 )
         self._run(*_leave_copy_mode(pane), "send-keys", "-t", pane.id, "--", *(n.replace(";", "\\;") for n in names))
 
@@ -208,14 +213,19 @@ class Tmux:
         try:
             code, output, complaint = self._system.run([*self._command, "-f", self._config, *arguments])
         except FileNotFoundError as error:
-            raise PlatformFailure("tmux is not installed.", hint="Install tmux 3.2 or later.") from error
+            raise PlatformFailure(
+                Phrase("terminal.no_tmux", "tmux is not installed."), hint="Install tmux 3.2 or later."
+            ) from error
         except TimeoutError as error:
             hint = f"Try again. If it stays so, the tmux server on {self.socket} is stopped or stuck."
-            raise PlatformFailure(Phrase("{}.", error.strerror), hint=hint) from error
+            raise PlatformFailure(combined("{}.", error.strerror), hint=hint) from error
         if not code:
             return output.rstrip("\n").split("\n") if output.strip("\n") else []
         if not _NO_SERVER.search(complaint) and "can't find" not in complaint:
-            raise PlatformFailure(Phrase("tmux failed: {}", one_line(complaint)), hint="See `memory.talk server logs`.")
+            raise PlatformFailure(
+                Phrase("terminal.tmux_failed", "tmux failed: {}", one_line(complaint)),
+                hint="See `memory.talk server logs`.",
+            )
         if missing_ok:
             return []
         raise _gone()
@@ -235,7 +245,10 @@ def _exit_code(status: str, killed_by: str) -> int | None:
 
 
 def _gone() -> Gone:
-    return Gone("The worklet's program has ended.", hint="See its last screen with `memory.talk work screen`.")
+    return Gone(
+        Phrase("terminal.program_ended", "The worklet's program has ended."),
+        hint="See its last screen with `memory.talk work screen`.",
+    )
 
 
 def _leave_copy_mode(pane: Pane) -> list[str]:

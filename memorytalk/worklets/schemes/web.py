@@ -18,4 +18,7 @@ class Web:
                 return Page(url)
         except ValueError:
             pass
-        raise BadUri(Phrase("{!r} has no valid host and port.", shorten(url)), hint="Write it as https://host/page.")
+        raise BadUri(
+            Phrase("uri.bad_host", "{!r} has no valid host and port.", shorten(url)),
+            hint="Write it as https://host/page.",
+        )

@@ -54,7 +54,10 @@ class Checking:
         if (place := self.place_of(work)) is None:
             hint = "Set one with `memory.talk project set NAME --check CMD`, and open a worklet in that project."
             raise NotFound(
-                Phrase("Work {} has no check to run, or no folder on this machine to run it in.", work), hint=hint
+                Phrase(
+                    "finish.no_check", "Work {} has no check to run, or no folder on this machine to run it in.", work
+                ),
+                hint=hint,
             )
         command, folder = place
         with self._turns.held(work), self._runs.recording(work, kind, command, tree=_tree_of(folder), by=by) as running:

@@ -50,7 +50,8 @@ class Worktree:
             return
         if self._has_stray_files():
             raise Conflict(
-                Phrase("{} has files, but is no longer a worktree.", self.path), hint="Move that folder away."
+                Phrase("worktree.no_longer_one", "{} has files, but is no longer a worktree.", self.path),
+                hint="Move that folder away.",
             )
         like, git, is_new = like or self._clone(), Git(self.repository), self.branch_tip() is None
         start = ["-b", self.branch, self.path, self.base_tip()] if is_new else [self.path, self.branch]
@@ -109,7 +110,11 @@ class Worktree:
         if start := git.ask("merge-base", base, tip):
             return start
         raise Conflict(
-            Phrase("{} was rewritten, and shares no commit with this work any more.", self.base_branch),
+            Phrase(
+                "worktree.base_rewritten",
+                "{} was rewritten, and shares no commit with this work any more.",
+                self.base_branch,
+            ),
             hint=f"In {self.path}: commit, and `git rebase --onto {self.base_branch} COMMIT`, "
             "where COMMIT is the last one that is not the work's own.",
         )
@@ -156,7 +161,9 @@ class Worktree:
         if tip := Git(self.repository).commit_at(branch_ref(self.base_branch)):
             return tip
         raise Conflict(
-            Phrase("The base branch {} is no longer in {}.", self.base_branch, self.repository),
+            Phrase(
+                "worktree.base_missing", "The base branch {} is no longer in {}.", self.base_branch, self.repository
+            ),
             hint=f"Make it again with `git branch`, or merge {self.branch} by hand.",
         )
 

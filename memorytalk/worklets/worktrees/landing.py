@@ -104,10 +104,14 @@ class Landing:
         worktree, (base, now, tip, files) = self.worktree, self._examine()
         if rehearsed and rehearsed.base != base:
             raise Conflict(
-                Phrase("{} moved during the check. Nothing was merged.", worktree.base_branch), hint="Merge again."
+                Phrase("merge.base_moved", "{} moved during the check. Nothing was merged.", worktree.base_branch),
+                hint="Merge again.",
             )
         if rehearsed and rehearsed.rev != self._rev_of(base, now):
-            raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
+            raise Conflict(
+                Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
+                hint="Merge again.",
+            )
         landed = None
         if files:
             is_committed = tip == now.head
@@ -128,20 +132,21 @@ class Landing:
         git, branch = Git(self.worktree.path), self.worktree.branch
         if git.current_branch() != branch:
             raise Conflict(
-                Phrase("{} is no longer on its branch, {}.", git.folder, branch),
+                Phrase("merge.off_branch", "{} is no longer on its branch, {}.", git.folder, branch),
                 hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
             )
         unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
         if any(unfinished) or merges.unmerged_files(git):
             raise Conflict(
-                Phrase("{} is in the middle of a merge.", git.folder), hint="Resolve and commit it, or abort it."
+                Phrase("merge.already_in_progress", "{} is in the middle of a merge.", git.folder),
+                hint="Resolve and commit it, or abort it.",
             )
 
     def _vet(self, now: Snapshot, base: str, tip: str) -> None:
         start = self.worktree.fork_point(now.git, base, tip)
         if self.rev not in (None, self.worktree.rev(start, now.tree)):
             raise Conflict(
-                "The work's files have changed since that diff. Nothing was merged.",
+                Phrase("merge.diff_outdated", "The work's files have changed since that diff. Nothing was merged."),
                 hint="Look at the diff again, then merge.",
             )
         self._refuse_false_pointers(now.git, start, tip)
@@ -151,15 +156,28 @@ class Landing:
         sentences = []
         if not self.is_push and (found := objections(now.git, base, start, tip)):
             sentences.append(
-                Phrase("Merging would put this on {} for good: {}.", self.worktree.base_branch, joined("; ", found))
+                Phrase(
+                    "merge.unsafe_content",
+                    "Merging would put this on {} for good: {}.",
+                    self.worktree.base_branch,
+                    joined("; ", found),
+                )
             )
         if broken := list(islice(breaches_since(now.git, self.rules, start, tip), 20)):
-            sentences.append(Phrase("It adds what the team has forbidden: {}.", "; ".join(map(str, broken))))
+            sentences.append(
+                Phrase(
+                    "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, broken))
+                )
+            )
         if now.left_out:
-            sentences.append(Phrase("A merge cannot take {}.", "; ".join(each.text for each in now.left_out)))
+            sentences.append(
+                Phrase(
+                    "merge.unsupported_change", "A merge cannot take {}.", "; ".join(each.text for each in now.left_out)
+                )
+            )
         if sentences:
             raise Unsafe(
-                joined(" ", [*sentences, Phrase("Nothing was changed.")]),
+                joined(" ", [*sentences, Phrase("merge.nothing_changed", "Nothing was changed.")]),
                 hint=f"Mend that in {self.worktree.path}. {how_to_insist(self.by)}",
             )
 
@@ -169,6 +187,7 @@ class Landing:
         if files:
             raise Unsafe(
                 Phrase(
+                    "merge.restores_dropped_history",
                     "{} was rewritten, and this work would bring back what it dropped in {}. Nothing was changed.",
                     branch,
                     listed(files),
@@ -184,6 +203,7 @@ class Landing:
         if nested := pointers.keys() - submodules.registered(git, tip).keys():
             raise Conflict(
                 Phrase(
+                    "merge.nested_repository",
                     "{} would land as an empty folder, being a repository of its own. Nothing was changed.",
                     listed(nested),
                 ),
@@ -191,7 +211,11 @@ class Landing:
             )
         if unpushed := [path for path, commit in pointers.items() if not self._can_be_fetched(path, commit)]:
             raise Conflict(
-                Phrase("The submodule {} is at a commit that its remote lacks. Nothing was changed.", listed(unpushed)),
+                Phrase(
+                    "merge.unpushed_submodule",
+                    "The submodule {} is at a commit that its remote lacks. Nothing was changed.",
+                    listed(unpushed),
+                ),
                 hint=f"Push it from {self.worktree.path}, then merge again.",
             )
 
@@ -212,7 +236,10 @@ class Landing:
             worktree = self.worktree
             raise Conflict(
                 Phrase(
-                    "The work conflicts with {} in {}. Nothing was changed.", worktree.base_branch, listed(conflicts)
+                    "merge.conflict",
+                    "The work conflicts with {} in {}. Nothing was changed.",
+                    worktree.base_branch,
+                    listed(conflicts),
                 ),
                 hint=f"Hand it to the work's agent with `memory.talk work resolve {self.messages.work}`. "
                 f"Or, in {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
@@ -226,7 +253,10 @@ class Landing:
         author, *others = self.authors
         with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
             if (index.commit_at("HEAD"), index.run("write-tree")) != (seen.head, seen.tree):
-                raise Conflict("The work's files are still changing. Nothing was merged.", hint="Merge again.")
+                raise Conflict(
+                    Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
+                    hint="Merge again.",
+                )
             merges.commit(index, self.messages.for_commit(others))
         tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
         try:

@@ -29,6 +29,7 @@ def locate(directory: Path) -> Location:
     if found.returncode:
         raise Invalid(
             Phrase(
+                "worktree.not_in_repository",
                 "{} is not in a git repository, so it cannot have a worktree ({}).",
                 printable(str(directory)),
                 printable(said_by(found)),
@@ -49,10 +50,17 @@ def common_directory(folder: Path) -> Path:
 def branch_to_start_from(directory: Path) -> str:
     git = Git(directory)
     if git.commit_at("HEAD") is None:
-        raise Invalid(Phrase("{} has no commit to branch from.", directory), hint="Make a first commit there.")
+        raise Invalid(
+            Phrase("worktree.no_commit", "{} has no commit to branch from.", directory),
+            hint="Make a first commit there.",
+        )
     if (branch := git.current_branch()) is None:
         raise Invalid(
-            Phrase("{} has a detached HEAD, so there would be no branch to merge into.", directory),
+            Phrase(
+                "worktree.detached_head",
+                "{} has a detached HEAD, so there would be no branch to merge into.",
+                directory,
+            ),
             hint="Check one out there with `git switch BRANCH`.",
         )
     return branch
@@ -83,7 +91,9 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
         if main := main_checkout(repository):
             return main
         raise Conflict(
-            Phrase("{} is checked out in a folder that {} does not name.", branch, repository),
+            Phrase(
+                "worktree.unknown_checkout", "{} is checked out in a folder that {} does not name.", branch, repository
+            ),
             hint="Open a worklet of this work in that folder, with --worktree. Then try again.",
         )
     folder = git.run("for-each-ref", "--format=%(worktreepath)", branch_ref(branch))

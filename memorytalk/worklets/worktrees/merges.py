@@ -73,13 +73,17 @@ def merge_commit(git: Git, base: str, tip: str, message: str, *, hooks: Path, hi
 def refuse_if_in_the_way(repository: Path, branch: str, files: Sequence[str]) -> None:
     if is_being_rebased(repository, branch):
         raise Conflict(
-            Phrase("{} is being rebased. Nothing was changed.", branch), hint="Finish that, then merge again."
+            Phrase("merge.base_being_rebased", "{} is being rebased. Nothing was changed.", branch),
+            hint="Finish that, then merge again.",
         )
     folder = checkout_of(repository, branch)
     if folder and (edited := {path for _, path in Git(folder).status("--ignore-submodules=all")}.intersection(files)):
         raise Conflict(
             Phrase(
-                "Merging would overwrite uncommitted changes in {}: {}. Nothing was changed.", folder, listed(edited)
+                "merge.would_overwrite",
+                "Merging would overwrite uncommitted changes in {}: {}. Nothing was changed.",
+                folder,
+                listed(edited),
             ),
             hint="Commit or stash them, then merge again.",
         )
@@ -135,6 +139,11 @@ def _spare_worktree(git: Git, commit: str, *, with_files: bool) -> Iterator[Git]
 
 def _refused(what: str, result: subprocess.CompletedProcess[bytes], hint: str) -> Conflict:
     return Conflict(
-        Phrase("Git or a hook refused the {}, so nothing was merged. It says: {}", Phrase(what), said_by(result)),
+        Phrase(
+            "merge.refused_by_git",
+            "Git or a hook refused the {}, so nothing was merged. It says: {}",
+            what,
+            said_by(result),
+        ),
         hint=hint,
     )

@@ -62,7 +62,7 @@ class Preparing:
                 and run.status == "failed"
             ):
                 raise SetUpFailed(
-                    Phrase("The set-up of its worktree failed:\n{}\n", ending_of(run)),
+                    Phrase("worktree.setup_failed", "The set-up of its worktree failed:\n{}\n", ending_of(run)),
                     hint=f"Mend that in {worktree.path}, and run `memory.talk work setup {work}`.",
                 )
 
@@ -71,7 +71,8 @@ class Preparing:
         with self._turns.held(work):
             if not (worktree := self._worktrees.get_own(work)).exists:
                 raise NotFound(
-                    Phrase("The worktree of {} has been removed.", work), hint="Open a worklet with --worktree."
+                    Phrase("worktree.removed", "The worktree of {} has been removed.", work),
+                    hint="Open a worklet with --worktree.",
                 )
             source, run = main_checkout(worktree.repository), None
             names, setup = spare_files.included(source) if source else [], self._setup_of(worktree)
@@ -122,7 +123,10 @@ class Preparing:
                 raise git.refusal(merged)
             raise Conflict(
                 Phrase(
-                    "The changes of {} conflict with those that this work already has, in {}.", earlier, listed(files)
+                    "worktree.dependency_conflict",
+                    "The changes of {} conflict with those that this work already has, in {}.",
+                    earlier,
+                    listed(files),
                 ),
                 hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
             )

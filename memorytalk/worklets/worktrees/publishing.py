@@ -12,7 +12,7 @@ from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.git import Git, revisions_between
 from memorytalk.base.masking import sanitized
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined, term
 from memorytalk.base.sql import Database
 from memorytalk.base.values.delivery import Published
 from memorytalk.errors import Conflict, MemoryTalkError
@@ -65,7 +65,7 @@ class Publishing:
         worktree = self._worktrees.get_own(work)
         if Git(worktree.repository).is_ancestor(tip, worktree.base_tip()):
             raise Conflict(
-                Phrase("Work {} has nothing that {} lacks.", work, worktree.base_branch),
+                Phrase("push.nothing_new", "Work {} has nothing that {} lacks.", work, worktree.base_branch),
                 hint="There is nothing to push.",
             )
         self.remotes_of(worktree).push(tip, branch)
@@ -106,7 +106,9 @@ class Publishing:
         row, worktree = self._db.row(pull_requests.select().filter_by(work=work)), self._worktrees.get_own(work)
         seen = forge_of(row.url, self._environment).look(row.url)
         news = seen.news | (
-            {seen.state: Phrase("It was {}.", Phrase(seen.state))} if seen.state in ("merged", "closed") else {}
+            {seen.state: Phrase("news.pull_request_ended", "It was {}.", term("pull_request", seen.state))}
+            if seen.state in ("merged", "closed")
+            else {}
         )
         if (seen.state, seen.head) == (row.state, row.head) and news.keys() <= set(row.told):
             return
@@ -116,7 +118,9 @@ class Publishing:
                 item = News(
                     layer="work",
                     path=work,
-                    subject=Phrase("{}: {}", sanitized(row.url), text if isinstance(text, Phrase) else sanitized(text)),
+                    subject=combined(
+                        "{}: {}", sanitized(row.url), text if isinstance(text, Phrase) else sanitized(text)
+                    ),
                     by=SYSTEM.name,
                     routed_by="pull request",
                 )

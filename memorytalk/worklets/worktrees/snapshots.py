@@ -69,7 +69,7 @@ def staged(git: Git) -> Iterator[Git]:
             shutil.copy2(git.own_path("index"), index.variables["GIT_INDEX_FILE"])
         except FileNotFoundError:
             raise Conflict(
-                Phrase("The checkout of {} was cut short.", git.folder),
+                Phrase("worktree.checkout_interrupted", "The checkout of {} was cut short.", git.folder),
                 hint="Delete that folder, and open a worklet again.",
             ) from None
         if git.ask("config", "--bool", "core.sparseCheckout") == "true":

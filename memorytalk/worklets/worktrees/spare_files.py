@@ -22,7 +22,10 @@ def included(source: Path) -> list[str]:
     if not (file := source / _INCLUDE).is_file():
         return []
     if (text := decode(file.read_bytes())) is None:
-        raise Conflict(Phrase("{} is not a text file.", file), hint="Save it as UTF-8, with one pattern on each line.")
+        raise Conflict(
+            Phrase("worktree.not_a_text_file", "{} is not a text file.", file),
+            hint="Save it as UTF-8, with one pattern on each line.",
+        )
     git = Git(source)
     # Git reads only UTF-8, and does not take a lone CR for the end of a line.
     with tempfile.NamedTemporaryFile("w", encoding="utf-8") as patterns:

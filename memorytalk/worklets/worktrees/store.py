@@ -113,7 +113,10 @@ class Worktrees:
 
     def diff(self, work: str, history_cache: Path | None = None) -> WorkDiff:
         if work in self._incomplete:
-            raise Busy(Phrase("The worktree of {} is being made or removed.", work), hint="Try again in a moment.")
+            raise Busy(
+                Phrase("worktree.busy", "The worktree of {} is being made or removed.", work),
+                hint="Try again in a moment.",
+            )
         diff = self._get(work).diff(history_cache)
         is_archived = self._works.status_of(work) == "archived"
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
@@ -145,7 +148,11 @@ class Worktrees:
                 merged = landing.land(rehearsed=rehearsed, approve=approve)
             if self.refresh(work) == "reverted" and not merged.commit:
                 raise Conflict(
-                    Phrase("This change was merged, and {} has since reverted it.", worktree.base_branch),
+                    Phrase(
+                        "worktree.merge_reverted",
+                        "This change was merged, and {} has since reverted it.",
+                        worktree.base_branch,
+                    ),
                     hint="To land it again, `git revert` the commit that reverted it.",
                 )
             if parent := self.work_on(worktree.base_branch):
@@ -253,7 +260,7 @@ class Worktrees:
     def _confirm_repository(self, work: str, worktree: Worktree, location: Location) -> None:
         if common_directory(worktree.repository) != common_directory(location.repository):
             raise Conflict(
-                Phrase("Work {} already has a worktree of {}.", work, worktree.repository),
+                Phrase("worktree.exists", "Work {} already has a worktree of {}.", work, worktree.repository),
                 hint="Give the other repository a work of its own.",
             )
         if location.repository == location.checkout != worktree.repository:  # Until now, only its git directory.
@@ -291,7 +298,7 @@ class Worktrees:
         if worktree := self.find(work):
             return worktree
         raise NotFound(
-            Phrase("Work {} has no worktree.", work),
+            Phrase("worktree.none", "Work {} has no worktree.", work),
             hint=f"Give it one with `memory.talk work attach {work} URI --worktree`.",
         )
 
@@ -343,7 +350,11 @@ class Worktrees:
     def _own(self, worktree: Worktree) -> Worktree:
         if not self._is_ours(worktree.path):
             raise Conflict(
-                Phrase("The worktree {} belongs to another home, which may still be using it.", worktree.path),
+                Phrase(
+                    "worktree.of_another_home",
+                    "The worktree {} belongs to another home, which may still be using it.",
+                    worktree.path,
+                ),
                 hint="Use that home for this work, or make a new work here.",
             )
         return worktree

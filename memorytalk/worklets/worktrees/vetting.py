@@ -12,7 +12,7 @@ from memorytalk.base.history.commits import WORK_TRAILER
 from memorytalk.base.limits import MB
 from memorytalk.base.masking import mask, secret_lines
 from memorytalk.base.masking.blocks import with_tags_broken
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined
 
 _FILE_BYTES = 25 * MB
 _TOTAL_BYTES = 100 * MB
@@ -24,7 +24,12 @@ _RUN_CHARACTERS, _REPEATED_LINES = 250_000, 10
 _PART, _OVERLAP = 50_000, 500
 # With -c, a merge commit shows what it adds to all of its parents.
 _EACH_COMMIT = ("--find-renames", "-c")
-_SECRET, _CONFIDENTIAL = "what looks like a secret in", "text from a card or a private memory in"
+_SECRET = Phrase("objection.secret", "what looks like a secret in")
+_SECRET_IN_MESSAGE = Phrase("objection.secret_in_message", "what looks like a secret in the message of")
+_CONFIDENTIAL = Phrase("objection.confidential", "text from a card or a private memory in")
+_CONFIDENTIAL_IN_MESSAGE = Phrase(
+    "objection.confidential_in_message", "text from a card or a private memory in the message of"
+)
 _INSTALLED = re.compile(r"(.*?/)??(node_modules|bower_components|site-packages|\.venv|\.tox|\.terraform)(?=/)")
 _SECRET_FILE = re.compile(
     r"\.env | \.env(\..+)?\.local | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | \.netrc | \.pgpass | \.git-credentials"
@@ -86,13 +91,13 @@ def objections_to_push(
     names = {each.path for each in changes if each.status in "AR"}
     found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
     found[_CONFIDENTIAL] |= set(filter(is_confidential, names))
-    found[f"{_SECRET} the message of"] = {commit for commit, text in messages.items() if secret_lines(text)}
-    found[f"{_CONFIDENTIAL} the message of"] = {commit for commit, text in messages.items() if is_confidential(text)}
+    found[_SECRET_IN_MESSAGE] = {commit for commit, text in messages.items() if secret_lines(text)}
+    found[_CONFIDENTIAL_IN_MESSAGE] = {commit for commit, text in messages.items() if is_confidential(text)}
     return _phrases(found)
 
 
-def _phrases(found: dict[str, set[str]]) -> list[Phrase]:
-    return [Phrase("{} {}", Phrase(kind), listed(places)) for kind, places in found.items() if places]
+def _phrases(found: dict[Phrase, set[str]]) -> list[Phrase]:
+    return [combined("{} {}", kind, listed(places)) for kind, places in found.items() if places]
 
 
 def _findings(
@@ -101,7 +106,7 @@ def _findings(
     final: Set[tuple[str, str]],
     starts: Sequence[str],
     is_confidential: Callable[[str], bool],
-) -> dict[str, set[str]]:
+) -> dict[Phrase, set[str]]:
     """Return the places of each kind of finding. `final` has the path and blob of each file that the tip keeps."""
     changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
     sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
@@ -130,10 +135,10 @@ def _findings(
     return {
         _SECRET: secrets,
         _CONFIDENTIAL: confidential,
-        "conflict markers in": markers,
-        "installed packages in": set(installed),
-        "the large file": large,
-        "a great many new files or bytes in": bulk,
+        Phrase("objection.conflict_markers", "conflict markers in"): markers,
+        Phrase("objection.installed_packages", "installed packages in"): set(installed),
+        Phrase("objection.large_file", "the large file"): large,
+        Phrase("objection.bulk", "a great many new files or bytes in"): bulk,
     }
 
 

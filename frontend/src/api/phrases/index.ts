@@ -1,25 +1,39 @@
-/** The server's words in the reader's language. `tests/server/test_phrases.py` holds these files to its source. */
+/**
+ * Translates the server's phrases. The JSON files beside this one hold an entry for each phrase's id, and
+ * `tests/server/test_phrases.py` checks them against the server's source.
+ */
 import { language } from "@/lib/i18n";
 
-type Phrase = { code: string; arguments: (string | Phrase)[] };
-const FILES = import.meta.glob<Record<string, string[]>>("./*.json", { eager: true, import: "default" });
-/** For each code: its Chinese, the next step in Chinese, and that in English where the server's own is a command. */
+/** `code` is the English template, which is shown when `id` has no entry. */
+type Phrase = { id: string | null; code: string; arguments: (string | Phrase)[] };
+type Entry = {
+  /** `{0}` stands for the first argument. */
+  chinese: string;
+  /** What the reader can do about an error. */
+  chineseStep?: string;
+  /** The same in English. It replaces a hint of the server's that names a command. */
+  englishStep?: string;
+};
+const FILES = import.meta.glob<Record<string, Entry>>("./*.json", { eager: true, import: "default" });
 const CATALOGUE = new Map(Object.values(FILES).flatMap((file) => Object.entries(file)));
+
+const entryOf = (phrase?: object) => CATALOGUE.get((phrase as Phrase | undefined)?.id ?? "");
 
 function inChinese(phrase: string | Phrase): string {
   if (typeof phrase === "string") return phrase;
-  const [template = phrase.code] = CATALOGUE.get(phrase.code) ?? [];
+  const template = entryOf(phrase)?.chinese ?? phrase.code;
   const values = phrase.arguments.map(inChinese);
   let next = 0;
   return template.replace(/\{(\d?)[^{}]{0,2}\}/g, (whole, place) => values[place ? Number(place) : next++] ?? whole);
 }
 
-/** `phrase` is missing from what a person wrote. */
+/** Returns a text in the reader's language. What a person wrote has no `phrase`, and stays as it is. */
 export const worded = (english: string, phrase?: object | null) =>
   phrase && language.get() === "zh" ? inChinese(phrase as Phrase) : english;
 
+/** Returns what the reader can do on the page about an error, or an empty text. */
 export function nextStep(hint: string, phrase?: object) {
-  const [, chinese, english] = CATALOGUE.get((phrase as Phrase | undefined)?.code ?? "") ?? [];
+  const entry = entryOf(phrase);
   const offered = /memory\.talk | --\w/.test(hint) ? "" : hint;
-  return language.get() === "zh" ? (chinese ?? "") : (english ?? offered);
+  return language.get() === "zh" ? (entry?.chineseStep ?? "") : (entry?.englishStep ?? offered);
 }

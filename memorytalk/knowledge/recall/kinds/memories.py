@@ -114,6 +114,6 @@ def instruction_text(memory: Memory) -> str:
 def instruction_item(memory: Memory) -> BriefItem:
     """Its revision changes only with what an agent should do, and not when it is shared or said again."""
     rev = hashlib.blake2s(repr((memory.content, memory.paths)).encode(), digest_size=6).hexdigest()
-    why = Phrase("an instruction")
+    why = Phrase("reason.instruction", "an instruction")
     item = BriefItem(kind="memory", id=memory.id, rev=rev, standing=memory.standing, shown="full", why=why)
     return item.titled(shorten(memory.content))

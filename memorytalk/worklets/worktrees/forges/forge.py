@@ -88,7 +88,7 @@ class Forge(ABC):
             try:
                 document, end = decoder.raw_decode(rest)
             except ValueError as error:
-                message = Phrase("`{}` did not answer in JSON.", self.program)
+                message = Phrase("forge.not_json", "`{}` did not answer in JSON.", self.program)
                 raise PlatformFailure(message, hint="Update it.") from error
             yield document
             if not (rest := rest[end:].lstrip()):
@@ -104,7 +104,8 @@ class Forge(ABC):
         if ended.code != 0:
             said = shorten(sanitized(ended.errors), 500) if ended.code else f"no answer in {_SECONDS} seconds"
             raise PlatformFailure(
-                Phrase("`{}` failed: {}", self.program, said), hint=f"Try `{self.program} auth status` on the server."
+                Phrase("forge.failed", "`{}` failed: {}", self.program, said),
+                hint=f"Try `{self.program} auth status` on the server.",
             )
         return ended.output
 

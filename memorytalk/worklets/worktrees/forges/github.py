@@ -38,7 +38,8 @@ class GitHub(Forge):
         if urls := re.findall(r"https?://\S+/\d+", printed):
             return str(urls[-1])
         raise PlatformFailure(
-            Phrase("`{}` printed no address.", self.program), hint="Look whether it was opened, and run this again."
+            Phrase("forge.no_address", "`{}` printed no address.", self.program),
+            hint="Look whether it was opened, and run this again.",
         )
 
     def look(self, url: str) -> Seen:
@@ -55,7 +56,10 @@ class GitHub(Forge):
     def issue(self, repository: str, number: int) -> tuple[str, str, str]:
         found = self._json("api", f"repos/{repository}/issues/{number}")
         if found.get("pull_request"):  # They share their numbers, and this route.
-            raise Invalid("That is a pull request, not an issue.", hint="Give the address of an issue.")
+            raise Invalid(
+                Phrase("forge.pull_request_not_issue", "That is a pull request, not an issue."),
+                hint="Give the address of an issue.",
+            )
         return found["title"] or "", found.get("body") or "", found.get("html_url") or ""
 
     def _failed(self, checks: Sequence[Record], url: str) -> Iterator[Record]:

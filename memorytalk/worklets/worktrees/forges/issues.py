@@ -48,7 +48,7 @@ def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
     """Return it masked and cut to size."""
     if (address := _Address.of(url)) is None:
         raise Invalid(
-            "That is not the address of a GitHub or GitLab issue.",
+            Phrase("forge.bad_issue_address", "That is not the address of a GitHub or GitLab issue."),
             hint="Give one like https://HOST/OWNER/REPOSITORY/issues/12.",
         )
     forge = _forge_for(address, environment)
@@ -56,7 +56,7 @@ def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
         title, text, its_url = forge.issue(address.repository.path, address.number)
     except (LookupError, TypeError, AttributeError) as error:
         raise PlatformFailure(
-            Phrase("`{}` did not answer with an issue.", forge.program), hint="Check the address."
+            Phrase("forge.no_issue", "`{}` did not answer with an issue.", forge.program), hint="Check the address."
         ) from error
     moved_to = _Address.of(its_url)  # An issue may have been transferred, or its repository renamed.
     text = _cleaned(text)
@@ -85,7 +85,7 @@ def _forge_for(address: _Address, environment: Mapping[str, str]) -> Forge:
         if forge.is_installed() and (host == f"{forge.brand}.com" or forge.knows_host()):
             return forge
     raise Conflict(
-        Phrase("The server has no `gh` or `glab` that is signed in to {}.", host),
+        Phrase("forge.not_signed_in", "The server has no `gh` or `glab` that is signed in to {}.", host),
         hint=f"Install one on the server, and run its `auth login` for {host}.",
     )
 

@@ -57,7 +57,10 @@ class Remotes:
         self._names = self._git.run("remote").splitlines()
         self._settings = dict(entry.partition("\n")[::2] for entry in self._git.entries("config", "--list"))
         if not self._names:
-            raise Conflict(Phrase("{} has no remote.", repository), hint="Add one with `git remote add origin URL`.")
+            raise Conflict(
+                Phrase("push.no_remote", "{} has no remote.", repository),
+                hint="Add one with `git remote add origin URL`.",
+            )
 
     @property
     def for_push(self) -> str:

@@ -7,8 +7,7 @@ import { toast } from "@/ui/toast";
 import { useMessages } from "./messages";
 
 /** Whether a merge was refused because files conflict, which the work's agent can mend. */
-export const isFileConflict = (phrase?: object | null) =>
-  !!phrase && "code" in phrase && phrase.code === "The work conflicts with {} in {}. Nothing was changed.";
+export const isFileConflict = (phrase?: object | null) => !!phrase && "id" in phrase && phrase.id === "merge.conflict";
 
 export function ResolveButton({ work, onDone }: { work: string; onDone: () => void }) {
   const t = useMessages();
