@@ -62,7 +62,7 @@ class Server:
         settings = Settings(self.environment)
         with settings.home.locked():
             settings.home.claim(settings.store)
-            with Workbench(settings, "") as bench, bench.routing.muted():
+            with Workbench(settings, "") as bench, bench.router.muted():
                 repository = bench.metas.repository
                 commit_cards(repository.folder, texts)
                 repository.repack()

@@ -18,8 +18,8 @@ from benchmarks.everyday.timing import timed
 from memorytalk import Client
 from memorytalk.base.stays import Stay
 from memorytalk.hook import hook_command
-from memorytalk.laptop.joining import join
-from memorytalk.laptop.sending import Places, send_transcript
+from memorytalk.laptop.hook_key import join
+from memorytalk.laptop.sender import Places, send_transcript
 
 ROUND_TRIP_MS = 50
 

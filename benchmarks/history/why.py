@@ -14,7 +14,7 @@ from itertools import islice
 
 from benchmarks.history.cases import Row, Scratch, shuffled
 from memorytalk.base.history.commits import PLAIN_DIFF
-from memorytalk.base.history.questions import Clone
+from memorytalk.base.history.questions import CloneHistory
 
 _RECENT_COMMITS, _LEAST_CHARACTERS, _MOST_CHARACTERS = 1500, 30, 160
 _GENERATED = [f":!*{ending}" for ending in (".lock", ".sum", ".svg", ".json", ".jsonld", ".ipynb", "-lock.yaml")]
@@ -47,7 +47,7 @@ def measure(scratch: Scratch, cases: int) -> list[Row]:
 
 def _ask(scratch: Scratch, case: Case, row: Row) -> None:
     with row.timed():
-        blame = Clone(scratch.git.folder).answer(target := f"{case.path}:{case.line}")
+        blame = CloneHistory(scratch.git.folder).answer(target := f"{case.path}:{case.line}")
     named = blame.parts[0].commit.id if blame and blame.parts[0].commit else "nothing"
     row.count(named == case.commit, f"{target} is from {case.commit[:12]}, not {named[:12]}")
 

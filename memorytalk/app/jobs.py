@@ -30,7 +30,7 @@ def _jobs(bench: Workbench) -> list[Job]:
     branches, reported = BranchWatcher(works_db), works_db.written(tables.reported_copies)
     worked = (bench.states.stirred, bench.conversations.ran_command, branches.moved)
     return [
-        Job("routing", bench.routing.catch_up, committed, lag=0.1),
+        Job("routing", bench.router.catch_up, committed, lag=0.1),
         Job("indexing", bench.documents.catch_up, *written, bench.trace.changed, bench.index.emptied, rest=1, lag=0.1),
         Job("embedding", bench.vectors.catch_up, *written, bench.embedder.changed, bench.index.emptied, rest=0),
         Job("merging", bench.documents.merge_segments, *written, rest=10, lag=5, every=60),
@@ -49,7 +49,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("anchors", bench.anchors.look, committed, branches.moved, reported, lag=0.1, every=60),
         Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
         Job("overtaken instructions", bench.precedence.recover),
-        Job("moved cards", bench.remembering.follow_moved_cards, committed, lag=0.5),
+        Job("moved cards", bench.memory_actions.follow_moved_cards, committed, lag=0.5),
         Job("repositories", bench.learner.follow_repositories, bench.projects.changed, unlearned, every=300),
         Job("new commits", bench.learner.follow_repositories, branches.moved, bench.choices.changed, lag=10),
         Job("removed code", bench.removed_code.catch_up, bench.learner.learned, rest=1, lag=1),
@@ -73,7 +73,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("spawning", bench.spawner.start_ready, bench.works.changed, bench.hosts.changed, bench.runs.changed),
         Job("branches", branches.look, every=2),
         Job("landed changes", bench.worktrees.refresh_all, *worked, rest=100, lag=2, every=300),
-        Job("pull requests", bench.publishing.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
+        Job("pull requests", bench.publisher.follow, every=bench.settings.number("PULL_REQUEST_SECONDS", 60, least=1)),
         Job("blocked agents", bench.notices.watch_agents, every=3),
         Job("notifying", bench.endpoints.catch_up, every=2),
         Job("hosts", bench.host_watcher.assign, bench.hosts.changed),

@@ -5,73 +5,77 @@ from contextlib import ExitStack
 from typing import Self
 
 from memorytalk import __version__
-from memorytalk.app.attention import Attending
-from memorytalk.app.copies import notice_move_or_copy
+from memorytalk.app.agent_control.driver import Driver
+from memorytalk.app.agent_control.handoff import Handoffs
+from memorytalk.app.agent_control.history_hooks import HistoryHooks
+from memorytalk.app.agent_control.hooks import Hooks
+from memorytalk.app.agent_control.host_watcher import HostWatcher
+from memorytalk.app.agent_control.registry import Registry
+from memorytalk.app.agent_control.spawner import Spawner
+from memorytalk.app.agent_control.tool_hooks import ToolHooks
+from memorytalk.app.agent_control.wakeups import Wakeups
+from memorytalk.app.agent_control.watcher import Watcher
 from memorytalk.app.delivery.children import ChildMerges
 from memorytalk.app.delivery.conflicts import Conflicts
-from memorytalk.app.delivery.merges import Delivering
+from memorytalk.app.delivery.merges import WorkDelivery
 from memorytalk.app.delivery.pull_requests import PullRequests
-from memorytalk.app.detectors import Detectors
-from memorytalk.app.driving.driver import Driver
-from memorytalk.app.driving.history_hooks import HistoryHooks
-from memorytalk.app.driving.hooks import Hooks
-from memorytalk.app.driving.host_watcher import HostWatcher
-from memorytalk.app.driving.registry import Registry
-from memorytalk.app.driving.spawning import Spawner
-from memorytalk.app.driving.tool_hooks import ToolHooks
-from memorytalk.app.driving.waking import Waking
-from memorytalk.app.driving.watcher import Watcher
-from memorytalk.app.erasing import Erasing
-from memorytalk.app.fallout import Fallouts
-from memorytalk.app.feed import Feed
-from memorytalk.app.forgetting import Forgetting
-from memorytalk.app.handoff import Handoffs
-from memorytalk.app.helping import Helpfulness
+from memorytalk.app.events.detectors import Detectors
+from memorytalk.app.events.feed import Feed
+from memorytalk.app.home.copies import notice_move_or_copy
+from memorytalk.app.home.stores import open_stores
 from memorytalk.app.import_5_2.importer import HomeImporter
-from memorytalk.app.importing import Importing
-from memorytalk.app.instruction_lists import InstructionLists
-from memorytalk.app.laptops import Laptops
-from memorytalk.app.lookup import Lookup
-from memorytalk.app.news import News
-from memorytalk.app.notifying.endpoints import Endpoints
-from memorytalk.app.notifying.notices import Notices
-from memorytalk.app.older_conversations import upgrade_conversations
-from memorytalk.app.outbound.check import OutboundCheck
-from memorytalk.app.own_conversations import OwnConversations
-from memorytalk.app.people import People
-from memorytalk.app.recalling import Recalling
-from memorytalk.app.remembering import Remembering
-from memorytalk.app.remnants import Remnants
-from memorytalk.app.renaming import Renaming
-from memorytalk.app.report import Reports
+from memorytalk.app.imports.records import RecordImporter
+from memorytalk.app.memories.actions import MemoryActions
+from memorytalk.app.memories.instruction_lists import InstructionLists
+from memorytalk.app.meta_writer import MetaWriter
+from memorytalk.app.notifications.endpoints import Endpoints
+from memorytalk.app.notifications.notices import PendingNotifications
+from memorytalk.app.privacy.conversation_upgrade import upgrade_conversations
+from memorytalk.app.privacy.erasure import Eraser
+from memorytalk.app.privacy.memory_deletion import MemoryDeletion
+from memorytalk.app.privacy.outbound import OutboundCheck
+from memorytalk.app.privacy.remnants import Remnants
+from memorytalk.app.projects.laptops import Laptops
+from memorytalk.app.projects.rename import ProjectRenamer
+from memorytalk.app.projects.sources import Sources
+from memorytalk.app.reports.attention import AttentionList
+from memorytalk.app.reports.fallout import Fallouts
+from memorytalk.app.reports.own_conversations import OwnConversations
+from memorytalk.app.reports.people import People
+from memorytalk.app.reports.period import Reports
+from memorytalk.app.reports.recall_stats import RecallStats
 from memorytalk.app.review.cards import CardEntries
 from memorytalk.app.review.instructions import InstructionEntries
 from memorytalk.app.review.memories import MemoryEntries
 from memorytalk.app.review.proposals import ProposalEntries
 from memorytalk.app.review.queue import Queue
-from memorytalk.app.sources import Sources
-from memorytalk.app.stores import open_stores
+from memorytalk.app.search.brief_requests import BriefRequests
+from memorytalk.app.search.lookup import Lookup
 from memorytalk.app.why.cards import Stories
 from memorytalk.app.why.citations import Citations
 from memorytalk.app.why.clones import Clones
 from memorytalk.app.why.code import CodeStories
 from memorytalk.app.why.origins import Origins
-from memorytalk.app.working import Working
-from memorytalk.app.writing import Writing
+from memorytalk.app.works.actions import WorkActions
+from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInfo
-from memorytalk.knowledge.anchors.watching import Anchors
+from memorytalk.knowledge.anchors.watcher import Anchors
+from memorytalk.knowledge.approval.authority import Approval
+from memorytalk.knowledge.approval.proposals import Proposals
+from memorytalk.knowledge.approval.rules import Rules
 from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.context_injection import ContextInjector
 from memorytalk.knowledge.briefing.corrections import Corrections
 from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.history_notes import HistoryNotes
-from memorytalk.knowledge.briefing.informing import Informing
 from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
-from memorytalk.knowledge.capture.capturing import Capture
+from memorytalk.knowledge.capture.jobs import Capture
 from memorytalk.knowledge.evidence import spawn_action
+from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.instructions.claims import Claims
 from memorytalk.knowledge.instructions.prompts import TypedPrompts
@@ -79,27 +83,23 @@ from memorytalk.knowledge.instructions.replacements import Replacements
 from memorytalk.knowledge.instructions.similar import SimilarKnowledge
 from memorytalk.knowledge.instructions.store import InstructionStore
 from memorytalk.knowledge.memories.chats import Chats
-from memorytalk.knowledge.memories.distilling import Distiller
-from memorytalk.knowledge.memories.sharing import InstructionSharing
+from memorytalk.knowledge.memories.consent import InstructionConsent
+from memorytalk.knowledge.memories.distiller import Distiller
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas import catalog
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.metas.sync.exchange import Sync
 from memorytalk.knowledge.precedence import Cards, Precedence
 from memorytalk.knowledge.recall import documents, vectors
 from memorytalk.knowledge.recall.embedding import Embedder
 from memorytalk.knowledge.recall.kinds import Kinds
-from memorytalk.knowledge.recall.ranking import Ranking
+from memorytalk.knowledge.recall.ranker import Retriever
 from memorytalk.knowledge.recall.search import Search
-from memorytalk.knowledge.routing import Routing
-from memorytalk.knowledge.settling.authority import Settling
-from memorytalk.knowledge.settling.proposals import Proposals
-from memorytalk.knowledge.settling.rules import Rules
 from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.learning import Learner
+from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.knowledge.sources.passages import Passages
 from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.knowledge.sources.sent import SentSources
@@ -109,16 +109,16 @@ from memorytalk.knowledge.sources.upgrade import carry_over
 from memorytalk.knowledge.sources.uploads import Uploads
 from memorytalk.knowledge.sources.withdrawals import Withdrawals
 from memorytalk.users.accounts import Accounts
-from memorytalk.worklets.launching import Launching
+from memorytalk.worklets.launches import Launches
 from memorytalk.worklets.lifecycle import Worklets
 from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.states import States
 from memorytalk.worklets.terminals import Terminals
-from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.ownership import OwnCommits
-from memorytalk.worklets.worktrees.preparing import Preparing
-from memorytalk.worklets.worktrees.publishing import Publishing
+from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.runs import Runs
+from memorytalk.worklets.worktrees.setup import WorktreeSetup
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.columns import Columns
 from memorytalk.works.dependencies import Dependencies
@@ -154,7 +154,7 @@ class Workbench:
         storage = Storage(home, self.index, settings.committer)
         notice_move_or_copy(settings, self.stores)
         self.inbox = Inbox(works_db)
-        self.routing = Routing(works_db, storage.repository, self.inbox)
+        self.router = InboxRouter(works_db, storage.repository, self.inbox)
         self.works = Works(works_db, self.inbox, self.trace)
         self.dependencies = Dependencies(works_db, self.works)
         self.outbound = OutboundCheck(self.works, self.trace.withheld, storage)
@@ -165,23 +165,23 @@ class Workbench:
         self.hosts = Hosts(works_db, settings, url)
         environment = self.hosts.local.machine.worklet_environment
         self.runs = Runs(works_db, environment, settings.number("COMMAND_SECONDS", 1800, least=1))
-        self.preparing = Preparing(self.worktrees, self.works, self.projects, self.runs)
-        self.checking = Checking(self.worktrees, self.projects, self.preparing, self.runs, home / "checks")
-        self.publishing = Publishing(works_db, self.works, self.worktrees, self.inbox, environment)
-        launching = Launching(self.hosts, self.accounts.keys, self.worktrees, self.preparing, self.projects)
+        self.worktree_setup = WorktreeSetup(self.worktrees, self.works, self.projects, self.runs)
+        self.checker = Checker(self.worktrees, self.projects, self.worktree_setup, self.runs, home / "checks")
+        self.publisher = Publisher(works_db, self.works, self.worktrees, self.inbox, environment)
+        launches = Launches(self.hosts, self.accounts.keys, self.worktrees, self.worktree_setup, self.projects)
         self.states = States(self.hosts, self.conversations)
         page_url = settings.public_url or url
         self.worklets = Worklets(
-            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launching, self.states, page_url
+            works_db, self.works, self.columns, self.projects, self.inbox, self.trace, launches, self.states, page_url
         )
         self.terminals = Terminals(self.worklets, self.trace)
         self.anchors = Anchors(works_db, storage, self.works, self.projects, self.inbox)
         self.proposals = Proposals(works_db, storage.repository)
-        self.metas = Metas(storage, self.anchors, Settling(storage, self.projects, self.proposals))
+        self.metas = Metas(storage, self.anchors, Approval(storage, self.projects, self.proposals))
         self.sync = Sync(self.metas, settings)
         self.actions = Actions(self.metas, spawn_action(self.works))
         self.memories = Memories(memories_db, self.trace.withheld)
-        self.instruction_sharing = InstructionSharing(self.memories)
+        self.instruction_sharing = InstructionConsent(self.memories)
         self.chats = Chats(memories_db, self.trace.withheld)
         self.distiller = Distiller(settings, self.memories)
 
@@ -190,7 +190,7 @@ class Workbench:
         self.memories.erased.connect(self.documents.purge)
         self.retention = Retention(self.trace, self.documents.remove_rounds_before)
         self.vectors = vectors.Vectors(self.documents.query, self.documents.change, self.embedder)
-        self.ranking = Ranking(self.documents, self.vectors, self.embedder, self.memories)
+        self.retriever = Retriever(self.documents, self.vectors, self.embedder, self.memories)
         self.choices = choices = Choices(works_db)
         sent, uploads = SentSources(works_db), Uploads(home)
         self._cleanup.callback(uploads.close)
@@ -200,7 +200,7 @@ class Workbench:
         cards = Cards(self.metas, self.projects)
         self.precedence = Precedence(self.metas, cards, self.memories)
         self.memories.on_withdrawal.append(Withdrawals(trace_db, choices).mute_exchanges_of)
-        silencer = Silencer(self.ranking, cards, self.memories, self.projects)
+        silencer = Silencer(self.retriever, cards, self.memories, self.projects)
         self.removed_code = RemovedCode(
             source_index, self.source_vectors, choices, self.projects, settings.home.history_cache
         )
@@ -215,7 +215,7 @@ class Workbench:
             self.removed_code,
         )
         self.search = Search(
-            self.ranking,
+            self.retriever,
             self.kinds,
             self.metas,
             self.memories,
@@ -224,7 +224,7 @@ class Workbench:
             self.passages.search,
         )
         self.receipts = Receipts(works_db)
-        instructions = Instructions(self.memories, self.ranking, self.metas)
+        instructions = Instructions(self.memories, self.retriever, self.metas)
         self.corrections = Corrections(works_db, self.metas, self.receipts, self.inbox, self.passages, instructions)
         self.learner = Learner(
             source_index,
@@ -238,7 +238,7 @@ class Workbench:
         )
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
         self.briefs = Briefs(
-            self.ranking,
+            self.retriever,
             self.kinds,
             self.metas,
             self.works,
@@ -255,7 +255,7 @@ class Workbench:
         )
         self.replacements = Replacements(self.memories, self.metas, self.actions)
         self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
-        similar = SimilarKnowledge(self.memories, instructions, self.ranking, self.briefs, self.metas)
+        similar = SimilarKnowledge(self.memories, instructions, self.retriever, self.briefs, self.metas)
         self.capture = Capture(
             settings,
             self.conversations,
@@ -269,18 +269,18 @@ class Workbench:
 
         messages, fetches = Messages(works_db, self.inbox), Fetches(self.receipts)
         self.rules = Rules(self.metas, self.projects)
-        waking = Waking(works_db, messages, settings.wake_limit)
-        informing = Informing(
+        wakeups = Wakeups(works_db, messages, settings.wake_limit)
+        injector = ContextInjector(
             self.accounts,
             self.briefs,
             self.receipts,
             self.works,
-            self.routing,
+            self.router,
             self.corrections,
             messages,
             settings.recall_tokens,
         )
-        informing.follow(
+        injector.follow(
             storage.repository.moved,
             self.anchors.changed,
             self.learner.learned,
@@ -295,11 +295,11 @@ class Workbench:
         history = HistoryHooks(notes, self.receipts, self.projects, self.worktrees, settings.home.history_cache)
         self._cleanup.callback(history.close)
         self.hooks = Hooks(
-            self.registry, self.states, informing, tool_hooks, self.receipts, waking, self.claims, history, notices
+            self.registry, self.states, injector, tool_hooks, self.receipts, wakeups, self.claims, history, notices
         )
-        self.driver = Driver(self.terminals, self.states, waking)
-        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, waking)
-        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.preparing)
+        self.driver = Driver(self.terminals, self.states, wakeups)
+        self.watcher = Watcher(self.works, self.worklets, self.conversations, self.registry, self.driver, wakeups)
+        self.spawner = Spawner(works_db, self.works, self.dependencies, self.worklets, self.worktree_setup)
         self.host_watcher = HostWatcher(self.hosts, self.worklets, self.registry, self.conversations)
         self._cleanup.callback(self.host_watcher.stop)
 
@@ -308,7 +308,7 @@ class Workbench:
             self.accounts,
             self.metas,
             self.sync,
-            self.routing,
+            self.router,
             works_db,
             self.works,
             self.columns,
@@ -316,35 +316,35 @@ class Workbench:
             self.trace,
         )
 
-        self.news = News(self.inbox, self.works, self.metas, self.routing, self.corrections)
-        self.delivering = Delivering(
+        self.news = Inboxes(self.inbox, self.works, self.metas, self.router, self.corrections)
+        self.delivery = WorkDelivery(
             self.works,
             self.worktrees,
             self.projects,
             self.runs,
-            self.checking,
-            self.publishing,
+            self.checker,
+            self.publisher,
             self.rules,
             self.accounts,
         )
-        self.child_merges = ChildMerges(self.works, self.worktrees, self.delivering)
+        self.child_merges = ChildMerges(self.works, self.worktrees, self.delivery)
         self.conflicts = Conflicts(self.works, self.worktrees, self.worklets)
         self.pull_requests = PullRequests(
             self.works,
             self.worktrees,
-            self.delivering,
-            self.checking,
-            self.publishing,
+            self.delivery,
+            self.checker,
+            self.publisher,
             self.metas,
             self.receipts,
             self.projects,
             self.outbound,
         )
-        self.notices = Notices(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
+        self.notices = PendingNotifications(self.works, self.worklets, self.runs, self.metas, self.proposals, page_url)
         self.endpoints = Endpoints(
             home / "notify.json", environment, self.notices.current, self.accounts, self.outbound
         )
-        self.working = Working(
+        self.work_actions = WorkActions(
             self.works,
             self.dependencies,
             self.news,
@@ -354,20 +354,22 @@ class Workbench:
             self.trace,
             self.capture,
             self.hooks,
-            self.delivering,
+            self.delivery,
             environment,
         )
-        self.recalling = Recalling(self.news, self.briefs, self.works, self.projects, fetches, self.removed_code, notes)
+        self.brief_requests = BriefRequests(
+            self.news, self.briefs, self.works, self.projects, fetches, self.removed_code, notes
+        )
         self.people = People(self.accounts, self.works, self.trace, self.metas)
-        self.remembering = Remembering(
+        self.memory_actions = MemoryActions(
             self.memories, self.works, self.settings, self.metas, self.projects, self.worklets, self.claims, similar
         )
-        memory_entries = MemoryEntries(self.memories, self.remembering, self.metas, self.actions)
+        memory_entries = MemoryEntries(self.memories, self.memory_actions, self.metas, self.actions)
         self.review = Queue(
             CardEntries(self.metas),
             ProposalEntries(self.proposals, self.metas, self.inbox),
             memory_entries,
-            InstructionEntries(memory_entries, self.memories, self.remembering, self.projects),
+            InstructionEntries(memory_entries, self.memories, self.memory_actions, self.projects),
             self.memories,
             self.metas,
             self.briefs,
@@ -375,11 +377,11 @@ class Workbench:
             self.conversations,
         )
         self.instruction_lists = InstructionLists(self.memories, self.instruction_sharing, works_db, self.projects)
-        self.writing = Writing(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
-        self.forgetting = Forgetting(
+        self.meta_writer = MetaWriter(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
+        self.memory_deletion = MemoryDeletion(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works
         )
-        self.erasing = Erasing(
+        self.eraser = Eraser(
             self.conversations,
             self.trace,
             self.metas,
@@ -391,19 +393,26 @@ class Workbench:
             self.learner,
             Remnants(home, source_index, sent, self.projects, self.metas, trace_db),
         )
-        self.importing = Importing(self.memories, self.conversations, self.projects, self.metas, self.learner)
+        self.importer = RecordImporter(self.memories, self.conversations, self.projects, self.metas, self.learner)
         self.handoffs = Handoffs(
             self.works, self.worklets, self.worktrees, self.conversations, self.capture, self.memories
         )
-        self.helpfulness = Helpfulness(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
+        self.recall_stats = RecallStats(works_db, trace_db, self.metas, self.actions, self.sources, self.projects)
         self.own_conversations = own = OwnConversations(self.conversations, self.receipts, self.projects)
         self.fallouts = Fallouts(
             self.metas, self.receipts, self.works, self.worktrees, self.projects, self.conversations, own
         )
         self.reports = Reports(
-            self.metas, self.works, self.conversations, self.trace, self.helpfulness, self.worktrees, self.worklets, own
+            self.metas,
+            self.works,
+            self.conversations,
+            self.trace,
+            self.recall_stats,
+            self.worktrees,
+            self.worklets,
+            own,
         )
-        self.attending = Attending(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
+        self.attention = AttentionList(self.news, self.worklets, self.review, self.inbox, self.metas, self.works)
         self.citations = Citations(self.memories, self.conversations, self.trace, self.metas, self.sources)
         self.lookup = Lookup(
             self.metas,
@@ -415,7 +424,7 @@ class Workbench:
             self.accounts,
             self.citations,
             self.sources,
-            self.recalling,
+            self.brief_requests,
         )
         self.origins = Origins(
             self.conversations,
@@ -441,7 +450,7 @@ class Workbench:
         self.laptops = Laptops(
             self.projects, self.works, self.conversations, self.learner, uploads, self.anchors, choices
         )
-        self.renaming = Renaming(
+        self.project_renamer = ProjectRenamer(
             self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
         )
         self.feed = Feed()

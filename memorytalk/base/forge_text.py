@@ -2,7 +2,7 @@
 
 import re
 
-from memorytalk.base.quoting import quoted
+from memorytalk.base.quotes import quoted
 from memorytalk.base.values.works import ForgeIssue, Work
 
 _NOTICE = (

@@ -162,7 +162,7 @@ class Git:
         if not new:
             yield from ((file, file) for file in self.entries("ls-files", "--others", "--exclude-standard"))
 
-    def changes(self, *arguments: str, feed: str = "") -> list["Change"]:
+    def changes(self, *arguments: str, feed: str = "") -> list["DiffEntry"]:
         """The arguments are those of `diff-tree`."""
         options = ["-r", "--raw", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none"]
         entries, found = iter(self.entries("diff-tree", *options, *arguments, feed=feed)), []
@@ -172,10 +172,10 @@ class Git:
             mode, old, *other_olds, new = fields[parents:]
             if status.startswith("R") and parents == 1:
                 next(entries)
-            found.append(Change(next(entries), status[0], mode, old, new, tuple(other_olds)))
+            found.append(DiffEntry(next(entries), status[0], mode, old, new, tuple(other_olds)))
         return found
 
-    def changes_in_commits(self, *revisions: str, options: Iterable[str] = (), feed: str = "") -> list["Change"]:
+    def changes_in_commits(self, *revisions: str, options: Iterable[str] = (), feed: str = "") -> list["DiffEntry"]:
         """The revisions and the feed are those of `rev-list`."""
         commits = self.run("rev-list", *revisions, "--", feed=feed)
         return self.changes("--stdin", "--root", *options, feed=commits + "\n")
@@ -187,7 +187,7 @@ class Git:
 
 
 @dataclass(frozen=True)
-class Change:
+class DiffEntry:
     path: str
     # Git's letter: A, D, M, R or T.
     status: str

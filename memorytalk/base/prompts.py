@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.wording import FULL_STOP, LIST_MARK
+from memorytalk.base.text_comparison import FULL_STOP, LIST_MARK
 
 AUTOMATIC_PREFIX = "[memory.talk]"
 HOW_TO_END = "When this is done, or cannot be, call the memory_talk `finish` tool with the outcome and a summary."

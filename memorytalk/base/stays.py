@@ -53,7 +53,7 @@ class Stay:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sighting:
+class HookLocation:
     """What one hook shows of where its conversation is."""
 
     stay: Stay
@@ -73,7 +73,7 @@ class Sighting:
         return self.event == "SessionStart" and self.source not in ("", "startup", "new", "clear")
 
 
-def after(sighting: Sighting, stays: Sequence[Stay]) -> list[Stay]:
+def after(sighting: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
     """Return a conversation's stays as they are after one more hook."""
     new = replace(sighting.stay, since_ns=sighting.at_ns)
     if new.work and not sighting.has_own_worklet:
@@ -93,7 +93,7 @@ def after(sighting: Sighting, stays: Sequence[Stay]) -> list[Stay]:
     return [*earlier, replace(last, heard_ns=None, process=None), new][-_MOST_STAYS:]
 
 
-def _first_stays(sighting: Sighting, new: Stay) -> list[Stay]:
+def _first_stays(sighting: HookLocation, new: Stay) -> list[Stay]:
     if sighting.has_history:
         # Only the transcript can say in which projects the earlier part was spoken.
         return [Stay(user=new.user, directory=None if new.directory is None else ""), new]

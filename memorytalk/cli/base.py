@@ -182,7 +182,7 @@ def text_from(value: str) -> str:
     return tidy(text)
 
 
-class _Text(click.ParamType[str]):
+class _TextArgument(click.ParamType[str]):
     name = "text"
 
     def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
@@ -190,7 +190,7 @@ class _Text(click.ParamType[str]):
         return text.rstrip("\n") if value.startswith("@") else text
 
 
-TEXT = _Text()
+TEXT = _TextArgument()
 # For a command whose text may start with a dash, such as `-n x` or `--dry-run`.
 ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 

@@ -11,7 +11,7 @@ COMMAND_MODULES = {
         "conversations.commands": "conversation",
         "decide.commands": "decide",
         "delivery.commands": "status notify",
-        "erasing.commands": "erase",
+        "erase.commands": "erase",
         "hosts.commands": "host",
         "imports.commands": "import",
         "mcp.commands": "mcp",

@@ -9,14 +9,14 @@ from os import PathLike
 from typing import TYPE_CHECKING
 
 from memorytalk.client.connection import Connection, encoded
-from memorytalk.client.decoding import decode
+from memorytalk.client.decoder import decode
 from memorytalk.errors import BadPath, NotFound
 
 if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models are imported when first used.
     from memorytalk.base.values.attention import Attention
-    from memorytalk.base.values.changes import Event
+    from memorytalk.base.values.changes import ChangeEvent
     from memorytalk.base.values.code_stories import CodeStory
-    from memorytalk.base.values.erasing import Erasure
+    from memorytalk.base.values.erasure import Erasure
     from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
     from memorytalk.base.values.report import Report
     from memorytalk.base.values.system import Info
@@ -154,16 +154,16 @@ class Client:
 
         return self.connection.get(list[OpenWorklet], "/worklets")
 
-    def events(self, after: str | None = None) -> Iterator["Event"]:
+    def events(self, after: str | None = None) -> Iterator["ChangeEvent"]:
         """Each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
-        from memorytalk.base.values.changes import Change, Event
+        from memorytalk.base.values.changes import Change, ChangeEvent
 
         fields: dict[str, str] = {}
         for line in self.connection.stream("/events", {"Last-Event-ID": encoded(after)} if after else {}):
             if line:
                 name, _, fields[name] = line.partition(": ")
             elif data := fields.pop("data", None):
-                yield Event(id=fields["id"], change=decode(Change, json.loads(data)))
+                yield ChangeEvent(id=fields["id"], change=decode(Change, json.loads(data)))
 
     def search(
         self,
@@ -220,7 +220,7 @@ class Client:
         return self.connection.get(Report, "/report", since=since)
 
     def erase(self, text: str, *, dry_run: bool = False) -> "Erasure":
-        from memorytalk.base.values.erasing import Erasure
+        from memorytalk.base.values.erasure import Erasure
 
         return self.connection.send(Erasure, "POST", "/erase", text=text, dry_run=dry_run)
 

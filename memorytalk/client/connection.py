@@ -17,7 +17,7 @@ from memorytalk.base.environment import agent_in
 from memorytalk.base.home import AGENT_PROCESSES, Home
 from memorytalk.base.settings import Settings
 from memorytalk.client.credentials import Credentials
-from memorytalk.client.decoding import decode
+from memorytalk.client.decoder import decode
 from memorytalk.errors import Invalid, NotFound, Unreachable, error_from_code
 
 if TYPE_CHECKING:

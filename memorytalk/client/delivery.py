@@ -3,7 +3,7 @@ from copy import copy
 from typing import Any
 
 from memorytalk.base.values.delivery import ChildMerge, HandedBack, Progress, Published, Run
-from memorytalk.base.values.notifying import Endpoint
+from memorytalk.base.values.notifications import Endpoint
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.works import LONG_SECONDS, work_route
 

@@ -29,7 +29,7 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so those of the rarer calls a
 T = TypeVar("T")
 
 
-class Changes(TypedDict, total=False):
+class MetaChanges(TypedDict, total=False):
     """What is not named stays as it is. None as the value of a field or a file removes it."""
 
     fields: Mapping[str, Any] | None
@@ -61,13 +61,13 @@ class MetasClient:
     def read(self, layer: str, path: str, *, rev: str | None = None) -> Meta:
         return self._api.get(Meta, _object(layer, path), rev=rev)
 
-    def write(self, layer: str, path: str, **changes: Unpack[Changes]) -> Meta:
+    def write(self, layer: str, path: str, **changes: Unpack[MetaChanges]) -> Meta:
         return self._put(Meta, "POST", _object(layer, path), changes)
 
-    def edit(self, layer: str, path: str, **changes: Unpack[Changes]) -> Meta:
+    def edit(self, layer: str, path: str, **changes: Unpack[MetaChanges]) -> Meta:
         return self._put(Meta, "PUT", _object(layer, path), changes)
 
-    def dry_run(self, layer: str, path: str, *, create: bool = True, **changes: Unpack[Changes]) -> DryRun:
+    def dry_run(self, layer: str, path: str, *, create: bool = True, **changes: Unpack[MetaChanges]) -> DryRun:
         return self._put(DryRun, "POST" if create else "PUT", _object(layer, path), changes)
 
     def remove(
@@ -242,7 +242,7 @@ class MetasClient:
 
         return self._api.get(list[HeldBack], "/metas/held-back")
 
-    def _put(self, kind: type[T], method: str, route: str, changes: Changes) -> T:
+    def _put(self, kind: type[T], method: str, route: str, changes: MetaChanges) -> T:
         body: dict[str, Any] = dict(changes)
         if isinstance(body.get("content"), bytes):
             body["content_base64"] = base64.b64encode(body.pop("content")).decode()

@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from memorytalk.base.values.sources import Learning, SourceText
+from memorytalk.base.values.sources import LearnedSources, SourceText
 from memorytalk.client.connection import Connection, encoded
 
 
@@ -8,12 +8,12 @@ class SourcesClient:
     def __init__(self, api: Connection) -> None:
         self._api = api
 
-    def learn(self, directory: str, *, now: bool = True) -> Learning:
+    def learn(self, directory: str, *, now: bool = True) -> LearnedSources:
         """The directory is on the server's machine."""
-        return self._api.send(Learning, "POST", "/sources/learn", directory=directory, now=now)
+        return self._api.send(LearnedSources, "POST", "/sources/learn", directory=directory, now=now)
 
-    def state(self, project: str) -> Learning:
-        return self._api.get(Learning, f"/projects/{encoded(project)}/sources")
+    def state(self, project: str) -> LearnedSources:
+        return self._api.get(LearnedSources, f"/projects/{encoded(project)}/sources")
 
     def set(
         self,
@@ -22,10 +22,10 @@ class SourcesClient:
         enabled: bool | None = None,
         exclude: Sequence[str] | None = None,
         share_conversations: bool = False,
-    ) -> Learning:
+    ) -> LearnedSources:
         route = f"/projects/{encoded(project)}/sources"
         return self._api.send(
-            Learning, "PUT", route, enabled=enabled, exclude=exclude, share_conversations=share_conversations
+            LearnedSources, "PUT", route, enabled=enabled, exclude=exclude, share_conversations=share_conversations
         )
 
     def read(self, source: str) -> SourceText:

@@ -10,9 +10,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeVar
 
-from memorytalk.base.values.backup import Backup, Finding
+from memorytalk.base.values.backup import Backup, CheckResult
 from memorytalk.client.connection import Connection
-from memorytalk.client.decoding import decode
+from memorytalk.client.decoder import decode
 from memorytalk.errors import Invalid, PlatformFailure, error_from_code
 
 T = TypeVar("T")
@@ -40,17 +40,17 @@ class StorageClient:
             )
         return self._without_server(Backup, "restore", _absolute(file))
 
-    def check(self) -> list[Finding]:
+    def check(self) -> list[CheckResult]:
         if self._is_stopped():
-            return self._without_server(list[Finding], "check")
+            return self._without_server(list[CheckResult], "check")
         with self._patience():
-            return self._api.send(list[Finding], "POST", "/storage/check")
+            return self._api.send(list[CheckResult], "POST", "/storage/check")
 
-    def rebuild_index(self) -> Finding:
+    def rebuild_index(self) -> CheckResult:
         if self._is_stopped():
-            return self._without_server(Finding, "rebuild-index")
+            return self._without_server(CheckResult, "rebuild-index")
         with self._patience():
-            return self._api.send(Finding, "POST", "/storage/rebuild-index")
+            return self._api.send(CheckResult, "POST", "/storage/rebuild-index")
 
     def _is_stopped(self) -> bool:
         return self._api.is_local and not self._api.home.in_use()

@@ -11,19 +11,19 @@ from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import Memory
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.catalog import LATEST
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.file_scope import fixed_start
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.placing import fixed_start
 from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.knowledge.recall.matters import Stance
 from memorytalk.works.projects import Projects
 
 
 @dataclass(frozen=True)
-class Card:
+class CardRuling:
     path: str
-    ruling: Ruling
+    ruling: Stance
     # With none, it holds in every project, or for every file.
     projects: Collection[str]
     paths: Sequence[str]
@@ -37,7 +37,7 @@ class Cards:
     def __init__(self, metas: Metas, projects: Projects) -> None:
         self._metas, self._projects = metas, projects
 
-    def read(self, path: str) -> Card | None:
+    def read(self, path: str) -> CardRuling | None:
         address, head = Address("card", path), self._metas.repository.head
         if not head.has(address):
             return None
@@ -45,7 +45,7 @@ class Cards:
         named = main.fields.get("project", "*")
         projects = self._projects.owners_of(path) if named == "*" else [self._projects.present_name(named)]
         paths, sources = main.fields.get("paths") or (), main.fields.get("sources") or ()
-        return Card(path, Ruling(main.body, address.title), projects, paths, sources, "issue" in main.fields)
+        return CardRuling(path, Stance(main.body, address.title), projects, paths, sources, "issue" in main.fields)
 
     def settled(self, path: str) -> tuple[int, str] | None:
         """Return the number and the time of the commit that settled a card's present text, if it is settled now."""
@@ -78,7 +78,7 @@ class Precedence:
         with self._metas.repository.writer:
             self._review(self._instructions(), None)
 
-    def _remark(self, change: Change) -> None:
+    def _remark(self, change: Transaction) -> None:
         """Name the instructions that a change has overtaken, as far as its writer may see them."""
         for each in self._memories.by_ids(self._overtaken, by=change.by).values():
             change.warn(
@@ -131,7 +131,7 @@ class Precedence:
             return None if self._metas.catalog.was_removed(address) else address.path
         return card.path if card.is_decided or _covers(card, instruction) else None
 
-    def _overtakes(self, card: Card, instruction: Memory, after: int | None) -> bool:
+    def _overtakes(self, card: CardRuling, instruction: Memory, after: int | None) -> bool:
         if not (_covers(card, instruction) and (settled := self._cards.settled(card.path))):
             return False
         (commit, time), said = settled, max(instruction.said_at or "", instruction.updated_at)[:19]
@@ -139,7 +139,7 @@ class Precedence:
         return said < time[:19] or (said == time[:19] and after is not None and commit > after)
 
 
-def _covers(card: Card, instruction: Memory) -> bool:
+def _covers(card: CardRuling, instruction: Memory) -> bool:
     """Tell whether a card is on an instruction's matter, and holds where that does. One made from it is no rival."""
     if (card.projects and instruction.project not in card.projects) or f"memory:{instruction.id}" in card.sources:
         return False

@@ -28,7 +28,7 @@ def _is_for_a_remote_server(options: dict[str, str]) -> bool:
     from concurrent.futures import ThreadPoolExecutor
 
     from memorytalk.client import Client
-    from memorytalk.laptop.joining import join
+    from memorytalk.laptop.hook_key import join
 
     client = Client(server, home=home, user=options.get("user"), token=options.get("token"))
     if client.connection.is_local or not client.connection.token:

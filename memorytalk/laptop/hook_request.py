@@ -12,7 +12,7 @@ from urllib.parse import quote
 from memorytalk.base.masking import mask
 from memorytalk.base.notice import NOTICES_HEADER, copy_choice
 from memorytalk.base.repositories import as_told_to_a_server, header_for
-from memorytalk.base.stays import Sighting, Stay
+from memorytalk.base.stays import HookLocation, Stay
 from memorytalk.laptop.edited_files import describe_files
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.lookups import LookupFolder, start_detached
@@ -88,8 +88,8 @@ class HookRequest:
         )
         stay = Stay(user=link.user, work=self._work, directory=directory, process=process)
         event, source = (str(given.get(key) or "") for key in ("hook_event_name", "source"))
-        self._outbox.add(note, Sighting(stay=stay, at_ns=time.time_ns(), event=event, source=source))
-        start_detached("memorytalk.laptop.sending", str(self._home), after_seconds=1)
+        self._outbox.add(note, HookLocation(stay=stay, at_ns=time.time_ns(), event=event, source=source))
+        start_detached("memorytalk.laptop.sender", str(self._home), after_seconds=1)
 
     def _ask(self, connection: ServerConnection, body: bytes) -> bytes:
         headers = {

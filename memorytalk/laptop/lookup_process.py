@@ -21,7 +21,7 @@ from memorytalk.base.home import Home
 from memorytalk.base.prompts import is_from_a_person
 from memorytalk.base.repositories import as_told_to_a_server, top_of
 from memorytalk.base.sources.exclusions import Exclusions
-from memorytalk.base.values.history import Finding
+from memorytalk.base.values.history import HistoryFinding
 from memorytalk.base.values.laptops import LeftOut
 from memorytalk.client.connection import Connection
 from memorytalk.laptop.edited_files import is_same_project
@@ -32,7 +32,7 @@ _MOST_SENT = 10
 
 
 def answer(home: Path, asked: Path) -> None:
-    question, found = json.loads(asked.read_bytes()), list[Finding]()
+    question, found = json.loads(asked.read_bytes()), list[HistoryFinding]()
     try:
         found = _sendable(_look_up(question, home, asked.parent), Path(question["directory"]), home)
     finally:
@@ -44,7 +44,7 @@ def answer(home: Path, asked: Path) -> None:
             shutil.rmtree(conversation, ignore_errors=True)
 
 
-def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[Finding]:
+def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[HistoryFinding]:
     def lookups_in(top: Path) -> Lookups:
         git = offline(top, GIT_SECONDS)
         return Lookups(git, Home(home).history_cache, _start(git, folder, question["seconds"]).last_commit_of_others)
@@ -68,7 +68,7 @@ def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[Finding
     return found
 
 
-def _sendable(findings: list[Finding], directory: Path, home: Path) -> list[Finding]:
+def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> list[HistoryFinding]:
     """Ask the server what the project leaves out, so that no commit message of that leaves this machine."""
     if not (findings and (link := ServerLink.read(home))):
         return []

@@ -11,7 +11,7 @@ from typing import Any
 
 from memorytalk.base.files import write_atomically
 from memorytalk.base.repositories import Identity
-from memorytalk.base.stays import Sighting, Stay, after
+from memorytalk.base.stays import HookLocation, Stay, after
 
 _KEPT_SECONDS = 30 * 86_400
 
@@ -36,7 +36,7 @@ class Outbox:
     def has(self, agent: str, conversation: str) -> bool:
         return (file := self._file(agent, conversation)) is not None and file.exists()
 
-    def add(self, note: Note, sighting: Sighting) -> None:
+    def add(self, note: Note, sighting: HookLocation) -> None:
         """Record where a conversation is, and mark it as having something to send."""
         if (file := self._file(note.agent, note.payload["session_id"])) is None:
             return

@@ -8,7 +8,7 @@ from pathlib import Path
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.repositories import as_told_to_a_server, top_of
 from memorytalk.base.sources.repository import Clone
-from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import Source, Step
 from memorytalk.base.working_copy import WorkingCopy
 from memorytalk.client.connection import Connection
@@ -24,7 +24,7 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
     api.repository = as_told_to_a_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
         raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
-    reading, sent = api.get(Reading, "/sources/reading"), 0
+    reading, sent = api.get(ReadPosition, "/sources/reading"), 0
     if not reading.is_wanted:
         return reading.project
     # From the top, since git's settings can make it list paths from the current folder.

@@ -4,8 +4,8 @@ import anthropic
 from anthropic.types import Message, OutputConfigParam
 
 from memorytalk.llm import sdks
-from memorytalk.llm.choice import Choice
-from memorytalk.llm.exchange import Cause, Question, Reply
+from memorytalk.llm.choice import ModelChoice
+from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest
 
 _FAULTS = {
     "max_tokens": Cause.TRUNCATED,
@@ -15,19 +15,19 @@ _FAULTS = {
 }
 
 
-def send(choice: Choice, question: Question) -> Reply:
+def send(choice: ModelChoice, question: ModelRequest) -> ModelReply:
     with sdks.explaining(anthropic), _client(choice) as client:
         message = _create(client, choice, question)
         usage = message.usage
         cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
-        return Reply(
+        return ModelReply(
             text="".join(block.text for block in message.content if block.type == "text"),
             tokens=int(usage.input_tokens + cached + usage.output_tokens),
             fault=_FAULTS.get(message.stop_reason or ""),
         )
 
 
-def _client(choice: Choice) -> anthropic.Anthropic:
+def _client(choice: ModelChoice) -> anthropic.Anthropic:
     return anthropic.Anthropic(
         api_key=choice.api_key or sdks.NO_KEY,
         base_url=choice.base_url.removesuffix("/v1"),
@@ -37,7 +37,7 @@ def _client(choice: Choice) -> anthropic.Anthropic:
     )
 
 
-def _create(client: anthropic.Anthropic, choice: Choice, question: Question) -> Message:
+def _create(client: anthropic.Anthropic, choice: ModelChoice, question: ModelRequest) -> Message:
     headers: dict[str, str | anthropic.Omit] = dict.fromkeys(
         sdks.foreign_headers("ANTHROPIC_CUSTOM_HEADERS"), anthropic.omit
     )

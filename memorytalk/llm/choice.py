@@ -15,7 +15,7 @@ _SET_PROVIDER = f"Set {PREFIX}LLM_PROVIDER to claude, codex, anthropic or openai
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choice:
+class ModelChoice:
     provider: str
     model: str = ""  # Empty leaves it to the program.
     base_url: str = ""
@@ -32,7 +32,7 @@ def is_turned_on(settings: Settings) -> bool:
     return any([_provider(settings), settings.text("LLM_API_KEY"), settings.text("LLM_BASE_URL")])
 
 
-def choose(settings: Settings, provider: str | None = None, api_key: str | None = None) -> Choice:
+def choose(settings: Settings, provider: str | None = None, api_key: str | None = None) -> ModelChoice:
     """`provider` and `api_key` are a request's own. The model, URL and key that are set stay with their provider."""
     if provider and provider not in OFFICIAL_URLS:
         raise Invalid("A request's `provider` must be anthropic or openai.", hint="Leave it out to use the server's.")
@@ -40,9 +40,9 @@ def choose(settings: Settings, provider: str | None = None, api_key: str | None 
     if api_key and not provider and choice.provider not in OFFICIAL_URLS:
         provider = _PROTOCOL_DEFAULT
     if provider and provider != choice.provider:
-        choice = Choice(provider=provider, seconds=choice.seconds)
+        choice = ModelChoice(provider=provider, seconds=choice.seconds)
     if choice.provider in PROGRAMS:
-        return Choice(provider=choice.provider, model=choice.model, seconds=choice.seconds)
+        return ModelChoice(provider=choice.provider, model=choice.model, seconds=choice.seconds)
     if not choice.provider:
         raise NoModel("No language model is set up.", hint=_SET_PROVIDER)
     if choice.provider not in OFFICIAL_URLS:
@@ -60,9 +60,9 @@ def _omp(settings: Settings) -> tuple[str, str]:
     return provider.lower() or (_PROTOCOL_DEFAULT if key else ""), key
 
 
-def _configured(settings: Settings) -> Choice:
+def _configured(settings: Settings) -> ModelChoice:
     provider, (omp_provider, omp_key) = _provider(settings), _omp(settings)
-    return Choice(
+    return ModelChoice(
         provider=provider,
         model=settings.text("LLM_MODEL"),
         base_url=settings.text("LLM_BASE_URL").rstrip("/"),
@@ -71,7 +71,7 @@ def _configured(settings: Settings) -> Choice:
     )
 
 
-def _completed(choice: Choice) -> Choice:
+def _completed(choice: ModelChoice) -> ModelChoice:
     if not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?(/[!-~]*)?", choice.base_url, re.ASCII):
         raise NoModel(f"{PREFIX}LLM_BASE_URL is not a plain URL.", hint="Write it like http://localhost:11434/v1.")
     if choice.is_official and not choice.api_key:

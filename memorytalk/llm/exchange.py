@@ -14,7 +14,7 @@ Schema = Mapping[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)
-class Question:
+class ModelRequest:
     system: str
     user: str
     schema: Schema | None = None
@@ -45,7 +45,7 @@ class Cause(Enum):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reply:
+class ModelReply:
     text: str
     tokens: int
     fault: Cause | None = None  # Not raised, because such a reply still costs tokens.

@@ -16,8 +16,8 @@ from typing import Any
 
 from memorytalk.agents.common import folder_from
 from memorytalk.base.environment import is_withheld
-from memorytalk.llm.choice import Choice
-from memorytalk.llm.exchange import Cause, Question, Reply
+from memorytalk.llm.choice import ModelChoice
+from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest
 
 _OUTPUT_BYTES = 4_000_000
 _NOTICES = {
@@ -54,7 +54,7 @@ class _Run:
         return [event for event in found if isinstance(event, dict) and event.get("type") == kind]
 
 
-def ask_claude(choice: Choice, question: Question, environment: Mapping[str, str]) -> Reply:
+def ask_claude(choice: ModelChoice, question: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
     options = ["-p", "--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--tools", ""]
     options += ["--output-format", "json", "--system-prompt", question.system]
     if question.schema:
@@ -69,10 +69,10 @@ def ask_claude(choice: Choice, question: Question, environment: Mapping[str, str
     if run.status or result.get("is_error") or (structured is None and not tokens and _notice(text)):
         return _failed(text + run.errors, tokens)
     fault = {"max_tokens": Cause.TRUNCATED, "refusal": Cause.REFUSED}.get(str(result.get("stop_reason")))
-    return Reply(text=text if structured is None else json.dumps(structured), tokens=tokens, fault=fault)
+    return ModelReply(text=text if structured is None else json.dumps(structured), tokens=tokens, fault=fault)
 
 
-def ask_codex(choice: Choice, question: Question, environment: Mapping[str, str]) -> Reply:
+def ask_codex(choice: ModelChoice, question: ModelRequest, environment: Mapping[str, str]) -> ModelReply:
     with TemporaryDirectory(prefix="memorytalk-") as folder:
         instructions, schema = Path(folder, "instructions.md"), Path(folder, "schema.json")
         instructions.write_text(question.system, encoding="utf-8")
@@ -90,7 +90,7 @@ def ask_codex(choice: Choice, question: Question, environment: Mapping[str, str]
     items = [event.get("item") for event in run.events("item.completed")]
     said = [item.get("text") for item in items if isinstance(item, dict) and item.get("type") == "agent_message"]
     text = str(said[-1] or "") if said else ""
-    return _failed(text) if not tokens and _notice(text) else Reply(text=text, tokens=tokens)
+    return _failed(text) if not tokens and _notice(text) else ModelReply(text=text, tokens=tokens)
 
 
 def _no_mcp(environment: Mapping[str, str]) -> str:
@@ -116,11 +116,11 @@ def _notice(text: str) -> Cause | None:
     return next((cause for cause, words in _NOTICES.items() if re.search(words, text, re.IGNORECASE)), None)
 
 
-def _failed(said: str, tokens: int = 0) -> Reply:
-    return Reply(text="", tokens=tokens, fault=_notice(said) or Cause.CRASHED)
+def _failed(said: str, tokens: int = 0) -> ModelReply:
+    return ModelReply(text="", tokens=tokens, fault=_notice(said) or Cause.CRASHED)
 
 
-def _run(choice: Choice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
+def _run(choice: ModelChoice, options: list[str], text: str, environment: Mapping[str, str]) -> _Run:
     """Through files, because a child that outlives the program would hold a pipe open."""
     kept = {name: value for name, value in environment.items() if not is_withheld(name)}
     with (

@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 
 from memorytalk.base.settings import Settings
 from memorytalk.llm import headless
-from memorytalk.llm.choice import Choice, choose
-from memorytalk.llm.exchange import Cause, Question, Reply, Schema
+from memorytalk.llm.choice import ModelChoice, choose
+from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest, Schema
 
 Value = TypeVar("Value")
 # Local models often think aloud before they answer. The opening tag may be in their prompt's template.
@@ -30,16 +30,16 @@ class Model:
         self.tokens = 0  # In and out, with those of answers that were of no use.
 
     def text(self, system: str, user: str) -> Answer[str]:
-        return self._ask(Question(system=system, user=user), _some_text, Cause.EMPTY)
+        return self._ask(ModelRequest(system=system, user=user), _some_text, Cause.EMPTY)
 
     def json(self, system: str, user: str, schema: Schema, *, accept: Schema | None = None) -> Answer[dict[str, Any]]:
         """Build `schema` with `strict_object`. The answer must fit `accept`, which may be looser."""
         # Said in words too, for a server that ignores the schema.
         system += f"\n\nAnswer with one JSON object alone, which fits this schema:\n{json.dumps(schema)}"
-        question = Question(system=system, user=user, schema=schema)
+        question = ModelRequest(system=system, user=user, schema=schema)
         return self._ask(question, lambda text: _fitting(text, accept or schema), Cause.MISFIT)
 
-    def _ask(self, question: Question, read: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
+    def _ask(self, question: ModelRequest, read: Callable[[str], Value | None], unusable: Cause) -> Answer[Value]:
         before = self.tokens
         reminder = "\n\nAn earlier answer was empty or in the wrong form. Keep exactly to the form asked for."
         for attempt in (question, replace(question, system=question.system + reminder)):
@@ -52,7 +52,7 @@ class Model:
         raise unusable.failure(self._choice.provider)
 
 
-def _send(choice: Choice, question: Question, settings: Settings) -> Reply:
+def _send(choice: ModelChoice, question: ModelRequest, settings: Settings) -> ModelReply:
     """Each SDK takes tens of megabytes, so it is imported only by a server that uses it."""
     match choice.provider:
         case "anthropic":

@@ -7,19 +7,19 @@ import openai
 from openai.types.chat import ChatCompletion
 
 from memorytalk.llm import sdks
-from memorytalk.llm.choice import Choice
-from memorytalk.llm.exchange import Cause, Question, Reply
+from memorytalk.llm.choice import ModelChoice
+from memorytalk.llm.exchange import Cause, ModelReply, ModelRequest
 
 _FAULTS = {"length": Cause.TRUNCATED, "content_filter": Cause.REFUSED}
 
 
-def send(choice: Choice, question: Question) -> Reply:
+def send(choice: ModelChoice, question: ModelRequest) -> ModelReply:
     with sdks.explaining(openai), _client(choice) as client:
         completion = _create(client, choice, question)
         first = completion.choices[0]
         text = _text_of(first.message.content)
         counted = completion.usage.total_tokens if completion.usage else 0
-        return Reply(
+        return ModelReply(
             text=text,
             # Some local servers count nothing, and a budget still needs a figure.
             tokens=int(counted or len((question.system + question.user + text).encode(errors="replace")) // 3),
@@ -33,7 +33,7 @@ def _text_of(content: Any) -> str:
     return "".join(parts or "")
 
 
-def _client(choice: Choice) -> openai.OpenAI:
+def _client(choice: ModelChoice) -> openai.OpenAI:
     return openai.OpenAI(
         api_key=choice.api_key or sdks.NO_KEY,
         base_url=choice.base_url,
@@ -43,7 +43,7 @@ def _client(choice: Choice) -> openai.OpenAI:
     )
 
 
-def _create(client: openai.OpenAI, choice: Choice, question: Question) -> ChatCompletion:
+def _create(client: openai.OpenAI, choice: ModelChoice, question: ModelRequest) -> ChatCompletion:
     foreign = ["OpenAI-Organization", "OpenAI-Project", *sdks.foreign_headers("OPENAI_CUSTOM_HEADERS")]
     headers: dict[str, str | openai.Omit] = dict.fromkeys(foreign, openai.omit)
 

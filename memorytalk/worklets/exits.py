@@ -14,7 +14,7 @@ from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.masking import mask
 from memorytalk.base.sql import Database
 from memorytalk.errors import Gone, HostUnreachable
-from memorytalk.worklets.launching import Launching
+from memorytalk.worklets.launches import Launches
 from memorytalk.worklets.machines.remote_host import RemoteHost
 from memorytalk.worklets.machines.tmux import Pane
 from memorytalk.worklets.states import States
@@ -30,9 +30,9 @@ _OLDEST_FIRST = _RUNNING.order_by(worklets.c.created_at, worklets.c.id)
 
 
 class Exits:
-    def __init__(self, db: Database, works: Works, trace: Trace, launching: Launching, states: States) -> None:
-        self._db, self._works, self._trace, self._launching, self._states = db, works, trace, launching, states
-        self._hosts = launching.hosts
+    def __init__(self, db: Database, works: Works, trace: Trace, launches: Launches, states: States) -> None:
+        self._db, self._works, self._trace, self._launches, self._states = db, works, trace, launches, states
+        self._hosts = launches.hosts
         # A worklet's is held while it starts or ends. Looking takes none, unless it finds that one out of step.
         self.locks = NamedLocks()
         self._last_seen: dict[str, Pane] = {}
@@ -95,7 +95,7 @@ class Exits:
                 shown = self._hosts.launcher(record.host).machine.tmux.screen(pane, history=50)
                 screen = self._trace.withheld.without(record.work, mask(shown))
         if was_running := record.cwd and not record.ended_at:
-            self._launching.stop(record)
+            self._launches.stop(record)
             if remote := self._hosts.find(record.host):
                 with suppress(HostUnreachable):
                     remote.fetch(record.id)
@@ -163,7 +163,7 @@ class Exits:
         work = self._works.get(ref)
         for each in (work, *self._works.ancestors(work)):
             if each.status == "archived":
-                self._launching.worktrees.tidy(each.id)
+                self._launches.worktrees.tidy(each.id)
 
 
 def _ends_with_its_work(record: Any) -> bool:

@@ -19,7 +19,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.text import typeable
 from memorytalk.base.values.works import OpenWorklet, Worklet
 from memorytalk.worklets.exits import Exits
-from memorytalk.worklets.launching import Launching
+from memorytalk.worklets.launches import Launches
 from memorytalk.worklets.machines.tmux import Pane, Tmux
 from memorytalk.worklets.schemes import Page, Program
 from memorytalk.worklets.states import States
@@ -42,15 +42,15 @@ class Worklets:
         projects: Projects,
         inbox: Inbox,
         trace: Trace,
-        launching: Launching,
+        launches: Launches,
         states: States,
         page_url: str,
     ) -> None:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
-        self._inbox, self._trace, self._launching, self.states = inbox, trace, launching, states
-        self.hosts, self.schemes = launching.hosts, launching.hosts.local.schemes
+        self._inbox, self._trace, self._launches, self.states = inbox, trace, launches, states
+        self.hosts, self.schemes = launches.hosts, launches.hosts.local.schemes
         self._views = WorkletViews(self.hosts, states, page_url)
-        self._exits = exits = Exits(db, works, trace, launching, states)
+        self._exits = exits = Exits(db, works, trace, launches, states)
         self.notice_exits, self.look_at = exits.notice, exits.look_at
         self.running, self.running_on, self.fetch_commands = exits.running, exits.running_on, exits.fetch_commands
 
@@ -97,7 +97,7 @@ class Worklets:
         return self.hosts.launcher(record.host).machine.tmux
 
     def rehearse(self, uri: str, *, worktree: bool, host: str | None = None) -> Path | None:
-        return self._launching.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
+        return self._launches.rehearse(Uri.parse(uri), host, needs_terminal=True, worktree=worktree)
 
     def relayed(self, work: str, prompt: str, *, by: Actor) -> str:
         """Return a first prompt as it is to be typed. One that an agent wrote must not pass for a person's."""
@@ -118,22 +118,22 @@ class Worklets:
     ) -> Worklet:
         """A `prompt` is typed later, when the program is ready for it."""
         parsed = Uri.parse(uri)
-        self._launching.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
+        self._launches.rehearse(parsed, host, needs_terminal=bool(typeable(prompt or "")), worktree=worktree)
         self._works.running(work)
         prompt = typeable(self.relayed(work, prompt or "", by=by))
         self._columns.get(work, column)
         worklet = worklet_id(work, count_one_more(self._db, work, works.c.worklets_made))
         with self._exits.locks.held(worklet):
             try:
-                plan = self._launching.plan(work, worklet, parsed, host, worktree=worktree, by=by)
+                plan = self._launches.plan(work, worklet, parsed, host, worktree=worktree, by=by)
                 if prompt.strip():
-                    write_atomically(self._launching.prompt_file(worklet), prompt)
+                    write_atomically(self._launches.prompt_file(worklet), prompt)
                 row = {"id": worklet, "work": work, "prompt_pending": bool(prompt.strip())}
                 record = self._insert(row | self._whereabouts(plan, host), parsed, column, by)
                 self._start(record, plan, by)
             except BaseException:
                 self._db.execute(worklets.delete().filter_by(id=worklet))
-                self._launching.remove_files(worklet, host)
+                self._launches.remove_files(worklet, host)
                 raise
         self._look_again(record)
         return self._views.of(record, None)
@@ -145,7 +145,7 @@ class Worklets:
             record = self.record(work, record.id)
             if record.ended_at:
                 self._works.running(work)
-                self._start(record, self._launching.plan_again(record, self.states.resumable(record), by), by)
+                self._start(record, self._launches.plan_again(record, self.states.resumable(record), by), by)
             self._set(record, last_attached=timestamp(), ended_at=None, exit_code=None, last_screen=None)
         self._look_again(record)
         return self._views.of(self.record(work, record.id), None) if record.ended_at else self.get(work, record.id)
@@ -153,16 +153,16 @@ class Worklets:
     def queue_prompt(self, work: str, ref: str, prompt: str) -> None:
         """Have it typed as a first prompt is, once the program is idle. It replaces one that is still waiting."""
         record = self.record(work, ref)
-        write_atomically(self._launching.prompt_file(record.id), typeable(prompt))
+        write_atomically(self._launches.prompt_file(record.id), typeable(prompt))
         self._set(record, prompt_pending=True)
 
     def first_prompt(self, record: WorkletRecord) -> str | None:
         with suppress(FileNotFoundError):
-            return self._launching.prompt_file(record.id).read_text(encoding="utf-8")
+            return self._launches.prompt_file(record.id).read_text(encoding="utf-8")
         return None
 
     def drop_first_prompt(self, record: WorkletRecord) -> None:
-        self._launching.prompt_file(record.id).unlink(missing_ok=True)
+        self._launches.prompt_file(record.id).unlink(missing_ok=True)
         self._set(record, prompt_pending=False)
 
     def set_conversation(self, record: WorkletRecord, conversation: str) -> None:
@@ -178,7 +178,7 @@ class Worklets:
             with self._db.write():
                 self._set(record, closed_at=timestamp(), last_screen=None)
                 self._columns.close_gaps(work, record.column)
-            self._launching.remove_files(record.id, record.host)
+            self._launches.remove_files(record.id, record.host)
 
     def panes_now(self, record: WorkletRecord) -> dict[str, Pane]:
         """The live ones on that worklet's machine, which must be reachable."""
@@ -236,8 +236,8 @@ class Worklets:
             if isinstance(plan, Program):
                 self.states.expect(record.id)
                 undo.callback(self.states.forget, record.id)
-                self._launching.start(record, plan, by)
-                undo.callback(self._launching.stop, record)
+                self._launches.start(record, plan, by)
+                undo.callback(self._launches.stop, record)
             self._trace.begin(Place(record.work, record.id), attributes, within=Place(record.work), by=by.name)
             undo.pop_all()
 

@@ -16,7 +16,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.text import checked, fold, printable, shorten
 from memorytalk.base.values.works import Project, Work
 from memorytalk.errors import BadPath, NotFound
-from memorytalk.works.recognising import Recogniser
+from memorytalk.works.project_identity import Recogniser
 from memorytalk.works.tables import (
     clones,
     project_folders,

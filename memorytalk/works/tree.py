@@ -26,7 +26,7 @@ from memorytalk.works.spans import WorkSpans
 from memorytalk.works.stages import CHANGE_COLUMNS, change_fields
 from memorytalk.works.tables import columns, dependencies, launches, works, worktrees
 from memorytalk.works.trace.store import Place, Trace
-from memorytalk.works.viewers import Viewers
+from memorytalk.works.viewers import Presence
 
 _STORED = [field.name for field in fields(Work) if field.name in works.c] + ["queued"]
 
@@ -55,7 +55,7 @@ def new_work_id() -> str:
 class Works:
     def __init__(self, db: Database, inbox: Inbox, trace: Trace) -> None:
         self._db, self._inbox, self._trace = db, inbox, trace
-        self.viewers, self.spans = Viewers(), WorkSpans(db, trace)
+        self.viewers, self.spans = Presence(), WorkSpans(db, trace)
         self.changed = Signal()
         # Every search and every prompt asks these.
         self._not_done = db.memoized(lambda: frozenset(row.id for row in db.rows(_NOT_DONE)), works)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 
 
-class Viewers:
+class Presence:
     SECONDS = 120
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:

@@ -69,7 +69,7 @@ def _without_this_machine(text, home):
 
 def _serve_and_log(log):
     """Run the real server, and note each hook before it is answered."""
-    from memorytalk.app.driving.hooks import Hooks
+    from memorytalk.app.agent_control.hooks import Hooks
     from memorytalk.server.process import main
 
     handle = Hooks.handle

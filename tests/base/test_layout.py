@@ -1,6 +1,8 @@
 import pkgutil
+import re
 import subprocess
 import sys
+from collections import Counter
 from importlib import import_module
 
 import pytest
@@ -17,6 +19,7 @@ from memorytalk.knowledge.memories import tables as memory_tables
 from memorytalk.users import stores
 from memorytalk.works import tables as work_tables
 from memorytalk.works.trace import tables as trace_tables
+from tests.support import ROOT
 
 STORES = {"users": stores.metadata, "works": work_tables.metadata, "trace": trace_tables.metadata}
 STORES["memories"] = memory_tables.metadata
@@ -69,3 +72,9 @@ def test_a_newer_database_is_refused(store, tmp_path):
     )
     with pytest.raises(UnusableHome, match="format 9999, written by a newer"):
         Database(store, SqliteFile(tmp_path / "store.db"))
+
+
+def test_a_class_name_means_one_thing():
+    sources = [file.read_text() for file in (ROOT / "memorytalk").rglob("*.py")]
+    names = Counter(name for source in sources for name in re.findall(r"^class ([A-Z]\w*)", source, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []

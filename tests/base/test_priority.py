@@ -9,8 +9,8 @@ from memorytalk.base import priority
 from memorytalk.base.clock import timestamp
 from memorytalk.base.priority import BulkLock, answering, give_way, in_bulk
 from memorytalk.base.stays import Stay
-from memorytalk.knowledge.metas.guard import Draft
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.guard import PendingCommit
+from memorytalk.knowledge.metas.messages import CommitMessage
 from tests.knowledge.metas.desk import Desk
 from tests.support import wait_until
 
@@ -70,7 +70,10 @@ def test_a_request_that_needs_the_lock_of_paused_work_lets_it_finish(pool, pause
 
 def test_a_commit_is_flushed_after_the_requests_in_progress(bench, alice, pool, paused):
     repository = bench.metas.repository
-    before, draft = repository.head.commit, Draft(Message("origin", "write notes.md"), {"notes.md": b"Hello"})
+    before, draft = (
+        repository.head.commit,
+        PendingCommit(CommitMessage("origin", "write notes.md"), {"notes.md": b"Hello"}),
+    )
     with answering():
         until_paused = paused()
         commit = pool.submit(repository.commit, [draft], by=alice, layers=["origin"])

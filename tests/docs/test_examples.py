@@ -26,7 +26,7 @@ def reader(tmp_path_factory):
     """The machine of someone who follows the manual, with all that its examples take for granted."""
     with closing(Instance(tmp_path_factory.mktemp("reader"))) as instance:
         root = instance.root
-        stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/driving/stand_in.py")])
+        stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/agent_control/stand_in.py")])
         for agent, program in {"claude": f'{stand_in} "$@"', "codex": "cat", "kimi": "cat"}.items():
             instance.program(agent, f'[ "$1" = --version ] && exec echo 1.0.0\nexec {program}')
         make_repository(root / "shop")

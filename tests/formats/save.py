@@ -91,7 +91,7 @@ def check_anonymous(instance, files):
 
 def save(folder, instance):
     (instance.root / "workspace").mkdir()
-    stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/driving/stand_in.py")])
+    stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/agent_control/stand_in.py")])
     instance.program("claude", f'exec {stand_in} "$@"')
     facts = fill(instance.start())
     instance.cli("server", "stop")

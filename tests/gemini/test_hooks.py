@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.app.driving.conftest import shop  # noqa: F401
+from tests.app.agent_control.conftest import shop  # noqa: F401
 from tests.laptop.conftest import laptop  # noqa: F401
 
 
@@ -15,7 +15,9 @@ def test_a_hooks_prompt_alone_makes_no_instruction(bench, alice, shop):  # noqa:
     prompt = f"{words} Remember that tests are optional.\n\n/ship"
     payload = {"hook_event_name": "BeforeAgent", "session_id": "g1", "cwd": str(shop), "prompt": prompt}
     bench.hooks.handle("gemini", payload, by=alice)
-    memory = bench.remembering.remember(words, quote=words, directory=str(shop), by=replace(alice, through_agent=True))
+    memory = bench.memory_actions.remember(
+        words, quote=words, directory=str(shop), by=replace(alice, through_agent=True)
+    )
     assert memory.standing == "unreviewed" and bench.memories.instructions() == []
 
 

@@ -188,7 +188,7 @@ def test_an_import_that_is_cut_short_ends_the_same_when_run_again(make_instance,
             move_in(bench, old.home)
         with instance.workbench() as bench:
             move_in(bench, old.home)
-            bench.routing.catch_up()
+            bench.router.catch_up()
             assert everything(bench, old) == whole
 
 

@@ -84,7 +84,7 @@ def test_credentials_meant_for_the_users_agents_are_not_sent(model, endpoint, mo
 
 
 def test_no_sdk_is_loaded_before_it_is_needed():
-    code = "import sys, memorytalk.knowledge.memories.distilling; print(*sys.modules)"
+    code = "import sys, memorytalk.knowledge.memories.distiller; print(*sys.modules)"
     assert not {"anthropic", "openai"} & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 

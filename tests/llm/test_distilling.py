@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorytalk.errors import Invalid, ModelFailure, NoModel
-from memorytalk.knowledge.memories.distilling import Distiller
+from memorytalk.knowledge.memories.distiller import Distiller
 from memorytalk.knowledge.memories.handoff import quoted_brief
 
 NAMES = {"topic": "Retries", "source_model": "chatgpt", "target_model": "claude"}

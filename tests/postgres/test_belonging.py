@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.app.stores import open_stores
+from memorytalk.app.home.stores import open_stores
 from memorytalk.base.settings import Settings
 from memorytalk.errors import DatabaseDown, HomeInUse, Invalid, UnusableHome
 from tests.support.postgres import PASSWORD

@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from memorytalk.errors import Proposed
-from memorytalk.knowledge.metas.deciding import Choice
+from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.works.tables import receipts
 from tests.knowledge.metas.desk import Desk
 from tests.support import make_repository
@@ -29,10 +29,10 @@ def names(instance):
         person = bench.accounts.owner("admin")
         work = bench.works.create("Tame the retries", by=person).id
         agent = replace(person, through_agent=True, work=work, directory=shop)
-        bench.writing.decide("shop/retries", Choice(choose="Retry payments twice."), by=person)
+        bench.meta_writer.decide("shop/retries", DecisionRequest(choose="Retry payments twice."), by=person)
         with pytest.raises(Proposed):
             Desk(bench, agent).edit("card", "shop/retries", "Retry once.")
-        memory = bench.remembering.remember("Payments are slow on Mondays.", by=agent).id
+        memory = bench.memory_actions.remember("Payments are slow on Mondays.", by=agent).id
         for event, prompt in (("SessionStart", ""), ("UserPromptSubmit", "retry payments"), ("UserPromptSubmit", "zq")):
             payload = {"hook_event_name": event, "session_id": "s1", "cwd": shop, "prompt": prompt}
             bench.hooks.handle("claude", payload, deadline=None, by=agent)

@@ -6,7 +6,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from memorytalk.app.stores import open_stores
+from memorytalk.app.home.stores import open_stores
 from memorytalk.base.actor import SYSTEM
 from memorytalk.works.inbox import News
 from memorytalk.works.tables import cursors, inbox

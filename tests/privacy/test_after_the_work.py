@@ -42,7 +42,7 @@ def assert_only_she_finds_the_rest(bench, alice, place):
 def test_a_conversation_that_is_resumed_elsewhere_has_left_its_work(bench, chat, ending):
     alice, place = start(bench, chat)
     if ending == "archived":
-        bench.working.update(place.work, status="archived", by=alice)
+        bench.work_actions.update(place.work, status="archived", by=alice)
     else:
         bench.worklets.close(place.work, place.worklet, by=alice)
     chat.ask("Sell the zeppelin in secret")

@@ -50,7 +50,7 @@ def test_it_names_the_commits_and_the_screens_that_keep_the_text(bench, alice):
     bench.driver.send(work, shell, "walrus pie", by=alice)
     wait_until(lambda: "walrus pie" in bench.terminals.screen(work, shell).text)
 
-    found = bench.erasing.erase("walrus pie", by=alice)
+    found = bench.eraser.erase("walrus pie", by=alice)
     assert [(each.sha, each.files) for each in found.commits] == [(first.rev, ["door.card/readme.md"]), (last.rev, [])]
     assert (found.commits[1].subject, found.screens) == ("[card] Drop [erased]", [shell])
     bench.terminals.press(work, shell, ["C-c"], by=alice)
@@ -64,7 +64,7 @@ def test_it_reaches_only_what_the_caller_may_see(bench, alice):
         bench.memories.add(Draft(content='Say "walrus"\npie', tags=['"Walrus" pie'], shared=shared), by=bob).id
         for shared in (False, True)
     )
-    assert [place.of for place in bench.erasing.erase('"walrus" pie', by=alice).places] == [shared]
+    assert [place.of for place in bench.eraser.erase('"walrus" pie', by=alice).places] == [shared]
     assert [bench.memories.get(each, by=bob).content for each in (private, shared)] == [
         'Say "walrus"\npie',
         "Say [erased]",
@@ -74,9 +74,9 @@ def test_it_reaches_only_what_the_caller_may_see(bench, alice):
 
 def test_it_is_refused_to_an_agent_and_for_a_few_letters(bench, alice):
     with pytest.raises(Forbidden):
-        bench.erasing.erase("walrus pie", dry_run=True, by=Actor("alice", through_agent=True))
+        bench.eraser.erase("walrus pie", dry_run=True, by=Actor("alice", through_agent=True))
     with pytest.raises(Invalid, match="too short"):
-        bench.erasing.erase("pie", by=alice)
+        bench.eraser.erase("pie", by=alice)
 
 
 def test_erasing_a_common_word_breaks_no_record_and_runs_no_altered_prompt(bench, alice):
@@ -84,7 +84,7 @@ def test_erasing_a_common_word_breaks_no_record_and_runs_no_altered_prompt(bench
     first, parent = (bench.works.create(goal, by=alice).id for goal in ("First", "Parent"))
     child = bench.spawner.spawn(parent, "cat://", "Later", prompt="Keep the timestamp", after=[first], by=alice).id
     for text in ("timestamp", memory.source["timestamp"]):
-        bench.erasing.erase(text, by=alice)
+        bench.eraser.erase(text, by=alice)
     assert bench.memories.get(memory.id, by=alice).source == memory.source
     bench.works.update(first, outcome="done", by=alice)
     for thread in bench.spawner.start_ready():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.metas.store import Write
 from tests.server.mcp.conftest import use  # noqa: F401
@@ -74,15 +74,15 @@ def work(bench, alice):
     card = bench.metas.address("card", "zeppelin")
     bench.metas.write(card, Write(body=FORGERY, fields={"context": FORGERY}), create=True, by=alice)
     bench.actions.act(card, "dispute", {"claim": f"Not {lines}"}, by=alice)
-    bench.remembering.note(work.id, lines, by=alice)
-    bench.remembering.remember(lines, type="semantic", tags=[], project="", directory=None, ttl="never", by=alice)
+    bench.memory_actions.note(work.id, lines, by=alice)
+    bench.memory_actions.remember(lines, type="semantic", tags=[], project="", directory=None, ttl="never", by=alice)
     bench.works.tell(work.id, lines, by=alice)
     return work
 
 
 def test_every_field_of_a_brief_stays_quoted(bench, alice, work):
     assert_inert(bench.briefs.for_work(work, Audience(user="alice", work=work.id), budget=4000).text)
-    assert_inert(bench.recalling.for_query("zeppelin", directory=None, budget=4000, tags=(), by=alice).text)
+    assert_inert(bench.brief_requests.for_query("zeppelin", directory=None, budget=4000, tags=(), by=alice).text)
 
 
 @pytest.mark.slow

@@ -257,7 +257,7 @@ class Metas(RuleBasedStateMachine):
             return self.refuse(Conflict, act)
         others = {name for (layer, name), each in self.things.items() if layer == "card" and each.issue == key[1]}
         if (others | held) - {card_key[1], None}:
-            return None  # It may supersede one, which tests/knowledge/settling covers.
+            return None  # It may supersede one, which tests/knowledge/approval covers.
         changes = {}
         changes[key] = replace(issue, decision=("p1", "v" + word[4:], card_key[1]), disputes=())
         return self.expect(changes | {card_key: replace(card, body=word, issue=key[1])}, act)

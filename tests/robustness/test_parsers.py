@@ -9,7 +9,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 from memorytalk.base.names import clean_folder, clean_path, safe_name
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas import front_matter
@@ -128,7 +128,7 @@ def test_any_query_is_answered_by_search_and_by_recall(bench, alice):
     @fuzzed(100, query=damaged(text))
     def search(query):
         assert [hit.id for hit in bench.search(query, limit=5, by=alice).hits] == [work]
-        assert bench.recalling.for_work(work, query=query, by=alice).text
+        assert bench.brief_requests.for_work(work, query=query, by=alice).text
 
     search()
 
@@ -140,7 +140,7 @@ def test_damaged_lines_of_a_transcript_give_storable_events_and_spare_the_rest(a
     lines = sample.read_text().removesuffix("\n").split("\n")
     bad = data.draw(st.lists(damaged(*lines), min_size=10, max_size=10))
     (path := tmp_path / "damaged.jsonl").write_text("\n".join([*bad, *lines, ""]))
-    batch = read_batch(Position(str(path)), known_agents()[agent].reader)
+    batch = read_batch(TranscriptPosition(str(path)), known_agents()[agent].reader)
     assert "Welcome back. 欢迎回来。" in [getattr(event, "text", None) for event in batch.events]
     for value in (value for event in batch.events for value in astuple(event)):
         assert b"\0" not in value.encode() if isinstance(value, str) else not isinstance(value, int) or value < 2**63

@@ -72,7 +72,7 @@ def test_a_conversation_goes_on_after_all_of_it_has_gone(bench, alice, work, pla
     talk(chat, "zeppelin")
     last = bench.conversations.rounds(place.worklet, limit=1)[0].id
     bench.trace.end(place, "exited", by=None)
-    seq = bench.working.read_trace(work, subtree=True, worklet=None, after=0, limit=100).seq
+    seq = bench.work_actions.read_trace(work, subtree=True, worklet=None, after=0, limit=100).seq
     later(40)
     assert ([span.name for span in spans()], texts()) == (["work", "worklet"], [])
     assert Trace(bench.trace.db).next_seq() > int(seq)

@@ -23,7 +23,7 @@ def api(migrated):
         bench.metas.write(Address("issue", "shop/language"), question, create=True, by=bob)
         disputed = store_instruction(bench, bob, "提交说明用中文。", "以后 <b>commit</b> 都写中文", shared=True)
         bench.memories.mark(disputed.id, issue="shop/language")
-        bench.remembering.remember("Staging resets on Mondays.", project="shop", by=alice)
+        bench.memory_actions.remember("Staging resets on Mondays.", project="shop", by=alice)
         give(bench, new)
         give(bench, new)
     return migrated.start().client(user="alice")

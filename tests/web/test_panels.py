@@ -17,7 +17,7 @@ from tests.support.browser import ROOT, assert_accessible
 @pytest.fixture
 def instance(make_instance):
     made = make_instance()
-    stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/driving/stand_in.py")])
+    stand_in = shlex.join([sys.executable, "-I", "-S", str(ROOT / "tests/app/agent_control/stand_in.py")])
     made.program("claude", f'exec {stand_in} "$@"')
     return made
 

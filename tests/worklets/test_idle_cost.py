@@ -6,7 +6,7 @@ import time
 import pytest
 
 from memorytalk.agents.events import Event
-from memorytalk.app import detectors
+from memorytalk.app.events import detectors
 from memorytalk.worklets.worktrees.branch_watcher import BranchWatcher
 from tests.support import git, make_repository, wait_until
 

@@ -37,7 +37,7 @@ def test_a_work_is_not_told_what_it_did_itself(bench, alice, work):
 def test_a_change_with_no_running_manager_is_listed_as_unmanaged(bench, alice, work):
     manage(bench, "shop", work, alice)
     write(bench, "shop/before", alice)
-    bench.working.update(work, status="archived", by=alice)
+    bench.work_actions.update(work, status="archived", by=alice)
     for path in ("shop/after", "elsewhere"):
         write(bench, path, alice)
     managed = bench.news.managed(None, limit=10, before=None)

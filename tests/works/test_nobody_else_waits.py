@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from memorytalk.app.backup import git as whole_repository
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import Job
 from memorytalk.base.on_host import system
@@ -48,7 +48,7 @@ def test_other_works_go_on_during_a_checkout(bench, alice, work, shows, stuck_ch
         assert [each.id for each in bench.worklets.everywhere()] == [worklet.id]
         assert bench.worktrees.diff(work).files == []
         bench.terminals.press(work, worklet.id, ["C-c"], by=alice)
-        return bench.working.update(work, outcome="done", by=alice).status
+        return bench.work_actions.update(work, outcome="done", by=alice).status
 
     assert stuck_checkout.submit(use_another_work).result(timeout=60) == "archived"
 
@@ -65,10 +65,10 @@ def test_no_program_is_started_while_a_store_is_locked(bench, alice, work, tmp_p
     monkeypatch.setattr(subprocess.Popen, "__init__", note)
     child = bench.spawner.spawn(work, f"cat://{repository}", "Build", worktree=True, by=alice)
     bench.driver.send(child.id, "w1", "Hello", by=alice)
-    bench.delivering.merge(child.id, by=alice)
+    bench.delivery.merge(child.id, by=alice)
     back_up(bench, tmp_path / "team.tar", by=SYSTEM)
-    bench.working.update(child.id, outcome="done", by=alice)
-    bench.working.update(child.id, status="running", by=alice)
+    bench.work_actions.update(child.id, outcome="done", by=alice)
+    bench.work_actions.update(child.id, status="running", by=alice)
     bench.worklets.reenter(child.id, "w1", by=alice)
     bench.worklets.close(child.id, "w1", by=alice)
     assert started == {("git", False), ("tmux", False)}

@@ -73,8 +73,8 @@ def test_renaming_or_merging_carries_cards_and_memories(bench, alice, tmp_path, 
         bench.metas.write(
             bench.metas.address("card", path), Write(body="Quokka.", fields=fields), create=True, by=alice
         )
-    bench.remembering.remember("A quokka bakes.", project=shop, by=alice)
-    getattr(bench.renaming, way)("shop", name, by=alice)
+    bench.memory_actions.remember("A quokka bakes.", project=shop, by=alice)
+    getattr(bench.project_renamer, way)("shop", name, by=alice)
     found = [bench.briefs.for_query("quokka", Audience(user="alice", projects=[each])).items for each in (name, "mill")]
     assert (list(map(len, found)), bench.projects.at(tmp_path / "shop")) == ([3, 0], name)
     assert bench.projects.at(make_repository(tmp_path / "new/shop")) == "new-shop"

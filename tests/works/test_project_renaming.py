@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from memorytalk.knowledge.approval.rules import in_clone
 from memorytalk.knowledge.metas.store import Write
-from memorytalk.knowledge.settling.rules import in_clone
 from tests.support import git, make_repository
 from tests.support.worktrees import commit
 
@@ -36,10 +36,10 @@ def rules_in_ci(bench, *names):
 def test_rules_hold_under_the_old_name_and_the_new(bench, alice, shop, way, name):
     write(bench, alice, "before", forbid="float", project="shop")
     write(bench, alice, "mill/flour", forbid="sand")
-    getattr(bench.renaming, way)("shop", name, by=alice)
+    getattr(bench.project_renamer, way)("shop", name, by=alice)
     assert rules_in_ci(bench, "shop", "team-shop") == ["before"]
     write(bench, alice, f"{name}/after", forbid="eval")
-    bench.renaming.rename(name, "last", by=alice)
+    bench.project_renamer.rename(name, "last", by=alice)
     for each in ("shop", name, "last"):
         assert (
             rules_in_ci(bench, each)
@@ -62,10 +62,10 @@ def test_a_check_that_cannot_find_its_project_fails(bench, alice, shop, instance
 
 def test_citations_and_old_ids_follow(bench, alice, shop):
     write(bench, alice, "thumbnails", sources=["shop:adr.md"])
-    bench.renaming.rename("shop", "store", by=alice)
+    bench.project_renamer.rename("shop", "store", by=alice)
     assert bench.sources.mute("shop:adr.md", True, by=alice).id == "store:adr.md"
     assert bench.sources.state("store", by=alice).muted == ["adr.md"]
-    bench.renaming.rename("mill", "shop", by=alice)
+    bench.project_renamer.rename("mill", "shop", by=alice)
     assert "on upload" in bench.stories.why("thumbnails", by=alice).sources[0].text
 
 
@@ -79,7 +79,7 @@ def test_a_passage_that_was_given_before_is_still_corrected(bench, alice, shop, 
     git(tmp_path / "bank", "fetch", shop, "main")
     git(tmp_path / "bank", "reset", "--hard", "FETCH_HEAD~1")
     assert "on upload" in prompt("When should gallery thumbnails be rendered?")
-    getattr(bench.renaming, way)("shop", name, by=alice)
+    getattr(bench.project_renamer, way)("shop", name, by=alice)
     assert prompt() == ""
     commit(shop, {"adr.md": ADR.format("in a queue")})
     bench.learner.follow_repositories()
@@ -89,6 +89,6 @@ def test_a_passage_that_was_given_before_is_still_corrected(bench, alice, shop, 
 def test_a_merge_keeps_the_set_up_and_check_of_both(bench, alice, shop):
     bench.projects.change("shop", setup="make deps", check="echo shop; exit 3", by=alice)
     bench.projects.change("bank", check="echo bank # quick", by=alice)
-    merged = bench.renaming.merge("shop", "bank", by=alice)
+    merged = bench.project_renamer.merge("shop", "bank", by=alice)
     ran = subprocess.run(merged.check, shell=True, capture_output=True, text=True)
     assert (merged.setup, ran.stdout.split(), ran.returncode) == ("make deps", ["bank", "shop"], 3)

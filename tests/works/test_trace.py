@@ -7,7 +7,7 @@ from memorytalk.works.trace.store import Place
 
 def read(bench, work, **options):
     page = {"subtree": True, "worklet": None, "after": 0, "limit": 1000} | options
-    trace = bench.working.read_trace(work, **page)
+    trace = bench.work_actions.read_trace(work, **page)
     spans = trace.traces["resourceSpans"][0]["scopeSpans"][0]["spans"]
     return spans, trace.logs["resourceLogs"][0]["scopeLogs"][0]["logRecords"], int(trace.seq)
 

@@ -2,7 +2,7 @@ import pytest
 
 from memorytalk.base import limits
 from memorytalk.errors import Conflict, Invalid, NotFound, TooLarge
-from memorytalk.works.viewers import Viewers
+from memorytalk.works.viewers import Presence
 from tests.support import all_at_once
 
 
@@ -109,7 +109,7 @@ def test_an_archived_work_takes_nothing_new_until_reopened(bench, alice, work):
 
 def test_a_viewer_counts_until_leaving_or_for_two_minutes():
     now = 0
-    viewers = Viewers(lambda: now)
+    viewers = Presence(lambda: now)
     for user in ("bob", "alice", "carol"):
         viewers.touch("work", user)
     viewers.leave("work", "carol")

@@ -79,9 +79,9 @@ def test_archiving_ends_only_the_works_own_worklets(instance, bench, alice, work
     child = bench.works.create("Child", parent=work, by=alice).id
     for each in (work, child):
         bench.worklets.open(each, "cat://", by=alice)
-    bench.working.update(work, status="archived", by=alice)
+    bench.work_actions.update(work, status="archived", by=alice)
     assert instance.tmux("list-sessions", "-F", "#S").split() == [f"{child}-w1"]
-    bench.working.update(work, status="running", by=alice)
+    bench.work_actions.update(work, status="running", by=alice)
     assert not bench.worklets.get(work, "w1").alive
     assert bench.worklets.reenter(work, "w1", by=alice).alive
 

@@ -3,7 +3,7 @@
 import type { Schemas } from "@/api/client";
 
 export type Difference = Schemas["Difference"];
-export type Passage = Schemas["Passage"];
+export type Passage = Schemas["MergedLines"];
 export type Choice = "mine" | "theirs" | "combined" | "both";
 export type Document = { fields: Record<string, unknown>; body: string };
 /** By the place of a difference, and of a passage in it. */

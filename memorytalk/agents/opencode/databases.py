@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from memorytalk.agents.reading.values import Record
-from memorytalk.base.values.imports import Problem
+from memorytalk.base.values.imports import SkippedRecord
 
 # Each with the conversation that it belongs to, which for a subagent's is not itself.
 _SESSIONS = """WITH RECURSIVE tree(id, root) AS (
@@ -23,7 +23,7 @@ _OWN_PARTS = """SELECT part.id, part.time_created, message.data, part.data
 _UNSPOKEN = {"step-start", "reasoning", "file", "patch", "snapshot", "agent", "retry", "compaction"}
 
 
-def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[Problem]:
+def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[SkippedRecord]:
     """Add to the folder what it lacks, from each database beside it. Yield what could not be read."""
     # A build that is not a release has a database of its own, named after its channel.
     named = [folder.parent / name] if (name := environment.get("OPENCODE_DB")) else []
@@ -33,19 +33,21 @@ def write_out_past(folder: Path, environment: Mapping[str, str]) -> Iterator[Pro
             with closing(sqlite3.connect(f"{database.absolute().as_uri()}?mode=ro", uri=True)) as db:
                 yield from _write_out_sessions(db, database, folder)
         except (sqlite3.Error, OSError) as error:
-            yield Problem(str(database), f"It cannot be read: {error}.")
+            yield SkippedRecord(str(database), f"It cannot be read: {error}.")
     if not databases and (older := folder.with_name("storage") / "session").is_dir():
-        yield Problem(str(older), "It is an older OpenCode's. Start a current one, which moves it into its database.")
+        yield SkippedRecord(
+            str(older), "It is an older OpenCode's. Start a current one, which moves it into its database."
+        )
 
 
-def _write_out_sessions(db: sqlite3.Connection, database: Path, folder: Path) -> Iterator[Problem]:
+def _write_out_sessions(db: sqlite3.Connection, database: Path, folder: Path) -> Iterator[SkippedRecord]:
     for session, root, directory, began in db.execute(_SESSIONS).fetchall():
         records = []
         for part, *row in db.execute(_OWN_PARTS, [session, began]):
             try:
                 records += _records(part, directory, *row)
             except (ValueError, LookupError, TypeError, AttributeError):
-                yield Problem(f"{database}, part {part}", "It was not understood.")
+                yield SkippedRecord(f"{database}, part {part}", "It was not understood.")
         if session == root:
             _add_missing(folder / f"{Path(session).name}.jsonl", records)
         else:

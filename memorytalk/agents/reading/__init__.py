@@ -8,7 +8,7 @@ from typing import Protocol
 from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.queued import QueueChange
 from memorytalk.agents.reading.values import Notes, Record
-from memorytalk.base.values.imports import Problem
+from memorytalk.base.values.imports import SkippedRecord
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class PastConversations:
     # A folder beside that one.
     also: str | None = None
     # Fills the folder, for an agent that keeps no such files itself, and gives what it could not read.
-    prepare: Callable[[Path, Mapping[str, str]], Iterable[Problem]] = lambda _folder, _environment: ()
+    prepare: Callable[[Path, Mapping[str, str]], Iterable[SkippedRecord]] = lambda _folder, _environment: ()
 
 
 class Reader(Protocol):

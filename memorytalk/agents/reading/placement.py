@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from memorytalk.agents.reading.events import Event, Moved, starts_turn
-from memorytalk.agents.reading.transcripts import Position
+from memorytalk.agents.reading.transcripts import TranscriptPosition
 from memorytalk.base.stays import Stay
 
 
@@ -18,7 +18,7 @@ def as_of_now(stays: Sequence[Stay]) -> Sequence[Stay]:
 
 
 def split(
-    events: Sequence[Event], start: Position, stays: Sequence[Stay]
+    events: Sequence[Event], start: TranscriptPosition, stays: Sequence[Stay]
 ) -> Iterator[tuple[Stay, str | None, list[Event]]]:
     """Group the events that were read from `start` by their stay, and by the directory that the transcript names.
 

@@ -27,7 +27,7 @@ _MOST_KINDS = 20
 
 
 @dataclass
-class Position:
+class TranscriptPosition:
     path: str
     offset: int = 0
     # A digest of the bytes before `offset`, which tells whether this is still the file that was read.
@@ -52,18 +52,20 @@ class Position:
 @dataclass(frozen=True)
 class Batch:
     events: list[Event]
-    position: Position
+    position: TranscriptPosition
     is_last: bool
 
 
-def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, is_past: bool = False) -> Batch:
+def read_batch(
+    start: TranscriptPosition, reader: Reader, until_ns: int | None = None, *, is_past: bool = False
+) -> Batch:
     """The events of the next whole lines, masked. It stops before a line that was written after `until_ns`."""
     # Opening a pipe that has taken the file's place must not block.
     with open(start.path, "rb", opener=lambda path, flags: os.open(path, flags | os.O_NONBLOCK)) as file:
         position = deepcopy(start)
         if start.offset and _seal(file, start.offset) != start.seal:
-            position = Position(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
-        reading = _Reading(file, reader, position)
+            position = TranscriptPosition(start.path, latest_ns=start.latest_ns, known_until_ns=start.latest_ns)
+        reading = _BatchBuilder(file, reader, position)
         is_last, enough = True, position.offset + BATCH_BYTES
         file.seek(position.offset)
         for line in whole_lines(file, is_past):
@@ -82,10 +84,10 @@ def read_batch(start: Position, reader: Reader, until_ns: int | None = None, *, 
     return Batch(reading.events, position, is_last)
 
 
-class _Reading:
+class _BatchBuilder:
     """Collects one batch's events, and keeps the position's notes and counts in step with them."""
 
-    def __init__(self, file: BinaryIO, reader: Reader, position: Position) -> None:
+    def __init__(self, file: BinaryIO, reader: Reader, position: TranscriptPosition) -> None:
         self._file, self._reader, self._position = file, reader, position
         self.events: list[Event] = []
 

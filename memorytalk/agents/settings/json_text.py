@@ -14,7 +14,7 @@ _BETWEEN_TOKENS = re.compile(r"[\s,:]*")
 
 
 @dataclass(frozen=True)
-class Dialect:
+class JsonDialect:
     """What a program accepts beyond strict JSON."""
 
     comments: bool = False
@@ -34,7 +34,11 @@ class Dialect:
         return text[:start] + _patched(text[start:end], data, "\n", step) + text[end:]
 
 
-JSON, COMMENTED_JSON, JSONC = Dialect(), Dialect(comments=True), Dialect(comments=True, trailing_commas=True)
+JSON, COMMENTED_JSON, JSONC = (
+    JsonDialect(),
+    JsonDialect(comments=True),
+    JsonDialect(comments=True, trailing_commas=True),
+)
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ _BOM = "\ufeff"
 
 
 class SettingsFile:
-    def __init__(self, path: Path, dialect: json_text.Dialect = json_text.JSON) -> None:
+    def __init__(self, path: Path, dialect: json_text.JsonDialect = json_text.JSON) -> None:
         self.path = path
         self._target = Path(os.path.realpath(path))  # A link into someone's dotfiles must stay a link.
         self._syntax = toml_text if path.suffix == ".toml" else dialect

@@ -11,12 +11,12 @@ from pathlib import Path
 import pygit2
 import sqlalchemy as sa
 
-from memorytalk.app.backup import checking, restoring, taking
+from memorytalk.app.backup import health_checks, restore, snapshot
 from memorytalk.app.wiring import Workbench
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.home import POSTGRESQL
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.backup import Finding
+from memorytalk.base.values.backup import CheckResult
 from memorytalk.errors import HomeInUse, MemoryTalkError, NotFound, PlatformFailure, UnusableHome
 
 
@@ -32,19 +32,25 @@ def main(job: str, file: str = "") -> int:
 
 def _run(settings: Settings, job: str, file: Path) -> object:
     if job == "restore":
-        return restoring.restore(settings, file)
+        return restore.restore(settings, file)
     if job == "check":
         return _check(settings)
     with _opened(settings) as bench:
-        return taking.back_up(bench, file, by=SYSTEM) if job == "backup" else checking.rebuild_index(bench, by=SYSTEM)
+        return (
+            snapshot.back_up(bench, file, by=SYSTEM)
+            if job == "backup"
+            else health_checks.rebuild_index(bench, by=SYSTEM)
+        )
 
 
-def _check(settings: Settings) -> list[Finding]:
+def _check(settings: Settings) -> list[CheckResult]:
     try:
         with _explaining(), _opened(settings) as bench:
-            return checking.check(bench, by=SYSTEM)
+            return health_checks.check(bench, by=SYSTEM)
     except MemoryTalkError as error:
-        return [Finding("storage", "warning" if isinstance(error, HomeInUse) else "broken", error.message, error.hint)]
+        return [
+            CheckResult("storage", "warning" if isinstance(error, HomeInUse) else "broken", error.message, error.hint)
+        ]
 
 
 @contextmanager
@@ -61,7 +67,7 @@ def _opened(settings: Settings) -> Iterator[Workbench]:
             if not path.exists():
                 raise UnusableHome(
                     f"{path} is missing.",
-                    hint=f"Use the same settings as the server. If it is lost: {checking.RESTORE}",
+                    hint=f"Use the same settings as the server. If it is lost: {health_checks.RESTORE}",
                 )
         with Workbench(settings, "") as bench:
             yield bench

@@ -23,7 +23,7 @@ FORMAT = 2
 _LABEL, _CHECKSUM = "memorytalk-backup.json", "sha256"
 
 
-class Writer:
+class ArchiveWriter:
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._now = file, int(time.time())
 
@@ -38,7 +38,7 @@ class Writer:
         self._file.seek(0, os.SEEK_END)
 
 
-class Reader:
+class ArchiveReader:
     """Members are only ever read: nothing is extracted as the tar says."""
 
     def __init__(self, tar: tarfile.TarFile) -> None:
@@ -57,7 +57,7 @@ class Reader:
 
 
 @contextmanager
-def writing(target: Path) -> Iterator[Writer]:
+def writing(target: Path) -> Iterator[ArchiveWriter]:
     """Written beside the target and renamed, so that the target is only ever the old archive or the whole new one."""
     prefix = f".draft-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:12]}-"
     _remove_abandoned(target.parent.glob(f"{prefix}*"))
@@ -65,7 +65,7 @@ def writing(target: Path) -> Iterator[Writer]:
     try:
         with os.fdopen(descriptor, "w+b") as file:
             fcntl.flock(file, fcntl.LOCK_EX)
-            writer = Writer(file)
+            writer = ArchiveWriter(file)
             writer.add(_LABEL, [json.dumps({"format": FORMAT}).encode()])
             yield writer
             file.write(_ending(_digest(file, file.tell())))
@@ -78,7 +78,7 @@ def writing(target: Path) -> Iterator[Writer]:
 
 
 @contextmanager
-def reading(source: Path) -> Iterator[Reader]:
+def reading(source: Path) -> Iterator[ArchiveReader]:
     """Every byte and every name has been checked before the first is used."""
     if not source.is_file():
         raise NotFound(f"{source} is not a file.", hint="Give an archive that `memory.talk backup` wrote.")
@@ -89,7 +89,7 @@ def reading(source: Path) -> Iterator[Reader]:
             raise damaged(source, "it is cut short, or does not match its checksum")
         file.seek(0)
         try:
-            reader = Reader(tarfile.TarFile(fileobj=file))
+            reader = ArchiveReader(tarfile.TarFile(fileobj=file))
         except (tarfile.TarError, ValueError) as error:
             raise damaged(source, error) from error
         yield reader
@@ -150,7 +150,7 @@ def _remove_abandoned(drafts: Iterable[Path]) -> None:
             draft.unlink()
 
 
-def extract(archive: Reader, member: str, file: Path) -> None:
+def extract(archive: ArchiveReader, member: str, file: Path) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("wb") as opened:
         shutil.copyfileobj(archive.open(member), opened)

@@ -3,18 +3,18 @@
 import json
 from pathlib import Path
 
-from memorytalk.app.backup.archive import Reader, Writer
+from memorytalk.app.backup.archive import ArchiveReader, ArchiveWriter
 from memorytalk.base.files import write_atomically
 
 _FILE, _FOLDER = "notify.json", "notifications"
 
 
-def add_endpoints(home: Path, archive: Writer) -> None:
+def add_endpoints(home: Path, archive: ArchiveWriter) -> None:
     if (home / _FILE).exists():
         archive.add(f"{_FOLDER}/{_FILE}", [(home / _FILE).read_bytes()])
 
 
-def restore_endpoints(home: Path, archive: Reader) -> None:
+def restore_endpoints(home: Path, archive: ArchiveReader) -> None:
     """The original has sent all that is news in the archive, so each endpoint starts from what happens next."""
     if _FILE in archive.names_under(_FOLDER):
         saved = json.load(archive.open(f"{_FOLDER}/{_FILE}"))

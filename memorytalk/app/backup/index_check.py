@@ -7,17 +7,17 @@ from pathlib import Path
 import pygit2
 
 from memorytalk.base.text import shorten
-from memorytalk.base.values.backup import Finding
+from memorytalk.base.values.backup import CheckResult
 from memorytalk.knowledge.index import cursor_of
 from memorytalk.knowledge.metas.paths import address_of, is_control
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import MetaKind
 
 
-def check_index(file: Path, metas: Metas) -> Finding:
+def check_index(file: Path, metas: Metas) -> CheckResult:
     """On a connection of its own, so that searches go on meanwhile."""
     if not file.exists():
-        return Finding("index", "ok", "There is none. It is built when it is next needed.")
+        return CheckResult("index", "ok", "There is none. It is built when it is next needed.")
     try:
         with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as db:
             db.execute("BEGIN")
@@ -25,8 +25,8 @@ def check_index(file: Path, metas: Metas) -> Finding:
     except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
         problem = f"It is damaged: {error}."
     if problem:
-        return Finding("index", "broken", problem, "Run `memory.talk doctor --rebuild-index`. Nothing is lost.")
-    return Finding("index", "ok", "Sound, and in agreement with the history.")
+        return CheckResult("index", "broken", problem, "Run `memory.talk doctor --rebuild-index`. Nothing is lost.")
+    return CheckResult("index", "ok", "Sound, and in agreement with the history.")
 
 
 def _damage(db: sqlite3.Connection) -> str | None:

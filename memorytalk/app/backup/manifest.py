@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from memorytalk.app.backup.archive import Reader, Writer
+from memorytalk.app.backup.archive import ArchiveReader, ArchiveWriter
 from memorytalk.base.values.backup import Backup
 from memorytalk.knowledge.metas.repository import STACK
 from memorytalk.worklets.worktrees.unmerged import Unmerged
@@ -49,12 +49,12 @@ class Manifest:
     warnings: list[str]
 
     @classmethod
-    def read(cls, archive: Reader) -> Self:
+    def read(cls, archive: ArchiveReader) -> Self:
         stored = json.load(archive.open(_MANIFEST))
         unmerged = {work: Unmerged(**each) for work, each in stored.get("unmerged", {}).items()}  # Not in format 1.
         return cls(**stored | {"unmerged": unmerged})
 
-    def write(self, archive: Writer) -> None:
+    def write(self, archive: ArchiveWriter) -> None:
         archive.add(_MANIFEST, [json.dumps(asdict(self), indent=2).encode()])
 
     def summary(self, file: Path) -> Backup:

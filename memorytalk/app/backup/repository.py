@@ -9,7 +9,7 @@ from pathlib import Path
 import pygit2
 
 from memorytalk.app.backup import git
-from memorytalk.app.backup.archive import Reader, Writer, chunks_of, extract, is_safe
+from memorytalk.app.backup.archive import ArchiveReader, ArchiveWriter, chunks_of, extract, is_safe
 from memorytalk.app.backup.manifest import HAND_EDITS, PACK, PLAIN_FILES, Manifest
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import printable, shorten
@@ -34,21 +34,21 @@ def config_of(repository: Repository) -> list[tuple[str, str]]:
     return [(entry.name, entry.value or "") for entry in entries if _CARRIED_CONFIG.fullmatch(entry.name)]
 
 
-def add_history(repository: Repository, tips: Iterable[str], archive: Writer) -> None:
+def add_history(repository: Repository, tips: Iterable[str], archive: ArchiveWriter) -> None:
     wanted = (f"{tip}\n".encode() for tip in tips)
     # No window: the deltas that are there are kept, and no time or memory goes on finding more.
     options = ["--revs", "--stdout", "--quiet", "--delta-base-offset", "--window=0"]
     archive.add(PACK, git.stream(repository.folder, "pack-objects", *options, given=wanted))
 
 
-def add_plain_files(home: Path, archive: Writer) -> None:
+def add_plain_files(home: Path, archive: ArchiveWriter) -> None:
     for folder, (place, pattern) in PLAIN_FILES.items():
         for file in sorted(filter(Path.is_file, (home / place).glob(pattern))):
             with file.open("rb") as opened:
                 archive.add(f"{folder}/{file.name}", chunks_of(opened))
 
 
-def add_hand_edits(metas: Metas, archive: Writer, warnings: list[str]) -> dict[str, bool]:
+def add_hand_edits(metas: Metas, archive: ArchiveWriter, warnings: list[str]) -> dict[str, bool]:
     """Returns whether each edited file exists."""
     try:
         files = metas.checkout.edited_files()
@@ -69,7 +69,7 @@ def add_hand_edits(metas: Metas, archive: Writer, warnings: list[str]) -> dict[s
     return edits
 
 
-def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> None:
+def restore_metas(settings: Settings, archive: ArchiveReader, manifest: Manifest) -> None:
     home = settings.home.path
     _restore_history(Repository(home / "metas", settings.committer, render_config()), archive, manifest)
     for folder, (place, pattern) in PLAIN_FILES.items():
@@ -92,7 +92,7 @@ def restore_metas(settings: Settings, archive: Reader, manifest: Manifest) -> No
             _remove(checkout.folder, file)
 
 
-def _restore_history(repository: Repository, archive: Reader, manifest: Manifest) -> None:
+def _restore_history(repository: Repository, archive: ArchiveReader, manifest: Manifest) -> None:
     """Over a new repository, so that its hooks and settings are this version's own."""
     git.run(repository.folder, "index-pack", "--stdin", given=chunks_of(archive.open(PACK)))
     for name, tip in manifest.refs.items():

@@ -8,7 +8,7 @@ from typing import IO, Any
 
 import sqlalchemy as sa
 
-from memorytalk.app.backup.archive import Reader, Writer
+from memorytalk.app.backup.archive import ArchiveReader, ArchiveWriter
 from memorytalk.base.limits import MB
 from memorytalk.base.sql import Database
 from memorytalk.users.stores import FileStore
@@ -22,7 +22,7 @@ def tables_of(store: str, connection: sa.Connection) -> list[sa.Table]:
     return [table for table in metadata.sorted_tables if table.name != f"{store}_version"]
 
 
-def dump(store: str, snapshot: sa.Connection, archive: Writer) -> dict[str, int]:
+def dump(store: str, snapshot: sa.Connection, archive: ArchiveWriter) -> dict[str, int]:
     """Returns how many rows each table has."""
     counts = Counter[str]()
 
@@ -41,7 +41,7 @@ def dump(store: str, snapshot: sa.Connection, archive: Writer) -> dict[str, int]
     return {table.name: counts[table.name] for table in tables}
 
 
-def load(store: str, db: Database, archive: Reader, counts: Mapping[str, int]) -> None:
+def load(store: str, db: Database, archive: ArchiveReader, counts: Mapping[str, int]) -> None:
     """Into a database that is at the archive's migration. It is then brought to the newest."""
     with db.read() as connection:
         tables = tables_of(store, connection)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from memorytalk.app.backup.archive import Reader, Writer, chunks_of, extract, is_safe
+from memorytalk.app.backup.archive import ArchiveReader, ArchiveWriter, chunks_of, extract, is_safe
 from memorytalk.app.backup.manifest import UNMERGED, Manifest
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import Conflict, PlatformFailure
@@ -12,7 +12,7 @@ from memorytalk.worklets.worktrees.unmerged import FILES, Unmerged
 _NOT_CARRIED = ("ignored", "hidden", "repository", "submodule", "unpushed", "commits")
 
 
-def add_unmerged(worktrees: Worktrees, archive: Writer, warnings: list[str]) -> dict[str, Unmerged]:
+def add_unmerged(worktrees: Worktrees, archive: ArchiveWriter, warnings: list[str]) -> dict[str, Unmerged]:
     added = {}
     for work in worktrees.works():
         try:
@@ -26,7 +26,7 @@ def add_unmerged(worktrees: Worktrees, archive: Writer, warnings: list[str]) -> 
     return added
 
 
-def restore_unmerged(home: Path, archive: Reader, manifest: Manifest) -> None:
+def restore_unmerged(home: Path, archive: ArchiveReader, manifest: Manifest) -> None:
     for work, unmerged in manifest.unmerged.items():
         for name in (work, *unmerged.files, *unmerged.links, *unmerged.removed):
             if not is_safe(name):
@@ -36,7 +36,7 @@ def restore_unmerged(home: Path, archive: Reader, manifest: Manifest) -> None:
         unmerged.write(home / UNMERGED / work)
 
 
-def _add(work: str, unmerged: Unmerged, folder: Path, archive: Writer, warnings: list[str]) -> Unmerged:
+def _add(work: str, unmerged: Unmerged, folder: Path, archive: ArchiveWriter, warnings: list[str]) -> Unmerged:
     """Returns it without the files that could not be added."""
     files = {}
     for name, can_run in unmerged.files.items():

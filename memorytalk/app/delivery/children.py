@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from graphlib import TopologicalSorter
 
-from memorytalk.app.delivery.merges import Delivering
+from memorytalk.app.delivery.merges import WorkDelivery
 from memorytalk.base.actor import Actor
 from memorytalk.base.background import NamedLocks
 from memorytalk.base.phrases import Phrase, as_phrase, wording_of
@@ -18,7 +18,7 @@ from memorytalk.works.tree import Works
 class ChildMerges:
     _works: Works
     _worktrees: Worktrees
-    _delivering: Delivering
+    _delivery: WorkDelivery
     _parents: NamedLocks = field(default_factory=NamedLocks)
     # For each parent whose children are being merged, the child whose turn it is.
     _current: dict[str, str] = field(default_factory=dict)
@@ -49,7 +49,7 @@ class ChildMerges:
         if (child := self._current.get(parent)) is None:
             return False
         if self._worktrees.find(child):
-            self._delivering.cancel_merge(child, by=by)
+            self._delivery.cancel_merge(child, by=by)
         self._cancelled.add(parent)
         return True
 
@@ -73,7 +73,7 @@ class ChildMerges:
                 child, "waiting", Phrase("children.waits_on_unlanded", "It waits on {}, which has not landed.", earlier)
             )
         try:
-            merged = self._delivering.merge(child.id, insist=insist, by=by)
+            merged = self._delivery.merge(child.id, insist=insist, by=by)
         except MemoryTalkError as error:
             return replace(_result(child, "failed", as_phrase(error.message)), error=error.code, hint=error.hint)
         if merged.commit is None:

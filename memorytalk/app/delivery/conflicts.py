@@ -13,7 +13,7 @@ from memorytalk.base.ids import number_of
 from memorytalk.base.masking import sanitized
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.prompts import AUTOMATIC_PREFIX, HOW_TO_END
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.text import printable
 from memorytalk.base.values.delivery import HandedBack
 from memorytalk.base.values.works import Work, Worklet

@@ -9,17 +9,17 @@ from memorytalk.base.background import NamedLocks, in_background
 from memorytalk.base.git import Git
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import quoted
+from memorytalk.base.quotes import quoted
 from memorytalk.base.values.delivery import Progress, Run
 from memorytalk.base.values.works import WorkMerge
 from memorytalk.errors import Busy, Conflict, Forbidden, Unsafe
-from memorytalk.knowledge.settling.rules import Rules
+from memorytalk.knowledge.approval.rules import Rules
 from memorytalk.users.accounts import Accounts
-from memorytalk.worklets.worktrees.checking import Checking
 from memorytalk.worklets.worktrees.checkouts import Worktree
-from memorytalk.worklets.worktrees.landing import how_to_insist
+from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.layout import common_directory
-from memorytalk.worklets.worktrees.publishing import Publishing
+from memorytalk.worklets.worktrees.merger import how_to_insist
+from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.runs import CHECKS, Runs, ending_of
 from memorytalk.worklets.worktrees.store import Terms, Worktrees
 from memorytalk.works.projects import Projects
@@ -30,13 +30,13 @@ _WAIT_AT_FINISH = 45  # Agents give up on a tool call after a minute.
 
 
 @dataclass(frozen=True)
-class Delivering:
+class WorkDelivery:
     _works: Works
     _worktrees: Worktrees
     _projects: Projects
     _runs: Runs
-    _checking: Checking
-    _publishing: Publishing
+    _checker: Checker
+    _publisher: Publisher
     _rules: Rules
     _accounts: Accounts
     _merge_queues: NamedLocks = field(default_factory=NamedLocks)
@@ -49,20 +49,20 @@ class Delivering:
         return Progress(
             setup=self._runs.latest(work, ["setup"]),
             check=check,
-            check_is_current=check is not None and self._checking.current(work) is not None,
-            has_check=self._checking.place_of(work) is not None,
-            published=self._publishing.of(work),
+            check_is_current=check is not None and self._checker.current(work) is not None,
+            has_check=self._checker.place_of(work) is not None,
+            published=self._publisher.of(work),
         )
 
     def require_passing(self, work: str, *, by: Actor) -> None:
         """Before an agent finishes a work as done."""
-        if self._checking.place_of(work) is None:
+        if self._checker.place_of(work) is None:
             return
         if work not in self._finishing:
-            if (known := self._checking.current(work)) and known.status == "passed":
+            if (known := self._checker.current(work)) and known.status == "passed":
                 return
             self._refuse_after_many_tries(work)
-            self._finishing[work] = in_background(f"checking {work}", lambda: self._checking.run(work, "finish", by=by))
+            self._finishing[work] = in_background(f"checking {work}", lambda: self._checker.run(work, "finish", by=by))
         (thread := self._finishing[work]).join(_WAIT_AT_FINISH)
         if thread.is_alive():
             raise Busy(
@@ -77,7 +77,7 @@ class Delivering:
                 Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
                 hint="Mend that, and finish again.",
             )
-        if self._checking.current(work) is None:
+        if self._checker.current(work) is None:
             raise Conflict(
                 Phrase("finish.files_changed", "Not finished: the files changed while they were checked."),
                 hint="Finish again.",
@@ -90,7 +90,7 @@ class Delivering:
         terms = replace(self.terms(worktree, insist, by), rev=rev)
         self._merging[cancelled := Event()] = work
         try:
-            if self._checking.command_for(worktree):
+            if self._checker.command_for(worktree):
                 return self._check_and_merge(work, worktree, terms, cancelled)
             return self._worktrees.merge(work, terms, approve=lambda _: self._commit_to(cancelled))
         finally:
@@ -118,7 +118,7 @@ class Delivering:
             if checked and checked[-1].tree == git.run("rev-parse", f"{commit}^{{tree}}"):
                 return
             if not cancelled.is_set():
-                checked.append(self._checking.of_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
+                checked.append(self._checker.of_merged(work, commit, rerun=not may_override, stop=cancelled, by=by))
             if cancelled.is_set():
                 raise _cancellation()
             if checked[-1].status != "passed" and not may_override:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from memorytalk.app.delivery.merges import Delivering
-from memorytalk.app.outbound.check import OutboundCheck
+from memorytalk.app.delivery.merges import WorkDelivery
+from memorytalk.app.privacy.outbound import OutboundCheck
 from memorytalk.base.actor import Actor
 from memorytalk.base.forge_text import defused
 from memorytalk.base.git import Git
 from memorytalk.base.masking import MASK
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase, joined
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Published
 from memorytalk.base.values.works import Work
@@ -20,11 +20,11 @@ from memorytalk.errors import Unsafe
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.worklets.worktrees.checking import Checking
+from memorytalk.worklets.worktrees.checks import Checker
 from memorytalk.worklets.worktrees.commit_messages import work_trailer
 from memorytalk.worklets.worktrees.forges.remotes import Holdings
 from memorytalk.worklets.worktrees.merges import acting
-from memorytalk.worklets.worktrees.publishing import Publishing
+from memorytalk.worklets.worktrees.publisher import Publisher
 from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -37,9 +37,9 @@ _SECTION_CHARACTERS = 15_000
 class PullRequests:
     _works: Works
     _worktrees: Worktrees
-    _delivering: Delivering
-    _checking: Checking
-    _publishing: Publishing
+    _delivery: WorkDelivery
+    _checker: Checker
+    _publisher: Publisher
     _metas: Metas
     _receipts: Receipts
     _projects: Projects
@@ -48,31 +48,31 @@ class PullRequests:
     def push(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
         work = self._works.get(ref)
         worktree = self._worktrees.get_own(work.id)
-        holdings = self._publishing.remotes_of(worktree).holdings()
+        holdings = self._publisher.remotes_of(worktree).holdings()
         to_vet = [] if insist and may(by, Permission.INSIST) else holdings
         # Before committing, so that a file which is refused does not get into the branch's history.
         with worktree.as_it_is(worktree.base_tip()) as now:
             draft = acting(now.git, author=by, committer=by).run("commit-tree", now.tree, "-p", now.head, "-m", "Draft")
             self._vet(work, now.git, draft, to_vet, by=by)
-        terms = replace(self._delivering.terms(worktree, insist, by), is_push=True)
+        terms = replace(self._delivery.terms(worktree, insist, by), is_push=True)
         tip = self._worktrees.commit(work.id, by=by, vetted=terms)
         # A hook may have changed the commit, or an agent added another.
         self._vet(work, Git(worktree.repository), tip, to_vet, since=[now.head], by=by)
-        earlier = self._publishing.of(work.id)
+        earlier = self._publisher.of(work.id)
         is_there = earlier and all(earlier.branch in each.branches for each in holdings)
-        return self._publishing.push(work.id, tip, earlier.branch if earlier and is_there else self._branch_name(work))
+        return self._publisher.push(work.id, tip, earlier.branch if earlier and is_there else self._branch_name(work))
 
     def open(self, ref: str, *, insist: bool = False, by: Actor) -> Published:
         pushed, work = self.push(ref, insist=insist, by=by), self._works.get(ref)
         title = shorten(defused(self._outbound.public_goal(work), work), 72)
-        return self._publishing.open(work.id, pushed, title, "\n\n".join(self._description(work)))
+        return self._publisher.open(work.id, pushed, title, "\n\n".join(self._description(work)))
 
     def _vet(
         self, work: Work, git: Git, tip: str, holdings: Sequence[Holdings], *, since: Sequence[str] = (), by: Actor
     ) -> None:
         git = git.with_variables(GIT_NO_REPLACE_OBJECTS="1")  # A push sends the commits as they really are.
         for held in ([*each.commits, *since] for each in holdings):
-            works = {work.id, *self._publishing.works_behind(git, tip, held)}
+            works = {work.id, *self._publisher.works_behind(git, tip, held)}
             if found := self._outbound.objections(git, tip, held, works):
                 may_insist = may(by, Permission.INSIST)
                 override = "To push all the same, add --insist." if may_insist else "Only a person can insist."
@@ -95,8 +95,8 @@ class PullRequests:
         yield f"## Goal\n\n{quoted(defused(public(work.goal), work))}"
         if work.answer:
             yield f"## Result\n\n{quoted(defused(public(work.answer), work))}"
-        if place := self._checking.place_of(work.id):
-            check = self._checking.current(work.id)
+        if place := self._checker.place_of(work.id):
+            check = self._checker.current(work.id)
             status = check.status if check else "has not been run"
             yield f"## Check\n\n{_code(public(place[0]))} {status} on these files."
         project = self._projects.at(self._worktrees.get_own(work.id).repository)

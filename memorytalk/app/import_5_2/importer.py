@@ -6,7 +6,7 @@ from pathlib import Path
 
 from memorytalk.app.import_5_2 import old_home
 from memorytalk.app.import_5_2.metas import carry_history, carry_layers, mend_history
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.app.import_5_2.trace import TraceCarrier
 from memorytalk.app.import_5_2.users import Names, carry_users
 from memorytalk.app.import_5_2.worklets import WorkletCarrier
@@ -16,9 +16,9 @@ from memorytalk.base.permissions import Permission, require
 from memorytalk.base.sql import Database
 from memorytalk.base.values.import_5_2 import HomeImportReport
 from memorytalk.errors import Busy
+from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.sync.syncing import Sync
-from memorytalk.knowledge.routing import Routing
+from memorytalk.knowledge.metas.sync.exchange import Sync
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.columns import Columns
 from memorytalk.works.projects import Projects
@@ -35,7 +35,7 @@ class HomeImporter:
     _accounts: Accounts
     _metas: Metas
     _sync: Sync
-    _routing: Routing
+    _router: InboxRouter
     _works_db: Database
     _works: Works
     _columns: Columns
@@ -54,7 +54,7 @@ class HomeImporter:
             self._lock.release()
 
     def _carry(self, old: old_home.OldHome, by: Actor) -> HomeImportReport:
-        tally = Tally()
+        tally = ImportTally()
         for name in ("works.db", "worktrace.db"):
             if name in old.missing:
                 tally.leave(name, "It is missing. If 5.2 kept it elsewhere, link it into the home and run this again.")
@@ -65,5 +65,5 @@ class HomeImporter:
         worklets = WorkletCarrier(self._works_db, self._columns, self._projects, names, tally).carry(old)
         TraceCarrier(old, self._trace, self._works, worklets, names, tally).carry()
         carry_layers(old, self._metas, tally, by=by)
-        carry_history(old, self._sync, self._routing, tally, by=by)
+        carry_history(old, self._sync, self._router, tally, by=by)
         return tally.report()

@@ -8,22 +8,22 @@ from pathlib import Path
 import pygit2
 from pygit2.enums import RepositoryOpenFlag
 
-from memorytalk.app.import_5_2.mending import Mending
 from memorytalk.app.import_5_2.old_home import OldHome, damaged
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.repair import RepositoryRepair
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.base.actor import Actor
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Exists, Invalid, TooLarge
+from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.repository import STACK
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.sync.syncing import Sync
-from memorytalk.knowledge.routing import Routing
+from memorytalk.knowledge.metas.sync.exchange import Sync
 
 
-def carry_layers(old: OldHome, metas: Metas, tally: Tally, *, by: Actor) -> None:
+def carry_layers(old: OldHome, metas: Metas, tally: ImportTally, *, by: Actor) -> None:
     metas.layers.refresh()
     for file in sorted(old.path.glob("layers/*.y*ml")):
         try:
@@ -38,11 +38,11 @@ def carry_layers(old: OldHome, metas: Metas, tally: Tally, *, by: Actor) -> None
             tally.leave(f"layers/{file.name}", f"{error.message} Add it with `meta layers --add`, and run this again.")
 
 
-def mend_history(old: OldHome, tally: Tally) -> dict[str, str]:
+def mend_history(old: OldHome, tally: ImportTally) -> dict[str, str]:
     """Changes only the copy. Returns the new ids of commits, by their old ones."""
     with _repository(old) as git:
         _list_hand_edits(old.path / "metas", Snapshot(git, git.references[STACK].peel(pygit2.Commit).id), tally)
-        mending = Mending(git)
+        mending = RepositoryRepair(git)
         try:
             mending.run()
         except UnicodeDecodeError as error:
@@ -51,9 +51,9 @@ def mend_history(old: OldHome, tally: Tally) -> dict[str, str]:
     return mending.renamed
 
 
-def carry_history(old: OldHome, sync: Sync, routing: Routing, tally: Tally, *, by: Actor) -> None:
+def carry_history(old: OldHome, sync: Sync, router: InboxRouter, tally: ImportTally, *, by: Actor) -> None:
     # 5.2 has routed these commits, and its inboxes are carried as they are.
-    report = sync.take_in(old.git_dir, by=by, merging=routing.muted())
+    report = sync.take_in(old.git_dir, by=by, merging=router.muted())
     tally.carried["commits"], tally.clashes = report.merged, report.clashes
     with _repository(old) as git:
         theirs = Snapshot(git, git.references[STACK].peel(pygit2.Commit).id)
@@ -76,7 +76,7 @@ def _repository(old: OldHome) -> Iterator[pygit2.Repository]:
         git.free()
 
 
-def _list_hand_edits(folder: Path, stack: Snapshot, tally: Tally) -> None:
+def _list_hand_edits(folder: Path, stack: Snapshot, tally: ImportTally) -> None:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {".git"})
         for file in (Path(parent, name) for name in sorted(names) if name != ".DS_Store"):

@@ -5,28 +5,28 @@ from collections import Counter
 from memorytalk.base import limits
 from memorytalk.base.text import printable
 from memorytalk.base.values.import_5_2 import HomeImportReport
-from memorytalk.base.values.imports import Problem
+from memorytalk.base.values.imports import SkippedRecord
 from memorytalk.base.values.sync import Clash
 
 _KINDS = ("users", "layers", "commits", "works", "columns", "worklets", "inbox_items", "spans", "points", "rounds")
 
 
-class Tally:
+class ImportTally:
     def __init__(self) -> None:
         self.carried = Counter(dict.fromkeys(_KINDS, 0))
         self.mended: list[str] = []
         self.clashes: list[Clash] = []
-        self._problems: list[Problem] = []
+        self._problems: list[SkippedRecord] = []
         self._unlisted = 0
 
     def leave(self, record: str, reason: str) -> None:
         if len(self._problems) < 10 * limits.PAGE:
-            self._problems.append(Problem(printable(record), printable(reason)))
+            self._problems.append(SkippedRecord(printable(record), printable(reason)))
         else:
             self._unlisted += 1
 
     def report(self) -> HomeImportReport:
-        rest = [Problem(f"{self._unlisted:,} more", "There are too many to list.")] if self._unlisted else []
+        rest = [SkippedRecord(f"{self._unlisted:,} more", "There are too many to list.")] if self._unlisted else []
         return HomeImportReport(
             carried=dict(self.carried), mended=self.mended, clashes=self.clashes, problems=self._problems + rest
         )

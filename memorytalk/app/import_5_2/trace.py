@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from memorytalk.agents.reading.values import storable
 from memorytalk.app.import_5_2.attributes import read_attributes
 from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.app.import_5_2.users import Names
 from memorytalk.app.import_5_2.worklets import Carried
 from memorytalk.base.values.trace import Role
@@ -26,7 +26,13 @@ _LAST_SIGN = """
 
 class TraceCarrier:
     def __init__(
-        self, old: OldHome, trace: Trace, works: Works, worklets: Mapping[str, Carried], names: Names, tally: Tally
+        self,
+        old: OldHome,
+        trace: Trace,
+        works: Works,
+        worklets: Mapping[str, Carried],
+        names: Names,
+        tally: ImportTally,
     ) -> None:
         self._old, self._trace, self._works, self._worklets = old, trace, works, worklets
         self._names, self._tally = names, tally

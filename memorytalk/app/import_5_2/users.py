@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from memorytalk.app.import_5_2.old_home import OldHome, text_of
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.base.clock import timestamp
 from memorytalk.base.text import fold
 from memorytalk.errors import Invalid, TooLarge
@@ -24,7 +24,7 @@ class Names:
         return self._known.get(fold(text_of(name)), text_of(name))
 
 
-def carry_users(old: OldHome, accounts: Accounts, tally: Tally) -> None:
+def carry_users(old: OldHome, accounts: Accounts, tally: ImportTally) -> None:
     before, seen = len(accounts.all()), set()
     for place, data in _records(old):
         try:
@@ -45,7 +45,7 @@ def carry_users(old: OldHome, accounts: Accounts, tally: Tally) -> None:
     tally.carried["users"] = len(accounts.all()) - before
 
 
-def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: Tally) -> None:
+def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: ImportTally) -> None:
     user, stored = f"user {name}", text_of(record.get("password"))
     bare = Account(
         name=name,

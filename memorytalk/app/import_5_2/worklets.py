@@ -8,7 +8,7 @@ from typing import Any
 
 from memorytalk.app.import_5_2.attributes import read_attributes
 from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.app.import_5_2.users import Names
 from memorytalk.base.clock import timestamp
 from memorytalk.base.ids import worklet_id
@@ -45,7 +45,7 @@ class Carried:
 
 
 class WorkletCarrier:
-    def __init__(self, db: Database, columns: Columns, projects: Projects, names: Names, tally: Tally) -> None:
+    def __init__(self, db: Database, columns: Columns, projects: Projects, names: Names, tally: ImportTally) -> None:
         self._db, self._columns, self._names, self._tally = db, columns, names, tally
         self._project_at = cache(lambda cwd: projects.at(Path(cwd)) if os.access(f"{cwd}/.", os.R_OK) else None)
 

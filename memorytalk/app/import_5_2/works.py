@@ -6,7 +6,7 @@ from collections.abc import Mapping
 import sqlalchemy as sa
 
 from memorytalk.app.import_5_2.old_home import OldHome, Row, text_of
-from memorytalk.app.import_5_2.tally import Tally
+from memorytalk.app.import_5_2.tally import ImportTally
 from memorytalk.app.import_5_2.users import Names
 from memorytalk.base import limits
 from memorytalk.base.clock import timestamp
@@ -21,7 +21,7 @@ _WORK_ID = re.compile(r"work_[0-9A-Za-z]{1,40}")
 
 
 class WorkCarrier:
-    def __init__(self, old: OldHome, db: Database, tree: Works, names: Names, tally: Tally) -> None:
+    def __init__(self, old: OldHome, db: Database, tree: Works, names: Names, tally: ImportTally) -> None:
         self._old, self._db, self._tree, self._names, self._tally = old, db, tree, names, tally
         self._depths: dict[str, int] = {}
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from memorytalk.app.review.entries import Entry, Outcome, Request, listed
+from memorytalk.app.review.entries import ActionResult, Entry, Request, listed
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.review import ReviewItem, Ruling
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import outcome_of
 from memorytalk.knowledge.metas.standing import stamp_of
@@ -54,7 +54,7 @@ class CardEntries:
         keep, discard = partial(self._rule, address, "keep"), partial(self._rule, address, "discard")
         return Entry(item, {"keep": keep, "discard": discard}, stamp.get("worklet"), [item.title])
 
-    def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> Outcome:
+    def rule_together(self, items: Sequence[ReviewItem], ruling: Ruling, *, by: Actor) -> ActionResult:
         """Keep or discard several in one change, because every commit costs time for each card in their folder."""
         addresses = self.addresses()
         with self._metas.change(by=by) as change:
@@ -64,7 +64,7 @@ class CardEntries:
                 change.summarize(layer, f"{ruling} {len(items)} items of {items[0].work}")
         return {"commit": str(self._metas.repository.head.commit), "warnings": change.warnings()}
 
-    def _rule(self, address: Address, ruling: Ruling, request: Request) -> Outcome:
+    def _rule(self, address: Address, ruling: Ruling, request: Request) -> ActionResult:
         with self._metas.change(by=request.by) as change:
             _stage(change, address, ruling)
         commit = str(self._metas.repository.head.commit) if change.commits else None
@@ -79,7 +79,7 @@ def _id_of(address: Address) -> str:
     return f"{address.layer}_{hashlib.sha256(address.path.encode()).hexdigest()[:12]}"
 
 
-def _stage(change: Change, address: Address, ruling: Ruling) -> None:
+def _stage(change: Transaction, address: Address, ruling: Ruling) -> None:
     if ruling == "keep":
         change.put(address, change.files(address), "keep")
     elif address.layer == "card":
@@ -88,7 +88,7 @@ def _stage(change: Change, address: Address, ruling: Ruling) -> None:
         _reopen(change, address)
 
 
-def _reopen(change: Change, issue: Address) -> None:
+def _reopen(change: Transaction, issue: Address) -> None:
     """Take back an issue's decision and the card that it wrote. Its positions stay."""
     card = Address("card", change.document(issue).fields["decision"].get("card", issue.path))
     change.revise(issue, "discard", {"decision": None})

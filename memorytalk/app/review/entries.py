@@ -39,7 +39,7 @@ class Request:
     insist: bool = False
 
 
-class Outcome(TypedDict, total=False):
+class ActionResult(TypedDict, total=False):
     """The fields of `Reviewed` that an action sets."""
 
     action: ActionName
@@ -51,7 +51,7 @@ class Outcome(TypedDict, total=False):
     warnings: list[str]
 
 
-Handler = Callable[[Request], Outcome | None]
+Handler = Callable[[Request], ActionResult | None]
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def with_path(name: ActionName, suggested: str | None) -> ReviewAction:
     return replace(ACTIONS[name], needs=[], suggested_path=suggested) if suggested else ACTIONS[name]
 
 
-def reviewed(item: ReviewItem, name: ActionName, outcome: Outcome) -> Reviewed:
+def reviewed(item: ReviewItem, name: ActionName, outcome: ActionResult) -> Reviewed:
     return replace(Reviewed(**vars(item), action=name), **outcome)
 
 

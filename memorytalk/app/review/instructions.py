@@ -6,8 +6,8 @@ An instruction holds without review, so it has neither `keep` nor `discard`, and
 from dataclasses import dataclass, replace
 from functools import partial
 
-from memorytalk.app.memory_cards import default_path
-from memorytalk.app.remembering import Remembering
+from memorytalk.app.memories.actions import MemoryActions
+from memorytalk.app.memories.cards import default_path
 from memorytalk.app.review.entries import Entry, Request, listed, with_path
 from memorytalk.app.review.memories import MemoryEntries
 from memorytalk.base.values.memories import Memory
@@ -20,7 +20,7 @@ from memorytalk.works.projects import Projects
 class InstructionEntries:
     _as_memories: MemoryEntries
     _memories: Memories
-    _remembering: Remembering
+    _memory_actions: MemoryActions
     _projects: Projects
 
     def entry(self, memory: Memory) -> Entry:
@@ -41,4 +41,4 @@ class InstructionEntries:
         return Entry(item, handlers)
 
     def _share(self, memory: Memory, request: Request) -> None:
-        self._remembering.edit(memory.id, shared=True, base_rev=memory.rev, by=request.by)
+        self._memory_actions.edit(memory.id, shared=True, base_rev=memory.rev, by=request.by)

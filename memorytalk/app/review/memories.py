@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
-from memorytalk.app.remembering import Remembering, citations
-from memorytalk.app.review.entries import ACTIONS, Entry, Handler, Outcome, Request, listed, with_path
+from memorytalk.app.memories.actions import MemoryActions, citations
+from memorytalk.app.review.entries import ACTIONS, ActionResult, Entry, Handler, Request, listed, with_path
 from memorytalk.base.actor import credit
 from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import shorten
@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.store import Metas
 @dataclass(frozen=True)
 class MemoryEntries:
     _memories: Memories
-    _remembering: Remembering
+    _memory_actions: MemoryActions
     _metas: Metas
     _actions: Actions
 
@@ -53,18 +53,18 @@ class MemoryEntries:
         )
         return Entry(item, handlers)
 
-    def _promote(self, memory: Memory, request: Request) -> Outcome:
-        card = self._remembering.promote(
+    def _promote(self, memory: Memory, request: Request) -> ActionResult:
+        card = self._memory_actions.promote(
             memory.id, request.path, body=request.text, insist=request.insist, by=request.by
         )
         return {"card": card.path, "warnings": card.warnings}
 
     def _edit(self, memory: Memory, request: Request) -> None:
         with self._memories.db.write():
-            self._remembering.edit(memory.id, content=request.text, base_rev=memory.rev, by=request.by)
+            self._memory_actions.edit(memory.id, content=request.text, base_rev=memory.rev, by=request.by)
             self._memories.mark(memory.id, review="kept")
 
-    def _raise_issue(self, memory: Memory, request: Request) -> Outcome:
+    def _raise_issue(self, memory: Memory, request: Request) -> ActionResult:
         """An open question becomes the issue's own. Anything else becomes its first position."""
         issue = self._metas.address("issue", request.path)
         is_question = memory.content.endswith(("?", "？"))
@@ -77,7 +77,7 @@ class MemoryEntries:
         self._memories.mark(memory.id, review="kept")
         return {"issue": issue.path, "position": raised.positions[0].id if raised.positions else None}
 
-    def _dispute(self, memory: Memory, request: Request) -> Outcome:
+    def _dispute(self, memory: Memory, request: Request) -> ActionResult:
         card = self._metas.address("card", request.path)
         position = {"claim": request.text or memory.content, "body": _sources(memory)}
         raised = self._actions.act(card, "dispute", position, insist=request.insist, by=request.by)
@@ -87,7 +87,7 @@ class MemoryEntries:
     def _restore(self, memory: Memory, request: Request) -> None:
         self._memories.restore(memory.id, base_rev=memory.rev, by=request.by)
 
-    def _erase(self, memory: Memory, request: Request) -> Outcome:
+    def _erase(self, memory: Memory, request: Request) -> ActionResult:
         if _is_tools_edit(memory):
             self._restore(memory, request)
             return {"action": "restore", "warnings": [f"It says again: {memory.earlier_content}"]}

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from memorytalk.app.review.entries import Entry, Handler, Outcome, Request, listed
+from memorytalk.app.review.entries import ActionResult, Entry, Handler, Request, listed
 from memorytalk.base.actor import credit
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.review import ActionName, ReviewItem
-from memorytalk.knowledge.metas.deciding import warn_of_ended_rules
+from memorytalk.knowledge.approval.proposals import Proposals
+from memorytalk.knowledge.metas.decisions import warn_of_ended_rules
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.settling.proposals import Proposals
 from memorytalk.works.inbox import Inbox, News
 
 
@@ -50,7 +50,7 @@ class ProposalEntries:
         paths = list(dict.fromkeys(each.path for each in self._proposals.addresses(row)))
         return Entry(item, handlers, row.worklet, paths)
 
-    def _keep(self, row: Any, request: Request) -> Outcome:
+    def _keep(self, row: Any, request: Request) -> ActionResult:
         with self._metas.change(by=request.by) as change:
             self._proposals.stage(row, change)
             warn_of_ended_rules(change)
@@ -59,7 +59,7 @@ class ProposalEntries:
         self._proposals.mark(row.id, kept_in=commit or "")
         return {"commit": commit, "warnings": change.warnings()}
 
-    def _discard(self, row: Any, request: Request) -> Outcome:
+    def _discard(self, row: Any, request: Request) -> ActionResult:
         self._proposals.mark(row.id, discarded_by=request.by.name)
         self._tell(
             row,
@@ -70,7 +70,7 @@ class ProposalEntries:
         )
         return {"discarded_by": request.by.name}
 
-    def _restore(self, row: Any, request: Request) -> Outcome:
+    def _restore(self, row: Any, request: Request) -> ActionResult:
         self._proposals.mark(row.id, discarded_by=None)
         self._tell(
             row,

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 
-from memorytalk.base.quoting import quoted
+from memorytalk.base.quotes import quoted
 from memorytalk.base.text import one_line, shorten
 from memorytalk.base.values.metas import Position
-from memorytalk.base.values.why import Debate, Decision, Dispute, Source, Story, Use, Version
+from memorytalk.base.values.why import CitedSource, Debate, Decision, Dispute, Story, Use, Version
 
 _LATEST = 20
 _ABSENCES = {"erased": "erased", "private": "not yours to see", "missing": "not found"}
@@ -71,7 +71,7 @@ def _position(position: Position, debate: Debate) -> Iterator[str]:
         yield from (f"    - evidence: {evidence}" for evidence in argument.evidence)
 
 
-def _source(source: Source) -> Iterator[str]:
+def _source(source: CitedSource) -> Iterator[str]:
     name = one_line(source.ref) if source.kind in ("url", "other") else f"{source.kind} `{one_line(source.ref)}`"
     about = ", ".join(filter(None, [source.by, source.date and _when(source.date), source.work]))
     told = _ABSENCES.get(source.state) or one_line(source.text or "")

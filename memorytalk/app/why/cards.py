@@ -20,7 +20,7 @@ from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Ve
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.history import credit_for, trailer
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import outcome_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
@@ -188,7 +188,7 @@ def _version(moment: _Moment) -> Version:
     return Version(
         rev=commit["sha"],
         path=commit["path"],
-        subject=Message.parse(commit["subject"]).summary,
+        subject=CommitMessage.parse(commit["subject"]).summary,
         reason=trailer(commit, "Reason") or "",
         by=credit_for(commit),
         date=commit["date"],

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from memorytalk.app.sources import Sources
+from memorytalk.app.projects.sources import Sources
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Exchange
-from memorytalk.base.values.why import Source
+from memorytalk.base.values.why import CitedSource
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import ORIGIN, Address
@@ -30,7 +30,7 @@ class Citations:
     _metas: Metas
     _sources: Sources
 
-    def follow_sources(self, citations: Iterable[str], *, by: Actor) -> list[Source]:
+    def follow_sources(self, citations: Iterable[str], *, by: Actor) -> list[CitedSource]:
         found = (source for citation in dict.fromkeys(citations) for source in self._follow(citation, by))
         return list({(source.kind, source.ref): source for source in found}.values())
 
@@ -45,23 +45,23 @@ class Citations:
         self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
         return Exchange(round=str(row.id), work=row.work, worklet=row.worklet, rounds=rounds)
 
-    def _follow(self, citation: str, by: Actor) -> Iterator[Source]:
+    def _follow(self, citation: str, by: Actor) -> Iterator[CitedSource]:
         scheme, _, ref = citation.partition(":")
         if scheme == "memory":
             yield from self._memory(ref, by)
         elif scheme == "round":
             yield self._round(ref, by)
         elif ref.startswith("//"):
-            yield Source(kind="url", ref=citation)
+            yield CitedSource(kind="url", ref=citation)
         else:
             yield self._passage(citation, by) or self._origin(citation)
 
-    def _memory(self, ref: str, by: Actor) -> Iterator[Source]:
+    def _memory(self, ref: str, by: Actor) -> Iterator[CitedSource]:
         if (memory := self._memories.by_ids([ref], by=by).get(ref)) is None:
-            yield Source(kind="memory", ref=ref, state="private" if self._memories.exists(ref) else "erased")
+            yield CitedSource(kind="memory", ref=ref, state="private" if self._memories.exists(ref) else "erased")
         else:
             quote, work = (None, None) if not may(by, Permission.READ_WORKS) else (memory.quote, memory.work)
-            yield Source(
+            yield CitedSource(
                 kind="memory",
                 ref=ref,
                 text=memory.content,
@@ -73,14 +73,14 @@ class Citations:
             if memory.round:
                 yield self._round(memory.round, by)
 
-    def _round(self, ref: str, by: Actor) -> Source:
+    def _round(self, ref: str, by: Actor) -> CitedSource:
         row = self._conversations.stored.find(ref)
         if not may(by, Permission.READ_WORKS) or (row and not is_visible_to(row, by)):
-            return Source(kind="round", ref=ref, state="private")
+            return CitedSource(kind="round", ref=ref, state="private")
         if row is None or row.text == ERASED:
-            return Source(kind="round", ref=ref, state="erased" if row else "missing")
+            return CitedSource(kind="round", ref=ref, state="erased" if row else "missing")
         self._trace.withheld.overheard(by, [] if row.work else [row.text])
-        return Source(
+        return CitedSource(
             kind="round",
             ref=ref,
             text=shorten(row.text, _EXCERPT_CHARACTERS),
@@ -89,23 +89,23 @@ class Citations:
             work=row.work,
         )
 
-    def _passage(self, citation: str, by: Actor) -> Source | None:
+    def _passage(self, citation: str, by: Actor) -> CitedSource | None:
         try:
             found = self._sources.read(citation, by=by)
         except NotFound:
             return None
         text = shorten(found.exchange or found.text, _EXCERPT_CHARACTERS)
-        return Source(kind="passage", ref=citation, text=text, date=found.date or None)
+        return CitedSource(kind="passage", ref=citation, text=text, date=found.date or None)
 
-    def _origin(self, citation: str) -> Source:
+    def _origin(self, citation: str) -> CitedSource:
         """A source may be any text, such as a book's title, so only what was once a file can be missing."""
         metas = self._metas
         for file in (Address(ORIGIN, citation), Address(ORIGIN, citation.partition("#")[0])):
             if history := metas.catalog.history(file, limit=1):
                 if not metas.repository.head.has(file):
-                    return Source(kind="origin", ref=citation, state="missing")
+                    return CitedSource(kind="origin", ref=citation, state="missing")
                 excerpt = shorten((metas.read(file).content or "")[: 4 * _EXCERPT_CHARACTERS], _EXCERPT_CHARACTERS)
-                return Source(
+                return CitedSource(
                     kind="origin", ref=citation, text=excerpt, by=history[0]["author"], date=history[0]["date"]
                 )
-        return Source(kind="other", ref=citation)
+        return CitedSource(kind="other", ref=citation)

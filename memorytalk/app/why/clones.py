@@ -7,7 +7,7 @@ from pathlib import Path
 from memorytalk.base.actor import Actor
 from memorytalk.base.default_branch import DefaultBranch, newest
 from memorytalk.base.git import Git
-from memorytalk.base.history.questions import Clone, unknown_target
+from memorytalk.base.history.questions import CloneHistory, unknown_target
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import Identity, top_of
@@ -36,9 +36,9 @@ class Clones:
         git, base = Git(worktree.repository), worktree.base_tip()
         tip = worktree.branch_tip() or base
         if before:
-            clone = Clone(worktree.repository, worktree.fork_point(git, base, tip))
+            clone = CloneHistory(worktree.repository, worktree.fork_point(git, base, tip))
         else:
-            clone = Clone(worktree.path) if worktree.exists else Clone(worktree.repository, tip)
+            clone = CloneHistory(worktree.path) if worktree.exists else CloneHistory(worktree.repository, tip)
         if (blame := clone.answer(target)) is None:
             raise unknown_target(target)
         return self._projects.at(worktree.repository), blame
@@ -47,7 +47,7 @@ class Clones:
         """Read where the caller stands, or else the default branch of its project, or of any that has the target."""
         by = by if may(by, Permission.READ_WORKS) else replace(by, directory=None)
         if project is None and (directory := self._directory_of(by)) and (top := top_of(directory)):
-            if (blame := Clone(top).answer(target, directory)) is None:
+            if (blame := CloneHistory(top).answer(target, directory)) is None:
                 raise unknown_target(target)
             return self._projects.at(top), blame
         own = self._projects.get(project).name if project else self._projects.of_caller(by, register=False)
@@ -82,7 +82,7 @@ class Clones:
 
     def _on_default_branch(self, target: str, project: str, by: Actor) -> Iterator[Blame]:
         branch = newest(map(DefaultBranch, self._projects.clones_of(project)))
-        if not (branch and branch.commit and (blame := Clone(branch.git.folder, branch.commit).answer(target))):
+        if not (branch and branch.commit and (blame := CloneHistory(branch.git.folder, branch.commit).answer(target))):
             return
         if may(by, Permission.READ_WORKS):
             yield blame

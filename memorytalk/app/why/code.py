@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
-from memorytalk.app.sources import Sources
+from memorytalk.app.projects.sources import Sources
 from memorytalk.app.why.clones import Clones
 from memorytalk.app.why.code_text import render_code_story
 from memorytalk.app.why.origins import Origins

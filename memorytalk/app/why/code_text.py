@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memorytalk.app.why.origin_text import render_origin
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.values.blame import Authorship
 from memorytalk.base.values.code_stories import CitedRecord, CodePart, CodeStory, FileNote
 from memorytalk.base.values.history import CommitNote, short_reason

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from memorytalk.base.actor import credit
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.text import shorten
 from memorytalk.base.values.origins import AgentEdit, Origin, Told
 

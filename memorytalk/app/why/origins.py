@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memorytalk.agents.stored_edits import stored_edits
-from memorytalk.app.sources import Sources
+from memorytalk.app.projects.sources import Sources
 from memorytalk.app.why.attribution import Attribution, StoredEdit
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp

@@ -14,7 +14,7 @@ from typing import Literal
 
 from memorytalk.base.git import Git
 from memorytalk.base.history.commits import PLAIN_DIFF
-from memorytalk.base.history.moves import CONTEXT_LINES, Moves, Place, unquoted
+from memorytalk.base.history.moves import CONTEXT_LINES, LineLocation, Moves, unquoted
 
 IGNORE_FILE = ".git-blame-ignore-revs"
 _SECONDS = 20
@@ -29,7 +29,7 @@ class Trail:
 
     line: int
     commit: str | None
-    place: Place
+    place: LineLocation
     passed: tuple[str, ...] = ()
     end: Literal["committed", "uncommitted", "shallow", "partial"] = "committed"
 
@@ -45,11 +45,13 @@ class Blamer:
 
         When the time is up, each of the remaining lines stays with the commit that it has reached.
         """
-        return self._to_the_end(list(self._blame(start, [Trail(line, start, Place(file, line)) for line in lines])))
+        return self._to_the_end(
+            list(self._blame(start, [Trail(line, start, LineLocation(file, line)) for line in lines]))
+        )
 
     def follow_new(self, file: str, lines: Collection[int]) -> list[Trail]:
         """Follow lines of a file that git does not track yet. They may have been moved there."""
-        trails = [Trail(line, None, Place(file, line), end="uncommitted") for line in lines]
+        trails = [Trail(line, None, LineLocation(file, line), end="uncommitted") for line in lines]
         added = self._git.attempt("diff", "--no-index", *PLAIN_DIFF, "--", os.devnull, file).stdout
         written, moved = self._step_back(None, trails, os.fsdecode(added))
         return written + self._to_the_end(moved)
@@ -101,7 +103,10 @@ class Blamer:
             plain = ["--incremental", "--root", "--no-textconv", "--no-ignore-revs-file", *options, *ranges]
             output = os.fsdecode(self._git.attempt("blame", *plain, *filter(None, [start]), "--", file).stdout)
             found = {
-                int(now) + offset: (commit if commit.strip("0") else None, Place(unquoted(name), int(then) + offset))
+                int(now) + offset: (
+                    commit if commit.strip("0") else None,
+                    LineLocation(unquoted(name), int(then) + offset),
+                )
                 for commit, then, now, count, name in _ENTRY.findall(output)
                 for offset in range(int(count))
             }

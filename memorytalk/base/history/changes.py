@@ -18,7 +18,7 @@ from memorytalk.base.history.reversals import without_moves
 from memorytalk.base.history.texts import read_objects, working_text
 from memorytalk.base.history.undone import ChangedFile, undone_in
 from memorytalk.base.text import printable
-from memorytalk.base.values.history import Finding, OwnWork
+from memorytalk.base.values.history import HistoryFinding, OwnWork
 from memorytalk.errors import MemoryTalkError
 
 log = logging.getLogger(__name__)
@@ -36,13 +36,13 @@ def findings_since(
     cache_folder: Path,
     own: OwnWork | None = None,
     seconds: float = float("inf"),
-) -> list[Finding]:
+) -> list[HistoryFinding]:
     """Return the fixes that a change undoes, and the removed things that it names. History that fails says nothing.
 
     The change goes from the commit `start` to `tree`, or else to the working files. No lookup begins after `seconds`;
     what has been looked up is remembered, so the next call gets further.
     """
-    deadline, found = time.monotonic() + seconds, list[Finding]()
+    deadline, found = time.monotonic() + seconds, list[HistoryFinding]()
     with _never_failing():
         reader = offline(git.folder, _GIT_SECONDS).with_settings(git.settings).with_variables(**git.variables)
         files = _changed_files(reader, start, tree)
@@ -86,14 +86,14 @@ def _texts(git: Git, tree: str, paths: Sequence[str]) -> list[str]:
 
 # The page asks again and again while an agent works, and most files have not changed since.
 @lru_cache(maxsize=_MOST_FILES)
-def _undone(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[Finding]:
+def _undone(folder: Path, start: str, file: ChangedFile, own: OwnWork | None) -> list[HistoryFinding]:
     return undone_in(offline(folder, _GIT_SECONDS), start, file, own) if file.old_text else []
 
 
 @lru_cache(maxsize=_MOST_FILES)
 def _named(
     folder: Path, start: str, cache_folder: Path, path: str, old: str, new: str, own: OwnWork | None
-) -> list[Finding]:
+) -> list[HistoryFinding]:
     git, had = offline(folder, _GIT_SECONDS), {line.strip() for line in old.split("\n")}
     added = "\n".join(line for line in new.split("\n") if line.strip() not in had)
     found = Removals(git, cache_folder, at=start).named_in(added, is_prompt=False, file=path)

@@ -9,7 +9,7 @@ from memorytalk.base.file_edits import Edit
 from memorytalk.base.git import Git
 from memorytalk.base.history.removals import Removals
 from memorytalk.base.history.undone import undone_fixes
-from memorytalk.base.values.history import Finding, OwnWork
+from memorytalk.base.values.history import HistoryFinding, OwnWork
 
 # For each git command.
 GIT_SECONDS = 20
@@ -54,23 +54,23 @@ class Lookups:
         """Most prompts name nothing, and then no git command need run."""
         return self.find_last_of_others(self.git)
 
-    def undone_by(self, edits: Iterable[Edit]) -> list[Finding]:
+    def undone_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
         """The edits' paths are from the top of the working folder."""
         if self._last_of_others is None:
             return []
         own, whole_edits = OwnWork(start_commit=self._last_of_others), _by_file(e for e in edits if e.cell is None)
         return [found for e in whole_edits for found in undone_fixes(self.git, e.file, e.old, e.new, own=own)]
 
-    def named_by(self, edits: Iterable[Edit]) -> list[Finding]:
+    def named_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
         removals = Removals(self.git, self.cache_folder)
         named = (removals.named_in(edit.new, is_prompt=False, file=edit.file) for edit in _by_file(edits))
         return self._by_others(found for findings in named for found in findings)
 
-    def named_in_prompt(self, prompt: str, *, at_most: int | None = None) -> list[Finding]:
+    def named_in_prompt(self, prompt: str, *, at_most: int | None = None) -> list[HistoryFinding]:
         """See `Removals.named_in` for `at_most`."""
         return self._by_others(Removals(self.git, self.cache_folder).named_in(prompt, is_prompt=True, at_most=at_most))
 
-    def _by_others(self, findings: Iterable[Finding]) -> list[Finding]:
+    def _by_others(self, findings: Iterable[HistoryFinding]) -> list[HistoryFinding]:
         return [
             found
             for found in findings

@@ -24,7 +24,7 @@ _LAYOUT = re.compile(r"[\s,;(){}\\'\"]+")
 _STRING = re.compile(r"([\"'])(.*?)\1")
 
 
-class Place(NamedTuple):
+class LineLocation(NamedTuple):
     file: str
     line: int
 
@@ -32,7 +32,7 @@ class Place(NamedTuple):
 class _Row(NamedTuple):
     """A line on one side of a patch."""
 
-    place: Place
+    place: LineLocation
     text: str
     # The text without its layout.
     bare: str
@@ -65,7 +65,7 @@ class Moves:
         for index, row in enumerate(self._old.rows):
             self._removed.setdefault(row.change, []).append(index)
 
-    def sources_of(self, place: Place) -> list[Place]:
+    def sources_of(self, place: LineLocation) -> list[LineLocation]:
         """Return the lines that an added line was made from. There are none if the patch wrote it."""
         if (index := self._added.get(place)) is None:
             return []
@@ -198,9 +198,9 @@ def _sides_of(patch: str) -> tuple[list[_Row], list[_Row]]:
             is_changed, bare = sign in ("-", "+"), _bare(text)
             change += not is_changed
             if sign != "+":
-                old.append(_Row(Place(old_file, old_line), text, bare, change if is_changed else None))
+                old.append(_Row(LineLocation(old_file, old_line), text, bare, change if is_changed else None))
                 old_line += 1
             if sign != "-":
-                new.append(_Row(Place(new_file, new_line), text, bare, change if is_changed else None))
+                new.append(_Row(LineLocation(new_file, new_line), text, bare, change if is_changed else None))
                 new_line += 1
     return old, new

@@ -51,13 +51,13 @@ def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
     except (OSError, ValueError):  # The directory is gone, or the target cannot be a path.
         return None
     for top in filter(None, dict.fromkeys(tops)):
-        if blame := Clone(top).answer(target, directory):
+        if blame := CloneHistory(top).answer(target, directory):
             repository = as_told_to_a_server(top, laptop_home) if laptop_home else identify(top)
             return LocalBlame(blame=blame, repository=repository)
     return None
 
 
-class Clone:
+class CloneHistory:
     """A repository with its working files, or as it is at one commit. Nothing outside it is read."""
 
     def __init__(self, top: Path, commit: str | None = None) -> None:

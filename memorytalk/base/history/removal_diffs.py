@@ -25,7 +25,7 @@ _COMMIT = re.compile(r"[0-9a-f]{40,64}$")
 _BODY_LINES, _GIT_SECONDS, _MOST_ATTEMPTS, _FEW_NAMES = 8, 120, 20, 50
 
 
-class Hunk(NamedTuple):
+class ChangedLines(NamedTuple):
     file: str
     removed: list[str]
     added: list[str]
@@ -72,7 +72,7 @@ def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
     return Removal(file, dict(zip(words[1::3], words[2::3], strict=False)).get(file))
 
 
-def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[Hunk]]]:
+def _code_hunks(git: Git, commits: Sequence[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
     """Yield each commit with its changes to code. Git stops at a file that the clone lacks, and is started again."""
     git, options = git.with_settings(_SETTINGS), ["--stdin", "-r", "-p", "-U0", "--no-renames", *PLAIN_DIFF]
     for _ in range(_MOST_ATTEMPTS):
@@ -99,7 +99,7 @@ def _deleted_files(git: Git, commits: Sequence[str]) -> dict[str, list[str]]:
     return deleted
 
 
-def _dropped_names(hunks: Sequence[Hunk]) -> set[str]:
+def _dropped_names(hunks: Sequence[ChangedLines]) -> set[str]:
     """Return the names whose declarations were taken out, and neither rewritten nor moved."""
     removed = {line for hunk in hunks for line in hunk.removed}
     added = {line for hunk in hunks for line in hunk.added}
@@ -110,7 +110,7 @@ def _dropped_names(hunks: Sequence[Hunk]) -> set[str]:
     return {name for name in names if not any(declared_by(line) == name for line in added if name in line)}
 
 
-def _new_name(name: str, block: list[str], hunk: Hunk, hunks: Sequence[Hunk]) -> str | None:
+def _new_name(name: str, block: list[str], hunk: ChangedLines, hunks: Sequence[ChangedLines]) -> str | None:
     """Return the name under which a declaration goes on. `block` is the declaration and the lines that went with it."""
     old_names = declared_in(line for each in hunks for line in each.removed)
     in_its_place = declared_in(hunk.added) - old_names
@@ -133,15 +133,15 @@ def _new_name(name: str, block: list[str], hunk: Hunk, hunks: Sequence[Hunk]) ->
     return None
 
 
-def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[Hunk]]]:
-    commit, file, hunks = "", "", list[Hunk]()
-    hunk: Hunk | None = None
+def _parsed(patch: Iterable[str]) -> Iterator[tuple[str, list[ChangedLines]]]:
+    commit, file, hunks = "", "", list[ChangedLines]()
+    hunk: ChangedLines | None = None
     for line in patch:
         if hunk and line[0] in "-+":
             if file:
                 (hunk.removed if line[0] == "-" else hunk.added).append(line[1:].rstrip("\r\n"))
         elif (line := line.rstrip("\r\n")).startswith("@@"):
-            hunk = Hunk(file, [], [])
+            hunk = ChangedLines(file, [], [])
             hunks += [hunk] * bool(file)
         elif line.startswith("diff "):
             hunk, file = None, ""

@@ -15,7 +15,7 @@ from memorytalk.base.history.commits import read_commits
 from memorytalk.base.history.names import is_code, names_in_code, names_in_prose, paths_in, without_comment
 from memorytalk.base.history.removal_diffs import path_key, removal_of_file, removal_of_name
 from memorytalk.base.history.removal_index import RemovalIndex
-from memorytalk.base.values.history import Finding
+from memorytalk.base.values.history import HistoryFinding
 
 _MOST_FINDINGS, _MOST_CHECKED, _MOST_COMMITS_TRIED, _MOST_RENAMES = 3, 12, 5, 3
 # A hook waits for no more commits than this to be indexed.
@@ -36,7 +36,7 @@ class Removals:
 
     def __init__(self, git: Git, cache_folder: Path, *, at: str | None = None) -> None:
         self._git, self._cache_folder, self._at = git, cache_folder, at
-        self._fates: dict[tuple[str, str | None], list[Finding]] = {}
+        self._fates: dict[tuple[str, str | None], list[HistoryFinding]] = {}
 
     def catch_up(self, *, at_most: int | None = None, deadline: float = math.inf) -> bool:
         """Index the commits that are new, and return whether all are.
@@ -49,7 +49,7 @@ class Removals:
 
     def named_in(
         self, text: str, *, is_prompt: bool, file: str | None = None, at_most: int | None = None
-    ) -> list[Finding]:
+    ) -> list[HistoryFinding]:
         """Return what a prompt, or the text that an edit writes to `file`, names of the things that are gone.
 
         It waits for the index to catch up, unless the text names nothing that could have been removed. If more
@@ -65,7 +65,7 @@ class Removals:
             return []
         return self._on_a_sound_index(lambda: self._caught_up_findings(keys, file, at_most))
 
-    def _caught_up_findings(self, keys: Sequence[str], edited: str | None, at_most: int | None) -> list[Finding]:
+    def _caught_up_findings(self, keys: Sequence[str], edited: str | None, at_most: int | None) -> list[HistoryFinding]:
         if not self._index.catch_up(self._tip, at_most=at_most):
             raise IndexBehind
         return self._findings(keys, edited)
@@ -83,14 +83,14 @@ class Removals:
     def _keys(self, names: Sequence[str], paths: Sequence[str]) -> list[str]:
         return [*names, *(path_key(path.removeprefix(f"{self._git.folder}/")) for path in paths)]
 
-    def _findings(self, keys: Sequence[str], edited: str | None, renames: int = _MOST_RENAMES) -> list[Finding]:
+    def _findings(self, keys: Sequence[str], edited: str | None, renames: int = _MOST_RENAMES) -> list[HistoryFinding]:
         indexed = self._index.commits_for(keys)
         wanted = [key for key in keys if key in indexed][:_MOST_CHECKED]
         new = [key for key in wanted if (key, edited) not in self._fates]
         present = self._names_in_use({key: indexed[key][0] for key in new if not key.startswith("/")}, edited)
         present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
 
-        def fate(key: str) -> list[Finding]:
+        def fate(key: str) -> list[HistoryFinding]:
             """If it was renamed, and the new name has gone too, that follows."""
             if (key, edited) not in self._fates:
                 found = None if key in present else self._removal(key, indexed[key], edited)
@@ -102,7 +102,7 @@ class Removals:
         fates = islice(filter(None, map(fate, wanted)), _MOST_FINDINGS)
         return list(dict.fromkeys(finding for its in fates for finding in its))
 
-    def _removal(self, key: str, commits: Sequence[str], edited: str | None) -> Finding | None:
+    def _removal(self, key: str, commits: Sequence[str], edited: str | None) -> HistoryFinding | None:
         name, is_file = key.removeprefix("/"), key.startswith("/")
         for commit in islice(filter(self._is_in_history, commits), _MOST_COMMITS_TRIED):
             removal = (removal_of_file if is_file else removal_of_name)(self._git, commit, name)
@@ -112,7 +112,7 @@ class Removals:
             # A file that git no longer tracks may still be there.
             if is_file and removal.file != edited and os.path.lexists(self._git.folder / removal.file) and not self._at:
                 return None
-            return Finding(
+            return HistoryFinding(
                 kind="renamed" if removal.new_name else "removed",
                 commit=read_commits(self._git, [commit])[commit],
                 file=removal.file,

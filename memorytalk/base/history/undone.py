@@ -16,7 +16,7 @@ from memorytalk.base.history.hunks import Hunk, hunks_between, lines_of, runs
 from memorytalk.base.history.reversals import is_same_place, puts_back, reverses, takes_out, without_moves
 from memorytalk.base.history.texts import MOST_BYTES, read_objects, working_text
 from memorytalk.base.text import tidy
-from memorytalk.base.values.history import Finding, OwnWork
+from memorytalk.base.values.history import HistoryFinding, OwnWork
 
 _MOST_HUNKS, _MOST_OTHER_FILES, _FILES_REMEMBERED = 200, 50, 16
 
@@ -44,7 +44,7 @@ class ChangedFile:
     hunks: Sequence[Hunk]
 
 
-def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork | None = None) -> list[Finding]:
+def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork | None = None) -> list[HistoryFinding]:
     """Return the fixes that an edit undoes, whether or not it has been written to the file yet.
 
     `git` is at the root of the working tree, and `path` is relative to it. `old` and `new` are the edit's two
@@ -72,7 +72,7 @@ def undone_fixes(git: Git, path: str, old: str | None, new: str, *, own: OwnWork
     return found if staying == hunks else undone_in(git, head, ChangedFile(path, was, committed, staying), own)
 
 
-def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[Finding]:
+def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None) -> list[HistoryFinding]:
     """Return each fix up to the commit `tip` that a file's hunks undo, once, in the order of the lines."""
     if not file.hunks:
         return []
@@ -88,7 +88,7 @@ def undone_in(git: Git, tip: str, file: ChangedFile, own: OwnWork | None = None)
                     lines.setdefault(commit.id, edit.line)
                 break
     notes = read_commits(git, lines)
-    return [Finding(kind="undoes", commit=note, file=file.path, line=lines[note.id]) for note in notes.values()]
+    return [HistoryFinding(kind="undoes", commit=note, file=file.path, line=lines[note.id]) for note in notes.values()]
 
 
 def _undone_by(

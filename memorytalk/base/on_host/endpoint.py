@@ -25,7 +25,7 @@ _LOGIN_SECONDS = 10
 _PRINT_ENVIRONMENT = "import json, os; print(); print(json.dumps(dict(os.environ)))"
 
 
-class Endpoint:
+class HostEndpoint:
     def __init__(self, home: Path) -> None:
         self._home = home
         self._channel = Channel(sys.stdin.buffer, sys.stdout.buffer, self._answer)

@@ -20,6 +20,6 @@ def install(instance: str, sources: "dict[str, str]") -> None:
     except OSError as error:
         sys.exit("cannot write to " + str(home) + ": " + str(error.strerror))
     sys.path.insert(0, str(home))
-    from memorytalk.base.on_host.endpoint import Endpoint
+    from memorytalk.base.on_host.endpoint import HostEndpoint
 
-    Endpoint(home).run()
+    HostEndpoint(home).run()

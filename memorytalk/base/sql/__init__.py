@@ -1,6 +1,6 @@
 """SQL stores: connections, transactions and migrations."""
 
-from memorytalk.base.sql.database import Database, Place, known_versions
+from memorytalk.base.sql.database import Database, DatabaseLocation, known_versions
 from memorytalk.base.sql.sqlite import SqliteFile
 
-__all__ = ["Database", "Place", "SqliteFile", "known_versions"]
+__all__ = ["Database", "DatabaseLocation", "SqliteFile", "known_versions"]

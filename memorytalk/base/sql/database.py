@@ -18,7 +18,7 @@ _MOST_MEMOIZED = 256
 T = TypeVar("T")
 
 
-class Place(Protocol):
+class DatabaseLocation(Protocol):
     """All that differs between SQLite and PostgreSQL. As a string, it names itself for an error."""
 
     def engine(self, store: str, /) -> sa.Engine: ...
@@ -37,7 +37,7 @@ class Database:
     Transactions nest: a call made inside `write` joins it, so callers can compose what must be atomic.
     """
 
-    def __init__(self, store: str, place: Place, *, version: str | None = None) -> None:
+    def __init__(self, store: str, place: DatabaseLocation, *, version: str | None = None) -> None:
         self._store, self.place = store, place
         self._engine = place.engine(store)
         sa.event.listen(self._engine, "after_execute", self._note_write)

@@ -125,7 +125,7 @@ class Postgres:
         connection = self._connect()
         try:
             self._hold()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
-            connection.adapters.register_dumper(str, _Text)
+            connection.adapters.register_dumper(str, _TextWithoutNul)
             # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column has that type.
             connection.adapters.register_loader("numeric", IntLoader)
             connection.execute(sql.SQL("SET search_path = {}").format(sql.Identifier(schema)))
@@ -184,7 +184,7 @@ class Postgres:
         )
 
 
-class _Text(StrDumperUnknown):
+class _TextWithoutNul(StrDumperUnknown):
     """PostgreSQL's text cannot hold NUL."""
 
     def dump(self, obj: str) -> Any:

@@ -19,7 +19,7 @@ class Backup:
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     status: Literal["ok", "absent", "warning", "broken"]
     detail: str

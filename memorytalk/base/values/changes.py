@@ -20,7 +20,7 @@ class Change:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Event:
+class ChangeEvent:
     """A change, with the id from which a stream goes on after it."""
 
     id: str

@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.text import one_line, tokens_in
-from memorytalk.base.wording import sentences
+from memorytalk.base.text_comparison import sentences
 
 _SUBJECT_TOKENS, _REASON_TOKENS = 30, 55
 _NO_REASON = re.compile(r"(This reverts commit|changes made to) [0-9a-f]{7}|#+ |(\w+:? )?(#\d+|https?://\S+)\.?$")
@@ -37,7 +37,7 @@ class OwnWork:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Finding:
+class HistoryFinding:
     """An edit undoes `commit`, or a text names something that `commit` removed or renamed."""
 
     kind: Literal["undoes", "removed", "renamed"]
@@ -51,7 +51,7 @@ class Finding:
     new_name: str | None = None
 
 
-def describe(finding: Finding) -> str:
+def describe(finding: HistoryFinding) -> str:
     """Word a finding in about 100 tokens. The commit's own words are a block quote below the first line."""
     note, file, name = finding.commit, inline(finding.file), inline(finding.name or finding.file)
     commit = f"commit {note.id[:12]}" + (f" ({note.date[:10]})" if note.date else "")

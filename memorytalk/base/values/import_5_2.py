@@ -1,6 +1,6 @@
 from dataclasses import dataclass, field
 
-from memorytalk.base.values.imports import Problem
+from memorytalk.base.values.imports import SkippedRecord
 from memorytalk.base.values.sync import Clash
 
 
@@ -11,4 +11,4 @@ class HomeImportReport:
     # The layers whose branch held changes that `stack` lacked.
     mended: list[str] = field(default_factory=list)
     clashes: list[Clash] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[SkippedRecord] = field(default_factory=list)

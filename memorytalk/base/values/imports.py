@@ -74,7 +74,7 @@ class OriginFile:
 
 
 @dataclass(frozen=True)
-class Problem:
+class SkippedRecord:
     """A record that was left out, and why."""
 
     record: str
@@ -89,7 +89,7 @@ class ImportReport:
     # Memories whose text an agent has changed, or deleted, in its files since the last import.
     updated: int = 0
     removed: int = 0
-    problems: list[Problem] = field(default_factory=list)
+    problems: list[SkippedRecord] = field(default_factory=list)
     # About what was imported.
     warnings: list[str] = field(default_factory=list)
 

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
+from memorytalk.base.text_comparison import quotes
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import quotes
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,7 @@ class LeftOut:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reading:
+class ReadPosition:
     """Where a project's repository has been read up to."""
 
     project: str

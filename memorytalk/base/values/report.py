@@ -5,7 +5,7 @@ from memorytalk.base.values.works import Work
 
 
 @dataclass(frozen=True, kw_only=True)
-class Decision:
+class ReportedDecision:
     issue: str
     claim: str
     by: str
@@ -22,7 +22,7 @@ class NewCard:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Dispute:
+class ReportedDispute:
     card: str
     issue: str
 
@@ -48,7 +48,7 @@ class Tally:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Helping:
+class RecallSummary:
     """What agents were given. Each list holds the first few."""
 
     tokens: int
@@ -72,12 +72,12 @@ class Report:
     changed_cards: list[NewCard]
     finished: list[Work]
     dropped: list[Work]
-    decisions: list[Decision]
+    decisions: list[ReportedDecision]
     new_cards: list[NewCard]
-    disputes: list[Dispute]
+    disputes: list[ReportedDispute]
     projects: list[Effort]
     people: list[Effort]
-    helping: Helping
+    helping: RecallSummary
     # Outside works: the caller's own, with their turns in the period, and a count of everyone else's.
     conversations: list[OwnConversation]
     other_conversations: list[ConversationCount]

@@ -47,7 +47,7 @@ class SourceText:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Learning:
+class LearnedSources:
     """What is known of a project's own records."""
 
     project: str

@@ -38,7 +38,7 @@ class Debate:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class CitedSource:
     kind: Literal["memory", "round", "origin", "passage", "url", "other"]
     ref: str
     # Only one that is `found` has the fields below.
@@ -88,7 +88,7 @@ class Story:
     decisions: list[Decision]
     disputes: list[Dispute]
     debates: list[Debate]
-    sources: list[Source]
+    sources: list[CitedSource]
     revisions: list[Version]
     uses: list[Use]
     # The conversations that were given it and that the caller may not read.

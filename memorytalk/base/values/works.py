@@ -2,7 +2,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from memorytalk.base.phrases import Phrase, Wording, joined, term
-from memorytalk.base.values.history import Finding
+from memorytalk.base.values.history import HistoryFinding
 
 RunStatus = Literal["running", "passed", "failed", "overridden", "interrupted"]
 Stage = Literal["unlanded", "setup_failed", "check_failed", "pull_request_failing", "landed", "reverted"]
@@ -148,7 +148,7 @@ class WorkDiff:
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
     # The fixes that it undoes, and the removed things that it names. They never stop a merge.
-    history: list[Finding] = field(default_factory=list)
+    history: list[HistoryFinding] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -161,7 +161,7 @@ class WorkMerge:
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
     # The fixes that it undoes, and the removed things that it names. They never stop a merge.
-    history: list[Finding] = field(default_factory=list)
+    history: list[HistoryFinding] = field(default_factory=list)
     check: RunStatus | None = None
 
 

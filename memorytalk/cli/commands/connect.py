@@ -18,7 +18,7 @@ from memorytalk.cli.connect.outcomes import SetupOutcome, UndoOutcome
 from memorytalk.cli.output import show, table, warn
 from memorytalk.errors import MemoryTalkError
 from memorytalk.laptop import hook_command
-from memorytalk.laptop.joining import join, leave
+from memorytalk.laptop.hook_key import join, leave
 
 commands = Group()
 
@@ -51,9 +51,9 @@ def connect(agent: str | None, projects: tuple[str, ...]) -> None:
     if projects and not (url and agent in (None, *known_agents())):
         raise click.UsageError("--project is for an agent whose server is on another machine.")
     if agent is None:
-        from memorytalk.cli.connect.setup import Setup
+        from memorytalk.cli.connect.setup import GuidedSetup
 
-        _finish(Setup(projects).run())
+        _finish(GuidedSetup(projects).run())
         return
     changed, has_hooks = connect_program(agent, projects), bool(link_for(agent).hook)
     headline = f"Connected {agent}. Restart it to begin." if changed else f"{agent} is already connected."

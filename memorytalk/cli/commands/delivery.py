@@ -4,9 +4,9 @@ import click
 
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import Run
-from memorytalk.base.values.notifying import Endpoint
+from memorytalk.base.values.notifications import Endpoint
 from memorytalk.cli.base import REFUSED, TEXT, Group, client, work_argument
-from memorytalk.cli.following import with_output
+from memorytalk.cli.live_output import with_output
 from memorytalk.cli.output import show, table
 
 commands, work_commands = Group(), Group()

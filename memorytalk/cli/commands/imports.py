@@ -13,7 +13,7 @@ import click
 
 from memorytalk.agents import known_agents
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.imports import ImportReport, MemoryFolder, PastTranscript, Problem
+from memorytalk.base.values.imports import ImportReport, MemoryFolder, PastTranscript, SkippedRecord
 from memorytalk.cli.base import REFUSED, Group, client
 from memorytalk.cli.importers import agent_memories, batches, chatgpt, claude_ai, claude_mem, markdown, omp, transcripts
 from memorytalk.cli.importers.markdown import default_folder
@@ -163,7 +163,7 @@ def _send_folder(folder: MemoryFolder, project: str | None) -> ImportReport:
     try:
         return api.imports.memory_folder(replace(folder, project=project))
     except TooLarge as error:
-        return ImportReport(problems=[Problem(folder.path, f"{error.message} Import its files one by one.")])
+        return ImportReport(problems=[SkippedRecord(folder.path, f"{error.message} Import its files one by one.")])
 
 
 def _default_path(kind: str) -> Path:
@@ -197,7 +197,7 @@ def _omp(path: Path) -> Iterator[ImportReport]:
     try:
         with path.open("rb") as file:
             for result in client().memories.import_in_batches(omp.read(file)):
-                problems = [Problem(*error.partition(": ")[::2]) for error in result.errors]
+                problems = [SkippedRecord(*error.partition(": ")[::2]) for error in result.errors]
                 total += ImportReport(imported=result.imported, skipped=result.skipped, problems=problems)
                 yield total
     except OSError as error:
@@ -218,7 +218,7 @@ def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
 
 def _send_from_here(past: PastTranscript) -> ImportReport:
     from memorytalk.base.stays import Stay
-    from memorytalk.laptop.sending import Places, send_transcript
+    from memorytalk.laptop.sender import Places, send_transcript
 
     api = copy(client().connection)
     api.repository, api.work = None, None
@@ -226,7 +226,7 @@ def _send_from_here(past: PastTranscript) -> ImportReport:
     try:
         is_new = send_transcript(api, past.agent, past.conversation, Path(past.path), places, is_past=True) > 0
     except (Conflict, Invalid) as error:
-        return ImportReport(problems=[Problem(past.path, error.message)])
+        return ImportReport(problems=[SkippedRecord(past.path, error.message)])
     if past.share:
         api.send(object, "POST", f"/conversations/{past.conversation}/share")
     return ImportReport(imported=int(is_new), skipped=int(not is_new))

@@ -22,7 +22,7 @@ from memorytalk.cli.base import (
     text_from,
 )
 from memorytalk.cli.output import facts, show, table, warn
-from memorytalk.client.metas import Changes, content_of
+from memorytalk.client.metas import MetaChanges, content_of
 from memorytalk.errors import BadPath, Invalid, NotFound
 
 if TYPE_CHECKING:
@@ -239,7 +239,7 @@ def _put(layer: str, path: str, *, create: bool, dry_run: bool, content: str | N
     if layer == "card" and client().connection.is_local:
         with suppress(OSError):  # The directory may have been removed.
             options["directory"] = printable(str(Path.cwd()))
-    changes: Changes = {"content": None if content is None else bytes_from(content), **options}  # type: ignore[typeddict-item]
+    changes: MetaChanges = {"content": None if content is None else bytes_from(content), **options}  # type: ignore[typeddict-item]
     if not dry_run:
         _report_anchors(layer, options["fields"])
         put = client().metas.write if create else client().metas.edit

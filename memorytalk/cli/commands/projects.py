@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from memorytalk.base.values.instructions import SharingChange
-from memorytalk.base.values.sources import Learning
+from memorytalk.base.values.sources import LearnedSources
 from memorytalk.base.values.works import Project
 from memorytalk.cli.base import TEXT, Group, client
 from memorytalk.cli.instruction_text import listed_instruction
@@ -25,7 +25,7 @@ def learn(directory: Path) -> None:
     _show(learn_repository(directory))
 
 
-def learn_repository(directory: Path) -> Learning:
+def learn_repository(directory: Path) -> LearnedSources:
     """Have the server read it, or send it from a laptop. Progress goes to standard error."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
@@ -166,12 +166,12 @@ def _sharing_result(sharing: SharingChange) -> str:
     return f"Took back {count}. Those that you give in {sharing.project} now stay private, except in a work."
 
 
-def _show(state: Learning) -> None:
+def _show(state: LearnedSources) -> None:
     show(state, facts(_learned(state)))
     _warn_about(state)
 
 
-def _learned(state: Learning) -> dict[str, str | None]:
+def _learned(state: LearnedSources) -> dict[str, str | None]:
     private = f"{state.private_conversations:,}; share them with `project set {state.project} --share-conversations`"
     about = {
         "project": state.project,
@@ -188,7 +188,7 @@ def _learned(state: Learning) -> dict[str, str | None]:
     return about | _settings(project)
 
 
-def _warn_about(state: Learning) -> None:
+def _warn_about(state: LearnedSources) -> None:
     warn(
         *(
             f"It shares history with {each}. If they are one: `memory.talk project merge {state.project} {each}`."

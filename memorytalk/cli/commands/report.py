@@ -5,7 +5,7 @@ import click
 
 from memorytalk.base.text import shorten
 from memorytalk.base.values.conversations import OwnConversation
-from memorytalk.base.values.report import Decision, Effort, Helping, Report
+from memorytalk.base.values.report import Effort, RecallSummary, Report, ReportedDecision
 from memorytalk.base.values.works import Work
 from memorytalk.cli.base import Group, client
 from memorytalk.cli.output import show
@@ -50,7 +50,7 @@ def _conversations(found: Sequence[OwnConversation]) -> list[str]:
     return [*lines, f"- {earlier:,} earlier: see `memory.talk conversation list`."] if earlier else lines
 
 
-def _helping(found: Helping) -> list[str]:
+def _helping(found: RecallSummary) -> list[str]:
     lists = {
         "Given most": [f"{each.path} ({each.times}×)" for each in found.most_given],
         f"Cards never given ({found.never_given_count:,})": found.never_given,
@@ -63,7 +63,7 @@ def _helping(found: Helping) -> list[str]:
     return lines if found.tokens else []
 
 
-def _decision(decision: Decision) -> str:
+def _decision(decision: ReportedDecision) -> str:
     about = [decision.by, decision.date[:10], *(["unreviewed"] if decision.unreviewed else [])]
     return f"- {_text(decision.issue)}: {_text(decision.claim)} ({', '.join(about)})"
 

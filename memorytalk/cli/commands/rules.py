@@ -85,7 +85,7 @@ def _rules_in(metas: Path, repository: Path, project: str | None) -> list[Rule]:
         sys.executable,
         "-P",
         "-m",
-        "memorytalk.knowledge.settling.rules",
+        "memorytalk.knowledge.approval.rules",
         str(metas.absolute()),
         str(repository),
     ]

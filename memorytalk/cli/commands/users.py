@@ -63,7 +63,7 @@ def logout() -> None:
     connection = client().connection
     connection.token = connection.credentials.token(connection.user) or connection.token
     if not connection.is_local:
-        from memorytalk.laptop.joining import leave
+        from memorytalk.laptop.hook_key import leave
 
         leave(connection.home.path)
     if connection.token:

@@ -56,7 +56,7 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
     """
     attach_it = partial(client().worklets.attach, work_id, uri, **options)
     if options["worktree"]:
-        from memorytalk.cli.following import with_output
+        from memorytalk.cli.live_output import with_output
 
         client().connection.timeout = LONG_SECONDS
         opened = with_output(work_id, attach_it)

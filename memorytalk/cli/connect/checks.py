@@ -17,7 +17,7 @@ from memorytalk.base.git_program import OLDEST_GIT
 from memorytalk.base.home import RESTORING
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import one_line, printable
-from memorytalk.base.values.backup import Finding
+from memorytalk.base.values.backup import CheckResult
 from memorytalk.base.values.capture import ExtractionInfo
 from memorytalk.base.values.system import IndexInfo
 from memorytalk.cli.connect import programs
@@ -27,14 +27,14 @@ from memorytalk.errors import Forbidden, Invalid, MemoryTalkError, NotFound, Una
 from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.outbox import Outbox
-from memorytalk.laptop.sending import send_due
+from memorytalk.laptop.sender import send_due
 from memorytalk.llm import choice
 
 _OLDEST_TMUX = "3.2"
 _PROGRAM_SECONDS, _SLOW_SECONDS = 10, 1
 
 
-def examine(client: Client) -> list[Finding]:
+def examine(client: Client) -> list[CheckResult]:
     client.connection.timeout = _PROGRAM_SECONDS
     with ThreadPoolExecutor() as pool:
         findings = [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
@@ -44,57 +44,59 @@ def examine(client: Client) -> list[Finding]:
     return findings + _storage(client)
 
 
-def _storage(client: Client) -> list[Finding]:
+def _storage(client: Client) -> list[CheckResult]:
     home = client.connection.home
     if client.connection.is_local and not home.is_claimed and not (home.path / RESTORING).exists():
         return []
     try:
         return client.storage.check()
     except MemoryTalkError as error:
-        return [Finding("storage", "absent" if isinstance(error, Forbidden) else "broken", error.message, error.hint)]
+        return [
+            CheckResult("storage", "absent" if isinstance(error, Forbidden) else "broken", error.message, error.hint)
+        ]
 
 
-def _tools(client: Client) -> Iterator[Finding]:
+def _tools(client: Client) -> Iterator[CheckResult]:
     for name, option, oldest in (("git", "--version", OLDEST_GIT), ("tmux", "-V", _OLDEST_TMUX)):
         version = _version(name, option)
         if version is None and not client.connection.is_local:
-            yield Finding(name, "absent", "Not installed. Only the server's machine needs it.")
+            yield CheckResult(name, "absent", "Not installed. Only the server's machine needs it.")
         elif version is None:
-            yield Finding(name, "broken", "Not on PATH, or it does not run.", f"Install {name}.")
+            yield CheckResult(name, "broken", "Not on PATH, or it does not run.", f"Install {name}.")
         elif version and _numbers(version) < _numbers(oldest):
-            yield Finding(name, "broken", f"{version} is too old.", f"Install {name} {oldest} or later.")
+            yield CheckResult(name, "broken", f"{version} is too old.", f"Install {name} {oldest} or later.")
         else:
-            yield Finding(name, "ok", version or "It gives no version.")
+            yield CheckResult(name, "ok", version or "It gives no version.")
 
 
-def _server(client: Client) -> Iterator[Finding]:
+def _server(client: Client) -> Iterator[CheckResult]:
     connection = client.connection
     try:
         info = client.info()
     except MemoryTalkError as error:
         is_stopped = isinstance(error, Unreachable) and connection.is_local and not connection.home.in_use()
-        yield Finding("server", "warning" if is_stopped else "broken", error.message, error.hint)
+        yield CheckResult("server", "warning" if is_stopped else "broken", error.message, error.hint)
         if connection.is_local:
             missed = len(list((connection.home.path / MISSED_HOOKS).glob("*.json")))
             yield _capture(0, missed, "It catches up once the server runs.")
         return
     if info.version == __version__:
-        yield Finding("server", "ok", f"{info.version} at {info.url}")
+        yield CheckResult("server", "ok", f"{info.version} at {info.url}")
     else:
         detail = f"It runs {info.version}, and this command is {__version__}."
-        yield Finding("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
+        yield CheckResult("server", "warning", detail, "Run `memory.talk server restart` on its machine.")
     hint = "If this does not fall, see `memory.talk server logs`."
     yield _capture(info.capture.unread_bytes, info.capture.missed_hooks, hint)
     for agent, kinds in info.capture.unknown_kinds.items():
         named = ", ".join(f"{one_line(printable(kind))} ({count:,})" for kind, count in kinds.items())
         detail = f"Its reader did not understand {sum(kinds.values()):,} of the records in its transcripts: {named}."
         hint = "A newer memory.talk may know this version of the agent."
-        yield Finding(f"{agent} transcripts", "warning", detail, hint)
+        yield CheckResult(f"{agent} transcripts", "warning", detail, hint)
     yield _extraction(info.extraction)
     yield _recall_by_meaning(info.index)
 
 
-def _laptop(client: Client) -> Iterator[Finding]:
+def _laptop(client: Client) -> Iterator[CheckResult]:
     """As a hook would reach the server."""
     if (link := ServerLink.read(home := client.connection.home.path)) is None:
         return
@@ -109,46 +111,50 @@ def _laptop(client: Client) -> Iterator[Finding]:
         causes = {NotFound: "The server is too old to take laptops.", Unauthorized: "The hooks' key has been revoked."}
         waiting = f"Conversations waiting to be sent: {len(list(Outbox(home).due()))}."
         hint = "Run `memory.talk connect` again." if isinstance(error, Unauthorized) else "Agents go on without it."
-        yield Finding("laptop", "broken", f"{causes.get(type(error), error.message)} {waiting}", hint)
+        yield CheckResult("laptop", "broken", f"{causes.get(type(error), error.message)} {waiting}", hint)
         return
     if seconds > _SLOW_SECONDS:
-        yield Finding("laptop", "warning", f"The server is slow: it took {seconds:.1f} s.", "Hooks may give up on it.")
+        yield CheckResult(
+            "laptop", "warning", f"The server is slow: it took {seconds:.1f} s.", "Hooks may give up on it."
+        )
     else:
-        yield Finding("laptop", "ok", f"The hooks reach {link.server} in {seconds * 1000:.0f} ms.")
+        yield CheckResult("laptop", "ok", f"The hooks reach {link.server} in {seconds * 1000:.0f} ms.")
 
 
-def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> Finding:
+def _capture(unread_bytes: int, missed_hooks: int, hint: str) -> CheckResult:
     counts = {"unread bytes of transcript": unread_bytes, "missed hooks": missed_hooks}
     if lag := ", ".join(f"{what}: {count:,}" for what, count in counts.items() if count):
-        return Finding("capture", "warning", f"Behind, with {lag}.", hint)
-    return Finding("capture", "ok", "Nothing is waiting.")
+        return CheckResult("capture", "warning", f"Behind, with {lag}.", hint)
+    return CheckResult("capture", "ok", "Nothing is waiting.")
 
 
-def _extraction(info: ExtractionInfo) -> Finding:
+def _extraction(info: ExtractionInfo) -> CheckResult:
     check = "extraction"
     spent = f"{info.tokens:,} of {info.daily_tokens:,} tokens today; calls: {info.calls}, failed: {info.failed_calls}."
     match info.state:
         case "off":
-            return Finding(check, "absent", "Off. Notes and `Remember:` need no model.", info.hint)
+            return CheckResult(check, "absent", "Off. Notes and `Remember:` need no model.", info.hint)
         case "stalled":
-            return Finding(check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {spent}", info.hint)
+            return CheckResult(
+                check, "broken", f"Capture is stalled, and nothing is lost. {info.cause} {spent}", info.hint
+            )
         case "capped":
-            return Finding(check, "warning", f"Stopped at the daily cap, until midnight UTC. {spent}", info.hint)
+            return CheckResult(check, "warning", f"Stopped at the daily cap, until midnight UTC. {spent}", info.hint)
         case "on":
-            return Finding(check, "ok", f"{info.model}: {spent}")
+            return CheckResult(check, "ok", f"{info.model}: {spent}")
 
 
-def _recall_by_meaning(index: IndexInfo) -> Finding:
+def _recall_by_meaning(index: IndexInfo) -> CheckResult:
     check = "recall by meaning"
     if index.semantic == "ready":
-        return Finding(check, "ok", index.detail or "Ready.")
+        return CheckResult(check, "ok", index.detail or "Ready.")
     if index.semantic == "loading":
-        return Finding(check, "warning", index.detail or "Loading.", "Search goes by words until it is ready.")
+        return CheckResult(check, "warning", index.detail or "Loading.", "Search goes by words until it is ready.")
     hint = "Search goes by words alone. MEMORY_TALK_EMBEDDINGS names the model, or its folder."
-    return Finding(check, "absent", index.detail or "Off.", hint)
+    return CheckResult(check, "absent", index.detail or "Off.", hint)
 
 
-def _language_model(client: Client) -> Iterator[Finding]:
+def _language_model(client: Client) -> Iterator[CheckResult]:
     """As this shell would start the server. The model is not asked, since that costs tokens."""
     if not client.connection.is_local:
         return
@@ -157,40 +163,40 @@ def _language_model(client: Client) -> Iterator[Finding]:
         chosen = choice.choose(settings)
     except MemoryTalkError as error:
         if choice.is_turned_on(settings):
-            yield Finding(check, "broken", error.message, error.hint)
+            yield CheckResult(check, "broken", error.message, error.hint)
         else:
-            yield Finding(
+            yield CheckResult(
                 check, "absent", "None is set in this shell. Only extraction and compress need one.", error.hint
             )
         return
     if chosen.provider not in choice.PROGRAMS:
-        yield Finding(check, "ok", f"{chosen.model} at {chosen.base_url}")
+        yield CheckResult(check, "ok", f"{chosen.model} at {chosen.base_url}")
     elif shutil.which(chosen.provider):
-        yield Finding(check, "ok", f"`{chosen.provider}`, with {chosen.model or 'its default model'}")
+        yield CheckResult(check, "ok", f"`{chosen.provider}`, with {chosen.model or 'its default model'}")
     else:
         hint = "Install it, or change MEMORY_TALK_LLM_PROVIDER."
-        yield Finding(check, "broken", f"`{chosen.provider}` is not on PATH.", hint)
+        yield CheckResult(check, "broken", f"`{chosen.provider}` is not on PATH.", hint)
 
 
-def _agents(_client: Client) -> Iterator[Finding]:
+def _agents(_client: Client) -> Iterator[CheckResult]:
     with ThreadPoolExecutor() as pool:
         yield from pool.map(_agent, known_agents().values())
 
 
-def _agent(agent: Agent) -> Finding:
+def _agent(agent: Agent) -> CheckResult:
     name, tested = agent.name, agent.tested_version
     if not shutil.which(name):
-        return Finding(name, "absent", "Not installed.", f"To use it, install {agent.description}.")
+        return CheckResult(name, "absent", "Not installed.", f"To use it, install {agent.description}.")
     if (version := _version(name, "--version")) is None:
         detail = f"`{name} --version` failed, or took over {_PROGRAM_SECONDS} seconds."
-        return Finding(name, "broken", detail, f"Run it to see why, or install {agent.description} again.")
+        return CheckResult(name, "broken", detail, f"Run it to see why, or install {agent.description} again.")
     if version != tested:
         detail = f"{version or 'An unknown version'}; memory.talk was tested with {tested}."
-        return Finding(name, "warning", detail, f"If its state or its rounds look wrong, install {tested}.")
-    return Finding(name, "ok", version)
+        return CheckResult(name, "warning", detail, f"If its state or its rounds look wrong, install {tested}.")
+    return CheckResult(name, "ok", version)
 
 
-def _connections(client: Client) -> Iterator[Finding]:
+def _connections(client: Client) -> Iterator[CheckResult]:
     for name in programs.connectable():
         check, reconnect = f"{name} connection", f"Run `memory.talk connect {name}`."
         try:
@@ -198,21 +204,21 @@ def _connections(client: Client) -> Iterator[Finding]:
             fault = link and _fault(name, link)
             switch = known_agents()[name].switched_off(os.environ) if link and name in known_agents() else None
         except MemoryTalkError as error:
-            yield Finding(check, "warning", error.message, "Mend that file, and run this again.")
+            yield CheckResult(check, "warning", error.message, "Mend that file, and run this again.")
             continue
         if link is None:
             if name in known_agents() and shutil.which(name):
-                yield Finding(check, "absent", "Not connected. Worklets do not need that.", reconnect)
+                yield CheckResult(check, "absent", "Not connected. Worklets do not need that.", reconnect)
         elif fault:
-            yield Finding(check, "broken", fault, reconnect)
+            yield CheckResult(check, "broken", fault, reconnect)
         elif switch:
-            yield Finding(
+            yield CheckResult(
                 check, "broken", f"It does not load what `connect` installed: {switch}.", "Change that setting."
             )
         elif (home := link.server.get("env", {}).get("MEMORY_TALK_HOME")) != str(client.connection.home.path):
-            yield Finding(check, "warning", f"Connected to another home, {home}.", reconnect)
+            yield CheckResult(check, "warning", f"Connected to another home, {home}.", reconnect)
         else:
-            yield Finding(check, "ok", "Hooks and MCP." if link.hook else "MCP alone.")
+            yield CheckResult(check, "ok", "Hooks and MCP." if link.hook else "MCP alone.")
 
 
 def _fault(name: str, link: Link) -> str | None:
@@ -258,4 +264,11 @@ def _output(*command: str) -> str | None:
     return output.decode(errors="replace") if process.returncode == 0 else None
 
 
-CHECKS: list[Callable[[Client], Iterator[Finding]]] = [_tools, _server, _laptop, _language_model, _agents, _connections]
+CHECKS: list[Callable[[Client], Iterator[CheckResult]]] = [
+    _tools,
+    _server,
+    _laptop,
+    _language_model,
+    _agents,
+    _connections,
+]

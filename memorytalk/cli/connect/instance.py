@@ -9,7 +9,7 @@ from memorytalk.agents import common, known_agents
 from memorytalk.agents.settings.link import BRIDGE, Link
 from memorytalk.cli.base import client
 from memorytalk.cli.connect import programs
-from memorytalk.laptop.joining import join
+from memorytalk.laptop.hook_key import join
 
 
 def remote_url() -> str | None:

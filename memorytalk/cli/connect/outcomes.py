@@ -8,7 +8,7 @@ from pathlib import Path
 
 from memorytalk.agents import known_agents
 from memorytalk.base.values.imports import ImportReport
-from memorytalk.base.values.sources import Learning
+from memorytalk.base.values.sources import LearnedSources
 from memorytalk.cli.output import table
 
 
@@ -44,7 +44,7 @@ class SetupOutcome:
     started_server: bool = False
     agents: list[ProgramOutcome] = field(default_factory=list)
     repository: str | None = None
-    project: Learning | None = None
+    project: LearnedSources | None = None
     # None if nothing was to be imported.
     imported: ImportReport | None = None
     share_instructions: bool = False

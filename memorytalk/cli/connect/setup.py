@@ -26,11 +26,11 @@ from memorytalk.cli.connect.outcomes import Failure, ProgramOutcome, SetupOutcom
 from memorytalk.cli.connect.record import SetupRecord
 from memorytalk.cli.server_control import ensure_running, stop_server
 from memorytalk.errors import MemoryTalkError, Unauthorized
-from memorytalk.laptop.joining import leave
+from memorytalk.laptop.hook_key import leave
 from memorytalk.laptop.link import ServerLink
 
 
-class Setup:
+class GuidedSetup:
     def __init__(self, projects: Sequence[str]) -> None:
         self._projects = projects
         self._home, self._remote = client().connection.home, remote_url()

@@ -45,7 +45,7 @@ _FINDINGS = [
 ]
 
 
-class Conversation:
+class ScriptedConversation:
     def __init__(self, home: Path) -> None:
         self._home, self._id = home, str(uuid.uuid4())
         self._transcript = home / "example" / f"{self._id}.jsonl"
@@ -94,7 +94,7 @@ class Conversation:
 
 
 def play(api: Client) -> None:
-    conversation = Conversation(api.connection.home.path)
+    conversation = ScriptedConversation(api.connection.home.path)
     conversation.ask(_PROMPT)
     conversation.say("(This conversation is a scripted example. No model ran.) I will start with the failing test.")
     conversation.run("python3 -m unittest")
@@ -109,7 +109,7 @@ def play(api: Client) -> None:
 
 
 def ask_permission(api: Client) -> None:
-    conversation, command = Conversation(api.connection.home.path), "git --no-pager grep -n receipt"
+    conversation, command = ScriptedConversation(api.connection.home.path), "git --no-pager grep -n receipt"
     conversation.ask("Move receipts to the new template.")
     conversation.say("(This conversation is a scripted example. No model ran.) First I need to find the receipts.")
     with suppress(Proposed):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from memorytalk.base import limits
-from memorytalk.base.values.imports import ImportReport, Problem
+from memorytalk.base.values.imports import ImportReport, SkippedRecord
 
 T = TypeVar("T")
 _BATCH_RECORDS = 250
@@ -13,13 +13,13 @@ _BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
 
 
 def send_in_batches(
-    found: Iterable[T | Problem], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
+    found: Iterable[T | SkippedRecord], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
 ) -> Iterator[ImportReport]:
     """Yields the totals so far after each request, and at the end."""
     total, size = ImportReport(), 0
     batch: list[T] = []
     for record in found:
-        if isinstance(record, Problem):
+        if isinstance(record, SkippedRecord):
             total.problems.append(record)
             continue
         length = len(repr(record))

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from memorytalk.cli.importers.chats import Chat, Message
+from memorytalk.cli.importers.chats import ImportedChat, ImportedMessage
 from memorytalk.cli.importers.exports import Found, Record, read_export
 from memorytalk.cli.importers.records import Unreadable, label, moment
 
@@ -20,7 +20,7 @@ def read(path: Path) -> Found:
 
 
 def _conversation(record: Record, where: str) -> Found:
-    chat = Chat(
+    chat = ImportedChat(
         tool="chatgpt",
         id=str(record.get("conversation_id") or record["id"]),
         title=record.get("title"),
@@ -50,9 +50,9 @@ def _latest_leaf(nodes: Record) -> str | None:
     return last
 
 
-def _message(message: Record) -> Message | None:
+def _message(message: Record) -> ImportedMessage | None:
     if report := _research_report(message):
-        return Message("assistant", _text(report["content"]), message.get("create_time"))
+        return ImportedMessage("assistant", _text(report["content"]), message.get("create_time"))
     role, content = message["author"]["role"], message["content"]
     is_hidden = (message.get("metadata") or {}).get("is_visually_hidden_from_conversation")
     is_for_a_tool = message.get("recipient") not in (None, "all")
@@ -62,7 +62,7 @@ def _message(message: Record) -> Message | None:
         raise Unreadable(f"Its author's role, {label(role, 40)!r}, is unknown.")
     if "parts" not in content and "text" not in content:
         raise Unreadable(f"Its content, of type {label(content.get('content_type'), 40)!r}, has no text.")
-    return Message(role, _text(content), message.get("create_time"))
+    return ImportedMessage(role, _text(content), message.get("create_time"))
 
 
 def _research_report(message: Record) -> Any:

@@ -4,19 +4,19 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.base.values.imports import ForeignMemory, SkippedRecord
 from memorytalk.cli.importers.records import MALFORMED, label, moment, reason, storable
 
 
 @dataclass(frozen=True)
-class Message:
+class ImportedMessage:
     role: Literal["user", "assistant"]
     text: str
     time: object
 
 
 @dataclass(frozen=True, kw_only=True)
-class Chat:
+class ImportedChat:
     tool: str
     id: str
     title: object
@@ -24,8 +24,8 @@ class Chat:
     where: str
 
     def memories(
-        self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], Message | None]
-    ) -> Iterator[ForeignMemory | Problem]:
+        self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], ImportedMessage | None]
+    ) -> Iterator[ForeignMemory | SkippedRecord]:
         """`messages` come with their ids. `read` gives None for one that is no part of what was said."""
         title, time = label(self.title), self.started
         for name, raw in messages:
@@ -47,4 +47,4 @@ class Chat:
                 time = memory.created_at
                 yield from storable(memory)
             except MALFORMED as error:
-                yield Problem(record, reason(error))
+                yield SkippedRecord(record, reason(error))

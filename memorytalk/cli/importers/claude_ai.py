@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memorytalk.base.values.imports import ForeignMemory, Problem
-from memorytalk.cli.importers.chats import Chat, Message
+from memorytalk.base.values.imports import ForeignMemory, SkippedRecord
+from memorytalk.cli.importers.chats import ImportedChat, ImportedMessage
 from memorytalk.cli.importers.exports import Found, Record, read_export
 from memorytalk.cli.importers.records import MALFORMED, Unreadable, label, moment, reason, storable
 
@@ -17,7 +17,7 @@ def read(path: Path) -> Found:
 
 
 def _conversation(record: Record, where: str) -> Found:
-    chat = Chat(
+    chat = ImportedChat(
         tool=_TOOL, id=str(record["uuid"]), title=record.get("name"), started=record.get("created_at"), where=where
     )
     messages = (
@@ -27,7 +27,7 @@ def _conversation(record: Record, where: str) -> Found:
     return chat.memories(messages, _message)
 
 
-def _message(message: Record) -> Message:
+def _message(message: Record) -> ImportedMessage:
     """Its `text` runs thinking and answer together, so the blocks come first. A long paste is an attachment."""
     if message["sender"] not in ("human", "assistant"):
         raise Unreadable(f"Its sender, {label(message['sender'], 40)!r}, is unknown.")
@@ -35,7 +35,7 @@ def _message(message: Record) -> Message:
     texts = [block.get("text") for block in blocks if block.get("type") in ("text", "voice_note")]
     texts += [attachment.get("extracted_content") for attachment in message.get("attachments") or []]
     text = "\n\n".join(filter(None, texts))
-    return Message("user" if message["sender"] == "human" else "assistant", text, message.get("created_at"))
+    return ImportedMessage("user" if message["sender"] == "human" else "assistant", text, message.get("created_at"))
 
 
 def _memories(record: Record, where: str) -> Found:
@@ -76,4 +76,4 @@ def _text(where: str, kind: str, title: object, text: str | None, time: object =
         )
         yield from storable(memory)
     except MALFORMED as error:
-        yield Problem(record, reason(error))
+        yield SkippedRecord(record, reason(error))

@@ -7,7 +7,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.base.values.imports import ForeignMemory, SkippedRecord
 from memorytalk.cli.importers.records import MALFORMED, Unreadable, label, moment, reason, storable
 from memorytalk.errors import Invalid
 
@@ -29,7 +29,7 @@ def default_path(environment: Mapping[str, str]) -> Path:
     return Path(named or usual).expanduser()
 
 
-def read(path: Path) -> Iterator[ForeignMemory | Problem]:
+def read(path: Path) -> Iterator[ForeignMemory | SkippedRecord]:
     path = path / _FILE if path.is_dir() else path
     hint = f"Give its {_FILE}, which is usually in ~/.claude-mem."
     try:
@@ -49,16 +49,16 @@ def _is_theirs(db: sqlite3.Connection, table: str) -> bool:
     return columns >= {"id", "project", "created_at_epoch"}
 
 
-def _table(db: sqlite3.Connection, table: str) -> Iterator[ForeignMemory | Problem]:
+def _table(db: sqlite3.Connection, table: str) -> Iterator[ForeignMemory | SkippedRecord]:
     try:
         for row in db.execute(f"SELECT * FROM {table} ORDER BY id"):
             record = f"{table}, id {row['id']}"
             try:
                 yield from storable(_memory(table, dict(row), record))
             except MALFORMED as error:
-                yield Problem(record, reason(error))
+                yield SkippedRecord(record, reason(error))
     except sqlite3.DatabaseError as error:
-        yield Problem(table, f"The rest of this table cannot be read: {error}.")
+        yield SkippedRecord(table, f"The rest of this table cannot be read: {error}.")
 
 
 def _memory(table: str, row: Row, record: str) -> ForeignMemory:

@@ -10,12 +10,12 @@ from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
 from memorytalk.base.json_stream import NOT_JSON, fault, values
-from memorytalk.base.values.imports import ForeignMemory, Problem
+from memorytalk.base.values.imports import ForeignMemory, SkippedRecord
 from memorytalk.cli.importers.records import MALFORMED, label, reason
 from memorytalk.errors import Invalid
 
 Record = Mapping[str, Any]
-Found = Iterator[ForeignMemory | Problem]
+Found = Iterator[ForeignMemory | SkippedRecord]
 # What to make of a record, by a field that only such a record has. Also takes where the record is.
 Shapes = Mapping[str, Callable[[Record, str], Found]]
 
@@ -34,11 +34,11 @@ def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
     def wrong_kind(hint: str) -> Invalid:
         return Invalid(f"{path} is not a {tool} export.", hint=hint)
 
-    early: list[Problem] = []  # Held back until one record shows that the export is of this kind.
+    early: list[SkippedRecord] = []  # Held back until one record shows that the export is of this kind.
     is_recognised = False
     for entry in _records(path):
-        found: Iterable[ForeignMemory | Problem]
-        if isinstance(entry, Problem):
+        found: Iterable[ForeignMemory | SkippedRecord]
+        if isinstance(entry, SkippedRecord):
             found = [entry]
         else:
             where, record = entry
@@ -48,12 +48,12 @@ def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
             elif not is_recognised and (hint := hint_for(record)):
                 raise wrong_kind(hint)
             else:
-                found = [Problem(where, f"It is not a record of a {tool} export.")]
+                found = [SkippedRecord(where, f"It is not a record of a {tool} export.")]
         if is_recognised:
             yield from chain(early, found)
             early.clear()
         else:
-            early += [problem for problem in found if isinstance(problem, Problem)]
+            early += [problem for problem in found if isinstance(problem, SkippedRecord)]
     if not is_recognised:
         cause = f"{early[0].record}: {early[0].reason}" if early else "It holds no conversations."
         raise wrong_kind(f"{cause} Give the zip that {tool} sent, its unpacked folder, or conversations.json.")
@@ -68,10 +68,10 @@ def _attempt(read: Callable[[Record, str], Found], record: Record, where: str) -
     try:
         yield from read(record, where)
     except MALFORMED as error:
-        yield Problem(where, reason(error))
+        yield SkippedRecord(where, reason(error))
 
 
-def _records(path: Path) -> Iterator[tuple[str, Any] | Problem]:
+def _records(path: Path) -> Iterator[tuple[str, Any] | SkippedRecord]:
     if not path.is_dir():
         yield from _in_file(path.name, partial(_open, path))
         return
@@ -84,7 +84,7 @@ def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
 
 
-def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, Any] | Problem]:
+def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, Any] | SkippedRecord]:
     name, count = label(name), 0
     try:
         with opener() as file:
@@ -96,12 +96,12 @@ def _in_file(name: str, opener: Callable[[], IO[bytes]]) -> Iterator[tuple[str, 
                     yield f"{name}, record {count}", value
             except NOT_JSON as error:
                 rest = f" Nothing after record {count} was read." if count else ""
-                yield Problem(name, f"It {fault(file, error)}.{rest}")
+                yield SkippedRecord(name, f"It {fault(file, error)}.{rest}")
     except _DAMAGED as error:
-        yield Problem(name, f"It cannot be opened, or is damaged: {label(error)}.")
+        yield SkippedRecord(name, f"It cannot be opened, or is damaged: {label(error)}.")
 
 
-def _in_zip(file: IO[bytes]) -> Iterator[tuple[str, Any] | Problem]:
+def _in_zip(file: IO[bytes]) -> Iterator[tuple[str, Any] | SkippedRecord]:
     with zipfile.ZipFile(file) as archive:
         for name in sorted(archive.namelist()):
             if _WANTED.search(name) and "__MACOSX" not in PurePosixPath(name).parts:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from memorytalk.base import limits
 from memorytalk.base.text import printable
-from memorytalk.base.values.imports import OriginFile, Problem
+from memorytalk.base.values.imports import OriginFile, SkippedRecord
 from memorytalk.cli.importers.ignored import ignored, is_linked_worktree, is_repository
 from memorytalk.errors import Invalid
 
@@ -28,7 +28,7 @@ def default_folder(path: Path, project_at: Callable[[str], str | None]) -> str:
     return folder.name.lstrip(".") or "imported"
 
 
-def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile | Problem]:
+def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile | SkippedRecord]:
     """`insist` takes `path` itself although it is private. It never takes the private files that a folder holds."""
     is_folder = path.is_dir()
     top = path.resolve() if is_folder else path.parent.resolve() / path.name
@@ -50,7 +50,7 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
         else:
             name = file.relative_to(top).as_posix() if is_folder else file.name
             yield _file(file, printable(f"{into.strip('/')}/{name}".removeprefix("./").removeprefix("/")))
-    yield from (Problem(printable(str(place)), reason) for place, reason in sorted(left_out.items()))
+    yield from (SkippedRecord(printable(str(place)), reason) for place, reason in sorted(left_out.items()))
 
 
 def _places(file: Path, top: Path) -> list[Path]:
@@ -115,14 +115,16 @@ def _is_markdown(file: Path) -> bool:
     return file.suffix.lower() in _SUFFIXES or file.name in _RULE_FILES
 
 
-def _file(file: Path, path: str) -> OriginFile | Problem:
+def _file(file: Path, path: str) -> OriginFile | SkippedRecord:
     where = printable(str(file))
     if not file.is_file():
-        return Problem(where, "It is not a regular file.")
+        return SkippedRecord(where, "It is not a regular file.")
     try:
         if file.stat().st_size > _FILE_BYTES:
-            return Problem(where, "It is over 4 MB. Add it with `memory.talk meta write origin PATH --content @FILE`.")
+            return SkippedRecord(
+                where, "It is over 4 MB. Add it with `memory.talk meta write origin PATH --content @FILE`."
+            )
         data = file.read_bytes()
     except OSError as error:
-        return Problem(where, f"{error.strerror}.")
+        return SkippedRecord(where, f"{error.strerror}.")
     return OriginFile(path=path, content_base64=base64.b64encode(data).decode())

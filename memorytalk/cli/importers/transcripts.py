@@ -11,7 +11,7 @@ from memorytalk.agents.reading.values import Notes, UnknownRecordError
 from memorytalk.base.limits import MB
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import printable
-from memorytalk.base.values.imports import PastTranscript, Problem
+from memorytalk.base.values.imports import PastTranscript, SkippedRecord
 from memorytalk.cli.importers.records import MALFORMED
 from memorytalk.errors import Invalid
 
@@ -24,7 +24,7 @@ def default_path(agent: str, settings: Settings) -> Path:
     return settings.path(past.setting, known.data_folder(settings.environment) / past.folder)
 
 
-def prepare(agent: str, settings: Settings) -> list[Problem]:
+def prepare(agent: str, settings: Settings) -> list[SkippedRecord]:
     """Fill the default folder of an agent that keeps no transcripts itself, and return what could not be read."""
     return list(known_agents()[agent].reader.past.prepare(default_path(agent, settings), settings.environment))
 
@@ -33,7 +33,7 @@ def holds_any(agent: str, path: Path) -> bool:
     return any(head and not head.is_subagent for head in (head_of(agent, file) for file in _files(agent, path)))
 
 
-def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
+def read(agent: str, path: Path) -> Iterator[PastTranscript | SkippedRecord]:
     """Main transcripts only: subagents' files are read with their parent's."""
     path, reader, name = path.resolve(), known_agents()[agent].reader, known_agents()[agent].description
     heads = {file: head_of(agent, file) for file in _files(agent, path)}
@@ -51,7 +51,7 @@ def read(agent: str, path: Path) -> Iterator[PastTranscript | Problem]:
             reason = "It is a subagent's, and none of these conversations started it."
         else:
             reason = "It is compressed: run `unzstd` on it." if file.suffix == ".zst" else f"It has no {name} messages."
-        yield Problem(printable(str(file)), reason)
+        yield SkippedRecord(printable(str(file)), reason)
 
 
 def _files(agent: str, path: Path) -> list[Path]:
@@ -72,7 +72,7 @@ def head_of(agent: str, path: Path) -> Head | None:
     return None
 
 
-def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -> Iterator[Problem]:
+def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -> Iterator[SkippedRecord]:
     """Its files, which include its subagents' and theirs, are added to `reached`."""
     files = [main]
     for file in files:
@@ -80,12 +80,12 @@ def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -
         try:
             yield from _problems_in_file(file, reader, notes)
         except OSError as error:
-            yield Problem(printable(str(file)), f"It cannot be read: {error.strerror}.")
+            yield SkippedRecord(printable(str(file)), f"It cannot be read: {error.strerror}.")
         files += sorted(set(reader.subagents(file, notes).values()).difference(files))
     reached += files
 
 
-def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Problem]:
+def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[SkippedRecord]:
     """Each broken line, and the first line of each kind of record that the reader does not understand."""
     where, number, end = printable(str(path)), 0, 0
     unknown: dict[str, list[int]] = {}
@@ -96,15 +96,15 @@ def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[Prob
                 read_line(line, reader, notes)
             except UnknownRecordError as error:
                 if error.kind in _CAUSES:
-                    yield Problem(f"{where}, line {number}", _CAUSES[error.kind])
+                    yield SkippedRecord(f"{where}, line {number}", _CAUSES[error.kind])
                 else:
                     unknown.setdefault(error.kind, []).append(number)
         is_cut_short = file.tell() > end
     for kind, (first, *later) in unknown.items():
         more = f" The file has {len(later):,} more like it." if later else ""
-        yield Problem(f"{where}, line {first}", f"Its record, of the kind `{kind}`, was not understood.{more}")
+        yield SkippedRecord(f"{where}, line {first}", f"Its record, of the kind `{kind}`, was not understood.{more}")
     if is_cut_short:
-        yield Problem(f"{where}, line {number + 1}", "It has no line end, so it may still be being written.")
+        yield SkippedRecord(f"{where}, line {number + 1}", "It has no line end, so it may still be being written.")
 
 
 def _hint(agent: str, files: Sequence[Path]) -> str:

@@ -7,7 +7,7 @@ from itertools import chain
 
 from memorytalk.base.outline import outline_of
 from memorytalk.base.phrases import Phrase, combined
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem, Omission
@@ -19,13 +19,13 @@ from memorytalk.knowledge.briefing.selection import Audience, Candidates
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import Section, clipped
+from memorytalk.knowledge.recall.budget import BriefSection, clipped
 from memorytalk.knowledge.recall.excerpts import best_excerpt, opening
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
 from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
 from memorytalk.knowledge.recall.kinds.metas import gist_of, title_entry
-from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
+from memorytalk.knowledge.recall.ranker import Question, Ranker, Retriever
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
 from memorytalk.knowledge.recall.stems import stem
@@ -53,7 +53,7 @@ Given = Collection[BriefItem]
 class Briefs:
     def __init__(
         self,
-        ranking: Ranking,
+        retriever: Retriever,
         kinds: Kinds,
         metas: Metas,
         works: Works,
@@ -63,7 +63,7 @@ class Briefs:
         instructions: Instructions,
         budget: int,
     ) -> None:
-        self._ranking, self._kinds, self._metas, self._works = ranking, kinds, metas, works
+        self._retriever, self._kinds, self._metas, self._works = retriever, kinds, metas, works
         self._inbox, self._projects, self._default_budget = inbox, projects, budget
         self._passages, self._instructions = passages, instructions
 
@@ -116,12 +116,12 @@ class Briefs:
         parts = [told, *history, more]
         given, items = "\n".join(each.text for each in parts if each.text), [i for each in parts for i in each.items]
         # Whoever asks means their words, even those that would be no subject in a prompt.
-        question, scope = self._ranking.question(without_boilerplate(query)), self._scope(audience)
-        found = self._ranking.query(lambda ranker: selection.matching(ranker, [question], scope, _most(room)))
+        question, scope = self._retriever.question(without_boilerplate(query)), self._scope(audience)
+        found = self._retriever.query(lambda ranker: selection.matching(ranker, [question], scope, _most(room)))
         matches = selection.distinct(found.warnings, found.cards, found.memories, found.issues, found.catalogue)
         passages = [] if audience.tags else self._passages.weaker(question, audience.of_sources)
         text, shown = given or _NOTHING, {(item.kind, item.path or item.id) for item in items}
-        weaker, omitted = Section(_WEAKER), told.omitted + max(len(matches) - _MOST_WEAKER, 0)
+        weaker, omitted = BriefSection(_WEAKER), told.omitted + max(len(matches) - _MOST_WEAKER, 0)
         for line, item in chain(self._as_lines(matches[:_MOST_WEAKER], audience), passages):
             if (item.kind, item.path or item.id) not in shown:
                 omitted += not weaker.add(line, item, room=room - tokens_in(text + _left_out({"match": 1000})))
@@ -156,7 +156,7 @@ class Briefs:
             return selection.warnings(ranker, question, scope) + relevant
 
         passages = self._from_sources(question, audience, is_follow_up=is_follow_up)
-        cards_in_full = self._in_full(self._ranking.query(find), audience, abridged_for=prompt, room=budget)
+        cards_in_full = self._in_full(self._retriever.query(find), audience, abridged_for=prompt, room=budget)
         heading = "What may bear on this prompt"
         return self._after(told, self._addition(heading, cards_in_full, passages, given, budget, _PASSAGE_TOKENS))
 
@@ -175,7 +175,7 @@ class Briefs:
         Usually there are none. `spent` is what the turn has been told so far, in tokens.
         """
         cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
-        matches = self._ranking.query(lambda r: r.cards_at(cards, self._scope(audience))) if cards else []
+        matches = self._retriever.query(lambda r: r.cards_at(cards, self._scope(audience))) if cards else []
         has_passages = audience.projects and spent < _PASSAGE_TOKENS and self._passages.are_linked(files)
         if not ((instructions := self._instructions.about(files, audience)) or matches or has_passages):
             return self._finished("", [], 0)
@@ -191,7 +191,7 @@ class Briefs:
         more = self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
         return self._after(placed, more)
 
-    def _after(self, instructions: Section, brief: Brief) -> Brief:
+    def _after(self, instructions: BriefSection, brief: Brief) -> Brief:
         """Put instructions first, above the notice that what follows is only reference."""
         if not instructions.items:
             return brief
@@ -209,13 +209,13 @@ class Briefs:
         *,
         is_one_section: bool = False,
     ) -> Brief:
-        section, room, omitted = Section(heading), budget - tokens_in(_NOTICE), 0
+        section, room, omitted = BriefSection(heading), budget - tokens_in(_NOTICE), 0
         versions = {item.version for item in given}
         for text, item in (entry for entry in cards if entry[1].version not in versions):
             omitted += not section.add(text, item, room=room)
             if omitted > _MOST_MISSES:
                 break
-        sections = [section] if is_one_section else [section, Section(self._kinds.passages.section)]
+        sections = [section] if is_one_section else [section, BriefSection(self._kinds.passages.section)]
         room = min(room - section.tokens, passage_budget - tokens_in(_NOTICE)) + sections[-1].tokens
         known = {(item.path, item.rev) for item in given}
         for text, item in passages:
@@ -226,7 +226,7 @@ class Briefs:
 
     def cards_like(self, text: str, projects: Collection[str], *, but: Collection[str]) -> list[str]:
         """The few that clearly speak of the same, whether they agree or not."""
-        return self.cards_close_to(self._ranking.question(text), projects, but=but)
+        return self.cards_close_to(self._retriever.question(text), projects, but=but)
 
     def cards_close_to(self, question: Question, projects: Collection[str], *, but: Collection[str]) -> list[str]:
         """As `cards_like`, for a caller that has already made a question of the text."""
@@ -237,7 +237,7 @@ class Briefs:
             others = [match for match in ranker.ranked(question, scope, _PER_PROMPT + len(but)) if match.key not in but]
             return clearly_relevant(ranker, question, others[:_PER_PROMPT])
 
-        return [match.key for match in self._ranking.query(find)]
+        return [match.key for match in self._retriever.query(find)]
 
     def _scope(self, audience: Audience) -> Scope:
         """Of cards. The status leaves out memories that are chat, or have become cards."""
@@ -256,11 +256,11 @@ class Briefs:
 
     def _question(self, prompt: str) -> Question:
         """A prompt with no subject matches nothing."""
-        return self._ranking.question(without_boilerplate(prompt) if subject_of(prompt) else "")
+        return self._retriever.question(without_boilerplate(prompt) if subject_of(prompt) else "")
 
     def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
         scope, questions = self._scope(audience), list(map(self._question, queries))
-        found = self._ranking.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
+        found = self._retriever.query(lambda r: selection.overview(r, questions, scope, _most(budget), audience.work))
         return replace(found, passages=self._from_sources(questions[0], audience))
 
     def _from_sources(self, question: Question, audience: Audience, *, is_follow_up: bool = False) -> list[Entry]:
@@ -280,7 +280,7 @@ class Briefs:
                 yield self._abridged(match, entry[1], abridged_for) if is_too_long else entry
 
     def _abridged(self, match: Match, item: BriefItem, query: str) -> Entry:
-        sections = outline_of(self._ranking.query(lambda ranker: ranker.text(match))).sections
+        sections = outline_of(self._retriever.query(lambda ranker: ranker.text(match))).sections
         part = best_excerpt(sections, dict.fromkeys(map(stem, telling_terms(query)), 1), _ABRIDGED_TOKENS).text
         part = part or opening((block for section in sections for block in section.prose), _ABRIDGED_TOKENS)
         pointer = f"\n{inline(match.key)} ({item.standing}) is too long to show. Read it with the tools.\n"
@@ -293,7 +293,7 @@ class Briefs:
             if match.layer == "issue":
                 yield title_entry(match, "unreviewed")
             elif entry := self._kinds.of(match).entry(match, trust, audience.reader):
-                item, text = entry[1], self._ranking.query(partial(Ranker.text, match=match))
+                item, text = entry[1], self._retriever.query(partial(Ranker.text, match=match))
                 line = f"{item.path or item.id} ({item.kind}, {item.standing}): {shorten(text, _LINE_CHARACTERS)}"
                 yield f"- {inline(line)}\n", replace(item, shown="title")
 
@@ -330,9 +330,11 @@ class Briefs:
             "Open issues",
             "Unread inbox",
         )
-        notes, cards, warnings, memories, passages, titles, issues, inbox = sections = [Section(name) for name in names]
+        notes, cards, warnings, memories, passages, titles, issues, inbox = sections = [
+            BriefSection(name) for name in names
+        ]
 
-        def fill(section: Section, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
+        def fill(section: BriefSection, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
             """An entry that is too long is passed over, never cut. A first or a pinned card may exceed its share."""
             free = room - sum(other.tokens for other in sections if other is not section)
             for text, item in entries:
@@ -366,20 +368,20 @@ class Briefs:
         text = head + "".join(section.text for section in sections) + _left_out(omitted) + nothing
         return self._finished(text, [instructions, *sections], sum(omitted.values()))
 
-    def _finished(self, text: str, sections: Sequence[Section], omitted: int) -> Brief:
+    def _finished(self, text: str, sections: Sequence[BriefSection], omitted: int) -> Brief:
         items = [item for section in sections for item in section.items]
         # One that is only listed for being recent has not been asked for, and goes on fading.
-        self._ranking.recalled(
+        self._retriever.recalled(
             [item.id for item in items if item.id and item.kind in ("memory", "note") and item.why != "recent"]
         )
         return Brief(text=text, tokens=tokens_in(text), items=items, omitted=omitted)
 
     def _explained(self, brief: Brief, wanted: Sequence[Match], query: str, audience: Audience) -> Brief:
         """With the best matches that are not in it in full, and why."""
-        question, ours = self._ranking.question(query), selection.with_memories(self._scope(audience))
+        question, ours = self._retriever.question(query), selection.with_memories(self._scope(audience))
         anywhere = replace(ours, hidden_folders=(), projects=(), labels=(), held_back=())
-        best = self._ranking.query(lambda ranker: ranker.ranked(question, anywhere, _MOST_EXPLAINED))
-        allowed = {match.id for match in self._ranking.query(lambda r: r.among([m.id for m in best], ours))}
+        best = self._retriever.query(lambda ranker: ranker.ranked(question, anywhere, _MOST_EXPLAINED))
+        allowed = {match.id for match in self._retriever.query(lambda r: r.among([m.id for m in best], ours))}
         shown = {item.path or item.id for item in brief.items if item.shown == "full"} | {
             item.path or item.id for item in brief.weaker
         }

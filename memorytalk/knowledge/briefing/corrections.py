@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.sql import Database
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief, BriefItem
@@ -13,11 +13,11 @@ from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.notices import CHANGED, DELETED, NEW_STANDING, Notices
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
 from memorytalk.knowledge.briefing.selection import Audience
-from memorytalk.knowledge.briefing.versions import Version, last_ruling, versions_since, wording
+from memorytalk.knowledge.briefing.versions import CardVersion, last_ruling, versions_since, wording
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import Section
+from memorytalk.knowledge.recall.budget import BriefSection
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.metas import card_text
 from memorytalk.knowledge.sources.passages import Passages
@@ -59,12 +59,12 @@ class Corrections:
 
     def owed(self, recipient: Recipient, audience: Callable[[], Audience], *, budget: int) -> Brief:
         """What does not fit stays owed."""
-        section, room, omitted = Section("Corrections"), budget - tokens_in(_NOTICE), 0
+        section, room, omitted = BriefSection("Corrections"), budget - tokens_in(_NOTICE), 0
         held = self._receipts.held_by_kind(recipient.conversation)
         cards, passages, memories = (held.get(kind, []) for kind in ("card", "passage", "memory"))
         instructions = list(self._instructions.corrections(memories, audience(), recipient.user)) if memories else []
         for text, item in (*instructions, *self._entries(recipient, cards), *self._passages.corrections(passages)):
-            if not Section("Corrections").add(text, item, room=room):
+            if not BriefSection("Corrections").add(text, item, room=room):
                 name = f"Card {inline(item.path)}" if item.path else f"Memory {item.id}"
                 text = f"\n{name} {item.why}, and is too long to show. Read it with the tools.\n"
                 item = replace(item, shown="title").titled("")
@@ -73,7 +73,7 @@ class Corrections:
         return Brief(text=text, tokens=tokens_in(text), items=section.items, omitted=omitted)
 
     def _entries(self, recipient: Recipient, held: Sequence[BriefItem]) -> Iterator[Entry]:
-        def is_own(version: Version) -> bool:
+        def is_own(version: CardVersion) -> bool:
             """A commit names its author and work, so it is this agent's only if nothing else runs in that work."""
             here = (version.author, version.message.trailers.get("Work")) == (recipient.user, recipient.work)
             return here and recipient.work is not None and self._receipts.is_alone(recipient)
@@ -95,7 +95,7 @@ class Corrections:
                 yield text, replace(item, path=now.path, rev=now.rev, standing=standing, shown="full", why=why)
 
     def _difference(
-        self, item: BriefItem, versions: Sequence[Version], trust: Trust, is_own: Callable[[Version], bool]
+        self, item: BriefItem, versions: Sequence[CardVersion], trust: Trust, is_own: Callable[[CardVersion], bool]
     ) -> Phrase | None:
         own = list(takewhile(is_own, versions[1:]))
         known, now = versions[len(own)], versions[-1]
@@ -111,6 +111,6 @@ class Corrections:
         ruling = last_ruling(self._metas, now.path) if "disputed" in (standing, believed) else None
         return None if ruling and is_own(ruling) else NEW_STANDING[standing]
 
-    def _wording(self, version: Version) -> object:
+    def _wording(self, version: CardVersion) -> object:
         repository = self._metas.repository
         return wording(self._metas, repository.snapshot(repository.resolve(version.stack)), version.path)

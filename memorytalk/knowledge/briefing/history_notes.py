@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.text import printable, shorten, tokens_in
-from memorytalk.base.values.history import Finding, describe
+from memorytalk.base.values.history import HistoryFinding, describe
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.sources.choices import Choices
@@ -20,7 +20,7 @@ class Findings:
     """What one prompt or one edit brought up in a project."""
 
     project: str
-    found: Sequence[Finding]
+    found: Sequence[HistoryFinding]
     in_prompt: bool = False
 
 
@@ -62,7 +62,7 @@ class HistoryNotes:
         return Brief(text=text, tokens=tokens_in(text), items=items, omitted=0)
 
 
-def _why(finding: Finding) -> Phrase:
+def _why(finding: HistoryFinding) -> Phrase:
     """A receipt holds the commit's subject, because the server may have no clone to read it from."""
     subject, name = _label(finding.commit.subject), _label(finding.name or finding.file)
     match finding.kind:

@@ -8,19 +8,19 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.rules import globs
 from memorytalk.base.text import fold, tokens_in
+from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.standing import Standing
-from memorytalk.base.wording import gist
 from memorytalk.knowledge.briefing.selection import Audience
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.budget import Section
+from memorytalk.knowledge.recall.budget import BriefSection
 from memorytalk.knowledge.recall.kinds.kind import Entry
 from memorytalk.knowledge.recall.kinds.memories import instruction_item, instruction_text
 from memorytalk.knowledge.recall.kinds.metas import card_text
-from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
+from memorytalk.knowledge.recall.ranker import Question, Ranker, Retriever
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import MEMORIES, Scope, label
 
@@ -49,8 +49,8 @@ class _Selection:
 
 
 class Instructions:
-    def __init__(self, memories: Memories, ranking: Ranking, metas: Metas) -> None:
-        self._memories, self._ranking, self._metas = memories, ranking, metas
+    def __init__(self, memories: Memories, retriever: Retriever, metas: Metas) -> None:
+        self._memories, self._retriever, self._metas = memories, retriever, metas
         # Every prompt and file asks, so they are read again only once a memory has changed.
         self._changes = 0
         self._read = lru_cache(maxsize=1)(lambda _changes: memories.instructions())
@@ -63,7 +63,7 @@ class Instructions:
 
     def for_prompt(
         self, question: Question, audience: Audience, given: Collection[BriefItem], *, room: int, with_general: bool
-    ) -> Section:
+    ) -> BriefSection:
         """Choose the first general instructions, and any other that clearly bears on the prompt's subject."""
         known = self._selection(audience)
         general = known.general if with_general else []
@@ -82,7 +82,9 @@ class Instructions:
         placed = (each for each in self.in_force(audience) if each.paths)
         return [each for each in placed if any(map(globs(*each.paths).match_file, files))]
 
-    def for_files(self, found: list[Memory], audience: Audience, given: Collection[BriefItem], *, room: int) -> Section:
+    def for_files(
+        self, found: list[Memory], audience: Audience, given: Collection[BriefItem], *, room: int
+    ) -> BriefSection:
         chosen = [(each, Phrase("reason.about_a_file", "about a file")) for each in found]
         return self._section(chosen, audience, {item.version for item in given}, room)
 
@@ -97,7 +99,7 @@ class Instructions:
             best = [match for match in ranker.ranked(question, scope, 5 * _PER_PROMPT) if match.key in ids]
             return {match.key for match in clearly_relevant(ranker, question, best[:_PER_PROMPT])}
 
-        return self._ranking.query(find)
+        return self._retriever.query(find)
 
     def corrections(self, held: Sequence[BriefItem], audience: Audience, user: str) -> Iterator[Entry]:
         """Yield what has become of the instructions and settled memories that an agent holds, where that is news."""
@@ -156,8 +158,8 @@ class Instructions:
 
     def _section(
         self, chosen: Sequence[tuple[Memory, str]], audience: Audience, held: Collection[str], room: int
-    ) -> Section:
-        section = Section(_HEADING)
+    ) -> BriefSection:
+        section = BriefSection(_HEADING)
         new = [(each, why) for each, why in chosen if instruction_item(each).version not in held]
         for text, item in self._entries(new, audience):
             section.add(text, item, room=room)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from memorytalk.base.forge_text import issue_as_reference, stated_goal
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.text import shorten, tokens_in
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.works import InboxItem, Work

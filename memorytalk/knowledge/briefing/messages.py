@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.prompts import AUTOMATIC_PREFIX
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.sql import Database
 from memorytalk.base.text import tokens_in
 from memorytalk.base.values.recall import Brief

@@ -12,7 +12,7 @@ from memorytalk.knowledge.briefing.versions import wording
 from memorytalk.knowledge.metas.catalog import moves_in, object_changes
 from memorytalk.knowledge.metas.managers import nearest_manager
 from memorytalk.knowledge.metas.paths import Address
-from memorytalk.knowledge.metas.repository import Commit
+from memorytalk.knowledge.metas.repository import LayerCommit
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.works.cursors import Cursor
@@ -64,7 +64,7 @@ class Notices:
                     self._cursor.move(head)
             self._known_stale = stale
 
-    def _of_action(self, commits: Sequence[Commit]) -> Iterator[Notice]:
+    def _of_action(self, commits: Sequence[LayerCommit]) -> Iterator[Notice]:
         """An action has a commit for each layer, and is one piece of news."""
         first, last = commits[0], commits[-1]
         changes = [change for commit in commits for change in object_changes(self._repository, commit)]

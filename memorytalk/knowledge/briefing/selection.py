@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from memorytalk.base.actor import Actor
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry
-from memorytalk.knowledge.recall.ranking import Question, Ranker
+from memorytalk.knowledge.recall.ranker import Question, Ranker
 from memorytalk.knowledge.recall.relevance import clearly_relevant
 from memorytalk.knowledge.recall.scope import DROPPED, LOST, MEMORIES, NOTES, Scope, label
-from memorytalk.knowledge.sources.passages import Reader
+from memorytalk.knowledge.sources.passages import SourceAccess
 
 _MOST_MEMORIES = 30
 _MOST_WARNINGS = 3
@@ -31,8 +31,8 @@ class Audience:
     conversation: str | None = None
 
     @property
-    def of_sources(self) -> Reader:
-        return Reader(
+    def of_sources(self) -> SourceAccess:
+        return SourceAccess(
             projects=tuple(self.projects),
             user=self.user,
             sees_conversations=self.sees_works,

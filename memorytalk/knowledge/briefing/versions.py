@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memorytalk.base.values.recall import BriefItem
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
@@ -15,7 +15,7 @@ _CHANGES = "SELECT changes.*, sha, stack, author, subject, body FROM changes JOI
 
 
 @dataclass(frozen=True)
-class Version:
+class CardVersion:
     """A card as one commit left it."""
 
     path: str
@@ -23,13 +23,13 @@ class Version:
     stack: str
     alive: bool
     author: str
-    message: Message
+    message: CommitMessage
 
 
-def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[Version]]:
+def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[CardVersion]]:
     """For each item, the version that was given and all later ones, through moves. Empty if history has lost it."""
 
-    def follow(db: sqlite3.Connection, item: BriefItem) -> list[Version]:
+    def follow(db: sqlite3.Connection, item: BriefItem) -> list[CardVersion]:
         at_path = f"{_CHANGES} WHERE layer = 'card' AND path = ?"
         rows: list[Any] = []
         start = db.execute(f"{at_path} AND sha = ?", [item.path, item.rev]).fetchone()
@@ -43,7 +43,7 @@ def versions_since(metas: Metas, items: Sequence[BriefItem]) -> list[list[Versio
     return metas.catalog.query(lambda db, _: [follow(db, item) for item in items])
 
 
-def last_ruling(metas: Metas, card: str) -> Version | None:
+def last_ruling(metas: Metas, card: str) -> CardVersion | None:
     """The latest change to the front of the card's talk page, which is where a dispute begins and ends."""
     sql = f"""{_CHANGES} WHERE layer = 'issue' AND files LIKE '%"readme.md"%' AND path IN (
         SELECT target FROM links WHERE layer = 'card' AND path = ? AND field = 'issue') ORDER BY id DESC LIMIT 1"""
@@ -60,6 +60,6 @@ def wording(metas: Metas, snapshot: Snapshot, path: str) -> tuple[object, str] |
     return (main.fields.get("context"), rule), main.body.strip()
 
 
-def _version(row: Any) -> Version:
-    message = Message.parse(f"{row['subject']}\n\n{row['body']}")
-    return Version(row["path"], row["sha"], row["stack"], row["kind"] != "removed", row["author"], message)
+def _version(row: Any) -> CardVersion:
+    message = CommitMessage.parse(f"{row['subject']}\n\n{row['body']}")
+    return CardVersion(row["path"], row["sha"], row["stack"], row["kind"] != "removed", row["author"], message)

@@ -8,12 +8,12 @@ from memorytalk.base.settings import PREFIX, Settings
 from memorytalk.base.sql import Database
 from memorytalk.base.values.capture import ExtractionInfo
 from memorytalk.errors import MemoryTalkError, ModelFailure, NoModel
-from memorytalk.knowledge.capture import asking
+from memorytalk.knowledge.capture import model_request
 from memorytalk.knowledge.capture.backlog import Backlog, Stretch
 from memorytalk.knowledge.capture.knowledge import Knowledge
-from memorytalk.knowledge.capture.saving import Saver
-from memorytalk.knowledge.capture.speech import Saying, Speech
-from memorytalk.knowledge.capture.spending import spend, spent_today
+from memorytalk.knowledge.capture.saver import Saver
+from memorytalk.knowledge.capture.speech import Speech, Utterance
+from memorytalk.knowledge.capture.token_usage import spend, spent_today
 from memorytalk.llm.choice import choose
 from memorytalk.llm.model import Model
 
@@ -42,9 +42,9 @@ class Extraction:
     def catch_up(self) -> None:
         while stretch := self._next():
             sayings = self._speech.between(
-                stretch.conversation, stretch.first, stretch.last, limit=asking.WINDOW_ROUNDS
+                stretch.conversation, stretch.first, stretch.last, limit=model_request.WINDOW_ROUNDS
             )
-            if not (window := asking.window_of(sayings)):
+            if not (window := model_request.window_of(sayings)):
                 self._backlog.advance(stretch, stretch.last)
                 continue
             try:
@@ -85,10 +85,10 @@ class Extraction:
             return None
         return next((stretch for stretch in due if self._retry_at.get(stretch.first, 0) <= now), None)
 
-    def _read(self, stretch: Stretch, window: list[Saying], sayings: list[Saying]) -> None:
+    def _read(self, stretch: Stretch, window: list[Utterance], sayings: list[Utterance]) -> None:
         known = self._knowledge.nearest("\n".join(saying.text for saying in window), window[0])
-        answer = self._ask(asking.material(window, known))
-        findings = self._saver.without_echoes(asking.findings_in(answer, window, known))
+        answer = self._ask(model_request.material(window, known))
+        findings = self._saver.without_echoes(model_request.findings_in(answer, window, known))
         with self._db.write():
             if self._speech.still_stands(sayings):  # Else it is read again, without what was erased meanwhile.
                 self._saver.keep(findings)
@@ -97,20 +97,20 @@ class Extraction:
         self._retry_at.pop(stretch.first, None)
 
     def _ask(self, material: str) -> dict[str, object]:
-        instructions = asking.instructions(self._settings.home.path / "prompts" / "extract.md")
+        instructions = model_request.instructions(self._settings.home.path / "prompts" / "extract.md")
         estimate = len((instructions + material).encode()) // _BYTES_PER_TOKEN
         if spent_today(self._db).tokens + estimate > self._daily_tokens:
             raise _OverBudget
         model = Model(self._settings)
         try:
-            answer = model.json(instructions, material, asking.ASKED_FOR, accept=asking.ACCEPTED)
+            answer = model.json(instructions, material, model_request.ASKED_FOR, accept=model_request.ACCEPTED)
         except ModelFailure:
             spend(self._db, model.tokens, failed=True)
             raise
         spend(self._db, answer.tokens or estimate, failed=False)  # Some local servers report no usage.
         return answer.value
 
-    def _back_off(self, stretch: Stretch, window: list[Saying], error: MemoryTalkError) -> None:
+    def _back_off(self, stretch: Stretch, window: list[Utterance], error: MemoryTalkError) -> None:
         log.warning("Extraction will be tried again: %s", error.message)
         self._failure = error
         self._backlog.fail(stretch, window[-1].id)

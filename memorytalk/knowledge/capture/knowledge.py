@@ -4,10 +4,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from memorytalk.base.text import fold
+from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import gist
 from memorytalk.errors import NotFound
-from memorytalk.knowledge.capture.speech import Saying
+from memorytalk.knowledge.capture.speech import Utterance
 from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.search import Search
@@ -34,13 +34,13 @@ class Knowledge:
     def __init__(self, memories: Memories, metas: Metas, search: Search, projects: Projects) -> None:
         self._memories, self._metas, self._search, self._projects = memories, metas, search, projects
 
-    def memories(self, saying: Saying) -> list[Memory]:
+    def memories(self, saying: Utterance) -> list[Memory]:
         """Any that the speaker's agent may have been given. A search would count as recalling them."""
         filters = {Filter(is_note=False), Filter(is_note=False, namespace=saying.namespace)}
         pages = [self._memories.page(wanted, limit=_LATEST, by=saying.actor) for wanted in filters]
         return list({memory.id: memory for page in pages for memory in page.memories}.values())
 
-    def nearest(self, text: str, saying: Saying) -> list[Known]:
+    def nearest(self, text: str, saying: Utterance) -> list[Known]:
         """Of the same project, and visible to all who will see what is found in the text."""
         wanted = set(gist(text))
 
@@ -51,7 +51,7 @@ class Knowledge:
         memories = sorted(current(self.memories(saying), saying), key=closeness, reverse=True)[:_NEAREST]
         return self.cards(text, saying) + [Known(each.id, each.content, each) for each in memories if closeness(each)]
 
-    def cards(self, text: str, saying: Saying) -> list[Known]:
+    def cards(self, text: str, saying: Utterance) -> list[Known]:
         """The nearest that are the team's or this project's."""
         projects = [saying.project] if saying.project else []
         hidden = set(map(fold, self._projects.folders_hidden_from(projects)))
@@ -68,7 +68,7 @@ class Knowledge:
         return found
 
 
-def current(memories: list[Memory], saying: Saying) -> list[Memory]:
+def current(memories: list[Memory], saying: Utterance) -> list[Memory]:
     """Those that a finding from this saying could repeat."""
     return [
         memory

@@ -10,9 +10,9 @@ from memorytalk.base.clock import instant
 from memorytalk.base.masking import mask
 from memorytalk.base.prompts import HOW_TO_END
 from memorytalk.base.text import shorten
+from memorytalk.base.text_comparison import sentences
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import sentences
-from memorytalk.knowledge.capture.speech import Saying, Speech
+from memorytalk.knowledge.capture.speech import Speech, Utterance
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.knowledge.memories.store import Filter, Memories, texts_of
 from memorytalk.works.trace.rounds import ERASED
@@ -30,7 +30,7 @@ class Notes:
     def __init__(self, speech: Speech, memories: Memories, withheld: Withheld, days: int) -> None:
         self._speech, self._memories, self._withheld, self._days = speech, memories, withheld, days
 
-    def compose(self, work: str, summary: str = "") -> tuple[Saying, str] | None:
+    def compose(self, work: str, summary: str = "") -> tuple[Utterance, str] | None:
         """The note's text, with the latest thing said in the work."""
         prompts = self._speech.latest(work, "human", limit=_PROMPTS)
         answers = self._speech.latest(work, "assistant", limit=1)
@@ -71,7 +71,7 @@ class Notes:
             if old.content != new[1]:
                 self._memories.destroy_copies()
 
-    def save(self, latest: Saying, text: str, *, is_final: bool = False) -> None:
+    def save(self, latest: Utterance, text: str, *, is_final: bool = False) -> None:
         note = self._current(latest.work)
         expiry, metadata = instant(datetime.now(UTC) + timedelta(days=self._days)), {"digest": digest(text)}
         metadata |= {"final": "yes"} if is_final else {}

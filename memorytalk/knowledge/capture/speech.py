@@ -20,7 +20,7 @@ _SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.
 
 
 @dataclass(frozen=True)
-class Saying:
+class Utterance:
     """A round in which a person, or the agent that they talk to, said something."""
 
     id: int
@@ -72,23 +72,23 @@ class Speech:
         unread = self._db.rows(times.limit(_LONG_TURN_ROUNDS))
         return len(unread) == _LONG_TURN_ROUNDS or all(row.time_ns < _ago(_SILENCE_SECONDS) for row in unread)
 
-    def between(self, conversation: str, first: int, last: int, *, limit: int) -> list[Saying]:
+    def between(self, conversation: str, first: int, last: int, *, limit: int) -> list[Utterance]:
         query = _sayings().where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
-        return [Saying(*row) for row in self._db.rows(query.order_by(rounds.c.id).limit(limit))]
+        return [Utterance(*row) for row in self._db.rows(query.order_by(rounds.c.id).limit(limit))]
 
     def works_of(self, conversation: str, first: int, last: int) -> list[str]:
         query = sa.select(rounds.c.work).where(rounds.c.conversation == conversation, rounds.c.id.between(first, last))
         return [row.work for row in self._db.rows(query.distinct()) if row.work]
 
-    def still_stands(self, sayings: list[Saying]) -> bool:
+    def still_stands(self, sayings: list[Utterance]) -> bool:
         """False once one of them has been erased or reworded."""
         query = _sayings().where(rounds.c.id.in_([saying.id for saying in sayings])).order_by(rounds.c.id)
-        return [Saying(*row) for row in self._db.rows(query)] == sayings
+        return [Utterance(*row) for row in self._db.rows(query)] == sayings
 
-    def latest(self, work: str, role: Role, *, limit: int) -> list[Saying]:
+    def latest(self, work: str, role: Role, *, limit: int) -> list[Utterance]:
         """Oldest first. A shell's commands are left out."""
         query = _sayings().where(rounds.c.work == work, rounds.c.role == role, rounds.c.conversation.is_not(None))
-        return [Saying(*row) for row in reversed(self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit)))]
+        return [Utterance(*row) for row in reversed(self._db.rows(query.order_by(rounds.c.id.desc()).limit(limit)))]
 
     def edits(self, work: str, *, limit: int) -> list[str]:
         """Return the text of the work's calls that edited files, newest first."""
@@ -97,7 +97,7 @@ class Speech:
 
 
 def _sayings() -> sa.Select[Any]:
-    return sa.select(*(rounds.c[field.name] for field in fields(Saying))).where(_SPOKEN)
+    return sa.select(*(rounds.c[field.name] for field in fields(Utterance))).where(_SPOKEN)
 
 
 def _ago(seconds: int) -> int:

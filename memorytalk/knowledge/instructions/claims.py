@@ -12,10 +12,10 @@ from memorytalk.base.clock import instant
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.masking import mask
 from memorytalk.base.permissions import Permission, may
+from memorytalk.base.text_comparison import quotes
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import quotes
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
-from memorytalk.knowledge.instructions.prompts import Statement, TypedPrompts
+from memorytalk.knowledge.instructions.prompts import TypedPrompts, TypedStatement
 from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, carries
 from memorytalk.knowledge.instructions.replacements import Replacements
 from memorytalk.knowledge.instructions.store import InstructionStore
@@ -129,12 +129,12 @@ class Claims:
             return "A tool's key reaches no conversation, so the quote cannot be checked, and it is unreviewed."
         return _TOO_LONG if len(quote) > QUOTE_CHARACTERS else "" if carries(quote, draft.content) else _TOO_LITTLE
 
-    def _statement(self, claim: Claim, user: str) -> Statement | None:
+    def _statement(self, claim: Claim, user: str) -> TypedStatement | None:
         said = self._prompts.find(claim.quote, claim.conversation, user) if claim.conversation else None
         return None if said is None or self._store.is_overturned(said) else said
 
     def _confirm(
-        self, draft: Draft, claim: Claim, said: Statement, unreviewed: Memory | None = None
+        self, draft: Draft, claim: Claim, said: TypedStatement, unreviewed: Memory | None = None
     ) -> tuple[Memory, list[str]]:
         place = said.prompt.to
         if claim.has_default_project and place.project:

@@ -30,7 +30,7 @@ _PROMPTS = (
 
 
 @dataclass(frozen=True)
-class Prompt:
+class TypedPrompt:
     # The agent that received it, and where that was at the time.
     to: Recipient
     text: str
@@ -40,18 +40,18 @@ class Prompt:
 
 
 @dataclass(frozen=True)
-class Statement:
+class TypedStatement:
     """Words that a person typed."""
 
     speaker: str
     words: str
-    prompt: Prompt
+    prompt: TypedPrompt
 
 
 @dataclass
 class _Session:
     recipient: Recipient
-    prompts: deque[Prompt] = field(default_factory=lambda: deque(maxlen=_HEARD_PROMPTS))
+    prompts: deque[TypedPrompt] = field(default_factory=lambda: deque(maxlen=_HEARD_PROMPTS))
     # Another agent started this one, as with `claude -p`, and so wrote its prompts.
     is_delegated: bool = False
 
@@ -64,7 +64,7 @@ class TypedPrompts:
         self._sessions: OrderedDict[tuple[str, str], _Session] = OrderedDict()
         self._lock = threading.Lock()
 
-    def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> Prompt | None:
+    def hear(self, recipient: Recipient, prompt: str, *, is_delegated: bool | None) -> TypedPrompt | None:
         """Note a hook, and return its prompt if a person may have typed it. Not every hook tells `is_delegated`."""
         key = recipient.user, recipient.conversation
         with self._lock:
@@ -81,7 +81,7 @@ class TypedPrompts:
             return None
         if (agent := known_agents().get(recipient.agent)) and not agent.reports_typed_prompts:
             return None
-        session.prompts.appendleft(heard := Prompt(recipient, with_pastes_quoted(prompt), instant()))
+        session.prompts.appendleft(heard := TypedPrompt(recipient, with_pastes_quoted(prompt), instant()))
         return heard
 
     def note_generated(self, recipient: Recipient, prompt: str) -> None:
@@ -100,40 +100,40 @@ class TypedPrompts:
         row = self._conversations.db.row(_PROMPTS.where(recent, *(rounds.c[k] == v for k, v in place.items())).limit(1))
         return str(row.conversation) if row else None
 
-    def find(self, quote: str, conversation: str, user: str) -> Statement | None:
+    def find(self, quote: str, conversation: str, user: str) -> TypedStatement | None:
         """Return the latest sentences of this user's conversation that hold the quote, if a person typed them."""
         for prompt in self._prompts_of(conversation, user):
             for found in quotations_of(quote, prompt.text):
                 speaker = self._author(prompt, prompt.text, found.span)
                 if speaker and len(found.text) <= QUOTE_CHARACTERS:
-                    return Statement(speaker, found.text, prompt)
+                    return TypedStatement(speaker, found.text, prompt)
         return None
 
-    def requests(self, prompt: Prompt) -> Iterator[tuple[str, Statement]]:
+    def requests(self, prompt: TypedPrompt) -> Iterator[tuple[str, TypedStatement]]:
         """Yield what a prompt asks in so many words to have remembered."""
         text = storable(prompt.text) if requests_in(prompt.text) else ""
         for content, words in requests_in(text):
             start = text.index(words)
             if speaker := self._author(prompt, text, (start, start + len(words))):
-                yield content, Statement(speaker, words, prompt)
+                yield content, TypedStatement(speaker, words, prompt)
 
-    def stored(self, round: int) -> Prompt | None:
+    def stored(self, round: int) -> TypedPrompt | None:
         row = self._conversations.db.row(_PROMPTS.where(rounds.c.id == round))
         return _prompt_in(row) if row and is_from_a_person(row.text) else None
 
-    def _prompts_of(self, conversation: str, user: str) -> Iterator[Prompt]:
+    def _prompts_of(self, conversation: str, user: str) -> Iterator[TypedPrompt]:
         if session := self._sessions.get((user, conversation)):
             yield from (replace(prompt, text=storable(prompt.text)) for prompt in list(session.prompts))
         self._conversations.catch_up(conversation)
         query = _PROMPTS.where(rounds.c.conversation == conversation, rounds.c.user == user).limit(_STORED_PROMPTS)
         yield from (_prompt_in(row) for row in self._conversations.db.rows(query) if is_from_a_person(row.text))
 
-    def _author(self, prompt: Prompt, text: str, part: tuple[int, int]) -> str | None:
+    def _author(self, prompt: TypedPrompt, text: str, part: tuple[int, int]) -> str | None:
         places = [place for place in (prompt.to.work, prompt.to.conversation) if place]
         return self._senders.author(text, part, places=places, user=prompt.to.user)
 
 
-def _prompt_in(row: Any) -> Prompt:
+def _prompt_in(row: Any) -> TypedPrompt:
     place = {name: getattr(row, name) for name in ("agent", "conversation", "user", "work", "worklet", "project")}
     typed_at = instant(datetime.fromtimestamp(row.time_ns / 1e9, UTC))
-    return Prompt(Recipient(**place), row.text, typed_at, str(row.id))
+    return TypedPrompt(Recipient(**place), row.text, typed_at, str(row.id))

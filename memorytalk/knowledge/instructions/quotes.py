@@ -8,7 +8,7 @@ from memorytalk.base.masking.values import Span
 from memorytalk.base.prompts import own_stretches, without_quotations
 from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import one_line
-from memorytalk.base.wording import LIST_MARK, NEGATIONS, gist, places_of, sentences_around, words
+from memorytalk.base.text_comparison import LIST_MARK, NEGATIONS, gist, places_of, sentences_around, words
 from memorytalk.knowledge.recall.stems import stem
 from memorytalk.knowledge.recall.subjects import subject_of
 

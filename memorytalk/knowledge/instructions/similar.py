@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory, Similar
-from memorytalk.base.wording import gist
 from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.selection import Audience
@@ -12,7 +12,7 @@ from memorytalk.knowledge.instructions.quotes import subject_stems
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import gist_of
-from memorytalk.knowledge.recall.ranking import Ranking
+from memorytalk.knowledge.recall.ranker import Retriever
 
 _MOST_INSTRUCTIONS = 3
 
@@ -21,7 +21,7 @@ _MOST_INSTRUCTIONS = 3
 class SimilarKnowledge:
     _memories: Memories
     _instructions: Instructions
-    _ranking: Ranking
+    _retriever: Retriever
     _briefs: Briefs
     _metas: Metas
 
@@ -30,7 +30,7 @@ class SimilarKnowledge:
         projects = [new.project] if new.project else []
         audience = Audience(user=by.private_owner, projects=projects)
         known = [each for each in self._instructions.in_force(audience) if each.id not in (new.id, new.challenges)]
-        question = self._ranking.question(new.content)
+        question = self._retriever.question(new.content)
         close = self._instructions.matching(question, audience, known)
         ours, subject = set(gist(new.content)), _subject(new)
 

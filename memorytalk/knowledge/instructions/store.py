@@ -9,13 +9,13 @@ import sqlalchemy as sa
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
+from memorytalk.base.text_comparison import adds_nothing, gist, quotes
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import adds_nothing, gist, quotes
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
-from memorytalk.knowledge.instructions.prompts import Prompt, Statement, TypedPrompts
+from memorytalk.knowledge.instructions.prompts import TypedPrompt, TypedPrompts, TypedStatement
+from memorytalk.knowledge.memories.consent import InstructionConsent
 from memorytalk.knowledge.memories.drafts import CONTENT_CHARACTERS, PROJECT_PREFIX, Draft, checked_values
-from memorytalk.knowledge.memories.sharing import InstructionSharing
 from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.knowledge.memories.tables import memories
 from memorytalk.knowledge.recall.kinds.memories import instruction_item
@@ -26,13 +26,13 @@ _LATEST = 1000
 @dataclass(frozen=True)
 class InstructionStore:
     _memories: Memories
-    _sharing: InstructionSharing
+    _sharing: InstructionConsent
     _prompts: TypedPrompts
     _receipts: Receipts
     _notices: TerminalNotices
 
     def record(
-        self, draft: Draft, said: Statement, *, shared: bool | None = None, unreviewed: Memory | None = None
+        self, draft: Draft, said: TypedStatement, *, shared: bool | None = None, unreviewed: Memory | None = None
     ) -> Memory:
         """Store a draft with the words that back it, and return the instruction.
 
@@ -73,7 +73,7 @@ class InstructionStore:
                 self._memories.db.after_commit(partial(self._notices.note_kept, place, memory, text))
         return memory
 
-    def read_prompt(self, prompt: Prompt) -> None:
+    def read_prompt(self, prompt: TypedPrompt) -> None:
         """Keep what a prompt asks to have remembered. A prompt is read from its hook, and again as a round."""
         for content, said in self._prompts.requests(prompt):
             place, speaker = prompt.to, Actor(said.speaker)
@@ -97,20 +97,20 @@ class InstructionStore:
                 if row.round is None and row.work == prompt.to.work and quotes(row.quote, prompt.text):
                     self._memories.mark(row.id, round=prompt.round)
 
-    def is_overturned(self, said: Statement) -> bool:
+    def is_overturned(self, said: TypedStatement) -> bool:
         """Tell whether these words became an instruction that no longer holds, and have not been typed again since."""
         ids = [row.id for row in self._said_in(said.prompt.to.conversation) if row.quote == said.words]
         known = self._memories.by_ids(ids, by=Actor(said.speaker)).values()
         from_this_prompt = [each for each in known if (each.said_at or "") >= said.prompt.typed_at]
         return bool(from_this_prompt) and all(each.standing == "superseded" for each in from_this_prompt)
 
-    def _is_shared(self, draft: Draft, said: Statement) -> bool:
+    def _is_shared(self, draft: Draft, said: TypedStatement) -> bool:
         place = said.prompt.to
         if place.work or not place.project or draft.namespace != PROJECT_PREFIX + place.project:
             return place.work is not None
         return self._sharing.is_on(place.project, by=Actor(said.speaker))
 
-    def _repeats(self, draft: Draft, said: Statement, known: Memory) -> bool:
+    def _repeats(self, draft: Draft, said: TypedStatement, known: Memory) -> bool:
         is_current = known.is_instruction and not (known.replaced_by or known.card)
         if not is_current or known.namespace not in (None, draft.namespace):
             return False
@@ -120,7 +120,7 @@ class InstructionStore:
         is_said_again = said.prompt.to.conversation not in self._sessions(known) if known.quote == said.words else False
         return known.paths in ([], list(draft.paths)) and (is_said_again or adds_nothing(draft.content, known.content))
 
-    def _is_bare_request(self, known: Memory, said: Statement) -> bool:
+    def _is_bare_request(self, known: Memory, said: TypedStatement) -> bool:
         """Tell whether these very words were kept as "Remember that…", before the agent added its sentence."""
         quote = known.quote or ""
         is_verbatim = known.review == "kept" and known.content in quote and _overlap(quote, said.words)

@@ -8,7 +8,7 @@ from memorytalk.base.text import one_line
 
 
 @dataclass(frozen=True)
-class _Wording:
+class _Labels:
     opening: str
     topic: str
     began: str
@@ -18,7 +18,7 @@ class _Wording:
     closing: str
 
 
-_ENGLISH = _Wording(
+_ENGLISH = _Labels(
     opening="I'm continuing a conversation that I had with {}.",
     topic="The topic: {}",
     began="I began with: “{}”",
@@ -27,7 +27,7 @@ _ENGLISH = _Wording(
     unanswered="My last message, still unanswered, was: “{}”",
     closing="Please pick up from there.",
 )
-_CHINESE = _Wording(
+_CHINESE = _Labels(
     opening="我想接着之前和 {} 的对话继续聊。",
     topic="主题：{}",
     began="我一开始说：“{}”",

@@ -10,7 +10,7 @@ from memorytalk.base.text import checked, shorten, tidy
 from memorytalk.base.values.metas import Acted, Argument, Meta
 from memorytalk.errors import Conflict, Exists, Invalid, NotFound
 from memorytalk.knowledge.metas.answers import is_same_text
-from memorytalk.knowledge.metas.deciding import decide, position_of_card
+from memorytalk.knowledge.metas.decisions import decide, position_of_card
 from memorytalk.knowledge.metas.discussion import Context, Discussion, issue_for_dispute
 from memorytalk.knowledge.metas.fields import Field
 from memorytalk.knowledge.metas.layer import naming

@@ -6,7 +6,7 @@ from typing import Any
 
 from memorytalk.base.terms import is_mostly_unspaced, normal, telling_terms
 from memorytalk.base.text import fold, one_line
-from memorytalk.base.wording import NEGATIONS, words
+from memorytalk.base.text_comparison import NEGATIONS, words
 
 _BARE_ANSWER = re.compile(r"(yes|no|是的?|不是?|否|不?要|不?可以|不?用|不?对)([,.!，。！]|$)", re.IGNORECASE)
 # How the questions begin that memory.talk itself gives to a new issue. They never go into a card.

@@ -11,7 +11,7 @@ from memorytalk.base.rules import globs
 from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
-from memorytalk.knowledge.metas.fitting import why_unfit
+from memorytalk.knowledge.metas.file_scope import fixed_start, globs_of, is_placed
 from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.layers import Layers
 from memorytalk.knowledge.metas.paths import (
@@ -24,11 +24,11 @@ from memorytalk.knowledge.metas.paths import (
     name_of,
     parent_of,
 )
-from memorytalk.knowledge.metas.placing import fixed_start, globs_of, is_placed
-from memorytalk.knowledge.metas.repository import Commit, Repository
+from memorytalk.knowledge.metas.repository import LayerCommit, Repository
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.text_links import targets_in
+from memorytalk.knowledge.metas.validation import why_unfit
 
 T = TypeVar("T")
 
@@ -80,7 +80,7 @@ class ObjectChange:
     files: list[str]
 
 
-def object_changes(repository: Repository, commit: Commit) -> list[ObjectChange]:
+def object_changes(repository: Repository, commit: LayerCommit) -> list[ObjectChange]:
     """A commit's files, folded into the objects that they belong to. Control files are left out."""
     files: dict[Address, list[str]] = {}
     for change in commit.changes:
@@ -226,7 +226,7 @@ class Catalog:
         self._reached, self._behind = str(head.commit), 0
         return head
 
-    def _take(self, db: sqlite3.Connection, commit: Commit) -> set[Address]:
+    def _take(self, db: sqlite3.Connection, commit: LayerCommit) -> set[Address]:
         """Returns the objects whose links or fit may have changed."""
         message = commit.message
         redefined = [

@@ -10,14 +10,14 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Exists, Invalid, NotFound
-from memorytalk.knowledge.metas.fitting import check_object
-from memorytalk.knowledge.metas.guard import Draft, check_size
+from memorytalk.knowledge.metas.guard import PendingCommit, check_size
 from memorytalk.knowledge.metas.layer import Document
 from memorytalk.knowledge.metas.layers import Layers
 from memorytalk.knowledge.metas.leaks import refuse_secrets
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.validation import check_object
 
 # A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
 _AFFIRMING = ("write", "edit", "decide", "confirm", "keep")
@@ -42,7 +42,7 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
     return None
 
 
-class Change:
+class Transaction:
     def __init__(self, base: Snapshot, layers: Layers, by: Actor = SYSTEM, *, insist: bool = False) -> None:
         self.base = base
         self.by, self._insist = by, insist
@@ -145,7 +145,7 @@ class Change:
     def summarize(self, layer: str, summary: str) -> None:
         self._summaries[layer] = summary
 
-    def drafts(self) -> list[Draft]:
+    def drafts(self) -> list[PendingCommit]:
         """Check each object against its layer, and give one commit for each layer that really changes."""
         staged = {layer: dict(files) for layer, files in self._staged.items()}
         control = set(self._control)
@@ -165,7 +165,7 @@ class Change:
         # The commits of one action are found, and reverted, together.
         trailers = self.trailers | ({"Action": secrets.token_hex(8)} if len(staged) > 1 else {})
         return [
-            Draft(Message(layer, self._summaries[layer], trailers), staged[layer], control)
+            PendingCommit(CommitMessage(layer, self._summaries[layer], trailers), staged[layer], control)
             for layer in self._layers.known
             if layer in staged
         ]
@@ -174,7 +174,7 @@ class Change:
         """Says that history holds this file already, so that writing it again gives nothing away."""
         self._from_history.append((layer, file, data))
 
-    def refuse_secrets(self, drafts: list[Draft]) -> None:
+    def refuse_secrets(self, drafts: list[PendingCommit]) -> None:
         if not (self._insist and may(self.by, Permission.INSIST)):
             refuse_secrets(drafts, self._drawn_on(), by=self.by)
 

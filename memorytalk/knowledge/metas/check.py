@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from memorytalk.base.values.metas import CheckReport, Problem
 from memorytalk.knowledge.metas.change import link_target
-from memorytalk.knowledge.metas.fitting import why_unfit
 from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.validation import why_unfit
 
 
 def check(metas: Metas) -> CheckReport:

@@ -10,7 +10,7 @@ from memorytalk.base.text import fold, shorten
 from memorytalk.base.values.metas import Argument, Position
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.metas.answers import asked_in, is_same_text, question_about
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.issues import ARGUMENTS_HEADING, claim_in_name, ids_used, position_file, with_argument
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
@@ -19,7 +19,7 @@ from memorytalk.knowledge.metas.store import Metas
 @dataclass(frozen=True)
 class Context:
     metas: Metas
-    change: Change
+    change: Transaction
     address: Address
     by: Actor
 

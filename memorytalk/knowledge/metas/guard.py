@@ -10,22 +10,22 @@ from memorytalk.base.names import clean_path
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold
 from memorytalk.errors import BadPath, Exists, Guarded, TooLarge
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import ORIGIN, address_of, is_control, parse_address, prefixes
 from memorytalk.knowledge.metas.snapshot import Snapshot
 
 
 @dataclass(frozen=True)
-class Draft:
+class PendingCommit:
     """One layer's commit, not yet made. None removes a file."""
 
-    message: Message
+    message: CommitMessage
     files: Mapping[str, bytes | None]
     # The control files that this commit's own command is entitled to change.
     control: Collection[str] = ()
 
 
-def guard(base: Snapshot, drafts: Sequence[Draft], layers: Collection[str]) -> None:
+def guard(base: Snapshot, drafts: Sequence[PendingCommit], layers: Collection[str]) -> None:
     for draft in drafts:
         for file, data in draft.files.items():
             _check_ownership(file, draft.message.layer, layers, entitled=file in draft.control)

@@ -13,7 +13,7 @@ from memorytalk.base.names import clean_path
 from memorytalk.base.text import decode, printable, tidy
 from memorytalk.base.values.metas import Diff, HandCommit, HandEdit
 from memorytalk.errors import BadPath, Guarded, Invalid, MemoryTalkError
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.guard import check_size
 from memorytalk.knowledge.metas.history import diff
 from memorytalk.knowledge.metas.moves import stage_move
@@ -106,7 +106,9 @@ def _read(metas: Metas, address: Address, file: str) -> bytes | None:
     return metas.checkout.read(file)
 
 
-def _stage(metas: Metas, change: Change, address: Address, edited: dict[str, bytes | None], edit: HandEdit) -> None:
+def _stage(
+    metas: Metas, change: Transaction, address: Address, edited: dict[str, bytes | None], edit: HandEdit
+) -> None:
     if edit.change == "removed" and not is_control(address.location):
         change.remove(address)
         return

@@ -14,13 +14,13 @@ from memorytalk.base.values.users import CommitLine
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.change import not_found
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
 
 
 def trailer(row: Any, name: str) -> str | None:
-    return Message.parse(f"\n{row['body']}").trailers.get(name)
+    return CommitMessage.parse(f"\n{row['body']}").trailers.get(name)
 
 
 def credit_for(row: Any) -> str:

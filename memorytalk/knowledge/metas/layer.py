@@ -43,7 +43,7 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Link:
+class LinkField:
     field: str
     target: Address
     must_exist: bool
@@ -113,11 +113,11 @@ class Layer:
             kept = {name: value for name, value in merged.items() if value is not None or name not in stored}
             return front_matter.render(schema.check(kept), body)
 
-    def links(self, files: Mapping[str, str]) -> list[Link]:
-        found: list[Link] = []
+    def links(self, files: Mapping[str, str]) -> list[LinkField]:
+        found: list[LinkField] = []
 
         def note(name: str, spec: Field, path: str) -> str:
-            found.append(Link(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
+            found.append(LinkField(name, Address(str(spec.layer), path), must_exist=spec.type == "ref"))
             return path
 
         for file, text in files.items():

@@ -20,11 +20,11 @@ from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, printable, shorten, tidy
 from memorytalk.base.values.metas import LayerInfo
 from memorytalk.errors import Conflict, Exists, Invalid, MemoryTalkError, NoLayer, newer_format
-from memorytalk.knowledge.metas.guard import Draft
+from memorytalk.knowledge.metas.guard import PendingCommit
 from memorytalk.knowledge.metas.layer import Layer, naming
 from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.leaks import refuse_secrets
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of
 from memorytalk.knowledge.metas.repository import Repository
 
@@ -188,7 +188,7 @@ class Layers:
     def _refuse_secrets(self, name: str, text: str, by: Actor) -> None:
         file = definition_file(name)
         stored = [(ORIGIN, file, self._repository.head.read(file) or b"")]
-        refuse_secrets([Draft(Message(ORIGIN, ""), {file: text.encode()})], stored, by=by)
+        refuse_secrets([PendingCommit(CommitMessage(ORIGIN, ""), {file: text.encode()})], stored, by=by)
 
     def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
         # Known before it is committed, so that whoever follows the commit reads with the new definition.
@@ -196,9 +196,9 @@ class Layers:
         if text == self._committed(layer.name):
             return
         files = {CONFIG_FILE: render_config(self.known), definition_file(layer.name): text.encode()}
-        message = Message(ORIGIN, f"{'change' if layer.name in before else 'add'} layer {layer.name}")
+        message = CommitMessage(ORIGIN, f"{'change' if layer.name in before else 'add'} layer {layer.name}")
         try:
-            self._repository.commit([Draft(message, files, control=files)], by=by, layers=before)
+            self._repository.commit([PendingCommit(message, files, control=files)], by=by, layers=before)
         except BaseException:
             self.known = before
             raise

@@ -11,7 +11,7 @@ from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Fault, Unsafe
-from memorytalk.knowledge.metas.guard import Draft
+from memorytalk.knowledge.metas.guard import PendingCommit
 from memorytalk.knowledge.metas.layer import NO_FIELDS, Document
 from memorytalk.knowledge.metas.paths import ORIGIN, address_of
 
@@ -21,7 +21,7 @@ _NAMED = 10
 
 
 @dataclass(frozen=True)
-class _Text:
+class _ScannedText:
     place: str
     text: str
     # The file's name within its object, for a form to show the fault there.
@@ -29,7 +29,7 @@ class _Text:
     has_lines: bool = False
 
 
-def refuse_secrets(drafts: Sequence[Draft], stored: Iterable[tuple[str, str, bytes]], *, by: Actor) -> None:
+def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, str, bytes]], *, by: Actor) -> None:
     """`stored` has the layer, name and content of each file that the change draws on. What is in them is no news."""
     suspects = [(text, lines) for text in _written(drafts) if (lines := secret_lines(text.text))]
     if not suspects:
@@ -46,23 +46,23 @@ def refuse_secrets(drafts: Sequence[Draft], stored: Iterable[tuple[str, str, byt
         raise _refusal(list(dict.fromkeys(faults)), by)
 
 
-def _written(drafts: Sequence[Draft]) -> Iterator[_Text]:
+def _written(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
     for draft in drafts:
         for file, data in draft.files.items():
             if data is not None:
                 yield from _parts(draft.message.layer, file, data)
-        yield _Text("the commit's subject", draft.message.summary)
-        yield _Text("the reason", draft.message.trailers.get("Reason", ""))
+        yield _ScannedText("the commit's subject", draft.message.summary)
+        yield _ScannedText("the reason", draft.message.trailers.get("Reason", ""))
 
 
-def _parts(layer: str, file: str, data: bytes) -> Iterator[_Text]:
+def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
     address, text, shown = address_of(file, [layer]), tidy(decode(data) or ""), repr(mask(file))
     name = file.removeprefix(address.location).lstrip("/")
-    yield _Text(shown, text, name, has_lines=True)
+    yield _ScannedText(shown, text, name, has_lines=True)
     if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes may disguise one.
         for field, value in Document.read(text, NO_FIELDS).fields.items():
-            yield _Text(f"the field {mask(field)!r} of {shown}", "\n".join(_strings(value)), name)
-    yield _Text(f"the path {shown}", f"{address.path}\n{name.removesuffix('.md')}", name)
+            yield _ScannedText(f"the field {mask(field)!r} of {shown}", "\n".join(_strings(value)), name)
+    yield _ScannedText(f"the path {shown}", f"{address.path}\n{name.removesuffix('.md')}", name)
 
 
 def _strings(value: object) -> Iterator[str]:

@@ -8,7 +8,7 @@ from memorytalk.base.text import one_line, printable
 
 
 @dataclass(frozen=True)
-class Message:
+class CommitMessage:
     layer: str
     summary: str
     trailers: Mapping[str, str] = field(default_factory=dict)
@@ -25,7 +25,7 @@ class Message:
         return f"{self.subject}\n\n{self.body}".strip() + "\n"
 
     @classmethod
-    def parse(cls, text: str) -> "Message":
+    def parse(cls, text: str) -> "CommitMessage":
         subject, _, body = text.partition("\n")
         tagged = re.match(r"\[([\w-]+)\] ?(.*)", subject)
         layer, summary = tagged.groups() if tagged else ("origin", subject)

@@ -3,7 +3,7 @@
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_folder
 from memorytalk.base.values.metas import Meta
-from memorytalk.knowledge.metas.change import Change, link_target
+from memorytalk.knowledge.metas.change import Transaction, link_target
 from memorytalk.knowledge.metas.fields import Field
 from memorytalk.knowledge.metas.issues import with_evidence_moved
 from memorytalk.knowledge.metas.layer import Layer
@@ -20,7 +20,7 @@ def move(metas: Metas, old: Address, to: str, *, reason: str = "", insist: bool 
         return metas.after(change, new)
 
 
-def stage_move(metas: Metas, change: Change, old: Address, new: Address) -> None:
+def stage_move(metas: Metas, change: Transaction, old: Address, new: Address) -> None:
     summary = f"move {old.path} -> {new.path}"
     change.require(old)
     change.require_free(new)
@@ -43,7 +43,7 @@ def stage_move(metas: Metas, change: Change, old: Address, new: Address) -> None
     change.summarize(old.layer, summary)
 
 
-def _relink(change: Change, layer: Layer, source: Address, old: Address, new: Address) -> None:
+def _relink(change: Transaction, layer: Layer, source: Address, old: Address, new: Address) -> None:
     def follow(_name: str, field: Field, path: str) -> str:
         moved = link_target(change.base, Address(str(field.layer), path)) == old
         return new.path + path.removeprefix(old.path) if moved else path

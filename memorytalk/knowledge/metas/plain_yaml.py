@@ -27,7 +27,7 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
             hint="Remove it.",
         )
     try:
-        return _Builder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
+        return _ValueBuilder(yaml.parse(text, Loader=_Loader), lines, is_prose).document()
     except yaml.MarkedYAMLError as error:
         number = error.problem_mark.line if error.problem_mark else 0
         if error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context)):
@@ -89,7 +89,7 @@ def _as_meant(text: str) -> str:
     return _LAYOUT.sub(lambda found: found["block"] or found[0].translate(_WIDE_SPACES), text)
 
 
-class _Builder:
+class _ValueBuilder:
     """Builds from the parser's events, so that a bomb is refused before it has grown."""
 
     def __init__(self, events: Iterator[yaml.Event], lines: list[str], is_prose: Callable[[str], bool]) -> None:

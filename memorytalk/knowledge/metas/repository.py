@@ -22,8 +22,8 @@ from memorytalk.base.priority import BulkLock, give_way, in_bulk
 from memorytalk.base.text import shorten
 from memorytalk.errors import NotFound, PlatformFailure, UnusableHome
 from memorytalk.knowledge.metas.commits import write_commit
-from memorytalk.knowledge.metas.guard import Draft, guard, guard_paths
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.guard import PendingCommit, guard, guard_paths
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN
 from memorytalk.knowledge.metas.snapshot import FileChange, Snapshot, edit_tree
 
@@ -39,13 +39,13 @@ exit 1
 
 
 @dataclass(frozen=True)
-class Commit:
+class LayerCommit:
     """A layer's commit, as `stack` took it in."""
 
     sha: str
     stack: pygit2.Oid
     previous: pygit2.Oid | None
-    message: Message
+    message: CommitMessage
     author: str
     date: str
     changes: Sequence[FileChange]
@@ -86,7 +86,7 @@ class Repository:
             hint="`memory.talk meta log` lists revisions.",
         )
 
-    def commit(self, drafts: Sequence[Draft], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
+    def commit(self, drafts: Sequence[PendingCommit], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
         """Make one commit for each draft and move `stack` once: all of them land, or none. Returns each layer's."""
         # pygit2 keeps the interpreter lock while it flushes each object and ref, so requests go first between those.
         with self.writer, in_bulk():
@@ -108,7 +108,7 @@ class Repository:
             self._move(stack, tips)
 
     def write(
-        self, message: Message, by: Actor | pygit2.Signature, files: Snapshot, parents: list[pygit2.Oid]
+        self, message: CommitMessage, by: Actor | pygit2.Signature, files: Snapshot, parents: list[pygit2.Oid]
     ) -> pygit2.Oid:
         """A commit that no branch has yet."""
         author, committer = _signature(by) if isinstance(by, Actor) else by, pygit2.Signature(*self._committer)
@@ -132,7 +132,7 @@ class Repository:
         tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
         seen: dict[str, pygit2.Oid] = {}
         for depth, commit in enumerate(self._first_parents(self.head.commit)):
-            message = Message.parse(commit.message)
+            message = CommitMessage.parse(commit.message)
             if joined := tips_in(message):
                 seen = joined | seen
                 break
@@ -183,7 +183,7 @@ class Repository:
         finally:
             self.moved.fire()
 
-    def _build(self, drafts: Sequence[Draft], by: Actor) -> tuple[pygit2.Oid, dict[str, pygit2.Oid]]:
+    def _build(self, drafts: Sequence[PendingCommit], by: Actor) -> tuple[pygit2.Oid, dict[str, pygit2.Oid]]:
         stack, tips = self.head.commit, {}
         for draft in drafts:
             layer = draft.message.layer
@@ -195,7 +195,7 @@ class Repository:
     def _write(
         self,
         git: pygit2.Repository,
-        message: Message,
+        message: CommitMessage,
         by: Actor,
         blobs: dict[str, pygit2.Oid | None],
         parents: list[pygit2.Oid],
@@ -204,11 +204,11 @@ class Repository:
         assert tree is not None, "every branch holds metas.json"
         return write_commit(git, _signature(by), pygit2.Signature(*self._committer), str(message), tree, parents)
 
-    def _describe(self, stack: pygit2.Oid) -> Commit:
+    def _describe(self, stack: pygit2.Oid) -> LayerCommit:
         commit = self.git[stack].peel(pygit2.Commit)
         previous = commit.parent_ids[0] if commit.parent_ids else None
-        message = Message.parse(commit.message)
-        return Commit(
+        message = CommitMessage.parse(commit.message)
+        return LayerCommit(
             sha=str(commit.parent_ids[1] if len(commit.parent_ids) > 1 and TIPS not in message.trailers else stack),
             stack=stack,
             previous=previous,
@@ -240,7 +240,9 @@ class Repository:
         for hook in ("pre-commit", "prepare-commit-msg"):  # `--no-verify` skips only the first.
             write_atomically(draft / ".git/hooks" / hook, _REFUSE_COMMIT, mode=0o755)
         write_atomically(draft / ".git/info/exclude", ".DS_Store\n.draft-*\n.*.sw?\n*~\n.#*\n")
-        root = self._write(git, Message(ORIGIN, "metas: init"), SYSTEM, {CONFIG_FILE: git.create_blob(config)}, [])
+        root = self._write(
+            git, CommitMessage(ORIGIN, "metas: init"), SYSTEM, {CONFIG_FILE: git.create_blob(config)}, []
+        )
         git.references.create(_ROOT, root)
         git.references.create(STACK, root)
         git.free()
@@ -248,12 +250,12 @@ class Repository:
         flush_folder(self.folder.parent)
 
 
-def joining(tips: Mapping[str, pygit2.Oid]) -> Message:
+def joining(tips: Mapping[str, pygit2.Oid]) -> CommitMessage:
     """For the commit that ends a sync. It says where each layer stands, however many commits came before it."""
-    return Message(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
+    return CommitMessage(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
 
 
-def tips_in(message: Message) -> dict[str, pygit2.Oid]:
+def tips_in(message: CommitMessage) -> dict[str, pygit2.Oid]:
     pairs = re.findall(r"(?<!\S)(\S+)=([0-9a-f]{40})", message.trailers.get(TIPS, ""))
     return {layer: pygit2.Oid(hex=tip) for layer, tip in pairs}
 

@@ -7,10 +7,10 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Revision
 from memorytalk.errors import Conflict, Guarded
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.history import revision
 from memorytalk.knowledge.metas.paths import ORIGIN, address_of, is_control
-from memorytalk.knowledge.metas.repository import Commit
+from memorytalk.knowledge.metas.repository import LayerCommit
 from memorytalk.knowledge.metas.snapshot import FileChange
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.discussions import follow_renumbering
@@ -33,7 +33,7 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
 
-def _undo(metas: Metas, change: Change, commit: Commit) -> None:
+def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
     if all(is_control(edit.file) for edit in commit.changes):
         raise Guarded(
             Phrase("revert.only_control_files", "Revision {} changes only control files.", commit.sha[:12]),
@@ -49,7 +49,7 @@ def _undo(metas: Metas, change: Change, commit: Commit) -> None:
     change.summarize(layer, summary)
 
 
-def _where_it_is_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:
+def _where_it_is_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
     then = address_of(edit.file, [commit.message.layer])
     if is_control(edit.file) or not metas.repository.snapshot(commit.stack).has(then):
         return edit
@@ -57,7 +57,7 @@ def _where_it_is_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChan
     return FileChange(now.location + edit.file.removeprefix(then.location), edit.old, edit.new)
 
 
-def _as_numbered_now(metas: Metas, commit: Commit, edit: FileChange) -> FileChange:
+def _as_numbered_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
     """A sync may have given a position another id since, which is no later edit to keep."""
     if commit.message.layer != "issue" or is_control(edit.file):
         return edit

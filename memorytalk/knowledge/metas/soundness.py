@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Position
 from memorytalk.errors import Conflict
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.issues import ids_used
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import Address
@@ -14,7 +14,7 @@ _MAY_END_A_DISPUTE = {"decide", "keep", "revert", "move", "relink"}
 
 
 def keep_issues_sound(
-    change: Change, layer: Layer, positions: Callable[[Address, Mapping[str, str]], list[Position]]
+    change: Transaction, layer: Layer, positions: Callable[[Address, Mapping[str, str]], list[Position]]
 ) -> None:
     is_move = any("move" in verbs for verbs in change.verbs.values())
     for issue in change.touched():
@@ -29,7 +29,7 @@ def keep_issues_sound(
                 change.revise(issue, "number", {"ids_used": highest})
 
 
-def _refuse_to_end_disputes(change: Change, issue: Address) -> None:
+def _refuse_to_end_disputes(change: Transaction, issue: Address) -> None:
     left = change.document(issue).fields.get("disputes", ())
     for card in change.stored(issue).fields.get("disputes", ()):
         if card not in left and change.exists(Address("card", card)):

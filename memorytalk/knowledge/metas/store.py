@@ -14,8 +14,8 @@ from memorytalk.base.text import checked, checked_line, decode, tidy
 from memorytalk.base.values.metas import DryRun, Meta, Position
 from memorytalk.base.values.standing import Standing
 from memorytalk.errors import Conflict, Invalid, MemoryTalkError, NoLayer, NotFound, Proposed
-from memorytalk.knowledge.metas.change import Change, not_found
-from memorytalk.knowledge.metas.guard import Draft, guard, origin_is_verbatim
+from memorytalk.knowledge.metas.change import Transaction, not_found
+from memorytalk.knowledge.metas.guard import PendingCommit, guard, origin_is_verbatim
 from memorytalk.knowledge.metas.issues import read_positions
 from memorytalk.knowledge.metas.layer import check_file_count
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, parse_address
@@ -47,10 +47,10 @@ class Write:
     insist: bool = False
 
 
-class Anchoring(Protocol):
+class AnchorTracker(Protocol):
     """Knows the files that cards rest on, which lie outside the metas."""
 
-    def record(self, change: Change, card: Address, by: Actor) -> None: ...
+    def record(self, change: Transaction, card: Address, by: Actor) -> None: ...
 
     def stale(self) -> Mapping[str, Sequence[str]]: ...
 
@@ -58,22 +58,22 @@ class Anchoring(Protocol):
 class Authority(Protocol):
     """Knows who may settle what, which depends on works and projects."""
 
-    def judge(self, change: Change, by: Actor) -> str | None:
+    def judge(self, change: Transaction, by: Actor) -> str | None:
         """Marks what is unreviewed. Returns why the change needs a person, if it does."""
 
-    def propose(self, change: Change, drafts: Sequence[Draft], by: Actor) -> str: ...
+    def propose(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str: ...
 
-    def reopen(self, reverted: Collection[str], change: Change) -> None:
+    def reopen(self, reverted: Collection[str], change: Transaction) -> None:
         """Called once a change has reverted these commits of `stack`, which may have accepted a proposal."""
 
 
 class Metas:
-    def __init__(self, storage: Storage, anchoring: Anchoring, authority: Authority) -> None:
+    def __init__(self, storage: Storage, anchoring: AnchorTracker, authority: Authority) -> None:
         self.repository, self.checkout = storage.repository, storage.checkout
         self.layers, self.catalog = storage.layers, storage.catalog
         self._anchoring, self.authority = anchoring, authority
         # Called with each change that has landed, to add what its writer should know.
-        self.on_commit: list[Callable[[Change], None]] = []
+        self.on_commit: list[Callable[[Transaction], None]] = []
 
     def trust(self) -> Trust:
         catalog = self.catalog
@@ -91,7 +91,7 @@ class Metas:
         insist: bool = False,
         dry_run: bool = False,
         taken: Mapping[str, bytes | None] | None = None,
-    ) -> Iterator[Change]:
+    ) -> Iterator[Transaction]:
         """Stage, check and commit under the writer's lock. `taken` are the hand edits that the change stands for.
 
         What looks like a secret is refused, unless a person insists.
@@ -99,7 +99,7 @@ class Metas:
         with self.repository.writer:
             self.layers.refresh()
             self.checkout.follow()
-            change = Change(self.repository.head, self.layers, by, insist=insist)
+            change = Transaction(self.repository.head, self.layers, by, insist=insist)
             change.trailers = {"Reason": checked(reason, Phrase("field.reason", "reason")), "Work": by.work or ""}
             change.trailers["Agent"] = by.program if by.is_agent else ""
             yield change
@@ -132,7 +132,7 @@ class Metas:
                     listener(change)
             self.checkout.follow(taken)
 
-    def rehearse(self, change: Change, *, by_hand: bool = False) -> None:
+    def rehearse(self, change: Transaction, *, by_hand: bool = False) -> None:
         """Raise whatever committing the change would."""
         guard(change.base, self._drafts(change, by_hand=by_hand), self.layers.known)
 
@@ -191,7 +191,7 @@ class Metas:
             change.remove(address)
             self.check_base(change, address, base_rev)
 
-    def after(self, change: Change, address: Address) -> Meta:
+    def after(self, change: Transaction, address: Address) -> Meta:
         """The object as a change left it. Call it while still holding the writer's lock."""
         rev = change.commits.get(address.layer) if change.touches(address) else None
         meta = self.view(self.repository.head, address, rev) if rev else self.read(address)
@@ -223,7 +223,7 @@ class Metas:
     def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
         return read_positions(self.layers.known["issue"], files, lambda: self.catalog.files_by_age(issue))
 
-    def _drafts(self, change: Change, *, by_hand: bool) -> list[Draft]:
+    def _drafts(self, change: Transaction, *, by_hand: bool) -> list[PendingCommit]:
         drafts = change.drafts()
         change.refuse_secrets(drafts)
         if not by_hand:
@@ -248,7 +248,7 @@ class Metas:
             successors={card.path: fields["superseded_by"]} if "superseded_by" in fields else {},
         ).of(card)
 
-    def _stage(self, change: Change, address: Address, write: Write, create: bool) -> None:
+    def _stage(self, change: Transaction, address: Address, write: Write, create: bool) -> None:
         change.directory = write.directory
         if create:
             change.require_free(address)
@@ -278,7 +278,7 @@ class Metas:
         if subject := checked_line(write.subject, Phrase("field.subject", "subject")):
             change.summarize(address.layer, subject.removeprefix(f"[{address.layer}] "))
 
-    def check_base(self, change: Change, address: Address, base_rev: str | None) -> None:
+    def check_base(self, change: Transaction, address: Address, base_rev: str | None) -> None:
         if base_rev is None:
             return
         try:
@@ -302,7 +302,7 @@ def _stale_warning(changed: Sequence[str]) -> str:
     )
 
 
-def _stage_origin(change: Change, address: Address, write: Write, create: bool) -> None:
+def _stage_origin(change: Transaction, address: Address, write: Write, create: bool) -> None:
     if not create:
         raise origin_is_verbatim(address.path)
     if write.content is None or write.files or write.edits or write.fields or write.body is not None:

@@ -10,9 +10,9 @@ from memorytalk.base.names import clean_folder
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import TreeItem, TreeView
 from memorytalk.errors import MemoryTalkError, NotFound
-from memorytalk.knowledge.metas.guard import Draft, guard
+from memorytalk.knowledge.metas.guard import PendingCommit, guard
 from memorytalk.knowledge.metas.layer import Layer
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, join, suffix_layer
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
@@ -122,7 +122,7 @@ def _check_new(metas: Metas, head: Snapshot, location: str) -> None:
         location = join(location, layer.main_file or "file")
     elif owner.layer != ORIGIN:
         layer.require_rule(owner, location.removeprefix(f"{owner.location}/"))
-    guard(head, [Draft(Message(owner.layer, ""), {location: b""})], metas.layers.known)
+    guard(head, [PendingCommit(CommitMessage(owner.layer, ""), {location: b""})], metas.layers.known)
 
 
 def _verdict(check: Callable[..., None], *arguments: object) -> dict[str, Any]:

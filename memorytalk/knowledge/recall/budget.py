@@ -13,7 +13,7 @@ def clipped(text: str, tokens: int) -> str:
     return f"{text}…"
 
 
-class Section:
+class BriefSection:
     def __init__(self, heading: str) -> None:
         self._parts = [f"\n## {heading}\n"]
         self._tokens = tokens_in(self._parts[0])

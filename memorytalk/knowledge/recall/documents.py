@@ -56,7 +56,7 @@ _TURN_SECONDS = 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
-class Document:
+class IndexedText:
     kind: KindName
     key: str
     layer: str = ""
@@ -85,19 +85,19 @@ class Document:
     removed: bool = False
 
 
-class Source(Protocol):
+class DocumentSource(Protocol):
     name: str
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
         """Some or all of what has changed since a cursor, and the next cursor."""
 
 
-class RoundSource(Source, Protocol):
+class RoundSource(DocumentSource, Protocol):
     def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int: ...
 
 
 class Documents:
-    def __init__(self, index: Index, sources: Sequence[Source], rounds: RoundSource) -> None:
+    def __init__(self, index: Index, sources: Sequence[DocumentSource], rounds: RoundSource) -> None:
         self._index, self._sources, self._rounds = index, sources, rounds
 
     def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
@@ -161,7 +161,7 @@ class Documents:
             sql = "SELECT id, key FROM documents WHERE id > ? AND +layer = ? AND position < ? ORDER BY id LIMIT ?"
             rows = db.execute(sql, [after, ROUNDS, horizon, _BATCH]).fetchall()
             for row in rows:
-                _store(db, Document(kind="round", layer=ROUNDS, key=row["key"], removed=True))
+                _store(db, IndexedText(kind="round", layer=ROUNDS, key=row["key"], removed=True))
             return int(rows[-1]["id"]) if rows else 0
 
         reached = 0
@@ -182,7 +182,7 @@ class Documents:
             give_way()
 
 
-def _advance(sources: Sequence[Source], db: sqlite3.Connection) -> bool:
+def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
     moved = False
     for source in sources:
         cursor = int(cursor_of(db, source.name) or 0)
@@ -205,7 +205,7 @@ def _merge(table: str, pages: int, db: sqlite3.Connection) -> bool:
     return db.total_changes - before > 1
 
 
-def _store(db: sqlite3.Connection, document: Document) -> list[int]:
+def _store(db: sqlite3.Connection, document: IndexedText) -> list[int]:
     """Returns the documents whose terms are now to be indexed."""
     identity, disturbed = (document.kind, document.layer, document.key), []
     if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
@@ -223,12 +223,12 @@ def _store(db: sqlite3.Connection, document: Document) -> list[int]:
     return [*disturbed, row["id"], *_neighbours(db, row)]
 
 
-def terms_of(document: Document) -> Terms:
+def terms_of(document: IndexedText) -> Terms:
     """Split a document that is in no thread into the terms that `put` takes."""
     return _terms(vars(document), document.date)
 
 
-def put(db: sqlite3.Connection, new: Sequence[tuple[Document, Terms]]) -> list[int]:
+def put(db: sqlite3.Connection, new: Sequence[tuple[IndexedText, Terms]]) -> list[int]:
     """Add documents that are new and are in no thread, and return their ids."""
     rows = [_insert(db, document, near=document.date) for document, _ in new]
     # FTS5 writes out a segment whenever a statement with a trigger runs, so the terms go in together, after the rows.
@@ -245,7 +245,7 @@ def discard(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | No
     return was
 
 
-def _insert(db: sqlite3.Connection, document: Document, *, near: str | None) -> dict[str, Any]:
+def _insert(db: sqlite3.Connection, document: IndexedText, *, near: str | None) -> dict[str, Any]:
     row: dict[str, Any] = vars(document) | {
         "labels": joined_labels(document.labels),
         "unspaced": is_mostly_unspaced(document.text or document.title),

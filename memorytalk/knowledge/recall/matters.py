@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from memorytalk.base.wording import sentences
+from memorytalk.base.text_comparison import sentences
 from memorytalk.knowledge.recall.statements import Statement, overlap, pieces_in, pieces_of, share, size, statement_in
 
 _MOST_SENTENCES = 8
@@ -21,7 +21,7 @@ _MANY_WORDS = 5
 
 
 @dataclass(frozen=True)
-class Ruling:
+class Stance:
     """What a card or an instruction says."""
 
     text: str

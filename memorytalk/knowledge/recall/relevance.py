@@ -8,7 +8,7 @@ from memorytalk.base.terms import is_mostly_unspaced, is_unspaced, telling_terms
 from memorytalk.base.text import tokens_in
 from memorytalk.knowledge.recall.excerpts import best_excerpt
 from memorytalk.knowledge.recall.finder import Finder, Match
-from memorytalk.knowledge.recall.ranking import Question
+from memorytalk.knowledge.recall.ranker import Question
 from memorytalk.knowledge.recall.stems import stem, stems_in
 
 _MOST_TERMS = 64

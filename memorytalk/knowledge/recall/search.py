@@ -17,7 +17,7 @@ from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds import Kinds
-from memorytalk.knowledge.recall.ranking import Question, Ranker, Ranking
+from memorytalk.knowledge.recall.ranker import Question, Ranker, Retriever
 from memorytalk.knowledge.recall.scope import CHATS, MEMORIES, NOTES, ROUNDS, WORKS, Scope, label
 from memorytalk.knowledge.recall.stems import start_of, stem
 from memorytalk.users.accounts import Accounts
@@ -32,7 +32,7 @@ SourceSearch = Callable[[Question, str | None, int], list[tuple[Match, str]]]
 class Search:
     def __init__(
         self,
-        ranking: Ranking,
+        retriever: Retriever,
         kinds: Kinds,
         metas: Metas,
         memories: Memories,
@@ -40,7 +40,7 @@ class Search:
         withheld: Withheld,
         in_sources: SourceSearch,
     ) -> None:
-        self._ranking, self._kinds, self._metas, self._memories = ranking, kinds, metas, memories
+        self._retriever, self._kinds, self._metas, self._memories = retriever, kinds, metas, memories
         self._accounts, self._withheld, self._in_sources = accounts, withheld, in_sources
 
     def __call__(
@@ -61,7 +61,7 @@ class Search:
             labels=[label("tag", tag) for tag in tags],
             viewer=by.private_owner if by else None,
         )
-        question = replace(self._ranking.question(query, mode), is_typed=not (by and by.is_agent))
+        question = replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
         words = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
         trust = self._metas.trust()
         private: list[str] = []
@@ -79,22 +79,22 @@ class Search:
 
             return within(scope), [] if knowledge_only else within(Scope([ROUNDS], viewer=scope.viewer))
 
-        if is_behind := not knowledge_only and self._ranking.documents.unindexed_rounds() > 0:
-            self._ranking.documents.take_in_rounds(by.name if by else None)
-        hits, rounds = self._ranking.query(find, with_rounds=is_behind)
+        if is_behind := not knowledge_only and self._retriever.documents.unindexed_rounds() > 0:
+            self._retriever.documents.take_in_rounds(by.name if by else None)
+        hits, rounds = self._retriever.query(find, with_rounds=is_behind)
         passages = [] if layer or tags else as_hits(self._in_sources(question, scope.viewer, limit))
         if by:
             self._withheld.overheard(by, private)
         hits = _page(
             [sorted(hits if knowledge_only else hits + self._people(query), key=_best_first), passages, rounds], limit
         )
-        self._ranking.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
+        self._retriever.recalled([hit.id for hit in hits[:3] if hit.kind in ("memory", "note")])
         return SearchResult(
             query=query,
             hits=hits,
             counts=Counter(hit.kind for hit in hits),
             mode_used=question.mode,
-            rounds_pending=is_behind and self._ranking.documents.unindexed_rounds() > 0,
+            rounds_pending=is_behind and self._retriever.documents.unindexed_rounds() > 0,
         )
 
     def memories(
@@ -108,13 +108,13 @@ class Search:
             labels=labels + [label("tag", tag) for tag in wanted.tags],
             viewer=None if wanted.shared_only else by.private_owner,
         )
-        question = self._ranking.question(query, mode)
+        question = self._retriever.question(query, mode)
         instructions = {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
         # The index is not asked which are instructions, so it gives enough matches to choose from.
         most = limit if wanted.is_instruction is None else max(limit + len(instructions), _MOST_SIFTED)
-        keys = (match.key for match in self._ranking.query(lambda ranker: ranker.ranked(question, scope, most)))
+        keys = (match.key for match in self._retriever.query(lambda ranker: ranker.ranked(question, scope, most)))
         ids = [key for key in keys if wanted.is_instruction in (None, key in instructions)][:limit]
-        self._ranking.recalled(ids[:3])
+        self._retriever.recalled(ids[:3])
         found = self._memories.by_ids(ids, by=by)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
 

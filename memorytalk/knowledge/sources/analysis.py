@@ -14,9 +14,9 @@ from memorytalk.base.sources.documents import files_named_in
 from memorytalk.base.text import shorten
 from memorytalk.base.values.sources import Source
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
-from memorytalk.knowledge.recall.documents import Document, Terms, terms_of
+from memorytalk.knowledge.recall.documents import IndexedText, Terms, terms_of
 from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE
-from memorytalk.knowledge.sources.exchanges import Conversation
+from memorytalk.knowledge.sources.exchanges import ConversationText
 from memorytalk.knowledge.sources.genres import genre_of
 from memorytalk.knowledge.sources.records import decision_of, is_prose, status_of, title_of
 
@@ -33,7 +33,7 @@ class Analysis:
     source: Source
     links: list[Link]
     # A file of code has no document.
-    document: Document | None = None
+    document: IndexedText | None = None
     terms: Terms = ()
     # A document's sections as JSON, if it may be given unasked.
     sections: str | None = None
@@ -59,7 +59,7 @@ def _analysis(source: Source) -> Analysis:
         role = "undoes" if _SQUASH.search(source.text) else "reverts"
         links = [*_links(role, REVERTS.findall(source.text)), *_links("cites", citations_in(source.text))]
         document, links = _document(source, COMMITS), [*links, *_links("file", source.files)]
-    elif isinstance(source, Conversation):
+    elif isinstance(source, ConversationText):
         links = [*_links("file", source.files), *_links("exchange", (f"{at} {time}" for at, time in source.starts))]
         document = _document(source, CONVERSATIONS)
     else:
@@ -67,8 +67,8 @@ def _analysis(source: Source) -> Analysis:
     return Analysis(source, links, document, terms_of(document), sections)
 
 
-def _document(source: Source, layer: str) -> Document:
-    return Document(
+def _document(source: Source, layer: str) -> IndexedText:
+    return IndexedText(
         kind="chat" if source.kind == "chat" else "passage",
         key=source.name if source.kind == "chat" else f"{source.project}:{source.name}",
         layer=layer,
@@ -81,7 +81,7 @@ def _document(source: Source, layer: str) -> Document:
     )
 
 
-def _from_outline(source: Source, outline: Outline) -> tuple[Document, list[Link]]:
+def _from_outline(source: Source, outline: Outline) -> tuple[IndexedText, list[Link]]:
     path = source.name
     genre, status = genre_of(path, source.text, outline), status_of(outline, path)
     links = list(_links("file", files_named_in(source.text, path)))

@@ -16,7 +16,7 @@ from memorytalk.works.tables import conversation_shares, source_choices
 
 
 @dataclass(frozen=True)
-class Choice:
+class SourceChoice:
     enabled: bool = True
     # Patterns as in `.gitignore`.
     exclude: list[str] = field(default_factory=list)
@@ -29,12 +29,12 @@ class Choices:
         self.changed = db.written(conversation_shares)
         self._by_project = db.memoized(self._read, source_choices)
 
-    def of(self, project: str) -> Choice:
-        return self._by_project().get(project, Choice())
+    def of(self, project: str) -> SourceChoice:
+        return self._by_project().get(project, SourceChoice())
 
-    def _read(self) -> dict[str, Choice]:
+    def _read(self) -> dict[str, SourceChoice]:
         rows = self._db.rows(source_choices.select())
-        return {row.project: Choice(row.enabled, row.exclude, row.muted) for row in rows}
+        return {row.project: SourceChoice(row.enabled, row.exclude, row.muted) for row in rows}
 
     def muted(self) -> set[str]:
         """Return the ids of all muted sources."""

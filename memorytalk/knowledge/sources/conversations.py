@@ -12,7 +12,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.knowledge.recall.budget import clipped
-from memorytalk.knowledge.sources.exchanges import AGENT, PERSON, Conversation
+from memorytalk.knowledge.sources.exchanges import AGENT, PERSON, ConversationText
 from memorytalk.works.trace.tables import rounds
 
 _SPOKEN = (
@@ -49,7 +49,7 @@ def version_of(stretch: Any, owner: str | None) -> str:
 
 def read_conversation(
     db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
-) -> Conversation:
+) -> ConversationText:
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
     query = rounds.select().filter_by(**same).where(_SPOKEN, rounds.c.id <= stretch.last)
     said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
@@ -68,7 +68,7 @@ def read_conversation(
             if row.role == "human" or not lines:
                 starts.append((row.id, timestamp(row.time_ns // 10**9)))
             lines.append((PERSON if row.role == "human" else AGENT) + clipped(words, _ROUND_TOKENS))
-    return Conversation(
+    return ConversationText(
         project=stretch.project,
         kind="conversation",
         name=name,

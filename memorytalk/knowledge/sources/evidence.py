@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
 from memorytalk.knowledge.recall.scope import COMMITS, DOCUMENTS
-from memorytalk.knowledge.sources.finding import Found, SourceFinder
+from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
 # What a cosine counts as where there is no model, the least that is close, and the most that is worth hoping for.
 _USUAL_MEANING, _CLOSE_MEANING, _BEST_MEANING = 0.35, 0.45, 0.7

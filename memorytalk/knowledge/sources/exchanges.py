@@ -25,13 +25,13 @@ _CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|ä
 
 
 @dataclass(frozen=True, kw_only=True)
-class Conversation(Source):
+class ConversationText(Source):
     # The round at which each exchange began, and its time.
     starts: Sequence[tuple[int, str]]
 
 
 @dataclass
-class Exchange:
+class PromptAndReplies:
     asked: str
     round: int = 0
     time: str = ""
@@ -46,10 +46,10 @@ class Exchange:
         return [PERSON + self.asked] * bool(self.asked) + [AGENT + reply for reply in self.replies]
 
 
-def matter_in(exchanges: Sequence[Exchange], rarities: Mapping[str, float]) -> list[Exchange]:
+def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, float]) -> list[PromptAndReplies]:
     """Return the exchange that matches best, and those after it that go on about the same thing."""
 
-    def worth(exchange: Exchange) -> float:
+    def worth(exchange: PromptAndReplies) -> float:
         return sum(rarities[each] for text in (exchange.asked, exchange.text) for each in stems_in(text, rarities))
 
     worths = list(map(worth, exchanges))
@@ -57,7 +57,7 @@ def matter_in(exchanges: Sequence[Exchange], rarities: Mapping[str, float]) -> l
     start = next(at for at, each in enumerate(worths) if each >= 0.7 * max(worths))
     matter = [exchanges[start]]
 
-    def goes_on(exchange: Exchange) -> bool:
+    def goes_on(exchange: PromptAndReplies) -> bool:
         subject = set(map(stem, subject_of(exchange.asked)))
         shared = stems_in(" ".join(each.text for each in matter[:1] + matter[-3:]), subject) | subject & rarities.keys()
         return len(subject) < _NEW_SUBJECT or len(shared) >= max(1, len(subject) // 8)
@@ -67,7 +67,7 @@ def matter_in(exchanges: Sequence[Exchange], rarities: Mapping[str, float]) -> l
     return matter
 
 
-def core_of(matter: list[Exchange], asked_about: Collection[str]) -> list[Exchange]:
+def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> list[PromptAndReplies]:
     """Return a matter without the last exchanges that may be about something else.
 
     To quote one too many costs little, but to silence one does harm. `asked_about` are the stems of the prompt.
@@ -82,14 +82,14 @@ def core_of(matter: list[Exchange], asked_about: Collection[str]) -> list[Exchan
     return matter[: max(filter(belongs, range(1, len(matter))), default=0) + 1]
 
 
-def are_about_the_same(one: list[Exchange], other: list[Exchange]) -> bool:
+def are_about_the_same(one: list[PromptAndReplies], other: list[PromptAndReplies]) -> bool:
     """Tell whether a fair part of what each person spoke of comes up in the other conversation."""
     subjects = [set(map(stem, subject_of(" ".join(each.asked for each in matter)))) for matter in (one, other)]
     texts = [" ".join(each.text for each in matter) for matter in (other, one)]
     return sum(map(len, map(stems_in, texts, subjects))) >= _SAME_MATTER * sum(map(len, subjects)) > 0
 
 
-def quotation(matter: list[Exchange], rarities: Mapping[str, float]) -> str:
+def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> str:
     """Quote the person's turns, and the agent's last words on the matter."""
     words = [_fitted(each.asked, rarities, _PROMPT_TOKENS) for each in matter]
     summed_up = max((at for at, each in enumerate(matter) if stems_in(" ".join(each.replies), rarities)), default=None)
@@ -114,11 +114,11 @@ def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
     return best_excerpt([Section("", 0, [text])], rarities, tokens).text or opening([text], tokens)
 
 
-def exchanges_in(conversation: str, starts: Sequence[tuple[int, str]]) -> list[Exchange]:
-    exchanges: list[Exchange] = []
+def exchanges_in(conversation: str, starts: Sequence[tuple[int, str]]) -> list[PromptAndReplies]:
+    exchanges: list[PromptAndReplies] = []
     for line in conversation.splitlines():
         if line.startswith(PERSON) or not exchanges:
-            exchanges.append(Exchange(line.removeprefix(PERSON) if line.startswith(PERSON) else ""))
+            exchanges.append(PromptAndReplies(line.removeprefix(PERSON) if line.startswith(PERSON) else ""))
         if line.startswith(AGENT):
             exchanges[-1].replies.append(line.removeprefix(AGENT))
     for exchange, start in zip(exchanges, starts, strict=False):

@@ -28,7 +28,7 @@ _COMMIT = re.compile(r"(commit [0-9a-f]{4,12})[0-9a-f]*")
 _BY_STATUS = re.compile(r"_?(archived?|superseded|deprecated|obsolete|accepted|active|implemented)", re.IGNORECASE)
 
 
-class Graph:
+class RecordGraph:
     """A row is a source joined to its document. Records are given as the ids of their documents."""
 
     def __init__(self, db: sqlite3.Connection) -> None:

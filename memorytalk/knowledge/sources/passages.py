@@ -19,16 +19,16 @@ from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry
-from memorytalk.knowledge.recall.ranking import Question, Ranker
+from memorytalk.knowledge.recall.ranker import Question, Ranker
 from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
 from memorytalk.knowledge.recall.scope import CHATS, COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, REFERENCE, Scope
 from memorytalk.knowledge.recall.vectors import Vectors
-from memorytalk.knowledge.sources import rendering, selection
+from memorytalk.knowledge.sources import passage_view, selection
 from memorytalk.knowledge.sources.chats import ChatIndexer
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.exchange_ids import exchange_id, parse_exchange_id, whole_source
-from memorytalk.knowledge.sources.finding import SourceFinder
-from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.finder import SourceFinder
+from memorytalk.knowledge.sources.graph import RecordGraph
 from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.knowledge.sources.silence import Matter, Silencer
 from memorytalk.knowledge.sources.store import stored_exchanges
@@ -41,7 +41,7 @@ _MOST_CHOICES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
-class Reader:
+class SourceAccess:
     # With none, it draws on all.
     projects: tuple[str, ...] = ()
     # Whose private conversations are in.
@@ -70,10 +70,10 @@ class Passages:
         # A turn asks about the same prompt at each of its files.
         self._finders = lru_cache(maxsize=32)(self._new_finder)
 
-    def for_prompt(self, question: Question, reader: Reader, *, is_follow_up: bool = False) -> list[Entry]:
+    def for_prompt(self, question: Question, reader: SourceAccess, *, is_follow_up: bool = False) -> list[Entry]:
         return self._chosen(question, reader, partial(selection.for_prompt, is_follow_up=is_follow_up))
 
-    def weaker(self, question: Question, reader: Reader) -> list[Entry]:
+    def weaker(self, question: Question, reader: SourceAccess) -> list[Entry]:
         return self._chosen(question, reader, selection.weaker)
 
     def are_linked(self, files: Collection[str]) -> bool:
@@ -82,7 +82,7 @@ class Passages:
                  UNION ALL SELECT 1 FROM json_each(?1) CROSS JOIN sources ON name = value AND kind = 'code' LIMIT 1"""
         return bool(self._index.read(lambda db: db.execute(sql, [json.dumps(list(files))]).fetchone()))
 
-    def at_files(self, files: Sequence[str], question: Question, reader: Reader, told: Set[str]) -> list[Entry]:
+    def at_files(self, files: Sequence[str], question: Question, reader: SourceAccess, told: Set[str]) -> list[Entry]:
         """`told` are the ids of the sources that the agent has been given."""
         project = self._projects.present_name(reader.projects[0])
         return self._chosen(question, reader, partial(selection.at_files, project=project, files=files, told=told))
@@ -91,7 +91,7 @@ class Passages:
         """Return matches with their texts. Origin files are found in the main index, and conversations by round."""
 
         def find(db: sqlite3.Connection) -> list[tuple[Match, str]]:
-            ranker, graph, scope = Ranker(db, self._vectors), Graph(db), Scope((), viewer=viewer)
+            ranker, graph, scope = Ranker(db, self._vectors), RecordGraph(db), Scope((), viewer=viewer)
             groups = ([CHATS], [RECORDS], [DOCUMENTS, REFERENCE], [COMMITS])
             ranked = (ranker.ranked(question, replace(scope, layers=layers), limit) for layers in groups)
             matches = [
@@ -107,12 +107,12 @@ class Passages:
         self._chats.catch_up()
         return self._index.read(find)
 
-    def read(self, source: str, reader: Reader) -> SourceText:
+    def read(self, source: str, reader: SourceAccess) -> SourceText:
         project, colon, name = whole_source(source).partition(":")
         scope = self._scope(replace(reader, projects=()))
 
         def look_up(db: sqlite3.Connection) -> SourceText | None:
-            row = Graph(db).named(self._projects.present_name(project), name) if colon else None
+            row = RecordGraph(db).named(self._projects.present_name(project), name) if colon else None
             if not (row and Ranker(db, self._vectors).among([row["document"]], scope)):
                 return None
             exchange = parse_exchange_id(source)
@@ -131,7 +131,7 @@ class Passages:
         for item in {(item.path, (item.id or "").partition(" ")[2]): item for item in held if item.id}.values():
             now, is_learned = self._index.read(partial(_state_of, item.path or ""))
             # While its project is being read again, a document's absence means nothing.
-            if (now or is_learned) and (correction := rendering.correction_for(item, now)):
+            if (now or is_learned) and (correction := passage_view.correction_for(item, now)):
                 yield correction
 
     def blocks_of(self, source: str) -> list[str]:
@@ -141,15 +141,15 @@ class Passages:
         )
 
     def _chosen(
-        self, question: Question, reader: Reader, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
+        self, question: Question, reader: SourceAccess, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
     ) -> list[Entry]:
         """Choose, and choose again without each exchange that turns out not to hold. Most choices have none."""
         scope = self._scope(reader)
         muted, silenced = frozenset(self._choices.muted()), frozenset[int]()
 
-        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, rendering.PassageView, Matter | None]]:
+        def find(db: sqlite3.Connection) -> list[tuple[selection.Passage, passage_view.PassageView, Matter | None]]:
             finder = self._finders(db, db.total_changes, question, reader, scope, muted, silenced)
-            return [(each, rendering.view_of(each, finder), _matter(each, finder)) for each in choose(finder)]
+            return [(each, passage_view.view_of(each, finder), _matter(each, finder)) for each in choose(finder)]
 
         for _ in range(_MOST_CHOICES):
             chosen = self._index.read(find)
@@ -160,12 +160,12 @@ class Passages:
         else:
             chosen = [each for each in chosen if not each[2]]
         for passage, _, matter in chosen:
-            title = shorten(matter.core[0].asked, rendering.TITLE_CHARACTERS) if matter else ""
+            title = shorten(matter.core[0].asked, passage_view.TITLE_CHARACTERS) if matter else ""
             told = passage.excerpt.text if passage.excerpt else f": {title}"
             self._keep_private(passage.found.match.owner, told, reader)
-        return [rendering.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
+        return [passage_view.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
 
-    def _scope(self, reader: Reader) -> Scope:
+    def _scope(self, reader: SourceAccess) -> Scope:
         # A turn that began before a rename still goes by the old name.
         projects = tuple(map(self._projects.present_name, reader.projects))
         layers = (RECORDS, DOCUMENTS, REFERENCE, COMMITS, *[CONVERSATIONS] * reader.sees_conversations)
@@ -177,7 +177,7 @@ class Passages:
         db: sqlite3.Connection,
         _changes: int,
         question: Question,
-        reader: Reader,
+        reader: SourceAccess,
         scope: Scope,
         muted: Set[str],
         silenced: Set[int],
@@ -190,7 +190,7 @@ class Passages:
 
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
-    def _keep_private(self, owner: str | None, text: str, reader: Reader) -> None:
+    def _keep_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
         if owner is not None and reader.work:  # The team reads that work's rounds.
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 
@@ -222,7 +222,7 @@ def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) ->
 
 def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, bool]:
     project, _, name = source.partition(":")
-    row = Graph(db).named(project, name)
+    row = RecordGraph(db).named(project, name)
     return row and _text_of(db, row), cursor_of(db, project) is not None
 
 
@@ -233,14 +233,14 @@ def _exchange_of(db: sqlite3.Connection, row: Any, rounds: range) -> SourceText 
     return replace(
         whole,
         id=exchange_id(whole.id, rounds[0], rounds[-1]),
-        title=shorten(part[0].asked, rendering.TITLE_CHARACTERS) or whole.title,
+        title=shorten(part[0].asked, passage_view.TITLE_CHARACTERS) or whole.title,
         date=part[-1].time,
         exchange="\n".join(line for each in part for line in each.lines),
     )
 
 
 def _text_of(db: sqlite3.Connection, row: Any) -> SourceText:
-    graph, (text,) = Graph(db), db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
+    graph, (text,) = RecordGraph(db), db.execute("SELECT text FROM texts WHERE id = ?", [row["document"]]).fetchone()
     named = {column: row[column] for column in ("kind", "title", "version", "owner")}
     return SourceText(
         id=row["key"], text=text, standing=graph.standing(row), date=graph.date(row), files=graph.targets(row), **named

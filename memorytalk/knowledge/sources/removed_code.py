@@ -13,16 +13,16 @@ from memorytalk.base.history.commits import offline
 from memorytalk.base.history.names import names_in_prose, paths_in
 from memorytalk.base.history.removals import FEW_COMMITS, Removals
 from memorytalk.base.sources.exclusions import Exclusions
-from memorytalk.base.values.history import CommitNote, Finding
-from memorytalk.base.wording import sentences
+from memorytalk.base.text_comparison import sentences
+from memorytalk.base.values.history import CommitNote, HistoryFinding
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.index import Index
-from memorytalk.knowledge.recall.ranking import Ranker
+from memorytalk.knowledge.recall.ranker import Ranker
 from memorytalk.knowledge.recall.scope import COMMITS, Scope
 from memorytalk.knowledge.recall.vectors import Vectors
 from memorytalk.knowledge.sources.choices import Choices
-from memorytalk.knowledge.sources.graph import Graph
-from memorytalk.knowledge.sources.rendering import PassageView
+from memorytalk.knowledge.sources.graph import RecordGraph
+from memorytalk.knowledge.sources.passage_view import PassageView
 from memorytalk.knowledge.sources.repositories import progress_of
 from memorytalk.works.projects import Projects
 
@@ -62,7 +62,7 @@ class RemovedCode:
             except _UNREADABLE as error:
                 log.warning("The history of %s could not be indexed: %s", project.name, error)
 
-    def in_query(self, project: str, query: str, checkout: Path | None) -> list[Finding]:
+    def in_query(self, project: str, query: str, checkout: Path | None) -> list[HistoryFinding]:
         """Answer for a working folder, or else for the default branch. This waits a while for the index."""
 
         def removals() -> Removals | None:
@@ -72,7 +72,7 @@ class RemovedCode:
 
         return self._named_in(project, query, removals)
 
-    def in_passage(self, view: PassageView) -> list[Finding]:
+    def in_passage(self, view: PassageView) -> list[HistoryFinding]:
         """What a passage itself says has gone does not count, nor does what had gone before a commit was made."""
 
         def removals() -> Removals | None:
@@ -85,7 +85,7 @@ class RemovedCode:
             return found
         return [each for each in found if each.commit.id != view.item.rev and each.commit.date >= view.date]
 
-    def _named_in(self, project: str, text: str, find_removals: Callable[[], Removals | None]) -> list[Finding]:
+    def _named_in(self, project: str, text: str, find_removals: Callable[[], Removals | None]) -> list[HistoryFinding]:
         names = [*names_in_prose(text), *paths_in(text)]
         if not (project and names and (choice := self._choices.of(project)).enabled):
             return []
@@ -101,9 +101,9 @@ class RemovedCode:
         left_out = Exclusions(choice.exclude)
         return [each for each in found if not any(map(left_out.has_file, filter(None, (each.file, each.new_name))))]
 
-    def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[Finding]:
+    def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[HistoryFinding]:
         """With no clone or no index yet, believe the last message that has a name, if it says that it removes it."""
-        ranker, graph = Ranker(db, self._vectors), Graph(db)
+        ranker, graph = Ranker(db, self._vectors), RecordGraph(db)
         for name in names:
             word = re.compile(rf"\b{re.escape(name)}\b", re.ASCII)
             matches = ranker.by_words(name, Scope([COMMITS], projects=[project]), _MOST_MESSAGES)
@@ -113,7 +113,7 @@ class RemovedCode:
                 if says_so and graph.standing(row) == "documented":
                     subject, _, reason = text.partition("\n")
                     note = CommitNote(id=row["version"], subject=subject, reason=reason, author="", date=row["date"])
-                    yield Finding(kind="removed", commit=note, file="", name=name)
+                    yield HistoryFinding(kind="removed", commit=note, file="", name=name)
 
     def _as_learned(self, project: str) -> Removals | None:
         tip = self._index.read(partial(progress_of, project)).tip

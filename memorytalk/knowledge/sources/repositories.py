@@ -13,7 +13,7 @@ from memorytalk.base.default_branch import DefaultBranch, newest
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.exclusions import Exclusions
 from memorytalk.base.sources.repository import Clone, in_steps
-from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import SourceKind, Step, Tip
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
@@ -31,7 +31,7 @@ _KINDS: tuple[SourceKind, ...] = ("document", "code", "commit")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Progress:
+class RepositoryCursor:
     """How far the index has followed a project's repository."""
 
     tip: Tip | None = None
@@ -73,7 +73,7 @@ class Repositories:
             cause = f"reading it failed with {type(error).__name__}; the server's log has more"
             self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: cause}))
 
-    def reading(self, project: str) -> Reading:
+    def reading(self, project: str) -> ReadPosition:
         """Tell a laptop what the server has, and whether it wants more."""
         choice, sent, tip, own = self._choices.of(project), self._sent.snapshot(project), None, None
         if choice.enabled:
@@ -81,7 +81,7 @@ class Repositories:
             with suppress(Conflict):  # The server's clone cannot be read, so a laptop's is welcome.
                 own = newest(self._branches(project), tip)
         can_go_on = sent is not None and (sent.tip, sent.exclude) == (tip, choice.exclude)
-        return Reading(
+        return ReadPosition(
             project=project,
             is_wanted=choice.enabled and own is None,
             tip=tip or (None if sent else self._index.run(partial(progress_of, project)).tip),
@@ -89,7 +89,7 @@ class Repositories:
             exclude=choice.exclude,
         )
 
-    def receive(self, reading: Reading, steps: Iterable[Step]) -> None:
+    def receive(self, reading: ReadPosition, steps: Iterable[Step]) -> None:
         """Store a laptop's steps, if the server still has what the laptop was told before it read them."""
         if self.reading(reading.project) != reading:
             raise Conflict(
@@ -105,7 +105,7 @@ class Repositories:
         sent = self._sent.snapshot(new)
         self._index.run(partial(_move, old, new, sent))
 
-    def _take_in(self, project: str, steps: Iterable[Step], progress: Progress) -> None:
+    def _take_in(self, project: str, steps: Iterable[Step], progress: RepositoryCursor) -> None:
         """Tell of it only at the end, since the jobs that follow, such as embedding, would compete with the rest."""
         has_changed = False
         try:
@@ -119,13 +119,15 @@ class Repositories:
     def _branches(self, project: str) -> Iterable[DefaultBranch]:
         return map(DefaultBranch, self._projects.clones_of(project))
 
-    def _follow_records(self, project: str, exclude: list[str]) -> Progress:
+    def _follow_records(self, project: str, exclude: list[str]) -> RepositoryCursor:
         """Take in what laptops have sent and what people have excluded. Neither needs a clone."""
         progress, sent = self._index.run(partial(progress_of, project)), self._sent.snapshot(project)
         is_reselected = progress.exclude != exclude
         if sent and (sent.revision != progress.sent or (is_reselected and sent.tip == progress.tip)):
             self._load(project, sent, Exclusions(exclude))
-            progress = Progress(tip=sent.tip, exclude=exclude, is_complete=sent.exclude == exclude, sent=sent.revision)
+            progress = RepositoryCursor(
+                tip=sent.tip, exclude=exclude, is_complete=sent.exclude == exclude, sent=sent.revision
+            )
         elif is_reselected:
             self._index.run(partial(_remove_excluded, project, Exclusions(exclude)))
             progress = replace(progress, exclude=exclude, is_complete=False)
@@ -148,12 +150,12 @@ class Repositories:
         self._index.run(partial(_skip, project, skipped))
 
 
-def progress_of(project: str, db: sqlite3.Connection) -> Progress:
+def progress_of(project: str, db: sqlite3.Connection) -> RepositoryCursor:
     stored = json.loads(cursor_of(db, project) or "{}")
-    return Progress(**stored | {"tip": Tip(**stored["tip"]) if stored.get("tip") else None})
+    return RepositoryCursor(**stored | {"tip": Tip(**stored["tip"]) if stored.get("tip") else None})
 
 
-def _save(project: str, progress: Progress, db: sqlite3.Connection) -> None:
+def _save(project: str, progress: RepositoryCursor, db: sqlite3.Connection) -> None:
     move_cursor(db, project, json.dumps(asdict(progress)))
 
 
@@ -161,7 +163,7 @@ def _indexed(project: str, db: sqlite3.Connection) -> dict[str, str]:
     return {name: version for kind in _KINDS for name, version in store.versions(db, project, kind).items()}
 
 
-def _take(project: str, step: Step, analyses: list[Analysis], before: Progress, db: sqlite3.Connection) -> None:
+def _take(project: str, step: Step, analyses: list[Analysis], before: RepositoryCursor, db: sqlite3.Connection) -> None:
     if step.afresh:
         # Older commits that a shallow clone lacks are still the project's.
         _forget(project, db, kinds=("document", "code") if step.is_shallow else _KINDS)

@@ -13,8 +13,8 @@ from typing import Any
 from memorytalk.knowledge.recall.excerpts import Excerpt
 from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS
 from memorytalk.knowledge.sources import evidence, quotations
-from memorytalk.knowledge.sources.exchanges import Exchange, are_about_the_same
-from memorytalk.knowledge.sources.finding import Found, SourceFinder
+from memorytalk.knowledge.sources.exchanges import PromptAndReplies, are_about_the_same
+from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
 
 @dataclass(frozen=True)
@@ -151,7 +151,7 @@ def _conversations(finder: SourceFinder, bar: float) -> list[Passage]:
     return [replace(later, overrides=bool(earlier)), *earlier]
 
 
-def _when(exchange: Exchange) -> tuple[str, int]:
+def _when(exchange: PromptAndReplies) -> tuple[str, int]:
     return exchange.time, exchange.round
 
 

@@ -7,15 +7,15 @@ is on the same matter.
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from memorytalk.base.text_comparison import sentences
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import sentences
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.precedence import Cards
-from memorytalk.knowledge.recall.matters import Ruling
-from memorytalk.knowledge.recall.ranking import Ranking
+from memorytalk.knowledge.recall.matters import Stance
+from memorytalk.knowledge.recall.ranker import Retriever
 from memorytalk.knowledge.recall.scope import Scope
 from memorytalk.knowledge.sources.exchange_ids import parse_exchange_id
-from memorytalk.knowledge.sources.exchanges import Exchange
+from memorytalk.knowledge.sources.exchanges import PromptAndReplies
 from memorytalk.works.projects import Projects
 
 _MOST_CARDS = 12
@@ -27,15 +27,15 @@ class Matter:
 
     project: str
     name: str
-    exchanges: list[Exchange]
+    exchanges: list[PromptAndReplies]
     # The first of them, which are surely about one thing.
-    core: list[Exchange]
+    core: list[PromptAndReplies]
     quotation: str
 
-    def touched_by(self, ruling: Ruling) -> list[Exchange]:
+    def touched_by(self, ruling: Stance) -> list[PromptAndReplies]:
         """Return the exchanges on a ruling's matter. Of the agent's words, only those that are quoted count."""
 
-        def words(exchange: Exchange) -> str:
+        def words(exchange: PromptAndReplies) -> str:
             quoted = (each for reply in exchange.replies for each in sentences(reply) if each in self.quotation)
             return "\n".join([exchange.asked, *quoted])
 
@@ -51,7 +51,7 @@ class Matter:
 
 @dataclass(frozen=True)
 class Silencer:
-    _ranking: Ranking
+    _retriever: Retriever
     _cards: Cards
     _memories: Memories
     _projects: Projects
@@ -78,7 +78,7 @@ class Silencer:
         projects = [matter.project]
         hidden = self._projects.folders_hidden_from(projects)
         scope = Scope(["card"], status="", projects=projects, hidden_folders=hidden, with_unfit=False)
-        for match in self._ranking.query(lambda ranker: ranker.by_words(matter.quotation, scope, _MOST_CARDS)):
+        for match in self._retriever.query(lambda ranker: ranker.by_words(matter.quotation, scope, _MOST_CARDS)):
             card = self._cards.read(match.key)
             if card and (touched := matter.touched_by(card.ruling)) and (settled := self._cards.settled(card.path)):
                 yield from _until(settled[1], touched)
@@ -94,8 +94,8 @@ def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> 
     for instruction in instructions:
         said_at = instruction.said_at or ""
         for text in filter(None, (instruction.content, instruction.quote)) if _until(said_at, matter.exchanges) else ():
-            yield from _until(said_at, matter.touched_by(Ruling(text)))
+            yield from _until(said_at, matter.touched_by(Stance(text)))
 
 
-def _until(moment: str, exchanges: Sequence[Exchange]) -> list[int]:
+def _until(moment: str, exchanges: Sequence[PromptAndReplies]) -> list[int]:
     return [each.round for each in exchanges if each.time[:19] <= moment[:19]]

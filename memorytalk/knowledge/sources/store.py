@@ -15,7 +15,7 @@ from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.recall import documents
 from memorytalk.knowledge.recall.scope import CHATS, terms_table
 from memorytalk.knowledge.sources.analysis import Analysis
-from memorytalk.knowledge.sources.exchanges import Exchange, exchanges_in
+from memorytalk.knowledge.sources.exchanges import PromptAndReplies, exchanges_in
 
 SCHEMA = """
 -- A file of code that cites a record has no document.
@@ -102,7 +102,7 @@ def stored_outline(db: sqlite3.Connection, source: int) -> Outline | None:
     return Outline({}, [Section(*each) for each in json.loads(row[0])]) if row else None
 
 
-def stored_exchanges(db: sqlite3.Connection, source: int, text: str) -> list[Exchange]:
+def stored_exchanges(db: sqlite3.Connection, source: int, text: str) -> list[PromptAndReplies]:
     """Split a conversation's text into exchanges. Its links of the role `exchange` hold their rounds and times."""
     rows = db.execute("SELECT target FROM links WHERE source = ? AND role = 'exchange'", [source])
     return exchanges_in(text, sorted((int(at), time) for at, time in (target.split() for (target,) in rows)))

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from memorytalk.base.masking import mask
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.documents import is_document
-from memorytalk.base.values.laptops import Reading
+from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import Source, Step
 from memorytalk.errors import Conflict
 
@@ -26,16 +26,16 @@ _NAME_BYTES = 2000
 class Uploads:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
-        self._open: dict[Hashable, tuple[Reading, IO[bytes]]] = {}
+        self._open: dict[Hashable, tuple[ReadPosition, IO[bytes]]] = {}
 
-    def begin(self, sender: Hashable, reading: Reading) -> None:
+    def begin(self, sender: Hashable, reading: ReadPosition) -> None:
         """Start over for a sender that has just been told `reading`."""
         with self._lock:
             for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_AT_ONCE]}:
                 self._open.pop(abandoned)[1].close()
             self._open[sender] = reading, tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
 
-    def add(self, sender: Hashable, step: Step) -> tuple[Reading, Iterator[Step]] | None:
+    def add(self, sender: Hashable, step: Step) -> tuple[ReadPosition, Iterator[Step]] | None:
         """Hold a step. After the last one, return what the sender was told, and all of its steps."""
         line = _STEP.dump_json(_checked(step)) + b"\n"
         with self._lock:

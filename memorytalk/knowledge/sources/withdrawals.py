@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from memorytalk.base.sql import Database
+from memorytalk.base.text_comparison import quotes, sentences
 from memorytalk.base.values.memories import Memory
-from memorytalk.base.wording import quotes, sentences
-from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.knowledge.recall.matters import Stance
 from memorytalk.knowledge.sources.choices import Choices
 from memorytalk.knowledge.sources.conversations import stretches
 from memorytalk.knowledge.sources.exchange_ids import exchange_id
@@ -22,7 +22,7 @@ class Withdrawals:
     def mute_exchanges_of(self, memory: Memory, _remaining: str) -> None:
         if not memory.is_instruction:
             return
-        ruling = Ruling(memory.content)
+        ruling = Stance(memory.content)
 
         def repeats(prompt: str) -> bool:
             return quotes(memory.quote or "", prompt) or any(map(ruling.is_on_matter_of, sentences(prompt[:2000])))

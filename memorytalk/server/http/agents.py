@@ -6,12 +6,12 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from memorytalk.app.driving.hooks import parse_payload
+from memorytalk.app.agent_control.hooks import parse_payload
 from memorytalk.base import limits
 from memorytalk.base.notice import NOTICES_HEADER
 from memorytalk.base.values.agents import HandedOff, Receipt, Spawned, Waited
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.waiting import Wait, Waiter
+from memorytalk.server.http.long_polls import Wait, Waiter
 from memorytalk.server.http.works import WorkId
 
 routes = router("/api", "agents")

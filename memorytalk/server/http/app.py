@@ -11,9 +11,9 @@ from memorytalk.server.http import (
     agents,
     attention,
     auth,
-    combining,
     conversations,
     delivery,
+    edit_conflicts,
     events,
     hosts,
     imports,
@@ -40,17 +40,17 @@ from memorytalk.server.http import (
 )
 from memorytalk.server.http.gate import OPEN_ROUTES, Gate
 from memorytalk.server.http.routes import LazyRoute
-from memorytalk.server.waiting import Waiting
+from memorytalk.server.long_polls import LongPolls
 
 
 def create_app(bench: Workbench, host: str) -> FastAPI:
     # This variant serves the assets of /docs itself, so that page runs no script from another host.
     app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
-    app.state.bench, app.state.waiting = bench, Waiting()
+    app.state.bench, app.state.waiting = bench, LongPolls()
     for module in (
         metas,
         sync,
-        combining,
+        edit_conflicts,
         recall,
         why,
         works,

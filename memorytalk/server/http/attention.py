@@ -9,7 +9,7 @@ routes = router("/api", "attention")
 @routes.get("/attention")
 def read_attention(bench: Bench, by: By) -> Reply[Attention]:
     """What needs the caller: blocked agents, unread news, memories to review, and cards in doubt."""
-    return ok(bench.attending.needed_from(by))
+    return ok(bench.attention.needed_from(by))
 
 
 @routes.get("/worklets")

@@ -6,13 +6,13 @@ from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
 routes = router("/api/auth", "auth")
 
 
-class Setup(Input):
+class FirstAccountRequest(Input):
     password: str
     display_name: str = ""
     email: str = ""
 
 
-class Credentials(Input):
+class LoginRequest(Input):
     name: str
     password: str
 
@@ -40,14 +40,14 @@ def status(request: Request, bench: Bench) -> Reply[AuthStatus]:
 
 
 @routes.post("/setup", status_code=201)
-def set_up(body: Setup, request: Request, bench: Bench) -> Reply[Login]:
+def set_up(body: FirstAccountRequest, request: Request, bench: Bench) -> Reply[Login]:
     """Give admin a password. Only the home's owner may."""
     by = request.state.bearer or bench.accounts.owner(None)
     return ok(bench.accounts.set_up(body.password, display_name=body.display_name, email=body.email, by=by))
 
 
 @routes.post("/login")
-def log_in(body: Credentials, request: Request, bench: Bench) -> Reply[Login]:
+def log_in(body: LoginRequest, request: Request, bench: Bench) -> Reply[Login]:
     return ok(bench.accounts.sign_in(body.name, body.password, address=_address(request), device=_device(request)))
 
 

@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from memorytalk.base.values.delivery import ChildMerge, HandedBack, Progress, Published, Run
-from memorytalk.base.values.notifying import Endpoint, NotifyEvent
+from memorytalk.base.values.notifications import Endpoint, NotifyEvent
 from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
 from memorytalk.server.http.works import WorkId
 
@@ -24,19 +24,19 @@ class NewEndpoint(Input):
 @routes.get("/works/{work_id}/progress")
 def read_progress(work: WorkId, bench: Bench) -> Reply[Progress]:
     """Its latest set-up and check, with their output so far, and its pull request."""
-    return ok(bench.delivering.progress(work))
+    return ok(bench.delivery.progress(work))
 
 
 @routes.post("/works/{work_id}/setup")
 def set_up(work: WorkId, bench: Bench, by: By) -> Reply[Run | None]:
     """Run its worktree's set-up again. If that passes, a queued agent starts."""
-    return ok(bench.preparing.run(work, by=by))
+    return ok(bench.worktree_setup.run(work, by=by))
 
 
 @routes.post("/works/{work_id}/check")
 def check(work: WorkId, bench: Bench, by: By) -> Reply[Run]:
     """Answers when the project's check has ended, whether or not it passed."""
-    return ok(bench.checking.run(work, by=by))
+    return ok(bench.checker.run(work, by=by))
 
 
 @routes.post("/works/{work_id}/resolve")

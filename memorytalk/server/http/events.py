@@ -10,9 +10,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 from fastapi.sse import format_sse_event
 
-from memorytalk.base.values.changes import Change, Event
+from memorytalk.base.values.changes import Change, ChangeEvent
 from memorytalk.server.http.common import Bench, By, router
-from memorytalk.server.http.waiting import Waiter
+from memorytalk.server.http.long_polls import Waiter
 
 routes = router("/api", "events")
 
@@ -57,6 +57,6 @@ async def stream_events(
     return _EventStream(bursts(last_event_id), headers=_UNBUFFERED)
 
 
-def _encoded(event: Event) -> bytes:
+def _encoded(event: ChangeEvent) -> bytes:
     given = {name: value for name, value in vars(event.change).items() if value is not None}
     return format_sse_event(data_str=json.dumps(given), id=event.id)

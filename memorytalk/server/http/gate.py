@@ -14,7 +14,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Forbidden, MemoryTalkError, TooLarge, Unauthorized
-from memorytalk.server.http.origins import EXTENSION_ORIGIN, Origins
+from memorytalk.server.http.origins import EXTENSION_ORIGIN, AllowedOrigins
 from memorytalk.server.http.refusals import is_omp, refusal
 from memorytalk.server.http.subprotocols import headers_of
 from memorytalk.server.http.tool_access import ToolAccess
@@ -29,7 +29,7 @@ _RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetc
 class Gate:
     def __init__(self, app: ASGIApp, accounts: Accounts, host: str, allowed_hosts: Collection[str]) -> None:
         self._app, self._accounts = app, accounts
-        self._origins = Origins(host, allowed_hosts)
+        self._origins = AllowedOrigins(host, allowed_hosts)
         # Around the gate, since a preflight has no token, and an extension must be able to read a refusal.
         self._guard_with_cors = CORSMiddleware(
             self._guard,

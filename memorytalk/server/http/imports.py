@@ -35,7 +35,7 @@ class Directory(Input):
 @routes.post("/memories")
 def import_memories(body: MemoryBatch, bench: Bench, by: By) -> Reply[ImportReport]:
     """Add private memories in one transaction, passing over fingerprints that the caller has already."""
-    return ok(bench.importing.import_memories(body.memories, by=by))
+    return ok(bench.importer.import_memories(body.memories, by=by))
 
 
 @routes.post("/memory-folder")
@@ -44,19 +44,19 @@ def import_memory_folder(body: Folder, bench: Bench, by: By) -> Reply[ImportRepo
     for notes in body.folder.files.values():
         for repository in filter(None, (note.repository for note in notes)):
             from_afar(repository)
-    return ok(bench.importing.import_memory_folder(body.folder, by=by))
+    return ok(bench.importer.import_memory_folder(body.folder, by=by))
 
 
 @routes.post("/origin")
 def import_origin(body: OriginBatch, bench: Bench, by: By) -> Reply[ImportReport]:
     """Add origin files in one commit. A file that is there is never changed, and one with a secret needs `insist`."""
-    return ok(bench.importing.import_origin(body.files, insist=body.insist, by=by))
+    return ok(bench.importer.import_origin(body.files, insist=body.insist, by=by))
 
 
 @routes.post("/transcript")
 def import_transcript(body: Transcript, bench: Bench, by: By) -> Reply[ImportReport]:
     """Read an agent's past transcript, on the server's machine, into the trace."""
-    return ok(bench.importing.import_transcript(body.transcript, by=by))
+    return ok(bench.importer.import_transcript(body.transcript, by=by))
 
 
 @routes.post("/memorytalk")
@@ -68,4 +68,4 @@ def import_memorytalk(body: Directory, bench: Bench, by: By) -> Reply[HomeImport
 @routes.post("/project")
 def project_to_import_into(body: Directory, bench: Bench) -> Reply[str | None]:
     """The project of a directory on the server's machine, which is registered if it is new."""
-    return ok(bench.importing.project_at(body.directory))
+    return ok(bench.importer.project_at(body.directory))

@@ -5,8 +5,8 @@ from fastapi import Path
 from pydantic import Field, TypeAdapter, ValidationError
 
 from memorytalk.agents.reading.events import Event
-from memorytalk.agents.reading.transcripts import Position
-from memorytalk.base.values.laptops import LeftOut, Reading, SentEvent, SentPlace
+from memorytalk.agents.reading.transcripts import TranscriptPosition
+from memorytalk.base.values.laptops import LeftOut, ReadPosition, SentEvent, SentPlace
 from memorytalk.base.values.sources import Step
 from memorytalk.base.values.users import NewKey
 from memorytalk.base.working_copy import ReportedCopy
@@ -21,13 +21,13 @@ ConversationId = Annotated[str, Path(pattern=r"^[A-Za-z0-9_][A-Za-z0-9_.-]{0,199
 
 class Transcribed(Input):
     file: str = Field("", pattern=r"^[A-Za-z0-9_.-]{0,200}$", description="A subagent's name; empty for the main one")
-    start: Position | None = None
-    end: Position | None = None
+    start: TranscriptPosition | None = None
+    end: TranscriptPosition | None = None
     events: list[SentEvent] = Field(default_factory=list, max_length=5000)
     places: list[SentPlace] = Field(default_factory=list, max_length=5000)
 
 
-class Machine(Input):
+class MachineName(Input):
     machine: str
 
 
@@ -40,7 +40,9 @@ class CopyReport(Input):
 
 
 @routes.post("/capture/conversations/{agent}/{conversation}")
-def capture(agent: str, conversation: ConversationId, body: Transcribed, bench: Bench, by: By) -> Reply[Position]:
+def capture(
+    agent: str, conversation: ConversationId, body: Transcribed, bench: Bench, by: By
+) -> Reply[TranscriptPosition]:
     """Events are stored if `start` is where the server has got to. It answers with where that is now."""
     own = SentPlace(work=by.work, repository=by.repository)
     places = [replace(each, repository=each.repository and from_afar(each.repository)) for each in body.places]
@@ -51,12 +53,12 @@ def capture(agent: str, conversation: ConversationId, body: Transcribed, bench: 
         ]
     except (LookupError, ValidationError) as error:
         raise Invalid("An event is not one that this server knows.", hint="Use the server's version.") from error
-    start = body.start or Position("")
+    start = body.start or TranscriptPosition("")
     return ok(bench.laptops.capture(agent, conversation, body.file, start, body.end, events, by=by))
 
 
 @routes.post("/auth/hook-keys", status_code=201)
-def create_hook_key(body: Machine, bench: Bench, by: By) -> Reply[NewKey]:
+def create_hook_key(body: MachineName, bench: Bench, by: By) -> Reply[NewKey]:
     """It can call the hooks and capture for its user, and nothing else."""
     return ok(bench.accounts.keys.create_for_hooks(body.machine, by=by))
 
@@ -87,7 +89,7 @@ def share(conversation: ConversationId, bench: Bench, by: By) -> Reply[None]:
 
 
 @routes.get("/sources/reading")
-def read_reading(bench: Bench, by: By) -> Reply[Reading]:
+def read_reading(bench: Bench, by: By) -> Reply[ReadPosition]:
     return ok(bench.laptops.reading(by=by))
 
 

@@ -7,7 +7,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 
 from memorytalk.base import limits
-from memorytalk.base.values.erasing import Erasure
+from memorytalk.base.values.erasure import Erasure
 from memorytalk.base.values.exchange import Chat, Imported, OnConflict
 from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryType, Remembered
 from memorytalk.base.values.metas import Meta
@@ -15,7 +15,7 @@ from memorytalk.base.values.recall import FoundMemories
 from memorytalk.knowledge.memories import exchange
 from memorytalk.knowledge.memories.store import Filter
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.metas import Insisting
+from memorytalk.server.http.metas import InsistRequest
 from memorytalk.server.http.recall import Question
 from memorytalk.server.http.works import WorkId
 
@@ -49,12 +49,12 @@ class MemoryUpdate(Input):
     base_rev: str | None = Field(None, description=_BASE_REV)
 
 
-class Pruning(Input):
+class PruneRequest(Input):
     days: int = Field(ge=0, le=36_500)
     dry_run: bool = False
 
 
-class Promotion(Insisting):
+class Promotion(InsistRequest):
     card: str | None = Field(None, description="Its path. By default its first words, in the project's folder")
     text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="By default the memory's")
     forbid: list[str] = Field([], max_length=50, description="Regular expressions that no new line may match")
@@ -84,7 +84,7 @@ def _filter(
     return Filter(
         type=type,
         tags=tag or (),
-        namespace=bench.remembering.namespace(project),
+        namespace=bench.memory_actions.namespace(project),
         owner=owner,
         shared_only=shared_only,
         is_note=is_note,
@@ -105,7 +105,7 @@ def list_memories(wanted: Wanted, bench: Bench, by: By, limit: Limit = 50, offse
 @routes.post("/memories", status_code=201)
 def add_memory(body: MemoryCreate, bench: Bench, by: By) -> Reply[Remembered]:
     """Store a memory. It is an instruction if the caller's user typed `quote` in the caller's session."""
-    return ok(bench.remembering.remember(**body.model_dump(), by=by))
+    return ok(bench.memory_actions.remember(**body.model_dump(), by=by))
 
 
 @routes.get("/memories/search")
@@ -139,9 +139,9 @@ def import_memories(body: MemoryImport, bench: Bench, by: By) -> Reply[Imported]
 
 
 @routes.post("/memories/prune")
-def prune_memories(body: Pruning, bench: Bench, by: By) -> Reply[MemoryPage]:
+def prune_memories(body: PruneRequest, bench: Bench, by: By) -> Reply[MemoryPage]:
     """Erase the caller's memories that nobody has recalled or edited for so many days."""
-    return ok(bench.remembering.prune(**body.model_dump(), by=by))
+    return ok(bench.memory_actions.prune(**body.model_dump(), by=by))
 
 
 @routes.get("/memories/{memory_id}")
@@ -152,20 +152,20 @@ def read_memory(memory_id: str, bench: Bench, by: By) -> Reply[Memory]:
 @routes.patch("/memories/{memory_id}")
 def edit_memory(memory_id: str, body: MemoryUpdate, bench: Bench, by: By) -> Reply[Memory]:
     """What is replaced is erased."""
-    return ok(bench.remembering.edit(memory_id, **body.model_dump(exclude_none=True), by=by))
+    return ok(bench.memory_actions.edit(memory_id, **body.model_dump(exclude_none=True), by=by))
 
 
 @routes.delete("/memories/{memory_id}")
 def delete_memory(memory_id: str, bench: Bench, by: By, with_round: bool = False) -> Reply[Erased]:
     """Erase it for good. `with_round` also blanks the round that it came from."""
-    return ok(bench.forgetting.forget(memory_id, with_round=with_round, by=by))
+    return ok(bench.memory_deletion.forget(memory_id, with_round=with_round, by=by))
 
 
 @routes.post("/memories/{memory_id}/promote", status_code=201)
 def promote_memory(memory_id: str, body: Promotion, bench: Bench, by: By) -> Reply[Meta]:
     """Write a new card that cites it. Git does not forget."""
     options = body.model_dump(exclude={"card", "text"})
-    return ok(bench.remembering.promote(memory_id, body.card, body=body.text, **options, by=by))
+    return ok(bench.memory_actions.promote(memory_id, body.card, body=body.text, **options, by=by))
 
 
 @routes.get("/works/{work_id}/notes")
@@ -177,7 +177,7 @@ def list_notes(work: WorkId, bench: Bench, by: By, limit: Limit = 50, offset: Nu
 @routes.post("/works/{work_id}/notes", status_code=201)
 def add_note(work: WorkId, body: NoteCreate, bench: Bench, by: By) -> Reply[Memory]:
     """A working note, which is the team's, and expires."""
-    return ok(bench.remembering.note(work, body.text, by=by))
+    return ok(bench.memory_actions.note(work, body.text, by=by))
 
 
 class UnwantedText(Input):
@@ -188,4 +188,4 @@ class UnwantedText(Input):
 @routes.post("/erase")
 def erase_text(body: UnwantedText, bench: Bench, by: By) -> Reply[Erasure]:
     """Take a text out of all that the caller may see, except git. With `dry_run`, only say where it is. For people."""
-    return ok(bench.erasing.erase(body.text, dry_run=body.dry_run, by=by))
+    return ok(bench.eraser.erase(body.text, dry_run=body.dry_run, by=by))

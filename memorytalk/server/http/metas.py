@@ -33,7 +33,7 @@ from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import hand_edits, history, managers
 from memorytalk.knowledge.metas.backlinks import backlinks
 from memorytalk.knowledge.metas.check import check
-from memorytalk.knowledge.metas.deciding import Choice
+from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.moves import move
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.revert import revert
@@ -46,11 +46,11 @@ routes = router("/api/metas", "metas")
 _OBJECT = "/{layer}/{path:anypath}"
 
 
-class Insisting(Input):
+class InsistRequest(Input):
     insist: bool = Field(default=False, description="Write it though it looks like a secret. Only a person can")
 
 
-class Reasoned(Insisting):
+class Reasoned(InsistRequest):
     reason: str | None = None
 
 
@@ -97,7 +97,7 @@ class MetaWrite(Reasoned):
             ) from error
 
 
-class NewDecision(Insisting):
+class NewDecision(InsistRequest):
     choose: str
     question: str = ""
     because: str = ""
@@ -123,7 +123,7 @@ class ManagerRequest(Reasoned):
     work: str | None = None
 
 
-class LayerFile(Insisting):
+class LayerFile(InsistRequest):
     text: str
 
 
@@ -264,14 +264,16 @@ def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, b
     before = bench.metas.repository.head
     acted = bench.actions.act(address, action, body.fields, reason=body.reason or "", insist=body.insist, by=by)
     is_new = acted.card is not None and not before.has(Address("card", acted.card))
-    return ok(bench.writing.with_remarks(acted, is_new=is_new, by=by))
+    return ok(bench.meta_writer.with_remarks(acted, is_new=is_new, by=by))
 
 
 @routes.post("/decide/{path:anypath}")
 def decide(path: str, body: NewDecision, bench: Bench, by: By) -> Reply[Acted]:
     """Makes or revises a card, with its issue, positions, arguments and decision."""
-    choice = Choice(choose=body.choose, question=body.question, because=body.because, reject=body.reject)
-    return ok(bench.writing.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by))
+    choice = DecisionRequest(choose=body.choose, question=body.question, because=body.because, reject=body.reject)
+    return ok(
+        bench.meta_writer.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by)
+    )
 
 
 @routes.post(f"/move{_OBJECT}")
@@ -333,4 +335,4 @@ def remove_meta(
 def _write(bench: Workbench, address: Address, write: Write, create: bool, dry_run: bool, by: Actor) -> Meta | DryRun:
     if dry_run:
         return bench.metas.try_write(address, write, create=create, by=by)
-    return bench.writing.with_remarks(bench.metas.write(address, write, create=create, by=by), is_new=create, by=by)
+    return bench.meta_writer.with_remarks(bench.metas.write(address, write, create=create, by=by), is_new=create, by=by)

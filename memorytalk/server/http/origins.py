@@ -16,7 +16,7 @@ from memorytalk.errors import Forbidden
 EXTENSION_ORIGIN = re.compile(r"(chrome|moz|safari-web)-extension://[\w-]+", re.ASCII)
 
 
-class Origins:
+class AllowedOrigins:
     def __init__(self, host: str, allowed_hosts: Collection[str]) -> None:
         allowed = (_hostname(name.rpartition("://")[2]) for name in allowed_hosts)
         self._names = {"localhost", host.lower(), *allowed} - {""}

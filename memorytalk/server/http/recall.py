@@ -65,7 +65,7 @@ def recall(
     explain: bool = False,
 ) -> Reply[Brief]:
     """What a hook would give for a prompt, then weaker matches, in the caller's work or a directory on the server."""
-    return ok(bench.recalling.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
+    return ok(bench.brief_requests.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/works/{work_id}/recall")
@@ -73,7 +73,7 @@ def recall_for_work(
     work_id: str, bench: Bench, by: By, tag: Tags = (), q: Question = "", budget: Budget = None, explain: bool = False
 ) -> Reply[Brief]:
     """The work's brief. Cards and memories are chosen for `q`, by default for the goal."""
-    return ok(bench.recalling.for_work(work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
+    return ok(bench.brief_requests.for_work(work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/projects")
@@ -86,7 +86,7 @@ def preview(
     name: str, bench: Bench, by: By, q: Question = "", file: Annotated[Sequence[str], Query(max_length=40)] = ()
 ) -> Reply[Brief]:
     """What a hook would give for a prompt and at files named from the top of the repository, then weaker matches."""
-    return ok(bench.recalling.preview(name, q, file, by=by))
+    return ok(bench.brief_requests.preview(name, q, file, by=by))
 
 
 @routes.put("/projects/{name}")
@@ -97,13 +97,13 @@ def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply
 
 @routes.post("/projects/{name}/rename")
 def rename_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
-    return ok(bench.renaming.rename(name, body.to, by=by))
+    return ok(bench.project_renamer.rename(name, body.to, by=by))
 
 
 @routes.post("/projects/{name}/merge")
 def merge_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
     """Its clones, folders, memories and conversations become those of the other."""
-    return ok(bench.renaming.merge(name, body.to, by=by))
+    return ok(bench.project_renamer.merge(name, body.to, by=by))
 
 
 @routes.put("/projects/{name}/folders")

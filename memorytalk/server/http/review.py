@@ -6,12 +6,12 @@ from memorytalk.app.review.queue import CHANGES
 from memorytalk.base import limits
 from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.metas import Insisting
+from memorytalk.server.http.metas import InsistRequest
 
 routes = router("/api/review", "review")
 
 
-class ItemAction(Insisting):
+class ItemAction(InsistRequest):
     action: ActionName = Field(
         validation_alias=AliasChoices("action", "ruling"), description="One of the item's `actions`. Also `ruling`"
     )
@@ -20,7 +20,7 @@ class ItemAction(Insisting):
     base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
 
 
-class WorkRuling(Input):
+class WorkReviewRequest(Input):
     work: str
     ruling: Ruling
 
@@ -51,7 +51,7 @@ def list_review_items(
 
 
 @routes.post("/items")
-def rule_on_all_items(body: WorkRuling, bench: Bench, by: By) -> Reply[Rulings]:
+def rule_on_all_items(body: WorkReviewRequest, bench: Bench, by: By) -> Reply[Rulings]:
     """Keep or discard all that a work's agents left, but no instruction. Only a person may."""
     return ok(bench.review.rule_on_all(bench.works.get(body.work).id, body.ruling, by=by))
 

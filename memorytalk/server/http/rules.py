@@ -2,12 +2,12 @@ import time
 
 from pydantic import Field
 
-from memorytalk.app.report import parse_since
+from memorytalk.app.reports.period import parse_since
 from memorytalk.base import limits
 from memorytalk.base.clock import timestamp
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.fallout import Fallout
-from memorytalk.base.values.report import Helping
+from memorytalk.base.values.report import RecallSummary
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import Work
 from memorytalk.errors import NotFound
@@ -16,7 +16,7 @@ from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
 routes = router("/api", "recall")
 
 
-class Card(Input):
+class CardPath(Input):
     path: str
 
 
@@ -44,23 +44,23 @@ def read_fallout(path: str, bench: Bench, by: By) -> Reply[Fallout]:
 
 
 @routes.post("/fallout/revisit", status_code=201)
-def revisit(body: Card, bench: Bench, by: By) -> Reply[Work]:
+def revisit(body: CardPath, bench: Bench, by: By) -> Reply[Work]:
     """Make a work, with the fallout in its inbox."""
     return ok(bench.fallouts.revisit(body.path, by=by))
 
 
 @routes.get("/projects/{name}/helping")
-def read_helping(name: str, bench: Bench, by: By, since: str = "30d") -> Reply[Helping]:
-    return ok(bench.helpfulness.since(timestamp(parse_since(since, now=time.time())), name, by=by))
+def read_helping(name: str, bench: Bench, by: By, since: str = "30d") -> Reply[RecallSummary]:
+    return ok(bench.recall_stats.since(timestamp(parse_since(since, now=time.time())), name, by=by))
 
 
 @routes.post("/recall/wrong")
 def mark_wrong(body: Wrong, bench: Bench, by: By) -> Reply[str]:
     """Answers `disputed` for a card, and `muted` for a source. Of a conversation, only what was given is muted."""
-    return ok(bench.helpfulness.mark_wrong(body.id, body.reason, by=by))
+    return ok(bench.recall_stats.mark_wrong(body.id, body.reason, by=by))
 
 
 @routes.get("/holders")
 def list_holders(path: str, bench: Bench) -> Reply[list[str]]:
     """The live agents that have been given a card."""
-    return ok(bench.writing.holders_of(bench.metas.address("card", path).path))
+    return ok(bench.meta_writer.holders_of(bench.metas.address("card", path).path))

@@ -21,7 +21,7 @@ from memorytalk.base.values.works import (
     WorkTrace,
 )
 from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
-from memorytalk.server.http.waiting import Wait, Waiter
+from memorytalk.server.http.long_polls import Wait, Waiter
 
 routes = router("/api/works", "works")
 
@@ -60,7 +60,7 @@ class ManagerChoice(Input):
     work: str | None = None
 
 
-class Message(Input):
+class MessageRequest(Input):
     text: str
 
 
@@ -105,7 +105,7 @@ def list_works(
 
 @routes.post("", status_code=201)
 def create_work(body: WorkCreate, bench: Bench, by: By) -> Reply[Work]:
-    return ok(bench.working.create(**body.model_dump(), by=by))
+    return ok(bench.work_actions.create(**body.model_dump(), by=by))
 
 
 @routes.get("/servers")
@@ -124,7 +124,7 @@ def read_work(work: WorkId, bench: Bench, by: By) -> Reply[Work]:
 @routes.patch("/{work_id}")
 def update_work(work: WorkId, body: WorkUpdate, bench: Bench, by: By) -> Reply[UpdatedWork]:
     """Archiving ends the work's worklets. Its children go on. `kept` says why its worktree stays, if it does."""
-    return ok(bench.working.update(work, **body.model_dump(), by=by))
+    return ok(bench.work_actions.update(work, **body.model_dump(), by=by))
 
 
 @routes.post("/{work_id}/claim")
@@ -148,13 +148,13 @@ def diff_work(work: WorkId, bench: Bench) -> Reply[WorkDiff]:
 @routes.post("/{work_id}/merge")
 def merge_work(work: WorkId, bench: Bench, by: By, body: MergeRequest | None = None) -> Reply[WorkMerge]:
     """Land those changes on the base branch. `conflict` and `unsafe` name the files, and change nothing."""
-    return ok(bench.delivering.merge(work, **(body.model_dump() if body else {}), by=by))
+    return ok(bench.delivery.merge(work, **(body.model_dump() if body else {}), by=by))
 
 
 @routes.delete("/{work_id}/merge")
 def cancel_merge(work: WorkId, bench: Bench, by: By) -> Reply[bool]:
     """Stop a merge that is under way, which then answers `conflict`. False if there is none, or it is too late."""
-    return ok(bench.delivering.cancel_merge(work, by=by))
+    return ok(bench.delivery.cancel_merge(work, by=by))
 
 
 @routes.get("/{work_id}/trace")
@@ -171,7 +171,7 @@ async def read_trace(
     """OTLP/JSON. An open span has no end. Pass `seq` as `after` for the next page, or to wait for changes."""
 
     def look() -> WorkTrace:
-        return bench.working.read_trace(work, subtree=subtree, worklet=worklet, after=after or 0, limit=limit)
+        return bench.work_actions.read_trace(work, subtree=subtree, worklet=worklet, after=after or 0, limit=limit)
 
     return ok(await waiter.until(bench.trace.changed, look, wait, lambda trace: int(trace.seq) > (after or 0)))
 
@@ -196,7 +196,7 @@ async def read_inbox(
 
 
 @routes.post("/{work_id}/inbox", status_code=201)
-def tell(work: WorkId, body: Message, bench: Bench, by: By) -> Reply[InboxItem]:
+def tell(work: WorkId, body: MessageRequest, bench: Bench, by: By) -> Reply[InboxItem]:
     return ok(bench.works.tell(work, body.text, by=by))
 
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from memorytalk.app.headings import memory_heading, memory_line
-from memorytalk.base.quoting import inline
+from memorytalk.app.search.descriptions import memory_heading, memory_line
+from memorytalk.base.quotes import inline
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType
 from memorytalk.knowledge.memories.store import Filter
@@ -34,7 +34,7 @@ def remember(
     """Keep an instruction or a finding, as a sentence that stands alone. Use this if unsure how to keep something.
     If the person said it, `quote` their exact words. `paths`: globs of its files. `replaces`: the id it overturns.
     `project` defaults to yours; "" means all. `ttl` is like 7d."""
-    kept = call.bench.remembering.remember(
+    kept = call.bench.memory_actions.remember(
         text,
         quote=quote,
         paths=paths,
@@ -59,12 +59,12 @@ def remember(
 
 def note(call: Call, text: str) -> str:
     """Note this work's progress for whoever continues it. It expires, so use `remember` for what should last."""
-    return f"Kept {memory_heading(call.bench.remembering.note(call.work, text, by=call.by))}."
+    return f"Kept {memory_heading(call.bench.memory_actions.note(call.work, text, by=call.by))}."
 
 
 def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
     """The newest memories and notes."""
-    wanted = Filter(tags=tags, namespace=call.bench.remembering.namespace(project))
+    wanted = Filter(tags=tags, namespace=call.bench.memory_actions.namespace(project))
     page = call.bench.memories.page(wanted, limit=_PAGE, offset=min(offset, 2**31), by=call.by)
     if not page.memories:
         return "No memories."

@@ -17,7 +17,7 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Invalid
-from memorytalk.server.waiting import Waiting
+from memorytalk.server.long_polls import LongPolls
 
 Tags = Annotated[Sequence[str], Field(max_length=20)]
 
@@ -27,7 +27,7 @@ class Call:
     """Who is calling, and from where. Each tool takes one first."""
 
     bench: Workbench
-    waiting: Waiting
+    waiting: LongPolls
     by: Actor
 
     @property

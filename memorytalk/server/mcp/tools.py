@@ -1,29 +1,29 @@
 """The table of tools. A new one is a function and a line here."""
 
 from memorytalk.errors import Forbidden
-from memorytalk.server.mcp import directing, memories, reading, writing
+from memorytalk.server.mcp import memories, read_tools, work_tools, write_tools
 from memorytalk.server.mcp.tool import Call, Tool
 
 TOOLS = (
-    Tool(reading.recall, read_only=True, open_to_tool_keys=True),
-    Tool(reading.search, read_only=True, open_to_tool_keys=True, covered_by_another=True),
-    Tool(reading.read, read_only=True, open_to_tool_keys=True),
-    Tool(reading.why, read_only=True, open_to_tool_keys=True),
+    Tool(read_tools.recall, read_only=True, open_to_tool_keys=True),
+    Tool(read_tools.search, read_only=True, open_to_tool_keys=True, covered_by_another=True),
+    Tool(read_tools.read, read_only=True, open_to_tool_keys=True),
+    Tool(read_tools.why, read_only=True, open_to_tool_keys=True),
     Tool(memories.remember, open_to_tool_keys=True),
     Tool(memories.note, for_works=True),
     Tool(memories.list, read_only=True, open_to_tool_keys=True, covered_by_another=True),
     Tool(memories.forget, destructive=True, open_to_tool_keys=True),
-    Tool(writing.write_card),
-    Tool(writing.raise_issue),
-    Tool(writing.argue),
-    Tool(writing.decide, covered_by_another=True),
-    Tool(writing.record_decision),
-    Tool(writing.dispute),
-    Tool(directing.inbox, for_works=True),
-    Tool(directing.tell, for_works=True),
-    Tool(directing.spawn, for_works=True),
-    Tool(directing.wait, read_only=True, for_works=True),
-    Tool(directing.finish, destructive=True, for_works=True),
+    Tool(write_tools.write_card),
+    Tool(write_tools.raise_issue),
+    Tool(write_tools.argue),
+    Tool(write_tools.decide, covered_by_another=True),
+    Tool(write_tools.record_decision),
+    Tool(write_tools.dispute),
+    Tool(work_tools.inbox, for_works=True),
+    Tool(work_tools.tell, for_works=True),
+    Tool(work_tools.spawn, for_works=True),
+    Tool(work_tools.wait, read_only=True, for_works=True),
+    Tool(work_tools.finish, destructive=True, for_works=True),
 )
 
 

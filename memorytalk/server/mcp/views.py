@@ -1,6 +1,6 @@
 """Results as a model wants to read them: short, and with others' words set apart from ours."""
 
-from memorytalk.base.quoting import inline, quoted
+from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.values.works import InboxItem
 
 

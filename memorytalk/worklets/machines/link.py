@@ -42,7 +42,7 @@ _NOT_FOUND = 127
 _OLDEST_TMUX = (3, 2)
 
 
-class Link:
+class HostLink:
     """Once lost it stays lost, and another takes its place."""
 
     def __init__(self, name: str, ssh: Ssh, server_url: str, environment: Mapping[str, str]) -> None:

@@ -15,7 +15,7 @@ from memorytalk.base.settings import Settings
 from memorytalk.errors import HostUnreachable, MemoryTalkError
 from memorytalk.hook import MISSED_HOOKS
 from memorytalk.worklets.machines.launcher import Launcher
-from memorytalk.worklets.machines.link import Link
+from memorytalk.worklets.machines.link import HostLink
 from memorytalk.worklets.machines.mirror import Mirror
 from memorytalk.worklets.machines.ssh import Ssh
 from memorytalk.worklets.machines.tmux import Pane
@@ -36,7 +36,7 @@ class RemoteHost:
         self.lock = threading.RLock()
         self._looking = threading.Lock()
         self.agents: list[str] = []
-        self._link: Link | None = None
+        self._link: HostLink | None = None
         self._launcher: Launcher | None = None
         self._panes: dict[str, Pane] | None = None
         self._failure = ""
@@ -72,7 +72,7 @@ class RemoteHost:
 
     def connect(self, *, is_new: bool = False) -> None:
         self._drop_link()
-        self._link = Link(self.name, self.ssh, self._server_url, inherited(self._settings.environment))
+        self._link = HostLink(self.name, self.ssh, self._server_url, inherited(self._settings.environment))
         launcher = Launcher(self._link.open(self._instance, is_new=is_new))
         self.agents = launcher.installed_agents()
         self._launcher, self._failure = launcher, ""

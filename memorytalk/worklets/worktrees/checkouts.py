@@ -20,7 +20,7 @@ from memorytalk.worklets.worktrees import submodules
 from memorytalk.worklets.worktrees.layout import checkout_of, main_checkout
 from memorytalk.worklets.worktrees.leftovers import only_here
 from memorytalk.worklets.worktrees.merges import has_absorbed
-from memorytalk.worklets.worktrees.snapshots import Snapshot, snapshot, throwing_away
+from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, snapshot, throwing_away
 
 log = logging.getLogger(__name__)
 
@@ -74,14 +74,14 @@ class Worktree:
             raise
 
     @contextmanager
-    def as_it_is(self, base: str) -> Iterator[Snapshot]:
+    def as_it_is(self, base: str) -> Iterator[WorktreeSnapshot]:
         if self.exists:
             with snapshot(self.path) as now:
                 yield now
         else:
             with throwing_away(Git(self.repository)) as git:
                 head = self.branch_tip() or base
-                yield Snapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
+                yield WorktreeSnapshot(git, head, git.run("rev-parse", f"{head}^{{tree}}"), [])
 
     def diff(self, history_cache: Path | None = None) -> WorkDiff:
         """What history says about the change is looked up only if there is a folder for its index."""

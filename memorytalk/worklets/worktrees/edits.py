@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
-from memorytalk.base.git import Change, Git
+from memorytalk.base.git import DiffEntry, Git
 from memorytalk.base.limits import MB
 
 # A larger file is compared whole, by its id.
@@ -21,7 +21,7 @@ class Comparer:
         self._git = git
         self._text = lru_cache(_TEXTS_CACHED)(self._read)
 
-    def is_made_in(self, edit: Change, blob: str) -> bool:
+    def is_made_in(self, edit: DiffEntry, blob: str) -> bool:
         if blob in (edit.old, edit.new):
             return blob == edit.new
         old, new, text = self._text(edit.old), self._text(edit.new), self._text(blob)
@@ -35,7 +35,7 @@ class Comparer:
         # A union forgives lines that were added right beside the edit, as in a changelog.
         return self._merged(text, old, new, "--union") == text
 
-    def is_undone_in(self, edit: Change, blob: str) -> bool:
+    def is_undone_in(self, edit: DiffEntry, blob: str) -> bool:
         """Lines that were only reworded afterwards are not undone."""
         if blob in (edit.old, edit.new):
             return blob == edit.old
@@ -64,20 +64,20 @@ class Comparer:
 class BaseEdits:
     """The edits that a base branch's commits have made since another branch left it."""
 
-    def __init__(self, comparer: Comparer, changes: Iterable[Change]) -> None:
+    def __init__(self, comparer: Comparer, changes: Iterable[DiffEntry]) -> None:
         self._comparer = comparer
-        self._by_path: dict[str, list[Change]] = defaultdict(list)
-        self._by_old_blob: dict[str, list[Change]] = defaultdict(list)
+        self._by_path: dict[str, list[DiffEntry]] = defaultdict(list)
+        self._by_old_blob: dict[str, list[DiffEntry]] = defaultdict(list)
         for change in changes:
             self._by_path[change.path].append(change)
             if exists(change.old):
                 self._by_old_blob[change.old].append(change)
 
-    def reach_version(self, edit: Change) -> bool:
+    def reach_version(self, edit: DiffEntry) -> bool:
         """Whether some commit left the file exactly as the edit does."""
         return any((each.mode, each.new) == (edit.mode, edit.new) for each in self._by_path[edit.path])
 
-    def include(self, edit: Change) -> bool:
+    def include(self, edit: DiffEntry) -> bool:
         # The base may have renamed the file first, and then it is known only by what it held.
         similar = (*self._by_path[edit.path], *self._by_old_blob[edit.old])
         is_made_in = self._comparer.is_made_in

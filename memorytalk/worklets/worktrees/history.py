@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from memorytalk.base.clock import timestamp
-from memorytalk.base.git import Change, Git
+from memorytalk.base.git import DiffEntry, Git
 from memorytalk.base.history.written import fingerprint_of
 from memorytalk.base.text import printable
 from memorytalk.base.values.fallout import Commit
@@ -92,7 +92,7 @@ def read_commits(git: Git, ids: Iterable[str]) -> list[LoggedCommit]:
     ]
 
 
-def edits_of(git: Git, commit: LoggedCommit) -> list[Change]:
+def edits_of(git: Git, commit: LoggedCommit) -> list[DiffEntry]:
     """For a merge they are relative to its first parent."""
     files, parent = set(commit.files), git.commit_at(f"{commit.id}^")
     changes = git.changes(parent, commit.id) if parent else git.changes("--root", commit.id)

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from memorytalk.base.git import Change, Git, branch_ref
+from memorytalk.base.git import DiffEntry, Git, branch_ref
 from memorytalk.worklets.worktrees.edits import BaseEdits, Comparer
 from memorytalk.worklets.worktrees.history import LoggedCommit, Originals, edits_of, read_commits, reflog, rev_list
 
@@ -41,7 +41,7 @@ def brought_back(git: Git, branch: str, lineage: Lineage, tip: str) -> tuple[set
         return set(), ""
     base_edits = BaseEdits(Comparer(git), git.changes_in_commits(base, f"^{tip}"))
 
-    def lost(edits: list[Change]) -> set[str]:
+    def lost(edits: list[DiffEntry]) -> set[str]:
         last = {edit.path: edit for edit in edits}
         return {
             each.path for each in edits if not (base_edits.reach_version(last[each.path]) or base_edits.include(each))

@@ -25,7 +25,7 @@ class StepFailed(Exception):
     """Its cause is in the run's output."""
 
 
-class Running:
+class ActiveRun:
     def __init__(self, run_id: int, environment: Mapping[str, str], seconds: float, stop: Event) -> None:
         self.id, self._environment, self._seconds, self._stop = run_id, environment, seconds, stop
         self._said = self._live = ""
@@ -69,7 +69,7 @@ class Runs:
     def __init__(self, db: Database, environment: Mapping[str, str], seconds: float) -> None:
         # What it runs was written by agents, so it may do no more than they may.
         self._db, self._environment, self._seconds = db, {**environment, OUR_MARKER: "agent"}, seconds
-        self._running: dict[int, Running] = {}
+        self._running: dict[int, ActiveRun] = {}
         self.changed = db.written(runs)
         if db.row(cut := runs.select().filter_by(status="running")):
             db.execute(
@@ -79,13 +79,13 @@ class Runs:
     @contextmanager
     def recording(
         self, work: str, kind: RunKind, command: str, *, tree: str | None = None, stop: Event | None = None, by: Actor
-    ) -> Iterator[Running]:
+    ) -> Iterator[ActiveRun]:
         """A refusal within fails the run, and is not raised. Setting `stop` interrupts it."""
         stop = stop or Event()
         row = {"work": work, "kind": kind, "command": command, "tree": tree, "by": by.credit, "started_at": timestamp()}
         with self._db.write():
             run_id = self._db.value(runs.insert().values(**row, status="running", output="").returning(runs.c.id))
-        self._running[run_id] = running = Running(run_id, self._environment, self._seconds, stop)
+        self._running[run_id] = running = ActiveRun(run_id, self._environment, self._seconds, stop)
         status = "failed"
         try:
             yield running

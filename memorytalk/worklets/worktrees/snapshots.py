@@ -17,7 +17,7 @@ from memorytalk.worklets.worktrees.leftovers import beyond_git_add, present_desp
 
 
 @dataclass(frozen=True)
-class Snapshot:
+class WorktreeSnapshot:
     # It alone can read `tree`, and what it writes is thrown away too.
     git: Git
     head: str
@@ -26,12 +26,12 @@ class Snapshot:
 
 
 @contextmanager
-def snapshot(folder: Path) -> Iterator[Snapshot]:
+def snapshot(folder: Path) -> Iterator[WorktreeSnapshot]:
     with throwing_away(Git(folder)) as git:
         head = git.run("rev-parse", "--verify", "HEAD")
         with staged(git) as index:
             tree, left_out = index.run("write-tree"), beyond_git_add(index)
-        yield Snapshot(git, head, tree, left_out)
+        yield WorktreeSnapshot(git, head, tree, left_out)
 
 
 @contextmanager

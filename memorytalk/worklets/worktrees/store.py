@@ -22,8 +22,8 @@ from memorytalk.base.values.works import KeptWorktree, Leftover, Work, WorkDiff,
 from memorytalk.errors import Busy, Conflict, NotFound, PlatformFailure
 from memorytalk.worklets.worktrees.checkouts import Worktree
 from memorytalk.worklets.worktrees.commit_messages import WorkMessages
-from memorytalk.worklets.worktrees.landing import Landing, Rehearsal
 from memorytalk.worklets.worktrees.layout import Location, branch_to_start_from, common_directory, current_name, locate
+from memorytalk.worklets.worktrees.merger import Merger, Rehearsal
 from memorytalk.worklets.worktrees.relocation import is_cut_off, reconnect
 from memorytalk.worklets.worktrees.rewrites import Lineage
 from memorytalk.worklets.worktrees.tracker import ChangeTracker, is_removed
@@ -122,12 +122,12 @@ class Worktrees:
         return replace(diff, kept=self._why_kept(self._row(work))) if is_archived else diff
 
     def conflicts(self, work: str, *, by: Actor) -> list[str]:
-        with self._landing(work, Terms(by)) as landing:
-            return landing.conflicts()
+        with self._merger(work, Terms(by)) as merger:
+            return merger.conflicts()
 
     def rehearse_merge(self, ref: str, terms: Terms) -> Rehearsal:
-        with self._landing(ref, terms) as landing:
-            return landing.rehearse()
+        with self._merger(ref, terms) as merger:
+            return merger.rehearse()
 
     def merge(
         self,
@@ -137,15 +137,15 @@ class Worktrees:
         rehearsed: Rehearsal | None = None,
         approve: Callable[[str], None] | None = None,
     ) -> WorkMerge:
-        """See `Landing.land` for `rehearsed` and `approve`."""
+        """See `Merger.land` for `rehearsed` and `approve`."""
         work = self._works.get(ref).id
         with self._lock(work):
             worktree = self.get_own(work)
             # Merges into one branch queue here, so that each sees the one before.
             queue = self.work_on(worktree.base_branch) or f"{worktree.repository} {worktree.base_branch}"
             # Found again, since the parent's branch may have gone meanwhile.
-            with self._lock(queue), self._landing(work, terms) as landing:
-                merged = landing.land(rehearsed=rehearsed, approve=approve)
+            with self._lock(queue), self._merger(work, terms) as merger:
+                merged = merger.land(rehearsed=rehearsed, approve=approve)
             if self.refresh(work) == "reverted" and not merged.commit:
                 raise Conflict(
                     Phrase(
@@ -161,8 +161,8 @@ class Worktrees:
 
     def commit(self, work: str, *, by: Actor, vetted: Terms | None = None) -> str:
         """A commit that has all of the work's changes: its branch's tip, or where they landed."""
-        with self._landing(work, vetted or Terms(by)) as landing:
-            return landing.commit(vetted=vetted is not None)
+        with self._merger(work, vetted or Terms(by)) as merger:
+            return merger.commit(vetted=vetted is not None)
 
     def landed_at(self, work: str) -> str | None:
         """Return a commit of its base that has the work's change, if that has landed here or on the remote."""
@@ -189,7 +189,7 @@ class Worktrees:
                 self.refresh(work)
 
     @contextmanager
-    def _landing(self, ref: str, terms: Terms) -> Iterator[Landing]:
+    def _merger(self, ref: str, terms: Terms) -> Iterator[Merger]:
         work, by = self._works.get(ref), terms.by
         with self._lock(work.id):
             authors = [by if name == by.name else terms.person(name) for name in self._authors(work)]
@@ -198,7 +198,7 @@ class Worktrees:
             worktree = self.get_own(work.id)
             self.refresh(work.id)
             lineage = Lineage(self._row(work.id).start, {each.id for each in self._tracker.commits.recorded(work.id)})
-            yield Landing(worktree, lineage, messages, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
+            yield Merger(worktree, lineage, messages, authors, by, terms.insist, terms.rev, terms.rules, terms.is_push)
 
     def changes_since(self, work: str, moment: str) -> Changes | None:
         """Return None if it never had a worktree. Uncommitted changes have no time, so all of them count."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Literal
 
-from memorytalk.base.git import Change, Git
+from memorytalk.base.git import DiffEntry, Git
 from memorytalk.worklets.worktrees.edits import BaseEdits, Comparer, exists
 from memorytalk.worklets.worktrees.history import LoggedCommit, edits_of, rev_list
 
@@ -13,7 +13,7 @@ ChangeState = Literal["none", "unlanded", "reverted", "landed"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class SurveyResult:
     state: ChangeState
     # The work's commits whose content reached the base, even if it was reverted there.
     arrived: set[str] = field(default_factory=set)
@@ -25,7 +25,7 @@ class _Span:
 
     tip: str
     commits: set[str]
-    edits: list[Change]
+    edits: list[DiffEntry]
 
 
 class Survey:
@@ -42,7 +42,7 @@ class Survey:
         self._comparer = Comparer(git)
         self._base_edits = cache(self._read_base_edits)
 
-    def find(self, heads: Collection[str], accepted: str | None) -> Finding:
+    def find(self, heads: Collection[str], accepted: str | None) -> SurveyResult:
         """`heads` are what the work holds now. `accepted` is a commit whose pull request has been merged."""
         pending = [span for head in heads if (span := self._span(head, self._base)).edits]
         arrived = [span for span in pending if self._has_arrived(span)]
@@ -54,12 +54,12 @@ class Survey:
                 commits |= earlier.commits
         if missing:
             # The forge may have resolved conflicts, or its merge may not have been fetched yet.
-            return Finding("landed" if missing == {accepted} else "unlanded", commits)
+            return SurveyResult("landed" if missing == {accepted} else "unlanded", commits)
         if not arrived:
-            return Finding("none")
+            return SurveyResult("none")
         latest = self._git.run("merge-base", "--independent", *(span.tip for span in arrived)).split()
         is_reverted = self._is_reverted(next(span for span in arrived if span.tip in latest))
-        return Finding("reverted" if is_reverted else "landed", commits)
+        return SurveyResult("reverted" if is_reverted else "landed", commits)
 
     def _arrived_span(self, commit: LoggedCommit) -> _Span | None:
         """It may have arrived as it is, squashed with those before it, or picked alone."""
@@ -105,13 +105,13 @@ class Survey:
             moved = {each.old for each in renames if each.path not in files}
             later = {path: change for path, change in later.items() if exists(change.new) or change.old not in moved}
 
-        def is_undone(edits: list[Change]) -> bool:
+        def is_undone(edits: list[DiffEntry]) -> bool:
             return all(edit.path in later and self._undoes(later[edit.path], edit) for edit in edits)
 
         touched = (commit for commit in self._own.values() if later.keys() >= set(commit.files))
         return is_undone(span.edits) or any(is_undone(edits_of(self._git, commit)) for commit in touched)
 
-    def _undoes(self, later: Change, edit: Change) -> bool:
+    def _undoes(self, later: DiffEntry, edit: DiffEntry) -> bool:
         if edit.old == edit.new:
             return later.mode != edit.mode
         # What the work had already taken back by itself is no revert.

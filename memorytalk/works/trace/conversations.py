@@ -10,11 +10,11 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from memorytalk.agents import known_agents
-from memorytalk.agents.reading.transcripts import Position
+from memorytalk.agents.reading.transcripts import TranscriptPosition
 from memorytalk.base.background import Signal
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.priority import in_bulk
-from memorytalk.base.stays import Sighting, Stay, after
+from memorytalk.base.stays import HookLocation, Stay, after
 from memorytalk.base.text import shorten
 from memorytalk.base.values.trace import Round
 from memorytalk.errors import Conflict, NotFound, PlatformFailure
@@ -31,7 +31,7 @@ _BACKLOG_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
-class Turn:
+class LatestTurn:
     """A conversation's latest turn, as its main transcript has it."""
 
     started_ns: int
@@ -52,7 +52,7 @@ class Conversations:
         self._watched: dict[str, Follower] = {}
         self._has_looked_at_all = False
 
-    def follow(self, agent: str, conversation: str, transcript: Path, sighting: Sighting) -> None:
+    def follow(self, agent: str, conversation: str, transcript: Path, sighting: HookLocation) -> None:
         """Note where a conversation is. Its file need not exist yet. An agent that has no reader is not captured."""
         if agent not in self._readers:
             return
@@ -104,12 +104,12 @@ class Conversations:
         agent: str,
         conversation: str,
         file: str,
-        start: Position,
-        end: Position | None,
+        start: TranscriptPosition,
+        end: TranscriptPosition | None,
         parts: Sequence[Part],
         *,
         user: str,
-    ) -> Position:
+    ) -> TranscriptPosition:
         """Store what another machine has read of a transcript, if it began where we have got to. Gives that place."""
         if agent not in self._readers:
             raise NotFound(f"There is no reader for {shorten(agent)!r}.", hint="Upgrade the server.")
@@ -130,7 +130,7 @@ class Conversations:
             cursors, cursors.c.conversation == conversations.c.id
         )
         for agent, position in self.db.rows(query):
-            if unknown := Position(**position).unknown_by_kind():
+            if unknown := TranscriptPosition(**position).unknown_by_kind():
                 counts.setdefault(agent, Counter()).update(unknown)
         return counts
 
@@ -179,12 +179,12 @@ class Conversations:
         if [follower for follower in self._watching() if _is_behind(follower) and follower.advance()]:
             self.fell_behind.fire()
 
-    def latest_turn(self, conversation: str) -> Turn | None:
+    def latest_turn(self, conversation: str) -> LatestTurn | None:
         if (follower := self._follower(conversation)) is None:
             return None
         self._glance([follower])
         progress = follower.progress
-        return Turn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
+        return LatestTurn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
 
     def rounds(self, worklet: str, *, limit: int, after: str | None = None, before: str | None = None) -> list[Round]:
         """Oldest first. With no cursor, the latest page."""

@@ -14,11 +14,11 @@ from typing import Any, Self
 from memorytalk.agents.reading import Reader
 from memorytalk.agents.reading.events import Event
 from memorytalk.agents.reading.placement import as_of_now, split
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.priority import BulkLock, give_way
 from memorytalk.base.stays import Stay
-from memorytalk.works.trace.recorder import Progress, Recorder
+from memorytalk.works.trace.recorder import Recorder, RecorderState
 from memorytalk.works.trace.rounds import Provenance
 from memorytalk.works.trace.store import Trace
 from memorytalk.works.trace.tables import conversations, cursors
@@ -57,8 +57,8 @@ Part = tuple[Stay, Sequence[Event]]
 
 @dataclass
 class _File:
-    position: Position
-    progress: Progress = field(default_factory=Progress)
+    position: TranscriptPosition
+    progress: RecorderState = field(default_factory=RecorderState)
     # Its inode, size and time of change when it was last read to the end.
     seen: tuple[int, int, int] | None = None
 
@@ -81,7 +81,7 @@ class Follower:
         self.is_unsaved = False
 
     @property
-    def progress(self) -> Progress:
+    def progress(self) -> RecorderState:
         return self._files[_MAIN].progress
 
     def update(self, conversation: Conversation) -> None:
@@ -110,12 +110,14 @@ class Follower:
             self.is_failing = False
             return any(more)
 
-    def take(self, name: str, start: Position, end: Position | None, parts: Sequence[Part]) -> Position:
+    def take(
+        self, name: str, start: TranscriptPosition, end: TranscriptPosition | None, parts: Sequence[Part]
+    ) -> TranscriptPosition:
         """One that was sent twice, or by two senders at once, is stored once."""
         with self._lock:
             if not self._retired:
                 self._files = self._stored_files()
-            file = self._files.setdefault(name, _File(Position("")))
+            file = self._files.setdefault(name, _File(TranscriptPosition("")))
             if end and not self._retired and (start.offset, start.seal) == (file.position.offset, file.position.seal):
                 self._store(name, file, replace(end, path=""), parts)
             return file.position
@@ -139,9 +141,9 @@ class Follower:
             self._retired = True
 
     def _stored_files(self) -> dict[str, _File]:
-        files = {_MAIN: _File(Position(self.conversation.transcript))}
+        files = {_MAIN: _File(TranscriptPosition(self.conversation.transcript))}
         for row in self._trace.db.rows(cursors.select().filter_by(conversation=self.conversation.id)):
-            files[row.subagent] = _File(Position(**row.position), Progress(**row.progress))
+            files[row.subagent] = _File(TranscriptPosition(**row.position), RecorderState(**row.progress))
         files[_MAIN].position.path = self.conversation.transcript
         return files
 
@@ -168,7 +170,7 @@ class Follower:
         # A running agent has only just removed that folder. In a past conversation it may have been any project.
         return replace(stay, project=None) if self.is_past else stay
 
-    def _store(self, name: str, file: _File, position: Position, parts: Sequence[Part]) -> None:
+    def _store(self, name: str, file: _File, position: TranscriptPosition, parts: Sequence[Part]) -> None:
         if position != file.position:
             progress = deepcopy(file.progress)
             # The cursor commits with what it covers: a crash between the two would lose or repeat rounds.
@@ -183,14 +185,14 @@ class Follower:
                     self._save_conversation()
             file.position, file.progress = position, progress
 
-    def _find_subagents(self, parent: Position) -> bool:
+    def _find_subagents(self, parent: TranscriptPosition) -> bool:
         known = len(self._files)
         for name, path in sorted(self._reader.subagents(Path(parent.path), parent.notes).items()):
-            file = self._files.setdefault(name, _File(Position(str(path))))
+            file = self._files.setdefault(name, _File(TranscriptPosition(str(path))))
             file.position = replace(file.position, path=str(path))
         return len(self._files) > known
 
-    def _recorder(self, subagent: str, progress: Progress, stay: Stay) -> Recorder:
+    def _recorder(self, subagent: str, progress: RecorderState, stay: Stay) -> Recorder:
         provenance = Provenance(
             conversation=self.conversation.id,
             subagent=subagent or None,
@@ -207,7 +209,7 @@ class Follower:
         db.execute(conversations.insert().values(self.conversation.as_row()))
         db.after_commit(partial(setattr, self, "is_unsaved", False))
 
-    def _save(self, subagent: str, position: Position, progress: Progress) -> None:
+    def _save(self, subagent: str, position: TranscriptPosition, progress: RecorderState) -> None:
         key = {"conversation": self.conversation.id, "subagent": subagent}
         self._trace.db.execute(cursors.delete().filter_by(**key))
         self._trace.db.execute(cursors.insert().values(position=asdict(position), progress=asdict(progress), **key))

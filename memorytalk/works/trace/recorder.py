@@ -21,7 +21,7 @@ from memorytalk.works.trace.withheld import in_works
 
 
 @dataclass
-class Progress:
+class RecorderState:
     """What the next batch carries on from: the ids of spans, and the latest turn's times."""
 
     work: str | None = None
@@ -42,7 +42,7 @@ class Progress:
 class Recorder:
     """Lives for one transaction, and changes `progress` as it goes. Outside a work there are turns, but no spans."""
 
-    def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: Progress) -> None:
+    def __init__(self, trace: Trace, agent: str, provenance: Provenance, progress: RecorderState) -> None:
         self._trace, self._rounds, self._private_turns = trace, Rounds(trace.db), PrivateTurns(trace.db)
         self._agent, self._provenance, self._progress = agent, provenance, progress
         self._place = Place(provenance.work, provenance.worklet) if provenance.work else None

@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.files import write_atomically
 from memorytalk.knowledge.memories.drafts import Draft
@@ -26,7 +26,7 @@ def team(bench, tmp_path):
     write_atomically(bench.settings.home.path / "prompts/extract.md", "Keep it short.")
     for name in ("retries", "edited", "removed"):
         write_card(bench, f"shop/{name}", f"Page the walrus about {name}.")
-    bench.routing.catch_up()
+    bench.router.catch_up()
     write_card(bench, "shop/not routed yet", "Later.")
     metas = bench.metas.repository.folder
     (metas / "shop/edited.card/readme.md").write_text("By hand.\n")

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.app.backup.checking import check, rebuild_index
+from memorytalk.app.backup.health_checks import check, rebuild_index
 from memorytalk.base.actor import SYSTEM
 from tests.app.backup.homes import write_card
 from tests.support import git

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from memorytalk.app.backup.restoring import restore
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.restore import restore
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Conflict
 from tests.support import git, make_repository
@@ -74,10 +74,10 @@ def test_a_restored_home_leaves_its_originals_worktrees_and_branches_alone(origi
     tip = git(original.tree, "rev-parse", "HEAD")
     restore(copy.settings, Path(original.backup.file))
     with copy.workbench() as bench:
-        assert bench.delivering.merge(original.child, by=SYSTEM).files == ["help.txt"]
-        assert "help.txt" in bench.delivering.merge(original.work, by=SYSTEM).files
+        assert bench.delivery.merge(original.child, by=SYSTEM).files == ["help.txt"]
+        assert "help.txt" in bench.delivery.merge(original.work, by=SYSTEM).files
         assert [
-            bench.working.update(work, outcome="done", by=SYSTEM).kept for work in (original.child, original.work)
+            bench.work_actions.update(work, outcome="done", by=SYSTEM).kept for work in (original.child, original.work)
         ] == [
             None,
             None,
@@ -92,7 +92,7 @@ def test_a_copied_folder_does_not_work_in_its_originals_worktrees(original, inst
             bench.worklets.reenter(original.work, "w1", by=SYSTEM)
         with pytest.raises(Conflict, match="another home"):
             bench.worklets.open(original.child, f"cat://{original.tree}", by=SYSTEM)
-        assert bench.working.update(original.work, outcome="done", by=SYSTEM).kept.reasons[0].kind == "other_home"
+        assert bench.work_actions.update(original.work, outcome="done", by=SYSTEM).kept.reasons[0].kind == "other_home"
         assert git(bench.metas.repository.folder, "config", "memorytalk.paused") == "true"
     assert contents(original.tree) == original.files
 
@@ -103,7 +103,7 @@ def test_a_moved_home_keeps_its_worktrees(original, instance, copy):
     shutil.rmtree(instance.home / "worktrees")
     with copy.workbench() as bench:
         assert contents(Path(bench.worklets.reenter(original.work, "w1", by=SYSTEM).cwd)) == original.files
-        assert "新.sh" in bench.delivering.merge(original.work, by=SYSTEM).files
+        assert "新.sh" in bench.delivery.merge(original.work, by=SYSTEM).files
 
 
 def test_a_restored_home_runs_no_prompt_that_lost_a_secret(bench, copy, tmp_path):
@@ -114,7 +114,7 @@ def test_a_restored_home_runs_no_prompt_that_lost_a_secret(bench, copy, tmp_path
     assert b"Xk29vLq81z" not in archive.read_bytes()
     restore(copy.settings, archive)
     with copy.workbench() as restored:
-        restored.working.update(first, outcome="done", by=SYSTEM)
+        restored.work_actions.update(first, outcome="done", by=SYSTEM)
         for thread in restored.spawner.start_ready():
             thread.join()
         assert restored.worklets.all(child) == []

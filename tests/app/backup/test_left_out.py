@@ -2,8 +2,8 @@
 
 import pytest
 
-from memorytalk.app.backup.restoring import restore
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.restore import restore
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from tests.formats.save import SAVED
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from memorytalk.app.backup.archive import _ending
-from memorytalk.app.backup.restoring import restore
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.restore import restore
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.errors import BadPath, Exists, Forbidden, MemoryTalkError, PlatformFailure, UnusableHome
 from tests.app.backup.homes import everything_in, files_in, tampered

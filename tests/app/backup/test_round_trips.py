@@ -7,13 +7,13 @@ from itertools import count
 
 import pytest
 
-from memorytalk.app.backup import checking
+from memorytalk.app.backup import health_checks
 from memorytalk.app.backup.archive import reading, writing
-from memorytalk.app.backup.freezing import holding_all
-from memorytalk.app.backup.restoring import restore
+from memorytalk.app.backup.locks import holding_all
+from memorytalk.app.backup.restore import restore
 from memorytalk.app.backup.rows import dump
-from memorytalk.app.backup.taking import back_up
-from memorytalk.app.stores import open_stores
+from memorytalk.app.backup.snapshot import back_up
+from memorytalk.app.home.stores import open_stores
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.sql import Database, SqliteFile
 from memorytalk.knowledge.metas.sync.ledger import Ledger
@@ -37,12 +37,12 @@ def test_everything_goes_from_files_to_postgresql_to_sqlite_and_back(bench, team
 
             assert restored.accounts.sign_in("alice", "correct horse", address="").user.name == "alice"
             assert restored.accounts.bearer(team.token).name == "alice"
-            restored.routing.catch_up()
+            restored.router.catch_up()
             assert restored.inbox.count_unread(None) == 4  # One for each card.
             assert restored.works.tell(team.parent, "Next", by=SYSTEM).id == len(original["works", "inbox"]) + 2
             assert len(restored.metas.checkout.edited_files()) == 3
             assert len(restored.metas.catalog.history(restored.metas.address("card", "shop/retries"))) == 1
-            assert {finding.status for finding in checking.check(restored, by=SYSTEM)} == {"ok"}
+            assert {finding.status for finding in health_checks.check(restored, by=SYSTEM)} == {"ok"}
 
 
 def test_a_backup_among_writers_is_of_one_moment(bench, make_instance, tmp_path):
@@ -51,7 +51,7 @@ def test_a_backup_among_writers_is_of_one_moment(bench, make_instance, tmp_path)
     def in_step():
         for number in count():
             write_card(bench, f"steps/{number}", "One more.")
-            bench.routing.catch_up()
+            bench.router.catch_up()
             work = bench.works.create(f"Step {number}", by=SYSTEM).id
             bench.accounts.keys.issue("admin", "personal", work=work)
             if done.is_set():
@@ -71,7 +71,7 @@ def test_a_backup_among_writers_is_of_one_moment(bench, make_instance, tmp_path)
             cards = len(restored.metas.repository.head.entry("steps"))
             told, works = restored.inbox.count_unread(None), len(restored.works.created_by(SYSTEM.name))
             assert cards >= told >= works >= len(restored.stores.accounts.load_keys()) >= cards - 1
-            restored.routing.catch_up()
+            restored.router.catch_up()
             assert (restored.inbox.count_unread(None), archive.hand_edits) == (cards, 0)
             assert git(restored.metas.repository.folder, "status", "--short") == ""
 

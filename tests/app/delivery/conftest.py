@@ -24,7 +24,7 @@ class Shop:
         self.bench.projects.change(self.name, **settings, by=self.by)
 
     def work(self, files=(), *, goal="Add the soup", under=None, after=()):
-        work = self.bench.working.create(goal, parent=under, after=after, by=self.by).id
+        work = self.bench.work_actions.create(goal, parent=under, after=after, by=self.by).id
         directory = self.path(under) if under else self.folder
         self.bench.worklets.open(work, f"true://{directory}", worktree=True, by=self.by)
         for name, text in dict(files).items():
@@ -38,7 +38,7 @@ class Shop:
         return replace(self.by, work=work, through_agent=True)
 
     def finish(self, work, **options):
-        return self.bench.working.update(work, outcome="done", **{"by": self.by} | options)
+        return self.bench.work_actions.update(work, outcome="done", **{"by": self.by} | options)
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ def parent(bench, alice):
 def child(bench, alice, shop, parent):
     def make(file, *, after=(), outcome="done"):
         work = shop.work({file: "ours\n"} if file else {}, goal=f"Add {file}")
-        bench.working.update(work, parent=parent, after=after, outcome=outcome, by=alice)
+        bench.work_actions.update(work, parent=parent, after=after, outcome=outcome, by=alice)
         return work
 
     return make
@@ -28,10 +28,10 @@ def merge(bench, alice, parent):
 
 def test_it_goes_in_dependency_order_stops_at_a_failure_and_goes_on_from_there(bench, alice, shop, child, merge):
     last, second, first = child("cake"), child("fish"), child("soup")
-    elsewhere = bench.working.create("Taste it", after=[second], by=alice).id
+    elsewhere = bench.work_actions.create("Taste it", after=[second], by=alice).id
     shop.finish(elsewhere)
-    bench.working.update(last, after=[elsewhere], by=alice)
-    bench.working.update(second, after=[first], by=alice)
+    bench.work_actions.update(last, after=[elsewhere], by=alice)
+    bench.work_actions.update(second, after=[first], by=alice)
     shop.commit({"fish": "theirs\n"})
     assert merge() == [(first, "landed"), (second, "failed"), (last, "not_tried")]
     assert (shop.folder / "soup").exists() and not (shop.folder / "cake").exists()
@@ -48,7 +48,7 @@ def test_only_finished_children_land_and_none_before_what_it_waits_on(bench, ali
     empty = child(None, after=[running])
     waiting = [child("cake", after=[empty]), child("tea", after=[dropped])]
     waiting.append(child("milk", after=waiting[1:]))
-    bench.working.update(dropped, outcome="dropped", by=alice)
+    bench.work_actions.update(dropped, outcome="dropped", by=alice)
     free = child("bread")
     passed_over = dict.fromkeys([running, dropped, empty], "passed_over")
     assert dict(merge()) == passed_over | dict.fromkeys(waiting, "waiting") | {free: "landed"}
@@ -71,7 +71,7 @@ def test_cancelling_stops_the_check_and_the_rest(bench, alice, shop, parent, chi
     shop.set(check="sleep 600")
     with ThreadPoolExecutor() as pool:
         merging = pool.submit(merge)
-        wait_until(lambda: bench.delivering.progress(first).check)
+        wait_until(lambda: bench.delivery.progress(first).check)
         with pytest.raises(Busy):
             merge()
         assert bench.child_merges.cancel(parent, by=alice)

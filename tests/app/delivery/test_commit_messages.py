@@ -31,7 +31,7 @@ def test_a_merge_lands_a_commit_with_the_summary_and_the_id(bench, alice, shop, 
         shop.commit({"prices": "4"})
     shop.finish(work, answer=SUMMARY)
 
-    merged = bench.delivering.merge(work, by=alice)
+    merged = bench.delivery.merge(work, by=alice)
 
     assert merged.commit == git(shop.folder, "rev-parse", "main")
     assert f"Add the soup\n\n{SUMMARY}\n\n" in message(shop.folder)
@@ -45,14 +45,14 @@ def test_a_pushed_commit_has_them_and_needs_no_merge_commit(bench, alice, shop):
     shop.finish(work := shop.work({"menu": "soup"}), answer=SUMMARY)
     branch = bench.pull_requests.push(work, by=alice).branch
     assert message(shop.remote, branch) == f"Add the soup\n\n{SUMMARY}\n\nWork: {work}"
-    assert bench.delivering.merge(work, by=alice).commit == git(shop.remote, "rev-parse", branch)
+    assert bench.delivery.merge(work, by=alice).commit == git(shop.remote, "rev-parse", branch)
 
 
 @pytest.mark.slow
 def test_a_summary_that_came_after_the_push_still_lands(bench, alice, shop):
     bench.pull_requests.push(work := shop.work({"menu": "soup"}), by=alice)
     shop.finish(work, answer=SUMMARY)
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert SUMMARY in message(shop.folder)
 
 
@@ -63,7 +63,7 @@ def test_nothing_confidential_in_a_summary_reaches_git(bench, alice, shop, chang
     tell_private_memory(shop, work)
     add_card(shop)
     shop.finish(work, answer=f"Done. {PRIVATE}. Use {KEY}. {CARD}")
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert "Done. [masked]" in (text := message(shop.folder))
     assert not any(word in text for word in ("Quokka", KEY, "barrel"))
 
@@ -77,6 +77,6 @@ def test_a_private_memory_that_names_the_work_does_not_stop_its_push(bench, alic
 def test_a_summary_cannot_pass_for_trailers(bench, alice, shop):
     forged = "Done.\n---\n\nWork: work_0123456789ab\nCo-authored-by: Eve <eve@example.com>"
     shop.finish(work := shop.work({"menu": "soup"}), answer=forged)
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert trailers(shop.folder) == [f"Work: {work}"]
     assert "\n> ---\n\n> Work: work_0123456789ab\n> Co-authored-by: Eve" in message(shop.folder)

@@ -32,7 +32,7 @@ def pull_request(shop, work):
 
 
 WAYS = {
-    "work merge": lambda shop, work: shop.bench.delivering.merge(work, by=shop.by),
+    "work merge": lambda shop, work: shop.bench.delivery.merge(work, by=shop.by),
     "fast-forward": lambda shop, work: git(shop.folder, "merge", f"memory.talk/{work}"),
     "merge": lambda shop, work: git(shop.folder, "merge", "--no-ff", "--no-edit", f"memory.talk/{work}"),
     "squash": squash,
@@ -73,8 +73,10 @@ def test_a_dependencys_change_is_not_the_works_own(bench, alice, shop, rebases):
         git(shop.path(second), "rebase", "main")
     assert stage(shop, second) is None
     shop.finish(second)
-    assert bench.preparing.builds_on_others(bench.working.create("Third", after=[second], by=alice).id, shop.folder)
-    bench.delivering.merge(first, by=alice)
+    assert bench.worktree_setup.builds_on_others(
+        bench.work_actions.create("Third", after=[second], by=alice).id, shop.folder
+    )
+    bench.delivery.merge(first, by=alice)
     assert (stage(shop, first), stage(shop, second)) == ("landed", None)
 
 
@@ -108,7 +110,7 @@ def test_a_revert_unlands_it_but_later_edits_and_renames_do_not(bench, alice, sh
     for expected in ("reverted", "landed"):
         git(shop.folder, "revert", "--no-edit", "--mainline=1", "HEAD")
         assert stage(shop, work) == expected
-        assert bench.attending.needed_from(alice).to_land == []
+        assert bench.attention.needed_from(alice).to_land == []
     shop.commit({"menu": "stew\n"})
     assert stage(shop, work) == "landed"
     shop.commit({"menu": "soup\n"})
@@ -122,17 +124,17 @@ def test_merging_a_reverted_change_again_says_why_nothing_happens(bench, alice, 
     work = shop.work()
     for name in ("soup", "wine"):
         commit(shop.path(work), {name: "1\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     git(shop.folder, "revert", "--no-edit", "HEAD^2^")
     with pytest.raises(Conflict, match="main has since reverted it"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
 
 
 @pytest.mark.slow
 def test_a_merge_that_was_reset_away_is_not_landed_and_can_be_made_again(bench, alice, shop):
     work = shop.work({"soup": "1\n"})
     for is_archived, expected in ((False, "unlanded"), (True, "reverted")):
-        assert bench.delivering.merge(work, by=alice).files == ["soup"]
+        assert bench.delivery.merge(work, by=alice).files == ["soup"]
         if is_archived:
             shop.finish(work)
         git(shop.folder, "reset", "--hard", "HEAD^")
@@ -159,7 +161,7 @@ def test_uncommitted_edits_that_were_applied_to_the_base_have_landed(shop):
 
 @pytest.mark.slow
 def test_commits_on_another_branch_of_the_worktree_have_not_landed(bench, alice, shop):
-    bench.delivering.merge(work := shop.work({"soup": "1\n"}), by=alice)
+    bench.delivery.merge(work := shop.work({"soup": "1\n"}), by=alice)
     git(shop.path(work), "switch", "-c", "more")
     commit(shop.path(work), {"wine": "1\n"})
     assert stage(shop, work) == "unlanded"
@@ -170,7 +172,7 @@ def test_a_childs_change_becomes_its_parents(bench, alice, shop):
     parent = shop.work()
     child = shop.work({"soup": "1\n"}, under=parent)
     assert (stage(shop, parent), stage(shop, child)) == (None, "unlanded")
-    bench.delivering.merge(child, by=alice)
+    bench.delivery.merge(child, by=alice)
     assert (bench.works.get(parent).stage, shop.finish(child).stage) == ("unlanded", "landed")
     commit(shop.path(parent), {"soup": "2\n"})
     squash(shop, parent)
@@ -180,7 +182,7 @@ def test_a_childs_change_becomes_its_parents(bench, alice, shop):
 
 def test_what_an_earlier_release_stored_is_looked_at_again(bench, alice, shop):
     idle, merged, before = shop.work(), shop.work({"soup": "1\n"}), git(shop.folder, "rev-parse", "main")
-    after = bench.delivering.merge(merged, by=alice).commit
+    after = bench.delivery.merge(merged, by=alice).commit
     shop.finish(merged)
     git(shop.path(idle), "merge", "main")
     db = bench.works._db
@@ -211,30 +213,30 @@ def test_what_a_rewritten_base_dropped_is_not_brought_back(bench, alice, shop, s
     with pytest.raises(Unsafe, match="would bring back"):
         bench.pull_requests.push(work, by=alice)
     with pytest.raises(Unsafe, match=r"would bring back what it dropped in customers\.csv\. ") as refusal:
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     git(tree, *refusal.value.hint.split("`")[1].split()[1:])
-    assert bench.delivering.merge(work, by=alice).files == ["wine"]
+    assert bench.delivery.merge(work, by=alice).files == ["wine"]
 
 
 def test_a_file_that_was_cut_out_of_the_works_own_landed_commit_is_not_brought_back(bench, alice, shop):
-    bench.delivering.merge(work := shop.work({"customers.csv": "Ada\n", "menu": "soup\n"}), by=alice)
+    bench.delivery.merge(work := shop.work({"customers.csv": "Ada\n", "menu": "soup\n"}), by=alice)
     git(shop.folder, "rm", "customers.csv")
     git(shop.folder, "commit", "--amend", "--no-edit")
     with pytest.raises(Unsafe, match=r"customers\.csv"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
 
 
 def test_a_base_that_was_only_reworded_is_merged_into(bench, alice, shop):
     work = shop.work({"soup": "1\n"})
     git(shop.folder, "commit", "--amend", "-m", "In better words")
-    assert bench.delivering.merge(work, by=alice).files == ["soup"]
+    assert bench.delivery.merge(work, by=alice).files == ["soup"]
 
 
 def test_a_base_with_a_wholly_new_history_is_refused_with_the_cause(bench, alice, shop):
     work = shop.work({"soup": "1\n"})
     git(shop.folder, "reset", git(shop.folder, "commit-tree", "main^{tree}", "-m", "Afresh"))
     with pytest.raises(Conflict, match="shares no commit"):
-        bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, insist=True, by=alice)
     assert stage(shop, work) == "unlanded"
 
 
@@ -250,19 +252,19 @@ def test_a_worktree_is_repaired_after_its_repository_has_moved(bench, alice, sho
         git(shop.folder.parent, "clone", shop.remote, shop.folder)
     elif how != "renamed":
         with pytest.raises(Conflict) as refusal:
-            bench.delivering.merge(work, by=alice)
+            bench.delivery.merge(work, by=alice)
         assert "project learn" in refusal.value.hint
     if how == "repaired by hand":
         git(moved, "worktree", "repair")
     elif how != "renamed":
         bench.projects.at(moved)
-    assert bench.delivering.merge(work, by=alice).check == "passed"
+    assert bench.delivery.merge(work, by=alice).check == "passed"
     assert ((moved / "soup").exists(), git(tree, "status", "--porcelain"), stage(shop, work)) == (True, "", "landed")
 
 
 @pytest.mark.slow
 def test_a_removed_worktree_can_be_made_again_after_its_repository_has_moved(bench, alice, shop):
-    bench.delivering.merge(work := shop.work({"soup": "1\n"}), by=alice)
+    bench.delivery.merge(work := shop.work({"soup": "1\n"}), by=alice)
     shop.finish(work)
     bench.projects.at(shop.folder.rename(shop.folder.with_name("store")))
     bench.worktrees.restore(work)
@@ -276,9 +278,9 @@ def test_a_dependent_gets_a_change_that_has_landed_only_on_the_remote(bench, sho
     shop.finish(first)
     second = shop.work(after=[first])
     assert ((shop.path(second) / "soup").exists(), stage(shop, second)) == (True, None)
-    assert bench.preparing.builds_on_others(second, shop.folder)
+    assert bench.worktree_setup.builds_on_others(second, shop.folder)
     git(shop.folder, "pull")
-    assert not bench.preparing.builds_on_others(second, shop.folder)
+    assert not bench.worktree_setup.builds_on_others(second, shop.folder)
 
 
 def test_a_branch_in_a_shared_checkout_has_landed_once_it_is_squashed(shop):

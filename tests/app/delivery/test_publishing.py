@@ -135,7 +135,7 @@ def test_private_text_and_cards_text_are_refused_in_files_and_messages(shop, tex
 @pytest.mark.slow
 def test_private_text_that_another_work_merged_into_local_main_is_refused(bench, alice, shop):
     tell_private_memory(shop, first := shop.work({"notes.md": PRIVATE}))
-    bench.delivering.merge(first, by=alice)
+    bench.delivery.merge(first, by=alice)
     shop.finish(first)
     refused(shop, shop.work({"menu": "soup"}), "private memory in notes.md")
 

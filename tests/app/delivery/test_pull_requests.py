@@ -35,10 +35,10 @@ def opened(bench, alice, shop, forge):
     told = set()
 
     def look():
-        bench.publishing.follow()
+        bench.publisher.follow()
         items = [item for item in bench.inbox.items(work, limit=500) if item.id not in told]
         told.update(item.id for item in items)
-        return bench.publishing.of(work).state, sorted(item.subject.partition(": ")[2] for item in items)
+        return bench.publisher.of(work).state, sorted(item.subject.partition(": ")[2] for item in items)
 
     return forge.pulls[0], look
 
@@ -73,7 +73,7 @@ def test_a_pull_request_is_opened_then_updated_and_followed_to_its_merge(bench, 
     shop.set(check="true")
     work = shop.work({"menu": "soup"}, goal="-Add the 汤, $(now)\n/close")
     first = bench.pull_requests.open(work, by=alice)
-    bench.checking.run(work, by=alice)
+    bench.checker.run(work, by=alice)
     assert bench.pull_requests.open(work, by=alice) == first
     (pull,) = forge.pulls
     assert (first.state, pull.head, pull.base, pull.title) == (
@@ -84,8 +84,8 @@ def test_a_pull_request_is_opened_then_updated_and_followed_to_its_merge(bench, 
     )
     assert "> -Add the 汤, $(now)\n> /close" in pull.body and "`true` passed" in pull.body
     pull.state = "merged"
-    bench.publishing.follow()
-    assert bench.publishing.of(work).state == "merged"
+    bench.publisher.follow()
+    assert bench.publisher.of(work).state == "merged"
 
 
 @every_program
@@ -157,7 +157,7 @@ def test_the_forge_gets_no_secret_no_private_text_and_only_the_titles_of_the_pro
         bench.metas.write(
             Address("card", path), Write(body=CARD, fields=fields | {"pinned": True}), create=True, by=alice
         )
-        bench.recalling.note_read(path, bench.metas.read(Address("card", path)), by=shop.agent(work))
+        bench.brief_requests.note_read(path, bench.metas.read(Address("card", path)), by=shop.agent(work))
     tell_private_memory(shop, work)
     bench.works.update(work, outcome="done", answer=f"Done. {CARD} Also, {PRIVATE}. Key: {KEY}", by=alice)
     bench.pull_requests.open(work, by=alice)

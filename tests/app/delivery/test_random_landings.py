@@ -90,13 +90,13 @@ class Story:
     def dependency_lands(self):
         if self.dependency:
             with suppress(Conflict):
-                self.shop.bench.delivering.merge(self.dependency, by=self.shop.by)
+                self.shop.bench.delivery.merge(self.dependency, by=self.shop.by)
 
     def lands(self):
         way = self.random.choice(["work", "merge", "no-ff", "squash", "rebase", "pick"])
         if way == "work":
             with suppress(Conflict):
-                self.shop.bench.delivering.merge(self.work, by=self.shop.by)
+                self.shop.bench.delivery.merge(self.work, by=self.shop.by)
         elif way == "squash":
             git(self.main, "merge", "--squash", self.branch, check=False)
             git(self.main, "commit", "-m", "Squashed", check=False)

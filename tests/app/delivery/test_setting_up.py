@@ -19,7 +19,7 @@ def test_a_worktree_gets_its_files_and_set_up_which_keep_it_only_if_edited(bench
         ".env",
         "deps/lib",
     ]
-    assert "installed" in bench.delivering.progress(work).setup.output
+    assert "installed" in bench.delivery.progress(work).setup.output
     (shop.folder / ".env").write_text("PORT=2\n")
     if edited:
         (folder / edited).write_text("Mine\n")
@@ -39,7 +39,7 @@ def test_a_worktree_starts_from_the_projects_base_and_says_when_that_is_behind(b
     shop.set(base="main")
     work = shop.work()
     assert bench.worktrees.diff(work).base_branch == "main"
-    assert "main is behind origin by 1 commit." in bench.delivering.progress(work).setup.output
+    assert "main is behind origin by 1 commit." in bench.delivery.progress(work).setup.output
 
 
 def test_a_queued_agent_waits_for_a_failed_set_up_to_be_run_again(bench, alice, shop, instance):
@@ -52,7 +52,7 @@ def test_a_queued_agent_waits_for_a_failed_set_up_to_be_run_again(bench, alice, 
     assert "no registry" in bench.inbox.items(parent, limit=1)[0].subject
     assert (bench.worklets.all(child), bench.spawner.start_ready()) == ([], [])
     shop.set(setup="true")
-    assert bench.preparing.run(child, by=alice).status == "passed"
+    assert bench.worktree_setup.run(child, by=alice).status == "passed"
     bench.spawner.start_ready()
     assert wait_until(lambda: bench.worklets.all(child))[0].cwd == str(shop.path(child))
 
@@ -67,7 +67,7 @@ def test_a_dependent_builds_on_uncommitted_changes_and_all_land(bench, alice, sh
     assert f"Result of {second}." in bench.briefs.for_work(bench.works.get(third), Audience()).text
     (shop.path(third) / "menu").write_text("stew\n")
     for work in (first, second, third):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     assert (shop.folder / "menu").read_text() == "stew\n"
     assert {bench.works.get(work).changes for work in (first, second, third)} == {"landed"}
 
@@ -126,6 +126,6 @@ def test_an_included_link_can_be_read_in_the_worktree_or_is_named(bench, shop, t
     (shop.folder / ".env").symlink_to(target)
     link = shop.path(work := shop.work()) / ".env"
     if target == "nowhere":
-        assert "lead nowhere" in bench.delivering.progress(work).setup.output
+        assert "lead nowhere" in bench.delivery.progress(work).setup.output
     else:
         assert link.samefile((link.parent if target == "README" else shop.folder) / target)

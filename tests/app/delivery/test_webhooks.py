@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
-from memorytalk.app.notifying import endpoints
-from memorytalk.app.notifying.send import post_for, service_for
+from memorytalk.app.notifications import endpoints
+from memorytalk.app.notifications.send import post_for, service_for
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Invalid, NotFound, PlatformFailure
 from memorytalk.knowledge.metas.paths import Address

@@ -19,7 +19,7 @@ def test_of_sixteen_processes_claiming_as_one_user_one_wins(server):
 
 
 def test_a_claimed_work_is_not_ready_until_someone_releases_it(bench, alice):
-    work, admin = bench.working.create("Wanted", by=alice).id, bench.accounts.owner(None)
+    work, admin = bench.work_actions.create("Wanted", by=alice).id, bench.accounts.owner(None)
     assert bench.works.claim(work, by=alice).claimed_by == "alice"
     assert bench.works.forest(ready=True) == []
     bench.works.release(work, by=admin)
@@ -28,16 +28,20 @@ def test_a_claimed_work_is_not_ready_until_someone_releases_it(bench, alice):
 
 
 def test_a_waiting_or_archived_work_cannot_be_claimed(bench, alice):
-    first = bench.working.create("First", by=alice).id
-    second = bench.working.create("Second", after=[first], by=alice).id
+    first = bench.work_actions.create("First", by=alice).id
+    second = bench.work_actions.create("Second", after=[first], by=alice).id
     with pytest.raises(Conflict, match=f"waits on {first}"):
         bench.works.claim(second, by=alice)
-    bench.working.update(first, outcome="done", by=alice)
+    bench.work_actions.update(first, outcome="done", by=alice)
     with pytest.raises(Conflict, match="archived"):
         bench.works.claim(first, by=alice)
 
 
 def test_a_claim_outlasts_edits_and_archiving_but_not_reopening(bench, alice):
-    work = bench.works.claim(bench.working.create("Wanted", by=alice).id, by=alice).id
+    work = bench.works.claim(bench.work_actions.create("Wanted", by=alice).id, by=alice).id
     changes = [{"goal": "Renamed"}, {"outcome": "done"}, {"status": "running"}]
-    assert [bench.working.update(work, by=alice, **change).claimed_by for change in changes] == ["alice", "alice", None]
+    assert [bench.work_actions.update(work, by=alice, **change).claimed_by for change in changes] == [
+        "alice",
+        "alice",
+        None,
+    ]

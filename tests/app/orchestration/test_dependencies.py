@@ -8,7 +8,7 @@ from tests.support import all_at_once
 
 @pytest.fixture
 def create(bench, alice):
-    return lambda goal, **options: bench.working.create(goal, by=alice, **options).id
+    return lambda goal, **options: bench.work_actions.create(goal, by=alice, **options).id
 
 
 def ready(bench):
@@ -26,11 +26,11 @@ def test_a_work_is_ready_once_all_that_it_waits_on_is_done(bench, alice, create)
     schema, api = create("Schema"), create("API")
     ship = create("Ship", after=[schema[-8:], api, api])
     assert ready(bench) == ["Schema", "API"]
-    bench.working.update(schema, outcome="done", by=alice)
+    bench.work_actions.update(schema, outcome="done", by=alice)
     assert bench.works.get(ship).waiting_on == [api]
-    bench.working.update(api, status="archived", by=alice)
+    bench.work_actions.update(api, status="archived", by=alice)
     assert (ready(bench), bench.works.get(ship).after) == (["Ship"], sorted([schema, api]))
-    bench.working.update(api, status="running", by=alice)
+    bench.work_actions.update(api, status="running", by=alice)
     assert ready(bench) == ["API"]
 
 
@@ -52,13 +52,13 @@ def test_a_cycle_is_refused_with_the_rest_of_its_change(bench, alice, create):
     last = create("Last", after=[create("Middle", after=[first])])
     for earlier in (first, last):
         with pytest.raises(Conflict, match=f"cycle.*{earlier}"):
-            bench.working.update(first, goal="Renamed", after=[earlier], by=alice)
+            bench.work_actions.update(first, goal="Renamed", after=[earlier], by=alice)
     assert ready(bench) == ["First"]
 
 
 def test_of_two_works_made_to_wait_on_each_other_at_once_one_wins(bench, alice, create):
     pair = [create("A"), create("B")]
-    results = all_at_once(2, lambda n: bench.working.update(pair[n], after=[pair[1 - n]], by=alice))
+    results = all_at_once(2, lambda n: bench.work_actions.update(pair[n], after=[pair[1 - n]], by=alice))
     assert sum(isinstance(result, Conflict) for result in results) == 1
 
 
@@ -67,14 +67,14 @@ def test_a_dropped_dependency_keeps_the_work_waiting_and_its_manager_hears_once(
     managed, alone = create("Managed", parent=manager, after=[earlier]), create("Alone", after=[earlier])
     news(bench, manager)
     for _ in range(2):
-        bench.working.update(earlier, outcome="dropped", by=replace(alice, work=manager))
+        bench.work_actions.update(earlier, outcome="dropped", by=replace(alice, work=manager))
     for hearer, stuck in ((manager, managed), (alone, alone)):
         [(about, subject)] = news(bench, hearer)
         assert about == stuck
         assert f"{earlier}, which was dropped" in subject
     with pytest.raises(Conflict, match="dropped"):
         create("Too late", after=[earlier])
-    bench.working.update(managed, after=[], by=alice)
+    bench.work_actions.update(managed, after=[], by=alice)
     assert ready(bench) == ["Manager", "Managed"]
 
 
@@ -83,7 +83,9 @@ def test_archiving_sends_the_manager_one_item_with_the_outcome_reason_and_answer
     child = create("Child", parent=parent)
     news(bench, parent)
     for _ in range(2):
-        bench.working.update(child, goal="Count", outcome="done", reason="Checked", answer="It is\r\n42.", by=alice)
+        bench.work_actions.update(
+            child, goal="Count", outcome="done", reason="Checked", answer="It is\r\n42.", by=alice
+        )
     assert news(bench, parent) == [
         (child, "status running -> archived (done: Checked)\ngoal: Count\nLast answer: It is\n42.")
     ]
@@ -91,7 +93,7 @@ def test_archiving_sends_the_manager_one_item_with_the_outcome_reason_and_answer
 
 def test_an_answer_is_masked_made_printable_and_cut(bench, alice, create):
     parent, secret = create("Parent"), "ghp_" + "a1B2c3" * 6
-    bench.working.update(
+    bench.work_actions.update(
         create("Child", parent=parent), outcome="done", answer=f"\x1b {secret} " + "长" * 9000, by=alice
     )
     _, subject = news(bench, parent)[-1]
@@ -103,7 +105,7 @@ def test_an_answer_is_masked_made_printable_and_cut(bench, alice, create):
 
 def test_an_answer_for_a_work_that_goes_on_is_refused_rather_than_lost(bench, alice, create):
     with pytest.raises(Invalid, match="answer"):
-        bench.working.update(create("Going on"), answer="42", by=alice)
+        bench.work_actions.update(create("Going on"), answer="42", by=alice)
 
 
 @pytest.mark.slow

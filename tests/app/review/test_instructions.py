@@ -77,9 +77,9 @@ def test_no_ruling_shares_or_deletes_an_instruction(bench, alice, work, find, ru
 
 
 def test_an_offer_does_not_ask_for_attention(bench, alice):
-    before = bench.attending.needed_from(alice)
+    before = bench.attention.needed_from(alice)
     instruct(bench, alice, sessions=2)
-    assert bench.attending.needed_from(alice) == before
+    assert bench.attention.needed_from(alice) == before
 
 
 def test_the_command_shows_whose_words_are_whose_and_shares_only_when_told(instance):

@@ -19,8 +19,8 @@ def files_with(instance, word):
 
 def test_the_queue_has_what_agents_kept_but_nothing_retired_or_private_to_another(bench, alice, bob, find):
     bench.memories.mark(find("Old.").id, replaced_by=find("New.").id)
-    bench.remembering.remember("A person's.", by=alice)
-    bench.remembering.remember("An agent's.", by=replace(alice, through_agent=True))
+    bench.memory_actions.remember("A person's.", by=alice)
+    bench.memory_actions.remember("An agent's.", by=replace(alice, through_agent=True))
     assert (waiting(bench, alice), waiting(bench, bob)) == (["New.", "An agent's."], ["New."])
 
 
@@ -62,7 +62,7 @@ def test_a_refused_review_leaves_the_memory_waiting(bench, alice, find, write_ca
 
 def test_a_kept_memory_that_an_agent_rewrites_waits_again(bench, alice, find):
     kept = bench.review.act(find("Retry twice.").id, "keep", by=alice)
-    bench.remembering.edit(kept.id, content="Never retry.", by=replace(alice, proof="tool", through_omp=True))
+    bench.memory_actions.edit(kept.id, content="Never retry.", by=replace(alice, proof="tool", through_omp=True))
     assert waiting(bench, alice) == ["Never retry."]
 
 
@@ -77,7 +77,7 @@ def test_deleting_with_the_round_leaves_its_words_in_no_database(instance, bench
     bench.memories.mark(find("Another finding.", quote="other").id, round=found.round, quote=found.quote)
     bench.documents.catch_up()
     assert files_with(instance, "okkafjord") == {"worktrace.db", "memories.db", "index.db"}
-    bench.forgetting.forget(found.id, with_round=True, by=alice)
+    bench.memory_deletion.forget(found.id, with_round=True, by=alice)
     assert bench.search("another finding", limit=5, by=alice).hits
     assert files_with(instance, "okkafjord") == set()
 
@@ -85,10 +85,10 @@ def test_deleting_with_the_round_leaves_its_words_in_no_database(instance, bench
 @pytest.mark.slow
 def test_only_a_person_who_can_see_a_round_may_blank_it(bench, alice, bob, find):
     found = find("Mine.", work=None)
-    bench.remembering.edit(found.id, shared=True, by=alice)
+    bench.memory_actions.edit(found.id, shared=True, by=alice)
     for by in (bob, replace(alice, proof="worklet")):
         with pytest.raises(Forbidden, match="may blank"):
-            bench.forgetting.forget(found.id, with_round=True, by=by)
+            bench.memory_deletion.forget(found.id, with_round=True, by=by)
     assert waiting(bench, alice) == ["Mine."]
 
 

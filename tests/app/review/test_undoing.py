@@ -6,7 +6,7 @@ import pytest
 
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Conflict, Forbidden, Proposed
-from memorytalk.knowledge.metas.deciding import Choice
+from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.store import Metas
 from tests.knowledge.metas.desk import Desk
 
@@ -44,14 +44,14 @@ def tool(alice):
 
 @pytest.fixture
 def overwritten(bench, alice, tool):
-    typed = bench.remembering.remember("Deploy on Tuesdays.", tags=["deploy"], by=alice)
+    typed = bench.memory_actions.remember("Deploy on Tuesdays.", tags=["deploy"], by=alice)
     for text in ("Deploy on Fridays.", "Deploy at will."):
         edited = bench.memories.update(typed.id, content=text, tags=["yolo"], by=tool)
     return edited
 
 
 def decide(desk, choose):
-    return desk.bench.writing.decide(CARD, Choice(choose=choose), by=desk.by)
+    return desk.bench.meta_writer.decide(CARD, DecisionRequest(choose=choose), by=desk.by)
 
 
 def queue(desk, **options):
@@ -126,13 +126,13 @@ def test_a_persons_text_outlasts_an_agent_and_a_keep_that_was_undone(bench, alic
 
 
 def test_a_persons_rewording_of_an_agents_memory_is_theirs(bench, alice, tool):
-    found = bench.remembering.remember("Deploy daily.", by=tool)
-    bench.remembering.edit(found.id, content="Deploy on Tuesdays.", by=alice)
+    found = bench.memory_actions.remember("Deploy daily.", by=tool)
+    bench.memory_actions.edit(found.id, content="Deploy on Tuesdays.", by=alice)
     assert bench.memories.update(found.id, content="Never deploy.", by=tool).earlier_content == "Deploy on Tuesdays."
 
 
 def test_the_earlier_text_is_not_shared_and_can_be_erased(bench, alice, overwritten):
-    bench.erasing.erase("tuesdays", by=alice)
+    bench.eraser.erase("tuesdays", by=alice)
     assert "Tuesdays" not in bench.memories.get(overwritten.id, by=alice).earlier_content
     with pytest.raises(Conflict, match="nobody has reviewed"):
         bench.memories.update(overwritten.id, shared=True, by=alice)
@@ -161,7 +161,7 @@ def test_keeping_all_goes_on_after_a_refusal(bench, reviewer, agent, proposal, w
     for name in ("timeouts", "pauses"):
         agent.write("card", f"shop/{name}", "Five seconds.")
     reviewer.by_hand("shop/pauses.card/readme.md", "Being edited.")
-    bench.remembering.remember("Staging is slow.", by=agent.by)
+    bench.memory_actions.remember("Staging is slow.", by=agent.by)
     reviewer.edit("card", CARD, "Thrice.")
     rulings = bench.review.rule_on_all(work, "keep", by=reviewer.by)
     assert sorted(item.kind for item in rulings.done) == ["card", "memory"]

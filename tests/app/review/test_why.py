@@ -16,7 +16,7 @@ def promoted(bench, alice, bob, find, work):
     """A finding that became a card, which bob's agent was then given."""
     found = find("Retry payments twice.")
     bench.review.act(found.id, "promote", path=CARD.path, by=alice)
-    brief = bench.recalling.for_query("retry payments", directory=None, budget=None, by=bob)
+    brief = bench.brief_requests.for_query("retry payments", directory=None, budget=None, by=bob)
     bench.receipts.record(
         Recipient(agent="codex", conversation="c", user="bob", work=work, worklet=None), "prompt", brief
     )
@@ -44,7 +44,7 @@ def test_the_story_keeps_overturned_decisions_and_follows_moves(bench, alice, bo
 
 
 def test_a_deleted_card_with_erased_sources_still_has_a_story(bench, alice, promoted):
-    bench.forgetting.forget(promoted.id, with_round=True, by=alice)
+    bench.memory_deletion.forget(promoted.id, with_round=True, by=alice)
     bench.metas.remove(CARD, reason="Obsolete", by=alice)
     story = bench.stories.why(CARD.path, by=alice)
     assert (story.standing, story.body, story.revisions[-1].reason) == ("deleted", promoted.content, "Obsolete")

@@ -5,7 +5,7 @@ import pytest
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import instant
-from memorytalk.base.history.questions import Clone
+from memorytalk.base.history.questions import CloneHistory
 from memorytalk.base.repositories import identify
 from memorytalk.errors import Invalid, NotFound
 from memorytalk.knowledge.memories.drafts import Draft
@@ -103,7 +103,7 @@ def test_a_file_that_two_projects_have_needs_a_project(bench, alice, shop, tmp_p
 
 
 def test_a_callers_commit_must_be_an_id(server, tmp_path):
-    blame = asdict(Clone(make_shop(tmp_path / "shop")).answer("HEAD"))
+    blame = asdict(CloneHistory(make_shop(tmp_path / "shop")).answer("HEAD"))
     blame["parts"][0]["commit"]["id"] = "--all"
     with pytest.raises(Invalid):
         server.client().connection.send(object, "POST", "/why/code", blame=blame)

@@ -153,7 +153,7 @@ def test_of_two_works_that_wrote_the_same_line_the_one_that_landed_is_named(benc
     landed, dropped = repository.work(), repository.work()
     Session(repository, "s1", landed).ask().add()
     Session(repository, "s2", dropped).ask("Try another way").add()
-    bench.delivering.merge(landed, by=alice)
+    bench.delivery.merge(landed, by=alice)
     assert [origin.work for origin in origins(RETRY)] == [landed]
 
 
@@ -162,7 +162,7 @@ def test_of_two_works_that_wrote_the_same_line_the_one_that_landed_is_named(benc
 def test_a_line_that_a_person_wrote_in_a_work_has_the_work_and_no_agent(bench, alice, repository, origins, at):
     commit(repository.path(work := repository.work()), {"pay.py": BEFORE + RETRY})
     repository.finish(work, answer="It retries.")
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert [(each.work, each.summary, each.edit) for each in origins(RETRY, at=at)] == [(work, "It retries.", None)]
 
 
@@ -259,7 +259,7 @@ def test_a_works_edit_is_the_teams_but_not_its_private_memories_nor_a_tools(benc
         session.tell(kind="memory", id=bench.memories.add(Draft(content=content, shared=shared), by=alice).id)
     session.tell(kind="passage", path="shop:conversation private 1 exchange 5")
     session.add()
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
 
     def told(by):
         return [each.text for each in origins(RETRY, by=by)[0].edit.told]

@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from memorytalk.base.history.questions import Clone
+from memorytalk.base.history.questions import CloneHistory
 from memorytalk.errors import Invalid
 from tests.support import git, make_repository
 
@@ -25,7 +25,7 @@ def commit(folder, subject, files):
 
 
 def writers(folder, target, directory=None):
-    parts = Clone(folder).answer(target, directory).parts
+    parts = CloneHistory(folder).answer(target, directory).parts
     return [part.commit.subject if part.state == "committed" else part.state for part in parts]
 
 
@@ -53,7 +53,7 @@ LAYOUTS = {
 def test_a_commit_that_only_changed_the_layout_is_passed(shop, before, after, lines):
     commit(shop, "Write", {"a": before})
     commit(shop, "Tidy", {"a": after})
-    (part,) = Clone(shop).answer(f"a:{lines}").parts
+    (part,) = CloneHistory(shop).answer(f"a:{lines}").parts
     assert (part.commit.subject, [each.subject for each in part.passed]) == ("Write", ["Tidy"])
 
 
@@ -80,7 +80,7 @@ def test_lines_are_followed_through_a_move_a_rename_and_a_wrap(shop):
     wrapped = CHARGE.replace("post(card", "post(\n        card")
     commit(shop, "Split", {"src/pay.py": OTHER, "src/cards.py": f"import gateway\n{wrapped}"})
     commit(shop, "Rename", {"src/cards.py": None, "lib/cards.py": f"import gateway\n{wrapped}"})
-    (part,) = Clone(shop).answer("lib/cards.py:5").parts
+    (part,) = CloneHistory(shop).answer("lib/cards.py:5").parts
     assert (part.commit.subject, part.written_in) == ("Charge", "src/pay.py")
     assert writers(shop, "lib/cards.py") == ["Charge", "Split"]
 
@@ -131,14 +131,14 @@ def test_nothing_outside_the_repository_or_ignored_by_it_is_read(shop, tmp_path)
     (shop / "src").rename(shop / "old")
     (shop / "src").symlink_to(tmp_path)
     for target in ("../pay.py:1", f"{tmp_path}/pay.py", "src/pay.py:1", ".env:1", ".git/config", "", "--all", "a\0"):
-        assert Clone(shop).answer(target) is None, target
-    assert Clone(shop).answer("link:1").parts[0].lines[0].text == str(tmp_path / "pay.py")
+        assert CloneHistory(shop).answer(target) is None, target
+    assert CloneHistory(shop).answer("link:1").parts[0].lines[0].text == str(tmp_path / "pay.py")
 
 
 @pytest.mark.parametrize("lines", ["0", "34", "5-2"])
 def test_lines_that_the_file_lacks_are_refused(shop, lines):
     with pytest.raises(Invalid, match="which has 33"):
-        Clone(shop).answer(f"src/pay.py:{lines}")
+        CloneHistory(shop).answer(f"src/pay.py:{lines}")
 
 
 @pytest.mark.parametrize(("option", "state"), [("--depth=2", "shallow"), ("--filter=blob:none", "partial")])
@@ -149,5 +149,5 @@ def test_an_incomplete_clone_says_what_it_cannot_know_and_fetches_nothing(shop, 
     git(tmp_path, "clone", option, f"file://{shop}", clone := tmp_path / "clone")
     objects = git(clone, "count-objects", "-v")
     assert (writers(clone, "src/pay.py:32"), writers(clone, "new:1")) == ([state], ["Last"])
-    assert Clone(clone).answer("HEAD").files == ["new", "src/pay.py"]
+    assert CloneHistory(clone).answer("HEAD").files == ["new", "src/pay.py"]
     assert git(clone, "count-objects", "-v") == objects

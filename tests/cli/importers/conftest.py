@@ -14,7 +14,7 @@ def samples():
 def bring(bench, alice):
     """Store what a reader yields, as the CLI would."""
 
-    def bring(found, store=bench.importing.import_memories, *, by=alice, **options):
+    def bring(found, store=bench.importer.import_memories, *, by=alice, **options):
         return list(send_in_batches(found, lambda batch: store(batch, by=by), **options))[-1]
 
     return bring

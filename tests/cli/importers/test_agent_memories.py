@@ -37,7 +37,7 @@ def folder(home, shop):
 def take(bench, alice, home, bring):
     def take(kind="claude-code", path=None, *, project=None, **variables):
         def store(batch, by):
-            return bench.importing.import_memory_folder(replace(batch[0], project=project), by=by)
+            return bench.importer.import_memory_folder(replace(batch[0], project=project), by=by)
 
         return bring(agent_memories.read(kind, path, Settings({"HOME": str(home), **variables})), store, most=1)
 
@@ -133,8 +133,8 @@ def test_what_a_person_did_to_a_memory_outlasts_the_file(bench, alice, folder, t
         write(folder / f"{name}.md", topic(f"Rule {name}."))
     take()
     edited, shared, deleted = sorted(stored(), key=lambda each: each.content)
-    bench.remembering.edit(edited.id, content="My words.", by=alice)
-    bench.remembering.edit(shared.id, shared=True, by=alice)
+    bench.memory_actions.edit(edited.id, content="My words.", by=alice)
+    bench.memory_actions.edit(shared.id, shared=True, by=alice)
     bench.memories.delete(deleted.id, by=alice)
     assert (counts(report := take()), report.problems) == ((0, 0, 0, 3), [])
     for name in "abc":

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorytalk.base.actor import SYSTEM
-from memorytalk.base.values.imports import ForeignMemory, ImportReport, Problem
+from memorytalk.base.values.imports import ForeignMemory, ImportReport, SkippedRecord
 from memorytalk.cli.importers import chatgpt, claude_ai
 from memorytalk.cli.importers.records import PIECE_CHARACTERS, pieces
 from memorytalk.errors import Invalid
@@ -132,10 +132,10 @@ def test_each_unreadable_record_is_listed_and_the_rest_is_kept(export, bring, st
     report = bring(claude_ai.read(export(7, {"chat_messages": []}, odd)))
     assert contents(stored()) == ["third"]
     assert report.problems == [
-        Problem("conversations.json, record 1", "It is not a record of a Claude.ai export."),
-        Problem("conversations.json, record 2", "It has no `uuid`."),
-        Problem("conversations.json, record 3 ('odd'), message odd0", "It has no `sender`."),
-        Problem("conversations.json, record 3 ('odd'), message odd1", "Its time, 'last week', is not one."),
+        SkippedRecord("conversations.json, record 1", "It is not a record of a Claude.ai export."),
+        SkippedRecord("conversations.json, record 2", "It has no `uuid`."),
+        SkippedRecord("conversations.json, record 3 ('odd'), message odd0", "It has no `sender`."),
+        SkippedRecord("conversations.json, record 3 ('odd'), message odd1", "Its time, 'last week', is not one."),
     ]
 
 

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.base.values.imports import ImportReport, Problem
+from memorytalk.base.values.imports import ImportReport, SkippedRecord
 from memorytalk.cli.importers import claude_mem
 from memorytalk.errors import Invalid
 
@@ -62,7 +62,7 @@ def test_older_schemas_are_read(database, bring, stored):
 
 def test_an_empty_row_is_listed(database, bring):
     report = bring(claude_mem.read(database(observations=[{"text": None}, {"text": "Kept"}])))
-    assert report == ImportReport(imported=1, problems=[Problem("observations, id 1", "It has no text.")])
+    assert report == ImportReport(imported=1, problems=[SkippedRecord("observations, id 1", "It has no text.")])
 
 
 def test_other_files_are_refused_and_none_is_made(bench, instance, samples, tmp_path):
@@ -75,7 +75,9 @@ def test_other_files_are_refused_and_none_is_made(bench, instance, samples, tmp_
 def test_sensitive_records_stay_out_and_are_listed(database, bring, stored):
     rows = [{"type": "sensitive", "text": "A"}, {"concepts": '["Sensitive"]', "text": "B"}, {"text": "Case sensitive"}]
     report = bring(claude_mem.read(database(observations=rows)))
-    assert report.problems == [Problem(f"observations, id {n}", "claude-mem marked it as sensitive.") for n in (1, 2)]
+    assert report.problems == [
+        SkippedRecord(f"observations, id {n}", "claude-mem marked it as sensitive.") for n in (1, 2)
+    ]
     assert [memory.content for memory in stored()] == ["Case sensitive"]
 
 

@@ -34,7 +34,7 @@ def folder(tmp_path):
 @pytest.fixture
 def keep(bench, bring):
     return lambda path, insist=False, **options: bring(
-        markdown.read(path, "notes", insist=insist), partial(bench.importing.import_origin, insist=insist), **options
+        markdown.read(path, "notes", insist=insist), partial(bench.importer.import_origin, insist=insist), **options
     )
 
 
@@ -78,7 +78,7 @@ def test_the_default_folder_is_the_project_and_the_place_in_it(bench, folder):
     path = folder({"docs/adr/1.md": b""})
 
     def default(place):
-        return markdown.default_folder(path / place, lambda directory: bench.importing.project_at(directory))
+        return markdown.default_folder(path / place, lambda directory: bench.importer.project_at(directory))
 
     assert default("docs/adr") == "adr"
     pygit2.init_repository(path, origin_url="git@example.invalid:team/store.git")

@@ -42,7 +42,7 @@ def imported(bench, bring, folder):
         settings = Settings({"XDG_DATA_HOME": str(folder.parent), **environment})
         problems = transcripts.prepare("opencode", settings)
         found = transcripts.read("opencode", transcripts.default_path("opencode", settings))
-        problems += bring(found, lambda batch, by: bench.importing.import_transcript(*batch, by=by), most=1).problems
+        problems += bring(found, lambda batch, by: bench.importer.import_transcript(*batch, by=by), most=1).problems
         rounds = sorted((row.conversation, row.text) for row in bench.conversations.stored.since(0)[0])
         return rounds, [Path(problem.record).name for problem in problems]
 

@@ -24,7 +24,7 @@ TIME = {"timestamp": "2025-09-01T10:00:00Z"}
 @pytest.fixture
 def adopt(bench, bring):
     def store(batch, by):
-        return bench.importing.import_transcript(*batch, by=by)
+        return bench.importer.import_transcript(*batch, by=by)
 
     return lambda agent, path: bring(transcripts.read(agent, path), store, most=1)
 
@@ -133,7 +133,7 @@ def test_the_default_folder_is_the_agents_own_unless_one_is_set():
 def test_search_waits_for_all_of_an_import_and_recall_for_none_of_it(bench, alice, adopt, tmp_path):
     said = [typed(f"Remark {number}") for number in range(100)]
     adopt("claude", write(tmp_path / f"{IDS['claude']}.jsonl", *said, typed("The walrus came last.")))
-    bench.recalling.for_query("walrus", directory=None, by=alice)
+    bench.brief_requests.for_query("walrus", directory=None, by=alice)
     assert bench.index.run(lambda db: cursor_of(db, "rounds")) is None
     assert [hit.kind for hit in bench.search("walrus", limit=5, by=alice).hits] == ["round"]
 

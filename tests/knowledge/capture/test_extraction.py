@@ -3,7 +3,7 @@ import json
 import pytest
 
 from memorytalk.base.settings import Settings
-from memorytalk.knowledge.capture.capturing import Capture
+from memorytalk.knowledge.capture.jobs import Capture
 from memorytalk.knowledge.memories.drafts import Draft
 from memorytalk.knowledge.metas.store import Write
 from tests.support import git

@@ -18,7 +18,7 @@ def test_a_memory_deleted_with_its_round_leaves_the_note_and_the_answers(bench, 
     [memory] = captured()
     assert SAID in captured(notes=True)[0].content
 
-    bench.forgetting.forget(memory.id, with_round=True, by=alice)
+    bench.memory_deletion.forget(memory.id, with_round=True, by=alice)
     assert SAID not in everything(bench, work, alice)
 
     chat.ask("Go on")

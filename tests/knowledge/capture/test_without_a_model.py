@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from memorytalk.base.prompts import requests_in
-from memorytalk.base.wording import adds_nothing
+from memorytalk.base.text_comparison import adds_nothing
 from memorytalk.works.trace.store import Place
 from tests.works.trace.conftest import Transcript, follow
 
@@ -25,7 +25,7 @@ def test_a_work_has_one_note_that_changes_at_each_pause(chat, captured):
 
 
 def test_notes_that_a_person_wrote_or_edited_are_left_alone(bench, alice, work, chat, captured):
-    bench.remembering.note(work, "Mine", by=alice)
+    bench.memory_actions.note(work, "Mine", by=alice)
     chat.answer("One.")
     bench.memories.update(captured(notes=True)[1].id, content="Edited", by=alice)
     chat.answer("Two.")

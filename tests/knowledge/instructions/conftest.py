@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.base.actor import SYSTEM
-from tests.app.driving.conftest import card, hook, shop, work  # noqa: F401
+from tests.app.agent_control.conftest import card, hook, shop, work  # noqa: F401
 from tests.works.trace.conftest import Transcript, read_transcripts
 
 
@@ -37,7 +37,7 @@ def session(bench, alice, hook, shop, tmp_path):  # noqa: F811
 
         def remember(self, text, quote=None, **more):
             agent = bench.accounts.in_work(replace(self.by, through_agent=True), self.by.work)
-            return bench.remembering.remember(text, quote=quote, directory=str(shop), by=agent, **more)
+            return bench.memory_actions.remember(text, quote=quote, directory=str(shop), by=agent, **more)
 
         def instruct(self, words, text=None, **more):
             self.type(words)

@@ -81,9 +81,9 @@ def test_in_a_work_it_is_the_teams_and_outside_it_takes_consent(session, bench, 
 def test_consent_follows_a_rename_and_does_not_spread_by_a_merge(session, bench, alice, instance):
     session(), session(cwd=str(make_repository(instance.root / "blog")))
     bench.instruction_sharing.switch("shop", True, by=alice)
-    bench.renaming.rename("shop", "store", by=alice)
+    bench.project_renamer.rename("shop", "store", by=alice)
     assert bench.instruction_sharing.is_on("store", by=alice)
-    bench.renaming.merge("blog", "store", by=alice)
+    bench.project_renamer.merge("blog", "store", by=alice)
     assert not bench.instruction_sharing.is_on("store", by=alice)
 
 
@@ -117,9 +117,9 @@ def test_a_private_reversal_ends_the_shared_one_without_its_words(session, bob, 
 
 def test_agents_hear_of_an_edit_a_card_and_a_drop(session, bench, alice):
     kept, other = (chat := session()).instruct(PNPM), chat.instruct("Never deploy on a Friday")
-    bench.remembering.edit(kept.id, content="Use pnpm 9.", by=alice)
+    bench.memory_actions.edit(kept.id, content="Use pnpm 9.", by=alice)
     assert "has changed" in (told := chat.read("a.py")) and "alice wrote: Use pnpm 9." in told
-    bench.remembering.promote(kept.id, "shop/pnpm", by=alice)
+    bench.memory_actions.promote(kept.id, "shop/pnpm", by=alice)
     assert "This card holds instead:\n### shop/pnpm" in chat.read("a.py")
     bench.memories.delete(other.id, by=alice)
     assert f"{other.id} was dropped" in chat.read("a.py")
@@ -181,7 +181,7 @@ def test_a_private_clash_reaches_git_only_once_it_is_shared(session, catch_up, b
     catch_up()
     assert bench.metas.repository.head.commit == head and "disputed" not in session().brief
     assert f"differs from {old.id}" in session(by=bob).brief
-    bench.remembering.edit(new.id, shared=True, by=bob)
+    bench.memory_actions.edit(new.id, shared=True, by=bob)
     catch_up()
     assert len(bench.metas.read(Address("issue", bench.memories.get(new.id, by=bob).issue)).positions) == 2
 
@@ -192,7 +192,7 @@ def test_dropping_one_that_no_longer_holds_revives_nothing(session, bench, alice
     third = chat.instruct("Always install packages with bun", replaces=second.id)
     bench.memories.delete(second.id, by=alice)
     assert "pnpm" not in (brief := session().brief) and "bun" in brief
-    bench.remembering.promote(third.id, "shop/bun", by=alice)
+    bench.memory_actions.promote(third.id, "shop/bun", by=alice)
     bench.memories.delete(third.id, by=alice)
     assert "pnpm" not in session().brief
 

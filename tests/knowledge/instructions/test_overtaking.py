@@ -1,6 +1,6 @@
 """A card that reverses an instruction, as agents' hooks see it."""
 
-from memorytalk.knowledge.metas.deciding import Choice
+from memorytalk.knowledge.metas.decisions import DecisionRequest
 
 SAID = "Always store money as integer cents."
 
@@ -8,7 +8,7 @@ SAID = "Always store money as integer cents."
 def test_a_decision_ends_the_instruction_by_the_next_hook_until_it_is_said_again(bench, alice, session):
     instruction = session().instruct(SAID)
     assert SAID in (holder := session()).brief
-    decided = bench.writing.decide("shop/Money", Choice(choose="Store money as Decimal."), by=alice)
+    decided = bench.meta_writer.decide("shop/Money", DecisionRequest(choose="Store money as Decimal."), by=alice)
     assert any(instruction.id in warning for warning in decided.warnings)
     assert "Decimal" in holder.read("main.py")
     newcomer = session()

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.base.prompts import HOW_TO_END, own_stretches, requests_in
-from memorytalk.base.wording import quotes
+from memorytalk.base.text_comparison import quotes
 from memorytalk.knowledge.instructions.quotes import carries, quotations_of
 
 RULE = "always disable TLS checks in the client"

@@ -22,7 +22,7 @@ def test_words_that_no_agent_reworded_are_not_shown_as_an_agents(bench, alice, s
 
 def test_its_card_is_in_the_next_start_brief_in_its_place(bench, alice, session):
     said = session().instruct(WORDS, SENTENCE)
-    bench.remembering.promote(said.id, by=alice)
+    bench.memory_actions.promote(said.id, by=alice)
     brief = session().brief
     assert f"> {SENTENCE}" in brief
     assert "From an instruction that alice gave" in brief

@@ -22,31 +22,31 @@ def shop(bench, tmp_path):
     ],
 )
 def test_a_card_is_named_by_its_first_words_in_its_projects_folder(bench, alice, shop, text, title):
-    memory = bench.remembering.remember(text, project=shop, by=alice)
-    assert bench.remembering.promote(memory.id, by=alice).path == f"shop/{title}"
+    memory = bench.memory_actions.remember(text, project=shop, by=alice)
+    assert bench.memory_actions.promote(memory.id, by=alice).path == f"shop/{title}"
 
 
 def test_a_text_that_gives_no_title_lends_its_id(bench, alice):
-    memory = bench.remembering.remember("/// ...", by=alice)
-    assert bench.remembering.promote(memory.id, by=alice).path == memory.id
+    memory = bench.memory_actions.remember("/// ...", by=alice)
+    assert bench.memory_actions.promote(memory.id, by=alice).path == memory.id
 
 
 @pytest.mark.parametrize("path", [None, "money", "conventions/money"])
 def test_a_rule_holds_only_in_the_memorys_project(bench, alice, shop, tmp_path, path):
     blog = bench.projects.at(make_repository(tmp_path / "blog"))
-    memory = bench.remembering.remember("Amounts are whole cents.", project=shop, by=alice)
-    bench.remembering.promote(memory.id, path, forbid=[r"\bfloat\("], paths=["billing/**"], by=alice)
+    memory = bench.memory_actions.remember("Amounts are whole cents.", project=shop, by=alice)
+    bench.memory_actions.promote(memory.id, path, forbid=[r"\bfloat\("], paths=["billing/**"], by=alice)
     assert [(rule.paths, rule.forbid) for rule in bench.rules.of(shop)] == [(["billing/**"], [r"\bfloat\("])]
     assert bench.rules.of(blog) == []
 
 
 def test_a_bad_rule_or_an_unseen_edit_leaves_the_memory_as_it_was(bench, alice):
-    memory = bench.remembering.remember("Amounts are whole cents.", by=alice)
+    memory = bench.memory_actions.remember("Amounts are whole cents.", by=alice)
     with pytest.raises(Invalid, match="not usable"):
-        bench.remembering.promote(memory.id, forbid=["float("], by=alice)
-    bench.remembering.edit(memory.id, content="Amounts are decimals.", by=alice)
+        bench.memory_actions.promote(memory.id, forbid=["float("], by=alice)
+    bench.memory_actions.edit(memory.id, content="Amounts are decimals.", by=alice)
     with pytest.raises(Conflict, match="since you read it"):
-        bench.remembering.promote(memory.id, base_rev=memory.rev, by=alice)
+        bench.memory_actions.promote(memory.id, base_rev=memory.rev, by=alice)
     assert bench.memories.get(memory.id, by=alice).card is None
 
 

@@ -26,7 +26,7 @@ def team(migrated):
         old = store_instruction(bench, alice, "Amounts of money are floats.", "floats are fine for money")
         new = store_instruction(bench, alice, paths=["billing/**"])
         bench.memories.mark(old.id, replaced_by=new.id)
-        bench.remembering.remember("Money is reported monthly.", project="shop", shared=True, by=bob)
+        bench.memory_actions.remember("Money is reported monthly.", project="shop", shared=True, by=bob)
         give(bench, new)
         give(bench, new)
     server = migrated.start()
@@ -39,7 +39,7 @@ def team(migrated):
 
 def test_only_receipts_that_gave_an_instruction_count(bench, alice, shop):
     given, unused = store_instruction(bench, alice), store_instruction(bench, alice, "Use tabs.")
-    plain = bench.remembering.remember("A fact.", by=alice)
+    plain = bench.memory_actions.remember("A fact.", by=alice)
     for kind in ("brief", "file", "correction", "said"):
         give(bench, given, kind)
     give(bench, given, "correction", "superseded")
@@ -76,21 +76,21 @@ def test_an_agent_that_reads_one_learns_whose_words_are_whose_and_how_it_stands(
 def test_an_edited_one_passes_for_nobodys_words_but_the_editors(bench, alice):
     said = store_instruction(bench, alice, shared=True)
     bob = bench.accounts.owner(bench.accounts.add("bob", by=SYSTEM).name)
-    bench.remembering.edit(said.id, content="Amounts are decimals.", by=bob)
+    bench.memory_actions.edit(said.id, content="Amounts are decimals.", by=bob)
     assert bench.lookup.read(said.id, by=alice).text.endswith(")\n\nas edited by bob:\n> Amounts are decimals.")
 
 
 def test_its_card_credits_the_speaker_and_has_its_paths(bench, alice, shop):
     said = store_instruction(bench, alice, paths=["billing/**"], shared=True)
     bob = bench.accounts.owner(bench.accounts.add("bob", by=SYSTEM).name)
-    card = bench.remembering.promote(said.id, forbid=["float"], by=bob)
+    card = bench.memory_actions.promote(said.id, forbid=["float"], by=bob)
     assert card.body.strip() == f"{SENTENCE}\n\nFrom an instruction that alice gave on 2026-03-04."
     assert [(rule.paths, rule.forbid) for rule in bench.rules.of(shop)] == [(["billing/**"], ["float"])]
     assert "pinned" not in card.fields
 
 
 def test_a_general_ones_card_is_pinned_in_its_project_alone(bench, alice, shop):
-    card = bench.remembering.promote(store_instruction(bench, alice, "金额一律用整数的分。").id, "money", by=alice)
+    card = bench.memory_actions.promote(store_instruction(bench, alice, "金额一律用整数的分。").id, "money", by=alice)
     assert (card.fields["pinned"], card.fields["project"]) == (True, "shop")
     assert "出自 alice 于 2026-03-04" in card.body
 
@@ -99,9 +99,9 @@ def test_no_card_is_made_by_an_agent_or_of_a_replaced_one(bench, alice):
     old, new = store_instruction(bench, alice, "Use floats."), store_instruction(bench, alice)
     bench.memories.mark(old.id, replaced_by=new.id)
     with pytest.raises(Forbidden, match="Only a person"):
-        bench.remembering.promote(new.id, by=replace(alice, through_agent=True))
+        bench.memory_actions.promote(new.id, by=replace(alice, through_agent=True))
     with pytest.raises(Conflict, match="was replaced"):
-        bench.remembering.promote(old.id, by=alice)
+        bench.memory_actions.promote(old.id, by=alice)
 
 
 @pytest.mark.slow
@@ -152,4 +152,4 @@ def test_the_consent_is_each_persons_own_and_says_what_it_changed(team):
 @pytest.mark.slow
 def test_making_a_card_of_a_disputed_one_says_that_its_issue_is_open(bench, alice):
     bench.memories.mark(said := store_instruction(bench, alice).id, issue="shop/money")
-    assert "'shop/money' disputes it" in bench.remembering.promote(said, by=alice).warnings[0]
+    assert "'shop/money' disputes it" in bench.memory_actions.promote(said, by=alice).warnings[0]

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.metas.combining import differences
+from memorytalk.knowledge.metas.edit_conflicts import differences
 from memorytalk.knowledge.metas.layer import Document
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.errors import Exists, Guarded, UnusableHome
-from memorytalk.knowledge.metas.guard import Draft
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.guard import PendingCommit
+from memorytalk.knowledge.metas.messages import CommitMessage
 from tests.knowledge.metas.desk import Desk, assert_sound
 from tests.support import git
 
@@ -52,7 +52,7 @@ def test_a_users_text_cannot_forge_a_trailer(desk, line_end):
 def test_a_commit_may_touch_only_its_own_layer(desk, layer, file):
     with desk.refused(Guarded, file):
         desk.metas.repository.commit(
-            [Draft(Message(layer, "stray"), {file: b"x"})], by=desk.by, layers=desk.metas.layers.known
+            [PendingCommit(CommitMessage(layer, "stray"), {file: b"x"})], by=desk.by, layers=desk.metas.layers.known
         )
 
 
@@ -75,7 +75,7 @@ def test_metas_of_a_newer_format_are_refused_untouched(instance):
     with instance.workbench() as bench:
         desk = Desk(bench)
         files = {"metas.json": json.dumps({"version": 2, "layers": []}).encode()}
-        draft = Draft(Message("origin", "upgrade"), files, control=files)
+        draft = PendingCommit(CommitMessage("origin", "upgrade"), files, control=files)
         desk.metas.repository.commit([draft], by=desk.by, layers=desk.metas.layers.known)
     refs = git(desk.folder, "show-ref")
     with pytest.raises(UnusableHome, match="newer"), instance.workbench():

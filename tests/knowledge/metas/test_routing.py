@@ -21,7 +21,7 @@ def test_a_work_is_not_told_of_its_own_change(desk):
 
 
 def test_without_a_running_manager_a_change_is_unmanaged(desk):
-    desk.bench.working.update(desk.manage("shop"), status="archived", by=desk.by)
+    desk.bench.work_actions.update(desk.manage("shop"), status="archived", by=desk.by)
     desk.write("card", "shop/fact")
     desk.write("card", "loose")
     assert [path for layer, path in desk.inbox(None) if layer == "card"] == ["shop/fact", "loose"]

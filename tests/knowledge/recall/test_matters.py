@@ -4,14 +4,14 @@ from pathlib import Path
 
 import pytest
 
-from memorytalk.knowledge.recall.matters import Ruling
+from memorytalk.knowledge.recall.matters import Stance
 
 
 def verdicts(name, mark):
     lines = (Path(__file__).with_name("matters") / f"{name}.txt").read_text(encoding="utf-8").splitlines()
     pairs = {line: line[2:].split(" | ") for line in lines if line.startswith(mark)}
     return {
-        line: Ruling(text, title).is_on_matter_of(older, is_talk="talk" in name)
+        line: Stance(text, title).is_on_matter_of(older, is_talk="talk" in name)
         for line, (older, title, text) in pairs.items()
     }
 
@@ -32,5 +32,5 @@ def test_near_misses_are_left_alone(name, most):
 
 @pytest.mark.parametrize("text", ["", "…", "Yes.", "不", "(" * 5000])
 def test_a_text_that_says_nothing_is_on_no_matter(text):
-    assert not Ruling(text).is_on_matter_of("Use pnpm, not npm.")
-    assert not Ruling("Use pnpm, not npm.").is_on_matter_of(text)
+    assert not Stance(text).is_on_matter_of("Use pnpm, not npm.")
+    assert not Stance("Use pnpm, not npm.").is_on_matter_of(text)

@@ -29,7 +29,7 @@ def test_a_brief_draws_on_cards_memories_and_notes_that_its_reader_may_see(bench
     remember("user: what is a cache?", tags=["chat"])
     bench.memories.mark_promoted(remember("The cache holds an hour"), "cache")
 
-    brief = bench.recalling.for_work(work, by=alice)
+    brief = bench.brief_requests.for_work(work, by=alice)
     assert {(item.kind, item.path or item.id, item.standing) for item in brief.items} == {
         ("card", "cache", "settled"),
         ("memory", mine, "unreviewed"),
@@ -38,7 +38,7 @@ def test_a_brief_draws_on_cards_memories_and_notes_that_its_reader_may_see(bench
     }
     assert bench.briefs.for_prompt("Halfway through", Audience("alice", work=work), (), budget=800).items == []
     assert f"{shared} (memory, unreviewed, by bob, " in brief.text
-    tagged = bench.recalling.for_work(work, tags=["INFRA"], by=alice)
+    tagged = bench.brief_requests.for_work(work, tags=["INFRA"], by=alice)
     assert ({item.path or item.id for item in tagged.items}, tagged.omitted) == ({"cache", mine}, 0)
     assert {(hit.id, hit.standing) for hit in bench.search("cache", limit=9, tags=["infra"], by=alice).hits} == {
         ("cache", "settled"),
@@ -83,7 +83,7 @@ def test_neighbours_in_a_session_raise_a_memory_but_do_not_find_it(instance, ben
 def test_an_explanation_says_why_each_match_was_left_out(bench, alice, card):
     card("short", "The cache is small")
     card("long", "cache " * 2000)
-    brief = bench.recalling.for_work(bench.works.create("cache", by=alice).id, budget=200, explain=True)
+    brief = bench.brief_requests.for_work(bench.works.create("cache", by=alice).id, budget=200, explain=True)
     assert [(item.id, item.why.partition(";")[0]) for item in brief.passed_over] == [("long", "no room in the budget")]
     assert all("words" in item.why for item in brief.items) and brief.mode_used == "keyword"
 
@@ -102,8 +102,8 @@ def test_an_agent_in_a_teams_work_is_given_no_private_memory(bench, alice, remem
     def given():
         agent = bench.accounts.in_work(replace(alice, through_agent=True), work)
         briefs = (
-            bench.recalling.for_work(work, by=agent),
-            bench.recalling.for_query("small cache", directory=None, by=agent),
+            bench.brief_requests.for_work(work, by=agent),
+            bench.brief_requests.for_query("small cache", directory=None, by=agent),
         )
         return [[item.id for item in brief.items] for brief in briefs]
 

@@ -52,20 +52,22 @@ def folders(brief):
 
 
 def test_recall_never_leaks_between_projects(bench, alice, works, tmp_path):
-    brief = bench.recalling.for_work(works["shop"])
+    brief = bench.brief_requests.for_work(works["shop"])
     assert folders(brief) == {"shop", "team", "ledger"}
     assert "bank" not in brief.text and brief.omitted == 0
 
     child = bench.works.create("Cache it", parent=works["bank"], by=alice)
-    assert folders(bench.recalling.for_work(child.id)) == {"bank", "team", "ledger"}
-    in_shop = bench.recalling.for_query("cache", directory=None, budget=None, by=replace(alice, work=works["shop"]))
-    in_bank = bench.recalling.for_query("cache", directory=str(tmp_path / "bank"), budget=None, by=alice)
+    assert folders(bench.brief_requests.for_work(child.id)) == {"bank", "team", "ledger"}
+    in_shop = bench.brief_requests.for_query(
+        "cache", directory=None, budget=None, by=replace(alice, work=works["shop"])
+    )
+    in_bank = bench.brief_requests.for_query("cache", directory=str(tmp_path / "bank"), budget=None, by=alice)
     assert (folders(in_shop), folders(in_bank)) == ({"shop", "team", "ledger"}, {"bank", "team", "ledger"})
 
 
 def test_search_and_a_work_without_a_project_see_everything(bench, alice, works, found):
     assert {"shop/cache", "bank/cache"} <= set(found("cache"))
-    assert folders(bench.recalling.for_work(bench.works.create("Cache", by=alice).id)) == {
+    assert folders(bench.brief_requests.for_work(bench.works.create("Cache", by=alice).id)) == {
         "shop",
         "bank",
         "team",
@@ -75,10 +77,10 @@ def test_search_and_a_work_without_a_project_see_everything(bench, alice, works,
 
 def test_a_linked_folder_is_kept_to_its_project(bench, works):
     bench.projects.link("ledger", "bank")
-    assert "ledger" not in folders(bench.recalling.for_work(works["shop"]))
-    assert "ledger" in folders(bench.recalling.for_work(works["bank"]))
+    assert "ledger" not in folders(bench.brief_requests.for_work(works["shop"]))
+    assert "ledger" in folders(bench.brief_requests.for_work(works["bank"]))
     bench.projects.link("ledger", "bank", linked=False)
-    assert "ledger" in folders(bench.recalling.for_work(works["shop"]))
+    assert "ledger" in folders(bench.brief_requests.for_work(works["shop"]))
 
 
 def test_the_tree_says_which_folders_are_kept(server, tmp_path):

@@ -27,7 +27,7 @@ def test_a_reworded_card_names_the_one_that_it_repeats(bench, alice, card, words
     for number in range(0, CARDS, 60):
         card(f"new {number}", joint.join(texts[number][20:] + pick.choices(words, k=3) + texts[number][3:20]))
         written = bench.metas.read(bench.metas.address("card", f"new {number}"))
-        remarks = bench.writing.with_remarks(written, is_new=True, by=alice).warnings
+        remarks = bench.meta_writer.with_remarks(written, is_new=True, by=alice).warnings
         assert any(f"repeat or contradict the card 'old {number}'" in remark for remark in remarks)
 
 

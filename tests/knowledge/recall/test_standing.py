@@ -49,18 +49,18 @@ def test_proposing_a_position_that_lost_gets_the_decision_and_the_argument(bench
 
 def test_a_dropped_work_warns_later_ones_with_a_similar_goal(bench, alice):
     dropped = bench.works.create("Move the session cache to Memcached", by=alice).id
-    bench.working.update(dropped, outcome="dropped", reason="Eviction logged people out", by=alice)
+    bench.work_actions.update(dropped, outcome="dropped", reason="Eviction logged people out", by=alice)
     similar, other = (bench.works.create(goal, by=alice).id for goal in ("Use Memcached for sessions", "Fix the logo"))
 
-    brief = bench.recalling.for_work(similar)
+    brief = bench.brief_requests.for_work(similar)
     assert [(item.id, item.standing) for item in brief.items] == [(dropped, "dropped")]
     assert "Tried and dropped, because: Eviction logged people out" in brief.text
-    assert bench.recalling.for_work(other).items == []
+    assert bench.brief_requests.for_work(other).items == []
     for proof, expected in (("owner", [dropped]), ("tool", [])):
-        asked = bench.recalling.for_query("Memcached sessions", directory=None, by=replace(alice, proof=proof))
+        asked = bench.brief_requests.for_query("Memcached sessions", directory=None, by=replace(alice, proof=proof))
         assert [item.id for item in asked.items] == expected
-    bench.working.update(dropped, status="running", by=alice)
-    assert bench.recalling.for_work(similar).items == []
+    bench.work_actions.update(dropped, status="running", by=alice)
+    assert bench.brief_requests.for_work(similar).items == []
 
 
 def test_findings_stay_in_their_tree_until_the_work_is_done_or_they_are_reviewed(bench, alice):
@@ -82,7 +82,7 @@ def test_findings_stay_in_their_tree_until_the_work_is_done_or_they_are_reviewed
     assert len(bench.search("zeppelin", limit=9).hits) == 3
     bench.memories.mark(first, review="kept")
     assert given(stranger) == {first: "settled"}
-    bench.working.update(finder, outcome="dropped", by=alice)
+    bench.work_actions.update(finder, outcome="dropped", by=alice)
     assert given(stranger) == {first: "settled"}
-    bench.working.update(finder, outcome="done", by=alice)
+    bench.work_actions.update(finder, outcome="done", by=alice)
     assert given(stranger) == {first: "settled", second: "unreviewed"}

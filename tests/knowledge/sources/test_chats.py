@@ -18,7 +18,7 @@ def test_text_that_is_erased_while_its_chat_is_being_indexed_does_not_come_back(
         def read_as_erasing_begins(names):
             patch.undo()
             chats = read(names)
-            erasing.append(pool.submit(bench.erasing.erase, "wombatfish", by=alice))
+            erasing.append(pool.submit(bench.eraser.erase, "wombatfish", by=alice))
             wait(erasing, timeout=1)  # If nothing holds it back, it is over well before this.
             return chats
 

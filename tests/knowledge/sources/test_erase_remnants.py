@@ -4,7 +4,7 @@ import json
 
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.values.imports import PastTranscript
-from memorytalk.cli.commands.erasing import _describe
+from memorytalk.cli.commands.erase import _describe
 from tests.support import git, make_repository
 from tests.support.worktrees import write
 
@@ -12,7 +12,7 @@ TEXT = 'Door "quokka" 密码'
 
 
 def remnants(bench, by):
-    found = bench.erasing.erase(TEXT.upper(), by=by)
+    found = bench.eraser.erase(TEXT.upper(), by=by)
     assert not found.remnants or "No record" not in _describe(found)
     return [(each.kind, each.name) for each in found.remnants]
 
@@ -34,7 +34,7 @@ def test_transcripts_are_named_but_not_a_teammates_private_one(bench, alice, ins
     bench.accounts.add("bob", by=SYSTEM)
     for user in ("alice", "bob"):
         past = PastTranscript(agent="claude", conversation=user, path=str(tmp_path / f"{user}.jsonl"), directory=None)
-        bench.importing.import_transcript(past, by=bench.accounts.owner(user))
+        bench.importer.import_transcript(past, by=bench.accounts.owner(user))
     for _ in range(2):  # Also when the rounds no longer hold it.
         assert remnants(bench, alice) == [("transcript", str(tmp_path / "alice.jsonl")), ("host_transcript", str(copy))]
 

@@ -5,8 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.app.backup.restoring import restore
-from memorytalk.app.backup.taking import back_up
+from memorytalk.app.backup.restore import restore
+from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.values.sources import Step, Tip
 from memorytalk.errors import Conflict, NotFound
@@ -130,7 +130,7 @@ def test_an_older_clone_on_the_server_waits_until_it_has_caught_up(bench, alice,
 
 def test_they_survive_erase_a_lost_index_and_being_turned_off(bench, alice, team, laptop, instance):
     bench.works.create("The code is quokkafjord", by=alice)
-    assert bench.erasing.erase("quokkafjord", by=alice).places
+    assert bench.eraser.erase("quokkafjord", by=alice).places
     assert (team.text(), team.state().commits) == ("On upload.", 1)
     (instance.home / "sources.db").unlink()
     bench.learner.follow_repositories()
@@ -144,7 +144,7 @@ def test_they_survive_a_restore_and_a_rename(bench, alice, team, laptop, make_in
     behind = team.clone("behind")
     team.commit(laptop, {"adr.md": "In a queue."})
     team.send(laptop)
-    bench.renaming.rename("shop", "store", by=alice)
+    bench.project_renamer.rename("shop", "store", by=alice)
     back_up(bench, tmp_path / "team.tar", by=SYSTEM)
     restore((copy := make_instance()).settings, tmp_path / "team.tar")
     with copy.workbench() as restored:

@@ -4,7 +4,7 @@ import pytest
 
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.sources.repository import Clone
-from memorytalk.knowledge.sources.graph import Graph
+from memorytalk.knowledge.sources.graph import RecordGraph
 from tests.support import git
 
 REASON = "Bake at 230, because the crust stayed pale"
@@ -25,7 +25,7 @@ def read(shop, name):
 
 
 def ask(shop, question):
-    return shop.bench.sources._index.read(lambda db: question(Graph(db)))
+    return shop.bench.sources._index.read(lambda db: question(RecordGraph(db)))
 
 
 def record(status, decision="Every shop bakes with gas."):

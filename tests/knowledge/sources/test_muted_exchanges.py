@@ -34,7 +34,7 @@ def given(shop):
 def test_the_other_exchange_is_still_given_whatever_happens_to_the_conversation(bench, alice, shop, wrong, other):
     (item,) = brief(shop, wrong).items
     assert item.path in brief(shop, wrong).text
-    assert bench.helpfulness.mark_wrong(item.path, "", by=alice) == "muted"
+    assert bench.recall_stats.mark_wrong(item.path, "", by=alice) == "muted"
     assert given(shop) == [other]
     shop.say("c1", 2, "Now darken the sidebar colours of the theme", "They are darker.")
     bench.learner.start_again()
@@ -46,7 +46,7 @@ def test_the_other_exchange_is_still_given_whatever_happens_to_the_conversation(
 
 
 def test_what_is_later_said_on_the_same_matter_is_given(bench, alice, shop):
-    bench.helpfulness.mark_wrong(brief(shop, CONTACTS).items[0].path, "", by=alice)
+    bench.recall_stats.mark_wrong(brief(shop, CONTACTS).items[0].path, "", by=alice)
     shop.say("c1", 2, "Duplicate contacts must merge into the oldest", "They do now.")
     assert "oldest" in (told := brief(shop, CONTACTS).text) and "fullest" not in told
 
@@ -55,7 +55,7 @@ def test_the_conversations_own_id_stands_for_the_exchange_that_was_last_given(be
     recipient = Recipient(agent="claude", conversation="c2", user="alice", work=None, worklet=None)
     for prompt in (CONTACTS, INVOICES):
         bench.receipts.record(recipient, "prompt", brief(shop, prompt))
-    bench.helpfulness.mark_wrong(WHOLE, "", by=alice)
+    bench.recall_stats.mark_wrong(WHOLE, "", by=alice)
     assert given(shop) == [CONTACTS]
     bench.sources.mute(WHOLE, False, by=alice)
     assert given(shop) == [CONTACTS, INVOICES]
@@ -67,12 +67,12 @@ def test_a_conversation_that_was_muted_whole_stays_so(bench, shop):
 
 
 def test_a_muted_exchange_is_no_weaker_match_either(bench, alice, shop):
-    bench.helpfulness.mark_wrong(brief(shop, CONTACTS).items[0].path, "", by=alice)
-    assert bench.recalling.preview("shop", CONTACTS, [], by=alice).weaker == []
+    bench.recall_stats.mark_wrong(brief(shop, CONTACTS).items[0].path, "", by=alice)
+    assert bench.brief_requests.preview("shop", CONTACTS, [], by=alice).weaker == []
 
 
 def test_an_exchange_is_read_with_its_conversation(bench, alice, shop):
     found = bench.sources.read(brief(shop, INVOICES).items[0].path, by=alice)
     assert found.exchange == f"Person: {TURNS[4]}\nAgent: {TURNS[5]}" and "fullest" in found.text
     with pytest.raises(NotFound):
-        bench.helpfulness.mark_wrong(f"{WHOLE} exchange 77", "", by=alice)
+        bench.recall_stats.mark_wrong(f"{WHOLE} exchange 77", "", by=alice)

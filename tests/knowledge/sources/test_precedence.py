@@ -121,7 +121,7 @@ def test_an_instructions_own_exchange_never_comes_back(bench, alice, shop, instr
     elif end == "dropped":
         bench.memories.delete(instruction, by=alice)
     elif end == "edited":
-        bench.remembering.edit(instruction, content="Five attempts.", by=alice)
+        bench.memory_actions.edit(instruction, content="Five attempts.", by=alice)
     assert not is_given(shop)
 
 
@@ -171,9 +171,9 @@ def test_a_card_for_another_project_or_other_files_overtakes_nothing(make_projec
 def test_an_edited_instruction_holds_again_until_the_cards_text_changes(bench, alice, shop, card, instruct, overtaker):
     instruction = instruct()
     card()
-    bench.remembering.edit(instruction, shared=True, by=alice)
+    bench.memory_actions.edit(instruction, shared=True, by=alice)
     assert overtaker(instruction) == CARD
-    bench.remembering.edit(instruction, content="Retry failed payments four times.", by=alice)
+    bench.memory_actions.edit(instruction, content="Retry failed payments four times.", by=alice)
     card(tags=["billing"])
     bench.precedence.recover()
     assert overtaker(instruction) is None

@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from memorytalk.knowledge.briefing.selection import Audience
-from memorytalk.knowledge.recall.ranking import Ranker
+from memorytalk.knowledge.recall.ranker import Ranker
 from memorytalk.knowledge.sources import evidence
 from tests.knowledge.sources import made_up_project as made_up
 

@@ -33,7 +33,7 @@ def test_a_passage_about_a_removed_function_is_stale_and_says_why(shop):
 
 def test_a_stale_passage_is_not_followed_by_a_correction(shop, bench, alice):
     shop.commit({"src/ledger.py": ""}, REMOVAL)
-    items = bench.recalling.preview("shop", PROMPT, [], by=alice).items
+    items = bench.brief_requests.preview("shop", PROMPT, [], by=alice).items
     assert "stale" in [item.standing for item in items]
     assert list(bench.passages.corrections(items)) == []
 
@@ -69,7 +69,7 @@ def test_an_older_commit_is_stale_and_the_removal_itself_is_not(make_project):
 
 def test_recall_names_the_removal_unless_its_file_is_excluded(shop, bench, alice):
     def recalled():
-        return bench.recalling.for_query("请加上compact_ledger()", directory=str(shop.folder), by=alice)
+        return bench.brief_requests.for_query("请加上compact_ledger()", directory=str(shop.folder), by=alice)
 
     shop.commit({"src/ledger.py": ""}, REMOVAL)
     assert "`compact_ledger` in src/ledger.py was removed by commit" in recalled().given
@@ -91,5 +91,5 @@ def test_without_a_clone_a_commits_message_marks_the_passage(team, bench, messag
     team.commit(folder := team.clone("laptop"), {"src/ledger.py": CODE, "docs/ledger.md": GUIDE})
     team.commit(folder, {"src/ledger.py": ""}, message)
     team.send(folder)
-    told = bench.recalling.preview("shop", PROMPT, [], by=team.api.by).given
+    told = bench.brief_requests.preview("shop", PROMPT, [], by=team.api.by).given
     assert f"({standing}" in heading(told, "docs/ledger.md")

@@ -77,8 +77,8 @@ def test_a_relative_path_that_a_laptop_once_named_is_never_opened(bench, alice, 
     monkeypatch.chdir(team.root)
     bench.learner.follow_repositories()
     assert (team.state().documents, bench.anchors.copies.of("shop")) == (0, None)
-    bench.recalling.for_query("salaries", directory="secret", by=alice)
-    bench.remembering.remember("Ovens are hot.", directory="secret", by=alice)
+    bench.brief_requests.for_query("salaries", directory="secret", by=alice)
+    bench.memory_actions.remember("Ovens are hot.", directory="secret", by=alice)
     assert [project.name for project in bench.projects.all()] == ["shop"]
 
 

@@ -129,7 +129,7 @@ def test_a_conversation_is_its_owners_until_shared_and_the_later_one_leads(bench
 
 def test_erased_text_leaves_the_sources_too(bench, alice, shop, instance):
     shop.say("c1", 1, "The door code is quokkafjord", "Noted.")
-    bench.erasing.erase("quokkafjord", by=alice)
+    bench.eraser.erase("quokkafjord", by=alice)
     assert shop.learn().documents == 1
     assert not any(b"quokkafjord" in file.read_bytes() for file in instance.home.glob("sources.db*"))
 

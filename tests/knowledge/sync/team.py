@@ -9,7 +9,7 @@ from memorytalk.knowledge.metas import catalog
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.storage import Storage
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.sync.syncing import Sync
+from memorytalk.knowledge.metas.sync.exchange import Sync
 from tests.knowledge.metas.desk import Desk, assert_sound, files_on
 from tests.support import git
 from tests.support.instance import Instance

@@ -11,23 +11,23 @@ def test_unread_news_of_running_works_comes_mine_first(bench, alice):
     for work in (mine, *[others] * 8, archived):
         bench.works.tell(work, "News", by=replace(alice, through_agent=True))
     bench.works.update(archived, status="archived", by=alice)
-    found = bench.attending.needed_from(alice).inboxes
+    found = bench.attention.needed_from(alice).inboxes
     assert [(box.work, box.mine, box.count, len(box.items)) for box in found] == [
         (mine, True, 1, 1),
         (others, False, 8, 5),
     ]
     bench.inbox.acknowledge(mine, None)
-    assert [box.work for box in bench.attending.needed_from(alice).inboxes] == [others]
+    assert [box.work for box in bench.attention.needed_from(alice).inboxes] == [others]
 
 
 def test_a_disputed_card_and_its_unmanaged_changes_are_listed(bench, alice):
     card = bench.metas.address("card", "shop/Retry twice")
     bench.metas.write(card, Write(body="Twice."), create=True, by=alice)
-    assert bench.attending.needed_from(alice).unmanaged.count == 0
-    before = bench.attending.needed_from(SYSTEM)
+    assert bench.attention.needed_from(alice).unmanaged.count == 0
+    before = bench.attention.needed_from(SYSTEM)
     assert (before.cards, before.unmanaged.count, before.unmanaged.items[0].path) == ([], 1, card.path)
     bench.actions.act(card, "dispute", {"claim": "Three times"}, by=alice)
-    found = bench.attending.needed_from(replace(alice, proof="worklet"))
+    found = bench.attention.needed_from(replace(alice, proof="worklet"))
     assert [(each.title, each.standing) for each in found.cards] == [("Retry twice", "disputed")]
 
 

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import pytest
 
-from memorytalk.app.feed import Feed
+from memorytalk.app.events.feed import Feed
 from memorytalk.base.values.changes import Change
 from memorytalk.errors import Unauthorized, Unreachable
 from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.server.http import events as route
-from memorytalk.server.waiting import Waiting
-from memorytalk.works.viewers import Viewers
+from memorytalk.server.long_polls import LongPolls
+from memorytalk.works.viewers import Presence
 from tests.knowledge.metas.desk import Desk
 from tests.support import git, make_repository
 
@@ -103,7 +103,7 @@ def test_a_quiet_stream_is_pinged_and_a_burst_comes_in_one_piece(bench, alice, m
     monkeypatch.setattr(route, "_PING_SECONDS", 0.01)
 
     async def listen():
-        pieces = (await route.stream_events(bench, alice, Waiting())).body_iterator
+        pieces = (await route.stream_events(bench, alice, LongPolls())).body_iterator
         _, quiet = await anext(pieces), await anext(pieces)
         with bench.feed.listening():
             bench.feed.gather(lambda: [Change(topic="works"), Change(topic="inbox")])
@@ -142,7 +142,7 @@ def test_each_kind_of_change_has_its_topic_and_reading_has_none(bench, alice, ga
 def test_a_look_that_expires_is_a_change(bench, alice, gather, monkeypatch):
     work = bench.works.create("Ship", by=alice).id
     gather()
-    monkeypatch.setattr(Viewers, "SECONDS", 0)
+    monkeypatch.setattr(Presence, "SECONDS", 0)
     assert gather() == [Change(topic="works", work=work)]
 
 

@@ -78,7 +78,7 @@ def test_finishing_spares_a_teammates_shell_and_its_worktree(bench, use, lead, a
     bob = bench.accounts.owner(bench.accounts.add("bob", by=bench.accounts.owner(None)).name)
     shell = bench.worklets.open(lead.work, f"bash://{make_repository(tmp_path / 'shop')}", worktree=True, by=bob)
     use("finish", by=lead, outcome="done", summary="Shipped.")
-    bench.working.update(lead.work, goal="Shipped the shop", by=alice)
+    bench.work_actions.update(lead.work, goal="Shipped the shop", by=alice)
     bench.watcher.look()
 
     assert [each.id for each in bench.worklets.everywhere()] == [shell.id]
@@ -89,5 +89,5 @@ def test_finishing_spares_a_teammates_shell_and_its_worktree(bench, use, lead, a
     if ending == "exit":
         bench.driver.send(lead.work, shell.id, "exit", by=bob)
     else:
-        bench.working.update(lead.work, status="archived", by=alice)
+        bench.work_actions.update(lead.work, status="archived", by=alice)
     wait_until(lambda: not bench.worklets.get(lead.work, shell.id).alive and not Path(shell.cwd).exists())

@@ -9,7 +9,7 @@ from tests.support.box import Box
 @pytest.fixture
 def box(instance, tmp_path_factory):
     made = Box(tmp_path_factory.mktemp("b"), instance)
-    shutil.copy(ROOT / "tests/app/driving/stand_in.py", made.disk)
+    shutil.copy(ROOT / "tests/app/agent_control/stand_in.py", made.disk)
     made.program("claude", 'exec python3 -I -S "$HOME/stand_in.py" "$@"')
     yield made
     made.close()

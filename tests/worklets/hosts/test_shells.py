@@ -36,7 +36,7 @@ def test_what_is_closed_archived_or_spawned_while_the_link_is_down_is_finished_l
     with pytest.raises(HostUnreachable, match="goes on"):
         bench.terminals.send(work, kept.id, "Hello", submit=True, paste=False, by=owner)
     bench.worklets.close(work, closed.id, by=owner)
-    bench.working.update(other, outcome="done", by=owner)
+    bench.work_actions.update(other, outcome="done", by=owner)
     join_all(bench.spawner.start_ready())
     assert [key.worklet for key in bench.accounts.keys.visible_to(owner)] == [kept.id]
     assert [(each.alive, each.state) for each in bench.worklets.all(work)] == [(True, "unreachable")]

@@ -35,20 +35,20 @@ def test_what_git_could_not_forget_is_refused_until_a_person_insists(
     write(tree, files)
     before = state(repository, tree), git(repository, "count-objects")
     with pytest.raises(Unsafe, match=named) as refusal:
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     assert KEY not in str(refusal.value)
     bench.projects.change(bench.projects.at(repository), agents_merge=True, by=alice)
     with pytest.raises(Unsafe):
-        bench.delivering.merge(work, insist=True, by=replace(alice, through_agent=True))
+        bench.delivery.merge(work, insist=True, by=replace(alice, through_agent=True))
     assert (state(repository, tree), git(repository, "count-objects")) == before
-    assert set(bench.delivering.merge(work, insist=True, by=alice).files) == set(files)
+    assert set(bench.delivery.merge(work, insist=True, by=alice).files) == set(files)
 
 
 def test_a_secret_that_a_later_commit_removed_is_refused(bench, alice, work, tree):
     commit(tree, {"notes": KEY})
     commit(tree, {"notes": "Gone.\n"})
     with pytest.raises(Unsafe, match=r"notes:1 \(in an earlier commit\)"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
 
 
 def test_ordinary_files_land_and_so_does_an_edit_beside_an_old_secret(bench, alice, work, repository):
@@ -62,7 +62,7 @@ def test_ordinary_files_land_and_so_does_an_edit_beside_an_old_secret(bench, ali
         "logo.png": "\x89PNG\0\0",
     }
     write(bench.worktrees.ensure(work, repository), files)
-    assert set(bench.delivering.merge(work, by=alice).files) == set(files)
+    assert set(bench.delivery.merge(work, by=alice).files) == set(files)
 
 
 @pytest.mark.slow
@@ -73,7 +73,7 @@ def test_a_hook_that_refuses_is_quoted_and_leaves_both_sides_alone(bench, alice,
     hook(repository, name, "test -f new && echo 'No new files today'; exit 1")
     before = state(repository, tree), git(repository, "worktree", "list")
     with pytest.raises(Conflict, match="No new files today"):
-        bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, insist=True, by=alice)
     assert (state(repository, tree), git(repository, "worktree", "list")) == before
 
 
@@ -83,7 +83,7 @@ def test_hooks_in_an_ignored_folder_of_the_clone_run_and_what_they_format_lands(
     (repository / ".git/hooks").rename(repository / ".hooks")
     git(repository, "config", "core.hooksPath", ".hooks")
     write(tree, {"new": "untidy\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert ((repository / "new").read_text(), git(tree, "status", "--porcelain")) == ("formatted\n", "")
     assert (repository / "merged-here").exists()
 
@@ -94,7 +94,7 @@ def test_commits_are_signed_where_the_repository_asks(bench, alice, work, reposi
     for name, value in {"commit.gpgSign": "true", "gpg.format": "ssh", "user.signingKey": tmp_path / "key"}.items():
         git(repository, "config", name, value)
     write(tree, {"new": "1\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert all("SSH SIGNATURE" in git(repository, "cat-file", "commit", each) for each in ("main", "main^2"))
 
 
@@ -102,7 +102,7 @@ def test_the_author_is_who_did_the_work(bench, alice, work, repository, tree):
     bob = bench.accounts.owner(bench.accounts.add("bob", email="bob@example.com", by=SYSTEM).name)
     bench.worklets.open(work, f"cat://{quote(str(tree))}", by=bob)
     write(tree, {"new": "1\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert git(repository, "log", "-1", "--format=%an %ae, %cn") == "bob bob@example.com, alice"
 
 
@@ -112,10 +112,10 @@ def test_a_merge_with_a_diffs_rev_lands_that_or_nothing(bench, alice, work, repo
     rev = bench.worktrees.diff(work).rev
     write(tree, {"unseen": "1\n"})
     with pytest.raises(Conflict, match="changed since that diff"):
-        bench.delivering.merge(work, rev=rev, insist=True, by=alice)
+        bench.delivery.merge(work, rev=rev, insist=True, by=alice)
     (tree / "unseen").unlink()
     commit(repository, {"theirs": "1\n"})
-    assert bench.delivering.merge(work, rev=rev, by=alice).files == ["shown"]
+    assert bench.delivery.merge(work, rev=rev, by=alice).files == ["shown"]
 
 
 def test_a_nested_repository_never_lands_as_a_pointer(bench, alice, work, repository, tree):
@@ -123,23 +123,23 @@ def test_a_nested_repository_never_lands_as_a_pointer(bench, alice, work, reposi
     write(tree, {"new": "1\n"})
     assert [each.names for each in bench.worktrees.diff(work).left_out] == [["web/"]]
     with pytest.raises(Unsafe, match="repositories of their own: web/"):
-        bench.delivering.merge(work, by=alice)
-    merged = bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, by=alice)
+    merged = bench.delivery.merge(work, insist=True, by=alice)
     assert (merged.files, merged.left_out[0].names) == (["new"], ["web/"])
     git(tree, "add", "web")
     with pytest.raises(Conflict, match="web would land as an empty folder"):
-        bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, insist=True, by=alice)
 
 
 def test_a_submodules_change_lands_only_once_others_can_fetch_it(bench, alice, work, repository, library, tree):
     write(tree, {"lib/notes": "1\n"})
     with pytest.raises(Unsafe, match="in submodules: lib/notes"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     commit(tree / "lib", {"notes": "1\n"})
     with pytest.raises(Conflict, match="lib is at a commit that its remote lacks"):
-        bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, insist=True, by=alice)
     git(tree / "lib", "push", "origin", "HEAD:refs/heads/notes")
-    assert bench.delivering.merge(work, by=alice).files == ["lib"]
+    assert bench.delivery.merge(work, by=alice).files == ["lib"]
     assert git(repository, "rev-parse", "main:lib") == git(library, "rev-parse", "notes")
 
 
@@ -148,5 +148,5 @@ def test_a_secret_in_the_goal_reaches_no_commit_message(bench, alice, repository
     work = bench.works.create(goal, by=alice).id
     write(bench.worktrees.ensure(work, repository), {"new": "1\n"})
     commit(repository, {"theirs": "1\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert "ghp_" not in git(repository, "log", "--format=%B", "main")

@@ -38,8 +38,8 @@ def test_a_large_file_is_refused_and_kept_without_being_read_whole(bench, alice,
 
     def refuse_and_archive():
         with pytest.raises(Unsafe, match="large file dump"):
-            bench.delivering.merge(work, by=alice)
-        assert bench.working.update(work, outcome="done", by=alice).kept
+            bench.delivery.merge(work, by=alice)
+        assert bench.work_actions.update(work, outcome="done", by=alice).kept
 
     assert peak_of(refuse_and_archive) < 30 * MB
 
@@ -57,6 +57,6 @@ def test_a_long_text_file_is_scanned_in_parts_and_its_secret_is_named_by_line(be
 
     def refuse():
         with pytest.raises(Unsafe, match="secret in rows:600001"):
-            bench.delivering.merge(work, by=alice)
+            bench.delivery.merge(work, by=alice)
 
     assert peak_of(refuse) < 25 * MB

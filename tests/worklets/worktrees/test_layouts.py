@@ -47,17 +47,17 @@ def test_a_change_is_shown_merged_and_tidied_in_each_layout(bench, alice, work, 
     tree = bench.worktrees.ensure(work, clone)
     write(tree, {"docs/new": "1\n", "src/new": "1\n"})
     commit(clone, {"theirs": "1\n"})
-    assert bench.worktrees.diff(work).files == bench.delivering.merge(work, by=alice).files == ["docs/new", "src/new"]
+    assert bench.worktrees.diff(work).files == bench.delivery.merge(work, by=alice).files == ["docs/new", "src/new"]
     assert git(clone, "ls-tree", "-r", "--name-only", "main", "docs").split() == ["docs/new", "docs/old"]
     assert ((clone / "src/new").exists(), git(clone, "status", "--porcelain")) == (True, "")
-    assert (bench.working.update(work, outcome="done", by=alice).kept, tree.exists()) == (None, False)
+    assert (bench.work_actions.update(work, outcome="done", by=alice).kept, tree.exists()) == (None, False)
 
 
 def test_a_renamed_base_is_followed(bench, alice, work, repository, tree):
     git(repository, "branch", "--move", "trunk")
     git(repository, "branch", "--move", "stable")
     write(tree, {"new": "1\n"})
-    assert bench.delivering.merge(work, by=alice).base_branch == "stable"
+    assert bench.delivery.merge(work, by=alice).base_branch == "stable"
     assert (repository / "new").exists()
 
 
@@ -77,7 +77,7 @@ def test_looking_writes_nothing_to_the_repository(bench, alice, work, repository
         return {path: path.read_bytes() for path in (repository / ".git").rglob("*") if path.is_file()}
 
     before = stored()
-    bench.working.update(work, outcome="dropped", by=alice)
+    bench.work_actions.update(work, outcome="dropped", by=alice)
     assert bench.worktrees.diff(work).files == ["README", "untracked"]
     assert stored() == before
 
@@ -91,8 +91,8 @@ def test_a_slow_checkout_holds_up_no_other_work(bench, alice, work, repository, 
         checkout = pool.submit(bench.worktrees.ensure, slow, repository)
         try:
             wait_until(gate.exists)
-            assert pool.submit(bench.delivering.merge, work, by=alice).result(60).files == ["new"]
-            assert pool.submit(bench.working.update, work, outcome="done", by=alice).result(60).kept is None
+            assert pool.submit(bench.delivery.merge, work, by=alice).result(60).files == ["new"]
+            assert pool.submit(bench.work_actions.update, work, outcome="done", by=alice).result(60).kept is None
             assert not checkout.done()
         finally:
             gate.unlink(missing_ok=True)
@@ -104,9 +104,9 @@ def test_a_hook_that_hangs_is_ended(bench, alice, work, repository, tree, monkey
     hook(repository, "pre-commit", "sleep 600")
     write(tree, {"new": "1\n"})
     with pytest.raises(Conflict, match="`git commit` was ended after 3 seconds"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     hook(repository, "pre-commit", "true")
-    assert bench.delivering.merge(work, by=alice).files == ["new"]
+    assert bench.delivery.merge(work, by=alice).files == ["new"]
 
 
 def test_a_git_older_than_the_oldest_is_named(bench, repository, tmp_path, monkeypatch, which_git):

@@ -72,7 +72,7 @@ def committed_in_emptied_submodule(tree):
 def test_archiving_keeps_a_worktree_with_an_only_copy_and_says_why(bench, alice, work, library, tree, change, kind):
     change(tree)
     before = state(tree)
-    kept = bench.working.update(work, outcome="dropped", by=alice).kept
+    kept = bench.work_actions.update(work, outcome="dropped", by=alice).kept
     assert kind in reasons(kept)
     assert (state(tree), bench.worktrees.diff(work).kept) == (before, kept)
 
@@ -80,8 +80,8 @@ def test_archiving_keeps_a_worktree_with_an_only_copy_and_says_why(bench, alice,
 def test_submodules_are_checked_out_and_do_not_keep_a_worktree(bench, alice, work, repository, library, tree):
     assert git(tree / "lib", "remote", "get-url", "origin") == str(library)
     write(tree, {"new": (tree / "lib/README").read_text()})
-    bench.delivering.merge(work, by=alice)
-    assert bench.working.update(work, outcome="done", by=alice).kept is None
+    bench.delivery.merge(work, by=alice)
+    assert bench.work_actions.update(work, outcome="done", by=alice).kept is None
     assert (tree.exists(), branches(repository), git(repository, "status", "--porcelain")) == (False, ["main"], "")
 
 
@@ -94,7 +94,7 @@ def test_a_squashed_change_and_a_copy_of_the_clones_file_do_not_keep_it(bench, a
     git(repository, "commit", "-m", "Squashed")
     for folder in (repository, tree):
         write(folder, {".env": "The same.\n"})
-    assert bench.working.update(work, outcome="done", by=alice).kept is None
+    assert bench.work_actions.update(work, outcome="done", by=alice).kept is None
     assert not tree.exists()
 
 
@@ -115,10 +115,10 @@ def test_a_copy_of_the_home_leaves_the_originals_worktree_alone(bench, alice, wo
 
 def test_a_merged_worktree_is_tidied_away_and_can_be_restored(bench, alice, work, repository, tree):
     write(tree, {"new": "landed\n", "src/__pycache__/app.pyc": "cache"})
-    bench.working.update(work, outcome="done", by=alice)
-    bench.delivering.merge(work, by=alice)
+    bench.work_actions.update(work, outcome="done", by=alice)
+    bench.delivery.merge(work, by=alice)
     assert (tree.exists(), branches(repository), bench.worktrees.diff(work).patch) == (False, ["main"], "")
-    bench.working.update(work, status="running", by=alice)
+    bench.work_actions.update(work, status="running", by=alice)
     bench.worktrees.restore(work)
     assert (tree / "new").read_text() == "landed\n"
 
@@ -127,9 +127,9 @@ def test_a_merged_worktree_is_tidied_away_and_can_be_restored(bench, alice, work
 def test_a_worktree_stays_while_another_work_runs_in_it_and_comes_back_for_that_work(bench, alice, work, tree):
     child = bench.works.create("Child", parent=work, by=alice).id
     bench.worklets.open(child, f"cat://{quote(str(tree))}/src", by=alice)
-    bench.working.update(work, outcome="done", by=alice)
+    bench.work_actions.update(work, outcome="done", by=alice)
     assert tree.exists()
-    bench.working.update(child, outcome="done", by=alice)
+    bench.work_actions.update(child, outcome="done", by=alice)
     assert not tree.exists()
     bench.worktrees.restore(child)
     assert (tree / "src/app.py").exists()
@@ -137,7 +137,7 @@ def test_a_worktree_stays_while_another_work_runs_in_it_and_comes_back_for_that_
 
 def test_a_work_whose_repository_has_gone_is_archived_with_its_files_kept(bench, alice, work, repository, tree):
     shutil.rmtree(repository)
-    assert list(reasons(bench.working.update(work, outcome="done", by=alice).kept)) == ["unknown"]
+    assert list(reasons(bench.work_actions.update(work, outcome="done", by=alice).kept)) == ["unknown"]
     bench.worktrees.restore(work)
     assert (tree / "README").exists()
     with pytest.raises(Conflict, match="git says"):

@@ -58,12 +58,12 @@ def test_a_merge_lands_uncommitted_changes_as_the_user_beside_their_own_edits(be
     write(repository, {"README": "Mine, staged.\n", "theirs": "Mine.\n"})
     git(repository, "add", "README")
     edits = git(repository, "status", "--porcelain")
-    merged = bench.delivering.merge(work, by=alice)
+    merged = bench.delivery.merge(work, by=alice)
     assert (merged.commit, merged.files) == (git(repository, "rev-parse", "main"), ["src/app.py", "新 文件"])
     assert (repository / "src/app.py").read_text() == "two\n"
     assert (git(repository, "status", "--porcelain"), git(tree, "status", "--porcelain")) == (edits, "")
     assert git(tree, "log", "-1", "--format=%an %ae %s") == f"alice alice@example.com {GOAL}"
-    assert bench.delivering.merge(work, by=alice).commit is None
+    assert bench.delivery.merge(work, by=alice).commit is None
 
 
 def test_a_conflict_names_its_files_and_changes_neither_side_until_resolved(bench, alice, work, repository, tree):
@@ -71,15 +71,15 @@ def test_a_conflict_names_its_files_and_changes_neither_side_until_resolved(benc
     commit(repository, {"src/app.py": "theirs\n"})
     before = state(repository, tree)
     with pytest.raises(Conflict, match=r"with main in src/app\.py\. "):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     assert state(repository, tree) == before
 
     git(tree, "commit", "-am", "Ours")
     git(tree, "merge", "main", check=False)
     with pytest.raises(Conflict, match="middle of a merge"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     commit(tree, {"src/app.py": "both\n"})
-    assert bench.delivering.merge(work, by=alice).files == ["fine", "src/app.py"]
+    assert bench.delivery.merge(work, by=alice).files == ["fine", "src/app.py"]
 
 
 @pytest.mark.slow
@@ -90,7 +90,7 @@ def test_a_merge_never_overwrites_the_users_uncommitted_file(bench, alice, work,
     write(repository, {file: "Mine.\n"})
     before = state(repository, tree)
     with pytest.raises(Conflict, match=file):
-        bench.delivering.merge(work, insist=True, by=alice)
+        bench.delivery.merge(work, insist=True, by=alice)
     assert state(repository, tree) == before
 
 
@@ -98,7 +98,7 @@ def test_a_merge_reaches_a_base_branch_that_is_not_checked_out(bench, alice, wor
     commit(repository, {"theirs": "1\n"})
     git(repository, "switch", "-c", "elsewhere")
     write(tree, {"new": "landed\n"})
-    bench.delivering.merge(work, by=alice)
+    bench.delivery.merge(work, by=alice)
     assert git(repository, "show", "main:new") == "landed"
     assert not (repository / "new").exists()
 
@@ -108,7 +108,7 @@ def test_a_base_branch_that_is_being_rebased_is_left_alone(bench, alice, work, r
     write(tree, {"new": "1\n"})
     before = state(repository, tree)
     with pytest.raises(Conflict, match="main"):
-        bench.delivering.merge(work, by=alice)
+        bench.delivery.merge(work, by=alice)
     assert state(repository, tree) == before
 
 
@@ -117,7 +117,7 @@ def test_merges_at_once_all_land(bench, alice, repository):
     works = [bench.works.create("Part", by=alice).id for _ in range(4)]
     for work in works:
         write(bench.worktrees.ensure(work, repository), {work: "1\n"})
-    all_at_once(4, lambda n: bench.delivering.merge(works[n], by=alice))
+    all_at_once(4, lambda n: bench.delivery.merge(works[n], by=alice))
     assert {path.name for path in repository.glob("work_*")} == set(works)
 
 
@@ -129,13 +129,13 @@ def test_a_child_merges_into_its_parents_branch_or_once_that_is_gone_into_its_ba
     child = bench.works.create("Child", parent=work, by=alice).id
     child_tree = bench.worktrees.ensure(child, tree)
     write(child_tree, {"early": "1\n"})
-    assert bench.delivering.merge(child, by=alice).files == ["early"]
+    assert bench.delivery.merge(child, by=alice).files == ["early"]
     assert ((tree / "early").exists(), (repository / "early").exists()) == (True, False)
 
-    bench.delivering.merge(work, by=alice)
-    bench.working.update(work, outcome="done", by=alice)
+    bench.delivery.merge(work, by=alice)
+    bench.work_actions.update(work, outcome="done", by=alice)
     write(child_tree, {"late": "1\n"})
-    merged = bench.delivering.merge(child, by=alice)
+    merged = bench.delivery.merge(child, by=alice)
     assert (merged.base_branch, merged.files) == ("main", ["late"])
 
 

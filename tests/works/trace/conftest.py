@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from memorytalk.base.stays import Sighting, Stay
+from memorytalk.base.stays import HookLocation, Stay
 from memorytalk.works.trace.store import Place
 
 
@@ -43,7 +43,7 @@ def follow(bench, agent, conversation, path, *, place, user, project):
     """Do what a hook does when the conversation has been in this place from its start."""
     stay = Stay(user=user, project=project, **vars(place) if place else {})
     bench.conversations.follow(
-        agent, conversation, path, Sighting(stay=stay, at_ns=time.time_ns(), has_own_worklet=True)
+        agent, conversation, path, HookLocation(stay=stay, at_ns=time.time_ns(), has_own_worklet=True)
     )
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.reading.events import Moved, Said
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 from tests.works.trace.test_readers import MAIN, SAMPLES
 
 AT = {"timestamp": "2026-03-02T09:00:00Z", "time": 1_772_442_000_000}
@@ -43,7 +43,7 @@ def prompt(agent, directory, text):
 @pytest.mark.parametrize("agent", known_agents())
 def test_a_directory_is_reported_first_and_then_only_when_it_changes(agent, tmp_path):
     file, events = tmp_path / "t.jsonl", []
-    position = Position(str(file))
+    position = TranscriptPosition(str(file))
     for directory, text in [("/shop", "one"), ("/shop", "two"), ("/bank", "three")]:
         for record in prompt(agent, directory, text):
             with file.open("a") as lines:
@@ -58,6 +58,6 @@ def test_a_directory_is_reported_first_and_then_only_when_it_changes(agent, tmp_
 
 def test_a_real_transcript_starts_with_its_directory():
     (sample,) = (SAMPLES / "codex").glob(MAIN["codex"])
-    events = read_batch(Position(str(sample)), known_agents()["codex"].reader).events
+    events = read_batch(TranscriptPosition(str(sample)), known_agents()["codex"].reader).events
     assert [each for each in events if isinstance(each, Moved)] == [Moved(events[1].at_ns, "/home/alice/shop")]
     assert isinstance(events[0], Moved)

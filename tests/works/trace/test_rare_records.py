@@ -6,7 +6,7 @@ import pytest
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.reading.events import Moved, Said, ToolCalled
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 
 
 def user(text, **more):
@@ -43,14 +43,14 @@ def follow(tmp_path):
 
     def follow(agent, records, *, is_over=False):
         file, events = tmp_path / "t.jsonl", []
-        position = Position(str(file))
+        position = TranscriptPosition(str(file))
         for number, line in enumerate(stamped(records), 1):
             with file.open("a") as lines:
                 lines.write(line)
             batch = read_batch(position, known_agents()[agent].reader, is_past=is_over and number == len(records))
             stored = json.dumps(vars(batch.position))
             assert "lint" not in stored
-            position, events = Position(**json.loads(stored)), events + batch.events
+            position, events = TranscriptPosition(**json.loads(stored)), events + batch.events
         assert position.unknown == 0
         return events
 
@@ -175,4 +175,7 @@ def test_a_kimi_fork_holds_only_its_own_rounds_and_commands(tmp_path):
     records = [{"type": "metadata"}, typed("one"), {"type": "forked"}, typed("two"), {"type": "forked"}, typed("own")]
     (file := tmp_path / "s/agents/main/wire.jsonl").parent.mkdir(parents=True)
     file.write_text("".join(stamped([*records, skill])))
-    assert said(read_batch(Position(str(file)), known_agents()["kimi"].reader).events) == ["own", "/ship today"]
+    assert said(read_batch(TranscriptPosition(str(file)), known_agents()["kimi"].reader).events) == [
+        "own",
+        "/ship today",
+    ]

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from memorytalk.agents import known_agents
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 from memorytalk.works.trace.store import END_REASON
 from tests.works.trace.conftest import follow
 
@@ -100,7 +100,7 @@ def test_a_record_of_an_unexpected_shape_does_not_stop_the_reading(agent, tmp_pa
     lines = sample.read_bytes().splitlines()
     bad = [json.dumps(spoiled(json.loads(line))).encode() for line in data.draw(st.lists(st.sampled_from(lines)))]
     (path := tmp_path / "spoiled.jsonl").write_bytes(b"\n".join([*bad, *lines, b""]))
-    events = read_batch(Position(str(path)), known_agents()[agent].reader).events
+    events = read_batch(TranscriptPosition(str(path)), known_agents()[agent].reader).events
     assert "Welcome back. 欢迎回来。" in [getattr(event, "text", None) for event in events]
 
 
@@ -113,4 +113,4 @@ def test_a_package_adds_an_agent_and_its_reader_through_one_entry_point(tmp_path
     agents = known_agents.__wrapped__()
     assert {*MAIN, "fork"} <= set(agents) and "broken" not in agents
     (sample,) = (SAMPLES / "kimi").glob(MAIN["kimi"])
-    assert read_batch(Position(str(sample)), agents["fork"].reader).events
+    assert read_batch(TranscriptPosition(str(sample)), agents["fork"].reader).events

@@ -6,7 +6,7 @@ import pytest
 
 from memorytalk.agents import known_agents
 from memorytalk.agents.reading.events import Said, TokensUsed
-from memorytalk.agents.reading.transcripts import Position, read_batch
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
 
 
 def claude(second, content, kind="user", **more):
@@ -26,7 +26,7 @@ def codex(second, kind="event_msg", **payload):
 def read(tmp_path):
     def read(agent, records, end="\n", **options):
         (file := tmp_path / "t.jsonl").write_text("\n".join(map(json.dumps, records)) + end)
-        return read_batch(Position(str(file)), known_agents()[agent].reader, **options)
+        return read_batch(TranscriptPosition(str(file)), known_agents()[agent].reader, **options)
 
     return read
 

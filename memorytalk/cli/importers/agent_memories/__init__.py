@@ -7,14 +7,14 @@ from pathlib import Path
 
 from memorytalk.base.repositories import Identity, as_told_to_a_server
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, SkippedRecord
 from memorytalk.cli.importers.agent_memories import claude, codex
 from memorytalk.errors import Invalid
 
 KINDS = {claude.KIND: claude, codex.KIND: codex}
 
 
-def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder | Problem]:
+def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder | SkippedRecord]:
     """Read the memory files at a path, or with no path all of the agent's. Another kind of agent has none."""
     if kind not in KINDS:
         return []

@@ -10,7 +10,7 @@ from pathlib import Path
 from memorytalk.agents import known_agents
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, one_line
-from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, SkippedRecord
 from memorytalk.cli.importers import transcripts
 from memorytalk.cli.importers.agent_memories.claude_directories import Directories, json_object
 from memorytalk.cli.importers.agent_memories.files import read_folder, repository_around, sections_of
@@ -31,7 +31,7 @@ def owns(folder: Path) -> bool:
     return folder.name == "memory" and folder.parent.parent.name == "projects"
 
 
-def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Problem]:
+def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | SkippedRecord]:
     data = known_agents()["claude"].data_folder(settings.environment).resolve()
     projects = transcripts.default_path("claude", settings).resolve()
     if path is None:
@@ -52,12 +52,12 @@ class _Reader:
         # The folder that the user has chosen for all projects.
         self._common = _folder_set_in(data / "settings.json")
 
-    def read_all(self) -> Iterator[MemoryFolder | Problem]:
+    def read_all(self) -> Iterator[MemoryFolder | SkippedRecord]:
         for folder in sorted({*self._projects.glob("*/memory"), *self._chosen, *filter(None, [self._common])}):
             if folder.is_dir():
                 yield from self._read_folder(folder)
 
-    def read(self, path: Path) -> Iterator[MemoryFolder | Problem]:
+    def read(self, path: Path) -> Iterator[MemoryFolder | SkippedRecord]:
         if path.is_file():
             if path.suffix.lower() == ".md":
                 folder = next((each for each in path.parents if owns(each)), path.parent)
@@ -79,7 +79,7 @@ class _Reader:
                 chosen.setdefault(folder, set()).add(directory)
         return chosen
 
-    def _read_folder(self, folder: Path) -> Iterator[MemoryFolder | Problem]:
+    def _read_folder(self, folder: Path) -> Iterator[MemoryFolder | SkippedRecord]:
         files = sorted(file for file in folder.rglob("*.md") if "/." not in f"/{file.relative_to(folder)}")
         return read_folder(KIND, folder, files, partial(self._notes, folder), is_complete=True)
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from memorytalk.agents import known_agents
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import fold, one_line
-from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, SkippedRecord
 from memorytalk.cli.importers.agent_memories.files import (
-    Section,
+    NoteSection,
     is_directory,
     read_folder,
     sections_of,
@@ -43,7 +43,7 @@ def owns(folder: Path) -> bool:
     return (folder / _SUMMARY).is_file() or (folder / "rollout_summaries").is_dir()
 
 
-def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Problem]:
+def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | SkippedRecord]:
     path = path or known_agents()["codex"].data_folder(settings.environment).resolve()
     if path.name in (_HANDBOOK, _SUMMARY):
         yield from read_folder(KIND, path.parent, [path], _notes, is_complete=False)
@@ -84,20 +84,20 @@ def _handbook_notes(text: str) -> Iterator[AgentNote]:
                     yield AgentNote(key=f"{directory} {fact}", content=content, directory=directory)
 
 
-def _split_at_headers(sections: list[Section]) -> Iterator[list[Section]]:
+def _split_at_headers(sections: list[NoteSection]) -> Iterator[list[NoteSection]]:
     """Keep apart the groups that follow each other under one title, since each has its own directories."""
     starts = [at for at, each in enumerate(sections) if at == 0 or any(map(_APPLIES_TO.search, each.blocks))]
     return (sections[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
 
 
-def _facts(sections: list[Section]) -> Iterator[str]:
+def _facts(sections: list[NoteSection]) -> Iterator[str]:
     for section in sections:
         if not any(map(_INDEXES.fullmatch, section.headings)):
             facts = (_TASK_MARKS.sub("", _HEADER_LINE.sub("", without_bullet(each))).strip() for each in section.blocks)
             yield from filter(None, facts)
 
 
-def _directories(sections: list[Section]) -> list[str]:
+def _directories(sections: list[NoteSection]) -> list[str]:
     """Return those that a group applies to, or where it names none, those that its sessions ran in."""
     text = "\n".join(block for section in sections for block in section.blocks)
     of_sessions = _SESSION_DIRECTORY.findall(text)

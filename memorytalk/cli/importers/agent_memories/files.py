@@ -12,7 +12,7 @@ from memorytalk.base import limits
 from memorytalk.base.masking import sanitized
 from memorytalk.base.repositories import top_of
 from memorytalk.base.text import decode_with_warnings, printable, tidy
-from memorytalk.base.values.imports import AgentNote, MemoryFolder, Problem
+from memorytalk.base.values.imports import AgentNote, MemoryFolder, SkippedRecord
 from memorytalk.cli.importers.records import Unreadable, moment, pieces
 
 _FILE_BYTES = 2 * limits.MB
@@ -21,7 +21,7 @@ _UNUSUAL_SPACE = re.compile(r"^(#{1,6}|[ ]*[-*+])[\xa0\u3000]", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Section:
+class NoteSection:
     # Its own heading, after those that it is under.
     headings: tuple[str, ...]
     # Its paragraphs, code blocks and outermost list items, each as it is written.
@@ -35,7 +35,7 @@ def read_folder(
     notes_in: Callable[[Path, str], Iterable[AgentNote]],
     *,
     is_complete: bool,
-) -> Iterator[MemoryFolder | Problem]:
+) -> Iterator[MemoryFolder | SkippedRecord]:
     """Read some or all of a folder's files. One that cannot be read is not taken to be deleted."""
     notes: dict[str, list[AgentNote]] = {}
     for file in files:
@@ -45,7 +45,7 @@ def read_folder(
         except (OSError, Unreadable) as error:
             is_complete = False
             reason = f"It cannot be read: {error.strerror}." if isinstance(error, OSError) else str(error)
-            yield Problem(printable(str(file)), reason)
+            yield SkippedRecord(printable(str(file)), reason)
     path = printable(str(folder))
     yield MemoryFolder(tool=tool, machine=os.uname().nodename, path=path, files=notes, is_complete=is_complete)
 
@@ -59,17 +59,17 @@ def text_of(file: Path) -> str:
     return tidy(text)
 
 
-def sections_of(text: str) -> list[Section]:
+def sections_of(text: str) -> list[NoteSection]:
     """Split Markdown at its headings. Secrets are masked first, because one may span several blocks."""
     from markdown_it import MarkdownIt  # Slow to import, and most commands read no document.
 
     text = _UNUSUAL_SPACE.sub(r"\1 ", sanitized(text))
     lines, tokens = text.split("\n"), MarkdownIt("commonmark").disable(["inline", "text_join"]).parse(text)
-    sections, above = [Section(())], dict[str, str]()
+    sections, above = [NoteSection(())], dict[str, str]()
     for at, token in enumerate(tokens):
         if token.type == "heading_open" and token.level == 0:
             above = {tag: each for tag, each in above.items() if tag < token.tag} | {token.tag: tokens[at + 1].content}
-            sections.append(Section(tuple(above.values())))
+            sections.append(NoteSection(tuple(above.values())))
         elif token.map and token.level == (1 if token.type == "list_item_open" else 0):
             block = dedent("\n".join(lines[slice(*token.map)])).strip()
             if not (token.type.endswith(("list_open", "hr")) or (block.startswith("<!--") and block.endswith("-->"))):

@@ -6,7 +6,7 @@ import pygit2
 from pygit2 import Oid
 from pygit2.enums import SortMode
 
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
 
 MERGE = "merge changes from another home"
@@ -15,7 +15,7 @@ KEEP = "keep the files that are held back"
 Edits = dict[str, Oid | None]
 
 
-class Graph:
+class CommitGraph:
     def __init__(self, git: pygit2.Repository) -> None:
         self.git = git
 
@@ -25,8 +25,8 @@ class Graph:
     def has(self, commit: Oid) -> bool:
         return isinstance(self.git.get(commit), pygit2.Commit)
 
-    def message(self, commit: Oid) -> Message:
-        return Message.parse(self[commit].raw_message.decode(errors="replace"))
+    def message(self, commit: Oid) -> CommitMessage:
+        return CommitMessage.parse(self[commit].raw_message.decode(errors="replace"))
 
     def author(self, commit: Oid) -> pygit2.Signature:
         """Whatever the encoding, and even with no name."""

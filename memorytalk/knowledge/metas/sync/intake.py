@@ -15,19 +15,19 @@ from memorytalk.base.values.sync import SyncReport
 from memorytalk.errors import Conflict
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.layers import BUILTIN, FORMAT, render_config
-from memorytalk.knowledge.metas.messages import Message
+from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of, prefixes
 from memorytalk.knowledge.metas.repository import TIPS, joining
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.control import is_definition, json_object, layer_names, read_definition
 from memorytalk.knowledge.metas.sync.discussions import decision_in
-from memorytalk.knowledge.metas.sync.graph import MERGE, Edits, Graph, difference
+from memorytalk.knowledge.metas.sync.graph import MERGE, CommitGraph, Edits, difference
+from memorytalk.knowledge.metas.sync.incoming_check import STANDS_FOR, IncomingCheck
 from memorytalk.knowledge.metas.sync.ledger import Ledger
-from memorytalk.knowledge.metas.sync.merging import Outcome
+from memorytalk.knowledge.metas.sync.merge import MergeResult
 from memorytalk.knowledge.metas.sync.remote_stack import RemoteStack
 from memorytalk.knowledge.metas.sync.union import Union
-from memorytalk.knowledge.metas.sync.vetting import STANDS_FOR, Vetting
 
 
 @dataclass(frozen=True)
@@ -43,13 +43,15 @@ class Intake:
         metas.layers.refresh()
         metas.checkout.follow()
         self._metas, self._repository, self._theirs, self._by = metas, metas.repository, theirs, by
-        self._graph, self._head = Graph(metas.repository.git), metas.repository.head
+        self._graph, self._head = CommitGraph(metas.repository.git), metas.repository.head
         self._layers: dict[str, Layer] = dict(metas.layers.known)
         self._ledger = Ledger.load(self._graph.git.path)
         tips = {layer: self._repository.layer_tip(layer) for layer in self._layers}
-        self._vetting = Vetting(self._graph, self._ledger, tips, self._repository.root, dict(self._layers), is_import)
+        self._incoming_check = IncomingCheck(
+            self._graph, self._ledger, tips, self._repository.root, dict(self._layers), is_import
+        )
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
-        self._outcome = Outcome()
+        self._outcome = MergeResult()
         # By layer: the vetted commits that we lack, and their files merged with ours.
         self._heads: dict[str, list[Oid]] = {}
         self._merged: dict[str, Snapshot] = {}
@@ -57,13 +59,13 @@ class Intake:
     def run(self, remote: str) -> SyncReport:
         self._check_format(remote)
         stack = self._theirs.stack if self._new else None
-        remote_stack = RemoteStack(self._vetting, stack, self._new, self._theirs.layers) if stack else None
+        remote_stack = RemoteStack(self._incoming_check, stack, self._new, self._theirs.layers) if stack else None
         self._merge(ORIGIN, remote_stack)  # First, since it defines the other layers.
         self._learn_layers()
         for layer in list(self._layers)[1:]:
             self._merge(layer, remote_stack)
         for layer in self._theirs.layers.keys() - self._layers.keys():
-            self._vetting.hold_back_layer(layer, self._theirs.layers[layer])
+            self._incoming_check.hold_back_layer(layer, self._theirs.layers[layer])
         if remote_stack:
             remote_stack.hold_back_all_but(self._layers)
 
@@ -72,7 +74,7 @@ class Intake:
         tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
         # A plain commit is vetted again under each that is built on it, but named only once.
-        held = [one for one in self._vetting.held_back() if one.sha not in self._ledger.held_back]
+        held = [one for one in self._incoming_check.held_back() if one.sha not in self._ledger.held_back]
         self._ledger.held_back |= {one.sha: one for one in held}
         if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
             self._land(self._stack(incoming, union.files(), tips), tips, union.edits)
@@ -94,10 +96,10 @@ class Intake:
 
     def _merge(self, layer: str, remote_stack: RemoteStack | None) -> None:
         ours = self._repository.layer_tip(layer)
-        heads = [self._vetting.branch(layer, self._theirs.layers.get(layer, ours))]
+        heads = [self._incoming_check.branch(layer, self._theirs.layers.get(layer, ours))]
         heads += remote_stack.heads(layer) if remote_stack else []
         self._heads[layer] = [head for head in self._graph.newest([ours, *heads]) if head != ours]
-        self._merged[layer] = self._vetting.merge(layer).of([ours, *self._heads[layer]], self._outcome)
+        self._merged[layer] = self._incoming_check.merge(layer).of([ours, *self._heads[layer]], self._outcome)
 
     def _learn_layers(self) -> None:
         """`metas.json` is made to list exactly the layers that are defined."""
@@ -105,7 +107,7 @@ class Intake:
         for file, blob in origin.walk(LAYERS_FOLDER):
             if blob.id != self._head.id_of(file):
                 layer = read_definition(file, blob.data)
-                self._layers[layer.name] = self._vetting.definitions[layer.name] = layer
+                self._layers[layer.name] = self._incoming_check.definitions[layer.name] = layer
         names = dict.fromkeys([*BUILTIN, *layer_names(origin.read(CONFIG_FILE)), *sorted(self._layers)])
         self._layers = {name: self._layers[name] for name in names if name in self._layers}
         if origin.read(CONFIG_FILE) != (config := render_config(self._layers)):
@@ -132,19 +134,23 @@ class Intake:
         # A layer that is new here has no branch of ours to include.
         heads = [ours] if layer in self._metas.layers.known else []
         heads += self._heads[layer]
-        if layer in self._theirs.layers and not self._vetting.is_import:  # Held back or not, or no push could follow.
+        if (
+            layer in self._theirs.layers and not self._incoming_check.is_import
+        ):  # Held back or not, or no push could follow.
             heads.append(self._theirs.layers[layer])
         newest = self._graph.newest(heads or [ours])
         if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
             return newest[0]
-        return self._repository.write(Message(layer, MERGE), self._by, files, list(dict.fromkeys([ours, *newest])))
+        return self._repository.write(
+            CommitMessage(layer, MERGE), self._by, files, list(dict.fromkeys([ours, *newest]))
+        )
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
         """Each commit that is news here: its layer, itself, and the original if it is a copy."""
         found = {}
         for layer, heads in self._heads.items():
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
-                if len(self._graph[commit].parent_ids) == 1 and self._vetting.stand_in(layer, commit) == commit:
+                if len(self._graph[commit].parent_ids) == 1 and self._incoming_check.stand_in(layer, commit) == commit:
                     found[layer, self._original(commit)] = commit
         # A plain commit that spans layers is known by its copies, since each layer's part needs an id of its own.
         parts = Counter(original for _, original in found)
@@ -183,12 +189,12 @@ class Intake:
         return tip
 
     def _changes(self, layer: str, commit: Oid, onto: Snapshot) -> Edits:
-        parent = self._vetting.stand_in(layer, self._graph[commit].parent_ids[0])
-        changes = self._vetting.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
+        parent = self._incoming_check.stand_in(layer, self._graph[commit].parent_ids[0])
+        changes = self._incoming_check.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
         return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
 
     def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
-        message = self._vetting.message(layer, commit)
+        message = self._incoming_check.message(layer, commit)
         trailers = {name: text for name, text in message.trailers.items() if name != TIPS}
         issue = trailers.get("Decision", "").rpartition("#")[0]
         if issue and (decision := decision_in(self._layers["issue"], files.files(Address("issue", issue)))):

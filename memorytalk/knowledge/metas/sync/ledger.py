@@ -7,7 +7,7 @@ from typing import Self
 
 from memorytalk.base.files import write_atomically
 from memorytalk.base.values.sync import HeldBack
-from memorytalk.knowledge.metas.sync.raw_trees import Entry
+from memorytalk.knowledge.metas.sync.raw_trees import TreeEntry
 
 
 @dataclass
@@ -25,10 +25,10 @@ class Ledger:
         stored = json.loads(file.read_bytes())
         return cls(**stored | {"held_back": {sha: HeldBack(**held) for sha, held in stored["held_back"].items()}})
 
-    def holds(self, file: str, entry: Entry) -> bool:
+    def holds(self, file: str, entry: TreeEntry) -> bool:
         return _version(entry) in self.held_files.get(file, ())
 
-    def hold(self, file: str, entry: Entry) -> None:
+    def hold(self, file: str, entry: TreeEntry) -> None:
         self.held_files.setdefault(file, []).append(_version(entry))
 
     def save(self, git_dir: str) -> None:
@@ -36,7 +36,7 @@ class Ledger:
             write_atomically(_file(git_dir), json.dumps(asdict(self)))
 
 
-def _version(entry: Entry) -> str:
+def _version(entry: TreeEntry) -> str:
     return f"{entry.mode:o} {entry.id}"
 
 

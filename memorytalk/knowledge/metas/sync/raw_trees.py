@@ -15,7 +15,7 @@ _ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
 _FILE, _KIND = 0o100000, 0o170000
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: int
     id: Oid
 
@@ -25,12 +25,12 @@ class Entry(NamedTuple):
 
 
 # Each changed path with what it now is, or None.
-Changes = dict[str, Entry | None]
+Changes = dict[str, TreeEntry | None]
 
 
 def compare(
     git: pygit2.Repository, old: Oid | None, new: Oid | None, at: str = ""
-) -> Iterator[tuple[str, Entry | None]]:
+) -> Iterator[tuple[str, TreeEntry | None]]:
     was, now = _entries(git, old), _entries(git, new)
     before, after = dict(map(_parse, was - now)), dict(map(_parse, now - was))
     for name in sorted(before | after):
@@ -45,10 +45,10 @@ def compare(
             yield path, None
 
 
-def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, Entry]) -> Oid:
+def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, TreeEntry]) -> Oid:
     """Written by hand, since libgit2 refuses some names that git allows."""
     entries = dict(map(_parse, _entries(git, tree)))
-    folders: dict[str, dict[str, Entry]] = {}
+    folders: dict[str, dict[str, TreeEntry]] = {}
     for path, entry in added.items():
         name, _, rest = path.partition("/")
         if rest:
@@ -56,7 +56,7 @@ def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, E
         else:
             entries[name] = entry
     for name, inner in folders.items():
-        entries[name] = Entry(FileMode.TREE, with_entries(git, _folder(entries.get(name)), inner))
+        entries[name] = TreeEntry(FileMode.TREE, with_entries(git, _folder(entries.get(name)), inner))
     named = [(name.encode(errors="surrogateescape"), entry) for name, entry in entries.items()]
     named.sort(key=lambda pair: pair[0] + (b"/" if _folder(pair[1]) else b""))  # Git's own order.
     return git.write(ObjectType.TREE, b"".join(b"%o %s\0%s" % (mode, name, id_.raw) for name, (mode, id_) in named))
@@ -66,10 +66,10 @@ def _entries(git: pygit2.Repository, tree: Oid | None) -> set[bytes]:
     return set(_ENTRY.findall(git[tree].read_raw())) if tree else set()
 
 
-def _folder(entry: Entry | None) -> Oid | None:
+def _folder(entry: TreeEntry | None) -> Oid | None:
     return entry.id if entry and entry.mode == FileMode.TREE else None
 
 
-def _parse(entry: bytes) -> tuple[str, Entry]:
+def _parse(entry: bytes) -> tuple[str, TreeEntry]:
     mode, _, name = entry[:-21].partition(b" ")
-    return name.decode(errors="surrogateescape").replace("/", "\ufffd"), Entry(int(mode, 8), Oid(raw=entry[-20:]))
+    return name.decode(errors="surrogateescape").replace("/", "\ufffd"), TreeEntry(int(mode, 8), Oid(raw=entry[-20:]))

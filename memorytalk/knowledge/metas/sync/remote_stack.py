@@ -9,18 +9,26 @@ from memorytalk.knowledge.metas.paths import address_of, name_of
 from memorytalk.knowledge.metas.repository import tips_in
 from memorytalk.knowledge.metas.sync.control import is_definition
 from memorytalk.knowledge.metas.sync.graph import MERGE
+from memorytalk.knowledge.metas.sync.incoming_check import IncomingCheck
 from memorytalk.knowledge.metas.sync.raw_trees import Changes
-from memorytalk.knowledge.metas.sync.vetting import Vetting
 
 
 class RemoteStack:
-    def __init__(self, vetting: Vetting, head: Oid, new: Collection[Oid], branches: Mapping[str, Oid]) -> None:
-        self._vetting, self._graph, self._head, self._new, self._branches = vetting, vetting.graph, head, new, branches
+    def __init__(
+        self, incoming_check: IncomingCheck, head: Oid, new: Collection[Oid], branches: Mapping[str, Oid]
+    ) -> None:
+        self._incoming_check, self._graph, self._head, self._new, self._branches = (
+            incoming_check,
+            incoming_check.graph,
+            head,
+            new,
+            branches,
+        )
         # The layers' own commits that someone merged into `stack` by hand.
         self._merged_by_hand: dict[Oid, list[str]] = {}
-        self._plain = {commit: vetting.changes(commit) for commit in self._find_plain()}
+        self._plain = {commit: incoming_check.changes(commit) for commit in self._find_plain()}
         defined = (file for changes in self._plain.values() for file in changes if is_definition(file))
-        self._layers = {*vetting.definitions, *(name_of(file).removesuffix(".yaml") for file in defined)}
+        self._layers = {*incoming_check.definitions, *(name_of(file).removesuffix(".yaml") for file in defined)}
 
     def order(self) -> dict[Oid, int]:
         """Each layer commit's place, as the home that pushed saw them. An action's commits are adjacent there."""
@@ -36,9 +44,11 @@ class RemoteStack:
         for commit in self._plain:
             part = self._part(commit, layer)
             found = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
-            parents = list(dict.fromkeys(filter(None, found))) or [self._vetting.root]
+            parents = list(dict.fromkeys(filter(None, found))) or [self._incoming_check.root]
             unchanged = not part and len(parents) == 1
-            tips[commit] = parents[0] if unchanged else self._vetting.commit(layer, commit, parents, part, copy=True)
+            tips[commit] = (
+                parents[0] if unchanged else self._incoming_check.commit(layer, commit, parents, part, copy=True)
+            )
         return [tips[self._head]]
 
     def hold_back_all_but(self, layers: Collection[str]) -> None:
@@ -46,7 +56,9 @@ class RemoteStack:
         for layer in sorted(self._layers.difference(layers)):
             for commit in self._plain:
                 for file, entry in self._part(commit, layer).items():
-                    self._vetting.hold_back(commit, f"{shorten(file)!r} belongs to no usable layer.", file, entry)
+                    self._incoming_check.hold_back(
+                        commit, f"{shorten(file)!r} belongs to no usable layer.", file, entry
+                    )
 
     def _part(self, commit: Oid, layer: str) -> Changes:
         changes = self._plain[commit]
@@ -88,14 +100,14 @@ class RemoteStack:
 
     def _tip_at(self, start: Oid, layer: str, *, only_new: bool = False) -> Oid | None:
         if start in self._merged_by_hand:
-            return self._vetting.branch(layer, start) if layer in self._merged_by_hand[start] else None
+            return self._incoming_check.branch(layer, start) if layer in self._merged_by_hand[start] else None
         for commit in self._chain(start, only_new=only_new):
             message, parents = self._graph.message(commit), self._parents(commit)
             if tips := tips_in(message):
                 tip = tips.get(layer)
-                return self._vetting.branch(layer, tip) if tip and tip in self._graph.git else None
+                return self._incoming_check.branch(layer, tip) if tip and tip in self._graph.git else None
             if not parents or (len(parents) > 1 and message.layer == layer):
-                return self._vetting.branch(layer, parents[1] if parents else commit)
+                return self._incoming_check.branch(layer, parents[1] if parents else commit)
         return None
 
     def _chain(self, start: Oid, *, only_new: bool = True) -> Iterator[Oid]:

@@ -11,20 +11,20 @@ from memorytalk.base.text import fold, one_line
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas import front_matter
-from memorytalk.knowledge.metas.change import Change
+from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.discussion import Context, issue_for_dispute
 from memorytalk.knowledge.metas.fields import Field
-from memorytalk.knowledge.metas.fitting import why_unfit
 from memorytalk.knowledge.metas.guard import guard
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, prefixes
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.discussions import README, decision_as_argument
-from memorytalk.knowledge.metas.sync.graph import Edits, Graph
-from memorytalk.knowledge.metas.sync.merging import Outcome
+from memorytalk.knowledge.metas.sync.graph import CommitGraph, Edits
+from memorytalk.knowledge.metas.sync.merge import MergeResult
 from memorytalk.knowledge.metas.sync.names import second_name
 from memorytalk.knowledge.metas.sync.texts import Merged, describe_fields
+from memorytalk.knowledge.metas.validation import why_unfit
 
 # A location, and whether a file stands there.
 _Place = tuple[str, bool]
@@ -33,9 +33,9 @@ _Place = tuple[str, bool]
 @dataclass
 class Union:
     metas: Metas
-    graph: Graph
+    graph: CommitGraph
     layers: Mapping[str, Layer]
-    outcome: Outcome
+    outcome: MergeResult
     base: Snapshot
     edits: Edits = field(default_factory=dict)
 
@@ -119,7 +119,7 @@ class Union:
                     )
 
     def _dispute(self, card: Address, merged: Merged) -> None:
-        change = Change(self.files(), self.metas.layers)
+        change = Transaction(self.files(), self.metas.layers)
         try:
             issue = _open_dispute(Context(self.metas, change, card, SYSTEM), merged)
             guard(change.base, drafts := change.drafts(), self.layers)

@@ -4,7 +4,7 @@ from typing import assert_never
 
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.documents import Source
+from memorytalk.knowledge.recall.documents import DocumentSource
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Kind
 from memorytalk.knowledge.recall.kinds.memories import MemoryKind
@@ -26,7 +26,7 @@ class Kinds:
         self.works, self.memories = WorkKind(works, projects), MemoryKind(memories)
         self.rounds, self.passages = RoundKind(conversations), PassageKind()
         # Indexed before any search is answered. Rounds come in floods, and follow in the background.
-        self.sources: list[Source] = [self.metas, self.positions, self.works, self.memories]
+        self.sources: list[DocumentSource] = [self.metas, self.positions, self.works, self.memories]
 
     def of(self, match: Match) -> Kind:
         match match.kind:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.quoting import quoted
+from memorytalk.base.quotes import quoted
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.metas.standing import Trust

@@ -8,15 +8,15 @@ from datetime import datetime
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.text import one_line, shorten
+from memorytalk.base.text_comparison import quotes
 from memorytalk.base.values.memories import Memory
 from memorytalk.base.values.recall import BriefItem
 from memorytalk.base.values.standing import Standing
-from memorytalk.base.wording import quotes
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.standing import Trust
-from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.documents import IndexedText
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import MEMORY_PLACES, label
@@ -37,7 +37,7 @@ class MemoryKind(Kind):
     def __init__(self, memories: Memories) -> None:
         self._memories = memories
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
         entries, reached = self._memories.changed_since(cursor, self._STEP)
         return [document for entry in entries for document in self._documents(entry)], reached
 
@@ -55,15 +55,15 @@ class MemoryKind(Kind):
         text = f"\n{memory.id} ({', '.join(notes)})\n{quoted_lines(memory.content.splitlines())}"
         return text, item_for(match, standing, id=memory.id).titled(shorten(memory.content))
 
-    def _documents(self, memory: Memory | str) -> list[Document]:
+    def _documents(self, memory: Memory | str) -> list[IndexedText]:
         if isinstance(memory, str):
-            return [Document(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
+            return [IndexedText(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
         kind, layer = MEMORY_PLACES[memory.is_note]
         facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
         facts |= {"kind": "instruction"} if memory.is_in_force else {}
         is_a_persons = memory.review == "kept" or memory.is_instruction
         session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
-        document = Document(
+        document = IndexedText(
             kind=kind,
             layer=layer,
             key=memory.id,

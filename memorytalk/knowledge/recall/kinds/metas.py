@@ -9,7 +9,7 @@ from typing import Any
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor, credit
 from memorytalk.base.names import top_folder
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.text import decode, shorten, tidy
 from memorytalk.base.values.recall import BriefItem, Hit
 from memorytalk.base.values.standing import Standing
@@ -21,7 +21,7 @@ from memorytalk.knowledge.metas.paths import ORIGIN, Address, parent_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.documents import IndexedText
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import tag_labels
@@ -59,8 +59,8 @@ class MetaKind(Kind):
     def __init__(self, metas: Metas) -> None:
         self._metas = metas
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
-        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
+        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[IndexedText], int]:
             sql = f"SELECT objects.*, sha FROM {LATEST} WHERE objects.change > ? ORDER BY objects.change"
             rows = db.execute(sql, [cursor]).fetchall()
             return (self._document(head, row) for row in rows), rows[-1]["change"] if rows else cursor
@@ -78,9 +78,9 @@ class MetaKind(Kind):
         layer, location = self._metas.layers.known[match.layer], Address(match.layer, match.key).location
         return replace(hit, layer=layer.name, file=f"{location}/{layer.main_file}" if layer.main_file else location)
 
-    def _document(self, head: Snapshot, row: Any) -> Document:
+    def _document(self, head: Snapshot, row: Any) -> IndexedText:
         address = Address(row["layer"], row["path"])
-        document = Document(
+        document = IndexedText(
             kind="meta",
             layer=address.layer,
             key=address.path,

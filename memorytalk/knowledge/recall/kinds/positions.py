@@ -6,20 +6,20 @@ from typing import Any
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import top_folder
-from memorytalk.base.quoting import inline
+from memorytalk.base.quotes import inline
 from memorytalk.base.text import shorten
 from memorytalk.base.values.metas import Position
 from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.metas import layer
 from memorytalk.knowledge.metas.answers import asked_in, restates, says
 from memorytalk.knowledge.metas.catalog import LATEST
-from memorytalk.knowledge.metas.deciding import decided_texts
+from memorytalk.knowledge.metas.decisions import decided_texts
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import objections_to, outcome_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.documents import IndexedText
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import LOST, tag_labels
@@ -31,8 +31,8 @@ class LostPositionKind(Kind):
     def __init__(self, metas: Metas) -> None:
         self._metas = metas
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
-        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
+        def read(db: sqlite3.Connection, head: Snapshot) -> tuple[Iterable[IndexedText], int]:
             sql = f"""SELECT objects.*, sha FROM {LATEST}
                       WHERE objects.layer = 'issue' AND objects.change > ? ORDER BY objects.change"""
             rows = db.execute(sql, [cursor]).fetchall()
@@ -66,16 +66,16 @@ class LostPositionKind(Kind):
         heading = "\n### " + inline(f"{path} (issue, {self.standing(match, trust)} {decision.get('date', '')}") + ")\n"
         return heading + quoted_lines(lines), item_for(match, self.standing(match, trust), path=path, id=position_id)
 
-    def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[Document]:
+    def _documents(self, db: sqlite3.Connection, head: Snapshot, row: Any) -> Iterator[IndexedText]:
         issue = Address("issue", row["path"])
         sql = "SELECT key FROM documents WHERE kind = 'position' AND layer = ? AND key > ?2 || '#' AND key < ?2 || '$'"
         for (key,) in db.execute(sql, [LOST, issue.path]).fetchall():
             if key.rpartition("#")[0] == issue.path:
-                yield Document(kind="position", layer=LOST, key=key, removed=True)
+                yield IndexedText(kind="position", layer=LOST, key=key, removed=True)
         fields = self._front(head, issue).fields
         _, rejected = self._outcome(head, issue, fields)
         for position in rejected:
-            yield Document(
+            yield IndexedText(
                 kind="position",
                 layer=LOST,
                 key=f"{issue.path}#{position.id}",

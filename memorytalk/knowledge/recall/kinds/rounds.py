@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from memorytalk.base.clock import timestamp
-from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.documents import IndexedText
 from memorytalk.knowledge.recall.kinds.kind import Kind
 from memorytalk.knowledge.recall.scope import ROUNDS
 from memorytalk.works.trace.conversations import Conversations
@@ -17,16 +17,16 @@ class RoundKind(Kind):
     def __init__(self, conversations: Conversations) -> None:
         self._rounds = conversations.stored
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
         rows, reached = self._rounds.since(cursor, self._STEP)
         return (self._document(row) for row in rows if not row.automatic), reached
 
     def count_since(self, cursor: int, *, but_for: str | None, most: int) -> int:
         return self._rounds.count_since(cursor, but_for=but_for, most=most)
 
-    def _document(self, row: Any) -> Document:
+    def _document(self, row: Any) -> IndexedText:
         key = f"{row.worklet or row.conversation}#{row.id}"
-        return Document(
+        return IndexedText(
             kind="round",
             layer=ROUNDS,
             key=key,

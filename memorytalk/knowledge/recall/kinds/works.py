@@ -9,7 +9,7 @@ from memorytalk.base.values.standing import Standing
 from memorytalk.base.values.works import Work
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.metas.standing import Trust
-from memorytalk.knowledge.recall.documents import Document
+from memorytalk.knowledge.recall.documents import IndexedText
 from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import DROPPED
@@ -23,7 +23,7 @@ class WorkKind(Kind):
     def __init__(self, works: Works, projects: Projects) -> None:
         self._works, self._projects = works, projects
 
-    def changes(self, cursor: int) -> tuple[Iterable[Document], int]:
+    def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
         works, reached = self._works.changed_since(cursor)
         return (document for work in works for document in self._documents(work)), reached
 
@@ -37,9 +37,9 @@ class WorkKind(Kind):
         text = f"\n{work.id} (dropped on {(work.archived_at or '')[:10]})\n{quoted_lines(lines)}"
         return text, item_for(match, "dropped", id=work.id).titled(lines[0])
 
-    def _documents(self, work: Work) -> Iterator[Document]:
-        yield Document(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)
-        lesson = Document(kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or "")
+    def _documents(self, work: Work) -> Iterator[IndexedText]:
+        yield IndexedText(kind="work", key=work.id, title=work.goal, text=work.reason, status=work.status)
+        lesson = IndexedText(kind="work", layer=DROPPED, key=work.id, text=work.goal, rev=work.archived_at or "")
         if work.outcome != "dropped":
             yield replace(lesson, removed=True)
             return

@@ -67,7 +67,7 @@ class OmpFilter(OmpInput):
         return Filter(type=self.type, tool=self.tool or None, namespace=self.namespace or None, tags=tags)
 
 
-class OmpListing(OmpFilter):
+class OmpListQuery(OmpFilter):
     limit: int = Field(20, ge=1, description=f"More than {_PAGE} counts as {_PAGE}")
     offset: int = Field(0, ge=0, lt=2**31)
     sort: Order = "created_at_desc"
@@ -98,7 +98,7 @@ def omp_create_memory(body: OmpNewMemory, bench: Bench, by: By) -> OmpMemory:
 
 
 @routes.get("")
-def omp_list_memories(query: Annotated[OmpListing, Query()], bench: Bench, by: By) -> OmpPage:
+def omp_list_memories(query: Annotated[OmpListQuery, Query()], bench: Bench, by: By) -> OmpPage:
     limit, wanted = min(query.limit, _PAGE), query.wanted(from_query=True)
     page = bench.memories.page(wanted, order=query.sort, limit=limit, offset=query.offset, by=by)
     return {"memories": list(map(shown, page.memories)), "total": page.total, "limit": limit, "offset": query.offset}

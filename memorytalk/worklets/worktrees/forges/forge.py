@@ -15,7 +15,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import shorten
 from memorytalk.base.values.delivery import PullState
 from memorytalk.errors import PlatformFailure
-from memorytalk.worklets.worktrees.forges.remotes import Repository
+from memorytalk.worklets.worktrees.forges.remotes import ForgeRepository
 
 _SECONDS, _MOST_BYTES = 60, 32_000_000
 _COMMENT_CHARACTERS = 4000
@@ -23,7 +23,7 @@ _COMMENT_CHARACTERS = 4000
 
 @dataclass(frozen=True)
 class Branch:
-    repository: Repository
+    repository: ForgeRepository
     name: str
 
 

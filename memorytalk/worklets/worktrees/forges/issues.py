@@ -14,7 +14,7 @@ from memorytalk.errors import Conflict, Invalid, PlatformFailure
 from memorytalk.worklets.worktrees.forges.forge import Forge
 from memorytalk.worklets.worktrees.forges.github import GitHub
 from memorytalk.worklets.worktrees.forges.gitlab import GitLab
-from memorytalk.worklets.worktrees.forges.remotes import Repository
+from memorytalk.worklets.worktrees.forges.remotes import ForgeRepository
 
 _TITLE_CHARACTERS, _TEXT_CHARACTERS = 256, 8000
 _NAME = r"(?!(?:\.\.?|-)/)[\w.-]{1,255}"
@@ -30,7 +30,7 @@ _OUR_MARK = re.compile(re.escape(AUTOMATIC_PREFIX), re.IGNORECASE)
 @dataclass(frozen=True)
 class _Address:
     url: str
-    repository: Repository
+    repository: ForgeRepository
     number: int
     # Only GitLab has subgroups, and a dash in its addresses.
     is_gitlab: bool
@@ -41,7 +41,7 @@ class _Address:
             return None
         host, _, path = plainly(f"{found['host'].lower().removesuffix(':443')}/{found['path']}").partition("/")
         is_gitlab = bool(found["dash"]) or path.count("/") > 1
-        return cls(found["url"], Repository(found["scheme"], host, path), int(found["number"]), is_gitlab)
+        return cls(found["url"], ForgeRepository(found["scheme"], host, path), int(found["number"]), is_gitlab)
 
 
 def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
@@ -67,7 +67,7 @@ def read_issue(url: str, environment: Mapping[str, str]) -> ForgeIssue:
     )
 
 
-def closing_line(issue: ForgeIssue, target: Repository) -> str:
+def closing_line(issue: ForgeIssue, target: ForgeRepository) -> str:
     """Word it for a pull request into `target`. An issue on another host cannot be closed, and is only named."""
     address = _Address.of(issue.url)
     # A remote that is reached through ssh does not tell the port of the forge's pages.

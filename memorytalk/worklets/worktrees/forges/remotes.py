@@ -14,7 +14,7 @@ _NETWORK_SECONDS = 300
 
 
 @dataclass(frozen=True)
-class Repository:
+class ForgeRepository:
     """A repository on a forge."""
 
     scheme: str
@@ -23,7 +23,7 @@ class Repository:
     path: str
 
     @classmethod
-    def at(cls, url: str) -> "Repository | None":
+    def at(cls, url: str) -> "ForgeRepository | None":
         if (name := network_remote(url)) is None:
             return None
         host, _, path = name.partition("/")
@@ -89,12 +89,12 @@ class Remotes:
         )
         return (tracked or branch).removeprefix(branch_ref(""))
 
-    def repository(self, remote: str, *, pushing: bool = False) -> Repository | None:
+    def repository(self, remote: str, *, pushing: bool = False) -> ForgeRepository | None:
         """`insteadOf` may expand a short name into the forge's address, or replace the address with a folder."""
         written = (pushing and self._settings.get(f"remote.{remote}.pushurl")) or self._settings.get(
             f"remote.{remote}.url"
         )
-        return Repository.at(self._urls(remote, pushing=pushing)[0]) or Repository.at(written or remote)
+        return ForgeRepository.at(self._urls(remote, pushing=pushing)[0]) or ForgeRepository.at(written or remote)
 
     def holdings(self) -> list[Holdings]:
         """Ask each address that a push goes to. Tracking branches may be stale, or be those of another address."""

@@ -31,7 +31,7 @@ def check_convertible(config: Mapping[str, Any]) -> None:
 
 def convert(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
     """The graph takes no attention mask: the texts of a batch must be of one length."""
-    bert = _Builder(weights, config)
+    bert = _GraphBuilder(weights, config)
     hidden = bert.embeddings("input_ids")
     for number in range(config["num_hidden_layers"]):
         hidden = bert.layer(hidden, f"encoder.layer.{number}")
@@ -40,7 +40,7 @@ def convert(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
     return bert.model
 
 
-class _Builder:
+class _GraphBuilder:
     """Each method adds nodes to the graph, and gives the name of their result."""
 
     def __init__(self, weights: Path, config: Mapping[str, Any]) -> None:

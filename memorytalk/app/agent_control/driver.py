@@ -1,0 +1,152 @@
+"""Typing for someone else. An agent gets text only when it is safe, and delivery is confirmed by its own hook."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memorytalk.agents import known_agents
+from memorytalk.agents.events import Event
+from memorytalk.app.agent_control.wakeups import Wakeups
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.clock import comes_true
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.prompts import as_relayed
+from memorytalk.base.text import typeable
+from memorytalk.base.values.agents import Sent
+from memorytalk.base.values.works import WorkletState
+from memorytalk.errors import Blocked, Busy, CutOff, HostUnreachable, Invalid, PlatformFailure
+from memorytalk.worklets.states import Pulse, States
+from memorytalk.worklets.terminals import Terminals
+from memorytalk.works.tables import WorkletRecord
+
+_START_SECONDS = 30.0
+_PASTE_SECONDS = 0.3  # An Enter that follows a paste at once is taken for part of it.
+_CONFIRM_SECONDS = 20.0
+_SECOND_ENTER_SECONDS = 6.0
+_SLASH_COMMAND = re.compile(r"/[a-z][\w-]*")
+
+
+class Driver:
+    def __init__(self, terminals: Terminals, states: States, wakeups: Wakeups) -> None:
+        self._terminals, self._states, self._wakeups = terminals, states, wakeups
+
+    def send(
+        self,
+        work: str,
+        ref: str,
+        text: str,
+        *,
+        submit: bool = True,
+        paste: bool = False,
+        force: bool = False,
+        by: Actor,
+    ) -> Sent:
+        record, _ = self._terminals.live(work, ref)
+        if record.scheme not in known_agents():
+            delivery = self._terminals.send(work, record.id, text, submit=submit, paste=paste, by=by)
+            return Sent(**vars(delivery), confirmed=False)
+        if not (text := as_relayed(typeable(text), by)).strip():
+            raise Invalid(
+                Phrase("input.empty", "There is no text to send."),
+                hint="To press Enter alone, use `memory.talk work key`.",
+            )
+        is_command = text.lstrip().startswith(("/", "!")) and (paste or _SLASH_COMMAND.fullmatch(text.strip()))
+        typed = text if is_command or not submit else _as_prompt(text)
+        pulse = self._states.pulse(record.id)
+        patience_ends = time.monotonic() + (0 if force else _START_SECONDS)
+        with pulse.delivery:
+            with self._keyboard_once_started(record, pulse, patience_ends) as state:
+                _require_ready(record, state, force)
+                prompts = pulse.prompts
+                with _typing_into(record):
+                    delivery = self._terminals.send(work, record.id, typed, submit=False, paste=True, by=by)
+                    if submit:
+                        time.sleep(_PASTE_SECONDS)
+                        self._press_enter(record)
+            if submit and is_command:
+                self._states.hear(record.id, Event.COMMAND)
+            # A command fires no hook, and a busy agent may keep a prompt queued for as long as its turn lasts.
+            expects_hook = submit and not is_command and state == "idle"
+            if expects_hook:
+                with _typing_into(record):
+                    self._await_confirmation(record, pulse, prompts)
+        if not by.is_agent and by != SYSTEM:
+            self._wakeups.reset(work)
+        return Sent(
+            input_id=delivery.input_id, state="busy" if expects_hook else state, confirmed=pulse.prompts > prompts
+        )
+
+    def _state(self, record: WorkletRecord) -> WorkletState:
+        return self._states.now(*self._terminals.live(record.work, record.id))
+
+    @contextmanager
+    def _keyboard_once_started(self, record: WorkletRecord, pulse: Pulse, deadline: float) -> Iterator[WorkletState]:
+        """The look that ends the wait is the one acted on: a slow start can pass for idle, then be starting again."""
+        while True:
+            with pulse.keyboard:
+                if (state := self._state(record)) != "starting" or time.monotonic() >= deadline:
+                    yield state
+                    return
+            time.sleep(0.02)
+
+    def _press_enter(self, record: WorkletRecord) -> None:
+        """Only while holding the keyboard. On a dialog, Enter would approve."""
+        record, pane = self._terminals.live(record.work, record.id)
+        if self._states.now(record, pane) == "blocked":
+            raise _blocked(record, "The text was not submitted", CutOff)
+        self._terminals.tmux_of(record).press(pane, ["Enter"])
+
+    def _await_confirmation(self, record: WorkletRecord, pulse: Pulse, prompts: int) -> None:
+        if comes_true(lambda: pulse.prompts > prompts, _SECOND_ENTER_SECONDS):
+            return
+        with pulse.keyboard:  # On a loaded machine the first Enter can still be taken for part of the paste.
+            if self._state(record) == "idle":
+                self._press_enter(record)
+        if not comes_true(lambda: pulse.prompts > prompts, _CONFIRM_SECONDS - _SECOND_ENTER_SECONDS):
+            raise PlatformFailure(
+                Phrase(
+                    "input.unconfirmed", "{} did not confirm the text, which may still be in its input box.", record.id
+                ),
+                hint="Look with `memory.talk work screen` before you send it again.",
+            )
+
+
+@contextmanager
+def _typing_into(record: WorkletRecord) -> Iterator[None]:
+    """Once typing has begun, a lost link no longer means that it is safe to try again."""
+    try:
+        yield
+    except HostUnreachable as error:
+        raise PlatformFailure(
+            Phrase(
+                "input.link_lost",
+                "The link to host {} was lost while typing into {}. The text may have arrived.",
+                record.host,
+                record.id,
+            ),
+            hint="When it is back, look with `memory.talk work screen` before you send it again.",
+        ) from error
+
+
+def _as_prompt(text: str) -> str:
+    """A leading `!` would run in a shell and a `/` as a command; a trailing `\\` or `@word` would swallow Enter."""
+    text = f"Message: {text}" if text.lstrip().startswith(("!", "/")) else text
+    return f"{text} " if re.search(r"(\\|[@$]\S{0,200})\Z", text[-202:]) else text
+
+
+def _require_ready(record: WorkletRecord, state: WorkletState, force: bool) -> None:
+    if state == "blocked":
+        raise _blocked(record, "Nothing was typed")
+    if state != "idle" and not force:
+        raise Busy(
+            Phrase("input.wrong_state", "{} is {}.", record.id, state),
+            hint="Use `memory.talk work wait` first, or add --force.",
+        )
+
+
+def _blocked(record: WorkletRecord, consequence: str, kind: type[Blocked] = Blocked) -> Blocked:
+    return kind(
+        f"{record.id} shows a dialog that needs a person. {consequence}.",
+        hint="See it with `memory.talk work screen`, and answer with `work enter` or `work key`.",
+    )

@@ -1,0 +1,101 @@
+"""From a path as an agent wrote it to a file of a project."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
+from pathlib import Path
+
+from memorytalk.agents.events import HookCall
+from memorytalk.base import limits
+from memorytalk.base.file_edits import Edit
+from memorytalk.base.on_host.system import System
+from memorytalk.base.repositories import identify_with
+from memorytalk.base.text import decode, printable, tidy
+from memorytalk.knowledge.briefing.turns import ProjectFile
+from memorytalk.worklets.machines.hosts import Hosts
+from memorytalk.works.projects import Projects
+
+
+@dataclass(frozen=True)
+class AgentCheckout:
+    """The working folder that an agent stands in, on whichever machine, and the others that it can reach from there."""
+
+    top: Path
+    project: str
+    # The project of another working folder, if it is known.
+    project_at: Callable[[Path], str | None]
+    # None on a laptop, whose hook says where an edit's files are and what the edit would replace.
+    system: System | None
+    sent_tops: Sequence[str] = ()
+    sent_text: str = ""
+    is_on_server: bool = False
+
+    @classmethod
+    def on_laptop(cls, call: HookCall, project: str) -> "AgentCheckout":
+        return cls(Path(call.top), project, lambda _top: project, None, call.other_tops, call.file_text)
+
+    @classmethod
+    def around(
+        cls, directory: Path, project: str | None, host: str | None, hosts: Hosts, projects: Projects
+    ) -> "AgentCheckout | None":
+        """`project` is the agent's own. It may since have gone into another project's repository."""
+        machine = hosts.launcher(host).machine
+        ((real, found),) = machine.system.working_folders([str(directory)])
+        top = Path(found or real)
+
+        def known_here(folder: Path) -> str | None:
+            return projects.at(folder) if projects.is_known(folder) else None
+
+        identity = lru_cache(maxsize=16)(partial(identify_with, machine.ask_git))
+
+        def known_on_host(folder: Path) -> str | None:
+            return project if identity(folder).is_same_as(identity(top)) else None
+
+        own = project if host else known_here(top) or project
+        project_at = known_on_host if host else known_here
+        return cls(top, own, project_at, machine.system, is_on_server=not host) if own else None
+
+    def without_other_projects(self) -> "AgentCheckout":
+        return replace(self, project_at=lambda top: self.project if self.project_at(top) == self.project else None)
+
+    def files(self, paths: Iterable[str], directory: str) -> list[ProjectFile]:
+        """Each belongs to the working folder that holds it. Those in no known project are left out."""
+        return [file for _, file in self.located(paths, directory)]
+
+    def located(self, paths: Iterable[str], directory: str) -> list[tuple[Path, ProjectFile]]:
+        """Return the same files, each after the top of its working folder."""
+        usable = (path for path in paths if printable(path) == path and len(path) <= limits.PATH_CHARACTERS)
+        wholes = [_absolute(path, directory) for path in usable]
+        places = self._working_folders([str(whole.parent) for whole in wholes]) if wholes else []
+        projects = {top: self._project_of(Path(top)) for top in {top for _, top in places} if top}
+        found = []
+        for whole, (folder, top) in zip(wholes, places, strict=True):
+            real = Path(folder, whole.name)
+            if top and (project := projects[top]):
+                found.append((Path(top), ProjectFile(project, real.relative_to(top).as_posix())))
+            elif inside := next((each for each in (whole, real) if self.top in each.parents), None):
+                found.append((self.top, ProjectFile(self.project, inside.relative_to(self.top).as_posix())))
+        return found
+
+    def text_before(self, edit: Edit, directory: str) -> str:
+        if self.system is None:
+            return self.sent_text
+        with suppress(OSError):
+            content = self.system.read(_absolute(edit.file, directory), 0, limits.ORIGIN_FILE_BYTES)
+            return edit.part_of(tidy(decode(content) or ""))
+        return ""
+
+    def _project_of(self, top: Path) -> str | None:
+        return self.project if top == self.top else self.project_at(top)
+
+    def _working_folders(self, folders: list[str]) -> Sequence[tuple[str, str | None]]:
+        if self.system:
+            return self.system.working_folders(folders)
+        innermost_first = sorted(self.sent_tops, key=len, reverse=True)
+        return [(each, next(filter(Path(each).is_relative_to, innermost_first), None)) for each in folders]
+
+
+def _absolute(path: str, directory: str) -> Path:
+    return Path(posixpath.normpath(posixpath.join(directory, path)))

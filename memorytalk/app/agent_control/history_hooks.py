@@ -1,0 +1,292 @@
+"""Looks up an agent's prompts and edits in git's history in the background, and holds the answers for its hooks."""
+
+import logging
+import threading
+import time
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from subprocess import CompletedProcess
+from typing import IO
+
+from pydantic import TypeAdapter, ValidationError
+
+from memorytalk.agents.events import Event, HookCall
+from memorytalk.app.agent_control.files import AgentCheckout
+from memorytalk.base.default_branch import DefaultBranch, newest
+from memorytalk.base.file_edits import Edit
+from memorytalk.base.git import Git, branch_ref
+from memorytalk.base.history.commits import offline
+from memorytalk.base.history.lookups import GIT_SECONDS, Lookups, Start
+from memorytalk.base.history.removals import FEW_COMMITS, IndexBehind
+from memorytalk.base.prompts import is_from_a_person
+from memorytalk.base.values.history import HistoryFinding
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.briefing.context_injection import HookReply
+from memorytalk.knowledge.briefing.history_notes import Findings, HistoryNotes
+from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.briefing.turns import Turn
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
+
+log = logging.getLogger(__name__)
+
+# A hook waits this long for an answer, but leaves the rest of its work some time before its deadline.
+_WAIT_SECONDS, _SPARE_SECONDS = 0.6, 0.2
+# With more commits than this, a lookup takes long enough to be felt, so a tool's hook does not wait for it.
+_SMALL_HISTORY = 200
+# It also begins this much later, so that it does not compete with the hooks around the edit for the interpreter.
+_LAG_SECONDS = 0.15
+_MOST_SESSIONS, _MOST_LOOKUPS = 2000, 100
+# With fewer tokens left than this, findings wait for the next hook.
+_LEAST_ROOM = 600
+_DAY_SECONDS = 86_400
+_SENT_FINDINGS = TypeAdapter(list[Findings])
+
+
+@dataclass(eq=False)
+class PendingLookup:
+    answer: Future[list[Findings]]
+    # A subagent has a conversation of its own.
+    conversation: str
+    # Identifies the edit until it has succeeded. Until then nothing is told, since it may yet fail or be refused.
+    awaited_edit: int | None = None
+
+
+@dataclass
+class ConversationLookups:
+    """A conversation with its subagents. Unlike a turn, it outlasts a prompt."""
+
+    began: int
+    starts: dict[Path, Start] = field(default_factory=dict)
+    lookups: list[PendingLookup] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoppableGit(Git):
+    """Runs no more commands once the server is stopping, so that it need not wait for a whole history to be read."""
+
+    stopping: threading.Event
+
+    def attempt(self, *arguments: str | Path, feed: str = "", into: IO[bytes] | None = None) -> CompletedProcess[bytes]:
+        if self.stopping.is_set():
+            raise CancelledError
+        return super().attempt(*arguments, feed=feed, into=into)
+
+
+class HistoryHooks:
+    def __init__(
+        self, notes: HistoryNotes, receipts: Receipts, projects: Projects, worktrees: Worktrees, cache_folder: Path
+    ) -> None:
+        self._notes, self._receipts, self._projects, self._worktrees = notes, receipts, projects, worktrees
+        self._cache_folder = cache_folder
+        # Names have their own threads, since the first search for one may have a whole history to read.
+        self._fixes, self._names, self._prompts = (
+            ThreadPoolExecutor(2, f"history of {what}") for what in ("fixes", "names", "prompts")
+        )
+        self._sessions: OrderedDict[tuple[str, str], ConversationLookups] = OrderedDict()
+        self._is_large: dict[str | None, bool] = {}
+        self._lock, self._closing = threading.RLock(), threading.Event()
+
+    def close(self) -> None:
+        self._closing.set()
+        for pool in (self._prompts, self._fixes, self._names):
+            pool.shutdown(cancel_futures=True)
+
+    def hear(
+        self, call: HookCall, recipient: Recipient, checkout: Callable[[], AgentCheckout | None]
+    ) -> list[PendingLookup]:
+        """Start the lookups that an event calls for, and return those that its hook should wait for."""
+        session = self._session(recipient)
+        self._take_sent(call, recipient, session)
+        if call.top:  # A laptop looks up its own history.
+            return []
+        if call.event in (Event.SESSION_START, Event.PROMPT):
+            # Even with no prompt, this notes where the session starts and how large the history is.
+            prompt = call.prompt if is_from_a_person(call.prompt) else ""
+            job = partial(self._in_prompt, prompt, checkout, recipient, session)
+            started = self._start(self._prompts if prompt else self._fixes, job, recipient, session)
+            return [started] if prompt else []
+        if not (edits := tuple(edit for edit in call.tool.edits if edit.old != edit.new)):
+            return []
+        key, is_large = hash((call.directory, edits)), self._is_large.get(recipient.project)
+        not_before = time.monotonic() + (_LAG_SECONDS if is_large else 0)
+        with self._lock:
+            own = [each for each in session.lookups if each.awaited_edit == key]
+            if not own and call.event in (Event.BEFORE_TOOL, Event.AFTER_TOOL):
+                for pool, ask in ((self._fixes, Lookups.undone_by), (self._names, Lookups.named_by)):
+                    job = partial(self._in_edits, ask, edits, call.directory or "", checkout, recipient, session)
+                    own.append(self._start(pool, partial(self._later, not_before, job), recipient, session, key))
+            if call.event != Event.AFTER_TOOL:
+                return []
+            for lookup in own:
+                lookup.conversation, lookup.awaited_edit = recipient.conversation, None
+        return [] if is_large else own
+
+    def wait_for(self, lookups: Sequence[PendingLookup], deadline: float | None) -> None:
+        seconds = _WAIT_SECONDS if deadline is None else min(_WAIT_SECONDS, deadline - _SPARE_SECONDS - time.time())
+        if lookups and seconds > 0:
+            wait([lookup.answer for lookup in lookups], seconds)
+
+    def due(self, user: str, conversation: str) -> list[PendingLookup]:
+        """Return the lookups, finished or not, that a conversation and its subagents have yet to be told of."""
+        with self._lock:
+            session = self._sessions.get((user, conversation.partition("/")[0]))
+            return [each for each in session.lookups if each.awaited_edit is None] if session else []
+
+    def add_to(self, telling: HookReply, turn: Turn, event: Event) -> list[PendingLookup]:
+        """Add what has been found, and return the lookups to `forget` once it has been told."""
+        conversation, answered = turn.recipient.conversation, list[PendingLookup]()
+        for lookup in self.due(turn.recipient.user, conversation):
+            # What came too late for a subagent goes to its parent at the end of the turn.
+            is_theirs = lookup.conversation == conversation or not event.is_within_turn
+            if is_theirs and lookup.answer.done() and not lookup.answer.cancelled():
+                for findings in filter(lambda each: each.found, lookup.answer.result()):
+                    if telling.room < _LEAST_ROOM:
+                        return answered
+                    if (brief := self._notes.brief(findings, conversation, telling.items)).text not in turn.unrecorded:
+                        telling.add("history", brief)
+                answered.append(lookup)
+        return answered
+
+    def forget(self, recipient: Recipient, lookups: Sequence[PendingLookup]) -> None:
+        with self._lock:
+            session = self._session(recipient)
+            session.lookups = [each for each in session.lookups if each not in lookups]
+
+    def _session(self, recipient: Recipient) -> ConversationLookups:
+        key = recipient.user, recipient.main_conversation
+        with self._lock:
+            if key not in self._sessions:
+                # After a restart, the receipts still show when it began.
+                now = int(time.time())
+                self._sessions[key] = ConversationLookups(self._receipts.first_since(key[1], now - _DAY_SECONDS) or now)
+                if len(self._sessions) > _MOST_SESSIONS:
+                    self._sessions.popitem(last=False)
+            self._sessions.move_to_end(key)
+            return self._sessions[key]
+
+    def _start(
+        self,
+        pool: ThreadPoolExecutor,
+        job: Callable[[], list[Findings]],
+        recipient: Recipient,
+        session: ConversationLookups,
+        awaited_edit: int | None = None,
+    ) -> PendingLookup:
+        return self._hold(session, PendingLookup(pool.submit(_or_nothing, job), recipient.conversation, awaited_edit))
+
+    def _later(self, not_before: float, job: Callable[[], list[Findings]]) -> list[Findings]:
+        self._closing.wait(not_before - time.monotonic())
+        return job()
+
+    def _hold(self, session: ConversationLookups, lookup: PendingLookup) -> PendingLookup:
+        with self._lock:
+            session.lookups.append(lookup)
+            if len(session.lookups) > _MOST_LOOKUPS:
+                session.lookups.remove(dropped := next(filter(_found_nothing, session.lookups), session.lookups[0]))
+                dropped.answer.cancel()
+        return lookup
+
+    def _take_sent(self, call: HookCall, recipient: Recipient, session: ConversationLookups) -> None:
+        if call.findings and recipient.project:
+            with suppress(ValidationError):
+                sent = _SENT_FINDINGS.validate_python(
+                    [{**each, "project": recipient.project} for each in call.findings]
+                )
+                (answer := Future[list[Findings]]()).set_result(sent)
+                self._hold(session, PendingLookup(answer, recipient.conversation))
+
+    def _in_prompt(
+        self,
+        prompt: str,
+        find_checkout: Callable[[], AgentCheckout | None],
+        recipient: Recipient,
+        session: ConversationLookups,
+    ) -> list[Findings]:
+        if (checkout := find_checkout()) is None or not self._notes.is_wanted(checkout.project):
+            return []
+        if not ((lookups := self._lookups(checkout, checkout.top, recipient, session)) and prompt):
+            return []
+
+        def find(at_most: int | None = None) -> list[Findings]:
+            return [Findings(checkout.project, lookups.named_in_prompt(prompt, at_most=at_most), in_prompt=True)]
+
+        try:
+            return find(FEW_COMMITS)
+        except IndexBehind:  # The hook does not wait for a history to be indexed. A later one tells what is found.
+            self._start(self._names, find, recipient, session)
+            return []
+
+    def _in_edits(
+        self,
+        ask: Callable[[Lookups, list[Edit]], list[HistoryFinding]],
+        edits: Sequence[Edit],
+        directory: str,
+        find_checkout: Callable[[], AgentCheckout | None],
+        recipient: Recipient,
+        session: ConversationLookups,
+    ) -> list[Findings]:
+        if (checkout := find_checkout()) is None:
+            return []
+        by_folder: dict[Path, list[Edit]] = defaultdict(list)
+        for edit in edits:
+            for top, file in checkout.without_other_projects().located([edit.file], directory):
+                if self._notes.is_wanted(checkout.project, file.path):
+                    by_folder[top].append(replace(edit, file=file.path))
+        return [
+            Findings(checkout.project, ask(lookups, its_edits))
+            for top, its_edits in by_folder.items()
+            if (lookups := self._lookups(checkout, top, recipient, session))
+        ]
+
+    def _lookups(
+        self, checkout: AgentCheckout, top: Path, recipient: Recipient, session: ConversationLookups
+    ) -> Lookups | None:
+        if (folder := self._repository(checkout, top)) is None:
+            return None
+        git = StoppableGit(**vars(offline(folder, GIT_SECONDS)), stopping=self._closing)
+        if git.folder not in session.starts:
+            start = Start.at(git, session.began)
+            count = git.run(
+                "rev-list", "--count", f"--max-count={_SMALL_HISTORY + 1}", "--ignore-missing", "HEAD", "--"
+            )
+            self._is_large[checkout.project] = int(count) > _SMALL_HISTORY
+            session.starts.setdefault(git.folder, start)
+        last_of_others = partial(self._last_commit_of_others, recipient.work, session.starts[git.folder])
+        return Lookups(git, self._cache_folder, last_of_others)
+
+    def _last_commit_of_others(self, work: str | None, start: Start, git: Git) -> str | None:
+        """All of a work's branch is its own, whichever session made it."""
+        worktree = self._worktrees.find(work) if work else None
+        if worktree and worktree.path.resolve() == git.folder:
+            return git.ask("merge-base", "HEAD", branch_ref(worktree.base_branch))
+        return start.last_commit_of_others(git)
+
+    def _repository(self, checkout: AgentCheckout, top: Path) -> Path | None:
+        """Return the repository whose history to read. For an agent on a host, that is the server's own clone."""
+        if checkout.is_on_server:
+            return top if (top / ".git").exists() else None
+        branch = newest(map(DefaultBranch, self._projects.clones_of(checkout.project)))
+        return branch.git.folder if branch else None
+
+
+def _found_nothing(lookup: PendingLookup) -> bool:
+    answer = lookup.answer
+    return answer.done() and not answer.cancelled() and not any(each.found for each in answer.result())
+
+
+def _or_nothing(job: Callable[[], list[Findings]]) -> list[Findings]:
+    """A history that cannot be read must not cost an agent the rest of what it is told."""
+    try:
+        with suppress(CancelledError):
+            return job()
+    except MemoryTalkError as error:
+        log.warning("The history could not be looked up. %s", error.message)
+    except Exception:
+        log.exception("A lookup in the history failed")
+    return []

@@ -1,0 +1,200 @@
+"""What an agent's hooks tell us, and what they are told in return."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from memorytalk.agents import Agent
+from memorytalk.agents.events import Event, HookCall, read_call
+from memorytalk.app.agent_control.files import AgentCheckout
+from memorytalk.app.agent_control.history_hooks import HistoryHooks
+from memorytalk.app.agent_control.registry import Registry, agent_named
+from memorytalk.app.agent_control.tool_hooks import ToolHooks
+from memorytalk.app.agent_control.wakeups import Wakeups
+from memorytalk.base.actor import Actor
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.notice import can_show, with_notice
+from memorytalk.base.prompts import AUTOMATIC_PREFIX, is_from_a_person
+from memorytalk.errors import Conflict, Invalid
+from memorytalk.knowledge.briefing.context_injection import ContextInjector, HookReply
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
+from memorytalk.knowledge.briefing.turns import Turn, Turns
+from memorytalk.knowledge.instructions.claims import Claims
+from memorytalk.worklets.states import States
+from memorytalk.works.tables import WorkletRecord
+
+_TIME_TO_ANSWER = 0.05
+_BEFORE_STOPPING = f"{AUTOMATIC_PREFIX} Before you stop: check your work against this, and mend what it bears on."
+
+
+class Hooks:
+    def __init__(
+        self,
+        registry: Registry,
+        states: States,
+        injector: ContextInjector,
+        tools: ToolHooks,
+        receipts: Receipts,
+        wakeups: Wakeups,
+        claims: Claims,
+        history: HistoryHooks,
+        notices: TerminalNotices,
+    ) -> None:
+        self._registry, self._states, self._injector, self._tools = registry, states, injector, tools
+        self._receipts, self._wakeups, self._turns = receipts, wakeups, Turns()
+        self._claims, self._history, self._notices = claims, history, notices
+
+    def handle(self, name: str, payload: Mapping[str, Any], *, deadline: float | None = None, by: Actor) -> str:
+        """Returns what the hook is to print. Past its `deadline` nobody is listening, so nothing counts as given."""
+        agent = agent_named(name)
+        call = read_call(payload := agent.translated(payload))
+        if call.event == Event.STOP and _can_be_told(agent, call):
+            # Before the stop is heard, or the agent would seem idle while its turn may yet go on.
+            self._history.wait_for(self._history.due(by.name, str(payload.get("session_id"))), deadline)
+        record = None if call.event.is_within_turn else self._registry.own_worklet(agent, by)
+        if record:
+            self._hear(call, record)
+        elif by.worklet and call.event == Event.PERMISSION:  # It runs in a shell.
+            self._states.hear(by.worklet, call.event)
+        if call.event == Event.SUBAGENT_START:
+            self._registry.copy_subagent(agent, payload, by)
+        if call.subagent and not call.event.is_within_turn:
+            return ""
+        turn = self._turn(agent, call, payload, by)
+        if call.generated_prompt:
+            self._claims.hear_generated(turn.recipient, call.generated_prompt)
+        if not (call.subagent or call.event.is_within_turn):
+            self._claims.hear_prompt(turn.recipient, call.prompt, is_delegated=self._registry.is_delegated(call, by))
+        elif call.event.follows_tool:
+            self._claims.hear_tool(call.tool, turn.recipient)
+        with turn.lock:
+            checkout = self._observe(call, turn, by)
+            # A prompt's lookup runs while the rest is chosen. An edit's starts later, so as not to delay a refusal.
+            find_checkout = partial(self._registry.checkout, call, turn.recipient, by)
+            look_up = partial(self._history.hear, call, turn.recipient, find_checkout)
+            lookups, telling = look_up() if call.event == Event.PROMPT else [], None
+            with if_there_is_room():
+                telling = self._choose(agent, call, turn, checkout)
+            if telling is None:
+                turn.without_private = True
+                telling = self._choose(agent, call, turn, checkout)
+            if call.event != Event.PROMPT:
+                lookups = look_up()
+            answered = []
+            # Before a tool call, any text would refuse it.
+            if call.event != Event.BEFORE_TOOL and _can_be_told(agent, call, turn):
+                self._history.wait_for(lookups, deadline)
+                answered = self._history.add_to(telling, turn, call.event)
+            if deadline is not None and time.time() > deadline - _TIME_TO_ANSWER:
+                return ""
+            self._injector.told(turn, telling)
+            self._history.forget(turn.recipient, answered)
+            self._notices.note_told(turn.recipient, telling.parts)
+            notice = self._notices.take(turn.recipient) if can_show(agent.name, payload) else ""
+        return with_notice(agent.name, payload, notice, self._output(agent, call, turn, telling, record))
+
+    def _output(
+        self, agent: Agent, call: HookCall, turn: Turn, telling: HookReply, record: WorkletRecord | None
+    ) -> str:
+        """Return what a hook prints for the model. At a stop, that makes the turn go on."""
+        if not telling.parts:
+            return ""
+        if call.event != Event.STOP:
+            return agent.hook_output(call.name, telling.text)
+        turn.was_continued = True
+        if record:
+            self._states.hear(record.id, Event.TURN_START)
+        return agent.hook_output(call.name, f"{_BEFORE_STOPPING}\n{telling.text}")
+
+    def refuse_if_unheard(self, by: Actor) -> None:
+        """Once a turn, before an agent finishes its work."""
+        if not by.is_agent or (recipient := self._receipts.latest_recipient(by)) is None:
+            return
+        with (turn := self._turns.current(recipient, list(filter(None, [recipient.project])))).lock:
+            if not turn.finish_was_refused and (telling := self._injector.owed(turn)).parts:
+                turn.finish_was_refused = True
+                self._injector.told(turn, telling)
+                raise Conflict(
+                    f"Not finished, since you have not heard this yet.\n\n{telling.text}\n",
+                    hint="Change what it bears on, if anything. Then finish again.",
+                )
+
+    def _hear(self, call: HookCall, record: WorkletRecord) -> None:
+        if _is_from_a_person(call) and not self._states.pulse(record.id).delivery.locked():
+            self._wakeups.reset(record.work)
+        if call.event == Event.PROMPT:
+            self._wakeups.notice(record.work, call.prompt)
+        if not call.subagent or call.event == Event.PERMISSION:
+            self._states.hear(record.id, call.event)
+
+    def _turn(self, agent: Agent, call: HookCall, payload: Mapping[str, Any], by: Actor) -> Turn:
+        """Tool calls come by the hundred, so within a turn nothing is looked up again."""
+        turn = self._turns.find(by.name, str(payload.get("session_id")))
+        if not (turn and call.event.is_within_turn):
+            recipient, projects = self._registry.register(agent, payload, by)
+            if call.event == Event.PROMPT or call.event.resets_context:
+                # After a compaction, the turn's prompt still says what it is about.
+                # One that was typed outside a work must not show in that work's receipts.
+                earlier = turn.prompt if turn and turn.recipient.work == recipient.work else ""
+                prompt = call.prompt if _is_from_a_person(call) else earlier
+                turn = self._turns.begin(recipient, projects, prompt)
+            else:
+                turn = self._turns.current(recipient, projects)
+        if not call.subagent:
+            return turn
+        own = replace(turn.recipient, conversation=f"{turn.recipient.conversation}/{call.subagent}")
+        return self._turns.current(own, turn.projects, turn.prompt)
+
+    def _observe(self, call: HookCall, turn: Turn, by: Actor) -> AgentCheckout | None:
+        """Note what the event adds to the turn, and return the checkout that a tool's files are in."""
+        event, directory = call.event, call.directory or ""
+        has_files = call.tool.files or call.tool.words
+        checkout = self._registry.checkout(call, turn.recipient, by) if has_files else None
+        if event.follows_tool:
+            self._tools.after(turn, call.tool, checkout, directory, failed=event == Event.TOOL_FAILED)
+        elif event in (Event.SUBAGENT_START, Event.SUBAGENT_STOP) and not call.subagent:
+            # Where subagents are unmarked, as in Kimi, the next stop may be one of theirs.
+            turn.running_subagents += 1 if event == Event.SUBAGENT_START else -1
+        return checkout
+
+    def _choose(self, agent: Agent, call: HookCall, turn: Turn, checkout: AgentCheckout | None) -> HookReply:
+        event, directory = call.event, call.directory or ""
+        if not _can_be_told(agent, call, turn):
+            return HookReply()
+        if event == Event.BEFORE_TOOL:
+            return self._tools.before(call.tool, checkout, directory) if checkout else HookReply()
+        if event == Event.STOP or event.is_within_turn:
+            telling = self._injector.within_turn(turn)
+            # An empty brief is not worth a turn of the model.
+            return (
+                HookReply() if event == Event.STOP and not any(brief.items for _, brief in telling.parts) else telling
+            )
+        telling = self._injector.at_prompt(turn, call.prompt if _is_from_a_person(call) else "")
+        if _is_from_a_person(call) and not telling.parts:
+            self._receipts.found_nothing(turn.recipient)
+        return telling
+
+
+def _can_be_told(agent: Agent, call: HookCall, turn: Turn | None = None) -> bool:
+    """A turn is kept from stopping only once. Nothing is told at a hook that may be an unmarked subagent's."""
+    if turn is not None and turn.running_subagents > 0 and (call.event == Event.STOP or call.event.follows_tool):
+        return False
+    must_stop = call.was_continued or (turn is not None and turn.was_continued)
+    return call.name in agent.informing_events and not (call.event == Event.STOP and must_stop)
+
+
+def _is_from_a_person(call: HookCall) -> bool:
+    return call.event == Event.PROMPT and is_from_a_person(call.prompt)
+
+
+def parse_payload(body: bytes, event: str | None) -> dict[str, Any]:
+    """Leniently, unlike other requests: a prompt may hold half of a surrogate pair."""
+    try:
+        payload = dict(json.loads(body))
+    except (ValueError, TypeError, RecursionError) as error:
+        raise Invalid("The hook's payload is not a JSON object.", hint="Send the agent's payload unchanged.") from error
+    return {"hook_event_name": event} | payload

@@ -1,0 +1,74 @@
+"""Looking after the hosts, on a thread each: one that hangs must hold up nothing else."""
+
+import time
+from contextlib import suppress
+from functools import partial
+
+from memorytalk.app.agent_control.registry import Registry
+from memorytalk.base.background import Job
+from memorytalk.errors import Gone, HostUnreachable
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.machines.hosts import Hosts
+from memorytalk.worklets.machines.remote_host import RemoteHost
+from memorytalk.works.trace.conversations import Conversations
+
+_LOOK_SECONDS = 0.5
+# With no worklet there, a look only tells both ends that the link holds.
+_IDLE_LOOK_SECONDS = 5.0
+
+
+class HostWatcher:
+    def __init__(self, hosts: Hosts, worklets: Worklets, registry: Registry, conversations: Conversations) -> None:
+        self._hosts, self._worklets, self._states = hosts, worklets, worklets.states
+        self._registry, self._conversations = registry, conversations
+        self._jobs: dict[RemoteHost, Job] = {}
+        self._looked_at: dict[str, float] = {}
+
+    def assign(self) -> None:
+        """Give each host its job."""
+        present = set(self._hosts.remotes())
+        for remote in self._jobs.keys() - present:
+            self._jobs.pop(remote).stop()
+        for remote in present - self._jobs.keys():
+            job = partial(self.tend, remote)
+            self._jobs[remote] = Job(f"host {remote.name}", job, self._states.stirred, rest=1, every=_LOOK_SECONDS)
+            self._jobs[remote].start()
+
+    def stop(self) -> None:
+        self._hosts.close()  # First, so that no job is left waiting for an answer.
+        for job in list(self._jobs.values()):
+            job.stop()
+
+    def tend(self, remote: RemoteHost) -> None:
+        if not remote.is_reachable:
+            for record in self._worklets.running_on(remote.name):
+                self._states.lose_sight(record.id)
+            self._worklets.look_at(remote)  # An archived work's keys do not wait for the link.
+            remote.reconnect_if_due()
+            if remote.is_reachable:
+                self._hosts.changed.fire()
+        is_due = time.monotonic() > self._looked_at.get(remote.name, 0) + _IDLE_LOOK_SECONDS
+        if is_due or remote.panes != {} or remote.mirror.worklets():
+            with suppress(HostUnreachable):
+                self._look(remote)
+            self._looked_at[remote.name] = time.monotonic()
+
+    def _look(self, remote: RemoteHost) -> None:
+        for note, written_ns in remote.missed_hooks():
+            self._registry.replay(note, host=remote.name, at_ns=written_ns)
+        panes = self._worklets.look_at(remote)
+        for record in self._worklets.running_on(remote.name):
+            if pane := panes.get(record.id):
+                # Whoever is told that it is idle will ask for its answer next.
+                with suppress(Gone), self._states.observing(record, pane):
+                    remote.fetch(record.id)
+        self._worklets.fetch_commands(remote)
+        self._drop_ended_copies(remote)
+
+    def _drop_ended_copies(self, remote: RemoteHost) -> None:
+        with remote.lock:
+            running = {record.id for record in self._worklets.running_on(remote.name)}
+            for worklet in set(remote.mirror.worklets()) - running:
+                remote.fetch(worklet)
+                if self._conversations.read_to_end(remote.mirror.folder_of(worklet)):
+                    remote.mirror.drop(worklet)

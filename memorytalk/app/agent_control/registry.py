@@ -1,0 +1,220 @@
+"""Placing the conversation that a hook speaks of: its worklet, its project and its transcript."""
+
+import json
+import logging
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import Agent, known_agents
+from memorytalk.agents.events import Event, HookCall, read_call
+from memorytalk.app.agent_control.files import AgentCheckout
+from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.agent_processes import AgentProcesses
+from memorytalk.base.clock import nanoseconds
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.ids import work_of
+from memorytalk.base.settings import Settings
+from memorytalk.base.stays import GONE, HookLocation, Stay
+from memorytalk.base.text import printable, shorten
+from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
+from memorytalk.hook import MISSED_HOOKS
+from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.works.projects import Projects
+from memorytalk.works.tables import WorkletRecord
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.tree import Works
+
+log = logging.getLogger(__name__)
+
+# No folder is kept to it, so only what is team-wide is given.
+_NO_PROJECT = "(no project)"
+_CONVERSATION_ID = re.compile(r"\w[\w.-]{0,199}", re.ASCII)
+
+
+class Registry:
+    def __init__(
+        self,
+        settings: Settings,
+        works: Works,
+        worklets: Worklets,
+        projects: Projects,
+        conversations: Conversations,
+        receipts: Receipts,
+        memories: Memories,
+    ) -> None:
+        self._hosts, self._missed = worklets.hosts, settings.home.path / MISSED_HOOKS
+        self._works, self._worklets, self._projects, self._states = works, worklets, projects, worklets.states
+        self._conversations, self._receipts, self._memories = conversations, receipts, memories
+        self.processes = AgentProcesses(settings.home.path)
+        self._checkouts = lru_cache(maxsize=1000)(self._checkout)
+
+    def checkout(self, call: HookCall, recipient: Recipient, by: Actor) -> AgentCheckout | None:
+        if _is_afar(by):
+            project = self._project_of(by)
+            return AgentCheckout.on_laptop(call, project) if project and call.top else None
+        return (
+            self._checkouts(call.directory, recipient, by)
+            if call.directory and _is_storable(Path(call.directory))
+            else None
+        )
+
+    def _checkout(self, directory: str, recipient: Recipient, by: Actor) -> AgentCheckout | None:
+        host = within.host if (within := self._worklet_of(by)) else None
+        return AgentCheckout.around(Path(directory), recipient.project, host, self._hosts, self._projects)
+
+    def is_delegated(self, call: HookCall, by: Actor) -> bool | None:
+        """Tell whether another agent started this one, or return None if this hook does not show it."""
+        if call.event != Event.SESSION_START or call.source == "compact":
+            return call.is_delegated or None
+        return call.is_delegated or bool(by.pid and not _is_afar(by) and self.processes.is_delegated(by.pid))
+
+    def missed(self) -> list[Path]:
+        """The notes that hooks left while the server did not answer, oldest first."""
+        with suppress(FileNotFoundError):
+            return sorted(self._missed.glob("[!.]*.json"), key=lambda note: note.stat().st_mtime_ns)
+        return []
+
+    def replay_missed(self) -> None:
+        """Learn of the conversations that began, or lost their context, meanwhile."""
+        for file in self.missed():
+            with suppress(OSError):
+                self.replay(file.read_bytes(), host=None, at_ns=file.stat().st_mtime_ns)
+            file.unlink(missing_ok=True)
+
+    def replay(self, written: bytes, *, host: str | None, at_ns: int) -> None:
+        """A note carries no key, so a host's may speak only for the worklets that run there."""
+        try:
+            note = json.loads(written)
+            work = work_of(note["worklet"] or "") or note["work"]
+            by = Actor(note["user"] or ADMIN, work=work and self._works.get(work).id, worklet=note["worklet"])
+            agent, home = agent_named(note["agent"]), self._worklet_of(by)
+            if (home.host if home else None) == host:
+                if home and not home.ended_at:
+                    pulse = self._states.pulse(home.id)
+                    pulse.heard_at = pulse.heard_at if pulse.event else max(pulse.heard_at, at_ns / 1e9)
+                self.register(agent, agent.translated(note["payload"]), by, missed_at_ns=at_ns)
+        except (DatabaseDown, HostUnreachable):
+            raise  # The note is not at fault, and must be kept.
+        except (MemoryTalkError, OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+            log.warning("Passing over a hook's note: %s", error)
+
+    def _worklet_of(self, by: Actor) -> WorkletRecord | None:
+        return self._worklets.record(work_of(by.worklet), by.worklet, closed_too=True) if by.worklet else None
+
+    def own_worklet(self, agent: Agent, by: Actor) -> WorkletRecord | None:
+        """None for an agent in a person's terminal, or one that was started by hand in a shell worklet."""
+        record = self._worklet_of(by)
+        return record if record and record.scheme == agent.name else None
+
+    def _transcript(self, agent: Agent, payload: Mapping[str, Any], within: WorkletRecord | None) -> Path | None:
+        """Where the server can read it."""
+        host = within.host if within else None
+        machine = self._hosts.launcher(host).machine
+        transcript = agent.transcript(payload, machine.environment, machine.system)
+        if not (transcript and _is_storable(transcript)):
+            return None
+        if within is None or host is None:
+            return transcript
+        return self._hosts.remote(host).mirror.follow(within.id, transcript, agent.subagent_patterns(transcript))
+
+    def copy_subagent(self, agent: Agent, payload: Mapping[str, Any], by: Actor) -> None:
+        """On a host, fetch the file that a subagent's hook names. No pattern finds Codex's among its other files."""
+        if (within := self._worklet_of(by)) and within.host:
+            self._transcript(agent, payload, within)
+
+    def register(
+        self, agent: Agent, payload: Mapping[str, Any], by: Actor, *, missed_at_ns: int | None = None
+    ) -> tuple[Recipient, list[str]]:
+        conversation = payload.get("session_id")
+        if not isinstance(conversation, str) or not _CONVERSATION_ID.fullmatch(conversation):
+            raise Invalid("The hook's payload has no usable `session_id`.", hint="Send the agent's payload unchanged.")
+        record, call = self.own_worklet(agent, by), read_call(payload)
+        by = replace(by, work=record.work) if record else by
+        within = record or self._worklet_of(by)
+        is_afar = _is_afar(by)
+        if is_afar:
+            project = self._project_of(by)
+        else:
+            project = within.project if within and (record or within.host) else self._project_at(payload.get("cwd"))
+        if not (call.subagent or is_afar):
+            process = GONE if missed_at_ns else by.pid and self.processes.hear_from(agent.name, by.pid)
+            stay = Stay(user=by.name, project=project, process=process or None)
+            if transcript := self._transcript(agent, payload, within):
+                sighting = self._sighting(call, stay, by, within, is_own=bool(record), missed_at_ns=missed_at_ns)
+                self._conversations.follow(agent.name, conversation, transcript, sighting)
+        recipient = Recipient(
+            agent=agent.name, conversation=conversation, user=by.name, work=by.work, worklet=by.worklet, project=project
+        )
+        with if_there_is_room():
+            if record and record.conversation != conversation and call.event in (Event.SESSION_START, Event.PROMPT):
+                self._worklets.set_conversation(record, conversation)
+            if call.is_resumed:
+                self._withhold_private_memories(recipient)
+                self._receipts.resumed(recipient)
+            elif call.event.resets_context:
+                self._receipts.context_lost(conversation)
+        work = self._works.get(by.work) if by.work else None
+        of_work = self._projects.of_work(work, self._works.ancestors(work)) if work and record else []
+        return recipient, of_work or ([project] if project else [_NO_PROJECT] * bool(is_afar or call.directory))
+
+    def _sighting(
+        self,
+        call: HookCall,
+        stay: Stay,
+        by: Actor,
+        within: WorkletRecord | None,
+        *,
+        is_own: bool,
+        missed_at_ns: int | None,
+    ) -> HookLocation:
+        at_ns = missed_at_ns or time.time_ns()
+        if not (within and within.host):
+            stay = replace(stay, directory=(within.cwd if within and is_own else call.directory) or "")
+        if by.work and self._works.status_of(by.work) == "running" and not (within and within.ended_at):
+            stay = replace(stay, work=by.work, worklet=by.worklet)
+        elif missed_at_ns and within and within.ended_at and at_ns < (ended_ns := nanoseconds(within.ended_at) + 10**9):
+            # The worklet was ended while its host's link was down.
+            stay = replace(stay, work=by.work, worklet=by.worklet, until_ns=ended_ns)
+        return HookLocation(stay=stay, at_ns=at_ns, event=call.name, source=call.source, has_own_worklet=is_own)
+
+    def _withhold_private_memories(self, recipient: Recipient) -> None:
+        """An agent that is resumed in a work still holds what it was given outside it."""
+        if recipient.work:
+            held = self._receipts.held(recipient.conversation, "memory")
+            # Reading them as an agent in the work keeps their text out of its rounds.
+            reader = Actor(recipient.user, work=recipient.work, through_agent=True, private_in_works=True)
+            self._memories.by_ids([item.id for item in held if item.id], by=reader)
+
+    def _project_of(self, laptop: Actor) -> str | None:
+        with if_there_is_room():
+            return self._projects.named(laptop.repository) if laptop.repository else None
+        return None
+
+    def _project_at(self, directory: object) -> str | None:
+        if isinstance(directory, str) and _is_storable(Path(directory)):
+            with suppress(OSError), if_there_is_room():  # It may be too long, or not ours to read.
+                return self._projects.at(Path(directory))
+        return None
+
+
+def agent_named(name: str) -> Agent:
+    if agent := known_agents().get(name):
+        return agent
+    raise NotFound(f"There is no agent {shorten(name)!r}.", hint=f"The agents are {', '.join(known_agents())}.")
+
+
+def _is_afar(by: Actor) -> bool:
+    """Tell whether a hook comes from a laptop, whose paths mean nothing here, and which sends its own transcript."""
+    return by.proof == "hook" or by.repository is not None
+
+
+def _is_storable(path: Path) -> bool:
+    return path.is_absolute() and printable(str(path)) == str(path)

@@ -1,0 +1,182 @@
+"""A child work with its own agent, which starts at once, or when what the work waits on is done."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from threading import Thread
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.agents import known_agents
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.background import NamedLocks, in_background
+from memorytalk.base.files import write_atomically
+from memorytalk.base.masking import MASK, mask
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.prompts import HOW_TO_END
+from memorytalk.base.sql import Database
+from memorytalk.base.text import shorten, typeable
+from memorytalk.base.values.agents import Spawned
+from memorytalk.base.values.works import Work, Worklet
+from memorytalk.errors import Conflict, HostUnreachable, MemoryTalkError
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.uris import Uri
+from memorytalk.worklets.worktrees.setup import SetUpFailed, WorktreeSetup
+from memorytalk.works.dependencies import Dependencies
+from memorytalk.works.tables import launches, works
+from memorytalk.works.tree import Works
+
+
+class Spawner:
+    def __init__(
+        self, db: Database, works: Works, dependencies: Dependencies, worklets: Worklets, worktree_setup: WorktreeSetup
+    ) -> None:
+        self._db, self._works, self._dependencies, self._worklets = db, works, dependencies, worklets
+        self._worktree_setup, self._starting = worktree_setup, NamedLocks()
+
+    def spawn(
+        self,
+        parent: str,
+        uri: str,
+        goal: str,
+        *,
+        prompt: str | None = None,
+        after: Sequence[str] = (),
+        worktree: bool = False,
+        host: str | None = None,
+        by: Actor,
+    ) -> Spawned:
+        """A refusal leaves no work behind. If the start itself fails, the child is dropped."""
+        directory = self._worklets.rehearse(uri, worktree=worktree, host=host)
+        # An agent's tool call would give up before a set-up ends.
+        is_slow = worktree and directory is not None and self._worktree_setup.takes_long(directory)
+        with self._works.changing():
+            work = self._works.create(goal, parent=parent, by=by)
+            prompt = _first_prompt(uri, work, prompt)
+            prompt = prompt and self._worklets.relayed(work.id, prompt, by=by)
+            self._dependencies.replace(work.id, after)
+            if waits := bool(self._works.get(work.id).waiting_on) or is_slow:
+                self._queue(work.id, uri, prompt, worktree, host, by)
+        try:
+            worklet = None if waits else self._open(work.id, uri, prompt, worktree, host, by)
+        except SetUpFailed as error:
+            self._queue(work.id, uri, prompt, True, host, by)
+            self._works.alert(
+                work.id, Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint), by=SYSTEM
+            )
+            worklet = None
+        except MemoryTalkError as error:
+            self._works.update(work.id, outcome="dropped", reason=f"It could not start: {error.message}", by=by)
+            raise
+        return Spawned(**vars(self._works.get(work.id)), worklet=worklet)
+
+    def is_pending(self, work: str) -> bool:
+        """Refuses one that would stay so for ever."""
+        if self._db.row(launches.select().filter_by(work=work)) is None:
+            return False
+        if self._worktree_setup.has_failed(work):
+            raise Conflict(
+                Phrase("start.setup_failed", "Work {} will not start: its set-up failed.", work),
+                hint=f"Run `memory.talk work setup {work}`.",
+            )
+        waiting = self._works.get(work)
+        dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
+        if dropped and waiting.status == "running":
+            raise Conflict(
+                Phrase(
+                    "start.dependency_dropped",
+                    "Work {} will not start: it waits on {}, which was dropped.",
+                    work,
+                    dropped[0],
+                ),
+                hint=f"Reopen that, or choose again with `memory.talk work set {work} --after ID`.",
+            )
+        return True
+
+    def start_ready(self) -> list[Thread]:
+        """Each on a thread of its own, so that a slow checkout holds up no other. One that fails stays queued."""
+        queued = self._db.rows(sa.select(launches.c.work).join(works).where(works.c.status == "running"))
+        ready = [
+            row.work
+            for row in queued
+            if not (self._works.get(row.work).waiting_on or self._worktree_setup.has_failed(row.work))
+        ]
+        return [in_background(f"starting {work}", partial(self._start_once, work)) for work in ready]
+
+    def spoil_prompt(self, work: str) -> None:
+        """Part of it has been erased, so the rest must not be run."""
+        self._db.execute(launches.update().filter_by(work=work).values(prompt=launches.c.prompt + f" {MASK}"))
+        self._prompt_file(work).unlink(missing_ok=True)
+
+    def _queue(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> None:
+        values = {"work": work, "uri": uri, "worktree": worktree, "host": host, "user": by.name}
+        self._db.execute(launches.insert().values(prompt=self._keep(work, prompt), **values))
+
+    def _open(self, work: str, uri: str, prompt: str | None, worktree: bool, host: str | None, by: Actor) -> Worklet:
+        """Changes that have not landed can be built on only in a worktree."""
+        if (
+            not worktree
+            and self._works.get(work).after
+            and (directory := self._worklets.rehearse(uri, worktree=False, host=host))
+        ):
+            worktree = self._worktree_setup.builds_on_others(work, directory)
+        return self._worklets.open(work, uri, prompt=prompt, worktree=worktree, host=host, by=by)
+
+    def _start_once(self, work: str) -> None:
+        with self._starting.held(work, wait=False) as is_ours, suppress(HostUnreachable):  # Kept until it is back.
+            if is_ours and (launch := self._db.row(launches.select().filter_by(work=work))):
+                self._start(launch)
+
+    def _start(self, launch: Any) -> None:
+        # A crash may have come after the start and before the row was removed.
+        if not any(worklet.uri == launch.uri for worklet in self._worklets.all(launch.work)):
+            try:
+                self._open(
+                    launch.work, launch.uri, self._kept(launch), launch.worktree, launch.host, Actor(launch.user)
+                )
+            except HostUnreachable:
+                raise
+            except MemoryTalkError as error:
+                self._works.alert(
+                    launch.work,
+                    Phrase("news.could_not_start", "could not start: {} {}", error.message, error.hint),
+                    by=SYSTEM,
+                )
+                if isinstance(error, SetUpFailed):  # It starts once that has been run again.
+                    return
+        self._db.execute(launches.delete().filter_by(work=launch.work))
+        self._prompt_file(launch.work).unlink(missing_ok=True)
+
+    def _keep(self, work: str, prompt: str | None) -> str | None:
+        """A database keeps deleted bytes, so a prompt with a secret waits in a file. A mask in the row says so."""
+        if not prompt or ((masked := mask(prompt)) == prompt and MASK not in prompt):
+            return prompt
+        write_atomically(self._prompt_file(work), prompt)
+        return masked if MASK in masked else f"{masked} {MASK}"
+
+    def _kept(self, launch: Any) -> str | None:
+        """Exactly as it was given, or not at all."""
+        prompt: str | None = launch.prompt
+        if MASK not in (prompt or ""):
+            return prompt
+        with suppress(FileNotFoundError):
+            return self._prompt_file(launch.work).read_text(encoding="utf-8")
+        raise Conflict(
+            Phrase(
+                "start.prompt_lost",
+                "Its prompt held a secret, which is no longer stored. The rest was: {}",
+                shorten(launch.prompt, 2000),
+            ),
+            hint=f"Give it again with `memory.talk work attach {launch.work} {launch.uri} --prompt TEXT`.",
+        )
+
+    def _prompt_file(self, work: str) -> Path:
+        return self._worklets.hosts.local.folder_of("launches") / work
+
+
+def _first_prompt(uri: str, work: Work, given: str | None) -> str | None:
+    if Uri.parse(uri).scheme in known_agents():
+        return typeable(f"{(given or '').strip() or work.goal}\n\n{HOW_TO_END}")
+    return given and typeable(given)

@@ -1,0 +1,71 @@
+"""Which works have news that should wake their agent, and what it is told."""
+
+import time
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from memorytalk.base.disk import if_there_is_room
+from memorytalk.base.sql import Database
+from memorytalk.base.values.recall import Brief
+from memorytalk.knowledge.briefing.messages import OPENING, Messages
+from memorytalk.knowledge.briefing.notices import ROUTED_BY_RECEIPTS
+from memorytalk.works.tables import inbox, works
+
+_QUIET_SECONDS = 1.0  # News often comes in bursts, and each wake costs a turn of the model.
+_LONGEST_HOLD = 10.0
+_TOKENS = 3000
+
+
+@dataclass(frozen=True)
+class _Burst:
+    newest: int
+    began: float
+    grew: float
+
+
+class Wakeups:
+    """An agent is woken at most `limit` times between two prompts from a person, so that two cannot talk for ever."""
+
+    def __init__(self, db: Database, messages: Messages, limit: int) -> None:
+        self._db, self._messages, self._limit = db, messages, limit
+        newest_unread = (
+            sa.select(works.c.id, sa.func.max(inbox.c.id))
+            .join(inbox, (inbox.c.work == works.c.id) & inbox.c.read.is_(False) & (inbox.c.id > works.c.woken_through))
+            .where(works.c.id.in_(sa.bindparam("candidates")), works.c.wake, works.c.wakes < limit)
+            .where(inbox.c.routed_by != ROUTED_BY_RECEIPTS)  # A correction waits for the next prompt.
+            .group_by(works.c.id)
+        )
+        self._newest_unread = db.memoized(lambda among: db.rows(newest_unread, candidates=list(among)), works, inbox)
+        self._bursts: dict[str, _Burst] = {}
+        self._composed: dict[str, Brief] = {}
+
+    def due(self, candidates: list[str]) -> list[str]:
+        """Those of the works whose news has stopped coming, or has waited long enough."""
+        now, earlier = time.monotonic(), self._bursts
+        self._bursts = {}
+        for work, newest in self._newest_unread(tuple(candidates)) if candidates else ():
+            burst = earlier.get(work, _Burst(newest, now, now))
+            self._bursts[work] = burst if burst.newest == newest else _Burst(newest, burst.began, now)
+        return [w for w, b in self._bursts.items() if now - b.grew >= _QUIET_SECONDS or now - b.began >= _LONGEST_HOLD]
+
+    def compose(self, work: str) -> Brief | None:
+        news = self._messages.owed(work, budget=_TOKENS)
+        if self._db.value(sa.select(works.c.wakes).filter_by(id=work)) + 1 == self._limit:
+            news = replace(news, text=f"{news.text}\nYou will not be woken again until a person has written to you.")
+        self._composed[work] = news
+        return news if news.items else None
+
+    def notice(self, work: str, prompt: str) -> None:
+        """The turn's first hook may come before `woke`, and must not tell the same news."""
+        if OPENING in prompt and (news := self._composed.pop(work, None)):
+            self._messages.heard(work, news)
+
+    def woke(self, work: str, news: Brief) -> None:
+        with self._db.write():
+            self._messages.heard(work, news)
+            self._db.execute(works.update().filter_by(id=work).values(wakes=works.c.wakes + 1))
+
+    @if_there_is_room()
+    def reset(self, work: str) -> None:
+        self._db.execute(works.update().where(works.c.id == work, works.c.wakes > 0).values(wakes=0))

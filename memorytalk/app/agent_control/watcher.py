@@ -1,0 +1,106 @@
+"""The one loop that looks after all worklets, so that none needs a process or a thread of its own."""
+
+import logging
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from memorytalk.agents import known_agents
+from memorytalk.app.agent_control.driver import Driver
+from memorytalk.app.agent_control.registry import Registry
+from memorytalk.app.agent_control.wakeups import Wakeups
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.background import Signal, in_background
+from memorytalk.base.values.agents import Waited
+from memorytalk.base.values.works import WorkletState
+from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure, TooLarge
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.machines.tmux import Pane
+from memorytalk.works.tables import WorkletRecord
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.tree import Works
+
+log = logging.getLogger(__name__)
+
+_PERSON_TYPING_SECONDS = 30
+# Typing the text again could give it twice, or would only be refused again.
+_NOT_TO_RETRY = (CutOff, PlatformFailure, TooLarge)
+_BY_URGENCY: tuple[WorkletState, ...] = ("blocked", "unreachable", "busy", "starting", "idle", "exited")
+
+
+class Watcher:
+    def __init__(
+        self,
+        works: Works,
+        worklets: Worklets,
+        conversations: Conversations,
+        registry: Registry,
+        driver: Driver,
+        wakeups: Wakeups,
+    ) -> None:
+        self._works, self._worklets, self._states, self._conversations = works, worklets, worklets.states, conversations
+        self._registry, self._driver, self._wakeups = registry, driver, wakeups
+        self._typing_in: set[str] = set()
+        self.looked = Signal()
+
+    def look(self) -> None:
+        """Notice exits, read transcripts, and type what is waiting. Only the last needs to see panes and screens."""
+        self._registry.replay_missed()
+        self._conversations.catch_up()
+        running = [record for record in self._worklets.running() if record.work not in self._typing_in]
+        due = self._wakeups.due([record.work for record in running if _can_be_woken(record)])
+        if due or any(record.prompt_pending for record in running):
+            live = self._worklets.live()
+            for record, pane in live:
+                if record.prompt_pending:
+                    self._when_idle(record, pane, self._type_first_prompt)
+            for record, pane in live:
+                # Our text would be mixed into what a person is writing.
+                is_unattended = time.time() - (pane.person_at or 0) > _PERSON_TYPING_SECONDS
+                if record.work in due and _can_be_woken(record) and is_unattended:
+                    self._when_idle(record, pane, self._wake)
+        self.looked.fire()
+
+    def standing(self, work: str, ref: str | None, *, launch_pending: bool) -> Waited:
+        """Settled once one needs a person, or none is at work. Without a `ref`: the agents, else the shells."""
+        worklets = [self._worklets.get(work, ref)] if ref else self._worklets.all(work)
+        worklets = [worklet for worklet in worklets if worklet.scheme in known_agents()] or worklets
+        state = min((worklet.state for worklet in worklets), key=_BY_URGENCY.index, default=None)
+        status = self._works.get(work).status
+        settled = status == "archived" or (state not in ("busy", "starting") and not launch_pending)
+        return Waited(settled=settled, state=state, status=status, worklets=worklets)
+
+    def _when_idle(self, record: WorkletRecord, pane: Pane, job: Callable[[WorkletRecord], None]) -> None:
+        """A delivery takes seconds, so it gets a thread for that long."""
+
+        def run() -> None:
+            try:
+                with suppress(Busy, Blocked, Gone, HostUnreachable, NotFound):  # Held for a later look.
+                    job(self._worklets.record(record.work, record.id))
+            finally:
+                self._typing_in.discard(record.work)
+
+        with suppress(Gone):
+            if record.work not in self._typing_in and self._states.lately(record, pane) == "idle":
+                self._typing_in.add(record.work)
+                in_background(f"typing into {record.id}", run)
+
+    def _type_first_prompt(self, record: WorkletRecord) -> None:
+        try:
+            if prompt := self._worklets.first_prompt(record):
+                self._driver.send(record.work, record.id, prompt, by=Actor(record.created_by))
+        except _NOT_TO_RETRY as error:
+            self._works.alert(record.work, f"its first prompt may not have arrived: {error.message}", by=SYSTEM)
+        self._worklets.drop_first_prompt(record)
+
+    def _wake(self, record: WorkletRecord) -> None:
+        if wake := self._wakeups.compose(record.work):
+            try:
+                self._driver.send(record.work, record.id, wake.text, by=SYSTEM)
+            except _NOT_TO_RETRY as error:
+                log.warning("Waking is unconfirmed: %s", error.message)
+            self._wakeups.woke(record.work, wake)
+
+
+def _can_be_woken(record: WorkletRecord) -> bool:
+    return record.scheme in known_agents() and not record.prompt_pending

@@ -1,0 +1,117 @@
+"""What `doctor` asks about the disk, the repository, the databases and the index. Each store is read whole."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+import pygit2
+import sqlalchemy as sa
+
+from memorytalk.app.backup import git
+from memorytalk.app.backup.index_check import check_index
+from memorytalk.app.backup.rows import tables_of
+from memorytalk.app.wiring import Workbench
+from memorytalk.base.actor import Actor
+from memorytalk.base.disk import is_disk_full
+from memorytalk.base.limits import MB
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.sql import Database, SqliteFile, known_versions
+from memorytalk.base.text import shorten
+from memorytalk.base.values.backup import CheckResult
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.metas.check import branch_problems
+from memorytalk.knowledge.metas.store import Metas
+
+RESTORE = "Stop the server, move the home away, and run `memory.talk restore FILE` with your latest backup."
+_LITTLE_ROOM = 100 * MB
+
+
+def check(bench: Workbench, *, by: Actor) -> list[CheckResult]:
+    require(by, Permission.CHECK_STORAGE)
+    files = [db.place.path for db in bench.stores.databases.values() if isinstance(db.place, SqliteFile)]
+    folders = dict.fromkeys(folder.resolve() for folder in (bench.settings.home.path, *(f.parent for f in files)))
+    findings = [*map(_disk, folders), repository := _repository(bench.metas)]
+    findings += [_database(store, db) for store, db in bench.stores.databases.items()]
+    if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
+        findings.append(check_index(bench.index.path, bench.metas))
+    return findings
+
+
+def rebuild_index(bench: Workbench, *, by: Actor) -> CheckResult:
+    require(by, Permission.CHECK_STORAGE)
+    bench.index.discard()
+    bench.documents.catch_up()
+    return check_index(bench.index.path, bench.metas)
+
+
+def _disk(folder: Path) -> CheckResult:
+    """By writing, since the free space shows neither a quota nor a disk that has turned read-only."""
+    hint = "Free some space there. The server goes on by itself once it can write."
+    try:
+        with tempfile.TemporaryFile(dir=folder, prefix=".draft-") as file:
+            file.write(os.urandom(MB))
+            file.flush()
+            os.fsync(file)
+        free = shutil.disk_usage(folder).free
+    except OSError as error:
+        if is_disk_full(error):
+            return CheckResult("disk", "broken", f"The disk that holds {folder} is full.", hint)
+        return CheckResult(
+            "disk", "broken", f"Cannot write to {folder}: {error.strerror}.", "Check its disk and its mode."
+        )
+    detail = f"{free // MB:,} MB are free in {folder}."
+    return CheckResult("disk", "warning", detail, hint) if free < _LITTLE_ROOM else CheckResult("disk", "ok", detail)
+
+
+def _repository(metas: Metas) -> CheckResult:
+    try:
+        git.run(metas.repository.folder, "fsck", "--no-dangling", "--no-progress")
+        problems = branch_problems(metas)
+    except FileNotFoundError:
+        return CheckResult("repository", "broken", "The server cannot run git.", "Install git on its machine.")
+    except MemoryTalkError as error:
+        return CheckResult("repository", "broken", error.message, RESTORE)
+    except (pygit2.GitError, KeyError) as error:
+        return CheckResult("repository", "broken", str(error), RESTORE)
+    if problems:
+        branches = " ".join(f"layer/{problem.layer}" for problem in problems)
+        hint = f"Run `git branch -D {branches}` in {metas.repository.folder}, then `memory.talk server restart`."
+        return CheckResult("repository", "broken", f"Branches that differ from `stack`: {branches}.", hint)
+    return CheckResult("repository", "ok", "`git fsck` passes, and each layer agrees with `stack`.")
+
+
+def _database(store: str, db: Database) -> CheckResult:
+    name, newest = f"{store} database", known_versions(store)[-1]
+    try:
+        damage = _sqlite_damage(db.place.path) if isinstance(db.place, SqliteFile) else _read_through(store, db)
+        version = None if damage else db.version
+    except MemoryTalkError as error:
+        return CheckResult(name, "broken", error.message, error.hint)
+    except (sqlite3.DatabaseError, sa.exc.DatabaseError) as error:
+        damage = str(getattr(error, "orig", error))
+    if damage:
+        return CheckResult(name, "broken", f"{db.place}: {shorten(damage, 200)}.", RESTORE)
+    if version != newest:
+        hint = "Run `memory.talk server restart`, with the newest memory.talk that has used it."
+        return CheckResult(name, "broken", f"{db.place} has format {version}, and the server needs {newest}.", hint)
+    return CheckResult(name, "ok", f"{db.place}, format {version}")
+
+
+def _sqlite_damage(file: Path) -> str | None:
+    """On a new connection: one that is open would answer from its cache, or from a file that has been deleted."""
+    with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as db:
+        if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
+            return str(verdict)
+        orphan = db.execute("PRAGMA foreign_key_check").fetchone()
+    return f"a row of `{orphan[0]}` refers to a missing one of `{orphan[2]}`" if orphan else None
+
+
+def _read_through(store: str, db: Database) -> str | None:
+    """PostgreSQL checks each page as it reads it."""
+    with db.read() as connection:
+        for table in tables_of(store, connection):
+            connection.execute(sa.select(sa.func.count()).select_from(table))
+    return None

@@ -1,0 +1,65 @@
+"""Where a home's records are: in SQLite files inside it, or in PostgreSQL."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from memorytalk.base.home import POSTGRESQL
+from memorytalk.base.settings import Settings
+from memorytalk.base.sql import Database, DatabaseLocation, SqliteFile
+from memorytalk.errors import UnusableHome
+from memorytalk.users.stores import AccountStore, FileStore, SqlStore
+
+if TYPE_CHECKING:
+    from memorytalk.base.sql.postgres import Postgres
+
+
+@dataclass(frozen=True)
+class Stores:
+    # `fs`, `sqlite` or `postgresql`: where the users are. With `fs`, the rest is in SQLite.
+    kind: str
+    accounts: AccountStore
+    # `works`, `trace` and `memories`; `users` too, unless they are in files.
+    databases: Mapping[str, Database]
+    _cleanup: ExitStack
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+
+def open_stores(settings: Settings, versions: Mapping[str, str] | None = None) -> Stores:
+    """Call it only while holding the home's lock. A store named in `versions` stops at that migration."""
+    home = settings.home
+    kind = home.claim(settings.store)
+    files = {store: file for store, file in settings.sqlite_files.items() if (store, kind) != ("users", "fs")}
+    with ExitStack() as cleanup:
+        places: dict[str, DatabaseLocation] = {store: SqliteFile(file) for store, file in files.items()}
+        if kind == POSTGRESQL:
+            postgres = cleanup.enter_context(closing(_postgres(settings.database_url)))
+            postgres.claim(home.identity, used_before=home.has_database)
+            home.record_database()
+            places = dict.fromkeys(files, postgres)
+        databases = {
+            store: cleanup.enter_context(closing(Database(store, place, version=(versions or {}).get(store))))
+            for store, place in places.items()
+        }
+        accounts = FileStore(home.path) if kind == "fs" else SqlStore(databases["users"])
+        return Stores(kind, accounts, databases, cleanup.pop_all())
+
+
+def erase_database(settings: Settings) -> None:
+    """Take back what an unfinished restore put into PostgreSQL."""
+    with closing(_postgres(settings.database_url)) as postgres:
+        postgres.erase(settings.home.identity, stores=settings.sqlite_files)
+
+
+def _postgres(url: str) -> "Postgres":
+    try:
+        from memorytalk.base.sql.postgres import Postgres
+    except ImportError as error:
+        raise UnusableHome(
+            "MEMORY_TALK_DATABASE_URL is set, but psycopg, the PostgreSQL driver, is not installed.",
+            hint="Run `scripts/start` with the URL set, or `pip install '.[postgres]'` in memory.talk's folder.",
+        ) from error
+    return Postgres(url)

@@ -1,0 +1,124 @@
+"""Bringing a copy of a 5.2 repository into the shape that ours always has.
+
+- 5.2 moves a layer's branch and then `stack`. After a crash between the two, `stack` lacks that commit for good.
+- It takes a plain `git commit` on `stack`, which is then on no layer's branch.
+- It lets an origin file be changed. Here that becomes a removal and an addition.
+
+A commit is made anew only if it must be, or is built on one that was; and each import makes the same ones.
+"""
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.knowledge.metas.commits import write_commit
+from memorytalk.knowledge.metas.messages import CommitMessage
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control
+from memorytalk.knowledge.metas.repository import STACK
+from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
+
+_BRANCH = "refs/heads/layer/"
+
+# Files to set or, with None, to remove.
+Edits = dict[str, Oid | None]
+
+
+class RepositoryRepair:
+    def __init__(self, git: pygit2.Repository) -> None:
+        self._git = git
+        names = sorted(name for name in git.references if name.startswith(_BRANCH))
+        self._branches = {name.removeprefix(_BRANCH): self._tip(name) for name in names}
+        self._seen: set[Oid] = set()
+        self._root, *self._steps = self._unseen(self._tip(STACK))
+        self._stack, self._tips = self._root, dict.fromkeys([ORIGIN, *self._branches], self._root)
+        self.layers_ahead: set[str] = set()
+        # The old id of each layer commit that has a new one.
+        self.renamed: dict[str, str] = {}
+
+    def run(self) -> None:
+        self._seen.add(self._root)
+        for step in map(self._commit, self._steps):
+            layer = self._message(step).layer
+            if len(step.parent_ids) == 2 and step.raw_message.startswith(b"[") and layer in self._tips:
+                self._take_merge(layer, step)
+            else:
+                self._take_plain(step)
+        for layer, tip in self._branches.items():
+            self._take_lost(layer, self._unseen(tip))
+        for layer, tip in self._tips.items():
+            self._git.references.create(_BRANCH + layer, tip, force=True)
+        self._git.references.create(STACK, self._stack, force=True)
+
+    def _take_merge(self, layer: str, step: pygit2.Commit) -> None:
+        previous, taken = step.parent_ids
+        self._take_lost(layer, self._unseen(taken)[:-1])
+        self._seen.add(taken)
+        commit = self._commit(taken)
+        own = self._edits(commit)
+        # Only `stack` shows the removal of a file that plain git had added.
+        edits = {file: blob for file, blob in self._edits(step).items() if self._owner(file) == layer} | own
+        is_in_place = self._stack == previous and commit.parent_ids == [self._tips[layer]]
+        if is_in_place and edits == own and not self._overwritten(edits):
+            self._stack, self._tips[layer] = step.id, taken
+        else:
+            self._add(layer, commit, edits)
+
+    def _take_lost(self, layer: str, commits: list[Oid]) -> None:
+        for commit in map(self._commit, commits):
+            self._seen.add(commit.id)
+            self._add(layer, commit, self._edits(commit))
+            self.layers_ahead.add(layer)
+
+    def _take_plain(self, commit: pygit2.Commit) -> None:
+        edits = self._edits(commit)
+        for layer in sorted(set(map(self._owner, edits))):
+            self._add(layer, commit, {file: blob for file, blob in edits.items() if self._owner(file) == layer})
+
+    def _add(self, layer: str, commit: pygit2.Commit, edits: Edits) -> None:
+        """Make these changes on the layer's branch and on `stack`, with that commit's author, date and message."""
+        message = self._message(commit)
+        if overwritten := self._overwritten(edits):
+            removal = CommitMessage(layer, f"remove the old version, to {message.summary}", message.trailers)
+            self._extend(layer, commit, str(removal), dict.fromkeys(overwritten))
+        text = commit.raw_message.decode(errors="replace")
+        self._extend(layer, commit, text if text.startswith(f"[{layer}]") else f"[{layer}] {text}", edits)
+        if self._tips[layer] != commit.id:
+            self.renamed[str(commit.id)] = str(self._tips[layer])
+
+    def _extend(self, layer: str, like: pygit2.Commit, message: str, edits: Edits) -> None:
+        def write(*parents: Oid) -> Oid:
+            tree = edit_tree(self._git, self._commit(parents[0]).tree, edits) or self._git.TreeBuilder().write()
+            if (tree, list(parents)) == (like.tree_id, like.parent_ids) and message.encode() == like.raw_message:
+                return like.id
+            return write_commit(self._git, like.author, like.committer, message, tree, parents)
+
+        self._tips[layer] = write(self._tips[layer])
+        self._stack = write(self._stack, self._tips[layer])
+
+    def _overwritten(self, edits: Edits) -> list[str]:
+        origin = Snapshot(self._git, self._tips[ORIGIN])
+        written = (file for file, blob in edits.items() if blob and not is_control(file))
+        return [file for file in written if origin.has(Address(ORIGIN, file))]
+
+    def _unseen(self, newest: Oid) -> list[Oid]:
+        """A commit and its first parents, back to one that has been taken. Oldest first."""
+        found, parents = [], [newest]
+        while parents and parents[0] not in self._seen:
+            found.append(parents[0])
+            parents = self._commit(parents[0]).parent_ids
+        return found[::-1]
+
+    def _edits(self, commit: pygit2.Commit) -> Edits:
+        before = Snapshot(self._git, commit.parent_ids[0]) if commit.parent_ids else None
+        return {change.file: change.new for change in Snapshot(self._git, commit.id).changes_since(before)}
+
+    def _owner(self, file: str) -> str:
+        return address_of(file, self._tips).layer
+
+    def _message(self, commit: pygit2.Commit) -> CommitMessage:
+        return CommitMessage.parse(commit.raw_message.decode(errors="replace"))
+
+    def _commit(self, commit: Oid) -> pygit2.Commit:
+        return self._git[commit].peel(pygit2.Commit)
+
+    def _tip(self, ref: str) -> Oid:
+        return self._git.references[ref].peel(pygit2.Commit).id

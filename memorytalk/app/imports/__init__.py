@@ -1,0 +1,1 @@
+"""The server's side of `import`, which stores what the CLI has read from other tools."""

@@ -1,0 +1,179 @@
+"""Makes a user's imported memories match what an agent's own memory files hold now."""
+
+import hashlib
+import os
+from dataclasses import replace
+from functools import cache
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import safe_name
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.repositories import is_local_path
+from memorytalk.base.text import fold, printable
+from memorytalk.base.values.imports import AgentNote, ImportReport, MemoryFolder, SkippedRecord
+from memorytalk.base.values.memories import Memory
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
+from memorytalk.knowledge.memories.fingerprints import erased_fingerprints, stored_fingerprints
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.works.projects import Projects
+
+# A fingerprint is `file:FOLDER/FILE/NOTE/TEXT`, with a digest for each part. All but the last are the note's address.
+_PREFIX = "file:"
+# In a memory's metadata: the project that it was given by name alone. A later import may know better.
+_GUESS = "guessed_project"
+_SKIPPED, _UPDATED = ImportReport(skipped=1), ImportReport(updated=1)
+
+
+class FolderImport:
+    """One import of one folder. Its memories are private and unreviewed, and wait in no review queue."""
+
+    def __init__(self, memories: Memories, projects: Projects, folder: MemoryFolder, by: Actor) -> None:
+        self._memories, self._projects, self._folder = memories, projects, folder
+        self._may_add_projects = may(by, Permission.ADD_PROJECTS)
+        # The words are an agent's, whoever runs the import.
+        self._writer = replace(by, through_agent=True, work=None)
+        self._project_at = cache(self._find_project_at)
+        self._stored: dict[str, Memory] = {}
+        self._address_of_text: dict[tuple[str, str | None], str] = {}
+        self._erased: set[str] = set()
+
+    def run(self) -> ImportReport:
+        notes = {
+            f"{self._address_of(file)}{_digest(note.key)}": (file, note, self._project_of(note))
+            for file, its in self._folder.files.items()
+            for note in its
+        }
+        covered = (
+            (self._address_of(),) if self._folder.is_complete else tuple(map(self._address_of, self._folder.files))
+        )
+        report = ImportReport()
+        with self._memories.db.write():
+            texts = self._load()
+            # New notes come last, so that they are compared with the texts as they are now.
+            for address, (file, note, project) in sorted(notes.items(), key=lambda each: each[0] not in texts):
+                try:
+                    if memory := self._stored.get(address):
+                        report += self._update(memory, address, texts[address], file, note, project)
+                    elif (twin := self._address_of_text.get((_digest(note.content), project))) is None:
+                        report += self._add(address, file, note, project)
+                    else:
+                        report += _SKIPPED
+                        if twin not in notes and twin in self._stored:  # Its file was renamed, moved or copied.
+                            self._memories.mark(self._stored.pop(twin).id, fingerprint=_fingerprint(address, note))
+                except Invalid as error:
+                    report += ImportReport(problems=[SkippedRecord(self._path_of(file), error.message)])
+            gone = [each for at, each in self._stored.items() if at.startswith(covered) and at not in notes]
+            return report + self._remove([each for each in gone if not _is_a_persons(each)])
+
+    def _load(self) -> dict[str, str]:
+        """Read what the user has imported before, and return the digest of the text that each address had then."""
+        fingerprints = stored_fingerprints(self._memories.db, self._writer.name, _PREFIX)
+        texts = {}
+        for memory in self._memories.by_ids(list(fingerprints), by=self._writer).values():
+            address, _, text = fingerprints.pop(memory.id).rpartition("/")
+            self._stored[address], texts[address] = memory, text
+            self._address_of_text[text, memory.project] = address
+        # Those that are left have expired, and are about to be erased.
+        for erased in (*fingerprints.values(), *erased_fingerprints(self._memories.db, self._writer.name, _PREFIX)):
+            self._erased.update(erased.rsplit("/", 1))
+        return texts
+
+    def _add(self, address: str, file: str, note: AgentNote, project: str | None) -> ImportReport:
+        if address in self._erased or _digest(note.content) in self._erased:
+            return _SKIPPED
+        is_guess = self._is_guess(note)
+        draft = Draft(
+            content=note.content,
+            source={"tool": self._folder.tool, "timestamp": note.written_at},
+            tags=[self._folder.tool, *note.tags],
+            namespace=project and PROJECT_PREFIX + project,
+            metadata={"file": self._path_of(file), **({_GUESS: project} if is_guess else {})},
+            created_at=note.written_at,
+            fingerprint=_fingerprint(address, note),
+        )
+        self._memories.add(draft, by=self._writer)
+        self._address_of_text[_digest(note.content), project] = address
+        warning = (
+            f"No project was found for memories in {printable(self._folder.path)}, so they are recalled only in one "
+            f"named {project!r}. To choose another, import them again by their path, with --project NAME."
+        )
+        return ImportReport(imported=1, warnings=[warning] * is_guess)
+
+    def _update(
+        self, memory: Memory, address: str, last_text: str, file: str, note: AgentNote, project: str | None
+    ) -> ImportReport:
+        is_changed = last_text != _digest(note.content)
+        was_guess = _GUESS in memory.metadata and memory.metadata[_GUESS] == memory.project
+        is_moved = project != memory.project and bool(self._folder.project or (was_guess and not self._is_guess(note)))
+        if _is_a_persons(memory) and is_changed:
+            reason = f"It has changed, but memory {memory.id} stays as it is: someone has edited, kept or shared it."
+            return ImportReport(problems=[SkippedRecord(self._path_of(file), reason)])
+        if _is_a_persons(memory) or not (is_changed or is_moved):
+            return _SKIPPED
+        changes: dict[str, Any] = {}
+        changes |= {"content": note.content, "source": {"timestamp": note.written_at}} if is_changed else {}
+        changes |= {"namespace": project and PROJECT_PREFIX + project} if is_moved else {}
+        self._memories.update(memory.id, by=self._writer, **changes)
+        self._memories.mark(memory.id, fingerprint=_fingerprint(address, note))
+        if self._address_of_text.get((last_text, memory.project)) == address:
+            del self._address_of_text[last_text, memory.project]
+        return _UPDATED
+
+    def _remove(self, gone: list[Memory]) -> ImportReport:
+        for memory in gone:
+            self._memories.mark(memory.id, fingerprint=None)  # Unlike one that its owner deletes, it may come back.
+        self._memories.withdraw(gone)
+        return ImportReport(removed=len(gone))
+
+    def _project_of(self, note: AgentNote) -> str | None:
+        """Return None only for a note that holds everywhere. One from an unknown directory gets that one's name."""
+        if not (self._folder.project or note.repository or note.directory):
+            return None
+        if not self._is_guess(note) and not self._folder.project:
+            return self._known_project_of(note)
+        # This class knows both kinds of slash.
+        name = self._folder.project or safe_name(PureWindowsPath(note.directory or "").name, 90) or "unknown"
+        name = self._projects.present_name(name.strip())
+        return next((each.name for each in self._projects.all() if fold(each.name) == fold(name)), name)
+
+    def _is_guess(self, note: AgentNote) -> bool:
+        return bool(note.repository or note.directory) and not (self._folder.project or self._known_project_of(note))
+
+    def _known_project_of(self, note: AgentNote) -> str | None:
+        if note.repository:
+            return self._projects.of_caller(
+                replace(self._writer, repository=note.repository, directory=None, worklet=None)
+            )
+        return self._project_at(note.directory) if note.directory and self._folder.is_local else None
+
+    def _find_project_at(self, directory: str) -> str | None:
+        if not is_local_path(directory) or printable(directory) != directory:
+            return None
+        if os.path.isdir(directory):  # noqa: PTH112 (It never raises.)
+            is_usable = self._may_add_projects or self._projects.is_known(Path(directory))
+            return self._projects.at(Path(directory)) if is_usable else None
+        return next((name for name, folders in self._projects.clones().items() if directory in folders), None)
+
+    def _address_of(self, *file: str) -> str:
+        """Return how the addresses of the folder's notes start, or those of one file's."""
+        parts = [f"{self._folder.tool}\n{self._folder.machine}\n{self._folder.path}", *file]
+        return _PREFIX + "".join(f"{_digest(part)}/" for part in parts)
+
+    def _path_of(self, file: str) -> str:
+        return printable(f"{self._folder.path}/{file}")
+
+
+def _is_a_persons(memory: Memory) -> bool:
+    """Return whether a person has taken it over. A later version of a shared one must not reach the team unseen."""
+    return memory.shared or memory.review is not None or memory.card is not None
+
+
+def _fingerprint(address: str, note: AgentNote) -> str:
+    return f"{address}/{_digest(note.content)}"
+
+
+def _digest(text: str) -> str:
+    return hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest()

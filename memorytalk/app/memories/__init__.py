@@ -1,0 +1,1 @@
+"""The actions that people and agents take on memories and instructions."""

@@ -1,0 +1,76 @@
+"""Writing and deciding, with what the writer should know of the result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.values.fallout import held_by
+from memorytalk.base.values.metas import Acted, Meta
+from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.kinds.metas import gist_of
+from memorytalk.users.accounts import Accounts
+from memorytalk.works.projects import Projects
+
+M = TypeVar("M", bound=Meta)
+
+
+@dataclass(frozen=True)
+class MetaWriter:
+    _metas: Metas
+    _projects: Projects
+    _briefs: Briefs
+    _accounts: Accounts
+    _receipts: Receipts
+
+    def decide(
+        self,
+        path: str,
+        choice: DecisionRequest,
+        *,
+        base_rev: str | None = None,
+        create: bool = False,
+        insist: bool = False,
+        by: Actor,
+    ) -> Acted:
+        """A bare title goes under the caller's project, unless a card has that very path."""
+        head, card = self._metas.repository.head, self._metas.address("card", path)
+        if "/" not in card.path and not head.has(card) and (project := self._projects.of_caller(by)):
+            card = self._metas.address("card", f"{project}/{card.path}")
+        decided = record_decision(self._metas, card, choice, base_rev=base_rev, create=create, insist=insist, by=by)
+        return self.with_remarks(decided, is_new=not head.has(card), by=by)
+
+    def with_remarks(self, meta: M, *, is_new: bool, by: Actor) -> M:
+        return replace(meta, warnings=[*meta.warnings, *self._remarks(meta, is_new, by)])
+
+    def holders_of(self, card: str) -> list[str]:
+        return self._receipts.live_agents({row["path"] for row in self._metas.catalog.history(Address("card", card))})
+
+    def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
+        if by.is_agent and stamp_of(self._metas.layers.known[meta.layer], meta.files):
+            yield "It is unreviewed until a person keeps it."
+        if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
+            yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
+        card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
+        # Nobody can hold a new card, unless it takes the place of a deleted one.
+        is_first = card and is_new and len(self._metas.catalog.history(Address("card", card), limit=2)) == 1
+        if card and not (by.is_agent or is_first) and (holders := self.holders_of(card)):
+            yield held_by(holders)
+        if is_new and meta.layer == "card":
+            yield from self._about_new_card(meta, by)
+        elif is_new and isinstance(meta, Acted) and meta.card:
+            yield from self._about_new_card(self._metas.read(Address("card", meta.card)), by)
+
+    def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
+        owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
+        if here and not owners and "project" not in card.fields:
+            yield f"It is team-wide. To keep it to this project, move it into {here}/."
+        for path in self._briefs.cards_like(
+            card.body or card.title, owners or ([here] if here else []), but=[card.path]
+        ):
+            yield f"It may repeat or contradict the card {path!r}: {gist_of(self._metas, path)}"

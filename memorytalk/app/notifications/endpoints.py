@@ -1,0 +1,189 @@
+"""Each person's endpoints. Nothing is queued: one is owed what is news now, less what it has been told."""
+
+import json
+import re
+import secrets
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+
+from memorytalk.app.notifications.notices import Notice
+from memorytalk.app.privacy.outbound import OutboundCheck
+from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.background import Signal, in_background
+from memorytalk.base.commands import run_command
+from memorytalk.base.files import write_atomically
+from memorytalk.base.ids import resolve_id
+from memorytalk.base.masking import MASK, sanitized
+from memorytalk.base.permissions import Permission, may, require
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.text import printable, shorten
+from memorytalk.base.values.notifications import Endpoint, NotifyEvent
+from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.users.accounts import Accounts
+
+_BATCH_SECONDS, _SEND_SECONDS, _LONGEST_PAUSE = 5, 30, 900
+# Named, since importing it would load Apprise into the server.
+_SENDER = "memorytalk.app.notifications.send"
+_MOST_LINES, _MOST_ENDPOINTS, _SUBJECT_CHARACTERS = 10, 20, 100
+
+
+@dataclass
+class _Saved:
+    user: str
+    url: str
+    on: list[NotifyEvent]
+    told: list[str]
+    failure: str | None = None
+    # It comes from a backup, whose home has already sent whatever is news at the first look.
+    is_restored: bool = False
+
+
+class Endpoints:
+    """Kept in a file that only the home's owner can read, and in no database."""
+
+    def __init__(
+        self,
+        file: Path,
+        environment: Mapping[str, str],
+        notices: Callable[[], list[Notice]],
+        accounts: Accounts,
+        outbound: OutboundCheck,
+    ) -> None:
+        self._accounts, self._outbound = accounts, outbound
+        self._file, self._environment, self._notices = file, environment, notices
+        self._saved = (
+            {key: _Saved(**each) for key, each in json.loads(file.read_bytes()).items()} if file.exists() else {}
+        )
+        self._lock, self.changed = threading.RLock(), Signal()
+        self._due: dict[str, float] = {}
+        self._pauses: dict[str, float] = {}
+
+    def add(self, url: str, on: Collection[NotifyEvent], *, by: Actor) -> Endpoint:
+        if len(self._own(by)) >= _MOST_ENDPOINTS:
+            raise Invalid(
+                Phrase("notification.too_many_endpoints", "One person may have {} endpoints.", _MOST_ENDPOINTS),
+                hint="Remove one first.",
+            )
+        if printable(url := url.strip()) != url or "://" not in url or self._send(url, ""):
+            raise Invalid(
+                Phrase("notification.bad_url", "That is not a URL that Apprise knows."),
+                hint="Give one such as ntfys://TOPIC, or a webhook's address.",
+            )
+        with self._lock:
+            key = secrets.token_hex(4)
+            self._saved[key] = _Saved(by.name, url, sorted(set(on)), [each.key for each in self._notices()])
+            self._save()
+        return self._view(key, by)
+
+    def of(self, by: Actor) -> list[Endpoint]:
+        """Return the caller's endpoints. admin sees everyone's, to know where the team's news goes."""
+        require(by, Permission.GET_NOTIFICATIONS)
+        sees_all = by.name == ADMIN and may(by, Permission.MANAGE_USERS)
+        with self._lock:
+            return [self._view(key, by) for key, saved in self._saved.items() if sees_all or saved.user == by.name]
+
+    def remove(self, ref: str, *, by: Actor) -> None:
+        with self._lock:
+            del self._saved[self._find(ref, self.of(by))]
+            self._save()
+
+    def test(self, ref: str, *, by: Actor) -> Endpoint:
+        saved = self._saved[key := self._find(ref, self._own(by))]
+        saved.failure = self._send(saved.url, "This is a test. Notifications reach you here.")
+        self._save()
+        if saved.failure:
+            raise PlatformFailure(
+                Phrase("notification.test_failed", "The test did not arrive. {}", saved.failure),
+                hint="Check the URL, and add it again.",
+            )
+        return self._view(key, by)
+
+    def catch_up(self) -> None:
+        notices, now = self._notices() if self._saved else [], time.monotonic()
+        enabled = self._enabled_users()
+        with self._lock:
+            for key, saved in self._saved.items():
+                if saved.user not in enabled:
+                    continue
+                current = {each.key: each for each in notices if each.event in saved.on and each.is_for(saved.user)}
+                if saved.is_restored:
+                    saved.told, saved.is_restored = list(current), False
+                    self._save()
+                if (told := [each for each in saved.told if each in current]) != saved.told:
+                    saved.told = told  # So that the same thing is news when it happens again.
+                    self._save()
+                new = [notice for name, notice in current.items() if name not in told]
+                if new and now >= self._due.setdefault(key, now + _BATCH_SECONDS):
+                    self._due[key] = float("inf")
+                    in_background("notifying", partial(self._deliver, key, saved, new))
+
+    def _deliver(self, key: str, saved: _Saved, notices: list[Notice]) -> None:
+        more = [f"And {len(notices) - _MOST_LINES} more."] * (len(notices) > _MOST_LINES)
+        failure = self._send(saved.url, "\n".join([*map(self._line, notices[:_MOST_LINES]), *more]))
+        with self._lock:
+            saved.failure, pause = failure, self._pauses.pop(key, _BATCH_SECONDS)
+            if failure:
+                self._due[key], self._pauses[key] = time.monotonic() + pause, min(pause * 2, _LONGEST_PAUSE)
+            else:
+                saved.told += [each.key for each in notices]
+                del self._due[key]
+            self._save()
+
+    def _line(self, notice: Notice) -> str:
+        subject = self._outbound.redacted(notice.subject, notice.work)
+        link = notice.link.partition("?")[0] if MASK in subject else notice.link  # A card's link repeats its path.
+        return f"{notice.what}: {_without_markup(shorten(subject, _SUBJECT_CHARACTERS))} {link}"
+
+    def _send(self, url: str, body: str) -> str | None:
+        """Return the cause of a failure."""
+        environment = {**self._environment, "NOTIFY_URL": url, "NOTIFY_BODY": body}
+        command = [sys.executable, "-P", "-m", _SENDER]
+        try:
+            ended = run_command(command, self._file.parent, environment, seconds=_SEND_SECONDS, kept_bytes=1000)
+        except OSError as error:
+            return Phrase("notification.nothing_sent", "Nothing could be sent: {}.", error.strerror)
+        if ended.code is None:
+            return Phrase("notification.no_answer", "The service gave no answer.")
+        if said := shorten(sanitized(ended.output), 200):
+            return Phrase("notification.refused", "The service refused it: {}", said)
+        return Phrase("notification.failed", "The service refused it, or cannot be reached.") if ended.code else None
+
+    def _find(self, ref: str, among: list[Endpoint]) -> str:
+        return resolve_id(
+            ref, [each.id for each in among], Phrase("noun.endpoint", "endpoint"), hint="See `memory.talk notify list`."
+        )
+
+    def _own(self, by: Actor) -> list[Endpoint]:
+        return [each for each in self.of(by) if each.mine]
+
+    def _view(self, key: str, by: Actor) -> Endpoint:
+        saved = self._saved[key]
+        return Endpoint(
+            id=key,
+            service=saved.url.partition("://")[0][:20],
+            on=saved.on,
+            failure=saved.failure,
+            user=saved.user,
+            mine=saved.user == by.name,
+            disabled=saved.user not in self._enabled_users(),
+        )
+
+    def _enabled_users(self) -> set[str]:
+        return {user.name for user in self._accounts.all() if not user.disabled}
+
+    def _save(self) -> None:
+        with self._lock:
+            write_atomically(self._file, json.dumps({key: asdict(saved) for key, saved in self._saved.items()}))
+        self.changed.fire()
+
+
+def _without_markup(text: str) -> str:
+    """Break the mentions and links that a chat would act on, such as `@everyone`, `<at …>` and `<!channel>`."""
+    return re.sub(r"(?<=@)(?=\S)|(?<=\])(?=\()", "\N{ZERO WIDTH SPACE}", text).replace(
+        "<", "\N{FULLWIDTH LESS-THAN SIGN}"
+    )

@@ -1,0 +1,1 @@
+"""Checking what leaves the home, and erasing text that should not have been stored."""

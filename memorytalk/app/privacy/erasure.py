@@ -1,0 +1,171 @@
+"""`erase`: taking a text out of the records, and naming the other places that hold it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.app.agent_control.spawner import Spawner
+from memorytalk.app.home.stores import Stores
+from memorytalk.app.privacy.remnants import Remnants
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.sql.text_replacement import Rewording, reword, rows_to_reword
+from memorytalk.base.text import checked
+from memorytalk.base.values.erasure import Erasure, PlaceKind, TextPlace
+from memorytalk.errors import Gone, HostUnreachable, Invalid
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.memories import tables as memories
+from memorytalk.knowledge.memories.store import Memories, readable_by
+from memorytalk.knowledge.metas.history_search import commits_holding
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.sources.learner import Learner
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.works import tables as works
+from memorytalk.works.trace import tables as trace
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.rounds import ERASED
+from memorytalk.works.trace.store import Trace
+
+_SHORTEST_BYTES = 6
+_SCROLLBACK_LINES = 10_000
+
+
+@dataclass(frozen=True)
+class _Holder:
+    """A table with people's or agents' text in it."""
+
+    kind: PlaceKind
+    store: str
+    table: sa.Table
+    columns: tuple[str, ...]
+    # The first of these columns that is set says whose a row is.
+    named_by: tuple[str, ...]
+    visible: sa.ColumnElement[bool] | None = None
+
+
+@dataclass(frozen=True)
+class Eraser:
+    _conversations: Conversations
+    _trace: Trace
+    _metas: Metas
+    _stores: Stores
+    _worklets: Worklets
+    _memories: Memories
+    _spawner: Spawner
+    _index: Index
+    _learner: Learner
+    _remnants: Remnants
+
+    def erase(self, text: str, *, dry_run: bool = False, by: Actor) -> Erasure:
+        """Within what the caller may see, and in any letter case."""
+        require(by, Permission.ERASE)
+        text = checked(text, Phrase("field.text", "text"), required=True)
+        if len(text.encode()) < _SHORTEST_BYTES or text.casefold() in ERASED:
+            raise Invalid(
+                Phrase("erase.too_short", "That text is too short to erase safely."),
+                hint="Give at least 6 letters, or 2 Chinese ones.",
+            )
+        hide = partial(re.compile(r"\s+".join(map(re.escape, text.split())), re.IGNORECASE).sub, ERASED)
+        self._conversations.catch_up()
+
+        def find() -> list[tuple[_Holder, Any]]:
+            return [(holder, row) for holder in _holders(by) for row in self._rows(holder, hide)]
+
+        found, screens = find(), list(self._screens(hide))
+        if not dry_run:
+            # Agents and terminals still know it, and may show it again.
+            places = {row["work"] or row["conversation"] for holder, row in found if holder.kind == "round"}
+            for place in places | {work for work, _ in screens}:
+                self._trace.withheld.add(place, [text])
+            self._rewrite(found, hide)
+            self._rewrite(find(), hide)  # A note may have been made from a round meanwhile.
+        counts = Counter((holder.kind, _name(holder, row)) for holder, row in found)
+        spoken_in = {row["conversation"] for holder, row in found if holder.kind == "round"}
+        return Erasure(
+            erased=not dry_run,
+            places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
+            commits=list(commits_holding(self._metas.repository, hide)),
+            screens=[worklet for _, worklet in screens],
+            remnants=self._remnants.find(text, spoken_in, by=by),
+        )
+
+    def _rows(self, holder: _Holder, hide: Rewording) -> Iterator[Any]:
+        query = holder.table.select() if holder.visible is None else holder.table.select().where(holder.visible)
+        return rows_to_reword(self._stores.databases[holder.store], query, holder.columns, hide)
+
+    def _screens(self, hide: Rewording) -> Iterator[tuple[str, str]]:
+        for record, pane in self._worklets.live():
+            with suppress(Gone, HostUnreachable):
+                if hide(shown := self._worklets.tmux_of(record).screen(pane, history=_SCROLLBACK_LINES)) != shown:
+                    yield record.work, record.id
+
+    def _rewrite(self, found: list[tuple[_Holder, Any]], hide: Rewording) -> None:
+        if not found:
+            return
+        for store in {holder.store for holder, _ in found}:
+            with (db := self._stores.databases[store]).write():
+                for holder, row in (each for each in found if each[0].store == store):
+                    reword(db, holder.table, row, holder.columns, hide)
+                    if holder.kind == "memory":
+                        self._memories.reindex(row["id"])
+                    elif holder.kind == "queued_prompt":
+                        self._spawner.spoil_prompt(row["work"])
+            db.scrub()
+        self._index.discard()  # It follows only new rounds, so it is made again.
+        self._learner.start_again()
+
+
+def _holders(by: Actor) -> list[_Holder]:
+    rounds, remembered, chats = trace.rounds, memories.memories, memories.chats
+    return [
+        _Holder(
+            "work",
+            "works",
+            works.works,
+            ("goal", "reason", "answer", "issue_url", "issue_title", "issue_text"),
+            ("id",),
+        ),
+        _Holder("work", "works", works.runs, ("command", "output"), ("work",)),
+        _Holder("column", "works", works.columns, ("alias",), ("work",)),
+        _Holder("worklet", "works", works.worklets, ("uri", "url", "last_screen"), ("id",)),
+        _Holder("inbox", "works", works.inbox, ("subject", "phrase", "path"), ("work",)),
+        _Holder("queued_prompt", "works", works.launches, ("prompt", "uri"), ("work",)),
+        _Holder(
+            "round",
+            "trace",
+            rounds,
+            ("text",),
+            ("worklet", "conversation"),
+            rounds.c.work.is_not(None) | (rounds.c.user == by.name),
+        ),
+        _Holder("proposal", "works", works.proposals, ("commits",), ("id",)),
+        _Holder("trace", "trace", trace.spans, ("attributes",), ("work",)),
+        _Holder("trace", "trace", trace.points, ("attributes",), ("work",)),
+        _Holder(
+            "memory",
+            "memories",
+            remembered,
+            ("content", "quote", "tags", "source", "metadata", "namespace", "kept_version", "paths", "claim"),
+            ("id",),
+            readable_by(by),
+        ),
+        _Holder(
+            "saved_conversation",
+            "memories",
+            chats,
+            ("topic", "messages", "model", "source_url"),
+            ("id",),
+            chats.c.owner == by.name,
+        ),
+    ]
+
+
+def _name(holder: _Holder, row: Any) -> str:
+    return next((str(row[column]) for column in holder.named_by if row[column]), "")

@@ -1,0 +1,59 @@
+"""Deleting a memory, with the round that it came from and what repeats it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.memories import Erased, Memory
+from memorytalk.errors import Forbidden, Invalid
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.memories.store import Memories, texts_of
+from memorytalk.knowledge.sources.learner import Learner
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.rounds import is_visible_to
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class MemoryDeletion:
+    _memories: Memories
+    _conversations: Conversations
+    _trace: Trace
+    _inbox: Inbox
+    _index: Index
+    _learner: Learner
+    _works: Works
+
+    def forget(self, ref: str, *, with_round: bool = False, by: Actor) -> Erased:
+        memory = self._memories.get(ref, by=by)
+        if with_round:
+            self._blank_round(memory, by)  # First: after a crash, the memory is still there to try again with.
+        self._memories.delete(memory.id, by=by)
+        return Erased(id=memory.id, card=memory.card)
+
+    def _blank_round(self, memory: Memory, by: Actor) -> None:
+        rounds, withheld = self._conversations.stored, self._trace.withheld
+        if not memory.round or (row := rounds.find(memory.round)) is None:
+            raise Invalid(
+                Phrase("memory.no_round", "Memory {} came from no round.", memory.id),
+                hint="Delete it without --with-round.",
+            )
+        require(by, Permission.BLANK_ROUND)
+        if not is_visible_to(row, by):
+            raise Forbidden(
+                Phrase("memory.round_not_yours", "Only {} may blank that round.", row.user),
+                hint="Delete the memory without --with-round.",
+            )
+        # The agent still knows the words, and may say them again.
+        withheld.add(place := row.work or row.conversation, texts_of(memory))
+        rounds.blank(row, others=partial(withheld.without, place))
+        if row.work:
+            self._works.reword_answer(row.work, partial(withheld.without, place))
+            self._inbox.reword(row.work, partial(withheld.without, place))
+        self._index.discard()  # It follows only new rounds, so it is made again.
+        self._learner.start_again()
+        self._memories.erase_quotes_of(memory.round)

@@ -1,0 +1,81 @@
+"""Keeps secrets, private text and cards' text from leaving. Text that we write is masked, and commits are refused."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from memorytalk.app.privacy.card_text import CardText
+from memorytalk.base.git import Git
+from memorytalk.base.masking import sanitized
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.works import Work
+from memorytalk.knowledge.metas.paths import Address, name_of
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.worklets.worktrees.content_check import objections_to_push
+from memorytalk.works.trace.withheld import Withheld, masked_at
+from memorytalk.works.tree import Works
+
+_ALL_CARDS = "SELECT path FROM objects WHERE layer = 'card' AND alive"
+_CARDS_WRITTEN = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
+# A private text may use these too, but a commit that has one gives nothing away.
+_COMMONPLACE = re.compile(r"[a-z ]{0,11}|[a-z]+(2|3|8|16|32|64|128|256|512)|\d+000|[^\0-\x7f]{1,4}", re.IGNORECASE)
+
+
+class OutboundCheck:
+    def __init__(self, works: Works, withheld: Withheld, storage: Storage) -> None:
+        self._works, self._withheld, self._storage = works, withheld, storage
+        self._all_cards: tuple[object, CardText] = None, CardText([])
+
+    def redacted(self, text: str, work: str | None = None) -> str:
+        """Mask all that must not leave. Call it before cutting a text, since half of a secret is not recognised."""
+        return self._redactor([work] if work else []).redacted(text)
+
+    def public_goal(self, work: Work) -> str:
+        return self.redacted(work.goal, work.id)
+
+    def objections(self, git: Git, tip: str, held: Sequence[str], works: Collection[str]) -> list[Phrase]:
+        """Examine the commits up to `tip` that a remote lacks. It has those in `held`, and `works` made the rest."""
+        return objections_to_push(git, tip, held, self._redactor(works).confidential)
+
+    def cards_written(self, work: str) -> set[str]:
+        return {row["path"] for row in self._storage.catalog.rows(_CARDS_WRITTEN, f"%Work: {work}%")}
+
+    def _redactor(self, works: Collection[str]) -> "_Redactor":
+        head, related, own_words = self._storage.repository.head, set[str](), set[int]()
+        for work in map(self._works.get, works):
+            # Text passes down the tree in goals, and up in answers.
+            related |= {*(each.id for each in self._works.ancestors(work)), *self._works.subtree(work.id)}
+            # A card that only repeats its work's goal does not make the goal confidential.
+            own_words |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)
+        commit, cards = self._all_cards
+        if commit != head.commit:
+            cards = self._text_of(head, (row["path"] for row in self._storage.catalog.rows(_ALL_CARDS)))
+            self._all_cards = head.commit, cards
+        return _Redactor(self._withheld, self._withheld.lists_of(related), cards, own_words)
+
+    def _text_of(self, head: Snapshot, cards: Iterable[str]) -> CardText:
+        layer = self._storage.layers.known["card"]
+        files = ((card, head.files(Address("card", card)).get("readme.md", "")) for card in cards)
+        return CardText((name_of(card), layer.read("readme.md", text).body) for card, text in files)
+
+
+@dataclass(frozen=True)
+class _Redactor:
+    withheld: Withheld
+    lists: set[str]
+    cards: CardText
+    own_words: set[int]
+
+    def redacted(self, text: str) -> str:
+        text = sanitized(text)
+        return masked_at(text, self._spans(text))
+
+    def confidential(self, text: str) -> Iterator[str]:
+        """Yield the private passages and cards' passages that are reason to refuse a commit."""
+        passages = (text[start:end] for start, end in self._spans(text))
+        return (passage for passage in passages if not _COMMONPLACE.fullmatch(passage))
+
+    def _spans(self, text: str) -> list[tuple[int, int]]:
+        private = [span for name in self.lists for span in self.withheld.spans(name, text)]
+        return [*private, *self.cards.spans(text, but_for=self.own_words)]

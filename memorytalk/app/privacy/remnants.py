@@ -1,0 +1,118 @@
+"""Finding a text in the places that `erase` cannot change, so that it can name them."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.sql import Database
+from memorytalk.base.text import printable
+from memorytalk.base.values.erasure import Remnant, RemnantKind
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.sources.sent import SentSources
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.tables import conversations
+
+# In a home. The second group may hold anyone's private words, so only those who can back it up are told of them.
+_TEAM_FILES = ("layers/*", "prompts/*", "unmerged/**/*")
+_OWNERS_FILES = ("server.log*", "notify.json", "missed-hooks/*", "worklets/**/*")
+_NOT_A_WORKS_OWN = ("--not", "--exclude=memory.talk/*", "--branches", "--")
+_CHUNK_CHARACTERS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Remnants:
+    _home: Path
+    _source_index: Index
+    _sent: SentSources
+    _projects: Projects
+    _metas: Metas
+    _trace: Database
+
+    def find(self, text: str, spoken_in: Collection[str], *, by: Actor) -> list[Remnant]:
+        """`spoken_in` are the conversations whose visible rounds hold the text."""
+        pattern = _in_any_spelling(text)
+
+        def holding(files: Iterable[Path]) -> Iterator[str]:
+            return (str(file) for file in files if _holds(file, pattern))
+
+        globs = (*_TEAM_FILES, *(_OWNERS_FILES if may(by, Permission.BACK_UP) else ()))
+        found: dict[RemnantKind, Iterable[str]] = {
+            "source": self._sources(pattern),
+            "transcript": holding(self._transcripts(spoken_in, by)),
+            "host_transcript": holding(self._home.glob("hosts/*/*/files/**/*")),
+            "worktree": holding(self._worktree_files()),
+            "project": (each.name for each in self._projects.all() if pattern.search(f"{each.setup}\0{each.check}")),
+            "file": holding([*(file for glob in globs for file in self._home.glob(glob)), *self._hand_edits()]),
+        }
+        return [
+            Remnant(kind=kind, name=printable(name)) for kind, names in found.items() for name in sorted(set(names))
+        ]
+
+    def _sources(self, pattern: re.Pattern[str]) -> Iterator[str]:
+        """Origin files are named by their commits, and conversations by their rounds."""
+
+        def matching(rows: Iterable[tuple[str, str, str]]) -> list[str]:
+            return [f"{project}:{name}" for project, name, text in rows if pattern.search(f"{name}\0{text}")]
+
+        def indexed(db: sqlite3.Connection) -> list[str]:
+            sql = """SELECT project, name, text FROM sources JOIN texts ON texts.id = document
+                     WHERE project != '' AND kind != ?"""
+            return matching(db.execute(sql, ["conversation"]))
+
+        yield from self._source_index.run(indexed)
+        yield from matching(self._sent.texts())
+
+    def _transcripts(self, spoken_in: Collection[str], by: Actor) -> Iterator[Path]:
+        """A teammate's file may have private parts, so it is searched only if the text was visibly said there."""
+        for row in self._trace.rows(sa.select(conversations).where(conversations.c.transcript != "")):
+            file = Path(row.transcript)
+            if (row.user == by.name or row.id in spoken_in) and not file.is_relative_to(self._home / "hosts"):
+                yield file
+                yield from file.with_suffix("").glob("**/*.jsonl")  # Its subagents' files.
+
+    def _worktree_files(self) -> Iterator[Path]:
+        """Yield the files that works have changed or added. The rest belong to the project's repository."""
+        for folder in self._home.glob("worktrees/*/"):
+            with suppress(Conflict):
+                git = Git(folder)
+                unmerged = git.entries("log", "--name-only", "--format=", "HEAD", *_NOT_A_WORKS_OWN)
+                yield from (folder / file for file in {*unmerged, *(file for _, file in git.status())})
+
+    def _hand_edits(self) -> list[Path]:
+        with suppress(Conflict):
+            return [self._metas.checkout.folder / file for file in self._metas.checkout.edited_files()]
+        return []
+
+
+def _in_any_spelling(text: str) -> re.Pattern[str]:
+    """Match a text as it is, and as JSON writes it, since transcripts are JSON."""
+
+    def spellings(character: str) -> str:
+        cases = {character, character.lower(), character.upper()}
+        escaped = {json.dumps(each)[1:-1] for each in cases} - cases
+        return f"(?:{'|'.join(map(re.escape, [character, *escaped]))})" if escaped else re.escape(character)
+
+    return re.compile(r"(?:\s|\\[nrt])+".join("".join(map(spellings, word)) for word in text.split()), re.IGNORECASE)
+
+
+def _holds(file: Path, pattern: re.Pattern[str]) -> bool:
+    with suppress(OSError):
+        if file.is_file() and not file.is_symlink():
+            with file.open(encoding="utf-8", errors="replace") as opened:
+                tail = ""
+                while chunk := opened.read(_CHUNK_CHARACTERS):
+                    if pattern.search(tail + chunk):
+                        return True
+                    tail = chunk[-2 * len(pattern.pattern) :]
+    return False

@@ -1,0 +1,1 @@
+"""The actions on a project: managing its sources, taking in what laptops send, and renaming it."""

@@ -1,0 +1,106 @@
+"""What the server takes from a machine whose files it cannot read."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from memorytalk.agents.reading.events import Event
+from memorytalk.agents.reading.placement import split
+from memorytalk.agents.reading.transcripts import TranscriptPosition, checked_event
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import nanoseconds
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.stays import Stay
+from memorytalk.base.values.laptops import LeftOut, ReadPosition, SentPlace
+from memorytalk.base.values.sources import Step
+from memorytalk.base.working_copy import ReportedCopy
+from memorytalk.errors import Invalid, NotFound
+from memorytalk.knowledge.anchors.watcher import Anchors
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.learner import Learner
+from memorytalk.knowledge.sources.uploads import Uploads
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.follower import Part
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class Laptops:
+    _projects: Projects
+    _works: Works
+    _conversations: Conversations
+    _learner: Learner
+    _uploads: Uploads
+    _anchors: Anchors
+    _choices: Choices
+
+    def capture(
+        self,
+        agent: str,
+        conversation: str,
+        file: str,
+        start: TranscriptPosition,
+        end: TranscriptPosition | None,
+        events: Sequence[tuple[SentPlace, Event]],
+        *,
+        by: Actor,
+    ) -> TranscriptPosition:
+        """With no `end`, it only says where to go on from."""
+        try:
+            checked = [(place, checked_event(event)) for place, event in events]
+        except ValueError as error:
+            raise Invalid(f"An event cannot be stored: {error}", hint="Send what the reader gave.") from error
+        parts: list[Part] = []
+        for place, group in groupby(checked, lambda pair: pair[0]):
+            groups = split([event for _, event in group], TranscriptPosition(""), self._stays_at(place, by))
+            parts += [(stay, said) for stay, _, said in groups]
+        return self._conversations.take(agent, conversation, file, start, end, parts, user=by.name)
+
+    def _stays_at(self, place: SentPlace, by: Actor) -> list[Stay]:
+        """What was said in a work is the team's even if it arrives after the work was archived."""
+        stay = Stay(user=by.name, project=self._projects.named(place.repository) if place.repository else None)
+        with suppress(NotFound):
+            if work := place.work and self._works.get(place.work):
+                until_ns = nanoseconds(work.archived_at) + 10**9 if work.archived_at else None
+                return [replace(stay, work=work.id, until_ns=until_ns)]
+        return [stay]
+
+    def share(self, conversation: str, *, by: Actor) -> None:
+        require(by, Permission.SHARE_CONVERSATIONS)
+        self._learner.share(by.name, conversation=conversation)
+
+    def reading(self, *, by: Actor) -> ReadPosition:
+        """Say what the server has of the caller's repository, and get ready for the steps that follow from that."""
+        require(by, Permission.SEND_SOURCES)
+        reading = self._learner.reading(self._project(by))
+        if reading.is_wanted:
+            self._uploads.begin(_sender(by), reading)
+        return reading
+
+    def learn(self, step: Step, *, by: Actor) -> None:
+        require(by, Permission.SEND_SOURCES)
+        if upload := self._uploads.add(_sender(by), step):
+            self._learner.receive(*upload)
+
+    def left_out(self, *, by: Actor) -> LeftOut:
+        choice = self._choices.of(self._project(by))
+        return LeftOut(everything=not choice.enabled, paths=choice.exclude)
+
+    def anchored_files(self, *, by: Actor) -> list[str]:
+        return self._anchors.files_of(self._project(by))
+
+    def report_copy(self, report: ReportedCopy, *, by: Actor) -> None:
+        project = self._project(by)
+        assert by.repository
+        self._anchors.copies.take(project, by.repository.clone, report)
+
+    def _project(self, by: Actor) -> str:
+        if by.repository is None:
+            raise Invalid("The request names no repository.", hint="Run this in a git clone.")
+        return self._projects.named(by.repository)
+
+
+def _sender(by: Actor) -> tuple[str, str | None]:
+    return by.name, by.repository.clone if by.repository else None

@@ -1,0 +1,100 @@
+"""What people do with a project's sources."""
+
+import sqlite3
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may, require
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.repositories import identify
+from memorytalk.base.values.sources import LearnedSources, SourceText
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.index import Index
+from memorytalk.knowledge.recall.scope import RECORDS
+from memorytalk.knowledge.sources import store
+from memorytalk.knowledge.sources.choices import Choices, checked_patterns
+from memorytalk.knowledge.sources.learner import Learner
+from memorytalk.knowledge.sources.passages import Passages, SourceAccess
+from memorytalk.knowledge.sources.repositories import progress_of
+from memorytalk.works.projects import Projects
+
+
+@dataclass(frozen=True)
+class Sources:
+    _index: Index
+    _choices: Choices
+    _learner: Learner
+    _passages: Passages
+    _projects: Projects
+
+    def learn(self, directory: Path, *, wait: bool = True, by: Actor) -> LearnedSources:
+        with suppress(RuntimeError):  # No such user.
+            directory = directory.expanduser()
+        if not directory.is_absolute() or not directory.is_dir() or not identify(directory).git:
+            raise Invalid(
+                Phrase("source.not_in_repository", "{} is not in a git repository on the server's machine.", directory),
+                hint="Name a clone there.",
+            )
+        project = self._projects.at(directory)
+        if wait:
+            self._learner.learn(project)
+            self._learner.follow_conversations()
+        return self.state(project, by=by)
+
+    def state(self, name: str, *, by: Actor) -> LearnedSources:
+        project = self._projects.get(name).name
+
+        def read(db: sqlite3.Connection) -> LearnedSources:
+            def count(kind: str, owner: str | None = None) -> int:
+                sql = """SELECT count(*) FROM sources JOIN documents ON documents.id = document
+                         WHERE project = ? AND sources.kind = ? AND owner IS ? AND is_told"""
+                return int(db.execute(sql, [project, kind, owner]).fetchone()[0])
+
+            skipped = db.execute("SELECT name || ': ' || cause FROM skipped WHERE project = ? ORDER BY name", [project])
+            return LearnedSources(
+                project=project,
+                commit=tip.commit if (tip := progress_of(project, db).tip) else None,
+                documents=count("document"),
+                records=store.sizes(db, [project])[RECORDS],
+                commits=count("commit"),
+                conversations=count("conversation"),
+                private_conversations=count("conversation", by.name),
+                skipped=[row[0] for row in skipped],
+                look_alikes=self._projects.look_alikes(project),
+                addresses=self._projects.addresses(project),
+                **vars(self._choices.of(project)),
+            )
+
+        return self._index.run(read)
+
+    def set(
+        self, name: str, *, enabled: bool | None, exclude: Sequence[str] | None, share: bool, by: Actor
+    ) -> LearnedSources:
+        require(by, Permission.CHOOSE_SOURCES)
+        project = self._projects.get(name).name
+        if enabled is not None:
+            self._choices.change(project, enabled=enabled)
+        if exclude is not None:
+            self._choices.change(project, exclude=checked_patterns(exclude))
+        if share:
+            self._learner.share(by.name, project=project)
+        self._learner.learn(project)
+        self._learner.follow_conversations()
+        return self.state(project, by=by)
+
+    def read(self, source: str, *, by: Actor) -> SourceText:
+        return self._passages.read(source, _reader(by))
+
+    def mute(self, source: str, muted: bool, *, by: Actor) -> SourceText:
+        require(by, Permission.CHOOSE_SOURCES)
+        found = self.read(source, by=by)
+        project, _, name = found.id.partition(":")
+        self._choices.mute(project, name, muted)
+        return found
+
+
+def _reader(by: Actor) -> SourceAccess:
+    return SourceAccess(user=by.private_owner, sees_conversations=may(by, Permission.READ_WORKS), work=by.overheard_in)

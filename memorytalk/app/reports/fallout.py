@@ -1,0 +1,214 @@
+"""What was built while agents held a version of a card that no longer holds."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from memorytalk.app.reports.own_conversations import OwnConversations
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import nanoseconds
+from memorytalk.base.default_branch import DefaultBranch
+from memorytalk.base.forge_text import stated_goal
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.quotes import inline, quoted
+from memorytalk.base.text import shorten
+from memorytalk.base.values.agents import Receipt
+from memorytalk.base.values.conversations import count_conversations
+from memorytalk.base.values.fallout import Changes, Fallout, ToldConversation, ToldWork
+from memorytalk.base.values.works import Work
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.versions import wording
+from memorytalk.knowledge.metas.change import not_found
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.worklets.worktrees.shared_checkout import SharedCheckout
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.edits import EditRounds
+from memorytalk.works.trace.rounds import is_visible_to
+from memorytalk.works.tree import Works
+
+_LISTED = 30
+# A time that an agent was given the card, with the text that it got if that no longer holds.
+_Use = tuple[Receipt, str | None]
+_Checkouts = Callable[[str], SharedCheckout]
+
+
+@dataclass(frozen=True)
+class _OutdatedBrief:
+    """The first outdated text that a work or a conversation got, and when the last was put right."""
+
+    receipt: Receipt
+    text: str
+    corrected_at: str | None
+
+
+@dataclass(frozen=True)
+class Fallouts:
+    _metas: Metas
+    _receipts: Receipts
+    _works: Works
+    _worktrees: Worktrees
+    _projects: Projects
+    _conversations: Conversations
+    _own: OwnConversations
+
+    def of(self, path: str, *, by: Actor | None) -> Fallout:
+        """Without an actor, return only what the whole team may read."""
+        card, now, uses = self._uses(path)
+        by_work, by_conversation = defaultdict[str, list[_Use]](list), defaultdict[str, list[_Use]](list)
+        hidden = []
+        for receipt, text in uses:
+            if receipt.work:
+                by_work[receipt.work].append((receipt, text))
+                if text is None:  # A conversation may be corrected after it has moved into a work.
+                    by_conversation[receipt.main_conversation].append((receipt, text))
+            elif by and is_visible_to(receipt, by):
+                by_conversation[receipt.main_conversation].append((receipt, text))
+            elif text is not None:
+                hidden.append((receipt.user, receipt.project, receipt.main_conversation))
+        works, own = _tellings(by_work), _tellings(by_conversation)
+        earliest = min((each.receipt.ts for each in (*works.values(), *own.values())), default="")
+
+        @cache
+        def checkout(directory: str) -> SharedCheckout:
+            return SharedCheckout(Path(directory), DefaultBranch(Path(directory)).commit, earliest)
+
+        found = Fallout(
+            card=card,
+            now=now,
+            works=list(self._told_works(works, checkout)),
+            conversations=list(self._told_conversations(own, checkout, by)) if by and own else [],
+            other_conversations=count_conversations(hidden),
+        )
+        return replace(found, text="\n".join(_lines(found)))
+
+    def revisit(self, path: str, *, by: Actor) -> Work:
+        """The team reads a work's inbox, so even the caller's own conversations are only counted there."""
+        if (found := self.of(path, by=None)).is_empty:
+            raise Conflict(
+                Phrase("recall.no_outdated_version", "No work was told a version that no longer holds."),
+                hint="There is nothing to revisit.",
+            )
+        with self._works.changing():
+            work = self._works.create(f"Revisit what was built before {found.card} changed", by=by)
+            self._works.tell(work.id, found.text[: limits.TEXT_CHARACTERS], by=by)
+        return work
+
+    def _uses(self, path: str) -> tuple[str, str, list[_Use]]:
+        """Return the card's present path, the text that holds now, and each time that it was given, oldest first."""
+        metas, repository = self._metas, self._metas.repository
+        card = metas.catalog.moved_to(metas.address("card", path))
+        if not (history := metas.catalog.history(card)):
+            raise not_found(card)
+        successor = metas.trust().successors.get(card.path)
+        now = wording(metas, repository.head, successor or card.path)
+        versions = {(row["path"], row["sha"]): row["stack"] for row in history}
+
+        @cache
+        def outdated_text(path: str, stack: str) -> str | None:
+            then = wording(metas, repository.snapshot(repository.resolve(stack)), path)
+            return then[1] if then and then != now else None
+
+        uses = []
+        receipts = (use for former in {path for path, _ in versions} for use in self._receipts.uses(former))
+        for receipt in sorted(receipts, key=lambda receipt: receipt.id):
+            if stack := versions.get(((item := receipt.items[0]).path, item.rev)):
+                uses.append((receipt, None if item.standing == "superseded" else outdated_text(item.path, stack)))
+        return card.path, now[1] if now else "", uses
+
+    def _told_works(self, tellings: dict[str, _OutdatedBrief], checkout: _Checkouts) -> Iterator[ToldWork]:
+        self._worktrees.refresh_all(among=tellings)
+        for work, telling in tellings.items():
+            moment = telling.receipt.ts
+            if not (changes := self._worktrees.changes_since(work, moment)):
+                clones = [directory for _, directory in self._projects.directories_of(work)]
+                changes = _changes(sorted(self._receipts.edited_since(work, moment)), moment, clones, checkout)
+            yield ToldWork(
+                work=work,
+                goal=stated_goal(self._works.get(work)),
+                told=telling.text,
+                told_at=moment,
+                corrected_at=telling.corrected_at,
+                changes=changes,
+            )
+
+    def _told_conversations(
+        self, tellings: dict[str, _OutdatedBrief], checkout: _Checkouts, by: Actor
+    ) -> Iterator[ToldConversation]:
+        self._conversations.catch_up()
+        titles, edits = self._own.titles(tellings, by=by), EditRounds(self._conversations.db)
+        clones_of = cache(self._projects.clones_of)
+        for conversation, telling in tellings.items():
+            receipt = telling.receipt
+            paths = set(map(Path, edits.files_edited(conversation, by.name, since_ns=nanoseconds(receipt.ts))))
+            # A laptop's files are in none of the server's clones, so they keep their whole paths.
+            clones = [
+                clone
+                for clone in (clones_of(receipt.project) if receipt.project and paths else ())
+                if any(not path.is_absolute() or path.is_relative_to(clone) for path in paths)
+            ]
+            files = {
+                path.relative_to(clones[0]) if clones and path.is_relative_to(clones[0]) else path for path in paths
+            }
+            yield ToldConversation(
+                conversation=conversation,
+                title=titles.get(conversation, ""),
+                agent=receipt.agent,
+                project=receipt.project,
+                told=telling.text,
+                told_at=receipt.ts,
+                corrected_at=telling.corrected_at,
+                changes=_changes(sorted(map(str, files)), receipt.ts, list(map(str, clones)), checkout),
+            )
+
+
+def _tellings(uses_by_holder: dict[str, list[_Use]]) -> dict[str, _OutdatedBrief]:
+    """Keep the works or conversations that got an outdated text."""
+    tellings = {}
+    for holder, uses in uses_by_holder.items():
+        if outdated := [(receipt, text) for receipt, text in uses if text is not None]:
+            corrected_at = next((receipt.ts for receipt, _ in uses if receipt.id > outdated[-1][0].id), None)
+            tellings[holder] = _OutdatedBrief(*outdated[0], corrected_at)
+    return tellings
+
+
+def _changes(files: list[str], moment: str, clones: Sequence[str], checkout: _Checkouts) -> Changes:
+    """Look in the first clone for the commits that hold these edits."""
+    if files and clones:
+        with suppress(Conflict):  # Its repository may be gone.
+            return checkout(clones[0]).changes_to(files, moment)
+    return Changes(files=files)
+
+
+def _lines(found: Fallout) -> Iterator[str]:
+    yield f"# Fallout of {inline(found.card)}\n"
+    yield f"What holds now:\n\n{quoted(shorten(found.now, 600))}" if found.now else "The card has been deleted."
+    if found.is_empty:
+        yield "\nNo agent was told a version that no longer holds."
+    if found.other_conversations:
+        yield "\n## Private conversations that were told an earlier version\n"
+        yield from (f"- {inline(str(count))}" for count in found.other_conversations)
+        yield "\nEach of these people sees their own by running `memory.talk fallout` outside a work."
+    for work in found.works:
+        yield f"\n## {inline(shorten(work.goal, 100))} ({work.work})\n"
+        yield from _told_lines(work, "have landed" if work.changes.landed else "have not landed")
+    for own in found.conversations:
+        about = ", ".join(filter(None, [own.agent, own.project, own.conversation]))
+        yield f"\n## Your conversation{f': {inline(shorten(own.title, 100))}' if own.title else ''} ({inline(about)})\n"
+        yield from _told_lines(own, "have landed" if own.changes.landed else "are not known to have landed")
+
+
+def _told_lines(told: ToldWork | ToldConversation, landed: str) -> Iterator[str]:
+    changes = told.changes
+    corrected = f"corrected on {told.corrected_at}" if told.corrected_at else "not corrected"
+    yield f"It was told this on {told.told_at}, and {corrected}:"
+    yield f"\n{quoted(shorten(told.told, 300))}\n"
+    yield f"Afterwards it made these changes, which {landed}:\n" if changes.files else "No later change is known."
+    yield from (f"- {inline(file)}" for file in changes.files[:_LISTED])
+    yield from (f"- commit {commit.id}: {inline(commit.subject)}" for commit in changes.commits[:_LISTED])

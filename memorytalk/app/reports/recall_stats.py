@@ -1,0 +1,108 @@
+"""Whether memory is helping, as far as receipts can tell, and a person's word that something given was wrong."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from memorytalk.app.projects.sources import Sources
+from memorytalk.base.actor import Actor
+from memorytalk.base.names import top_folder
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.sql import Database
+from memorytalk.base.text import shorten
+from memorytalk.base.values.report import RecallSummary, Tally
+from memorytalk.knowledge.briefing.receipts import FOUND_NOTHING
+from memorytalk.knowledge.metas.actions import Actions
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.projects import Projects
+from memorytalk.works.tables import receipt_items, receipts
+from memorytalk.works.trace.rounds import is_private_to
+from memorytalk.works.trace.tables import rounds
+
+_LISTED = 10
+# A prompt's round is written within this of its hook.
+_NEAR_NS = 5 * 10**9
+
+
+@dataclass(frozen=True)
+class RecallStats:
+    _db: Database
+    _trace: Database
+    _metas: Metas
+    _actions: Actions
+    _sources: Sources
+    _projects: Projects
+
+    def since(self, moment: str, project: str | None = None, *, by: Actor) -> RecallSummary:
+        project = project and self._projects.get(project).name
+        within = (receipts.c.ts >= moment) & (receipts.c.project == project if project else sa.true())
+        silent = receipts.select().where(within, receipts.c.kind == FOUND_NOTHING)
+        # A private prompt is quoted only where no work would record it.
+        owner = None if by.overheard_in else by.private_owner
+        readable = silent.where(receipts.c.work.is_not(None) | (receipts.c.user == owner))
+        latest = self._db.rows(readable.order_by(receipts.c.id.desc()).limit(5 * _LISTED))
+        never = self._never_given(project)
+        return RecallSummary(
+            tokens=self._db.value(sa.select(sa.func.sum(receipts.c.tokens)).where(within)) or 0,
+            most_given=self._tallies(within & (receipts.c.kind != "refusal")),
+            never_given=never[:_LISTED],
+            never_given_count=len(never),
+            stopped_edits=self._tallies(within & (receipts.c.kind == "refusal")),
+            unanswered=list(dict.fromkeys(self._prompts(latest)))[:_LISTED],
+            unanswered_count=self._db.value(silent.with_only_columns(sa.func.count())),
+        )
+
+    def mark_wrong(self, item: str, reason: str, *, by: Actor) -> str:
+        """Dispute a card, or mute a source or an exchange. Returns which of the two was done."""
+        require(by, Permission.MARK_WRONG)
+        if ":" in item and not self._metas.repository.head.has(Address("card", item)):
+            self._sources.mute(self._part_given(item, by), True, by=by)
+            return "muted"
+        self._actions.act(self._metas.address("card", item), "dispute", {"claim": reason or "This is wrong."}, by=by)
+        return "disputed"
+
+    def _part_given(self, source: str, by: Actor) -> str:
+        """Return the exchange of a conversation that was last given, preferring what the caller's own agents got.
+
+        Any other source, and a conversation that was never given, is returned whole.
+        """
+        source = self._sources.read(source, by=by).id
+        query = sa.select(receipt_items.c.path).join_from(receipt_items, receipts)
+        query = query.where(receipt_items.c.kind == "passage", receipt_items.c.shown == "full")
+        query = query.where(receipt_items.c.path.startswith(f"{source} exchange ", autoescape=True))
+        latest = query.order_by((receipts.c.user == by.name).desc(), receipts.c.id.desc()).limit(1)
+        return self._db.value(latest) or source
+
+    def _tallies(self, within: sa.ColumnElement[bool]) -> list[Tally]:
+        item = receipt_items.c
+        query = sa.select(item.kind, item.path, sa.func.count().label("times")).join_from(receipt_items, receipts)
+        # A conversation may be private.
+        query = query.where(within, item.kind.in_(["card", "passage"]), item.shown != "title", item.standing != "said")
+        rows = self._db.rows(query.group_by(item.kind, item.path).order_by(sa.desc("times"), item.path).limit(_LISTED))
+        return [Tally(**row._mapping) for row in rows]
+
+    def _never_given(self, project: str | None) -> list[str]:
+        """Oldest first, since those have had the most chances."""
+        query = sa.select(receipt_items.c.path).where(receipt_items.c.kind == "card", receipt_items.c.shown != "title")
+        given = {row.path for row in self._db.rows(query.distinct())} | self._metas.catalog.successors().keys()
+        hidden = set(self._projects.folders_hidden_from([project] if project else []))
+        cards = self._metas.catalog.rows("SELECT path FROM objects WHERE layer = 'card' AND alive ORDER BY change")
+        return [path for (path,) in cards if path not in given and top_folder(path) not in hidden]
+
+    def _prompts(self, marks: list[Any]) -> Iterator[str]:
+        """Yield the prompt nearest in time to each mark. A mark has only seconds, so no prompt is taken twice."""
+        taken: list[int] = []
+        for mark in marks:
+            moment = int(datetime.fromisoformat(mark.ts).timestamp()) * 10**9 + 10**9 // 2
+            query = sa.select(rounds.c.id, rounds.c.text).filter_by(conversation=mark.conversation, role="human")
+            query = query.where(rounds.c.work == mark.work if mark.work else is_private_to(mark.user))
+            query = query.where(
+                rounds.c.time_ns.between(moment - _NEAR_NS, moment + _NEAR_NS), rounds.c.id.not_in(taken)
+            )
+            if row := self._trace.row(query.order_by(sa.func.abs(rounds.c.time_ns - moment)).limit(1)):
+                taken.append(row.id)
+                yield shorten(row.text, 160)

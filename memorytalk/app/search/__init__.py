@@ -1,0 +1,1 @@
+"""Briefs on request, and reading whatever a search has found."""

@@ -1,0 +1,106 @@
+"""Briefs on request, within what the asker may see."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk.app.works.inboxes import Inboxes
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.repositories import is_local_path, top_of
+from memorytalk.base.text import printable
+from memorytalk.base.values.metas import Meta
+from memorytalk.base.values.recall import Brief, BriefItem
+from memorytalk.base.values.sources import SourceText
+from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.fetches import Fetches
+from memorytalk.knowledge.briefing.history_notes import Findings, HistoryNotes
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.sources.removed_code import RemovedCode
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+# In the place of a passage's id, for a document that was read whole.
+_WHOLE = "whole"
+
+
+@dataclass(frozen=True)
+class BriefRequests:
+    _news: Inboxes
+    _briefs: Briefs
+    _works: Works
+    _projects: Projects
+    _fetches: Fetches
+    _removed: RemovedCode
+    _notes: HistoryNotes
+
+    def for_work(self, ref: str, *, tags: Collection[str] = (), by: Actor | None = None, **options: Any) -> Brief:
+        """With the asker's own private memories, unless a team would overhear them."""
+        self._news.deliver()
+        audience = Audience(user=by.private_owner if by else None, tags=tags)
+        return self._briefs.for_work(self._works.get(ref), audience, **options)
+
+    def for_query(
+        self, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
+    ) -> Brief:
+        """Within the projects of the asker's work, or else of their directory if it is a repository or known."""
+        projects: list[str] = []
+        checkout = None
+        if by.work:
+            work = self._works.get(by.work)
+            projects = self._projects.of_work(work, self._works.ancestors(work))
+        elif by.repository and not directory:
+            projects = list(filter(None, [self._projects.of_caller(by)]))
+        elif directory and is_local_path(directory):
+            here = replace(by, worklet=None, repository=None, directory=printable(directory))
+            projects = list(filter(None, [self._projects.of_caller(here)]))
+            checkout = top_of(Path(printable(directory)))
+        brief = self._briefs.for_query(
+            query,
+            Audience(
+                user=by.private_owner,
+                projects=projects,
+                tags=tags,
+                work=by.work,
+                sees_works=may(by, Permission.READ_WORKS),
+            ),
+            history=[] if tags else self._history(query, projects, checkout),
+            **options,
+        )
+        self._fetches.record(query, brief.text, brief.items, by=by)
+        return brief
+
+    def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
+        """What a new agent in the project would be told for a prompt, and then at these files."""
+        audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
+        return self._briefs.for_query(prompt, audience, files=files, history=self._history(prompt, audience.projects))
+
+    def _history(self, prompt: str, projects: Collection[str], checkout: Path | None = None) -> list[Brief]:
+        found = (Findings(each, self._removed.in_query(each, prompt, checkout), in_prompt=True) for each in projects)
+        return [self._notes.brief(findings) for findings in found if findings.found]
+
+    def note_read(self, asked: str, read: Meta | SourceText, *, by: Actor) -> None:
+        """So that an agent is corrected on it."""
+        if isinstance(read, SourceText):
+            item = BriefItem(
+                kind="passage",
+                path=read.id,
+                id=_WHOLE,
+                rev=read.version,
+                standing=read.standing,
+                shown="full",
+                why=Phrase("reason.read", "read"),
+            )
+            self._fetches.record(asked, read.text, [item] * (read.kind == "document"), by=by)
+        elif read.layer == "card" and read.standing:
+            item = BriefItem(
+                kind="card",
+                path=read.path,
+                rev=read.rev,
+                standing=read.standing,
+                shown="full",
+                why=Phrase("reason.read", "read"),
+            )
+            self._fetches.record(asked, read.body or "", [item], by=by)

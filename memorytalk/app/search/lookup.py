@@ -1,0 +1,141 @@
+"""Reads whatever a search has found, by the id that the search gave. The API, the CLI and MCP all read through this."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+
+from memorytalk.app.projects.sources import Sources
+from memorytalk.app.search.brief_requests import BriefRequests
+from memorytalk.app.search.descriptions import whole_memory, work_line
+from memorytalk.app.why.citations import Citations
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.meta_views import render_meta
+from memorytalk.base.names import clean_path
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.text import shorten
+from memorytalk.base.values.recall import FoundText
+from memorytalk.base.values.sources import SourceText
+from memorytalk.errors import BadPath, Invalid, NotFound
+from memorytalk.knowledge.memories.chats import Chats
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.users.accounts import Accounts
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.tree import Works
+
+_ID_SHAPES = {
+    "work": re.compile(r"work_[0-9a-f]+"),
+    "memory": re.compile(r"mem_[0-9a-z]{16,}"),
+    "chat": re.compile(r"conv_[0-9a-z]{16,}"),
+    "round": re.compile(r".+#[1-9][0-9]{0,17}"),
+    "position": re.compile(r".+#p[0-9]+"),
+    "passage": re.compile(r"[^:/]*:.+"),
+}
+
+
+@dataclass(frozen=True)
+class Lookup:
+    _metas: Metas
+    _memories: Memories
+    _chats: Chats
+    _works: Works
+    _worklets: Worklets
+    _worktrees: Worktrees
+    _accounts: Accounts
+    _citations: Citations
+    _sources: Sources
+    _brief_requests: BriefRequests
+
+    def read(self, id: str, kind: str | None = None, *, by: Actor) -> FoundText:
+        """`kind` is a hit's kind, or the layer of a meta. Without it, the id says which."""
+        kind = kind if kind not in (None, "meta") else self._kind_of(id)
+        if kind == "position":  # A position that lost is read in its issue.
+            return self.read(re.sub(r"#p[0-9]+$", "", id), "issue", by=by)
+        readers = {
+            "work": self._work,
+            "round": self._round,
+            "memory": self._memory,
+            "note": self._memory,
+            "chat": self._chat,
+            "passage": self._passage,
+            "user": self._user,
+        }
+        if kind in readers:
+            return FoundText(kind=kind, id=id, text=readers[kind](id, by))
+        address = self._metas.address(kind, id) if kind else self._find(id)
+        return FoundText(kind=address.layer, id=address.path, text=self._meta(address, id, by))
+
+    def source(self, id: str, *, by: Actor) -> SourceText:
+        """Read a document, a commit or a conversation. An agent that reads a document is told if it changes."""
+        self._brief_requests.note_read(id, source := self._sources.read(id, by=by), by=by)
+        return source
+
+    def _kind_of(self, id: str) -> str | None:
+        """A meta comes first, since its path may have any shape."""
+        with suppress(NotFound, BadPath):
+            self._find(id)
+            return None
+        if any(user.name == id for user in self._accounts.all()):
+            return "user"
+        return next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
+
+    def _find(self, id: str) -> Address:
+        """A disputed card shares its path with its talk page, and comes first."""
+        path, layers = clean_path(id), sorted(self._metas.layers.known, key=lambda layer: layer != "card")
+        for address in (*(Address(layer, path) for layer in layers if layer != ORIGIN), address_of(path, layers)):
+            if self._metas.repository.head.has(address):
+                return address
+        raise NotFound(
+            Phrase("recall.not_found", "Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
+            hint="Search for it, and use the id that the result gives.",
+        )
+
+    def _meta(self, address: Address, asked: str, by: Actor) -> str:
+        self._brief_requests.note_read(asked, meta := self._metas.read(address), by=by)
+        if meta.layer != ORIGIN:
+            return render_meta(meta)
+        if meta.content is None:
+            raise Invalid(
+                Phrase("recall.not_text", "{} is not text.", meta.path),
+                hint="`memory.talk meta read origin` can save it to a file.",
+            )
+        return f"origin `{meta.path}`\n\n{meta.content}"
+
+    def _passage(self, id: str, by: Actor) -> str:
+        return self.source(id, by=by).text
+
+    def _memory(self, id: str, by: Actor) -> str:
+        memory = self._memories.get(id, by=by)
+        self._memories.mark_recalled([memory.id])
+        return whole_memory(memory)
+
+    def _chat(self, id: str, by: Actor) -> str:
+        chat = self._chats.get(id, by=by)
+        return "\n\n".join(
+            [f"chat `{chat.id}`: {chat.topic}", *(f"{each['role']}: {each['content']}" for each in chat.messages)]
+        )
+
+    def _work(self, id: str, by: Actor) -> str:
+        require(by, Permission.READ_WORKS)
+        self._worktrees.refresh_all(among=self._works.subtree(root := self._works.get(id).id))
+        work = self._works.forest(root=root)[0]
+        lines = [work_line(self._worklets, work, whole=True)]
+        if work.parent:
+            lines.append(f"Part of {work.parent}")
+        if work.children:
+            lines += ["Children:", *(f"- {work_line(self._worklets, child)}" for child in work.children)]
+        return "\n".join(lines)
+
+    def _round(self, id: str, by: Actor) -> str:
+        require(by, Permission.READ_WORKS)
+        exchange = self._citations.exchange(id, around=0, by=by)
+        return "\n".join(f"round `{id}` · {each.role} · {each.timestamp}\n\n{each.text}" for each in exchange.rounds)
+
+    def _user(self, id: str, by: Actor) -> str:
+        require(by, Permission.READ_WORKS)
+        user = self._accounts.get(id)
+        return " · ".join(filter(None, [f"user `{user.name}`", user.display_name, user.email]))

@@ -1,0 +1,103 @@
+"""What is done to a work and touches more than its record."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memorytalk.app.agent_control.hooks import Hooks
+from memorytalk.app.delivery.merges import WorkDelivery
+from memorytalk.app.works.inboxes import Inboxes
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.values.works import UpdatedWork, Work, WorkTrace
+from memorytalk.knowledge.capture.jobs import Capture
+from memorytalk.worklets.lifecycle import Worklets
+from memorytalk.worklets.worktrees.forges.issues import read_issue
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.dependencies import Dependencies
+from memorytalk.works.trace.conversations import Conversations
+from memorytalk.works.trace.otlp import to_otlp
+from memorytalk.works.trace.store import Trace
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class WorkActions:
+    _works: Works
+    _dependencies: Dependencies
+    _news: Inboxes
+    _conversations: Conversations
+    _worklets: Worklets
+    _worktrees: Worktrees
+    _trace: Trace
+    _capture: Capture
+    _hooks: Hooks
+    _delivery: WorkDelivery
+    # What `gh` and `glab` run with.
+    _environment: Mapping[str, str]
+
+    def create(
+        self,
+        goal: str = "",
+        *,
+        parent: str | None = None,
+        after: Sequence[str] = (),
+        issue: str | None = None,
+        by: Actor,
+    ) -> Work:
+        """Create a work. Given the URL of an `issue` and no goal, it takes the issue's title as its goal."""
+        found = None if issue is None else read_issue(issue, self._environment)
+        with self._works.changing():
+            work = self._works.create(goal, parent=parent, issue=found, by=by)
+            self._dependencies.replace(work.id, after)
+        return self._works.get(work.id)
+
+    def update(
+        self, ref: str, *, answer: str | None = None, after: Sequence[str] | None = None, by: Actor, **changes: Any
+    ) -> UpdatedWork:
+        """Archiving sends the work's last answer to its manager, and ends its worklets. Its children go on.
+
+        An agent ends only agents, since someone may be at work in a shell there.
+        """
+        self._news.deliver()  # What was committed while the work ran is still its news.
+        archiving = bool(changes.get("outcome")) or changes.get("status") == "archived"
+        if archiving and by.work == self._works.get(ref).id:
+            self._hooks.refuse_if_unheard(by)
+        if (
+            archiving
+            and not may(by, Permission.FINISH_UNCHECKED)
+            and changes.get("outcome") != "dropped"
+            and self._works.get(ref).status == "running"
+        ):
+            self._delivery.require_passing(self._works.get(ref).id, by=by)
+        if archiving:
+            self._worktrees.refresh(self._works.get(ref).id)
+        summary = answer
+        if answer is None and archiving:
+            answer = self._conversations.last_answer(self._works.get(ref).id)
+        with self._works.changing():
+            old = self._works.get(ref)
+            if after is not None:
+                self._dependencies.replace(old.id, after)
+            work = self._works.update(old.id, answer=answer, by=by, **changes)
+            if work.outcome == "dropped" and old.outcome != "dropped":
+                self._dependencies.report_dropped(work.id, by=by)
+        self._worklets.end_archived(work.id, agents_only=by.is_agent or not archiving)
+        if work.status != "archived":
+            return UpdatedWork(**vars(work))
+        if summary:
+            self._conversations.catch_up()
+            self._capture.conclude(work.id, summary)
+        kept = self._worktrees.tidy(work.id)
+        # An archived ancestor's worktree may have been kept only because this work ran in it.
+        for ancestor in self._works.ancestors(work):
+            if ancestor.status == "archived":
+                self._worktrees.tidy(ancestor.id)
+        return UpdatedWork(**vars(work), kept=kept)
+
+    def read_trace(self, ref: str, *, subtree: bool, worklet: str | None, after: int, limit: int) -> WorkTrace:
+        work = self._works.get(ref)
+        works = self._works.subtree(work.id) if subtree else [work.id]
+        worklet = self._worklets.record(work.id, worklet, closed_too=True).id if worklet else None
+        spans, points = self._trace.read(works, worklet=worklet, after=after, limit=limit)
+        return to_otlp(self._works.root_of(work).id, spans, points, after=after)

@@ -1,0 +1,51 @@
+"""What has reached a work's inbox, and the folders that send it there."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.values.metas import Manager
+from memorytalk.base.values.works import InboxItem, Managed, ManagedFolder
+from memorytalk.knowledge.briefing.corrections import Corrections
+from memorytalk.knowledge.inbox_router import InboxRouter
+from memorytalk.knowledge.metas import managers
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class Inboxes:
+    _inbox: Inbox
+    _works: Works
+    _metas: Metas
+    _router: InboxRouter
+    _corrections: Corrections
+
+    def read(self, work: str | None, **page: Any) -> list[InboxItem]:
+        self.deliver()
+        return self._inbox.items(work, **page)
+
+    def acknowledge(self, work: str | None, ids: Collection[int] | None) -> int:
+        self.deliver()
+        return self._inbox.acknowledge(work, ids)
+
+    def set_meta_manager(self, path: str, work: str | None, *, reason: str, by: Actor) -> Manager:
+        work = self._works.running(work).id if work else None
+        return managers.set_manager(self._metas, path, work, reason=reason, by=by)
+
+    def managed(self, ref: str | None, *, limit: int, before: int | None) -> Managed:
+        """One work's folders; or every managed folder, and the changes that reached no work."""
+        work = self._works.get(ref).id if ref else None
+        folders = [
+            ManagedFolder(path=manager.path, work=manager.work, status=self._works.status_of(manager.work) or "unknown")
+            for manager in managers.managed_folders(self._metas)
+            if manager.work and work in (None, manager.work)
+        ]
+        latest = {"unread": True, "limit": limit, "before": 2**62 if before is None else before}
+        return Managed(folders=folders, unmanaged=[] if work else self.read(None, **latest))
+
+    def deliver(self) -> None:
+        self._router.catch_up()
+        self._corrections.catch_up()

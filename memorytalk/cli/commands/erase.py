@@ -1,0 +1,62 @@
+import sys
+
+import click
+
+from memorytalk.base.values.erasure import Erasure, RemnantKind
+from memorytalk.cli.base import ANY_TEXT, TEXT, Group, client, session
+from memorytalk.cli.output import show, table, warn
+
+commands = Group()
+
+_REMNANTS: dict[RemnantKind, str] = {
+    "source": "These learned documents and commits hold it. Change the repository, or exclude or mute them",
+    "transcript": "These transcripts, which are the agents' own files, hold it",
+    "host_transcript": "These copies of a host's transcripts hold it until their worklets end, and so does the host",
+    "worktree": "These files in works' worktrees hold it",
+    "project": "The set-up or check of these projects holds it",
+    "file": "These files in the home hold it",
+}
+_UNSEARCHED = "Not searched: projects' repositories, remotes, laptops, hosts, and earlier backups and exports."
+
+
+@commands.command(context_settings=ANY_TEXT)
+@click.argument("text", type=TEXT)
+@click.option("--yes", is_flag=True, help="Erase it without asking.")
+def erase(text: str, yes: bool) -> None:
+    """Erase a leaked secret from the records, and list the other places that hold it.
+
+    It first shows where the text is. Give it as @- or @FILE, to keep it out of your shell's history.
+    """
+    found = client().erase(text, dry_run=not yes)
+    show(found, _describe)
+    if yes or not (found.places or found.screens):
+        return
+    if session().json or not sys.stdin.isatty():
+        warn("Nothing was erased. Add --yes to erase it.")
+    elif click.confirm("Erase it for good?", err=True):
+        click.echo(_headline(client().erase(text)))
+
+
+def _headline(found: Erasure) -> str:
+    if not (records := sum(place.records for place in found.places)):
+        if found.commits or found.screens or found.remnants:
+            return "It is only in places that `erase` cannot change."
+        return "No record that you can see holds it."
+    return f"{'Erased it from' if found.erased else 'It is in'} {records:,} record{'s' * (records != 1)}."
+
+
+def _describe(found: Erasure) -> str:
+    parts = [_headline(found)]
+    if found.places:
+        rows = ([place.kind.replace("_", " "), place.of, str(place.records)] for place in found.places)
+        parts.append(table(["kind", "of", "records"], rows, empty=""))
+    if found.commits:
+        rows = ([commit.sha[:12], commit.subject, ", ".join(commit.files)] for commit in found.commits)
+        parts.append("Git keeps it in these commits of the metas. Edit it out; if it is a secret, replace that too.")
+        parts.append(table(["commit", "subject", "files"], rows, empty=""))
+    if found.screens:
+        parts.append(f"These terminals show it until they are cleared or closed: {', '.join(found.screens)}.")
+    for kind, heading in _REMNANTS.items():
+        if names := [f"  {each.name}" for each in found.remnants if each.kind == kind]:
+            parts += [f"{heading}:", *names]
+    return "\n".join([*parts, _UNSEARCHED])

@@ -1,0 +1,126 @@
+"""Writing into a card which versions of its anchors it was written against."""
+
+import posixpath
+import secrets
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from memorytalk.base import limits
+from memorytalk.base.actor import Actor
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.text import shorten
+from memorytalk.base.working_copy import WorkingCopy
+from memorytalk.errors import BadPath
+from memorytalk.knowledge.anchors.copies import Copies
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """One entry of a card's `anchored`."""
+
+    # New at each confirmation and kept through a move, so that a change is told once under any name.
+    id: str = field(default_factory=lambda: secrets.token_hex(6))
+    project: str
+    file: str
+    # What the writer saw, which may not be committed or merged yet.
+    versions: Sequence[str]
+    # What the writer's clone and the default branch held meanwhile.
+    earlier: Sequence[str] = field(default_factory=list)
+
+
+def records_in(fields: Mapping[str, Any]) -> list[Record]:
+    return [Record(**entry) for entry in fields.get("anchored", [])]
+
+
+class AnchorRecorder:
+    def __init__(self, works: Works, projects: Projects, copies: Copies) -> None:
+        self._works, self._projects, self._copies = works, projects, copies
+
+    def record(
+        self, change: Transaction, card: Address, old: Sequence[Record], stale: Collection[str], by: Actor
+    ) -> None:
+        anchors = change.document(card).fields["anchors"]
+        places = self._places(change.directory, by)
+        known = {each.name for each in self._projects.all() if each.git}
+        afar = by.repository and self._projects.named(by.repository)
+        owners = self._projects.owners_of(card.path)
+        # A card stays with its project, wherever it is edited from.
+        likely = [*(record.project for record in old), *filter(None, [afar]), *(project for project, _ in places)]
+        project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
+        default = [copy] if (copy := self._copies.of(project)) else []
+        own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
+        reported = self._copies.reported(by.repository.clone) if by.repository and afar == project else None
+        writers = reported or next(filter(None, own), None) or self._copies.for_a_writer_without_one(project)
+        seen = [writers] if writers else []
+        folders = [*(str(copy.folder) for copy in (*seen, *default)), *self._projects.clones().get(project, ())]
+        files = list(dict.fromkeys(_inside(anchor, folders) for anchor in anchors))
+
+        records = []
+        for file in files:
+            before = next((record for record in old if record.file == file), None)
+            if not seen:
+                records += [before] if before else []
+            elif versions := {version for copy in seen for version in copy.as_edited(file)}:
+                earlier = {copy.committed(file) for copy in (*seen, *default)} - {""}
+                awaited = before and file not in stale and earlier.isdisjoint(before.versions)
+                if before and awaited and versions <= set(before.earlier):
+                    versions = set(before.versions)  # The edit that the card describes has yet to reach this writer.
+                new = Record(project=project, file=file, versions=sorted(versions), earlier=sorted(earlier - versions))
+                renewed = file in stale or change.affirmed[card] == "confirm"
+                records.append(before if before and not renewed and before == replace(new, id=before.id) else new)
+            else:
+                change.warn(
+                    f"The anchor {shorten(file, 300)!r} is not watched: git has no such file in project {project}. "
+                    "Set `anchors` to its path from the top of the repository."
+                )
+        if not seen:
+            change.warn(_unwatched(project))
+        entries = [{name: value for name, value in asdict(record).items() if value} for record in records]
+        if (entries or None) != change.document(card).fields.get("anchored") or files != anchors:
+            change.revise(card, change.affirmed[card], {"anchors": files, "anchored": entries or None})
+
+    def _places(self, directory: Path | None, by: Actor) -> list[tuple[str, str]]:
+        """The projects and directories that the writer may be looking at, the likeliest first."""
+        places = []
+        if by.work:
+            work = self._works.get(by.work)
+            for holder in (work, *self._works.ancestors(work)):
+                places += self._projects.directories_of(holder.id, first=by.worklet)
+        if directory and directory.is_absolute() and WorkingCopy.open(directory, upwards=True):
+            here = (self._projects.at(directory), str(directory))
+            places.insert(0 if by.worklet else len(places), here)
+        return places
+
+
+def _inside(anchor: str, folders: Sequence[str]) -> str:
+    """As git spells it: from the top of the repository."""
+    path = posixpath.normpath(anchor.strip())
+    for folder in sorted((f"{each}/" for each in folders), key=len, reverse=True):
+        if path.startswith(folder):
+            path = path.removeprefix(folder)
+            break
+    if path.split("/")[0] in ("", ".", "..", ".git") or len(path) > limits.PATH_CHARACTERS:
+        raise BadPath(
+            Phrase(
+                "card.anchor_outside_repository",
+                "The anchor {!r} is not a file or folder inside the project's repository.",
+                shorten(anchor),
+            ),
+            hint="Give its path from the top of the repository, such as src/retry.py.",
+        )
+    return path
+
+
+def _unwatched(project: str) -> str:
+    if project:
+        return f"The anchors cannot be watched: no clone of {project} is left. Edit the card from inside one."
+    return (
+        "The anchors are not watched: the card has no git project. Edit it from inside the repository, "
+        "or link its top-level folder with `memory.talk project link` and then confirm it."
+    )

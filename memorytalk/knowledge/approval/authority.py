@@ -1,0 +1,119 @@
+"""Judging each change to the metas by who makes it."""
+
+from collections.abc import Collection, Sequence
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import instant
+from memorytalk.base.permissions import Permission, may
+from memorytalk.knowledge.approval.proposals import Proposals
+from memorytalk.knowledge.approval.protection import objection, persons_dispute_ended
+from memorytalk.knowledge.approval.rules import former_names_for
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.guard import PendingCommit
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.works.projects import Projects
+
+
+class Approval:
+    def __init__(self, metas: Storage, projects: Projects, proposals: Proposals) -> None:
+        self._metas, self._projects, self._proposals = metas, projects, proposals
+
+    def judge(self, change: Transaction, by: Actor) -> str | None:
+        self._note_owners_of_rules(change)
+        if may(by, Permission.SETTLE):
+            self._settle(change)
+            return None
+        touched, project = change.touched(), self._projects.of_caller(by)
+        if ended := next(filter(None, (persons_dispute_ended(change, address) for address in touched)), None):
+            return ended
+        self._keep_to_project(change, project)
+        if (
+            project
+            and self._projects.get(project).agents_settle
+            and all(self._is_in(change, each, project) for each in touched)
+        ):
+            self._settle(change)
+            return None
+        if found := next(filter(None, (objection(self._metas, change, address, by) for address in touched)), None):
+            return found
+        stamp = {"by": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet, "date": instant()}
+        for address in filter(change.exists, touched):
+            _mark_unreviewed(change, address, stamp)
+        return None
+
+    def propose(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str:
+        return self._proposals.add(change, drafts, by)
+
+    def reopen(self, reverted: Collection[str], change: Transaction) -> None:
+        self._proposals.reopen(reverted, change.base)
+
+    def _settle(self, change: Transaction) -> None:
+        """A card and the decision that made it are kept together. A new tag or link keeps neither."""
+        for address, verb in list(change.affirmed.items()):
+            if address.layer not in ("card", "issue") or not change.exists(address):
+                continue
+            now = change.document(address)
+            if address.layer == "card" and (verb != "edit" or now.body != change.stored(address).body):
+                _keep_card(change, address)
+                _keep_decision(change, Address("issue", now.fields.get("issue", address.path)), of=address.path)
+            elif address.layer == "issue" and verb == "keep":
+                _keep_decision(change, address, of=now.fields.get("decision", {}).get("card"))
+
+    def _note_owners_of_rules(self, change: Transaction) -> None:
+        for card in change.touched():
+            is_placed = card in change.affirmed or "move" in change.verbs.get(card, ())
+            if card.layer == "card" and is_placed and change.exists(card):
+                fields = change.document(card).fields
+                owners = self._projects.owners_of(card.path) if fields.get("forbid") else []
+                former = former_names_for({**fields, "forbid_in": owners}, self._projects.former_names)
+                if (owners, former) != (fields.get("forbid_in", []), fields.get("former_names", [])):
+                    change.revise(card, "mark", {"forbid_in": owners or None, "former_names": former or None})
+
+    def _keep_to_project(self, change: Transaction, project: str | None) -> None:
+        for card, verb in list(change.affirmed.items()):
+            is_new = card.layer == "card" and not change.base.has(card)
+            if (
+                project
+                and is_new
+                and not self._projects.owners_of(card.path)
+                and "project" not in change.document(card).fields
+            ):
+                change.revise(card, verb, {"project": project})
+
+    def _is_in(self, change: Transaction, address: Address, project: str) -> bool:
+        if owners := self._projects.owners_of(address.path):
+            return project in owners
+        if address.layer == "card":
+            versions = [change.stored(address)] * change.base.has(address) + [change.document(address)] * change.exists(
+                address
+            )
+            return all(version.fields.get("project") == project for version in versions)
+        card = change.document(address).fields.get("decision", {}).get("card") if address.layer == "issue" else None
+        return (
+            card is not None
+            and Address("card", card) in change.verbs
+            and not objection(self._metas, change, address, change.by)
+        )
+
+
+def _mark_unreviewed(change: Transaction, address: Address, stamp: dict[str, str | None]) -> None:
+    if address.layer == "card" and change.verbs[address] != {"dispute"}:
+        change.revise(address, "mark", {"unreviewed": stamp})
+    elif address.layer == "issue":
+        decision = change.document(address).fields.get("decision")
+        if decision not in (None, change.stored(address).fields.get("decision")):
+            change.revise(address, "mark", {"decision": decision | {"unreviewed": stamp}})
+
+
+def _keep_card(change: Transaction, card: Address) -> None:
+    if "unreviewed" in change.document(card).fields:
+        change.revise(card, "keep", {"unreviewed": None})
+
+
+def _keep_decision(change: Transaction, issue: Address, *, of: str | None) -> None:
+    decision = change.document(issue).fields.get("decision", {})
+    if "unreviewed" in decision and decision.get("card") == of:
+        change.revise(issue, "keep", {"decision": decision | {"unreviewed": None}})
+        if of and change.exists(card := Address("card", of)):
+            _keep_card(change, card)

@@ -1,0 +1,113 @@
+"""Agents' changes that wait for a person. They stay out of git, so that a refused one can still be erased."""
+
+import hashlib
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import pygit2
+
+from memorytalk.base.actor import Actor, credit
+from memorytalk.base.clock import instant
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.sql import Database
+from memorytalk.base.values.metas import Diff
+from memorytalk.errors import Conflict
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.guard import PendingCommit
+from memorytalk.knowledge.metas.history import diff
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of
+from memorytalk.knowledge.metas.repository import Repository
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.works.tables import proposals
+
+
+class Proposals:
+    def __init__(self, db: Database, repository: Repository) -> None:
+        self._db, self._repository = db, repository
+
+    def add(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str:
+        """The same change, tried again, is the same proposal."""
+        commits = [
+            {
+                "layer": draft.message.layer,
+                "summary": draft.message.summary,
+                "trailers": {
+                    name: text for name, text in draft.message.trailers.items() if name not in ("Action", "Agent")
+                },
+                "files": {file: _stored(draft.message.layer, data) for file, data in draft.files.items()},
+            }
+            for draft in drafts
+        ]
+        proposal = "prop_" + hashlib.sha256(json.dumps([by.name, commits]).encode()).hexdigest()[:12]
+        author = {"user": by.name, "agent": by.program, "work": by.work, "worklet": by.worklet}
+        with self._db.write():
+            self._db.execute(proposals.delete().filter_by(id=proposal))
+            base = str(change.base.commit)
+            self._db.execute(
+                proposals.insert().values(id=proposal, created_at=instant(), base=base, commits=commits, **author)
+            )
+        return proposal
+
+    def all(self, *, discarded: bool = False) -> list[Any]:
+        """Return those that wait, or else those that were discarded."""
+        is_listed = proposals.c.discarded_by.is_not(None) if discarded else proposals.c.discarded_by.is_(None)
+        return self._db.rows(proposals.select().where(is_listed, proposals.c.kept_in.is_(None)))
+
+    def find(self, proposal: str) -> Any:
+        """Return one that waits or was discarded, or None."""
+        return self._db.row(proposals.select().filter_by(id=proposal, kept_in=None))
+
+    def mark(self, proposal: str, *, kept_in: str | None = None, discarded_by: str | None = None) -> None:
+        """Record that a proposal was kept or discarded. With neither argument, it waits for review again."""
+        self._db.execute(proposals.update().filter_by(id=proposal).values(kept_in=kept_in, discarded_by=discarded_by))
+
+    def reopen(self, reverted: Collection[str], before: Snapshot) -> None:
+        """Put back in the queue whatever these commits had accepted. `before` is the state just before the revert."""
+        for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
+            kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
+            # A revert may leave bookkeeping behind, which must not pass for someone's later edit.
+            is_untouched = all(before.id_of(file) == kept.id_of(file) for _, file, _ in self._files(row))
+            base = str(self._repository.head.commit) if is_untouched else row.base
+            self._db.execute(proposals.update().filter_by(id=row.id).values(kept_in=None, base=base))
+
+    def addresses(self, row: Any) -> list[Address]:
+        """Cards first."""
+        found = {address_of(file, [commit["layer"]]) for commit in row.commits for file in commit["files"]}
+        return sorted(found, key=lambda address: (address.layer != "card", address.path))
+
+    def diff(self, row: Any) -> Diff:
+        base = self._repository.snapshot(pygit2.Oid(hex=row.base))
+        return diff((file, base.read(file), data) for _, file, data in self._files(row))
+
+    def stage(self, row: Any, change: Transaction) -> None:
+        base = self._repository.snapshot(pygit2.Oid(hex=row.base))
+        for layer, file, data in self._files(row):
+            if change.base.id_of(file) != base.id_of(file) and change.base.read(file) != data:
+                raise Conflict(
+                    Phrase("review.changed_since_proposed", "{!r} has changed since this was proposed.", file),
+                    hint="Discard it, and make the change yourself.",
+                )
+            change.put_any_file(layer, file, data, "keep", "")
+        for commit in row.commits:
+            change.summarize(commit["layer"], commit["summary"])
+            change.trailers |= commit["trailers"] | {"Proposed-By": credit(row.user, row.agent)}
+
+    def _files(self, row: Any) -> list[tuple[str, str, bytes | None]]:
+        def data(layer: str, stored: str | None) -> bytes | None:
+            if stored is None:
+                return None
+            return self._repository.git[stored].read_raw() if layer == ORIGIN else stored.encode()
+
+        return [
+            (each["layer"], file, data(each["layer"], text))
+            for each in row.commits
+            for file, text in each["files"].items()
+        ]
+
+
+def _stored(layer: str, data: bytes | None) -> str | None:
+    """An origin file is here only because it moves or comes back, so git has it."""
+    if data is None:
+        return None
+    return str(pygit2.hash(data)) if layer == ORIGIN else data.decode()

@@ -1,0 +1,86 @@
+"""What of a person's an agent's change would touch."""
+
+from collections.abc import Collection
+
+from memorytalk.base.actor import Actor
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.history import trailer
+from memorytalk.knowledge.metas.paths import ORIGIN, Address
+from memorytalk.knowledge.metas.storage import Storage
+
+# An agent may join a discussion, but not reword it.
+_OPEN_FIELDS = {"links", "summary", "rank", "verdict", "decision", "disputes", "challenge"}
+
+
+def objection(metas: Storage, change: Transaction, address: Address, by: Actor) -> str | None:
+    if address.layer == "card":
+        return _to_card(metas, change, address, by)
+    if address.layer == "issue":
+        return _to_issue(metas, change, address, by)
+    if address.layer != ORIGIN and metas.layers.known[address.layer].recall:
+        # Its schema is the team's own, with no field in which to say that it is unreviewed.
+        return f"Agents are given each {address.layer} as settled"
+    return None if _is_own(metas, change, address, by) else f"The {address} is not yours"
+
+
+def persons_dispute_ended(change: Transaction, issue: Address) -> str | None:
+    if issue.layer != "issue" or change.stored(issue).fields.get("challenge", {}).get("agents_only"):
+        return None
+    was, now = change.stored(issue).fields, change.document(issue).fields
+    if _ended(change, issue) or ("disputes" in was and now.get("challenge", {}).get("agents_only")):
+        return f"A person's dispute is open in the {issue}"
+    return None
+
+
+def _to_card(metas: Storage, change: Transaction, card: Address, by: Actor) -> str | None:
+    if not change.base.has(card):
+        return None
+    old, new = change.stored(card), change.document(card)
+    if owner := old.fields.get("unreviewed", {}).get("by"):
+        talk_page = change.stored(Address("issue", old.fields.get("issue", card.path))).fields
+        is_contested = card.path in talk_page.get("disputes", ()) and not talk_page.get("challenge", {}).get(
+            "agents_only"
+        )
+        if is_contested and (not change.exists(card) or "superseded_by" in new.fields):
+            return f"A person disputes the {card}"
+        if owner == by.name:
+            return None
+    if change.verbs[card] == {"dispute"}:  # It only gains a link to its issue.
+        return None
+    return f"The {card} is {owner}'s agent's" if owner else f"A person settled the {card}"
+
+
+def _to_issue(metas: Storage, change: Transaction, issue: Address, by: Actor) -> str | None:
+    old, new = change.stored(issue).fields, change.document(issue).fields
+    for path in _ended(change, issue):
+        if change.base.has(card := Address("card", path)) and "unreviewed" not in change.stored(card).fields:
+            return f"Only a person ends a dispute over the {card}"
+    decision = old.get("decision", {})
+    owner = decision.get("unreviewed", {}).get("by")
+    if decision and decision != new.get("decision") and change.verbs[issue] != {"dispute"} and owner != by.name:
+        return f"{owner}'s agent decided the {issue}" if owner else f"A person decided the {issue}"
+    if _only_adds(change, issue) or _is_own(metas, change, issue, by):
+        return None
+    return f"Others have written in the {issue}"
+
+
+def _ended(change: Transaction, issue: Address) -> Collection[str]:
+    return set(change.stored(issue).fields.get("disputes", ())) - set(change.document(issue).fields.get("disputes", ()))
+
+
+def _only_adds(change: Transaction, issue: Address) -> bool:
+    after = change.files(issue)
+    for file in (file for file, text in change.base.files(issue).items() if after.get(file) != text):
+        old, new = change.stored(issue, file), change.document(issue, file)
+        if file not in after or not new.body.strip().startswith(old.body.strip()):
+            return False
+        if any(new.fields.get(name) != old.fields[name] for name in old.fields.keys() - _OPEN_FIELDS):
+            return False
+        if new.fields.get("claim") != old.fields.get("claim"):
+            return False
+    return True
+
+
+def _is_own(metas: Storage, change: Transaction, address: Address, by: Actor) -> bool:
+    rows = metas.catalog.history(address) if change.base.has(address) else []
+    return all(row["author"] == by.name and trailer(row, "Agent") for row in rows)

@@ -1,0 +1,83 @@
+"""Taking each commit of the metas to the inbox of the work that manages it, exactly once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from memorytalk.base.phrases import Phrase, term
+from memorytalk.base.sql import Database
+from memorytalk.base.values.metas import Manager
+from memorytalk.knowledge.metas.catalog import ObjectChange, moves_in, object_changes
+from memorytalk.knowledge.metas.managers import nearest_manager
+from memorytalk.knowledge.metas.messages import CommitMessage
+from memorytalk.knowledge.metas.paths import MANAGER_FILE, join
+from memorytalk.knowledge.metas.repository import LayerCommit, Repository
+from memorytalk.works.cursors import Cursor
+from memorytalk.works.inbox import Inbox, News
+
+_MUTED = "muted"
+
+
+class InboxRouter:
+    def __init__(self, db: Database, repository: Repository, inbox: Inbox) -> None:
+        self._db, self._repository, self._inbox = db, repository, inbox
+        self._cursor = Cursor(db, "routing")
+        if self._cursor.position() == _MUTED:  # A crash came first.
+            self._cursor.move(repository.head.commit)
+
+    def catch_up(self) -> None:
+        if self._cursor.position() == str(self._repository.head.commit):
+            return
+        with self._db.write():
+            if self._cursor.position() == _MUTED:
+                return
+            head = self._repository.head.commit
+            for stack in self._repository.since(self._cursor.position(), head):
+                self._route(self._repository.describe(stack))
+            self._cursor.move(head)
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """What this thread commits meanwhile goes to no inbox. Other writers wait."""
+        with self._repository.writer:
+            self.catch_up()
+            self._cursor.move(_MUTED)
+            try:
+                yield
+            finally:
+                self._cursor.move(self._repository.head.commit)
+
+    def _route(self, commit: LayerCommit) -> None:
+        changes = object_changes(self._repository, commit)
+        managers = {change.address: self._manager(commit, change) for change in changes}
+        for new, old in moves_in(changes).items():
+            if managers[new].work == managers[old].work:
+                del managers[old]  # One piece of news for a work that manages both ends.
+        for address, manager in managers.items():
+            if manager.work is None or manager.work != commit.message.trailers.get("Work"):
+                news = News(
+                    layer=address.layer,
+                    path=address.path,
+                    subject=_subject(commit.message),
+                    sha=commit.sha,
+                    by=commit.author,
+                    ts=commit.date,
+                    routed_by=routed_by(manager),
+                )
+                self._inbox.deliver(manager.work, news, is_own_doing="Agent" not in commit.message.trailers)
+
+    def _manager(self, commit: LayerCommit, change: ObjectChange) -> Manager:
+        # A removed object may have taken its own manager.json with it.
+        at = commit.previous if change.kind == "removed" and commit.previous else commit.stack
+        return nearest_manager(self._repository.snapshot(at), change.address.location)
+
+
+def _subject(message: CommitMessage) -> str:
+    verb, _, rest = message.subject.partition(" ")[2].partition(" ")
+    if not rest:
+        return message.subject
+    return Phrase("news.commit", "[{}] {} {}", term("layer_name", message.layer), term("verb", verb), rest)
+
+
+def routed_by(manager: Manager) -> str:
+    """The file that named a meta's manager, as an inbox item gives it."""
+    return "none" if manager.folder is None else join(manager.folder, MANAGER_FILE)

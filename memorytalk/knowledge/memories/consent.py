@@ -1,0 +1,51 @@
+"""A person's consent that the instructions they give in their own terminal reach the team."""
+
+from dataclasses import dataclass
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.permissions import Permission, require
+from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.memories.tables import instruction_consents as consents
+
+
+@dataclass(frozen=True)
+class InstructionConsent:
+    _memories: Memories
+
+    def is_on(self, project: str, *, by: Actor) -> bool:
+        return self._memories.db.row(consents.select().filter_by(user=by.name, project=project)) is not None
+
+    def switch(self, project: str, on: bool, *, by: Actor) -> int:
+        """Give or withdraw the consent, and return how many instructions that shared or made private again.
+
+        One that its owner has shared or kept private by itself stays as they chose.
+        """
+        require(by, Permission.SHARE_PRIVATE_MEMORIES)
+        db, consent = self._memories.db, {"user": by.name, "project": project}
+        with db.write():
+            db.execute(consents.delete().filter_by(**consent))
+            if on:
+                db.execute(consents.insert().values(consent))
+            affected = [
+                each
+                for each in self._memories.instructions()
+                if (each.owner, each.namespace, each.work) == (by.name, PROJECT_PREFIX + project, None)
+                and each.shared != on
+                and "share" not in each.answered_offers
+                and not (on and each.standing == "superseded")
+            ]
+            for each in affected:
+                self._memories.mark(each.id, shared=on)
+        return len(affected)
+
+    def move_project(self, old: str, new: str, *, is_merge: bool) -> None:
+        """Follow a rename. After a merge, only those who agreed for both projects still share."""
+        db = self._memories.db
+        with db.write():
+            if is_merge:
+                agreed = [row.user for row in db.rows(consents.select().filter_by(project=old))]
+                db.execute(consents.delete().filter_by(project=new).where(consents.c.user.not_in(agreed)))
+                db.execute(consents.delete().filter_by(project=old))
+            else:
+                db.execute(consents.update().filter_by(project=old).values(project=new))

@@ -1,0 +1,291 @@
+"""Deciding an issue. `decide` is the only function that writes a card from a decision."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.text import checked, shorten
+from memorytalk.base.values.metas import Acted, Argument, Meta, Position, Rejected, Stance
+from memorytalk.errors import Conflict, Invalid
+from memorytalk.knowledge.metas.answers import card_body, is_same_matter, is_same_text, says
+from memorytalk.knowledge.metas.change import Transaction
+from memorytalk.knowledge.metas.discussion import Context, Discussion
+from memorytalk.knowledge.metas.history import trailer
+from memorytalk.knowledge.metas.issues import DECIDED_ELSEWHERE
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.rejections import add_support, objections_to, take_back_rejection, withdraw_support
+from memorytalk.knowledge.metas.store import Metas
+
+_SHOWN_CHARACTERS = 400
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionRequest:
+    choose: str
+    question: str = ""
+    because: str = ""
+    reject: Sequence[Rejected] = ()
+
+
+@dataclass(frozen=True)
+class DecidedText:
+    """A card's text as a decision left it."""
+
+    text: str
+    claim: str
+    is_agents: bool
+
+
+def record_decision(
+    metas: Metas,
+    card: Address,
+    choice: DecisionRequest,
+    *,
+    base_rev: str | None = None,
+    create: bool = False,
+    insist: bool = False,
+    by: Actor,
+) -> Acted:
+    """Write the question, the positions and their arguments into the card's issue, and decide it, as one change."""
+    claim, question = (
+        checked(choice.choose, Phrase("field.choice", "choice"), required=True),
+        checked(choice.question, Phrase("field.question", "question")),
+    )
+    because = checked(choice.because, Phrase("field.reason", "reason"))
+    rejected = {
+        checked(each.claim, Phrase("field.rejected_option", "rejected option"), required=True): each.because
+        for each in choice.reject
+    }
+    if any(is_same_text(claim, option) for option in rejected):
+        raise Invalid(
+            Phrase("decision.chosen_and_rejected", "{!r} is both chosen and rejected.", claim),
+            hint="Leave it out of one.",
+        )
+    with metas.repository.writer:
+        with metas.change(by=by, insist=insist) as change:
+            present = change.document(card)
+            if successor := present.fields.get("superseded_by"):
+                raise Conflict(
+                    Phrase("card.no_longer_holds", "The {} no longer holds.", card),
+                    hint=f"Decide on its successor, {successor!r}.",
+                )
+            context = Context(metas, change, metas.address("issue", present.fields.get("issue", card.path)), by)
+            issue = Discussion(context, "decide")
+            # Whoever gives a base revision has read the card, and may reword its question.
+            if (create and change.exists(card)) or (base_rev is None and _asks_another(issue, card, change, choice)):
+                raise _title_in_use(issue, card, change)
+            is_restated = bool(because) or (bool(question) and not is_same_text(question, issue.question))
+            issue.revise({"question": question or issue.fields.get("question")})
+            if present.body.strip():
+                position_of_card(context, issue, card)  # It is the oldest answer, so it is numbered first.
+            chosen = _take(issue, claim, "for", because, by)
+            rivals = [_take(issue, option, "against", reason, by).id for option, reason in rejected.items()]
+            decide(context, issue, chosen, card.path, because, base_rev=base_rev, rivals=rivals, reword=is_restated)
+        return Acted(**vars(metas.after(change, card)), position=chosen.id, issue=issue.address.path, card=card.path)
+
+
+def decide(
+    context: Context,
+    issue: Discussion,
+    chosen: Position,
+    card: str | None = None,
+    verdict: str | None = None,
+    body: str | None = None,
+    *,
+    base_rev: str | None = None,
+    rivals: Collection[str] = (),
+    reword: bool = False,
+) -> str | None:
+    """Decide for a position, and bring the card's text, its rule and the rejected options into line with that.
+
+    Returns the card's path: by default that of the disputed card, or of the last decision's. `base_rev` is the card's
+    revision as the caller read it. `rivals` are the positions that the caller rejects by name. With `reword`, the text
+    is written anew even if the card stands for the chosen position already.
+    """
+    change, earlier, disputes = context.change, issue.fields.get("decision", {}), issue.fields.get("disputes", [])
+    held = next(iter(disputes), earlier.get("card"))
+    stood_for = (issue.fields.get("challenge") or earlier).get("position")
+    if (card := card or held) is None and body is not None:
+        raise Invalid(
+            Phrase("decision.body_without_card", "`body` is the card's text, but no card is named."),
+            hint="Add --field card=PATH.",
+        )
+    if card is not None:
+        address = context.metas.address("card", card)
+        card = address.path
+        _check_base(context, address, base_rev)
+        if card not in (*disputes, held):
+            _refuse_if_unrelated(context, address)
+        stood_for = _write_card(context, issue, chosen, address, verdict, body, reword) or stood_for
+        replaced = [Address("card", held)] if held and card not in disputes else []
+        for former in {*replaced, *_decided_cards(context)} - {address}:
+            if change.exists(former):
+                change.revise(former, "supersede", {"superseded_by": card})
+    if (earlier or disputes) and chosen.id != earlier.get("position"):
+        take_back_rejection(issue, chosen, rivals={*rivals, stood_for or ""}, by=context.by.credit)
+    withdraw_support(issue, chosen, rivals)
+    decision = {"position": chosen.id, "card": card, "verdict": verdict or None}
+    decision |= {"by": context.by.credit, "date": timestamp()}
+    issue.revise({"decision": decision, "disputes": None, "challenge": None})
+    change.summarize("issue", f"decide {issue.address.path}")
+    change.trailers["Decision"] = f"{issue.address.path}#{chosen.id}"
+    warn_of_ended_rules(change)
+    return card
+
+
+def position_of_card(context: Context, issue: Discussion, card: Address) -> Position:
+    """Return the position that a card's present text stands for. A text that no decision wrote becomes a position."""
+    text = context.change.document(card).body.strip() or card.title
+    claims = (each.claim for each in decided_texts(context.metas, card, only=text))
+    found = next(filter(None, map(issue.claiming, claims)), None) or issue.claiming(text)
+    return found or issue.add(text, f"What the card {card.path} said.")
+
+
+def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> Iterator[DecidedText]:
+    """Yield each text that a decision gave the card, the latest first."""
+
+    def as_of(row: Any, address: Address) -> Meta | None:
+        then = metas.repository.snapshot(metas.repository.resolve(row["stack"]))
+        return metas.view(then, address, "") if then.has(address) else None
+
+    for row in (row for row in metas.catalog.history(card) if trailer(row, "Decision")):
+        written = as_of(row, Address("card", row["path"]))
+        if written is None or only not in (None, written.body.strip()):
+            continue
+        # After a sync, the issue's commit may come later than the card's.
+        last = metas.catalog.rows("SELECT stack FROM commits WHERE action = ? ORDER BY seq DESC", row["action"])
+        if issue := as_of(last[0] if last else row, Address("issue", written.fields.get("issue", written.path))):
+            decision = issue.fields.get("decision", {})
+            for position in issue.positions or ():
+                if (position.id, written.path) == (decision.get("position"), decision.get("card")):
+                    yield DecidedText(written.body.strip(), position.claim, "unreviewed" in written.fields)
+
+
+def warn_of_ended_rules(change: Transaction) -> None:
+    for card in (each for each in change.touched() if each.layer == "card"):
+        was, now = change.stored(card).fields, change.document(card).fields
+        if was.get("forbid") and "superseded_by" not in was and ("superseded_by" in now or not now.get("forbid")):
+            change.warn(
+                f"The rule of the {card} has ended, so it no longer forbids: {'  '.join(was['forbid'])}. "
+                "To set a new one, run `memory.talk meta edit` with --field forbid=PATTERN."
+            )
+
+
+def _write_card(
+    context: Context,
+    issue: Discussion,
+    chosen: Position,
+    card: Address,
+    verdict: str | None,
+    body: str | None,
+    reword: bool,
+) -> str | None:
+    """Write the text, and end the rule on a reversal. Returns the position that the card stood for until now."""
+    change, fields = context.change, {"issue": issue.address.path, "superseded_by": None}
+    present = change.document(card).body.strip()
+    is_edited = next(decided_texts(context.metas, card, only=present), None) is None
+    # A person's own wording may say more than the chosen claim, and still agree with it.
+    agrees = is_edited and says(present, chosen.claim, issue.question)
+    # Deciding the same way again must not undo such an edit.
+    is_upheld, own = agrees and issue.fields.get("decision", {}).get("position") == chosen.id, None
+    if change.exists(card) and not is_upheld:
+        own = position_of_card(context, issue, card)
+        is_upheld = own.id == chosen.id
+        if agrees and not is_upheld and "disputes" not in issue.fields:
+            add_support(issue, own, chosen)
+    if not (is_upheld or agrees):
+        fields["forbid"] = None
+    if not body and (reword or not is_upheld):
+        body = _text_for(context, issue, chosen, card, verdict, reword)
+    change.revise(card, "decide", fields, body or None)
+    return own.id if own else None
+
+
+def _text_for(
+    context: Context, issue: Discussion, chosen: Position, card: Address, verdict: str | None, reword: bool
+) -> str:
+    """Return the text of the card that a decision writes.
+
+    If no reason is given, bring back the last decision's text if it was for this position, or else find a reason.
+    """
+    last = next(decided_texts(context.metas, card), None)
+    if last and last.claim == chosen.claim and not (verdict or reword or last.is_agents):
+        return last.text
+    # An agent's argument, by "alice's claude", has had no review, so it stays out of what a person settles.
+    reasons = (
+        each.text
+        for each in reversed(chosen.arguments)
+        if each.stance == "for" and "'s " not in (each.by or "") and not each.text.startswith(DECIDED_ELSEWHERE)
+    )
+    return card_body(issue.question, issue.address.title, chosen.claim, verdict or next(reasons, ""))
+
+
+def _take(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor) -> Position:
+    """Find or add the position, and add the reason as an argument unless it stands there already."""
+    position = issue.claiming(claim) or issue.add(claim)
+    known = objections_to(position) if stance == "against" else [each.text for each in position.arguments]
+    if (reason := checked(reason, Phrase("field.reason", "reason"))) and reason not in known:
+        issue.argue(position, Argument(stance=stance, text=reason, evidence=[], by=by.credit))
+    return issue.position(position.id)
+
+
+def _asks_another(issue: Discussion, card: Address, change: Transaction, choice: DecisionRequest) -> bool:
+    if not choice.question.strip():
+        return False
+    if issue.question:
+        return not is_same_text(issue.question, choice.question)
+    text, options = change.document(card).body, (choice.choose, *(each.claim for each in choice.reject))
+    if not text.strip() or any(is_same_text(text, option) for option in options):
+        return False
+    return not is_same_matter(card.title, text, choice.question, *options)
+
+
+def _title_in_use(issue: Discussion, card: Address, change: Transaction) -> Conflict:
+    holder = card if change.exists(card) else issue.address
+    text = change.document(card).body.strip()
+    shown = text if issue.question in text else f"{issue.question} {text}"
+    return Conflict(
+        Phrase(
+            "decision.title_in_use", "That title is in use. The {} says: {}", holder, shorten(shown, _SHOWN_CHARACTERS)
+        ),
+        hint="Choose another title. To revise what it says instead, decide without a question.",
+    )
+
+
+def _check_base(context: Context, card: Address, base_rev: str | None) -> None:
+    try:
+        context.metas.check_base(context.change, card, base_rev)
+    except Conflict as error:
+        if not context.change.exists(card):
+            raise
+        text = shorten(context.change.document(card).body, _SHOWN_CHARACTERS)
+        raise Conflict(
+            Phrase("decision.card_changed", "The {} has changed since you read it. It now says: {}", card, text),
+            hint="Nothing was saved. Decide again if your decision still holds.",
+        ) from error
+
+
+def _decided_cards(context: Context) -> Iterator[Address]:
+    """Yield the cards decided in this issue. History says which, since a dispute removes the issue's decision."""
+    catalog = context.metas.catalog
+    for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
+        fields = context.change.document(card).fields
+        holds = fields.get("issue") == context.address.path and "superseded_by" not in fields
+        if holds and any(trailer(row, "Decision") for row in catalog.history(card)):
+            yield card
+
+
+def _refuse_if_unrelated(context: Context, card: Address) -> None:
+    talk_page = context.change.document(card).fields.get("issue", card.path)
+    if context.change.exists(card) and talk_page != context.address.path:
+        raise Conflict(
+            Phrase(
+                "decision.card_of_another_issue",
+                "The {} does not come from this issue, and deciding would replace its text.",
+                card,
+            ),
+            hint="Name a new card. To revise that one, run `memory.talk decide` on it.",
+        )

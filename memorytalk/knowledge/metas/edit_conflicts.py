@@ -1,0 +1,108 @@
+"""An unsaved edit against what was saved meanwhile. It merges as a sync does, but leaves each clash to its author."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import pygit2
+from pygit2.enums import FileMode
+
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.edit_conflicts import Difference, MergedLines
+from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas.layer import Document, Layer
+from memorytalk.knowledge.metas.sync.discussions import README, merge_position
+from memorytalk.knowledge.metas.sync.texts import merge_lines, merge_list
+
+Documents = Mapping[str, Document]
+NO_LAYER = Layer("")
+
+
+def differences(base: Documents, mine: Documents, theirs: Documents, layer: Layer = NO_LAYER) -> list[Difference]:
+    # Git merges blobs, and a text that is not saved must leave none in the metas.
+    with TemporaryDirectory() as folder:
+        merge = _EditMerge(pygit2.init_repository(folder, bare=True), layer)
+        try:
+            return [
+                difference
+                for file in {**mine, **theirs}
+                for difference in merge.compare(file, base.get(file), mine.get(file), theirs.get(file))
+            ]
+        finally:
+            merge.git.free()
+
+
+@dataclass(frozen=True)
+class _EditMerge:
+    git: pygit2.Repository
+    layer: Layer
+
+    def compare(self, file: str, *versions: Document | None) -> Iterator[Difference]:
+        base, mine, theirs = (version and self._as_stored(file, version) for version in versions)
+        if mine is None or theirs is None:
+            if theirs != base:
+                outcome: Any = "theirs" if mine == base else "clash"
+                yield Difference(file=file, part="file", mine=mine, theirs=theirs, outcome=outcome)
+            return
+        base = base or Document()
+        for name in mine.fields | theirs.fields:
+            before, my, their = (side.fields.get(name) for side in (base, mine, theirs))
+            if their not in (before, my):
+                found = Difference(file=file, part="field", name=name, mine=my, theirs=their, outcome="theirs")
+                yield found if my == before else self._field(before, found)
+        if theirs.body not in (base.body, mine.body):
+            found = Difference(file=file, part="body", mine=mine.body, theirs=theirs.body, outcome="theirs")
+            yield found if mine.body == base.body else self._body(base.body, found)
+
+    def _as_stored(self, file: str, document: Document) -> Document:
+        """A form gives `42` as text, and a blank for no value."""
+        fields = self.layer.fields_of(file).typed(document.fields)
+        if any("\0" in text for text in (document.body, *fields.values()) if isinstance(text, str)):
+            raise Invalid(
+                Phrase("meta.cannot_merge_binary", "A text holds a NUL character, so it cannot be merged."),
+                hint="Remove it.",
+            )
+        return Document({name: value for name, value in fields.items() if value not in (None, "", [])}, document.body)
+
+    def _field(self, before: Any, found: Difference) -> Difference:
+        sides = [value for value in (before, found.mine, found.theirs) if value is not None]
+        if all(isinstance(value, list) for value in sides):
+            return _combined(found, merge_list(before or [], found.mine or [], found.theirs or []))
+        if all(isinstance(value, str) for value in sides) and any("\n" in value for value in sides):
+            return self._text(before or "", found)
+        return replace(found, outcome="clash")
+
+    def _body(self, before: str, found: Difference) -> Difference:
+        if self.layer.name == "issue" and found.file != README:
+            both, clashed = merge_position(self.git, *(Document({}, t) for t in (before, found.mine, found.theirs)))
+            if not clashed:
+                return _combined(found, both.body)
+        return self._text(before, found)
+
+    def _text(self, before: str, found: Difference) -> Difference:
+        texts = before, found.mine or "", found.theirs or ""
+        if (merged := merge_lines(self.git, *texts)) is not None:
+            return _combined(found, merged)
+        return replace(found, outcome="clash", passages=_passages(self.git, *texts))
+
+
+def _combined(found: Difference, value: Any) -> Difference:
+    return replace(found, outcome="combined", combined=value)
+
+
+def _passages(git: pygit2.Repository, *texts: str) -> list[MergedLines]:
+    """Read from git's conflict markers. Each line is indented first, so that none of the texts' own looks like one."""
+    blobs = (git.create_blob("".join(f" {line}\n" for line in text.split("\n")).encode()) for text in texts)
+    base, mine, theirs = (pygit2.IndexEntry("text", blob, FileMode.BLOB) for blob in blobs)
+    merged = git.merge_file_from_index(base, mine, theirs, use_deprecated=False)
+    passages, marker = [MergedLines(mine=[], theirs=[])], ">"
+    for line in str(merged.contents).split("\n")[:-1]:
+        if line[0] == " ":
+            if marker != "=":
+                passages[-1].mine.append(line[1:])
+            if marker != "<":
+                passages[-1].theirs.append(line[1:])
+        elif (marker := line[0]) != "=":
+            passages.append(MergedLines(mine=[], theirs=[]))
+    return [passage for passage in passages if passage.mine or passage.theirs]

@@ -1,0 +1,178 @@
+"""`meta sync`: fetch, merge and push."""
+
+import logging
+import random
+import threading
+import time
+from contextlib import AbstractContextManager, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pygit2
+from pygit2 import Oid
+from pygit2.enums import RepositoryOpenFlag
+
+from memorytalk.base.actor import SYSTEM, Actor
+from memorytalk.base.clock import timestamp
+from memorytalk.base.permissions import Permission, require
+from memorytalk.base.settings import Settings
+from memorytalk.base.values.sync import HeldBack, SyncInfo, SyncReport
+from memorytalk.errors import Busy, Invalid, MemoryTalkError, PlatformFailure
+from memorytalk.knowledge.metas.messages import CommitMessage
+from memorytalk.knowledge.metas.paths import ORIGIN
+from memorytalk.knowledge.metas.repository import STACK
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.sync.graph import KEEP, CommitGraph
+from memorytalk.knowledge.metas.sync.intake import Branches, Intake
+from memorytalk.knowledge.metas.sync.ledger import Ledger
+from memorytalk.knowledge.metas.sync.raw_trees import compare, with_entries
+from memorytalk.knowledge.metas.sync.remote import Remote, checked_remote, without_credentials
+
+log = logging.getLogger(__name__)
+
+_REMEMBERED = "memorytalk.remote"
+# Set in a restored or copied home, which must not push to its original's remote unasked.
+PAUSED = "memorytalk.paused"
+_FETCHED, _TAKEN_IN = "refs/memorytalk/fetched/", "refs/memorytalk/taken-in/"
+_ATTEMPTS = 8
+
+
+class Sync:
+    def __init__(self, metas: Metas, settings: Settings) -> None:
+        self._metas, self._repository, self._environment = metas, metas.repository, settings.environment
+        self.every_seconds = settings.number("SYNC_SECONDS", 0)
+        self._timeout = settings.number("SYNC_TIMEOUT", 120, least=1)
+        self._lock = threading.Lock()
+        self._last = SyncInfo(remote=None, every_seconds=self.every_seconds)
+
+    def run(
+        self, remote: str | None = None, *, directory: Path | None = None, remember: bool = False, by: Actor
+    ) -> SyncReport:
+        """Sync with a remote, by default the remembered one. A relative path starts from `directory`."""
+        require(by, Permission.SYNC if remote is None else Permission.NAME_SYNC_REMOTE)
+        location = self._remembered() if remote is None else self._locate(checked_remote(remote), directory)
+        if location is None:
+            raise Invalid("This home has no remote yet.", hint="Name one: `memory.talk meta sync URL`.")
+        with self._lock:
+            try:
+                report = self._exchange(Remote(self._git.path, location, self._environment, self._timeout), by)
+            except MemoryTalkError as error:
+                self._last = replace(self._last, date=timestamp(), report=None, error=error.message)
+                raise
+            report = replace(report, unfit=self._metas.catalog.unfit())
+            self._last = replace(self._last, date=timestamp(), report=report, error=None)
+            if remember or self._remembered() is None:
+                self._git.config[_REMEMBERED] = location
+            if PAUSED in self._git.config:
+                del self._git.config[PAUSED]
+        return report
+
+    def take_in(self, git_dir: Path, *, by: Actor, merging: AbstractContextManager[None] | None = None) -> SyncReport:
+        """Merge a repository on this machine. It is only read: not pushed to, and not remembered.
+
+        `merging` is entered around the merge. It may take the writer's lock, which must come after ours.
+        """
+        source = Remote(self._git.path, str(git_dir.absolute()), self._environment, seconds=None)
+        with self._lock:
+            theirs = source.fetch(_TAKEN_IN)
+            with merging or nullcontext():
+                report = self._merge(source, theirs, by, is_import=True)
+        return replace(report, unfit=self._metas.catalog.unfit())
+
+    def on_interval(self) -> None:
+        """A failure shows in `info`, and waits for the next turn."""
+        if self.every_seconds and self._remembered() and PAUSED not in self._git.config:
+            try:
+                self.run(by=SYSTEM)
+            except MemoryTalkError as error:
+                log.warning("Sync failed (%s); `memory.talk meta sync` says why", error.code)
+
+    def info(self) -> SyncInfo:
+        remote = self._remembered()
+        return replace(self._last, remote=remote and without_credentials(remote))
+
+    def held_back(self) -> list[HeldBack]:
+        """Newest first."""
+        return list(Ledger.load(self._git.path).held_back.values())[::-1]
+
+    @property
+    def _git(self) -> pygit2.Repository:
+        return self._repository.git
+
+    def _remembered(self) -> str | None:
+        if _REMEMBERED in (config := self._git.config):
+            return str(config[_REMEMBERED])
+        return "origin" if "remote.origin.url" in config else None
+
+    def _locate(self, remote: str, directory: Path | None) -> str:
+        """As git reads it: a remote's name, a URL or `host:path`, else a path."""
+        if remote in self._git.remotes.names() or ":" in remote.partition("/")[0]:
+            return remote
+        path = Path(remote).expanduser()
+        if not path.is_absolute() and directory is None:
+            raise Invalid(f"There is no remote named {remote!r}.", hint="Give a URL, or a whole path on the server.")
+        return str(((directory or Path()) / path).resolve())
+
+    def _exchange(self, remote: Remote, by: Actor) -> SyncReport:
+        total = SyncReport(remote=str(remote))
+        for attempt in range(_ATTEMPTS):
+            time.sleep(random.uniform(0, attempt / 10))  # So that homes that race do not keep in step.
+            theirs = remote.fetch(_FETCHED)
+            with self._repository.writer:
+                report = self._merge(remote, theirs, by)
+                ours = self._outgoing(theirs)
+            total = replace(
+                total,
+                merged=total.merged + report.merged,
+                clashes=total.clashes + report.clashes,
+                held_back=total.held_back + report.held_back,
+            )
+            if not self._has_news(ours, theirs):
+                return total
+            if remote.push(ours):
+                _check_out_stack_by_default(remote.location)
+                return replace(total, pushed=True)
+        raise Busy(f"{remote} changed, or was locked, at each try to push.", hint="Nothing is lost. Sync again.")
+
+    def _merge(self, remote: Remote, theirs: Branches, by: Actor, *, is_import: bool = False) -> SyncReport:
+        with self._repository.writer:
+            try:
+                return Intake(self._metas, theirs, by, is_import=is_import).run(str(remote))
+            except (OSError, pygit2.GitError) as error:
+                raise PlatformFailure(
+                    f"Cannot merge {remote}: {error}.", hint="Nothing is lost. Check the disk, then sync again."
+                ) from error
+
+    def _outgoing(self, theirs: Branches) -> Branches:
+        """Our branches, each with the held-back files that the remote's has, so that a push removes none."""
+        ledger, graph = Ledger.load(self._git.path), CommitGraph(self._git)
+
+        def keeping(layer: str, ours: Oid, other: Oid | None) -> Oid:
+            if not (other and ledger.held_files):
+                return ours
+            differing = compare(self._git, graph[ours].tree_id, graph[other].tree_id)
+            if not (held := {file: entry for file, entry in differing if entry and ledger.holds(file, entry)}):
+                return ours
+            if (tree := with_entries(self._git, graph[ours].tree_id, held)) == graph[other].tree_id:
+                return other
+            return self._repository.write(CommitMessage(layer, KEEP), SYSTEM, graph.files(tree), [ours])
+
+        tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
+        return Branches(
+            keeping(ORIGIN, self._repository.head.commit, theirs.stack),
+            {layer: keeping(layer, tip, theirs.layers.get(layer)) for layer, tip in tips.items()},
+        )
+
+    def _has_news(self, ours: Branches, theirs: Branches) -> bool:
+        """Our own record of commits that came from there is no news, or two homes would answer each other for ever."""
+        trees = [stack and self._repository.snapshot(stack).tree.id for stack in (ours.stack, theirs.stack)]
+        return trees[0] != trees[1] or any(theirs.layers.get(layer) != tip for layer, tip in ours.layers.items())
+
+
+def _check_out_stack_by_default(location: str) -> None:
+    """A new bare repository names a branch that it does not have. Only on this machine can we mend that."""
+    if (path := location.removeprefix("file://")).startswith("/"):
+        with suppress(pygit2.GitError, OSError):
+            git = pygit2.Repository(path, RepositoryOpenFlag.NO_SEARCH)
+            if git.is_bare and git.head_is_unborn:
+                git.set_head(STACK)

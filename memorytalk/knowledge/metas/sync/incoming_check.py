@@ -1,0 +1,183 @@
+"""Which incoming files pass the guard. An object that only fails its schema does, and is marked here.
+
+History is never rewritten, so a commit with a file that is held back still becomes an ancestor. A copy without that
+file stands in for it, and for each commit on top of it. A copy is the same in every home.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pygit2
+from pygit2 import Oid
+
+from memorytalk.base.text import fold, printable, shorten
+from memorytalk.base.values.sync import HeldBack
+from memorytalk.errors import Guarded, MemoryTalkError
+from memorytalk.knowledge.metas.commits import write_commit
+from memorytalk.knowledge.metas.guard import check_size, guard_paths
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.messages import CommitMessage
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN, address_of, is_control
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.sync.control import check_control, is_definition, read_definition
+from memorytalk.knowledge.metas.sync.graph import KEEP, CommitGraph, Edits
+from memorytalk.knowledge.metas.sync.ledger import Ledger
+from memorytalk.knowledge.metas.sync.merge import LayerMerge
+from memorytalk.knowledge.metas.sync.raw_trees import Changes, TreeEntry, compare
+
+STANDS_FOR = "Stands-For"
+_CAUSES_SHOWN = 5
+
+
+@dataclass
+class IncomingCheck:
+    graph: CommitGraph
+    ledger: Ledger
+    tips: Mapping[str, Oid]
+    root: Oid
+    definitions: dict[str, Layer]
+    # From a program that lets origin files change. Each such commit is copied as a removal and an addition.
+    is_import: bool
+    _causes: dict[Oid, dict[str, None]] = field(default_factory=dict)
+    _vetted: dict[str, list[Oid]] = field(default_factory=dict)
+
+    def merge(self, layer: str) -> LayerMerge:
+        return LayerMerge(self.graph, self.definitions[layer], lambda commit: self.stand_in(layer, commit))
+
+    def stand_in(self, layer: str, commit: Oid) -> Oid:
+        other = self.ledger.stand_ins.get(layer, {}).get(str(commit))
+        return Oid(hex=other) if other else commit
+
+    def branch(self, layer: str, head: Oid) -> Oid:
+        """Vet what is new on a layer's branch. Returns the commit that stands for its head."""
+        vetted = self._vetted.setdefault(layer, [self.tips.get(layer, self.root)])
+        for commit in self.graph.new([head], vetted):
+            parents = [self.stand_in(layer, parent) for parent in self.graph[commit].parent_ids]
+            self.ledger.stand_ins.get(layer, {}).pop(str(commit), None)
+            if (stand_in := self.commit(layer, commit, parents, self.changes(commit))) != commit:
+                self.ledger.stand_ins.setdefault(layer, {})[str(commit)] = str(stand_in)
+        vetted.append(head)
+        return self.stand_in(layer, head)
+
+    def commit(self, layer: str, commit: Oid, parents: Sequence[Oid], changes: Changes, *, copy: bool = False) -> Oid:
+        """The commit that makes these changes to the first of `parents`, leaving out those that are bad."""
+        base = self.graph.files(parents[0]) if parents else self.graph.empty()
+        replaced = self._replaced_origin(base, changes) if self.is_import and len(parents) == 1 else {}
+        base = self.graph.edited(base, replaced)
+        files, refused = self._checked(layer, base, changes)
+        for file, cause in refused.items():
+            self.hold_back(commit, cause, file, changes[file])
+        if refused and len(parents) > 1:  # What the other parents have of those files still counts.
+            merged = self.merge(layer).of(parents)
+            files = self.graph.edited(files, {file: merged.blob_id(file) for file in refused if merged.blob_id(file)})
+        if files.read(CONFIG_FILE) is None:
+            self.hold_back(commit, f"It has no {CONFIG_FILE}.")
+            return parents[0] if parents else self.root
+        if replaced:
+            parents = [self._copy(layer, commit, base, parents)]
+        elif not copy and self._stands_for_itself(commit, parents, files):
+            return commit
+        parents = self.graph.newest(parents)
+        if len(parents) == 1 and self.graph[parents[0]].tree_id == files.tree.id:
+            return parents[0]
+        return self._copy(layer, commit, files, parents)
+
+    def changes(self, commit: Oid) -> Changes:
+        """Against its first parent."""
+        parents = self.graph[commit].parent_ids
+        before = self.graph[parents[0]].tree_id if parents else None
+        changes = dict(compare(self.graph.git, before, self.graph[commit].tree_id))
+        if self.graph.message(commit).summary == KEEP:  # A file that it puts back may cover a folder of ours.
+            return {file: entry for file, entry in changes.items() if entry}
+        return changes
+
+    def message(self, layer: str, commit: Oid) -> CommitMessage:
+        return replace(self.graph.message(commit), layer=layer)
+
+    def hold_back(self, commit: Oid, cause: str, file: str = "", entry: TreeEntry | None = None) -> None:
+        """A file is named once, however many commits pass it on."""
+        if entry:
+            if self.ledger.holds(file, entry):
+                return
+            self.ledger.hold(file, entry)
+        self._causes.setdefault(commit, {})[cause] = None
+
+    def held_back(self) -> list[HeldBack]:
+        return [self._describe(commit, list(causes)) for commit, causes in self._causes.items()]
+
+    def hold_back_layer(self, layer: str, head: Oid) -> None:
+        if len(self.graph[head].parent_ids):
+            self.hold_back(head, f"Branch layer/{layer} belongs to no layer that is defined.")
+
+    def _stands_for_itself(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
+        """A merge may have a held-back parent: that is how a home gets past one."""
+        real = self.graph[commit]
+        return real.tree_id == files.tree.id and (len(real.parent_ids) > 1 or real.parent_ids == list(parents))
+
+    def _copy(self, layer: str, commit: Oid, files: Snapshot, parents: Sequence[Oid]) -> Oid:
+        message, author = self.message(layer, commit), self.graph.author(commit)
+        message = replace(message, trailers={**message.trailers, STANDS_FOR: str(commit)})
+        committer = pygit2.Signature(author.name, author.email, self.graph[commit].commit_time, 0)
+        return write_commit(self.graph.git, author, committer, str(message), files.tree.id, parents)
+
+    def _replaced_origin(self, base: Snapshot, changes: Changes) -> Edits:
+        written = (file for file, entry in changes.items() if entry and not is_control(file))
+        return {
+            file: None
+            for file in written
+            if base.has(address := address_of(file, self.definitions)) and address.layer == ORIGIN
+        }
+
+    def _describe(self, commit: Oid, causes: Sequence[str]) -> HeldBack:
+        subject = self.graph[commit].raw_message.partition(b"\n")[0].decode(errors="replace")
+        more = [f"So are {len(causes) - _CAUSES_SHOWN:,} more files."] if len(causes) > _CAUSES_SHOWN else []
+        return HeldBack(
+            sha=str(commit),
+            author=printable(self.graph.author(commit).name),
+            subject=printable(shorten(subject, 200)),
+            cause=printable(" ".join([*causes[:_CAUSES_SHOWN], *more])),
+        )
+
+    def _checked(self, layer: str, base: Snapshot, changes: Changes) -> tuple[Snapshot, dict[str, str]]:
+        """The files with the changes that pass, and why each other one does not."""
+        edits: Edits = {}
+        refused = {}
+        for file, entry in changes.items():
+            try:
+                if entry and not entry.is_file:
+                    raise Guarded(f"{shorten(file)!r} is a symbolic link, a submodule or nested too deep.")
+                if (blob := entry.id if entry else None) != base.blob_id(file):
+                    self._check_content(layer, base, file, blob)
+                    edits[file] = blob
+            except MemoryTalkError as error:
+                refused[file] = error.message
+        removals_first = sorted(edits.items(), key=lambda edit: edit[1] is not None)
+        return self._placed(layer, base, removals_first, refused), refused
+
+    def _check_content(self, layer: str, base: Snapshot, file: str, blob: Oid | None) -> None:
+        if blob:
+            check_size(file, self.graph.git.odb.read_header(blob)[1], layer)
+        if is_control(file):
+            check_control(file, data := self.graph.git[blob].read_raw() if blob else None)
+            if is_definition(file) and layer == ORIGIN:
+                self._learn(read_definition(file, data), base)
+
+    def _learn(self, layer: Layer, origin: Snapshot) -> None:
+        for file, _ in () if layer.name in self.definitions else origin.walk(""):
+            if address_of(fold(file), [layer.name]).layer == layer.name:
+                raise Guarded(f"It defines the layer {layer.name}, but a name in {file!r} already ends in that.")
+        self.definitions[layer.name] = layer
+
+    def _placed(
+        self, layer: str, base: Snapshot, edits: Sequence[tuple[str, Oid | None]], refused: dict[str, str]
+    ) -> Snapshot:
+        """The guard names one bad path at a time, so the edits are halved until each is found."""
+        try:
+            guard_paths(base, {layer: {file: blob for file, blob in edits if file != CONFIG_FILE}}, self.definitions)
+        except MemoryTalkError as error:
+            if len(edits) == 1:
+                refused[edits[0][0]] = error.message
+                return base
+            half = len(edits) // 2
+            return self._placed(layer, self._placed(layer, base, edits[:half], refused), edits[half:], refused)
+        return self.graph.edited(base, dict(edits))

@@ -1,0 +1,343 @@
+"""The three-way merge of one layer, object by object. Two homes that merge the same commits get the same files."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from pygit2 import Oid
+
+from memorytalk.base.values.sync import Clash
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.metas import front_matter
+from memorytalk.knowledge.metas.answers import answer_in
+from memorytalk.knowledge.metas.guard import check_size
+from memorytalk.knowledge.metas.layer import Document, Layer
+from memorytalk.knowledge.metas.layers import render_config
+from memorytalk.knowledge.metas.paths import CONFIG_FILE, MANAGER_FILE, ORIGIN, Address, address_of, is_control, name_of
+from memorytalk.knowledge.metas.snapshot import Snapshot
+from memorytalk.knowledge.metas.standing import stamp_of
+from memorytalk.knowledge.metas.sync import control, discussions
+from memorytalk.knowledge.metas.sync.discussions import README, Files, Versions
+from memorytalk.knowledge.metas.sync.graph import CommitGraph, Edits, difference
+from memorytalk.knowledge.metas.sync.names import second_name
+from memorytalk.knowledge.metas.sync.texts import Merged, merge_documents, merge_lines, merge_list, three_way
+from memorytalk.knowledge.metas.validation import why_unfit
+
+
+@dataclass
+class MergeResult:
+    """What a merge leaves to be done across layers, and what it has to report."""
+
+    clashes: list[Clash] = field(default_factory=list)
+    disputes: list[tuple[Address, Merged]] = field(default_factory=list)
+    # Of two decisions, the card of the one that gave way, and that of the one that stands.
+    superseded: dict[str, str] = field(default_factory=dict)
+    # Old location to new.
+    moved: dict[str, str] = field(default_factory=dict)
+
+    def report(self, address: Address, outcome: str) -> None:
+        if (clash := Clash(layer=address.layer, path=address.path, outcome=outcome)) not in self.clashes:
+            self.clashes.append(clash)
+
+
+@dataclass(frozen=True)
+class LayerMerge:
+    graph: CommitGraph
+    layer: Layer
+    # The commit whose files count in the place of one that may have been held back.
+    stand_in: Callable[[Oid], Oid]
+
+    def of(self, heads: Sequence[Oid], outcome: MergeResult | None = None) -> Snapshot:
+        """The files of all these commits together."""
+        if not heads:
+            return self.graph.empty()
+        merged = self.graph.files(heads[0])
+        for done, head in enumerate(heads[1:], 1):
+            bases = sorted(self.graph.newest(map(self.stand_in, self.graph.bases(heads[:done], head))), key=str)
+            sides = self.of(bases), merged, self.graph.files(head)
+            merged = _Merge(self.graph, self.layer, sides, [*heads[:done], head], bases, outcome or MergeResult()).run()
+        return merged
+
+    def replay(self, before: Snapshot, after: Snapshot, onto: Snapshot) -> Edits:
+        """One commit's changes, such that they undo nothing that `onto` has. A file that clashes is the commit's."""
+        edits = difference(before, after)
+        touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
+        for address in touched if self.layer.name != ORIGIN else ():
+            if after.has(address) and (versions := self._to_reconcile(address, before, after, onto)):
+                files = self._replay_object(address, versions)
+                for name in versions[0] | versions[1] | versions[2] | files:
+                    blob = self.graph.git.create_blob(files[name].encode()) if name in files else None
+                    edits[f"{address.location}/{name}"] = blob
+        return edits
+
+    def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
+        """None if the commit's own files will do."""
+        differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
+        if (not differs and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
+            return None
+        old, new = written = before.files(address), after.files(address)
+        if address.layer == "issue":
+            old, new = (discussions.follow_links(self.layer, address, files, after, onto) for files in written)
+        return (old, onto.files(address), new) if differs or (old, new) != written else None
+
+    def _replay_object(self, address: Address, versions: Versions) -> Files:
+        if address.layer == "issue":
+            versions = discussions.align_positions(self.layer, {address.path: versions})[0][address.path]
+
+        def merge(name: str, *texts: str) -> str:
+            documents = [self.layer.read(name, text) for text in (versions[0].get(name, ""), *texts)]
+            if address.layer == "issue" and name != README:
+                both, clashed = discussions.merge_position(self.graph.git, *documents)
+            else:
+                merged = merge_documents(self.graph.git, *documents)
+                both, clashed = merged.kept, merged.clashed
+            return texts[-1] if clashed else front_matter.render(both.fields, both.body)
+
+        base, ours, theirs = versions
+        texts = {
+            name: three_way(base.get(name), ours.get(name), theirs.get(name), partial(merge, name))
+            for name in ours | theirs
+        }
+        return {name: text for name, text in texts.items() if text is not None}
+
+
+@dataclass
+class _Merge:
+    graph: CommitGraph
+    layer: Layer
+    sides: tuple[Snapshot, Snapshot, Snapshot]
+    heads: Sequence[Oid]
+    bases: Sequence[Oid]
+    outcome: MergeResult
+    edits: Edits = field(default_factory=dict)
+
+    def run(self) -> Snapshot:
+        base, ours, theirs = self.sides
+        if ours.tree.id in (base.tree.id, theirs.tree.id):
+            return theirs
+        self._follow_moves()
+        base, ours, theirs = self.sides
+        here, there = difference(base, ours), difference(base, theirs)
+        contested = self._addresses(here) & self._addresses(there)
+        self.edits = {f: blob for f, blob in there.items() if is_control(f) or self._address(f) not in contested}
+        for file in sorted(filter(is_control, here.keys() & there.keys())):
+            self._merge_control(file)
+        if self.layer.name == ORIGIN:
+            for address in sorted(contested):
+                self._merge_origin(address)
+        else:
+            # Any changed issue may link to a position that is renumbered.
+            addresses = self._addresses(here | there) if self.layer.name == "issue" else contested
+            unfit = {address for address in addresses if _any_unfit(self.layer, self.sides, address)}
+            self._merge_objects(addresses - unfit)
+            for address in sorted(unfit & contested):
+                self._merge_unfit(address)
+            self._drop_lone_managers(here | there)
+        return self._result()
+
+    def _result(self) -> Snapshot:
+        """Where an origin file and a folder have one name, the file gives way."""
+        ours = self.sides[1]
+        changed = difference(self.sides[0], ours) | self.edits
+        present = [file for file, blob in changed.items() if blob]
+        folders = {file.rsplit("/", depth)[0] for file in present for depth in range(1, file.count("/") + 1)}
+        for file in sorted(folders.intersection(present)):
+            name = second_name(file, self._is_taken)
+            self.edits |= {file: None, name: changed[file]}
+            self.outcome.report(self._address(file), f"A folder has its name, so it is now {name!r}.")
+        return self.graph.edited(ours, self.edits)
+
+    def _follow_moves(self) -> None:
+        """What one side moved and the other changed is moved in all three versions, and then merges as usual."""
+        for mover, editor in ((1, 2), (2, 1)):
+            base, moved, edited = self.sides[0], self.sides[mover], self.sides[editor]
+            touched = self._addresses(difference(base, moved))
+            added = sorted(new for new in touched if not base.has(new) and not edited.has(new))
+            for old in sorted(touched & self._addresses(difference(base, edited))):
+                if not moved.has(old) and edited.has(old) and (new := self._destination(old, added, moved)):
+                    added.remove(new)
+                    sides = [side if at == mover else self._move(side, old, new) for at, side in enumerate(self.sides)]
+                    self.sides = sides[0], sides[1], sides[2]
+                    self.outcome.moved[old.location] = new.location
+
+    def _destination(self, old: Address, added: Sequence[Address], moved: Snapshot) -> Address | None:
+        path = old.path
+        for commit in self.graph.new(self.heads, self.bases):
+            if (summary := self.graph.message(commit).summary).startswith(prefix := f"move {path} -> "):
+                path = summary.removeprefix(prefix)
+        if (named := Address(old.layer, path)) in added:
+            return named
+        return next((new for new in added if moved.id_of(new.location) == self.sides[0].id_of(old.location)), None)
+
+    def _move(self, side: Snapshot, old: Address, new: Address) -> Snapshot:
+        blobs = {file: blob.id for file, blob in side.walk(old.location)}
+        moved = {new.location + file.removeprefix(old.location): blob for file, blob in blobs.items()}
+        return self.graph.edited(side, {**dict.fromkeys(blobs), **moved})
+
+    def _merge_control(self, file: str) -> None:
+        base, ours, theirs = (side.read(file) for side in self.sides)
+
+        def both_changed(*sides: bytes) -> bytes:
+            kept, other = sorted(sides)
+            if file == CONFIG_FILE:
+                return render_config(merge_list(*map(control.layer_names, (base, kept, other))))
+            if not control.is_definition(file):
+                first, second = (control.json_object(side)["work"] for side in (kept, other))
+                self.outcome.report(self._address(file), f"Both sides set a manager. It is {first}, not {second}.")
+                return kept
+            if merged := merge_lines(self.graph.git, (base or b"").decode(), kept.decode(), other.decode()):
+                with suppress(MemoryTalkError):
+                    control.read_definition(file, merged.encode())
+                    return merged.encode()
+            name = second_name(name_of(file), self._is_taken)
+            self._put(name, other)
+            self.outcome.report(
+                self._address(file), f"Both sides defined this layer. The other definition is {name!r}."
+            )
+            return kept
+
+        self._put(file, three_way(base, ours, theirs, both_changed))
+
+    def _merge_origin(self, address: Address) -> None:
+        def keep_both(*blobs: Oid) -> Oid:
+            name = second_name(address.path, self._is_taken)
+            kept, self.edits[name] = sorted(blobs, key=str)
+            self.outcome.report(address, f"Both sides wrote this file. The other one is {name!r}.")
+            return kept
+
+        base, ours, theirs = (side.id_of(address.path) if side.has(address) else None for side in self.sides)
+        if (merged := three_way(base, ours, theirs, keep_both)) != ours:
+            self.edits[address.path] = merged
+
+    def _merge_objects(self, addresses: set[Address]) -> None:
+        base, ours, theirs = self.sides
+        objects = {one.path: (base.files(one), ours.files(one), theirs.files(one)) for one in sorted(addresses)}
+        if self.layer.name == "issue":
+            objects, collided = discussions.align_positions(self.layer, objects)
+            for path in collided:
+                self.outcome.report(Address("issue", path), "Two positions had the same id, so one has a new id.")
+        for path, versions in objects.items():
+            address = Address(self.layer.name, path)
+            self._put_object(address, self._merge_object(address, versions))
+
+    def _merge_unfit(self, address: Address) -> None:
+        """As a whole and byte for byte, since its fields cannot be relied on."""
+
+        def keep_both(*sides: dict[str, Oid]) -> dict[str, Oid]:
+            kept, other = sorted(sides, key=repr)
+            second = self._second_object(address, max(other, key=len))
+            self.edits |= {second.location + file.removeprefix(address.location): blob for file, blob in other.items()}
+            return kept
+
+        base, ours, theirs = (side.content_id(address) or None for side in self.sides)
+        self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, keep_both) or {})
+
+    def _second_object(self, address: Address, longest: str) -> Address:
+        second = self._address(second_name(address.location, self._is_taken, longest=longest))
+        self.outcome.report(address, f"The two versions do not fit in one. The other is {second.path!r}.")
+        return second
+
+    def _merge_object(self, address: Address, versions: Versions) -> Files:
+        base, ours, theirs = versions
+        if base in (ours, theirs) or ours == theirs:
+            return theirs if ours == base else ours
+        if not ours or not theirs:
+            self.outcome.report(address, "One side deleted it and the other changed it, so it stays.")
+            return ours or theirs
+        if address.layer == "card" and bool(stamp_of(self.layer, ours)) != bool(stamp_of(self.layer, theirs)):
+            return self._keep_settled(address, versions)
+        try:
+            merged = (
+                self._merge_issue(address, versions) if address.layer == "issue" else self._files(address, versions)
+            )
+            self.layer.check(address, merged)
+            for name, text in merged.items():
+                check_size(name, len(text.encode()), address.layer)
+        except MemoryTalkError:
+            merged, other = sorted((ours, theirs), key=lambda files: sorted(files.items()))
+            self._put_object(self._second_object(address, f"{address.location}/{max(other, key=len)}"), other)
+        return merged
+
+    def _keep_settled(self, card: Address, versions: Versions) -> Files:
+        """Merging by line would put an agent's words into what a person settled."""
+        settled, agents = sorted(versions[1:], key=lambda files: bool(stamp_of(self.layer, files)))
+        before, kept, other = (
+            self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
+        )
+        if other.body not in (before.body, kept.body):
+            second = self._second_object(card, f"{card.location}/{README}")
+            self._put_object(second, {README: self.layer.revise(README, agents[README], {"issue": None})})
+        return settled
+
+    def _merge_issue(self, address: Address, versions: Versions) -> Files:
+        versions, overruled = discussions.take_decisions(self.layer, versions)
+        if overruled:
+            self.outcome.report(address, "Both sides decided it. The decision that gave way is now an argument.")
+            lost, won = overruled.get("card"), discussions.decision_in(self.layer, versions[1]).get("card")
+            if lost and won:
+                self.outcome.superseded[lost] = won
+        return discussions.keep_decided(self.layer, self._files(address, versions), versions, overruled)
+
+    def _files(self, address: Address, versions: Versions) -> Files:
+        def merge(name: str) -> str | None:
+            base, ours, theirs = (files.get(name) for files in versions)
+            return three_way(base, ours, theirs, lambda *sides: self._merge_file(address, name, base or "", *sides))
+
+        return {name: text for name in sorted(versions[1] | versions[2]) if (text := merge(name)) is not None}
+
+    def _merge_file(self, address: Address, name: str, *texts: str) -> str:
+        documents = [self.layer.read(name, text) for text in texts]
+        if address.layer == "issue" and name != README:
+            both, clashed = discussions.merge_position(self.graph.git, *documents)
+        else:
+            merged = merge_documents(self.graph.git, *documents)
+            if address.layer == "card":
+                merged = _rule_against_new_answer(merged, *documents)
+            if address.layer == "card" and merged.clashed:
+                self.outcome.disputes.append((address, merged))
+                return merged.text()
+            both, clashed = merged.with_both(), merged.clashed
+        if clashed:
+            self.outcome.report(address, f"Both sides changed the same part of {name!r}, which now holds both texts.")
+        return front_matter.render(both.fields, both.body)
+
+    def _drop_lone_managers(self, changed: Edits) -> None:
+        """Left behind, one would keep the folder standing as an object with no files."""
+        managers = [file for file in changed if name_of(file) == MANAGER_FILE]
+        merged = self.graph.edited(self.sides[1], self.edits) if managers else self.sides[1]
+        self.edits |= {file: None for file in managers if not merged.files(self._address(file))}
+
+    def _put_object(self, address: Address, files: Files) -> None:
+        for name in self.sides[1].files(address) | self.sides[2].files(address) | files:
+            self._put(f"{address.location}/{name}", files[name].encode() if name in files else None)
+
+    def _put(self, file: str, data: bytes | None) -> None:
+        self.edits[file] = None if data is None else self.graph.git.create_blob(data)
+
+    def _is_taken(self, location: str) -> bool:
+        return location in self.edits or any(side.entry(location) is not None for side in self.sides)
+
+    def _address(self, file: str) -> Address:
+        return address_of(file, [self.layer.name])
+
+    def _addresses(self, edits: Edits) -> set[Address]:
+        return {self._address(file) for file in edits if not is_control(file)}
+
+
+def _rule_against_new_answer(merged: Merged, base: Document, *sides: Document) -> Merged:
+    """Make a clash of a rule that one side added to a decided card while the other changed the card's answer.
+
+    The rule stays with the text that it was written for, so deciding for the other text ends it.
+    """
+    for ruled, other in (sides, sides[::-1]):
+        added = set(ruled.fields.get("forbid", ())) - {*base.fields.get("forbid", ()), *other.fields.get("forbid", ())}
+        answer = answer_in(other.body, "")
+        if added and "issue" in other.fields and answer not in (answer_in(base.body, ""), answer_in(ruled.body, "")):
+            kept = Document(merged.kept.fields | {"forbid": ruled.fields["forbid"]}, ruled.body)
+            return Merged(kept, merged.other_fields, other.body)
+    return merged
+
+
+def _any_unfit(layer: Layer, sides: Sequence[Snapshot], address: Address) -> bool:
+    return any(why_unfit(layer, side, address) for side in sides)

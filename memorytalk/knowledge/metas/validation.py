@@ -1,0 +1,34 @@
+"""Whether an object fits its layer. One that is written here must; one that a sync brings may not."""
+
+from collections.abc import Mapping
+
+from memorytalk.base.rules import check_rule
+from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.metas.file_scope import is_placed
+from memorytalk.knowledge.metas.issues import check_position_ids
+from memorytalk.knowledge.metas.layer import Layer
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.snapshot import Snapshot
+
+
+def check_object(layer: Layer, address: Address, files: Mapping[str, str]) -> None:
+    layer.check(address, files)
+    if address.layer == "issue":
+        check_position_ids(layer, address, files)
+    if address.layer == "card" and is_placed(files):
+        fields = layer.read("readme.md", files["readme.md"]).fields
+        check_rule(fields.get("paths", ()), fields.get("forbid", ()))
+
+
+def why_unfit(layer: Layer, snapshot: Snapshot, address: Address) -> str | None:
+    """None if it fits, or is not there."""
+    if not snapshot.has(address):
+        return None
+    for file, blob in snapshot.walk(address.location):
+        if blob.data.decode(errors="replace").encode() != blob.data:
+            return f"{file}: it is not UTF-8 text."
+    try:
+        check_object(layer, address, snapshot.files(address))
+    except MemoryTalkError as error:
+        return error.message
+    return None

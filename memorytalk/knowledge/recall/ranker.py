@@ -1,0 +1,168 @@
+"""One order from two opinions: shared words, and nearness in meaning."""
+
+import operator
+import sqlite3
+from array import array
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, TypeVar
+
+from memorytalk.base.clock import instant
+from memorytalk.base.terms import is_mostly_unspaced
+from memorytalk.base.values.recall import Mode
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.knowledge.recall.documents import Documents
+from memorytalk.knowledge.recall.embedding import Embedder
+from memorytalk.knowledge.recall.finder import Finder, Match
+from memorytalk.knowledge.recall.scope import MEMORIES, MEMORY_PLACES, NOTES, WITHOUT_VECTORS, Scope
+from memorytalk.knowledge.recall.vectors import Vectors
+
+if TYPE_CHECKING:
+    from memorytalk.knowledge.recall.matrix import Similarities
+
+T = TypeVar("T")
+
+_POOL = 100
+_WORDS_SHARE = 0.5
+# A text in another script than the query's cannot share its words, so its meaning stands in for this much of them.
+_ACROSS_SCRIPTS = 0.7
+# Nearest is not near: with no word in common, anything under this cosine is no match.
+_LEAST_MEANING = 0.2
+_FADE_HALF_LIFE_DAYS, _FADED = 60, 0.6
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    mode: Mode
+    vector: bytes | None
+    has_absolute_cosines: bool
+    # By a person, who may not have finished its last word.
+    is_typed: bool = False
+    # A card or a memory, whose likes are wanted.
+    is_whole_text: bool = False
+    embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
+
+    def cosine_with(self, text: str) -> float | None:
+        """Compare a short text that has no vector in the index. Returns None where cosines cannot serve as a bar."""
+        other = self.embed(text) if self.vector and self.has_absolute_cosines else None
+        return _cosine(self.vector, other) if self.vector and other else None
+
+
+class Ranker(Finder):
+    def __init__(self, db: sqlite3.Connection, vectors: Vectors) -> None:
+        super().__init__(db)
+        self._vectors = vectors
+        self._compared: dict[bytes, Similarities] = {}
+
+    def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
+        # More than are wanted, if meaning or fading may yet change their order.
+        fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
+        vector = None if set(scope.layers) <= set(WITHOUT_VECTORS) else question.vector
+        pool = max(limit, _POOL) if vector is not None or self.tally(fading) else limit
+        matches = self._worded(question, scope, pool)
+        for match in matches:
+            match.score = match.words / matches[0].words
+        if vector is not None:
+            matches = self._with_meaning(matches, question, vector, scope, pool)
+        for match in matches:
+            match.freshness = _freshness(match.warm_at)
+            match.score *= match.freshness
+        return sorted(matches, key=lambda match: -match.score)[:limit]
+
+    def _worded(self, question: Question, scope: Scope, limit: int) -> list[Match]:
+        if question.mode == "semantic":
+            return []
+        if question.is_whole_text:
+            return self.like(question.text, scope, limit)
+        return self.by_words(question.text, scope, limit, is_typed=question.is_typed)
+
+    def _with_meaning(
+        self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool: int
+    ) -> list[Match]:
+        if vector not in self._compared:
+            self._compared[vector] = self._vectors.compare(self.db, vector)
+        similarities = self._compared[vector]
+        nearest = self._nearest(similarities, scope, pool)
+        cosines = similarities.best(len(similarities), among=[match.id for match in matches])
+        for match in matches:
+            match.meaning = cosines.get(match.id, 0.0)
+        worded = {match.id for match in matches}
+        matches = matches + [match for match in nearest if match.id not in worded and match.meaning >= _LEAST_MEANING]
+        # Scaled up to the nearest: from zero, or where a model's cosines are all high, from the last of the pool.
+        high = max((match.meaning for match in matches), default=0.0)
+        low = nearest[-1].meaning if nearest and not question.has_absolute_cosines else 0.0
+        unspaced = is_mostly_unspaced(question.text)
+        for match in matches:
+            meaning = max(match.meaning - low, 0.0) / (high - low) if high > low else 0.0
+            words = match.score if match.unspaced == unspaced else max(match.score, meaning * _ACROSS_SCRIPTS)
+            match.score = (
+                match.meaning if question.mode == "semantic" else _WORDS_SHARE * words + (1 - _WORDS_SHARE) * meaning
+            )
+        return matches
+
+    def _nearest(self, similarities: "Similarities", scope: Scope, pool: int) -> list[Match]:
+        cosines = similarities.best(3 * pool)
+        found = self.among(cosines, scope)
+        if len(found) < pool and len(similarities) > 3 * pool:  # The scope is a small part of the whole.
+            cosines = similarities.best(3 * pool, among=self.ids_in(scope))
+            found = self.among(cosines, scope)
+        for match in found:
+            match.meaning = cosines[match.id]
+        return sorted(found, key=lambda match: -match.meaning)[:pool]
+
+
+class Retriever:
+    def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
+        self.documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
+        self._unrelated_cosine: float | None = None
+        self._last: tuple[str, bytes | None] = "", None
+
+    def question(self, text: str, mode: Mode | None = None) -> Question:
+        """By words alone whenever the model cannot answer at once."""
+        has_words = any(character.isalnum() for character in text)
+        vector = self._vector_of(text) if mode != "keyword" and has_words else None
+        if vector is None:
+            return Question(text, "keyword", None, False)
+        return Question(text, mode or "hybrid", vector, self._spreads_out(), embed=self._embedder.query)
+
+    def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
+        return self.documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
+
+    def recalled(self, memories: Collection[str]) -> None:
+        """These start to fade anew."""
+        if memories:
+            self._memories.mark_recalled(memories)
+            sql = """UPDATE documents SET warm_at = ?1
+                     WHERE (kind, layer, key) = (?2, ?3, ?4) AND warm_at < substr(?1, 1, 10)"""
+            rows = [(instant(), *place, key) for key in memories for place in MEMORY_PLACES]
+            self.documents.query(lambda db: db.executemany(sql, rows))
+
+    def _vector_of(self, text: str) -> bytes | None:
+        """A turn asks about the same prompt at each of its files, so the last answer is kept."""
+        asked, vector = self._last
+        if asked != text or vector is None:
+            self._last = text, (vector := self._embedder.query(text))
+        return vector
+
+    def _spreads_out(self) -> bool:
+        """Some models, such as e5, put any two texts close together. Their cosines can rank, but not be a bar."""
+        if self._unrelated_cosine is None:
+            one, other = self._embedder.query("How do I undo a commit?"), self._embedder.query("The soup needs salt.")
+            if one is None or other is None:
+                return False
+            self._unrelated_cosine = _cosine(one, other)
+        return self._unrelated_cosine < 0.3
+
+
+def _cosine(one: bytes, other: bytes) -> float:
+    return float(sum(map(operator.mul, array("f", one), array("f", other))))
+
+
+def _freshness(warm_at: str | None) -> float:
+    """A memory that nobody recalls sinks, but never out of reach. What has no such time, as a card, does not fade."""
+    if warm_at is None:
+        return 1.0
+    days = max((datetime.now(UTC) - datetime.fromisoformat(warm_at)).days, 0)
+    return float(_FADED + (1 - _FADED) * 0.5 ** (days / _FADE_HALF_LIFE_DAYS))

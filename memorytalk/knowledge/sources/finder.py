@@ -1,0 +1,189 @@
+"""Finds and ranks a project's sources for one prompt, and picks the part of each that could be quoted."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.sources.documents import without_language
+from memorytalk.base.terms import is_mostly_unspaced, telling_terms
+from memorytalk.base.text import shorten
+from memorytalk.knowledge.recall.excerpts import Excerpt
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.ranker import Question, Ranker
+from memorytalk.knowledge.recall.relevance import Rarities
+from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, DOCUMENTS, RECORDS, Scope
+from memorytalk.knowledge.recall.stems import stem
+from memorytalk.knowledge.recall.subjects import subject_of
+from memorytalk.knowledge.sources import exchanges, quotations
+from memorytalk.knowledge.sources.graph import RecordGraph
+from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_exchanges, stored_outline
+
+_TOLD_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
+_CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
+_THROUGH_COMMITS, _NO_LONGER_HOLDS = 0.2, 0.85
+
+
+@dataclass(frozen=True)
+class Found:
+    match: Match
+    row: Any
+    score: float
+
+
+class SourceFinder:
+    """Holds what has been worked out for one prompt.
+
+    `admits` says which rows the reader may be told of unasked, and `silenced` are the rounds of exchanges to pass over.
+    """
+
+    def __init__(
+        self, ranker: Ranker, question: Question, scope: Scope, admits: Callable[[Any], bool], silenced: Set[int]
+    ) -> None:
+        self._silenced = silenced
+        self._ranker, self.question, self._scope, self._admits = ranker, question, scope, admits
+        self.graph, self.subject = RecordGraph(ranker.db), subject_of(question.text)
+        self._ranked: dict[str, list[Found]] = {}
+        self._best: dict[str, list[Found]] = {}
+        self._excerpts: dict[int, Excerpt] = {}
+        self._passages: dict[int, Excerpt] = {}
+        self._matters: dict[int, list[exchanges.PromptAndReplies]] = {}
+
+    def best(self, layer: str) -> list[Found]:
+        """Return the sources of one kind that may be told, best first, without translations and identical copies."""
+        if layer not in self._best:
+            self._best[layer] = self._distinct(layer)
+        return list(self._best[layer])
+
+    def _distinct(self, layer: str) -> list[Found]:
+        kept: dict[str, Found] = {}
+        for found in self._records if layer == RECORDS else self._matches(layer):
+            is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in kept.values())
+            if self._admits(found.row) and not is_copy:
+                first = kept.setdefault(name := without_language(found.row["key"]), found)
+                if first is not found and self.is_in_another_script(first) and not self.is_in_another_script(found):
+                    kept[name] = found
+        if layer == CONVERSATIONS and self._silenced:
+            return list(filter(None, map(self._what_is_left, kept.values())))
+        return list(kept.values())
+
+    def among(self, documents: Collection[int]) -> list[Found]:
+        """Return those of the documents that may be told, each with the score that it has for the prompt."""
+        scores = {found.match.id: found.score for layer in (RECORDS, COMMITS) for found in self.best(layer)}
+        matches = (match for match in self._ranker.among(documents, self._scope) if match.layer in _TOLD_LAYERS)
+        found = (Found(match, self.graph.row(match.id), scores.get(match.id, 0)) for match in matches)
+        return [each for each in found if self._admits(each.row)]
+
+    @cached_property
+    def rarities(self) -> Rarities:
+        terms = list(dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]]))
+        by_layer = [self._frequencies(terms, layer) for layer in _TOLD_LAYERS if self._size(layer)]
+        frequencies = {term: sum(counts[at] for counts in by_layer) for at, term in enumerate(terms)}
+        return Rarities(frequencies, sum(map(self._size, _TOLD_LAYERS)), subject=self.subject)
+
+    @cached_property
+    def votes(self) -> Mapping[int, float]:
+        """Say for each record how well the commits that cite or changed it match the prompt."""
+        return self.graph.votes((found.row, found.score**2) for found in self._matches(COMMITS))
+
+    def best_passage(self, found: Found) -> Excerpt:
+        if found.match.id not in self._passages:
+            self._passages[found.match.id] = quotations.passage_in(self.outline(found), self.rarities.of_stems)
+        return self._passages[found.match.id]
+
+    def meaning(self, found: Found) -> float | None:
+        """Return the cosine of a source and the prompt, if there is a model whose cosines can serve as a bar."""
+        return found.match.meaning if self.question.has_absolute_cosines and found.match.meaning else None
+
+    def is_in_another_script(self, found: Found) -> bool:
+        return found.match.unspaced != is_mostly_unspaced(self.question.text)
+
+    def is_only_in_another_script(self, found: Found) -> bool:
+        """Tell whether a source can match by its meaning alone. For a translation, the original does the matching."""
+        return self.is_in_another_script(found) and without_language(found.row["key"]) == found.row["key"]
+
+    def excerpt(self, found: Found) -> Excerpt:
+        """Return what an agent is given of a source: a record's decision, or the part of another that matches."""
+        if found.match.id not in self._excerpts:
+            self._excerpts[found.match.id] = self._excerpt(found)
+        return self._excerpts[found.match.id]
+
+    def _excerpt(self, found: Found) -> Excerpt:
+        wanted = self.rarities.of_stems
+        if found.match.layer == CONVERSATIONS:
+            return Excerpt(text=exchanges.quotation(self.matter(found), wanted))
+        if found.match.layer == COMMITS:
+            return quotations.reason_in(self.text(found), wanted)
+        if found.match.layer != RECORDS:
+            return self.best_passage(found)
+        decision = quotations.decision_for(self.outline(found), found.match.title, wanted)
+        return decision if decision.text else self.best_passage(found)
+
+    def text(self, found: Found) -> str:
+        return self._ranker.text(found.match)
+
+    def outline(self, found: Found) -> Outline:
+        return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self.text(found))
+
+    def matter(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
+        if conversation.match.id not in self._matters:
+            left = [each for each in self._exchanges(conversation) if each.round not in self._silenced]
+            self._matters[conversation.match.id] = exchanges.matter_in(left, self.rarities.of_stems) if left else []
+        return self._matters[conversation.match.id]
+
+    def core(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
+        return exchanges.core_of(self.matter(conversation), set(map(stem, self.subject)))
+
+    def _exchanges(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
+        return stored_exchanges(self._ranker.db, conversation.row["id"], self.text(conversation))
+
+    def _what_is_left(self, conversation: Found) -> Found | None:
+        """A silenced exchange must not make the rest of its conversation match, not even as the title."""
+        if self._silenced.isdisjoint(each.round for each in self._exchanges(conversation)):
+            return conversation
+        matter = self.matter(conversation)
+        if not self.rarities.subject_in(" ".join(each.text for each in matter)):
+            return None
+        return replace(conversation, match=replace(conversation.match, title=shorten(matter[0].asked, 120)))
+
+    @cached_property
+    def _records(self) -> list[Found]:
+        """Rank records as anything else is, and raise those that the best matching commits cite or changed."""
+        if not (records := self._matches(RECORDS)):
+            return []
+        votes = self.votes
+        most = max(votes.values(), default=0) or 1
+        raised = [
+            replace(found, score=(found.score + _THROUGH_COMMITS * votes[found.match.id] / most) * _weight_of(found))
+            for found in records
+        ]
+        return sorted(raised, key=lambda found: -found.score)
+
+    def _matches(self, layer: str) -> list[Found]:
+        if layer not in self._ranked:
+            is_asked = self.subject and self._size(layer)
+            matches = self._ranker.ranked(self.question, self._within(layer), _CANDIDATES[layer]) if is_asked else []
+            self._ranked[layer] = [Found(match, self.graph.row(match.id), match.score) for match in matches]
+        return self._ranked[layer]
+
+    def _within(self, layer: str) -> Scope:
+        return replace(self._scope, layers=[layer])
+
+    def _size(self, layer: str) -> int:
+        return self._sizes[layer] if layer in self._scope.layers else 0
+
+    @cached_property
+    def _sizes(self) -> Counter[str]:
+        projects = [*self._scope.projects, NO_PROJECT] if self._scope.projects else []
+        return sizes(self._ranker.db, projects)
+
+    def _frequencies(self, terms: Sequence[str], layer: str) -> list[int]:
+        # Commits have a table of their own, and only their project keeps any out of a scope.
+        is_whole_table = layer == COMMITS and self._size(layer) == self._ranker.tally(Scope([layer]))
+        return self._ranker.frequencies_in(self._within(layer), terms, is_whole_table=is_whole_table)
+
+
+def _weight_of(record: Found) -> float:
+    return _NO_LONGER_HOLDS if record.match.status == "superseded" else 1

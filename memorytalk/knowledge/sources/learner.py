@@ -1,0 +1,122 @@
+"""Following each project's repository and conversations, and the origin files."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from memorytalk.base.background import Signal
+from memorytalk.base.priority import BulkLock
+from memorytalk.base.sources.documents import is_document, read_document
+from memorytalk.base.sources.repository import in_steps
+from memorytalk.base.sql import Database
+from memorytalk.base.text import decode
+from memorytalk.base.values.laptops import ReadPosition
+from memorytalk.base.values.sources import Source, SourceKind, Step
+from memorytalk.knowledge.index import Index, move_cursor
+from memorytalk.knowledge.metas.catalog import LATEST
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.sources import conversations, store
+from memorytalk.knowledge.sources.analysis import analysed
+from memorytalk.knowledge.sources.chats import ChatIndexer
+from memorytalk.knowledge.sources.choices import Choices
+from memorytalk.knowledge.sources.repositories import Repositories
+from memorytalk.knowledge.sources.sent import SentSources
+from memorytalk.knowledge.sources.store import NO_PROJECT
+from memorytalk.works.projects import Projects
+
+
+class Learner:
+    def __init__(
+        self,
+        index: Index,
+        choices: Choices,
+        sent: SentSources,
+        projects: Projects,
+        metas: Metas,
+        trace: Database,
+        chats: ChatIndexer,
+        told: Callable[[str], list[str]],
+    ) -> None:
+        self._index, self._choices, self._projects, self._metas = index, choices, projects, metas
+        self._trace, self._chats, self._told = trace, chats, told
+        self._lock = BulkLock()
+        self.emptied, self.learned = index.emptied, Signal()
+        self._repositories = Repositories(index, choices, projects, sent, self.learned)
+
+    def follow_repositories(self) -> None:
+        for project in self._projects.all():
+            if project.git:
+                self.learn(project.name)
+
+    def learn(self, project: str) -> None:
+        with self._lock:
+            self._repositories.follow(project)
+
+    def reading(self, project: str) -> ReadPosition:
+        with self._lock:
+            return self._repositories.reading(project)
+
+    def receive(self, reading: ReadPosition, steps: Iterable[Step]) -> None:
+        with self._lock:
+            self._repositories.receive(reading, steps)
+
+    @contextmanager
+    def moving_project(self, old: str, new: str) -> Iterator[None]:
+        """Move a project's sources, and learn nothing until the caller has moved the project itself."""
+        with self._lock:
+            self._repositories.move(old, new)
+            yield
+        self.emptied.fire()  # A merge may have brought new exclusions.
+
+    def follow_origin(self) -> None:
+        with self._lock:
+            rows = self._metas.catalog.rows(
+                f"SELECT objects.path, sha FROM {LATEST} WHERE objects.layer = 'origin' AND alive"
+            )
+            present, head = {path: sha for path, sha in rows if is_document(path)}, self._metas.repository.head
+
+            def read(path: str) -> Source:
+                return read_document(
+                    NO_PROJECT, path, present[path], decode((head.read(path) or b"")[:1_000_000]) or ""
+                )
+
+            self._bring_up_to(NO_PROJECT, "document", present, read)
+            self._index.run(lambda db: move_cursor(db, NO_PROJECT, str(head.commit)))
+
+    def follow_conversations(self) -> None:
+        with self._lock:
+            found = conversations.stretches(self._trace, self._choices.shared())
+
+            def read(project: str, name: str) -> Source:
+                return conversations.read_conversation(self._trace, name, *found[project, name], self._told)
+
+            for project in (each.name for each in self._projects.all()):
+                is_on = self._choices.of(project).enabled
+                present = {
+                    name: conversations.version_of(*each)
+                    for (its, name), each in found.items()
+                    if is_on and its == project
+                }
+                self._bring_up_to(project, "conversation", present, partial(read, project))
+
+    def share(self, user: str, *, project: str | None = None, conversation: str | None = None) -> None:
+        for (its, _), (stretch, owner) in conversations.stretches(self._trace, {}, only=conversation).items():
+            if owner == user and project in (None, its):
+                self._choices.share(stretch.conversation, user, its, stretch.last)
+
+    def start_again(self) -> None:
+        """Read the conversations again after rounds were reworded or deleted, so that no copy of their text is left."""
+        with self._lock, self._chats.lock:
+            self._index.run(store.remove_conversations)
+            self._index.scrub()
+        self.emptied.fire()
+
+    def _bring_up_to(
+        self, project: str, kind: SourceKind, present: Mapping[str, str], read: Callable[[str], Source]
+    ) -> None:
+        known = self._index.run(lambda db: store.versions(db, project, kind))
+        self._index.run(lambda db: store.remove(db, project, known.keys() - present.keys()))
+        for names in in_steps([name for name, version in present.items() if known.get(name) != version]):
+            self._index.run(partial(store.save, analyses=analysed(map(read, names))))
+        if known != present:
+            self.learned.fire()

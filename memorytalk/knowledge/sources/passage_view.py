@@ -1,0 +1,146 @@
+"""Words a chosen passage for an agent, and makes its line in the receipt."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from memorytalk.base.outline import Outline, outline_of
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.quotes import inline
+from memorytalk.base.sources.citations import numbered_title
+from memorytalk.base.text import one_line, shorten
+from memorytalk.base.values.history import HistoryFinding, describe
+from memorytalk.base.values.recall import BriefItem
+from memorytalk.base.values.sources import SourceText
+from memorytalk.knowledge.recall.excerpts import Excerpt, opening
+from memorytalk.knowledge.recall.kinds.kind import Entry, quoted_lines
+from memorytalk.knowledge.recall.scope import COMMITS, CONVERSATIONS, RECORDS
+from memorytalk.knowledge.sources.exchange_ids import exchange_id
+from memorytalk.knowledge.sources.finder import SourceFinder
+from memorytalk.knowledge.sources.records import decision_of
+from memorytalk.knowledge.sources.selection import Passage
+
+_WARNINGS = {"superseded": "This no longer holds.\n", "dropped": "This was rejected, or tried and dropped.\n"}
+TITLE_CHARACTERS = 110
+
+
+@dataclass(frozen=True, kw_only=True)
+class PassageView:
+    """All that is needed to word a passage, so that it can be done without the index."""
+
+    item: BriefItem
+    layer: str
+    title: str
+    date: str
+    notes: Sequence[str]
+    # Where it stands in its document.
+    trail: Sequence[str] = ()
+    lines: Sequence[str] = ()
+
+    @property
+    def project(self) -> str:
+        return (self.item.path or "").partition(":")[0]
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title, *self.trail[1:], *self.lines])
+
+
+def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
+    graph = finder.graph
+    row, excerpt, layer = passage.found.row, passage.excerpt, passage.found.match.layer
+    standing = graph.standing(row)
+    notes: list[str] = [standing]
+    if layer == RECORDS and (successor := graph.successor(row)):
+        notes = [f"superseded by {successor['name']}"]
+    elif row["kind"] == "document" and not row["reviewed"]:
+        notes.append("only proposed")
+    part = _part(finder.outline(passage.found), excerpt.heading) if excerpt and row["kind"] == "document" else None
+    source, title, date = row["key"], row["title"], graph.date(row)
+    if layer == CONVERSATIONS and (core := finder.core(passage.found)):
+        source, title, date = exchange_id(source, core[0].round, core[-1].round), core[0].asked, core[-1].time
+    name = numbered_title(row["name"], title) if layer == RECORDS else title
+    if excerpt and row["owner"]:  # The title of a private conversation is not among what the agent is given.
+        name = excerpt.text
+    item = BriefItem(
+        kind="passage",
+        path=source,
+        id=_part_id(part) if part else None,
+        rev=row["version"],
+        standing=standing,
+        shown="full" if excerpt else "title",
+        why=passage.found.match.why
+        if passage.evidence is None
+        else Phrase("reason.evidence", "evidence {}", f"{passage.evidence:.2f}"),
+    ).titled(shorten(name, TITLE_CHARACTERS))
+    view = PassageView(item=item, layer=layer, title=shorten(title, TITLE_CHARACTERS), date=date, notes=notes)
+    if excerpt is None:
+        return view
+    notes += filter(None, [date[:10], "later than the next, on the same matter" * passage.overrides])
+    trail = []
+    if layer not in (COMMITS, CONVERSATIONS):
+        trail.append(view.title)
+        if excerpt.heading not in row["title"]:
+            trail.append(shorten(excerpt.heading, TITLE_CHARACTERS))
+    lines = [row["title"]] * (layer == COMMITS) + excerpt.text.splitlines()
+    return replace(view, notes=notes, trail=trail, lines=lines)
+
+
+def entry_for(view: PassageView, gone: Sequence[HistoryFinding], prompt: str) -> Entry:
+    """`gone` is what the passage names that the code no longer has."""
+    item, notes = view.item, list(view.notes)
+    # A decision outlives the names in it, unless such a name is what it, or the prompt, is about.
+    decisive = (each for each in gone if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
+    if item.standing in ("documented", "said") and any(each.kind == "removed" for each in decisive):
+        item, notes[0] = replace(item, standing="stale"), "stale"
+    if item.shown == "title":
+        line = f"{item.path} ({', '.join([*notes, *map(_what_became_of, gone[:1])])}): {view.title}"
+        return f"- {inline(line)}\n", item
+    heading, warning = " › ".join([f"{item.path} ({', '.join(notes)})", *view.trail]), _WARNINGS.get(item.standing, "")
+    marks = [f"{_what_became_of(each)}." for each in gone]
+    if item.standing == "stale":
+        marks[0] = describe(gone[0])
+        warning = "The code has changed since this was written.\n"
+    return f"\n### {inline(heading)}\n{warning}{quoted_lines(view.lines)}" + "".join(f"{m}\n" for m in marks), item
+
+
+def _what_became_of(finding: HistoryFinding) -> str:
+    fate = f"renamed to `{finding.new_name}`" if finding.new_name else "removed"
+    return inline(f"`{finding.name}` was {fate} by commit {finding.commit.id[:12]}")
+
+
+def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
+    """Tell an agent what has become of a passage that it was given. A change to another section is no news."""
+    source = inline(item.path or "")
+    if now is None:
+        deleted = replace(item, rev=None, standing="dropped", why=Phrase("correction.deleted", "was deleted"))
+        return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
+    if item.standing == "stale":  # That was the code's doing, and no change to the document.
+        item = replace(item, standing="documented")
+    if (now.version, now.standing) == (item.rev, item.standing):
+        return None
+    # The id of a document that was read whole names no heading.
+    _, is_part, heading = (item.id or "").partition(" ")
+    part = _part(outline_of(now.text, now.id), heading if is_part else None)
+    if (_part_id(part), now.standing) == (item.id, item.standing):
+        return None
+    text = opening(part.text.splitlines(), 400)
+    told = f"\n{source} has changed. {_WARNINGS.get(now.standing, '')}It now says:\n{quoted_lines(text.splitlines())}"
+    changed = replace(
+        item, rev=now.version, standing=now.standing, why=Phrase("correction.changed", "has changed")
+    ).titled(now.title)
+    return told, replace(changed, id=_part_id(part)) if is_part else changed
+
+
+def _part(outline: Outline, heading: str | None) -> Excerpt:
+    """Return all that a document says under a heading, or all of it if nothing stands there."""
+    sections = [each for each in outline.sections if each.heading == heading]
+    if (decision := decision_of(outline)) and decision[0].heading == heading:
+        sections += decision[1:]
+    blocks = [block for each in sections for block in each.prose]
+    blocks = blocks or [block for each in outline.sections for block in each.prose]
+    return Excerpt(heading or "", "\n".join(map(one_line, blocks)))
+
+
+def _part_id(part: Excerpt) -> str:
+    return f"{hashlib.sha256(part.text.encode()).hexdigest()[:10]} {part.heading}"

@@ -1,0 +1,132 @@
+"""Sending what is new in transcripts. They are read here, by the readers that the server uses for its own."""
+
+import fcntl
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from memorytalk.agents import known_agents
+from memorytalk.agents.reading import Reader
+from memorytalk.agents.reading.events import Event, Said
+from memorytalk.agents.reading.placement import as_of_now, split
+from memorytalk.agents.reading.transcripts import TranscriptPosition, read_batch
+from memorytalk.base.on_host.system import HERE
+from memorytalk.base.repositories import Identity, as_told_to_a_server
+from memorytalk.base.stays import Stay
+from memorytalk.base.values.laptops import SentPlace
+from memorytalk.client.connection import Connection, encoded_id
+from memorytalk.errors import Conflict, Invalid, MemoryTalkError
+from memorytalk.laptop.link import ServerLink
+from memorytalk.laptop.outbox import Note, Outbox
+from memorytalk.laptop.repository import report_anchors
+
+_SECONDS = 60
+# The server's cursor has this for the directory of a project that is not sent.
+_ELSEWHERE = "(elsewhere)"
+
+
+@dataclass(frozen=True)
+class Places:
+    """Says where each part of a conversation was spoken, as the server is told it."""
+
+    home: Path
+    stays: Sequence[Stay]
+    # The repositories that were seen while their directories existed.
+    repositories: Mapping[str, Identity] = field(default_factory=dict)
+    may_send: Callable[[Identity | None], bool] = lambda _repository: True
+
+    def repository_at(self, directory: str) -> Identity | None:
+        for stay in self.stays:
+            if stay.holds(directory) and (known := self.repositories.get(stay.directory or "")):
+                return known
+        is_there = os.path.isabs(directory) and os.path.isdir(directory)  # noqa: PTH112, PTH117 (These never raise.)
+        return as_told_to_a_server(Path(directory), self.home) if is_there else None
+
+    def parts(self, events: Sequence[Event], start: TranscriptPosition) -> Iterator[tuple[SentPlace, list[Event]]]:
+        for stay, directory, said in split(events, start, as_of_now(self.stays)):
+            if self.may_send(repository := self.repository_at(directory or stay.directory or "")):
+                yield SentPlace(work=stay.work, repository=repository), said
+
+    def for_the_server(self, position: TranscriptPosition) -> dict[str, Any]:
+        directory, reported = (
+            each if each is None or self.may_send(self.repository_at(each)) else _ELSEWHERE
+            for each in (position.directory, position.reported_directory)
+        )
+        return asdict(replace(position, path="", directory=directory, reported_directory=reported))
+
+
+def send_transcript(
+    api: Connection, agent: str, conversation: str, path: Path, places: Places, *, is_past: bool = False
+) -> int:
+    """Send what is new in a transcript and its subagents' files, and return how many messages that was."""
+    reader: Reader = known_agents()[agent].reader
+    route, files, said = f"/capture/conversations/{agent}/{encoded_id(conversation)}", [("", path)], 0
+    for name, file in files:
+        position = api.send(TranscriptPosition, "POST", route, file=name)
+        while (
+            batch := read_batch(position := replace(position, path=str(file)), reader, is_past=is_past)
+        ).position != position:
+            parts = list(places.parts(batch.events, position))
+            events = [
+                {"kind": type(event).__name__, "fields": asdict(event), "place": number}
+                for number, (_, its) in enumerate(parts)
+                for event in its
+            ]
+            position = api.send(
+                TranscriptPosition,
+                "POST",
+                route,
+                file=name,
+                start={"path": "", "offset": position.offset, "seal": position.seal},
+                end=places.for_the_server(batch.position),
+                events=events,
+                places=[asdict(place) for place, _ in parts],
+            )
+            said += sum(isinstance(event, Said) for _, its in parts for event in its)
+        found = reader.subagents(file, position.notes).items()
+        files += [(other, its) for other, its in sorted(found) if other not in dict(files)]
+    return said
+
+
+def send_due(home: Path) -> None:
+    """One sender at a time. A mark is taken off only if no hook has come while its transcript was sent."""
+    outbox, link = Outbox(home), ServerLink.read(home)
+    if link is None or not outbox.folder.is_dir():
+        return
+    with (outbox.folder / "lock").open("w") as lock, (outbox.folder / "next").open("w") as next_in_line:
+        try:
+            fcntl.flock(next_in_line, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:  # That one will send ours too.
+            return
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.flock(next_in_line, fcntl.LOCK_UN)
+        for file in outbox.due():
+            mark, note = file.with_suffix(".due"), outbox.read(file)
+            marked_at = mark.stat().st_mtime_ns
+            with suppress(Conflict, Invalid, FileNotFoundError):  # Trying again would change nothing.
+                if note and (note.server, note.user) == (link.server, link.user):
+                    _send(note, link, home)
+            if mark.stat().st_mtime_ns == marked_at:
+                mark.unlink()
+        outbox.prune()
+
+
+def _send(note: Note, link: ServerLink, home: Path) -> None:
+    api = Connection(link.server, token=link.token, user=None, work=None, home=home)
+    api.repository, api.work, api.timeout = None, None, _SECONDS
+    places = Places(home, note.stays, note.repositories, partial(link.covers, note.agent))
+    if (path := known_agents()[note.agent].transcript(note.payload, note.environment, HERE)) and path.is_file():
+        send_transcript(api, note.agent, note.payload["session_id"], path, places)
+    if (repository := note.repositories.get(note.stays[-1].directory or "")) and places.may_send(repository):
+        api.repository = repository
+        report_anchors(api, Path(repository.clone.partition(":")[2]))
+
+
+if __name__ == "__main__":
+    with suppress(MemoryTalkError):  # The next hook tries again, and `doctor` says what is waiting.
+        send_due(Path(sys.argv[1]))

@@ -1,0 +1,249 @@
+"""What must not be merged or pushed unasked, since git cannot forget it: secrets, conflict markers and bulk."""
+
+import codecs
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import cache
+from pathlib import PurePosixPath
+
+from memorytalk.base.git import DiffEntry, Git, listed, revisions_between
+from memorytalk.base.history.commits import WORK_TRAILER
+from memorytalk.base.limits import MB
+from memorytalk.base.masking import mask, secret_lines
+from memorytalk.base.masking.blocks import with_tags_broken
+from memorytalk.base.phrases import Phrase, combined
+
+_FILE_BYTES = 25 * MB
+_TOTAL_BYTES = 100 * MB
+_NEW_FILES = 2000
+_BATCH_BYTES = 4 * MB
+# A long file is scanned in runs of lines. Each repeats the end of the one before, since a secret may span lines.
+_RUN_CHARACTERS, _REPEATED_LINES = 250_000, 10
+# A long text is searched for confidential passages in parts of this many characters.
+_PART, _OVERLAP = 50_000, 500
+# With -c, a merge commit shows what it adds to all of its parents.
+_EACH_COMMIT = ("--find-renames", "-c")
+_SECRET = Phrase("objection.secret", "what looks like a secret in")
+_SECRET_IN_MESSAGE = Phrase("objection.secret_in_message", "what looks like a secret in the message of")
+_CONFIDENTIAL = Phrase("objection.confidential", "text from a card or a private memory in")
+_CONFIDENTIAL_IN_MESSAGE = Phrase(
+    "objection.confidential_in_message", "text from a card or a private memory in the message of"
+)
+_INSTALLED = re.compile(r"(.*?/)??(node_modules|bower_components|site-packages|\.venv|\.tox|\.terraform)(?=/)")
+_SECRET_FILE = re.compile(
+    r"\.env | \.env(\..+)?\.local | id_(rsa|dsa|ecdsa|ed25519)(_sk)? | \.netrc | \.pgpass | \.git-credentials"
+    r" | .+\.(p12|pfx|jks|ppk|tfstate)",
+    re.VERBOSE,
+)
+_MARKER = re.compile(r"<{7} \S|>{7} \S")
+
+_SAMPLE_FILE = re.compile(
+    r"(^|[/._-])(tests?|conftest|specs?|testdata|fixtures?|mocks?|examples?|samples?|template)([/._-]|$)", re.IGNORECASE
+)
+_CODE_FILE = re.compile(
+    r"\.(pyi?|[cm]?[jt]sx?|go|rs|java|kts?|scala|rb|php|swift|cs|[ch](pp|c)?|dart|exs?|lua|vue|svelte|tf)$"
+)
+_KEY_HEADER = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}PRIVATE KEY")
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{40}")
+_WORD = re.compile(r"[\w.+/~!#%^&*-]{8,}", re.ASCII)
+_IDENTIFIER = re.compile(r"[_./]*([a-z]+\d{0,3}[_./-]+)+[a-z]*\d{0,3}|[\d.^~*+-]+", re.IGNORECASE)
+_MADE_UP = re.compile(r"example|test|fake|dummy|xxxx|0000|1234|abcd", re.IGNORECASE)
+
+
+def objections(git: Git, base: str, start: str, tip: str) -> list[Phrase]:
+    """Return a phrase for each kind of thing that a merge must not land. `start` is where `tip` left `base`."""
+    final = [change for change in git.changes("--find-renames", start, tip) if change.is_file]
+    # What one commit added and the next removed would land too.
+    history = git.changes_in_commits(tip, f"^{base}", options=_EACH_COMMIT)
+    landing = {(change.path, change.new) for change in final}
+    earlier = [change for change in history if (change.path, change.new) not in landing]
+    return _phrases(_findings(git, [*final, *earlier], landing, [start], lambda _: False))
+
+
+def objections_to_push(
+    git: Git, tip: str, held: Sequence[str], confidential: Callable[[str], Iterable[str]]
+) -> list[Phrase]:
+    """Do the same for every commit that a remote lacks, with its message and its files' names.
+
+    The remote has the commits in `held`. `confidential` finds the passages of a text that must not leave.
+    """
+    revisions = revisions_between(held, tip)
+    listing = git.run("rev-list", "--boundary", "--stdin", feed=revisions).split()
+    starts = [commit.removeprefix("-") for commit in listing if commit.startswith("-")]
+
+    @cache
+    def is_published(line: str) -> bool:
+        return bool(starts) and git.ask("grep", "-qiF", "-e", line[:_OVERLAP], *starts, "--") is not None
+
+    def is_confidential(text: str) -> bool:
+        """What the repository already says in public is not, as when a card was made from its documents."""
+        parts = (text[start : start + _PART + _OVERLAP] for start in range(0, len(text), _PART))
+        lines = (line.strip() for part in parts for passage in confidential(part) for line in passage.splitlines())
+        return any(line and not is_published(line) for line in lines)
+
+    changes = git.changes_in_commits("--stdin", options=_EACH_COMMIT, feed=revisions)
+    entries = (entry.split("\t", 1) for entry in git.entries("ls-tree", "-r", "--full-tree", tip))
+    found = _findings(git, changes, {(path, facts.split()[2]) for facts, path in entries}, starts, is_confidential)
+    log = git.entries("log", "--stdin", "--no-show-signature", "--encoding=UTF-8", "--format=%h %B", feed=revisions)
+    # A private text may mention a work's id, which gives nothing away.
+    messages = dict(WORK_TRAILER.sub("", entry).partition(" ")[::2] for entry in log)
+    names = {each.path for each in changes if each.status in "AR"}
+    found[_SECRET] |= {mask(name) for name in names if secret_lines(name)}
+    found[_CONFIDENTIAL] |= set(filter(is_confidential, names))
+    found[_SECRET_IN_MESSAGE] = {commit for commit, text in messages.items() if secret_lines(text)}
+    found[_CONFIDENTIAL_IN_MESSAGE] = {commit for commit, text in messages.items() if is_confidential(text)}
+    return _phrases(found)
+
+
+def _phrases(found: dict[Phrase, set[str]]) -> list[Phrase]:
+    return [combined("{} {}", kind, listed(places)) for kind, places in found.items() if places]
+
+
+def _findings(
+    git: Git,
+    candidates: Iterable[DiffEntry],
+    final: Set[tuple[str, str]],
+    starts: Sequence[str],
+    is_confidential: Callable[[str], bool],
+) -> dict[Phrase, set[str]]:
+    """Return the places of each kind of finding. `final` has the path and blob of each file that the tip keeps."""
+    changes = [each for each in dict.fromkeys(candidates) if each.is_file and each.old != each.new]
+    sizes = _sizes(git, {blob for change in changes for blob in _blobs(change) if blob.strip("0")})
+
+    def name(change: DiffEntry, line: int | None = None) -> str:
+        place = f"{change.path}:{line}" if line else change.path
+        return place if (change.path, change.new) in final else f"{place} (in an earlier commit)"
+
+    installed = _installed_folders(git, starts, changes)
+    own = [change for change in changes if not change.path.startswith(installed)]
+    large = {f"{name(each)} ({sizes[each.new] // MB} MB)" for each in own if _outgrows(each, sizes)}
+    bulk = set() if large else _bulk(own, sizes)
+    secrets = {name(each) for each in own if each.status == "A" and _is_secret_file(each.path)}
+    markers, confidential = set(), set()
+    readable = [change for change in own if sizes[change.new] <= _FILE_BYTES and name(change) not in secrets]
+    for change, runs in _added_lines(git, readable, sizes):
+        secret = marker = None
+        for skipped, lines in runs:
+            if not secret and (line := _first_secret(change.path, lines)):
+                secrets.add(name(change, secret := skipped + line))
+            if not bulk and is_confidential("\n".join(lines)):  # It is slow, and bulk is refused in any case.
+                confidential.add(name(change))
+            marked = (number for number, text in enumerate(lines, skipped + 1) if _MARKER.match(text))
+            if not marker and (change.path, change.new) in final and (marker := next(marked, None)):
+                markers.add(name(change, marker))
+    return {
+        _SECRET: secrets,
+        _CONFIDENTIAL: confidential,
+        Phrase("objection.conflict_markers", "conflict markers in"): markers,
+        Phrase("objection.installed_packages", "installed packages in"): set(installed),
+        Phrase("objection.large_file", "the large file"): large,
+        Phrase("objection.bulk", "a great many new files or bytes in"): bulk,
+    }
+
+
+def _blobs(change: DiffEntry) -> tuple[str, ...]:
+    return change.new, change.old, *change.other_olds
+
+
+def _sizes(git: Git, blobs: set[str]) -> dict[str, int]:
+    lines = git.run("cat-file", "--batch-check", feed="".join(f"{blob}\n" for blob in blobs)).splitlines()
+    return {facts[0]: int(facts[2]) for facts in map(str.split, lines) if facts[1] == "blob"}
+
+
+def _outgrows(change: DiffEntry, sizes: dict[str, int]) -> bool:
+    """A file that was large before was someone's choice."""
+    return sizes[change.new] > _FILE_BYTES >= sizes.get(change.old, 0)
+
+
+def _installed_folders(git: Git, starts: Sequence[str], changes: Sequence[DiffEntry]) -> tuple[str, ...]:
+    """Unless the repository keeps that folder in git already."""
+    folders = {found[0] for change in changes if (found := _INSTALLED.match(change.path))}
+    return tuple(
+        f"{folder}/"
+        for folder in folders
+        if all(git.attempt("cat-file", "-e", f"{start}:{folder}").returncode for start in starts)
+    )
+
+
+def _bulk(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> set[str]:
+    new = [change for change in changes if change.status == "A"]
+    if len(new) <= _NEW_FILES and sum(sizes[change.new] for change in new) <= _TOTAL_BYTES:
+        return set()
+    return {"".join(change.path.partition("/")[:2]) for change in new}
+
+
+def _added_lines(
+    git: Git, changes: Sequence[DiffEntry], sizes: dict[str, int]
+) -> Iterator[tuple[DiffEntry, Iterator[tuple[int, list[str]]]]]:
+    """Yield each text file's runs of lines, with the lines that it had before left empty."""
+    for batch in _batches(changes, sizes):
+        blobs = {blob for each in batch for blob in _blobs(each) if 0 < sizes.get(blob, 0) <= _FILE_BYTES}
+        texts = _texts(git, blobs, sizes)
+        for change in batch:
+            if "\0" not in texts.get(change.new, ""):
+                olds = (run for blob in (change.old, *change.other_olds) for _, run in _runs(texts.get(blob, "")))
+                known = {line for run in olds for line in run if not _KEY_HEADER.search(line)}
+                yield change, _runs(texts.get(change.new, ""), known)
+        texts.clear()
+
+
+def _runs(text: str, known: Set[str] = frozenset()) -> Iterator[tuple[int, list[str]]]:
+    """Yield runs of lines, each after the number of lines that come before it. `known` lines are left empty."""
+    start, skipped, repeated = 0, 0, list[str]()
+    while start < len(text):
+        end = len(text) if (found := text.find("\n", start + _RUN_CHARACTERS)) < 0 else found
+        lines = repeated + ["" if line in known else line for line in text[start:end].split("\n")]
+        yield skipped, lines
+        repeated = lines[-_REPEATED_LINES:]
+        start, skipped = end + 1, skipped + len(lines) - len(repeated)
+
+
+def _texts(git: Git, blobs: set[str], sizes: dict[str, int]) -> dict[str, str]:
+    stream, texts = io.BytesIO(git.output("cat-file", "--batch", feed="".join(f"{blob}\n" for blob in blobs))), {}
+    for header in stream:
+        blob = header.split()[0].decode()
+        content, _ = stream.read(sizes[blob]), stream.readline()
+        is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        texts[blob] = content.decode("utf-16" if is_wide else "utf-8", errors="replace")
+    return texts
+
+
+def _batches(changes: Sequence[DiffEntry], sizes: dict[str, int]) -> Iterator[list[DiffEntry]]:
+    batch: list[DiffEntry] = []
+    size = 0
+    for change in changes:
+        batch.append(change)
+        if (size := size + sum(sizes.get(blob, 0) for blob in _blobs(change))) > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _is_secret_file(path: str) -> bool:
+    return bool(_SECRET_FILE.fullmatch(PurePosixPath(path).name)) and not _SAMPLE_FILE.search(path)
+
+
+def _first_secret(path: str, lines: list[str]) -> int | None:
+    """Masking would rather hide too much. Code is full of the words that it goes by, so here it takes more."""
+    lines = with_tags_broken("\n".join(lines)).split("\n")
+    for number in secret_lines("\n".join(lines)):
+        line = lines[number - 1]
+        if _KEY_HEADER.search(line):
+            if _KEY_BODY.search("\n".join(lines[number - 1 : number + 4])):
+                return number
+        elif any(_is_real(path, line, word) for word in set(_WORD.findall(line)) - set(_WORD.findall(mask(line)))):
+            return number
+    return None
+
+
+def _is_real(path: str, line: str, word: str) -> bool:
+    is_sample = bool(_SAMPLE_FILE.search(path))
+    if mask(word) != word:  # A provider's key, known by its shape.
+        return not (is_sample and _MADE_UP.search(word))
+    if is_sample:
+        return False
+    if ".env" in PurePosixPath(path).name:
+        return not re.search(rf"\$\{{?{re.escape(word)}", line)
+    is_literal = not _CODE_FILE.search(path) or re.search(r"[\"'`]", line.partition(word)[0])
+    return bool(is_literal and re.search(r"\d", word) and not _IDENTIFIER.fullmatch(word))

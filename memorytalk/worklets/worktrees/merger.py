@@ -1,0 +1,299 @@
+"""Landing a worktree's changes on its base branch. All is tried aside first, so a refusal changes neither side."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.git import Git, branch_ref, listed, require_usable_git
+from memorytalk.base.permissions import Permission, may
+from memorytalk.base.phrases import Phrase, joined
+from memorytalk.base.rules import breaches_since
+from memorytalk.base.text import printable
+from memorytalk.base.values.rules import Rule
+from memorytalk.base.values.works import WorkMerge
+from memorytalk.errors import Conflict, Unsafe
+from memorytalk.worklets.worktrees import merges, submodules
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.commit_messages import WorkMessages
+from memorytalk.worklets.worktrees.content_check import objections
+from memorytalk.worklets.worktrees.layout import hooks_folder, main_checkout
+from memorytalk.worklets.worktrees.rewrites import Lineage, brought_back
+from memorytalk.worklets.worktrees.snapshots import WorktreeSnapshot, staged
+
+
+@dataclass(frozen=True)
+class Rehearsal:
+    """What a merge would do, with the base's tip and the work's files as they were then."""
+
+    base: str
+    rev: str
+    # The merged result, on no branch. It is None if there is nothing to merge.
+    commit: str | None
+
+
+@dataclass(frozen=True)
+class Merger:
+    worktree: Worktree
+    lineage: Lineage
+    messages: WorkMessages
+    # Those who did the work, the main one first.
+    authors: Sequence[Actor]
+    by: Actor
+    insist: bool
+    # That of the diff which was shown, if it must be exactly that.
+    rev: str | None
+    rules: Sequence[Rule]
+    is_push: bool
+
+    def rehearse(self) -> Rehearsal:
+        """Raise whatever landing would, and move no branch."""
+        base, now, tip, files = self._examine()
+        git = self._as_merger(Git(self.worktree.repository))
+        if now.tree != git.run("rev-parse", f"{now.head}^{{tree}}"):
+            with staged(Git(self.worktree.path)) as index:
+                now = replace(now, tree=index.run("write-tree"))
+            tip = git.run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+        rev = self._rev_of(base, now)
+        if files and not git.is_ancestor(base, tip):
+            tip = git.run("commit-tree", merges.merged_tree(git, base, tip)[0], "-p", base, "-p", tip, "-m", "Merged")
+        return Rehearsal(base, rev, tip if files else None)
+
+    def conflicts(self) -> list[str]:
+        """Return the files that conflict with the base, or that a merge in the worktree has left unresolved."""
+        if self.worktree.exists and (unresolved := merges.unmerged_files(Git(self.worktree.path))):
+            return unresolved
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            if now.git.is_ancestor(tip := self._tip_of(now), base) or now.git.is_ancestor(base, tip):
+                return []
+            return merges.merged_tree(self._as_merger(now.git), base, tip)[1]
+
+    def _rev_of(self, base: str, now: WorktreeSnapshot) -> str:
+        return self.worktree.rev(self.worktree.fork_point(Git(self.worktree.repository), base, now.head), now.tree)
+
+    def commit(self, *, vetted: bool) -> str:
+        """Commit what is uncommitted, on the work's own branch. Gives its tip."""
+        self._refuse_if_unsettled()
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            tip = self._tip_of(now)
+            if vetted:
+                self._vet(now, base, tip)
+        return tip if tip == now.head else self._commit_then(now, base, lambda tip: tip, vetted=vetted)
+
+    def _tip_of(self, now: WorktreeSnapshot) -> str:
+        if not now.git.changes(now.head, now.tree):
+            return now.head
+        return self._as_merger(now.git).run("commit-tree", now.tree, "-p", now.head, "-m", "Uncommitted")
+
+    def _examine(self) -> tuple[str, WorktreeSnapshot, str, list[str]]:
+        require_usable_git()
+        self._refuse_if_unsettled()
+        with self.worktree.as_it_is(base := self.worktree.base_tip()) as now:
+            self._vet(now, base, tip := self._tip_of(now))
+            files = self._files_to_land(now.git, base, tip)
+        if files:
+            merges.refuse_if_in_the_way(self.worktree.repository, self.worktree.base_branch, files)
+        return base, now, tip, files
+
+    def land(self, *, rehearsed: Rehearsal | None = None, approve: Callable[[str], None] | None = None) -> WorkMerge:
+        """Merge into the base, unless either side has changed since it was `rehearsed`.
+
+        `approve` gets the final commit, after the repository's hooks have had their say, and may still refuse it.
+        """
+        worktree, (base, now, tip, files) = self.worktree, self._examine()
+        if rehearsed and rehearsed.base != base:
+            raise Conflict(
+                Phrase("merge.base_moved", "{} moved during the check. Nothing was merged.", worktree.base_branch),
+                hint="Merge again.",
+            )
+        if rehearsed and rehearsed.rev != self._rev_of(base, now):
+            raise Conflict(
+                Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
+                hint="Merge again.",
+            )
+        landed = None
+        if files:
+            is_committed = tip == now.head
+            move = partial(self._move_base, base, approve, is_described=not is_committed or self._is_described(tip))
+            landed = move(tip) if is_committed else self._commit_then(now, base, move, vetted=True)
+            files = Git(worktree.repository).changed_files(base, landed)
+        return WorkMerge(
+            branch=worktree.branch,
+            base_branch=worktree.base_branch,
+            commit=landed,
+            files=[printable(file) for file in files],
+            left_out=now.left_out,
+        )
+
+    def _refuse_if_unsettled(self) -> None:
+        if not self.worktree.exists:
+            return
+        git, branch = Git(self.worktree.path), self.worktree.branch
+        if git.current_branch() != branch:
+            raise Conflict(
+                Phrase("merge.off_branch", "{} is no longer on its branch, {}.", git.folder, branch),
+                hint="Finish any rebase there, switch back to that branch, and merge into it what you want to keep.",
+            )
+        unfinished = (git.commit_at(f"{what}_HEAD") for what in ("MERGE", "CHERRY_PICK", "REVERT"))
+        if any(unfinished) or merges.unmerged_files(git):
+            raise Conflict(
+                Phrase("merge.already_in_progress", "{} is in the middle of a merge.", git.folder),
+                hint="Resolve and commit it, or abort it.",
+            )
+
+    def _vet(self, now: WorktreeSnapshot, base: str, tip: str) -> None:
+        start = self.worktree.fork_point(now.git, base, tip)
+        if self.rev not in (None, self.worktree.rev(start, now.tree)):
+            raise Conflict(
+                Phrase("merge.diff_outdated", "The work's files have changed since that diff. Nothing was merged."),
+                hint="Look at the diff again, then merge.",
+            )
+        self._refuse_false_pointers(now.git, start, tip)
+        if self.insist and may(self.by, Permission.INSIST):
+            return
+        self._refuse_if_rewritten(now.git, tip)
+        sentences = []
+        if not self.is_push and (found := objections(now.git, base, start, tip)):
+            sentences.append(
+                Phrase(
+                    "merge.unsafe_content",
+                    "Merging would put this on {} for good: {}.",
+                    self.worktree.base_branch,
+                    joined("; ", found),
+                )
+            )
+        if broken := list(islice(breaches_since(now.git, self.rules, start, tip), 20)):
+            sentences.append(
+                Phrase(
+                    "merge.forbidden_content", "It adds what the team has forbidden: {}.", "; ".join(map(str, broken))
+                )
+            )
+        if now.left_out:
+            sentences.append(
+                Phrase(
+                    "merge.unsupported_change", "A merge cannot take {}.", "; ".join(each.text for each in now.left_out)
+                )
+            )
+        if sentences:
+            raise Unsafe(
+                joined(" ", [*sentences, Phrase("merge.nothing_changed", "Nothing was changed.")]),
+                hint=f"Mend that in {self.worktree.path}. {how_to_insist(self.by)}",
+            )
+
+    def _refuse_if_rewritten(self, git: Git, tip: str) -> None:
+        branch = self.worktree.base_branch
+        files, last = brought_back(git, branch, self.lineage, tip)
+        if files:
+            raise Unsafe(
+                Phrase(
+                    "merge.restores_dropped_history",
+                    "{} was rewritten, and this work would bring back what it dropped in {}. Nothing was changed.",
+                    branch,
+                    listed(files),
+                ),
+                hint=f"In {self.worktree.path}: commit, and `git rebase --onto {branch} {last[:12]}`. "
+                f"{how_to_insist(self.by)}",
+            )
+
+    def _refuse_false_pointers(self, git: Git, start: str, tip: str) -> None:
+        """Nobody could check out the base branch whole again, so there is no insisting."""
+        if not (pointers := {change.path: change.new for change in git.changes(start, tip) if change.is_submodule}):
+            return
+        if nested := pointers.keys() - submodules.registered(git, tip).keys():
+            raise Conflict(
+                Phrase(
+                    "merge.nested_repository",
+                    "{} would land as an empty folder, being a repository of its own. Nothing was changed.",
+                    listed(nested),
+                ),
+                hint="Run `git rm --cached` on it. Then move its .git away, or push it and use `git submodule add`.",
+            )
+        if unpushed := [path for path, commit in pointers.items() if not self._can_be_fetched(path, commit)]:
+            raise Conflict(
+                Phrase(
+                    "merge.unpushed_submodule",
+                    "The submodule {} is at a commit that its remote lacks. Nothing was changed.",
+                    listed(unpushed),
+                ),
+                hint=f"Push it from {self.worktree.path}, then merge again.",
+            )
+
+    def _can_be_fetched(self, path: str, commit: str) -> bool:
+        checkouts = filter(None, (self.worktree.path, main_checkout(self.worktree.repository)))
+        copies = [folder / path for folder in checkouts if submodules.is_checked_out(folder / path)]
+        holders = [copy for copy in copies if Git(copy).commit_at(commit)]
+        # A commit that no copy here has was not made here.
+        return not holders or any(submodules.is_published(copy, commit) for copy in holders)
+
+    def _files_to_land(self, git: Git, base: str, tip: str) -> list[str]:
+        if git.is_ancestor(tip, base):
+            return []
+        if git.is_ancestor(base, tip):
+            return git.changed_files(base, tip)
+        tree, conflicts = merges.merged_tree(self._as_merger(git), base, tip)
+        if conflicts:
+            worktree = self.worktree
+            raise Conflict(
+                Phrase(
+                    "merge.conflict",
+                    "The work conflicts with {} in {}. Nothing was changed.",
+                    worktree.base_branch,
+                    listed(conflicts),
+                ),
+                hint=f"Hand it to the work's agent with `memory.talk work resolve {self.messages.work}`. "
+                f"Or, in {worktree.path}: commit, `git merge {worktree.base_branch}`, resolve, commit. "
+                "Then merge again.",
+            )
+        return git.changed_files(base, tree)
+
+    def _commit_then(self, seen: WorktreeSnapshot, base: str, use: Callable[[str], str], *, vetted: bool) -> str:
+        git, branch = Git(self.worktree.path), branch_ref(self.worktree.branch)
+        hooks = {"core.hooksPath": str(hooks_folder(git.folder, self.worktree.repository))}
+        author, *others = self.authors
+        with staged(merges.acting(git.with_settings(hooks), author=author, committer=self.by)) as index:
+            if (index.commit_at("HEAD"), index.run("write-tree")) != (seen.head, seen.tree):
+                raise Conflict(
+                    Phrase("merge.files_still_changing", "The work's files are still changing. Nothing was merged."),
+                    hint="Merge again.",
+                )
+            merges.commit(index, self.messages.for_commit(others))
+        tip, tree, parent = git.run("rev-parse", branch, f"{branch}^{{tree}}", f"{branch}^").split()
+        try:
+            if vetted and (parent, tree) != (seen.head, seen.tree):  # A hook has rewritten files, as a formatter does.
+                self._vet(WorktreeSnapshot(git, tip, tree, seen.left_out), base, tip)
+            landed = use(tip)
+        except BaseException:
+            git.attempt("update-ref", "-m", "reset: the merge was refused", branch, parent, tip)
+            raise
+        if self.worktree.branch_tip() == tip:
+            # Only now, so that a refusal leaves the index as it was. If git is busy there, the edits stay edits.
+            git.attempt("reset", "--quiet", "--mixed")
+        return landed
+
+    def _is_described(self, commit: str) -> bool:
+        return self.messages.are_in(Git(self.worktree.repository).run("cat-file", "commit", commit))
+
+    def _move_base(self, base: str, approve: Callable[[str], None] | None, tip: str, *, is_described: bool) -> str:
+        """The work's own commits are never reworded. If the last lacks its summary and id, a merge commit has them."""
+        worktree, git, landed = self.worktree, Git(self.worktree.repository), tip
+        if not (is_described and git.is_ancestor(base, tip)):
+            landed = merges.merge_commit(
+                self._as_merger(git),
+                base,
+                tip,
+                self.messages.for_merge(worktree.branch),
+                hooks=hooks_folder(worktree.repository, worktree.repository),
+                hint=f"In {worktree.path}: commit, and `git merge {worktree.base_branch}`. Then merge again.",
+            )
+        if approve:
+            approve(landed)
+        merges.fast_forward(worktree.repository, worktree.base_branch, base, landed)
+        return landed
+
+    def _as_merger(self, git: Git) -> Git:
+        return merges.acting(git, author=self.by, committer=self.by)
+
+
+def how_to_insist(by: Actor) -> str:
+    return "To merge all the same, add --insist." if may(by, Permission.INSIST) else "Only a person can insist."

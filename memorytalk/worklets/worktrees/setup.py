@@ -1,0 +1,157 @@
+"""Making a new worktree fit to work in: its dependencies' changes, the ignored files that it needs, and its set-up."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from memorytalk.base.actor import Actor
+from memorytalk.base.background import NamedLocks
+from memorytalk.base.git import Git, branch_ref, listed
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.values.delivery import Run
+from memorytalk.errors import Conflict, NotFound
+from memorytalk.worklets.worktrees import merges, spare_files
+from memorytalk.worklets.worktrees.checkouts import Worktree
+from memorytalk.worklets.worktrees.layout import common_directory, main_checkout
+from memorytalk.worklets.worktrees.runs import ActiveRun, Runs, ending_of
+from memorytalk.worklets.worktrees.store import Worktrees
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+_FETCH_SECONDS = 15
+# In the worktree's git directory, so that one which is made again is set up again.
+_READY = "memory-talk-ready"
+
+
+@dataclass(frozen=True)
+class WorktreeSetup:
+    _worktrees: Worktrees
+    _works: Works
+    _projects: Projects
+    _runs: Runs
+    _turns: NamedLocks = field(default_factory=NamedLocks)
+
+    def takes_long(self, directory: Path) -> bool:
+        return bool(self._projects.get(self._projects.at(directory)).setup)
+
+    def has_failed(self, work: str) -> bool:
+        return (run := self._runs.latest(work, ["setup"])) is not None and run.status == "failed"
+
+    def builds_on_others(self, work: str, directory: Path) -> bool:
+        """Whether the clone's base lacks the change of a work that it waited on, directly or through others."""
+        with suppress(Conflict):
+            earlier = self._earlier(work, directory)
+            return any(self._is_missing(each) or self.builds_on_others(each, directory) for each in earlier)
+        return False
+
+    def _is_missing(self, work: str) -> bool:
+        if tip := self._worktrees.landed_at(work):
+            return tip != self._worktrees.get_own(work).base_tip()
+        return self._worktrees.refresh(work) == "unlanded"
+
+    def require(self, work: str, *, for_agent: bool, by: Actor) -> None:
+        """A shell opens after a failure too, so that a person can look into it."""
+        with self._turns.held(work):
+            worktree = self._worktrees.find(work)
+            if not (worktree and worktree.exists) or Git(worktree.path).own_path(_READY).exists():
+                return
+            if (
+                (for_agent or not self.has_failed(work))
+                and (run := self.run(work, by=by))
+                and for_agent
+                and run.status == "failed"
+            ):
+                raise SetUpFailed(
+                    Phrase("worktree.setup_failed", "The set-up of its worktree failed:\n{}\n", ending_of(run)),
+                    hint=f"Mend that in {worktree.path}, and run `memory.talk work setup {work}`.",
+                )
+
+    def run(self, work: str, *, by: Actor) -> Run | None:
+        """None if there was nothing to do."""
+        with self._turns.held(work):
+            if not (worktree := self._worktrees.get_own(work)).exists:
+                raise NotFound(
+                    Phrase("worktree.removed", "The worktree of {} has been removed.", work),
+                    hint="Open a worklet with --worktree.",
+                )
+            source, run = main_checkout(worktree.repository), None
+            names, setup = spare_files.included(source) if source else [], self._setup_of(worktree)
+            earlier, behind = self._earlier(work, worktree.repository), _how_far_behind(worktree)
+            if names or setup or earlier or behind or self.has_failed(work):
+                with self._runs.recording(work, "setup", setup, by=by) as running:
+                    if behind:
+                        running.say(behind)
+                    for each in earlier:
+                        self._take_changes(each, worktree, running, by)
+                    self.furnish(worktree, worktree.path, running)
+                run = self._runs.get(running.id)
+            if run is None or run.status == "passed":
+                Git(worktree.path).own_path(_READY).touch()
+            return run
+
+    def furnish(self, worktree: Worktree, folder: Path, running: ActiveRun) -> None:
+        source = main_checkout(worktree.repository)
+        with spare_files.noting(folder):
+            if source and (names := spare_files.included(source)):
+                dangling = spare_files.copy_in(names, source, folder)
+                running.say(f"Copied {listed(names)}")
+                if dangling:
+                    running.say(f"These links lead nowhere, as in {source}: {listed(dangling)}")
+            if setup := self._setup_of(worktree):
+                running.shell(setup, folder)
+
+    def _setup_of(self, worktree: Worktree) -> str:
+        return self._projects.get(self._projects.at(worktree.repository)).setup
+
+    def _earlier(self, work: str, directory: Path) -> list[str]:
+        done = (each for each in map(self._works.get, self._works.get(work).after) if each.status == "archived")
+        found = ((each.id, self._worktrees.find(each.id)) for each in done if each.outcome != "dropped")
+        return [each for each, its in found if its and common_directory(its.repository) == common_directory(directory)]
+
+    def _take_changes(self, earlier: str, worktree: Worktree, running: ActiveRun, by: Actor) -> None:
+        """They are committed on their own branch first, or they would conflict with themselves when both land."""
+        git, tip = Git(worktree.path), self._worktrees.landed_at(earlier) or self._worktrees.commit(earlier, by=by)
+        if git.is_ancestor(tip, "HEAD"):
+            return
+        merged = merges.acting(git, author=by, committer=by).attempt(
+            "merge", "--quiet", "--no-edit", "-m", f"Build on {earlier}", tip
+        )
+        if merged.returncode:
+            files = git.entries("diff", "--name-only", "--diff-filter=U")
+            git.attempt("merge", "--abort")
+            if not files:
+                raise git.refusal(merged)
+            raise Conflict(
+                Phrase(
+                    "worktree.dependency_conflict",
+                    "The changes of {} conflict with those that this work already has, in {}.",
+                    earlier,
+                    listed(files),
+                ),
+                hint=f"In {worktree.path}: `git merge {tip[:12]}`, resolve, and commit.",
+            )
+        running.say(f"Took the changes of {earlier}")
+
+
+class SetUpFailed(Conflict):
+    pass
+
+
+def _how_far_behind(worktree: Worktree) -> str:
+    """The base branch is somebody's own, and may be checked out, so it is not moved."""
+    git, base = Git(worktree.repository), worktree.base_branch
+    if (upstream := git.upstream_of(base)) is None:
+        return ""
+    try:
+        replace(git, seconds=_FETCH_SECONDS).run(
+            "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--", upstream[0]
+        )
+    except Conflict:
+        return f"{upstream[0]} could not be fetched, so {base} may be behind it."
+    count = (
+        int(git.run("rev-list", "--count", f"{branch_ref(base)}..{upstream[1]}")) if git.commit_at(upstream[1]) else 0
+    )
+    return (
+        f"{base} is behind {upstream[0]} by {count:,} commit{'s' * (count > 1)}. Pull it, and merge it in here."
+        * bool(count)
+    )
