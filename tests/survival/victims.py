@@ -28,7 +28,7 @@ SPOTS = {
     "git index": "memorytalk.knowledge.metas.checkout:Checkout.refresh_git_index",
     "memory": "memorytalk.knowledge.memories.store:Memories.add",
     "work": "memorytalk.works.tree:Works.create",
-    "routing": "memorytalk.knowledge.inbox_router:Routing.catch_up",
+    "routing": "memorytalk.knowledge.inbox_router:InboxRouter.catch_up",
     "indexing": "memorytalk.knowledge.recall.documents:Documents.catch_up",
     "fetch": "memorytalk.knowledge.metas.sync.remote:Remote.fetch",
     "merge": "memorytalk.knowledge.metas.sync.intake:Intake.run",
