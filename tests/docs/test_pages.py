@@ -48,8 +48,10 @@ def test_pages_that_the_code_names_exist():
     assert set(re.findall(r"docs/([\w-]+\.md)", SOURCE)) <= {page.name for page in DOCS}
 
 
-def test_the_readme_lists_every_page():
-    assert {f"docs/{page.name}" for page in DOCS} <= set(links(READMES[0]))
+def test_the_readme_leads_to_an_index_of_every_page():
+    index = ROOT / "docs/README.md"
+    assert "docs/README.md" in links(READMES[0])
+    assert {page.name for page in DOCS if page != index} <= set(links(index))
 
 
 def test_both_readmes_have_the_same_commands_and_links():
