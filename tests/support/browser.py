@@ -32,6 +32,15 @@ def open_page(browser, url, session=None, problems=None, **options):
     return page
 
 
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).click()
+
+
+def without_live_changes(page):
+    page.route("**/api/events", lambda route: route.abort())
+    return page
+
+
 def assert_accessible(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate((ROOT / "frontend/node_modules/axe-core/axe.min.js").read_text())

@@ -6,15 +6,11 @@ import pytest
 from playwright.sync_api import expect
 
 from memorytalk.errors import NotFound
-from tests.support.browser import PHONE, ROOT, assert_accessible
+from tests.support.browser import PHONE, ROOT, assert_accessible, press, without_live_changes
 
 pytestmark = pytest.mark.slow
 
 SECRET = "Connect with\npassword = Zx81kQp0vLm2Rt77"
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).click()
 
 
 def dialog(page, name):
@@ -24,11 +20,6 @@ def dialog(page, name):
 def save_form(page, layer):
     page.keyboard.press("Control+Enter")
     expect(page).to_have_url(re.compile(rf"/knowledge/{layer}\?path="))
-
-
-def without_live_changes(page):
-    page.route("**/api/events", lambda route: route.abort())
-    return page
 
 
 def sent(page, method):

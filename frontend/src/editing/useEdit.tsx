@@ -23,7 +23,7 @@ type Options<Item, Name extends string, Output> = {
   write: (changes: Partial<Record<NoInfer<Name>, string>>, latest: Item) => Promise<Output>;
   /** In the place of `write`, when nothing was edited. */
   unedited?: (shown: Item, latest: Item) => Promise<Output>;
-  onDone: (output?: Output) => void;
+  onDone?: (output?: Output) => void;
 };
 
 /**
@@ -58,7 +58,14 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
       const named = Object.fromEntries(changes.map(([name, { to }]) => [name, to]));
       return options.write(named as Partial<Record<Name, string>>, latest);
     },
-    { inline: true, onDone: (output) => options.onDone(output) },
+    {
+      inline: true,
+      onDone(output) {
+        setEdits([]);
+        setReread(undefined);
+        options.onDone?.(output);
+      },
+    },
   );
 
   function filesOf(read: (name: Name) => string) {
@@ -93,5 +100,5 @@ export function useEdit<Item, Name extends string, Output>(options: Options<Item
     onChange: ({ target }) =>
       setEdits([...edited.set(name, { from: edited.get(name)?.from ?? current[name], to: target.value })]),
   });
-  return { shown, bind, action, comparison };
+  return { shown, bind, action, comparison, isEdited: edits.length > 0 };
 }

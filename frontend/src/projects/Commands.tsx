@@ -9,11 +9,18 @@ export function Commands({ project }: { project: Schemas["Project"] }) {
   const t = useMessages();
   const save = (body: Schemas["ProjectSettings"]) =>
     api("put", "/api/projects/{name}", { params: { path: { name: project.name } }, body });
+  const read = async () => (await api("get", "/api/projects")).find(({ name }) => name === project.name);
   const change = useAction(save);
   return (
     <Section title={t.commands}>
       {(["setup", "check", "base"] as const).map((name) => (
-        <Setting key={name} {...t[name]} value={project[name] ?? ""} save={(text) => save({ [name]: text })} />
+        <Setting
+          key={name}
+          {...t[name]}
+          value={project[name] ?? ""}
+          read={async () => (await read())?.[name] ?? ""}
+          save={(text) => save({ [name]: text })}
+        />
       ))}
       <Checkbox
         label={t.agentsMerge}

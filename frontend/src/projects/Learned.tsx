@@ -67,6 +67,7 @@ export function Learned({ project }: { project: string }) {
             <Setting
               {...t.exclude}
               value={exclude.join(", ")}
+              read={async () => (await api("get", "/api/projects/{name}/sources", at)).exclude.join(", ")}
               save={(text) => save({ exclude: text.split(/[,，、]/) })}
             />
           </>

@@ -1,32 +1,44 @@
-import { useState } from "react";
-import { useAction } from "@/api/queries";
+import { useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { Button } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
 import { Field, LiteralInput } from "@/ui/field";
 
-type Props = { label: string; hint: string; value: string; save: (text: string) => Promise<unknown> };
+type Props = {
+  label: string;
+  hint: string;
+  value: string;
+  /** Asks the server for the latest value. */
+  read: () => Promise<string>;
+  save: (text: string) => Promise<unknown>;
+};
 
-/** One line, saved by itself, so that a teammate's change to another is not undone. */
-export function Setting({ label, hint, value, save }: Props) {
+/** One line of settings, saved by itself. If a teammate has changed the same line, both versions are shown first. */
+export function Setting({ label, hint, value, read, save }: Props) {
   const words = useWords();
-  const [typed, setTyped] = useState<string>();
-  const action = useAction(save, { inline: true, onDone: () => setTyped(undefined) });
+  const { bind, action, comparison, isEdited } = useEdit({
+    stored: value,
+    read,
+    valuesOf: (text) => ({ text }),
+    labels: { text: label },
+    write: ({ text = "" }) => save(text),
+  });
   return (
     <form
       className="grid grid-cols-[1fr_auto] items-start gap-2"
       onSubmit={(event) => {
         event.preventDefault();
-        if (typed !== undefined) action.mutate(typed);
+        action.mutate();
       }}
     >
       <Field label={label} hint={hint}>
-        <LiteralInput value={typed ?? value} onChange={(event) => setTyped(event.target.value)} />
+        <LiteralInput {...bind("text")} />
       </Field>
-      <Button type="submit" className="mt-5" busy={action.isPending} disabled={typed === undefined}>
+      <Button type="submit" className="mt-5" busy={action.isPending} disabled={!isEdited}>
         {words.save}
       </Button>
       <ErrorNote error={action.error} className="col-span-2" />
+      {comparison}
     </form>
   );
 }

@@ -2,13 +2,15 @@ import { Gavel, Plus } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { toast } from "sonner";
-import { api, type Schemas } from "@/api/client";
+import { api, Refusal, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
 import { defineMessages } from "@/lib/i18n";
 import { links } from "@/lib/links";
+import { join } from "@/lib/paths";
 import { Button } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Field, Input, Textarea } from "@/ui/field";
+import { useNameCheck } from "../forms/useNameCheck";
 import type { Meta } from "../meta";
 import { useSeenCard } from "./useSeenCard";
 
@@ -57,15 +59,21 @@ export function DecideButton(target: Target) {
   );
 }
 
-function DecisionDialog({ card, folder, onClose }: Target & { onClose: () => void }) {
-  const [t, navigate] = [useMessages(), useNavigate()];
+function DecisionDialog({ card, folder = "", onClose }: Target & { onClose: () => void }) {
+  const [t, navigate, checkName] = [useMessages(), useNavigate(), useNameCheck()];
   const [{ title, ...form }, setForm] = useState({ title: "", question: "", choose: "", because: "" });
   const onSeenCard = useSeenCard(card?.rev);
   const [rejected, setRejected] = useState<Schemas["Rejected"][]>([]);
-  const path = card?.path ?? [folder, title].filter(Boolean).join("/");
-  const body = { ...form, create: !card, reject: rejected.filter(({ claim }) => claim.trim()) };
-  const send = (base_rev?: string) =>
-    api("post", "/api/metas/decide/{path}", { params: { path: { path } }, body: { ...body, base_rev } });
+  const path = card?.path ?? join(folder, title.trim());
+  const body = {
+    ...form,
+    create: !card,
+    reject: rejected.filter(({ claim, because }) => claim.trim() || because?.trim()),
+  };
+  function send(base_rev?: string) {
+    if (!card) checkName(title.trim());
+    return api("post", "/api/metas/decide/{path}", { params: { path: { path } }, body: { ...body, base_rev } });
+  }
   const decide = useAction(() => onSeenCard(card?.path, send), {
     inline: true,
     onDone: (made) => {
@@ -80,18 +88,20 @@ function DecisionDialog({ card, folder, onClose }: Target & { onClose: () => voi
   });
   const reword = (at: number, part: Partial<Schemas["Rejected"]>) =>
     setRejected(rejected.map((each, index) => (index === at ? { ...each, ...part } : each)));
+  const titleError =
+    !card && decide.error instanceof Refusal && decide.error.code === "bad_path" && decide.error.message;
   const label = card ? t.revise : t.decide;
   return (
     <FormDialog
       title={label}
       description={card ? t.aboutRevising : t.about}
       submit={label}
-      action={decide}
+      action={titleError ? { ...decide, error: null } : decide}
       onSubmit={() => decide.mutate()}
       onClose={onClose}
     >
       {!card && (
-        <Field label={t.title}>
+        <Field label={t.title} error={titleError}>
           <Input required {...bound("title")} />
         </Field>
       )}

@@ -7,16 +7,14 @@ import { toast } from "@/ui/toast";
 import { chosenName, type Draft, pathOf, writeOf } from "./draft";
 import { useMessages } from "./messages";
 import type { Protocol } from "./schema";
+import { useNameCheck } from "./useNameCheck";
 
 /** Writes a draft and goes to the object. A refusal is sorted by where the form shows it. */
 export function useSave(protocol: Protocol, onSaved: () => void) {
-  const [t, navigate, { layer }] = [useMessages(), useNavigate(), protocol];
+  const [t, navigate, checkName, { layer }] = [useMessages(), useNavigate(), useNameCheck(), protocol];
 
   async function write(draft: Draft) {
-    // These names would not reach the server as names: they change the URL's shape.
-    const name = chosenName(protocol, draft);
-    if (!name) throw new Refusal("bad_path", t.required);
-    if (/\/|^\.\.?$/.test(name)) throw new Refusal("bad_path", t.badName);
+    checkName(chosenName(protocol, draft));
     const init = { params: { path: { layer, path: pathOf(protocol, draft) } }, body: writeOf(protocol, draft) };
     return draft.base ? api("put", "/api/metas/{layer}/{path}", init) : api("post", "/api/metas/{layer}/{path}", init);
   }

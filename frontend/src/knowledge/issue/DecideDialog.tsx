@@ -18,7 +18,9 @@ export function DecideDialog({ issue, initial, onClose }: { issue: Meta; initial
   const [position, setPosition] = useState(initial ?? decision?.position ?? positions[0]?.id);
   const [verdict, setVerdict] = useState("");
   const [writesCard, setWritesCard] = useState(true);
-  const [card, setCard] = useState(boundCard ?? issue.path.replace(/(?<=[^/])[?？]$/, ""));
+  // Until a path is typed, the field follows the card if a teammate moves it.
+  const [typedCard, setCard] = useState<string>();
+  const card = typedCard ?? boundCard ?? issue.path.replace(/(?<=[^/])[?？]$/, "");
   const [body, setBody] = useState("");
   const query = { candidate: `${card}.card`, limit: 1 };
   const exists = useGet("/api/metas/tree", { params: { query } }, { keepPrevious: true }).data?.candidate?.exists;

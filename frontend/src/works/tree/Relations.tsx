@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
-import { useAction } from "@/api/queries";
+import { useEdit } from "@/editing/useEdit";
 import { useWords } from "@/lib/words";
 import { useRunningWorks, WorkSelect } from "@/references/WorkSelect";
 import { IconButton } from "@/ui/button";
@@ -57,29 +57,45 @@ export function RelationFields({ work = "", parent, after, setParent, setAfter }
   );
 }
 
-/** Sends only what was changed here. */
-export function RelationsDialog({
-  work,
-  title,
-  onClose,
-}: {
-  work: Schemas["Work"];
-  title: string;
-  onClose: () => void;
-}) {
-  const [[parent, setParent], [after, setAfter]] = [useState<string>(), useState<string[]>()];
-  const save = useAction(
-    () => api("patch", "/api/works/{work_id}", { params: { path: { work_id: work.id } }, body: { parent, after } }),
-    { inline: true, onDone: onClose },
-  );
+type DialogProps = { work: Schemas["Work"]; title: string; onClose: () => void };
+
+/** Applies the waits that were added and removed here to the latest list, so that a teammate's changes remain. */
+export function RelationsDialog({ work, title, onClose }: DialogProps) {
+  const [t, words, { goalOf }] = [useMessages(), useWords(), useFamily(work.id)];
+  const params = { path: { work_id: work.id } };
+  // True for each work that was added here, and false for each that was removed.
+  const [waits, setWaits] = useState<Record<string, boolean>>({});
+  const withEdits = (after: string[]) =>
+    [...new Set([...after, ...Object.keys(waits)])].filter((id) => waits[id] ?? true);
+  const send = ({ parent }: { parent?: string }, latest: Schemas["Work"]) =>
+    api("patch", "/api/works/{work_id}", {
+      params,
+      body: { parent, after: Object.keys(waits).length ? withEdits(latest.after) : undefined },
+    });
+  const { shown, bind, action, comparison } = useEdit({
+    stored: work,
+    read: () => api("get", "/api/works/{work_id}", { params }),
+    valuesOf: ({ parent }) => ({ parent: parent ?? "" }),
+    labels: { parent: t.parent },
+    describe: (id) => (id ? goalOf(id) : t.noParent),
+    write: send,
+    unedited: (_, latest) => send({}, latest),
+    onDone: onClose,
+  });
+  const [parent, after] = [bind("parent"), withEdits(shown.after)];
+  function setAfter(next: string[]) {
+    const toggled = [...after, ...next].filter((id) => after.includes(id) !== next.includes(id));
+    setWaits({ ...waits, ...Object.fromEntries(toggled.map((id) => [id, next.includes(id)])) });
+  }
   return (
-    <FormDialog title={title} submit={useWords().save} action={save} onSubmit={save.mutate} onClose={onClose}>
+    <FormDialog title={title} submit={words.save} action={action} onSubmit={action.mutate} onClose={onClose}>
       <RelationFields
         work={work.id}
-        parent={parent ?? work.parent ?? ""}
-        after={after ?? work.after}
-        {...{ setParent, setAfter }}
+        parent={parent.value}
+        setParent={(value) => parent.onChange({ target: { value } })}
+        {...{ after, setAfter }}
       />
+      {comparison}
     </FormDialog>
   );
 }
