@@ -88,7 +88,7 @@ def silence(bench: Workbench, queries: Sequence[Record], ids: dict[str, str]) ->
     for number, query in enumerate(queries):
         others = [scope for scope in scopes if scope != query["scope"]]
         elsewhere, at_home = (
-            bench.briefs.for_prompt(query["text"], Audience(by.name, [scope]), (), budget=800).items
+            bench.additions.for_prompt(query["text"], Audience(by.name, [scope]), (), budget=800).items
             for scope in (others[number % len(others)], query["scope"])
         )
         best = bench.search.memories(query["text"], Filter(namespace=f"project:{query['scope']}"), limit=3, by=by)

@@ -7,8 +7,8 @@ from typing import TypeVar
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.values.fallout import held_by
 from memorytalk.base.values.metas import Acted, Meta
-from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.similar_cards import SimilarCards
 from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import stamp_of
@@ -24,7 +24,7 @@ M = TypeVar("M", bound=Meta)
 class MetaWriter:
     _metas: Metas
     _projects: Projects
-    _briefs: Briefs
+    _similar_cards: SimilarCards
     _accounts: Accounts
     _receipts: Receipts
 
@@ -70,7 +70,7 @@ class MetaWriter:
         owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
         if here and not owners and "project" not in card.fields:
             yield f"It is team-wide. To keep it to this project, move it into {here}/."
-        for path in self._briefs.cards_like(
+        for path in self._similar_cards.cards_like(
             card.body or card.title, owners or ([here] if here else []), but=[card.path]
         ):
             yield f"It may repeat or contradict the card {path!r}: {gist_of(self._metas, path)}"

@@ -64,14 +64,19 @@ from memorytalk.knowledge.anchors.watcher import Anchors
 from memorytalk.knowledge.approval.authority import Approval
 from memorytalk.knowledge.approval.proposals import Proposals
 from memorytalk.knowledge.approval.rules import Rules
-from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.additions import Additions
 from memorytalk.knowledge.briefing.context_injection import ContextInjector
 from memorytalk.knowledge.briefing.corrections import Corrections
+from memorytalk.knowledge.briefing.explanations import Explanations
 from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.history_notes import HistoryNotes
 from memorytalk.knowledge.briefing.instructions import Instructions
+from memorytalk.knowledge.briefing.material import BriefMaterial
 from memorytalk.knowledge.briefing.messages import Messages
+from memorytalk.knowledge.briefing.query_briefs import QueryBriefs
 from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.knowledge.briefing.similar_cards import SimilarCards
+from memorytalk.knowledge.briefing.start_briefs import StartBriefs
 from memorytalk.knowledge.briefing.terminal_notices import TerminalNotices
 from memorytalk.knowledge.capture.jobs import Capture
 from memorytalk.knowledge.evidence import spawn_action
@@ -237,15 +242,30 @@ class Workbench:
             self.corrections.texts_held,
         )
         self.sources = Sources(source_index, choices, self.learner, self.passages, self.projects)
-        self.briefs = Briefs(
+        material = BriefMaterial(self.retriever, self.kinds, self.metas, self.works, self.projects, self.passages)
+        explanations = Explanations(material, self.retriever)
+        self.similar_cards = SimilarCards(material, self.retriever)
+        self.start_briefs = StartBriefs(
+            material,
+            explanations,
             self.retriever,
             self.kinds,
             self.metas,
             self.works,
             self.inbox,
             self.projects,
-            self.passages,
             instructions,
+            settings.recall_tokens,
+        )
+        self.additions = Additions(material, self.retriever, self.kinds, self.metas, self.passages, instructions)
+        self.query_briefs = QueryBriefs(
+            material,
+            self.additions,
+            explanations,
+            self.retriever,
+            self.kinds,
+            self.metas,
+            self.passages,
             settings.recall_tokens,
         )
         typed = TypedPrompts(self.conversations, self.trace.senders)
@@ -255,7 +275,7 @@ class Workbench:
         )
         self.replacements = Replacements(self.memories, self.metas, self.actions)
         self.claims = Claims(self.memories, typed, self.instruction_store, self.replacements, self.receipts)
-        similar = SimilarKnowledge(self.memories, instructions, self.retriever, self.briefs, self.metas)
+        similar = SimilarKnowledge(self.memories, instructions, self.retriever, self.similar_cards, self.metas)
         self.capture = Capture(
             settings,
             self.conversations,
@@ -272,7 +292,8 @@ class Workbench:
         wakeups = Wakeups(works_db, messages, settings.wake_limit)
         injector = ContextInjector(
             self.accounts,
-            self.briefs,
+            self.start_briefs,
+            self.additions,
             self.receipts,
             self.works,
             self.router,
@@ -358,7 +379,14 @@ class Workbench:
             environment,
         )
         self.brief_requests = BriefRequests(
-            self.news, self.briefs, self.works, self.projects, fetches, self.removed_code, notes
+            self.news,
+            self.start_briefs,
+            self.query_briefs,
+            self.works,
+            self.projects,
+            fetches,
+            self.removed_code,
+            notes,
         )
         self.people = People(self.accounts, self.works, self.trace, self.metas)
         self.memory_actions = MemoryActions(
@@ -372,12 +400,12 @@ class Workbench:
             InstructionEntries(memory_entries, self.memories, self.memory_actions, self.projects),
             self.memories,
             self.metas,
-            self.briefs,
+            self.similar_cards,
             self.projects,
             self.conversations,
         )
         self.instruction_lists = InstructionLists(self.memories, self.instruction_sharing, works_db, self.projects)
-        self.meta_writer = MetaWriter(self.metas, self.projects, self.briefs, self.accounts, self.receipts)
+        self.meta_writer = MetaWriter(self.metas, self.projects, self.similar_cards, self.accounts, self.receipts)
         self.memory_deletion = MemoryDeletion(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works
         )

@@ -81,7 +81,7 @@ def work(bench, alice):
 
 
 def test_every_field_of_a_brief_stays_quoted(bench, alice, work):
-    assert_inert(bench.briefs.for_work(work, Audience(user="alice", work=work.id), budget=4000).text)
+    assert_inert(bench.start_briefs.for_work(work, Audience(user="alice", work=work.id), budget=4000).text)
     assert_inert(bench.brief_requests.for_query("zeppelin", directory=None, budget=4000, tags=(), by=alice).text)
 
 

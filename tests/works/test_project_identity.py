@@ -75,6 +75,8 @@ def test_renaming_or_merging_carries_cards_and_memories(bench, alice, tmp_path, 
         )
     bench.memory_actions.remember("A quokka bakes.", project=shop, by=alice)
     getattr(bench.project_renamer, way)("shop", name, by=alice)
-    found = [bench.briefs.for_query("quokka", Audience(user="alice", projects=[each])).items for each in (name, "mill")]
+    found = [
+        bench.query_briefs.for_query("quokka", Audience(user="alice", projects=[each])).items for each in (name, "mill")
+    ]
     assert (list(map(len, found)), bench.projects.at(tmp_path / "shop")) == ([3, 0], name)
     assert bench.projects.at(make_repository(tmp_path / "new/shop")) == "new-shop"

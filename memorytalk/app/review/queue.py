@@ -28,7 +28,7 @@ from memorytalk.base.values.review import (
     Rulings,
 )
 from memorytalk.errors import Conflict, Invalid, NotFound
-from memorytalk.knowledge.briefing.briefs import Briefs
+from memorytalk.knowledge.briefing.similar_cards import SimilarCards
 from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.store import Metas
@@ -50,7 +50,7 @@ class Queue:
     _instructions: InstructionEntries
     _memories: Memories
     _metas: Metas
-    _briefs: Briefs
+    _similar_cards: SimilarCards
     _projects: Projects
     _conversations: Conversations
 
@@ -186,7 +186,7 @@ class Queue:
         if item.kind == "proposal":
             near = [path for path in entry.own_cards if self._metas.repository.head.has(Address("card", path))]
         else:
-            near = self._briefs.cards_like(item.text, self._projects_of(item), but=entry.own_cards)
+            near = self._similar_cards.cards_like(item.text, self._projects_of(item), but=entry.own_cards)
         return replace(item, nearest=[NearCard(path=path, text=gist_of(self._metas, path)) for path in near])
 
     def _projects_of(self, item: ReviewItem) -> list[str]:

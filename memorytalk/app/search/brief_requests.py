@@ -14,10 +14,11 @@ from memorytalk.base.text import printable
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import Brief, BriefItem
 from memorytalk.base.values.sources import SourceText
-from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.fetches import Fetches
 from memorytalk.knowledge.briefing.history_notes import Findings, HistoryNotes
+from memorytalk.knowledge.briefing.query_briefs import QueryBriefs
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.briefing.start_briefs import StartBriefs
 from memorytalk.knowledge.sources.removed_code import RemovedCode
 from memorytalk.works.projects import Projects
 from memorytalk.works.tree import Works
@@ -29,7 +30,8 @@ _WHOLE = "whole"
 @dataclass(frozen=True)
 class BriefRequests:
     _news: Inboxes
-    _briefs: Briefs
+    _start_briefs: StartBriefs
+    _query_briefs: QueryBriefs
     _works: Works
     _projects: Projects
     _fetches: Fetches
@@ -40,7 +42,7 @@ class BriefRequests:
         """With the asker's own private memories, unless a team would overhear them."""
         self._news.deliver()
         audience = Audience(user=by.private_owner if by else None, tags=tags)
-        return self._briefs.for_work(self._works.get(ref), audience, **options)
+        return self._start_briefs.for_work(self._works.get(ref), audience, **options)
 
     def for_query(
         self, query: str, *, directory: str | None, tags: Collection[str] = (), by: Actor, **options: Any
@@ -57,7 +59,7 @@ class BriefRequests:
             here = replace(by, worklet=None, repository=None, directory=printable(directory))
             projects = list(filter(None, [self._projects.of_caller(here)]))
             checkout = top_of(Path(printable(directory)))
-        brief = self._briefs.for_query(
+        brief = self._query_briefs.for_query(
             query,
             Audience(
                 user=by.private_owner,
@@ -75,7 +77,9 @@ class BriefRequests:
     def preview(self, project: str, prompt: str, files: Sequence[str], *, by: Actor) -> Brief:
         """What a new agent in the project would be told for a prompt, and then at these files."""
         audience = Audience(user=by.private_owner, projects=[self._projects.get(project).name], work=by.overheard_in)
-        return self._briefs.for_query(prompt, audience, files=files, history=self._history(prompt, audience.projects))
+        return self._query_briefs.for_query(
+            prompt, audience, files=files, history=self._history(prompt, audience.projects)
+        )
 
     def _history(self, prompt: str, projects: Collection[str], checkout: Path | None = None) -> list[Brief]:
         found = (Findings(each, self._removed.in_query(each, prompt, checkout), in_prompt=True) for each in projects)

@@ -9,11 +9,12 @@ from memorytalk.base.background import Signal
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.values.agents import ReceiptKind
 from memorytalk.base.values.recall import Brief, BriefItem
-from memorytalk.knowledge.briefing.briefs import PROMPT_TOKENS, Briefs
+from memorytalk.knowledge.briefing.additions import PROMPT_TOKENS, Additions
 from memorytalk.knowledge.briefing.corrections import Corrections
 from memorytalk.knowledge.briefing.messages import Messages
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.briefing.start_briefs import StartBriefs
 from memorytalk.knowledge.briefing.turns import ProjectFile, Turn
 from memorytalk.knowledge.inbox_router import InboxRouter
 from memorytalk.users.accounts import Accounts
@@ -61,7 +62,8 @@ class HookReply:
 @dataclass
 class ContextInjector:
     _accounts: Accounts
-    _briefs: Briefs
+    _start_briefs: StartBriefs
+    _additions: Additions
     _receipts: Receipts
     _works: Works
     _router: InboxRouter
@@ -87,7 +89,7 @@ class ContextInjector:
         else:
             budget = min(self._budget, PROMPT_TOKENS, telling.room)
             given = self._given(turn, telling)
-            brief = self._briefs.for_prompt(
+            brief = self._additions.for_prompt(
                 prompt, self._audience(turn), given, budget=budget, is_follow_up=turn.is_follow_up, with_general=True
             )
             telling.add("prompt", brief)
@@ -111,7 +113,7 @@ class ContextInjector:
                 audience, given = replace(self._audience(turn), projects=[project]), partial(self._given, turn, telling)
                 paths = [file.path for file in files]
                 telling.add(
-                    "file", self._briefs.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
+                    "file", self._additions.for_files(paths, turn.prompt, audience, given, budget=budget, spent=spent)
                 )
         return telling
 
@@ -143,12 +145,14 @@ class ContextInjector:
     def _brief(self, turn: Turn, prompt: str, telling: HookReply) -> Brief:
         audience, budget, given = self._audience(turn), min(self._budget, telling.room), telling.items
         if turn.recipient.is_subagent:
-            return self._briefs.for_projects(audience, query=prompt, given=given, budget=min(budget, _SUBAGENT_TOKENS))
+            return self._start_briefs.for_projects(
+                audience, query=prompt, given=given, budget=min(budget, _SUBAGENT_TOKENS)
+            )
         if turn.recipient.work is None:
-            return self._briefs.for_projects(audience, query=prompt, given=given, budget=budget)
+            return self._start_briefs.for_projects(audience, query=prompt, given=given, budget=budget)
         with if_there_is_room():
             self._router.catch_up()
-        return self._briefs.for_work(
+        return self._start_briefs.for_work(
             self._works.get(turn.recipient.work), audience, query=prompt, given=given, budget=budget
         )
 

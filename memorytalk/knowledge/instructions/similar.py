@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from memorytalk.base.actor import Actor
 from memorytalk.base.text_comparison import gist
 from memorytalk.base.values.memories import Memory, Similar
-from memorytalk.knowledge.briefing.briefs import Briefs
 from memorytalk.knowledge.briefing.instructions import Instructions
 from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.briefing.similar_cards import SimilarCards
 from memorytalk.knowledge.instructions.quotes import subject_stems
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.knowledge.metas.store import Metas
@@ -22,7 +22,7 @@ class SimilarKnowledge:
     _memories: Memories
     _instructions: Instructions
     _retriever: Retriever
-    _briefs: Briefs
+    _similar_cards: SimilarCards
     _metas: Metas
 
     def to(self, new: Memory, *, by: Actor) -> list[Similar]:
@@ -42,7 +42,7 @@ class SimilarKnowledge:
         scores = {each.id: score for each in known if (score := likeness(each))}
         ids = sorted(scores, key=lambda id: -scores[id])[:_MOST_INSTRUCTIONS]
         found = self._memories.by_ids(ids, by=by)
-        cards = self._briefs.cards_close_to(question, projects, but=[new.challenges or ""])
+        cards = self._similar_cards.cards_close_to(question, projects, but=[new.challenges or ""])
         return [
             *(Similar(kind="instruction", id=id, text=found[id].content) for id in ids if id in found),
             *(Similar(kind="card", id=path, text=gist_of(self._metas, path)) for path in cards),

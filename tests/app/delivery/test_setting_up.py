@@ -64,7 +64,7 @@ def test_a_dependent_builds_on_uncommitted_changes_and_all_land(bench, alice, sh
         shop.finish(work, answer=f"Result of {work}.")
     third = shop.work(after=[first, second])
     assert ((shop.path(third) / "menu").read_text(), (shop.path(third) / "wine").exists()) == ("soup\n", True)
-    assert f"Result of {second}." in bench.briefs.for_work(bench.works.get(third), Audience()).text
+    assert f"Result of {second}." in bench.start_briefs.for_work(bench.works.get(third), Audience()).text
     (shop.path(third) / "menu").write_text("stew\n")
     for work in (first, second, third):
         bench.delivery.merge(work, by=alice)

@@ -81,7 +81,7 @@ def test_an_unrelated_card_is_not_overwritten(desk, decided):
 def test_a_decided_card_is_listed_by_what_it_says_now(bench, desk):
     for claim in ("Retry twice.", "Retry once."):
         bench.meta_writer.decide("shop/Retry twice", DecisionRequest(choose=claim), by=desk.by)
-    assert "- Retry once. (see shop/Retry twice)" in bench.briefs.for_projects(Audience(), budget=500).text
+    assert "- Retry once. (see shop/Retry twice)" in bench.start_briefs.for_projects(Audience(), budget=500).text
 
 
 def test_a_removed_positions_id_is_not_used_again(bench, desk, decided):

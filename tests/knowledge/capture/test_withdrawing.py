@@ -6,7 +6,7 @@ SAID = "the landlord of the hangar is called Quokka Fjord"
 
 
 def everything(bench, work, alice):
-    brief = bench.briefs.for_work(bench.works.get(work), Audience(user="alice", work=work), budget=2000).text
+    brief = bench.start_briefs.for_work(bench.works.get(work), Audience(user="alice", work=work), budget=2000).text
     return brief + str(bench.search("hangar landlord", limit=20, by=alice).hits)
 
 

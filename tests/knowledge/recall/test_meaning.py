@@ -36,7 +36,7 @@ def test_a_search_finds_by_meaning_what_shares_no_word(make_instance):
         wait_until(lambda: found("noisy dog") == found("noisy dog", mode="semantic") == [dog], "the dog")
         assert found("noisy dog", mode="keyword") == []
         wait_until(lambda: found("doctor medicine") == [long], "the last chunk")
-        assert bench.briefs.for_prompt("Rename this variable", Audience(by.name), (), budget=800).items == []
+        assert bench.additions.for_prompt("Rename this variable", Audience(by.name), (), budget=800).items == []
 
         bench.memories.delete(dog, by=by)
         assert found("noisy dog") == []

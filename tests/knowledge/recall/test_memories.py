@@ -36,7 +36,7 @@ def test_a_brief_draws_on_cards_memories_and_notes_that_its_reader_may_see(bench
         ("memory", shared, "unreviewed"),
         ("note", note, "unreviewed"),
     }
-    assert bench.briefs.for_prompt("Halfway through", Audience("alice", work=work), (), budget=800).items == []
+    assert bench.additions.for_prompt("Halfway through", Audience("alice", work=work), (), budget=800).items == []
     assert f"{shared} (memory, unreviewed, by bob, " in brief.text
     tagged = bench.brief_requests.for_work(work, tags=["INFRA"], by=alice)
     assert ({item.path or item.id for item in tagged.items}, tagged.omitted) == ({"cache", mine}, 0)
@@ -49,7 +49,7 @@ def test_a_brief_draws_on_cards_memories_and_notes_that_its_reader_may_see(bench
 
 def test_a_memory_of_a_project_is_recalled_only_there(bench, alice, remember):
     ids = {name: remember("Deploys need a ticket", namespace=name) for name in ("project:shop", "project:bank", None)}
-    given = bench.briefs.for_prompt("do deploys need a ticket?", Audience("alice", ["Shop"]), (), budget=800)
+    given = bench.additions.for_prompt("do deploys need a ticket?", Audience("alice", ["Shop"]), (), budget=800)
     assert {item.id for item in given.items} == {ids["project:shop"], ids[None]}
     assert len(ranked(bench, "ticket", alice)) == 3
 

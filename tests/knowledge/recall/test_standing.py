@@ -15,7 +15,7 @@ def act(bench, alice):
 
 
 def told(bench, prompt, work=None):
-    return bench.briefs.for_prompt(prompt, Audience("alice", work=work), (), budget=800)
+    return bench.additions.for_prompt(prompt, Audience("alice", work=work), (), budget=800)
 
 
 def test_a_disputed_card_is_recalled_with_both_positions_until_it_is_decided(bench, card, act):

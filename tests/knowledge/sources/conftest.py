@@ -39,7 +39,9 @@ class Repository:
         return self.learn()
 
     def told(self, prompt="When should gallery thumbnails be rendered?", **audience):
-        return self.bench.briefs.for_prompt(prompt, Audience(**{"projects": ["shop"]} | audience), (), budget=1500).text
+        return self.bench.additions.for_prompt(
+            prompt, Audience(**{"projects": ["shop"]} | audience), (), budget=1500
+        ).text
 
 
 class InProcessApi:

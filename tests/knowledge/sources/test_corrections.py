@@ -9,7 +9,7 @@ PREAMBLE = "# Shop\n\n" + "The shop sells its goods to customers all over the wo
 
 def given(bench, shop, verb):
     shop.commit({"README.md": f"{PREAMBLE}Gallery thumbnails {verb} be rendered at upload.\n"})
-    return bench.briefs.for_prompt("render gallery thumbnails", Audience(projects=["shop"]), (), budget=1500).items
+    return bench.additions.for_prompt("render gallery thumbnails", Audience(projects=["shop"]), (), budget=1500).items
 
 
 def test_a_reversed_sentence_far_down_in_a_section_is_corrected(bench, make_project):

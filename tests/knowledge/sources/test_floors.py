@@ -22,7 +22,7 @@ def test_words_meet_in_any_of_their_forms(parcels):
 
 def test_recall_shows_what_the_hook_would_give_and_weaker_matches_apart(bench, parcels):
     def recall(query):
-        return bench.briefs.for_query(query, Audience(projects=["shop"]))
+        return bench.query_briefs.for_query(query, Audience(projects=["shop"]))
 
     brief = recall(task := "generate the label as a PDF for thermal printers, like the invoice")
     given, _, weaker = brief.text.partition("\n## Weaker matches")

@@ -23,7 +23,7 @@ def shop(make_project):
 
 
 def brief(shop, prompt):
-    return shop.bench.briefs.for_prompt(prompt, Audience("alice", ["shop"]), (), budget=1500)
+    return shop.bench.additions.for_prompt(prompt, Audience("alice", ["shop"]), (), budget=1500)
 
 
 def given(shop):

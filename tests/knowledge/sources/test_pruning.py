@@ -16,7 +16,9 @@ def test_the_bounds_change_no_answer(bench, parcels, monkeypatch, is_follow_up):
     def told():
         prompts = [*made_up.TASKS, *made_up.COMMITS, *made_up.ABOUT_SOMETHING_ELSE, "labels", "delivery retry"]
         audience = Audience(projects=["shop"])
-        return [bench.briefs.for_prompt(each, audience, (), budget=1500, is_follow_up=is_follow_up) for each in prompts]
+        return [
+            bench.additions.for_prompt(each, audience, (), budget=1500, is_follow_up=is_follow_up) for each in prompts
+        ]
 
     pruned = told()
     for bound in ("of_record_at_most", "of_excerpt_at_most"):

@@ -186,7 +186,7 @@ def test_a_long_card_is_given_by_its_passage_and_not_for_scattered_words(bench, 
     filler = "\n\n".join(f"Paragraph {number} tells of nothing much. " * 12 for number in range(40))
     body = f"A ledger is kept.\n\n{filler}\n\n## Refunds\n\nRefunds need a second approver, and a signing key."
     bench.metas.write(bench.metas.address("card", "shop/handbook"), Write(body=body), create=True, by=alice)
-    brief = bench.briefs.for_query("refunds approver", Audience(projects=["shop"]), budget=800)
+    brief = bench.query_briefs.for_query("refunds approver", Audience(projects=["shop"]), budget=800)
     assert "second approver" in brief.text and "Paragraph" not in brief.text
     assert shop.told("ledger signing") == ""
 

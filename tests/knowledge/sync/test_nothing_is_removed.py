@@ -25,7 +25,7 @@ def test_a_card_that_does_not_fit_stays_and_is_not_recalled_until_it_is_mended(t
     written = files_on(clone.folder, "HEAD")
 
     def recalled():
-        brief = bob.bench.briefs.for_query("zebra", Audience(), budget=4000)
+        brief = bob.bench.query_briefs.for_query("zebra", Audience(), budget=4000)
         return {item.path for item in brief.items + brief.weaker}
 
     assert [(one.path, "colour" in one.message) for one in ann.sync().unfit] == [("odd", True)]
@@ -140,5 +140,5 @@ def test_objects_that_do_not_fit_can_be_read_and_merged_and_lose_no_byte(team, a
     assert stored > set(files.values())
     assert all(word in str([stored, bob.files()]) for word in ("Meanwhile", "Thrice"))
     assert [bob.read(one.layer, one.path).unfit for one in unfit] == [one.message for one in unfit]
-    assert bob.bench.briefs.for_query("zebra", Audience()).items == []
+    assert bob.bench.query_briefs.for_query("zebra", Audience()).items == []
     assert bob.bench.search("zebra", limit=5, by=bob.by).hits

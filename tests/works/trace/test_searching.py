@@ -32,4 +32,4 @@ def test_rounds_neither_crowd_a_search_nor_reach_a_brief(bench, alice, chat):
         chat.ask("zeppelin zeppelin")
     bench.conversations.catch_up()
     assert [hit.kind for hit in bench.search("zeppelin", limit=10).hits] == ["work"] * 8 + ["round"] * 2
-    assert bench.briefs.for_query("zeppelin", Audience()).items == []
+    assert bench.query_briefs.for_query("zeppelin", Audience()).items == []

@@ -1,0 +1,134 @@
+"""Choose what to add to an agent's context at a prompt, or when it touches files."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from memorytalk.base.phrases import Phrase
+from memorytalk.base.quotes import inline
+from memorytalk.base.text import tokens_in
+from memorytalk.base.values.recall import Brief
+from memorytalk.knowledge.briefing import selection
+from memorytalk.knowledge.briefing.instructions import Instructions
+from memorytalk.knowledge.briefing.material import MOST_MISSES, NOTICE, BriefMaterial, Given
+from memorytalk.knowledge.briefing.selection import Audience
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.budget import BriefSection, clipped
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds import Kinds
+from memorytalk.knowledge.recall.kinds.kind import Entry
+from memorytalk.knowledge.recall.ranker import Ranker, Retriever
+from memorytalk.knowledge.recall.relevance import clearly_relevant
+from memorytalk.knowledge.recall.scope import MEMORIES
+from memorytalk.knowledge.sources.passages import Passages
+
+PROMPT_TOKENS = 1500
+_PER_PROMPT = 3
+# The passages of one turn share this budget, between its prompt and its files.
+_PASSAGE_TOKENS = 700
+
+
+@dataclass(frozen=True)
+class Additions:
+    _material: BriefMaterial
+    _retriever: Retriever
+    _kinds: Kinds
+    _metas: Metas
+    _passages: Passages
+    _instructions: Instructions
+
+    def for_prompt(
+        self,
+        prompt: str,
+        audience: Audience,
+        given: Given,
+        *,
+        budget: int,
+        is_follow_up: bool = False,
+        with_general: bool = False,
+    ) -> Brief:
+        """Choose the few things that clearly bear on a prompt and are new to the agent. Usually there are none.
+
+        `with_general` adds the general instructions that the agent has not had, whatever the prompt is about.
+        """
+        question = self._material.question(prompt)
+        told = self._instructions.for_prompt(question, audience, given, room=budget, with_general=with_general)
+        if not question.text:
+            return self._after(told, self._material.finish("", [], 0))
+        cards, budget = self._material.scope(audience), budget - told.tokens
+        # No notes: a working note changes at every turn, and would give the agent its own words back each time.
+        scope = replace(cards, layers=[*cards.layers, MEMORIES])
+
+        def find(ranker: Ranker) -> list[Match]:
+            relevant = clearly_relevant(ranker, question, ranker.ranked(question, scope, _PER_PROMPT))
+            return selection.warnings(ranker, question, scope) + relevant
+
+        passages = self._material.passages_for(question, audience, is_follow_up=is_follow_up)
+        cards_in_full = self._material.in_full(self._retriever.query(find), audience, abridged_for=prompt, room=budget)
+        heading = "What may bear on this prompt"
+        return self._after(told, self._addition(heading, cards_in_full, passages, given, budget, _PASSAGE_TOKENS))
+
+    def for_files(
+        self,
+        files: Sequence[str],
+        prompt: str,
+        audience: Audience,
+        given: Callable[[], Given],
+        *,
+        budget: int,
+        spent: int = 0,
+    ) -> Brief:
+        """Choose the instructions and cards that are about these files, then the passages that are linked to them.
+
+        Usually there are none. `spent` is what the turn has been told so far, in tokens.
+        """
+        cards = list(dict.fromkeys(card for file in files for card in self._metas.catalog.cards_about(file)))
+        matches = self._retriever.query(lambda r: r.cards_at(cards, self._material.scope(audience))) if cards else []
+        has_passages = audience.projects and spent < _PASSAGE_TOKENS and self._passages.are_linked(files)
+        if not ((instructions := self._instructions.about(files, audience)) or matches or has_passages):
+            return self._material.finish("", [], 0)
+        held, passages = given(), []
+        placed = self._instructions.for_files(instructions, audience, held, room=budget)
+        if has_passages:
+            told = {item.path for item in held if item.kind == "passage" and item.path}
+            passages = self._passages.at_files(files, self._material.question(prompt), audience.of_sources, told)
+        heading = f"What is known about {clipped(inline(', '.join(files)), 60)}"
+        in_full = self._material.in_full(matches, audience, abridged_for=prompt, room=budget)
+        found = ((text, replace(item, why=Phrase("reason.about_a_file", "about a file"))) for text, item in in_full)
+        budget -= placed.tokens
+        more = self._addition(heading, found, passages, held, budget, _PASSAGE_TOKENS - spent, is_one_section=True)
+        return self._after(placed, more)
+
+    def _after(self, instructions: BriefSection, brief: Brief) -> Brief:
+        """Put instructions first, above the notice that what follows is only reference."""
+        if not instructions.items:
+            return brief
+        first = self._material.finish(
+            "\n".join(filter(None, [instructions.text.lstrip(), brief.text])), [instructions], 0
+        )
+        return replace(first, items=first.items + brief.items, omitted=brief.omitted)
+
+    def _addition(
+        self,
+        heading: str,
+        cards: Iterable[Entry],
+        passages: Iterable[Entry],
+        given: Given,
+        budget: int,
+        passage_budget: int,
+        *,
+        is_one_section: bool = False,
+    ) -> Brief:
+        section, room, omitted = BriefSection(heading), budget - tokens_in(NOTICE), 0
+        versions = {item.version for item in given}
+        for text, item in (entry for entry in cards if entry[1].version not in versions):
+            omitted += not section.add(text, item, room=room)
+            if omitted > MOST_MISSES:
+                break
+        sections = [section] if is_one_section else [section, BriefSection(self._kinds.passages.section)]
+        room = min(room - section.tokens, passage_budget - tokens_in(NOTICE)) + sections[-1].tokens
+        known = {(item.path, item.rev) for item in given}
+        for text, item in passages:
+            if item.version not in versions and not (item.shown == "title" and (item.path, item.rev) in known):
+                sections[-1].add(text, item, room=room)
+        text = "".join(each.text for each in sections)
+        return self._material.finish(text and NOTICE + text, sections, omitted)

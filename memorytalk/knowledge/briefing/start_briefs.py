@@ -1,0 +1,151 @@
+"""Build the brief that an agent is given at the start of a context, in a work or outside any."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from memorytalk.base.quotes import inline
+from memorytalk.base.text import tokens_in
+from memorytalk.base.values.recall import Brief
+from memorytalk.base.values.works import InboxItem, Work
+from memorytalk.knowledge.briefing import selection
+from memorytalk.knowledge.briefing.explanations import Explanations
+from memorytalk.knowledge.briefing.instructions import Instructions
+from memorytalk.knowledge.briefing.lines import goal_heading, inbox_entry, results_of
+from memorytalk.knowledge.briefing.material import MOST_MISSES, NOTICE, BriefMaterial, Given, entries_within, left_out
+from memorytalk.knowledge.briefing.selection import Audience, Candidates
+from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.standing import Trust
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.budget import BriefSection
+from memorytalk.knowledge.recall.finder import Match
+from memorytalk.knowledge.recall.kinds import Kinds
+from memorytalk.knowledge.recall.kinds.kind import Entry
+from memorytalk.knowledge.recall.kinds.metas import gist_of, title_entry
+from memorytalk.knowledge.recall.ranker import Retriever
+from memorytalk.works.inbox import Inbox
+from memorytalk.works.projects import Projects
+from memorytalk.works.tree import Works
+
+
+@dataclass(frozen=True)
+class StartBriefs:
+    _material: BriefMaterial
+    _explanations: Explanations
+    _retriever: Retriever
+    _kinds: Kinds
+    _metas: Metas
+    _works: Works
+    _inbox: Inbox
+    _projects: Projects
+    _instructions: Instructions
+    _default_budget: int
+
+    def for_work(
+        self,
+        work: Work,
+        audience: Audience,
+        *,
+        query: str = "",
+        given: Given = (),
+        budget: int | None = None,
+        explain: bool = False,
+    ) -> Brief:
+        budget, ancestors = budget or self._default_budget, self._works.ancestors(work)
+        audience = replace(audience, work=work.id, projects=self._projects.of_work(work, ancestors))
+        queries = [query or work.goal, " ".join(w.goal for w in ([work] if query else []) + ancestors[:3])]
+        found = self._overview(queries, audience, budget)
+        unread = self._inbox.items(work.id, unread=True, limit=entries_within(budget))
+        head = goal_heading(work, ancestors, budget) + results_of(
+            [self._works.get(each) for each in work.after], budget
+        )
+        brief = self._compose(head, found, audience, given, budget, unread, self._inbox.count_unread(work.id))
+        wanted = selection.distinct(found.cards, found.notes, found.memories)
+        return self._explanations.explained(brief, wanted, queries[0], audience) if explain else brief
+
+    def for_projects(self, audience: Audience, *, query: str = "", given: Given = (), budget: int) -> Brief:
+        """Build the brief for an agent outside any work."""
+        heading = f"# Team memory{' for ' if audience.projects else ''}{inline(', '.join(audience.projects))}\n"
+        return self._compose(heading, self._overview([query], audience, budget), audience, given, budget)
+
+    def _overview(self, queries: Sequence[str], audience: Audience, budget: int) -> Candidates:
+        scope, questions = self._material.scope(audience), list(map(self._material.question, queries))
+        found = self._retriever.query(
+            lambda r: selection.overview(r, questions, scope, entries_within(budget), audience.work)
+        )
+        return replace(found, passages=self._material.passages_for(questions[0], audience))
+
+    def _compose(
+        self,
+        head: str,
+        found: Candidates,
+        audience: Audience,
+        held: Given,
+        budget: int,
+        unread: Sequence[InboxItem] = (),
+        unread_count: int = 0,
+    ) -> Brief:
+        totals = {"card": found.card_count, "note": len(found.notes), "memory": len(found.memories)}
+        totals |= {"open issue": found.issue_count, "inbox item": unread_count, "warning": len(found.warnings)}
+        totals["passage"] = len(found.passages)
+        share = (budget - tokens_in(head)) // 2
+        instructions = self._instructions.for_prompt(found.question, audience, held, room=share, with_general=True)
+        head += instructions.text
+        if any(totals.values()) and budget >= 100:
+            head += f"\n{NOTICE}"
+        room = budget - tokens_in(head) - tokens_in(left_out(totals))
+        names = (
+            "Notes",
+            *(kind.section for kind in (self._kinds.metas, self._kinds.positions, self._kinds.memories)),
+            self._kinds.passages.section,
+            "Other cards, by title",
+            "Open issues",
+            "Unread inbox",
+        )
+        notes, cards, warnings, memories, passages, titles, issues, inbox = sections = [
+            BriefSection(name) for name in names
+        ]
+
+        def fill(section: BriefSection, entries: Iterable[Entry], share: float, *, misses: int = 0) -> None:
+            """An entry that is too long is passed over, never cut. A first or a pinned card may exceed its share."""
+            free = room - sum(other.tokens for other in sections if other is not section)
+            for text, item in entries:
+                exempt = section is cards and (not section.items or item.why == "pinned")
+                misses -= not section.add(text, item, room=free if exempt else min(free, int(room * share)))
+                if misses < 0:
+                    return
+
+        # The short lists get their shares first, so that cards cannot crowd them out.
+        trust = self._metas.trust()
+        fill(inbox, map(inbox_entry, unread), 0.2)
+        fill(warnings, self._material.in_full(found.warnings, audience), 0.25, misses=MOST_MISSES)
+        fill(notes, self._material.in_full(found.notes, audience), 0.25, misses=MOST_MISSES)
+        fill(issues, (title_entry(match, "unreviewed") for match in found.issues), 0.15)
+        whole_or_part = self._material.in_full(found.cards, audience, abridged_for=found.question.text, room=room)
+        fill(cards, whole_or_part, 0.5 if found.memories else 0.65, misses=MOST_MISSES)
+        fill(
+            memories,
+            self._material.in_full(found.memories, audience),
+            0.25 if found.card_count else 1,
+            misses=MOST_MISSES,
+        )
+        fill(passages, found.passages, 0.35 if found.card_count > len(cards.items) else 1, misses=MOST_MISSES)
+        shown = {(item.kind, item.path) for item in cards.items}
+        rest = (match for match in found.catalogue if (match.layer, match.key) not in shown)
+        fill(titles, self._by_title(list(rest), trust), 1)
+
+        given = [
+            len(cards.items) + len(titles.items),
+            *(len(s.items) for s in (notes, memories, issues, inbox, warnings, passages)),
+        ]
+        omitted = {name: total - count for (name, total), count in zip(totals.items(), given, strict=True)}
+        nothing = (
+            "" if any(totals.values()) or instructions.items else "\nNothing in the team's memory bears on this yet.\n"
+        )
+        text = head + "".join(section.text for section in sections) + left_out(omitted) + nothing
+        return self._material.finish(text, [instructions, *sections], sum(omitted.values()))
+
+    def _by_title(self, matches: Sequence[Match], trust: Trust) -> Iterator[Entry]:
+        decided = self._metas.catalog.with_issue([match.key for match in matches])
+        for match in matches:
+            gist = gist_of(self._metas, match.key) if match.layer == "card" and match.key in decided else ""
+            yield title_entry(match, trust.of(Address(match.layer, match.key)), gist)
