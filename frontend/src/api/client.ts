@@ -1,5 +1,7 @@
 import createClient, { type MaybeOptionalInit } from "openapi-fetch";
 import type { HttpMethod, PathsWithMethod, RequiredKeysOf, SuccessResponseJSON } from "openapi-typescript-helpers";
+import { language } from "@/lib/i18n";
+import { replaceIds } from "./names";
 import { nextStep, worded } from "./phrases";
 import type { components, paths } from "./schema";
 import { currentToken, session } from "./session";
@@ -36,7 +38,12 @@ export type Result<M extends HttpMethod, P extends Path<M>> = paths[P][M] extend
   : never;
 
 type Request = { params?: { query?: object }; body?: object; headers?: object };
-type Reply = { data?: { data: unknown }; error?: Partial<Schemas["Refusal"]>; response: Response };
+type Translatable = { phrases?: { path: (string | number)[]; phrase: object }[] };
+type Reply = {
+  data?: { data: unknown } & Translatable;
+  error?: Partial<Schemas["Refusal"]> & Translatable;
+  response: Response;
+};
 const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;
 
 /** Gives the reply's `data`, or throws a `Refusal`. Where a person may insist, they are asked first. */
@@ -46,21 +53,41 @@ export async function api<M extends HttpMethod, P extends Path<M>>(
   ...[init]: InitArgument<Init<M, P>>
 ): Promise<Result<M, P>> {
   const given = (init ?? {}) as Request;
-  return request(method, path, given).catch(async (refusal: Refusal) => {
+  return requestWithNames(method, path, given).catch(async (refusal: Refusal) => {
     if (refusal.code !== "unsafe" || !insisting.ask) throw refusal;
     await insisting.ask(refusal, path);
     const params = { ...given.params, query: { ...given.params?.query, insist: true } };
     const insistence = method === "delete" ? { params } : { body: { ...given.body, insist: true } };
-    return request(method, path, { ...given, ...insistence });
+    return requestWithNames(method, path, { ...given, ...insistence });
   }) as Promise<Result<M, P>>;
+}
+
+export const withNames = (text: string) => replaceIds(text, (route, params) => request("get", route, { params }));
+
+const requestWithNames = (method: string, path: string, init: Request) =>
+  request(method, path, init).catch(async (refusal: Refusal) => {
+    refusal.message = await withNames(refusal.message);
+    throw refusal;
+  });
+
+/** Puts each text that the server itself wrote, such as a warning, into the reader's language. */
+function translate(body?: Translatable) {
+  type Node = { [key: string]: Node | string };
+  for (const { path, phrase } of body?.phrases ?? []) {
+    const holder = path.slice(0, -1).reduce((node, key) => node[key] as Node, body as Node);
+    const key = String(path.at(-1));
+    holder[key] = worded(holder[key] as string, phrase);
+  }
 }
 
 async function request(method: string, path: string, init: Request) {
   const sentWith = currentToken();
-  const headers = { ...init.headers, ...authorization() };
+  const wantsPhrases = language.get() !== "en" && { "X-Memory-Talk-Phrases": "1" };
+  const headers = { ...init.headers, ...authorization(), ...wantsPhrases };
   const { data, error, response } = await send(method, path, { ...init, headers }).catch(() => {
     throw new Refusal("unreachable", "The server did not answer.");
   });
+  translate(data ?? error);
   if (response.ok) return path.startsWith("/api") ? data?.data : data;
   if (response.status === 401 && sentWith) void noticeIfRevoked();
   const {

@@ -1,6 +1,7 @@
 import { Compass } from "lucide-react";
-import { lazy, useLayoutEffect } from "react";
+import { lazy, useEffect, useLayoutEffect, useRef } from "react";
 import { Route, Routes, useLocation } from "react-router";
+import { queries } from "@/api/cache";
 import { useToken } from "@/api/session";
 import { InsistDialog } from "@/editing/InsistDialog";
 import { UnsavedDialog } from "@/editing/UnsavedDialog";
@@ -32,6 +33,12 @@ export function App() {
     document.documentElement.classList.toggle("dark", dark);
     document.documentElement.lang = lang === "zh" ? "zh-CN" : "en";
   }, [dark, lang]);
+  // Replies are translated as they arrive, so another language needs them again.
+  const repliesLanguage = useRef(lang);
+  useEffect(() => {
+    if (repliesLanguage.current !== lang) void queries.invalidateQueries();
+    repliesLanguage.current = lang;
+  }, [lang]);
 
   if (!viewer || atSignIn) return <SignIn />;
   return (

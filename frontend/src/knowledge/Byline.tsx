@@ -1,4 +1,4 @@
-import { language } from "@/lib/i18n";
+import { useCredit } from "@/lib/credit";
 import { Avatar } from "@/ui/badges";
 import { Time } from "@/ui/time";
 
@@ -12,7 +12,7 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
         <Avatar name={by} className="size-4 text-[9px]" />
       </span>
     )}
-    <span className="truncate empty:hidden max-sm:max-w-20">{by}</span>
+    <span className="truncate empty:hidden max-sm:max-w-20">{useCredit()(by ?? "")}</span>
     {at && (DAY.test(at) ? <time dateTime={at}>{at}</time> : <Time at={at} />)}
   </span>
 );
@@ -20,6 +20,6 @@ export const Byline = ({ by, at }: { by?: string | null; at?: string | null }) =
 type Credited = { author: string; agent?: string | null; proposed_by?: string | null };
 
 export function credit({ author, agent, proposed_by }: Credited) {
-  if (proposed_by) return `${proposed_by}${language.get() === "zh" ? "，确认人" : ", kept by"} ${author}`;
+  if (proposed_by) return `${proposed_by}, kept by ${author}`;
   return agent ? `${author}'s ${agent}` : author;
 }

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
+import { useMemoryText } from "@/lib/notes";
 import { FormDialog } from "@/ui/dialog";
 import { Checkbox } from "@/ui/field";
 import { toast } from "@/ui/toast";
@@ -9,7 +10,7 @@ import { useMessages } from "./messages";
 type Props = { memory: Schemas["Memory"]; onDone: () => void; onClose: () => void };
 
 export function EraseDialog({ memory, onDone, onClose }: Props) {
-  const t = useMessages();
+  const [t, textOf] = [useMessages(), useMemoryText()];
   const [withRound, setWithRound] = useState(false);
   const erase = useAction(
     () =>
@@ -35,7 +36,7 @@ export function EraseDialog({ memory, onDone, onClose }: Props) {
       onClose={onClose}
     >
       <div className="rounded-lg bg-muted p-3">
-        <p className="wrap-anywhere line-clamp-4 whitespace-pre-wrap">{memory.content}</p>
+        <p className="wrap-anywhere line-clamp-4 whitespace-pre-wrap">{textOf(memory)}</p>
       </div>
       {memory.card && <p className="wrap-anywhere">{t.cardStays(memory.card)}</p>}
       {memory.round && (

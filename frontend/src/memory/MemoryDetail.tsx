@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { isNotFound } from "@/api/client";
 import { useGet } from "@/api/queries";
+import { useMemoryText } from "@/lib/notes";
 import { useWords } from "@/lib/words";
 import { IconButton } from "@/ui/button";
 import { ErrorNote, Loaded } from "@/ui/feedback";
@@ -12,7 +13,7 @@ import { MemoryFlags } from "./MemoryFlags";
 import { useMessages } from "./messages";
 
 export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void }) {
-  const [t, words] = [useMessages(), useWords()];
+  const [t, words, textOf] = [useMessages(), useWords(), useMemoryText()];
   const query = useGet("/api/memories/{memory_id}", { params: { path: { memory_id: id } } });
   // What someone has erased must not stay on the screen.
   const gone = isNotFound(query.error);
@@ -36,7 +37,7 @@ export function MemoryDetail({ id, onClose }: { id: string; onClose: () => void 
               {isInstruction(memory) ? (
                 <Instruction memory={memory} />
               ) : (
-                <p className="wrap-anywhere whitespace-pre-wrap text-[15px] leading-relaxed">{memory.content}</p>
+                <p className="wrap-anywhere whitespace-pre-wrap text-[15px] leading-relaxed">{textOf(memory)}</p>
               )}
               <MemoryActions memory={memory} onErased={onClose} />
               {!isInstruction(memory) && <Evidence memory={memory} />}

@@ -15,6 +15,9 @@ const LIFETIMES_IN_DAYS = [1, 7, 30, 90];
 export const atMemory = ({ id }: Memory) => ({ params: { path: { memory_id: id } } });
 export const readMemory = (memory: Memory) => api("get", "/api/memories/{memory_id}", atMemory(memory));
 
+/** The list shows tags as `#a #b`, so people type them like that too. */
+const tagsIn = (text: string) => splitList(text.replace(/(^|[\s,，、])[#＃](?=\S)/g, ","));
+
 const valuesOf = (memory?: Memory) => ({
   content: memory?.content ?? "",
   type: memory?.type ?? "semantic",
@@ -35,7 +38,7 @@ export function AddMemoryDialog({ onDone, onClose }: { onDone: (added: Memory) =
     onChange: (event) => setDraft({ ...draft, [name]: event.target.value }),
   });
   const { content, type, project, ttl } = draft;
-  const body = { content, type, project, ttl, tags: splitList(draft.tags), shared };
+  const body = { content, type, project, ttl, tags: tagsIn(draft.tags), shared };
   const add = useAction(() => api("post", "/api/memories", { body }), { inline: true, onDone });
   return (
     <FormDialog title={t.add} submit={words.add} action={add} onSubmit={add.mutate} onClose={onClose}>
@@ -60,7 +63,7 @@ export function EditMemoryDialog({ memory, onClose }: { memory: Memory; onClose:
         body: {
           ...changes,
           type: type as Memory["type"] | undefined,
-          tags: tags === undefined ? undefined : splitList(tags),
+          tags: tags === undefined ? undefined : tagsIn(tags),
           paths: paths === undefined ? undefined : splitList(paths),
           base_rev: rev,
         },

@@ -3,6 +3,7 @@ import { useEffect } from "react";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
+import { useMemoryText } from "@/lib/notes";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, ErrorNote, Loading } from "@/ui/feedback";
 import { Time } from "@/ui/time";
@@ -83,14 +84,15 @@ export function MemoryList({ openId }: { openId: string }) {
 }
 
 function Summary({ memory }: { memory: Schemas["Memory"] }) {
-  const about = [useMessages().types[memory.type], memory.project, memory.tags.map((tag) => `#${tag}`).join(" ")];
+  const tags = memory.tags.map((tag) => tag.replace(/^[#＃]?/, "#")).join(" ");
+  const [about, text] = [[useMessages().types[memory.type], memory.project, tags], useMemoryText()(memory)];
   return (
     <>
       {isInstruction(memory) ? (
         <Instruction memory={memory} brief />
       ) : (
         <span className={cn("wrap-anywhere line-clamp-2", memory.replaced_by && "text-muted-foreground line-through")}>
-          {memory.content}
+          {text}
         </span>
       )}
       <span className="flex items-center gap-1.5">

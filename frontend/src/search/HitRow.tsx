@@ -1,5 +1,6 @@
 import { Brain, CircleDot, FileText, GitCommitHorizontal, MessageSquare, User } from "lucide-react";
 import type { Schemas } from "@/api/client";
+import { useNoteText } from "@/lib/notes";
 import { parentOf } from "@/lib/paths";
 import { useLayerName } from "@/lib/words";
 import { LayerIcon, StandingBadge } from "@/ui/badges";
@@ -24,13 +25,15 @@ function kindAndPlace({ kind, layer, id }: Schemas["Hit"]): [kind: string, place
 export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
   const [kind, place] = kindAndPlace(hit);
   const [t, layerName, Icon] = [useMessages(), useLayerName(), ICONS[kind] ?? Brain];
+  const noteText = useNoteText();
+  const shown = (text: string) => (kind === "note" ? noteText(text) : text);
   return (
     <>
       {hit.layer ? <LayerIcon layer={hit.layer} /> : <Icon className="text-muted-foreground" />}
       <div className="min-w-0 flex-1">
         <div className="flex items-center gap-2">
           <span className="truncate font-medium">
-            <Marked text={hit.title} query={query} />
+            <Marked text={shown(hit.title)} query={query} />
           </span>
           <StandingBadge standing={hit.standing} />
           <span className="ml-auto max-w-1/3 shrink-0 truncate text-muted-foreground text-xs">
@@ -39,7 +42,7 @@ export function HitRow({ hit, query }: { hit: Schemas["Hit"]; query: string }) {
         </div>
         {hit.snippet !== hit.title && (
           <p className="truncate text-muted-foreground text-xs">
-            <Marked text={hit.snippet} query={query} />
+            <Marked text={shown(hit.snippet)} query={query} />
           </p>
         )}
       </div>

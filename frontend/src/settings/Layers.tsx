@@ -3,6 +3,7 @@ import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
 import { useGet } from "@/api/queries";
 import type { FileRule, Protocol } from "@/knowledge/forms/schema";
+import { useWording } from "@/knowledge/forms/wording";
 import { links } from "@/lib/links";
 import { useLayerName } from "@/lib/words";
 import { Badge, LayerIcon } from "@/ui/badges";
@@ -39,6 +40,7 @@ export function Layers() {
 
 function Layer({ name, description, builtin, recall, read_only, problem, protocol }: Schemas["LayerInfo"]) {
   const [t, layerName] = [useMessages(), useLayerName()];
+  const about = builtin ? t.builtInLayers[name] : description;
   // A layer whose file was never sound has none.
   const { files = [] } = protocol as Partial<Protocol>;
   return (
@@ -53,26 +55,30 @@ function Layer({ name, description, builtin, recall, read_only, problem, protoco
           <Link to={links.folder("", name)}>{t.browse}</Link>
         </Button>
       </div>
-      {description && <p className="wrap-anywhere pl-6 text-muted-foreground">{description}</p>}
+      {about && <p className="wrap-anywhere pl-6 text-muted-foreground">{about}</p>}
       {files.map((file) => (
-        <FileFields key={file.pattern} {...file} />
+        <FileFields key={file.pattern} layer={name} {...file} />
       ))}
       {problem && <ErrorNote error={new Error(problem)} className="ml-6" />}
     </li>
   );
 }
 
-function FileFields({ example, format }: FileRule) {
-  const t = useMessages();
+function FileFields({ layer, example, format }: FileRule & { layer: string }) {
+  const [t, wording] = [useMessages(), useWording(layer)];
   return (
     <div className="flex gap-x-3 gap-y-1 pl-6 text-xs leading-5 max-md:flex-col">
       <code className="wrap-anywhere shrink-0 md:w-40">{example}</code>
       <div className="flex flex-wrap gap-1">
         {Object.entries(format.fields).map(([name, field]) => (
-          <span key={name} title={field.description} className="wrap-anywhere rounded bg-muted px-1.5">
+          <span
+            key={name}
+            title={wording.field(name, field).filter(Boolean).join(" · ")}
+            className="wrap-anywhere rounded bg-muted px-1.5"
+          >
             {name}{" "}
             <span className="text-muted-foreground">
-              {field.values?.join(" | ") ?? field.type}
+              {field.values?.join(" | ") ?? t.fieldTypes[field.type] ?? field.type}
               {field.required && ` · ${t.required}`}
             </span>
           </span>

@@ -125,6 +125,12 @@ export const useMessages = defineMessages({
     recalled: "Told to agents",
     readOnly: "Read-only",
     required: "required",
+    builtInLayers: {
+      origin: "Outside material, stored word for word. A file can be added and removed, but never changed.",
+      issue: "A question, its positions, the arguments for and against each, and the decision.",
+      card: "A settled fact. Agents are given the cards that bear on their work.",
+    } as Record<string, string>,
+    fieldTypes: {} as Record<string, string>,
     browse: "Browse",
 
     agentsSettle: "Its agents settle things without review",
@@ -307,6 +313,21 @@ export const useMessages = defineMessages({
     recalled: "会告知智能体",
     readOnly: "只读",
     required: "必填",
+    builtInLayers: {
+      origin: "来自外部的材料，按原样保存。文件可以添加和删除，但不能修改。",
+      issue: "一个问题、各方立场、支持与反对的论据，以及最终的决定。",
+      card: "一条已有定论的事实。智能体会收到与它的工作相关的卡片。",
+    },
+    fieldTypes: {
+      string: "单行文字",
+      text: "多行文字",
+      number: "数字",
+      bool: "是或否",
+      date: "日期",
+      ref: "链接",
+      list: "列表",
+      object: "一组字段",
+    },
     browse: "浏览",
 
     agentsSettle: "其智能体可直接定论，无需审阅",

@@ -1,6 +1,7 @@
 import { CircleAlert } from "lucide-react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
+import { useCredit } from "@/lib/credit";
 import { links } from "@/lib/links";
 import { Button } from "@/ui/button";
 import { ErrorNote } from "@/ui/feedback";
@@ -10,7 +11,7 @@ import { useMessages } from "./messages";
 
 /** Why a card is not simply settled, and the way out. */
 export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] }) {
-  const [t, confirm] = [useMessages(), useAct(card, "confirm")];
+  const [t, credit, confirm] = [useMessages(), useCredit(), useAct(card, "confirm")];
   if (card.standing === "disputed") {
     const dispute = story?.disputes.at(-1);
     const action = (
@@ -20,7 +21,7 @@ export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] })
     );
     return (
       <Notice icon={CircleAlert} tone="danger" text={t.disputed} action={action}>
-        {dispute?.claim && `${dispute.by}: ${dispute.claim}`}
+        {dispute?.claim && `${credit(dispute.by ?? "")}: ${dispute.claim}`}
       </Notice>
     );
   }
@@ -42,7 +43,7 @@ export function Doubt({ card, story }: { card: Meta; story?: Schemas["Story"] })
     );
     return (
       <Notice icon={CircleAlert} tone="warning" text={t.unreviewed} action={action}>
-        {story?.revisions.at(-1)?.by}
+        {credit(story?.revisions.at(-1)?.by ?? "")}
       </Notice>
     );
   }

@@ -8,10 +8,17 @@ import { OtherFiles } from "./OtherFiles";
 import { mainRule, type Protocol } from "./schema";
 import { useWording } from "./wording";
 
-type Props = { protocol: Protocol; isNew: boolean; nameError?: string; draft: Draft; onChange: (draft: Draft) => void };
+type Props = {
+  protocol: Protocol;
+  isNew: boolean;
+  nameError?: string;
+  folderError?: string;
+  draft: Draft;
+  onChange: (draft: Draft) => void;
+};
 
 /** Everything that can be typed, from the name to the reason. */
-export function DraftFields({ protocol, isNew, nameError, draft, onChange }: Props) {
+export function DraftFields({ protocol, isNew, nameError, folderError, draft, onChange }: Props) {
   const [t, wording, main] = [useMessages(), useWording(protocol.layer), mainRule(protocol)];
   const setFile = (name: string, file?: File) => onChange({ ...draft, files: withFile(draft.files, name, file) });
   const [nameLabel = protocol.object?.name ?? t.name, nameHint] = wording.own("$name");
@@ -29,7 +36,7 @@ export function DraftFields({ protocol, isNew, nameError, draft, onChange }: Pro
           onChange={(event) => onChange({ ...draft, name: event.target.value })}
         />
       </Field>
-      <Field label={t.folder}>
+      <Field label={t.folder} error={folderError}>
         <PathInput
           placeholder={t.topFolder}
           value={draft.folder}

@@ -36,10 +36,11 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
   const [dialog, setDialog] = useState<"conflict" | "discard" | null>(null);
   const save = useSave(protocol, () => kept.keep(null));
   const faults = save.refusal?.faults ?? [];
-  const nameError = stored ? undefined : save.nameError;
+  const folderError = faults.find(({ file, field }) => !file && field?.[0] === "folder")?.message;
+  const nameError = stored || folderError ? undefined : save.nameError;
   const newer = stored?.deleted || stored?.latest?.rev === draft.base?.rev ? undefined : stored?.latest;
   const marked = faults.length > 0 && faults.every((fault) => hasField(protocol, draft, fault));
-  const shownElsewhere = nameError || (newer && save.refusal?.code === "conflict");
+  const shownElsewhere = nameError || folderError || (newer && save.refusal?.code === "conflict");
 
   function submit() {
     if (save.isPending) return;
@@ -119,7 +120,7 @@ export function MetaForm({ protocol, problem, title, back, draft, kept, stored }
       {/* Inert while it saves, since what was typed then would not be in the save. */}
       <PageBody ref={form} inert={save.isPending} className="max-w-3xl gap-5">
         <FormContext value={{ layer: protocol.layer, faults }}>
-          <DraftFields protocol={protocol} isNew={!stored} nameError={nameError} draft={draft} onChange={kept.keep} />
+          <DraftFields {...{ protocol, nameError, folderError, draft }} isNew={!stored} onChange={kept.keep} />
         </FormContext>
       </PageBody>
       {dialog === "conflict" && newer && (

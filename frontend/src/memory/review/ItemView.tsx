@@ -1,5 +1,6 @@
 import { Link } from "react-router";
 import { useGet } from "@/api/queries";
+import { useCredit } from "@/lib/credit";
 import { links } from "@/lib/links";
 import { WorkLink } from "@/references/WorkLink";
 import { Badge } from "@/ui/badges";
@@ -12,12 +13,12 @@ import { useMessages } from "./messages";
 import type { Item, Queue } from "./queue";
 
 export function ItemView({ item, queue }: { item: Item; queue: Queue }) {
-  const [t, { memory }] = [useMessages(), item];
+  const [t, credit, { memory }] = [useMessages(), useCredit(), item];
   return (
     <article aria-label={t.kinds[item.kind]} className="mx-auto grid max-w-4xl grid-cols-1 gap-5 p-4 md:p-8">
       <p className="flex flex-wrap items-center gap-2 text-muted-foreground text-xs">
         <Badge tone={item.kind === "proposal" ? "warning" : "primary"}>{t.kinds[item.kind]}</Badge>
-        {item.by}
+        {credit(item.by)}
         {item.work && !memory && <WorkLink id={item.work} />}
       </p>
       <div aria-live="polite" className="grid grid-cols-1 gap-4">

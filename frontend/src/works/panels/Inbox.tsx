@@ -6,6 +6,7 @@ import { worded } from "@/api/phrases";
 import { useAction, useGet } from "@/api/queries";
 import { cn } from "@/lib/cn";
 import { links } from "@/lib/links";
+import { useNames } from "@/references/useNames";
 import { LayerIcon } from "@/ui/badges";
 import { Button, IconButton } from "@/ui/button";
 import { Empty, Loaded } from "@/ui/feedback";
@@ -80,7 +81,7 @@ export function Inbox({ work }: { work: Schemas["Work"] }) {
 type ItemProps = { item: Schemas["InboxItem"]; goalOf: (work: string) => string; onRead: () => void };
 
 function Item({ item, goalOf, onRead }: ItemProps) {
-  const t = useMessages().inbox;
+  const [t, subject] = [useMessages().inbox, useNames(worded(item.subject, item.phrase))];
   const WorkIcon = { work: ListTree, message: MessageSquare }[item.layer];
   return (
     <li
@@ -95,7 +96,7 @@ function Item({ item, goalOf, onRead }: ItemProps) {
         <LayerIcon layer={item.layer} className="mt-0.5" />
       )}
       <div className="min-w-0 flex-1">
-        <p className="wrap-anywhere whitespace-pre-wrap">{worded(item.subject, item.phrase)}</p>
+        <p className="wrap-anywhere whitespace-pre-wrap">{subject}</p>
         <p className="mt-0.5 flex gap-2 text-muted-foreground text-xs">
           <span className="shrink-0">{item.by}</span>
           <Time at={item.ts} />

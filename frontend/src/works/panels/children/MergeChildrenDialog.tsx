@@ -1,6 +1,7 @@
 import { api, type Schemas } from "@/api/client";
 import { nextStep, worded } from "@/api/phrases";
 import { useAction } from "@/api/queries";
+import { useNames } from "@/references/useNames";
 import { Badge } from "@/ui/badges";
 import { FormDialog } from "@/ui/dialog";
 import { isFileConflict, ResolveButton } from "../diff/ResolveButton";
@@ -46,6 +47,7 @@ export function MergeChildrenDialog({ parent, onClose }: { parent: string; onClo
 function Result({ child, onHandedBack }: { child: Schemas["ChildMerge"]; onHandedBack: () => void }) {
   const t = useMessages();
   const { work, goal, result, reason = "", hint, phrase } = child;
+  const cause = useNames(worded(reason, phrase));
   return (
     <li className="wrap-anywhere grid gap-1">
       <p>
@@ -53,7 +55,7 @@ function Result({ child, onHandedBack }: { child: Schemas["ChildMerge"]; onHande
       </p>
       {reason && (
         <p className="whitespace-pre-line text-muted-foreground">
-          {worded(reason, phrase)} {hint && nextStep(hint, phrase ?? undefined)}
+          {cause} {hint && nextStep(hint, phrase ?? undefined)}
         </p>
       )}
       {isFileConflict(phrase) && <ResolveButton work={work} onDone={onHandedBack} />}
