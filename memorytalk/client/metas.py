@@ -7,6 +7,7 @@ from memorytalk.base import limits
 from memorytalk.base.values.metas import (
     Acted,
     CheckReport,
+    CurrentPath,
     Diff,
     DryRun,
     HandCommit,
@@ -79,6 +80,10 @@ class MetasClient:
     def move(self, layer: str, path: str, to: str, *, reason: str | None = None, insist: bool = False) -> Meta:
         return self._api.send(Meta, "POST", _object(layer, path, "/move"), to=to, reason=reason, insist=insist)
 
+    def locate(self, layer: str, path: str, *, rev: str | None = None) -> CurrentPath:
+        """Follow an object through its moves. `rev` chooses the object that had this path at that revision."""
+        return self._api.get(CurrentPath, "/metas/location", layer=layer, path=path, rev=rev)
+
     def decide(
         self,
         path: str,
@@ -86,12 +91,13 @@ class MetasClient:
         *,
         question: str | None = None,
         because: str | None = None,
-        reject: Mapping[str, str] | None = None,
+        reject: Mapping[str, str] | Sequence[tuple[str, str]] | None = None,
         base_rev: str | None = None,
         insist: bool = False,
     ) -> Acted:
-        """`reject` maps each option that lost to the reason."""
-        rejected = [{"claim": claim, "because": reason} for claim, reason in (reject or {}).items()]
+        """`reject` gives each option that lost with its reason. As pairs, it can give an option several reasons."""
+        pairs = reject.items() if isinstance(reject, Mapping) else reject or ()
+        rejected = [{"claim": claim, "because": reason} for claim, reason in pairs]
         body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
         return self._api.send(Acted, "POST", f"/metas/decide/{encoded(path)}", choose=choose, **body)
 

@@ -208,7 +208,12 @@ class Metas(RuleBasedStateMachine):
     def revert_what_nothing_has_built_on(self, choice):
         revs = [rev for rev, before in self.undoing.items() if all(self.latest_change[key] == rev for key in before)]
         rev = revs[-1 - choice % len(revs)]
-        self.expect(self.undoing[rev], lambda: self.desk.revert(rev))
+        changes = self.undoing[rev]
+        came, went = [key for key in changes if key not in self.things], [key for key in changes if not changes[key]]
+        if came and went:  # It was a move, so links that were made since follow it back.
+            (layer, path), (_, former) = went[0], came[0]
+            changes = {key: thing.following(layer, path, former) for key, thing in self.things.items()} | changes
+        self.expect(changes, lambda: self.desk.revert(rev))
 
     @has("issue")
     @rule(choice=CHOICE)

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 
 from memorytalk.app.projects.sources import Sources
 from memorytalk.app.search.brief_requests import BriefRequests
@@ -66,7 +67,7 @@ class Lookup:
         }
         if kind in readers:
             return FoundText(kind=kind, id=id, text=readers[kind](id, by))
-        address = self._metas.address(kind, id) if kind else self._find(id)
+        address = self._metas.catalog.moved_to(self._metas.address(kind, id)) if kind else self._find(id)
         return FoundText(kind=address.layer, id=address.path, text=self._meta(address, id, by))
 
     def source(self, id: str, *, by: Actor) -> SourceText:
@@ -84,11 +85,12 @@ class Lookup:
         return next((name for name, shape in _ID_SHAPES.items() if shape.fullmatch(id)), None)
 
     def _find(self, id: str) -> Address:
-        """A disputed card shares its path with its talk page, and comes first."""
+        """Find the object that has this path, or else had it before a move. A card wins over its issue."""
         path, layers = clean_path(id), sorted(self._metas.layers.known, key=lambda layer: layer != "card")
-        for address in (*(Address(layer, path) for layer in layers if layer != ORIGIN), address_of(path, layers)):
-            if self._metas.repository.head.has(address):
-                return address
+        candidates = [*(Address(layer, path) for layer in layers if layer != ORIGIN), address_of(path, layers)]
+        present = filter(self._metas.repository.head.has, candidates)
+        if address := next(chain(present, filter(None, map(self._metas.catalog.living_at, candidates))), None):
+            return address
         raise NotFound(
             Phrase("recall.not_found", "Nothing has the id or path {!r}.", shorten(path, limits.PATH_CHARACTERS)),
             hint="Search for it, and use the id that the result gives.",

@@ -168,6 +168,13 @@ class RecentPage:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CurrentPath:
+    """The path that an object has now, or had when it was deleted."""
+
+    path: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class Backlink:
     layer: str
     path: str

@@ -23,6 +23,6 @@ def decide(path: str, choose: str, reject: tuple[tuple[str, str], ...], **option
     A bare title goes under the current project. On an existing card, the present text becomes the position that lost,
     and the card's rule ends. A card that answers another question is not replaced.
     """
-    card = client().metas.decide(path, choose, reject=dict(reject), **options)
+    card = client().metas.decide(path, choose, reject=reject, **options)
     show(card, f"Decided card {card.path} (rev {card.rev[:10]})\n\n{card.body.strip()}")
     warn(*card.warnings)

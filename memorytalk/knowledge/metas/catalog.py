@@ -186,12 +186,14 @@ class Catalog:
         return {row[0] for row in self.rows(sql, json.dumps(list(cards)))}
 
     def moved_to(self, address: Address, *, at: int | None = None) -> Address:
-        """Where the object is now that had this path at a commit's number, or that had it last."""
-        sql = """SELECT path FROM changes WHERE lineage = (
-                     SELECT lineage FROM changes WHERE layer = ?1 AND path = ?2 AND (?3 IS NULL OR seq <= ?3)
-                     ORDER BY id DESC LIMIT 1) ORDER BY id DESC LIMIT 1"""
-        rows = self.rows(sql, address.layer, address.path, at)
-        return Address(address.layer, rows[0][0]) if rows else address
+        """Return the last address of the object that had this path at commit number `at`, or that had it last."""
+        last = self._last_change(address, at)
+        return Address(address.layer, last["path"]) if last else address
+
+    def living_at(self, address: Address, *, at: int | None = None) -> Address | None:
+        """Return the same as `moved_to`, or None if that object was deleted or never existed."""
+        last = self._last_change(address, at)
+        return Address(address.layer, last["path"]) if last and last["kind"] != "removed" else None
 
     def was_removed(self, address: Address) -> bool:
         return bool(
@@ -211,6 +213,12 @@ class Catalog:
     def anchored_cards(self) -> tuple[Snapshot, list[str]]:
         """The current files, and the cards in them that may rest on code."""
         return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
+
+    def _last_change(self, address: Address, at: int | None) -> Any:
+        sql = """SELECT path, kind FROM changes WHERE lineage = (
+                     SELECT lineage FROM changes WHERE layer = ?1 AND path = ?2 AND (?3 IS NULL OR seq <= ?3)
+                     ORDER BY id DESC LIMIT 1) ORDER BY id DESC LIMIT 1"""
+        return next(iter(self.rows(sql, address.layer, address.path, at)), None)
 
     def _catch_up(self, db: sqlite3.Connection) -> Snapshot:
         head = self._repository.head

@@ -1,7 +1,7 @@
 """One change to the metas, staged object by object. It lands whole or not at all."""
 
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +43,16 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
 
 
 class Transaction:
-    def __init__(self, base: Snapshot, layers: Layers, by: Actor = SYSTEM, *, insist: bool = False) -> None:
-        self.base = base
+    def __init__(
+        self,
+        base: Snapshot,
+        layers: Layers,
+        by: Actor = SYSTEM,
+        *,
+        insist: bool = False,
+        missing: Callable[[Address], NotFound] = not_found,
+    ) -> None:
+        self.base, self._missing = base, missing
         self.by, self._insist = by, insist
         self.trailers: dict[str, str] = {}
         # Each layer's commit, once the change has landed.
@@ -81,7 +89,7 @@ class Transaction:
 
     def require(self, address: Address) -> None:
         if not self.exists(address):
-            raise not_found(address)
+            raise self._missing(address)
         self._required.add(address)
 
     def require_free(self, address: Address) -> None:

@@ -55,11 +55,11 @@ def record_decision(
         checked(choice.question, Phrase("field.question", "question")),
     )
     because = checked(choice.because, Phrase("field.reason", "reason"))
-    rejected = {
-        checked(each.claim, Phrase("field.rejected_option", "rejected option"), required=True): each.because
+    rejected = [
+        (checked(each.claim, Phrase("field.rejected_option", "rejected option"), required=True), each.because)
         for each in choice.reject
-    }
-    if any(is_same_text(claim, option) for option in rejected):
+    ]
+    if any(is_same_text(claim, option) for option, _ in rejected):
         raise Invalid(
             Phrase("decision.chosen_and_rejected", "{!r} is both chosen and rejected.", claim),
             hint="Leave it out of one.",
@@ -82,7 +82,7 @@ def record_decision(
             if present.body.strip():
                 position_of_card(context, issue, card)  # It is the oldest answer, so it is numbered first.
             chosen = _take(issue, claim, "for", because, by)
-            rivals = [_take(issue, option, "against", reason, by).id for option, reason in rejected.items()]
+            rivals = [_take(issue, option, "against", reason, by).id for option, reason in rejected]
             decide(context, issue, chosen, card.path, because, base_rev=base_rev, rivals=rivals, reword=is_restated)
         return Acted(**vars(metas.after(change, card)), position=chosen.id, issue=issue.address.path, card=card.path)
 

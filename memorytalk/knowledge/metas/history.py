@@ -9,7 +9,7 @@ import pygit2
 
 from memorytalk.base.names import clean_folder
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.values.metas import Diff, MetasConfig, RecentItem, RecentPage, Revision, byline
+from memorytalk.base.values.metas import CurrentPath, Diff, MetasConfig, RecentItem, RecentPage, Revision, byline
 from memorytalk.base.values.users import CommitLine
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.catalog import LATEST
@@ -44,6 +44,11 @@ def history(metas: Metas, address: Address, *, limit: int, before: str | None = 
     return [revision(row, row["path"]) for row in rows]
 
 
+def locate(metas: Metas, address: Address, *, rev: str | None) -> CurrentPath:
+    """Follow the object that had this address at `rev`, or that had it last, through its moves."""
+    return CurrentPath(path=metas.catalog.moved_to(address, at=metas.catalog.commit(rev)["seq"] if rev else None).path)
+
+
 def recent(
     metas: Metas,
     *,
@@ -54,8 +59,11 @@ def recent(
     work: str | None = None,
     author: str | None = None,
 ) -> RecentPage:
-    """Each object once, at its latest change."""
-    conditions, values = ["1"], list[object]()
+    """List each object once, at its latest change. An object that has moved is listed only under its new path."""
+    is_latest = (
+        "NOT EXISTS (SELECT 1 FROM changes later WHERE later.lineage = changes.lineage AND later.id > changes.id)"
+    )
+    conditions, values = [is_latest], list[object]()
     if layer:
         conditions.append("objects.layer = ?")
         values.append(metas.layers.get(layer).name)

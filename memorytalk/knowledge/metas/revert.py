@@ -7,9 +7,11 @@ from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.metas import Revision
 from memorytalk.errors import Conflict, Guarded
+from memorytalk.knowledge.metas.catalog import moves_in, object_changes
 from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.history import revision
-from memorytalk.knowledge.metas.paths import ORIGIN, address_of, is_control
+from memorytalk.knowledge.metas.moves import stage_move
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control
 from memorytalk.knowledge.metas.repository import LayerCommit
 from memorytalk.knowledge.metas.snapshot import FileChange
 from memorytalk.knowledge.metas.store import Metas
@@ -22,8 +24,15 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
     rows = metas.catalog.rows("SELECT stack FROM commits WHERE action = ?", row["action"]) or [row]
     with metas.repository.writer:
         with metas.change(by=by, reason=reason, insist=insist) as change:
-            for part in rows:
-                _undo(metas, change, metas.repository.describe(pygit2.Oid(hex=part["stack"])))
+            commits = [metas.repository.describe(pygit2.Oid(hex=part["stack"])) for part in rows]
+            if move := _move_among(metas, commits):
+                _move_back(metas, change, commits, *move)
+            else:
+                for commit in commits:
+                    _undo(metas, change, commit)
+            for commit in commits:
+                change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
+                change.summarize(commit.message.layer, f"revert {commit.message.summary}")
             change.trailers["Reverts"] = row["sha"]
         if not change.commits:
             raise Conflict(
@@ -33,20 +42,50 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
     return [revision(metas.catalog.commit(sha)) for sha in change.commits.values()]
 
 
+def _move_among(metas: Metas, commits: list[LayerCommit]) -> tuple[Address, Address, Address] | None:
+    """If these commits moved an object that still exists, return its address before the move, after it, and now."""
+    for commit in commits:
+        for new, old in moves_in(object_changes(metas.repository, commit)).items():
+            if now := metas.catalog.living_at(new, at=metas.catalog.commit(commit.sha)["seq"]):
+                return old, new, now
+    return None
+
+
+def _move_back(
+    metas: Metas, change: Transaction, commits: list[LayerCommit], old: Address, new: Address, now: Address
+) -> None:
+    """Undo a move with another move, so that later edits, and links that were made to the new path, follow it back."""
+    if now == old:
+        return
+    if change.exists(old):
+        raise Conflict(
+            Phrase("revert.path_taken", "The {} cannot go back, because another is now at {!r}.", now, old.path),
+            hint="Move that one away first.",
+        )
+    stage_move(metas, change, now, old)
+    # Relinking may spell a link differently, so an object that nobody has edited since gets its earlier text back.
+    for commit in commits:
+        if commit.previous is None or commit.message.layer == ORIGIN:
+            continue
+        before, after = metas.repository.snapshot(commit.previous), metas.repository.snapshot(commit.stack)
+        for each in object_changes(metas.repository, commit):
+            was, at_present = (old, now) if each.address == new else (each.address, each.address)
+            if each.kind != "removed" and change.base.files(at_present) == after.files(each.address):
+                change.put(was, before.files(was), "revert")
+
+
 def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
     if all(is_control(edit.file) for edit in commit.changes):
         raise Guarded(
             Phrase("revert.only_control_files", "Revision {} changes only control files.", commit.sha[:12]),
             hint="`memory.talk meta manager` and `memory.talk meta layers` change those.",
         )
-    layer, summary = commit.message.layer, f"revert {commit.message.summary}"
-    change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
+    layer = commit.message.layer
     for edit in commit.changes:
         change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
         edit = _where_it_is_now(metas, commit, _as_numbered_now(metas, commit, edit))
         data = _without(metas.repository.git, edit, change.base.id_of(edit.file))
-        change.put_any_file(layer, edit.file, data, "revert", summary)
-    change.summarize(layer, summary)
+        change.put_any_file(layer, edit.file, data, "revert", "")
 
 
 def _where_it_is_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:

@@ -99,7 +99,7 @@ class Metas:
         with self.repository.writer:
             self.layers.refresh()
             self.checkout.follow()
-            change = Transaction(self.repository.head, self.layers, by, insist=insist)
+            change = Transaction(self.repository.head, self.layers, by, insist=insist, missing=self._missing)
             change.trailers = {"Reason": checked(reason, Phrase("field.reason", "reason")), "Work": by.work or ""}
             change.trailers["Agent"] = by.program if by.is_agent else ""
             yield change
@@ -199,7 +199,7 @@ class Metas:
 
     def view(self, snapshot: Snapshot, address: Address, rev: str) -> Meta:
         if not snapshot.has(address):
-            raise not_found(address)
+            raise self._missing(address)
         meta = Meta(layer=address.layer, path=address.path, title=address.title, rev=rev)
         if address.layer == ORIGIN:
             data = snapshot.read(address.path) or b""
@@ -222,6 +222,13 @@ class Metas:
 
     def positions(self, issue: Address, files: Mapping[str, str]) -> list[Position]:
         return read_positions(self.layers.known["issue"], files, lambda: self.catalog.files_by_age(issue))
+
+    def _missing(self, address: Address) -> NotFound:
+        """Return the error for an address with nothing at it. If the object has moved, the error says where to."""
+        now = self.catalog.living_at(address)
+        if now is None or now == address:
+            return not_found(address)
+        return NotFound(Phrase("meta.moved", "The {} has moved to {!r}.", address, now.path), hint="Use the new path.")
 
     def _drafts(self, change: Transaction, *, by_hand: bool) -> list[PendingCommit]:
         drafts = change.drafts()
@@ -281,6 +288,8 @@ class Metas:
     def check_base(self, change: Transaction, address: Address, base_rev: str | None) -> None:
         if base_rev is None:
             return
+        if not change.base.has(address) and self.catalog.living_at(address):
+            raise self._missing(address)
         try:
             seen = self.repository.snapshot(self.repository.resolve(base_rev))
             if seen.content_id(address) != change.base.content_id(address):

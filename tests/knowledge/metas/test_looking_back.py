@@ -30,11 +30,13 @@ def test_recent_lists_each_object_once_in_pages(desk):
     for path in ("shop/a", "shop/b", "shopping/c", "shop/d"):
         desk.write("card", path)
     desk.move("card", "shop/a", "shop/e")
+    desk.write("card", "shop/f")
+    desk.remove("card", desk.move("card", "shop/f", "shop/g").path)
     seen, cursor = [], None
     for _ in range(4):
         page = history.recent(desk.metas, layer="card", path="shop", limit=1, before=cursor)
         seen, cursor = seen + [(item.path, item.deleted) for item in page.items], page.next
-    assert (seen, cursor) == ([("shop/e", False), ("shop/a", True), ("shop/d", False), ("shop/b", False)], None)
+    assert (seen, cursor) == ([("shop/g", True), ("shop/e", False), ("shop/d", False), ("shop/b", False)], None)
 
 
 def test_a_diff_shows_a_commit_or_a_span_across_a_move(desk):

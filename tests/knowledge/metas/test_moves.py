@@ -1,4 +1,5 @@
-from memorytalk.errors import Exists
+from memorytalk.errors import Conflict, Exists, NotFound
+from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
 from tests.knowledge.metas.desk import assert_sound
 
 
@@ -77,3 +78,64 @@ def test_a_folder_renamed_to_a_refused_name_is_not_deleted(desk):
     desk.write("card", "taken", "Another.")
     (desk.folder / "old.card").rename(desk.folder / "Taken.card")
     assert (len(desk.commit().refused), desk.read("card", "old").body) == (2, "A fact.")
+
+
+def test_an_old_path_names_the_new_one_to_whoever_reads_or_writes_there(desk):
+    seen = desk.write("card", "first", "A fact.").rev
+    desk.move("card", "first", "second")
+    desk.move("card", "second", "shop/third")
+    card = desk.address("card", "first")
+    for use in (
+        lambda: desk.read("card", "first"),
+        lambda: desk.edit("card", "first", "Edited."),
+        lambda: desk.act("dispute", "first", claim="Wrong."),
+        lambda: record_decision(desk.metas, card, DecisionRequest(choose="Another."), base_rev=seen, by=desk.by),
+    ):
+        with desk.refused(NotFound, "has moved to 'shop/third'"):
+            use()
+    assert desk.bench.lookup.read("first", None, by=desk.by).id == "shop/third"
+    assert desk.bench.lookup.read("first", "card", by=desk.by).id == "shop/third"
+    desk.remove("card", "shop/third")
+    with desk.refused(NotFound, "There is no"):
+        desk.read("card", "first")
+
+
+def test_reverting_a_move_takes_later_links_and_edits_along(desk):
+    desk.write("card", "shop/terms")
+    desk.write("card", "shop/old", "See [terms](terms).")
+    desk.write("card", "shop/index", "[It](old)", links=["shop/old"])
+    moved = desk.move("card", "shop/old", "new")
+    desk.write("card", "later", "[It](new)", links=["new"])
+    desk.write("issue", "Question", "[It](../new.card)")
+    desk.edit("card", "new", f"{moved.body} And more.")
+    desk.revert(moved.rev)
+    index, later = desk.read("card", "shop/index"), desk.read("card", "later")
+    assert (index.body, index.fields) == ("[It](old)", {"links": ["shop/old"]})
+    assert (later.body, later.fields) == ("[It](../shop/old.card)", {"links": ["shop/old"]})
+    assert desk.read("issue", "Question").body == "[It](../shop/old.card)"
+    assert desk.read("card", "shop/old").body == "See [terms](../terms.card). And more."
+    assert desk.problems() == []
+    with desk.refused(Conflict, "already undone"):
+        desk.revert(moved.rev)
+    assert_sound(desk.folder)
+
+
+def test_reverting_the_move_of_an_origin_file_takes_later_sources_along(desk):
+    desk.origin("old.md")
+    moved = desk.move("origin", "old.md", "new.md")
+    desk.write("card", "fact", sources=["new.md"])
+    desk.revert(moved.rev)
+    assert desk.read("card", "fact").fields["sources"] == ["old.md"]
+
+
+def test_reverting_a_move_neither_replaces_nor_moves_another_object(desk):
+    desk.write("card", "old", "A fact.")
+    moved = desk.move("card", "old", "new")
+    desk.write("card", "old", "Another.")
+    with desk.refused(Conflict, "cannot go back"):
+        desk.revert(moved.rev)
+    desk.remove("card", "old")
+    desk.remove("card", "new")
+    desk.write("card", "new", "A third.")
+    with desk.refused(Conflict):
+        desk.revert(moved.rev)
