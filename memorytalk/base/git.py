@@ -153,6 +153,10 @@ class Git:
     def changed_files(self, old: str, new: str) -> list[str]:
         return [change.path for change in self.changes(old, new)]
 
+    def files_in_patch(self, old: str, new: str) -> list[str]:
+        """Return the changed files as a person counts them: a renamed file appears once, under its new name."""
+        return [change.path for change in self.changes("--find-renames", old, new)]
+
     def paths_changed_since(self, old: str, new: str | None = None) -> Iterator[tuple[str, str]]:
         """Yield each file's old path and its new one, up to a tree or else up to the working files."""
         words = iter(self.entries("diff", "--name-status", "--find-renames", old, *filter(None, [new]), "--"))

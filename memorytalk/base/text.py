@@ -49,6 +49,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFD", text).casefold()
 
 
+def tag_key(tag: str) -> str:
+    """Return the form in which tags are compared. Tags are shown as `#name`, so a leading hash does not count."""
+    return fold(tag[1:] if tag.startswith(("#", "＃")) else tag)
+
+
 def printable(text: str) -> str:
     """Without the characters that would drive a terminal."""
     return _CONTROL.sub("\ufffd", text)

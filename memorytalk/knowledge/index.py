@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 # Raise this when the same schema is to be filled differently, as after a change to tokenising.
-_CONTENT_VERSION = 4
+_CONTENT_VERSION = 5
 _CURSORS = "CREATE TABLE cursors (follower TEXT PRIMARY KEY, position TEXT NOT NULL);"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SIGNS_OF_DAMAGE = ("Could not decode", "no such table", "unsupported file format", "vtable constructor failed")

@@ -167,6 +167,7 @@ class Accounts:
         return self._session(ADMIN)
 
     def sign_in(self, name: str, password: str, *, address: str, device: str | None = None) -> Login:
+        name = name.strip()  # A phone's keyboard adds a space after a word that it completes.
         while account := self._proven(name, password, address=address):
             with self._lock:
                 # Hashing is slow. A password that was changed meanwhile has already revoked the user's sign-ins.

@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.support import git, make_repository
+
 
 def test_errors_and_alerts_name_a_work_by_its_goal(page, api, server):
     parent = api.works.create("Open the shop").id
@@ -41,3 +43,36 @@ def test_a_tag_may_be_typed_with_a_hash(page, api):
     page.get_by_role("searchbox", name="Tag").fill("#billing")
     expect(listed).to_have_count(1)
     expect(listed).to_contain_text("#billing #api #C#")
+
+
+def test_the_start_of_a_word_finds_memories_and_documents(page, api, server):
+    shop = make_repository(server.root / "shop")
+    (shop / "gallery.md").write_text("# Gallery\n\nThumbnails are rendered on upload.\n")
+    git(shop, "add", ".")
+    git(shop, "commit", "-m", "Describe")
+    api.sources.learn(str(shop))
+    api.memories.add("Refunds are idempotent")
+    api.memories.add("Ovens are hot")
+    page.goto("/memory?q=idempo")
+    expect(page.get_by_role("list", name="Memories").get_by_role("listitem")).to_contain_text(["Refunds"])
+    page.keyboard.press("Control+k")
+    page.get_by_role("combobox", name="Search and commands").fill("thumbn")
+    expect(page.get_by_role("option", name="Gallery")).to_be_visible()
+
+
+def test_a_name_with_a_trailing_space_signs_in(new_page, api):
+    (page := new_page(None)).goto("/")
+    page.get_by_label("Name").fill("alice ")
+    page.get_by_label("Password").fill("correct horse")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("navigation").get_by_role("button", name="alice")).to_be_visible()
+
+
+def test_a_renamed_file_counts_once(page, api, server):
+    shop, work = make_repository(server.root / "shop"), api.works.create("Rename the menu").id
+    (shop / "menu").write_text("Soup\nStew\n")
+    git(shop, "add", ".")
+    git(shop, "commit", "-m", "Add the menu")
+    git(server.root / api.worklets.attach(work, f"bash://{shop}", worktree=True).cwd, "mv", "menu", "carte")
+    page.goto(f"/works/{work}?panel=diff")
+    expect(page.get_by_text("1 file", exact=True)).to_be_visible()

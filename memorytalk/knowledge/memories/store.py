@@ -16,7 +16,7 @@ from memorytalk.base.ids import resolve_id
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.sql import Database
-from memorytalk.base.text import fold, printable
+from memorytalk.base.text import fold, printable, tag_key
 from memorytalk.base.values.memories import Memory, MemoryPage, Offer, Review
 from memorytalk.errors import Conflict, Exists, Forbidden
 from memorytalk.knowledge.memories.drafts import (
@@ -412,4 +412,5 @@ def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:
     if wanted.tool is not None:
         yield memories.c.source["tool"].as_string() == wanted.tool
     for tag in wanted.tags:
-        yield memories.c.id.in_(sa.select(memory_tags.c.memory).filter_by(tag=fold(tag)))
+        spellings = [mark + tag_key(tag) for mark in ("", "#", "＃")]
+        yield memories.c.id.in_(sa.select(memory_tags.c.memory).where(memory_tags.c.tag.in_(spellings)))

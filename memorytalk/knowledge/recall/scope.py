@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memorytalk.base.clock import instant
-from memorytalk.base.text import fold
+from memorytalk.base.text import fold, tag_key
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 
@@ -38,7 +38,7 @@ def terms_table(layer: str) -> str:
 
 
 def label(kind: str, value: str) -> str:
-    return f"{kind}={fold(value)}"
+    return f"{kind}={tag_key(value) if kind == 'tag' else fold(value)}"
 
 
 def joined_labels(labels: Iterable[str]) -> str:

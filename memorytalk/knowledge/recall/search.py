@@ -61,7 +61,7 @@ class Search:
             labels=[label("tag", tag) for tag in tags],
             viewer=by.private_owner if by else None,
         )
-        question = replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
+        question = self._question(query, mode, by)
         words = _pattern_for([start_of(stem(term)) for term in query_terms(query)[:64]] or [query])
         trust = self._metas.trust()
         private: list[str] = []
@@ -108,7 +108,7 @@ class Search:
             labels=labels + [label("tag", tag) for tag in wanted.tags],
             viewer=None if wanted.shared_only else by.private_owner,
         )
-        question = self._retriever.question(query, mode)
+        question = self._question(query, mode, by)
         instructions = {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
         # The index is not asked which are instructions, so it gives enough matches to choose from.
         most = limit if wanted.is_instruction is None else max(limit + len(instructions), _MOST_SIFTED)
@@ -117,6 +117,10 @@ class Search:
         self._retriever.recalled(ids[:3])
         found = self._memories.by_ids(ids, by=by)
         return FoundMemories(memories=[found[key] for key in ids if key in found], mode_used=question.mode)
+
+    def _question(self, query: str, mode: Mode | None, by: Actor | None) -> Question:
+        """A person may still be typing, so the last word of their query also matches the words that start with it."""
+        return replace(self._retriever.question(query, mode), is_typed=not (by and by.is_agent))
 
     def _hit(self, match: Match, text: str, words: re.Pattern[str], trust: Trust) -> Hit:
         found = _best_place(words, text)

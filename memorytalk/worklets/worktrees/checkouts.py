@@ -98,7 +98,7 @@ class Worktree:
                 branch=self.branch,
                 base_branch=self.base_branch,
                 path=str(self.path) if self.exists else None,
-                files=[printable(file) for file in now.git.changed_files(start, now.tree)],
+                files=[printable(file) for file in now.git.files_in_patch(start, now.tree)],
                 patch=patch[:_PATCH_BYTES].decode(errors="replace"),
                 truncated=len(patch) > _PATCH_BYTES,
                 rev=self.rev(start, now.tree),

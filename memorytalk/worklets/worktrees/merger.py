@@ -117,7 +117,7 @@ class Merger:
             is_committed = tip == now.head
             move = partial(self._move_base, base, approve, is_described=not is_committed or self._is_described(tip))
             landed = move(tip) if is_committed else self._commit_then(now, base, move, vetted=True)
-            files = Git(worktree.repository).changed_files(base, landed)
+            files = Git(worktree.repository).files_in_patch(base, landed)
         return WorkMerge(
             branch=worktree.branch,
             base_branch=worktree.base_branch,

@@ -39,8 +39,8 @@ class Publisher:
     _turns: NamedLocks = field(default_factory=NamedLocks)
 
     def of(self, work: str) -> Published | None:
-        row, worktree = self._db.row(worktrees.select().filter_by(work=work)), self._worktrees.find(work)
-        if not (worktree and row.remote_branch):
+        row = self._db.row(worktrees.select().filter_by(work=work))
+        if not (row and row.remote_branch and (worktree := self._worktrees.find(work))):
             return None
         request = self._db.row(pull_requests.select().filter_by(work=work))
         pushed = Published(remote=sanitized(self.remotes_of(worktree).for_push), branch=row.remote_branch)
