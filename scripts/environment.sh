@@ -71,7 +71,7 @@ make_environment() {
 provide_oldest_git() {
     [ ! -x .tools/oldest-git/bin/git ] && command -v micromamba >/dev/null || return 0
     local version
-    version=$(.venv/bin/python -c 'from memorytalk.base.git_program import OLDEST_GIT; print(OLDEST_GIT)')
+    version=$(.venv/bin/python -c 'from memorytalk.base.git import OLDEST_GIT; print(OLDEST_GIT)')
     say "Installing git $version into .tools"
     micromamba create --quiet --yes --prefix "$PWD/.tools/oldest-git" --channel conda-forge "git=$version" >&2
 }

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import Event
 
-from memorytalk.base.git_program import end_group
+from memorytalk.base.process_groups import end_group
 
 # Our end of its input closes however the server ends, and that ends all that the command has started.
 _TIED_TO_US = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&- "$@"'

@@ -1,23 +1,41 @@
-"""The git program, run on a user's own repository, where their filters, merge drivers and hooks must apply."""
+"""Run the git program, always with a time limit and without a terminal to prompt on.
+
+A user's repository needs the program, because their filters, merge drivers and hooks must apply. The metas'
+repository is read and written through pygit2, and needs the program only to fetch, push, pack and verify.
+"""
 
 import os
 import re
 import subprocess
 import tempfile
+import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, Self
 
-from memorytalk.base.git_program import OLDEST_GIT, cannot_run_git, end_group, git_command, git_environment
+from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.text import one_line, printable
+from memorytalk.base.process_groups import end_group
+from memorytalk.base.settings import PREFIX
+from memorytalk.base.text import one_line, printable, shorten
 from memorytalk.errors import Conflict, PlatformFailure
 
+OLDEST_GIT = "2.34"
 # The name of each work's branch starts with this.
 BRANCH_PREFIX = "memory.talk/"
 # For one command, which may check out a large repository or wait for a hook's tests.
 SECONDS = 15 * 60
+# This limit is for a command that reads or copies a whole repository.
+WHOLE_REPOSITORY_SECONDS = 2 * 3600
+# A server started from a git hook inherits these variables, which would aim each command at that hook's repository.
+_LOCATING = {
+    f"GIT_{name}"
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE", "PREFIX")
+}
 _SAID_CHARACTERS = 2000
 _FILES_NAMED = 50
 
@@ -38,6 +56,11 @@ def listed(files: Iterable[str]) -> str:
     return printable(", ".join(names[:_FILES_NAMED])) + more
 
 
+def main_folder(internals: Path) -> Path:
+    """Return the working folder that a common git directory belongs to, or the directory itself if it is bare."""
+    return internals.parent if internals.name == ".git" else internals
+
+
 def require_usable_git() -> None:
     def numbers(version: str) -> list[int]:
         return [int(number) for number in re.findall(r"\d+", version)[:2]]
@@ -55,6 +78,16 @@ class Git:
     settings: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
     seconds: float | None = None
+    # Git inherits this environment, with `variables` added to it.
+    environment: Mapping[str, str] = field(default_factory=lambda: os.environ, repr=False)
+    low_priority: bool = False
+
+    @classmethod
+    def at_git_dir(
+        cls, git_dir: Path, settings: Mapping[str, str], *, seconds: float = WHOLE_REPOSITORY_SECONDS
+    ) -> Self:
+        """Use exactly this git directory. If it is damaged, git fails instead of finding a repository above it."""
+        return cls(git_dir, settings, {"GIT_DIR": str(git_dir.absolute())}, seconds)
 
     def with_settings(self, settings: Mapping[str, str]) -> Self:
         return replace(self, settings={**self.settings, **settings})
@@ -68,25 +101,13 @@ class Git:
     def attempt(
         self, *arguments: str | Path, feed: str = "", into: IO[bytes] | None = None
     ) -> subprocess.CompletedProcess[bytes]:
-        """Run git, whatever its exit code. Output that may not fit in memory can go `into` a file."""
-        settings = ["core.quotePath=false", *(f"{name}={value}" for name, value in self.settings.items())]
-        command = git_command("--no-optional-locks", "-C", str(self.folder), *map(str, arguments), settings=settings)
-        environment = {**git_environment(), "GIT_TERMINAL_PROMPT": "0", **self.variables}
-        # Hooks print to this, and one that leaves a program running would keep a pipe open.
+        """Run git and return its result, whatever the exit code. Raise `Conflict` only if it runs out of time.
+
+        Output that may not fit in memory can go `into` a file.
+        """
+        # Hooks print to stderr, and a hook that leaves a program running would hold a pipe open.
         with tempfile.TemporaryFile() as said:
-            try:
-                # In a session of its own it has no terminal to prompt on, and its hooks can be ended with it.
-                process = subprocess.Popen(
-                    command,
-                    env=environment,
-                    stdin=subprocess.PIPE,
-                    stdout=into or subprocess.PIPE,
-                    stderr=said,
-                    start_new_session=True,
-                )
-            except OSError as error:
-                raise cannot_run_git(error) from error
-            with process:
+            with self._start(arguments, stdout=into or subprocess.PIPE, stderr=said) as process:
                 try:
                     output, _ = process.communicate(os.fsencode(feed), timeout=self.seconds or SECONDS)
                 except subprocess.TimeoutExpired:
@@ -102,7 +123,71 @@ class Git:
                         hint="Run it there to see which hook or filter it waits for, then try again.",
                     ) from None
             said.seek(0)
-            return subprocess.CompletedProcess(command, process.returncode, output, said.read())
+            return subprocess.CompletedProcess(process.args, process.returncode, output, said.read())
+
+    def stream(self, *arguments: str, feed: Iterable[bytes] = ()) -> Iterator[bytes]:
+        """Yield git's output in chunks, and raise `PlatformFailure` if it fails or runs out of time.
+
+        The command must read all of `feed` before it writes much, or both pipes fill up.
+        """
+        seconds, began = self.seconds or SECONDS, time.monotonic()
+        with tempfile.TemporaryFile() as said:
+            with self._start(arguments, stdout=subprocess.PIPE, stderr=said) as process:
+                assert process.stdin is not None and process.stdout is not None
+                (limit := threading.Timer(seconds, end_group, [process])).start()
+                try:
+                    with suppress(BrokenPipeError), process.stdin:  # Its stderr says why it stopped reading.
+                        process.stdin.writelines(feed)
+                    yield from iter(partial(process.stdout.read, MB), b"")
+                finally:
+                    limit.cancel()
+            if process.returncode < 0 and time.monotonic() - began >= seconds:
+                raise PlatformFailure(
+                    Phrase("git.stream_timed_out", "`git {}` was ended after {} seconds.", arguments[0], seconds),
+                    hint="Check the disk.",
+                )
+            if process.returncode:
+                said.seek(0)
+                cause = shorten(said.read(_SAID_CHARACTERS).decode(errors="replace"), 300)
+                raise PlatformFailure(
+                    Phrase(
+                        "git.stream_failed",
+                        "`git {}` failed with status {}. {}",
+                        arguments[0],
+                        process.returncode,
+                        cause,
+                    ),
+                    hint="Check the disk, and run `memory.talk doctor`.",
+                )
+
+    def _start(
+        self, arguments: Iterable[str | Path], *, stdout: IO[bytes] | int, stderr: IO[bytes]
+    ) -> subprocess.Popen[bytes]:
+        command = ["nice", "git"] if self.low_priority else ["git"]
+        for name, value in {"core.quotePath": "false", **self.settings}.items():
+            command += ["-c", f"{name}={value}"]
+        command += ["--no-optional-locks", "-C", str(self.folder), *map(str, arguments)]
+        # Our own settings are left out too: they hold secrets, and git runs filters and helpers that are not ours.
+        inherited = {
+            name: value
+            for name, value in self.environment.items()
+            if name not in _LOCATING and not name.startswith(PREFIX)
+        }
+        try:
+            # In a session of its own, git has no terminal to prompt on, and its hooks can be ended with it.
+            return subprocess.Popen(
+                command,
+                env={**inherited, "GIT_TERMINAL_PROMPT": "0", **self.variables},
+                stdin=subprocess.PIPE,
+                stdout=stdout,
+                stderr=stderr,
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise PlatformFailure(
+                Phrase("git.cannot_run", "Cannot run git: {}.", error.strerror),
+                hint=f"Install git {OLDEST_GIT} or later.",
+            ) from error
 
     def output(self, *arguments: str | Path, feed: str = "") -> bytes:
         result = self.attempt(*arguments, feed=feed)

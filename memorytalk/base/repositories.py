@@ -95,7 +95,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
 
 
 def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
-    from memorytalk.base.git_program import main_folder
+    from memorytalk.base.git import main_folder
     from memorytalk.base.remotes import network_remote
 
     found = git(

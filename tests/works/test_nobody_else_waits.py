@@ -10,12 +10,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memorytalk.app.backup import git as whole_repository
 from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import Job
+from memorytalk.base.git import Git
 from memorytalk.base.on_host import system
-from memorytalk.errors import PlatformFailure
+from memorytalk.errors import Conflict, PlatformFailure
 from tests.support import git, make_repository, wait_until
 
 
@@ -102,8 +102,16 @@ def test_a_tmux_that_hangs_is_given_up_on(bench, alice, work, instance, monkeypa
     assert bench.worklets.get(work, worklet.id).alive
 
 
-def test_a_git_that_never_gets_through_a_repository_is_ended(bench, monkeypatch):
-    monkeypatch.setattr(whole_repository, "WHOLE_REPOSITORY_SECONDS", 0.2)
+def test_a_git_that_never_gets_through_a_repository_is_ended(bench):
     git(folder := bench.metas.repository.folder, "config", "alias.hang", "!sleep 600")
     with pytest.raises(PlatformFailure, match="was ended after"):
-        whole_repository.run(folder, "hang")
+        list(Git.at_git_dir(folder / ".git", {}, seconds=0.2).stream("hang"))
+
+
+def test_a_repack_that_hangs_is_ended(bench, instance, monkeypatch):
+    (instance.bin / "git").unlink()
+    instance.program("git", "sleep 600")
+    with monkeypatch.context() as patch, pytest.raises(Conflict, match="`git gc` was ended after"):
+        patch.setenv("PATH", f"{instance.bin}:{os.environ['PATH']}")
+        patch.setattr("memorytalk.knowledge.metas.repository.WHOLE_REPOSITORY_SECONDS", 0.2)
+        bench.metas.repository.repack()

@@ -3,14 +3,13 @@
 import hashlib
 import shutil
 import sqlite3
-import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from memorytalk.base.git_program import git_command, git_environment
+from memorytalk.base.git import Git
 from memorytalk.base.limits import MB
 from memorytalk.base.text import printable, shorten, tidy
 from memorytalk.errors import Busy, Invalid, NotFound, PlatformFailure
@@ -131,10 +130,7 @@ def _copy_repository(source: Path, copy: Path) -> None:
     (copy / "HEAD").write_text("ref: refs/heads/stack\n")
     (copy / "config").write_text("[core]\nbare = true\npackedGitLimit = 32m\ndeltaBaseCacheLimit = 16m\n")
     for check in (["fsck", "--no-dangling", "--no-progress"], ["cat-file", "-e", "stack:metas.json"]):
-        command = git_command(f"--git-dir={copy}", *check)
-        result = subprocess.run(
-            command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, check=False
-        )
+        result = Git.at_git_dir(copy, {}).attempt(*check)
         if result.returncode:
             raise damaged(source, (result.stderr or result.stdout).decode(errors="replace"))
 

@@ -13,7 +13,7 @@ from contextlib import suppress
 from memorytalk import __version__
 from memorytalk.agents import Agent, known_agents
 from memorytalk.agents.settings.link import Link
-from memorytalk.base.git_program import OLDEST_GIT
+from memorytalk.base.git import OLDEST_GIT
 from memorytalk.base.home import RESTORING
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import one_line, printable

@@ -1,8 +1,9 @@
 """The example's git repository."""
 
 import os
-import subprocess
 from pathlib import Path
+
+from memorytalk.base.git import Git
 
 NAME = "example-shop"
 
@@ -62,5 +63,6 @@ def shorten_the_timeout(folder: Path) -> None:
 def _git(folder: Path, *arguments: str) -> None:
     # Free of the user's own settings, which may sign commits or run hooks.
     environment = {"PATH": os.environ["PATH"], "GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    identity = ["-c", "user.name=example-dev", "-c", "user.email=example-dev@example.com"]
-    subprocess.run(["git", *identity, *arguments], cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
+    Git(folder, {"user.name": "example-dev", "user.email": "example-dev@example.com"}, environment=environment).run(
+        *arguments
+    )

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from memorytalk.base.git_program import cannot_run_git, git_command, git_environment
+from memorytalk.base.git import Git
 from memorytalk.base.text import one_line, printable
+from memorytalk.errors import Conflict
 
 _SECONDS = 120
 
@@ -38,20 +39,18 @@ def ignored(paths: Iterable[Path]) -> dict[Path, str]:
 
 def _ask(root: Path, paths: list[Path]) -> dict[Path, str]:
     # Without the `./`, a name that starts with a colon would be read as an option.
-    names = b"".join(b"./" + os.fsencode(path.relative_to(root)) + b"\0" for path in paths)
-    result = _git(root, "check-ignore", "--stdin", "-z", given=names)
+    names = "".join(f"./{path.relative_to(root)}\0" for path in paths)
+    result = _git(root, "check-ignore", "--stdin", "-z", feed=names)
     if result.returncode not in (0, 1):
         cause = printable(one_line(os.fsdecode(result.stderr)))
         return dict.fromkeys(paths, f"Git cannot say whether it is ignored: {cause}")
     return {root / os.fsdecode(name): "Git ignores it." for name in result.stdout.split(b"\0") if name}
 
 
-def _git(folder: Path, *arguments: str, given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+def _git(folder: Path, *arguments: str, feed: str = "") -> subprocess.CompletedProcess[bytes]:
     # A file system monitor is a program that the repository names.
-    command = git_command("--no-optional-locks", "-C", str(folder), *arguments, settings=["core.fsmonitor=false"])
+    git = Git(folder, {"core.fsmonitor": "false"}, seconds=_SECONDS)
     try:
-        return subprocess.run(command, env=git_environment(), input=given, capture_output=True, timeout=_SECONDS)
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, -1, b"", b"It took too long.")
-    except OSError as error:
-        raise cannot_run_git(error) from error
+        return git.attempt(*arguments, feed=feed)
+    except Conflict:
+        return subprocess.CompletedProcess(arguments, -1, b"", b"It took too long.")

@@ -2,9 +2,8 @@
 
 import re
 import shutil
-import subprocess
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -15,7 +14,7 @@ from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal
 from memorytalk.base.clock import timestamp
 from memorytalk.base.files import flush_folder, write_atomically
-from memorytalk.base.git_program import git_command, git_environment
+from memorytalk.base.git import WHOLE_REPOSITORY_SECONDS, Git, said_by
 from memorytalk.base.limits import MB
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.priority import BulkLock, give_way, in_bulk
@@ -29,6 +28,13 @@ from memorytalk.knowledge.metas.snapshot import FileChange, Snapshot, edit_tree
 
 STACK = "refs/heads/stack"
 TIPS = "Layer-Tips"
+_REPACK_SETTINGS = {
+    "gc.auto": "4000",
+    "gc.autoDetach": "false",
+    "gc.packRefs": "false",
+    "pack.threads": "1",
+    "core.fsync": "all",
+}
 _ROOT = "refs/memorytalk/root"
 _REPAIR_DEPTH = 64  # A crash cuts one action short, and an action has at most one commit a layer.
 _REFUSE_COMMIT = """#!/bin/sh
@@ -161,14 +167,11 @@ class Repository:
 
     def repack(self) -> None:
         """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""
-        settings = ["gc.auto=4000", "gc.autoDetach=false", "gc.packRefs=false", "pack.threads=1", "core.fsync=all"]
-        command = ["nice", *git_command(f"--git-dir={self.git.path}", "gc", "--auto", "--quiet", settings=settings)]
-        result = subprocess.run(
-            command, env=git_environment(), stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
-        )
+        git = Git.at_git_dir(Path(self.git.path), _REPACK_SETTINGS, seconds=WHOLE_REPOSITORY_SECONDS)
+        result = replace(git, low_priority=True).attempt("gc", "--auto", "--quiet")
         if result.returncode:
             raise PlatformFailure(
-                Phrase("storage.repack_failed", "Repacking failed: {}", result.stderr.strip()),
+                Phrase("storage.repack_failed", "Repacking failed: {}", said_by(result)),
                 hint="Check that git is installed.",
             )
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memorytalk.base.git_program import OLDEST_GIT
+from memorytalk.base.git import OLDEST_GIT
 from memorytalk.errors import Conflict, PlatformFailure
 from tests.support import git, wait_until
 from tests.support.worktrees import branches, commit, hook, write

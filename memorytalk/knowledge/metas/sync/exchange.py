@@ -14,6 +14,7 @@ from pygit2.enums import RepositoryOpenFlag
 
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.clock import timestamp
+from memorytalk.base.git import WHOLE_REPOSITORY_SECONDS
 from memorytalk.base.permissions import Permission, require
 from memorytalk.base.settings import Settings
 from memorytalk.base.values.sync import HeldBack, SyncInfo, SyncReport
@@ -72,7 +73,7 @@ class Sync:
 
         `merging` is entered around the merge. It may take the writer's lock, which must come after ours.
         """
-        source = Remote(self._git.path, str(git_dir.absolute()), self._environment, seconds=None)
+        source = Remote(self._git.path, str(git_dir.absolute()), self._environment, WHOLE_REPOSITORY_SECONDS)
         with self._lock:
             theirs = source.fetch(_TAKEN_IN)
             with merging or nullcontext():

@@ -1,36 +1,35 @@
 """The network: the git program, with the user's own credentials and configuration."""
 
 import re
-import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
 from pygit2 import Oid
 
-from memorytalk.base.git_program import cannot_run_git, end_group, git_command, git_environment
+from memorytalk.base.git import Git
 from memorytalk.base.text import one_line, printable
-from memorytalk.errors import Invalid, PlatformFailure
+from memorytalk.errors import Conflict, Invalid, PlatformFailure
 from memorytalk.knowledge.metas.sync.intake import Branches
 
 _NEVER_PROMPT = {
-    "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
     "SSH_ASKPASS_REQUIRE": "never",
     "GCM_INTERACTIVE": "never",
 }
-_SETTINGS = [
-    "protocol.ext.allow=never",
-    "core.fsync=all",
-    "gc.auto=0",
-    "maintenance.auto=false",
-    "fetch.fsckObjects=false",  # A commit with a bad path is held back here, rather than failing each fetch.
-    "pack.threads=1",
-    "pack.windowMemory=32m",
-    "core.deltaBaseCacheLimit=16m",
-    "core.bigFileThreshold=8m",
-]
+_SETTINGS = {
+    "protocol.ext.allow": "never",
+    "core.fsync": "all",
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "fetch.fsckObjects": "false",  # A commit with a bad path is held back here, rather than failing each fetch.
+    "pack.threads": "1",
+    "pack.windowMemory": "32m",
+    "core.deltaBaseCacheLimit": "16m",
+    "core.bigFileThreshold": "8m",
+}
 # A password may have been pasted with a slash in it, but what follows a port is a path.
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:@\[]*:(?!\d+/)\S*|[^/\s]*)@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
 _LOST_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|transaction failed")
@@ -58,7 +57,7 @@ class Remote:
     git_dir: str
     location: str
     environment: Mapping[str, str]
-    seconds: int | None
+    seconds: int
 
     def __str__(self) -> str:
         return printable(without_credentials(self.location))
@@ -103,27 +102,14 @@ class Remote:
         return output
 
     def _run(self, *arguments: str) -> _Result:
+        git = Git.at_git_dir(Path(self.git_dir), _SETTINGS, seconds=self.seconds)
+        git = replace(git, environment=self.environment).with_variables(**_NEVER_PROMPT, LC_ALL="C")
         try:
-            # In a session of its own it has no terminal to prompt on, and ssh can be ended along with it.
-            process = subprocess.Popen(
-                git_command(f"--git-dir={self.git_dir}", *arguments, settings=_SETTINGS),
-                cwd=self.git_dir,
-                env=git_environment(self.environment) | _NEVER_PROMPT | {"LC_ALL": "C"},
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                start_new_session=True,
-            )
-        except OSError as error:
-            raise cannot_run_git(error) from error
-        with process:
-            try:
-                output, said = (part.decode(errors="replace") for part in process.communicate(timeout=self.seconds))
-            except subprocess.TimeoutExpired:
-                end_group(process)
-                return _Result("", f"no answer within {self.seconds} seconds.")
-        if not process.returncode:
-            return _Result(output, None)
-        said = said.replace(self.location, str(self))
+            result = git.attempt(*arguments)
+        except Conflict:
+            return _Result("", f"no answer within {self.seconds} seconds.")
+        if not result.returncode:
+            return _Result(result.stdout.decode(errors="replace"), None)
+        said = result.stderr.decode(errors="replace").replace(self.location, str(self))
         said = printable(one_line(without_credentials(said)))[:2000]
-        return _Result("", said or f"git ended with {process.returncode}.")
+        return _Result("", said or f"git ended with {result.returncode}.")
