@@ -1,6 +1,5 @@
 """The files at one commit. Each operation touches only the folders on its path."""
 
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -12,10 +11,7 @@ from pygit2.enums import FileMode
 from memorytalk.base.priority import give_way
 from memorytalk.base.text import fold
 from memorytalk.knowledge.metas.paths import ORIGIN, Address, is_control, join, name_of, parent_of
-
-# Reading a folder's raw bytes is several times quicker than making an object of each entry.
-_ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
-_ENTRY_NAME = re.compile(rb"[0-7]+ ([^\0]+)\0.{20}", re.DOTALL)
+from memorytalk.knowledge.metas.tree_entries import differing_entries, names_in
 
 
 @dataclass(frozen=True)
@@ -76,7 +72,7 @@ class Snapshot:
         folder = self.entry(parent_of(location))
         if not isinstance(folder, pygit2.Tree):
             return None
-        names = b"\n".join(_ENTRY_NAME.findall(folder.read_raw())).decode(errors="replace")
+        names = b"\n".join(names_in(folder.read_raw())).decode(errors="replace")
         folded = f"\n{fold(names)}\n"
         if (at := folded.find(f"\n{fold(name_of(location))}\n")) < 0:
             return None
@@ -87,8 +83,8 @@ class Snapshot:
 
     def _compare(self, old: pygit2.Object | None, new: pygit2.Object | None, at: str) -> Iterator[FileChange]:
         if isinstance(old, pygit2.Tree) and isinstance(new, pygit2.Tree):
-            differing = set(_ENTRY.findall(old.read_raw())) ^ set(_ENTRY.findall(new.read_raw()))
-            for name in sorted({entry[entry.index(b" ") + 1 : -21].decode() for entry in differing}):
+            removed, added = differing_entries(old.read_raw(), new.read_raw())
+            for name in sorted(removed | added):
                 yield from self._compare(_child(old, name), _child(new, name), join(at, name))
             return
         before, after = ({file: blob.id for file, blob in _walk(side, at)} for side in (old, new))

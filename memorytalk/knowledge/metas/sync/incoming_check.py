@@ -23,7 +23,8 @@ from memorytalk.knowledge.metas.sync.control import check_control, is_definition
 from memorytalk.knowledge.metas.sync.graph import KEEP, CommitGraph, Edits
 from memorytalk.knowledge.metas.sync.ledger import Ledger
 from memorytalk.knowledge.metas.sync.merge import LayerMerge
-from memorytalk.knowledge.metas.sync.raw_trees import Changes, TreeEntry, compare
+from memorytalk.knowledge.metas.sync.raw_trees import Changes, compare
+from memorytalk.knowledge.metas.tree_entries import TreeEntry
 
 STANDS_FOR = "Stands-For"
 _CAUSES_SHOWN = 5

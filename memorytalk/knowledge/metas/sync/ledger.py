@@ -7,7 +7,7 @@ from typing import Self
 
 from memorytalk.base.files import write_atomically
 from memorytalk.base.values.sync import HeldBack
-from memorytalk.knowledge.metas.sync.raw_trees import TreeEntry
+from memorytalk.knowledge.metas.tree_entries import TreeEntry
 
 
 @dataclass

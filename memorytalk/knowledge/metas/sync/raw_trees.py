@@ -1,8 +1,6 @@
 """Trees as they arrive from elsewhere. Unlike a `Snapshot`, this trusts nothing about a name or a mode."""
 
-import re
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import pygit2
 from pygit2 import Oid
@@ -10,19 +8,7 @@ from pygit2.enums import FileMode, ObjectType
 
 from memorytalk.base import limits
 from memorytalk.knowledge.metas.paths import join
-
-_ENTRY = re.compile(rb"[0-7]+ [^\0]+\0.{20}", re.DOTALL)
-_FILE, _KIND = 0o100000, 0o170000
-
-
-class TreeEntry(NamedTuple):
-    mode: int
-    id: Oid
-
-    @property
-    def is_file(self) -> bool:
-        return self.mode & _KIND == _FILE
-
+from memorytalk.knowledge.metas.tree_entries import TreeEntry, differing_entries, entries_in, tree_bytes
 
 # Each changed path with what it now is, or None.
 Changes = dict[str, TreeEntry | None]
@@ -31,8 +17,7 @@ Changes = dict[str, TreeEntry | None]
 def compare(
     git: pygit2.Repository, old: Oid | None, new: Oid | None, at: str = ""
 ) -> Iterator[tuple[str, TreeEntry | None]]:
-    was, now = _entries(git, old), _entries(git, new)
-    before, after = dict(map(_parse, was - now)), dict(map(_parse, now - was))
+    before, after = differing_entries(_raw(git, old), _raw(git, new))
     for name in sorted(before | after):
         path, entries = join(at, name), (before.get(name), after.get(name))
         opens = path.count("/") <= limits.PATH_DEPTH
@@ -47,7 +32,7 @@ def compare(
 
 def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, TreeEntry]) -> Oid:
     """Written by hand, since libgit2 refuses some names that git allows."""
-    entries = dict(map(_parse, _entries(git, tree)))
+    entries = entries_in(_raw(git, tree))
     folders: dict[str, dict[str, TreeEntry]] = {}
     for path, entry in added.items():
         name, _, rest = path.partition("/")
@@ -57,19 +42,12 @@ def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, T
             entries[name] = entry
     for name, inner in folders.items():
         entries[name] = TreeEntry(FileMode.TREE, with_entries(git, _folder(entries.get(name)), inner))
-    named = [(name.encode(errors="surrogateescape"), entry) for name, entry in entries.items()]
-    named.sort(key=lambda pair: pair[0] + (b"/" if _folder(pair[1]) else b""))  # Git's own order.
-    return git.write(ObjectType.TREE, b"".join(b"%o %s\0%s" % (mode, name, id_.raw) for name, (mode, id_) in named))
+    return git.write(ObjectType.TREE, tree_bytes(entries))
 
 
-def _entries(git: pygit2.Repository, tree: Oid | None) -> set[bytes]:
-    return set(_ENTRY.findall(git[tree].read_raw())) if tree else set()
+def _raw(git: pygit2.Repository, tree: Oid | None) -> bytes:
+    return git[tree].read_raw() if tree else b""
 
 
 def _folder(entry: TreeEntry | None) -> Oid | None:
     return entry.id if entry and entry.mode == FileMode.TREE else None
-
-
-def _parse(entry: bytes) -> tuple[str, TreeEntry]:
-    mode, _, name = entry[:-21].partition(b" ")
-    return name.decode(errors="surrogateescape").replace("/", "\ufffd"), TreeEntry(int(mode, 8), Oid(raw=entry[-20:]))
