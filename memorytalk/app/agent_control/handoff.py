@@ -63,7 +63,7 @@ class Handoffs:
         return HandedOff(worklet=worklet, previous=last)
 
     def _first_prompt(self, work: Work, last: Worklet | None, by: Actor) -> str:
-        rounds = self._conversations.rounds(last.id, limit=200) if last else []
+        rounds = self._conversations.rounds(last.id, limit=_MOST_ROUNDS, only_spoken=True) if last else []
         self._capture.take_notes()
         notes = self._memories.page(
             Filter(work=work.id, is_note=True), order="updated_at_desc", limit=_MOST_NOTES, by=by
@@ -93,8 +93,7 @@ class Handoffs:
 
 
 def _latest(rounds: Sequence[Round]) -> str:
-    spoken = [each for each in rounds if each.role != "tool" and not each.automatic and not each.subagent]
-    return "\n\n".join(f"{each.role}:\n{_quoted(each.text, 1000)}" for each in spoken[-_MOST_ROUNDS:])
+    return "\n\n".join(f"{each.role}:\n{_quoted(each.text, 1000)}" for each in rounds)
 
 
 def _quoted(text: str, length: int) -> str:

@@ -11,12 +11,11 @@ from memorytalk.base.clock import timestamp
 from memorytalk.base.sql import Database
 from memorytalk.base.values.trace import Role
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX, Draft
-from memorytalk.works.trace.tables import cursors, rounds
+from memorytalk.works.trace.tables import IS_SPOKEN, cursors, rounds
 
 _HISTORY_SECONDS = 24 * 3600
 _SILENCE_SECONDS = 60
 _LONG_TURN_ROUNDS = 50
-_SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.c.automatic)
 
 
 @dataclass(frozen=True)
@@ -97,7 +96,7 @@ class Speech:
 
 
 def _sayings() -> sa.Select[Any]:
-    return sa.select(*(rounds.c[field.name] for field in fields(Utterance))).where(_SPOKEN)
+    return sa.select(*(rounds.c[field.name] for field in fields(Utterance))).where(IS_SPOKEN)
 
 
 def _ago(seconds: int) -> int:

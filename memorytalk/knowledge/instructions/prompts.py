@@ -18,13 +18,13 @@ from memorytalk.knowledge.briefing.receipts import Recipient
 from memorytalk.knowledge.instructions.quotes import QUOTE_CHARACTERS, quotations_of
 from memorytalk.works.trace.conversations import Conversations
 from memorytalk.works.trace.senders import Senders
-from memorytalk.works.trace.tables import conversations, rounds
+from memorytalk.works.trace.tables import IS_SPOKEN, conversations, rounds
 
 _MOST_SESSIONS, _HEARD_PROMPTS, _STORED_PROMPTS, _RECENT_ROUNDS = 500, 4, 300, 5000
 _PROMPTS = (
     sa.select(rounds, conversations.c.agent)
     .join_from(rounds, conversations, conversations.c.id == rounds.c.conversation)
-    .where(rounds.c.role == "human", rounds.c.subagent.is_(None), ~rounds.c.automatic)
+    .where(rounds.c.role == "human", IS_SPOKEN)
     .order_by(rounds.c.id.desc())
 )
 

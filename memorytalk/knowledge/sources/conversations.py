@@ -13,11 +13,10 @@ from memorytalk.base.terms import telling_terms
 from memorytalk.base.text import one_line, shorten
 from memorytalk.knowledge.recall.budget import clipped
 from memorytalk.knowledge.sources.exchanges import AGENT, PERSON, ConversationText
-from memorytalk.works.trace.tables import rounds
+from memorytalk.works.trace.tables import IS_SPOKEN, rounds
 
-_SPOKEN = (
-    (rounds.c.role != "tool") & rounds.c.subagent.is_(None) & ~rounds.c.automatic & rounds.c.conversation.is_not(None)
-)
+# A shell's commands belong to no conversation.
+_IN_A_CONVERSATION = IS_SPOKEN & rounds.c.conversation.is_not(None)
 _MOST_ROUNDS, _ROUND_TOKENS = 400, 500
 _ECHO = 0.7
 # Raise this to have every conversation read again.
@@ -30,7 +29,7 @@ def stretches(
     """By project and name, each with its owner. What was said in a work is apart from what followed outside it."""
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
     tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
-    query = sa.select(*key, *tally).where(_SPOKEN, rounds.c.project.is_not(None)).group_by(*key)
+    query = sa.select(*key, *tally).where(_IN_A_CONVERSATION, rounds.c.project.is_not(None)).group_by(*key)
     found = db.rows(query.where(rounds.c.conversation == only) if only else query)
     return {
         (row.project, f"conversation {row.conversation} {row.first}"): (
@@ -51,7 +50,7 @@ def read_conversation(
     db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
 ) -> ConversationText:
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
-    query = rounds.select().filter_by(**same).where(_SPOKEN, rounds.c.id <= stretch.last)
+    query = rounds.select().filter_by(**same).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
     said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]
     injected = [set(telling_terms(text)) for text in told(stretch.conversation)]
 

@@ -186,11 +186,19 @@ class Conversations:
         progress = follower.progress
         return LatestTurn(progress.turn_started_ns, progress.turn_ended_ns) if progress.turn_started_ns else None
 
-    def rounds(self, worklet: str, *, limit: int, after: str | None = None, before: str | None = None) -> list[Round]:
+    def rounds(
+        self,
+        worklet: str,
+        *,
+        limit: int,
+        after: str | None = None,
+        before: str | None = None,
+        only_spoken: bool = False,
+    ) -> list[Round]:
         """Oldest first. With no cursor, the latest page."""
         self._glance(self._followers_in(conversations.c.worklet == worklet))
         self._commands.catch_up()
-        return self.stored.page(worklet, limit=limit, after=after, before=before)
+        return self.stored.page(worklet, limit=limit, after=after, before=before, only_spoken=only_spoken)
 
     def last_answer(self, work: str) -> str | None:
         self._drain(self._followers_in(conversations.c.work == work))

@@ -11,7 +11,7 @@ from memorytalk.base.sql import Database
 from memorytalk.base.text import shorten
 from memorytalk.base.values.conversations import OwnConversation
 from memorytalk.works.trace.rounds import ERASED, Provenance, is_private_to
-from memorytalk.works.trace.tables import conversations, rounds
+from memorytalk.works.trace.tables import IS_SPOKEN, conversations, rounds
 from memorytalk.works.trace.tables import private_turns as turns
 
 _TITLE_CHARACTERS, _IDS_AT_ONCE = 160, 500
@@ -91,8 +91,7 @@ class PrivateTurns:
             rounds.c.conversation == turns.c.conversation,
             is_private_to(user),
             rounds.c.role == "human",
-            rounds.c.subagent.is_(None),
-            ~rounds.c.automatic,
+            IS_SPOKEN,
             rounds.c.text != ERASED,
         )
         query = (

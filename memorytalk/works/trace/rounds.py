@@ -13,7 +13,7 @@ from memorytalk.base.prompts import AUTOMATIC_PREFIX
 from memorytalk.base.sql import Database
 from memorytalk.base.values.trace import Role, Round
 from memorytalk.errors import Invalid
-from memorytalk.works.trace.tables import rounds, spans
+from memorytalk.works.trace.tables import IS_SPOKEN, rounds, spans
 
 ERASED = "[erased]"
 _NUMBER = re.compile(r"[0-9]{1,18}")
@@ -67,8 +67,11 @@ class Rounds:
     def mark_failed(self, edit: int) -> None:
         self._db.execute(rounds.update().filter_by(id=edit, is_edit=True).values(is_edit=False))
 
-    def page(self, worklet: str, *, limit: int, after: str | None, before: str | None) -> list[Round]:
-        return [_round(row) for row in self._page(rounds.c.worklet == worklet, limit, after, before)]
+    def page(
+        self, worklet: str, *, limit: int, after: str | None, before: str | None, only_spoken: bool = False
+    ) -> list[Round]:
+        which = (rounds.c.worklet == worklet) & (IS_SPOKEN if only_spoken else sa.true())
+        return [_round(row) for row in self._page(which, limit, after, before)]
 
     def page_of_conversation(
         self, conversation: str, owner: str | None, *, limit: int, after: str | None = None, before: str | None = None

@@ -73,6 +73,8 @@ rounds = sa.Table(
     sa.Column("is_edit", sa.Boolean),
     sa.Index("ix_rounds_edits", "time_ns", sqlite_where=sa.text("is_edit = 1"), postgresql_where=sa.text("is_edit")),
 )
+# A round was spoken if the person or the agent that they talk to said it: no tool, subagent or automatic prompt.
+IS_SPOKEN = sa.and_(rounds.c.role != "tool", rounds.c.subagent.is_(None), ~rounds.c.automatic)
 # A turn in a work is a span. One outside any work is a row here, which only its user reads in full.
 private_turns = sa.Table(
     "private_turns",
