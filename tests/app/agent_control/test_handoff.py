@@ -4,6 +4,8 @@ import pytest
 
 from memorytalk.errors import BadUri
 from memorytalk.knowledge.memories.drafts import Draft
+from memorytalk.works.trace.store import Place
+from tests.works.trace.conftest import Transcript, read_transcripts
 
 
 @pytest.mark.slow
@@ -20,6 +22,18 @@ def test_the_next_agent_starts_where_the_last_was_with_its_rounds_and_diff(serve
     prompt = api.worklets.rounds(work, second.id)[0]
     assert prompt.automatic
     assert all(part in prompt.text for part in ("> Ship the release", "human:\n> Bump the version", "?? VERSION"))
+
+
+def test_a_long_run_of_tool_calls_does_not_hide_what_was_said(bench, alice, work, shop, tmp_path):
+    old = bench.worklets.open(work, f"claude://{shop}", by=alice)
+    chat = Transcript(tmp_path / "chat.jsonl").follow(bench, Place(work, old.id))
+    chat.ask("Bump the version")
+    calls = [{"type": "tool_use", "id": f"call{number}", "name": "Read", "input": {}} for number in range(250)]
+    chat.append(chat.line("assistant", {"content": calls}))
+    read_transcripts(bench)
+
+    new = bench.handoffs.hand_off(work, "claude://", by=alice).worklet
+    assert "human:\n> Bump the version" in bench.worklets.first_prompt(bench.worklets.record(work, new.id))
 
 
 def test_a_worktrees_patch_and_the_notes_are_masked_and_kept_small(bench, alice, work, shop):
