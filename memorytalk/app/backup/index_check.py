@@ -9,6 +9,7 @@ import pygit2
 from memorytalk.base.text import shorten
 from memorytalk.base.values.backup import CheckResult
 from memorytalk.knowledge.index import cursor_of
+from memorytalk.knowledge.metas.catalog import indexed_commits, indexed_objects, objects_changed_after
 from memorytalk.knowledge.metas.paths import address_of, is_control
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.recall.kinds.metas import MetaKind
@@ -40,15 +41,15 @@ def _disagreement(db: sqlite3.Connection, metas: Metas) -> str | None:
         return None
     repository = metas.repository
     history = [str(commit) for commit in repository.since(None, repository.head.commit)]
-    listed = [stack for (stack,) in db.execute("SELECT stack FROM commits ORDER BY seq")]
+    listed = indexed_commits(db)
     if listed[-1:] != [cursor] or listed != history[: len(listed)]:
         return "Its commits are not those of `stack`."
     files = (file for file, _ in repository.snapshot(pygit2.Oid(hex=cursor)).walk("") if not is_control(file))
     stored = {(address.layer, address.path) for address in (address_of(file, metas.layers.known) for file in files)}
-    if differing := stored ^ set(db.execute("SELECT layer, path FROM objects WHERE alive")):
+    if differing := stored ^ indexed_objects(db):
         return f"Objects in which it differs from `stack`: {len(differing):,}."
-    due = db.execute("SELECT layer, path FROM objects WHERE change > ?", [int(cursor_of(db, MetaKind.name) or 0)])
+    due = objects_changed_after(db, int(cursor_of(db, MetaKind.name) or 0))
     searchable = set(db.execute("SELECT layer, key FROM documents WHERE kind = 'meta'"))
-    if differing := (stored ^ searchable) - set(due):
+    if differing := (stored ^ searchable) - due:
         return f"Objects in which search differs from `stack`: {len(differing):,}."
     return None

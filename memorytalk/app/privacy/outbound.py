@@ -16,8 +16,6 @@ from memorytalk.worklets.worktrees.content_check import objections_to_push
 from memorytalk.works.trace.withheld import Withheld, masked_at
 from memorytalk.works.tree import Works
 
-_ALL_CARDS = "SELECT path FROM objects WHERE layer = 'card' AND alive"
-_CARDS_WRITTEN = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
 # A private text may use these too, but a commit that has one gives nothing away.
 _COMMONPLACE = re.compile(r"[a-z ]{0,11}|[a-z]+(2|3|8|16|32|64|128|256|512)|\d+000|[^\0-\x7f]{1,4}", re.IGNORECASE)
 
@@ -39,7 +37,7 @@ class OutboundCheck:
         return objections_to_push(git, tip, held, self._redactor(works).confidential)
 
     def cards_written(self, work: str) -> set[str]:
-        return {row["path"] for row in self._storage.catalog.rows(_CARDS_WRITTEN, f"%Work: {work}%")}
+        return self._storage.catalog.cards_written_in(work)
 
     def _redactor(self, works: Collection[str]) -> "_Redactor":
         head, related, own_words = self._storage.repository.head, set[str](), set[int]()
@@ -50,7 +48,7 @@ class OutboundCheck:
             own_words |= self._text_of(head, self.cards_written(work.id)).passages_in(work.goal)
         commit, cards = self._all_cards
         if commit != head.commit:
-            cards = self._text_of(head, (row["path"] for row in self._storage.catalog.rows(_ALL_CARDS)))
+            cards = self._text_of(head, self._storage.catalog.cards())
             self._all_cards = head.commit, cards
         return _Redactor(self._withheld, self._withheld.lists_of(related), cards, own_words)
 

@@ -78,7 +78,7 @@ class ProjectRenamer:
             return [each for each in {*self._projects.former_names(project), *inherited} if each != project]
 
         with self._metas.change(by=by, reason=f"Project {old.name} is now {new}") as change:
-            for (path,) in self._metas.catalog.rows("SELECT path FROM objects WHERE layer = 'card' AND alive"):
+            for path in self._metas.catalog.cards():
                 text = change.base.files(card := Address("card", path)).get("readme.md", "")
                 if not any(word in text for word in _FIELDS) or self._metas.catalog.why_unfit(card):
                     continue

@@ -21,6 +21,7 @@ from memorytalk.base.values.conversations import count_conversations
 from memorytalk.base.values.metas import byline
 from memorytalk.base.values.report import Effort, NewCard, Report, ReportedDecision, ReportedDispute
 from memorytalk.errors import Invalid
+from memorytalk.knowledge.metas.activity import changed_cards, decision_commits, new_cards
 from memorytalk.knowledge.metas.history import credit_for, trailer
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import stamp_of
@@ -36,20 +37,6 @@ _SECONDS_IN = {"h": 3600, "d": 86_400, "w": 604_800}
 _NO_PROJECT = "(no project)"
 # A project, a user, and some of what their agents used there.
 _Usage = tuple[str | None, str, Counter[str]]
-# The first change of a lineage, so that a move makes no card new; and the path that the card has now.
-_NEW_CARDS = """
-    SELECT objects.path, author, body, date FROM objects
-    JOIN changes latest ON latest.id = objects.change
-    JOIN changes first ON first.id = (SELECT min(id) FROM changes WHERE lineage = latest.lineage)
-    JOIN commits ON commits.seq = first.seq
-    WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
-_CHANGED_CARDS = """
-    SELECT path, author, body, date, max(seq) FROM changes JOIN commits USING (seq)
-    WHERE layer = 'card' AND kind = 'changed' AND date >= ?
-        AND (subject LIKE '[card] edit %' OR subject LIKE '[card] decide %')
-    GROUP BY path ORDER BY max(seq)"""
-_DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
-_DISPUTES = "SELECT target, path FROM links WHERE field = 'disputes' AND layer = 'issue' ORDER BY target"
 
 
 @dataclass(frozen=True)
@@ -65,7 +52,7 @@ class Reports:
 
     def report(self, since: str, *, by: Actor) -> Report:
         start = parse_since(since, now=time.time())
-        moment, rows = timestamp(start), self._metas.catalog.rows
+        moment, catalog = timestamp(start), self._metas.catalog
         self._worktrees.refresh_all()
         works = self._works.running_or_ended_since(moment)
         self._conversations.catch_up()
@@ -76,12 +63,12 @@ class Reports:
             since=moment,
             running=[work for work in works if work.status == "running"],
             blocked=sorted({each.work for each in self._worklets.everywhere() if each.state == "blocked"}),
-            changed_cards=[_card(row) for row in rows(_CHANGED_CARDS, moment)],
+            changed_cards=[_card(row) for row in changed_cards(catalog, moment)],
             finished=[work for work in works if work.outcome == "done"],
             dropped=[work for work in works if work.outcome == "dropped"],
             decisions=list(_decisions(self._metas, moment)),
-            new_cards=[_card(row) for row in rows(_NEW_CARDS, moment)],
-            disputes=[ReportedDispute(card=card, issue=issue) for card, issue in rows(_DISPUTES)],
+            new_cards=[_card(row) for row in new_cards(catalog, moment)],
+            disputes=[ReportedDispute(card=card, issue=issue) for card, issue in catalog.disputes()],
             projects=projects,
             people=people,
             helping=self._recall_stats.since(moment, by=by),
@@ -111,7 +98,7 @@ def _card(row: Any) -> NewCard:
 
 def _decisions(metas: Metas, since: str) -> Iterator[ReportedDecision]:
     """An agent's decision says whether a person has kept it. One that a person discarded is left out."""
-    for row in metas.catalog.rows(_DECISIONS, since):
+    for row in decision_commits(metas.catalog, since):
         path, _, chosen = (trailer(row, "Decision") or "").rpartition("#")
         issue = Address("issue", path)
         if not path or not (files := _files_after(metas, row, issue)):

@@ -90,8 +90,7 @@ class RecallStats:
         query = sa.select(receipt_items.c.path).where(receipt_items.c.kind == "card", receipt_items.c.shown != "title")
         given = {row.path for row in self._db.rows(query.distinct())} | self._metas.catalog.successors().keys()
         hidden = set(self._projects.folders_hidden_from([project] if project else []))
-        cards = self._metas.catalog.rows("SELECT path FROM objects WHERE layer = 'card' AND alive ORDER BY change")
-        return [path for (path,) in cards if path not in given and top_folder(path) not in hidden]
+        return [path for path in self._metas.catalog.cards() if path not in given and top_folder(path) not in hidden]
 
     def _prompts(self, marks: list[Any]) -> Iterator[str]:
         """Yield the prompt nearest in time to each mark. A mark has only seconds, so no prompt is taken twice."""

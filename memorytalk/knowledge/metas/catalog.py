@@ -171,8 +171,23 @@ class Catalog:
         rows = self.rows("SELECT cause FROM unfit WHERE layer = ? AND path = ?", address.layer, address.path)
         return rows[0][0] if rows else None
 
+    def cards(self) -> list[str]:
+        """Return the path of every card, starting with the card that has gone unchanged the longest."""
+        return [
+            path for (path,) in self.rows("SELECT path FROM objects WHERE layer = 'card' AND alive ORDER BY change")
+        ]
+
+    def cards_written_in(self, work: str) -> set[str]:
+        sql = "SELECT path FROM changes JOIN commits USING (seq) WHERE layer = 'card' AND body LIKE ?"
+        return {path for (path,) in self.rows(sql, f"%Work: {work}%")}
+
+    def disputes(self) -> list[tuple[str, str]]:
+        """Return each disputed card with the issue that disputes it, ordered by card."""
+        sql = "SELECT target, path FROM links WHERE field = 'disputes' AND layer = 'issue' ORDER BY target"
+        return [(card, issue) for card, issue in self.rows(sql)]
+
     def disputed_cards(self) -> set[str]:
-        return {row[0] for row in self.rows("SELECT target FROM links WHERE field = 'disputes' AND layer = 'issue'")}
+        return {card for card, _ in self.disputes()}
 
     def successors(self) -> dict[str, str]:
         return dict(self.rows("SELECT path, target FROM links WHERE field = 'superseded_by' AND layer = 'card'"))
@@ -291,6 +306,21 @@ class Catalog:
                     db.execute("DELETE FROM placed_cards WHERE path = ?", [address.path])
                     if is_placed(files) and not cause:
                         _place(db, address.path, layer.read("readme.md", files["readme.md"]).fields)
+
+
+def indexed_commits(db: sqlite3.Connection) -> list[str]:
+    """Return the commits of `stack` that the tables hold, oldest first, without catching up."""
+    return [stack for (stack,) in db.execute("SELECT stack FROM commits ORDER BY seq")]
+
+
+def indexed_objects(db: sqlite3.Connection) -> set[tuple[str, str]]:
+    """Return the layer and path of each existing object that the tables hold, without catching up."""
+    return {(layer, path) for layer, path in db.execute("SELECT layer, path FROM objects WHERE alive")}
+
+
+def objects_changed_after(db: sqlite3.Connection, change: int) -> set[tuple[str, str]]:
+    """Return the layer and path of each object, existing or removed, whose latest change has a higher id."""
+    return {(layer, path) for layer, path in db.execute("SELECT layer, path FROM objects WHERE change > ?", [change])}
 
 
 def _place(db: sqlite3.Connection, card: str, fields: Mapping[str, Any]) -> None:

@@ -1,0 +1,33 @@
+"""List the cards and decisions of a period from the catalog, for reports. Each list is ordered oldest first."""
+
+from typing import Any
+
+from memorytalk.knowledge.metas.catalog import Catalog
+
+# A card's date is that of the first change in its lineage, so a move does not make it new.
+_NEW_CARDS = """
+    SELECT objects.path, author, body, date FROM objects
+    JOIN changes latest ON latest.id = objects.change
+    JOIN changes first ON first.id = (SELECT min(id) FROM changes WHERE lineage = latest.lineage)
+    JOIN commits ON commits.seq = first.seq
+    WHERE objects.layer = 'card' AND alive AND date >= ? ORDER BY first.id"""
+_CHANGED_CARDS = """
+    SELECT path, author, body, date, max(seq) FROM changes JOIN commits USING (seq)
+    WHERE layer = 'card' AND kind = 'changed' AND date >= ?
+        AND (subject LIKE '[card] edit %' OR subject LIKE '[card] decide %')
+    GROUP BY path ORDER BY max(seq)"""
+_DECISIONS = "SELECT * FROM commits WHERE date >= ? AND subject LIKE '[issue] decide %' ORDER BY seq"
+
+
+def new_cards(catalog: Catalog, since: str) -> list[Any]:
+    """Return each new card's current `path`, with the `author`, `body` and `date` of the commit that created it."""
+    return catalog.rows(_NEW_CARDS, since)
+
+
+def changed_cards(catalog: Catalog, since: str) -> list[Any]:
+    """Return each edited card's `path`, with the `author`, `body` and `date` of its latest edit."""
+    return catalog.rows(_CHANGED_CARDS, since)
+
+
+def decision_commits(catalog: Catalog, since: str) -> list[Any]:
+    return catalog.rows(_DECISIONS, since)
