@@ -3,7 +3,8 @@ import { Link, useNavigate, useSearchParams } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { defineMessages } from "@/lib/i18n";
-import { links } from "@/lib/links";
+import { atPassage, links } from "@/lib/links";
+import { join } from "@/lib/paths";
 import { PathInput } from "@/references/PathInput";
 import { StandingBadge } from "@/ui/badges";
 import { Button } from "@/ui/button";
@@ -11,6 +12,7 @@ import { FormDialog } from "@/ui/dialog";
 import { Loaded } from "@/ui/feedback";
 import { Field, Textarea } from "@/ui/field";
 import { Markdown } from "@/ui/markdown";
+import { ShowMatch } from "@/ui/match";
 import { PageHeader } from "@/ui/page";
 
 const useMessages = defineMessages({
@@ -66,19 +68,27 @@ function Whole({ source }: { source: Source }) {
             <StandingBadge standing={source.standing} />
             {source.id} {source.date.slice(0, 10)}
           </p>
-          {source.exchange && (
-            <>
-              <p className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-muted p-3">{source.exchange}</p>
-              <Link to={links.source(source.id.replace(/ exchange [\d-]+$/, ""))} className="link">
-                {t.whole}
-              </Link>
-            </>
-          )}
-          {source.exchange ? null : source.kind === "document" ? (
-            <Markdown text={source.text} />
-          ) : (
-            <p className="wrap-anywhere whitespace-pre-wrap">{source.text}</p>
-          )}
+          <ShowMatch>
+            {source.exchange && (
+              <>
+                <p className="wrap-anywhere whitespace-pre-wrap rounded-lg bg-muted p-3">{source.exchange}</p>
+                <Link
+                  to={atPassage(
+                    links.source(source.id.replace(/ exchange [\d-]+$/, "")),
+                    source.exchange.slice(0, 160),
+                  )}
+                  className="link"
+                >
+                  {t.whole}
+                </Link>
+              </>
+            )}
+            {source.exchange ? null : source.kind === "document" ? (
+              <Markdown text={source.text} />
+            ) : (
+              <p className="wrap-anywhere whitespace-pre-wrap">{source.text}</p>
+            )}
+          </ShowMatch>
         </article>
       </div>
       {draft !== undefined && (
@@ -86,6 +96,14 @@ function Whole({ source }: { source: Source }) {
       )}
     </>
   );
+}
+
+const TITLE_CHARACTERS = 60;
+
+/** Returns the source's title without what a path cannot hold. At four bytes a character, it still fits a file name. */
+function cardTitle({ title, kind }: Source) {
+  const plain = title.replace(/[/\\\s\p{C}\ufffd]+/gu, " ").replace(/^[. ]+/, "");
+  return [...plain].slice(0, TITLE_CHARACTERS).join("").trim() || kind;
 }
 
 function CardDialog({
@@ -100,7 +118,7 @@ function CardDialog({
   onClose: () => void;
 }) {
   const [t, navigate] = [useMessages(), useNavigate()];
-  const [[path, setPath], [body, setBody]] = [useState(folder && `${folder}/`), useState(draft)];
+  const [[path, setPath], [body, setBody]] = [useState(join(folder, cardTitle(source))), useState(draft)];
   const write = useAction(
     () =>
       api("post", "/api/metas/{layer}/{path}", {

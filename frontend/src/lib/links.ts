@@ -7,6 +7,12 @@ function url(path: string, query: Query = {}) {
   return given.length ? `${path}?${new URLSearchParams(given).toString().replaceAll("%2F", "/")}` : path;
 }
 
+/** Makes a link open on a passage of its text. The passage goes in the fragment, which no server or proxy logs. */
+export const atPassage = (link: string, passage?: string) =>
+  passage ? `${link}#${new URLSearchParams({ at: passage })}` : link;
+
+export const passageIn = (hash: string) => new URLSearchParams(hash.slice(1)).get("at");
+
 export const links = {
   home: "/",
   work: (id: string, query?: { worklet?: string; panel?: string; round?: string }) => url(`/works/${id}`, query),

@@ -7,6 +7,7 @@ import { useWords } from "@/lib/words";
 import { Button, IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Markdown } from "@/ui/markdown";
+import { ShowMatch } from "@/ui/match";
 import { HandoffDialog } from "./HandoffDialog";
 import { useMessages } from "./messages";
 import { BackButton } from "./Split";
@@ -41,14 +42,16 @@ export function Conversation({ chat, onClose }: { chat: Schemas["Chat"]; onClose
       </header>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it */}
       <div tabIndex={0} className="min-h-0 flex-1 overflow-y-auto">
-        <ol className="mx-auto grid max-w-3xl grid-cols-1 gap-2 p-4 md:p-8">
-          {chat.messages.map(({ role, content = "" }, index) => (
-            <li key={index} className={cn("rounded-lg p-3", role === "user" && "bg-muted")}>
-              <p className="mb-1 font-medium text-muted-foreground text-xs">{role === "user" ? t.you : chat.model}</p>
-              <Markdown text={content} />
-            </li>
-          ))}
-        </ol>
+        <ShowMatch>
+          <ol className="mx-auto grid max-w-3xl grid-cols-1 gap-2 p-4 md:p-8">
+            {chat.messages.map(({ role, content = "" }, index) => (
+              <li key={index} className={cn("rounded-lg p-3", role === "user" && "bg-muted")}>
+                <p className="mb-1 font-medium text-muted-foreground text-xs">{role === "user" ? t.you : chat.model}</p>
+                <Markdown text={content} />
+              </li>
+            ))}
+          </ol>
+        </ShowMatch>
       </div>
       {dialog === "handoff" && <HandoffDialog conversation={chat.id} onClose={close} />}
       {dialog === "delete" && (

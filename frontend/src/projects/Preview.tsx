@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { useDraft } from "@/api/drafts";
 import { useGet } from "@/api/queries";
 import { useDebounced } from "@/lib/useDebounced";
 import { Loaded } from "@/ui/feedback";
@@ -10,7 +10,9 @@ import { StartAgent } from "./StartAgent";
 
 export function Preview({ project }: { project: string }) {
   const t = useMessages();
-  const [[prompt, setPrompt], [files, setFiles]] = [useState(""), useState("")];
+  // These are drafts, so that they are still here when the reader comes back from a match.
+  const [prompt, setPrompt] = useDraft(`preview:${project}:prompt`);
+  const [files, setFiles] = useDraft(`preview:${project}:files`);
   const query = {
     q: useDebounced(prompt),
     file: useDebounced(files)

@@ -1,20 +1,20 @@
 import type { Schemas } from "@/api/client";
-import { links } from "@/lib/links";
+import { atPassage, links } from "@/lib/links";
 
 type Kind = Schemas["Hit"]["kind"];
-type Found = Pick<Schemas["Hit"], "id" | "layer">;
+type Found = Pick<Schemas["Hit"], "id" | "layer"> & { snippet?: string };
 
 const LINKS: Record<Kind, (found: Found) => string> = {
-  meta: ({ layer, id }) => links.meta(layer ?? "card", id),
+  meta: ({ layer, id, snippet }) => atPassage(links.meta(layer ?? "card", id), layer === "origin" ? snippet : ""),
   position: ({ id }) => links.meta("issue", id.replace(/#p\d+$/, "")),
-  passage: ({ id }) => links.source(id),
+  passage: ({ id, snippet }) => atPassage(links.source(id), snippet),
   work: ({ id }) => links.work(id),
   user: () => links.settings("people"),
   memory: ({ id }) => links.memory({ id }),
   note: ({ id }) => links.memory({ id }),
   // Search writes an id as HOLDER#NUMBER.
   round: ({ id }) => links.round(id.replace(/.*#/, "")),
-  chat: ({ id }) => links.conversations(id),
+  chat: ({ id, snippet }) => atPassage(links.conversations(id), snippet),
 };
 
 export const hitLink = (hit: Found & { kind: Kind }) => LINKS[hit.kind](hit);

@@ -2,6 +2,7 @@ import { Download, File, Scissors } from "lucide-react";
 import { Button } from "@/ui/button";
 import { Empty } from "@/ui/feedback";
 import { Markdown } from "@/ui/markdown";
+import { ShowMatch } from "@/ui/match";
 import type { Meta } from "../meta";
 import { useMessages } from "./messages";
 import { Notice } from "./Notice";
@@ -51,7 +52,7 @@ function Preview({ file }: { file: Meta }) {
   return (
     <>
       {text !== file.content && <Notice icon={Scissors} tone="primary" text={t.cut} />}
-      {MARKDOWN.test(file.title) ? <Markdown text={text} /> : <PlainText text={text} />}
+      <ShowMatch>{MARKDOWN.test(file.title) ? <Markdown text={text} /> : <PlainText text={text} />}</ShowMatch>
     </>
   );
 }

@@ -59,13 +59,20 @@ export function WeakerItems({ items }: { items: Schemas["BriefItem"][] }) {
   );
 }
 
+/** The id of a document's passage is `HASH HEADING`. */
+const headingOf = (item: Item) => (item.kind === "passage" && "standing" in item ? item.id?.replace(/^\S+ ?/, "") : "");
+
+/** A score tells a reader nothing. `recall --explain` prints them for someone who is tuning recall. */
+const SCORES: unknown[] = ["reason.score", "reason.evidence"];
+const reasonFor = ({ why, phrase }: Item) => (SCORES.includes(phrase?.id) ? "" : worded(why, phrase));
+
 function described(item: Item) {
   const name = ("standing" in item ? item.path : undefined) ?? item.id ?? "";
   const kind = kindOf(item.kind);
   const isMemory = kind === "memory" || kind === "note";
   return {
     name,
-    to: hitLink({ kind, id: name, layer: item.kind }),
+    to: hitLink({ kind, id: name, layer: item.kind, snippet: headingOf(item) }),
     // A source is `PROJECT:NAME`, and a conversation's name says nothing.
     place: kind === "passage" ? name.replace(/^[^:]*:(conversation .*)?/, "") : parentOf(name),
     title: isMemory ? <MemoryText id={name} /> : kind === "passage" ? <SourceTitle id={name} /> : nameOf(name),
@@ -88,9 +95,7 @@ function ItemRow({ item }: { item: Item }) {
         <Link to={to} title={name} className={NAME}>
           {title}
         </Link>
-        <p className="text-muted-foreground text-xs">
-          {[place, worded(item.why, item.phrase)].filter(Boolean).join(" · ")}
-        </p>
+        <p className="text-muted-foreground text-xs">{[place, reasonFor(item)].filter(Boolean).join(" · ")}</p>
       </div>
       <div className="flex h-5 items-center gap-1">
         <StandingBadge standing={given?.standing} />

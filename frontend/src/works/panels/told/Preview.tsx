@@ -1,6 +1,6 @@
-import { useState } from "react";
 import { useGet } from "@/api/queries";
 import { isEnter } from "@/lib/keys";
+import { useParam } from "@/lib/params";
 import { Loaded } from "@/ui/feedback";
 import { Input } from "@/ui/field";
 import { Section } from "@/ui/page";
@@ -10,12 +10,13 @@ import { PromptView } from "./PromptView";
 
 export function Preview({ work }: { work: string }) {
   const t = useMessages();
-  const [prompt, ask] = useState("");
+  const [prompt, ask] = useParam("prompt");
   return (
     <Section title={t.now}>
       <Input
         aria-label={t.question}
         placeholder={t.question}
+        defaultValue={prompt}
         onKeyDown={(event) => isEnter(event) && ask(event.currentTarget.value.trim())}
       />
       {prompt ? <AtPrompt work={work} prompt={prompt} /> : <AtStart work={work} />}

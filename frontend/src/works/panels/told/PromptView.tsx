@@ -10,11 +10,11 @@ export function PromptView({ brief: { items, weaker = [], given } }: { brief: Sc
       <section aria-label={t.given} className="divide-y rounded-lg border bg-card">
         {items.length ? (
           <>
-            <Items items={items} />
             <figure className="grid grid-cols-1 gap-2 p-3 text-xs">
               <figcaption className="text-muted-foreground">{t.exactText}</figcaption>
               <pre className="wrap-anywhere whitespace-pre-wrap font-mono">{given}</pre>
             </figure>
+            <Items items={items} />
           </>
         ) : (
           <p className="p-3">{t.toldNothing}</p>
