@@ -19,8 +19,9 @@ class WorkletsClient:
     def schemes(self) -> list[SchemeInfo]:
         return self._api.get(list[SchemeInfo], "/works/servers")
 
-    def all(self, work: str) -> list[Worklet]:
-        return self._api.get(list[Worklet], work_route(work, "/worklets"))
+    def all(self, work: str, *, closed: bool = False) -> list[Worklet]:
+        """Return a work's open worklets, or with `closed`, its closed ones."""
+        return self._api.get(list[Worklet], work_route(work, "/worklets"), closed=closed or None)
 
     def get(self, work: str, worklet: str) -> Worklet:
         return self._api.get(Worklet, _worklet(work, worklet))

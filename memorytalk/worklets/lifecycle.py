@@ -49,7 +49,7 @@ class Worklets:
         self._db, self._works, self._columns, self._projects = db, works, columns, projects
         self._inbox, self._trace, self._launches, self.states = inbox, trace, launches, states
         self.hosts, self.schemes = launches.hosts, launches.hosts.local.schemes
-        self._views = WorkletViews(self.hosts, states, page_url)
+        self._views = WorkletViews(self.hosts, states, launches.worktrees, page_url)
         self._exits = exits = Exits(db, works, trace, launches, states)
         self.notice_exits, self.look_at = exits.notice, exits.look_at
         self.running, self.running_on, self.fetch_commands = exits.running, exits.running_on, exits.fetch_commands
@@ -72,6 +72,11 @@ class Worklets:
         query = sa.select(worklets).select_from(placed).where(worklets.c.work == work, worklets.c.closed_at.is_(None))
         rows = self._db.rows(query.order_by(columns.c.position, worklets.c.position))
         return [self._views.of(row, panes.get(row.id)) for row in rows]
+
+    def closed(self, work: str) -> list[Worklet]:
+        """Return the worklets that were closed in a work, in the order of closing. Their rounds can still be read."""
+        query = worklets.select().where(worklets.c.work == work, worklets.c.closed_at.is_not(None))
+        return [self._views.of(row, None) for row in self._db.rows(query.order_by(worklets.c.closed_at, worklets.c.id))]
 
     def everywhere(self) -> list[OpenWorklet]:
         """Those of every running work, and the shells that have outlived theirs. Oldest first."""

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import fields
+from pathlib import Path
 
 from memorytalk.agents import known_agents
 from memorytalk.base.values.works import Handle, Window, Worklet, WorkletState
@@ -9,14 +10,15 @@ from memorytalk.errors import Gone, HostUnreachable, NotFound
 from memorytalk.worklets.machines.hosts import Hosts
 from memorytalk.worklets.machines.tmux import Pane
 from memorytalk.worklets.states import States
+from memorytalk.worklets.worktrees.store import Worktrees
 from memorytalk.works.tables import WorkletRecord, worklets
 
 _STORED = [field.name for field in fields(Worklet) if field.name in worklets.c]
 
 
 class WorkletViews:
-    def __init__(self, hosts: Hosts, states: States, page_url: str) -> None:
-        self._hosts, self._states, self._page_url = hosts, states, page_url
+    def __init__(self, hosts: Hosts, states: States, worktrees: Worktrees, page_url: str) -> None:
+        self._hosts, self._states, self._worktrees, self._page_url = hosts, states, worktrees, page_url
 
     def of(self, record: WorkletRecord, pane: Pane | None) -> Worklet:
         """Without a `pane`, its program is taken to have only just started."""
@@ -27,7 +29,14 @@ class WorkletViews:
             state=self._state(record, pane),
             window=self._window(record) if alive else None,
             handle=self._handle(record) if alive else None,
+            cwd_in_repository=None if alive else self._cwd_in_repository(record),
         )
+
+    def _cwd_in_repository(self, record: WorkletRecord) -> str | None:
+        if record.host or not record.cwd:
+            return None
+        directory = self._worktrees.directory_in_repository(Path(record.cwd))
+        return str(directory) if directory else None
 
     def _state(self, record: WorkletRecord, pane: Pane | None) -> WorkletState:
         if record.ended_at:

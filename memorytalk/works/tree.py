@@ -36,10 +36,12 @@ _AFTER = sa.select(sa.func.aggregate_strings(dependencies.c.after, " ")).where(d
 _WAITING_ON = _AFTER.where(
     _earlier.c.id == dependencies.c.after, (_earlier.c.status == "running") | (_earlier.c.outcome == "dropped")
 ).scalar_subquery()
+_WAITING_ON_DROPPED = _AFTER.where(_earlier.c.id == dependencies.c.after, _earlier.c.outcome == "dropped")
 _WORKS = sa.select(
     works,
     _AFTER.label("after"),
     _WAITING_ON.label("waiting_on"),
+    _WAITING_ON_DROPPED.label("waiting_on_dropped"),
     sa.select(launches.c.uri).where(launches.c.work == works.c.id).label("queued"),
     *CHANGE_COLUMNS,
 )
@@ -355,7 +357,8 @@ class Works:
             chain.append(manager)
 
     def _values(self, row: Any) -> dict[str, Any]:
-        lists = {name: sorted((getattr(row, name) or "").split()) for name in ("after", "waiting_on")}
+        names = ("after", "waiting_on", "waiting_on_dropped")
+        lists = {name: sorted((getattr(row, name) or "").split()) for name in names}
         stored = {name: getattr(row, name) for name in _STORED}
         issue = row.issue_url and ForgeIssue(url=row.issue_url, title=row.issue_title, text=row.issue_text)
         return stored | lists | change_fields(row) | {"viewers": self.viewers.of(row.id), "issue": issue}

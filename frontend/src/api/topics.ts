@@ -54,7 +54,7 @@ export const CHANGED_BY = {
   "/api/works/{work_id}/receipts": ["trace"],
   "/api/works/{work_id}/trace": ["trace"],
   "/api/works/{work_id}/why": ["metas", "memories"],
-  "/api/works/{work_id}/worklets": ["worklets"],
+  "/api/works/{work_id}/worklets": ["works", "worklets"],
   "/api/works/{work_id}/worklets/{worklet_id}/rounds": ["trace"],
   "/api/works/{work_id}/worklets/{worklet_id}/screen": ["worklets"],
   "/v1/conversations/{conversation_id}": ["memories"],

@@ -10,15 +10,15 @@ type Worklet = Schemas["Worklet"];
 /** Where a program starts. An empty `host` is the server. */
 export type Place = { host: string; directory: string; worktree: boolean };
 
-const directoriesOn = (host: string, worklets: Worklet[]) =>
-  worklets.flatMap((each) => ((each.host ?? "") === host ? (each.cwd ?? []) : []));
+/** A worktree that has been removed gives way to a new worktree of the same repository. */
+const placesOn = (host: string, worklets: Worklet[]): Place[] =>
+  worklets.flatMap(({ cwd, cwd_in_repository: inRepository, ...each }) =>
+    cwd && (each.host ?? "") === host ? { host, directory: inRepository ?? cwd, worktree: Boolean(inRepository) } : [],
+  );
 
 /** Where the last of these worklets on that host runs. */
-export const placeOn = (host: string, worklets: Worklet[]): Place => ({
-  host,
-  directory: directoriesOn(host, worklets).at(-1) ?? "",
-  worktree: false,
-});
+export const placeOn = (host: string, worklets: Worklet[]): Place =>
+  placesOn(host, worklets).at(-1) ?? { host, directory: "", worktree: false };
 
 /** As the API takes it. Only `%` means anything in the path of a worklet's URI. */
 export const launchOf = (scheme: string, { host, directory, worktree }: Place) => ({
@@ -34,7 +34,8 @@ export function PlaceFields({ place, nearby, onChange }: Props) {
   const hosts = useGet("/api/hosts").data ?? [];
   const projects = useGet("/api/projects").data ?? [];
   const onServer = projects.map(({ location }) => location).filter((at) => at.startsWith("/"));
-  const known = new Set([...directoriesOn(place.host, nearby), ...(place.host ? [] : onServer)]);
+  const used = placesOn(place.host, nearby).map(({ directory }) => directory);
+  const known = new Set([...used, ...(place.host ? [] : onServer)]);
   return (
     <>
       {(hosts.length > 0 || place.host) && (

@@ -1,6 +1,6 @@
 import { PanelRight } from "lucide-react";
-import { useEffect, useState } from "react";
-import { useParams } from "react-router";
+import { useEffect, useEffectEvent, useState } from "react";
+import { NavigationType, useLocation, useNavigationType, useParams } from "react-router";
 import { useGet } from "@/api/queries";
 import { useIsPhone } from "@/lib/media";
 import { useParam } from "@/lib/params";
@@ -33,14 +33,19 @@ function WorkView({ work }: { work: Work }) {
   const [t, phone] = [useMessages(), useIsPhone()];
   const columns = useGet("/api/works/{work_id}/columns", atWork(work));
   const worklets = useGet("/api/works/{work_id}/worklets", atWork(work));
-  const [chosen, select] = useParam("worklet");
+  const [chosen, select] = useParam("worklet", "", ["closed"]);
   const [panel] = useParam("panel");
   const [showsDetails, setShowsDetails] = useState(Boolean(panel) || (!phone && detailsDocked.get()));
   usePresence(work.id);
-  // A link to a panel must show it.
-  useEffect(() => {
+  // A link to a panel must show it. On a phone, a link to a worklet must show the board instead.
+  // Choosing a tab or a worklet replaces the URL, so a link that may lead to the current URL needs `replace={false}`.
+  const [{ key }, navigation] = [useLocation(), useNavigationType()];
+  const followLink = useEffectEvent((_visit: string) => {
+    if (navigation === NavigationType.Replace) return;
     if (panel) setShowsDetails(true);
-  }, [panel]);
+    else if (phone && chosen) setShowsDetails(false);
+  });
+  useEffect(() => followLink(key), [key]);
 
   const all = worklets.data ?? [];
   const selected = all.find(({ id }) => id === chosen) ?? all.find((worklet) => !isPage(worklet)) ?? all[0];

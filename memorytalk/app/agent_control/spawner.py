@@ -82,8 +82,7 @@ class Spawner:
                 hint=f"Run `memory.talk work setup {work}`.",
             )
         waiting = self._works.get(work)
-        dropped = [each for each in waiting.waiting_on if self._works.get(each).outcome == "dropped"]
-        if dropped and waiting.status == "running":
+        if (dropped := waiting.waiting_on_dropped) and waiting.status == "running":
             raise Conflict(
                 Phrase(
                     "start.dependency_dropped",

@@ -55,6 +55,6 @@ def _state(worklets: Worklets, work: Work) -> str:
     if work.status == "archived":
         return ", ".join(filter(None, [work.outcome or work.status, work.delivery]))
     if work.waiting_on:
-        return f"waiting on {', '.join(work.waiting_on)}"
+        return f"waiting on {', '.join(work.wait_labels())}"
     agents = (f"{each.scheme} {each.state}" for each in worklets.all(work.id))
     return ", ".join(filter(None, [work.status, *agents, work.delivery]))

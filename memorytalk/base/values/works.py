@@ -70,6 +70,8 @@ class Work:
     # The works that must be done first, and those of them that are not.
     after: list[str]
     waiting_on: list[str]
+    # The works in `waiting_on` that were dropped. These waits do not end until a person acts.
+    waiting_on_dropped: list[str] = field(default_factory=list)
     claimed_by: str | None
     # Whether news in its inbox wakes its idle agent.
     wake: bool
@@ -86,6 +88,13 @@ class Work:
     # The URI of the worklet that will start once it waits no longer.
     queued: str | None = None
     issue: ForgeIssue | None = None
+
+    def wait_labels(self, *, short: bool = False) -> list[str]:
+        """Return the ids of the works that this one waits on, with a mark on those that were dropped."""
+        return [
+            (earlier[-8:] if short else earlier) + (" (dropped)" if earlier in self.waiting_on_dropped else "")
+            for earlier in self.waiting_on
+        ]
 
     @property
     def is_failing(self) -> bool:
@@ -220,6 +229,8 @@ class Worklet:
     exit_code: int | None
     window: Window | None
     handle: Handle | None
+    # Set when `cwd` was in a worktree that has been removed: the matching directory in the repository.
+    cwd_in_repository: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

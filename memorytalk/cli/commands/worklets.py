@@ -68,10 +68,12 @@ def attach(work_id: str, uri: str, **options: Any) -> None:
 
 @commands.command("worklets")
 @work_argument
-def list_worklets(work_id: str) -> None:
+@click.option("--closed", is_flag=True, help="List the closed worklets instead. Their conversations can still be read.")
+def list_worklets(work_id: str, closed: bool) -> None:
     """List the agents, shells and pages in a work."""
-    worklets = client().worklets.all(work_id)
-    show(worklets, worklet_table(worklets) or "No worklets. Open one with `memory.talk work attach ID URI`.")
+    worklets = client().worklets.all(work_id, closed=closed)
+    empty = "No worklet has been closed." if closed else "No worklets. Open one with `memory.talk work attach ID URI`."
+    show(worklets, worklet_table(worklets) or empty)
 
 
 @commands.command()

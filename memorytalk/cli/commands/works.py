@@ -256,7 +256,7 @@ def _standing(work: Work) -> str:
     if work.status == "archived":
         return work.outcome or work.status
     if work.waiting_on:
-        return f"after {','.join(earlier[-8:] for earlier in work.waiting_on)}"
+        return f"after {','.join(work.wait_labels(short=True))}"
     return f"claimed by {work.claimed_by}" if work.claimed_by else work.status
 
 
@@ -317,7 +317,7 @@ def _facts(work: Work) -> str:
             "change": work.delivery,
             "parent": work.parent,
             "after": work.after,
-            "waiting on": work.waiting_on,
+            "waiting on": work.wait_labels(),
             "claimed by": work.claimed_by,
             "wake": None if work.wake else "off",
             "created": f"{when(work.created_at)} by {work.created_by}",

@@ -38,8 +38,9 @@ class WorkletInput(Input):
 
 
 @routes.get("")
-def list_worklets(work: WorkId, bench: Bench) -> Reply[list[Worklet]]:
-    return ok(bench.worklets.all(work))
+def list_worklets(work: WorkId, bench: Bench, closed: bool = False) -> Reply[list[Worklet]]:
+    """List the open worklets, or with `closed`, the closed ones, whose rounds can still be read."""
+    return ok(bench.worklets.closed(work) if closed else bench.worklets.all(work))
 
 
 @routes.post("", status_code=201)

@@ -92,6 +92,13 @@ class Worktrees:
                 self.refuse_if_anothers(Path(row.cwd))
                 self._make_again(Path(row.cwd))
 
+    def directory_in_repository(self, directory: Path) -> Path | None:
+        """Return the repository's own copy of a directory whose worktree has been removed, and None for any other."""
+        if directory.exists() or not (owner := self._owner_of(directory)) or not (row := self._row(owner)):
+            return None
+        same = Path(row.repository, directory.resolve().relative_to(self._folder / owner))
+        return same if same.is_dir() else Path(row.repository)
+
     def refuse_if_anothers(self, directory: Path) -> None:
         """A copied home's records still name its original's worktrees."""
         folders = [str(folder) for folder in (directory, *directory.parents)]

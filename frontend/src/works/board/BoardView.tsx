@@ -17,7 +17,7 @@ export function BoardView(board: Omit<Board, "typingIn" | "setTypingIn" | "askTo
   const askToOpen = (column?: string) => setOpening({ column });
   const isBare = !board.worklets.length && (phone || board.columns.length === 1);
   const isRunning = board.work.status === "running";
-  useRevealed(board.work, board.columns, board.selected);
+  useRevealed(board, setTypingIn);
 
   return (
     <BoardContext value={{ ...board, typingIn, setTypingIn, askToOpen }}>

@@ -1,7 +1,10 @@
-import { Archive, ArchiveRestore, Copy, GitFork, Hourglass } from "lucide-react";
+import { Archive, ArchiveRestore, ChevronRight, Copy, GitFork, Hourglass } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction } from "@/api/queries";
+import { links } from "@/lib/links";
+import { useIsPhone } from "@/lib/media";
 import { useWords } from "@/lib/words";
 import { WorkLink } from "@/references/WorkLink";
 import { Avatar, Badge, DeliveryBadge } from "@/ui/badges";
@@ -22,18 +25,20 @@ import { useMessages } from "./messages";
 const TONES = {
   running: "primary",
   waiting: "warning",
+  stuck: "danger",
   done: "success",
   dropped: "neutral",
   archived: "neutral",
 } as const;
 
 export function WorkHeader({ work, children }: { work: Work; children: ReactNode }) {
-  const [t, words] = [useMessages(), useWords()];
+  const [t, words, phone] = [useMessages(), useWords(), useIsPhone()];
   const [dialog, setDialog] = useState<"child" | "relations" | "archive" | null>(null);
   const update = (body: Schemas["WorkUpdate"]) => api("patch", "/api/works/{work_id}", { ...atWork(work), body });
   const reopen = useAction(() => update({ status: "running" }));
   const isWaiting = work.status === "running" && work.waiting_on.length > 0;
-  const standing = isWaiting ? "waiting" : (work.outcome ?? work.status);
+  const dropped = work.waiting_on_dropped ?? [];
+  const standing = isWaiting ? (dropped.length ? "stuck" : "waiting") : (work.outcome ?? work.status);
 
   const actions = (
     <>
@@ -50,9 +55,7 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
         </a>
       )}
       <Badge tone={TONES[standing]}>{t.standings[standing]}</Badge>
-      <span className="flex max-md:hidden">
-        <DeliveryBadge work={work} />
-      </span>
+      {!phone && <DeliveryBadge work={work} />}
       {children}
       <Menu label={t.workMenu}>
         <MenuItem onSelect={() => copyText(work.id).then(() => toast(words.copied), toastError)}>
@@ -90,6 +93,17 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
           />
         </h1>
       </PageHeader>
+      {phone && work.stage && (
+        <Link
+          to={links.work(work.id, { panel: "diff" })}
+          replace={false}
+          className="flex h-9 shrink-0 items-center gap-1 border-b px-4 text-muted-foreground text-xs"
+        >
+          <DeliveryBadge work={work} />
+          <span className="ml-auto">{t.seeChanges}</span>
+          <ChevronRight />
+        </Link>
+      )}
       {work.archived_at && (
         <div className="flex shrink-0 items-center gap-2 border-b bg-muted px-4 py-1.5">
           <p className="wrap-anywhere max-h-20 min-w-0 flex-1 overflow-y-auto">
@@ -106,9 +120,11 @@ export function WorkHeader({ work, children }: { work: Work; children: ReactNode
           <p className="wrap-anywhere flex max-h-20 min-w-0 flex-1 flex-wrap gap-x-3 overflow-y-auto">
             <span className="font-medium">{t.waitsOn}</span>
             {work.waiting_on.map((id) => (
-              <WorkLink key={id} id={id} />
+              <span key={id}>
+                <WorkLink id={id} /> {dropped.includes(id) && <Badge tone="danger">{t.standings.dropped}</Badge>}
+              </span>
             ))}
-            {work.queued && t.queued(work.queued.replace(/:.*/, ""))}
+            {dropped.length ? t.stuckNext : work.queued && t.queued(work.queued.replace(/:.*/, ""))}
           </p>
           <Button size="sm" onClick={() => setDialog("relations")}>
             {words.edit}

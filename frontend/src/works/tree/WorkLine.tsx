@@ -1,4 +1,4 @@
-import { Archive, ChevronRight, Hourglass, Plus } from "lucide-react";
+import { Archive, ChevronRight, Hourglass, Plus, TriangleAlert } from "lucide-react";
 import type { ComponentProps } from "react";
 import { Link } from "react-router";
 import type { Schemas } from "@/api/client";
@@ -80,6 +80,8 @@ export function WorkLine({ line: { work, level, expanded }, state, unread, onFol
           <StateDot state={state} />
         ) : work.status === "archived" ? (
           <Archive role="img" aria-label={t.archived} />
+        ) : work.waiting_on_dropped?.length ? (
+          <TriangleAlert role="img" aria-label={t.stuck} className="text-danger" />
         ) : (
           work.waiting_on.length > 0 && <Hourglass role="img" aria-label={t.waiting} />
         )}

@@ -8,15 +8,27 @@ import { ROW_HEIGHT } from "./Dependencies";
 import { useMessages } from "./messages";
 
 const MOST_URGENT_FIRST = [...BY_URGENCY, "exited"] as const;
+const TONES = {
+  done: "success",
+  ready: "primary",
+  stuck: "danger",
+  waiting: "neutral",
+  dropped: "neutral",
+  archived: "neutral",
+} as const;
 
 type Props = { work: Schemas["WorkNode"]; worklets: Schemas["OpenWorklet"][]; goalOf: (work: string) => string };
 
 export function ChildRow({ work, worklets, goalOf }: Props) {
   const [t, words] = [useMessages(), useWords()];
   const isWaiting = work.status === "running" && work.waiting_on.length > 0;
-  const stage = work.status === "archived" ? (work.outcome ?? "archived") : isWaiting ? "waiting" : "ready";
+  const dropped = work.waiting_on_dropped ?? [];
+  const wait = dropped.length ? "stuck" : "waiting";
+  const stage = work.status === "archived" ? (work.outcome ?? "archived") : isWaiting ? wait : "ready";
   const state = MOST_URGENT_FIRST.find((each) => worklets.some((worklet) => worklet.state === each));
-  const before = (isWaiting ? work.waiting_on : work.after).map(goalOf).join(t.separator);
+  const before = (isWaiting ? work.waiting_on : work.after)
+    .map((id) => (dropped.includes(id) ? t.dropped(goalOf(id)) : goalOf(id)))
+    .join(t.separator);
   const detail =
     work.reason || work.answer || (before && `${isWaiting ? t.waitsOn : t.after}: ${before}`) || work.created_by;
   return (
@@ -34,9 +46,7 @@ export function ChildRow({ work, worklets, goalOf }: Props) {
               <span aria-hidden>{words.states[state]}</span>
             </Badge>
           ) : (
-            <Badge tone={stage === "done" ? "success" : stage === "ready" ? "primary" : "neutral"}>
-              {t.stages[stage]}
-            </Badge>
+            <Badge tone={TONES[stage]}>{t.stages[stage]}</Badge>
           )}
         </span>
         <span title={detail} className="truncate text-muted-foreground text-xs leading-5">

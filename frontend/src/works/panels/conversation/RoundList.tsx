@@ -43,8 +43,16 @@ export function RoundList({ rounds, opensAt, target, receipts, onStartReached }:
     stayAtEnd();
   };
 
+  // While it follows output, Virtuoso jumps to the end when any row grows, even a fold that the reader has just opened.
+  const [roundsAtToggle, setRoundsAtToggle] = useState<Round[]>();
+  const toggleInPlace = (fold: string) => {
+    unpin();
+    setRoundsAtToggle(rounds);
+    toggle(fold);
+  };
+
   return (
-    <Reading value={{ target, toggled, toggle, keep }}>
+    <Reading value={{ target, toggled, toggle: toggleInPlace, keep }}>
       <div className="relative min-h-0 flex-1">
         <Virtuoso
           ref={list}
@@ -57,7 +65,7 @@ export function RoundList({ rounds, opensAt, target, receipts, onStartReached }:
           defaultItemHeight={64}
           increaseViewportBy={300}
           startReached={onStartReached}
-          followOutput
+          followOutput={atEnd && rounds !== roundsAtToggle}
           atBottomThreshold={48}
           atBottomStateChange={setAtEnd}
           totalListHeightChanged={() => requestAnimationFrame(stayAtEnd)}
