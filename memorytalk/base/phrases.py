@@ -1,5 +1,7 @@
 """Text that the page can word in its reader's language."""
 
+from collections.abc import Iterator, Sequence
+from dataclasses import fields, is_dataclass
 from typing import Any, Self
 
 # A phrase as JSON: its `id`, its English template as `code`, and its `arguments`, each a text or another of these.
@@ -44,8 +46,22 @@ def combined(template: str, *parts: object) -> Phrase:
     return Phrase(None, template, *parts)
 
 
-def joined(joint: str, parts: list[Phrase]) -> Phrase:
+def joined(joint: str, parts: Sequence[str]) -> Phrase:
     return combined(joint.join(["{}"] * len(parts)), *parts)
+
+
+def phrases_in(value: object, path: tuple[str | int, ...] = ()) -> Iterator[tuple[tuple[str | int, ...], Wording]]:
+    """Yield each phrase in nested dataclasses, dicts and lists, after the keys that lead to it in their JSON."""
+    if isinstance(value, Phrase):
+        yield path, value.wording
+    elif isinstance(value, list | tuple):
+        for index, entry in enumerate(value):
+            yield from phrases_in(entry, (*path, index))
+    elif isinstance(value, dict):
+        for key, entry in value.items():
+            yield from phrases_in(entry, (*path, key))
+    elif is_dataclass(value):
+        yield from phrases_in({field.name: getattr(value, field.name) for field in fields(value)}, path)
 
 
 def _argument(value: object) -> str | Wording:

@@ -1,6 +1,7 @@
 """`issue spawn`: the one IBIS action that reaches into the works."""
 
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import shorten
 from memorytalk.base.values.metas import Argument
 from memorytalk.errors import Conflict
@@ -25,9 +26,12 @@ def spawn_action(works: Works) -> Action:
                 ),
                 hint="Name one with `memory.talk meta manager FOLDER --set WORK`, or pass --work.",
             )
-        goal = goal or f"Gather evidence on {issue.address.path} {examined.id}: {shorten(examined.claim, 500)}"
+        is_chinese = is_mostly_unspaced(examined.claim)
+        task = "为 {} {} 收集证据：{}" if is_chinese else "Gather evidence on {} {}: {}"
+        goal = goal or task.format(issue.address.path, examined.id, shorten(examined.claim, 500))
         work = new_work_id()
-        note = Argument(stance="note", text=f"Gathering evidence: {goal}", evidence=[work], by=context.by.credit)
+        text = f"正在收集证据：{goal}" if is_chinese else f"Gathering evidence: {goal}"
+        note = Argument(stance="note", text=text, evidence=[work], by=context.by.credit)
         issue.argue(examined, note)
         # A work cannot be taken back, so first make sure that the commit will be allowed.
         context.metas.rehearse(context.change)

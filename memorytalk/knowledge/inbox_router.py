@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from memorytalk.base.phrases import Phrase, term
 from memorytalk.base.sql import Database
 from memorytalk.base.values.metas import Manager
 from memorytalk.knowledge.metas.catalog import ObjectChange, moves_in, object_changes
 from memorytalk.knowledge.metas.managers import nearest_manager
-from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import MANAGER_FILE, join
 from memorytalk.knowledge.metas.repository import LayerCommit, Repository
+from memorytalk.knowledge.metas.subjects import subject_phrase
 from memorytalk.works.cursors import Cursor
 from memorytalk.works.inbox import Inbox, News
 
@@ -57,7 +56,7 @@ class InboxRouter:
                 news = News(
                     layer=address.layer,
                     path=address.path,
-                    subject=_subject(commit.message),
+                    subject=subject_phrase(commit.message.subject),
                     sha=commit.sha,
                     by=commit.author,
                     ts=commit.date,
@@ -69,13 +68,6 @@ class InboxRouter:
         # A removed object may have taken its own manager.json with it.
         at = commit.previous if change.kind == "removed" and commit.previous else commit.stack
         return nearest_manager(self._repository.snapshot(at), change.address.location)
-
-
-def _subject(message: CommitMessage) -> str:
-    verb, _, rest = message.subject.partition(" ")[2].partition(" ")
-    if not rest:
-        return message.subject
-    return Phrase("news.commit", "[{}] {} {}", term("layer_name", message.layer), term("verb", verb), rest)
 
 
 def routed_by(manager: Manager) -> str:

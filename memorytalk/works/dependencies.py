@@ -40,8 +40,14 @@ class Dependencies:
         """The works that wait on it are stuck until someone decides, so their managers must hear."""
         for row in self._db.rows(dependencies.select().filter_by(after=dropped)):
             if self._works.status_of(row.work) == "running":
-                advice = f"Reopen that, or choose again with `memory.talk work set {row.work} --after ID` ('' for none)"
-                self._works.alert(row.work, f"waits on {dropped}, which was dropped. {advice}.", by=by)
+                subject = Phrase(
+                    "news.dependency_dropped",
+                    "waits on {}, which was dropped. Reopen that, or choose again with `memory.talk work set {} "
+                    "--after ID` ('' for none).",
+                    dropped,
+                    row.work,
+                )
+                self._works.alert(row.work, subject, by=by)
 
     def _refuse_cycle(self, work: str) -> None:
         reached = dependencies.select().filter_by(work=work).cte(recursive=True)

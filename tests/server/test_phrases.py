@@ -2,16 +2,20 @@
 
 import ast
 import json
+import pickle
 import re
 from collections import Counter, defaultdict
 from copy import deepcopy
 from string import Formatter
 from typing import get_args
 
+import pytest
+
 from memorytalk import errors
 from memorytalk.base.phrases import Phrase, as_phrase, joined, term
 from memorytalk.base.values.delivery import PullState
 from memorytalk.base.values.works import Outcome, WorkStatus
+from memorytalk.knowledge.metas.subjects import VERBS, subject_phrase
 from tests.support import ROOT
 
 # These modules may refuse in plain English, because only a command line or an agent shows their errors.
@@ -30,9 +34,12 @@ TERMS = {
     "outcome": get_args(Outcome),
     "pull_request": get_args(PullState),
     "layer_name": ("origin", "issue", "card"),
-    "verb": (
-        *("add", "argue", "confirm", "decide", "delete", "discard", "dispute", "edit", "keep"),
-        *("link", "move", "position", "rank", "relink", "remove", "revert", "supersede", "write"),
+    "verb": VERBS,
+    # The fields that a form of the page can get wrong. Any other field is shown by its own name.
+    "field": (
+        *("anchors", "body", "card", "claim", "content", "directory", "exclude", "expires_at", "forbid", "issue"),
+        *("links", "paths", "project", "rank", "sources", "superseded_by", "tags", "target", "to", "ttl", "type"),
+        *("url", "verdict"),
     ),
 }
 ENTRIES = [
@@ -41,13 +48,15 @@ ENTRIES = [
     for entry in json.loads(file.read_text()).items()
 ]
 CATALOGUE = dict(ENTRIES)
-CALLS = [
+ALL_CALLS = [
     (f"{file.relative_to(ROOT / 'memorytalk')}:{node.lineno}", node)
     for file in sorted((ROOT / "memorytalk").rglob("*.py"))
     if file != ROOT / "memorytalk/base/phrases.py"
     for node in ast.walk(ast.parse(file.read_text()))
-    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name) and node.args
+    if isinstance(node, ast.Call) and node.args
 ]
+CALLS = [(place, call) for place, call in ALL_CALLS if isinstance(call.func, ast.Name)]
+METHOD_CALLS = [(place, call) for place, call in ALL_CALLS if isinstance(call.func, ast.Attribute)]
 
 
 def calls_of(*names):
@@ -83,6 +92,45 @@ def test_a_refusal_on_the_page_is_a_phrase():
         and any(isinstance(each, ast.Constant | ast.JoinedStr) for each in alternatives(call.args[0]))
     ]
     assert plain == []
+
+
+def test_an_alert_or_a_warning_is_a_phrase():
+    plain = [
+        place
+        for place, call in METHOD_CALLS
+        if call.func.attr in ("alert", "warn") and isinstance(call.args[-1], ast.Constant | ast.JoinedStr)
+    ]
+    assert plain == []
+
+
+def in_chinese(text):
+    """Translate a text as the page does."""
+    wording = text.wording if isinstance(text, Phrase) else text
+    if isinstance(wording, str):
+        return wording
+    template = CATALOGUE.get(wording["id"], {}).get("chinese", wording["code"])
+    return template.format(*map(in_chinese, wording["arguments"]))
+
+
+@pytest.mark.parametrize(
+    ("subject", "chinese"),
+    [
+        ("[origin] manage shop", "原文 · 指定负责的工作：shop"),
+        ("[origin] import 3 files", "原文 · 导入：3 个文件"),
+        ("[card] write 3 files", "卡片 · 写入：3 files"),
+        ("[card] revert edit a {0}", "卡片 · 撤销：编辑：a {0}"),
+        ("[origin] add layer incident", "原文 · 添加：层 incident"),
+        ("[origin] sync", "[原文] 同步"),
+        ("[card] fix a typo", "[card] fix a typo"),
+    ],
+)
+def test_a_commits_subject_is_translated_unless_a_person_wrote_it(subject, chinese):
+    assert (subject_phrase(subject), in_chinese(subject_phrase(subject))) == (subject, chinese)
+
+
+def test_a_phrase_survives_the_pipe_from_a_child_process():
+    error = pickle.loads(pickle.dumps(errors.Invalid(Phrase("index.preparing", "preparing {}", "a {b}"))))
+    assert in_chinese(error.message) == "正在准备 a {b}"
 
 
 def test_a_template_with_no_id_has_no_words():

@@ -11,6 +11,7 @@ from memorytalk.app.agent_control.registry import Registry
 from memorytalk.app.agent_control.wakeups import Wakeups
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.base.background import Signal, in_background
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.agents import Waited
 from memorytalk.base.values.works import WorkletState
 from memorytalk.errors import Blocked, Busy, CutOff, Gone, HostUnreachable, NotFound, PlatformFailure, TooLarge
@@ -90,7 +91,11 @@ class Watcher:
             if prompt := self._worklets.first_prompt(record):
                 self._driver.send(record.work, record.id, prompt, by=Actor(record.created_by))
         except _NOT_TO_RETRY as error:
-            self._works.alert(record.work, f"its first prompt may not have arrived: {error.message}", by=SYSTEM)
+            self._works.alert(
+                record.work,
+                Phrase("news.first_prompt_lost", "its first prompt may not have arrived: {}", error.message),
+                by=SYSTEM,
+            )
         self._worklets.drop_first_prompt(record)
 
     def _wake(self, record: WorkletRecord) -> None:

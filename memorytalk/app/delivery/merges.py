@@ -72,7 +72,11 @@ class WorkDelivery:
         self._finishing.pop(work, None)
         if (run := self._runs.latest(work, ["finish"])) and run.status != "passed":
             if self._failed_tries(work) == _TRIES_AT_FINISH:
-                self._works.alert(work, f"cannot finish: its check has failed {_TRIES_AT_FINISH} times.", by=SYSTEM)
+                self._works.alert(
+                    work,
+                    Phrase("news.cannot_finish", "cannot finish: its check has failed {} times.", _TRIES_AT_FINISH),
+                    by=SYSTEM,
+                )
             raise Conflict(
                 Phrase("finish.check_failed", "Not finished: the check failed.\n{}\n", quoted(ending_of(run))),
                 hint="Mend that, and finish again.",

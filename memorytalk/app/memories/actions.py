@@ -138,8 +138,15 @@ class MemoryActions:
                 self._memories.mark_promoted(memory.id, card.path)
             else:  # An agent may write a card, but that is no review.
                 self._memories.mark(memory.id, card=card.path)
-        kept = "The whole team can read the card, and git does not forget: deleting the memory will not erase it."
-        disputed = [f"The issue {memory.issue!r} disputes it, and is still to be decided."] if memory.issue else []
+        kept = Phrase(
+            "warning.card_is_permanent",
+            "The whole team can read the card, and git does not forget: deleting the memory will not erase it.",
+        )
+        disputed = (
+            [Phrase("warning.still_disputed", "The issue {!r} disputes it, and is still to be decided.", memory.issue)]
+            if memory.issue
+            else []
+        )
         return replace(card, warnings=[*card.warnings, *disputed, kept])
 
     def follow_moved_cards(self) -> None:

@@ -15,6 +15,7 @@ from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.forge_text import stated_goal
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.quotes import inline, quoted
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import shorten
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.conversations import count_conversations
@@ -96,7 +97,9 @@ class Fallouts:
                 hint="There is nothing to revisit.",
             )
         with self._works.changing():
-            work = self._works.create(f"Revisit what was built before {found.card} changed", by=by)
+            is_chinese = is_mostly_unspaced(found.now or found.card)
+            goal = "复查 {} 改动之前完成的内容" if is_chinese else "Revisit what was built before {} changed"
+            work = self._works.create(goal.format(found.card), by=by)
             self._works.tell(work.id, found.text[: limits.TEXT_CHARACTERS], by=by)
         return work
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from memorytalk.app.review.entries import ActionResult, Entry, Request, listed
 from memorytalk.base.actor import Actor, credit
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.review import ReviewItem, Ruling
 from memorytalk.knowledge.metas.change import Transaction
@@ -39,12 +40,14 @@ class CardEntries:
         decision = meta.fields.get("decision", {})
         card = self._if_unreviewed(Address("card", decision.get("card", ""))) if decision else meta
         won, rejected = outcome_of(meta.path, meta.fields, meta.positions or ())
-        options = [f"Chosen: {won.claim}", *(f"Rejected: {each.claim}" for each in rejected)] if won else []
+        options = [Phrase("review.chosen", "Chosen: {}", won.claim)] if won else []
+        options += [Phrase("review.rejected", "Rejected: {}", each.claim) for each in rejected]
+        statement = card.body.strip() if card else meta.fields.get("question")
         item = ReviewItem(
             id=_id_of(address),
             kind="decision" if decision else "card",
             title=(card or meta).path,
-            text="\n".join(filter(None, [card.body.strip() if card else meta.fields.get("question"), *options])),
+            text=joined("\n", [statement, *options] if statement else options),
             by=credit(stamp["by"], stamp.get("agent", "agent")),
             date=stamp.get("date", ""),
             rev=meta.rev + (card.rev if card and decision else ""),

@@ -102,4 +102,4 @@ def _is_tools_edit(memory: Memory) -> bool:
 
 def _sources(memory: Memory) -> str:
     """Cite the memory and its round by id alone, so that the quote stays where it can be erased."""
-    return f"Sources: {', '.join(citations(memory))}"
+    return ("来源：" if is_mostly_unspaced(memory.content) else "Sources: ") + ", ".join(citations(memory))

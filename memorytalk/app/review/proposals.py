@@ -11,6 +11,7 @@ from memorytalk.base.values.review import ActionName, ReviewItem
 from memorytalk.knowledge.approval.proposals import Proposals
 from memorytalk.knowledge.metas.decisions import warn_of_ended_rules
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.subjects import summary_phrase
 from memorytalk.works.inbox import Inbox, News
 
 
@@ -38,7 +39,7 @@ class ProposalEntries:
         item = ReviewItem(
             id=row.id,
             kind="proposal",
-            title=row.commits[0]["summary"],
+            title=summary_phrase(row.commits[0]["summary"]),
             text=self._proposals.diff(row).patch,
             by=credit(row.user, row.agent),
             date=row.created_at,
@@ -85,4 +86,4 @@ class ProposalEntries:
 
 
 def _about(row: Any) -> tuple[str, str, str]:
-    return credit(row.user, row.agent), row.commits[0]["summary"], row.id
+    return credit(row.user, row.agent), summary_phrase(row.commits[0]["summary"]), row.id

@@ -1,5 +1,6 @@
 from dataclasses import dataclass, field
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.conversations import ConversationCount
 
 
@@ -60,4 +61,8 @@ class Fallout:
 
 
 def held_by(agents: list[str]) -> str:
-    return f"Live agents hold it, and will hear of a change at their next step: {', '.join(agents)}."
+    return Phrase(
+        "warning.held_by_agents",
+        "Live agents hold it, and will hear of a change at their next step: {}.",
+        ", ".join(agents),
+    )

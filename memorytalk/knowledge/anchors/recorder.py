@@ -76,8 +76,13 @@ class AnchorRecorder:
                 records.append(before if before and not renewed and before == replace(new, id=before.id) else new)
             else:
                 change.warn(
-                    f"The anchor {shorten(file, 300)!r} is not watched: git has no such file in project {project}. "
-                    "Set `anchors` to its path from the top of the repository."
+                    Phrase(
+                        "warning.anchor_not_in_git",
+                        "The anchor {!r} is not watched: git has no such file in project {}. Set `anchors` to its path "
+                        "from the top of the repository.",
+                        shorten(file, 300),
+                        project,
+                    )
                 )
         if not seen:
             change.warn(_unwatched(project))
@@ -119,8 +124,13 @@ def _inside(anchor: str, folders: Sequence[str]) -> str:
 
 def _unwatched(project: str) -> str:
     if project:
-        return f"The anchors cannot be watched: no clone of {project} is left. Edit the card from inside one."
-    return (
+        return Phrase(
+            "warning.anchors_without_clone",
+            "The anchors cannot be watched: no clone of {} is left. Edit the card from inside one.",
+            project,
+        )
+    return Phrase(
+        "warning.anchors_without_project",
         "The anchors are not watched: the card has no git project. Edit it from inside the repository, "
-        "or link its top-level folder with `memory.talk project link` and then confirm it."
+        "or link its top-level folder with `memory.talk project link` and then confirm it.",
     )

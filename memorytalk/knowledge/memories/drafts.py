@@ -11,7 +11,7 @@ from typing import Any, get_args
 
 from memorytalk.base.clock import instant
 from memorytalk.base.masking import MASK, mask
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, term
 from memorytalk.base.rules import check_rule
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType, Review
@@ -55,7 +55,8 @@ class Draft:
 class InvalidField(Invalid):
     def __init__(self, name: str, rule: Phrase) -> None:
         super().__init__(
-            Phrase("memory.invalid_field", "A memory's `{}` {}.", name, rule), hint="Mend that field, and try again."
+            Phrase("memory.invalid_field", "A memory's `{}` {}.", term("field", name), rule),
+            hint="Mend that field, and try again.",
         )
         self.field = name
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from memorytalk.base.actor import Actor
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined, term
 from memorytalk.base.text import checked, shorten, tidy
 from memorytalk.base.values.metas import Acted, Argument, Meta
 from memorytalk.errors import Conflict, Exists, Invalid, NotFound
@@ -52,7 +52,10 @@ class Actions:
                 hint=f"The actions are: {known}.",
             )
         given = {key: tidy(value).strip() if isinstance(value, str) else value for key, value in fields.items()}
-        with naming(f"{address.layer} {name}", hint=f"Its fields are: {', '.join(action.fields)}."):
+        with naming(
+            combined("{} {}", term("layer_name", address.layer), term("verb", name)),
+            hint=f"Its fields are: {', '.join(action.fields)}.",
+        ):
             values = Field("object", fields=action.fields).check(given)
         with self._metas.repository.writer:
             with self._metas.change(by=by, reason=reason, insist=insist) as change:

@@ -7,6 +7,7 @@ from typing import Any
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.phrases import Phrase
+from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import checked, shorten
 from memorytalk.base.values.metas import Acted, Argument, Meta, Position, Rejected, Stance
 from memorytalk.errors import Conflict, Invalid
@@ -141,7 +142,8 @@ def position_of_card(context: Context, issue: Discussion, card: Address) -> Posi
     text = context.change.document(card).body.strip() or card.title
     claims = (each.claim for each in decided_texts(context.metas, card, only=text))
     found = next(filter(None, map(issue.claiming, claims)), None) or issue.claiming(text)
-    return found or issue.add(text, f"What the card {card.path} said.")
+    reasoning = f"卡片 {card.path} 原来的说法。" if is_mostly_unspaced(text) else f"What the card {card.path} said."
+    return found or issue.add(text, reasoning)
 
 
 def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> Iterator[DecidedText]:
@@ -169,8 +171,13 @@ def warn_of_ended_rules(change: Transaction) -> None:
         was, now = change.stored(card).fields, change.document(card).fields
         if was.get("forbid") and "superseded_by" not in was and ("superseded_by" in now or not now.get("forbid")):
             change.warn(
-                f"The rule of the {card} has ended, so it no longer forbids: {'  '.join(was['forbid'])}. "
-                "To set a new one, run `memory.talk meta edit` with --field forbid=PATTERN."
+                Phrase(
+                    "warning.rule_ended",
+                    "The rule of the {} has ended, so it no longer forbids: {}. To set a new one, run `memory.talk "
+                    "meta edit` with --field forbid=PATTERN.",
+                    card,
+                    "  ".join(was["forbid"]),
+                )
             )
 
 

@@ -13,7 +13,7 @@ from typing import Any
 from jsonschema import Draft202012Validator, ValidationError
 
 from memorytalk.base import limits
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined, joined, term
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Fault, Invalid, TooLarge
 from memorytalk.knowledge.metas import dates
@@ -24,7 +24,12 @@ _WIKI_LINK = re.compile(r"\[\[([^|\]]+)(\|[^\]]*)?\]\]")
 _HASHTAGS = re.compile(r"(#[^\W\d]\S*+\s*+)++")
 _JSON_TYPES = {"number": "number", "bool": "boolean", "list": "array", "object": "object"}
 _PYTHON_TYPES: dict[str, type | tuple[type, ...]] = {"number": (int, float), "bool": bool, "list": list}
-_EXPECTED = {"number": "a number", "boolean": "true or false", "array": "a list", "object": "a set of fields"}
+_EXPECTED = {
+    "number": Phrase("expected.number", "a number"),
+    "boolean": Phrase("expected.boolean", "true or false"),
+    "array": Phrase("expected.list", "a list"),
+    "object": Phrase("expected.object", "a set of fields"),
+}
 _FAULTS, _CAUSES = 50, 5
 _HINT = "`memory.talk meta layers` shows each layer's fields."
 
@@ -47,7 +52,7 @@ class Field:
             distinct = list({_explain(error): error for error in errors}.items())[:_CAUSES]
             causes = [on_line(line_of(path_of(error)), cause) for cause, error in distinct]
             faults = list(dict.fromkeys(fault for error in errors[:_FAULTS] for fault in _locate(error)))
-            raise Invalid("; ".join(causes), hint=_HINT, faults=faults)
+            raise Invalid(joined("; ", causes), hint=_HINT, faults=faults)
         return value
 
     def typed(self, value: Any) -> Any:
@@ -178,7 +183,11 @@ def path_of(error: ValidationError) -> list[str | int]:
 
 
 def on_line(line: int | None, cause: str) -> str:
-    return f"line {line}: {cause}" if line else cause
+    return Phrase("meta_fields.on_line", "line {}: {}", line, cause) if line else cause
+
+
+def describe_type(json_type: str) -> Phrase:
+    return _EXPECTED.get(json_type, Phrase("expected.text", "text"))
 
 
 def _check_storable(value: Any) -> None:
@@ -244,15 +253,20 @@ def _explain(error: ValidationError) -> str:
     match error.validator:
         case "additionalProperties":
             unknown = ", ".join(repr(shorten(prefix + key)) for key in given if key not in schema["properties"])
-            return f"unknown field {unknown} (known: {', '.join(schema['properties']) or 'none'})"
+            known = ", ".join(schema["properties"]) or Phrase("meta_fields.none", "none")
+            return Phrase("meta_fields.unknown", "unknown field {} (known: {})", unknown, known)
         case "required":
-            missing = ", ".join(repr(prefix + key) for key in schema["required"] if key not in given)
-            return f"field {missing} is required"
+            missing = [combined("'{}'", term("field", prefix + key)) for key in schema["required"] if key not in given]
+            return Phrase("meta_fields.required", "field {} is required", joined(", ", missing))
         case "enum":
-            expected = "one of " + ", ".join(schema["enum"])
+            expected = Phrase("expected.one_of", "one of {}", ", ".join(schema["enum"]))
         case "format":
-            either = " or ".join(map(str, dates.readings(given)))
-            expected = f"written as {either}" if either else "a date such as 2031-02-03"
+            readings = dates.readings(given)
+            expected = Phrase("expected.date", "a date such as 2031-02-03")
+            if len(readings) == 2:
+                expected = Phrase("expected.either_date", "written as {} or {}", *readings)
         case _:
-            expected = _EXPECTED.get(schema["type"], "text")
-    return f"field {name!r} must be {expected}, not {shorten(repr(given))}"
+            expected = describe_type(schema["type"])
+    return Phrase(
+        "meta_fields.wrong_value", "field {!r} must be {}, not {}", term("field", name), expected, shorten(repr(given))
+    )

@@ -17,6 +17,7 @@ from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import Address, name_of
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.subjects import subject_phrase
 
 
 def trailer(row: Any, name: str) -> str | None:
@@ -32,7 +33,8 @@ def revision(row: Any, path: str | None = None) -> Revision:
         path=path,
         agent=trailer(row, "Agent"),
         proposed_by=trailer(row, "Proposed-By"),
-        **{name: row[name] for name in ("sha", "author", "date", "subject", "body")},
+        **{name: row[name] for name in ("sha", "author", "date", "body")},
+        subject=subject_phrase(row["subject"]),
     )
 
 
@@ -89,7 +91,8 @@ def recent(
             agent=trailer(row, "Agent"),
             proposed_by=trailer(row, "Proposed-By"),
             work=trailer(row, "Work"),
-            **{name: row[name] for name in ("layer", "path", "sha", "subject", "author", "date")},
+            **{name: row[name] for name in ("layer", "path", "sha", "author", "date")},
+            subject=subject_phrase(row["subject"]),
         )
         for row in rows[:limit]
     ]

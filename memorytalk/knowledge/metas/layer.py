@@ -8,7 +8,7 @@ from typing import Any
 
 from memorytalk.base import limits
 from memorytalk.base.patterns import Pattern
-from memorytalk.base.phrases import Phrase, combined
+from memorytalk.base.phrases import Phrase, combined, term
 from memorytalk.base.text import shorten, tidy
 from memorytalk.base.values.metas import ParsedFile
 from memorytalk.errors import BadPath, Fault, Invalid, TooLarge
@@ -50,7 +50,12 @@ class LinkField:
 
     @property
     def dangles(self) -> str:
-        return f"`{self.field}` points to {shorten(str(self.target), 300)}, which does not exist."
+        return Phrase(
+            "warning.dangling_link",
+            "`{}` points to {}, which does not exist.",
+            term("field", self.field),
+            replace(self.target, path=shorten(self.target.path, 300)),
+        )
 
 
 @dataclass(frozen=True)
@@ -183,6 +188,5 @@ def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
         yield
     except Invalid as error:
         faults = [replace(fault, file=file) for fault in error.faults or [Fault(message=error.message)] if file]
-        raise Invalid(
-            combined("{}: {}.", place, error.message.rstrip(".")), hint=hint or error.hint, faults=faults
-        ) from error
+        cause = error.message if error.message.endswith(".") else combined("{}.", error.message)
+        raise Invalid(combined("{}: {}", place, cause), hint=hint or error.hint, faults=faults) from error

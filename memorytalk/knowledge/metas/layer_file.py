@@ -4,7 +4,7 @@ import re
 from dataclasses import asdict
 from typing import Any
 
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError
 from jsonschema.exceptions import best_match
 
 from memorytalk.base import limits
@@ -13,7 +13,7 @@ from memorytalk.base.phrases import Phrase
 from memorytalk.base.text import fold, shorten
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas import plain_yaml
-from memorytalk.knowledge.metas.fields import BOOLEANS, Field, on_line, path_of
+from memorytalk.knowledge.metas.fields import BOOLEANS, Field, describe_type, on_line, path_of
 from memorytalk.knowledge.metas.layer import Document, FileRule, Layer
 from memorytalk.knowledge.metas.paths import ORIGIN
 
@@ -88,14 +88,16 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
             hint=f"Start it with `layer: NAME` and `files:`. {_HINT}",
         )
     if error := best_match(_VALIDATOR.iter_errors(definition)):
-        where = ".".join(map(str, error.absolute_path)) or "the top level"
-        ends_in_comma = isinstance(error.instance, str) and error.instance.endswith(",")
-        cause = f"{shorten(error.instance)!r} ends with a comma" if ends_in_comma else shorten(error.message, 200)
-        raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), f"at {where}, {cause}"), hint=_HINT)
+        where = ".".join(map(str, error.absolute_path)) or Phrase("layer.top_level", "the top level")
+        cause = Phrase("layer.fault_at", "at {}, {}", where, _explain(error))
+        raise Invalid(on_line(plain_yaml.line_of(text, path_of(error)), cause), hint=_HINT)
     name, description = definition["layer"], definition.get("description", "")
     if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in _RESERVED:
-        cause = on_line(plain_yaml.line_of(text, ["layer"]), f"{shorten(name)!r} cannot name a layer")
-        raise Invalid(cause, hint="Use a short word in lower case: only letters, digits, `_` and `-`.")
+        cause = Phrase("layer.bad_name", "{!r} cannot name a layer", shorten(name))
+        raise Invalid(
+            on_line(plain_yaml.line_of(text, ["layer"]), cause),
+            hint="Use a short word in lower case: only letters, digits, `_` and `-`.",
+        )
     protocol = {"layer": name, "description": description, "object": None, "files": []}
     if name == ORIGIN:
         return Layer(name, description, builtin, protocol=protocol)
@@ -116,6 +118,24 @@ def parse_layer(text: str, *, builtin: bool = False) -> Layer:
         rules=rules,
         protocol=protocol,
     )
+
+
+def _explain(error: ValidationError) -> Phrase:
+    given: Any = error.instance
+    expected: Any = error.validator_value
+    if isinstance(given, str) and given.endswith(","):
+        return Phrase("layer.trailing_comma", "{!r} ends with a comma", shorten(given))
+    match error.validator:
+        case "required":
+            missing = next(key for key in expected if key not in given)
+            return Phrase("layer.key_missing", "{!r} is a required property", missing)
+        case "additionalProperties":
+            return Phrase("layer.key_unknown", "{!r} was unexpected", shorten(str(path_of(error)[-1])))
+        case "enum":
+            return Phrase("layer.not_one_of", "{} is not one of {}", shorten(repr(given)), expected)
+        case "type":
+            return Phrase("layer.wrong_type", "{} is not {}", shorten(repr(given)), describe_type(expected))
+    return Phrase("layer.bad_value", "{} is not allowed: {}", shorten(repr(given)), shorten(error.message, 200))
 
 
 def _flag(definition: dict[str, Any], key: str) -> bool:

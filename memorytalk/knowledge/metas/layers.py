@@ -69,7 +69,7 @@ class Layers:
 
     def problem(self, name: str) -> str | None:
         if pattern := name in self.known and self.known[name].runaway_pattern:
-            return f"Its pattern {pattern!r} takes too long to match."
+            return Phrase("layer.pattern_too_slow", "Its pattern {!r} takes too long to match.", pattern)
         return None if name in BUILTIN else self._problems.get(name)
 
     def describe(self) -> list[LayerInfo]:
@@ -93,7 +93,7 @@ class Layers:
     def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
         """Add a layer, or change one. Returns its name."""
         text = tidy(text)
-        with naming("The layer's file"):
+        with naming(Phrase("layer.its_file", "The layer's file")):
             layer = parse_layer(text)
         with self._repository.writer:
             self._check(layer)
@@ -129,7 +129,11 @@ class Layers:
             return
         with self._repository.writer:
             seen, files = self._signature(), self._files()
-            problems = {name: f"{name}.yaml is missing." for name in self.known if name not in (*BUILTIN, *files)}
+            problems: dict[str, str] = {
+                name: Phrase("layer.file_missing", "{}.yaml is missing.", name)
+                for name in self.known
+                if name not in (*BUILTIN, *files)
+            }
             for name, file in files.items():
                 try:
                     self._take(name, file)

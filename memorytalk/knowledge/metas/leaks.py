@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from memorytalk.base.actor import Actor
 from memorytalk.base.masking import mask, secret_lines
 from memorytalk.base.permissions import Permission, may
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, joined
 from memorytalk.base.text import decode, tidy
 from memorytalk.errors import Fault, Unsafe
 from memorytalk.knowledge.metas.guard import PendingCommit
@@ -40,7 +40,9 @@ def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, 
         # A claim is cut short to name its file, so the start of a stored word is no news either.
         new = {word for word in _hidden_words(text.text) - known if not any(old.startswith(word) for old in known)}
         if new and not (text.file and any(fault.file == text.file for fault in faults)):
-            places = [f"{text.place}, line {line}" for line in _holding(new, text.text, lines)]
+            places = [
+                Phrase("secret.on_line", "{}, line {}", text.place, line) for line in _holding(new, text.text, lines)
+            ]
             faults += [Fault(message=place, file=text.file) for place in (places if text.has_lines else [text.place])]
     if faults:
         raise _refusal(list(dict.fromkeys(faults)), by)
@@ -51,8 +53,8 @@ def _written(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
         for file, data in draft.files.items():
             if data is not None:
                 yield from _parts(draft.message.layer, file, data)
-        yield _ScannedText("the commit's subject", draft.message.summary)
-        yield _ScannedText("the reason", draft.message.trailers.get("Reason", ""))
+        yield _ScannedText(Phrase("secret.in_subject", "the commit's subject"), draft.message.summary)
+        yield _ScannedText(Phrase("secret.in_reason", "the reason"), draft.message.trailers.get("Reason", ""))
 
 
 def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
@@ -61,8 +63,12 @@ def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
     yield _ScannedText(shown, text, name, has_lines=True)
     if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes may disguise one.
         for field, value in Document.read(text, NO_FIELDS).fields.items():
-            yield _ScannedText(f"the field {mask(field)!r} of {shown}", "\n".join(_strings(value)), name)
-    yield _ScannedText(f"the path {shown}", f"{address.path}\n{name.removesuffix('.md')}", name)
+            yield _ScannedText(
+                Phrase("secret.in_field", "the field {!r} of {}", mask(field), shown), "\n".join(_strings(value)), name
+            )
+    yield _ScannedText(
+        Phrase("secret.in_path", "the path {}", shown), f"{address.path}\n{name.removesuffix('.md')}", name
+    )
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -85,8 +91,8 @@ def _holding(words: set[str], text: str, starts: Sequence[int]) -> list[int]:
 
 
 def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
-    named = "; ".join(place.message for place in places[:_NAMED])
-    more = f"; and {len(places) - _NAMED} more" if len(places) > _NAMED else ""
+    named = joined("; ", [place.message for place in places[:_NAMED]])
+    more = Phrase("secret.more_places", "; and {} more", len(places) - _NAMED) if len(places) > _NAMED else ""
     otherwise = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
     return Unsafe(
         Phrase(
@@ -96,5 +102,8 @@ def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
             more,
         ),
         hint=f"Take it out, or say where it is kept instead. If it is no secret, {otherwise}.",
-        faults=[Fault(message=f"This looks like a secret: {one.message}.", file=one.file) for one in places[:_NAMED]],
+        faults=[
+            Fault(message=Phrase("secret.here", "This looks like a secret: {}.", one.message), file=one.file)
+            for one in places[:_NAMED]
+        ],
     )

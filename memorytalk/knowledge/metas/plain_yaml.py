@@ -33,7 +33,7 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
         if error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context)):
             number = error.context_mark.line  # The parser went on looking for an end, and gave up further down.
         line = lines[min(number, len(lines) - 1)]
-        cause = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
+        cause: str | None = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
         cause = cause if cause and error.context else error.problem
         raise Invalid(
             Phrase("yaml.invalid_line", "bad YAML on line {}, {!r}: {}", number + first_line, shorten(line, 60), cause),
@@ -77,9 +77,9 @@ _TIGHT_KEY = re.compile(r"^([A-Za-z_]++)(?:：|:(?=\S))", re.MULTILINE)
 _HASH_WORD = re.compile(r"[ \t]+#[^\s#].*")
 # The parser's own words for these do not help.
 _SLIPS = {
-    r"^ *\t": "it is indented with a tab, where YAML takes only spaces",
-    r"""^[^\[{]*(\[.*\]|\{.*\}|["'])\s*,\s*$""": "it ends with a comma",
-    r"[\[,]\s*#": "a `#` in a list starts a comment, unless the entry is in quotes",
+    r"^ *\t": Phrase("yaml.tab", "it is indented with a tab, where YAML takes only spaces"),
+    r"""^[^\[{]*(\[.*\]|\{.*\}|["'])\s*,\s*$""": Phrase("yaml.trailing_comma", "it ends with a comma"),
+    r"[\[,]\s*#": Phrase("yaml.hash_in_list", "a `#` in a list starts a comment, unless the entry is in quotes"),
 }
 
 

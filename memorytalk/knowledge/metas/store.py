@@ -23,6 +23,7 @@ from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.soundness import keep_issues_sound
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.metas.storage import Storage
+from memorytalk.knowledge.metas.validation import why_unfit
 
 
 @dataclass(frozen=True)
@@ -140,7 +141,10 @@ class Metas:
         if rev is None:
             snapshot, sha = self.catalog.latest(address)
             meta = self.view(snapshot, address, sha or "")
-            return replace(meta, unfit=cause, standing=None) if (cause := self.catalog.why_unfit(address)) else meta
+            if not self.catalog.why_unfit(address):
+                return meta
+            # The catalog has the cause only in English.
+            return replace(meta, unfit=why_unfit(self.layers.known[address.layer], snapshot, address), standing=None)
         commit = self.catalog.commit(rev)
         snapshot = self.repository.snapshot(self.repository.resolve(commit["stack"]))
         for row in self.catalog.history(address, before=commit["seq"] + 1, limit=1):
@@ -305,9 +309,11 @@ class Metas:
 
 
 def _stale_warning(changed: Sequence[str]) -> str:
-    return (
-        f"Changed since this card was written: {', '.join(changed)}. "
-        "Edit the card, or run `memory.talk meta act card confirm` on it if it still holds."
+    return Phrase(
+        "warning.stale",
+        "Changed since this card was written: {}. Edit the card, or run `memory.talk meta act card "
+        "confirm` on it if it still holds.",
+        ", ".join(changed),
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.rules import check_rule
 from memorytalk.errors import MemoryTalkError
 from memorytalk.knowledge.metas.file_scope import is_placed
@@ -26,7 +27,7 @@ def why_unfit(layer: Layer, snapshot: Snapshot, address: Address) -> str | None:
         return None
     for file, blob in snapshot.walk(address.location):
         if blob.data.decode(errors="replace").encode() != blob.data:
-            return f"{file}: it is not UTF-8 text."
+            return Phrase("meta.file_not_utf8", "{}: it is not UTF-8 text.", file)
     try:
         check_object(layer, address, snapshot.files(address))
     except MemoryTalkError as error:

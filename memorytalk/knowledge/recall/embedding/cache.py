@@ -7,11 +7,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, Self
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.errors import Invalid
 
 GRAPH, WEIGHTS, TOKENIZER, MANIFEST = "model.onnx", "weights.bin", "tokenizer.json", "manifest.json"
-CHOOSE_ANOTHER = "Set MEMORY_TALK_EMBEDDINGS to a Hugging Face name, a model's folder or `off`, and restart the server."
+CHOOSE_ANOTHER = Phrase(
+    "index.choose_another",
+    "Set MEMORY_TALK_EMBEDDINGS to a Hugging Face name, a model's folder or `off`, and restart the server.",
+)
 _FORMAT = 1
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
@@ -55,7 +59,9 @@ def find_source(choice: str) -> Path | str:
     if folder.is_dir():
         return folder.resolve()
     if not _HUB_NAME.fullmatch(choice):
-        raise Invalid(f"{choice!r} is neither a folder nor a model's name.", hint=CHOOSE_ANOTHER)
+        raise Invalid(
+            Phrase("index.bad_model_name", "{!r} is neither a folder nor a model's name.", choice), hint=CHOOSE_ANOTHER
+        )
     return choice
 
 

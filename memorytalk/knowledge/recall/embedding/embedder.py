@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from memorytalk.base.background import Signal
+from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.settings import Settings
 from memorytalk.errors import MemoryTalkError, PlatformFailure
 from memorytalk.knowledge.recall.embedding.cache import Prepared, cache_folder, find_source
@@ -42,10 +43,13 @@ class Embedder:
         self._retry_at, self._pause = 0.0, _FIRST_PAUSE
         self._stopped = self._choice.lower() == "off"
         self._state: State = "off" if self._stopped else "loading"
-        self._detail = (
-            "MEMORY_TALK_EMBEDDINGS is `off`. Unset it and restart the server to search by meaning."
+        self._detail: str = (
+            Phrase(
+                "index.switched_off",
+                "MEMORY_TALK_EMBEDDINGS is `off`. Unset it and restart the server to search by meaning.",
+            )
             if self._stopped
-            else f"preparing {self._choice}"
+            else Phrase("index.preparing", "preparing {}", self._choice)
         )
 
     @property
@@ -81,9 +85,16 @@ class Embedder:
             try:
                 self._prepared = self._prepare()
             except MemoryTalkError as error:
-                self._fail(f"{error.message} {error.hint}")
+                self._fail(combined("{} {}", error.message, error.hint))
             except (OSError, RuntimeError) as error:
-                self._fail(f"{self._choice} cannot be read: {error} Check MEMORY_TALK_EMBEDDINGS.")
+                self._fail(
+                    Phrase(
+                        "index.model_unreadable",
+                        "{} cannot be read: {} Check MEMORY_TALK_EMBEDDINGS.",
+                        self._choice,
+                        error,
+                    )
+                )
             else:
                 self._report("ready", self._choice)
                 with suppress(PlatformFailure):  # The next query tries again.
@@ -115,7 +126,10 @@ class Embedder:
             self._run_preparer(source, folder)
         if prepared := Prepared.read(folder):
             return prepared
-        raise PlatformFailure(f"Preparing {source} was cut short.", hint="Check the free memory; it is tried again.")
+        raise PlatformFailure(
+            Phrase("index.cut_short", "Preparing {} was cut short.", source),
+            hint=Phrase("index.check_memory", "Check the free memory; it is tried again."),
+        )
 
     def _run_preparer(self, source: Path | str, folder: Path) -> None:
         news, theirs = Pipe(duplex=False)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER
 
@@ -24,7 +25,13 @@ def check_convertible(config: Mapping[str, Any]) -> None:
     for key, supported in _SUPPORTED.items():
         if config.get(key, supported) != supported:
             raise Invalid(
-                f"The model has no ONNX file, and its {key} is {config[key]!r}; only {supported!r} can be converted.",
+                Phrase(
+                    "index.not_convertible",
+                    "The model has no ONNX file, and its {} is {!r}; only {!r} can be converted.",
+                    key,
+                    config[key],
+                    supported,
+                ),
                 hint=CHOOSE_ANOTHER,
             )
 

@@ -9,6 +9,7 @@ from huggingface_hub import HfApi, hf_hub_download
 from huggingface_hub.errors import HfHubHTTPError
 from tqdm import tqdm  # type: ignore[import-untyped]
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import MemoryTalkError, NotFound, PlatformFailure
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER
 from memorytalk.knowledge.recall.embedding.child.bert import check_convertible
@@ -28,11 +29,21 @@ def download(name: str, folder: Path, report: Callable[[str], None]) -> None:
         raise
     except Exception as error:  # The library's HTTP client, and so its errors, differ between versions.
         if isinstance(error, HfHubHTTPError) and error.response.status_code in (401, 403, 404):
-            hint = f"A private model needs HF_TOKEN. {CHOOSE_ANOTHER}"
-            raise NotFound(f"Hugging Face does not offer {name}.", hint=hint) from error
+            hint = Phrase("index.needs_token", "A private model needs HF_TOKEN. {}", CHOOSE_ANOTHER)
+            raise NotFound(
+                Phrase("index.model_not_offered", "Hugging Face does not offer {}.", name), hint=hint
+            ) from error
         raise PlatformFailure(
-            f"{name} could not be downloaded ({getattr(error, 'strerror', None) or type(error).__name__}).",
-            hint="It will be tried again. Offline, set MEMORY_TALK_EMBEDDINGS to a model's folder or `off`.",
+            Phrase(
+                "index.download_failed",
+                "{} could not be downloaded ({}).",
+                name,
+                getattr(error, "strerror", None) or type(error).__name__,
+            ),
+            hint=Phrase(
+                "index.offline",
+                "It will be tried again. Offline, set MEMORY_TALK_EMBEDDINGS to a model's folder or `off`.",
+            ),
         ) from error
 
 
@@ -44,7 +55,7 @@ def _download(name: str, folder: Path, report: Callable[[str], None]) -> None:
 
         def display(self, *_: Any, **__: Any) -> None:
             if self.total:
-                report(f"downloading {name} {self.n / self.total:.0%}")
+                report(Phrase("index.downloading", "downloading {} {}", name, f"{self.n / self.total:.0%}"))
 
     listing = HfApi().model_info(name, timeout=20)
     files = [file.rfilename for file in listing.siblings or []]

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, Literal
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER, TOKENIZER, Usage
 
@@ -39,7 +40,10 @@ def choose_weights(files: Collection[str]) -> str:
     best_first = [*(folder + graph for graph in graphs for folder in ("onnx/", "")), SAFETENSORS]
     weights = next((name for name in best_first if name in files), None)
     if not weights or TOKENIZER not in files:
-        raise Invalid(f"A model needs {TOKENIZER}, and model.onnx or {SAFETENSORS}.", hint=CHOOSE_ANOTHER)
+        raise Invalid(
+            Phrase("index.model_files_missing", "A model needs {}, and model.onnx or {}.", TOKENIZER, SAFETENSORS),
+            hint=CHOOSE_ANOTHER,
+        )
     return weights
 
 
@@ -48,13 +52,19 @@ def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes()) if path.is_file() else {}
     except ValueError as error:
-        raise Invalid(f"{path} is not JSON: {error}.", hint="Repair the file, or get the model again.") from error
+        raise Invalid(
+            Phrase("index.bad_json", "{} is not JSON: {}.", path, error),
+            hint=Phrase("index.repair_file", "Repair the file, or get the model again."),
+        ) from error
 
 
 def read_usage(folder: Path) -> Usage:
     for module in read_json(folder / "modules.json"):
         if (kind := module["type"].rpartition(".")[2]) not in ("Transformer", "Pooling", "Normalize"):
-            raise Invalid(f"The model has a {kind} module, which memory.talk cannot run.", hint=CHOOSE_ANOTHER)
+            raise Invalid(
+                Phrase("index.unknown_module", "The model has a {} module, which memory.talk cannot run.", kind),
+                hint=CHOOSE_ANOTHER,
+            )
     lower_case = bool(read_json(folder / "sentence_bert_config.json").get("do_lower_case"))
     return Usage(_window(folder), _pooling(folder), *_prefixes(folder), lower_case)
 
@@ -74,7 +84,10 @@ def _pooling(folder: Path) -> Literal["mean", "cls", "max", "last"]:
     flags = [key.removeprefix("pooling_mode_") for key, on in config.items() if key.startswith("pooling_mode_") and on]
     mode = str(config.get("pooling_mode") or " and ".join(flags) or "mean")
     if mode not in _POOLINGS:
-        raise Invalid(f"The model pools by {mode}, which memory.talk cannot do.", hint=CHOOSE_ANOTHER)
+        raise Invalid(
+            Phrase("index.unknown_pooling", "The model pools by {}, which memory.talk cannot do.", mode),
+            hint=CHOOSE_ANOTHER,
+        )
     return _POOLINGS[mode]
 
 

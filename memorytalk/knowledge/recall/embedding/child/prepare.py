@@ -11,6 +11,7 @@ from pathlib import Path
 
 import onnx
 
+from memorytalk.base.phrases import Phrase
 from memorytalk.errors import Invalid, MemoryTalkError, PlatformFailure
 from memorytalk.knowledge.recall.embedding.cache import CHOOSE_ANOTHER, GRAPH, TOKENIZER, WEIGHTS, Prepared, Usage
 from memorytalk.knowledge.recall.embedding.child import bert, hub
@@ -31,7 +32,7 @@ def prepare(source: str, folder: Path, report: Callable[[str], None]) -> None:
         is_local = Path(source).is_absolute()
         if not is_local:
             hub.download(source, downloads, report)
-        report(f"preparing {source}")
+        report(Phrase("index.preparing", "preparing {}", source))
         shutil.rmtree(draft, ignore_errors=True)
         try:
             _build(Path(source) if is_local else downloads, draft, Path(source).name)
@@ -78,10 +79,19 @@ def main(source: str, folder: Path, news: Connection) -> None:
     except MemoryTalkError as error:
         news.send(error)
     except OSError as error:
-        hint = "Check the free space and permissions, or set MEMORY_TALK_MODELS to another folder."
-        news.send(PlatformFailure(f"{source} could not be prepared: {error}.", hint=hint))
+        hint = Phrase(
+            "index.check_space", "Check the free space and permissions, or set MEMORY_TALK_MODELS to another folder."
+        )
+        news.send(
+            PlatformFailure(Phrase("index.not_prepared", "{} could not be prepared: {}.", source, error), hint=hint)
+        )
     except Exception as error:  # noqa: BLE001 - Each library has its own errors for a damaged file.
-        news.send(Invalid(f"{source} is not a usable model: {error!r:.300}.", hint=CHOOSE_ANOTHER))
+        news.send(
+            Invalid(
+                Phrase("index.unusable_model", "{} is not a usable model: {}.", source, repr(error)[:300]),
+                hint=CHOOSE_ANOTHER,
+            )
+        )
 
 
 if __name__ == "__main__":

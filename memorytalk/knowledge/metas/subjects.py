@@ -1,0 +1,52 @@
+"""Turn a commit's subject back into phrases, so that the page can show history in its reader's language.
+
+Git has each subject in English, as `[layer] verb object`. A subject that a person wrote is returned as it is.
+"""
+
+import re
+
+from memorytalk.base.phrases import Phrase, combined, term
+
+VERBS = (
+    *("add", "argue", "change", "confirm", "decide", "delete", "discard", "dispute", "edit", "import", "keep", "link"),
+    *("manage", "merge", "move", "position", "rank", "relink", "remove", "revert", "spawn", "supersede", "sync"),
+    *("unmanage", "write"),
+)
+_FIXED_OBJECTS = {
+    str(phrase): phrase
+    for phrase in (
+        Phrase("subject.other_home", "changes from another home"),
+        Phrase("subject.held_back", "the files that are held back"),
+    )
+}
+
+
+def subject_phrase(subject: str) -> str:
+    found = re.fullmatch(r"\[([\w-]+)\] (\w+)(?: (.+))?", subject)
+    if not found or found[2] not in VERBS:
+        return subject
+    layer, verb = term("layer_name", found[1]), term("verb", found[2])
+    if found[3] is None:
+        return combined("[{}] {}", layer, verb)
+    return Phrase("news.commit", "[{}] {} {}", layer, verb, _object(verb, found[3]))
+
+
+def summary_phrase(summary: str) -> str:
+    """Do the same for a subject without its layer."""
+    verb, _, rest = summary.partition(" ")
+    if verb not in VERBS or not rest:
+        return summary
+    return Phrase("subject.change", "{} {}", term("verb", verb), _object(verb, rest))
+
+
+def _object(verb: str, text: str) -> str:
+    match verb, text.split(" "):
+        case "revert", _:
+            return summary_phrase(text)
+        case "import", [count, "files"]:
+            return Phrase("subject.files", "{} files", count)
+        case "keep" | "discard", [count, "items", "of", work]:
+            return Phrase("subject.items", "{} items of {}", count, work)
+        case "add" | "change", ["layer", name]:
+            return Phrase("subject.layer", "layer {}", name)
+    return _FIXED_OBJECTS.get(text, text)
