@@ -1,4 +1,4 @@
-"""The `memory.talk` command: a client of the API, with no rules of its own."""
+"""The `memory.talk` command parses arguments, calls the server's API and prints the result. It has no rules itself."""
 
 from memorytalk.cli.root import cli
 

@@ -1,4 +1,4 @@
-"""What all commands share: the options that may stand anywhere, text arguments, and how an error ends a run."""
+"""Provide what all commands share: the global options, the client, text arguments, and the reporting of errors."""
 
 import json
 import re
@@ -26,6 +26,8 @@ REFUSED, UNREACHABLE = 1, 3
 
 @dataclass
 class Session:
+    """A session holds the global options of one run of the CLI, and the client that is built from them."""
+
     json: bool = False
     server: str | None = None
     user: str | None = None
@@ -69,16 +71,18 @@ def client() -> Client:
 
 
 def _shared_options(*, hidden: bool) -> list[click.Option]:
-    def keep(context: click.Context, option: click.Parameter, value: object) -> None:
+    """Build the global options, which every command accepts and which store their values in the `Session`."""
+
+    def store(context: click.Context, option: click.Parameter, value: object) -> None:
         if value:
             setattr(context.find_root().ensure_object(Session), str(option.name), value)
 
-    settings: dict[str, Any] = {"expose_value": False, "callback": keep}
+    settings: dict[str, Any] = {"expose_value": False, "callback": store}
     return [
-        click.Option(["--json"], is_flag=True, help="Print the reply's data as JSON.", **settings),
-        click.Option(["--server"], metavar="URL", help="Use another server.", hidden=hidden, **settings),
+        click.Option(["--json"], is_flag=True, help="Print the result as JSON.", **settings),
+        click.Option(["--server"], metavar="URL", help="Use the server at this address.", hidden=hidden, **settings),
         click.Option(["--user"], metavar="NAME", help="Act as this user.", hidden=hidden, **settings),
-        click.Option(["--token"], metavar="TOKEN", help="Use this key or token.", hidden=hidden, **settings),
+        click.Option(["--token"], metavar="TOKEN", help="Sign in with this key or token.", hidden=hidden, **settings),
         click.Option(["--work"], metavar="ID", help="Act within this work.", hidden=hidden, **settings),
     ]
 
@@ -90,6 +94,8 @@ class _WholeSummary(click.Command):
 
 
 class Command(_WholeSummary):
+    """A command also accepts the global options, except where it has an option of the same name."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         own = {name for param in self.params for name in param.opts}
@@ -97,6 +103,8 @@ class Command(_WholeSummary):
 
 
 class Group(_WholeSummary, click.Group):
+    """A group imports its commands on demand, lists them under headings, and turns errors into exit codes."""
+
     command_class = Command
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
@@ -155,7 +163,7 @@ def _names_a_file(value: str) -> bool:
 
 
 def bytes_from(value: str) -> bytes:
-    """`@file` is a file, `@-` is standard input, and `@@` starts text with one `@`."""
+    """Return an argument's bytes. `@FILE` reads a file, `@-` reads stdin, and `@@` stands for a leading `@`."""
     if not _names_a_file(value):
         return value.removeprefix("@").encode(errors="surrogateescape")
     try:
@@ -165,13 +173,14 @@ def bytes_from(value: str) -> bytes:
         cause = getattr(error, "strerror", None) or error
         raise click.UsageError(f"Cannot read {value[1:]!r}: {cause}. For text that starts with @, write @@.") from error
     if len(data) > limits.ORIGIN_FILE_BYTES:
-        raise TooLarge(f"{value[1:]} is larger than 25 MB.", hint="Split it, or keep it elsewhere and link to it.")
+        raise TooLarge(f"{value[1:]} is larger than 25 MB.", hint="Split it, or store it elsewhere and link to it.")
     return data
 
 
 def text_from(value: str) -> str:
+    """Return an argument's text, reading `@FILE` and `@-` as `bytes_from` does. Binary data is a usage error."""
     if not _names_a_file(value):
-        if re.search(r"[\ud800-\udfff]", value):  # Stands for a byte that the locale could not read.
+        if re.search(r"[\ud800-\udfff]", value):  # A surrogate is a byte that the locale could not decode.
             raise click.UsageError(f"{shorten(value)!a} is not text in this locale. Save it, and give it as @FILE.")
         return tidy(value.removeprefix("@"))
     text, warnings = decode_with_warnings(bytes_from(value), "Standard input" if value == "@-" else value[1:])
@@ -191,11 +200,13 @@ class _TextArgument(click.ParamType[str]):
 
 
 TEXT = _TextArgument()
-# For a command whose text may start with a dash, such as `-n x` or `--dry-run`.
+# These context settings are for a command whose text may start with a dash, such as `-n x` or `--dry-run`.
 ANY_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
 
 
 def _completing(choices: Callable[[Client], dict[str, str]]) -> Callable[..., list[CompletionItem]]:
+    """Build a shell completion callback that asks the server for the choices, and offers none if that fails."""
+
     def complete(_context: click.Context, _param: click.Parameter, typed: str) -> list[CompletionItem]:
         try:
             known = choices(Client())
@@ -219,4 +230,4 @@ work_argument = click.argument("work_id", metavar="ID", shell_complete=_completi
 layer_argument = click.argument(
     "layer", shell_complete=_completing(lambda api: {layer.name: layer.description for layer in api.metas.layers()})
 )
-reason_option = click.option("--reason", type=TEXT, help="Why; kept with the change.")
+reason_option = click.option("--reason", type=TEXT, help="The reason, which is recorded with the change.")

@@ -1,7 +1,7 @@
-"""Where each command is written, so that a run imports only the module of the command that it needs.
+"""Record which module defines each command, so that a run imports only the module that it needs.
 
-Under each group's name, a key is a module of `commands` and a group in it. That group holds the commands named.
-The commands that are written beside their own group need no entry.
+Under each group's name, a key has the form MODULE.GROUP: a module of `cli.commands`, and a `Group` in it. The value
+lists that group's commands. A command that is defined in the same module as its parent group needs no entry.
 """
 
 COMMAND_MODULES = {

@@ -1,4 +1,4 @@
-"""The headings under which `--help` lists the commands of a large group. Put each new command under one."""
+"""`--help` lists the commands of a large group under these headings. Put each new command under one of them."""
 
 UNSORTED = "Commands"
 
@@ -15,7 +15,7 @@ SECTIONS = {
     "memory.talk": {
         "Everyday": "connect status search why decide",
         "See what agents know and did": "recall read conversation report open",
-        "Keep and correct knowledge": "memory meta review wrong fallout check import erase",
+        "Write and correct knowledge": "memory meta review wrong fallout check import erase",
         "Run agents": "work run project host notify",
         "Manage people and access": "user login logout key setup",
         "Look after the installation": "server doctor disconnect backup restore completion version",
@@ -23,7 +23,7 @@ SECTIONS = {
     },
     "work": {
         "Everyday": "create attach list show merge",
-        "Plan and share out": "set spawn claim handoff manager",
+        "Plan and delegate": "set spawn claim handoff manager",
         "Drive an agent or a shell": "enter send key screen wait resume detach worklets servers",
         "Check and deliver changes": "diff check resolve push pr setup",
         "Leave and read messages": "note tell inbox",

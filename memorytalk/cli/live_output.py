@@ -1,4 +1,4 @@
-"""Showing a set-up's or a check's output while a request waits for it."""
+"""Print the output of a work's set-up or check command while the request that runs it is still waiting."""
 
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -14,12 +14,12 @@ T = TypeVar("T")
 
 
 def with_output(work: str, request: Callable[[], T]) -> T:
-    """The output goes to standard error."""
+    """Make the request in a thread and return its result. Meanwhile, poll for output and print it to stderr."""
     api, answer = client().delivery, Future[T]()
 
     def outputs() -> dict[int, list[str]]:
         progress = api.progress(work)
-        # The last line of one that is running may be half written.
+        # The last line of a running command may be half written.
         runs = filter(None, [progress.setup, progress.check])
         return {run.id: run.output.splitlines()[: -1 if run.status == "running" else None] for run in runs}
 
@@ -33,18 +33,18 @@ def with_output(work: str, request: Callable[[], T]) -> T:
     Thread(target=ask, daemon=True).start()
     while True:
         is_done = bool(wait([answer], timeout=1).done)
-        if is_done and answer.exception():  # A refusal quotes the output itself.
+        if is_done and answer.exception():  # The error already quotes the output.
             return answer.result()
         for run, lines in outputs().items():
-            for line in lines[_after(shown.get(run, []), lines) :]:
+            for line in lines[_first_new_line(shown.get(run, []), lines) :]:
                 click.echo(line, err=True)
             shown[run] = lines
         if is_done:
             return answer.result()
 
 
-def _after(shown: list[str], lines: list[str]) -> int:
-    """Long output loses its start, so the place is found by the last line that was shown."""
+def _first_new_line(shown: list[str], lines: list[str]) -> int:
+    """Return the index of the first unprinted line. Long output loses its start, so search for the last one shown."""
     if lines[: len(shown)] == shown:
         return len(shown)
     with suppress(ValueError):

@@ -1,4 +1,4 @@
-"""Printing: JSON for programs, aligned text for people."""
+"""Print the results of commands, as JSON for programs or as aligned text for people."""
 
 import json
 import sys
@@ -18,10 +18,11 @@ _NARROWEST_LAST_COLUMN, _NARROWEST_PROSE = 24, 40
 
 
 def show(data: T, render: Callable[[T], str] | str, *, markdown: bool = False) -> None:
+    """Print `data` as JSON under `--json`. Otherwise print `render`, which is a text or a function of the data."""
     if session().json:
         click.echo(json.dumps(data, default=asdict, ensure_ascii=False, indent=2))
         return
-    # Stored text must not drive the terminal that it is printed on.
+    # Stored text must not be able to send control sequences to the terminal.
     text = printable(render if isinstance(render, str) else render(data)).rstrip("\n")
     if markdown and sys.stdout.isatty():
         from rich.console import Console
@@ -38,7 +39,7 @@ def warn(*messages: str) -> None:
 
 
 def width(text: str) -> int:
-    """In a terminal's cells: Chinese takes two, an accent none."""
+    """Return the text's width in terminal cells. A Chinese character takes two, and a combining accent none."""
     return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
 
 
@@ -50,9 +51,10 @@ def table(
     whole: bool = False,
     prose: bool = False,
 ) -> str:
-    """On a terminal, the last column is cut to fit, unless it must stay `whole`. In a pipe nothing is.
+    """Align the rows in columns, or return `empty` if there are no rows.
 
-    If that column is `prose` and the others leave it little room, it goes on a line of its own.
+    On a terminal, the last column of a table with headings is cut to fit, unless `whole` is set. Nothing is cut in a
+    pipe. If `prose` is set and the other columns leave little room, the last column goes on a line of its own.
     """
     cells = [["" if cell is None else str(cell).replace("\n", " ").replace("\t", " ") for cell in row] for row in rows]
     if not cells:
@@ -73,17 +75,17 @@ def table(
 
 
 def facts(pairs: Mapping[str, object]) -> str:
-    """Names and values, leaving out the empty ones."""
+    """Format names and values in two columns, leaving out the empty values."""
     return table([], ([name, plain(value)] for name, value in pairs.items() if value not in (None, "", [], {})))
 
 
 def when(timestamp: str | None) -> str:
-    """In local time, to the minute."""
+    """Format a timestamp in local time, to the minute."""
     return datetime.fromisoformat(timestamp).astimezone().strftime("%Y-%m-%d %H:%M") if timestamp else ""
 
 
 def _room_beside(widths: Sequence[int]) -> int:
-    import shutil  # It loads three compression libraries.
+    import shutil  # Imported late, because it loads three compression libraries.
 
     return max(shutil.get_terminal_size().columns - sum(widths) - 2 * len(widths), _NARROWEST_LAST_COLUMN)
 

@@ -1,3 +1,5 @@
+"""Define the top-level `memory.talk` group, and the two commands that need no server."""
+
 import click
 from click.shell_completion import get_completion_class
 
@@ -5,8 +7,9 @@ from memorytalk import __version__
 from memorytalk.cli.base import Group
 from memorytalk.cli.output import show
 
-_CONVENTIONS = """The options above may also follow a command. Text takes @FILE, or @- for standard input. An id may be
-cut to any unique prefix or suffix. Exit codes: 0 done, 1 refused, 2 usage, 3 server unreachable."""
+_CONVENTIONS = """The options above may also follow a command. To read a text argument from a file, give @FILE, or
+@- for standard input. An id may be shortened to any unique prefix or suffix. The exit code is 0 for success, 1 if the
+request was refused or failed, 2 for wrong usage, and 3 if the server cannot be reached."""
 
 
 @click.group(

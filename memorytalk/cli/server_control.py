@@ -1,4 +1,4 @@
-"""Starting and stopping the home's server at a person's command, for `server`, `connect` and `disconnect`."""
+"""Start and stop the home's server for the commands `server`, `connect` and `disconnect`."""
 
 import os
 import signal
@@ -20,6 +20,7 @@ _START_SECONDS, _STOP_SECONDS = 120, 20
 
 
 def owner_client(home: Home) -> Client:
+    """Return a client that reaches the home's server as the home's owner, without a token."""
     owner = Client(home=home.path)
     owner.connection.token = None  # A worklet's key, or another server's, has no meaning here.
     owner.connection.timeout = 10
@@ -27,13 +28,14 @@ def owner_client(home: Home) -> Client:
 
 
 def launch_server(home: Home, host: str, port: int, environment: Mapping[str, str] = os.environ) -> bool:
-    """Start the server, and remember how. Return False if another start came first."""
+    """Start the server, and record how, for automatic restarts. Return False if a server was already started."""
     if started := start_server(home, host, port, environment):
         remember_start(home, environment)
     return started
 
 
 def await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
+    """Poll until the server answers, and return its info. Raise `Unreachable` if it exits or the time runs out."""
     deadline = time.monotonic() + seconds
     while True:
         try:
@@ -45,7 +47,7 @@ def await_answer(home: Home, seconds: float = _START_SECONDS) -> Info:
 
 
 def stop_server(home: Home) -> bool:
-    """Stop the home's server, keep it from coming back, and return whether one was running.
+    """Stop the home's server, turn off its automatic restart, and return whether it was running.
 
     Only a process that holds the home's lock is signalled, never a pid that was merely left in a file.
     """
@@ -58,7 +60,7 @@ def stop_server(home: Home) -> bool:
     except Unreachable:
         if not home.in_use():
             return False
-        # A server records its pid as soon as it listens. With none listening, the pid is an earlier one's.
+        # A server records its pid as soon as it listens. If none is listening, the recorded pid is stale.
         if not home.is_served() or not (record := home.server()):
             raise HomeInUse(
                 f"{home.path} is held by a process that is not its server.", hint="Let that finish, or end it yourself."
@@ -73,16 +75,17 @@ def stop_server(home: Home) -> bool:
 
 
 def ensure_running(home: Home) -> bool:
-    """Start the server as it last ran, under any settings that this command has. Return False if it was running.
+    """Start the server on its last address, and return False if it was already running.
 
-    A first start takes the usual port, or a free one if that fails.
+    It gets the environment of its last start, overridden by this command's. The first start of a home tries the default
+    port, and then any free port.
     """
     last, address = last_start(home), home.server()
     environment = {**(last.environment if isinstance(last, LastStart) else {}), **os.environ}
     try:
         started = launch_server(home, address.host if address else HOST, address.port if address else PORT, environment)
     except PlatformFailure as error:
-        if address:  # Other people or a proxy may rely on it.
+        if address:  # Other people or a proxy may rely on this address, so do not choose another.
             raise PlatformFailure(error.message, hint=f"Use `memory.talk server start` first. {error.hint}") from error
         started = launch_server(home, HOST, 0, environment)
     await_answer(home)

@@ -1,4 +1,4 @@
-"""The typed Python client. It imports little, so that it starts quickly."""
+"""This package is the typed Python client of the HTTP API. It imports its parts on demand, to start quickly."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -38,10 +38,10 @@ if TYPE_CHECKING:  # Dataclasses are slow to make, so each part and its models a
 
 
 class Client:
-    """Each argument defaults to its `MEMORY_TALK_` variable.
+    """A client calls one memory.talk server. Each argument defaults to its `MEMORY_TALK_` environment variable.
 
-    Without a server it talks to the home's own, as the home's owner, and needs no token. A refusal is
-    raised as the matching class from `memorytalk.errors`.
+    If no server is named, it calls the home's own server as the home's owner, and needs no token. An error from the
+    server is raised as the matching class from `memorytalk.errors`.
     """
 
     def __init__(
@@ -145,6 +145,7 @@ class Client:
         return self.connection.get(Info, "/system/info")
 
     def attention(self) -> "Attention":
+        """Return what needs the user's attention, as `memory.talk status` lists it."""
         from memorytalk.base.values.attention import Attention
 
         return self.connection.get(Attention, "/attention")
@@ -155,7 +156,7 @@ class Client:
         return self.connection.get(list[OpenWorklet], "/worklets")
 
     def events(self, after: str | None = None) -> Iterator["ChangeEvent"]:
-        """Each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
+        """Yield each change as it happens, until the server stops or the key is revoked. `after` is an event's id."""
         from memorytalk.base.values.changes import Change, ChangeEvent
 
         fields: dict[str, str] = {}
@@ -185,7 +186,7 @@ class Client:
         return self.connection.get(FoundText, "/read", id=id, kind=kind)
 
     def why(self, target: str) -> "Story | CodeStory":
-        """Tell the story of the card at that path, or else of a file, some lines or a commit."""
+        """Return the history of the card at that path or, if there is none, of a file, some lines or a commit."""
         with suppress(NotFound, BadPath):
             return self.metas.why(target)
         return self.why_code(target)
@@ -209,6 +210,7 @@ class Client:
         tags: Sequence[str] = (),
         explain: bool = False,
     ) -> "Brief":
+        """Return what an agent would be given for a prompt. A `directory` on the server selects the project."""
         from memorytalk.base.values.recall import Brief
 
         options = {"budget": budget, "directory": directory, "tag": tags, "explain": explain}
@@ -261,6 +263,7 @@ class Client:
         return self.connection.send(Project, "POST", f"/projects/{encoded(project)}/merge", to=into)
 
     def link_folder(self, folder: str, project: str, *, linked: bool = True) -> "Project":
+        """Assign a top-level folder of the metas to a project, or undo that."""
         from memorytalk.base.values.works import Project
 
         return self.connection.send(

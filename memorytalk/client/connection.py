@@ -1,4 +1,4 @@
-"""Finding the server, proving who we are, and making one request."""
+"""Find the server, authenticate to it, and make HTTP requests for all the parts of the client."""
 
 import json
 import os
@@ -28,14 +28,18 @@ _CONNECT_SECONDS, _ANSWER_SECONDS = 10, 300
 
 
 def encoded(text: str) -> str:
-    """As one segment of a URL's path."""
+    """Percent-encode a text as one segment of a URL's path. An empty text is an error."""
     if not text:
         raise Invalid("An id or a path is empty.", hint="Check that the shell variable is set.")
     return quote(text, safe="", errors="surrogateescape")
 
 
 def encoded_id(text: str, *, beside: tuple[str, ...] = ()) -> str:
-    """An id must not reach another route: one `beside` it, or, as the server decodes before it routes, one below."""
+    """Encode an id for a URL's path, and raise `NotFound` if it would reach another route.
+
+    That happens if it equals a sibling route's name, listed in `beside`, or if it contains a slash, because the server
+    decodes a path before routing it.
+    """
     if text in beside:
         raise NotFound(f"Nothing has the id {text!r}.", hint="Give an id, or a unique prefix or suffix of one.")
     if "/" in text:
@@ -44,6 +48,11 @@ def encoded_id(text: str, *, beside: tuple[str, ...] = ()) -> str:
 
 
 class Connection:
+    """A connection holds a server's address and the caller's identity, and opens a socket for each request.
+
+    The home's own server is reached through its Unix socket (`is_local`), and any other over HTTP or HTTPS.
+    """
+
     def __init__(
         self,
         server: str | None,
@@ -68,12 +77,12 @@ class Connection:
         self.user = user or settings.text("USER") or self.credentials.current
         self.token = token or settings.text("TOKEN") or (None if self.is_local else self.credentials.token(self.user))
         self.work = work or settings.text("WORK") or None
-        self._agent = agent_in(settings.environment) or (None if self.is_local else _agent_above_us(self.home))
+        self._agent = agent_in(settings.environment) or (None if self.is_local else _ancestor_agent(self.home))
         self.timeout: float = _ANSWER_SECONDS
 
     @cached_property
     def repository(self) -> "Identity | None":
-        """Where the caller stands, for a server on another machine."""
+        """Identify the repository of the current directory, for a server on another machine."""
         from memorytalk.base.repositories import as_told_to_a_server
 
         with suppress(OSError):
@@ -95,11 +104,13 @@ class Connection:
         query: Mapping[str, Any] | None = None,
         body: Mapping[str, Any] | None = None,
     ) -> T:
-        """Values that are None are left out, so that the server's defaults apply."""
-        query = _given(query or {})
+        """Make a request, and decode the reply's data as `kind`. None values are omitted, so server defaults apply."""
+        query = _without_none(query or {})
         target = f"/api{route}?{urlencode(query, doseq=True, errors='surrogateescape')}".removesuffix("?")
         payload = (
-            None if body is None else json.dumps(_given(body), ensure_ascii=False).encode(errors="surrogateescape")
+            None
+            if body is None
+            else json.dumps(_without_none(body), ensure_ascii=False).encode(errors="surrogateescape")
         )
         wait = query.get("wait") or (body or {}).get("wait") or 0
         wait = wait if 0 <= wait <= limits.WAIT_SECONDS else 0  # The server refuses any other at once, and says why.
@@ -107,14 +118,14 @@ class Connection:
         return self._read(kind, status, answer)
 
     def stream(self, route: str, headers: Mapping[str, str]) -> Iterator[str]:
-        """The lines of an answer, as they come."""
+        """Yield the lines of an event stream as they arrive."""
         with self._response("GET", f"/api{route}", None, self.timeout, headers) as response:
             if response.headers.get("content-type", "").startswith("text/event-stream"):
                 yield from (line.decode().rstrip("\r\n") for line in response)
                 return
             status, answer = response.status, response.read()
         self._read(object, status, answer)
-        raise self._stranger(status)
+        raise self._not_our_server(status)
 
     def _read(self, kind: type[T], status: int, answer: bytes) -> T:
         try:
@@ -124,7 +135,7 @@ class Connection:
                 return result
             refusal = error_from_code(reply["error"], reply["message"], reply.get("hint", ""))
         except (ValueError, LookupError, TypeError) as error:
-            raise self._stranger(status) from error
+            raise self._not_our_server(status) from error
         raise refusal
 
     def _exchange(
@@ -177,7 +188,7 @@ class Connection:
         connection.connect()
         return connection
 
-    def _stranger(self, status: int) -> Unreachable:
+    def _not_our_server(self, status: int) -> Unreachable:
         return Unreachable(
             f"{self.url} answered with status {status}, but not as a memory.talk server would.",
             hint="Check --server or MEMORY_TALK_SERVER.",
@@ -194,8 +205,8 @@ class Connection:
         )
 
 
-def _agent_above_us(home: Home) -> str | None:
-    """A server on another machine cannot see our ancestors, as the home's own does."""
+def _ancestor_agent(home: Home) -> str | None:
+    """Return the agent that started this process, if any. A remote server cannot inspect our ancestors itself."""
     if not (home.path / AGENT_PROCESSES).is_dir():
         return None
     from memorytalk.base.agent_processes import AgentProcesses  # psutil is slow to import.
@@ -204,7 +215,7 @@ def _agent_above_us(home: Home) -> str | None:
 
 
 def _server_url(named: str) -> str:
-    """No host or protocol is guessed, since the token would be sent there."""
+    """Validate a server's address, adding `http://` if it has no scheme. No host is guessed: it gets the token."""
     url = named if "://" in named else f"http://{named}"
     with suppress(ValueError):
         parts = urlsplit(url)
@@ -213,5 +224,5 @@ def _server_url(named: str) -> str:
     raise Invalid(f"{named!r} is not a server's address.", hint="Write it as http://host:port.")
 
 
-def _given(values: Mapping[str, Any]) -> dict[str, Any]:
+def _without_none(values: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}

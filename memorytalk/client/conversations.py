@@ -1,3 +1,5 @@
+"""`Client.conversations` reads the user's own conversations outside works."""
+
 from memorytalk.base.values.agents import Receipt
 from memorytalk.base.values.conversations import OwnConversation
 from memorytalk.base.values.trace import Round
@@ -5,7 +7,7 @@ from memorytalk.client.connection import Connection, encoded_id
 
 
 class ConversationsClient:
-    """Your own conversations outside works. An id may be shortened to any unique prefix or suffix."""
+    """A conversation's id may be shortened to any unique prefix or suffix."""
 
     def __init__(self, api: Connection) -> None:
         self._api = api
@@ -13,17 +15,17 @@ class ConversationsClient:
     def rounds(
         self, conversation: str, *, limit: int | None = None, after: str | None = None, before: str | None = None
     ) -> list[Round]:
-        """Oldest first. Without a cursor, the latest."""
+        """Return a page of rounds, oldest first. Without `after` or `before`, it is the latest page."""
         route = f"/conversations/{encoded_id(conversation)}/rounds"
         return self._api.get(list[Round], route, limit=limit, after=after, before=before)
 
     def receipts(self, conversation: str, *, limit: int | None = None, before: int | None = None) -> list[Receipt]:
-        """Newest first."""
+        """Return the records of what the agent was given, newest first."""
         route = f"/conversations/{encoded_id(conversation)}/receipts"
         return self._api.get(list[Receipt], route, limit=limit, before=before)
 
     def list(
         self, *, project: str | None = None, limit: int | None = None, offset: int | None = None
     ) -> list[OwnConversation]:
-        """The latest first."""
+        """Return the conversations, the latest first."""
         return self._api.get(list[OwnConversation], "/conversations", project=project, limit=limit, offset=offset)

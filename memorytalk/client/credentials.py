@@ -1,4 +1,4 @@
-"""`credentials.json`: the tokens that `memory.talk login` was given, by server and user."""
+"""`credentials.json` stores the tokens that `memory.talk login` received, by server and user."""
 
 import json
 from typing import Any
@@ -8,18 +8,20 @@ from memorytalk.base.home import Home
 
 
 class Credentials:
+    """This class reads and writes the saved sign-ins for one server."""
+
     def __init__(self, home: Home, server: str) -> None:
         self._file, self._server = home.path / "credentials.json", server
 
     @classmethod
     def remembered_server(cls, home: Home) -> str:
-        """The one that was last signed in to, and not out of."""
+        """Return the server of the latest sign-in that has not been signed out, or "" if there is none."""
         servers = cls(home, "")._load()
         return next((url for url, entry in reversed(servers.items()) if entry.get("current")), "")
 
     @property
     def current(self) -> str | None:
-        """Who signed in last."""
+        """Return the user who signed in to this server last."""
         user: str | None = self._load().get(self._server, {}).get("current")
         return user
 
@@ -28,10 +30,10 @@ class Credentials:
         return token
 
     def save(self, user: str, token: str | None) -> None:
-        """None forgets the user's token."""
+        """Save a user's token and make them the current user. A token of None signs them out."""
         servers = self._load()
         entry = servers[self._server] = servers.pop(self._server, {})
-        tokens = {name: kept for name, kept in (entry.get("tokens", {}) | {user: token}).items() if kept}
+        tokens = {name: each for name, each in (entry.get("tokens", {}) | {user: token}).items() if each}
         current = user if token else entry.get("current")
         entry.update(tokens=tokens, current=current if current in tokens else None)
         write_atomically(self._file, json.dumps(servers, indent=2, ensure_ascii=False))

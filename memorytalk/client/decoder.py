@@ -1,4 +1,4 @@
-"""JSON as the dataclasses of `memorytalk.base.values`. Fields that a newer server adds are passed over."""
+"""Decode JSON into the dataclasses of `memorytalk.base.values`. Fields that a newer server adds are ignored."""
 
 from dataclasses import is_dataclass
 from functools import cache

@@ -1,3 +1,5 @@
+"""`Client.delivery` sets up, checks, pushes and merges works' changes, and manages notification addresses."""
+
 from collections.abc import Sequence
 from copy import copy
 from typing import Any
@@ -10,37 +12,37 @@ from memorytalk.client.works import LONG_SECONDS, work_route
 
 class DeliveryClient:
     def __init__(self, api: Connection) -> None:
-        self._api, self._patient = api, copy(api)
-        self._patient.timeout = LONG_SECONDS
+        self._api, self._long_timeout_api = api, copy(api)
+        self._long_timeout_api.timeout = LONG_SECONDS
 
     def progress(self, work: str) -> Progress:
         return self._api.get(Progress, work_route(work, "/progress"))
 
     def set_up(self, work: str) -> Run | None:
-        """None if there was nothing to do."""
+        """Run the project's set-up command in the work's worktree. Return None if there was nothing to run."""
         run_or_none: Any = Run | None
-        run: Run | None = self._patient.send(run_or_none, "POST", work_route(work, "/setup"))
+        run: Run | None = self._long_timeout_api.send(run_or_none, "POST", work_route(work, "/setup"))
         return run
 
     def check(self, work: str) -> Run:
-        return self._patient.send(Run, "POST", work_route(work, "/check"))
+        return self._long_timeout_api.send(Run, "POST", work_route(work, "/check"))
 
     def resolve(self, work: str) -> HandedBack:
         """Hand the work's merge conflict to its agent. This does not wait for the agent."""
-        return self._patient.send(HandedBack, "POST", work_route(work, "/resolve"))
+        return self._long_timeout_api.send(HandedBack, "POST", work_route(work, "/resolve"))
 
     def merge_children(self, work: str, *, insist: bool = False) -> list[ChildMerge]:
-        """A child that fails raises nothing: its `result` is `failed`, and the rest are not tried."""
-        return self._patient.send(list[ChildMerge], "POST", work_route(work, "/merge-children"), insist=insist)
+        """Merge the finished children in order. A failure raises nothing: it stops with the `result` `failed`."""
+        return self._long_timeout_api.send(list[ChildMerge], "POST", work_route(work, "/merge-children"), insist=insist)
 
     def cancel_merging_children(self, work: str) -> bool:
         return bool(self._api.request(bool, "DELETE", work_route(work, "/merge-children")))
 
     def push(self, work: str, *, insist: bool = False) -> Published:
-        return self._patient.send(Published, "POST", work_route(work, "/push"), insist=insist)
+        return self._long_timeout_api.send(Published, "POST", work_route(work, "/push"), insist=insist)
 
     def pull_request(self, work: str, *, insist: bool = False) -> Published:
-        return self._patient.send(Published, "POST", work_route(work, "/pr"), insist=insist)
+        return self._long_timeout_api.send(Published, "POST", work_route(work, "/pr"), insist=insist)
 
     def endpoints(self) -> list[Endpoint]:
         return self._api.get(list[Endpoint], "/notify")

@@ -1,3 +1,5 @@
+"""`Client.hosts` manages the machines on which the server starts agents over SSH."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 

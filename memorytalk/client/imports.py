@@ -1,3 +1,5 @@
+"""`Client.imports` sends the server the records that the readers in `memorytalk.cli.importers` yield."""
+
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import asdict, dataclass
@@ -13,8 +15,6 @@ _HOME_IMPORT_SECONDS = 24 * 3600
 
 @dataclass(frozen=True)
 class ImportsClient:
-    """Stores batches of what the readers in `memorytalk.cli.importers` give."""
-
     _api: Connection
 
     def memories(self, batch: Sequence[ForeignMemory]) -> ImportReport:
@@ -37,4 +37,5 @@ class ImportsClient:
         return patient.send(HomeImportReport, "POST", "/imports/memorytalk", directory=str(directory))
 
     def project_at(self, directory: str) -> str | None:
+        """Return the name of the project that a directory on the server's machine belongs to, if any."""
         return self._api.send(str, "POST", "/imports/project", directory=directory)

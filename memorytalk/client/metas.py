@@ -1,3 +1,5 @@
+"""`Client.metas` reads and writes cards, issues and origin files, and covers their history, review and sync."""
+
 import base64
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +33,7 @@ T = TypeVar("T")
 
 
 class MetaChanges(TypedDict, total=False):
-    """What is not named stays as it is. None as the value of a field or a file removes it."""
+    """These are the changes that a write may make. Omitted parts are unchanged, and None removes a field or a file."""
 
     fields: Mapping[str, Any] | None
     body: str | None
@@ -51,7 +53,7 @@ def _object(layer: str, path: str, verb: str = "") -> str:
 
 
 def content_of(meta: Meta) -> bytes:
-    """An origin file's exact bytes."""
+    """Return an origin file's exact bytes."""
     return base64.b64decode(meta.content_base64) if meta.content_base64 else (meta.content or "").encode()
 
 
@@ -95,7 +97,7 @@ class MetasClient:
         base_rev: str | None = None,
         insist: bool = False,
     ) -> Acted:
-        """`reject` gives each option that lost with its reason. As pairs, it can give an option several reasons."""
+        """Record a decision. `reject` maps each rejected option to its reason; pairs allow several reasons."""
         pairs = reject.items() if isinstance(reject, Mapping) else reject or ()
         rejected = [{"claim": claim, "because": reason} for claim, reason in pairs]
         body = {"question": question, "because": because, "reject": rejected, "base_rev": base_rev, "insist": insist}
@@ -104,7 +106,7 @@ class MetasClient:
     def review_queue(
         self, *, work: str | None = None, kind: "ItemKind | None" = None, discarded: bool = False, context: bool = True
     ) -> "list[ReviewItem]":
-        """List what waits, or the discarded proposals. `context` adds each one's prompt and nearest cards."""
+        """List the items awaiting review, or the discarded proposals. `context` adds prompts and similar cards."""
         from memorytalk.base.values.review import ReviewItem, ReviewQueue
 
         queue: list[ReviewItem] = []
@@ -151,6 +153,7 @@ class MetasClient:
         reason: str | None = None,
         insist: bool = False,
     ) -> Acted:
+        """Run one of a layer's actions on an object, such as `argue` on an issue or `dispute` on a card."""
         route = f"/metas/act/{encoded(layer)}/{encoded(action)}/{encoded(path)}"
         return self._api.send(Acted, "POST", route, fields=fields, reason=reason, insist=insist)
 
@@ -182,7 +185,7 @@ class MetasClient:
         )
 
     def history(self, layer: str, path: str, *, before: str | None = None, page: int = 200) -> Iterator[Revision]:
-        """Newest first. Each page is fetched when it is reached."""
+        """Yield an object's revisions, newest first. Each page is fetched when it is reached."""
         while True:
             revisions = self._api.get(list[Revision], _object(layer, path, "/history"), before=before, limit=page)
             yield from revisions
@@ -191,7 +194,7 @@ class MetasClient:
             before = revisions[-1].sha
 
     def why(self, path: str) -> "Story":
-        """A card's story."""
+        """Return a card's history: its decisions, its sources and who was given it."""
         from memorytalk.base.values.why import Story
 
         return self._api.get(Story, "/why", path=path)
@@ -200,7 +203,7 @@ class MetasClient:
         return self._api.get(Diff, _object(layer, path, "/diff"), since=since, until=until)
 
     def diff_revision(self, rev: str | None) -> Diff:
-        """With None, the hand edits."""
+        """Return what a revision changed or, if `rev` is None, the uncommitted hand edits."""
         return self._api.get(Diff, "/metas/diff", rev=rev)
 
     def revert(self, rev: str, *, reason: str | None = None, insist: bool = False) -> list[Revision]:
@@ -229,6 +232,7 @@ class MetasClient:
         return self._api.send(Acknowledged, "POST", "/metas/managed/ack", ids=ids)
 
     def status(self) -> list[HandEdit]:
+        """List the uncommitted edits that were made by hand in the metas folder."""
         return self._api.get(list[HandEdit], "/metas/status")
 
     def commit(self, *, reason: str | None = None, insist: bool = False) -> HandCommit:
@@ -238,7 +242,7 @@ class MetasClient:
         return self._api.get(CheckReport, "/metas/check")
 
     def sync(self, remote: str | None = None, *, directory: str | None = None, remember: bool = False) -> "SyncReport":
-        """A relative path starts from `directory`, on the server's machine."""
+        """Exchange changes with a git remote. A relative path starts from `directory`, on the server's machine."""
         from memorytalk.base.values.sync import SyncReport
 
         return self._api.send(SyncReport, "POST", "/metas/sync", remote=remote, directory=directory, remember=remember)

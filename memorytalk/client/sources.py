@@ -1,3 +1,5 @@
+"""`Client.sources` manages the documents, commit messages and conversations that are indexed for each project."""
+
 from collections.abc import Sequence
 
 from memorytalk.base.values.sources import LearnedSources, SourceText
@@ -9,7 +11,7 @@ class SourcesClient:
         self._api = api
 
     def learn(self, directory: str, *, now: bool = True) -> LearnedSources:
-        """The directory is on the server's machine."""
+        """Index the repository at a directory on the server's machine. With `now=False`, do not wait for that."""
         return self._api.send(LearnedSources, "POST", "/sources/learn", directory=directory, now=now)
 
     def state(self, project: str) -> LearnedSources:

@@ -1,4 +1,4 @@
-"""Backups and storage checks: by the server if one runs, else by a process of their own on this machine."""
+"""`Client.storage` backs up, restores and checks a home, through its server or, if none runs, in a subprocess."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from memorytalk.client.decoder import decode
 from memorytalk.errors import Invalid, PlatformFailure, error_from_code
 
 T = TypeVar("T")
-_ANSWER_SECONDS = 24 * 3600  # Each of these reads everything.
+_ANSWER_SECONDS = 24 * 3600  # Each of these operations reads the whole home.
 
 
 @dataclass(frozen=True)
@@ -24,15 +24,15 @@ class StorageClient:
     _api: Connection
 
     def backup(self, file: str | PathLike[str]) -> Backup:
-        """`file` is on the server's machine."""
+        """Write a backup archive to `file`, which is on the server's machine."""
         path = _absolute(file) if self._api.is_local else os.fspath(file)
         if self._is_stopped():
             return self._without_server(Backup, "backup", path)
-        with self._patience():
+        with self._long_timeout():
             return self._api.send(Backup, "POST", "/storage/backup", file=path)
 
     def restore(self, file: str | PathLike[str]) -> Backup:
-        """Into this machine's home, and the databases that this process's settings name."""
+        """Load an archive into this machine's home, and into the databases that this process's settings name."""
         if not self._api.is_local:
             raise Invalid(
                 f"A restore fills a home on this machine, but the server is set to {self._api.url}.",
@@ -43,20 +43,20 @@ class StorageClient:
     def check(self) -> list[CheckResult]:
         if self._is_stopped():
             return self._without_server(list[CheckResult], "check")
-        with self._patience():
+        with self._long_timeout():
             return self._api.send(list[CheckResult], "POST", "/storage/check")
 
     def rebuild_index(self) -> CheckResult:
         if self._is_stopped():
             return self._without_server(CheckResult, "rebuild-index")
-        with self._patience():
+        with self._long_timeout():
             return self._api.send(CheckResult, "POST", "/storage/rebuild-index")
 
     def _is_stopped(self) -> bool:
         return self._api.is_local and not self._api.home.in_use()
 
     @contextmanager
-    def _patience(self) -> Iterator[None]:
+    def _long_timeout(self) -> Iterator[None]:
         usual, self._api.timeout = self._api.timeout, _ANSWER_SECONDS
         try:
             yield

@@ -1,3 +1,5 @@
+"""`Client.auth` manages sign-ins and keys, and `Client.users` manages accounts."""
+
 from dataclasses import dataclass
 
 from memorytalk.base.values.users import AuthStatus, Key, Login, NewKey, SignInLink, User, UserProfile, UserView
@@ -15,11 +17,11 @@ class AuthClient:
         return self._api.send(Login, "POST", "/auth/setup", password=password, display_name=display_name, email=email)
 
     def login(self, name: str, password: str) -> Login:
-        """Returns a token. This client goes on as whoever it was."""
+        """Sign in and return the new token. This client does not switch to it."""
         return self._api.send(Login, "POST", "/auth/login", name=name, password=password)
 
     def link(self) -> SignInLink:
-        """It signs a browser in as this client's user, once."""
+        """Create a single-use link that signs a browser in as this client's user."""
         return self._api.send(SignInLink, "POST", "/auth/link")
 
     def logout(self) -> None:

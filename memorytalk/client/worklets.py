@@ -1,3 +1,5 @@
+"""`Client.worklets` opens and controls the agents, shells and pages in a work."""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -68,7 +70,7 @@ class WorkletsClient:
         return self._api.get(list[Receipt], work_route(work, "/receipts"), limit=limit, before=before)
 
     def resume(self, work: str, worklet: str) -> Worklet:
-        """Start it again if it has ended."""
+        """Start a worklet again if it has ended."""
         return self._api.send(Worklet, "POST", _worklet(work, worklet, "/attach"))
 
     def detach(self, work: str, worklet: str) -> None:

@@ -1,3 +1,5 @@
+"""`Client.works` manages works, with their changes, inboxes, traces and columns."""
+
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -52,6 +54,7 @@ class WorksClient:
         ready: bool = False,
         fresh: bool = False,
     ) -> list[WorkNode]:
+        """Return works as trees. `ready` lists only the claimable ones, and `fresh` first asks git what landed."""
         return self._api.get(
             list[WorkNode], "/works", root=root, created_by=created_by, status=status, ready=ready, fresh=fresh or None
         )
@@ -72,7 +75,7 @@ class WorksClient:
         after: Sequence[str] | None = None,
         wake: bool | None = None,
     ) -> UpdatedWork:
-        """An empty `parent` makes the work a root. `after` replaces the works that it waits on."""
+        """Change the given fields. An empty `parent` makes the work a root, and `after` replaces its dependencies."""
         changes = {"goal": goal, "status": status, "parent": parent, "outcome": outcome, "reason": reason}
         return self._api.send(UpdatedWork, "PATCH", work_route(work), answer=answer, after=after, wake=wake, **changes)
 
@@ -86,7 +89,10 @@ class WorksClient:
         return self._api.get(WorkDiff, work_route(work, "/diff"))
 
     def merge(self, work: str, *, rev: str | None = None, insist: bool = False) -> WorkMerge:
-        """With a diff's `rev`, it lands exactly that or raises `Conflict`. A person may `insist` after `Unsafe`."""
+        """Merge a work's changes into its base branch.
+
+        Given a diff's `rev`, it merges exactly that diff or raises `Conflict`. After `Unsafe`, a person may `insist`.
+        """
         patient = copy(self._api)
         patient.timeout = LONG_SECONDS
         return patient.send(WorkMerge, "POST", work_route(work, "/merge"), rev=rev, insist=insist)
@@ -144,6 +150,7 @@ class WorksClient:
         return self._api.get(Viewers, work_route(work, "/users"))
 
     def touch(self, work: str) -> Viewers:
+        """Mark the caller as viewing a work, and return its viewers."""
         return self._api.send(Viewers, "POST", work_route(work, "/users/touch"))
 
     def leave(self, work: str) -> Viewers:

@@ -1,1 +1,1 @@
-"""A machine whose server is elsewhere: its hook, and what it sends."""
+"""This package runs on a laptop, a machine whose server is elsewhere. It has the hook, and sends data to the server."""

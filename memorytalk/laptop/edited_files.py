@@ -1,4 +1,4 @@
-"""What the server must know about a laptop's files to check an edit against the rules."""
+"""Describe the files that an agent is editing, so that a remote server can check the edit against the rules."""
 
 import os
 from contextlib import suppress
@@ -13,7 +13,7 @@ _SENT_CHARACTERS = 200_000
 
 
 def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict[str, Any]:
-    """Return the fields to add to a hook's payload: the working folders concerned, and the text to be replaced."""
+    """Return the fields to add to a hook's payload: the top folders of the checkouts, and the text to be replaced."""
     if (top := top_of(directory)) is None:
         return {}
     if payload["hook_event_name"] != "PreToolUse":
@@ -24,12 +24,12 @@ def describe_files(payload: dict[str, Any], directory: Path, home: Path) -> dict
         its_top = top_of(file.parent) or top
         if its_top not in tops and is_same_project(its_top, top, home):
             tops.add(its_top)
-        # A rule lets existing lines stay, so what is replaced whole must be compared with what it holds now.
+        # A rule applies only to new lines, so the server needs the current text of a file that is being overwritten.
         if edit.old is None and file.is_file() and any(file.resolve().is_relative_to(each.resolve()) for each in tops):
             with suppress(OSError), file.open(encoding="utf-8", errors="replace") as opened:
                 text = edit.part_of(opened.read(limits.ORIGIN_FILE_BYTES))
     if len(text) > _SENT_CHARACTERS:
-        return {}  # It is left to `check`.
+        return {}  # The text is too large to send. `memory.talk check` can still find a broken rule later.
     return {"top": str(top), "other_tops": sorted(map(str, tops - {top})), "file_text": text}
 
 

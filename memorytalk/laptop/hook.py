@@ -1,7 +1,7 @@
-"""The hook where the server is elsewhere.
+"""Answer an agent's hook on a laptop, by asking the remote server. `memorytalk.hook` calls this module.
 
-Connecting takes two round trips, and Python needs about as long to load what builds the request. So this module
-imports little, and the rest is loaded while the connection opens.
+Connecting takes two round trips, and Python needs about as long to load the code that builds the request. So this
+module imports little, and the rest is loaded while the connection opens.
 """
 
 import time
@@ -18,6 +18,7 @@ _PAUSE_SECONDS = 20
 
 
 def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, deadline: float) -> bytes:
+    """Record the event locally, send it if its project may be sent, and return what the hook is to print."""
     if (link := ServerLink.read(home)) is None:
         return b""
     given = with_usual_event_name(given)
@@ -42,7 +43,7 @@ def answer(home: Path, agent: str, given: dict[str, Any], work: str | None, dead
 
 
 def _is_covered(link: ServerLink, agent: str, directory: Path, home: Path) -> bool:
-    """Tell whether the server may hear from this directory. Most agents are limited to no project."""
+    """Return whether events from this directory may be sent. Git is consulted only if the agent has a project limit."""
     if link.covers(agent, None):
         return True
     from memorytalk.base.repositories import as_told_to_a_server

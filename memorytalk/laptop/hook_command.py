@@ -1,4 +1,4 @@
-"""`memory.talk hook`: the hook run by hand, which must find out for itself whether its server is on another machine."""
+"""Implement `memory.talk hook`. Unlike an installed hook, it must work out whether its server is on another machine."""
 # An agent is waiting, so a home that has only its own server imports nothing more than the hook does.
 # ruff: noqa: PTH110, PTH118
 
@@ -19,7 +19,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _is_for_a_remote_server(options: dict[str, str]) -> bool:
-    """Choose the server as every other command does, and make the hooks' key if no `connect` has."""
+    """Choose the server as other commands do, and return whether it is remote. If so, get the hooks a key."""
     home, server = hook.Hook(options).home, options.get("server")
     if not os.environ.get("MEMORY_TALK_WORKLET"):  # A worklet's server is its home's own.
         server = server or os.environ.get("MEMORY_TALK_SERVER")

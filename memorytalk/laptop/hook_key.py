@@ -1,4 +1,4 @@
-"""Giving this machine's hooks a key, and taking it back."""
+"""Get and revoke the key with which this machine's hooks call a remote server."""
 
 import os
 from collections.abc import Sequence
@@ -13,9 +13,10 @@ from memorytalk.laptop.link import ServerLink
 
 
 def join(client: Client, agent: str | None = None, projects: Sequence[str] | None = None) -> None:
-    """With no agent it is for one launch, and asks the server nothing if there is a key already.
+    """Get a new key for the hooks, save it in `laptop.json` with the agent, and revoke the previous key.
 
-    The agent is limited to these projects, or to none if the list is empty. None keeps the limit that it has.
+    Without an `agent`, the key is for a single launch, and an existing key is reused without asking the server.
+    `projects` limits the agent to those projects. An empty list removes the limit, and None leaves it unchanged.
     """
     api = client.connection
     link = ServerLink.read(home := api.home.path)
@@ -41,9 +42,12 @@ def join(client: Client, agent: str | None = None, projects: Sequence[str] | Non
 
 
 def leave(home: Path, agent: str | None = None) -> None:
-    """The key goes with the last agent. If the server cannot be reached it is kept, to be revoked by another try."""
+    """Remove one agent, or all, from `laptop.json`, and revoke the key once no agent is left.
+
+    If the server cannot be reached, the key remains in the file so that a later attempt can revoke it.
+    """
     if link := ServerLink.read(home):
-        link = link._replace(agents={name: kept for name, kept in link.agents.items() if agent not in (None, name)})
+        link = link._replace(agents={name: limit for name, limit in link.agents.items() if agent not in (None, name)})
         link.save(home)
         if not link.agents:
             _revoke(link, home)

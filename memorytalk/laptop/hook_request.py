@@ -1,4 +1,4 @@
-"""What a laptop's hook records, and what it sends. Only what the server needs leaves, and it is masked first."""
+"""Record a hook's event on the laptop, and send it. Only the fields that the server needs are sent, masked."""
 
 import json
 import os
@@ -51,19 +51,19 @@ class HookRequest:
         if "session_id" in given and not ("tool_name" in given or given.get("agent_id")):
             is_known = self._outbox.has(self._agent, given["session_id"])
             process = None
-            # Only once a session, since importing psutil would slow every prompt.
+            # Do this only once per session, since importing psutil would slow every prompt.
             if given["hook_event_name"] == "SessionStart" or not is_known:
                 process, self._is_delegated = _agent_process(self._home, self._agent)
-            # A conversation that has gone to a project which is not sent must not seem to be still where it was.
+            # Record a move to an excluded project too, or its rounds would be sent as the previous project's.
             if is_covered or is_known:
                 with suppress(OSError):  # A full disk must not cost the agent its brief.
                     self._note_conversation(process)
         if is_covered and self._repository:
             with suppress(OSError):
-                self._lookups.hear(given, self._directory)
+                self._lookups.start_lookup(given, self._directory)
 
     def send(self, connection: ServerConnection) -> bytes:
-        """Return what the hook is to print."""
+        """Send the event with any finished history lookups, and return what the hook is to print."""
         given = self._given
         fields = {key: given[key] for key in _SENT if key in given}
         body = _masked(fields | describe_files(given, self._directory, self._home))

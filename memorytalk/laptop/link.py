@@ -1,4 +1,4 @@
-"""`laptop.json`: the server that this machine's hooks talk to, with their key."""
+"""`laptop.json` stores the server that this machine's hooks call, their key, and the connected agents."""
 
 import json
 from contextlib import suppress
@@ -14,12 +14,12 @@ _FILE = "laptop.json"
 
 
 class ServerLink(NamedTuple):
-    """A hook reads this before it can connect, and importing `dataclasses` would hold that up."""
+    """This is the content of `laptop.json`. It is no dataclass, as importing `dataclasses` would delay every hook."""
 
     server: str
     user: str
     token: str
-    # Each connected agent, with the addresses of the projects that it is kept to. With none, it is kept to none.
+    # Each connected agent, with the addresses of the projects that it is limited to. An empty list is no limit.
     agents: dict[str, list[str]]
 
     @classmethod
@@ -36,6 +36,7 @@ class ServerLink(NamedTuple):
         (home / _FILE).unlink(missing_ok=True)
 
     def covers(self, agent: str, repository: "Identity | None") -> bool:
+        """Return whether the agent's activity in this repository may be sent to the server."""
         allowed = self.agents.get(agent)
         return not allowed or (
             repository is not None and not {repository.clone, *repository.remotes}.isdisjoint(allowed)

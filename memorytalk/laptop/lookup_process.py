@@ -1,4 +1,4 @@
-"""The detached process that answers one of a laptop's lookups in git's history."""
+"""Search git's history for one edit or prompt on a laptop, in a detached process that `laptop.lookups` starts."""
 
 import json
 import os
@@ -27,11 +27,12 @@ from memorytalk.client.connection import Connection
 from memorytalk.laptop.edited_files import is_same_project
 from memorytalk.laptop.link import ServerLink
 
-_KEPT_SECONDS, _SERVER_SECONDS = 86_400, 20
+_RETENTION_SECONDS, _SERVER_SECONDS = 86_400, 20
 _MOST_SENT = 10
 
 
 def answer(home: Path, asked: Path) -> None:
+    """Answer the question in a `.asked` file by writing its `.found` file, and delete the lookups older than a day."""
     question, found = json.loads(asked.read_bytes()), list[HistoryFinding]()
     try:
         found = _sendable(_look_up(question, home, asked.parent), Path(question["directory"]), home)
@@ -40,7 +41,7 @@ def answer(home: Path, asked: Path) -> None:
         write_atomically(asked.with_suffix(".found"), json.dumps(written), durable=False)
         asked.unlink()
     for conversation in asked.parent.parent.iterdir():
-        if conversation.stat().st_mtime < time.time() - _KEPT_SECONDS:
+        if conversation.stat().st_mtime < time.time() - _RETENTION_SECONDS:
             shutil.rmtree(conversation, ignore_errors=True)
 
 
@@ -69,7 +70,7 @@ def _look_up(question: dict[str, Any], home: Path, folder: Path) -> list[History
 
 
 def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> list[HistoryFinding]:
-    """Ask the server what the project leaves out, so that no commit message of that leaves this machine."""
+    """Drop the findings in files that the project excludes, so that their commit messages never leave this machine."""
     if not (findings and (link := ServerLink.read(home))):
         return []
     api = Connection(link.server, token=link.token, user=None, work=None, home=home)
@@ -79,7 +80,7 @@ def _sendable(findings: list[HistoryFinding], directory: Path, home: Path) -> li
 
 
 def _start(git: Git, folder: Path, now: int) -> Start:
-    """The conversation's first lookup says when it began."""
+    """Return where the repository stood when the conversation began, which is taken to be at its first lookup."""
     file, starts = folder / "starts.json", {}
     with suppress(OSError, ValueError):
         starts = {top: Start(**start) for top, start in json.loads(file.read_bytes()).items()}

@@ -1,4 +1,7 @@
-"""A laptop's lookups in git's history. A hook starts a detached process, and a later hook sends what that found."""
+"""Look up an agent's edits and prompts in a laptop's git history, to warn of undone fixes and removed code.
+
+A lookup is too slow for a hook, so one hook starts a detached process, and a later hook sends what it found.
+"""
 
 import json
 import os
@@ -19,17 +22,18 @@ _LONGEST_LOOKUP_SECONDS = 120
 
 
 class LookupFolder:
-    """One conversation's lookups.
+    """This folder holds one conversation's lookups.
 
-    Each has up to three files: `KEY.asked` until its process ends, `KEY.found` with its answer, and `KEY.due`
-    once its edit has succeeded. The last holds the id of the subagent that made the edit, if any.
+    Each lookup has up to three files: `KEY.asked` until its process ends, `KEY.found` with its answer, and `KEY.due`
+    once the answer may be sent, which for an edit is after it succeeded. `KEY.due` holds the id of the subagent that
+    made the edit, if any.
     """
 
     def __init__(self, home: Path, agent: str, conversation: object) -> None:
         self._home, self.path = home, home / FOLDER / _key([agent, conversation])
 
-    def hear(self, payload: dict[str, Any], directory: Path) -> None:
-        """Start the lookup that an event calls for. An edit's starts before the edit, to be ready sooner."""
+    def start_lookup(self, payload: dict[str, Any], directory: Path) -> None:
+        """Start the lookup that an event calls for. An edit is looked up before it is made, to be ready sooner."""
         event = payload["hook_event_name"]
         if event in ("PreToolUse", "PostToolUse"):
             question = {"edits": [vars(edit) for edit in edits_in(payload.get("tool_input")) if edit.old != edit.new]}
@@ -48,7 +52,7 @@ class LookupFolder:
             asked.with_suffix(".due").write_text(json.dumps(payload.get("agent_id")))
 
     def answers(self, payload: dict[str, Any]) -> dict[Path, dict[str, Any]]:
-        """Return the answers that are ready for this hook, by their files. Only a stop waits for those under way."""
+        """Return the ready answers for this hook, by their `.due` files. Only a Stop hook waits for the rest."""
         due = list(self.path.glob("*.due"))
         if payload["hook_event_name"] == "Stop":
             until = time.monotonic() + _WAIT_AT_A_STOP_SECONDS
@@ -57,7 +61,7 @@ class LookupFolder:
         answers = {}
         for mark in due:
             with suppress(OSError, ValueError):
-                # What came too late for a subagent goes to its parent at the end of the turn.
+                # An answer that came too late for a subagent goes to its parent at the end of the turn.
                 if "tool_name" not in payload or json.loads(mark.read_bytes()) == payload.get("agent_id"):
                     answers[mark] = json.loads(mark.with_suffix(".found").read_bytes())
         return answers

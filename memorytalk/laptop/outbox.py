@@ -1,4 +1,4 @@
-"""The conversations that may have something to send. How far each has got is kept by the server, with its rounds."""
+"""The outbox lists a laptop's conversations that may have unsent rounds. The server tracks how much it has of each."""
 
 import json
 import re
@@ -13,15 +13,17 @@ from memorytalk.base.files import write_atomically
 from memorytalk.base.repositories import Identity
 from memorytalk.base.stays import HookLocation, Stay, after
 
-_KEPT_SECONDS = 30 * 86_400
+_RETENTION_SECONDS = 30 * 86_400
 
 
 @dataclass(frozen=True, kw_only=True)
 class Note:
+    """A note has what the sender needs to find one conversation's transcript and to tell where each part took place."""
+
     server: str
     user: str
     agent: str
-    # What the agent needs to find the transcript.
+    # `Agent.transcript` finds the transcript from these two.
     payload: dict[str, Any]
     environment: dict[str, str]
     stays: list[Stay] = field(default_factory=list)
@@ -30,18 +32,20 @@ class Note:
 
 
 class Outbox:
+    """Each conversation has a `.json` file with its note, and a `.due` file while it may have something to send."""
+
     def __init__(self, home: Path) -> None:
         self.folder = home / "outbox"
 
     def has(self, agent: str, conversation: str) -> bool:
         return (file := self._file(agent, conversation)) is not None and file.exists()
 
-    def add(self, note: Note, sighting: HookLocation) -> None:
+    def add(self, note: Note, location: HookLocation) -> None:
         """Record where a conversation is, and mark it as having something to send."""
         if (file := self._file(note.agent, note.payload["session_id"])) is None:
             return
         known = self.read(file) or note
-        note = replace(note, stays=after(sighting, known.stays), repositories=known.repositories | note.repositories)
+        note = replace(note, stays=after(location, known.stays), repositories=known.repositories | note.repositories)
         if note != known:
             write_atomically(file, json.dumps(asdict(note)), durable=False)
         write_atomically(file.with_suffix(".due"), b"", durable=False)
@@ -60,7 +64,7 @@ class Outbox:
 
     def prune(self) -> None:
         for file in self.folder.glob("*.json"):
-            if not file.with_suffix(".due").exists() and file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+            if not file.with_suffix(".due").exists() and file.stat().st_mtime < time.time() - _RETENTION_SECONDS:
                 file.unlink()
 
     def _file(self, agent: str, conversation: str) -> Path | None:
@@ -69,9 +73,9 @@ class Outbox:
 
 
 def _upgraded(old: dict[str, Any]) -> dict[str, Any]:
-    """Turn a note that had one place for its whole conversation into one with a stay.
+    """Convert a note in the old format, which had one location for the whole conversation, to a note with one stay.
 
-    Nothing says how long it was in its work, so what is still unsent is its user's alone.
+    The old format does not say how long the conversation was in its work, so the unsent rounds become private.
     """
     repository, fields = (
         old["repository"],

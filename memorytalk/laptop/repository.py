@@ -1,4 +1,4 @@
-"""Telling the server of a clone that it cannot read: its documents and history, and its anchored files."""
+"""Send a remote server what it cannot read from a laptop's clone: documents, commit messages and anchored files."""
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
@@ -20,7 +20,7 @@ _NOTHING_PUSHED = "Nothing was sent: the default branch has no commit that was p
 
 
 def send_sources(api: Connection, directory: Path, report: Callable[[str], None]) -> str:
-    """Send what has been pushed to the default branch, unless the server has something newer. Returns the project."""
+    """Send the sources that were pushed to the default branch, unless the server has newer ones. Return the project."""
     api.repository = as_told_to_a_server(directory, api.home.path) if directory.is_dir() else None
     if api.repository is None:
         raise Invalid(f"{directory} is not in a git repository on this machine.", hint="Name a clone.")
@@ -41,7 +41,7 @@ def send_sources(api: Connection, directory: Path, report: Callable[[str], None]
 
 
 def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -> None:
-    """`also` are the anchors of a card that is about to be written."""
+    """Send the state of the files that cards are anchored to. `also` adds the anchors of a card about to be written."""
     if copy := WorkingCopy.open(directory, upwards=True):
         new = (posixpath.normpath(each.strip()).removeprefix(f"{copy.folder}/") for each in also)
         if files := [
@@ -53,12 +53,13 @@ def report_anchors(api: Connection, directory: Path, also: Iterable[str] = ()) -
 
 
 def _parts(step: Step) -> Iterator[Step]:
-    held, size = list[Source](), 0
+    """Split a step into several that each fit in one request. Only the last has the fields other than `sources`."""
+    batch, size = list[Source](), 0
     for source in step.sources:
         length = len(source.text) + sum(map(len, source.files))
-        if held and size + length > _REQUEST_CHARACTERS:
-            yield Step(sources=held)
-            held, size = [], 0
-        held.append(source)
+        if batch and size + length > _REQUEST_CHARACTERS:
+            yield Step(sources=batch)
+            batch, size = [], 0
+        batch.append(source)
         size += length
-    yield replace(step, sources=held)
+    yield replace(step, sources=batch)

@@ -1,4 +1,7 @@
-"""Sending what is new in transcripts. They are read here, by the readers that the server uses for its own."""
+"""Send the new parts of a laptop's transcripts to the server. A hook runs this module as a detached process.
+
+Transcripts are parsed here, by the same readers that the server uses for its own.
+"""
 
 import fcntl
 import os
@@ -26,13 +29,13 @@ from memorytalk.laptop.outbox import Note, Outbox
 from memorytalk.laptop.repository import report_anchors
 
 _SECONDS = 60
-# The server's cursor has this for the directory of a project that is not sent.
+# In the server's cursor, this replaces the directory of a project that is not sent.
 _ELSEWHERE = "(elsewhere)"
 
 
 @dataclass(frozen=True)
 class Places:
-    """Says where each part of a conversation was spoken, as the server is told it."""
+    """This class finds the work and repository of each part of a conversation, and drops parts that may not be sent."""
 
     home: Path
     stays: Sequence[Stay]
@@ -53,6 +56,7 @@ class Places:
                 yield SentPlace(work=stay.work, repository=repository), said
 
     def for_the_server(self, position: TranscriptPosition) -> dict[str, Any]:
+        """Return a position for the server to store, without the file's path or an excluded project's directory."""
         directory, reported = (
             each if each is None or self.may_send(self.repository_at(each)) else _ELSEWHERE
             for each in (position.directory, position.reported_directory)
@@ -94,14 +98,18 @@ def send_transcript(
 
 
 def send_due(home: Path) -> None:
-    """One sender at a time. A mark is taken off only if no hook has come while its transcript was sent."""
+    """Send each conversation that the outbox marks as due.
+
+    A lock lets one sender run at a time, with at most one more waiting. A mark is removed only if no hook renewed it
+    while its transcript was being sent.
+    """
     outbox, link = Outbox(home), ServerLink.read(home)
     if link is None or not outbox.folder.is_dir():
         return
     with (outbox.folder / "lock").open("w") as lock, (outbox.folder / "next").open("w") as next_in_line:
         try:
             fcntl.flock(next_in_line, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:  # That one will send ours too.
+        except BlockingIOError:  # Another sender is already waiting, and will send our conversations too.
             return
         fcntl.flock(lock, fcntl.LOCK_EX)
         fcntl.flock(next_in_line, fcntl.LOCK_UN)

@@ -1,4 +1,4 @@
-"""A hook's connection to a server on another machine. It opens in the background, while the hook goes on."""
+"""Open a hook's connection to a remote server in background threads, while the hook prepares its request."""
 
 import socket
 import threading
@@ -32,7 +32,7 @@ class ServerConnection:
 
         connection = HTTPConnection(self._url.netloc)
         connection.sock = self._opened.result()
-        # The request and its answer take no longer than connecting did.
+        # Tell the server how long it has, assuming that the round trip takes no longer than connecting did.
         patience = self._deadline - time.time() - (self._opened.ended - self._began)
         headers = {**headers, "X-Memory-Talk-Patience": f"{patience:.3f}"}
         connection.request("POST", self._url.path + path, body, headers)
@@ -46,7 +46,7 @@ class ServerConnection:
 
 
 class _Task(Generic[T]):
-    """Runs a job in a thread. Importing `concurrent.futures` would hold the connection up by several milliseconds."""
+    """A task runs a job in a thread. Importing `concurrent.futures` would delay the connection by milliseconds."""
 
     def __init__(self, job: Callable[[], T], deadline: float) -> None:
         self._deadline, self.ended = deadline, deadline

@@ -1,4 +1,4 @@
-"""The `work` commands that deal with agents."""
+"""These `work` commands start agents, wait for them, and show what they said and were given."""
 
 import time
 from typing import Any
@@ -30,7 +30,11 @@ commands = Group()
 @worktree_option
 @host_option
 def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
-    """Create a child work and start an agent in it. Its result reaches PARENT's inbox."""
+    """Create a child work and start an agent in it.
+
+    URI names the agent and its folder, such as claude:///path/to/repo. When the child work is archived, its result goes
+    to the inbox of the work PARENT.
+    """
     child = client().worklets.spawn(parent, uri, goal, **options)
     start = (
         f"Opened {child.worklet.id}"
@@ -43,7 +47,9 @@ def spawn(parent: str, uri: str, goal: str, **options: Any) -> None:
 @commands.command()
 @work_argument
 @optional_worklet
-@click.option("--timeout", type=click.FloatRange(0), metavar="SECONDS", help="By default, none.")
+@click.option(
+    "--timeout", type=click.FloatRange(0), metavar="SECONDS", help="Give up after this long. By default, never."
+)
 def wait(work_id: str, worklet: str | None, timeout: float | None) -> None:
     """Wait until the agents are idle or have exited, or one is blocked. Exits with 1 if the time runs out."""
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
@@ -71,5 +77,5 @@ def rounds(work_id: str, worklet: str | None, **page: Any) -> None:
 @work_argument
 @receipts_limit_option
 def receipts(work_id: str, limit: int | None) -> None:
-    """List what the work's agents were told, and why."""
+    """List the items that the work's agents were given, and why."""
     show_receipts(client().worklets.receipts(work_id, limit=limit))

@@ -1,3 +1,5 @@
+"""The `backup` and `restore` commands save a home to an archive, and load it again."""
+
 import click
 
 from memorytalk.base.values.backup import Backup

@@ -1,4 +1,4 @@
-"""What the commands that print a brief share."""
+"""`recall` and `work recall` share these options, and print a brief in the same way."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 budget_option = click.option("--budget", type=int, help="At most this many tokens; by default 2000.")
 explain_option = click.option("--explain", is_flag=True, help="Also say why each item was chosen, or left out.")
-tag_option = click.option("--tag", "tags", multiple=True, help="Only what has this tag. May be repeated.")
+tag_option = click.option("--tag", "tags", multiple=True, help="Only items with this tag. May be repeated.")
 
 
 def show_brief(brief: "Brief", *, explain: bool) -> None:

@@ -1,4 +1,7 @@
-"""Agents in the user's own terminal. Each command imports what it needs, so that the others start quickly."""
+"""These commands connect the agents in the user's own terminal to the server, and check the installation.
+
+Slow modules are imported inside the command that needs them, so that the other commands start quickly.
+"""
 
 import os
 from collections.abc import Iterable
@@ -35,17 +38,17 @@ _WHAT_IS_SENT = (
     "projects",
     multiple=True,
     metavar="NAME",
-    help="On a laptop: send nothing from other projects. Repeats.",
+    help="With a server on another machine, send only this project's conversations. May be repeated.",
 )
 def connect(agent: str | None, projects: tuple[str, ...]) -> None:
     """Set up memory for the agents in your terminal.
 
-    With no AGENT it starts the server if need be, connects every installed agent, and learns the repository that you
-    are in. On a terminal it asks first, and offers to import past conversations and to share your instructions.
-    Without one it asks nothing, and imports and shares nothing. It exits with 1 if a step failed.
+    With no AGENT, it starts the server if needed, connects every installed agent, and learns the repository that you
+    are in. In a terminal it asks first, and offers to import past conversations and to share your instructions. In a
+    script it asks nothing, imports nothing and shares no instructions. It exits with 1 if a step failed.
 
-    With an AGENT, such as claude or codex, it only adds our hooks and tools to that one's settings. claude-desktop and
-    cursor get the tools alone.
+    With an AGENT, such as claude or codex, it only adds memory.talk's hooks and tools to that agent's settings.
+    claude-desktop and cursor get the tools but no hooks.
     """
     connection, url = client().connection, remote_url()
     if projects and not (url and agent in (None, *known_agents())):
@@ -68,10 +71,11 @@ def connect(agent: str | None, projects: tuple[str, ...]) -> None:
 @commands.command()
 @click.argument("agent", required=False)
 def disconnect(agent: str | None) -> None:
-    """Undo `connect`, for one agent or altogether.
+    """Undo `connect`, for one agent or for all.
 
-    With no AGENT it takes our entries out of every program's settings. If `connect` shared your instructions or
-    started the server, it takes them back and stops it. Nothing that was learned or captured is deleted.
+    With no AGENT, it removes memory.talk's entries from every program's settings. If `connect` shared your
+    instructions, they become private again, and if it started the server, the server is stopped. Nothing that was
+    learned or captured is deleted.
     """
     if agent is None:
         from memorytalk.cli.connect.setup import undo_setup
@@ -87,7 +91,7 @@ def disconnect(agent: str | None) -> None:
 @commands.command(context_settings={"allow_interspersed_args": False})
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(command: tuple[str, ...]) -> None:
-    """Run an agent connected just this once, without changing its settings.
+    """Run an agent with memory just this once, without changing its settings.
 
     For example: memory.talk run -- claude -p 'Why do we retry twice?'
     """
@@ -112,18 +116,21 @@ def run(command: tuple[str, ...]) -> None:
 
 @commands.command("hook")
 @click.argument("event")
-@click.option("--agent", default="claude", show_default=True, help="Whose event it is.")
+@click.option("--agent", default="claude", show_default=True, help="The agent that sent the event.")
 def hook_event(event: str, agent: str) -> None:
-    """Hand an agent's event to the server, and print what the agent is to be told.
+    """Send an agent's event to the server, and print what the agent is to be told.
 
-    The payload is read from standard input. It always exits with 0, and gives up on a slow server.
+    EVENT is the hook's name, such as UserPromptSubmit, and its JSON payload is read from standard input. The command
+    exits with 0 even if the server fails. It waits for an answer for about one second, or two if the server is on
+    another machine, or five at the start of a session. The first use with a server on another machine also has to get a
+    key, which may take two seconds more.
     """
     given = {"agent": agent} | {name: getattr(session(), name) for name in ("server", "user", "token", "work")}
     hook_command.main([event, *(f"--{name}={value}" for name, value in given.items() if value)])
 
 
 @commands.command()
-@click.option("--rebuild-index", is_flag=True, help="First build the search index afresh. The server may be running.")
+@click.option("--rebuild-index", is_flag=True, help="Rebuild the search index first. The server may be running.")
 def doctor(rebuild_index: bool) -> None:
     """Check the installation, and say how to fix what is wrong.
 

@@ -1,4 +1,4 @@
-"""`conversation`: what you and your agents said outside works."""
+"""The `conversation` commands show the user's own conversations with agents outside works."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ conversation_argument = click.argument("conversation_id", metavar="ID")
 
 @commands.group(cls=Group)
 def conversation() -> None:
-    """Read your own conversations outside works."""
+    """Read the conversations that you had with agents outside works."""
 
 
 @conversation.command("list")
@@ -38,7 +38,7 @@ def list_conversations(**page: Any) -> None:
 @conversation_argument
 @round_page_options
 def show_conversation(conversation_id: str, **page: Any) -> None:
-    """Print a conversation's rounds."""
+    """Print a conversation's prompts, answers and tool calls."""
     show_rounds(client().conversations.rounds(conversation_id, **page))
 
 
@@ -46,5 +46,5 @@ def show_conversation(conversation_id: str, **page: Any) -> None:
 @conversation_argument
 @receipts_limit_option
 def receipts(conversation_id: str, limit: int | None) -> None:
-    """List what the agent was told in a conversation, and why."""
+    """List the items that the agent was given in a conversation, and why."""
     show_receipts(client().conversations.receipts(conversation_id, limit=limit))

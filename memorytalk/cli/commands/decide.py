@@ -1,3 +1,5 @@
+"""The `decide` command records a decision in one step, as an issue and a card."""
+
 from typing import Any
 
 import click
@@ -12,16 +14,23 @@ commands = Group()
 @commands.command()
 @click.argument("path")
 @click.option("--choose", type=TEXT, required=True, help="What was decided.")
-@click.option("--question", type=TEXT, help="What it answers.")
-@click.option("--because", type=TEXT, help="Why.")
-@click.option("--reject", type=(TEXT, TEXT), multiple=True, metavar="OPTION WHY", help="An option that lost. Repeats.")
+@click.option("--question", type=TEXT, help="The question that was decided.")
+@click.option("--because", type=TEXT, help="The reason for the choice.")
+@click.option(
+    "--reject",
+    type=(TEXT, TEXT),
+    multiple=True,
+    metavar="OPTION WHY",
+    help="A rejected option, and why it was rejected. May be repeated.",
+)
 @base_rev_option
 @insist_option
 def decide(path: str, choose: str, reject: tuple[tuple[str, str], ...], **options: Any) -> None:
-    """Record a decision and its reasons as a card, which agents are then told.
+    """Record a decision and its reasons as a card, which agents are then given.
 
-    A bare title goes under the current project. On an existing card, the present text becomes the position that lost,
-    and the card's rule ends. A card that answers another question is not replaced.
+    PATH is the card's path. A title with no folder goes in the current project's folder. If the card exists, its
+    current text is recorded as a rejected option, and its rule no longer applies. A card that answers a different
+    question is not replaced.
     """
     card = client().metas.decide(path, choose, reject=reject, **options)
     show(card, f"Decided card {card.path} (rev {card.rev[:10]})\n\n{card.body.strip()}")

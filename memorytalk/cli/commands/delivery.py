@@ -1,4 +1,7 @@
-"""`work setup`, `check`, `resolve`, `push` and `pr`; `notify`; and `status`."""
+"""These commands deliver a work's change (`work setup`, `check`, `resolve`, `push` and `pr`).
+
+The module also has `status` and `notify`, which tell a person when something needs them.
+"""
 
 import click
 
@@ -11,7 +14,7 @@ from memorytalk.cli.output import show, table
 
 commands, work_commands = Group(), Group()
 
-_insist = click.option("--insist", is_flag=True, help="Push what was refused as unsafe. An agent cannot.")
+_insist = click.option("--insist", is_flag=True, help="Push even if it was refused as unsafe. Agents may not.")
 
 
 @work_commands.command()
@@ -33,9 +36,9 @@ def check(work_id: str) -> None:
 @work_commands.command()
 @work_argument
 def resolve(work_id: str) -> None:
-    """Hand a merge conflict back to the work's agent.
+    """Ask the work's agent to resolve a merge conflict.
 
-    The work is reopened and its agent resumed, if need be. A busy agent gets the prompt when its turn ends.
+    The work is reopened and its agent resumed, if needed. A busy agent gets the prompt when its turn ends.
     """
     handed = client().delivery.resolve(work_id)
     work = handed.worklet.id.rpartition("-")[0]
@@ -93,11 +96,13 @@ def notify() -> None:
 
 @notify.command()
 @click.argument("url", type=TEXT)
-@click.option("--on", metavar="EVENTS", help="Some of blocked,finished,disputed,review,check. By default all.")
+@click.option(
+    "--on", metavar="EVENTS", help="Any of blocked,finished,disputed,review,check, joined by commas. By default, all."
+)
 def add(url: str, on: str | None) -> None:
     """Add an address to notify, as an Apprise URL or a webhook.
 
-    It is a secret, so give it as @FILE or @- to keep it out of history.
+    The URL is a secret. Give it as @FILE or @-, so that it is not saved in your shell's history.
     """
     added = client().delivery.add_endpoint(url, [event.strip() for event in on.split(",")] if on else None)
     show(added, f"Added {added.id}. Try it with `memory.talk notify test {added.id}`.")
@@ -105,7 +110,7 @@ def add(url: str, on: str | None) -> None:
 
 @notify.command("list")
 def list_endpoints() -> None:
-    """List your addresses, and whether messages are arriving. admin sees everyone's."""
+    """List your addresses, and whether messages are reaching them. The admin sees everyone's."""
     show(found := client().delivery.endpoints(), _table(found))
 
 

@@ -1,3 +1,5 @@
+"""The `erase` command removes a leaked text from the server's records, and reports where else it remains."""
+
 import sys
 
 import click
@@ -23,9 +25,10 @@ _UNSEARCHED = "Not searched: projects' repositories, remotes, laptops, hosts, an
 @click.argument("text", type=TEXT)
 @click.option("--yes", is_flag=True, help="Erase it without asking.")
 def erase(text: str, yes: bool) -> None:
-    """Erase a leaked secret from the records, and list the other places that hold it.
+    """Erase a leaked secret from the server's records, and list the other places that contain it.
 
-    It first shows where the text is. Give it as @- or @FILE, to keep it out of your shell's history.
+    It first shows where the text is, and asks. Give TEXT as @- or @FILE, so that it is not saved in your shell's
+    history.
     """
     found = client().erase(text, dry_run=not yes)
     show(found, _describe)
@@ -52,7 +55,7 @@ def _describe(found: Erasure) -> str:
         parts.append(table(["kind", "of", "records"], rows, empty=""))
     if found.commits:
         rows = ([commit.sha[:12], commit.subject, ", ".join(commit.files)] for commit in found.commits)
-        parts.append("Git keeps it in these commits of the metas. Edit it out; if it is a secret, replace that too.")
+        parts.append("It remains in these git commits of the metas. Edit it out; if it is a secret, replace that too.")
         parts.append(table(["commit", "subject", "files"], rows, empty=""))
     if found.screens:
         parts.append(f"These terminals show it until they are cleared or closed: {', '.join(found.screens)}.")

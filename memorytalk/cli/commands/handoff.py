@@ -1,3 +1,5 @@
+"""The `work handoff` command passes a work from one agent to another."""
+
 import click
 
 from memorytalk.cli.base import Group, client
@@ -10,9 +12,9 @@ commands = Group()
 @click.argument("work_id", metavar="ID")
 @click.argument("uri")
 def handoff(work_id: str, uri: str) -> None:
-    """Continue a work in another agent, with its notes, latest rounds and diff.
+    """Continue a work in another agent, which is given the work's notes, latest rounds and diff.
 
-    A URI with no path, such as codex://, opens where the previous agent ran.
+    If the URI has no path, such as codex://, the agent opens in the folder where the previous one ran.
     """
     handed = client().worklets.hand_off(work_id, uri)
     lines = [f"Opened {handed.worklet.id} in {handed.worklet.cwd}"]

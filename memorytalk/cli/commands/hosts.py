@@ -1,3 +1,5 @@
+"""The `host` commands manage the machines on which the server can start agents over SSH."""
+
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +19,13 @@ def host() -> None:
 @host.command()
 @click.argument("name")
 @click.argument("destination")
-@click.option("--port", "-p", type=int, help="sshd's port.")
+@click.option("--port", "-p", type=int, help="The SSH port.")
 @click.option("--config", "-F", type=click.Path(path_type=Path), help="An ssh config file, on the server.")
-@click.option("--option", "-o", "options", multiple=True, metavar="NAME=VALUE", help="For ssh. May be repeated.")
+@click.option("--option", "-o", "options", multiple=True, metavar="NAME=VALUE", help="An ssh option. May be repeated.")
 def add(name: str, destination: str, config: Path | None, **options: Any) -> None:
     """Add a machine that the server can reach over SSH.
 
-    `ssh DESTINATION` must work there without a question. The machine needs tmux and python3.
+    On the server's machine, `ssh DESTINATION` must work without a prompt. The new machine needs tmux and python3.
     """
     added = client().hosts.add(name, destination, config=str(config.absolute()) if config else None, **options)
     agents = f"Agents there: {', '.join(added.agents)}." if added.agents else "No agent is on its login shell's PATH."
@@ -42,6 +44,6 @@ def list_hosts() -> None:
 @host.command()
 @click.argument("name")
 def remove(name: str) -> None:
-    """Remove a host on which nothing is open, and delete memory.talk's folder there."""
+    """Remove a host that has no open worklets, and delete memory.talk's folder on it."""
     client().hosts.remove(name)
     show(None, f"Removed {name}.")

@@ -1,4 +1,4 @@
-"""The readers are imported where they are used, so that other commands do not wait for them."""
+"""The `import` command reads another tool's data with a reader from `cli.importers`, and sends it to the server."""
 
 import re
 import sys
@@ -38,11 +38,12 @@ _LOG_SECONDS = 2
 
 
 def _agents() -> dict[str, str]:
-    """By the kind that their transcripts are imported as."""
+    """Map each import kind, such as `claude-code`, to the name of the agent whose transcripts it reads."""
     return {agent.reader.past.kind: name for name, agent in known_agents().items()}
 
 
 def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
+    """Return the import kind that the user meant, accepting its common spellings."""
     letters = re.sub(r"[\W_]", "", given.lower())
     for kind, others in _SPELLINGS.items():
         if letters in (kind.replace("-", ""), *others):
@@ -57,9 +58,9 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
 @commands.command("import")
 @click.argument("kind", callback=_kind, shell_complete=lambda _c, _p, typed: [k for k in _SPELLINGS if typed in k])
 @click.argument("path", required=False, type=click.Path(path_type=Path))
-@click.option("--into", metavar="FOLDER", help="For markdown: the folder of the metas; by default the project's.")
+@click.option("--into", metavar="FOLDER", help="For markdown: the metas folder; by default the project's.")
 @click.option(
-    "--insist", is_flag=True, help="For markdown: take files with secrets, and PATH itself if git ignores it."
+    "--insist", is_flag=True, help="For markdown: import files with secrets, and PATH even if git ignores it."
 )
 @click.option("--share", is_flag=True, help="For transcripts: let them be recalled for the whole team.")
 @click.option("--memories-only", is_flag=True, help="For claude-code and codex: leave the transcripts out.")
@@ -67,7 +68,7 @@ def _kind(_context: click.Context, _param: click.Parameter, given: str) -> str:
 def import_(
     kind: str, path: Path | None, into: str | None, insist: bool, share: bool, memories_only: bool, project: str | None
 ) -> None:
-    """Import conversations, memories or documents from another tool. Running it again brings only what has changed.
+    """Import conversations, memories or documents from another tool. A second run adds only what has changed.
 
     \b
     omp                       an Open Memory Protocol export
@@ -76,10 +77,10 @@ def import_(
     copilot, kimi             transcripts: a file or a folder; by default all
     gemini, opencode, qwen    the same
     claude-mem                its database; by default the one in ~/.claude-mem
-    markdown                  a file or a folder, kept verbatim as origin
+    markdown                  a file or a folder, stored unchanged as origin files
     memorytalk                a home of memorytalk 5.2, on the server's machine
 
-    Memories, chats and transcripts are private to you. The whole team can read origin.
+    Memories, chats and transcripts are private to you. The whole team can read origin files.
     """
     if (into is not None or insist) and kind != "markdown":
         raise click.UsageError("--into and --insist are for markdown only.")
@@ -99,7 +100,7 @@ def import_(
         return
     path = path.expanduser() if path else _default_path(kind)
     if kind == "memorytalk":
-        _move_in(path)
+        _import_old_home(path)
     elif kind == "markdown":
         into = _default_folder(path) if into is None else into
         _finish(_with_progress(_markdown(path, into, insist)), f" The folder is {into!r}." if into else "")
@@ -116,6 +117,7 @@ def _existing(path: Path) -> Path:
 
 
 def _finish(report: ImportReport, remark: str = "", *, may_be_empty: bool = False) -> None:
+    """Print the report. Exit with 1 if nothing could be imported, unless the source is validly empty."""
     problems = [f"{each.record}: {each.reason}" for each in report.problems]
     show(report, "\n".join([*problems, f"{_counts(report)}.{remark}"]))
     warn(*dict.fromkeys(report.warnings))
@@ -132,9 +134,9 @@ def import_from_agent(
     project: str | None = None,
     may_be_empty: bool = False,
 ) -> tuple[ImportReport, int]:
-    """Import an agent's memory files and its transcripts. Return the report, and how many in it are memories.
+    """Import an agent's memory files and transcripts. Return the report, and how many of its records are memories.
 
-    It is enough that the agent has one of the two, or neither if it `may_be_empty`.
+    It is an error if the agent has neither, unless `may_be_empty` is set.
     """
     agent, settings = _agents()[kind], Settings()
     folders = agent_memories.read(kind, path, settings)
@@ -174,7 +176,7 @@ def _default_path(kind: str) -> Path:
     raise click.UsageError(f"Give the PATH to import: {kind} has no usual place.")
 
 
-def _move_in(path: Path) -> None:
+def _import_old_home(path: Path) -> None:
     if sys.stderr.isatty():
         click.echo("Importing. A large home takes minutes.", err=True)
     report = client().imports.memorytalk(path)
@@ -217,6 +219,7 @@ def _transcripts(agent: str, path: Path, share: bool) -> Iterator[ImportReport]:
 
 
 def _send_from_here(past: PastTranscript) -> ImportReport:
+    """Read a transcript on this machine and send its events, for a server that cannot open the file."""
     from memorytalk.base.stays import Stay
     from memorytalk.laptop.sender import Places, send_transcript
 
@@ -239,7 +242,7 @@ def _markdown(path: Path, into: str, insist: bool) -> Iterator[ImportReport]:
 
 
 def _with_progress(totals: Iterator[ImportReport]) -> ImportReport:
-    """A terminal gets one line that is redrawn; a log, a line now and then."""
+    """Show the running totals, and return the last. A terminal gets one redrawn line, and a log a line now and then."""
     report, logged_at = ImportReport(), 0.0
     try:
         for report in totals:

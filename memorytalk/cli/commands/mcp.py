@@ -1,3 +1,5 @@
+"""The `mcp` command relays MCP messages between an agent's stdin and stdout and the server's `/mcp` route."""
+
 import json
 from contextlib import suppress
 from dataclasses import asdict
@@ -16,12 +18,12 @@ commands = Group()
 
 @commands.command()
 def mcp() -> None:
-    """Serve the agents' tools over standard input and output, for an MCP client to start."""
+    """Serve memory.talk's MCP tools over standard input and output. An MCP client starts this command."""
     given = session()
 
     def post(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
         try:
-            # Anew for each message: the server may have started, or moved, since the last.
+            # Connect again for each message: the server may have started, or moved, since the last.
             server = McpConnection(given.server, token=given.token, user=given.user, work=given.work, home=None)
             server.start_if_down()
             return server.post(body, headers)
@@ -32,8 +34,10 @@ def mcp() -> None:
 
 
 class McpConnection(Connection):
+    """This connection posts raw MCP messages, adding the agent's directory and local git history."""
+
     def start_if_down(self) -> None:
-        """Some agents ask for their tools before any hook has run, and ask only once."""
+        """Restart the home's server if needed. Some agents ask for their tools only once, before any hook has run."""
         settings = Settings()
         if not self.is_local or settings.text("WORKLET") or settings.text("NO_HOOKS"):
             return

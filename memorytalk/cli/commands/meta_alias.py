@@ -1,4 +1,4 @@
-"""`metas`, the other spelling of `meta`."""
+"""`metas` is a hidden second spelling of the `meta` command."""
 
 from memorytalk.cli.base import Group
 from memorytalk.cli.commands.metas import meta

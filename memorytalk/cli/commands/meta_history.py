@@ -1,4 +1,4 @@
-"""The `meta` commands that look at history and at the checked-out folder."""
+"""These `meta` commands show and undo history, and commit the edits that were made by hand in the metas folder."""
 
 from collections.abc import Sequence
 from itertools import islice
@@ -17,12 +17,12 @@ commands = Group()
 @commands.command()
 @click.option("--layer", help="Only this layer's objects.")
 @click.option("--path", help="Only under this folder.")
-@click.option("--of", "work", metavar="WORK", help="Only what this work changed last.")
-@click.option("--author", help="Only what this user, or their agent, changed last.")
+@click.option("--of", "work", metavar="WORK", help="Only objects whose last change came from this work.")
+@click.option("--author", help="Only objects last changed by this user or their agent.")
 @click.option("--limit", type=int, help="At most this many; by default 20.")
-@click.option("--before", metavar="CURSOR", help="Go on from an earlier page.")
+@click.option("--before", metavar="CURSOR", help="Continue from the cursor that the previous page printed.")
 def recent(**query: Any) -> None:
-    """List the objects that changed last."""
+    """List the most recently changed objects."""
     page = client().metas.recent(**query)
     rows = (
         [when(i.date), byline(i.author, i.agent, i.proposed_by), i.layer, i.path + (" (deleted)" if i.deleted else "")]
@@ -35,7 +35,7 @@ def recent(**query: Any) -> None:
 @commands.command()
 @layer_argument
 @click.argument("path")
-@click.option("--limit", type=click.IntRange(1), help="By default, all of them.")
+@click.option("--limit", type=click.IntRange(1), help="At most this many; by default all.")
 @click.option("--before", metavar="REV", help="Only those older than this.")
 def log(layer: str, path: str, limit: int | None, before: str | None) -> None:
     """List an object's revisions, even if it was moved or removed."""
@@ -76,7 +76,7 @@ def status() -> None:
 @reason_option
 @insist_option
 def commit(reason: str | None, insist: bool) -> None:
-    """Commit the valid edits that you made by hand. The rest are named, and left as they are."""
+    """Commit the valid edits that you made by hand. Invalid ones are listed and left uncommitted."""
     result = client().metas.commit(reason=reason, insist=insist)
     groups = {"Committed": result.committed, "Refused": result.refused}
     show(

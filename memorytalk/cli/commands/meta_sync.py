@@ -1,3 +1,5 @@
+"""The `meta sync` command shares the metas with other homes through a git remote."""
+
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,10 +14,14 @@ commands = Group()
 
 @commands.command()
 @click.argument("remote", required=False)
-@click.option("--remember", is_flag=True, help="Use this remote from now on, in place of the first one.")
+@click.option("--remember", is_flag=True, help="Use this remote from now on, instead of the remembered one.")
 @click.option("--held-back", is_flag=True, help="Only list the files that earlier syncs left on the remote.")
 def sync(remote: str | None, remember: bool, held_back: bool) -> None:
-    """Exchange changes with a git remote. REMOTE is a URL, a path or a name; the first is remembered."""
+    """Exchange changes to the metas with a git remote.
+
+    REMOTE is a URL, a path or a remote's name. The first one that you give is remembered, so later you can leave it
+    out.
+    """
     api = client()
     if held_back:
         show(api.metas.held_back(), lambda held: "\n".join(_held_back(held)) or "Nothing was held back.")

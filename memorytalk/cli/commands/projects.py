@@ -1,4 +1,4 @@
-"""`project`: its settings, its sources and its instructions."""
+"""These `project` commands manage a project's settings, its sources and the sharing of its instructions."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -21,12 +21,12 @@ _SHOWN_INSTRUCTIONS = 10
 @commands.command()
 @click.argument("directory", metavar="[DIR]", default=".", type=click.Path(path_type=Path))
 def learn(directory: Path) -> None:
-    """Read a repository's documents, history and conversations now, and say what was found."""
+    """Index a repository's documents, commit messages and conversations now, and print what was found."""
     _show(learn_repository(directory))
 
 
 def learn_repository(directory: Path) -> LearnedSources:
-    """Have the server read it, or send it from a laptop. Progress goes to standard error."""
+    """Have the server index a repository, sending its sources if the server is remote. Progress goes to stderr."""
     from concurrent.futures import ThreadPoolExecutor, wait
 
     api, clone = client(), str(directory.expanduser().absolute())
@@ -46,7 +46,7 @@ def learn_repository(directory: Path) -> LearnedSources:
 @commands.command("show")
 @click.argument("name", metavar="PROJECT")
 def show_project(name: str) -> None:
-    """Say what has been learned of a project, and which instructions hold in it."""
+    """Show what has been learned about a project, and which instructions apply in it."""
     state, found = client().sources.state(name), client().instructions.of_project(name)
     holding = [each for each in found.instructions if each.is_in_force]
     private = f"private; share them with `project set {state.project} --share-instructions`"
@@ -63,16 +63,22 @@ def show_project(name: str) -> None:
 @click.argument("name", metavar="PROJECT")
 @click.option("--agents-settle/--no-agents-settle", default=None, help="Whether its agents' cards need no review.")
 @click.option("--learn/--no-learn", "enabled", default=None, help="Whether its sources are read and recalled.")
-@click.option("--exclude", multiple=True, metavar="PATTERN", help="Paths to leave out. Repeats; '' clears them.")
-@click.option("--share-conversations", is_flag=True, help="Let your present ones there be recalled for the team.")
+@click.option(
+    "--exclude", multiple=True, metavar="PATTERN", help="Paths not to learn. May be repeated; '' clears them."
+)
+@click.option("--share-conversations", is_flag=True, help="Let the team recall your existing conversations in it.")
 @click.option(
     "--share-instructions/--no-share-instructions",
     default=None,
     help="Whether what you tell your own agents to remember there reaches the team. Your conversations stay private.",
 )
-@click.option("--setup", metavar="CMD", help="Run in each new worktree, before its agent starts. '' for none.")
-@click.option("--check", metavar="CMD", help="Must pass before an agent finishes or a work is merged. '' for none.")
-@click.option("--base", metavar="BRANCH", help="Where worktrees start; '' for the branch that is checked out.")
+@click.option(
+    "--setup", metavar="CMD", help="A command to run in each new worktree, before its agent starts; '' for none."
+)
+@click.option(
+    "--check", metavar="CMD", help="A command that must pass before an agent finishes or a work is merged; '' for none."
+)
+@click.option("--base", metavar="BRANCH", help="The branch that worktrees start from; '' for the checked-out one.")
 @click.option("--agents-merge/--no-agents-merge", default=None, help="Whether agents may merge into that branch.")
 def set_project(
     name: str,
@@ -109,7 +115,7 @@ def set_project(
 @click.argument("name", metavar="PROJECT")
 @click.argument("new", metavar="NAME")
 def rename(name: str, new: str) -> None:
-    """Give a project another name. Its cards stay in their folder, which stays its own."""
+    """Rename a project. Its cards stay in their folder, which still belongs to it."""
     show(project := client().rename_project(name, new), f"{name} is now {project.name}.")
 
 
@@ -117,7 +123,7 @@ def rename(name: str, new: str) -> None:
 @click.argument("name", metavar="PROJECT")
 @click.argument("into", metavar="INTO")
 def merge(name: str, into: str) -> None:
-    """Make two projects one, with the second's name. The set-up and check of both will run."""
+    """Merge PROJECT into the project INTO. The set-up and check commands of both will run."""
     show(project := client().merge_project(name, into), f"{name} is now part of {project.name}.")
 
 
@@ -132,7 +138,7 @@ def read(source: str) -> None:
 @click.argument("source")
 @click.option("--unset", is_flag=True, help="Recall it again.")
 def mute(source: str, unset: bool) -> None:
-    """Stop telling agents about a document, a commit or a conversation."""
+    """Stop giving agents a document, a commit or a conversation. SOURCE is its id, as `search` prints it."""
     show(client().sources.mute(source, muted=not unset), f"{'Recalling' if unset else 'Muted'} {source}")
 
 
@@ -141,7 +147,7 @@ def mute(source: str, unset: bool) -> None:
 @click.argument("path", metavar="CARD")
 @click.option("--text", type=TEXT, required=True, help="What the card says.")
 def keep(source: str, path: str, text: str) -> None:
-    """Write a card that cites a document, a commit or a conversation."""
+    """Write a card that cites a document, a commit or a conversation. SOURCE is its id, as `search` prints it."""
     card = client().metas.write("card", path, body=text, fields={"sources": [client().sources.read(source).id]})
     show(card, f"Wrote card {card.path}")
     warn(*card.warnings)

@@ -1,3 +1,5 @@
+"""Define `search`, `read` and `recall`, and the `project` group with its commands `list` and `link`."""
+
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_args
@@ -14,7 +16,7 @@ from memorytalk.errors import MemoryTalkError
 commands = Group()
 
 
-def say_if_by_words_alone(result: SearchResult) -> None:
+def warn_if_keyword_only(result: SearchResult) -> None:
     if result.mode_used != "keyword" or session().json or not any(map(str.isalnum, result.query)):
         return
     index = client().info().index
@@ -24,7 +26,7 @@ def say_if_by_words_alone(result: SearchResult) -> None:
 
 
 def _text_of(hit: Hit) -> str:
-    """Give the title where the id does not say what the thing is."""
+    """Return the text to show for a hit, with its title if the id does not say what it is."""
     if hit.kind in ("work", "user"):
         return hit.title
     needs_title = hit.kind in ("passage", "chat") and not hit.snippet.lstrip("# ").startswith(hit.title)
@@ -36,12 +38,16 @@ def _text_of(hit: Hit) -> str:
 @click.option("--limit", type=int, help="At most this many; by default 20.")
 @click.option("--layer", help="Only this layer's objects.")
 @tag_option
-@click.option("--mode", type=click.Choice(get_args(Mode)), help="By default hybrid, where the model is ready.")
+@click.option(
+    "--mode",
+    type=click.Choice(get_args(Mode)),
+    help="Match by words, by meaning or both. By default both, once the embedding model is ready.",
+)
 @explain_option
 def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
     """Search all knowledge and conversations, in every project.
 
-    That is cards, issues, origin files, memories, works, people, documents, commits, conversations and your saved
+    It covers cards, issues, origin files, memories, works, people, documents, commits, conversations and your saved
     chats. `read ID` prints a match in full.
     """
     result = client().search(" ".join(query), **options)
@@ -53,7 +59,7 @@ def search(query: tuple[str, ...], explain: bool, **options: Any) -> None:
     if result.rounds_pending:
         warn("The newest conversations are still being indexed, and were not searched.")
     if options["mode"] != "keyword":
-        say_if_by_words_alone(result)
+        warn_if_keyword_only(result)
 
 
 @commands.command()
@@ -69,13 +75,15 @@ def read(id: tuple[str, ...], kind: str | None) -> None:
 
 @commands.command(context_settings=ANY_TEXT)
 @click.argument("query", metavar="PROMPT", type=TEXT)
-@click.option("--budget", type=int, help="At most this many tokens. By default, what a hook gives and 2000 in all.")
+@click.option(
+    "--budget", type=int, help="At most this many tokens. By default, a hook's limit, and 2000 with the weaker matches."
+)
 @tag_option
 @explain_option
 def recall(query: str, **options: Any) -> None:
-    """Print what an agent here would be told for a prompt.
+    """Print what an agent in this directory would be given for a prompt.
 
-    Weaker matches, which it would not be given, follow in one line each. `read ID` prints any of them in full.
+    Weaker matches, which the agent would not be given, follow in one line each. `read ID` prints any of them in full.
     """
     directory = str(Path.cwd()) if client().connection.is_local else None
     show_brief(brief := client().recall(query, directory=directory, **options), explain=options["explain"])
@@ -96,7 +104,7 @@ def project() -> None:
 
 @project.command("list")
 def list_projects() -> None:
-    """List projects. One appears when a worklet is first opened in it."""
+    """List projects. A repository becomes one when it is learned, or when an agent first runs in it."""
     projects = client().projects()
     rows = ([each.name, plain(each.folders), each.location] for each in projects)
     show(projects, table(["name", "folders", "location"], rows, empty="No projects yet. `work attach` adds one."))
@@ -107,6 +115,9 @@ def list_projects() -> None:
 @click.argument("name", metavar="PROJECT")
 @click.option("--unset", is_flag=True, help="Undo the link.")
 def link(folder: str, name: str, unset: bool) -> None:
-    """Tie a top-level FOLDER of cards to a PROJECT, so that only agents there are told them unasked."""
+    """Assign a top-level FOLDER of cards to a PROJECT.
+
+    Its cards are then recalled only for agents in that project. Search still finds them from anywhere.
+    """
     linked = client().link_folder(folder, name, linked=not unset)
-    show(linked, f"Folders kept to {linked.name}: {plain(linked.folders) or 'none'}")
+    show(linked, f"Folders that belong to {linked.name}: {plain(linked.folders) or 'none'}")

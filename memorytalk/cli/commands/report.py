@@ -1,3 +1,5 @@
+"""The `report` command formats the server's summary of a period as Markdown."""
+
 import re
 from collections.abc import Sequence
 
@@ -17,7 +19,7 @@ _CONVERSATIONS_LISTED = 20
 @commands.command()
 @click.option("--since", default="7d", show_default=True, metavar="WHEN", help="24h, 7d, 2w, or a date in UTC.")
 def report(since: str) -> None:
-    """Write a Markdown digest of works, decisions, cards, disputes, time and tokens."""
+    """Print a Markdown digest of recent works, decisions, cards, disputes, time and tokens."""
     show(client().report(since), _digest, markdown=True)
 
 
@@ -33,7 +35,7 @@ def _digest(found: Report) -> str:
         "Open disputes": [f"- {_text(d.card)}, in issue {_text(d.issue)}" for d in found.disputes],
         "Your conversations outside works": _conversations(found.conversations),
         "Private conversations outside works": [f"- {_text(str(count))}" for count in found.other_conversations],
-        "Is memory helping?": _helping(found.helping),
+        "Is memory helping?": _recall_summary(found.helping),
         "By project": _table("Project", found.projects),
         "By person": _table("Person", found.people),
     }
@@ -50,7 +52,7 @@ def _conversations(found: Sequence[OwnConversation]) -> list[str]:
     return [*lines, f"- {earlier:,} earlier: see `memory.talk conversation list`."] if earlier else lines
 
 
-def _helping(found: RecallSummary) -> list[str]:
+def _recall_summary(found: RecallSummary) -> list[str]:
     lists = {
         "Given most": [f"{each.path} ({each.times}×)" for each in found.most_given],
         f"Cards never given ({found.never_given_count:,})": found.never_given,
@@ -88,5 +90,5 @@ def _duration(seconds: int) -> str:
 
 
 def _text(text: str) -> str:
-    """On one line, and unable to start a heading, a link, a tag or a table's cell."""
+    """Shorten a text to one line, and escape it so that it cannot start a heading, a link, a tag or a table cell."""
     return re.sub(r"[\\|<\[]|^#", r"\\\g<0>", shorten(text, 300))

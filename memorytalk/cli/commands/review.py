@@ -1,4 +1,4 @@
-"""`review`, and `memory review`, which is the same queue with only its memories."""
+"""The `review` command lets a person judge what agents wrote. `memory review` shows only the queue's memories."""
 
 import sys
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from memorytalk.errors import BadPath, Conflict, Exists, Invalid, NotFound, Unsa
 
 commands, memory_commands = Group(), Group()
 
-# Answers that are neither the name nor the key of an action that the item lists.
+# These answers are accepted as well as the keys of the actions that an item lists.
 _OTHER_ANSWERS: dict[str, ActionName] = {"k": "keep", "yes": "keep", "r": "restore", "u": "unkeep"}
 _OTHER_ANSWERS |= {name: name for name in get_args(ActionName)}
 _QUESTIONS = {"edit": "New text", "promote": "New card's path", "issue": "New issue's path", "dispute": "Card's path"}
@@ -57,19 +57,24 @@ def _action_parameters(command: Callable[..., None]) -> Callable[..., None]:
 
 @commands.command()
 @_action_parameters
-@click.option("--of", "work", metavar="WORK", help="Only what this work's agents left.")
-@click.option("--all", "for_all", type=click.Choice(get_args(Ruling)), help="Keep or discard all but its instructions.")
+@click.option("--of", "work", metavar="WORK", help="Only the items that this work's agents wrote.")
+@click.option(
+    "--all",
+    "for_all",
+    type=click.Choice(get_args(Ruling)),
+    help="With --of: keep or discard all of the work's items, except instructions.",
+)
 @click.option("--discarded", is_flag=True, help="List the proposals that were discarded.")
 def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: Any) -> None:
     """Keep or discard what agents wrote, and choose which instructions to share.
 
-    Each item lists its actions, such as keep, discard or share. PATH is that of a card or an issue to write.
-    Without an ACTION it shows each item and takes one key. With --json it only lists them.
+    Without an ACTION, it shows each item with its actions, such as keep, discard or share, and asks you to choose. With
+    --json it only lists the items. PATH is for an action that writes a card or an issue, and names it.
     """
     if for_all and (given["item_id"] or discarded or not work):
         raise click.UsageError("--all needs --of WORK, and goes with neither an ID nor --discarded.")
     if for_all and work:
-        _rule_on_all(work, for_all)
+        _review_all(work, for_all)
     elif discarded and not given["item_id"]:
         items = client().metas.review_queue(work=work, discarded=True)
         show(items, "\n\n".join(map(_describe, items)) or "No proposal has been discarded.")
@@ -80,10 +85,11 @@ def review(work: str | None, for_all: Ruling | None, discarded: bool, **given: A
 @memory_commands.command("review")
 @_action_parameters
 def review_memories(**given: Any) -> None:
-    """Run `review` on memories alone.
+    """Run `review` on memories only.
 
-    ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore; PATH is the card's or the issue's.
-    Without an ACTION it asks, and reads one answer a line. With --json it only lists what is waiting.
+    ACTION is keep, unkeep, edit, promote, issue, dispute, erase or restore. PATH names the card or the issue that the
+    action writes. Without an ACTION, it asks about each memory and reads one answer per line. With --json it only lists
+    the memories that are waiting.
     """
     _review(kind="memory", **given)
 
@@ -114,13 +120,13 @@ def _review(
             show(item, f"\n{number} of {len(queue)}: {_describe(item)}")
             # An instruction takes a whole line, or typing "private" would press the key that shares it.
             one_key = sys.stdin.isatty() and not kind and item.kind != "instruction"
-            was_refused |= not _settle(item, one_key=one_key)
+            was_refused |= not _review_interactively(item, one_key=one_key)
     left = len(metas.review_queue(work=work, kind=kind, context=False))
     click.echo(f"\n{left:,} left to review." if left else "\nNothing left to review.")
     sys.exit(was_refused)
 
 
-def _rule_on_all(work: str, ruling: Ruling) -> None:
+def _review_all(work: str, ruling: Ruling) -> None:
     rulings = client().metas.review_all(work, ruling)
     done, refused = rulings.done, rulings.refused
     summary = f"{'Kept' if ruling == 'keep' else 'Discarded'} {len(done)} of {len(done) + len(refused)}."
@@ -129,7 +135,7 @@ def _rule_on_all(work: str, ruling: Ruling) -> None:
     sys.exit(bool(refused))
 
 
-def _settle(item: ReviewItem, *, one_key: bool) -> bool:
+def _review_interactively(item: ReviewItem, *, one_key: bool) -> bool:
     """Ask about an item until it is dealt with or skipped. Return False if a script's answer was refused.
 
     A script is never asked twice, because its next answers were meant for other items.
@@ -138,7 +144,7 @@ def _settle(item: ReviewItem, *, one_key: bool) -> bool:
         try:
             if reviewed := _ask_and_act(item, one_key):
                 _report(reviewed)
-                # An edit answers no offer, and an instruction may have had two.
+                # Ask again if an offer is still open: an edit answers none, and there may have been two.
                 if item.kind == "instruction" and reviewed.action not in ("drop", "erase") and sys.stdin.isatty():
                     item = client().metas.review_item(item.id)
                     if item.memory and item.memory.offers:
@@ -161,7 +167,7 @@ def _settle(item: ReviewItem, *, one_key: bool) -> bool:
 
 
 def _ask_and_act(item: ReviewItem, one_key: bool) -> Reviewed | None:
-    """Return None if the item is skipped."""
+    """Ask what to do with an item, and do it. Return None if it is skipped, and raise `EOFError` to quit."""
     menu = ", ".join([*(f"{action.name} [{action.key}]" for action in item.actions), "skip [s], quit [q]"])
     word, _, detail = _ask(menu if one_key else f"{menu}, then Enter", one_key=one_key).partition(" ")
     word, detail = word.lower(), detail.strip()

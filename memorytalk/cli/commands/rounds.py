@@ -1,4 +1,4 @@
-"""What the commands that print rounds and receipts share."""
+"""The `work` and `conversation` commands share these options and printers for rounds and receipts."""
 
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
@@ -16,8 +16,8 @@ receipts_limit_option = click.option("--limit", type=int, help="At most this man
 
 def round_page_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--before", metavar="ROUND", help="Those that come before it."),
-        click.option("--after", metavar="ROUND", help="Those that follow this round's id."),
+        click.option("--before", metavar="ROUND", help="Only the rounds before the one with this id."),
+        click.option("--after", metavar="ROUND", help="Only the rounds after the one with this id."),
         click.option("--limit", type=int, help="At most this many; by default the latest 500."),
     ):
         command = option(command)

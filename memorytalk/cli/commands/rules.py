@@ -1,4 +1,4 @@
-"""`check`, `fallout` and `wrong`."""
+"""`check` looks for broken rules in a clone. `fallout` and `wrong` deal with bad knowledge that agents were given."""
 
 import json
 import shlex
@@ -23,23 +23,23 @@ commands = Group()
 
 
 @commands.command()
-@click.option("--base", metavar="REF", help="Check all that was changed since the branch left this one.")
+@click.option("--base", metavar="REF", help="Check everything changed since HEAD branched off REF.")
 @click.option("--metas", type=click.Path(path_type=Path), help="A clone of the metas, to check with no server.")
-@click.option("--project", metavar="NAME", help="By default, the repository's.")
+@click.option("--project", metavar="NAME", help="The project whose rules apply; by default this repository's.")
 def check(base: str | None, metas: Path | None, project: str | None) -> None:
     """Check your uncommitted changes against the team's rules. Exits with 1 if they add what a card forbids.
 
-    It also lists the fixes that they undo and the removed things that they name, which never make it fail.
+    It also warns if the changes undo an earlier fix, or name code that was removed. Those warnings never make it fail.
     """
     git = Git(Path(Git(Path.cwd()).run("rev-parse", "--show-toplevel")))
-    start = _start(git, base)
+    start = _diff_base(git, base)
     rules = _rules_in(metas, git.folder, project) if metas else client().rules.holding(project)
     found = list(breaches_since(git, rules, start))
     cards = [f"\n{rule.card}: {shorten(rule.text, 400)}" for rule in rules if any(b.card == rule.card for b in found)]
     said = "\n".join([*map(str, found), *cards]) or f"Nothing forbidden was added. Rules that hold here: {len(rules)}."
     history = findings_since(git, start, cache_folder=Settings().home.history_cache, own=own_work_on_branch(git))
     show(found, "\n\n".join([said, *map(describe, history)]))
-    if session().json:  # Programs take each item of the list for a breach.
+    if session().json:  # Scripts treat each item of the JSON list as a breach, so these go to stderr.
         warn(*map(describe, history))
     if found:
         click.get_current_context().exit(REFUSED)
@@ -47,9 +47,9 @@ def check(base: str | None, metas: Path | None, project: str | None) -> None:
 
 @commands.command()
 @click.argument("card")
-@click.option("--revisit", is_flag=True, help="Make a work to look at those changes again.")
+@click.option("--revisit", is_flag=True, help="Create a work to review those changes.")
 def fallout(card: str, revisit: bool) -> None:
-    """List who was told an outdated version of a card, and what they changed afterwards."""
+    """List who was given an outdated version of a card, and what they changed afterwards."""
     if revisit:
         show(work := client().rules.revisit(card), work.id)
     else:
@@ -60,16 +60,17 @@ def fallout(card: str, revisit: bool) -> None:
 @click.argument("item", metavar="CARD|SOURCE")
 @reason_option
 def wrong(item: str, reason: str | None) -> None:
-    """Report that an agent was told something wrong. A card is then disputed, and a source is muted.
+    """Report that an agent was given something wrong. A card is then disputed, and a source is muted.
 
-    Of a conversation, only the exchange that was given is muted.
+    If the source is a conversation, only the exchange that was given is muted.
     """
     done = client().rules.mark_wrong(item, reason)
     undo = f"\nTo undo this: memory.talk project mute --unset {shlex.quote(item)}" if done == "muted" else ""
     show(done, f"{done.capitalize()} {item}{undo}")
 
 
-def _start(git: Git, base: str | None) -> str:
+def _diff_base(git: Git, base: str | None) -> str:
+    """Return what to compare the files with: HEAD, or its merge base with `base`, or else the empty tree."""
     if base is None:
         return git.commit_at("HEAD") or git.run("hash-object", "-t", "tree", "--stdin")
     commit = None if base.startswith("-") else git.commit_at(base)
@@ -79,6 +80,7 @@ def _start(git: Git, base: str | None) -> str:
 
 
 def _rules_in(metas: Path, repository: Path, project: str | None) -> list[Rule]:
+    """Read a project's rules from a clone of the metas. A subprocess does it, since the CLI imports no server code."""
     if not (metas / "metas.json").is_file():
         raise Invalid(f"{metas} is not a clone of the metas.", hint="Clone their branch `stack`, and name its folder.")
     command = [

@@ -1,4 +1,4 @@
-"""Starting and stopping the home's server. It is another process, so none of its code is imported here."""
+"""The `server` commands control the home's server. It is another process, so none of its code is imported here."""
 
 import os
 import sys
@@ -26,15 +26,20 @@ def _home(_context: click.Context, _param: click.Parameter, path: Path | None) -
 
 
 home_option = click.option(
-    "--home", type=click.Path(path_type=Path), callback=_home, help="By default MEMORY_TALK_HOME, or ~/.memory.talk."
+    "--home",
+    type=click.Path(path_type=Path),
+    callback=_home,
+    help="The data folder; by default MEMORY_TALK_HOME, or ~/.memory.talk.",
 )
 host_option = click.option("--host", help=f"The address to listen on; by default {HOST}.")
-port_option = click.option("--port", type=click.IntRange(0, 65535), help=f"By default {PORT}; 0 takes a free one.")
+port_option = click.option(
+    "--port", type=click.IntRange(0, 65535), help=f"The port; by default {PORT}. 0 takes a free one."
+)
 
 
 @commands.group(cls=Group)
 def server() -> None:
-    """Start, stop and look at this home's server."""
+    """Start, stop and inspect the server."""
 
 
 @server.command()
@@ -50,7 +55,7 @@ def start(host: str | None, port: int | None, home: Home) -> None:
         and (record := home.server())
         and ((host or record.host), (port or record.port)) != (record.host, record.port)
     ):
-        warn("It kept its address. To change that, use `memory.talk server restart --host HOST --port PORT`.")
+        warn("Its address is unchanged. To change it, use `memory.talk server restart --host HOST --port PORT`.")
     if home != Settings().home:
         warn(f"Other commands look for the home in MEMORY_TALK_HOME. Run: export MEMORY_TALK_HOME='{home.path}'")
 
@@ -58,7 +63,7 @@ def start(host: str | None, port: int | None, home: Home) -> None:
 @server.command()
 @home_option
 def stop(home: Home) -> None:
-    """Stop the server until you start it again. Worklets go on running."""
+    """Stop the server until you start it again. Agents and shells in works continue to run."""
     stopped = stop_server(home)
     show(
         {"running": False, "stopped": stopped}, "Stopped. Worklets go on running." if stopped else "It was not running."

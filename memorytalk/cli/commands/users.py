@@ -1,3 +1,5 @@
+"""These commands sign people in and out, and manage users and keys."""
+
 import os
 import sys
 from contextlib import suppress
@@ -37,7 +39,7 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 @click.argument("name", required=False)
 @click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
 def login(name: str | None, password: str | None) -> None:
-    """Sign in to a server, and use it from now on. The home's owner never needs to."""
+    """Sign in to a server, and use it from now on. The account that owns the server's home does not need to."""
     _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
 
 
@@ -53,7 +55,7 @@ def open_page() -> None:
 
 
 def _has_desktop() -> bool:
-    """Without one, `webbrowser` would start a text browser, which cannot run the page."""
+    """Return whether there is a desktop. Otherwise `webbrowser` starts a text browser, which cannot run the page."""
     return sys.platform == "darwin" or any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
 
 
@@ -126,7 +128,7 @@ def whoami() -> None:
 @click.option("--notices/--no-notices", default=None, help="Have your agents show a line when they are told something.")
 @click.option("--disable/--enable", "disabled", default=None, help="Revoke their keys, and stop their sign-ins.")
 def set_user(name: str, **changes: Any) -> None:
-    """Change a user's profile."""
+    """Change a user's profile and settings."""
     show(client().users.update(name, **changes), f"Updated {name}.")
 
 
@@ -151,7 +153,7 @@ def key() -> None:
 @key.command()
 @click.option("--tool", metavar="NAME", help="Limit the key to memories and recall.")
 def create(tool: str | None) -> None:
-    """Make a key. Its token is shown this once."""
+    """Create a key. Its token is shown only this once."""
     made = client().auth.create_key(tool=tool)
     show(made, facts({"id": made.id, "token": made.token}))
 
@@ -167,7 +169,7 @@ def list_keys() -> None:
 @key.command()
 @click.argument("key_id", metavar="ID")
 def revoke(key_id: str) -> None:
-    """Revoke a key, at once."""
+    """Revoke a key, with immediate effect."""
     client().auth.revoke_key(key_id)
     show(None, "Revoked.")
 

@@ -1,4 +1,4 @@
-"""The `work` commands that deal with worklets."""
+"""These `work` commands open and control worklets, which are the agents, shells and pages in a work."""
 
 import os
 import sys
@@ -17,7 +17,7 @@ from memorytalk.errors import Conflict, NotFound
 commands = Group()
 worklet_argument = click.argument("worklet")
 optional_worklet = click.argument("worklet", required=False)
-prompt_option = click.option("--prompt", type=TEXT, help="Typed once the agent is ready for it.")
+prompt_option = click.option("--prompt", type=TEXT, help="The first prompt, which is typed once the agent is ready.")
 worktree_option = click.option("--worktree", is_flag=True, help="Give the work its own branch and git worktree.")
 host_option = click.option("--host", metavar="NAME", help="Run it on this host. See `memory.talk host`.")
 
@@ -28,7 +28,7 @@ def worklet_table(worklets: Sequence[Worklet]) -> str:
 
 
 def only_worklet(work_id: str) -> str:
-    """For a command whose WORKLET was left out."""
+    """Choose the worklet for a command that named none, preferring a live terminal. Raise if there are several."""
     worklets = client().worklets.all(work_id)
     if not worklets:
         raise NotFound("This work has no worklet.", hint=f"Open one with `memory.talk work attach {work_id} bash://`.")
@@ -42,7 +42,7 @@ def only_worklet(work_id: str) -> str:
 @commands.command()
 @work_argument
 @click.argument("uri")
-@click.option("--column", help="By default the leftmost.")
+@click.option("--column", help="The column of the web page to put it in; by default the leftmost.")
 @prompt_option
 @worktree_option
 @host_option
@@ -80,7 +80,7 @@ def list_worklets(work_id: str, closed: bool) -> None:
 @work_argument
 @optional_worklet
 def enter(work_id: str, worklet: str | None) -> None:
-    """Enter a worklet's terminal. Leave with Ctrl-b d; it goes on running."""
+    """Attach your terminal to a worklet's. Press Ctrl-b d to leave it running and return."""
     entered = client().worklets.get(work_id, worklet or only_worklet(work_id))
     takes_over = entered.cwd and not session().json
     if takes_over and not client().connection.is_local:
@@ -99,7 +99,7 @@ def enter(work_id: str, worklet: str | None) -> None:
 @work_argument
 @optional_worklet
 def resume(work_id: str, worklet: str | None) -> None:
-    """Start a worklet again after it has ended. An agent goes on with its conversation."""
+    """Start a worklet again after it has ended. An agent continues its conversation."""
     resumed = client().worklets.resume(work_id, worklet or only_worklet(work_id))
     show(resumed, f"{resumed.id} is {resumed.state}.")
 
@@ -110,7 +110,7 @@ def resume(work_id: str, worklet: str | None) -> None:
 @click.argument("text", type=TEXT)
 @click.option("--no-submit", is_flag=True, help="Do not press Enter after it.")
 @click.option("--paste", is_flag=True, help="Paste it as it is: an agent then takes a leading / or ! as a command.")
-@click.option("--force", is_flag=True, help="Send it to an agent that is busy.")
+@click.option("--force", is_flag=True, help="Send it even if the agent is busy.")
 def send(work_id: str, worklet: str, text: str, no_submit: bool, paste: bool, force: bool) -> None:
     """Type text into a worklet, exactly as given, and press Enter."""
     show(client().worklets.send(work_id, worklet, text, submit=not no_submit, paste=paste, force=force), "Sent.")
@@ -148,7 +148,7 @@ def move(work_id: str, worklet: str, column: str, index: int | None) -> None:
 @work_argument
 @worklet_argument
 def detach(work_id: str, worklet: str) -> None:
-    """Close a worklet, ending its program."""
+    """Close a worklet and end its program."""
     closing = client().worklets.get(work_id, worklet)
     client().worklets.detach(work_id, closing.id)
     later = f" Its program is ended when host {closing.host} can be reached again."

@@ -1,3 +1,5 @@
+"""Define the `work` group, and its commands that create, show, change and merge works and read their inboxes."""
+
 import sys
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
     from memorytalk.base.values.delivery import ChildMerge
 
 commands = Group()
-# So that `--after A B` means `--after A --after B`.
+# Extra arguments are allowed so that `--after A B` means `--after A --after B`.
 _MORE_IDS = {"allow_extra_args": True}
 _FAILURE_LINES = 30
 
@@ -31,7 +33,7 @@ def work() -> None:
 
 
 @work.command(context_settings=_MORE_IDS)
-@click.option("--goal", type=TEXT, help="What to get done. Recall chooses cards by it.")
+@click.option("--goal", type=TEXT, help="What to get done. It is used to choose the agents' brief.")
 @click.option("--issue", metavar="URL", help="A GitHub or GitLab issue to resolve. Its title is the default goal.")
 @click.option("--parent", metavar="ID", help="The work that this is a part of.")
 @click.option("--after", metavar="ID...", multiple=True, help="The works that must be done first.")
@@ -56,7 +58,7 @@ def list_works(root: str | None, created_by: str | None, everything: bool, ready
         root=root, created_by=created_by, status=None if everything else "running", ready=ready, fresh=True
     )
     empty = "No work is ready." if ready else "No works. Create one with `memory.talk work create --goal GOAL`."
-    show(forest, lambda _: table(["id", "status", "by", "goal"], _branches(forest, _blocked()), empty=empty))
+    show(forest, lambda _: table(["id", "status", "by", "goal"], _tree_rows(forest, _blocked()), empty=empty))
 
 
 @work.command("show")
@@ -69,7 +71,7 @@ def show_work(work_id: str) -> None:
     def render(_: Work) -> str:
         tables = [
             worklet_table(client().worklets.all(shown.id)),
-            table(["child", "status", "by", "goal"], _branches(children, _blocked())),
+            table(["child", "status", "by", "goal"], _tree_rows(children, _blocked())),
         ]
         return "\n\n".join(filter(None, [_facts(shown), _failure(shown), *tables]))
 
@@ -79,7 +81,9 @@ def show_work(work_id: str) -> None:
 @work.command("set", context_settings=_MORE_IDS)
 @work_argument
 @click.option("--goal", type=TEXT, help="A new goal.")
-@click.option("--status", type=click.Choice(["running", "archived"]), help="Archiving ends its worklets.")
+@click.option(
+    "--status", type=click.Choice(["running", "archived"]), help="Archive or reopen it. Archiving ends its worklets."
+)
 @click.option("--parent", metavar="ID", help="Move it under this work; '' makes it a root.")
 @click.option("--outcome", type=click.Choice(["done", "dropped"]), help="How it ended. This archives it.")
 @reason_option
@@ -92,14 +96,14 @@ def set_work(work_id: str, after: Sequence[str], **changes: Any) -> None:
     if all(value is None for value in changes.values()):
         raise click.UsageError("Give at least one option, such as --status archived.")
     updated = client().works.update(work_id, **changes)
-    show(updated, "\n".join([_facts(updated), *_why_kept(updated.kept)]))
+    show(updated, "\n".join([_facts(updated), *_why_worktree_remains(updated.kept)]))
 
 
 @work.command()
 @work_argument
 @click.option("--release", is_flag=True, help="Give up the claim, whoever holds it.")
 def claim(work_id: str, release: bool) -> None:
-    """Assign yourself a work that is ready to start. Of several claims, only one wins."""
+    """Assign yourself a work that is ready to start. If several people claim it at once, only one succeeds."""
     changed = client().works.release(work_id) if release else client().works.claim(work_id)
     show(changed, f"{'Released' if release else 'Claimed'} {changed.id}")
 
@@ -119,14 +123,14 @@ def diff(work_id: str) -> None:
     if not session().json:
         warn(*map(describe, found.history))
     if found.kept:
-        warn("\n".join(_why_kept(found.kept)))
+        warn("\n".join(_why_worktree_remains(found.kept)))
 
 
 @work.command()
 @work_argument
-@click.option("--rev", metavar="REV", help="Only if the changes are still those of the `diff --json` with this `rev`.")
-@click.option("--insist", is_flag=True, help="Merge what is unsafe, or fails the check. An agent cannot.")
-@click.option("--children", is_flag=True, help="Land its finished children instead, in order, until one fails.")
+@click.option("--rev", metavar="REV", help="Merge only if the changes still match this `rev` from `work diff --json`.")
+@click.option("--insist", is_flag=True, help="Merge even if it is unsafe or fails the check. Agents may not.")
+@click.option("--children", is_flag=True, help="Merge its finished children instead, in order, until one fails.")
 def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
     """Merge a work's changes into its base branch, or say what prevents it."""
     if children and rev:
@@ -144,12 +148,12 @@ def merge(work_id: str, rev: str | None, insist: bool, children: bool) -> None:
 
 @work.command()
 @work_argument
-@click.option("--query", "-q", type=TEXT, help="Choose cards for this, rather than for the goal.")
+@click.option("--query", "-q", type=TEXT, help="Choose the items for this text instead of the goal.")
 @budget_option
 @tag_option
 @explain_option
 def recall(work_id: str, **options: Any) -> None:
-    """Print what an agent is told when it starts in a work."""
+    """Print the brief that an agent is given when it starts in a work."""
     show_brief(client().works.recall(work_id, **options), explain=options["explain"])
 
 
@@ -159,7 +163,7 @@ def recall(work_id: str, **options: Any) -> None:
 @click.option("--ack", is_flag=True, help="Mark what is printed as read.")
 @click.option("--wait", type=float, default=0, metavar="SECONDS", help="Wait this long for an unread item.")
 @click.option("--limit", type=int, help="At most this many; by default 500.")
-@click.option("--before", type=int, metavar="ITEM", help="Page back from this item's id.")
+@click.option("--before", type=int, metavar="ITEM", help="Only the items before the one with this id.")
 def inbox(work_id: str, ack: bool, **query: Any) -> None:
     """List the messages and news in a work's inbox."""
     items = client().works.inbox(work_id, **query)
@@ -178,7 +182,7 @@ def tell(work_id: str, text: str) -> None:
 
 @work.command()
 @work_argument
-@click.option("--set", "chosen", metavar="ID", help="Send this work's events there.")
+@click.option("--set", "chosen", metavar="ID", help="Send them to this work's inbox.")
 @click.option("--unset", is_flag=True, help="Send them to its parent again.")
 def manager(work_id: str, chosen: str | None, unset: bool) -> None:
     """Show or choose the work that gets this one's results and news."""
@@ -194,7 +198,7 @@ def manager(work_id: str, chosen: str | None, unset: bool) -> None:
 @click.option("--rename", nargs=2, metavar="COLUMN ALIAS", help="Give a column another alias.")
 @click.option("--remove", metavar="COLUMN", help="Remove an empty column.")
 def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remove: str | None) -> None:
-    """List or change the columns in which the page lays out a work."""
+    """List or change the columns in which the web page shows a work's worklets."""
     if add is not None:
         client().works.add_column(work_id, add)
     if rename:
@@ -207,8 +211,8 @@ def columns(work_id: str, add: str | None, rename: tuple[str, str] | None, remov
 
 @work.command()
 @work_argument
-@click.option("--subtree", is_flag=True, help="With all the works under it.")
-@click.option("--after", metavar="SEQ", help="Go on from the `seq` of the previous page.")
+@click.option("--subtree", is_flag=True, help="Include all the works under it.")
+@click.option("--after", metavar="SEQ", help="Continue from the `seq` of the previous page.")
 def trace(work_id: str, subtree: bool, after: str | None) -> None:
     """Print a work's timeline as OpenTelemetry JSON."""
     session().json = True
@@ -218,21 +222,21 @@ def trace(work_id: str, subtree: bool, after: str | None) -> None:
 @work.command()
 @work_argument
 def users(work_id: str) -> None:
-    """List who is looking at a work."""
+    """List who is viewing a work."""
     show(client().works.viewers(work_id), _viewers)
 
 
 @work.command()
 @work_argument
 def touch(work_id: str) -> None:
-    """Say that you are looking at a work. It counts for two minutes."""
+    """Mark yourself as viewing a work, for the next two minutes."""
     show(client().works.touch(work_id), _viewers)
 
 
 @work.command()
 @work_argument
 def leave(work_id: str) -> None:
-    """Say that you have stopped looking at a work."""
+    """Mark yourself as no longer viewing a work."""
     show(client().works.leave(work_id), _viewers)
 
 
@@ -245,14 +249,14 @@ def inbox_table(items: Sequence[InboxItem]) -> str:
 
 
 def _earlier_works(after: Sequence[str]) -> list[str] | None:
-    """None if --after was not given."""
+    """Return the ids that follow `--after`, or None if it was not given."""
     more = click.get_current_context().args
     if more and not after:
         raise click.UsageError(f"Got unexpected extra arguments ({' '.join(more)}). Quote text that has spaces.")
     return [ref for ref in (*after, *more) if ref] if after else None
 
 
-def _standing(work: Work) -> str:
+def _status_text(work: Work) -> str:
     if work.status == "archived":
         return work.outcome or work.status
     if work.waiting_on:
@@ -266,7 +270,9 @@ def _merged(merge: WorkMerge) -> str:
     else:
         result = "Nothing was merged." if merge.left_out else f"Nothing to merge: {merge.base_branch} has it all."
     result += f"\nCheck: {merge.check}" if merge.check else ""
-    return "\n".join([result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_kept(merge.kept)])
+    return "\n".join(
+        [result, *(f"Left out: {each.text}" for each in merge.left_out), *_why_worktree_remains(merge.kept)]
+    )
 
 
 def _merge_children(parent: str, insist: bool) -> None:
@@ -288,20 +294,22 @@ def _child_merged(child: "ChildMerge") -> str:
     return "\n".join([heading, *(f"  {line}" for line in details.splitlines() if line)])
 
 
-def _why_kept(kept: KeptWorktree | None) -> list[str]:
-    return [f"Kept the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
+def _why_worktree_remains(kept: KeptWorktree | None) -> list[str]:
+    return (
+        [f"Did not remove the worktree {kept.path}:", *(f"  {reason.text}" for reason in kept.reasons)] if kept else []
+    )
 
 
 def _blocked() -> set[str]:
     return {worklet.work for worklet in client().open_worklets() if worklet.state == "blocked"}
 
 
-def _branches(nodes: Sequence[WorkNode], blocked: set[str], depth: int = 0) -> Iterator[list[str]]:
+def _tree_rows(nodes: Sequence[WorkNode], blocked: set[str], depth: int = 0) -> Iterator[list[str]]:
     for node in nodes:
         indent = "   " * (depth - 1) + "└─ " if depth else ""
-        standing = ", ".join(filter(None, ["blocked" if node.id in blocked else _standing(node), node.delivery]))
+        standing = ", ".join(filter(None, ["blocked" if node.id in blocked else _status_text(node), node.delivery]))
         yield [node.id, standing, node.created_by, indent + node.goal]
-        yield from _branches(node.children, blocked, depth + 1)
+        yield from _tree_rows(node.children, blocked, depth + 1)
 
 
 def _facts(work: Work) -> str:

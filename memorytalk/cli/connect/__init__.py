@@ -1,1 +1,1 @@
-"""Agents in the user's own terminal: installing our hooks and MCP server in their settings."""
+"""Connect the agents in the user's own terminal, by installing our hooks and MCP server in their settings."""

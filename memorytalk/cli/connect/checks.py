@@ -1,4 +1,4 @@
-"""What `memory.talk doctor` looks at. To look at more, add a function to `CHECKS`."""
+"""`memory.talk doctor` runs these checks of the installation. To add one, list its function in `CHECKS`."""
 
 import os
 import re
@@ -35,12 +35,13 @@ _PROGRAM_SECONDS, _SLOW_SECONDS = 10, 1
 
 
 def examine(client: Client) -> list[CheckResult]:
+    """Run all the checks, in parallel where possible, and return their results."""
     client.connection.timeout = _PROGRAM_SECONDS
     with ThreadPoolExecutor() as pool:
         findings = [finding for found in pool.map(lambda check: list(check(client)), CHECKS) for finding in found]
     if any((finding.check, finding.status) == ("server", "broken") for finding in findings):
         return findings
-    # Last, and alone: with no server it holds the home's lock, which the others would take for a server's.
+    # Storage is checked last. Without a server it takes the home's lock, which the others would mistake for a server.
     return findings + _storage(client)
 
 
@@ -97,13 +98,13 @@ def _server(client: Client) -> Iterator[CheckResult]:
 
 
 def _laptop(client: Client) -> Iterator[CheckResult]:
-    """As a hook would reach the server."""
+    """Check that a remote server can be reached with the hooks' key, and send any waiting conversations."""
     if (link := ServerLink.read(home := client.connection.home.path)) is None:
         return
     api, began = Connection(link.server, token=link.token, user=None, work=None, home=home), time.monotonic()
     api.repository, api.timeout = None, _PROGRAM_SECONDS
     try:
-        with suppress(Invalid):  # It names no repository.
+        with suppress(Invalid):  # The request names no repository, so this error still proves a connection.
             api.get(object, "/capture/anchors")
         seconds = time.monotonic() - began
         send_due(home)
@@ -155,7 +156,7 @@ def _recall_by_meaning(index: IndexInfo) -> CheckResult:
 
 
 def _language_model(client: Client) -> Iterator[CheckResult]:
-    """As this shell would start the server. The model is not asked, since that costs tokens."""
+    """Check the model that a server started from this shell would use. It is not called, since that costs tokens."""
     if not client.connection.is_local:
         return
     check, settings = "language model", Settings()
@@ -232,7 +233,7 @@ def _fault(name: str, link: Link) -> str | None:
 
 
 def _version(*command: str) -> str | None:
-    """None if it does not run, and empty if it names no version."""
+    """Return the version that a command prints. Return "" if it prints none, and None if it does not run."""
     if (output := _output(*command)) is None:
         return None
     return match[0] if (match := re.search(r"\d+(\.\d+)+\w*", output)) else ""
@@ -243,7 +244,7 @@ def _numbers(version: str) -> list[int]:
 
 
 def _output(*command: str) -> str | None:
-    """None if it fails or hangs."""
+    """Run a command and return its stdout, or None if it fails or times out."""
     try:
         process = subprocess.Popen(
             command,

@@ -1,4 +1,4 @@
-"""Tying one program to the instance that this command talks to."""
+"""Point an agent's hooks and tools at the home and the server that this command uses."""
 
 import os
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from memorytalk.laptop.hook_key import join
 
 
 def remote_url() -> str | None:
-    """The home's own address is not remote, even while its server is down."""
+    """Return the server's URL, or None if it is this home's own server, even one that is down."""
     connection = client().connection
     own = connection.home.server()
     is_own = connection.is_local or (own and own.url == connection.url.replace("//localhost:", "//127.0.0.1:"))
@@ -21,6 +21,7 @@ def remote_url() -> str | None:
 
 
 def instance_variables() -> dict[str, str]:
+    """Return the environment variables that make another process use the same home, server and user."""
     connection = client().connection
     return variables(HOME=str(connection.home.path), SERVER=remote_url(), USER=connection.user)
 
@@ -40,9 +41,9 @@ def link_for(program: str) -> Link:
 
 
 def connect_program(program: str, projects: Sequence[str] | None) -> list[Path]:
-    """Connect it, and return the files that changed. With None, it stays limited to the projects that it had."""
+    """Connect a program, and return the files that changed. If `projects` is None, its project limit is unchanged."""
     link = link_for(program)
-    programs.pending_changes(program, link, os.environ)  # Settings that are refused must not leave a key behind.
+    programs.pending_changes(program, link, os.environ)  # Validate first, so that a failure leaves no key behind.
     if link.hook and remote_url():
         join(client(), program, projects)
     return programs.connect(program, link, os.environ)

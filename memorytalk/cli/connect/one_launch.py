@@ -1,4 +1,4 @@
-"""Running an agent in the user's terminal with our hooks and tools, leaving its settings alone."""
+"""Run an agent once with our hooks and tools, without changing its settings. This implements `memory.talk run`."""
 
 import shutil
 import signal
@@ -14,7 +14,7 @@ from memorytalk.errors import CommandNotFound, Invalid, PlatformFailure
 
 
 def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str]) -> int:
-    """Returns its exit code, as a shell would give it."""
+    """Run the agent in the foreground, and return its exit code as a shell would report it."""
     program, *arguments = command
     if not (agent := known_agents().get(Path(program).name)):
         raise Invalid(f"{program!r} is not an agent that we know.", hint=f"Run one of {', '.join(known_agents())}.")
@@ -24,7 +24,7 @@ def run_agent(command: Sequence[str], hook: str, environment: Mapping[str, str])
         try:
             setup = Setup(environment=environment, folder=Path(folder), hook=hook, mcp=BRIDGE, arguments=arguments)
             launch = agent.launch(setup)
-            # Each takes our options before its subcommands.
+            # Our options go first, since every agent expects them before a subcommand.
             argv = [executable, *launch.argv[1:], *(arguments if launch.arguments is None else launch.arguments)]
             return _in_the_foreground(
                 argv, {**environment, **launch.environment, LAUNCHED: "1", OUR_MARKER: Path(program).name}

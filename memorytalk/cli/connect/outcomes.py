@@ -1,4 +1,4 @@
-"""What `connect` and `disconnect` did when given no program, as data for `--json` and as text for a person."""
+"""Describe what `connect` and `disconnect` did when given no program, as data for `--json` and as text for a person."""
 
 import shlex
 import shutil
@@ -26,7 +26,7 @@ class ProgramOutcome:
     changed: list[str] = field(default_factory=list)
     # On a laptop: the addresses of the projects that it is limited to, if any.
     only_in: list[str] = field(default_factory=list)
-    # A setting of its own that keeps it from loading our hooks or tools.
+    # The program's own setting, if any, that prevents it from loading our hooks or tools.
     switched_off: str | None = None
 
     def describe(self) -> str:
@@ -45,7 +45,7 @@ class SetupOutcome:
     agents: list[ProgramOutcome] = field(default_factory=list)
     repository: str | None = None
     project: LearnedSources | None = None
-    # None if nothing was to be imported.
+    # This is None if no import was attempted.
     imported: ImportReport | None = None
     share_instructions: bool = False
     problems: list[Failure] = field(default_factory=list)
@@ -99,7 +99,7 @@ class SetupOutcome:
 
 @dataclass
 class UndoOutcome:
-    # The home or the server that keeps what was learned and captured.
+    # The home or the server that stores what was learned and captured.
     data: str
     agents: list[ProgramOutcome] = field(default_factory=list)
     unshared: list[str] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The programs that can be connected, and where each keeps its settings."""
+"""Add, find and remove our entries in the settings files of agents and of other MCP clients."""
 
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +18,7 @@ _NO_LINK = Link(hook=None, server={})
 
 
 def connect(name: str, link: Link, environment: Environment) -> list[Path]:
-    """Returns the files that it changed."""
+    """Write the link's hook and MCP server into a program's settings, and return the files that changed."""
     return save_together(_edited(name, link, environment))
 
 
@@ -27,13 +27,13 @@ def disconnect(name: str, environment: Environment) -> list[Path]:
 
 
 def installed_link(name: str, environment: Environment) -> Link | None:
-    """What the program's settings hold of ours, if anything."""
+    """Return the hook and the MCP server that we installed in a program's settings, or None if there are none."""
     entries = [entry for file in _edited(name, _NO_LINK, environment) for entry in _tables(file.saved_data)]
     hook = next((table["command"] for _, table in entries if is_our_hook(table)), None)
     server = next(
         (table for key, table in entries if key in (MCP_NAME, CONNECTED_MCP_NAME) and is_our_server(table)), {}
     )
-    if isinstance(command := server.get("command"), list):  # Some keep it in one list.
+    if isinstance(command := server.get("command"), list):  # Some programs store the command and arguments together.
         server = stdio_server(command) | {"env": server.get("environment", {})}
     return Link(hook, server) if hook or server else None
 
@@ -48,13 +48,14 @@ def pending_changes(name: str, link: Link, environment: Environment) -> list[Pat
 
 
 def _edited(name: str, link: Link, environment: Environment) -> list[SettingsFile]:
+    """Return the program's settings files with the link applied in memory. Nothing is saved."""
     if name not in (programs := connectable()):
         raise NotFound(f"{name!r} is not a program that can be connected.", hint=f"Use one of {', '.join(programs)}.")
     return programs[name](link, environment)
 
 
 def _tables(value: object, key: object = None) -> Iterator[tuple[object, dict[str, Any]]]:
-    """Every table at any depth, with the key that it is under."""
+    """Yield every mapping at any depth, with the key that it is under."""
     if isinstance(value, dict):
         yield key, value
         for inner_key, inner in value.items():
@@ -81,6 +82,6 @@ def _user_home(environment: Environment) -> Path:
 
 
 def connectable() -> dict[str, Callable[[Link, Environment], list[SettingsFile]]]:
-    """Every agent, and the programs that take our MCP server alone."""
+    """Map each program's name to the function that edits its settings. Programs that are not agents get no hooks."""
     agents = {name: agent.connect for name, agent in known_agents().items()}
     return {**agents, "claude-desktop": _claude_desktop, "cursor": _cursor}

@@ -1,4 +1,4 @@
-"""`connect.json`: what `connect` did beyond editing agents' settings, so that `disconnect` can undo exactly that."""
+"""`connect.json` records what `connect` did besides editing settings, so that `disconnect` can undo exactly that."""
 
 import json
 from collections.abc import Iterable
@@ -40,7 +40,7 @@ class SetupRecord:
         self.created = sorted({*self.created, *map(str, missing)})
 
     def remove_created(self) -> None:
-        """Delete those that are empty again. One that the agent or its user has written to since stays."""
+        """Delete the files and folders that `connect` created, unless something else has been written to them since."""
         for path in map(Path, sorted(self.created, reverse=True)):
             with suppress(OSError):
                 if path.is_dir():

@@ -1,6 +1,6 @@
-"""The whole set-up that `connect` does when it is given no program, and its undoing by `disconnect`.
+"""Run the full set-up that `connect` does when it is given no program, and undo it for `disconnect`.
 
-A step that fails is noted as a problem and the others go on, so one unreadable file does not hold up the rest.
+A step that fails is recorded as a problem and the others continue, so one unreadable file does not block the rest.
 """
 
 import os
@@ -31,6 +31,8 @@ from memorytalk.laptop.link import ServerLink
 
 
 class GuidedSetup:
+    """The set-up reaches the server, connects agents and learns the repository, then offers to import and share."""
+
     def __init__(self, projects: Sequence[str]) -> None:
         self._projects = projects
         self._home, self._remote = client().connection.home, remote_url()
@@ -87,7 +89,7 @@ class GuidedSetup:
     def _may_change(self, pending: dict[str, list[Path]]) -> bool:
         if not (pending and self._can_ask):
             return True
-        lines = ["memory.talk will add its hooks and tools to these settings, and keep all that is in them:"]
+        lines = ["memory.talk will add its hooks and tools to these settings, and leave the rest as it is:"]
         lines += [f"  {name}: {', '.join(map(str, files))}" for name, files in pending.items()]
         if self._remote:
             lines.append(f"Their prompts, tool calls and transcripts will go to {self._remote}, with secrets masked.")
@@ -106,11 +108,11 @@ class GuidedSetup:
         self._outcome.share_instructions = client().instructions.of_project(learned.project).share_instructions
 
     def _may_send(self, top: Path) -> bool:
-        """Whether a laptop may give the team's server this repository's documents and history."""
+        """Decide whether a laptop may send this repository's documents and history, asking the user if possible."""
         link, repository = self._laptop_link(), client().connection.repository
         if link and not all(link.covers(agent, repository) for agent in link.agents):
             return False
-        if self._projects and not (link and link.agents):  # No agent was connected, so nothing holds the limit.
+        if self._projects and not (link and link.agents):  # No agent was connected, so the project limit was not saved.
             return False
         question = f"Send the pushed documents and commit messages of {top} to {self._remote}, for the team to recall?"
         return not self._can_ask or _confirm(question, default=True)
@@ -167,7 +169,7 @@ def undo_setup() -> UndoOutcome:
             record.shared.remove(project)
             outcome.unshared.append(project)
     with _noting_failure("server", outcome.problems):
-        # Even one that is down is stopped, so that an agent which still has our hooks does not bring it back.
+        # Stop the server even if it is down, so that an agent which still has our hooks does not restart it.
         if (record.started_server and last_start(home) != "managed") or (home.in_use() and not was_running):
             stop_server(home)
             outcome.stopped_server = was_running
@@ -178,7 +180,7 @@ def undo_setup() -> UndoOutcome:
 
 
 def _is_present(program: str) -> bool:
-    """Whether it is an installed agent, or was connected before and so may need its entries renewed."""
+    """Return whether a program is an installed agent, or was connected before and may need its entries renewed."""
     if program in known_agents() and shutil.which(program):
         return True
     with suppress(MemoryTalkError):

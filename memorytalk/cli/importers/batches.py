@@ -1,4 +1,4 @@
-"""Sending what a reader yields, a request at a time."""
+"""Send the records that a reader yields to the server, in batches that each fit in one request."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
@@ -15,7 +15,7 @@ _BATCH_CHARACTERS = limits.REQUEST_BYTES // 8
 def send_in_batches(
     found: Iterable[T | SkippedRecord], send: Callable[[Sequence[T]], ImportReport], *, most: int = _BATCH_RECORDS
 ) -> Iterator[ImportReport]:
-    """Yields the totals so far after each request, and at the end."""
+    """Send the records, and yield the running totals after each request and at the end."""
     total, size = ImportReport(), 0
     batch: list[T] = []
     for record in found:

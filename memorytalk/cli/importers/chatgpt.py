@@ -1,4 +1,4 @@
-"""ChatGPT's data export. A conversation is a tree, since each edit and each regenerated answer starts a branch."""
+"""Read ChatGPT's data export. A conversation is a tree, since each edit and each regenerated answer starts a branch."""
 
 import json
 import re
@@ -10,7 +10,7 @@ from memorytalk.cli.importers.exports import Found, Record, read_export
 from memorytalk.cli.importers.records import Unreadable, label, moment
 
 _UNSPOKEN = ("thoughts", "reasoning_recap", "user_editable_context", "model_editable_context")
-# The app draws these as a citation or a widget. Of an entity, it shows the name.
+# The app draws these as a citation or a widget. For an entity, it shows only the name.
 _ENTITY = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
 _WIDGET = re.compile("\ue200[^\ue200\ue201]*\ue201|[\ue200-\ue206]")
 
@@ -31,6 +31,7 @@ def _conversation(record: Record, where: str) -> Found:
 
 
 def _shown_branch(nodes: Record, last: str | None) -> list[tuple[str, Any]]:
+    """Return the ids and messages of the branch that the app shows, from first to last."""
     if last not in nodes:
         last = _latest_leaf(nodes)
     branch: dict[str, Any] = {}
@@ -66,7 +67,7 @@ def _message(message: Record) -> ImportedMessage | None:
 
 
 def _research_report(message: Record) -> Any:
-    """Deep research answers inside a widget."""
+    """Return the report of a deep research message, which is stored in a widget's state, or else None."""
     state = ((message.get("metadata") or {}).get("chatgpt_sdk") or {}).get("widget_state")
     return (json.loads(state) if isinstance(state, str) and "report_message" in state else {}).get("report_message")
 
@@ -78,6 +79,6 @@ def _text(content: Record) -> str:
 
 
 def _part(part: Any) -> str | None:
-    """Speech has its transcription as `text`. An image has none."""
+    """Return the text of a message's part. Speech has its transcription, and an image has none."""
     text: str | None = part.get("text") if isinstance(part, dict) else part
     return text

@@ -1,4 +1,4 @@
-"""A chat as memories: one for each message, in order."""
+"""Convert a chat from another app into memories, one for each message, in order."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ class ImportedChat:
     def memories(
         self, messages: Iterable[tuple[str, Any]], read: Callable[[Any], ImportedMessage | None]
     ) -> Iterator[ForeignMemory | SkippedRecord]:
-        """`messages` come with their ids. `read` gives None for one that is no part of what was said."""
+        """Yield memories for `messages`, which are (id, raw message) pairs. `read` returns None to omit one."""
         title, time = label(self.title), self.started
         for name, raw in messages:
             record = f"{self.where} ({label(title, 40)!r}), message {label(name)}"

@@ -1,4 +1,4 @@
-"""Claude.ai's data export: conversations, what Claude remembers, and projects with their files."""
+"""Read Claude.ai's data export, which has conversations, Claude's memories, and projects with their files."""
 
 from pathlib import Path
 
@@ -28,7 +28,10 @@ def _conversation(record: Record, where: str) -> Found:
 
 
 def _message(message: Record) -> ImportedMessage:
-    """Its `text` runs thinking and answer together, so the blocks come first. A long paste is an attachment."""
+    """Read a message from its content blocks if it has any, because its `text` mixes thinking with the answer.
+
+    Attachments are included, because a long paste is stored as one.
+    """
     if message["sender"] not in ("human", "assistant"):
         raise Unreadable(f"Its sender, {label(message['sender'], 40)!r}, is unknown.")
     blocks = message.get("content") or [{"type": "text", "text": message["text"]}]
@@ -58,9 +61,9 @@ def _project(record: Record, where: str) -> Found:
 
 
 def _text(where: str, kind: str, title: object, text: str | None, time: object = None) -> Found:
-    """Known by its words, since it keeps its name when it is rewritten.
+    """Yield a text as memories. Its content identifies it, because its title stays the same when it is rewritten.
 
-    A project's text is tagged `chat`: it was written for those chats, and is no instruction to a coding agent.
+    A project's text is tagged `chat`: it was written for those chats, and is not an instruction to a coding agent.
     """
     record = f"{where}, {label(title)}"
     try:

@@ -1,4 +1,4 @@
-"""claude-mem's SQLite database. Its columns have changed often, so a row is read by those that it has."""
+"""Read claude-mem's SQLite database. Its schema has changed often, so each row is read by whichever columns it has."""
 
 import json
 import sqlite3
@@ -35,7 +35,7 @@ def read(path: Path) -> Iterator[ForeignMemory | SkippedRecord]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
             db.row_factory, db.text_factory = sqlite3.Row, lambda data: data.decode(errors="replace")
-            tables = [table for table in (*_OBSERVATIONS, *_SUMMARIES) if _is_theirs(db, table)]
+            tables = [table for table in (*_OBSERVATIONS, *_SUMMARIES) if _is_claude_mem_table(db, table)]
             if not tables:
                 raise Invalid(f"{path} is not a claude-mem database: it has no observations.", hint=hint)
             for table in tables:
@@ -44,7 +44,7 @@ def read(path: Path) -> Iterator[ForeignMemory | SkippedRecord]:
         raise Invalid(f"{path} cannot be read as a claude-mem database: {error}.", hint=hint) from error
 
 
-def _is_theirs(db: sqlite3.Connection, table: str) -> bool:
+def _is_claude_mem_table(db: sqlite3.Connection, table: str) -> bool:
     columns = {row["name"] for row in db.execute("SELECT name FROM pragma_table_info(?)", [table])}
     return columns >= {"id", "project", "created_at_epoch"}
 
@@ -78,7 +78,7 @@ def _memory(table: str, row: Row, record: str) -> ForeignMemory:
         tool="claude-mem",
         session=label(row.get("memory_session_id") or row.get("sdk_session_id") or row.get("session_id")) or None,
         created_at=moment(row["created_at_epoch"] or row.get("created_at")),
-        # A worktree's is `parent/worktree`.
+        # The project of a worktree is named `parent/worktree`.
         project=label(row.get("merged_into_project") or row["project"], 90).partition("/")[0] or None,
         tags=list(dict.fromkeys(filter(None, tags)))[:_TAGS],
         metadata={"files": [label(file) for file in files[:_FILES]]} if files else {},
@@ -97,7 +97,7 @@ def _summary(row: Row) -> str:
 
 
 def _list(text: str | None) -> list[Any]:
-    """A JSON array, or in some rows one bare value."""
+    """Parse a column that holds a JSON array, or in some rows a single bare value."""
     with suppress(ValueError):
         if isinstance(values := json.loads(text or "[]") or [], list):
             return values

@@ -1,4 +1,4 @@
-"""The JSON records in a data export: a zip, a folder, or one of its files. They are read one at a time."""
+"""Stream the JSON records of a chat app's data export, which may be a zip, a folder or a single file."""
 
 import re
 import zipfile
@@ -16,7 +16,7 @@ from memorytalk.errors import Invalid
 
 Record = Mapping[str, Any]
 Found = Iterator[ForeignMemory | SkippedRecord]
-# What to make of a record, by a field that only such a record has. Also takes where the record is.
+# Each key is a field that identifies one kind of record. Its function takes the record and its location.
 Shapes = Mapping[str, Callable[[Record, str], Found]]
 
 _PARTS = "(conversations|memories|projects)"
@@ -31,6 +31,8 @@ _HINTS = {
 
 
 def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
+    """Yield the export's memories and skipped records. Raise `Invalid` if no record has one of the tool's shapes."""
+
     def wrong_kind(hint: str) -> Invalid:
         return Invalid(f"{path} is not a {tool} export.", hint=hint)
 
@@ -60,7 +62,7 @@ def read_export(path: Path, tool: str, shapes: Shapes) -> Found:
 
 
 def hint_for(record: object) -> str | None:
-    """What to do instead, where a record shows which kind it is of."""
+    """Return advice on how to import a record whose fields show which tool exported it, or else None."""
     return next((_HINTS[field] for field in _HINTS if isinstance(record, dict) and field in record), None)
 
 

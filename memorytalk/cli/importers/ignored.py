@@ -1,4 +1,4 @@
-"""What git ignores. Only git knows: the rules are in several files and settings, and tracked files are exempt."""
+"""Ask git which paths it ignores. The rules are spread over several files and settings, and exempt tracked files."""
 
 import os
 import subprocess
@@ -24,7 +24,7 @@ def is_linked_worktree(folder: Path) -> bool:
 
 
 def ignored(paths: Iterable[Path]) -> dict[Path, str]:
-    """Each of these absolute paths that is ignored, or may be, with the reason. One run of git for each repository."""
+    """Map each of these absolute paths that is or may be ignored to the reason. Git is run once per repository."""
 
     @cache
     def repository_at(folder: Path) -> Path | None:

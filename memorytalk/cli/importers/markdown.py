@@ -1,4 +1,4 @@
-"""Markdown files, as origin."""
+"""Find the Markdown files to import as origin files, leaving out private, hidden and third-party ones."""
 
 import base64
 import os
@@ -12,7 +12,7 @@ from memorytalk.cli.importers.ignored import ignored, is_linked_worktree, is_rep
 from memorytalk.errors import Invalid
 
 _SUFFIXES = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd")
-_OTHERS_FOLDERS = ("node_modules", "vendor", "venv", "site-packages")
+_DEPENDENCY_FOLDERS = ("node_modules", "vendor", "venv", "site-packages")
 _AGENTS = "agents amazonq augment claude clinerules codex continue cursor gemini github junie kilocode kimi kiro"
 _AGENTS_FOLDERS = tuple(f".{name}" for name in f"{_AGENTS} opencode roo trae windsurf".split())
 _RULE_FILES = (".clinerules", ".cursorrules", ".goosehints", ".roorules", ".rules", ".windsurfrules")
@@ -21,7 +21,7 @@ _FILE_BYTES = 4 * limits.MB  # In base64, it must fit into one request.
 
 
 def default_folder(path: Path, project_at: Callable[[str], str | None]) -> str:
-    """In a git repository, the project and the place within it. Elsewhere, the name of the folder."""
+    """Return the metas folder to import into: the project and the path within it, or outside git, the folder's name."""
     folder = path.resolve() if path.is_dir() else path.parent.resolve()
     if root := next((above for above in (folder, *folder.parents) if (above / ".git").exists()), None):
         return Path(project_at(str(root)) or root.name, folder.relative_to(root)).as_posix()
@@ -29,7 +29,10 @@ def default_folder(path: Path, project_at: Callable[[str], str | None]) -> str:
 
 
 def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile | SkippedRecord]:
-    """`insist` takes `path` itself although it is private. It never takes the private files that a folder holds."""
+    """Yield the Markdown files at a path, and a skipped record for each that is left out.
+
+    `insist` imports `path` itself even if it is private. It does not extend to a folder's other private files.
+    """
     is_folder = path.is_dir()
     top = path.resolve() if is_folder else path.parent.resolve() / path.name
     left_out: dict[Path, str] = {}
@@ -45,7 +48,7 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
         if place := next((place for place in places[file] if place in private), None):
             left_out[place if file.is_relative_to(place) else file] = private[place]
         elif is_folder and not Path(os.path.realpath(file)).is_relative_to(top):
-            # Git never forgets, and a cloned repository's link can point at any private file.
+            # An import cannot be erased from git, and a cloned repository's link can point at any private file.
             left_out[file] = f"It links to a file outside the folder. {_BY_NAME}"
         else:
             name = file.relative_to(top).as_posix() if is_folder else file.name
@@ -54,13 +57,14 @@ def read(path: Path, into: str, *, insist: bool = False) -> Iterator[OriginFile 
 
 
 def _places(file: Path, top: Path) -> list[Path]:
-    """The file, what it links to, and the folders on the way to each: widest first, so that a folder is named once."""
+    """Return the file, its link target and their folders within `top`. Outer ones come first, to be reported once."""
     ends = (file, Path(os.path.realpath(file)))
     return [place for end in ends for place in (*reversed(end.parents), end) if place.is_relative_to(top)]
 
 
 def _private(places: set[Path], top: Path, insist: bool) -> dict[Path, str]:
-    # What surrounds a repository has no say in it: a home folder's own may well ignore everything.
+    """Map each of the places that git ignores, or that is named as personal, to the reason for leaving it out."""
+    # An outer repository's ignore rules do not apply: one in the user's home folder may well ignore everything.
     private = ignored(places - {top} if is_repository(top) else places)
     private |= {place: "Its name marks it as personal." for place in places if place.name.endswith(".local.md")}
     if insist and top in private:
@@ -82,7 +86,7 @@ def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
     found = []
     for folder, folders, names in os.walk(top, onerror=report):
         for inner in [Path(folder, name) for name in folders]:
-            if why := _reason_to_pass(inner):
+            if why := _reason_to_skip(inner):
                 folders.remove(inner.name)
                 if inner.name != ".git" and _holds_markdown(inner):
                     left_out[inner] = f"{why} {_BY_NAME}"
@@ -94,10 +98,10 @@ def _walk(top: Path, left_out: dict[Path, str]) -> list[Path]:
     return sorted(found)
 
 
-def _reason_to_pass(folder: Path) -> str | None:
+def _reason_to_skip(folder: Path) -> str | None:
     if folder.is_symlink():
         return "It is a link to a folder."
-    if folder.name in _OTHERS_FOLDERS:
+    if folder.name in _DEPENDENCY_FOLDERS:
         return "It holds other people's packages."
     if folder.name.startswith(".") and folder.name not in _AGENTS_FOLDERS:
         return "It is hidden."
@@ -109,7 +113,7 @@ def _holds_markdown(top: Path) -> bool:
 
 
 def _is_markdown(file: Path) -> bool:
-    """Agents' rules count, whatever their names end in."""
+    """Return whether a file is Markdown. Agents' rule files count, even with another extension."""
     if file.suffix.lower() == ".txt":
         return "rules" in file.parent.name and any(name in _AGENTS_FOLDERS for name in file.parts[-3:-1])
     return file.suffix.lower() in _SUFFIXES or file.name in _RULE_FILES

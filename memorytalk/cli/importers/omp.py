@@ -1,4 +1,4 @@
-"""An Open Memory Protocol export, or its bare list of memories. The server checks each record."""
+"""Read an Open Memory Protocol export, or a bare list of its memories. The server validates each record."""
 
 from collections.abc import Iterator
 from typing import IO
@@ -11,7 +11,7 @@ _HINT = "Give what `memory.talk memory export` or `GET /v1/export` wrote. Nothin
 
 
 def read(file: IO[bytes]) -> Iterator[object]:
-    """It is read through once first, so that a file that was cut short imports nothing."""
+    """Return the export's records. The whole file is parsed first, so that a truncated file imports nothing."""
     try:
         is_empty = True
         for record in _records(file):

@@ -1,4 +1,4 @@
-"""From a foreign record's text, time and labels to memories that the store will take."""
+"""Convert the text, times and labels of another tool's records into memories that the server accepts."""
 
 import hashlib
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from memorytalk.base.text import printable, shorten
 from memorytalk.base.values.imports import ForeignMemory
 
 PIECE_CHARACTERS = 10_000
-# What a record of an unexpected shape raises.
+# Reading a record of an unexpected shape raises one of these.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, OverflowError, OSError)
 _MILLISECONDS_FROM = 10**11  # As seconds, this would be the year 5138.
 
 
 def storable(memory: ForeignMemory) -> Iterator[ForeignMemory]:
-    """Masked, and cut into pieces. Blank text gives none."""
+    """Mask a memory's secrets, and yield it in pieces that are short enough to store. Blank text yields nothing."""
     for number, piece in enumerate(pieces(sanitized(memory.content))):
         identity = f"{memory.tool}\n{memory.fingerprint}\n{number}".encode(errors="replace")
         yield replace(
@@ -29,7 +29,7 @@ def storable(memory: ForeignMemory) -> Iterator[ForeignMemory]:
 
 
 def pieces(text: str) -> Iterator[str]:
-    """Each is short enough for a memory, and ends with a paragraph, a line or a word where it can."""
+    """Split text into pieces that fit in a memory, ending each at a paragraph, a line or a word where possible."""
     start = 0
     while start < len(text):
         end = start + PIECE_CHARACTERS
@@ -42,12 +42,12 @@ def pieces(text: str) -> Iterator[str]:
 
 
 def label(value: object, length: int = 200) -> str:
-    """A title, a tag or a name, as one short line."""
+    """Return a title, a tag or a name as one short line, with secrets masked."""
     return shorten(sanitized(str(value or "")), length)
 
 
 def moment(value: object) -> str | None:
-    """From ISO text, or from seconds or milliseconds since 1970."""
+    """Convert ISO text, or seconds or milliseconds since 1970, to an ISO timestamp. An empty value gives None."""
     if not value:
         return None
     try:
@@ -60,10 +60,11 @@ def moment(value: object) -> str | None:
 
 
 class Unreadable(ValueError):
-    """A record's fault, in words for the report."""
+    """A record cannot be imported. The message explains why, and goes into the import's report."""
 
 
 def reason(error: Exception) -> str:
+    """Explain to the user why a record that raised this error was skipped."""
     if isinstance(error, Unreadable):
         return str(error)
     if isinstance(error, KeyError):

@@ -1,4 +1,4 @@
-"""Finding agents' past transcripts. The server reads their rounds, as it does those of a running agent."""
+"""Find agents' past transcripts, and report their unreadable lines. The rounds are stored like a running agent's."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ def default_path(agent: str, settings: Settings) -> Path:
 
 
 def prepare(agent: str, settings: Settings) -> list[SkippedRecord]:
-    """Fill the default folder of an agent that keeps no transcripts itself, and return what could not be read."""
+    """Export transcripts to the default folder, for an agent that writes no such files. Return the skipped records."""
     return list(known_agents()[agent].reader.past.prepare(default_path(agent, settings), settings.environment))
 
 
@@ -34,7 +34,7 @@ def holds_any(agent: str, path: Path) -> bool:
 
 
 def read(agent: str, path: Path) -> Iterator[PastTranscript | SkippedRecord]:
-    """Main transcripts only: subagents' files are read with their parent's."""
+    """Yield the main transcripts under a path, and any problems. A subagent's file is imported with its parent's."""
     path, reader, name = path.resolve(), known_agents()[agent].reader, known_agents()[agent].description
     heads = {file: head_of(agent, file) for file in _files(agent, path)}
     if not any(head and not head.is_subagent for head in heads.values()):
@@ -64,6 +64,7 @@ def _files(agent: str, path: Path) -> list[Path]:
 
 
 def head_of(agent: str, path: Path) -> Head | None:
+    """Return what a transcript's first records say about its conversation, or None if it is not this agent's."""
     with suppress(OSError), path.open("rb") as file:
         for line in whole_lines(file, is_past=True):
             with suppress(*MALFORMED, RecursionError):
@@ -73,7 +74,7 @@ def head_of(agent: str, path: Path) -> Head | None:
 
 
 def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -> Iterator[SkippedRecord]:
-    """Its files, which include its subagents' and theirs, are added to `reached`."""
+    """Yield the problems in a transcript and in all its subagents' files, and add those files to `reached`."""
     files = [main]
     for file in files:
         notes: Notes = {}
@@ -86,7 +87,7 @@ def _problems_in_conversation(main: Path, reader: Reader, reached: list[Path]) -
 
 
 def _problems_in_file(path: Path, reader: Reader, notes: Notes) -> Iterator[SkippedRecord]:
-    """Each broken line, and the first line of each kind of record that the reader does not understand."""
+    """Yield each broken line, and the first line of each kind of record that the reader does not understand."""
     where, number, end = printable(str(path)), 0, 0
     unknown: dict[str, list[int]] = {}
     with path.open("rb") as file:

@@ -1,4 +1,4 @@
-"""Reads the memory files that Claude Code and Codex keep for themselves."""
+"""Read the memory files that Claude Code and Codex write for themselves."""
 
 import os
 from dataclasses import replace
@@ -15,7 +15,7 @@ KINDS = {claude.KIND: claude, codex.KIND: codex}
 
 
 def read(kind: str, path: Path | None, settings: Settings) -> list[MemoryFolder | SkippedRecord]:
-    """Read the memory files at a path, or with no path all of the agent's. Another kind of agent has none."""
+    """Read the memory files at a path, or all of the agent's if there is no path. Other agents have none."""
     if kind not in KINDS:
         return []
     if path:
@@ -38,7 +38,7 @@ def for_a_server(folder: MemoryFolder, home: Path) -> MemoryFolder:
             return note
         if repository := repository_at(note.directory):
             return replace(note, repository=repository)
-        # A plain folder is no project there, and must not be taken for a repository that has its name.
+        # A plain folder is not a project on the server, and must not be mistaken for a repository of its name.
         return replace(note, directory=note.directory.strip("/").replace("/", "-") or "/")
 
     files = {name: list(map(described, notes)) for name, notes in folder.files.items()}

@@ -1,4 +1,4 @@
-"""Claude Code's auto memory: a folder for each project, with a file for each fact and `MEMORY.md` as their index."""
+"""Read Claude Code's auto memory. Each project has a folder, with a file for each fact and `MEMORY.md` as an index."""
 
 import os
 import re
@@ -23,11 +23,12 @@ _FIELD = re.compile(r"^\s*(\w+)\s*:[^\S\n]*(.*)", re.MULTILINE)
 _FILE_NAME = re.compile(r"\]\(<?(?:\./)?([^()<>:]+\.md)[>#)]|([\w./-]+\.md)\b")
 # A line of the index starts with its link.
 _POINTER = re.compile(r"[\W\d]*\[[^\n]*?\]\([^():]+\.md[>#)]")
-# A line that says this much before it names a file states a fact of its own.
+# A line that has this many bytes before it names a file states a fact of its own.
 _FACT_BYTES = 32
 
 
 def owns(folder: Path) -> bool:
+    """Return whether a folder is one of Claude Code's memory folders."""
     return folder.name == "memory" and folder.parent.parent.name == "projects"
 
 
@@ -45,6 +46,8 @@ def read(path: Path | None, settings: Settings) -> Iterator[MemoryFolder | Skipp
 
 
 class _Reader:
+    """This reader finds the memory folders in one Claude Code data folder, and turns their files into notes."""
+
     def __init__(self, data: Path, projects: Path) -> None:
         self._data, self._projects = data, projects
         self._directories = Directories(data, projects)
@@ -53,7 +56,9 @@ class _Reader:
         self._common = _folder_set_in(data / "settings.json")
 
     def read_all(self) -> Iterator[MemoryFolder | SkippedRecord]:
-        for folder in sorted({*self._projects.glob("*/memory"), *self._chosen, *filter(None, [self._common])}):
+        for folder in sorted(
+            {*self._projects.glob("*/memory"), *self._configured_folders, *filter(None, [self._common])}
+        ):
             if folder.is_dir():
                 yield from self._read_folder(folder)
 
@@ -62,15 +67,20 @@ class _Reader:
             if path.suffix.lower() == ".md":
                 folder = next((each for each in path.parents if owns(each)), path.parent)
                 yield from read_folder(KIND, folder, [path], partial(self._notes, folder), is_complete=False)
-        elif path.name == "memory" or (path / _INDEX).is_file() or path == self._common or path in self._chosen:
+        elif (
+            path.name == "memory"
+            or (path / _INDEX).is_file()
+            or path == self._common
+            or path in self._configured_folders
+        ):
             yield from self._read_folder(path)
         else:
             for folder in sorted([*path.glob("memory/"), *path.glob("*-*/memory/")]):
                 yield from self._read_folder(folder)
 
     @cached_property
-    def _chosen(self) -> dict[Path, set[str]]:
-        """The folders that projects' settings name, each with the directories that use it."""
+    def _configured_folders(self) -> dict[Path, set[str]]:
+        """Map each memory folder that a project's settings name to the directories that use it."""
         chosen: dict[Path, set[str]] = {}
         for directory in self._directories.recorded:
             # A repository's own settings could name any folder, so they count only once the user trusts it.
@@ -96,7 +106,7 @@ class _Reader:
             is_repeated = fold(one_line(summary)).rstrip(".。") in fold(one_line(body))
             yield note(key="", content=body if is_repeated else f"{summary}\n\n{body}")
             return
-        # Earlier versions kept many facts in a file, and in the index too.
+        # Earlier versions stored many facts in a file, and in the index too.
         for section in sections_of(body):
             blocks = section.blocks
             if file.name == _INDEX:
@@ -106,14 +116,14 @@ class _Reader:
                 yield note(key=title, content="\n".join([title, *blocks]))
 
     def _directory(self, folder: Path, file: Path, fields: dict[str, str]) -> str | None:
-        """Return where a file's notes hold: None for everywhere, and only the folder's name if nothing tells."""
+        """Return the directory that a file's notes apply to: None for all, or the folder's name if unknown."""
         session = fields.get("originSessionId", "")
         if file == self._data / "CLAUDE.md" or (folder == self._common and fields.get("type") == "user"):
             return None
         if folder.name == "memory" and (owns(folder) or folder.parent.name.startswith("-")):
             name = folder.parent.name
             return self._directory_of_folder(name, session) or name[-90:].lstrip("-") or "unknown"
-        if folder != self._common and len(users := self._chosen.get(folder, ())) == 1:
+        if folder != self._common and len(users := self._configured_folders.get(folder, ())) == 1:
             return min(users)
         return self._directories.of_session(session) or str(repository_around(folder) or f"claude-{folder.name}")
 

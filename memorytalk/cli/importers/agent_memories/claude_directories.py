@@ -1,7 +1,8 @@
-"""Works out which directory Claude Code wrote a memory in.
+"""Work out which directory Claude Code wrote a memory in.
 
-It names a project's folder after the repository's main directory, with a dash for all but ASCII letters and digits.
-That cannot be undone: `my-shop`, `my.shop` and `my/shop` get one name, and so do any two Chinese names of one length.
+Claude Code names a project's folder after the repository's main directory, with a dash for every character but ASCII
+letters and digits. That cannot be reversed: `my-shop`, `my.shop` and `my/shop` get the same name, and so do any two
+Chinese names of the same length.
 """
 
 import json
@@ -38,7 +39,7 @@ def folder_name(directory: str | Path) -> str:
 
 
 def json_object(file: Path) -> dict[str, Any]:
-    """Return an empty one for a file that is missing or broken, as Claude Code does."""
+    """Read a file's JSON object. A missing or broken file counts as empty, as it does for Claude Code."""
     with suppress(OSError, ValueError):
         if isinstance(found := json.loads(file.read_bytes()), dict):
             return found
@@ -46,7 +47,7 @@ def json_object(file: Path) -> dict[str, Any]:
 
 
 class Directories:
-    """The directories that Claude Code has recorded in its transcripts, its prompt history and its state."""
+    """This class looks up the directories that Claude Code recorded in its transcripts, prompt history and state."""
 
     def __init__(self, data: Path, projects: Path) -> None:
         self._data, self._projects = data, projects
@@ -77,7 +78,7 @@ class Directories:
 
     @cached_property
     def _sessions(self) -> dict[str, str]:
-        """The history outlasts the transcripts, which Claude Code deletes after a month."""
+        """Map sessions to directories. The prompt history is read too, as transcripts are deleted after a month."""
         found: dict[str, Any] = {}
         with suppress(OSError), (self._data / "history.jsonl").open("rb") as history:
             for line in history:
@@ -91,7 +92,7 @@ class Directories:
 
 
 def _main_folder(directory: str) -> list[str]:
-    """Return that of a worktree's repository, with which the worktree shares its memories."""
+    """Return the main clone of a directory's repository, if any. A worktree shares its memories with that clone."""
     top = top_of(Path(directory)) if is_directory(directory) else None
     return [identify(top).clone] if top else []
 
@@ -104,6 +105,7 @@ def _named(name: str, directories: Iterable[str]) -> Iterator[str]:
 
 
 def _on_disk(name: str, directory: Path) -> Iterator[str]:
+    """Search under a directory for the directories whose Claude Code folder would have this name."""
     if folder_name(directory) == name:
         yield str(directory.resolve())
         return

@@ -1,7 +1,8 @@
-"""Codex's memories: one folder for all projects, in which it sums up its past sessions.
+"""Read Codex's memories, which are one folder for all projects in which it summarizes its past sessions.
 
-`MEMORY.md` has a group of notes for each kind of task, which names the directories that it applies to.
-`memory_summary.md` has what Codex tells itself in every project. The other files are what it makes those two from.
+`MEMORY.md`, the handbook, has a group of notes for each kind of task, and each group names the directories that it
+applies to. `memory_summary.md` has what Codex is told in every project. The other files are the raw material of those
+two, and are not imported.
 """
 
 import re
@@ -40,6 +41,7 @@ _TASK_MARKS = re.compile(r"\s*\[(?:Task \d[^\]]*|ad-hoc note)\]")
 
 
 def owns(folder: Path) -> bool:
+    """Return whether a folder is Codex's memory folder."""
     return (folder / _SUMMARY).is_file() or (folder / "rollout_summaries").is_dir()
 
 
@@ -64,7 +66,7 @@ def _notes(file: Path, text: str) -> Iterator[AgentNote]:
 
 
 def _summary_notes(file: Path, text: str) -> Iterator[AgentNote]:
-    """Leave out the notes that were lifted from the handbook, which says what project they are about."""
+    """Yield the summary's notes, except those copied from the handbook, which also says what project they are about."""
     lifted: set[str] = set()
     with suppress(OSError, Unreadable):
         lifted = {fold(one_line(fact)) for fact in _facts(sections_of(text_of(file.with_name(_HANDBOOK))))}
@@ -85,7 +87,7 @@ def _handbook_notes(text: str) -> Iterator[AgentNote]:
 
 
 def _split_at_headers(sections: list[NoteSection]) -> Iterator[list[NoteSection]]:
-    """Keep apart the groups that follow each other under one title, since each has its own directories."""
+    """Separate the groups that follow each other under one title, since each has its own directories."""
     starts = [at for at, each in enumerate(sections) if at == 0 or any(map(_APPLIES_TO.search, each.blocks))]
     return (sections[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True))
 
@@ -98,7 +100,7 @@ def _facts(sections: list[NoteSection]) -> Iterator[str]:
 
 
 def _directories(sections: list[NoteSection]) -> list[str]:
-    """Return those that a group applies to, or where it names none, those that its sessions ran in."""
+    """Return the directories that a group applies to or, if it names none, those that its sessions ran in."""
     text = "\n".join(block for section in sections for block in section.blocks)
     of_sessions = _SESSION_DIRECTORY.findall(text)
     named = [_path_in(each, of_sessions) for line in _APPLIES_TO.findall(text) for each in _PATH.findall(line)]

@@ -1,4 +1,4 @@
-"""What both agents' memory files have in common: they are Markdown, in a folder, and about directories."""
+"""Read folders of Markdown memory files and split them into sections, for the Claude Code and Codex readers."""
 
 import os
 import re
@@ -36,7 +36,10 @@ def read_folder(
     *,
     is_complete: bool,
 ) -> Iterator[MemoryFolder | SkippedRecord]:
-    """Read some or all of a folder's files. One that cannot be read is not taken to be deleted."""
+    """Read some or all of a folder's files into a `MemoryFolder`.
+
+    An unreadable file makes the result incomplete, so that the server does not treat that file as deleted.
+    """
     notes: dict[str, list[AgentNote]] = {}
     for file in files:
         try:
@@ -86,17 +89,17 @@ def is_directory(path: str | Path) -> bool:
 
 
 def repository_around(directory: Path) -> Path | None:
-    """Return the working folder that a directory is or was in. A home under git does not own all that is in it."""
+    """Return the top of the repository that a directory is or was in. One at the user's home does not count."""
     top = top_of(directory) if directory.is_absolute() else None
     return None if top == Path.home().resolve() else top
 
 
 def _storable(notes: Iterable[AgentNote], changed_at: str | None) -> Iterator[AgentNote]:
-    """Mask the notes and cut long ones, with a key for each piece that no other has."""
+    """Mask the notes and split long ones, giving each piece a unique key."""
     seen = Counter[str]()
     for note in notes:
         directory = note.directory
-        if directory and not is_directory(directory):  # Such as a worktree that was inside its repository.
+        if directory and not is_directory(directory):  # It may be a removed worktree inside its repository.
             directory = str(repository_around(Path(directory)) or directory)
         for piece in pieces(sanitized(note.content)):
             seen[note.key] += 1
