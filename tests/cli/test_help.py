@@ -34,7 +34,7 @@ def test_every_command_is_under_one_heading_and_five_everyday_ones_come_first(pa
     heading, first = next(iter(sections.items()))
     assert (heading, len(first)) == ("Everyday", 5)
     placed = " ".join(SECTIONS[GROUPS[path].name].values()).split()
-    assert len(placed) == len(set(placed))
+    assert sorted(placed) == visible(GROUPS[path]), "Each command belongs under one heading, and nothing else does."
 
 
 @pytest.mark.slow

@@ -66,9 +66,13 @@ def push(work_id: str, insist: bool) -> None:
 def pr(work_id: str, insist: bool) -> None:
     """Push a work, and open or update its pull request through the server's `gh` or `glab`."""
     found = client().delivery.pull_request(work_id, insist=insist)
-    place = found.url or found.remote
-    by_hand = f"Pushed {found.branch}. The server has no `gh` or `glab` for that host, so open it yourself: {place}"
-    show(found, f"{found.url} ({found.state})" if found.state else by_hand)
+    pushed = f"Pushed {found.branch} to {found.remote}."
+    if found.state:
+        show(found, f"{found.url} ({found.state})")
+    elif found.url:
+        show(found, f"{pushed} The server has no `gh` or `glab` for that host, so open it yourself: {found.url}")
+    else:
+        show(found, f"{pushed} No pull request was opened, because that remote is not on a site such as GitHub.")
 
 
 @commands.command()

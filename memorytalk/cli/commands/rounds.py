@@ -9,6 +9,7 @@ from memorytalk.cli.output import show, table, when
 
 if TYPE_CHECKING:
     from memorytalk.base.values.agents import Receipt
+    from memorytalk.base.values.recall import BriefItem
     from memorytalk.base.values.trace import Round
 
 receipts_limit_option = click.option("--limit", type=int, help="At most this many; by default the latest 50.")
@@ -31,8 +32,14 @@ def show_rounds(rounds: Sequence["Round"]) -> None:
 
 def show_receipts(receipts: Sequence["Receipt"]) -> None:
     rows = (
-        [when(receipt.ts), receipt.agent, receipt.kind, item.shown, item.path or f"{item.kind} {item.id}", item.why]
+        [when(receipt.ts), receipt.agent, receipt.kind, item.shown, _name_of(item), item.why]
         for receipt in receipts
         for item in receipt.items
     )
-    show(receipts, table(["when", "agent", "with", "shown", "item", "why"], rows, empty="No card has been given yet."))
+    show(receipts, table(["when", "agent", "with", "shown", "item", "why"], rows, empty="Nothing has been given yet."))
+
+
+def _name_of(item: "BriefItem") -> str:
+    """Name all but cards with their kind, because an issue and its positions can have the same path as a card."""
+    name = f"{item.path}#{item.id}" if item.kind == "position" else item.path or item.id
+    return str(name) if item.kind == "card" else f"{item.kind} {name}"
