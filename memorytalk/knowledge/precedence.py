@@ -84,7 +84,7 @@ class Precedence:
             change.warn(
                 Phrase(
                     "card.replaces_instruction",
-                    "The card {!r} takes the place of {}'s instruction {}: “{}” To keep both, edit that instruction.",
+                    "The card {!r} takes the place of {}'s instruction {}: “{}” To have both, edit that instruction.",
                     each.overtaken_by,
                     each.owner,
                     each.id,

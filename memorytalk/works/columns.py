@@ -69,7 +69,7 @@ class Columns:
                 )
             if not (order := [other.id for other in self.all(work) if other != column]):
                 raise Conflict(
-                    Phrase("column.last_one", "A work keeps at least one column."), hint="Add another first."
+                    Phrase("column.last_one", "A work needs at least one column."), hint="Add another first."
                 )
             self._db.execute(columns.delete().filter_by(work=work, id=column.id))
             self._renumber(columns, work, order)

@@ -18,7 +18,7 @@ def test_the_person_sees_what_was_told_and_kept_and_the_model_does_not(lab, agen
     seat.reaches("idle")
     seat.send(f"No. {SAID}.")
     seat.approve_tool()
-    sees("memory.talk: kept a shared instruction: Never")  # A toast wraps the rest.
+    sees("memory.talk: saved a shared instruction: Never")  # A toast wraps the rest.
     seat.until(lambda: ("assistant", "Noted.") in seat.rounds(), "the tool's turn")
     seat.ask("Thank you")
 

@@ -16,7 +16,7 @@ def test_a_laptop_shows_the_line_and_knows_when_it_is_turned_off(laptop):
     assert is_turned_off(str(laptop.instance.home), "alice")
 
     laptop.cli("user", "set", "alice", "--notices")
-    assert "kept a private instruction" in laptop.hook(
+    assert "saved a private instruction" in laptop.hook(
         "UserPromptSubmit", prompt="Remember that we never deploy on Fridays."
     )
     assert not is_turned_off(str(laptop.instance.home), "alice")

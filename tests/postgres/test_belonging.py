@@ -33,7 +33,7 @@ def test_each_spelling_of_the_url_reaches_the_database_and_leaves_no_records_in_
 def test_a_home_is_refused_on_the_other_engine(open_home, postgres_url):
     for name, first, then in (("sqlite", "", postgres_url), ("postgresql", postgres_url, "")):
         open_home(first, name).close()
-        with pytest.raises(UnusableHome, match=f"(?i)keeps its records in {name}") as refusal:
+        with pytest.raises(UnusableHome, match=f"(?i)its records in {name}") as refusal:
             open_home(then, name)
         assert "memory.talk backup" in refusal.value.hint
         open_home(first, name).close()

@@ -57,7 +57,7 @@ class HomeImporter:
         tally = ImportTally()
         for name in ("works.db", "worktrace.db"):
             if name in old.missing:
-                tally.leave(name, "It is missing. If 5.2 kept it elsewhere, link it into the home and run this again.")
+                tally.leave(name, "It is missing. If 5.2 stored it elsewhere, link it into the home and try again.")
         renamed = mend_history(old, tally)
         carry_users(old, self._accounts, tally)
         names = Names(self._accounts)

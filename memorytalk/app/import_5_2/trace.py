@@ -56,10 +56,10 @@ class TraceCarrier:
             said = [self._round(row, _nanoseconds(row["timestamp"]), row["role"], row["text"]) for row in batch]
             self._store("rounds", batch, [], said)
         if thoughts:
-            self._tally.leave(f"agents' thinking ({thoughts:,})", "The trace here keeps only what was said and done.")
+            self._tally.leave(f"agents' thinking ({thoughts:,})", "The trace here holds only what was said and done.")
         if self._expired:
             self._tally.leave(
-                f"old parts of the trace ({self._expired:,})", "They are older than the trace is kept here."
+                f"old parts of the trace ({self._expired:,})", "They are past this home's retention period."
             )
         self._works.spans.mend()
 

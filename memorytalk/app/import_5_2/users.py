@@ -57,7 +57,7 @@ def _carry(name: str, record: dict[str, object], accounts: Accounts, tally: Impo
     try:
         here = accounts.adopt(bare)
     except Invalid as error:
-        tally.leave(user, f"{error.message} Their commits and works keep it.")
+        tally.leave(user, f"{error.message} Their commits and works still show it.")
         return
     if stored and here.password_hash is None:
         tally.leave(user, "The password's hash is of an unknown kind. Set one with `memory.talk user passwd`.")

@@ -117,7 +117,7 @@ class RecordImporter:
                     report += _left_out(
                         address.path,
                         "It differs from the file that is there, which stays: origin cannot be changed. To replace it, "
-                        "run `memory.talk meta rm origin PATH` and import again. To keep both, give another --into.",
+                        "run `memory.talk meta rm origin PATH` and import again. To have both, give another --into.",
                     )
             if report.imported > 1:
                 change.summarize(ORIGIN, f"import {report.imported} files")

@@ -59,7 +59,7 @@ class Postgres:
                     raise UnusableHome(f"The {self} holds the records of another home.", hint=_OWN_DATABASE)
             elif used_before:
                 raise UnusableHome(
-                    f"This home keeps its records in PostgreSQL, but they are not in the {self}.",
+                    f"This home stores its records in PostgreSQL, but they are not in the {self}.",
                     hint="Correct MEMORY_TALK_DATABASE_URL. If they are lost, `memory.talk restore` a backup "
                     "into an empty home.",
                 )

@@ -35,7 +35,7 @@ class Explanations:
             return (
                 Phrase("reason.weak_match", "far below the best match")
                 if match.id in allowed
-                else Phrase("reason.filtered_out", "kept to another project or work, or lacks the tag")
+                else Phrase("reason.filtered_out", "belongs to another project or work, or lacks the tag")
             )
 
         passed_over = [

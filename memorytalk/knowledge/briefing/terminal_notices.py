@@ -71,7 +71,7 @@ def _wording(unshown: _Unshown) -> str:
     clauses: list[tuple[str, list[str]]] = []
     for is_shared, readers in ((False, "private"), (True, "shared")):
         if texts := [text for shared, text in unshown.kept.values() if shared == is_shared]:
-            clauses.append((f"kept a {readers} instruction: ", texts))
+            clauses.append((f"saved a {readers} instruction: ", texts))
     # A brief that comes with the prompt may hold the instruction that this very prompt gave.
     told = [(kind, item) for kind, item in unshown.told.values() if kind != "brief" or item.id not in unshown.kept]
     told.sort(key=lambda each: (_PRECEDENCE.index(each[0]), each[1].shown == "title"))

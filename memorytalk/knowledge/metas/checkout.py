@@ -58,7 +58,7 @@ class Checkout:
             if not self._holds(file, base.read(file)) and not self._holds(file, data):
                 raise Conflict(
                     Phrase("hand_edit.uncommitted", "{!r} has a hand edit that is not committed.", file),
-                    hint=f"Keep it with `memory.talk meta commit`, or undo it in {self.folder}.",
+                    hint=f"Save it with `memory.talk meta commit`, or undo it in {self.folder}.",
                 )
 
     def read(self, file: str) -> bytes | None:

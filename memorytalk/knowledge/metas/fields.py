@@ -222,7 +222,7 @@ def _check_storable(value: Any) -> None:
                 characters,
                 limits.OBJECT_FILE_BYTES // limits.MB,
             ),
-            hint="Keep long material as origin, and link to it.",
+            hint="Store long material as origin, and link to it.",
         )
 
 

@@ -54,13 +54,13 @@ def check_size(file: str, size: int, layer: str) -> None:
                 layer,
                 limit // limits.MB,
             ),
-            hint="Split it, or keep it elsewhere and link to it.",
+            hint="Split it, or store it elsewhere and link to it.",
         )
 
 
 def origin_is_verbatim(file: str) -> Guarded:
     return Guarded(
-        Phrase("origin.immutable", "Origin file {!r} cannot be changed: origin is kept verbatim.", file),
+        Phrase("origin.immutable", "Origin file {!r} cannot be changed: origin is stored as it came.", file),
         hint="Add the new version under another name, or remove this one first.",
     )
 

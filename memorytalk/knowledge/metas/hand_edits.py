@@ -130,8 +130,8 @@ def _stage(
         if data is None:
             continue
         if (text := decode(data)) is None:
-            raise Invalid(f"{file!r} is not text.", hint="Keep binary files outside the object, as origin.")
+            raise Invalid(f"{file!r} is not text.", hint="Store binary files outside the object, as origin.")
         if (name := layer.spelling_of(names[file])) in files:
-            raise Invalid(f"{file!r} is a second {name}.", hint="Keep one of the two.")
+            raise Invalid(f"{file!r} is a second {name}.", hint="Remove one of the two.")
         files[name] = tidy(text)
     change.put(address, files, verb)

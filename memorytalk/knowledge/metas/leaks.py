@@ -97,11 +97,11 @@ def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
     return Unsafe(
         Phrase(
             "meta.holds_secret",
-            "This looks like a secret, and git would keep it for good: {}{}. Nothing was written.",
+            "This looks like a secret, and git would store it for good: {}{}. Nothing was written.",
             named,
             more,
         ),
-        hint=f"Take it out, or say where it is kept instead. If it is no secret, {otherwise}.",
+        hint=f"Take it out, or say where it is stored instead. If it is no secret, {otherwise}.",
         faults=[
             Fault(message=Phrase("secret.here", "This looks like a secret: {}.", one.message), file=one.file)
             for one in places[:_NAMED]

@@ -119,7 +119,7 @@ def test_what_a_subagent_is_told_shows_at_its_parents_next_hook(fire, card):
 def test_remember_that_is_announced_once_though_the_agent_also_calls_remember(fire, remember, alice):
     fire("SessionStart")
     line, rest = fire(PROMPT, f"Remember that we {TABS}.")
-    assert line.lower() == f"memory.talk: kept a private instruction: we {TABS}".lower() and rest == ""
+    assert line.lower() == f"memory.talk: saved a private instruction: we {TABS}".lower() and rest == ""
     assert remember(f"We {TABS}.", f"we {TABS}", alice).is_instruction
     assert fire("PostToolUse", **LISTING) == fire("Stop") == ("", "")
 
@@ -127,7 +127,7 @@ def test_remember_that_is_announced_once_though_the_agent_also_calls_remember(fi
 def test_one_line_holds_both_what_was_kept_and_what_was_told(fire, card):
     card("shop/logging", "Log in JSON.")
     line, _ = fire(PROMPT, "记住：这个项目永远不要用浮点数表示金额", agent="opencode")
-    assert line == "memory.talk: kept a private instruction: 这个项目永远不要用浮点数表示金额; told: logging"
+    assert line == "memory.talk: saved a private instruction: 这个项目永远不要用浮点数表示金额; told: logging"
 
 
 def test_a_call_to_remember_is_announced_in_its_own_conversation_by_a_hook_that_is_heard(fire, remember, worker):
@@ -138,7 +138,7 @@ def test_a_call_to_remember_is_announced_in_its_own_conversation_by_a_hook_that_
     remember(TABS, TABS, worker)
     assert fire("PostToolUse", by=worker, session_id="other", **LISTING)[0] == ""
     assert fire("PostToolUse", by=worker, deadline=time.time() - 1, **LISTING) == ("", "")
-    assert fire("Stop", by=worker) == (f"memory.talk: kept a shared instruction: {TABS}", "")
+    assert fire("Stop", by=worker) == (f"memory.talk: saved a shared instruction: {TABS}", "")
 
 
 def test_a_work_shows_nothing_of_what_was_saved_up_outside_it(bench, fire, worker, alice):
