@@ -134,8 +134,8 @@ def hook_event(event: str, agent: str) -> None:
 def doctor(rebuild_index: bool) -> None:
     """Check the installation, and say how to fix what is wrong.
 
-    It checks the tools, the server, each agent, the repository, the databases and the index. Exits with 1 if
-    something is broken.
+    It checks git and tmux, the server, each agent, the metas' git repository, the databases and the search index. It
+    exits with 1 if something is broken.
     """
     if rebuild_index:
         client().storage.rebuild_index()

@@ -17,7 +17,7 @@ _CONVERSATIONS_LISTED = 20
 
 
 @commands.command()
-@click.option("--since", default="7d", show_default=True, metavar="WHEN", help="24h, 7d, 2w, or a date in UTC.")
+@click.option("--since", default="7d", show_default=True, metavar="WHEN", help="The start: 24h, 7d, 2w, or a UTC date.")
 def report(since: str) -> None:
     """Print a Markdown digest of recent works, decisions, cards, disputes, time and tokens."""
     show(client().report(since), _digest, markdown=True)

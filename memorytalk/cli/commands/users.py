@@ -39,7 +39,11 @@ def setup(password: str | None, display_name: str | None, email: str | None) -> 
 @click.argument("name", required=False)
 @click.option("--password", type=TEXT, envvar="MEMORY_TALK_PASSWORD", help="Asked for if not given.")
 def login(name: str | None, password: str | None) -> None:
-    """Sign in to a server, and use it from now on. The account that owns the server's home does not need to."""
+    """Sign in to a server as the user NAME, and save the token.
+
+    Name the server with --server. Later commands then use it too, unless you have a home of your own on this machine.
+    The account that owns a server's home does not need to sign in.
+    """
     _remember(client().auth.login(name or client().connection.user or "admin", password or _ask("Password")))
 
 
@@ -151,7 +155,7 @@ def key() -> None:
 
 
 @key.command()
-@click.option("--tool", metavar="NAME", help="Limit the key to memories and recall.")
+@click.option("--tool", metavar="NAME", help="Create it for this application, and limit it to memories and recall.")
 def create(tool: str | None) -> None:
     """Create a key. Its token is shown only this once."""
     made = client().auth.create_key(tool=tool)
