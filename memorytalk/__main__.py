@@ -1,3 +1,5 @@
+"""The command's entry point. It sends `hook` down a fast path, and every other command to the CLI."""
+
 import atexit
 import gc
 import sys
@@ -12,7 +14,7 @@ def main() -> None:
 
         hook_command.main(arguments)
     else:
-        # Nearly all that a command allocates is imported code, so looking for garbage in it only delays the answer.
+        # Nearly all that a command allocates is imported code, so garbage collection would only slow it down.
         gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
         from memorytalk import cli

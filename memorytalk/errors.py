@@ -1,4 +1,4 @@
-"""Every refusal, with its cause and the next step. The client raises the same classes as the core."""
+"""Every error has a class here, and carries its cause and the next step. The client raises the same classes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class Fault:
-    """Where in an object a write went wrong, so that a form can say so beside the field."""
+    """A fault locates one validation error in an object, so that a form can show it beside the field."""
 
     message: str
     file: str = ""
@@ -16,6 +16,8 @@ class Fault:
 
 
 class MemoryTalkError(Exception):
+    """This is the root of all errors. `code` names the kind in the API, and `hint` tells the user what to do next."""
+
     code = "internal"
 
     def __init__(self, message: str, *, hint: str = "", faults: Sequence[Fault] = ()) -> None:
@@ -62,13 +64,13 @@ class Conflict(MemoryTalkError):
 
 
 class Proposed(Conflict):
-    """An agent's change to what a person settled. It was not made, and waits for review."""
+    """An agent tried to change something settled. The change was stored as a proposal, and waits for review."""
 
     code = "proposed"
 
 
 class Guarded(MemoryTalkError):
-    """A commit would touch what its layer does not own, or change what may not change."""
+    """A commit would change files outside its layer, or files that must not change."""
 
     code = "guard"
 
@@ -100,7 +102,10 @@ class Invalid(MemoryTalkError):
 
 
 class Unsafe(MemoryTalkError):
-    """It would put into git what can never be taken out again, such as a secret. A person may insist."""
+    """The write would put something into git that can never be removed, such as a secret.
+
+    A person may override this.
+    """
 
     code = "unsafe"
 
@@ -116,11 +121,11 @@ class PlatformFailure(MemoryTalkError):
 
 
 class DatabaseDown(PlatformFailure):
-    """PostgreSQL does not answer, or does not let us in."""
+    """PostgreSQL is unreachable, or has refused the connection."""
 
 
 class HostUnreachable(MemoryTalkError):
-    """The link to a host is down. Its worklets may well be running."""
+    """The connection to a host is down. Its worklets may still be running."""
 
     code = "host_unreachable"
 
@@ -146,12 +151,13 @@ class HomeInUse(MemoryTalkError):
 
 
 class Unreachable(MemoryTalkError):
-    """No answer from the server. Raised by the client alone."""
+    """The server did not answer. Only the client raises this."""
 
     code = "unreachable"
 
 
 def error_from_code(code: str, message: str, hint: str) -> MemoryTalkError:
+    """Rebuild the exception that an API error response describes."""
     known = {kind.code: kind for kind in MemoryTalkError.__subclasses__()} | {Proposed.code: Proposed}
     error = known.get(code, MemoryTalkError)(message, hint=hint)
     error.code = code
@@ -159,6 +165,7 @@ def error_from_code(code: str, message: str, hint: str) -> MemoryTalkError:
 
 
 def newer_format(what: object, found: object, known: object) -> UnusableHome:
+    """Build the error for stored data whose format is newer than this version can read."""
     return UnusableHome(
         f"{what} has format {found}, written by a newer memory.talk; this one reads up to {known}.",
         hint="Upgrade memory.talk. Nothing was changed.",

@@ -1,8 +1,9 @@
-"""The hook client: hands an agent's event to the server, and prints the answer.
+"""The hook client sends an agent's event to the server, and prints the response.
 
-The agent waits for it before every prompt, so it is run as a file and imports next to nothing, not even its own
-package. It never fails, and holds the agent for a second at most, or five for its first brief. Only while
-the server is being started again does a session's start or a prompt wait longer.
+The agent waits for it before every prompt, so it is run as a file and imports almost nothing, not even its own package.
+It always exits with 0. It delays the agent by about a second at most: two with a remote server, and five for a
+session's first brief. While the server is being restarted, a session's start or a prompt waits up to
+`START_WAIT_SECONDS` more.
 """
 # Importing pathlib alone would take longer than the whole exchange.
 # ruff: noqa: PTH100, PTH111, PTH118, PTH120
@@ -25,7 +26,7 @@ BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
 STILL_STARTING = "The server is still starting."
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
-_WAIT_SECONDS = 0.9  # The rest of the second is for starting, and for a note.
+_WAIT_SECONDS = 0.9  # The rest of the second is for Python's startup, and for leaving a missed-hook note.
 _FIRST_BRIEF_SECONDS, _REMOTE_SECONDS = 5, 2
 _NOTE_SECONDS = 0.5
 _SOCKET_PATH_BYTES = 100
@@ -41,7 +42,10 @@ def hook_command(
     python: str = sys.executable,
     file: str = __file__,
 ) -> str:
-    """The same for every event and every launch, since Codex trusts a hook by a hash of its command."""
+    """Build the shell command that an agent runs as its hook.
+
+    It is the same for every event and every launch, because Codex trusts a hook by a hash of its command.
+    """
     import shlex
 
     words = [python, "-I", "-S", os.path.abspath(file), "--home", home, "--agent", agent]
@@ -52,7 +56,10 @@ def hook_command(
 
 
 def main(arguments: list[str]) -> None:
-    """Takes `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--remote] [--connected]`, and exits."""
+    """Run the hook and exit with 0.
+
+    The arguments are `[EVENT] [--agent NAME] [--home DIR] [--user NAME] [--work ID] [--remote] [--connected]`.
+    """
     try:
         options = parse_options(arguments)
         if not (_variable("NO_HOOKS") or ("connected" in options and _variable("LAUNCHED"))):
@@ -62,6 +69,8 @@ def main(arguments: list[str]) -> None:
 
 
 class Hook:
+    """One run of the hook reads the event from stdin, posts it to the server, and prints the response."""
+
     def __init__(self, options: dict[str, str]) -> None:
         self.deadline = time.time() + _WAIT_SECONDS
         self.home = os.path.expanduser(options.get("home") or _variable("HOME") or "~/.memory.talk")
@@ -80,7 +89,7 @@ class Hook:
             _interrupt_after(_WAIT_SECONDS)
             while chunk := os.read(0, 65536):
                 self.payload += chunk
-            text = self._ask_from_afar() if self.is_remote else self._ask()
+            text = self._ask_remote_server() if self.is_remote else self._ask()
         except (OSError, ValueError):
             _interrupt_after(_NOTE_SECONDS)
             _make_package_importable()
@@ -96,14 +105,15 @@ class Hook:
 
         return {"hook_event_name": self.event, **json.loads(self.payload)}
 
-    def _be_patient(self, otherwise: float) -> None:
+    def _extend_timeout(self, otherwise: float) -> None:
+        """Restart the timeout: a long one at a session's start, or else `otherwise` seconds. 0 leaves it as it is."""
         is_start = self.event == "SessionStart" or b'"SessionStart"' in self.payload[:2000]
         if seconds := _FIRST_BRIEF_SECONDS if is_start else otherwise:
             self.deadline = time.time() + seconds
             _interrupt_after(seconds)
 
-    def _ask_from_afar(self) -> bytes:
-        self._be_patient(_REMOTE_SECONDS)
+    def _ask_remote_server(self) -> bytes:
+        self._extend_timeout(_REMOTE_SECONDS)
         _make_package_importable()
         from pathlib import Path
 
@@ -112,7 +122,7 @@ class Hook:
         return answer(Path(self.home), self.agent, self.parsed_payload(), self.work, self.deadline)
 
     def _connect(self) -> _socket.socket:
-        # A server takes connections some seconds before it can answer them.
+        # A starting server accepts connections some seconds before it can answer them.
         if not (self.is_connected and os.access(os.path.join(self.home, STARTING), os.F_OK)):
             try:
                 return _connection_to(self.home)
@@ -142,7 +152,7 @@ class Hook:
 
     def _ask(self) -> bytes:
         server = self._connect()
-        self._be_patient(0)
+        self._extend_timeout(0)
         server.sendall(self._request_head() + self.payload)
         answer = b""
         while chunk := server.recv(65536):
@@ -200,7 +210,7 @@ def _variable(name: str) -> str | None:
 
 
 def _interrupt_after(seconds: float) -> None:
-    """One alarm bounds every way to hang: reading, connecting, waiting and printing."""
+    """Raise `TimeoutError` after a delay. One alarm covers reading, connecting, waiting and printing."""
 
     def give_up(*_: object) -> None:
         raise TimeoutError
@@ -211,7 +221,7 @@ def _interrupt_after(seconds: float) -> None:
 
 
 def socket_path(home: str, name: str) -> str:
-    """As `Home.socket` finds it."""
+    """Return the path of one of a home's sockets. This must agree with `Home.socket`, which is too slow to import."""
     inside = os.path.join(os.path.realpath(home), f"{name}.sock")
     if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
         return inside
@@ -225,7 +235,7 @@ def socket_path(home: str, name: str) -> str:
 
 
 def encoded(text: str) -> str:
-    """Fit for a header, a URL and a file's name."""
+    """Percent-encode text, so that it is safe in a header, a URL and a file name."""
     data = text.encode(errors="replace")
     return "".join(chr(b) if bytes([b]).isalnum() or b in b"-._~" else f"%{b:02X}" for b in data)
 

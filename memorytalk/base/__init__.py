@@ -1,1 +1,1 @@
-"""What every part builds on: values, SQL, settings, text, and what runs on a host."""
+"""Every other package builds on this one: value types, SQL, settings, text, git, and the code that runs on hosts."""

@@ -1,4 +1,4 @@
-"""Who is asking. Every change takes one."""
+"""An actor identifies the caller of an operation. Every change takes one, for permissions and for authorship."""
 
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
@@ -13,38 +13,43 @@ ADMIN = "admin"
 
 @dataclass(frozen=True)
 class Actor:
+    """An actor is a user, together with how the call was authenticated (`proof`) and where it came from."""
+
     name: str
     email: str = ""
     proof: KeyKind | Literal["owner"] = "owner"
     key: str | None = None
     work: str | None = None
     worklet: str | None = None
-    # Whatever its proof, the call shows that a program makes it, as one through MCP does.
+    # The call shows that an agent made it, whichever key it used. A call through MCP is an example.
     through_agent: bool = False
     through_omp: bool = False
-    # Which agent, where that is known.
+    # The agent's name, if it is known.
     program: str = "agent"
-    # Its key is that of a worklet in which a person types.
+    # The key belongs to a shell worklet, in which a person types.
     in_shell: bool = False
-    # Where it stands, if that is on the server's machine.
+    # The caller's working directory, if it is on the server's machine.
     directory: str | None = None
-    # Where it stands, as its own machine tells it.
+    # The caller's repository, as reported by the caller's own machine.
     repository: "Identity | None" = field(default=None, hash=False)
-    # The id of the process that calls, if it came by the home's socket.
+    # The id of the calling process, if it connected through the home's Unix socket.
     pid: int | None = field(default=None, compare=False)
-    # The home's owner has named no user.
+    # The caller is the home's owner, and did not say which user to act as.
     is_unnamed: bool = False
-    # Its user has allowed that, or has no teammate. `Accounts.in_work` says.
+    # Private items may be shown in a work, because the user allowed it or has no teammate. See `Accounts.in_work`.
     private_in_works: bool = False
 
     @property
     def git_email(self) -> str:
-        """A commit must have one."""
+        """Return the email for commits. Git requires one, so a user who has none gets a placeholder."""
         return self.email or f"{self.name}@memory.talk"
 
     @property
     def is_agent(self) -> bool:
-        """It settles nothing, its text is masked, and it cannot insist on what was refused as unsafe."""
+        """Tell whether an agent is calling.
+
+        An agent cannot settle knowledge or override an `Unsafe` error, and its text is masked.
+        """
         return self.through_agent or not (self.proof in ("owner", "session", "personal") or self.in_shell)
 
     @property
@@ -53,12 +58,15 @@ class Actor:
 
     @property
     def private_owner(self) -> str | None:
-        """Whose private memories and conversations it may be shown. In a work, the team reads what an agent repeats."""
+        """Return the user whose private memories and conversations the caller may see, if any.
+
+        In a work there is none by default, because the team can read whatever an agent repeats.
+        """
         return None if self.overheard_in and not self.private_in_works else self.name
 
     @property
     def overheard_in(self) -> str | None:
-        """The work whose conversation or screen will show what it is told."""
+        """Return the work whose conversation or screen will show the response to the team, if there is one."""
         return self.work if self.is_agent or self.in_shell else None
 
     @property
@@ -66,13 +74,14 @@ class Actor:
         return self.proof == "tool"
 
     def masked(self, text: str) -> str:
-        """Its text as it is stored. A person may mean to keep a secret; an agent only repeats one that it has seen."""
+        """Mask secrets in an agent's text. A person's text is left alone, because they may mean to store the secret."""
         from memorytalk.base.masking import mask  # Slow to import, and the CLI needs this module only for `credit`.
 
         return mask(text) if self.is_agent else text
 
 
 def credit(user: str, program: str | None) -> str:
+    """Name an author for display: `ann`, or `ann's claude` if her agent acted."""
     return f"{user}'s {program}" if program else user
 
 

@@ -1,4 +1,8 @@
-"""Remembers which processes on this machine are agents that a home's hooks have heard from.
+"""Record which processes on this machine are agents that have run a home's hooks.
+
+Some agents set no environment variable for the commands that they run, and a command can clear its environment, so an
+agent's command is also recognised by its ancestors. Each home has its own list, so an agent is not treated as one in a
+scratch home that it creates.
 
 Some agents set no marker for the commands that they run, and a command can drop its environment, so a command is also
 known by its ancestors. Each home has its own list, so an agent counts for nothing in a scratch home that it makes.
@@ -20,7 +24,7 @@ _INTERPRETERS = re.compile(rf"node(js)?|bun|deno|python[\d.]*|{_SHELLS.pattern}"
 
 
 class AgentProcesses:
-    """Keeps a file for each process, named by its key: its id and its start time, since ids are used again."""
+    """Each process has a file that is named by its key: the pid and the start time, because pids are reused."""
 
     def __init__(self, home: Path) -> None:
         self._folder = home / AGENT_PROCESSES
@@ -91,7 +95,7 @@ def _key(process: psutil.Process) -> str:
 
 
 def _ancestors(pid: int) -> Iterator[psutil.Process]:
-    """Yield them nearest first, and raise `psutil.Error` past the last."""
+    """Yield a process's ancestors, nearest first, and raise `psutil.Error` after the last."""
     while pid := psutil.Process(pid).ppid():
         yield psutil.Process(pid)
     raise psutil.NoSuchProcess(pid)

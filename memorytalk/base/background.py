@@ -1,4 +1,4 @@
-"""Telling others that something changed, and catching up with it off the request's path."""
+"""Signals, locks and threads for work that runs in the background, outside any request."""
 
 import logging
 import threading
@@ -14,7 +14,7 @@ log = logging.getLogger(__name__)
 
 
 class Signal:
-    """Says that there is news, not what it is: listeners read that from the store."""
+    """A signal tells its listeners that something has changed. It carries no data: they read that from the store."""
 
     def __init__(self) -> None:
         self._listeners: list[Callable[[], object]] = []
@@ -36,7 +36,7 @@ class Signal:
 
 
 class NamedLocks:
-    """A reentrant lock for each name, so that only those who want the same thing wait. It goes with its last user."""
+    """Each name has its own reentrant lock, which is freed when no thread holds it or waits for it."""
 
     def __init__(self) -> None:
         self._locks: WeakValueDictionary[str, threading.RLock] = WeakValueDictionary()
@@ -44,7 +44,7 @@ class NamedLocks:
 
     @contextmanager
     def held(self, name: str, *, wait: bool = True) -> Iterator[bool]:
-        """Gives False if another thread has it and we do not `wait`."""
+        """Hold the named lock and yield True. Without `wait`, yield False at once if another thread holds it."""
         with self._finding:
             lock = self._locks.setdefault(name, threading.RLock())
         is_ours = lock.acquire(blocking=wait)
@@ -56,7 +56,7 @@ class NamedLocks:
 
 
 def in_background(name: str, job: Callable[[], object]) -> threading.Thread:
-    """For a job that waits on an outside program, and that nobody should wait for in turn."""
+    """Run a function once on a daemon thread, and log any exception. Use it for slow work that nobody waits for."""
 
     def run() -> None:
         try:
@@ -69,12 +69,13 @@ def in_background(name: str, job: Callable[[], object]) -> threading.Thread:
 
 
 class Job:
-    """Runs a job on its own thread: at the start, after each signal, and `every` so many seconds.
+    """A job runs a function on its own thread: at the start, after each signal, and `every` so many seconds.
 
-    After a run it rests `rest` times the processor time that the run used, so a burst of signals is served in
-    batches and requests keep most of the processor. Time spent waiting earns no rest: the job is late already.
-    It starts `lag` seconds after a signal, by when the request that fired it has been answered: two busy threads
-    would only pass the interpreter back and forth. For the same reason, it gives way to other requests.
+    After a run it sleeps for `rest` times the processor time that the run used, so a burst of signals is handled in one
+    batch and requests get most of the processor. Time spent waiting does not count, because it has delayed the job
+    already. A run starts `lag` seconds after a signal, so that the request which fired the signal can finish first: two
+    busy threads would only compete for the interpreter lock. For the same reason, a job pauses for other requests. A
+    run that fails is logged and retried.
     """
 
     _RETRY_SECONDS = 5.0
@@ -113,12 +114,12 @@ class Job:
             began = time.thread_time()
             try:
                 self._job()
-            except DatabaseDown as error:  # With no traceback, or an outage would fill the log.
+            except DatabaseDown as error:  # Log no traceback, or an outage would fill the log.
                 log.warning("%s will be tried again. %s", self._thread.name, error.message)
                 self._stopping.wait(self._RETRY_SECONDS)
                 continue
             except Exception:
-                if self._stopping.is_set():  # What it was using has been closed or ended.
+                if self._stopping.is_set():  # The failure came from shutdown, which closed what the job was using.
                     return
                 log.exception("%s failed and will be tried again", self._thread.name)
                 self._stopping.wait(self._RETRY_SECONDS)

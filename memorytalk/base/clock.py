@@ -1,4 +1,4 @@
-"""Times on the wire and in stores: UTC, to the second, ending in Z, so that they sort as text."""
+"""Format the times that the API and the stores use. They are in UTC and end in Z, so they sort as text."""
 
 import time
 from collections.abc import Callable
@@ -15,11 +15,12 @@ def nanoseconds(stamp: str) -> int:
 
 
 def instant(moment: datetime | None = None) -> str:
-    """UTC to the millisecond, as the Open Memory Protocol writes times. They sort as text."""
+    """Format a time in UTC to the millisecond, as the Open Memory Protocol requires."""
     return (moment or datetime.now(UTC)).astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
 
 def comes_true(condition: Callable[[], object], seconds: float) -> bool:
+    """Poll a condition until it is true. Return False if the time runs out first."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:

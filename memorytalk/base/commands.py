@@ -1,4 +1,4 @@
-"""Running an outside command, with a time limit and bounded output."""
+"""Run an external command with a time limit and bounded output."""
 
 import os
 import selectors
@@ -11,14 +11,14 @@ from threading import Event
 
 from memorytalk.base.process_groups import end_group
 
-# Our end of its input closes however the server ends, and that ends all that the command has started.
-_TIED_TO_US = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&- "$@"'
+# This wrapper kills the command's process group when its stdin closes, which happens however the server exits.
+_KILL_WHEN_STDIN_CLOSES = 'exec 3<&0 </dev/null; { read -r _ <&3; kill -KILL 0; } >/dev/null 2>&1 & exec 3<&- "$@"'
 _QUIET_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
 class Ended:
-    # None if it ran out of time, or was stopped.
+    # The exit code, or None if the command timed out or was stopped.
     code: int | None
     output: str
     errors: str
@@ -34,10 +34,14 @@ def run_command(
     watch: Callable[[str], None] | None = None,
     stop: Event | None = None,
 ) -> Ended:
-    """Only the end of what it prints is kept. With `watch`, its errors are part of its output."""
-    deadline, kept = time.monotonic() + seconds, [b"", b""]
+    """Run a command until it exits, times out or `stop` is set, and then end its process group.
+
+    Only the last `kept_bytes` of each stream are returned. `watch` is called with the output so far, and with it stderr
+    is merged into stdout.
+    """
+    deadline, tails = time.monotonic() + seconds, [b"", b""]
     process = subprocess.Popen(
-        ["/bin/sh", "-c", _TIED_TO_US, "sh", *argv],
+        ["/bin/sh", "-c", _KILL_WHEN_STDIN_CLOSES, "sh", *argv],
         cwd=folder,
         env=environment,
         stdin=subprocess.PIPE,
@@ -53,11 +57,11 @@ def run_command(
             for key, _ in ready:
                 if not (chunk := os.read(key.fd, 65536)):
                     pipes.unregister(key.fileobj)
-                kept[key.data] = (kept[key.data] + chunk)[-kept_bytes:]
+                tails[key.data] = (tails[key.data] + chunk)[-kept_bytes:]
             if ready and watch:
-                watch(kept[0].decode(errors="replace"))
-            if has_ended:  # A program that it left running may keep the pipe open, and go on printing.
+                watch(tails[0].decode(errors="replace"))
+            if has_ended:  # A program that it left running may hold the pipe open and go on printing.
                 deadline = min(deadline, time.monotonic() + _QUIET_SECONDS if ready else 0)
         code = process.poll()
         end_group(process)
-    return Ended(code, *(each.decode(errors="replace") for each in kept))
+    return Ended(code, *(each.decode(errors="replace") for each in tails))

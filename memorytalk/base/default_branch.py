@@ -1,4 +1,4 @@
-"""A clone's default branch, and whether it is newer than what has been seen of the project. Nothing is fetched."""
+"""Find a clone's default branch, and compare it with the newest commit seen of the project. Nothing is fetched."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -13,7 +13,7 @@ _USUAL_NAMES = ("main", "master", "trunk", "develop")
 
 
 class DefaultBranch:
-    """The branch of a clone from which a project is read.
+    """The default branch is the one from which a project is read.
 
     With `pushed_only`, a clone that has a remote is read only as far as the remote is known to have it.
     """
@@ -68,7 +68,10 @@ class DefaultBranch:
         return None
 
     def _was_renamed(self, name: str, place: str, refs: Mapping[str, tuple[str, str]]) -> bool:
-        """A fetch does not move the remote's HEAD, so it goes on naming `master` after that has become `main`."""
+        """Detect a rename of `master` to `main`.
+
+        A fetch does not update the remote's HEAD, so that still has the old name.
+        """
         new = refs.get(f"{place}main") or refs.get(branch_ref("main"))
         old = refs[f"{place}HEAD"][0]
         if name != "master" or new is None:
@@ -96,7 +99,7 @@ def newest(branches: Iterable[DefaultBranch], seen: Tip | None = None) -> Defaul
     """Return the branch that has got furthest, or None if all are behind what has been seen."""
     best, candidates = None, list(branches)
     if len({each.commit for each in candidates}) > 1:
-        # A stale clone with a fresh commit of its own must not be the one to beat.
+        # A stale clone with a fresh commit of its own must not be the baseline for the comparison.
         candidates.sort(key=DefaultBranch.pushed_progress, reverse=True)
     for branch in candidates:
         if branch.has_reached(best.tip if best else seen) and not (best and best.commit == branch.commit):

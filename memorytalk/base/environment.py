@@ -1,9 +1,9 @@
-"""What a worklet, or any agent that we start, inherits from the server's environment."""
+"""Decide which of the server's environment variables a worklet, or any agent that we start, inherits."""
 
 import re
 from collections.abc import Mapping
 
-# What agents set for the commands that they run. We set our own where we start one.
+# Agents set these variables for the commands that they run. We also set our own whenever we start an agent.
 OUR_MARKER = "MEMORY_TALK_AGENT"
 _AGENT_MARKERS = {
     "CLAUDECODE": "claude",
@@ -28,6 +28,7 @@ _WITHHELD = re.compile(
 
 
 def agent_in(environment: Mapping[str, str]) -> str | None:
+    """Return the name of the agent that a process with this environment runs under, if any."""
     marked = (agent for marker, agent in _AGENT_MARKERS.items() if environment.get(marker))
     return environment.get(OUR_MARKER) or next(marked, None)
 
@@ -37,7 +38,7 @@ def is_withheld(name: str) -> bool:
 
 
 def inherited(environment: Mapping[str, str]) -> dict[str, str]:
-    """A name that a shell cannot export, such as an exported function's, is left out too."""
+    """Return the variables to pass on. Names that a shell cannot export, such as a function's, are left out too."""
     return {name: value for name, value in environment.items() if _is_shell_name(name) and not is_withheld(name)}
 
 

@@ -1,4 +1,7 @@
-"""What an agent's editing tool would write. A laptop's hook uses this, so it imports only the standard library."""
+"""Parse the arguments of agents' editing tools into edits.
+
+A laptop's hook uses this, so it imports only the standard library.
+"""
 
 import json
 import re
@@ -6,7 +9,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-# Claude Code's names for the arguments that OpenCode and Copilot call otherwise.
+# This maps OpenCode's and Copilot's argument names to Claude Code's.
 _USUAL_NAMES = {
     "filePath": "file_path",
     "oldString": "old_string",
@@ -23,6 +26,8 @@ _NAMED_FILE = r"(?m)^(?:file_path|filePath|notebook_path|path): (.+)"
 
 @dataclass(frozen=True)
 class Edit:
+    """An edit replaces `old` with `new` in one file."""
+
     file: str
     # None when `new` is the whole file, or the whole cell.
     old: str | None
@@ -44,7 +49,7 @@ class Edit:
             return ""
 
     def applied(self, text: str) -> tuple[str, str]:
-        """Before and after. Where `old` is not in the text, only the two parts can be compared."""
+        """Return the text before and after the edit. If `old` is not in the text, return just `old` and `new`."""
         if self.old is None:
             return text, self.new
         if self.old and self.old in text:
@@ -53,7 +58,7 @@ class Edit:
 
 
 def text_arguments(given: object) -> dict[str, str]:
-    """A tool's arguments that are text, under Claude Code's names. A bare text is a command or a patch."""
+    """Return a tool's string arguments under Claude Code's names. A bare string is taken as a command or a patch."""
     arguments = given if isinstance(given, dict) else {"command": given}
     renamed = {_USUAL_NAMES[key]: value for key, value in arguments.items() if key in _USUAL_NAMES}
     return {key: value for key, value in (renamed | arguments).items() if isinstance(value, str)}
@@ -74,7 +79,7 @@ def has_patch(arguments: Mapping[str, str]) -> bool:
 
 
 def edits_in(given: object) -> list[Edit]:
-    """The edits in the arguments of a tool that edits."""
+    """Return the edits that an editing tool's arguments describe."""
     if has_patch(arguments := text_arguments(given)):
         return list(_patched(arguments["command"]))
     if not (isinstance(given, dict) and (file := file_in(arguments))):

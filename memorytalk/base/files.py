@@ -1,4 +1,4 @@
-"""Writing a file so that a crash leaves the old one or the new one."""
+"""Write a file atomically, so that a crash leaves either the old content or the new."""
 
 from __future__ import annotations
 

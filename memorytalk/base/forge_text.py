@@ -1,4 +1,4 @@
-"""An issue's title and text, which anyone may have written, on their way to an agent or back to a forge."""
+"""Make a GitHub or GitLab issue's text, which anyone may have written, safe to give to an agent or to post back."""
 
 import re
 
@@ -23,7 +23,7 @@ _LOOKALIKES = {"@": "＠", "#": "＃", "!": "！", "&": "＆", "-": "\N{NON-BREA
 
 
 def stated_goal(work: Work) -> str:
-    """Return the goal as we may say it to an agent in our own voice. An issue's title is only ever quoted."""
+    """Return the goal to state to an agent. An issue's title is untrusted, so the issue's URL is given in its place."""
     return f"Resolve the issue {work.issue.url}" if work.issue and work.goal == work.issue.title else work.goal
 
 

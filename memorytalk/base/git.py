@@ -36,21 +36,22 @@ _LOCATING = {
     f"GIT_{name}"
     for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "NAMESPACE", "PREFIX")
 }
-_SAID_CHARACTERS = 2000
+_STDERR_CHARACTERS = 2000
 _FILES_NAMED = 50
 
 
 def branch_ref(branch: str) -> str:
-    """In full, since a tag may have the same name."""
+    """Return a branch's full ref name, because a tag may have the same short name."""
     return f"refs/heads/{branch}"
 
 
 def revisions_between(held: Iterable[str], tip: str) -> str:
-    """Write the input for `rev-list --stdin` that selects what `tip` has and `held` lack. They may be many."""
+    """Build the input for `rev-list --stdin` that selects the commits which `tip` has and all of `held` lack."""
     return "".join([f"{tip}\n", *(f"^{commit}\n" for commit in held)])
 
 
 def listed(files: Iterable[str]) -> str:
+    """Join file names for an error message, and shorten a long list."""
     names = sorted(files)
     more = f" and {len(names) - _FILES_NAMED:,} more" if len(names) > _FILES_NAMED else ""
     return printable(", ".join(names[:_FILES_NAMED])) + more
@@ -74,6 +75,8 @@ def require_usable_git() -> None:
 
 @dataclass(frozen=True)
 class Git:
+    """This runs git commands in one folder, with the given `-c` settings, environment variables and time limit."""
+
     folder: Path
     settings: Mapping[str, str] = field(default_factory=dict)
     variables: Mapping[str, str] = field(default_factory=dict)
@@ -106,8 +109,8 @@ class Git:
         Output that may not fit in memory can go `into` a file.
         """
         # Hooks print to stderr, and a hook that leaves a program running would hold a pipe open.
-        with tempfile.TemporaryFile() as said:
-            with self._start(arguments, stdout=into or subprocess.PIPE, stderr=said) as process:
+        with tempfile.TemporaryFile() as stderr:
+            with self._start(arguments, stdout=into or subprocess.PIPE, stderr=stderr) as process:
                 try:
                     output, _ = process.communicate(os.fsencode(feed), timeout=self.seconds or SECONDS)
                 except subprocess.TimeoutExpired:
@@ -122,8 +125,8 @@ class Git:
                         ),
                         hint="Run it there to see which hook or filter it waits for, then try again.",
                     ) from None
-            said.seek(0)
-            return subprocess.CompletedProcess(process.args, process.returncode, output, said.read())
+            stderr.seek(0)
+            return subprocess.CompletedProcess(process.args, process.returncode, output, stderr.read())
 
     def stream(self, *arguments: str, feed: Iterable[bytes] = ()) -> Iterator[bytes]:
         """Yield git's output in chunks, and raise `PlatformFailure` if it fails or runs out of time.
@@ -131,8 +134,8 @@ class Git:
         The command must read all of `feed` before it writes much, or both pipes fill up.
         """
         seconds, began = self.seconds or SECONDS, time.monotonic()
-        with tempfile.TemporaryFile() as said:
-            with self._start(arguments, stdout=subprocess.PIPE, stderr=said) as process:
+        with tempfile.TemporaryFile() as stderr:
+            with self._start(arguments, stdout=subprocess.PIPE, stderr=stderr) as process:
                 assert process.stdin is not None and process.stdout is not None
                 (limit := threading.Timer(seconds, end_group, [process])).start()
                 try:
@@ -147,8 +150,8 @@ class Git:
                     hint="Check the disk.",
                 )
             if process.returncode:
-                said.seek(0)
-                cause = shorten(said.read(_SAID_CHARACTERS).decode(errors="replace"), 300)
+                stderr.seek(0)
+                cause = shorten(stderr.read(_STDERR_CHARACTERS).decode(errors="replace"), 300)
                 raise PlatformFailure(
                     Phrase(
                         "git.stream_failed",
@@ -199,23 +202,25 @@ class Git:
         return os.fsdecode(self.output(*arguments, feed=feed)).removesuffix("\n")
 
     def ask(self, *arguments: str | Path, feed: str = "") -> str | None:
-        """For a command that answers no by exiting with 1."""
+        """Run a command for which exit code 1 means no. Return None in that case, and otherwise its output."""
         result = self.attempt(*arguments, feed=feed)
         if result.returncode not in (0, 1):
             raise self.refusal(result)
         return None if result.returncode else os.fsdecode(result.stdout).removesuffix("\n")
 
     def entries(self, command: str, *arguments: str, feed: str = "") -> list[str]:
+        """Run a command with `-z`, and return its NUL-separated entries."""
         return self.run(command, "-z", *arguments, feed=feed).split("\0")[:-1]
 
     def refusal(self, result: subprocess.CompletedProcess[bytes]) -> Conflict:
+        """Build the error for a command that failed."""
         return Conflict(
             Phrase("git.failed", "In {}, git says: {}", printable(str(self.folder)), printable(said_by(result))),
             hint="Put that right, then try again.",
         )
 
     def own_path(self, name: str) -> Path:
-        """Where git keeps `index`, `hooks`, `objects` and the like for this folder."""
+        """Return the path of a file in this folder's git directory, such as `index`, `hooks` or `objects`."""
         return Path(self.run("rev-parse", "--path-format=absolute", "--git-path", name))
 
     def commit_at(self, ref: str) -> str | None:
@@ -226,7 +231,7 @@ class Git:
         return ref and ref.removeprefix(branch_ref(""))
 
     def upstream_of(self, branch: str) -> tuple[str, str] | None:
-        """Its remote, and the ref that follows it here."""
+        """Return a branch's remote and its remote-tracking ref, or None if it tracks no remote."""
         remote, _, ref = self.run(
             "for-each-ref", "--format=%(upstream:remotename) %(upstream)", branch_ref(branch)
         ).partition(" ")
@@ -252,7 +257,7 @@ class Git:
             yield from ((file, file) for file in self.entries("ls-files", "--others", "--exclude-standard"))
 
     def changes(self, *arguments: str, feed: str = "") -> list["DiffEntry"]:
-        """The arguments are those of `diff-tree`."""
+        """Run `diff-tree` with these arguments, and return an entry for each changed file."""
         options = ["-r", "--raw", "--no-abbrev", "--no-commit-id", "--ignore-submodules=none"]
         entries, found = iter(self.entries("diff-tree", *options, *arguments, feed=feed)), []
         for entry in entries:
@@ -265,25 +270,27 @@ class Git:
         return found
 
     def changes_in_commits(self, *revisions: str, options: Iterable[str] = (), feed: str = "") -> list["DiffEntry"]:
-        """The revisions and the feed are those of `rev-list`."""
+        """Return the changes of every commit that `rev-list` selects, given `revisions` and `feed` as its stdin."""
         commits = self.run("rev-list", *revisions, "--", feed=feed)
         return self.changes("--stdin", "--root", *options, feed=commits + "\n")
 
     def status(self, *options: str) -> list[tuple[str, str]]:
-        """Each file that is not as committed, after its two-letter code."""
+        """Return the two-letter status code and the path of each file that is modified or untracked."""
         entries = self.entries("status", "--porcelain", "--no-renames", "--untracked-files=all", *options)
         return [(entry[:2], entry[3:]) for entry in entries]
 
 
 @dataclass(frozen=True)
 class DiffEntry:
+    """A diff entry is one changed file. `mode` is its new mode, and `old` and `new` are blob ids."""
+
     path: str
     # Git's letter: A, D, M, R or T.
     status: str
     mode: str
     old: str
     new: str
-    # In a merge, what the other parents had.
+    # In a merge, the file's blob ids in the other parents.
     other_olds: tuple[str, ...] = ()
 
     @property
@@ -296,8 +303,11 @@ class DiffEntry:
 
 
 def said_by(result: subprocess.CompletedProcess[bytes]) -> str:
-    """The end of it, where a hook gives its verdict. A hook that finds a secret may print it."""
+    """Return the end of git's stderr, where a hook gives its verdict.
+
+    It is masked, because a hook may print a secret.
+    """
     from memorytalk.base.masking import mask  # Slow to import, and each command on a laptop runs git.
 
     said = one_line(mask(result.stderr.decode(errors="replace")))
-    return printable(said[-_SAID_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."
+    return printable(said[-_STDERR_CHARACTERS:]) or f"nothing, and ends with {result.returncode}."

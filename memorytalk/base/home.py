@@ -1,4 +1,4 @@
-"""The folder that holds one instance: whose it is, who has it open, and how to reach its server."""
+"""A home is the folder with one installation's data. This module marks it as ours, locks it, and finds its server."""
 
 import errno
 import fcntl
@@ -23,7 +23,7 @@ MARKER, RESTORING = "home.json", ".restoring"
 AGENT_PROCESSES = "agent-processes"
 _UNRECORDED_VERSION = "0.1.0"  # Every release before 0.4.0 called itself this.
 _SOCKET_PATH_BYTES = 100  # macOS allows 104, Linux 108.
-# What may lie in a folder before its first start: a sign-in elsewhere, layers, the system's litter.
+# A folder with only these still counts as empty: a sign-in to another server, layers, and the system's own files.
 _HARMLESS = {"credentials.json", AGENT_PROCESSES, "history", "layers", ".DS_Store", "lost+found"}
 # What a laptop leaves beside its `credentials.json` when it signs out. Without that file, these may be anyone's.
 _LEFT_BY_A_LAPTOP = {
@@ -39,7 +39,7 @@ _LEFT_BY_A_LAPTOP = {
 
 @dataclass(frozen=True)
 class ServerRecord:
-    """The last server to start here. It stays after a stop, so only `Home.in_use` says that it runs."""
+    """This describes the last server that started. It remains after a stop, so ask `Home.in_use` whether one runs."""
 
     pid: int
     host: str
@@ -54,6 +54,8 @@ class ServerRecord:
 
 @dataclass(frozen=True)
 class Home:
+    """This gives access to a home's paths, its lock, and its marker file `home.json`."""
+
     path: Path
 
     @property
@@ -62,11 +64,14 @@ class Home:
 
     @property
     def history_cache(self) -> Path:
-        """Where the indexes of repositories' histories are kept. They may be deleted at any time."""
+        """Return the folder of the indexes of repositories' histories. They may be deleted at any time."""
         return self.path / "history"
 
     def socket(self, name: str) -> Path:
-        """A Unix socket that only this home's owner can reach."""
+        """Return the path for a Unix socket that only the home's owner can reach.
+
+        It is under /tmp if the home's path is too long.
+        """
         inside = self.path.resolve() / f"{name}.sock"
         if len(os.fsencode(inside)) <= _SOCKET_PATH_BYTES:
             return inside
@@ -92,7 +97,7 @@ class Home:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Hold the home as its one writer. The lock is on the folder itself, so none can go stale."""
+        """Lock the home as its only writer. The lock is on the folder itself, so there is no lock file to go stale."""
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             descriptor = os.open(self.path, os.O_RDONLY | os.O_DIRECTORY)
@@ -119,44 +124,48 @@ class Home:
             os.close(descriptor)
 
     def is_served(self) -> bool:
-        """True for a server that hangs, too: the system takes the connection for it."""
+        """Tell whether a server listens on the socket.
+
+        A hung server counts, because the kernel accepts the connection.
+        """
         with socket.socket(socket.AF_UNIX) as probe:
             probe.setblocking(False)
             return probe.connect_ex(str(self.socket("server"))) in (0, errno.EAGAIN)
 
     def claim(self, store: str | None) -> str:
-        """Mark an empty folder as ours, or check the mark. Returns the kind of store that holds its users."""
+        """Mark an empty folder as a home, or validate its marker. Return the kind of store that holds its users."""
         if not self._marker.exists():
             self._refuse_foreign()
             self._write_mark(version=FORMAT, store=store or "fs", id=os.urandom(16).hex())
         mark = self._read_mark()
         if mark["store"] == POSTGRESQL and store != POSTGRESQL and not self.has_database:
-            self._write_mark(**mark | {"store": store or "fs"})  # It never got through, so nothing is left behind.
-        kept_in = str(self._read_mark()["store"])
-        if kept_in == POSTGRESQL and store != POSTGRESQL:
+            # PostgreSQL was never reached, so no data is left there.
+            self._write_mark(**mark | {"store": store or "fs"})
+        current_store = str(self._read_mark()["store"])
+        if current_store == POSTGRESQL and store != POSTGRESQL:
             raise UnusableHome(
                 f"{self.path} keeps its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
                 hint=f"Set it again. {_MOVING} without the URL.",
             )
-        if store == POSTGRESQL and kept_in != POSTGRESQL:
+        if store == POSTGRESQL and current_store != POSTGRESQL:
             raise UnusableHome(
                 f"{self.path} keeps its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
                 hint=f"Unset it. {_MOVING} with the URL set.",
             )
-        if store not in (None, kept_in):
+        if store not in (None, current_store):
             raise UnusableHome(
-                f"{self.path} keeps its users in the `{kept_in}` store, but MEMORY_TALK_STORE is `{store}`.",
+                f"{self.path} keeps its users in the `{current_store}` store, but MEMORY_TALK_STORE is `{store}`.",
                 hint="Unset MEMORY_TALK_STORE.",
             )
         self.path.chmod(0o700)
-        return kept_in
+        return current_store
 
     @property
     def is_claimed(self) -> bool:
         return self._marker.exists()
 
     def contents(self) -> set[str]:
-        """The names that keep the folder from being empty."""
+        """Return the names in the folder, except those that are allowed in an empty one."""
         names = {entry.name for entry in self.path.iterdir() if not entry.name.startswith(".draft-")}
         return names - _HARMLESS - (_LEFT_BY_A_LAPTOP if "credentials.json" in names else set())
 
@@ -167,7 +176,10 @@ class Home:
             )
 
     def foreign_tmux_sockets(self) -> list[str]:
-        """Those of the homes that this one was restored from. Their sessions have the same names as ours."""
+        """Return the tmux sockets of the homes that this one was restored from.
+
+        Their sessions have the same names as ours.
+        """
         try:
             return [str(name) for name in self._read_mark().get("foreign_tmux_sockets", ())]
         except (OSError, UnusableHome):
@@ -178,7 +190,7 @@ class Home:
 
     @property
     def last_path(self) -> Path | None:
-        """Where it was last opened. If that is elsewhere, it has been moved or copied."""
+        """Return the path at which the home was last opened. If it differs, the home has been moved or copied."""
         return Path(path) if (path := self._read_mark().get("path")) else None
 
     def record_path(self) -> None:
@@ -186,7 +198,10 @@ class Home:
 
     @property
     def branch_suffix(self) -> str:
-        """A copy has its original's works, so their branches need other names."""
+        """Return the suffix for works' branch names.
+
+        A copied home has its original's works, so it needs other names.
+        """
         return str(self._read_mark().get("branch_suffix", ""))
 
     def record_as_copy(self) -> None:
@@ -194,12 +209,12 @@ class Home:
 
     @property
     def identity(self) -> str:
-        """How a PostgreSQL database knows its home, wherever the folder is moved."""
+        """Return the id by which a PostgreSQL database recognises its home, even after the folder is moved."""
         return str(self._read_mark()["id"])
 
     @property
     def has_database(self) -> bool:
-        """Whether a PostgreSQL database has been marked as this home's."""
+        """Tell whether a PostgreSQL database has been marked as this home's."""
         return bool(self._read_mark().get("has_database"))
 
     def record_database(self) -> None:
@@ -213,7 +228,7 @@ class Home:
     def _read_mark(self) -> dict[str, Any]:
         try:
             mark = dict(json.loads(self._marker.read_bytes()))
-            if (version := int(mark["version"])) > FORMAT:  # First: a newer mark may have other fields.
+            if (version := int(mark["version"])) > FORMAT:  # Check this first: a newer marker may have other fields.
                 raise newer_format(self.path, version, FORMAT)
             return mark | {"store": str(mark["store"])}
         except (ValueError, LookupError, TypeError) as error:

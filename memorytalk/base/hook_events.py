@@ -1,4 +1,4 @@
-"""Claude Code's names for the hook events that Gemini CLI calls otherwise. A laptop's hook imports this too."""
+"""Translate Gemini CLI's hook event names into Claude Code's. A laptop's hook imports this too."""
 
 from collections.abc import Mapping
 from typing import Any

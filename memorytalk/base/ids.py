@@ -1,4 +1,4 @@
-"""Ids: the form of a worklet's, and finding any by a part of it."""
+"""Build and parse worklet ids, and resolve abbreviated ids of any kind."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ def number_of(worklet: str) -> int:
 
 
 def resolve_id(given: str, ids: Iterable[str], what: Phrase, *, hint: str) -> str:
-    """An id may be shortened to any prefix or suffix that is unique."""
+    """Return the id that `given` abbreviates. Any unique prefix or suffix is accepted."""
     matches = [full for full in ids if given and (full.startswith(given) or full.endswith(given))]
     if given in matches:
         return given

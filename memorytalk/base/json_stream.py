@@ -1,4 +1,4 @@
-"""JSON files of any size, a value at a time."""
+"""Parse JSON files of any size, one value at a time."""
 
 import codecs
 import json
@@ -15,12 +15,15 @@ from memorytalk.base.text import shorten
 
 NOT_JSON = (ijson.JSONError, ValueError)
 DEPTH_CHANGE = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
-# The C parser gives up on half of a surrogate pair, which a chat that was cut in an emoji has.
+# The C parser fails on half of a surrogate pair, which occurs where a chat was cut in the middle of an emoji.
 _PARSER = ijson.get_backend("python")
 
 
 def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
-    """The items of an array. In any other document, what is at the ijson prefix `otherwise`: by default, all of it."""
+    """Yield the items of a top-level array.
+
+    For any other document, yield the values at the ijson prefix `otherwise`, which by default is the whole document.
+    """
     file.seek(0)
     encoding = json.detect_encoding(file.read(4))
     file.seek(0)
@@ -31,7 +34,7 @@ def values(file: IO[bytes], *, otherwise: str = "") -> Iterator[Any]:
 
 
 def fault(file: IO[bytes], error: Exception) -> str:
-    """What is wrong with a file that `values` gave up on, to follow "It"."""
+    """Describe why `values` could not parse a file, in words that complete a sentence starting with "It"."""
     if isinstance(error, UnicodeError):
         return "is not UTF-8 text"
     if not file.seek(0, os.SEEK_END):
@@ -52,7 +55,7 @@ def fault(file: IO[bytes], error: Exception) -> str:
 
 
 def _not_too_deep(tokens: Iterator[tuple[str, Any]]) -> Iterator[tuple[str, Any]]:
-    """The parser spells out each value's whole path, so 100 KB of brackets would take gigabytes."""
+    """Limit the nesting. The parser builds each value's whole path, so 100 KB of brackets would take gigabytes."""
     depth = 0
     for kind, value in tokens:
         if (depth := depth + DEPTH_CHANGE.get(kind, 0)) > limits.JSON_DEPTH:

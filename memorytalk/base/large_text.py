@@ -1,4 +1,4 @@
-"""Reading a text file of any size in bounded memory."""
+"""Read a text file of any size in bounded memory."""
 
 import codecs
 import io
@@ -27,7 +27,7 @@ def chunks_of_text(file: IO[bytes]) -> Iterator[tuple[int, str]]:
 
 
 def _encoding_of_start(start: bytes) -> str | None:
-    """A start that is plain ASCII says nothing of the rest, which is most likely UTF-8."""
+    """Guess a file's encoding from its start. If that is plain ASCII, assume that the rest is UTF-8."""
     try:
         is_utf8 = "\0" not in codecs.getincrementaldecoder("utf-8")().decode(start)
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""How much is too much. Each is checked before the work that it would make slow."""
+"""These are the size limits on input. Each is checked before the work that oversized input would make slow."""
 
 MB = 1024 * 1024
 
@@ -13,14 +13,15 @@ ORIGIN_FILE_BYTES = 25 * MB
 LAYER_FILE_BYTES = 64 * 1024
 INDEXED_CHARACTERS = 1_000_000
 
-JSON_DEPTH = 220  # Of an import: a little more than any other request's parser takes.
-JSON_VALUES = 200_000  # Of any other request. Validating describes each wrong one, at a cost far above its bytes.
+JSON_DEPTH = 220  # This applies to imports. It is a little more than any other request's parser accepts.
+# This applies to other requests. Validation describes each wrong value, which costs far more than parsing it.
+JSON_VALUES = 200_000
 YAML_DEPTH = 16
 YAML_NODES = 20_000
 
 REQUEST_BYTES = 8 * MB
 ORIGIN_REQUEST_BYTES = 36 * MB  # The largest origin file, in base64.
-IMPORT_REQUEST_BYTES = 16 * 1024 * MB  # It goes to the disk. 100,000 memories, each as large as can be, need 9 GB.
+IMPORT_REQUEST_BYTES = 16 * 1024 * MB  # An import is written to disk. 100,000 memories of the largest size need 9 GB.
 ANONYMOUS_REQUEST_BYTES = 16 * 1024
 
 LINE_CHARACTERS = 500

@@ -1,4 +1,4 @@
-"""Objects as a person or a model wants to read them, in Markdown."""
+"""Render cards, issues and other objects as Markdown, for a person or a model to read."""
 
 import textwrap
 

@@ -1,4 +1,4 @@
-"""What a hook does when it gets no answer: it leaves a note for the server, and warns the person.
+"""When a hook gets no answer, it leaves a note for the server and warns the person.
 
 This is not in `hook.py`, which Python compiles anew for every hook. It is copied to hosts, so it runs on Python 3.8.
 """
@@ -15,7 +15,7 @@ from memorytalk.base import notice
 from memorytalk.base.files import write_atomically
 from memorytalk.hook import BRIEFED_EVENTS, MISSED_HOOKS, STILL_STARTING, Hook, encoded
 
-# Never the prompt, which may hold secrets.
+# The prompt is never saved, because it may contain secrets.
 _NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
 _MARK_SECONDS = 30 * 24 * 3600
 
@@ -46,20 +46,21 @@ def _leave_note(hook: Hook) -> None:
 
 
 def _warning(hook: Hook) -> str:
-    """Return the output that tells the person, once in a session, that their agent goes without the server."""
+    """Return the output that warns the person, once in a session, that the server is unavailable."""
     given = hook.parsed_payload()
     if not notice.can_show(hook.agent, given) or notice.is_turned_off(hook.home, hook.user):
         return ""
     if hook.why_down == STILL_STARTING and given["hook_event_name"] not in BRIEFED_EVENTS:
         return ""  # This hook did not wait, and the next may well be answered.
     mark = Path(hook.home, "warned-sessions", encoded(f"{hook.agent}-{given.get('session_id')}")[:200])
-    if not _is_first_to_make(mark):
+    if not _create_marker(mark):
         return ""
     cause = hook.why_down or "The server cannot be reached. Run `memory.talk doctor`."
     return notice.with_notice(hook.agent, given, f"No briefs or rules for now. {cause}")
 
 
-def _is_first_to_make(mark: Path) -> bool:
+def _create_marker(mark: Path) -> bool:
+    """Create a marker file, and return False if it existed already. Expired markers are removed."""
     mark.parent.mkdir(mode=0o700, exist_ok=True)
     try:
         mark.touch(exist_ok=False)

@@ -1,4 +1,4 @@
-"""Paths and names that git and every file system can hold."""
+"""Validate paths and names, so that git and every file system can store them."""
 
 import re
 import unicodedata
@@ -12,12 +12,15 @@ from memorytalk.errors import BadPath
 _FORBIDDEN = re.compile(
     r"[\\\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffd\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]"
 )
-# Names that git gives a meaning to, in each spelling that some file system takes for them.
+# These are git's reserved names, in every spelling that some file system treats as the same.
 _GITS_OWN = re.compile(r"(\.git(modules|attributes|ignore)?|gi(t|tmod|tatt|tign|[0-9a-f]{4})~\d+)[. ]*(:.*)?")
 
 
 def clean_path(path: str) -> str:
-    """The one spelling of a path: composed Unicode, and no space around a name."""
+    """Validate a path, and normalise it to composed Unicode with no space around any name.
+
+    Raise `BadPath` if invalid.
+    """
     if len(path) > limits.PATH_CHARACTERS:
         raise bad_path(
             path, Phrase("path_fault.too_many_characters", "is longer than {} characters", limits.PATH_CHARACTERS)
@@ -50,13 +53,13 @@ def clean_path(path: str) -> str:
 
 
 def clean_folder(path: str) -> str:
-    """As `clean_path`, but the top of the tree is allowed: it is the empty path."""
+    """Clean a folder's path as `clean_path` does, but allow the root, which is the empty path."""
     path = path.strip("/")
     return "" if path in ("", ".") else clean_path(path)
 
 
 def safe_name(text: str, length: int = 48) -> str:
-    """As much of a text as can stand in a file's name; empty if none can."""
+    """Turn text into a valid file name, which is empty if nothing usable remains."""
     plain = one_line(_FORBIDDEN.sub(" ", unicodedata.normalize("NFC", text).replace("/", " ")))
     name = plain.lstrip(". ")[:length].strip()
     return "" if _GITS_OWN.fullmatch(fold(name)) else name
@@ -71,5 +74,5 @@ def bad_path(path: str, cause: Phrase) -> BadPath:
 
 
 def top_folder(path: str) -> str:
-    """Folded, and empty for a path at the top. It says which project a meta belongs to."""
+    """Return the case-folded first folder of a path, or "" if it has none. It decides an object's project."""
     return fold(path.partition("/")[0]) if "/" in path else ""

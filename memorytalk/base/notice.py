@@ -12,7 +12,7 @@ import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 
-# On the answer to a hook, with the value `off`, if its user has turned notices off.
+# The server's response to a hook has this header, with the value `off`, if the user has turned notices off.
 NOTICES_HEADER = "x-memory-talk-notices"
 
 _COMMON_EVENTS = ("SessionStart", "UserPromptSubmit", "PostToolUse", "Stop")
@@ -51,12 +51,12 @@ def with_notice(agent: str, payload: Mapping[str, object], text: str, output: st
 
 
 def is_turned_off(home: str, user: str | None) -> bool:
-    """Read the copy of a person's choice that this machine has. A hook that names no user runs as admin."""
+    """Tell from the local copy of a person's setting whether notices are off. A hook with no user runs as admin."""
     return os.path.exists(_marker(home, user or "admin"))
 
 
 def copy_choice(home: str, user: str, *, notices: bool) -> None:
-    """Leave a person's choice where their hooks can read it without the server."""
+    """Save a person's notices setting where their hooks can read it without the server."""
     marker = _marker(home, user)
     with suppress(OSError):  # It is only a copy, and a full disk must not stop the server or a hook.
         if notices:

@@ -1,4 +1,4 @@
-"""Splits a document into its header fields and its sections."""
+"""Split a document into its header fields and its sections."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ _ASCIIDOC_HEADING, _ASCIIDOC_FENCE = re.compile(r"^=+(?= \S)", re.M), re.compile
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and the blocks up to the next one. What comes before the first heading has the level 0."""
+    """A section is a heading and the blocks up to the next one. The text before the first heading has level 0."""
 
     heading: str
     level: int
@@ -36,7 +36,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Outline:
-    # From its front matter or its header, with the names in lower case.
+    # The fields of the front matter or header, with their names in lower case.
     fields: dict[str, str]
     sections: list[Section]
 

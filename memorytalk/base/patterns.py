@@ -1,3 +1,5 @@
+"""Run the regular expressions that users write in layers and rules, with a time limit."""
+
 import math
 import re
 from functools import cached_property
@@ -9,7 +11,7 @@ from memorytalk.errors import Invalid
 
 
 class Pattern:
-    """A user's regular expression, which may backtrack without end."""
+    """This wraps a user's regular expression. A match that backtracks for too long raises `Invalid`."""
 
     _SECONDS = 0.25
     _REPEATS = 100_000  # Compiling unrolls counted repeats.
@@ -28,12 +30,12 @@ class Pattern:
 
     @cached_property
     def fixed(self) -> bool:
-        """Whether it spells out one name. A bare dot is taken for a dot, as in `readme.md`."""
+        """Tell whether the pattern matches just one literal name. A bare dot counts as a dot, as in `readme.md`."""
         return not re.search(r"[*+?|(\[{]|\\\w", re.sub(r"\\\W", "", self.source))
 
     @property
     def example(self) -> str:
-        """`^positions/(?P<name>[^/]+)\\.md$` gives `positions/{name}.md`."""
+        """Show the pattern as a template: `^positions/(?P<name>[^/]+)\\.md$` gives `positions/{name}.md`."""
         named = re.sub(r"\(\?P<(\w+)>.*\)", r"{\1}", self.source.removeprefix("^").removesuffix("$"))
         return re.sub(r"\\(.)", r"\1", named)
 
@@ -50,7 +52,7 @@ class Pattern:
         )
 
     def may_match_a_line_of(self, text: str) -> bool:
-        """Rule out many lines in one search. It never wrongly says no, and is much quicker than trying each line."""
+        """Tell in one quick search whether any line might match. False is certain, but True is not."""
         if self._across_lines is None:
             return True
         try:

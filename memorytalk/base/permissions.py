@@ -1,4 +1,4 @@
-"""Who may do what: one table of named actions, and the functions that check it."""
+"""One table lists who may take each action. Use cases check it with `may` and `require`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,7 +11,7 @@ from memorytalk.errors import Forbidden
 
 @dataclass(frozen=True)
 class _Holders:
-    """A group of callers, and what the others are told."""
+    """This is a group of callers who have a permission, with the error that anyone else gets."""
 
     includes: Callable[[Actor], bool]
     refusal: Callable[[Phrase], Phrase]
@@ -48,7 +48,7 @@ _ADMINS_IN_PERSON = replace(_ADMINS, includes=lambda actor: _ADMINS.includes(act
 
 
 class Permission(Enum):
-    """Each action has the callers who may take it, its words in a refusal, and sometimes a next step of its own."""
+    """Each action lists who may take it, how an error message names it, and optionally a hint of its own."""
 
     READ_WORKS = _ALL_BUT_TOOLS, Phrase("action.read_works", "reach works or their conversations")
     ADD_PROJECTS = _ALL_BUT_TOOLS, Phrase("action.add_projects", "add projects")

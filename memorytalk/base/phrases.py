@@ -1,4 +1,4 @@
-"""Text that the page can word in its reader's language."""
+"""A phrase is English text that the web page can translate into its reader's language."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import fields, is_dataclass
@@ -9,7 +9,7 @@ Wording = dict[str, Any]
 
 
 class Phrase(str):
-    """English text that remembers its id, its template and its arguments, so that the page can translate it.
+    """A phrase is a string that also carries its id, its template and its arguments.
 
     The id, such as `work.archived`, finds the Chinese in `frontend/src/api/phrases/`. Keep it when you reword the
     template. Inboxes and receipts store phrases, so a new id or new arguments for one of those need a migration.

@@ -1,4 +1,4 @@
-"""Letting requests go ahead of bulk work.
+"""Give requests priority over bulk work.
 
 All threads share one interpreter lock, and a request gives it up for each row that it reads. Beside a busy thread it
 must wait to get the lock back each time, and becomes many times slower. So bulk work pauses between its steps while
@@ -13,9 +13,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-# A request that takes longer is itself bulk work, or is waiting for something.
+# A request has priority for this long. One that takes longer is itself bulk work, or is waiting for something.
 HEAD_START_SECONDS = 0.05
-# After a pause, bulk work goes on for at least this share of it, so that a stream of requests cannot starve it.
+# After a pause, bulk work runs for at least this fraction of the pause, so that requests cannot starve it.
 _LEAST_SHARE = 0.25
 
 
@@ -74,7 +74,7 @@ def step_back() -> None:
 
 
 class BulkLock(RLock):  # type: ignore[misc]
-    """A reentrant lock that bulk work may hold while it pauses. A request that must wait for it ends the pause."""
+    """Bulk work may hold this reentrant lock while it pauses. A request that must wait for it ends the pause."""
 
     def __enter__(self) -> bool:  # type: ignore[override]
         if self.acquire(blocking=False):

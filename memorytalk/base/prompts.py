@@ -1,4 +1,4 @@
-"""Tells a person's own words in a prompt from what they pasted or quoted, and from what we add."""
+"""Separate a person's own words in a prompt from what they pasted or quoted, and from what we add."""
 
 import re
 from collections.abc import Iterator
@@ -77,7 +77,7 @@ def own_stretches(prompt: str) -> Iterator[str]:
 
 
 def without_quotations(text: str) -> str:
-    """Blank out what stands in quotation marks. All else keeps its position."""
+    """Replace text in quotation marks with spaces, so that all other text stays at the same offset."""
     return _QUOTATION.sub(lambda quotation: " " * len(quotation[0]), text)
 
 
@@ -96,7 +96,7 @@ def requests_in(prompt: str) -> list[tuple[str, str]]:
 
 
 def as_relayed(prompt: str, by: Actor) -> str:
-    """Say whose a prompt is when an agent sends one that asks to have something remembered."""
+    """Label an agent's prompt that asks to remember something, so that it is not taken for a person's request."""
     return (
         f"{AUTOMATIC_PREFIX} From {by.credit}:\n{prompt}"
         if by.is_agent and not prompt.startswith(AUTOMATIC_PREFIX) and requests_in(prompt)

@@ -1,4 +1,4 @@
-"""Stored text inside what we tell an agent. It must not pass for our own words, or for the agent program's."""
+"""Quote stored text for an agent, so that it cannot be mistaken for our own words or for the agent program's."""
 
 import re
 import unicodedata
@@ -16,17 +16,21 @@ _WRAPPER = re.compile(
 
 
 def quoted(text: str) -> str:
-    """As a block quote, with no line end after it."""
+    """Format text as an escaped block quote, with no trailing newline."""
     return "\n".join(f"> {line}".rstrip() for line in _inert(text).splitlines())
 
 
 def inline(text: str) -> str:
-    """For a name or a title within a line of ours."""
+    """Escape a name or a title for use within one of our own lines."""
     return one_line(_inert(text))
 
 
 def _inert(text: str) -> str:
-    """Markup of its own is kept, as in a card about HTML. A tag that it did not open may be the one around it."""
+    """Remove control characters, and escape the tags that could break out of the quote.
+
+    The text's own markup remains, as in a card about HTML. Escaped are the tags that agents use as wrappers, and any
+    closing tag that the text did not open, because it might close the element around the quote.
+    """
     opened: set[str] = set()
 
     def escaped(tag: re.Match[str]) -> str:

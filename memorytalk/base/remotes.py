@@ -1,4 +1,4 @@
-"""One spelling for each of a repository's addresses."""
+"""Normalise git remote URLs, so that the different addresses of one repository compare equal."""
 
 import re
 import subprocess
@@ -18,20 +18,21 @@ _SPELLINGS = {
 
 
 def network_remote(url: str) -> str | None:
-    """`host/owner/name`, free of any password. None for a path."""
+    """Return a remote as `host/owner/name`, without any password. Return None for a local path."""
     if match := _SCP_STYLE.fullmatch(url):
-        host, path = _behind_alias(match[1]), match[2]
+        host, path = _resolve_ssh_alias(match[1]), match[2]
     else:
         try:
             parts = urlsplit(url)
         except ValueError:
             return None
         host, path = parts.hostname or "", parts.path
-        host = _behind_alias(host) if host and "ssh" in parts.scheme else host
+        host = _resolve_ssh_alias(host) if host and "ssh" in parts.scheme else host
     return plainly(f"{host}/{path.strip('/').removesuffix('.git')}".lower()) if host else None
 
 
 def plainly(remote: str) -> str:
+    """Rewrite a hosting service's alternative host names and paths to its usual ones."""
     for spelling, plain in _SPELLINGS.items():
         if found := re.fullmatch(spelling, remote):
             remote = found.expand(plain)
@@ -39,8 +40,8 @@ def plainly(remote: str) -> str:
 
 
 @lru_cache(maxsize=100)
-def _behind_alias(host: str) -> str:
-    """`ssh -G` reads the user's settings, and connects to nothing."""
+def _resolve_ssh_alias(host: str) -> str:
+    """Resolve an SSH host alias. `ssh -G` only reads the user's configuration, and connects to nothing."""
     with suppress(OSError, ValueError, subprocess.SubprocessError):
         settings = subprocess.check_output(
             ["ssh", "-G", "--", host], stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=2

@@ -1,4 +1,4 @@
-"""Telling which repository a directory belongs to, on whichever machine can see it.
+"""Identify the repository that a directory belongs to, on whichever machine can see the directory.
 
 A laptop's hook nearly always finds the answer in its cache, so what runs git is imported only where it is needed.
 """
@@ -19,20 +19,22 @@ from memorytalk.errors import MemoryTalkError
 
 _LOCAL_CLONE_HOPS = 8
 _ROOTS_SECONDS = 3
-# Gives the lines that git prints in a directory, and none if it fails.
+# This runs git in a directory and returns its output lines, or no lines if it fails.
 AskGit = Callable[..., list[str]]
 
 
 @dataclass(frozen=True)
 class Identity:
+    """An identity has the facts by which clones and worktrees are recognised as the same repository."""
+
     git: bool
     # The main working folder, or that of the local repository which it was cloned from. Outside git, the directory.
     directory: str
-    # Its own main folder.
+    # This clone's own main working folder.
     clone: str = ""
-    # `host/owner/name`, or the path of a bare repository. `origin` first.
+    # Each is `host/owner/name`, or the path of a bare repository. `origin` comes first.
     remotes: list[str] = field(default_factory=list, hash=False)
-    # Its first commits, unless it is shallow.
+    # The root commits. A shallow clone has none.
     roots: list[str] = field(default_factory=list, hash=False)
 
     @property
@@ -41,16 +43,16 @@ class Identity:
 
     @property
     def names(self) -> list[str]:
-        """`api`, then `shop-api`: ever more qualified."""
+        """Return candidate names for the project, shortest first, such as `api` and then `shop-api`."""
         parts = (self.remote or self.directory).removesuffix(".git").strip("/").split("/")
         return ["-".join(parts[-count:]) for count in (1, 2)]
 
     def is_same_as(self, other: "Identity") -> bool:
-        """Whether the two are worktrees or clones of one repository."""
+        """Tell whether the two are worktrees or clones of one repository."""
         return self.directory == other.directory or not set(self.remotes).isdisjoint(other.remotes)
 
     def on(self, machine: str) -> "Identity":
-        """As another machine names it, so that its paths are taken for none of that one's."""
+        """Prefix each path with this machine's name, so that another machine does not mistake it for a local path."""
         remotes = [f"{machine}:{each}" if each.startswith("/") else each for each in self.remotes]
         return replace(
             self,
@@ -71,7 +73,11 @@ def names_a_machine(place: str) -> bool:
 
 
 def identify(directory: Path, cache: Path | None = None) -> Identity:
-    """Git is asked again only when the repository's settings have changed. `cache` is a folder that outlasts us."""
+    """Identify a directory's repository.
+
+    The result is cached until the repository's git config changes: in memory, and also in the folder `cache` if one is
+    given.
+    """
     file = cache and cache / f"{zlib.crc32(os.fsencode(directory)):08x}.json"
     known = _known.get(directory)
     if file and not known:
@@ -86,7 +92,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
     )
     if config and _git_here(
         directory, "rev-parse", "--verify", "HEAD"
-    ):  # Until its first commit, it has no roots to keep.
+    ):  # A repository with no commit has no roots yet, so do not cache it.
         _known[directory] = _stamp(directory, config[0], identity), config[0], identity
         if file:
             with suppress(OSError):
@@ -95,6 +101,7 @@ def identify(directory: Path, cache: Path | None = None) -> Identity:
 
 
 def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -> Identity:
+    """Identify a repository through `git`, following a clone of a local repository back to its source."""
     from memorytalk.base.git import main_folder
     from memorytalk.base.remotes import network_remote
 
@@ -131,7 +138,7 @@ def identify_with(git: AskGit, directory: Path, hops: int = _LOCAL_CLONE_HOPS) -
 
 
 def top_of(directory: Path) -> Path | None:
-    """Of the working folder that it is in."""
+    """Return the top of the git working folder that contains a directory, or None outside git."""
     return next((folder for folder in (directory, *directory.parents) if os.path.lexists(folder / ".git")), None)
 
 
@@ -139,7 +146,7 @@ _known: dict[Path, tuple[str, str, Identity]] = {}
 
 
 def _stamp(directory: Path, config: str, identity: Identity) -> str:
-    # With no remote it is asked about daily, so that a new root is seen while the reflog still has the old one.
+    # With no remote the cache expires daily, so that a new root is seen while the reflog still has the old one.
     day = "" if identity.remotes else time.strftime("%F")
     with suppress(OSError):
         status = Path(config).stat()
@@ -156,7 +163,7 @@ def _git_here(directory: Path, *arguments: str) -> list[str]:
 
 
 def as_told_to_a_server(directory: Path, home: Path) -> Identity | None:
-    """None outside git."""
+    """Return the identity to send to a remote server for this directory, or None outside git."""
     top = top_of(directory)
     identity = top and identify(top, home / "repositories")
     return identity.on(os.uname().nodename) if identity and identity.git else None

@@ -1,4 +1,4 @@
-"""Whether a change adds what a card forbids. The hook, `check` and a merge all ask here."""
+"""Check whether a change adds code that a card's rule forbids. The hook, `check` and merges all use this."""
 
 import os
 import re
@@ -34,6 +34,7 @@ def globs(*paths: str) -> GitIgnoreSpec:
 
 
 def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
+    """Raise `Invalid` if a rule's globs or patterns are malformed, match an empty line, or are too slow."""
     try:
         globs(*paths)
     except (ValueError, re.error) as error:
@@ -51,7 +52,7 @@ def check_rule(paths: Sequence[str], forbid: Sequence[str]) -> None:
                 ),
                 hint="Narrow it.",
             )
-        # Backtracking runs away on a long line that nearly matches.
+        # Backtracking is worst on a long line that nearly matches, so try some of those.
         literal = re.sub(r"\\\w|[\\^$*+?{}()\[\]|]", "", pattern.source)[:40]
         for unit in {*literal, literal or "a", "a", "0", " ", "a "}:
             pattern.count_in(unit * (_PROBE_CHARACTERS // len(unit)) + "\0")
@@ -62,7 +63,10 @@ def rules_for(rules: Sequence[Rule], file: str) -> list[Rule]:
 
 
 def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[Breach]:
-    """A line that was there may be moved, indented or reworded, so long as it gains no match."""
+    """Yield each added line that breaks a rule.
+
+    An existing line may be moved, indented or reworded, as long as it gains no match.
+    """
     before, added = Counter(line.strip() for line in old.split("\n")), []
     for number, line in enumerate(new.split("\n"), 1):
         before[line.strip()] -= 1
@@ -78,7 +82,7 @@ def breaches(rules: Sequence[Rule], file: str, old: str, new: str) -> Iterator[B
 
 
 def _is_reworded(line: str, count: int, pattern: Pattern, excused: list[str]) -> bool:
-    """Each removed line excuses one."""
+    """Tell whether a line closely resembles a removed one in `excused`, and if so use that one up."""
     starts = {each[:_COMPARED_CHARACTERS]: each for each in excused if pattern.count_in(each) >= count}
     for start in get_close_matches(line[:_COMPARED_CHARACTERS], starts, n=1, cutoff=0.7):
         excused.remove(starts[start])
@@ -87,7 +91,10 @@ def _is_reworded(line: str, count: int, pattern: Pattern, excused: list[str]) ->
 
 
 def breaches_since(git: Git, rules: Sequence[Rule], old: str, new: str | None = None) -> Iterator[Breach]:
-    """Up to a commit, or else up to the working files. `git` stands at the top of the repository."""
+    """Yield the breaches added between commit `old` and commit `new`, or the working files if `new` is None.
+
+    `git` must run at the top of the repository.
+    """
     for was, file in git.paths_changed_since(old, new) if rules else ():
         path = git.folder / file
         if not (holding := rules_for(rules, file)) or not (new or (path.is_file() and not path.is_symlink())):

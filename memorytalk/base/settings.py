@@ -1,4 +1,4 @@
-"""The server's settings. They come from the environment alone."""
+"""Read the server's settings, which come only from environment variables."""
 
 import os
 import re
@@ -15,6 +15,8 @@ PREFIX = "MEMORY_TALK_"
 
 @dataclass(frozen=True)
 class Settings:
+    """Each property reads and validates its `MEMORY_TALK_*` variable when it is used."""
+
     environment: Mapping[str, str] = field(default_factory=lambda: dict(os.environ), repr=False)
 
     def text(self, name: str, default: str = "") -> str:
@@ -35,12 +37,12 @@ class Settings:
 
     @property
     def database_url(self) -> str:
-        """Empty for SQLite. It may hold a password, so it is never shown."""
+        """Return the PostgreSQL URL, or "" for SQLite. It may contain a password, so never show it."""
         return self.text("DATABASE_URL")
 
     @property
     def store(self) -> str | None:
-        """Where users and keys are kept; None leaves that to the home."""
+        """Return the kind of store for users and keys, or None to use whichever the home already has."""
         if self.database_url:
             return POSTGRESQL
         store = self.text("STORE").lower()
@@ -62,7 +64,7 @@ class Settings:
 
     @property
     def sqlite_files(self) -> dict[str, Path]:
-        """By store, whether or not this home uses them."""
+        """Return each store's SQLite file, whether or not this home uses it."""
         memories = self.home.path / "memories.db"
         return {"users": self.users_db, "works": self.works_db, "trace": self.worktrace_db, "memories": memories}
 
@@ -72,7 +74,10 @@ class Settings:
 
     @property
     def tmux_socket(self) -> str:
-        """A path, or a name in tmux's own folder. A restored home never shares its original's."""
+        """Return the tmux socket's path, or its name in tmux's own folder.
+
+        A restored home never shares its original's.
+        """
         named, taken = self.text("TMUX_SOCKET") or str(self.home.socket("tmux")), self.home.foreign_tmux_sockets()
         return next(name for name in (named, *(f"{named}.{n + 2}" for n in range(len(taken)))) if name not in taken)
 
@@ -90,7 +95,7 @@ class Settings:
 
     @property
     def extracts(self) -> bool:
-        """Whether capture may use the language model, if there is one."""
+        """Tell whether capture may use the language model, if there is one."""
         switch = self.text("LLM_CAPTURE", "on").lower()
         if switch not in ("on", "off"):
             raise Invalid(f"{PREFIX}LLM_CAPTURE is {switch!r}.", hint="Set it to `on` or `off`.")
@@ -110,7 +115,7 @@ class Settings:
 
     @property
     def public_url(self) -> str:
-        """Where browsers reach the server, if that is not where it listens."""
+        """Return the URL at which browsers reach the server, or "" if they use the address that it listens on."""
         url = self.text("PUBLIC_URL").rstrip("/")
         if url and not re.fullmatch(r"https?://([\w.-]+|\[[0-9a-fA-F:]+\])(:\d{1,5})?", url, re.ASCII):
             hint = "Write it like https://talk.example.com, with no path."
@@ -119,7 +124,7 @@ class Settings:
 
     @property
     def trusted_proxies(self) -> list[str]:
-        """The networks whose `X-Forwarded-For` is believed."""
+        """Return the networks whose `X-Forwarded-For` header is trusted."""
         try:
             return [str(ip_network(each)) for each in self.text("TRUSTED_PROXIES").replace(",", " ").split()]
         except ValueError as error:
@@ -128,5 +133,5 @@ class Settings:
 
     @property
     def trace_days(self) -> int:
-        """0 keeps the trace for ever."""
+        """Return how many days the trace is retained, where 0 means for ever."""
         return self.number("TRACE_DAYS", 0)

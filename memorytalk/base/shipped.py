@@ -1,4 +1,4 @@
-"""Where the files are that come with the package."""
+"""Locate the data files that are installed with the package."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Keeps track of where a conversation has been, and so of who may read each part of it.
+"""Track where a conversation has run, which decides who may read each part of it.
 
 A conversation can be resumed in another directory, in a work, or outside it. Its hooks tell us when that happens, and
 each stretch between two such moves is a stay. The server and a laptop's sender both place a transcript's events by
@@ -20,17 +20,19 @@ GONE = "gone"
 
 @dataclass(frozen=True, kw_only=True)
 class Stay:
+    """A stay is a period in which a conversation had the same user, work, worklet and directory."""
+
     user: str
     work: str | None = None
     worklet: str | None = None
     project: str | None = None
-    # Where the agent stood. It is None on another machine, whose paths say nothing about projects here.
+    # The agent's working directory. It is None on another machine, whose paths say nothing about projects here.
     directory: str | None = None
     since_ns: int = 0
-    # A turn that starts later than this is not the work's.
+    # A turn that starts later than this does not belong to the work.
     until_ns: int | None = None
-    # An agent that has no worklet of its own leaves a work without a word. So we keep the time of its last hook, and
-    # the key of its process if we found that.
+    # An agent with no worklet of its own gives no signal when it leaves a work. So we store the time of its last hook,
+    # and the key of its process if we found that.
     heard_ns: int | None = None
     process: str | None = None
 
@@ -54,7 +56,7 @@ class Stay:
 
 @dataclass(frozen=True, kw_only=True)
 class HookLocation:
-    """What one hook shows of where its conversation is."""
+    """This is where a conversation was when one of its hooks ran."""
 
     stay: Stay
     at_ns: int
@@ -73,18 +75,18 @@ class HookLocation:
         return self.event == "SessionStart" and self.source not in ("", "startup", "new", "clear")
 
 
-def after(sighting: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
+def after(location: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
     """Return a conversation's stays as they are after one more hook."""
-    new = replace(sighting.stay, since_ns=sighting.at_ns)
-    if new.work and not sighting.has_own_worklet:
-        new = replace(new, heard_ns=sighting.at_ns + _LAG_NS * (sighting.event == "UserPromptSubmit"))
+    new = replace(location.stay, since_ns=location.at_ns)
+    if new.work and not location.has_own_worklet:
+        new = replace(new, heard_ns=location.at_ns + _LAG_NS * (location.event == "UserPromptSubmit"))
     else:
         new = replace(new, process=None)
     if not stays:
-        return _first_stays(sighting, new)
+        return _first_stays(location, new)
     *earlier, last = stays
     new = replace(new, since_ns=max(new.since_ns, last.since_ns))
-    is_another_run = (last.work and sighting.starts_session) or last.until_ns not in (None, new.until_ns)
+    is_another_run = (last.work and location.starts_session) or last.until_ns not in (None, new.until_ns)
     if last.readers != new.readers or is_another_run:
         return [*earlier, last.ended(), new][-_MOST_STAYS:]
     new = replace(new, process=last.process if new.process in (None, GONE) else new.process)
@@ -93,10 +95,10 @@ def after(sighting: HookLocation, stays: Sequence[Stay]) -> list[Stay]:
     return [*earlier, replace(last, heard_ns=None, process=None), new][-_MOST_STAYS:]
 
 
-def _first_stays(sighting: HookLocation, new: Stay) -> list[Stay]:
-    if sighting.has_history:
+def _first_stays(location: HookLocation, new: Stay) -> list[Stay]:
+    if location.has_history:
         # Only the transcript can say in which projects the earlier part was spoken.
         return [Stay(user=new.user, directory=None if new.directory is None else ""), new]
-    if not new.work or sighting.has_own_worklet or (sighting.starts_session and sighting.source):
+    if not new.work or location.has_own_worklet or (location.starts_session and location.source):
         return [replace(new, since_ns=0)]
-    return [replace(new, since_ns=sighting.at_ns - _LEAD_NS)]
+    return [replace(new, since_ns=location.at_ns - _LEAD_NS)]

@@ -1,4 +1,4 @@
-"""Pieces of regular expressions that match a tag in any spelling that a person or a model would read as one."""
+"""These pieces of regular expressions match a tag in any spelling that a person or a model would read as one."""
 
 # Characters that take no room: controls, zero-width spaces and joiners, marks of direction, and variation selectors.
 INVISIBLE = (

@@ -1,4 +1,7 @@
-"""Text as search terms. FTS5 stems English; what it cannot split is split here, for documents and queries alike."""
+"""Split text into search terms, in the same way for documents and queries.
+
+FTS5 stems English words, but cannot split identifiers or Chinese, so that is done here.
+"""
 
 import operator
 import re
@@ -34,10 +37,10 @@ def document_terms(text: str) -> str:
 
 
 def query_terms(query: str) -> list[str]:
-    """Each is a word or a phrase, with nothing in it that FTS5 would take for syntax."""
+    """Return a query's words and phrases, free of any character that FTS5 would read as syntax."""
     query = normal(query)
     terms = list(dict.fromkeys(_terms(query)))
-    # `lib/io.py` as a phrase too, so that the literal ranks above its scattered parts.
+    # Add `lib/io.py` as a phrase too, so that an exact match ranks above its scattered parts.
     phrases = [document_terms(compound) for compound in _COMPOUND.findall(query) if len(compound) < 200]
     return (
         list(dict.fromkeys([term for term in terms if term not in STOP_WORDS and term not in _GRAMMAR] + phrases))
@@ -46,25 +49,29 @@ def query_terms(query: str) -> list[str]:
 
 
 def unfinished_word(query: str) -> str:
-    """The last one, if more letters could follow it."""
+    """Return the query's last word if the user may still be typing it, or else ""."""
     found = re.search(f"{_LETTER}{{2,}}$", normal(query[-40:]))
     return found[0].casefold() if found else ""
 
 
 def terms_for_start(start: str) -> list[str]:
-    """The index holds stems, which may be shorter than what was typed. The stemmer would make a last y an i."""
+    """Return the terms that match a partly typed word.
+
+    The index holds stems, which may be shorter than what was typed, so shorter prefixes are included. A final y is
+    dropped, because the stemmer would turn it into an i.
+    """
     shorter = [start[:length] for length in range(max(5, len(start) - 4), len(start)) if start.isalpha()]
     return [*(re.sub("y$", "*", stem) for stem in shorter), start.removesuffix("y") + "*"]
 
 
 def telling_terms(query: str) -> list[str]:
-    """The terms that say what a query is about: no stop words, phrases, lone characters or grammatical pairs."""
+    """Return the terms that carry a query's topic, without stop words, single characters or Chinese function words."""
     terms = (term for term in dict.fromkeys(_terms(normal(query))) if len(term) > 1 and term not in STOP_WORDS)
     return [term for term in terms if not _GRAMMAR.intersection(term)]
 
 
 def is_mostly_unspaced(text: str) -> bool:
-    """Whether it is in Chinese, say, rather than in English. One character says about as much as three letters."""
+    """Tell whether text is mostly in a script such as Chinese. One such character counts as three letters."""
     start = text[:2000]
     return not start.isascii() and sum(map(len, re.findall(f"[{_UNSPACED}]+", start))) * 4 > len(start)
 
@@ -86,6 +93,7 @@ def _terms(text: str) -> list[str]:
 
 
 def _split(text: str) -> list[str]:
+    """Split identifiers at changes of case, and unspaced scripts into single characters and overlapping pairs."""
     terms: list[str] = []
     for run, word, symbol in _PIECE.findall(text):
         if run:

@@ -1,4 +1,4 @@
-"""Turning what people save and type into clean text."""
+"""Decode, clean and validate the text that people type and save."""
 
 import codecs
 import re
@@ -12,12 +12,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def decode(data: bytes) -> str | None:
-    """The text in a file, or None if it is binary."""
+    """Return a file's text, or None if it is binary."""
     return decode_with_warnings(data, "")[0]
 
 
 def decode_with_warnings(data: bytes, name: str) -> tuple[str | None, list[str]]:
-    """Any encoding but UTF-8 is a guess, so whoever gave the file is told which."""
+    """Decode a file as `decode` does, and warn if it is not UTF-8, because any other encoding is a guess."""
     encoding = encoding_of(data)
     if encoding is None or "\0" in (text := data.decode(encoding, errors="replace")):
         return None, []
@@ -40,12 +40,12 @@ def encoding_of(data: bytes) -> str | None:
 
 
 def tidy(text: str) -> str:
-    """Without a byte order mark, and with Unix line ends."""
+    """Remove a byte order mark, and convert line endings to Unix ones."""
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def fold(text: str) -> str:
-    """Equal for two names that a Mac's file system would take for one."""
+    """Fold case and Unicode form, so that two names are equal if a Mac's file system would treat them as one."""
     return unicodedata.normalize("NFD", text).casefold()
 
 
@@ -55,7 +55,7 @@ def tag_key(tag: str) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the characters that would drive a terminal."""
+    """Replace the control characters that a terminal would act on."""
     return _CONTROL.sub("\ufffd", text)
 
 
@@ -64,6 +64,7 @@ def one_line(text: str) -> str:
 
 
 def plain(value: object) -> str:
+    """Format a field's value, which may be a list or a dict, as one line of text."""
     if isinstance(value, list):
         return ", ".join(map(plain, value))
     if isinstance(value, dict):
@@ -77,7 +78,10 @@ def shorten(text: str, length: int = 80) -> str:
 
 
 def checked(text: str, what: Phrase, *, limit: int = limits.TEXT_CHARACTERS, required: bool = False) -> str:
-    """A person's text, trimmed and fit to store."""
+    """Return a user's text trimmed for storage.
+
+    Raise an error if it is too long, has control characters, or is empty though `required`.
+    """
     if len(text) > limit:
         raise TooLarge(
             Phrase("text.too_long", "The {} has {:,} characters.", what, len(text)), hint=f"Keep it within {limit:,}."
@@ -98,6 +102,7 @@ def checked_line(text: str, what: Phrase, *, required: bool = False) -> str:
 
 
 def typeable(text: str) -> str:
+    """Validate text that is to be pasted into a terminal, and normalise its line endings."""
     if len(text.encode()) > limits.INPUT_BYTES:
         raise TooLarge(
             Phrase("input.too_large", "Input is limited to {:,} bytes.", limits.INPUT_BYTES),
@@ -113,7 +118,7 @@ def typeable(text: str) -> str:
 
 
 def tokens_in(text: str) -> int:
-    """An estimate that needs no model: four ASCII characters to a token, and one for any other character.
+    """Estimate a token count without a model: four ASCII characters make a token, and so does any other character.
 
     So a text never has more than four bytes for each of its tokens, which is what agents' hook limits count.
     """

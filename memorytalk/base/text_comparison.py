@@ -1,4 +1,4 @@
-"""Telling, without a model, whether two texts say the same. In doubt they do not: one word can reverse a rule."""
+"""Compare what two texts say, without a model. In doubt they count as different: one word can reverse a rule."""
 
 import re
 import unicodedata
@@ -22,6 +22,7 @@ def words(text: str) -> list[str]:
 
 
 def gist(text: str) -> list[str]:
+    """Return a text's words without filler words or plural endings."""
     return [word.removesuffix("s") if len(word) > 3 else word for word in words(text) if word not in _FILLER]
 
 
@@ -30,7 +31,7 @@ def sentences(text: str) -> list[str]:
 
 
 def quotes(quote: str, text: str) -> bool:
-    """Word for word, whatever the case, spacing and punctuation."""
+    """Tell whether a text contains a quote word for word, ignoring case, spacing and punctuation."""
     return bool(quoted := words(quote)) and f" {' '.join(quoted)} " in f" {' '.join(words(text))} "
 
 
@@ -52,7 +53,7 @@ def sentences_around(text: str, part: tuple[int, int]) -> tuple[int, int]:
 
 
 def adds_nothing(new: str, known: str) -> bool:
-    """Whether a passage of `known` has all the words of `new`, in order, and negates no more than it does."""
+    """Tell whether `known`, or a sentence of it, has all the words of `new` in order, and no extra negation."""
     wanted = gist(new)
     return bool(wanted) and any(_holds(gist(passage), wanted) for passage in (known, *sentences(known)))
 

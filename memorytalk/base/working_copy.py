@@ -1,4 +1,7 @@
-"""The version of a file or folder in a project's repository, committed or not. Nothing is written there."""
+"""Compute the version of a file or folder in a project's repository, committed or not.
+
+Cards' anchors are compared by these versions. Nothing is written to the repository.
+"""
 
 import hashlib
 import os
@@ -19,18 +22,18 @@ _DIGITS = 12
 
 @dataclass(frozen=True, kw_only=True)
 class ReportedCopy:
-    """What a `WorkingCopy` on another machine says of some files."""
+    """This is what a `WorkingCopy` on another machine has reported about some files."""
 
     folder: str
-    # These three are of its default branch.
+    # These three describe its default branch.
     commit: str | None
     tip: Tip | None = None
     versions: dict[str, str]
-    # As they are in its working folder.
+    # The versions of the files in its working folder.
     edited: dict[str, list[str]]
 
     def committed(self, path: str) -> str:
-        """Empty for one that it was not asked about."""
+        """Return a path's committed version, or "" if the report does not cover it."""
         return self.versions.get(path, "")
 
     def as_edited(self, path: str) -> set[str]:
@@ -38,7 +41,7 @@ class ReportedCopy:
 
 
 class WorkingCopy:
-    """A clone or a worktree at one commit: by default, the one that it was on when opened."""
+    """A working copy is a clone or a worktree at one commit: by default, the one checked out when it was opened."""
 
     def __init__(self, folder: Path, *, is_bare: bool, commit: str | None = None) -> None:
         self.folder, self._git = folder, Git(folder)
@@ -48,7 +51,10 @@ class WorkingCopy:
 
     @classmethod
     def open(cls, directory: str | Path, *, upwards: bool = False, commit: str | None = None) -> Self | None:
-        """None if there is no repository to read, as when the directory is gone."""
+        """Open the repository at a directory, or with `upwards` the one that contains it.
+
+        Return None if there is none.
+        """
         if not os.path.isdir(directory):  # noqa: PTH112 (`Path` raises on a name that is too long)
             return None
         try:
@@ -74,11 +80,14 @@ class WorkingCopy:
         )
 
     def committed(self, path: str) -> str:
+        """Return the version of a file or folder in the commit, or `ABSENT`."""
         entry = self._entries.get(path)
         return entry[1][:_DIGITS] if entry else _folder_version(self._under(path))
 
     def as_edited(self, path: str) -> set[str]:
-        """What `committed` will say once the edits are committed. Empty if git will hold nothing there."""
+        """Return the versions that a path may have once its edits are committed, or none if git will have nothing
+        there.
+        """
         entry, tracked = self._entries.get(path), self._under(path)
         if not self._has_working_files or (entry and entry[0] == "commit"):  # The latter is a submodule.
             return {self.committed(path)} - {ABSENT}
@@ -99,7 +108,7 @@ class WorkingCopy:
 
     @cached_property
     def _entries(self) -> dict[str, list[str]]:
-        """Each file's kind and id."""
+        """Map each committed path to its object type and id."""
         listed = (
             entry.partition("\t") for entry in (self._git.entries("ls-tree", "-r", self.commit) if self.commit else ())
         )
@@ -124,6 +133,6 @@ Copy = WorkingCopy | ReportedCopy
 
 
 def _folder_version(blobs: Mapping[str, str | None]) -> str:
-    """Not git's own id for the folder, which one with edits has only once it is written."""
+    """Hash a folder's files. Git's tree id would not do, because an edited folder has none until it is written."""
     listing = "\0".join(f"{blob} {file}" for file, blob in sorted(blobs.items()) if blob)
     return hashlib.sha256(os.fsencode(listing)).hexdigest()[:_DIGITS] if listing else ABSENT
