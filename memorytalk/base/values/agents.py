@@ -1,3 +1,5 @@
+"""These values describe what agents were given, and the results of spawning, prompting and waiting for them."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +11,7 @@ ReceiptKind = Literal["brief", "prompt", "correction", "file", "message", "tool"
 
 @dataclass(frozen=True, kw_only=True)
 class Receipt:
-    """One injection: what an agent was given, and when."""
+    """A receipt records which items an agent was given at one time."""
 
     id: int
     agent: str
@@ -25,20 +27,20 @@ class Receipt:
 
     @property
     def main_conversation(self) -> str:
-        """A subagent's receipts are under `CONVERSATION/SUBAGENT`."""
+        """Return the main conversation's id. A subagent's receipts are stored under `CONVERSATION/SUBAGENT`."""
         return self.conversation.partition("/")[0]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Spawned(Work):
-    """`worklet` is None while the work waits on others."""
+    """This is a newly spawned work. `worklet` is null while it waits for its dependencies."""
 
     worklet: Worklet | None
 
 
 @dataclass(frozen=True, kw_only=True)
 class HandedOff:
-    """`previous` is the work's latest agent before this one. It is left as it is."""
+    """A work was handed to a new agent in `worklet`. `previous` is the agent before it, which is left as it is."""
 
     worklet: Worklet
     previous: Worklet | None
@@ -46,7 +48,10 @@ class HandedOff:
 
 @dataclass(frozen=True, kw_only=True)
 class Waited:
-    """`settled` is False when the time ran out. `state` is that of the worklet which most needs attention."""
+    """This is the result of waiting for a work.
+
+    `settled` is false if the wait timed out. `state` is that of the worklet which most needs attention.
+    """
 
     settled: bool
     state: WorkletState | None
@@ -56,6 +61,6 @@ class Waited:
 
 @dataclass(frozen=True, kw_only=True)
 class Sent(Delivery):
-    """`confirmed` is True when an agent's own hook has reported the prompt."""
+    """A prompt was sent to a worklet. `confirmed` is true if the agent's own hook has reported receiving it."""
 
     confirmed: bool

@@ -1,3 +1,5 @@
+"""These values list what needs a person's attention, such as blocked agents, unread news and items to review."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,7 +27,7 @@ class DoubtedCard:
     path: str
     title: str
     standing: Literal["disputed", "stale"]
-    # The files that have changed under it.
+    # The anchored files that have changed.
     files: list[str]
 
 
@@ -43,4 +45,5 @@ class Attention:
     # The first 50, disputed before stale, out of `cards_total`.
     cards: list[DoubtedCard]
     cards_total: int
+    # The news that has no manager to receive it.
     unmanaged: Unread

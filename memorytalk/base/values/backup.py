@@ -1,3 +1,5 @@
+"""These values describe a backup, and the results of health checks."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -7,14 +9,14 @@ class Backup:
     file: str
     bytes: int
     taken_at: str
-    # The commit of `stack` that it holds.
+    # The commit of the metas' `stack` branch that the backup contains.
     revision: str
-    # By store.
+    # The number of rows in each store.
     rows: dict[str, int]
     hand_edits: int
     # The files of this home that were left out, and why.
     warnings: list[str]
-    # The kinds of thing that such an archive never holds.
+    # The kinds of data that no backup contains.
     left_out: list[str]
 
 

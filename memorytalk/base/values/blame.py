@@ -1,4 +1,4 @@
-"""Which commits wrote some lines of code, as read from one clone."""
+"""These values say which commits wrote some lines of code, as read from one clone."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Line:
 
 @dataclass(frozen=True, kw_only=True)
 class Authorship:
-    """A commit, and those of the lines in question that it wrote."""
+    """This is one commit, with those of the requested lines that it wrote."""
 
     # `shallow`: the clone's history starts at `commit`, so the lines may be older.
     # `partial`: the clone lacks what it needs to tell, and `commit` is only the last one that changed the file.
@@ -34,7 +34,7 @@ class Authorship:
     records: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        # A laptop's comes over the network, and its commit may be handed to git.
+        # A laptop sends this over the network, and the commit id may be passed to git.
         if self.commit and not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", self.commit.id):
             raise ValueError("the commit is not a commit's id")
         if any(len(each) != 2 for each in self.ranges):
@@ -43,7 +43,7 @@ class Authorship:
 
 @dataclass(frozen=True, kw_only=True)
 class Blame:
-    """The history of a file, of some of its lines, or of one commit. Paths are from the repository's root."""
+    """This is the history of a file, of some of its lines, or of one commit. Paths are from the repository's root."""
 
     # It is null for a commit, which has `files` instead.
     file: str | None = None

@@ -1,3 +1,5 @@
+"""This value reports the state and the token use of extraction, in which a language model proposes memories."""
+
 from dataclasses import dataclass
 from typing import Literal
 

@@ -1,3 +1,5 @@
+"""These values are the events of the `/api/events` stream."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +10,10 @@ Topic = Literal["reset", "metas", "works", "worklets", "inbox", "trace", "memori
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """Says what to read again. All who listen get the same, so it holds no text. Only `topic` is always set."""
+    """A change tells a listener what to fetch again.
+
+    Every listener gets the same events, so they contain no text. Only `topic` is always set.
+    """
 
     topic: Topic
     work: str | None = None
@@ -21,7 +26,7 @@ class Change:
 
 @dataclass(frozen=True, kw_only=True)
 class ChangeEvent:
-    """A change, with the id from which a stream goes on after it."""
+    """This is a change with its event id, from which a stream can be resumed."""
 
     id: str
     change: Change

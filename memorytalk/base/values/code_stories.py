@@ -1,4 +1,4 @@
-"""Why some code is as it is: its history, with what the team knows about it."""
+"""These values explain why some code is as it is: its git history, and what the team knows about it."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -27,7 +27,7 @@ class CodePart:
 
 @dataclass(frozen=True, kw_only=True)
 class FileNote:
-    """A card or an instruction that is about a file."""
+    """This is a card or an instruction about a file."""
 
     kind: Literal["card", "instruction"]
     # A card's path, or an instruction's id.
@@ -41,7 +41,10 @@ class FileNote:
 
 @dataclass(frozen=True, kw_only=True)
 class CodeStory:
-    """`text` tells it all in Markdown. Paths are from the repository's root."""
+    """This is the answer of `why` for a file, some lines or a commit.
+
+    `text` is the same answer in Markdown. Paths are from the repository's root.
+    """
 
     project: str | None
     # It is null for a commit, which has `files` instead.

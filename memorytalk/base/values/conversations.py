@@ -1,3 +1,5 @@
+"""These values summarise conversations that took place outside any work."""
+
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -5,13 +7,13 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, kw_only=True)
 class OwnConversation:
-    """A summary of the turns that the caller had in one conversation outside any work."""
+    """This summarises the caller's turns in one conversation outside any work."""
 
     id: str
     agent: str
     # The first prompt, shortened.
     title: str
-    # In the order in which it reached them.
+    # In the order in which the conversation entered them.
     projects: list[str]
     turns: int
     started_at: str
@@ -20,7 +22,7 @@ class OwnConversation:
 
 @dataclass(frozen=True, kw_only=True)
 class ConversationCount:
-    """All that is told of conversations which the caller may not read: whose, in which project, and how many."""
+    """This counts one user's conversations in a project. A caller who may not read them sees only this."""
 
     user: str
     project: str | None

@@ -1,3 +1,5 @@
+"""These values follow a work's change through set-up, checks, a pull request and the merge."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,16 +13,20 @@ PullState = Literal["open", "failing", "merged", "closed"]
 
 @dataclass(frozen=True, kw_only=True)
 class Run:
-    """A set-up, or a check: asked for, at an agent's finish, or of a merged result."""
+    """This is one run of a project's set-up or check command.
+
+    `kind` is `check` for a check on request, `finish` for one when an agent finishes, and `merge` for one of a merged
+    result.
+    """
 
     id: int
     work: str
     kind: RunKind
     command: str
-    # The git tree that a check saw.
+    # The git tree that was checked.
     tree: str | None
     status: RunStatus
-    # Its end, masked.
+    # The end of the output, with secrets masked.
     output: str
     by: str
     started_at: str
@@ -31,18 +37,18 @@ class Run:
 class Published:
     remote: str
     branch: str
-    # The pull request's. With no `state`, the address at which to open one, if that is known.
+    # The pull request's URL. If `state` is null, this is the address at which to open one, if that is known.
     url: str | None = None
     state: PullState | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Progress:
-    """How far a work's change has come."""
+    """This is the state of a work's set-up, check and pull request."""
 
     setup: Run | None
     check: Run | None
-    # Whether that check saw the files as they are now.
+    # Whether that check ran on the files as they are now.
     check_is_current: bool
     has_check: bool
     published: Published | None
@@ -50,7 +56,7 @@ class Progress:
 
 @dataclass(frozen=True, kw_only=True)
 class HandedBack:
-    """A merge conflict that the work's agent is asked to resolve, as soon as it is idle."""
+    """A merge conflict was passed to the work's agent, which is asked to resolve it as soon as it is idle."""
 
     worklet: Worklet
     base_branch: str
@@ -61,12 +67,12 @@ class HandedBack:
 
 @dataclass(frozen=True, kw_only=True)
 class ChildMerge:
-    """What became of one child when a work's children were merged."""
+    """This is the result for one child when a work's children were merged."""
 
     work: str
     goal: str
     result: ChildResult
-    # Why it failed, waits or was passed over, and the same for another language.
+    # Why it failed, is waiting or was skipped. `phrase` is the same text in a form that can be translated.
     reason: str = ""
     phrase: Wording | None = None
     # A failure's code and next step.

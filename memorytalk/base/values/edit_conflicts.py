@@ -1,10 +1,12 @@
+"""These values describe how two concurrent edits of one object differ, and where they conflict."""
+
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 
 @dataclass(frozen=True, kw_only=True)
 class MergedLines:
-    """Some lines of a merged text. The two sides differ only where the edits clash."""
+    """This is a run of lines in a merged text. `mine` and `theirs` differ only where the edits conflict."""
 
     mine: list[str]
     theirs: list[str]
@@ -12,10 +14,11 @@ class MergedLines:
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """A part that the other side changed. It is the whole file where one side has none.
+    """This is a part of an object that the other side changed.
 
-    `outcome` is `theirs` if only they changed it, and `combined` if both edits fit in that value.
-    A `clash` is for a person to settle: by its `passages` where it has any, or else as a whole.
+    It is the whole file if one side lacks the file. `outcome` is `theirs` if only they changed it, and `combined` if
+    both edits were merged into that field. A person must resolve a `clash`: passage by passage if it has `passages`, or
+    else as a whole.
     """
 
     file: str

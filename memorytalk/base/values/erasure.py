@@ -1,3 +1,5 @@
+"""These values report where `erase` found a text, and where it could not remove it."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,13 +21,13 @@ class TextPlace:
 class TextCommit:
     sha: str
     subject: str
-    # None of them, if only its message holds the text.
+    # This is empty if only the commit's message contains the text.
     files: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Remnant:
-    """A place that holds the text, and that `erase` does not change."""
+    """A remnant is a place that contains the text, and that `erase` does not change."""
 
     kind: RemnantKind
     # A source's id, a project's name, or a file's path on the server.
@@ -34,7 +36,7 @@ class Remnant:
 
 @dataclass(frozen=True, kw_only=True)
 class Erasure:
-    """Where a text is. It is gone from `places` if `erased`, and stays in the rest."""
+    """This lists where a text was found. If `erased`, it is gone from `places`, but remains everywhere else."""
 
     erased: bool
     places: list[TextPlace]

@@ -1,3 +1,5 @@
+"""These values belong to the Open Memory Protocol: the result of an import, and saved chats."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,7 +18,7 @@ class Imported:
 
 @dataclass(frozen=True, kw_only=True)
 class Chat:
-    """What the protocol calls a conversation."""
+    """This is a saved chat, which the Open Memory Protocol calls a conversation."""
 
     id: str
     model: str

@@ -1,3 +1,5 @@
+"""These values list the works and conversations that were given a version of a card which no longer holds."""
+
 from dataclasses import dataclass, field
 
 from memorytalk.base.phrases import Phrase
@@ -19,7 +21,7 @@ class Changes:
 
 @dataclass(frozen=True, kw_only=True)
 class ToldWork:
-    """It was told something, and then changed these. That the one caused the other is not known."""
+    """This work was given an outdated version of the card, and then made `changes`, which may be unrelated to it."""
 
     work: str
     goal: str
@@ -31,7 +33,7 @@ class ToldWork:
 
 @dataclass(frozen=True, kw_only=True)
 class ToldConversation:
-    """One of the caller's own conversations, which was told something outside any work."""
+    """This is one of the caller's own conversations that was given an outdated version of the card outside any work."""
 
     # Empty if a tool fetched the card and no hook said for which conversation.
     conversation: str
@@ -47,11 +49,11 @@ class ToldConversation:
 @dataclass(frozen=True, kw_only=True)
 class Fallout:
     card: str
-    # Empty for a card that has been deleted.
+    # The card's current text, which is empty if it has been deleted.
     now: str
     works: list[ToldWork]
     conversations: list[ToldConversation]
-    # Those that the caller may not read.
+    # The conversations that the caller may not read.
     other_conversations: list[ConversationCount]
     text: str = ""
 
@@ -61,6 +63,7 @@ class Fallout:
 
 
 def held_by(agents: list[str]) -> str:
+    """Return the warning that running agents have been given a card, and will get a correction if it changes."""
     return Phrase(
         "warning.held_by_agents",
         "Live agents hold it, and will hear of a change at their next step: {}.",

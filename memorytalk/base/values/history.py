@@ -1,4 +1,4 @@
-"""What git's history says about an edit or a prompt."""
+"""These values are history warnings: what git's history shows about an edit or a prompt."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _PARAGRAPH_END = re.compile(r"\n\s*\n|\n(?=\s*[-*] )")
 
 @dataclass(frozen=True, kw_only=True)
 class CommitNote:
-    """A commit's message, with its secrets masked and without its trailers."""
+    """This is a commit's message, with its secrets masked and without its trailers."""
 
     id: str
     subject: str
@@ -28,9 +28,9 @@ class CommitNote:
 
 @dataclass(frozen=True, kw_only=True)
 class OwnWork:
-    """Says which commits are the agent's own: those that meet each condition that is given."""
+    """A commit counts as the agent's own if it meets each of these conditions that is set."""
 
-    # This commit does not reach them.
+    # The agent's commits are not reachable from this one.
     start_commit: str | None = None
     # They were written at this time or later. It is a timestamp, as in `base.clock`.
     started_at: str | None = None
@@ -52,7 +52,7 @@ class HistoryFinding:
 
 
 def describe(finding: HistoryFinding) -> str:
-    """Word a finding in about 100 tokens. The commit's own words are a block quote below the first line."""
+    """Describe a finding in about 100 tokens. The commit's message is a block quote below the first line."""
     note, file, name = finding.commit, inline(finding.file), inline(finding.name or finding.file)
     commit = f"commit {note.id[:12]}" + (f" ({note.date[:10]})" if note.date else "")
     where = "" if name == file or not file else f" in {file}"
@@ -68,7 +68,7 @@ def describe(finding: HistoryFinding) -> str:
 
 
 def short_reason(note: CommitNote) -> str:
-    """Return the first sentences of a commit's reason. Only one that is too long by itself is cut."""
+    """Return the first whole sentences of a commit's reason. A sentence is cut only if it is too long by itself."""
     kept: list[str] = []
     for paragraph in _PARAGRAPH_END.split(note.reason):
         for sentence in sentences(one_line(paragraph)):

@@ -1,3 +1,5 @@
+"""This value describes a host, which is another machine on which the server runs worklets over SSH."""
+
 from dataclasses import dataclass
 
 

@@ -1,3 +1,5 @@
+"""This value reports the import of a home that memorytalk 5.2 wrote."""
+
 from dataclasses import dataclass, field
 
 from memorytalk.base.values.imports import SkippedRecord

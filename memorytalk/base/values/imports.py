@@ -1,3 +1,5 @@
+"""These values carry what `import` has read from other tools to the server, and report the result."""
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,11 +9,11 @@ from memorytalk.base.values.memories import MemoryType
 
 @dataclass(frozen=True, kw_only=True)
 class ForeignMemory:
-    """A memory made from another tool's record."""
+    """This is a memory made from another tool's record."""
 
     # Where it is in the source, for a person to find it.
     record: str
-    # The same at every import of this record.
+    # This is the same at every import of the record, so that it is imported only once.
     fingerprint: str
     content: str
     type: MemoryType
@@ -25,21 +27,22 @@ class ForeignMemory:
 
 @dataclass(frozen=True, kw_only=True)
 class AgentNote:
-    """One thing that an agent has written in its own memory files."""
+    """This is one note that an agent has written in its own memory files."""
 
-    # Tells it from the other notes of its file, and stays the same when its text changes.
+    # This identifies the note within its file, and stays the same when its text changes.
     key: str
     content: str
     written_at: str | None = None
     tags: list[str] = field(default_factory=list)
-    # Where it holds: in a repository on another machine, or else in a directory. With neither, it holds everywhere.
+    # Where the note applies: in a repository on another machine, or else in a directory. With neither, it applies
+    # everywhere.
     repository: Identity | None = None
     directory: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class MemoryFolder:
-    """What a folder of an agent's memory files holds now."""
+    """This is the current content of a folder of an agent's memory files."""
 
     tool: str
     machine: str
@@ -56,7 +59,7 @@ class MemoryFolder:
 
 @dataclass(frozen=True, kw_only=True)
 class PastTranscript:
-    """An agent's main transcript, on the server's machine."""
+    """This names the transcript of an agent's past conversation, on the server's machine."""
 
     agent: str
     conversation: str
@@ -75,7 +78,7 @@ class OriginFile:
 
 @dataclass(frozen=True)
 class SkippedRecord:
-    """A record that was left out, and why."""
+    """A record was left out of an import for this reason."""
 
     record: str
     reason: str
@@ -84,13 +87,13 @@ class SkippedRecord:
 @dataclass(frozen=True, kw_only=True)
 class ImportReport:
     imported: int = 0
-    # Those that were here already.
+    # The records that were here already.
     skipped: int = 0
     # Memories whose text an agent has changed, or deleted, in its files since the last import.
     updated: int = 0
     removed: int = 0
     problems: list[SkippedRecord] = field(default_factory=list)
-    # About what was imported.
+    # Warnings about the records that were imported.
     warnings: list[str] = field(default_factory=list)
 
     def __add__(self, other: "ImportReport") -> "ImportReport":

@@ -1,3 +1,5 @@
+"""These values list a project's instructions, and the functions describe an instruction for display."""
+
 from dataclasses import dataclass
 
 from memorytalk.base.text_comparison import quotes
@@ -9,7 +11,7 @@ class ProjectInstructions:
     project: str
     # Whether the instructions that the caller gives in their own terminal reach the team.
     share_instructions: bool
-    # The caller's own and the shared ones. Those that still hold come first, and then the last said.
+    # The caller's own and the shared ones. Those in force come first, and then the most recently said.
     instructions: list[Memory]
     total: int
 
@@ -27,7 +29,7 @@ def attributed_texts(instruction: Memory) -> list[tuple[str, str]]:
     if not instruction.quote:
         return [(f"as edited by {instruction.edited_by}" if instruction.edited_by else "text", instruction.content)]
     words = (f"{instruction.owner}'s words", instruction.quote)
-    if quotes(instruction.content, instruction.quote):  # As after "Remember that", where no agent had a hand in it.
+    if quotes(instruction.content, instruction.quote):  # As after "Remember that", where no agent reworded it.
         return [words]
     return [words, ("agent's sentence", instruction.content)]
 

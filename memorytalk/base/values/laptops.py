@@ -1,3 +1,5 @@
+"""These values pass between a laptop and the server."""
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,17 +9,17 @@ from memorytalk.base.values.sources import Tip
 
 @dataclass(frozen=True, kw_only=True)
 class SentEvent:
-    """One of `agents.reading.events`, by its class's name."""
+    """This is one transcript event. `kind` is the name of its class in `agents.reading.events`."""
 
     kind: str
     fields: dict[str, Any]
-    # Which of the request's places it was spoken in. With none, it has the request's own work and repository.
+    # An index into the request's places. If it is null, the request's own work and repository apply.
     place: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class SentPlace:
-    """Where a part of a laptop's conversation was spoken."""
+    """This is the work and the repository in which a part of a laptop's conversation took place."""
 
     work: str | None = None
     repository: Identity | None = None
@@ -25,7 +27,7 @@ class SentPlace:
 
 @dataclass(frozen=True, kw_only=True)
 class LeftOut:
-    """What a project keeps out of its sources. A laptop sends nothing from the history of that."""
+    """A project excludes these paths from its sources, so a laptop sends nothing from their history."""
 
     everything: bool
     # Patterns as in `.gitignore`.
@@ -34,10 +36,10 @@ class LeftOut:
 
 @dataclass(frozen=True, kw_only=True)
 class ReadPosition:
-    """Where a project's repository has been read up to."""
+    """This tells a laptop how far the server has read a project's repository."""
 
     project: str
-    # False if it is turned off, or the server reads a clone of its own that is not behind.
+    # False if learning is turned off, or the server reads a clone of its own that is not behind.
     is_wanted: bool
     # The newest commit that the server has seen. A clone that is behind it sends nothing.
     tip: Tip | None

@@ -1,3 +1,5 @@
+"""These values describe memories, including instructions and notes."""
+
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -11,7 +13,7 @@ Offer = Literal["share", "card"]
 
 @dataclass(frozen=True, kw_only=True)
 class Memory:
-    """An Open Memory Protocol object, and from `owner` on, what the workbench adds to one."""
+    """A memory is an Open Memory Protocol object. The fields from `owner` onwards are memory.talk's additions."""
 
     id: str
     content: str
@@ -26,7 +28,7 @@ class Memory:
     updated_at: str
     owner: str
     edited_by: str | None
-    # Differs after each edit. Give it back as `base_rev`, so that an edit cannot undo one that it has not seen.
+    # This changes with each edit. Send it back as `base_rev`, so that an edit cannot overwrite an unseen one.
     rev: str
     shared: bool
     project: str | None
@@ -54,7 +56,7 @@ class Memory:
     paths: list[str] = field(default_factory=list)
     # In how many sessions it was said.
     times_said: int = 0
-    # How often agents were given it. Only a listing counts that.
+    # How often agents were given it. This is set only in listings.
     times_given: int | None = None
     # The teammate's memory or the card that it was meant to replace, and the issue that this became once shared.
     challenges: str | None = None
@@ -76,7 +78,7 @@ class Memory:
 
 @dataclass(frozen=True, kw_only=True)
 class Similar:
-    """An instruction by its id, or a card by its path."""
+    """This is a similar instruction, named by its id, or a similar card, named by its path."""
 
     kind: Literal["instruction", "card"]
     id: str
@@ -85,7 +87,7 @@ class Similar:
 
 @dataclass(frozen=True, kw_only=True)
 class Remembered(Memory):
-    """A memory that was just stored, with what its writer should know."""
+    """This is a memory that was just stored, with remarks for its writer."""
 
     # What became of the quote and of the memory to replace.
     remarks: list[str] = field(default_factory=list)

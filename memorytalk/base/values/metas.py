@@ -1,3 +1,5 @@
+"""These values describe the metas: layers, objects, their history, and the results of actions on them."""
+
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -48,7 +50,7 @@ class Position:
 
 @dataclass(frozen=True, kw_only=True)
 class ParsedFile:
-    """`pattern` is that of the layer's rule which the file falls under."""
+    """This is a file split into fields and a body. `pattern` identifies the layer's file rule that matches it."""
 
     pattern: str | None
     fields: dict[str, Any]
@@ -57,14 +59,14 @@ class ParsedFile:
 
 @dataclass(frozen=True, kw_only=True)
 class Meta:
-    """An object or an origin file. `fields` and `body` are those of the object's main file."""
+    """A meta is an object or an origin file. `fields` and `body` are those of the object's main file."""
 
     layer: str
     path: str
     title: str
     rev: str
     files: dict[str, str] = field(default_factory=dict)
-    # Only when it is asked for.
+    # This is set only on request.
     parsed: dict[str, ParsedFile] | None = None
     main_file: str | None = None
     fields: dict[str, Any] = field(default_factory=dict)
@@ -81,7 +83,7 @@ class Meta:
 
 @dataclass(frozen=True, kw_only=True)
 class Acted(Meta):
-    """The object after an action, with what the action made or touched."""
+    """This is an object after an action, with whatever the action created or changed."""
 
     position: str | None = None
     issue: str | None = None
@@ -111,7 +113,7 @@ class Revision:
 
 
 def byline(author: str, agent: str | None, proposed_by: str | None) -> str:
-    """Name everyone who had a hand in a change."""
+    """Name everyone who took part in a change."""
     if proposed_by:
         return f"{proposed_by}, kept by {author}"
     return credit(author, agent)
@@ -131,7 +133,7 @@ class TreeItem:
     layer: str | None = None
     object: str | None = None
     rel: str | None = None
-    # The projects that a top-level folder is kept to; empty when it is team-wide.
+    # The projects that a top-level folder belongs to. It is empty if the folder is team-wide.
     projects: list[str] = field(default_factory=list)
 
 
@@ -169,7 +171,7 @@ class RecentPage:
 
 @dataclass(frozen=True, kw_only=True)
 class CurrentPath:
-    """The path that an object has now, or had when it was deleted."""
+    """This is the path that an object has now, or had when it was deleted."""
 
     path: str
 
@@ -188,7 +190,7 @@ class Diff:
 
 @dataclass(frozen=True, kw_only=True)
 class Manager:
-    """`folder` holds the nearest `manager.json` at or above `path`."""
+    """This names the work that manages a path. `folder` has the nearest `manager.json` at or above `path`."""
 
     path: str
     work: str | None
@@ -197,6 +199,8 @@ class Manager:
 
 @dataclass(frozen=True, kw_only=True)
 class HandEdit:
+    """This is a change that someone made directly to the files in the metas' folder."""
+
     layer: str
     path: str
     change: Literal["added", "changed", "removed"]

@@ -1,3 +1,5 @@
+"""This value describes an endpoint, which is a URL to which a person's notifications are sent."""
+
 from dataclasses import dataclass
 from typing import Literal
 

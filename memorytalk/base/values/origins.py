@@ -1,4 +1,4 @@
-"""Which of our agents and works are behind some lines of code."""
+"""These values say which agents and works wrote some lines of code."""
 
 from dataclasses import dataclass, field
 
@@ -7,7 +7,7 @@ from memorytalk.base.values.standing import Standing
 
 @dataclass(frozen=True, kw_only=True)
 class WrittenFile:
-    """What a commit did to one file. Secrets in the lines are masked."""
+    """This is what a commit changed in one file. Secrets in the lines are masked."""
 
     path: str
     # The lines whose origin is wanted.
@@ -21,7 +21,7 @@ class WrittenFile:
 
 @dataclass(frozen=True, kw_only=True)
 class Written:
-    """What git knows of a commit, or of uncommitted lines. It is read where the clone is, which may be a laptop."""
+    """This describes a commit, or uncommitted lines. It is read where the clone is, which may be a laptop."""
 
     commit: str | None
     # In seconds since 1970.
@@ -35,7 +35,7 @@ class Written:
 
 @dataclass(frozen=True, kw_only=True)
 class Told:
-    """Something that an agent had been given. `ref` is its path or id, and only a memory has `text`."""
+    """This is an item that an agent had been given. `ref` is its path or id, and only a memory has `text`."""
 
     kind: str
     ref: str
@@ -54,7 +54,7 @@ class Prompt:
 
 @dataclass(frozen=True, kw_only=True)
 class AgentEdit:
-    """An agent's edits in answer to one prompt. `round` and `date` are those of the last."""
+    """An agent made these edits in answer to one prompt. `round` and `date` are those of the last edit."""
 
     agent: str
     user: str
@@ -74,7 +74,10 @@ class AgentEdit:
 
 @dataclass(frozen=True, kw_only=True)
 class Origin:
-    """A work, an agent's edit, or both. Without an `edit`, the commit is the work's but anyone may have typed it."""
+    """The lines came from a work, an agent's edit, or both.
+
+    Without an `edit`, the commit is the work's, but anyone may have typed the lines.
+    """
 
     work: str | None
     goal: str | None

@@ -1,3 +1,5 @@
+"""These values are the results of search and recall."""
+
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -37,7 +39,7 @@ class SearchResult:
 @dataclass(frozen=True, kw_only=True)
 class Explained:
     why: str
-    # The same, for another language.
+    # This is `why` in a form that can be translated.
     phrase: Wording | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
@@ -55,7 +57,7 @@ class BriefItem(Explained):
 
     @property
     def version(self) -> str:
-        """Differs when there is something new to tell about it."""
+        """Return a key that changes whenever the item has a new revision or standing."""
         return f"{self.kind} {self.path} {self.id} {self.rev} {self.standing}"
 
     def titled(self, title: str) -> "TitledItem":
@@ -65,13 +67,15 @@ class BriefItem(Explained):
 
 @dataclass(frozen=True, kw_only=True)
 class TitledItem(BriefItem):
-    """An item with a name for a person to read. That may be private text, so no receipt stores it."""
+    """This is an item with a title for a person to read. The title may be private, so no receipt stores it."""
 
     title: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Omission(Explained):
+    """This is a match that was left out of a brief, with the reason."""
+
     kind: str
     id: str
 
@@ -98,7 +102,7 @@ class FoundMemories:
 
 @dataclass(frozen=True, kw_only=True)
 class FoundText:
-    """Something that a search found, in full."""
+    """This is the full text of something that a search found."""
 
     kind: str
     id: str

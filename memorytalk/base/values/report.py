@@ -1,3 +1,5 @@
+"""These values make up the report of what happened in a period."""
+
 from dataclasses import dataclass
 
 from memorytalk.base.values.conversations import ConversationCount, OwnConversation
@@ -29,7 +31,7 @@ class ReportedDispute:
 
 @dataclass(frozen=True, kw_only=True)
 class Effort:
-    """Of one project or person. `input_tokens` includes those read from a cache."""
+    """This totals the agent use of one project or person. `input_tokens` includes those read from a cache."""
 
     name: str
     turns: int
@@ -49,7 +51,7 @@ class Tally:
 
 @dataclass(frozen=True, kw_only=True)
 class RecallSummary:
-    """What agents were given. Each list holds the first few."""
+    """This summarises what agents were given. Each list has only the first few entries."""
 
     tokens: int
     most_given: list[Tally]
@@ -63,11 +65,11 @@ class RecallSummary:
 
 @dataclass(frozen=True, kw_only=True)
 class Report:
-    """`disputes` holds all that are open, however old."""
+    """The report covers the time from `since`, except that `disputes` lists every open dispute, however old."""
 
     since: str
     running: list[Work]
-    # Those of them with a blocked agent.
+    # The running works that have a blocked agent.
     blocked: list[str]
     changed_cards: list[NewCard]
     finished: list[Work]

@@ -1,3 +1,5 @@
+"""These values describe the review queue, and the actions that a person can take on its items."""
+
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -26,12 +28,12 @@ Ruling = Literal["keep", "discard"]
 
 @dataclass(frozen=True, kw_only=True)
 class ReviewAction:
-    """Something that can be done with an item."""
+    """A reviewer can take this action on the item."""
 
     name: ActionName
     # The key that chooses it, in the terminal and in the page.
     key: str
-    # What may be given with it, and which of those must be.
+    # The inputs that the action accepts, and those that it requires.
     takes: list[ActionInput] = field(default_factory=list)
     needs: list[ActionInput] = field(default_factory=list)
     # The path that is used if none is given.
@@ -53,7 +55,7 @@ class ReviewItem:
     text: str
     by: str
     date: str
-    # Give it back with the action, which is refused if the item has changed.
+    # Send it back with the action, which is refused if the item has changed.
     rev: str
     actions: list[ReviewAction]
     work: str | None = None
@@ -71,7 +73,7 @@ class ReviewItem:
 
 @dataclass(frozen=True, kw_only=True)
 class Reviewed(ReviewItem):
-    """An item as it was, the action that was taken, and the card or the issue that the action wrote or disputed."""
+    """This is an item as it was before the action, with the card or the issue that the action wrote or disputed."""
 
     action: ActionName
     card: str | None = None
@@ -81,7 +83,7 @@ class Reviewed(ReviewItem):
 
 @dataclass(frozen=True, kw_only=True)
 class Rulings:
-    """The items that were ruled on, and why each of the others was not."""
+    """This lists the items that were kept or discarded, and why each of the others was not."""
 
     done: list[Reviewed]
     refused: list[str]
@@ -94,6 +96,7 @@ class ReviewQueue:
 
 
 def doubts_about(memory: Memory) -> list[str]:
+    """Return the labels that warn of a memory which is retired, pending review, or in conflict with a card."""
     if memory.replaced_by:
         return [f"retired by {memory.replaced_by}"]
     pending = ["pending"] if memory.review == "pending" else []

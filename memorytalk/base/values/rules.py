@@ -1,9 +1,11 @@
+"""These values describe cards' rules, and the lines of code that break them."""
+
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """A settled card's `forbid`. With no `paths` it holds for every file."""
+    """A rule has the patterns that a settled card forbids. With no `paths`, it applies to every file."""
 
     card: str
     text: str

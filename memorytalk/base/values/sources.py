@@ -1,3 +1,5 @@
+"""These values describe a project's sources: its documents, commit messages and conversations."""
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -5,14 +7,14 @@ from typing import Literal
 
 from memorytalk.base.values.standing import Standing
 
-# A source of the kind `code` is a file that cites decision records. Only the citations are kept, as its `files`.
+# A source of the kind `code` is a file that cites decision records. Only the citations are stored, as its `files`.
 SourceKind = Literal["document", "commit", "code", "conversation", "chat"]
 RECENT_COMMITS = 200
 
 
 @dataclass(frozen=True, kw_only=True)
 class Tip:
-    """A commit of a default branch, with enough of its history to tell an older clone from a newer one."""
+    """A tip is a commit of a default branch, with enough of its history to tell an older clone from a newer one."""
 
     commit: str
     # When it was committed, in seconds.
@@ -21,7 +23,7 @@ class Tip:
     recent: list[str]
 
     def __post_init__(self) -> None:
-        if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", self.commit):  # A laptop's is handed to git.
+        if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", self.commit):  # A laptop sends this, and it is passed to git.
             raise ValueError("the commit is not a commit's id")
 
     def comes_after(self, commit: str) -> bool:
@@ -30,7 +32,10 @@ class Tip:
 
 @dataclass(frozen=True, kw_only=True)
 class SourceText:
-    """A document, a commit's message or a conversation. Its `id` is `PROJECT:NAME`; an origin file has no project."""
+    """This is the text of a document, a commit message or a conversation.
+
+    Its `id` is `PROJECT:NAME`, except that an origin file has no project.
+    """
 
     id: str
     kind: SourceKind
@@ -48,13 +53,13 @@ class SourceText:
 
 @dataclass(frozen=True, kw_only=True)
 class LearnedSources:
-    """What is known of a project's own records."""
+    """This summarises the sources that have been learned from a project."""
 
     project: str
     enabled: bool
     exclude: list[str]
     muted: list[str]
-    # Of its default branch. None until it has been read.
+    # The last commit read from its default branch, or None until one has been read.
     commit: str | None
     documents: int
     # Those of the documents that are decision records.
@@ -64,7 +69,7 @@ class LearnedSources:
     # The caller's own, which are recalled for nobody else.
     private_conversations: int
     skipped: list[str]
-    # Projects that share its history, and what a laptop knows it by.
+    # The projects that share its history, and the addresses by which a laptop identifies it.
     look_alikes: list[str] = field(default_factory=list)
     addresses: list[str] = field(default_factory=list)
 
@@ -81,20 +86,20 @@ class Source:
     standing: Standing = "documented"
     date: str = ""
     owner: str | None = None
-    # How likely it is to hold a decision. With none it is never given, and only leads to its files.
+    # How likely it is to contain a decision. With 0 it is never given, and only links to its files.
     weight: float = 1
     files: Sequence[str] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
 class Step:
-    """Part of what is new in a repository. The first may start afresh, and the last names the tip."""
+    """A step is one batch of what is new in a repository. The first may start afresh, and the last names the tip."""
 
     afresh: bool = False
     # A shallow clone that starts afresh replaces the documents alone, since it cannot give the history back.
     is_shallow: bool = False
     removed: Sequence[str] = ()
     sources: Sequence[Source] = ()
-    # Each name's cause.
+    # The reason why each name was skipped.
     skipped: dict[str, str] = field(default_factory=dict)
     tip: Tip | None = None

@@ -1,4 +1,4 @@
-"""How far to trust what is recalled."""
+"""An item's standing tells its reader how far to trust it. docs/concepts.md defines each one."""
 
 from typing import Literal
 

@@ -1,3 +1,5 @@
+"""These values report on syncing the metas with a git remote."""
+
 from dataclasses import dataclass, field
 
 from memorytalk.base.values.metas import Problem
@@ -5,7 +7,7 @@ from memorytalk.base.values.metas import Problem
 
 @dataclass(frozen=True, kw_only=True)
 class Clash:
-    """Changes from both sides that did not fit together, and how both were kept."""
+    """Local and incoming changes to this object conflicted. `outcome` says how both were preserved."""
 
     layer: str
     path: str
@@ -14,7 +16,7 @@ class Clash:
 
 @dataclass(frozen=True, kw_only=True)
 class HeldBack:
-    """An incoming commit with files that no home can hold. They stay on the remote, and its other files came in."""
+    """This incoming commit has files that no home can store. They stay on the remote, and its other files came in."""
 
     sha: str
     author: str
@@ -24,7 +26,7 @@ class HeldBack:
 
 @dataclass(frozen=True, kw_only=True)
 class SyncReport:
-    # Without any credentials that its URL holds.
+    # The remote's URL, without any credentials.
     remote: str
     # How many commits came in.
     merged: int = 0
@@ -40,7 +42,7 @@ class SyncInfo:
     remote: str | None
     # 0 when it syncs only on request.
     every_seconds: int
-    # Of the last attempt since the server started.
+    # These three describe the last attempt since the server started.
     date: str | None = None
     report: SyncReport | None = None
     error: str | None = None

@@ -1,3 +1,5 @@
+"""These values report the server's health, its settings and its background work."""
+
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -23,7 +25,7 @@ class IndexInfo:
     semantic: Literal["ready", "loading", "off"]
     # How far a download has come, or why recall is by words alone.
     detail: str
-    # By choice, rather than for being offline.
+    # True if semantic search was turned off by choice, rather than because the server is offline.
     switched_off: bool
 
 

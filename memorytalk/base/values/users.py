@@ -1,3 +1,5 @@
+"""These values describe users, their sign-ins and their keys."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +16,7 @@ class User:
     # Whether their agents are given their private memories in the team's works.
     private_in_works: bool
     disabled: bool = False
-    # Whether their agents show them a line on being told something.
+    # Whether their agents show them a notice when they are given something.
     notices: bool = True
 
 
@@ -68,7 +70,7 @@ class Key:
     kind: KeyKind
     created_at: str
     expires_at: str | None = None
-    # Or the machine or browser that has it.
+    # The name of the tool, machine or browser that has the key.
     tool: str | None = None
     work: str | None = None
     worklet: str | None = None
@@ -76,6 +78,6 @@ class Key:
 
 @dataclass(frozen=True, kw_only=True)
 class NewKey(Key):
-    """The one time that a key's token is shown."""
+    """This is a key that was just made. Its token is shown only this once."""
 
     token: str

@@ -1,3 +1,5 @@
+"""These values describe works, their worklets, inboxes and worktrees, and projects."""
+
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -49,7 +51,7 @@ _LEFTOVERS: dict[LeftoverKind, str] = {
 
 @dataclass(frozen=True, kw_only=True)
 class ForgeIssue:
-    """An issue on GitHub or GitLab, as it was when a work was made from it. Its words may be a stranger's."""
+    """This is a GitHub or GitLab issue, as it was when a work was made from it. Anyone may have written its text."""
 
     url: str
     title: str
@@ -78,11 +80,11 @@ class Work:
     viewers: list[str]
     # The summary that it was archived with.
     answer: str = ""
-    # Where its change stands, if it has changed or failed anything. Views show this, and not the three facts below.
+    # The state of its change, if it has changed or failed anything. Views show this, and not the three fields below.
     stage: Stage | None = None
-    # Of its worktree, if it has had one.
+    # The state of the changes in its worktree, if it has had one.
     changes: Literal["none", "unlanded", "landed"] | None = None
-    # Of its latest set-up or check.
+    # The status of its latest set-up or check.
     run: RunStatus | None = None
     pull_request: str | None = None
     # The URI of the worklet that will start once it waits no longer.
@@ -102,7 +104,7 @@ class Work:
 
     @property
     def delivery(self) -> str:
-        """Its stage in a few words. It is empty when there is nothing to say."""
+        """Describe the work's stage in a few words, or return "" if there is nothing to report."""
         parts = [_STAGES["unlanded"]] if self.is_failing and self.changes == "unlanded" else []
         parts += [_STAGES[self.stage]] if self.stage else []
         parts += [Phrase("stage.check_overridden", "check overridden")] if self.run == "overridden" else []
@@ -118,7 +120,7 @@ class WorkNode(Work):
 
 @dataclass(frozen=True, kw_only=True)
 class Leftover:
-    """Something that a merge cannot take, or that keeps a worktree from being removed."""
+    """A leftover is something that a merge cannot include, or that prevents a worktree from being removed."""
 
     kind: LeftoverKind
     # The first few files, commits or worklets, and how many more there are.
@@ -132,6 +134,8 @@ class Leftover:
 
 @dataclass(frozen=True, kw_only=True)
 class KeptWorktree:
+    """This worktree was not removed, for the given reasons."""
+
     path: str
     branch: str
     reasons: list[Leftover]
@@ -152,7 +156,7 @@ class WorkDiff:
     files: list[str]
     patch: str
     truncated: bool
-    # Give it to a merge, which then lands exactly this or nothing.
+    # Pass it to a merge, which then lands exactly this diff or nothing.
     rev: str
     left_out: list[Leftover]
     kept: KeptWorktree | None = None
@@ -200,6 +204,8 @@ class Window:
 
 @dataclass(frozen=True, kw_only=True)
 class Handle:
+    """A handle says how to attach to a worklet's terminal."""
+
     kind: Literal["tmux", "none"]
     capabilities: list[str]
     # What `tmux attach` needs, on the worklet's machine.
@@ -271,7 +277,7 @@ class InboxItem:
     by: str
     routed_by: str
     read: bool
-    # The subject, for another language. A message has none.
+    # The subject in a form that can be translated. A message has none.
     phrase: Wording | None = None
 
 
@@ -309,7 +315,7 @@ class Project:
 
 @dataclass(frozen=True, kw_only=True)
 class WorkTrace:
-    """OTLP/JSON. Pass `seq` back as `after` for what changed since."""
+    """This is a work's trace in OTLP/JSON. Pass `seq` back as `after` to get only what has changed since."""
 
     traces: dict[str, Any]
     logs: dict[str, Any]
