@@ -1,1 +1,1 @@
-"""What a repository's git history says about its code. The server, the CLI and a laptop all run this."""
+"""Answer questions about code from its repository's git history. The server, the CLI and laptops all run this."""

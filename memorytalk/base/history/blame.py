@@ -1,4 +1,4 @@
-"""Finds the commit that really wrote a line.
+"""Find the commit that really wrote a line.
 
 `git blame` names the last commit that touched it. If that one only moved or reformatted the line, the search goes on
 from its parent, at the place where the line was before.
@@ -25,7 +25,7 @@ _PATCH = ("-p", "--find-renames", f"--unified={CONTEXT_LINES}", "--ignore-submod
 
 @dataclass(frozen=True)
 class Trail:
-    """How far one line has been followed back. `commit` is None for what is not committed."""
+    """A trail records how far one line has been followed back. `commit` is None for an uncommitted line."""
 
     line: int
     commit: str | None
@@ -36,7 +36,7 @@ class Trail:
 
 class Blamer:
     def __init__(self, git: Git, ignored: str = "") -> None:
-        """`ignored` is the text of `.git-blame-ignore-revs`. Whatever in it names no commit is passed over."""
+        """Take the text of `.git-blame-ignore-revs` as `ignored`. Lines in it that name no commit are skipped."""
         self._git = git.with_variables(GIT_LITERAL_PATHSPECS="1")
         self._ignored = tuple(_LISTED.findall(ignored.lower()))
 

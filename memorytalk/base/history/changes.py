@@ -1,4 +1,4 @@
-"""What history says about a whole change, as `work diff`, the page's diff and `check` list it."""
+"""Find the history warnings for a whole change, as `work diff`, the page's diff and `check` list them."""
 
 import logging
 import sqlite3
@@ -37,7 +37,7 @@ def findings_since(
     own: OwnWork | None = None,
     seconds: float = float("inf"),
 ) -> list[HistoryFinding]:
-    """Return the fixes that a change undoes, and the removed things that it names. History that fails says nothing.
+    """Return the fixes that a change undoes, and the removed things that it names. A failure is only logged.
 
     The change goes from the commit `start` to `tree`, or else to the working files. No lookup begins after `seconds`;
     what has been looked up is remembered, so the next call gets further.

@@ -1,4 +1,4 @@
-"""Reading commits from a user's repository, without fetching and whatever their git settings say."""
+"""Read commits from a user's repository, without fetching and regardless of their git settings."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""The commits that changed one file, which of them are fixes, and what each fix changed there."""
+"""List the commits that changed a file, decide which of them are fixes, and read what each fix changed."""
 
 import os
 import re
@@ -40,10 +40,10 @@ _COMMIT_LINE = re.compile(r"^([0-9a-f]{40,64})\n", re.MULTILINE)
 
 
 class Weight(IntEnum):
-    """How surely a commit's message says that it mended a fault."""
+    """This rates how clearly a commit's message says that it fixed a bug."""
 
     NONE = 0
-    # A typo, say, or a message that only hints at a fault. Only its exact reversal is worth a word.
+    # It fixed a typo, say, or its message only hints at a bug. Only an exact reversal is reported.
     SLIGHT = 1
     FIX = 2
 

@@ -1,4 +1,4 @@
-"""Changes to a text as words and marks, so that they compare alike in any language and however they are laid out."""
+"""Represent changes as hunks of tokens, so that they can be compared in any language and regardless of formatting."""
 
 import re
 from collections import Counter
@@ -19,7 +19,7 @@ _DIRECTIVES = frozenset(["if", "ifdef", "ifndef", "include", "define", "undef", 
 
 @dataclass(frozen=True)
 class Hunk:
-    """Lines that gave way to others, with the unchanged lines around them. Blank lines are left out."""
+    """A hunk has the removed and added lines of one change, and the unchanged ones around them, but no blank lines."""
 
     above: Lines
     removed: Lines
@@ -50,7 +50,7 @@ class Hunk:
 
     @cached_property
     def code(self) -> "Hunk":
-        """The same hunk without the lines that start as comments do in most languages."""
+        """Return this hunk without the lines that look like comments in most languages."""
         removed, added = (tuple(filterfalse(_is_comment, lines)) for lines in (self.removed, self.added))
         return replace(self, removed=removed, added=added)
 

@@ -1,4 +1,4 @@
-"""What the hooks ask of a working folder's history on behalf of one agent, on the server or on a laptop."""
+"""Run the history lookups that one agent's hooks need, on the server or on a laptop."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MOST_FILES = 20
 
 @dataclass(frozen=True)
 class Start:
-    """Where a working folder stood when an agent's session began."""
+    """This is the commit that a working folder was at when an agent's session began, and the time of that."""
 
     commit: str | None
     seconds: int
@@ -44,30 +44,33 @@ class Start:
 
 @dataclass(frozen=True)
 class Lookups:
+    """This finds history warnings in one working folder, ignoring the agent's own commits."""
+
     git: Git
     cache_folder: Path
-    # Commits that the one it returns does not reach are the agent's own, and bring nothing. With None, all are.
+    # This returns the last commit by others. Later ones are the agent's own and cause no warning. With None, all are.
     find_last_of_others: Callable[[Git], str | None]
 
     @cached_property
     def _last_of_others(self) -> str | None:
-        """Most prompts name nothing, and then no git command need run."""
+        """Find the commit lazily: most prompts name nothing, and then no git command needs to run."""
         return self.find_last_of_others(self.git)
 
     def undone_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
-        """The edits' paths are from the top of the working folder."""
+        """Return the fixes that these edits undo. Their paths are relative to the top of the working folder."""
         if self._last_of_others is None:
             return []
         own, whole_edits = OwnWork(start_commit=self._last_of_others), _by_file(e for e in edits if e.cell is None)
         return [found for e in whole_edits for found in undone_fixes(self.git, e.file, e.old, e.new, own=own)]
 
     def named_by(self, edits: Iterable[Edit]) -> list[HistoryFinding]:
+        """Return the removed identifiers and files that these edits name."""
         removals = Removals(self.git, self.cache_folder)
         named = (removals.named_in(edit.new, is_prompt=False, file=edit.file) for edit in _by_file(edits))
         return self._by_others(found for findings in named for found in findings)
 
     def named_in_prompt(self, prompt: str, *, at_most: int | None = None) -> list[HistoryFinding]:
-        """See `Removals.named_in` for `at_most`."""
+        """Return the removed identifiers and files that a prompt names. See `Removals.named_in` for `at_most`."""
         return self._by_others(Removals(self.git, self.cache_folder).named_in(prompt, is_prompt=True, at_most=at_most))
 
     def _by_others(self, findings: Iterable[HistoryFinding]) -> list[HistoryFinding]:

@@ -1,4 +1,4 @@
-"""Finds where a line that a commit added was before, if the commit only moved, re-indented or re-wrapped it.
+"""Find where an added line came from, if its commit only moved, re-indented or re-wrapped it.
 
 Lines are compared without their layout, and joined, so that it does not matter where they break.
 """
@@ -30,7 +30,7 @@ class LineLocation(NamedTuple):
 
 
 class _Row(NamedTuple):
-    """A line on one side of a patch."""
+    """A row is a line on one side of a patch."""
 
     place: LineLocation
     text: str
@@ -41,7 +41,7 @@ class _Row(NamedTuple):
 
 
 class _Side:
-    """The lines on one side of a patch as a single text, without their layout."""
+    """A side joins the old or the new lines of a patch into a single text, without their layout."""
 
     def __init__(self, rows: list[_Row]) -> None:
         self.rows = rows
@@ -56,7 +56,10 @@ class _Side:
 
 
 class Moves:
-    """What one patch moved or reformatted. The patch has git's default form and `CONTEXT_LINES` of context."""
+    """This finds what one patch moved or reformatted.
+
+    It must have git's default form and `CONTEXT_LINES` of context.
+    """
 
     def __init__(self, patch: str) -> None:
         self._old, self._new = map(_Side, _sides_of(patch))
@@ -88,7 +91,7 @@ class Moves:
         return best[1]
 
     def _by_neighbour(self, index: int) -> list[int]:
-        """A blank line, or one with only brackets, goes with the nearest line that has more."""
+        """Trace a blank line, or one with only brackets, through the nearest line that has real content."""
         new, old = self._new, self._old
         row = new.rows[index]
         for step in (-1, 1):
@@ -140,7 +143,9 @@ class Moves:
         return max(1, sum(map(str.isalnum, new.text[edges[0] : edges[1]])))
 
     def _means_the_same(self, index: int, start: int, sources: list[int]) -> bool:
-        """Commenting a line out is a change, and so are new brackets or commas in a line that was not re-wrapped."""
+        """Reject a match whose meaning changed: a line that was commented out, or gained brackets or commas without
+        being re-wrapped.
+        """
         now, before = self._new.rows[index].text, self._old.rows[sources[0]].text
         if self._old.bare[sources[0]] == self._new.bare[index] and start in self._old.breaks:
             return _is_same(before, now) or self._is_rewrapped_in_brackets(index, sources[0])

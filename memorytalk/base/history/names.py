@@ -1,4 +1,4 @@
-"""Finds the names that code declares and that a text mentions, by shapes that most languages share."""
+"""Find the names that code declares and that a text mentions, using patterns that fit most languages."""
 
 import re
 from collections.abc import Iterable

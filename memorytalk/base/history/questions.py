@@ -1,4 +1,4 @@
-"""Answers `FILE`, `FILE:LINE`, `FILE:LINE-LINE` or `COMMIT` from one clone, on whichever machine has it."""
+"""Answer `why` for a `FILE`, `FILE:LINE`, `FILE:LINE-LINE` or `COMMIT`, on whichever machine has the clone."""
 
 import os
 import re
@@ -30,7 +30,7 @@ _REVISION = re.compile(r"\w[\w./+-]*(?:[~^][0-9]*)*")
 
 @dataclass(frozen=True, kw_only=True)
 class LocalBlame:
-    """What a caller has read from its own clone. The repository only tells the server which project that is."""
+    """A caller read this blame from its own clone. `repository` only tells the server which project that is."""
 
     blame: Blame
     repository: Identity | None = None
@@ -58,7 +58,7 @@ def read_here(target: str, *, laptop_home: Path | None) -> LocalBlame | None:
 
 
 class CloneHistory:
-    """A repository with its working files, or as it is at one commit. Nothing outside it is read."""
+    """This reads the history of a clone's working files, or of its files at one commit. Nothing outside it is read."""
 
     def __init__(self, top: Path, commit: str | None = None) -> None:
         self._top, self._commit = top.resolve(), commit
@@ -78,7 +78,11 @@ class CloneHistory:
         return self._of_commit(target) if _REVISION.fullmatch(target) else None
 
     def _inside(self, path: Path) -> str | None:
-        """Working files are reached through no link that leads out, and a commit's through no link at all."""
+        """Return a path relative to the repository's root, or None if it is outside.
+
+        For working files, symlinked folders are resolved first, so that none can lead out. A commit's paths follow no
+        link at all.
+        """
         path = Path(os.path.normpath(path if self._commit else Path(os.path.realpath(path.parent), path.name)))
         return path.relative_to(self._top).as_posix() if self._top in path.parents else None
 
@@ -159,7 +163,7 @@ class CloneHistory:
         return Blame(files=files, parts=[part], evidence=[read_written(self.git, commit) if files else None])
 
     def _files_of(self, commit: str) -> list[str]:
-        """Where a shallow clone ends, what a commit changed is not known."""
+        """Return the files that a commit changed. There are none for the commit at which a shallow clone ends."""
         parent = re.search(r"\Atree \w+\nparent (\w+)", self.git.run("cat-file", "commit", commit))
         between = [parent[1], commit] if parent else ["--root", commit]
         return self._entries("diff-tree", "-r", "--name-only", "--no-commit-id", "--no-renames", *between)
@@ -183,7 +187,10 @@ class CloneHistory:
         return found.stdout.decode().strip() or None
 
     def _working_text(self, file: str) -> str | None:
-        """Ignored files, which often hold secrets, and git's own files are never read."""
+        """Return a working file's text, or None.
+
+        Ignored files, which often have secrets, and git's own are never read.
+        """
         path = self._top / file
         if self._commit or os.path.islink(path) or not os.path.isfile(path):  # noqa: PTH113, PTH114 (they never raise)
             return None
@@ -209,7 +216,7 @@ class CloneHistory:
         return file in self._entries("ls-files", *options, "--", f":(literal){file}")
 
     def _entries(self, command: str, *arguments: str) -> list[str]:
-        """There are none where the clone lacks an object."""
+        """Return a command's NUL-separated entries. There are none if the clone lacks an object that it needs."""
         return os.fsdecode(self.git.attempt(command, "-z", *arguments).stdout).split("\0")[:-1]
 
     @cached_property
@@ -222,7 +229,7 @@ class CloneHistory:
 
 
 def _masked_lines(text: str) -> list[str]:
-    """Mask the whole text, since a key may span lines. If that joins lines, keep only those that it left alone."""
+    """Mask the whole text, since a key may span lines. If that joins lines, blank every line that it changed."""
     lines, masked = text.split("\n"), [] if "\0" in text else mask(text).split("\n")
     kept = set(masked)
     return masked if len(masked) == len(lines) else [line if line in kept else "" for line in lines]

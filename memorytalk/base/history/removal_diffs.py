@@ -1,4 +1,4 @@
-"""Reads from commits' diffs which declarations and files they took out, and what they renamed them to.
+"""Read from commits' diffs which declarations and files they removed, and what they renamed them to.
 
 Run as a program in a clone, it prints `taken_out` as JSON for the commits that are its arguments.
 """
@@ -33,7 +33,7 @@ class ChangedLines(NamedTuple):
 
 @dataclass(frozen=True)
 class Removal:
-    """`file` held what was taken out."""
+    """A declaration or a file was removed from `file`, or renamed to `new_name`."""
 
     file: str
     new_name: str | None = None
@@ -63,7 +63,7 @@ def removal_of_name(git: Git, commit: str, name: str) -> Removal | None:
 
 
 def removal_of_file(git: Git, commit: str, path: str) -> Removal | None:
-    """`path` may be only the end of the file's path."""
+    """Return how a commit removed or renamed a file, if it did. `path` may be only the end of the file's path."""
     if not (files := [each for each in _deleted_files(git, [commit])[commit] if f"/{each}".endswith(f"/{path}")]):
         return None
     file = min(files, key=len)

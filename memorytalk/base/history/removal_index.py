@@ -1,7 +1,7 @@
-"""An index from a name or a path to the commits that took it out.
+"""This index maps a name or a path to the commits that removed it.
 
-It holds only hashes and commits' ids, so no text of the project is copied, and it may be deleted at any time. All the
-worktrees of a clone share one file. Whoever uses an entry checks that its commit is in their own history.
+It stores only hashes and commit ids, so no text of the project is copied, and it may be deleted at any time. All the
+worktrees of a clone share one file, so a caller must check that an entry's commit is in its own history.
 """
 
 import fcntl
@@ -33,7 +33,7 @@ _MOST_COMMITS, _MOST_TIPS, _BATCH, _FEW_COMMITS = 50_000, 20, 1000, 50
 
 class RemovalIndex:
     def __init__(self, git: Git, git_folder: Path, cache_folder: Path) -> None:
-        """`git_folder` is the clone's common git directory."""
+        """Locate a clone's index. `git_folder` is the clone's common git directory."""
         self._git, self._shallow_file = git, git_folder / "shallow"
         self._file = cache_folder / f"removals-{_VERSION}-{hashlib.sha256(bytes(git_folder)).hexdigest()[:16]}.db"
 
@@ -85,7 +85,10 @@ class RemovalIndex:
             db.commit()
 
     def _taken_out(self, commits: list[str]) -> dict[str, list[str]]:
-        """Many diffs are parsed in another process, since a busy thread would slow all of a server's hooks."""
+        """Return what each commit removed.
+
+        A large batch is parsed in a subprocess, since a busy thread would slow all of a server's hooks.
+        """
         if len(commits) <= _FEW_COMMITS:
             return removal_diffs.taken_out(self._git, commits)
         command = [sys.executable, "-P", "-m", removal_diffs.__name__, *commits]

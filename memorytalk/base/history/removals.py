@@ -1,4 +1,4 @@
-"""Tells which of the identifiers and files that a text names were removed from the project, and by which commit."""
+"""Find which of the identifiers and files that a text names were removed from the project, and by which commit."""
 
 import math
 import os
@@ -29,9 +29,9 @@ class IndexBehind(Exception):
 
 
 class Removals:
-    """Answers for a checkout as it is when first asked, or else for the commit `at`.
+    """This looks up removed names in a checkout as it is when first asked, or else at the commit `at`.
 
-    `git` runs at the top of the checkout. One that has an `at` may be kept, and gets quicker with use.
+    `git` must run at the top of the checkout. An instance with an `at` may be reused, and caches its results.
     """
 
     def __init__(self, git: Git, cache_folder: Path, *, at: str | None = None) -> None:
@@ -43,14 +43,14 @@ class Removals:
 
         None is read if more than `at_most` are new, and no more after the `deadline`, which is a `time.monotonic()`.
         """
-        return not self._tip or self._on_a_sound_index(
+        return not self._tip or self._retry_if_corrupt(
             lambda: self._index.catch_up(self._tip, at_most=at_most, deadline=deadline)
         )
 
     def named_in(
         self, text: str, *, is_prompt: bool, file: str | None = None, at_most: int | None = None
     ) -> list[HistoryFinding]:
-        """Return what a prompt, or the text that an edit writes to `file`, names of the things that are gone.
+        """Return the removed things that are named in a prompt, or in the text that an edit writes to `file`.
 
         It waits for the index to catch up, unless the text names nothing that could have been removed. If more
         than `at_most` commits are new, it raises `IndexBehind` instead.
@@ -63,14 +63,14 @@ class Removals:
             keys = self._keys(names_in_code(code), [*filter(None, [file]), *(p for p in paths_in(code) if "/" in p)])
         if not (keys and self._tip):
             return []
-        return self._on_a_sound_index(lambda: self._caught_up_findings(keys, file, at_most))
+        return self._retry_if_corrupt(lambda: self._caught_up_findings(keys, file, at_most))
 
     def _caught_up_findings(self, keys: Sequence[str], edited: str | None, at_most: int | None) -> list[HistoryFinding]:
         if not self._index.catch_up(self._tip, at_most=at_most):
             raise IndexBehind
         return self._findings(keys, edited)
 
-    def _on_a_sound_index(self, job: Callable[[], T]) -> T:
+    def _retry_if_corrupt(self, job: Callable[[], T]) -> T:
         """Run a job, and run it again from an empty index if that turns out to be damaged."""
         try:
             return job()
@@ -91,7 +91,7 @@ class Removals:
         present |= {key for key in new if key.startswith("/") and self._has_file(key[1:], edited)}
 
         def fate(key: str) -> list[HistoryFinding]:
-            """If it was renamed, and the new name has gone too, that follows."""
+            """Return a key's removal. If it was renamed and the new name is gone too, add that removal after it."""
             if (key, edited) not in self._fates:
                 found = None if key in present else self._removal(key, indexed[key], edited)
                 successor = found and found.new_name and (path_key(found.new_name) if key[0] == "/" else found.new_name)
@@ -153,7 +153,7 @@ class Removals:
         return set(names) - unseen.keys()
 
     def _files_changed_by(self, commits: Iterable[str]) -> list[str]:
-        """Return some of them as pathspecs. A commit that has been pruned gives none."""
+        """Return some of the code files that these commits changed, as pathspecs. A pruned commit gives none."""
         options = ["--stdin", "-r", "-z", "--name-only", "--no-commit-id", "--no-renames"]
         listed = self._git.attempt("diff-tree", *options, feed="".join(f"{each}\n" for each in set(commits))).stdout
         files = filter(is_code, dict.fromkeys(os.fsdecode(listed).split("\0")[:-1]))

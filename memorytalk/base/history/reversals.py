@@ -1,4 +1,4 @@
-"""Deciding whether one hunk undoes another. The shares were chosen with `benchmarks.history`."""
+"""Decide whether one hunk undoes another. The thresholds were chosen with `benchmarks.history`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ from memorytalk.base.history.hunks import Hunk, Tokens, runs
 
 T = TypeVar("T")
 _NEARLY_ALL, _MOST, _HALF = 0.85, 0.6, 0.5
-# In tokens. So much text is the same code wherever it stands.
+# A match of this many tokens is the same code wherever it is in the file.
 _UNMISTAKABLE = 30
 
 
@@ -24,10 +24,10 @@ def without_moves(files: Sequence[Sequence[Hunk]]) -> list[list[Hunk]]:
         for hunk in hunks:
             left = replace(
                 hunk,
-                removed=tuple(line for line in hunk.removed if line in lost or not _says_something(line)),
-                added=tuple(line for line in hunk.added if line in gained or not _says_something(line)),
+                removed=tuple(line for line in hunk.removed if line in lost or not _has_word(line)),
+                added=tuple(line for line in hunk.added if line in gained or not _has_word(line)),
             )
-            if left == hunk or any(map(_says_something, [*left.removed, *left.added])):
+            if left == hunk or any(map(_has_word, [*left.removed, *left.added])):
                 yield left
 
     return [list(staying(hunks)) for hunks in files]
@@ -87,7 +87,7 @@ def is_same_place(edit: Hunk, fix: Hunk, file: Counter[Tokens]) -> bool:
 
 
 def _goes_with_its_surroundings(edit: Hunk, fix: Hunk) -> bool:
-    """Deleting a whole function that was once fixed does not bring its fault back."""
+    """Tell whether the edit deletes the code around the fix too. That does not bring the bug back."""
     neighbours = [*fix.above[-1:], *fix.below[:1]]
     is_much_more = edit.lost.total() > 3 * fix.gained.total()
     return is_much_more and not edit.added and all(line in edit.removed for line in neighbours)
@@ -98,7 +98,7 @@ def _share(part: Counter[T], whole: Counter[T]) -> float:
     return (part & whole).total() / (part.total() or 1)
 
 
-def _says_something(line: Tokens) -> bool:
+def _has_word(line: Tokens) -> bool:
     return any(map(_is_word, line))
 
 

@@ -1,4 +1,4 @@
-"""The text of files, in commits and in the working folder. A file that is binary or over 1 MB has none."""
+"""Read the text of files, in commits and in the working folder. A binary file, or one over 1 MB, reads as empty."""
 
 import tempfile
 from collections.abc import Sequence

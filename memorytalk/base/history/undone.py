@@ -1,4 +1,4 @@
-"""Finding the fixes that an edit undoes, by comparing it with each fix in the file's history."""
+"""Find the fixes that an edit undoes, by comparing it with each fix in the file's history."""
 
 import threading
 from collections import OrderedDict
@@ -18,7 +18,7 @@ from memorytalk.base.history.texts import MOST_BYTES, read_objects, working_text
 from memorytalk.base.text import tidy
 from memorytalk.base.values.history import HistoryFinding, OwnWork
 
-_MOST_HUNKS, _MOST_OTHER_FILES, _FILES_REMEMBERED = 200, 50, 16
+_MOST_HUNKS, _MOST_OTHER_FILES, _CACHED_FILES = 200, 50, 16
 
 
 class _History(NamedTuple):
@@ -29,13 +29,13 @@ class _History(NamedTuple):
 
 
 # An agent edits one file many times, and reading its history can take a second.
-_remembered: OrderedDict[tuple[Path, str], _History] = OrderedDict()
-_remembering = threading.Lock()
+_cache: OrderedDict[tuple[Path, str], _History] = OrderedDict()
+_cache_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class ChangedFile:
-    """A file as a commit has it, and the hunks by which it differs now."""
+    """This is a file's text in a commit, with the hunks by which it differs now."""
 
     path: str
     # Its path and text in that commit.
@@ -104,7 +104,7 @@ def _undone_by(
 
 
 def _history(git: Git, tip: str, path: str) -> _History:
-    known = _remembered.get(key := (git.folder, path))
+    known = _cache.get(key := (git.folder, path))
     if known and (known.tip == tip or _is_untouched(git, path, known.tip, tip)):
         return known
     commits = file_commits(git, tip, path)
@@ -112,10 +112,10 @@ def _history(git: Git, tip: str, path: str) -> _History:
     history = _History(tip, commits, hunks_of(git, fixes))
     # A shallow or partial clone may have more of it by the next edit.
     if len(history.fixes) == len(fixes) and is_whole(git, commits):
-        with _remembering:
-            _remembered[key] = history
-            if len(_remembered) > _FILES_REMEMBERED:
-                _remembered.popitem(last=False)
+        with _cache_lock:
+            _cache[key] = history
+            if len(_cache) > _CACHED_FILES:
+                _cache.popitem(last=False)
     return history
 
 
@@ -153,7 +153,7 @@ def _edited(text: str, old: str, new: str) -> str:
 
 
 def _overlap(hunk: Hunk, edit: Hunk) -> bool:
-    """Return whether a difference from HEAD is this edit's doing, and not an earlier one's."""
+    """Tell whether a difference from HEAD was made by this edit, rather than by an earlier one."""
     shared = (hunk.lost & edit.lost).total() + (hunk.gained & edit.gained).total()
     return 2 * shared >= min(hunk.size, edit.size)
 

@@ -1,4 +1,4 @@
-"""What a commit wrote, in the form from which the server can tell which agent or work is behind it."""
+"""Describe what a commit wrote, so that the server can tell which agent or work wrote it."""
 
 import hashlib
 import os
@@ -66,7 +66,7 @@ def _file(git: Git, commit: str | None, path: str, asked: Sequence[str] | None) 
 
 
 def _output(git: Git, *arguments: str) -> str:
-    """A partial clone may lack the files, and a new repository has no HEAD. Then the asked lines must do alone."""
+    """Return git's output, or "" if it fails, as when a partial clone lacks a file or a repository has no HEAD."""
     with suppress(Conflict):
         return git.output(*arguments).decode(errors="replace")
     return ""
@@ -79,7 +79,7 @@ def _changed(patch: str, sign: str) -> Iterator[str]:
 
 
 def _masked(lines: Sequence[str]) -> list[str]:
-    """Mask them as the stored edits are, so that the two still match."""
+    """Mask lines in the same way as the stored edits, so that the two still match."""
     text = "\n".join(line.rstrip("\r\n") for line in lines[:_MOST_LINES])
     if len(text) > _MOST_CHARACTERS:
         text = text[:_MOST_CHARACTERS].rpartition("\n")[0]

@@ -1,8 +1,8 @@
-"""Hiding secrets in text that is about to be stored.
+"""Mask secrets in text that is about to be stored.
 
-A secret is known by its shape, or by its place together with its value. Looking random is never enough, so commit
-hashes and ids are kept. Each pattern either cannot fail once begun or gives up within a bounded stretch, which keeps
-the time linear.
+A secret is recognised by its format, or by its context together with its value. Looking random is never enough, so
+commit hashes and ids remain. Each pattern either cannot fail once it has begun to match, or gives up within a bounded
+length, so the time is linear.
 """
 
 import re
@@ -13,15 +13,15 @@ from memorytalk.base.text import printable, tidy
 
 __all__ = ["MASK", "mask", "sanitized", "secret_lines"]
 
-# In pasted output, one would hide the start of a secret.
+# A colour code in pasted output would hide the start of a secret.
 _COLOUR = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")
-# Most of an event's fields. No key is this short.
+# Most of an event's fields are one short word, and no key is that short.
 _LONE_NAME = re.compile(r"\w{0,15}", re.ASCII)
 _MOST_PASSES = 8
 
 
 def mask(text: str) -> str:
-    """Masking one secret can bring another within a rule's reach, so it goes on until nothing changes."""
+    """Replace each secret with `[masked]`. Masking one can expose another, so this repeats until nothing changes."""
     if _LONE_NAME.fullmatch(text):
         return text
     for _ in range(_MOST_PASSES):
@@ -33,11 +33,11 @@ def mask(text: str) -> str:
         if (masked := "".join([*pieces, plain[kept_from:]])) == text:
             return text
         text = masked
-    return MASK  # Only text that was made for the purpose gets here.
+    return MASK  # Only deliberately crafted text gets here.
 
 
 def secret_lines(text: str) -> list[int]:
-    """The lines, counted from 1, on which a secret or a private block starts."""
+    """Return the numbers, counted from 1, of the lines on which a secret or a private block starts."""
     text = _COLOUR.sub("", text)
     lines, line, counted_to = {}, 1, 0
     for start, _ in _secrets(text):
@@ -47,12 +47,15 @@ def secret_lines(text: str) -> list[int]:
 
 
 def sanitized(text: str) -> str:
-    """Fit to store or to pass on. Call it before cutting a text: half of a secret may no longer look like one."""
+    """Mask and clean a text, so that it can be stored or passed on.
+
+    Call this before cutting a text, because half of a secret may no longer look like one.
+    """
     return printable(mask(tidy(text))).strip()
 
 
 def _secrets(text: str) -> list[Span]:
-    """In order, and apart from each other."""
+    """Return the spans of all secrets in order, with overlapping ones merged."""
     # Searching this is much faster than ignoring case. Only the dotted İ would change its length.
     lower = text.replace("İ", "I").lower()
     spans: list[Span] = []

@@ -1,4 +1,4 @@
-"""Stretches that are masked whole: what someone marked as private, and private keys."""
+"""Find the blocks that are masked whole: text in `<private>` tags, and private keys."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _private(lower: str) -> Iterator[Span]:
-    """A block that is never closed runs to the end. A spare closing tag lengthens the block before it."""
+    """Yield the private blocks. One that is never closed runs to the end, and a spare closing tag extends the last."""
     opened: list[re.Match[str]] = []
     mention: re.Match[str] | None = None
     last_start: int | None = None
@@ -68,7 +68,7 @@ def _private(lower: str) -> Iterator[Span]:
 
 
 def _is_mention(lower: str, tag: re.Match[str]) -> bool:
-    """Whether the sentence is about the tag, as in "wrap it in <private> tags"."""
+    """Tell whether the sentence only talks about the tag, as in "wrap it in <private> tags"."""
     if not _NO_ATTRIBUTES_OR_NAMED_ONES.match(tag["attributes"] or ""):  # A placeholder, as in `ssh -i <private key>`.
         return True
     if _NAMED_AFTER.match(lower, tag.end()):

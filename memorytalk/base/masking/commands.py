@@ -1,4 +1,4 @@
-"""Passwords on command lines. The same option is a port or a folder elsewhere, so each belongs to its programs."""
+"""Find passwords on command lines. Each option is tied to its programs, since in others it may be a port or a path."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Values that follow a telling name: in code, settings, headers, addresses and sentences."""
+"""Find secrets that follow a name such as `password` or `token`, in code, settings, headers, URLs and sentences."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ _KEY = frozenset(["key", "keys", "auth", "sig", "signature", "session", "session
 _KINDS_OF_SECRET_KEY = frozenset(
     "api access secret private app master signing encryption license account client auth shared preshared".split()  # noqa: SIM905
 )
-# Before a cue, these make it something else; after one, a fact about the secret.
+# One of these words before a cue, or one of `_FACTS` after it, means no secret: `primary_key`, `token_url`.
 _OTHER_THINGS = frozenset(
     """public pub primary foreign sort cache partition idempotency object row hash host routing dedup lookup max min
     page next continuation first second last render build issue project gpg""".split()  # noqa: SIM905
@@ -93,7 +93,10 @@ def find(text: str, lower: str) -> Iterator[Span]:
 
 
 def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
-    """For all the ways of writing it that no rule knows."""
+    """Yield values that look generated and are near a name such as `password`.
+
+    This catches syntax that no rule knows.
+    """
     reached = 0
     for name in _SURE_NAME.finditer(lower):
         start = max(name.start() - _NEAR // 2, reached, 0)
@@ -109,7 +112,7 @@ def _generated_near_a_name(text: str, lower: str) -> Iterator[Span]:
 
 @lru_cache(maxsize=4096)
 def _least_look(name: str) -> Look | None:
-    """What a value needs to look like to be a secret under this name. None if the name says nothing."""
+    """Return the lowest `Look` at which a value with this name is a secret, or None if the name suggests none."""
     if not name.isascii():
         return Look.WORD if name in ("密码", "密碼", "口令", "验证码", "パスワード") else Look.MIXED
     words = [word for word in words_of(name) if not word.isdigit()]
@@ -133,7 +136,7 @@ def _least_look(name: str) -> Look | None:
 
 
 def _values(text: str, name: str, name_start: int, link: re.Match[str], least: Look) -> Iterator[Span]:
-    """One value; or each of a list, or of `user / password`."""
+    """Yield the secrets after a name: one value, each item of a list, or each part of `user / password`."""
     at = link.end()
     if opening := link["assigned"] and _OPENING.match(text, at):
         at = opening.end()
@@ -197,7 +200,7 @@ def _is_secret(text: str, name: str, name_start: int, link: re.Match[str], value
 def _is_secret_in_a_sentence(
     text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str], look: Look, least: Look
 ) -> bool:
-    """Any word can come next, so a plain one counts only where it is set apart."""
+    """Judge a value in prose. Any word can follow the name there, so a plain one counts only if it is set apart."""
     start, end = _span(value)
     written, is_option = text[start:end], name.startswith("-")
     if look < Look.RANDOM and (name.lower().endswith("-pass") or re.search("[:=]", written)):
@@ -228,7 +231,7 @@ def _is_secret_in_a_sentence(
 
 
 def _is_a_setting(text: str, name: str, name_start: int, link: re.Match[str], value: re.Match[str]) -> bool:
-    """Whether a plain word is the password itself, as in a settings file, and not a variable, a type or prose."""
+    """Tell whether a plain word is the password itself, as in a settings file, and not a variable, a type or prose."""
     word = value[0]
     if not word.islower() or not word.isalpha():
         return False

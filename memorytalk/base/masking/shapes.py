@@ -1,4 +1,4 @@
-"""Secrets that are known by their own form, or by that of the address, header or statement around them."""
+"""Find secrets by their own format, or by that of the URL, header or statement around them."""
 
 import re
 from collections.abc import Iterator
@@ -10,7 +10,10 @@ from memorytalk.base.masking.values import Look, Span, look_of, within_quotes
 
 @dataclass(frozen=True, eq=False)
 class _Form:
-    """The pattern is tried only on text that has one of the cues, and its group `secret` is what is judged."""
+    """A form's pattern is tried only on text that has one of its cues.
+
+    The group `secret` must look at least `least`.
+    """
 
     cues: tuple[str, ...]
     source: str
@@ -18,7 +21,10 @@ class _Form:
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
-        """Compiling all the forms would slow a laptop's every hook, and most texts call for none."""
+        """Compile the pattern on first use.
+
+        Compiling them all would slow a laptop's every hook, and most texts need none.
+        """
         return re.compile(self.source, re.VERBOSE | re.ASCII)
 
 

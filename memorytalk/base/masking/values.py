@@ -1,4 +1,4 @@
-"""Judging a value: a secret, or code, prose or a stand-in for one."""
+"""Rate how much a value looks like a secret, rather than code, prose or a placeholder."""
 
 import re
 from enum import IntEnum
@@ -10,7 +10,7 @@ JUDGED = 200
 
 
 class Look(IntEnum):
-    """How much a value looks like a secret. The surer its place, the less is asked of it."""
+    """This rates how much a value looks like a secret. The clearer its context, the lower the rating that is needed."""
 
     HARMLESS = 0
     WORD = 1  # swordfish
@@ -19,7 +19,7 @@ class Look(IntEnum):
     GENERATED = 4  # Kx81mQz0pLr4, which no hash or name looks like
 
 
-_STAND_IN = re.compile(
+_PLACEHOLDER = re.compile(
     r"""\$[{(] | \$[A-Za-z_][A-Za-z_:]*+\d?(?!\w) | \$\d\Z | [#%]?\{ | %[(sdrv] | %\w+%
       | [<\[(] (?: .*[>\])] | [^\d]*\Z ) | -- | \\[a-z]\Z
       | \d?>/ | \  | (?: ~ | \.{1,2} )? / [a-z_.][\w.-]*+ (?: / | \Z ) | /Users/
@@ -69,7 +69,7 @@ def words_of(name: str) -> list[str]:
 
 def look_of(value: str) -> Look:
     value = value[:JUDGED]
-    if len(value) < 4 or len(set(value)) < 2 or _STAND_IN.match(value) or _TECHNICAL.match(value):
+    if len(value) < 4 or len(set(value)) < 2 or _PLACEHOLDER.match(value) or _TECHNICAL.match(value):
         return Look.HARMLESS
     words = words_of(value)
     if value.endswith(("Key", "Token", "Password", "Secret", "Type", "Types")) and re.fullmatch(r"[\w.]+", value):
@@ -87,7 +87,7 @@ def look_of(value: str) -> Look:
 
 
 def _is_random(run: str) -> bool:
-    """Names switch between letters and digits, or between cases, less often than keys do."""
+    """Tell whether a run looks random. Names switch between letters and digits, or cases, less often than keys do."""
     switches, humps = len(_SWITCH.findall(run)), len(_HUMP.findall(run))
     return (switches >= 3 and switches * 12 >= len(run) - 24) or (len(run) >= 16 and humps * 9 >= len(run) * 2)
 

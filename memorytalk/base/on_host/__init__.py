@@ -1,4 +1,4 @@
-"""What runs on a host, where this package is not installed. It is copied there, with `hook.py` and `files.py`.
+"""This code runs on hosts, where memory.talk is not installed.
 
-So it keeps to Python 3.8 and the standard library.
+It is copied there with `hook.py` and `files.py`, so it must use only Python 3.8 and the standard library.
 """

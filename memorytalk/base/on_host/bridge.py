@@ -1,4 +1,4 @@
-"""MCP over standard input and output. It relays each line to /mcp, and so needs no SDK and starts quickly."""
+"""Serve MCP over stdin and stdout by relaying each line to the server's /mcp. It needs no SDK, and starts quickly."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _PARSE_ERROR, _INVALID_REQUEST, _SERVER_ERROR = -32700, -32600, -32000
 
 
 class Undelivered(Exception):
-    """Says why, in words for the agent."""
+    """A message could not be delivered. The exception's text is shown to the agent."""
 
 
 class Bridge:
@@ -39,7 +39,7 @@ class Bridge:
             relay.join()
 
     def _take(self, line: bytes) -> None:
-        """In the order of the lines, so that a cancellation never overtakes its request."""
+        """Handle one line. Lines are handled in order, so that a cancellation never overtakes its request."""
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
@@ -56,7 +56,10 @@ class Bridge:
             relay.start()
 
     def _cancel(self, request_id: object) -> None:
-        """The server is not told: it keeps no sessions, so the id would mean nothing to it."""
+        """Drop the answer to a request.
+
+        The server is not told, because it has no sessions and would not know the id.
+        """
         for relay, awaited in self._awaited.copy().items():
             if request_id is not None and awaited == request_id:
                 self._awaited.pop(relay, None)
@@ -81,7 +84,10 @@ class Bridge:
         return {**answer, "id": message["id"]} if answer and "id" in message and "method" in message else None
 
     def _headers(self, message: dict[str, Any]) -> dict[str, str]:
-        """HTTP repeats some of the message. Since 2026, each request names its version; before, a handshake did."""
+        """Build the HTTP headers that repeat parts of a message.
+
+        Since 2026 each request names its protocol version. Before that, a handshake did.
+        """
         version = _text_at(message, "params", "_meta", "io.modelcontextprotocol/protocolVersion")
         values = {
             "Accept": "application/json, text/event-stream",
@@ -93,7 +99,7 @@ class Bridge:
 
 
 def through_tunnel(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
-    """How a host posts."""
+    """Post to /mcp from a host, through the Unix socket that is tunnelled to the server."""
     ours = {"Content-Type": "application/json", "Authorization": f"Bearer {os.environ['MEMORY_TALK_TOKEN']}"}
     try:
         with closing(HTTPConnection("localhost")) as connection:
@@ -107,7 +113,7 @@ def through_tunnel(body: bytes, headers: dict[str, str]) -> tuple[int, bytes]:
 
 
 def _read(status: int, body: bytes) -> dict[str, Any] | None:
-    """A notification has no answer."""
+    """Parse the server's response. Return None for a notification, which has no answer."""
     if status == HTTPStatus.ACCEPTED:
         return None
     with suppress(ValueError, LookupError, TypeError):

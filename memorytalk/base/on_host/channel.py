@@ -1,4 +1,4 @@
-"""Calls in both directions over one pair of pipes, as a line of JSON each."""
+"""A channel carries remote calls in both directions over one pair of pipes, as one line of JSON each."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Channel:
         self._incoming, self._outgoing, self._answer = incoming, outgoing, answer
         self._numbers = itertools.count()
         self._waiting: dict[int, SimpleQueue[dict[str, Any] | None]] = {}
-        # Written by a thread of its own, so that a full pipe cannot hold a caller past its time.
+        # A separate thread writes these, so that a full pipe cannot block a caller past its timeout.
         self._outbox: SimpleQueue[bytes] = SimpleQueue()
         self.is_open = True
 
@@ -45,7 +45,7 @@ class Channel:
         return reply["result"]
 
     def listen(self) -> None:
-        """Until the other side has gone."""
+        """Read and dispatch messages until the other side closes the pipe."""
         threading.Thread(target=self._write, daemon=True).start()
         try:
             while line := self._incoming.readline(_LINE_BYTES):

@@ -1,4 +1,7 @@
-"""Our one process on a host, for as long as its link lasts. It runs calls, and relays hooks and MCP."""
+"""The endpoint is our one process on a host, and lives as long as the SSH connection.
+
+It runs the server's calls, and relays hooks and MCP requests back to the server.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,7 @@ from memorytalk.base.on_host.system import HERE
 from memorytalk.hook import DEADLINE_HEADER, socket_path
 
 TUNNEL_SECONDS = 120
-_FORSAKEN_SECONDS = 60
+_IDLE_EXIT_SECONDS = 60
 _LOGIN_SECONDS = 10
 _PRINT_ENVIRONMENT = "import json, os; print(); print(json.dumps(dict(os.environ)))"
 
@@ -35,7 +38,7 @@ class HostEndpoint:
         os._exit(0)
 
     def _answer(self, name: str, arguments: list[Any]) -> object:
-        signal.alarm(_FORSAKEN_SECONDS)  # sshd can take hours to notice that the server has gone.
+        signal.alarm(_IDLE_EXIT_SECONDS)  # sshd can take hours to notice that the server has gone.
         return (self._greet if name == "greet" else getattr(HERE, name))(*arguments)
 
     def _greet(self) -> dict[str, Any]:
@@ -85,7 +88,9 @@ class HostEndpoint:
 
 
 def _login_environment() -> dict[str, str]:
-    """sshd runs a command without the user's profile, which is where agents get their PATH and their keys."""
+    """Return a login shell's environment. sshd runs a command without the user's profile, which is where agents get
+    their PATH and their keys.
+    """
     command = [os.environ.get("SHELL", "/bin/sh"), "-l", "-c", f"'{sys.executable}' -I -c '{_PRINT_ENVIRONMENT}'"]
     try:
         result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_LOGIN_SECONDS)

@@ -1,4 +1,4 @@
-"""The first thing that a host's Python reads: it saves the rest, and runs the endpoint."""
+"""A host's Python runs this first. It saves the other source files, and starts the endpoint."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""All that we do with a machine's files and processes. On a host, the same methods are called over its link."""
+"""These are the operations on a machine's files and processes. For a host, the same methods are called over SSH."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ PROGRAM_SECONDS = 30
 
 
 class System:
-    """Takes paths, and gives back only what a channel can carry. A failure is an `OSError`."""
+    """Each method returns only values that a `Channel` can carry, and raises `OSError` on failure."""
 
     def read(self, path: Path, start: int = 0, length: int = -1) -> bytes:
         with Path(path).open("rb") as file:
@@ -28,7 +28,7 @@ class System:
         write_atomically(Path(path), data, durable=False)
 
     def remove(self, path: Path) -> None:
-        """A file or a whole folder, if it is there."""
+        """Remove a file or a whole folder, if it exists."""
         shutil.rmtree(path, ignore_errors=True)
         with suppress(OSError):
             Path(path).unlink()
@@ -37,13 +37,13 @@ class System:
         Path(path).mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def link(self, folder: Path, to: Path, names: Sequence[str]) -> None:
-        """Link each name that `folder` lacks to its namesake."""
+        """For each name that `folder` lacks, create a symlink to the same name in `to`."""
         for name in names:
             if not os.path.lexists(link := Path(folder, name)):
                 link.symlink_to(Path(to, name))
 
     def find(self, folder: Path, pattern: str) -> dict[str, tuple[int, int]]:
-        """The size and the time of change, in nanoseconds, of each match."""
+        """Return the size and the modification time, in nanoseconds, of each path that matches a glob."""
         found = {}
         for path in Path(folder).glob(pattern):
             with suppress(OSError):
@@ -52,14 +52,14 @@ class System:
         return found
 
     def resolve(self, path: str | Path) -> str | None:
-        """None if nothing is there."""
+        """Return a path's real absolute form, or None if it does not exist."""
         try:
             return str(Path(path).expanduser().resolve(strict=True))
         except (OSError, RuntimeError):
             return None
 
     def working_folders(self, folders: Sequence[str]) -> list[tuple[str, str | None]]:
-        """Each folder's real path, and the top of the git working folder that holds it. It need not exist."""
+        """Return each folder's real path, and the top of the git working folder that contains it. It need not exist."""
         found = []
         for folder in (Path(os.path.realpath(each)) for each in folders):
             tops = (str(each) for each in (folder, *folder.parents) if os.path.lexists(each / ".git"))
@@ -77,7 +77,7 @@ class System:
         return found and str(Path(found).absolute())
 
     def run(self, argv: Sequence[str]) -> tuple[int, str, str]:
-        """Its exit code, output and complaints. One that takes too long is ended."""
+        """Run a program, and return its exit code, stdout and stderr. One that times out is killed."""
         try:
             result = subprocess.run(
                 argv, stdin=subprocess.DEVNULL, capture_output=True, timeout=PROGRAM_SECONDS, check=False
@@ -90,6 +90,7 @@ class System:
         return os.getsid(pid)
 
     def reads_by_line(self, terminal: str) -> bool:
+        """Tell whether a terminal is in canonical mode, in which its program gets input a line at a time."""
         descriptor = os.open(terminal, os.O_RDONLY | os.O_NOCTTY | os.O_NONBLOCK)
         try:
             return bool(termios.tcgetattr(descriptor)[3] & termios.ICANON)

@@ -1,4 +1,4 @@
-"""How a person last started the home's server, or why it must stay down.
+"""Record how a person last started the home's server, or why it must stay down.
 
 The settings may hold keys, so only the home's owner can read the file. It is in no backup, and a stop erases them.
 """
@@ -43,11 +43,12 @@ def remember_start(home: Home, environment: Mapping[str, str]) -> None:
     """Record how the server that has just started is to be started again."""
     if record := home.server():
         os.umask(umask := os.umask(0o077))  # It can only be read by setting it.
-        start = LastStart(str(home.path.resolve()), record.host, record.port, umask, _worth_keeping(environment))
+        start = LastStart(str(home.path.resolve()), record.host, record.port, umask, _environment_to_save(environment))
         _replace(home, asdict(start))
 
 
 def keep_down(home: Home, reason: StaysDown) -> None:
+    """Record that hooks must not restart the server, and why."""
     if home.is_claimed:
         _replace(home, reason)
 
@@ -64,15 +65,15 @@ def last_start(home: Home) -> LastStart | StaysDown:
 
 
 def _replace(home: Home, content: object) -> None:
-    """On a full disk, the old record is gone all the same, and so the server stays down."""
+    """Replace the record. The old one is deleted first, so on a full disk there is none and the server stays down."""
     with suppress(OSError):
         (home.path / REVIVALS).unlink(missing_ok=True)
         (home.path / LAST_START).unlink(missing_ok=True)
         write_atomically(home.path / LAST_START, json.dumps(content))
 
 
-def _worth_keeping(environment: Mapping[str, str]) -> dict[str, str]:
-    """Keep the server's settings and what its worklets inherit, but write no other program's secret to disk."""
+def _environment_to_save(environment: Mapping[str, str]) -> dict[str, str]:
+    """Select the server's settings and what its worklets inherit, leaving out other programs' secrets."""
     from memorytalk.base.masking import mask  # Its patterns are slow to compile.
 
     kept = {

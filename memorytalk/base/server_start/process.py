@@ -1,4 +1,4 @@
-"""Starts the server as another process, so that none of its code is imported here."""
+"""Start the server as a separate process, so that none of its code is imported here."""
 
 import json
 import sys

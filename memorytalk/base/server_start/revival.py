@@ -1,7 +1,7 @@
-"""Starts the server again when a connected agent finds it down.
+"""Restart the server when a connected agent's hook finds it down.
 
-Whoever takes the lock hands it to a starter process, which holds it until the server is ready or has failed.
-The others wait for the lock. Nobody waits longer than they can afford, and the starter goes on without them.
+The hook that takes the lock hands it to a starter process, which holds it until the server is ready or has failed.
+Other hooks wait for the lock until their own timeout, and the starter goes on without them.
 """
 
 import fcntl

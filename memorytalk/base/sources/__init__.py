@@ -1,1 +1,1 @@
-"""Reading a project's documents and history, on whichever machine has the clone."""
+"""Read a project's documents and commit messages, on whichever machine has the clone."""

@@ -1,4 +1,4 @@
-"""Where decision records are filed, and how code, commits and documents cite them.
+"""Recognise decision records by their paths, and find where code, commits and documents cite them.
 
 A record is known by labels: its series and number, as in `adr 7`, and its file's name. A citation gives such a label,
 so the two can be matched whichever was read first.
@@ -12,7 +12,7 @@ _SERIES = r"adr|rfc|rfd|[a-z]ep|[a-s]ip"
 _ENDINGS = (".md", ".rst", ".adoc")
 # A line that cites a record has one of these.
 CITING = ("ADR", "adr", "Adr", "RFC", "rfc", "RFD", "EP ", "EP-", "IP-", "pep-", ":pep:", *_ENDINGS)
-# Chinese has no space before a citation or after it, so a word's edge would not do.
+# Chinese has no space before a citation or after it, so a word boundary would not match.
 _NUMBERED = re.compile(
     r"(?<![A-Za-z0-9])((?i:adr|rfc|rfd|pep|kep)|[A-Z]EP|[A-S]IP)s?[-_ /#\[:`]{0,3}"
     r"(\d{1,5}(?:(?:/|, ?| and )0\d+)*)(?!\d)"
@@ -32,7 +32,7 @@ _FILE = re.compile(rf"({_SERIES})[-_ ]?\d+", re.IGNORECASE)
 
 
 def is_filed_as_record(path: str) -> bool:
-    """Tell whether a document lies where projects keep decision records, or is named as one."""
+    """Tell whether a document is in a usual folder for decision records, or is named like one."""
     file = PurePosixPath(path)
     return bool(_FOLDER.search(path) or _FILE.match(file.name) or re.match(r"text/\d+-", path))
 
@@ -51,7 +51,7 @@ def citations_in(text: str, *, bare_numbers: bool = False) -> list[str]:
 
 
 def place_of(path: str) -> PurePosixPath:
-    """Return a record's path without its ending, or its folder if it is the README of one."""
+    """Return a record's path without its extension, or its folder if the record is that folder's README."""
     file = PurePosixPath(path)
     return file.parent if file.stem.lower() in ("readme", "index") else file.parent / file.stem
 

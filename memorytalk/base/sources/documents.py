@@ -1,4 +1,4 @@
-"""Tells which of a repository's files are documents."""
+"""Decide which of a repository's files are documents, and turn them into sources."""
 
 import posixpath
 import re
@@ -23,7 +23,7 @@ def is_document(path: str) -> bool:
 
 
 def without_language(path: str) -> str:
-    """The same for a document and its translations."""
+    """Remove the language code from a path, so that a document and its translations get the same one."""
     return _LANGUAGE.sub("", path).lstrip("/")
 
 

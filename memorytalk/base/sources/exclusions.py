@@ -1,4 +1,4 @@
-"""The paths that a project leaves out of its sources."""
+"""Match the paths that a project excludes from its sources."""
 
 from collections.abc import Sequence
 

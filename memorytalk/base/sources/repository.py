@@ -1,4 +1,4 @@
-"""Reading a clone's default branch, without ever fetching."""
+"""Read the sources on a clone's default branch, without ever fetching."""
 
 import re
 import tempfile
@@ -30,11 +30,16 @@ _SYMBOLIC_LINK = "120000"
 
 
 class Clone:
+    """This reads one clone's documents, citations and commit messages as sources."""
+
     def __init__(self, project: str, branch: DefaultBranch) -> None:
         self._project, self._branch, self.git = project, branch, branch.git
 
     def steps(self, old: str | None, exclude: Sequence[str]) -> Iterator[Step]:
-        """From the commit that has been read, if any. Documents come first."""
+        """Yield what is new since the commit `old` in batches, documents first.
+
+        Without a usable `old`, yield everything.
+        """
         if (commit := self._branch.commit) is None or commit == old:
             return
         old = old if old and self.git.commit_at(old) and self.git.is_ancestor(old, commit) else None
@@ -87,20 +92,20 @@ class Clone:
             yield Source(project=self._project, kind="code", name=path, version=code[path], files=[*labels[path]][:50])
 
     def links(self, blobs: Mapping[str, str]) -> Iterator[Source]:
-        """Read a link at the top, such as CLAUDE.md, as a file that imports its target. No link is followed."""
+        """Read a top-level symlink, such as CLAUDE.md, as a file that imports its target. No link is followed."""
         for path in (each for each in blobs if is_document(each) and "/" not in each):
             if target := self.git.ask("cat-file", "blob", blobs[path]):
                 yield replace(read_document(self._project, path, blobs[path], f"@{target}"), weight=0)
 
     def absent(self, commit: str) -> set[str]:
-        """The blobs that a partial clone lacks."""
+        """Return the ids of the blobs that a partial clone lacks."""
         if not self.git.ask("config", "--get-regexp", r"\.promisor$|^extensions\.partialclone$"):
             return set()
         listed = self.git.run("rev-list", "--objects", "--no-walk", "--missing=print", commit)
         return {line[1:] for line in listed.splitlines() if line.startswith("?")}
 
     def documents(self, blobs: Mapping[str, str]) -> tuple[list[Source], dict[str, str]]:
-        """Also why each of the others was skipped."""
+        """Read documents from their blobs. Also return the reason for each one that was skipped."""
         sizes = self.git.run(
             "cat-file", "--batch-check=%(objectsize)", feed="".join(f"{blob}\n" for blob in blobs.values())
         )
@@ -124,7 +129,7 @@ class Clone:
         return read, skipped
 
     def commits(self, old: str | None, new: str, left_out: Exclusions) -> Iterator[Source]:
-        """Yield them oldest first. The options hold whatever the user's settings say."""
+        """Yield the commits after `old`, oldest first. The options override the user's git settings."""
         options = [
             "--no-merges",
             "--no-renames",
@@ -145,7 +150,7 @@ class Clone:
             if left_out.has_all(files):
                 continue
             files = [name for name in files if not left_out.has_file(name)]
-            # Of a revert that has only git's own words, the commit that it reverts says more.
+            # A revert with only git's default message explains less than the commit that it reverts.
             body, reverts = REVERTS.subn("", body)
             has_reason = tokens_in(body.strip()) >= (2 if reverts else _REASON_TOKENS) or _GIVES_A_REASON.search(text)
             yield Source(
@@ -157,7 +162,8 @@ class Clone:
                 text=text,
                 date=date_of(seconds),
                 weight=1 if has_reason and not (_BOT.match(author) or _VERSION_BUMP.match(subject)) else 0,
-                files=files if len(files) <= _MOST_FILES else (),  # A sweep says nothing about any one file.
+                # A commit to very many files says nothing about any one of them.
+                files=files if len(files) <= _MOST_FILES else (),
             )
 
 

@@ -1,4 +1,4 @@
-"""SQL stores: connections, transactions and migrations."""
+"""This package gives the SQL stores their connections, transactions and migrations."""
 
 from memorytalk.base.sql.database import Database, DatabaseLocation, known_versions
 from memorytalk.base.sql.sqlite import SqliteFile

@@ -1,3 +1,5 @@
+"""Run one store's queries, transactions and migrations, on SQLite or PostgreSQL."""
+
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -19,7 +21,7 @@ T = TypeVar("T")
 
 
 class DatabaseLocation(Protocol):
-    """All that differs between SQLite and PostgreSQL. As a string, it names itself for an error."""
+    """A location hides the differences between SQLite and PostgreSQL. Its `str` names it in error messages."""
 
     def engine(self, store: str, /) -> sa.Engine: ...
     def align_ids(self, connection: sa.Connection, /) -> None: ...
@@ -27,12 +29,12 @@ class DatabaseLocation(Protocol):
 
 
 def known_versions(store: str) -> list[str]:
-    """The store's migrations, oldest first."""
+    """Return the numbers of a store's migrations, oldest first."""
     return sorted(script.name.partition("_")[0] for script in (MIGRATIONS / store).glob("[0-9]*.py"))
 
 
 class Database:
-    """One store's tables, brought to the newest format when opened, or only as far as `version`.
+    """A database has one store's tables. Opening it migrates them to the newest format, or only as far as `version`.
 
     Transactions nest: a call made inside `write` joins it, so callers can compose what must be atomic.
     """
@@ -55,7 +57,7 @@ class Database:
 
     @property
     def version(self) -> str | None:
-        """The last migration that has run."""
+        """Return the number of the last migration that has run."""
         table = sa.table(f"{self._store}_version", sa.column("version_num"))
         with self.read() as connection:
             return connection.scalar(sa.select(table)) if sa.inspect(connection).has_table(table.name) else None
@@ -99,17 +101,17 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:
-        """The store as it is on entry, whatever is written later. Results are streamed."""
+        """Read the store as it is on entry, ignoring later writes. Results are streamed."""
         with self._engine.connect() as connection:
             sa.inspect(connection).get_table_names()  # Both engines take the snapshot at the first read.
             yield connection.execution_options(stream_results=True, max_row_buffer=100)
 
     def after_commit(self, callback: Callable[[], object]) -> None:
-        """Within `write`: call this once, when the outermost transaction has committed."""
+        """Call a function once after the outermost transaction commits. Use this only inside `write`."""
         self._current.callbacks[callback] = None
 
     def written(self, *tables: sa.Table) -> Signal:
-        """A signal that fires after each commit that changed one of these tables."""
+        """Return a signal that fires after each commit that changed one of these tables."""
         signal = Signal()
         for table in tables:
             self._watched.setdefault(table, []).append(signal)
@@ -133,7 +135,11 @@ class Database:
         return call
 
     def rows(self, query: sa.Executable, **values: object) -> list[Any]:
-        """`values` fill the query's `bindparam`s. Building a query takes longer than running it on SQLite."""
+        """Return a query's rows.
+
+        `values` fill its `bindparam`s, so that it can be reused: on SQLite, building a query takes longer than running
+        it.
+        """
         with self.read() as connection:
             return list(connection.execute(query, values))
 
@@ -146,12 +152,12 @@ class Database:
             return connection.scalar(query)
 
     def execute(self, statement: sa.Executable) -> int:
-        """Returns how many rows it changed."""
+        """Run a statement in a write transaction, and return how many rows it changed."""
         with self.write() as connection:
             return connection.execute(statement).rowcount
 
     def scrub(self) -> None:
-        """Remove what the engine still keeps of deleted rows, as far as it lets us."""
+        """Remove the traces of deleted rows from the engine's files, as far as the engine allows."""
         with self.writer:
             self.place.scrub(self._engine)
 

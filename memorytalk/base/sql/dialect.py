@@ -1,4 +1,4 @@
-"""PostgreSQL with SQLite's idea of text and integers, so that one set of tables and queries means the same on both."""
+"""This dialect makes PostgreSQL treat text and integers as SQLite does, so that one set of queries suits both."""
 
 from typing import Any
 

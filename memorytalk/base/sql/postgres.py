@@ -1,4 +1,4 @@
-"""One PostgreSQL database, held by one home. Each store has a schema of its own in it."""
+"""Store a home's records in PostgreSQL. The home has the database to itself, and each store has a schema in it."""
 
 import re
 import threading
@@ -20,7 +20,7 @@ sa.dialects.registry.register("postgresql.memorytalk", f"{__package__}.dialect",
 
 Connection = psycopg.Connection[Any]
 
-_KEPT_CONNECTIONS, _SPARE_CONNECTIONS = 3, 5  # For each store.
+_POOL_SIZE, _SPARE_CONNECTIONS = 3, 5  # For each store.
 _LOCK = int.from_bytes(b"mem.talk")
 # The URL may override these. They make a server that has vanished an error within seconds.
 _DEFAULTS = {
@@ -35,25 +35,27 @@ _OWN_DATABASE = "Give each home a database of its own. To move records, use `mem
 
 
 class Postgres:
+    """This is the `DatabaseLocation` for PostgreSQL. It also locks the database against other servers."""
+
     def __init__(self, url: str) -> None:
         self._parameters: dict[str, Any] = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
         self._holder: Connection | None = None
         self._holding = threading.Lock()
 
     def __str__(self) -> str:
-        """Safe to show: it has no password."""
+        """Name the database without its password, so that the result is safe to show."""
         host, port, name = (self._parameters.get(part, "") for part in ("host", "port", "dbname"))
         return f"PostgreSQL database `{name}` at {host or 'localhost'}:{port or 5432}"
 
     def claim(self, home: str, *, used_before: bool) -> None:
         """Mark an unused database as this home's, or check the mark."""
-        with self._connect() as connection, self._refusing():
+        with self._connect() as connection, self._translated_errors():
             if (encoding := connection.info.parameter_status("server_encoding")) != "UTF8":
                 raise UnusableHome(
                     f"The {self} has the encoding {encoding}.",
                     hint="Make one with `createdb --encoding UTF8 --template template0 NAME`.",
                 )
-            self._hold()
+            self._take_lock()
             if owner := _owner(connection):
                 if owner != home:
                     raise UnusableHome(f"The {self} holds the records of another home.", hint=_OWN_DATABASE)
@@ -69,22 +71,22 @@ class Postgres:
 
     def erase(self, home: str, *, stores: Iterable[str]) -> None:
         """Leave the database unused again, but only if it is marked as this home's."""
-        with self._connect() as connection, self._refusing():
+        with self._connect() as connection, self._translated_errors():
             if _owner(connection) == home:
-                self._hold()
+                self._take_lock()
                 for schema in ("memorytalk", *(f"memorytalk_{store}" for store in stores)):
                     connection.execute(sql.SQL("DROP SCHEMA IF EXISTS {} CASCADE").format(sql.Identifier(schema)))
 
     def engine(self, store: str) -> sa.Engine:
         schema = f"memorytalk_{store}"
-        with self._connect() as connection, self._refusing():
+        with self._connect() as connection, self._translated_errors():
             if not connection.execute("SELECT FROM pg_namespace WHERE nspname = %s", [schema]).rowcount:
                 connection.execute(sql.SQL("CREATE SCHEMA {}").format(sql.Identifier(schema)))
         engine = sa.create_engine(
             "postgresql+memorytalk://",
             creator=partial(self._connect_to, schema),
             isolation_level="REPEATABLE READ",  # A transaction sees one state, as it does in SQLite.
-            pool_size=_KEPT_CONNECTIONS,
+            pool_size=_POOL_SIZE,
             max_overflow=_SPARE_CONNECTIONS,
             pool_timeout=15,
             pool_pre_ping=True,
@@ -95,7 +97,7 @@ class Postgres:
         return engine
 
     def align_ids(self, connection: sa.Connection) -> None:
-        """A row that came with its id, as in a restore, did not move the sequence that gives the next."""
+        """Advance each id sequence past its table's highest id, which a restore may have inserted directly."""
         counted = sa.text(
             "SELECT table_name, column_name, pg_get_serial_sequence(quote_ident(table_name), column_name) "
             "FROM information_schema.columns WHERE table_schema = current_schema() AND column_default ^@ 'nextval'"
@@ -107,7 +109,7 @@ class Postgres:
                 connection.execute(sa.text(moved), {"sequence": sequence, "highest": highest})
 
     def scrub(self, _engine: sa.Engine) -> None:
-        """Its files and its log are not ours to clean. docs/storage.md says what stays in them."""
+        """Do nothing, because we cannot clean PostgreSQL's files and log. docs/storage.md says what remains in them."""
 
     def close(self) -> None:
         if self._holder:
@@ -124,7 +126,7 @@ class Postgres:
     def _connect_to(self, schema: str) -> Connection:
         connection = self._connect()
         try:
-            self._hold()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
+            self._take_lock()  # After a restart of PostgreSQL every connection is new, so none writes without the lock.
             connection.adapters.register_dumper(str, _TextWithoutNul)
             # PostgreSQL gives a sum of integers as NUMERIC, where SQLite gives an integer. No column has that type.
             connection.adapters.register_loader("numeric", IntLoader)
@@ -136,8 +138,11 @@ class Postgres:
             raise
         return connection
 
-    def _hold(self) -> None:
-        """The mark cannot tell a home from a copy of its folder; a lock that lasts as long as a connection can."""
+    def _take_lock(self) -> None:
+        """Take the advisory lock, unless we still hold it.
+
+        The marker cannot tell a home from a copy of its folder, but a lock that lasts as long as a connection can.
+        """
         with self._holding:
             if self._holder:
                 with suppress(psycopg.OperationalError):
@@ -155,7 +160,7 @@ class Postgres:
             self._holder = holder
 
     @contextmanager
-    def _refusing(self) -> Iterator[None]:
+    def _translated_errors(self) -> Iterator[None]:
         try:
             yield
         except psycopg.OperationalError as error:
@@ -185,14 +190,14 @@ class Postgres:
 
 
 class _TextWithoutNul(StrDumperUnknown):
-    """PostgreSQL's text cannot hold NUL."""
+    """Replace NUL characters, which PostgreSQL's text type cannot store."""
 
     def dump(self, obj: str) -> Any:
         return super().dump(obj.replace("\0", "\N{REPLACEMENT CHARACTER}"))
 
 
 def _parse(url: str) -> dict[str, Any]:
-    """A refusal never quotes the URL: in one that is malformed, any part may be the password."""
+    """Parse a database URL. The error never quotes it, because any part of a malformed one may be the password."""
     scheme, _, rest = url.partition("://")
     if scheme in ("postgres", "postgresql", "postgresql+psycopg") and rest.count("@") <= 1:
         with suppress(psycopg.Error, UnicodeError):

@@ -1,3 +1,5 @@
+"""Store records in a SQLite file, with the settings that make each commit durable."""
+
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,7 +30,7 @@ class SqliteFile:
         return engine
 
     def align_ids(self, _connection: sa.Connection) -> None:
-        """SQLite always counts on from the highest id."""
+        """Do nothing, because SQLite always continues from the highest id."""
 
     def scrub(self, engine: sa.Engine) -> None:
         """Empty the write-ahead log, which still holds the pages of what has just been deleted."""

@@ -1,4 +1,4 @@
-"""Finding and changing text in any column, JSON included."""
+"""Find and replace text in any column, including JSON ones."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -12,7 +12,11 @@ _FIXED = ("role", "timestamp")
 
 
 def reworded(value: Any, column: str, change: Rewording) -> Any:
-    """Only in `metadata` are the names a user's. Elsewhere they, and a few values, are what code goes by."""
+    """Apply `change` to each string in a column's value.
+
+    Keys are changed only in `metadata`, where users choose them. Elsewhere the code depends on the keys, and on the
+    values of those in `_FIXED`.
+    """
     match value:
         case str():
             return change(value)
@@ -28,7 +32,7 @@ def reworded(value: Any, column: str, change: Rewording) -> Any:
 def rows_to_reword(
     db: Database, query: sa.Select[Any], columns: Sequence[str], change: Rewording
 ) -> Iterator[sa.RowMapping]:
-    """It reads a snapshot, so no writer waits for it."""
+    """Yield the rows that `change` would alter. This reads a snapshot, so it blocks no writer."""
     with db.snapshot() as connection:
         for row in connection.execute(query).mappings():
             if any(reworded(row[name], name, change) != row[name] for name in columns):
@@ -36,7 +40,7 @@ def rows_to_reword(
 
 
 def reword(db: Database, table: sa.Table, row: sa.RowMapping, columns: Sequence[str], change: Rewording) -> None:
-    """Read again, since it may have changed after it was found."""
+    """Apply `change` to one row. The row is read again first, because it may have changed since it was found."""
     same = [column == row[column.name] for column in table.primary_key]
     with db.write():
         if now := db.row(table.select().where(*same)):
