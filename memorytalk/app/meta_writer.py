@@ -1,18 +1,19 @@
 """Writing and deciding, with what the writer should know of the result."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from memorytalk.base.actor import ADMIN, Actor
 from memorytalk.base.values.fallout import held_by
-from memorytalk.base.values.metas import Acted, Meta
+from memorytalk.base.values.metas import Acted, DryRun, Meta
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.similar_cards import SimilarCards
+from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
 from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.standing import stamp_of
-from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.metas.store import Metas, Write
 from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.projects import Projects
@@ -27,6 +28,18 @@ class MetaWriter:
     _similar_cards: SimilarCards
     _accounts: Accounts
     _receipts: Receipts
+
+    def write(self, layer: str, path: str, write: Write, *, create: bool, dry_run: bool, by: Actor) -> Meta | DryRun:
+        """Create or edit an object. With `dry_run`, only validate the write."""
+        address = self._metas.address(layer, path)
+        if dry_run:
+            return self._metas.try_write(address, write, create=create, by=by)
+        return self.with_remarks(self._metas.write(address, write, create=create, by=by), is_new=create, by=by)
+
+    def create_or_edit(self, layer: str, path: str, write: Write, *, by: Actor) -> tuple[Meta, bool]:
+        """Write an object whether or not it exists. Return it, and whether it is new."""
+        written, is_new = self._metas.create_or_edit(self._metas.address(layer, path), write, by=by)
+        return self.with_remarks(written, is_new=is_new, by=by), is_new
 
     def decide(
         self,
@@ -74,3 +87,32 @@ class MetaWriter:
             card.body or card.title, owners or ([here] if here else []), but=[card.path]
         ):
             yield f"It may repeat or contradict the card {path!r}: {gist_of(self._metas, path)}"
+
+
+@dataclass(frozen=True)
+class MetaActions:
+    """Runs the actions on issues and cards, such as arguing and disputing, by the object's path."""
+
+    _metas: Metas
+    _actions: Actions
+    _writer: MetaWriter
+
+    def act(
+        self,
+        layer: str,
+        path: str,
+        action: str,
+        fields: Mapping[str, Any],
+        *,
+        reason: str = "",
+        insist: bool = False,
+        by: Actor,
+    ) -> Acted:
+        """Run one of a layer's actions on an object, such as `argue` on an issue."""
+        address, before = self._metas.address(layer, path), self._metas.repository.head
+        acted = self._actions.act(address, action, fields, reason=reason, insist=insist, by=by)
+        is_new = acted.card is not None and not before.has(Address("card", acted.card))
+        return self._writer.with_remarks(acted, is_new=is_new, by=by)
+
+    def raise_issue(self, path: str, question: str, positions: Sequence[str], *, by: Actor) -> Meta:
+        return self._actions.raise_issue(self._metas.address("issue", path), question, positions, by=by)

@@ -1,1 +1,1 @@
-"""The process. Its HTTP routes and MCP tools parse, call `app`, and print."""
+"""The server process. Its HTTP routes and MCP tools parse a request, call a use case, and format the result."""

@@ -1,3 +1,5 @@
+"""Run the server: `python -m memorytalk.server HOST PORT [--detach]`."""
+
 import sys
 
 from memorytalk.server.process import main

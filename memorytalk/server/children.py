@@ -1,4 +1,4 @@
-"""Leaving no process behind. tmux is not among ours: it detaches itself, and so worklets go on."""
+"""End the server's child processes when it stops. tmux detaches itself and is not among them, so worklets survive."""
 
 import os
 import signal
@@ -11,7 +11,7 @@ _GRACE_SECONDS = 2
 
 
 def end_descendants() -> None:
-    """Such as a `git gc` whose thread we did not wait for. Does nothing where there is no /proc."""
+    """End every descendant, such as a `git gc` that a background thread started. Without /proc, do nothing."""
     for how in (signal.SIGTERM, signal.SIGKILL):
         for pid in descendants(os.getpid()):
             with suppress(ProcessLookupError, PermissionError):
@@ -21,7 +21,7 @@ def end_descendants() -> None:
 
 
 def descendants(ancestor: int) -> list[int]:
-    """Those that still run."""
+    """Return the ids of a process's descendants, leaving out zombies."""
     children: dict[int, list[int]] = {}
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError, ValueError):

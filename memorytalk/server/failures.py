@@ -1,4 +1,4 @@
-"""What went wrong, in words that a caller can act on."""
+"""Turn any exception into an error with a cause and a next step, for HTTP and MCP callers."""
 
 import logging
 import sqlite3
@@ -16,8 +16,8 @@ STORAGE_FAILURES = (
     OSError,
     sqlite3.OperationalError,
     sqlalchemy.exc.OperationalError,
-    sqlalchemy.exc.InternalError,  # As from a PostgreSQL that has become read-only.
-    sqlalchemy.exc.TimeoutError,  # Every connection to it is taken.
+    sqlalchemy.exc.InternalError,  # PostgreSQL raises this when it has become read-only.
+    sqlalchemy.exc.TimeoutError,  # Every connection in the pool is in use.
     pygit2.GitError,
 )
 

@@ -1,7 +1,7 @@
-"""The server's log. It says where something failed, never with what.
+"""Write the server's log, which records where something failed but never the data that was being handled.
 
-An exception's message, a warning and a library's log line can each quote whatever was being handled, so none of them
-is written. In their place stand the kind of failure and the code that met it.
+An exception's message, a warning and a library's log line can each quote a user's data, so none of them is written. The
+log has the type of the failure and the source code that raised it instead.
 """
 
 import linecache
@@ -23,16 +23,17 @@ log = logging.getLogger("memorytalk")
 _to_stderr = logging.StreamHandler()
 
 FILE_BYTES, OLDER_FILES = 5 * MB, 3
-_USER_IN_URL = re.compile(r"(?<=://)\S{1,500}(?=@)")  # A token can stand in the user's place.
+_USER_IN_URL = re.compile(r"(?<=://)\S{1,500}(?=@)")  # The user name is masked too, because it can be a token.
 _SECRET_NAME = re.compile(r".*(KEY|TOKEN|SECRET|PASSWORD)")
 _SHORTEST_SECRET = 6
 
 
 def start() -> None:
+    """Log to stderr, and send uncaught exceptions and warnings through the log too."""
     log.root.setLevel(logging.WARNING)
     log.setLevel(logging.INFO)
     logging.raiseExceptions = False  # On a full disk, logging would print the record that it could not write, raw.
-    _to_stderr.setFormatter(_Discreet())
+    _to_stderr.setFormatter(_RedactingFormatter())
     log.root.addHandler(_to_stderr)
     sys.excepthook = lambda _kind, error, _trace: log.critical("The server failed", exc_info=error)
     threading.excepthook = lambda failed: log.error("A thread failed", exc_info=failed.exc_value)
@@ -43,11 +44,11 @@ def start() -> None:
 class LogFile(RotatingFileHandler):
     def __init__(self, path: Path) -> None:
         super().__init__(path, maxBytes=FILE_BYTES, backupCount=OLDER_FILES, encoding="utf-8", errors="replace")
-        self.setFormatter(_Discreet())
+        self.setFormatter(_RedactingFormatter())
         self._takes_output = False
 
     def take_output(self) -> None:
-        """Standard output and error go here from now on. Not by a pipe, which would lose a crash's last words."""
+        """Redirect stdout and stderr to the log file. A pipe is not used, as it would lose a crash's last output."""
         self._takes_output = True
         log.root.removeHandler(_to_stderr)
         with Path(self.baseFilename).open("ab") as file:
@@ -55,7 +56,10 @@ class LogFile(RotatingFileHandler):
                 os.dup2(file.fileno(), stream.fileno())
 
     def rotate_if_full(self) -> None:
-        """For that output, which no record announces. A file that someone has removed is begun again too."""
+        """Rotate the file if it is full or has been deleted.
+
+        The server calls this on a timer, because redirected output grows the file without passing through `logging`.
+        """
         path = Path(self.baseFilename)
         self.acquire()
         try:
@@ -71,13 +75,16 @@ class LogFile(RotatingFileHandler):
 
 
 def without_secrets(text: str, environment: Mapping[str, str] = os.environ) -> str:
+    """Mask credentials in URLs, the values of secret environment variables, and anything else that looks secret."""
     for name, value in environment.items():
         if len(value) >= _SHORTEST_SECRET and _SECRET_NAME.fullmatch(name):
             text = text.replace(value, MASK)
     return mask(_USER_IN_URL.sub(MASK, text))
 
 
-class _Discreet(logging.Formatter):
+class _RedactingFormatter(logging.Formatter):
+    """This formatter leaves out exceptions' messages and libraries' log text, and masks secrets in the rest."""
+
     def format(self, record: logging.LogRecord) -> str:
         lines = [f"{self.formatTime(record)} {record.levelname} {record.name}: {_message(record)}"]
         if record.exc_info and record.exc_info[1]:
@@ -106,7 +113,7 @@ def _traceback(error: BaseException, seen: set[int]) -> Iterator[str]:
 
 
 def _kind(error: BaseException) -> str:
-    """Its class, and the cause where that comes from a fixed list."""
+    """Return an error's class name, with its cause if that is from a fixed list and so cannot quote a user's data."""
     causes = [
         os.strerror(error.errno) if isinstance(error, OSError) and isinstance(error.errno, int) else None,
         error.name if isinstance(error, ImportError) else None,

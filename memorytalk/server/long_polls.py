@@ -1,4 +1,4 @@
-"""Requests that wait for news."""
+"""Let a request wait for a change without occupying a thread."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,32 +18,33 @@ class LongPolls:
         self.is_over, self._ended = False, Signal()
 
     def end(self) -> None:
-        """Answer every waiter now, as if its time were up. A stopping server would otherwise cut them off."""
+        """Answer every waiting request now, as if it had timed out. A stopping server would otherwise cut them off."""
         self.is_over = True
         self._ended.fire()
 
     async def until(
         self,
         signal: Signal,
-        look: Callable[[], T],
+        read: Callable[[], T],
         seconds: float,
         found: Callable[[T], object],
         *,
         in_memory: bool = False,
     ) -> T:
-        """Look again at each signal until something is found or the time is up. Holds no thread while it waits.
+        """Call `read` now and after each signal, until `found` accepts its result or the time is up. Return that
+        result.
 
-        A look that is `in_memory` cannot block, so it needs no thread at all.
+        `read` runs on a thread, unless `in_memory` promises that it cannot block.
         """
-        loop, stirred = asyncio.get_running_loop(), asyncio.Event()
+        loop, woken = asyncio.get_running_loop(), asyncio.Event()
         deadline = loop.time() + seconds
-        with signal.connected(lambda: loop.call_soon_threadsafe(stirred.set)), self._ended.connected(stirred.set):
+        with signal.connected(lambda: loop.call_soon_threadsafe(woken.set)), self._ended.connected(woken.set):
             while True:
-                result = look() if in_memory else await run_sync(look)
+                result = read() if in_memory else await run_sync(read)
                 if found(result) or loop.time() >= deadline or self.is_over:
                     return result
                 step_back()
                 with suppress(TimeoutError):
                     async with asyncio.timeout_at(deadline):
-                        await stirred.wait()
-                stirred.clear()
+                        await woken.wait()
+                woken.clear()

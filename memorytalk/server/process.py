@@ -1,4 +1,4 @@
-"""The server process: `python -m memorytalk.server HOST PORT [--detach]`. `memory.talk server` starts it."""
+"""Start and stop the server process. `memory.talk server` runs it as `python -m memorytalk.server`."""
 
 import errno
 import gc
@@ -21,14 +21,15 @@ from memorytalk.server import logs
 from memorytalk.server.children import end_descendants
 from memorytalk.server.logs import log
 
-_OLDEST_SQLITE = (3, 35)  # For RETURNING.
+_OLDEST_SQLITE = (3, 35)  # This version added RETURNING.
 _STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
-# A key's echo needs the interpreter several times. By default a busy thread makes it wait 5 ms for each.
-# At half of this, busy threads lose a third of their speed to switching.
+# Echoing a keystroke in a terminal takes the GIL several times, and by default a busy thread delays each by 5 ms.
+# At half of this interval, busy threads would lose a third of their speed to switching.
 _SWITCH_SECONDS = 0.0002
 
 
 def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
+    """Lock the home, open its stores, and answer requests until the process is told to stop."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise PlatformFailure(
             f"This Python has SQLite {sqlite3.sqlite_version}, which is too old.",
@@ -44,12 +45,12 @@ def serve(settings: Settings, host: str, port: int, *, detach: bool) -> None:
             home.record_server(record)
             log.root.addHandler(log_file := logs.LogFile(home.log))
 
-            # The model loads in its own process while the rest is imported, so the first prompt finds it awake.
+            # The model loads in its own process while the rest is imported, so it is ready for the first prompt.
             embedder = Embedder(settings)
             in_background("embedding model", embedder.tend)
 
-            gc.disable()  # What a start makes is there to stay, so looking for garbage in it is wasted time.
-            # Imported late, so that a start that is going to be refused is refused at once.
+            gc.disable()  # Objects made during the start live until the end, so collecting now would waste time.
+            # These slow imports come late, so that a locked home or a port in use is reported at once.
             from memorytalk.app.jobs import running_jobs
             from memorytalk.app.wiring import Workbench
             from memorytalk.server.http.app import create_app
@@ -86,6 +87,7 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _listen_for_owner(home: Home) -> socket.socket:
+    """Open the Unix socket on which the home's owner can call the server without a token."""
     path = home.socket("server")
     path.unlink(missing_ok=True)
     private = socket.create_server(str(path), family=socket.AF_UNIX, backlog=1024)
@@ -94,12 +96,15 @@ def _listen_for_owner(home: Home) -> socket.socket:
 
 
 def _report(outcome: dict[str, str]) -> None:
-    """One line for `server start`, which is waiting on our standard output."""
+    """Print the outcome of the start as one line of JSON, for `server start`, which is reading our stdout."""
     print(json.dumps(outcome), flush=True)
 
 
 def _exit_in_order(*_: object) -> None:
-    """uvicorn raises the signal again once it has stopped. Another must not cut the closing of the stores short."""
+    """Exit on a stop signal, and ignore later ones so that they cannot interrupt the closing of the stores.
+
+    uvicorn handles the signal while it runs, and raises it again once it has stopped.
+    """
     for stop in _STOP_SIGNALS:
         signal.signal(stop, lambda *_: None)
     sys.exit(0)

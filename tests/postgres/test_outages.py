@@ -87,10 +87,10 @@ def test_a_hooks_note_is_kept_through_an_outage(bench, alice, instance, postgres
 
 def test_a_change_from_before_an_outage_is_announced_after_it(bench, alice, postgres, work):  # noqa: F811
     with bench.feed.listening():
-        bench.gather_changes()
+        bench.detectors.catch_up(bench.feed)
         [start] = bench.feed.after(None)
         bench.works.tell(work, "Hello", by=alice)
         with postgres.down(), pytest.raises(DatabaseDown):
-            bench.gather_changes()
-        bench.gather_changes()
+            bench.detectors.catch_up(bench.feed)
+        bench.detectors.catch_up(bench.feed)
     assert [(event.change.topic, event.change.work) for event in bench.feed.after(start.id)] == [("inbox", work)]

@@ -74,6 +74,10 @@ class Detectors:
         self.states = _comparing(_WorkletPoll(worklets, stirring).read, _worklet_change)
         self.index = _value("system", index_state)
 
+    def catch_up(self, feed: Feed) -> None:
+        """Add to the feed what changed while nobody was listening. Call this for each new listener."""
+        feed.gather(*self.records, self.states)
+
     def _writes(self, topic: Topic, db: Database, *watched: sa.Table) -> Detector:
         return self._after(db.written(*watched), lambda: [Change(topic=topic)])
 

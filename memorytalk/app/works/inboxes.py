@@ -31,6 +31,13 @@ class Inboxes:
         self.deliver()
         return self._inbox.acknowledge(work, ids)
 
+    def take_unread(self, work: str, *, limit: int) -> tuple[list[InboxItem], int]:
+        """Mark the oldest unread items as read. Return them, and the number that are still unread."""
+        if not (items := self.read(work, unread=True, limit=limit)):
+            return [], 0
+        self.acknowledge(work, [item.id for item in items])
+        return items, self._inbox.count_unread(work)
+
     def set_meta_manager(self, path: str, work: str | None, *, reason: str, by: Actor) -> Manager:
         work = self._works.running(work).id if work else None
         return managers.set_manager(self._metas, path, work, reason=reason, by=by)

@@ -1,1 +1,4 @@
-"""HTTP: parsing requests and wrapping replies. The rules are in the core."""
+"""The HTTP API. A route parses its request, calls the part of the workbench that it names, and wraps the reply.
+
+A route's docstring appears at /docs: its first paragraph as the summary, and the rest as the description.
+"""

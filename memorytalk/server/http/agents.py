@@ -1,4 +1,7 @@
+"""Routes that start agents, wait for them, hand a work from one to another, and answer their hooks."""
+
 import time
+from functools import partial
 from typing import Annotated
 
 from fastapi import Header, Request, Response
@@ -6,13 +9,19 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 from pydantic import Field
 
-from memorytalk.app.agent_control.hooks import parse_payload
+from memorytalk.app.agent_control.delegation import Delegation
+from memorytalk.app.agent_control.handoff import Handoffs
+from memorytalk.app.agent_control.hooks import Hooks, parse_payload
+from memorytalk.app.agent_control.spawner import Spawner
 from memorytalk.base import limits
 from memorytalk.base.notice import NOTICES_HEADER
 from memorytalk.base.values.agents import HandedOff, Receipt, Spawned, Waited
-from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.knowledge.briefing.receipts import Receipts
+from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.long_polls import Wait, Waiter
 from memorytalk.server.http.works import WorkId
+from memorytalk.server.parts import Part
+from memorytalk.users.accounts import Accounts
 
 routes = router("/api", "agents")
 
@@ -27,27 +36,33 @@ class Spawn(Input):
 
 
 @routes.post("/works/{work_id}/spawn", status_code=201)
-def spawn(work: WorkId, body: Spawn, bench: Bench, by: By) -> Reply[Spawned]:
-    """Make a child and start its agent; with `after`, once those works are done."""
-    return ok(bench.spawner.spawn(work, **body.model_dump(), by=by))
+def spawn(work: WorkId, body: Spawn, spawner: Part[Spawner], by: By) -> Reply[Spawned]:
+    """Create a child work and start an agent in it.
+
+    With `after`, the agent starts once those works are done.
+    """
+    return ok(spawner.spawn(work, **body.model_dump(), by=by))
 
 
 @routes.get("/works/{work_id}/wait")
 async def wait_for(
-    work: WorkId, bench: Bench, waiter: Waiter, worklet: str | None = None, wait: Wait = 0
+    work: WorkId, delegation: Part[Delegation], waiter: Waiter, worklet: str | None = None, wait: Wait = 0
 ) -> Reply[Waited]:
-    """Until the worklet, or each of the work's agents, is idle or has exited, or one is blocked."""
+    """Wait for a work's agents to stop working.
 
-    def look() -> Waited:
-        return bench.watcher.standing(work, worklet, launch_pending=not worklet and bench.spawner.is_pending(work))
-
-    return ok(await waiter.until(bench.watcher.looked, look, wait, lambda waited: waited.settled))
+    The wait ends when all of them are idle or have exited, or when one is blocked. With `worklet`, only that worklet
+    counts.
+    """
+    read_states = partial(delegation.agent_states, work, worklet)
+    return ok(await waiter.until(delegation.agents_checked, read_states, wait, lambda waited: waited.settled))
 
 
 @routes.get("/works/{work_id}/receipts")
-def list_receipts(work: WorkId, bench: Bench, limit: Limit = 50, before: Number = None) -> Reply[list[Receipt]]:
-    """What the work's agents were given, newest first."""
-    return ok(bench.receipts.of_work(work, limit=limit, before=before))
+def list_receipts(
+    work: WorkId, receipts: Part[Receipts], limit: Limit = 50, before: Number = None
+) -> Reply[list[Receipt]]:
+    """List what a work's agents were given, newest first."""
+    return ok(receipts.of_work(work, limit=limit, before=before))
 
 
 @routes.post("/hooks/{agent}", response_class=PlainTextResponse)
@@ -55,19 +70,23 @@ async def hook(
     agent: str,
     request: Request,
     response: Response,
-    bench: Bench,
+    accounts: Part[Accounts],
+    hooks: Part[Hooks],
     by: By,
     event: str | None = None,
     x_memory_talk_deadline: Annotated[float | None, Header()] = None,
     x_memory_talk_patience: Annotated[float | None, Header()] = None,
 ) -> str:
-    """Takes the payload that an agent gave its hook. The answer, with no envelope, is what the hook should print."""
+    """Answer an agent's hook.
+
+    The body is the payload that the agent gave its hook. The reply is plain text, for the hook to print.
+    """
     payload = parse_payload(await request.body(), event)
-    if x_memory_talk_patience is not None:  # Another machine's clock may differ.
+    if x_memory_talk_patience is not None:  # A remote hook sends a duration, because its clock may differ from ours.
         x_memory_talk_deadline = time.time() + x_memory_talk_patience
-    if not bench.accounts.get(by.name).notices:
+    if not accounts.get(by.name).notices:
         response.headers[NOTICES_HEADER] = "off"
-    return await run_in_threadpool(bench.hooks.handle, agent, payload, deadline=x_memory_talk_deadline, by=by)
+    return await run_in_threadpool(hooks.handle, agent, payload, deadline=x_memory_talk_deadline, by=by)
 
 
 class Successor(Input):
@@ -75,6 +94,9 @@ class Successor(Input):
 
 
 @routes.post("/works/{work_id}/handoff", status_code=201)
-def continue_in_another_agent(work: WorkId, body: Successor, bench: Bench, by: By) -> Reply[HandedOff]:
-    """Its first prompt holds the goal, the working notes, the latest rounds and the state of the diff."""
-    return ok(bench.handoffs.hand_off(work, body.uri, by=by))
+def continue_in_another_agent(work: WorkId, body: Successor, handoffs: Part[Handoffs], by: By) -> Reply[HandedOff]:
+    """Hand a work over to another agent.
+
+    The new agent's first prompt has the goal, the working notes, the latest rounds and the state of the diff.
+    """
+    return ok(handoffs.hand_off(work, body.uri, by=by))

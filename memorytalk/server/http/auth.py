@@ -1,7 +1,13 @@
+"""Routes for signing in and out, and for managing keys."""
+
 from fastapi import Request
 
+from memorytalk.app.reports.server_status import ServerStatus
+from memorytalk.base.settings import Settings
 from memorytalk.base.values.users import AuthStatus, Key, Login, NewKey, SignInLink
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
+from memorytalk.users.accounts import Accounts
 
 routes = router("/api/auth", "auth")
 
@@ -26,67 +32,84 @@ class KeyRequest(Input):
 
 
 @routes.get("/status")
-def status(request: Request, bench: Bench) -> Reply[AuthStatus]:
-    """Whether admin still needs a password, and whose token this is."""
+def status(request: Request, accounts: Part[Accounts]) -> Reply[AuthStatus]:
+    """Return who is signed in, and whether `admin` still needs a password."""
     bearer = request.state.bearer
     return ok(
         AuthStatus(
-            setup_required=bench.accounts.setup_required,
+            setup_required=accounts.setup_required,
             authenticated=bearer is not None or request.state.is_owner,
-            user=bench.accounts.get(bearer.name) if bearer else None,
+            user=accounts.get(bearer.name) if bearer else None,
             key=bearer.key if bearer else None,
         )
     )
 
 
 @routes.post("/setup", status_code=201)
-def set_up(body: FirstAccountRequest, request: Request, bench: Bench) -> Reply[Login]:
-    """Give admin a password. Only the home's owner may."""
-    by = request.state.bearer or bench.accounts.owner(None)
-    return ok(bench.accounts.set_up(body.password, display_name=body.display_name, email=body.email, by=by))
+def set_up(body: FirstAccountRequest, request: Request, accounts: Part[Accounts]) -> Reply[Login]:
+    """Give `admin` its first password.
+
+    Only the home's owner may do this.
+    """
+    by = request.state.bearer or accounts.owner(None)
+    return ok(accounts.set_up(body.password, display_name=body.display_name, email=body.email, by=by))
 
 
 @routes.post("/login")
-def log_in(body: LoginRequest, request: Request, bench: Bench) -> Reply[Login]:
-    return ok(bench.accounts.sign_in(body.name, body.password, address=_address(request), device=_device(request)))
+def log_in(body: LoginRequest, request: Request, accounts: Part[Accounts]) -> Reply[Login]:
+    """Sign in with a name and a password, and get a token."""
+    return ok(accounts.sign_in(body.name, body.password, address=_address(request), device=_device(request)))
 
 
 @routes.post("/link", status_code=201)
-def create_link(request: Request, bench: Bench, by: By) -> Reply[SignInLink]:
-    """A link that signs a browser in as the caller, once, within ten minutes."""
+def create_link(
+    request: Request, status: Part[ServerStatus], settings: Part[Settings], accounts: Part[Accounts], by: By
+) -> Reply[SignInLink]:
+    """Create a link that signs a browser in as the caller.
+
+    The link works once, within ten minutes.
+    """
     # The Unix socket has no address that a browser could use.
-    server = str(request.base_url).rstrip("/") if request.client else bench.info().url
-    # After the `#`, so that the code is in no request line for a proxy to log.
-    return ok(SignInLink(url=f"{bench.settings.public_url or server}/signin#{bench.accounts.link_code(by=by)}"))
+    server = str(request.base_url).rstrip("/") if request.client else status.url
+    # The code goes after the `#`, which a browser never sends, so that no proxy can log it.
+    return ok(SignInLink(url=f"{settings.public_url or server}/signin#{accounts.link_code(by=by)}"))
 
 
 @routes.post("/redeem")
-def redeem_link(body: LinkCode, request: Request, bench: Bench) -> Reply[Login]:
-    """Exchange the code after a link's `#` for a token."""
-    return ok(bench.accounts.redeem(body.code, address=_address(request), device=_device(request)))
+def redeem_link(body: LinkCode, request: Request, accounts: Part[Accounts]) -> Reply[Login]:
+    """Exchange a sign-in link's code for a token.
+
+    The code is the part of the link after `#`.
+    """
+    return ok(accounts.redeem(body.code, address=_address(request), device=_device(request)))
 
 
 @routes.post("/logout")
-def log_out(bench: Bench, by: By) -> Reply[dict[str, str]]:
-    """Revoke the token that this request carries."""
-    bench.accounts.sign_out(by)
+def log_out(accounts: Part[Accounts], by: By) -> Reply[dict[str, str]]:
+    """Sign out, by revoking the token that this request carries."""
+    accounts.sign_out(by)
     return ok({})
 
 
 @routes.get("/keys")
-def list_keys(bench: Bench, by: By) -> Reply[list[Key]]:
-    return ok(bench.accounts.keys.visible_to(by))
+def list_keys(accounts: Part[Accounts], by: By) -> Reply[list[Key]]:
+    """List the keys and sign-ins that the caller may see."""
+    return ok(accounts.keys.visible_to(by))
 
 
 @routes.post("/keys", status_code=201)
-def create_key(bench: Bench, by: By, body: KeyRequest | None = None) -> Reply[NewKey]:
-    """The token is shown this once."""
-    return ok(bench.accounts.keys.create(tool=body.tool if body else None, by=by))
+def create_key(accounts: Part[Accounts], by: By, body: KeyRequest | None = None) -> Reply[NewKey]:
+    """Create a key.
+
+    Its token is shown only in this reply. With `tool`, the key reaches only memories and recall.
+    """
+    return ok(accounts.keys.create(tool=body.tool if body else None, by=by))
 
 
 @routes.delete("/keys/{key_id}")
-def revoke_key(key_id: str, bench: Bench, by: By) -> Reply[None]:
-    bench.accounts.keys.revoke(key_id, by=by)
+def revoke_key(key_id: str, accounts: Part[Accounts], by: By) -> Reply[None]:
+    """Revoke a key or a sign-in."""
+    accounts.keys.revoke(key_id, by=by)
     return ok(None)
 
 
@@ -95,7 +118,10 @@ def _address(request: Request) -> str:
 
 
 def _device(request: Request) -> str:
-    """Enough to tell someone's sign-ins apart. A browser also names those that it descends from, so order matters."""
+    """Describe the browser, system and address of a request, so that a user can tell their sign-ins apart.
+
+    The order of the names matters, because a user agent also names the browsers that it descends from.
+    """
     agent = request.headers.get("user-agent", "")
     browser = next((name for name in ("Firefox", "Edg", "Chrome", "Safari") if name in agent), "CLI")
     system = next((name for name in ("Android", "iPhone", "iPad", "Windows", "Mac", "Linux") if name in agent), "")

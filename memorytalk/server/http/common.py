@@ -1,4 +1,4 @@
-"""What every router uses: the envelope, the workbench and the caller."""
+"""Define what all routers share: the reply envelope, strict JSON parsing, and how the caller is identified."""
 
 import re
 from collections.abc import Callable
@@ -18,7 +18,8 @@ from starlette.requests import HTTPConnection
 from typing_extensions import TypedDict
 
 from memorytalk.agents import known_agents
-from memorytalk.app.wiring import Workbench
+from memorytalk.app.agent_control.registry import Registry
+from memorytalk.app.callers import Callers
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
@@ -28,14 +29,16 @@ from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
 from memorytalk.server.http.refusals import is_omp
 from memorytalk.server.http.routes import LazyRoute
+from memorytalk.server.parts import parts_of
+from memorytalk.users.accounts import Accounts
 
 T = TypeVar("T")
 
 _JSON_VALUE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[\[{]|[\w.+-]++')
 _IDENTITY = TypeAdapter(Identity)
-_SHELLS = ("bash", "zsh", "fish", "sh")
-_FOR_PROGRAMS = ("/mcp", "/v1/")
-# Other tools' records may each carry thousands of numbers, and an agent's folder may hold thousands of notes.
+_AGENT_PREFIXES = ("/mcp", "/v1/")
+# These have no limit on the number of JSON values. Another tool's record may contain thousands of numbers, and an
+# agent's memory folder thousands of notes.
 _BULK_ROUTES = ("/api/imports/memories", "/api/imports/memory-folder", "/api/memories/import")
 
 
@@ -64,13 +67,13 @@ def ok(data: T) -> Reply[T]:
 
 
 class Input(BaseModel):
-    """A misspelt field is refused, not ignored."""
+    """The base of every request body. An unknown field is refused, so that a misspelling is not silently ignored."""
 
     model_config = ConfigDict(extra="forbid")
 
 
 class _AnyPath(PathConvertor):
-    regex = r"[\s\S]*"  # With a line end too, so that the core can say what is wrong with it.
+    regex = r"[\s\S]*"  # This matches a newline too, so that the use case can explain why the path is invalid.
 
 
 register_url_convertor("anypath", _AnyPath())
@@ -78,12 +81,14 @@ register_url_convertor("anypath", _AnyPath())
 
 class _StrictJson(Request):
     async def json(self) -> Any:
-        """Unlike the standard parser, this refuses NaN, lone surrogates and deep nesting."""
+        """Parse the body. Unlike the standard parser, refuse NaN, lone surrogates and deep nesting."""
         body = (await self.body()).removeprefix(b"\xef\xbb\xbf")
         if not self.scope["path"].startswith(_BULK_ROUTES) and _has_too_many_values(body):
             raise HTTPException(413, f"The body holds more than {limits.JSON_VALUES:,} names and values.")
         try:
-            return from_json(_without_cut_emoji(body) if is_omp(self.scope["path"]) else body, allow_inf_nan=False)
+            return from_json(
+                _without_half_surrogates(body) if is_omp(self.scope["path"]) else body, allow_inf_nan=False
+            )
         except ValueError as error:
             raise HTTPException(422, f"The body is not valid JSON: {error}.") from error
 
@@ -92,12 +97,18 @@ def _has_too_many_values(body: bytes) -> bool:
     return len(body) > limits.JSON_VALUES and any(islice(_JSON_VALUE.finditer(body), limits.JSON_VALUES, None))
 
 
-def _without_cut_emoji(body: bytes) -> bytes:
-    """JavaScript shortens text by UTF-16 units, so a string of theirs can end in half a character."""
+def _without_half_surrogates(body: bytes) -> bytes:
+    """Drop half a surrogate pair from the end of each string. JavaScript clients leave one when they truncate text."""
     return re.sub(rb'(\\\\)|\\u[dD][89abAB][0-9a-fA-F]{2}(?=")', rb"\1", body)
 
 
 class _Route(APIRoute):
+    """This route parses JSON strictly, and uses the first paragraph of its docstring as its summary at /docs."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        super().__init__(path, endpoint, **options)
+        self.summary, _, self.description = self.description.partition("\n\n")
+
     def get_route_handler(self) -> Callable[[Request], Any]:
         handle = super().get_route_handler()
 
@@ -108,35 +119,34 @@ class _Route(APIRoute):
 
 
 def router(prefix: str, tag: str) -> APIRouter:
+    """Return a router whose routes are prepared on first use, parse JSON strictly, and document their errors."""
     shape = OmpRefusal if is_omp(prefix) else Refusal
-    refusal: dict[str, Any] = {"model": shape, "description": "Refused, with the cause and the next step"}
+    refusal: dict[str, Any] = {
+        "model": shape,
+        "description": "The request was refused. The body gives the cause and the next step",
+    }
     lazy: Any = partial(LazyRoute, _Route)
     return APIRouter(prefix=prefix, tags=[tag], route_class=lazy, responses={"4XX": refusal, "502": refusal})
 
 
-async def _bench(connection: HTTPConnection) -> Workbench:
-    bench: Workbench = connection.app.state.bench
-    return bench
+async def caller(connection: HTTPConnection) -> Actor:
+    """Return who sent a request, from which directory and work, and through which agent.
 
-
-Bench = Annotated[Workbench, Depends(_bench)]
-
-
-async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
-    """The gate has let the request in, so without a token it is the home's owner's."""
-    headers = connection.headers
-    actor: Actor = connection.state.bearer or bench.accounts.owner(unquote(headers.get("x-memory-talk-user", "")))
+    A request without a token comes from the home's owner, because the gate has refused all others.
+    """
+    headers, parts = connection.headers, parts_of(connection)
+    actor: Actor = connection.state.bearer or parts[Accounts].owner(unquote(headers.get("x-memory-talk-user", "")))
     path, marker = connection.scope["path"], headers.get("x-memory-talk-agent")
     pid = connection.scope["state"].get("pid")
     if pid and marker is None and not path.startswith("/api/hooks/"):
-        marker = bench.registry.processes.agent_above(pid)
+        marker = parts[Registry].processes.agent_above(pid)
     repository = _repository(headers.get("x-memory-talk-repository"))
     directory = printable(unquote(headers.get("x-memory-talk-directory", "")))
     is_on_a_laptop = actor.proof == "hook" or repository is not None
     actor = replace(
         actor,
         pid=pid,
-        through_agent=marker is not None or path.startswith(_FOR_PROGRAMS),
+        through_agent=marker is not None or path.startswith(_AGENT_PREFIXES),
         through_omp=is_omp(path),
         directory=directory if is_local_path(directory) and not is_on_a_laptop else None,
         repository=repository,
@@ -144,24 +154,24 @@ async def caller(connection: HTTPConnection, bench: Bench) -> Actor:
     )
     if not may(actor, Permission.READ_WORKS):
         return actor
-    if actor.work and actor.worklet:
-        scheme = (await run_in_threadpool(bench.worklets.record, actor.work, actor.worklet, closed_too=True)).scheme
-        # Any other program may be an agent that we do not know.
-        actor = replace(actor, in_shell=True) if scheme in _SHELLS else replace(actor, program=scheme)
-    if (work := unquote(headers.get("x-memory-talk-work", "")) or actor.work) and work != actor.work:
-        work = (await run_in_threadpool(bench.works.get, work)).id
-    return bench.accounts.in_work(actor, work)
+    named_work = unquote(headers.get("x-memory-talk-work", ""))
+    if actor.worklet or named_work:  # Only these need the database, and so another thread.
+        return await run_in_threadpool(parts[Callers].in_work, actor, named_work)
+    return parts[Callers].in_work(actor, named_work)
 
 
 def _repository(header: str | None) -> Identity | None:
     try:
-        return None if header is None else from_afar(_IDENTITY.validate_json(unquote(header)))
+        return None if header is None else checked_remote_repository(_IDENTITY.validate_json(unquote(header)))
     except ValueError as error:
         raise _unreadable_repository() from error
 
 
-def from_afar(repository: Identity) -> Identity:
-    """Check a repository that another machine describes. Its paths must name that machine, to pass for none of ours."""
+def checked_remote_repository(repository: Identity) -> Identity:
+    """Validate a repository that another machine describes, and return it.
+
+    Its paths must include that machine's name, so that they cannot be mistaken for paths on the server.
+    """
     texts = [repository.directory, repository.clone, *repository.remotes, *repository.roots]
     is_plain = all(text and printable(text) == text and len(text) < 1000 for text in texts)
     is_elsewhere = all(map(names_a_machine, texts[:2])) and not any(map(is_local_path, texts))

@@ -1,4 +1,4 @@
-"""Who gets in. The server opens shells, so every request passes here before it is routed, or even read."""
+"""Authenticate every request before it is routed or its body is read, because the server can open shells."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -22,15 +22,18 @@ from memorytalk.users.accounts import Accounts
 
 OPEN_ROUTES = {"/api/system/health", "/api/auth/status", "/api/auth/login", "/api/auth/redeem", "/v1/health"}
 _GUARDED_PREFIXES = ("/api", "/v1", "/mcp")
-# Headers that a proxy or a browser adds.
-_RELAYED = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetch-")
+_PROXY_AND_BROWSER_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "origin", "sec-fetch-")
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, accounts: Accounts, host: str, allowed_hosts: Collection[str]) -> None:
-        self._app, self._accounts = app, accounts
+    """This middleware checks a request's origin, token, rate and size. It leaves the token's user in `state.bearer`."""
+
+    def __init__(
+        self, app: ASGIApp, accounts: Accounts, tools: ToolAccess, host: str, allowed_hosts: Collection[str]
+    ) -> None:
+        self._app, self._accounts, self._tools = app, accounts, tools
         self._origins = AllowedOrigins(host, allowed_hosts)
-        # Around the gate, since a preflight has no token, and an extension must be able to read a refusal.
+        # CORS wraps the checks, because a preflight has no token, and a browser extension must be able to read errors.
         self._guard_with_cors = CORSMiddleware(
             self._guard,
             allow_origin_regex=EXTENSION_ORIGIN.pattern,
@@ -42,7 +45,7 @@ class Gate:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        if scope["path"].startswith("//v1/"):  # From an OMP_SERVER that ends in a slash.
+        if scope["path"].startswith("//v1/"):  # A client sends this if its OMP_SERVER ends in a slash.
             scope["path"] = scope["path"][1:]
         if is_omp(scope["path"]) and EXTENSION_ORIGIN.fullmatch(Headers(scope=scope).get("origin", "")):
             return await self._guard_with_cors(scope, receive, send)
@@ -54,37 +57,38 @@ class Gate:
         except MemoryTalkError as error:
             answer = refusal(error, scope["path"]) if scope["type"] == "http" else WebSocketClose(1008, error.code)
             return await answer(scope, receive, send)
-        return await self._app(scope, _limited(receive, limit), _unframed(send))
+        return await self._app(scope, _limited(receive, limit), _with_framing_denied(send))
 
     def _admit(self, scope: Scope, headers: Headers) -> int:
-        """Returns how many bytes of body the request may have."""
-        path, tools = scope["path"], scope["app"].state.tool_access
+        """Raise if the request must be refused. Otherwise return the largest body that it may have, in bytes."""
+        path = scope["path"]
         by_socket = _comes_from_owner(scope, headers)
         if not by_socket:
             self._origins.check(headers, allow_extensions=is_omp(path))
         is_open = path in OPEN_ROUTES or not path.startswith(_GUARDED_PREFIXES)
         bearer = None
         with suppress(*[Unauthorized, Forbidden] if is_open else []):
-            bearer = self._bearer(headers, path, tools)
+            bearer = self._bearer(headers, path)
         if not (bearer or by_socket or is_open):
             raise Unauthorized(
                 Phrase("request.token_missing", "This needs a token."),
                 hint="Run `memory.talk login NAME`, or send a key from `memory.talk key create` as a bearer token.",
             )
         if bearer and not is_open and (is_omp(path) or bearer.is_rate_limited):
-            tools.rate_limit.count(bearer.key)
+            self._tools.rate_limit.count(bearer.key or bearer.name)
         scope.setdefault("state", {}).update(bearer=bearer, is_owner=by_socket and "authorization" not in headers)
         limit = limits.ANONYMOUS_REQUEST_BYTES if is_open else _body_limit(path)
         if int(headers.get("content-length", 0)) > limit:
             raise _too_large(limit)
         return limit
 
-    def _bearer(self, headers: Headers, path: str, tools: ToolAccess) -> Actor | None:
+    def _bearer(self, headers: Headers, path: str) -> Actor | None:
+        """Return the actor whose token the request carries, if it has one. Raise if the token may not use this path."""
         if "authorization" not in headers:
             return None
         kind, _, token = headers["authorization"].partition(" ")
         token = token.strip(" \t") if kind.lower() == "bearer" else ""
-        actor = tools.holder(token) or self._accounts.bearer(token)
+        actor = self._tools.holder(token) or self._accounts.bearer(token)
         if actor.proof == "hook" and not path.startswith(("/api/hooks/", "/api/capture/", "/api/auth/logout")):
             raise Forbidden(
                 Phrase("request.hook_key_not_allowed", "A hook's key only informs and captures."),
@@ -96,9 +100,12 @@ class Gate:
 
 
 def _comes_from_owner(scope: Scope, headers: Headers) -> bool:
-    """Only the home's owner can reach the Unix socket, unless they have pointed a proxy at it."""
+    """Return whether the request came directly over the Unix socket, which only the home's owner can reach.
+
+    The owner may have pointed a proxy at the socket, so a request with a proxy's or a browser's headers does not count.
+    """
     by_socket = scope["server"] is not None and scope["server"][1] is None
-    return by_socket and not any(name.startswith(_RELAYED) for name in headers)
+    return by_socket and not any(name.startswith(_PROXY_AND_BROWSER_HEADERS) for name in headers)
 
 
 def _body_limit(path: str) -> int:
@@ -108,7 +115,7 @@ def _body_limit(path: str) -> int:
 
 
 def _limited(receive: Receive, limit: int) -> Receive:
-    """A body sent in chunks declares no length."""
+    """Enforce the size limit while the body arrives, because a chunked body declares no length."""
     received = 0
 
     async def counting() -> Message:
@@ -122,8 +129,8 @@ def _limited(receive: Receive, limit: int) -> Receive:
     return counting
 
 
-def _unframed(send: Send) -> Send:
-    """A web worklet's frame must not be able to load anything of ours, and so share our origin."""
+def _with_framing_denied(send: Send) -> Send:
+    """Forbid framing of every response, so that a web worklet's frame cannot load one and share our origin."""
 
     async def marking(message: Message) -> None:
         if message["type"] == "http.response.start":

@@ -1,7 +1,11 @@
+"""Routes for the other machines on which the server starts worklets over SSH."""
+
 from pydantic import Field
 
 from memorytalk.base.values.hosts import Host
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
+from memorytalk.worklets.machines.hosts import Hosts
 
 routes = router("/api/hosts", "hosts")
 
@@ -15,18 +19,25 @@ class HostCreate(Input):
 
 
 @routes.get("")
-def list_hosts(bench: Bench) -> Reply[list[Host]]:
-    return ok(bench.hosts.all())
+def list_hosts(hosts: Part[Hosts]) -> Reply[list[Host]]:
+    """List the hosts on which worklets can run."""
+    return ok(hosts.all())
 
 
 @routes.post("", status_code=201)
-def add_host(body: HostCreate, bench: Bench, by: By) -> Reply[Host]:
-    """Connect, and check that it has what a worklet needs. For admin only."""
-    return ok(bench.hosts.add(**body.model_dump(), by=by))
+def add_host(body: HostCreate, hosts: Part[Hosts], by: By) -> Reply[Host]:
+    """Add a host.
+
+    The server connects to it, and checks that it has what a worklet needs. Only `admin` may do this.
+    """
+    return ok(hosts.add(**body.model_dump(), by=by))
 
 
 @routes.delete("/{name}")
-def remove_host(name: str, bench: Bench, by: By) -> Reply[None]:
-    """Refused while it has open worklets. For admin only."""
-    bench.hosts.remove(name, by=by)
+def remove_host(name: str, hosts: Part[Hosts], by: By) -> Reply[None]:
+    """Remove a host.
+
+    This is refused while the host has open worklets. Only `admin` may do this.
+    """
+    hosts.remove(name, by=by)
     return ok(None)

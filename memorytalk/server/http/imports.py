@@ -1,12 +1,17 @@
+"""Routes that import other tools' memories, files and transcripts, and homes of memorytalk 5.2."""
+
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import Field
 
+from memorytalk.app.import_5_2.importer import HomeImporter
+from memorytalk.app.imports.records import RecordImporter
 from memorytalk.base import limits
 from memorytalk.base.values.import_5_2 import HomeImportReport
 from memorytalk.base.values.imports import ForeignMemory, ImportReport, MemoryFolder, OriginFile, PastTranscript
-from memorytalk.server.http.common import Bench, By, Input, Reply, from_afar, ok, router
+from memorytalk.server.http.common import By, Input, Reply, checked_remote_repository, ok, router
+from memorytalk.server.parts import Part
 
 routes = router("/api/imports", "imports")
 
@@ -33,39 +38,51 @@ class Directory(Input):
 
 
 @routes.post("/memories")
-def import_memories(body: MemoryBatch, bench: Bench, by: By) -> Reply[ImportReport]:
-    """Add private memories in one transaction, passing over fingerprints that the caller has already."""
-    return ok(bench.importer.import_memories(body.memories, by=by))
+def import_memories(body: MemoryBatch, importer: Part[RecordImporter], by: By) -> Reply[ImportReport]:
+    """Import another tool's memories as the caller's private ones.
+
+    They are added in one transaction. A memory whose fingerprint the caller already has is skipped.
+    """
+    return ok(importer.import_memories(body.memories, by=by))
 
 
 @routes.post("/memory-folder")
-def import_memory_folder(body: Folder, bench: Bench, by: By) -> Reply[ImportReport]:
-    """Add, update and remove the caller's private memories so that they match an agent's own memory files."""
+def import_memory_folder(body: Folder, importer: Part[RecordImporter], by: By) -> Reply[ImportReport]:
+    """Import an agent's own memory files.
+
+    The caller's private memories are added, updated and removed so that they match the files.
+    """
     for notes in body.folder.files.values():
         for repository in filter(None, (note.repository for note in notes)):
-            from_afar(repository)
-    return ok(bench.importer.import_memory_folder(body.folder, by=by))
+            checked_remote_repository(repository)
+    return ok(importer.import_memory_folder(body.folder, by=by))
 
 
 @routes.post("/origin")
-def import_origin(body: OriginBatch, bench: Bench, by: By) -> Reply[ImportReport]:
-    """Add origin files in one commit. A file that is there is never changed, and one with a secret needs `insist`."""
-    return ok(bench.importer.import_origin(body.files, insist=body.insist, by=by))
+def import_origin(body: OriginBatch, importer: Part[RecordImporter], by: By) -> Reply[ImportReport]:
+    """Import files into the origin layer, in one commit.
+
+    An existing file is never changed. A file that contains a secret needs `insist`.
+    """
+    return ok(importer.import_origin(body.files, insist=body.insist, by=by))
 
 
 @routes.post("/transcript")
-def import_transcript(body: Transcript, bench: Bench, by: By) -> Reply[ImportReport]:
-    """Read an agent's past transcript, on the server's machine, into the trace."""
-    return ok(bench.importer.import_transcript(body.transcript, by=by))
+def import_transcript(body: Transcript, importer: Part[RecordImporter], by: By) -> Reply[ImportReport]:
+    """Import an agent's past transcript from a file on the server's machine."""
+    return ok(importer.import_transcript(body.transcript, by=by))
 
 
 @routes.post("/memorytalk")
-def import_memorytalk(body: Directory, bench: Bench, by: By) -> Reply[HomeImportReport]:
-    """Merge a home of memorytalk 5.2, on the server's machine. For admin and the home's owner."""
-    return ok(bench.home_importer.merge(Path(body.directory), by=by))
+def import_memorytalk(body: Directory, importer: Part[HomeImporter], by: By) -> Reply[HomeImportReport]:
+    """Import a home of memorytalk 5.2 from a folder on the server's machine.
+
+    Only `admin` and the home's owner may do this.
+    """
+    return ok(importer.merge(Path(body.directory), by=by))
 
 
 @routes.post("/project")
-def project_to_import_into(body: Directory, bench: Bench) -> Reply[str | None]:
-    """The project of a directory on the server's machine, which is registered if it is new."""
-    return ok(bench.importer.project_at(body.directory))
+def project_to_import_into(body: Directory, importer: Part[RecordImporter]) -> Reply[str | None]:
+    """Return the project of a directory on the server's machine, and register it if it is new."""
+    return ok(importer.project_at(body.directory))

@@ -1,7 +1,11 @@
+"""Routes that list the instructions which people have given agents in a project, and share them with the team."""
+
 from pydantic import Field
 
+from memorytalk.app.memories.instruction_lists import InstructionLists
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
 
 routes = router("/api", "memories")
 
@@ -11,12 +15,21 @@ class InstructionSettings(Input):
 
 
 @routes.get("/projects/{name}/instructions")
-def list_instructions(name: str, bench: Bench, by: By) -> Reply[ProjectInstructions]:
-    """The newest 500 that the caller may see. `/api/memories?is_instruction=true` pages through all of them."""
-    return ok(bench.instruction_lists.of_project(name, by=by))
+def list_instructions(name: str, lists: Part[InstructionLists], by: By) -> Reply[ProjectInstructions]:
+    """List a project's instructions.
+
+    The reply has the newest 500 that the caller may see. To page through all of them, use
+    `/api/memories?is_instruction=true`.
+    """
+    return ok(lists.of_project(name, by=by))
 
 
 @routes.put("/projects/{name}/instructions")
-def share_instructions(name: str, body: InstructionSettings, bench: Bench, by: By) -> Reply[SharingChange]:
-    """Give or withdraw the caller's own consent. Only a person may."""
-    return ok(bench.instruction_lists.share(name, body.share_instructions, by=by))
+def share_instructions(
+    name: str, body: InstructionSettings, lists: Part[InstructionLists], by: By
+) -> Reply[SharingChange]:
+    """Start or stop sharing the caller's instructions in a project with the team.
+
+    Only a person may do this.
+    """
+    return ok(lists.share(name, body.share_instructions, by=by))

@@ -1,18 +1,12 @@
-"""What a route that waits for news takes."""
+"""The parameter types of a route that can wait for a change before it replies."""
 
 from typing import Annotated
 
-from fastapi import Depends, Query
-from starlette.requests import HTTPConnection
+from fastapi import Query
 
 from memorytalk.base import limits
 from memorytalk.server.long_polls import LongPolls
+from memorytalk.server.parts import Part
 
-
-async def _waiting(connection: HTTPConnection) -> LongPolls:
-    waiting: LongPolls = connection.app.state.waiting
-    return waiting
-
-
-Waiter = Annotated[LongPolls, Depends(_waiting)]
+Waiter = Part[LongPolls]
 Wait = Annotated[float, Query(ge=0, le=limits.WAIT_SECONDS, description="Seconds to wait for something new")]

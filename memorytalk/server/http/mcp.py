@@ -1,4 +1,4 @@
-"""`/mcp`: MCP over streamable HTTP."""
+"""Serve MCP over streamable HTTP at `/mcp`."""
 
 from importlib import import_module
 from types import ModuleType
@@ -10,6 +10,7 @@ from starlette.types import Receive, Scope, Send
 
 from memorytalk.server.http.common import caller
 from memorytalk.server.mcp.tool import Call
+from memorytalk.server.parts import parts_of
 
 
 def install(app: FastAPI) -> None:
@@ -17,14 +18,13 @@ def install(app: FastAPI) -> None:
 
 
 class _Endpoint:
-    """A class, since Starlette would not hand a function the raw request."""
+    """This is a class because Starlette passes the raw ASGI call to an instance, but not to a function."""
 
     _tools: ModuleType | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        bench, waiting = request.app.state.bench, request.app.state.waiting
-        call = Call(bench, waiting, await caller(request, bench))
+        call = Call(await caller(request))
         # The SDK takes most of a second to import, which would delay every start.
         self._tools = self._tools or await run_in_threadpool(import_module, "memorytalk.server.mcp.server")
-        await self._tools.serve(call, scope, receive, send)
+        await self._tools.serve(call, parts_of(request), scope, receive, send)

@@ -1,16 +1,18 @@
+"""Routes that read and write the metas: cards, issues, origin files and the objects of custom layers."""
+
 import base64
-from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Header, Query, Response
 from pydantic import Field
 
-from memorytalk.app.wiring import Workbench
+from memorytalk.app.meta_writer import MetaActions, MetaWriter
+from memorytalk.app.projects.knowledge import ProjectKnowledge
+from memorytalk.app.works.inboxes import Inboxes
 from memorytalk.base import limits
-from memorytalk.base.actor import Actor
 from memorytalk.base.phrases import Phrase
-from memorytalk.base.text import fold, printable
+from memorytalk.base.text import printable
 from memorytalk.base.values.metas import (
     Acted,
     Backlink,
@@ -35,19 +37,19 @@ from memorytalk.knowledge.metas.backlinks import backlinks
 from memorytalk.knowledge.metas.check import check
 from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.moves import move
-from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.revert import revert
-from memorytalk.knowledge.metas.store import FileEdit, Write
-from memorytalk.knowledge.metas.tree import browse
-from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.knowledge.metas.store import FileEdit, Metas, Write
+from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.works import Acknowledgement
+from memorytalk.server.parts import Part
+from memorytalk.works.tree import Works
 
 routes = router("/api/metas", "metas")
 _OBJECT = "/{layer}/{path:anypath}"
 
 
 class InsistRequest(Input):
-    insist: bool = Field(default=False, description="Write it though it looks like a secret. Only a person can")
+    insist: bool = Field(default=False, description="Write it even if it seems to contain a secret. Only a person may")
 
 
 class Reasoned(InsistRequest):
@@ -55,7 +57,7 @@ class Reasoned(InsistRequest):
 
 
 class FileWrite(Input):
-    fields: dict[str, Any] = Field(default_factory=dict, description="Null removes one")
+    fields: dict[str, Any] = Field(default_factory=dict, description="Fields by name; null removes a field")
     body: str | None = None
 
 
@@ -128,32 +130,38 @@ class LayerFile(InsistRequest):
 
 
 def _base_revision(base_rev: str | None, if_match: str | None) -> str | None:
-    """An empty one, as from an unset shell variable, matches nothing: it must not switch the check off."""
+    """Return the revision that an edit is based on, from `base_rev` or else the If-Match header.
+
+    An empty revision, as from an unset shell variable, must not switch the check off. It is returned, and matches
+    nothing.
+    """
     if base_rev is not None or if_match is None or if_match == "*":
         return base_rev
     return if_match.removeprefix("W/").strip('"')
 
 
 @routes.get("/layers")
-def list_layers(bench: Bench) -> Reply[list[LayerInfo]]:
-    return ok(bench.metas.layers.describe())
+def list_layers(metas: Part[Metas]) -> Reply[list[LayerInfo]]:
+    """List the layers, which are the types of object in the metas."""
+    return ok(metas.layers.describe())
 
 
 @routes.post("/layers", status_code=201)
-def add_layer(body: LayerFile, bench: Bench, by: By) -> Reply[list[LayerInfo]]:
-    """Add a custom layer, or change one, from the text of its YAML file."""
-    bench.metas.layers.add(body.text, insist=body.insist, by=by)
-    return list_layers(bench)
+def add_layer(body: LayerFile, metas: Part[Metas], by: By) -> Reply[list[LayerInfo]]:
+    """Add or change a custom layer, from the text of its YAML file."""
+    metas.layers.add(body.text, insist=body.insist, by=by)
+    return list_layers(metas)
 
 
 @routes.get("/config")
-def read_config(bench: Bench) -> Reply[MetasConfig]:
-    return ok(history.config(bench.metas))
+def read_config(metas: Part[Metas]) -> Reply[MetasConfig]:
+    """Return the configuration of the metas repository, and its history."""
+    return ok(history.config(metas))
 
 
 @routes.get("/tree")
 def read_tree(
-    bench: Bench,
+    knowledge: Part[ProjectKnowledge],
     path: str = "",
     layer: str | None = None,
     recursive: bool = False,
@@ -161,19 +169,18 @@ def read_tree(
     limit: Annotated[int, Query(ge=1, le=20_000)] = 5000,
     after: str = "",
 ) -> Reply[TreeView]:
-    """A folder's items, and what can be made in it. `candidate` asks whether a name would be allowed."""
-    owners = cache(bench.projects.projects_by_folder)
+    """List a folder's items, and what can be created in it.
 
-    def projects_of(folder: str) -> list[str]:
-        return [] if "/" in folder else owners().get(fold(folder), [])
-
+    `candidate` asks whether a name would be allowed there.
+    """
     page: dict[str, Any] = {"layer": layer, "recursive": recursive, "candidate": candidate, "limit": limit}
-    return ok(browse(bench.metas, path, **page, after=after, projects_of=projects_of))
+    return ok(knowledge.tree(path, **page, after=after))
 
 
 @routes.get("/recent")
 def list_recent(
-    bench: Bench,
+    works: Part[Works],
+    metas: Part[Metas],
     layer: str | None = None,
     path: str = "",
     limit: Limit = 20,
@@ -181,123 +188,162 @@ def list_recent(
     work: str | None = None,
     author: str | None = None,
 ) -> Reply[RecentPage]:
-    """`work` and `author` are those of each object's latest change."""
-    work = work and bench.works.get(work).id
-    return ok(history.recent(bench.metas, layer=layer, path=path, limit=limit, before=before, work=work, author=author))
+    """List the objects that changed most recently.
+
+    `work` and `author` filter by each object's latest change.
+    """
+    work = work and works.get(work).id
+    return ok(history.recent(metas, layer=layer, path=path, limit=limit, before=before, work=work, author=author))
 
 
 @routes.get("/backlinks")
-def list_backlinks(layer: str, path: str, bench: Bench, limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
-    """The objects whose fields or text link to this one."""
-    return ok(backlinks(bench.metas, bench.metas.address(layer, path), limit=limit))
+def list_backlinks(layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE) -> Reply[list[Backlink]]:
+    """List the objects whose fields or text link to an object."""
+    return ok(backlinks(metas, metas.address(layer, path), limit=limit))
 
 
 @routes.get("/manager")
-def read_manager(bench: Bench, path: str = "") -> Reply[Manager]:
-    return ok(managers.manager_of(bench.metas, path))
+def read_manager(metas: Part[Metas], path: str = "") -> Reply[Manager]:
+    """Return the work whose inbox gets the changes to a folder or an object."""
+    return ok(managers.manager_of(metas, path))
 
 
 @routes.put("/manager")
-def set_manager(body: ManagerRequest, bench: Bench, by: By, path: str = "") -> Reply[Manager]:
-    """Send the changes under a folder or an object to a work's inbox. A null work undoes that."""
+def set_manager(body: ManagerRequest, inboxes: Part[Inboxes], by: By, path: str = "") -> Reply[Manager]:
+    """Send the changes to a folder or an object to a work's inbox.
+
+    A null `work` undoes this.
+    """
     path, reason = body.path or path, body.reason or ""
-    return ok(bench.news.set_meta_manager(path, body.work, reason=reason, by=by))
+    return ok(inboxes.set_meta_manager(path, body.work, reason=reason, by=by))
 
 
 @routes.get("/managed")
-def list_managed(bench: Bench, work: str | None = None, limit: Limit = 100, before: Number = None) -> Reply[Managed]:
-    """The managed folders, and the latest unread changes that reached no work."""
-    return ok(bench.news.managed(work, limit=limit, before=before))
+def list_managed(
+    inboxes: Part[Inboxes], work: str | None = None, limit: Limit = 100, before: Number = None
+) -> Reply[Managed]:
+    """List the folders that have a manager, and the latest unread changes that reached no work."""
+    return ok(inboxes.managed(work, limit=limit, before=before))
 
 
 @routes.post("/managed/ack")
-def acknowledge_unmanaged(bench: Bench, body: Acknowledgement | None = None) -> Reply[Acknowledged]:
-    return ok(Acknowledged(count=bench.news.acknowledge(None, body.ids if body else None)))
+def acknowledge_unmanaged(inboxes: Part[Inboxes], body: Acknowledgement | None = None) -> Reply[Acknowledged]:
+    """Mark changes that reached no work as read."""
+    return ok(Acknowledged(count=inboxes.acknowledge(None, body.ids if body else None)))
 
 
 @routes.get("/status")
-def list_hand_edits(bench: Bench, by: By) -> Reply[list[HandEdit]]:
-    return ok(hand_edits.status(bench.metas, by=by))
+def list_hand_edits(metas: Part[Metas], by: By) -> Reply[list[HandEdit]]:
+    """List the uncommitted edits that were made directly in the metas folder."""
+    return ok(hand_edits.status(metas, by=by))
 
 
 @routes.post("/commit")
-def commit_hand_edits(bench: Bench, by: By, body: Reasoned | None = None) -> Reply[HandCommit]:
-    """Commit each valid hand edit. The rest are named, and left as they are."""
+def commit_hand_edits(metas: Part[Metas], by: By, body: Reasoned | None = None) -> Reply[HandCommit]:
+    """Commit the edits that were made directly in the metas folder.
+
+    Invalid edits are named in the reply, and left as they are.
+    """
     body = body or Reasoned()
-    return ok(hand_edits.commit(bench.metas, reason=body.reason or "", insist=body.insist, by=by))
+    return ok(hand_edits.commit(metas, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get("/check")
-def check_metas(bench: Bench) -> Reply[CheckReport]:
-    return ok(check(bench.metas))
+def check_metas(metas: Part[Metas]) -> Reply[CheckReport]:
+    """Check the metas repository, and list its problems."""
+    return ok(check(metas))
 
 
 @routes.get("/diff")
-def diff_commit(bench: Bench, rev: str | None = None) -> Reply[Diff]:
-    """What a revision changed; without one, the hand edits."""
-    return ok(history.diff_of_commit(bench.metas, rev) if rev else hand_edits.uncommitted_diff(bench.metas))
+def diff_commit(metas: Part[Metas], rev: str | None = None) -> Reply[Diff]:
+    """Show what a revision changed.
+
+    Without `rev`, show the uncommitted edits in the metas folder.
+    """
+    return ok(history.diff_of_commit(metas, rev) if rev else hand_edits.uncommitted_diff(metas))
 
 
 @routes.post("/revert", status_code=201)
-def revert_commit(body: RevertRequest, bench: Bench, by: By) -> Reply[list[Revision]]:
-    return ok(revert(bench.metas, body.rev, reason=body.reason or "", insist=body.insist, by=by))
+def revert_commit(body: RevertRequest, metas: Part[Metas], by: By) -> Reply[list[Revision]]:
+    """Undo a revision with a new commit."""
+    return ok(revert(metas, body.rev, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get(f"/diff{_OBJECT}")
-def diff_meta(layer: str, path: str, bench: Bench, since: str | None = None, until: str | None = None) -> Reply[Diff]:
-    """Between two revisions; by default, the latest change."""
-    return ok(history.diff_of_object(bench.metas, bench.metas.address(layer, path), since=since, until=until))
+def diff_meta(
+    layer: str, path: str, metas: Part[Metas], since: str | None = None, until: str | None = None
+) -> Reply[Diff]:
+    """Show how an object changed between two revisions.
+
+    By default, show its latest change.
+    """
+    return ok(history.diff_of_object(metas, metas.address(layer, path), since=since, until=until))
 
 
 @routes.get(f"/history{_OBJECT}")
 def read_history(
-    layer: str, path: str, bench: Bench, limit: Limit = limits.PAGE, before: str | None = None
+    layer: str, path: str, metas: Part[Metas], limit: Limit = limits.PAGE, before: str | None = None
 ) -> Reply[list[Revision]]:
-    """Newest first, through moves and past a deletion. `before` is the last `sha` of the previous page."""
-    return ok(history.history(bench.metas, bench.metas.address(layer, path), limit=limit, before=before))
+    """List an object's revisions, newest first.
+
+    The history follows moves, and continues past a deletion. `before` is the last `sha` of the previous page.
+    """
+    return ok(history.history(metas, metas.address(layer, path), limit=limit, before=before))
 
 
 @routes.post("/act/{layer}/{action}/{path:anypath}")
-def act(layer: str, action: str, path: str, body: ActionRequest, bench: Bench, by: By) -> Reply[Acted]:
-    """issue: position, argue, rank, link, decide, spawn. card: dispute, confirm."""
-    address = bench.metas.address(layer, path)
-    before = bench.metas.repository.head
-    acted = bench.actions.act(address, action, body.fields, reason=body.reason or "", insist=body.insist, by=by)
-    is_new = acted.card is not None and not before.has(Address("card", acted.card))
-    return ok(bench.meta_writer.with_remarks(acted, is_new=is_new, by=by))
+def act(layer: str, action: str, path: str, body: ActionRequest, actions: Part[MetaActions], by: By) -> Reply[Acted]:
+    """Run an action on an issue or a card.
+
+    An issue's actions are `position`, `argue`, `rank`, `link`, `decide` and `spawn`. A card's are `dispute` and
+    `confirm`.
+    """
+    return ok(actions.act(layer, path, action, body.fields, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.post("/decide/{path:anypath}")
-def decide(path: str, body: NewDecision, bench: Bench, by: By) -> Reply[Acted]:
-    """Makes or revises a card, with its issue, positions, arguments and decision."""
+def decide(path: str, body: NewDecision, writer: Part[MetaWriter], by: By) -> Reply[Acted]:
+    """Record a decision in one step.
+
+    This creates or revises a card, together with its issue, positions and arguments.
+    """
     choice = DecisionRequest(choose=body.choose, question=body.question, because=body.because, reject=body.reject)
-    return ok(
-        bench.meta_writer.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by)
-    )
+    return ok(writer.decide(path, choice, base_rev=body.base_rev, create=body.create, insist=body.insist, by=by))
 
 
 @routes.post(f"/move{_OBJECT}")
-def move_meta(layer: str, path: str, body: MoveRequest, bench: Bench, by: By) -> Reply[Meta]:
-    """Links to it follow. A `to` that ends in a slash keeps the title."""
-    address = bench.metas.address(layer, path)
-    return ok(move(bench.metas, address, body.to, reason=body.reason or "", insist=body.insist, by=by))
+def move_meta(layer: str, path: str, body: MoveRequest, metas: Part[Metas], by: By) -> Reply[Meta]:
+    """Move or rename an object.
+
+    Links to it are updated. If `to` ends in a slash, the object moves into that folder under the same title.
+    """
+    address = metas.address(layer, path)
+    return ok(move(metas, address, body.to, reason=body.reason or "", insist=body.insist, by=by))
 
 
 @routes.get(_OBJECT)
 def read_meta(
-    layer: str, path: str, bench: Bench, response: Response, rev: str | None = None, parsed: bool = False
+    layer: str, path: str, metas: Part[Metas], response: Response, rev: str | None = None, parsed: bool = False
 ) -> Reply[Meta]:
-    """`parsed` adds the fields and body of every file."""
-    meta = bench.metas.read(bench.metas.address(layer, path), rev=rev)
+    """Read an object.
+
+    `parsed` adds the fields and body of each of its files.
+    """
+    meta = metas.read(metas.address(layer, path), rev=rev)
     response.headers["ETag"] = f'"{meta.rev}"'
-    return ok(bench.metas.with_parsed_files(meta) if parsed else meta)
+    return ok(metas.with_parsed_files(meta) if parsed else meta)
 
 
 @routes.post(_OBJECT, status_code=201)
 def create_meta(
-    layer: str, path: str, bench: Bench, by: By, body: MetaWrite | None = None, dry_run: bool = False
+    layer: str, path: str, writer: Part[MetaWriter], by: By, body: MetaWrite | None = None, dry_run: bool = False
 ) -> Reply[Meta | DryRun]:
-    return ok(_write(bench, bench.metas.address(layer, path), (body or MetaWrite()).as_write(), True, dry_run, by))
+    """Create an object.
+
+    With `dry_run`, only validate it.
+    """
+    write = (body or MetaWrite()).as_write()
+    return ok(writer.write(layer, path, write, create=True, dry_run=dry_run, by=by))
 
 
 @routes.put(_OBJECT)
@@ -305,20 +351,23 @@ def edit_meta(
     layer: str,
     path: str,
     body: MetaWrite,
-    bench: Bench,
+    writer: Part[MetaWriter],
     by: By,
     dry_run: bool = False,
     if_match: Annotated[str | None, Header()] = None,
 ) -> Reply[Meta | DryRun]:
-    """What is not named stays as it is."""
-    return ok(_write(bench, bench.metas.address(layer, path), body.as_write(if_match), False, dry_run, by))
+    """Edit an object.
+
+    Files and fields that the request does not name are left unchanged. With `dry_run`, only validate the edit.
+    """
+    return ok(writer.write(layer, path, body.as_write(if_match), create=False, dry_run=dry_run, by=by))
 
 
 @routes.delete(_OBJECT)
 def remove_meta(
     layer: str,
     path: str,
-    bench: Bench,
+    metas: Part[Metas],
     by: By,
     reason: str = "",
     base_rev: str | None = None,
@@ -326,13 +375,10 @@ def remove_meta(
     dry_run: bool = False,
     if_match: Annotated[str | None, Header()] = None,
 ) -> Reply[None]:
-    """Its history stays, and `revert` brings it back."""
-    address, base_rev = bench.metas.address(layer, path), _base_revision(base_rev, if_match)
-    bench.metas.remove(address, reason=reason, base_rev=base_rev, insist=insist, dry_run=dry_run, by=by)
+    """Delete an object.
+
+    Its history remains, and `/api/metas/revert` brings it back.
+    """
+    address, base_rev = metas.address(layer, path), _base_revision(base_rev, if_match)
+    metas.remove(address, reason=reason, base_rev=base_rev, insist=insist, dry_run=dry_run, by=by)
     return ok(None)
-
-
-def _write(bench: Workbench, address: Address, write: Write, create: bool, dry_run: bool, by: Actor) -> Meta | DryRun:
-    if dry_run:
-        return bench.metas.try_write(address, write, create=create, by=by)
-    return bench.meta_writer.with_remarks(bench.metas.write(address, write, create=create, by=by), is_new=create, by=by)

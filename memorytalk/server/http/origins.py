@@ -1,4 +1,4 @@
-"""A page on another site must not drive this server, whether by its own name for it or by ours."""
+"""Check the Host and Origin headers, to stop DNS rebinding and requests from other sites' pages."""
 
 import ipaddress
 import re
@@ -41,7 +41,7 @@ class AllowedOrigins:
             )
 
     def _is_ours(self, name: str) -> bool:
-        # Only a name can be made to point here by someone else; an address cannot.
+        # Another site can make its own name resolve to this server, but cannot do that with an IP address.
         return name in self._names or _is_loopback(name) or (self._public and _address(name) is not None)
 
 

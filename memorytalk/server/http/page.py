@@ -1,4 +1,4 @@
-"""The web page. It answers whatever no route does, and is read from disk, so a rebuild needs no restart."""
+"""Serve the web page at every path that is not the API's. Files are read from disk, so a rebuild needs no restart."""
 
 import gzip
 import mimetypes
@@ -15,8 +15,8 @@ from memorytalk.errors import NotFound
 
 BUILT = Path(__file__).resolve().parents[1] / "page"
 _NOT_BUILT = Path(__file__).with_name("no_page.html")
-_NOT_OURS = {"api", "v1", "mcp", "docs", "openapi.json", "static-offline-docs"}
-# The system's own table may lack these or have them wrong, and `nosniff` leaves the browser no second guess.
+_API_PREFIXES = {"api", "v1", "mcp", "docs", "openapi.json", "static-offline-docs"}
+# The system's MIME table may lack these or have them wrong, and `nosniff` stops the browser from guessing.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml", ".woff2": "font/woff2"}
 _COMPRESSIBLE = {".html", ".js", ".css", ".svg", ".json"}
 _POLICY = [
@@ -26,7 +26,7 @@ _POLICY = [
     "img-src 'self' data:",
     "font-src 'self'",
     "connect-src 'self'",
-    "frame-src http: https:",  # Web worklets.
+    "frame-src http: https:",  # Web worklets are shown in frames.
     "base-uri 'none'",
     "form-action 'none'",
     "frame-ancestors 'none'",
@@ -40,12 +40,12 @@ _HEADERS = {
 
 
 def install(app: FastAPI) -> None:
-    """Not as a route: one that matched every path would turn the API's 404s into 405s."""
+    """Make the page the router's fallback. A route that matched every path would turn the API's 404s into 405s."""
     not_found = app.router.default
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         path = scope["path"].lstrip("/")
-        if scope.get("method") not in ("GET", "HEAD") or path.partition("/")[0] in _NOT_OURS:
+        if scope.get("method") not in ("GET", "HEAD") or path.partition("/")[0] in _API_PREFIXES:
             return await not_found(scope, receive, send)
         takes_gzip = "gzip" in Request(scope).headers.get("accept-encoding", "")
         response = await run_in_threadpool(_respond, path, takes_gzip)
@@ -62,7 +62,7 @@ def _respond(path: str, takes_gzip: bool) -> Response:
             Phrase("request.no_such_file", "The page has no such file."), hint="It may have been rebuilt. Reload it."
         )
     file = file or _built("index.html") or _NOT_BUILT
-    # An asset's name holds a hash of its content.
+    # An asset can be cached for ever, because its name contains a hash of its content.
     headers = _HEADERS | {"Cache-Control": "public, max-age=31536000, immutable" if is_asset else "no-cache"}
     kind = _TYPES.get(file.suffix) or mimetypes.guess_type(file)[0]
     content = file.read_bytes()
@@ -72,7 +72,8 @@ def _respond(path: str, takes_gzip: bool) -> Response:
 
 
 def _built(path: str) -> Path | None:
-    with suppress(OSError, ValueError):  # A name that is too long, or holds a NUL.
+    """Return the built file at this path, or None if the page's folder has no such file."""
+    with suppress(OSError, ValueError):  # The name may be too long, or contain a NUL.
         file = (BUILT / path).resolve()
         if file.is_relative_to(BUILT) and file.is_file():
             return file

@@ -1,4 +1,4 @@
-"""How often each key may ask."""
+"""Limit how many requests each key may make in a minute."""
 
 import math
 import time
@@ -17,18 +17,18 @@ class TooOften(RateLimited):
 
 
 class RateLimit:
-    """Over a sliding minute; 0 is no limit. Only the event loop calls it, so it needs no lock."""
+    """Count requests over a sliding minute; 0 means no limit. Only the event loop calls this, so it has no lock."""
 
     def __init__(self, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._per_minute, self._clock = per_minute, clock
         self._admitted: dict[str, deque[float]] = {}
 
     def count(self, key: str) -> None:
-        """A refused request is not counted, so a client that keeps trying still gets in on time."""
+        """Count a request, or raise `TooOften`. A refused one is not counted, so retrying does not prolong the wait."""
         if not self._per_minute:
             return
         now = self._clock()
-        if key not in self._admitted:  # Sign-ins come and go, so each new key clears away the quiet ones.
+        if key not in self._admitted:  # Drop idle keys whenever a new one appears, so that the table stays small.
             self._admitted = {k: times for k, times in self._admitted.items() if times[-1] > now - _WINDOW_SECONDS}
         latest = self._admitted.setdefault(key, deque(maxlen=self._per_minute))
         if len(latest) == self._per_minute and (wait := latest[0] + _WINDOW_SECONDS - now) > 0:

@@ -1,20 +1,29 @@
+"""Routes that search, read and recall, and that manage the projects by which recall is scoped."""
+
 from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Query
 from pydantic import Field
 
+from memorytalk.app.projects.rename import ProjectRenamer
+from memorytalk.app.search.brief_requests import BriefRequests
+from memorytalk.app.search.lookup import Lookup
+from memorytalk.app.why.citations import Citations
 from memorytalk.base import limits
 from memorytalk.base.values.recall import Brief, FoundText, Mode, SearchResult
 from memorytalk.base.values.trace import Exchange
 from memorytalk.base.values.works import Project
-from memorytalk.server.http.common import Bench, By, Input, Limit, Reply, ok, router
+from memorytalk.knowledge.recall.search import Search
+from memorytalk.server.http.common import By, Input, Limit, Reply, ok, router
+from memorytalk.server.parts import Part
+from memorytalk.works.projects import Projects
 
 routes = router("/api", "recall")
 
 Question = Annotated[str, Query(max_length=limits.TEXT_CHARACTERS)]
 Tags = Annotated[Sequence[str], Query(max_length=20, description="All must match")]
-Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="Tokens")]
+Budget = Annotated[int | None, Query(ge=50, le=1_000_000, description="The largest size of the brief, in tokens")]
 
 
 class ProjectSettings(Input):
@@ -37,82 +46,122 @@ class FolderLink(Input):
 @routes.get("/search")
 def search(
     q: Question,
-    bench: Bench,
+    searcher: Part[Search],
     by: By,
     tag: Tags = (),
     limit: Limit = 20,
     layer: str | None = None,
     mode: Mode | None = None,
 ) -> Reply[SearchResult]:
-    """Search all projects: metas, memories, works and people; then documents, commits and saved chats; then rounds."""
-    return ok(bench.search(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
+    """Search everything, in all projects.
+
+    Metas, memories, works and people come first; then documents, commits and saved chats; then rounds.
+    """
+    return ok(searcher(q, limit=limit, layer=layer, tags=tag, mode=mode, by=by))
 
 
 @routes.get("/read")
-def read(id: Question, bench: Bench, by: By, kind: str | None = None) -> Reply[FoundText]:
-    """Read anything that a search found. `kind` is needed only where two things have the same id."""
-    return ok(bench.lookup.read(id, kind, by=by))
+def read(id: Question, lookup: Part[Lookup], by: By, kind: str | None = None) -> Reply[FoundText]:
+    """Read in full anything that a search found.
+
+    `kind` is needed only where two things have the same id.
+    """
+    return ok(lookup.read(id, kind, by=by))
 
 
 @routes.get("/recall")
 def recall(
     q: Question,
-    bench: Bench,
+    briefs: Part[BriefRequests],
     by: By,
     tag: Tags = (),
     budget: Budget = None,
     directory: str | None = None,
     explain: bool = False,
 ) -> Reply[Brief]:
-    """What a hook would give for a prompt, then weaker matches, in the caller's work or a directory on the server."""
-    return ok(bench.brief_requests.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
+    """Show what an agent would be given for a prompt.
+
+    Weaker matches follow what a hook would give. The project is that of the caller's work, or of `directory` on the
+    server.
+    """
+    return ok(briefs.for_query(q, directory=directory, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/works/{work_id}/recall")
 def recall_for_work(
-    work_id: str, bench: Bench, by: By, tag: Tags = (), q: Question = "", budget: Budget = None, explain: bool = False
+    work_id: str,
+    briefs: Part[BriefRequests],
+    by: By,
+    tag: Tags = (),
+    q: Question = "",
+    budget: Budget = None,
+    explain: bool = False,
 ) -> Reply[Brief]:
-    """The work's brief. Cards and memories are chosen for `q`, by default for the goal."""
-    return ok(bench.brief_requests.for_work(work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
+    """Return the brief that a work's agent would be given.
+
+    Cards and memories are chosen for `q`, which is by default the work's goal.
+    """
+    return ok(briefs.for_work(work_id, query=q, tags=tag, budget=budget, explain=explain, by=by))
 
 
 @routes.get("/projects")
-def list_projects(bench: Bench) -> Reply[list[Project]]:
-    return ok(bench.projects.all())
+def list_projects(projects: Part[Projects]) -> Reply[list[Project]]:
+    """List the projects."""
+    return ok(projects.all())
 
 
 @routes.get("/projects/{name}/recall")
 def preview(
-    name: str, bench: Bench, by: By, q: Question = "", file: Annotated[Sequence[str], Query(max_length=40)] = ()
+    name: str,
+    briefs: Part[BriefRequests],
+    by: By,
+    q: Question = "",
+    file: Annotated[Sequence[str], Query(max_length=40)] = (),
 ) -> Reply[Brief]:
-    """What a hook would give for a prompt and at files named from the top of the repository, then weaker matches."""
-    return ok(bench.brief_requests.preview(name, q, file, by=by))
+    """Show what an agent in a project would be given for a prompt and some files.
+
+    Each `file` is a path from the top of the repository. Weaker matches follow what a hook would give.
+    """
+    return ok(briefs.preview(name, q, file, by=by))
 
 
 @routes.put("/projects/{name}")
-def set_project(name: str, body: ProjectSettings, bench: Bench, by: By) -> Reply[Project]:
-    """Only a person may."""
-    return ok(bench.projects.change(name, **body.model_dump(exclude_none=True), by=by))
+def set_project(name: str, body: ProjectSettings, projects: Part[Projects], by: By) -> Reply[Project]:
+    """Change a project's settings.
+
+    Only a person may do this.
+    """
+    return ok(projects.change(name, **body.model_dump(exclude_none=True), by=by))
 
 
 @routes.post("/projects/{name}/rename")
-def rename_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
-    return ok(bench.project_renamer.rename(name, body.to, by=by))
+def rename_project(name: str, body: OtherName, renamer: Part[ProjectRenamer], by: By) -> Reply[Project]:
+    """Rename a project."""
+    return ok(renamer.rename(name, body.to, by=by))
 
 
 @routes.post("/projects/{name}/merge")
-def merge_project(name: str, body: OtherName, bench: Bench, by: By) -> Reply[Project]:
-    """Its clones, folders, memories and conversations become those of the other."""
-    return ok(bench.project_renamer.merge(name, body.to, by=by))
+def merge_project(name: str, body: OtherName, renamer: Part[ProjectRenamer], by: By) -> Reply[Project]:
+    """Merge a project into another.
+
+    Its clones, folders, memories and conversations then belong to the project `to`.
+    """
+    return ok(renamer.merge(name, body.to, by=by))
 
 
 @routes.put("/projects/{name}/folders")
-def link_folder(name: str, body: FolderLink, bench: Bench) -> Reply[Project]:
-    """Keep a top-level folder of the metas to a project, or free it."""
-    return ok(bench.projects.link(body.folder, name, linked=body.linked))
+def link_folder(name: str, body: FolderLink, projects: Part[Projects]) -> Reply[Project]:
+    """Assign a top-level folder of the metas to a project.
+
+    With `linked` false, undo the assignment.
+    """
+    return ok(projects.link(body.folder, name, linked=body.linked))
 
 
 @routes.get("/rounds/{round_id}")
-def read_round(round_id: str, bench: Bench, by: By) -> Reply[Exchange]:
-    """With up to 200 rounds on each side, from any conversation that the caller may read."""
-    return ok(bench.citations.exchange(round_id, by=by))
+def read_round(round_id: str, citations: Part[Citations], by: By) -> Reply[Exchange]:
+    """Read a round, with up to 200 rounds before and after it.
+
+    The round may be in any conversation that the caller may read.
+    """
+    return ok(citations.exchange(round_id, by=by))

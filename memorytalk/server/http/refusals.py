@@ -1,4 +1,4 @@
-"""Every error as a status and a body: our envelope, or under /v1 the Open Memory Protocol's."""
+"""Turn every error into an HTTP status and a JSON body: our own envelope, or under `/v1` the Open Memory Protocol's."""
 
 from dataclasses import asdict
 from typing import Any
@@ -33,6 +33,7 @@ _SEE_DOCS = "/docs describes each route. Send a body as JSON, with `Content-Type
 
 
 def is_omp(path: str) -> bool:
+    """Return whether a path belongs to the Open Memory Protocol."""
     return f"{path}/".startswith("/v1/")
 
 
@@ -44,7 +45,7 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
     if error.faults:
         body["faults"] = [asdict(fault) | {"message": printable(fault.message)} for fault in error.faults]
     if is_omp(path):
-        # Its clients show the message alone, so the next step goes there too.
+        # The protocol's clients show only the message, so the hint is added to it.
         code = _OMP_CODES.get(code, code)
         hint = _OMP_KEY if code == "unauthorized" else hint
         body = {"error": code, "message": f"{message} {hint}".strip()}
@@ -67,6 +68,7 @@ def _explain(error: Exception) -> MemoryTalkError:
 
 
 def _details(cause: Exception, message: str) -> dict[str, Any]:
+    """Return a validation error's messages by field, in the form that the Open Memory Protocol uses."""
     fields: dict[str, list[str]] = {}
     if isinstance(cause, InvalidField):
         fields[cause.field.partition(".")[0]] = [message]

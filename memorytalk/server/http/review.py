@@ -1,21 +1,28 @@
+"""Routes for the review queue, in which people keep or discard what agents wrote."""
+
 from typing import get_args
 
 from pydantic import AliasChoices, Field
 
-from memorytalk.app.review.queue import CHANGES
+from memorytalk.app.review.queue import CHANGES, Queue
 from memorytalk.base import limits
 from memorytalk.base.values.review import ActionName, ItemKind, Reviewed, ReviewItem, ReviewQueue, Ruling, Rulings
-from memorytalk.server.http.common import Bench, By, Input, Limit, Number, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Limit, Number, Reply, ok, router
 from memorytalk.server.http.metas import InsistRequest
+from memorytalk.server.parts import Part
+from memorytalk.works.tree import Works
 
 routes = router("/api/review", "review")
 
 
 class ItemAction(InsistRequest):
     action: ActionName = Field(
-        validation_alias=AliasChoices("action", "ruling"), description="One of the item's `actions`. Also `ruling`"
+        validation_alias=AliasChoices("action", "ruling"),
+        description="One of the item's `actions`. This field may also be named `ruling`",
     )
-    path: str | None = Field(None, description="Of the card or the issue. By default the action's `suggested_path`")
+    path: str | None = Field(
+        None, description="The path of the card or issue. By default, the action's `suggested_path`"
+    )
     text: str | None = Field(None, max_length=limits.TEXT_CHARACTERS, description="New wording, or an issue's question")
     base_rev: str | None = Field(None, description="The `rev` that you read. If it has changed since, this is refused")
 
@@ -27,7 +34,8 @@ class WorkReviewRequest(Input):
 
 @routes.get("/items")
 def list_review_items(
-    bench: Bench,
+    works: Part[Works],
+    queue: Part[Queue],
     by: By,
     work: str | None = None,
     kind: ItemKind | None = None,
@@ -37,32 +45,37 @@ def list_review_items(
     limit: Limit = 50,
     offset: Number = 0,
 ) -> Reply[ReviewQueue]:
-    """What waits for the caller, oldest first. `discarded` lists the discarded proposals instead.
+    """List the items that wait for the caller's review, oldest first.
 
-    Without `context` it is quicker, and leaves out each item's prompt and nearest cards.
+    `discarded` lists the discarded proposals instead. With `context` false, the reply is quicker and leaves out each
+    item's prompt and nearest cards.
     """
-    work = work and bench.works.get(work).id
+    work = work and works.get(work).id
     kinds = [each for each in (get_args(ItemKind) if memories else CHANGES) if kind in (None, each)]
     return ok(
-        bench.review.page(
-            work=work, kinds=kinds, discarded=discarded, context=context, limit=limit, offset=offset or 0, by=by
-        )
+        queue.page(work=work, kinds=kinds, discarded=discarded, context=context, limit=limit, offset=offset or 0, by=by)
     )
 
 
 @routes.post("/items")
-def rule_on_all_items(body: WorkReviewRequest, bench: Bench, by: By) -> Reply[Rulings]:
-    """Keep or discard all that a work's agents left, but no instruction. Only a person may."""
-    return ok(bench.review.rule_on_all(bench.works.get(body.work).id, body.ruling, by=by))
+def rule_on_all_items(body: WorkReviewRequest, queue: Part[Queue], works: Part[Works], by: By) -> Reply[Rulings]:
+    """Keep or discard everything that a work's agents wrote.
+
+    Instructions are not included. Only a person may do this.
+    """
+    return ok(queue.rule_on_all(works.get(body.work).id, body.ruling, by=by))
 
 
 @routes.get("/items/{item_id}")
-def read_review_item(item_id: str, bench: Bench, by: By) -> Reply[ReviewItem]:
-    """One item, with its prompt and its nearest cards."""
-    return ok(bench.review.item(item_id, by=by))
+def read_review_item(item_id: str, queue: Part[Queue], by: By) -> Reply[ReviewItem]:
+    """Read a review item, with its prompt and its nearest cards."""
+    return ok(queue.item(item_id, by=by))
 
 
 @routes.post("/items/{item_id}")
-def act_on_item(item_id: str, body: ItemAction, bench: Bench, by: By) -> Reply[Reviewed]:
-    """Take one of an item's actions. Only a person may."""
-    return ok(bench.review.act(item_id, **body.model_dump(), by=by))
+def act_on_item(item_id: str, body: ItemAction, queue: Part[Queue], by: By) -> Reply[Reviewed]:
+    """Take one of a review item's actions, such as keeping or discarding it.
+
+    Only a person may do this.
+    """
+    return ok(queue.act(item_id, **body.model_dump(), by=by))

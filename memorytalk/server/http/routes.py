@@ -1,6 +1,6 @@
-"""Routes that FastAPI prepares when they are first needed.
+"""Delay FastAPI's preparation of each route until it is first needed.
 
-Preparing a route means making a validator for each parameter and reply. For all of ours that takes about a second,
+Preparing a route means building a validator for each parameter and reply. For all our routes that takes about a second,
 and most servers are never asked for most of them.
 """
 
@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 
 class LazyRoute(BaseRoute):
-    """Stands in for a route of class `kind` until a request has its path, or the API's schema is asked for."""
+    """This placeholder builds a route of class `kind` when a request has its path, or the API's schema is asked for."""
 
     def __init__(self, kind: type[APIRoute], path: str, endpoint: Callable[..., Any], **options: Any) -> None:
         self.path = path

@@ -1,17 +1,23 @@
+"""Routes that list a project's rules, show who was given a card, and report how well recall is doing."""
+
 import time
 
 from pydantic import Field
 
+from memorytalk.app.meta_writer import MetaWriter
+from memorytalk.app.projects.knowledge import ProjectKnowledge
+from memorytalk.app.reports.fallout import Fallouts
 from memorytalk.app.reports.period import parse_since
+from memorytalk.app.reports.recall_stats import RecallStats
 from memorytalk.base import limits
 from memorytalk.base.clock import timestamp
-from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.fallout import Fallout
 from memorytalk.base.values.report import RecallSummary
 from memorytalk.base.values.rules import Rule
 from memorytalk.base.values.works import Work
-from memorytalk.errors import NotFound
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.knowledge.metas.store import Metas
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
 
 routes = router("/api", "recall")
 
@@ -26,41 +32,49 @@ class Wrong(Input):
 
 
 @routes.get("/rules")
-def list_rules(bench: Bench, by: By, project: str | None = None) -> Reply[list[Rule]]:
-    """Those that hold in a project, by default the caller's."""
-    name = bench.projects.get(project).name if project else bench.projects.of_caller(by)
-    if name is None and (by.repository or by.directory):
-        raise NotFound(
-            Phrase("project.unknown_folder", "This folder belongs to no project that the server knows."),
-            hint="Name the project.",
-        )
-    return ok(bench.rules.of(name or ""))
+def list_rules(knowledge: Part[ProjectKnowledge], by: By, project: str | None = None) -> Reply[list[Rule]]:
+    """List the rules that apply in a project, by default the caller's."""
+    return ok(knowledge.rules(project, by=by))
 
 
 @routes.get("/fallout")
-def read_fallout(path: str, bench: Bench, by: By) -> Reply[Fallout]:
-    """The works and conversations that were told an outdated version of a card, and what they changed afterwards."""
-    return ok(bench.fallouts.of(path, by=by))
+def read_fallout(path: str, fallouts: Part[Fallouts], by: By) -> Reply[Fallout]:
+    """List the works and conversations that were given an outdated version of a card.
+
+    The reply also says what they changed afterwards.
+    """
+    return ok(fallouts.of(path, by=by))
 
 
 @routes.post("/fallout/revisit", status_code=201)
-def revisit(body: CardPath, bench: Bench, by: By) -> Reply[Work]:
-    """Make a work, with the fallout in its inbox."""
-    return ok(bench.fallouts.revisit(body.path, by=by))
+def revisit(body: CardPath, fallouts: Part[Fallouts], by: By) -> Reply[Work]:
+    """Create a work to revisit what was done under an outdated version of a card.
+
+    The card's fallout is put in the new work's inbox.
+    """
+    return ok(fallouts.revisit(body.path, by=by))
 
 
 @routes.get("/projects/{name}/helping")
-def read_helping(name: str, bench: Bench, by: By, since: str = "30d") -> Reply[RecallSummary]:
-    return ok(bench.recall_stats.since(timestamp(parse_since(since, now=time.time())), name, by=by))
+def read_helping(name: str, stats: Part[RecallStats], by: By, since: str = "30d") -> Reply[RecallSummary]:
+    """Summarize what a project's agents were given over a period.
+
+    `since` is a date, or a length of time such as `24h`, `7d` or `2w`.
+    """
+    return ok(stats.since(timestamp(parse_since(since, now=time.time())), name, by=by))
 
 
 @routes.post("/recall/wrong")
-def mark_wrong(body: Wrong, bench: Bench, by: By) -> Reply[str]:
-    """Answers `disputed` for a card, and `muted` for a source. Of a conversation, only what was given is muted."""
-    return ok(bench.recall_stats.mark_wrong(body.id, body.reason, by=by))
+def mark_wrong(body: Wrong, stats: Part[RecallStats], by: By) -> Reply[str]:
+    """Report that a recalled item is wrong.
+
+    A card is disputed and a source is muted, and the reply is `disputed` or `muted`. In a conversation, only the part
+    that was given is muted.
+    """
+    return ok(stats.mark_wrong(body.id, body.reason, by=by))
 
 
 @routes.get("/holders")
-def list_holders(path: str, bench: Bench) -> Reply[list[str]]:
-    """The live agents that have been given a card."""
-    return ok(bench.meta_writer.holders_of(bench.metas.address("card", path).path))
+def list_holders(path: str, writer: Part[MetaWriter], metas: Part[Metas]) -> Reply[list[str]]:
+    """List the running agents that have been given a card."""
+    return ok(writer.holders_of(metas.address("card", path).path))

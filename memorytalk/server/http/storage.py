@@ -1,8 +1,12 @@
+"""Routes that back up and check the home's storage. Only `admin` and the home's owner may call them."""
+
 from pathlib import Path
 
 from memorytalk.app.backup import health_checks, snapshot
+from memorytalk.app.wiring import Workbench
 from memorytalk.base.values.backup import Backup, CheckResult
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
 
 routes = router("/api/storage", "storage")
 
@@ -12,18 +16,28 @@ class NewBackup(Input):
 
 
 @routes.post("/backup", status_code=201)
-def back_up(bench: Bench, by: By, new: NewBackup) -> Reply[Backup]:
-    """`file` is an absolute path on the server's machine. For admin and the home's owner, as are the others here."""
+def back_up(bench: Part[Workbench], by: By, new: NewBackup) -> Reply[Backup]:
+    """Back up the home to an archive.
+
+    `file` is an absolute path on the server's machine. Only `admin` and the home's owner may do this.
+    """
     return ok(snapshot.back_up(bench, Path(new.file), by=by))
 
 
 @routes.post("/check")
-def check_storage(bench: Bench, by: By) -> Reply[list[CheckResult]]:
-    """Read the whole repository, each database and the index."""
+def check_storage(bench: Part[Workbench], by: By) -> Reply[list[CheckResult]]:
+    """Check the disk, the metas repository, each database and the index.
+
+    Each store is read in full. Only `admin` and the home's owner may do this.
+    """
     return ok(health_checks.check(bench, by=by))
 
 
 @routes.post("/rebuild-index")
-def rebuild_index(bench: Bench, by: By) -> Reply[CheckResult]:
-    """Answers when search by words is whole again. Vectors follow in the background."""
+def rebuild_index(bench: Part[Workbench], by: By) -> Reply[CheckResult]:
+    """Rebuild the search index.
+
+    The reply comes when search by words is complete again. Vectors are rebuilt in the background. Only `admin` and the
+    home's owner may do this.
+    """
     return ok(health_checks.rebuild_index(bench, by=by))

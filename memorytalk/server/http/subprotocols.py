@@ -1,4 +1,4 @@
-"""A browser cannot set headers on a WebSocket, and URLs end up in logs. So its token comes as a subprotocol."""
+"""Read a WebSocket's token from its subprotocols, since a browser cannot set its headers and URLs end up in logs."""
 
 from starlette.datastructures import Headers
 from starlette.types import Scope
@@ -7,6 +7,6 @@ _BEARER = "bearer."
 
 
 def headers_of(scope: Scope) -> Headers:
-    """The request's headers, with such a token as `Authorization`."""
+    """Return the request's headers, with a `bearer.TOKEN` subprotocol added as an `Authorization` header."""
     tokens = [name.removeprefix(_BEARER) for name in scope.get("subprotocols", ()) if name.startswith(_BEARER)]
     return Headers(raw=[*scope["headers"], *((b"authorization", f"Bearer {token}".encode()) for token in tokens)])

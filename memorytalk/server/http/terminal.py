@@ -1,9 +1,10 @@
-"""A worklet's terminal, over a WebSocket.
+"""Connect a viewer to a worklet's terminal over a WebSocket.
 
-Offer the subprotocols `terminal` and `bearer.TOKEN`. Binary messages are the terminal's bytes, both ways. Text
-messages, from the viewer only, are the JSON of `Resize`, `Shown` or `ToBottom`. A refusal closes the socket with
-4000, and the error's code as the reason: `gone` says that the program has ended. While its host cannot be
-reached, the socket closes with 1013.
+The client offers the subprotocols `terminal` and `bearer.TOKEN`. Binary messages carry the terminal's bytes in both
+directions. Only the client sends text messages, which are the JSON of `Resize`, `Shown` or `ToBottom`.
+
+On an error, the socket closes with code 4000 and the error's code as the reason; `gone` means that the program has
+ended. If the worklet's host cannot be reached, it closes with 1013.
 """
 
 import asyncio
@@ -16,37 +17,43 @@ from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 from pydantic import Field, TypeAdapter, ValidationError
 
 from memorytalk.errors import HostUnreachable, Invalid, MemoryTalkError
-from memorytalk.server.http.common import Bench, Input
+from memorytalk.server.http.common import Input
 from memorytalk.server.http.subprotocols import headers_of
+from memorytalk.server.parts import Part
+from memorytalk.users.accounts import Accounts
 from memorytalk.worklets.machines import tmux
 from memorytalk.worklets.machines.attachment import Attachment, Size, attached
+from memorytalk.worklets.terminals import Terminals
+from memorytalk.works.tree import Works
 
 routes = APIRouter()
 
 _PROTOCOL = "terminal"
 _REFUSED = 4000
 _TRY_AGAIN_LATER = 1013
-_MOST_CELLS = 1000
-# A browser takes all that it is sent, however far behind its screen is. So we wait for it to say what it has shown.
-_MOST_UNSHOWN_BYTES = 256 * 1024
+_MAX_CELLS = 1000
+# A browser accepts any amount of output, however far behind its screen is. So we pause until it reports progress.
+_MAX_UNSHOWN_BYTES = 256 * 1024
 _RECHECK_SECONDS = 1.0
 
-Cells = Annotated[int, Query(ge=1, le=_MOST_CELLS)]
+Cells = Annotated[int, Query(ge=1, le=_MAX_CELLS)]
 
 
 class Resize(Input):
     type: Literal["resize"]
-    columns: int = Field(ge=1, le=_MOST_CELLS)
-    rows: int = Field(ge=1, le=_MOST_CELLS)
+    columns: int = Field(ge=1, le=_MAX_CELLS)
+    rows: int = Field(ge=1, le=_MAX_CELLS)
 
 
 class Shown(Input):
+    """The viewer has drawn this many more bytes, so the server may send more."""
+
     type: Literal["shown"]
     bytes: int = Field(ge=0)
 
 
 class ToBottom(Input):
-    """Leave the scrollback, which swallows keys."""
+    """Leave tmux's scrollback, in which keys do not reach the program."""
 
     type: Literal["bottom"]
 
@@ -56,28 +63,35 @@ _CONTROL = TypeAdapter[Resize | Shown | ToBottom](Resize | Shown | ToBottom)
 
 @routes.websocket("/api/works/{work_id}/worklets/{worklet_id}/terminal")
 async def terminal(
-    socket: WebSocket, work_id: str, worklet_id: str, bench: Bench, columns: Cells = 80, rows: Cells = 24
+    socket: WebSocket,
+    work_id: str,
+    worklet_id: str,
+    terminals: Part[Terminals],
+    works: Part[Works],
+    accounts: Part[Accounts],
+    columns: Cells = 80,
+    rows: Cells = 24,
 ) -> None:
     token = headers_of(socket.scope).get("authorization", "").partition(" ")[2].strip()
 
     def attach_command() -> list[str]:
-        record, _ = bench.terminals.live(bench.works.get(work_id).id, worklet_id)
-        return bench.terminals.tmux_of(record).attach_command(record.id)
+        record, _ = terminals.live(works.get(work_id).id, worklet_id)
+        return terminals.tmux_of(record).attach_command(record.id)
 
     async def until_revoked() -> None:
         while True:
             await asyncio.sleep(_RECHECK_SECONDS)
-            if token:  # The home's owner has none.
-                await run_sync(bench.accounts.bearer, token)
+            if token:  # The home's owner needs no token.
+                await run_sync(accounts.bearer, token)
 
-    # Accepted first, since a browser is not told why a handshake failed.
+    # Accept before checking anything, because a browser is not told why a handshake failed.
     await socket.accept(_PROTOCOL if _PROTOCOL in socket.scope["subprotocols"] else None)
     code, reason = 1000, ""
     try:
         async with attached(await run_sync(attach_command), Size(columns, rows)) as attachment:
             relay = _Relay(socket, attachment)
             await _race(relay.show, relay.listen, until_revoked)
-        await run_sync(attach_command)  # Says so if the worklet has ended. Otherwise someone has detached us.
+        await run_sync(attach_command)  # This raises if the worklet has ended. Otherwise someone has detached us.
     except WebSocketDisconnect:
         return
     except HostUnreachable as error:
@@ -89,6 +103,8 @@ async def terminal(
 
 
 class _Relay:
+    """A relay copies the terminal's output to the socket, and keys and control messages the other way."""
+
     def __init__(self, socket: WebSocket, attachment: Attachment) -> None:
         self._socket, self._attachment = socket, attachment
         self._unshown, self._progress = 0, asyncio.Event()
@@ -100,7 +116,7 @@ class _Relay:
                 await self._socket.send_bytes(output)
             except RuntimeError as error:  # uvicorn has closed the socket, as it does when it stops.
                 raise WebSocketDisconnect from error
-            while self._unshown > _MOST_UNSHOWN_BYTES:
+            while self._unshown > _MAX_UNSHOWN_BYTES:
                 self._progress.clear()
                 await self._progress.wait()
 
@@ -109,10 +125,10 @@ class _Relay:
             if (keys := message.get("bytes")) is not None:
                 await self._attachment.write(tmux.for_the_program(keys))
             else:
-                await self._obey(message["text"])
+                await self._handle_control(message["text"])
         raise WebSocketDisconnect
 
-    async def _obey(self, text: str) -> None:
+    async def _handle_control(self, text: str) -> None:
         try:
             control = _CONTROL.validate_json(text)
         except ValidationError as error:
@@ -128,7 +144,7 @@ class _Relay:
 
 
 async def _race(*jobs: Callable[[], Coroutine[None, None, None]]) -> None:
-    """Ends as the first of them does, once the others have stopped."""
+    """Run the jobs until one ends. Then cancel the others, wait for them, and raise the first one's error if any."""
     tasks = [asyncio.create_task(job()) for job in jobs]
     try:
         done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -1,4 +1,4 @@
-"""What the environment says about tools: one key that needs no `key create`, and a rate limit."""
+"""Read two settings for other applications from the environment: a fixed key in OMP_API_KEY, and a rate limit."""
 
 import os
 from hmac import compare_digest
@@ -14,6 +14,7 @@ class ToolAccess:
         self.rate_limit = RateLimit(settings.number("RATE_LIMIT", 0))
 
     def holder(self, token: str) -> Actor | None:
+        """Return the actor for the OMP_API_KEY key, or None if the token is not that key."""
         # Headers arrive decoded as Latin-1, so this gives back the bytes that were sent.
         if self._key and compare_digest(token.encode("latin-1"), self._key):
             return Actor(ADMIN, proof="tool", key="OMP_API_KEY")

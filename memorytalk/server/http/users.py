@@ -1,8 +1,13 @@
+"""Routes for user accounts."""
+
 from fastapi import Request
 from pydantic import Field
 
+from memorytalk.app.reports.people import People
 from memorytalk.base.values.users import User, UserProfile, UserView
-from memorytalk.server.http.common import Bench, By, Input, Reply, ok, router
+from memorytalk.server.http.common import By, Input, Reply, ok, router
+from memorytalk.server.parts import Part
+from memorytalk.users.accounts import Accounts
 
 routes = router("/api/users", "users")
 
@@ -18,9 +23,9 @@ class UserUpdate(Input):
     display_name: str | None = None
     email: str | None = None
     private_in_works: bool | None = Field(None, description="Give your agents your private memories in works too")
-    notices: bool | None = Field(None, description="Have your agents show you a line when they are told something")
+    notices: bool | None = Field(None, description="Have your agents show you a line when they are given something")
     disabled: bool | None = Field(
-        None, description="Revokes their keys and stops their sign-ins. What they wrote stays"
+        None, description="Revoke the user's keys and refuse their sign-ins. What they wrote remains"
     )
 
 
@@ -30,34 +35,42 @@ class PasswordChange(Input):
 
 
 @routes.get("")
-def list_users(bench: Bench) -> Reply[list[UserView]]:
-    return ok(bench.people.all())
+def list_users(people: Part[People]) -> Reply[list[UserView]]:
+    """List the users."""
+    return ok(people.all())
 
 
 @routes.post("", status_code=201)
-def add_user(body: UserCreate, request: Request, bench: Bench) -> Reply[User]:
-    # Not `By`: the owner may already have named the very user that they are adding as the author.
-    by = request.state.bearer or bench.accounts.owner(None)
-    return ok(bench.accounts.add(**body.model_dump(exclude_none=True), by=by))
+def add_user(body: UserCreate, request: Request, accounts: Part[Accounts]) -> Reply[User]:
+    """Add a user."""
+    # `By` would fail here if the owner's request names, as its author, the user that it is about to add.
+    by = request.state.bearer or accounts.owner(None)
+    return ok(accounts.add(**body.model_dump(exclude_none=True), by=by))
 
 
 @routes.get("/me")
-def who_am_i(bench: Bench, by: By) -> Reply[UserProfile]:
-    return ok(bench.people.profile(by.name))
+def who_am_i(people: Part[People], by: By) -> Reply[UserProfile]:
+    """Return the caller's profile."""
+    return ok(people.profile(by.name))
 
 
 @routes.get("/{name}")
-def read_user(name: str, bench: Bench) -> Reply[UserProfile]:
-    return ok(bench.people.profile(name))
+def read_user(name: str, people: Part[People]) -> Reply[UserProfile]:
+    """Return a user's profile."""
+    return ok(people.profile(name))
 
 
 @routes.put("/{name}")
-def update_user(name: str, body: UserUpdate, bench: Bench, by: By) -> Reply[User]:
-    return ok(bench.accounts.update(name, **body.model_dump(), by=by))
+def update_user(name: str, body: UserUpdate, accounts: Part[Accounts], by: By) -> Reply[User]:
+    """Change a user's details or settings."""
+    return ok(accounts.update(name, **body.model_dump(), by=by))
 
 
 @routes.put("/{name}/password")
-def change_password(name: str, body: PasswordChange, bench: Bench, by: By) -> Reply[dict[str, str]]:
-    """Your own needs the old one. Changing a password revokes that user's sign-ins and keys."""
-    bench.accounts.set_password(name, body.new_password, old=body.old_password, by=by)
+def change_password(name: str, body: PasswordChange, accounts: Part[Accounts], by: By) -> Reply[dict[str, str]]:
+    """Change a user's password.
+
+    To change your own, give the old one too. The user's sign-ins and keys are revoked.
+    """
+    accounts.set_password(name, body.new_password, old=body.old_password, by=by)
     return ok({})

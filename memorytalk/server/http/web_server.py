@@ -1,4 +1,4 @@
-"""uvicorn, as we run it."""
+"""Configure and run uvicorn."""
 
 import asyncio
 import socket
@@ -15,25 +15,28 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from memorytalk.base.background import Signal
 from memorytalk.base.limits import MB
 from memorytalk.base.priority import answering
+from memorytalk.server.long_polls import LongPolls
 
 # A request that waits for git, tmux or a host holds a thread. With the usual 40, one stuck work could take them all.
-_MOST_THREADS = 1000
+_MAX_THREADS = 1000
 # The level, name and size of the socket option that begins with the peer's process id. macOS calls it LOCAL_PEERPID.
 _PEER_OPTION = (socket.SOL_SOCKET, socket.SO_PEERCRED, 12) if sys.platform == "linux" else (0, 2, 4)
 
 
 class _HttpWithPeer(HttpToolsProtocol):
-    """Tells each request that comes by the Unix socket which process sent it."""
+    """This protocol records, for each request over the Unix socket, the id of the process that sent it."""
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         if (connection := transport.get_extra_info("socket")).family == socket.AF_UNIX:
-            with suppress(OSError):  # It has gone already.
+            with suppress(OSError):  # The peer may have disconnected already.
                 pid = int.from_bytes(connection.getsockopt(*_PEER_OPTION)[:4], sys.byteorder)
                 self.app_state = {**self.app_state, "pid": pid or None}
 
 
-def _ahead_of_bulk_work(app: ASGIApp) -> ASGIApp:
+def _with_request_priority(app: ASGIApp) -> ASGIApp:
+    """Wrap the app so that background jobs pause while it answers a request."""
+
     async def answer(scope: Scope, receive: Receive, send: Send) -> None:
         with answering():
             await app(scope, receive, send)
@@ -44,13 +47,13 @@ def _ahead_of_bulk_work(app: ASGIApp) -> ASGIApp:
 class WebServer(uvicorn.Server):
     def __init__(self, app: FastAPI, trusted_proxies: list[str]) -> None:
         config = uvicorn.Config(
-            _ahead_of_bulk_work(app),
+            _with_request_priority(app),
             http=_HttpWithPeer,
             log_config=None,
-            access_log=False,  # Paths and queries are what the team knows.
-            forwarded_allow_ips=trusted_proxies,  # By default loopback, where anyone could name any address.
+            access_log=False,  # Paths and queries contain the team's knowledge.
+            forwarded_allow_ips=trusted_proxies,  # The default trusts loopback, where anyone could forge an address.
             timeout_graceful_shutdown=2,
-            timeout_keep_alive=75,  # Longer than clients and proxies keep one, or a call may meet our closing it.
+            timeout_keep_alive=75,  # Outlast clients and proxies, so that none reuses a connection as we close it.
             ws="websockets-sansio",
             ws_max_size=MB,
         )
@@ -59,7 +62,7 @@ class WebServer(uvicorn.Server):
         self._on_exit = Signal()
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        current_default_thread_limiter().total_tokens = _MOST_THREADS
+        current_default_thread_limiter().total_tokens = _MAX_THREADS
         await super().startup(sockets)
 
     async def main_loop(self) -> None:
@@ -75,5 +78,5 @@ class WebServer(uvicorn.Server):
         self._on_exit.fire()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._app.state.waiting.end()
+        self._app.state.parts[LongPolls].end()
         await super().shutdown(sockets)

@@ -1,1 +1,1 @@
-"""The MCP server: tools for agents, on the same functions that HTTP calls."""
+"""The MCP server. Its tools call the same use cases as the HTTP routes do."""

@@ -1,17 +1,19 @@
-"""Tools that keep, list and erase memories."""
+"""Tools that store, list and erase memories."""
 
 from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
+from memorytalk.app.memories.actions import MemoryActions
 from memorytalk.app.search.descriptions import memory_heading, memory_line
 from memorytalk.base.quotes import inline
 from memorytalk.base.text import shorten
 from memorytalk.base.values.memories import MemoryType
-from memorytalk.knowledge.memories.store import Filter
+from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.server.mcp.tool import Call, Tags
 from memorytalk.server.mcp.views import reference
+from memorytalk.server.parts import Part
 
 _PAGE = 20
 _HOW_TO_MERGE = (
@@ -22,6 +24,7 @@ _HOW_TO_MERGE = (
 
 def remember(
     call: Call,
+    actions: Part[MemoryActions],
     text: str,
     quote: str | None = None,
     paths: Annotated[Sequence[str], Field(max_length=20)] = (),
@@ -31,10 +34,11 @@ def remember(
     project: str | None = None,
     ttl: str = "never",
 ) -> str:
-    """Keep an instruction or a finding, as a sentence that stands alone. Use this if unsure how to keep something.
-    If the person said it, `quote` their exact words. `paths`: globs of its files. `replaces`: the id it overturns.
-    `project` defaults to yours; "" means all. `ttl` is like 7d."""
-    kept = call.bench.memory_actions.remember(
+    """Save an instruction or a finding, as a sentence that stands alone. Use this if unsure how to save something. If
+    the person said it, `quote` their exact words. `paths`: globs of its files. `replaces`: the id it overturns.
+    `project` defaults to yours; "" means all. `ttl` is like 7d.
+    """
+    saved = actions.remember(
         text,
         quote=quote,
         paths=paths,
@@ -46,26 +50,33 @@ def remember(
         ttl=ttl,
         by=call.by,
     )
-    lines = [f"Kept {memory_heading(kept)}.", *kept.remarks]
-    if kept.is_instruction:
+    lines = [f"Saved {memory_heading(saved)}.", *saved.remarks]
+    if saved.is_instruction:
         lines.insert(1, "Later agents will be given it, with the person's words.")
-    if kept.similar:
+    if saved.similar:
         listed = "\n".join(
-            f"- {each.kind} `{inline(each.id)}`: {inline(shorten(each.text, 300))}" for each in kept.similar
+            f"- {each.kind} `{inline(each.id)}`: {inline(shorten(each.text, 300))}" for each in saved.similar
         )
-        lines += [f"It may repeat or contradict:\n{listed}", _HOW_TO_MERGE.format(kept.id)]
+        lines += [f"It may repeat or contradict:\n{listed}", _HOW_TO_MERGE.format(saved.id)]
     return "\n".join(lines)
 
 
-def note(call: Call, text: str) -> str:
+def note(call: Call, actions: Part[MemoryActions], text: str) -> str:
     """Note this work's progress for whoever continues it. It expires, so use `remember` for what should last."""
-    return f"Kept {memory_heading(call.bench.memory_actions.note(call.work, text, by=call.by))}."
+    return f"Saved {memory_heading(actions.note(call.work, text, by=call.by))}."
 
 
-def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
-    """The newest memories and notes."""
-    wanted = Filter(tags=tags, namespace=call.bench.memory_actions.namespace(project))
-    page = call.bench.memories.page(wanted, limit=_PAGE, offset=min(offset, 2**31), by=call.by)
+def list(
+    call: Call,
+    actions: Part[MemoryActions],
+    memories: Part[Memories],
+    tags: Tags = (),
+    project: str | None = None,
+    offset: Annotated[int, Field(ge=0)] = 0,
+) -> str:
+    """List the newest memories and notes."""
+    wanted = Filter(tags=tags, namespace=actions.namespace(project))
+    page = memories.page(wanted, limit=_PAGE, offset=min(offset, 2**31), by=call.by)
     if not page.memories:
         return "No memories."
     end = offset + _PAGE
@@ -73,8 +84,8 @@ def list(call: Call, tags: Tags = (), project: str | None = None, offset: Annota
     return reference("\n".join(map(memory_line, page.memories))) + more
 
 
-def forget(call: Call, id: str) -> str:
-    """Erase a memory for good, by its id."""
-    memory = call.bench.memories.get(id, exact=True, by=call.by)  # Nobody is asked first, so nothing is guessed.
-    call.bench.memories.delete(memory.id, by=call.by)
+def forget(call: Call, memories: Part[Memories], id: str) -> str:
+    """Erase a memory permanently, by its id."""
+    memory = memories.get(id, exact=True, by=call.by)  # No person confirms this, so a partial id is refused.
+    memories.delete(memory.id, by=call.by)
     return f"Erased {memory.id}." + (f" The card `{memory.card}` that was made from it stays." if memory.card else "")

@@ -1,4 +1,4 @@
-"""The tools on the official SDK. Only this module imports it, and `loading` says when."""
+"""Serve the tools with the official MCP SDK. It is slow to import, so `http/mcp.py` loads this module on first use."""
 
 import logging
 from typing import Any
@@ -16,16 +16,18 @@ from memorytalk.base.text import printable, shorten, tidy
 from memorytalk.server.failures import explain_failure
 from memorytalk.server.mcp.tool import Call, Tool
 from memorytalk.server.mcp.tools import TOOLS, find_tool, instructions_for, tools_for
+from memorytalk.server.parts import Parts
+from memorytalk.worklets.states import States
 
 log = logging.getLogger(__name__)
 
 
-async def serve(call: Call, scope: Scope, receive: Receive, send: Send) -> None:
-    """Answer one HTTP request. Nothing is kept for the next, so an agent never notices a restart."""
+async def serve(call: Call, parts: Parts, scope: Scope, receive: Receive, send: Send) -> None:
+    """Answer one HTTP request. No session is stored between requests, so an agent never notices a restart."""
 
     async def list_tools(_context: ServerRequestContext[Any], _page: object) -> types.ListToolsResult:
         if call.by.worklet:
-            call.bench.states.tools_listed(call.by.worklet)
+            parts[States].tools_listed(call.by.worklet)
         return types.ListToolsResult(tools=[_describe(tool) for tool in tools_for(call)])
 
     async def call_tool(
@@ -37,7 +39,7 @@ async def serve(call: Call, scope: Scope, receive: Receive, send: Send) -> None:
                 types.INVALID_PARAMS, f"There is no tool {shorten(asked.name)!r}. The tools are: {', '.join(names)}."
             )
         try:
-            return _result(await find_tool(call, asked.name).run(call, asked.arguments or {}))
+            return _result(await find_tool(call, asked.name).run(call, parts, asked.arguments or {}))
         except Exception as error:
             refusal = explain_failure(error)
             if refusal.code == "internal":

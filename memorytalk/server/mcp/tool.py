@@ -1,4 +1,8 @@
-"""What a tool is: a function whose signature is its schema, and whose docstring is what the model reads."""
+"""Turn a function into an MCP tool. Its signature gives the schema, and its docstring the description for the model.
+
+The first parameter is a `Call`. Parameters of type `Part[...]` receive parts of the workbench, and the rest are the
+tool's arguments.
+"""
 
 import inspect
 from collections.abc import Awaitable, Callable, Mapping, Sequence
@@ -11,27 +15,25 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core import core_schema
 
-from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import one_line, shorten
 from memorytalk.errors import Invalid
-from memorytalk.server.long_polls import LongPolls
+from memorytalk.server.parts import Parts, part_class
 
 Tags = Annotated[Sequence[str], Field(max_length=20)]
 
 
 @dataclass(frozen=True)
 class Call:
-    """Who is calling, and from where. Each tool takes one first."""
+    """A call says who is using a tool. It is every tool's first parameter."""
 
-    bench: Workbench
-    waiting: LongPolls
     by: Actor
 
     @property
     def work(self) -> str:
+        """Return the id of the caller's work, or raise if the caller is not in one."""
         if self.by.work is None:
             raise Invalid(
                 "This tool is for an agent in a work, and you are in none.",
@@ -46,7 +48,7 @@ class Tool:
     read_only: bool = False
     destructive: bool = False
     open_to_tool_keys: bool = False
-    # These two say only where it is listed. A client that knows its name may call it anywhere.
+    # The next two affect only whether the tool is listed. A client that knows its name may still call it.
     for_works: bool = False
     covered_by_another: bool = False
 
@@ -64,29 +66,39 @@ class Tool:
         return {key: schema[key] for key in ("type", "properties", "required") if key in schema}
 
     def is_open_to(self, call: Call) -> bool:
+        """Return whether the caller may call this tool."""
         return self.open_to_tool_keys or may(call.by, Permission.READ_WORKS)
 
     def is_offered_to(self, call: Call) -> bool:
+        """Return whether this tool appears in the caller's list of tools."""
         applies = call.by.work is not None or not self.for_works
         return applies and not self.covered_by_another and self.is_open_to(call)
 
-    async def run(self, call: Call, arguments: Mapping[str, Any]) -> str:
-        bound: Callable[[], Any] = partial(self.function, call, **self._checked(arguments))
+    async def run(self, call: Call, parts: Parts, arguments: Mapping[str, Any]) -> str:
+        needed: dict[str, object] = {name: parts[kind] for name, kind in self._part_classes.items()}
+        bound: Callable[[], Any] = partial(self.function, call, **needed, **self._checked(arguments))
         text: str = await (bound() if inspect.iscoroutinefunction(self.function) else run_sync(bound))
         return text
+
+    @cached_property
+    def _part_classes(self) -> dict[str, type]:
+        parameters = inspect.signature(self.function).parameters.values()
+        return {p.name: kind for p in parameters if (kind := part_class(p.annotation))}
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:
         _call, *parameters = inspect.signature(self.function).parameters.values()
         fields: dict[str, Any] = {
-            p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in parameters
+            p.name: (p.annotation, ... if p.default is p.empty else p.default)
+            for p in parameters
+            if p.name not in self._part_classes
         }
-        # With a length to check, pydantic also refuses a lone surrogate.
+        # Setting a maximum length also makes pydantic refuse a lone surrogate.
         config = ConfigDict(extra="forbid", str_max_length=limits.OBJECT_FILE_BYTES)
         return create_model(self.name, __config__=config, **fields)
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
-        """Some models send null for what they mean to leave out."""
+        """Validate the arguments. A null counts as absent, because some models send it for what they leave out."""
         try:
             return dict(self._arguments.model_validate({k: v for k, v in arguments.items() if v is not None}))
         except ValidationError as error:
@@ -96,7 +108,7 @@ class Tool:
 
 
 class _LeanSchema(GenerateJsonSchema):
-    """Every agent pays for the schemas in every request, so they hold no titles, defaults, nulls or lengths."""
+    """This generator omits titles, defaults, nulls and string lengths, since schemas cost tokens in every request."""
 
     def field_title_should_be_set(self, schema: object) -> bool:
         return False

@@ -1,4 +1,4 @@
-"""Results as a model wants to read them: short, and with others' words set apart from ours."""
+"""Format tools' results for a model. Text that others wrote is quoted, so that it is not taken for an instruction."""
 
 from memorytalk.base.quotes import inline, quoted
 from memorytalk.base.values.works import InboxItem

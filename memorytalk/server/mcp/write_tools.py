@@ -1,17 +1,20 @@
-"""Tools that add to what the team keeps. Each call is one change, and none can reach origin."""
+"""Tools that write cards and issues. Each call makes one change to the metas, and none can write origin files."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from memorytalk.base.values.metas import Acted, Meta, Rejected, Stance
+from memorytalk.app.meta_writer import MetaActions, MetaWriter
+from memorytalk.base.values.metas import Meta, Rejected, Stance
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.metas.decisions import DecisionRequest
 from memorytalk.knowledge.metas.store import Write
 from memorytalk.server.mcp.tool import Call
+from memorytalk.server.parts import Part
 
 
 def write_card(
     call: Call,
+    writer: Part[MetaWriter],
     path: str,
     body: str,
     tags: list[str] | None = None,
@@ -24,28 +27,25 @@ def write_card(
     holds. To update, pass the rev you read as `base_rev`."""
     if not body.strip():
         raise Invalid("The body is empty.", hint="State the fact.")
-    metas = call.bench.metas
-    card = metas.address("card", path)
     write = Write(
         body=body,
         fields=_given(tags=tags, context=context, sources=sources, project="*" if team_wide else None),
         base_rev=base_rev,
     )
-    written, is_new = metas.create_or_edit(card, write, by=call.by)
-    return _report(
-        "Created" if is_new else "Updated", call.bench.meta_writer.with_remarks(written, is_new=is_new, by=call.by)
-    )
+    written, is_new = writer.create_or_edit("card", path, write, by=call.by)
+    return _report("Created" if is_new else "Updated", written)
 
 
-def raise_issue(call: Call, path: str, question: str, positions: Sequence[str] = ()) -> str:
+def raise_issue(call: Call, actions: Part[MetaActions], path: str, question: str, positions: Sequence[str] = ()) -> str:
     """Put an open question to the team, with possible answers as `positions`."""
-    raised = call.bench.actions.raise_issue(call.bench.metas.address("issue", path), question, positions, by=call.by)
+    raised = actions.raise_issue(path, question, positions, by=call.by)
     added = ", ".join(each.id for each in raised.positions or ())
     return _report("Raised", raised, f"Positions: {added}." if added else "")
 
 
 def argue(
     call: Call,
+    actions: Part[MetaActions],
     issue: str,
     text: str,
     position: str | None = None,
@@ -54,44 +54,54 @@ def argue(
 ) -> str:
     """Argue about an issue's `position`, such as p1. Without one, `text` is a new position."""
     if position:
-        argued = _act(call, "issue", "argue", issue, position=position, text=text, stance=stance, evidence=evidence)
+        fields = _given(position=position, text=text, stance=stance, evidence=evidence)
+        argued = actions.act("issue", issue, "argue", fields, by=call.by)
         return _report(f"Argued {argued.position} of", argued)
     if evidence or stance == "against":
         raise Invalid("An argument needs a position.", hint="Name one, or give `text` alone to add one.")
-    added = _act(call, "issue", "position", issue, claim=text)
+    added = actions.act("issue", issue, "position", {"claim": text}, by=call.by)
     return _report(f"Added position {added.position} to", added)
 
 
 def decide(
-    call: Call, issue: str, position: str, verdict: str | None = None, card: str | None = None, body: str | None = None
+    call: Call,
+    actions: Part[MetaActions],
+    issue: str,
+    position: str,
+    verdict: str | None = None,
+    card: str | None = None,
+    body: str | None = None,
 ) -> str:
-    """Settle an issue on a position; `verdict` says why. `card` is a path to keep the answer at, worded as `body`."""
-    decided = _act(call, "issue", "decide", issue, position=position, verdict=verdict, card=card, body=body)
+    """Settle an issue on a position; `verdict` says why. `card` is the path of a card to write, with `body`."""
+    fields = _given(position=position, verdict=verdict, card=card, body=body)
+    decided = actions.act("issue", issue, "decide", fields, by=call.by)
     return _report(f"Chose {decided.position} in", decided, f"Card `{decided.card}` holds it." if decided.card else "")
 
 
 def record_decision(
-    call: Call, path: str, choose: str, question: str = "", because: str = "", reject: dict[str, str] | None = None
+    call: Call,
+    writer: Part[MetaWriter],
+    path: str,
+    choose: str,
+    question: str = "",
+    because: str = "",
+    reject: dict[str, str] | None = None,
 ) -> str:
     """Record a choice among options, and write its card. At an issue's `path`, it settles the issue. `choose` is the
     answer in words. `reject` maps each option that lost to why."""
     rejected = [Rejected(claim=claim, because=reason) for claim, reason in (reject or {}).items()]
     choice = DecisionRequest(choose=choose, question=question, because=because, reject=rejected)
-    return _report("Decided", call.bench.meta_writer.decide(path, choice, by=call.by))
+    return _report("Decided", writer.decide(path, choice, by=call.by))
 
 
-def dispute(call: Call, card: str, claim: str, reason: str | None = None) -> str:
+def dispute(call: Call, actions: Part[MetaActions], card: str, claim: str, reason: str | None = None) -> str:
     """Challenge a card that seems wrong. `claim` is what is true instead."""
-    disputed = _act(call, "card", "dispute", card, claim=claim, body=reason)
+    disputed = actions.act("card", card, "dispute", _given(claim=claim, body=reason), by=call.by)
     return _report("Disputed", disputed, f"Your claim is {disputed.position} of issue `{disputed.issue}`.")
 
 
-def _act(call: Call, layer: str, action: str, path: str, **fields: Any) -> Acted:
-    acted = call.bench.actions.act(call.bench.metas.address(layer, path), action, _given(**fields), by=call.by)
-    return call.bench.meta_writer.with_remarks(acted, is_new=False, by=call.by)
-
-
 def _given(**fields: Any) -> dict[str, Any]:
+    """Return the fields that are not None."""
     return {name: value for name, value in fields.items() if value is not None}
 
 

@@ -46,7 +46,7 @@ def gather(bench):
 
     def changes():
         nonlocal last
-        bench.gather_changes()
+        bench.detectors.catch_up(bench.feed)
         events = bench.feed.after(last)
         last = events[-1].id if events else last
         return [event.change for event in events]
@@ -103,7 +103,7 @@ def test_a_quiet_stream_is_pinged_and_a_burst_comes_in_one_piece(bench, alice, m
     monkeypatch.setattr(route, "_PING_SECONDS", 0.01)
 
     async def listen():
-        pieces = (await route.stream_events(bench, alice, LongPolls())).body_iterator
+        pieces = (await route.stream_events(bench.feed, bench.accounts, alice, LongPolls())).body_iterator
         _, quiet = await anext(pieces), await anext(pieces)
         with bench.feed.listening():
             bench.feed.gather(lambda: [Change(topic="works"), Change(topic="inbox")])

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pytest
 
 from memorytalk.errors import Invalid, NotFound
-from memorytalk.server.long_polls import LongPolls
 from memorytalk.server.mcp.tool import Call
 from memorytalk.server.mcp.tools import TOOLS, instructions_for, tools_for
 from tests.support import ROOT
@@ -20,7 +19,7 @@ COVERED = {"search", "list", "decide"}
 def calls(bench, alice):
     work = bench.works.create("Ship", by=alice).id
     callers = {"outside": alice, "in a work": replace(alice, work=work), "tool": replace(alice, proof="tool")}
-    return {where: Call(bench, LongPolls(), by) for where, by in callers.items()}
+    return {where: Call(by) for where, by in callers.items()}
 
 
 def offered(call):

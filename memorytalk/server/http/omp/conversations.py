@@ -1,4 +1,4 @@
-"""Saved conversations. The specification has none, but the protocol's clients need them."""
+"""Routes for saved conversations. The protocol's specification does not define them, but its clients call them."""
 
 from typing import Annotated, Literal
 
@@ -7,8 +7,10 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from memorytalk.base.values.exchange import Chat
-from memorytalk.server.http.common import Bench, By, router
+from memorytalk.knowledge.memories.chats import Chats
+from memorytalk.server.http.common import By, router
 from memorytalk.server.http.omp.shapes import OmpInput
+from memorytalk.server.parts import Part
 
 routes = router("/v1/conversations", "omp")
 
@@ -17,7 +19,7 @@ _PAGE = 50
 
 class OmpMessage(OmpInput):
     role: Literal["user", "assistant"]
-    # Of any length: `omp save` neither drops empty turns nor shortens long ones.
+    # Any length is accepted, because `omp save` neither drops empty turns nor shortens long ones.
     content: str
 
 
@@ -42,30 +44,36 @@ class OmpDeleted(TypedDict):
 
 
 @routes.post("", status_code=201)
-def omp_save_conversation(body: OmpNewConversation, bench: Bench, by: By) -> Chat:
-    """Replaces the caller's conversation with the same `source_url`, if there is one."""
-    return bench.chats.save(**body.model_dump(), by=by)
+def omp_save_conversation(body: OmpNewConversation, chats: Part[Chats], by: By) -> Chat:
+    """Save a conversation from a chat tool.
+
+    It replaces the caller's conversation with the same `source_url`, if there is one.
+    """
+    return chats.save(**body.model_dump(), by=by)
 
 
 @routes.get("")
 def omp_list_conversations(
-    bench: Bench,
+    chats: Part[Chats],
     by: By,
     model: str | None = None,
     exclude_model: str | None = None,
     since: str | None = None,
     limit: Annotated[int, Query(ge=1)] = 10,
 ) -> OmpConversations:
-    found = bench.chats.recent(model=model, exclude_model=exclude_model, since=since, limit=min(limit, _PAGE), by=by)
+    """List the caller's saved conversations, newest first."""
+    found = chats.recent(model=model, exclude_model=exclude_model, since=since, limit=min(limit, _PAGE), by=by)
     return {"conversations": found, "total": len(found)}
 
 
 @routes.get("/{conversation_id}")
-def omp_get_conversation(conversation_id: str, bench: Bench, by: By) -> Chat:
-    return bench.chats.get(conversation_id, by=by)
+def omp_get_conversation(conversation_id: str, chats: Part[Chats], by: By) -> Chat:
+    """Read a saved conversation."""
+    return chats.get(conversation_id, by=by)
 
 
 @routes.delete("/{conversation_id}")
-def omp_delete_conversation(conversation_id: str, bench: Bench, by: By) -> OmpDeleted:
-    bench.chats.delete(conversation_id, by=by)
+def omp_delete_conversation(conversation_id: str, chats: Part[Chats], by: By) -> OmpDeleted:
+    """Delete a saved conversation."""
+    chats.delete(conversation_id, by=by)
     return {"deleted": True}

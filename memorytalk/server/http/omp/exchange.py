@@ -1,4 +1,4 @@
-"""Export and import. Neither holds the whole file in memory."""
+"""Routes that export and import memories. Neither loads the whole file into memory."""
 
 import tempfile
 from typing import IO, cast, get_args
@@ -10,13 +10,15 @@ from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
 from memorytalk.base.actor import Actor
+from memorytalk.base.settings import Settings
 from memorytalk.base.values.exchange import Imported, OnConflict
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.memories.exchange import export_json, import_memories
 from memorytalk.knowledge.memories.store import Memories
-from memorytalk.server.http.common import Bench, By, router
+from memorytalk.server.http.common import By, router
 from memorytalk.server.http.omp.export_file import ExportFile
 from memorytalk.server.http.omp.shapes import OmpMemory
+from memorytalk.server.parts import Part
 
 routes = router("/v1", "omp")
 
@@ -28,7 +30,7 @@ class OmpExport(TypedDict):
     memories: list[OmpMemory]
 
 
-_TAKES_AN_EXPORT = {
+_EXPORT_AS_BODY = {
     "requestBody": {
         "required": True,
         "content": {"application/json": {"schema": {"$ref": "#/components/schemas/OmpExport"}}},
@@ -37,21 +39,28 @@ _TAKES_AN_EXPORT = {
 
 
 @routes.get("/export", response_model=OmpExport)
-def omp_export(bench: Bench, by: By) -> StreamingResponse:
-    return StreamingResponse(export_json(bench.memories, by=by), media_type="application/json")
+def omp_export(memories: Part[Memories], by: By) -> StreamingResponse:
+    """Export every memory that the caller may see."""
+    return StreamingResponse(export_json(memories, by=by), media_type="application/json")
 
 
-@routes.post("/import", openapi_extra=_TAKES_AN_EXPORT)
-async def omp_import(request: Request, bench: Bench, by: By, conflict: OnConflict | None = None) -> Imported:
-    """`conflict` may also be a field of the body. The default is `skip`."""
-    # Kept until it has all come, since that field may be the last. The file has no name, so a crash leaves nothing.
-    with tempfile.TemporaryFile(dir=bench.settings.home.path) as file:
+@routes.post("/import", openapi_extra=_EXPORT_AS_BODY)
+async def omp_import(
+    request: Request, settings: Part[Settings], memories: Part[Memories], by: By, conflict: OnConflict | None = None
+) -> Imported:
+    """Import memories from an export.
+
+    `conflict` says what to do with a memory that already exists, and is by default `skip`. It may also be a field of
+    the body.
+    """
+    # Receive the whole body first, since `conflict` may be its last field. A crash leaves no temporary file behind.
+    with tempfile.TemporaryFile(dir=settings.home.path) as file:
         try:
             async for chunk in request.stream():
                 await run_in_threadpool(file.write, chunk)
         except ClientDisconnect as error:
             raise Invalid("The upload was cut short.", hint="Send it again.") from error
-        return await run_in_threadpool(_import, bench.memories, file, conflict, by)
+        return await run_in_threadpool(_import, memories, file, conflict, by)
 
 
 def _import(memories: Memories, file: IO[bytes], conflict: OnConflict | None, by: Actor) -> Imported:

@@ -1,4 +1,4 @@
-"""Reading an export of any size, one memory at a time."""
+"""Read an Open Memory Protocol export of any size, one memory at a time."""
 
 import codecs
 from collections.abc import Iterator
@@ -16,16 +16,16 @@ _HINT = "Send the whole of what `GET /v1/export` gave. Nothing was imported."
 
 
 class ExportFile:
-    """It is read through once when opened, so that a file that was cut short imports nothing."""
+    """An uploaded export. It is validated in full when opened, so that a truncated file imports nothing."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        # Of the outer object's two fields that matter: the kind of each, and its value if it is a plain one.
+        # For the top-level fields `memories` and `conflict`: the parser's first event, and the value if it is a scalar.
         self._fields: dict[str, tuple[str, object]] = {}
         try:
             self._read_through()
         except (ijson.JSONError, ValueError, ArithmeticError) as error:
-            # The parser's later lines quote the file.
+            # Use only the first line of the parser's message, because the others quote the file.
             cause = shorten(str(error).partition("\n")[0]) if isinstance(error, ijson.JSONError) else "a bad value"
             raise Invalid(f"The body is not valid JSON: {cause.rstrip('.')}.", hint=_HINT) from None
         if self._fields.get("memories") != ("start_array", None):
@@ -33,6 +33,7 @@ class ExportFile:
 
     @property
     def conflict(self) -> object:
+        """Return the body's `conflict` field, which the caller must validate."""
         kind, value = self._fields.get("conflict", ("null", None))
         return kind if kind in DEPTH_CHANGE else value
 
@@ -40,7 +41,7 @@ class ExportFile:
         return map(_with_floats, ijson.items(self._rewound(), "memories.item"))
 
     def _read_through(self) -> None:
-        depth, key, file = 0, None, _Metered(self._rewound())
+        depth, key, file = 0, None, _RecordSizeLimit(self._rewound())
         for event, value in ijson.basic_parse(file):
             if depth == 1 and event == "map_key":
                 key = value
@@ -59,8 +60,8 @@ class ExportFile:
         return self._file
 
 
-class _Metered:
-    """The parser holds a whole value in memory, so it is given only so much of one."""
+class _RecordSizeLimit:
+    """This file wrapper refuses an oversized record, because the parser loads a whole value into memory."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -75,7 +76,7 @@ class _Metered:
 
 
 def _with_floats(value: Any) -> Any:
-    """The parser can make floats itself, but then refuses integers beyond 64 bits."""
+    """Turn decimals into floats. The parser has an option for this, but it then refuses integers beyond 64 bits."""
     if isinstance(value, dict):
         return {name: _with_floats(inner) for name, inner in value.items()}
     if isinstance(value, list):

@@ -1,3 +1,5 @@
+"""The Open Memory Protocol's health check."""
+
 from typing import Literal
 
 from fastapi import Request
@@ -5,7 +7,9 @@ from fastapi.concurrency import run_in_threadpool
 from typing_extensions import TypedDict
 
 from memorytalk.base.values.exchange import OMP_VERSION
-from memorytalk.server.http.common import Bench, caller, router
+from memorytalk.knowledge.memories.store import Memories
+from memorytalk.server.http.common import caller, router
+from memorytalk.server.parts import Part
 
 routes = router("/v1", "omp")
 
@@ -18,9 +22,12 @@ class OmpHealth(TypedDict):
 
 
 @routes.get("/health")
-async def omp_health(request: Request, bench: Bench) -> OmpHealth:
-    """Needs no key. It counts the memories that the caller may see, which for a stranger is none."""
+async def omp_health(request: Request, memories: Part[Memories]) -> OmpHealth:
+    """Check that the server is up.
+
+    This needs no key. `memories_count` counts the memories that the caller may see, so it is 0 without one.
+    """
     count = 0
     if request.state.bearer or request.state.is_owner:
-        count = (await run_in_threadpool(bench.memories.page, limit=0, by=await caller(request, bench))).total
+        count = (await run_in_threadpool(memories.page, limit=0, by=await caller(request))).total
     return {"status": "ok", "version": OMP_VERSION, "compliance": "OMP-Full", "memories_count": count}

@@ -1,4 +1,4 @@
-"""Keeping and finding memories. The rules for each field are the store's."""
+"""The Open Memory Protocol's routes that store and find memories. The memory store validates each field."""
 
 from typing import Annotated, Any
 
@@ -6,16 +6,17 @@ from fastapi import Query
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from memorytalk.app.wiring import Workbench
 from memorytalk.base import limits
 from memorytalk.base.actor import Actor
 from memorytalk.base.values.memories import Memory, MemoryType
 from memorytalk.base.values.recall import Mode
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.memories.drafts import Draft
-from memorytalk.knowledge.memories.store import Filter, Order
-from memorytalk.server.http.common import Bench, By, router
-from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, shown
+from memorytalk.knowledge.memories.store import Filter, Memories, Order
+from memorytalk.knowledge.recall.search import Search
+from memorytalk.server.http.common import By, router
+from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, omp_memory
+from memorytalk.server.parts import Part
 
 routes = router("/v1/memories", "omp")
 
@@ -38,7 +39,7 @@ class OmpNewSource(OmpSourceChange):
 
 
 class OmpChange(OmpInput):
-    """A field that is left out stays as it is. Null clears `namespace` and `expires_at`."""
+    """A field that is left out is not changed. Null clears `namespace` and `expires_at`."""
 
     content: str = ""
     type: MemoryType = "semantic"
@@ -62,6 +63,7 @@ class OmpFilter(OmpInput):
     tags: list[str] = Field(default_factory=list, max_length=_PAGE, description="All must match")
 
     def wanted(self, *, from_query: bool) -> Filter:
+        """Return this as the store's filter. In a query string, tags may also be separated by commas."""
         tags = ",".join(self.tags).split(",")[:_PAGE] if from_query else self.tags
         tags = [tag.strip() for tag in tags if tag.strip()]
         return Filter(type=self.type, tool=self.tool or None, namespace=self.namespace or None, tags=tags)
@@ -93,51 +95,67 @@ class OmpFound(TypedDict):
 
 
 @routes.post("", status_code=201)
-def omp_create_memory(body: OmpNewMemory, bench: Bench, by: By) -> OmpMemory:
-    return shown(bench.memories.add(Draft(**body.model_dump()), by=by))
+def omp_create_memory(body: OmpNewMemory, memories: Part[Memories], by: By) -> OmpMemory:
+    """Store a memory."""
+    return omp_memory(memories.add(Draft(**body.model_dump()), by=by))
 
 
 @routes.get("")
-def omp_list_memories(query: Annotated[OmpListQuery, Query()], bench: Bench, by: By) -> OmpPage:
+def omp_list_memories(query: Annotated[OmpListQuery, Query()], memories: Part[Memories], by: By) -> OmpPage:
+    """List the memories that the caller may see."""
     limit, wanted = min(query.limit, _PAGE), query.wanted(from_query=True)
-    page = bench.memories.page(wanted, order=query.sort, limit=limit, offset=query.offset, by=by)
-    return {"memories": list(map(shown, page.memories)), "total": page.total, "limit": limit, "offset": query.offset}
+    page = memories.page(wanted, order=query.sort, limit=limit, offset=query.offset, by=by)
+    return {
+        "memories": list(map(omp_memory, page.memories)),
+        "total": page.total,
+        "limit": limit,
+        "offset": query.offset,
+    }
 
 
 @routes.post("/search")
-def omp_search(body: OmpSearch, bench: Bench, by: By) -> OmpFound:
-    return _search(bench, body, body.wanted(from_query=False), by)
+def omp_search(body: OmpSearch, search: Part[Search], by: By) -> OmpFound:
+    """Search memories, with the query in the body."""
+    return _search(search, body, body.wanted(from_query=False), by)
 
 
 @routes.get("/search")
-def omp_search_by_address(query: Annotated[OmpSearch, Query()], bench: Bench, by: By) -> OmpFound:
-    return _search(bench, query, query.wanted(from_query=True), by)
+def omp_search_by_address(query: Annotated[OmpSearch, Query()], search: Part[Search], by: By) -> OmpFound:
+    """Search memories, with the query in the URL."""
+    return _search(search, query, query.wanted(from_query=True), by)
 
 
 @routes.get("/{memory_id}")
-def omp_get_memory(memory_id: str, bench: Bench, by: By) -> OmpMemory:
-    return shown(_exactly(bench, memory_id, by))
+def omp_get_memory(memory_id: str, memories: Part[Memories], by: By) -> OmpMemory:
+    """Read a memory."""
+    return omp_memory(_get_by_full_id(memories, memory_id, by))
 
 
 @routes.put("/{memory_id}")
-def omp_update_memory(memory_id: str, body: OmpChange, bench: Bench, by: By) -> OmpMemory:
+def omp_update_memory(memory_id: str, body: OmpChange, memories: Part[Memories], by: By) -> OmpMemory:
+    """Edit a memory."""
     changes = body.model_dump(exclude_unset=True)
-    return shown(bench.memories.update(_exactly(bench, memory_id, by).id, by=by, **changes))
+    return omp_memory(memories.update(_get_by_full_id(memories, memory_id, by).id, by=by, **changes))
 
 
 @routes.delete("/{memory_id}", status_code=204)
-def omp_delete_memory(memory_id: str, bench: Bench, by: By) -> None:
-    bench.memories.delete(_exactly(bench, memory_id, by).id, by=by)
+def omp_delete_memory(memory_id: str, memories: Part[Memories], by: By) -> None:
+    """Erase a memory permanently."""
+    memories.delete(_get_by_full_id(memories, memory_id, by).id, by=by)
 
 
-def _search(bench: Workbench, search: OmpSearch, wanted: Filter, by: Actor) -> OmpFound:
-    found = bench.search.memories(search.q, wanted, limit=search.limit, mode=search.mode, by=by)
-    return {"memories": list(map(shown, found.memories)), "total": len(found.memories), "mode_used": found.mode_used}
+def _search(search: Search, query: OmpSearch, wanted: Filter, by: Actor) -> OmpFound:
+    found = search.memories(query.q, wanted, limit=query.limit, mode=query.mode, by=by)
+    return {
+        "memories": list(map(omp_memory, found.memories)),
+        "total": len(found.memories),
+        "mode_used": found.mode_used,
+    }
 
 
-def _exactly(bench: Workbench, memory_id: str, by: Actor) -> Memory:
-    """Not by a part of its id, as a person may give it: a model's guess must not erase something."""
+def _get_by_full_id(memories: Memories, memory_id: str, by: Actor) -> Memory:
+    """Return the memory with exactly this id. A partial id is refused, so that a model's guess cannot erase one."""
     try:
-        return bench.memories.get(memory_id, by=by, exact=True)
+        return memories.get(memory_id, by=by, exact=True)
     except NotFound as error:
         raise MemoryNotFound(error.message, hint="List or search the memories for its id.") from error

@@ -1,4 +1,4 @@
-"""The routes that ask a language model."""
+"""The Open Memory Protocol's routes that call a language model."""
 
 from typing import Literal
 
@@ -6,10 +6,12 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from memorytalk.errors import Invalid
-from memorytalk.knowledge.memories.chats import spoken_messages, topic_of
-from memorytalk.server.http.common import Bench, By, router
+from memorytalk.knowledge.memories.chats import Chats, spoken_messages, topic_of
+from memorytalk.knowledge.memories.distiller import Distiller
+from memorytalk.server.http.common import By, router
 from memorytalk.server.http.omp.conversations import Messages, ModelName
-from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, shown
+from memorytalk.server.http.omp.shapes import OmpInput, OmpMemory, omp_memory
+from memorytalk.server.parts import Part
 
 routes = router("/v1", "omp")
 
@@ -56,24 +58,29 @@ class OmpBrief(TypedDict):
 
 
 @routes.post("/extract", status_code=201)
-def omp_extract(body: OmpExtract, bench: Bench, by: By) -> OmpExtracted:
+def omp_extract(body: OmpExtract, distiller: Part[Distiller], by: By) -> OmpExtracted:
+    """Extract memories from a transcript with a language model, and store them."""
     tool = body.source_tool or "omp-extract"
-    kept = bench.distiller.extract(body.transcript, tool=tool, provider=body.provider, api_key=body.api_key, by=by)
-    return {"extracted": len(kept), "memories": list(map(shown, kept))}
+    stored = distiller.extract(body.transcript, tool=tool, provider=body.provider, api_key=body.api_key, by=by)
+    return {"extracted": len(stored), "memories": list(map(omp_memory, stored))}
 
 
 @routes.post("/compress", status_code=201)
-def omp_compress(body: OmpCompress, bench: Bench, by: By) -> OmpCompressed:
+def omp_compress(body: OmpCompress, distiller: Part[Distiller], by: By) -> OmpCompressed:
+    """Summarize a transcript with a language model, and store the summary as one memory."""
     tool = body.source_tool or "omp-compress"
-    kept = bench.distiller.compress(body.transcript, tool=tool, provider=body.provider, api_key=body.api_key, by=by)
-    return {"memory": shown(kept)}
+    stored = distiller.compress(body.transcript, tool=tool, provider=body.provider, api_key=body.api_key, by=by)
+    return {"memory": omp_memory(stored)}
 
 
 @routes.post("/handoff")
-def omp_handoff(body: OmpHandoff, bench: Bench, by: By) -> OmpBrief:
-    """Needs no model: without one, the brief is built from the conversation itself."""
+def omp_handoff(body: OmpHandoff, chats: Part[Chats], distiller: Part[Distiller], by: By) -> OmpBrief:
+    """Write a brief with which another model can continue a conversation.
+
+    If no language model is set up, the brief is built from the conversation's own text.
+    """
     if body.conversation_id:
-        chat = bench.chats.get(body.conversation_id, by=by)
+        chat = chats.get(body.conversation_id, by=by)
         model, messages, topic = chat.model, chat.messages, chat.topic
     elif body.model and body.messages:
         model, messages = body.model, spoken_messages([message.model_dump() for message in body.messages])
@@ -83,7 +90,7 @@ def omp_handoff(body: OmpHandoff, bench: Bench, by: By) -> OmpBrief:
             "There is no conversation to hand off.", hint="Give `conversation_id`, or `model` and `messages`."
         )
     target = body.target_model
-    brief = bench.distiller.handoff(
+    brief = distiller.handoff(
         messages, topic=topic, source_model=model, target_model=target, provider=body.provider, api_key=body.api_key
     )
     return OmpBrief(brief=brief, topic=topic, source_model=model, target_model=target, message_count=len(messages))

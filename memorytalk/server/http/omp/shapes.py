@@ -1,4 +1,4 @@
-"""A memory as the protocol writes it."""
+"""The request and reply types that the Open Memory Protocol's routes share."""
 
 from typing import Any, NotRequired, cast
 
@@ -10,7 +10,7 @@ from memorytalk.knowledge.memories.exchange import as_omp
 
 
 class OmpInput(BaseModel):
-    """Clients send fields that we have no use for, such as `embedding`."""
+    """Unknown fields are ignored, because clients send some that this server does not use, such as `embedding`."""
 
     model_config = ConfigDict(extra="ignore")
 
@@ -35,5 +35,5 @@ class OmpMemory(TypedDict):
     updated_at: str
 
 
-def shown(memory: Memory) -> OmpMemory:
+def omp_memory(memory: Memory) -> OmpMemory:
     return cast(OmpMemory, as_omp(memory))
