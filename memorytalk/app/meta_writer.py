@@ -82,7 +82,7 @@ class MetaWriter:
     def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
         owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
         if here and not owners and "project" not in card.fields:
-            yield f"It is team-wide. To keep it to this project, move it into {here}/."
+            yield f"It is team-wide. To limit it to this project, move it into {here}/."
         for path in self._similar_cards.cards_like(
             card.body or card.title, owners or ([here] if here else []), but=[card.path]
         ):

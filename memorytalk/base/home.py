@@ -144,17 +144,17 @@ class Home:
         current_store = str(self._read_mark()["store"])
         if current_store == POSTGRESQL and store != POSTGRESQL:
             raise UnusableHome(
-                f"{self.path} keeps its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
+                f"{self.path} stores its records in PostgreSQL, but MEMORY_TALK_DATABASE_URL is not set.",
                 hint=f"Set it again. {_MOVING} without the URL.",
             )
         if store == POSTGRESQL and current_store != POSTGRESQL:
             raise UnusableHome(
-                f"{self.path} keeps its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
+                f"{self.path} stores its records in SQLite, but MEMORY_TALK_DATABASE_URL is set.",
                 hint=f"Unset it. {_MOVING} with the URL set.",
             )
         if store not in (None, current_store):
             raise UnusableHome(
-                f"{self.path} keeps its users in the `{current_store}` store, but MEMORY_TALK_STORE is `{store}`.",
+                f"{self.path} stores its users in the `{current_store}` store, but MEMORY_TALK_STORE is `{store}`.",
                 hint="Unset MEMORY_TALK_STORE.",
             )
         self.path.chmod(0o700)
@@ -245,7 +245,7 @@ class Home:
                 f"{self.path} was written by memorytalk 5.2, a different program. It was left untouched.",
                 hint=f"To move in, stop its server and run `export MEMORY_TALK_HOME={shlex.quote(f'{self.path}-new')} "
                 f"&& memory.talk server start && memory.talk import memorytalk {shlex.quote(str(self.path))}`. "
-                "Keep that export in your shell's profile.",
+                "Put that export in your shell's profile.",
             )
         if names:
             raise UnusableHome(

@@ -84,7 +84,7 @@ def checked(text: str, what: Phrase, *, limit: int = limits.TEXT_CHARACTERS, req
     """
     if len(text) > limit:
         raise TooLarge(
-            Phrase("text.too_long", "The {} has {:,} characters.", what, len(text)), hint=f"Keep it within {limit:,}."
+            Phrase("text.too_long", "The {} has {:,} characters.", what, len(text)), hint=f"Shorten it to {limit:,}."
         )
     text = tidy(text).strip()
     if control := _CONTROL.search(text):
