@@ -18,14 +18,12 @@ import time
 
 # A missing file makes Python exit with 2, which an agent takes as an order to block the prompt.
 ALWAYS_PASS = " 2>/dev/null || true"
-MISSED_HOOKS = "missed-hooks"
-# This file is in the home while a hook is starting the server.
-STARTING = "server.starting"
 START_WAIT_SECONDS = 20
-BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
-STILL_STARTING = "The server is still starting."
 DEADLINE_HEADER = "x-memory-talk-deadline"
 
+_BRIEFED_EVENTS = ("SessionStart", "UserPromptSubmit", "BeforeAgent")
+# This repeats `revival.STARTING`, which is too slow to import here.
+_STARTING = "server.starting"
 _WAIT_SECONDS = 0.9  # The rest of the second is for Python's startup, and for leaving a missed-hook note.
 _FIRST_BRIEF_SECONDS, _REMOTE_SECONDS = 5, 2
 _NOTE_SECONDS = 0.5
@@ -83,6 +81,7 @@ class Hook:
         self.is_connected = "connected" in options
         self.payload = bytearray()
         self.why_down: str | None = None
+        self.start_wait: float | None = None
 
     def run(self) -> None:
         try:
@@ -123,7 +122,7 @@ class Hook:
 
     def _connect(self) -> _socket.socket:
         # A starting server accepts connections some seconds before it can answer them.
-        if not (self.is_connected and os.access(os.path.join(self.home, STARTING), os.F_OK)):
+        if not (self.is_connected and os.access(os.path.join(self.home, _STARTING), os.F_OK)):
             try:
                 return _connection_to(self.home)
             except (FileNotFoundError, ConnectionRefusedError):
@@ -134,8 +133,8 @@ class Hook:
 
     def _revive_server(self) -> None:
         event = self.parsed_payload().get("hook_event_name")
-        seconds = START_WAIT_SECONDS if event in BRIEFED_EVENTS else 0
-        self.why_down = STILL_STARTING  # In case the alarm ends the wait.
+        seconds = START_WAIT_SECONDS if event in _BRIEFED_EVENTS else 0
+        self.start_wait = seconds  # Set first, because the alarm may end the wait.
         _interrupt_after(seconds + _WAIT_SECONDS)
         _make_package_importable()
         from pathlib import Path
@@ -146,6 +145,7 @@ class Hook:
         self.why_down = revive(Home(Path(self.home)), seconds, is_new_session=event == "SessionStart")
         if self.why_down:
             raise ConnectionError(self.why_down)
+        self.start_wait = None
         if seconds:  # A server that has just started is slower with its first answer.
             self.deadline = time.time() + _FIRST_BRIEF_SECONDS
         _interrupt_after(max(self.deadline - time.time(), 0.001))
@@ -165,9 +165,9 @@ class Hook:
         return body if status == 200 else b""
 
     def _request_head(self) -> bytes:
-        query = f"?event={encoded(self.event)}" if self.event else ""
+        query = f"?event={_encoded(self.event)}" if self.event else ""
         lines = [
-            f"POST /api/hooks/{encoded(self.agent)}{query} HTTP/1.1",
+            f"POST /api/hooks/{_encoded(self.agent)}{query} HTTP/1.1",
             "Host: localhost",
             "Connection: close",
             "Content-Type: application/json",
@@ -175,11 +175,11 @@ class Hook:
             f"{DEADLINE_HEADER}: {self.deadline:.3f}",
         ]
         if self.token:
-            lines.append(f"Authorization: Bearer {encoded(self.token)}")
+            lines.append(f"Authorization: Bearer {_encoded(self.token)}")
         elif self.user:
-            lines.append(f"X-Memory-Talk-User: {encoded(self.user)}")
+            lines.append(f"X-Memory-Talk-User: {_encoded(self.user)}")
         if self.work:
-            lines.append(f"X-Memory-Talk-Work: {encoded(self.work)}")
+            lines.append(f"X-Memory-Talk-Work: {_encoded(self.work)}")
         return "\r\n".join([*lines, "", ""]).encode()
 
 
@@ -234,7 +234,7 @@ def socket_path(home: str, name: str) -> str:
     return f"{folder}/{hashlib.sha256(os.fsencode(inside)).hexdigest()[:24]}.sock"
 
 
-def encoded(text: str) -> str:
+def _encoded(text: str) -> str:
     """Percent-encode text, so that it is safe in a header, a URL and a file name."""
     data = text.encode(errors="replace")
     return "".join(chr(b) if bytes([b]).isalnum() or b in b"-._~" else f"%{b:02X}" for b in data)

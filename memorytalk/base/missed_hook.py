@@ -10,17 +10,35 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
+from urllib.parse import quote
 
 from memorytalk.base import notice
 from memorytalk.base.files import write_atomically
-from memorytalk.hook import BRIEFED_EVENTS, MISSED_HOOKS, STILL_STARTING, Hook, encoded
 
+MISSED_HOOKS = "missed-hooks"
+STILL_STARTING = "The server is still starting."
 # The prompt is never saved, because it may contain secrets.
 _NOTED_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source")
 _MARK_SECONDS = 30 * 24 * 3600
 
 
-def answer_without_server(hook: Hook) -> bytes:
+class UnansweredHook(Protocol):
+    """This describes the attributes of `hook.Hook` that are read here, since importing it would make a cycle."""
+
+    home: str
+    agent: str
+    user: str | None
+    work: str | None
+    is_remote: bool
+    # These are set if it tried to start the server: why that failed, and how many seconds it was prepared to wait.
+    why_down: str | None
+    start_wait: float | None
+
+    def parsed_payload(self) -> dict[str, object]: ...
+
+
+def answer_without_server(hook: UnansweredHook) -> bytes:
     """Return what the hook is to print. A folder that is not a home is left alone."""
     if not hook.is_remote:
         if not Path(hook.home, "home.json").is_file():
@@ -30,7 +48,7 @@ def answer_without_server(hook: Hook) -> bytes:
     return _warning(hook).encode()
 
 
-def _leave_note(hook: Hook) -> None:
+def _leave_note(hook: UnansweredHook) -> None:
     """Tell the server, once it is back, which conversation to catch up on, and where it was at this time."""
     given = hook.parsed_payload()
     if "tool_name" in given or "agent_id" in given:
@@ -39,24 +57,29 @@ def _leave_note(hook: Hook) -> None:
     worklet = os.environ.get("MEMORY_TALK_WORKLET", "").strip() or None
     note = {"agent": hook.agent, "worklet": worklet, "work": hook.work, "user": hook.user, "payload": payload}
     parts = hook.agent, payload.get("session_id", ""), payload.get("hook_event_name", "")
-    name = "-".join(encoded(part)[:80] for part in parts)
+    name = "-".join(_for_file_name(part)[:80] for part in parts)
     if hook.work or payload.get("hook_event_name") == "SessionStart":
         name = f"{time.time_ns()}-{name}"  # These say when a conversation moved, so none may replace another.
     write_atomically(Path(hook.home, MISSED_HOOKS, f"{name}.json"), json.dumps(note), durable=False)
 
 
-def _warning(hook: Hook) -> str:
+def _warning(hook: UnansweredHook) -> str:
     """Return the output that warns the person, once in a session, that the server is unavailable."""
     given = hook.parsed_payload()
     if not notice.can_show(hook.agent, given) or notice.is_turned_off(hook.home, hook.user):
         return ""
-    if hook.why_down == STILL_STARTING and given["hook_event_name"] not in BRIEFED_EVENTS:
+    why_down = hook.why_down or (None if hook.start_wait is None else STILL_STARTING)
+    if why_down == STILL_STARTING and not hook.start_wait:
         return ""  # This hook did not wait, and the next may well be answered.
-    mark = Path(hook.home, "warned-sessions", encoded(f"{hook.agent}-{given.get('session_id')}")[:200])
+    mark = Path(hook.home, "warned-sessions", _for_file_name(f"{hook.agent}-{given.get('session_id')}")[:200])
     if not _create_marker(mark):
         return ""
-    cause = hook.why_down or "The server cannot be reached. Run `memory.talk doctor`."
+    cause = why_down or "The server cannot be reached. Run `memory.talk doctor`."
     return notice.with_notice(hook.agent, given, f"No briefs or rules for now. {cause}")
+
+
+def _for_file_name(text: str) -> str:
+    return quote(text, safe="", errors="replace")
 
 
 def _create_marker(mark: Path) -> bool:

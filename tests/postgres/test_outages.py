@@ -3,8 +3,8 @@ import json
 import pytest
 
 from memorytalk.base.files import write_atomically
+from memorytalk.base.missed_hook import MISSED_HOOKS
 from memorytalk.errors import DatabaseDown, PlatformFailure
-from memorytalk.hook import MISSED_HOOKS
 from tests.support import all_at_once, wait_until
 from tests.support.postgres import PASSWORD
 from tests.works.trace.conftest import chat, place, texts, transcript, work  # noqa: F401

@@ -19,11 +19,11 @@ from memorytalk.base.agent_processes import AgentProcesses
 from memorytalk.base.clock import nanoseconds
 from memorytalk.base.disk import if_there_is_room
 from memorytalk.base.ids import work_of
+from memorytalk.base.missed_hook import MISSED_HOOKS
 from memorytalk.base.settings import Settings
 from memorytalk.base.stays import GONE, HookLocation, Stay
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import DatabaseDown, HostUnreachable, Invalid, MemoryTalkError, NotFound
-from memorytalk.hook import MISSED_HOOKS
 from memorytalk.knowledge.briefing.receipts import Receipts, Recipient
 from memorytalk.knowledge.memories.store import Memories
 from memorytalk.worklets.lifecycle import Worklets

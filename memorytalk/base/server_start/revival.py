@@ -16,11 +16,13 @@ from pathlib import Path
 
 from memorytalk.base.files import write_atomically
 from memorytalk.base.home import Home
+from memorytalk.base.missed_hook import STILL_STARTING
 from memorytalk.base.server_start.last_start import REVIVALS, LastStart, last_start
 from memorytalk.base.server_start.process import start_server
 from memorytalk.errors import MemoryTalkError
-from memorytalk.hook import STARTING, STILL_STARTING
 
+# This lock file is in the home while a hook is starting the server.
+STARTING = "server.starting"
 _PAUSE_SECONDS, _MOST_ATTEMPTS = 600, 10
 _START_IT = "Run `memory.talk server start`."
 _STAYS_DOWN = {

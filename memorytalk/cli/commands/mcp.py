@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from memorytalk.base.on_host.bridge import Bridge, Undelivered
-from memorytalk.base.server_start.revival import revive
+from memorytalk.base.server_start.revival import STARTING, revive
 from memorytalk.base.settings import Settings
 from memorytalk.cli.base import Group, session
 from memorytalk.client.connection import Connection, encoded
 from memorytalk.errors import MemoryTalkError
-from memorytalk.hook import START_WAIT_SECONDS, STARTING
+from memorytalk.hook import START_WAIT_SECONDS
 
 commands = Group()
 

@@ -15,6 +15,7 @@ from memorytalk.agents import Agent, known_agents
 from memorytalk.agents.settings.link import Link
 from memorytalk.base.git import OLDEST_GIT
 from memorytalk.base.home import RESTORING
+from memorytalk.base.missed_hook import MISSED_HOOKS
 from memorytalk.base.settings import Settings
 from memorytalk.base.text import one_line, printable
 from memorytalk.base.values.backup import CheckResult
@@ -24,7 +25,7 @@ from memorytalk.cli.connect import programs
 from memorytalk.client import Client
 from memorytalk.client.connection import Connection
 from memorytalk.errors import Forbidden, Invalid, MemoryTalkError, NotFound, Unauthorized, Unreachable
-from memorytalk.hook import ALWAYS_PASS, MISSED_HOOKS
+from memorytalk.hook import ALWAYS_PASS
 from memorytalk.laptop.link import ServerLink
 from memorytalk.laptop.outbox import Outbox
 from memorytalk.laptop.sender import send_due

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from memorytalk.base.environment import inherited
 from memorytalk.base.files import write_atomically
+from memorytalk.base.missed_hook import MISSED_HOOKS
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.settings import Settings
 from memorytalk.errors import HostUnreachable, MemoryTalkError
-from memorytalk.hook import MISSED_HOOKS
 from memorytalk.worklets.machines.launcher import Launcher
 from memorytalk.worklets.machines.link import HostLink
 from memorytalk.worklets.machines.mirror import Mirror

@@ -13,6 +13,7 @@ import pytest
 from memorytalk import hook
 from memorytalk.base.home import Home
 from memorytalk.base.notice import copy_choice
+from memorytalk.base.server_start import revival
 from tests.support import all_at_once
 
 STOP = {"hook_event_name": "Stop", "session_id": "s1", "transcript_path": "/t.jsonl", "cwd": "/项目"}
@@ -157,3 +158,7 @@ def test_it_can_be_told_to_keep_quiet(home, connected, variable, noted):
 def test_the_command_passes_even_after_an_uninstall(home):
     command = hook.hook_command(str(home), "claude")
     assert call(command.replace(Path(hook.__file__).name, "gone.py")) == SILENT
+
+
+def test_the_hook_looks_for_the_lock_file_that_a_restart_makes():
+    assert hook._STARTING == revival.STARTING
