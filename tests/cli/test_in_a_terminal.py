@@ -46,6 +46,16 @@ def test_entering_takes_over_the_terminal_and_leaving_keeps_the_worklet(shared, 
     assert data("work", "screen", work)["state"] == "idle"
 
 
+def test_a_terminal_that_tmux_cannot_use_is_reported(shared, data, work):
+    data("work", "attach", work, "cat://")
+    command = [sys.executable, "-m", "memorytalk", "work", "enter", work]
+    ours, theirs = pty.openpty()
+    with os.fdopen(ours), os.fdopen(theirs) as terminal:
+        environment = shared.env | {"TERM": "no-such-terminal"}
+        result = subprocess.run(command, env=environment, stdin=terminal, capture_output=True, text=True)
+    assert result.returncode and "tmux could not attach" in result.stderr and "TERM" in result.stderr
+
+
 def test_entering_without_a_terminal_is_refused_and_starts_nothing(run, data, work):
     data("work", "attach", work, "cat://")
     data("work", "key", work, "w1", "C-d")

@@ -14,6 +14,7 @@ import pytest
 
 from memorytalk.hook import socket_path
 from tests.support import ROOT, wait_until
+from tests.support.tmux import ask_tmux
 
 _SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 
@@ -109,8 +110,7 @@ class Box:
 
     def tmux(self, socket_path, *arguments):
         """As someone who sits at the box."""
-        command = ["tmux", "-u", "-S", socket_path.replace(str(self.home), str(self.disk)), *arguments]
-        return subprocess.run(command, capture_output=True, text=True).stdout
+        return ask_tmux(socket_path.replace(str(self.home), str(self.disk)), *arguments)
 
     def close(self):
         self.cable.close()

@@ -17,6 +17,7 @@ from memorytalk.base.settings import Settings
 from memorytalk.cli.server_control import await_answer
 from tests.support import wait_until
 from tests.support.forked_server import fork_server
+from tests.support.tmux import ask_tmux
 
 
 class Instance:
@@ -104,8 +105,9 @@ class Instance:
 
     def tmux(self, *arguments):
         socket = self.settings.tmux_socket
-        command = ["tmux", "-u", "-S" if "/" in socket else "-L", socket, *arguments]
-        return subprocess.run(command, env=self.env, capture_output=True, text=True).stdout
+        if "/" not in socket:  # This is where tmux puts a named socket.
+            socket = f"{self.env.get('TMUX_TMPDIR', '/tmp')}/tmux-{os.getuid()}/{socket}"
+        return ask_tmux(socket, *arguments)
 
     def program(self, name, script):
         """Put a shell script on the server's PATH."""

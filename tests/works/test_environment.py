@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from memorytalk.errors import Unauthorized
@@ -19,7 +21,9 @@ def test_each_worklet_has_its_own_identity_and_none_of_the_servers_secrets(make_
     exports = [part for pair in instance.env.items() for part in ("-e", "=".join(pair))]
     instance.program("serve", "memory.talk server start --port 0; touch $HOME/started; cat")
     outer.home.mkdir()
-    outer.tmux("-f", "/dev/null", "new-session", "-d", *exports, "env", f"PATH={instance.env['PATH']}", "serve")
+    # Not through libtmux, which would start this tmux in the environment of the tests.
+    start = ["tmux", "-S", outer.settings.tmux_socket, "-f", "/dev/null", "new-session", "-d", *exports]
+    subprocess.run([*start, "env", f"PATH={instance.env['PATH']}", "serve"], env=outer.env, check=True)
     wait_until((instance.root / "started").exists, timeout=90)
     for user in ("alice", "bob"):
         instance.client().users.add(user)

@@ -91,8 +91,7 @@ def test_a_job_that_was_held_up_does_not_rest_for_it():
 
 def test_a_tmux_that_hangs_is_given_up_on(bench, alice, work, instance, monkeypatch):
     worklet = bench.worklets.open(work, "cat://", by=alice)
-    ask = ["tmux", "-S", instance.settings.tmux_socket, "display-message", "-p", "#{pid}"]
-    os.kill(server := int(subprocess.check_output(ask)), signal.SIGSTOP)
+    os.kill(server := int(instance.tmux("display-message", "-p", "#{pid}")), signal.SIGSTOP)
     try:
         with monkeypatch.context() as patch, pytest.raises(PlatformFailure, match="no answer"):
             patch.setattr(system, "PROGRAM_SECONDS", 0.2)

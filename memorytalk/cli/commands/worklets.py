@@ -92,6 +92,12 @@ def enter(work_id: str, worklet: str | None) -> None:
     if not (takes_over and handle and handle.command):
         show(entered, entered.uri)
         return
+    if not entered.host and handle.socket and handle.session:
+        from memorytalk.cli.local_tmux import attach
+
+        click.echo(attach(handle.socket, handle.session))
+        return
+    # A host's tmux is reached through ssh, which libtmux cannot do.
     os.execvpe(handle.command[0], handle.command, {name: value for name, value in os.environ.items() if name != "TMUX"})
 
 

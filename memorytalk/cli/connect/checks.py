@@ -9,11 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 from memorytalk import __version__
 from memorytalk.agents import Agent, known_agents
 from memorytalk.agents.settings.link import Link
-from memorytalk.base.git import OLDEST_GIT
+from memorytalk.base.git import OLDEST_GIT, Git
 from memorytalk.base.home import RESTORING
 from memorytalk.base.missed_hook import MISSED_HOOKS
 from memorytalk.base.settings import Settings
@@ -59,13 +60,14 @@ def _storage(client: Client) -> list[CheckResult]:
 
 
 def _tools(client: Client) -> Iterator[CheckResult]:
-    for name, option, oldest in (("git", "--version", OLDEST_GIT), ("tmux", "-V", _OLDEST_TMUX)):
-        version = _version(name, option)
+    from memorytalk.cli.local_tmux import installed_version
+
+    for name, version, oldest in (("git", _git_version(), OLDEST_GIT), ("tmux", installed_version(), _OLDEST_TMUX)):
         if version is None and not client.connection.is_local:
             yield CheckResult(name, "absent", "Not installed. Only the server's machine needs it.")
         elif version is None:
             yield CheckResult(name, "broken", "Not on PATH, or it does not run.", f"Install {name}.")
-        elif version and _numbers(version) < _numbers(oldest):
+        elif _numbers(version) and _numbers(version) < _numbers(oldest):
             yield CheckResult(name, "broken", f"{version} is too old.", f"Install {name} {oldest} or later.")
         else:
             yield CheckResult(name, "ok", version or "It gives no version.")
@@ -237,6 +239,17 @@ def _version(*command: str) -> str | None:
     """Return the version that a command prints. Return "" if it prints none, and None if it does not run."""
     if (output := _output(*command)) is None:
         return None
+    return _version_in(output)
+
+
+def _git_version() -> str | None:
+    try:
+        return _version_in(Git(Path("/"), seconds=_PROGRAM_SECONDS).run("version"))
+    except MemoryTalkError:
+        return None
+
+
+def _version_in(output: str) -> str:
     return match[0] if (match := re.search(r"\d+(\.\d+)+\w*", output)) else ""
 
 
