@@ -1,1 +1,1 @@
-"""What the team knows, and how it reaches an agent."""
+"""This package stores what the team knows, and chooses which of it to give to an agent."""

@@ -1,4 +1,7 @@
-"""`issue spawn`: the one IBIS action that reaches into the works."""
+"""Define the `spawn` action of an issue, which creates a work to gather evidence on one position.
+
+It is separate from `metas.actions` because it is the only action that depends on works.
+"""
 
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.terms import is_mostly_unspaced
@@ -33,7 +36,7 @@ def spawn_action(works: Works) -> Action:
         text = f"正在收集证据：{goal}" if is_chinese else f"Gathering evidence: {goal}"
         note = Argument(stance="note", text=text, evidence=[work], by=context.by.credit)
         issue.argue(examined, note)
-        # A work cannot be taken back, so first make sure that the commit will be allowed.
+        # Creating a work cannot be undone, so first check that the commit will be allowed.
         context.metas.rehearse(context.change)
         works.create(goal, parent=parent, work_id=work, by=context.by)
         return {"position": examined.id, "work": work}

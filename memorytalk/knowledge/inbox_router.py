@@ -1,4 +1,4 @@
-"""Taking each commit of the metas to the inbox of the work that manages it, exactly once."""
+"""Deliver news of each commit of the metas, exactly once, to the inbox of the work that manages the changed object."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,7 @@ class InboxRouter:
     def __init__(self, db: Database, repository: Repository, inbox: Inbox) -> None:
         self._db, self._repository, self._inbox = db, repository, inbox
         self._cursor = Cursor(db, "routing")
-        if self._cursor.position() == _MUTED:  # A crash came first.
+        if self._cursor.position() == _MUTED:  # The server crashed while muted.
             self._cursor.move(repository.head.commit)
 
     def catch_up(self) -> None:
@@ -36,7 +36,7 @@ class InboxRouter:
 
     @contextmanager
     def muted(self) -> Iterator[None]:
-        """What this thread commits meanwhile goes to no inbox. Other writers wait."""
+        """Deliver no news for the commits made inside this block. Other writers wait until it ends."""
         with self._repository.writer:
             self.catch_up()
             self._cursor.move(_MUTED)
@@ -50,7 +50,7 @@ class InboxRouter:
         managers = {change.address: self._manager(commit, change) for change in changes}
         for new, old in moves_in(changes).items():
             if managers[new].work == managers[old].work:
-                del managers[old]  # One piece of news for a work that manages both ends.
+                del managers[old]  # A work that manages both paths is told of the move once.
         for address, manager in managers.items():
             if manager.work is None or manager.work != commit.message.trailers.get("Work"):
                 news = News(
@@ -71,5 +71,5 @@ class InboxRouter:
 
 
 def routed_by(manager: Manager) -> str:
-    """The file that named a meta's manager, as an inbox item gives it."""
+    """Return the path of the `manager.json` that named this manager, for an inbox item's `routed_by` field."""
     return "none" if manager.folder is None else join(manager.folder, MANAGER_FILE)

@@ -1,4 +1,7 @@
-"""`index.db`: everything in it is derived, so a missing, damaged or outdated file is simply made again."""
+"""Manage `index.db`, the SQLite file that has the catalog and the search index.
+
+Everything in it is derived from other data, so a missing, damaged or outdated file is simply rebuilt.
+"""
 
 import logging
 import sqlite3
@@ -15,7 +18,7 @@ from memorytalk.base.disk import is_disk_full
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 
-# Raise this when the same schema is to be filled differently, as after a change to tokenising.
+# Increase this to force a rebuild when the schema is the same but its content changes, as with a new tokenizer.
 _CONTENT_VERSION = 5
 _CURSORS = "CREATE TABLE cursors (follower TEXT PRIMARY KEY, position TEXT NOT NULL);"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
@@ -31,11 +34,15 @@ class Index:
         self._lock = threading.RLock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
-        # Fires when it starts again from nothing, so that those who fill it need not wait for the next write.
+        # This fires when the index is recreated empty, so that its writers can refill it without waiting for a change.
         self.emptied = Signal()
 
     def run(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        """Run a job in one transaction. On damage it runs again from an empty index, so it must catch up first."""
+        """Run a job in one transaction.
+
+        If the file is damaged, the job is run again on an empty index, so it must begin by indexing whatever is
+        missing.
+        """
         with self._lock:
             if self._connection and self._connection.in_transaction:
                 return job(self._connection)
@@ -49,7 +56,10 @@ class Index:
                 return self._transact(job)
 
     def read(self, job: Callable[[sqlite3.Connection], T]) -> T:
-        """As `run`, for a job whose writes only catch up. On a full disk they stay in memory, for this job alone."""
+        """Run a query job, which writes only to bring the index up to date.
+
+        If the disk is full, those writes are held in memory and rolled back afterwards, so that the query still works.
+        """
         with self._lock:
             is_nested = self._connection and self._connection.in_transaction
             try:
@@ -116,11 +126,16 @@ class Index:
 
 
 def is_damage(error: sqlite3.DatabaseError) -> bool:
-    """SQLite has no checksums, so a garbled row, or a file cut to nothing, does not come as corruption."""
+    """Return whether an error means that the file is damaged.
+
+    SQLite has no checksums, so a garbled row or a truncated file is not reported as corruption, and has to be
+    recognized by the error's message.
+    """
     return getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE or str(error).startswith(_SIGNS_OF_DAMAGE)
 
 
 def cursor_of(db: sqlite3.Connection, follower: str) -> str | None:
+    """Return how far one of the index's writers has read its source, or None if it has not started."""
     row = db.execute("SELECT position FROM cursors WHERE follower = ?", [follower]).fetchone()
     return str(row[0]) if row else None
 

@@ -1,4 +1,7 @@
-"""Keeps an instruction from being given once a person has settled a newer card on the same matter."""
+"""Mark an instruction as overtaken when a person settles a newer card on the same subject.
+
+Agents are not given an overtaken instruction. The mark is cleared if the card is removed or no longer covers it.
+"""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -22,9 +25,11 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class CardRuling:
+    """What a card says and where it applies, in the form needed to compare it with an instruction."""
+
     path: str
     ruling: Stance
-    # With none, it holds in every project, or for every file.
+    # If these are empty, the card applies to every project, or to every file.
     projects: Collection[str]
     paths: Sequence[str]
     sources: Collection[str]
@@ -32,7 +37,7 @@ class CardRuling:
 
 
 class Cards:
-    """Reads cards as rulings."""
+    """Reads cards from the metas for comparison with instructions."""
 
     def __init__(self, metas: Metas, projects: Projects) -> None:
         self._metas, self._projects = metas, projects
@@ -63,23 +68,23 @@ class Cards:
 
 
 class Precedence:
-    """Follows each commit before the write returns, so that the very next hook knows."""
+    """Updates the marks after each commit, before the write returns, so that the very next hook sees them."""
 
     def __init__(self, metas: Metas, cards: Cards, memories: Memories) -> None:
         self._metas, self._cards, self._memories = metas, cards, memories
-        self._reached = metas.repository.head.commit
-        # By the latest commit. The writer's lock guards both.
+        self._last_commit = metas.repository.head.commit
+        # These instructions were overtaken by the latest commit. The writer lock guards this and `_last_commit`.
         self._overtaken: list[str] = []
         metas.repository.moved.connect(self._follow)
-        metas.on_commit.append(self._remark)
+        metas.on_commit.append(self._warn_writer)
 
     def recover(self) -> None:
-        """Make up for a crash between a commit and its marks."""
+        """Recheck the recently changed cards, in case the server crashed after a commit and before marking."""
         with self._metas.repository.writer:
-            self._review(self._instructions(), None)
+            self._update_marks(self._instructions(), None)
 
-    def _remark(self, change: Transaction) -> None:
-        """Name the instructions that a change has overtaken, as far as its writer may see them."""
+    def _warn_writer(self, change: Transaction) -> None:
+        """Warn the writer of each instruction that the change has overtaken, if the writer may see it."""
         for each in self._memories.by_ids(self._overtaken, by=change.by).values():
             change.warn(
                 Phrase(
@@ -93,21 +98,21 @@ class Precedence:
             )
 
     def _follow(self) -> None:
-        before, self._reached = self._reached, self._metas.repository.head.commit
+        before, self._last_commit = self._last_commit, self._metas.repository.head.commit
         self._overtaken = []
         if instructions := self._instructions():
-            self._review(instructions, self._metas.catalog.commit(str(before))["seq"])
+            self._update_marks(instructions, self._metas.catalog.commit(str(before))["seq"])
 
     def _instructions(self) -> list[Memory]:
         return [each for each in self._memories.instructions() if not (each.replaced_by or each.card)]
 
     @if_there_is_room()
-    def _review(self, instructions: Sequence[Memory], after: int | None) -> None:
+    def _update_marks(self, instructions: Sequence[Memory], after: int | None) -> None:
         paths = self._changed_paths(after) if instructions else []
         changed = list(filter(None, map(self._cards.read, paths)))
         for instruction in (each for each in instructions if each.overtaken_by in (None, *paths)):
             if (card := self._still_overtaking(instruction)) is None:
-                # When its card has gone, any other may take that place.
+                # If the card that overtook it no longer does, any other card might.
                 rivals = (
                     filter(None, map(self._cards.read, self._changed_paths(0))) if instruction.overtaken_by else changed
                 )
@@ -117,13 +122,16 @@ class Precedence:
                 self._overtaken += [instruction.id] * (not instruction.overtaken_by)
 
     def _changed_paths(self, after: int | None) -> list[str]:
-        """List the cards changed after a commit's number, or else by the last few commits. The latest come first."""
+        """List the cards changed after commit number `after`, or by the last 20 commits if it is None, newest first."""
         sql = f"""SELECT objects.path FROM {LATEST} WHERE objects.layer = 'card'
                   AND seq > coalesce(?, (SELECT max(seq) - 20 FROM commits)) ORDER BY objects.change DESC"""
         return [path for (path,) in self._metas.catalog.rows(sql, after)]
 
     def _still_overtaking(self, instruction: Memory) -> str | None:
-        """An issue's decision may have been about this very instruction, whatever its words are."""
+        """Return the current path of the card that overtook an instruction, or None if it no longer does.
+
+        A decided card always counts, because its issue may have been about this instruction, however it is worded.
+        """
         if not instruction.overtaken_by:
             return None
         address = self._metas.catalog.moved_to(Address("card", instruction.overtaken_by))
@@ -135,25 +143,25 @@ class Precedence:
         if not (_covers(card, instruction) and (settled := self._cards.settled(card.path))):
             return False
         (commit, time), said = settled, max(instruction.said_at or "", instruction.updated_at)[:19]
-        # A commit's time has only seconds. Within the same one, the card is the newer if it has just been made.
+        # Commit times are in whole seconds. Within the same second, the card is newer if it was only just committed.
         return said < time[:19] or (said == time[:19] and after is not None and commit > after)
 
 
 def _covers(card: CardRuling, instruction: Memory) -> bool:
-    """Tell whether a card is on an instruction's matter, and holds where that does. One made from it is no rival."""
+    """Return whether a card has an instruction's subject and applies where it does, and was not made from it."""
     if (card.projects and instruction.project not in card.projects) or f"memory:{instruction.id}" in card.sources:
         return False
-    if card.paths and instruction.paths and not any(_may_meet(a, b) for a in card.paths for b in instruction.paths):
+    if card.paths and instruction.paths and not any(_may_overlap(a, b) for a in card.paths for b in instruction.paths):
         return False
-    # Where the agent has translated the person, a card may be in either language.
+    # If the agent translated the person's words, a card may match either language.
     content, quote, is_on_matter_of = instruction.content, instruction.quote or "", card.ruling.is_on_matter_of
     return is_on_matter_of(content) or (
         is_on_matter_of(quote) and is_mostly_unspaced(quote) != is_mostly_unspaced(content)
     )
 
 
-def _may_meet(one: str, other: str) -> bool:
-    """Tell whether two patterns could match one file, by their folders and their endings."""
+def _may_overlap(one: str, other: str) -> bool:
+    """Guess from their folders and extensions whether two globs could match the same file."""
     folders = sorted((f"{fixed_start(each)}/".lstrip("/") for each in (one, other)), key=len)
     endings = {PurePosixPath(each).suffix for each in (one, other)} - {"", ".*"}
     return folders[1].startswith(folders[0]) and len(endings) < 2

@@ -1,1 +1,1 @@
-"""Cards that rest on files of a project, and go stale when those change."""
+"""An anchor ties a card to a file or folder of a project, so that the card becomes stale when that changes."""

@@ -1,4 +1,7 @@
-"""The clone against which a project's anchors are watched: the one whose default branch has got furthest."""
+"""Choose the copy of a project's repository that anchors are compared with.
+
+It is the copy whose default branch is newest, among the server's clones and those that laptops have reported.
+"""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,11 +27,14 @@ class Copies:
     def of(self, project: str) -> Copy | None:
         """Return the project's default branch, from the server's clones unless a laptop has reported a newer one."""
         report = self._newest_report(project)
-        return self._own(project, report.tip if report else None) or report
+        return self._server_copy(project, report.tip if report else None) or report
 
     def for_a_writer_without_one(self, project: str) -> Copy | None:
-        """Return the default branch without anything that a teammate is doing on a laptop."""
-        if (own := self._own(project, None)) or (report := self._newest_report(project)) is None:
+        """Return the copy to record anchors from when the writer has no clone.
+
+        It is the default branch, without any uncommitted edits that a teammate's laptop has reported.
+        """
+        if (own := self._server_copy(project, None)) or (report := self._newest_report(project)) is None:
             return own
         return replace(report, edited={file: [its] for file, its in report.versions.items() if its != ABSENT})
 
@@ -37,13 +43,14 @@ class Copies:
         return _REPORT.validate_python(row.report) if row else None
 
     def take(self, project: str, clone: str, report: ReportedCopy) -> None:
+        """Store a laptop's report of its clone, replacing the previous one."""
         with self._db.write():
             self._db.execute(reported_copies.delete().filter_by(clone=clone))
             self._db.execute(reported_copies.insert().values(clone=clone, project=project, report=asdict(report)))
 
-    def _own(self, project: str, seen: Tip | None) -> WorkingCopy | None:
+    def _server_copy(self, project: str, seen: Tip | None) -> WorkingCopy | None:
         with suppress(Conflict):  # Git cannot read a clone's history.
-            if branch := newest(self._own_branches(project), seen):
+            if branch := newest(self._server_branches(project), seen):
                 return WorkingCopy.open(branch.git.folder, commit=branch.commit)
         return None
 
@@ -57,7 +64,7 @@ class Copies:
 
         return max(reports, key=progress, default=None)
 
-    def _own_branches(self, project: str) -> Iterator[DefaultBranch]:
+    def _server_branches(self, project: str) -> Iterator[DefaultBranch]:
         for folder in self._projects.clones_of(project):
             with suppress(Conflict):
                 yield DefaultBranch(folder)

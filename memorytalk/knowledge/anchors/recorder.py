@@ -1,4 +1,4 @@
-"""Writing into a card which versions of its anchors it was written against."""
+"""Record in a card's `anchored` field which versions of its anchors the writer saw."""
 
 import posixpath
 import secrets
@@ -22,15 +22,15 @@ from memorytalk.works.tree import Works
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """One entry of a card's `anchored`."""
+    """One entry of a card's `anchored` field, which describes one anchor."""
 
-    # New at each confirmation and kept through a move, so that a change is told once under any name.
+    # The id changes at each confirmation but survives a move, so that a change is reported once under any path.
     id: str = field(default_factory=lambda: secrets.token_hex(6))
     project: str
     file: str
-    # What the writer saw, which may not be committed or merged yet.
+    # These are the versions that the writer saw, which may not be committed or merged yet.
     versions: Sequence[str]
-    # What the writer's clone and the default branch held meanwhile.
+    # These are the other versions that the writer's clone and the default branch had committed at the time.
     earlier: Sequence[str] = field(default_factory=list)
 
 
@@ -45,21 +45,29 @@ class AnchorRecorder:
     def record(
         self, change: Transaction, card: Address, old: Sequence[Record], stale: Collection[str], by: Actor
     ) -> None:
+        """Stage the current versions of a card's anchors, and warn of any that cannot be watched.
+
+        `old` has the card's previous records, and `stale` names its anchors that have changed since.
+        """
         anchors = change.document(card).fields["anchors"]
-        places = self._places(change.directory, by)
+        places = self._writer_directories(change.directory, by)
         known = {each.name for each in self._projects.all() if each.git}
-        afar = by.repository and self._projects.named(by.repository)
+        remote_project = by.repository and self._projects.named(by.repository)
         owners = self._projects.owners_of(card.path)
         # A card stays with its project, wherever it is edited from.
-        likely = [*(record.project for record in old), *filter(None, [afar]), *(project for project, _ in places)]
+        likely = [
+            *(record.project for record in old),
+            *filter(None, [remote_project]),
+            *(project for project, _ in places),
+        ]
         project = next((name for name in [*likely, *owners] if name in known and name in (owners or known)), "")
         default = [copy] if (copy := self._copies.of(project)) else []
         own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
-        reported = self._copies.reported(by.repository.clone) if by.repository and afar == project else None
-        writers = reported or next(filter(None, own), None) or self._copies.for_a_writer_without_one(project)
-        seen = [writers] if writers else []
+        reported = self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
+        writer_copy = reported or next(filter(None, own), None) or self._copies.for_a_writer_without_one(project)
+        seen = [writer_copy] if writer_copy else []
         folders = [*(str(copy.folder) for copy in (*seen, *default)), *self._projects.clones().get(project, ())]
-        files = list(dict.fromkeys(_inside(anchor, folders) for anchor in anchors))
+        files = list(dict.fromkeys(_repository_path(anchor, folders) for anchor in anchors))
 
         records = []
         for file in files:
@@ -85,13 +93,13 @@ class AnchorRecorder:
                     )
                 )
         if not seen:
-            change.warn(_unwatched(project))
+            change.warn(_unwatched_warning(project))
         entries = [{name: value for name, value in asdict(record).items() if value} for record in records]
         if (entries or None) != change.document(card).fields.get("anchored") or files != anchors:
             change.revise(card, change.affirmed[card], {"anchors": files, "anchored": entries or None})
 
-    def _places(self, directory: Path | None, by: Actor) -> list[tuple[str, str]]:
-        """The projects and directories that the writer may be looking at, the likeliest first."""
+    def _writer_directories(self, directory: Path | None, by: Actor) -> list[tuple[str, str]]:
+        """Return the (project, directory) pairs that the writer may be working in, the likeliest first."""
         places = []
         if by.work:
             work = self._works.get(by.work)
@@ -103,8 +111,8 @@ class AnchorRecorder:
         return places
 
 
-def _inside(anchor: str, folders: Sequence[str]) -> str:
-    """As git spells it: from the top of the repository."""
+def _repository_path(anchor: str, folders: Sequence[str]) -> str:
+    """Return an anchor's path relative to the top of the repository. Raise if it points outside."""
     path = posixpath.normpath(anchor.strip())
     for folder in sorted((f"{each}/" for each in folders), key=len, reverse=True):
         if path.startswith(folder):
@@ -122,7 +130,7 @@ def _inside(anchor: str, folders: Sequence[str]) -> str:
     return path
 
 
-def _unwatched(project: str) -> str:
+def _unwatched_warning(project: str) -> str:
     if project:
         return Phrase(
             "warning.anchors_without_clone",

@@ -1,4 +1,4 @@
-"""Noticing that the files which a card rests on have changed, and telling its manager once."""
+"""Detect that the files which a card is anchored to have changed, and notify the card's manager once per change."""
 
 import threading
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ _CARD_FILE = ".card/readme.md"
 
 
 class AnchorObservation(NamedTuple):
+    """A version of an anchored file that was seen on a clone's default branch. `record` is the id of its `Record`."""
+
     record: str
     file: str
     version: str
@@ -37,20 +39,22 @@ class AnchorObservation(NamedTuple):
 
 @dataclass(frozen=True)
 class AnchorStates:
-    """How the anchors stood at one commit of the metas and one of each project's default branch."""
+    """The state of all anchors at one commit of the metas and one commit of each project's default branch."""
 
     metas: pygit2.Oid | None = None
     cards: dict[str, list[Record]] = field(default_factory=dict)
     heads: dict[str, str] = field(default_factory=dict)
-    # By commit and file.
+    # This caches each file's version, by commit and file.
     versions: dict[tuple[str, str], str] = field(default_factory=dict)
-    # Edits that cards described before they were committed, and that now are.
+    # These edits were uncommitted when a card was written, and have since reached the default branch.
     arrivals: set[AnchorObservation] = field(default_factory=set)
     changes: dict[str, list[AnchorObservation]] = field(default_factory=dict)
     stale: dict[str, list[str]] = field(default_factory=dict)
 
 
 class Anchors:
+    """Records and watches the anchors of all cards."""
+
     def __init__(self, db: Database, metas: Storage, works: Works, projects: Projects, inbox: Inbox) -> None:
         self._db, self._metas, self._projects, self._inbox = db, metas, projects, inbox
         self.copies = Copies(db, projects)
@@ -58,22 +62,22 @@ class Anchors:
         self.changed = Signal()
         # Nothing is written under this lock, so `stale` can be called from within any transaction.
         self._lock = threading.Lock()
-        self._survey = self._told = AnchorStates()
+        self._states = self._notified = AnchorStates()
 
     def record(self, change: Transaction, card: Address, by: Actor) -> None:
-        """Called by the metas for each card that a change vouches for."""
+        """Record a card's anchors. The metas call this for each card that a transaction affirms."""
         fields = change.document(card).fields
         if fields.get("anchors"):
             self._metas.layers.get("card").check(card, change.files(card))
-            survey = self._refresh()
-            self._recorder.record(change, card, survey.cards.get(card.path, []), survey.stale.get(card.path, []), by)
+            states = self._refresh()
+            self._recorder.record(change, card, states.cards.get(card.path, []), states.stale.get(card.path, []), by)
         elif "anchored" in fields:
             change.revise(card, change.affirmed[card], {"anchored": None})
 
     def stale(self) -> dict[str, list[str]]:
-        """Each stale card's path, with the files that have changed."""
-        survey = self._survey
-        return (survey if survey.metas == self._metas.repository.head.commit else self._refresh()).stale
+        """Map each stale card's path to its anchors that have changed."""
+        states = self._states
+        return (states if states.metas == self._metas.repository.head.commit else self._refresh()).stale
 
     def files_of(self, project: str) -> list[str]:
         return sorted(
@@ -81,32 +85,33 @@ class Anchors:
         )
 
     def look(self) -> None:
-        survey, told = self._refresh(), self._told
-        if (survey.changes, survey.arrivals) != (told.changes, told.arrivals):
-            self._tell(survey)
-        self._told = survey
-        if survey.changes != told.changes:
+        """Check all anchors, and send news of each new change to the inbox of the card's manager."""
+        states, notified = self._refresh(), self._notified
+        if (states.changes, states.arrivals) != (notified.changes, notified.arrivals):
+            self._notify(states)
+        self._notified = states
+        if states.changes != notified.changes:
             self.changed.fire()
 
     def _refresh(self) -> AnchorStates:
-        # Before the lock, since the catalog has its own.
-        known = self._survey if self._survey.metas else self._catalogued()
+        # Query the catalog before taking our lock, because it has a lock of its own.
+        known = self._states if self._states.metas else self._initial_states()
         with self._lock:
-            last, head = self._survey, self._metas.repository.head
+            last, head = self._states, self._metas.repository.head
             cards = self._anchored_cards(head, last if last.metas else known)
             projects = {record.project for records in cards.values() for record in records}
             clones = {project: copy for project in projects if (copy := self.copies.of(project)) and copy.commit}
             heads = {project: _state_of(copy) for project, copy in clones.items()}
             if (cards, heads) == (last.cards, last.heads):
-                survey = AnchorStates(head.commit, cards, heads, last.versions, last.arrivals, last.changes, last.stale)
+                states = AnchorStates(head.commit, cards, heads, last.versions, last.arrivals, last.changes, last.stale)
             else:
-                survey = AnchorStates(head.commit, cards, heads)
-                self._compare(survey, clones, last)
-            self._survey = survey
-            return survey
+                states = AnchorStates(head.commit, cards, heads)
+                self._compare(states, clones, last)
+            self._states = states
+            return states
 
-    def _catalogued(self) -> AnchorStates:
-        """The cards to begin with, so that a start does not read them all."""
+    def _initial_states(self) -> AnchorStates:
+        """Load the anchored cards that the catalog lists, so that a server's start does not have to read every card."""
         head, paths = self._metas.catalog.anchored_cards()
         found = {path: self._records(head.read(path + _CARD_FILE) or b"") for path in paths}
         return AnchorStates(head.commit, {path: records for path, records in found.items() if records})
@@ -129,38 +134,38 @@ class Anchors:
                     cards[path] = records
         return cards
 
-    def _compare(self, survey: AnchorStates, clones: dict[str, Copy], last: AnchorStates) -> None:
-        sighted = {(seen.record, seen.version): seen for seen in last.arrivals | self._sighted()}
-        for path, records in survey.cards.items():
+    def _compare(self, states: AnchorStates, clones: dict[str, Copy], last: AnchorStates) -> None:
+        sighted = {(seen.record, seen.version): seen for seen in last.arrivals | self._stored_observations()}
+        for path, records in states.cards.items():
             for record in (each for each in records if each.project in clones):
-                key, clone = (survey.heads[record.project], record.file), clones[record.project]
-                version = survey.versions.get(key) or last.versions.get(key)
-                version = survey.versions[key] = version or clone.committed(record.file)
+                key, clone = (states.heads[record.project], record.file), clones[record.project]
+                version = states.versions.get(key) or last.versions.get(key)
+                version = states.versions[key] = version or clone.committed(record.file)
                 if not version:
                     continue
                 now = AnchorObservation(record.id, record.file, version, str(clone.folder))
                 arrived = {sighted[record.id, each] for each in record.versions if (record.id, each) in sighted}
-                survey.arrivals.update(arrived)
+                states.arrivals.update(arrived)
                 if version in record.versions:
-                    survey.arrivals.update([now] if record.earlier else [])
-                elif arrived or version not in record.earlier:  # After the edit, going back is a change too.
-                    survey.changes.setdefault(path, []).append(now)
-        survey.stale.update({path: sorted({seen.file for seen in found}) for path, found in survey.changes.items()})
+                    states.arrivals.update([now] if record.earlier else [])
+                elif arrived or version not in record.earlier:  # Once the edit has arrived, undoing it is a change too.
+                    states.changes.setdefault(path, []).append(now)
+        states.stale.update({path: sorted({seen.file for seen in found}) for path, found in states.changes.items()})
 
-    def _sighted(self) -> set[AnchorObservation]:
+    def _stored_observations(self) -> set[AnchorObservation]:
         return {AnchorObservation(*row) for row in self._db.rows(sightings.select())}
 
-    def _tell(self, survey: AnchorStates) -> None:
-        # News and sightings commit together: a crash between them would lose or repeat an item.
+    def _notify(self, states: AnchorStates) -> None:
+        # Store the news and the sightings in one transaction, or a crash between them would lose or repeat news.
         with self._db.write():
-            stored = self._sighted()
-            told = {(seen.record, seen.version) for seen in stored}
-            for path, found in survey.changes.items():
-                if files := sorted({seen.file for seen in found if (seen.record, seen.version) not in told}):
+            stored = self._stored_observations()
+            notified = {(seen.record, seen.version) for seen in stored}
+            for path, found in states.changes.items():
+                if files := sorted({seen.file for seen in found if (seen.record, seen.version) not in notified}):
                     self._deliver(Address("card", path), files)
-            for seen in survey.arrivals.union(*survey.changes.values()) - stored:
+            for seen in states.arrivals.union(*states.changes.values()) - stored:
                 self._db.execute(sightings.insert().values(seen._asdict()))
-            current = {record.id for records in survey.cards.values() for record in records}
+            current = {record.id for records in states.cards.values() for record in records}
             for record_id in {seen.record for seen in stored} - current:
                 self._db.execute(sightings.delete().filter_by(record=record_id))
 
@@ -179,5 +184,5 @@ class Anchors:
 
 
 def _state_of(copy: Copy) -> str:
-    """A report may name more files at the same commit."""
+    """Return a key that changes when the copy does. A laptop may report more files at the same commit."""
     return f"{copy.commit} {hash(frozenset(copy.versions))}" if isinstance(copy, ReportedCopy) else str(copy.commit)

@@ -1,1 +1,4 @@
-"""Who settles what: an agent's writes are unreviewed, and its changes to what is settled are proposals."""
+"""Approval decides which changes to the metas need a person's review.
+
+What an agent writes is marked as unreviewed, and its change to something settled becomes a proposal.
+"""

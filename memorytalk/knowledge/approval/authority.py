@@ -1,4 +1,4 @@
-"""Judging each change to the metas by who makes it."""
+"""Decide, by who makes it, whether a change to the metas is settled, is unreviewed, or must become a proposal."""
 
 from collections.abc import Collection, Sequence
 
@@ -20,18 +20,23 @@ class Approval:
         self._metas, self._projects, self._proposals = metas, projects, proposals
 
     def judge(self, change: Transaction, by: Actor) -> str | None:
-        self._note_owners_of_rules(change)
+        """Update the review marks in a transaction, and return the reason why it must become a proposal, or None.
+
+        A person's change is settled at once. So is an agent's, if it stays within a project that lets agents settle and
+        does not end a person's dispute.
+        """
+        self._record_rule_owners(change)
         if may(by, Permission.SETTLE):
             self._settle(change)
             return None
         touched, project = change.touched(), self._projects.of_caller(by)
         if ended := next(filter(None, (persons_dispute_ended(change, address) for address in touched)), None):
             return ended
-        self._keep_to_project(change, project)
+        self._assign_project(change, project)
         if (
             project
             and self._projects.get(project).agents_settle
-            and all(self._is_in(change, each, project) for each in touched)
+            and all(self._belongs_to_project(change, each, project) for each in touched)
         ):
             self._settle(change)
             return None
@@ -49,7 +54,10 @@ class Approval:
         self._proposals.reopen(reverted, change.base)
 
     def _settle(self, change: Transaction) -> None:
-        """A card and the decision that made it are kept together. A new tag or link keeps neither."""
+        """Clear the `unreviewed` mark of what the change affirms.
+
+        A card and the decision that wrote it are kept together. Editing only a card's fields keeps neither.
+        """
         for address, verb in list(change.affirmed.items()):
             if address.layer not in ("card", "issue") or not change.exists(address):
                 continue
@@ -60,17 +68,19 @@ class Approval:
             elif address.layer == "issue" and verb == "keep":
                 _keep_decision(change, address, of=now.fields.get("decision", {}).get("card"))
 
-    def _note_owners_of_rules(self, change: Transaction) -> None:
+    def _record_rule_owners(self, change: Transaction) -> None:
+        """Write the owning projects into each card that has a rule, for checks that run without a server."""
         for card in change.touched():
-            is_placed = card in change.affirmed or "move" in change.verbs.get(card, ())
-            if card.layer == "card" and is_placed and change.exists(card):
+            is_written_or_moved = card in change.affirmed or "move" in change.verbs.get(card, ())
+            if card.layer == "card" and is_written_or_moved and change.exists(card):
                 fields = change.document(card).fields
                 owners = self._projects.owners_of(card.path) if fields.get("forbid") else []
                 former = former_names_for({**fields, "forbid_in": owners}, self._projects.former_names)
                 if (owners, former) != (fields.get("forbid_in", []), fields.get("former_names", [])):
                     change.revise(card, "mark", {"forbid_in": owners or None, "former_names": former or None})
 
-    def _keep_to_project(self, change: Transaction, project: str | None) -> None:
+    def _assign_project(self, change: Transaction, project: str | None) -> None:
+        """Assign an agent's new card to the agent's project, unless its folder or its fields already name one."""
         for card, verb in list(change.affirmed.items()):
             is_new = card.layer == "card" and not change.base.has(card)
             if (
@@ -81,7 +91,7 @@ class Approval:
             ):
                 change.revise(card, verb, {"project": project})
 
-    def _is_in(self, change: Transaction, address: Address, project: str) -> bool:
+    def _belongs_to_project(self, change: Transaction, address: Address, project: str) -> bool:
         if owners := self._projects.owners_of(address.path):
             return project in owners
         if address.layer == "card":

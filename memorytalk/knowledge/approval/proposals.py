@@ -1,4 +1,7 @@
-"""Agents' changes that wait for a person. They stay out of git, so that a refused one can still be erased."""
+"""A proposal is an agent's change to the metas that waits for a person's review.
+
+Proposals are stored in the database and not in git, so that a discarded one can still be erased.
+"""
 
 import hashlib
 import json
@@ -27,7 +30,7 @@ class Proposals:
         self._db, self._repository = db, repository
 
     def add(self, change: Transaction, drafts: Sequence[PendingCommit], by: Actor) -> str:
-        """The same change, tried again, is the same proposal."""
+        """Store a proposal and return its id. The id is a hash of the change, so a retry creates no duplicate."""
         commits = [
             {
                 "layer": draft.message.layer,
@@ -50,12 +53,12 @@ class Proposals:
         return proposal
 
     def all(self, *, discarded: bool = False) -> list[Any]:
-        """Return those that wait, or else those that were discarded."""
+        """Return the proposals that wait for review or, with `discarded`, those that were discarded."""
         is_listed = proposals.c.discarded_by.is_not(None) if discarded else proposals.c.discarded_by.is_(None)
         return self._db.rows(proposals.select().where(is_listed, proposals.c.kept_in.is_(None)))
 
     def find(self, proposal: str) -> Any:
-        """Return one that waits or was discarded, or None."""
+        """Return a waiting or discarded proposal, or None."""
         return self._db.row(proposals.select().filter_by(id=proposal, kept_in=None))
 
     def mark(self, proposal: str, *, kept_in: str | None = None, discarded_by: str | None = None) -> None:
@@ -66,13 +69,13 @@ class Proposals:
         """Put back in the queue whatever these commits had accepted. `before` is the state just before the revert."""
         for row in self._db.rows(proposals.select().where(proposals.c.kept_in.in_(reverted))):
             kept = self._repository.snapshot(pygit2.Oid(hex=row.kept_in))
-            # A revert may leave bookkeeping behind, which must not pass for someone's later edit.
+            # A revert may leave bookkeeping fields behind. Update the base, so they are not taken for a later edit.
             is_untouched = all(before.id_of(file) == kept.id_of(file) for _, file, _ in self._files(row))
             base = str(self._repository.head.commit) if is_untouched else row.base
             self._db.execute(proposals.update().filter_by(id=row.id).values(kept_in=None, base=base))
 
     def addresses(self, row: Any) -> list[Address]:
-        """Cards first."""
+        """Return the objects that a proposal changes, cards first."""
         found = {address_of(file, [commit["layer"]]) for commit in row.commits for file in commit["files"]}
         return sorted(found, key=lambda address: (address.layer != "card", address.path))
 
@@ -81,6 +84,7 @@ class Proposals:
         return diff((file, base.read(file), data) for _, file, data in self._files(row))
 
     def stage(self, row: Any, change: Transaction) -> None:
+        """Stage a proposal's edits in a transaction. Raise if one of its files has changed since it was proposed."""
         base = self._repository.snapshot(pygit2.Oid(hex=row.base))
         for layer, file, data in self._files(row):
             if change.base.id_of(file) != base.id_of(file) and change.base.read(file) != data:
@@ -107,7 +111,10 @@ class Proposals:
 
 
 def _stored(layer: str, data: bytes | None) -> str | None:
-    """An origin file is here only because it moves or comes back, so git has it."""
+    """Encode a file for the database, as its text or, for an origin file, as its blob id.
+
+    An origin file is only proposed when it is moved or restored, so git already has the blob.
+    """
     if data is None:
         return None
     return str(pygit2.hash(data)) if layer == ORIGIN else data.decode()

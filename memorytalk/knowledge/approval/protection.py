@@ -1,4 +1,7 @@
-"""What of a person's an agent's change would touch."""
+"""Find the reason why an agent may not change an object directly, such as that a person settled it.
+
+Where there is such a reason, the change becomes a proposal and the agent is told why.
+"""
 
 from collections.abc import Collection
 
@@ -8,37 +11,39 @@ from memorytalk.knowledge.metas.history import trailer
 from memorytalk.knowledge.metas.paths import ORIGIN, Address
 from memorytalk.knowledge.metas.storage import Storage
 
-# An agent may join a discussion, but not reword it.
+# An agent may add to an issue and change these fields, but may not reword what others wrote.
 _OPEN_FIELDS = {"links", "summary", "rank", "verdict", "decision", "disputes", "challenge"}
 
 
 def objection(metas: Storage, change: Transaction, address: Address, by: Actor) -> str | None:
+    """Return the reason why the agent's change to this object needs review, or None."""
     if address.layer == "card":
-        return _to_card(metas, change, address, by)
+        return _objection_to_card(metas, change, address, by)
     if address.layer == "issue":
-        return _to_issue(metas, change, address, by)
+        return _objection_to_issue(metas, change, address, by)
     if address.layer != ORIGIN and metas.layers.known[address.layer].recall:
-        # Its schema is the team's own, with no field in which to say that it is unreviewed.
+        # A custom layer has no field in which to mark an object as unreviewed.
         return f"Agents are given each {address.layer} as settled"
     return None if _is_own(metas, change, address, by) else f"The {address} is not yours"
 
 
 def persons_dispute_ended(change: Transaction, issue: Address) -> str | None:
+    """Return an objection if the change ends a person's dispute or relabels it as an agent's, and otherwise None."""
     if issue.layer != "issue" or change.stored(issue).fields.get("challenge", {}).get("agents_only"):
         return None
     was, now = change.stored(issue).fields, change.document(issue).fields
-    if _ended(change, issue) or ("disputes" in was and now.get("challenge", {}).get("agents_only")):
+    if _ended_disputes(change, issue) or ("disputes" in was and now.get("challenge", {}).get("agents_only")):
         return f"A person's dispute is open in the {issue}"
     return None
 
 
-def _to_card(metas: Storage, change: Transaction, card: Address, by: Actor) -> str | None:
+def _objection_to_card(metas: Storage, change: Transaction, card: Address, by: Actor) -> str | None:
     if not change.base.has(card):
         return None
     old, new = change.stored(card), change.document(card)
     if owner := old.fields.get("unreviewed", {}).get("by"):
-        talk_page = change.stored(Address("issue", old.fields.get("issue", card.path))).fields
-        is_contested = card.path in talk_page.get("disputes", ()) and not talk_page.get("challenge", {}).get(
+        issue_fields = change.stored(Address("issue", old.fields.get("issue", card.path))).fields
+        is_contested = card.path in issue_fields.get("disputes", ()) and not issue_fields.get("challenge", {}).get(
             "agents_only"
         )
         if is_contested and (not change.exists(card) or "superseded_by" in new.fields):
@@ -50,9 +55,9 @@ def _to_card(metas: Storage, change: Transaction, card: Address, by: Actor) -> s
     return f"The {card} is {owner}'s agent's" if owner else f"A person settled the {card}"
 
 
-def _to_issue(metas: Storage, change: Transaction, issue: Address, by: Actor) -> str | None:
+def _objection_to_issue(metas: Storage, change: Transaction, issue: Address, by: Actor) -> str | None:
     old, new = change.stored(issue).fields, change.document(issue).fields
-    for path in _ended(change, issue):
+    for path in _ended_disputes(change, issue):
         if change.base.has(card := Address("card", path)) and "unreviewed" not in change.stored(card).fields:
             return f"Only a person ends a dispute over the {card}"
     decision = old.get("decision", {})
@@ -64,7 +69,7 @@ def _to_issue(metas: Storage, change: Transaction, issue: Address, by: Actor) ->
     return f"Others have written in the {issue}"
 
 
-def _ended(change: Transaction, issue: Address) -> Collection[str]:
+def _ended_disputes(change: Transaction, issue: Address) -> Collection[str]:
     return set(change.stored(issue).fields.get("disputes", ())) - set(change.document(issue).fields.get("disputes", ()))
 
 
@@ -82,5 +87,6 @@ def _only_adds(change: Transaction, issue: Address) -> bool:
 
 
 def _is_own(metas: Storage, change: Transaction, address: Address, by: Actor) -> bool:
+    """Return whether the object is new, or was only ever written by this user's agents."""
     rows = metas.catalog.history(address) if change.base.has(address) else []
     return all(row["author"] == by.name and trailer(row, "Agent") for row in rows)

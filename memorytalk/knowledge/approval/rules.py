@@ -1,4 +1,7 @@
-"""The rules that hold in a project, from the server's metas or from a plain clone of them."""
+"""Collect the rules that apply to a project, from the server's metas or from a plain git clone of them.
+
+A rule is a card's `forbid` pattern, which new code must not match.
+"""
 
 import json
 import sys
@@ -24,6 +27,7 @@ class Rules:
         self._metas, self._projects = metas, projects
 
     def of(self, project: str, *, file: str | None = None) -> list[Rule]:
+        """Return the rules that apply to a project, or only those that apply to one of its files."""
         catalog, head = self._metas.catalog, self._metas.repository.head
 
         def read(layer: str, path: str) -> Document:
@@ -32,21 +36,22 @@ class Rules:
 
         cards = catalog.forbidding_cards()
         cards = cards.intersection(catalog.cards_about(file)) if file and cards else cards
-        # A turn that began before a rename still goes by the old name.
+        # A turn that began before the project was renamed still uses the old name.
         names = [self._projects.present_name(project)] if cards else []
-        return list(_holding(cards, read, lambda path, _: self._projects.owners_of(path), names))
+        return list(_applicable_rules(cards, read, lambda path, _: self._projects.owners_of(path), names))
 
 
 def former_names_for(card: Mapping[str, Any], former_names: Callable[[str], Collection[str]]) -> list[dict[str, str]]:
-    """Return a card's `former_names`, by which a check with no server finds its rule after a rename or a merge."""
+    """Compute a card's `former_names` field, which lets a check without a server find a renamed project's rules."""
     projects = sorted(_projects_named_in(card)) if card.get("forbid") else []
     return [{"project": project, "was": name} for project in projects for name in sorted(former_names(project))]
 
 
 def in_clone(folder: Path, names: Sequence[str]) -> list[Rule] | None:
-    """Return the rules of the project with one of these names, the last being the most exact, or None if there is none.
+    """Return a project's rules from a clone of the metas, or None if the clone does not know the project.
 
-    Only the server knows which project owns a folder, so a card's `forbid_in` stands in for that.
+    `names` are the project's possible names, the most exact one last. Only the server knows which project owns a
+    folder, so each card's `forbid_in` field is used instead.
     """
     layers = {
         name: parse_layer((SHIPPED_LAYERS / f"{name}.yaml").read_text("utf-8"), builtin=True)
@@ -64,7 +69,7 @@ def in_clone(folder: Path, names: Sequence[str]) -> list[Rule] | None:
     fields = {path: read("card", path).fields for path in cards}
     known = _projects_by_name(fields, [each.name for each in folder.iterdir() if each.is_dir()])
     projects = next((known[fold(name)] for name in reversed(names) if fold(name) in known), None)
-    rules = list(_holding(cards, read, lambda _, card: card.fields.get("forbid_in", ()), projects or ()))
+    rules = list(_applicable_rules(cards, read, lambda _, card: card.fields.get("forbid_in", ()), projects or ()))
     # Where every rule is team-wide, it makes no difference which project this is.
     is_all_team_wide = rules and not any(_projects_named_in(each) for each in fields.values() if each.get("forbid"))
     return rules if projects or is_all_team_wide else None
@@ -75,7 +80,7 @@ def _projects_named_in(card: Mapping[str, Any]) -> set[str]:
 
 
 def _projects_by_name(cards: Mapping[str, Mapping[str, Any]], folders: Collection[str]) -> dict[str, set[str]]:
-    """Map folded names to projects. A present name wins over a former one, and that wins over a folder's."""
+    """Map case-folded names to projects. A current name overrides a former one, which overrides a folder's name."""
     known = {fold(folder): {folder} for folder in folders}
     for path, card in cards.items():  # A renamed project keeps the folder that has its first name.
         known.setdefault(top_folder(path), set()).update(card.get("forbid_in", ()))
@@ -83,7 +88,7 @@ def _projects_by_name(cards: Mapping[str, Mapping[str, Any]], folders: Collectio
     return known | {fold(name): {name} for card in cards.values() for name in _projects_named_in(card)}
 
 
-def _holding(
+def _applicable_rules(
     cards: Collection[str],
     read: Callable[[str, str], Document],
     owners_of: Callable[[str, Document], Collection[str]],

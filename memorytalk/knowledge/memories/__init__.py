@@ -1,1 +1,1 @@
-"""What has been noticed and not yet agreed. Unlike the metas, a memory can fade, expire and be erased for good."""
+"""Memories are things that were noticed but not agreed on. Unlike the metas, they can expire and be erased."""

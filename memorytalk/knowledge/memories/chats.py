@@ -1,4 +1,4 @@
-"""Conversations that other tools save, to be carried on elsewhere. Each is its owner's alone."""
+"""Store the chats that other applications save through the Open Memory Protocol. Only its owner can read a chat."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -31,7 +31,7 @@ class Chats:
     def save(
         self, model: str, messages: Messages, *, topic: str | None = None, source_url: str | None = None, by: Actor
     ) -> Chat:
-        """A browser posts a growing chat again and again, so one from a known address replaces the last."""
+        """Save a chat, replacing any with the same `source_url`, because a browser posts a chat again as it grows."""
         spoken = spoken_messages(messages)
         values: dict[str, Any] = {"model": mask(model), "topic": topic_of(spoken, topic), "messages": spoken}
         values["updated_at"], source_url = instant(), source_url and mask(source_url)
@@ -63,7 +63,7 @@ class Chats:
         offset: int = 0,
         by: Actor,
     ) -> list[Chat]:
-        """By when each was last saved: a chat that began yesterday and is still going is recent."""
+        """List the caller's chats, the most recently saved first."""
         query = chats.select().filter_by(owner=by.private_owner).order_by(chats.c.updated_at.desc(), chats.c.id)
         if model:
             query = query.where(chats.c.model == model)
@@ -86,6 +86,7 @@ class Chats:
         self.deleted.fire()
 
     def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
+        """Convert rows to chats, noting their private text so that it can be withheld from a shared conversation."""
         self._withheld.overheard(
             by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
         )
@@ -93,7 +94,7 @@ class Chats:
 
 
 def spoken_messages(messages: Messages) -> list[dict[str, str]]:
-    """With secrets masked, and without the empty turn that `omp save` sends for a speaker's label alone."""
+    """Return the messages with secrets masked, dropping the empty ones that `omp save` sends for a bare label."""
     if spoken := [{"role": m["role"], "content": mask(m["content"])} for m in messages if m["content"].strip()]:
         return spoken
     raise Invalid(

@@ -1,4 +1,4 @@
-"""A person's consent that the instructions they give in their own terminal reach the team."""
+"""Record whether a person shares with the team the instructions that they give in their own terminal, per project."""
 
 from dataclasses import dataclass
 
@@ -17,9 +17,9 @@ class InstructionConsent:
         return self._memories.db.row(consents.select().filter_by(user=by.name, project=project)) is not None
 
     def switch(self, project: str, on: bool, *, by: Actor) -> int:
-        """Give or withdraw the consent, and return how many instructions that shared or made private again.
+        """Give or withdraw consent, and return how many instructions were shared or made private as a result.
 
-        One that its owner has shared or kept private by itself stays as they chose.
+        An instruction that its owner has individually shared or left private is not changed.
         """
         require(by, Permission.SHARE_PRIVATE_MEMORIES)
         db, consent = self._memories.db, {"user": by.name, "project": project}
@@ -40,7 +40,10 @@ class InstructionConsent:
         return len(affected)
 
     def move_project(self, old: str, new: str, *, is_merge: bool) -> None:
-        """Follow a rename. After a merge, only those who agreed for both projects still share."""
+        """Move consents to a project's new name.
+
+        After a merge, only users who consented in both projects still share.
+        """
         db = self._memories.db
         with db.write():
             if is_merge:

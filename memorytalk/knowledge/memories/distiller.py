@@ -1,4 +1,4 @@
-"""What a language model makes of a conversation: memories, a summary, or a brief for the next chat."""
+"""Use a language model to turn a conversation into memories, a summary, or a brief for the next chat."""
 
 import hashlib
 import logging
@@ -40,7 +40,7 @@ class Distiller:
     def extract(
         self, transcript: str, *, tool: str, provider: str | None = None, api_key: str | None = None, by: Actor
     ) -> list[Memory]:
-        """Those that were stored: what was extracted for this user before is left out."""
+        """Extract memories from a transcript, and store and return those not already extracted for this user."""
         _check(transcript, tool)
         model = Model(self._settings, provider=provider, api_key=api_key)
         found = model.json(_prompt("extract"), _enclosed(transcript), _EXTRACTED).value["memories"]
@@ -55,6 +55,7 @@ class Distiller:
     def compress(
         self, transcript: str, *, tool: str, provider: str | None = None, api_key: str | None = None, by: Actor
     ) -> Memory:
+        """Summarize a transcript, and store the summary as one memory."""
         _check(transcript, tool)
         model = Model(self._settings, provider=provider, api_key=api_key)
         summary = sanitized(model.text(_prompt("compress"), _enclosed(transcript)).value)[:CONTENT_CHARACTERS]
@@ -71,6 +72,10 @@ class Distiller:
         provider: str | None = None,
         api_key: str | None = None,
     ) -> str:
+        """Write a brief with which another assistant can continue a chat.
+
+        If no model answers, quote the chat instead.
+        """
         messages = [{"role": message["role"], "content": sanitized(message["content"])} for message in messages]
         topic, source_model = sanitized(topic), sanitized(source_model)
         turns = "\n\n".join(f"{message['role']}: {message['content']}" for message in messages)
@@ -88,7 +93,7 @@ class Distiller:
 
 
 def _check(transcript: str, tool: str) -> None:
-    """Before any tokens are spent."""
+    """Validate the input before any tokens are spent on it."""
     if not tidy(transcript).strip():
         raise Invalid("The transcript is empty.", hint="Send the conversation's text.")
     checked_values(Draft(content="-", source={"tool": tool}))
@@ -100,7 +105,7 @@ def _prompt(task: str) -> str:
 
 
 def _enclosed(transcript: str) -> str:
-    """Nothing inside can close the tag, and so pass for our own words."""
+    """Wrap a transcript in tags, escaping any inside it, so that its text cannot be taken for our instructions."""
     inside = re.sub(r"<(?=/?transcript\b)", "&lt;", sanitized(transcript), flags=re.IGNORECASE)
     return f"<transcript>\n{inside}\n</transcript>"
 

@@ -1,4 +1,4 @@
-"""A memory as someone gives it, and the rules that it must meet. Every edge comes through here."""
+"""Validate and mask the fields of a new or edited memory, whether it comes from the CLI, HTTP, MCP or an import."""
 
 import json
 import re
@@ -29,6 +29,8 @@ _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 25
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
+    """The fields of a memory as a caller gave them, before validation."""
+
     content: str
     type: MemoryType = "semantic"
     source: Mapping[str, str | None] = field(default_factory=dict)
@@ -66,7 +68,7 @@ def new_id(prefix: str) -> str:
 
 
 def checked_time(text: object, name: str) -> str:
-    """Any offset is taken; none means UTC."""
+    """Parse an ISO 8601 time and return it in the stored format. A time without an offset is taken as UTC."""
     try:
         moment = datetime.fromisoformat(_text(text, name, 64).upper())
         return instant(moment if moment.tzinfo else moment.replace(tzinfo=UTC))
@@ -78,7 +80,7 @@ def checked_time(text: object, name: str) -> str:
 
 
 def checked_values(draft: Draft) -> dict[str, Any]:
-    """The columns that a person may set, from a draft whose values may be of any type."""
+    """Validate a draft, whose values may be of any type, and return the columns that a user may set."""
     if draft.type not in get_args(MemoryType):
         raise InvalidField("type", Phrase("memory_field.one_of", "must be one of {}", ", ".join(get_args(MemoryType))))
     return {
@@ -95,7 +97,7 @@ def checked_values(draft: Draft) -> dict[str, Any]:
 
 
 def masked_values(values: Mapping[str, Any]) -> dict[str, Any]:
-    """For what `checked_values` gave. A mask can be longer than the secret, so the limits apply again."""
+    """Mask secrets in the result of `checked_values`. A mask can be longer than its secret, so truncate again."""
     masked: dict[str, Any] = {name: _masked(value, "") for name, value in values.items()}
     if "content" in masked:
         masked["content"] = masked["content"][:CONTENT_CHARACTERS]
@@ -111,7 +113,7 @@ def _masked(value: object, name: str) -> object:
         case list():
             return [_masked(inner, name) for inner in value]
         case str():
-            # Its name may be what shows it to be a secret.
+            # A value may be recognizable as a secret only by its key, such as `password`.
             named = f"{name}: {value}"
             return MASK if name and mask(value) == value and mask(named) != named else mask(value)
     return value

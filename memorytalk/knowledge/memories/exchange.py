@@ -1,4 +1,4 @@
-"""Memories to and from other servers, as Open Memory Protocol objects."""
+"""Export and import memories in the format of the Open Memory Protocol (OMP)."""
 
 import hashlib
 import json
@@ -23,10 +23,10 @@ from memorytalk.knowledge.memories.tables import memories as table
 
 T = TypeVar("T")
 
-_GIVEN = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata")
+_OMP_FIELDS = ("content", "type", "source", "tags", "namespace", "expires_at", "metadata")
 _TIMES = ("created_at", "updated_at")
 _BATCH, _LISTED_ERRORS = 500, 10_000
-# Built once: building a query costs more than running it.
+# This query is built once, because building it costs more than running it.
 _CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content).where(
     (table.c.id == sa.bindparam("id"))
     | ((table.c.owner == sa.bindparam("owner")) & (table.c.fingerprint == sa.bindparam("fingerprint")))
@@ -34,19 +34,22 @@ _CLASHES = sa.select(table.c.id, table.c.owner, table.c.shared, table.c.content)
 
 
 def as_omp(memory: Memory) -> dict[str, Any]:
-    """The protocol's schema forbids the fields that the workbench adds."""
-    return {name: getattr(memory, name) for name in ("id", *_GIVEN, *_TIMES)}
+    """Convert a memory to an OMP object, leaving out our own fields, which the protocol's schema forbids."""
+    return {name: getattr(memory, name) for name in ("id", *_OMP_FIELDS, *_TIMES)}
 
 
 def export(memories: Memories, *, by: Actor) -> Iterator[Memory]:
-    """All that `by` may see, oldest first. The ids are fixed first, so a change meanwhile shifts no page."""
+    """Yield every memory that `by` may see, oldest first.
+
+    The ids are read first, so that writes cannot shift a page.
+    """
     for page in _batches(memories.visible_ids(by)):
         found = memories.by_ids(page, by=by)
         yield from (found[id] for id in page if id in found)
 
 
 def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:
-    """The protocol's export file, in pieces."""
+    """Yield the text of an OMP export file in chunks."""
     head = {"omp_version": OMP_VERSION, "exported_at": instant(), "server": f"memory.talk {__version__}"}
     yield json.dumps(head).removesuffix("}") + ', "memories": ['
     for number, page in enumerate(_batches(export(memories, by=by))):
@@ -58,20 +61,20 @@ def export_json(memories: Memories, *, by: Actor) -> Iterator[str]:
 def import_memories(
     memories: Memories, records: Iterable[object], *, conflict: OnConflict = "skip", by: Actor
 ) -> Imported:
-    """Each batch is one transaction. An import that was cut short is finished by running it again."""
+    """Import OMP records, with one transaction per batch. An interrupted import can be finished by running it again."""
     imported = skipped = failed = 0
     errors: list[str] = []
     for batch in _batches(enumerate(records, 1)):
         with memories.db.write():
             for number, record in batch:
                 try:
-                    kept = _keep(memories, _draft(record), conflict, by)
+                    stored = _import_one(memories, _draft(record), conflict, by)
                 except (Invalid, NotFound) as error:
                     failed += 1
                     if failed <= _LISTED_ERRORS:
                         errors.append(printable(f"{_name(number, record)}: {error.message}"))
                 else:
-                    imported, skipped = imported + kept, skipped + (not kept)
+                    imported, skipped = imported + stored, skipped + (not stored)
     if failed > len(errors):
         errors.append(f"{failed - len(errors):,} more records could not be read.")
     return Imported(imported=imported, skipped=skipped, errors=errors)
@@ -80,14 +83,14 @@ def import_memories(
 def _draft(record: object) -> Draft:
     if not isinstance(record, Mapping):
         raise Invalid("A memory must be an object.")
-    given: dict[str, Any] = {name: record[name] for name in _GIVEN if record.get(name) is not None}
+    given: dict[str, Any] = {name: record[name] for name in _OMP_FIELDS if record.get(name) is not None}
     for name in ("content", "type", "source"):
         if name not in given:
             raise InvalidField(name, Phrase("memory_field.missing", "is missing"))
     values = checked_values(Draft(**given))
     times: dict[str, Any] = {name: checked_time(record[name], name) for name in _TIMES if record.get(name) is not None}
     id = record.get("id")
-    # The fingerprint finds it again where it could not keep its id.
+    # The fingerprint lets a later import recognize this record even if it had to be given a new id.
     identity = json.dumps(id or [given, times], sort_keys=True, default=str)
     return Draft(
         **values | times,
@@ -96,8 +99,8 @@ def _draft(record: object) -> Draft:
     )
 
 
-def _keep(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> bool:
-    """False where it was skipped. Only the importer's own memories are ever overwritten."""
+def _import_one(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> bool:
+    """Store one imported memory, and return False if it was skipped. Only the importer's own are ever overwritten."""
     if draft.expires_at and draft.expires_at <= instant():
         return False
     with memories.db.read() as connection:
@@ -106,11 +109,11 @@ def _keep(memories: Memories, draft: Draft, conflict: OnConflict, by: Actor) -> 
         ).all()
     own = next((row.id for row in clashes if row.owner == by.name), None)
     if own and conflict == "overwrite":
-        memories.update(own, by=by, **{name: getattr(draft, name) for name in _GIVEN})
+        memories.update(own, by=by, **{name: getattr(draft, name) for name in _OMP_FIELDS})
         if times := {name: time for name in _TIMES if (time := getattr(draft, name))}:
             memories.db.execute(table.update().filter_by(id=own).values(times))
         return True
-    # An export holds what teammates have shared too, and those are still here.
+    # An export also contains teammates' shared memories, which need no second copy.
     if conflict != "duplicate" and (own or any(row.shared and row.content == draft.content for row in clashes)):
         return False
     if clashes:

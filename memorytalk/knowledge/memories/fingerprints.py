@@ -1,4 +1,4 @@
-"""Looks up what a user has imported, by the start of the memories' fingerprints."""
+"""Look up what a user has already imported. A memory's fingerprint identifies the source that it came from."""
 
 import sqlalchemy as sa
 
@@ -7,7 +7,7 @@ from memorytalk.knowledge.memories.tables import erasures, memories
 
 
 def stored_fingerprints(db: Database, owner: str, prefix: str) -> dict[str, str]:
-    """Return them by their memories' ids."""
+    """Map memory ids to fingerprints, for the owner's memories whose fingerprint starts with `prefix`."""
     query = sa.select(memories.c.id, memories.c.fingerprint).where(_matching(memories, owner, prefix))
     return {row.id: row.fingerprint for row in db.rows(query)}
 

@@ -1,4 +1,7 @@
-"""A brief for a new chat, made of the conversation's own words. It needs no model."""
+"""Write a brief for continuing a chat elsewhere, by quoting its first and last messages.
+
+No language model is needed.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -44,7 +47,7 @@ def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_mo
     answer = max(set(range(len(said))) - set(mine), default=-1)
     words = _CHINESE if _is_chinese(" ".join(said[n][:500] for n in mine) or topic) else _ENGLISH
 
-    # By position, so that they come in order and none comes twice.
+    # The quotes are keyed by message index, so that they can be sorted and none appears twice.
     quotes = dict.fromkeys([n for n in mine if n < answer][-1:], words.asked) | dict.fromkeys(mine[:1], words.began)
     if answer >= 0:
         quotes[answer] = words.answered
@@ -57,11 +60,14 @@ def quoted_brief(messages: Sequence[Mapping[str, str]], *, topic: str, source_mo
 
 
 def both_ends(text: str, length: int) -> str:
-    """A long text tends to set the scene first, and to ask or conclude last."""
+    """Shorten a text by cutting out its middle, because the context tends to come first and the conclusion last."""
     return text if len(text) <= length else f"{text[: length // 3]} … {text[-(length * 2 // 3) :]}"
 
 
 def _is_chinese(text: str) -> bool:
-    """Chinese about code is full of English words. Kana would make it Japanese."""
+    """Guess whether a text is Chinese.
+
+    It may have many English words, as talk about code does, but few Japanese kana.
+    """
     han, kana, english = (len(re.findall(p, text)) for p in ("[\u4e00-\u9fff]", "[\u3040-\u30ff]", "[A-Za-z]+"))
     return han > english / 2 and han > kana * 5

@@ -1,4 +1,4 @@
-"""Turns a row of the memories table into a `Memory`, with what follows from its columns."""
+"""Convert a row of the memories table to a `Memory`, computing derived fields such as its standing and revision."""
 
 import hashlib
 from collections.abc import Iterator, Mapping
@@ -45,6 +45,7 @@ def _standing(values: Mapping[str, Any]) -> Standing:
 
 
 def _offers(values: Mapping[str, Any]) -> Iterator[Offer]:
+    """Yield what review can suggest for an instruction: sharing it, and making a card of it if it was repeated."""
     if not values["shared"]:
         yield "share"
     if len(values["sessions"]) > 1:

@@ -1,4 +1,4 @@
-"""Keeping memories. One is its owner's alone until it is shared."""
+"""Store, query, edit and erase memories. A memory is private to its owner until it is shared."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -46,7 +46,7 @@ _RESTORED = ("content", "type", "tags", "namespace", "expires_at")
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
-    """None means any. All of the tags must match."""
+    """The conditions for listing memories. None matches any value, and a memory must have all of the tags."""
 
     type: str | None = None
     tool: str | None = None
@@ -68,16 +68,21 @@ class Memories:
     def __init__(self, db: Database, withheld: Withheld) -> None:
         self.db, self._withheld = db, withheld
         self.changed = Signal()
-        # Fired once text is erased or replaced. Whoever holds a copy of it destroys that before returning.
+        # This fires after text is erased or replaced. Each listener must destroy its copies of the text before
+        # returning.
         self.erased = Signal()
-        # Called with a memory as it was, and its text now, once someone has deleted or edited it.
+        # After a memory is deleted or its text is edited, these are called with the old memory and the new text, if
+        # any.
         self.on_withdrawal: list[Callable[[Memory, str], None]] = []
         self._revision: int = max(db.value(sa.select(sa.func.max(t.c.revision))) or 0 for t in (memories, erasures))
-        # Every commit asks for them.
+        # These are cached, because every commit to the metas reads them.
         self._instructions = db.memoized(self._read_instructions, memories)
 
     def get(self, ref: str, *, by: Actor, exact: bool = False) -> Memory:
-        """By its id; unless `exact`, also by a unique prefix or suffix. Another's private memory does not exist."""
+        """Return a memory by its id or, unless `exact`, by a unique prefix or suffix of it.
+
+        Another user's private memory is reported as not found.
+        """
         ref, query = printable(ref[:100]), memories.select().where(_visible_to(by))
         rows = self.db.rows(query.where(memories.c.id == ref))
         if not rows and not exact:
@@ -93,10 +98,10 @@ class Memories:
         return {memory.id: memory for memory in self._shown(rows, by)}
 
     def exists(self, memory: str) -> bool:
-        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _alive())) is not None
+        return self.db.row(sa.select(memories.c.id).where(memories.c.id == memory, _unexpired())) is not None
 
     def visible_ids(self, by: Actor) -> list[str]:
-        """Oldest first."""
+        """Return the ids of the memories that `by` may see, oldest first."""
         query = sa.select(memories.c.id).where(_visible_to(by)).order_by(*_ORDERS["created_at_asc"])
         with self.db.read() as connection:
             return list(connection.scalars(query))
@@ -110,21 +115,24 @@ class Memories:
         return MemoryPage(memories=self._shown(rows, by), total=total)
 
     def unused_since(self, moment: str, *, by: Actor) -> list[Memory]:
-        """The caller's own that nobody has edited or recalled since then, the oldest first."""
+        """Return the caller's own memories that have not been edited or recalled since `moment`, oldest first."""
         unused = (memories.c.updated_at <= moment) & (sa.func.coalesce(memories.c.recalled_at, "") <= moment)
         query = memories.select().where(memories.c.owner == by.name, unused, _visible_to(by))
         return self._shown(self.db.rows(query.order_by(memories.c.updated_at, memories.c.number)), by)
 
     def has_fingerprint(self, fingerprint: str, *, by: Actor) -> bool:
-        """An erased memory counts."""
+        """Return whether the caller has, or once had and erased, a memory with this fingerprint."""
         queries = (
             sa.select(t.c.revision).filter_by(owner=by.name, fingerprint=fingerprint) for t in (memories, erasures)
         )
         return any(map(self.db.row, queries))
 
     def add(self, draft: Draft, *, by: Actor) -> Memory:
-        """Joins a caller's `db.write()`, so that an import can add many in one transaction."""
-        values = _stored_for(by, checked_values(draft))
+        """Validate and store a memory.
+
+        This joins the caller's transaction, if any, so that an import can batch many.
+        """
+        values = _masked_if_agent(by, checked_values(draft))
         if draft.id is not None and not MEMORY_ID.fullmatch(str(draft.id)):
             raise InvalidField("id", Phrase("memory_field.memory_id", "must be `mem_` and then letters or digits"))
         created = checked_time(draft.created_at, "created_at") if draft.created_at else instant()
@@ -142,9 +150,9 @@ class Memories:
         return memory_from(dict.fromkeys(memories.c.keys()) | values)
 
     def update(self, ref: str, *, base_rev: str | None = None, by: Actor, **changes: Any) -> Memory:
-        """Takes fields of `Draft`. None clears a namespace or an expiry, and a `source` may be partial."""
+        """Edit a memory, given fields of `Draft`. None clears a namespace or an expiry, and `source` may be partial."""
         with self.db.write():
-            old = self._changeable(ref, by, base_rev)
+            old = self._get_for_edit(ref, by, base_rev)
             if changes.get("shared", old.shared) != old.shared and old.owner != by.name:
                 raise Forbidden(
                     Phrase("memory.owner_makes_private", "Only {} may make this memory private.", old.owner),
@@ -153,11 +161,13 @@ class Memories:
             if isinstance(changes.get("source"), dict):
                 changes["source"] = old.source | changes["source"]
             values = checked_values(Draft(**{name: getattr(old, name) for name in EDITABLE} | changes))
-            values = _stored_for(by, {name: value for name, value in values.items() if value != getattr(old, name)})
+            values = _masked_if_agent(
+                by, {name: value for name, value in values.items() if value != getattr(old, name)}
+            )
             if "content" in values:
-                # The quote would keep the old words, and nobody has reviewed a program's new ones.
+                # Drop the quote, which would preserve the old words. An agent's new text also needs review.
                 values |= {"quote": None, "claim": None, **_review_after_edit(old, by)}
-                self._tell_of_withdrawal(old, values["content"])
+                self._notify_withdrawal(old, values["content"])
             if values.keys() & {"content", "tags", "metadata"}:
                 self.db.after_commit(self.destroy_copies)
                 values["edited_by"] = by.name
@@ -171,9 +181,9 @@ class Memories:
                         ),
                         hint="Keep or discard the edit first.",
                     )
-                values["kept_version"] = None  # The team gets the present text, and no older one.
+                values["kept_version"] = None  # Share only the current text, not the earlier version.
             if values.keys() & {"content", "paths", "namespace"} and not by.is_agent:
-                values["overtaken_by"] = None  # The person's word is now newer than the card.
+                values["overtaken_by"] = None  # The person's instruction is now newer than the card.
             if values.get("paths"):
                 values["said_at"] = old.said_at or instant()
             if "shared" in values:
@@ -185,9 +195,9 @@ class Memories:
             return memory_in(self.db.row(memories.select().filter_by(id=old.id)))
 
     def restore(self, ref: str, *, base_rev: str | None = None, by: Actor) -> Memory:
-        """Undo a tool's edits, back to what a person had typed or kept."""
+        """Undo a tool's edits, restoring the version that a person wrote or kept."""
         with self.db.write():
-            memory = self._changeable(ref, by, base_rev)
+            memory = self._get_for_edit(ref, by, base_rev)
             if memory.earlier_content is None:
                 raise Conflict(
                     Phrase("memory.no_earlier_text", "Memory {} has no earlier text.", memory.id),
@@ -206,7 +216,10 @@ class Memories:
             self.mark(memory, answered_offers=[*(answered or ()), offer])
 
     def instructions(self) -> list[Memory]:
-        """Return everyone's instructions, also those that no longer hold. Show one only after `by_ids` has given it."""
+        """Return all users' unexpired instructions, including superseded ones.
+
+        This does not check permissions, so read an instruction through `by_ids` before showing it.
+        """
         return [each for each in self._instructions() if each.expires_at is None or each.expires_at > instant()]
 
     def with_offers(self, *, by: Actor) -> list[Memory]:
@@ -215,16 +228,19 @@ class Memories:
         return sorted(offered.values(), key=lambda each: each.created_at)
 
     def renew(self, memory: str, **values: Any) -> None:
-        """For a working note, which changes at every turn: its old text is left to the background purge."""
+        """Set columns and the update time, without erasing copies of the old text.
+
+        A working note changes at every turn, so its old text is left to the background purge.
+        """
         self.mark(memory, updated_at=instant(), **values)
 
     def mark(self, memory: str, **marks: Any) -> None:
-        """Set columns that say how a memory stands, such as `review` or `replaced_by`. That is not an edit."""
+        """Set status columns, such as `review` or `replaced_by`, without changing the memory's update time."""
         with self._changing() as revision:
             self.db.execute(memories.update().filter_by(id=memory).values(revision=revision, **marks))
 
     def projects(self, *, by: Actor) -> list[str]:
-        """Those that the caller's memories name, known or not."""
+        """Return the project names in the memories that the caller may read, whether or not those projects exist."""
         named = sa.select(memories.c.namespace).where(readable_by(by), memories.c.namespace.startswith(PROJECT_PREFIX))
         return sorted(row.namespace.removeprefix(PROJECT_PREFIX) for row in self.db.rows(named.distinct()))
 
@@ -233,13 +249,14 @@ class Memories:
             self.mark(row.id, namespace=PROJECT_PREFIX + new)
 
     def reindex(self, memory: str) -> None:
-        """After its row was changed in place."""
+        """Rebuild a memory's tag rows and search entry after its row was changed directly."""
         with self.db.write():
             self.db.execute(memory_tags.delete().filter_by(memory=memory))
             self._index_tags(memory, self.db.value(sa.select(memories.c.tags).filter_by(id=memory)) or ())
             self.mark(memory)
 
     def follow_cards(self, present_path: Callable[[str], str]) -> None:
+        """Update memories' references to cards that have moved. `present_path` maps an old path to the current one."""
         for column in (memories.c.card, memories.c.contradicts, memories.c.overtaken_by):
             for memory, path in self.db.rows(sa.select(memories.c.id, column).where(column.is_not(None))):
                 if (now := present_path(path)) != path:
@@ -256,36 +273,38 @@ class Memories:
             self.db.after_commit(self.destroy_copies)
 
     def mark_recalled(self, ids: Collection[str]) -> None:
-        """Keeps them from fading. Once a day is exact enough, and spares most recalls a write."""
+        """Record that these memories were recalled, so that they do not fade. Writing once a day saves most writes."""
         due = memories.c.id.in_(ids) & (sa.func.coalesce(memories.c.recalled_at, "") < instant()[:10])
         if ids and self.db.row(sa.select(memories.c.id).where(due)):
             with if_there_is_room():
                 self.db.execute(memories.update().where(due).values(recalled_at=instant()))
 
     def delete(self, ref: str, *, base_rev: str | None = None, by: Actor) -> None:
-        """A wrong memory must not take a right one with it, so what it had retired comes back.
+        """Erase a memory and restore those that it had replaced, so that a wrong one takes no right one with it.
 
-        That is not so if it had itself been replaced, or if a person had overturned the older one with it.
+        They are not restored if this memory is a person's instruction or is itself superseded. If it has a replacement,
+        they are marked as replaced by that.
         """
         with self.db.write():
-            memory = self._changeable(ref, by, base_rev)
+            memory = self._get_for_edit(ref, by, base_rev)
             for row in self.db.rows(sa.select(memories.c.id).filter_by(replaced_by=memory.id)):
                 if memory.replaced_by or not (memory.is_instruction or memory.standing == "superseded"):
                     self.mark(row.id, replaced_by=memory.replaced_by)
             self.withdraw([memory])
 
     def withdraw(self, unwanted: Collection[Memory]) -> None:
+        """Erase memories, and notify the `on_withdrawal` listeners."""
         with self.db.write():
             for memory in unwanted:
-                self._tell_of_withdrawal(memory, "")
+                self._notify_withdrawal(memory, "")
             self.erase([memory.id for memory in unwanted])
 
     def erase_expired(self) -> None:
-        """An expired memory is hidden from that moment; this removes its bytes."""
+        """Erase the expired memories, which queries have already hidden since they expired."""
         self.erase([row.id for row in self.db.rows(sa.select(memories.c.id).where(memories.c.expires_at <= instant()))])
 
     def erase(self, ids: Collection[str]) -> None:
-        """For good: from the database's free pages and its log too."""
+        """Erase memories permanently, including from the database's free pages and write-ahead log."""
         if not ids:
             return
         with self.db.write():
@@ -297,7 +316,10 @@ class Memories:
             self.db.after_commit(self.destroy_copies)
 
     def changed_since(self, revision: int, limit: int) -> tuple[list[Memory | str], int]:
-        """In order: each changed memory, and the id of each erased one."""
+        """Return the next changes after `revision`, in order, and the revision from which to continue.
+
+        A changed memory is returned as a `Memory`, and an erased one as its id.
+        """
         if revision == self._revision:
             return [], revision
         with self.db.read() as connection:
@@ -311,6 +333,7 @@ class Memories:
 
     @contextmanager
     def _changing(self) -> Iterator[int]:
+        """Open a transaction, yield the next revision number, and fire `changed` after the commit."""
         with self.db.write():
             self.db.after_commit(self.changed.fire)
             self._revision += 1
@@ -320,20 +343,25 @@ class Memories:
         return list(map(memory_in, self.db.rows(memories.select().where(_IS_INSTRUCTION))))
 
     def destroy_copies(self) -> None:
+        """Remove what remains of erased text from the database's files, and have the `erased` listeners do likewise."""
         self.db.scrub()
         self.erased.fire()
 
-    def _tell_of_withdrawal(self, memory: Memory, remaining: str) -> None:
+    def _notify_withdrawal(self, memory: Memory, remaining: str) -> None:
         for listener in self.on_withdrawal:
             self.db.after_commit(partial(listener, memory, remaining))
 
     def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
+        """Convert rows to memories, noting private text so that it can be withheld from a shared conversation."""
         found = [memory_in(row) for row in rows]
         self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
         return found
 
-    def _changeable(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
-        """A shared memory is any person's to mend. An agent changes only its own user's, until a person keeps it."""
+    def _get_for_edit(self, ref: str, by: Actor, base_rev: str | None) -> Memory:
+        """Return a memory, or raise if the caller may not change it or it has changed since `base_rev`.
+
+        Any person may edit a shared memory. An agent may edit only its own user's, and only until a person keeps it.
+        """
         memory = self.get(ref, by=by)
         hint = "It stands. Remember what you found instead, and a person will review both."
         if memory.owner != by.name and not may(by, Permission.EDIT_OTHERS_MEMORIES):
@@ -356,7 +384,7 @@ class Memories:
                 connection.execute(memory_tags.insert(), rows)
 
 
-def _alive() -> sa.ColumnElement[bool]:
+def _unexpired() -> sa.ColumnElement[bool]:
     return memories.c.expires_at.is_(None) | (memories.c.expires_at > instant())
 
 
@@ -378,7 +406,10 @@ def texts_of(memory: Memory) -> list[str]:
 
 
 def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
-    """A person's wording needs no review. A tool's does, and what it replaces is set aside until then."""
+    """Return the review columns to set when a memory's text is edited.
+
+    A person's text needs no review. If a tool replaces a person's text, the old version is saved until the review.
+    """
     if not by.is_agent:
         return {"review": old.review if old.is_note else "kept", "kept_version": None}
     if old.review == "kept" or old.is_instruction:
@@ -387,7 +418,7 @@ def _review_after_edit(old: Memory, by: Actor) -> dict[str, Any]:
     return {}
 
 
-def _stored_for(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
+def _masked_if_agent(by: Actor, values: dict[str, Any]) -> dict[str, Any]:
     return masked_values(values) if by.is_agent else values
 
 
@@ -396,7 +427,7 @@ def readable_by(actor: Actor) -> sa.ColumnElement[bool]:
 
 
 def _visible_to(actor: Actor) -> sa.ColumnElement[bool]:
-    return readable_by(actor) & _alive()
+    return readable_by(actor) & _unexpired()
 
 
 def _matching(wanted: Filter) -> Iterator[sa.ColumnElement[bool]]:

@@ -1,3 +1,5 @@
+"""Define the tables for memories, saved chats and the progress of capture."""
+
 import sqlalchemy as sa
 
 metadata = sa.MetaData()
@@ -7,7 +9,7 @@ memories = sa.Table(
     metadata,
     sa.Column("id", sa.Text, primary_key=True),
     sa.Column("number", sa.BigInteger, nullable=False, unique=True),
-    # Renewed at each change, for the search index to follow. Erasures share the sequence.
+    # This increases at each change, so that the search index can follow. Erasures use the same sequence.
     sa.Column("revision", sa.BigInteger, nullable=False, index=True),
     sa.Column("content", sa.Text, nullable=False),
     sa.Column("type", sa.Text, nullable=False),
@@ -30,19 +32,19 @@ memories = sa.Table(
     sa.Column("replaced_by", sa.Text),
     sa.Column("contradicts", sa.Text),
     sa.Column("edited_by", sa.Text),
-    # The fields as a person left them, from before a tool replaced the text.
+    # These are the fields as a person left them, saved when a tool replaced the text.
     sa.Column("kept_version", sa.JSON(none_as_null=True)),
     sa.Column("said_at", sa.Text, index=True),
     sa.Column("paths", sa.JSON(none_as_null=True)),
-    # The conversations in which an instruction was said.
+    # These are the conversations in which an instruction was given.
     sa.Column("sessions", sa.JSON(none_as_null=True)),
     sa.Column("challenges", sa.Text),
     sa.Column("issue", sa.Text),
     sa.Column("overtaken_by", sa.Text),
     sa.Column("answered_offers", sa.JSON(none_as_null=True)),
-    # What an agent says that the person said, until a prompt with those words is found.
+    # This is what an agent reports that the person said. It is stored until a prompt with those words is found.
     sa.Column("claim", sa.JSON(none_as_null=True)),
-    # Where it came from, so that reading its source again adds nothing.
+    # This identifies the memory's source, so that importing the source again adds no duplicate.
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_memories_fingerprint", "owner", "fingerprint"),
 )
@@ -53,7 +55,7 @@ instruction_consents = sa.Table(
     sa.Column("user", sa.Text, primary_key=True),
     sa.Column("project", sa.Text, primary_key=True),
 )
-# Folded, for filtering.
+# Tags are repeated here in case-folded form, for filtering.
 memory_tags = sa.Table(
     "memory_tags",
     metadata,
@@ -65,12 +67,12 @@ erasures = sa.Table(
     metadata,
     sa.Column("revision", sa.BigInteger, primary_key=True, autoincrement=False),
     sa.Column("memory", sa.Text, nullable=False),
-    # So that importing its source again does not bring it back.
+    # These two columns prevent a later import of the same source from bringing the memory back.
     sa.Column("owner", sa.Text),
     sa.Column("fingerprint", sa.Text),
     sa.Index("ix_erasures_fingerprint", "owner", "fingerprint"),
 )
-# Conversations that other tools saved, for a handoff. They are their owner's alone.
+# Other applications save chats here, to continue them elsewhere. Only its owner can read a chat.
 chats = sa.Table(
     "chats",
     metadata,
@@ -85,14 +87,15 @@ chats = sa.Table(
     sa.Index("ix_chats_source", "owner", "source_url"),
     sa.Index("ix_chats_recent", "owner", "updated_at"),
 )
-# The last round that each of capture's jobs has put in its backlog.
+# Each row has the last round that a capture job has added to its backlog.
 capture_cursors = sa.Table(
     "capture_cursors",
     metadata,
     sa.Column("job", sa.Text, primary_key=True),
     sa.Column("round", sa.BigInteger, nullable=False),
 )
-# Stretches of conversations that a job has yet to read. They are here to commit with the memories that they give.
+# Each row is a range of rounds that a capture job has yet to read. The table is in this database so that it is updated
+# in the same transaction as the memories that result.
 capture_backlog = sa.Table(
     "capture_backlog",
     metadata,

@@ -1,4 +1,8 @@
-"""The IBIS actions. Each is a function that stages its part of one change."""
+"""Run the actions of `meta act` on issues and cards, such as adding a position, arguing, deciding and disputing.
+
+They follow IBIS, the method of discussing an issue through positions and arguments. Each action is a function that
+stages its edits in one transaction.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,10 +27,12 @@ REQUIRED_TEXT = Field("text", required=True)
 
 @dataclass(frozen=True)
 class Action:
+    """An action that a layer's objects support, with the fields that it takes."""
+
     layer: str
     name: str
     fields: Mapping[str, Field]
-    # Called with a context and the fields; returns the extra fields of `Acted`.
+    # This is called with a `Context` and the fields, and returns the extra fields of the `Acted` result.
     run: Callable[..., dict[str, str | None]]
 
 
@@ -45,6 +51,7 @@ class Actions:
         insist: bool = False,
         by: Actor,
     ) -> Acted:
+        """Validate the fields, run the named action on an object, and commit the result."""
         if (action := self._actions.get((address.layer, name))) is None:
             known = ", ".join(" ".join(key) for key in self._actions)
             raise NotFound(
@@ -66,7 +73,7 @@ class Actions:
     def raise_issue(
         self, issue: Address, question: str, claims: Sequence[str], *, body: str = "", insist: bool = False, by: Actor
     ) -> Meta:
-        """A new issue and its first positions, as one change."""
+        """Create an issue and its first positions in one transaction."""
         with self._metas.repository.writer:
             with self._metas.change(insist=insist, by=by) as change:
                 change.require_free(issue)
@@ -129,6 +136,7 @@ def _decide(context: Context, position: str, **details: Any) -> dict[str, str | 
 
 
 def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | None]:
+    """Challenge a card: add the claim as a position in the card's issue, and reopen that issue."""
     change, card = context.change, context.address
     fact = change.document(card)
     if is_same_text(fact.body.strip() or card.title, claim):
@@ -157,6 +165,7 @@ def _dispute(context: Context, claim: str, body: str = "") -> dict[str, str | No
 
 
 def _confirm(context: Context) -> dict[str, str | None]:
+    """Save a card unchanged, so that the current versions of its anchors are recorded and it is no longer stale."""
     change, card = context.change, context.address
     if not change.document(card).fields.get("anchors"):
         raise Invalid(

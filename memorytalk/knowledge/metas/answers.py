@@ -1,4 +1,4 @@
-"""How a card words an answer, and whether two wordings give the same one."""
+"""Compose the text of a decided card, and guess whether two differently worded answers mean the same."""
 
 import re
 from collections.abc import Mapping
@@ -9,29 +9,31 @@ from memorytalk.base.text import fold, one_line
 from memorytalk.base.text_comparison import NEGATIONS, words
 
 _BARE_ANSWER = re.compile(r"(yes|no|是的?|不是?|否|不?要|不?可以|不?用|不?对)([,.!，。！]|$)", re.IGNORECASE)
-# How the questions begin that memory.talk itself gives to a new issue. They never go into a card.
-_MADE_UP_QUESTIONS = ("Is this still true: ", "Is this true: ", "是否仍然成立：", "是否属实：")
-_SMALL_WORDS = frozenset(words("a an the at in on of to for is are be we use using 的 了 在 用 使 时"))
+# These prefixes mark the questions that memory.talk generates for a new issue. Such a question never goes into a card.
+_GENERATED_QUESTIONS = ("Is this still true: ", "Is this true: ", "是否仍然成立：", "是否属实：")
+_STOP_WORDS = frozenset(words("a an the at in on of to for is are be we use using 的 了 在 用 使 时"))
 
 
 def question_about(title: str, text: str) -> str:
-    """Make up the question for a dispute over a card, in the card's language."""
+    """Generate the question for a dispute over a card, in the card's language."""
     return f"是否仍然成立：{title}？" if is_mostly_unspaced(text or title) else f"Is this still true: {title}?"
 
 
 def asked_in(issue: Mapping[str, Any]) -> str:
-    """Return the question in an issue's fields, unless it was made up."""
+    """Return the question in an issue's fields, or an empty string if it was generated."""
     question: str = issue.get("question", "")
-    return "" if question.startswith(_MADE_UP_QUESTIONS) else question
+    return "" if question.startswith(_GENERATED_QUESTIONS) else question
 
 
 def card_body(question: str, title: str, claim: str, reason: str) -> str:
-    """Word a decision. The question comes first, because an answer such as "On upload" says nothing alone."""
+    """Compose a decided card's text. The question comes first, as an answer such as "On upload" is unclear alone."""
     if not question and _BARE_ANSWER.match(claim):
         question = title if title.endswith(("?", "？")) else f"{title}:"
     # A claim may be a card's earlier text, which has its question and its reason already.
-    answer = claim if question and _plain(claim).startswith(_plain(question)) else f"{question} {claim}".strip()
-    return answer if _plain(reason) in _plain(answer) else f"{answer}\n\n{reason}"
+    answer = (
+        claim if question and _comparable(claim).startswith(_comparable(question)) else f"{question} {claim}".strip()
+    )
+    return answer if _comparable(reason) in _comparable(answer) else f"{answer}\n\n{reason}"
 
 
 def answer_in(text: str, question: str) -> str:
@@ -39,22 +41,22 @@ def answer_in(text: str, question: str) -> str:
     asked = one_line(fold(normal(question)))
     paragraphs = (one_line(each) for each in fold(normal(text)).strip().split("\n\n"))
     first = next(paragraphs)
-    return _plain(first.removeprefix(asked) or next(paragraphs, first))
+    return _comparable(first.removeprefix(asked) or next(paragraphs, first))
 
 
 def is_same_text(one: str, other: str) -> bool:
-    """Letter case, spacing and the closing punctuation do not count."""
-    return _plain(one) == _plain(other)
+    """Compare two texts, ignoring letter case, spacing and closing punctuation."""
+    return _comparable(one) == _comparable(other)
 
 
 def says(text: str, claim: str, question: str) -> bool:
-    """Whether the text opens with this claim, as a whole clause."""
+    """Return whether the text's answer begins with the claim, as a whole clause."""
     said, claimed = answer_in(text, question), answer_in(claim, question)
     return bool(claimed) and re.match(rf"{re.escape(claimed)}($|[,.;:!] |[,;。])", said) is not None
 
 
 def restates(one: str, other: str, question: str) -> bool:
-    """Whether two claims look like one option: one has all the words of the other, and negates nothing more."""
+    """Guess whether two claims are the same option: one contains all the other's key words, and adds no negation."""
     fewer, more = sorted((_key_words(answer_in(each, question)) for each in (one, other)), key=len)
     return bool(fewer) and fewer <= more and not (more - fewer) & NEGATIONS
 
@@ -68,16 +70,16 @@ def is_same_matter(title: str, text: str, question: str, *options: str) -> bool:
     return bool((said - named) & (asked | offered)) or (bool(asked & named) and len(asked - named) <= 1)
 
 
-def _plain(text: str) -> str:
+def _comparable(text: str) -> str:
     return one_line(fold(normal(text))).rstrip(" .!?。") or text.strip()
 
 
 def _key_words(claim: str) -> set[str]:
-    """A small word counts at the end, as in "Plan A" and "Logging on"."""
+    """Return a claim's words without stop words. The last word always counts, as in "Plan A" and "Logging on"."""
     found = words(claim)
-    return {word.removesuffix("s") for word in [*(w for w in found[:-1] if w not in _SMALL_WORDS), *found[-1:]]}
+    return {word.removesuffix("s") for word in [*(w for w in found[:-1] if w not in _STOP_WORDS), *found[-1:]]}
 
 
 def _topics(text: str) -> set[str]:
-    """Five letters stand for a word, so that "cache" and "cached" are one."""
+    """Return a text's significant terms, cut to five letters so that "cache" and "cached" match."""
     return {term[:5].removesuffix("s") for term in telling_terms(text)}

@@ -1,4 +1,4 @@
-"""What links to an object."""
+"""List the objects that link to a given object."""
 
 import sqlite3
 from itertools import islice
@@ -16,7 +16,7 @@ _CANDIDATES = """
 
 def backlinks(metas: Metas, target: Address, *, limit: int) -> list[Backlink]:
     def look_up(db: sqlite3.Connection, head: Snapshot) -> list[Backlink]:
-        # `path#part` is a link into this object, unless another one has that very title.
+        # `path#part` links into this object, unless another object has exactly that path.
         sources = dict.fromkeys(
             Address(layer, path)
             for layer, path, written in db.execute(_CANDIDATES, [target.layer, target.path])

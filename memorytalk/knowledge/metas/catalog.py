@@ -1,4 +1,7 @@
-"""History and links as tables in the index, so that no request walks the repository to find them."""
+"""The catalog indexes the metas' history, links and card properties in SQLite, so that no request has to walk git.
+
+Its tables are derived data in `index.db`. Every query first indexes any new commits, so results are never stale.
+"""
 
 import json
 import sqlite3
@@ -81,7 +84,7 @@ class ObjectChange:
 
 
 def object_changes(repository: Repository, commit: LayerCommit) -> list[ObjectChange]:
-    """A commit's files, folded into the objects that they belong to. Control files are left out."""
+    """Group a commit's changed files by the object that they belong to, leaving out control files."""
     files: dict[Address, list[str]] = {}
     for change in commit.changes:
         if not is_control(change.file):
@@ -101,7 +104,10 @@ def object_changes(repository: Repository, commit: LayerCommit) -> list[ObjectCh
 
 
 def moves_in(changes: Collection[ObjectChange]) -> dict[Address, Address]:
-    """New address to old. Only a move, or its revert, adds one object and removes another in one commit."""
+    """Map the new address of an object that one commit moved to its old address.
+
+    Only a move, or its revert, adds one object and removes another in the same commit.
+    """
     added, removed = ([change.address for change in changes if change.kind == kind] for kind in ("added", "removed"))
     return {added[0]: removed[0]} if len(added) == len(removed) == 1 else {}
 
@@ -109,22 +115,22 @@ def moves_in(changes: Collection[ObjectChange]) -> dict[Address, Address]:
 class Catalog:
     def __init__(self, index: Index, repository: Repository, layers: Layers) -> None:
         self._index, self._repository, self._layers = index, repository, layers
-        self._reached = index.run(lambda db: cursor_of(db, "catalog"))
-        self._behind = 0
+        self._indexed_commit = index.run(lambda db: cursor_of(db, "catalog"))
+        self._backlog = 0
 
     def query(self, job: Callable[[sqlite3.Connection, Snapshot], T]) -> T:
-        """Run a job on the tables and on the snapshot that they describe, which holds every finished write."""
+        """Bring the tables up to date, then run a job on them and on the snapshot that they describe."""
         return self._index.read(lambda db: job(db, self._catch_up(db)))
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         return self.query(lambda db, _: db.execute(sql, values).fetchall())
 
     def pending(self) -> int:
-        """How many commits are not in the tables yet. Answers at once, even during a rebuild."""
-        return self._behind or len(self._repository.since(self._reached, self._repository.head.commit))
+        """Return how many commits are not indexed yet. This does not block, even during a rebuild."""
+        return self._backlog or len(self._repository.since(self._indexed_commit, self._repository.head.commit))
 
     def latest(self, address: Address) -> tuple[Snapshot, str | None]:
-        """The current files, and the commit that last changed this object in them."""
+        """Return the current snapshot, and the id of the commit that last changed this object."""
 
         def look_up(db: sqlite3.Connection, head: Snapshot) -> tuple[Snapshot, str | None]:
             sql = f"SELECT sha FROM {LATEST} WHERE objects.path = ? AND objects.layer = ?"
@@ -134,7 +140,7 @@ class Catalog:
         return self.query(look_up)
 
     def history(self, address: Address, *, before: int | None = None, limit: int = -1) -> list[Any]:
-        """One row a commit, newest first, with the `path` that the object had after it."""
+        """Return a row for each commit that changed an object, newest first, with the object's `path` at the time."""
         sql = """
             SELECT commits.*, changes.path, files, max(kind != 'removed') FROM changes JOIN commits USING (seq)
             WHERE changes.id IN (
@@ -145,7 +151,7 @@ class Catalog:
         return self.rows(sql, address.layer, address.path, before, limit)
 
     def commit(self, rev: str) -> Any:
-        """A commit's row, by its id on its layer or on `stack`."""
+        """Return a commit's row, given its id on its layer's branch or on `stack`."""
         sha = str(self._repository.resolve(rev))
         rows = self.rows("SELECT * FROM commits WHERE sha = ?1 OR stack = ?1", sha)
         if not rows:
@@ -156,14 +162,19 @@ class Catalog:
         return rows[0]
 
     def files_by_age(self, address: Address) -> list[str]:
+        """Return the names of all the files that an object has had, in the order in which they were added."""
         return list(dict.fromkeys(file for row in self.history(address)[::-1] for file in json.loads(row["files"])))
 
     def linking_to(self, target: Address) -> list[Address]:
-        """Includes links to a part of it, written `path#part`."""
+        """Return the objects that may link to the target, or to a part of it as `path#part`.
+
+        The result can also include objects that link to a longer path with the same start, such as `path 2`.
+        """
         sql = "SELECT DISTINCT layer, path FROM links WHERE target_layer = ?1 AND target >= ?2 AND target < ?2 || '$'"
         return [Address(*row) for row in self.rows(sql, target.layer, target.path)]
 
     def unfit(self) -> list[Problem]:
+        """List the objects that do not match their layer's schema, which a sync can bring in."""
         rows = self.rows("SELECT * FROM unfit ORDER BY layer, path")
         return [Problem(kind="invalid", layer=layer, path=path, message=cause) for layer, path, cause in rows]
 
@@ -190,12 +201,14 @@ class Catalog:
         return {card for card, _ in self.disputes()}
 
     def successors(self) -> dict[str, str]:
+        """Map each superseded card to the card that replaces it."""
         return dict(self.rows("SELECT path, target FROM links WHERE field = 'superseded_by' AND layer = 'card'"))
 
     def unreviewed(self) -> set[Address]:
         return {Address(*row) for row in self.rows("SELECT layer, path FROM unreviewed")}
 
     def with_issue(self, cards: Collection[str]) -> set[str]:
+        """Return those of the cards that name an issue."""
         sql = """SELECT path FROM links INDEXED BY links_by_source
                  WHERE layer = 'card' AND path IN (SELECT value FROM json_each(?)) AND field = 'issue'"""
         return {row[0] for row in self.rows(sql, json.dumps(list(cards)))}
@@ -216,17 +229,18 @@ class Catalog:
         )
 
     def cards_about(self, file: str) -> list[str]:
-        """The nearest to the file first."""
+        """Return the cards whose paths or anchors match a file, those with the most specific folder first."""
         parts = file.split("/")
         sql = "SELECT path, globs FROM placed_cards WHERE start IN (SELECT value FROM json_each(?)) ORDER BY start DESC"
         rows = self.rows(sql, json.dumps(["/".join(parts[:depth]) for depth in range(len(parts))]))
         return list(dict.fromkeys(path for path, paths in rows if globs(*json.loads(paths)).match_file(file)))
 
     def forbidding_cards(self) -> set[str]:
+        """Return the cards that have a `forbid` pattern."""
         return {row[0] for row in self.rows("SELECT path FROM placed_cards WHERE forbids")}
 
     def anchored_cards(self) -> tuple[Snapshot, list[str]]:
-        """The current files, and the cards in them that may rest on code."""
+        """Return the current snapshot, and the cards in it that may have recorded anchors."""
         return self.query(lambda db, head: (head, [row[0] for row in db.execute("SELECT path FROM anchored_cards")]))
 
     def _last_change(self, address: Address, at: int | None) -> Any:
@@ -242,15 +256,15 @@ class Catalog:
         touched: set[Address] = set()
         pending = self._repository.since(cursor, head.commit)
         for done, stack in enumerate(pending):
-            self._behind = len(pending) - done
-            touched |= self._take(db, self._repository.describe(stack))
-        self._examine(db, head, touched)
+            self._backlog = len(pending) - done
+            touched |= self._index_commit(db, self._repository.describe(stack))
+        self._index_objects(db, head, touched)
         move_cursor(db, "catalog", str(head.commit))
-        self._reached, self._behind = str(head.commit), 0
+        self._indexed_commit, self._backlog = str(head.commit), 0
         return head
 
-    def _take(self, db: sqlite3.Connection, commit: LayerCommit) -> set[Address]:
-        """Returns the objects whose links or fit may have changed."""
+    def _index_commit(self, db: sqlite3.Connection, commit: LayerCommit) -> set[Address]:
+        """Index one commit, and return the objects whose links or validity it may have changed."""
         message = commit.message
         redefined = [
             name_of(c.file).removesuffix(".yaml") for c in commit.changes if parent_of(c.file) == LAYERS_FOLDER
@@ -268,15 +282,16 @@ class Catalog:
         moved_from = moves_in(changes)
         for item in sorted(changes, key=lambda item: item.kind != "removed"):
             address = item.address
-            elder = moved_from.get(address) if item.kind == "added" else address
-            values = [seq, address.layer, address.path, _lineage(db, elder), item.kind, json.dumps(item.files)]
+            predecessor = moved_from.get(address) if item.kind == "added" else address
+            values = [seq, address.layer, address.path, _lineage(db, predecessor), item.kind, json.dumps(item.files)]
             change_id = db.execute("INSERT INTO changes VALUES (NULL, ?, ?, ?, ?, ?, ?)", values).lastrowid
             values = [address.layer, address.path, change_id, item.kind != "removed"]
             db.execute("INSERT OR REPLACE INTO objects VALUES (?, ?, ?, ?)", values)
         retyped = (db.execute("SELECT layer, path FROM objects WHERE layer = ?", [layer]) for layer in redefined)
         return {item.address for item in changes} | {Address(*row) for rows in retyped for row in rows}
 
-    def _examine(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
+    def _index_objects(self, db: sqlite3.Connection, head: Snapshot, addresses: Collection[Address]) -> None:
+        """Recompute the links, validity, review state and file scope of these objects."""
         for address in addresses:
             if address.layer != ORIGIN:
                 for table in ("links", "unfit", "unreviewed"):
@@ -305,7 +320,7 @@ class Catalog:
                         db.execute("INSERT INTO anchored_cards VALUES (?)", [address.path])
                     db.execute("DELETE FROM placed_cards WHERE path = ?", [address.path])
                     if is_placed(files) and not cause:
-                        _place(db, address.path, layer.read("readme.md", files["readme.md"]).fields)
+                        _index_file_scope(db, address.path, layer.read("readme.md", files["readme.md"]).fields)
 
 
 def indexed_commits(db: sqlite3.Connection) -> list[str]:
@@ -323,16 +338,16 @@ def objects_changed_after(db: sqlite3.Connection, change: int) -> set[tuple[str,
     return {(layer, path) for layer, path in db.execute("SELECT layer, path FROM objects WHERE change > ?", [change])}
 
 
-def _place(db: sqlite3.Connection, card: str, fields: Mapping[str, Any]) -> None:
+def _index_file_scope(db: sqlite3.Connection, card: str, fields: Mapping[str, Any]) -> None:
     paths = globs_of(fields)
     rows = [(card, start, json.dumps(paths), bool(fields.get("forbid"))) for start in set(map(fixed_start, paths))]
     db.executemany("INSERT INTO placed_cards VALUES (?, ?, ?, ?)", rows)
 
 
-def _lineage(db: sqlite3.Connection, elder: Address | None) -> int:
-    """The elder's lineage, or a new one."""
-    if elder:
+def _lineage(db: sqlite3.Connection, predecessor: Address | None) -> int:
+    """Return the lineage id of the object that was last at `predecessor`, or a new id if there was none."""
+    if predecessor:
         sql = "SELECT lineage FROM changes WHERE layer = ? AND path = ? ORDER BY id DESC LIMIT 1"
-        if row := db.execute(sql, [elder.layer, elder.path]).fetchone():
+        if row := db.execute(sql, [predecessor.layer, predecessor.path]).fetchone():
             return int(row[0])
     return int(db.execute("SELECT coalesce(max(id), 0) + 1 FROM changes").fetchone()[0])

@@ -1,4 +1,4 @@
-"""One change to the metas, staged object by object. It lands whole or not at all."""
+"""A transaction stages edits to the metas in memory, so that they are committed together or not at all."""
 
 import secrets
 from collections.abc import Callable, Iterator, Mapping
@@ -19,7 +19,7 @@ from memorytalk.knowledge.metas.paths import MANAGER_FILE, ORIGIN, Address, addr
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.validation import check_object
 
-# A move, a relink, a dispute or a revert rewrites an object without saying that it is true.
+# With these verbs the writer affirms that the object is true. A move, relink, dispute or revert only rewrites it.
 _AFFIRMING = ("write", "edit", "decide", "confirm", "keep")
 
 
@@ -31,7 +31,10 @@ def not_found(address: Address) -> NotFound:
 
 
 def link_target(snapshot: Snapshot, target: Address) -> Address | None:
-    """The object that a link names. `path#part` points into one, but a title may hold `#` too."""
+    """Return the existing object that a link points to, or None.
+
+    `path#part` points into an object, but a title may contain `#` too, so the longest existing path wins.
+    """
     path = target.path
     if len(path) > limits.PATH_CHARACTERS:
         path = path[: limits.PATH_CHARACTERS + 1].rpartition("#")[0]
@@ -43,6 +46,11 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
 
 
 class Transaction:
+    """The edits staged on top of the `base` snapshot. `Metas.change` creates a transaction and commits it.
+
+    Each edit has a verb, such as "edit" or "decide", which goes into the commit's subject and affects review.
+    """
+
     def __init__(
         self,
         base: Snapshot,
@@ -55,11 +63,11 @@ class Transaction:
         self.base, self._missing = base, missing
         self.by, self._insist = by, insist
         self.trailers: dict[str, str] = {}
-        # Each layer's commit, once the change has landed.
+        # After the commit, this maps each changed layer to its new commit.
         self.commits: dict[str, str] = {}
-        # Where the writer is, if that is on this machine.
+        # This is the writer's working directory, if the writer is on this machine.
         self.directory: Path | None = None
-        # The objects that the writer vouches for, each with the verb.
+        # This maps each object that the writer affirms to be true to the verb that did so.
         self.affirmed: dict[Address, str] = {}
         self.verbs: dict[Address, set[str]] = {}
         self._layers = layers
@@ -75,6 +83,7 @@ class Transaction:
         return bool(self._objects[address]) if address in self._objects else self.base.has(address)
 
     def touches(self, address: Address) -> bool:
+        """Return whether the staged edits really change an object."""
         if address in self._objects:
             return self._objects[address] != self.base.files(address)
         return address.location in self._staged.get(address.layer, ())
@@ -84,7 +93,7 @@ class Transaction:
         return [*filter(self.touches, self._objects), *origin]
 
     def stored(self, address: Address, file: str = "readme.md") -> Document:
-        """As it was before this change."""
+        """Return one of an object's files as it was before this transaction."""
         return self._layers.get(address.layer).read(file, self.base.files(address).get(file, ""))
 
     def require(self, address: Address) -> None:
@@ -104,7 +113,7 @@ class Transaction:
         return self._layers.get(address.layer).read(file, self.files(address).get(file, ""))
 
     def put(self, address: Address, files: Mapping[str, str], verb: str) -> None:
-        """Make these the object's files. They are checked when the change is complete."""
+        """Replace all of an object's files. They are validated later, by `drafts`."""
         self._layers.writable(address.layer)
         self._objects[address] = dict(files)
         self.verbs.setdefault(address, set()).add(verb)
@@ -115,7 +124,7 @@ class Transaction:
     def revise(
         self, address: Address, verb: str, fields: Mapping[str, Any], body: str | None = None, file: str | None = None
     ) -> None:
-        """Set fields and body of one file, by default the main one. A new object starts from its templates."""
+        """Set the fields and body of one file, by default the main one. A new object starts from its templates."""
         layer = self._layers.writable(address.layer)
         if (file := file or layer.main_file) is None:
             raise Invalid(
@@ -133,7 +142,7 @@ class Transaction:
             self.put(address, {}, "delete")
 
     def put_file(self, layer: str, file: str, data: bytes | None, summary: str) -> None:
-        """For origin and control files, which no schema describes."""
+        """Stage an origin file or a control file, which have no schema. None removes the file."""
         self._summaries.setdefault(layer, summary)
         if is_control(file):
             self._control.add(file)
@@ -141,7 +150,7 @@ class Transaction:
             self._staged.setdefault(layer, {})[file] = data
 
     def put_any_file(self, layer: str, file: str, data: bytes | None, verb: str, summary: str) -> None:
-        """One file by its place in the repository, whether or not it is part of an object. None removes it."""
+        """Stage a file by its path in the repository, whether or not it is part of an object. None removes it."""
         if layer == ORIGIN or is_control(file):
             self.put_file(layer, file, data, summary)
             return
@@ -151,10 +160,11 @@ class Transaction:
         self.put(address, files if data is None else files | {name: data.decode(errors="replace")}, verb)
 
     def summarize(self, layer: str, summary: str) -> None:
+        """Set the subject of a layer's commit."""
         self._summaries[layer] = summary
 
     def drafts(self) -> list[PendingCommit]:
-        """Check each object against its layer, and give one commit for each layer that really changes."""
+        """Validate each staged object, and return a pending commit for each layer that really changes."""
         staged = {layer: dict(files) for layer, files in self._staged.items()}
         control = set(self._control)
         for address, files in self._objects.items():
@@ -167,10 +177,10 @@ class Transaction:
             if files:
                 check_object(self._layers.get(address.layer), address, files)
             elif self.base.read(manager := f"{address.location}/{MANAGER_FILE}") is not None:
-                # Left behind, it would keep the folder standing as an object with no files.
+                # Remove the deleted object's manager file too, or its folder would remain as an object with no files.
                 staged.setdefault(address.layer, {})[manager] = None
                 control.add(manager)
-        # The commits of one action are found, and reverted, together.
+        # A shared Action trailer lets the commits of one action be found and reverted together.
         trailers = self.trailers | ({"Action": secrets.token_hex(8)} if len(staged) > 1 else {})
         return [
             PendingCommit(CommitMessage(layer, self._summaries[layer], trailers), staged[layer], control)
@@ -179,17 +189,19 @@ class Transaction:
         ]
 
     def bring_back(self, layer: str, file: str, data: bytes) -> None:
-        """Says that history holds this file already, so that writing it again gives nothing away."""
+        """Exempt this content from the check for secrets, because git's history already contains it."""
         self._from_history.append((layer, file, data))
 
     def refuse_secrets(self, drafts: list[PendingCommit]) -> None:
+        """Raise if the commits add what looks like a secret, unless the writer insists and is permitted to."""
         if not (self._insist and may(self.by, Permission.INSIST)):
-            refuse_secrets(drafts, self._drawn_on(), by=self.by)
+            refuse_secrets(drafts, self._already_committed(), by=self.by)
 
     def warn(self, warning: str) -> None:
         self._warnings.append(warning)
 
     def warnings(self) -> list[str]:
+        """Return the warnings that were added, and one for each dangling link in a staged object."""
         return self._warnings + [
             link.dangles
             for address, files in self._objects.items()
@@ -197,7 +209,8 @@ class Transaction:
             if link.must_exist and not self._objects.get(link.target) and not link_target(self.base, link.target)
         ]
 
-    def _drawn_on(self) -> Iterator[tuple[str, str, bytes]]:
+    def _already_committed(self) -> Iterator[tuple[str, str, bytes]]:
+        """Yield the already committed files that this transaction uses. A secret in them is not a new leak."""
         yield from self._from_history
         for address in self._required | self._objects.keys():
             yield from ((address.layer, file, blob.data) for file, blob in self.base.walk(address.location))

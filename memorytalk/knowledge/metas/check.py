@@ -1,4 +1,4 @@
-"""`meta check`: the one operation that reads everything."""
+"""Run `meta check`, which reads the whole repository to find broken layers, invalid objects and dangling links."""
 
 from collections.abc import Iterator
 
@@ -25,6 +25,7 @@ def check(metas: Metas) -> CheckReport:
 
 
 def branch_problems(metas: Metas) -> list[Problem]:
+    """Report each layer whose branch does not have the same files as that layer has on `stack`."""
     with metas.repository.writer:
         head = metas.repository.head
         branches = {name: metas.repository.branch(name) for name in metas.layers.known}

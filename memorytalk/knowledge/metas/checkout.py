@@ -1,4 +1,7 @@
-"""The folder that people and agents `ls`, `grep` and edit. It follows `stack`, and never overwrites a hand edit."""
+"""Update the metas' working folder, which people and agents browse and edit, to match the `stack` branch.
+
+An uncommitted hand edit is never overwritten.
+"""
 
 import logging
 import os
@@ -26,36 +29,40 @@ class Checkout:
         self._cursor_file = Path(repository.git.path) / "memorytalk-checkout"
         self._indexed_file = Path(repository.git.path) / "memorytalk-indexed"
         self._index_lock = threading.Lock()
-        self._at: pygit2.Oid | None = None
+        self._checked_out: pygit2.Oid | None = None
         with suppress(OSError, ValueError, KeyError):
-            self._at = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text())).commit
+            self._checked_out = repository.snapshot(pygit2.Oid(hex=self._cursor_file.read_text())).commit
 
     def follow(self, taken: Mapping[str, bytes | None] | None = None) -> None:
-        """Bring the changed files up to date. `taken` are hand edits just committed, as they were read."""
+        """Write the files that have changed since the last call, except those that were edited by hand.
+
+        `taken` has the hand edits that were just committed, as they were read. Those may be overwritten.
+        """
         with self._repository.writer:
             head = self._repository.head
-            if (self._at == head.commit and not taken) or not self._on_stack():
+            if (self._checked_out == head.commit and not taken) or not self._on_stack():
                 return
-            before = self._repository.snapshot(self._at) if self._at else None
+            before = self._repository.snapshot(self._checked_out) if self._checked_out else None
             changes = self._changes(before, head)
             expected = {change.file: before.read(change.file) if before else None for change in changes}
             expected |= taken or {}
             try:
-                # Removals first: on a Mac, a name that changes only its case is the same file.
+                # Remove files first, because on macOS a name that changes only in case is the same file.
                 for file in sorted(expected, key=lambda file: head.id_of(file) is not None):
-                    if self._holds(file, expected[file]):
+                    if self._has_content(file, expected[file]):
                         self._put(file, head.read(file))
-                _note(self._cursor_file, head.commit)
-                self._at = head.commit
+                _save_commit_id(self._cursor_file, head.commit)
+                self._checked_out = head.commit
             except OSError:
-                # The commit stands whatever happens here, and the next one tries again.
+                # The commit has succeeded regardless, and the next call tries again.
                 log.exception("Could not update the checked-out folder")
 
     def refuse_to_overwrite(self, base: Snapshot, files: Mapping[str, bytes | None]) -> None:
+        """Raise if committing these files would conflict with an uncommitted hand edit."""
         if not self._on_stack():
             return
         for file, data in files.items():
-            if not self._holds(file, base.read(file)) and not self._holds(file, data):
+            if not self._has_content(file, base.read(file)) and not self._has_content(file, data):
                 raise Conflict(
                     Phrase("hand_edit.uncommitted", "{!r} has a hand edit that is not committed.", file),
                     hint=f"Save it with `memory.talk meta commit`, or undo it in {self.folder}.",
@@ -69,7 +76,7 @@ class Checkout:
         return any(os.path.islink(f"{self.folder}/{step}") for step in prefixes(file))  # noqa: PTH114 (twice as quick)
 
     def edited_files(self) -> Iterable[str]:
-        """Looks at every file, so only `meta status` and `meta commit` call it."""
+        """List the files that were edited by hand. This examines every file, so ordinary writes do not call it."""
         if not self._on_stack():
             raise Conflict(
                 Phrase(
@@ -84,13 +91,16 @@ class Checkout:
             return sorted(self._repository.git.status(untracked_files="all"))
 
     def refresh_git_index(self) -> None:
-        """Keeps plain `git status` truthful. It costs time for every file, so it is done in the background."""
+        """Update git's index, so that `git status` is right.
+
+        This is slow with many files, so run it in the background.
+        """
         with self._index_lock:
             if self._on_stack() and not self._is_indexed():
                 self._write_git_index()
 
     def _changes(self, before: Snapshot | None, head: Snapshot) -> Sequence[FileChange]:
-        """Usually those of one commit, which the other followers are about to ask for too."""
+        """Return the changed files. For a single commit, use the cache that the repository's other readers share."""
         parents = self._repository.git[head.commit].peel(pygit2.Commit).parent_ids
         if before and parents[:1] == [before.commit]:
             return self._repository.describe(head.commit).changes
@@ -103,7 +113,10 @@ class Checkout:
         return False
 
     def _on_stack(self) -> bool:
-        """Someone may have switched to a layer's branch to look at it. The folder is then left alone."""
+        """Return whether `stack` is checked out.
+
+        If someone has switched to another branch, the folder is left alone.
+        """
         return self._repository.git.references["HEAD"].target == STACK
 
     def _write_git_index(self) -> None:
@@ -111,20 +124,21 @@ class Checkout:
         index.read_tree(head.tree)
         with suppress(OSError, pygit2.GitError):  # Someone's `git status` holds the lock; the next refresh will do.
             index.write()
-            _note(self._indexed_file, head.commit)
+            _save_commit_id(self._indexed_file, head.commit)
 
-    def _holds(self, file: str, data: bytes | None) -> bool:
+    def _has_content(self, file: str, data: bytes | None) -> bool:
+        """Return whether the file on disk has exactly this content or, for None, is absent."""
         if self.is_link(file):
             return False
         path = self.folder / file
         if not path.is_file():
             return data is None
-        # On a Mac, the file that answers to a new name may be the old one in another case.
+        # On macOS, a new name may open the old file whose name differs only in case.
         if data is None:
-            return not self._is_spelled_so(path)
+            return not self._exists_with_exact_case(path)
         return path.stat().st_size == len(data) and path.read_bytes() == data
 
-    def _is_spelled_so(self, path: Path) -> bool:
+    def _exists_with_exact_case(self, path: Path) -> bool:
         steps = [path, *path.parents][: len(path.relative_to(self.folder).parts)]
         return all(step in step.parent.iterdir() for step in steps)
 
@@ -141,7 +155,10 @@ class Checkout:
                 parent.rmdir()
 
 
-def _note(file: Path, commit: pygit2.Oid) -> None:
-    """In place: all ids have one length, and ext4 would start a flush for a file that replaces another."""
+def _save_commit_id(file: Path, commit: pygit2.Oid) -> None:
+    """Overwrite a file with a commit id.
+
+    It is written in place, because all ids have the same length and replacing a file makes ext4 start a flush.
+    """
     with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as opened:
         opened.write(str(commit).encode())

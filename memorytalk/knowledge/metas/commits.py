@@ -1,3 +1,5 @@
+"""Write a git commit object, and raise if it could not be stored."""
+
 from collections.abc import Iterable
 
 import pygit2
@@ -10,7 +12,10 @@ from memorytalk.base.priority import give_way
 def write_commit(
     git: pygit2.Repository, author: Signature, committer: Signature, message: str, tree: Oid, parents: Iterable[Oid]
 ) -> Oid:
-    """Not by `create_commit`, which on a full disk returns the id of a commit that it has not written."""
+    """Write a commit and return its id.
+
+    pygit2's `create_commit` is avoided, because on a full disk it returns the id of a commit that it has not written.
+    """
     text = git.create_commit_string(author, committer, message, tree, [*parents])
     give_way()
     return git.odb.write(ObjectType.COMMIT, str(text).encode())  # It is text already, though typed as an id.

@@ -1,4 +1,4 @@
-"""Deciding an issue. `decide` is the only function that writes a card from a decision."""
+"""Record the decision of an issue and write its card. `decide` is the only function that writes a decided card."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ _SHOWN_CHARACTERS = 400
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionRequest:
+    """The input of `memory.talk decide`: the chosen answer, its question and reason, and the rejected options."""
+
     choose: str
     question: str = ""
     because: str = ""
@@ -33,7 +35,7 @@ class DecisionRequest:
 
 @dataclass(frozen=True)
 class DecidedText:
-    """A card's text as a decision left it."""
+    """The text that a decision gave a card, with the chosen claim and whether it was an agent's unreviewed decision."""
 
     text: str
     claim: str
@@ -75,15 +77,17 @@ def record_decision(
                 )
             context = Context(metas, change, metas.address("issue", present.fields.get("issue", card.path)), by)
             issue = Discussion(context, "decide")
-            # Whoever gives a base revision has read the card, and may reword its question.
-            if (create and change.exists(card)) or (base_rev is None and _asks_another(issue, card, change, choice)):
+            # A caller that gives a base revision has read the card, and so may reword its question.
+            if (create and change.exists(card)) or (
+                base_rev is None and _is_different_question(issue, card, change, choice)
+            ):
                 raise _title_in_use(issue, card, change)
             is_restated = bool(because) or (bool(question) and not is_same_text(question, issue.question))
             issue.revise({"question": question or issue.fields.get("question")})
             if present.body.strip():
                 position_of_card(context, issue, card)  # It is the oldest answer, so it is numbered first.
-            chosen = _take(issue, claim, "for", because, by)
-            rivals = [_take(issue, option, "against", reason, by).id for option, reason in rejected]
+            chosen = _ensure_position(issue, claim, "for", because, by)
+            rivals = [_ensure_position(issue, option, "against", reason, by).id for option, reason in rejected]
             decide(context, issue, chosen, card.path, because, base_rev=base_rev, rivals=rivals, reword=is_restated)
         return Acted(**vars(metas.after(change, card)), position=chosen.id, issue=issue.address.path, card=card.path)
 
@@ -100,16 +104,16 @@ def decide(
     rivals: Collection[str] = (),
     reword: bool = False,
 ) -> str | None:
-    """Decide for a position, and bring the card's text, its rule and the rejected options into line with that.
+    """Decide for a position, and update the card's text, its rule and the rejected options to match.
 
-    Returns the card's path: by default that of the disputed card, or of the last decision's. `base_rev` is the card's
-    revision as the caller read it. `rivals` are the positions that the caller rejects by name. With `reword`, the text
-    is written anew even if the card stands for the chosen position already.
+    Return the card's path, which defaults to the disputed card or the previous decision's card. `base_rev` is the
+    card's revision as the caller read it. `rivals` are the positions that the caller explicitly rejects. With `reword`,
+    the text is rewritten even if the card already states the chosen position.
     """
     change, earlier, disputes = context.change, issue.fields.get("decision", {}), issue.fields.get("disputes", [])
-    held = next(iter(disputes), earlier.get("card"))
+    previous_card = next(iter(disputes), earlier.get("card"))
     stood_for = (issue.fields.get("challenge") or earlier).get("position")
-    if (card := card or held) is None and body is not None:
+    if (card := card or previous_card) is None and body is not None:
         raise Invalid(
             Phrase("decision.body_without_card", "`body` is the card's text, but no card is named."),
             hint="Add --field card=PATH.",
@@ -118,10 +122,10 @@ def decide(
         address = context.metas.address("card", card)
         card = address.path
         _check_base(context, address, base_rev)
-        if card not in (*disputes, held):
+        if card not in (*disputes, previous_card):
             _refuse_if_unrelated(context, address)
         stood_for = _write_card(context, issue, chosen, address, verdict, body, reword) or stood_for
-        replaced = [Address("card", held)] if held and card not in disputes else []
+        replaced = [Address("card", previous_card)] if previous_card and card not in disputes else []
         for former in {*replaced, *_decided_cards(context)} - {address}:
             if change.exists(former):
                 change.revise(former, "supersede", {"superseded_by": card})
@@ -138,7 +142,7 @@ def decide(
 
 
 def position_of_card(context: Context, issue: Discussion, card: Address) -> Position:
-    """Return the position that a card's present text stands for. A text that no decision wrote becomes a position."""
+    """Return the position that a card's current text states. If there is none, add the text as a new position."""
     text = context.change.document(card).body.strip() or card.title
     claims = (each.claim for each in decided_texts(context.metas, card, only=text))
     found = next(filter(None, map(issue.claiming, claims)), None) or issue.claiming(text)
@@ -147,7 +151,7 @@ def position_of_card(context: Context, issue: Discussion, card: Address) -> Posi
 
 
 def decided_texts(metas: Metas, card: Address, *, only: str | None = None) -> Iterator[DecidedText]:
-    """Yield each text that a decision gave the card, the latest first."""
+    """Yield each text that a decision gave the card, newest first, or just those that are equal to `only`."""
 
     def as_of(row: Any, address: Address) -> Meta | None:
         then = metas.repository.snapshot(metas.repository.resolve(row["stack"]))
@@ -190,7 +194,10 @@ def _write_card(
     body: str | None,
     reword: bool,
 ) -> str | None:
-    """Write the text, and end the rule on a reversal. Returns the position that the card stood for until now."""
+    """Stage the card's text, and remove its rule if the answer changes.
+
+    Return the id of the position that the card stated until now, if that had to be looked up.
+    """
     change, fields = context.change, {"issue": issue.address.path, "superseded_by": None}
     present = change.document(card).body.strip()
     is_edited = next(decided_texts(context.metas, card, only=present), None) is None
@@ -216,12 +223,13 @@ def _text_for(
 ) -> str:
     """Return the text of the card that a decision writes.
 
-    If no reason is given, bring back the last decision's text if it was for this position, or else find a reason.
+    If no reason is given, reuse the previous decision's text if it was for this position, or else take the latest
+    supporting argument as the reason.
     """
     last = next(decided_texts(context.metas, card), None)
     if last and last.claim == chosen.claim and not (verdict or reword or last.is_agents):
         return last.text
-    # An agent's argument, by "alice's claude", has had no review, so it stays out of what a person settles.
+    # An agent's argument, which is signed like "alice's claude", is unreviewed and so is not used as the reason.
     reasons = (
         each.text
         for each in reversed(chosen.arguments)
@@ -230,8 +238,8 @@ def _text_for(
     return card_body(issue.question, issue.address.title, chosen.claim, verdict or next(reasons, ""))
 
 
-def _take(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor) -> Position:
-    """Find or add the position, and add the reason as an argument unless it stands there already."""
+def _ensure_position(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor) -> Position:
+    """Find or add the position, and add the reason as an argument unless the position already has it."""
     position = issue.claiming(claim) or issue.add(claim)
     known = objections_to(position) if stance == "against" else [each.text for each in position.arguments]
     if (reason := checked(reason, Phrase("field.reason", "reason"))) and reason not in known:
@@ -239,7 +247,8 @@ def _take(issue: Discussion, claim: str, stance: Stance, reason: str, by: Actor)
     return issue.position(position.id)
 
 
-def _asks_another(issue: Discussion, card: Address, change: Transaction, choice: DecisionRequest) -> bool:
+def _is_different_question(issue: Discussion, card: Address, change: Transaction, choice: DecisionRequest) -> bool:
+    """Guess whether the request asks a different question from the one that the existing card answers."""
     if not choice.question.strip():
         return False
     if issue.question:
@@ -276,7 +285,7 @@ def _check_base(context: Context, card: Address, base_rev: str | None) -> None:
 
 
 def _decided_cards(context: Context) -> Iterator[Address]:
-    """Yield the cards decided in this issue. History says which, since a dispute removes the issue's decision."""
+    """Yield the current cards that this issue decided. This reads history, because a dispute clears the decision."""
     catalog = context.metas.catalog
     for card in (each for each in catalog.linking_to(context.address) if each.layer == "card"):
         fields = context.change.document(card).fields
@@ -286,8 +295,8 @@ def _decided_cards(context: Context) -> Iterator[Address]:
 
 
 def _refuse_if_unrelated(context: Context, card: Address) -> None:
-    talk_page = context.change.document(card).fields.get("issue", card.path)
-    if context.change.exists(card) and talk_page != context.address.path:
+    its_issue = context.change.document(card).fields.get("issue", card.path)
+    if context.change.exists(card) and its_issue != context.address.path:
         raise Conflict(
             Phrase(
                 "decision.card_of_another_issue",

@@ -1,4 +1,4 @@
-"""An issue while an action is changing it."""
+"""Read and edit an issue's positions and arguments inside a transaction. The actions of `meta act` build on this."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from memorytalk.knowledge.metas.store import Metas
 
 @dataclass(frozen=True)
 class Context:
+    """What an action works with: the store, its transaction, the object that it acts on, and who is acting."""
+
     metas: Metas
     change: Transaction
     address: Address
@@ -25,10 +27,12 @@ class Context:
 
 
 class Discussion:
+    """An issue as it is staged in a transaction. Each edit is recorded under `verb`."""
+
     def __init__(self, context: Context, verb: str, issue: Address | None = None) -> None:
         self._metas, self._change, self._verb = context.metas, context.change, verb
         self.address = issue or context.address
-        # Ids that come from age are written down, so that removing a position cannot renumber the rest.
+        # A position without an id is numbered by age. Store those ids, so that removing one cannot renumber the rest.
         layer, files = self._metas.layers.known["issue"], self._change.files(self.address)
         numbered = {
             position.file: layer.revise(position.file, files[position.file], {"id": position.id})
@@ -44,7 +48,7 @@ class Discussion:
 
     @property
     def question(self) -> str:
-        """Empty if nobody has asked one, as in an issue that a dispute opened."""
+        """Return the issue's question, which is empty if nobody has asked one, as in an issue that a dispute opened."""
         return asked_in(self.fields)
 
     def positions(self) -> list[Position]:
@@ -57,6 +61,7 @@ class Discussion:
         return next(by_id, None) or self.claiming(name)
 
     def claiming(self, claim: str) -> Position | None:
+        """Return the position that makes this claim, ignoring case, spacing and closing punctuation, or None."""
         folded = fold(claim)
         positions = self.positions()
         exact = (position for position in positions if fold(position.claim) == folded)

@@ -1,4 +1,7 @@
-"""An unsaved edit against what was saved meanwhile. It merges as a sync does, but leaves each clash to its author."""
+"""Compare an unsaved edit with what someone else saved meanwhile, so that its author can combine the two.
+
+The texts are merged as in a sync, but each conflict is returned for the author to resolve.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +23,8 @@ NO_LAYER = Layer("")
 
 
 def differences(base: Documents, mine: Documents, theirs: Documents, layer: Layer = NO_LAYER) -> list[Difference]:
-    # Git merges blobs, and a text that is not saved must leave none in the metas.
+    """List what `theirs` changed since `base`, and whether each change applies, combines or conflicts with `mine`."""
+    # Git merges only blobs. Use a temporary repository, so that unsaved text leaves no blob in the metas.
     with TemporaryDirectory() as folder:
         merge = _EditMerge(pygit2.init_repository(folder, bare=True), layer)
         try:
@@ -56,7 +60,7 @@ class _EditMerge:
             yield found if mine.body == base.body else self._body(base.body, found)
 
     def _as_stored(self, file: str, document: Document) -> Document:
-        """A form gives `42` as text, and a blank for no value."""
+        """Convert form input to the types that are stored. A form sends 42 as text, and no value as a blank."""
         fields = self.layer.fields_of(file).typed(document.fields)
         if any("\0" in text for text in (document.body, *fields.values()) if isinstance(text, str)):
             raise Invalid(
@@ -92,7 +96,10 @@ def _combined(found: Difference, value: Any) -> Difference:
 
 
 def _passages(git: pygit2.Repository, *texts: str) -> list[MergedLines]:
-    """Read from git's conflict markers. Each line is indented first, so that none of the texts' own looks like one."""
+    """Split a conflicted merge into runs of agreeing and conflicting lines, by parsing git's conflict markers.
+
+    Each line is indented first, so that no line of the texts can look like a marker.
+    """
     blobs = (git.create_blob("".join(f" {line}\n" for line in text.split("\n")).encode()) for text in texts)
     base, mine, theirs = (pygit2.IndexEntry("text", blob, FileMode.BLOB) for blob in blobs)
     merged = git.merge_file_from_index(base, mine, theirs, use_deprecated=False)

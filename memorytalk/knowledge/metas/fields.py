@@ -1,4 +1,4 @@
-"""A field's type: how text becomes its value, and how that value is checked."""
+"""Convert and validate the fields in an object's front matter, by the types that its layer declares."""
 
 import json
 import math
@@ -36,16 +36,18 @@ _HINT = "`memory.talk meta layers` shows each layer's fields."
 
 @dataclass(frozen=True)
 class Field:
+    """The type of a field. A list has an `item` type, and an object has named `fields`."""
+
     type: str
     required: bool = False
     values: tuple[str, ...] = ()
-    # The layer that a `ref` points into. On a `string` it marks text that may, but need not, be such a path.
+    # This is the layer that a `ref` points into. On a `string`, it marks text that may or may not be such a path.
     layer: str | None = None
     item: "Field | None" = None
     fields: Mapping[str, "Field"] = field(default_factory=dict)
 
     def check(self, value: Any, line_of: Callable[[list[str | int]], int | None] = lambda _path: None) -> Any:
-        """The typed value, or `Invalid` with every cause."""
+        """Return the value converted to this type, or raise `Invalid` with the causes and their line numbers."""
         value = self.typed(value)
         _check_storable(value)
         if errors := list(self._validator.iter_errors(value)):
@@ -56,7 +58,7 @@ class Field:
         return value
 
     def typed(self, value: Any) -> Any:
-        """Text read as this type; None for no value. What does not fit is left for `check` to name."""
+        """Convert text to this type, and an empty value to None. Anything else is left for `check` to report."""
         if value is None or value == "":
             return None
         if isinstance(value, str) and self.type not in ("string", "text"):
@@ -68,7 +70,7 @@ class Field:
         return value
 
     def has_shape(self, value: Any) -> bool:
-        """Enough for code to use it as this type. Much quicker than `check`."""
+        """Return whether code can safely use the value as this type. This is much quicker than `check`."""
         if self.item:
             return isinstance(value, list) and all(map(self.item.has_shape, value))
         if self.type == "object":
@@ -79,16 +81,16 @@ class Field:
         return isinstance(value, _PYTHON_TYPES.get(self.type, str))
 
     def as_given(self, name: str, value: Any) -> Any:
-        """One text for a list is one entry. Only in a file do commas part it."""
+        """Wrap one string given for a list field in a list, so that it is not split at commas as in a file."""
         is_list = name in self.fields and self.fields[name].item == Field("string")
         return [value] if is_list and isinstance(value, str) and value[:1] not in ("", "[") else value
 
     def name_for(self, given: str) -> str:
-        """This object's own spelling of a field's name."""
+        """Return the declared name of a field, matching `given` without regard to case."""
         return given if given in self.fields else next((n for n in self.fields if fold(n) == fold(given)), given)
 
     def map_paths(self, value: Any, change: Callable[[str, "Field", str], str], name: str = "") -> Any:
-        """The value with `change(top-level field's name, field, path)` applied to each path in it."""
+        """Return the value with each link in it replaced by `change(top-level field name, field, path)`."""
         if self.layer and isinstance(value, str):
             return change(name, self, value)
         if self.item and isinstance(value, list):
@@ -133,7 +135,7 @@ class Field:
 
     def _from_text(self, text: str) -> Any:
         if self.type in ("number", "bool", "date", "enum") and text not in self.values:
-            text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Neither can be part of such a value.
+            text = re.split(r"\s#", text)[0].rstrip().removesuffix(",")  # Drop a trailing comment or comma.
         narrow = unicodedata.normalize("NFKC", text)
         if self.type == "enum" and (matches := [value for value in self.values if fold(value) == fold(text)]):
             return text if text in matches else matches[0]
@@ -157,7 +159,10 @@ class Field:
         return text
 
     def _entries(self, text: str) -> list[str]:
-        """Commas part short words, but may be part of a path, a sentence, a number or a date."""
+        """Split a list of plain words at commas.
+
+        Paths, sentences, numbers and dates may contain commas, so stay whole.
+        """
         item = self.item
         if item is None or item.type not in ("string", "enum") or item.layer or text in item.values:
             return [text]
@@ -165,7 +170,7 @@ class Field:
 
 
 def _tags(entries: list[Any]) -> list[Any]:
-    """`#a #b` is the tags `a` and `b`."""
+    """Split an entry of hashtags, so that `#a #b` becomes the tags `a` and `b`."""
     tags = []
     for entry in entries:
         is_hashed = isinstance(entry, str) and _HASHTAGS.fullmatch(entry)
@@ -174,7 +179,7 @@ def _tags(entries: list[Any]) -> list[Any]:
 
 
 def path_of(error: ValidationError) -> list[str | int]:
-    """To the value at fault, or to the first key that is not allowed."""
+    """Return the path to the invalid value, or to the first key that is not allowed."""
     schema: Any = error.schema
     given: Any = error.instance
     if error.validator != "additionalProperties":
@@ -191,7 +196,10 @@ def describe_type(json_type: str) -> Phrase:
 
 
 def _check_storable(value: Any) -> None:
-    """Comes first, since validating and writing out a huge value would hold up every other writer."""
+    """Refuse a value that is too large, too deep or not text.
+
+    This runs before validation, because processing a huge value would block every other writer.
+    """
     pending, values, characters = [(value, 0)], 0, 0
     while pending:
         value, depth = pending.pop()
@@ -227,7 +235,7 @@ def _check_storable(value: Any) -> None:
 
 
 def _json_or_text(text: str) -> Any:
-    """Numbers stay text, as they do in YAML, until a field's type says otherwise."""
+    """Parse a JSON list or object, or else return the text. Numbers stay text until a field's type converts them."""
     if text.startswith(("[", "{")):
         with suppress(ValueError, RecursionError):
             value = json.loads(text, parse_float=str, parse_int=str, parse_constant=str)

@@ -1,4 +1,4 @@
-"""Which files a card is about, and whether it has a rule for them."""
+"""Work out from a card's `paths`, `anchors` and `forbid` fields which files it applies to, and which rule it sets."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -9,23 +9,27 @@ from memorytalk.knowledge.metas.layer import Document
 
 
 def is_placed(files: Mapping[str, str]) -> bool:
-    """Never wrongly false, and much quicker than parsing."""
+    """Return whether a card may apply to files. This avoids parsing, so it can give false positives but no misses."""
     text = files.get("readme.md", "").lower()
     return any(field in text for field in ("paths", "anchors", "forbid"))
 
 
 def globs_of(fields: Mapping[str, Any]) -> list[str]:
+    """Return the globs of a card's files: its paths and its anchors. A rule without paths applies to every file."""
     anchors = ("/" + re.sub(r"[*?\[\\]", r"\\\g<0>", anchor) for anchor in fields.get("anchors", ()))
     return [*(fields.get("paths") or ["*"] * bool(fields.get("forbid"))), *anchors]
 
 
 def fixed_start(glob: str) -> str:
-    """What every path that it matches begins with."""
+    """Return the folder that contains every path that the glob matches, or "" if it can match anywhere."""
     return re.split(r"[*?\[\\!]", glob.removeprefix("/"))[0].rpartition("/")[0] if "/" in glob.rstrip("/") else ""
 
 
 def rule_of(path: str, card: Document, read_issue: Callable[[str], Document]) -> Rule | None:
-    """An agent's dispute suspends no rule, or it could dispute its way past one."""
+    """Return the card's rule, unless the card is unreviewed, superseded or disputed by a person.
+
+    An agent's dispute does not suspend a rule, because the agent could then get past any rule by disputing it.
+    """
     fields = card.fields
     if not fields.get("forbid") or "unreviewed" in fields or "superseded_by" in fields:
         return None

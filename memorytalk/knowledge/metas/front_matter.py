@@ -1,4 +1,4 @@
-"""A file of an object: YAML front matter, then a body."""
+"""Parse and render an object's files, which consist of optional YAML front matter and a body."""
 
 import re
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ _CLOSING = re.compile(r"^---[ \t\xa0]*(\n|\Z)", re.MULTILINE)
 
 
 def split(text: str) -> tuple[str, str]:
-    """The YAML between the fences, and the body without the blank lines around it."""
-    text = tidy(text)  # A file that came by plain git is stored as it was saved.
+    """Return the YAML between the `---` lines, and the body without its surrounding blank lines."""
+    text = tidy(text)  # A file that was committed with plain git has not been normalized.
     if not (opening := _OPENING.match(text)):
         return "", text.strip("\n")
     if not (closing := _CLOSING.search(text, opening.end())):
@@ -40,7 +40,7 @@ def parse(text: str) -> tuple[dict[str, Any], str]:
 
 
 def line_of(text: str, path: Sequence[str | int]) -> int | None:
-    """Where a field is written, in a file that `parse` has taken."""
+    """Return the line number of a field, in text that `parse` accepts."""
     return plain_yaml.line_of(split(text)[0], path, first_line=_first_line(text))
 
 

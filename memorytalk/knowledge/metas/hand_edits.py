@@ -1,4 +1,7 @@
-"""Edits made in the checked-out folder: listing them, and taking them through the same checks as any write."""
+"""List, diff and commit the edits that were made by hand in the metas' working folder.
+
+They pass through the same checks as any other write.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,12 +25,13 @@ from memorytalk.knowledge.metas.store import Metas
 
 
 def status(metas: Metas, *, by: Actor) -> list[HandEdit]:
-    return list(_take_all(metas, reason="", dry_run=True, by=by))
+    """List the hand edits, each with the reason for which a commit would refuse it, if there is one."""
+    return list(_commit_each(metas, reason="", dry_run=True, by=by))
 
 
 def commit(metas: Metas, *, reason: str = "", insist: bool = False, by: Actor) -> HandCommit:
-    """One commit for each object, so that a bad one holds up no other."""
-    edits = list(_take_all(metas, reason=reason, insist=insist, dry_run=False, by=by))
+    """Commit each edited object separately, so that an invalid one does not block the others."""
+    edits = list(_commit_each(metas, reason=reason, insist=insist, dry_run=False, by=by))
     return HandCommit(committed=[e for e in edits if not e.problem], refused=[e for e in edits if e.problem])
 
 
@@ -38,7 +42,7 @@ def uncommitted_diff(metas: Metas) -> Diff:
     )
 
 
-def _take_all(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
+def _commit_each(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool, by: Actor) -> Iterator[HandEdit]:
     with metas.repository.writer:
         metas.layers.refresh()
         groups: dict[Address, list[str]] = {}
@@ -47,9 +51,9 @@ def _take_all(metas: Metas, *, reason: str, insist: bool = False, dry_run: bool,
         edits = [(address, files, _describe(metas, address, files)) for address, files in groups.items()]
         renamed = _renames(metas, edits)
     outcomes: dict[Address, str | None] = {}
-    # Removals first: they may free a name that an addition needs.
+    # Removals go first, because they may free a name that an addition needs.
     for address, files, edit in sorted(edits, key=lambda entry: entry[2].change != "removed"):
-        if address in outcomes:  # It is the new name of what was moved.
+        if address in outcomes:  # This is the destination of a move that was already handled.
             yield replace(edit, problem=outcomes[address])
             continue
         taken: dict[str, bytes | None] = {}

@@ -1,4 +1,4 @@
-"""Looking back: an object's revisions, recent changes and diffs."""
+"""Read the metas' history: an object's revisions, recent changes and diffs. A `row` is a commit in the catalog."""
 
 import json
 import re
@@ -25,6 +25,7 @@ def trailer(row: Any, name: str) -> str | None:
 
 
 def credit_for(row: Any) -> str:
+    """Return the author of a commit for display, naming the agent or the proposer if there was one."""
     return byline(row["author"], trailer(row, "Agent"), trailer(row, "Proposed-By"))
 
 
@@ -39,7 +40,10 @@ def revision(row: Any, path: str | None = None) -> Revision:
 
 
 def history(metas: Metas, address: Address, *, limit: int, before: str | None = None) -> list[Revision]:
-    """Newest first, through moves and past a deletion. `before` is the last revision of the previous page."""
+    """List an object's revisions, newest first, including those before a move or a deletion.
+
+    `before` is the last revision of the previous page.
+    """
     rows = metas.catalog.history(address, before=metas.catalog.commit(before)["seq"] if before else None, limit=limit)
     if not rows and not before:
         raise not_found(address)
@@ -100,7 +104,10 @@ def recent(
 
 
 def _change_before(metas: Metas, cursor: str) -> int:
-    """A page may end within a commit, so its cursor counts changes. A commit's id is taken too."""
+    """Return the change id at which a page starts, given a `change-N` cursor or a commit id.
+
+    Cursors count changes rather than commits, because a page may end in the middle of a commit.
+    """
     number = cursor.removeprefix("change-")
     if number != cursor and number.isdecimal() and len(number) < 18:
         return int(number)
@@ -115,7 +122,7 @@ def config(metas: Metas) -> MetasConfig:
 
 
 def commits_by(metas: Metas, author: str, *, limit: int) -> tuple[int, list[CommitLine]]:
-    """How many, and the latest."""
+    """Return the number of an author's commits, and the latest of them."""
     total = metas.catalog.rows("SELECT count(*) FROM commits WHERE author = ?", author)[0][0]
     rows = metas.catalog.rows("SELECT * FROM commits WHERE author = ? ORDER BY seq DESC LIMIT ?", author, limit)
     return total, [CommitLine(sha=row["sha"], date=row["date"], subject=row["subject"]) for row in rows]
@@ -131,7 +138,7 @@ def diff_of_commit(metas: Metas, rev: str) -> Diff:
 
 
 def diff_of_object(metas: Metas, address: Address, *, since: str | None, until: str | None) -> Diff:
-    """Between two revisions. By default, its latest change."""
+    """Return an object's diff between two revisions, by default that of its latest change."""
     last = metas.catalog.commit(until)["seq"] + 1 if until else None
     if not (rows := metas.catalog.history(address, before=last, limit=2)):
         raise not_found(address)
@@ -162,7 +169,7 @@ def diff(versions: Iterable[tuple[str, bytes | None, bytes | None]]) -> Diff:
 
 
 def _readable_names(patch: str) -> str:
-    """libgit2 writes a Chinese file name as octal escapes."""
+    """Decode the octal escapes that libgit2 writes for non-ASCII file names in a patch's header."""
 
     def unescape(run: re.Match[str]) -> str:
         return bytes(int(octal, 8) for octal in run[0].split("\\")[1:]).decode(errors="replace")

@@ -1,4 +1,7 @@
-"""Which commits hold a text. Git cannot forget, so they are only named."""
+"""Find the commits of the metas that contain a text which is being erased.
+
+History is never rewritten, so these commits are only reported.
+"""
 
 from collections.abc import Callable, Iterator
 
@@ -8,7 +11,10 @@ from memorytalk.knowledge.metas.repository import Repository
 
 
 def commits_holding(repository: Repository, hide: Callable[[str], str]) -> Iterator[TextCommit]:
-    """`hide` takes the text out of another, so that the answer does not repeat it."""
+    """Yield each commit whose message, file names or written files contain the text.
+
+    `hide` masks the text in a string. It is used to detect the text, and to leave it out of the results.
+    """
 
     def holds(text: str) -> bool:
         return hide(text) != text

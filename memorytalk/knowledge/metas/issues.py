@@ -1,4 +1,7 @@
-"""An issue's positions and arguments, as they stand in its files."""
+"""Parse and write an issue's positions and arguments.
+
+Each position is a file under `positions/`. Its body has the reasoning, and then a list of arguments under a heading.
+"""
 
 import re
 from collections import Counter
@@ -14,7 +17,7 @@ from memorytalk.knowledge.metas.layer import Document, Layer
 from memorytalk.knowledge.metas.paths import Address, name_of
 
 ARGUMENTS_HEADING = "## Arguments"
-# What a sync writes under a position whose decision gave way.
+# A sync adds this argument to a position whose decision was overruled by another home's.
 DECIDED_ELSEWHERE = "Decided for this position, while another home went another way."
 _HEADING = re.compile(r"^## +(?:Arguments|论证) *$", re.MULTILINE | re.IGNORECASE)
 _ITEM = re.compile(r"^[-*+] +", re.MULTILINE)
@@ -24,7 +27,10 @@ _DETAIL = re.compile(r"- (evidence|by): (.*)")
 
 
 def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], Sequence[str]]) -> list[Position]:
-    """Ranked positions first, then by id. `by_age` is only called when files without an id must be put in order."""
+    """Return an issue's positions, ranked ones first and then by id.
+
+    Files without an id are numbered oldest first. `by_age` gives that order, and is called only if it is needed.
+    """
     documents = _position_documents(layer, files)
     ids = {file: str(document.fields["id"]) for file, document in documents.items() if "id" in document.fields}
     unnumbered = sorted(documents.keys() - ids.keys())
@@ -40,6 +46,7 @@ def read_positions(layer: Layer, files: Mapping[str, str], by_age: Callable[[], 
 
 
 def ids_used(layer: Layer, files: Mapping[str, str]) -> int:
+    """Return the highest position number that the issue has reserved, so that a removed position's is not reused."""
     used = layer.read("readme.md", files.get("readme.md", "")).fields.get("ids_used", 0)
     return int(used) if 0 <= used < 10**6 else 0
 
@@ -69,6 +76,7 @@ def check_position_ids(layer: Layer, address: Address, files: Mapping[str, str])
 
 
 def position_file(issue: Address, claim: str, position_id: str, taken: Collection[str]) -> str:
+    """Choose the file name for a new position, based on its claim and different from the names in `taken`."""
     name = safe_name(claim) or position_id
     try:
         clean_path(f"{issue.location}/positions/{name} ({position_id}).md")
@@ -84,9 +92,9 @@ def claim_in_name(file: str) -> str:
 
 
 def with_argument(body: str, argument: Argument) -> str:
-    """Adds to the text and rewrites none of it, so that hand-written arguments stay as they are."""
+    """Append an argument to a position's body. Existing text is not reformatted, so hand edits are preserved."""
     first, *rest = argument.text.split("\n")
-    # A backslash keeps a line of the text from being read as one of the details below it.
+    # Escape any line of the text that would be parsed as an `evidence` or `by` line.
     rest = [f"\\{line}" if _DETAIL.match(line.lstrip("\\")) else line for line in rest]
     details = [f"- evidence: {one_line(evidence)}" for evidence in argument.evidence if evidence.strip()]
     details += [f"- by: {argument.by}"] if argument.by else []
@@ -97,13 +105,13 @@ def with_argument(body: str, argument: Argument) -> str:
 
 
 def split_arguments(body: str) -> tuple[str, list[Argument]]:
-    """The reasoning, and the list items under the last arguments heading."""
+    """Split a position's body into its reasoning and the arguments listed under the last arguments heading."""
     reasoning, items = argument_items(body)
     return reasoning, [_argument(item.removeprefix("- ")) for item in items]
 
 
 def argument_items(body: str) -> tuple[str, list[str]]:
-    """As `split_arguments`, with each argument as it is written."""
+    """Split a body as `split_arguments` does, but return each argument as unparsed Markdown."""
     if not (headings := list(_HEADING.finditer(body))):
         return body, []
     lead, *items = _ITEM.split(body[headings[-1].end() :])

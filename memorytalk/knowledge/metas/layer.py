@@ -1,4 +1,4 @@
-"""A layer: which files its objects have, and what may stand in them."""
+"""A layer is a type of object, such as a card. It defines which files its objects have, and their fields."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -21,6 +21,8 @@ NO_FIELDS = Field("object")
 
 @dataclass(frozen=True)
 class FileRule:
+    """The schema for those of an object's files whose names match `pattern`."""
+
     pattern: Pattern
     required: bool
     template: str
@@ -29,12 +31,17 @@ class FileRule:
 
 @dataclass(frozen=True)
 class Document:
+    """A parsed file: the fields of its front matter, and its body."""
+
     fields: dict[str, Any] = field(default_factory=dict)
     body: str = ""
 
     @classmethod
     def read(cls, text: str, schema: Field) -> "Document":
-        """Never fails: what is stored stays readable. A field whose value has the wrong shape is left out."""
+        """Parse a file leniently, so that whatever is stored stays readable.
+
+        A field of the wrong type is left out. If the front matter cannot be parsed, the whole text is the body.
+        """
         with suppress(Invalid):
             fields, body = front_matter.parse(text)
             known, typed = schema.fields, schema.typed(fields)
@@ -44,12 +51,15 @@ class Document:
 
 @dataclass(frozen=True)
 class LinkField:
+    """A link from one of an object's fields to another object."""
+
     field: str
     target: Address
     must_exist: bool
 
     @property
     def dangles(self) -> str:
+        """Return the warning to show if the target does not exist."""
         return Phrase(
             "warning.dangling_link",
             "`{}` points to {}, which does not exist.",
@@ -60,6 +70,8 @@ class LinkField:
 
 @dataclass(frozen=True)
 class Layer:
+    """A layer's definition. `folder` and `under` are the patterns for an object's own folder and for its parent."""
+
     name: str
     description: str = ""
     builtin: bool = False
@@ -71,11 +83,12 @@ class Layer:
 
     @cached_property
     def main_file(self) -> str | None:
-        """The file that an object's own `fields` and `body` stand in."""
+        """Return the name of the file that has an object's own `fields` and `body`, such as `readme.md`."""
         return next((rule.pattern.example for rule in self.rules if rule.pattern.fixed), None)
 
     @property
     def runaway_pattern(self) -> str | None:
+        """Return the first of the layer's patterns that takes too long to match, if there is one."""
         patterns = [self.folder, self.under, *(rule.pattern for rule in self.rules)]
         return next((pattern.source for pattern in patterns if pattern and pattern.runs_away), None)
 
@@ -86,7 +99,7 @@ class Layer:
         return next((rule for rule in self.rules if rule.pattern.matches(file)), None)
 
     def spelling_of(self, file: str) -> str:
-        """`README.md` is `readme.md`."""
+        """Return the layer's spelling of a file name, such as `readme.md` for `README.md`."""
         fixed = (rule.pattern.example for rule in self.rules if rule.pattern.fixed)
         return next((name for name in fixed if name.lower() == file.lower()), file)
 
@@ -106,7 +119,7 @@ class Layer:
         return ParsedFile(pattern=rule.pattern.source if rule else None, fields=document.fields, body=document.body)
 
     def revise(self, file: str, text: str, fields: Mapping[str, Any], body: str | None = None) -> str:
-        """The file with these fields set (None removes one), and this body if one is given."""
+        """Return the file's text with these fields set, and with a new body if one is given. None removes a field."""
         with naming(file, file=file):
             header, old_body = front_matter.split(text)
             body = old_body if body is None else tidy(body)
@@ -115,8 +128,8 @@ class Layer:
             schema = self.fields_of(file)
             stored = schema.typed(front_matter.parse(text)[0])
             merged = stored | {(name := schema.name_for(k)): schema.as_given(name, v) for k, v in fields.items()}
-            kept = {name: value for name, value in merged.items() if value is not None or name not in stored}
-            return front_matter.render(schema.check(kept), body)
+            remaining = {name: value for name, value in merged.items() if value is not None or name not in stored}
+            return front_matter.render(schema.check(remaining), body)
 
     def links(self, files: Mapping[str, str]) -> list[LinkField]:
         found: list[LinkField] = []
@@ -151,6 +164,7 @@ class Layer:
         raise Invalid(message, hint=self._files_hint, faults=[Fault(message=message, file=file)])
 
     def check(self, address: Address, files: Mapping[str, str]) -> None:
+        """Raise unless the address and the files are valid for this layer."""
         self.check_place(address)
         check_file_count(address, len(files))
         for file, text in files.items():
@@ -183,7 +197,10 @@ def check_file_count(address: Address, count: int) -> None:
 
 @contextmanager
 def naming(place: str, *, hint: str = "", file: str = "") -> Iterator[None]:
-    """Says in which file a parser found its fault. `file` is its name within an object."""
+    """Prefix any `Invalid` error raised inside with `place`, so that it says where the fault is.
+
+    `file` is the file's name within its object, which lets a form show the fault beside that file.
+    """
     try:
         yield
     except Invalid as error:

@@ -1,4 +1,4 @@
-"""Reading a layer's YAML file."""
+"""Parse and validate the YAML file that defines a layer. `docs/layers.md` describes its format."""
 
 import re
 from dataclasses import asdict
@@ -18,14 +18,14 @@ from memorytalk.knowledge.metas.layer import Document, FileRule, Layer
 from memorytalk.knowledge.metas.paths import ORIGIN
 
 _HINT = "docs/layers.md describes a layer's file."
-# Words that already follow /api/metas/, or stand in an inbox item's `layer`.
+# A layer cannot have these names, which are used by routes under /api/metas/, inbox items or file extensions.
 _RESERVED = {"act", "check", "commit", "config", "diff", "history", "layers", "managed", "manager", "message"}
 _RESERVED |= {"move", "raw", "recent", "revert", "status", "sync", "tree", "work", "md", "json", "yaml"}
 
 _TEXT = {"type": "string"}
 _PATTERN = {"type": "string", "minLength": 1, "maxLength": 500}
 _FLAG = {"type": "string", "pattern": f"(?i)^({'|'.join(BOOLEANS)})$"}
-# What note-taking programs such as Obsidian add. Every file may have them, and no form asks for them.
+# Note-taking programs such as Obsidian add these properties. Every file may have them, but forms do not show them.
 _NOTE_PROPERTIES: dict[str, Any] = {
     **dict.fromkeys(("title", "date", "created", "updated"), _TEXT),
     **{name: {"type": "list", "item": _TEXT} for name in ("aliases", "tags", "cssclasses")},
@@ -162,7 +162,7 @@ def _field(definition: dict[str, Any]) -> Field:
 
 
 def _describe_file(file: dict[str, Any], rule: FileRule) -> dict[str, Any]:
-    """What a form needs to show the file."""
+    """Describe one kind of file for the web page, which builds its form from this."""
     layout = file.get("format", {})
     return file | {
         "fixed": rule.pattern.fixed,

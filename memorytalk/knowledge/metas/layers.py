@@ -1,6 +1,7 @@
-"""The layers of one home. Custom ones are files in `<home>/layers/`, picked up as they appear or change.
+"""Load and manage a home's layers, which are the types of object that its metas can contain.
 
-The repository keeps each one's last good definition, so its objects stay readable when the file breaks.
+A custom layer is a YAML file in `<home>/layers/`, and is picked up when it appears or changes. Its last valid
+definition is committed to the repository, so that its objects stay readable if the file breaks.
 """
 
 import json
@@ -33,6 +34,7 @@ BUILTIN = (ORIGIN, "issue", "card")
 
 
 def render_config(names: Iterable[str] = BUILTIN) -> bytes:
+    """Return the content of `metas.json`, which has the format version and lists the layers."""
     layers = [{"name": name, "builtin": name in BUILTIN} for name in names]
     return json.dumps({"version": FORMAT, "layers": layers}, indent=2).encode() + b"\n"
 
@@ -43,7 +45,7 @@ class Layers:
         config = self.config()
         if config["version"] > FORMAT:
             raise newer_format(repository.folder, config["version"], FORMAT)
-        # Replaced whole and never changed in place, so readers need no lock.
+        # This dict is replaced and never mutated, so readers need no lock.
         self.known = {entry["name"]: self._load(entry["name"]) for entry in config["layers"]}
         self._problems: dict[str, str] = {}
         self._seen: object = None
@@ -60,14 +62,16 @@ class Layers:
         return self.known[name]
 
     def writable(self, name: str) -> Layer:
+        """Return a layer, or raise if it is read-only because its definition is broken."""
         layer = self.get(name)
         if problem := self.problem(name):
             raise Conflict(
-                Phrase("layer.read_only", "Layer {} is read-only. {}", name, problem), hint=self._mend_hint(name)
+                Phrase("layer.read_only", "Layer {} is read-only. {}", name, problem), hint=self._repair_hint(name)
             )
         return layer
 
     def problem(self, name: str) -> str | None:
+        """Return the reason why a layer is read-only, or None."""
         if pattern := name in self.known and self.known[name].runaway_pattern:
             return Phrase("layer.pattern_too_slow", "Its pattern {!r} takes too long to match.", pattern)
         return None if name in BUILTIN else self._problems.get(name)
@@ -91,7 +95,7 @@ class Layers:
         ]
 
     def add(self, text: str, *, insist: bool = False, by: Actor) -> str:
-        """Add a layer, or change one. Returns its name."""
+        """Add or redefine a layer from the text of its YAML file, and return its name."""
         text = tidy(text)
         with naming(Phrase("layer.its_file", "The layer's file")):
             layer = parse_layer(text)
@@ -106,12 +110,16 @@ class Layers:
 
     @contextmanager
     def receiving(self, layers: Mapping[str, Layer], definitions: Mapping[str, str]) -> Iterator[None]:
-        """Around the commit that brings in these layers, of which some have new definition files."""
+        """Switch to these layers while a sync commits them, and switch back if it fails to commit.
+
+        `definitions` has the text of each new or changed definition, by its path in the repository.
+        """
         for name in layers.keys() - self.known.keys():
             self._check(layers[name])
         for name in layers:
             file = self._files().get(name, self._folder / f"{name}.yaml")
-            # The file first: left as it was by a crash, it would undo the new definition. A broken one is a hand edit.
+            # Write the file before the commit, because after a crash an old file would undo the new definition. A
+            # broken file is someone's unfinished edit, so leave it alone.
             if (text := definitions.get(definition_file(name))) and not (name in self._problems and file.exists()):
                 write_atomically(file, text, mode=0o644)
         before, self.known, head = self.known, dict(layers), self._repository.head.commit
@@ -124,11 +132,11 @@ class Layers:
         self.refresh()
 
     def refresh(self) -> None:
-        """Look at the folder again. Costs a few `stat` calls when nothing has changed."""
-        if self._signature() == self._seen:
+        """Pick up changes in the layers folder. If there are none, this costs only a few `stat` calls."""
+        if self._folder_state() == self._seen:
             return
         with self._repository.writer:
-            seen, files = self._signature(), self._files()
+            seen, files = self._folder_state(), self._files()
             problems: dict[str, str] = {
                 name: Phrase("layer.file_missing", "{}.yaml is missing.", name)
                 for name in self.known
@@ -136,12 +144,12 @@ class Layers:
             }
             for name, file in files.items():
                 try:
-                    self._take(name, file)
+                    self._load_file(name, file)
                 except MemoryTalkError as error:
                     problems[name] = error.message
             self._problems, self._seen = problems, seen
 
-    def _take(self, name: str, file: Path) -> None:
+    def _load_file(self, name: str, file: Path) -> None:
         with naming(printable(file.name)):
             try:
                 with file.open("rb") as opened:
@@ -161,7 +169,7 @@ class Layers:
         self._adopt(layer, text, SYSTEM)
 
     def _check(self, layer: Layer) -> None:
-        """A definition must fit what is already stored. Rare enough to look at the whole tree."""
+        """Raise if a definition conflicts with what is stored. This is rare enough to scan the whole tree."""
         if layer.name in BUILTIN:
             raise Exists(
                 Phrase("layer.built_in", "{} is a built-in layer and cannot be redefined.", layer.name),
@@ -195,7 +203,8 @@ class Layers:
         refuse_secrets([PendingCommit(CommitMessage(ORIGIN, ""), {file: text.encode()})], stored, by=by)
 
     def _adopt(self, layer: Layer, text: str, by: Actor) -> None:
-        # Known before it is committed, so that whoever follows the commit reads with the new definition.
+        """Start using a definition, and commit it if it has changed."""
+        # Register it before the commit, so that the commit's listeners read objects with the new definition.
         before, self.known = self.known, self.known | {layer.name: layer}
         if text == self._committed(layer.name):
             return
@@ -224,14 +233,14 @@ class Layers:
             if file.suffix.lower() in (".yaml", ".yml") and not file.name.startswith(".") and file.is_file()
         }
 
-    def _signature(self) -> object:
+    def _folder_state(self) -> object:
         try:
             with os.scandir(self._folder) as entries:
                 return {(entry.name, entry.stat().st_mtime_ns, entry.stat().st_size) for entry in entries}
         except OSError:
             return ()
 
-    def _mend_hint(self, name: str) -> str:
+    def _repair_hint(self, name: str) -> str:
         return (
             f"Mend {self._folder / name}.yaml. Its last good text is {self._repository.folder / definition_file(name)}."
         )

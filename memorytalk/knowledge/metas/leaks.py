@@ -1,4 +1,7 @@
-"""Git cannot forget, so a change that adds a secret is refused. Masking it would alter what someone wrote."""
+"""Refuse a change to the metas that adds what looks like a secret.
+
+Git would retain the secret for ever, and masking it would alter what someone wrote.
+"""
 
 import re
 from collections import Counter
@@ -15,40 +18,45 @@ from memorytalk.knowledge.metas.guard import PendingCommit
 from memorytalk.knowledge.metas.layer import NO_FIELDS, Document
 from memorytalk.knowledge.metas.paths import ORIGIN, address_of
 
-# Without quotes and backslashes, which come and go as YAML is rewritten.
+# Quotes and backslashes are not tokens, because they appear and disappear when YAML is rewritten.
 _WORD = re.compile(r"""\w+|[^\w\s'"\\]""")
-_NAMED = 10
+_MAX_PLACES_SHOWN = 10
 
 
 @dataclass(frozen=True)
 class _ScannedText:
     place: str
     text: str
-    # The file's name within its object, for a form to show the fault there.
+    # This is the file's name within its object, so that a form can show the fault beside it.
     file: str = ""
     has_lines: bool = False
 
 
 def refuse_secrets(drafts: Sequence[PendingCommit], stored: Iterable[tuple[str, str, bytes]], *, by: Actor) -> None:
-    """`stored` has the layer, name and content of each file that the change draws on. What is in them is no news."""
-    suspects = [(text, lines) for text in _written(drafts) if (lines := secret_lines(text.text))]
+    """Raise `Unsafe` if the commits add a secret in a file, a path or a commit message.
+
+    `stored` has the layer, path and content of each committed file that the change uses. A secret that is already in
+    one of those is allowed.
+    """
+    suspects = [(text, lines) for text in _texts_to_scan(drafts) if (lines := secret_lines(text.text))]
     if not suspects:
         return
-    known = {word for entry in stored for text in _parts(*entry) for word in _hidden_words(text.text)}
+    known = {word for entry in stored for text in _parts(*entry) for word in _secret_words(text.text)}
     faults: list[Fault] = []
     for text, lines in suspects:
-        # A claim is cut short to name its file, so the start of a stored word is no news either.
-        new = {word for word in _hidden_words(text.text) - known if not any(old.startswith(word) for old in known)}
+        # A position's file is named after the start of its claim, so a prefix of a stored secret is not new either.
+        new = {word for word in _secret_words(text.text) - known if not any(old.startswith(word) for old in known)}
         if new and not (text.file and any(fault.file == text.file for fault in faults)):
             places = [
-                Phrase("secret.on_line", "{}, line {}", text.place, line) for line in _holding(new, text.text, lines)
+                Phrase("secret.on_line", "{}, line {}", text.place, line)
+                for line in _lines_containing(new, text.text, lines)
             ]
             faults += [Fault(message=place, file=text.file) for place in (places if text.has_lines else [text.place])]
     if faults:
         raise _refusal(list(dict.fromkeys(faults)), by)
 
 
-def _written(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
+def _texts_to_scan(drafts: Sequence[PendingCommit]) -> Iterator[_ScannedText]:
     for draft in drafts:
         for file, data in draft.files.items():
             if data is not None:
@@ -61,7 +69,7 @@ def _parts(layer: str, file: str, data: bytes) -> Iterator[_ScannedText]:
     address, text, shown = address_of(file, [layer]), tidy(decode(data) or ""), repr(mask(file))
     name = file.removeprefix(address.location).lstrip("/")
     yield _ScannedText(shown, text, name, has_lines=True)
-    if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes may disguise one.
+    if layer != ORIGIN and ("''" in text or "\\" in text):  # YAML's escapes can hide a secret.
         for field, value in Document.read(text, NO_FIELDS).fields.items():
             yield _ScannedText(
                 Phrase("secret.in_field", "the field {!r} of {}", mask(field), shown), "\n".join(_strings(value)), name
@@ -79,20 +87,30 @@ def _strings(value: object) -> Iterator[str]:
         yield str(value)
 
 
-def _hidden_words(text: str) -> set[str]:
-    """Words, not lines, tell one secret from another: a stored one may be quoted, indented or moved anew."""
+def _secret_words(text: str) -> set[str]:
+    """Return the words that masking removes from a text.
+
+    Secrets are compared by word rather than by line, because a stored one may since have been quoted or moved.
+    """
     return set(Counter(_WORD.findall(text)) - Counter(_WORD.findall(mask(text))))
 
 
-def _holding(words: set[str], text: str, starts: Sequence[int]) -> list[int]:
-    """A secret may begin on one line and go on below it."""
+def _lines_containing(words: set[str], text: str, starts: Sequence[int]) -> list[int]:
+    """Return the lines among `starts` that contain one of the words.
+
+    If none does, return them all, because a secret may continue below the line on which it starts.
+    """
     lines = text.split("\n")
     return [start for start in starts if not words.isdisjoint(_WORD.findall(lines[start - 1]))] or list(starts)
 
 
 def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
-    named = joined("; ", [place.message for place in places[:_NAMED]])
-    more = Phrase("secret.more_places", "; and {} more", len(places) - _NAMED) if len(places) > _NAMED else ""
+    named = joined("; ", [place.message for place in places[:_MAX_PLACES_SHOWN]])
+    more = (
+        Phrase("secret.more_places", "; and {} more", len(places) - _MAX_PLACES_SHOWN)
+        if len(places) > _MAX_PLACES_SHOWN
+        else ""
+    )
     otherwise = "add --insist" if may(by, Permission.INSIST) else "ask a person to write it"
     return Unsafe(
         Phrase(
@@ -104,6 +122,6 @@ def _refusal(places: Sequence[Fault], by: Actor) -> Unsafe:
         hint=f"Take it out, or say where it is stored instead. If it is no secret, {otherwise}.",
         faults=[
             Fault(message=Phrase("secret.here", "This looks like a secret: {}.", one.message), file=one.file)
-            for one in places[:_NAMED]
+            for one in places[:_MAX_PLACES_SHOWN]
         ],
     )

@@ -1,4 +1,7 @@
-"""`manager.json`: which work hears of the changes under a folder."""
+"""Read and set a folder's manager, which is the work whose inbox is told of changes under that folder.
+
+The manager is stored in the folder's `manager.json`, and subfolders inherit it.
+"""
 
 import json
 
@@ -52,7 +55,7 @@ def managed_folders(metas: Metas) -> list[Manager]:
 
 
 def _folder(metas: Metas, path: str) -> str:
-    """A topic folder, or an object's: its suffix may be left out when that is unambiguous."""
+    """Resolve a path to a plain folder or an object's folder. The layer's suffix is optional if it is unambiguous."""
     folder, head = clean_folder(path), metas.repository.head
     if isinstance(head.entry(folder), pygit2.Tree):
         return folder

@@ -1,4 +1,4 @@
-"""A commit's message: `[layer] subject`, then trailers."""
+"""Format and parse the metas' commit messages, which are `[layer] summary` followed by trailers."""
 
 import re
 from collections.abc import Mapping
@@ -33,5 +33,5 @@ class CommitMessage:
 
 
 def _flat(text: str) -> str:
-    """A user's text never starts a line, so it cannot pass for a trailer."""
+    """Put a user's text on one line, so that it cannot forge a trailer."""
     return printable(one_line(text))

@@ -1,4 +1,4 @@
-"""Moving an object, and every link to it."""
+"""Move an object to a new path, and update every link to it."""
 
 from memorytalk.base.actor import Actor
 from memorytalk.base.names import clean_folder
@@ -13,6 +13,7 @@ from memorytalk.knowledge.metas.text_links import relinked
 
 
 def move(metas: Metas, old: Address, to: str, *, reason: str = "", insist: bool = False, by: Actor) -> Meta:
+    """Move an object in one transaction. If `to` ends in a slash, it is a folder and the title stays the same."""
     new = metas.address(old.layer, join(clean_folder(to), old.title) if to.endswith("/") else to)
     with metas.repository.writer:
         with metas.change(by=by, reason=reason, insist=insist) as change:

@@ -1,6 +1,7 @@
-"""Which paths are allowed, and which layer owns each.
+"""Convert between objects' addresses and paths in the repository, and validate them.
 
-Whatever passes `clean_path` checks out in a clone on Linux and macOS.
+An object is a folder whose name ends in its layer, such as `shop/Price cache.card`. Any other file belongs to the
+origin layer. Every valid path can be checked out on both Linux and macOS.
 """
 
 from collections.abc import Collection, Iterator
@@ -19,14 +20,14 @@ LAYERS_FOLDER = ".layers"
 
 @dataclass(frozen=True, order=True)
 class Address:
-    """An object, or an origin file."""
+    """Identifies an object or an origin file by its layer, and by its path without the layer's suffix."""
 
     layer: str
     path: str
 
     @property
     def location(self) -> str:
-        """Where it lies in the repository."""
+        """Return the path in the repository, which for an object ends in the layer's suffix."""
         return self.path if self.layer == ORIGIN else f"{self.path}.{self.layer}"
 
     @property
@@ -50,12 +51,13 @@ def join(folder: str, name: str) -> str:
 
 
 def prefixes(path: str) -> Iterator[str]:
-    """`a`, `a/b`, `a/b/c`."""
+    """Yield `a`, `a/b` and `a/b/c` for the path `a/b/c`."""
     names = path.split("/")
     return ("/".join(names[: end + 1]) for end in range(len(names)))
 
 
 def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
+    """Normalize a path that a user gave, and raise if no object of this layer can have it."""
     path = clean_path(path)
     if layer != ORIGIN:
         path = clean_path(path.removesuffix(f".{layer}"))
@@ -90,12 +92,13 @@ def parse_address(layer: str, path: str, layers: Collection[str]) -> Address:
 
 
 def suffix_layer(name: str, layers: Collection[str]) -> str | None:
+    """Return the layer that a name ends in, such as `card` for `x.card`, or None."""
     title, _, suffix = name.rpartition(".")
     return suffix if title and suffix != ORIGIN and suffix in layers else None
 
 
 def address_of(location: str, layers: Collection[str]) -> Address:
-    """The object that a place in the repository is or lies in; else that place as origin."""
+    """Return the address of the object that is at or contains a location. Any other location is an origin file."""
     for prefix in prefixes(location):
         if layer := suffix_layer(name_of(prefix), layers):
             return Address(layer, prefix.removesuffix(f".{layer}"))
@@ -103,4 +106,5 @@ def address_of(location: str, layers: Collection[str]) -> Address:
 
 
 def is_control(file: str) -> bool:
+    """Return whether a file configures the metas: `metas.json`, a `manager.json` or a layer's definition."""
     return file == CONFIG_FILE or name_of(file) == MANAGER_FILE or file.partition("/")[0] == LAYERS_FOLDER

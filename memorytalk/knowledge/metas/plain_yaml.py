@@ -1,4 +1,7 @@
-"""YAML in which every scalar is the text that was typed: a schema says what it means, never a guess."""
+"""Read and write YAML without guessing types: every scalar is loaded as text, and a schema converts it later.
+
+The loader also tolerates common typing mistakes, limits size and depth, and gives errors with line numbers.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -15,8 +18,11 @@ _Loader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
 
 def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> Any:
-    """Strings, lists and dicts; None for an empty document. Under a key that `is_prose`, `#12` starts no comment."""
-    text = _as_meant(text)
+    """Parse YAML into strings, lists and dicts, or None for an empty document.
+
+    Under a key for which `is_prose` is true, `#12` is part of the value and does not start a comment.
+    """
+    text = _fix_spacing(text)
     lines = _LINE_END.split(text)
     if control := yaml.reader.Reader.NON_PRINTABLE.search(text):
         number = len(_LINE_END.findall(text, 0, control.start())) + first_line
@@ -33,7 +39,9 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
         if error.context_mark and ("flow" in str(error.context) or "scanning" in str(error.context)):
             number = error.context_mark.line  # The parser went on looking for an end, and gave up further down.
         line = lines[min(number, len(lines) - 1)]
-        cause: str | None = next((cause for slip, cause in _SLIPS.items() if re.search(slip, line[:1000])), None)
+        cause: str | None = next(
+            (cause for pattern, cause in _COMMON_MISTAKES.items() if re.search(pattern, line[:1000])), None
+        )
         cause = cause if cause and error.context else error.problem
         raise Invalid(
             Phrase("yaml.invalid_line", "bad YAML on line {}, {!r}: {}", number + first_line, shorten(line, 60), cause),
@@ -44,8 +52,8 @@ def load(text: str, *, first_line: int = 1, is_prose: Callable[[str], bool]) -> 
 
 
 def line_of(text: str, path: Sequence[str | int], *, first_line: int = 1) -> int | None:
-    """Where the key or entry at `path` is written, in text that `load` has taken."""
-    node, line = yaml.compose(_as_meant(text), Loader=_Loader), None
+    """Return the line number of the key or list entry at `path`, in text that `load` accepts."""
+    node, line = yaml.compose(_fix_spacing(text), Loader=_Loader), None
     for step in path:
         pairs = node.value if isinstance(node, yaml.MappingNode) else []
         found = [(key, value) for key, value in pairs if fold(key.value) == fold(str(step))]
@@ -63,7 +71,7 @@ def dump(value: dict[str, Any]) -> str:
 
 _HINT = "Mend the YAML. Put quotes around a value that holds `: ` or starts with a symbol."
 _LINE_END = re.compile(r"\r\n|[\n\r\x85\u2028\u2029]")
-# Web pages and Chinese keyboards give spaces that look like any other, and that YAML takes for letters.
+# Web pages and Chinese keyboards produce spaces that look ordinary, but that YAML treats as letters.
 _WIDE_SPACES = str.maketrans("\xa0\u202f\u3000", "   ")
 _LAYOUT = re.compile(
     r"""
@@ -75,22 +83,22 @@ _LAYOUT = re.compile(
 )
 _TIGHT_KEY = re.compile(r"^([A-Za-z_]++)(?:：|:(?=\S))", re.MULTILINE)
 _HASH_WORD = re.compile(r"[ \t]+#[^\s#].*")
-# The parser's own words for these do not help.
-_SLIPS = {
+# These patterns recognize common mistakes for which the parser's own message is unhelpful.
+_COMMON_MISTAKES = {
     r"^ *\t": Phrase("yaml.tab", "it is indented with a tab, where YAML takes only spaces"),
     r"""^[^\[{]*(\[.*\]|\{.*\}|["'])\s*,\s*$""": Phrase("yaml.trailing_comma", "it ends with a comma"),
     r"[\[,]\s*#": Phrase("yaml.hash_in_list", "a `#` in a list starts a comment, unless the entry is in quotes"),
 }
 
 
-def _as_meant(text: str) -> str:
-    """With plain spaces around the values, and one after each outermost key. Lines keep their numbers."""
+def _fix_spacing(text: str) -> str:
+    """Replace unusual spaces around values, and add a missing space after a top-level key. Line numbers stay valid."""
     text = _TIGHT_KEY.sub(r"\1: ", text)
     return _LAYOUT.sub(lambda found: found["block"] or found[0].translate(_WIDE_SPACES), text)
 
 
 class _ValueBuilder:
-    """Builds from the parser's events, so that a bomb is refused before it has grown."""
+    """Builds a value from the parser's events, so that a YAML bomb is refused before it is expanded."""
 
     def __init__(self, events: Iterator[yaml.Event], lines: list[str], is_prose: Callable[[str], bool]) -> None:
         self._events, self._lines, self._is_prose = events, lines, is_prose
@@ -127,7 +135,10 @@ class _ValueBuilder:
         return value
 
     def _scalar(self, event: Any) -> str:
-        """YAML would drop the end of `Fixed in PR #12`. A comment is told apart by the space after its `#`."""
+        """Return a scalar's text, including an ending such as the `#12` of `Fixed in PR #12`, which YAML would drop.
+
+        A real comment is recognized by the space after its `#`.
+        """
         if not event.style and self._is_prose(self._key) and event.end_mark.line < len(self._lines):
             rest = _HASH_WORD.match(self._lines[event.end_mark.line], event.end_mark.column)
             return f"{event.value}{rest[0]}".strip() if rest else str(event.value)
@@ -164,7 +175,7 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def represent_text(self, text: str) -> yaml.ScalarNode:
-        # Only double quotes bring characters such as U+0085 back unchanged.
+        # Only double quotes preserve characters such as U+0085.
         style = '"' if not text.replace("\n", "").isprintable() else "|" if "\n" in text.strip("\n") else None
         return self.represent_scalar("tag:yaml.org,2002:str", text, style=style)
 

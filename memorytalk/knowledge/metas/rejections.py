@@ -1,4 +1,8 @@
-"""Which options the present decision rejects, and why. An issue also keeps what earlier decisions rejected."""
+"""Work out which positions an issue's current decision rejects, and why.
+
+An issue still has the positions and objections of its earlier decisions, so this module also marks those that a new
+decision overrules or merely rewords.
+"""
 
 from collections.abc import Collection, Mapping, Sequence
 from itertools import permutations
@@ -18,7 +22,7 @@ _OVERRULED_EN, _OVERRULED_ZH = _OVERRULED = (
 def outcome_of(
     issue: str, fields: Mapping[str, Any], positions: Sequence[Position]
 ) -> tuple[Position | None, list[Position]]:
-    """Return the chosen position and the rejected ones, which leave out the chosen one in other words."""
+    """Return the chosen position and the rejected ones. A rewording of the chosen one does not count as rejected."""
     decided, question = fields.get("decision", {}).get("position"), asked_in(fields)
     if (chosen := next((each for each in positions if each.id == decided), None)) is None:
         return None, []
@@ -26,21 +30,21 @@ def outcome_of(
         each
         for each in positions
         if each.id != chosen.id
-        and _support(issue, chosen) not in each.links
-        and _support(issue, each) not in chosen.links
+        and _support_link(issue, chosen) not in each.links
+        and _support_link(issue, each) not in chosen.links
         and answer_in(each.claim, question) != answer_in(chosen.claim, question)
     ]
 
 
 def objections_to(position: Position) -> list[str]:
-    """Return the arguments against it that no later decision has overruled, the latest first."""
-    standing: list[str] = []
+    """Return the arguments against a position that no later decision has overruled, newest first."""
+    objections: list[str] = []
     for argument in position.arguments:
         if argument.text in _OVERRULED:
-            standing.clear()
+            objections.clear()
         elif argument.stance == "against":
-            standing.insert(0, argument.text)
-    return standing
+            objections.insert(0, argument.text)
+    return objections
 
 
 def take_back_rejection(issue: Discussion, chosen: Position, *, rivals: Collection[str], by: str) -> None:
@@ -60,18 +64,19 @@ def take_back_rejection(issue: Discussion, chosen: Position, *, rivals: Collecti
 
 
 def add_support(issue: Discussion, position: Position, chosen: Position) -> None:
-    if (link := _support(issue.address.path, chosen)) not in position.links:
+    """Link a position to the chosen one as supporting it, so that it does not count as rejected."""
+    if (link := _support_link(issue.address.path, chosen)) not in position.links:
         issue.revise({"links": [*position.links, link]}, position=position)
 
 
 def withdraw_support(issue: Discussion, chosen: Position, rivals: Collection[str]) -> None:
-    """An option that is rejected by name is not the chosen one, whatever was guessed before."""
+    """Remove `supports` links between the chosen position and those explicitly rejected, which were wrong guesses."""
     for rival in rivals:
         for one, other in permutations((rival, chosen.id)):
-            position, link = issue.position(one), _support(issue.address.path, issue.position(other))
+            position, link = issue.position(one), _support_link(issue.address.path, issue.position(other))
             if link in position.links:
                 issue.revise({"links": [each for each in position.links if each != link] or None}, position=position)
 
 
-def _support(issue: str, position: Position) -> dict[str, str]:
+def _support_link(issue: str, position: Position) -> dict[str, str]:
     return {"type": "supports", "target": f"{issue}#{position.id}"}

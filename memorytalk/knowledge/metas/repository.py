@@ -1,4 +1,9 @@
-"""The git repository: a branch for each layer, their union on `stack`, and the one function that moves it."""
+"""Create, commit to and recover the git repository that stores the metas.
+
+Each layer has a branch, `layer/NAME`, with only its own files. The `stack` branch combines them: each layer commit is
+merged into it as a second parent. Moving `stack` is the commit point of every write, and the layers' branches can be
+restored from it after a crash.
+"""
 
 import re
 import shutil
@@ -36,7 +41,7 @@ _REPACK_SETTINGS = {
     "core.fsync": "all",
 }
 _ROOT = "refs/memorytalk/root"
-_REPAIR_DEPTH = 64  # A crash cuts one action short, and an action has at most one commit a layer.
+_REPAIR_DEPTH = 64  # A crash interrupts one action, which has at most one commit for each layer.
 _REFUSE_COMMIT = """#!/bin/sh
 echo 'This repository is layered, so a plain git commit is refused.' >&2
 echo 'Run `memory.talk meta commit` to commit your edits.' >&2
@@ -46,7 +51,10 @@ exit 1
 
 @dataclass(frozen=True)
 class LayerCommit:
-    """A layer's commit, as `stack` took it in."""
+    """A layer's commit as it was merged into `stack`.
+
+    `sha` is its id on the layer's branch, `stack` is the merge commit, and `previous` is the tip of `stack` before it.
+    """
 
     sha: str
     stack: pygit2.Oid
@@ -58,6 +66,8 @@ class LayerCommit:
 
 
 class Repository:
+    """The metas' git repository. `writer` is the lock for all writes, and `moved` fires after each of them."""
+
     def __init__(self, folder: Path, committer: tuple[str, str], first_config: bytes) -> None:
         _configure_libgit2()
         self.folder = folder
@@ -74,14 +84,14 @@ class Repository:
             raise UnusableHome(
                 Phrase("storage.cannot_open", "Cannot open {}: {}.", folder, error), hint="Restore it from a backup."
             ) from error
-        # Each follower reads the same new commits.
+        # This is cached because the catalog, the inbox router and others all read the same new commits.
         self.describe = lru_cache(maxsize=256)(self._describe)
 
     def snapshot(self, commit: pygit2.Oid) -> Snapshot:
         return Snapshot(self.git, commit)
 
     def resolve(self, rev: str) -> pygit2.Oid:
-        """A commit by its id, or the start of it."""
+        """Return the commit that has this id or abbreviated id."""
         try:
             if isinstance(found := self.git.get(rev) if len(rev) >= 4 and rev.isalnum() else None, pygit2.Commit):
                 return found.id
@@ -93,8 +103,8 @@ class Repository:
         )
 
     def commit(self, drafts: Sequence[PendingCommit], *, by: Actor, layers: Collection[str]) -> dict[str, str]:
-        """Make one commit for each draft and move `stack` once: all of them land, or none. Returns each layer's."""
-        # pygit2 keeps the interpreter lock while it flushes each object and ref, so requests go first between those.
+        """Commit all the drafts atomically, by moving `stack` once. Return the new commit of each changed layer."""
+        # pygit2 holds the GIL while it flushes each object and ref, so let waiting requests run between those steps.
         with self.writer, in_bulk():
             guard(self.head, drafts, layers)
             try:
@@ -108,7 +118,7 @@ class Repository:
     def land(
         self, stack: pygit2.Oid, tips: Mapping[str, pygit2.Oid], changes: Mapping[str, Mapping[str, object]]
     ) -> None:
-        """Move to the commits that a sync has built on `head`. `changes` is their sum, for each of the layers."""
+        """Move the branches to commits that a sync has built on `head`. `changes` has each layer's changed files."""
         with self.writer:
             guard_paths(self.head, changes, tips)
             self._move(stack, tips)
@@ -116,12 +126,12 @@ class Repository:
     def write(
         self, message: CommitMessage, by: Actor | pygit2.Signature, files: Snapshot, parents: list[pygit2.Oid]
     ) -> pygit2.Oid:
-        """A commit that no branch has yet."""
+        """Write a commit without moving any branch."""
         author, committer = _signature(by) if isinstance(by, Actor) else by, pygit2.Signature(*self._committer)
         return write_commit(self.git, author, committer, str(message), files.tree.id, parents)
 
     def since(self, cursor: str | None, head: pygit2.Oid) -> list[pygit2.Oid]:
-        """The commits of `stack` after a follower's cursor, oldest first."""
+        """Return the commits of `stack` after `cursor` and up to `head`, oldest first. None means from the start."""
         pending = []
         for commit in self._first_parents(head):
             if str(commit.id) == cursor:
@@ -130,11 +140,14 @@ class Repository:
         return pending[::-1]
 
     def recover(self, layers: Collection[str]) -> None:
-        """Clear what a crash left behind. Only for the holder of the home's lock."""
+        """Remove stale lock files, and restore the layers' branches from `stack`.
+
+        The caller must hold the home's lock.
+        """
         internals = Path(self.git.path)
         for folder in (".", "refs/**", "objects/info"):
             for lock in internals.glob(f"{folder}/*.lock"):
-                lock.unlink(missing_ok=True)  # A git that outlived the last server may be done with it just now.
+                lock.unlink(missing_ok=True)  # A git process left by the last server may have just removed it.
         tips = {layer: self._tip(_branch(layer)) for layer in layers if _branch(layer) in self.git.references}
         seen: dict[str, pygit2.Oid] = {}
         for depth, commit in enumerate(self._first_parents(self.head.commit)):
@@ -162,11 +175,11 @@ class Repository:
         self.git.references.create(_branch(layer), self.layer_tip(layer), force=True)
 
     def branch(self, layer: str) -> Snapshot | None:
-        """What the layer's branch holds on disk."""
+        """Return the files on a layer's branch, reading its ref from disk, or None if the branch is missing."""
         return self.snapshot(self._tip(_branch(layer))) if _branch(layer) in self.git.references else None
 
     def repack(self) -> None:
-        """Pack loose objects once there are enough of them. Refs stay loose, so git never locks one against us."""
+        """Pack loose objects if there are enough. Refs are not packed, so that git never locks one during a write."""
         git = Git.at_git_dir(Path(self.git.path), _REPACK_SETTINGS, seconds=WHOLE_REPOSITORY_SECONDS)
         result = replace(git, low_priority=True).attempt("gc", "--auto", "--quiet")
         if result.returncode:
@@ -232,7 +245,7 @@ class Repository:
         return self.git.references[ref].peel(pygit2.Commit).id
 
     def _create(self, config: bytes) -> None:
-        """Built aside and renamed, so that a crash leaves a whole repository or none."""
+        """Build the repository in a temporary folder and rename it, so that a crash cannot leave it half made."""
         draft = self.folder.with_name(f".draft-{self.folder.name}")
         shutil.rmtree(draft, ignore_errors=True)
         git = pygit2.init_repository(draft, initial_head="stack")
@@ -254,7 +267,7 @@ class Repository:
 
 
 def joining(tips: Mapping[str, pygit2.Oid]) -> CommitMessage:
-    """For the commit that ends a sync. It says where each layer stands, however many commits came before it."""
+    """Return the message of the commit that ends a sync. It records each layer's tip, for `tips_in` to read."""
     return CommitMessage(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
 
 

@@ -1,4 +1,4 @@
-"""Undoing a commit with a new one. History itself is never rewritten."""
+"""Undo a commit of the metas with a new commit, as `meta revert` does. History is never rewritten."""
 
 import pygit2
 from pygit2.enums import FileMode
@@ -83,12 +83,12 @@ def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
     layer = commit.message.layer
     for edit in commit.changes:
         change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
-        edit = _where_it_is_now(metas, commit, _as_numbered_now(metas, commit, edit))
-        data = _without(metas.repository.git, edit, change.base.id_of(edit.file))
+        edit = _at_current_path(metas, commit, _with_current_ids(metas, commit, edit))
+        data = _content_without(metas.repository.git, edit, change.base.id_of(edit.file))
         change.put_any_file(layer, edit.file, data, "revert", "")
 
 
-def _where_it_is_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
+def _at_current_path(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
     then = address_of(edit.file, [commit.message.layer])
     if is_control(edit.file) or not metas.repository.snapshot(commit.stack).has(then):
         return edit
@@ -96,8 +96,8 @@ def _where_it_is_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> Fil
     return FileChange(now.location + edit.file.removeprefix(then.location), edit.old, edit.new)
 
 
-def _as_numbered_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
-    """A sync may have given a position another id since, which is no later edit to keep."""
+def _with_current_ids(metas: Metas, commit: LayerCommit, edit: FileChange) -> FileChange:
+    """Update an edit to the positions' current ids, so that renumbering by a sync is not taken for a later edit."""
     if commit.message.layer != "issue" or is_control(edit.file):
         return edit
     repository, issue = metas.repository, address_of(edit.file, ["issue"])
@@ -111,8 +111,8 @@ def _as_numbered_now(metas: Metas, commit: LayerCommit, edit: FileChange) -> Fil
     return FileChange(edit.file, edit.old and renumbered(edit.old), edit.new and renumbered(edit.new))
 
 
-def _without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | None) -> bytes | None:
-    """The file as it would be without this edit, keeping what was done to its other lines since."""
+def _content_without(git: pygit2.Repository, edit: FileChange, current: pygit2.Oid | None) -> bytes | None:
+    """Return the file's content with this edit undone and later edits preserved. Raise if they overlap."""
     if current in (edit.new, edit.old):
         return None if edit.old is None else git[edit.old].peel(pygit2.Blob).data
     if edit.new and edit.old and current:

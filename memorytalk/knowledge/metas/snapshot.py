@@ -1,4 +1,4 @@
-"""The files at one commit. Each operation touches only the folders on its path."""
+"""Read, compare and edit the files of one commit. Each operation loads only the folders that it needs."""
 
 import sys
 from collections.abc import Iterator, Mapping
@@ -22,6 +22,8 @@ class FileChange:
 
 
 class Snapshot:
+    """A read-only view of the files in a commit or a tree."""
+
     def __init__(self, git: pygit2.Repository, commit: pygit2.Oid) -> None:
         self._git = git
         self.commit = commit
@@ -46,7 +48,7 @@ class Snapshot:
         return entry.id if isinstance(entry := self.entry(file), pygit2.Blob) else None
 
     def content_id(self, address: Address) -> dict[str, pygit2.Oid]:
-        """Equal in two snapshots when the object is, whoever manages it."""
+        """Return the blob ids of an object's files, for comparing versions. Its `manager.json` is left out."""
         return {file: blob.id for file, blob in self.walk(address.location) if not is_control(file)}
 
     def has(self, address: Address) -> bool:
@@ -56,7 +58,7 @@ class Snapshot:
         return entry.data if isinstance(entry := self.entry(file), pygit2.Blob) else None
 
     def files(self, address: Address) -> dict[str, str]:
-        """An object's files by their names within it; none if there is no such object."""
+        """Return the text of an object's files by their names within it, or an empty dict if it does not exist."""
         return {
             file.removeprefix(f"{address.location}/"): blob.data.decode(errors="replace")
             for file, blob in self.walk(address.location)
@@ -64,11 +66,11 @@ class Snapshot:
         }
 
     def walk(self, location: str) -> Iterator[tuple[str, pygit2.Blob]]:
-        """Each file at or under a location."""
+        """Yield the path and blob of each file at or under a location."""
         return _walk(self.entry(location), location)
 
     def twin_of(self, location: str) -> str | None:
-        """The entry beside a new one that a Mac would take for the same."""
+        """Return the existing path that macOS would treat as the same as this new one, such as `A` for `a`, or None."""
         folder = self.entry(parent_of(location))
         if not isinstance(folder, pygit2.Tree):
             return None
@@ -96,7 +98,7 @@ def _child(tree: pygit2.Tree, name: str) -> pygit2.Object | None:
 
 
 def _key(path: str) -> str:
-    """pygit2 1.21 never lets go of a key that it has looked up. Interned, each path is kept once, not once a use."""
+    """Intern a path. pygit2 1.21 leaks each key that it looks up, so this leaks once per path and not once per use."""
     return sys.intern(path)
 
 
@@ -111,7 +113,7 @@ def _walk(entry: pygit2.Object | None, at: str) -> Iterator[tuple[str, pygit2.Bl
 def edit_tree(
     git: pygit2.Repository, tree: pygit2.Object | None, blobs: Mapping[str, pygit2.Oid | None]
 ) -> pygit2.Oid | None:
-    """Write the tree with these files set or removed. None if nothing is left in it."""
+    """Write the tree with these files set or removed, and return its id, or None if it would be empty."""
     base = tree if isinstance(tree, pygit2.Tree) else None
     builder = git.TreeBuilder() if base is None else git.TreeBuilder(base)
     folders: dict[str, dict[str, pygit2.Oid | None]] = {}

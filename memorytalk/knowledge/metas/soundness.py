@@ -1,4 +1,7 @@
-"""What no change to an issue may undo, by whatever route it comes."""
+"""Enforce two invariants on every change to an issue.
+
+An ordinary edit cannot end a dispute, and the id of a removed position is never used again.
+"""
 
 from collections.abc import Callable, Mapping
 
@@ -16,13 +19,14 @@ _MAY_END_A_DISPUTE = {"decide", "keep", "revert", "move", "relink"}
 def keep_issues_sound(
     change: Transaction, layer: Layer, positions: Callable[[Address, Mapping[str, str]], list[Position]]
 ) -> None:
+    """Raise if the transaction ends a dispute improperly, and reserve the ids of the positions that it removes."""
     is_move = any("move" in verbs for verbs in change.verbs.values())
     for issue in change.touched():
         if issue.layer != "issue" or not (before := change.base.files(issue)):
             continue
         if not is_move and not change.verbs[issue] & _MAY_END_A_DISPUTE:
             _refuse_to_end_disputes(change, issue)
-        # Links and decisions name a position by its id, so a removed one's is never given out again.
+        # Links and decisions refer to a position by its id, so a removed position's id must not be reused.
         if (after := change.files(issue)) and before.keys() - after.keys():
             highest = max((int(position.id[1:]) for position in positions(issue, before)), default=0)
             if highest > ids_used(layer, after):

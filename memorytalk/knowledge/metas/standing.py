@@ -1,4 +1,4 @@
-"""How far to trust a card."""
+"""Work out an object's standing, which says how far to trust it: settled, stale, unreviewed and so on."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from memorytalk.knowledge.metas.paths import Address
 
 @dataclass(frozen=True)
 class Trust:
-    """The doubts about cards at one moment. A stale card maps to the files that have changed under it."""
+    """The facts that determine standings at one moment. `stale` maps a card to its changed anchors."""
 
     disputed: Collection[str]
     stale: Mapping[str, Sequence[str]]
@@ -31,7 +31,10 @@ class Trust:
 
 
 def stamp_of(layer: Layer, files: Mapping[str, str]) -> dict[str, Any]:
-    """Whose agent made a card or an issue's decision, until a person keeps it."""
+    """Return the `unreviewed` mark of a card or of an issue's decision, which says whose agent made it.
+
+    It is empty if a person made or kept the card or decision.
+    """
     if layer.name not in ("card", "issue") or "unreviewed" not in (text := files.get("readme.md", "")):
         return {}
     fields = layer.read("readme.md", text).fields

@@ -1,4 +1,7 @@
-"""The metas as they lie on disk, without the rules of writing. `Metas` adds those."""
+"""Open the metas' repository, working folder, layers and catalog, and recover from any crash.
+
+`Metas` adds the rules for writing. The parts that it depends on, such as approval, use `Storage` directly.
+"""
 
 from pathlib import Path
 

@@ -32,7 +32,7 @@ def subject_phrase(subject: str) -> str:
 
 
 def summary_phrase(summary: str) -> str:
-    """Do the same for a subject without its layer."""
+    """Return the phrase for a subject that has no `[layer]` prefix."""
     verb, _, rest = summary.partition(" ")
     if verb not in VERBS or not rest:
         return summary

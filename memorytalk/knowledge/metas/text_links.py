@@ -1,4 +1,4 @@
-"""Markdown links from an object's text to other metas. They are resolved as the page resolves them."""
+"""Find and update Markdown links from an object's text to other objects, resolving them as the web page does."""
 
 import posixpath
 import re
@@ -34,9 +34,9 @@ def targets_in(text: str, source: Address, layers: Collection[str]) -> set[Addre
 def relinked(
     text: str, source: Address, old: Address, new: Address, layers: Collection[str], exists: Callable[[Address], bool]
 ) -> str:
-    """Return the text of `source` with each link leading to the same thing after `old` has moved to `new`.
+    """Return the text of `source` with its links updated for the move of `old` to `new`.
 
-    A link to what is no meta, such as a file of the project, stays as it is.
+    A link to anything outside the metas, such as a project's file, stays as it is.
     """
     here = new if source == old else source
 
@@ -66,7 +66,10 @@ def _map_links(text: str, change: Callable[[str], str]) -> str:
 
 
 def _resolve(href: str, source: Address, layers: Collection[str]) -> tuple[Address, str] | None:
-    """Return what a link leads to, and the file within that. A bare title names a neighbour in the same layer."""
+    """Return the object that a link points to, and the file within it, or None for an external link.
+
+    A bare title refers to an object of the same layer in the same folder.
+    """
     written = unquote(href.strip("<>").partition("#")[0])
     if not written or re.match(r"\w+:|//", written):
         return None

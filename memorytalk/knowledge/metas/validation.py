@@ -1,4 +1,7 @@
-"""Whether an object fits its layer. One that is written here must; one that a sync brings may not."""
+"""Validate an object against its layer's schema.
+
+A local write must be valid, but an object that arrives by sync may not be. Such an object is called *unfit*.
+"""
 
 from collections.abc import Mapping
 
@@ -22,7 +25,7 @@ def check_object(layer: Layer, address: Address, files: Mapping[str, str]) -> No
 
 
 def why_unfit(layer: Layer, snapshot: Snapshot, address: Address) -> str | None:
-    """None if it fits, or is not there."""
+    """Return the reason why a stored object is invalid, or None if it is valid or does not exist."""
     if not snapshot.has(address):
         return None
     for file, blob in snapshot.walk(address.location):

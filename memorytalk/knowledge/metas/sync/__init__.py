@@ -1,1 +1,6 @@
-"""Exchanging commits with other homes through a git remote."""
+"""Sync shares the metas between homes through a git remote.
+
+`exchange` fetches and pushes. `intake` drives the merge: `incoming_check` validates the fetched commits, `merge` merges
+each layer, and `union` combines the layers. A file that fails validation is *held back*: it remains on the remote, but
+does not enter this home's metas.
+"""

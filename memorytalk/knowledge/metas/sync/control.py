@@ -1,4 +1,4 @@
-"""Control files as they arrive from elsewhere: `metas.json`, `manager.json` and layer definitions."""
+"""Parse and validate the control files that a sync fetches: `metas.json`, `manager.json` and layer definitions."""
 
 import json
 from contextlib import suppress
@@ -13,7 +13,7 @@ from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER
 
 
 def json_object(data: bytes | None) -> dict[str, Any]:
-    """Empty if it is anything else."""
+    """Parse a JSON object. Return an empty dict if the data is invalid or is another kind of value."""
     with suppress(ValueError, RecursionError):
         if isinstance(value := json.loads(data or b""), dict):
             return value
@@ -30,6 +30,7 @@ def is_definition(file: str) -> bool:
 
 
 def read_definition(file: str, data: bytes | None) -> Layer:
+    """Parse a fetched layer definition. Raise if it is invalid, or if it was removed (`data` is None)."""
     if data is None:
         raise Guarded(f"{file!r} defines a layer, and cannot be removed.")
     with naming(file):
@@ -43,6 +44,7 @@ def read_definition(file: str, data: bytes | None) -> Layer:
 
 
 def check_control(file: str, data: bytes | None) -> None:
+    """Raise unless `data` is valid content for this control file. None means that the file was removed."""
     if is_definition(file):
         read_definition(file, data)
     elif file == CONFIG_FILE:

@@ -1,4 +1,7 @@
-"""Merging issues. A position is known by its file, since two homes give the same id to different claims."""
+"""Merge the parts of an issue that need special handling in a sync: positions, their ids, and decisions.
+
+A position is identified by its file name, because two homes may give the same id to different claims.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -17,22 +20,22 @@ from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.sync.texts import merge_documents, merge_list, three_way
 
 Files = dict[str, str]
-# One object in the common ancestor, here, and there. No files means no object.
+# One object's files in the common ancestor, on our side and on their side. An empty dict means that it is absent.
 Versions = tuple[Files, Files, Files]
 README = "readme.md"
 
 
 def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[str, Versions], list[str]]:
-    """Give each position one id in all three versions, and point decisions and links at it.
+    """Give each position the same id in all three versions, and update the decisions and links that refer to it.
 
-    Also returns the issues in which two positions had the same id.
+    Return the updated issues, and the paths of those in which two positions had the same id.
     """
-    issues = {path: _part_namesakes(layer, versions) for path, versions in issues.items()}
+    issues = {path: _separate_same_named(layer, versions) for path, versions in issues.items()}
     renumbered: list[dict[str, dict[str, str]]] = [{}, {}, {}]
     collided = []
     for path, versions in issues.items():
-        given = [_ids(layer, files) for files in versions]
-        agreed = _agree(*given)
+        given = [_position_ids(layer, files) for files in versions]
+        agreed = _assign_ids(*given)
         for side, ids in zip(renumbered, given, strict=True):
             side[path] = {old: agreed[file] for file, old in ids.items() if old != agreed[file]}
         if any(new not in (given[1].get(file), given[2].get(file), given[0].get(file)) for file, new in agreed.items()):
@@ -45,17 +48,20 @@ def align_positions(layer: Layer, issues: Mapping[str, Versions]) -> tuple[dict[
 
 
 def follow_renumbering(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
-    """An issue's files, with the ids that its positions, and those that it links to, have been given since `then`."""
-    return _renumber(layer, issue.path, files, _new_ids(layer, {issue.path, *_linked(layer, files)}, then, now))
+    """Update an issue's files for each position, its own or a linked one, whose id changed from `then` to `now`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, {issue.path, *_linked_issues(layer, files)}, then, now))
 
 
 def follow_links(layer: Layer, issue: Address, files: Files, then: Snapshot, now: Snapshot) -> Files:
-    """An issue's files, with links to the ids that other issues' positions have been given since `then`."""
-    return _renumber(layer, issue.path, files, _new_ids(layer, _linked(layer, files) - {issue.path}, then, now))
+    """Update an issue's links to other issues' positions whose ids changed from `then` to `now`."""
+    return _renumber(layer, issue.path, files, _new_ids(layer, _linked_issues(layer, files) - {issue.path}, then, now))
 
 
 def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Document, bool]:
-    """The reasoning merges by line, and the arguments one by one. Also says whether anything clashed."""
+    """Merge three versions of a position, and return the result and whether there was a conflict.
+
+    The reasoning is merged by line, and the arguments as a list. On a conflict the result contains both texts.
+    """
     leads, items = zip(*(argument_items(version.body) for version in versions), strict=True)
     merged = merge_documents(git, *(replace(version, body=lead) for version, lead in zip(versions, leads, strict=True)))
     both = merged.with_both()
@@ -64,7 +70,11 @@ def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Documen
 
 
 def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str, Any] | None]:
-    """Of two different decisions, make a person's, or else the later, stand on both sides. Returns the other too."""
+    """Resolve two conflicting decisions by writing the winner to both sides.
+
+    A person's decision beats an unreviewed one; otherwise the later one wins. Return the updated versions and the
+    overruled decision, which is None if there was no conflict.
+    """
     before, *decisions = (decision_in(layer, files) for files in versions)
     if not all(decisions) or before in decisions or decisions[0] == decisions[1]:
         return versions, None
@@ -76,9 +86,12 @@ def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str
 
 
 def keep_decided(layer: Layer, merged: Files, versions: Versions, overruled: Mapping[str, Any] | None) -> Files:
-    """A position that one side decided for outlives the other side's removing it."""
+    """Restore any position that one side decided for and the other side removed.
+
+    An overruled decision is recorded as an argument under its position.
+    """
     files = dict(merged)
-    sources = {id_: (file, side[file]) for side in versions for file, id_ in _ids(layer, side).items()}
+    sources = {id_: (file, side[file]) for side in versions for file, id_ in _position_ids(layer, side).items()}
     for decision in (decision_in(layer, merged), overruled):
         if decision and decision["position"] in sources:
             file, text = sources[decision["position"]]
@@ -98,37 +111,40 @@ def decision_as_argument(decision: Mapping[str, Any]) -> Argument:
     return Argument(stance="for", text=DECIDED_ELSEWHERE + details, evidence=[], by=decision.get("by"))
 
 
-def _ids(layer: Layer, files: Files) -> dict[str, str]:
+def _position_ids(layer: Layer, files: Files) -> dict[str, str]:
+    """Map each position's file name to its id."""
     fields = {file: layer.read(file, text).fields for file, text in files.items() if file != README}
     return {file: str(found["id"]) for file, found in fields.items() if "id" in found}
 
 
-def _linked(layer: Layer, files: Files) -> set[str]:
-    """The issues whose positions these files may link to."""
+def _linked_issues(layer: Layer, files: Files) -> set[str]:
+    """Return the paths of the issues whose positions these files may link to."""
     return {link.target.path.rpartition("#")[0] for link in layer.links(files) if link.target.layer == "issue"} - {""}
 
 
 def _new_ids(layer: Layer, issues: set[str], then: Snapshot, now: Snapshot) -> dict[str, dict[str, str]]:
+    """Map old position ids to new ones, for each of the issues."""
     found = {}
     for path in issues:
-        old, new = (_ids(layer, side.files(Address("issue", path))) for side in (then, now))
+        old, new = (_position_ids(layer, side.files(Address("issue", path))) for side in (then, now))
         found[path] = {old[file]: new[file] for file in old.keys() & new.keys() if old[file] != new[file]}
     return found
 
 
-def _agree(base: dict[str, str], ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
-    kept = {file: three_way(base.get(file), ours.get(file), theirs.get(file), min) for file in base | ours | theirs}
-    wanted = {file: id_ or base[file] for file, id_ in kept.items()}
+def _assign_ids(base: dict[str, str], ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
+    """Choose a unique id for each position file."""
+    merged = {file: three_way(base.get(file), ours.get(file), theirs.get(file), min) for file in base | ours | theirs}
+    wanted = {file: id_ or base[file] for file, id_ in merged.items()}
     free = (f"p{number}" for number in count(max((int(id_[1:]) for id_ in wanted.values()), default=0) + 1))
     agreed: dict[str, str] = {}
-    # A position that both sides know keeps its id before a new one, and a new one before a removed one.
-    for file in sorted(wanted, key=lambda file: (kept[file] is None, base.get(file) != wanted[file], file)):
+    # When positions want the same id, one from the common ancestor comes first, then a new one, then a removed one.
+    for file in sorted(wanted, key=lambda file: (merged[file] is None, base.get(file) != wanted[file], file)):
         agreed[file] = next(free) if wanted[file] in agreed.values() else wanted[file]
     return agreed
 
 
-def _part_namesakes(layer: Layer, versions: Versions) -> Versions:
-    """Two long claims that begin alike are given the same file name."""
+def _separate_same_named(layer: Layer, versions: Versions) -> Versions:
+    """Rename one of two different new positions with the same file name, as long claims that begin alike have."""
     base, ours, theirs = (dict(files) for files in versions)
     for file in sorted((ours.keys() & theirs.keys()) - base.keys() - {README}):
         one, other = (layer.read(file, side[file]).fields.get("claim", claim_in_name(file)) for side in (ours, theirs))

@@ -1,4 +1,4 @@
-"""`meta sync`: fetch, merge and push."""
+"""Run `meta sync`: fetch from a git remote, merge what is new, and push the result."""
 
 import logging
 import random
@@ -31,14 +31,17 @@ from memorytalk.knowledge.metas.sync.remote import Remote, checked_remote, witho
 
 log = logging.getLogger(__name__)
 
-_REMEMBERED = "memorytalk.remote"
-# Set in a restored or copied home, which must not push to its original's remote unasked.
+_REMOTE_KEY = "memorytalk.remote"
+# This git config key is set in a restored or copied home. It stops scheduled syncs until someone syncs by hand, so that
+# the copy does not push to the original's remote unasked.
 PAUSED = "memorytalk.paused"
-_FETCHED, _TAKEN_IN = "refs/memorytalk/fetched/", "refs/memorytalk/taken-in/"
+_FETCHED, _IMPORTED = "refs/memorytalk/fetched/", "refs/memorytalk/taken-in/"
 _ATTEMPTS = 8
 
 
 class Sync:
+    """Syncs one home's metas, on request or on a schedule, and remembers the last outcome."""
+
     def __init__(self, metas: Metas, settings: Settings) -> None:
         self._metas, self._repository, self._environment = metas, metas.repository, settings.environment
         self.every_seconds = settings.number("SYNC_SECONDS", 0)
@@ -49,9 +52,9 @@ class Sync:
     def run(
         self, remote: str | None = None, *, directory: Path | None = None, remember: bool = False, by: Actor
     ) -> SyncReport:
-        """Sync with a remote, by default the remembered one. A relative path starts from `directory`."""
+        """Sync with a remote, by default the saved one. A relative path is resolved against `directory`."""
         require(by, Permission.SYNC if remote is None else Permission.NAME_SYNC_REMOTE)
-        location = self._remembered() if remote is None else self._locate(checked_remote(remote), directory)
+        location = self._saved_remote() if remote is None else self._locate(checked_remote(remote), directory)
         if location is None:
             raise Invalid("This home has no remote yet.", hint="Name one: `memory.talk meta sync URL`.")
         with self._lock:
@@ -62,51 +65,52 @@ class Sync:
                 raise
             report = replace(report, unfit=self._metas.catalog.unfit())
             self._last = replace(self._last, date=timestamp(), report=report, error=None)
-            if remember or self._remembered() is None:
-                self._git.config[_REMEMBERED] = location
+            if remember or self._saved_remote() is None:
+                self._git.config[_REMOTE_KEY] = location
             if PAUSED in self._git.config:
                 del self._git.config[PAUSED]
         return report
 
     def take_in(self, git_dir: Path, *, by: Actor, merging: AbstractContextManager[None] | None = None) -> SyncReport:
-        """Merge a repository on this machine. It is only read: not pushed to, and not remembered.
+        """Import the metas of a repository on this machine, without pushing to it or saving it as the remote.
 
-        `merging` is entered around the merge. It may take the writer's lock, which must come after ours.
+        The `merging` context is entered around the merge, inside the sync lock. It may therefore take the repository's
+        writer lock, which must always be taken second.
         """
         source = Remote(self._git.path, str(git_dir.absolute()), self._environment, WHOLE_REPOSITORY_SECONDS)
         with self._lock:
-            theirs = source.fetch(_TAKEN_IN)
+            theirs = source.fetch(_IMPORTED)
             with merging or nullcontext():
                 report = self._merge(source, theirs, by, is_import=True)
         return replace(report, unfit=self._metas.catalog.unfit())
 
     def on_interval(self) -> None:
-        """A failure shows in `info`, and waits for the next turn."""
-        if self.every_seconds and self._remembered() and PAUSED not in self._git.config:
+        """Run a scheduled sync, if one is configured. A failure is reported by `info`, and retried at the next run."""
+        if self.every_seconds and self._saved_remote() and PAUSED not in self._git.config:
             try:
                 self.run(by=SYSTEM)
             except MemoryTalkError as error:
                 log.warning("Sync failed (%s); `memory.talk meta sync` says why", error.code)
 
     def info(self) -> SyncInfo:
-        remote = self._remembered()
+        remote = self._saved_remote()
         return replace(self._last, remote=remote and without_credentials(remote))
 
     def held_back(self) -> list[HeldBack]:
-        """Newest first."""
+        """Return the commits whose changes were refused in whole or in part, newest first."""
         return list(Ledger.load(self._git.path).held_back.values())[::-1]
 
     @property
     def _git(self) -> pygit2.Repository:
         return self._repository.git
 
-    def _remembered(self) -> str | None:
-        if _REMEMBERED in (config := self._git.config):
-            return str(config[_REMEMBERED])
+    def _saved_remote(self) -> str | None:
+        if _REMOTE_KEY in (config := self._git.config):
+            return str(config[_REMOTE_KEY])
         return "origin" if "remote.origin.url" in config else None
 
     def _locate(self, remote: str, directory: Path | None) -> str:
-        """As git reads it: a remote's name, a URL or `host:path`, else a path."""
+        """Interpret a remote as git does: as a remote's name, a URL or `host:path`, and otherwise as a local path."""
         if remote in self._git.remotes.names() or ":" in remote.partition("/")[0]:
             return remote
         path = Path(remote).expanduser()
@@ -115,9 +119,10 @@ class Sync:
         return str(((directory or Path()) / path).resolve())
 
     def _exchange(self, remote: Remote, by: Actor) -> SyncReport:
+        """Fetch, merge and push, and retry if another home pushed in between."""
         total = SyncReport(remote=str(remote))
         for attempt in range(_ATTEMPTS):
-            time.sleep(random.uniform(0, attempt / 10))  # So that homes that race do not keep in step.
+            time.sleep(random.uniform(0, attempt / 10))  # Jitter stops racing homes from retrying in step.
             theirs = remote.fetch(_FETCHED)
             with self._repository.writer:
                 report = self._merge(remote, theirs, by)
@@ -128,7 +133,7 @@ class Sync:
                 clashes=total.clashes + report.clashes,
                 held_back=total.held_back + report.held_back,
             )
-            if not self._has_news(ours, theirs):
+            if not self._needs_push(ours, theirs):
                 return total
             if remote.push(ours):
                 _check_out_stack_by_default(remote.location)
@@ -145,10 +150,10 @@ class Sync:
                 ) from error
 
     def _outgoing(self, theirs: Branches) -> Branches:
-        """Our branches, each with the held-back files that the remote's has, so that a push removes none."""
+        """Return the branch tips to push. The remote's held-back files are added, so that the push deletes none."""
         ledger, graph = Ledger.load(self._git.path), CommitGraph(self._git)
 
-        def keeping(layer: str, ours: Oid, other: Oid | None) -> Oid:
+        def with_held_files(layer: str, ours: Oid, other: Oid | None) -> Oid:
             if not (other and ledger.held_files):
                 return ours
             differing = compare(self._git, graph[ours].tree_id, graph[other].tree_id)
@@ -160,18 +165,22 @@ class Sync:
 
         tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
         return Branches(
-            keeping(ORIGIN, self._repository.head.commit, theirs.stack),
-            {layer: keeping(layer, tip, theirs.layers.get(layer)) for layer, tip in tips.items()},
+            with_held_files(ORIGIN, self._repository.head.commit, theirs.stack),
+            {layer: with_held_files(layer, tip, theirs.layers.get(layer)) for layer, tip in tips.items()},
         )
 
-    def _has_news(self, ours: Branches, theirs: Branches) -> bool:
-        """Our own record of commits that came from there is no news, or two homes would answer each other for ever."""
+    def _needs_push(self, ours: Branches, theirs: Branches) -> bool:
+        """Return whether we have anything to push.
+
+        `stack` is compared by its tree. Every merge adds commits to it, so comparing commits would make two homes push
+        to each other for ever.
+        """
         trees = [stack and self._repository.snapshot(stack).tree.id for stack in (ours.stack, theirs.stack)]
         return trees[0] != trees[1] or any(theirs.layers.get(layer) != tip for layer, tip in ours.layers.items())
 
 
 def _check_out_stack_by_default(location: str) -> None:
-    """A new bare repository names a branch that it does not have. Only on this machine can we mend that."""
+    """Point the HEAD of a new, local bare repository at `stack`, because by default it names a missing branch."""
     if (path := location.removeprefix("file://")).startswith("/"):
         with suppress(pygit2.GitError, OSError):
             git = pygit2.Repository(path, RepositoryOpenFlag.NO_SEARCH)

@@ -1,4 +1,4 @@
-"""Questions about history, and new commits. None looks further back than where two lines of history part."""
+"""Query the commit graph and build trees for a sync. No query walks further back than where two histories diverge."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,9 +9,10 @@ from pygit2.enums import SortMode
 from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
 
+# These are the summaries of the commits that a sync itself makes.
 MERGE = "merge changes from another home"
 KEEP = "keep the files that are held back"
-# Files to set or, with None, to remove.
+# Edits map a file to its new blob, or to None to remove it.
 Edits = dict[str, Oid | None]
 
 
@@ -29,7 +30,7 @@ class CommitGraph:
         return CommitMessage.parse(self[commit].raw_message.decode(errors="replace"))
 
     def author(self, commit: Oid) -> pygit2.Signature:
-        """Whatever the encoding, and even with no name."""
+        """Return a commit's author as a valid signature, even if the name is empty or is not UTF-8."""
         given = self[commit].author
         name, email = (raw.decode(errors="replace").strip(" .,:;<>\"\\'") for raw in (given.raw_name, given.raw_email))
         return pygit2.Signature(name or "unknown", email or "unknown", given.time, given.offset)
@@ -44,7 +45,7 @@ class CommitGraph:
         return self.files(self.git.TreeBuilder().write())
 
     def new(self, heads: Iterable[Oid], known: Iterable[Oid]) -> list[Oid]:
-        """The commits behind `heads` that are behind none of `known`, parents first."""
+        """Return the commits reachable from `heads` but not from `known`, parents first."""
         walker = self.git.walk(None, SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE)
         for head in heads:
             walker.push(head)
@@ -56,16 +57,16 @@ class CommitGraph:
         return head == commit or self.git.descendant_of(head, commit)
 
     def newest(self, commits: Iterable[Oid]) -> list[Oid]:
-        """Without those that another one includes."""
+        """Return the commits that are not ancestors of another of the given commits."""
         unique = list(dict.fromkeys(commits))
         return [one for one in unique if not any(other != one and self.includes(other, one) for other in unique)]
 
     def bases(self, ours: Sequence[Oid], theirs: Oid) -> list[Oid]:
-        """All the newest commits in common: several after criss-cross merges, none for homes that began apart."""
+        """Return all merge bases. There are several after criss-cross merges, and none for unrelated histories."""
         if not (new := set(self.new([theirs], ours))):
             return [theirs]
         common = [parent for commit in new for parent in self[commit].parent_ids if parent not in new]
-        # Two homes that resolved the same clashes had that result in common, though under two ids.
+        # If both homes made a merge commit with the same tree, count it as a common ancestor although its ids differ.
         if merges := sorted((commit for commit in new if self.message(commit).summary == MERGE), key=str):
             had = {self[one].tree_id for one in self.new(ours, [theirs]) if self.message(one).summary == MERGE}
             common += [commit for commit in merges if self[commit].tree_id in had]

@@ -1,7 +1,10 @@
-"""Which incoming files pass the guard. An object that only fails its schema does, and is marked here.
+"""Validate the commits that a sync has fetched, and hold back each file that breaks a rule of the repository.
 
-History is never rewritten, so a commit with a file that is held back still becomes an ancestor. A copy without that
-file stands in for it, and for each commit on top of it. A copy is the same in every home.
+An object that only fails its layer's schema is accepted, and the catalog marks it as invalid.
+
+History is never rewritten, so a commit with a held-back file still becomes an ancestor. Merges use a *stand-in* in its
+place, which is a copy of the commit without that file. Each commit on top of it gets a stand-in too. Stand-ins are
+deterministic, so every home makes the same ones.
 """
 
 from collections.abc import Mapping, Sequence
@@ -32,43 +35,50 @@ _CAUSES_SHOWN = 5
 
 @dataclass
 class IncomingCheck:
+    """Validates the incoming commits of one sync, and collects the reasons for what it holds back."""
+
     graph: CommitGraph
     ledger: Ledger
     tips: Mapping[str, Oid]
     root: Oid
     definitions: dict[str, Layer]
-    # From a program that lets origin files change. Each such commit is copied as a removal and an addition.
+    # An import comes from a program that lets origin files change, which we forbid. Each commit that changes one is
+    # copied as a removal followed by an addition.
     is_import: bool
     _causes: dict[Oid, dict[str, None]] = field(default_factory=dict)
-    _vetted: dict[str, list[Oid]] = field(default_factory=dict)
+    _checked_heads: dict[str, list[Oid]] = field(default_factory=dict)
 
     def merge(self, layer: str) -> LayerMerge:
         return LayerMerge(self.graph, self.definitions[layer], lambda commit: self.stand_in(layer, commit))
 
     def stand_in(self, layer: str, commit: Oid) -> Oid:
+        """Return the commit's stand-in, or the commit itself if it needs none."""
         other = self.ledger.stand_ins.get(layer, {}).get(str(commit))
         return Oid(hex=other) if other else commit
 
     def branch(self, layer: str, head: Oid) -> Oid:
-        """Vet what is new on a layer's branch. Returns the commit that stands for its head."""
-        vetted = self._vetted.setdefault(layer, [self.tips.get(layer, self.root)])
-        for commit in self.graph.new([head], vetted):
+        """Validate the new commits on a layer's branch, and return its head or the head's stand-in."""
+        checked_heads = self._checked_heads.setdefault(layer, [self.tips.get(layer, self.root)])
+        for commit in self.graph.new([head], checked_heads):
             parents = [self.stand_in(layer, parent) for parent in self.graph[commit].parent_ids]
             self.ledger.stand_ins.get(layer, {}).pop(str(commit), None)
             if (stand_in := self.commit(layer, commit, parents, self.changes(commit))) != commit:
                 self.ledger.stand_ins.setdefault(layer, {})[str(commit)] = str(stand_in)
-        vetted.append(head)
+        checked_heads.append(head)
         return self.stand_in(layer, head)
 
     def commit(self, layer: str, commit: Oid, parents: Sequence[Oid], changes: Changes, *, copy: bool = False) -> Oid:
-        """The commit that makes these changes to the first of `parents`, leaving out those that are bad."""
+        """Return a commit that applies the valid `changes` to the first of `parents`.
+
+        This is the original commit if nothing has to differ and `copy` is false, and otherwise a stand-in.
+        """
         base = self.graph.files(parents[0]) if parents else self.graph.empty()
         replaced = self._replaced_origin(base, changes) if self.is_import and len(parents) == 1 else {}
         base = self.graph.edited(base, replaced)
-        files, refused = self._checked(layer, base, changes)
+        files, refused = self._apply_valid(layer, base, changes)
         for file, cause in refused.items():
             self.hold_back(commit, cause, file, changes[file])
-        if refused and len(parents) > 1:  # What the other parents have of those files still counts.
+        if refused and len(parents) > 1:  # In a merge, use the parents' version of each refused file.
             merged = self.merge(layer).of(parents)
             files = self.graph.edited(files, {file: merged.blob_id(file) for file in refused if merged.blob_id(file)})
         if files.read(CONFIG_FILE) is None:
@@ -76,7 +86,7 @@ class IncomingCheck:
             return parents[0] if parents else self.root
         if replaced:
             parents = [self._copy(layer, commit, base, parents)]
-        elif not copy and self._stands_for_itself(commit, parents, files):
+        elif not copy and self._needs_no_stand_in(commit, parents, files):
             return commit
         parents = self.graph.newest(parents)
         if len(parents) == 1 and self.graph[parents[0]].tree_id == files.tree.id:
@@ -84,11 +94,12 @@ class IncomingCheck:
         return self._copy(layer, commit, files, parents)
 
     def changes(self, commit: Oid) -> Changes:
-        """Against its first parent."""
+        """Return what a commit changed relative to its first parent."""
         parents = self.graph[commit].parent_ids
         before = self.graph[parents[0]].tree_id if parents else None
         changes = dict(compare(self.graph.git, before, self.graph[commit].tree_id))
-        if self.graph.message(commit).summary == KEEP:  # A file that it puts back may cover a folder of ours.
+        # Such a commit only restores held-back files. One may replace a folder of ours, so ignore removals.
+        if self.graph.message(commit).summary == KEEP:
             return {file: entry for file, entry in changes.items() if entry}
         return changes
 
@@ -96,7 +107,7 @@ class IncomingCheck:
         return replace(self.graph.message(commit), layer=layer)
 
     def hold_back(self, commit: Oid, cause: str, file: str = "", entry: TreeEntry | None = None) -> None:
-        """A file is named once, however many commits pass it on."""
+        """Record why something was held back. A file's version is reported once, however many commits contain it."""
         if entry:
             if self.ledger.holds(file, entry):
                 return
@@ -110,8 +121,11 @@ class IncomingCheck:
         if len(self.graph[head].parent_ids):
             self.hold_back(head, f"Branch layer/{layer} belongs to no layer that is defined.")
 
-    def _stands_for_itself(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
-        """A merge may have a held-back parent: that is how a home gets past one."""
+    def _needs_no_stand_in(self, commit: Oid, parents: Sequence[Oid], files: Snapshot) -> bool:
+        """Return whether the commit can be used as it is.
+
+        A merge commit may have a held-back parent, because that is how a home moves past such a commit.
+        """
         real = self.graph[commit]
         return real.tree_id == files.tree.id and (len(real.parent_ids) > 1 or real.parent_ids == list(parents))
 
@@ -122,6 +136,7 @@ class IncomingCheck:
         return write_commit(self.graph.git, author, committer, str(message), files.tree.id, parents)
 
     def _replaced_origin(self, base: Snapshot, changes: Changes) -> Edits:
+        """Return a removal for each existing origin file that the changes overwrite."""
         written = (file for file, entry in changes.items() if entry and not is_control(file))
         return {
             file: None
@@ -139,8 +154,8 @@ class IncomingCheck:
             cause=printable(" ".join([*causes[:_CAUSES_SHOWN], *more])),
         )
 
-    def _checked(self, layer: str, base: Snapshot, changes: Changes) -> tuple[Snapshot, dict[str, str]]:
-        """The files with the changes that pass, and why each other one does not."""
+    def _apply_valid(self, layer: str, base: Snapshot, changes: Changes) -> tuple[Snapshot, dict[str, str]]:
+        """Apply the valid changes to `base`. Return the result, and the reason for each refused file."""
         edits: Edits = {}
         refused = {}
         for file, entry in changes.items():
@@ -153,7 +168,7 @@ class IncomingCheck:
             except MemoryTalkError as error:
                 refused[file] = error.message
         removals_first = sorted(edits.items(), key=lambda edit: edit[1] is not None)
-        return self._placed(layer, base, removals_first, refused), refused
+        return self._apply_allowed_paths(layer, base, removals_first, refused), refused
 
     def _check_content(self, layer: str, base: Snapshot, file: str, blob: Oid | None) -> None:
         if blob:
@@ -161,18 +176,22 @@ class IncomingCheck:
         if is_control(file):
             check_control(file, data := self.graph.git[blob].read_raw() if blob else None)
             if is_definition(file) and layer == ORIGIN:
-                self._learn(read_definition(file, data), base)
+                self._add_definition(read_definition(file, data), base)
 
-    def _learn(self, layer: Layer, origin: Snapshot) -> None:
+    def _add_definition(self, layer: Layer, origin: Snapshot) -> None:
+        """Register an incoming layer definition, unless it is new and an existing name already has its suffix."""
         for file, _ in () if layer.name in self.definitions else origin.walk(""):
             if address_of(fold(file), [layer.name]).layer == layer.name:
                 raise Guarded(f"It defines the layer {layer.name}, but a name in {file!r} already ends in that.")
         self.definitions[layer.name] = layer
 
-    def _placed(
+    def _apply_allowed_paths(
         self, layer: str, base: Snapshot, edits: Sequence[tuple[str, Oid | None]], refused: dict[str, str]
     ) -> Snapshot:
-        """The guard names one bad path at a time, so the edits are halved until each is found."""
+        """Apply the edits whose paths are allowed, and add the others to `refused`.
+
+        The guard raises at the first bad path, so the edits are bisected until every bad one is found.
+        """
         try:
             guard_paths(base, {layer: {file: blob for file, blob in edits if file != CONFIG_FILE}}, self.definitions)
         except MemoryTalkError as error:
@@ -180,5 +199,7 @@ class IncomingCheck:
                 refused[edits[0][0]] = error.message
                 return base
             half = len(edits) // 2
-            return self._placed(layer, self._placed(layer, base, edits[:half], refused), edits[half:], refused)
+            return self._apply_allowed_paths(
+                layer, self._apply_allowed_paths(layer, base, edits[:half], refused), edits[half:], refused
+            )
         return self.graph.edited(base, dict(edits))

@@ -1,6 +1,7 @@
-"""Taking in fetched branches: vet them, merge each layer, and continue our own `stack` with what is new.
+"""Merge fetched branches into this home: validate them, merge each layer, and extend `stack` with the result.
 
-Followers walk the first parents of `stack`, so each incoming commit gets a commit there, as a local one does.
+`stack` is the branch that combines all layers. The catalog and its other readers walk its first parents, so each
+incoming commit gets its own commit there, as a local change does.
 """
 
 from collections import Counter
@@ -32,12 +33,14 @@ from memorytalk.knowledge.metas.sync.union import Union
 
 @dataclass(frozen=True)
 class Branches:
+    """The tips of one side's branches: `stack`, which combines the layers, and each layer's own branch."""
+
     stack: Oid | None
     layers: Mapping[str, Oid]
 
 
 class Intake:
-    """Make and run one while holding the writer's lock."""
+    """One merge of fetched branches. Create it and call `run` while holding the repository's writer lock."""
 
     def __init__(self, metas: Metas, theirs: Branches, by: Actor, *, is_import: bool) -> None:
         metas.layers.refresh()
@@ -51,8 +54,8 @@ class Intake:
             self._graph, self._ledger, tips, self._repository.root, dict(self._layers), is_import
         )
         self._new = set(self._graph.new(filter(None, [theirs.stack]), [self._head.commit, *tips.values()]))
-        self._outcome = MergeResult()
-        # By layer: the vetted commits that we lack, and their files merged with ours.
+        self._result = MergeResult()
+        # For each layer, these hold the validated heads that we lack, and the result of merging them with ours.
         self._heads: dict[str, list[Oid]] = {}
         self._merged: dict[str, Snapshot] = {}
 
@@ -60,8 +63,8 @@ class Intake:
         self._check_format(remote)
         stack = self._theirs.stack if self._new else None
         remote_stack = RemoteStack(self._incoming_check, stack, self._new, self._theirs.layers) if stack else None
-        self._merge(ORIGIN, remote_stack)  # First, since it defines the other layers.
-        self._learn_layers()
+        self._merge(ORIGIN, remote_stack)  # Origin goes first, because it defines the other layers.
+        self._load_layers()
         for layer in list(self._layers)[1:]:
             self._merge(layer, remote_stack)
         for layer in self._theirs.layers.keys() - self._layers.keys():
@@ -69,18 +72,18 @@ class Intake:
         if remote_stack:
             remote_stack.hold_back_all_but(self._layers)
 
-        union = Union(self._metas, self._graph, self._layers, self._outcome, self._head, self._edits())
+        union = Union(self._metas, self._graph, self._layers, self._result, self._head, self._edits())
         union.settle()
-        tips = {layer: self._tip(layer, union.edits) for layer in self._layers}
+        tips = {layer: self._new_layer_tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
-        # A plain commit is vetted again under each that is built on it, but named only once.
+        # A commit made with plain git is validated again whenever another is added on top, but is reported only once.
         held = [one for one in self._incoming_check.held_back() if one.sha not in self._ledger.held_back]
         self._ledger.held_back |= {one.sha: one for one in held}
         if stack or any(tip != self._repository.layer_tip(layer) for layer, tip in tips.items()):
-            self._land(self._stack(incoming, union.files(), tips), tips, union.edits)
+            self._land(self._build_stack(incoming, union.files(), tips), tips, union.edits)
         self._ledger.save(self._graph.git.path)
         merged = len({self._original(commit) for _, commit, _ in incoming})
-        return SyncReport(remote=remote, merged=merged, clashes=self._outcome.clashes, held_back=held)
+        return SyncReport(remote=remote, merged=merged, clashes=self._result.clashes, held_back=held)
 
     def _check_format(self, remote: str) -> None:
         tips = filter(None, [self._theirs.stack, *self._theirs.layers.values()])
@@ -99,10 +102,10 @@ class Intake:
         heads = [self._incoming_check.branch(layer, self._theirs.layers.get(layer, ours))]
         heads += remote_stack.heads(layer) if remote_stack else []
         self._heads[layer] = [head for head in self._graph.newest([ours, *heads]) if head != ours]
-        self._merged[layer] = self._incoming_check.merge(layer).of([ours, *self._heads[layer]], self._outcome)
+        self._merged[layer] = self._incoming_check.merge(layer).of([ours, *self._heads[layer]], self._result)
 
-    def _learn_layers(self) -> None:
-        """`metas.json` is made to list exactly the layers that are defined."""
+    def _load_layers(self) -> None:
+        """Load the merged layer definitions, and make `metas.json` list exactly the layers that are defined."""
         origin = self._merged[ORIGIN]
         for file, blob in origin.walk(LAYERS_FOLDER):
             if blob.id != self._head.id_of(file):
@@ -121,22 +124,22 @@ class Intake:
             if file != CONFIG_FILE or layer == ORIGIN
         }
 
-    def _part(self, layer: str, edits: Edits) -> Edits:
+    def _edits_in(self, layer: str, edits: Edits) -> Edits:
+        """Return the edits that belong to one layer."""
         return {file: blob for file, blob in edits.items() if address_of(file, self._layers).layer == layer}
 
-    def _tip(self, layer: str, edits: Edits) -> Oid:
-        """A commit with the layer's final files that includes our branch and theirs: an existing one if possible."""
+    def _new_layer_tip(self, layer: str, edits: Edits) -> Oid:
+        """Return a commit that has the layer's final files and descends from both sides, reusing one if possible."""
         ours = self._repository.layer_tip(layer)
-        own = self._part(layer, edits)
+        own = self._edits_in(layer, edits)
         if (config := self._merged[layer].id_of(CONFIG_FILE)) != self._graph.files(ours).id_of(CONFIG_FILE):
             own[CONFIG_FILE] = config
         files = self._graph.edited(self._graph.files(ours), own)
-        # A layer that is new here has no branch of ours to include.
+        # A layer that is new to this home has no local branch to include.
         heads = [ours] if layer in self._metas.layers.known else []
         heads += self._heads[layer]
-        if (
-            layer in self._theirs.layers and not self._incoming_check.is_import
-        ):  # Held back or not, or no push could follow.
+        # Their tip must be an ancestor even if it was held back, or our next push would not be a fast-forward.
+        if layer in self._theirs.layers and not self._incoming_check.is_import:
             heads.append(self._theirs.layers[layer])
         newest = self._graph.newest(heads or [ours])
         if len(newest) == 1 and self._graph[newest[0]].tree_id == files.tree.id:
@@ -146,43 +149,45 @@ class Intake:
         )
 
     def _incoming(self, order: Mapping[Oid, int]) -> list[tuple[str, Oid, Oid]]:
-        """Each commit that is news here: its layer, itself, and the original if it is a copy."""
+        """Return (layer, commit, original) for each new commit. The last two differ if the commit is a stand-in."""
         found = {}
         for layer, heads in self._heads.items():
             for commit in self._graph.new(heads, [self._repository.layer_tip(layer)]) if heads else []:
                 if len(self._graph[commit].parent_ids) == 1 and self._incoming_check.stand_in(layer, commit) == commit:
                     found[layer, self._original(commit)] = commit
-        # A plain commit that spans layers is known by its copies, since each layer's part needs an id of its own.
+        # A plain git commit that spans layers is identified by its copies, because each layer's part needs its own id.
         parts = Counter(original for _, original in found)
         incoming = [(layer, one, original if parts[original] == 1 else one) for (layer, original), one in found.items()]
         return sorted(incoming, key=lambda entry: order.get(entry[2], len(order)))
 
     def _original(self, commit: Oid) -> Oid:
+        """Return the commit that a stand-in replaces. Any other commit is returned as it is."""
         try:
             return self._graph[Oid(hex=self._graph.message(commit).trailers[STANDS_FOR])].id
         except (KeyError, ValueError, pygit2.GitError):
             return commit
 
-    def _stack(self, incoming: list[tuple[str, Oid, Oid]], final: Snapshot, tips: Mapping[str, Oid]) -> Oid:
+    def _build_stack(self, incoming: list[tuple[str, Oid, Oid]], final: Snapshot, tips: Mapping[str, Oid]) -> Oid:
+        """Build the new `stack`: one commit per incoming commit, then any remaining changes, then the sync commit."""
         stack = self._head.commit
         for layer, commit, original in incoming:
             files = self._graph.files(stack)
             changes = self._changes(layer, commit, files)
             edits = {file: blob for file, blob in changes.items() if not _is_blocked(files, file)}
-            # One that must wait for a name to be freed comes after the merge that frees it.
+            # If a merge commit's files are all blocked by names that are still taken, leave it for the loop below.
             if edits or not changes or self._last_merge(layer, tips[layer]) != commit:
-                stack = self._follow(layer, stack, original, self._graph.edited(files, edits))
+                stack = self._append_to_stack(layer, stack, original, self._graph.edited(files, edits))
         rest = difference(self._graph.files(stack), final)
         for layer, tip in tips.items():
-            if edits := self._part(layer, rest):
+            if edits := self._edits_in(layer, rest):
                 files = self._graph.edited(self._graph.files(stack), edits)
-                stack = self._follow(layer, stack, self._last_merge(layer, tip), files)
+                stack = self._append_to_stack(layer, stack, self._last_merge(layer, tip), files)
         moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
         parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
         return self._repository.write(joining(tips), SYSTEM, final, list(parents))
 
     def _last_merge(self, layer: str, tip: Oid) -> Oid:
-        """The commit to credit with whatever the incoming commits, one after the other, did not add up to."""
+        """Return the commit to credit with the changes that replaying the incoming commits did not produce."""
         for commit in reversed(self._graph.new([tip], [self._repository.layer_tip(layer)])):
             if len(self._graph[commit].parent_ids) > 1 or self._graph.message(commit).summary == MERGE:
                 return commit
@@ -193,7 +198,8 @@ class Intake:
         changes = self._incoming_check.merge(layer).replay(self._graph.files(parent), self._graph.files(commit), onto)
         return {file: blob for file, blob in changes.items() if file != CONFIG_FILE}
 
-    def _follow(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
+    def _append_to_stack(self, layer: str, stack: Oid, commit: Oid, files: Snapshot) -> Oid:
+        """Write a commit on top of `stack` that records a layer's commit, with the same author and message."""
         message = self._incoming_check.message(layer, commit)
         trailers = {name: text for name, text in message.trailers.items() if name != TIPS}
         issue = trailers.get("Decision", "").rpartition("#")[0]
@@ -206,13 +212,13 @@ class Intake:
         final = self._graph.files(stack)
         texts = {file: (final.read(file) or b"").decode() for file in edits if is_definition(file)}
         with self._metas.layers.receiving(self._layers, texts):
-            self._ledger.save(self._graph.git.path)  # Before the commits that it is about become ancestors.
-            parts = {layer: self._part(layer, edits) for layer in self._layers}
+            self._ledger.save(self._graph.git.path)  # Save it before the commits that it describes become ancestors.
+            parts = {layer: self._edits_in(layer, edits) for layer in self._layers}
             self._repository.land(stack, tips, parts)
         self._metas.checkout.follow()
 
 
 def _is_blocked(files: Snapshot, file: str) -> bool:
-    """A folder has the file's name, or a file has one of its folders'."""
+    """Return whether a folder has the file's name, or a file has the name of one of its parent folders."""
     *folders, own = map(files.entry, prefixes(file))
     return isinstance(own, pygit2.Tree) or any(isinstance(folder, pygit2.Blob) for folder in folders)

@@ -1,4 +1,7 @@
-"""What a home remembers of syncing. It lies inside `.git`, and is never committed or pushed."""
+"""The ledger records which incoming commits and files a sync has refused, or *held back*.
+
+It is a JSON file inside `.git`, and is never committed or pushed.
+"""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -13,9 +16,9 @@ from memorytalk.knowledge.metas.tree_entries import TreeEntry
 @dataclass
 class Ledger:
     held_back: dict[str, HeldBack] = field(default_factory=dict)
-    # By layer: a commit that is held back in part, or built on one that is, and the commit that stands for it.
+    # For each layer, this maps a held-back commit, or a descendant of one, to the cleaned copy that replaces it.
     stand_ins: dict[str, dict[str, str]] = field(default_factory=dict)
-    # By path: each version that was held back. A push leaves these on the remote.
+    # For each path, this lists the versions that were held back. A push leaves them on the remote.
     held_files: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod

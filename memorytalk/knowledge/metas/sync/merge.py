@@ -1,4 +1,8 @@
-"""The three-way merge of one layer, object by object. Two homes that merge the same commits get the same files."""
+"""Merge one layer three ways during a sync, object by object.
+
+The merge never stops at a conflict: it retains both versions, and reports what it did. It is also deterministic, so two
+homes that merge the same commits get the same files.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -27,13 +31,13 @@ from memorytalk.knowledge.metas.validation import why_unfit
 
 @dataclass
 class MergeResult:
-    """What a merge leaves to be done across layers, and what it has to report."""
+    """The conflicts that a merge has to report, and the follow-up work that spans layers, which `Union` does."""
 
     clashes: list[Clash] = field(default_factory=list)
     disputes: list[tuple[Address, Merged]] = field(default_factory=list)
-    # Of two decisions, the card of the one that gave way, and that of the one that stands.
+    # Where both sides decided an issue, this maps the overruled decision's card to the winning decision's card.
     superseded: dict[str, str] = field(default_factory=dict)
-    # Old location to new.
+    # This maps each moved object's old location to its new one.
     moved: dict[str, str] = field(default_factory=dict)
 
     def report(self, address: Address, outcome: str) -> None:
@@ -43,13 +47,15 @@ class MergeResult:
 
 @dataclass(frozen=True)
 class LayerMerge:
+    """Merges or replays the commits of one layer."""
+
     graph: CommitGraph
     layer: Layer
-    # The commit whose files count in the place of one that may have been held back.
+    # This returns the cleaned copy of a commit that was held back, and any other commit as it is.
     stand_in: Callable[[Oid], Oid]
 
     def of(self, heads: Sequence[Oid], outcome: MergeResult | None = None) -> Snapshot:
-        """The files of all these commits together."""
+        """Merge the commits and return the resulting files. Conflicts are recorded in `outcome`."""
         if not heads:
             return self.graph.empty()
         merged = self.graph.files(heads[0])
@@ -60,7 +66,10 @@ class LayerMerge:
         return merged
 
     def replay(self, before: Snapshot, after: Snapshot, onto: Snapshot) -> Edits:
-        """One commit's changes, such that they undo nothing that `onto` has. A file that clashes is the commit's."""
+        """Return the edits that apply the change from `before` to `after` to `onto`, without undoing changes there.
+
+        Where a file conflicts, the version in `after` wins.
+        """
         edits = difference(before, after)
         touched = {address_of(file, [self.layer.name]) for file in edits if not is_control(file)}
         for address in touched if self.layer.name != ORIGIN else ():
@@ -72,7 +81,7 @@ class LayerMerge:
         return edits
 
     def _to_reconcile(self, address: Address, before: Snapshot, after: Snapshot, onto: Snapshot) -> Versions | None:
-        """None if the commit's own files will do."""
+        """Return the three versions of an object to merge, or None if the files in `after` can be used as they are."""
         differs = onto.has(address) and onto.content_id(address) != before.content_id(address)
         if (not differs and address.layer != "issue") or _any_unfit(self.layer, (before, after, onto), address):
             return None
@@ -104,6 +113,8 @@ class LayerMerge:
 
 @dataclass
 class _Merge:
+    """One three-way merge. `sides` holds the base, ours and theirs, and `edits` collects the changes to ours."""
+
     graph: CommitGraph
     layer: Layer
     sides: tuple[Snapshot, Snapshot, Snapshot]
@@ -133,11 +144,11 @@ class _Merge:
             self._merge_objects(addresses - unfit)
             for address in sorted(unfit & contested):
                 self._merge_unfit(address)
-            self._drop_lone_managers(here | there)
+            self._drop_orphaned_managers(here | there)
         return self._result()
 
     def _result(self) -> Snapshot:
-        """Where an origin file and a folder have one name, the file gives way."""
+        """Apply the edits to our side. If an origin file has the same name as a folder, rename the file."""
         ours = self.sides[1]
         changed = difference(self.sides[0], ours) | self.edits
         present = [file for file, blob in changed.items() if blob]
@@ -149,7 +160,7 @@ class _Merge:
         return self.graph.edited(ours, self.edits)
 
     def _follow_moves(self) -> None:
-        """What one side moved and the other changed is moved in all three versions, and then merges as usual."""
+        """Move an object that one side moved and the other edited in all three versions, so that it merges as usual."""
         for mover, editor in ((1, 2), (2, 1)):
             base, moved, edited = self.sides[0], self.sides[mover], self.sides[editor]
             touched = self._addresses(difference(base, moved))
@@ -162,6 +173,7 @@ class _Merge:
                     self.outcome.moved[old.location] = new.location
 
     def _destination(self, old: Address, added: Sequence[Address], moved: Snapshot) -> Address | None:
+        """Find where an object was moved to, from the commits' subjects or else by identical content."""
         path = old.path
         for commit in self.graph.new(self.heads, self.bases):
             if (summary := self.graph.message(commit).summary).startswith(prefix := f"move {path} -> "):
@@ -200,14 +212,14 @@ class _Merge:
         self._put(file, three_way(base, ours, theirs, both_changed))
 
     def _merge_origin(self, address: Address) -> None:
-        def keep_both(*blobs: Oid) -> Oid:
+        def save_both(*blobs: Oid) -> Oid:
             name = second_name(address.path, self._is_taken)
             kept, self.edits[name] = sorted(blobs, key=str)
             self.outcome.report(address, f"Both sides wrote this file. The other one is {name!r}.")
             return kept
 
         base, ours, theirs = (side.id_of(address.path) if side.has(address) else None for side in self.sides)
-        if (merged := three_way(base, ours, theirs, keep_both)) != ours:
+        if (merged := three_way(base, ours, theirs, save_both)) != ours:
             self.edits[address.path] = merged
 
     def _merge_objects(self, addresses: set[Address]) -> None:
@@ -222,18 +234,19 @@ class _Merge:
             self._put_object(address, self._merge_object(address, versions))
 
     def _merge_unfit(self, address: Address) -> None:
-        """As a whole and byte for byte, since its fields cannot be relied on."""
+        """Merge an object that fails its schema as a whole, byte for byte, because its fields cannot be trusted."""
 
-        def keep_both(*sides: dict[str, Oid]) -> dict[str, Oid]:
+        def save_both(*sides: dict[str, Oid]) -> dict[str, Oid]:
             kept, other = sorted(sides, key=repr)
             second = self._second_object(address, max(other, key=len))
             self.edits |= {second.location + file.removeprefix(address.location): blob for file, blob in other.items()}
             return kept
 
         base, ours, theirs = (side.content_id(address) or None for side in self.sides)
-        self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, keep_both) or {})
+        self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, save_both) or {})
 
     def _second_object(self, address: Address, longest: str) -> Address:
+        """Choose a free address for the other version of an object that could not be merged, and report it."""
         second = self._address(second_name(address.location, self._is_taken, longest=longest))
         self.outcome.report(address, f"The two versions do not fit in one. The other is {second.path!r}.")
         return second
@@ -246,10 +259,12 @@ class _Merge:
             self.outcome.report(address, "One side deleted it and the other changed it, so it stays.")
             return ours or theirs
         if address.layer == "card" and bool(stamp_of(self.layer, ours)) != bool(stamp_of(self.layer, theirs)):
-            return self._keep_settled(address, versions)
+            return self._prefer_settled(address, versions)
         try:
             merged = (
-                self._merge_issue(address, versions) if address.layer == "issue" else self._files(address, versions)
+                self._merge_issue(address, versions)
+                if address.layer == "issue"
+                else self._merge_files(address, versions)
             )
             self.layer.check(address, merged)
             for name, text in merged.items():
@@ -259,8 +274,11 @@ class _Merge:
             self._put_object(self._second_object(address, f"{address.location}/{max(other, key=len)}"), other)
         return merged
 
-    def _keep_settled(self, card: Address, versions: Versions) -> Files:
-        """Merging by line would put an agent's words into what a person settled."""
+    def _prefer_settled(self, card: Address, versions: Versions) -> Files:
+        """Prefer a person's version of a card to an agent's, and save the agent's text, if new, as a second card.
+
+        Merging by line would put the agent's unreviewed words into what the person settled.
+        """
         settled, agents = sorted(versions[1:], key=lambda files: bool(stamp_of(self.layer, files)))
         before, kept, other = (
             self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
@@ -277,9 +295,9 @@ class _Merge:
             lost, won = overruled.get("card"), discussions.decision_in(self.layer, versions[1]).get("card")
             if lost and won:
                 self.outcome.superseded[lost] = won
-        return discussions.keep_decided(self.layer, self._files(address, versions), versions, overruled)
+        return discussions.keep_decided(self.layer, self._merge_files(address, versions), versions, overruled)
 
-    def _files(self, address: Address, versions: Versions) -> Files:
+    def _merge_files(self, address: Address, versions: Versions) -> Files:
         def merge(name: str) -> str | None:
             base, ours, theirs = (files.get(name) for files in versions)
             return three_way(base, ours, theirs, lambda *sides: self._merge_file(address, name, base or "", *sides))
@@ -293,7 +311,7 @@ class _Merge:
         else:
             merged = merge_documents(self.graph.git, *documents)
             if address.layer == "card":
-                merged = _rule_against_new_answer(merged, *documents)
+                merged = _detect_rule_conflict(merged, *documents)
             if address.layer == "card" and merged.clashed:
                 self.outcome.disputes.append((address, merged))
                 return merged.text()
@@ -302,8 +320,8 @@ class _Merge:
             self.outcome.report(address, f"Both sides changed the same part of {name!r}, which now holds both texts.")
         return front_matter.render(both.fields, both.body)
 
-    def _drop_lone_managers(self, changed: Edits) -> None:
-        """Left behind, one would keep the folder standing as an object with no files."""
+    def _drop_orphaned_managers(self, changed: Edits) -> None:
+        """Remove the `manager.json` of each deleted object, which would otherwise remain as an object with no files."""
         managers = [file for file in changed if name_of(file) == MANAGER_FILE]
         merged = self.graph.edited(self.sides[1], self.edits) if managers else self.sides[1]
         self.edits |= {file: None for file in managers if not merged.files(self._address(file))}
@@ -325,10 +343,10 @@ class _Merge:
         return {self._address(file) for file in edits if not is_control(file)}
 
 
-def _rule_against_new_answer(merged: Merged, base: Document, *sides: Document) -> Merged:
-    """Make a clash of a rule that one side added to a decided card while the other changed the card's answer.
+def _detect_rule_conflict(merged: Merged, base: Document, *sides: Document) -> Merged:
+    """Report a conflict if one side added a rule to a decided card while the other changed the card's answer.
 
-    The rule stays with the text that it was written for, so deciding for the other text ends it.
+    The rule stays with the text that it was written for, so deciding for the other text removes the rule.
     """
     for ruled, other in (sides, sides[::-1]):
         added = set(ruled.fields.get("forbid", ())) - {*base.fields.get("forbid", ()), *other.fields.get("forbid", ())}

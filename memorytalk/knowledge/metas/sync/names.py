@@ -1,4 +1,4 @@
-"""A second name, for when two things want the same one."""
+"""Find a free name for one of two files or objects that a sync would put at the same path."""
 
 from collections.abc import Callable
 from itertools import count
@@ -8,7 +8,11 @@ from memorytalk.knowledge.metas.paths import join, name_of, parent_of
 
 
 def second_name(location: str, is_taken: Callable[[str], bool], *, longest: str = "") -> str:
-    """`notes.md` gives `notes (2).md`. `longest` is the longest path at or under it, which must still fit."""
+    """Return a free numbered name, such as `notes (2).md` for `notes.md`.
+
+    `longest` is the longest path at or under `location`. The name is shortened so that this path stays within the
+    length limits.
+    """
     stem, dot, suffix = name_of(location).rpartition(".")
     stem, suffix = (stem, dot + suffix) if stem else (name_of(location), "")
     longest = longest or location

@@ -1,4 +1,4 @@
-"""Trees as they arrive from elsewhere. Unlike a `Snapshot`, this trusts nothing about a name or a mode."""
+"""Compare and edit git trees that came from a remote. Unlike `Snapshot`, this accepts any entry name or mode."""
 
 from collections.abc import Iterator, Mapping
 
@@ -10,13 +10,17 @@ from memorytalk.base import limits
 from memorytalk.knowledge.metas.paths import join
 from memorytalk.knowledge.metas.tree_entries import TreeEntry, differing_entries, entries_in, tree_bytes
 
-# Each changed path with what it now is, or None.
+# Changes map each changed path to its new entry, or to None if it was removed.
 Changes = dict[str, TreeEntry | None]
 
 
 def compare(
     git: pygit2.Repository, old: Oid | None, new: Oid | None, at: str = ""
 ) -> Iterator[tuple[str, TreeEntry | None]]:
+    """Yield each path that differs between two trees, with its new entry or None.
+
+    A folder that is nested too deep is yielded as one entry, and is not opened.
+    """
     before, after = differing_entries(_raw(git, old), _raw(git, new))
     for name in sorted(before | after):
         path, entries = join(at, name), (before.get(name), after.get(name))
@@ -31,7 +35,7 @@ def compare(
 
 
 def with_entries(git: pygit2.Repository, tree: Oid | None, added: Mapping[str, TreeEntry]) -> Oid:
-    """Written by hand, since libgit2 refuses some names that git allows."""
+    """Write a tree with these entries added. The bytes are built here, as libgit2 refuses names that git allows."""
     entries = entries_in(_raw(git, tree))
     folders: dict[str, dict[str, TreeEntry]] = {}
     for path, entry in added.items():

@@ -1,4 +1,4 @@
-"""The network: the git program, with the user's own credentials and configuration."""
+"""Fetch from and push to a sync remote by running git, so that the user's credentials and configuration apply."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -30,7 +30,7 @@ _SETTINGS = {
     "core.deltaBaseCacheLimit": "16m",
     "core.bigFileThreshold": "8m",
 }
-# A password may have been pasted with a slash in it, but what follows a port is a path.
+# This matches a URL's credentials and query. A password may contain a slash, but `host:port/...` is no password.
 _CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:@\[]*:(?!\d+/)\S*|[^/\s]*)@|(?<=\S)\?[^\s'\"]*=[^\s'\"]*")
 _LOST_RACE = re.compile(r"fetch first|non-fast-forward|cannot lock ref|failed to (update|lock)|transaction failed")
 _HINT = "Nothing here is lost. Check that `git ls-remote` reaches it with no prompt, then sync again."
@@ -41,6 +41,7 @@ def without_credentials(text: str) -> str:
 
 
 def checked_remote(text: str) -> str:
+    """Return the stripped remote. Raise if it is empty or unprintable, or could be an option or a remote helper."""
     text = text.strip()
     if not text or text.startswith("-") or re.match(r"[\w+.-]*::", text) or not text.isprintable():
         raise Invalid("That cannot be a git remote.", hint="Give a URL, a path, or the name of a remote.")
@@ -63,7 +64,11 @@ class Remote:
         return printable(without_credentials(self.location))
 
     def fetch(self, namespace: str) -> Branches:
-        """Names only the branches that have moved: git walks our history back to the date of any that has not."""
+        """Fetch the remote's branches into refs under `namespace`, and return their tips.
+
+        Only branches that have moved are requested, because git would walk our history back to the date of any that has
+        not.
+        """
         listing = self._read("ls-remote", "--heads", "--", self.location, "refs/heads/stack", "refs/heads/layer/*")
         tips = {branch: tip for tip, branch in re.findall(r"(\w+)\trefs/heads/(stack|layer/.+)\n", listing)}
         had = self._fetched(namespace)
@@ -77,7 +82,7 @@ class Remote:
         return Branches(commits.get("stack"), layers)
 
     def push(self, ours: Branches) -> bool:
-        """All branches or none, and never forced. False if someone else has pushed since the fetch."""
+        """Push all branches atomically, without force. Return False if someone else has pushed since the fetch."""
         refspecs = [f"{ours.stack}:refs/heads/stack"]
         refspecs += [f"{tip}:refs/heads/layer/{layer}" for layer, tip in ours.layers.items()]
         options = ["--quiet", "--atomic", "--no-follow-tags", "--no-signed", "--no-verify", "--recurse-submodules=no"]
@@ -110,6 +115,6 @@ class Remote:
             return _Result("", f"no answer within {self.seconds} seconds.")
         if not result.returncode:
             return _Result(result.stdout.decode(errors="replace"), None)
-        said = result.stderr.decode(errors="replace").replace(self.location, str(self))
-        said = printable(one_line(without_credentials(said)))[:2000]
-        return _Result("", said or f"git ended with {result.returncode}.")
+        stderr = result.stderr.decode(errors="replace").replace(self.location, str(self))
+        stderr = printable(one_line(without_credentials(stderr)))[:2000]
+        return _Result("", stderr or f"git ended with {result.returncode}.")

@@ -1,4 +1,8 @@
-"""What a remote's `stack` adds to its layers' branches: their order, and commits made on it with plain git."""
+"""Read what a remote's `stack` branch has that its layer branches lack.
+
+`stack` combines all layers, so it gives the order of their commits. It may also have *plain* commits, which someone
+made with git itself in a clone. Those are on no layer's branch, so they are split by layer and copied there.
+"""
 
 from collections.abc import Collection, Iterator, Mapping
 
@@ -24,25 +28,25 @@ class RemoteStack:
             new,
             branches,
         )
-        # The layers' own commits that someone merged into `stack` by hand.
+        # This maps each layer commit that someone merged into `stack` by hand to the layers whose branches have it.
         self._merged_by_hand: dict[Oid, list[str]] = {}
         self._plain = {commit: incoming_check.changes(commit) for commit in self._find_plain()}
         defined = (file for changes in self._plain.values() for file in changes if is_definition(file))
         self._layers = {*incoming_check.definitions, *(name_of(file).removesuffix(".yaml") for file in defined)}
 
     def order(self) -> dict[Oid, int]:
-        """Each layer commit's place, as the home that pushed saw them. An action's commits are adjacent there."""
-        taken = [parents[1] for commit in self._chain(self._head) if len(parents := self._parents(commit)) > 1]
+        """Return each layer commit's index in the remote's `stack`, where the commits of one action are adjacent."""
+        taken = [parents[1] for commit in self._first_parents(self._head) if len(parents := self._parents(commit)) > 1]
         return {commit: place for place, commit in enumerate(reversed(taken))}
 
     def heads(self, layer: str) -> list[Oid]:
-        """Vetted commits of the layer that hold all that `stack` has of it. A plain commit becomes a copy there."""
-        if not any(self._part(commit, layer) for commit in self._plain):
+        """Return validated commits with all of `stack`'s changes to a layer, copying plain commits as needed."""
+        if not any(self._changes_in(commit, layer) for commit in self._plain):
             edge = {p for commit in self._plain for p in self._parents(commit) if p not in self._plain} or {self._head}
             return [tip for commit in sorted(edge, key=str) if (tip := self._tip_at(commit, layer, only_new=True))]
         tips: dict[Oid, Oid] = {}
         for commit in self._plain:
-            part = self._part(commit, layer)
+            part = self._changes_in(commit, layer)
             found = [tips.get(parent) or self._tip_at(parent, layer) for parent in self._parents(commit)]
             parents = list(dict.fromkeys(filter(None, found))) or [self._incoming_check.root]
             unchanged = not part and len(parents) == 1
@@ -52,20 +56,20 @@ class RemoteStack:
         return [tips[self._head]]
 
     def hold_back_all_but(self, layers: Collection[str]) -> None:
-        """The objects of a layer whose definition was held back."""
+        """Hold back the plain commits' files that are in none of `layers`, as their definition was refused."""
         for layer in sorted(self._layers.difference(layers)):
             for commit in self._plain:
-                for file, entry in self._part(commit, layer).items():
+                for file, entry in self._changes_in(commit, layer).items():
                     self._incoming_check.hold_back(
                         commit, f"{shorten(file)!r} belongs to no usable layer.", file, entry
                     )
 
-    def _part(self, commit: Oid, layer: str) -> Changes:
+    def _changes_in(self, commit: Oid, layer: str) -> Changes:
         changes = self._plain[commit]
         return {file: entry for file, entry in changes.items() if address_of(file, self._layers).layer == layer}
 
     def _find_plain(self) -> list[Oid]:
-        """Those since the last commits that a home made, parents first."""
+        """Return the plain commits made since the last commits that memory.talk made, parents first."""
         found: dict[Oid, None] = {}
         pending = [(self._head, False, False)]
         while pending:
@@ -75,7 +79,7 @@ class RemoteStack:
             elif commit not in found and self._parents(commit):
                 if merged_in and (layers := self._branches_with(commit)):
                     self._merged_by_hand[commit] = layers
-                elif not self._is_a_homes(commit):
+                elif not self._is_made_by_memorytalk(commit):
                     pending.append((commit, merged_in, True))
                     pending += [(p, merged_in or at > 0, False) for at, p in enumerate(self._parents(commit))]
         return list(found)
@@ -83,8 +87,11 @@ class RemoteStack:
     def _branches_with(self, commit: Oid) -> list[str]:
         return [layer for layer, tip in self._branches.items() if self._graph.includes(tip, commit)]
 
-    def _is_a_homes(self, commit: Oid) -> bool:
-        """A subject proves nothing: people, too, begin that of a merge with a tag in brackets."""
+    def _is_made_by_memorytalk(self, commit: Oid) -> bool:
+        """Return whether memory.talk made this commit of `stack`.
+
+        The subject alone does not prove it, because people also begin subjects with a tag in brackets.
+        """
         parents, message = self._parents(commit), self._graph.message(commit)
         if len(parents) < 2 or not self._graph[commit].raw_message.startswith(b"["):
             return False
@@ -95,13 +102,14 @@ class RemoteStack:
         return message.subject == self._graph.message(parents[1]).subject and not self._began_on_stack(parents[1])
 
     def _began_on_stack(self, start: Oid) -> bool:
-        merges = (commit for commit in self._chain(start, only_new=False) if len(self._parents(commit)) > 1)
+        merges = (commit for commit in self._first_parents(start, only_new=False) if len(self._parents(commit)) > 1)
         return (nearest := next(merges, None)) is not None and self._graph.message(nearest).summary != MERGE
 
     def _tip_at(self, start: Oid, layer: str, *, only_new: bool = False) -> Oid | None:
+        """Return the layer's validated tip as of a commit of `stack`."""
         if start in self._merged_by_hand:
             return self._incoming_check.branch(layer, start) if layer in self._merged_by_hand[start] else None
-        for commit in self._chain(start, only_new=only_new):
+        for commit in self._first_parents(start, only_new=only_new):
             message, parents = self._graph.message(commit), self._parents(commit)
             if tips := tips_in(message):
                 tip = tips.get(layer)
@@ -110,7 +118,7 @@ class RemoteStack:
                 return self._incoming_check.branch(layer, parents[1] if parents else commit)
         return None
 
-    def _chain(self, start: Oid, *, only_new: bool = True) -> Iterator[Oid]:
+    def _first_parents(self, start: Oid, *, only_new: bool = True) -> Iterator[Oid]:
         commit: Oid | None = start
         while commit and (commit in self._new or not only_new):
             yield commit

@@ -1,4 +1,4 @@
-"""Three-way merges of values and of files. Swapping the two sides never changes a result."""
+"""Merge values, lists, texts and documents three ways. Swapping the two sides never changes a result."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,7 +17,7 @@ ALSO_WRITTEN = "Written at the same time in another home"
 
 
 def three_way(base: T, ours: T, theirs: T, both_changed: Callable[[Any, Any], T]) -> T:
-    """None is absence, and an edit outweighs a removal."""
+    """Return the side that changed, or call `both_changed`. None means absent, and an edit beats a removal."""
     if ours in (base, theirs):
         return theirs
     if theirs == base:
@@ -28,7 +28,7 @@ def three_way(base: T, ours: T, theirs: T, both_changed: Callable[[Any, Any], T]
 
 
 def merge_list(base: list[T], ours: list[T], theirs: list[T]) -> list[T]:
-    """What either side added, without what either removed."""
+    """Merge lists, adding the items that either side added and dropping those that either side removed."""
 
     def union(*sides: list[T]) -> list[T]:
         first, second = sorted(sides, key=repr)
@@ -45,7 +45,7 @@ def merge_list(base: list[T], ours: list[T], theirs: list[T]) -> list[T]:
 
 
 def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> str | None:
-    """None if both sides changed the same lines."""
+    """Merge texts by line, as git does. Return None if both sides changed the same lines."""
     if base in (ours, theirs) or ours == theirs:
         return theirs if ours == base else ours
     texts = (base, *sorted((ours, theirs)))
@@ -58,7 +58,11 @@ def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> st
 
 @dataclass(frozen=True)
 class Merged:
-    """`kept` has all that merged, and one side's part of each clash. The rest is the other side's part."""
+    """The result of merging two versions of a document.
+
+    `kept` has everything that merged cleanly, and one side of each conflict. `other_fields` and `other_body` have the
+    other side of each conflict.
+    """
 
     kept: Document
     other_fields: dict[str, Any]
@@ -76,6 +80,7 @@ class Merged:
         return front_matter.render(self.kept.fields | self.other_fields, body)
 
     def with_both(self) -> Document:
+        """Return the merged document with the other side of each conflict appended to its body."""
         if not self.clashed:
             return self.kept
         parts = [self.kept.body, f"**{ALSO_WRITTEN}:**", describe_fields(self.other_fields), self.other_body]

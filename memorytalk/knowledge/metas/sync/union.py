@@ -1,4 +1,8 @@
-"""The merged layers put together: names that collide across them, links to what moved, and disputes."""
+"""Combine the separately merged layers of a sync into one tree, and resolve what spans layers.
+
+That means renaming paths that collide, updating links to moved objects, superseding the cards of overruled decisions,
+and opening a dispute for each card that both sides changed in conflicting ways.
+"""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -26,12 +30,14 @@ from memorytalk.knowledge.metas.sync.names import second_name
 from memorytalk.knowledge.metas.sync.texts import Merged, describe_fields
 from memorytalk.knowledge.metas.validation import why_unfit
 
-# A location, and whether a file stands there.
+# A place is a location, and whether it is a file rather than a folder.
 _Place = tuple[str, bool]
 
 
 @dataclass
 class Union:
+    """The files of all layers together, as `edits` to this home's current files in `base`."""
+
     metas: Metas
     graph: CommitGraph
     layers: Mapping[str, Layer]
@@ -43,8 +49,9 @@ class Union:
         return self.graph.edited(self.base, self.edits)
 
     def settle(self) -> None:
+        """Resolve everything that spans layers, by adding to `edits` and reporting in `outcome`."""
         while collision := next(self._collisions(), None):
-            # A file gives way to a folder, and otherwise the later name in the alphabet to the earlier.
+            # Rename the file rather than the folder, and otherwise the name that sorts later.
             self._rename(*max(collision, key=lambda place: place[::-1]))
         if self.outcome.moved:
             self._relink()
@@ -56,27 +63,29 @@ class Union:
             self._dispute(address_of(self._after_moves(card.location), self.layers), merged)
 
     def _collisions(self) -> Iterator[tuple[_Place, _Place]]:
+        """Yield pairs of places whose names differ only in case, or where a file and a folder have the same name."""
         claimed: dict[str, _Place] = {}
         for file in sorted(file for file, blob in self.edits.items() if blob):
             for place in ((location, location == file) for location in prefixes(file)):
                 if fold(place[0]) not in claimed:
-                    claimed[fold(place[0])] = self._standing_at(place) or place
+                    claimed[fold(place[0])] = self._existing_rival(place) or place
                 if (rival := claimed[fold(place[0])]) != place:
                     yield place, rival
 
-    def _standing_at(self, place: _Place) -> _Place | None:
+    def _existing_rival(self, place: _Place) -> _Place | None:
+        """Return the place in `base` that collides with this one, unless the edits remove it."""
         location = place[0] if self.base.entry(place[0]) is not None else self.base.twin_of(place[0])
         if location is None or (found := (location, isinstance(self.base.entry(location), pygit2.Blob))) == place:
             return None
         return found if any(self.edits.get(file, blob.id) for file, blob in self.base.walk(location)) else None
 
-    def _under(self, location: str) -> dict[str, Oid]:
+    def _blobs_under(self, location: str) -> dict[str, Oid]:
         stored: Edits = {file: blob.id for file, blob in self.base.walk(location)}
         return {f: blob for f, blob in (stored | self.edits).items() if blob and f"{f}/".startswith(f"{location}/")}
 
     def _rename(self, location: str, is_file: bool) -> None:
-        blobs = {file: blob for file, blob in self._under(location).items() if (file == location) == is_file}
-        new = second_name(location, lambda name: bool(self._under(name)), longest=max(blobs, key=len))
+        blobs = {file: blob for file, blob in self._blobs_under(location).items() if (file == location) == is_file}
+        new = second_name(location, lambda name: bool(self._blobs_under(name)), longest=max(blobs, key=len))
         self.edits |= dict.fromkeys(blobs)
         self.edits |= {new + file.removeprefix(location): blob for file, blob in blobs.items()}
         self.outcome.moved[location] = new
@@ -89,7 +98,7 @@ class Union:
         return location
 
     def _relink(self) -> None:
-        """Rare enough to look at the whole tree."""
+        """Update link fields that point to moved objects. Moves are rare enough that this scans the whole tree."""
         files = self.files()
 
         def follow(_name: str, spec: Field, target: str) -> str:
@@ -105,7 +114,8 @@ class Union:
                 layer, name = self.layers[address.layer], file.removeprefix(f"{address.location}/")
                 document = layer.read(name, blob.data.decode(errors="replace"))
                 fields = layer.fields_of(name).map_paths(document.fields, follow)
-                if fields != document.fields and not why_unfit(layer, files, address):  # Else text would be lost.
+                # Rewriting an invalid file would lose text.
+                if fields != document.fields and not why_unfit(layer, files, address):
                     self._put(file, front_matter.render(fields, document.body).encode())
 
     def _supersede(self, lost: Address, won: Address) -> None:
@@ -119,13 +129,14 @@ class Union:
                     )
 
     def _dispute(self, card: Address, merged: Merged) -> None:
+        """Open a dispute over a card that conflicted. If that fails, save the other version as a second card."""
         change = Transaction(self.files(), self.metas.layers)
         try:
             issue = _open_dispute(Context(self.metas, change, card, SYSTEM), merged)
             guard(change.base, drafts := change.drafts(), self.layers)
         except MemoryTalkError:  # Its texts are too long for an issue, or the issue's name is not free.
             file = f"{card.location}/{README}"
-            second = second_name(card.location, lambda name: bool(self._under(name)), longest=file)
+            second = second_name(card.location, lambda name: bool(self._blobs_under(name)), longest=file)
             self._put(f"{second}/{README}", merged.other_text().encode())
             self.outcome.report(card, f"Both sides changed the same part. The other version is {second!r}.")
             return
@@ -138,7 +149,7 @@ class Union:
 
 
 def _open_dispute(context: Context, merged: Merged) -> Address:
-    """As `card dispute` does, with each side's text as a position."""
+    """Stage a dispute as `card dispute` does, with each side's text as a position. Return the issue's address."""
     card = context.address
     issue = issue_for_dispute(context)
     decision = issue.fields.get("decision")
@@ -161,7 +172,7 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
 
 
 def _claims(card: Address, merged: Merged) -> list[tuple[str, str]]:
-    """Each side's body, with its values of the fields that clashed."""
+    """Return each side's body, with a description of its values for the conflicting fields."""
     kept = merged.kept
     one, other = (body.strip() or card.title for body in (kept.body, merged.other_body or kept.body))
     ones = describe_fields({name: kept.fields[name] for name in merged.other_fields})
