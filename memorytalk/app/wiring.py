@@ -404,7 +404,9 @@ class Workbench:
             self.projects,
             self.conversations,
         )
-        self.instruction_lists = InstructionLists(self.memories, self.instruction_sharing, works_db, self.projects)
+        self.instruction_lists = InstructionLists(
+            self.memories, self.instruction_sharing, self.receipts, self.works, self.projects
+        )
         self.meta_writer = MetaWriter(self.metas, self.projects, self.similar_cards, self.accounts, self.receipts)
         self.memory_deletion = MemoryDeletion(
             self.memories, self.conversations, self.trace, self.inbox, self.index, self.learner, self.works

@@ -5,6 +5,7 @@ from textwrap import indent
 from memorytalk.base.text import shorten
 from memorytalk.base.values.instructions import attributed_texts, fate_of
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.why import Uses
 from memorytalk.cli.output import facts, when
 
 _LISTED_CHARACTERS = 300
@@ -18,6 +19,12 @@ def instruction_facts(memory: Memory) -> dict[str, object]:
         "paths": memory.paths,
         "status": fate_of(memory),
     }
+
+
+def places_given(given: Uses) -> str:
+    """Name each work and conversation that was given an instruction, and count teammates' private conversations."""
+    places = dict.fromkeys(use.work or f"conversation {use.conversation}".strip() for use in given.uses)
+    return "; ".join([*places, *map(str, given.other_conversations)])
 
 
 def listed_instruction(memory: Memory) -> str:

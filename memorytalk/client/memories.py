@@ -9,6 +9,7 @@ from memorytalk.base.values.memories import Erased, Memory, MemoryPage, MemoryTy
 from memorytalk.base.values.metas import Meta
 from memorytalk.base.values.recall import FoundMemories
 from memorytalk.base.values.review import ActionName, Reviewed
+from memorytalk.base.values.why import Uses
 from memorytalk.client.connection import Connection, encoded_id
 from memorytalk.client.metas import MetasClient
 from memorytalk.client.works import work_route
@@ -72,6 +73,10 @@ class MemoriesClient:
 
     def get(self, memory: str) -> Memory:
         return self._api.get(Memory, _route(memory))
+
+    def uses(self, memory: str) -> Uses:
+        """List the works and conversations whose agents were given a memory."""
+        return self._api.get(Uses, _route(memory, "/uses"))
 
     def edit(
         self,

@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import sqlalchemy as sa
-
+from memorytalk.app.why.uses import list_uses
 from memorytalk.base.actor import Actor
-from memorytalk.base.sql import Database
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
 from memorytalk.base.values.memories import Memory
+from memorytalk.base.values.why import Uses
 from memorytalk.errors import NotFound
-from memorytalk.knowledge.briefing.receipts import SAID
+from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.memories.consent import InstructionConsent
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 from memorytalk.knowledge.memories.store import Filter, Memories
 from memorytalk.works.projects import Projects
-from memorytalk.works.tables import receipt_items, receipts
+from memorytalk.works.tree import Works
 
 _MOST_LISTED = 500
 
@@ -24,13 +23,18 @@ _MOST_LISTED = 500
 class InstructionLists:
     _memories: Memories
     _sharing: InstructionConsent
-    _receipts_db: Database
+    _receipts: Receipts
+    _works: Works
     _projects: Projects
 
     def counted(self, memories: Sequence[Memory]) -> list[Memory]:
         """Fill in `times_given` for the instructions among these memories."""
-        times = self._times_given([each.id for each in memories if each.is_instruction])
+        times = self._receipts.times_given([each.id for each in memories if each.is_instruction])
         return [replace(each, times_given=times.get(each.id, 0)) if each.is_instruction else each for each in memories]
+
+    def uses(self, memory: str, *, by: Actor) -> Uses:
+        """List the works and conversations whose agents were given an instruction, or any other memory."""
+        return list_uses(self._receipts.uses_of_memory(self._memories.get(memory, by=by).id), self._works, by=by)
 
     def of_project(self, name: str, *, by: Actor) -> ProjectInstructions:
         project = self._projects.get(name).name
@@ -51,14 +55,3 @@ class InstructionLists:
             self._projects.of_caller(by)  # The caller may stand in a repository in which no agent has run yet.
             project = self._projects.get(name).name
         return SharingChange(project=project, share_instructions=on, changed=self._sharing.switch(project, on, by=by))
-
-    def _times_given(self, ids: Sequence[str]) -> dict[str, int]:
-        """Neither the mark of the conversation in which one was said counts, nor word that it has ended."""
-        item = receipt_items.c
-        query = sa.select(item.id, sa.func.count().label("times")).where(
-            item.kind == "memory",
-            item.id.in_(ids),
-            item.standing.not_in(["superseded", "dropped"]),
-            item.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
-        )
-        return {row.id: row.times for row in self._receipts_db.rows(query.group_by(item.id))} if ids else {}

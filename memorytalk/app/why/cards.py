@@ -9,14 +9,12 @@ import pygit2
 
 from memorytalk.app.why.card_text import render_story
 from memorytalk.app.why.citations import Citations
+from memorytalk.app.why.uses import list_uses
 from memorytalk.base.actor import Actor
-from memorytalk.base.forge_text import stated_goal
-from memorytalk.base.permissions import Permission, may
 from memorytalk.base.text import fold
 from memorytalk.base.values.agents import Receipt
-from memorytalk.base.values.conversations import count_conversations
 from memorytalk.base.values.metas import Meta
-from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Use, Version
+from memorytalk.base.values.why import Debate, Decision, Dispute, Story, Version
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.metas.change import not_found
 from memorytalk.knowledge.metas.history import credit_for, trailer
@@ -25,7 +23,6 @@ from memorytalk.knowledge.metas.paths import Address
 from memorytalk.knowledge.metas.rejections import outcome_of
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.works.trace.rounds import is_visible_to
 from memorytalk.works.tree import Works
 
 _CITATION = re.compile(r"\b(?:memory:mem_[\w-]+|round:[0-9]+)")
@@ -58,7 +55,7 @@ class Stories:
         last_seen = [next(moment.meta for moment in reversed(issue) if moment.meta) for issue in issues]
         events = sorted((event for issue in issues for event in _events(self._metas, issue, paths)), key=lambda e: e[0])
         trust = self._metas.trust()
-        given = self._receipts_of(versions) if may(by, Permission.READ_WORKS) else []
+        given = list_uses(self._receipts_of(versions), self._works, by=by)
         story = Story(
             path=card.path,
             body=card.body.strip(),
@@ -69,10 +66,8 @@ class Stories:
             debates=[_debate(issue) for issue in last_seen],
             sources=self._citations.follow_sources([*card.fields.get("sources", []), *_cited_in(last_seen)], by=by),
             revisions=[_version(moment) for moment in life],
-            uses=self._uses([receipt for receipt in given if is_visible_to(receipt, by)]),
-            other_conversations=count_conversations(
-                (each.user, each.project, each.main_conversation) for each in given if not is_visible_to(each, by)
-            ),
+            uses=given.uses,
+            other_conversations=given.other_conversations,
         )
         return replace(story, text=render_story(story))
 
@@ -81,24 +76,6 @@ class Stories:
         receipts = (receipt for path in {version.path for version in versions} for receipt in self._receipts.uses(path))
         # Another card may since have taken a path that this one left.
         return [each for each in receipts if each.items[0].rev in revs or each.items[0].path == versions[-1].path]
-
-    def _uses(self, receipts: Sequence[Receipt]) -> list[Use]:
-        uses: dict[object, Use] = {}
-        for receipt in sorted(receipts, key=lambda receipt: receipt.id):
-            item = receipt.items[0]
-            if (key := (receipt.conversation, receipt.work, item.version)) not in uses:
-                uses[key] = Use(
-                    rev=item.rev,
-                    standing=item.standing,
-                    agent=receipt.agent,
-                    user=receipt.user,
-                    work=receipt.work,
-                    goal=stated_goal(self._works.get(receipt.work)) if receipt.work else None,
-                    worklet=receipt.worklet,
-                    date=receipt.ts,
-                    conversation=receipt.main_conversation,
-                )
-        return list(uses.values())
 
 
 def _life(metas: Metas, address: Address) -> list[_Moment]:

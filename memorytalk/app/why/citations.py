@@ -43,7 +43,9 @@ class Citations:
             )
         rounds = self._conversations.stored.around(row, around)
         self._trace.withheld.overheard(by, [] if row.work else [each.text for each in rounds])
-        return Exchange(round=str(row.id), work=row.work, worklet=row.worklet, rounds=rounds)
+        return Exchange(
+            round=str(row.id), work=row.work, worklet=row.worklet, conversation=row.conversation, rounds=rounds
+        )
 
     def _follow(self, citation: str, by: Actor) -> Iterator[CitedSource]:
         scheme, _, ref = citation.partition(":")

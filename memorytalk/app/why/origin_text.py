@@ -32,7 +32,7 @@ def _context(edit: AgentEdit) -> Iterator[str]:
         # What it was given in full, and lately, matters most.
         listed = sorted(edit.told, key=lambda told: (not told.title_only, told.date))[-_TOLD_LISTED:]
         more = [f"- and {len(edit.told) - len(listed)} more"] * (len(edit.told) > len(listed))
-        yield "\n".join(["It had been told:", *map(_told, listed), *more])
+        yield "\n".join(["It had been given:", *map(_told, listed), *more])
 
 
 def _quote(label: str, text: str) -> str:

@@ -26,4 +26,5 @@ class Exchange:
     round: str
     work: str | None
     worklet: str | None
+    conversation: str | None = None
     rounds: list[Round]

@@ -62,7 +62,7 @@ class Version:
 
 @dataclass(frozen=True, kw_only=True)
 class Use:
-    """One version of the card, given to one conversation. `date` is the first time."""
+    """One version of a card or a memory, given to one conversation. `date` is the first time."""
 
     rev: str | None
     standing: Standing
@@ -74,6 +74,15 @@ class Use:
     date: str
     # Empty if a tool fetched the card and no hook said for which conversation.
     conversation: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uses:
+    """The conversations that were given a card or a memory, oldest first."""
+
+    uses: list[Use]
+    # These are the conversations that the caller may not read.
+    other_conversations: list[ConversationCount]
 
 
 @dataclass(frozen=True, kw_only=True)

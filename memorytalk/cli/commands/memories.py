@@ -15,7 +15,7 @@ from memorytalk.base.values.memories import Memory, MemoryPage, MemoryType
 from memorytalk.base.values.review import doubts_about
 from memorytalk.cli.base import ANY_TEXT, REFUSED, TEXT, Group, client, session, work_argument
 from memorytalk.cli.commands.metas import insist_option
-from memorytalk.cli.instruction_text import instruction_facts, listed_instruction, whole_instruction
+from memorytalk.cli.instruction_text import instruction_facts, listed_instruction, places_given, whole_instruction
 from memorytalk.cli.output import facts, show, table, warn, when
 from memorytalk.errors import PlatformFailure
 
@@ -124,7 +124,8 @@ def show_memory(memory_id: str) -> None:
         "metadata": shown.metadata,
     }
     if shown.is_instruction:
-        show(shown, f"{facts(about | instruction_facts(shown))}\n\n{whole_instruction(shown)}")
+        given = {"given in": places_given(client().memories.uses(shown.id))}
+        show(shown, f"{facts(about | instruction_facts(shown) | given)}\n\n{whole_instruction(shown)}")
         return
     about |= {
         "review": shown.review,

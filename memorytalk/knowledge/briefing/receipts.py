@@ -42,6 +42,12 @@ _LAST_START = (
     .order_by(receipts.c.id.desc())
     .limit(1)
 )
+# An agent is not given an instruction that was said to it, and a correction that ends one does not give it either.
+_MEMORIES_GIVEN = receipt_items.select().where(
+    receipt_items.c.kind == "memory",
+    receipt_items.c.standing.not_in(["superseded", "dropped"]),
+    receipt_items.c.receipt.not_in(sa.select(receipts.c.id).filter_by(kind=SAID)),
+)
 _INSERT = receipts.insert()
 # A worklet's agent is live until it ends, or starts another conversation. Of others we only know the work.
 _HELD_BY_LIVE_AGENTS = (
@@ -225,6 +231,20 @@ class Receipts:
         """Each time that a card was given in full, oldest first, with only that card's item."""
         query = receipt_items.select().filter_by(kind="card", path=path).where(receipt_items.c.shown != "title")
         query = query.where(receipt_items.c.standing != "dropped")  # Word of its deletion is no use of it.
+        return self._with_only(query)
+
+    def uses_of_memory(self, id: str) -> list[Receipt]:
+        """Return the receipts that gave a memory, oldest first, with only that memory's item."""
+        return self._with_only(_MEMORIES_GIVEN.filter_by(id=id))
+
+    def times_given(self, memories: Collection[str]) -> dict[str, int]:
+        """Count the receipts that gave each of these memories, by its id."""
+        id = receipt_items.c.id
+        query = _MEMORIES_GIVEN.with_only_columns(id, sa.func.count().label("times")).where(id.in_(memories))
+        return {row.id: row.times for row in self._db.rows(query.group_by(id))} if memories else {}
+
+    def _with_only(self, query: sa.Select[Any]) -> list[Receipt]:
+        """Return the receipts of the items that the query selects, each with only that item."""
         items = {row.receipt: _item(row) for row in self._db.rows(query)}
         giving = receipts.c.id.in_(query.with_only_columns(receipt_items.c.receipt))
         rows = self._db.rows(receipts.select().where(giving).order_by(receipts.c.id))

@@ -4,6 +4,7 @@ from pydantic import Field
 
 from memorytalk.app.memories.instruction_lists import InstructionLists
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange
+from memorytalk.base.values.why import Uses
 from memorytalk.server.http.common import By, Input, Reply, ok, router
 from memorytalk.server.parts import Part
 
@@ -33,3 +34,12 @@ def share_instructions(
     Only a person may do this.
     """
     return ok(lists.share(name, body.share_instructions, by=by))
+
+
+@routes.get("/memories/{memory_id}/uses")
+def list_memory_uses(memory_id: str, lists: Part[InstructionLists], by: By) -> Reply[Uses]:
+    """List the works and conversations whose agents were given an instruction, or any other memory.
+
+    A conversation that the caller may not read is only counted.
+    """
+    return ok(lists.uses(memory_id, by=by))

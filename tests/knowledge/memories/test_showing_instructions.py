@@ -1,13 +1,14 @@
 """People see their instructions, change them in one step, and decide whether they reach the team."""
 
 import json
+import re
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from memorytalk.base.actor import SYSTEM
-from memorytalk.errors import Conflict, Forbidden
+from memorytalk.errors import Conflict, Forbidden, NotFound
 from tests.support import make_repository
 from tests.support.stored_instructions import SENTENCE, WORDS, give, store_instruction
 
@@ -44,6 +45,26 @@ def test_only_receipts_that_gave_an_instruction_count(bench, alice, shop):
         give(bench, given, kind)
     give(bench, given, "correction", "superseded")
     assert [each.times_given for each in bench.instruction_lists.counted([given, unused, plain])] == [3, 0, None]
+
+
+def test_where_one_was_given_is_listed_for_its_reader_and_counted_for_a_teammate(bench, alice, shop):
+    bob = bench.accounts.owner(bench.accounts.add("bob", by=SYSTEM).name)
+    shared, private = store_instruction(bench, alice, shared=True), store_instruction(bench, alice, "Use tabs.")
+    for kind in ("brief", "file"):
+        give(bench, shared, kind)
+    give(bench, private, "said")
+    give(bench, private, "correction", "superseded")
+
+    hers, his = (bench.instruction_lists.uses(shared.id, by=each) for each in (alice, bob))
+    assert ([use.conversation for use in hers.uses], hers.other_conversations) == (["c1"], [])
+    assert (his.uses, [(each.user, each.conversations) for each in his.other_conversations]) == ([], [("alice", 1)])
+    assert not bench.instruction_lists.uses(private.id, by=alice).uses
+    with pytest.raises(NotFound):
+        bench.instruction_lists.uses(private.id, by=bob)
+
+
+def test_the_command_says_where_one_was_given(team):
+    assert re.search(r"given in:? +conversation c1\n", team.cli("memory", "show", team.new))
 
 
 def test_a_project_lists_its_own_with_those_that_hold_first(bench, alice, shop):
