@@ -59,7 +59,7 @@ def findings_since(
 
 
 def own_work_on_branch(git: Git) -> OwnWork | None:
-    """On a work's branch, the commits that no branch of another sort has are the work's own."""
+    """On a work's branch, identify the work's own commits: those that are only on works' branches."""
     if not (git.current_branch() or "").startswith(BRANCH_PREFIX):
         return None
     listed = git.run("rev-list", "--boundary", "HEAD", "--not", f"--exclude={BRANCH_PREFIX}*", "--branches", "--")

@@ -1,3 +1,5 @@
+"""These values are the rounds of a conversation: its prompts, answers, tool calls and tool results."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +23,7 @@ class Round:
 
 @dataclass(frozen=True, kw_only=True)
 class Exchange:
-    """A round among those around it."""
+    """This is one round, named by `round`, together with the rounds around it."""
 
     round: str
     work: str | None

@@ -1,3 +1,5 @@
+"""These values answer `why` for a card: its decisions, disputes, sources and revisions, and who was given it."""
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -27,12 +29,12 @@ class Dispute:
 
 @dataclass(frozen=True, kw_only=True)
 class Debate:
-    """An issue behind a card, as it last stood. While it is open, no position is chosen or rejected."""
+    """This is the latest state of an issue behind a card. While it is open, no position is chosen or rejected."""
 
     issue: str
     question: str
     chosen: str | None
-    # The ids of the positions that lost. One that is the chosen position in other words is not among them.
+    # The ids of the positions that lost. Any that only rewords the chosen position is left out.
     rejected: list[str]
     positions: list[Position]
 
@@ -41,7 +43,7 @@ class Debate:
 class CitedSource:
     kind: Literal["memory", "round", "origin", "passage", "url", "other"]
     ref: str
-    # Only one that is `found` has the fields below.
+    # The fields below are set only if the state is `found`.
     state: Literal["found", "erased", "private", "missing"] = "found"
     text: str | None = None
     quote: str | None = None
@@ -62,7 +64,7 @@ class Version:
 
 @dataclass(frozen=True, kw_only=True)
 class Use:
-    """One version of a card or a memory, given to one conversation. `date` is the first time."""
+    """One version of a card or a memory was given to one conversation, first at `date`."""
 
     rev: str | None
     standing: Standing
@@ -78,7 +80,7 @@ class Use:
 
 @dataclass(frozen=True, kw_only=True)
 class Uses:
-    """The conversations that were given a card or a memory, oldest first."""
+    """This lists the conversations that were given a card or a memory, oldest first."""
 
     uses: list[Use]
     # These are the conversations that the caller may not read.
@@ -87,7 +89,7 @@ class Uses:
 
 @dataclass(frozen=True, kw_only=True)
 class Story:
-    """How a card came to say what it does. Every list is oldest first; `text` tells it all in Markdown."""
+    """This is the history of a card. Every list is oldest first, and `text` is the same answer in Markdown."""
 
     path: str
     body: str
