@@ -1,4 +1,4 @@
-"""How the commands print an instruction."""
+"""Format an instruction, which is something that a person told an agent, for the commands that print one."""
 
 from textwrap import indent
 

@@ -1,3 +1,5 @@
+"""`Client.instructions` lists a project's instructions, and sets whether the caller's own are shared."""
+
 from dataclasses import dataclass
 
 from memorytalk.base.values.instructions import ProjectInstructions, SharingChange

@@ -1,3 +1,5 @@
+"""`Client.memories` manages memories, instructions and works' notes, and imports and exports them."""
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +42,10 @@ class MemoriesClient:
         paths: Sequence[str] = (),
         replaces: str | None = None,
     ) -> Remembered:
-        """The project is by default the work's, else that of a `directory` on the server; "" is none."""
+        """Save a memory.
+
+        `project` defaults to the work's, or else to that of `directory` on the server's machine. "" means no project.
+        """
         fields = {"type": type, "tags": tags, "project": project, "directory": directory, "ttl": ttl, "shared": shared}
         instruction = {"quote": quote, "paths": paths or None, "replaces": replaces}
         return self._api.send(Remembered, "POST", "/memories", content=content, **fields, **instruction)
@@ -91,7 +96,7 @@ class MemoriesClient:
         paths: Sequence[str] | None = None,
         base_rev: str | None = None,
     ) -> Memory:
-        """A project of "", a ttl of "never" and an empty list of paths clear them."""
+        """Change the given fields. Pass `project=""`, `ttl="never"` or `paths=[]` to clear that field."""
         fields = {"content": content, "type": type, "tags": tags, "project": project, "ttl": ttl, "shared": shared}
         return self._api.send(Memory, "PATCH", _route(memory), paths=paths, base_rev=base_rev, **fields)
 
@@ -113,7 +118,7 @@ class MemoriesClient:
         base_rev: str | None = None,
         insist: bool = False,
     ) -> Reviewed:
-        """`path` names the card or the issue. `text` is the new wording, or for an issue, its question."""
+        """Take a review action. `path` names the card or issue to write; `text` is new wording or a question."""
         return MetasClient(self._api).review(memory, action, path, text, base_rev=base_rev, insist=insist)
 
     def prune(self, days: int, *, dry_run: bool = False) -> MemoryPage:
@@ -143,7 +148,7 @@ class MemoriesClient:
         return self._api.get(dict[str, Any], "/memories/export")
 
     def import_records(self, records: Iterable[object], conflict: OnConflict = "skip") -> Imported:
-        """Any number of Open Memory Protocol objects. Errors count the records from 1."""
+        """Import any number of Open Memory Protocol objects. Error messages number the records from 1."""
         results = list(self.import_in_batches(records, conflict))
         return Imported(
             imported=sum(result.imported for result in results),
@@ -159,7 +164,7 @@ class MemoriesClient:
             before += len(batch)
 
     def _import_batch(self, batch: Sequence[object], before: int, conflict: OnConflict) -> Iterator[Imported]:
-        """A batch that is too large, or is not strict JSON, is halved until the record to blame stands alone."""
+        """Import a batch. If it is too large or is not strict JSON, halve it until the bad record is isolated."""
         try:
             result = self._api.send(Imported, "POST", "/memories/import", memories=batch, conflict=conflict)
         except (Invalid, TooLarge, UnicodeEncodeError) as error:

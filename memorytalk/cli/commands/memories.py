@@ -1,3 +1,5 @@
+"""The `memory` commands, and `work note`, manage what people and agents have saved outside git."""
+
 import json
 import os
 import sys
@@ -26,13 +28,13 @@ _TYPES = click.Choice(get_args(MemoryType))
 _NO_INSTRUCTIONS = 'No instructions. Correct an agent, or start a sentence to one with "Remember that".'
 _id_argument = click.argument("memory_id", metavar="ID")
 _ttl_option = click.option("--ttl", metavar="TIME", help="Erase it after this long: 90s, 30m, 12h, 7d, 2w or never.")
-_no_project_option = click.option("--no-project", is_flag=True, help="It holds in every project.")
+_no_project_option = click.option("--no-project", is_flag=True, help="Make it apply in every project.")
 _new_paths_option = click.option(
     "--path",
     "paths",
     multiple=True,
     metavar="PATTERN",
-    help="The files that it is about, as in .gitignore. Repeat it for several; '' leaves none.",
+    help="The files that it is about, as in .gitignore. May be repeated; '' clears them.",
 )
 
 
@@ -46,7 +48,7 @@ def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
             help="Only people's instructions, or none of them.",
         ),
         click.option("--project", metavar="NAME", help="Only this project's."),
-        click.option("--tag", "tags", multiple=True, help="Only those with this tag. Repeat it to need several."),
+        click.option("--tag", "tags", multiple=True, help="Only those with this tag. Repeat it to require several."),
         click.option("--type", type=_TYPES, help="Only this type."),
     ):
         command = option(command)
@@ -57,21 +59,27 @@ def _filter_options(command: Callable[..., None]) -> Callable[..., None]:
 def memory() -> None:
     """Manage memories, the facts and instructions that you or your agents saved.
 
-    Each is private until shared, and can be erased.
+    A memory is private until it is shared, and can be erased.
     """
 
 
 @memory.command(context_settings=ANY_TEXT)
 @click.argument("text", type=TEXT)
-@click.option("--type", type=_TYPES, help="An event, a fact (the default) or a way to do something.")
-@click.option("--tag", "tags", multiple=True, help="Repeat it for several.")
-@click.option("--project", metavar="NAME", help="By default the work's, else this directory's.")
+@click.option("--type", type=_TYPES, help="An event (episodic), a fact (semantic, the default) or a how-to.")
+@click.option("--tag", "tags", multiple=True, help="A tag. May be repeated.")
+@click.option("--project", metavar="NAME", help="Its project; by default the work's, or this directory's.")
 @_no_project_option
 @_ttl_option
 @click.option("--share/--private", "shared", default=None, help="By default it is shared only in a work.")
 @click.option("--quote", metavar="WORDS", help="For an agent: the person's exact words, which make it an instruction.")
-@click.option("--path", "paths", metavar="PATTERN", multiple=True, help="Give it to agents at these files. Repeatable.")
-@click.option("--replaces", metavar="ID", help="The memory or instruction that it overturns.")
+@click.option(
+    "--path",
+    "paths",
+    metavar="PATTERN",
+    multiple=True,
+    help="Give it to agents that work on these files. May be repeated.",
+)
+@click.option("--replaces", metavar="ID", help="The memory or instruction that it replaces.")
 def add(text: str, project: str | None, no_project: bool, **fields: Any) -> None:
     """Save a fact or an instruction for later agents."""
     added = client().memories.add(text, project=_project(project, no_project), directory=_directory(), **fields)
@@ -143,7 +151,7 @@ def show_memory(memory_id: str) -> None:
 @_id_argument
 @click.argument("text", type=TEXT, required=False)
 @click.option("--type", type=_TYPES, help="A new type.")
-@click.option("--tag", "tags", multiple=True, help="Replaces the tags. Repeat it for several; '' leaves none.")
+@click.option("--tag", "tags", multiple=True, help="Replaces the tags. May be repeated; '' clears them.")
 @_new_paths_option
 @click.option("--project", metavar="NAME", help="Move it to this project.")
 @_no_project_option
@@ -159,7 +167,7 @@ def edit(
     base_rev: str | None,
     **changes: Any,
 ) -> None:
-    """Change a memory or an instruction. The text that is replaced is erased, and with it any quote."""
+    """Change a memory or an instruction. New TEXT erases the old text, and any quote that was stored with it."""
     changes |= {"content": text, "project": _project(project, no_project)}
     changes |= {"tags": _replacing(tags), "paths": _replacing(paths)}
     if all(value is None for value in changes.values()):
@@ -173,13 +181,13 @@ def edit(
 
 @memory.command()
 @_id_argument
-@click.option("--with-round", is_flag=True, help="Also blank the round that it came from.")
+@click.option("--with-round", is_flag=True, help="Also erase the text of the round that it came from.")
 def delete(memory_id: str, with_round: bool) -> None:
     """Erase a memory or an instruction for good."""
     erased = client().memories.delete(memory_id, with_round=with_round)
     show(erased, f"Erased {erased.id}" + (" and its round" if with_round else ""))
     if erased.card:
-        warn(f"It was promoted to the card {erased.card}, which git keeps.")
+        warn(f"It was promoted to the card {erased.card}, which remains in git.")
 
 
 @memory.command()
@@ -192,7 +200,7 @@ def share(memory_id: str, unset: bool) -> None:
 
 
 @memory.command()
-@click.option("--days", type=int, default=90, show_default=True, help="Unused for this long.")
+@click.option("--days", type=int, default=90, show_default=True, help="How many days they must have gone unused.")
 @click.option("--yes", "-y", is_flag=True, help="Erase them without asking.")
 @click.option("--dry-run", is_flag=True, help="Only list them.")
 def prune(days: int, yes: bool, dry_run: bool) -> None:
@@ -221,17 +229,17 @@ def prune(days: int, yes: bool, dry_run: bool) -> None:
 @memory.command()
 @_id_argument
 @click.argument("card_path", required=False)
-@click.option("--forbid", multiple=True, metavar="REGEX", help="Refuse new lines that match. Repeat it for several.")
+@click.option("--forbid", multiple=True, metavar="REGEX", help="Refuse new lines that match. May be repeated.")
 @_new_paths_option
 @click.option("--text", type=TEXT, help="What the card says, if not the memory's text.")
 @insist_option
 def promote(memory_id: str, card_path: str | None, paths: Sequence[str], **options: Any) -> None:
     """Turn a memory into a new card that cites it, with a rule if you give --forbid.
 
-    With no CARD_PATH, the card is named by its first words and goes in the project's folder. An instruction's card
-    has the same paths, and is pinned if there are none, so that it reaches the same agents.
+    With no CARD_PATH, the card is named after its first words and goes in the project's folder. A card made from an
+    instruction has the same paths, or is pinned if there are none, so that it reaches the same agents.
 
-    The whole team can read a card, and git does not forget: its text can never be erased.
+    The whole team can read a card. It is stored in git, so its text can never be erased.
     """
     card = client().memories.promote(memory_id, card_path, paths=_replacing(paths), **options)
     about = {name: card.fields.get(name) for name in ("project", "paths", "forbid", "pinned")}
@@ -325,7 +333,7 @@ def _marked(memory: Memory) -> str:
 
 
 def _table(memories: Sequence[Memory], *, empty: str = "") -> str:
-    """Instructions come first, and take several lines each."""
+    """Format memories as a table. Instructions come before it, and take several lines each."""
     others = [each for each in memories if not each.is_instruction]
     rows = ([m.id, _kind(m), m.project, m.owner if m.shared else "", plain(m.tags), _marked(m)] for m in others)
     parts = [listed_instruction(each) for each in memories if each.is_instruction]

@@ -66,7 +66,7 @@ def test_pruning_in_a_script_erases_only_with_yes(run, data):
 def test_promoting_and_then_deleting_both_say_that_git_keeps_the_card(run, data):
     memory = data("memory", "add", "Retry twice.")["id"]
     assert "git does not forget" in run("memory", "promote", memory, "shop/retries").stderr
-    assert "shop/retries, which git keeps" in run("memory", "delete", memory).stderr
+    assert "shop/retries, which remains in git" in run("memory", "delete", memory).stderr
 
 
 def test_an_export_brings_back_what_was_deleted_and_nothing_twice(data, tmp_path):
