@@ -46,7 +46,7 @@ def _jobs(bench: Workbench) -> list[Job]:
         Job("retention", bench.retention.step, bench.retention.unfinished, every=600),
         Job("expiry", bench.memories.erase_expired, every=5),
         Job("embedding model", bench.embedder.tend, every=10),
-        Job("anchors", bench.anchors.look, committed, branches.moved, reported, lag=0.1, every=60),
+        Job("anchors", bench.anchors.check, committed, branches.moved, reported, lag=0.1, every=60),
         Job("corrections", bench.corrections.catch_up, committed, bench.anchors.changed, lag=0.1),
         Job("overtaken instructions", bench.precedence.recover),
         Job("moved cards", bench.memory_actions.follow_moved_cards, committed, lag=0.5),

@@ -57,7 +57,7 @@ def test_anchors_are_watched_in_any_layout_that_git_reads(bench, alice, tmp_path
         (shop / "src/pay.py").write_text(text)
         git(shop, "add", ".")
         git(shop, "commit", "-m", text)
-        bench.anchors.look()
+        bench.anchors.check()
         return bench.anchors.stale()
 
     commit("one")

@@ -23,7 +23,7 @@ from memorytalk.errors import Gone, HostUnreachable, Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.memories import tables as memories
 from memorytalk.knowledge.memories.store import Memories, readable_by
-from memorytalk.knowledge.metas.history_search import commits_holding
+from memorytalk.knowledge.metas.history_search import commits_containing
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.worklets.lifecycle import Worklets
@@ -91,7 +91,7 @@ class Eraser:
         return Erasure(
             erased=not dry_run,
             places=[TextPlace(kind=kind, of=name, records=count) for (kind, name), count in counts.items()],
-            commits=list(commits_holding(self._metas.repository, hide)),
+            commits=list(commits_containing(self._metas.repository, hide)),
             screens=[worklet for _, worklet in screens],
             remnants=self._remnants.find(text, spoken_in, by=by),
         )

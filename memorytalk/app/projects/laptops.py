@@ -94,7 +94,7 @@ class Laptops:
     def report_copy(self, report: ReportedCopy, *, by: Actor) -> None:
         project = self._project(by)
         assert by.repository
-        self._anchors.copies.take(project, by.repository.clone, report)
+        self._anchors.copies.save_report(project, by.repository.clone, report)
 
     def _project(self, by: Actor) -> str:
         if by.repository is None:

@@ -29,7 +29,7 @@ class Copies:
         report = self._newest_report(project)
         return self._server_copy(project, report.tip if report else None) or report
 
-    def for_a_writer_without_one(self, project: str) -> Copy | None:
+    def for_writer_without_clone(self, project: str) -> Copy | None:
         """Return the copy to record anchors from when the writer has no clone.
 
         It is the default branch, without any uncommitted edits that a teammate's laptop has reported.
@@ -42,7 +42,7 @@ class Copies:
         row = self._db.row(reported_copies.select().filter_by(clone=clone))
         return _REPORT.validate_python(row.report) if row else None
 
-    def take(self, project: str, clone: str, report: ReportedCopy) -> None:
+    def save_report(self, project: str, clone: str, report: ReportedCopy) -> None:
         """Store a laptop's report of its clone, replacing the previous one."""
         with self._db.write():
             self._db.execute(reported_copies.delete().filter_by(clone=clone))

@@ -64,7 +64,7 @@ class AnchorRecorder:
         default = [copy] if (copy := self._copies.of(project)) else []
         own = (WorkingCopy.open(directory, upwards=True) for name, directory in places if name == project)
         reported = self._copies.reported(by.repository.clone) if by.repository and remote_project == project else None
-        writer_copy = reported or next(filter(None, own), None) or self._copies.for_a_writer_without_one(project)
+        writer_copy = reported or next(filter(None, own), None) or self._copies.for_writer_without_clone(project)
         seen = [writer_copy] if writer_copy else []
         folders = [*(str(copy.folder) for copy in (*seen, *default)), *self._projects.clones().get(project, ())]
         files = list(dict.fromkeys(_repository_path(anchor, folders) for anchor in anchors))

@@ -84,7 +84,7 @@ class Anchors:
             {each.file for records in self._refresh().cards.values() for each in records if each.project == project}
         )
 
-    def look(self) -> None:
+    def check(self) -> None:
         """Check all anchors, and send news of each new change to the inbox of the card's manager."""
         states, notified = self._refresh(), self._notified
         if (states.changes, states.arrivals) != (notified.changes, notified.arrivals):

@@ -15,7 +15,7 @@ from memorytalk.base.repositories import identify
 from memorytalk.base.shipped import SHIPPED_LAYERS
 from memorytalk.base.text import decode, fold, tidy
 from memorytalk.base.values.rules import Rule
-from memorytalk.knowledge.metas.file_scope import is_placed, rule_of
+from memorytalk.knowledge.metas.file_scope import may_apply_to_files, rule_of
 from memorytalk.knowledge.metas.layer import Document
 from memorytalk.knowledge.metas.layer_file import parse_layer
 from memorytalk.knowledge.metas.store import Metas
@@ -64,7 +64,7 @@ def in_clone(folder: Path, names: Sequence[str]) -> list[Rule] | None:
     def read(layer: str, path: str) -> Document:
         return layers[layer].read("readme.md", text(folder / f"{path}.{layer}/readme.md"))
 
-    placed = (file for file in folder.rglob("*.card/readme.md") if is_placed({"readme.md": text(file)}))
+    placed = (file for file in folder.rglob("*.card/readme.md") if may_apply_to_files({"readme.md": text(file)}))
     cards = [file.parent.relative_to(folder).as_posix().removesuffix(".card") for file in placed]
     fields = {path: read("card", path).fields for path in cards}
     known = _projects_by_name(fields, [each.name for each in folder.iterdir() if each.is_dir()])

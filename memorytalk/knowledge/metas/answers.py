@@ -49,7 +49,7 @@ def is_same_text(one: str, other: str) -> bool:
     return _comparable(one) == _comparable(other)
 
 
-def says(text: str, claim: str, question: str) -> bool:
+def begins_with_claim(text: str, claim: str, question: str) -> bool:
     """Return whether the text's answer begins with the claim, as a whole clause."""
     said, claimed = answer_in(text, question), answer_in(claim, question)
     return bool(claimed) and re.match(rf"{re.escape(claimed)}($|[,.;:!] |[,;。])", said) is not None

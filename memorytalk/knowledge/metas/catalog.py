@@ -14,7 +14,7 @@ from memorytalk.base.rules import globs
 from memorytalk.base.values.metas import Problem
 from memorytalk.errors import NotFound
 from memorytalk.knowledge.index import Index, cursor_of, move_cursor
-from memorytalk.knowledge.metas.file_scope import fixed_start, globs_of, is_placed
+from memorytalk.knowledge.metas.file_scope import fixed_start, globs_of, may_apply_to_files
 from memorytalk.knowledge.metas.issues import evidence_in
 from memorytalk.knowledge.metas.layers import Layers
 from memorytalk.knowledge.metas.paths import (
@@ -319,7 +319,7 @@ class Catalog:
                     if "anchored:" in files.get("readme.md", ""):
                         db.execute("INSERT INTO anchored_cards VALUES (?)", [address.path])
                     db.execute("DELETE FROM placed_cards WHERE path = ?", [address.path])
-                    if is_placed(files) and not cause:
+                    if may_apply_to_files(files) and not cause:
                         _index_file_scope(db, address.path, layer.read("readme.md", files["readme.md"]).fields)
 
 

@@ -188,7 +188,7 @@ class Transaction:
             if layer in staged
         ]
 
-    def bring_back(self, layer: str, file: str, data: bytes) -> None:
+    def exempt_from_secret_check(self, layer: str, file: str, data: bytes) -> None:
         """Exempt this content from the check for secrets, because git's history already contains it."""
         self._from_history.append((layer, file, data))
 

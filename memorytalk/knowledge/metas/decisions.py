@@ -11,7 +11,7 @@ from memorytalk.base.terms import is_mostly_unspaced
 from memorytalk.base.text import checked, shorten
 from memorytalk.base.values.metas import Acted, Argument, Meta, Position, Rejected, Stance
 from memorytalk.errors import Conflict, Invalid
-from memorytalk.knowledge.metas.answers import card_body, is_same_matter, is_same_text, says
+from memorytalk.knowledge.metas.answers import begins_with_claim, card_body, is_same_matter, is_same_text
 from memorytalk.knowledge.metas.change import Transaction
 from memorytalk.knowledge.metas.discussion import Context, Discussion
 from memorytalk.knowledge.metas.history import trailer
@@ -202,7 +202,7 @@ def _write_card(
     present = change.document(card).body.strip()
     is_edited = next(decided_texts(context.metas, card, only=present), None) is None
     # A person's own wording may say more than the chosen claim, and still agree with it.
-    agrees = is_edited and says(present, chosen.claim, issue.question)
+    agrees = is_edited and begins_with_claim(present, chosen.claim, issue.question)
     # Deciding the same way again must not undo such an edit.
     is_upheld, own = agrees and issue.fields.get("decision", {}).get("position") == chosen.id, None
     if change.exists(card) and not is_upheld:

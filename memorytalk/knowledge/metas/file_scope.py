@@ -8,7 +8,7 @@ from memorytalk.base.values.rules import Rule
 from memorytalk.knowledge.metas.layer import Document
 
 
-def is_placed(files: Mapping[str, str]) -> bool:
+def may_apply_to_files(files: Mapping[str, str]) -> bool:
     """Return whether a card may apply to files. This avoids parsing, so it can give false positives but no misses."""
     text = files.get("readme.md", "").lower()
     return any(field in text for field in ("paths", "anchors", "forbid"))

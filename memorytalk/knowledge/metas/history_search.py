@@ -10,7 +10,7 @@ from memorytalk.base.values.erasure import TextCommit
 from memorytalk.knowledge.metas.repository import Repository
 
 
-def commits_holding(repository: Repository, hide: Callable[[str], str]) -> Iterator[TextCommit]:
+def commits_containing(repository: Repository, hide: Callable[[str], str]) -> Iterator[TextCommit]:
     """Yield each commit whose message, file names or written files contain the text.
 
     `hide` masks the text in a string. It is used to detect the text, and to leave it out of the results.

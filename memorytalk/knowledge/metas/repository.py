@@ -266,7 +266,7 @@ class Repository:
         flush_folder(self.folder.parent)
 
 
-def joining(tips: Mapping[str, pygit2.Oid]) -> CommitMessage:
+def sync_message(tips: Mapping[str, pygit2.Oid]) -> CommitMessage:
     """Return the message of the commit that ends a sync. It records each layer's tip, for `tips_in` to read."""
     return CommitMessage(ORIGIN, "sync", {TIPS: " ".join(f"{layer}={tip}" for layer, tip in tips.items())})
 

@@ -31,7 +31,7 @@ def revert(metas: Metas, rev: str, *, reason: str = "", insist: bool = False, by
                 for commit in commits:
                     _undo(metas, change, commit)
             for commit in commits:
-                change.bring_back(ORIGIN, "subject", commit.message.summary.encode())
+                change.exempt_from_secret_check(ORIGIN, "subject", commit.message.summary.encode())
                 change.summarize(commit.message.layer, f"revert {commit.message.summary}")
             change.trailers["Reverts"] = row["sha"]
         if not change.commits:
@@ -82,7 +82,9 @@ def _undo(metas: Metas, change: Transaction, commit: LayerCommit) -> None:
         )
     layer = commit.message.layer
     for edit in commit.changes:
-        change.bring_back(layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b"")
+        change.exempt_from_secret_check(
+            layer, edit.file, metas.repository.git[edit.old].read_raw() if edit.old else b""
+        )
         edit = _at_current_path(metas, commit, _with_current_ids(metas, commit, edit))
         data = _content_without(metas.repository.git, edit, change.base.id_of(edit.file))
         change.put_any_file(layer, edit.file, data, "revert", "")

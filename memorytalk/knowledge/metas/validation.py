@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.rules import check_rule
 from memorytalk.errors import MemoryTalkError
-from memorytalk.knowledge.metas.file_scope import is_placed
+from memorytalk.knowledge.metas.file_scope import may_apply_to_files
 from memorytalk.knowledge.metas.issues import check_position_ids
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.paths import Address
@@ -19,7 +19,7 @@ def check_object(layer: Layer, address: Address, files: Mapping[str, str]) -> No
     layer.check(address, files)
     if address.layer == "issue":
         check_position_ids(layer, address, files)
-    if address.layer == "card" and is_placed(files):
+    if address.layer == "card" and may_apply_to_files(files):
         fields = layer.read("readme.md", files["readme.md"]).fields
         check_rule(fields.get("paths", ()), fields.get("forbid", ()))
 

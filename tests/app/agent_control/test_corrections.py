@@ -125,7 +125,7 @@ def test_a_card_that_goes_stale_is_told_once(bench, alice, shop, hook, worker, s
         (shop / "retry.py").write_text(text)
         git(shop, "add", ".")
         git(shop, "commit", "-m", "Retry")
-        bench.anchors.look()
+        bench.anchors.check()
 
     commit("TRIES = 2\n")
     bench.projects.at(shop)

@@ -19,12 +19,12 @@ def commit(folder, file, text):
 
 
 def stale(bench):
-    bench.anchors.look()
+    bench.anchors.check()
     return bench.anchors.stale()
 
 
 def told(bench, work=None):
-    bench.anchors.look()
+    bench.anchors.check()
     return [item.subject for item in bench.inbox.items(work, limit=100) if "[card] stale" in item.subject]
 
 

@@ -22,7 +22,7 @@ def write_anchored_card(bench, by):
 
 
 def is_stale(bench):
-    bench.anchors.look()
+    bench.anchors.check()
     return "shop/pay" in bench.anchors.stale()
 
 

@@ -150,11 +150,11 @@ def test_a_card_that_goes_stale_is_a_change(bench, alice, gather, tmp_path):
     shop = make_repository(tmp_path / "shop")
     bench.projects.at(shop)
     Desk(bench, alice).write("card", "shop/About", "A project.", anchors="README")
-    bench.anchors.look()
+    bench.anchors.check()
     gather()
     (shop / "README").write_text("Another project.")
     git(shop, "commit", "-am", "Change")
-    bench.anchors.look()
+    bench.anchors.check()
     assert Change(topic="metas", layer="card", path="shop/About") in gather()
 
 

@@ -69,7 +69,7 @@ def merge_position(git: pygit2.Repository, *versions: Document) -> tuple[Documen
     return Document(both.fields, body), merged.clashed
 
 
-def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str, Any] | None]:
+def resolve_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str, Any] | None]:
     """Resolve two conflicting decisions by writing the winner to both sides.
 
     A person's decision beats an unreviewed one; otherwise the later one wins. Return the updated versions and the
@@ -85,7 +85,9 @@ def take_decisions(layer: Layer, versions: Versions) -> tuple[Versions, dict[str
     return (versions[0], ours, theirs), earlier
 
 
-def keep_decided(layer: Layer, merged: Files, versions: Versions, overruled: Mapping[str, Any] | None) -> Files:
+def restore_decided_positions(
+    layer: Layer, merged: Files, versions: Versions, overruled: Mapping[str, Any] | None
+) -> Files:
     """Restore any position that one side decided for and the other side removed.
 
     An overruled decision is recorded as an argument under its position.

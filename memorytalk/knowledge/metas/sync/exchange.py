@@ -23,7 +23,7 @@ from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import ORIGIN
 from memorytalk.knowledge.metas.repository import STACK
 from memorytalk.knowledge.metas.store import Metas
-from memorytalk.knowledge.metas.sync.graph import KEEP, CommitGraph
+from memorytalk.knowledge.metas.sync.graph import RESTORE_HELD_BACK, CommitGraph
 from memorytalk.knowledge.metas.sync.intake import Branches, Intake
 from memorytalk.knowledge.metas.sync.ledger import Ledger
 from memorytalk.knowledge.metas.sync.raw_trees import compare, with_entries
@@ -161,7 +161,7 @@ class Sync:
                 return ours
             if (tree := with_entries(self._git, graph[ours].tree_id, held)) == graph[other].tree_id:
                 return other
-            return self._repository.write(CommitMessage(layer, KEEP), SYSTEM, graph.files(tree), [ours])
+            return self._repository.write(CommitMessage(layer, RESTORE_HELD_BACK), SYSTEM, graph.files(tree), [ours])
 
         tips = {layer: self._repository.layer_tip(layer) for layer in self._metas.layers.known}
         return Branches(

@@ -11,7 +11,7 @@ from memorytalk.knowledge.metas.snapshot import Snapshot, edit_tree
 
 # These are the summaries of the commits that a sync itself makes.
 MERGE = "merge changes from another home"
-KEEP = "keep the files that are held back"
+RESTORE_HELD_BACK = "keep the files that are held back"
 # Edits map a file to its new blob, or to None to remove it.
 Edits = dict[str, Oid | None]
 

@@ -23,7 +23,7 @@ from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, ORIGIN, address_of, is_control
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.sync.control import check_control, is_definition, read_definition
-from memorytalk.knowledge.metas.sync.graph import KEEP, CommitGraph, Edits
+from memorytalk.knowledge.metas.sync.graph import RESTORE_HELD_BACK, CommitGraph, Edits
 from memorytalk.knowledge.metas.sync.ledger import Ledger
 from memorytalk.knowledge.metas.sync.merge import LayerMerge
 from memorytalk.knowledge.metas.sync.raw_trees import Changes, compare
@@ -99,7 +99,7 @@ class IncomingCheck:
         before = self.graph[parents[0]].tree_id if parents else None
         changes = dict(compare(self.graph.git, before, self.graph[commit].tree_id))
         # Such a commit only restores held-back files. One may replace a folder of ours, so ignore removals.
-        if self.graph.message(commit).summary == KEEP:
+        if self.graph.message(commit).summary == RESTORE_HELD_BACK:
             return {file: entry for file, entry in changes.items() if entry}
         return changes
 

@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.layers import BUILTIN, FORMAT, render_config
 from memorytalk.knowledge.metas.messages import CommitMessage
 from memorytalk.knowledge.metas.paths import CONFIG_FILE, LAYERS_FOLDER, ORIGIN, Address, address_of, prefixes
-from memorytalk.knowledge.metas.repository import TIPS, joining
+from memorytalk.knowledge.metas.repository import TIPS, sync_message
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 from memorytalk.knowledge.metas.sync.control import is_definition, json_object, layer_names, read_definition
@@ -73,7 +73,7 @@ class Intake:
             remote_stack.hold_back_all_but(self._layers)
 
         union = Union(self._metas, self._graph, self._layers, self._result, self._head, self._edits())
-        union.settle()
+        union.resolve()
         tips = {layer: self._new_layer_tip(layer, union.edits) for layer in self._layers}
         incoming = self._incoming(remote_stack.order() if remote_stack else {})
         # A commit made with plain git is validated again whenever another is added on top, but is reported only once.
@@ -184,7 +184,7 @@ class Intake:
                 stack = self._append_to_stack(layer, stack, self._last_merge(layer, tip), files)
         moved = [tip for layer, tip in tips.items() if tip != self._repository.layer_tip(layer)]
         parents = dict.fromkeys([stack, *filter(None, [self._theirs.stack if self._new else None]), *moved])
-        return self._repository.write(joining(tips), SYSTEM, final, list(parents))
+        return self._repository.write(sync_message(tips), SYSTEM, final, list(parents))
 
     def _last_merge(self, layer: str, tip: Oid) -> Oid:
         """Return the commit to credit with the changes that replaying the incoming commits did not produce."""

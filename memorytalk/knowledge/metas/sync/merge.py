@@ -100,7 +100,7 @@ class LayerMerge:
                 both, clashed = discussions.merge_position(self.graph.git, *documents)
             else:
                 merged = merge_documents(self.graph.git, *documents)
-                both, clashed = merged.kept, merged.clashed
+                both, clashed = merged.primary, merged.clashed
             return texts[-1] if clashed else front_matter.render(both.fields, both.body)
 
         base, ours, theirs = versions
@@ -191,14 +191,14 @@ class _Merge:
         base, ours, theirs = (side.read(file) for side in self.sides)
 
         def both_changed(*sides: bytes) -> bytes:
-            kept, other = sorted(sides)
+            primary, other = sorted(sides)
             if file == CONFIG_FILE:
-                return render_config(merge_list(*map(control.layer_names, (base, kept, other))))
+                return render_config(merge_list(*map(control.layer_names, (base, primary, other))))
             if not control.is_definition(file):
-                first, second = (control.json_object(side)["work"] for side in (kept, other))
+                first, second = (control.json_object(side)["work"] for side in (primary, other))
                 self.outcome.report(self._address(file), f"Both sides set a manager. It is {first}, not {second}.")
-                return kept
-            if merged := merge_lines(self.graph.git, (base or b"").decode(), kept.decode(), other.decode()):
+                return primary
+            if merged := merge_lines(self.graph.git, (base or b"").decode(), primary.decode(), other.decode()):
                 with suppress(MemoryTalkError):
                     control.read_definition(file, merged.encode())
                     return merged.encode()
@@ -207,16 +207,16 @@ class _Merge:
             self.outcome.report(
                 self._address(file), f"Both sides defined this layer. The other definition is {name!r}."
             )
-            return kept
+            return primary
 
         self._put(file, three_way(base, ours, theirs, both_changed))
 
     def _merge_origin(self, address: Address) -> None:
         def save_both(*blobs: Oid) -> Oid:
             name = second_name(address.path, self._is_taken)
-            kept, self.edits[name] = sorted(blobs, key=str)
+            primary, self.edits[name] = sorted(blobs, key=str)
             self.outcome.report(address, f"Both sides wrote this file. The other one is {name!r}.")
-            return kept
+            return primary
 
         base, ours, theirs = (side.id_of(address.path) if side.has(address) else None for side in self.sides)
         if (merged := three_way(base, ours, theirs, save_both)) != ours:
@@ -237,10 +237,10 @@ class _Merge:
         """Merge an object that fails its schema as a whole, byte for byte, because its fields cannot be trusted."""
 
         def save_both(*sides: dict[str, Oid]) -> dict[str, Oid]:
-            kept, other = sorted(sides, key=repr)
+            primary, other = sorted(sides, key=repr)
             second = self._second_object(address, max(other, key=len))
             self.edits |= {second.location + file.removeprefix(address.location): blob for file, blob in other.items()}
-            return kept
+            return primary
 
         base, ours, theirs = (side.content_id(address) or None for side in self.sides)
         self.edits |= dict.fromkeys(ours or ()) | (three_way(base, ours, theirs, save_both) or {})
@@ -280,22 +280,24 @@ class _Merge:
         Merging by line would put the agent's unreviewed words into what the person settled.
         """
         settled, agents = sorted(versions[1:], key=lambda files: bool(stamp_of(self.layer, files)))
-        before, kept, other = (
+        before, primary, other = (
             self.layer.read(README, files.get(README, "")) for files in (versions[0], settled, agents)
         )
-        if other.body not in (before.body, kept.body):
+        if other.body not in (before.body, primary.body):
             second = self._second_object(card, f"{card.location}/{README}")
             self._put_object(second, {README: self.layer.revise(README, agents[README], {"issue": None})})
         return settled
 
     def _merge_issue(self, address: Address, versions: Versions) -> Files:
-        versions, overruled = discussions.take_decisions(self.layer, versions)
+        versions, overruled = discussions.resolve_decisions(self.layer, versions)
         if overruled:
             self.outcome.report(address, "Both sides decided it. The decision that gave way is now an argument.")
             lost, won = overruled.get("card"), discussions.decision_in(self.layer, versions[1]).get("card")
             if lost and won:
                 self.outcome.superseded[lost] = won
-        return discussions.keep_decided(self.layer, self._merge_files(address, versions), versions, overruled)
+        return discussions.restore_decided_positions(
+            self.layer, self._merge_files(address, versions), versions, overruled
+        )
 
     def _merge_files(self, address: Address, versions: Versions) -> Files:
         def merge(name: str) -> str | None:
@@ -352,8 +354,8 @@ def _detect_rule_conflict(merged: Merged, base: Document, *sides: Document) -> M
         added = set(ruled.fields.get("forbid", ())) - {*base.fields.get("forbid", ()), *other.fields.get("forbid", ())}
         answer = answer_in(other.body, "")
         if added and "issue" in other.fields and answer not in (answer_in(base.body, ""), answer_in(ruled.body, "")):
-            kept = Document(merged.kept.fields | {"forbid": ruled.fields["forbid"]}, ruled.body)
-            return Merged(kept, merged.other_fields, other.body)
+            primary = Document(merged.primary.fields | {"forbid": ruled.fields["forbid"]}, ruled.body)
+            return Merged(primary, merged.other_fields, other.body)
     return merged
 
 

@@ -60,11 +60,11 @@ def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> st
 class Merged:
     """The result of merging two versions of a document.
 
-    `kept` has everything that merged cleanly, and one side of each conflict. `other_fields` and `other_body` have the
-    other side of each conflict.
+    `primary` has everything that merged cleanly, and one side of each conflict. `other_fields` and `other_body` have
+    the other side of each conflict.
     """
 
-    kept: Document
+    primary: Document
     other_fields: dict[str, Any]
     other_body: str | None
 
@@ -73,18 +73,18 @@ class Merged:
         return bool(self.other_fields) or self.other_body is not None
 
     def text(self) -> str:
-        return front_matter.render(self.kept.fields, self.kept.body)
+        return front_matter.render(self.primary.fields, self.primary.body)
 
     def other_text(self) -> str:
-        body = self.kept.body if self.other_body is None else self.other_body
-        return front_matter.render(self.kept.fields | self.other_fields, body)
+        body = self.primary.body if self.other_body is None else self.other_body
+        return front_matter.render(self.primary.fields | self.other_fields, body)
 
     def with_both(self) -> Document:
         """Return the merged document with the other side of each conflict appended to its body."""
         if not self.clashed:
-            return self.kept
-        parts = [self.kept.body, f"**{ALSO_WRITTEN}:**", describe_fields(self.other_fields), self.other_body]
-        return Document(self.kept.fields, "\n\n".join(filter(None, parts)))
+            return self.primary
+        parts = [self.primary.body, f"**{ALSO_WRITTEN}:**", describe_fields(self.other_fields), self.other_body]
+        return Document(self.primary.fields, "\n\n".join(filter(None, parts)))
 
 
 def describe_fields(fields: dict[str, Any]) -> str:
@@ -99,7 +99,7 @@ def merge_documents(git: pygit2.Repository, base: Document, ours: Document, thei
         if isinstance(one or other, list):
             value = merge_list(before if isinstance(before, list) else [], one or [], other or []) or None
         else:
-            value = three_way(before, one, other, lambda kept, _: kept)
+            value = three_way(before, one, other, lambda primary, _: primary)
             if other not in (None, before, value):
                 other_fields[name] = other
         if value is not None:

@@ -48,7 +48,7 @@ class Union:
     def files(self) -> Snapshot:
         return self.graph.edited(self.base, self.edits)
 
-    def settle(self) -> None:
+    def resolve(self) -> None:
         """Resolve everything that spans layers, by adding to `edits` and reporting in `outcome`."""
         while collision := next(self._collisions(), None):
             # Rename the file rather than the folder, and otherwise the name that sorts later.
@@ -173,9 +173,9 @@ def _open_dispute(context: Context, merged: Merged) -> Address:
 
 def _claims(card: Address, merged: Merged) -> list[tuple[str, str]]:
     """Return each side's body, with a description of its values for the conflicting fields."""
-    kept = merged.kept
-    one, other = (body.strip() or card.title for body in (kept.body, merged.other_body or kept.body))
-    ones = describe_fields({name: kept.fields[name] for name in merged.other_fields})
+    primary = merged.primary
+    one, other = (body.strip() or card.title for body in (primary.body, merged.other_body or primary.body))
+    ones = describe_fields({name: primary.fields[name] for name in merged.other_fields})
     others = describe_fields(merged.other_fields)
     if fold(one) == fold(other):  # Two positions cannot make one claim.
         one, other = f"{one} ({one_line(ones) or 1})", f"{other} ({one_line(others) or 2})"

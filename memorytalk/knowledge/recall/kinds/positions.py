@@ -11,7 +11,7 @@ from memorytalk.base.text import shorten
 from memorytalk.base.values.metas import Position
 from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.metas import layer
-from memorytalk.knowledge.metas.answers import asked_in, restates, says
+from memorytalk.knowledge.metas.answers import asked_in, begins_with_claim, restates
 from memorytalk.knowledge.metas.catalog import LATEST
 from memorytalk.knowledge.metas.decisions import decided_texts
 from memorytalk.knowledge.metas.paths import Address
@@ -97,7 +97,7 @@ class LostPositionKind(Kind):
         if path is None:
             return ""
         text = self._front(self._metas.repository.head, card := Address("card", path)).body.strip()
-        is_as_decided = says(text, won.claim, question) or any(
+        is_as_decided = begins_with_claim(text, won.claim, question) or any(
             each.claim == won.claim for each in decided_texts(self._metas, card, only=text)
         )
         return "" if is_as_decided else text
