@@ -25,7 +25,7 @@ from memorytalk.works.projects import Projects
 
 @dataclass(frozen=True)
 class CardRuling:
-    """What a card says and where it applies, in the form needed to compare it with an instruction."""
+    """A ruling is what a card says and where it applies, in the form needed to compare it with an instruction."""
 
     path: str
     ruling: Stance
@@ -37,7 +37,7 @@ class CardRuling:
 
 
 class Cards:
-    """Reads cards from the metas for comparison with instructions."""
+    """Read cards from the metas for comparison with instructions."""
 
     def __init__(self, metas: Metas, projects: Projects) -> None:
         self._metas, self._projects = metas, projects
@@ -68,7 +68,7 @@ class Cards:
 
 
 class Precedence:
-    """Updates the marks after each commit, before the write returns, so that the very next hook sees them."""
+    """Update the marks after each commit, before the write returns, so that the very next hook sees them."""
 
     def __init__(self, metas: Metas, cards: Cards, memories: Memories) -> None:
         self._metas, self._cards, self._memories = metas, cards, memories

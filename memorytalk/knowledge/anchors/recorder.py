@@ -22,7 +22,7 @@ from memorytalk.works.tree import Works
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """One entry of a card's `anchored` field, which describes one anchor."""
+    """A record is the entry for one anchor in a card's `anchored` field."""
 
     # The id changes at each confirmation but survives a move, so that a change is reported once under any path.
     id: str = field(default_factory=lambda: secrets.token_hex(6))

@@ -29,7 +29,7 @@ _CARD_FILE = ".card/readme.md"
 
 
 class AnchorObservation(NamedTuple):
-    """A version of an anchored file that was seen on a clone's default branch. `record` is the id of its `Record`."""
+    """An observation is a version of an anchor seen on a clone's default branch. `record` is its `Record`'s id."""
 
     record: str
     file: str
@@ -39,7 +39,7 @@ class AnchorObservation(NamedTuple):
 
 @dataclass(frozen=True)
 class AnchorStates:
-    """The state of all anchors at one commit of the metas and one commit of each project's default branch."""
+    """This is the state of all anchors at one commit of the metas and one of each project's default branch."""
 
     metas: pygit2.Oid | None = None
     cards: dict[str, list[Record]] = field(default_factory=dict)
@@ -53,7 +53,7 @@ class AnchorStates:
 
 
 class Anchors:
-    """Records and watches the anchors of all cards."""
+    """Record and watch the anchors of all cards."""
 
     def __init__(self, db: Database, metas: Storage, works: Works, projects: Projects, inbox: Inbox) -> None:
         self._db, self._metas, self._projects, self._inbox = db, metas, projects, inbox

@@ -86,7 +86,7 @@ class Chats:
         self.deleted.fire()
 
     def _shown(self, rows: list[Any], by: Actor) -> list[Chat]:
-        """Convert rows to chats, noting their private text so that it can be withheld from a shared conversation."""
+        """Convert rows to chats, noting their private text so that it can be withheld from what the team reads."""
         self._withheld.overheard(
             by, (text for row in rows for text in (row.topic, *(m["content"] for m in row.messages)))
         )

@@ -29,7 +29,7 @@ _SOURCE_LIMITS = {"tool": 100, "timestamp": 64, "session_id": 255, "user_id": 25
 
 @dataclass(frozen=True, kw_only=True)
 class Draft:
-    """The fields of a memory as a caller gave them, before validation."""
+    """A draft has the fields of a memory as a caller gave them, before validation."""
 
     content: str
     type: MemoryType = "semantic"

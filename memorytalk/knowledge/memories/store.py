@@ -46,7 +46,7 @@ _RESTORED = ("content", "type", "tags", "namespace", "expires_at")
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
-    """The conditions for listing memories. None matches any value, and a memory must have all of the tags."""
+    """A filter selects the memories to list. None matches any value, and a memory must have all of the tags."""
 
     type: str | None = None
     tool: str | None = None
@@ -352,7 +352,7 @@ class Memories:
             self.db.after_commit(partial(listener, memory, remaining))
 
     def _shown(self, rows: Iterable[Any], by: Actor) -> list[Memory]:
-        """Convert rows to memories, noting private text so that it can be withheld from a shared conversation."""
+        """Convert rows to memories, noting private text so that it can be withheld from what the team reads."""
         found = [memory_in(row) for row in rows]
         self._withheld.overheard(by, (text for each in found if not each.shared for text in texts_of(each)))
         return found

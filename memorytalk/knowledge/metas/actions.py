@@ -27,7 +27,7 @@ REQUIRED_TEXT = Field("text", required=True)
 
 @dataclass(frozen=True)
 class Action:
-    """An action that a layer's objects support, with the fields that it takes."""
+    """An action is a named operation on a layer's objects, which takes these fields."""
 
     layer: str
     name: str

@@ -46,7 +46,7 @@ def link_target(snapshot: Snapshot, target: Address) -> Address | None:
 
 
 class Transaction:
-    """The edits staged on top of the `base` snapshot. `Metas.change` creates a transaction and commits it.
+    """A transaction holds the edits staged on top of the `base` snapshot. `Metas.change` creates and commits it.
 
     Each edit has a verb, such as "edit" or "decide", which goes into the commit's subject and affects review.
     """

@@ -25,7 +25,7 @@ _SHOWN_CHARACTERS = 400
 
 @dataclass(frozen=True, kw_only=True)
 class DecisionRequest:
-    """The input of `memory.talk decide`: the chosen answer, its question and reason, and the rejected options."""
+    """This is the input of `memory.talk decide`: the question, the choice, the reason and the rejected options."""
 
     choose: str
     question: str = ""
@@ -35,7 +35,7 @@ class DecisionRequest:
 
 @dataclass(frozen=True)
 class DecidedText:
-    """The text that a decision gave a card, with the chosen claim and whether it was an agent's unreviewed decision."""
+    """This is the text that a decision gave a card. `is_agents` means that an agent decided, without review."""
 
     text: str
     claim: str

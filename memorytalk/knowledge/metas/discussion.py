@@ -18,7 +18,7 @@ from memorytalk.knowledge.metas.store import Metas
 
 @dataclass(frozen=True)
 class Context:
-    """What an action works with: the store, its transaction, the object that it acts on, and who is acting."""
+    """A context gives an action the store, its transaction, the object that it acts on, and who is acting."""
 
     metas: Metas
     change: Transaction
@@ -27,7 +27,7 @@ class Context:
 
 
 class Discussion:
-    """An issue as it is staged in a transaction. Each edit is recorded under `verb`."""
+    """A discussion is an issue as it is staged in a transaction. Each edit is recorded under `verb`."""
 
     def __init__(self, context: Context, verb: str, issue: Address | None = None) -> None:
         self._metas, self._change, self._verb = context.metas, context.change, verb

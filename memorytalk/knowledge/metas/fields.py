@@ -36,7 +36,7 @@ _HINT = "`memory.talk meta layers` shows each layer's fields."
 
 @dataclass(frozen=True)
 class Field:
-    """The type of a field. A list has an `item` type, and an object has named `fields`."""
+    """A `Field` describes the type of a value. A list has an `item` type, and an object has named `fields`."""
 
     type: str
     required: bool = False

@@ -21,7 +21,7 @@ NO_FIELDS = Field("object")
 
 @dataclass(frozen=True)
 class FileRule:
-    """The schema for those of an object's files whose names match `pattern`."""
+    """A file rule is the schema for those of an object's files whose names match `pattern`."""
 
     pattern: Pattern
     required: bool
@@ -31,7 +31,7 @@ class FileRule:
 
 @dataclass(frozen=True)
 class Document:
-    """A parsed file: the fields of its front matter, and its body."""
+    """A document is a parsed file: the fields of its front matter, and its body."""
 
     fields: dict[str, Any] = field(default_factory=dict)
     body: str = ""
@@ -51,7 +51,7 @@ class Document:
 
 @dataclass(frozen=True)
 class LinkField:
-    """A link from one of an object's fields to another object."""
+    """This is a link from one of an object's fields to another object."""
 
     field: str
     target: Address
@@ -70,7 +70,7 @@ class LinkField:
 
 @dataclass(frozen=True)
 class Layer:
-    """A layer's definition. `folder` and `under` are the patterns for an object's own folder and for its parent."""
+    """This defines a layer. `folder` and `under` are the patterns for an object's own folder and for its parent."""
 
     name: str
     description: str = ""

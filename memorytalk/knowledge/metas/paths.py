@@ -20,7 +20,7 @@ LAYERS_FOLDER = ".layers"
 
 @dataclass(frozen=True, order=True)
 class Address:
-    """Identifies an object or an origin file by its layer, and by its path without the layer's suffix."""
+    """An address identifies an object or an origin file by its layer, and by its path without the layer's suffix."""
 
     layer: str
     path: str

@@ -98,7 +98,7 @@ def _fix_spacing(text: str) -> str:
 
 
 class _ValueBuilder:
-    """Builds a value from the parser's events, so that a YAML bomb is refused before it is expanded."""
+    """Build a value from the parser's events, so that a YAML bomb is refused before it is expanded."""
 
     def __init__(self, events: Iterator[yaml.Event], lines: list[str], is_prose: Callable[[str], bool]) -> None:
         self._events, self._lines, self._is_prose = events, lines, is_prose

@@ -51,7 +51,7 @@ exit 1
 
 @dataclass(frozen=True)
 class LayerCommit:
-    """A layer's commit as it was merged into `stack`.
+    """This describes a layer's commit as it was merged into `stack`.
 
     `sha` is its id on the layer's branch, `stack` is the merge commit, and `previous` is the tip of `stack` before it.
     """
@@ -66,7 +66,7 @@ class LayerCommit:
 
 
 class Repository:
-    """The metas' git repository. `writer` is the lock for all writes, and `moved` fires after each of them."""
+    """Read and write the metas' git repository. `writer` locks all writes, and `moved` fires after each one."""
 
     def __init__(self, folder: Path, committer: tuple[str, str], first_config: bytes) -> None:
         _configure_libgit2()

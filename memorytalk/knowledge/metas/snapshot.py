@@ -22,7 +22,7 @@ class FileChange:
 
 
 class Snapshot:
-    """A read-only view of the files in a commit or a tree."""
+    """A snapshot is a read-only view of the files in a commit or a tree."""
 
     def __init__(self, git: pygit2.Repository, commit: pygit2.Oid) -> None:
         self._git = git

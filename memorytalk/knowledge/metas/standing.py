@@ -11,7 +11,7 @@ from memorytalk.knowledge.metas.paths import Address
 
 @dataclass(frozen=True)
 class Trust:
-    """The facts that determine standings at one moment. `stale` maps a card to its changed anchors."""
+    """These facts determine the standings at one moment. `stale` maps a card to its changed anchors."""
 
     disputed: Collection[str]
     stale: Mapping[str, Sequence[str]]

@@ -40,7 +40,7 @@ _ATTEMPTS = 8
 
 
 class Sync:
-    """Syncs one home's metas, on request or on a schedule, and remembers the last outcome."""
+    """Sync one home's metas, on request or on a schedule, and remember the last outcome."""
 
     def __init__(self, metas: Metas, settings: Settings) -> None:
         self._metas, self._repository, self._environment = metas, metas.repository, settings.environment

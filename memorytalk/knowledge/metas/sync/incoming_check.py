@@ -35,7 +35,7 @@ _CAUSES_SHOWN = 5
 
 @dataclass
 class IncomingCheck:
-    """Validates the incoming commits of one sync, and collects the reasons for what it holds back."""
+    """Validate the incoming commits of one sync, and collect the reason for each refusal."""
 
     graph: CommitGraph
     ledger: Ledger

@@ -33,14 +33,14 @@ from memorytalk.knowledge.metas.sync.union import Union
 
 @dataclass(frozen=True)
 class Branches:
-    """The tips of one side's branches: `stack`, which combines the layers, and each layer's own branch."""
+    """These are the tips of one side's branches: `stack`, which combines the layers, and each layer's own branch."""
 
     stack: Oid | None
     layers: Mapping[str, Oid]
 
 
 class Intake:
-    """One merge of fetched branches. Create it and call `run` while holding the repository's writer lock."""
+    """An intake merges fetched branches once. Create it and call `run` while holding the repository's writer lock."""
 
     def __init__(self, metas: Metas, theirs: Branches, by: Actor, *, is_import: bool) -> None:
         metas.layers.refresh()

@@ -31,7 +31,7 @@ from memorytalk.knowledge.metas.validation import why_unfit
 
 @dataclass
 class MergeResult:
-    """The conflicts that a merge has to report, and the follow-up work that spans layers, which `Union` does."""
+    """This collects the conflicts to report, and the follow-up work across layers that `Union` will do."""
 
     clashes: list[Clash] = field(default_factory=list)
     disputes: list[tuple[Address, Merged]] = field(default_factory=list)
@@ -47,7 +47,7 @@ class MergeResult:
 
 @dataclass(frozen=True)
 class LayerMerge:
-    """Merges or replays the commits of one layer."""
+    """Merge or replay the commits of one layer."""
 
     graph: CommitGraph
     layer: Layer
@@ -113,7 +113,7 @@ class LayerMerge:
 
 @dataclass
 class _Merge:
-    """One three-way merge. `sides` holds the base, ours and theirs, and `edits` collects the changes to ours."""
+    """Run one three-way merge. `sides` holds the base, ours and theirs, and `edits` collects the changes to ours."""
 
     graph: CommitGraph
     layer: Layer

@@ -58,7 +58,7 @@ def merge_lines(git: pygit2.Repository, base: str, ours: str, theirs: str) -> st
 
 @dataclass(frozen=True)
 class Merged:
-    """The result of merging two versions of a document.
+    """This is the result of merging two versions of a document.
 
     `primary` has everything that merged cleanly, and one side of each conflict. `other_fields` and `other_body` have
     the other side of each conflict.

@@ -36,7 +36,7 @@ _Place = tuple[str, bool]
 
 @dataclass
 class Union:
-    """The files of all layers together, as `edits` to this home's current files in `base`."""
+    """A union holds the files of all layers together, as `edits` to this home's current files in `base`."""
 
     metas: Metas
     graph: CommitGraph
