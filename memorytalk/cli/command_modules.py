@@ -39,5 +39,5 @@ COMMAND_MODULES = {
         "meta_sync.commands": "sync",
     },
     "memory": {"review.memory_commands": "review"},
-    "project": {"projects.commands": "learn show set rename merge read mute keep"},
+    "project": {"projects.commands": "learn show set rename merge remove read mute keep"},
 }

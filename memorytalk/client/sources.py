@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from memorytalk.base.values.sources import LearnedSources, SourceText
+from memorytalk.base.values.works import Project
 from memorytalk.client.connection import Connection, encoded
 
 
@@ -29,6 +30,10 @@ class SourcesClient:
         return self._api.send(
             LearnedSources, "PUT", route, enabled=enabled, exclude=exclude, share_conversations=share_conversations
         )
+
+    def remove(self, project: str) -> Project:
+        """Stop listing a project, and forget what was learned from it. Its cards and memories are not deleted."""
+        return self._api.request(Project, "DELETE", f"/projects/{encoded(project)}")
 
     def read(self, source: str) -> SourceText:
         return self._api.get(SourceText, "/sources", id=source)

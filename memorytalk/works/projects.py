@@ -68,6 +68,33 @@ class Projects:
             hint="See `memory.talk project list`.",
         )
 
+    def listed(self) -> list[Project]:
+        """Return the projects that nobody has removed."""
+        removed = self.removed()
+        return [project for project in self.all() if project.name not in removed]
+
+    def get_listed(self, name: str) -> Project:
+        if (project := self.get(name)).name in self.removed():
+            raise NotFound(
+                Phrase("project.removed", "Project {} has been removed.", project.name),
+                hint=f"Bring it back with `memory.talk project set {project.name} --learn`.",
+            )
+        return project
+
+    def removed(self) -> list[str]:
+        return self._recogniser.marked("removed", [""])
+
+    def mark_removed(self, name: str, is_removed: bool) -> None:
+        """Hide a project, or show it again.
+
+        Its record remains. Otherwise its cards would become team-wide, the next hook in its folder would register it
+        again, and another repository could take its name and with that its memories.
+        """
+        with self._db.write():
+            self._db.execute(project_marks.delete().filter_by(kind="removed", project=name))
+            if is_removed:
+                self._recogniser.mark(name, "removed", "")
+
     def present_name(self, name: str) -> str:
         """Return what a project is called now. A name that no project has had is returned as it is."""
         return self._present_name(name)
@@ -138,9 +165,8 @@ class Projects:
 
     def look_alikes(self, name: str) -> list[str]:
         """Those that share its history, and may be the same."""
-        return [
-            other for other in self._recogniser.marked("root", self._recogniser.marks_of(name, "root")) if other != name
-        ]
+        sharing = self._recogniser.marked("root", self._recogniser.marks_of(name, "root"))
+        return [other for other in sharing if other not in (name, *self.removed())]
 
     def absorb(self, old: Project, name: str) -> None:
         """All that was the old one's, its folder included, becomes that of `name`, which is made if it is new."""

@@ -354,6 +354,7 @@ pull_requests = sa.Table(
 )
 
 # Each `remote`, `root` commit, and former `name` or plain `folder` that a project has had.
+# A project that someone has removed also has the mark `removed`.
 project_marks = sa.Table(
     "project_marks",
     metadata,

@@ -4,7 +4,7 @@ import { useAction, useGet } from "@/api/queries";
 import { links } from "@/lib/links";
 import { Button } from "@/ui/button";
 import { Fact, Facts } from "@/ui/facts";
-import { Loaded } from "@/ui/feedback";
+import { Loaded, WithCode } from "@/ui/feedback";
 import { Checkbox } from "@/ui/field";
 import { Section } from "@/ui/page";
 import { useMessages } from "./messages";
@@ -22,6 +22,7 @@ export function Learned({ project }: { project: string }) {
         {({
           enabled,
           commit,
+          problem,
           documents,
           records = 0,
           commits,
@@ -34,7 +35,14 @@ export function Learned({ project }: { project: string }) {
         }) => (
           <>
             <Facts>
-              <Fact label={t.state}>{!enabled ? t.off : commit ? t.upTo(commit.slice(0, 8)) : t.reading}</Fact>
+              <Fact label={t.state}>
+                {!enabled ? t.off : commit ? t.upTo(commit.slice(0, 8)) : !problem && t.reading}
+                {problem && (
+                  <p role="note" className="wrap-anywhere text-warning">
+                    <WithCode text={problem} />
+                  </p>
+                )}
+              </Fact>
               <Fact label={t.found}>{t.counts(documents, records, commits, conversations)}</Fact>
               {own > 0 && (
                 <Fact label={t.yoursAlone}>

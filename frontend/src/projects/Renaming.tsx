@@ -5,12 +5,14 @@ import { FormDialog } from "@/ui/dialog";
 import { Field, Input, Select } from "@/ui/field";
 import { Menu, MenuItem } from "@/ui/menu";
 import { useMessages } from "./messages";
+import { RemoveDialog, useRemovalMessages } from "./RemoveDialog";
 
 type Way = "rename" | "merge";
 type Props = { name: string; others: string[]; onDone: (name: string) => void };
 
 export function Renaming({ name, others, onDone }: Props) {
   const [t, [way, setWay], [to, setTo]] = [useMessages(), useState<Way>(), useState("")];
+  const [removing, setRemoving] = useState(false);
   const close = () => setWay(undefined);
   const move = useAction(
     (way: Way) => api("post", `/api/projects/{name}/${way}`, { params: { path: { name } }, body: { to } }),
@@ -32,7 +34,20 @@ export function Renaming({ name, others, onDone }: Props) {
       <Menu>
         <MenuItem onSelect={ask("rename", name)}>{t.rename}</MenuItem>
         {others[0] && <MenuItem onSelect={ask("merge", others[0])}>{t.merge}</MenuItem>}
+        <MenuItem danger onSelect={() => setRemoving(true)}>
+          {useRemovalMessages().remove}
+        </MenuItem>
       </Menu>
+      {removing && (
+        <RemoveDialog
+          name={name}
+          onClose={() => setRemoving(false)}
+          onDone={() => {
+            setRemoving(false);
+            onDone("");
+          }}
+        />
+      )}
       {way && (
         <FormDialog
           title={t[way]}

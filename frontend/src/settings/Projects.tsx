@@ -1,9 +1,10 @@
-import { Folder, FolderGit2, X } from "lucide-react";
+import { Folder, FolderGit2, Trash2, X } from "lucide-react";
 import { useId, useState } from "react";
 import { Link } from "react-router";
 import { api, type Schemas } from "@/api/client";
 import { useAction, useGet } from "@/api/queries";
 import { links } from "@/lib/links";
+import { RemoveDialog, useRemovalMessages } from "@/projects/RemoveDialog";
 import { Button, IconButton } from "@/ui/button";
 import { FormDialog } from "@/ui/dialog";
 import { Empty, Loaded } from "@/ui/feedback";
@@ -40,6 +41,7 @@ export function Projects() {
 function Project({ name, git, location, folders, agents_settle }: Schemas["Project"]) {
   const [t, Icon] = [useMessages(), git ? FolderGit2 : Folder];
   const [linking, setLinking] = useState(false);
+  const [removing, setRemoving] = useState(false);
   const trust = useAction((agents_settle: boolean) =>
     api("put", "/api/projects/{name}", { params: { path: { name } }, body: { agents_settle } }),
   );
@@ -73,6 +75,10 @@ function Project({ name, git, location, folders, agents_settle }: Schemas["Proje
       <Button size="sm" onClick={() => setLinking(true)}>
         {t.linkFolder}
       </Button>
+      <IconButton label={useRemovalMessages().removeNamed(name)} onClick={() => setRemoving(true)}>
+        <Trash2 />
+      </IconButton>
+      {removing && <RemoveDialog name={name} onDone={() => setRemoving(false)} onClose={() => setRemoving(false)} />}
       {linking && <LinkDialog project={name} onClose={() => setLinking(false)} />}
     </Row>
   );

@@ -32,7 +32,7 @@ class ProjectRenamer:
     _learner: Learner
 
     def rename(self, name: str, new: str, *, by: Actor) -> Project:
-        old = self._projects.get(name)
+        old = self._projects.get_listed(name)
         if not new or safe_name(new) != new:
             raise Invalid(
                 Phrase("project.bad_name", "{!r} cannot name a project.", new),
@@ -46,7 +46,7 @@ class ProjectRenamer:
         return self._move(old, new, by)
 
     def merge(self, name: str, into: str, *, by: Actor) -> Project:
-        return self._move(self._projects.get(name), self._projects.get(into).name, by)
+        return self._move(self._projects.get_listed(name), self._projects.get_listed(into).name, by)
 
     def _move(self, old: Project, name: str, by: Actor) -> Project:
         """The project itself goes last, so that after a crash the same command finishes the job."""

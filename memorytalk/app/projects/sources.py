@@ -11,6 +11,7 @@ from memorytalk.base.permissions import Permission, may, require
 from memorytalk.base.phrases import Phrase
 from memorytalk.base.repositories import identify
 from memorytalk.base.values.sources import LearnedSources, SourceText
+from memorytalk.base.values.works import Project
 from memorytalk.errors import Invalid
 from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.recall.scope import RECORDS
@@ -18,7 +19,7 @@ from memorytalk.knowledge.sources import store
 from memorytalk.knowledge.sources.choices import Choices, checked_patterns
 from memorytalk.knowledge.sources.learner import Learner
 from memorytalk.knowledge.sources.passages import Passages, SourceAccess
-from memorytalk.knowledge.sources.repositories import progress_of
+from memorytalk.knowledge.sources.repositories import describe_skipped, progress_of
 from memorytalk.works.projects import Projects
 
 
@@ -39,13 +40,16 @@ class Sources:
                 hint="Name a clone there.",
             )
         project = self._projects.at(directory)
+        self._bring_back(project)
         if wait:
             self._learner.learn(project)
             self._learner.follow_conversations()
         return self.state(project, by=by)
 
     def state(self, name: str, *, by: Actor) -> LearnedSources:
-        project = self._projects.get(name).name
+        project = self._projects.get_listed(name).name
+        is_read = self._choices.of(project).enabled and self._projects.get(project).git
+        problem = self._learner.problem(project) if is_read else None
 
         def read(db: sqlite3.Connection) -> LearnedSources:
             def count(kind: str, owner: str | None = None) -> int:
@@ -53,16 +57,16 @@ class Sources:
                          WHERE project = ? AND sources.kind = ? AND owner IS ? AND is_told"""
                 return int(db.execute(sql, [project, kind, owner]).fetchone()[0])
 
-            skipped = db.execute("SELECT name || ': ' || cause FROM skipped WHERE project = ? ORDER BY name", [project])
             return LearnedSources(
                 project=project,
                 commit=tip.commit if (tip := progress_of(project, db).tip) else None,
+                problem=problem,
                 documents=count("document"),
                 records=store.sizes(db, [project])[RECORDS],
                 commits=count("commit"),
                 conversations=count("conversation"),
                 private_conversations=count("conversation", by.name),
-                skipped=[row[0] for row in skipped],
+                skipped=describe_skipped(project, db),
                 look_alikes=self._projects.look_alikes(project),
                 addresses=self._projects.addresses(project),
                 **vars(self._choices.of(project)),
@@ -75,6 +79,9 @@ class Sources:
     ) -> LearnedSources:
         require(by, Permission.CHOOSE_SOURCES)
         project = self._projects.get(name).name
+        if enabled:
+            self._bring_back(project)
+        self._projects.get_listed(project)
         if enabled is not None:
             self._choices.change(project, enabled=enabled)
         if exclude is not None:
@@ -84,6 +91,21 @@ class Sources:
         self._learner.learn(project)
         self._learner.follow_conversations()
         return self.state(project, by=by)
+
+    def remove(self, name: str, *, by: Actor) -> Project:
+        """Stop listing a project, and forget what was learned from it. Its cards and memories remain its own."""
+        require(by, Permission.CHANGE_PROJECTS)
+        project = self._projects.get_listed(name)
+        self._choices.change(project.name, enabled=False)
+        self._projects.mark_removed(project.name, True)
+        self._learner.learn(project.name)
+        self._learner.follow_conversations()
+        return project
+
+    def _bring_back(self, project: str) -> None:
+        if project in self._projects.removed():
+            self._projects.mark_removed(project, False)
+            self._choices.change(project, enabled=True)
 
     def read(self, source: str, *, by: Actor) -> SourceText:
         return self._passages.read(source, _reader(by))

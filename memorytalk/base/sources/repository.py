@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from memorytalk.base.default_branch import DefaultBranch
 from memorytalk.base.history.commits import REVERTS, clean_message, date_of
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.sources.citations import CITING, citations_in, is_filed_as_record
 from memorytalk.base.sources.documents import is_document, read_document
 from memorytalk.base.sources.exclusions import Exclusions
@@ -27,6 +28,11 @@ _BOT = re.compile(
 )
 _VERSION_BUMP = re.compile(r"(\w+\(deps[\w-]*\): (bump|update)|(\w+(\(.*\))?: )?bump \S+ from) ", re.IGNORECASE)
 _SYMBOLIC_LINK = "120000"
+
+_ABSENT = Phrase("skipped.absent", "this partial clone lacks it")
+_TOO_LARGE = Phrase("skipped.too_large", "it is over 1 MB, or missing")
+_NOT_TEXT = Phrase("skipped.not_text", "it is not text")
+SKIP_CAUSES = (_ABSENT, _TOO_LARGE, _NOT_TEXT)
 
 
 class Clone:
@@ -55,7 +61,7 @@ class Clone:
             read, skipped = self.documents({path: blobs[path] for path in paths if blobs[path] not in absent})
             yield Step(
                 sources=read,
-                skipped=skipped | {path: "this partial clone lacks it" for path in paths if blobs[path] in absent},
+                skipped=skipped | {path: _ABSENT for path in paths if blobs[path] in absent},
             )
         code = {path: blob for path, blob in plain.items() if path not in blobs and blob not in absent}
         # Code can only cite a record if there is one, which a first reading can tell.
@@ -114,7 +120,7 @@ class Clone:
             for path, size in zip(blobs, sizes.splitlines(), strict=True)
             if size.isdecimal() and int(size) <= _MOST_BYTES
         }
-        skipped = dict.fromkeys(blobs.keys() - small.keys(), "it is over 1 MB, or missing")
+        skipped: dict[str, str] = dict.fromkeys(blobs.keys() - small.keys(), _TOO_LARGE)
         data, at, read = (
             self.git.output("cat-file", "--batch=", feed="".join(f"{blobs[path]}\n" for path in small)),
             1,
@@ -122,7 +128,7 @@ class Clone:
         )
         for path, size in small.items():
             if (text := decode(data[at : at + size])) is None:
-                skipped[path] = "it is not text"
+                skipped[path] = _NOT_TEXT
             else:
                 read.append(read_document(self._project, path, blobs[path], text))
             at += size + 2  # A line end before each blob, and one after it.

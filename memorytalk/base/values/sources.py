@@ -61,6 +61,8 @@ class LearnedSources:
     muted: list[str]
     # The last commit read from its default branch, or None until one has been read.
     commit: str | None
+    # Why its repository cannot be read now, and what to do.
+    problem: str | None = None
     documents: int
     # Those of the documents that are decision records.
     records: int = 0

@@ -128,6 +128,14 @@ def merge(name: str, into: str) -> None:
 
 
 @commands.command()
+@click.argument("name", metavar="PROJECT")
+def remove(name: str) -> None:
+    """Take a project off the list, and stop recalling its sources. No card, memory or file is deleted."""
+    project = client().sources.remove(name)
+    show(project, f"Removed {project.name}. To bring it back, run `memory.talk project set {project.name} --learn`.")
+
+
+@commands.command()
 @click.argument("source")
 def read(source: str) -> None:
     """Print a document, a commit or a conversation in full."""
@@ -201,4 +209,4 @@ def _warn_about(state: LearnedSources) -> None:
             for each in state.look_alikes
         )
     )
-    warn(*(f"Skipped {each}" for each in state.skipped))
+    warn(*filter(None, [state.problem]), *(f"Skipped {each}" for each in state.skipped))

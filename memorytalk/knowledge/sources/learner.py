@@ -52,6 +52,9 @@ class Learner:
         with self._lock:
             self._repositories.follow(project)
 
+    def problem(self, project: str) -> str | None:
+        return self._repositories.problem(project)
+
     def reading(self, project: str) -> ReadPosition:
         with self._lock:
             return self._repositories.reading(project)

@@ -10,9 +10,9 @@ from functools import partial
 
 from memorytalk.base.background import Signal
 from memorytalk.base.default_branch import DefaultBranch, newest
-from memorytalk.base.phrases import Phrase
+from memorytalk.base.phrases import Phrase, combined
 from memorytalk.base.sources.exclusions import Exclusions
-from memorytalk.base.sources.repository import Clone, in_steps
+from memorytalk.base.sources.repository import SKIP_CAUSES, Clone, in_steps
 from memorytalk.base.values.laptops import ReadPosition
 from memorytalk.base.values.sources import SourceKind, Step, Tip
 from memorytalk.errors import Conflict
@@ -26,7 +26,7 @@ from memorytalk.works.projects import Projects
 log = logging.getLogger(__name__)
 
 # In the list of what was skipped, the name under which git's refusal is shown.
-_WHOLE_REPOSITORY = "The repository"
+_WHOLE_REPOSITORY = Phrase("skipped.repository", "The repository")
 _KINDS: tuple[SourceKind, ...] = ("document", "code", "commit")
 
 
@@ -67,11 +67,36 @@ class Repositories:
                 self._take_in(project, Clone(project, branch).steps(since, choice.exclude), progress)
                 self._index.run(lambda db: store.remove(db, project, [_WHOLE_REPOSITORY]))
         except Conflict as error:
+            log.warning("The repository of %s could not be read: %s", project, error.message)
             self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: error.message}))
         except Exception as error:  # One project's fault must stop no other.
             log.exception("A repository could not be read")
             cause = f"reading it failed with {type(error).__name__}; the server's log has more"
             self._index.run(partial(_skip, project, {_WHOLE_REPOSITORY: cause}))
+
+    def problem(self, project: str) -> str | None:
+        """Return why the project's repository cannot be read now. It only reads, so it needs no lock."""
+        if self._sent.snapshot(project):
+            return None
+        if not (folders := self._projects.clones().get(project)):
+            return Phrase(
+                "project.no_clone", "The server's machine has no clone of it. Run `memory.talk project learn` in one."
+            )
+        try:
+            commits = [branch.commit for branch in self._branches(project)]
+        except Conflict as error:
+            return error.message
+        if not commits:
+            return Phrase(
+                "project.moved",
+                "The repository is no longer at {}. If it has moved, add its new folder. If not, remove the project.",
+                ", ".join(folders),
+            )
+        if not any(commits):
+            return Phrase("project.no_commit", "The repository has no commit yet. It is read once it has one.")
+        if _WHOLE_REPOSITORY in self._index.read(partial(_skipped, project)):
+            return Phrase("project.unreadable", "Reading the repository failed. The server's log has the details.")
+        return None
 
     def reading(self, project: str) -> ReadPosition:
         """Tell a laptop what the server has, and whether it wants more."""
@@ -153,6 +178,16 @@ class Repositories:
 def progress_of(project: str, db: sqlite3.Connection) -> RepositoryCursor:
     stored = json.loads(cursor_of(db, project) or "{}")
     return RepositoryCursor(**stored | {"tip": Tip(**stored["tip"]) if stored.get("tip") else None})
+
+
+def describe_skipped(project: str, db: sqlite3.Connection) -> list[str]:
+    """List what was not read, each with its cause. The index stores plain text, so the phrases are looked up again."""
+    phrases = {str(phrase): phrase for phrase in (_WHOLE_REPOSITORY, *SKIP_CAUSES)}
+    return [combined("{}: {}", *(phrases.get(text, text) for text in row)) for row in _skipped(project, db).items()]
+
+
+def _skipped(project: str, db: sqlite3.Connection) -> dict[str, str]:
+    return dict(db.execute("SELECT name, cause FROM skipped WHERE project = ? ORDER BY name", [project]))
 
 
 def _save(project: str, progress: RepositoryCursor, db: sqlite3.Connection) -> None:

@@ -107,7 +107,7 @@ def recall_for_work(
 @routes.get("/projects")
 def list_projects(projects: Part[Projects]) -> Reply[list[Project]]:
     """List the projects."""
-    return ok(projects.all())
+    return ok(projects.listed())
 
 
 @routes.get("/projects/{name}/recall")

@@ -8,6 +8,7 @@ from memorytalk.app.projects.sources import Sources
 from memorytalk.app.search.lookup import Lookup
 from memorytalk.base.text import printable
 from memorytalk.base.values.sources import LearnedSources, SourceText
+from memorytalk.base.values.works import Project
 from memorytalk.server.http.common import By, Input, Reply, ok, router
 from memorytalk.server.parts import Part
 
@@ -51,6 +52,15 @@ def read_learning(name: str, sources: Part[Sources], by: By) -> Reply[LearnedSou
 def set_sources(name: str, body: SourceSettings, sources: Part[Sources], by: By) -> Reply[LearnedSources]:
     """Choose which of a project's sources are learned and shared."""
     return ok(sources.set(name, enabled=body.enabled, exclude=body.exclude, share=body.share_conversations, by=by))
+
+
+@routes.delete("/projects/{name}")
+def remove_project(name: str, sources: Part[Sources], by: By) -> Reply[Project]:
+    """Take a project off the list, and stop recalling its sources.
+
+    No card, memory or file is deleted. Learning its repository again, or enabling its sources, brings it back.
+    """
+    return ok(sources.remove(name, by=by))
 
 
 @routes.get("/sources")
