@@ -47,6 +47,8 @@ class Checker:
 
     def current(self, work: str) -> Run | None:
         """Return the latest check, if it ran today's command on the files as they are now."""
+        if self._worktrees.is_incomplete(work):
+            return None
         place, run = self.place_of(work), self._runs.latest(work, CHECKS)
         return run if place and run and (run.command, run.tree) == (place[0], _tree_of(place[1])) else None
 

@@ -118,6 +118,10 @@ class Worktrees:
         worktree = self._get(work)
         return Unmerged.of(worktree), worktree.path, worktree.leftovers()
 
+    def is_incomplete(self, work: str) -> bool:
+        """Return whether the work's worktree is being made or removed, so that only some of its files are there."""
+        return work in self._incomplete
+
     def diff(self, work: str, history_cache: Path | None = None) -> WorkDiff:
         if work in self._incomplete:
             raise Busy(
