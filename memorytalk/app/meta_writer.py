@@ -5,15 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from memorytalk.base.actor import ADMIN, Actor
+from memorytalk.base.phrases import Phrase
 from memorytalk.base.values.fallout import held_by
 from memorytalk.base.values.metas import Acted, DryRun, Meta
+from memorytalk.errors import BadPath, Exists, Fault, Guarded
 from memorytalk.knowledge.briefing.receipts import Receipts
 from memorytalk.knowledge.briefing.similar_cards import SimilarCards
 from memorytalk.knowledge.metas.actions import Actions
 from memorytalk.knowledge.metas.decisions import DecisionRequest, record_decision
-from memorytalk.knowledge.metas.paths import Address
+from memorytalk.knowledge.metas.paths import Address, parent_of
 from memorytalk.knowledge.metas.standing import stamp_of
 from memorytalk.knowledge.metas.store import Metas, Write
+from memorytalk.knowledge.metas.tree import can_create_in
 from memorytalk.knowledge.recall.kinds.metas import gist_of
 from memorytalk.users.accounts import Accounts
 from memorytalk.works.projects import Projects
@@ -31,10 +34,17 @@ class MetaWriter:
 
     def write(self, layer: str, path: str, write: Write, *, create: bool, dry_run: bool, by: Actor) -> Meta | DryRun:
         """Create or edit an object. With `dry_run`, only validate the write."""
-        address = self._metas.address(layer, path)
-        if dry_run:
-            return self._metas.try_write(address, write, create=create, by=by)
-        return self.with_remarks(self._metas.write(address, write, create=create, by=by), is_new=create, by=by)
+        try:
+            address = self._metas.address(layer, path)
+            if dry_run:
+                return self._metas.try_write(address, write, create=create, by=by)
+            written = self._metas.write(address, write, create=create, by=by)
+        except (BadPath, Exists, Guarded) as error:
+            # A form asks for the folder and the name separately, and marks the one that is wrong.
+            if create and not can_create_in(self._metas, layer, parent_of(path)):
+                error.faults = [Fault(message=error.message, field=("folder",))]
+            raise
+        return self.with_remarks(written, is_new=create, by=by)
 
     def create_or_edit(self, layer: str, path: str, write: Write, *, by: Actor) -> tuple[Meta, bool]:
         """Write an object whether or not it exists. Return it, and whether it is new."""
@@ -66,7 +76,7 @@ class MetaWriter:
 
     def _remarks(self, meta: Meta, is_new: bool, by: Actor) -> Iterator[str]:
         if by.is_agent and stamp_of(self._metas.layers.known[meta.layer], meta.files):
-            yield "It is unreviewed until a person keeps it."
+            yield Phrase("warning.unreviewed", "It is unreviewed until a person keeps it.")
         if by.is_unnamed and sum(user.name != ADMIN for user in self._accounts.all()):
             yield f"It went under the name {by.name}. Choose a user with --user or MEMORY_TALK_USER."
         card = meta.path if meta.layer == "card" else meta.card if isinstance(meta, Acted) else None
@@ -82,11 +92,16 @@ class MetaWriter:
     def _about_new_card(self, card: Meta, by: Actor) -> Iterator[str]:
         owners, here = self._projects.owners_of(card.path), self._projects.of_caller(by, register=False)
         if here and not owners and "project" not in card.fields:
-            yield f"It is team-wide. To limit it to this project, move it into {here}/."
+            yield Phrase("warning.team_wide", "It is team-wide. To limit it to this project, move it into {}/.", here)
         for path in self._similar_cards.cards_like(
             card.body or card.title, owners or ([here] if here else []), but=[card.path]
         ):
-            yield f"It may repeat or contradict the card {path!r}: {gist_of(self._metas, path)}"
+            yield Phrase(
+                "warning.similar_card",
+                "It may repeat or contradict the card {!r}: {}",
+                path,
+                gist_of(self._metas, path),
+            )
 
 
 @dataclass(frozen=True)

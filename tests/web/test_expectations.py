@@ -1,8 +1,12 @@
 """Small things that a user expects to work without thinking about them."""
 
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+
 from playwright.sync_api import expect
 
-from tests.support import git, make_repository
+from tests.support import git, make_repository, wait_until
+from tests.support.worktrees import hook
 
 
 def test_errors_and_alerts_name_a_work_by_its_goal(page, api, server):
@@ -76,3 +80,34 @@ def test_a_renamed_file_counts_once(page, api, server):
     git(server.root / api.worklets.attach(work, f"bash://{shop}", worktree=True).cwd, "mv", "menu", "carte")
     page.goto(f"/works/{work}?panel=diff")
     expect(page.get_by_text("1 file", exact=True)).to_be_visible()
+
+
+def test_a_wrong_folder_marks_the_folder_and_a_taken_name_the_name(page, api):
+    api.metas.write("card", "Ovens", body="Hot.")
+    page.goto("/knowledge/card/new")
+    title, folder = page.get_by_label("Title"), page.get_by_role("combobox", name="Folder")
+    title.fill("Ovens")
+    for text, wrong, right in [("shop/.git", folder, title), ("", title, folder)]:
+        folder.fill(text)
+        page.keyboard.press("Control+Enter")
+        expect(wrong).to_have_attribute("aria-invalid", "true")
+        expect(right).to_have_attribute("aria-invalid", "false")
+
+
+def test_progress_is_shown_while_a_worktree_is_being_made_again(page, api, server):
+    shop, work = make_repository(server.root / "shop"), api.works.create("Cook soup").id
+    folder = server.root / api.worklets.attach(work, f"true://{shop}", worktree=True).cwd
+    api.set_project("shop", check="true")
+    api.delivery.check(work)
+    shutil.rmtree(folder)
+    started, may_end = server.root / "started", server.root / "may-end"
+    hook(shop, "post-checkout", f"touch {started}; until [ -e {may_end} ]; do sleep 0.05; done")
+    with ThreadPoolExecutor() as pool:
+        pool.submit(api.worklets.attach, work, f"true://{shop}", worktree=True)
+        try:
+            wait_until(started.exists)
+            assert not api.delivery.progress(work).check_is_current
+        finally:
+            may_end.touch()
+    page.goto(f"/works/{work}?panel=diff")
+    expect(page.get_by_text("Passed", exact=True)).to_be_visible()

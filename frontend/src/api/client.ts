@@ -38,10 +38,10 @@ export type Result<M extends HttpMethod, P extends Path<M>> = paths[P][M] extend
   : never;
 
 type Request = { params?: { query?: object }; body?: object; headers?: object };
-type Translatable = { phrases?: { path: (string | number)[]; phrase: object }[] };
+type Translatable = { phrases?: Schemas["PlacedPhrase"][] };
 type Reply = {
   data?: { data: unknown } & Translatable;
-  error?: Partial<Schemas["Refusal"]> & Translatable;
+  error?: Partial<Schemas["Refusal"]>;
   response: Response;
 };
 const send = createClient<paths>().request as (method: string, path: string, init: object) => Promise<Reply>;

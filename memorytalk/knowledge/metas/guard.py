@@ -125,9 +125,16 @@ def _check_room(base: Snapshot, files: Mapping[str, object]) -> None:
             claimed[fold(location)] = (location, is_file)
             if (entry := base.entry(location)) is None:
                 if (twin := base.twin_of(location)) and stays(twin):
-                    raise _taken(file, f"{twin!r} exists, and differs only in letter case")
+                    raise _taken(
+                        file, Phrase("path.differs_in_case", "{!r} exists, and differs only in letter case", twin)
+                    )
             elif isinstance(entry, pygit2.Blob) != is_file and stays(location):
-                raise _taken(file, f"{location!r} is a {'folder' if is_file else 'file'}")
+                raise _taken(
+                    file,
+                    Phrase("path.is_a_folder", "{!r} is a folder", location)
+                    if is_file
+                    else Phrase("path.is_a_file", "{!r} is a file", location),
+                )
 
 
 def _taken(file: str, cause: str) -> Exists:

@@ -1,5 +1,6 @@
 """Browsing the topic tree: what is in a folder, and what could be made there."""
 
+import secrets
 from collections.abc import Callable, Iterator
 from itertools import dropwhile, islice
 from typing import Any
@@ -13,7 +14,7 @@ from memorytalk.errors import MemoryTalkError, NotFound
 from memorytalk.knowledge.metas.guard import PendingCommit, guard
 from memorytalk.knowledge.metas.layer import Layer
 from memorytalk.knowledge.metas.messages import CommitMessage
-from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, join, suffix_layer
+from memorytalk.knowledge.metas.paths import ORIGIN, Address, address_of, is_control, join, parent_of, suffix_layer
 from memorytalk.knowledge.metas.snapshot import Snapshot
 from memorytalk.knowledge.metas.store import Metas
 
@@ -82,6 +83,17 @@ class _Lister:
         return TreeItem(
             name=name, path=location, kind="file", layer=self._owner.layer, object=self._owner.path, rel=rel
         )
+
+
+def can_create_in(metas: Metas, layer: str, folder: str) -> bool:
+    """Return whether a folder, which need not exist yet, could take an object of this layer under some name."""
+    try:
+        unused = metas.address(ORIGIN, join(folder, secrets.token_hex(4)))
+        _check_new(metas, metas.repository.head, unused.location)
+        _check_folder(metas, metas.layers.get(layer), parent_of(unused.path))
+    except MemoryTalkError:
+        return False
+    return True
 
 
 def _can_create(metas: Metas, head: Snapshot, folder: str, owner: Address) -> dict[str, Any]:

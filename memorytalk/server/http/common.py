@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -27,7 +28,7 @@ from memorytalk.base.phrases import Phrase, Wording
 from memorytalk.base.repositories import Identity, is_local_path, names_a_machine
 from memorytalk.base.text import printable
 from memorytalk.errors import Fault, Invalid
-from memorytalk.server.http.refusals import is_omp
+from memorytalk.server.http.refusals import PlacedPhrase, is_omp, placed_phrases
 from memorytalk.server.http.routes import LazyRoute
 from memorytalk.server.parts import parts_of
 from memorytalk.users.accounts import Accounts
@@ -40,11 +41,14 @@ _AGENT_PREFIXES = ("/mcp", "/v1/")
 # These have no limit on the number of JSON values. Another tool's record may contain thousands of numbers, and an
 # agent's memory folder thousands of notes.
 _BULK_ROUTES = ("/api/imports/memories", "/api/imports/memory-folder", "/api/memories/import")
+# Set for a request that has the header X-Memory-Talk-Phrases. Other callers do not pay for looking through a reply.
+_wants_phrases = ContextVar("wants_phrases", default=False)
 
 
 class Reply(TypedDict, Generic[T]):
     data: T
     message: str
+    phrases: NotRequired[list[PlacedPhrase]]
 
 
 class Refusal(TypedDict):
@@ -54,6 +58,7 @@ class Refusal(TypedDict):
     hint: str
     phrase: Wording
     faults: NotRequired[list[Fault]]
+    phrases: NotRequired[list[PlacedPhrase]]
 
 
 class OmpRefusal(TypedDict):
@@ -63,7 +68,10 @@ class OmpRefusal(TypedDict):
 
 
 def ok(data: T) -> Reply[T]:
-    return {"data": data, "message": "ok"}
+    reply: Reply[T] = {"data": data, "message": "ok"}
+    if _wants_phrases.get():
+        reply["phrases"] = placed_phrases(reply)
+    return reply
 
 
 class Input(BaseModel):
@@ -113,6 +121,7 @@ class _Route(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_strictly(request: Request) -> Response:
+            _wants_phrases.set("x-memory-talk-phrases" in request.headers)
             return await handle(_StrictJson(request.scope, request.receive))
 
         return handle_strictly

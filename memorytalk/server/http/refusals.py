@@ -7,8 +7,9 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
 
-from memorytalk.base.phrases import as_phrase, combined
+from memorytalk.base.phrases import Phrase, Wording, as_phrase, combined, joined, phrases_in, term
 from memorytalk.base.text import printable, shorten
 from memorytalk.errors import Invalid, MemoryTalkError, error_from_code
 from memorytalk.knowledge.memories.drafts import InvalidField
@@ -32,6 +33,17 @@ _OMP_KEY = "Make a key with `memory.talk key create --tool NAME`, and give it to
 _SEE_DOCS = "/docs describes each route. Send a body as JSON, with `Content-Type: application/json`."
 
 
+class PlacedPhrase(TypedDict):
+    """A text that the server wrote, and the keys that lead to it from the top of the reply."""
+
+    path: list[str | int]
+    phrase: Wording
+
+
+def placed_phrases(body: object) -> list[PlacedPhrase]:
+    return [{"path": list(path), "phrase": phrase} for path, phrase in phrases_in(body)]
+
+
 def is_omp(path: str) -> bool:
     """Return whether a path belongs to the Open Memory Protocol."""
     return f"{path}/".startswith("/v1/")
@@ -44,6 +56,7 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
     body["phrase"] = as_phrase(error.message).wording
     if error.faults:
         body["faults"] = [asdict(fault) | {"message": printable(fault.message)} for fault in error.faults]
+        body["phrases"] = placed_phrases({"faults": error.faults})
     if is_omp(path):
         # The protocol's clients show only the message, so the hint is added to it.
         code = _OMP_CODES.get(code, code)
@@ -59,12 +72,32 @@ def refusal(cause: Exception, path: str) -> JSONResponse:
 def _explain(error: Exception) -> MemoryTalkError:
     match error:
         case RequestValidationError():
-            causes = (f"{shorten('.'.join(map(str, e['loc'])))}: {e['msg']}" for e in error.errors()[:5])
-            return Invalid(combined("{}.", "; ".join(causes)), hint=_SEE_DOCS)
+            causes = [combined("{}: {}", _field_at(each["loc"]), _broken_rule(each)) for each in error.errors()[:5]]
+            return Invalid(Phrase("request.invalid", "{}.", joined("; ", causes)), hint=_SEE_DOCS)
         case HTTPException():
             code = {404: "not_found", 405: "bad_method", 413: "too_large"}.get(error.status_code, "invalid")
             return error_from_code(code, error.detail, _SEE_DOCS)
     return explain_failure(error)
+
+
+def _field_at(location: tuple[str | int, ...]) -> Phrase:
+    """Name a field, leaving out the first part of its location, which only says `body`, `query` or `path`."""
+    return joined(".", [term("field", shorten(str(name))) for name in (location[1:] or location)[:8]])
+
+
+def _broken_rule(error: dict[str, Any]) -> Phrase:
+    match error["type"], *error.get("ctx", {}).values():
+        case "missing", *_:
+            return Phrase("request.required", "Field required")
+        case "string_too_long", most:
+            return Phrase("request.text_too_long", "It may have at most {:,} characters", most)
+        case "too_long", _, most, _:
+            return Phrase("request.list_too_long", "It may have at most {:,} entries", most)
+        case "greater_than_equal", least:
+            return Phrase("request.too_small", "It must be at least {}", least)
+        case "less_than_equal", most:
+            return Phrase("request.too_great", "It must be at most {}", most)
+    return Phrase("request.bad_value", "{}", error["msg"])
 
 
 def _details(cause: Exception, message: str) -> dict[str, Any]:
