@@ -1,10 +1,9 @@
 """Builds every part of the product. `jobs.py` lists what they do in the background."""
 
-import os
 from contextlib import ExitStack
 from typing import Self
 
-from memorytalk import __version__
+from memorytalk.app.agent_control.delegation import Delegation
 from memorytalk.app.agent_control.driver import Driver
 from memorytalk.app.agent_control.handoff import Handoffs
 from memorytalk.app.agent_control.history_hooks import HistoryHooks
@@ -15,6 +14,9 @@ from memorytalk.app.agent_control.spawner import Spawner
 from memorytalk.app.agent_control.tool_hooks import ToolHooks
 from memorytalk.app.agent_control.wakeups import Wakeups
 from memorytalk.app.agent_control.watcher import Watcher
+from memorytalk.app.backup.health_checks import StorageChecks
+from memorytalk.app.backup.snapshot import Backups
+from memorytalk.app.callers import Callers
 from memorytalk.app.delivery.children import ChildMerges
 from memorytalk.app.delivery.conflicts import Conflicts
 from memorytalk.app.delivery.merges import WorkDelivery
@@ -27,7 +29,8 @@ from memorytalk.app.import_5_2.importer import HomeImporter
 from memorytalk.app.imports.records import RecordImporter
 from memorytalk.app.memories.actions import MemoryActions
 from memorytalk.app.memories.instruction_lists import InstructionLists
-from memorytalk.app.meta_writer import MetaWriter
+from memorytalk.app.memories.queries import MemoryQueries
+from memorytalk.app.meta_writer import MetaActions, MetaWriter
 from memorytalk.app.notifications.endpoints import Endpoints
 from memorytalk.app.notifications.notices import PendingNotifications
 from memorytalk.app.privacy.conversation_upgrade import upgrade_conversations
@@ -35,6 +38,7 @@ from memorytalk.app.privacy.erasure import Eraser
 from memorytalk.app.privacy.memory_deletion import MemoryDeletion
 from memorytalk.app.privacy.outbound import OutboundCheck
 from memorytalk.app.privacy.remnants import Remnants
+from memorytalk.app.projects.knowledge import ProjectKnowledge
 from memorytalk.app.projects.laptops import Laptops
 from memorytalk.app.projects.rename import ProjectRenamer
 from memorytalk.app.projects.sources import Sources
@@ -44,6 +48,7 @@ from memorytalk.app.reports.own_conversations import OwnConversations
 from memorytalk.app.reports.people import People
 from memorytalk.app.reports.period import Reports
 from memorytalk.app.reports.recall_stats import RecallStats
+from memorytalk.app.reports.server_status import ServerStatus
 from memorytalk.app.review.cards import CardEntries
 from memorytalk.app.review.instructions import InstructionEntries
 from memorytalk.app.review.memories import MemoryEntries
@@ -58,8 +63,8 @@ from memorytalk.app.why.code import CodeStories
 from memorytalk.app.why.origins import Origins
 from memorytalk.app.works.actions import WorkActions
 from memorytalk.app.works.inboxes import Inboxes
+from memorytalk.app.works.queries import WorkQueries
 from memorytalk.base.settings import Settings
-from memorytalk.base.values.system import CaptureInfo, IndexInfo, Info, StoreInfo
 from memorytalk.knowledge.anchors.watcher import Anchors
 from memorytalk.knowledge.approval.authority import Approval
 from memorytalk.knowledge.approval.proposals import Proposals
@@ -483,6 +488,28 @@ class Workbench:
         self.project_renamer = ProjectRenamer(
             self.projects, self.metas, self.memories, self.instruction_sharing, self.conversations, self.learner
         )
+        self.meta_actions = MetaActions(self.metas, self.actions, self.meta_writer)
+        self.project_knowledge = ProjectKnowledge(self.metas, self.projects, self.rules)
+        self.callers = Callers(self.accounts, self.works, self.worklets)
+        self.work_queries = WorkQueries(self.works, self.worktrees, settings.home.history_cache)
+        self.memory_queries = MemoryQueries(self.memories, self.search, self.instruction_lists)
+        self.delegation = Delegation(
+            self.works, self.worklets, self.spawner, self.watcher, self.news, self.work_actions
+        )
+        self.backups = Backups(settings, self.stores, self.metas, self.worktrees)
+        self.storage_checks = StorageChecks(settings, self.stores, self.metas, self.index, self.documents)
+        self.status = ServerStatus(
+            url,
+            settings,
+            self.stores,
+            self.metas,
+            self.sync,
+            self.embedder,
+            self.vectors,
+            self.capture,
+            self.conversations,
+            self.registry,
+        )
         self.feed = Feed()
         self.detectors = Detectors(
             self.stores.databases,
@@ -493,7 +520,7 @@ class Workbench:
             self.worklets,
             self.accounts,
             self.hosts,
-            lambda: (self.index_info(), self.capture.info()),
+            lambda: (self.status.index_info(), self.capture.info()),
             [self.learner.learned, self.endpoints.changed],
         )
 
@@ -501,41 +528,6 @@ class Workbench:
         self.works.spans.mend()
         self.registry.replay_missed()
         self.worklets.notice_exits()  # Before any transcript is read: one may have gone on after its worklet ended.
-
-    def gather_changes(self) -> None:
-        """For a new listener: what happened while there was none."""
-        self.feed.gather(*self.detectors.records, self.detectors.states)
-
-    def info(self) -> Info:
-        settings = self.settings
-        return Info(
-            version=__version__,
-            pid=os.getpid(),
-            url=self.url,
-            home=str(settings.home.path),
-            metas=str(self.metas.repository.folder),
-            store=StoreInfo(family="fs" if self.stores.kind == "fs" else "db", backend=self.stores.kind),
-            works_db=str(self.stores.databases["works"].place),
-            worktrace_db=str(self.stores.databases["trace"].place),
-            workspace=str(settings.workspace),
-            tmux_socket=settings.tmux_socket,
-            index=self.index_info(),
-            extraction=self.capture.info(),
-            sync=self.sync.info(),
-            capture=CaptureInfo(
-                unread_bytes=self.conversations.unread_bytes(),
-                missed_hooks=len(self.registry.missed()),
-                unknown_kinds=(unknown := self.conversations.unknown_records()),
-                unknown_records={agent: kinds.total() for agent, kinds in unknown.items()},
-            ),
-        )
-
-    def index_info(self) -> IndexInfo:
-        state, pending = self.embedder.state, self.metas.catalog.pending()
-        if state == "ready" and not pending:
-            pending = self.vectors.count_pending()
-        switched_off = self.settings.text("EMBEDDINGS").lower() == "off"
-        return IndexInfo(pending=pending, semantic=state, detail=self.embedder.detail, switched_off=switched_off)
 
     def __enter__(self) -> Self:
         return self

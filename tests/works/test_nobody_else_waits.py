@@ -10,7 +10,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.background import Job
 from memorytalk.base.git import Git
@@ -66,7 +65,7 @@ def test_no_program_is_started_while_a_store_is_locked(bench, alice, work, tmp_p
     child = bench.spawner.spawn(work, f"cat://{repository}", "Build", worktree=True, by=alice)
     bench.driver.send(child.id, "w1", "Hello", by=alice)
     bench.delivery.merge(child.id, by=alice)
-    back_up(bench, tmp_path / "team.tar", by=SYSTEM)
+    bench.backups.create(tmp_path / "team.tar", by=SYSTEM)
     bench.work_actions.update(child.id, outcome="done", by=alice)
     bench.work_actions.update(child.id, status="running", by=alice)
     bench.worklets.reenter(child.id, "w1", by=alice)

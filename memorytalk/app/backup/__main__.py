@@ -11,7 +11,7 @@ from pathlib import Path
 import pygit2
 import sqlalchemy as sa
 
-from memorytalk.app.backup import health_checks, restore, snapshot
+from memorytalk.app.backup import health_checks, restore
 from memorytalk.app.wiring import Workbench
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.home import POSTGRESQL
@@ -37,16 +37,14 @@ def _run(settings: Settings, job: str, file: Path) -> object:
         return _check(settings)
     with _opened(settings) as bench:
         return (
-            snapshot.back_up(bench, file, by=SYSTEM)
-            if job == "backup"
-            else health_checks.rebuild_index(bench, by=SYSTEM)
+            bench.backups.create(file, by=SYSTEM) if job == "backup" else bench.storage_checks.rebuild_index(by=SYSTEM)
         )
 
 
 def _check(settings: Settings) -> list[CheckResult]:
     try:
         with _explaining(), _opened(settings) as bench:
-            return health_checks.check(bench, by=SYSTEM)
+            return bench.storage_checks.check(by=SYSTEM)
     except MemoryTalkError as error:
         return [
             CheckResult("storage", "warning" if isinstance(error, HomeInUse) else "broken", error.message, error.hint)

@@ -1,10 +1,11 @@
-"""What `doctor` asks about the disk, the repository, the databases and the index. Each store is read whole."""
+"""Check the disk, the repository, the databases and the index for `doctor`. Each store is read in full."""
 
 import os
 import shutil
 import sqlite3
 import tempfile
 from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import pygit2
@@ -13,42 +14,52 @@ import sqlalchemy as sa
 from memorytalk.app.backup import git
 from memorytalk.app.backup.index_check import check_index
 from memorytalk.app.backup.rows import tables_of
-from memorytalk.app.wiring import Workbench
+from memorytalk.app.home.stores import Stores
 from memorytalk.base.actor import Actor
 from memorytalk.base.disk import is_disk_full
 from memorytalk.base.limits import MB
 from memorytalk.base.permissions import Permission, require
+from memorytalk.base.settings import Settings
 from memorytalk.base.sql import Database, SqliteFile, known_versions
 from memorytalk.base.text import shorten
 from memorytalk.base.values.backup import CheckResult
 from memorytalk.errors import MemoryTalkError
+from memorytalk.knowledge.index import Index
 from memorytalk.knowledge.metas.check import branch_problems
 from memorytalk.knowledge.metas.store import Metas
+from memorytalk.knowledge.recall.documents import Documents
 
 RESTORE = "Stop the server, move the home away, and run `memory.talk restore FILE` with your latest backup."
 _LITTLE_ROOM = 100 * MB
 
 
-def check(bench: Workbench, *, by: Actor) -> list[CheckResult]:
-    require(by, Permission.CHECK_STORAGE)
-    files = [db.place.path for db in bench.stores.databases.values() if isinstance(db.place, SqliteFile)]
-    folders = dict.fromkeys(folder.resolve() for folder in (bench.settings.home.path, *(f.parent for f in files)))
-    findings = [*map(_disk, folders), repository := _repository(bench.metas)]
-    findings += [_database(store, db) for store, db in bench.stores.databases.items()]
-    if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
-        findings.append(check_index(bench.index.path, bench.metas))
-    return findings
+@dataclass(frozen=True)
+class StorageChecks:
+    _settings: Settings
+    _stores: Stores
+    _metas: Metas
+    _index: Index
+    _documents: Documents
 
+    def check(self, *, by: Actor) -> list[CheckResult]:
+        require(by, Permission.CHECK_STORAGE)
+        files = [db.place.path for db in self._stores.databases.values() if isinstance(db.place, SqliteFile)]
+        folders = dict.fromkeys(folder.resolve() for folder in (self._settings.home.path, *(f.parent for f in files)))
+        findings = [*map(_disk, folders), repository := _repository(self._metas)]
+        findings += [_database(store, db) for store, db in self._stores.databases.items()]
+        if repository.hint != RESTORE:  # The index is compared with the history, which must be readable for that.
+            findings.append(check_index(self._index.path, self._metas))
+        return findings
 
-def rebuild_index(bench: Workbench, *, by: Actor) -> CheckResult:
-    require(by, Permission.CHECK_STORAGE)
-    bench.index.discard()
-    bench.documents.catch_up()
-    return check_index(bench.index.path, bench.metas)
+    def rebuild_index(self, *, by: Actor) -> CheckResult:
+        require(by, Permission.CHECK_STORAGE)
+        self._index.discard()
+        self._documents.catch_up()
+        return check_index(self._index.path, self._metas)
 
 
 def _disk(folder: Path) -> CheckResult:
-    """By writing, since the free space shows neither a quota nor a disk that has turned read-only."""
+    """Check a disk by writing to it, since its free space shows neither a quota nor that it has become read-only."""
     hint = "Free some space there. The server goes on by itself once it can write."
     try:
         with tempfile.TemporaryFile(dir=folder, prefix=".draft-") as file:
@@ -101,7 +112,10 @@ def _database(store: str, db: Database) -> CheckResult:
 
 
 def _sqlite_damage(file: Path) -> str | None:
-    """On a new connection: one that is open would answer from its cache, or from a file that has been deleted."""
+    """Return the first fault in an SQLite file, or None.
+
+    This opens a new connection, because an open one would answer from its cache, or from a file that has been deleted.
+    """
     with closing(sqlite3.connect(f"{file.as_uri()}?mode=rw", uri=True)) as db:
         if (verdict := db.execute("PRAGMA integrity_check(1)").fetchone()[0]) != "ok":
             return str(verdict)
@@ -110,7 +124,7 @@ def _sqlite_damage(file: Path) -> str | None:
 
 
 def _read_through(store: str, db: Database) -> str | None:
-    """PostgreSQL checks each page as it reads it."""
+    """Read every table, which makes PostgreSQL check each page."""
     with db.read() as connection:
         for table in tables_of(store, connection):
             connection.execute(sa.select(sa.func.count()).select_from(table))

@@ -1,6 +1,7 @@
-"""One consistent snapshot of a home that is being written to."""
+"""Write one consistent snapshot of a home to an archive, while the home is in use."""
 
 from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 
@@ -10,89 +11,100 @@ from memorytalk.app.backup import endpoints, repository, rows, worktrees
 from memorytalk.app.backup.archive import ArchiveWriter, writing
 from memorytalk.app.backup.locks import holding_all
 from memorytalk.app.backup.manifest import Manifest
-from memorytalk.app.wiring import Workbench
+from memorytalk.app.home.stores import Stores
 from memorytalk.base.actor import Actor
 from memorytalk.base.clock import timestamp
 from memorytalk.base.permissions import Permission, require
+from memorytalk.base.settings import Settings
 from memorytalk.base.sql import known_versions
 from memorytalk.base.values.backup import Backup
 from memorytalk.errors import BadPath, PlatformFailure
+from memorytalk.knowledge.metas.store import Metas
 from memorytalk.users.stores import FileStore
+from memorytalk.worklets.worktrees.store import Worktrees
 
 
-def back_up(bench: Workbench, target: Path, *, by: Actor) -> Backup:
-    require(by, Permission.BACK_UP)
-    try:
-        target = _checked_target(bench, target)
-        with writing(target) as archive:
-            manifest = _fill(archive, bench)
-            manifest.write(archive)
-    except OSError as error:
-        raise PlatformFailure(
-            f"Cannot back up to {target}: {error.strerror or error}.",
-            hint="Choose a folder that the server can write to, with room. An older archive there is untouched.",
-        ) from error
-    except sa.exc.DatabaseError as error:
-        raise PlatformFailure(
-            f"Cannot read a database: {error.orig}.", hint="Run `memory.talk doctor`. An older archive is untouched."
-        ) from error
-    return manifest.summary(target)
+@dataclass(frozen=True)
+class Backups:
+    _settings: Settings
+    _stores: Stores
+    _metas: Metas
+    _worktrees: Worktrees
 
+    def create(self, target: Path, *, by: Actor) -> Backup:
+        require(by, Permission.BACK_UP)
+        try:
+            target = self._checked_target(target)
+            with writing(target) as archive:
+                manifest = self._fill(archive)
+                manifest.write(archive)
+        except OSError as error:
+            raise PlatformFailure(
+                f"Cannot back up to {target}: {error.strerror or error}.",
+                hint="Choose a folder that the server can write to, with room. An older archive there is untouched.",
+            ) from error
+        except sa.exc.DatabaseError as error:
+            raise PlatformFailure(
+                f"Cannot read a database: {error.orig}.",
+                hint="Run `memory.talk doctor`. An older archive is untouched.",
+            ) from error
+        return manifest.summary(target)
 
-def _fill(archive: ArchiveWriter, bench: Workbench) -> Manifest:
-    metas, settings = bench.metas, bench.settings
-    # Finding hand edits reads every file, so it comes first. One that is committed meanwhile is then in the history.
-    before = metas.repository.head
-    warnings: list[str] = []
-    edits = repository.add_hand_edits(metas, archive, warnings)
-    unmerged = worktrees.add_unmerged(bench.worktrees, archive, warnings)
+    def _fill(self, archive: ArchiveWriter) -> Manifest:
+        metas, settings = self._metas, self._settings
+        # Finding hand edits reads every file, so it comes before the locks are taken. An edit that is committed
+        # meanwhile is then in the history.
+        before = metas.repository.head
+        warnings: list[str] = []
+        edits = repository.add_hand_edits(metas, archive, warnings)
+        unmerged = worktrees.add_unmerged(self._worktrees, archive, warnings)
 
-    with ExitStack() as cleanup:
-        databases, accounts = bench.stores.databases, bench.stores.accounts
-        versions = {store: str(db.version) for store, db in databases.items()}
-        sources = {store: db.snapshot() for store, db in databases.items()}
-        locks: list[RLock] = [metas.repository.writer, *(db.writer for db in databases.values())]
-        if isinstance(accounts, FileStore):
-            versions["users"], sources["users"] = known_versions("users")[-1], rows.as_tables(accounts)
-            locks.append(accounts.writer)
-        readers = {store: cleanup.enter_context(ExitStack()) for store in sources}
+        with ExitStack() as cleanup:
+            databases, accounts = self._stores.databases, self._stores.accounts
+            versions = {store: str(db.version) for store, db in databases.items()}
+            sources = {store: db.snapshot() for store, db in databases.items()}
+            locks: list[RLock] = [metas.repository.writer, *(db.writer for db in databases.values())]
+            if isinstance(accounts, FileStore):
+                versions["users"], sources["users"] = known_versions("users")[-1], rows.as_tables(accounts)
+                locks.append(accounts.writer)
+            readers = {store: cleanup.enter_context(ExitStack()) for store in sources}
 
-        with holding_all(locks):
-            snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
-            head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
-            repository.add_plain_files(settings.home.path, archive)
-            endpoints.add_endpoints(settings.home.path, archive)
+            with holding_all(locks):
+                snapshots = {store: readers[store].enter_context(source) for store, source in sources.items()}
+                head, refs, taken_at = metas.repository.head, repository.refs_of(metas.repository), timestamp()
+                repository.add_plain_files(settings.home.path, archive)
+                endpoints.add_endpoints(settings.home.path, archive)
 
-        # A snapshot keeps what is erased meanwhile in SQLite's log. So memories go first, and each is scrubbed after.
-        counts = {}
-        for store in sorted(sources, key=lambda store: store != "memories"):
-            with readers[store]:
-                counts[store] = rows.dump(store, snapshots[store], archive)
-            if store in databases:
-                databases[store].scrub()
+            # While a snapshot is open, SQLite's log retains erased rows. So memories go first, and each store is
+            # scrubbed afterwards.
+            counts = {}
+            for store in sorted(sources, key=lambda store: store != "memories"):
+                with readers[store]:
+                    counts[store] = rows.dump(store, snapshots[store], archive)
+                if store in databases:
+                    databases[store].scrub()
 
-    repository.add_history(metas.repository, refs.values(), archive)
-    return Manifest(
-        taken_at=taken_at,
-        store=bench.stores.kind,
-        versions=versions,
-        rows=counts,
-        refs=refs,
-        git_config=repository.config_of(metas.repository),
-        hand_edits={file: exists for file, exists in edits.items() if before.id_of(file) == head.id_of(file)},
-        tmux_sockets=[*settings.home.foreign_tmux_sockets(), settings.tmux_socket],
-        unmerged=unmerged,
-        warnings=warnings,
-    )
+        repository.add_history(metas.repository, refs.values(), archive)
+        return Manifest(
+            taken_at=taken_at,
+            store=self._stores.kind,
+            versions=versions,
+            rows=counts,
+            refs=refs,
+            git_config=repository.config_of(metas.repository),
+            hand_edits={file: exists for file, exists in edits.items() if before.id_of(file) == head.id_of(file)},
+            tmux_sockets=[*settings.home.foreign_tmux_sockets(), settings.tmux_socket],
+            unmerged=unmerged,
+            warnings=warnings,
+        )
 
-
-def _checked_target(bench: Workbench, target: Path) -> Path:
-    if not target.is_absolute() or "\0" in str(target):
-        raise BadPath(f"{str(target)!r} is not an absolute path.", hint="Give one on the server's machine.")
-    target, settings = target.resolve(), bench.settings
-    if target.exists() and not target.is_file():
-        raise BadPath(f"{target} is not a plain file.", hint="Name the archive itself, such as backups/team.tar.")
-    own = (settings.home.path, *settings.sqlite_files.values())
-    if any(target.is_relative_to(path.resolve()) for path in own):
-        raise BadPath(f"{target} is part of the home that it would back up.", hint="Choose a place outside it.")
-    return target
+    def _checked_target(self, target: Path) -> Path:
+        if not target.is_absolute() or "\0" in str(target):
+            raise BadPath(f"{str(target)!r} is not an absolute path.", hint="Give one on the server's machine.")
+        target, settings = target.resolve(), self._settings
+        if target.exists() and not target.is_file():
+            raise BadPath(f"{target} is not a plain file.", hint="Name the archive itself, such as backups/team.tar.")
+        own = (settings.home.path, *settings.sqlite_files.values())
+        if any(target.is_relative_to(path.resolve()) for path in own):
+            raise BadPath(f"{target} is part of the home that it would back up.", hint="Choose a place outside it.")
+        return target

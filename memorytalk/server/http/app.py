@@ -8,14 +8,7 @@ from fastapi.openapi.utils import get_openapi
 from fastapi_offline import FastAPIOffline
 
 from memorytalk import __version__
-from memorytalk.app.agent_control.delegation import Delegation
-from memorytalk.app.callers import Callers
-from memorytalk.app.memories.queries import MemoryQueries
-from memorytalk.app.meta_writer import MetaActions
-from memorytalk.app.projects.knowledge import ProjectKnowledge
-from memorytalk.app.reports.server_status import ServerStatus
 from memorytalk.app.wiring import Workbench
-from memorytalk.app.works.queries import WorkQueries
 from memorytalk.server.http import (
     agents,
     attention,
@@ -57,7 +50,7 @@ from memorytalk.server.parts import Parts
 def create_app(bench: Workbench, host: str) -> FastAPI:
     # FastAPIOffline serves the assets of /docs itself, so that the page loads no script from another host.
     app: FastAPI = FastAPIOffline(title="memory.talk", version=__version__, redoc_url=None, redirect_slashes=False)
-    app.state.parts = Parts([bench, *vars(bench).values(), *_use_cases(bench), LongPolls()])
+    app.state.parts = Parts([*vars(bench).values(), LongPolls()])
     for module in (
         metas,
         sync,
@@ -93,30 +86,6 @@ def create_app(bench: Workbench, host: str) -> FastAPI:
     app.add_middleware(Gate, bench.accounts, ToolAccess(bench.settings), host, bench.settings.allowed_hosts)
     app.openapi = cache(lambda: _api_schema(app))  # type: ignore[method-assign]
     return app
-
-
-def _use_cases(bench: Workbench) -> list[object]:
-    """Build the use cases that only routes and tools call."""
-    return [
-        MetaActions(bench.metas, bench.actions, bench.meta_writer),
-        ProjectKnowledge(bench.metas, bench.projects, bench.rules),
-        Callers(bench.accounts, bench.works, bench.worklets),
-        WorkQueries(bench.works, bench.worktrees, bench.settings.home.history_cache),
-        MemoryQueries(bench.memories, bench.search, bench.instruction_lists),
-        Delegation(bench.works, bench.worklets, bench.spawner, bench.watcher, bench.news, bench.work_actions),
-        ServerStatus(
-            bench.url,
-            bench.settings,
-            bench.stores,
-            bench.metas,
-            bench.sync,
-            bench.embedder,
-            bench.vectors,
-            bench.capture,
-            bench.conversations,
-            bench.registry,
-        ),
-    ]
 
 
 def _api_schema(app: FastAPI) -> dict[str, Any]:

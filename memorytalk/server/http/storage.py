@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from memorytalk.app.backup import health_checks, snapshot
-from memorytalk.app.wiring import Workbench
+from memorytalk.app.backup.health_checks import StorageChecks
+from memorytalk.app.backup.snapshot import Backups
 from memorytalk.base.values.backup import Backup, CheckResult
 from memorytalk.server.http.common import By, Input, Reply, ok, router
 from memorytalk.server.parts import Part
@@ -16,28 +16,28 @@ class NewBackup(Input):
 
 
 @routes.post("/backup", status_code=201)
-def back_up(bench: Part[Workbench], by: By, new: NewBackup) -> Reply[Backup]:
+def back_up(backups: Part[Backups], by: By, new: NewBackup) -> Reply[Backup]:
     """Back up the home to an archive.
 
     `file` is an absolute path on the server's machine. Only `admin` and the home's owner may do this.
     """
-    return ok(snapshot.back_up(bench, Path(new.file), by=by))
+    return ok(backups.create(Path(new.file), by=by))
 
 
 @routes.post("/check")
-def check_storage(bench: Part[Workbench], by: By) -> Reply[list[CheckResult]]:
+def check_storage(checks: Part[StorageChecks], by: By) -> Reply[list[CheckResult]]:
     """Check the disk, the metas repository, each database and the index.
 
     Each store is read in full. Only `admin` and the home's owner may do this.
     """
-    return ok(health_checks.check(bench, by=by))
+    return ok(checks.check(by=by))
 
 
 @routes.post("/rebuild-index")
-def rebuild_index(bench: Part[Workbench], by: By) -> Reply[CheckResult]:
+def rebuild_index(checks: Part[StorageChecks], by: By) -> Reply[CheckResult]:
     """Rebuild the search index.
 
     The reply comes when search by words is complete again. Vectors are rebuilt in the background. Only `admin` and the
     home's owner may do this.
     """
-    return ok(health_checks.rebuild_index(bench, by=by))
+    return ok(checks.rebuild_index(by=by))

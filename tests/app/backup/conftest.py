@@ -2,7 +2,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.files import write_atomically
 from memorytalk.knowledge.memories.drafts import Draft
@@ -34,5 +33,5 @@ def team(bench, tmp_path):
     (metas / "shop/新.bin").write_bytes(bytes(range(256)))
     git(metas, "remote", "add", "origin", tmp_path / "remote.git")
     git(metas, "update-ref", "refs/remotes/origin/stack", "stack~1")
-    back_up(bench, archive := tmp_path / "team.tar", by=SYSTEM)
+    bench.backups.create(archive := tmp_path / "team.tar", by=SYSTEM)
     return SimpleNamespace(archive=archive, token=token, parent=parent, child=child)

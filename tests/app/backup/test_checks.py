@@ -5,14 +5,13 @@ from contextlib import closing
 
 import pytest
 
-from memorytalk.app.backup.health_checks import check, rebuild_index
 from memorytalk.base.actor import SYSTEM
 from tests.app.backup.homes import write_card
 from tests.support import git
 
 
 def broken(bench):
-    findings = [finding for finding in check(bench, by=SYSTEM) if finding.status == "broken"]
+    findings = [finding for finding in bench.storage_checks.check(by=SYSTEM) if finding.status == "broken"]
     assert all(finding.hint for finding in findings)
     return {finding.check: finding.detail for finding in findings}
 
@@ -63,7 +62,7 @@ def test_an_index_that_disagrees_with_the_history_is_found_and_rebuilt(bench, ta
     assert broken(bench) == {}
     bench.index.run(lambda db: db.execute(f"DELETE FROM {table}"))
     assert list(broken(bench)) == ["index"]
-    assert rebuild_index(bench, by=SYSTEM).status == "ok"
+    assert bench.storage_checks.rebuild_index(by=SYSTEM).status == "ok"
     assert sorted(searchable(bench)) == ["shop/later", "shop/retries"]
 
 

@@ -8,7 +8,6 @@ from types import SimpleNamespace
 import pytest
 
 from memorytalk.app.backup.restore import restore
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.errors import Conflict
 from tests.support import git, make_repository
@@ -45,7 +44,7 @@ def original(instance, tmp_path):
         (tree / "新.sh").chmod(0o755)
         (tree / "link").symlink_to("edited.txt")
         (tree / ".env").write_text("DEBUG=1\n")
-        backup = back_up(bench, tmp_path / "team.tar", by=SYSTEM)
+        backup = bench.backups.create(tmp_path / "team.tar", by=SYSTEM)
     return SimpleNamespace(shop=shop, work=work, child=child, tree=tree, files=contents(tree), backup=backup)
 
 
@@ -63,7 +62,7 @@ def test_unmerged_work_comes_back_from_the_archive(original, copy, tmp_path, clo
         git(tmp_path, "clone", "--no-local", "--single-branch", original.shop.rename(tmp_path / "gone"), original.shop)
     restore(copy.settings, Path(original.backup.file))
     with copy.workbench() as bench:
-        back_up(bench, again := tmp_path / "again.tar", by=SYSTEM)
+        bench.backups.create(again := tmp_path / "again.tar", by=SYSTEM)
         tree = Path(bench.worklets.reenter(original.work, "w1", by=SYSTEM).cwd)
     assert b"The only copy" in again.read_bytes()
     assert tree.is_relative_to(copy.home)
@@ -110,7 +109,7 @@ def test_a_restored_home_runs_no_prompt_that_lost_a_secret(bench, copy, tmp_path
     first, parent = (bench.works.create(goal, by=SYSTEM).id for goal in ("First", "Parent"))
     prompt = "Run mysql -u root -pXk29vLq81z"
     child = bench.spawner.spawn(parent, "cat://", "Later", prompt=prompt, after=[first], by=SYSTEM).id
-    back_up(bench, archive := tmp_path / "team.tar", by=SYSTEM)
+    bench.backups.create(archive := tmp_path / "team.tar", by=SYSTEM)
     assert b"Xk29vLq81z" not in archive.read_bytes()
     restore(copy.settings, archive)
     with copy.workbench() as restored:

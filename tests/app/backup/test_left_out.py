@@ -3,14 +3,13 @@
 import pytest
 
 from memorytalk.app.backup.restore import restore
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from tests.formats.save import SAVED
 
 
 @pytest.mark.slow
 def test_both_commands_say_what_is_left_out(bench, make_instance, tmp_path):
-    made = back_up(bench, tmp_path / "team.tar", by=SYSTEM)
+    made = bench.backups.create(tmp_path / "team.tar", by=SYSTEM)
     said = make_instance().cli("restore", tmp_path / "team.tar")
     assert "repositories" in str(made.left_out) and all(each in said for each in made.left_out)
     assert "Notification" not in said

@@ -10,7 +10,6 @@ import pytest
 
 from memorytalk.app.backup.archive import _ending
 from memorytalk.app.backup.restore import restore
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM, Actor
 from memorytalk.errors import BadPath, Exists, Forbidden, MemoryTalkError, PlatformFailure, UnusableHome
 from tests.app.backup.homes import everything_in, files_in, tampered
@@ -123,11 +122,11 @@ def test_a_killed_restore_is_no_home_and_can_be_run_again(bench, team, make_inst
 @pytest.mark.slow
 def test_a_full_disk_keeps_the_older_archive_and_leaves_no_half_home(bench, team, make_instance, tmp_path):
     (bench.metas.repository.folder / "large.bin").write_bytes(os.urandom(3_000_000))
-    back_up(bench, team.archive, by=SYSTEM)
+    bench.backups.create(team.archive, by=SYSTEM)
     before, copy = files_in(tmp_path), make_instance()
     with files_limited_to(2_000_000):
         with pytest.raises(PlatformFailure, match="File too large"):
-            back_up(bench, team.archive, by=SYSTEM)
+            bench.backups.create(team.archive, by=SYSTEM)
         failed = copy.run("restore", team.archive)
     assert files_in(tmp_path) == before
     assert (failed.returncode, "File too large" in failed.stderr, copy.home.exists()) == (1, True, False)
@@ -137,9 +136,9 @@ def test_a_full_disk_keeps_the_older_archive_and_leaves_no_half_home(bench, team
 def test_only_admin_backs_up_and_never_over_the_home(bench, tmp_path):
     for actor in (Actor("alice", proof="session"), Actor("admin", proof="worklet"), Actor("admin", proof="tool")):
         with pytest.raises(Forbidden):
-            back_up(bench, tmp_path / "team.tar", by=actor)
+            bench.backups.create(tmp_path / "team.tar", by=actor)
     for target in (bench.settings.works_db, tmp_path, Path("relative.tar"), tmp_path / "nul\0"):
         with pytest.raises(BadPath):
-            back_up(bench, target, by=SYSTEM)
+            bench.backups.create(target, by=SYSTEM)
     with pytest.raises(PlatformFailure, match="No such file"):
-        back_up(bench, tmp_path / "missing/team.tar", by=SYSTEM)
+        bench.backups.create(tmp_path / "missing/team.tar", by=SYSTEM)

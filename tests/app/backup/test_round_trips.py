@@ -7,12 +7,10 @@ from itertools import count
 
 import pytest
 
-from memorytalk.app.backup import health_checks
 from memorytalk.app.backup.archive import reading, writing
 from memorytalk.app.backup.locks import holding_all
 from memorytalk.app.backup.restore import restore
 from memorytalk.app.backup.rows import dump
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.app.home.stores import open_stores
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.sql import Database, SqliteFile
@@ -33,7 +31,7 @@ def test_everything_goes_from_files_to_postgresql_to_sqlite_and_back(bench, team
         restore(copy.settings, team.archive)
         with copy.workbench() as restored:
             assert everything_in(restored) == original
-            back_up(restored, team.archive, by=SYSTEM)
+            restored.backups.create(team.archive, by=SYSTEM)
 
             assert restored.accounts.sign_in("alice", "correct horse", address="").user.name == "alice"
             assert restored.accounts.bearer(team.token).name == "alice"
@@ -42,7 +40,7 @@ def test_everything_goes_from_files_to_postgresql_to_sqlite_and_back(bench, team
             assert restored.works.tell(team.parent, "Next", by=SYSTEM).id == len(original["works", "inbox"]) + 2
             assert len(restored.metas.checkout.edited_files()) == 3
             assert len(restored.metas.catalog.history(restored.metas.address("card", "shop/retries"))) == 1
-            assert {finding.status for finding in health_checks.check(restored, by=SYSTEM)} == {"ok"}
+            assert {finding.status for finding in restored.storage_checks.check(by=SYSTEM)} == {"ok"}
 
 
 def test_a_backup_among_writers_is_of_one_moment(bench, make_instance, tmp_path):
@@ -61,7 +59,7 @@ def test_a_backup_among_writers_is_of_one_moment(bench, make_instance, tmp_path)
         writer = pool.submit(in_step)
         try:
             wait_until(lambda: bench.inbox.count_unread(None))
-            archives = [back_up(bench, tmp_path / f"{number}.tar", by=SYSTEM) for number in range(3)]
+            archives = [bench.backups.create(tmp_path / f"{number}.tar", by=SYSTEM) for number in range(3)]
         finally:
             done.set()
         writer.result()
@@ -112,7 +110,7 @@ def test_an_archive_from_an_older_migration_is_upgraded(team, make_instance, tmp
 def test_a_restored_home_leaves_the_originals_sessions_alone(bench, instance, make_instance, tmp_path, shares_socket):
     work = bench.works.create("Keep running", by=(admin := bench.accounts.owner(None))).id
     worklet = bench.worklets.open(work, f"bash://{tmp_path}", by=admin).id
-    back_up(bench, tmp_path / "live.tar", by=SYSTEM)
+    bench.backups.create(tmp_path / "live.tar", by=SYSTEM)
     copy = make_instance(**{"MEMORY_TALK_TMUX_SOCKET": instance.settings.tmux_socket} if shares_socket else {})
     restore(copy.settings, tmp_path / "live.tar")
     with copy.workbench() as restored:
@@ -146,7 +144,7 @@ def test_a_restored_home_keeps_its_hosts_and_what_sync_knows_but_not_its_folder_
     bench.stores.databases["works"].execute(hosts.insert().values(host))
     (ledger := Ledger(stand_ins={"card": {"held": "stand-in"}})).save(bench.metas.repository.git.path)
     git(bench.metas.repository.folder, "config", "memorytalk.remote", tmp_path)
-    back_up(bench, tmp_path / "hosts.tar", by=SYSTEM)
+    bench.backups.create(tmp_path / "hosts.tar", by=SYSTEM)
     restore((copy := make_instance()).settings, tmp_path / "hosts.tar")
     with closing(open_stores(copy.settings)) as stores:
         row = stores.databases["works"].row(hosts.select())

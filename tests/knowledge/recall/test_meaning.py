@@ -14,9 +14,9 @@ FILLER = "The quarterly budget is reviewed by finance. " * 60
 
 def settle(bench):
     bench.embedder.tend()
-    assert bench.info().index.pending > 0
+    assert bench.status.info().index.pending > 0
     bench.vectors.catch_up()
-    assert bench.info().index.pending == 0
+    assert bench.status.info().index.pending == 0
     wait_until(lambda: bench.search("x", limit=1).mode_used == "hybrid", "the model")
 
 

@@ -6,7 +6,6 @@ from contextlib import closing
 import pytest
 
 from memorytalk.app.backup.restore import restore
-from memorytalk.app.backup.snapshot import back_up
 from memorytalk.base.actor import SYSTEM
 from memorytalk.base.values.sources import Step, Tip
 from memorytalk.errors import Conflict, NotFound
@@ -145,7 +144,7 @@ def test_they_survive_a_restore_and_a_rename(bench, alice, team, laptop, make_in
     team.commit(laptop, {"adr.md": "In a queue."})
     team.send(laptop)
     bench.project_renamer.rename("shop", "store", by=alice)
-    back_up(bench, tmp_path / "team.tar", by=SYSTEM)
+    bench.backups.create(tmp_path / "team.tar", by=SYSTEM)
     restore((copy := make_instance()).settings, tmp_path / "team.tar")
     with copy.workbench() as restored:
         team.bench = team.api.bench = restored

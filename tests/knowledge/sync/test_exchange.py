@@ -82,8 +82,8 @@ def test_a_silent_remote_times_out_without_showing_its_password(make_instance):
     ):
         with pytest.raises(PlatformFailure, match="no answer within 1") as refusal:
             bench.sync.run(f"http://ann:hunter2@127.0.0.1:{silent.getsockname()[1]}/metas.git", by=SYSTEM)
-        assert "hunter2" not in refusal.value.message + repr(bench.info())
-        assert bench.info().sync.remote is None
+        assert "hunter2" not in refusal.value.message + repr(bench.status.info())
+        assert bench.status.info().sync.remote is None
 
 
 def test_a_password_with_a_slash_is_not_shown():
