@@ -1,1 +1,1 @@
-"""Finding things again: the search index, ranking, and briefs for agents."""
+"""Index cards, memories, works and rounds, and rank them for a search or a brief."""

@@ -1,4 +1,4 @@
-"""Cutting a long document into pieces that the model can read whole."""
+"""Split a long document into chunks that fit the embedding model's input window."""
 
 import re
 
@@ -9,7 +9,10 @@ _SENTENCE = re.compile(r".{1,120}?(?:[。！？；\n]|[.!?;]\s|\Z)|.{1,120}\s|.{
 
 
 def chunks_of(title: str, text: str, window: int) -> list[str]:
-    """Whole sentences where it can. Each piece starts with the title, which says what it is about."""
+    """Split a text into chunks of about `window` tokens, between sentences where possible.
+
+    Each chunk starts with the title, so that it still says what it is about. The end of a very long text is dropped.
+    """
     heading = f"{title[:100]}\n" if title and text else ""
     room, text = max(window - tokens_in(heading), window // 2), text or title
     pieces, size = [""], 0

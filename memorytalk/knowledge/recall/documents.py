@@ -1,4 +1,8 @@
-"""The search index's documents, kept up to date from their sources."""
+"""Store the documents of the full-text search index, and update them as their sources change.
+
+A document is any searchable thing, such as a card, a memory or a round. The index saves a cursor for each source, and
+applies the changes after that cursor before it answers a query.
+"""
 
 import sqlite3
 import time
@@ -17,7 +21,7 @@ from memorytalk.knowledge.recall.scope import MEMORIES, NOTES, ROUNDS, TERMS_TAB
 from memorytalk.knowledge.recall.stems import TOKENIZER
 
 T = TypeVar("T")
-# The terms for each column of a full-text table.
+# This holds one string of search terms for each column of a full-text table.
 Terms = Sequence[str]
 
 _TERMS = "".join(
@@ -34,7 +38,7 @@ CREATE INDEX documents_by_layer ON documents (layer, status);
 CREATE INDEX documents_by_namespace ON documents (namespace) WHERE namespace IS NOT NULL;
 CREATE INDEX documents_by_thread ON documents (thread, position) WHERE thread IS NOT NULL;
 CREATE INDEX documents_pinned ON documents (id) WHERE pinned;
--- Apart from the rest, so that ranking reads only small rows. `near` is null until the terms are indexed.
+-- Texts are separate, so that ranking reads only small rows. `near` is null until the terms are indexed.
 CREATE TABLE texts (id INTEGER PRIMARY KEY, date TEXT, near TEXT, context TEXT, text TEXT);
 CREATE TABLE tallies (layer TEXT, status TEXT, folder TEXT, documents INTEGER, PRIMARY KEY (layer, status, folder));
 CREATE TRIGGER tally_in AFTER INSERT ON documents BEGIN
@@ -49,26 +53,29 @@ END;
 _NEIGHBOURS, _NEIGHBOUR_CHARACTERS = 2, 400
 _PURGE_DUE = "purge"
 _BATCH = 500
-_FEW_ROUNDS, _OWN_FLOOD_SECONDS = 100, 5
+# This many unindexed rounds are a backlog. A search waits at most so many seconds for its own user's backlog.
+_FEW_ROUNDS, _OWN_BACKLOG_SECONDS = 100, 5
 _MERGED_PAGES = 50
-# Between steps, for other users of the index. A lock that is taken again at once never reaches those who wait.
-_TURN_SECONDS = 0.001
+# Sleep this long between steps, or the lock would be taken again before a waiting thread could get it.
+_PAUSE_SECONDS = 0.001
 
 
 @dataclass(frozen=True, kw_only=True)
 class IndexedText:
+    """An indexed text is one document as its source hands it to the index. With `removed`, it is a deletion."""
+
     kind: KindName
     key: str
     layer: str = ""
     title: str = ""
     text: str = ""
-    # Words that find it but are not its own, such as its folder's.
+    # These words match a query although they are not in the text. A card's folder name is an example.
     context: str = ""
-    # Its date in words, and its neighbours in a thread, raise it in a ranking but do not find it.
+    # The date, written in words, and the text of its neighbours in a thread raise its rank, but cannot match alone.
     date: str = ""
     thread: str | None = None
     position: str = ""
-    # For `Scope`: a meta's top-level folder, folded; a memory's namespace; and the owner of what is private.
+    # `Scope` filters on these: a meta's case-folded top folder, a memory's namespace, and a private item's owner.
     folder: str = ""
     namespace: str | None = None
     owner: str | None = None
@@ -76,20 +83,22 @@ class IndexedText:
     status: str = ""
     pinned: bool = False
     reviewed: bool = False
-    # The work whose finding it is, while nobody has reviewed it.
+    # For an unreviewed memory, this is the work that wrote it. `Scope.held_back` filters on it.
     held_by: str | None = None
     expires_at: str | None = None
-    # When it was last written or recalled, for what fades.
+    # This is when a memory was last written or recalled. Its score decays from then on. None means no decay.
     warm_at: str | None = None
     rev: str = ""
     removed: bool = False
 
 
 class DocumentSource(Protocol):
+    """A document source is a store that the index follows. Its cursor is saved under its `name`."""
+
     name: str
 
     def changes(self, cursor: int) -> tuple[Iterable[IndexedText], int]:
-        """Some or all of what has changed since a cursor, and the next cursor."""
+        """Return some or all of the documents that changed after a cursor, and the next cursor."""
 
 
 class RoundSource(DocumentSource, Protocol):
@@ -97,11 +106,16 @@ class RoundSource(DocumentSource, Protocol):
 
 
 class Documents:
+    """This class runs queries on the search index, after bringing it up to date with its sources."""
+
     def __init__(self, index: Index, sources: Sequence[DocumentSource], rounds: RoundSource) -> None:
         self._index, self._sources, self._rounds = index, sources, rounds
 
     def query(self, job: Callable[[sqlite3.Connection], T], *, with_rounds: bool = False) -> T:
-        """Run a job on an index that holds every finished write. Rounds come in floods, so they must be asked for."""
+        """Run a job on the index after applying every finished write.
+
+        Rounds can arrive in great numbers, so they are applied only if `with_rounds` is set and few are waiting.
+        """
 
         def run(db: sqlite3.Connection) -> T:
             while _advance(self._sources, db):
@@ -113,23 +127,29 @@ class Documents:
         return self._index.read(run)
 
     def take_in_rounds(self, user: str | None) -> None:
-        """A reader waits a while for a flood of their own, as after an import, and never for another's."""
-        deadline = time.monotonic() + _OWN_FLOOD_SECONDS
+        """Index waiting rounds for a few seconds, unless many of them belong to other users.
+
+        A user who has just imported conversations thus waits for their own backlog, but never for someone else's.
+        """
+        deadline = time.monotonic() + _OWN_BACKLOG_SECONDS
 
         def step(db: sqlite3.Connection) -> bool:
             is_own = self.unindexed_rounds(but_for=user) < _FEW_ROUNDS
             return is_own and time.monotonic() < deadline and _advance([self._rounds], db)
 
-        with suppress(sqlite3.OperationalError):  # As on a full disk, which `query` can cope with.
+        with suppress(sqlite3.OperationalError):  # The disk may be full, and `query` still works then.
             self._in_steps(step)
 
     def unindexed_rounds(self, *, but_for: str | None = None) -> int:
-        """It counts only as far as a few."""
+        """Count the rounds that are not indexed yet, except those of the user `but_for`.
+
+        Counting stops at a small limit.
+        """
         cursor = self._index.run(lambda db: int(cursor_of(db, self._rounds.name) or 0))
         return self._rounds.count_since(cursor, but_for=but_for, most=_FEW_ROUNDS)
 
     def change(self, job: Callable[[sqlite3.Connection], object]) -> None:
-        """As `query`, for a job whose writes must be stored."""
+        """Run a job like `query`, but raise an error if its writes cannot be stored."""
         self._index.run(lambda _: self.query(job))
 
     def catch_up(self) -> None:
@@ -137,11 +157,18 @@ class Documents:
         self._in_steps(partial(_advance, [self._rounds]))
 
     def merge_segments(self) -> None:
-        """Each write leaves one, and a search looks for each term in all. Left alone, FTS5 lets dozens gather."""
+        """Merge the FTS5 segments of the main full-text table.
+
+        Each write adds a segment, and a search looks up each term in all of them. By default FTS5 lets dozens
+        accumulate.
+        """
         self._in_steps(partial(_merge, terms_table(MEMORIES), _MERGED_PAGES))
 
     def purge(self) -> None:
-        """Destroy what is left of erased or edited memories. FTS5 keeps a deleted term until it merges its segments."""
+        """Destroy the remaining traces of erased or edited memories.
+
+        FTS5 retains a deleted term until it merges its segments.
+        """
 
         def merge(db: sqlite3.Connection) -> bool:
             if due := cursor_of(db, _PURGE_DUE) == "yes":
@@ -153,7 +180,10 @@ class Documents:
             self._index.scrub()
 
     def remove_rounds_before(self, horizon_ns: int) -> Iterator[None]:
-        """Pauses after each batch. It goes by the index's own dates, so a run that was cut short loses no deletion."""
+        """Remove older rounds from the index, and yield after each batch so that the caller can pause.
+
+        The index's own dates select the rounds, so the next run finishes whatever an interrupted run left.
+        """
         horizon, table = timestamp(horizon_ns // 10**9), terms_table(ROUNDS)
 
         def remove(after: int, db: sqlite3.Connection) -> int:
@@ -168,7 +198,7 @@ class Documents:
         while last := self._index.run(partial(remove, reached)):
             reached = last
             yield
-        pages = -_BATCH  # FTS5's way to begin merging all segments, which drops the deleted terms.
+        pages = -_BATCH  # A negative count makes FTS5 begin merging all segments, which drops the deleted terms.
         while reached and self._index.run(partial(_merge, table, pages)):
             pages = _BATCH
             yield
@@ -176,13 +206,14 @@ class Documents:
 
     @in_bulk()
     def _in_steps(self, step: Callable[[sqlite3.Connection], bool]) -> None:
-        """A transaction for each, until one finds nothing to do."""
+        """Repeat a step, each time in its own transaction, until it returns False."""
         while self._index.run(step):
-            time.sleep(_TURN_SECONDS)
+            time.sleep(_PAUSE_SECONDS)
             give_way()
 
 
 def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
+    """Index the next batch of changes from each source, and return whether any cursor moved."""
     moved = False
     for source in sources:
         cursor = int(cursor_of(db, source.name) or 0)
@@ -199,17 +230,17 @@ def _advance(sources: Sequence[DocumentSource], db: sqlite3.Connection) -> bool:
 
 
 def _merge(table: str, pages: int, db: sqlite3.Connection) -> bool:
-    """One step of merging segments. Returns whether there was anything to do."""
+    """Do one step of merging a table's segments, and return whether there was anything to merge."""
     before = db.total_changes
     db.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", [pages])
     return db.total_changes - before > 1
 
 
 def _store(db: sqlite3.Connection, document: IndexedText) -> list[int]:
-    """Returns the documents whose terms are now to be indexed."""
-    identity, disturbed = (document.kind, document.layer, document.key), []
+    """Insert, replace or remove a document. Return the ids to index again: its own and those of its neighbours."""
+    identity, to_reindex = (document.kind, document.layer, document.key), []
     if old := db.execute("SELECT * FROM documents WHERE (kind, layer, key) = (?, ?, ?)", identity).fetchone():
-        disturbed += _neighbours(db, old)
+        to_reindex += _neighbours(db, old)
         was = discard(db, old["id"])
         if (
             was
@@ -218,9 +249,9 @@ def _store(db: sqlite3.Connection, document: IndexedText) -> list[int]:
         ):
             move_cursor(db, _PURGE_DUE, "yes")
     if document.removed:
-        return disturbed
+        return to_reindex
     row = _insert(db, document, near=None)
-    return [*disturbed, row["id"], *_neighbours(db, row)]
+    return [*to_reindex, row["id"], *_neighbours(db, row)]
 
 
 def terms_of(document: IndexedText) -> Terms:
@@ -239,7 +270,7 @@ def put(db: sqlite3.Connection, new: Sequence[tuple[IndexedText, Terms]]) -> lis
 
 def discard(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
     """Remove a document, and return the row that it had."""
-    was = _forget_terms(db, document_id)
+    was = _delete_terms(db, document_id)
     db.execute("DELETE FROM documents WHERE id = ?", [document_id])
     db.execute("DELETE FROM texts WHERE id = ?", [document_id])
     return was
@@ -258,6 +289,7 @@ def _insert(db: sqlite3.Connection, document: IndexedText, *, near: str | None) 
 
 
 def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> list[int]:
+    """Return the ids of the documents just before and after this one in its thread."""
     if row["thread"] is None:
         return []
     sides = (
@@ -268,8 +300,11 @@ def _neighbours(db: sqlite3.Connection, row: sqlite3.Row | dict[str, Any]) -> li
     return [found[0] for found in db.execute(" UNION ALL ".join(sides), [row["thread"], row["position"], row["id"]])]
 
 
-def _forget_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
-    """The table keeps no copy of the terms, so it must be told which. Returns the document's row, if it has one."""
+def _delete_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Row | None:
+    """Remove a document's terms from its full-text table, and return the document's row if it exists.
+
+    The table is contentless, so FTS5 must be given the exact terms to delete.
+    """
     row: sqlite3.Row | None = db.execute(
         "SELECT * FROM documents JOIN texts USING (id) WHERE id = ?", [document_id]
     ).fetchone()
@@ -281,7 +316,7 @@ def _forget_terms(db: sqlite3.Connection, document_id: int | None) -> sqlite3.Ro
 
 
 def _index_terms(db: sqlite3.Connection, document_id: int) -> None:
-    if (row := _forget_terms(db, document_id)) is None:
+    if (row := _delete_terms(db, document_id)) is None:
         return
     sql = f"SELECT substr(text, 1, {_NEIGHBOUR_CHARACTERS}) FROM texts WHERE id = ?"
     near = "\n".join([row["date"], *(db.execute(sql, [other]).fetchone()[0] for other in _neighbours(db, row))])

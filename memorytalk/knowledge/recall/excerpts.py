@@ -1,4 +1,4 @@
-"""Cuts the few sentences that bear most on a question out of a long text. A sentence is never cut in two."""
+"""Extract from a long text the few sentences that are most relevant to a question. Sentences are left whole."""
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(
 )
 # A "sentence" that is longer than this is a table or a paste, and may be cut.
 _LONGEST_SENTENCE = 220
-_ANNOUNCING, _LIST_ITEM = (":", "：", ":**", "：**"), re.compile(r"[-*+] |\||\d+[.)] ")
+_LEAD_IN_ENDINGS, _LIST_ITEM = (":", "：", ":**", "：**"), re.compile(r"[-*+] |\||\d+[.)] ")
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,14 @@ def sentences_of(block: str) -> list[str]:
 
 
 def opening(blocks: Iterable[str], tokens: int) -> str:
-    """Return as many of the first sentences as fit, and at least one. Each block keeps a line of its own."""
+    """Return as many of the first sentences as fit, and at least one. Each block is on a line of its own."""
     lines: list[list[str]] = []
     for block in blocks:
         lines.append([])
         for sentence in sentences_of(block):
             tokens -= tokens_in(sentence)
-            # What announces a list says nothing without the first item.
-            if tokens < 0 and any(lines) and not [line for line in lines if line][-1][-1].endswith(_ANNOUNCING):
+            # A sentence that introduces a list is useless without the first item.
+            if tokens < 0 and any(lines) and not [line for line in lines if line][-1][-1].endswith(_LEAD_IN_ENDINGS):
                 return "\n".join(_joined(line) for line in lines if line)
             lines[-1].append(sentence)
     return "\n".join(map(_joined, lines))
@@ -48,25 +48,25 @@ def best_excerpt(
 ) -> Excerpt:
     """Return the sentences around the best match. `rarities` gives each of the question's stems its weight."""
 
-    def worth(text: str) -> float:
+    def score(text: str) -> float:
         return sum(rarities[each] for each in stems_in(text, rarities))
 
     blocks = [(section, at) for section in sections for at in range(len(section.prose))]
-    bounds = _worth_at_most([f"{section.heading} {section.prose[at]}".casefold() for section, at in blocks], rarities)
+    bounds = _score_bounds([f"{section.heading} {section.prose[at]}".casefold() for section, at in blocks], rarities)
     best, most = Excerpt(), 0.0
     for bound, (section, at) in sorted(zip(bounds, blocks, strict=True), key=lambda pair: -pair[0]):
         if bound <= most:
             break
         if not (may_quote(section.prose[at]) and (whole := _with_its_list(section.prose[at:]))):
             continue
-        text = _around_best_sentence(whole, worth, tokens)
-        if (found := worth(f"{section.heading} {text}")) > most:
+        text = _around_best_sentence(whole, score, tokens)
+        if (found := score(f"{section.heading} {text}")) > most:
             best, most = Excerpt(section.heading, text), found
     return best
 
 
-def _worth_at_most(texts: Sequence[str], rarities: Mapping[str, float]) -> list[float]:
-    """Sum for each text the weights of the stems whose starts it has. Most stems are in none of the texts."""
+def _score_bounds(texts: Sequence[str], rarities: Mapping[str, float]) -> list[float]:
+    """Return an upper bound on each text's score, from a quick substring search for the start of each stem."""
     bounds, whole = [0.0] * len(texts), "\n".join(texts)
     for each, weight in rarities.items():
         if (start := start_of(each)) in whole:
@@ -76,19 +76,25 @@ def _worth_at_most(texts: Sequence[str], rarities: Mapping[str, float]) -> list[
 
 
 def _with_its_list(blocks: Sequence[str]) -> list[str]:
-    """Return the first block, with the list that it announces. One that only announces code says nothing by itself."""
-    if not blocks[0].endswith(_ANNOUNCING):
+    """Return the first block, with the list that it introduces.
+
+    A lone sentence that introduces no list gives nothing.
+    """
+    if not blocks[0].endswith(_LEAD_IN_ENDINGS):
         return [blocks[0]]
     items = list(takewhile(_LIST_ITEM.match, blocks[1:]))
     return [blocks[0], *items] if items or len(sentences_of(blocks[0])) > 1 else []
 
 
-def _around_best_sentence(blocks: Sequence[str], worth: Callable[[str], float], tokens: int) -> str:
-    """Take what follows the sentence before what precedes it, since a qualification usually comes after."""
+def _around_best_sentence(blocks: Sequence[str], score: Callable[[str], float], tokens: int) -> str:
+    """Return the best sentence and as many neighbours as fit.
+
+    The next comes first, since it often qualifies the best.
+    """
     sentences = sentences_of(blocks[0])
     if tokens_in(blocks[0]) <= tokens:
         return opening(blocks, tokens)
-    start = max(range(len(sentences)), key=lambda at: worth(sentences[at]))
+    start = max(range(len(sentences)), key=lambda at: score(sentences[at]))
     end = min(start + 2, len(sentences))
     while start and tokens_in(_joined(sentences[start - 1 : end])) <= tokens:
         start -= 1

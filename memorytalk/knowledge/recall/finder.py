@@ -1,4 +1,4 @@
-"""Reading the index: by words, ranked with BM25, and by listing."""
+"""Query the search index by keywords, ranked with BM25, and list or count the documents in a scope."""
 
 import json
 import sqlite3
@@ -22,8 +22,9 @@ from memorytalk.knowledge.recall.scope import (
 )
 from memorytalk.knowledge.recall.shortlist import all_of, any_of, in_groups, rarest_first, shortlist
 
-# Of the title, the text, the context and what is near. A record's context is its decision.
+# These are the BM25 weights of the columns title, text, context and near. A record's context is its decision.
 _WEIGHTS, _RECORD_WEIGHTS = "2.0, 1.0, 0.3, 0.3", "5.0, 1.0, 2.0, 0.0"
+# This FTS5 column filter leaves out `near`, which holds a document's date and its neighbours' text.
 _OWN_WORDS = "{title text context}: "
 _FEW_TERMS, _MOST_TERMS = 3, 32
 _MOST_SCORED = 500
@@ -35,6 +36,8 @@ _FIELDS = "id, kind, layer, key, title, status, pinned, rev, warm_at, unspaced, 
 
 @dataclass
 class Match:
+    """A match is a document that a query found, with its scores."""
+
     id: int
     kind: KindName
     layer: str
@@ -46,9 +49,9 @@ class Match:
     warm_at: str | None
     unspaced: bool
     reviewed: bool
-    # Of what is private.
+    # Only a private document has an owner.
     owner: str | None
-    # BM25, the cosine of the vectors, what is left after fading, and the three as one. Zero where not known.
+    # These are the BM25 score, the cosine similarity, the decay with age, and their combination. Zero is unknown.
     words: float = 0.0
     meaning: float = 0.0
     freshness: float = 1.0
@@ -60,13 +63,14 @@ class Match:
 
     @property
     def why(self) -> str:
+        """Explain the match's score to a user."""
         # BM25 gives next to nothing for a word that half of the documents have, which in a small index is any word.
         words = (
             Phrase("reason.words", "words {}", f"{self.words:.2f}")
             if round(self.words, 2)
             else Phrase("reason.common_words", "common words only")
         )
-        # The figure depends on how rare a word is in everyone's chats, and so would tell of private ones.
+        # The score depends on how rare a word is in everyone's chats, so showing it would leak private ones.
         shows_words = bool(self.words) and self.layer not in (CHATS, CONVERSATIONS)
         reasons = [words] * shows_words + [Phrase("reason.meaning", "meaning {}", f"{self.meaning:.2f}")] * bool(
             self.meaning
@@ -83,42 +87,50 @@ class Match:
 
 
 class Finder:
+    """A finder runs keyword queries on one connection to the index, within one transaction."""
+
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
-        # By table and expression. A finder lasts for one transaction, so they cannot go out of date.
+        # Counts are cached by table and expression. A finder lasts for one transaction, so they cannot go out of date.
         self._counted: dict[tuple[str, str], int] = {}
 
     def by_words(self, query: str, scope: Scope, limit: int, *, is_typed: bool = False) -> list[Match]:
+        """Return the best keyword matches. With `is_typed`, an unfinished last word also matches as a prefix."""
         if not (size := self.tally(scope)):
             return []
         if not (terms := query_terms(query)):
             return self._literal(query.strip(), scope, limit)
         table, most = terms_table(next(iter(scope.layers), "")), max(_MOST_SCORED, 3 * limit)
-        terms = self._telling(terms, table)
+        terms = self._rarest_terms(terms, table)
         if is_typed and (start := unfinished_word(query)) and not self.frequencies([start], table)[start]:
             terms += terms_for_start(start)
         if size <= most:
             found = self._best(any_of(terms), table, scope, limit, among=_in_scope(scope))
         else:
             found = self._best_of_many(terms, table, scope, limit, most)
-        if doubtful := {match.id for match in found if match.is_memory}:  # Its date or a neighbour may be what matched.
-            doubtful -= self.holding(terms, doubtful)
-        return [match for match in found if match.id not in doubtful]
+        # Drop the memories that matched only by their date or by a neighbour's text.
+        if indirect := {match.id for match in found if match.is_memory}:
+            indirect -= self.holding(terms, indirect)
+        return [match for match in found if match.id not in indirect]
 
     def like(self, text: str, scope: Scope, limit: int) -> list[Match]:
-        """Find what shares much of a whole text's wording. One common word, which answers a query, is not enough."""
+        """Return documents that share much of a whole text's wording.
+
+        Unlike in a query, one common word is not enough.
+        """
         counts = self.frequencies(telling_terms(text)[:_COUNTED_TERMS])
         if not (rarest := {term: counts[term] for term in rarest_first(counts)[:_MOST_TERMS]}):
             return []
         return self._best(any_of(rarest), "terms", scope, limit, _matching(in_groups(rarest, self.size()), "terms"))
 
     def among(self, ids: Collection[int], scope: Scope) -> list[Match]:
+        """Return those of the given documents that are in the scope."""
         where, values = scope.sql()
         sql = f"SELECT {_FIELDS} FROM (SELECT value FROM json_each(?)) CROSS JOIN documents ON id = value WHERE {where}"
         return self._matches(sql, [json.dumps(list(ids)), *values])
 
     def cards_at(self, paths: Sequence[str], scope: Scope) -> list[Match]:
-        """In the order of the paths."""
+        """Return the cards at these paths that are in the scope, in the order of the paths."""
         sql = """SELECT documents.id FROM json_each(?)
                  CROSS JOIN documents ON (kind, layer, documents.key) = ('meta', 'card', value)"""
         return self.among([row[0] for row in self.db.execute(sql, [json.dumps(paths)])], scope)
@@ -134,7 +146,10 @@ class Finder:
         return self._matches(f"{sql} ORDER BY id DESC LIMIT ?", [*values, limit])
 
     def latest(self, scope: Scope, limit: int) -> list[Match]:
-        """Layer by layer, so that the index gives the order and nothing has to be sorted."""
+        """Return the newest documents.
+
+        Each layer is queried separately, so that SQLite reads an index and need not sort.
+        """
         found = []
         for layer in scope.layers:
             where, values = replace(scope, layers=[layer], status=scope.status or "").sql()
@@ -143,25 +158,30 @@ class Finder:
         return sorted(found, key=lambda match: -match.id)[:limit]
 
     def count(self, scope: Scope) -> int:
-        """Exact for metas. Without labels, it overlooks who may see a memory, and where."""
+        """Count the documents in a scope.
+
+        The count is exact for metas. Unless the scope has labels, it ignores a memory's owner and project.
+        """
         return len(self.ids_in(scope)) if scope.labels else self.tally(scope)
 
     def tally(self, scope: Scope) -> int:
-        """At least as many as the scope holds."""
+        """Return a quick upper bound on the number of documents in a scope."""
         where, values = scope.tallied_sql()
         return int(self.db.execute(f"SELECT total(documents) FROM tallies WHERE {where}", values).fetchone()[0])
 
     def size(self) -> int:
+        """Count all documents except rounds."""
         return int(self.db.execute("SELECT total(documents) FROM tallies WHERE layer != ?", [ROUNDS]).fetchone()[0])
 
     def frequencies(self, terms: Iterable[str], table: str = "terms") -> dict[str, int]:
-        """Count the documents that have each term among their own words."""
+        """Count for each term the documents that have it in their title, text or context."""
         return self._counts(terms, table, _OWN_WORDS)
 
     def frequencies_in(self, scope: Scope, terms: Sequence[str], *, is_whole_table: bool = False) -> list[int]:
-        """Count for each term the documents of a scope with one layer that have it among their own words.
+        """Count like `frequencies`, but within a scope that has one layer.
 
-        If the scope holds all that is in the layer's table, no document need be looked at, which is far quicker.
+        Set `is_whole_table` if the scope covers the layer's whole full-text table. That skips a join, and is far
+        quicker.
         """
         table = terms_table(next(iter(scope.layers)))
         where, values = ("1", []) if is_whole_table else scope.sql()
@@ -172,13 +192,13 @@ class Finder:
         return [count for (count,) in self.db.execute(sql, [*values, wanted])]
 
     def holding(self, terms: Iterable[str], ids: Collection[int]) -> set[int]:
-        """Those of the documents whose own words include one of the terms."""
+        """Return the ids of those documents whose title, text or context has one of the terms."""
         sql = "SELECT rowid FROM terms WHERE terms MATCH ? AND +rowid IN (SELECT value FROM json_each(?))"
         wanted = f"{_OWN_WORDS}({any_of(terms)})"
         return {row[0] for row in self.db.execute(sql, [wanted, json.dumps(list(ids))])}
 
     def own_words(self, match: Match) -> str:
-        """Return all that finds a document: its title, its text and its context."""
+        """Return all the searchable text of a document: its title, its text and its context."""
         row = self.db.execute("SELECT text, context FROM texts WHERE id = ?", [match.id]).fetchone()
         return "\n".join([match.title, *row])
 
@@ -199,8 +219,8 @@ class Finder:
             self._counted |= {(table, each): count for each, count in self.db.execute(sql, [json.dumps(new)])}
         return {term: self._counted[table, each] for term, each in wanted.items()}
 
-    def _telling(self, terms: list[str], table: str) -> list[str]:
-        """A long prompt is searched by its rarest terms: each term costs time for each document that has it."""
+    def _rarest_terms(self, terms: list[str], table: str) -> list[str]:
+        """Reduce a long prompt to its rarest terms, because each term costs time for each document that has it."""
         if len(terms) <= _MOST_TERMS:
             return terms
         return rarest_first(self.frequencies(terms[:_COUNTED_TERMS], table))[:_MOST_TERMS] or terms[:1]
@@ -218,7 +238,10 @@ class Finder:
         return best(any_of(terms))
 
     def _best(self, expression: str, table: str, scope: Scope, limit: int, among: Sql | None = None) -> list[Match]:
-        """`among` selects the ids to score. Passing over a document takes a tenth of the time of scoring it."""
+        """Return the best matches of an FTS5 expression by BM25.
+
+        `among` is a subquery for the ids to score. Skipping a document takes a tenth of the time of scoring it.
+        """
         where, values = scope.sql()
         if among:
             where, values = f"+{table}.rowid IN ({among[0]}) AND {where}", among[1] + values
@@ -232,7 +255,7 @@ class Finder:
         return self._matches(sql, [expression, *values, limit])
 
     def _literal(self, text: str, scope: Scope, limit: int) -> list[Match]:
-        """A query of symbols alone has no terms, so it is looked for as it stands."""
+        """Search for a text as a substring. This is for a query of symbols alone, which has no terms."""
         where, values = scope.sql()
         sql = f"""SELECT {_FIELDS}, 1.0 FROM documents JOIN texts USING (id)
                   WHERE (instr(title, ?) OR instr(text, ?)) AND {where} ORDER BY id DESC LIMIT ?"""

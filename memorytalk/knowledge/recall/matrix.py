@@ -1,4 +1,4 @@
-"""All the vectors in one array. A scan of 100,000 takes milliseconds, so there is no approximate index."""
+"""Hold all vectors in one NumPy array. Scanning 100,000 takes milliseconds, so there is no approximate index."""
 
 import sqlite3
 from collections.abc import Collection
@@ -10,7 +10,11 @@ _PAGE = 4096
 
 
 class Matrix:
-    """Rows of removed documents stay until it is next full, and no scope lets them through."""
+    """A matrix is the in-memory copy of the `vectors` table.
+
+    The rows of removed documents remain until the array is next full. They do no harm, because callers look up each
+    result in the index.
+    """
 
     def __init__(self, epoch: str, vector_bytes: int) -> None:
         self.epoch = epoch
@@ -19,6 +23,7 @@ class Matrix:
         self._count = self._last = 0
 
     def extend(self, db: sqlite3.Connection) -> None:
+        """Load the vectors that were stored since the last call."""
         if not (new := db.execute("SELECT count(*) FROM vectors WHERE id > ?", [self._last]).fetchone()[0]):
             return
         if self._count + new > len(self._rows):
@@ -37,14 +42,20 @@ class Matrix:
 
     def _make_room(self, db: sqlite3.Connection, new: int) -> None:
         alive = np.fromiter((row[0] for row in db.execute("SELECT document FROM vectors")), np.int64)
-        kept = np.flatnonzero(np.isin(self._documents[: self._count], alive))
-        rows = np.empty(((len(kept) + new) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
-        np.take(self._rows, kept, axis=0, out=rows[: len(kept)], mode="clip")  # Any other mode makes a second copy.
-        self._rows, self._documents, self._count = rows, np.resize(self._documents[kept], len(rows)), len(kept)
+        surviving = np.flatnonzero(np.isin(self._documents[: self._count], alive))
+        rows = np.empty(((len(surviving) + new) * 9 // 8 + 64, self._rows.shape[1]), np.float32)
+        np.take(
+            self._rows, surviving, axis=0, out=rows[: len(surviving)], mode="clip"
+        )  # Any other mode makes a second copy.
+        self._rows, self._documents, self._count = (
+            rows,
+            np.resize(self._documents[surviving], len(rows)),
+            len(surviving),
+        )
 
 
 class Similarities:
-    """Each chunk's cosine with one query. A document counts by its best chunk."""
+    """Similarities are the cosines of one query with every chunk. A document's score is that of its best chunk."""
 
     def __init__(self, documents: NDArray[np.int64], cosines: NDArray[np.floating]) -> None:
         self._documents, self._cosines = documents, cosines
@@ -53,10 +64,12 @@ class Similarities:
         return len(self._documents)
 
     def best(self, chunks: int, *, among: Collection[int] | None = None) -> dict[int, float]:
+        """Return the score of each document that has one of the nearest `chunks` chunks, by the document's id."""
         documents, cosines = self._documents, self._cosines
         if among is not None:
             allowed = np.isin(documents, np.fromiter(among, np.int64, len(among)))
             documents, cosines = documents[allowed], cosines[allowed]
         top = np.argpartition(cosines, -chunks)[-chunks:] if chunks < len(cosines) else np.arange(len(cosines))
-        top = top[np.argsort(cosines[top])]  # Rising, so that a document's best chunk is the one that stays.
+        # Sort ascending, so that a document's best chunk overwrites its others in the dict.
+        top = top[np.argsort(cosines[top])]
         return dict(zip(documents[top].tolist(), cosines[top].tolist(), strict=True))

@@ -1,8 +1,8 @@
-"""Tells whether a newer rule is on the same matter as something older, whether they agree or not.
+"""Decide whether a newer card or instruction is about the same matter as an older text, whether or not they agree.
 
 A rule has a topic and a choice: in "store money as cents" they are "store money" and "cents". Two rules are on the same
-matter when each has the other's topic, and they differ in one thing at most: the choice, a number, or a negation.
-Only words are compared, so the answer is the same with or without a model. In doubt it is no.
+matter when each has the other's topic, and they differ in one thing at most: the choice, a number, or a negation. Only
+words are compared, so the answer is the same with or without a model. When in doubt, the answer is no.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from memorytalk.knowledge.recall.statements import Statement, overlap, pieces_in
 
 _MOST_SENTENCES = 8
 _NEARLY_ALL, _MOST = 0.8, 0.6
-# In words. A smaller topic, such as "logs", has many matters.
+# A topic needs this many words to be specific. A shorter one, such as "logs", covers many matters.
 _CLEAR_TOPIC = 2
 # Fewer shared words than this may be chance.
 _MANY_WORDS = 5
@@ -22,7 +22,7 @@ _MANY_WORDS = 5
 
 @dataclass(frozen=True)
 class Stance:
-    """What a card or an instruction says."""
+    """A stance is the text of a card or an instruction, parsed for comparison with older texts."""
 
     text: str
     title: str = ""
@@ -33,7 +33,7 @@ class Stance:
         if not body or title.choice:
             return [*body, title]
         if title.topic and body[0].words and size(body[0].words) <= _CLEAR_TOPIC:
-            # A bare answer, such as "Spaces" under the title "Indentation".
+            # The body is a bare answer, such as "Spaces" under the title "Indentation".
             markers = body[0].markers or {"with", "as", "in", "on", "to"}
             body.append(replace(body[0], topic=title.topic, choice=body[0].words, scope=[], markers=markers))
         return body
@@ -47,10 +47,10 @@ class Stance:
         return pieces_in(self._words)
 
     def is_on_matter_of(self, older: str, *, is_talk: bool = False) -> bool:
-        """Tell whether it settles what an older rule did, or with `is_talk`, what a conversation was about.
+        """Return whether this is on the same matter as an older rule or, with `is_talk`, as part of a conversation.
 
-        It must settle each demand of an older rule. Talk wanders, so there it is enough that one sentence has the
-        topic, or that all of them together have most of a longer ruling's words.
+        It must cover every demand of an older rule. A conversation wanders, so there it is enough that one sentence has
+        the topic, or that the sentences together have most of a longer stance's words.
         """
         if not (is_talk or self._names_topic_of(older)):
             return False
@@ -74,7 +74,7 @@ class Stance:
         """Rule out most older rules quickly, since each new card is compared with every instruction."""
         pieces, whole = _first_topic_in(older)
         shared = pieces & self._pieces
-        # No piece counts for more than a word, so their number alone usually tells.
+        # No piece counts for more than a word, so the cheaper test on their number usually decides.
         return bool(shared) and len(shared) / whole >= _NEARLY_ALL and size([*shared]) / whole >= _NEARLY_ALL
 
 
@@ -88,13 +88,17 @@ def _first_topic_in(rule: str) -> tuple[set[str], float]:
 
 @lru_cache(maxsize=1024)
 def _statements_in(text: str) -> tuple[list[Statement], list[str]]:
-    """Return those that say something, and all their words."""
+    """Parse a text's sentences, and return the statements that have any words, with all their distinct words."""
     statements = [each for each in map(statement_in, sentences(text)) if each.words]
     return statements, list(dict.fromkeys(word for each in statements for word in each.words))
 
 
 def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
-    """Return the ways to name a ruling's matter. Two words that both have may only name a thing, with many matters."""
+    """Return the lists of words that can name a stance's matter.
+
+    Two words that the title and the first sentence share are not enough, since they may only name a thing that many
+    rules are about.
+    """
     alone = (
         one for one, other in ((title, opening), (opening, title)) if size(one) > _CLEAR_TOPIC or not _is_in(one, other)
     )
@@ -102,16 +106,17 @@ def _topics(title: list[str], opening: list[str]) -> list[list[str]]:
 
 
 def _demands(statements: Sequence[Statement]) -> list[Statement]:
-    """A later sentence is usually a reason, unless it chooses or forbids something."""
+    """Return the statements that demand something. After the first, one is a reason unless it chooses or forbids."""
     return [statements[0], *(each for each in statements[1:] if "with" in each.markers or not each.wanted)]
 
 
 def _are_alike(old: Statement, new: Statement, title: list[str]) -> bool:
+    """Return whether two statements are on the same matter. `title` has the words of the newer one's title."""
     known = new.words + title
     if not (_is_in(old.topic, known) and _is_in(new.scope, old.words)):
         return False
     is_reversed = overlap(old.wanted, new.refused) or overlap(old.refused, new.wanted)
-    if not old.topic:  # As in "use pnpm", which names its matter only by its choice.
+    if not old.topic:  # A rule such as "use pnpm" names its matter only by its choice.
         is_named = _is_in(old.wanted or old.refused, known)
         return is_named and (is_reversed or _is_in(new.words, old.words))
     has_topic = share(new.topic or title, old.words) >= (_MOST if is_reversed else _NEARLY_ALL)
@@ -119,12 +124,12 @@ def _are_alike(old: Statement, new: Statement, title: list[str]) -> bool:
 
 
 def _differ_in_one_thing(old: Statement, new: Statement, is_reversed: bool) -> bool:
-    """Compare two statements that have one topic."""
+    """Return whether two statements on one topic differ at most in their choice, a number or a negation."""
     if old.choice and _is_in(old.choice, new.words):
         return True
     if is_reversed and not old.choice:
         return True
-    if not (old.wanted and new.wanted):  # To forbid one thing leaves another open.
+    if not (old.wanted and new.wanted):  # Forbidding one choice says nothing about another.
         return not (old.choice or new.choice)
     if overlap(old.choice, new.choice) and (is_reversed or old.numbers == new.numbers):
         return True

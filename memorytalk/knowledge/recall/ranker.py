@@ -1,4 +1,4 @@
-"""One order from two opinions: shared words, and nearness in meaning."""
+"""Rank documents by combining keyword matching (BM25) with semantic similarity (the cosine of embeddings)."""
 
 import operator
 import sqlite3
@@ -25,43 +25,48 @@ T = TypeVar("T")
 
 _POOL = 100
 _WORDS_SHARE = 0.5
-# A text in another script than the query's cannot share its words, so its meaning stands in for this much of them.
+# A text in another script than the query's shares no words with it, so this part of its semantic score is used instead.
 _ACROSS_SCRIPTS = 0.7
-# Nearest is not near: with no word in common, anything under this cosine is no match.
+# Some vector is always the nearest, so a document with no shared word needs this cosine to match.
 _LEAST_MEANING = 0.2
 _FADE_HALF_LIFE_DAYS, _FADED = 60, 0.6
 
 
 @dataclass(frozen=True)
 class Question:
+    """A question is a query or a prompt, prepared for ranking. It has a vector if the model could embed it."""
+
     text: str
     mode: Mode
     vector: bytes | None
+    # The model gives unrelated texts a low cosine, so a cosine can be compared with a fixed threshold.
     has_absolute_cosines: bool
-    # By a person, who may not have finished its last word.
+    # A person typed it, and may not have finished its last word.
     is_typed: bool = False
-    # A card or a memory, whose likes are wanted.
+    # It is the whole text of a card or a memory, and similar documents are wanted.
     is_whole_text: bool = False
     embed: Callable[[str], bytes | None] = field(default=lambda _text: None, compare=False)
 
     def cosine_with(self, text: str) -> float | None:
-        """Compare a short text that has no vector in the index. Returns None where cosines cannot serve as a bar."""
+        """Return the cosine with a short text that is not indexed, or None if no absolute cosine is available."""
         other = self.embed(text) if self.vector and self.has_absolute_cosines else None
         return _cosine(self.vector, other) if self.vector and other else None
 
 
 class Ranker(Finder):
+    """A ranker adds semantic similarity, and the decay of old memories, to a finder's keyword ranking."""
+
     def __init__(self, db: sqlite3.Connection, vectors: Vectors) -> None:
         super().__init__(db)
         self._vectors = vectors
         self._compared: dict[bytes, Similarities] = {}
 
     def ranked(self, question: Question, scope: Scope, limit: int) -> list[Match]:
-        # More than are wanted, if meaning or fading may yet change their order.
+        # Fetch more than `limit` if similarity or decay may still change the order.
         fading = replace(scope, layers=[layer for layer in scope.layers if layer in (MEMORIES, NOTES)])
         vector = None if set(scope.layers) <= set(WITHOUT_VECTORS) else question.vector
         pool = max(limit, _POOL) if vector is not None or self.tally(fading) else limit
-        matches = self._worded(question, scope, pool)
+        matches = self._keyword_matches(question, scope, pool)
         for match in matches:
             match.score = match.words / matches[0].words
         if vector is not None:
@@ -71,7 +76,7 @@ class Ranker(Finder):
             match.score *= match.freshness
         return sorted(matches, key=lambda match: -match.score)[:limit]
 
-    def _worded(self, question: Question, scope: Scope, limit: int) -> list[Match]:
+    def _keyword_matches(self, question: Question, scope: Scope, limit: int) -> list[Match]:
         if question.mode == "semantic":
             return []
         if question.is_whole_text:
@@ -81,6 +86,7 @@ class Ranker(Finder):
     def _with_meaning(
         self, matches: list[Match], question: Question, vector: bytes, scope: Scope, pool: int
     ) -> list[Match]:
+        """Add the semantically nearest documents to the keyword matches, and give each a combined score."""
         if vector not in self._compared:
             self._compared[vector] = self._vectors.compare(self.db, vector)
         similarities = self._compared[vector]
@@ -88,9 +94,12 @@ class Ranker(Finder):
         cosines = similarities.best(len(similarities), among=[match.id for match in matches])
         for match in matches:
             match.meaning = cosines.get(match.id, 0.0)
-        worded = {match.id for match in matches}
-        matches = matches + [match for match in nearest if match.id not in worded and match.meaning >= _LEAST_MEANING]
-        # Scaled up to the nearest: from zero, or where a model's cosines are all high, from the last of the pool.
+        keyword_ids = {match.id for match in matches}
+        matches = matches + [
+            match for match in nearest if match.id not in keyword_ids and match.meaning >= _LEAST_MEANING
+        ]
+        # Scale cosines so that the nearest is 1. The scale starts at zero or, if a model's cosines are all high, at the
+        # lowest in the pool.
         high = max((match.meaning for match in matches), default=0.0)
         low = nearest[-1].meaning if nearest and not question.has_absolute_cosines else 0.0
         unspaced = is_mostly_unspaced(question.text)
@@ -114,24 +123,26 @@ class Ranker(Finder):
 
 
 class Retriever:
+    """The retriever is the entry point to the main index: it prepares questions, and runs jobs with a `Ranker`."""
+
     def __init__(self, documents: Documents, vectors: Vectors, embedder: Embedder, memories: Memories) -> None:
         self.documents, self._vectors, self._embedder, self._memories = documents, vectors, embedder, memories
         self._unrelated_cosine: float | None = None
         self._last: tuple[str, bytes | None] = "", None
 
     def question(self, text: str, mode: Mode | None = None) -> Question:
-        """By words alone whenever the model cannot answer at once."""
+        """Prepare a text for ranking. The mode falls back to keywords whenever the model cannot answer at once."""
         has_words = any(character.isalnum() for character in text)
         vector = self._vector_of(text) if mode != "keyword" and has_words else None
         if vector is None:
             return Question(text, "keyword", None, False)
-        return Question(text, mode or "hybrid", vector, self._spreads_out(), embed=self._embedder.query)
+        return Question(text, mode or "hybrid", vector, self._has_absolute_cosines(), embed=self._embedder.query)
 
     def query(self, job: Callable[[Ranker], T], *, with_rounds: bool = False) -> T:
         return self.documents.query(lambda db: job(Ranker(db, self._vectors)), with_rounds=with_rounds)
 
     def recalled(self, memories: Collection[str]) -> None:
-        """These start to fade anew."""
+        """Record that these memories were recalled now, which restarts the decay of their scores."""
         if memories:
             self._memories.mark_recalled(memories)
             sql = """UPDATE documents SET warm_at = ?1
@@ -140,14 +151,20 @@ class Retriever:
             self.documents.query(lambda db: db.executemany(sql, rows))
 
     def _vector_of(self, text: str) -> bytes | None:
-        """A turn asks about the same prompt at each of its files, so the last answer is kept."""
+        """Embed a text.
+
+        The last result is cached, because a turn asks about the same prompt for each file it touches.
+        """
         asked, vector = self._last
         if asked != text or vector is None:
             self._last = text, (vector := self._embedder.query(text))
         return vector
 
-    def _spreads_out(self) -> bool:
-        """Some models, such as e5, put any two texts close together. Their cosines can rank, but not be a bar."""
+    def _has_absolute_cosines(self) -> bool:
+        """Return whether the model gives two unrelated texts a low cosine.
+
+        Some models, such as e5, put any two texts close together. Their cosines can rank, but cannot meet a threshold.
+        """
         if self._unrelated_cosine is None:
             one, other = self._embedder.query("How do I undo a commit?"), self._embedder.query("The soup needs salt.")
             if one is None or other is None:
@@ -161,7 +178,11 @@ def _cosine(one: bytes, other: bytes) -> float:
 
 
 def _freshness(warm_at: str | None) -> float:
-    """A memory that nobody recalls sinks, but never out of reach. What has no such time, as a card, does not fade."""
+    """Return the factor by which a memory's score has decayed since it was last written or recalled.
+
+    The factor has a floor, so an old memory can still be found. A document with no such time, as a card, does not
+    decay.
+    """
     if warm_at is None:
         return 1.0
     days = max((datetime.now(UTC) - datetime.fromisoformat(warm_at)).days, 0)

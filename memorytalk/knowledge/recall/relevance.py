@@ -1,4 +1,7 @@
-"""Whether a match is good enough to be given unasked. A ranking always has a winner, so this bar is absolute."""
+"""Decide whether a match is relevant enough to give to an agent that did not ask for it.
+
+A ranking always has a first place, however poor, so the thresholds here are absolute.
+"""
 
 import math
 from collections.abc import Collection, Mapping, Sequence
@@ -16,21 +19,23 @@ _MOST_TERMS = 64
 _IMAGINED_DOCUMENTS = 50
 # From about this many documents on, a word that none of them has is a sign that the prompt is about something else.
 _MANY_DOCUMENTS = 1000
-# Most pairs of neighbouring Chinese characters are not words, so one that is found nowhere says less.
+# Most pairs of neighbouring Chinese characters are not words, so one that is found nowhere counts for less.
 _UNKNOWN_PAIR = 0.4
+# This is the weight of a word that is not part of the prompt's subject.
 _EVERYDAY = 0.4
 
-# Set so that under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
-_WORDS_BAR, _BOTH_BAR, ACROSS_SCRIPTS_BAR = 0.66, 0.88, 0.5
+# These thresholds let under a tenth of unrelated prompts pass; `benchmarks.ranking` measures that.
+_WORDS_THRESHOLD, _COMBINED_THRESHOLD, ACROSS_SCRIPTS_BAR = 0.66, 0.88, 0.5
 # A longer text is judged by its best passage; `benchmarks.decisions` measures that.
 _LONG_TOKENS, _PASSAGE_TOKENS = 400, 170
-_LEAST_RARITY, _UNKNOWN_IN_PASSAGE, _PASSAGE_BAR = 0.7, 5, 0.555
+_LEAST_RARITY, _UNKNOWN_IN_PASSAGE, _PASSAGE_THRESHOLD = 0.7, 5, 0.555
 
 
 class Rarities:
-    """How much each of a prompt's words says, by how many of `size` texts have it.
+    """Rarities weigh each of a prompt's words by its inverse document frequency among `size` texts.
 
-    Where the words of its `subject` are given, each other word counts for less, and only in a text that has it.
+    If the words of the prompt's `subject` are given, any other word weighs less, and a text loses nothing by lacking
+    it.
     """
 
     def __init__(self, frequencies: Mapping[str, int], size: int, subject: Collection[str] | None = None) -> None:
@@ -48,40 +53,48 @@ class Rarities:
         self._unknown = unknown * min(max(math.log(size + 1, _MANY_DOCUMENTS), 0.3), 1.0)
 
     def evidence(self, shared: float, *, unknown_weight: float = 1) -> float:
-        """A text's share of the prompt's rare words, and a little for each one, so that a long prompt can pass."""
+        """Score a text whose words in common with the prompt weigh `shared` in total.
+
+        The score is their share of the prompt's whole weight, plus a bonus for each word, so that a long prompt can
+        pass.
+        """
         return shared and min(shared / (self._total + unknown_weight * self._unknown), 1) + 0.15 * shared
 
     def subject_in(self, text: str) -> dict[str, float]:
         """Return the stems of the subject that a text has, with their rarities."""
         return {each: self.of_stems[each] for each in stems_in(text, self._subject & self.of_stems.keys())}
 
-    def share(self, worth: float) -> float:
-        """Return what part of the whole subject is that much. A subject of common words is never wholly matched."""
-        return worth / max(self._total + self._unknown, 1)
+    def share(self, weight: float) -> float:
+        """Return a weight as a fraction of the whole subject's. A subject of common words can never reach 1."""
+        return weight / max(self._total + self._unknown, 1)
 
     def of_short_text(self, text: str) -> float:
         shared = stems_in(text, self.of_stems)
         return self.evidence(sum(rarity for term, rarity in self.of.items() if stem(term) in shared))
 
     def of_passage(self, text: str) -> float:
-        """Stricter than for a short card: somewhere in a long text, any two words meet."""
+        """Score a passage of a long text.
+
+        This is stricter than for a card, since a long text has any two words somewhere.
+        """
         shared = stems_in(text, self.of_stems)
-        worth = sum(self.of_stems[each] for each in shared)
-        is_enough = len(shared) > 1 and worth >= _LEAST_RARITY and shared & self._subject
-        return self.evidence(worth, unknown_weight=_UNKNOWN_IN_PASSAGE) if is_enough else 0
+        weight = sum(self.of_stems[each] for each in shared)
+        is_enough = len(shared) > 1 and weight >= _LEAST_RARITY and shared & self._subject
+        return self.evidence(weight, unknown_weight=_UNKNOWN_IN_PASSAGE) if is_enough else 0
 
 
 def clearly_relevant(finder: Finder, question: Question, matches: Sequence[Match]) -> list[Match]:
+    """Return the matches that pass the threshold, by shared rare words and, where a model allows it, by cosine."""
     evidence, unspaced = _evidence(finder, question.text, matches), is_mostly_unspaced(question.text)
 
-    def convinces(match: Match) -> bool:
+    def is_relevant(match: Match) -> bool:
         if not (question.has_absolute_cosines and match.meaning):
-            return evidence[match.id] >= _WORDS_BAR
+            return evidence[match.id] >= _WORDS_THRESHOLD
         if match.unspaced != unspaced and match.meaning >= ACROSS_SCRIPTS_BAR:
             return True
-        return 0.6 * evidence[match.id] + match.meaning >= _BOTH_BAR
+        return 0.6 * evidence[match.id] + match.meaning >= _COMBINED_THRESHOLD
 
-    return list(filter(convinces, matches))
+    return list(filter(is_relevant, matches))
 
 
 def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int, float]:
@@ -93,6 +106,6 @@ def _evidence(finder: Finder, prompt: str, matches: Sequence[Match]) -> dict[int
         if tokens_in(text := finder.text(match)) <= _LONG_TOKENS:
             return rarities.of_short_text(finder.own_words(match))
         part = best_excerpt(outline_of(text).sections, rarities.of_stems, _PASSAGE_TOKENS)
-        return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_BAR / _PASSAGE_BAR
+        return rarities.of_passage(f"{match.title} {part.heading} {part.text}") * _WORDS_THRESHOLD / _PASSAGE_THRESHOLD
 
     return {match.id: of(match) for match in matches}

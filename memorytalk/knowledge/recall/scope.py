@@ -1,4 +1,4 @@
-"""Which documents a search or a brief may draw on."""
+"""Define the filter on which documents a search or a brief may use, and the names of the index's layers."""
 
 import json
 from collections.abc import Collection, Iterable, Mapping
@@ -10,18 +10,18 @@ from memorytalk.base.text import fold, tag_key
 from memorytalk.base.values.recall import KindName
 from memorytalk.knowledge.memories.drafts import PROJECT_PREFIX
 
-# A piece of SQL, and the values for its placeholders.
+# This is a piece of SQL, with the values for its placeholders.
 Sql = tuple[str, list[object]]
 
-# Stand where a meta's layer does. No real layer can have these names.
+# Documents that are not metas have these pseudo-layers. No real layer can have such a name.
 WORKS, MEMORIES, NOTES, ROUNDS = "", "#memories", "#notes", "#rounds"
-# Works that were dropped, and positions that lost.
+# These are for dropped works and rejected positions.
 DROPPED, LOST = "#dropped", "#lost"
 MEMORY_PLACES: tuple[tuple[KindName, str], ...] = (("memory", MEMORIES), ("note", NOTES))
-# A project's own sources, and saved chats. They are in an index file of their own.
+# These are for a project's sources and for saved chats, which are in a separate index file.
 RECORDS, DOCUMENTS, REFERENCE = "#records", "#documents", "#reference"
 COMMITS, CONVERSATIONS, CHATS = "#commits", "#conversations", "#chats"
-# Texts of another length or number have a table of their own. In one, they would decide which words are rare.
+# Texts that differ greatly in length or number have separate full-text tables, so as not to skew which words are rare.
 TERMS_TABLES = {
     ROUNDS: "round_terms",
     RECORDS: "record_terms",
@@ -42,27 +42,31 @@ def label(kind: str, value: str) -> str:
 
 
 def joined_labels(labels: Iterable[str]) -> str:
+    """Join labels into one string, with separators around each so that a substring search matches only whole labels."""
     return "".join(f"\x1f{each}\x1f" for each in labels)
 
 
 @dataclass(frozen=True)
 class Scope:
+    """A scope is a set of conditions that a document must all meet to be found."""
+
     layers: Collection[str]
     status: str | None = None
     hidden_folders: Collection[str] = ()
-    # With any, a memory of another project is out.
+    # If any projects are given, documents that belong to other projects are excluded.
     projects: Collection[str] = ()
     namespace: str | None = None
     labels: Collection[str] = ()
-    # Whose private memories are in.
+    # This user's private documents are included.
     viewer: str | None = None
-    # Works whose unreviewed findings are out.
+    # The unreviewed memories that these works wrote are excluded.
     held_back: Collection[str] = ()
     with_dropped_works: bool = True
+    # If this is False, metas that fail their layer's validation are excluded.
     with_unfit: bool = True
 
     def tallied_sql(self) -> Sql:
-        """The conditions that the table of tallies can answer too."""
+        """Return the conditions on layer, status and folder, which also apply to the `tallies` table of counts."""
         conditions, values = [f"layer IN ({', '.join('?' * len(self.layers))})"], list[object](self.layers)
         if self.status is not None:
             conditions.append("status = ?")
@@ -73,6 +77,7 @@ class Scope:
         return " AND ".join(conditions), values
 
     def sql(self) -> Sql:
+        """Return all the conditions, as a WHERE clause on the `documents` table."""
         where, values = self.tallied_sql()
         conditions = [where, "(owner IS NULL OR owner = ?)", "(expires_at IS NULL OR expires_at > ?)"]
         values += [self.viewer, instant()]

@@ -1,4 +1,4 @@
-"""Explicit search. It crosses projects and kinds."""
+"""Answer an explicit search. Unlike a brief, it covers every project and every kind of item."""
 
 import re
 from collections import Counter
@@ -25,7 +25,7 @@ from memorytalk.works.trace.withheld import Withheld
 
 _SNIPPET = 160
 _MOST_SIFTED = 1000
-# Searches the sources' own index, for a viewer and up to a limit. Each match comes with its text.
+# This searches the sources' own index, for a viewer and up to a limit. Each match comes with its text.
 SourceSearch = Callable[[Question, str | None, int], list[tuple[Match, str]]]
 
 
@@ -53,7 +53,10 @@ class Search:
         mode: Mode | None = None,
         by: Actor | None = None,
     ) -> SearchResult:
-        """A tool's key finds metas and memories only. With nobody asking, nothing private is found."""
+        """Search everything that `by` may read.
+
+        A tool's key finds no works, users or rounds. If `by` is None, nothing private is found.
+        """
         knowledge_only = bool(layer or tags or (by and not may(by, Permission.READ_WORKS)))
         layers = [self._metas.layers.get(layer).name] if layer else [*self._metas.layers.known, MEMORIES, NOTES]
         scope = Scope(
@@ -100,6 +103,7 @@ class Search:
     def memories(
         self, query: str, wanted: Filter = ANY, *, limit: int, mode: Mode | None = None, by: Actor
     ) -> FoundMemories:
+        """Search only the memories that pass a filter."""
         given = {name: getattr(wanted, name) for name in ("type", "tool", "owner", "work")}
         labels = [label(name, value) for name, value in given.items() if value is not None]
         scope = Scope(
@@ -110,7 +114,7 @@ class Search:
         )
         question = self._question(query, mode, by)
         instructions = {each.id for each in self._memories.instructions()} if wanted.is_instruction is not None else ()
-        # The index is not asked which are instructions, so it gives enough matches to choose from.
+        # Instructions are filtered after ranking, so fetch enough matches to fill the page.
         most = limit if wanted.is_instruction is None else max(limit + len(instructions), _MOST_SIFTED)
         keys = (match.key for match in self._retriever.query(lambda ranker: ranker.ranked(question, scope, most)))
         ids = [key for key in keys if wanted.is_instruction in (None, key in instructions)][:limit]
@@ -141,7 +145,7 @@ class Search:
         return kind.linked(hit, match)
 
     def _people(self, query: str) -> list[Hit]:
-        """Few enough to look through. Someone named exactly comes first, a part of a name last."""
+        """Find users by scanning them all, since they are few. An exact name ranks first, and a partial one last."""
         wanted, hits = normal(query).casefold().strip(), []
         for user in self._accounts.all():
             names = [normal(name).casefold() for name in (user.name, user.display_name, user.email)]
@@ -156,7 +160,7 @@ def _best_first(hit: Hit) -> float:
 
 
 def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
-    """List the team's own knowledge, then passages, then rounds. Each later group can win a fifth of a page."""
+    """Fill a page from the groups in order, reserving up to a fifth of it for each group after the first."""
     assured = [0, *(min(len(group), limit // 5) for group in groups[1:])]
     page: list[Hit] = []
     for at, group in enumerate(groups):
@@ -165,7 +169,7 @@ def _page(groups: Sequence[list[Hit]], limit: int) -> list[Hit]:
 
 
 def _best_place(words: re.Pattern[str], text: str) -> int | None:
-    """Return where a query's words first stand closest together."""
+    """Return the offset of the first snippet that has the most distinct words of the query, or None if it has none."""
     places = [(found.start(), found[0].casefold()) for found in islice(words.finditer(text), 200)]
     best, most, in_all = None, 0, len({word for _, word in places})
     for start, (place, _) in enumerate(places):

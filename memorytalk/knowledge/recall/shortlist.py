@@ -1,10 +1,10 @@
-"""Which documents are worth scoring, when a query's common words are in thousands of them."""
+"""Build FTS5 expressions that select the documents worth scoring, when a query's words are in thousands of them."""
 
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
 _PAIRED_TERMS = 3
-# Of a whole text's terms: how many documents the rare ones may have between them, and about how many each group.
+# For `in_groups`: how many documents the rare terms may match in total, and about how many each group may match.
 _RARE_DOCUMENTS, _GROUP_DOCUMENTS = 500, 30
 _LARGEST_GROUP = 6
 
@@ -18,14 +18,15 @@ def all_of(terms: Iterable[str]) -> str:
 
 
 def rarest_first(counts: Mapping[str, int]) -> list[str]:
-    """The terms that some document has."""
+    """Sort terms from the rarest to the commonest, leaving out those that no document has."""
     return sorted(filter(counts.__getitem__, counts), key=counts.__getitem__)
 
 
 def shortlist(counts: Mapping[str, int], *, least: int, most: int) -> str | None:
-    """An FTS5 expression for the documents with a rare term, or with two of the next rarest. None means all.
+    """Return an FTS5 expression for the documents with a rare term, or with two of the next rarest terms.
 
-    Terms are rare while they have at most `most` documents between them, or too few to fill a page of `least`.
+    Terms count as rare while they match at most `most` documents in total, or too few to fill a page of `least`. Return
+    None if all terms are rare, so that every match should be scored.
     """
     terms, total = rarest_first(counts), 0
     for place, term in enumerate(terms):
@@ -55,5 +56,5 @@ def in_groups(counts: Mapping[str, int], size: int) -> str:
             groups.append([term])
             by_chance = counts[term]
     if by_chance > _GROUP_DOCUMENTS and len(groups) > 1 and len(groups[-1]) < len(groups[-2]):
-        groups.pop()  # The commonest terms are left over, and are too few to tell anything.
+        groups.pop()  # The leftover group has too few of the commonest terms to be selective.
     return " OR ".join(map(all_of, groups))

@@ -1,6 +1,6 @@
-"""Splits an English or Chinese sentence into what it is about, and what it chooses, forbids or counts.
+"""Parse an English or Chinese sentence into its topic, and what it chooses, forbids or counts.
 
-Its words are English stems, and runs of Chinese characters.
+The `matters` module compares rules by these parts. A word here is an English stem, or a run of Chinese characters.
 """
 
 import re
@@ -59,17 +59,22 @@ _WORD = re.compile(r"[\u3400-\u9fff]+|[^\W_\u3400-\u9fff]+[+#]*")
 
 @dataclass
 class Statement:
+    """A statement is one parsed sentence.
+
+    In "store money as cents", "store money" is the topic and "cents" the choice.
+    """
+
     topic: list[str] = field(default_factory=list)
     choice: list[str] = field(default_factory=list)
-    # Those of the topic's words that say where the rule holds, as in "for tests".
+    # These are the words of the topic that say where the rule applies, as in "for tests".
     scope: list[str] = field(default_factory=list)
-    # The same words again, by whether their clause is negated.
+    # These divide all the words again, by whether their clause is negated.
     wanted: list[str] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     markers: set[str] = field(default_factory=set)
     numbers: set[str] = field(default_factory=set)
     names_a_language: bool = False
-    # As in "use semicolons in JavaScript", where many other things are chosen too.
+    # The only topic is a place, as in "use semicolons in JavaScript", where many other things are chosen too.
     is_only_placed: bool = False
 
     @property
@@ -98,7 +103,7 @@ def size(words: Sequence[str]) -> float:
 
 
 def share(words: Sequence[str], among: Sequence[str]) -> float:
-    """Return what part of the words the others have too."""
+    """Return the fraction of `words` that is also in `among`."""
     return size(list(_found(words, among))) / size(words) if words else 1
 
 
@@ -107,7 +112,7 @@ def overlap(words: Sequence[str], among: Sequence[str]) -> bool:
 
 
 def pieces_of(words: Iterable[str]) -> Iterator[str]:
-    """Yield each English word, and each pair of Chinese characters. A character counts alone only if it stands so."""
+    """Yield each English word, and each adjacent pair of Chinese characters. A lone character is yielded by itself."""
     for word in words:
         yield from (word[at : at + 2] for at in range(max(len(word) - 1, 1))) if is_unspaced(word) else [word]
 
@@ -118,7 +123,10 @@ def pieces_in(words: Sequence[str]) -> set[str]:
 
 
 def _parts(clause: str, so_far: Statement) -> Iterator[tuple[str, list[str]]]:
-    """Split a clause at its markers. Once the topic is plain, a further clause adds to the choice."""
+    """Split a clause at its markers into topic, choice and scope.
+
+    Once there is a topic, a clause adds to the choice.
+    """
     part, start = "choice" if so_far.choice or size(so_far.topic) >= 2 else "topic", 0
     for marker in _MARKER.finditer(clause):
         yield part, _words(clause[start : marker.start()])

@@ -1,4 +1,4 @@
-"""The index's own stemmer, for text that is compared outside the index."""
+"""Stem words exactly as the search index does, for text that is compared outside the index."""
 
 import sqlite3
 import threading
@@ -13,7 +13,7 @@ _lock = threading.Lock()
 
 @lru_cache(maxsize=50_000)
 def stem(term: str) -> str:
-    """Return a term as the index holds it. SQLite has no function for that, so the term is indexed and read."""
+    """Return a term's stem. SQLite has no function for that, so the term is put in a scratch index and read back."""
     if is_unspaced(term):
         return term
     with _lock:
@@ -25,7 +25,10 @@ def stem(term: str) -> str:
 
 
 def start_of(stem: str) -> str:
-    """Return what all words with this stem begin with. Looking for that is far quicker than stemming a long text."""
+    """Return the prefix that all words with this stem share.
+
+    Searching for it is far quicker than stemming a long text.
+    """
     return stem[:-1] if len(stem) > 3 and stem.endswith(("i", "e", "l")) else stem
 
 

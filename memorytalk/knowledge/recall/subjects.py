@@ -1,4 +1,4 @@
-"""Finds the words that say what a prompt is about.
+"""Find the words that say what a prompt is about.
 
 Most prompts steer a task that is under way, as "go ahead" and "commit and push" do. Their words are in every project's
 documents, so matching on them brings only noise.
@@ -12,7 +12,7 @@ from memorytalk.base.terms import is_unspaced, telling_terms
 from memorytalk.knowledge.recall.stems import stem
 
 _END_CHARACTERS, _END_TERMS = 2000, 24
-# What a paste brings along: addresses, hashes, and the frames and set phrases of a stack trace.
+# This matches the noise in pasted text: URLs, hashes, and the frames and stock phrases of a stack trace.
 _PASTED = re.compile(
     r"""https?://\S+ | \b(?=[a-f]*\d)[0-9a-f]{7,}\b | \[(Image|Pasted\ text)\ \#\d+[^\]]*\]
     | ^\s*File\ "[^"]*(-packages|/lib/python|<frozen)[^\n]*(\n\ {4}.*)*
@@ -24,9 +24,9 @@ _CONTRACTION = re.compile(r"(?<=\w)n?['’](t|s|d|ll|re|ve|m)\b", re.IGNORECASE)
 
 
 def without_boilerplate(prompt: str) -> str:
-    """Return a prompt without addresses, hashes and stack frames.
+    """Return a prompt without URLs, hashes and stack frames.
 
-    Only the start and the end of a long prompt are kept, since the request comes before a paste or after it.
+    The middle of a long prompt is dropped too, since the request comes before a paste or after it.
     """
     if len(prompt) > 2 * _END_CHARACTERS:
         prompt = f"{prompt[:_END_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
@@ -35,7 +35,7 @@ def without_boilerplate(prompt: str) -> str:
 
 @lru_cache(maxsize=256)
 def subject_of(prompt: str) -> list[str]:
-    """Return the terms that name a prompt's subject. A prompt with none is told nothing."""
+    """Return the terms that name a prompt's subject. Nothing is recalled for a prompt that has none."""
     english, chinese = _everyday_words()
     text = chinese.sub(" ", _CONTRACTION.sub("", without_boilerplate(prompt)))
     terms = (term for term in telling_terms(text) if not (term.isdecimal() and len(term) < 3))

@@ -1,4 +1,7 @@
-"""Documents as vectors: made in the background, kept in the index, and compared in memory."""
+"""Embed documents in the background, store their vectors in the index, and compare them with a query in memory.
+
+Triggers add each new document to the `unembedded` queue, and delete the vectors of a removed one.
+"""
 
 import re
 import secrets
@@ -38,7 +41,7 @@ Run = Callable[[Callable[[sqlite3.Connection], Any]], Any]
 
 
 class Vectors:
-    """`read` and `write` run a job on the index that holds the documents."""
+    """This class maintains the vectors of one index. `read` and `write` run a job on that index."""
 
     def __init__(self, read: Run, write: Run, embedder: Embedder) -> None:
         self._read, self._write, self._embedder = read, write, embedder
@@ -52,7 +55,10 @@ class Vectors:
         return int(self._read(count))
 
     def catch_up(self) -> None:
-        """The index is not held while the model works. The newest go first: they are what is about to be asked for."""
+        """Embed the queued documents, newest first, because those are the likeliest to be asked for.
+
+        The index is not locked while the model runs.
+        """
         while self._embedder.state == "ready":
             epoch, rows = self._read(self._next_batch)
             if not rows:
@@ -74,11 +80,14 @@ class Vectors:
         return matrix.compare(query)
 
     def follow_model(self) -> None:
-        """Hold the vectors in memory while the model is awake, so that no prompt has to wait for them."""
+        """Load the vectors into memory while the model is running, so that no prompt waits for them.
+
+        Free them otherwise.
+        """
         if not self._embedder.is_awake:
             self._matrix = None
         elif self._matrix is None:
-            import_module("numpy")  # Before the index is held.
+            import_module("numpy")  # The import is slow, so do it before the index is locked.
             self._read(self._load)
 
     def _load(self, db: sqlite3.Connection) -> None:
@@ -87,7 +96,11 @@ class Vectors:
             self.compare(db, row[0])
 
     def _epoch(self, db: sqlite3.Connection) -> str:
-        """Names this index and this model together. Another model's vectors cannot be compared, so they go."""
+        """Return an id for this index and model together.
+
+        If the model has changed, delete the vectors and queue every document again, because the vectors of two models
+        cannot be compared.
+        """
         epoch = cursor_of(db, "vectors") or ""
         if epoch.partition(" ")[2] != self._embedder.model:
             db.execute("DELETE FROM vectors")
@@ -99,7 +112,7 @@ class Vectors:
         return epoch
 
     def _next_batch(self, db: sqlite3.Connection) -> tuple[str, list[sqlite3.Row]]:
-        # A project's document stands for what its opening says, since a vector for every part would take many minutes.
+        # Only the opening of a project's document is embedded, since a vector for every part would take many minutes.
         sql = f"""SELECT id, title, iif(layer IN {(RECORDS, DOCUMENTS)}, substr(context, 1, ?), substr(text, 1, ?)),
                   layer FROM unembedded CROSS JOIN documents ON id = document JOIN texts USING (id)
                   ORDER BY is_urgent DESC, document DESC LIMIT ?"""
@@ -107,6 +120,6 @@ class Vectors:
 
     def _save(self, epoch: str, documents: list[int], made: list[tuple[int, bytes]], db: sqlite3.Connection) -> None:
         if self._epoch(db) == epoch:
-            # One that has been changed or erased meanwhile is no longer in the queue.
+            # A document that was changed or erased meanwhile is no longer in the queue, and gets no vector.
             db.executemany("INSERT INTO vectors SELECT NULL, document, ?2 FROM unembedded WHERE document = ?1", made)
             db.executemany("DELETE FROM unembedded WHERE document = ?", [[document] for document in documents])

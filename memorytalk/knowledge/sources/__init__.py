@@ -1,1 +1,1 @@
-"""A project's own documents, commit messages and conversations, read where they lie and recalled as passages."""
+"""Index a project's documents, commit messages and conversations, and recall passages from them."""

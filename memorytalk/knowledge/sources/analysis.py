@@ -1,4 +1,7 @@
-"""Works out what the index is to hold for a source. It needs no database, so no reader of the index waits for it."""
+"""Compute what the index stores for a source: its searchable text, its links and its outline.
+
+This needs no database, so readers of the index do not wait for it.
+"""
 
 import json
 import re
@@ -30,17 +33,19 @@ Link = tuple[str, str]
 
 @dataclass(frozen=True)
 class Analysis:
+    """An analysis is everything that `store.save` writes for one source."""
+
     source: Source
     links: list[Link]
     # A file of code has no document.
     document: IndexedText | None = None
     terms: Terms = ()
-    # A document's sections as JSON, if it may be given unasked.
+    # These are a document's sections as JSON. Reference material has none, since it is never recalled.
     sections: str | None = None
 
 
 def analysed(sources: Iterable[Source]) -> list[Analysis]:
-    """This is done on the server, so that what a laptop sent long ago is read in today's way."""
+    """Analyse sources. This runs on the server, so that today's rules also apply to what a laptop sent long ago."""
     return [_analysis(source) for source in sources]
 
 
@@ -104,7 +109,7 @@ def _from_outline(source: Source, outline: Outline) -> tuple[IndexedText, list[L
 
 
 def _gist(blocks: Iterable[str]) -> str:
-    """Join blocks up to the length of a gist. The later ones are not looked at."""
+    """Join the first blocks, up to the length of a gist, without consuming the rest."""
     taken, length = [], 0
     for block in blocks:
         taken.append(block)

@@ -1,4 +1,4 @@
-"""Keeps the chats that other tools have saved in the sources' index, so that a search ranks them with the rest."""
+"""Index the chats that other tools have saved, so that a search ranks them with a project's sources."""
 
 import threading
 from functools import partial
@@ -19,7 +19,7 @@ from memorytalk.knowledge.sources.store import NO_PROJECT
 class ChatIndexer:
     def __init__(self, index: Index, chats: Chats) -> None:
         self._index, self._chats = index, chats
-        # Held while texts are on their way into the index.
+        # This is held from reading a chat until it is indexed, so that an erasure can wait for that.
         self.lock, self._is_behind = BulkLock(), threading.Event()
         self._is_behind.set()
         for signal in (chats.changed, index.emptied):
@@ -27,6 +27,7 @@ class ChatIndexer:
         chats.deleted.connect(self.catch_up)
 
     def catch_up(self) -> None:
+        """Index new and changed chats, and erase deleted ones from the index."""
         with self.lock, if_there_is_room():
             if not self._is_behind.is_set():
                 return

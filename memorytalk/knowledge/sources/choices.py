@@ -1,4 +1,7 @@
-"""What people have said about a project's sources. Unlike the sources themselves, it cannot be made again."""
+"""Store people's settings for a project's sources: which are enabled, excluded, muted or shared.
+
+Unlike the index, these cannot be rebuilt, so they are in a record database.
+"""
 
 import re
 from collections.abc import Sequence
@@ -17,8 +20,10 @@ from memorytalk.works.tables import conversation_shares, source_choices
 
 @dataclass(frozen=True)
 class SourceChoice:
+    """These are one project's settings for its sources."""
+
     enabled: bool = True
-    # Patterns as in `.gitignore`.
+    # These patterns are written as in `.gitignore`.
     exclude: list[str] = field(default_factory=list)
     muted: list[str] = field(default_factory=list)
 
@@ -47,13 +52,19 @@ class Choices:
             self._db.execute(source_choices.insert().values(project=project, **values))
 
     def mute(self, project: str, name: str, muted: bool) -> None:
-        """What is said of a whole conversation also holds for its exchanges."""
+        """Mute or unmute a source.
+
+        For a whole conversation, this also replaces the settings of its single exchanges.
+        """
         with self._db.write():
             others = [each for each in self.of(project).muted if name not in (each, whole_source(each))]
             self.change(project, muted=[*others, name] if muted else others)
 
     def move(self, old: str, new: str) -> None:
-        """Whatever either left out stays out."""
+        """Merge one project's settings into another's.
+
+        Whatever either of them disabled, excluded or muted remains so.
+        """
         with self._db.write():
             was, now = self.of(old), self.of(new)
             exclude, muted = (list(dict.fromkeys(both)) for both in (now.exclude + was.exclude, now.muted + was.muted))
@@ -64,7 +75,10 @@ class Choices:
             self._db.execute(conversation_shares.delete().filter_by(project=old))
 
     def shared(self) -> dict[tuple[str, str, str], int]:
-        """Return the last shared round, by conversation, user and project. A part that goes on is private again."""
+        """Return the last shared round, by conversation, user and project.
+
+        A conversation that goes on is private again.
+        """
         rows = self._db.rows(conversation_shares.select())
         return {(row.conversation, row.user, row.project): row.last_round for row in rows}
 
@@ -76,13 +90,13 @@ class Choices:
 
 
 def checked_patterns(patterns: Sequence[str]) -> list[str]:
-    kept = [
+    checked = [
         pattern for pattern in (checked_line(each, Phrase("field.pattern", "pattern")) for each in patterns) if pattern
     ]
     try:
-        GitIgnoreSpec.from_lines(kept)
+        GitIgnoreSpec.from_lines(checked)
     except (ValueError, re.error) as error:
         raise Invalid(
             Phrase("source.bad_pattern", "A pattern cannot be read: {}.", error), hint="Write it as in `.gitignore`."
         ) from error
-    return kept
+    return checked

@@ -1,4 +1,4 @@
-"""Conversations as sources: what the person and the agent said, without tools or subagents."""
+"""Turn recorded conversations into sources, with what the person and the agent said but no tools or subagents."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -18,6 +18,7 @@ from memorytalk.works.trace.tables import IS_SPOKEN, rounds
 # A shell's commands belong to no conversation.
 _IN_A_CONVERSATION = IS_SPOKEN & rounds.c.conversation.is_not(None)
 _MOST_ROUNDS, _ROUND_TOKENS = 400, 500
+# An agent's line repeats a text that it was given if this share of the line's terms is in that text.
 _ECHO = 0.7
 # Raise this to have every conversation read again.
 _READING = 2
@@ -26,7 +27,11 @@ _READING = 2
 def stretches(
     db: Database, shared: Mapping[tuple[str, str, str], int], *, only: str | None = None
 ) -> dict[tuple[str, str], tuple[Any, str | None]]:
-    """By project and name, each with its owner. What was said in a work is apart from what followed outside it."""
+    """Return each stretch of conversation and its owner, by project and source name.
+
+    A stretch is the rounds of one conversation that have the same project, work and user. Its owner is None if the team
+    may read it, because it was in a work or has been shared.
+    """
     key = (rounds.c.project, rounds.c.conversation, rounds.c.work, rounds.c.user)
     tally = (sa.func.min(rounds.c.id).label("first"), sa.func.max(rounds.c.id).label("last"))
     query = sa.select(*key, *tally).where(_IN_A_CONVERSATION, rounds.c.project.is_not(None)).group_by(*key)
@@ -49,6 +54,11 @@ def version_of(stretch: Any, owner: str | None) -> str:
 def read_conversation(
     db: Database, name: str, stretch: Any, owner: str | None, told: Callable[[str], list[str]]
 ) -> ConversationText:
+    """Build the source for a stretch.
+
+    `told` returns the texts that a conversation's agent was given. Lines in which the agent repeats them are dropped,
+    so that recall does not learn its own output.
+    """
     same = {column: getattr(stretch, column) for column in ("project", "conversation", "work", "user")}
     query = rounds.select().filter_by(**same).where(_IN_A_CONVERSATION, rounds.c.id <= stretch.last)
     said = db.rows(query.order_by(rounds.c.id.desc()).limit(_MOST_ROUNDS))[::-1]

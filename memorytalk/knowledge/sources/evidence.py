@@ -1,6 +1,7 @@
-"""Measures how strongly a source bears on a prompt. About 1 is convincing.
+"""Score how relevant a source is to a prompt.
 
-The weights were fitted with `benchmarks.decisions`, on some of its repositories, and are reported on the others too.
+A score of about 1 is convincing; `selection` has the thresholds. The weights were fitted with `benchmarks.decisions`,
+on some of its repositories, and are reported on the others too.
 """
 
 import math
@@ -12,7 +13,7 @@ from memorytalk.knowledge.recall.relevance import ACROSS_SCRIPTS_BAR
 from memorytalk.knowledge.recall.scope import COMMITS, DOCUMENTS
 from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
-# What a cosine counts as where there is no model, the least that is close, and the most that is worth hoping for.
+# These are the cosine assumed when there is no model, the lowest that counts as close, and the highest expected.
 _USUAL_MEANING, _CLOSE_MEANING, _BEST_MEANING = 0.35, 0.45, 0.7
 _COMPARED_CHARACTERS = 300
 _FOR_A_RULE, _FOR_A_NAME = 0.05, 0.18
@@ -21,15 +22,15 @@ _GIVES_A_RULE = re.compile(
     r"|我们|必须|不要|禁止|不得|只能|因为|以免",
     re.IGNORECASE,
 )
-# Such as `SaveContext` or `API_KEY`.
+# This matches an identifier such as `SaveContext` or `API_KEY`.
 _NAME_IN_CODE = re.compile(r"\b[A-Za-z][a-z0-9]{2,}[A-Z][a-z]{2}\w*|\b[A-Za-z0-9]+_\w+", re.ASCII)
 
 
 def of_record(finder: SourceFinder, record: Found) -> float:
-    """Weigh a record's meaning, the words of its best paragraph, and the matching commits that cite it.
+    """Score a decision record by its cosine, the words of its best paragraph, and the matching commits that cite it.
 
-    A task seldom has the words of the record that governs it. So a commit's words may stand in for the record's: they
-    show that the prompt is about this project, and then its best record is likely to bear on it.
+    A task seldom uses the words of the record that governs it. So a commit's words may replace the record's: they show
+    that the prompt is about this project, and then its best record is likely to be relevant.
     """
     meaning, words, passage = finder.meaning(record), of_own_words(finder, record), finder.best_passage(record)
     if meaning and not words and finder.is_only_in_another_script(record):
@@ -41,7 +42,7 @@ def of_record(finder: SourceFinder, record: Found) -> float:
 
 
 def of_record_at_most(finder: SourceFinder) -> float:
-    """Return the most that any record could weigh. A subject of common words leaves little to hope for."""
+    """Return an upper bound on any record's score. It is low if the prompt's subject has only common words."""
     if finder.question.has_absolute_cosines:
         return math.inf
     return _of_record_with(finder, _of_words_at_most(finder), None, cited=1)
@@ -52,17 +53,18 @@ def _of_record_with(finder: SourceFinder, words: float, meaning: float | None, *
 
 
 def of_own_words(finder: SourceFinder, found: Found) -> float:
+    """Score the words of a source's best-matching passage."""
     return of_words(finder, found, finder.best_passage(found))
 
 
 def of_words(finder: SourceFinder, found: Found, excerpt: Excerpt) -> float:
-    """Weigh the subject's rare words in a few sentences. Two must meet there, unless a title has the whole subject."""
+    """Score the subject's rare words in an excerpt. It needs two of them, unless its title has the whole subject."""
     shared = finder.rarities.subject_in(f"{found.match.title} {excerpt.heading} {excerpt.text}")
     return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(_label(found, excerpt))))
 
 
 def _of_words_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
-    """Weigh the words of a commit's whole message, or else of a text that has the whole subject in its title."""
+    """Return an upper bound on `of_words`, for the given commit or else for any source."""
     title = commit.match.title if commit else " ".join(finder.subject)
     shared = finder.rarities.subject_in(f"{title} {finder.text(commit)}" if commit else title)
     return _of_shared(finder, shared, in_label=len(finder.rarities.subject_in(title)))
@@ -71,17 +73,20 @@ def _of_words_at_most(finder: SourceFinder, commit: Found | None = None) -> floa
 def _of_shared(finder: SourceFinder, shared: Mapping[str, float], *, in_label: int) -> float:
     if len(shared) < 2 and in_label < len(finder.subject):
         return 0
-    worth = sum(shared.values())
-    return 0.12 * min(worth, 2.5) + 0.3 * finder.rarities.share(worth) + 0.05 * min(in_label, 3)
+    weight = sum(shared.values())
+    return 0.12 * min(weight, 2.5) + 0.3 * finder.rarities.share(weight) + 0.05 * min(in_label, 3)
 
 
-def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, bar: float, asks_model: bool) -> float:
-    """Add the sentences' meaning and cues to their words. The model is asked only if that could clear the bar."""
+def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, threshold: float, asks_model: bool) -> float:
+    """Score an excerpt by its words, its cosine, and whether it states a rule or shares an identifier with the prompt.
+
+    The model is asked for the cosine only if the score could then reach the threshold.
+    """
     if not (words := of_words(finder, found, excerpt)):
         is_foreign = excerpt.text and finder.is_only_in_another_script(found)
         return (finder.meaning(found) or 0) / ACROSS_SCRIPTS_BAR if is_foreign else 0
     cues = _FOR_A_RULE * gives_a_rule(excerpt) + _FOR_A_NAME * _shares_a_name(finder.question.text, excerpt)
-    if words + cues + _BEST_MEANING < bar:
+    if words + cues + _BEST_MEANING < threshold:
         return words
     text = f"{_label(found, excerpt)}. {excerpt.text}"[:_COMPARED_CHARACTERS]
     meaning = finder.question.cosine_with(text) if asks_model else None
@@ -89,7 +94,7 @@ def of_excerpt(finder: SourceFinder, found: Found, excerpt: Excerpt, *, bar: flo
 
 
 def of_excerpt_at_most(finder: SourceFinder, commit: Found | None = None) -> float:
-    """Return the most that an excerpt of a commit, or of any source, could weigh, without cutting one."""
+    """Return an upper bound on `of_excerpt`, for the given commit or else for any source, without making an excerpt."""
     if finder.question.has_absolute_cosines:
         return math.inf
     words = _of_words_at_most(finder, commit)
@@ -110,5 +115,5 @@ def _shares_a_name(prompt: str, excerpt: Excerpt) -> bool:
 
 
 def _label(found: Found, excerpt: Excerpt) -> str:
-    """A general document is about many things, so its title says less than the heading of a passage."""
+    """Return an excerpt's title. A general document is about many things, so there the section's heading is used."""
     return excerpt.heading if found.match.layer == DOCUMENTS else found.match.title

@@ -1,4 +1,4 @@
-"""The id of a part of a conversation, such as `shop:conversation c1 1 exchange 5-9`.
+"""Build and parse the id of a part of a conversation, such as `shop:conversation c1 1 exchange 5-9`.
 
 The last numbers are the rounds of its first and its last prompt. They stay the same when the conversation grows, when
 its oldest rounds are deleted, and when the index is rebuilt.
@@ -12,7 +12,7 @@ _ID = re.compile(r"((?:[^:]*:)?conversation (.+) [0-9]+) exchange ([0-9]{1,18})(
 
 @dataclass(frozen=True)
 class ExchangeId:
-    # The id of the whole conversation as a source.
+    # This is the id of the whole conversation as a source.
     source: str
     conversation: str
     rounds: range

@@ -1,7 +1,8 @@
-"""Finds the part of a past conversation that bears on a task.
+"""Find and quote the part of a past conversation that is relevant to a task.
 
-A rule is often settled piecemeal, after the agent's wrong guesses. So the person's words are given, from the exchange
-that matches until the subject changes, and of the agent's only how it summed the matter up.
+A rule is often settled piecemeal, after the agent's wrong guesses. So the person's prompts are quoted, from the
+exchange that matches until the subject changes, but of the agent's replies only the final summary. Such a run of
+exchanges on one subject is called a matter. `rarities` gives each stem of the task its weight.
 """
 
 import re
@@ -18,7 +19,7 @@ from memorytalk.knowledge.recall.subjects import subject_of
 
 PERSON, AGENT = "Person: ", "Agent: "
 _PROMPT_TOKENS, _PERSON_TOKENS, _AGENT_TOKENS = 110, 240, 130
-# A prompt with fewer words of its own is an answer or a correction, whatever they are.
+# A prompt with fewer subject words than this is taken to be an answer or a correction, and not a new subject.
 _NEW_SUBJECT = 4
 _SAME_MATTER = 0.3
 _CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|不对|不是|不行|错了|等等|其实|改成")
@@ -26,7 +27,9 @@ _CORRECTION = re.compile(r"(?i)(no|nope|not|wrong|actually|wait|but|instead)\b|�
 
 @dataclass(frozen=True, kw_only=True)
 class ConversationText(Source):
-    # The round at which each exchange began, and its time.
+    """This source is a conversation, with one line for each prompt or reply."""
+
+    # These are the round at which each exchange began, and its time.
     starts: Sequence[tuple[int, str]]
 
 
@@ -49,12 +52,12 @@ class PromptAndReplies:
 def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, float]) -> list[PromptAndReplies]:
     """Return the exchange that matches best, and those after it that go on about the same thing."""
 
-    def worth(exchange: PromptAndReplies) -> float:
+    def score(exchange: PromptAndReplies) -> float:
         return sum(rarities[each] for text in (exchange.asked, exchange.text) for each in stems_in(text, rarities))
 
-    worths = list(map(worth, exchanges))
+    scores = list(map(score, exchanges))
     # The first good match is where the matter was raised.
-    start = next(at for at, each in enumerate(worths) if each >= 0.7 * max(worths))
+    start = next(at for at, each in enumerate(scores) if each >= 0.7 * max(scores))
     matter = [exchanges[start]]
 
     def goes_on(exchange: PromptAndReplies) -> bool:
@@ -70,7 +73,7 @@ def matter_in(exchanges: Sequence[PromptAndReplies], rarities: Mapping[str, floa
 def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> list[PromptAndReplies]:
     """Return a matter without the last exchanges that may be about something else.
 
-    To quote one too many costs little, but to silence one does harm. `asked_about` are the stems of the prompt.
+    Quoting one exchange too many costs little, but silencing one does harm. `asked_about` has the stems of the prompt.
     """
 
     def belongs(at: int) -> bool:
@@ -83,28 +86,28 @@ def core_of(matter: list[PromptAndReplies], asked_about: Collection[str]) -> lis
 
 
 def are_about_the_same(one: list[PromptAndReplies], other: list[PromptAndReplies]) -> bool:
-    """Tell whether a fair part of what each person spoke of comes up in the other conversation."""
+    """Return whether two matters share a subject: a fair part of each one's prompts comes up in the other."""
     subjects = [set(map(stem, subject_of(" ".join(each.asked for each in matter)))) for matter in (one, other)]
     texts = [" ".join(each.text for each in matter) for matter in (other, one)]
     return sum(map(len, map(stems_in, texts, subjects))) >= _SAME_MATTER * sum(map(len, subjects)) > 0
 
 
 def quotation(matter: list[PromptAndReplies], rarities: Mapping[str, float]) -> str:
-    """Quote the person's turns, and the agent's last words on the matter."""
+    """Quote as many of the person's prompts as fit, and the agent's last reply on the matter."""
     words = [_fitted(each.asked, rarities, _PROMPT_TOKENS) for each in matter]
     summed_up = max((at for at, each in enumerate(matter) if stems_in(" ".join(each.replies), rarities)), default=None)
     last = len(matter) - 1
-    # Where they do not all fit: the one that matched and its correction, then the others that match, then the latest.
+    # If not all fit, prefer the prompt that matched and its correction, then others that match, then the latest.
     order = sorted(range(len(matter)), key=lambda at: (at > 1, not stems_in(words[at], rarities), -at))
-    room, kept = _PERSON_TOKENS, set[int]()
+    room, included = _PERSON_TOKENS, set[int]()
     for at in order:
         says_something = subject_of(words[at]) or any(map(str.isdecimal, words[at])) or at == last
-        if words[at] and says_something and (tokens_in(words[at]) <= room or not kept):
+        if words[at] and says_something and (tokens_in(words[at]) <= room or not included):
             room -= tokens_in(words[at])
-            kept.add(at)
+            included.add(at)
     lines = []
     for at, exchange in enumerate(matter):
-        lines += [PERSON + words[at]] * (at in kept)
+        lines += [PERSON + words[at]] * (at in included)
         if exchange.replies and at == (last if summed_up is None else summed_up):
             lines.append(AGENT + _fitted(exchange.replies[-1], rarities, _AGENT_TOKENS))
     return "\n".join(lines)
@@ -115,6 +118,7 @@ def _fitted(text: str, rarities: Mapping[str, float], tokens: int) -> str:
 
 
 def exchanges_in(conversation: str, starts: Sequence[tuple[int, str]]) -> list[PromptAndReplies]:
+    """Split a conversation's text into exchanges, and give each its round and time from `starts`."""
     exchanges: list[PromptAndReplies] = []
     for line in conversation.splitlines():
         if line.startswith(PERSON) or not exchanges:

@@ -1,4 +1,4 @@
-"""Finds and ranks a project's sources for one prompt, and picks the part of each that could be quoted."""
+"""Find and rank a project's sources for one prompt, and pick the part of each that could be quoted."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence, Set
@@ -21,22 +21,25 @@ from memorytalk.knowledge.sources import exchanges, quotations
 from memorytalk.knowledge.sources.graph import RecordGraph
 from memorytalk.knowledge.sources.store import NO_PROJECT, sizes, stored_exchanges, stored_outline
 
-_TOLD_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
+_RECALLED_LAYERS = (RECORDS, DOCUMENTS, COMMITS, CONVERSATIONS)
 _CANDIDATES = {RECORDS: 30, DOCUMENTS: 6, COMMITS: 30, CONVERSATIONS: 4}
-_THROUGH_COMMITS, _NO_LONGER_HOLDS = 0.2, 0.85
+# These are the most that matching commits add to a record's score, and the factor for a superseded record.
+_COMMIT_BOOST, _SUPERSEDED_FACTOR = 0.2, 0.85
 
 
 @dataclass(frozen=True)
 class Found:
+    """This is a source that was found: its match in the index, its row from `RecordGraph`, and its score."""
+
     match: Match
     row: Any
     score: float
 
 
 class SourceFinder:
-    """Holds what has been worked out for one prompt.
+    """A source finder ranks sources for one prompt, and caches its results.
 
-    `admits` says which rows the reader may be told of unasked, and `silenced` are the rounds of exchanges to pass over.
+    `admits` returns whether a row may be given to the reader. `silenced` has the rounds of the exchanges to skip.
     """
 
     def __init__(
@@ -52,40 +55,40 @@ class SourceFinder:
         self._matters: dict[int, list[exchanges.PromptAndReplies]] = {}
 
     def best(self, layer: str) -> list[Found]:
-        """Return the sources of one kind that may be told, best first, without translations and identical copies."""
+        """Return the admitted sources of one layer, best first, without translations and identical copies."""
         if layer not in self._best:
             self._best[layer] = self._distinct(layer)
         return list(self._best[layer])
 
     def _distinct(self, layer: str) -> list[Found]:
-        kept: dict[str, Found] = {}
+        by_name: dict[str, Found] = {}
         for found in self._records if layer == RECORDS else self._matches(layer):
-            is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in kept.values())
+            is_copy = layer != CONVERSATIONS and any(found.match.rev == each.match.rev for each in by_name.values())
             if self._admits(found.row) and not is_copy:
-                first = kept.setdefault(name := without_language(found.row["key"]), found)
+                first = by_name.setdefault(name := without_language(found.row["key"]), found)
                 if first is not found and self.is_in_another_script(first) and not self.is_in_another_script(found):
-                    kept[name] = found
+                    by_name[name] = found
         if layer == CONVERSATIONS and self._silenced:
-            return list(filter(None, map(self._what_is_left, kept.values())))
-        return list(kept.values())
+            return list(filter(None, map(self._without_silenced, by_name.values())))
+        return list(by_name.values())
 
     def among(self, documents: Collection[int]) -> list[Found]:
-        """Return those of the documents that may be told, each with the score that it has for the prompt."""
+        """Return those of the documents that are admitted, each with its score for the prompt."""
         scores = {found.match.id: found.score for layer in (RECORDS, COMMITS) for found in self.best(layer)}
-        matches = (match for match in self._ranker.among(documents, self._scope) if match.layer in _TOLD_LAYERS)
+        matches = (match for match in self._ranker.among(documents, self._scope) if match.layer in _RECALLED_LAYERS)
         found = (Found(match, self.graph.row(match.id), scores.get(match.id, 0)) for match in matches)
         return [each for each in found if self._admits(each.row)]
 
     @cached_property
     def rarities(self) -> Rarities:
         terms = list(dict.fromkeys([*self.subject, *telling_terms(self.question.text)[:24]]))
-        by_layer = [self._frequencies(terms, layer) for layer in _TOLD_LAYERS if self._size(layer)]
+        by_layer = [self._frequencies(terms, layer) for layer in _RECALLED_LAYERS if self._size(layer)]
         frequencies = {term: sum(counts[at] for counts in by_layer) for at, term in enumerate(terms)}
-        return Rarities(frequencies, sum(map(self._size, _TOLD_LAYERS)), subject=self.subject)
+        return Rarities(frequencies, sum(map(self._size, _RECALLED_LAYERS)), subject=self.subject)
 
     @cached_property
     def votes(self) -> Mapping[int, float]:
-        """Say for each record how well the commits that cite or changed it match the prompt."""
+        """Return for each record how well the commits that cite or changed it match the prompt."""
         return self.graph.votes((found.row, found.score**2) for found in self._matches(COMMITS))
 
     def best_passage(self, found: Found) -> Excerpt:
@@ -94,14 +97,17 @@ class SourceFinder:
         return self._passages[found.match.id]
 
     def meaning(self, found: Found) -> float | None:
-        """Return the cosine of a source and the prompt, if there is a model whose cosines can serve as a bar."""
+        """Return the cosine of a source and the prompt, or None if there is none that a threshold could apply to."""
         return found.match.meaning if self.question.has_absolute_cosines and found.match.meaning else None
 
     def is_in_another_script(self, found: Found) -> bool:
         return found.match.unspaced != is_mostly_unspaced(self.question.text)
 
     def is_only_in_another_script(self, found: Found) -> bool:
-        """Tell whether a source can match by its meaning alone. For a translation, the original does the matching."""
+        """Return whether a source can match only by its cosine.
+
+        A translation is excluded, as its original can match.
+        """
         return self.is_in_another_script(found) and without_language(found.row["key"]) == found.row["key"]
 
     def excerpt(self, found: Found) -> Excerpt:
@@ -128,19 +134,24 @@ class SourceFinder:
         return stored_outline(self._ranker.db, found.row["id"]) or outline_of(self.text(found))
 
     def matter(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
+        """Return the run of exchanges in a conversation that best matches the prompt, skipping silenced ones."""
         if conversation.match.id not in self._matters:
             left = [each for each in self._exchanges(conversation) if each.round not in self._silenced]
             self._matters[conversation.match.id] = exchanges.matter_in(left, self.rarities.of_stems) if left else []
         return self._matters[conversation.match.id]
 
     def core(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
+        """Return the first exchanges of `matter`, which are surely about one subject."""
         return exchanges.core_of(self.matter(conversation), set(map(stem, self.subject)))
 
     def _exchanges(self, conversation: Found) -> list[exchanges.PromptAndReplies]:
         return stored_exchanges(self._ranker.db, conversation.row["id"], self.text(conversation))
 
-    def _what_is_left(self, conversation: Found) -> Found | None:
-        """A silenced exchange must not make the rest of its conversation match, not even as the title."""
+    def _without_silenced(self, conversation: Found) -> Found | None:
+        """Return a conversation if it still matches without its silenced exchanges.
+
+        Its title is replaced too, since that may come from a silenced prompt.
+        """
         if self._silenced.isdisjoint(each.round for each in self._exchanges(conversation)):
             return conversation
         matter = self.matter(conversation)
@@ -150,13 +161,13 @@ class SourceFinder:
 
     @cached_property
     def _records(self) -> list[Found]:
-        """Rank records as anything else is, and raise those that the best matching commits cite or changed."""
+        """Rank the decision records, and boost those that the best-matching commits cite or changed."""
         if not (records := self._matches(RECORDS)):
             return []
         votes = self.votes
         most = max(votes.values(), default=0) or 1
         raised = [
-            replace(found, score=(found.score + _THROUGH_COMMITS * votes[found.match.id] / most) * _weight_of(found))
+            replace(found, score=(found.score + _COMMIT_BOOST * votes[found.match.id] / most) * _weight_of(found))
             for found in records
         ]
         return sorted(raised, key=lambda found: -found.score)
@@ -186,4 +197,4 @@ class SourceFinder:
 
 
 def _weight_of(record: Found) -> float:
-    return _NO_LONGER_HOLDS if record.match.status == "superseded" else 1
+    return _SUPERSEDED_FACTOR if record.match.status == "superseded" else 1

@@ -1,4 +1,7 @@
-"""Tells what kind of text a document is, which decides whether and how an agent is given it unasked."""
+"""Classify a document as a decision record, a general document or reference material.
+
+The genre decides whether and how recall gives the document to an agent.
+"""
 
 import re
 from pathlib import PurePosixPath
@@ -16,7 +19,7 @@ _REFERENCE_FOLDER = re.compile(
     r"|templates?|\w+_template|archetypes|blog|posts|i18n|locales?|versioned_docs|versions|archived?(_\w+)?"
     r"|changesets?|changelogs?(\.d)?|changes|news(fragments)?(\.d)?|release[-_]?notes|releases|whatsnew"
     r"|api[-_]?(docs?|reference)|apidocs?|generated|dist|build)_*/"
-    # What an agent's own program loads when it needs it.
+    # An agent's program loads these folders by itself when it needs them.
     r"|(^|/)\.(claude|gemini|codex|agents|opencode|qwen|cursor|github)/(commands?|skills?|agents?|prompts|workflows)/"
     r"|(^|/)docs?/(v|version-)?\d+\.[\dx.]+/",
     re.IGNORECASE,
@@ -26,7 +29,7 @@ _REFERENCE_FILE = re.compile(
     # These may be followed by a version or a language. Before another word, as in `news-feed`, they are a topic.
     r"|(changes|history|news|releases|summary|toc|_sidebar|_navbar|contributors|authors|skill|llms(-full)?)"
     r"([-_.](v?\d.*|[a-z]{2}([-_]([a-z]{2}|han[st]))?))?"
-    # A record that has a number is about templates.
+    # A numbered file with "template" in its name is a record about templates, and not a template.
     r"|(?![^1-9]*[1-9])((.*[-_. ])?template|.*模板)([-_.](bare|minimal|short|long|full|[a-z]{2}))*",
     re.IGNORECASE,
 )
@@ -52,7 +55,10 @@ def genre_of(path: str, text: str, outline: Outline) -> Genre:
 
 
 def _is_in_reference_folder(path: str, *, record: bool) -> bool:
-    """Records are sorted into folders by topic, such as `testing`, so only the folders above theirs count."""
+    """Return whether a path is in a folder of reference material.
+
+    Records are sorted into subfolders by topic, such as `testing`, so for a record those subfolders do not count.
+    """
     parts = path.split("/")
     if record:
         depth = next(count for count in range(1, len(parts) + 1) if is_filed_as_record("/".join(parts[:count]) + "/"))
@@ -61,7 +67,7 @@ def _is_in_reference_folder(path: str, *, record: bool) -> bool:
 
 
 def _is_listing(text: str, outline: Outline) -> bool:
-    """Tell whether a document is mostly links, or a program's options."""
+    """Return whether a document consists mostly of links, or of a program's options."""
     blocks = [block for section in outline.sections for block in section.prose]
     links = sum(bool(_LINK_ITEM.match(block)) for block in blocks)
     return (links > 4 and links > 0.6 * len(blocks)) or len(_OPTION.findall(text)) > max(20, len(blocks) / 3)

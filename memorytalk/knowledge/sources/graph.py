@@ -1,4 +1,4 @@
-"""Reads the links between sources: which records a file or a commit points to, and what has replaced or undone what."""
+"""Query the links between sources: which records a file or commit cites, and what has replaced or reverted what."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from memorytalk.knowledge.recall.scope import RECORDS
 
 _ROWS = """SELECT sources.*, key, title, status, reviewed, owner
            FROM sources JOIN documents ON documents.id = document"""
-# The records that the source `?1` cites by a label, or changed.
+# This selects the records that the source `?1` cites by a label, or changed.
 _RECORDS_OF = f"""
     SELECT record.document FROM sources own CROSS JOIN links cited ON cited.source = own.id AND cited.role = 'cites'
     CROSS JOIN links label ON label.target = cited.target AND label.role = 'label'
@@ -29,7 +29,7 @@ _BY_STATUS = re.compile(r"_?(archived?|superseded|deprecated|obsolete|accepted|a
 
 
 class RecordGraph:
-    """A row is a source joined to its document. Records are given as the ids of their documents."""
+    """The graph reads the `links` table. A row is a source joined to its document, and a record is a document's id."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
@@ -38,24 +38,29 @@ class RecordGraph:
         return self._db.execute(f"{_ROWS} WHERE document = ?", [document]).fetchone()
 
     def named(self, project: str, name: str) -> Any:
-        """A commit may be named by any unique start of its hash."""
+        """Return the row of the source with this name, or None.
+
+        A commit may be named by any unique prefix of its hash.
+        """
         first, last = (commit[1], f"{commit[1]}g") if (commit := _COMMIT.fullmatch(name)) else (name, name)
         sql = f"{_ROWS} WHERE project = ? AND name BETWEEN ? AND ? LIMIT 2"
         rows = self._db.execute(sql, [project, first, last]).fetchall()
         return rows[0] if len(rows) == 1 else None
 
     def targets(self, row: Any, role: str = "file") -> list[str]:
+        """Return the targets of a source's links with one role, by default the files that it changed or names."""
         sql = "SELECT target FROM links WHERE source = ? AND role = ?"
         return [each[0] for each in self._db.execute(sql, [row["id"], role])]
 
     def linking(self, project: str, role: str, targets: Collection[str]) -> list[Any]:
-        """Return the latest sources that have such a link."""
+        """Return the latest sources that have a link with this role to one of the targets. Commits come last."""
         sql = f"""{_ROWS} WHERE sources.id IN (
                       SELECT source FROM links WHERE target IN (SELECT value FROM json_each(?)) AND role = ?
                   ) AND +project = ? ORDER BY sources.kind = 'commit', sources.id DESC LIMIT {_MOST_LINKED}"""
         return self._db.execute(sql, [json.dumps(list(targets)), role, project]).fetchall()
 
     def cited_in(self, project: str, file: str) -> list[int]:
+        """Return the records that a file of code cites."""
         code = self._db.execute(
             "SELECT id FROM sources WHERE project = ? AND name = ? AND kind = 'code'", [project, file]
         )
@@ -75,20 +80,20 @@ class RecordGraph:
         return "superseded" if row["layer"] == RECORDS and self.successor(row) else cast(Standing, row["status"])
 
     def successor(self, row: Any) -> Any:
-        """Return the record that stands in this one's place now, at the end of a chain of replacements."""
+        """Return the record at the end of this one's chain of replacements, or None if it was not replaced."""
         chain = {row["id"]: row}
         while (row := self._replacement(row)) and row["id"] not in chain:
             chain[row["id"]] = row
         return [*chain.values()][-1] if len(chain) > 1 else None
 
     def date(self, row: Any) -> str:
-        """A document has the date of the last commit that changed it."""
+        """Return a source's date. A document has the date of the last commit that changed it."""
         sql = """SELECT max(date) FROM links CROSS JOIN sources ON id = source
                  WHERE target = ? AND role = 'file' AND project = ? AND kind = 'commit'"""
         return str(row["date"] or self._db.execute(sql, [row["name"], row["project"]]).fetchone()[0] or "")
 
     def _replacement(self, row: Any) -> Any:
-        """Return the record that has replaced this one, as either of the two says."""
+        """Return the record that directly replaced this one, whichever of the two says so."""
         name, *numbered = labels_of(row["name"])
         series, _, number = "".join(numbered).partition(" ")
         named = [label.replace("#", series) for label in self.targets(row, "replaced by")]
@@ -101,7 +106,7 @@ class RecordGraph:
         return next((each for each in beside if each["id"] != row["id"]), None)
 
     def _names(self, successor: Any, row: Any) -> bool:
-        """Tell whether either of two records names the other by its file, and not only by a number."""
+        """Return whether either of two records names the other by its file, and not only by a number."""
         pairs = ((successor, "replaces", row), (row, "replaced by", successor))
         return any(
             label in self.targets(one, role)
@@ -114,7 +119,11 @@ class RecordGraph:
         return [each[0] for each in self._db.execute(_RECORDS_OF, [source])]
 
     def _standing_of_commit(self, row: Any) -> Standing:
-        """A revert gives the reason why a change was dropped, unless it brings back one that had been reverted."""
+        """Return a commit's standing, taking reverts into account.
+
+        Both a reverted commit and its revert are `dropped`, since the revert gives the reason. A revert of a revert
+        restores the change, so it has its usual standing and the first revert is `superseded`.
+        """
         reverts = self._reverts_in_a_row(row)
         if self._is_undone(row):
             return "superseded" if reverts % 2 else "dropped"
@@ -128,6 +137,7 @@ class RecordGraph:
         return bool(starts) + max(map(self._reverts_in_a_row, reverted), default=0)
 
     def _is_undone(self, row: Any) -> bool:
+        """Return whether a later commit reverts this one, and has not itself been reverted."""
         later = (
             each for role in ("reverts", "undoes") for each in self.linking(row["project"], role, [row["version"][:7]])
         )
@@ -135,6 +145,6 @@ class RecordGraph:
 
 
 def _numbered_within(path: str) -> PurePosixPath:
-    """Each folder of records may have a numbering of its own, unless it only sorts them by status."""
+    """Return the folder within which a record's number is unique. A subfolder that only sorts by status is skipped."""
     folder = place_of(path).parent
     return folder.parent if _BY_STATUS.fullmatch(folder.name) else folder

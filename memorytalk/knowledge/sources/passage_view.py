@@ -1,4 +1,4 @@
-"""Words a chosen passage for an agent, and makes its line in the receipt."""
+"""Render a chosen passage, or a correction to one, as text for an agent and as an item for the receipt."""
 
 import hashlib
 from collections.abc import Sequence
@@ -26,14 +26,14 @@ TITLE_CHARACTERS = 110
 
 @dataclass(frozen=True, kw_only=True)
 class PassageView:
-    """All that is needed to word a passage, so that it can be done without the index."""
+    """A view has all the data needed to render a passage, so that rendering does not need the index."""
 
     item: BriefItem
     layer: str
     title: str
     date: str
     notes: Sequence[str]
-    # Where it stands in its document.
+    # These are the document's title and the section's heading.
     trail: Sequence[str] = ()
     lines: Sequence[str] = ()
 
@@ -87,9 +87,12 @@ def view_of(passage: Passage, finder: SourceFinder) -> PassageView:
 
 
 def entry_for(view: PassageView, gone: Sequence[HistoryFinding], prompt: str) -> Entry:
-    """`gone` is what the passage names that the code no longer has."""
+    """Render a passage.
+
+    `gone` lists the names in it that were removed or renamed in the code, which may make it stale.
+    """
     item, notes = view.item, list(view.notes)
-    # A decision outlives the names in it, unless such a name is what it, or the prompt, is about.
+    # A removed name makes a decision record stale only if its title or the prompt has that name.
     decisive = (each for each in gone if view.layer != RECORDS or (each.name or "") in f"{view.title} {prompt}")
     if item.standing in ("documented", "said") and any(each.kind == "removed" for each in decisive):
         item, notes[0] = replace(item, standing="stale"), "stale"
@@ -110,12 +113,12 @@ def _what_became_of(finding: HistoryFinding) -> str:
 
 
 def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
-    """Tell an agent what has become of a passage that it was given. A change to another section is no news."""
+    """Return the correction for a passage that an agent was given, or None if it has not changed."""
     source = inline(item.path or "")
     if now is None:
         deleted = replace(item, rev=None, standing="dropped", why=Phrase("correction.deleted", "was deleted"))
         return (f"\n{source} was deleted. Do not rely on it.\n", deleted) if item.rev else None
-    if item.standing == "stale":  # That was the code's doing, and no change to the document.
+    if item.standing == "stale":  # The code made it stale, which is no change to the document.
         item = replace(item, standing="documented")
     if (now.version, now.standing) == (item.rev, item.standing):
         return None
@@ -133,7 +136,7 @@ def correction_for(item: BriefItem, now: SourceText | None) -> Entry | None:
 
 
 def _part(outline: Outline, heading: str | None) -> Excerpt:
-    """Return all that a document says under a heading, or all of it if nothing stands there."""
+    """Return a document's text under a heading, or the whole text if there is none under it."""
     sections = [each for each in outline.sections if each.heading == heading]
     if (decision := decision_of(outline)) and decision[0].heading == heading:
         sections += decision[1:]
@@ -143,4 +146,5 @@ def _part(outline: Outline, heading: str | None) -> Excerpt:
 
 
 def _part_id(part: Excerpt) -> str:
+    """Identify a section by a hash of its text and by its heading, so that a change to it can be detected."""
     return f"{hashlib.sha256(part.text.encode()).hexdigest()[:10]} {part.heading}"

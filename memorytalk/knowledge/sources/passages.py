@@ -1,4 +1,4 @@
-"""A project's sources as an agent is given them, as a search finds them, and as they are read in full."""
+"""Read the sources' index: choose passages for an agent, search the sources, and return one in full."""
 
 import json
 import posixpath
@@ -35,16 +35,18 @@ from memorytalk.knowledge.sources.store import stored_exchanges
 from memorytalk.works.projects import Projects
 from memorytalk.works.trace.withheld import Withheld
 
-# How an agent's instruction file imports another.
+# This matches the `@path` with which an agent's instruction file imports another.
 _IMPORT = re.compile(r"(?:^|\s)@(?:\./)?([\w./-]+\w)")
 _MOST_CHOICES = 8
 
 
 @dataclass(frozen=True, kw_only=True)
 class SourceAccess:
-    # With none, it draws on all.
+    """This describes who is reading, which decides the sources that they may be given."""
+
+    # If this is empty, all projects are included.
     projects: tuple[str, ...] = ()
-    # Whose private conversations are in.
+    # This user's private conversations are included.
     user: str | None = None
     sees_conversations: bool = True
     work: str | None = None
@@ -53,6 +55,8 @@ class SourceAccess:
 
 
 class Passages:
+    """This class is what briefs, searches and corrections call to read a project's sources."""
+
     def __init__(
         self,
         index: Index,
@@ -67,35 +71,39 @@ class Passages:
         self._index, self._vectors, self._chats, self._choices = index, vectors, chats, choices
         self._projects, self._withheld, self._silencer = projects, withheld, silencer
         self._removed = removed
-        # A turn asks about the same prompt at each of its files.
+        # Finders are cached, because a turn asks about the same prompt for each file that it touches.
         self._finders = lru_cache(maxsize=32)(self._new_finder)
 
     def for_prompt(self, question: Question, reader: SourceAccess, *, is_follow_up: bool = False) -> list[Entry]:
         return self._chosen(question, reader, partial(selection.for_prompt, is_follow_up=is_follow_up))
 
     def weaker(self, question: Question, reader: SourceAccess) -> list[Entry]:
+        """Return one-line entries for the best matches, whether or not they are good enough to give to an agent."""
         return self._chosen(question, reader, selection.weaker)
 
     def are_linked(self, files: Collection[str]) -> bool:
-        """Tell quickly whether any source has to do with these files, as few have."""
+        """Return whether any source is linked to these files. This is a quick first check, since few files have any."""
         sql = """SELECT 1 FROM json_each(?1) CROSS JOIN links ON target = value AND role = 'file'
                  UNION ALL SELECT 1 FROM json_each(?1) CROSS JOIN sources ON name = value AND kind = 'code' LIMIT 1"""
         return bool(self._index.read(lambda db: db.execute(sql, [json.dumps(list(files))]).fetchone()))
 
     def at_files(self, files: Sequence[str], question: Question, reader: SourceAccess, told: Set[str]) -> list[Entry]:
-        """`told` are the ids of the sources that the agent has been given."""
+        """Return the passages that are linked to these files. `told` has the ids of the sources already given."""
         project = self._projects.present_name(reader.projects[0])
         return self._chosen(question, reader, partial(selection.at_files, project=project, files=files, told=told))
 
     def search(self, question: Question, viewer: str | None, limit: int) -> list[tuple[Match, str]]:
-        """Return matches with their texts. Origin files are found in the main index, and conversations by round."""
+        """Return matches with their texts.
+
+        Origin files and conversations are left out, since the main index finds them.
+        """
 
         def find(db: sqlite3.Connection) -> list[tuple[Match, str]]:
             ranker, graph, scope = Ranker(db, self._vectors), RecordGraph(db), Scope((), viewer=viewer)
             groups = ([CHATS], [RECORDS], [DOCUMENTS, REFERENCE], [COMMITS])
             ranked = (ranker.ranked(question, replace(scope, layers=layers), limit) for layers in groups)
             matches = [
-                # Each kind has its own best, so they take turns.
+                # Each group is scored against its own best match, so discount by rank to interleave the groups.
                 replace(match, score=match.score / (1 + place / 10) * (0.99 if match.layer != REFERENCE else 0.7))
                 for found in ranked
                 for place, match in enumerate(found)
@@ -123,11 +131,11 @@ class Passages:
                 Phrase("source.not_found", "There is no source {!r}.", shorten(source)),
                 hint="Find it with `memory.talk search`.",
             )
-        self._keep_private(found.owner, found.text, reader)
+        self._withhold_if_private(found.owner, found.text, reader)
         return found
 
     def corrections(self, held: Sequence[BriefItem]) -> Iterator[Entry]:
-        """Correct the passages of documents that have since been changed, replaced or deleted."""
+        """Yield corrections for the given passages whose documents have since been changed, replaced or deleted."""
         for item in {(item.path, (item.id or "").partition(" ")[2]): item for item in held if item.id}.values():
             now, is_learned = self._index.read(partial(_state_of, item.path or ""))
             # While its project is being read again, a document's absence means nothing.
@@ -135,6 +143,7 @@ class Passages:
                 yield correction
 
     def blocks_of(self, source: str) -> list[str]:
+        """Return the paragraphs of a source, or none if it is not indexed."""
         found, _ = self._index.read(partial(_state_of, whole_source(source)))
         return (
             [block for section in outline_of(found.text, source).sections for block in section.prose] if found else []
@@ -143,7 +152,10 @@ class Passages:
     def _chosen(
         self, question: Question, reader: SourceAccess, choose: Callable[[SourceFinder], Iterable[selection.Passage]]
     ) -> list[Entry]:
-        """Choose, and choose again without each exchange that turns out not to hold. Most choices have none."""
+        """Run `choose`, and render its passages.
+
+        If it chose an exchange that is muted or out of date, silence that exchange and choose again. That is rare.
+        """
         scope = self._scope(reader)
         muted, silenced = frozenset(self._choices.muted()), frozenset[int]()
 
@@ -162,7 +174,7 @@ class Passages:
         for passage, _, matter in chosen:
             title = shorten(matter.core[0].asked, passage_view.TITLE_CHARACTERS) if matter else ""
             told = passage.excerpt.text if passage.excerpt else f": {title}"
-            self._keep_private(passage.found.match.owner, told, reader)
+            self._withhold_if_private(passage.found.match.owner, told, reader)
         return [passage_view.entry_for(view, self._removed.in_passage(view), question.text) for _, view, _ in chosen]
 
     def _scope(self, reader: SourceAccess) -> Scope:
@@ -182,6 +194,7 @@ class Passages:
         muted: Set[str],
         silenced: Set[int],
     ) -> SourceFinder:
+        """Create a finder. `_changes` is there only as part of the cache key, so that a write invalidates the cache."""
         left_out = _loaded_by(reader.agent, scope.projects, db).union(muted)
 
         def admits(row: Any) -> bool:
@@ -190,8 +203,9 @@ class Passages:
 
         return SourceFinder(Ranker(db, self._vectors), question, scope, admits, silenced)
 
-    def _keep_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
-        if owner is not None and reader.work:  # The team reads that work's rounds.
+    def _withhold_if_private(self, owner: str | None, text: str, reader: SourceAccess) -> None:
+        """If a private text is given to an agent in a work, withhold it from that work's rounds, which the team reads."""
+        if owner is not None and reader.work:
             self._withheld.add(reader.work, [line.partition(": ")[2] for line in text.splitlines()])
 
 
@@ -204,7 +218,10 @@ def _matter(passage: selection.Passage, finder: SourceFinder) -> Matter | None:
 
 
 def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) -> set[str]:
-    """Return the files that an agent loads by itself or by import, each by its id and, for copies, its version."""
+    """Return the ids of the files that an agent loads by itself or by import.
+
+    Their versions are included too, so that copies of those files are recognised.
+    """
     files = known_agents()[agent].instruction_files if agent in known_agents() else ()
     loaded = [f"{project}:{file}" for project in projects for file in files]
     versions = set()
@@ -221,6 +238,7 @@ def _loaded_by(agent: str, projects: Collection[str], db: sqlite3.Connection) ->
 
 
 def _state_of(source: str, db: sqlite3.Connection) -> tuple[SourceText | None, bool]:
+    """Return a source if it is indexed, and whether its project has been learned."""
     project, _, name = source.partition(":")
     row = RecordGraph(db).named(project, name)
     return row and _text_of(db, row), cursor_of(db, project) is not None

@@ -1,6 +1,6 @@
-"""Takes from a document or a commit the few sentences that an agent is given.
+"""Extract from a document or a commit message the few sentences that an agent is given.
 
-`wanted` gives each of the prompt's stems its weight.
+Throughout, `wanted` gives each of the prompt's stems its weight.
 """
 
 import re
@@ -18,7 +18,7 @@ from memorytalk.knowledge.sources.records import decision_of, is_prose, plain_wo
 
 _DECISION_TOKENS, _EXCERPT_TOKENS, _SENTENCE_TOKENS, _SHORT_COMMIT_TOKENS = 140, 110, 50, 170
 _WORTH_A_SENTENCE = 0.9
-# Short last lines that announce what is not quoted, such as code.
+# This matches short last lines that introduce something which is not quoted, such as code.
 _LAST_LEAD_INS = re.compile(r"(\n[^\n.。]{0,80}[:：]){1,3}\Z")
 
 
@@ -35,7 +35,10 @@ def decision_in(outline: Outline) -> Excerpt:
 
 
 def decision_for(outline: Outline, title: str, wanted: Mapping[str, float]) -> Excerpt:
-    """Add to the decision the sentence that matched, if it has words of the prompt that title and decision lack."""
+    """Quote a record's decision.
+
+    The sentence that matched is added if it has words of the prompt that the title and the decision lack.
+    """
     decision = decision_in(outline)
     told = stems_in(f"{title} {decision.text}", wanted)
     lacking = {each: rarity for each, rarity in wanted.items() if each not in told}
@@ -69,5 +72,5 @@ def reason_in(message: str, wanted: Mapping[str, float]) -> Excerpt:
 
 
 def _without_table_heads(blocks: list[str]) -> list[str]:
-    """The first row of a table only names its columns."""
+    """Remove the first row of each table, which only names its columns."""
     return [each for before, each in pairwise(["", *blocks]) if each[:1] != "|" or before[:1] == "|"]

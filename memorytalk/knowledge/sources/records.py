@@ -1,4 +1,4 @@
-"""Recognises a decision record, and reads its title, its status and its decision."""
+"""Recognise a decision record, such as an ADR or an RFC, and read its title, its status and its decision."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,7 @@ from memorytalk.base.values.standing import Standing
 
 _MOST_CHARACTERS = 2000
 _NUMBERING = re.compile(r"^[\W\d_]*([一二三四五六七八九十]+[、.])?\s*")
-# The headings that hold a decision, the likeliest first.
+# These match the headings under which a decision is written, the likeliest first.
 _DECISION_HEADINGS = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
@@ -39,14 +39,14 @@ _WEIGHING_HEADING = re.compile(
 _STATUS = r"status|statut|stato|estado|state|状态|狀態|ステータス|状態|상태"
 _STATUS_HEADING = re.compile(rf"({_STATUS})\W*$", re.IGNORECASE)
 _STATUS_FIELD = re.compile(rf"(?:^[^\w\n]*|[·|•] *[*_]*)(?:{_STATUS})[*_ \xa0]*[:：=][*_ \xa0]*(.+)", re.I | re.M)
-# What is struck through, commented out or not ticked, and a template's list of choices.
+# This matches text to ignore: struck through, commented out or not ticked, or a template's list of choices.
 _UNSEEN = re.compile(r"~~.*?~~|<(del|s|strike)>.*?</\1>|<!--.*?-->|\[ \].*|[{\[][^|\n\]}]*\|.*\|.*", re.IGNORECASE)
 _CLAUSE_END = re.compile(
     r"\n(?![a-z])|[.;](?:\s|$)|[。；→·]|->| [—–] |"
     r"(?:[,，(（]| -| but| and)\s*(?=[*_]*(?:now |later )?super|已?被|取代|替代)",
     re.IGNORECASE,
 )
-# Only a line with one of these is read closely for a notice.
+# Only a line with one of these words is parsed for a notice such as "This ADR was superseded".
 _MAY_BE_NOTICE = re.compile(r"super[sc]ed|rem?plac|obsol|deprec|retired|withdrawn|rejected|abandon|[代换換弃废]|否决")
 _NOTICE = re.compile(
     r"(?:(?:note|warning)\W+)?(?:this (?:adr|rfc|\wep|decision|document|proposal|record|design) "
@@ -93,25 +93,27 @@ _MARKS = re.compile(
 
 @dataclass(frozen=True)
 class Status:
+    """A status is what a record says about whether it still applies."""
+
     standing: Standing = "documented"
     is_undecided: bool = False
-    # The labels by which it cites the record that replaced it, and those that it replaces.
+    # These are the labels by which it cites the record that replaced it, and the records that it replaces.
     replaced_by: tuple[str, ...] = ()
     replaces: tuple[str, ...] = ()
 
 
 def is_built_as_record(outline: Outline) -> bool:
-    """Tell whether a document states a problem or a status, and then a decision or the options that were weighed."""
+    """Return whether a document has the sections of a record: a problem or a status, and a decision or its options."""
     headings = [_name_of(section) for section in outline.sections]
     decisions = sum(bool(_DECISION_HEADINGS[0].match(heading)) for heading in headings)
     has_problem, weighs = (any(map(pattern.match, headings)) for pattern in (_PROBLEM_HEADING, _WEIGHING_HEADING))
-    if decisions > 3:  # A log of many decisions is given by the passage that matches.
+    if decisions > 3:  # A log of many decisions is treated as a general document.
         return False
     return (has_problem and weighs) or bool(decisions and (has_problem or weighs or any(_status_lines(outline))))
 
 
 def title_of(outline: Outline, path: str) -> str:
-    """A document that opens with a section such as "Summary", as a Rust RFC does, is named by its file."""
+    """Return a document's title. If it opens with a stock heading such as "Summary", its file's name is used."""
     heading = next((section.heading for section in outline.sections[:2] if section.heading), "")
     name, stock = _NUMBERING.sub("", heading), (*_DECISION_HEADINGS[:2], _PROBLEM_HEADING, _STATUS_HEADING)
     if any(pattern.fullmatch(name) for pattern in stock) or _NOTICE.match(name):
@@ -138,7 +140,7 @@ def decision_of(outline: Outline) -> list[Section]:
 
 
 def is_prose(block: str) -> bool:
-    """Tell a sentence from a list of fields such as the status and the date, a row of badges or a directive."""
+    """Return whether a block is a sentence, and not a field such as the status, a row of badges or a directive."""
     words = plain_words(block[:_MOST_CHARACTERS])
     is_field = re.match(r"[\W_]*[\w -]{2,20}[*_ ]*[:：]", words) and not re.search(r"\w{2}[.。](\s|$)|。", words)
     is_markup = block.startswith(("|", "..", "<", "import ", "[![")) or words.startswith(":")
@@ -146,7 +148,10 @@ def is_prose(block: str) -> bool:
 
 
 def status_of(outline: Outline, path: str) -> Status:
-    """Read the status as a person would: the last word on the whole record counts, and one on a part of it does not."""
+    """Work out a record's status from its fields, its status section, its opening notices and its folder.
+
+    A later statement about the whole record overrides an earlier one. A statement about only a part of it is ignored.
+    """
     stated = _clauses(_status_lines(outline))
     blocks = [
         *(block for each in _opening(outline) for block in each.prose),
@@ -196,7 +201,7 @@ def _clauses(lines: Iterable[str]) -> list[str]:
 
 
 def _bare(clause: str) -> str:
-    """Remove what may stand before the word that counts: marks, a date, or "now"."""
+    """Strip what may come before a clause's first significant word: punctuation, a date, or a word such as "now"."""
     # In Japanese the successor comes first.
     return one_line(clause if "置" in clause else _LEAD_IN.sub("", clause, count=1))
 
@@ -212,11 +217,12 @@ def _name_of(section: Section) -> str:
 
 
 def _opening(outline: Outline) -> list[Section]:
-    """Return what stands before the first heading and under the title, where a document's fields are."""
+    """Return the sections before the first heading and under the title, where a document's fields are."""
     return outline.sections[: 1 if outline.fields.get("title") and outline.sections[0].prose else 2]
 
 
 def _status_lines(outline: Outline) -> Iterator[str]:
+    """Yield each text that states the record's status, from its front matter, a table, a field or a section."""
     if status := outline.fields.get("status"):
         yield status
     for section in _opening(outline):

@@ -1,4 +1,4 @@
-"""Tells which of the identifiers and paths in a passage or a query a project's code no longer has."""
+"""Find the identifiers and paths in a passage or a query that a project's code no longer has."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ _SPEAKS_OF_REMOVAL = re.compile(
     r"|已[经被]?(删除|移除|废弃|改名|重命名)|不再",
     re.IGNORECASE,
 )
-# The whole of a name, and not only a call of it or a copy in one place.
+# This matches a message that removes a name altogether, and not only a call of it or a copy in one place.
 _REMOVES = (
     r"(?:\b(?:remove|delete|drop)(?:s|d|ped)? +"
     r"(?:(?:the|unused|dead|old|broken|deprecated|function|method|class|file) +)*"
@@ -46,6 +46,8 @@ _REMOVES = (
 
 
 class RemovedCode:
+    """This class looks names up in the index of a clone's history, or in commit messages where there is none."""
+
     def __init__(
         self, index: Index, vectors: Vectors, choices: Choices, projects: Projects, cache_folder: Path
     ) -> None:
@@ -54,7 +56,10 @@ class RemovedCode:
         self._at_commit = lru_cache(maxsize=64)(self._new_removals)
 
     def catch_up(self) -> None:
-        """Index the history of each project that has been learned. It is left until then, so as not to slow that."""
+        """Index the history of each learned project.
+
+        This waits until a project is learned, so as not to slow that down.
+        """
         for project in self._projects.all():
             try:
                 if removals := self._as_learned(project.name):
@@ -63,7 +68,10 @@ class RemovedCode:
                 log.warning("The history of %s could not be indexed: %s", project.name, error)
 
     def in_query(self, project: str, query: str, checkout: Path | None) -> list[HistoryFinding]:
-        """Answer for a working folder, or else for the default branch. This waits a while for the index."""
+        """Return the query's names that were removed in `checkout`, or else on the default branch.
+
+        This waits a limited time for the history to be indexed.
+        """
 
         def removals() -> Removals | None:
             own = checkout and Removals(offline(checkout, _GIT_SECONDS), self._cache_folder)
@@ -73,7 +81,11 @@ class RemovedCode:
         return self._named_in(project, query, removals)
 
     def in_passage(self, view: PassageView) -> list[HistoryFinding]:
-        """What a passage itself says has gone does not count, nor does what had gone before a commit was made."""
+        """Return the passage's names that were removed.
+
+        Sentences that themselves speak of a removal are ignored. For a commit message, so are removals by that commit
+        or before it.
+        """
 
         def removals() -> Removals | None:
             learned = self._as_learned(view.project)
@@ -102,7 +114,10 @@ class RemovedCode:
         return [each for each in found if not any(map(left_out.has_file, filter(None, (each.file, each.new_name))))]
 
     def _by_messages(self, project: str, names: list[str], db: sqlite3.Connection) -> Iterator[HistoryFinding]:
-        """With no clone or no index yet, believe the last message that has a name, if it says that it removes it."""
+        """Guess removals from commit messages, for when there is no clone or no history index yet.
+
+        A name counts as removed if the last message that mentions it says that it removes it.
+        """
         ranker, graph = Ranker(db, self._vectors), RecordGraph(db)
         for name in names:
             word = re.compile(rf"\b{re.escape(name)}\b", re.ASCII)

@@ -1,4 +1,4 @@
-"""Chooses which of a project's sources an agent is given unasked, and how much of each.
+"""Choose which of a project's sources recall gives to an agent, and how much of each.
 
 A task's first prompt usually names its subject. A follow-up usually does not, so it needs stronger evidence.
 """
@@ -18,45 +18,50 @@ from memorytalk.knowledge.sources.finder import Found, SourceFinder
 
 
 @dataclass(frozen=True)
-class Bars:
+class Thresholds:
+    """These are the lowest scores from `evidence` at which each kind of source is given."""
+
     records: float
     conversation: float
     commit: float
     document: float
 
 
-_FIRST_PROMPT, _FOLLOW_UP = Bars(0.95, 0.9, 0.88, 1.02), Bars(1.6, 1.1, 1.06, 1.18)
+_FIRST_PROMPT, _FOLLOW_UP = Thresholds(0.95, 0.9, 0.88, 1.02), Thresholds(1.6, 1.1, 1.06, 1.18)
 _MOST_RECORDS, _MOST_AT_A_FILE, _NEAR_THE_BEST = 5, 3, 0.5
 # A weaker match that shares no word with the query is listed from this cosine on.
 _WEAK_MEANING = 0.35
-_BAR_AT_A_FILE, _COMMIT_AT_A_FILE = 0.8, 0.7
+_RECORD_AT_A_FILE, _COMMIT_AT_A_FILE = 0.8, 0.7
 # A document that names more files than this is a map of them, and says little about any one.
 _FEW_FILES = 5
 
 
 @dataclass(frozen=True)
 class Passage:
-    """A source that has been chosen. Without an excerpt, it is given as one line. Some lines are not weighed."""
+    """A passage is a chosen source. Without an excerpt it is given as one line, and may then have no evidence score."""
 
     found: Found
     evidence: float | None
     excerpt: Excerpt | None = None
-    # For a conversation: another one about the same matter came before it.
+    # This is set on a conversation that is given together with an earlier one on the same matter.
     overrides: bool = False
 
 
 def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
-    """Search a kind of source only if one could clear its bar. For most follow-ups, none could."""
+    """Choose the passages for a prompt.
+
+    A kind of source is searched only if one could reach its threshold. For most follow-ups, none could.
+    """
     if not finder.subject:
         return []
-    bars = _FOLLOW_UP if is_follow_up else _FIRST_PROMPT
-    may_have_records = evidence.of_record_at_most(finder) >= bars.records
-    records = _records(finder, bars.records, is_follow_up=is_follow_up) if may_have_records else []
-    # Where a record speaks, a lesser source must convince by its words alone, which also saves asking the model.
-    others = _FOLLOW_UP if records else bars
+    thresholds = _FOLLOW_UP if is_follow_up else _FIRST_PROMPT
+    may_have_records = evidence.of_record_at_most(finder) >= thresholds.records
+    records = _records(finder, thresholds.records, is_follow_up=is_follow_up) if may_have_records else []
+    # If a record was chosen, other sources must qualify by their words alone, which also saves asking the model.
+    others = _FOLLOW_UP if records else thresholds
     chosen, most = list(records), evidence.of_excerpt_at_most(finder)
-    if most >= bars.conversation:
-        chosen += _conversations(finder, bars.conversation)
+    if most >= thresholds.conversation:
+        chosen += _conversations(finder, thresholds.conversation)
     if most >= others.commit:
         chosen += _commit(finder, others.commit, records)
     if most >= others.document:
@@ -65,7 +70,10 @@ def for_prompt(finder: SourceFinder, *, is_follow_up: bool) -> list[Passage]:
 
 
 def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set[str]) -> list[Passage]:
-    """Choose the records that these files cite or that name them, and what else is linked to them and fits the task."""
+    """Choose the records that are linked to these files or, if none qualifies, one linked commit or document.
+
+    `told` has the ids of the sources that the agent has already been given.
+    """
     graph, strength = finder.graph, defaultdict[int, float](float)
     linked = graph.linking(project, "file", files)
     cited = [
@@ -81,7 +89,7 @@ def at_files(finder: SourceFinder, project: str, files: Sequence[str], told: Set
     for record, count in cited:
         strength[record] += 1 / math.sqrt(count)
     weighed = ((found, strength[found.match.id] + found.score) for found in finder.among(strength))
-    best = [Passage(*each) for each in sorted(weighed, key=lambda each: -each[1]) if each[1] >= _BAR_AT_A_FILE]
+    best = [Passage(*each) for each in sorted(weighed, key=lambda each: -each[1]) if each[1] >= _RECORD_AT_A_FILE]
     if not best:
         others = [row for row in linked if row["layer"] != RECORDS and row["key"] not in told]
         return list(islice(_others_at_files(finder, others, files), 1))
@@ -99,49 +107,58 @@ def weaker(finder: SourceFinder) -> Iterator[Passage]:
                 yield Passage(found, None)
 
 
-def _records(finder: SourceFinder, bar: float, *, is_follow_up: bool) -> list[Passage]:
-    """If one of the best three is convincing, give the best with its decision, and those near it as lines."""
+def _records(finder: SourceFinder, threshold: float, *, is_follow_up: bool) -> list[Passage]:
+    """Return the best record with its decision, and those near it as lines.
+
+    Nothing is returned unless one of the best three reaches the threshold.
+    """
     best = finder.best(RECORDS)[:_MOST_RECORDS]
     least = _NEAR_THE_BEST * max((each.score for each in best), default=0)
     best[:3] = sorted(best[:3], key=lambda each: -each.score - evidence.of_own_words(finder, each) / 2)
-    convincing = (Passage(each, strength) for each in best[:3] if (strength := evidence.of_record(finder, each)) >= bar)
+    convincing = (
+        Passage(each, strength) for each in best[:3] if (strength := evidence.of_record(finder, each)) >= threshold
+    )
     if not (chosen := list(islice(convincing, None if is_follow_up else 1))):
         return []
     if not is_follow_up:
         near = (each for each in best if each is chosen[0].found or (each.score >= least and each.match.words))
         chosen = [chosen[0] if each is chosen[0].found else Passage(each, None) for each in near]
     first, *others = chosen
-    # The decision that holds now comes in the place of one that it has replaced.
+    # If the best record was superseded, quote its successor, and list the old one as a line.
     if (successor := finder.graph.successor(first.found.row)) and (newer := finder.among([successor["document"]])):
         others = [first, *(each for each in others if each.found.match.id != successor["document"])]
         first = replace(first, found=newer[0])
     return [replace(first, excerpt=finder.excerpt(first.found)), *others][:_MOST_RECORDS]
 
 
-def _commit(finder: SourceFinder, bar: float, records: Sequence[Passage]) -> list[Passage]:
+def _commit(finder: SourceFinder, threshold: float, records: Sequence[Passage]) -> list[Passage]:
+    """Return the best commit, if it reaches the threshold."""
     given = {each.found.row["name"] for each in records if each.excerpt}
     # The commit that wrote a record would only repeat it.
     commits = [each for each in finder.best(COMMITS)[:3] if given.isdisjoint(finder.graph.targets(each.row))]
-    if all(evidence.of_excerpt_at_most(finder, each) < bar for each in commits):
+    if all(evidence.of_excerpt_at_most(finder, each) < threshold for each in commits):
         return []
-    return _best_text(finder, commits, bar, asks_model=not records)
+    return _best_text(finder, commits, threshold, asks_model=not records)
 
 
 def _best_text(
-    finder: SourceFinder, candidates: Sequence[Found], bar: float, *, asks_model: bool = True
+    finder: SourceFinder, candidates: Sequence[Found], threshold: float, *, asks_model: bool = True
 ) -> list[Passage]:
-    """Give the one whose few sentences have most of the prompt's rare words, if it is convincing."""
+    """Return the candidate whose excerpt has most of the prompt's rare words, if it reaches the threshold."""
     excerpts = [(found, finder.excerpt(found)) for found in candidates[:3]]
     if not excerpts:
         return []
     found, excerpt = max(excerpts, key=lambda each: evidence.of_words(finder, *each))
-    strength = evidence.of_excerpt(finder, found, excerpt, bar=bar, asks_model=asks_model)
-    return [Passage(found, strength, excerpt)] * (strength >= bar)
+    strength = evidence.of_excerpt(finder, found, excerpt, threshold=threshold, asks_model=asks_model)
+    return [Passage(found, strength, excerpt)] * (strength >= threshold)
 
 
-def _conversations(finder: SourceFinder, bar: float) -> list[Passage]:
-    """Give the best one. An amended chat matches better than its amendment, so also give another on the same matter."""
-    if not (chosen := _best_text(finder, found := finder.best(CONVERSATIONS), bar)):
+def _conversations(finder: SourceFinder, threshold: float) -> list[Passage]:
+    """Return the best conversation and another on the same matter, if there is one, with the later first.
+
+    The conversation that set a rule usually matches better than the one that amended it, so both are needed.
+    """
+    if not (chosen := _best_text(finder, found := finder.best(CONVERSATIONS), threshold)):
         return []
     best = chosen[0]
     others = (each for each in found if each is not best.found)

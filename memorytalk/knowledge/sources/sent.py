@@ -1,4 +1,7 @@
-"""The documents and commits that laptops have sent. They are records, because the server cannot read them again."""
+"""Store the documents and commits that laptops have sent.
+
+They are in a record database, and not only in the index, because the server cannot read them again.
+"""
 
 import secrets
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -18,11 +21,11 @@ _COLUMNS = [field.name for field in fields(Source) if field.name in sent_sources
 
 @dataclass(frozen=True, kw_only=True)
 class SentSnapshot:
-    """What a project's sent sources are a copy of."""
+    """A snapshot describes the state of the repository that a project's sent sources were read from."""
 
-    # New at each change, so that the index can tell when to follow.
+    # This is new at each change, so that the index can tell when it is out of date.
     revision: str
-    # None if any clone may replace it.
+    # If this is None, any clone may replace the sources.
     tip: Tip | None
     exclude: list[str]
     skipped: dict[str, str]
@@ -40,21 +43,25 @@ class SentSources:
 
     def apply(self, project: str, steps: Iterable[Step], exclude: Sequence[str]) -> None:
         """Store all of a laptop's steps in one transaction, so that an interrupted one loses nothing."""
-        its, left_out = sent_sources.c.project == project, Exclusions(exclude)
+        in_project, left_out = sent_sources.c.project == project, Exclusions(exclude)
         with self._db.write() as connection:
             before = self.snapshot(project)
             skipped, tip = before.skipped if before else {}, None
             for step in steps:
                 if step.afresh:
                     replaced = sent_sources.c.kind != "commit" if step.is_shallow else sa.true()
-                    self._db.execute(sent_sources.delete().where(its, replaced))
+                    self._db.execute(sent_sources.delete().where(in_project, replaced))
                     skipped = {}
                 sources = {each.name: each for each in step.sources}
                 for names in in_steps([*step.removed, *step.skipped, *sources]):
-                    self._db.execute(sent_sources.delete().where(its, sent_sources.c.name.in_(names)))
+                    self._db.execute(sent_sources.delete().where(in_project, sent_sources.c.name.in_(names)))
                     skipped = {name: cause for name, cause in skipped.items() if name not in names}
-                kept = [each for each in sources.values() if not left_out.has_source(each.kind, each.name, each.files)]
-                if rows := [{name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in kept]:
+                included = [
+                    each for each in sources.values() if not left_out.has_source(each.kind, each.name, each.files)
+                ]
+                if rows := [
+                    {name: getattr(each, name) for name in _COLUMNS} | {"project": project} for each in included
+                ]:
                     connection.execute(sent_sources.insert(), rows)
                 skipped, tip = skipped | step.skipped, step.tip
             self._db.execute(sent_snapshots.delete().filter_by(project=project))
@@ -77,11 +84,11 @@ class SentSources:
             yield from connection.execute(sa.select(sent_sources.c.project, sent_sources.c.name, sent_sources.c.text))
 
     def forget_tip(self, project: str) -> None:
-        """Keep the sources, but let any clone replace them."""
+        """Let any clone replace a project's sources, without deleting them."""
         self._db.execute(sent_snapshots.update().filter_by(project=project).values(tip=None))
 
     def move(self, old: str, new: str) -> None:
-        """Give one project's sources to another. If both have some, the newer ones are kept."""
+        """Give one project's sources to another. If both have some, only the newer set remains."""
         with self._db.write():
             if (moved := self.snapshot(old)) is None:
                 return
@@ -93,7 +100,7 @@ class SentSources:
 
 
 def is_later(one: Tip | None, other: Tip | None) -> bool:
-    """Compare two tips where there is no clone to ask."""
+    """Return whether one tip is newer than another, using their recent commits and dates in the absence of a clone."""
     if one is None or other is None:
         return one is not None
     return one.comes_after(other.commit) or (one.date > other.date and not other.comes_after(one.commit))

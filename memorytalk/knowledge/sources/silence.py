@@ -1,4 +1,4 @@
-"""Finds the exchanges that were chosen for an agent, but no longer hold.
+"""Find the exchanges of past conversations that were chosen for an agent, but must no longer be given.
 
 An exchange is silenced when a person has muted it, when it became an instruction, or when a newer card or instruction
 is on the same matter.
@@ -23,17 +23,20 @@ _MOST_CARDS = 12
 
 @dataclass(frozen=True)
 class Matter:
-    """The part of a conversation that is about to be given."""
+    """A matter is the run of exchanges on one subject that is about to be given to an agent."""
 
     project: str
     name: str
     exchanges: list[PromptAndReplies]
-    # The first of them, which are surely about one thing.
+    # These are the first of the exchanges, which are surely about one subject.
     core: list[PromptAndReplies]
     quotation: str
 
     def touched_by(self, ruling: Stance) -> list[PromptAndReplies]:
-        """Return the exchanges on a ruling's matter. Of the agent's words, only those that are quoted count."""
+        """Return the exchanges that a card or an instruction is about.
+
+        Of the agent's words, only the quoted ones count.
+        """
 
         def words(exchange: PromptAndReplies) -> str:
             quoted = (each for reply in exchange.replies for each in sentences(reply) if each in self.quotation)
@@ -44,25 +47,31 @@ class Matter:
         return [each for part in touched for each in part]
 
     def with_lead_up(self, rounds: Collection[int]) -> set[int]:
-        """Without a correction, what led up to it would give the agent's wrong guess as the last word."""
+        """Return these rounds, and those of the core's exchanges before them.
+
+        If only a person's correction were silenced, the agent's wrong guess before it would look like the conclusion.
+        """
         end = max((at + 1 for at, each in enumerate(self.core) if each.round in rounds), default=0)
         return {each.round for at, each in enumerate(self.exchanges) if at < end or each.round in rounds}
 
 
 @dataclass(frozen=True)
 class Silencer:
+    """The silencer checks chosen exchanges against mutes, instructions and cards."""
+
     _retriever: Retriever
     _cards: Cards
     _memories: Memories
     _projects: Projects
 
     def rounds_in(self, matters: Sequence[Matter], muted: Collection[str], reader: str | None) -> set[int]:
+        """Return the rounds of the exchanges that must be silenced."""
         instructions = self._memories.instructions() if matters else []
         silenced = set[int]()
         for matter in matters:
             ours = [each for each in instructions if each.project in (None, matter.project)]
             seen = [each for each in ours if each.shared or each.owner == reader]
-            # An instruction that the reader may not see does not stand in for its exchange, unless it has ended.
+            # An instruction that the reader may not see silences its exchange only once it is no longer in force.
             said = {each.round for each in (*seen, *(each for each in instructions if not each.is_in_force))}
             silenced |= matter.with_lead_up(
                 {
@@ -98,4 +107,5 @@ def _older_than_instructions(matter: Matter, instructions: Sequence[Memory]) -> 
 
 
 def _until(moment: str, exchanges: Sequence[PromptAndReplies]) -> list[int]:
+    """Return the rounds of the exchanges that began at or before a moment."""
     return [each.round for each in exchanges if each.time[:19] <= moment[:19]]

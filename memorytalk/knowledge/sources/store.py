@@ -1,7 +1,7 @@
-"""Writes projects' sources into `sources.db`.
+"""Write projects' sources into `sources.db`, and read back what is stored beside their text.
 
-It has the same tables as the main index, and is read by the same code. It is a file apart, so that learning a large
-project holds up no card. Beside each document it keeps where the source came from, and how it is linked to others.
+It has the same tables as the main index, and is searched by the same code. It is a separate file, so that learning a
+large project does not delay the recall of cards. Extra tables hold where each source came from, and its links.
 """
 
 import json
@@ -39,7 +39,7 @@ CREATE TRIGGER size_out AFTER DELETE ON sources BEGIN
 END;
 CREATE TABLE skipped (project TEXT, name TEXT, cause TEXT NOT NULL, PRIMARY KEY (project, name));
 """
-# Origin files and saved chats stand under this in the place of a project.
+# Origin files and saved chats belong to no project, and are stored under this name.
 NO_PROJECT = ""
 
 
@@ -73,7 +73,7 @@ def remove_conversations(db: sqlite3.Connection) -> None:
         "SELECT project, name FROM sources WHERE kind IN ('conversation', 'chat')"
     ).fetchall():
         remove(db, project, [name])
-    # Otherwise a full-text table keeps the words of deleted rows.
+    # Otherwise the full-text table would retain the words of the deleted rows.
     db.execute(f"INSERT INTO {terms_table(CHATS)} ({terms_table(CHATS)}) VALUES ('delete-all')")
 
 
@@ -83,7 +83,7 @@ def erase_chats(db: sqlite3.Connection, names: Iterable[str]) -> None:
 
 
 def move(db: sqlite3.Connection, old: str, new: str) -> None:
-    """Give one project's sources to another, but for those whose names that one has already."""
+    """Give one project's sources to another, dropping those whose names the other already has."""
     db.execute("UPDATE OR IGNORE sources SET project = ? WHERE project = ?", [new, old])
     remove(db, old, [name for (name,) in db.execute("SELECT name FROM sources WHERE project = ?", [old]).fetchall()])
     sql = """UPDATE documents SET key = ?1 || ':' || sources.name, namespace = ?2 || ?1

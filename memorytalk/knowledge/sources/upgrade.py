@@ -1,4 +1,4 @@
-"""Earlier releases kept what laptops had sent in `sources.db` alone. This moves it into the records."""
+"""Move the sources that laptops sent to earlier releases out of `sources.db`, their only copy, into the records."""
 
 import json
 import sqlite3
@@ -12,7 +12,7 @@ from memorytalk.knowledge.index import Index, is_damage
 from memorytalk.knowledge.sources.sent import SentSources
 from memorytalk.works.projects import Projects
 
-# Their cursors were lists of a commit and the exclusions.
+# Those releases stored each cursor as a JSON list of a commit and the exclusions.
 _OLD_CURSORS = "SELECT follower, position FROM cursors WHERE position LIKE '[%'"
 _SOURCES = """
     SELECT project, kind, name, version, title, text, standing, date, weight,
@@ -21,7 +21,10 @@ _SOURCES = """
 
 
 def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
-    """Call it before the index is first used, which would discard a file in another format."""
+    """Copy laptops' sources out of an old index, and discard that index.
+
+    Call this before the index is first used, which would discard a file in an older format without reading it.
+    """
     if not index.path.exists():
         return
     try:
@@ -42,7 +45,10 @@ def carry_over(index: Index, sent: SentSources, projects: Projects) -> None:
 
 
 def _came_from_laptops(project: str, projects: Projects) -> bool:
-    """A clone with a relative path was read on the server's own disk by mistake, and its text must not be kept."""
+    """Return whether a project's sources came from a laptop, and are safe to copy.
+
+    A clone with a relative path was read on the server's own disk by mistake, so its text must not be stored.
+    """
     folders = projects.folders_seen(project)
     is_sound = all(is_local_path(each) or names_a_machine(each) for each in folders)
     return is_sound and any(map(names_a_machine, folders))

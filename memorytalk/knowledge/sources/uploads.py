@@ -1,4 +1,4 @@
-"""The steps that laptops are still sending. They wait in temporary files, and count only when the last has come."""
+"""Buffer a laptop's upload of sources in a temporary file. An upload comes in steps, and applies only when complete."""
 
 import re
 import tempfile
@@ -29,14 +29,14 @@ class Uploads:
         self._open: dict[Hashable, tuple[ReadPosition, IO[bytes]]] = {}
 
     def begin(self, sender: Hashable, reading: ReadPosition) -> None:
-        """Start over for a sender that has just been told `reading`."""
+        """Start a new upload for a sender that has just been told `reading`. Its previous upload is discarded."""
         with self._lock:
             for abandoned in self._open.keys() & {sender, *list(self._open)[:-_MOST_AT_ONCE]}:
                 self._open.pop(abandoned)[1].close()
             self._open[sender] = reading, tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
 
     def add(self, sender: Hashable, step: Step) -> tuple[ReadPosition, Iterator[Step]] | None:
-        """Hold a step. After the last one, return what the sender was told, and all of its steps."""
+        """Buffer a step. After the last one, return the position that the upload began from, and all of its steps."""
         line = _STEP.dump_json(_checked(step)) + b"\n"
         with self._lock:
             if sender not in self._open:
@@ -60,7 +60,7 @@ def _steps_in(file: IO[bytes]) -> Iterator[Step]:
 
 
 def _checked(step: Step) -> Step:
-    """Keep only what a clone could have given, and mask it."""
+    """Drop whatever reading a real clone could not have produced, and mask secrets in the rest."""
     sources = [replace(each, title=mask(each.title), text=mask(each.text)) for each in step.sources if _fits(each)]
     return replace(
         step, sources=sources, skipped={name: why for name, why in step.skipped.items() if is_document(name)}

@@ -1,4 +1,4 @@
-"""Mutes the exchanges in which a dropped or reworded instruction was said, so that they cannot bring it back."""
+"""Mute the exchanges in which a dropped or reworded instruction was said, so that recall cannot bring it back."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ class Withdrawals:
 
         prompts = rounds.select().filter_by(role="human", subagent=None).where(rounds.c.project.is_not(None))
         said = self._trace.rows(prompts.filter_by(id=int(memory.round))) if memory.round else []
-        if memory.times_said > 1 or not said:  # It names only one round.
+        if memory.times_said > 1 or not said:  # The memory records only one round, so search for the others.
             theirs = prompts if memory.shared else prompts.filter_by(user=memory.owner)
             latest = theirs.filter_by(project=memory.project).order_by(rounds.c.id.desc()).limit(_MOST_PROMPTS)
             said += [row for row in self._trace.rows(latest) if repeats(row.text)]

@@ -1,4 +1,4 @@
-"""Text as vectors, from a model that runs in a process of its own."""
+"""Turn text into vectors with an embedding model that runs in a separate process."""
 
 from memorytalk.knowledge.recall.embedding.embedder import Embedder
 

@@ -1,4 +1,4 @@
-"""Where a model comes from, and where it is kept once prepared. All of a user's homes share the cache."""
+"""Locate an embedding model and its prepared copy in the cache. All of a user's homes share that cache."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 @dataclass(frozen=True)
 class Usage:
-    """How a model's authors say to use it."""
+    """These are the settings with which a model's authors say that it must be run."""
 
     window: int
     pooling: Literal["mean", "cls", "max", "last"]
@@ -33,13 +33,15 @@ class Usage:
 
 @dataclass(frozen=True)
 class Prepared:
+    """A prepared model is a folder in the cache with an ONNX graph, its weights, a tokenizer and a manifest."""
+
     folder: Path
     identity: str
     usage: Usage
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
-        """None unless the whole model is there."""
+        """Return the model in a folder, or None if any of its files is missing or incomplete."""
         try:
             manifest = json.loads((folder / MANIFEST).read_bytes())
             whole = all((folder / name).stat().st_size == size for name, size in manifest["sizes"].items())
@@ -48,13 +50,14 @@ class Prepared:
             return None
 
     def write(self) -> None:
+        """Write the manifest. It records each file's size, so that `read` can detect an incomplete model."""
         sizes = {name: (self.folder / name).stat().st_size for name in (GRAPH, WEIGHTS, TOKENIZER)}
         manifest = {"identity": self.identity, "usage": asdict(self.usage), "sizes": sizes}
         (self.folder / MANIFEST).write_text(json.dumps(manifest, indent=2))
 
 
 def find_source(choice: str) -> Path | str:
-    """A folder, or a name on Hugging Face."""
+    """Resolve the configured model to a local folder or, if there is no such folder, to a name on Hugging Face."""
     folder = Path(choice).expanduser()
     if folder.is_dir():
         return folder.resolve()
@@ -66,7 +69,7 @@ def find_source(choice: str) -> Path | str:
 
 
 def cache_folder(settings: Settings, source: Path | str) -> Path:
-    """A model's folder gets a new place whenever its files change."""
+    """Return the cache folder for a model. A local model gets a new one whenever its files change."""
     stamp: list[object] = [_FORMAT, source]
     if isinstance(source, Path):
         files = [path for pattern in ("[!.]*", "[!.]*/*") for path in source.glob(pattern) if path.is_file()]

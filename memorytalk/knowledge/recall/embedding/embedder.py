@@ -1,4 +1,7 @@
-"""The model's life as the server sees it: prepared once, and then kept loaded, unless it is set to sleep when idle."""
+"""Manage the embedding model for the server: prepare it once, run it in a worker process, and retry after failures.
+
+The worker stays loaded, unless MEMORY_TALK_EMBEDDINGS_IDLE is set to stop it when it is idle.
+"""
 
 import logging
 import sys
@@ -29,7 +32,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 10.0, 1800.0
 
 
 class Embedder:
-    """Vectors are float32 of unit length, as bytes. `changed` fires when `state` does."""
+    """An embedder turns texts into float32 vectors of unit length, as bytes. `changed` fires when `state` changes."""
 
     def __init__(self, settings: Settings) -> None:
         self.changed = Signal()
@@ -58,17 +61,17 @@ class Embedder:
 
     @property
     def detail(self) -> str:
-        """The progress while loading, the model's name when ready, or why it is off and what to do."""
+        """Return the progress while loading, the model's name when ready, or why it is off and what to do."""
         return self._detail
 
     @property
     def model(self) -> str | None:
-        """Vectors can be compared only while this stays the same."""
+        """Return the identity of the prepared model. Vectors are comparable only if they come from the same one."""
         return self._prepared.identity if self._prepared else None
 
     @property
     def window(self) -> int:
-        """About how many tokens of a text the model reads."""
+        """Return about how many tokens of a text the model reads."""
         return self._prepared.usage.window if self._prepared else _DEFAULT_WINDOW
 
     @property
@@ -77,9 +80,13 @@ class Embedder:
         return worker is not None and worker.is_awake
 
     def tend(self) -> None:
-        """Prepare the model, which may take minutes, and start its worker. Or end a worker that is no longer needed."""
+        """Stop a worker that is idle or has failed.
+
+        If the model is not ready, prepare it and start a worker. Preparing may take minutes, so a background job calls
+        this.
+        """
         with self._tending:
-            self._retire_worker()
+            self._stop_idle_worker()
             if self._stopped or self._state == "ready" or time.monotonic() < self._retry_at:
                 return
             try:
@@ -98,18 +105,18 @@ class Embedder:
             else:
                 self._report("ready", self._choice)
                 with suppress(PlatformFailure):  # The next query tries again.
-                    self._wake()
+                    self._ensure_worker()
 
     def query(self, text: str) -> bytes | None:
-        """Return the text's vector, waking the worker if need be. Return None if that would hold up a hook."""
+        """Return the text's vector, starting the worker if necessary. Return None if waiting would delay a hook."""
         try:
-            return self._wake().query(text)
+            return self._ensure_worker().query(text)
         except PlatformFailure:
             return None
 
     def documents(self, texts: Sequence[str]) -> list[bytes]:
-        """Blocks until all are embedded, at low priority."""
-        return self._wake().documents(texts) if texts else []
+        """Embed texts at low priority, and block until all are done."""
+        return self._ensure_worker().documents(texts) if texts else []
 
     def close(self) -> None:
         with self._children_lock:
@@ -136,8 +143,8 @@ class Embedder:
         with theirs, self._children_lock:
             if self._stopped:
                 return
-            lane, environment = theirs.fileno(), self._settings.environment
-            self._preparer = Child("prepare", source, folder, lane, environment=environment, share=[lane])
+            descriptor, environment = theirs.fileno(), self._settings.environment
+            self._preparer = Child("prepare", source, folder, descriptor, environment=environment, share=[descriptor])
         try:
             with news, suppress(EOFError):
                 while isinstance(progress := news.recv(), str):
@@ -146,11 +153,11 @@ class Embedder:
         finally:
             self._preparer.end()
 
-    def _wake(self) -> Worker:
+    def _ensure_worker(self) -> Worker:
         with self._children_lock:
             if self._state != "ready" or not self._prepared:
                 raise PlatformFailure("The embedding model is not ready.", hint=self._detail)
-            # One that cannot load stays until `tend` has seen why, or each query would start another.
+            # A worker that failed to load stays until `tend` has reported why, or each query would start another.
             if not self._worker or not (self._worker.is_running or self._worker.load_failure):
                 if self._worker:
                     self._worker.end()
@@ -161,7 +168,7 @@ class Embedder:
             self._worker.used_at = time.monotonic()
             return self._worker
 
-    def _retire_worker(self) -> None:
+    def _stop_idle_worker(self) -> None:
         with self._children_lock:
             worker = self._worker
             if not worker or worker.is_busy:

@@ -1,4 +1,4 @@
-"""Starting the children that hold the heavy libraries, and tying their lives to the server's."""
+"""Start the child processes that import the heavy libraries, and make them exit when the server does."""
 
 import os
 import subprocess
@@ -15,16 +15,16 @@ _QUIET_LIBRARIES = {
 
 
 class Child:
-    """A module of `child`, running."""
+    """A child is a subprocess that runs one module of the `child` package. It inherits the descriptors in `share`."""
 
     def __init__(self, module: str, *arguments: object, environment: Mapping[str, str], share: Sequence[int]) -> None:
         self._process = subprocess.Popen(
-            # -P: a `numpy.py` in the server's working folder is not ours to run.
+            # With -P, a `numpy.py` in the server's working folder cannot be imported by mistake.
             [sys.executable, "-P", "-m", f"{__package__}.child.{module}", *map(str, arguments)],
             env={**environment, **_QUIET_LIBRARIES},
             pass_fds=share,
             stdin=subprocess.PIPE,
-            # A library's complaint may quote the text that it was given.
+            # Output is discarded, because a library's error message may quote private text.
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
@@ -42,7 +42,10 @@ class Child:
 
 
 def die_with_parent() -> None:
-    """The parent writes nothing to our input, and the system closes it however the parent ends."""
+    """Exit this process when its stdin closes.
+
+    The parent never writes to it, so that happens only when the parent ends.
+    """
 
     def watch() -> None:
         os.read(0, 1)

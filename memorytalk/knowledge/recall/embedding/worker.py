@@ -1,4 +1,4 @@
-"""The server's end of the process that runs the model."""
+"""Talk to the child process that runs the embedding model, from the server's side."""
 
 import json
 import threading
@@ -11,7 +11,7 @@ from memorytalk.knowledge.recall.embedding.cache import Prepared
 from memorytalk.knowledge.recall.embedding.process import Child
 
 _QUERY_SECONDS = 0.3
-# Queries wait for a worker until it is this old. Any longer, and a prompt's hook would give up and say nothing at all.
+# Queries wait for a loading worker until it is this old. Any longer, and a prompt's hook would time out.
 _LOAD_SECONDS = 0.75
 _TEXTS_PER_REQUEST = 512
 # No model reads further than this, and tokenising the rest of a huge text would cost time and memory.
@@ -19,15 +19,15 @@ _CHARACTERS_PER_TOKEN = 24
 
 
 class Worker:
-    """Queries and documents travel in separate lanes, so that a query never waits for a batch."""
+    """A worker is a handle on that process. Queries and documents use separate pipes, so no query waits for a batch."""
 
     def __init__(self, model: Prepared, environment: Mapping[str, str]) -> None:
         self._longest_text = model.usage.window * _CHARACTERS_PER_TOKEN
         (self._queries, their_queries), (self._documents, their_documents) = Pipe(), Pipe()
         with their_queries, their_documents:
-            lanes = their_queries.fileno(), their_documents.fileno()
-            self._child = Child("serve", model.folder, *lanes, environment=environment, share=lanes)
-        self._query_turn, self._documents_turn = threading.Lock(), threading.Lock()
+            descriptors = their_queries.fileno(), their_documents.fileno()
+            self._child = Child("serve", model.folder, *descriptors, environment=environment, share=descriptors)
+        self._query_lock, self._documents_lock = threading.Lock(), threading.Lock()
         self._answer_is_late = False
         self._loaded, self._load_ended = False, threading.Event()
         self.load_failure = ""
@@ -44,12 +44,13 @@ class Worker:
 
     @property
     def is_busy(self) -> bool:
-        return not self._load_ended.is_set() or self._documents_turn.locked()
+        return not self._load_ended.is_set() or self._documents_lock.locked()
 
     def query(self, text: str) -> bytes | None:
+        """Return a text's vector, or None if the worker is still loading, answers too slowly or has died."""
         self._load_ended.wait(self._started_at + _LOAD_SECONDS - time.monotonic())
         deadline = time.monotonic() + _QUERY_SECONDS
-        if not self._loaded or not self._query_turn.acquire(timeout=_QUERY_SECONDS):
+        if not self._loaded or not self._query_lock.acquire(timeout=_QUERY_SECONDS):
             return None
         try:
             if self._answer_is_late and self._answer_by(deadline) is None:
@@ -59,11 +60,11 @@ class Worker:
         except (EOFError, OSError):
             return None
         finally:
-            self._query_turn.release()
+            self._query_lock.release()
 
     def documents(self, texts: Sequence[str]) -> list[bytes]:
         vectors: list[bytes] = []
-        with self._documents_turn:
+        with self._documents_lock:
             self._load_ended.wait()
             try:
                 for start in range(0, len(texts), _TEXTS_PER_REQUEST):
@@ -94,7 +95,7 @@ class Worker:
             self._load_ended.set()
 
     def _answer_by(self, deadline: float) -> bytes | None:
-        # An answer that comes too late must not be taken for the next query's.
+        # Remember a timeout, so that the late answer is not mistaken for the next query's.
         self._answer_is_late = not self._queries.poll(max(deadline - time.monotonic(), 0))
         return None if self._answer_is_late else self._queries.recv_bytes()
 

@@ -1,4 +1,7 @@
-"""What can be found and recalled. A new kind is a module here, a name in `KindName`, and its lines below."""
+"""Register the kinds of item that can be searched and recalled.
+
+To add a kind, write a module in this package, add its name to `KindName`, and list it in `Kinds`.
+"""
 
 from typing import assert_never
 
@@ -19,13 +22,15 @@ from memorytalk.works.tree import Works
 
 
 class Kinds:
+    """This registry holds one object for each kind, and finds the one that handles a match."""
+
     def __init__(
         self, metas: Metas, works: Works, projects: Projects, memories: Memories, conversations: Conversations
     ) -> None:
         self.metas, self.positions = MetaKind(metas), LostPositionKind(metas)
         self.works, self.memories = WorkKind(works, projects), MemoryKind(memories)
         self.rounds, self.passages = RoundKind(conversations), PassageKind()
-        # Indexed before any search is answered. Rounds come in floods, and follow in the background.
+        # These are indexed before any search is answered. Rounds are too many for that, and follow in the background.
         self.sources: list[DocumentSource] = [self.metas, self.positions, self.works, self.memories]
 
     def of(self, match: Match) -> Kind:

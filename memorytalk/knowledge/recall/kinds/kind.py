@@ -1,4 +1,4 @@
-"""What a kind of recalled item must say about itself."""
+"""Define the base class for a kind of item, such as a card or a memory, and helpers for rendering one in a brief."""
 
 from collections.abc import Sequence
 
@@ -9,26 +9,32 @@ from memorytalk.base.values.standing import Standing
 from memorytalk.knowledge.metas.standing import Trust
 from memorytalk.knowledge.recall.finder import Match
 
-# Its text in a brief, and its line in the receipt.
+# An entry is an item's text in a brief, and its record in the receipt.
 Entry = tuple[str, BriefItem]
 
 
 class Kind:
-    """A kind that the main index follows also has the `name` and the `changes` of a `documents.Source`."""
+    """A kind turns its matches into search hits and entries of a brief.
 
-    # The heading that a brief gives it.
+    If the main index follows it, it also implements `documents.DocumentSource`.
+    """
+
+    # A brief lists the items of this kind under this heading.
     section: str
 
     def standing(self, match: Match, trust: Trust) -> Standing | None:
-        """None for what is found by a search, but never recalled."""
+        """Return how far a match can be trusted, or None if it can be searched for but is never recalled."""
         return None
 
     def entry(self, match: Match, trust: Trust, reader: Actor) -> Entry | None:
-        """In full. None if it has gone since it was indexed, or is not this reader's to see."""
+        """Render a match in full.
+
+        Return None if it was removed after it was indexed, or if the reader may not see it.
+        """
         return None
 
     def linked(self, hit: Hit, match: Match) -> Hit:
-        """With what leads to it, where its id is not enough."""
+        """Return the hit with any fields that a client needs, besides its id, to open it."""
         return hit
 
 
@@ -38,5 +44,5 @@ def item_for(match: Match, standing: Standing, *, path: str | None = None, id: s
 
 
 def quoted_lines(lines: Sequence[str]) -> str:
-    """So that no text can pass for a heading."""
+    """Format lines as a Markdown quotation, so that a user's text cannot be mistaken for a heading."""
     return quoted("\n".join(lines)) + "\n" if lines else ""

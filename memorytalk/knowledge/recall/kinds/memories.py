@@ -1,4 +1,4 @@
-"""Memories and working notes."""
+"""Index memories, instructions and working notes, and render them for a brief."""
 
 import calendar
 import hashlib
@@ -56,12 +56,13 @@ class MemoryKind(Kind):
         return text, item_for(match, standing, id=memory.id).titled(shorten(memory.content))
 
     def _documents(self, memory: Memory | str) -> list[IndexedText]:
+        """Return the changes to the index for a memory. A bare id stands for a memory that was deleted."""
         if isinstance(memory, str):
             return [IndexedText(kind=kind, layer=layer, key=memory, removed=True) for kind, layer in MEMORY_PLACES]
         kind, layer = MEMORY_PLACES[memory.is_note]
         facts = {"type": memory.type, "tool": memory.source["tool"], "owner": memory.owner, "work": memory.work or ""}
         facts |= {"kind": "instruction"} if memory.is_in_force else {}
-        is_a_persons = memory.review == "kept" or memory.is_instruction
+        is_endorsed = memory.review == "kept" or memory.is_instruction
         session, when = memory.source.get("session_id"), datetime.fromisoformat(memory.source["timestamp"])
         document = IndexedText(
             kind=kind,
@@ -70,7 +71,7 @@ class MemoryKind(Kind):
             text=memory.content,
             context=" ".join([*memory.tags, *filter(None, [memory.quote] * memory.is_instruction)]),
             date=f"{when.day} {calendar.month_name[when.month]} {when.year}",
-            # Neighbours lend each other their words, so they must be visible to the same people.
+            # A memory is indexed with its neighbours' words, so a thread must be visible to the same people.
             thread=session and repr((session, memory.owner, memory.shared, memory.namespace)),
             position=memory.source["timestamp"] + memory.created_at,
             namespace=memory.namespace,
@@ -78,7 +79,7 @@ class MemoryKind(Kind):
             labels=[*(label(*fact) for fact in facts.items()), *(label("tag", tag) for tag in memory.tags)],
             status=_status(memory),
             reviewed=memory.review == "kept",
-            held_by=None if is_a_persons else memory.work,
+            held_by=None if is_endorsed else memory.work,
             expires_at=memory.expires_at,
             warm_at=None if memory.is_in_force else max(memory.updated_at, memory.recalled_at or ""),
             rev=memory.updated_at,
@@ -87,16 +88,20 @@ class MemoryKind(Kind):
 
 
 def _status(memory: Memory) -> str:
-    """With any status, it is found by a search but not recalled as a plain memory."""
+    """Return a memory's status in the index.
+
+    One that has a status is searchable, but not recalled as a plain memory.
+    """
     if memory.is_instruction:
         return next(status for status, standing in _INSTRUCTION_STANDINGS.items() if standing == memory.standing)
-    if memory.contradicts and memory.review == "kept":  # It is a position now, and comes with the card.
+    # It has become a position in an issue, and is shown with the disputed card.
+    if memory.contradicts and memory.review == "kept":
         return "disputing"
     return "promoted" if memory.card else "retired" if memory.replaced_by else "chat" if "chat" in memory.tags else ""
 
 
 def instruction_text(memory: Memory) -> str:
-    """Word an instruction for an agent, with the person's words and the agent's sentence each marked as whose it is."""
+    """Render an instruction for an agent, marking which words are the person's and which are an agent's summary."""
     notes = [memory.standing, (memory.said_at or "")[:10]]
     notes += [f"for {', '.join(memory.paths)}"] if memory.paths else []
     if memory.issue:
@@ -112,7 +117,10 @@ def instruction_text(memory: Memory) -> str:
 
 
 def instruction_item(memory: Memory) -> BriefItem:
-    """Its revision changes only with what an agent should do, and not when it is shared or said again."""
+    """Return the receipt item for an instruction.
+
+    Its revision is a hash of the content and paths, so sharing or repeating the instruction causes no correction.
+    """
     rev = hashlib.blake2s(repr((memory.content, memory.paths)).encode(), digest_size=6).hexdigest()
     why = Phrase("reason.instruction", "an instruction")
     item = BriefItem(kind="memory", id=memory.id, rev=rev, standing=memory.standing, shown="full", why=why)

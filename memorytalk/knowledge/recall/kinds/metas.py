@@ -1,4 +1,4 @@
-"""Cards, issues, origin files and the objects of custom layers."""
+"""Index cards, issues, origin files and the objects of custom layers, and render them for a brief."""
 
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ from memorytalk.knowledge.recall.finder import Match
 from memorytalk.knowledge.recall.kinds.kind import Entry, Kind, item_for, quoted_lines
 from memorytalk.knowledge.recall.scope import tag_labels
 
-# An issue's and a card's bookkeeping, which would match a query such as `p1` in every one of them.
+# These fields of issues and cards are not indexed, or a query such as `p1` would match every one of them.
 _BOOKKEEPING = {
     "id",
     "position",
@@ -121,7 +121,7 @@ class MetaKind(Kind):
 
 
 def _status(address: Address, fields: Mapping[str, Any]) -> str:
-    """A card with any is found by a search, but not recalled."""
+    """Return an object's status in the index. A card that has a status is searchable, but is not recalled."""
     if address.layer == "issue":
         return "decided" if "decision" in fields else "open"
     return "superseded" if address.layer == "card" and "superseded_by" in fields else ""
@@ -137,7 +137,10 @@ def _words(value: Any, skip: Collection[str]) -> Iterator[str]:
 
 
 def card_text(metas: Metas, address: Address, trust: Trust) -> str:
-    """With its standing: a disputed card shows both positions, and a stale one the files that changed."""
+    """Render a card with its standing.
+
+    A disputed card also lists rival positions, and a stale one the changed files.
+    """
     layer, files = metas.layers.known[address.layer], metas.repository.head.files(address)
     main = layer.read(layer.main_file or "", files.get(layer.main_file or "", ""))
     fields = {"context": main.fields.get("context")} if layer.builtin else main.fields
@@ -166,12 +169,16 @@ def card_text(metas: Metas, address: Address, trust: Trust) -> str:
 
 
 def gist_of(metas: Metas, card: str) -> str:
+    """Return the start of a card's text, on one line."""
     files = metas.repository.head.files(Address("card", card))
     return shorten(metas.layers.known["card"].read("readme.md", files.get("readme.md", "")).body, _GIST_CHARACTERS)
 
 
 def title_entry(match: Match, standing: Standing, gist: str = "") -> Entry:
-    """A decision can change while its card keeps the title, so such a card is listed with what it says."""
+    """Render a match as one line of a list.
+
+    Callers pass a `gist` for a card that records a decision, because the decision can change while the title stays.
+    """
     notes = (
         [] if match.layer == "issue" else [each for each in (match.layer, standing) if each not in ("card", "settled")]
     )

@@ -1,4 +1,4 @@
-"""A project's documents and commits, and saved chats. `knowledge.sources` follows them, and chooses what is told."""
+"""Define the kind for a project's sources and for saved chats. `knowledge.sources` indexes and renders them."""
 
 from typing import cast
 

@@ -1,4 +1,4 @@
-"""Single rounds of conversations. A search finds them; no brief holds one."""
+"""Index the single rounds of conversations. They can be searched, but are never put in a brief."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Works. One that was dropped is a warning to whoever is about to try it again."""
+"""Index works by their goals. A dropped work is also recalled, to warn an agent that is about to try the same again."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

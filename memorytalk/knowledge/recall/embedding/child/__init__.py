@@ -1,1 +1,1 @@
-"""What runs in child processes. The server never imports this: the libraries here would double its memory."""
+"""These modules run in child processes. The server never imports them: their libraries would double its memory."""

@@ -1,4 +1,4 @@
-"""A BERT encoder's safetensors as an int8 ONNX graph, without PyTorch."""
+"""Convert a BERT encoder from safetensors to an int8 ONNX graph, without PyTorch."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -37,7 +37,7 @@ def check_convertible(config: Mapping[str, Any]) -> None:
 
 
 def convert(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
-    """The graph takes no attention mask: the texts of a batch must be of one length."""
+    """Build the ONNX model. It takes no attention mask, so all texts in a batch must have the same length."""
     bert = _GraphBuilder(weights, config)
     hidden = bert.embeddings("input_ids")
     for number in range(config["num_hidden_layers"]):
@@ -48,7 +48,7 @@ def convert(weights: Path, config: Mapping[str, Any]) -> onnx.ModelProto:
 
 
 class _GraphBuilder:
-    """Each method adds nodes to the graph, and gives the name of their result."""
+    """This class builds the ONNX graph. A method that adds nodes returns the name of their output."""
 
     def __init__(self, weights: Path, config: Mapping[str, Any]) -> None:
         self._weights, self._heads = weights, config["num_attention_heads"]
@@ -100,7 +100,10 @@ class _GraphBuilder:
         return name
 
     def _quantised(self, name: str, peak: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-        """With a scale for each row. A vocabulary can take hundreds of megabytes, so it is read in parts."""
+        """Quantise a matrix to int8, and return it with a scale for each row.
+
+        A vocabulary can take hundreds of megabytes, so the matrix is read in parts.
+        """
         with safe_open(self._weights, "numpy") as file:
             shape = file.get_slice(self._stored_names[name]).get_shape()
         values, scales = np.empty(shape, np.int8), np.empty(shape[0], np.float32)
@@ -112,6 +115,6 @@ class _GraphBuilder:
         return values, scales
 
     def _read(self, name: str, rows: slice = slice(None)) -> NDArray[np.float32]:
-        # Opened anew each time: what has been read stays in memory for as long as the file is mapped.
+        # Reopen the file each time, because the pages that were read stay in memory for as long as it is mapped.
         with safe_open(self._weights, "numpy") as file:
             return np.array(file.get_slice(self._stored_names[name])[rows], dtype=np.float32)

@@ -1,4 +1,4 @@
-"""A prepared model, loaded."""
+"""Load a prepared model into ONNX Runtime, and embed texts with it."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -24,7 +24,7 @@ class Encoder:
         self._tokenizer = load_tokenizer(folder, usage.window)
         return_free_memory()
         options = onnxruntime.SessionOptions()
-        # A run stays on its caller's thread, and so keeps that thread's priority.
+        # With one thread, inference runs on the caller's thread, and so has that thread's priority.
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False
         self._session = onnxruntime.InferenceSession(folder / GRAPH, options, providers=["CPUExecutionProvider"])
@@ -64,7 +64,7 @@ class Encoder:
 
 
 def _batches(by_length: Sequence[Tokens]) -> Iterator[Sequence[Tokens]]:
-    """Only texts of one length share a batch, so no time goes on padding.
+    """Group texts of the same length into batches, so that no time is spent on padding.
 
     An int8 vector depends a little on its batch, but not enough to change the quality of a ranking.
     """

@@ -1,4 +1,4 @@
-"""Downloading a model from Hugging Face."""
+"""Download an embedding model from Hugging Face."""
 
 import io
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""What the files of a sentence-transformers model say: which weights to take, and how to use them."""
+"""Read the files of a sentence-transformers model to decide which weights to use, and with what settings."""
 
 import json
 import platform
@@ -35,6 +35,7 @@ _POOLINGS: dict[str, Literal["mean", "cls", "max", "last"]] = {
 
 
 def choose_weights(files: Collection[str]) -> str:
+    """Return the best weights file: quantised ONNX if there is one, then plain ONNX, then safetensors."""
     for_this_processor = "qint8_arm64" if platform.machine() in ("arm64", "aarch64") else "quint8_avx2"
     graphs = [f"model_{for_this_processor}.onnx", "model_quantized.onnx", "model_int8.onnx", "model.onnx"]
     best_first = [*(folder + graph for graph in graphs for folder in ("onnx/", "")), SAFETENSORS]
@@ -48,7 +49,7 @@ def choose_weights(files: Collection[str]) -> str:
 
 
 def read_json(path: Path) -> Any:
-    """Most of the descriptions are optional."""
+    """Parse a JSON file. A missing file reads as empty, because most of a model's configuration files are optional."""
     try:
         return json.loads(path.read_bytes()) if path.is_file() else {}
     except ValueError as error:
@@ -92,6 +93,7 @@ def _pooling(folder: Path) -> Literal["mean", "cls", "max", "last"]:
 
 
 def _prefixes(folder: Path) -> tuple[str, str]:
+    """Return the prefixes that the model expects before a query and before a document."""
     prompts = read_json(folder / "config_sentence_transformers.json").get("prompts") or {}
     if any(prompts.values()):
         return prompts.get("query") or "", prompts.get("document") or prompts.get("passage") or ""

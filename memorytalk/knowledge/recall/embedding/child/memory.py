@@ -1,7 +1,12 @@
+"""Reduce the memory that a child process holds after loading a model."""
+
 import ctypes
 
 
 def return_free_memory() -> None:
-    """Loading a model frees hundreds of megabytes, which glibc keeps unless it is asked to give them back."""
+    """Ask glibc to return freed memory to the system.
+
+    Loading a model frees hundreds of megabytes that it would retain.
+    """
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

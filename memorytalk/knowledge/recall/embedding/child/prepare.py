@@ -1,4 +1,7 @@
-"""The preparer: puts a model into the cache. It sends its progress as text, and a failure as an error."""
+"""This child process downloads or copies a model, converts it to ONNX, and stores it in the cache.
+
+It sends progress messages to the server through a pipe as strings, and a failure as an exception object.
+"""
 
 import fcntl
 import hashlib
@@ -22,7 +25,11 @@ from memorytalk.knowledge.recall.embedding.process import die_with_parent
 
 
 def prepare(source: str, folder: Path, report: Callable[[str], None]) -> None:
-    """The model appears by one rename, so a preparer that is killed leaves only drafts, which the next one clears."""
+    """Put a model into the cache, unless it is there already.
+
+    The model is built in a draft folder and renamed into place, so a killed process leaves only drafts, which the next
+    run removes.
+    """
     lock, downloads, draft = (folder.with_name(f".{folder.name}.{end}") for end in ("lock", "downloads", "draft"))
     folder.parent.mkdir(parents=True, exist_ok=True)
     with lock.open("w") as held:
@@ -61,7 +68,7 @@ def _write_graph(weights: Path, draft: Path) -> None:
         graph = bert.convert(weights, config)
     else:
         graph = onnx.load(weights)
-    # Weights in a file of their own are mapped, not read, so the rows of unused words cost no memory.
+    # Weights in a separate file are memory-mapped, so the rows of unused words cost no memory.
     onnx.save(graph, draft / GRAPH, save_as_external_data=True, location=WEIGHTS)
 
 

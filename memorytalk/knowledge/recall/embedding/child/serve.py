@@ -1,4 +1,4 @@
-"""The worker: answers each list of texts with their vectors, end to end."""
+"""This child process runs the model. It answers each JSON list of texts with their vectors, concatenated as bytes."""
 
 import json
 import os
@@ -17,6 +17,10 @@ _MOST_THREADS = 4
 
 
 def serve(folder: Path, queries: Connection, documents: Connection) -> None:
+    """Load the model, and answer queries and documents on separate threads.
+
+    The first message on `documents` is empty if the model has loaded, and is otherwise the error.
+    """
     try:
         if not (prepared := Prepared.read(folder)):
             raise FileNotFoundError("Some of its files are missing.")
@@ -26,18 +30,18 @@ def serve(folder: Path, queries: Connection, documents: Connection) -> None:
         return
     documents.send_bytes(b"")
     threading.Thread(target=_answer, args=(queries, lambda texts: encoder.query(texts[0])), daemon=True).start()
-    # On Linux this lowers only this thread and those that it starts, so queries keep their priority.
+    # On Linux this affects only this thread and those that it starts, so queries still run at normal priority.
     os.nice(10)
     threads = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     _answer(documents, lambda texts: encoder.documents(texts, threads))
 
 
-def _answer(lane: Connection, embed: Callable[[list[str]], Vectors]) -> None:
+def _answer(pipe: Connection, embed: Callable[[list[str]], Vectors]) -> None:
     try:
         while True:
-            lane.send_bytes(embed(json.loads(lane.recv_bytes())).tobytes())
+            pipe.send_bytes(embed(json.loads(pipe.recv_bytes())).tobytes())
     finally:
-        # A worker with one dead lane would look healthy.
+        # End the whole process, or the server would think it healthy while one pipe is dead.
         os._exit(1)
 
 

@@ -1,8 +1,8 @@
-"""A model's tokenizer, in little memory.
+"""Load a model's tokenizer in little memory.
 
-The library takes 280 MB and over a second to load a multilingual Unigram vocabulary. But only the pieces that occur
-in a text can affect how it is split. So the vocabulary is kept as a sorted array, and the library is handed those
-pieces alone. It gives the same tokens.
+The `tokenizers` library takes 280 MB and over a second to load a multilingual Unigram vocabulary. But only the pieces
+that occur in a text can affect how it is split. So the vocabulary is stored as a sorted array, and for each text the
+library is given only those pieces. The resulting tokens are the same.
 """
 
 import json
@@ -47,7 +47,10 @@ def _limited(tokenizer: Tokenizer, window: int) -> Tokenizer:
 
 
 def _vocabulary_arrays(whole: Tokenizer) -> dict[str, Any] | None:
-    """Take a Unigram tokenizer apart. Return None for any other kind, or if it has tokens that are not its pieces."""
+    """Export a Unigram tokenizer as arrays.
+
+    Return None for any other kind, or if it has tokens outside its vocabulary.
+    """
     if not isinstance(whole.model, Unigram):
         return None
     config = json.loads(whole.to_str())
@@ -70,23 +73,25 @@ def _vocabulary_arrays(whole: Tokenizer) -> dict[str, Any] | None:
 
 
 class _UnigramTokenizer:
+    """This tokenizer builds a tiny Unigram model for each text, from the vocabulary pieces that occur in it."""
+
     def __init__(self, arrays: Mapping[str, NDArray[Any]], window: int) -> None:
         self._pieces, self._scores, self._order = arrays["pieces"], arrays["scores"], arrays["order"]
         self._always: Tokens = arrays["always"].tolist()
         self._longest = int(arrays["longest"])
         config = arrays["config"].item().decode()
         self._words, self._tokens = (_limited(Tokenizer.from_str(config), window) for _ in range(2))
-        self._words.model = self._model_of(self._always[:1])  # Knowing no piece, it leaves each word whole.
-        self._turn = threading.Lock()
+        self._words.model = self._model_of(self._always[:1])  # A model with no pieces leaves each word whole.
+        self._lock = threading.Lock()
 
     def tokenize(self, text: str) -> Tokens:
         ids = list(dict.fromkeys(self._always + self._pieces_in(text)))
-        with self._turn:
+        with self._lock:
             self._tokens.model = self._model_of(ids)
             encoding = self._tokens.encode(text)
-        # The marks that the library puts around a text have their real ids already.
+        # The special tokens that the library puts around a text already have their real ids.
         marked = zip(encoding.ids, encoding.special_tokens_mask, strict=True)
-        return [token if is_mark else ids[token] for token, is_mark in marked]
+        return [token if is_special else ids[token] for token, is_special in marked]
 
     def _pieces_in(self, text: str) -> Tokens:
         parts = {
